@@ -1,0 +1,115 @@
+// Package record defines run.json, mcpfine's only stored format. It holds raw samples and captured
+// payloads beside their summaries. A section that was not measured is absent, never zero.
+package record
+
+import (
+	"slices"
+	"time"
+)
+
+// Format is the version that this release writes.
+const Format = 1
+
+// Run is everything that one command measured.
+type Run struct {
+	Format  int       `json:"format"`
+	Version string    `json:"mcpfine,omitzero" mask:"no"`
+	Date    time.Time `json:"date,omitzero"`
+	// Command repeats the run.
+	Command  string   `json:"command,omitzero"`
+	Seed     uint32   `json:"seed"`
+	Machine  *Machine `json:"machine,omitzero" mask:"no"`
+	Encoding string   `json:"encoding,omitzero" mask:"no"`
+	// Interrupted means that the run was stopped, and holds what had been measured by then.
+	Interrupted bool       `json:"interrupted,omitzero"`
+	Targets     []*Target  `json:"targets"`
+	Runtimes    []*Runtime `json:"runtimes,omitempty"`
+}
+
+// Machine is where a run was measured.
+type Machine struct {
+	OS    string `json:"os"`
+	Arch  string `json:"arch"`
+	CPU   string `json:"cpu,omitzero"`
+	Cores int    `json:"cores"`
+	// Load is the one-minute load average when the run began.
+	Load *float64 `json:"load,omitzero"`
+	// Environment names the variables that were set and that are known to change start-up times.
+	Environment []string `json:"environment,omitempty"`
+}
+
+// Runtime is an interpreter or toolchain, with the time that its empty program takes from spawn to exit.
+type Runtime struct {
+	Name  string  `json:"name" mask:"no"`
+	Empty *Timing `json:"empty,omitzero"`
+}
+
+// Target is one server under one launcher: a row of the tables.
+type Target struct {
+	Name string `json:"name" mask:"no"`
+	// Server is shared by the rows that start the same server in different ways.
+	Server   string `json:"server,omitzero" mask:"no"`
+	Launcher string `json:"launcher,omitzero" mask:"no"`
+	// Direct is true when the launcher is the runtime itself.
+	Direct bool `json:"direct,omitzero"`
+	// Runtime names an element of Run.Runtimes.
+	Runtime  string            `json:"runtime,omitzero" mask:"no"`
+	Command  string            `json:"command,omitzero"`
+	Versions map[string]string `json:"versions,omitempty" mask:"no"`
+
+	Skipped  string    `json:"skipped,omitzero"`
+	Error    *Failure  `json:"error,omitzero"`
+	Warnings []Warning `json:"warnings,omitempty"`
+	Protocol *Protocol `json:"protocol,omitzero"`
+
+	Startup *Timing `json:"startup,omitzero"`
+
+	Tools             *Tools    `json:"tools,omitzero"`
+	Instructions      *Text     `json:"instructions,omitzero"`
+	Resources         *Listing  `json:"resources,omitzero"`
+	ResourceTemplates *Listing  `json:"resource_templates,omitzero"`
+	Prompts           *Listing  `json:"prompts,omitzero"`
+	Payloads          []Payload `json:"payloads,omitempty"`
+}
+
+// Measurable reports whether the target is neither skipped nor failed.
+func (t *Target) Measurable() bool { return t.Skipped == "" && t.Error == nil }
+
+// Warn adds a warning unless one with the id is there already.
+func (t *Target) Warn(id, message string) {
+	if !slices.ContainsFunc(t.Warnings, func(w Warning) bool { return w.ID == id }) {
+		t.Warnings = append(t.Warnings, Warning{id, message})
+	}
+}
+
+// Warning is something that was forgiven, or that bears on a number.
+type Warning struct {
+	ID      string `json:"id" mask:"no"`
+	Message string `json:"message"`
+}
+
+// Failure says why a target could not be measured.
+type Failure struct {
+	Step    string `json:"step" mask:"no"`
+	Message string `json:"message"`
+	// Status is how the process ended by itself, and Stderr the end of what it wrote there.
+	Status string `json:"status,omitzero" mask:"no"`
+	Stderr string `json:"stderr,omitzero"`
+}
+
+func (f *Failure) Error() string {
+	if f.Status != "" {
+		return f.Step + ": " + f.Message + " (" + f.Status + ")"
+	}
+	return f.Step + ": " + f.Message
+}
+
+// Protocol is what was spoken.
+type Protocol struct {
+	Era                string   `json:"era" mask:"no"`
+	Version            string   `json:"version"`
+	Transport          string   `json:"transport,omitzero" mask:"no"`
+	ServerName         string   `json:"server_name,omitzero"`
+	ServerVersion      string   `json:"server_version,omitzero"`
+	ClientCapabilities []string `json:"client_capabilities,omitempty" mask:"no"`
+}

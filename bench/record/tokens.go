@@ -1,0 +1,69 @@
+package record
+
+import "github.com/go-json-experiment/json/jsontext"
+
+// Listing is the weight of a list of definitions. Tokens is the sum over Items, and also over ByKey.
+type Listing struct {
+	Count  int            `json:"count"`
+	Tokens int            `json:"tokens"`
+	ByKey  map[string]int `json:"by_key"`
+	Items  []Item         `json:"items,omitempty"`
+}
+
+// Tools is the weight of a server's catalogue.
+type Tools struct {
+	Listing
+	// ModelTokens counts name, description and inputSchema alone, which is what hosts pass on.
+	ModelTokens int `json:"model_tokens"`
+}
+
+// Item is one definition of a tool, resource or prompt.
+type Item struct {
+	Name        string         `json:"name"`
+	Tokens      int            `json:"tokens"`
+	ModelTokens int            `json:"model_tokens,omitzero"`
+	ByKey       map[string]int `json:"by_key"`
+	Definition  jsontext.Value `json:"definition,omitzero"`
+}
+
+// Text is decoded text that a model would read, white space included.
+type Text struct {
+	Characters int    `json:"characters"`
+	Tokens     int    `json:"tokens"`
+	Text       string `json:"text"`
+}
+
+// What a payload answers.
+const (
+	KindResource = "resource" // a listed resource was read
+	KindCall     = "call"     // the user named a tool to call
+	KindProbe    = "probe"    // something that does not exist was asked for
+)
+
+// What came back.
+const (
+	OutcomeResult        = "result"
+	OutcomeToolError     = "tool error"
+	OutcomeProtocolError = "protocol error"
+	OutcomeNoReply       = "no reply"
+)
+
+// Payload is the reply to one read or call.
+type Payload struct {
+	Kind    string `json:"kind" mask:"no"`
+	Name    string `json:"name"`
+	Outcome string `json:"outcome" mask:"no"`
+	// Body is absent when there was no reply.
+	Body *Text `json:"body,omitzero"`
+	// BinaryBytes is the decoded size of images, audio and blobs, which are not counted as tokens.
+	BinaryBytes int `json:"binary_bytes,omitzero"`
+	// EnvelopeTokens counts the whole result or error as compact JSON, less binary data, and is the sum over ByKey.
+	EnvelopeTokens int            `json:"envelope_tokens,omitzero"`
+	ByKey          map[string]int `json:"by_key,omitempty"`
+	Envelope       jsontext.Value `json:"envelope,omitzero"`
+}
+
+// Failed reports whether the reply is an error of either kind.
+func (p *Payload) Failed() bool {
+	return p.Outcome == OutcomeToolError || p.Outcome == OutcomeProtocolError
+}

@@ -1,0 +1,96 @@
+// Package show writes numbers and foreign text for people to read.
+package show
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Count writes a whole number with its thousands apart.
+func Count[N int | int64](n N) string {
+	digits := strconv.FormatInt(int64(n), 10)
+	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+// Figure writes three significant figures, and every digit of a larger whole part.
+func Figure(value float64) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 3, 64), 64)
+	if rounded == 0 || math.Abs(rounded) >= 100 {
+		return Count(int64(math.Round(value)))
+	}
+	return strconv.FormatFloat(value, 'f', 2-int(math.Floor(math.Log10(math.Abs(rounded))+1e-9)), 64)
+}
+
+// MS writes milliseconds.
+func MS(ms float64) string { return Figure(ms) + " ms" }
+
+// Bytes writes a size in decimal units: 1 MB is 1,000,000 bytes.
+func Bytes[N int | int64 | float64](size N) string {
+	value := float64(size)
+	if math.Abs(value) < 1000 {
+		return fmt.Sprintf("%.0f B", value)
+	}
+	for _, unit := range []string{" kB", " MB"} {
+		if value /= 1000; math.Abs(value) < 999.5 {
+			return Figure(value) + unit
+		}
+	}
+	return Figure(value/1000) + " GB"
+}
+
+// Percent writes a share, where 1 is the whole.
+func Percent(share float64) string {
+	if percent := share * 100; math.Abs(percent) < 9.95 || percent > 99 && percent < 100 {
+		if percent != 0 && math.Abs(percent) < 0.05 {
+			return strconv.FormatFloat(percent, 'f', 1-int(math.Floor(math.Log10(math.Abs(percent)))), 64) + "%"
+		}
+		return fmt.Sprintf("%.1f%%", percent)
+	}
+	return Count(int64(math.Round(share*100))) + "%"
+}
+
+// Signed puts a plus in front of a written number that has no minus.
+func Signed(number string) string {
+	if strings.HasPrefix(number, "-") {
+		return number
+	}
+	return "+" + number
+}
+
+// Plural writes a count with a regular noun.
+func Plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Count(n) + " " + noun
+}
+
+// Inert writes control characters and changes of direction as escapes, so that text stays on one
+// line and cannot act on a terminal.
+func Inert(text string) string {
+	var inert strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp, unicode.Noncharacter_Code_Point) {
+			inert.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			inert.WriteRune(r)
+		}
+	}
+	return inert.String()
+}
+
+// Clip shortens text to a number of characters.
+func Clip(text string, limit int) string {
+	for i := range text {
+		if limit--; limit < 0 {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}

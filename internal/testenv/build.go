@@ -1,0 +1,65 @@
+package testenv
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"sync"
+	"testing"
+)
+
+var (
+	binaries string
+	building sync.Mutex
+)
+
+// Main runs a package's tests with a folder for Binary. Installs go to a cache of the tests' own,
+// which lasts between runs unless MCPFINE_CACHE names another.
+func Main(m *testing.M) {
+	flag.Parse()
+	var err error
+	if binaries, err = os.MkdirTemp("", "mcpfine-test"); err != nil {
+		panic(err)
+	}
+	if cache, err := os.UserCacheDir(); err == nil && os.Getenv("MCPFINE_CACHE") == "" {
+		_ = os.Setenv("MCPFINE_CACHE", filepath.Join(cache, "mcpfine-tests"))
+	}
+	status := m.Run()
+	_ = os.RemoveAll(binaries)
+	os.Exit(status)
+}
+
+// Binary builds a command of this module, once, and returns its path. The package's TestMain must call Main.
+func Binary(t testing.TB, folder string) string {
+	t.Helper()
+	building.Lock()
+	defer building.Unlock()
+	binary := filepath.Join(binaries, path.Base(folder))
+	if _, err := os.Stat(binary); err != nil {
+		build := exec.Command("go", "build", "-o", binary, "./"+folder)
+		build.Dir = Root
+		if output, err := build.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+	}
+	return binary
+}
+
+// Server is the command that starts the test server with the given faults.
+func Server(t testing.TB, faults ...string) []string {
+	t.Helper()
+	return append([]string{Binary(t, "internal/testserver")}, faults...)
+}
+
+// Root is the module's folder.
+var Root = func() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
+}()

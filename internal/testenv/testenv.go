@@ -1,0 +1,62 @@
+// Package testenv gives tests what they need from outside the Go module, or skips them with the reason.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// Shared returns a path inside the folder of other people's data that MCPFINE_TESTDATA names.
+func Shared(t testing.TB, elements ...string) string {
+	t.Helper()
+	root := os.Getenv("MCPFINE_TESTDATA")
+	if root == "" {
+		t.Skip("MCPFINE_TESTDATA is not set")
+	}
+	return filepath.Join(root, filepath.Join(elements...))
+}
+
+// Need skips the test unless the programs are on PATH.
+func Need(t testing.TB, programs ...string) {
+	t.Helper()
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil {
+			t.Skipf("%s is not on PATH", program)
+		}
+	}
+}
+
+// Installs skips a test that downloads packages when -short is given.
+func Installs(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("installs packages")
+	}
+}
+
+// Write creates a file, and its folders, and returns its path.
+func Write(t testing.TB, dir, name, content string) string {
+	t.Helper()
+	path := filepath.Join(dir, name)
+	Check(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	Check(t, os.WriteFile(path, []byte(content), 0o644))
+	return path
+}
+
+// Read returns a file's text.
+func Read(t testing.TB, elements ...string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(elements...))
+	Check(t, err)
+	return string(data)
+}
+
+// Check ends the test on an error.
+func Check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

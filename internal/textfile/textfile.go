@@ -1,0 +1,51 @@
+// Package textfile reads the files that people save.
+package textfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxBytes bounds any one input file.
+const maxBytes = 1 << 30
+
+// Read returns a file as UTF-8, following its byte-order mark if it has one.
+func Read(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxBytes+1))
+	if len(text) > maxBytes {
+		return nil, fmt.Errorf("%s is over the limit of 1 GiB; split it", path)
+	}
+	return text, err
+}
+
+// Position names a byte offset as an editor would.
+func Position(text []byte, offset int64) string {
+	before := text[:max(0, min(offset, int64(len(text))))]
+	lastLine := before[bytes.LastIndexByte(before, '\n')+1:]
+	return fmt.Sprintf("line %d, column %d", bytes.Count(before, []byte("\n"))+1, utf8.RuneCount(lastLine)+1)
+}
+
+// LocateJSON puts the line and column in front of an error from the JSON library.
+func LocateJSON(text []byte, err error) error {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Errorf("%s: %w", Position(text, syntax.ByteOffset), syntax.Err)
+	}
+	if meaning, ok := errors.AsType[*json.SemanticError](err); ok {
+		return fmt.Errorf("%s: %s has the wrong type", Position(text, meaning.ByteOffset), meaning.JSONPointer)
+	}
+	return err
+}

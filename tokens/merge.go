@@ -1,0 +1,86 @@
+package tokens
+
+// merger applies byte-pair encoding: join the neighbours whose union has the lowest rank, leftmost
+// first, until no union is a token. A heap keeps that at n log n however long the piece is.
+type merger struct {
+	vocabulary *vocabulary
+	parts      []part   // indexed by the byte at which a part starts
+	heap       []uint64 // rank above, start below, so that the least is the next to join
+}
+
+type part struct {
+	previous, next int32
+	rank           uint32 // of this part joined with the next
+}
+
+// merge returns the length of each token of the piece. No token is longer than 128 bytes.
+func (m *merger) merge(piece []byte) []uint8 {
+	size := int32(len(piece))
+	m.parts, m.heap = m.parts[:0], m.heap[:0]
+	for i := range size {
+		m.parts = append(m.parts, part{previous: i - 1, next: i + 1})
+	}
+	for i := range size {
+		m.offer(piece, i)
+	}
+	for len(m.heap) > 0 {
+		least := m.pop()
+		start := int32(uint32(least))
+		left := &m.parts[start]
+		if left.rank != uint32(least>>32) {
+			continue // an earlier join changed this pair
+		}
+		right := &m.parts[left.next]
+		left.next, right.rank = right.next, noRank
+		if left.next < size {
+			m.parts[left.next].previous = start
+		}
+		m.offer(piece, start)
+		if left.previous >= 0 {
+			m.offer(piece, left.previous)
+		}
+	}
+	var lengths []uint8
+	for i := int32(0); i < size; i = m.parts[i].next {
+		lengths = append(lengths, uint8(m.parts[i].next-i))
+	}
+	return lengths
+}
+
+func (m *merger) offer(piece []byte, start int32) {
+	left := &m.parts[start]
+	left.rank = noRank
+	if int(left.next) < len(piece) {
+		left.rank = m.vocabulary.rank(piece[start:m.parts[left.next].next])
+	}
+	if left.rank != noRank {
+		m.push(uint64(left.rank)<<32 | uint64(start))
+	}
+}
+
+// push and pop stand in for container/heap, which would allocate for every element.
+func (m *merger) push(value uint64) {
+	m.heap = append(m.heap, value)
+	i := len(m.heap) - 1
+	for ; i > 0 && m.heap[(i-1)/2] > value; i = (i - 1) / 2 {
+		m.heap[i] = m.heap[(i-1)/2]
+	}
+	m.heap[i] = value
+}
+
+func (m *merger) pop() uint64 {
+	least, size := m.heap[0], len(m.heap)-1
+	moved, i := m.heap[size], 0
+	for child := 1; child < size; child = 2*i + 1 {
+		if child+1 < size && m.heap[child+1] < m.heap[child] {
+			child++
+		}
+		if moved <= m.heap[child] {
+			break
+		}
+		m.heap[i], i = m.heap[child], child
+	}
+	m.heap[i] = moved
+	m.heap = m.heap[:size]
+	return least
+}

@@ -1,0 +1,68 @@
+package tokens
+
+import (
+	"cmp"
+	"encoding/base64"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+)
+
+// Text weighs texts that a model reads, each by itself.
+func (c *Counter) Text(texts ...string) *record.Text {
+	weight := &record.Text{Text: strings.Join(texts, "\n")}
+	for _, text := range texts {
+		weight.Characters += utf8.RuneCountInString(text)
+		weight.Tokens += c.Count(text)
+	}
+	return weight
+}
+
+// Result weighs the result of a call or a read: the text that a model would read, and the envelope per key.
+func (c *Counter) Result(result []byte) (record.Payload, error) {
+	root, err := jsontree.Parse(result)
+	if err != nil {
+		return record.Payload{}, err
+	}
+	payload := record.Payload{Outcome: record.OutcomeResult}
+	if root.Get("isError").Is('t') {
+		payload.Outcome = record.OutcomeToolError
+	}
+	var texts []string
+	for _, block := range cmp.Or(root.Get("content"), root.Get("contents")).Items() {
+		block = cmp.Or(block.Get("resource"), block)
+		switch binary := cmp.Or(block.Get("data"), block.Get("blob")); {
+		case binary.Is('"'):
+			payload.BinaryBytes += base64.RawStdEncoding.DecodedLen(len(strings.TrimRight(binary.Text, "=")))
+			binary.Text = ""
+		case block.Get("text").Is('"'):
+			texts = append(texts, block.Get("text").Text)
+		default:
+			texts = append(texts, string(block.Compact()))
+		}
+	}
+	if structured := root.Get("structuredContent"); structured != nil && len(texts) == 0 {
+		texts = append(texts, string(structured.Compact()))
+	}
+	c.fill(&payload, root, texts)
+	return payload, nil
+}
+
+// Error weighs a JSON-RPC error, of which a model reads the message.
+func (c *Counter) Error(failure []byte) (record.Payload, error) {
+	root, err := jsontree.Parse(failure)
+	if err != nil {
+		return record.Payload{}, err
+	}
+	payload := record.Payload{Outcome: record.OutcomeProtocolError}
+	c.fill(&payload, root, []string{cmp.Or(root.Get("message"), root).Str()})
+	return payload, nil
+}
+
+func (c *Counter) fill(payload *record.Payload, envelope *jsontree.Node, texts []string) {
+	w := c.weigh(envelope)
+	payload.EnvelopeTokens, payload.ByKey, payload.Envelope = len(w.ends), w.byKey(), w.text
+	payload.Body = c.Text(texts...)
+}
