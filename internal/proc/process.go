@@ -1,0 +1,192 @@
+// Package proc starts programs, and measures and ends their whole process trees.
+package proc
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Command is a program to run, without a shell.
+type Command struct {
+	Argv []string
+	Env  []string // K=V, added to this process's environment
+	Dir  string
+}
+
+// Process is a program with pipes on its three streams.
+type Process struct {
+	Stdin, Stdout *os.File
+	// Started is the moment just before the spawn.
+	Started time.Time
+
+	path      string
+	argv      []string
+	attr      os.ProcAttr
+	root      *os.Process
+	mark      string // in the environment of every descendant that inherits one
+	known     map[int]int64
+	knownLock sync.Mutex
+	stderr    tail
+	exited    chan struct{}
+	exitedAt  time.Time
+	state     *os.ProcessState
+}
+
+// Prepare does all that can be done before the spawn, so that none of it is timed. Call Start next.
+func Prepare(command Command) (*Process, error) {
+	path, err := lookPath(command)
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{path: path, argv: command.Argv, exited: make(chan struct{}), known: map[int]int64{}}
+	p.mark = "MCPFINE_LAUNCH_" + rand.Text()[:12] + "=1"
+	inherit := exec.Cmd{Dir: command.Dir}
+	inherit.Env = slices.Concat(inherit.Environ(), command.Env, []string{p.mark})
+	var pipes [3]struct{ read, write *os.File }
+	for i := range pipes {
+		if pipes[i].read, pipes[i].write, err = os.Pipe(); err != nil {
+			return nil, err
+		}
+	}
+	p.Stdin, p.Stdout = pipes[0].write, pipes[1].read
+	p.attr = os.ProcAttr{
+		Dir: command.Dir, Env: inherit.Environ(), Sys: sysProcAttr(),
+		Files: []*os.File{pipes[0].read, pipes[1].write, pipes[2].write},
+	}
+	for _, file := range p.attr.Files {
+		file.Fd() // returns the child's ends to blocking mode now, not during the spawn
+	}
+	p.stderr.drain(pipes[2].read)
+	return p, nil
+}
+
+// Start spawns the program. After a success, Stop must be called.
+func (p *Process) Start() (err error) {
+	p.Started = time.Now()
+	p.root, err = os.StartProcess(p.path, p.argv, &p.attr)
+	for _, file := range p.attr.Files {
+		_ = file.Close()
+	}
+	if err != nil {
+		_, _ = p.Stdin.Close(), p.Stdout.Close()
+		return fmt.Errorf("cannot start %s: %w", p.argv[0], err)
+	}
+	go func() {
+		p.state, _ = p.root.Wait()
+		p.exitedAt = time.Now()
+		close(p.exited)
+	}()
+	return nil
+}
+
+// Exited is closed when the program itself has ended. Its children may live on.
+func (p *Process) Exited() <-chan struct{} { return p.exited }
+
+// Status is "exit status 3" or "signal: killed", and empty while the program runs.
+func (p *Process) Status() string {
+	select {
+	case <-p.exited:
+		return p.state.String()
+	default:
+		return ""
+	}
+}
+
+// Stderr is the end of what the tree has written there.
+func (p *Process) Stderr() string { return p.stderr.String() }
+
+// lookPath finds the program as the child would: on its own PATH, from its own directory.
+func lookPath(command Command) (string, error) {
+	name := command.Argv[0]
+	if info, err := os.Stat(command.Dir); command.Dir != "" && (err != nil || !info.IsDir()) {
+		return "", fmt.Errorf("the working directory %s does not exist", command.Dir)
+	}
+	folders, advice := []string{""}, "check the path and that the file is executable"
+	if filepath.Base(name) == name {
+		search := os.Getenv("PATH")
+		for _, variable := range command.Env {
+			if value, isPath := strings.CutPrefix(variable, "PATH="); isPath {
+				search = value
+			}
+		}
+		folders, advice = filepath.SplitList(search), "it is not on PATH; install it or give its path"
+	}
+	for _, folder := range folders {
+		candidate := filepath.Join(folder, name)
+		if !filepath.IsAbs(candidate) {
+			candidate, _ = filepath.Abs(filepath.Join(command.Dir, candidate))
+		}
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path, checkBatchArguments(path, command.Argv[1:])
+		}
+	}
+	return "", fmt.Errorf("cannot run %s: %s", name, advice)
+}
+
+// Windows hands a .cmd file's arguments to cmd.exe, which no quoting makes inert.
+func checkBatchArguments(path string, args []string) error {
+	extension := strings.ToLower(filepath.Ext(path))
+	if (extension == ".cmd" || extension == ".bat") && strings.ContainsAny(strings.Join(args, ""), "&|<>^%\"\r\n") {
+		return fmt.Errorf("%s is run by cmd.exe, which would interpret its arguments; start the program that it wraps", path)
+	}
+	return nil
+}
+
+// Outcome is what a program that ran to its end did.
+type Outcome struct {
+	Stdout  string
+	Elapsed time.Duration // from just before the spawn to the exit
+}
+
+// Run runs a program to its end, or until the context ends, and then ends whatever it left behind.
+func Run(ctx context.Context, command Command) (Outcome, error) {
+	p, err := Prepare(command)
+	if err != nil {
+		return Outcome{}, err
+	}
+	var stdout bytes.Buffer
+	var copying sync.WaitGroup
+	copying.Go(func() { _, _ = io.Copy(&stdout, p.Stdout) })
+	_ = p.Stdin.Close()
+	if err := p.Start(); err != nil {
+		return Outcome{}, err
+	}
+	select {
+	case <-p.exited:
+	case <-ctx.Done():
+	}
+	p.Stop(Grace{Term: DefaultGrace.Term})
+	copying.Wait()
+	_ = p.Stdout.Close()
+	if ctx.Err() != nil {
+		return Outcome{}, context.Cause(ctx)
+	}
+	if p.state == nil || !p.state.Success() {
+		return Outcome{}, &RunError{Program: filepath.Base(command.Argv[0]), Status: p.Status(), Output: stdout.String() + p.Stderr()}
+	}
+	return Outcome{Stdout: stdout.String(), Elapsed: p.exitedAt.Sub(p.Started)}, nil
+}
+
+// RunError is a program that ended badly.
+type RunError struct{ Program, Status, Output string }
+
+func (e *RunError) Error() string { return e.Program + " failed" }
+
+// AsRunError returns the status and output behind an error, if it has them.
+func AsRunError(err error) (status, output string) {
+	if failed, ok := errors.AsType[*RunError](err); ok {
+		return failed.Status, failed.Output
+	}
+	return "", ""
+}

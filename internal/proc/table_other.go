@@ -1,0 +1,39 @@
+//go:build !linux
+
+package proc
+
+import (
+	"os"
+	"sync"
+
+	"github.com/shirou/gopsutil/v4/process"
+)
+
+func handle(pid int) *process.Process { return &process.Process{Pid: int32(pid)} }
+
+var ownBirth = sync.OnceValue(func() int64 {
+	born, _ := handle(os.Getpid()).CreateTime()
+	return born
+})
+
+// youngerProcesses lists the living processes that are not older than this one.
+func youngerProcesses() (table []entry) {
+	pids, _ := process.Pids()
+	for _, id := range pids {
+		pid := int(id)
+		p := handle(pid)
+		born, err := p.CreateTime()
+		if err != nil || born < ownBirth() || pid == os.Getpid() {
+			continue
+		}
+		parent, _ := p.Ppid()
+		name, _ := p.Name()
+		table = append(table, entry{pid: pid, parent: int(parent), group: groupOf(pid), born: born, name: name})
+	}
+	return table
+}
+
+func environment(pid int) []string {
+	variables, _ := handle(pid).Environ()
+	return variables
+}

@@ -1,0 +1,119 @@
+package proc
+
+import (
+	"slices"
+	"time"
+)
+
+// entry is one row of the system's process table.
+type entry struct {
+	pid, parent, group int
+	born               int64 // with pid, identifies a process although ids are reused
+	name               string
+}
+
+// members lists the living processes of the tree. A process belongs if it is in the root's group,
+// carries the mark in its environment, was seen in the tree before, or descends from one that belongs.
+func (p *Process) members() []entry {
+	p.knownLock.Lock()
+	defer p.knownLock.Unlock()
+	running := p.Status() == ""
+	children := map[int][]entry{}
+	var found []entry
+	for _, e := range youngerProcesses() {
+		born, seen := p.known[e.pid]
+		if seen && born == e.born || running && e.pid == p.root.Pid || e.group == p.root.Pid ||
+			slices.Contains(environment(e.pid), p.mark) {
+			found = append(found, e)
+		} else {
+			children[e.parent] = append(children[e.parent], e)
+		}
+	}
+	for i := 0; i < len(found); i++ {
+		p.known[found[i].pid] = found[i].born
+		found = append(found, children[found[i].pid]...)
+	}
+	return found
+}
+
+// Grace bounds the waits after closing stdin and after SIGTERM.
+type Grace struct{ EOF, Term time.Duration }
+
+// DefaultGrace is enough for an interpreter to unwind on a busy machine.
+var DefaultGrace = Grace{EOF: 2 * time.Second, Term: 2 * time.Second}
+
+const (
+	killWait     = 2 * time.Second
+	leftoverWait = 250 * time.Millisecond // children of a program that has exited get this long to follow it
+	pipeWait     = 250 * time.Millisecond
+	pollInterval = 5 * time.Millisecond
+)
+
+// Ending says how a tree went.
+type Ending struct {
+	// OnEOF is true when the program ended without a signal from us, Elapsed after its stdin closed.
+	OnEOF   bool
+	Elapsed time.Duration
+	// Signalled names the processes that needed SIGTERM; Killed is true if any needed SIGKILL too.
+	Signalled []string
+	Killed    bool
+}
+
+// Stop ends the tree as the stdio transport prescribes: close stdin, wait, SIGTERM, wait, SIGKILL.
+// Stdout stays open for its reader, which reaches an end soon after.
+func (p *Process) Stop(grace Grace) (ending Ending) {
+	p.members() // while parents live, their children can still be traced
+	closed := time.Now()
+	_ = p.Stdin.Close()
+	if ending.OnEOF = closesWithin(p.exited, grace.EOF); ending.OnEOF {
+		ending.Elapsed = max(0, p.exitedAt.Sub(closed))
+		p.emptiesWithin(min(grace.EOF, leftoverWait), nil)
+	}
+	for _, member := range p.members() {
+		ending.Signalled = append(ending.Signalled, member.name)
+		terminate(member.pid)
+	}
+	if len(ending.Signalled) > 0 && !p.emptiesWithin(grace.Term, nil) {
+		ending.Killed = true
+		p.emptiesWithin(killWait, kill)
+	}
+	if !closesWithin(p.exited, killWait) {
+		_ = p.root.Kill()
+	}
+	// A process that could not be traced may still hold the pipes.
+	deadline := time.Now().Add(pipeWait)
+	_, _ = p.Stdout.SetReadDeadline(deadline), p.stderr.file.SetReadDeadline(deadline)
+	closesWithin(p.stderr.drained, 2*pipeWait)
+	return ending
+}
+
+func (p *Process) emptiesWithin(limit time.Duration, each func(pid int)) bool {
+	for deadline := time.Now().Add(limit); ; time.Sleep(pollInterval) {
+		members := p.members()
+		if len(members) == 0 {
+			return true
+		}
+		if time.Now().After(deadline) {
+			return false
+		}
+		for _, member := range members {
+			if each != nil {
+				each(member.pid)
+			}
+		}
+	}
+}
+
+func closesWithin(done <-chan struct{}, limit time.Duration) bool {
+	select {
+	case <-done:
+		return true
+	default:
+	}
+	select {
+	case <-done:
+		return true
+	case <-time.After(limit):
+		return false
+	}
+}

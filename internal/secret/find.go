@@ -1,0 +1,94 @@
+package secret
+
+import (
+	"encoding/base64"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+var (
+	secretName = regexp.MustCompile(`(?i)(key|token|secret|passw(or)?d|pass|pwd|credentials?|auth|authorization|bearer|cookie|sig|signature|pat|jwt|dsn)$`)
+	// Flags such as --path and --compat only end like a secret's name.
+	innocentName = regexp.MustCompile(`(?i)(compat|bypass|no-?auth|oauth|design)$`)
+	headerLine   = regexp.MustCompile(`^[\w-]+: *(\S.*)$`)
+	// Some hosted servers put the key in the path: a long segment of letters with digits.
+	keyLike = regexp.MustCompile(`^[\w=.~-]{20,}$`)
+)
+
+func namesSecret(name string) bool {
+	return secretName.MatchString(name) && !innocentName.MatchString(name)
+}
+
+// InEnv returns the values of K=V pairs.
+func InEnv(pairs []string) (values []string) {
+	for _, pair := range pairs {
+		_, value, _ := strings.Cut(pair, "=")
+		values = append(append(values, value), InURL(value)...)
+	}
+	return values
+}
+
+// InHeader returns a header's value, and the credential after a scheme such as Bearer.
+func InHeader(value string) []string {
+	if _, credential, found := strings.Cut(value, " "); found {
+		return []string{value, strings.TrimSpace(credential)}
+	}
+	return []string{value}
+}
+
+// InArgs returns the values of flags and assignments with names such as --api-key, of header and
+// environment flags, and the secrets inside URLs.
+func InArgs(args []string) (values []string) {
+	for i, arg := range args {
+		values = append(values, InURL(arg)...)
+		name, value, inline := strings.Cut(arg, "=")
+		if !inline && strings.HasPrefix(arg, "-") && i+1 < len(args) && !strings.HasPrefix(args[i+1], "--") {
+			value = args[i+1]
+		}
+		switch header := headerLine.FindStringSubmatch(value); {
+		case value == "":
+		case (name == "-H" || strings.HasSuffix(name, "-header")) && header != nil:
+			values = append(values, InHeader(header[1])...)
+		case name == "-e" || name == "--env":
+			values = append(values, InEnv([]string{value})...)
+		case namesSecret(name):
+			values = append(values, InHeader(value)...)
+		default:
+			values = append(values, InURL(value)...)
+		}
+		if words := strings.Fields(arg); len(words) > 1 { // a command line inside one argument
+			for j, word := range words {
+				words[j] = strings.Trim(word, `"'`)
+			}
+			values = append(values, InArgs(words)...)
+		}
+	}
+	return values
+}
+
+// InURL returns a URL's password, or a user name given alone, and keys in its query and path.
+func InURL(text string) (values []string) {
+	address, err := url.Parse(text)
+	if err != nil || address.Host == "" {
+		return nil
+	}
+	if password, given := address.User.Password(); given {
+		values = append(values, password, base64.StdEncoding.EncodeToString([]byte(address.User.Username()+":"+password)))
+	} else if address.User != nil {
+		values = append(values, address.User.Username())
+	}
+	looksRandom := func(text string) bool { return keyLike.MatchString(text) && strings.ContainsAny(text, "0123456789") }
+	for pair := range strings.SplitSeq(address.RawQuery, "&") {
+		if name, raw, _ := strings.Cut(pair, "="); namesSecret(name) || looksRandom(raw) {
+			decoded, _ := url.QueryUnescape(raw)
+			values = append(values, raw, decoded)
+		}
+	}
+	for segment := range strings.SplitSeq(address.Path, "/") {
+		if looksRandom(segment) {
+			values = append(values, segment)
+		}
+	}
+	return values
+}

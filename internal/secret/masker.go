@@ -1,0 +1,166 @@
+// Package secret keeps credentials and the user's home directory out of output.
+package secret
+
+import (
+	"cmp"
+	"net/url"
+	"os"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Mask stands in for a secret.
+const Mask = "***"
+
+// A value such as DEBUG=1 cannot be told from ordinary text, so length decides how it is matched.
+const (
+	shortest      = 4 // shorter values are not searched for
+	wholeWordUpTo = 7 // these are masked only where they stand alone
+)
+
+var urlPassword = regexp.MustCompile(`(://[^/\s:@"']*:)[^/\s@"']+@`)
+
+type replacement struct {
+	old, with string
+	wholeWord bool
+}
+
+// Masker replaces known secrets, and folders that name the user, in any text.
+type Masker struct{ replacements []replacement }
+
+// NewMasker masks the values, also where they appear escaped for a URL, JSON or a shell, and shortens the home directory to ~.
+func NewMasker(values ...string) *Masker {
+	m := &Masker{}
+	for _, value := range values {
+		if len(value) < shortest || value == "true" || value == "false" {
+			continue
+		}
+		quoted, _ := jsontext.AppendQuote(nil, value)
+		inJSON, inShell := string(quoted[1:len(quoted)-1]), strings.ReplaceAll(value, "'", `'\''`)
+		for _, form := range []string{value, url.QueryEscape(value), url.PathEscape(value), inJSON, inShell} {
+			m.add(replacement{form, Mask, len(value) <= wholeWordUpTo})
+		}
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		m.Abbreviate(home, "~")
+	}
+	return m
+}
+
+// Abbreviate writes a folder as a short name.
+func (m *Masker) Abbreviate(folder, name string) {
+	if len(folder) >= shortest {
+		m.add(replacement{folder, name, true})
+	}
+}
+
+// Longer values go first, so that one secret inside another leaves no remainder.
+func (m *Masker) add(r replacement) {
+	if !slices.Contains(m.replacements, r) {
+		m.replacements = append(m.replacements, r)
+		slices.SortStableFunc(m.replacements, func(a, b replacement) int { return cmp.Compare(len(b.old), len(a.old)) })
+	}
+}
+
+// Text masks one text.
+func (m *Masker) Text(text string) string {
+	for _, r := range m.replacements {
+		if strings.Contains(text, r.old) {
+			text = r.apply(text)
+		}
+	}
+	if strings.Contains(text, "://") {
+		text = urlPassword.ReplaceAllString(text, "${1}"+Mask+"@")
+	}
+	return text
+}
+
+func (r replacement) apply(text string) string {
+	if !r.wholeWord {
+		return strings.ReplaceAll(text, r.old, r.with)
+	}
+	inWord := func(c rune) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) }
+	var masked strings.Builder
+	for {
+		before, after, found := strings.Cut(text, r.old)
+		masked.WriteString(before)
+		if !found {
+			return masked.String()
+		}
+		previous, _ := utf8.DecodeLastRuneInString(masked.String())
+		if next, _ := utf8.DecodeRuneInString(after); inWord(previous) || inWord(next) {
+			masked.WriteString(r.old)
+		} else {
+			masked.WriteString(r.with)
+		}
+		text = after
+	}
+}
+
+// Head is the start of a text. It is masked before it is cut, since half a secret would not be found.
+func (m *Masker) Head(text string, limit int) string {
+	if text = m.Text(text); len(text) > limit {
+		text = strings.ToValidUTF8(text[:limit], "") + "…"
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+// Tail is the last lines of a program's output, masked before it is cut.
+func (m *Masker) Tail(text string) string {
+	const maxLines, maxBytes = 12, 1200
+	lines := strings.Split(strings.TrimSpace(m.Text(text)), "\n")
+	if text = strings.Join(lines[max(0, len(lines)-maxLines):], "\n"); len(text) > maxBytes {
+		text = "…" + strings.ToValidUTF8(text[len(text)-maxBytes:], "")
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+// Scrub masks every string reachable from a pointer, in place, but for fields tagged `mask:"no"`.
+// Working by reflection means that a field added later cannot be forgotten.
+func (m *Masker) Scrub(pointer any) { m.scrub(reflect.ValueOf(pointer)) }
+
+func (m *Masker) scrub(value reflect.Value) {
+	switch value.Kind() {
+	case reflect.String:
+		value.SetString(m.Text(value.String()))
+	case reflect.Pointer:
+		m.scrub(value.Elem())
+	case reflect.Struct:
+		for i := range value.NumField() {
+			if field := value.Type().Field(i); field.IsExported() && field.Tag.Get("mask") != "no" {
+				m.scrub(value.Field(i))
+			}
+		}
+	case reflect.Slice:
+		if value.Type() == reflect.TypeFor[jsontext.Value]() {
+			value.SetBytes(m.json(value.Bytes()))
+			return
+		}
+		for i := range value.Len() {
+			m.scrub(value.Index(i))
+		}
+	case reflect.Map:
+		for _, key := range value.MapKeys() {
+			element := reflect.New(value.Type().Elem()).Elem()
+			element.Set(value.MapIndex(key))
+			m.scrub(element)
+			value.SetMapIndex(key, reflect.Value{})
+			value.SetMapIndex(m.key(key), element)
+		}
+	}
+}
+
+// A short secret that equals a key such as "name" is a coincidence, and the keys are a contract.
+func (m *Masker) key(key reflect.Value) reflect.Value {
+	const longestOwnKey = len("structuredContent")
+	if key.Kind() != reflect.String || key.Len() <= longestOwnKey {
+		return key
+	}
+	return reflect.ValueOf(m.Text(key.String())).Convert(key.Type())
+}

@@ -1,0 +1,246 @@
+package wire
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+)
+
+// Defaults for Options.
+const (
+	DefaultTimeout    = 30 * time.Second
+	DefaultMaxMessage = 64 << 20
+)
+
+// Options say how a client speaks.
+type Options struct {
+	Era          string
+	Capabilities []string      // of roots, sampling and elicitation
+	Timeout      time.Duration // for each request
+	MaxMessage   int
+}
+
+type transport interface {
+	exchange(ctx context.Context, request *Request) (*Reply, error)
+	close()
+}
+
+// Client is one connection in one era. After Open it is safe for concurrent use.
+type Client struct {
+	// Version is the revision asked for, and after Open the one agreed.
+	Version string
+	// Hello is the result of initialize or server/discover.
+	Hello *jsontree.Node
+	// FirstReply and Ready are when Hello arrived and when the handshake was complete.
+	FirstReply, Ready time.Time
+
+	options   Options
+	transport transport
+	inbox     *inbox
+	lastID    atomic.Int64
+	headers   func(method string, params map[string]any) http.Header
+	timedOut  error
+}
+
+func newClient(t transport, in *inbox, options Options) *Client {
+	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
+	options.MaxMessage = cmp.Or(options.MaxMessage, DefaultMaxMessage)
+	c := &Client{Version: LegacyVersion, options: options, transport: t, inbox: in, timedOut: TimeoutError{options.Timeout}}
+	if options.Era == Modern {
+		c.Version = ModernVersion
+	}
+	in.answer = c.answer
+	return c
+}
+
+// TimeoutError reports a request that got no reply.
+type TimeoutError struct{ After time.Duration }
+
+func (e TimeoutError) Error() string { return fmt.Sprintf("timeout: no reply in %v", e.After) }
+
+// StepError says which request went wrong.
+type StepError struct {
+	Step string
+	Err  error
+}
+
+func (e *StepError) Error() string { return e.Step + ": " + e.Err.Error() }
+func (e *StepError) Unwrap() error { return e.Err }
+
+// Era is Legacy or Modern.
+func (c *Client) Era() string { return c.options.Era }
+
+// Abort ends every wait with the error.
+func (c *Client) Abort(err error) { c.inbox.fail(err) }
+
+// Close releases the connection.
+func (c *Client) Close() { c.transport.close() }
+
+func (c *Client) capabilities() map[string]any {
+	declared := map[string]any{}
+	for _, name := range c.options.Capabilities {
+		declared[name] = struct{}{}
+	}
+	return declared
+}
+
+var clientInfo = jsontext.Value(`{"name":"mcpfine","version":"1"}`)
+
+// RequestMeta is the _meta that every modern request carries.
+func (c *Client) RequestMeta() map[string]any {
+	return map[string]any{
+		Meta + "protocolVersion":    ModernVersion,
+		Meta + "clientCapabilities": c.capabilities(),
+		Meta + "clientInfo":         clientInfo,
+	}
+}
+
+// InitializeParams opens a legacy session at a revision.
+func (c *Client) InitializeParams(version string) map[string]any {
+	return map[string]any{"protocolVersion": version, "capabilities": c.capabilities(), "clientInfo": clientInfo}
+}
+
+// NextID is an id that this client has not used.
+func (c *Client) NextID() string { return strconv.FormatInt(c.lastID.Add(1), 10) }
+
+// NewRequest builds a correct request for the era. A _meta in params is left as it is.
+func (c *Client) NewRequest(method string, params map[string]any) *Request {
+	request := &Request{ID: c.NextID(), Method: method}
+	if _, given := params["_meta"]; c.Era() == Modern && !given {
+		withMeta := map[string]any{"_meta": c.RequestMeta()}
+		maps.Copy(withMeta, params)
+		params = withMeta
+	}
+	if params != nil {
+		request.Params, _ = json.Marshal(params, json.Deterministic(true), lenient)
+	}
+	if c.headers != nil {
+		request.Header = c.headers(method, params)
+	}
+	return request
+}
+
+// Notification builds a notification.
+func (c *Client) Notification(method string, params map[string]any) *Request {
+	request := c.NewRequest(method, params)
+	request.ID = ""
+	return request
+}
+
+// Do sends a request. It returns an error only when there is no reply; a refusal is a reply.
+func (c *Client) Do(ctx context.Context, request *Request) (*Reply, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, c.options.Timeout, c.timedOut)
+	defer cancel()
+	reply, err := c.transport.exchange(ctx, request)
+	if err != nil {
+		return nil, &StepError{request.Method, cmp.Or(context.Cause(ctx), err)}
+	}
+	return reply, nil
+}
+
+// Call sends a request and returns an error unless the reply holds a result.
+func (c *Client) Call(ctx context.Context, method string, params map[string]any) (*Reply, error) {
+	reply, err := c.Do(ctx, c.NewRequest(method, params))
+	if err == nil && !reply.OK() {
+		err = &StepError{method, Refusal{reply}}
+	}
+	return reply, err
+}
+
+// Opening builds the first request of the era. It is apart from Open so that it is ready before a clock starts.
+func (c *Client) Opening() *Request {
+	if c.Era() == Modern {
+		return c.NewRequest("server/discover", nil)
+	}
+	return c.NewRequest("initialize", c.InitializeParams(c.Version))
+}
+
+// Open makes the handshake that the opening starts.
+func (c *Client) Open(ctx context.Context, opening *Request) error {
+	reply, err := c.Do(ctx, opening)
+	if err != nil {
+		return err
+	}
+	if !reply.OK() {
+		return &StepError{opening.Method, Refusal{reply}}
+	}
+	if c.Hello, err = jsontree.Parse(reply.Result); err != nil {
+		return &StepError{opening.Method, err}
+	}
+	c.FirstReply, c.Ready = reply.At, reply.At
+	if c.Era() == Modern {
+		return c.checkSupported()
+	}
+	c.Version = cmp.Or(c.Hello.Get("protocolVersion").Str(), c.Version)
+	if reply, err = c.Do(ctx, c.Notification("notifications/initialized", nil)); err == nil {
+		c.Ready = reply.At
+	}
+	return err
+}
+
+// A server with sessions may answer server/discover and offer legacy revisions alone.
+func (c *Client) checkSupported() error {
+	var offered []string
+	for _, version := range c.Hello.Get("supportedVersions").Items() {
+		if offered = append(offered, version.Str()); version.Str() == ModernVersion {
+			return nil
+		}
+	}
+	return &StepError{"server/discover", NotModernError{offered}}
+}
+
+// NotModernError reports a server that does not offer the modern revision.
+type NotModernError struct{ Offered []string }
+
+func (e NotModernError) Error() string {
+	return fmt.Sprintf("the server offers %q, not %s", e.Offered, ModernVersion)
+}
+
+// Declares reports whether the server declared a capability, such as "tools" or "tools", "listChanged".
+func (c *Client) Declares(path ...string) bool {
+	node := c.Hello.Get("capabilities").Get(path...)
+	return node.Is('{') || node.Is('t')
+}
+
+// ServerInfo holds the server's name and version, in either era.
+func (c *Client) ServerInfo() *jsontree.Node {
+	return cmp.Or(c.Hello.Get("serverInfo"), c.Hello.Get("_meta", Meta+"serverInfo"))
+}
+
+// There is no user and no model behind this client, so it gives the emptiest valid answers.
+var answers = map[string]struct{ capability, result string }{
+	"ping":                   {"", `{}`},
+	"roots/list":             {"roots", `{"roots":[]}`},
+	"elicitation/create":     {"elicitation", `{"action":"decline"}`},
+	"sampling/createMessage": {"sampling", `{"role":"assistant","content":{"type":"text","text":""},"model":"none"}`},
+}
+
+// Answer is the result for a request from the server, or nil if it needs a capability that was not declared.
+func (c *Client) Answer(method string) jsontext.Value {
+	if answer, known := answers[method]; known && (answer.capability == "" || c.capabilities()[answer.capability] != nil) {
+		return jsontext.Value(answer.result)
+	}
+	return nil
+}
+
+func (c *Client) answer(request Message) {
+	body := `"error":{"code":-32601,"message":"Method not found"}`
+	if result := c.Answer(request.Method); result != nil {
+		body = `"result":` + string(result)
+	}
+	response := &Request{Method: request.Method, Raw: fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,%s}`, request.ID, body)}
+	if c.headers != nil {
+		response.Header = c.headers("", nil)
+	}
+	_, _ = c.Do(context.Background(), response)
+}

@@ -1,0 +1,171 @@
+package wire
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+)
+
+// What is kept of a talkative server is bounded.
+const (
+	maxKept       = 100
+	maxStrayBytes = 8 << 10
+)
+
+// Stray is output on stdout that is no MCP message.
+type Stray struct {
+	Text string
+	When Moment
+}
+
+// Moment places stray output in a server's life.
+type Moment string
+
+// The moments, in order.
+const (
+	BeforeFirstReply Moment = "before the first reply"
+	BetweenReplies   Moment = "between replies"
+	AtExit           Moment = "at exit"
+)
+
+// Heard is what a server sent besides replies.
+type Heard struct {
+	Messages []Message // its first notifications and requests
+	Stray    []Stray   // the first at each moment
+	Strays   map[Moment]int
+}
+
+// inbox takes all that a server sends, whatever the transport, and hands replies to those who wait.
+type inbox struct {
+	answer func(request Message)
+
+	lock    sync.Mutex
+	waiting map[string]chan *Reply
+	heard   Heard
+	moment  Moment
+	counts  map[string]int
+	news    chan struct{} // closed and replaced at each notification
+	failure error
+	failed  chan struct{}
+}
+
+func newInbox() *inbox {
+	return &inbox{
+		waiting: map[string]chan *Reply{}, counts: map[string]int{}, heard: Heard{Strays: map[Moment]int{}},
+		moment: BeforeFirstReply, news: make(chan struct{}), failed: make(chan struct{}),
+	}
+}
+
+func (in *inbox) deliver(reply *Reply) {
+	in.lock.Lock()
+	defer in.lock.Unlock()
+	if reply.Method == "" {
+		if in.moment == BeforeFirstReply {
+			in.moment = BetweenReplies
+		}
+		key := reply.Key()
+		if key == "" {
+			key = "null"
+		}
+		if waiter := in.waiting[key]; waiter != nil {
+			delete(in.waiting, key)
+			waiter <- reply
+		}
+		return
+	}
+	if _, counted := in.counts[reply.Method]; counted || len(in.counts) < maxKept {
+		in.counts[reply.Method]++
+	}
+	if len(in.heard.Messages) < maxKept {
+		in.heard.Messages = append(in.heard.Messages, reply.Message)
+	}
+	close(in.news)
+	in.news = make(chan struct{})
+	if reply.ID != nil {
+		go in.answer(reply.Message)
+	}
+}
+
+func (in *inbox) stray(text []byte) {
+	in.lock.Lock()
+	defer in.lock.Unlock()
+	if in.heard.Strays[in.moment]++; in.heard.Strays[in.moment] == 1 {
+		in.heard.Stray = append(in.heard.Stray, Stray{string(text[:min(len(text), maxStrayBytes)]), in.moment})
+	}
+}
+
+// fail ends every wait, now and later, with the first error given.
+func (in *inbox) fail(err error) {
+	in.lock.Lock()
+	defer in.lock.Unlock()
+	if in.failure == nil {
+		in.failure = err
+		close(in.failed)
+	}
+}
+
+// exchange sends a request and waits for the reply with its id.
+func (in *inbox) exchange(ctx context.Context, request *Request, send func(body []byte) error) (*Reply, error) {
+	if request.ID == "" {
+		return &Reply{At: time.Now()}, send(request.Body())
+	}
+	waiter := make(chan *Reply, 1)
+	in.lock.Lock()
+	in.waiting[key(request.ID)] = waiter
+	in.lock.Unlock()
+	err := send(request.Body())
+	if err == nil {
+		select {
+		case reply := <-waiter:
+			return reply, nil
+		case <-in.failed:
+			err = in.failure
+		case <-ctx.Done():
+			err = context.Cause(ctx)
+		}
+	}
+	in.lock.Lock()
+	defer in.lock.Unlock()
+	delete(in.waiting, key(request.ID))
+	if len(waiter) > 0 { // a server may reply and exit at once
+		return <-waiter, nil
+	}
+	return nil, err
+}
+
+// Heard returns what the server has sent so far besides replies.
+func (c *Client) Heard() Heard {
+	c.inbox.lock.Lock()
+	defer c.inbox.lock.Unlock()
+	heard := Heard{Messages: slices.Clone(c.inbox.heard.Messages), Stray: slices.Clone(c.inbox.heard.Stray), Strays: map[Moment]int{}}
+	for moment, count := range c.inbox.heard.Strays {
+		heard.Strays[moment] = count
+	}
+	return heard
+}
+
+// Await waits until the server has sent more than seen notifications of a method, and returns how many it has sent.
+func (c *Client) Await(ctx context.Context, method string, seen int, limit time.Duration) int {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	for {
+		c.inbox.lock.Lock()
+		count, news := c.inbox.counts[method], c.inbox.news
+		c.inbox.lock.Unlock()
+		if count > seen || ctx.Err() != nil {
+			return count
+		}
+		select {
+		case <-news:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// Closing marks later stray output as coming at exit.
+func (c *Client) Closing() {
+	c.inbox.lock.Lock()
+	defer c.inbox.lock.Unlock()
+	c.inbox.moment = AtExit
+}

@@ -1,0 +1,90 @@
+package wire
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Limits on one listing. The largest real catalogues have a few thousand tools.
+const (
+	maxPages      = 20_000
+	maxListedSize = 8 // times the message size limit
+)
+
+// ListKeys gives the array that each list method returns.
+var ListKeys = map[string]string{
+	"tools/list":               "tools",
+	"resources/list":           "resources",
+	"resources/templates/list": "resourceTemplates",
+	"prompts/list":             "prompts",
+}
+
+// Listing is every page of a list.
+type Listing struct {
+	Items []jsontext.Value
+	Pages []*Reply
+	// FalseCursor is true if the list ended with an empty nextCursor that led to nothing new.
+	FalseCursor bool
+}
+
+// At is when the last byte of the last page arrived.
+func (l *Listing) At() time.Time { return l.Pages[len(l.Pages)-1].At }
+
+// List follows a list to its end. An empty cursor is a real one by the spec, but many servers mean
+// "no more" by it, so it is followed and its page is dropped if that is an error or a repeat.
+func (c *Client) List(ctx context.Context, method string) (*Listing, error) {
+	listing, followed, size := &Listing{}, map[string]bool{}, 0
+	var params map[string]any
+	for {
+		reply, err := c.Call(ctx, method, params)
+		var items []jsontext.Value
+		var cursor *string
+		if err == nil {
+			if items, cursor, err = readPage(reply.Result, ListKeys[method]); err != nil {
+				err = &StepError{method, err}
+			}
+		}
+		if params["cursor"] == "" && reply != nil && (err != nil || listing.holds(items)) {
+			listing.FalseCursor = true
+			return listing, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		listing.Items, listing.Pages = append(listing.Items, items...), append(listing.Pages, reply)
+		switch size += len(reply.Raw); {
+		case cursor == nil || *cursor == "" && followed[""]:
+			return listing, nil
+		case followed[*cursor]:
+			return nil, &StepError{method, fmt.Errorf("the pages form a loop: cursor %q came twice; the last page must have no nextCursor", *cursor)}
+		case len(listing.Pages) >= maxPages || size > maxListedSize*c.options.MaxMessage:
+			return nil, &StepError{method, fmt.Errorf("the list is over the limit of %d pages or %d times --max-message; check that nextCursor ends", maxPages, maxListedSize)}
+		}
+		followed[*cursor], params = true, map[string]any{"cursor": *cursor}
+	}
+}
+
+func readPage(result jsontext.Value, key string) (items []jsontext.Value, cursor *string, err error) {
+	var page map[string]jsontext.Value
+	if Unmarshal(result, &page) != nil || Unmarshal(page[key], &items) != nil {
+		return nil, nil, fmt.Errorf("the result has no %q array", key)
+	}
+	if next := page["nextCursor"]; next != nil && Unmarshal(next, &cursor) != nil {
+		return nil, nil, errors.New("nextCursor is not a string")
+	}
+	return items, cursor, nil
+}
+
+// holds reports whether every item has been listed already.
+func (l *Listing) holds(items []jsontext.Value) bool {
+	listed := map[string]bool{}
+	for _, item := range l.Items {
+		listed[string(item)] = true
+	}
+	return !slices.ContainsFunc(items, func(item jsontext.Value) bool { return !listed[string(item)] })
+}

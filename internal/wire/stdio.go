@@ -1,0 +1,154 @@
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+)
+
+// ErrClosed reports that the server's side of the connection has ended.
+var ErrClosed = errors.New("the server closed its output before replying")
+
+type stdio struct {
+	*inbox
+	stdin   io.Writer
+	lock    sync.Mutex
+	queued  []byte
+	writing bool
+	drained chan struct{}
+}
+
+// NewStdio speaks over a server's standard streams. It reads from now until stdout ends.
+func NewStdio(stdin io.Writer, stdout io.Reader, options Options) *Client {
+	s := &stdio{inbox: newInbox(), stdin: stdin, drained: make(chan struct{})}
+	client := newClient(s, s.inbox, options)
+	lines := newLineScanner(stdout, client.options.MaxMessage, '\n')
+	go func() {
+		defer close(s.drained)
+		for lines.Scan() {
+			s.sift(lines.Bytes(), time.Now())
+		}
+		if errors.Is(lines.Err(), bufio.ErrTooLong) {
+			s.fail(TooLargeError{client.options.MaxMessage})
+			_, _ = io.Copy(io.Discard, stdout)
+		}
+		s.fail(ErrClosed)
+	}()
+	return client
+}
+
+// newLineScanner splits at any of the ends and keeps the end. It never searches a byte twice,
+// which bufio.ScanLines does at every read of a long line.
+func newLineScanner(reader io.Reader, limit int, ends ...byte) *bufio.Scanner {
+	scanner, searched, anyEnd := bufio.NewScanner(reader), 0, string(ends)
+	scanner.Buffer(make([]byte, min(64<<10, limit)), limit)
+	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		length := len(data)
+		if i := bytes.IndexAny(data[searched:], anyEnd); i >= 0 {
+			length = searched + i + 1
+		} else if searched = len(data); !atEOF || length == 0 {
+			return 0, nil, nil
+		}
+		searched = 0
+		return length, data[:length], nil
+	})
+	return scanner
+}
+
+// sift delivers the messages in a line, even those glued to other text, and notes the rest as stray.
+func (in *inbox) sift(line []byte, at time.Time) {
+	if message, ok := Decode(line); ok {
+		in.deliver(&Reply{Message: message, Raw: bytes.Clone(bytes.TrimSpace(line)), At: at})
+		return
+	}
+	const maxFalseStarts = 32 // keeps a line of braces linear
+	strayFrom, whole := 0, true
+	for next, falseStarts := 0, 0; falseStarts < maxFalseStarts; {
+		brace := bytes.IndexByte(line[next:], '{')
+		if brace < 0 {
+			break
+		}
+		start := next + brace
+		value, err := jsontext.NewDecoder(bytes.NewBuffer(line[start:]), jsontree.Lenient...).ReadValue()
+		if err != nil {
+			if tooDeep(err) {
+				in.fail(jsontree.ErrTooDeep)
+			}
+			next, falseStarts = start+1, falseStarts+1
+			continue
+		}
+		next = start + len(value)
+		if message, ok := Decode(value); ok {
+			if start > strayFrom {
+				in.stray(line[strayFrom:start])
+			}
+			in.deliver(&Reply{Message: message, Raw: value.Clone(), At: at})
+			strayFrom, whole = next, false
+		}
+	}
+	if rest := bytes.TrimRight(line[strayFrom:], "\r\n"); whole || len(rest) > 0 {
+		in.stray(rest)
+	}
+}
+
+// The JSON library gives up at 10,000 levels with an error that it does not export.
+func tooDeep(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "exceeded max depth")
+}
+
+func (s *stdio) exchange(ctx context.Context, request *Request) (*Reply, error) {
+	return s.inbox.exchange(ctx, request, s.write)
+}
+
+// write queues a line. One writer at a time empties the queue, so concurrent requests share system
+// calls. A write that could fill the pipe happens aside, so that a server which has stopped reading
+// gives a time-out. Errors are dropped: a closed stdin shows as a closed stdout or a time-out.
+func (s *stdio) write(body []byte) error {
+	const atomicPipeWrite = 4096
+	s.lock.Lock()
+	s.queued = append(append(s.queued, body...), '\n')
+	idle := !s.writing
+	s.writing = true
+	small := len(s.queued) < atomicPipeWrite
+	s.lock.Unlock()
+	s.inbox.lock.Lock()
+	alone := len(s.waiting) <= 1
+	s.inbox.lock.Unlock()
+	switch {
+	case idle && small && alone:
+		s.flush()
+	case idle:
+		go s.flush()
+	}
+	return nil
+}
+
+func (s *stdio) flush() {
+	for {
+		s.lock.Lock()
+		lines := s.queued
+		s.queued, s.writing = nil, len(lines) > 0
+		s.lock.Unlock()
+		if len(lines) == 0 {
+			return
+		}
+		_, _ = s.stdin.Write(lines)
+	}
+}
+
+// close waits for what the server wrote on its way out. Its owner has ended the process by now.
+func (s *stdio) close() {
+	select {
+	case <-s.drained:
+	case <-time.After(time.Second):
+	}
+}
