@@ -1,0 +1,129 @@
+package launcher
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/mcpfine/mcpfine/internal/proc"
+)
+
+// CacheDir is where servers are installed: MCPFINE_CACHE, or mcpfine in the user's cache folder.
+func CacheDir() (string, error) {
+	if dir := os.Getenv("MCPFINE_CACHE"); dir != "" {
+		return filepath.Abs(dir)
+	}
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("%w; set MCPFINE_CACHE to a folder for installs", err)
+	}
+	return filepath.Join(dir, "mcpfine"), nil
+}
+
+const installTimeout = 20 * time.Minute
+
+var unsafeInName = regexp.MustCompile(`[^\w.-]+`)
+
+// once builds a directory in the cache unless it is there, and returns it. The key holds all that
+// the contents depend on. The stamp is written last, so an interrupted build is redone; building in
+// place matters because a virtual environment cannot be moved.
+func (in *Installer) once(ctx context.Context, name string, key []string, build func(ctx context.Context, dir string) error) (string, error) {
+	sum := sha256.Sum256([]byte(strings.Join(append(key, in.cache), "\x00")))
+	dir := filepath.Join(in.cache, fmt.Sprintf("%.60s-%x", strings.Trim(unsafeInName.ReplaceAllString(name, "-"), "-."), sum[:5]))
+	stamp := filepath.Join(dir, ".complete")
+	if err := os.MkdirAll(in.cache, 0o755); err != nil {
+		return "", fmt.Errorf("%w; set MCPFINE_CACHE to a folder that can be written", err)
+	}
+	lock := flock.New(dir + ".lock")
+	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	if _, err := os.Stat(stamp); err == nil {
+		return dir, nil
+	}
+	in.Announce("installing " + name)
+	if err := os.RemoveAll(dir); err != nil {
+		return "", err
+	}
+	if err := os.Mkdir(dir, 0o755); err != nil {
+		return "", err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, installTimeout, fmt.Errorf("not done after %v; check the network", installTimeout))
+	defer cancel()
+	if err := build(ctx, dir); err != nil {
+		return "", err
+	}
+	return dir, os.WriteFile(stamp, nil, 0o644)
+}
+
+// run runs one install step and returns its output.
+func (in *Installer) run(ctx context.Context, dir string, argv ...string) (string, error) {
+	outcome, err := proc.Run(ctx, proc.Command{Argv: argv, Dir: dir, Env: in.toolEnv()})
+	return strings.TrimSpace(outcome.Stdout), err
+}
+
+// toolEnv keeps the package managers out of the user's own caches, and from looking for updates.
+func (in *Installer) toolEnv() []string {
+	return []string{
+		"npm_config_cache=" + filepath.Join(in.cache, "npm"), "npm_config_update_notifier=false",
+		"npm_config_audit=false", "npm_config_fund=false",
+		"PIP_CACHE_DIR=" + filepath.Join(in.cache, "pip"), "PIP_DISABLE_PIP_VERSION_CHECK=1",
+		"UV_CACHE_DIR=" + filepath.Join(in.cache, "uv"), "UV_PYTHON_DOWNLOADS=never",
+		"DENO_DIR=" + filepath.Join(in.cache, "deno"), "DENO_NO_UPDATE_CHECK=1", "GOWORK=off",
+	}
+}
+
+// missing is a toolchain that this machine lacks: a reason to skip a built-in row, not a failure.
+type missing string
+
+func (m missing) Error() string { return string(m) }
+
+var versionNumber = regexp.MustCompile(`\d+\.\d+(\.\d+)?`)
+
+// version asks a program for its version, once.
+func (in *Installer) version(ctx context.Context, program string) (string, error) {
+	if version, asked := in.versions[program]; asked {
+		return version, nil
+	}
+	if _, err := exec.LookPath(program); err != nil {
+		return "", missing(program + " is not on PATH")
+	}
+	argument := "--version"
+	if program == "go" {
+		argument = "version"
+	}
+	output, err := in.run(ctx, "", program, argument)
+	if err != nil {
+		return "", err
+	}
+	in.versions[program] = versionNumber.FindString(output)
+	return in.versions[program], nil
+}
+
+// fingerprint changes whenever a file of the source does.
+func fingerprint(source fs.FS) string {
+	if source == nil {
+		return ""
+	}
+	sum := sha256.New()
+	_ = fs.WalkDir(source, ".", func(path string, _ fs.DirEntry, _ error) error {
+		data, _ := fs.ReadFile(source, path)
+		_, err := fmt.Fprintf(sum, "%s %d %s", path, len(data), data)
+		return err
+	})
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}
+
+func writeFile(dir, name, content string) error {
+	return os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644)
+}

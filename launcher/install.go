@@ -1,0 +1,172 @@
+package launcher
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Package is a server to install: from a registry by name and version, or built from source.
+type Package struct {
+	Ecosystem     string
+	Name, Version string
+	// Source holds the files of a server that is in no registry.
+	Source fs.FS
+	// Bin chooses among several executables.
+	Bin  string
+	Args []string
+}
+
+// Install is where a package went.
+type Install struct {
+	Ecosystem string
+	// Dir holds the server and what it needs to run, and no build tool.
+	Dir string
+	// Entry is the file that a direct launch runs.
+	Entry string
+	// Runtime is a name and version, such as "node 22.1.0", and Empty is its empty program.
+	Runtime string
+	Empty   []string
+	// Versions has the server, its SDK and the launcher.
+	Versions map[string]string
+}
+
+// Installer installs each package once, into its own directory in the cache.
+type Installer struct {
+	// Announce is told of each install before it starts.
+	Announce func(string)
+
+	cache    string
+	versions map[string]string
+	python   string
+}
+
+// NewInstaller uses CacheDir.
+func NewInstaller() (*Installer, error) {
+	cache, err := CacheDir()
+	return &Installer{Announce: func(string) {}, cache: cache, versions: map[string]string{}}, err
+}
+
+// job is one package on its way to being launchable.
+type job struct {
+	ctx context.Context
+	*Package
+	words    map[string]string // for the braces in a launcher's arguments
+	versions map[string]string
+}
+
+var installers = map[string]func(*Installer, *job) error{
+	NPM: (*Installer).installNPM, PyPI: (*Installer).installPyPI, Go: (*Installer).installGo,
+}
+
+// Target installs the package if need be and returns it under a launcher. If a toolchain is absent the
+// target is skipped, and if an install fails it has an error.
+func (in *Installer) Target(ctx context.Context, p *Package, launcherName string) *Target {
+	target := &Target{Launcher: launcherName}
+	err := in.resolve(&job{ctx, p, map[string]string{}, map[string]string{}}, target)
+	if absent, ok := errors.AsType[missing](err); ok {
+		target.Skipped = string(absent)
+	} else {
+		target.Err = err
+	}
+	return target
+}
+
+func (in *Installer) resolve(j *job, target *Target) (err error) {
+	l := findLauncher(j.Ecosystem, target.Launcher)
+	if l == nil {
+		return fmt.Errorf("%s cannot start a %s package; use %s", target.Launcher, j.Ecosystem, strings.Join(j.Launchers(true), ", "))
+	}
+	if program := l.argv[0]; !strings.HasPrefix(program, "{") {
+		if j.versions[program], err = in.version(j.ctx, program); err != nil {
+			return err
+		}
+	}
+	if err := installers[j.Ecosystem](in, j); err != nil {
+		return err
+	}
+	if l.prepare != nil {
+		if err := l.prepare(in, j); err != nil {
+			return err
+		}
+	}
+	target.Direct, target.Env = l.direct, slices.Concat(in.toolEnv(), l.env)
+	// Without this, a machine that forbids bytecode would recompile uv's installs, and not pip's, at every start.
+	target.Env = append(target.Env, "PYTHONDONTWRITEBYTECODE=")
+	if j.Source != nil {
+		// The runtime's defaults are what is measured. Node would parse extra certificates at every start.
+		target.Env = append(target.Env, "NODE_EXTRA_CA_CERTS=", "NODE_OPTIONS=", "PYTHONUNBUFFERED=")
+	}
+	if l.runtime != "node" {
+		delete(j.versions, "node")
+	}
+	target.Argv = slices.Concat(j.expand(l.argv), j.Args)
+	if l.direct && !isScript(j.words["entry"]) {
+		target.Argv = slices.Concat([]string{j.words["entry"]}, j.Args)
+	}
+	target.Install = &Install{
+		Ecosystem: j.Ecosystem, Dir: j.words["dir"], Entry: j.words["entry"], Versions: j.versions,
+		Runtime: l.runtime + " " + j.versions[l.runtime], Empty: j.expand(l.empty),
+	}
+	return nil
+}
+
+var placeholder = regexp.MustCompile(`\{\w+\}`)
+
+func (j *job) expand(template []string) (argv []string) {
+	for _, word := range template {
+		argv = append(argv, placeholder.ReplaceAllStringFunc(word, func(name string) string { return j.words[name[1:len(name)-1]] }))
+	}
+	return argv
+}
+
+// isScript tells an interpreter's input from the native executables that some packages ship.
+func isScript(entry string) bool {
+	file, err := os.Open(entry)
+	if err != nil {
+		return true
+	}
+	defer file.Close()
+	head := make([]byte, 256)
+	n, _ := file.Read(head)
+	return !slices.Contains(head[:n], 0)
+}
+
+// chooseBin picks the executable as npx does: the one asked for, the only one, or the one named like the package.
+func (j *job) chooseBin(files map[string]string) error {
+	names := slices.Sorted(maps.Keys(files))
+	name := j.Bin
+	if name == "" {
+		if name = path.Base(j.Name); files[name] == "" && len(slices.Compact(slices.Sorted(maps.Values(files)))) == 1 {
+			name = names[0]
+		}
+	}
+	switch {
+	case len(files) == 0:
+		return fmt.Errorf("%s has no executable, so it cannot be started as a server; check the name", j.Name)
+	case files[name] == "":
+		return fmt.Errorf("choose one of the executables of %s with --bin: %s", j.Name, strings.Join(names, ", "))
+	}
+	j.words["bin"], j.words["entry"] = name, files[name]
+	return nil
+}
+
+var sdkName = regexp.MustCompile(`modelcontextprotocol|^(mcp|fastmcp|rmcp|zod|pydantic)$|/mcp-go$`)
+
+// noteVersion keeps the versions that explain a result: the server's own and its SDK's.
+func (j *job) noteVersion(name, version string) {
+	if version != "" && (sdkName.MatchString(name) || j.Source == nil && strings.EqualFold(name, j.Name)) {
+		j.versions[name] = version
+	}
+}
+
+func (j *job) key(more ...string) []string {
+	return append([]string{j.Ecosystem, j.Name, j.Version, fingerprint(j.Source)}, more...)
+}

@@ -1,0 +1,85 @@
+package launcher
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/mcpfine/mcpfine/internal/testenv"
+)
+
+func TestSplitUndoesJoin(t *testing.T) {
+	word := rapid.StringOf(rapid.RuneFrom([]rune(`ab '"\$*~{,}.=#;|日`)))
+	rapid.Check(t, func(t *rapid.T) {
+		words := append([]string{"program"}, rapid.SliceOf(word).Draw(t, "words")...)
+		if got, err := Split(Join(words)); err != nil || !slices.Equal(got, words) {
+			t.Fatalf("%s gave %q, %v", Join(words), got, err)
+		}
+	})
+}
+
+func TestSplitRefusesShellOperators(t *testing.T) {
+	for _, line := range []string{"cd x && node s.js", "node s.js | tee log", "node $(which s)", "node 'open"} {
+		if _, err := Split(line); err == nil || !strings.Contains(err.Error(), "sh -c") {
+			t.Errorf("%s: %v", line, err)
+		}
+	}
+}
+
+func TestLeadingAssignmentsAreEnvironment(t *testing.T) {
+	target, err := FromArgv([]string{"KEY=hunter2", "/usr/bin/node", "s.js", "--api-key", "sk-12345"})
+	testenv.Check(t, err)
+	if target.Name != "node s.js --api-key ***" || !slices.Equal(target.Env, []string{"KEY=hunter2"}) {
+		t.Errorf("%+v", target)
+	}
+}
+
+func TestInterruptedInstallIsRedoneAndACompleteOneIsNot(t *testing.T) {
+	t.Setenv("MCPFINE_CACHE", t.TempDir())
+	installer, err := NewInstaller()
+	testenv.Check(t, err)
+	builds := 0
+	build := func(_ context.Context, dir string) error {
+		if builds++; builds == 1 {
+			testenv.Write(t, dir, "half-written", "")
+			return context.Canceled
+		}
+		return nil
+	}
+	if _, err := installer.once(t.Context(), "x", nil, build); !errors.Is(err, context.Canceled) {
+		t.Fatal(err)
+	}
+	for range 2 {
+		dir, err := installer.once(t.Context(), "x", nil, build)
+		testenv.Check(t, err)
+		if _, err := os.Stat(filepath.Join(dir, "half-written")); err == nil || builds != 2 {
+			t.Errorf("after %d builds, leftovers: %v", builds, err)
+		}
+	}
+}
+
+func TestChooseBin(t *testing.T) {
+	for _, c := range []struct {
+		bin   string
+		files map[string]string
+		want  string
+	}{
+		{"", map[string]string{"other": "a"}, "other"},
+		{"", map[string]string{"pkg": "a", "other": "b"}, "pkg"},
+		{"", map[string]string{"x": "a", "y": "a"}, "x"},
+		{"y", map[string]string{"x": "a", "y": "b"}, "y"},
+		{"", map[string]string{"x": "a", "y": "b"}, "--bin: x, y"},
+		{"", nil, "check the name"},
+	} {
+		j := &job{Package: &Package{Name: "@scope/pkg", Bin: c.bin}, words: map[string]string{}}
+		if err := j.chooseBin(c.files); err == nil && j.words["bin"] != c.want || err != nil && !strings.HasSuffix(err.Error(), c.want) {
+			t.Errorf("%+v: chose %q, %v", c, j.words["bin"], err)
+		}
+	}
+}

@@ -1,0 +1,73 @@
+package launcher
+
+import "slices"
+
+// Ecosystems that a package can belong to.
+const (
+	NPM  = "npm"
+	PyPI = "pypi"
+	Go   = "go"
+)
+
+// launcher is one way to start an installed server. Words in braces come from the install.
+type launcher struct {
+	name, ecosystem string
+	runtime         string // the program that ends up running the server
+	direct          bool
+	byDefault       bool
+	argv            []string
+	env             []string // keeps a timed launch off the network
+	prepare         func(*Installer, *job) error
+	empty           []string // the runtime's empty program
+}
+
+var (
+	emptyNode   = []string{"node", "{empty}"}
+	emptyPython = []string{"{python}", "-c", "pass"}
+	emptyNative = []string{"{empty}"}
+)
+
+var launchers = []launcher{
+	{name: "binary", ecosystem: Go, runtime: "go", direct: true, byDefault: true, argv: []string{"{entry}"}, empty: emptyNative},
+	{
+		name: "go-run", ecosystem: Go, runtime: "go", argv: []string{"go", "-C", "{dir}", "run", "./cmd/{bin}"},
+		env: []string{"GOPROXY=off"}, empty: emptyNative,
+	},
+	{name: "node", ecosystem: NPM, runtime: "node", direct: true, byDefault: true, argv: []string{"node", "{entry}"}, empty: emptyNode},
+	{
+		name: "npx", ecosystem: NPM, runtime: "node", byDefault: true,
+		argv: []string{"npx", "--prefix", "{dir}", "--offline", "--no-install", "{bin}"}, empty: emptyNode,
+	},
+	{name: "bun", ecosystem: NPM, runtime: "bun", direct: true, argv: []string{"bun", "--no-install", "{entry}"}, empty: []string{"bun", "{empty}"}},
+	{
+		name: "deno", ecosystem: NPM, runtime: "deno", direct: true,
+		argv: []string{"deno", "run", "--allow-all", "--cached-only", "{entry}"}, empty: []string{"deno", "run", "{empty}"},
+	},
+	{name: "python", ecosystem: PyPI, runtime: "python", direct: true, byDefault: true, argv: []string{"{python}", "{entry}"}, empty: emptyPython},
+	{
+		name: "uvx", ecosystem: PyPI, runtime: "python", byDefault: true, prepare: (*Installer).prepareUvx, empty: emptyPython,
+		argv: []string{"{uvx}", "--offline", "--python", "{base}", "--constraints", "{pins}", "--from", "{spec}", "{bin}"},
+	},
+	{
+		name: "uv-run", ecosystem: PyPI, runtime: "python", prepare: (*Installer).prepareUvProject, empty: emptyPython,
+		argv: []string{"{uv}", "run", "--offline", "--project", "{project}", "{bin}"},
+	},
+}
+
+// Launchers names the launchers that can start the package; with all false, those used unless others are asked for.
+func (p *Package) Launchers(all bool) (names []string) {
+	for _, l := range launchers {
+		if l.ecosystem == p.Ecosystem && (all || l.byDefault) {
+			names = append(names, l.name)
+		}
+	}
+	return names
+}
+
+func findLauncher(ecosystem, name string) *launcher {
+	i := slices.IndexFunc(launchers, func(l launcher) bool { return l.ecosystem == ecosystem && l.name == name })
+	if i < 0 {
+		return nil
+	}
+	return &launchers[i]
+}

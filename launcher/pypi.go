@@ -1,0 +1,134 @@
+package launcher
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// findPython returns the interpreter itself, past any version manager's shim, and its version.
+func (in *Installer) findPython(ctx context.Context) (path, version string, err error) {
+	for _, name := range []string{"python3", "python"} {
+		if _, absent := exec.LookPath(name); absent != nil || in.python != "" {
+			continue
+		}
+		const script = `import importlib.util as u, sys; print(sys.executable if sys.version_info >= (3, 10) and u.find_spec("ensurepip") else "")`
+		in.python, _ = in.run(ctx, "", name, "-c", script)
+	}
+	if in.python == "" {
+		return "", "", missing("Python 3.10 or later, with venv and pip, is not on PATH")
+	}
+	version, err = in.version(ctx, in.python)
+	return in.python, version, err
+}
+
+func executable(name string) string {
+	if runtime.GOOS == "windows" {
+		return name + ".exe"
+	}
+	return name
+}
+
+func inVenv(dir, program string) string {
+	if runtime.GOOS == "windows" {
+		return filepath.Join(dir, "venv", "Scripts", executable(program))
+	}
+	return filepath.Join(dir, "venv", "bin", program)
+}
+
+func (in *Installer) newVenv(ctx context.Context, dir string, pipArguments ...string) error {
+	if _, err := in.run(ctx, dir, in.python, "-m", "venv", "venv"); err != nil {
+		return err
+	}
+	_, err := in.run(ctx, dir, append([]string{inVenv(dir, "python"), "-m", "pip"}, pipArguments...)...)
+	return err
+}
+
+// describePython prints the package's scripts, and every installed version.
+const describePython = `
+import json, os, sys, sysconfig
+from importlib import metadata
+folder = os.path.realpath(sysconfig.get_path("scripts"))
+files = [os.path.realpath(f.locate()) for f in metadata.files(sys.argv[1])]
+scripts = {os.path.basename(f).removesuffix(".exe"): f for f in files if os.path.dirname(f) == folder}
+print(json.dumps({"scripts": scripts, "versions": {d.metadata["Name"]: d.version for d in metadata.distributions()}}))
+`
+
+func (in *Installer) installPyPI(j *job) (err error) {
+	if j.words["base"], j.versions["python"], err = in.findPython(j.ctx); err != nil {
+		return err
+	}
+	spec := j.Name
+	if j.Source != nil {
+		if spec, err = in.buildWheel(j); err != nil {
+			return err
+		}
+	} else if j.Version != "" {
+		spec += "==" + j.Version
+	}
+	name, _, _ := strings.Cut(j.Name, "[")
+	dir, err := in.once(j.ctx, j.Name, j.key(in.python, j.versions["python"]), func(ctx context.Context, dir string) error {
+		var constraints []byte
+		if j.Source != nil {
+			constraints, _ = fs.ReadFile(j.Source, "constraints.txt")
+		}
+		if err := writeFile(dir, "constraints.txt", string(constraints)); err != nil {
+			return err
+		}
+		if err := in.newVenv(ctx, dir, "install", "--constraint", "constraints.txt", "--", spec); err != nil {
+			return err
+		}
+		// uv is held to what pip chose, so that every launcher runs the same code.
+		pins, err := in.run(ctx, dir, inVenv(dir, "python"), "-m", "pip", "list", "--format=freeze")
+		if err != nil {
+			return err
+		}
+		description, err := in.run(ctx, dir, inVenv(dir, "python"), "-c", describePython, name)
+		return errors.Join(err, writeFile(dir, "pins.txt", pins), writeFile(dir, "description.json", description))
+	})
+	if err != nil {
+		return err
+	}
+	j.words["dir"], j.words["spec"], j.words["python"], j.words["pins"] = dir, spec, inVenv(dir, "python"), fileURL(dir, "pins.txt")
+	return j.readPyPIPackage(dir)
+}
+
+// uv splits the value of --constraints at spaces, which a URL does not have.
+func fileURL(dir, name string) string {
+	return "file:///" + strings.ReplaceAll(strings.TrimPrefix(filepath.ToSlash(filepath.Join(dir, name)), "/"), " ", "%20")
+}
+
+func (j *job) readPyPIPackage(dir string) error {
+	data, err := os.ReadFile(filepath.Join(dir, "description.json"))
+	if err != nil {
+		return err
+	}
+	var description struct{ Scripts, Versions map[string]string }
+	if err := json.Unmarshal(data, &description); err != nil {
+		return err
+	}
+	for name, version := range description.Versions {
+		j.noteVersion(name, version)
+	}
+	return j.chooseBin(description.Scripts)
+}
+
+func (in *Installer) buildWheel(j *job) (string, error) {
+	dir, err := in.once(j.ctx, j.Name+" (build)", j.key(), func(ctx context.Context, dir string) error {
+		if err := os.CopyFS(filepath.Join(dir, "source"), j.Source); err != nil {
+			return err
+		}
+		if err := in.newVenv(ctx, dir, "wheel", "--no-deps", "./source"); err != nil {
+			return err
+		}
+		return os.RemoveAll(filepath.Join(dir, "venv"))
+	})
+	return filepath.Join(dir, fmt.Sprintf("%s-%s-py3-none-any.whl", strings.ReplaceAll(j.Name, "-", "_"), j.Version)), err
+}

@@ -1,0 +1,120 @@
+// Package launcher turns what a user names into something to start: arguments, an environment, and
+// the installs that they need.
+package launcher
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/shell"
+
+	"github.com/mcpfine/mcpfine/internal/secret"
+)
+
+// Target is one server, started one way.
+type Target struct {
+	Name string
+	// Server is shared by the targets that start the same server under different launchers.
+	Server, Launcher string
+	// Direct is true when the launcher is the runtime itself.
+	Direct bool
+
+	Argv []string
+	Env  []string // K=V, added to mcpfine's own environment
+	Dir  string
+	// Saved is a file holding a tools/list reply, which stands in for a server.
+	Saved string
+
+	// Skipped says why the target is left out, and Err why it cannot be started.
+	Skipped string
+	Err     error
+	// Secrets are masked in all output, beside those that are recognized in Argv.
+	Secrets []string
+	Client  Client
+	// Install is set for a server that mcpfine installed.
+	Install *Install
+}
+
+// Client says how a target is spoken to. The zero value gives the defaults.
+type Client struct {
+	Era          string        // "auto", "legacy" or "modern"
+	Timeout      time.Duration // for each step
+	MaxMessage   int           // bytes
+	Capabilities []string      // of "roots", "sampling" and "elicitation"
+}
+
+// AddEnv sets K=V pairs for the server, and treats their values as secrets.
+func (t *Target) AddEnv(pairs ...string) {
+	t.Env = append(t.Env, pairs...)
+	t.Secrets = append(t.Secrets, secret.InEnv(pairs)...)
+}
+
+// AllSecrets lists every value that must not appear in output about the target.
+func (t *Target) AllSecrets() []string { return slices.Concat(t.Secrets, secret.InArgs(t.Argv)) }
+
+// String is the command line or file, with its secrets still in it.
+func (t *Target) String() string {
+	if t.Saved != "" {
+		return t.Saved
+	}
+	return Join(t.Argv)
+}
+
+var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+
+// FromArgv makes a target of a command's words. Leading K=V words set its environment.
+func FromArgv(argv []string) (*Target, error) {
+	target := &Target{}
+	for len(argv) > 0 && assignment.MatchString(argv[0]) {
+		target.AddEnv(argv[0])
+		argv = argv[1:]
+	}
+	if len(argv) == 0 || argv[0] == "" {
+		return nil, errors.New("the command is empty; give one such as 'node server.js'")
+	}
+	target.Argv = argv
+	target.Name = secret.NewMasker(target.AllSecrets()...).Text(strings.Join(append([]string{shortProgram(argv)}, argv[1:]...), " "))
+	return target, nil
+}
+
+func shortProgram(argv []string) string {
+	if len(argv) > 1 && filepath.IsAbs(argv[0]) {
+		return filepath.Base(argv[0])
+	}
+	return argv[0]
+}
+
+// Split cuts a command line into words as a shell would, with quotes, ~ and $VARIABLE.
+func Split(line string) ([]string, error) {
+	if info, err := os.Stat(line); err == nil && !info.IsDir() {
+		return []string{line}, nil
+	}
+	if runtime.GOOS == "windows" {
+		line = strings.ReplaceAll(line, `\`, `/`)
+	}
+	words, err := shell.Fields(line, nil)
+	if err != nil {
+		return nil, fmt.Errorf("cannot split the command (%w); it runs without a shell, so for pipes or && write: sh -c '...'", err)
+	}
+	return words, nil
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./{}-]+$`)
+
+// Join writes words as a command line that a shell would split into the same words.
+func Join(words []string) string {
+	quoted := slices.Clone(words)
+	for i, word := range words {
+		if !plainWord.MatchString(word) || strings.Contains(word, "{") && strings.ContainsAny(word, ",.") {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}

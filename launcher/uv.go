@@ -1,0 +1,71 @@
+package launcher
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+const uvRequirement = "uv==0.13.15"
+
+// findUv uses the uv on PATH, and otherwise installs one from PyPI into the cache.
+func (in *Installer) findUv(j *job) (err error) {
+	uv, uvAbsent := exec.LookPath("uv")
+	uvx, uvxAbsent := exec.LookPath("uvx")
+	if uvAbsent != nil || uvxAbsent != nil {
+		dir, err := in.once(j.ctx, "uv", []string{uvRequirement}, func(ctx context.Context, dir string) error {
+			return in.newVenv(ctx, dir, "install", uvRequirement)
+		})
+		if err != nil {
+			return err
+		}
+		uv, uvx = inVenv(dir, "uv"), inVenv(dir, "uvx")
+	}
+	j.words["uv"], j.words["uvx"] = uv, uvx
+	j.versions["uv"], err = in.version(j.ctx, uv)
+	return err
+}
+
+// uvKey changes when pip's install is redone, since its pins may then differ.
+func (j *job) uvKey() []string {
+	pins, _ := os.ReadFile(filepath.Join(j.words["dir"], "pins.txt"))
+	return []string{j.words["dir"], j.versions["uv"], string(pins)}
+}
+
+// prepareUvx fills uv's cache, without starting the server, so that timed launches can be offline.
+func (in *Installer) prepareUvx(j *job) error {
+	if err := in.findUv(j); err != nil {
+		return err
+	}
+	_, err := in.once(j.ctx, j.Name+" (uvx)", j.uvKey(), func(ctx context.Context, dir string) error {
+		_, err := in.run(ctx, dir, j.expand([]string{"{uvx}", "--python", "{base}", "--constraints", "{pins}", "--from", "{spec}", "python", "-c", "pass"})...)
+		return err
+	})
+	return err
+}
+
+// prepareUvProject makes a synced project whose one dependency is the server.
+func (in *Installer) prepareUvProject(j *job) (err error) {
+	if err := in.findUv(j); err != nil {
+		return err
+	}
+	j.words["project"], err = in.once(j.ctx, j.Name+" (uv project)", j.uvKey(), func(ctx context.Context, dir string) error {
+		pins, err := os.ReadFile(filepath.Join(j.words["dir"], "pins.txt"))
+		if err != nil {
+			return err
+		}
+		constraints, _ := json.Marshal(strings.Fields(string(pins)))
+		project := fmt.Sprintf("[project]\nname = \"mcpfine-host\"\nversion = \"0\"\nrequires-python = \"==%s\"\n\n[tool.uv]\nconstraint-dependencies = %s\n",
+			j.versions["python"], constraints)
+		if err := writeFile(dir, "pyproject.toml", project); err != nil {
+			return err
+		}
+		_, err = in.run(ctx, dir, j.expand([]string{"{uv}", "add", "--python", "{base}", "{spec}"})...)
+		return err
+	})
+	return err
+}

@@ -1,0 +1,1 @@
+"""The incident server and its variants."""

@@ -1,0 +1,59 @@
+// Package servers embeds the incident server, written once for each SDK with that SDK's defaults
+// left alone, and the built-in suite that measures it.
+package servers
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+//go:embed go ts-v*/*.json ts-v*/src python*/*.toml python/*.txt python*/*/*.py
+var sources embed.FS
+
+//go:embed suite.yaml
+var suite string
+
+// Suite is the text of the built-in suite file.
+func Suite() string { return suite }
+
+type server struct {
+	ecosystem, name string
+	variants        []string
+}
+
+var everywhere = []string{"boom", "dirty"}
+
+var incidents = map[string]server{
+	"go":          {launcher.Go, "incident-go", everywhere},
+	"ts-v1":       {launcher.NPM, "incident-ts-v1", everywhere},
+	"ts-v2":       {launcher.NPM, "incident-ts-v2", everywhere},
+	"python":      {launcher.PyPI, "incident-server", everywhere},
+	"python-bare": {launcher.PyPI, "incident-bare", everywhere},
+}
+
+// Package returns an incident server to install. Variants have an executable of their own, so that
+// none of their code is in the server that is timed.
+func Package(name string, variants ...string) (*launcher.Package, error) {
+	s, known := incidents[name]
+	if !known {
+		return nil, fmt.Errorf("there is no incident server %q; use one of %s", name, strings.Join(slices.Sorted(maps.Keys(incidents)), ", "))
+	}
+	source, err := fs.Sub(sources, name)
+	if err != nil {
+		return nil, err
+	}
+	p := &launcher.Package{Ecosystem: s.ecosystem, Name: s.name, Version: "1.0.0", Source: source, Bin: "incident", Args: variants}
+	for _, variant := range variants {
+		if !slices.Contains(s.variants, variant) {
+			return nil, fmt.Errorf("%s has no variant %q; use any of %s", name, variant, strings.Join(s.variants, ", "))
+		}
+		p.Bin = "incident-variants"
+	}
+	return p, nil
+}
