@@ -1,0 +1,23 @@
+.PHONY: build bench test lint targets reference clean
+
+# Property tests are seeded, so that a failure repeats.
+export RAPID_SEED ?= 1
+
+build:
+	CGO_ENABLED=0 go build -o bin/mcpfine ./cmd/mcpfine
+
+bench: build
+	bin/mcpfine suite --out results/latest $(FLAGS)
+
+test:
+	go test -timeout 14m $(FLAGS) ./...
+
+lint:
+	scripts/lint.sh
+
+# mcpfine's own speed targets. Run them on a quiet machine.
+targets:
+	scripts/tools.sh targets go test ./benchmarks -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 30m -v
+
+clean:
+	rm -rf bin dist results/latest

@@ -1,0 +1,19 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/mcpfine/mcpfine/internal/suite"
+)
+
+func (a *app) benchCommand() *cobra.Command {
+	m := a.newMeasuring(&cobra.Command{
+		Use:   "bench TARGET...",
+		Short: "Start-up time and memory, side by side, with each catalogue's tokens",
+		Long:  "Times each target from spawn to the last byte of tools/list, in interleaved rounds.",
+		Example: `  mcpfine bench 'node server.js' 'python server.py'
+  mcpfine bench --runs 50 --out results -- ./server --stdio`,
+	})
+	m.hide("max-resources")
+	return m.runOnTargets(suite.Startup, suite.Tools)
+}

@@ -1,0 +1,89 @@
+// Mcpfine tells you what an MCP server costs, why, and whether a change made it worse.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpfine/mcpfine/internal/secret"
+)
+
+// exitStatus is an outcome that has been reported already.
+type exitStatus int
+
+const (
+	gateFailed  exitStatus = 1
+	wrongUsage  exitStatus = 2
+	notMeasured exitStatus = 3
+	interrupted exitStatus = 130
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// version is set by the linker in a release.
+var version string
+
+func currentVersion() string {
+	if build, ok := debug.ReadBuildInfo(); ok && version == "" && build.Main.Version != "(devel)" {
+		version = build.Main.Version
+	}
+	if version == "" {
+		return "dev"
+	}
+	return version
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stop()
+	os.Exit(status)
+}
+
+// app is what every command shares.
+type app struct {
+	args           []string
+	stdout, stderr io.Writer
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	a := &app{args: args, stdout: stdout, stderr: stderr}
+	root := &cobra.Command{
+		Use:   "mcpfine",
+		Short: "What an MCP server costs, why, and whether a change made it worse",
+		Long: `mcpfine tells you what an MCP server costs, why, and whether a change made it worse.
+
+` + targetHelp + `
+
+Exit status: 0 fine; 1 a gate or a MUST check failed; 2 wrong usage or an unreadable file;
+3 a target could not be measured; 130 interrupted.`,
+		Example: `  mcpfine bench 'node server.js' 'python server.py'
+  mcpfine tokens -- node server.js
+  mcpfine suite --out results`,
+		Version: currentVersion(), SilenceErrors: true, SilenceUsage: true,
+	}
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, command.CommandPath())
+	})
+	root.AddCommand(a.benchCommand(), a.tokensCommand(), a.suiteCommand(), a.reportCommand())
+	root.SetArgs(append([]string{}, args...))
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	if status, reported := errors.AsType[exitStatus](err); reported {
+		return int(status)
+	}
+	if err != nil {
+		a.say("mcpfine: ", secret.NewMasker(secret.InArgs(args)...).Text(err.Error()))
+		return int(wrongUsage)
+	}
+	return 0
+}

@@ -1,0 +1,128 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/suite"
+	"github.com/mcpfine/mcpfine/internal/wire"
+	"github.com/mcpfine/mcpfine/tokens"
+)
+
+// measuring holds the flags of the commands that start servers.
+type measuring struct {
+	*app
+	output
+	targets
+	command    *cobra.Command
+	settings   suite.Settings
+	timeout    time.Duration
+	runs       int
+	warmup     int
+	maxMessage suite.Size
+}
+
+// newMeasuring adds the flags that all such commands take.
+func (a *app) newMeasuring(command *cobra.Command) *measuring {
+	m := &measuring{app: a, command: command, maxMessage: wire.DefaultMaxMessage}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.IntVar(&m.runs, "runs", suite.DefaultRuns, "timed launches of each target")
+	flags.IntVar(&m.warmup, "warmup", suite.DefaultWarmup, "rounds to discard first")
+	flags.Uint32Var(&m.settings.Seed, "seed", 0, "seed for the order of launches (default random)")
+	flags.DurationVar(&m.timeout, "timeout", wire.DefaultTimeout, "limit for each step")
+	flags.StringArrayVar(&m.settings.Env, "env", nil, "set `K=V` for the servers; the value is masked in output")
+	flags.StringVar(&m.settings.Override.Era, "era", "", "protocol era: auto (the default), legacy or modern")
+	flags.Var(&m.maxMessage, "max-message", "largest message accepted")
+	flags.IntVar(&m.settings.Weighing.MaxResources, "max-resources", 100, "resource bodies to read from one server")
+	m.output.addFlags(command)
+	return m
+}
+
+// hide keeps flags that do nothing in a command out of its help. They are still accepted.
+func (m *measuring) hide(names ...string) {
+	for _, name := range names {
+		_ = m.command.Flags().MarkHidden(name)
+	}
+}
+
+func (m *measuring) given(flag string) bool { return m.command.Flags().Changed(flag) }
+
+// prepare checks the flags and completes the settings.
+func (m *measuring) prepare() (err error) {
+	s := &m.settings
+	if err := errors.Join(
+		atLeast("--runs", m.runs, 1), atLeast("--warmup", m.warmup, 0), atLeast("--timeout", m.timeout, time.Millisecond),
+		atLeast("--max-resources", s.Weighing.MaxResources, 0), atLeast("--max-message", m.maxMessage, 1024),
+		s.Override.Validate(), m.check(),
+	); err != nil {
+		return err
+	}
+	for _, pair := range s.Env {
+		if strings.Index(pair, "=") < 1 {
+			return errors.New("--env needs NAME=VALUE")
+		}
+	}
+	if m.given("runs") {
+		s.Runs = m.runs
+	}
+	if m.given("warmup") {
+		s.Warmup = &m.warmup
+	}
+	if m.given("timeout") {
+		s.Override.Timeout = m.timeout
+	}
+	if !m.given("seed") {
+		s.Seed = rand.Uint32()
+	}
+	s.Args, s.MaxMessage = m.args, int(m.maxMessage)
+	s.Weighing.Counter, err = tokens.New(tokens.DefaultEncoding)
+	return err
+}
+
+// measure runs a suite.
+func (m *measuring) measure(file *suite.File) (*record.Run, error) {
+	bar := &progress{app: m.app}
+	defer bar.clear()
+	m.settings.Progress = bar.show
+	run, err := suite.Run(m.command.Context(), file, m.settings)
+	if err != nil {
+		return nil, fmt.Errorf("cannot start: %w", err)
+	}
+	run.Version = currentVersion()
+	return run, nil
+}
+
+// execute measures a suite, shows the run, and gives the exit status.
+func (m *measuring) execute(file *suite.File) error {
+	if err := m.prepare(); err != nil {
+		return err
+	}
+	run, err := m.measure(file)
+	if err != nil {
+		return err
+	}
+	if err := m.write(run, &m.output); err != nil {
+		return err
+	}
+	return outcome(run)
+}
+
+// runOnTargets makes the command measure these things on the targets that it is given.
+func (m *measuring) runOnTargets(measures ...string) *cobra.Command {
+	m.targets.addFlags(m.command)
+	m.command.RunE = func(_ *cobra.Command, args []string) error {
+		file, err := m.suiteOf(args, measures)
+		if err != nil {
+			return err
+		}
+		return m.execute(file)
+	}
+	return m.command
+}

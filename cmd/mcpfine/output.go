@@ -1,0 +1,119 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/report"
+	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/internal/suite"
+)
+
+// output holds the flags that say how a run is shown.
+type output struct {
+	format, dir string
+	options     report.Options
+}
+
+var formats = []string{"text", "json", "markdown", "csv"}
+
+func (o *output) addFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&o.format, "format", "text", strings.Join(formats, ", "))
+	flags.StringVar(&o.dir, "out", "", "also write run.json, the report, tables and charts to `DIR`")
+	flags.BoolVar(&o.options.Detail, "detail", false, "show every table")
+	flags.StringSliceVar(&o.options.Tables, "table", nil, "show only the table with this `ID`")
+	flags.IntVar(&o.options.Top, "top", report.DefaultTop, "list the `N` heaviest of each server")
+	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// check refuses bad flags before any time is spent on measuring.
+func (o *output) check() error {
+	if err := errors.Join(suite.OneOf("--format", formats, o.format), atLeast("--top", o.options.Top, 1)); err != nil || o.dir == "" {
+		return err
+	}
+	if err := os.MkdirAll(o.dir, 0o755); err != nil {
+		return fmt.Errorf("--out needs a folder that can be written: %w", err)
+	}
+	return nil
+}
+
+func atLeast[N ~int | ~int64 | ~float64](flag string, value, least N) error {
+	if !(value >= least) { //nolint:staticcheck // this form refuses NaN too
+		return fmt.Errorf("%s must be at least %v", flag, least)
+	}
+	return nil
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// write saves and prints a run. A failure of one does not stop the other.
+func (a *app) write(run *record.Run, o *output) error {
+	r, tableErr := report.New(run, o.options)
+	if tableErr != nil {
+		r.Tables = nil
+	}
+	var saveErr, err error
+	if o.dir != "" {
+		saveErr = r.Save(o.dir)
+	}
+	a.sayProblems(run)
+	switch o.format {
+	case "json":
+		err = run.Write(a.stdout)
+	case "markdown":
+		err = r.WriteMarkdown(a.stdout)
+	case "csv":
+		err = r.WriteCSV(a.stdout)
+	default:
+		err = r.WriteText(a.stdout, isTerminal(a.stdout) && os.Getenv("NO_COLOR") == "")
+	}
+	if o.dir != "" && saveErr == nil {
+		a.say("", "Wrote run.json, the report, tables and charts to "+o.dir)
+	}
+	return errors.Join(tableErr, saveErr, err)
+}
+
+// say writes to stderr, with the prefix on every line.
+func (a *app) say(prefix, message string) {
+	for line := range strings.SplitSeq(message, "\n") {
+		_, _ = fmt.Fprintln(a.stderr, prefix+show.Inert(strings.ReplaceAll(strings.TrimSuffix(line, "\r"), "\t", "    ")))
+	}
+}
+
+func (a *app) sayProblems(run *record.Run) {
+	for _, target := range run.Targets {
+		for _, warning := range target.Warnings {
+			a.say("warning: ", show.Inert(target.Name+": "+warning.Message))
+		}
+		if failure := target.Error; failure != nil {
+			a.say("error: ", show.Inert(target.Name+": "+failure.Error()))
+			if failure.Stderr != "" {
+				a.say("  | ", failure.Stderr)
+			}
+		}
+	}
+}
+
+// outcome is the exit status of a run that was measured just now.
+func outcome(run *record.Run) error {
+	if run.Interrupted {
+		return interrupted
+	}
+	for _, target := range run.Targets {
+		if target.Error != nil {
+			return notMeasured
+		}
+	}
+	return nil
+}

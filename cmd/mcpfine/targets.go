@@ -1,0 +1,110 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/internal/suite"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+const targetHelp = `A TARGET is one of:
+  'node server.js --flag'    a command line, split as a shell would and run without one
+  -- node server.js --flag   the same, as separate arguments
+  tools.json                 a saved tools/list reply (tokens and compare)`
+
+// targets holds the flags that say what to measure.
+type targets struct {
+	names, calls []string
+}
+
+func (t *targets) addFlags(command *cobra.Command) {
+	command.Long += "\n\n" + targetHelp
+	command.Flags().StringArrayVar(&t.names, "name", nil, "a name for each target, in order")
+}
+
+func (t *targets) addCallFlag(command *cobra.Command) {
+	command.Flags().StringArrayVar(&t.calls, "call", nil, "call a real tool, given as `NAME=JSON`")
+}
+
+// suiteOf turns the command line into a suite.
+func (m *measuring) suiteOf(args, measures []string) (*suite.File, error) {
+	entries, err := m.entries(args)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		if entry.Saved == "" {
+			continue
+		}
+		if !slices.Contains(measures, suite.Tokens) {
+			return nil, fmt.Errorf("%s is a saved file, and %s needs a server to start; use it with tokens or compare", entry.Saved, m.command.Name())
+		}
+		if _, err := bench.ReadCatalogue(entry.Saved); err != nil {
+			return nil, err
+		}
+	}
+	return &suite.File{Defaults: suite.Defaults{Measure: measures}, Targets: entries}, nil
+}
+
+func (m *measuring) entries(args []string) (entries []*suite.Entry, err error) {
+	dash := m.command.ArgsLenAtDash()
+	if dash < 0 {
+		dash = len(args)
+	}
+	for _, arg := range args[:dash] {
+		words, err := launcher.Split(arg)
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, m.entry(words))
+	}
+	if dash < len(args) {
+		entries = append(entries, m.entry(args[dash:]))
+	}
+	switch {
+	case len(entries) == 0:
+		return nil, fmt.Errorf("name a server, as in: %s 'node server.js'", m.command.CommandPath())
+	case len(m.names) > len(entries):
+		return nil, fmt.Errorf("there are %d --name flags for %d targets; give one for each, in order", len(m.names), len(entries))
+	}
+	calls, err := parseCalls(m.calls)
+	for i, entry := range entries {
+		if i < len(m.names) {
+			entry.Name = m.names[i]
+		}
+		entry.Calls = calls
+		if len(entry.Command) == 0 && entry.Command != nil {
+			return nil, errors.New("a target is empty; give a command such as 'node server.js'")
+		}
+		err = cmp.Or(err, entry.Validate())
+	}
+	return entries, err
+}
+
+func (t *targets) entry(words []string) *suite.Entry {
+	if len(words) == 1 && slices.Contains([]string{".json", ".jsonl"}, strings.ToLower(filepath.Ext(words[0]))) {
+		return &suite.Entry{Saved: words[0]}
+	}
+	return &suite.Entry{Command: append(suite.Words{}, words...)}
+}
+
+func parseCalls(flags []string) (calls []suite.Call, err error) {
+	for _, flag := range flags {
+		tool, text, _ := strings.Cut(flag, "=")
+		arguments := jsontext.Value(cmp.Or(text, "{}"))
+		if tool == "" || arguments.Compact() != nil || arguments.Kind() != '{' {
+			return nil, fmt.Errorf(`--call %s needs a JSON object, as in: --call 'search={"query":"x"}'`, tool)
+		}
+		calls = append(calls, suite.Call{Tool: tool, Arguments: suite.JSON(arguments)})
+	}
+	return calls, nil
+}

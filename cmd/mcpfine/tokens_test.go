@@ -1,0 +1,62 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/mcpfine/mcpfine/internal/testenv"
+)
+
+func TestTokensWeighsEverythingAServerSends(t *testing.T) {
+	target := measured(t, 0, "tokens", "--call", `echo={"text":"hello world"}`, "--call", `echo={"text":"no","fail":1}`, server(t)).Targets[0]
+	var got []string
+	for _, p := range target.Payloads {
+		got = append(got, fmt.Sprintf("%s %s: %s, %d tokens, %d bytes", p.Kind, p.Name, p.Outcome, p.Body.Tokens, p.BinaryBytes))
+	}
+	want := []string{
+		"resource test://text: result, 11 tokens, 0 bytes",
+		"resource test://blob: result, 0 tokens, 5 bytes",
+		"call echo: result, 2 tokens, 0 bytes",
+		"call echo: tool error, 1 tokens, 0 bytes",
+		"probe unknown tool: protocol error, 10 tokens, 0 bytes",
+		"probe unknown resource: protocol error, 3 tokens, 0 bytes",
+		"probe unknown method: protocol error, 3 tokens, 0 bytes",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+	if target.Instructions.Tokens != 5 || target.Resources.Count != 2 || target.Prompts.Count != 1 || target.Startup != nil {
+		t.Errorf("%+v", target)
+	}
+}
+
+func TestSavedRepliesInEveryShape(t *testing.T) {
+	const a, b = `{"name":"add","title":"Add"}`, `{"name": "add", "title": "\u0041dd"}`
+	for _, content := range []string{
+		`{"jsonrpc":"2.0","id":1,"result":{"tools":[` + a + `,` + b + `]}}`,
+		"\ufeff" + `{"tools":[` + a + ",\r\n" + b + `]}`,
+		`[` + a + `,` + b + `]`,
+		`{"result":{"capabilities":{"tools":{}}}}` + "\n" + `{"result":{"tools":[` + a + `]}}` + "\n" + `{"result":{"tools":[` + b + `]}}`,
+	} {
+		if tools := measured(t, 0, "tokens", testenv.Write(t, t.TempDir(), "my tools.json", content)).Targets[0].Tools; tools.Count != 2 || tools.Tokens != 18 {
+			t.Errorf("%s: %+v", content, tools)
+		}
+	}
+}
+
+func TestResourceBodyOfTheIncidentServers(t *testing.T) {
+	testenv.Installs(t)
+	testenv.Need(t, "npm", "python3")
+	file := testenv.Write(t, t.TempDir(), "suite.yaml", `
+measure: [tokens]
+targets:
+  - {server: ts-v1, variants: [boom, dirty], calls: [{tool: boom}]}
+  - {server: python, variants: [boom, dirty], calls: [{tool: boom}]}`)
+	output := mcpfine(t, 0, "suite", file).shows("ts-v1+boom+dirty 136 37", "python+boom+dirty 185 62", "10.0.3.7:5432", "Error executing tool boom")
+	if !strings.Contains(output.stderr, "ts-v1+boom+dirty/node: stdout holds text that is not MCP, first before the first reply") {
+		t.Error(output.stderr)
+	}
+}

@@ -1,0 +1,165 @@
+// Package chart draws horizontal charts, one row a target, with gonum/plot.
+package chart
+
+import (
+	"image/color"
+	"io"
+
+	"github.com/charmbracelet/x/ansi"
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgsvg"
+
+	"github.com/mcpfine/mcpfine/internal/show"
+)
+
+// Formats are the file endings that Write knows.
+var Formats = []string{"svg", "png"}
+
+// Chart is Dots or Stack.
+type Chart interface {
+	frame() frame
+	plot.Plotter
+}
+
+// frame is all of a chart but its marks.
+type frame struct {
+	title, axis    string
+	labels, values []string // to the left and the right of each row
+	legend         []string
+	min, max       float64
+	logarithmic    bool
+}
+
+// The Okabe-Ito palette, whose colours stay apart for colour-blind readers.
+var palette = []color.NRGBA{
+	{0x00, 0x72, 0xB2, 0xFF}, {0xE6, 0x9F, 0x00, 0xFF}, {0x00, 0x9E, 0x73, 0xFF}, {0xCC, 0x79, 0xA7, 0xFF},
+	{0x56, 0xB4, 0xE9, 0xFF}, {0xD5, 0x5E, 0x00, 0xFF}, {0x99, 0x99, 0x99, 0xFF},
+}
+
+// Lengths are in points.
+const (
+	width     vg.Length = 560
+	margin    vg.Length = 12
+	rowHeight vg.Length = 21
+	lineSpace vg.Length = 16
+	axisSpace vg.Length = 36
+	fontSize  vg.Length = 10
+)
+
+func textStyle(size vg.Length) text.Style {
+	return text.Style{
+		Color: color.Gray{0x22}, Font: font.From(font.Font{Typeface: "Liberation", Variant: "Sans"}, size),
+		Handler: plot.DefaultTextHandler, YAlign: text.YCenter,
+	}
+}
+
+// shorten cuts the middle out of a long name, since names tend to differ at their ends.
+func shorten(name string, style text.Style, limit vg.Length) string {
+	name = show.Inert(name)
+	short, columns := name, ansi.StringWidth(name)
+	for keep := min(columns, 120) / 2; keep > 1 && style.Width(short) > limit; keep-- {
+		short = ansi.Truncate(name, keep, "") + "…" + ansi.TruncateLeft(name, columns-keep+1, "")
+	}
+	return short
+}
+
+type legendEntry struct {
+	text string
+	x    vg.Length
+	line int
+}
+
+func layOutLegend(names []string, style text.Style) (entries []legendEntry, lines int) {
+	x := width
+	for _, name := range names {
+		name = shorten(name, style, width/3)
+		length := style.Width(name) + 2.4*fontSize
+		if x+length > width-margin {
+			x, lines = margin, lines+1
+		}
+		entries, x = append(entries, legendEntry{name, x, lines}), x+length
+	}
+	return entries, lines
+}
+
+// Write draws the chart in one of Formats. It is as tall as its rows need.
+func Write(w io.Writer, chart Chart, format string) error {
+	f, style := chart.frame(), textStyle(fontSize)
+	legend, legendLines := layOutLegend(f.legend, style)
+	top := margin + lineSpace*vg.Length(legendLines+1) + lineSpace/2
+	height := top + rowHeight*vg.Length(len(f.labels)) + axisSpace + margin
+
+	var canvas vg.CanvasWriterTo = vgsvg.New(width, height)
+	if format == "png" {
+		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(200))}
+	}
+	page := draw.New(canvas)
+	fill(page, color.White, page.Rectangle)
+	write(page, textStyle(1.25*fontSize), margin, height-margin-lineSpace/3, f.title)
+	for i, entry := range legend {
+		y := height - margin - lineSpace*(vg.Length(entry.line)+0.6)
+		fill(page, palette[i%len(palette)], box(entry.x, entry.x+0.9*fontSize, y, 0.9*fontSize))
+		write(page, style, entry.x+1.2*fontSize, y, entry.text)
+	}
+
+	var valueWidth vg.Length
+	for _, value := range f.values {
+		valueWidth = max(valueWidth, style.Width(value))
+	}
+	p := f.axes(style)
+	p.Add(chart)
+	area := draw.Crop(page, margin, -2*margin-valueWidth, margin+lineSpace, -top)
+	p.Draw(area)
+	data := p.DataCanvas(area)
+	_, y := p.Transforms(&data)
+	style.XAlign = text.XCenter // drawn here, since gonum misplaces an axis label's box on a log scale
+	write(page, style, data.Center().X, margin+lineSpace/3, f.axis)
+	style.XAlign = text.XRight
+	for i, value := range f.values {
+		write(page, style, width-margin, y(rowAt(i)), value)
+	}
+	_, err := canvas.WriteTo(w)
+	return err
+}
+
+// rowAt puts the first row at the top.
+func rowAt(i int) float64 { return -float64(i) }
+
+func (f frame) axes(style text.Style) *plot.Plot {
+	p := plot.New()
+	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = f.min, f.max, rowAt(len(f.labels))+0.5, 0.5
+	p.X.Tick.Label.Font, p.Y.Tick.Label.Font, p.X.Tick.Length = style.Font, style.Font, 4
+	p.X.Tick.Marker, p.X.Padding = plot.TickerFunc(linearTicks), 0
+	if f.logarithmic {
+		p.X.Scale, p.X.Tick.Marker = plot.LogScale{}, plot.TickerFunc(logTicks)
+	}
+	var rows plot.ConstantTicks
+	for i, label := range f.labels {
+		rows = append(rows, plot.Tick{Value: rowAt(i), Label: shorten(label, style, 0.36*width)})
+	}
+	p.Y.Tick.Marker, p.Y.Tick.Length, p.Y.Width, p.Y.Tick.Width = rows, 0, 0, 0
+	grid := plotter.NewGrid()
+	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{0xDD}, color.Gray{0xF0}
+	p.Add(grid)
+	return p
+}
+
+func box(left, right, middle, height vg.Length) vg.Rectangle {
+	return vg.Rectangle{Min: vg.Point{X: left, Y: middle - height/2}, Max: vg.Point{X: right, Y: middle + height/2}}
+}
+
+func fill(c draw.Canvas, paint color.Color, area vg.Rectangle) {
+	c.SetColor(paint)
+	c.Fill(area.Path())
+}
+
+// write centres text on y as gonum centres its tick labels.
+func write(c draw.Canvas, style text.Style, x, y vg.Length, line string) {
+	c.FillText(style, vg.Point{X: x, Y: y + style.FontExtents().Descent}, line)
+}

@@ -1,0 +1,48 @@
+package chart
+
+import (
+	"math"
+	"strconv"
+
+	"gonum.org/v1/plot"
+
+	"github.com/mcpfine/mcpfine/internal/show"
+)
+
+func tick(value float64) plot.Tick {
+	if value >= 100 {
+		return plot.Tick{Value: value, Label: show.Figure(value)}
+	}
+	return plot.Tick{Value: value, Label: strconv.FormatFloat(value, 'g', 3, 64)}
+}
+
+// linearTicks steps from zero by 1, 2 or 5 times a power of ten, at most six times.
+func linearTicks(_, high float64) (ticks []plot.Tick) {
+	step := math.Pow(10, math.Floor(math.Log10(high/6)))
+	for _, factor := range []float64{1, 2, 5, 10} {
+		if high/(step*factor) <= 6 {
+			step *= factor
+			break
+		}
+	}
+	for i := 0.0; i*step <= high; i++ {
+		ticks = append(ticks, tick(i*step))
+	}
+	return ticks
+}
+
+// logTicks marks each power of ten, and its 2 and 5 where there is room.
+func logTicks(low, high float64) (ticks []plot.Tick) {
+	factors := []float64{1, 2, 5}
+	if high/low > 2000 {
+		factors = factors[:1]
+	}
+	for exponent := math.Floor(math.Log10(low)); math.Pow(10, exponent) <= high; exponent++ {
+		for _, factor := range factors {
+			if value := factor * math.Pow(10, exponent); value >= low && value <= high {
+				ticks = append(ticks, tick(value))
+			}
+		}
+	}
+	return ticks
+}

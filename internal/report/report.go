@@ -1,0 +1,183 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/show"
+)
+
+// Options say how much to show.
+type Options struct {
+	// Detail puts every table on the terminal.
+	Detail bool
+	// Tables, if given, are the ids of the only tables to show.
+	Tables []string
+	// Top bounds the rows for one server in a list that is sorted by weight.
+	Top int
+}
+
+// Report is a run, laid out as tables.
+type Report struct {
+	Options
+	run    *record.Run
+	tables []*table
+}
+
+// sections make the tables, in the order shown. One that has nothing to show returns nil or no rows.
+var sections = []struct {
+	id   string
+	make func(*Report) *table
+}{
+	{"startup", (*Report).startup},
+	{"launchers", (*Report).launchers},
+	{"runtimes", (*Report).runtimes},
+	{"tokens", (*Report).tokenTotals},
+	{"tokens-by-key", (*Report).tokensByKey},
+	{"tools", (*Report).tokensByTool},
+	{"resources", (*Report).resourceBodies},
+	{"calls", (*Report).callResults},
+	{"errors", (*Report).errorPayloads},
+	{"errors-by-key", (*Report).errorsByKey},
+	{"not-measured", (*Report).unmeasured},
+	{"warnings", (*Report).warnings},
+	{"versions", (*Report).versions},
+}
+
+// New lays out a run. It fails only if a table that was asked for is not there.
+func New(run *record.Run, options Options) (*Report, error) {
+	r := &Report{Options: options, run: run}
+	r.Top = cmp.Or(r.Top, DefaultTop)
+	var ids []string
+	for _, section := range sections {
+		if t := section.make(r); t != nil && len(t.rows) > 0 {
+			t.id = section.id
+			t.prune()
+			r.tables, ids = append(r.tables, t), append(ids, t.id)
+		}
+	}
+	for _, id := range r.Tables {
+		if !slices.Contains(ids, id) {
+			return r, fmt.Errorf("this run has no table %q; it has %s", id, strings.Join(ids, ", "))
+		}
+	}
+	return r, nil
+}
+
+// DefaultTop is the default for Options.Top.
+const DefaultTop = 10
+
+// chosen is the tables that were asked for, or else all; with brief, all but the detail.
+func (r *Report) chosen(brief bool) []*table {
+	return slices.DeleteFunc(slices.Clone(r.tables), func(t *table) bool {
+		if len(r.Tables) > 0 {
+			return !slices.Contains(r.Tables, t.id)
+		}
+		return brief && t.detail && !r.Detail
+	})
+}
+
+// having lists the targets for which the test holds.
+func (r *Report) having(test func(*record.Target) bool) []*record.Target {
+	return slices.DeleteFunc(slices.Clone(r.run.Targets), func(t *record.Target) bool { return !test(t) })
+}
+
+// server is a target standing for all the launchers of its server.
+type server struct {
+	*record.Target
+	label string
+}
+
+// servers lists the targets that have a section, and folds the launchers of one server into one row
+// when the section is the same for all. digest says what the section holds, or "" if it is absent.
+func (r *Report) servers(digest func(*record.Target) string) (servers []server) {
+	digests := map[string]map[string]bool{}
+	targets := r.having(func(t *record.Target) bool { return digest(t) != "" })
+	for _, t := range targets {
+		if digests[t.Server] == nil {
+			digests[t.Server] = map[string]bool{}
+		}
+		digests[t.Server][digest(t)] = true
+	}
+	folded := map[string]bool{}
+	for _, t := range targets {
+		if t.Server == "" || len(digests[t.Server]) > 1 {
+			servers = append(servers, server{t, t.Name})
+		} else if !folded[t.Server] {
+			servers, folded[t.Server] = append(servers, server{t, t.Server}), true
+		}
+	}
+	return servers
+}
+
+func (r *Report) unmeasured() *table {
+	t := &table{title: "Not measured", columns: []column{label("target"), label("reason")}}
+	for _, target := range r.run.Targets {
+		if target.Skipped != "" {
+			t.add(text(target.Name), text("skipped: "+target.Skipped))
+		} else if target.Error != nil {
+			t.add(text(target.Name), text("failed at "+target.Error.Error()))
+		}
+	}
+	return t
+}
+
+func (r *Report) warnings() *table {
+	t := &table{title: "Warnings", columns: []column{label("target"), label("id"), label("warning")}, detail: true}
+	for _, target := range r.run.Targets {
+		for _, warning := range target.Warnings {
+			t.add(text(target.Name), text(warning.ID), text(warning.Message))
+		}
+	}
+	return t
+}
+
+func (r *Report) versions() *table {
+	t := &table{title: "Versions", columns: []column{label("target"), label("protocol"), label("software")}, detail: true}
+	for _, target := range r.having(func(t *record.Target) bool { return t.Protocol != nil }) {
+		var software []string
+		for _, name := range slices.Sorted(maps.Keys(target.Versions)) {
+			software = append(software, name+" "+target.Versions[name])
+		}
+		p := target.Protocol
+		if len(software) == 0 {
+			software = []string{strings.TrimSpace(p.ServerName + " " + p.ServerVersion)}
+		}
+		t.add(text(target.Name), text(p.Version+" over "+p.Transport), text(strings.Join(software, ", ")))
+	}
+	return t
+}
+
+// method says where and how the run was made, but for its command.
+func (r *Report) method() (sentences []string) {
+	if m := r.run.Machine; m != nil {
+		machine := fmt.Sprintf("%s/%s, %s, %s", m.OS, m.Arch, cmp.Or(m.CPU, "unknown CPU"), show.Plural(m.Cores, "core"))
+		if m.Load != nil {
+			machine += fmt.Sprintf(", load average %.2f at the start", *m.Load)
+		}
+		sentences = append(sentences, fmt.Sprintf("Measured on %s by mcpfine %s on %s.", r.run.Date.Format("2006-01-02"), r.run.Version, machine))
+	}
+	if timed := r.having(isTimed); len(timed) > 0 {
+		sentences = append(sentences, fmt.Sprintf("Each round launches every target once, in a random order (seed %d). Times are medians of %s, outliers included.",
+			r.run.Seed, runCount(timed)))
+		if m := r.run.Machine; m != nil && len(m.Environment) > 0 {
+			sentences = append(sentences, "The environment sets "+strings.Join(m.Environment, " and ")+", which can slow a start; the incident servers run without.")
+		}
+	}
+	if r.run.Encoding != "" {
+		sentences = append(sentences, "Tokens are "+r.run.Encoding+", counted over compact JSON with keys in the order sent. "+tokenizerCaveat)
+	}
+	if r.run.Interrupted {
+		sentences = append(sentences, interrupted)
+	}
+	return sentences
+}
+
+const (
+	tokenizerCaveat = "Claude's and Gemini's tokenizers differ."
+	interrupted     = "The run was interrupted; this is what had been measured by then."
+)

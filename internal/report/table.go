@@ -1,0 +1,98 @@
+// Package report turns a run record into one model of tables, and writes that in each format.
+// It starts no process.
+package report
+
+import (
+	"slices"
+
+	"github.com/mcpfine/mcpfine/internal/chart"
+	"github.com/mcpfine/mcpfine/internal/show"
+)
+
+// table holds plain text and numbers. Each writer makes the text inert in its own format.
+type table struct {
+	id, title string
+	columns   []column
+	rows      [][]cell
+	// findings are what the table shows, in sentences; notes say how to read it.
+	findings, notes []string
+	chart           chart.Chart
+	// detail keeps the table off the terminal unless it is asked for.
+	detail bool
+}
+
+type column struct {
+	title string
+	// keys name the CSV columns of a numeric column, with their units: one for each value of a cell.
+	keys []string
+}
+
+func (c column) numeric() bool { return len(c.keys) > 0 }
+
+func label(title string) column { return column{title: title} }
+
+func figure(title string, keys ...string) column { return column{title, keys} }
+
+type cell struct {
+	text   string
+	values []float64 // unrounded
+}
+
+var (
+	notMeasured = cell{text: "not measured"}
+	blank       = cell{}
+)
+
+func text(text string) cell { return cell{text: text} }
+
+func number(text string, values ...float64) cell { return cell{text, values} }
+
+func count(n int) cell { return number(show.Count(n), float64(n)) }
+
+func ms(value float64) cell { return number(show.MS(value), value) }
+
+func size[N int | int64 | float64](bytes N) cell { return number(show.Bytes(bytes), float64(bytes)) }
+
+func share(part, whole int) cell {
+	if whole == 0 {
+		return blank
+	}
+	return number(show.Percent(float64(part)/float64(whole)), 100*float64(part)/float64(whole))
+}
+
+// of gives a cell from a section of the record that may be absent.
+func of[T any](section *T, make func(*T) cell) cell {
+	if section == nil {
+		return notMeasured
+	}
+	return make(section)
+}
+
+// add appends a row, filling it out with blanks.
+func (t *table) add(cells ...cell) {
+	t.rows = append(t.rows, append(cells, make([]cell, len(t.columns)-len(cells))...))
+}
+
+// prune drops the columns that hold nothing in any row.
+func (t *table) prune() {
+	for i := len(t.columns) - 1; i > 0; i-- {
+		if !slices.ContainsFunc(t.rows, func(row []cell) bool { return row[i].text != "" && row[i].text != notMeasured.text }) {
+			t.columns = slices.Delete(t.columns, i, i+1)
+			for r := range t.rows {
+				t.rows[r] = slices.Delete(t.rows[r], i, i+1)
+			}
+		}
+	}
+}
+
+// grid is the table's heading and rows, each text passed through escape.
+func (t *table) grid(escape func(string) string) [][]string {
+	grid := make([][]string, 1+len(t.rows))
+	for i, c := range t.columns {
+		grid[0] = append(grid[0], escape(c.title))
+		for r, row := range t.rows {
+			grid[r+1] = append(grid[r+1], escape(row[i].text))
+		}
+	}
+	return grid
+}

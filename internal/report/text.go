@@ -1,0 +1,122 @@
+package report
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/mcpfine/mcpfine/internal/show"
+)
+
+const (
+	textWidth = 100
+	gap       = "  "
+)
+
+// WriteText writes the report for a terminal 100 columns wide.
+func (r *Report) WriteText(w io.Writer, colour bool) error {
+	styled := func(style ansi.Style, text string) string {
+		if !colour {
+			return text
+		}
+		return style.Styled(text)
+	}
+	bold, faint := ansi.Style{}.Bold(), ansi.Style{}.Faint()
+	paragraph := func(text string) string { return ansi.Wrap(show.Inert(text), textWidth, "") }
+	var blocks []string
+	for _, t := range r.chosen(true) {
+		lines := []string{styled(bold, paragraph(t.title))}
+		lines = append(lines, t.layOut(func(heading string) string { return styled(faint, heading) })...)
+		if len(t.findings) > 0 {
+			lines = append(lines, "", paragraph(strings.Join(t.findings, " ")))
+		}
+		for _, note := range t.notes {
+			lines = append(lines, styled(faint, paragraph(note)))
+		}
+		blocks = append(blocks, strings.Join(lines, "\n")+"\n")
+	}
+	if r.run.Interrupted {
+		blocks = append(blocks, interrupted+"\n")
+	}
+	_, err := io.WriteString(w, strings.Join(blocks, "\n"))
+	return err
+}
+
+// layOut aligns the table. Long text wraps; if that is not enough, the columns continue in further blocks.
+func (t *table) layOut(styleHeading func(string) string) (lines []string) {
+	grid := t.grid(show.Inert)
+	widths := t.widths(grid)
+	for next := 1; ; {
+		block, used := []int{0}, widths[0]
+		for ; next < len(widths) && (len(block) == 1 || used+len(gap)+widths[next] <= textWidth); next++ {
+			block, used = append(block, next), used+len(gap)+widths[next]
+		}
+		for r, row := range grid {
+			for _, line := range t.rowLines(row, block, widths) {
+				if r == 0 {
+					line = styleHeading(line)
+				}
+				lines = append(lines, line)
+			}
+		}
+		if next == len(widths) {
+			return lines
+		}
+		lines = append(lines, "")
+	}
+}
+
+func (t *table) widths(grid [][]string) []int {
+	const narrowest, widestInBlocks = 20, 36
+	natural, total := make([]int, len(t.columns)), -len(gap)
+	for i := range natural {
+		for _, row := range grid {
+			natural[i] = max(natural[i], ansi.StringWidth(row[i]))
+		}
+		total += natural[i] + len(gap)
+	}
+	for widths := slices.Clone(natural); ; total-- {
+		if total <= textWidth {
+			return widths
+		}
+		widest := -1
+		for i, width := range widths {
+			if !t.columns[i].numeric() && width > narrowest && (widest < 0 || width > widths[widest]) {
+				widest = i
+			}
+		}
+		if widest < 0 {
+			break
+		}
+		widths[widest]--
+	}
+	for i := range natural {
+		natural[i] = min(natural[i], widestInBlocks)
+	}
+	return natural
+}
+
+func (t *table) rowLines(row []string, block, widths []int) (lines []string) {
+	wrapped, height := make([][]string, len(block)), 0
+	for b, i := range block {
+		wrapped[b] = strings.Split(ansi.Wrap(row[i], widths[i], ""), "\n")
+		height = max(height, len(wrapped[b]))
+	}
+	for n := range height {
+		parts := make([]string, len(block))
+		for b, i := range block {
+			if n < len(wrapped[b]) {
+				parts[b] = wrapped[b][n]
+			}
+			if padding := strings.Repeat(" ", max(0, widths[i]-ansi.StringWidth(parts[b]))); t.columns[i].numeric() {
+				parts[b] = padding + parts[b]
+			} else {
+				parts[b] += padding
+			}
+		}
+		lines = append(lines, strings.TrimRight(strings.Join(parts, gap), " "))
+	}
+	return lines
+}

@@ -1,0 +1,176 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/chart"
+	"github.com/mcpfine/mcpfine/internal/show"
+)
+
+func (r *Report) catalogues() []server {
+	return r.servers(func(t *record.Target) string {
+		if t.Tools == nil {
+			return ""
+		}
+		return fmt.Sprint(t.Tools.Count, t.Tools.ByKey, textTokens(t.Instructions), listingTokens(t.Resources), listingTokens(t.Prompts))
+	})
+}
+
+// tokensAreAside is true of a run that counted catalogues only to show them beside start-up times.
+func (r *Report) tokensAreAside() bool {
+	return len(r.having(isTimed)) > 0 && len(r.having(func(t *record.Target) bool { return t.Prompts != nil })) == 0
+}
+
+func textTokens(t *record.Text) cell {
+	return of(t, func(t *record.Text) cell { return count(t.Tokens) })
+}
+
+func listingTokens(l *record.Listing) cell {
+	return of(l, func(l *record.Listing) cell { return count(l.Tokens) })
+}
+
+func (r *Report) tokenTotals() *table {
+	t := &table{
+		title: fmt.Sprintf("Tokens in the listings (%s)", r.run.Encoding), detail: r.tokensAreAside(),
+		columns: []column{
+			label("server"), figure("tools", "tools"), figure("all keys", "tokens"), figure("model reads", "model_tokens"),
+			figure("instructions", "instructions_tokens"), figure("resources", "resource_list_tokens"),
+			figure("templates", "template_list_tokens"), figure("prompts", "prompt_list_tokens"),
+		},
+		notes: []string{"The model reads each tool's name, description and inputSchema. " + tokenizerCaveat},
+	}
+	for _, s := range r.catalogues() {
+		t.add(text(s.label), count(s.Tools.Count), count(s.Tools.Tokens), count(s.Tools.ModelTokens),
+			textTokens(s.Instructions), listingTokens(s.Resources), listingTokens(s.ResourceTemplates), listingTokens(s.Prompts))
+	}
+	return t
+}
+
+// heaviestFirst orders the keys of a tally.
+func heaviestFirst(tally map[string]int) []string {
+	return slices.SortedFunc(maps.Keys(tally), func(a, b string) int { return cmp.Or(tally[b]-tally[a], strings.Compare(a, b)) })
+}
+
+const otherKeys = "other keys"
+
+// keyColumns picks the heaviest keys across tallies, and one more for all the rest if there are many.
+func keyColumns(tallies []map[string]int) (keys []string, columns []column) {
+	const most = 7
+	total := map[string]int{}
+	for _, tally := range tallies {
+		for key, tokens := range tally {
+			total[key] += tokens
+		}
+	}
+	if keys = heaviestFirst(total); len(keys) > most {
+		keys = append(keys[:most-1], otherKeys)
+	}
+	for _, key := range keys {
+		columns = append(columns, figure(show.Clip(key, 30), key))
+	}
+	return keys, columns
+}
+
+// keyCells spreads a tally over the keys, so that the cells sum to its total.
+func keyCells(keys []string, tally map[string]int) (cells []cell, values []float64) {
+	counts := make([]int, len(keys))
+	for key, tokens := range tally {
+		counts[(slices.Index(keys, key)+len(keys))%len(keys)] += tokens // a key that is not shown goes last
+	}
+	for _, tokens := range counts {
+		cells, values = append(cells, count(tokens)), append(values, float64(tokens))
+	}
+	return cells, values
+}
+
+func (r *Report) tokensByKey() *table {
+	servers := r.catalogues()
+	var tallies []map[string]int
+	for _, s := range servers {
+		tallies = append(tallies, s.Tools.ByKey)
+	}
+	keys, columns := keyColumns(tallies)
+	if len(keys) == 0 {
+		return nil
+	}
+	stack := &chart.Stack{Title: "Tokens in tools/list, by key", Unit: "tokens", Series: keys}
+	t := &table{
+		title: stack.Title, chart: stack, detail: r.tokensAreAside(),
+		columns: slices.Concat([]column{label("server"), figure("total", "tokens")}, columns),
+	}
+	for _, s := range servers {
+		cells, values := keyCells(keys, s.Tools.ByKey)
+		t.add(append([]cell{text(s.label), count(s.Tools.Tokens)}, cells...)...)
+		stack.Rows = append(stack.Rows, chart.StackRow{Label: s.label, Values: values, Total: show.Count(s.Tools.Tokens)})
+	}
+	t.findings = []string{catalogueFinding(servers)}
+	return t
+}
+
+func catalogueFinding(servers []server) string {
+	byTokens := func(a, b server) int { return a.Tools.Tokens - b.Tools.Tokens }
+	light, heavy := slices.MinFunc(servers, byTokens), slices.MaxFunc(servers, byTokens)
+	finding := fmt.Sprintf("%s lists %s in %s", heavy.label, show.Plural(heavy.Tools.Count, "tool"), show.Plural(heavy.Tools.Tokens, "token"))
+	if light.Tools.Tokens == heavy.Tools.Tokens {
+		key := heaviestFirst(heavy.Tools.ByKey)[0]
+		return fmt.Sprintf("%s, %s of them in %s.", finding, share(heavy.Tools.ByKey[key], heavy.Tools.Tokens).text, key)
+	}
+	excess := maps.Clone(heavy.Tools.ByKey)
+	for key := range excess {
+		excess[key] -= light.Tools.ByKey[key]
+	}
+	key := heaviestFirst(excess)[0]
+	return fmt.Sprintf("%s, %s more than %s; the largest part of the gap is %s (+%s).",
+		finding, show.Count(heavy.Tools.Tokens-light.Tools.Tokens), light.label, key, show.Count(excess[key]))
+}
+
+// manyServers is how many servers make a list for each too long for the terminal.
+const manyServers = 3
+
+// serverCell names the server only where a table has several.
+func serverCell(servers []server, s server) cell {
+	if len(servers) == 1 {
+		return blank
+	}
+	return text(s.label)
+}
+
+func (r *Report) tokensByTool() *table {
+	servers := r.catalogues()
+	t := &table{
+		title: "Heaviest tools", detail: r.tokensAreAside() || len(servers) > manyServers,
+		columns: []column{
+			label("tool"), label("server"), figure("all keys", "tokens"), figure("share", "percent"), figure("model reads", "model_tokens"),
+			label("heaviest keys"),
+		},
+	}
+	for _, s := range servers {
+		items := slices.Clone(s.Tools.Items)
+		slices.SortStableFunc(items, func(a, b record.Item) int { return b.Tokens - a.Tokens })
+		tokens, modelTokens := s.Tools.Tokens, s.Tools.ModelTokens
+		for _, item := range items[:min(r.Top, len(items))] {
+			t.add(text(show.Clip(item.Name, 128)), serverCell(servers, s), count(item.Tokens), share(item.Tokens, s.Tools.Tokens),
+				count(item.ModelTokens), text(tallyText(item.ByKey, 2)))
+			tokens, modelTokens = tokens-item.Tokens, modelTokens-item.ModelTokens
+		}
+		if len(items) > r.Top {
+			t.add(text(fmt.Sprintf("(%s more)", show.Count(len(items)-r.Top))), serverCell(servers, s), count(tokens), share(tokens, s.Tools.Tokens), count(modelTokens))
+		}
+	}
+	return t
+}
+
+// tallyText writes the heaviest entries of a tally.
+func tallyText(tally map[string]int, most int) string {
+	keys := heaviestFirst(tally)
+	keys = keys[:min(most, len(keys))]
+	for i, key := range keys {
+		keys[i] = show.Clip(key, 30) + " " + show.Count(tally[key])
+	}
+	return strings.Join(keys, ", ")
+}

@@ -1,0 +1,75 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/proc"
+	"github.com/mcpfine/mcpfine/internal/wire"
+)
+
+// failed carries the entry for the record along with its cause.
+type failed struct {
+	*record.Failure
+	cause error
+}
+
+func (f failed) Unwrap() error { return f.cause }
+
+// Failure describes an error, as part of the given step unless it names its own.
+func (h *Host) Failure(step string, err error) error { return h.describe(step, err) }
+
+func (h *Host) describe(step string, err error) failed {
+	if known, ok := errors.AsType[failed](err); ok {
+		return known
+	}
+	cause := err
+	if inStep, ok := errors.AsType[*wire.StepError](err); ok {
+		step, cause = inStep.Step, inStep.Err
+	}
+	const maxMessage = 600
+	status, output := proc.AsRunError(err)
+	message := h.Masker.Head(cause.Error(), maxMessage) + advice(step, err)
+	return failed{&record.Failure{Step: step, Message: message, Status: status, Stderr: h.Masker.Tail(output)}, err}
+}
+
+func advice(step string, err error) string {
+	if _, timedOut := errors.AsType[wire.TimeoutError](err); timedOut {
+		if step == "initialize" {
+			return "; check that this is an MCP server, raise --timeout, or try --era modern"
+		}
+		return "; raise --timeout if the server is only slow"
+	}
+	return ""
+}
+
+// Record notes an error on a result, unless the run was stopped: that is not the server's doing.
+func (h *Host) Record(ctx context.Context, result *record.Target, step string, err error) {
+	if err != nil && ctx.Err() == nil {
+		result.Error = h.describe(step, err).Failure
+	}
+}
+
+// Fail closes the session and describes the error with the exit status and the end of stderr.
+func (s *Session) Fail(err error) error {
+	if errors.Is(err, wire.ErrClosed) {
+		select {
+		case <-s.Process.Exited():
+		case <-time.After(time.Second):
+		}
+	}
+	status := s.Process.Status()
+	s.Close()
+	f := s.host.describe("connect", err)
+	f.Status, f.Stderr = status, s.host.Masker.Tail(s.Process.Stderr())
+	if status != "" && errors.Is(err, wire.ErrClosed) {
+		f.Message = "the server exited before replying"
+	}
+	if stray := s.Heard().Stray; len(stray) > 0 {
+		f.Message += fmt.Sprintf("; its stdout held %q", s.host.Masker.Head(stray[0].Text, sampleBytes))
+	}
+	return f
+}

@@ -1,0 +1,175 @@
+// Package session connects to a target: it starts the process, finds the era, and says what went wrong.
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/proc"
+	"github.com/mcpfine/mcpfine/internal/secret"
+	"github.com/mcpfine/mcpfine/internal/wire"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+// Host opens sessions with one target.
+type Host struct {
+	Target *launcher.Target
+	Masker *secret.Masker
+	grace  proc.Grace
+}
+
+// NewHost starts nothing yet.
+func NewHost(target *launcher.Target) *Host {
+	return &Host{Target: target, Masker: NewMasker(target.AllSecrets()), grace: proc.DefaultGrace}
+}
+
+// NewMasker masks secrets, and the folders that name the user.
+func NewMasker(secrets []string) *secret.Masker {
+	masker := secret.NewMasker(secrets...)
+	if cache, err := launcher.CacheDir(); err == nil {
+		masker.Abbreviate(cache, "$MCPFINE_CACHE")
+	}
+	return masker
+}
+
+// Session is one connection, and over stdio one process.
+type Session struct {
+	*wire.Client
+	// Started is the moment just before the spawn.
+	Started time.Time
+	Process *proc.Process
+
+	host   *Host
+	closed chan struct{}
+	ending proc.Ending
+}
+
+// Prepare does all that can be done for a session before its clock starts.
+func (h *Host) Prepare(era string) (*Session, error) {
+	t := h.Target
+	options := wire.Options{Era: era, Timeout: t.Client.Timeout, MaxMessage: t.Client.MaxMessage, Capabilities: t.Client.Capabilities}
+	s := &Session{host: h, closed: make(chan struct{})}
+	process, err := proc.Prepare(proc.Command{Argv: t.Argv, Env: t.Env, Dir: t.Dir})
+	if err != nil {
+		return nil, h.Failure("spawn", err)
+	}
+	s.Process, s.Client = process, wire.NewStdio(process.Stdin, process.Stdout, options)
+	go s.abortAfterExit()
+	return s, nil
+}
+
+// A child of the server may hold stdout open after the server has died.
+func (s *Session) abortAfterExit() {
+	const lastWords = 500 * time.Millisecond
+	select {
+	case <-s.Process.Exited():
+	case <-s.closed:
+	}
+	select {
+	case <-time.After(lastWords):
+		s.Abort(wire.ErrClosed)
+	case <-s.closed:
+	}
+}
+
+// Start starts the clock and the process.
+func (s *Session) Start() error {
+	if err := s.Process.Start(); err != nil {
+		close(s.closed)
+		return s.host.Failure("spawn", err)
+	}
+	s.Started = s.Process.Started
+	return nil
+}
+
+// Dial gives a session in which nothing has been said yet.
+func (h *Host) Dial(era string) (*Session, error) {
+	s, err := h.Prepare(era)
+	if err != nil {
+		return nil, err
+	}
+	return s, s.Start()
+}
+
+// Open gives a session whose handshake is done.
+func (h *Host) Open(ctx context.Context, era string) (*Session, error) {
+	s, err := h.Dial(era)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.Open(ctx, s.Opening()); err != nil {
+		return nil, s.Fail(err)
+	}
+	return s, nil
+}
+
+// Connect opens a session in the target's era. For "auto" it tries initialize first, as most hosts do,
+// and turns to the modern era, in a fresh process, when that is refused.
+func (h *Host) Connect(ctx context.Context) (*Session, error) {
+	if era := h.Target.Client.Era; era == wire.Legacy || era == wire.Modern {
+		return h.Open(ctx, era)
+	}
+	s, err := h.Open(ctx, wire.Legacy)
+	if _, refused := errors.AsType[wire.Refusal](err); refused || errors.Is(err, wire.ErrClosed) {
+		if modern, modernErr := h.Open(ctx, wire.Modern); modernErr == nil {
+			return modern, nil
+		}
+	}
+	return s, err
+}
+
+// Protocol describes an open session for the record.
+func (s *Session) Protocol() *record.Protocol {
+	return &record.Protocol{
+		Era: s.Era(), Version: s.Version, Transport: "stdio", ClientCapabilities: s.host.Target.Client.Capabilities,
+		ServerName: s.ServerInfo().Get("name").Str(), ServerVersion: s.ServerInfo().Get("version").Str(),
+	}
+}
+
+// Close ends the session and its whole process tree. It may be called again.
+func (s *Session) Close() proc.Ending {
+	select {
+	case <-s.closed:
+		return s.ending
+	default:
+		close(s.closed)
+	}
+	s.Closing()
+	s.ending = s.Process.Stop(s.host.grace)
+	s.Client.Close()
+	_ = s.Process.Stdout.Close()
+	s.host.learn(s.ending)
+	return s.ending
+}
+
+// learn spares later launches the wait for a signal that this server is known to ignore.
+func (h *Host) learn(ending proc.Ending) {
+	const brief = 50 * time.Millisecond
+	if !ending.OnEOF {
+		h.grace.EOF = brief
+	}
+	if ending.Killed {
+		h.grace.Term = brief
+	}
+}
+
+// Finish closes the session, and turns what was forgiven in it into warnings.
+func (s *Session) Finish(result *record.Target) proc.Ending {
+	ending := s.Close()
+	if heard := s.Heard(); len(heard.Stray) > 0 {
+		result.Warn("stdout-noise", fmt.Sprintf("stdout holds text that is not MCP, first %s: %q. A strict client disconnects; log to stderr",
+			heard.Stray[0].When, s.host.Masker.Head(heard.Stray[0].Text, sampleBytes)))
+	}
+	if !ending.OnEOF {
+		result.Warn("ignores-eof", "the server kept running after its stdin closed and had to be signalled; exit when stdin ends")
+	} else if len(ending.Signalled) > 0 {
+		result.Warn("leaves-children", "the server exited and left "+strings.Join(ending.Signalled, ", ")+" running; mcpfine ended them")
+	}
+	return ending
+}
+
+const sampleBytes = 80

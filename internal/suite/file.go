@@ -1,0 +1,119 @@
+// Package suite turns a suite file, or a command line, into measurements and a run record.
+package suite
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+// Version is the suite file format that this release reads.
+const Version = 1
+
+// What can be measured.
+const (
+	Startup = "startup"
+	Tools   = "tools"  // the catalogue and instructions
+	Calls   = "calls"  // the replies to the named calls
+	Tokens  = "tokens" // both of those, the other listings, resource bodies and errors
+)
+
+var measures = []string{Startup, Tools, Calls, Tokens}
+
+// File is a suite file.
+type File struct {
+	Version  int  `yaml:"version"`
+	Runs     int  `yaml:"runs"`
+	Warmup   *int `yaml:"warmup"`
+	Defaults `yaml:",inline"`
+	Targets  []*Entry `yaml:"targets"`
+
+	// BuiltIn makes an absent toolchain a reason to skip a row and not a failure.
+	BuiltIn bool `yaml:"-"`
+}
+
+// Defaults can be given for the whole file and again for one entry.
+type Defaults struct {
+	Measure []string      `yaml:"measure"`
+	Era     string        `yaml:"era"`
+	Timeout time.Duration `yaml:"timeout"`
+}
+
+// Entry is one server. It gives one row, or one for each launcher.
+type Entry struct {
+	Name string `yaml:"name"`
+
+	Server   string   `yaml:"server"`
+	Variants []string `yaml:"variants"`
+	Command  Words    `yaml:"command"`
+	Saved    string   `yaml:"saved"`
+
+	Launchers []string          `yaml:"launchers"`
+	Args      []string          `yaml:"args"`
+	Env       map[string]string `yaml:"env"`
+	Dir       string            `yaml:"dir"`
+
+	Defaults `yaml:",inline"`
+	Calls    []Call `yaml:"calls"`
+
+	// Ready is a target that was made elsewhere.
+	Ready *launcher.Target `yaml:"-"`
+}
+
+// Words is a command: one line, split as a shell would, or a list of arguments.
+type Words []string
+
+// UnmarshalYAML accepts both forms.
+func (w *Words) UnmarshalYAML(node *yaml.Node) (err error) {
+	if node.Kind != yaml.ScalarNode {
+		return node.Decode((*[]string)(w))
+	}
+	if *w, err = launcher.Split(node.Value); err != nil {
+		return fmt.Errorf("line %d: %w", node.Line, err)
+	}
+	return nil
+}
+
+// Call names a real tool to call.
+type Call struct {
+	Tool      string `yaml:"tool"`
+	Arguments JSON   `yaml:"arguments"`
+}
+
+// JSON is a YAML value as JSON text.
+type JSON []byte
+
+// UnmarshalYAML converts the value. A date stays the text that was typed.
+func (j *JSON) UnmarshalYAML(node *yaml.Node) error {
+	keepDates(node)
+	var value any
+	err := node.Decode(&value)
+	if err == nil {
+		*j, err = json.Marshal(value, json.Deterministic(true))
+	}
+	if err != nil {
+		return fmt.Errorf("line %d: this cannot be written as JSON: %w", node.Line, err)
+	}
+	return nil
+}
+
+func keepDates(node *yaml.Node) {
+	if node.Tag == "!!timestamp" {
+		node.Tag = "!!str"
+	}
+	for _, child := range node.Content {
+		keepDates(child)
+	}
+}
+
+func (e *Entry) calls() (calls []bench.Call) {
+	for _, call := range e.Calls {
+		calls = append(calls, bench.Call{Tool: call.Tool, Arguments: []byte(call.Arguments)})
+	}
+	return calls
+}

@@ -1,0 +1,140 @@
+package suite
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/session"
+	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/servers"
+)
+
+// row is one target with what is to be measured on it.
+type row struct {
+	bench.Job
+	entry   *Entry
+	measure []string
+}
+
+func (r *row) wants(any ...string) bool {
+	return slices.ContainsFunc(any, func(measure string) bool { return slices.Contains(r.measure, measure) })
+}
+
+// installable is the entry's package, or nil if it needs no install.
+func (e *Entry) installable() (p *launcher.Package, err error) {
+	if e.Server != "" {
+		p, err = servers.Package(e.Server, e.Variants...)
+	}
+	if p != nil {
+		p.Args = slices.Concat(p.Args, e.Args)
+	}
+	return p, err
+}
+
+// targets installs the entry if need be, and returns it under each of its launchers.
+func (r *runner) targets(ctx context.Context, e *Entry) (targets []*launcher.Target) {
+	p, err := e.installable()
+	if p == nil {
+		target := e.plainTarget()
+		target.Name, target.Err = cmp.Or(e.Name, target.Name), errors.Join(err, target.Err)
+		return []*launcher.Target{target}
+	}
+	launchers := e.Launchers
+	if len(launchers) == 0 {
+		launchers = p.Launchers(false)
+	}
+	server := cmp.Or(e.Name, strings.Join(append([]string{e.Server}, e.Variants...), "+"))
+	for _, name := range launchers {
+		if len(targets) > 0 && len(e.Launchers) == 0 && !r.wanted(e, Startup) {
+			break // launchers differ in start-up alone
+		}
+		target := r.installer.Target(ctx, p, name)
+		target.Server, target.Name = server, server+"/"+name
+		if target.Skipped != "" && !r.file.BuiltIn {
+			target.Skipped, target.Err = "", fmt.Errorf("%s; install it, or leave out the launcher %s", target.Skipped, name)
+		}
+		targets = append(targets, target)
+	}
+	return targets
+}
+
+func (e *Entry) plainTarget() *launcher.Target {
+	if e.Ready != nil {
+		return e.Ready
+	}
+	if e.Saved != "" {
+		return &launcher.Target{Name: session.NewMasker(nil).Text(e.Saved), Saved: e.Saved}
+	}
+	target, err := launcher.FromArgv(slices.Concat(e.Command, e.Args))
+	if err != nil {
+		return &launcher.Target{Name: "command", Err: err}
+	}
+	return target
+}
+
+func (r *runner) measureOf(e *Entry) []string {
+	measure := []string{Startup, Tokens}
+	for _, given := range [][]string{r.file.Measure, e.Measure} {
+		if len(given) > 0 {
+			measure = given
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(measure), func(name string) bool {
+		return len(r.Override.Measure) > 0 && !slices.Contains(r.Override.Measure, name)
+	})
+}
+
+func (r *runner) wanted(e *Entry, measure string) bool {
+	return slices.Contains(r.measureOf(e), measure)
+}
+
+// addRow applies the entry's settings to a target and gives it a place in the record.
+func (r *runner) addRow(ctx context.Context, e *Entry, target *launcher.Target) {
+	target.Dir = cmp.Or(target.Dir, e.Dir)
+	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
+		target.AddEnv(name + "=" + expand(target, e.Env[name]))
+	}
+	target.AddEnv(r.Env...)
+	target.Client = launcher.Client{
+		Era:        cmp.Or(r.Override.Era, e.Era, r.file.Era),
+		Timeout:    cmp.Or(r.Override.Timeout, e.Timeout, target.Client.Timeout, r.file.Timeout),
+		MaxMessage: r.MaxMessage,
+	}
+	result := &record.Target{
+		Name: r.unique(target.Name), Server: target.Server, Launcher: target.Launcher, Direct: target.Direct,
+		Command: target.String(), Skipped: target.Skipped,
+	}
+	if target.Install != nil {
+		result.Runtime, result.Versions = target.Install.Runtime, target.Install.Versions
+	}
+	step := "configure"
+	if target.Launcher != "" {
+		step = "install"
+	}
+	if target.Skipped == "" {
+		session.NewHost(target).Record(ctx, result, step, target.Err)
+	}
+	r.run.Targets = append(r.run.Targets, result)
+	r.rows = append(r.rows, &row{bench.Job{Target: target, Result: result}, e, r.measureOf(e)})
+}
+
+// expand fills in ${VAR}, so that a suite file need hold no secret.
+func expand(target *launcher.Target, text string) string {
+	expanded, secrets, err := launcher.Expand(text, launcher.Braces, nil)
+	target.Secrets, target.Err = append(target.Secrets, secrets...), cmp.Or(target.Err, err)
+	return expanded
+}
+
+func (r *runner) unique(name string) string {
+	if r.names[name]++; r.names[name] > 1 {
+		return r.unique(fmt.Sprintf("%s #%d", name, r.names[name]))
+	}
+	return name
+}

@@ -1,0 +1,148 @@
+package suite
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/shirou/gopsutil/v4/cpu"
+	"github.com/shirou/gopsutil/v4/load"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/secret"
+	"github.com/mcpfine/mcpfine/internal/session"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+// Defaults for the rounds.
+const (
+	DefaultRuns   = 25
+	DefaultWarmup = 1
+)
+
+// Settings come from the command line. Those that are given win over the file's.
+type Settings struct {
+	Override   Defaults
+	Runs       int
+	Warmup     *int
+	Seed       uint32
+	Env        []string
+	MaxMessage int
+	Weighing   bench.Weighing
+	// Args are mcpfine's own, for the record.
+	Args []string
+	// Progress is told what is under way; total is 0 when that is unknown.
+	Progress func(step string, done, total int)
+}
+
+type runner struct {
+	Settings
+	file      *File
+	installer *launcher.Installer
+	run       *record.Run
+	rows      []*row
+	names     map[string]int
+}
+
+// Run measures all that the file lists, one kind of work at a time, so that nothing disturbs a timing.
+// If the context ends it returns what was measured by then. The record holds no secret.
+func Run(ctx context.Context, file *File, settings Settings) (*record.Run, error) {
+	installer, err := launcher.NewInstaller()
+	if err != nil {
+		return nil, err
+	}
+	installer.Announce = func(step string) { settings.Progress(step, 0, 0) }
+	r := &runner{Settings: settings, file: file, installer: installer, names: map[string]int{}}
+	r.run = &record.Run{
+		Format: record.Format, Date: time.Now().UTC().Truncate(time.Second), Seed: settings.Seed, Machine: thisMachine(), Targets: []*record.Target{},
+		Command: launcher.Join(append([]string{"mcpfine"}, settings.Args...)),
+	}
+	for _, entry := range file.Targets {
+		if len(r.measureOf(entry)) == 0 {
+			continue
+		}
+		for _, target := range r.targets(ctx, entry) {
+			r.addRow(ctx, entry, target)
+		}
+	}
+	r.countTokens(ctx)
+	r.timeStartup(ctx)
+	r.finish(ctx)
+	return r.run, nil
+}
+
+// each visits the measurable rows that want any of the measures.
+func (r *runner) each(ctx context.Context, step string, measures []string, visit func(*row)) {
+	rows := r.wanting(measures...)
+	for i, row := range rows {
+		if ctx.Err() == nil {
+			r.Progress(step, i, len(rows))
+			visit(row)
+		}
+	}
+}
+
+func (r *runner) wanting(measures ...string) (rows []*row) {
+	for _, row := range r.rows {
+		if row.wants(measures...) && row.Result.Measurable() {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+func (r *runner) countTokens(ctx context.Context) {
+	r.each(ctx, "counting tokens", []string{Tools, Calls, Tokens}, func(row *row) {
+		weighing := r.Weighing
+		weighing.Tools, weighing.Content = row.wants(Tools, Tokens), row.wants(Tokens)
+		if row.wants(Calls, Tokens) {
+			weighing.Calls = row.entry.calls()
+		}
+		r.run.Encoding = weighing.Counter.Encoding()
+		bench.Tokens(ctx, row.Job, weighing)
+	})
+}
+
+func (r *runner) timeStartup(ctx context.Context) {
+	var jobs []bench.Job
+	for _, row := range r.wanting(Startup) {
+		if row.Target.Saved == "" {
+			jobs = append(jobs, row.Job)
+		}
+	}
+	r.run.Runtimes = bench.Startup(ctx, jobs, bench.Rounds{
+		Runs: cmp.Or(r.Runs, r.file.Runs, DefaultRuns), Warmup: *cmp.Or(r.Warmup, r.file.Warmup, new(DefaultWarmup)), Seed: r.Seed,
+		Progress: func(done, total int) { r.Progress("timing start-up", done, total) },
+	})
+}
+
+func (r *runner) finish(ctx context.Context) {
+	r.run.Interrupted = ctx.Err() != nil
+	secrets := secret.InArgs(r.Args)
+	for _, row := range r.rows {
+		secrets = append(secrets, row.Target.AllSecrets()...)
+		if result := row.Result; r.run.Interrupted && result.Measurable() && result.Protocol == nil && result.Tools == nil {
+			result.Skipped = "the run was interrupted first"
+		}
+	}
+	session.NewMasker(secrets).Scrub(r.run)
+}
+
+func thisMachine() *record.Machine {
+	machine := &record.Machine{OS: runtime.GOOS, Arch: runtime.GOARCH, Cores: runtime.NumCPU()}
+	if processors, err := cpu.Info(); err == nil && len(processors) > 0 {
+		machine.CPU = processors[0].ModelName
+	}
+	if average, err := load.Avg(); err == nil && runtime.GOOS != "windows" { // Windows has none to read
+		machine.Load = &average.Load1
+	}
+	for _, name := range []string{"NODE_EXTRA_CA_CERTS", "NODE_OPTIONS", "PYTHONDONTWRITEBYTECODE"} {
+		if os.Getenv(name) != "" {
+			machine.Environment = append(machine.Environment, name)
+		}
+	}
+	return machine
+}

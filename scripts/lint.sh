@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Runs the linter and the type checker of each language.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+[ -n "${MCPFINE_TOOLS:-}" ] || exec scripts/tools.sh lint "$BASH" scripts/lint.sh
+
+go vet ./...
+golangci-lint run
+for system in darwin windows; do GOOS=$system go vet ./internal/proc; done
+
+ruff check --no-cache .
+ruff format --no-cache --check servers
+mypy --strict --cache-dir "$MCPFINE_TOOLS/mypy" servers/python/incident_server servers/python-bare/incident_bare
+
+oxlint --deny-warnings servers
+for server in ts-v1 ts-v2; do
+  work=$MCPFINE_TOOLS/$server
+  rm -rf "$work"
+  cp -R "servers/$server" "$work"
+  (cd "$work" && npm ci --silent --include=dev && npx --no-install tsc --noEmit)
+done

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Installs a set of development tools, once and outside the checkout, then runs a command with them on PATH.
+# Usage: tools.sh lint|targets COMMAND...
+set -euo pipefail
+set=$1
+shift
+MCPFINE_TOOLS=${XDG_CACHE_HOME:-$HOME/.cache}/mcpfine-tools/$set-$(cksum <"$0" | cut -d' ' -f1)
+export MCPFINE_TOOLS
+
+pip_install() { python3 -m venv "$MCPFINE_TOOLS/venv" && "$MCPFINE_TOOLS/venv/bin/pip" install -q "$@"; }
+npm_install() { npm install --silent --prefix "$MCPFINE_TOOLS" "$@"; }
+go_install() { GOBIN=$MCPFINE_TOOLS/bin go install "$1"; }
+
+if [ ! -e "$MCPFINE_TOOLS/.complete" ]; then
+  mkdir -p "$MCPFINE_TOOLS"
+  case $set in
+  lint)
+    go_install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+    pip_install ruff==0.17.8 mypy==2.5.0 mcp==2.1.1
+    npm_install oxlint@1.99.0
+    ;;
+  targets) ;;
+  esac
+  touch "$MCPFINE_TOOLS/.complete"
+fi
+if [ "$set" = lint ]; then PATH=$MCPFINE_TOOLS/bin:$MCPFINE_TOOLS/venv/bin:$MCPFINE_TOOLS/node_modules/.bin:$PATH; fi
+exec "$@"
