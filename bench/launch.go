@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"fmt"
+	"runtime"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/session"
@@ -43,6 +44,7 @@ func newTimedServer(ctx context.Context, job Job) *timedServer {
 func timeToTools(ctx context.Context, s *session.Session) (*wire.Listing, error) {
 	opening := s.Opening()
 	defer pauseCollector()()
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // or each message would wake an idle thread
 	if err := s.Start(); err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package benchmarks
 
 import (
 	"encoding/json"
-	"math"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -65,12 +64,10 @@ func alternate(turns int, first, second func() float64) (a, b, ratio float64) {
 	return stat.Median(as), stat.Median(bs), stat.Median(ratios)
 }
 
-var unbounded = math.Inf(1)
-
 func BenchmarkHarnessAgainstHyperfine(b *testing.B) {
 	testenv.Need(b, "hyperfine")
 	server, export := trivialServer(b), filepath.Join(b.TempDir(), "hyperfine.json")
-	ours, theirs, ratio := alternate(21, func() float64 {
+	ours, theirs, ratio := alternate(61, func() float64 {
 		return mcpfine(b, "bench", "--runs", "100", "--warmup", "10", server).Targets[0].Startup.MedianMS
 	}, func() float64 {
 		output(b, "hyperfine", "-N", "--runs", "100", "--warmup", "10", "--export-json", export, server)

@@ -38,6 +38,7 @@ type Process struct {
 	known     map[int]int64
 	knownLock sync.Mutex
 	stderr    tail
+	watch     sync.Once
 	exited    chan struct{}
 	exitedAt  time.Time
 	state     *os.ProcessState
@@ -82,21 +83,26 @@ func (p *Process) Start() (err error) {
 		_, _ = p.Stdin.Close(), p.Stdout.Close()
 		return fmt.Errorf("cannot start %s: %w", p.argv[0], err)
 	}
-	go func() {
-		p.state, _ = p.root.Wait()
-		p.exitedAt = time.Now()
-		close(p.exited)
-	}()
 	return nil
 }
 
-// Exited is closed when the program itself has ended. Its children may live on.
-func (p *Process) Exited() <-chan struct{} { return p.exited }
+// Exited is closed when the program itself has ended; its children may live on. The first call begins
+// the watch, which takes a thread that would otherwise compete with the program as it starts.
+func (p *Process) Exited() <-chan struct{} {
+	p.watch.Do(func() {
+		go func() {
+			p.state, _ = p.root.Wait()
+			p.exitedAt = time.Now()
+			close(p.exited)
+		}()
+	})
+	return p.exited
+}
 
 // Status is "exit status 3" or "signal: killed", and empty while the program runs.
 func (p *Process) Status() string {
 	select {
-	case <-p.exited:
+	case <-p.Exited():
 		return p.state.String()
 	default:
 		return ""
@@ -163,7 +169,7 @@ func Run(ctx context.Context, command Command) (Outcome, error) {
 		return Outcome{}, err
 	}
 	select {
-	case <-p.exited:
+	case <-p.Exited():
 	case <-ctx.Done():
 	}
 	p.Stop(Grace{Term: DefaultGrace.Term})

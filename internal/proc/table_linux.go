@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 )
 
 // The parent-death signal covers the one ending that mcpfine cannot handle, its own SIGKILL.
@@ -53,22 +54,39 @@ var ownBirth = sync.OnceValue(func() int64 {
 	return 0
 })
 
+// elders remembers the processes that are older than this one, so that the table can be read between
+// launches without disturbing the next. They are soon forgotten, because ids are reused.
+var elders struct {
+	sync.Mutex
+	pids  map[int]bool
+	since time.Time
+}
+
 // youngerProcesses lists the living processes that are not older than this one.
 func youngerProcesses() (table []entry) {
-	files, _ := os.ReadDir("/proc")
-	for _, file := range files {
-		pid, err := strconv.Atoi(file.Name())
-		if err != nil || pid == os.Getpid() {
+	elders.Lock()
+	defer elders.Unlock()
+	if time.Since(elders.since) > time.Second {
+		elders.pids, elders.since = map[int]bool{os.Getpid(): true}, time.Now()
+	}
+	folder, _ := os.Open("/proc")
+	defer folder.Close()
+	names, _ := folder.Readdirnames(0)
+	for _, id := range names {
+		pid, err := strconv.Atoi(id)
+		if err != nil || elders.pids[pid] {
 			continue
 		}
-		name, fields := readStat(pid)
-		if fields == nil || fields.number(statBorn) < ownBirth() || fields[statState] == "Z" && fields.number(statThreads) <= 1 {
-			continue
+		switch name, fields := readStat(pid); {
+		case fields == nil || fields[statState] == "Z" && fields.number(statThreads) <= 1:
+		case fields.number(statBorn) < ownBirth():
+			elders.pids[pid] = true
+		default:
+			table = append(table, entry{
+				pid: pid, name: name, born: fields.number(statBorn),
+				parent: int(fields.number(statParent)), group: int(fields.number(statGroup)),
+			})
 		}
-		table = append(table, entry{
-			pid: pid, name: name, born: fields.number(statBorn),
-			parent: int(fields.number(statParent)), group: int(fields.number(statGroup)),
-		})
 	}
 	return table
 }

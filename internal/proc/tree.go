@@ -65,19 +65,22 @@ func (p *Process) Stop(grace Grace) (ending Ending) {
 	p.members() // while parents live, their children can still be traced
 	closed := time.Now()
 	_ = p.Stdin.Close()
-	if ending.OnEOF = closesWithin(p.exited, grace.EOF); ending.OnEOF {
+	empty := false
+	if ending.OnEOF = closesWithin(p.Exited(), grace.EOF); ending.OnEOF {
 		ending.Elapsed = max(0, p.exitedAt.Sub(closed))
-		p.emptiesWithin(min(grace.EOF, leftoverWait), nil)
+		empty = p.emptiesWithin(min(grace.EOF, leftoverWait), nil)
 	}
-	for _, member := range p.members() {
-		ending.Signalled = append(ending.Signalled, member.name)
-		terminate(member.pid)
+	if !empty {
+		for _, member := range p.members() {
+			ending.Signalled = append(ending.Signalled, member.name)
+			terminate(member.pid)
+		}
 	}
 	if len(ending.Signalled) > 0 && !p.emptiesWithin(grace.Term, nil) {
 		ending.Killed = true
 		p.emptiesWithin(killWait, kill)
 	}
-	if !closesWithin(p.exited, killWait) {
+	if !closesWithin(p.Exited(), killWait) {
 		_ = p.root.Kill()
 	}
 	// A process that could not be traced may still hold the pipes.

@@ -58,7 +58,6 @@ func (h *Host) Prepare(era string) (*Session, error) {
 		return nil, h.Failure("spawn", err)
 	}
 	s.Process, s.Client = process, wire.NewStdio(process.Stdin, process.Stdout, options)
-	go s.abortAfterExit()
 	return s, nil
 }
 
@@ -67,11 +66,7 @@ func (s *Session) abortAfterExit() {
 	const lastWords = 500 * time.Millisecond
 	select {
 	case <-s.Process.Exited():
-	case <-s.closed:
-	}
-	select {
-	case <-time.After(lastWords):
-		s.Abort(wire.ErrClosed)
+		time.AfterFunc(lastWords, func() { s.Abort(wire.ErrClosed) })
 	case <-s.closed:
 	}
 }
@@ -83,6 +78,7 @@ func (s *Session) Start() error {
 		return s.host.Failure("spawn", err)
 	}
 	s.Started = s.Process.Started
+	time.AfterFunc(time.Second, s.abortAfterExit)
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -32,8 +33,6 @@ func pause(fault string) { time.Sleep(time.Duration(amount(fault)) * time.Millis
 // Anything that refuses to stop ends by itself after this long.
 const linger = time.Minute
 
-var held []byte
-
 func main() {
 	for _, arg := range os.Args[1:] {
 		name, value, _ := strings.Cut(arg, "=")
@@ -41,7 +40,7 @@ func main() {
 	}
 	launches := logLaunch()
 	pause("delay")
-	held = []byte(strings.Repeat("x", amount("hold")*1_000_000))
+	defer runtime.KeepAlive(strings.Repeat("x", amount("hold")*1_000_000))
 	switch {
 	case has("idle"):
 		fmt.Println("ready")

@@ -165,6 +165,8 @@ func (c *Client) Opening() *Request {
 	return c.NewRequest("initialize", c.InitializeParams(c.Version))
 }
 
+const initialized = "notifications/initialized"
+
 // Open makes the handshake that the opening starts.
 func (c *Client) Open(ctx context.Context, opening *Request) error {
 	reply, err := c.Do(ctx, opening)
@@ -182,7 +184,7 @@ func (c *Client) Open(ctx context.Context, opening *Request) error {
 		return c.checkSupported()
 	}
 	c.Version = cmp.Or(c.Hello.Get("protocolVersion").Str(), c.Version)
-	if reply, err = c.Do(ctx, c.Notification("notifications/initialized", nil)); err == nil {
+	if reply, err = c.Do(ctx, c.Notification(initialized, nil)); err == nil {
 		c.Ready = reply.At
 	}
 	return err
