@@ -28,9 +28,14 @@ func newTimedServer(ctx context.Context, job Job) *timedServer {
 		return nil
 	}
 	host := session.NewHost(job.Target)
+	if err := host.Serve(ctx); err != nil {
+		host.Record(ctx, job.Result, "spawn", err)
+		return nil
+	}
 	if job.Result.Protocol == nil {
 		s, err := host.Connect(ctx)
 		if host.Record(ctx, job.Result, "connect", err); err != nil {
+			host.Stop()
 			return nil
 		}
 		job.Result.Protocol = s.Protocol()
@@ -90,6 +95,7 @@ func (t *timedServer) sample(ctx context.Context, keep bool) error {
 }
 
 func (t *timedServer) summarize() {
+	t.host.Stop()
 	t.Result.Startup = record.NewTiming(t.samples)
 	if t.failed == 0 {
 		return

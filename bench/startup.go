@@ -33,7 +33,7 @@ type contender interface {
 	summarize()
 }
 
-// Startup times every job from spawn to tools/list, and the empty program of each job's runtime.
+// Startup times every job from spawn, or for a URL from a new connection, to tools/list, and the empty program of each job's runtime.
 // Each round launches them all once, in a seeded random order, so that drift in the machine's speed
 // falls on all alike. If the context ends, what was measured by then is kept.
 func Startup(ctx context.Context, jobs []Job, rounds Rounds) (runtimes []*record.Runtime) {
@@ -45,7 +45,7 @@ func Startup(ctx context.Context, jobs []Job, rounds Rounds) (runtimes []*record
 		}
 		contenders = append(contenders, timed)
 		install := job.Target.Install
-		if install != nil && !slices.ContainsFunc(runtimes, func(r *record.Runtime) bool { return r.Name == install.Runtime }) {
+		if install != nil && job.Target.URL == "" && !slices.ContainsFunc(runtimes, func(r *record.Runtime) bool { return r.Name == install.Runtime }) {
 			empty := &emptyProgram{command: proc.Command{Argv: install.Empty, Env: job.Target.Env}, result: &record.Runtime{Name: install.Runtime}}
 			contenders, runtimes = append(contenders, empty), append(runtimes, empty.result)
 		}

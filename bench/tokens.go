@@ -33,6 +33,8 @@ type Weighing struct {
 	Counter *tokens.Counter
 	// Tools counts the catalogue and the instructions.
 	Tools bool
+	// Settle is how long to wait for a change in a list that the server says may change.
+	Settle time.Duration
 	// Content counts the other listings, up to MaxResources resource bodies, and the errors for a
 	// tool, a resource and a method that do not exist.
 	Content      bool
@@ -55,8 +57,12 @@ func Tokens(ctx context.Context, job Job, weighing Weighing) {
 		host.Record(ctx, job.Result, "read", err)
 		return
 	}
-	var err error
-	if w.session, err = host.Connect(ctx); err == nil {
+	defer host.Stop()
+	err := host.Serve(ctx)
+	if err == nil {
+		w.session, err = host.Connect(ctx)
+	}
+	if err == nil {
 		job.Result.Protocol = w.session.Protocol()
 		if err = w.weigh(ctx); err != nil {
 			err = w.session.Fail(err)
@@ -67,6 +73,9 @@ func Tokens(ctx context.Context, job Job, weighing Weighing) {
 	host.Record(ctx, job.Result, "connect", err)
 }
 
+// patience bounds the wait for a reply that the measurement can do without.
+const patience = 3 * time.Second
+
 type weigher struct {
 	Weighing
 	Job
@@ -74,7 +83,7 @@ type weigher struct {
 }
 
 func (w *weigher) weigh(ctx context.Context) error {
-	listing, err := listTools(ctx, w.session)
+	listing, err := w.settledTools(ctx)
 	if err != nil {
 		return err
 	}
@@ -167,7 +176,6 @@ func (w *weigher) readResources(ctx context.Context) error {
 // drawOutErrors comes last and waits briefly, because some servers ignore or die of such requests.
 // The names are fixed, since servers quote them and the counts must repeat.
 func (w *weigher) drawOutErrors(ctx context.Context) {
-	const patience = 3 * time.Second
 	for _, probe := range []struct {
 		name, method string
 		params       map[string]any
@@ -196,6 +204,9 @@ func (w *weigher) ask(ctx context.Context, kind, name, method string, params map
 	switch {
 	case reply.Failed():
 		payload, err = w.Counter.Error(reply.Error)
+	case reply.OK() && needsInput(reply):
+		w.Result.Warn("input-required", name+" asks the client for input, so it has no result to weigh")
+		return nil
 	case reply.OK():
 		payload, err = w.Counter.Result(reply.Result)
 	default:
@@ -207,4 +218,11 @@ func (w *weigher) ask(ctx context.Context, kind, name, method string, params map
 	payload.Kind, payload.Name = kind, name
 	w.Result.Payloads = append(w.Result.Payloads, payload)
 	return nil
+}
+
+func needsInput(reply *wire.Reply) bool {
+	var result struct {
+		Type string `json:"resultType"`
+	}
+	return wire.Unmarshal(reply.Result, &result) == nil && result.Type == "input_required"
 }

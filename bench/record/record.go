@@ -20,6 +20,8 @@ type Run struct {
 	Seed     uint32   `json:"seed"`
 	Machine  *Machine `json:"machine,omitzero" mask:"no"`
 	Encoding string   `json:"encoding,omitzero" mask:"no"`
+	// Config is the host's config file that the targets came from.
+	Config string `json:"config,omitzero"`
 	// Interrupted means that the run was stopped, and holds what had been measured by then.
 	Interrupted bool       `json:"interrupted,omitzero"`
 	Targets     []*Target  `json:"targets"`

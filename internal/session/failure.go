@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
+	"net/http"
 	"time"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -43,6 +45,18 @@ func advice(step string, err error) string {
 		}
 		return "; raise --timeout if the server is only slow"
 	}
+	if needsToken(err) {
+		return "; pass a valid token with --header 'Authorization: Bearer TOKEN'"
+	}
+	if refusal, ok := errors.AsType[wire.Refusal](err); ok && !refusal.Failed() && refusal.Status == http.StatusNotFound {
+		return "; check the URL's path, which is often /mcp"
+	}
+	if _, unreachable := errors.AsType[*net.OpError](err); unreachable {
+		return "; check the URL and that the server is running"
+	}
+	if _, output := proc.AsRunError(err); output != "" && step == "install" {
+		return "; check the name, the version and the network"
+	}
 	return ""
 }
 
@@ -55,16 +69,25 @@ func (h *Host) Record(ctx context.Context, result *record.Target, step string, e
 
 // Fail closes the session and describes the error with the exit status and the end of stderr.
 func (s *Session) Fail(err error) error {
-	if errors.Is(err, wire.ErrClosed) {
-		select {
-		case <-s.Process.Exited():
-		case <-time.After(time.Second):
-		}
+	if known, ok := errors.AsType[failed](err); ok {
+		return known
 	}
-	status := s.Process.Status()
+	var status string
+	tree := s.Tree()
+	if _, refused := errors.AsType[wire.Refusal](err); tree != nil {
+		if !refused && (errors.Is(err, wire.ErrClosed) || s.Process == nil) {
+			select {
+			case <-tree.Exited():
+			case <-time.After(time.Second):
+			}
+		}
+		status = tree.Status()
+	}
 	s.Close()
 	f := s.host.describe("connect", err)
-	f.Status, f.Stderr = status, s.host.Masker.Tail(s.Process.Stderr())
+	if tree != nil {
+		f.Status, f.Stderr = status, s.host.Masker.Tail(tree.Stderr())
+	}
 	if status != "" && errors.Is(err, wire.ErrClosed) {
 		f.Message = "the server exited before replying"
 	}

@@ -2,9 +2,11 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"time"
 
@@ -19,12 +21,15 @@ import (
 type Host struct {
 	Target *launcher.Target
 	Masker *secret.Masker
+	// URL is the target's, with its port filled in, and Served is the process behind it if Serve started one.
+	URL    string
+	Served *proc.Process
 	grace  proc.Grace
 }
 
 // NewHost starts nothing yet.
 func NewHost(target *launcher.Target) *Host {
-	return &Host{Target: target, Masker: NewMasker(target.AllSecrets()), grace: proc.DefaultGrace}
+	return &Host{Target: target, URL: target.URL, Masker: NewMasker(target.AllSecrets()), grace: proc.DefaultGrace}
 }
 
 // NewMasker masks secrets, and the folders that name the user.
@@ -39,7 +44,7 @@ func NewMasker(secrets []string) *secret.Masker {
 // Session is one connection, and over stdio one process.
 type Session struct {
 	*wire.Client
-	// Started is the moment just before the spawn.
+	// Started is the moment just before the spawn, or before connecting.
 	Started time.Time
 	Process *proc.Process
 
@@ -53,6 +58,13 @@ func (h *Host) Prepare(era string) (*Session, error) {
 	t := h.Target
 	options := wire.Options{Era: era, Timeout: t.Client.Timeout, MaxMessage: t.Client.MaxMessage, Capabilities: t.Client.Capabilities}
 	s := &Session{host: h, closed: make(chan struct{})}
+	if endpoint := (wire.Endpoint{URL: h.URL, Header: t.Header}); t.Transport == launcher.SSE {
+		s.Client = wire.NewSSE(endpoint, options)
+		return s, nil
+	} else if h.URL != "" {
+		s.Client = wire.NewHTTP(endpoint, options)
+		return s, nil
+	}
 	process, err := proc.Prepare(proc.Command{Argv: t.Argv, Env: t.Env, Dir: t.Dir})
 	if err != nil {
 		return nil, h.Failure("spawn", err)
@@ -73,6 +85,10 @@ func (s *Session) abortAfterExit() {
 
 // Start starts the clock and the process.
 func (s *Session) Start() error {
+	if s.Process == nil {
+		s.Started = time.Now()
+		return nil
+	}
 	if err := s.Process.Start(); err != nil {
 		close(s.closed)
 		return s.host.Failure("spawn", err)
@@ -104,24 +120,62 @@ func (h *Host) Open(ctx context.Context, era string) (*Session, error) {
 }
 
 // Connect opens a session in the target's era. For "auto" it tries initialize first, as most hosts do,
-// and turns to the modern era, in a fresh process, when that is refused.
+// and turns to the modern era, in a fresh process, when that is refused. A URL that takes no POST
+// is tried as HTTP+SSE, and the target remembers that.
 func (h *Host) Connect(ctx context.Context) (*Session, error) {
-	if era := h.Target.Client.Era; era == wire.Legacy || era == wire.Modern {
-		return h.Open(ctx, era)
+	t := h.Target
+	if t.Client.Era == wire.Modern {
+		return h.Open(ctx, wire.Modern)
 	}
 	s, err := h.Open(ctx, wire.Legacy)
-	if _, refused := errors.AsType[wire.Refusal](err); refused || errors.Is(err, wire.ErrClosed) {
-		if modern, modernErr := h.Open(ctx, wire.Modern); modernErr == nil {
-			return modern, nil
+	if !Refused(err) {
+		return s, err
+	}
+	if t.Client.Era != wire.Legacy {
+		if modern, modernErr := h.Open(ctx, wire.Modern); modernErr == nil || needsToken(modernErr) {
+			return modern, modernErr
 		}
 	}
-	return s, err
+	if refusal, ok := errors.AsType[wire.Refusal](err); ok && refusal.Status >= 400 && t.Transport == "" {
+		t.Transport = launcher.SSE
+		if old, oldErr := h.Open(ctx, wire.Legacy); oldErr == nil || needsToken(oldErr) {
+			return old, oldErr
+		}
+		t.Transport = ""
+	}
+	return nil, err
 }
+
+// Refused reports whether a failed opening says that the server does not speak that era.
+// A lack of credentials, a rate limit or an outage says nothing of it.
+func Refused(err error) bool {
+	if refusal, ok := errors.AsType[wire.Refusal](err); ok {
+		return !needsToken(err) && refusal.Status != http.StatusTooManyRequests && refusal.Status < 500
+	}
+	_, notModern := errors.AsType[wire.NotModernError](err)
+	return notModern || errors.Is(err, wire.ErrClosed)
+}
+
+func needsToken(err error) bool {
+	refusal, ok := errors.AsType[wire.Refusal](err)
+	return ok && (refusal.Status == http.StatusUnauthorized || refusal.Status == http.StatusForbidden)
+}
+
+// Transport names how the target is reached.
+func (h *Host) Transport() string {
+	if h.URL == "" {
+		return launcher.Stdio
+	}
+	return cmp.Or(h.Target.Transport, launcher.HTTP)
+}
+
+// Tree is the server's process, or nil for one that runs elsewhere.
+func (s *Session) Tree() *proc.Process { return cmp.Or(s.Process, s.host.Served) }
 
 // Protocol describes an open session for the record.
 func (s *Session) Protocol() *record.Protocol {
 	return &record.Protocol{
-		Era: s.Era(), Version: s.Version, Transport: "stdio", ClientCapabilities: s.host.Target.Client.Capabilities,
+		Era: s.Era(), Version: s.Version, Transport: s.host.Transport(), ClientCapabilities: s.host.Target.Client.Capabilities,
 		ServerName: s.ServerInfo().Get("name").Str(), ServerVersion: s.ServerInfo().Get("version").Str(),
 	}
 }
@@ -133,6 +187,11 @@ func (s *Session) Close() proc.Ending {
 		return s.ending
 	default:
 		close(s.closed)
+	}
+	if s.Process == nil {
+		s.Client.Close()
+		s.ending.OnEOF = true
+		return s.ending
 	}
 	s.Closing()
 	s.ending = s.Process.Stop(s.host.grace)

@@ -49,6 +49,7 @@ type Client struct {
 	inbox     *inbox
 	lastID    atomic.Int64
 	headers   func(method string, params map[string]any) http.Header
+	tools     atomic.Pointer[Listing]
 	timedOut  error
 }
 
@@ -128,6 +129,11 @@ func (c *Client) NewRequest(method string, params map[string]any) *Request {
 		request.Header = c.headers(method, params)
 	}
 	return request
+}
+
+// Bare builds an HTTP request with no message, such as GET or DELETE, in the client's session.
+func (c *Client) Bare(verb string) *Request {
+	return &Request{Verb: verb, Method: verb, Header: c.headers("", nil)}
 }
 
 // Notification builds a notification.

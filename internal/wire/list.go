@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -39,6 +40,9 @@ func (l *Listing) At() time.Time { return l.Pages[len(l.Pages)-1].At }
 // "no more" by it, so it is followed and its page is dropped if that is an error or a repeat.
 func (c *Client) List(ctx context.Context, method string) (*Listing, error) {
 	listing, followed, size := &Listing{}, map[string]bool{}, 0
+	if method == "tools/list" {
+		defer c.tools.Store(listing)
+	}
 	var params map[string]any
 	for {
 		reply, err := c.Call(ctx, method, params)
@@ -87,4 +91,22 @@ func (l *Listing) holds(items []jsontext.Value) bool {
 		listed[string(item)] = true
 	}
 	return !slices.ContainsFunc(items, func(item jsontext.Value) bool { return !listed[string(item)] })
+}
+
+func (l *Listing) texts() []string {
+	texts := make([]string, len(l.Items))
+	for i, item := range l.Items {
+		texts[i] = string(item)
+	}
+	return texts
+}
+
+// SameOrder reports whether two listings are the same, byte for byte.
+func (l *Listing) SameOrder(other *Listing) bool {
+	return slices.EqualFunc(l.Items, other.Items, func(a, b jsontext.Value) bool { return bytes.Equal(a, b) })
+}
+
+// SameSet reports whether two listings hold the same items in any order.
+func (l *Listing) SameSet(other *Listing) bool {
+	return slices.Equal(slices.Sorted(slices.Values(l.texts())), slices.Sorted(slices.Values(other.texts())))
 }

@@ -60,6 +60,8 @@ type Request struct {
 	Params jsontext.Value
 	Header http.Header // for HTTP alone
 	Raw    []byte      // sent in place of the message, if set
+	// Verb makes it a bare HTTP request such as GET, and URL sends it elsewhere than to the endpoint.
+	Verb, URL string
 }
 
 // Body is the request as it is sent.

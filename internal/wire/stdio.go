@@ -16,7 +16,7 @@ import (
 )
 
 // ErrClosed reports that the server's side of the connection has ended.
-var ErrClosed = errors.New("the server closed its output before replying")
+var ErrClosed = errors.New("the server closed the connection before replying")
 
 type stdio struct {
 	*inbox

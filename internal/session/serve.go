@@ -1,0 +1,97 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mcpfine/mcpfine/internal/proc"
+	"github.com/mcpfine/mcpfine/internal/wire"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+// Serve starts a target that is a command serving HTTP, and waits until it listens. For any other
+// target it does nothing. Stop must follow.
+func (h *Host) Serve(ctx context.Context) error {
+	t := h.Target
+	if t.URL == "" || len(t.Argv) == 0 {
+		return nil
+	}
+	address, command, err := withFreePort(t)
+	if err == nil {
+		h.URL = address.String()
+		h.Served, err = proc.Prepare(command)
+	}
+	if err == nil {
+		err = h.Served.Start()
+	}
+	if err != nil {
+		h.Served = nil
+		return h.Failure("spawn", err)
+	}
+	go func(stdout io.Reader) { _, _ = io.Copy(io.Discard, stdout) }(h.Served.Stdout)
+	if err := h.awaitPort(ctx, address.Host); err != nil {
+		f := h.describe("listen", err)
+		f.Status, f.Stderr = h.Served.Status(), h.Masker.Tail(h.Served.Stderr())
+		h.Stop()
+		return f
+	}
+	return nil
+}
+
+// withFreePort puts a free port in place of {port}, and makes sure that a fixed port is free:
+// otherwise whatever holds it would be measured.
+func withFreePort(t *launcher.Target) (*url.URL, proc.Command, error) {
+	address, err := url.Parse(strings.ReplaceAll(t.URL, launcher.Port, "0"))
+	if err != nil || !wire.IsLoopback(address) || address.Port() == "" {
+		return nil, proc.Command{}, errors.New("a command's url must be on loopback with a port, as in http://127.0.0.1:{port}/mcp")
+	}
+	listener, err := net.Listen("tcp", address.Host)
+	if err != nil {
+		return nil, proc.Command{}, fmt.Errorf("%w; stop what holds the port, or write {port} in the url", err)
+	}
+	defer listener.Close()
+	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+	address.Host = net.JoinHostPort(address.Hostname(), port)
+	fill := func(words ...string) (filled []string) {
+		for _, word := range words {
+			filled = append(filled, strings.ReplaceAll(word, launcher.Port, port))
+		}
+		return filled
+	}
+	return address, proc.Command{Argv: fill(t.Argv...), Env: append(fill(t.Env...), "PORT="+port), Dir: t.Dir}, nil
+}
+
+func (h *Host) awaitPort(ctx context.Context, hostPort string) error {
+	limit := cmp.Or(h.Target.Client.Timeout, wire.DefaultTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("timeout: nothing listens on %s after %v; pass the server {port}, or have it read PORT", hostPort, limit))
+	defer cancel()
+	for {
+		if connection, err := new(net.Dialer).DialContext(ctx, "tcp", hostPort); err == nil {
+			return connection.Close()
+		}
+		select {
+		case <-h.Served.Exited():
+			return errors.New("the server exited before it listened")
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(10 * time.Millisecond):
+		}
+	}
+}
+
+// Stop ends what Serve started. An HTTP server does not watch its stdin, so it is signalled at once.
+func (h *Host) Stop() {
+	if h.Served != nil {
+		h.Served.Stop(proc.Grace{Term: h.grace.Term})
+		_ = h.Served.Stdout.Close()
+		h.Served = nil
+	}
+}

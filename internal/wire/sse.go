@@ -1,0 +1,80 @@
+package wire
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+)
+
+// sse is the deprecated HTTP+SSE transport: replies come on one stream, whose first event says where to POST.
+type sse struct {
+	*web
+	connect    sync.Once
+	connectErr error
+	postTo     string
+}
+
+// NewSSE speaks HTTP+SSE. It connects at the first request.
+func NewSSE(endpoint Endpoint, options Options) *Client {
+	s := &sse{web: newWeb(endpoint, options)}
+	return newClient(s, s.inbox, options)
+}
+
+func (s *sse) listen(ctx context.Context) error {
+	defer context.AfterFunc(ctx, s.end)()
+	get := &Request{Verb: http.MethodGet, Header: http.Header{"Accept": {"text/event-stream"}}}
+	response, err := s.send(s.lifetime, s.URL, get) //nolint:bodyclose // ends with the lifetime
+	if err != nil {
+		return err
+	}
+	if !IsEventStream(response.Header) {
+		return Refusal{&Reply{Status: response.StatusCode, Header: response.Header}}
+	}
+	stream := newEvents(response.Body, s.maxMessage)
+	name, data, err := stream.next()
+	if err != nil || name != "endpoint" {
+		return errors.New("the event stream does not start with an endpoint event")
+	}
+	own, _ := url.Parse(s.URL)
+	address, err := response.Request.URL.Parse(strings.TrimSpace(string(data)))
+	if err != nil || !SameOrigin(address, own) {
+		return errors.New("the server names an endpoint at another origin, where mcpfine does not follow")
+	}
+	s.postTo = address.String()
+	go func() {
+		for {
+			reply, err := stream.nextMessage()
+			if err != nil {
+				s.fail(err)
+				return
+			}
+			s.deliver(reply)
+		}
+	}()
+	return nil
+}
+
+func (s *sse) exchange(ctx context.Context, request *Request) (*Reply, error) {
+	if s.connect.Do(func() { s.connectErr = s.listen(ctx) }); s.connectErr != nil {
+		return nil, s.connectErr
+	}
+	reply, err := s.inbox.exchange(ctx, request, func([]byte) error {
+		response, err := s.send(ctx, s.postTo, request)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		accepted, err := s.readWhole(response)
+		if err == nil && accepted.Status >= 300 {
+			err = Refusal{accepted}
+		}
+		return err
+	})
+	if refusal, ok := errors.AsType[Refusal](err); ok {
+		return refusal.Reply, nil
+	}
+	return reply, err
+}

@@ -1,0 +1,135 @@
+package wire
+
+import (
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"net/http"
+	"sync/atomic"
+	"time"
+)
+
+// streamable is the Streamable HTTP transport: each message is a POST, answered as JSON or as events.
+type streamable struct {
+	*web
+	owner   *Client
+	session atomic.Value
+}
+
+// NewHTTP speaks Streamable HTTP, on connections of its own.
+func NewHTTP(endpoint Endpoint, options Options) *Client {
+	s := &streamable{web: newWeb(endpoint, options)}
+	s.owner = newClient(s, s.inbox, options)
+	s.owner.headers = s.headersFor
+	return s.owner
+}
+
+func (s *streamable) sessionID() string {
+	id, _ := s.session.Load().(string)
+	return id
+}
+
+// SessionID is the session that the server issued, if any.
+func (c *Client) SessionID() string {
+	if s, ok := c.transport.(*streamable); ok {
+		return s.sessionID()
+	}
+	return ""
+}
+
+func (s *streamable) exchange(ctx context.Context, request *Request) (*Reply, error) {
+	// The stream may outlive this call by a moment, so that its connection can be used again.
+	streaming, hangUp := context.WithCancel(s.lifetime)
+	defer context.AfterFunc(ctx, hangUp)()
+	response, err := s.send(streaming, s.URL, request) //nolint:bodyclose // release closes it
+	if err != nil {
+		hangUp()
+		return nil, err
+	}
+	defer release(response.Body, hangUp, IsEventStream(response.Header))
+	if request.Method == "initialize" && request.Verb == "" && s.sessionID() == "" {
+		s.session.Store(response.Header.Get(SessionHeader))
+	}
+	if !IsEventStream(response.Header) {
+		return s.readWhole(response)
+	}
+	reply := &Reply{At: time.Now()}
+	if request.ID != "" {
+		if reply, err = s.awaitOn(streaming, response.Body, request); err != nil {
+			return nil, err
+		}
+	}
+	reply.Status, reply.Header = response.StatusCode, response.Header
+	return reply, nil
+}
+
+// release reads a stream to its end. It waits only for one that ends at once, as they should.
+func release(body io.ReadCloser, hangUp context.CancelFunc, isStream bool) {
+	done := make(chan struct{})
+	finish := func() {
+		_ = body.Close()
+		hangUp()
+		close(done)
+	}
+	if !isStream {
+		finish()
+		return
+	}
+	go func() {
+		defer time.AfterFunc(time.Second, hangUp).Stop()
+		_, _ = io.Copy(io.Discard, body)
+		finish()
+	}()
+	select {
+	case <-done:
+	case <-time.After(time.Millisecond):
+	}
+}
+
+// awaitOn reads events up to the reply. A legacy server may hang up first and expect the client to resume.
+func (s *streamable) awaitOn(ctx context.Context, body io.Reader, request *Request) (*Reply, error) {
+	stream := newEvents(body, s.maxMessage)
+	for {
+		reply, err := stream.nextMessage()
+		switch {
+		case errors.Is(err, ErrClosed) && stream.lastID != "" && s.owner.Era() == Legacy && ctx.Err() == nil:
+			if stream, err = s.resume(ctx, stream, request); err != nil {
+				return nil, err
+			}
+		case err != nil:
+			return nil, err
+		case reply.Method == "" && (reply.Key() == key(request.ID) || reply.Failed() && request.Raw != nil):
+			return reply, nil
+		default:
+			s.deliver(reply)
+		}
+	}
+}
+
+func (s *streamable) resume(ctx context.Context, ended *events, request *Request) (*events, error) {
+	const leastWait = 10 * time.Millisecond
+	select {
+	case <-time.After(max(ended.retry, leastWait)):
+	case <-ctx.Done():
+	}
+	header := s.headersFor("", nil)
+	maps.Copy(header, request.Header)
+	header.Set("Last-Event-ID", ended.lastID)
+	response, err := s.send(ctx, s.URL, &Request{Verb: http.MethodGet, Header: header}) //nolint:bodyclose // ends with ctx
+	if err != nil || !IsEventStream(response.Header) {
+		return nil, ErrClosed
+	}
+	resumed := newEvents(response.Body, s.maxMessage)
+	resumed.lastID, resumed.retry = ended.lastID, ended.retry
+	return resumed, nil
+}
+
+func (s *streamable) close() {
+	if s.sessionID() != "" {
+		ctx, cancel := context.WithTimeout(s.lifetime, 2*time.Second)
+		defer cancel()
+		_, _ = s.exchange(ctx, &Request{Verb: http.MethodDelete, Header: s.headersFor("", nil)})
+	}
+	s.web.close()
+}
