@@ -4,32 +4,29 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 )
 
-// Braces matches ${VAR} and ${VAR:-default}.
-var Braces = regexp.MustCompile(`\$\{([^{}]+)\}`)
-
-// Expand replaces each reference that the pattern matches; its groups hold NAME or NAME:-default.
-// Names are looked up in known and then in the environment. It also returns the values that came
-// from the environment, which may be secrets. A name with no value is an error.
-func Expand(text string, pattern *regexp.Regexp, known map[string]string) (expanded string, fromEnvironment []string, err error) {
-	expanded = pattern.ReplaceAllStringFunc(text, func(reference string) string {
+// Expand replaces each reference that the pattern matches; its groups hold NAME or NAME:-default,
+// perhaps after "env:" or "input:". Names are looked up in known and then in the environment, whose
+// values become secrets of the target. A name with no value becomes its error.
+func (t *Target) Expand(text string, pattern *regexp.Regexp, known map[string]string) string {
+	return pattern.ReplaceAllStringFunc(text, func(reference string) string {
 		name, fallback, hasFallback := strings.Cut(strings.Join(pattern.FindStringSubmatch(reference)[1:], ""), ":-")
+		name = strings.TrimPrefix(strings.TrimPrefix(name, "env:"), "input:")
 		if value, isKnown := known[name]; isKnown {
 			return value
 		}
-		name = strings.TrimPrefix(name, "env:")
 		value, set := os.LookupEnv(name)
 		switch {
 		case hasFallback && value == "":
 			return fallback
-		case !set && err == nil:
-			err = fmt.Errorf("the variable %s is not set; export it, or give it with --env", name)
-		case name != "HOME" && name != "USERPROFILE" && name != "PWD" && name != "PATH":
-			fromEnvironment = append(fromEnvironment, value)
+		case !set && t.Err == nil:
+			t.Err = fmt.Errorf("the variable %s is not set; export it, or give --env %s=VALUE", name, name)
+		case !slices.Contains([]string{"HOME", "USERPROFILE", "PWD", "PATH"}, name):
+			t.Secrets = append(t.Secrets, value)
 		}
 		return value
 	})
-	return expanded, fromEnvironment, err
 }

@@ -22,6 +22,8 @@ type Package struct {
 	// Bin chooses among several executables.
 	Bin  string
 	Args []string
+	// With names further npm packages to install beside it.
+	With []string
 }
 
 // Install is where a package went.
@@ -168,5 +170,5 @@ func (j *job) noteVersion(name, version string) {
 }
 
 func (j *job) key(more ...string) []string {
-	return append([]string{j.Ecosystem, j.Name, j.Version, fingerprint(j.Source)}, more...)
+	return append([]string{j.Ecosystem, j.Name, j.Version, j.freshness(), fingerprint(j.Source)}, more...)
 }

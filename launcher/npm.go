@@ -38,7 +38,7 @@ func (in *Installer) installNPM(j *job) (err error) {
 			return err
 		}
 	}
-	dir, err := in.once(j.ctx, j.Name, j.key(j.versions["node"]), func(ctx context.Context, dir string) error {
+	dir, err := in.once(j.ctx, j.Name, append(j.key(j.versions["node"]), j.With...), func(ctx context.Context, dir string) error {
 		files := map[string]string{"package.json": `{"private": true}`, "empty.mjs": ""}
 		if j.Source != nil {
 			lock, _ := fs.ReadFile(j.Source, "package-lock.json")
@@ -49,7 +49,7 @@ func (in *Installer) installNPM(j *job) (err error) {
 				return err
 			}
 		}
-		_, err := in.run(ctx, dir, "npm", "install", "--omit=dev", "--save-exact", "--", spec)
+		_, err := in.run(ctx, dir, append([]string{"npm", "install", "--omit=dev", "--save-exact", "--", spec}, j.With...)...)
 		return err
 	})
 	if err != nil {

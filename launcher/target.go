@@ -3,8 +3,10 @@
 package launcher
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -29,6 +31,13 @@ type Target struct {
 	Argv []string
 	Env  []string // K=V, added to mcpfine's own environment
 	Dir  string
+	// URL makes it an HTTP server; with Argv too, one that mcpfine starts and stops.
+	URL    string
+	Header http.Header
+	// Transport is HTTP or SSE for a URL. Left empty, it is found out.
+	Transport string
+	// Only, unless it is nil, and Exclude are patterns of tool names that choose what is weighed.
+	Only, Exclude []string
 	// Saved is a file holding a tools/list reply, which stands in for a server.
 	Saved string
 
@@ -59,12 +68,9 @@ func (t *Target) AddEnv(pairs ...string) {
 // AllSecrets lists every value that must not appear in output about the target.
 func (t *Target) AllSecrets() []string { return slices.Concat(t.Secrets, secret.InArgs(t.Argv)) }
 
-// String is the command line or file, with its secrets still in it.
+// String is the command line, URL or file, with its secrets still in it.
 func (t *Target) String() string {
-	if t.Saved != "" {
-		return t.Saved
-	}
-	return Join(t.Argv)
+	return cmp.Or(t.Saved, Join(t.Argv), t.URL)
 }
 
 var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)

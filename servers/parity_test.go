@@ -108,14 +108,6 @@ var wantAnswers = map[string]string{
 	"prompt":                "Write a postmortem for incident INC-1.",
 }
 
-// offline runs a command with no network, where the machine allows that.
-func offline() []string {
-	if exec.Command("unshare", "-n", "true").Run() != nil {
-		return nil
-	}
-	return []string{"unshare", "-n"}
-}
-
 func TestEveryServerAndLauncherGivesTheSameAnswersOffline(t *testing.T) {
 	for _, row := range []string{
 		"go/binary", "go/go-run", "ts-v1/node", "ts-v1/npx", "ts-v1/bun", "ts-v1/deno", "ts-v2/node", "ts-v2/npx",
@@ -123,7 +115,7 @@ func TestEveryServerAndLauncherGivesTheSameAnswersOffline(t *testing.T) {
 	} {
 		t.Run(row, func(t *testing.T) {
 			server, launcherName, _ := strings.Cut(row, "/")
-			transport := &mcp.CommandTransport{Command: command(install(t, server, launcherName), offline()...)}
+			transport := &mcp.CommandTransport{Command: command(install(t, server, launcherName), testenv.Offline()...)}
 			if diff := cmp.Diff(wantAnswers, scenario(t, transport)); diff != "" {
 				t.Error(diff)
 			}

@@ -4,6 +4,7 @@ package servers
 
 import (
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -27,14 +28,20 @@ type server struct {
 	variants        []string
 }
 
-var everywhere = []string{"boom", "dirty"}
+// URL is where the http variant listens.
+const URL = "http://127.0.0.1:" + launcher.Port + "/mcp"
+
+var (
+	withoutSDK = []string{"boom", "dirty"}
+	withSDK    = []string{"boom", "dirty", "counter", "ask", "http", "sessions", "auth"}
+)
 
 var incidents = map[string]server{
-	"go":          {launcher.Go, "incident-go", everywhere},
-	"ts-v1":       {launcher.NPM, "incident-ts-v1", everywhere},
-	"ts-v2":       {launcher.NPM, "incident-ts-v2", everywhere},
-	"python":      {launcher.PyPI, "incident-server", everywhere},
-	"python-bare": {launcher.PyPI, "incident-bare", everywhere},
+	"go":          {launcher.Go, "incident-go", withSDK},
+	"ts-v1":       {launcher.NPM, "incident-ts-v1", withSDK},
+	"ts-v2":       {launcher.NPM, "incident-ts-v2", withSDK},
+	"python":      {launcher.PyPI, "incident-server", withSDK},
+	"python-bare": {launcher.PyPI, "incident-bare", withoutSDK},
 }
 
 // Package returns an incident server to install. Variants have an executable of their own, so that
@@ -54,6 +61,13 @@ func Package(name string, variants ...string) (*launcher.Package, error) {
 			return nil, fmt.Errorf("%s has no variant %q; use any of %s", name, variant, strings.Join(s.variants, ", "))
 		}
 		p.Bin = "incident-variants"
+	}
+	serves := slices.Contains(variants, "http")
+	if !serves && (slices.Contains(variants, "sessions") || slices.Contains(variants, "auth")) {
+		return nil, errors.New("the variants sessions and auth need http too")
+	}
+	if serves && name == "ts-v2" { // its HTTP adapter is a package apart, which a stdio server does not install
+		p.With = []string{"@modelcontextprotocol/node@2.1.2"}
 	}
 	return p, nil
 }

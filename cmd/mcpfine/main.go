@@ -74,7 +74,7 @@ Exit status: 0 fine; 1 a gate or a MUST check failed; 2 wrong usage or an unread
 		return fmt.Errorf("%w; see '%s --help'", err, command.CommandPath())
 	})
 	root.AddCommand(a.benchCommand(), a.tokensCommand(), a.suiteCommand(), a.reportCommand())
-	root.SetArgs(append([]string{}, args...))
+	root.SetArgs(allowBareConfig(args))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	err := root.ExecuteContext(ctx)

@@ -12,6 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/suite"
 	"github.com/mcpfine/mcpfine/internal/wire"
+	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
@@ -39,6 +40,9 @@ func (a *app) newMeasuring(command *cobra.Command) *measuring {
 	flags.DurationVar(&m.timeout, "timeout", wire.DefaultTimeout, "limit for each step")
 	flags.StringArrayVar(&m.settings.Env, "env", nil, "set `K=V` for the servers; the value is masked in output")
 	flags.StringVar(&m.settings.Override.Era, "era", "", "protocol era: auto (the default), legacy or modern")
+	flags.StringArrayVar(&m.settings.Headers, "header", nil, "send `'K: V'` with every HTTP request; the value is masked in output")
+	flags.StringSliceVar(&m.settings.Override.ClientCapabilities, "client-capabilities", nil, "declare any of roots,sampling,elicitation")
+	flags.DurationVar(&m.settings.Weighing.Settle, "settle", 200*time.Millisecond, "untimed wait for a tool list that may change")
 	flags.Var(&m.maxMessage, "max-message", "largest message accepted")
 	flags.IntVar(&m.settings.Weighing.MaxResources, "max-resources", 100, "resource bodies to read from one server")
 	m.output.addFlags(command)
@@ -60,13 +64,18 @@ func (m *measuring) prepare() (err error) {
 	if err := errors.Join(
 		atLeast("--runs", m.runs, 1), atLeast("--warmup", m.warmup, 0), atLeast("--timeout", m.timeout, time.Millisecond),
 		atLeast("--max-resources", s.Weighing.MaxResources, 0), atLeast("--max-message", m.maxMessage, 1024),
-		s.Override.Validate(), m.check(),
+		atLeast("--settle", s.Weighing.Settle, 0), s.Override.Validate(), m.check(),
 	); err != nil {
 		return err
 	}
 	for _, pair := range s.Env {
 		if strings.Index(pair, "=") < 1 {
 			return errors.New("--env needs NAME=VALUE")
+		}
+	}
+	for _, header := range s.Headers {
+		if name, value, found := strings.Cut(header, ":"); !found || new(launcher.Target).AddHeader(name, value) != nil {
+			return errors.New("--header needs the form 'Name: value'")
 		}
 	}
 	if m.given("runs") {
@@ -118,6 +127,9 @@ func (m *measuring) execute(file *suite.File) error {
 func (m *measuring) runOnTargets(measures ...string) *cobra.Command {
 	m.targets.addFlags(m.command)
 	m.command.RunE = func(_ *cobra.Command, args []string) error {
+		if m.given("config") && m.config == "" {
+			return m.listConfigs()
+		}
 		file, err := m.suiteOf(args, measures)
 		if err != nil {
 			return err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,16 +20,25 @@ import (
 const targetHelp = `A TARGET is one of:
   'node server.js --flag'    a command line, split as a shell would and run without one
   -- node server.js --flag   the same, as separate arguments
-  tools.json                 a saved tools/list reply (tokens and compare)`
+  https://host/mcp           a running server
+  'npm:NAME@VERSION ARGS'    a package, installed once; also pypi:NAME@VERSION
+  tools.json                 a saved tools/list reply (tokens and compare)
+  --config FILE              every server in a host's config; without FILE, lists the configs found`
 
 // targets holds the flags that say what to measure.
 type targets struct {
-	names, calls []string
+	names, calls, servers, launchers []string
+	config, bin, transport           string
 }
 
 func (t *targets) addFlags(command *cobra.Command) {
 	command.Long += "\n\n" + targetHelp
 	command.Flags().StringArrayVar(&t.names, "name", nil, "a name for each target, in order")
+	command.Flags().StringVar(&t.config, "config", "", "measure the servers in a host's config `FILE`")
+	command.Flags().StringArrayVar(&t.servers, "server", nil, "measure only this server of the config")
+	command.Flags().StringSliceVar(&t.launchers, "launchers", nil, "for packages: node,npx,bun,deno or python,uvx,uv-run")
+	command.Flags().StringVar(&t.bin, "bin", "", "for packages: which executable to start")
+	command.Flags().StringVar(&t.transport, "transport", "", "for URLs: http or sse (default found out)")
 }
 
 func (t *targets) addCallFlag(command *cobra.Command) {
@@ -62,7 +72,9 @@ func (m *measuring) entries(args []string) (entries []*suite.Entry, err error) {
 	}
 	for _, arg := range args[:dash] {
 		words, err := launcher.Split(arg)
-		if err != nil {
+		if webAddress.MatchString(arg) {
+			words = []string{arg}
+		} else if err != nil {
 			return nil, err
 		}
 		entries = append(entries, m.entry(words))
@@ -70,13 +82,17 @@ func (m *measuring) entries(args []string) (entries []*suite.Entry, err error) {
 	if dash < len(args) {
 		entries = append(entries, m.entry(args[dash:]))
 	}
-	switch {
+	configured, err := m.configEntries()
+	switch entries = append(entries, configured...); {
+	case err != nil:
+		return nil, err
 	case len(entries) == 0:
 		return nil, fmt.Errorf("name a server, as in: %s 'node server.js'", m.command.CommandPath())
 	case len(m.names) > len(entries):
 		return nil, fmt.Errorf("there are %d --name flags for %d targets; give one for each, in order", len(m.names), len(entries))
 	}
 	calls, err := parseCalls(m.calls)
+	err = cmp.Or(err, m.assignLaunchers(entries))
 	for i, entry := range entries {
 		if i < len(m.names) {
 			entry.Name = m.names[i]
@@ -90,7 +106,30 @@ func (m *measuring) entries(args []string) (entries []*suite.Entry, err error) {
 	return entries, err
 }
 
+// assignLaunchers gives each package those of --launchers that suit it.
+func (t *targets) assignLaunchers(entries []*suite.Entry) error {
+	var suitable []string
+	for _, entry := range entries {
+		if p, err := launcher.ParsePackage(entry.Package); err == nil {
+			suitable = append(suitable, p.Launchers(true)...)
+			entry.Launchers = slices.DeleteFunc(slices.Clone(t.launchers), func(name string) bool { return !slices.Contains(p.Launchers(true), name) })
+		}
+	}
+	if len(suitable) == 0 && len(t.launchers) > 0 {
+		return errors.New("--launchers needs a package, such as npm:NAME@VERSION; a command names its own launcher")
+	}
+	return suite.OneOf("--launchers", suitable, t.launchers...)
+}
+
+var webAddress = regexp.MustCompile(`^(?i)https?://`)
+
 func (t *targets) entry(words []string) *suite.Entry {
+	if len(words) == 1 && webAddress.MatchString(words[0]) {
+		return &suite.Entry{URL: words[0], Transport: t.transport}
+	}
+	if len(words) > 0 && launcher.IsPackage(words[0]) {
+		return &suite.Entry{Package: words[0], Args: words[1:], Bin: t.bin}
+	}
 	if len(words) == 1 && slices.Contains([]string{".json", ".jsonl"}, strings.ToLower(filepath.Ext(words[0]))) {
 		return &suite.Entry{Saved: words[0]}
 	}

@@ -33,7 +33,10 @@ var sections = []struct {
 	id   string
 	make func(*Report) *table
 }{
+	{"setup", (*Report).setup},
+	{"collisions", (*Report).collisions},
 	{"startup", (*Report).startup},
+	{"connections", (*Report).connections},
 	{"launchers", (*Report).launchers},
 	{"runtimes", (*Report).runtimes},
 	{"tokens", (*Report).tokenTotals},
@@ -56,6 +59,8 @@ func New(run *record.Run, options Options) (*Report, error) {
 	for _, section := range sections {
 		if t := section.make(r); t != nil && len(t.rows) > 0 {
 			t.id = section.id
+			// For a host's config the answer is one table, and what qualifies it.
+			t.detail = t.detail || len(ids) > 0 && ids[0] == "setup" && t.id != "collisions" && t.id != "not-measured"
 			t.prune()
 			r.tables, ids = append(r.tables, t), append(ids, t.id)
 		}
@@ -147,7 +152,11 @@ func (r *Report) versions() *table {
 		if len(software) == 0 {
 			software = []string{strings.TrimSpace(p.ServerName + " " + p.ServerVersion)}
 		}
-		t.add(text(target.Name), text(p.Version+" over "+p.Transport), text(strings.Join(software, ", ")))
+		protocol := p.Version + " over " + p.Transport
+		if len(p.ClientCapabilities) > 0 {
+			protocol += ", declaring " + strings.Join(p.ClientCapabilities, ", ")
+		}
+		t.add(text(target.Name), text(protocol), text(strings.Join(software, ", ")))
 	}
 	return t
 }

@@ -40,8 +40,17 @@ func toolTokens(t *record.Target) cell {
 	return of(t.Tools, func(tools *record.Tools) cell { return count(tools.Tokens) })
 }
 
+// isConnection is true of a server that was running already when its clock started.
+func isConnection(t *record.Target) bool { return t.Protocol != nil && t.Protocol.Transport != "stdio" }
+
+func isSpawned(t *record.Target) bool { return isTimed(t) && !isConnection(t) }
+
 func (r *Report) startup() *table {
-	return timings(r.having(isTimed), "Start-up, spawn to tools/list")
+	return timings(r.having(isSpawned), "Start-up, spawn to tools/list")
+}
+
+func (r *Report) connections() *table {
+	return timings(r.having(func(t *record.Target) bool { return isTimed(t) && isConnection(t) }), "A new connection to tools/list")
 }
 
 func timings(timed []*record.Target, title string) *table {
@@ -84,7 +93,7 @@ func timings(timed []*record.Target, title string) *table {
 // direct finds the launch of the same server, on the same runtime, that has no launcher in front of it.
 func (r *Report) direct(target *record.Target) *record.Target {
 	for _, other := range r.run.Targets {
-		if other.Direct && other.Server == target.Server && other.Runtime == target.Runtime && isTimed(other) {
+		if other.Direct && other.Server == target.Server && other.Runtime == target.Runtime && isSpawned(other) {
 			return other
 		}
 	}
@@ -97,7 +106,7 @@ func (r *Report) launchers() *table {
 		columns: []column{label("target"), label("direct launch"), figure("adds", "adds_ms"), figure("of its start-up", "percent_of_startup")},
 	}
 	most := 0.0
-	for _, target := range r.having(isTimed) {
+	for _, target := range r.having(isSpawned) {
 		direct := r.direct(target)
 		if target.Direct || direct == nil {
 			continue

@@ -52,7 +52,7 @@ func InArgs(args []string) (values []string) {
 			values = append(values, InHeader(header[1])...)
 		case name == "-e" || name == "--env":
 			values = append(values, InEnv([]string{value})...)
-		case namesSecret(name):
+		case namesSecret(name) && !strings.ContainsAny(name, " /"):
 			values = append(values, InHeader(value)...)
 		default:
 			values = append(values, InURL(value)...)

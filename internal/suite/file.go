@@ -39,9 +39,10 @@ type File struct {
 
 // Defaults can be given for the whole file and again for one entry.
 type Defaults struct {
-	Measure []string      `yaml:"measure"`
-	Era     string        `yaml:"era"`
-	Timeout time.Duration `yaml:"timeout"`
+	Measure            []string      `yaml:"measure"`
+	Era                string        `yaml:"era"`
+	Timeout            time.Duration `yaml:"timeout"`
+	ClientCapabilities []string      `yaml:"client_capabilities"`
 }
 
 // Entry is one server. It gives one row, or one for each launcher.
@@ -50,13 +51,18 @@ type Entry struct {
 
 	Server   string   `yaml:"server"`
 	Variants []string `yaml:"variants"`
+	Package  string   `yaml:"package"`
+	Bin      string   `yaml:"bin"`
 	Command  Words    `yaml:"command"`
+	URL      string   `yaml:"url"`
 	Saved    string   `yaml:"saved"`
 
 	Launchers []string          `yaml:"launchers"`
 	Args      []string          `yaml:"args"`
 	Env       map[string]string `yaml:"env"`
 	Dir       string            `yaml:"dir"`
+	Headers   map[string]string `yaml:"headers"`
+	Transport string            `yaml:"transport"`
 
 	Defaults `yaml:",inline"`
 	Calls    []Call `yaml:"calls"`

@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/mcpfine/mcpfine/internal/textfile"
+	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/servers"
 )
 
@@ -141,7 +142,8 @@ func (d *Defaults) Validate() error {
 	if d.Timeout < 0 {
 		return errors.New("timeout cannot be negative")
 	}
-	return errors.Join(OneOf("measure", measures, d.Measure...), OneOf("era", []string{"auto", "legacy", "modern"}, d.Era))
+	return errors.Join(OneOf("measure", measures, d.Measure...), OneOf("era", []string{"auto", "legacy", "modern"}, d.Era),
+		OneOf("a client capability", []string{"roots", "sampling", "elicitation"}, d.ClientCapabilities...))
 }
 
 // Validate checks all that can be checked before anything is installed.
@@ -150,13 +152,16 @@ func (e *Entry) Validate() error {
 		return errors.New("the target is empty")
 	}
 	kinds := 0
-	for _, given := range []bool{e.Server != "", len(e.Command) > 0, e.Saved != "", e.Ready != nil} {
+	for _, given := range []bool{e.Server != "", e.Package != "", len(e.Command) > 0, e.Saved != "", e.Ready != nil} {
 		if given {
 			kinds++
 		}
 	}
-	if kinds != 1 {
-		return errors.New("a target needs exactly one of command, server and saved")
+	if kinds > 1 || kinds == 0 && e.URL == "" {
+		return errors.New("a target needs exactly one of command, package, url, server and saved; a command or package may have a url that it serves")
+	}
+	if err := OneOf("transport", []string{launcher.HTTP, launcher.SSE}, e.Transport); err != nil {
+		return err
 	}
 	for _, call := range e.Calls {
 		if call.Tool == "" || call.Arguments != nil && !bytes.HasPrefix(bytes.TrimSpace(call.Arguments), []byte("{")) {

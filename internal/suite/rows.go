@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,9 +32,11 @@ func (r *row) wants(any ...string) bool {
 func (e *Entry) installable() (p *launcher.Package, err error) {
 	if e.Server != "" {
 		p, err = servers.Package(e.Server, e.Variants...)
+	} else if e.Package != "" {
+		p, err = launcher.ParsePackage(e.Package)
 	}
 	if p != nil {
-		p.Args = slices.Concat(p.Args, e.Args)
+		p.Args, p.Bin = slices.Concat(p.Args, e.Args), cmp.Or(e.Bin, p.Bin)
 	}
 	return p, err
 }
@@ -50,13 +53,17 @@ func (r *runner) targets(ctx context.Context, e *Entry) (targets []*launcher.Tar
 	if len(launchers) == 0 {
 		launchers = p.Launchers(false)
 	}
-	server := cmp.Or(e.Name, strings.Join(append([]string{e.Server}, e.Variants...), "+"))
+	_, spec, _ := strings.Cut(e.Package, ":")
+	server := r.unique(cmp.Or(e.Name, spec, strings.Join(append([]string{e.Server}, e.Variants...), "+")))
 	for _, name := range launchers {
 		if len(targets) > 0 && len(e.Launchers) == 0 && !r.wanted(e, Startup) {
 			break // launchers differ in start-up alone
 		}
 		target := r.installer.Target(ctx, p, name)
 		target.Server, target.Name = server, server+"/"+name
+		if slices.Contains(e.Variants, "http") {
+			target.URL = servers.URL
+		}
 		if target.Skipped != "" && !r.file.BuiltIn {
 			target.Skipped, target.Err = "", fmt.Errorf("%s; install it, or leave out the launcher %s", target.Skipped, name)
 		}
@@ -72,6 +79,9 @@ func (e *Entry) plainTarget() *launcher.Target {
 	if e.Saved != "" {
 		return &launcher.Target{Name: session.NewMasker(nil).Text(e.Saved), Saved: e.Saved}
 	}
+	if len(e.Command) == 0 {
+		return &launcher.Target{}
+	}
 	target, err := launcher.FromArgv(slices.Concat(e.Command, e.Args))
 	if err != nil {
 		return &launcher.Target{Name: "command", Err: err}
@@ -80,12 +90,7 @@ func (e *Entry) plainTarget() *launcher.Target {
 }
 
 func (r *runner) measureOf(e *Entry) []string {
-	measure := []string{Startup, Tokens}
-	for _, given := range [][]string{r.file.Measure, e.Measure} {
-		if len(given) > 0 {
-			measure = given
-		}
-	}
+	measure := firstGiven(e.Measure, r.file.Measure, []string{Startup, Tokens})
 	return slices.DeleteFunc(slices.Clone(measure), func(name string) bool {
 		return len(r.Override.Measure) > 0 && !slices.Contains(r.Override.Measure, name)
 	})
@@ -95,18 +100,54 @@ func (r *runner) wanted(e *Entry, measure string) bool {
 	return slices.Contains(r.measureOf(e), measure)
 }
 
-// addRow applies the entry's settings to a target and gives it a place in the record.
-func (r *runner) addRow(ctx context.Context, e *Entry, target *launcher.Target) {
-	target.Dir = cmp.Or(target.Dir, e.Dir)
+var variable = regexp.MustCompile(`\$\{([^{}]+)\}`)
+
+// configure applies the entry's and the command line's settings to a target.
+// It fills in ${VAR}, so that a suite file need hold no secret.
+func (r *runner) configure(e *Entry, target *launcher.Target) {
+	given := map[string]string{}
+	for _, pair := range r.Env {
+		name, value, _ := strings.Cut(pair, "=")
+		given[name] = value
+	}
+	expand := func(text string) string { return target.Expand(text, variable, given) }
+	note := func(err error) { target.Err = cmp.Or(target.Err, err) }
 	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
-		target.AddEnv(name + "=" + expand(target, e.Env[name]))
+		target.AddEnv(name + "=" + expand(e.Env[name]))
 	}
 	target.AddEnv(r.Env...)
-	target.Client = launcher.Client{
-		Era:        cmp.Or(r.Override.Era, e.Era, r.file.Era),
-		Timeout:    cmp.Or(r.Override.Timeout, e.Timeout, target.Client.Timeout, r.file.Timeout),
-		MaxMessage: r.MaxMessage,
+	if e.URL != "" {
+		note(target.SetURL(expand(e.URL)))
 	}
+	for name, value := range e.Headers {
+		note(target.AddHeader(name, expand(value)))
+	}
+	for _, header := range r.Headers {
+		name, value, _ := strings.Cut(header, ":")
+		note(target.AddHeader(name, value))
+	}
+	target.Name = cmp.Or(target.Name, session.NewMasker(target.AllSecrets()).Text(target.URL), "url")
+	target.Dir, target.Transport = cmp.Or(target.Dir, e.Dir), cmp.Or(target.Transport, e.Transport)
+	target.Client = launcher.Client{
+		Era:          cmp.Or(r.Override.Era, e.Era, r.file.Era),
+		Timeout:      cmp.Or(r.Override.Timeout, e.Timeout, target.Client.Timeout, r.file.Timeout),
+		Capabilities: firstGiven(r.Override.ClientCapabilities, e.ClientCapabilities, r.file.ClientCapabilities),
+		MaxMessage:   r.MaxMessage,
+	}
+}
+
+func firstGiven(lists ...[]string) []string {
+	for _, list := range lists {
+		if len(list) > 0 {
+			return list
+		}
+	}
+	return nil
+}
+
+// addRow gives a target its place in the record.
+func (r *runner) addRow(ctx context.Context, e *Entry, target *launcher.Target) {
+	r.configure(e, target)
 	result := &record.Target{
 		Name: r.unique(target.Name), Server: target.Server, Launcher: target.Launcher, Direct: target.Direct,
 		Command: target.String(), Skipped: target.Skipped,
@@ -123,13 +164,6 @@ func (r *runner) addRow(ctx context.Context, e *Entry, target *launcher.Target) 
 	}
 	r.run.Targets = append(r.run.Targets, result)
 	r.rows = append(r.rows, &row{bench.Job{Target: target, Result: result}, e, r.measureOf(e)})
-}
-
-// expand fills in ${VAR}, so that a suite file need hold no secret.
-func expand(target *launcher.Target, text string) string {
-	expanded, secrets, err := launcher.Expand(text, launcher.Braces, nil)
-	target.Secrets, target.Err = append(target.Secrets, secrets...), cmp.Or(target.Err, err)
-	return expanded
 }
 
 func (r *runner) unique(name string) string {

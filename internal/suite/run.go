@@ -29,7 +29,9 @@ type Settings struct {
 	Runs       int
 	Warmup     *int
 	Seed       uint32
-	Env        []string
+	Env        []string // K=V
+	Headers    []string // Name: value
+	Config     string
 	MaxMessage int
 	Weighing   bench.Weighing
 	// Args are mcpfine's own, for the record.
@@ -58,7 +60,7 @@ func Run(ctx context.Context, file *File, settings Settings) (*record.Run, error
 	r := &runner{Settings: settings, file: file, installer: installer, names: map[string]int{}}
 	r.run = &record.Run{
 		Format: record.Format, Date: time.Now().UTC().Truncate(time.Second), Seed: settings.Seed, Machine: thisMachine(), Targets: []*record.Target{},
-		Command: launcher.Join(append([]string{"mcpfine"}, settings.Args...)),
+		Config: settings.Config, Command: launcher.Join(append([]string{"mcpfine"}, settings.Args...)),
 	}
 	for _, entry := range file.Targets {
 		if len(r.measureOf(entry)) == 0 {

@@ -60,3 +60,11 @@ func Check(t testing.TB, err error) {
 		t.Fatal(err)
 	}
 }
+
+// Offline is what to put before a command to run it with no network, where the machine allows that.
+func Offline() []string {
+	if exec.Command("unshare", "-n", "true").Run() != nil {
+		return nil
+	}
+	return []string{"unshare", "-n"}
+}

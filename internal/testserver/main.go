@@ -55,6 +55,9 @@ func main() {
 	if has("ignore-term") {
 		signal.Ignore(syscall.SIGTERM)
 	}
+	if has("http") {
+		panic(serveHTTP())
+	}
 	serveStdio()
 	if has("exits-on-eof") {
 		time.Sleep(linger)

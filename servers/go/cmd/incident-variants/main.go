@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"slices"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -24,12 +25,36 @@ func newServer() *mcp.Server {
 				return nil, nil, errors.New("connect to 10.0.3.7:5432 failed: database incidents_prod, user svc_incidents")
 			})
 	}
+	if has("counter") {
+		for name, calls := range map[string]*atomic.Int64{"count": new(atomic.Int64), "count_in_module": &moduleCalls} {
+			mcp.AddTool(server, &mcp.Tool{Name: name, Description: "Count calls."},
+				func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
+					return incident.Reply(calls.Add(1))
+				})
+		}
+	}
+	if has("ask") {
+		mcp.AddTool(server, &mcp.Tool{Name: "ask_roots", Description: "Ask the client for its roots."}, askRoots)
+	}
 	return server
+}
+
+var moduleCalls atomic.Int64
+
+func askRoots(ctx context.Context, request *mcp.CallToolRequest, _ struct{}) (*mcp.CallToolResult, any, error) {
+	listed, err := request.Session.ListRoots(ctx, nil) //nolint:staticcheck // what the deprecation breaks is the point
+	if err != nil {
+		return nil, nil, err
+	}
+	return incident.Reply(len(listed.Roots)) //nolint:staticcheck // as above
 }
 
 func main() {
 	if has("dirty") {
 		fmt.Println("incident server starting")
+	}
+	if has("http") {
+		log.Fatal(serveHTTP(newServer()))
 	}
 	if err := newServer().Run(context.Background(), &mcp.StdioTransport{}); err != nil {
 		log.Fatal(err)

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/mcpfine/mcpfine/internal/testenv"
+)
+
+func TestAConfigGivesOneTable(t *testing.T) {
+	config := testenv.Write(t, t.TempDir(), "mcp.json", fmt.Sprintf(`{"mcpServers": {
+		"one": {"command": %q}, "two": {"command": %q}, "off": {"command": "x", "disabled": true},
+		"keyed": {"command": "x", "env": {"KEY": "${MCPFINE_UNSET}"}}}}`, server(t), server(t, "name=other")))
+	mcpfine(t, 3, "bench", "--runs", "1", "--config", config).shows(
+		"total 6", "without the 1 that failed", "off skipped", "add one, two count one, two", "the variable MCPFINE_UNSET is not set")
+	if run := measured(t, 0, "tokens", "--config", config, "--server", "two"); len(run.Targets) != 1 || run.Targets[0].Name != "two" {
+		t.Errorf("%+v", run.Targets)
+	}
+	mcpfine(t, 2, "tokens", "--config", config, "--server", "three").shows("use one, two, off, keyed")
+}
+
+func TestBareConfigListsAndStartsNothing(t *testing.T) {
+	home := t.TempDir()
+	log := filepath.Join(home, "log")
+	testenv.Write(t, home, ".cursor/mcp.json", fmt.Sprintf(`{"mcpServers": {"mine": {"command": %q}}}`, server(t, "log="+log)))
+	t.Setenv("HOME", home)
+	mcpfine(t, 0, "bench", "--config", "--runs", "1").shows("Cursor ~/.cursor/mcp.json mine", "Nothing was started")
+	if _, err := os.Stat(log); err == nil {
+		t.Error("the server was started")
+	}
+}
+
+func TestSharedConfigs(t *testing.T) {
+	t.Chdir(testenv.Shared(t))
+	configs, _ := filepath.Glob("data/configs/*")
+	for _, config := range configs {
+		var tokens []int
+		for _, target := range measured(t, 0, "tokens", "--config", config).Targets {
+			if target.Skipped == "" {
+				tokens = append(tokens, target.Tools.Tokens)
+			}
+		}
+		if fmt.Sprint(tokens) != "[134 134]" {
+			t.Errorf("%s gives %v", config, tokens)
+		}
+	}
+	if len(configs) == 0 {
+		t.Error("there are no configs")
+	}
+}
+
+func TestPackagesAreComparedUnderTheirLaunchers(t *testing.T) {
+	testenv.Installs(t)
+	testenv.Need(t, "npm")
+	const memory = "npm:@modelcontextprotocol/server-memory@2026.8.31"
+	mcpfine(t, 3, "bench", "--bin", "absent", memory).shows("with --bin: mcp-server-memory") // installs it, and starts nothing
+	dir := t.TempDir()
+	argv := append(testenv.Offline(), testenv.Binary(t, "cmd/mcpfine"), "bench", "--runs", "1", "--warmup", "0", "--out", dir, memory)
+	testenv.Check(t, exec.Command(argv[0], argv[1:]...).Run())
+	run := readRun(t, dir, "run.json")
+	if node, npx := run.Targets[0], run.Targets[1]; node.Launcher+npx.Launcher != "nodenpx" || node.Tools.Tokens != npx.Tools.Tokens || node.Tools.Count != 9 {
+		t.Errorf("%+v\n%+v", node, npx)
+	}
+	mcpfine(t, 2, "bench", "npm:--global").shows("is no package")
+	mcpfine(t, 2, "bench", "npm:x", "--launchers", "uvx").shows("use node, npx")
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"sync/atomic"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcpfine/mcpfine/internal/session"
+	"github.com/mcpfine/mcpfine/internal/testenv"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+// listening starts the test server on HTTP and returns its URL.
+func listening(t *testing.T, faults ...string) string {
+	t.Helper()
+	host := session.NewHost(&launcher.Target{Argv: testenv.Server(t, append(faults, "http")...), URL: "http://127.0.0.1:{port}/mcp"})
+	testenv.Check(t, host.Serve(t.Context()))
+	t.Cleanup(host.Stop)
+	return host.URL
+}
+
+func suiteFile(t *testing.T, format string, args ...any) string {
+	t.Helper()
+	return testenv.Write(t, t.TempDir(), "suite.yaml", fmt.Sprintf(format, args...))
+}
+
+func TestHTTPInBothErasAndBothFramings(t *testing.T) {
+	want := measured(t, 0, "tokens", server(t)).Targets[0].Tools.Tokens
+	for _, faults := range [][]string{{"sessions"}, {"sessions", "events"}, {"events"}, {"modern-only"}, {"modern-only", "events", "paged"}} {
+		target := measured(t, 0, "tokens", "--call", `echo={"text":"hello world","zone":"日本"}`, listening(t, faults...)).Targets[0]
+		if modern := faults[0] == "modern-only"; target.Tools.Tokens != want || modern != (target.Protocol.Era == "modern") || target.Payloads[2].Body.Text != "hello world" {
+			t.Errorf("%v: %+v", faults, target)
+		}
+	}
+}
+
+func TestAURLIsTimedAsAConnectionAndApart(t *testing.T) {
+	mcpfine(t, 0, "bench", "--runs", "2", listening(t, "sessions"), server(t)).shows("A new connection to tools/list (median of 2)", "Start-up, spawn to")
+}
+
+func TestASuiteStartsAndStopsAnHTTPCommand(t *testing.T) {
+	log := filepath.Join(t.TempDir(), "log")
+	run := measured(t, 3, "suite", suiteFile(t, `
+runs: 2
+targets:
+  - {command: %q, url: "http://127.0.0.1:{port}/mcp"}
+  - {command: %q, url: "http://127.0.0.1:{port}/mcp"}
+  - {command: %[1]q, url: %[3]q}`, server(t, "http", "delay=200", "log="+log), server(t, "crash"), listening(t)))
+	if good, crashed, taken := run.Targets[0], run.Targets[1].Error, run.Targets[2].Error; good.Startup == nil || crashed.Status != "exit status 3" || taken == nil {
+		t.Errorf("%+v\n%v\n%v", good, crashed, taken)
+	}
+	noneAlive(t, log)
+}
+
+func TestA401SaysHowToPassAToken(t *testing.T) {
+	address := listening(t, "auth")
+	mcpfine(t, 3, "tokens", address).shows("HTTP 401", "--header 'Authorization: Bearer TOKEN'")
+	mcpfine(t, 0, "tokens", address, "--header", "Authorization: Bearer good-token")
+}
+
+func TestCredentialsDoNotFollowARedirectToAnotherOrigin(t *testing.T) {
+	var reached atomic.Bool
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached.Store(true) }))
+	defer other.Close()
+	redirectTo := func(address string) string {
+		s := httptest.NewServer(http.RedirectHandler(address, http.StatusTemporaryRedirect))
+		t.Cleanup(s.Close)
+		return s.URL
+	}
+	if mcpfine(t, 3, "tokens", "--header", "X-Key: abcdef", redirectTo(other.URL)).shows("where credentials do not follow"); reached.Load() {
+		t.Error("the other origin was reached")
+	}
+	mcpfine(t, 0, "tokens", redirectTo(listening(t)))
+}
+
+func TestTheSDKsOwnSSEHandler(t *testing.T) {
+	sdk := mcp.NewServer(&mcp.Implementation{Name: "old", Version: "1"}, nil)
+	mcp.AddTool(sdk, &mcp.Tool{Name: "nothing"}, func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
+		return nil, nil, nil
+	})
+	web := httptest.NewServer(mcp.NewSSEHandler(func(*http.Request) *mcp.Server { return sdk }, nil))
+	defer web.Close()
+	if target := measured(t, 0, "bench", "--runs", "2", web.URL).Targets[0]; target.Protocol.Transport != "sse" || target.Tools.Count != 1 || len(target.Startup.SamplesMS) != 2 {
+		t.Errorf("%+v", target)
+	}
+}
+
+func TestIncidentServersCountTheSameOverHTTP(t *testing.T) {
+	testenv.Installs(t)
+	testenv.Need(t, "npm", "python3")
+	for _, c := range [][2]string{{"go", "legacy"}, {"go", "modern"}, {"ts-v1", "legacy"}, {"ts-v2", "legacy"}, {"ts-v2", "modern"}, {"python", "legacy"}, {"python", "modern"}} {
+		text := "measure: [tools]\nera: %[2]s\ntargets:\n- {server: %[1]s}\n- {server: %[1]s, variants: [http]}\n"
+		if c[1] == "legacy" {
+			text += "- {server: %[1]s, variants: [http, sessions]}"
+		}
+		run := measured(t, 0, "suite", "--settle", "0", suiteFile(t, text, c[0], c[1]))
+		for _, target := range run.Targets[1:] {
+			if target.Tools.Tokens != run.Targets[0].Tools.Tokens || target.Protocol.Transport != "http" || target.Protocol.Era != c[1] {
+				t.Errorf("%v: %s has %d tokens, and %d over stdio", c, target.Name, target.Tools.Tokens, run.Targets[0].Tools.Tokens)
+			}
+		}
+	}
+}
