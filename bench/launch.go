@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/session"
@@ -95,7 +96,6 @@ func (t *timedServer) sample(ctx context.Context, keep bool) error {
 }
 
 func (t *timedServer) summarize() {
-	t.host.Stop()
 	t.Result.Startup = record.NewTiming(t.samples)
 	if t.failed == 0 {
 		return
@@ -105,6 +105,7 @@ func (t *timedServer) summarize() {
 		return
 	}
 	t.Result.Startup.Failed = t.failed
+	t.Result.Warnings = slices.DeleteFunc(t.Result.Warnings, func(w record.Warning) bool { return w.ID == "failed-launches" })
 	t.Result.Warn("failed-launches", fmt.Sprintf("%d of %d launches failed and are not in the median; the last: %v",
 		t.failed, t.failed+len(t.samples), t.lastFailure))
 }

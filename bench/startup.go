@@ -23,6 +23,8 @@ type Job struct {
 type Rounds struct {
 	Runs, Warmup int
 	Seed         uint32
+	// Enough, if set, is asked after each round whether to stop early. The results so far are filled in.
+	Enough func(rounds int) bool
 	// Progress, if set, is called between launches, never during one.
 	Progress func(done, total int)
 }
@@ -43,6 +45,7 @@ func Startup(ctx context.Context, jobs []Job, rounds Rounds) (runtimes []*record
 		if timed == nil {
 			continue
 		}
+		defer timed.host.Stop()
 		contenders = append(contenders, timed)
 		install := job.Target.Install
 		if install != nil && job.Target.URL == "" && !slices.ContainsFunc(runtimes, func(r *record.Runtime) bool { return r.Name == install.Runtime }) {
@@ -55,6 +58,11 @@ func Startup(ctx context.Context, jobs []Job, rounds Rounds) (runtimes []*record
 }
 
 func (r Rounds) play(ctx context.Context, contenders []contender) {
+	summarize := func() {
+		for _, c := range contenders {
+			c.summarize()
+		}
+	}
 	random := rand.New(rand.NewPCG(uint64(r.Seed), 0))
 	for round := 0; round < r.Warmup+r.Runs && ctx.Err() == nil; round++ {
 		for i, pick := range random.Perm(len(contenders)) {
@@ -65,10 +73,13 @@ func (r Rounds) play(ctx context.Context, contenders []contender) {
 				contenders[pick].launch(ctx, round >= r.Warmup)
 			}
 		}
+		if r.Enough != nil && round >= r.Warmup {
+			if summarize(); r.Enough(round + 1 - r.Warmup) {
+				break
+			}
+		}
 	}
-	for _, c := range contenders {
-		c.summarize()
-	}
+	summarize()
 }
 
 // pauseCollector waits for a collection that is under way, and starts no other until resume is called.

@@ -26,6 +26,18 @@ type Run struct {
 	Interrupted bool       `json:"interrupted,omitzero"`
 	Targets     []*Target  `json:"targets"`
 	Runtimes    []*Runtime `json:"runtimes,omitempty"`
+	Gate        *Gate      `json:"gate,omitzero"`
+	Shard       *Shard     `json:"shard,omitzero"`
+	// Parts describes the runs that were merged into this one.
+	Parts []Part `json:"parts,omitempty"`
+}
+
+// Part is one of several merged runs.
+type Part struct {
+	Date    time.Time `json:"date,omitzero"`
+	Command string    `json:"command,omitzero"`
+	Machine *Machine  `json:"machine,omitzero"`
+	Shard   *Shard    `json:"shard,omitzero"`
 }
 
 // Machine is where a run was measured.
@@ -58,13 +70,20 @@ type Target struct {
 	Runtime  string            `json:"runtime,omitzero" mask:"no"`
 	Command  string            `json:"command,omitzero"`
 	Versions map[string]string `json:"versions,omitempty" mask:"no"`
+	// Side is base or head in a comparison. Part counts from 1 in Run.Parts.
+	Side string `json:"side,omitzero" mask:"no"`
+	Part int    `json:"part,omitzero"`
+	// Budgets are limits by metric.
+	Budgets map[string]float64 `json:"budgets,omitempty" mask:"no"`
 
 	Skipped  string    `json:"skipped,omitzero"`
 	Error    *Failure  `json:"error,omitzero"`
 	Warnings []Warning `json:"warnings,omitempty"`
 	Protocol *Protocol `json:"protocol,omitzero"`
 
-	Startup *Timing `json:"startup,omitzero"`
+	Startup   *Timing    `json:"startup,omitzero"`
+	Memory    *Memory    `json:"memory,omitzero"`
+	Footprint *Footprint `json:"footprint,omitzero"`
 
 	Tools             *Tools    `json:"tools,omitzero"`
 	Instructions      *Text     `json:"instructions,omitzero"`

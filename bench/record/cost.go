@@ -1,0 +1,56 @@
+package record
+
+// Memory is the resident memory of the whole process tree once it has listed its tools.
+type Memory struct {
+	SamplesBytes []int64 `json:"samples_bytes"`
+	MedianBytes  int64   `json:"median_bytes"`
+	// LauncherBytes is the median part held by launchers and shells that wait for the server.
+	LauncherBytes int64 `json:"launcher_bytes"`
+}
+
+// Footprint is what a user must install, and what of that is loaded at start.
+type Footprint struct {
+	// Packages is absent for a native program that does not list its modules.
+	Packages *int  `json:"packages,omitzero"`
+	Files    int   `json:"files"`
+	Bytes    int64 `json:"bytes"`
+	// Installed lists the packages, heaviest first.
+	Installed []Package `json:"installed,omitempty"`
+	// RuntimeRequired is the strictest lower bound that a package declares, such as "node 20".
+	RuntimeRequired string `json:"runtime_required,omitzero" mask:"no"`
+	RequiredBy      string `json:"required_by,omitzero"`
+	// SourceLines (not blank) and SourceBytes are for the incident servers.
+	SourceLines int `json:"source_lines,omitzero"`
+	SourceBytes int `json:"source_bytes,omitzero"`
+
+	LoadedPackages *int `json:"loaded_packages,omitzero"`
+	// Imports lists what was loaded, costliest first where the runtime can tell.
+	Imports []Import `json:"imports,omitempty"`
+	// LoadedNotMeasured says why LoadedPackages is absent.
+	LoadedNotMeasured string `json:"loaded_not_measured,omitzero"`
+}
+
+// Package is one installed package, or one module of a Go program, which has no size of its own.
+type Package struct {
+	Name    string `json:"name"`
+	Version string `json:"version,omitzero"`
+	Files   int    `json:"files,omitzero"`
+	Bytes   int64  `json:"bytes,omitzero"`
+}
+
+// Import is one package that was loaded.
+type Import struct {
+	Name    string `json:"name"`
+	Modules int    `json:"modules"`
+	// SelfMS is the time in the package's own modules under the profiler, which runs high.
+	SelfMS *float64 `json:"self_ms,omitzero"`
+}
+
+// Phases cuts start-up at the first reply and at the end of the handshake. Shutdown, from closing
+// stdin to the exit, is no part of start-up, and is absent if the server had to be signalled.
+type Phases struct {
+	FirstReply *Timing `json:"first_reply"`
+	Handshake  *Timing `json:"handshake"`
+	Listing    *Timing `json:"listing"`
+	Shutdown   *Timing `json:"shutdown,omitzero"`
+}

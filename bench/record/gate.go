@@ -1,0 +1,97 @@
+package record
+
+// The metrics that are compared or given a budget.
+const (
+	MetricStartup     = "startup_ms"
+	MetricMemory      = "memory_bytes"
+	MetricTokens      = "tokens"
+	MetricModelTokens = "model_tokens"
+	MetricAllTokens   = "tokens_with_instructions"
+	MetricToolTokens  = "tool_tokens" // of the heaviest tool
+	MetricTools       = "tools"
+	MetricInstallSize = "install_bytes"
+	MetricPackages    = "packages"
+	MetricP99         = "p99_ms"
+	MetricErrorRate   = "error_percent"
+)
+
+// Verdicts. A gate or a budget is Pass, Fail or NotMeasured; a change is one of the others.
+const (
+	Pass        = "pass"
+	Fail        = "fail"
+	NotMeasured = "not measured"
+
+	Regression   = "regression"
+	Improvement  = "improvement"
+	WithinLimit  = "within the limit" // a real change, and a small one
+	Changed      = "changed"          // of a metric that has no limit
+	NoChange     = "no change"
+	Inconclusive = "too few runs"
+)
+
+// The sides of a comparison.
+const (
+	Base = "base"
+	Head = "head"
+)
+
+// Gate is the judgement of a comparison, of budgets, or of both.
+type Gate struct {
+	Verdict     string        `json:"verdict"`
+	Comparisons []Comparison  `json:"comparisons,omitempty"`
+	Budgets     []BudgetCheck `json:"budgets,omitempty"`
+}
+
+// Comparison is one target before and after.
+type Comparison struct {
+	Name string `json:"name"`
+	// Base and Head name targets of the run. Base is absent for a new target, and Head for one that vanished.
+	Base string `json:"base,omitzero"`
+	Head string `json:"head,omitzero"`
+	// Problem says why the two cannot be compared.
+	Problem string       `json:"problem,omitzero"`
+	Changes []Change     `json:"changes,omitempty"`
+	Tools   []ToolChange `json:"tools,omitempty"`
+}
+
+// Change is one metric before and after.
+type Change struct {
+	Metric  string  `json:"metric"`
+	Verdict string  `json:"verdict"`
+	Base    float64 `json:"base"`
+	Head    float64 `json:"head"`
+	// Percent is absent when something grew from zero. For paired rounds it is the typical change
+	// within a round, which need not be the ratio of the two medians.
+	Percent *float64 `json:"percent,omitzero"`
+	// LimitPercent is absent for a metric that is shown and never gated.
+	LimitPercent *float64 `json:"limit_percent,omitzero"`
+
+	// The rest is for noisy metrics.
+	IntervalPercent []float64 `json:"interval_percent,omitempty"`
+	P               *float64  `json:"p,omitzero"`
+	Rounds          int       `json:"rounds,omitzero"`
+	// DetectablePercent is the smallest change that would have been called a regression.
+	DetectablePercent float64 `json:"detectable_percent,omitzero"`
+	// Advisory marks samples that are unpaired, and so do not decide the gate.
+	Advisory bool `json:"advisory,omitzero"`
+}
+
+// ToolChange is one tool that was added, removed or changed.
+type ToolChange struct {
+	Name   string `json:"name"`
+	Change string `json:"change"`
+	// Tokens is head less base, and ByKey the same for each key whose value or weight differs.
+	Tokens int            `json:"tokens"`
+	ByKey  map[string]int `json:"by_key,omitempty"`
+}
+
+// BudgetCheck is one limit on one target.
+type BudgetCheck struct {
+	Target  string   `json:"target"`
+	Metric  string   `json:"metric"`
+	Verdict string   `json:"verdict"`
+	Limit   float64  `json:"limit"`
+	Value   *float64 `json:"value,omitzero"`
+	// Tools names the tools that are over a budget for each tool.
+	Tools []string `json:"tools,omitempty"`
+}

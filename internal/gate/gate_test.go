@@ -1,0 +1,123 @@
+package gate
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/testenv"
+)
+
+var defaults = Options{Limits: Limits{5, 5, 5}, Paired: true, Looks: len(Looks)}
+
+// timed has steady memory beside its times, so that the error rate is shared as in a real comparison.
+func timed(samples []float64) []*record.Target {
+	return []*record.Target{{Name: "s", Startup: &record.Timing{SamplesMS: samples}, Memory: &record.Memory{SamplesBytes: slices.Repeat([]int64{5e7}, len(samples))}}}
+}
+
+// failureRate plays whole gates on consecutive launch times, with head slowed by a factor.
+func failureRate(times func(*rand.Rand) []float64, slowdown float64) float64 {
+	const trials = 500
+	random, failures := rand.New(rand.NewPCG(1, 2)), 0
+	for range trials {
+		var base, head []float64
+		for round := range slices.Chunk(times(random), 2) {
+			first := random.IntN(2)
+			base, head = append(base, round[first]), append(head, round[1-first]*slowdown)
+		}
+		var comparisons []record.Comparison
+		for _, rounds := range Looks {
+			var settled bool
+			if comparisons, settled = Compare(timed(base[:rounds]), timed(head[:rounds]), defaults); settled {
+				break
+			}
+		}
+		if Judge(nil, comparisons).Verdict == record.Fail {
+			failures++
+		}
+	}
+	return float64(failures) / trials
+}
+
+func checkRates(t *testing.T, times func(*rand.Rand) []float64) {
+	t.Helper()
+	falseAlarms, caught := failureRate(times, 1), failureRate(times, 1.1)
+	t.Logf("identical builds fail %.1f%%; a 10%% slowdown is caught %.1f%%", 100*falseAlarms, 100*caught)
+	if falseAlarms > 0.02 || caught < 0.95 {
+		t.Fail()
+	}
+}
+
+func TestRatesOnRecordedNoise(t *testing.T) {
+	var noise []float64
+	for field := range strings.FieldsSeq(testenv.Read(t, testenv.Shared(t, "data", "startup-noise-ms.txt"))) {
+		ms, err := strconv.ParseFloat(field, 64)
+		testenv.Check(t, err)
+		noise = append(noise, ms)
+	}
+	checkRates(t, func(random *rand.Rand) []float64 { return noise[random.IntN(len(noise)-199):][:200] })
+}
+
+func TestRatesOnDriftingNoise(t *testing.T) {
+	checkRates(t, func(random *rand.Rand) (times []float64) {
+		drift, busy := 0.0, 0.0
+		for range 200 {
+			if drift = 0.97*drift + 0.04*random.NormFloat64(); random.Float64() < 0.03 {
+				busy = 0.4 - busy // a neighbour starts or stops
+			}
+			spike := 0.0
+			if random.Float64() < 0.03 {
+				spike = random.ExpFloat64() / 2
+			}
+			times = append(times, 250*math.Exp(drift+busy+spike+0.08*random.NormFloat64()))
+		}
+		return times
+	})
+}
+
+func TestVerdictsOnStartup(t *testing.T) {
+	around := func(ms float64, n int) (samples []float64) {
+		for i := range n {
+			samples = append(samples, ms*(1+0.002*math.Sin(ms*float64(i))))
+		}
+		return samples
+	}
+	unpaired := Options{Limits: defaults.Limits, Looks: 1}
+	asked := Options{Limits: defaults.Limits, Looks: 1, GateUnpaired: true}
+	for _, c := range []struct {
+		base, head    float64
+		rounds        int
+		options       Options
+		verdict, gate string
+	}{
+		{100, 110, 25, defaults, record.Regression, record.Fail},
+		{100, 103, 25, defaults, record.WithinLimit, record.Pass},
+		{100, 80, 25, defaults, record.Improvement, record.Pass},
+		{100, 100, 25, defaults, record.NoChange, record.Pass},
+		{2, 2.5, 25, defaults, record.WithinLimit, record.Pass}, // under the floor
+		{100, 200, 5, defaults, record.Inconclusive, record.Pass},
+		{100, 200, 25, unpaired, record.Regression, record.Pass},
+		{100, 200, 25, asked, record.Regression, record.Fail},
+	} {
+		comparisons, _ := Compare(timed(around(c.base, c.rounds)), timed(around(c.head, c.rounds)), c.options)
+		change := comparisons[0].Changes[0]
+		if change.Verdict != c.verdict || Judge(nil, comparisons).Verdict != c.gate || math.Abs(*change.Percent-100*(c.head/c.base-1)) > 0.5 {
+			t.Errorf("%+v gave %+v", c, change)
+		}
+	}
+}
+
+func TestGrowthOfExactlyTheLimitPasses(t *testing.T) {
+	for _, c := range []struct {
+		base, head, limit float64
+		want              string
+	}{{100, 105, 5, record.WithinLimit}, {100, 106, 5, record.Regression}, {1000, 1007, 0.7, record.WithinLimit}, {0, 1, 5, record.Regression}, {9, 10, 0, record.Regression}} {
+		if got := exact(c.base, c.head, &c.limit).Verdict; got != c.want {
+			t.Errorf("%+v gave %s", c, got)
+		}
+	}
+}

@@ -1,0 +1,118 @@
+package stat
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sort"
+
+	"golang.org/x/perf/benchmath"
+)
+
+// The null distribution is enumerated up to these sizes and is normal beyond, as in SciPy.
+const (
+	exactWithoutTies = 50
+	exactWithTies    = 13
+)
+
+// SignedRank is the one-sided p-value of Wilcoxon's test that paired differences tend to be above zero.
+// Zeros are dropped, and ties share their mean rank.
+func SignedRank(differences []float64) float64 {
+	nonzero := slices.DeleteFunc(slices.Clone(differences), func(d float64) bool { return d == 0 })
+	slices.SortFunc(nonzero, func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) })
+	var ranks []int // doubled, which keeps mean ranks whole
+	positive, untied := 0, len(nonzero) == len(differences)
+	for first, next := 0, 0; first < len(nonzero); first = next {
+		for next < len(nonzero) && math.Abs(nonzero[next]) == math.Abs(nonzero[first]) {
+			next++
+		}
+		untied = untied && next == first+1
+		for _, d := range nonzero[first:next] {
+			if ranks = append(ranks, first+1+next); d > 0 {
+				positive += first + 1 + next
+			}
+		}
+	}
+	if len(ranks) == 0 {
+		return 1
+	}
+	return upperTail(ranks, len(differences) <= exactWithTies || untied && len(ranks) <= exactWithoutTies)(positive)
+}
+
+// upperTail gives the chance that the ranks, each counted on the toss of a coin, sum to at least a value.
+func upperTail(ranks []int, exact bool) func(sum int) float64 {
+	total, squares := 0, 0.0
+	for _, rank := range ranks {
+		total, squares = total+rank, squares+float64(rank)*float64(rank)
+	}
+	if !exact {
+		return func(sum int) float64 { return math.Erfc((float64(sum)-float64(total)/2)/math.Sqrt(squares/2)) / 2 }
+	}
+	chance := make([]float64, total+2)
+	chance[0] = 1
+	for _, rank := range ranks {
+		for sum := total; sum >= 0; sum-- {
+			if chance[sum] /= 2; sum >= rank {
+				chance[sum] += chance[sum-rank] / 2
+			}
+		}
+	}
+	for sum := total; sum >= 0; sum-- {
+		chance[sum] += chance[sum+1]
+	}
+	return func(sum int) float64 { return chance[min(sum, total+1)] }
+}
+
+// Shift estimates the typical paired difference (Hodges and Lehmann), with the bounds that the
+// signed-rank test gives at a one-sided error rate. The bounds are infinite if the pairs are too few.
+func Shift(differences []float64, alpha float64) (estimate, low, high float64) {
+	sorted := slices.Sorted(slices.Values(differences))
+	ranks := make([]int, len(sorted))
+	for i := range ranks {
+		ranks[i] = i + 1
+	}
+	averages, tail := len(sorted)*(len(sorted)+1)/2, upperTail(ranks, len(sorted) <= exactWithoutTies)
+	estimate = (walshAverage(sorted, (averages+1)/2) + walshAverage(sorted, averages/2+1)) / 2
+	critical := sort.Search(averages+1, func(sum int) bool { return tail(sum) < alpha })
+	if critical > averages {
+		return estimate, math.Inf(-1), math.Inf(1)
+	}
+	return estimate, walshAverage(sorted, averages+1-critical), walshAverage(sorted, critical)
+}
+
+// walshAverage is the kth least of the means of all pairs, found by bisection since there are n² of them.
+func walshAverage(sorted []float64, k int) float64 {
+	atMost := func(limit float64) (count int, greatest float64) {
+		greatest = sorted[0]
+		for i, j := 0, len(sorted)-1; i <= j; {
+			if mean := (sorted[i] + sorted[j]) / 2; mean > limit {
+				j--
+			} else {
+				count, greatest, i = count+j-i+1, max(greatest, mean), i+1
+			}
+		}
+		return count, greatest
+	}
+	low, high := sorted[0], sorted[len(sorted)-1]
+	for range 64 {
+		if count, _ := atMost((low + high) / 2); count >= k {
+			high = (low + high) / 2
+		} else {
+			low = (low + high) / 2
+		}
+	}
+	_, kth := atMost(high)
+	return kth
+}
+
+// Unpaired is the one-sided p-value of the Mann-Whitney test that head tends to be above base.
+func Unpaired(base, head []float64) float64 {
+	sample := func(values []float64) *benchmath.Sample {
+		return benchmath.NewSample(slices.Clone(values), &benchmath.DefaultThresholds)
+	}
+	half := benchmath.AssumeNothing.Compare(sample(base), sample(head)).P / 2
+	if Median(head) > Median(base) {
+		return half
+	}
+	return 1 - half
+}
