@@ -19,3 +19,6 @@ for server in ts-v1 ts-v2; do
   cp -R "servers/$server" "$work"
   (cd "$work" && npm ci --silent --include=dev && npx --no-install tsc --noEmit)
 done
+
+actionlint .github/workflows/*.yml
+awk '/^```yaml github/ {inside = 1; next} /^```/ {inside = 0} inside' docs/ci.md | actionlint -

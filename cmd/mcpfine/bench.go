@@ -14,6 +14,7 @@ func (a *app) benchCommand() *cobra.Command {
 		Example: `  mcpfine bench 'node server.js' 'python server.py'
   mcpfine bench --runs 50 --out results -- ./server --stdio`,
 	})
+	m.addBudgetFlags("max-tokens", "max-tool-tokens", "max-startup", "max-memory", "max-install-size")
 	m.hide("max-resources")
 	return m.runOnTargets(suite.Startup, suite.Tools)
 }

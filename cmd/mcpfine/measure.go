@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/gate"
 	"github.com/mcpfine/mcpfine/internal/suite"
 	"github.com/mcpfine/mcpfine/internal/wire"
 	"github.com/mcpfine/mcpfine/launcher"
@@ -24,6 +25,7 @@ type measuring struct {
 	command    *cobra.Command
 	settings   suite.Settings
 	timeout    time.Duration
+	shard      string
 	runs       int
 	warmup     int
 	maxMessage suite.Size
@@ -45,6 +47,7 @@ func (a *app) newMeasuring(command *cobra.Command) *measuring {
 	flags.DurationVar(&m.settings.Weighing.Settle, "settle", 200*time.Millisecond, "untimed wait for a tool list that may change")
 	flags.Var(&m.maxMessage, "max-message", "largest message accepted")
 	flags.IntVar(&m.settings.Weighing.MaxResources, "max-resources", 100, "resource bodies to read from one server")
+	flags.StringVar(&m.shard, "shard", "", "measure part `I/N` of the targets")
 	m.output.addFlags(command)
 	return m
 }
@@ -76,6 +79,11 @@ func (m *measuring) prepare() (err error) {
 	for _, header := range s.Headers {
 		if name, value, found := strings.Cut(header, ":"); !found || new(launcher.Target).AddHeader(name, value) != nil {
 			return errors.New("--header needs the form 'Name: value'")
+		}
+	}
+	if m.shard != "" {
+		if s.Shard, err = suite.ParseShard(m.shard); err != nil {
+			return err
 		}
 	}
 	if m.given("runs") {
@@ -117,6 +125,11 @@ func (m *measuring) execute(file *suite.File) error {
 	if err != nil {
 		return err
 	}
+	run.Gate = gate.Judge(run.Targets, nil)
+	return m.conclude(run)
+}
+
+func (m *measuring) conclude(run *record.Run) error {
 	if err := m.write(run, &m.output); err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ type output struct {
 	options     report.Options
 }
 
-var formats = []string{"text", "json", "markdown", "csv"}
+var formats = []string{"text", "json", "markdown", "csv", "junit", "benchstat"}
 
 func (o *output) addFlags(command *cobra.Command) {
 	flags := command.Flags()
@@ -75,6 +75,10 @@ func (a *app) write(run *record.Run, o *output) error {
 		err = r.WriteMarkdown(a.stdout)
 	case "csv":
 		err = r.WriteCSV(a.stdout)
+	case "junit":
+		err = r.WriteJUnit(a.stdout)
+	case "benchstat":
+		err = r.WriteBenchstat(a.stdout)
 	default:
 		err = r.WriteText(a.stdout, isTerminal(a.stdout) && os.Getenv("NO_COLOR") == "")
 	}
@@ -114,6 +118,9 @@ func outcome(run *record.Run) error {
 		if target.Error != nil {
 			return notMeasured
 		}
+	}
+	if run.Gate != nil {
+		return map[string]error{record.Fail: gateFailed, record.NotMeasured: notMeasured}[run.Gate.Verdict]
 	}
 	return nil
 }

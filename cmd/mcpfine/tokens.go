@@ -16,6 +16,7 @@ func (a *app) tokensCommand() *cobra.Command {
   mcpfine tokens --call 'search={"query":"disk"}' -- python server.py`,
 	})
 	m.addCallFlag(m.command)
+	m.addBudgetFlags("max-tokens", "max-tool-tokens")
 	m.hide("runs", "warmup", "seed")
 	return m.runOnTargets(suite.Tokens)
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"encoding/csv"
-	"errors"
 	"io"
 	"math"
 	"strconv"
@@ -15,7 +14,7 @@ import (
 func (r *Report) WriteCSV(w io.Writer) error {
 	tables := r.chosen(false)
 	if len(tables) == 0 {
-		return errors.New("the run has no table to write")
+		return nil
 	}
 	return tables[0].writeCSV(w)
 }

@@ -65,20 +65,56 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 	return err
 }
 
-func (r *Report) markdown(withCharts bool) string {
-	var findings, sections string
-	for _, t := range r.chosen(false) {
-		for _, finding := range t.findings {
-			findings += "- " + markdownText(finding) + "\n"
+func bullets(sentences []string) (list string) {
+	for _, sentence := range sentences {
+		list += "- " + markdownText(sentence) + "\n"
+	}
+	if list != "" {
+		list += "\n"
+	}
+	return list
+}
+
+// findings are the report in sentences.
+func (r *Report) findings() []string {
+	findings := r.cautions()
+	for _, t := range r.tables {
+		if r.answer() == nil || !t.detail {
+			findings = append(findings, t.findings...)
 		}
-		sections += t.markdownSection("##", withCharts)
+	}
+	return findings
+}
+
+// markdown leads with the verdict if there is one. A comparison folds its detail away, to suit a pull request.
+func (r *Report) markdown(withCharts bool) string {
+	var open, folded string
+	fold := len(r.comparisons()) > 0 && len(r.Tables) == 0
+	for _, t := range r.chosen(false) {
+		switch {
+		case fold && t.detail:
+			folded += t.markdownSection("###", withCharts)
+		case fold:
+			open += t.markdownSection("###", withCharts)
+		default:
+			open += t.markdownSection("##", withCharts)
+		}
 	}
 	if len(r.Tables) > 0 {
-		return sections
+		return open
 	}
-	md := "# mcpfine report\n\n" + findings + "\n" + sections + "## Method\n\n" + markdownText(strings.Join(r.method(), " ")) + "\n"
-	if r.run.Command != "" {
-		md += "\nTo repeat it:\n\n    " + show.Inert(r.run.Command) + "\n"
+	method := markdownText(strings.Join(r.method(), " ")) + "\n"
+	if commands := r.commands(); len(commands) > 0 {
+		method += "\nTo repeat it:\n\n    " + strings.Join(commands, "\n    ") + "\n"
 	}
-	return md
+	heading := "# mcpfine report"
+	headline, reasons := r.verdict()
+	if headline != "" {
+		heading = "## " + headline
+	}
+	opening := heading + "\n\n" + bullets(append(reasons, r.findings()...)) + open
+	if fold {
+		return opening + "<details><summary>Measurements and method</summary>\n\n" + folded + method + "\n</details>\n"
+	}
+	return opening + "## Method\n\n" + method
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/show"
 )
 
 // Options say how much to show.
@@ -33,6 +32,8 @@ var sections = []struct {
 	id   string
 	make func(*Report) *table
 }{
+	{"changes", (*Report).changes},
+	{"tool-changes", (*Report).toolChanges},
 	{"setup", (*Report).setup},
 	{"collisions", (*Report).collisions},
 	{"startup", (*Report).startup},
@@ -46,6 +47,7 @@ var sections = []struct {
 	{"calls", (*Report).callResults},
 	{"errors", (*Report).errorPayloads},
 	{"errors-by-key", (*Report).errorsByKey},
+	{"budgets", (*Report).budgets},
 	{"not-measured", (*Report).unmeasured},
 	{"warnings", (*Report).warnings},
 	{"versions", (*Report).versions},
@@ -59,8 +61,7 @@ func New(run *record.Run, options Options) (*Report, error) {
 	for _, section := range sections {
 		if t := section.make(r); t != nil && len(t.rows) > 0 {
 			t.id = section.id
-			// For a host's config the answer is one table, and what qualifies it.
-			t.detail = t.detail || len(ids) > 0 && ids[0] == "setup" && t.id != "collisions" && t.id != "not-measured"
+			t.detail = t.detail || r.answer() != nil && !slices.Contains(r.answer(), t.id)
 			t.prune()
 			r.tables, ids = append(r.tables, t), append(ids, t.id)
 		}
@@ -72,6 +73,20 @@ func New(run *record.Run, options Options) (*Report, error) {
 	}
 	return r, nil
 }
+
+// answer names the tables that answer a comparison or a host's config. The rest are then detail.
+func (r *Report) answer() []string {
+	if len(r.comparisons()) > 0 {
+		return []string{"changes", "tool-changes", "budgets"}
+	}
+	if r.run.Config != "" && len(r.having(hasTools)) > 0 && len(r.having(isProbed)) == 0 {
+		return []string{"setup", "collisions", "budgets", "not-measured"}
+	}
+	return nil
+}
+
+// isProbed is true of a target on which more than start-up and tokens was measured.
+func isProbed(t *record.Target) bool { return t.Footprint != nil }
 
 // DefaultTop is the default for Options.Top.
 const DefaultTop = 10
@@ -160,33 +175,3 @@ func (r *Report) versions() *table {
 	}
 	return t
 }
-
-// method says where and how the run was made, but for its command.
-func (r *Report) method() (sentences []string) {
-	if m := r.run.Machine; m != nil {
-		machine := fmt.Sprintf("%s/%s, %s, %s", m.OS, m.Arch, cmp.Or(m.CPU, "unknown CPU"), show.Plural(m.Cores, "core"))
-		if m.Load != nil {
-			machine += fmt.Sprintf(", load average %.2f at the start", *m.Load)
-		}
-		sentences = append(sentences, fmt.Sprintf("Measured on %s by mcpfine %s on %s.", r.run.Date.Format("2006-01-02"), r.run.Version, machine))
-	}
-	if timed := r.having(isTimed); len(timed) > 0 {
-		sentences = append(sentences, fmt.Sprintf("Each round launches every target once, in a random order (seed %d). Times are medians of %s, outliers included.",
-			r.run.Seed, runCount(timed)))
-		if m := r.run.Machine; m != nil && len(m.Environment) > 0 {
-			sentences = append(sentences, "The environment sets "+strings.Join(m.Environment, " and ")+", which can slow a start; the incident servers run without.")
-		}
-	}
-	if r.run.Encoding != "" {
-		sentences = append(sentences, "Tokens are "+r.run.Encoding+", counted over compact JSON with keys in the order sent. "+tokenizerCaveat)
-	}
-	if r.run.Interrupted {
-		sentences = append(sentences, interrupted)
-	}
-	return sentences
-}
-
-const (
-	tokenizerCaveat = "Claude's and Gemini's tokenizers differ."
-	interrupted     = "The run was interrupted; this is what had been measured by then."
-)

@@ -35,6 +35,8 @@ func (r *Report) Save(dir string) error {
 	whole := *r
 	whole.Tables = nil
 	save("report.md", writeString(whole.markdown(true)))
+	save("junit.xml", r.WriteJUnit)
+	save("benchstat.txt", r.WriteBenchstat)
 	for _, t := range r.tables {
 		save(filepath.Join(tableFolder, t.id+".csv"), t.writeCSV)
 		save(filepath.Join(tableFolder, t.id+".md"), writeString(t.markdown()))

@@ -68,7 +68,8 @@ func timings(timed []*record.Target, title string) *table {
 	fastest, slowest := slices.MinFunc(timed, byMedian), slices.MaxFunc(timed, byMedian)
 	for _, target := range timed {
 		s, ratio, failed := target.Startup, blank, blank
-		if target != fastest && fastest.Startup.MedianMS > 0 {
+		inSameRun := slices.DeleteFunc(slices.Clone(timed), func(other *record.Target) bool { return other.Part != target.Part })
+		if fastest := slices.MinFunc(inSameRun, byMedian); target != fastest && fastest.Startup.MedianMS > 0 {
 			ratio = number(show.Figure(s.MedianMS/fastest.Startup.MedianMS)+"x", s.MedianMS/fastest.Startup.MedianMS)
 		} else if len(timed) > 1 {
 			ratio = number("", 1)
@@ -93,7 +94,7 @@ func timings(timed []*record.Target, title string) *table {
 // direct finds the launch of the same server, on the same runtime, that has no launcher in front of it.
 func (r *Report) direct(target *record.Target) *record.Target {
 	for _, other := range r.run.Targets {
-		if other.Direct && other.Server == target.Server && other.Runtime == target.Runtime && isSpawned(other) {
+		if other.Direct && other.Server == target.Server && other.Side == target.Side && other.Runtime == target.Runtime && isSpawned(other) {
 			return other
 		}
 	}

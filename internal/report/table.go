@@ -73,6 +73,13 @@ func (t *table) add(cells ...cell) {
 	t.rows = append(t.rows, append(cells, make([]cell, len(t.columns)-len(cells))...))
 }
 
+// note adds a note unless it is there.
+func (t *table) note(text string) {
+	if !slices.Contains(t.notes, text) {
+		t.notes = append(t.notes, text)
+	}
+}
+
 // prune drops the columns that hold nothing in any row.
 func (t *table) prune() {
 	for i := len(t.columns) - 1; i > 0; i-- {

@@ -24,8 +24,20 @@ func (r *Report) WriteText(w io.Writer, colour bool) error {
 		return style.Styled(text)
 	}
 	bold, faint := ansi.Style{}.Bold(), ansi.Style{}.Faint()
-	paragraph := func(text string) string { return ansi.Wrap(show.Inert(text), textWidth, "") }
+	paragraph := func(text string) string { return strings.Join(wrap(show.Inert(text), textWidth), "\n") }
 	var blocks []string
+	opening := r.cautions()
+	if headline, reasons := r.verdict(); headline != "" {
+		opening = slices.Concat([]string{headline}, reasons, opening)
+	}
+	for i, sentence := range opening {
+		if opening[i] = paragraph(sentence); i == 0 {
+			opening[i] = styled(bold, opening[i])
+		}
+	}
+	if len(opening) > 0 {
+		blocks = append(blocks, strings.Join(opening, "\n")+"\n")
+	}
 	for _, t := range r.chosen(true) {
 		lines := []string{styled(bold, paragraph(t.title))}
 		lines = append(lines, t.layOut(func(heading string) string { return styled(faint, heading) })...)
@@ -36,9 +48,6 @@ func (r *Report) WriteText(w io.Writer, colour bool) error {
 			lines = append(lines, styled(faint, paragraph(note)))
 		}
 		blocks = append(blocks, strings.Join(lines, "\n")+"\n")
-	}
-	if r.run.Interrupted {
-		blocks = append(blocks, interrupted+"\n")
 	}
 	_, err := io.WriteString(w, strings.Join(blocks, "\n"))
 	return err
@@ -101,7 +110,7 @@ func (t *table) widths(grid [][]string) []int {
 func (t *table) rowLines(row []string, block, widths []int) (lines []string) {
 	wrapped, height := make([][]string, len(block)), 0
 	for b, i := range block {
-		wrapped[b] = strings.Split(ansi.Wrap(row[i], widths[i], ""), "\n")
+		wrapped[b] = wrap(row[i], widths[i])
 		height = max(height, len(wrapped[b]))
 	}
 	for n := range height {
@@ -119,4 +128,22 @@ func (t *table) rowLines(row []string, block, widths []int) (lines []string) {
 		lines = append(lines, strings.TrimRight(strings.Join(parts, gap), " "))
 	}
 	return lines
+}
+
+// wrap breaks at spaces. The library's own would also break flags and names at their hyphens.
+func wrap(text string, width int) (lines []string) {
+	line := ""
+	for i, word := range strings.Split(text, " ") {
+		switch {
+		case i == 0:
+			line = word
+		case ansi.StringWidth(line)+1+ansi.StringWidth(word) <= width:
+			line += " " + word
+		default:
+			lines, line = append(lines, line), word
+		}
+		pieces := strings.Split(ansi.Hardwrap(line, width, true), "\n")
+		lines, line = append(lines, pieces[:len(pieces)-1]...), pieces[len(pieces)-1]
+	}
+	return append(lines, line)
 }

@@ -2,6 +2,7 @@
 package suite
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -17,13 +18,17 @@ const Version = 1
 
 // What can be measured.
 const (
-	Startup = "startup"
-	Tools   = "tools"  // the catalogue and instructions
-	Calls   = "calls"  // the replies to the named calls
-	Tokens  = "tokens" // both of those, the other listings, resource bodies and errors
+	Startup   = "startup"
+	Tools     = "tools"  // the catalogue and instructions
+	Calls     = "calls"  // the replies to the named calls
+	Tokens    = "tokens" // both of those, the other listings, resource bodies and errors
+	Footprint = "footprint"
+	Load      = "load"
+	// FootprintIfKnown passes over a target whose install cannot be found. It is not for suite files.
+	FootprintIfKnown = "footprint if known"
 )
 
-var measures = []string{Startup, Tools, Calls, Tokens}
+var measures = []string{Startup, Tools, Calls, Tokens, Footprint, Load}
 
 // File is a suite file.
 type File struct {
@@ -43,6 +48,7 @@ type Defaults struct {
 	Era                string        `yaml:"era"`
 	Timeout            time.Duration `yaml:"timeout"`
 	ClientCapabilities []string      `yaml:"client_capabilities"`
+	Budgets            Budgets       `yaml:"budgets"`
 }
 
 // Entry is one server. It gives one row, or one for each launcher.
@@ -67,6 +73,12 @@ type Entry struct {
 	Defaults `yaml:",inline"`
 	Calls    []Call `yaml:"calls"`
 
+	Group string `yaml:"group"`
+
+	// Side is base or head in a comparison.
+	Side string `yaml:"-"`
+	// inherited holds the file's budgets.
+	inherited Budgets
 	// Ready is a target that was made elsewhere.
 	Ready *launcher.Target `yaml:"-"`
 }
@@ -79,10 +91,8 @@ func (w *Words) UnmarshalYAML(node *yaml.Node) (err error) {
 	if node.Kind != yaml.ScalarNode {
 		return node.Decode((*[]string)(w))
 	}
-	if *w, err = launcher.Split(node.Value); err != nil {
-		return fmt.Errorf("line %d: %w", node.Line, err)
-	}
-	return nil
+	*w, err = launcher.Split(node.Value)
+	return atLine(node, err)
 }
 
 // Call names a real tool to call.
@@ -122,4 +132,13 @@ func (e *Entry) calls() (calls []bench.Call) {
 		calls = append(calls, bench.Call{Tool: call.Tool, Arguments: []byte(call.Arguments)})
 	}
 	return calls
+}
+
+// Flatten returns the entries with the file's defaults filled in, so that files can be joined.
+func (f *File) Flatten() []*Entry {
+	for _, e := range f.Targets {
+		e.Measure, e.ClientCapabilities = firstGiven(e.Measure, f.Measure), firstGiven(e.ClientCapabilities, f.ClientCapabilities)
+		e.Era, e.Timeout, e.inherited = cmp.Or(e.Era, f.Era), cmp.Or(e.Timeout, f.Timeout), cmp.Or(e.inherited, f.Budgets)
+	}
+	return f.Targets
 }

@@ -139,8 +139,8 @@ func OneOf(key string, allowed []string, values ...string) error {
 
 // Validate checks the values that have a fixed set.
 func (d *Defaults) Validate() error {
-	if d.Timeout < 0 {
-		return errors.New("timeout cannot be negative")
+	if b := d.Budgets; d.Timeout < 0 || b.Tokens < 0 || b.ToolTokens < 0 || b.Startup < 0 || b.P99 < 0 {
+		return errors.New("a timeout or a budget cannot be negative")
 	}
 	return errors.Join(OneOf("measure", measures, d.Measure...), OneOf("era", []string{"auto", "legacy", "modern"}, d.Era),
 		OneOf("a client capability", []string{"roots", "sampling", "elicitation"}, d.ClientCapabilities...))

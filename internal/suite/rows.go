@@ -54,7 +54,7 @@ func (r *runner) targets(ctx context.Context, e *Entry) (targets []*launcher.Tar
 		launchers = p.Launchers(false)
 	}
 	_, spec, _ := strings.Cut(e.Package, ":")
-	server := r.unique(cmp.Or(e.Name, spec, strings.Join(append([]string{e.Server}, e.Variants...), "+")))
+	server := r.unique(e, cmp.Or(e.Name, strings.TrimPrefix(spec, "@modelcontextprotocol/"), strings.Join(append([]string{e.Server}, e.Variants...), "+")))
 	for _, name := range launchers {
 		if len(targets) > 0 && len(e.Launchers) == 0 && !r.wanted(e, Startup) {
 			break // launchers differ in start-up alone
@@ -90,10 +90,30 @@ func (e *Entry) plainTarget() *launcher.Target {
 }
 
 func (r *runner) measureOf(e *Entry) []string {
-	measure := firstGiven(e.Measure, r.file.Measure, []string{Startup, Tokens})
-	return slices.DeleteFunc(slices.Clone(measure), func(name string) bool {
+	measure := slices.Clone(firstGiven(e.Measure, []string{Startup, Tokens}))
+	for metric := range r.budgetsOf(e) {
+		measure = append(measure, neededFor[metric])
+	}
+	return slices.DeleteFunc(measure, func(name string) bool {
 		return len(r.Override.Measure) > 0 && !slices.Contains(r.Override.Measure, name)
 	})
+}
+
+func (r *runner) budgetsOf(e *Entry) map[string]float64 {
+	if e.Side == record.Base {
+		return nil
+	}
+	return limits(r.Override.Budgets, e.Budgets, e.inherited)
+}
+
+// ApplyBudgets sets the command line's budgets on targets, such as those of a saved run.
+func (s *Settings) ApplyBudgets(targets []*record.Target) {
+	for _, target := range targets {
+		budgets := map[string]float64{}
+		maps.Copy(budgets, target.Budgets)
+		maps.Copy(budgets, limits(s.Override.Budgets))
+		target.Budgets = budgets
+	}
 }
 
 func (r *runner) wanted(e *Entry, measure string) bool {
@@ -129,9 +149,9 @@ func (r *runner) configure(e *Entry, target *launcher.Target) {
 	target.Name = cmp.Or(target.Name, session.NewMasker(target.AllSecrets()).Text(target.URL), "url")
 	target.Dir, target.Transport = cmp.Or(target.Dir, e.Dir), cmp.Or(target.Transport, e.Transport)
 	target.Client = launcher.Client{
-		Era:          cmp.Or(r.Override.Era, e.Era, r.file.Era),
-		Timeout:      cmp.Or(r.Override.Timeout, e.Timeout, target.Client.Timeout, r.file.Timeout),
-		Capabilities: firstGiven(r.Override.ClientCapabilities, e.ClientCapabilities, r.file.ClientCapabilities),
+		Era:          cmp.Or(r.Override.Era, e.Era),
+		Timeout:      cmp.Or(r.Override.Timeout, e.Timeout, target.Client.Timeout),
+		Capabilities: firstGiven(r.Override.ClientCapabilities, e.ClientCapabilities),
 		MaxMessage:   r.MaxMessage,
 	}
 }
@@ -149,7 +169,7 @@ func firstGiven(lists ...[]string) []string {
 func (r *runner) addRow(ctx context.Context, e *Entry, target *launcher.Target) {
 	r.configure(e, target)
 	result := &record.Target{
-		Name: r.unique(target.Name), Server: target.Server, Launcher: target.Launcher, Direct: target.Direct,
+		Name: r.unique(e, target.Name), Side: e.Side, Budgets: r.budgetsOf(e), Server: target.Server, Launcher: target.Launcher, Direct: target.Direct,
 		Command: target.String(), Skipped: target.Skipped,
 	}
 	if target.Install != nil {
@@ -166,9 +186,10 @@ func (r *runner) addRow(ctx context.Context, e *Entry, target *launcher.Target) 
 	r.rows = append(r.rows, &row{bench.Job{Target: target, Result: result}, e, r.measureOf(e)})
 }
 
-func (r *runner) unique(name string) string {
-	if r.names[name]++; r.names[name] > 1 {
-		return r.unique(fmt.Sprintf("%s #%d", name, r.names[name]))
+func (r *runner) unique(e *Entry, name string) string {
+	key := e.Side + " " + name
+	if r.names[key]++; r.names[key] > 1 {
+		return r.unique(e, fmt.Sprintf("%s #%d", name, r.names[key]))
 	}
 	return name
 }

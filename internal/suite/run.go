@@ -34,6 +34,11 @@ type Settings struct {
 	Config     string
 	MaxMessage int
 	Weighing   bench.Weighing
+	Shard      *record.Shard
+	// Enough, if set, may end the rounds early.
+	Enough func(run *record.Run, rounds int) bool
+	// Abbreviations give short names to temporary folders in the record.
+	Abbreviations map[string]string
 	// Args are mcpfine's own, for the record.
 	Args []string
 	// Progress is told what is under way; total is 0 when that is unknown.
@@ -60,9 +65,9 @@ func Run(ctx context.Context, file *File, settings Settings) (*record.Run, error
 	r := &runner{Settings: settings, file: file, installer: installer, names: map[string]int{}}
 	r.run = &record.Run{
 		Format: record.Format, Date: time.Now().UTC().Truncate(time.Second), Seed: settings.Seed, Machine: thisMachine(), Targets: []*record.Target{},
-		Config: settings.Config, Command: launcher.Join(append([]string{"mcpfine"}, settings.Args...)),
+		Shard: settings.Shard, Config: settings.Config, Command: launcher.Join(append([]string{"mcpfine"}, settings.Args...)),
 	}
-	for _, entry := range file.Targets {
+	for _, entry := range inShard(file.Flatten(), settings.Shard) {
 		if len(r.measureOf(entry)) == 0 {
 			continue
 		}
@@ -115,10 +120,14 @@ func (r *runner) timeStartup(ctx context.Context) {
 			jobs = append(jobs, row.Job)
 		}
 	}
-	r.run.Runtimes = bench.Startup(ctx, jobs, bench.Rounds{
+	rounds := bench.Rounds{
 		Runs: cmp.Or(r.Runs, r.file.Runs, DefaultRuns), Warmup: *cmp.Or(r.Warmup, r.file.Warmup, new(DefaultWarmup)), Seed: r.Seed,
 		Progress: func(done, total int) { r.Progress("timing start-up", done, total) },
-	})
+	}
+	if r.Enough != nil {
+		rounds.Enough = func(rounds int) bool { return r.Enough(r.run, rounds) }
+	}
+	r.run.Runtimes = bench.Startup(ctx, jobs, rounds)
 }
 
 func (r *runner) finish(ctx context.Context) {
@@ -130,7 +139,11 @@ func (r *runner) finish(ctx context.Context) {
 			result.Skipped = "the run was interrupted first"
 		}
 	}
-	session.NewMasker(secrets).Scrub(r.run)
+	masker := session.NewMasker(secrets)
+	for folder, name := range r.Abbreviations {
+		masker.Abbreviate(folder, name)
+	}
+	masker.Scrub(r.run)
 }
 
 func thisMachine() *record.Machine {

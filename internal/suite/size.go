@@ -43,9 +43,4 @@ func (s Size) String() string {
 func (Size) Type() string { return "size" }
 
 // UnmarshalYAML reads the same form as Set.
-func (s *Size) UnmarshalYAML(node *yaml.Node) error {
-	if err := s.Set(node.Value); err != nil {
-		return fmt.Errorf("line %d: %w", node.Line, err)
-	}
-	return nil
-}
+func (s *Size) UnmarshalYAML(node *yaml.Node) error { return atLine(node, s.Set(node.Value)) }

@@ -1,0 +1,41 @@
+name: mcpfine
+description: Fail a pull request that makes an MCP server slower, heavier or dearer in tokens.
+inputs:
+  target:
+    description: The server's command line, or a suite file.
+    required: true
+  base-ref:
+    description: The commit to compare with. It must have been fetched.
+    default: ${{ github.event.pull_request.base.sha }}
+  build:
+    description: A shell command that builds the server. It runs once in each tree.
+    default: ""
+  args:
+    description: Further flags for mcpfine compare, one a line, as in --max-slowdown=10%.
+    default: ""
+  working-directory:
+    description: Where the target and the build run.
+    default: .
+  out:
+    description: Where run.json, the report and the charts go.
+    default: ${{ runner.temp }}/mcpfine-results
+runs:
+  using: composite
+  steps:
+    - name: Compare
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      # Inputs reach the script as variables, never as its text.
+      env:
+        MCPFINE_TARGET: ${{ inputs.target }}
+        MCPFINE_BASE_REF: ${{ inputs.base-ref }}
+        MCPFINE_BUILD: ${{ inputs.build }}
+        MCPFINE_ARGS: ${{ inputs.args }}
+        MCPFINE_OUT: ${{ inputs.out }}
+      run: |
+        CGO_ENABLED=0 GOTOOLCHAIN=auto go -C "$GITHUB_ACTION_PATH" build -o "$RUNNER_TEMP/mcpfine" ./cmd/mcpfine
+        flags=(--format=markdown "--out=$MCPFINE_OUT" "--base-ref=$MCPFINE_BASE_REF" "--build=$MCPFINE_BUILD")
+        while IFS= read -r line; do
+          if [ -n "$line" ]; then flags+=("$line"); fi
+        done <<<"$MCPFINE_ARGS"
+        "$RUNNER_TEMP/mcpfine" compare "${flags[@]}" "$MCPFINE_TARGET" >>"$GITHUB_STEP_SUMMARY"

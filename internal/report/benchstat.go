@@ -1,0 +1,52 @@
+package report
+
+import (
+	"errors"
+	"io"
+	"regexp"
+
+	"golang.org/x/perf/benchfmt"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/stat"
+)
+
+var unsafeInBenchmarkName = regexp.MustCompile(`[^\pL\pN._+@#-]+`)
+
+// WriteBenchstat writes every sample in Go's benchmark format. The sides of a comparison share
+// their names and differ in the key "side", for benchstat -col side.
+func (r *Report) WriteBenchstat(w io.Writer) error {
+	writer := benchfmt.NewWriter(w)
+	err := writer.Write(&benchfmt.UnitMetadata{UnitMetadataKey: benchfmt.UnitMetadataKey{Unit: "tokens", Key: "assume"}, OrigUnit: "tokens", Value: "exact"})
+	for _, target := range r.run.Targets {
+		write := func(benchmark, unit string, scale float64, values ...float64) {
+			result := &benchfmt.Result{Name: benchfmt.Name(benchmark + "/target=" + unsafeInBenchmarkName.ReplaceAllString(r.pairName(target), "_")), Iters: 1}
+			if target.Side != "" {
+				result.Config = []benchfmt.Config{{Key: "side", Value: []byte(unsafeInBenchmarkName.ReplaceAllString(target.Side, "_")), File: true}}
+			}
+			for _, value := range values {
+				result.Values = []benchfmt.Value{{Value: value * scale, Unit: unit}}
+				err = errors.Join(err, writer.Write(result))
+			}
+		}
+		if target.Startup != nil {
+			write(map[bool]string{false: "Startup", true: "Connect"}[isConnection(target)], "ns/op", 1e6, target.Startup.SamplesMS...)
+		}
+		if target.Memory != nil {
+			write("Memory", "resident-B", 1, stat.Floats(target.Memory.SamplesBytes)...)
+		}
+		if target.Tools != nil {
+			write("Tools", "tokens", 1, float64(target.Tools.Tokens))
+		}
+	}
+	return err
+}
+
+func (r *Report) pairName(target *record.Target) string {
+	for _, c := range r.comparisons() {
+		if c.Base == target.Name || c.Head == target.Name {
+			return c.Name
+		}
+	}
+	return target.Name
+}

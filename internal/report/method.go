@@ -1,0 +1,75 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/show"
+)
+
+const tokenizerCaveat = "Claude's and Gemini's tokenizers differ."
+
+// parts lists the runs that the record is made of, which is mostly one.
+func (r *Report) parts() []record.Part {
+	if len(r.run.Parts) > 0 {
+		return r.run.Parts
+	}
+	return []record.Part{{Date: r.run.Date, Command: r.run.Command, Machine: r.run.Machine}}
+}
+
+// commands repeat the run.
+func (r *Report) commands() (commands []string) {
+	for _, part := range r.parts() {
+		if part.Command != "" {
+			commands = append(commands, show.Inert(part.Command))
+		}
+	}
+	return commands
+}
+
+// method says where and how the run was made.
+func (r *Report) method() (sentences []string) {
+	timed := r.having(isTimed)
+	for _, part := range r.parts() {
+		m := part.Machine
+		if m == nil {
+			continue
+		}
+		machine := fmt.Sprintf("%s/%s, %s, %s", m.OS, m.Arch, cmp.Or(m.CPU, "unknown CPU"), show.Plural(m.Cores, "core"))
+		if m.Load != nil {
+			machine += fmt.Sprintf(", load average %.2f at the start", *m.Load)
+		}
+		sentences = append(sentences, fmt.Sprintf("Measured on %s by mcpfine %s on %s.", part.Date.Format("2006-01-02"), r.run.Version, machine))
+		if len(m.Environment) > 0 && len(timed) > 0 {
+			sentences = append(sentences, "The environment sets "+strings.Join(m.Environment, " and ")+", which can slow a start; the incident servers run without.")
+		}
+	}
+	if len(timed) > 0 {
+		sentences = append(sentences, fmt.Sprintf("Each round launches every target once, in a random order (seed %d). Times are medians of %s, outliers included.",
+			r.run.Seed, runCount(timed)))
+	}
+	if r.run.Encoding != "" {
+		sentences = append(sentences, "Tokens are "+r.run.Encoding+", counted over compact JSON with keys in the order sent. "+tokenizerCaveat)
+	}
+	return sentences
+}
+
+// cautions say what a reader must know before any table.
+func (r *Report) cautions() (sentences []string) {
+	if r.run.Interrupted {
+		sentences = append(sentences, "The run was interrupted; this is what had been measured by then.")
+	}
+	var missing []string
+	for _, shard := range r.run.MissingShards() {
+		missing = append(missing, fmt.Sprintf("%d of %d", shard.Index, shard.Of))
+	}
+	if len(missing) > 0 {
+		sentences = append(sentences, "This is not the whole: it lacks shard "+show.Clip(strings.Join(missing, ", "), 100)+".")
+	}
+	if len(r.run.Parts) > 1 && len(r.having(isTimed)) > 0 {
+		sentences = append(sentences, "This joins several runs. Times compare only within one run.")
+	}
+	return sentences
+}

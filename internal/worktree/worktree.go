@@ -1,0 +1,116 @@
+// Package worktree lays out a git ref and the working tree side by side, in temporary folders, so
+// that both are built and started alike and the user's checkout is never written to.
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/internal/proc"
+)
+
+// Pair is the two trees.
+type Pair struct {
+	// Base and Head are the roots of the trees, and Root that of the user's checkout.
+	Base, Head, Root string
+	// Prefix is the current directory, relative to a root.
+	Prefix string
+}
+
+func git(ctx context.Context, dir string, args ...string) (string, error) {
+	outcome, err := proc.Run(ctx, proc.Command{Argv: append([]string{"git", "-c", "core.hooksPath=" + os.DevNull}, args...), Dir: dir})
+	if _, output := proc.AsRunError(err); output != "" {
+		err = errors.New(strings.TrimSpace(output))
+	}
+	return strings.TrimSuffix(outcome.Stdout, "\n"), err
+}
+
+// New checks out the ref as Base. Head is a copy of the working tree, with its uncommitted changes and
+// new files and without what git ignores. Remove must follow.
+func New(ctx context.Context, ref string) (p *Pair, err error) {
+	p = &Pair{}
+	if p.Root, err = git(ctx, "", "rev-parse", "--show-toplevel"); err != nil {
+		return nil, fmt.Errorf("--base-ref needs a git checkout: %w", err)
+	}
+	commit, err := git(ctx, "", "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
+	if err != nil {
+		return nil, fmt.Errorf("git knows no commit %q; in CI, fetch it first, since a shallow clone lacks it", ref)
+	}
+	if p.Prefix, err = git(ctx, "", "rev-parse", "--show-prefix"); err != nil {
+		return nil, err
+	}
+	temporary, err := os.MkdirTemp("", "mcpfine")
+	if err != nil {
+		return nil, err
+	}
+	p.Base, p.Head = filepath.Join(temporary, "base"), filepath.Join(temporary, "head")
+	if _, err = git(ctx, "", "worktree", "add", "--detach", p.Base, commit); err == nil {
+		_, err = git(ctx, "", "worktree", "add", "--detach", "--no-checkout", p.Head, "HEAD")
+	}
+	if err == nil {
+		err = copyFiles(ctx, p.Root, p.Head)
+	}
+	if err == nil {
+		_, err = git(ctx, p.Head, "reset", "--quiet")
+	}
+	if err != nil {
+		p.Remove()
+		return nil, err
+	}
+	return p, nil
+}
+
+func copyFiles(ctx context.Context, from, to string) error {
+	names, err := git(ctx, from, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
+	for name := range strings.SplitSeq(names, "\x00") {
+		if err == nil && name != "" {
+			err = copyFile(filepath.Join(from, name), filepath.Join(to, name))
+		}
+	}
+	return err
+}
+
+func copyFile(from, to string) error {
+	info, err := os.Lstat(from)
+	if errors.Is(err, fs.ErrNotExist) { // deleted, and not yet committed
+		return nil
+	}
+	if err = errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o755)); err != nil {
+		return err
+	}
+	if info.IsDir() { // a submodule, which is empty in the base too
+		return os.MkdirAll(to, 0o755)
+	}
+	if link, err := os.Readlink(from); err == nil {
+		return os.Symlink(link, to)
+	}
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(to, data, info.Mode().Perm())
+}
+
+// Build runs a command line in a shell.
+func Build(ctx context.Context, dir, line string, env []string) error {
+	argv := []string{"sh", "-c", line}
+	if runtime.GOOS == "windows" {
+		argv = []string{"cmd", "/c", line}
+	}
+	_, err := proc.Run(ctx, proc.Command{Argv: argv, Dir: dir, Env: env})
+	return err
+}
+
+// Remove deletes both trees and git's note of them, also after an interrupt.
+func (p *Pair) Remove() {
+	for _, tree := range []string{p.Base, p.Head} {
+		_, _ = git(context.Background(), p.Root, "worktree", "remove", "--force", "--force", tree)
+	}
+	_ = os.RemoveAll(filepath.Dir(p.Base))
+}
