@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/session"
+	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/wire"
 )
 
@@ -17,10 +18,11 @@ const maxFailuresInARow = 3
 // timedServer gathers the launches of one job.
 type timedServer struct {
 	Job
-	host                 *session.Host
-	samples              []float64
-	failed, failedInARow int
-	lastFailure          error
+	host                                                   *session.Host
+	samples, firstReply, handshake, listing, shutdown, cpu []float64
+	resident, launcher                                     []int64
+	failed, failedInARow                                   int
+	lastFailure                                            error
 }
 
 // newTimedServer finds the era with an untimed launch, unless it is known. It returns nil if the job cannot be timed.
@@ -88,15 +90,47 @@ func (t *timedServer) sample(ctx context.Context, keep bool) error {
 	if err != nil {
 		return s.Fail(err)
 	}
-	s.Finish(t.Result)
 	if keep {
 		t.samples = append(t.samples, milliseconds(listing.At().Sub(s.Started)))
+		t.firstReply = append(t.firstReply, milliseconds(s.FirstReply.Sub(s.Started)))
+		t.handshake = append(t.handshake, milliseconds(s.Ready.Sub(s.FirstReply)))
+		t.listing = append(t.listing, milliseconds(listing.At().Sub(s.Ready)))
+		t.readUsage(s)
+	}
+	if ending := s.Finish(t.Result); keep && ending.OnEOF && s.Process != nil {
+		t.shutdown = append(t.shutdown, milliseconds(ending.Elapsed))
 	}
 	return nil
 }
 
+// readUsage runs after the clock has stopped.
+func (t *timedServer) readUsage(s *session.Session) {
+	if s.Tree() == nil {
+		return
+	}
+	usage, err := s.Tree().Usage()
+	if err != nil {
+		t.Result.Warn("memory-unknown", "memory was not measured: "+err.Error())
+		return
+	}
+	t.resident, t.launcher = append(t.resident, usage.Resident), append(t.launcher, usage.Launcher)
+	if s.Process != nil { // a server that stays up has a total, which is not one start's
+		t.cpu = append(t.cpu, milliseconds(usage.CPU))
+	}
+}
+
 func (t *timedServer) summarize() {
-	t.Result.Startup = record.NewTiming(t.samples)
+	t.Result.Startup, t.Result.CPU = record.NewTiming(t.samples), record.NewTiming(t.cpu)
+	if t.Result.Startup != nil {
+		t.Result.Phases = &record.Phases{
+			FirstReply: record.NewTiming(t.firstReply), Handshake: record.NewTiming(t.handshake),
+			Listing: record.NewTiming(t.listing), Shutdown: record.NewTiming(t.shutdown),
+		}
+	}
+	if len(t.resident) > 0 {
+		median := func(bytes []int64) int64 { return int64(stat.Median(stat.Floats(bytes))) }
+		t.Result.Memory = &record.Memory{SamplesBytes: t.resident, MedianBytes: median(t.resident), LauncherBytes: median(t.launcher)}
+	}
 	if t.failed == 0 {
 		return
 	}

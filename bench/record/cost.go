@@ -36,11 +36,14 @@ type Package struct {
 	Version string `json:"version,omitzero"`
 	Files   int    `json:"files,omitzero"`
 	Bytes   int64  `json:"bytes,omitzero"`
+	// Requires is the least runtime that it declares, such as "node 18".
+	Requires string `json:"requires,omitzero" mask:"no"`
 }
 
 // Import is one package that was loaded.
 type Import struct {
 	Name    string `json:"name"`
+	Version string `json:"version,omitzero"`
 	Modules int    `json:"modules"`
 	// SelfMS is the time in the package's own modules under the profiler, which runs high.
 	SelfMS *float64 `json:"self_ms,omitzero"`

@@ -81,7 +81,12 @@ type Target struct {
 	Warnings []Warning `json:"warnings,omitempty"`
 	Protocol *Protocol `json:"protocol,omitzero"`
 
-	Startup   *Timing    `json:"startup,omitzero"`
+	Startup *Timing `json:"startup,omitzero"`
+	Phases  *Phases `json:"phases,omitzero"`
+	// CPU is the processor time that the tree had used once it had listed its tools.
+	CPU *Timing `json:"cpu,omitzero"`
+	// Cold is start-up with an empty package cache, which depends on the network.
+	Cold      *Timing    `json:"cold,omitzero"`
 	Memory    *Memory    `json:"memory,omitzero"`
 	Footprint *Footprint `json:"footprint,omitzero"`
 

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // The parent-death signal covers the one ending that mcpfine cannot handle, its own SIGKILL.
@@ -92,3 +94,19 @@ func youngerProcesses() (table []entry) {
 }
 
 func environment(pid int) []string { return strings.Split(string(readProc(pid, "environ")), "\x00") }
+
+// usageOf reads smaps_rollup because the counters in statm lag, and the process's CPU clock because
+// the times in stat come in 10 ms ticks. Children that have been waited for are known only in ticks.
+func usageOf(pid int) (resident int64, cpu time.Duration) {
+	const tick, schedulerClock = 10 * time.Millisecond, 2
+	_, rest, _ := bytes.Cut(readProc(pid, "smaps_rollup"), []byte("\nRss:"))
+	kibibytes, _, _ := bytes.Cut(rest, []byte("kB"))
+	resident, _ = strconv.ParseInt(string(bytes.TrimSpace(kibibytes)), 10, 64)
+	var clock unix.Timespec
+	_ = unix.ClockGettime(int32(^pid<<3|schedulerClock), &clock)
+	cpu = time.Duration(clock.Nano())
+	if _, fields := readStat(pid); fields != nil {
+		cpu += tick * time.Duration(fields.number(statChildUser)+fields.number(statChildSys))
+	}
+	return resident << 10, cpu
+}

@@ -4,7 +4,9 @@ package proc
 
 import (
 	"os"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/shirou/gopsutil/v4/process"
 )
@@ -28,6 +30,9 @@ func youngerProcesses() (table []entry) {
 		}
 		parent, _ := p.Ppid()
 		name, _ := p.Name()
+		if argv, err := p.CmdlineSlice(); err == nil && len(argv) > 0 && strings.HasPrefix(argv[0], "npm") {
+			name = argv[0] // npm is a node process that renames itself
+		}
 		table = append(table, entry{pid: pid, parent: int(parent), group: groupOf(pid), born: born, name: name})
 	}
 	return table
@@ -36,4 +41,14 @@ func youngerProcesses() (table []entry) {
 func environment(pid int) []string {
 	variables, _ := handle(pid).Environ()
 	return variables
+}
+
+func usageOf(pid int) (resident int64, cpu time.Duration) {
+	if memory, err := handle(pid).MemoryInfo(); err == nil {
+		resident = int64(memory.RSS)
+	}
+	if times, err := handle(pid).Times(); err == nil {
+		cpu = time.Duration((times.User + times.System) * float64(time.Second))
+	}
+	return resident, cpu
 }
