@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 )
 
 // installGo builds every command of a module. Its go.mod and go.sum come with a .txt ending,
@@ -38,6 +39,9 @@ func (in *Installer) installGo(j *job) (err error) {
 		return err
 	}
 	j.versions["go"] = versionNumber.FindString(build.GoVersion)
+	if module, err := os.ReadFile(filepath.Join(dir, "go.mod")); err == nil {
+		j.words["requires"] = regexp.MustCompile(`(?m)^go \d+\.\d+`).FindString(string(module)) + " to build"
+	}
 	for _, module := range build.Deps {
 		j.noteVersion(module.Path, module.Version)
 	}

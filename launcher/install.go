@@ -1,6 +1,7 @@
 package launcher
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,8 @@ type Package struct {
 	Name, Version string
 	// Source holds the files of a server that is in no registry.
 	Source fs.FS
+	// Counted names the files of Source that are the server itself.
+	Counted []string
 	// Bin chooses among several executables.
 	Bin  string
 	Args []string
@@ -33,6 +36,12 @@ type Install struct {
 	Dir string
 	// Entry is the file that a direct launch runs.
 	Entry string
+	// Direct starts the server with no launcher. Cold, if the launcher can download, starts it from nothing.
+	Direct, Cold []string
+	// SourceLines, which are not blank, and SourceBytes measure Package.Counted.
+	SourceLines, SourceBytes int
+	// BuildRequires is the toolchain that a native server needs.
+	BuildRequires string
 	// Runtime is a name and version, such as "node 22.1.0", and Empty is its empty program.
 	Runtime string
 	Empty   []string
@@ -109,13 +118,34 @@ func (in *Installer) resolve(j *job, target *Target) (err error) {
 	if l.runtime != "node" {
 		delete(j.versions, "node")
 	}
-	target.Argv = slices.Concat(j.expand(l.argv), j.Args)
-	if l.direct && !isScript(j.words["entry"]) {
-		target.Argv = slices.Concat([]string{j.words["entry"]}, j.Args)
-	}
+	target.Argv = j.command(l)
 	target.Install = &Install{
-		Ecosystem: j.Ecosystem, Dir: j.words["dir"], Entry: j.words["entry"], Versions: j.versions,
-		Runtime: l.runtime + " " + j.versions[l.runtime], Empty: j.expand(l.empty),
+		Ecosystem: j.Ecosystem, Dir: j.words["dir"], Entry: j.words["entry"], Versions: j.versions, BuildRequires: j.words["requires"],
+		Runtime: l.runtime + " " + j.versions[l.runtime], Empty: j.expand(l.empty), Direct: j.command(directOf(l)),
+	}
+	if l.cold != nil {
+		target.Install.Cold = slices.Concat(j.expand(l.cold), j.Args)
+	}
+	return j.countSource(target.Install)
+}
+
+func (j *job) command(l *launcher) []string {
+	if l.direct && !isScript(j.words["entry"]) {
+		return slices.Concat([]string{j.words["entry"]}, j.Args)
+	}
+	return slices.Concat(j.expand(l.argv), j.Args)
+}
+
+func (j *job) countSource(install *Install) error {
+	for _, name := range j.Counted {
+		text, err := fs.ReadFile(j.Source, name)
+		if err != nil {
+			return err
+		}
+		install.SourceBytes += len(text)
+		for line := range bytes.Lines(text) {
+			install.SourceLines += min(1, len(bytes.TrimSpace(line)))
+		}
 	}
 	return nil
 }

@@ -17,6 +17,7 @@ type launcher struct {
 	byDefault       bool
 	argv            []string
 	env             []string // keeps a timed launch off the network
+	cold            []string // a first launch, as a new user's host makes it
 	prepare         func(*Installer, *job) error
 	empty           []string // the runtime's empty program
 }
@@ -37,6 +38,7 @@ var launchers = []launcher{
 	{
 		name: "npx", ecosystem: NPM, runtime: "node", byDefault: true,
 		argv: []string{"npx", "--prefix", "{dir}", "--offline", "--no-install", "{bin}"}, empty: emptyNode,
+		cold: []string{"npx", "--yes", "--package={spec}", "{bin}"},
 	},
 	{name: "bun", ecosystem: NPM, runtime: "bun", direct: true, argv: []string{"bun", "--no-install", "{entry}"}, empty: []string{"bun", "{empty}"}},
 	{
@@ -47,6 +49,7 @@ var launchers = []launcher{
 	{
 		name: "uvx", ecosystem: PyPI, runtime: "python", byDefault: true, prepare: (*Installer).prepareUvx, empty: emptyPython,
 		argv: []string{"{uvx}", "--offline", "--python", "{base}", "--constraints", "{pins}", "--from", "{spec}", "{bin}"},
+		cold: []string{"{uvx}", "--python", "{base}", "--from", "{spec}", "{bin}"},
 	},
 	{
 		name: "uv-run", ecosystem: PyPI, runtime: "python", prepare: (*Installer).prepareUvProject, empty: emptyPython,
@@ -70,4 +73,9 @@ func findLauncher(ecosystem, name string) *launcher {
 		return nil
 	}
 	return &launchers[i]
+}
+
+// directOf is the launcher that starts the same runtime with nothing in front of it.
+func directOf(l *launcher) *launcher {
+	return &launchers[slices.IndexFunc(launchers, func(other launcher) bool { return other.direct && other.runtime == l.runtime })]
 }

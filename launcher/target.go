@@ -40,6 +40,8 @@ type Target struct {
 	Only, Exclude []string
 	// Saved is a file holding a tools/list reply, which stands in for a server.
 	Saved string
+	// Project is a folder whose installed dependencies stand in for a server.
+	Project string
 
 	// Skipped says why the target is left out, and Err why it cannot be started.
 	Skipped string
@@ -70,7 +72,7 @@ func (t *Target) AllSecrets() []string { return slices.Concat(t.Secrets, secret.
 
 // String is the command line, URL or file, with its secrets still in it.
 func (t *Target) String() string {
-	return cmp.Or(t.Saved, Join(t.Argv), t.URL)
+	return cmp.Or(t.Saved, t.Project, Join(t.Argv), t.URL)
 }
 
 var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
@@ -99,7 +101,7 @@ func shortProgram(argv []string) string {
 
 // Split cuts a command line into words as a shell would, with quotes, ~ and $VARIABLE.
 func Split(line string) ([]string, error) {
-	if info, err := os.Stat(line); err == nil && !info.IsDir() {
+	if info, err := os.Stat(line); err == nil && (!info.IsDir() || strings.Contains(line, " ")) {
 		return []string{line}, nil
 	}
 	if runtime.GOOS == "windows" {

@@ -9,10 +9,10 @@ golangci-lint run
 for system in darwin windows; do GOOS=$system go vet ./internal/proc; done
 
 ruff check --no-cache .
-ruff format --no-cache --check servers
-mypy --strict --cache-dir "$MCPFINE_TOOLS/mypy" servers/python/incident_server servers/python-bare/incident_bare
+ruff format --no-cache --check servers bench
+mypy --strict --cache-dir "$MCPFINE_TOOLS/mypy" servers/python/incident_server servers/python-bare/incident_bare bench/footprint/hooks
 
-oxlint --deny-warnings servers
+oxlint --deny-warnings servers bench
 for server in ts-v1 ts-v2; do
   work=$MCPFINE_TOOLS/$server
   rm -rf "$work"

@@ -26,6 +26,7 @@ func Suite() string { return suite }
 type server struct {
 	ecosystem, name string
 	variants        []string
+	counted         []string
 }
 
 // URL is where the http variant listens.
@@ -37,11 +38,11 @@ var (
 )
 
 var incidents = map[string]server{
-	"go":          {launcher.Go, "incident-go", withSDK},
-	"ts-v1":       {launcher.NPM, "incident-ts-v1", withSDK},
-	"ts-v2":       {launcher.NPM, "incident-ts-v2", withSDK},
-	"python":      {launcher.PyPI, "incident-server", withSDK},
-	"python-bare": {launcher.PyPI, "incident-bare", withoutSDK},
+	"go":          {launcher.Go, "incident-go", withSDK, []string{"internal/incident/server.go", "cmd/incident/main.go"}},
+	"ts-v1":       {launcher.NPM, "incident-ts-v1", withSDK, []string{"src/server.ts", "src/main.ts"}},
+	"ts-v2":       {launcher.NPM, "incident-ts-v2", withSDK, []string{"src/server.ts", "src/main.ts"}},
+	"python":      {launcher.PyPI, "incident-server", withSDK, []string{"incident_server/server.py"}},
+	"python-bare": {launcher.PyPI, "incident-bare", withoutSDK, []string{"incident_bare/server.py"}},
 }
 
 // Package returns an incident server to install. Variants have an executable of their own, so that
@@ -55,7 +56,7 @@ func Package(name string, variants ...string) (*launcher.Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &launcher.Package{Ecosystem: s.ecosystem, Name: s.name, Version: "1.0.0", Source: source, Bin: "incident", Args: variants}
+	p := &launcher.Package{Ecosystem: s.ecosystem, Name: s.name, Version: "1.0.0", Source: source, Counted: s.counted, Bin: "incident", Args: variants}
 	for _, variant := range variants {
 		if !slices.Contains(s.variants, variant) {
 			return nil, fmt.Errorf("%s has no variant %q; use any of %s", name, variant, strings.Join(s.variants, ", "))

@@ -1,6 +1,6 @@
 # The built-in suite: one small server, written once for each SDK, under every launcher.
 version: 1
-measure: [startup, tokens]
+measure: [startup, tokens, footprint]
 targets:
   - server: go
     launchers: [binary, go-run]

@@ -14,7 +14,13 @@ func (a *app) benchCommand() *cobra.Command {
 		Example: `  mcpfine bench 'node server.js' 'python server.py'
   mcpfine bench --runs 50 --out results -- ./server --stdio`,
 	})
+	m.addColdFlags()
 	m.addBudgetFlags("max-tokens", "max-tool-tokens", "max-startup", "max-memory", "max-install-size")
 	m.hide("max-resources")
 	return m.runOnTargets(suite.Startup, suite.Tools)
+}
+
+func (m *measuring) addColdFlags() {
+	m.command.Flags().BoolVar(&m.settings.Cold, "cold", false, "also time npx and uvx with an empty cache; this uses the network")
+	m.command.Flags().IntVar(&m.settings.ColdRuns, "cold-runs", suite.DefaultColdRuns, "cold launches of each target")
 }

@@ -95,7 +95,7 @@ func TestShardsKeepGroupsTogetherAndMerge(t *testing.T) {
 	}
 }
 
-func inRepository(t *testing.T, script string) string {
+func shell(t *testing.T, script string) string {
 	t.Helper()
 	command := exec.Command("sh", "-ec", script)
 	command.Env = append(os.Environ(), "GIT_AUTHOR_NAME=t", "GIT_AUTHOR_EMAIL=t@invalid", "GIT_COMMITTER_NAME=t", "GIT_COMMITTER_EMAIL=t@invalid")
@@ -113,21 +113,21 @@ func scratchRepository(t *testing.T) {
 	short, long, dir := server(t), server(t, longer), t.TempDir()
 	t.Chdir(dir)
 	testenv.Write(t, dir, "source", "exec "+short)
-	inRepository(t, "git init -q && git add . && git commit -qm one")
+	shell(t, "git init -q && git add . && git commit -qm one")
 	testenv.Write(t, dir, "source", "exec "+long)
-	inRepository(t, "git commit -qam two && touch untracked")
+	shell(t, "git commit -qam two && touch untracked")
 }
 
 func TestBaseRefNamesTheToolAndLeavesTheCheckoutAlone(t *testing.T) {
 	scratchRepository(t)
 	const state = "git status --porcelain --ignored --branch; git worktree list; git stash list; ls"
-	before := inRepository(t, state)
+	before := shell(t, state)
 	compare := []string{"compare", "--runs", "2", "--build", "cp source built", "sh built", "--base-ref"}
 	mcpfine(t, 1, append(compare, "HEAD~1")...).shows("echo changed +1", "description +1")
 	mcpfine(t, 0, append(compare, "HEAD")...)
 	mcpfine(t, 2, append(compare, "absent")...).shows("git knows no commit")
 	mcpfine(t, 3, "compare", "--base-ref", "HEAD", "--build", "echo broken >&2; exit 7", "x").shows("exit status 7", "| broken")
-	if after := inRepository(t, state); after != before {
+	if after := shell(t, state); after != before {
 		t.Errorf("the checkout went from\n%s to\n%s", before, after)
 	}
 }

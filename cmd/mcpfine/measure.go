@@ -67,7 +67,7 @@ func (m *measuring) prepare() (err error) {
 	if err := errors.Join(
 		atLeast("--runs", m.runs, 1), atLeast("--warmup", m.warmup, 0), atLeast("--timeout", m.timeout, time.Millisecond),
 		atLeast("--max-resources", s.Weighing.MaxResources, 0), atLeast("--max-message", m.maxMessage, 1024),
-		atLeast("--settle", s.Weighing.Settle, 0), s.Override.Validate(), m.check(),
+		atLeast("--cold-runs", s.ColdRuns, 0), atLeast("--settle", s.Weighing.Settle, 0), s.Override.Validate(), m.check(),
 	); err != nil {
 		return err
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -52,6 +54,9 @@ func (m *measuring) suiteOf(args, measures []string) (*suite.File, error) {
 		return nil, err
 	}
 	for _, entry := range entries {
+		if entry.Project != "" && !slices.Contains(measures, suite.Footprint) {
+			return nil, fmt.Errorf("%s is a folder, which only footprint takes; give the command that starts the server", entry.Project)
+		}
 		if entry.Saved == "" {
 			continue
 		}
@@ -127,6 +132,9 @@ func (t *targets) entry(words []string) *suite.Entry {
 	if len(words) == 1 && webAddress.MatchString(words[0]) {
 		return &suite.Entry{URL: words[0], Transport: t.transport}
 	}
+	if len(words) == 1 && isFolder(words[0]) {
+		return &suite.Entry{Project: words[0]}
+	}
 	if len(words) > 0 && launcher.IsPackage(words[0]) {
 		return &suite.Entry{Package: words[0], Args: words[1:], Bin: t.bin}
 	}
@@ -134,6 +142,13 @@ func (t *targets) entry(words []string) *suite.Entry {
 		return &suite.Entry{Saved: words[0]}
 	}
 	return &suite.Entry{Command: append(suite.Words{}, words...)}
+}
+
+// isFolder is false of a bare name that is also a program on PATH.
+func isFolder(word string) bool {
+	info, err := os.Stat(word)
+	_, notProgram := exec.LookPath(word)
+	return err == nil && info.IsDir() && notProgram != nil
 }
 
 func parseCalls(flags []string) (calls []suite.Call, err error) {

@@ -40,6 +40,14 @@ var sections = []struct {
 	{"connections", (*Report).connections},
 	{"launchers", (*Report).launchers},
 	{"runtimes", (*Report).runtimes},
+	{"split", (*Report).split},
+	{"phases", (*Report).phases},
+	{"memory", (*Report).memory},
+	{"cold", (*Report).cold},
+	{"footprint", (*Report).footprint},
+	{"requirements", (*Report).requirements},
+	{"packages", (*Report).heaviestPackages},
+	{"imports", (*Report).imports},
 	{"tokens", (*Report).tokenTotals},
 	{"tokens-by-key", (*Report).tokensByKey},
 	{"tools", (*Report).tokensByTool},
@@ -80,7 +88,7 @@ func (r *Report) answer() []string {
 		return []string{"changes", "tool-changes", "budgets"}
 	}
 	if r.run.Config != "" && len(r.having(hasTools)) > 0 && len(r.having(isProbed)) == 0 {
-		return []string{"setup", "collisions", "budgets", "not-measured"}
+		return []string{"setup", "collisions", "cold", "budgets", "not-measured"}
 	}
 	return nil
 }

@@ -12,10 +12,6 @@ import (
 
 func hasTools(t *record.Target) bool { return t.Tools != nil }
 
-func startupMedian(t *record.Target) cell {
-	return of(t.Startup, func(s *record.Timing) cell { return ms(s.MedianMS) })
-}
-
 // setup is the one table for all the servers in a host's config.
 func (r *Report) setup() *table {
 	counted := r.having(hasTools)
@@ -43,12 +39,12 @@ func (r *Report) setup() *table {
 				note = text("a new connection")
 			}
 			t.add(text(target.Name), count(target.Tools.Count), count(target.Tools.Tokens), share(target.Tools.Tokens, tokens),
-				count(target.Tools.ModelTokens), startupMedian(target), note)
+				count(target.Tools.ModelTokens), median(target.Startup), note)
 		}
 	}
 	slowest, notes := blank, []string{}
 	if timed := r.having(isTimed); len(timed) > 0 {
-		slowest, notes = startupMedian(slices.MaxFunc(timed, byMedian)), append(notes, "the slowest start")
+		slowest, notes = median(slices.MaxFunc(timed, byMedian).Startup), append(notes, "the slowest start")
 	}
 	if failed > 0 {
 		notes = append(notes, fmt.Sprintf("without the %d that failed", failed))

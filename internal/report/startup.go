@@ -61,7 +61,7 @@ func timings(timed []*record.Target, title string) *table {
 		title: fmt.Sprintf("%s (median of %s)", title, runCount(timed)),
 		columns: []column{
 			label("target"), figure("median", "median_ms"), intervalColumn, figure("min", "min_ms"), figure("p95", "p95_ms"),
-			figure("vs fastest", "vs_fastest"), figure("failed", "failed"), figure("tokens", "tokens"),
+			figure("vs fastest", "vs_fastest"), figure("failed", "failed"), figure("memory", "memory_bytes"), figure("tokens", "tokens"),
 		},
 	}
 	dots := &chart.Dots{Title: title, Unit: "ms"}
@@ -78,7 +78,7 @@ func timings(timed []*record.Target, title string) *table {
 			failed = count(s.Failed)
 		}
 		t.add(text(target.Name), ms(s.MedianMS), interval(s), number(show.Figure(s.MinMS), s.MinMS), number(show.Figure(s.P95MS), s.P95MS),
-			ratio, failed, toolTokens(target))
+			ratio, failed, residentMemory(target), toolTokens(target))
 		dots.Rows = append(dots.Rows, chart.DotRow{Label: target.Name, Group: cmp.Or(target.Server, target.Name), Samples: s.SamplesMS, Median: s.MedianMS})
 		if s.IntervalMS == nil {
 			t.notes = []string{"A 95% interval needs at least 6 runs."}
@@ -104,7 +104,7 @@ func (r *Report) direct(target *record.Target) *record.Target {
 func (r *Report) launchers() *table {
 	t := &table{
 		title:   "What each launcher adds to the direct launch",
-		columns: []column{label("target"), label("direct launch"), figure("adds", "adds_ms"), figure("of its start-up", "percent_of_startup")},
+		columns: []column{label("target"), label("direct launch"), figure("adds", "adds_ms"), figure("of its start-up", "percent_of_startup"), figure("and holds", "launcher_bytes")},
 	}
 	most := 0.0
 	for _, target := range r.having(isSpawned) {
@@ -114,12 +114,17 @@ func (r *Report) launchers() *table {
 		}
 		added := target.Startup.MedianMS - direct.Startup.MedianMS
 		ratio := added / target.Startup.MedianMS
-		t.add(text(target.Name), text(direct.Name), number(show.Signed(show.MS(added)), added), number(show.Percent(ratio), 100*ratio))
+		holds := of(target.Memory, func(m *record.Memory) cell { return size(m.LauncherBytes) })
+		t.add(text(target.Name), text(direct.Name), number(show.Signed(show.MS(added)), added), number(show.Percent(ratio), 100*ratio), holds)
 		if overlap(target.Startup, direct.Startup) {
 			t.notes = append(t.notes, fmt.Sprintf("The intervals of %s and %s overlap, so that difference may be noise.", target.Name, direct.Name))
 		} else if added > most {
 			most = added
-			t.findings = []string{fmt.Sprintf("%s adds %s to every start of %s.", target.Launcher, show.MS(added), target.Server)}
+			cost := show.MS(added)
+			if target.Memory != nil {
+				cost += " and " + holds.text
+			}
+			t.findings = []string{fmt.Sprintf("%s adds %s to every start of %s.", target.Launcher, cost, target.Server)}
 		}
 	}
 	return t

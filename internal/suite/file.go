@@ -23,12 +23,13 @@ const (
 	Calls     = "calls"  // the replies to the named calls
 	Tokens    = "tokens" // both of those, the other listings, resource bodies and errors
 	Footprint = "footprint"
+	Cold      = "cold"
 	Load      = "load"
 	// FootprintIfKnown passes over a target whose install cannot be found. It is not for suite files.
 	FootprintIfKnown = "footprint if known"
 )
 
-var measures = []string{Startup, Tools, Calls, Tokens, Footprint, Load}
+var measures = []string{Startup, Tools, Calls, Tokens, Footprint, Cold, Load}
 
 // File is a suite file.
 type File struct {
@@ -62,6 +63,7 @@ type Entry struct {
 	Command  Words    `yaml:"command"`
 	URL      string   `yaml:"url"`
 	Saved    string   `yaml:"saved"`
+	Project  string   `yaml:"project"`
 
 	Launchers []string          `yaml:"launchers"`
 	Args      []string          `yaml:"args"`

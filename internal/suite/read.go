@@ -29,7 +29,7 @@ func Read(path string) (*File, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	for _, entry := range file.Targets {
-		for _, relative := range []*string{&entry.Dir, &entry.Saved} {
+		for _, relative := range []*string{&entry.Dir, &entry.Saved, &entry.Project} {
 			if !filepath.IsAbs(*relative) && (*relative != "" || relative == &entry.Dir) {
 				*relative = filepath.Join(filepath.Dir(path), *relative)
 			}
@@ -152,13 +152,13 @@ func (e *Entry) Validate() error {
 		return errors.New("the target is empty")
 	}
 	kinds := 0
-	for _, given := range []bool{e.Server != "", e.Package != "", len(e.Command) > 0, e.Saved != "", e.Ready != nil} {
+	for _, given := range []bool{e.Server != "", e.Package != "", len(e.Command) > 0, e.Saved != "", e.Project != "", e.Ready != nil} {
 		if given {
 			kinds++
 		}
 	}
 	if kinds > 1 || kinds == 0 && e.URL == "" {
-		return errors.New("a target needs exactly one of command, package, url, server and saved; a command or package may have a url that it serves")
+		return errors.New("a target needs exactly one of command, package, url, server, saved and project; a command or package may have a url that it serves")
 	}
 	if err := OneOf("transport", []string{launcher.HTTP, launcher.SSE}, e.Transport); err != nil {
 		return err

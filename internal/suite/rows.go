@@ -56,7 +56,7 @@ func (r *runner) targets(ctx context.Context, e *Entry) (targets []*launcher.Tar
 	_, spec, _ := strings.Cut(e.Package, ":")
 	server := r.unique(e, cmp.Or(e.Name, strings.TrimPrefix(spec, "@modelcontextprotocol/"), strings.Join(append([]string{e.Server}, e.Variants...), "+")))
 	for _, name := range launchers {
-		if len(targets) > 0 && len(e.Launchers) == 0 && !r.wanted(e, Startup) {
+		if len(targets) > 0 && len(e.Launchers) == 0 && !r.wanted(e, Startup) && !r.wanted(e, Cold) {
 			break // launchers differ in start-up alone
 		}
 		target := r.installer.Target(ctx, p, name)
@@ -76,8 +76,8 @@ func (e *Entry) plainTarget() *launcher.Target {
 	if e.Ready != nil {
 		return e.Ready
 	}
-	if e.Saved != "" {
-		return &launcher.Target{Name: session.NewMasker(nil).Text(e.Saved), Saved: e.Saved}
+	if path := cmp.Or(e.Saved, e.Project); path != "" {
+		return &launcher.Target{Name: session.NewMasker(nil).Text(path), Saved: e.Saved, Project: e.Project}
 	}
 	if len(e.Command) == 0 {
 		return &launcher.Target{}
@@ -91,10 +91,19 @@ func (e *Entry) plainTarget() *launcher.Target {
 
 func (r *runner) measureOf(e *Entry) []string {
 	measure := slices.Clone(firstGiven(e.Measure, []string{Startup, Tokens}))
+	if r.Cold && slices.Contains(measure, Startup) {
+		measure = append(measure, Cold)
+	}
+	if e.Project != "" {
+		measure = append(measure, Footprint)
+	}
 	for metric := range r.budgetsOf(e) {
 		measure = append(measure, neededFor[metric])
 	}
-	return slices.DeleteFunc(measure, func(name string) bool {
+	return slices.DeleteFunc(slices.Compact(measure), func(name string) bool {
+		if e.Project != "" && name != Footprint || e.Saved != "" && name != Tools && name != Tokens {
+			return true // there is no server to start
+		}
 		return len(r.Override.Measure) > 0 && !slices.Contains(r.Override.Measure, name)
 	})
 }

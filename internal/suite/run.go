@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/hosts"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/internal/session"
 	"github.com/mcpfine/mcpfine/launcher"
@@ -19,15 +20,19 @@ import (
 
 // Defaults for the rounds.
 const (
-	DefaultRuns   = 25
-	DefaultWarmup = 1
+	DefaultRuns     = 25
+	DefaultWarmup   = 1
+	DefaultColdRuns = 3
 )
 
 // Settings come from the command line. Those that are given win over the file's.
 type Settings struct {
-	Override   Defaults
-	Runs       int
-	Warmup     *int
+	Override Defaults
+	Runs     int
+	Warmup   *int
+	// Cold adds cold launches wherever start-up is timed.
+	Cold       bool
+	ColdRuns   int
 	Seed       uint32
 	Env        []string // K=V
 	Headers    []string // Name: value
@@ -77,6 +82,11 @@ func Run(ctx context.Context, file *File, settings Settings) (*record.Run, error
 	}
 	r.countTokens(ctx)
 	r.timeStartup(ctx)
+	r.measureFootprints(ctx)
+	bench.Cold(ctx, r.jobs(Cold), bench.Rounds{
+		Runs: cmp.Or(r.ColdRuns, DefaultColdRuns), Seed: r.Seed, Progress: func(done, total int) { r.Progress("timing cold starts", done, total) },
+	})
+	hosts.Warn(r.run)
 	r.finish(ctx)
 	return r.run, nil
 }
@@ -113,13 +123,14 @@ func (r *runner) countTokens(ctx context.Context) {
 	})
 }
 
-func (r *runner) timeStartup(ctx context.Context) {
-	var jobs []bench.Job
-	for _, row := range r.wanting(Startup) {
-		if row.Target.Saved == "" {
-			jobs = append(jobs, row.Job)
-		}
+func (r *runner) jobs(measure string) (jobs []bench.Job) {
+	for _, row := range r.wanting(measure) {
+		jobs = append(jobs, row.Job)
 	}
+	return jobs
+}
+
+func (r *runner) timeStartup(ctx context.Context) {
 	rounds := bench.Rounds{
 		Runs: cmp.Or(r.Runs, r.file.Runs, DefaultRuns), Warmup: *cmp.Or(r.Warmup, r.file.Warmup, new(DefaultWarmup)), Seed: r.Seed,
 		Progress: func(done, total int) { r.Progress("timing start-up", done, total) },
@@ -127,7 +138,7 @@ func (r *runner) timeStartup(ctx context.Context) {
 	if r.Enough != nil {
 		rounds.Enough = func(rounds int) bool { return r.Enough(r.run, rounds) }
 	}
-	r.run.Runtimes = bench.Startup(ctx, jobs, rounds)
+	r.run.Runtimes = bench.Startup(ctx, r.jobs(Startup), rounds)
 }
 
 func (r *runner) finish(ctx context.Context) {
@@ -135,7 +146,7 @@ func (r *runner) finish(ctx context.Context) {
 	secrets := secret.InArgs(r.Args)
 	for _, row := range r.rows {
 		secrets = append(secrets, row.Target.AllSecrets()...)
-		if result := row.Result; r.run.Interrupted && result.Measurable() && result.Protocol == nil && result.Tools == nil {
+		if result := row.Result; r.run.Interrupted && result.Measurable() && result.Protocol == nil && result.Tools == nil && result.Footprint == nil {
 			result.Skipped = "the run was interrupted first"
 		}
 	}

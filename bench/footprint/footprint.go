@@ -1,0 +1,155 @@
+// Package footprint counts what a user must install for a server, and what of that it loads at start.
+package footprint
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+// installed is a set of packages on disk.
+type installed struct {
+	runtime  string // node or python
+	packages []*pkg
+	// owners maps each file, with symbolic links resolved, to its package.
+	owners map[string]*pkg
+}
+
+type pkg struct {
+	record.Package
+	requires string // the least version of the runtime
+}
+
+func (in *installed) addFile(p *pkg, path string, size int64) {
+	if in.owners[path] == nil {
+		in.owners[path], p.Files, p.Bytes = p, p.Files+1, p.Bytes+size
+	}
+}
+
+// Measure counts a target's install. With launch it also starts the server once, instrumented and
+// untimed, to see which packages it loads.
+func Measure(ctx context.Context, target *launcher.Target, launch bool) (*record.Footprint, error) {
+	found, binary, err := locate(ctx, target)
+	var footprint *record.Footprint
+	switch {
+	case err != nil:
+		return nil, err
+	case binary != "":
+		if footprint, err = native(binary); err != nil {
+			return nil, err
+		}
+	default:
+		footprint = found.summarize()
+		if launch {
+			found.measureLoaded(ctx, target, footprint)
+		}
+	}
+	if install := target.Install; install != nil {
+		footprint.SourceLines, footprint.SourceBytes = install.SourceLines, install.SourceBytes
+		footprint.RuntimeRequired = cmp.Or(footprint.RuntimeRequired, install.BuildRequires)
+	}
+	return footprint, nil
+}
+
+var (
+	python = regexp.MustCompile(`^python[\d.]*$`)
+	// The size of one of these says nothing of the server that it runs.
+	standIn = regexp.MustCompile(`^(npx|npm|pnpm|yarn|bunx|uvx?|pipx|poetry|go|cargo|java|dotnet|ruby|perl|php|docker|podman|ssh|env|sudo|unshare|nice|timeout|(ba|da|z)?sh|cmd|pwsh|powershell)$`)
+)
+
+// locate finds the target's packages, or else the native program that it is.
+func locate(ctx context.Context, t *launcher.Target) (found *installed, binary string, err error) {
+	switch {
+	case t.Project != "":
+		found, err = inProject(t.Project)
+		return found, "", err
+	case t.Install != nil && t.Install.Ecosystem == launcher.NPM:
+		found, err = nodePackages(t.Install.Dir)
+		return found, "", err
+	case t.Install != nil && t.Install.Ecosystem == launcher.PyPI:
+		found, err = pythonPackages(filepath.Join(t.Install.Dir, "venv"), "")
+		return found, "", err
+	case t.Install != nil:
+		return nil, t.Install.Entry, nil
+	case len(t.Argv) == 0:
+		return nil, "", errors.New("nothing is installed here for a URL or a saved reply; give a package, a command or a project's folder")
+	}
+	program := t.Argv[0]
+	if filepath.Base(program) != program && !filepath.IsAbs(program) {
+		program, _ = filepath.Abs(filepath.Join(t.Dir, program))
+	}
+	switch name := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(program), ".exe"), ".cmd"); {
+	case name == "node" || name == "bun" || name == "deno":
+		found, err = nodePackages(projectOf(t, "package.json"))
+	case python.MatchString(name):
+		found, err = interpreterPackages(ctx, t, projectOf(t, "pyproject.toml", "requirements.txt"))
+	case standIn.MatchString(name):
+		err = fmt.Errorf("mcpfine cannot tell what %s installs; give npm:NAME@VERSION, pypi:NAME@VERSION, a project's folder, or the server's own command", name)
+	default:
+		binary, err = exec.LookPath(program)
+	}
+	return found, binary, err
+}
+
+// projectOf is the nearest folder with one of the files, at or above a command's script. It is empty if there is none.
+func projectOf(t *launcher.Target, markers ...string) string {
+	dir, _ := filepath.Abs(t.Dir)
+	for _, arg := range t.Argv[1:] {
+		if !filepath.IsAbs(arg) {
+			arg = filepath.Join(dir, arg)
+		}
+		if script, err := filepath.EvalSymlinks(arg); err == nil {
+			dir = script
+			break
+		}
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if slices.ContainsFunc(markers, func(name string) bool { return exists(dir, name) }) {
+			return dir
+		}
+	}
+	return ""
+}
+
+func exists(elements ...string) bool {
+	_, err := os.Stat(filepath.Join(elements...))
+	return err == nil
+}
+
+func inProject(dir string) (*installed, error) {
+	for _, venv := range []string{".venv", "venv", "."} {
+		if exists(dir, venv, "pyvenv.cfg") {
+			return pythonPackages(filepath.Join(dir, venv), dir)
+		}
+	}
+	if exists(dir, "package.json") {
+		return nodePackages(dir)
+	}
+	return nil, fmt.Errorf("%s has no package.json, .venv or venv; install its dependencies first, or for a native server give the built program", dir)
+}
+
+func (in *installed) summarize() *record.Footprint {
+	footprint, strictest := &record.Footprint{Packages: new(len(in.packages))}, ""
+	slices.SortFunc(in.packages, func(a, b *pkg) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), strings.Compare(a.Name, b.Name)) })
+	for _, p := range in.packages {
+		if p.requires != "" {
+			p.Requires = in.runtime + " " + p.requires
+		}
+		footprint.Files, footprint.Bytes = footprint.Files+p.Files, footprint.Bytes+p.Bytes
+		footprint.Installed = append(footprint.Installed, p.Package)
+		if compareVersions(p.requires, strictest) > 0 {
+			strictest, footprint.RuntimeRequired, footprint.RequiredBy = p.requires, p.Requires, p.Name
+		}
+	}
+	return footprint
+}

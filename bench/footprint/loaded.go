@@ -1,0 +1,129 @@
+package footprint
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/session"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+//go:embed hooks/*.*
+var hooks embed.FS
+
+func (in *installed) measureLoaded(ctx context.Context, target *launcher.Target, footprint *record.Footprint) {
+	log, err := importLog(ctx, *target)
+	if err != nil {
+		footprint.LoadedNotMeasured = err.Error()
+		return
+	}
+	footprint.Imports = in.imports(log)
+	footprint.LoadedPackages = new(len(footprint.Imports))
+}
+
+// importLog launches the server directly, with a hook in its runtime, and returns what the hook had
+// logged when the tools were listed.
+func importLog(ctx context.Context, target launcher.Target) (string, error) {
+	if target.Install != nil {
+		target.Argv = target.Install.Direct
+	}
+	if len(target.Argv) == 0 {
+		return "", errors.New("a folder is not started; give the server's command")
+	}
+	runtime := strings.TrimSuffix(filepath.Base(target.Argv[0]), ".exe")
+	if runtime != "node" && !python.MatchString(runtime) {
+		return "", fmt.Errorf("%s cannot be instrumented", runtime)
+	}
+	dir, err := os.MkdirTemp("", "mcpfine-hooks")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "log")
+	if err := errors.Join(os.CopyFS(dir, hooks), os.WriteFile(path, nil, 0o600)); err != nil {
+		return "", err
+	}
+	target.Env = append(slices.Clone(target.Env), "MCPFINE_IMPORT_LOG="+path,
+		"NODE_OPTIONS=--require "+strconv.Quote(filepath.Join(dir, "hooks", "loaded.cjs"))+" "+variable(&target, "NODE_OPTIONS"),
+		"PYTHONPATH="+strings.TrimSuffix(filepath.Join(dir, "hooks")+string(filepath.ListSeparator)+variable(&target, "PYTHONPATH"), string(filepath.ListSeparator)))
+	host := session.NewHost(&target)
+	if err := host.Serve(ctx); err != nil {
+		return "", err
+	}
+	defer host.Stop()
+	s, err := host.Connect(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer s.Close()
+	if _, err := s.List(ctx, "tools/list"); err != nil && s.Declares("tools") {
+		return "", s.Fail(err)
+	}
+	log, err := os.ReadFile(path)
+	if err == nil && len(log) == 0 {
+		err = errors.New("the runtime ignored the hook, as python -I and -S do")
+	}
+	return string(log), err
+}
+
+func variable(target *launcher.Target, name string) string {
+	value := os.Getenv(name)
+	for _, pair := range target.Env {
+		if given, found := strings.CutPrefix(pair, name+"="); found {
+			value = given
+		}
+	}
+	return value
+}
+
+// imports sums the log by package. Time in a module that belongs to none, such as the standard
+// library's, goes to the package that imported it. Read backwards, the log has importers first.
+func (in *installed) imports(log string) (imports []record.Import) {
+	byPackage, counted := map[*pkg]*record.Import{}, map[string]bool{}
+	var importers []*pkg
+	for _, line := range slices.Backward(strings.Split(log, "\n")) {
+		fields := strings.SplitN(line, "\t", 3)
+		if len(fields) < 3 {
+			continue
+		}
+		depth, _ := strconv.Atoi(fields[0])
+		nanoseconds, _ := strconv.ParseFloat(fields[1], 64)
+		path, _ := filepath.EvalSymlinks(fields[2])
+		importers = importers[:max(0, min(depth, len(importers)))]
+		owner := in.owners[path]
+		if owner == nil && len(importers) > 0 {
+			owner = importers[len(importers)-1]
+		}
+		if importers = append(importers, owner); owner == nil {
+			continue
+		}
+		if byPackage[owner] == nil {
+			byPackage[owner] = &record.Import{Name: owner.Name, Version: owner.Version}
+		}
+		total := byPackage[owner]
+		if in.owners[path] != nil && !counted[path] {
+			counted[path], total.Modules = true, total.Modules+1
+		}
+		if nanoseconds >= 0 {
+			total.SelfMS = new(selfMS(*total) + nanoseconds/1e6)
+		}
+	}
+	for _, total := range byPackage {
+		imports = append(imports, *total)
+	}
+	slices.SortFunc(imports, func(a, b record.Import) int {
+		return cmp.Or(cmp.Compare(selfMS(b), selfMS(a)), b.Modules-a.Modules, strings.Compare(a.Name, b.Name))
+	})
+	return imports
+}
+
+func selfMS(i record.Import) float64 { return *cmp.Or(i.SelfMS, new(0.0)) }

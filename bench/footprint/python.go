@@ -1,0 +1,172 @@
+package footprint
+
+import (
+	"context"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/proc"
+	"github.com/mcpfine/mcpfine/internal/textfile"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+// distribution is one .dist-info folder.
+type distribution struct {
+	dir    string
+	fields map[string][]string
+}
+
+func (d distribution) field(name string) string { return strings.Join(d.fields[name], ",") }
+
+var (
+	requirement = regexp.MustCompile(`^\s*([A-Za-z0-9][\w.-]*)\s*(?:\[([^\]]*)\])?`)
+	extraMarker = regexp.MustCompile(`extra\s*==\s*["']([^"']+)["']`)
+	separators  = regexp.MustCompile(`[-_.]+`)
+)
+
+func normalized(name string) string {
+	return separators.ReplaceAllString(strings.ToLower(strings.TrimSpace(name)), "-")
+}
+
+// interpreterPackages asks a command's Python which environment it is in.
+func interpreterPackages(ctx context.Context, t *launcher.Target, project string) (*installed, error) {
+	script := "import sys; print(sys.prefix != sys.base_prefix, sys.prefix)"
+	outcome, err := proc.Run(ctx, proc.Command{Argv: []string{t.Argv[0], "-c", script}, Env: t.Env, Dir: t.Dir})
+	if err != nil {
+		return nil, err
+	}
+	isVirtual, prefix, _ := strings.Cut(strings.TrimSpace(outcome.Stdout), " ")
+	if isVirtual != "True" {
+		return nil, errors.New("this Python is in no virtual environment, so its packages are not the server's alone; use a venv's python, or pypi:NAME@VERSION")
+	}
+	return pythonPackages(prefix, project)
+}
+
+// pythonPackages counts what the project's dependencies bring into an environment, which leaves out
+// development tools. If the project declares none, it counts all but the installers.
+func pythonPackages(venv, project string) (*installed, error) {
+	all, err := distributions(venv)
+	if err != nil {
+		return nil, err
+	}
+	queue, err := declared(project)
+	if err != nil {
+		return nil, err
+	}
+	for _, line := range queue {
+		if name := requirement.FindStringSubmatch(line); name != nil && !strings.Contains(line, ";") && all[normalized(name[1])].dir == "" {
+			return nil, fmt.Errorf("%s is not installed in %s; install the project's dependencies first", name[1], venv)
+		}
+	}
+	if queue == nil {
+		queue = slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(name string) bool { return slices.Contains([]string{"pip", "setuptools", "wheel"}, name) })
+	}
+	in, followed := &installed{runtime: "python", owners: map[string]*pkg{}}, map[[2]string]bool{}
+	for ; len(queue) > 0; queue = queue[1:] {
+		match := requirement.FindStringSubmatch(queue[0])
+		if match == nil {
+			continue
+		}
+		for _, extra := range append(strings.Split(match[2], ","), "") {
+			key := [2]string{normalized(match[1]), normalized(extra)}
+			if d, present := all[key[0]]; present && !followed[key] {
+				followed[key], queue = true, append(queue, d.requirements(key[1])...)
+				if key[1] == "" {
+					err = errors.Join(err, in.addDistribution(d))
+				}
+			}
+		}
+	}
+	return in, err
+}
+
+// requirements lists those of one extra, or with "" those of the package itself.
+func (d distribution) requirements(extra string) []string {
+	return slices.DeleteFunc(slices.Clone(d.fields["Requires-Dist"]), func(line string) bool {
+		markers := extraMarker.FindAllStringSubmatch(line, -1)
+		return (markers != nil || extra != "") && !slices.ContainsFunc(markers, func(m []string) bool { return normalized(m[1]) == extra })
+	})
+}
+
+func distributions(venv string) (map[string]distribution, error) {
+	venv, _ = filepath.Abs(venv)
+	venv, err := filepath.EvalSymlinks(venv)
+	if err != nil {
+		return nil, err
+	}
+	unix, _ := fs.Glob(os.DirFS(venv), "lib/*/site-packages/*.dist-info")
+	windows, _ := fs.Glob(os.DirFS(venv), "Lib/site-packages/*.dist-info")
+	all := map[string]distribution{}
+	for _, dir := range append(unix, windows...) {
+		d := distribution{filepath.Join(venv, dir), map[string][]string{}}
+		text, err := os.ReadFile(filepath.Join(d.dir, "METADATA"))
+		if err != nil {
+			return nil, err
+		}
+		for line := range strings.Lines(string(text)) {
+			if line = strings.TrimRight(line, "\r\n"); line == "" {
+				break
+			}
+			name, value, _ := strings.Cut(line, ": ")
+			d.fields[name] = append(d.fields[name], value)
+		}
+		all[normalized(d.field("Name"))] = d
+	}
+	return all, nil
+}
+
+// declared reads a project's own dependencies. It returns nil if they are not declared in full.
+func declared(project string) ([]string, error) {
+	if project == "" {
+		return nil, nil
+	}
+	if text, err := textfile.Read(filepath.Join(project, "pyproject.toml")); err == nil {
+		var file struct {
+			Project struct{ Dependencies []string }
+		}
+		if err := toml.Unmarshal(text, &file); err != nil {
+			return nil, fmt.Errorf("%s: %w", filepath.Join(project, "pyproject.toml"), err)
+		}
+		if file.Project.Dependencies != nil {
+			return file.Project.Dependencies, nil
+		}
+	}
+	text, _ := textfile.Read(filepath.Join(project, "requirements.txt"))
+	if len(text) == 0 || indirect.Match(text) {
+		return nil, nil
+	}
+	return strings.Split(string(text), "\n"), nil
+}
+
+// indirect matches a line that stands for other requirements: an include, a path or a URL.
+var indirect = regexp.MustCompile(`(?m)^\s*(-[re]\b|--(requirement|editable)|[./]|[\w+]+://)`)
+
+// addDistribution counts the files that the installer recorded, which with pip includes bytecode.
+func (in *installed) addDistribution(d distribution) error {
+	p := &pkg{Package: record.Package{Name: d.field("Name"), Version: d.field("Version")}, requires: leastVersion(d.field("Requires-Python"))}
+	in.packages = append(in.packages, p)
+	file, err := os.Open(filepath.Join(d.dir, "RECORD"))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	rows, err := csv.NewReader(file).ReadAll()
+	for _, row := range rows {
+		path := filepath.Join(filepath.Dir(d.dir), row[0])
+		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
+			in.addFile(p, path, info.Size())
+		}
+	}
+	return err
+}
