@@ -77,16 +77,19 @@ func (c *Counter) listing(definitions []jsontext.Value, each func(*jsontree.Node
 	return listing, nil
 }
 
-// Tools weighs a catalogue. The totals are sums over the definitions, so paging and order do not change them.
+// Tools weighs a catalogue and finds what can be removed from it.
+// The totals are sums over the definitions, so paging and order do not change them.
 func (c *Counter) Tools(definitions []jsontext.Value) (*record.Tools, error) {
-	tools := &record.Tools{}
+	tools, savings := &record.Tools{}, &tally{counter: c, choices: choices(), savings: map[string]*record.Saving{}}
 	listing, err := c.listing(definitions, func(root *jsontree.Node, item *record.Item) {
 		item.ModelTokens = c.countJSON(root.Only("name", "description", "inputSchema"))
 		tools.ModelTokens += item.ModelTokens
+		tools.DeferredTokens += c.Count(root.Get("name").Str())
+		tools.RemovableTokens += savings.add(root, item)
 	})
 	if err != nil {
 		return nil, err
 	}
-	tools.Listing = *listing
+	tools.Listing, tools.Savings = *listing, savings.largestFirst()
 	return tools, nil
 }

@@ -43,7 +43,8 @@ func (c *Counter) Result(result []byte) (record.Payload, error) {
 			texts = append(texts, string(block.Compact()))
 		}
 	}
-	if structured := root.Get("structuredContent"); structured != nil && len(texts) == 0 {
+	structured := root.Get("structuredContent")
+	if payload.Savings = c.waste(texts, structured); structured != nil && len(texts) == 0 {
 		texts = append(texts, string(structured.Compact()))
 	}
 	c.fill(&payload, root, texts)

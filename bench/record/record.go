@@ -20,6 +20,9 @@ type Run struct {
 	Seed     uint32   `json:"seed"`
 	Machine  *Machine `json:"machine,omitzero" mask:"no"`
 	Encoding string   `json:"encoding,omitzero" mask:"no"`
+	// Context is a context window in tokens, and Price the cost of a million, if the user gave them.
+	Context int     `json:"context,omitzero"`
+	Price   float64 `json:"price,omitzero"`
 	// Config is the host's config file that the targets came from.
 	Config string `json:"config,omitzero"`
 	// Interrupted means that the run was stopped, and holds what had been measured by then.

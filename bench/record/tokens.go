@@ -15,6 +15,13 @@ type Tools struct {
 	Listing
 	// ModelTokens counts name, description and inputSchema alone, which is what hosts pass on.
 	ModelTokens int `json:"model_tokens"`
+	// DeferredTokens counts the names and the instructions, which is what a deferring host loads first.
+	DeferredTokens int `json:"deferred_tokens"`
+	// RemovableTokens is the sum of the safe savings.
+	RemovableTokens int      `json:"removable_tokens"`
+	Savings         []Saving `json:"savings,omitempty"`
+	// LeftOut counts the tools that a filter kept out of all these figures.
+	LeftOut int `json:"left_out,omitzero"`
 }
 
 // Item is one definition of a tool, resource or prompt.
@@ -24,6 +31,8 @@ type Item struct {
 	ModelTokens int            `json:"model_tokens,omitzero"`
 	ByKey       map[string]int `json:"by_key"`
 	Definition  jsontext.Value `json:"definition,omitzero"`
+	// Paths is kept for the heaviest tools and those asked for.
+	Paths []Path `json:"paths,omitempty"`
 }
 
 // Text is decoded text that a model would read, white space included.
@@ -61,6 +70,7 @@ type Payload struct {
 	EnvelopeTokens int            `json:"envelope_tokens,omitzero"`
 	ByKey          map[string]int `json:"by_key,omitempty"`
 	Envelope       jsontext.Value `json:"envelope,omitzero"`
+	Savings        []Saving       `json:"savings,omitempty"`
 }
 
 // Failed reports whether the reply is an error of either kind.
