@@ -60,11 +60,7 @@ func firstNames(listing *wire.Listing) string {
 	const sample = 3
 	var names []string
 	for _, item := range listing.Items[:min(sample, len(listing.Items))] {
-		var tool struct {
-			Name string `json:"name"`
-		}
-		_ = wire.Unmarshal(item, &tool)
-		names = append(names, tool.Name)
+		names = append(names, toolName(item))
 	}
 	if len(listing.Items) > sample {
 		names = slices.Concat(names, []string{"…"})

@@ -33,6 +33,11 @@ type Weighing struct {
 	Counter *tokens.Counter
 	// Tools counts the catalogue and the instructions.
 	Tools bool
+	// Only, unless it is nil, and Exclude are patterns of tool names that choose what is weighed.
+	Only, Exclude []string
+	// Expand names tools to break down by path beside the heaviest. Depth and Width ask for more of each than the default.
+	Expand       []string
+	Depth, Width int
 	// Settle is how long to wait for a change in a list that the server says may change.
 	Settle time.Duration
 	// Content counts the other listings, up to MaxResources resource bodies, and the errors for a
@@ -105,13 +110,6 @@ func (w *weigher) weigh(ctx context.Context) error {
 	}
 	if w.Content {
 		w.drawOutErrors(ctx)
-	}
-	return nil
-}
-
-func (w *weigher) countTools(definitions []jsontext.Value) (err error) {
-	if w.Result.Tools, err = w.Counter.Tools(definitions); err != nil {
-		return &wire.StepError{Step: "tools/list", Err: err}
 	}
 	return nil
 }

@@ -20,7 +20,10 @@ if [ ! -e "$MCPFINE_TOOLS/.complete" ]; then
     pip_install ruff==0.17.8 mypy==2.5.0 mcp==2.1.1
     npm_install oxlint@1.99.0
     ;;
-  targets) ;;
+  targets)
+    pip_install tiktoken==0.14.0
+    npm_install node@22.23.3 @modelcontextprotocol/inspector@2.12.0 @modelcontextprotocol/conformance@0.2.0-alpha.12
+    ;;
   esac
   touch "$MCPFINE_TOOLS/.complete"
 fi

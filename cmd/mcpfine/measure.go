@@ -22,9 +22,13 @@ type measuring struct {
 	*app
 	output
 	targets
-	command    *cobra.Command
-	settings   suite.Settings
-	timeout    time.Duration
+	command        *cobra.Command
+	settings       suite.Settings
+	timeout        time.Duration
+	encoding       string
+	plainTokenizer bool
+	// afterwards, if set, does what is particular to a command once the run is shown.
+	afterwards func(*record.Run) error
 	shard      string
 	runs       int
 	warmup     int
@@ -47,10 +51,16 @@ func (a *app) newMeasuring(command *cobra.Command) *measuring {
 	flags.DurationVar(&m.settings.Weighing.Settle, "settle", 200*time.Millisecond, "untimed wait for a tool list that may change")
 	flags.Var(&m.maxMessage, "max-message", "largest message accepted")
 	flags.IntVar(&m.settings.Weighing.MaxResources, "max-resources", 100, "resource bodies to read from one server")
+	flags.StringVar(&m.encoding, "encoding", tokens.DefaultEncoding, "o200k_base or cl100k_base")
+	flags.BoolVar(&m.plainTokenizer, "plain-tokenizer", false, "count with tiktoken-go itself, slowly, to verify a figure")
+	flags.StringSliceVar(&m.settings.Weighing.Only, "only", nil, "weigh only the tools that match these patterns, such as 'git_*'")
+	flags.StringSliceVar(&m.settings.Weighing.Exclude, "exclude", nil, "do not weigh the tools that match these patterns")
 	flags.StringVar(&m.shard, "shard", "", "measure part `I/N` of the targets")
 	m.output.addFlags(command)
 	return m
 }
+
+var tokenFlags = []string{"settle", "max-resources", "encoding", "plain-tokenizer", "only", "exclude", "tool", "depth", "context", "price"}
 
 // hide keeps flags that do nothing in a command out of its help. They are still accepted.
 func (m *measuring) hide(names ...string) {
@@ -99,7 +109,12 @@ func (m *measuring) prepare() (err error) {
 		s.Seed = rand.Uint32()
 	}
 	s.Args, s.MaxMessage = m.args, int(m.maxMessage)
-	s.Weighing.Counter, err = tokens.New(tokens.DefaultEncoding)
+	s.Weighing.Expand, s.Weighing.Depth, s.Weighing.Width = m.options.Tools, m.options.Depth, m.options.Top
+	newCounter := tokens.New
+	if m.plainTokenizer {
+		newCounter = tokens.NewPlain
+	}
+	s.Weighing.Counter, err = newCounter(m.encoding)
 	return err
 }
 
@@ -132,6 +147,11 @@ func (m *measuring) execute(file *suite.File) error {
 func (m *measuring) conclude(run *record.Run) error {
 	if err := m.write(run, &m.output); err != nil {
 		return err
+	}
+	if m.afterwards != nil {
+		if err := m.afterwards(run); err != nil {
+			return err
+		}
 	}
 	return outcome(run)
 }

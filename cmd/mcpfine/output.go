@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"strings"
 
@@ -20,6 +22,8 @@ import (
 type output struct {
 	format, dir string
 	options     report.Options
+	context     int
+	price       float64
 }
 
 var formats = []string{"text", "json", "markdown", "csv", "junit", "benchstat"}
@@ -31,12 +35,17 @@ func (o *output) addFlags(command *cobra.Command) {
 	flags.BoolVar(&o.options.Detail, "detail", false, "show every table")
 	flags.StringSliceVar(&o.options.Tables, "table", nil, "show only the table with this `ID`")
 	flags.IntVar(&o.options.Top, "top", report.DefaultTop, "list the `N` heaviest of each server")
+	flags.StringArrayVar(&o.options.Tools, "tool", nil, "unfold the tool `NAME` by JSON path")
+	flags.IntVar(&o.options.Depth, "depth", 0, "unfold the heaviest tools by `N` levels of JSON path")
+	flags.IntVar(&o.context, "context", 0, "show the share of a context window of `N` tokens")
+	flags.Float64Var(&o.price, "price", 0, "show the cost at this price for a million tokens")
 	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // check refuses bad flags before any time is spent on measuring.
 func (o *output) check() error {
-	if err := errors.Join(suite.OneOf("--format", formats, o.format), atLeast("--top", o.options.Top, 1)); err != nil || o.dir == "" {
+	if err := errors.Join(suite.OneOf("--format", formats, o.format), atLeast("--top", o.options.Top, 1),
+		atLeast("--depth", o.options.Depth, 0), atLeast("--context", o.context, 0), atLeast("--price", o.price, 0)); err != nil || o.dir == "" {
 		return err
 	}
 	if err := os.MkdirAll(o.dir, 0o755); err != nil {
@@ -46,7 +55,7 @@ func (o *output) check() error {
 }
 
 func atLeast[N ~int | ~int64 | ~float64](flag string, value, least N) error {
-	if !(value >= least) { //nolint:staticcheck // this form refuses NaN too
+	if value < least || math.IsNaN(float64(value)) || math.IsInf(float64(value), 0) {
 		return fmt.Errorf("%s must be at least %v", flag, least)
 	}
 	return nil
@@ -59,6 +68,7 @@ func isTerminal(w io.Writer) bool {
 
 // write saves and prints a run. A failure of one does not stop the other.
 func (a *app) write(run *record.Run, o *output) error {
+	run.Context, run.Price = cmp.Or(o.context, run.Context), cmp.Or(o.price, run.Price)
 	r, tableErr := report.New(run, o.options)
 	if tableErr != nil {
 		r.Tables = nil

@@ -1,9 +1,19 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/suite"
+	"github.com/mcpfine/mcpfine/tokens"
 )
 
 func (a *app) tokensCommand() *cobra.Command {
@@ -12,11 +22,45 @@ func (a *app) tokensCommand() *cobra.Command {
 		Short: "Where the tokens go, and which can be removed",
 		Long:  "Counts a server's listings, resource bodies and errors. It calls a real tool only if --call names it.",
 		Example: `  mcpfine tokens 'node server.js'
-  mcpfine tokens tools.json --format json
+  mcpfine tokens tools.json --tool search --depth 4
+  mcpfine tokens tools.json --slim slim.json --context 200000 --price 3
   mcpfine tokens --call 'search={"query":"disk"}' -- python server.py`,
 	})
+	slim := m.command.Flags().String("slim", "", "write the catalogue with the safe changes made to `FILE`")
+	m.afterwards = func(run *record.Run) error {
+		if *slim == "" {
+			return nil
+		}
+		return writeSlim(*slim, run)
+	}
 	m.addCallFlag(m.command)
 	m.addBudgetFlags("max-tokens", "max-tool-tokens")
 	m.hide("runs", "warmup", "seed")
 	return m.runOnTargets(suite.Tokens)
+}
+
+func writeSlim(path string, run *record.Run) error {
+	counted := slices.DeleteFunc(slices.Clone(run.Targets), func(t *record.Target) bool { return t.Tools == nil })
+	if len(counted) == 0 {
+		return nil // the failure has been reported
+	}
+	if len(counted) > 1 {
+		return errors.New("--slim writes one catalogue; give one target, or pick one with --server")
+	}
+	catalogue := map[string][]jsontext.Value{"tools": {}}
+	for _, item := range counted[0].Tools.Items {
+		definition, err := tokens.Slim(item.Definition)
+		if err != nil {
+			return err
+		}
+		catalogue["tools"] = append(catalogue["tools"], definition)
+	}
+	text, err := json.Marshal(catalogue, json.JoinOptions(jsontree.Lenient...), jsontext.WithIndent("  "))
+	if err == nil {
+		err = os.WriteFile(path, append(text, '\n'), 0o644)
+	}
+	if err != nil {
+		return fmt.Errorf("--slim: %w", err)
+	}
+	return nil
 }

@@ -60,3 +60,36 @@ targets:
 		t.Error(output.stderr)
 	}
 }
+
+func TestSlimWritesACatalogueThatIsLighterByTheRemovableTokens(t *testing.T) {
+	dir := t.TempDir()
+	saved := testenv.Write(t, dir, "tools.json", `[{"name":"add","title":"Add","inputSchema":{"type":"object","$defs":{"x":{}}}}]`)
+	before := measured(t, 0, "tokens", saved, "--slim", dir+"/slim.json").Targets[0].Tools
+	if after := measured(t, 0, "tokens", dir+"/slim.json").Targets[0].Tools; before.RemovableTokens == 0 || after.Tokens != before.Tokens-before.RemovableTokens || after.RemovableTokens != 0 {
+		t.Errorf("%+v\n%+v", before, after)
+	}
+	mcpfine(t, 0, "tokens", saved, "--tool", "add", "--context", "1000", "--price", "2").shows("· · $defs", "add inputSchema.$defs", "loads first 1 0.1% 0.00200")
+	mcpfine(t, 2, "tokens", saved, "--tool", "absent").shows("no tool is named")
+}
+
+func TestSubsetsAndEncodings(t *testing.T) {
+	config := testenv.Write(t, t.TempDir(), "c.toml", fmt.Sprintf("[mcp_servers.s]\ncommand = %q\ndisabled_tools = ['tool_00001']", server(t, "many=3")))
+	target := measured(t, 0, "tokens", "--config", config, "--only", "tool_*,ad").Targets[0]
+	if target.Tools.Count != 2 || target.Tools.LeftOut != 4 || warned(target) != "filter-unmatched" {
+		t.Errorf("%+v", target)
+	}
+	count := func(flags ...string) int {
+		return measured(t, 0, "tokens", append(flags, server(t, "describe=खुली घटनाओं की सूची, खुली घटनाओं की सूची"))...).Targets[0].Tools.Tokens
+	}
+	if count("--encoding", "cl100k_base") <= count() || count("--plain-tokenizer") != count() {
+		t.Error("the encodings do not differ, or the tokenizers do")
+	}
+}
+
+func TestHostLimitsAreWarnedOf(t *testing.T) {
+	long := server(t, "many=130", "name="+strings.Repeat("n", 50), "describe="+strings.Repeat("word ", 500))
+	target := measured(t, 0, "tokens", long, "--call", fmt.Sprintf(`echo={"text":%q}`, strings.Repeat("word ", 11000))).Targets[0]
+	if got := warned(target); got != "host-tool-count host-name-length host-description-length host-result-size" {
+		t.Error(got)
+	}
+}

@@ -58,6 +58,7 @@ func Warn(run *record.Run) {
 	for _, target := range run.Targets {
 		warnOfTime(target, "host-timeout", "start-up", target.Startup)
 		warnOfTime(target, "host-timeout-cold", "a cold start", target.Cold)
+		warnOfSizes(target, run.Config != "")
 	}
 }
 

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/csv"
 	"io"
 	"math"
@@ -40,7 +41,7 @@ func (t *table) writeCSV(w io.Writer) error {
 		for r, row := range t.rows {
 			fields := make([]string, max(1, len(c.keys)))
 			if !c.numeric() {
-				fields[0] = csvText(row[i].text)
+				fields[0] = csvText(cmp.Or(row[i].plain, row[i].text))
 			} else {
 				for v, value := range row[i].values {
 					fields[v] = strconv.FormatFloat(math.Round(value*1e6)/1e6, 'f', -1, 64)

@@ -18,6 +18,9 @@ type Options struct {
 	Tables []string
 	// Top bounds the rows for one server in a list that is sorted by weight.
 	Top int
+	// Tools names the tools to unfold by path, and Depth says how far.
+	Tools []string
+	Depth int
 }
 
 // Report is a run, laid out as tables.
@@ -51,8 +54,15 @@ var sections = []struct {
 	{"tokens", (*Report).tokenTotals},
 	{"tokens-by-key", (*Report).tokensByKey},
 	{"tools", (*Report).tokensByTool},
+	{"paths", (*Report).paths},
+	{"savings", (*Report).safeSavings},
+	{"choices", (*Report).choices},
+	{"places", (*Report).places},
+	{"context", (*Report).contextCost},
+	{"listings", (*Report).otherListings},
 	{"resources", (*Report).resourceBodies},
 	{"calls", (*Report).callResults},
+	{"result-savings", (*Report).resultSavings},
 	{"errors", (*Report).errorPayloads},
 	{"errors-by-key", (*Report).errorsByKey},
 	{"budgets", (*Report).budgets},
@@ -61,7 +71,7 @@ var sections = []struct {
 	{"versions", (*Report).versions},
 }
 
-// New lays out a run. It fails only if a table that was asked for is not there.
+// New lays out a run. It fails only if a table or tool that was asked for is not there.
 func New(run *record.Run, options Options) (*Report, error) {
 	r := &Report{Options: options, run: run}
 	r.Top = cmp.Or(r.Top, DefaultTop)
@@ -79,6 +89,13 @@ func New(run *record.Run, options Options) (*Report, error) {
 			return r, fmt.Errorf("this run has no table %q; it has %s", id, strings.Join(ids, ", "))
 		}
 	}
+	for _, name := range r.Tools {
+		if len(r.having(func(t *record.Target) bool {
+			return t.Tools != nil && slices.ContainsFunc(t.Tools.Items, func(item record.Item) bool { return item.Name == name })
+		})) == 0 && len(r.having(hasTools)) > 0 {
+			return r, fmt.Errorf("no tool is named %q; --table tools lists them", name)
+		}
+	}
 	return r, nil
 }
 
@@ -88,7 +105,7 @@ func (r *Report) answer() []string {
 		return []string{"changes", "tool-changes", "budgets"}
 	}
 	if r.run.Config != "" && len(r.having(hasTools)) > 0 && len(r.having(isProbed)) == 0 {
-		return []string{"setup", "collisions", "cold", "budgets", "not-measured"}
+		return []string{"setup", "collisions", "cold", "paths", "context", "budgets", "not-measured"}
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/hosts"
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
@@ -51,6 +52,10 @@ func (r *Report) setup() *table {
 	}
 	t.add(text("total"), count(tools), count(tokens), blank, count(modelTokens), slowest, text(strings.Join(notes, "; ")))
 	t.findings = []string{fmt.Sprintf("The %s measured list %s in %s.", show.Plural(len(counted), "server"), show.Plural(tools, "tool"), show.Plural(tokens, "token"))}
+	if effects := hosts.ToolCount(tools); effects != "" {
+		t.findings = append(t.findings, "That is too many for some hosts: "+effects+".")
+	}
+	r.noteFilters(t)
 	return t
 }
 

@@ -35,6 +35,7 @@ func figure(title string, keys ...string) column { return column{title, keys} }
 
 type cell struct {
 	text   string
+	plain  string    // stands for the text in CSV, if set
 	values []float64 // unrounded
 }
 
@@ -45,7 +46,7 @@ var (
 
 func text(text string) cell { return cell{text: text} }
 
-func number(text string, values ...float64) cell { return cell{text, values} }
+func number(text string, values ...float64) cell { return cell{text: text, values: values} }
 
 func count(n int) cell { return number(show.Count(n), float64(n)) }
 

@@ -36,17 +36,40 @@ func listingTokens(l *record.Listing) cell {
 
 func (r *Report) tokenTotals() *table {
 	t := &table{
-		title: fmt.Sprintf("Tokens in the listings (%s)", r.run.Encoding), detail: r.tokensAreAside(),
+		title: fmt.Sprintf("Tokens in tools/list (%s)", r.run.Encoding), detail: r.tokensAreAside(),
 		columns: []column{
 			label("server"), figure("tools", "tools"), figure("all keys", "tokens"), figure("model reads", "model_tokens"),
-			figure("instructions", "instructions_tokens"), figure("resources", "resource_list_tokens"),
-			figure("templates", "template_list_tokens"), figure("prompts", "prompt_list_tokens"),
+			figure("loads first", "deferred_tokens"), figure("removable", "removable_tokens"),
 		},
-		notes: []string{"The model reads each tool's name, description and inputSchema. " + tokenizerCaveat},
+		notes: []string{"The model reads each tool's name, description and inputSchema. A host that defers tools loads names and instructions first. " + tokenizerCaveat},
 	}
 	for _, s := range r.catalogues() {
-		t.add(text(s.label), count(s.Tools.Count), count(s.Tools.Tokens), count(s.Tools.ModelTokens),
-			textTokens(s.Instructions), listingTokens(s.Resources), listingTokens(s.ResourceTemplates), listingTokens(s.Prompts))
+		t.add(text(s.label), count(s.Tools.Count), count(s.Tools.Tokens), count(s.Tools.ModelTokens), count(s.Tools.DeferredTokens), count(s.Tools.RemovableTokens))
+		if s.Instructions == nil {
+			t.note("A saved reply has no instructions, so none are counted for it.")
+		}
+	}
+	r.noteFilters(t)
+	return t
+}
+
+func (r *Report) noteFilters(t *table) {
+	for _, s := range r.catalogues() {
+		if s.Tools.LeftOut > 0 {
+			t.note(fmt.Sprintf("A filter leaves out %s of %s.", show.Plural(s.Tools.LeftOut, "more tool"), s.label))
+		}
+	}
+}
+
+func (r *Report) otherListings() *table {
+	t := &table{title: "Tokens in the instructions and other listings", detail: r.tokensAreAside(), columns: []column{
+		label("server"), figure("instructions", "instructions_tokens"), figure("resources", "resource_list_tokens"),
+		figure("templates", "template_list_tokens"), figure("prompts", "prompt_list_tokens"),
+	}}
+	for _, s := range r.catalogues() {
+		if s.Instructions != nil {
+			t.add(text(s.label), textTokens(s.Instructions), listingTokens(s.Resources), listingTokens(s.ResourceTemplates), listingTokens(s.Prompts))
+		}
 	}
 	return t
 }
@@ -150,8 +173,7 @@ func (r *Report) tokensByTool() *table {
 		},
 	}
 	for _, s := range servers {
-		items := slices.Clone(s.Tools.Items)
-		slices.SortStableFunc(items, func(a, b record.Item) int { return b.Tokens - a.Tokens })
+		items := heaviestItems(s.Tools)
 		tokens, modelTokens := s.Tools.Tokens, s.Tools.ModelTokens
 		for _, item := range items[:min(r.Top, len(items))] {
 			t.add(text(show.Clip(item.Name, 128)), serverCell(servers, s), count(item.Tokens), share(item.Tokens, s.Tools.Tokens),

@@ -1,0 +1,144 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/show"
+)
+
+func where(saving record.Saving) string {
+	if len(saving.Places) == 0 || len(saving.Places[0].Paths) == 0 {
+		return ""
+	}
+	place := show.Clip(saving.Places[0].Tool+" "+saving.Places[0].Paths[0], 100)
+	if saving.Count > 1 {
+		place += fmt.Sprintf(" and %s more", show.Count(saving.Count-1))
+	}
+	return place
+}
+
+func (r *Report) savings(title string, safe bool) *table {
+	servers := r.catalogues()
+	t := &table{title: title, detail: r.tokensAreAside() || len(servers) > manyServers, columns: []column{
+		label("cause"), label("server"), figure("tokens", "tokens"), figure("share", "percent"), label("where"), label("what to change"),
+	}}
+	for _, s := range servers {
+		for _, saving := range s.Tools.Savings {
+			if saving.Safe == safe {
+				t.add(text(saving.Cause), serverCell(servers, s), count(saving.Tokens), share(saving.Tokens, s.Tools.Tokens), text(where(saving)), text(saving.Advice))
+			}
+		}
+	}
+	return t
+}
+
+func (r *Report) safeSavings() *table {
+	t := r.savings("Safe to remove", true)
+	if servers := r.catalogues(); len(t.rows) > 0 {
+		s := slices.MaxFunc(servers, func(a, b server) int { return a.Tools.RemovableTokens - b.Tools.RemovableTokens })
+		t.findings = []string{fmt.Sprintf("%s of the %s tokens of %s (%s) can be removed safely.",
+			show.Count(s.Tools.RemovableTokens), show.Count(s.Tools.Tokens), s.label, share(s.Tools.RemovableTokens, s.Tools.Tokens).text)}
+		t.notes = []string{"tokens --slim FILE writes the catalogue without them, and --table places lists the paths."}
+	}
+	return t
+}
+
+func (r *Report) choices() *table {
+	return r.savings("The author's call (each counted by itself, after the safe changes)", false)
+}
+
+func (r *Report) places() *table {
+	servers := r.catalogues()
+	t := &table{title: "Where each saving is", detail: true, columns: []column{label("cause"), label("server"), label("tool"), figure("tokens", "tokens"), label("paths")}}
+	for _, s := range servers {
+		for _, saving := range s.Tools.Savings {
+			for _, place := range saving.Places[:min(r.Top, len(saving.Places))] {
+				t.add(text(saving.Cause), serverCell(servers, s), text(show.Clip(place.Tool, 128)), count(place.Tokens), text(show.Clip(strings.Join(place.Paths, ", "), 400)))
+			}
+		}
+	}
+	return t
+}
+
+func (r *Report) resultSavings() *table {
+	t := &table{title: "Removable from results and resources", columns: []column{
+		label("reply"), label("server"), label("cause"), figure("tokens", "tokens"), figure("share", "percent"), label("what to change"),
+	}}
+	for _, p := range r.replies(func(p *record.Payload) bool { return p.Body != nil }) {
+		for _, saving := range p.Savings {
+			t.add(text(show.Clip(p.Name, 128)), text(p.server), text(saving.Cause), count(saving.Tokens), share(saving.Tokens, p.Body.Tokens), text(saving.Advice))
+		}
+	}
+	return t
+}
+
+func heaviestItems(tools *record.Tools) []record.Item {
+	items := slices.Clone(tools.Items)
+	slices.SortStableFunc(items, func(a, b record.Item) int { return b.Tokens - a.Tokens })
+	return items
+}
+
+// paths unfolds the tools that were asked for, or else each server's heaviest.
+func (r *Report) paths() *table {
+	servers, asked := r.catalogues(), len(r.Tools) > 0 || r.Depth > 0
+	t := &table{
+		title: "Tokens by path", detail: !asked,
+		columns: []column{label("path"), label("server"), figure("tokens", "tokens"), figure("of the tool", "percent_of_tool")},
+		notes:   []string{"The parts below each path sum to it; " + record.OwnKey + " is the path's own name."},
+	}
+	for _, s := range servers {
+		var unfold func(path record.Path, full string, depth, whole int)
+		unfold = func(path record.Path, full string, depth, whole int) {
+			t.add(cell{text: strings.Repeat("· ", depth) + show.Clip(path.Key, 128), plain: full}, serverCell(servers, s), count(path.Tokens), share(path.Tokens, whole))
+			if depth < cmp.Or(r.Depth, defaultDepth) {
+				for _, part := range record.Fold(path.Parts, r.Top) {
+					unfold(part, full+"."+part.Key, depth+1, whole)
+				}
+			}
+		}
+		for rank, item := range heaviestItems(s.Tools) {
+			if slices.Contains(r.Tools, item.Name) || len(r.Tools) == 0 && (rank == 0 || asked && rank < r.Top) {
+				unfold(record.Path{Key: item.Name, Tokens: item.Tokens, Parts: item.Paths}, item.Name, 0, item.Tokens)
+			}
+		}
+	}
+	return t
+}
+
+const defaultDepth = 3
+
+func (r *Report) contextCost() *table {
+	window, price := r.run.Context, r.run.Price
+	if window == 0 && price == 0 {
+		return nil
+	}
+	t := &table{title: "What the tools take from each request", columns: []column{
+		label("server"), label("counting"), figure("tokens", "tokens"),
+		figure("of "+show.Count(window), "percent_of_context"), figure("for 1,000 requests", "cost_of_1000_requests"),
+	}}
+	if price > 0 {
+		t.notes = []string{fmt.Sprintf("The cost is at %g for a million input tokens, without caching. Providers render tools in their own way, so it is an estimate.", price)}
+	}
+	add := func(name string, totals [3]int) {
+		for i, counting := range []string{"all keys", "model reads", "loads first"} {
+			cost := blank
+			if value := float64(totals[i]) * price / 1000; price > 0 {
+				cost = number(show.Figure(value), value)
+			}
+			t.add(text(name), text(counting), count(totals[i]), share(totals[i], window), cost)
+		}
+	}
+	var all [3]int
+	for _, s := range r.catalogues() {
+		add(s.label, [3]int{s.Tools.Tokens, s.Tools.ModelTokens, s.Tools.DeferredTokens})
+		all = [3]int{all[0] + s.Tools.Tokens, all[1] + s.Tools.ModelTokens, all[2] + s.Tools.DeferredTokens}
+	}
+	if r.run.Config != "" {
+		add("total", all)
+	}
+	return t
+}
