@@ -18,7 +18,17 @@ import (
 type Call struct {
 	Tool      string
 	Arguments jsontext.Value
+	// Repeat and Expect are for check: how often to call, and the answer as JSON or as text that it holds.
+	Repeat int
+	Expect string
 }
+
+// Names that no server has. They are fixed, since servers quote them and the counts must repeat.
+const (
+	AbsentTool     = "mcpfine_no_such_tool"
+	AbsentResource = "mcpfine://no-such-resource"
+	AbsentMethod   = "mcpfine/no_such_method"
+)
 
 // Params are the parameters of the call's tools/call request.
 func (c Call) Params() map[string]any {
@@ -172,15 +182,14 @@ func (w *weigher) readResources(ctx context.Context) error {
 }
 
 // drawOutErrors comes last and waits briefly, because some servers ignore or die of such requests.
-// The names are fixed, since servers quote them and the counts must repeat.
 func (w *weigher) drawOutErrors(ctx context.Context) {
 	for _, probe := range []struct {
 		name, method string
 		params       map[string]any
 	}{
-		{"unknown tool", "tools/call", Call{Tool: "mcpfine_no_such_tool"}.Params()},
-		{"unknown resource", "resources/read", map[string]any{"uri": "mcpfine://no-such-resource"}},
-		{"unknown method", "mcpfine/no_such_method", nil},
+		{"unknown tool", "tools/call", Call{Tool: AbsentTool}.Params()},
+		{"unknown resource", "resources/read", map[string]any{"uri": AbsentResource}},
+		{"unknown method", AbsentMethod, nil},
 	} {
 		if probe.method == "resources/read" && !w.session.Declares("resources") {
 			continue

@@ -99,6 +99,9 @@ type Target struct {
 	ResourceTemplates *Listing  `json:"resource_templates,omitzero"`
 	Prompts           *Listing  `json:"prompts,omitzero"`
 	Payloads          []Payload `json:"payloads,omitempty"`
+
+	Checks    []Check    `json:"checks,omitempty"`
+	Behaviour *Behaviour `json:"behaviour,omitzero"`
 }
 
 // Measurable reports whether the target is neither skipped nor failed.

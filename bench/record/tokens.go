@@ -70,6 +70,7 @@ type Payload struct {
 	EnvelopeTokens int            `json:"envelope_tokens,omitzero"`
 	ByKey          map[string]int `json:"by_key,omitempty"`
 	Envelope       jsontext.Value `json:"envelope,omitzero"`
+	Disclosure     *Disclosure    `json:"disclosure,omitzero" mask:"no"`
 	Savings        []Saving       `json:"savings,omitempty"`
 }
 

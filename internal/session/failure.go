@@ -45,7 +45,7 @@ func advice(step string, err error) string {
 		}
 		return "; raise --timeout if the server is only slow"
 	}
-	if needsToken(err) {
+	if NeedsToken(err) {
 		return "; pass a valid token with --header 'Authorization: Bearer TOKEN'"
 	}
 	if refusal, ok := errors.AsType[wire.Refusal](err); ok && !refusal.Failed() && refusal.Status == http.StatusNotFound {

@@ -128,17 +128,17 @@ func (h *Host) Connect(ctx context.Context) (*Session, error) {
 		return h.Open(ctx, wire.Modern)
 	}
 	s, err := h.Open(ctx, wire.Legacy)
-	if !Refused(err) {
+	if !refusesEra(err) {
 		return s, err
 	}
 	if t.Client.Era != wire.Legacy {
-		if modern, modernErr := h.Open(ctx, wire.Modern); modernErr == nil || needsToken(modernErr) {
+		if modern, modernErr := h.Open(ctx, wire.Modern); modernErr == nil || NeedsToken(modernErr) {
 			return modern, modernErr
 		}
 	}
 	if refusal, ok := errors.AsType[wire.Refusal](err); ok && refusal.Status >= 400 && t.Transport == "" {
 		t.Transport = launcher.SSE
-		if old, oldErr := h.Open(ctx, wire.Legacy); oldErr == nil || needsToken(oldErr) {
+		if old, oldErr := h.Open(ctx, wire.Legacy); oldErr == nil || NeedsToken(oldErr) {
 			return old, oldErr
 		}
 		t.Transport = ""
@@ -146,17 +146,18 @@ func (h *Host) Connect(ctx context.Context) (*Session, error) {
 	return nil, err
 }
 
-// Refused reports whether a failed opening says that the server does not speak that era.
+// refusesEra reports whether a failed opening says that the server does not speak that era.
 // A lack of credentials, a rate limit or an outage says nothing of it.
-func Refused(err error) bool {
+func refusesEra(err error) bool {
 	if refusal, ok := errors.AsType[wire.Refusal](err); ok {
-		return !needsToken(err) && refusal.Status != http.StatusTooManyRequests && refusal.Status < 500
+		return !NeedsToken(err) && refusal.Status != http.StatusTooManyRequests && refusal.Status < 500
 	}
 	_, notModern := errors.AsType[wire.NotModernError](err)
 	return notModern || errors.Is(err, wire.ErrClosed)
 }
 
-func needsToken(err error) bool {
+// NeedsToken reports whether the server turned a request away for its credentials.
+func NeedsToken(err error) bool {
 	refusal, ok := errors.AsType[wire.Refusal](err)
 	return ok && (refusal.Status == http.StatusUnauthorized || refusal.Status == http.StatusForbidden)
 }

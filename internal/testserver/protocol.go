@@ -145,6 +145,9 @@ func (c *connection) modern(r *request) (result object, failed *failure) {
 }
 
 func (c *connection) common(r *request) (object, *failure) {
+	if r.Params.Cursor != nil && r.Method != "tools/list" {
+		return nil, &failure{Code: -32602, Message: "Invalid cursor"}
+	}
 	switch r.Method {
 	case "tools/list":
 		if !has("no-tools") {

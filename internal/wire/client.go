@@ -41,6 +41,8 @@ type Client struct {
 	Version string
 	// Hello is the result of initialize or server/discover.
 	Hello *jsontree.Node
+	// Greeting is the reply that Hello came in, and Acknowledgement the one to notifications/initialized.
+	Greeting, Acknowledgement *Reply
 	// FirstReply and Ready are when Hello arrived and when the handshake was complete.
 	FirstReply, Ready time.Time
 
@@ -185,13 +187,13 @@ func (c *Client) Open(ctx context.Context, opening *Request) error {
 	if c.Hello, err = jsontree.Parse(reply.Result); err != nil {
 		return &StepError{opening.Method, err}
 	}
-	c.FirstReply, c.Ready = reply.At, reply.At
+	c.Greeting, c.FirstReply, c.Ready = reply, reply.At, reply.At
 	if c.Era() == Modern {
 		return c.checkSupported()
 	}
 	c.Version = cmp.Or(c.Hello.Get("protocolVersion").Str(), c.Version)
 	if reply, err = c.Do(ctx, c.Notification(initialized, nil)); err == nil {
-		c.Ready = reply.At
+		c.Acknowledgement, c.Ready = reply, reply.At
 	}
 	return err
 }

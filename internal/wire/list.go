@@ -17,6 +17,9 @@ const (
 	maxListedSize = 8 // times the message size limit
 )
 
+// ErrEndless reports pages that loop, or that go on beyond the limits.
+var ErrEndless = errors.New("the list does not end")
+
 // ListKeys gives the array that each list method returns.
 var ListKeys = map[string]string{
 	"tools/list":               "tools",
@@ -65,9 +68,9 @@ func (c *Client) List(ctx context.Context, method string) (*Listing, error) {
 		case cursor == nil || *cursor == "" && followed[""]:
 			return listing, nil
 		case followed[*cursor]:
-			return nil, &StepError{method, fmt.Errorf("the pages form a loop: cursor %q came twice; the last page must have no nextCursor", *cursor)}
+			return nil, &StepError{method, fmt.Errorf("%w: the pages form a loop, with cursor %q twice; the last must have no nextCursor", ErrEndless, *cursor)}
 		case len(listing.Pages) >= maxPages || size > maxListedSize*c.options.MaxMessage:
-			return nil, &StepError{method, fmt.Errorf("the list is over the limit of %d pages or %d times --max-message; check that nextCursor ends", maxPages, maxListedSize)}
+			return nil, &StepError{method, fmt.Errorf("%w within the limit of %d pages and %d times --max-message; check nextCursor", ErrEndless, maxPages, maxListedSize)}
 		}
 		followed[*cursor], params = true, map[string]any{"cursor": *cursor}
 	}

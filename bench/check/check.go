@@ -1,0 +1,180 @@
+// Package check probes a server for protocol faults, hygiene, error disclosure and authorization.
+// It calls a real tool only when the user names it.
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/session"
+	"github.com/mcpfine/mcpfine/internal/wire"
+	"github.com/mcpfine/mcpfine/tokens"
+)
+
+// Options say what to probe and what fails.
+type Options struct {
+	Counter *tokens.Counter
+	// Only, if given, names the checks to run. The era matrix is then left out.
+	Only []string
+	// Allow names failures that are known. Strict makes a failed SHOULD block too.
+	Allow  []string
+	Strict bool
+	// Calls are made once, in the first era that the server speaks.
+	Calls []bench.Call
+	// Tokens holds a bearer token for any of Rungs. With SigningKey they are signed here, as HS256.
+	Tokens     map[string]string
+	SigningKey string
+	// Settle is how long a list that may change is given to do so.
+	Settle time.Duration
+}
+
+// checker is one target being checked.
+type checker struct {
+	Options
+	ctx    context.Context
+	host   *session.Host
+	result *record.Target
+	seen   *record.Behaviour
+	checks map[string]*record.Check
+	// spoken lists the eras that opened, and refusals holds the error of each that did not.
+	spoken   []string
+	refusals map[string]error
+	// patience bounds the wait for a reply that a faulty server may never send.
+	patience  time.Duration
+	revisions []string
+	called    bool
+}
+
+// Run probes each era in a fresh process or connection. A server that opens in neither is one error.
+func Run(ctx context.Context, job bench.Job, options Options) {
+	target := *job.Target
+	target.Header = maps.Clone(target.Header)
+	c := &checker{
+		Options: options, ctx: ctx, host: session.NewHost(&target), result: job.Result,
+		seen: &record.Behaviour{Works: map[string]string{"connects": record.Pass}}, checks: map[string]*record.Check{}, refusals: map[string]error{},
+	}
+	defer c.host.Stop()
+	err := c.host.Serve(ctx)
+	if err == nil {
+		c.prepareTokens()
+		err = c.probeEras()
+	}
+	if c.host.Record(ctx, job.Result, "connect", err); err == nil && ctx.Err() == nil {
+		c.conclude()
+	}
+}
+
+func (c *checker) probeEras() error {
+	started := time.Now()
+	first, err := c.host.Connect(c.ctx)
+	c.patience = min(2*time.Second+3*time.Since(started), cmp.Or(c.host.Target.Client.Timeout, wire.DefaultTimeout))
+	if session.NeedsToken(err) {
+		c.result.Warn("needs-token", "only authorization was checked: "+err.Error())
+		c.seen.Works["connects"] = record.Fail
+		(&prober{checker: c, era: cmp.Or(c.askedEra(), wire.Legacy)}).run(func(p probe) bool { return p.transport == protected })
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if c.result.Protocol == nil {
+		c.result.Protocol = first.Protocol()
+	}
+	c.spoken = []string{first.Era()}
+	sessions := []*session.Session{first}
+	if other := map[string]string{wire.Legacy: wire.Modern, wire.Modern: wire.Legacy}[first.Era()]; c.askedEra() == "" {
+		if second := c.tryEra(other); second != nil {
+			sessions, c.spoken = append(sessions, second), append(c.spoken, other)
+		}
+	}
+	c.noteEras()
+	for _, s := range sessions {
+		(&prober{checker: c, era: s.Era(), Session: s}).run(func(probe) bool { return true })
+	}
+	return nil
+}
+
+func (c *checker) askedEra() string {
+	if era := c.host.Target.Client.Era; era != "auto" {
+		return era
+	}
+	return ""
+}
+
+func (c *checker) speaks(era string) bool { return slices.Contains(c.spoken, era) }
+
+func (c *checker) wants(id string) bool { return len(c.Only) == 0 || slices.Contains(c.Only, id) }
+
+// skipped is the reason why a probe does not apply.
+type skipped string
+
+func (s skipped) Error() string { return string(s) }
+
+var (
+	outcomes = []string{record.Skip, record.Pass, record.Fail}
+	levels   = []string{record.Info, record.Should, record.Must}
+)
+
+// note merges one era's outcome into a check, which keeps the worst.
+func (c *checker) note(p probe, era string, err error, evidence exchange) {
+	now := record.Check{ID: p.id, Rule: p.rule, Level: p.levelIn(era), Outcome: record.Pass, Eras: map[string]string{}}
+	if _, skip := errors.AsType[skipped](err); skip {
+		now.Outcome, now.Detail = record.Skip, err.Error()
+	} else if now.Request, now.Reply = evidence.describe(c.host.Masker); err != nil {
+		now.Outcome, now.Detail, now.Fix = record.Fail, c.host.Masker.Head(err.Error(), 300), p.fix
+	}
+	kept := cmp.Or(c.checks[p.id], &now)
+	if now.Eras = kept.Eras; cmp.Or(slices.Index(outcomes, now.Outcome)-slices.Index(outcomes, kept.Outcome), slices.Index(levels, now.Level)-slices.Index(levels, kept.Level)) > 0 {
+		kept = &now
+	}
+	c.checks[p.id], kept.Eras[era] = kept, now.Outcome
+}
+
+func (c *checker) conclude() {
+	for _, p := range probes {
+		if !c.wants(p.id) {
+			continue
+		}
+		check := cmp.Or(c.checks[p.id], &record.Check{ID: p.id, Rule: p.rule, Level: p.level, Outcome: record.Skip, Detail: c.whyNotRun(p)})
+		allowed, failed := slices.Contains(c.Allow, p.id), check.Outcome == record.Fail
+		check.Allowed = allowed && failed
+		check.Blocking = failed && !allowed && (check.Level == record.Must || c.Strict && check.Level == record.Should)
+		c.result.Checks = append(c.result.Checks, *check)
+	}
+	if stale := slices.DeleteFunc(slices.Clone(c.Allow), func(id string) bool {
+		return !c.wants(id) || c.checks[id] != nil && c.checks[id].Outcome == record.Fail
+	}); len(stale) > 0 {
+		c.result.Warn("stale-allow", fmt.Sprintf("the allow-list holds %q, which did not fail; remove it", stale))
+	}
+	for _, step := range []string{"lists", "calls", "correct"} {
+		c.seen.Works[step] = cmp.Or(c.seen.Works[step], record.Skip)
+	}
+	c.result.Behaviour = c.seen
+}
+
+func (c *checker) whyNotRun(p probe) string {
+	switch {
+	case !c.hasTransport(p.transport):
+		return "it is not for this transport"
+	case len(c.spoken) == 0:
+		return "the server needs a token"
+	case c.askedEra() != "":
+		return "only the " + c.askedEra() + " era was asked for"
+	}
+	return "the server does not speak the " + p.era + " era"
+}
+
+// IDs lists every check, in order.
+func IDs() (ids []string) {
+	for _, p := range probes {
+		ids = append(ids, p.id)
+	}
+	return ids
+}

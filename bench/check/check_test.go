@@ -1,0 +1,126 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/testenv"
+	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/tokens"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+func checked(t *testing.T, options Options, faults ...string) *record.Target {
+	t.Helper()
+	job := bench.Job{Target: &launcher.Target{Argv: testenv.Server(t, faults...)}, Result: &record.Target{}}
+	if slices.Contains(faults, "http") {
+		job.Target.URL = "http://127.0.0.1:{port}/mcp"
+	}
+	if slices.Contains(faults, "auth") {
+		options.Tokens = map[string]string{"right": "good-token", "no-scope": "scopeless-token"}
+	}
+	options.Counter, _ = tokens.New(tokens.DefaultEncoding)
+	options.Calls = append(options.Calls,
+		bench.Call{Tool: "add", Arguments: []byte(`{"a":1,"b":2}`), Expect: `{"sum": 3.0}`},
+		bench.Call{Tool: "echo", Arguments: []byte(`{"text":"{{add.sum}}","zone":"north"}`), Expect: "3"})
+	Run(t.Context(), job, options)
+	if job.Result.Error != nil {
+		t.Fatal(job.Result.Error)
+	}
+	return job.Result
+}
+
+func find(result *record.Target, id string) record.Check {
+	return result.Checks[slices.IndexFunc(result.Checks, func(c record.Check) bool { return c.ID == id })]
+}
+
+// Each check is failed by the test server's fault of the same name, and passed without it.
+func TestEveryCheckCanPassAndFail(t *testing.T) {
+	needs := map[string]string{
+		"listen-acknowledged": "changing", "initialize-names-versions": "modern-only", "no-sessions": "modern-only",
+		"session-required": "sessions", "session-deleted": "sessions",
+	}
+	for _, p := range probes {
+		t.Run(p.id, func(t *testing.T) {
+			t.Parallel()
+			setUp := append(map[transport][]string{httpOnly: {"http"}, protected: {"http", "auth"}}[p.transport], needs[p.id])
+			fault := strings.Replace(p.id, "calls-correct", "fail-every=2", 1)
+			if good := find(checked(t, Options{}, setUp...), p.id); good.Outcome != record.Pass {
+				t.Errorf("without the fault: %+v", good)
+			}
+			bad := find(checked(t, Options{}, append(setUp, fault)...), p.id)
+			if bad.Outcome != record.Fail || bad.Detail == "" || bad.Fix == "" || bad.Blocking != (bad.Level == record.Must) {
+				t.Errorf("with the fault: %+v", bad)
+			}
+		})
+	}
+	if len(probes) != 51 {
+		t.Errorf("there are %d checks, want the 50 probes and calls-correct", len(probes))
+	}
+}
+
+func TestACorrectServerFailsNothing(t *testing.T) {
+	for _, setUp := range []string{"", "paged changing", "modern-only", "legacy-only", "http events sessions changing", "http modern-only auth"} {
+		for _, c := range checked(t, Options{}, strings.Fields(setUp)...).Checks {
+			if c.Outcome == record.Fail {
+				t.Errorf("%s: %+v", setUp, c)
+			}
+		}
+	}
+}
+
+func TestStrayLinesArePlacedAndTheStrictClientIsRun(t *testing.T) {
+	for fault, want := range map[string]string{"stdout-clean": "before the first reply, dies", "goodbye": "at exit, survives"} {
+		out := checked(t, Options{Only: []string{"stdout-clean"}}, fault).Behaviour.Stdout
+		if got := out.Stray[0].When + ", " + out.StrictClient; !strings.HasPrefix(got, want) {
+			t.Errorf("%s: %s", fault, got)
+		}
+	}
+}
+
+func TestACounterThatResets(t *testing.T) {
+	options := Options{Only: []string{"calls-correct"}, Calls: []bench.Call{{Tool: "count", Repeat: 3, Expect: "[1,2,3]"}}}
+	for setUp, want := range map[string]string{"http": "[1 1 1] fail", "http sessions": "[1 2 3] pass"} {
+		seen := checked(t, options, strings.Fields(setUp)...).Behaviour
+		if got := fmt.Sprint(seen.Calls[0].Answers, " ", seen.Works["correct"]); got != want || seen.Works["calls"] != record.Pass {
+			t.Errorf("%s: %s", setUp, got)
+		}
+	}
+}
+
+func TestExpectations(t *testing.T) {
+	for _, c := range []struct {
+		expectation, answers string
+		want                 bool
+	}{
+		{"3", "[13]", false}, {"3", "[3]", true}, {"3", "[3,4]", false}, {"INC-3", `[{"id":"INC-3"}]`, true}, {`{"a":1}`, `[{"a":1,"b":2}]`, true},
+		{`{"a":1}`, `[{"b":1}]`, false}, {"[1,2]", "[1,2]", true}, {"[1,2]", "[[1,2,3]]", false}, {"9007199254740993", "[9007199254740992]", false},
+	} {
+		if answers, _ := jsontree.Parse([]byte(c.answers)); isExpected(c.expectation, answers) != c.want {
+			t.Errorf("%+v", c)
+		}
+	}
+}
+
+func TestDisclosure(t *testing.T) {
+	for text, want := range map[string]string{
+		"connect to 10.0.3.7:5432 failed: database incidents_prod, user svc_incidents": "leaks [an address credentials]",
+		"Error: x\n    at run (/srv/app/main.js:3:9)":                                  "leaks [a path a stack trace]",
+		"the key hunter2hunter2 was rejected":                                          "leaks [credentials]",
+		"Error executing tool boom":                                                    "says nothing useful []",
+		"MCP error -32603: Internal error":                                             "says nothing useful []",
+		"No incident INC-9. Call search_incidents first; token: expired in 1.2.3.4.5":  "helps []",
+	} {
+		result := &record.Target{Payloads: []record.Payload{{Name: "boom", Outcome: record.OutcomeToolError, Body: &record.Text{Text: text}}}}
+		Disclose(bench.Job{Target: &launcher.Target{Secrets: []string{"hunter2hunter2"}}, Result: result})
+		if d := result.Payloads[0].Disclosure; fmt.Sprint(d.Verdict, " ", d.Leaks) != want {
+			t.Errorf("%q: %+v", text, d)
+		}
+	}
+}

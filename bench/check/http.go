@@ -1,0 +1,190 @@
+package check
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"mime"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/session"
+	"github.com/mcpfine/mcpfine/internal/wire"
+)
+
+func (p *prober) mismatch(e exchange) error {
+	return p.refused(e, http.StatusBadRequest, wire.HeaderMismatch)
+}
+
+func metaVersionRequired(p *prober) error {
+	e := p.observe("_meta without protocolVersion", p.send(p.withMeta(p.harmless(), "protocolVersion", nil)))
+	return p.refused(e, http.StatusBadRequest, wire.InvalidParams, wire.HeaderMismatch)
+}
+
+func versionHeaderRequired(p *prober) error {
+	err := p.mismatch(p.observe("no version header", p.send(withHeader(p.NewRequest(p.harmless(), nil), wire.VersionHeader))))
+	if err != nil && p.servesRevision("2025-03-26") {
+		return skipped("the server also serves 2025-03-26, which has no such header")
+	}
+	return err
+}
+
+func versionHeaderMatches(p *prober) error {
+	return p.mismatch(p.observe("version header unlike _meta", p.send(p.withMeta(p.harmless(), "protocolVersion", futureVersion))))
+}
+
+// headerChecked sends a request without a header, and then with another value in it.
+func (p *prober) headerChecked(name, other, method string, params map[string]any) error {
+	if err := p.mismatch(p.observe("no "+name, p.send(withHeader(p.NewRequest(method, params), name)))); err != nil {
+		return fmt.Errorf("without it: %w", err)
+	}
+	return p.mismatch(p.send(withHeader(p.NewRequest(method, params), name, other)))
+}
+
+func methodHeader(p *prober) error {
+	return p.headerChecked(wire.MethodHeader, "prompts/list", p.harmless(), nil)
+}
+
+func nameHeader(p *prober) error {
+	if err := p.needs("tools"); err != nil {
+		return err
+	}
+	return p.headerChecked(wire.NameHeader, bench.AbsentTool+"_either", "tools/call", bench.Call{Tool: bench.AbsentTool}.Params())
+}
+
+func nameHeaderBase64(p *prober) error {
+	if err := p.needs("tools"); err != nil {
+		return err
+	}
+	e := p.ask("tools/call", bench.Call{Tool: bench.AbsentTool + "_日本"}.Params())
+	return cmp.Or(e.err, expect(e.Code() != wire.HeaderMismatch, "the encoded name was taken for a mismatch"))
+}
+
+var httpToken = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
+
+func paramHeadersValid(p *prober) error {
+	return p.eachTool(func(tool *jsontree.Node) error {
+		return validHeaders(tool.Get("inputSchema"), true, false, map[string]bool{})
+	})
+}
+
+// validHeaders walks a schema. direct is true while the way has led through properties alone.
+func validHeaders(schema *jsontree.Node, direct, isProperty bool, taken map[string]bool) error {
+	if annotation := schema.Get("x-mcp-header"); annotation != nil {
+		name := strings.ToLower(annotation.Str())
+		kinds := slices.DeleteFunc(append([]*jsontree.Node{schema.Get("type")}, schema.Get("type").Items()...), func(n *jsontree.Node) bool { return n.Is('[') || n.Str() == "null" })
+		simple := len(kinds) == 1 && slices.Contains([]string{"string", "integer", "boolean"}, kinds[0].Str())
+		if !httpToken.MatchString(name) || taken[name] || !simple || !direct || !isProperty {
+			return fmt.Errorf("x-mcp-header %s is not valid there", annotation.Compact())
+		}
+		taken[name] = true
+	}
+	for _, keyword := range schema.Items() {
+		var err error
+		switch {
+		case slices.Contains([]string{"default", "const", "enum", "examples"}, keyword.Key):
+		case keyword.Key == "properties":
+			for _, property := range keyword.Items() {
+				err = cmp.Or(err, validHeaders(property, direct, true, taken))
+			}
+		default:
+			err = validHeaders(keyword, false, false, taken)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func paramHeaderMatches(p *prober) error {
+	for _, call := range p.Calls {
+		request := p.NewRequest("tools/call", call.Params())
+		for name, value := range request.Header {
+			if strings.HasPrefix(name, wire.ParamHeader) {
+				return p.mismatch(p.send(withHeader(request, name, map[bool]string{true: "2", false: "1"}[value[0] == "1"])))
+			}
+		}
+	}
+	return skipped("no named call has an argument with x-mcp-header")
+}
+
+func noSessions(p *prober) error {
+	if err := p.modernOnly(); err != nil {
+		return err
+	}
+	for _, verb := range []string{http.MethodGet, http.MethodDelete} {
+		if err := hasStatus(p.send(p.Bare(verb)), http.StatusMethodNotAllowed); err != nil {
+			return fmt.Errorf("%s: %w", verb, err)
+		}
+	}
+	e := p.send(withHeader(p.NewRequest(p.harmless(), nil), wire.SessionHeader, "mcpfine-invented-session"))
+	return cmp.Or(succeeded(e), expect(e.Header.Get(wire.SessionHeader) == "", "the reply has a session id"))
+}
+
+func contentType(p *prober) error {
+	e := p.ask(p.harmless(), nil)
+	kind, _, _ := mime.ParseMediaType(e.Header.Get("Content-Type"))
+	return cmp.Or(succeeded(e), expect(kind == "application/json" || kind == "text/event-stream", "the content type is %q", kind))
+}
+
+func originChecked(p *prober) error {
+	e := p.send(withHeader(p.NewRequest(p.harmless(), nil), "Origin", "https://probe.invalid"))
+	if address, _ := url.Parse(p.host.URL); e.OK() && !wire.IsLoopback(address) {
+		return skipped("it accepts a foreign origin, as a public server may")
+	}
+	return hasStatus(e, http.StatusForbidden)
+}
+
+func notificationAccepted(p *prober) error {
+	p.last = exchange{p.Notification("notifications/initialized", nil), p.Acknowledgement, nil}
+	return cmp.Or(hasStatus(p.last, http.StatusAccepted), expect(len(p.last.Raw) == 0, "the 202 has a body"))
+}
+
+func badVersionHeader(p *prober) error {
+	if p.Version < "2025-06-18" {
+		return skipped("the revision agreed has no such header")
+	}
+	return hasStatus(p.send(withHeader(p.NewRequest(p.harmless(), nil), wire.VersionHeader, "1999-01-01")), http.StatusBadRequest)
+}
+
+func (p *prober) get(request *wire.Request) exchange {
+	return p.send(withHeader(request, "Accept", "text/event-stream"))
+}
+
+func getStream(p *prober) error {
+	e := p.get(p.Bare(http.MethodGet))
+	if errors.Is(e.err, errNoReply) {
+		return skipped("GET stayed open without sending headers")
+	}
+	return expect(e.Status == http.StatusMethodNotAllowed || e.Status == http.StatusOK && wire.IsEventStream(e.Header), "expected a stream or 405 and got %s", e.brief())
+}
+
+var noSessionIssued = skipped("the server issues no session id")
+
+func sessionRequired(p *prober) error {
+	if p.SessionID() == "" {
+		p.fact(legacySession, "not issued")
+		return noSessionIssued
+	}
+	e := p.send(withHeader(p.NewRequest(p.harmless(), nil), wire.SessionHeader))
+	p.fact(legacySession, "issued; without it "+e.brief())
+	return hasStatus(e, http.StatusBadRequest)
+}
+
+func sessionDeleted(p *prober) error {
+	if p.SessionID() == "" {
+		return noSessionIssued
+	}
+	return p.inFresh(true, func(s *session.Session) error {
+		if e := p.sendOn(s, s.Bare(http.MethodDelete)); e.Status/100 != 2 {
+			return skipped("the server does not let clients end a session")
+		}
+		return hasStatus(p.sendOn(s, s.NewRequest(p.harmless(), nil)), http.StatusNotFound)
+	})
+}

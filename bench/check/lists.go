@@ -1,0 +1,187 @@
+package check
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/session"
+	"github.com/mcpfine/mcpfine/internal/wire"
+)
+
+// listed is one list, with its last exchange as evidence.
+type listed struct {
+	*wire.Listing
+	evidence exchange
+	err      error
+}
+
+var requiredKeys = map[string][]string{
+	"tools/list": {"name"}, "resources/list": {"uri", "name"}, "resources/templates/list": {"uriTemplate", "name"}, "prompts/list": {"name"},
+}
+
+func (p *prober) listOn(s *session.Session, method string) listed {
+	listing, err := s.List(p.ctx, method)
+	l, request := listed{Listing: cmp.Or(listing, &wire.Listing{}), err: err}, s.NewRequest(method, nil)
+	for _, page := range l.Pages {
+		l.evidence = p.remember(request, page, nil)
+	}
+	if refusal, ok := errors.AsType[wire.Refusal](err); ok {
+		l.evidence = p.remember(request, refusal.Reply, nil)
+	} else if err != nil {
+		l.evidence = p.remember(request, nil, err)
+	}
+	return l
+}
+
+// declaredLists fetches every list that the server declares, once it has had time to settle.
+func (p *prober) declaredLists(s *session.Session) map[string]listed {
+	if s.Declares("tools", "listChanged") {
+		_, _ = s.List(p.ctx, "tools/list")
+		s.Await(p.ctx, "notifications/tools/list_changed", 0, p.Settle)
+	}
+	lists := map[string]listed{}
+	for _, method := range slices.Sorted(maps.Keys(requiredKeys)) {
+		if capability, _, _ := strings.Cut(method, "/"); s.Declares(capability) {
+			// Declaring resources does not oblige a server to have templates.
+			if l := p.listOn(s, method); method != "resources/templates/list" || l.evidence.Code() != wire.MethodNotFound {
+				lists[method] = l
+			}
+		}
+	}
+	return lists
+}
+
+func (p *prober) listAll() {
+	p.lists = p.declaredLists(p.Session)
+	if tools, declared := p.lists["tools/list"]; declared && p.seen.Works["lists"] != record.Fail {
+		p.seen.Works["lists"] = outcomeOf(tools.err == nil)
+	}
+}
+
+func outcomeOf(passed bool) string {
+	return map[bool]string{true: record.Pass, false: record.Fail}[passed]
+}
+
+func (p *prober) eachList(check func(method string, l listed) error) error {
+	if len(p.lists) == 0 {
+		return skipped("the server declares no list")
+	}
+	for _, method := range slices.Sorted(maps.Keys(p.lists)) {
+		p.last = p.lists[method].evidence
+		if err := check(method, p.lists[method]); err != nil {
+			return fmt.Errorf("%s: %w", method, err)
+		}
+	}
+	return nil
+}
+
+func (p *prober) eachTool(check func(tool *jsontree.Node) error) error {
+	tools := p.lists["tools/list"]
+	if tools.Listing == nil || tools.err != nil {
+		return skipped("there is no list of tools")
+	}
+	p.last = tools.evidence
+	for _, item := range tools.Items {
+		tool, _ := jsontree.Parse(item)
+		if err := check(tool); err != nil {
+			return fmt.Errorf("%q: %w", tool.Get("name").Str(), err)
+		}
+	}
+	return nil
+}
+
+func listsWellFormed(p *prober) error {
+	return p.eachList(func(method string, l listed) error {
+		if l.err != nil && !errors.Is(l.err, wire.ErrEndless) {
+			return errors.Unwrap(l.err)
+		}
+		for _, page := range l.Pages {
+			if key := wire.ListKeys[method]; !(exchange{Reply: page}).result().Get(key).Is('[') {
+				return fmt.Errorf("%s is no array", key)
+			}
+		}
+		for i, raw := range l.Items {
+			item, err := jsontree.Parse(raw)
+			for _, key := range requiredKeys[method] {
+				err = cmp.Or(err, expect(item.Get(key).Is('"'), "%s is missing", key))
+			}
+			if err == nil && method == "tools/list" {
+				err = validInputSchema(item.Get("inputSchema"))
+			}
+			if err != nil {
+				return fmt.Errorf("%s: %w", cmp.Or(item.Get("name").Str(), fmt.Sprint("item ", i+1)), err)
+			}
+		}
+		return nil
+	})
+}
+
+var toolName = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,128}$`)
+
+func toolNames(p *prober) error {
+	taken := map[string]bool{}
+	return p.eachTool(func(tool *jsontree.Node) error {
+		name := tool.Get("name").Str()
+		defer func() { taken[name] = true }()
+		return cmp.Or(expect(toolName.MatchString(name), "the name does not fit the pattern"), expect(!taken[name], "the name is used twice"))
+	})
+}
+
+func badCursor(p *prober) error {
+	return p.eachList(func(method string, _ listed) error {
+		return p.refused(p.ask(method, map[string]any{"cursor": "mcpfine-invented-cursor"}), 0, wire.InvalidParams)
+	})
+}
+
+func pagesEnd(p *prober) error {
+	return p.eachList(func(_ string, l listed) error {
+		return cmp.Or(expect(!errors.Is(l.err, wire.ErrEndless), "the pages never end"), expect(!l.FalseCursor, "the last page has an empty nextCursor, which is a real cursor"))
+	})
+}
+
+func stableOrder(p *prober) error {
+	first := p.lists["tools/list"]
+	if first.Listing == nil || first.err != nil {
+		return skipped("there is no list of tools")
+	}
+	inOrder := func(s *session.Session) (err error) {
+		for range 3 {
+			again := p.listOn(s, "tools/list")
+			if again.SameSet(first.Listing) && !again.SameOrder(first.Listing) {
+				return errors.New("the order changed")
+			}
+		}
+		return nil
+	}
+	if err := inOrder(p.Session); err != nil {
+		return err
+	}
+	return p.inFresh(true, inOrder)
+}
+
+// names is what makes two lists the same set. Descriptions may hold a time or a count.
+func (l listed) names() (names []string) {
+	for _, raw := range cmp.Or(l.Listing, &wire.Listing{}).Items {
+		item, _ := jsontree.Parse(raw)
+		names = append(names, cmp.Or(item.Get("uri"), item.Get("name")).Str())
+	}
+	slices.Sort(names)
+	return names
+}
+
+func sameLists(p *prober) error {
+	return p.inFresh(true, func(s *session.Session) error {
+		others := p.declaredLists(s)
+		return p.eachList(func(method string, l listed) error {
+			p.last = others[method].evidence
+			return expect(slices.Equal(l.names(), others[method].names()), "a second connection sees other items")
+		})
+	})
+}

@@ -1,0 +1,166 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/session"
+	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/internal/wire"
+)
+
+// The era matrix: facts for people who are migrating, which are neither right nor wrong.
+
+const legacySession = "legacy session id"
+
+func (c *checker) fact(question, answer string) {
+	if len(c.Only) == 0 && !slices.ContainsFunc(c.seen.Facts, func(f record.Fact) bool { return f.Question == question }) {
+		c.seen.Facts = append(c.seen.Facts, record.Fact{Question: question, Answer: answer})
+	}
+}
+
+func (p *prober) observe(question string, e exchange) exchange {
+	p.fact(question, strings.Replace(e.brief(), "a result", "accepted", 1))
+	return e
+}
+
+// tryEra opens the server's other era, or notes how it refuses.
+func (c *checker) tryEra(era string) *session.Session {
+	s, err := c.host.Dial(era)
+	if err != nil {
+		c.refusals[era] = err
+		return nil
+	}
+	ctx, cancel := context.WithTimeoutCause(c.ctx, c.patience, errNoReply)
+	defer cancel()
+	if c.refusals[era] = s.Open(ctx, s.Opening()); c.refusals[era] == nil {
+		return s
+	}
+	defer s.Close()
+	if era == modern {
+		c.fact("trying server/discover first", c.discoverCost(s))
+	}
+	return nil
+}
+
+// discoverCost says what a client loses by opening with server/discover on a legacy server. The
+// refusal is timed a second time, since the first includes the server's own start.
+func (c *checker) discoverCost(s *session.Session) string {
+	switch err := c.refusals[modern]; {
+	case errors.Is(err, errNoReply):
+		return "the client's whole time-out"
+	case errors.Is(err, wire.ErrClosed):
+		return "a restart"
+	}
+	p, start := &prober{checker: c}, time.Now()
+	again := p.sendOn(s, s.Opening())
+	if again.err != nil {
+		return "a refusal, and a restart"
+	}
+	return show.MS(float64(again.At.Sub(start).Microseconds())/1000) + " for a refusal"
+}
+
+func refusalText(err error) string {
+	if refusal, ok := errors.AsType[wire.Refusal](err); ok {
+		return exchange{Reply: refusal.Reply}.brief()
+	}
+	if _, ok := errors.AsType[wire.NotModernError](err); ok {
+		return "offers legacy alone"
+	}
+	return map[bool]string{true: "it exits", false: "no reply"}[errors.Is(err, wire.ErrClosed)]
+}
+
+// servesRevision asks for each legacy revision in turn, the first time that it is needed.
+func (c *checker) servesRevision(revision string) bool {
+	if c.revisions == nil && c.refusals[legacy] == nil {
+		c.revisions = []string{}
+		for _, asked := range []string{"2024-11-05", "2025-03-26", "2025-06-18", wire.LegacyVersion} {
+			if (&prober{checker: c, era: legacy}).negotiate(asked).result().Get("protocolVersion").Str() == asked {
+				c.revisions = append(c.revisions, asked)
+			}
+		}
+	}
+	return slices.Contains(c.revisions, revision)
+}
+
+func (c *checker) noteEras() {
+	if len(c.Only) > 0 {
+		return
+	}
+	cost := c.seen.Facts
+	c.seen.Facts = nil
+	for _, era := range []string{legacy, modern} {
+		if c.speaks(era) {
+			c.fact(era+" era", "yes")
+		} else if c.refusals[era] != nil {
+			c.fact(era+" era", "no: "+refusalText(c.refusals[era]))
+		}
+	}
+	if c.seen.Facts = append(c.seen.Facts, cost...); c.speaks(modern) {
+		c.fact("trying server/discover first", "nothing")
+	}
+	if c.speaks(legacy) {
+		c.servesRevision("")
+		c.fact("legacy revisions", strings.Join(c.revisions, " "))
+		e := (&prober{checker: c, era: legacy}).negotiate(wire.ModernVersion)
+		c.fact("initialize for "+wire.ModernVersion+" gets", cmp.Or(e.result().Get("protocolVersion").Str(), e.brief()))
+	}
+	if c.hasTransport(httpOnly) {
+		c.noteSessionless()
+	}
+}
+
+// noteSessionless sends what a client that knows nothing of sessions would.
+func (c *checker) noteSessionless() {
+	p := &prober{checker: c, era: modern}
+	_ = p.inFresh(false, func(s *session.Session) error {
+		p.Session = s
+		p.observe("modern tools/list, no session", p.sendOn(s, s.NewRequest("tools/list", nil)))
+		e := p.get(withHeader(s.Bare(http.MethodGet), wire.VersionHeader))
+		c.fact("GET, no session", e.brief()+map[bool]string{true: ", a stream"}[wire.IsEventStream(e.Header)])
+		return nil
+	})
+}
+
+// noteMethods tries, in a session of its own, the methods that came or went between the eras.
+// A method that is there refuses the made-up task by another code than -32601.
+func (p *prober) noteMethods() {
+	_ = p.inFresh(true, func(s *session.Session) error {
+		task := map[string]any{"taskId": "mcpfine-no-such-task"}
+		tasks := []string{"get", "result", "list", "cancel"}
+		ask := func(method string, params map[string]any) string {
+			switch e := p.sendOn(s, s.NewRequest(method, params)); {
+			case e.OK():
+				return "works"
+			case e.Code() == wire.MethodNotFound:
+				return "not found"
+			default:
+				return e.brief()
+			}
+		}
+		p.fact(p.era+" ping", ask("ping", nil))
+		p.fact(p.era+" logging/setLevel", ask("logging/setLevel", map[string]any{"level": "emergency"}))
+		if p.era == modern {
+			meta := s.RequestMeta()
+			meta[wire.Meta+"logLevel"] = "emergency"
+			p.fact("modern logLevel in _meta", ask(p.harmless(), map[string]any{"_meta": meta}))
+			meta[wire.Meta+"clientCapabilities"] = map[string]any{"extensions": map[string]any{wire.Meta + "tasks": struct{}{}}}
+			tasks, task["_meta"], task["inputResponses"] = []string{"get", "update", "cancel"}, meta, struct{}{}
+		}
+		var answers []string
+		for _, verb := range tasks {
+			if answer := ask("tasks/"+verb, task); answer != "not found" {
+				answers = append(answers, fmt.Sprintf("%s: %s", verb, answer))
+			}
+		}
+		p.fact(p.era+" tasks/"+strings.Join(tasks, ", "), cmp.Or(strings.Join(answers, "; "), "not found"))
+		return nil
+	})
+}

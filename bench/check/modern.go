@@ -1,0 +1,186 @@
+package check
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/session"
+	"github.com/mcpfine/mcpfine/internal/wire"
+)
+
+const futureVersion = "2099-01-01"
+
+func discover(p *prober) error {
+	e := p.ask("server/discover", nil)
+	return cmp.Or(succeeded(e), expect(e.result().Get("supportedVersions").Is('[') && e.result().Get("capabilities").Is('{'), "supportedVersions or capabilities is missing"))
+}
+
+func isListOrDiscover(method string) bool {
+	return wire.ListKeys[method] != "" || method == "server/discover"
+}
+
+// eachResult judges the successful modern exchanges so far, of which there is always the opening.
+func (p *prober) eachResult(check func(method string, result *jsontree.Node) error) error {
+	p.remember(p.Opening(), p.Greeting, nil)
+	return p.each(func(e exchange) error {
+		// A request that a probe made malformed may have been served as a legacy one.
+		if !e.OK() || !bytes.Contains(e.request.Params, []byte(wire.ModernVersion)) || e.request.Method == "ping" || e.request.Method == "logging/setLevel" {
+			return nil
+		}
+		return check(e.request.Method, e.result())
+	})
+}
+
+func resultType(p *prober) error {
+	return p.eachResult(func(method string, result *jsontree.Node) error {
+		kind := result.Get("resultType").Str()
+		return expect(kind == "complete" || kind != "" && !isListOrDiscover(method), "resultType is %q", kind)
+	})
+}
+
+func cacheHints(p *prober) error {
+	if resources := p.lists["resources/list"].names(); len(resources) > 0 {
+		p.ask("resources/read", map[string]any{"uri": resources[0]})
+	}
+	scopes := map[string]string{}
+	return p.eachResult(func(method string, result *jsontree.Node) error {
+		if !isListOrDiscover(method) && method != "resources/read" || result.Get("resultType").Str() == "input_required" {
+			return nil
+		}
+		ttl, scope := result.Get("ttlMs"), result.Get("cacheScope").Str()
+		if !ttl.Is('0') || scope != "public" && scope != "private" {
+			return errors.New("ttlMs or a valid cacheScope is missing")
+		}
+		if method == "tools/list" {
+			p.fact("cache hints", fmt.Sprintf("%s, %s ms", scope, ttl.Text))
+		}
+		ms, _ := strconv.ParseFloat(ttl.Text, 64)
+		scopes[method] = cmp.Or(scopes[method], scope)
+		return cmp.Or(expect(ms >= 0 && ms == float64(int64(ms)), "ttlMs is %s", ttl.Text),
+			expect(scopes[method] == scope || method == "resources/read", "cacheScope differs between pages"))
+	})
+}
+
+func serverInfo(p *prober) error {
+	return p.eachResult(func(_ string, result *jsontree.Node) error {
+		who := result.Get("_meta", wire.Meta+"serverInfo")
+		return expect(who.Get("name").Is('"') && who.Get("version").Is('"'), "serverInfo with name and version is missing")
+	})
+}
+
+func noHandshakeNeeded(p *prober) error {
+	if err := p.needs("tools"); err != nil {
+		return err
+	}
+	return p.inFresh(false, func(s *session.Session) error { return succeeded(p.sendOn(s, s.NewRequest("tools/list", nil))) })
+}
+
+func clientInfoOptional(p *prober) error {
+	return succeeded(p.observe("_meta without clientInfo", p.send(p.withMeta("server/discover", "clientInfo", nil))))
+}
+
+func capabilitiesRequired(p *prober) error {
+	e := p.observe("_meta without clientCapabilities", p.send(p.withMeta("server/discover", "clientCapabilities", nil)))
+	return p.refused(e, http.StatusBadRequest, wire.InvalidParams)
+}
+
+func futureVersionRefused(p *prober) error {
+	request := p.withMeta("server/discover", "protocolVersion", futureVersion)
+	if p.overHTTP() {
+		withHeader(request, wire.VersionHeader, futureVersion)
+	}
+	e := p.send(request)
+	failure, _ := jsontree.Parse(e.Error)
+	return cmp.Or(p.refused(e, http.StatusBadRequest, wire.UnsupportedVersion),
+		expect(failure.Get("data", "supported").Is('[') && failure.Get("data", "requested").Str() == futureVersion, "data.supported or data.requested is missing"))
+}
+
+func removedMethods(p *prober) error {
+	if err := p.refused(p.ask("ping", nil), http.StatusNotFound, wire.MethodNotFound); err != nil {
+		return fmt.Errorf("ping: %w", err)
+	}
+	return p.refused(p.ask("logging/setLevel", map[string]any{"level": "emergency"}), http.StatusNotFound, wire.MethodNotFound)
+}
+
+func quietUnlessAsked(p *prober) error {
+	for _, message := range p.Heard().Messages {
+		if message.ID != nil || message.Method == "notifications/message" {
+			return fmt.Errorf("it sent %s with %s", message.Method, cmp.Or(string(message.Params), "no params"))
+		}
+	}
+	return nil
+}
+
+func noReservedCodes(p *prober) error {
+	return p.each(func(e exchange) error {
+		code := e.Code()
+		return expect(code != wire.ResourceNotFound && (code > -32023 || code < -32099), "it gave %d", code)
+	})
+}
+
+func listenAcknowledged(p *prober) error {
+	const acknowledged = "notifications/subscriptions/acknowledged"
+	filter := map[string]any{}
+	for _, capability := range []string{"tools", "prompts", "resources"} {
+		if p.Declares(capability, "listChanged") {
+			filter[capability+"ListChanged"] = true
+		}
+	}
+	if len(filter) == 0 {
+		return skipped("the server declares no listChanged")
+	}
+	request, before := p.NewRequest("subscriptions/listen", map[string]any{"notifications": filter}), len(p.Heard().Messages)
+	listening, cancel := context.WithCancel(p.ctx)
+	ended := make(chan *wire.Reply)
+	go func() {
+		reply, _ := p.Do(listening, request)
+		if reply != nil && !reply.OK() {
+			cancel()
+		}
+		ended <- reply
+	}()
+	p.Await(listening, acknowledged, 0, p.patience)
+	cancel()
+	p.last = exchange{request, cmp.Or(<-ended, &wire.Reply{}), nil}
+	if !p.overHTTP() {
+		_, _ = p.Do(p.ctx, p.Notification("notifications/cancelled", map[string]any{"requestId": jsontext.Value(request.ID)}))
+	}
+	heard := p.Heard().Messages
+	heard = slices.DeleteFunc(heard[min(before, len(heard)):], func(m wire.Message) bool {
+		return m.Method != acknowledged && !bytes.Contains(m.Params, []byte("subscriptionId"))
+	})
+	if len(heard) == 0 {
+		return errors.New("no acknowledgement came")
+	}
+	p.last.Reply = &wire.Reply{Raw: fmt.Appendf(nil, "%s %s", heard[0].Method, heard[0].Params)}
+	params, _ := jsontree.Parse(heard[0].Params)
+	tag := params.Get("_meta", wire.Meta+"subscriptionId")
+	return expect(heard[0].Method == acknowledged && tag != nil && string(tag.Compact()) == request.ID, "the first message is no acknowledgement with the id %s", request.ID)
+}
+
+func (p *prober) modernOnly() error {
+	if p.refusals[legacy] == nil {
+		return skipped("the server is not known to be modern-only")
+	}
+	return nil
+}
+
+func initializeNamesVersions(p *prober) error {
+	if err := p.modernOnly(); err != nil {
+		return err
+	}
+	p.last = exchange{&wire.Request{ID: "1", Method: "initialize"}, &wire.Reply{}, p.refusals[legacy]}
+	if refusal, ok := errors.AsType[wire.Refusal](p.last.err); ok {
+		p.last.Reply, p.last.err = refusal.Reply, nil
+	}
+	return expect(bytes.Contains(p.last.Raw, []byte(wire.ModernVersion)), "the refusal does not name %s", wire.ModernVersion)
+}

@@ -1,0 +1,72 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/proc"
+	"github.com/mcpfine/mcpfine/internal/wire"
+)
+
+func stdoutClean(p *prober) error {
+	p.Close()
+	heard := p.Heard()
+	var stray []record.StrayText
+	for _, text := range slices.Concat(p.heard.Stray, heard.Stray) {
+		stray = append(stray, record.StrayText{When: string(text.When), Lines: max(1, heard.Strays[text.When]), Sample: p.host.Masker.Head(text.Text, 120)})
+	}
+	if p.seen.Stdout == nil {
+		p.seen.Stdout = &record.Stdout{StrictClient: p.strictClient()}
+	}
+	if len(p.seen.Stdout.Stray) == 0 {
+		p.seen.Stdout.Stray = stray
+	}
+	if len(stray) > 0 {
+		return fmt.Errorf("%s: %q", stray[0].When, stray[0].Sample)
+	}
+	return p.each(func(e exchange) error { return expect(utf8.Valid(e.Raw), "the reply is not valid UTF-8") })
+}
+
+func exitsOnEOF(p *prober) error {
+	if p.Close().OnEOF {
+		return nil
+	}
+	return errors.New("it had to be signalled")
+}
+
+// strictClient runs the go-sdk's client, which gives up at the first line that is no message.
+func (p *prober) strictClient() string {
+	t := p.host.Target
+	process, err := proc.Prepare(proc.Command{Argv: t.Argv, Env: t.Env, Dir: t.Dir})
+	if err == nil {
+		err = process.Start()
+	}
+	if err != nil {
+		return "not run: " + err.Error()
+	}
+	defer process.Stop(proc.Grace{})
+	ctx, cancel := context.WithTimeout(p.ctx, 2*p.patience)
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { _ = process.Stdout.Close() })()
+	client, err := mcp.NewClient(&mcp.Implementation{Name: "mcpfine", Version: "1"}, nil).Connect(ctx,
+		&mcp.IOTransport{Reader: process.Stdout, Writer: process.Stdin},
+		&mcp.ClientSessionOptions{ProtocolVersion: map[string]string{legacy: wire.LegacyVersion, modern: wire.ModernVersion}[p.era]})
+	if err == nil {
+		defer client.Close()
+		if p.Declares("tools") {
+			_, err = client.ListTools(ctx, nil)
+		}
+	}
+	if err != nil {
+		return "dies: " + p.host.Masker.Head(strings.TrimSpace(cmp.Or(errors.Unwrap(err), err).Error()), 120)
+	}
+	return "survives"
+}
