@@ -32,8 +32,7 @@ func (in *Installer) installGo(j *job) (err error) {
 	if err != nil {
 		return err
 	}
-	j.words["dir"], j.words["bin"] = dir, j.Bin
-	j.words["entry"], j.words["empty"] = filepath.Join(dir, "bin", executable(j.Bin)), filepath.Join(dir, "bin", executable("empty"))
+	j.foundPrograms(dir)
 	build, err := buildinfo.ReadFile(j.words["entry"])
 	if err != nil {
 		return err

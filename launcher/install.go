@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -74,7 +75,7 @@ type job struct {
 }
 
 var installers = map[string]func(*Installer, *job) error{
-	NPM: (*Installer).installNPM, PyPI: (*Installer).installPyPI, Go: (*Installer).installGo,
+	NPM: (*Installer).installNPM, PyPI: (*Installer).installPyPI, Go: (*Installer).installGo, Cargo: (*Installer).installCargo,
 }
 
 // Target installs the package if need be and returns it under a launcher. If a toolchain is absent the
@@ -201,4 +202,10 @@ func (j *job) noteVersion(name, version string) {
 
 func (j *job) key(more ...string) []string {
 	return append([]string{j.Ecosystem, j.Name, j.Version, j.freshness(), fingerprint(j.Source)}, more...)
+}
+
+// foundPrograms notes a native build, which has the server and the empty program in bin.
+func (j *job) foundPrograms(dir string) {
+	j.words["dir"], j.words["bin"] = dir, j.Bin
+	j.words["entry"], j.words["empty"] = filepath.Join(dir, "bin", executable(j.Bin)), filepath.Join(dir, "bin", executable("empty"))
 }

@@ -4,9 +4,10 @@ import "slices"
 
 // Ecosystems that a package can belong to.
 const (
-	NPM  = "npm"
-	PyPI = "pypi"
-	Go   = "go"
+	NPM   = "npm"
+	PyPI  = "pypi"
+	Go    = "go"
+	Cargo = "cargo"
 )
 
 // launcher is one way to start an installed server. Words in braces come from the install.
@@ -34,6 +35,7 @@ var launchers = []launcher{
 		name: "go-run", ecosystem: Go, runtime: "go", argv: []string{"go", "-C", "{dir}", "run", "./cmd/{bin}"},
 		env: []string{"GOPROXY=off"}, empty: emptyNative,
 	},
+	{name: "binary", ecosystem: Cargo, runtime: "rust", direct: true, byDefault: true, argv: []string{"{entry}"}, empty: emptyNative},
 	{name: "node", ecosystem: NPM, runtime: "node", direct: true, byDefault: true, argv: []string{"node", "{entry}"}, empty: emptyNode},
 	{
 		name: "npx", ecosystem: NPM, runtime: "node", byDefault: true,

@@ -14,7 +14,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-//go:embed go ts-v*/*.json ts-v*/src python*/*.toml python/*.txt python*/*/*.py
+//go:embed go ts-v*/*.json ts-v*/src python*/*.toml python/*.txt python*/*/*.py rust/Cargo.toml rust/src
 var sources embed.FS
 
 //go:embed suite.yaml
@@ -32,16 +32,21 @@ type server struct {
 // URL is where the http variant listens.
 const URL = "http://127.0.0.1:" + launcher.Port + "/mcp"
 
+// KeyVariable holds the key with which the auth variant verifies tokens.
+const KeyVariable = "INCIDENT_KEY"
+
 var (
 	withoutSDK = []string{"boom", "dirty"}
 	withSDK    = []string{"boom", "dirty", "counter", "ask", "http", "sessions", "auth"}
 )
 
 var incidents = map[string]server{
-	"go":          {launcher.Go, "incident-go", withSDK, []string{"internal/incident/server.go", "cmd/incident/main.go"}},
-	"ts-v1":       {launcher.NPM, "incident-ts-v1", withSDK, []string{"src/server.ts", "src/main.ts"}},
-	"ts-v2":       {launcher.NPM, "incident-ts-v2", withSDK, []string{"src/server.ts", "src/main.ts"}},
-	"python":      {launcher.PyPI, "incident-server", withSDK, []string{"incident_server/server.py"}},
+	"go":     {launcher.Go, "incident-go", withSDK, []string{"internal/incident/server.go", "cmd/incident/main.go"}},
+	"ts-v1":  {launcher.NPM, "incident-ts-v1", withSDK, []string{"src/server.ts", "src/main.ts"}},
+	"ts-v2":  {launcher.NPM, "incident-ts-v2", withSDK, []string{"src/server.ts", "src/main.ts"}},
+	"python": {launcher.PyPI, "incident-server", withSDK, []string{"incident_server/server.py"}},
+	// rmcp has no bearer-token support for servers, so there is no auth variant to measure.
+	"rust":        {launcher.Cargo, "incident-rust", withSDK[:len(withSDK)-1], []string{"src/lib.rs", "src/bin/incident.rs"}},
 	"python-bare": {launcher.PyPI, "incident-bare", withoutSDK, []string{"incident_bare/server.py"}},
 }
 

@@ -1,32 +1,86 @@
 # The built-in suite: one small server, written once for each SDK, under every launcher.
+# Entries marked extra run with --all. Each allow-list holds what that SDK fails by default.
 version: 1
-measure: [startup, tokens, footprint]
+measure: [check]
 targets:
-  - server: go
+  # Start-up, memory, tokens and install.
+  - &plain
+    server: go
     launchers: [binary, go-run]
-    calls: &unknown-id
-      - tool: resolve_incident
-        arguments: {id: INC-404, cause: none}
-  - server: ts-v1
-    launchers: [node, npx, bun, deno]
-    calls: *unknown-id
-  - server: ts-v2
-    launchers: [node, npx]
-    calls: *unknown-id
-  - server: python
-    launchers: [python, uvx, uv-run]
-    calls: *unknown-id
-  - server: python-bare
-    launchers: [python]
-    calls: *unknown-id
+    measure: [startup, tokens, footprint]
+    calls:
+      - {tool: search_incidents, arguments: {query: Checkout}}
+      - {tool: resolve_incident, arguments: {id: INC-404, cause: none}}
+  - {<<: *plain, server: ts-v1, launchers: [node, npx, bun, deno]}
+  - {<<: *plain, server: ts-v2, launchers: [node, npx]}
+  - {<<: *plain, server: python, launchers: [python, uvx, uv-run]}
+  - {<<: *plain, server: python-bare, launchers: [python]}
+  - {<<: *plain, server: rust, launchers: [binary], extra: true}
 
   # What reaches the model when a handler throws.
-  - &boom
-    server: go
-    variants: [boom]
-    measure: [calls]
-    calls: [{tool: boom}]
+  - &boom {server: go, variants: [boom], measure: [calls], calls: [{tool: boom}]}
   - {<<: *boom, server: ts-v1}
   - {<<: *boom, server: ts-v2}
   - {<<: *boom, server: python}
   - {<<: *boom, server: python-bare}
+  - {<<: *boom, server: rust, extra: true}
+
+  # Every check over HTTP, without sessions and with them, and whether a counter survives.
+  - &http
+    name: go+http
+    server: go
+    variants: [http, counter]
+    allow: [origin-checked]
+    calls:
+      - {tool: count, repeat: 3}
+      - {tool: count_in_module, repeat: 3, expect: [1, 2, 3]}
+      - {tool: open_incident, arguments: {title: Disk full, severity: sev2}, expect: {id: INC-3}}
+      - {tool: resolve_incident, arguments: {id: "{{open_incident.id}}", cause: Logs}, expect: {title: Disk full}}
+  - {<<: *http, name: ts-v1+http, server: ts-v1}
+  - {<<: *http, name: ts-v2+http, server: ts-v2}
+  - {<<: *http, name: python+http, server: python}
+  - {<<: *http, name: rust+http, server: rust, extra: true}
+  - &sessions {<<: *http, name: go+sessions, variants: [http, sessions, counter], extra: true}
+  - {<<: *sessions, name: ts-v1+sessions, server: ts-v1}
+  - {<<: *sessions, name: ts-v2+sessions, server: ts-v2}
+  - {<<: *sessions, name: python+sessions, server: python}
+  - {<<: *sessions, name: rust+sessions, server: rust}
+
+  # The token ladder.
+  - &auth {name: go+auth, server: go, variants: [http, auth], checks: [token-required, resource-metadata, scope-enforced]}
+  - {<<: *auth, name: ts-v1+auth, server: ts-v1}
+  - {<<: *auth, name: ts-v2+auth, server: ts-v2}
+  - {<<: *auth, name: python+auth, server: python}
+
+  # Every check over stdio.
+  - &stdio {name: go+stdio, server: go, extra: true}
+  - {<<: *stdio, name: ts-v1+stdio, server: ts-v1}
+  - {<<: *stdio, name: ts-v2+stdio, server: ts-v2}
+  - {<<: *stdio, name: python+stdio, server: python}
+  - {<<: *stdio, name: rust+stdio, server: rust}
+
+  # Where a line printed at start lands, and what it does to a strict client.
+  - &dirty {server: go, variants: [dirty], era: legacy, checks: [stdout-clean], allow: [stdout-clean], extra: true}
+  - {<<: *dirty, server: ts-v1}
+  - {<<: *dirty, server: ts-v2}
+  - {<<: *dirty, server: python}
+  - {<<: *dirty, server: python-bare}
+  - {<<: *dirty, server: rust}
+
+  # A handler that asks the client for its roots, in each era.
+  - &ask
+    server: go
+    variants: [ask]
+    era: legacy
+    client_capabilities: [roots]
+    checks: [calls-correct]
+    calls: [{tool: ask_roots}]
+    extra: true
+  - {<<: *ask, server: ts-v1}
+  - {<<: *ask, server: ts-v2}
+  - {<<: *ask, server: python}
+  - {<<: *ask, server: rust}
+  - &ask-modern {<<: *ask, name: go+ask+modern, era: modern}
+  - {<<: *ask-modern, name: ts-v2+ask+modern, server: ts-v2}
+  - {<<: *ask-modern, name: python+ask+modern, server: python}
+  - {<<: *ask-modern, name: rust+ask+modern, server: rust}
