@@ -1,4 +1,4 @@
-.PHONY: build bench test lint targets reference clean
+.PHONY: build bench bench-all test lint targets reference clean
 
 # Property tests are seeded, so that a failure repeats.
 export RAPID_SEED ?= 1
@@ -8,6 +8,10 @@ build:
 
 bench: build
 	bin/mcpfine suite --out results/latest $(FLAGS)
+
+# Adds the Rust server, every check in every variant, and cold starts, which use the network.
+bench-all: build
+	bin/mcpfine suite --all --cold --out results/latest $(FLAGS)
 
 test:
 	go test -timeout 14m $(FLAGS) ./...

@@ -29,6 +29,7 @@ type measuring struct {
 	plainTokenizer bool
 	// afterwards, if set, does what is particular to a command once the run is shown.
 	afterwards func(*record.Run) error
+	tokens     []string
 	shard      string
 	runs       int
 	warmup     int
@@ -77,7 +78,7 @@ func (m *measuring) prepare() (err error) {
 	if err := errors.Join(
 		atLeast("--runs", m.runs, 1), atLeast("--warmup", m.warmup, 0), atLeast("--timeout", m.timeout, time.Millisecond),
 		atLeast("--max-resources", s.Weighing.MaxResources, 0), atLeast("--max-message", m.maxMessage, 1024),
-		atLeast("--cold-runs", s.ColdRuns, 0), atLeast("--settle", s.Weighing.Settle, 0), s.Override.Validate(), m.check(),
+		atLeast("--cold-runs", s.ColdRuns, 0), atLeast("--settle", s.Weighing.Settle, 0), s.Override.Validate(), m.check(), m.prepareCheck(),
 	); err != nil {
 		return err
 	}

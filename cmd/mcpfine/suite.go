@@ -15,6 +15,8 @@ func (a *app) suiteCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 	})
 	m.command.Flags().StringSliceVar(&m.settings.Override.Measure, "measure", nil, "measure only these, such as startup,tokens")
+	m.command.Flags().BoolVar(&m.settings.All, "all", false, "include the extra entries; the built-in ones need Rust and take minutes")
+	m.addCheckFlags()
 	m.addColdFlags()
 	m.addBudgetFlags("max-tokens", "max-tool-tokens", "max-startup", "max-memory", "max-install-size", "max-p99", "max-error-rate")
 	m.command.RunE = func(_ *cobra.Command, args []string) error {

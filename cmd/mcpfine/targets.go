@@ -30,6 +30,8 @@ const targetHelp = `A TARGET is one of:
 // targets holds the flags that say what to measure.
 type targets struct {
 	names, calls, servers, launchers []string
+	expectations                     []string
+	repeat                           int
 	config, bin, transport           string
 }
 
@@ -97,6 +99,14 @@ func (m *measuring) entries(args []string) (entries []*suite.Entry, err error) {
 		return nil, fmt.Errorf("there are %d --name flags for %d targets; give one for each, in order", len(m.names), len(entries))
 	}
 	calls, err := parseCalls(m.calls)
+	for i := range calls {
+		if calls[i].Repeat = m.repeat; i < len(m.expectations) {
+			calls[i].Expect = suite.Expectation(m.expectations[i])
+		}
+	}
+	if err == nil && len(m.expectations) > len(calls) {
+		err = errors.New("there are more --expect flags than --call flags; give one for each, in order")
+	}
 	err = cmp.Or(err, m.assignLaunchers(entries))
 	for i, entry := range entries {
 		if i < len(m.names) {

@@ -1,14 +1,20 @@
 package gate
 
 import (
+	"slices"
+
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
-// Judge checks the targets' budgets and sums them up with the comparisons. It returns nil if there is neither.
+// Judge checks the targets' budgets and sums them up with their checks and the comparisons.
+// It returns nil if there is nothing to judge.
 func Judge(targets []*record.Target, comparisons []record.Comparison) *record.Gate {
-	gate := &record.Gate{Verdict: record.Pass, Comparisons: comparisons}
+	gate, checked := &record.Gate{Verdict: record.Pass, Comparisons: comparisons}, false
 	for _, target := range withoutSkipped(targets) {
+		if checked = checked || len(target.Checks) > 0; slices.ContainsFunc(target.Checks, func(c record.Check) bool { return c.Blocking }) {
+			gate.Verdict = record.Worse(gate.Verdict, record.Fail)
+		}
 		for _, m := range metrics {
 			if limit, given := target.Budgets[m.name]; given {
 				check := checkBudget(target, m, limit)
@@ -26,7 +32,7 @@ func Judge(targets []*record.Target, comparisons []record.Comparison) *record.Ga
 			}
 		}
 	}
-	if len(gate.Budgets)+len(comparisons) == 0 {
+	if len(gate.Budgets)+len(comparisons) == 0 && !checked {
 		return nil
 	}
 	return gate

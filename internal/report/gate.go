@@ -85,15 +85,22 @@ func (r *Report) verdict() (headline string, reasons []string) {
 			reasons = append(reasons, b.Target+": "+budgetText(b)+".")
 		}
 	}
+	blocking := r.blockingChecks()
 	switch {
-	case r.run.Interrupted || gate.Verdict == record.NotMeasured:
-		return "Not measured: the gate has no verdict", reasons
+	case r.run.Interrupted || gate.Verdict == record.NotMeasured || len(r.having(func(t *record.Target) bool { return t.Error != nil })) > 0:
+		headline = "Not measured: the gate has no verdict"
+	case len(blocking) > 0:
+		headline = "Fail: a check failed"
 	case gate.Verdict == record.Fail:
-		return "Fail: a limit is exceeded", reasons
-	case len(gate.Comparisons) == 0:
-		return "Pass: every budget is met", reasons
+		headline = "Fail: a limit is exceeded"
+	case len(gate.Comparisons) > 0:
+		headline = "Pass: no regression found"
+	case len(gate.Budgets) > 0:
+		headline = "Pass: every budget is met"
+	case len(r.having(isTimed)) == 0: // in a benchmark, checks that block nothing are no headline
+		headline = "Pass: no check that counts has failed"
 	}
-	return "Pass: no regression found", reasons
+	return headline, append(reasons, blocking...)
 }
 
 func (r *Report) comparisons() []record.Comparison {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/xml"
+	"fmt"
 	"io"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -52,6 +53,9 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 		default:
 			suite.add(target.Name, "measured", "", "")
 		}
+		for _, c := range target.Checks {
+			suite.addCheck(target.Name, c)
+		}
 	}
 	if r.run.Gate != nil {
 		suite.addGate(r.run.Gate)
@@ -82,4 +86,18 @@ func (s *junitSuite) addGate(gate *record.Gate) {
 	for _, b := range gate.Budgets {
 		s.add(b.Target, "budget "+b.Metric, map[string]string{record.Fail: "failure", record.NotMeasured: "error"}[b.Verdict], budgetText(b))
 	}
+}
+
+// A failure that does not block, such as a SHOULD, is shown as skipped, so that it is seen and fails nothing.
+func (s *junitSuite) addCheck(target string, c record.Check) {
+	element, message := "skipped", c.Detail
+	if isFailure(c) {
+		message = fmt.Sprintf("%s: %s %s. %s Request: %s Reply: %s", levelText(c), c.Rule, c.Detail, c.Fix, c.Request, c.Reply)
+	}
+	if c.Blocking {
+		element = "failure"
+	} else if c.Outcome == record.Pass {
+		element = ""
+	}
+	s.add(target, c.ID, element, message)
 }

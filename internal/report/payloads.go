@@ -92,11 +92,11 @@ func (r *Report) errorReplies() []reply {
 
 func (r *Report) errorPayloads() *table {
 	t := &table{
-		title: "Errors, and what reaches the model", detail: len(r.catalogues()) > manyServers,
-		columns: []column{label("request"), label("server"), label("reply"), figure("tokens", "tokens"), label("text")},
+		title: "Errors, and what reaches the model", detail: len(r.having(func(t *record.Target) bool { return len(t.Payloads) > 0 })) > manyServers,
+		columns: []column{label("request"), label("server"), label("reply"), figure("tokens", "tokens"), label("it"), label("text")},
 	}
 	for _, p := range r.errorReplies() {
-		t.add(text(show.Clip(p.Name, 128)), p.named, text(p.Outcome), textTokens(p.Body), excerpt(p.Body))
+		t.add(text(show.Clip(p.Name, 128)), p.named, text(p.Outcome), textTokens(p.Body), verdictOn(p.Disclosure), excerpt(p.Body))
 	}
 	return t
 }

@@ -63,8 +63,19 @@ var sections = []struct {
 	{"resources", (*Report).resourceBodies},
 	{"calls", (*Report).callResults},
 	{"result-savings", (*Report).resultSavings},
+	{"checks", (*Report).checkSummary},
+	{"checks-compared", (*Report).checksCompared},
+	{"failures", (*Report).checkFailures},
+	{"eras-stdio", (*Report).erasOverStdio},
+	{"eras-http", (*Report).erasOverHTTP},
+	{"stdout", (*Report).stdout},
+	{"ladder", (*Report).ladder},
+	{"sequences", (*Report).sequences},
+	{"disclosure", (*Report).disclosure},
 	{"errors", (*Report).errorPayloads},
 	{"errors-by-key", (*Report).errorsByKey},
+	{"all-checks", (*Report).allChecks},
+	{"evidence", (*Report).evidence},
 	{"budgets", (*Report).budgets},
 	{"not-measured", (*Report).unmeasured},
 	{"warnings", (*Report).warnings},
@@ -111,7 +122,7 @@ func (r *Report) answer() []string {
 }
 
 // isProbed is true of a target on which more than start-up and tokens was measured.
-func isProbed(t *record.Target) bool { return t.Footprint != nil }
+func isProbed(t *record.Target) bool { return t.Footprint != nil || t.Behaviour != nil }
 
 // DefaultTop is the default for Options.Top.
 const DefaultTop = 10

@@ -23,13 +23,14 @@ const (
 	Calls     = "calls"  // the replies to the named calls
 	Tokens    = "tokens" // both of those, the other listings, resource bodies and errors
 	Footprint = "footprint"
+	Check     = "check"
 	Cold      = "cold"
 	Load      = "load"
 	// FootprintIfKnown passes over a target whose install cannot be found. It is not for suite files.
 	FootprintIfKnown = "footprint if known"
 )
 
-var measures = []string{Startup, Tools, Calls, Tokens, Footprint, Cold, Load}
+var measures = []string{Startup, Tools, Calls, Tokens, Footprint, Cold, Check, Load}
 
 // File is a suite file.
 type File struct {
@@ -73,7 +74,12 @@ type Entry struct {
 	Transport string            `yaml:"transport"`
 
 	Defaults `yaml:",inline"`
-	Calls    []Call `yaml:"calls"`
+	Calls    []Call            `yaml:"calls"`
+	Checks   []string          `yaml:"checks"`
+	Allow    []string          `yaml:"allow"`
+	Tokens   map[string]string `yaml:"tokens"`
+	// Extra entries are measured only when all are asked for.
+	Extra bool `yaml:"extra"`
 
 	Group string `yaml:"group"`
 
@@ -99,8 +105,10 @@ func (w *Words) UnmarshalYAML(node *yaml.Node) (err error) {
 
 // Call names a real tool to call.
 type Call struct {
-	Tool      string `yaml:"tool"`
-	Arguments JSON   `yaml:"arguments"`
+	Tool      string      `yaml:"tool"`
+	Arguments JSON        `yaml:"arguments"`
+	Repeat    int         `yaml:"repeat"`
+	Expect    Expectation `yaml:"expect"`
 }
 
 // JSON is a YAML value as JSON text.
@@ -120,6 +128,19 @@ func (j *JSON) UnmarshalYAML(node *yaml.Node) error {
 	return nil
 }
 
+// Expectation is an expected answer: text as it is, and any other YAML value as JSON.
+type Expectation string
+
+// UnmarshalYAML converts the value.
+func (e *Expectation) UnmarshalYAML(node *yaml.Node) (err error) {
+	text := JSON(node.Value)
+	if node.Kind != yaml.ScalarNode {
+		err = text.UnmarshalYAML(node)
+	}
+	*e = Expectation(text)
+	return err
+}
+
 func keepDates(node *yaml.Node) {
 	if node.Tag == "!!timestamp" {
 		node.Tag = "!!str"
@@ -131,7 +152,7 @@ func keepDates(node *yaml.Node) {
 
 func (e *Entry) calls() (calls []bench.Call) {
 	for _, call := range e.Calls {
-		calls = append(calls, bench.Call{Tool: call.Tool, Arguments: []byte(call.Arguments)})
+		calls = append(calls, bench.Call{Tool: call.Tool, Arguments: []byte(call.Arguments), Repeat: call.Repeat, Expect: string(call.Expect)})
 	}
 	return calls
 }

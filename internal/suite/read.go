@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -13,6 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/mcpfine/mcpfine/bench/check"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/servers"
@@ -180,5 +182,6 @@ func (e *Entry) Validate() error {
 	if len(e.Variants) > 0 && e.Server == "" {
 		err = errors.New("variants belong to an incident server")
 	}
-	return errors.Join(err, e.Defaults.Validate())
+	return errors.Join(err, e.Defaults.Validate(), OneOf("a check", check.IDs(), slices.Concat(e.Checks, e.Allow)...),
+		OneOf("a key under tokens", check.Rungs(), slices.Sorted(maps.Keys(e.Tokens))...))
 }

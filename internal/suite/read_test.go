@@ -15,7 +15,7 @@ func TestMistakesNameTheLineAndTheFix(t *testing.T) {
 	for text, want := range map[string]string{
 		"targets:\n  - command: a\n    comand: b":               `line 3: unknown key "comand"; the keys here are name, server,`,
 		"run: 3\ntargets: [{command: a}]":                       `line 1: unknown key "run"; the keys here are version, runs, warmup, measure,`,
-		"targets:\n- command: a\n  calls:\n  - {tol: x}":        `line 4: unknown key "tol"; the keys here are tool, arguments`,
+		"targets:\n- command: a\n  calls:\n  - {tol: x}":        `line 4: unknown key "tol"; the keys here are tool, arguments, repeat`,
 		"targets:\n- command: a\n- name: b":                     "line 3: a target needs exactly one of",
 		"targets:\n- command: a\n-":                             "line 3: the target is empty",
 		"targets:\n- server: go\n  launchers: [npx]":            `line 2: a launcher here cannot be "npx"; use binary, go-run`,

@@ -22,6 +22,7 @@ type row struct {
 	bench.Job
 	entry   *Entry
 	measure []string
+	tokens  map[string]string
 }
 
 func (r *row) wants(any ...string) bool {
@@ -131,9 +132,9 @@ func (r *runner) wanted(e *Entry, measure string) bool {
 
 var variable = regexp.MustCompile(`\$\{([^{}]+)\}`)
 
-// configure applies the entry's and the command line's settings to a target.
+// configure applies the entry's and the command line's settings to a target, and returns its bearer tokens.
 // It fills in ${VAR}, so that a suite file need hold no secret.
-func (r *runner) configure(e *Entry, target *launcher.Target) {
+func (r *runner) configure(e *Entry, target *launcher.Target) (tokens map[string]string) {
 	given := map[string]string{}
 	for _, pair := range r.Env {
 		name, value, _ := strings.Cut(pair, "=")
@@ -145,6 +146,10 @@ func (r *runner) configure(e *Entry, target *launcher.Target) {
 		target.AddEnv(name + "=" + expand(e.Env[name]))
 	}
 	target.AddEnv(r.Env...)
+	tokens = map[string]string{}
+	for rung, token := range e.Tokens {
+		tokens[rung] = expand(token)
+	}
 	if e.URL != "" {
 		note(target.SetURL(expand(e.URL)))
 	}
@@ -163,6 +168,7 @@ func (r *runner) configure(e *Entry, target *launcher.Target) {
 		Capabilities: firstGiven(r.Override.ClientCapabilities, e.ClientCapabilities),
 		MaxMessage:   r.MaxMessage,
 	}
+	return tokens
 }
 
 func firstGiven(lists ...[]string) []string {
@@ -176,7 +182,7 @@ func firstGiven(lists ...[]string) []string {
 
 // addRow gives a target its place in the record.
 func (r *runner) addRow(ctx context.Context, e *Entry, target *launcher.Target) {
-	r.configure(e, target)
+	tokens := r.configure(e, target)
 	result := &record.Target{
 		Name: r.unique(e, target.Name), Side: e.Side, Budgets: r.budgetsOf(e), Server: target.Server, Launcher: target.Launcher, Direct: target.Direct,
 		Command: target.String(), Skipped: target.Skipped,
@@ -192,7 +198,7 @@ func (r *runner) addRow(ctx context.Context, e *Entry, target *launcher.Target) 
 		session.NewHost(target).Record(ctx, result, step, target.Err)
 	}
 	r.run.Targets = append(r.run.Targets, result)
-	r.rows = append(r.rows, &row{bench.Job{Target: target, Result: result}, e, r.measureOf(e)})
+	r.rows = append(r.rows, &row{bench.Job{Target: target, Result: result}, e, r.measureOf(e), tokens})
 }
 
 func (r *runner) unique(e *Entry, name string) string {

@@ -11,6 +11,7 @@ import (
 	"github.com/shirou/gopsutil/v4/load"
 
 	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/check"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/hosts"
 	"github.com/mcpfine/mcpfine/internal/secret"
@@ -38,8 +39,11 @@ type Settings struct {
 	Headers    []string // Name: value
 	Config     string
 	MaxMessage int
-	Weighing   bench.Weighing
-	Shard      *record.Shard
+	Check      check.Options
+	// All includes the extra entries.
+	All      bool
+	Weighing bench.Weighing
+	Shard    *record.Shard
 	// Enough, if set, may end the rounds early.
 	Enough func(run *record.Run, rounds int) bool
 	// Abbreviations give short names to temporary folders in the record.
@@ -73,7 +77,7 @@ func Run(ctx context.Context, file *File, settings Settings) (*record.Run, error
 		Shard: settings.Shard, Config: settings.Config, Command: launcher.Join(append([]string{"mcpfine"}, settings.Args...)),
 	}
 	for _, entry := range inShard(file.Flatten(), settings.Shard) {
-		if len(r.measureOf(entry)) == 0 {
+		if len(r.measureOf(entry)) == 0 || entry.Extra && !settings.All {
 			continue
 		}
 		for _, target := range r.targets(ctx, entry) {
@@ -83,6 +87,7 @@ func Run(ctx context.Context, file *File, settings Settings) (*record.Run, error
 	r.countTokens(ctx)
 	r.timeStartup(ctx)
 	r.measureFootprints(ctx)
+	r.runChecks(ctx)
 	bench.Cold(ctx, r.jobs(Cold), bench.Rounds{
 		Runs: cmp.Or(r.ColdRuns, DefaultColdRuns), Seed: r.Seed, Progress: func(done, total int) { r.Progress("timing cold starts", done, total) },
 	})
@@ -115,7 +120,7 @@ func (r *runner) countTokens(ctx context.Context) {
 	r.each(ctx, "counting tokens", []string{Tools, Calls, Tokens}, func(row *row) {
 		weighing := r.Weighing
 		weighing.Tools, weighing.Content = row.wants(Tools, Tokens), row.wants(Tokens)
-		if row.wants(Calls, Tokens) {
+		if row.wants(Calls, Tokens) && !row.wants(Check) { // check makes the calls itself
 			weighing.Calls = row.entry.calls()
 		}
 		r.run.Encoding = weighing.Counter.Encoding()
@@ -146,7 +151,7 @@ func (r *runner) finish(ctx context.Context) {
 	secrets := secret.InArgs(r.Args)
 	for _, row := range r.rows {
 		secrets = append(secrets, row.Target.AllSecrets()...)
-		if result := row.Result; r.run.Interrupted && result.Measurable() && result.Protocol == nil && result.Tools == nil && result.Footprint == nil {
+		if result := row.Result; r.run.Interrupted && result.Measurable() && result.Protocol == nil && result.Tools == nil && result.Footprint == nil && result.Checks == nil {
 			result.Skipped = "the run was interrupted first"
 		}
 	}

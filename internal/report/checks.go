@@ -1,0 +1,166 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/show"
+)
+
+// checked lists the targets that were checked and pass the test, each under its shortest clear name.
+func (r *Report) checked(test func(*record.Target) bool) []server {
+	return r.servers(func(t *record.Target) string {
+		if t.Behaviour == nil || !test(t) {
+			return ""
+		}
+		return t.Name // launchers are not folded, since their checks may differ
+	})
+}
+
+func anyTarget(*record.Target) bool { return true }
+
+func hasFacts(t *record.Target) bool { return len(t.Behaviour.Facts) > 0 }
+
+func isFailure(c record.Check) bool { return c.Outcome == record.Fail }
+
+// sideBySide starts a table with a column for each server.
+func sideBySide(title string, servers []server, first ...column) *table {
+	t := &table{title: title, columns: first}
+	for _, s := range servers {
+		t.columns = append(t.columns, label(s.label))
+	}
+	return t
+}
+
+func (r *Report) checkSummary() *table {
+	t := &table{title: "Checks", columns: []column{
+		label("target"), figure("pass", "passed"), figure("fail MUST", "failed_must"), figure("fail SHOULD", "failed_should"), figure("fail INFO", "failed_info"),
+		figure("skip", "skipped"), label("connects"), label("lists"), label("calls"), label("correct"),
+	}}
+	servers := r.checked(anyTarget)
+	if len(servers) > 2*manyServers && len(r.checked(hasFacts)) > 0 {
+		servers = r.checked(hasFacts) // those that had only a few checks have tables of their own
+	}
+	for _, s := range servers {
+		tally := map[string]int{}
+		for _, c := range s.Checks {
+			tally[map[bool]string{true: c.Level, false: c.Outcome}[isFailure(c)]]++
+		}
+		row := []cell{text(s.label), count(tally[record.Pass]), count(tally[record.Must]), count(tally[record.Should]), count(tally[record.Info]), count(tally[record.Skip])}
+		for _, step := range []string{"connects", "lists", "calls", "correct"} {
+			row = append(row, map[string]cell{record.Pass: text("yes"), record.Fail: text("no"), record.Skip: notMeasured}[s.Behaviour.Works[step]])
+		}
+		t.add(row...)
+	}
+	return t
+}
+
+func failingEras(c record.Check) string {
+	var eras []string
+	for _, era := range []string{"legacy", "modern"} {
+		if c.Eras[era] == record.Fail {
+			eras = append(eras, era)
+		}
+	}
+	return strings.Join(eras, ", ")
+}
+
+func levelText(c record.Check) string {
+	if c.Allowed {
+		return c.Level + ", allowed"
+	}
+	return c.Level
+}
+
+func (r *Report) checkFailures() *table {
+	servers := r.checked(anyTarget)
+	t := &table{title: "Failed checks", detail: len(servers) > manyServers, columns: []column{
+		label("check"), label("target"), label("level"), label("era"), label("what happened"), label("fix"),
+	}}
+	for _, level := range []string{record.Must, record.Should, record.Info} {
+		for _, s := range servers {
+			for _, c := range s.Checks {
+				if isFailure(c) && c.Level == level {
+					t.add(text(c.ID), serverCell(servers, s), text(levelText(c)), text(failingEras(c)), text(c.Detail), text(c.Fix))
+				}
+			}
+		}
+	}
+	if len(t.rows) > 0 {
+		t.notes = []string{"--table evidence shows the rule, the request and the reply of each."}
+	}
+	return t
+}
+
+// checkMatrix has a row for each check that passes the test in any target.
+func (r *Report) checkMatrix(title string, servers []server, include func(record.Check) bool) *table {
+	t := sideBySide(title, servers, label("check"))
+	var ids []string
+	for _, s := range servers {
+		for _, c := range s.Checks {
+			if include(c) && !slices.Contains(ids, c.ID) {
+				ids = append(ids, c.ID)
+			}
+		}
+	}
+	for _, id := range ids {
+		row := []cell{text(id)}
+		for _, s := range servers {
+			outcome := notMeasured
+			if i := slices.IndexFunc(s.Checks, func(c record.Check) bool { return c.ID == id }); i >= 0 {
+				if outcome = text(s.Checks[i].Outcome); isFailure(s.Checks[i]) {
+					outcome = text("fail " + s.Checks[i].Level)
+				}
+			}
+			row = append(row, outcome)
+		}
+		t.add(row...)
+	}
+	return t
+}
+
+func (r *Report) checksCompared() *table {
+	if servers := r.checked(hasFacts); len(servers) > 1 {
+		return r.checkMatrix("Checks that some target fails", servers, isFailure)
+	}
+	return nil
+}
+
+func (r *Report) allChecks() *table {
+	t := r.checkMatrix("Every check", r.checked(func(t *record.Target) bool { return hasFacts(t) || len(r.checked(hasFacts)) == 0 }), func(record.Check) bool { return true })
+	t.detail = true
+	return t
+}
+
+func (r *Report) evidence() *table {
+	servers := r.checked(anyTarget)
+	t := &table{title: "Evidence for the failed checks", detail: true, columns: []column{label("check"), label("target"), label("part"), label("text")}}
+	for _, s := range servers {
+		for _, c := range s.Checks {
+			for _, part := range [][2]string{{"rule", c.Rule}, {"request", c.Request}, {"reply", c.Reply}} {
+				if isFailure(c) && part[1] != "" {
+					t.add(text(c.ID), serverCell(servers, s), text(part[0]), text(part[1]))
+				}
+			}
+		}
+	}
+	return t
+}
+
+// blockingChecks says, for each target, which checks fail the command.
+func (r *Report) blockingChecks() (reasons []string) {
+	for _, s := range r.checked(anyTarget) {
+		var ids []string
+		for _, c := range s.Checks {
+			if c.Blocking {
+				ids = append(ids, c.ID)
+			}
+		}
+		if len(ids) > 0 {
+			reasons = append(reasons, fmt.Sprintf("%s fails %s: %s.", s.label, show.Plural(len(ids), "check"), strings.Join(ids, ", ")))
+		}
+	}
+	return reasons
+}
