@@ -102,6 +102,8 @@ type Target struct {
 
 	Checks    []Check    `json:"checks,omitempty"`
 	Behaviour *Behaviour `json:"behaviour,omitzero"`
+	Load      *Load      `json:"load,omitzero"`
+	Tap       *Tap       `json:"tap,omitzero"`
 }
 
 // Measurable reports whether the target is neither skipped nor failed.

@@ -22,6 +22,8 @@ type Command struct {
 	Argv []string
 	Env  []string // K=V, added to this process's environment
 	Dir  string
+	// Stderr, if set, is given to the program, and nothing of it is kept.
+	Stderr *os.File
 }
 
 // Process is a program with pipes on its three streams.
@@ -33,6 +35,7 @@ type Process struct {
 	path      string
 	argv      []string
 	attr      os.ProcAttr
+	childEnds []*os.File
 	root      *os.Process
 	mark      string // in the environment of every descendant that inherits one
 	known     map[int]int64
@@ -65,7 +68,11 @@ func Prepare(command Command) (*Process, error) {
 		Dir: command.Dir, Env: inherit.Environ(), Sys: sysProcAttr(),
 		Files: []*os.File{pipes[0].read, pipes[1].write, pipes[2].write},
 	}
-	for _, file := range p.attr.Files {
+	p.childEnds = slices.Clone(p.attr.Files)
+	if command.Stderr != nil {
+		p.attr.Files[2] = command.Stderr
+	}
+	for _, file := range p.childEnds {
 		file.Fd() // returns the child's ends to blocking mode now, not during the spawn
 	}
 	p.stderr.drain(pipes[2].read)
@@ -76,7 +83,7 @@ func Prepare(command Command) (*Process, error) {
 func (p *Process) Start() (err error) {
 	p.Started = time.Now()
 	p.root, err = os.StartProcess(p.path, p.argv, &p.attr)
-	for _, file := range p.attr.Files {
+	for _, file := range p.childEnds {
 		_ = file.Close()
 	}
 	if err != nil {
@@ -106,6 +113,16 @@ func (p *Process) Status() string {
 		return p.state.String()
 	default:
 		return ""
+	}
+}
+
+// State is how the program ended. It may be called once Exited is closed.
+func (p *Process) State() *os.ProcessState { return p.state }
+
+// Signal sends a signal to the program itself. Where that cannot be done, as on Windows, it kills it.
+func (p *Process) Signal(signal os.Signal) {
+	if p.root.Signal(signal) != nil {
+		_ = p.root.Kill()
 	}
 }
 

@@ -110,3 +110,5 @@ func usageOf(pid int) (resident int64, cpu time.Duration) {
 	}
 	return resident << 10, cpu
 }
+
+func nap(length time.Duration) { _ = unix.Nanosleep(new(unix.NsecToTimespec(int64(length))), nil) }

@@ -52,3 +52,5 @@ func usageOf(pid int) (resident int64, cpu time.Duration) {
 	}
 	return resident, cpu
 }
+
+func nap(length time.Duration) { time.Sleep(length) }

@@ -1,0 +1,144 @@
+package load
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/mcpfine/mcpfine/internal/proc"
+	"github.com/mcpfine/mcpfine/internal/session"
+	"github.com/mcpfine/mcpfine/internal/wire"
+)
+
+// driver is one job under way.
+type driver struct {
+	Job
+	*tally
+	host     *session.Host
+	session  *session.Session
+	prepared []*wire.Request
+	first    *float64
+	before   *proc.Usage
+
+	left, elapsed, ownCPU time.Duration
+	// scheduled counts the requests that earlier turns had due, at a fixed rate.
+	scheduled, unsent int64
+	death             error
+}
+
+// schedule is when each request of a fixed rate is due, from the start of the whole load.
+type schedule float64
+
+func (rate schedule) due(request int64) time.Duration {
+	return time.Duration(float64(request) / float64(rate) * float64(time.Second))
+}
+
+// before counts the requests that are due before a moment.
+func (rate schedule) before(moment time.Duration) int64 {
+	n := int64(moment.Seconds() * float64(rate))
+	for rate.due(n) < moment {
+		n++
+	}
+	return n
+}
+
+// catchUp is how long after its turn a fixed rate may go on sending what fell behind.
+const catchUp = 2 * time.Second
+
+// drive runs one turn, and waits for the requests that are in flight at its end.
+func (d *driver) drive(ctx context.Context, length time.Duration) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	cpu, start, rate := proc.OwnCPU(), time.Now(), schedule(d.Rate)
+	end, origin, last := start.Add(length), start.Add(d.left-d.Duration), int64(0)
+	if next.Store(d.scheduled); rate > 0 {
+		last = rate.before(d.Duration - d.left + length)
+	}
+	// take gives the next request's number, when it was due, and how late mcpfine itself is for it.
+	take := func() (n int64, due time.Time, lag time.Duration, more bool) {
+		free := time.Now()
+		if rate == 0 {
+			return next.Add(1), free, 0, free.Before(end)
+		}
+		if free.Sub(end) > catchUp {
+			return 0, due, 0, false
+		}
+		if n = next.Add(1) - 1; n >= last {
+			return 0, due, 0, false
+		}
+		if due = origin.Add(rate.due(n)); due.After(free) {
+			proc.SleepUntil(ctx, due)
+			lag = time.Since(due)
+		}
+		return n, due, lag, true
+	}
+	for range d.Concurrency {
+		workers.Go(func() {
+			for n, due, lag, more := take(); more && ctx.Err() == nil; n, due, lag, more = take() {
+				if err := d.request(ctx, n, due, lag); isFatal(err) {
+					stop(err)
+				}
+			}
+		})
+	}
+	workers.Wait()
+	spent := time.Since(start)
+	if err := context.Cause(ctx); isFatal(err) {
+		d.death = err
+	} else if err == nil {
+		spent, d.unsent = max(spent, length), d.unsent+max(0, last-next.Load())
+	}
+	d.elapsed, d.ownCPU, d.scheduled = d.elapsed+spent, d.ownCPU+proc.OwnCPU()-cpu, last
+}
+
+func (d *driver) request(ctx context.Context, n int64, due time.Time, lag time.Duration) error {
+	request := *d.prepared[n%int64(len(d.prepared))]
+	request.ID = d.session.NextID()
+	reply, err := d.session.Do(ctx, &request)
+	if err == nil || ctx.Err() == nil || isFatal(err) {
+		d.add(reply, failureKind(reply, err), due, lag)
+	}
+	return err
+}
+
+// isFatal tells a server that has gone from one request that went wrong.
+func isFatal(err error) bool {
+	if err == nil {
+		return false
+	}
+	network, _ := errors.AsType[*net.OpError](err)
+	_, tooLarge := errors.AsType[wire.TooLargeError](err)
+	return network != nil && network.Op == "dial" || errors.Is(err, wire.ErrClosed) || tooLarge
+}
+
+// failureKind is empty for a success. A result with isError is no success, whatever its status.
+func failureKind(reply *wire.Reply, err error) string {
+	if _, timedOut := errors.AsType[wire.TimeoutError](err); timedOut {
+		return "timeout"
+	}
+	switch {
+	case err != nil:
+		return "connection"
+	case reply.Failed():
+		return fmt.Sprint("error ", reply.Code())
+	case !reply.OK():
+		return fmt.Sprint("HTTP ", reply.Status)
+	case !bytes.Contains(reply.Result, []byte(`"isError"`)) && !bytes.Contains(reply.Result, []byte(`"input_required"`)):
+		return ""
+	}
+	var result struct {
+		IsError bool   `json:"isError"`
+		Type    string `json:"resultType"`
+	}
+	if _ = wire.Unmarshal(reply.Result, &result); result.IsError {
+		return "isError"
+	}
+	return map[string]string{"input_required": "input required"}[result.Type]
+}

@@ -1,0 +1,75 @@
+package record
+
+// Load is a server under repeated requests. Only requests that succeeded are timed.
+type Load struct {
+	// Requests counts all that were sent after the first, and Errors those of them that failed.
+	Requests     int            `json:"requests"`
+	Errors       int            `json:"errors"`
+	ErrorsByKind map[string]int `json:"errors_by_kind,omitempty"`
+	// Unsent counts requests that were due at a fixed rate and were still waiting when the time was up.
+	Unsent      int      `json:"unsent,omitzero"`
+	Asked       []string `json:"asked"`
+	Seconds     float64  `json:"seconds"`
+	Concurrency int      `json:"concurrency"`
+	Rate        float64  `json:"rate,omitzero"`
+	// PerSecond counts successes.
+	PerSecond float64  `json:"per_second"`
+	FirstMS   *float64 `json:"first_ms,omitzero"`
+	// Latency is absent if no request succeeded.
+	*Latency
+	// TokensPerResult is the mean over a sample of the results.
+	TokensPerResult *float64 `json:"tokens_per_result,omitzero"`
+	// ServerCPUMS and MemoryGrowthBytes are absent for a server that mcpfine did not start.
+	ServerCPUMS       *float64 `json:"server_cpu_ms,omitzero"`
+	MemoryGrowthBytes *int64   `json:"memory_growth_bytes,omitzero"`
+}
+
+// Latency is read from an HDR histogram of three significant figures.
+type Latency struct {
+	P50MS float64 `json:"p50_ms"`
+	P90MS float64 `json:"p90_ms"`
+	P99MS float64 `json:"p99_ms"`
+	MaxMS float64 `json:"max_ms"`
+	// BucketsMS and Counts are the histogram, rounded to two figures.
+	BucketsMS []float64 `json:"buckets_ms"`
+	Counts    []int64   `json:"counts"`
+}
+
+// Tap is what passed between hosts and one server.
+type Tap struct {
+	Clients  []Client   `json:"clients"`
+	Received []Received `json:"received"`
+	Tools    []ToolUse  `json:"tools"`
+}
+
+// Client is one kind of host that connected.
+type Client struct {
+	Name     string `json:"name"`
+	Era      string `json:"era" mask:"no"`
+	Version  string `json:"version"`
+	Sessions int    `json:"sessions"`
+}
+
+// Received is the messages of one method that the server was sent.
+type Received struct {
+	Method string `json:"method"`
+	Count  int    `json:"count"`
+	Tokens int    `json:"tokens"`
+	// Sample is the start of the first one's params.
+	Sample string `json:"sample,omitzero"`
+}
+
+// ToolUse is one tool that was listed or called.
+type ToolUse struct {
+	Name  string `json:"name"`
+	Calls int    `json:"calls"`
+	// Errors counts calls that failed, and Unanswered those with no reply in the log. Neither is timed.
+	Errors     int     `json:"errors"`
+	Unanswered int     `json:"unanswered,omitzero"`
+	Latency    *Timing `json:"latency,omitzero"`
+	// TokensIn counts the arguments of all calls, and TokensOut the text of all replies.
+	TokensIn  int `json:"tokens_in"`
+	TokensOut int `json:"tokens_out"`
+	// DefinitionTokens is what the model reads of its definition. It is absent if no listing had the tool.
+	DefinitionTokens *int `json:"definition_tokens,omitzero"`
+}
