@@ -154,3 +154,25 @@ func TestGoServerUsesTheModulesSDK(t *testing.T) {
 		t.Errorf("go/go.mod.txt has %q and go.mod %q; run update-go-module.sh", got, want)
 	}
 }
+
+func TestBothSDKClientsCompleteTheScenarioThroughTap(t *testing.T) {
+	log := filepath.Join(t.TempDir(), "log")
+	tapped := func() *exec.Cmd {
+		return command(install(t, "go", "binary"), testenv.Binary(t, "cmd/mcpfine"), "tap", "--log", log, "--")
+	}
+	if diff := cmp.Diff(wantAnswers, scenario(t, &mcp.CommandTransport{Command: tapped()})); diff != "" {
+		t.Error(diff)
+	}
+	client := exec.Command("node", append([]string{"--input-type=module", "-e", testenv.Read(t, "testdata", "client.mjs"), "--"}, tapped().Args...)...)
+	client.Dir = install(t, "ts-v1", "node").Install.Dir
+	output, err := client.Output()
+	testenv.Check(t, err)
+	var answers map[string]string
+	testenv.Check(t, json.Unmarshal(output, &answers))
+	for step, answer := range answers {
+		answers[step] = canonical(answer)
+	}
+	if diff := cmp.Diff(wantAnswers, answers); diff != "" || strings.Count(testenv.Read(t, log), `"method":"tools/call"`) != 8 {
+		t.Error(diff, testenv.Read(t, log))
+	}
+}

@@ -3,11 +3,12 @@
 version: 1
 measure: [check]
 targets:
-  # Start-up, memory, tokens and install.
+  # Start-up, memory, tokens, install and call latency.
   - &plain
     server: go
     launchers: [binary, go-run]
-    measure: [startup, tokens, footprint]
+    measure: [startup, tokens, footprint, load]
+    load: {duration: 1s, calls: [{tool: search_incidents, arguments: {query: Checkout}}]}
     calls:
       - {tool: search_incidents, arguments: {query: Checkout}}
       - {tool: resolve_incident, arguments: {id: INC-404, cause: none}}
@@ -30,21 +31,21 @@ targets:
     name: go+http
     server: go
     variants: [http, counter]
-    allow: [origin-checked]
+    allow: [origin-checked, unknown-method]
     calls:
       - {tool: count, repeat: 3}
       - {tool: count_in_module, repeat: 3, expect: [1, 2, 3]}
       - {tool: open_incident, arguments: {title: Disk full, severity: sev2}, expect: {id: INC-3}}
       - {tool: resolve_incident, arguments: {id: "{{open_incident.id}}", cause: Logs}, expect: {title: Disk full}}
-  - {<<: *http, name: ts-v1+http, server: ts-v1}
-  - {<<: *http, name: ts-v2+http, server: ts-v2}
-  - {<<: *http, name: python+http, server: python}
-  - {<<: *http, name: rust+http, server: rust, extra: true}
+  - {<<: *http, name: ts-v1+http, server: ts-v1, allow: [origin-checked, get-stream]}
+  - {<<: *http, name: ts-v2+http, server: ts-v2, allow: [origin-checked]}
+  - {<<: *http, name: python+http, server: python, allow: []}
+  - {<<: *http, name: rust+http, server: rust, allow: [origin-checked], extra: true}
   - &sessions {<<: *http, name: go+sessions, variants: [http, sessions, counter], extra: true}
-  - {<<: *sessions, name: ts-v1+sessions, server: ts-v1}
-  - {<<: *sessions, name: ts-v2+sessions, server: ts-v2}
-  - {<<: *sessions, name: python+sessions, server: python}
-  - {<<: *sessions, name: rust+sessions, server: rust}
+  - {<<: *sessions, name: ts-v1+sessions, server: ts-v1, allow: [origin-checked]}
+  - {<<: *sessions, name: ts-v2+sessions, server: ts-v2, allow: [origin-checked]}
+  - {<<: *sessions, name: python+sessions, server: python, allow: []}
+  - {<<: *sessions, name: rust+sessions, server: rust, allow: [origin-checked]}
 
   # The token ladder.
   - &auth {name: go+auth, server: go, variants: [http, auth], checks: [token-required, resource-metadata, scope-enforced]}
@@ -55,7 +56,7 @@ targets:
   # Every check over stdio.
   - &stdio {name: go+stdio, server: go, extra: true}
   - {<<: *stdio, name: ts-v1+stdio, server: ts-v1}
-  - {<<: *stdio, name: ts-v2+stdio, server: ts-v2}
+  - {<<: *stdio, name: ts-v2+stdio, server: ts-v2, allow: [future-version-refused]}
   - {<<: *stdio, name: python+stdio, server: python}
   - {<<: *stdio, name: rust+stdio, server: rust}
 

@@ -77,11 +77,13 @@ func refusalText(err error) string {
 	return map[bool]string{true: "it exits", false: "no reply"}[errors.Is(err, wire.ErrClosed)]
 }
 
+var legacyRevisions = []string{"2024-11-05", "2025-03-26", "2025-06-18", wire.LegacyVersion}
+
 // servesRevision asks for each legacy revision in turn, the first time that it is needed.
 func (c *checker) servesRevision(revision string) bool {
 	if c.revisions == nil && c.refusals[legacy] == nil {
 		c.revisions = []string{}
-		for _, asked := range []string{"2024-11-05", "2025-03-26", "2025-06-18", wire.LegacyVersion} {
+		for _, asked := range legacyRevisions {
 			if (&prober{checker: c, era: legacy}).negotiate(asked).result().Get("protocolVersion").Str() == asked {
 				c.revisions = append(c.revisions, asked)
 			}
@@ -108,7 +110,11 @@ func (c *checker) noteEras() {
 	}
 	if c.speaks(legacy) {
 		c.servesRevision("")
-		c.fact("legacy revisions", strings.Join(c.revisions, " "))
+		revisions := strings.Join(c.revisions, " ")
+		if len(c.revisions) == len(legacyRevisions) {
+			revisions = "all four"
+		}
+		c.fact("legacy revisions", revisions)
 		e := (&prober{checker: c, era: legacy}).negotiate(wire.ModernVersion)
 		c.fact("initialize for "+wire.ModernVersion+" gets", cmp.Or(e.result().Get("protocolVersion").Str(), e.brief()))
 	}
@@ -141,10 +147,13 @@ func (p *prober) noteMethods() {
 				return "works"
 			case e.Code() == wire.MethodNotFound:
 				return "not found"
+			case !e.Failed() && e.Status/100 == 4:
+				return fmt.Sprint("refused: ", e.Status)
 			default:
 				return e.brief()
 			}
 		}
+		ask(p.harmless(), nil) // some SDKs settle on an era only at the first request after server/discover
 		p.fact(p.era+" ping", ask("ping", nil))
 		p.fact(p.era+" logging/setLevel", ask("logging/setLevel", map[string]any{"level": "emergency"}))
 		if p.era == modern {
@@ -154,13 +163,9 @@ func (p *prober) noteMethods() {
 			meta[wire.Meta+"clientCapabilities"] = map[string]any{"extensions": map[string]any{wire.Meta + "tasks": struct{}{}}}
 			tasks, task["_meta"], task["inputResponses"] = []string{"get", "update", "cancel"}, meta, struct{}{}
 		}
-		var answers []string
 		for _, verb := range tasks {
-			if answer := ask("tasks/"+verb, task); answer != "not found" {
-				answers = append(answers, fmt.Sprintf("%s: %s", verb, answer))
-			}
+			p.fact(p.era+" tasks/"+verb, ask("tasks/"+verb, task))
 		}
-		p.fact(p.era+" tasks/"+strings.Join(tasks, ", "), cmp.Or(strings.Join(answers, "; "), "not found"))
 		return nil
 	})
 }

@@ -33,7 +33,8 @@ func (p *prober) eachResult(check func(method string, result *jsontree.Node) err
 	p.remember(p.Opening(), p.Greeting, nil)
 	return p.each(func(e exchange) error {
 		// A request that a probe made malformed may have been served as a legacy one.
-		if !e.OK() || !bytes.Contains(e.request.Params, []byte(wire.ModernVersion)) || e.request.Method == "ping" || e.request.Method == "logging/setLevel" {
+		isModern := bytes.Contains(e.request.Params, []byte(wire.ModernVersion)) && (!p.overHTTP() || e.request.Header.Get(wire.VersionHeader) != "")
+		if !e.OK() || !isModern || e.request.Method == "ping" || e.request.Method == "logging/setLevel" {
 			return nil
 		}
 		return check(e.request.Method, e.result())

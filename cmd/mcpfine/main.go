@@ -73,7 +73,7 @@ Exit status: 0 fine; 1 a gate or a MUST check failed; 2 wrong usage or an unread
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, command.CommandPath())
 	})
-	root.AddCommand(a.benchCommand(), a.tokensCommand(), a.footprintCommand(), a.checkCommand(), a.compareCommand(), a.suiteCommand(), a.reportCommand())
+	root.AddCommand(a.benchCommand(), a.tokensCommand(), a.footprintCommand(), a.checkCommand(), a.loadCommand(), a.compareCommand(), a.suiteCommand(), a.reportCommand(), a.tapCommand())
 	root.SetArgs(allowBareConfig(args))
 	root.SetOut(stdout)
 	root.SetErr(stderr)

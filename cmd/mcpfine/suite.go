@@ -17,6 +17,7 @@ func (a *app) suiteCommand() *cobra.Command {
 	m.command.Flags().StringSliceVar(&m.settings.Override.Measure, "measure", nil, "measure only these, such as startup,tokens")
 	m.command.Flags().BoolVar(&m.settings.All, "all", false, "include the extra entries; the built-in ones need Rust and take minutes")
 	m.addCheckFlags()
+	m.addLoadFlags()
 	m.addColdFlags()
 	m.addBudgetFlags("max-tokens", "max-tool-tokens", "max-startup", "max-memory", "max-install-size", "max-p99", "max-error-rate")
 	m.command.RunE = func(_ *cobra.Command, args []string) error {

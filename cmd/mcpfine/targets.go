@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/load"
 	"github.com/mcpfine/mcpfine/internal/suite"
 	"github.com/mcpfine/mcpfine/launcher"
 )
@@ -58,6 +59,9 @@ func (m *measuring) suiteOf(args, measures []string) (*suite.File, error) {
 	for _, entry := range entries {
 		if entry.Project != "" && !slices.Contains(measures, suite.Footprint) {
 			return nil, fmt.Errorf("%s is a folder, which only footprint takes; give the command that starts the server", entry.Project)
+		}
+		if slices.Contains(measures, suite.Load) && load.IsRemote(entry.URL) && !m.settings.AllowRemote {
+			return nil, load.ErrRemote
 		}
 		if entry.Saved == "" {
 			continue

@@ -84,7 +84,7 @@ func (r rule) unpaired(base, head []float64) record.Change {
 func exact(base, head float64, limitPercent *float64) record.Change {
 	change := record.Change{Base: base, Head: head, LimitPercent: limitPercent, Verdict: record.WithinLimit}
 	if base > 0 || head == 0 {
-		change.Percent = new(100 * (head - base) / max(base, 1))
+		change.Percent = new(100 * (head - base) / max(base, tiny))
 	}
 	switch {
 	case head == base:

@@ -40,6 +40,7 @@ func ofTools(value func(*record.Tools) int) func(*record.Target) []float64 {
 func startup(t *record.Target) *record.Timing      { return t.Startup }
 func memory(t *record.Target) *record.Memory       { return t.Memory }
 func footprint(t *record.Target) *record.Footprint { return t.Footprint }
+func load(t *record.Target) *record.Load           { return t.Load }
 
 func slowdown(l Limits) float64    { return l.Slowdown }
 func tokenGrowth(l Limits) float64 { return l.TokenGrowth }
@@ -55,6 +56,8 @@ var metrics = []metric{
 	{name: record.MetricToolTokens, budgetOnly: true, read: ofTools(heaviestTool)},
 	{name: record.MetricInstallSize, limit: sizeGrowth, read: from(footprint, func(f *record.Footprint) []float64 { return []float64{float64(f.Bytes)} })},
 	{name: record.MetricPackages, read: from(footprint, packages)},
+	{name: record.MetricP99, read: from(load, p99)},
+	{name: record.MetricErrorRate, read: from(load, errorPercent)},
 }
 
 func withInstructions(t *record.Target) []float64 {
@@ -76,4 +79,18 @@ func packages(f *record.Footprint) []float64 {
 		return nil
 	}
 	return []float64{float64(*f.Packages)}
+}
+
+func p99(l *record.Load) []float64 {
+	if l.Latency == nil {
+		return nil
+	}
+	return []float64{l.P99MS}
+}
+
+func errorPercent(l *record.Load) []float64 {
+	if l.Requests == 0 {
+		return nil
+	}
+	return []float64{100 * float64(l.Errors) / float64(l.Requests)}
 }

@@ -35,8 +35,8 @@ func sideBySide(title string, servers []server, first ...column) *table {
 }
 
 func (r *Report) checkSummary() *table {
-	t := &table{title: "Checks", columns: []column{
-		label("target"), figure("pass", "passed"), figure("fail MUST", "failed_must"), figure("fail SHOULD", "failed_should"), figure("fail INFO", "failed_info"),
+	t := &table{title: "Checks passed, failed by level, and skipped", columns: []column{
+		label("target"), figure("pass", "passed"), figure("MUST", "failed_must"), figure("SHOULD", "failed_should"), figure("INFO", "failed_info"),
 		figure("skip", "skipped"), label("connects"), label("lists"), label("calls"), label("correct"),
 	}}
 	servers := r.checked(anyTarget)

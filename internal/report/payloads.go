@@ -34,6 +34,10 @@ func (r *Report) replies(test func(*record.Payload) bool) (replies []reply) {
 	return replies
 }
 
+func (r *Report) manyReplied() bool {
+	return len(r.having(func(t *record.Target) bool { return len(t.Payloads) > 0 })) > manyServers
+}
+
 func bodies(title, what string, replies []reply) *table {
 	t := &table{title: title, columns: []column{
 		label(what), label("server"), figure("characters", "characters"), figure("tokens", "tokens"), figure("binary", "binary_bytes"),
@@ -71,7 +75,9 @@ func (r *Report) resourceBodies() *table {
 }
 
 func (r *Report) callResults() *table {
-	return bodies("Results of the named calls", "tool", r.replies(succeeded(record.KindCall)))
+	t := bodies("Results of the named calls", "tool", r.replies(succeeded(record.KindCall)))
+	t.detail = r.manyReplied()
+	return t
 }
 
 func isError(p *record.Payload) bool {
@@ -92,7 +98,7 @@ func (r *Report) errorReplies() []reply {
 
 func (r *Report) errorPayloads() *table {
 	t := &table{
-		title: "Errors, and what reaches the model", detail: len(r.having(func(t *record.Target) bool { return len(t.Payloads) > 0 })) > manyServers,
+		title: "Errors, and what reaches the model", detail: r.manyReplied(),
 		columns: []column{label("request"), label("server"), label("reply"), figure("tokens", "tokens"), label("it"), label("text")},
 	}
 	for _, p := range r.errorReplies() {

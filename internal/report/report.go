@@ -37,6 +37,9 @@ var sections = []struct {
 }{
 	{"changes", (*Report).changes},
 	{"tool-changes", (*Report).toolChanges},
+	{"clients", (*Report).clients},
+	{"received", (*Report).received},
+	{"tool-use", (*Report).toolUse},
 	{"setup", (*Report).setup},
 	{"collisions", (*Report).collisions},
 	{"startup", (*Report).startup},
@@ -63,6 +66,8 @@ var sections = []struct {
 	{"resources", (*Report).resourceBodies},
 	{"calls", (*Report).callResults},
 	{"result-savings", (*Report).resultSavings},
+	{"load", (*Report).latency},
+	{"load-cost", (*Report).loadCost},
 	{"checks", (*Report).checkSummary},
 	{"checks-compared", (*Report).checksCompared},
 	{"failures", (*Report).checkFailures},
@@ -110,10 +115,13 @@ func New(run *record.Run, options Options) (*Report, error) {
 	return r, nil
 }
 
-// answer names the tables that answer a comparison or a host's config. The rest are then detail.
+// answer names the tables that answer a comparison, a log or a host's config. The rest are then detail.
 func (r *Report) answer() []string {
 	if len(r.comparisons()) > 0 {
 		return []string{"changes", "tool-changes", "budgets"}
+	}
+	if len(r.tapped()) == len(r.run.Targets) && len(r.run.Targets) > 0 {
+		return []string{"clients", "received", "tool-use", "paths", "context"}
 	}
 	if r.run.Config != "" && len(r.having(hasTools)) > 0 && len(r.having(isProbed)) == 0 {
 		return []string{"setup", "collisions", "cold", "paths", "context", "budgets", "not-measured"}
@@ -122,7 +130,9 @@ func (r *Report) answer() []string {
 }
 
 // isProbed is true of a target on which more than start-up and tokens was measured.
-func isProbed(t *record.Target) bool { return t.Footprint != nil || t.Behaviour != nil }
+func isProbed(t *record.Target) bool {
+	return t.Footprint != nil || t.Behaviour != nil || t.Load != nil
+}
 
 // DefaultTop is the default for Options.Top.
 const DefaultTop = 10

@@ -65,7 +65,7 @@ func (r *Report) places() *table {
 }
 
 func (r *Report) resultSavings() *table {
-	t := &table{title: "Removable from results and resources", columns: []column{
+	t := &table{title: "Removable from results and resources", detail: r.manyReplied(), columns: []column{
 		label("reply"), label("server"), label("cause"), figure("tokens", "tokens"), figure("share", "percent"), label("what to change"),
 	}}
 	for _, p := range r.replies(func(p *record.Payload) bool { return p.Body != nil }) {

@@ -77,34 +77,39 @@ func (t *table) layOut(styleHeading func(string) string) (lines []string) {
 	}
 }
 
+// widths narrows the widest text columns, first gently and then as far as their longest words allow.
 func (t *table) widths(grid [][]string) []int {
-	const narrowest, widestInBlocks = 20, 36
-	natural, total := make([]int, len(t.columns)), -len(gap)
-	for i := range natural {
+	const longestWholeWord = 36
+	widths, words, total := make([]int, len(t.columns)), make([]int, len(t.columns)), -len(gap)
+	for i := range widths {
 		for _, row := range grid {
-			natural[i] = max(natural[i], ansi.StringWidth(row[i]))
-		}
-		total += natural[i] + len(gap)
-	}
-	for widths := slices.Clone(natural); ; total-- {
-		if total <= textWidth {
-			return widths
-		}
-		widest := -1
-		for i, width := range widths {
-			if !t.columns[i].numeric() && width > narrowest && (widest < 0 || width > widths[widest]) {
-				widest = i
+			widths[i] = max(widths[i], ansi.StringWidth(row[i]))
+			for word := range strings.FieldsSeq(row[i]) {
+				words[i] = max(words[i], min(ansi.StringWidth(word), longestWholeWord))
 			}
 		}
-		if widest < 0 {
-			break
+		total += widths[i] + len(gap)
+	}
+	for _, floor := range []func(i int) int{
+		func(i int) int { return max(words[i], 20) },
+		func(i int) int {
+			return map[bool]int{true: max(words[i], 20), false: max(min(words[i], 20), 13)}[i == 0]
+		},
+	} {
+		for ; total > textWidth; total-- {
+			widest := -1
+			for i, width := range widths {
+				if !t.columns[i].numeric() && width > floor(i) && (widest < 0 || width > widths[widest]) {
+					widest = i
+				}
+			}
+			if widest < 0 {
+				break
+			}
+			widths[widest]--
 		}
-		widths[widest]--
 	}
-	for i := range natural {
-		natural[i] = min(natural[i], widestInBlocks)
-	}
-	return natural
+	return widths
 }
 
 func (t *table) rowLines(row []string, block, widths []int) (lines []string) {

@@ -9,14 +9,15 @@ import (
 
 var (
 	secretName = regexp.MustCompile(`(?i)(key|token|secret|passw(or)?d|pass|pwd|credentials?|auth|authorization|bearer|cookie|sig|signature|pat|jwt|dsn)$`)
-	// Flags such as --path and --compat only end like a secret's name.
-	innocentName = regexp.MustCompile(`(?i)(compat|bypass|no-?auth|oauth|design)$`)
+	// Flags such as --compat, and the variable PWD, only end like a secret's name.
+	innocentName = regexp.MustCompile(`(?i)(compat|bypass|no-?auth|oauth|design|^(old)?pwd|progresstoken)$`)
 	headerLine   = regexp.MustCompile(`^[\w-]+: *(\S.*)$`)
 	// Some hosted servers put the key in the path: a long segment of letters with digits.
 	keyLike = regexp.MustCompile(`^[\w=.~-]{20,}$`)
 )
 
-func namesSecret(name string) bool {
+// IsName reports whether a flag, variable or key is named like a secret.
+func IsName(name string) bool {
 	return secretName.MatchString(name) && !innocentName.MatchString(name)
 }
 
@@ -52,7 +53,7 @@ func InArgs(args []string) (values []string) {
 			values = append(values, InHeader(header[1])...)
 		case name == "-e" || name == "--env":
 			values = append(values, InEnv([]string{value})...)
-		case namesSecret(name) && !strings.ContainsAny(name, " /"):
+		case IsName(name) && !strings.ContainsAny(name, " /"):
 			values = append(values, InHeader(value)...)
 		default:
 			values = append(values, InURL(value)...)
@@ -80,7 +81,7 @@ func InURL(text string) (values []string) {
 	}
 	looksRandom := func(text string) bool { return keyLike.MatchString(text) && strings.ContainsAny(text, "0123456789") }
 	for pair := range strings.SplitSeq(address.RawQuery, "&") {
-		if name, raw, _ := strings.Cut(pair, "="); namesSecret(name) || looksRandom(raw) {
+		if name, raw, _ := strings.Cut(pair, "="); IsName(name) || looksRandom(raw) {
 			decoded, _ := url.QueryUnescape(raw)
 			values = append(values, raw, decoded)
 		}

@@ -34,8 +34,17 @@ type replacement struct {
 // Masker replaces known secrets, and folders that name the user, in any text.
 type Masker struct{ replacements []replacement }
 
-// NewMasker masks the values, also where they appear escaped for a URL, JSON or a shell, and shortens the home directory to ~.
+// NewMasker masks the values, and shortens the home directory to ~.
 func NewMasker(values ...string) *Masker {
+	m := Only(values)
+	if home, err := os.UserHomeDir(); err == nil {
+		m.Abbreviate(home, "~")
+	}
+	return m
+}
+
+// Only masks the values, also where they appear escaped for a URL, JSON or a shell, and no folder.
+func Only(values []string) *Masker {
 	m := &Masker{}
 	for _, value := range values {
 		if len(value) < shortest || value == "true" || value == "false" {
@@ -46,9 +55,6 @@ func NewMasker(values ...string) *Masker {
 		for _, form := range []string{value, url.QueryEscape(value), url.PathEscape(value), inJSON, inShell} {
 			m.add(replacement{form, Mask, len(value) <= wholeWordUpTo})
 		}
-	}
-	if home, err := os.UserHomeDir(); err == nil {
-		m.Abbreviate(home, "~")
 	}
 	return m
 }

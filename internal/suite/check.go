@@ -13,7 +13,7 @@ import (
 func (r *runner) runChecks(ctx context.Context) {
 	r.each(ctx, "checking", []string{Check}, func(row *row) {
 		e, options := row.entry, r.Check
-		options.Counter, options.Settle, options.Calls = r.Weighing.Counter, r.Weighing.Settle, e.calls()
+		options.Counter, options.Settle, options.Calls = r.Weighing.Counter, r.Weighing.Settle, benchCalls(e.Calls)
 		options.Only, options.Allow = firstGiven(options.Only, e.Checks), slices.Concat(options.Allow, e.Allow)
 		options.Tokens = map[string]string{}
 		maps.Copy(options.Tokens, row.tokens)

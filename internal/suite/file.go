@@ -51,6 +51,7 @@ type Defaults struct {
 	Timeout            time.Duration `yaml:"timeout"`
 	ClientCapabilities []string      `yaml:"client_capabilities"`
 	Budgets            Budgets       `yaml:"budgets"`
+	Load               Loading       `yaml:"load"`
 }
 
 // Entry is one server. It gives one row, or one for each launcher.
@@ -150,8 +151,8 @@ func keepDates(node *yaml.Node) {
 	}
 }
 
-func (e *Entry) calls() (calls []bench.Call) {
-	for _, call := range e.Calls {
+func benchCalls(given []Call) (calls []bench.Call) {
+	for _, call := range given {
 		calls = append(calls, bench.Call{Tool: call.Tool, Arguments: []byte(call.Arguments), Repeat: call.Repeat, Expect: string(call.Expect)})
 	}
 	return calls
@@ -161,6 +162,7 @@ func (e *Entry) calls() (calls []bench.Call) {
 func (f *File) Flatten() []*Entry {
 	for _, e := range f.Targets {
 		e.Measure, e.ClientCapabilities = firstGiven(e.Measure, f.Measure), firstGiven(e.ClientCapabilities, f.ClientCapabilities)
+		e.Load = e.Load.or(f.Load)
 		e.Era, e.Timeout, e.inherited = cmp.Or(e.Era, f.Era), cmp.Or(e.Timeout, f.Timeout), cmp.Or(e.inherited, f.Budgets)
 	}
 	return f.Targets

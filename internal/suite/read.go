@@ -144,7 +144,7 @@ func (d *Defaults) Validate() error {
 	if b := d.Budgets; d.Timeout < 0 || b.Tokens < 0 || b.ToolTokens < 0 || b.Startup < 0 || b.P99 < 0 {
 		return errors.New("a timeout or a budget cannot be negative")
 	}
-	return errors.Join(OneOf("measure", measures, d.Measure...), OneOf("era", []string{"auto", "legacy", "modern"}, d.Era),
+	return errors.Join(d.Load.validate(), OneOf("measure", measures, d.Measure...), OneOf("era", []string{"auto", "legacy", "modern"}, d.Era),
 		OneOf("a client capability", []string{"roots", "sampling", "elicitation"}, d.ClientCapabilities...))
 }
 
@@ -165,11 +165,6 @@ func (e *Entry) Validate() error {
 	if err := OneOf("transport", []string{launcher.HTTP, launcher.SSE}, e.Transport); err != nil {
 		return err
 	}
-	for _, call := range e.Calls {
-		if call.Tool == "" || call.Arguments != nil && !bytes.HasPrefix(bytes.TrimSpace(call.Arguments), []byte("{")) {
-			return errors.New("a call needs a tool, and its arguments must be keys with values")
-		}
-	}
 	installable, err := e.installable()
 	switch {
 	case err != nil:
@@ -182,6 +177,15 @@ func (e *Entry) Validate() error {
 	if len(e.Variants) > 0 && e.Server == "" {
 		err = errors.New("variants belong to an incident server")
 	}
-	return errors.Join(err, e.Defaults.Validate(), OneOf("a check", check.IDs(), slices.Concat(e.Checks, e.Allow)...),
+	return errors.Join(err, validateCalls(e.Calls), e.Defaults.Validate(), OneOf("a check", check.IDs(), slices.Concat(e.Checks, e.Allow)...),
 		OneOf("a key under tokens", check.Rungs(), slices.Sorted(maps.Keys(e.Tokens))...))
+}
+
+func validateCalls(calls []Call) error {
+	for _, call := range calls {
+		if call.Tool == "" || call.Arguments != nil && !bytes.HasPrefix(call.Arguments, []byte("{")) {
+			return errors.New("a call needs a tool, and its arguments must be keys with values")
+		}
+	}
+	return nil
 }

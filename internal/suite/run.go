@@ -32,14 +32,15 @@ type Settings struct {
 	Runs     int
 	Warmup   *int
 	// Cold adds cold launches wherever start-up is timed.
-	Cold       bool
-	ColdRuns   int
-	Seed       uint32
-	Env        []string // K=V
-	Headers    []string // Name: value
-	Config     string
-	MaxMessage int
-	Check      check.Options
+	Cold        bool
+	ColdRuns    int
+	Seed        uint32
+	Env         []string // K=V
+	Headers     []string // Name: value
+	Config      string
+	MaxMessage  int
+	Check       check.Options
+	AllowRemote bool
 	// All includes the extra entries.
 	All      bool
 	Weighing bench.Weighing
@@ -88,6 +89,7 @@ func Run(ctx context.Context, file *File, settings Settings) (*record.Run, error
 	r.timeStartup(ctx)
 	r.measureFootprints(ctx)
 	r.runChecks(ctx)
+	r.runLoad(ctx)
 	bench.Cold(ctx, r.jobs(Cold), bench.Rounds{
 		Runs: cmp.Or(r.ColdRuns, DefaultColdRuns), Seed: r.Seed, Progress: func(done, total int) { r.Progress("timing cold starts", done, total) },
 	})
@@ -121,7 +123,7 @@ func (r *runner) countTokens(ctx context.Context) {
 		weighing := r.Weighing
 		weighing.Tools, weighing.Content = row.wants(Tools, Tokens), row.wants(Tokens)
 		if row.wants(Calls, Tokens) && !row.wants(Check) { // check makes the calls itself
-			weighing.Calls = row.entry.calls()
+			weighing.Calls = benchCalls(row.entry.Calls)
 		}
 		r.run.Encoding = weighing.Counter.Encoding()
 		bench.Tokens(ctx, row.Job, weighing)

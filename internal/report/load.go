@@ -1,0 +1,64 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/chart"
+	"github.com/mcpfine/mcpfine/internal/show"
+)
+
+func isLoadTested(t *record.Target) bool { return t.Load != nil }
+
+func optionalMS(value *float64) cell {
+	return of(value, func(value *float64) cell { return ms(*value) })
+}
+
+func plainFigure(value float64) cell { return number(show.Figure(value), value) }
+
+func (r *Report) latency() *table {
+	stack := &chart.Stack{Title: "Latency of a request, up to p99", Unit: "ms", Series: []string{"up to p50", "p50 to p90", "p90 to p99"}}
+	t := &table{title: "Latency and throughput", columns: []column{
+		label("target"), figure("a second", "per_second"), figure("p50", "p50_ms"), figure("p90", "p90_ms"), figure("p99", "p99_ms"),
+		figure("max", "max_ms"), figure("first", "first_ms"), figure("errors", "errors"),
+	}}
+	targets := r.having(isLoadTested)
+	for _, target := range targets {
+		load, times := target.Load, slices.Repeat([]cell{notMeasured}, 4)
+		if l := load.Latency; l != nil {
+			times = []cell{ms(l.P50MS), ms(l.P90MS), ms(l.P99MS), ms(l.MaxMS)}
+			stack.Rows = append(stack.Rows, chart.StackRow{Label: target.Name, Values: []float64{l.P50MS, l.P90MS - l.P50MS, l.P99MS - l.P90MS}, Total: "p99 " + show.MS(l.P99MS)})
+			t.chart = stack
+		}
+		t.add(slices.Concat([]cell{text(target.Name), plainFigure(load.PerSecond)}, times, []cell{optionalMS(load.FirstMS), count(load.Errors)})...)
+		pace := "each sent when one is answered"
+		if load.Rate > 0 {
+			pace = fmt.Sprintf("at %g a second, timed from when each was due", load.Rate)
+		}
+		t.note(fmt.Sprintf("Requests: %s, up to %d in flight, %s. Only successes are timed.", strings.Join(load.Asked, ", "), load.Concurrency, pace))
+	}
+	if timed := slices.DeleteFunc(targets, func(t *record.Target) bool { return t.Load.Latency == nil }); len(timed) > 1 {
+		byP50 := func(a, b *record.Target) int { return cmp.Compare(a.Load.P50MS, b.Load.P50MS) }
+		fast, slow := slices.MinFunc(timed, byP50), slices.MaxFunc(timed, byP50)
+		t.findings = []string{fmt.Sprintf("A warm request takes from %s (%s) to %s (%s) at the median.", show.MS(fast.Load.P50MS), fast.Name, show.MS(slow.Load.P50MS), slow.Name)}
+	}
+	return t
+}
+
+func (r *Report) loadCost() *table {
+	t := &table{title: "What the requests cost", columns: []column{
+		label("target"), figure("requests", "requests"), figure("tokens a result", "tokens_per_result"), figure("CPU a request", "cpu_ms_per_request"),
+		figure("memory growth", "memory_growth_bytes"), label("errors by kind"),
+	}}
+	for _, target := range r.having(isLoadTested) {
+		load := target.Load
+		t.add(text(target.Name), count(load.Requests), of(load.TokensPerResult, func(tokens *float64) cell { return plainFigure(*tokens) }),
+			of(load.ServerCPUMS, func(cpu *float64) cell { return ms(*cpu / float64(max(1, load.Requests))) }),
+			of(load.MemoryGrowthBytes, func(bytes *int64) cell { return number(show.Signed(show.Bytes(*bytes)), float64(*bytes)) }),
+			text(tallyText(load.ErrorsByKind, 10)))
+	}
+	return t
+}

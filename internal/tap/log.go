@@ -1,0 +1,177 @@
+package tap
+
+import (
+	"bytes"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/secret"
+	"github.com/mcpfine/mcpfine/internal/wire"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+const (
+	logVersion = 1
+	fromClient = "client"
+	fromServer = "server"
+	// maxBacklog bounds what waits for a slow disk. Beyond it the log loses data, and says so.
+	maxBacklog = 128 << 20
+)
+
+// entry is one line of the log. It has one of Command, Message, Text, Lost and Exit.
+type entry struct {
+	Tap     int       `json:"tap"`
+	Session string    `json:"session" mask:"no"`
+	At      time.Time `json:"at"`
+	// MS is the monotonic time since the session began.
+	MS      float64        `json:"ms"`
+	From    string         `json:"from,omitzero" mask:"no"`
+	Command string         `json:"command,omitzero"`
+	Message jsontext.Value `json:"message,omitzero"`
+	Text    string         `json:"text,omitzero"`
+	Lost    int            `json:"lost_bytes,omitzero"`
+	Exit    string         `json:"exit,omitzero"`
+}
+
+type chunk struct {
+	from string
+	at   time.Time
+	data []byte
+}
+
+// logger does all its work aside: the relay only appends to a queue, which is emptied a few times a second.
+type logger struct {
+	session string
+	started time.Time
+	masker  *secret.Masker
+	partial map[string][]byte
+	lines   bytes.Buffer
+
+	lock    sync.Mutex
+	queue   []chunk
+	backlog int
+	lost    int
+	exit    chan string
+	done    chan struct{}
+}
+
+func startLog(path string, argv []string, stderr io.Writer) *logger {
+	l := &logger{
+		session: rand.Text()[:10], started: time.Now(), partial: map[string][]byte{}, exit: make(chan string, 1), done: make(chan struct{}),
+		masker: secret.Only(append(secret.InArgs(argv), secret.InArgs(os.Environ())...)),
+	}
+	l.add(entry{Command: launcher.Join(argv)}, l.started)
+	go func() {
+		defer close(l.done)
+		if err := l.write(path); err != nil {
+			_, _ = fmt.Fprintf(stderr, "mcpfine tap: going on without a log: %v\n", err)
+			l.lock.Lock()
+			defer l.lock.Unlock()
+			l.queue, l.backlog = nil, maxBacklog
+		}
+	}()
+	return l
+}
+
+func (l *logger) pass(from string, data []byte) {
+	now := time.Now()
+	l.lock.Lock()
+	defer l.lock.Unlock()
+	if l.backlog >= maxBacklog {
+		l.lost += len(data)
+		return
+	}
+	l.queue, l.backlog = append(l.queue, chunk{from: from, at: now, data: bytes.Clone(data)}), l.backlog+len(data)
+}
+
+// close does not wait long, since the log may be on a disk that hangs.
+func (l *logger) close(status string) {
+	l.exit <- status
+	select {
+	case <-l.done:
+	case <-time.After(2 * time.Second):
+	}
+}
+
+// openLog makes the file its owner's alone, and ends a line that another copy left unfinished.
+func openLog(path string) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		last := []byte{'\n'}
+		if _, _ = file.ReadAt(last, max(0, info.Size()-1)); last[0] != '\n' {
+			_, _ = file.WriteString("\n")
+		}
+		return file, file.Chmod(0o600)
+	}
+	return file, nil
+}
+
+// write appends whole lines in single writes, which keeps several copies from mixing theirs.
+func (l *logger) write(path string) error {
+	file, err := openLog(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	for status, tick := "", time.Tick(20*time.Millisecond); status == ""; {
+		select {
+		case status = <-l.exit:
+		case <-tick:
+		}
+		l.lock.Lock()
+		queue, lost := l.queue, l.lost
+		l.queue, l.backlog, l.lost = nil, 0, 0
+		l.lock.Unlock()
+		for _, c := range queue {
+			l.split(c)
+		}
+		if lost > 0 {
+			l.add(entry{Lost: lost}, time.Now())
+		}
+		if status != "" {
+			l.split(chunk{from: fromClient, at: time.Now(), data: []byte("\n")})
+			l.split(chunk{from: fromServer, at: time.Now(), data: []byte("\n")})
+			l.add(entry{Exit: status}, time.Now())
+		}
+		if _, err := l.lines.WriteTo(file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *logger) split(c chunk) {
+	for piece := range bytes.Lines(c.data) {
+		line := append(l.partial[c.from], piece...)
+		switch l.partial[c.from] = nil; {
+		case len(line) > wire.DefaultMaxMessage:
+			l.add(entry{From: c.from, Lost: len(line)}, c.at)
+		case piece[len(piece)-1] != '\n':
+			l.partial[c.from] = line
+		case len(bytes.TrimSpace(line)) == 0:
+		case jsontext.Value(line).IsValid(jsontree.Lenient...):
+			l.add(entry{From: c.from, Message: line}, c.at)
+		default:
+			l.add(entry{From: c.from, Text: string(bytes.TrimRight(line, "\r\n"))}, c.at)
+		}
+	}
+}
+
+func (l *logger) add(e entry, at time.Time) {
+	e.Tap, e.Session, e.At, e.MS = logVersion, l.session, at.UTC(), float64(at.Sub(l.started).Microseconds())/1000
+	l.masker.Scrub(&e)
+	if line, err := json.Marshal(e, json.JoinOptions(jsontree.Lenient...)); err == nil {
+		l.lines.Write(append(line, '\n'))
+	}
+}

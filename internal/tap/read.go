@@ -1,0 +1,77 @@
+package tap
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/secret"
+	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/internal/wire"
+	"github.com/mcpfine/mcpfine/tokens"
+)
+
+// IsLog reports whether a file starts like a log.
+func IsLog(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, 16))
+	return bytes.Contains(head, []byte(`{"tap":`))
+}
+
+// Read weighs a log, giving one target for each server's command. Damaged lines are passed over, with a warning.
+func Read(path string, counter *tokens.Counter) (*record.Run, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	run := &record.Run{Format: record.Format, Encoding: counter.Encoding()}
+	servers, sessions, damaged := map[string]*server{}, map[string]*conversation{}, 0
+	for lines := bufio.NewReader(file); err == nil; {
+		var line []byte
+		var e entry
+		if line, err = lines.ReadBytes('\n'); len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		if wire.Unmarshal(bytes.TrimPrefix(line, []byte("\ufeff")), &e) != nil || e.Tap == 0 {
+			damaged++
+			continue
+		}
+		if e.Tap > logVersion {
+			return nil, fmt.Errorf("%s is a log of version %d; upgrade mcpfine", path, e.Tap)
+		}
+		if sessions[e.Session] == nil {
+			name := secret.NewMasker().Text(cmp.Or(e.Command, "a server whose start is not in the log"))
+			if servers[name] == nil {
+				servers[name] = newServer(name, counter)
+				run.Targets = append(run.Targets, servers[name].target)
+			}
+			sessions[e.Session] = &conversation{server: servers[name], pending: map[string]request{}}
+		}
+		run.Date = cmp.Or(run.Date, e.At)
+		sessions[e.Session].hear(e)
+	}
+	if !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if len(run.Targets) == 0 {
+		return nil, fmt.Errorf("%s has no whole line yet; let the host start the server first", path)
+	}
+	for _, s := range servers {
+		s.summarize()
+	}
+	if damaged > 0 {
+		run.Targets[0].Warn("log-damaged", show.Plural(damaged, "line")+" of the log could not be read and went uncounted")
+	}
+	secret.NewMasker().Scrub(run)
+	return run, nil
+}

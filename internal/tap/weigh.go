@@ -1,0 +1,192 @@
+package tap
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/secret"
+	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/internal/wire"
+	"github.com/mcpfine/mcpfine/tokens"
+)
+
+// server gathers all the sessions of one command.
+type server struct {
+	target    *record.Target
+	counter   *tokens.Counter
+	tools     map[string]*record.ToolUse
+	latencies map[string][]float64
+	catalogue []jsontext.Value // the latest whole listing
+}
+
+func newServer(name string, counter *tokens.Counter) *server {
+	return &server{
+		target: &record.Target{Name: name, Tap: &record.Tap{}}, counter: counter,
+		tools: map[string]*record.ToolUse{}, latencies: map[string][]float64{},
+	}
+}
+
+// conversation is one session.
+type conversation struct {
+	*server
+	pending    map[string]request
+	pages      []jsontext.Value
+	identified bool
+}
+
+type request struct {
+	method string
+	params *jsontree.Node
+	ms     float64
+}
+
+func (s *server) tool(name string) *record.ToolUse {
+	s.tools[name] = cmp.Or(s.tools[name], &record.ToolUse{Name: name})
+	return s.tools[name]
+}
+
+func (c *conversation) hear(e entry) {
+	message, isMessage := wire.Decode(e.Message)
+	switch {
+	case e.Lost > 0:
+		c.target.Warn("log-incomplete", "some traffic was too large or too fast to log, and is not counted")
+	case e.From == fromServer && !isMessage:
+		c.target.Warn("stdout-noise", "stdout holds text that is not MCP: "+show.Clip(e.Text+string(e.Message), 80))
+	case e.From == fromClient && isMessage:
+		c.received(message, e.MS)
+	case e.From == fromServer && message.Method == "":
+		if asked, waiting := c.pending[message.Key()]; waiting {
+			delete(c.pending, message.Key())
+			c.answered(asked, message, e.MS)
+		}
+	}
+}
+
+func (c *conversation) count(n *jsontree.Node) int {
+	if n == nil {
+		return 0
+	}
+	return c.counter.Count(string(n.Compact()))
+}
+
+func (c *conversation) received(message wire.Message, ms float64) {
+	method, content := message.Method, message.Params
+	if method == "" {
+		method, content = "(a reply to the server)", message.Result
+	}
+	params, _ := jsontree.Parse(content)
+	all := &c.target.Tap.Received
+	i := slices.IndexFunc(*all, func(r record.Received) bool { return r.Method == method })
+	if i < 0 {
+		i, *all = len(*all), append(*all, record.Received{Method: method, Sample: sample(content)})
+	}
+	(*all)[i].Count++
+	(*all)[i].Tokens += c.count(params)
+	if message.ID != nil && message.Method != "" {
+		c.pending[message.Key()] = request{method, params, ms}
+	}
+	if method == "tools/call" {
+		tool := c.tool(params.Get("name").Str())
+		tool.Calls, tool.Unanswered, tool.TokensIn = tool.Calls+1, tool.Unanswered+1, tool.TokensIn+c.count(params.Get("arguments"))
+	}
+}
+
+// sample leaves out _meta, and masks the values of keys that name a secret.
+func sample(params jsontext.Value) string {
+	root, err := jsontree.Parse(params)
+	if err != nil {
+		return ""
+	}
+	root.Children = slices.DeleteFunc(root.Children, func(n *jsontree.Node) bool { return n.Key == "_meta" })
+	root.Walk(func(n *jsontree.Node) {
+		if secret.IsName(n.Key) {
+			n.Kind, n.Text, n.Children = '"', secret.Mask, nil
+		}
+	})
+	return secret.NewMasker().Head(string(root.Compact()), 120)
+}
+
+func (c *conversation) answered(asked request, reply wire.Message, ms float64) {
+	var result struct {
+		Tools        []jsontext.Value `json:"tools"`
+		NextCursor   *string          `json:"nextCursor"`
+		Version      string           `json:"protocolVersion"`
+		Instructions string           `json:"instructions"`
+	}
+	if asked.method == "tools/call" {
+		c.called(asked, reply, ms)
+	}
+	if reply.Failed() {
+		return
+	}
+	_ = wire.Unmarshal(reply.Result, &result)
+	switch asked.method {
+	case "initialize", "server/discover":
+		c.target.Instructions = c.counter.Text(result.Instructions)
+	case "tools/list":
+		if !asked.params.Get("cursor").Is('"') {
+			c.pages = nil
+		}
+		if c.pages = append(c.pages, result.Tools...); result.NextCursor == nil || *result.NextCursor == "" {
+			c.catalogue = append([]jsontext.Value{}, c.pages...)
+		}
+	}
+	// A client may try server/discover and then settle on initialize, so that alone decides nothing.
+	if meta := asked.params.Get("_meta"); asked.method == "initialize" {
+		c.identify(asked.params.Get("clientInfo"), wire.Legacy, result.Version)
+	} else if version := meta.Get(wire.Meta + "protocolVersion").Str(); version != "" && asked.method != "server/discover" {
+		c.identify(meta.Get(wire.Meta+"clientInfo"), wire.Modern, version)
+	}
+}
+
+func (c *conversation) identify(who *jsontree.Node, era, version string) {
+	if c.identified {
+		return
+	}
+	c.identified = true
+	name := cmp.Or(strings.TrimSpace(who.Get("name").Str()+" "+who.Get("version").Str()), "(unnamed)")
+	clients := &c.target.Tap.Clients
+	i := slices.IndexFunc(*clients, func(k record.Client) bool { return k.Name == name && k.Version == version })
+	if i < 0 {
+		i, *clients = len(*clients), append(*clients, record.Client{Name: name, Era: era, Version: version})
+	}
+	(*clients)[i].Sessions++
+	c.target.Protocol = &record.Protocol{Era: era, Version: version, Transport: "stdio"}
+}
+
+func (c *conversation) called(asked request, reply wire.Message, ms float64) {
+	tool := c.tool(asked.params.Get("name").Str())
+	payload, err := c.counter.Result(reply.Result)
+	if reply.Failed() {
+		payload, err = c.counter.Error(reply.Error)
+	}
+	if tool.Unanswered--; err == nil {
+		tool.TokensOut += payload.Body.Tokens
+	}
+	if payload.Outcome == record.OutcomeResult {
+		c.latencies[tool.Name] = append(c.latencies[tool.Name], ms-asked.ms)
+	} else {
+		tool.Errors++
+	}
+}
+
+func (s *server) summarize() {
+	if tools, err := s.counter.Tools(s.catalogue); err == nil && s.catalogue != nil {
+		if s.target.Tools = tools; s.target.Instructions != nil {
+			tools.DeferredTokens += s.target.Instructions.Tokens
+		}
+		for _, item := range tools.Items {
+			s.tool(item.Name).DefinitionTokens = &item.ModelTokens
+		}
+	}
+	for name, tool := range s.tools {
+		tool.Latency = record.NewTiming(s.latencies[name])
+		s.target.Tap.Tools = append(s.target.Tap.Tools, *tool)
+	}
+	slices.SortFunc(s.target.Tap.Tools, func(a, b record.ToolUse) int { return cmp.Or(b.Calls-a.Calls, strings.Compare(a.Name, b.Name)) })
+}
