@@ -13,6 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/proc"
 	"github.com/mcpfine/mcpfine/internal/session"
 	"github.com/mcpfine/mcpfine/internal/wire"
+	"github.com/mcpfine/mcpfine/launcher"
 )
 
 // driver is one job under way.
@@ -82,7 +83,7 @@ func (d *driver) drive(ctx context.Context, length time.Duration) {
 	for range d.Concurrency {
 		workers.Go(func() {
 			for n, due, lag, more := take(); more && ctx.Err() == nil; n, due, lag, more = take() {
-				if err := d.request(ctx, n, due, lag); isFatal(err) {
+				if err := d.request(ctx, n, due, lag); d.isFatal(err) {
 					stop(err)
 				}
 			}
@@ -90,7 +91,7 @@ func (d *driver) drive(ctx context.Context, length time.Duration) {
 	}
 	workers.Wait()
 	spent := time.Since(start)
-	if err := context.Cause(ctx); isFatal(err) {
+	if err := context.Cause(ctx); d.isFatal(err) {
 		d.death = err
 	} else if err == nil {
 		spent, d.unsent = max(spent, length), d.unsent+max(0, last-next.Load())
@@ -102,20 +103,20 @@ func (d *driver) request(ctx context.Context, n int64, due time.Time, lag time.D
 	request := *d.prepared[n%int64(len(d.prepared))]
 	request.ID = d.session.NextID()
 	reply, err := d.session.Do(ctx, &request)
-	if err == nil || ctx.Err() == nil || isFatal(err) {
+	if err == nil || ctx.Err() == nil || d.isFatal(err) {
 		d.add(reply, failureKind(reply, err), due, lag)
 	}
 	return err
 }
 
 // isFatal tells a server that has gone from one request that went wrong.
-func isFatal(err error) bool {
+func (d *driver) isFatal(err error) bool {
 	if err == nil {
 		return false
 	}
 	network, _ := errors.AsType[*net.OpError](err)
 	_, tooLarge := errors.AsType[wire.TooLargeError](err)
-	return network != nil && network.Op == "dial" || errors.Is(err, wire.ErrClosed) || tooLarge
+	return network != nil && network.Op == "dial" || d.host.Transport() != launcher.HTTP && (errors.Is(err, wire.ErrClosed) || tooLarge)
 }
 
 // failureKind is empty for a success. A result with isError is no success, whatever its status.

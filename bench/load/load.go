@@ -84,7 +84,7 @@ func (d *driver) start(ctx context.Context) (err error) {
 	if err := d.host.Serve(ctx); err != nil {
 		return err
 	}
-	if IsRemote(d.host.URL) && !d.AllowRemote {
+	if d.host.Lean = !IsRemote(d.host.URL); !d.host.Lean && !d.AllowRemote {
 		return ErrRemote
 	}
 	if d.session, err = d.host.Connect(ctx); err != nil {

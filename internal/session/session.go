@@ -24,7 +24,9 @@ type Host struct {
 	// URL is the target's, with its port filled in, and Served is the process behind it if Serve started one.
 	URL    string
 	Served *proc.Process
-	grace  proc.Grace
+	// Lean is passed on to the wire.
+	Lean  bool
+	grace proc.Grace
 }
 
 // NewHost starts nothing yet.
@@ -56,7 +58,7 @@ type Session struct {
 // Prepare does all that can be done for a session before its clock starts.
 func (h *Host) Prepare(era string) (*Session, error) {
 	t := h.Target
-	options := wire.Options{Era: era, Timeout: t.Client.Timeout, MaxMessage: t.Client.MaxMessage, Capabilities: t.Client.Capabilities}
+	options := wire.Options{Era: era, Timeout: t.Client.Timeout, MaxMessage: t.Client.MaxMessage, Capabilities: t.Client.Capabilities, Lean: h.Lean}
 	s := &Session{host: h, closed: make(chan struct{})}
 	if endpoint := (wire.Endpoint{URL: h.URL, Header: t.Header}); t.Transport == launcher.SSE {
 		s.Client = wire.NewSSE(endpoint, options)

@@ -28,6 +28,8 @@ type Options struct {
 	Capabilities []string      // of roots, sampling and elicitation
 	Timeout      time.Duration // for each request
 	MaxMessage   int
+	// Lean asks for the least work in each HTTP request, with no proxy. It is for load on loopback.
+	Lean bool
 }
 
 type transport interface {

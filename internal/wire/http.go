@@ -42,6 +42,9 @@ func newWeb(endpoint Endpoint, options Options) *web {
 	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = maxConnections, maxConnections
 	w := &web{inbox: newInbox(), Endpoint: endpoint, maxMessage: cmp.Or(options.MaxMessage, DefaultMaxMessage)}
 	w.client = &http.Client{Transport: transport, CheckRedirect: w.checkRedirect}
+	if options.Lean {
+		w.client.Transport = &lean{}
+	}
 	w.lifetime, w.end = context.WithCancel(context.Background())
 	return w
 }
