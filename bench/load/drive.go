@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -55,6 +56,11 @@ const catchUp = 2 * time.Second
 func (d *driver) drive(ctx context.Context, length time.Duration) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
+	// A server on this machine needs cores too, and idle threads of ours would spin on them. A fixed
+	// rate keeps them all, so that a thread which naps does not hold up one that reads.
+	if d.Rate == 0 {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(max(1, runtime.GOMAXPROCS(0)/2)))
+	}
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	cpu, start, rate := proc.OwnCPU(), time.Now(), schedule(d.Rate)

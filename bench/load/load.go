@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"runtime/debug"
 	"time"
 
 	"github.com/mcpfine/mcpfine/bench"
@@ -49,6 +50,7 @@ const turn = time.Second
 
 // Run loads each job for its duration. What was measured is kept if a server dies or the context ends.
 func Run(ctx context.Context, jobs []Job, counter *tokens.Counter, progress func(done, total int)) {
+	defer debug.SetGCPercent(debug.SetGCPercent(300))
 	var drivers []*driver
 	var done, total time.Duration
 	for _, job := range jobs {

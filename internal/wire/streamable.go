@@ -15,6 +15,8 @@ type streamable struct {
 	*web
 	owner   *Client
 	session atomic.Value
+	// lingers is set once the server has kept a stream open after its reply.
+	lingers atomic.Bool
 }
 
 // NewHTTP speaks Streamable HTTP, on connections of its own.
@@ -47,7 +49,7 @@ func (s *streamable) exchange(ctx context.Context, request *Request) (*Reply, er
 		hangUp()
 		return nil, err
 	}
-	defer release(response.Body, hangUp, IsEventStream(response.Header))
+	defer s.release(response.Body, hangUp, IsEventStream(response.Header))
 	if request.Method == "initialize" && request.Verb == "" && s.sessionID() == "" {
 		s.session.Store(response.Header.Get(SessionHeader))
 	}
@@ -64,26 +66,21 @@ func (s *streamable) exchange(ctx context.Context, request *Request) (*Reply, er
 	return reply, nil
 }
 
-// release reads a stream to its end. It waits only for one that ends at once, as they should.
-func release(body io.ReadCloser, hangUp context.CancelFunc, isStream bool) {
-	done := make(chan struct{})
-	finish := func() {
-		_ = body.Close()
-		hangUp()
-		close(done)
-	}
-	if !isStream {
-		finish()
+// release reads a stream to its end, which should follow the reply at once, so that its connection can
+// be used again. For a server that keeps streams open it hangs up instead.
+func (s *streamable) release(body io.ReadCloser, hangUp context.CancelFunc, isStream bool) {
+	defer hangUp() // after the close, which is what frees the connection
+	defer body.Close()
+	if !isStream || s.lingers.Load() {
 		return
 	}
-	go func() {
-		defer time.AfterFunc(time.Second, hangUp).Stop()
-		_, _ = io.Copy(io.Discard, body)
-		finish()
-	}()
-	select {
-	case <-done:
-	case <-time.After(time.Millisecond):
+	wait := time.Millisecond // it may be inside a timed handshake
+	if s.owner.options.Lean {
+		wait = 250 * time.Millisecond
+	}
+	timer := time.AfterFunc(wait, hangUp)
+	if _, _ = io.Copy(io.Discard, body); !timer.Stop() && s.owner.options.Lean {
+		s.lingers.Store(true)
 	}
 }
 
