@@ -88,8 +88,12 @@ func (d *driver) drive(ctx context.Context, length time.Duration) {
 	}
 	for range d.Concurrency {
 		workers.Go(func() {
+			var own []wire.Request
+			for _, request := range d.prepared {
+				own = append(own, *request)
+			}
 			for n, due, lag, more := take(); more && ctx.Err() == nil; n, due, lag, more = take() {
-				if err := d.request(ctx, n, due, lag); d.isFatal(err) {
+				if err := d.request(ctx, &own[n%int64(len(own))], due, lag); d.isFatal(err) {
 					stop(err)
 				}
 			}
@@ -105,10 +109,9 @@ func (d *driver) drive(ctx context.Context, length time.Duration) {
 	d.elapsed, d.ownCPU, d.scheduled = d.elapsed+spent, d.ownCPU+proc.OwnCPU()-cpu, last
 }
 
-func (d *driver) request(ctx context.Context, n int64, due time.Time, lag time.Duration) error {
-	request := *d.prepared[n%int64(len(d.prepared))]
+func (d *driver) request(ctx context.Context, request *wire.Request, due time.Time, lag time.Duration) error {
 	request.ID = d.session.NextID()
-	reply, err := d.session.Do(ctx, &request)
+	reply, err := d.session.Do(ctx, request)
 	if err == nil || ctx.Err() == nil || d.isFatal(err) {
 		d.add(reply, failureKind(reply, err), due, lag)
 	}

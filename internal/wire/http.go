@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -30,6 +31,8 @@ type web struct {
 	*inbox
 	Endpoint
 	client     *http.Client
+	lean       *lean
+	redirected atomic.Bool
 	maxMessage int
 	// lifetime ends every stream when the client closes.
 	lifetime context.Context
@@ -42,8 +45,8 @@ func newWeb(endpoint Endpoint, options Options) *web {
 	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = maxConnections, maxConnections
 	w := &web{inbox: newInbox(), Endpoint: endpoint, maxMessage: cmp.Or(options.MaxMessage, DefaultMaxMessage)}
 	w.client = &http.Client{Transport: transport, CheckRedirect: w.checkRedirect}
-	if options.Lean {
-		w.client.Transport = &lean{}
+	if address, err := url.Parse(endpoint.URL); options.Lean && err == nil && address.Scheme == "http" && address.User == nil {
+		w.lean = &lean{address: address}
 	}
 	w.lifetime, w.end = context.WithCancel(context.Background())
 	return w
@@ -94,6 +97,17 @@ func (e Endpoint) Headers(request *Request) http.Header {
 }
 
 func (w *web) send(ctx context.Context, address string, request *Request) (*http.Response, error) {
+	if w.lean != nil && request.Verb == "" && address == w.URL && !w.redirected.Load() {
+		if request.head == nil {
+			request.head = w.lean.head(w.Headers(request))
+		}
+		response, err := w.lean.post(ctx, request.head, request.Body())
+		if err != nil || response.StatusCode/100 != 3 {
+			return response, err
+		}
+		w.redirected.Store(true) // net/http takes over from here
+		_ = response.Body.Close()
+	}
 	var body io.Reader
 	if request.Verb == "" {
 		body = bytes.NewReader(request.Body())
@@ -146,5 +160,7 @@ var byteOrderMark = []byte("\ufeff")
 func (w *web) close() {
 	w.end()
 	w.fail(ErrClosed)
-	w.client.CloseIdleConnections()
+	if w.client.CloseIdleConnections(); w.lean != nil {
+		w.lean.close()
+	}
 }

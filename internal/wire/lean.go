@@ -2,12 +2,15 @@ package wire
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"io"
 	"net"
 	"net/http"
+	"net/url"
+	"strconv"
 	"sync"
 	"time"
 )
@@ -15,51 +18,56 @@ import (
 // lean is HTTP/1.1 with each exchange wholly in its caller's goroutine. net/http passes every request
 // among three goroutines, which under load takes processor time from a server on the same machine.
 type lean struct {
-	lock sync.Mutex
-	idle []*leanConnection
+	address *url.URL
+	lock    sync.Mutex
+	idle    []*leanConnection
 }
 
 type leanConnection struct {
 	net.Conn
 	*bufio.ReadWriter
-	host  string
 	since time.Time
 }
 
 // Nothing watches an idle connection, so one that the server may have closed by now is not used again.
 const leanIdleLimit = 1500 * time.Millisecond
 
-func (l *lean) connection(request *http.Request) (*leanConnection, error) {
-	host := net.JoinHostPort(request.URL.Hostname(), cmp.Or(request.URL.Port(), "80"))
+func (l *lean) connection(ctx context.Context) (*leanConnection, error) {
 	l.lock.Lock()
 	for len(l.idle) > 0 {
 		c := l.idle[len(l.idle)-1]
-		if l.idle = l.idle[:len(l.idle)-1]; c.host == host && time.Since(c.since) < leanIdleLimit {
+		if l.idle = l.idle[:len(l.idle)-1]; time.Since(c.since) < leanIdleLimit {
 			l.lock.Unlock()
 			return c, nil
 		}
 		_ = c.Close()
 	}
 	l.lock.Unlock()
-	conn, err := new(net.Dialer).DialContext(request.Context(), "tcp", host)
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(l.address.Hostname(), cmp.Or(l.address.Port(), "80")))
 	if err != nil {
 		return nil, err
 	}
-	return &leanConnection{Conn: conn, ReadWriter: bufio.NewReadWriter(bufio.NewReaderSize(conn, 16<<10), bufio.NewWriter(conn)), host: host}, nil
+	return &leanConnection{Conn: conn, ReadWriter: bufio.NewReadWriter(bufio.NewReaderSize(conn, 16<<10), bufio.NewWriter(conn))}, nil
 }
 
-func (l *lean) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.URL.Scheme != "http" {
-		return http.DefaultTransport.RoundTrip(request)
-	}
-	c, err := l.connection(request)
+// head is a POST up to the value of its Content-Length.
+func (l *lean) head(header http.Header) []byte {
+	head := bytes.NewBufferString("POST " + l.address.RequestURI() + " HTTP/1.1\r\nHost: " + cmp.Or(header.Get("Host"), l.address.Host) + "\r\n")
+	_ = header.WriteSubset(head, map[string]bool{"Host": true, "Content-Length": true})
+	return append(head.Bytes(), "Content-Length: "...)
+}
+
+func (l *lean) post(ctx context.Context, head, body []byte) (*http.Response, error) {
+	c, err := l.connection(ctx)
 	if err != nil {
 		return nil, err
 	}
-	keep := context.AfterFunc(request.Context(), func() { _ = c.Close() })
+	keep := context.AfterFunc(ctx, func() { _ = c.Close() })
+	message := strconv.AppendInt(append(c.AvailableBuffer(), head...), int64(len(body)), 10)
+	_, _ = c.Writer.Write(append(append(message, "\r\n\r\n"...), body...))
 	var response *http.Response
-	if err = errors.Join(request.Write(c.Writer), c.Flush()); err == nil {
-		response, err = http.ReadResponse(c.Reader, request)
+	if err = c.Flush(); err == nil {
+		response, err = http.ReadResponse(c.Reader, nil)
 	}
 	if err != nil {
 		keep()
@@ -78,7 +86,7 @@ func (l *lean) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-func (l *lean) CloseIdleConnections() {
+func (l *lean) close() {
 	l.lock.Lock()
 	defer l.lock.Unlock()
 	for _, c := range l.idle {

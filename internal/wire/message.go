@@ -62,6 +62,8 @@ type Request struct {
 	Raw    []byte      // sent in place of the message, if set
 	// Verb makes it a bare HTTP request such as GET, and URL sends it elsewhere than to the endpoint.
 	Verb, URL string
+
+	head []byte // the headers as they were first sent, for a request that is sent again with another id
 }
 
 // Body is the request as it is sent.
