@@ -38,6 +38,7 @@ func Merge(runs ...*Run) (*Run, error) {
 		run.markPart(len(parts)-max(1, len(run.Parts)), names)
 		targets, runtimes = append(targets, run.Targets...), append(runtimes, run.Runtimes...)
 		merged.Encoding, merged.Interrupted = cmp.Or(merged.Encoding, run.Encoding), merged.Interrupted || run.Interrupted
+		merged.Registry = cmp.Or(merged.Registry, run.Registry)
 		if run.Config != merged.Config {
 			merged.Config = ""
 		}

@@ -29,6 +29,7 @@ type Run struct {
 	Interrupted bool       `json:"interrupted,omitzero"`
 	Targets     []*Target  `json:"targets"`
 	Runtimes    []*Runtime `json:"runtimes,omitempty"`
+	Registry    *Registry  `json:"registry,omitzero"`
 	Gate        *Gate      `json:"gate,omitzero"`
 	Shard       *Shard     `json:"shard,omitzero"`
 	// Parts describes the runs that were merged into this one.

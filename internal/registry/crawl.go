@@ -1,0 +1,130 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+)
+
+// Official is the address of the official registry's list.
+const Official = "https://registry.modelcontextprotocol.io/v0.1/servers"
+
+const (
+	maxTries     = 6
+	maxWait      = 10 * time.Minute
+	maxPages     = 100_000
+	maxPageBytes = 64 << 20
+)
+
+// Crawl pages through a registry, one request at a time.
+type Crawl struct {
+	URL *url.URL
+	// Pause is the rest between pages, and the first wait after a failure that names none.
+	Pause, Timeout time.Duration
+	// Save, if set, takes each page as one line.
+	Save     io.Writer
+	Announce func(string)
+}
+
+// Run returns the tally of what could be read, which says whether that is all.
+func (c Crawl) Run(ctx context.Context) *record.Registry {
+	address := *c.URL
+	if strings.Trim(address.Path, "/") == "" {
+		address.Path = "/v0.1/servers"
+	}
+	t, query, followed := newTally(address.String()), address.Query(), map[string]bool{}
+	query.Set("limit", "100")
+	query.Set("version", "latest")
+	for {
+		address.RawQuery = query.Encode()
+		page, err := c.fetch(ctx, address.String())
+		var cursor string
+		if err == nil {
+			cursor, err = t.addPage(page)
+		}
+		if err != nil {
+			return t.end(fmt.Errorf("page %d: %w", t.Pages+1, err))
+		}
+		if c.Save != nil && page.Compact(jsontree.Lenient...) == nil {
+			if _, err := c.Save.Write(append(page, '\n')); err != nil {
+				return t.end(err)
+			}
+		}
+		if cursor == "" {
+			return t.end(nil)
+		}
+		if followed[cursor] || t.Pages == maxPages {
+			return t.end(errors.New("the pages do not end"))
+		}
+		if followed[cursor] = true; t.Pages%25 == 0 {
+			c.Announce(fmt.Sprintf("%d servers so far", t.Servers))
+		}
+		query.Set("cursor", cursor)
+		rest(ctx, c.Pause)
+	}
+}
+
+func rest(ctx context.Context, length time.Duration) {
+	select {
+	case <-time.After(length):
+	case <-ctx.Done():
+	}
+}
+
+// fetch tries again after a rate limit, a server fault or a broken connection.
+func (c Crawl) fetch(ctx context.Context, address string) (jsontext.Value, error) {
+	for try := 1; ; try++ {
+		page, status, retryAfter, err := c.get(ctx, address)
+		if err == nil && status == http.StatusOK {
+			return page, nil
+		}
+		passing := err != nil || status == http.StatusTooManyRequests || status >= 500
+		if err == nil {
+			err = fmt.Errorf("HTTP %d %s", status, http.StatusText(status))
+		}
+		wait := max(c.Pause<<try, waitFor(retryAfter))
+		if !passing || try == maxTries || ctx.Err() != nil {
+			return nil, fmt.Errorf("%w; check --url and the network", err)
+		}
+		if wait > maxWait {
+			return nil, fmt.Errorf("%w, and the registry asks to wait %v; try again then", err, wait.Round(time.Second))
+		}
+		c.Announce(fmt.Sprintf("%v; waiting %v", err, wait.Round(time.Millisecond)))
+		rest(ctx, wait)
+	}
+}
+
+// waitFor reads Retry-After, which is seconds or a date.
+func waitFor(retryAfter string) time.Duration {
+	if moment, err := http.ParseTime(retryAfter); err == nil {
+		return time.Until(moment)
+	}
+	seconds, _ := strconv.ParseUint(retryAfter, 10, 32)
+	return time.Duration(seconds) * time.Second
+}
+
+func (c Crawl) get(ctx context.Context, address string) (page []byte, status int, retryAfter string, err error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return nil, 0, "", err
+	}
+	request.Header = http.Header{"Accept": {"application/json"}, "User-Agent": {"mcpfine"}}
+	response, err := (&http.Client{Timeout: c.Timeout}).Do(request)
+	if err != nil {
+		return nil, 0, "", errors.Unwrap(err) // without the URL
+	}
+	defer response.Body.Close()
+	page, err = io.ReadAll(io.LimitReader(response.Body, maxPageBytes))
+	return page, response.StatusCode, response.Header.Get("Retry-After"), err
+}
