@@ -16,7 +16,7 @@ func (a *app) benchCommand() *cobra.Command {
 	})
 	m.addColdFlags()
 	m.addBudgetFlags("max-tokens", "max-tool-tokens", "max-startup", "max-memory", "max-install-size")
-	m.hide("max-resources")
+	hide(m.command, "max-resources")
 	return m.runOnTargets(suite.Startup, suite.Tools)
 }
 

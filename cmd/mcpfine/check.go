@@ -27,7 +27,7 @@ names it; a string "{{tool.path}}" in its arguments stands for that part of an e
 	flags := m.command.Flags()
 	flags.IntVar(&m.repeat, "repeat", 1, "make each named call `N` times, and show the answers in turn")
 	flags.StringArrayVar(&m.expectations, "expect", nil, "the answer to each named call, in order: JSON, or text that it holds")
-	m.hide(append(tokenFlags, "runs", "warmup", "seed")...)
+	hide(m.command, append(tokenFlags, "runs", "warmup", "seed")...)
 	return m.runOnTargets(suite.Check)
 }
 

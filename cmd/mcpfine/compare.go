@@ -39,7 +39,7 @@ compared in pairs, for 25, 50 or 100 rounds until the verdict is clear; --runs f
 	flags.Var(&c.sizeGrowth, "max-size-growth", "how much the install may grow")
 	flags.BoolVar(&c.gateSaved, "gate-saved", false, "let timings from a saved run fail the gate")
 	c.addBudgetFlags("max-tokens", "max-tool-tokens", "max-startup", "max-memory", "max-install-size")
-	c.hide("max-resources", "config", "server")
+	hide(c.command, "max-resources", "config", "server")
 	c.command.RunE = func(_ *cobra.Command, args []string) error { return c.compare(args) }
 	return c.command
 }

@@ -17,6 +17,6 @@ of them it loads. A TARGET can also be a project's folder, which is counted and 
   mcpfine footprint . --max-install-size 20MB`,
 	})
 	m.addBudgetFlags("max-install-size")
-	m.hide(append(tokenFlags, "runs", "warmup", "seed", "header")...)
+	hide(m.command, append(tokenFlags, "runs", "warmup", "seed", "header")...)
 	return m.runOnTargets(suite.Footprint)
 }

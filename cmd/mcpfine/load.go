@@ -19,7 +19,7 @@ func (a *app) loadCommand() *cobra.Command {
 	m.addCallFlag(m.command)
 	m.addLoadFlags()
 	m.addBudgetFlags("max-p99", "max-error-rate")
-	m.hide(append(tokenFlags, "runs", "warmup", "seed")...)
+	hide(m.command, append(tokenFlags, "runs", "warmup", "seed")...)
 	return m.runOnTargets(suite.Load)
 }
 

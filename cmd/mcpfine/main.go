@@ -54,8 +54,9 @@ type app struct {
 	stdout, stderr io.Writer
 }
 
-func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	a := &app{args: args, stdout: stdout, stderr: stderr}
+func init() { cobra.EnableCommandSorting = false }
+
+func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "mcpfine",
 		Short: "What an MCP server costs, why, and whether a change made it worse",
@@ -73,7 +74,13 @@ Exit status: 0 fine; 1 a gate or a MUST check failed; 2 wrong usage or an unread
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, command.CommandPath())
 	})
-	root.AddCommand(a.benchCommand(), a.tokensCommand(), a.footprintCommand(), a.checkCommand(), a.loadCommand(), a.compareCommand(), a.suiteCommand(), a.reportCommand(), a.tapCommand())
+	root.AddCommand(a.benchCommand(), a.tokensCommand(), a.footprintCommand(), a.checkCommand(), a.loadCommand(), a.compareCommand(), a.suiteCommand(), a.reportCommand(), a.tapCommand(), a.registryCommand())
+	return root
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	a := &app{args: args, stdout: stdout, stderr: stderr}
+	root := a.rootCommand()
 	root.SetArgs(allowBareConfig(args))
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -64,9 +64,9 @@ func (a *app) newMeasuring(command *cobra.Command) *measuring {
 var tokenFlags = []string{"settle", "max-resources", "encoding", "plain-tokenizer", "only", "exclude", "tool", "depth", "context", "price"}
 
 // hide keeps flags that do nothing in a command out of its help. They are still accepted.
-func (m *measuring) hide(names ...string) {
+func hide(command *cobra.Command, names ...string) {
 	for _, name := range names {
-		_ = m.command.Flags().MarkHidden(name)
+		_ = command.Flags().MarkHidden(name)
 	}
 }
 

@@ -26,7 +26,7 @@ type output struct {
 	price       float64
 }
 
-var formats = []string{"text", "json", "markdown", "csv", "junit", "benchstat"}
+var formats = []string{"text", "json", "markdown", "csv", "html", "junit", "benchstat"}
 
 func (o *output) addFlags(command *cobra.Command) {
 	flags := command.Flags()
@@ -34,6 +34,8 @@ func (o *output) addFlags(command *cobra.Command) {
 	flags.StringVar(&o.dir, "out", "", "also write run.json, the report, tables and charts to `DIR`")
 	flags.BoolVar(&o.options.Detail, "detail", false, "show every table")
 	flags.StringSliceVar(&o.options.Tables, "table", nil, "show only the table with this `ID`")
+	flags.StringSliceVar(&o.options.Select, "select", nil, "show only these targets, in this order; * matches anything")
+	flags.StringVar(&o.options.Sort, "sort", "", "order the targets by "+strings.Join(report.SortKeys, ", "))
 	flags.IntVar(&o.options.Top, "top", report.DefaultTop, "list the `N` heaviest of each server")
 	flags.StringArrayVar(&o.options.Tools, "tool", nil, "unfold the tool `NAME` by JSON path")
 	flags.IntVar(&o.options.Depth, "depth", 0, "unfold the heaviest tools by `N` levels of JSON path")
@@ -45,7 +47,7 @@ func (o *output) addFlags(command *cobra.Command) {
 // check refuses bad flags before any time is spent on measuring.
 func (o *output) check() error {
 	if err := errors.Join(suite.OneOf("--format", formats, o.format), atLeast("--top", o.options.Top, 1),
-		atLeast("--depth", o.options.Depth, 0), atLeast("--context", o.context, 0), atLeast("--price", o.price, 0)); err != nil || o.dir == "" {
+		suite.OneOf("--sort", report.SortKeys, o.options.Sort), atLeast("--depth", o.options.Depth, 0), atLeast("--context", o.context, 0), atLeast("--price", o.price, 0)); err != nil || o.dir == "" {
 		return err
 	}
 	if err := os.MkdirAll(o.dir, 0o755); err != nil {
@@ -80,7 +82,9 @@ func (a *app) write(run *record.Run, o *output) error {
 	a.sayProblems(run)
 	switch o.format {
 	case "json":
-		err = run.Write(a.stdout)
+		err = r.WriteJSON(a.stdout)
+	case "html":
+		err = r.WriteHTML(a.stdout)
 	case "markdown":
 		err = r.WriteMarkdown(a.stdout)
 	case "csv":
@@ -128,6 +132,9 @@ func outcome(run *record.Run) error {
 		if target.Error != nil {
 			return notMeasured
 		}
+	}
+	if run.Registry != nil && !run.Registry.Complete {
+		return notMeasured
 	}
 	if run.Gate != nil {
 		return map[string]error{record.Fail: gateFailed, record.NotMeasured: notMeasured}[run.Gate.Verdict]

@@ -35,7 +35,7 @@ func (a *app) tokensCommand() *cobra.Command {
 	}
 	m.addCallFlag(m.command)
 	m.addBudgetFlags("max-tokens", "max-tool-tokens")
-	m.hide("runs", "warmup", "seed")
+	hide(m.command, "runs", "warmup", "seed")
 	return m.runOnTargets(suite.Tokens)
 }
 

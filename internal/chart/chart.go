@@ -2,6 +2,7 @@
 package chart
 
 import (
+	"bytes"
 	"image/color"
 	"io"
 
@@ -13,13 +14,17 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgpdf"
 	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
 // Formats are the file endings that Write knows.
-var Formats = []string{"svg", "png"}
+var Formats = []string{"svg", "png", "pdf"}
+
+// Arial and Helvetica have the same widths as the font that the layout is made with.
+const svgFonts = "Liberation Sans,Arial,Helvetica,sans-serif"
 
 // Chart is Dots or Stack.
 type Chart interface {
@@ -52,10 +57,10 @@ const (
 	fontSize  vg.Length = 10
 )
 
-func textStyle(size vg.Length) text.Style {
+func textStyle(size vg.Length, format string) text.Style {
 	return text.Style{
 		Color: color.Gray{0x22}, Font: font.From(font.Font{Typeface: "Liberation", Variant: "Sans"}, size),
-		Handler: plot.DefaultTextHandler, YAlign: text.YCenter,
+		Handler: lettering{text.Plain{Fonts: font.DefaultCache}, format != "svg"}, YAlign: text.YCenter,
 	}
 }
 
@@ -90,18 +95,15 @@ func layOutLegend(names []string, style text.Style) (entries []legendEntry, line
 
 // Write draws the chart in one of Formats. It is as tall as its rows need.
 func Write(w io.Writer, chart Chart, format string) error {
-	f, style := chart.frame(), textStyle(fontSize)
+	f, style := chart.frame(), textStyle(fontSize, format)
 	legend, legendLines := layOutLegend(f.legend, style)
 	top := margin + lineSpace*vg.Length(legendLines+1) + lineSpace/2
 	height := top + rowHeight*vg.Length(len(f.labels)) + axisSpace + margin
 
-	var canvas vg.CanvasWriterTo = vgsvg.New(width, height)
-	if format == "png" {
-		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(200))}
-	}
+	canvas := newCanvas(format, height)
 	page := draw.New(canvas)
 	fill(page, color.White, page.Rectangle)
-	write(page, textStyle(1.25*fontSize), margin, height-margin-lineSpace/3, f.title)
+	write(page, textStyle(1.25*fontSize, format), margin, height-margin-lineSpace/3, f.title)
 	for i, entry := range legend {
 		y := height - margin - lineSpace*(vg.Length(entry.line)+0.6)
 		fill(page, palette[i%len(palette)], box(entry.x, entry.x+0.9*fontSize, y, 0.9*fontSize))
@@ -124,8 +126,26 @@ func Write(w io.Writer, chart Chart, format string) error {
 	for i, value := range f.values {
 		write(page, style, width-margin, y(rowAt(i)), value)
 	}
-	_, err := canvas.WriteTo(w)
+	var file bytes.Buffer
+	if _, err := canvas.WriteTo(&file); err != nil {
+		return err
+	}
+	content := file.Bytes()
+	if format == "svg" {
+		content = bytes.ReplaceAll(content, []byte("font-family:Liberation Sans"), []byte("font-family:"+svgFonts))
+	}
+	_, err := w.Write(content)
 	return err
+}
+
+func newCanvas(format string, height vg.Length) vg.CanvasWriterTo {
+	switch format {
+	case "png":
+		return vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(200))}
+	case "pdf":
+		return vgpdf.New(width, height)
+	}
+	return vgsvg.New(width, height)
 }
 
 // rowAt puts the first row at the top.
@@ -135,6 +155,7 @@ func (f frame) axes(style text.Style) *plot.Plot {
 	p := plot.New()
 	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = f.min, f.max, rowAt(len(f.labels))+0.5, 0.5
 	p.X.Tick.Label.Font, p.Y.Tick.Label.Font, p.X.Tick.Length = style.Font, style.Font, 4
+	p.X.Tick.Label.Handler, p.Y.Tick.Label.Handler = style.Handler, style.Handler
 	p.X.Tick.Marker, p.X.Padding = plot.TickerFunc(linearTicks), 0
 	if f.logarithmic {
 		p.X.Scale, p.X.Tick.Marker = plot.LogScale{}, plot.TickerFunc(logTicks)

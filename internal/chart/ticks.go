@@ -16,11 +16,11 @@ func tick(value float64) plot.Tick {
 	return plot.Tick{Value: value, Label: strconv.FormatFloat(value, 'g', 3, 64)}
 }
 
-// linearTicks steps from zero by 1, 2 or 5 times a power of ten, at most six times.
+// linearTicks steps from zero by 1, 2 or 5 times a power of ten, at most five times.
 func linearTicks(_, high float64) (ticks []plot.Tick) {
-	step := math.Pow(10, math.Floor(math.Log10(high/6)))
+	step := math.Pow(10, math.Floor(math.Log10(high/5)))
 	for _, factor := range []float64{1, 2, 5, 10} {
-		if high/(step*factor) <= 6 {
+		if high/(step*factor) <= 5 {
 			step *= factor
 			break
 		}
@@ -31,11 +31,13 @@ func linearTicks(_, high float64) (ticks []plot.Tick) {
 	return ticks
 }
 
-// logTicks marks each power of ten, and its 2 and 5 where there is room.
+// logTicks marks each power of ten, and steps between where there is room.
 func logTicks(low, high float64) (ticks []plot.Tick) {
 	factors := []float64{1, 2, 5}
 	if high/low > 2000 {
-		factors = factors[:1]
+		factors = []float64{1}
+	} else if high/low > 100 {
+		factors = []float64{1, 3}
 	}
 	for exponent := math.Floor(math.Log10(low)); math.Pow(10, exponent) <= high; exponent++ {
 		for _, factor := range factors {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
@@ -41,7 +42,7 @@ func (r *Report) method() (sentences []string) {
 		if m.Load != nil {
 			machine += fmt.Sprintf(", load average %.2f at the start", *m.Load)
 		}
-		sentences = append(sentences, fmt.Sprintf("Measured on %s by mcpfine %s on %s.", part.Date.Format("2006-01-02"), r.run.Version, machine))
+		sentences = append(sentences, fmt.Sprintf("Measured on %s by mcpfine %s on %s.", part.Date.Format(time.DateOnly), r.run.Version, machine))
 		if len(m.Environment) > 0 && len(timed) > 0 {
 			sentences = append(sentences, "The environment sets "+strings.Join(m.Environment, " and ")+", which can slow a start; the incident servers run without.")
 		}
@@ -49,6 +50,13 @@ func (r *Report) method() (sentences []string) {
 	if len(timed) > 0 {
 		sentences = append(sentences, fmt.Sprintf("Each round launches every target once, in a random order (seed %d). Times are medians of %s, outliers included.",
 			r.run.Seed, runCount(timed)))
+	}
+	if registry := r.run.Registry; registry != nil {
+		sentences = append(sentences, fmt.Sprintf("Tallied on %s from %s of %s. Each server counts once, at its latest version; packages and remotes are entries, of which a server may have several.",
+			r.run.Date.Format(time.DateOnly), show.Plural(registry.Pages, "page"), registry.Source))
+	}
+	if len(r.having(func(t *record.Target) bool { return t.Memory != nil })) > 0 {
+		sentences = append(sentences, "Memory is the sum of the resident sets of the process tree, once the tools are listed. 1 MB is 1,000,000 bytes.")
 	}
 	if r.run.Encoding != "" {
 		sentences = append(sentences, "Tokens are "+r.run.Encoding+", counted over compact JSON with keys in the order sent. "+tokenizerCaveat)
@@ -60,6 +68,9 @@ func (r *Report) method() (sentences []string) {
 func (r *Report) cautions() (sentences []string) {
 	if r.run.Interrupted {
 		sentences = append(sentences, "The run was interrupted; this is what had been measured by then.")
+	}
+	if registry := r.run.Registry; registry != nil && !registry.Complete {
+		sentences = append(sentences, "The crawl is incomplete: "+registry.Problem+".")
 	}
 	var missing []string
 	for _, shard := range r.run.MissingShards() {

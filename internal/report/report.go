@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -16,6 +17,9 @@ type Options struct {
 	Detail bool
 	// Tables, if given, are the ids of the only tables to show.
 	Tables []string
+	// Select, if given, picks targets by name, in its order; * matches anything. Sort is one of SortKeys.
+	Select []string
+	Sort   string
 	// Top bounds the rows for one server in a list that is sorted by weight.
 	Top int
 	// Tools names the tools to unfold by path, and Depth says how far.
@@ -26,8 +30,9 @@ type Options struct {
 // Report is a run, laid out as tables.
 type Report struct {
 	Options
-	run    *record.Run
-	tables []*table
+	// whole is the run, and run the part of it that is shown.
+	whole, run *record.Run
+	tables     []*table
 }
 
 // sections make the tables, in the order shown. One that has nothing to show returns nil or no rows.
@@ -37,6 +42,10 @@ var sections = []struct {
 }{
 	{"changes", (*Report).changes},
 	{"tool-changes", (*Report).toolChanges},
+	{"registry-servers", serversByInstall},
+	{"registry-packages", packagesByRegistry},
+	{"registry-transports", packagesByTransport},
+	{"registry-remotes", remotesByTransport},
 	{"clients", (*Report).clients},
 	{"received", (*Report).received},
 	{"tool-use", (*Report).toolUse},
@@ -87,9 +96,11 @@ var sections = []struct {
 	{"versions", (*Report).versions},
 }
 
-// New lays out a run. It fails only if a table or tool that was asked for is not there.
+// New lays out a run. It fails only if a target, table or tool that was asked for is not
+// there, and the report can be used even then.
 func New(run *record.Run, options Options) (*Report, error) {
-	r := &Report{Options: options, run: run}
+	view, selectErr := narrow(run, options)
+	r := &Report{Options: options, whole: run, run: view}
 	r.Top = cmp.Or(r.Top, DefaultTop)
 	var ids []string
 	for _, section := range sections {
@@ -112,8 +123,11 @@ func New(run *record.Run, options Options) (*Report, error) {
 			return r, fmt.Errorf("no tool is named %q; --table tools lists them", name)
 		}
 	}
-	return r, nil
+	return r, selectErr
 }
+
+// WriteJSON writes the record, with the targets that are shown.
+func (r *Report) WriteJSON(w io.Writer) error { return r.run.Write(w) }
 
 // answer names the tables that answer a comparison, a log or a host's config. The rest are then detail.
 func (r *Report) answer() []string {

@@ -2,17 +2,25 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 
+	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/chart"
+	"github.com/mcpfine/mcpfine/internal/show"
 )
 
 const (
 	chartFolder = "charts"
 	tableFolder = "tables"
+	badgeFolder = "badges"
 )
 
 // Save writes the record, the report, and each table and chart into a folder. The record goes first,
@@ -28,18 +36,20 @@ func (r *Report) Save(dir string) error {
 		}
 		failures = append(failures, err)
 	}
-	if save("run.json", r.run.Write); failures[0] != nil {
+	if save("run.json", r.whole.Write); failures[0] != nil {
 		return failures[0]
 	}
 	removeEarlierFiles(dir)
 	whole := *r
 	whole.Tables = nil
 	save("report.md", writeString(whole.markdown(true)))
+	save("report.html", r.WriteHTML)
 	save("junit.xml", r.WriteJUnit)
 	save("benchstat.txt", r.WriteBenchstat)
 	for _, t := range r.tables {
 		save(filepath.Join(tableFolder, t.id+".csv"), t.writeCSV)
 		save(filepath.Join(tableFolder, t.id+".md"), writeString(t.markdown()))
+		save(filepath.Join(tableFolder, t.id+".tex"), writeString(t.latex()))
 		if t.chart == nil {
 			continue
 		}
@@ -47,12 +57,44 @@ func (r *Report) Save(dir string) error {
 			save(filepath.Join(chartFolder, t.id+"."+format), func(w io.Writer) error { return chart.Write(w, t.chart, format) })
 		}
 	}
+	for name, target := range r.badgeFiles() {
+		save(filepath.Join(badgeFolder, name), func(w io.Writer) error { return chart.WriteBadge(w, target.Name, badgeText(target)) })
+	}
 	return errors.Join(failures...)
+}
+
+var unsafeInFileName = regexp.MustCompile(`[^a-z0-9_.+]+`)
+
+const badgeEnding = ".badge.svg"
+
+func (r *Report) badgeFiles() map[string]*record.Target {
+	files := map[string]*record.Target{}
+	for _, target := range r.having(hasTools) {
+		stem := cmp.Or(fmt.Sprintf("%.80s", strings.Trim(unsafeInFileName.ReplaceAllString(strings.ToLower(target.Name), "-"), "-.")), "server")
+		name := stem + badgeEnding
+		for n := 2; files[name] != nil; n++ {
+			name = fmt.Sprint(stem, "-", n, badgeEnding)
+		}
+		files[name] = target
+	}
+	return files
+}
+
+func badgeText(target *record.Target) string {
+	text := show.Plural(target.Tools.Tokens, "token")
+	if isTimed(target) {
+		text += map[bool]string{false: ", starts in ", true: ", connects in "}[isConnection(target)] + show.MS(target.Startup.MedianMS)
+	}
+	return text
 }
 
 // removeEarlierFiles deletes the tables and charts of an earlier run, lest they be taken for this
 // one's. It goes by their names, and leaves any other file alone.
 func removeEarlierFiles(dir string) {
+	badges, _ := fs.Glob(os.DirFS(dir), badgeFolder+"/*"+badgeEnding)
+	for _, badge := range badges {
+		_ = os.Remove(filepath.Join(dir, badge))
+	}
 	for _, section := range sections {
 		for _, folder := range []string{tableFolder, chartFolder} {
 			for _, format := range append([]string{"csv", "md", "tex"}, chart.Formats...) {

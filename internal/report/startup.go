@@ -93,7 +93,7 @@ func timings(timed []*record.Target, title string) *table {
 
 // direct finds the launch of the same server, on the same runtime, that has no launcher in front of it.
 func (r *Report) direct(target *record.Target) *record.Target {
-	for _, other := range r.run.Targets {
+	for _, other := range r.whole.Targets {
 		if other.Direct && other.Server == target.Server && other.Side == target.Side && other.Runtime == target.Runtime && isSpawned(other) {
 			return other
 		}

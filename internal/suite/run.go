@@ -73,10 +73,8 @@ func Run(ctx context.Context, file *File, settings Settings) (*record.Run, error
 	}
 	installer.Announce = func(step string) { settings.Progress(step, 0, 0) }
 	r := &runner{Settings: settings, file: file, installer: installer, names: map[string]int{}}
-	r.run = &record.Run{
-		Format: record.Format, Date: time.Now().UTC().Truncate(time.Second), Seed: settings.Seed, Machine: thisMachine(), Targets: []*record.Target{},
-		Shard: settings.Shard, Config: settings.Config, Command: launcher.Join(append([]string{"mcpfine"}, settings.Args...)),
-	}
+	r.run = NewRun(settings.Args)
+	r.run.Seed, r.run.Shard, r.run.Config = settings.Seed, settings.Shard, settings.Config
 	for _, entry := range inShard(file.Flatten(), settings.Shard) {
 		if len(r.measureOf(entry)) == 0 || entry.Extra && !settings.All {
 			continue
@@ -96,6 +94,14 @@ func Run(ctx context.Context, file *File, settings Settings) (*record.Run, error
 	hosts.Warn(r.run)
 	r.finish(ctx)
 	return r.run, nil
+}
+
+// NewRun starts the record of a command with these arguments. Its secrets are still in it.
+func NewRun(args []string) *record.Run {
+	return &record.Run{
+		Format: record.Format, Date: time.Now().UTC().Truncate(time.Second), Machine: thisMachine(), Targets: []*record.Target{},
+		Command: launcher.Join(append([]string{"mcpfine"}, args...)),
+	}
 }
 
 // each visits the measurable rows that want any of the measures.

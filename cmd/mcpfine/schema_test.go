@@ -1,0 +1,145 @@
+package main
+
+import (
+	"encoding/json"
+	"flag"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/go-cmp/cmp"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/suite"
+	"github.com/mcpfine/mcpfine/internal/testenv"
+	"github.com/mcpfine/mcpfine/servers"
+)
+
+var update = flag.Bool("update", false, "rewrite docs/schema from the Go types")
+
+type object = map[string]any
+
+// schemaMaker describes Go types by their json or yaml tags.
+type schemaMaker struct {
+	tag  string
+	defs object
+}
+
+var scalar = object{"type": []string{"string", "number", "boolean"}}
+
+var specialSchemas = map[reflect.Type]object{
+	reflect.TypeFor[time.Time]():         {"type": "string", "format": "date-time"},
+	reflect.TypeFor[time.Duration]():     {"type": "string", "description": "a time with its unit, such as 500ms or 1m30s"},
+	reflect.TypeFor[jsontext.Value]():    {},
+	reflect.TypeFor[suite.JSON]():        {"type": "object"},
+	reflect.TypeFor[suite.Expectation](): {},
+	reflect.TypeFor[suite.Size]():        {"type": "string", "description": "a size with its unit, such as 80MB or 64MiB"},
+	reflect.TypeFor[suite.Percent]():     {"type": []string{"string", "number"}, "description": "a percentage, such as 0.5%"},
+	reflect.TypeFor[suite.Words]():       {"type": []string{"string", "array"}, "items": scalar},
+}
+
+func (m schemaMaker) of(t reflect.Type) object {
+	if special, known := specialSchemas[t]; known {
+		return special
+	}
+	switch t.Kind() {
+	case reflect.Pointer:
+		return m.of(t.Elem())
+	case reflect.Slice:
+		return object{"type": "array", "items": m.of(t.Elem())}
+	case reflect.Map:
+		return object{"type": "object", "additionalProperties": m.of(t.Elem())}
+	case reflect.Struct:
+		if m.defs[t.Name()] == nil {
+			definition := object{"type": "object", "properties": object{}}
+			if m.defs[t.Name()] = definition; m.tag == "yaml" { // a record may gain keys, and a suite file has no unknown ones
+				definition["additionalProperties"] = false
+			}
+			m.addFields(definition, t, true)
+		}
+		return object{"$ref": "#/$defs/" + t.Name()}
+	case reflect.String:
+		return map[string]object{"json": {"type": "string"}, "yaml": scalar}[m.tag]
+	case reflect.Bool:
+		return object{"type": "boolean"}
+	case reflect.Float64:
+		return object{"type": "number"}
+	}
+	return object{"type": "integer"}
+}
+
+func (m schemaMaker) addFields(definition object, t reflect.Type, always bool) {
+	for field := range t.Fields() {
+		switch name, options, _ := strings.Cut(field.Tag.Get(m.tag), ","); {
+		case field.Anonymous && field.Type.Kind() == reflect.Pointer:
+			m.addFields(definition, field.Type.Elem(), false)
+		case field.Anonymous:
+			m.addFields(definition, field.Type, always)
+		case name != "" && name != "-":
+			if definition["properties"].(object)[name] = m.of(field.Type); always && options == "" && m.tag == "json" {
+				required, _ := definition["required"].([]string)
+				definition["required"] = append(required, name)
+			}
+		}
+	}
+}
+
+func TestSchemasFollowTheGoTypes(t *testing.T) {
+	for name, c := range map[string]struct {
+		tag  string
+		root reflect.Type
+	}{"record": {"json", reflect.TypeFor[record.Run]()}, "suite": {"yaml", reflect.TypeFor[suite.File]()}} {
+		maker := schemaMaker{c.tag, object{}}
+		schema := maker.of(c.root)
+		schema["$schema"], schema["title"], schema["$defs"] = "https://json-schema.org/draft/2020-12/schema", "mcpfine "+name, maker.defs
+		text, _ := json.MarshalIndent(schema, "", " ")
+		path := filepath.Join("docs", "schema", name+".schema.json")
+		if *update {
+			testenv.Write(t, testenv.Root, path, string(text)+"\n")
+		}
+		if testenv.Read(t, testenv.Root, path) != string(text)+"\n" {
+			t.Errorf("%s is out of date; run: go test ./cmd/mcpfine -run Schemas -update", path)
+		}
+	}
+}
+
+func validate(t *testing.T, schemaName string, document any) {
+	t.Helper()
+	schema, err := jsonschema.NewCompiler().Compile(filepath.Join(testenv.Root, "docs", "schema", schemaName+".schema.json"))
+	testenv.Check(t, err)
+	testenv.Check(t, schema.Validate(document))
+}
+
+// Every file in testdata/released was written or accepted by a release, and must open for good.
+func TestReleasedRecordsOpenWhole(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/released/*.json")
+	for _, path := range append(paths, filepath.Join(testenv.Root, "results", "reference", "run.json")) {
+		var saved, again any
+		testenv.Check(t, json.Unmarshal([]byte(testenv.Read(t, path)), &saved))
+		testenv.Check(t, json.Unmarshal([]byte(mcpfine(t, 0, "report", path, "--format", "json").stdout), &again))
+		if diff := cmp.Diff(saved, again); diff != "" {
+			t.Errorf("%s: %s", path, diff)
+		}
+		validate(t, "record", saved)
+		mcpfine(t, 0, "report", path, "--detail")
+	}
+	mcpfine(t, 0, "report", "testdata/released/tap-1.jsonl").shows("echo 1 0", "never called: 2 of 3 tools")
+}
+
+func TestReleasedSuiteFilesOpen(t *testing.T) {
+	const path = "testdata/released/suite-1.yaml"
+	file, err := suite.Read(path)
+	if err != nil || len(file.Targets) != 7 || file.Targets[0].Calls[0].Expect != "[1,2]" || file.Budgets.Memory != 1e9 {
+		t.Fatalf("%+v %v", file, err)
+	}
+	for _, text := range []string{testenv.Read(t, path), servers.Suite()} {
+		var document any
+		testenv.Check(t, yaml.Unmarshal([]byte(text), &document))
+		validate(t, "suite", document)
+	}
+}

@@ -1,0 +1,117 @@
+package chart
+
+import (
+	"bytes"
+	"io"
+	"log"
+	"strconv"
+	"strings"
+	"sync"
+
+	"codeberg.org/go-fonts/liberation/liberationsansregular"
+	"github.com/go-text/typesetting/font"
+	"github.com/go-text/typesetting/font/opentype"
+	"github.com/go-text/typesetting/fontscan"
+	plotfont "gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+)
+
+// lettering draws one line of text in any script; gonum's own knows only the font that it ships.
+// An SVG keeps its text for the viewer to draw. Other formats get outlines, from the machine's fonts if need be.
+type lettering struct {
+	text.Plain
+	outlines bool
+}
+
+var (
+	fonts    sync.Mutex // a face caches, and is not safe for concurrent use
+	mainFace = sync.OnceValue(func() *font.Face {
+		face, _ := font.ParseTTF(bytes.NewReader(liberationsansregular.TTF))
+		return face
+	})
+	systemFonts = sync.OnceValue(func() *fontscan.FontMap {
+		all := fontscan.NewFontMap(log.New(io.Discard, "", 0))
+		_ = all.UseSystemFonts("") // with none, a character is written as its escape
+		all.SetQuery(fontscan.Query{Families: []string{fontscan.SansSerif}})
+		return all
+	})
+)
+
+type glyph struct {
+	outline font.GlyphOutline
+	em      vg.Length // font units in one em
+	advance vg.Length // in ems
+}
+
+func glyphIn(face *font.Face, r rune) (g glyph, found bool) {
+	if face == nil {
+		return g, false
+	}
+	id, found := face.NominalGlyph(r)
+	outline, drawable := face.GlyphData(id).(font.GlyphOutline)
+	em := vg.Length(face.Upem())
+	return glyph{outline, em, vg.Length(face.HorizontalAdvance(id)) / em}, found && drawable
+}
+
+func (l lettering) glyphs(line string) (glyphs []glyph) {
+	for _, r := range line {
+		fonts.Lock()
+		g, found := glyphIn(mainFace(), r)
+		if !found && l.outlines {
+			g, found = glyphIn(systemFonts().ResolveFace(r), r)
+		} else if !found {
+			g, found = glyph{advance: 1}, true // as wide as the widest scripts
+		}
+		if fonts.Unlock(); found {
+			glyphs = append(glyphs, g)
+		} else {
+			glyphs = append(glyphs, l.glyphs(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))...)
+		}
+	}
+	return glyphs
+}
+
+func (l lettering) Box(line string, f plotfont.Font) (width, height, depth vg.Length) {
+	for _, g := range l.glyphs(line) {
+		width += g.advance * f.Size
+	}
+	return width, l.Extents(f).Ascent, l.Extents(f).Descent
+}
+
+func (l lettering) Draw(c vg.Canvas, line string, style text.Style, at vg.Point) {
+	size := style.Font.Size
+	at.X += vg.Length(style.XAlign) * style.Width(line)
+	at.Y += vg.Length(style.YAlign)*style.Height(line) - l.Extents(style.Font).Ascent + size
+	if c.SetColor(style.Color); !l.outlines {
+		c.FillString(l.Fonts.Lookup(style.Font, size), at, line)
+		return
+	}
+	for _, g := range l.glyphs(line) {
+		if path := g.path(at, size); len(path) > 0 {
+			c.Fill(path)
+		}
+		at.X += g.advance * size
+	}
+}
+
+func (g glyph) path(origin vg.Point, size vg.Length) (path vg.Path) {
+	for _, segment := range g.outline.Segments {
+		var p [3]vg.Point
+		for i, point := range segment.Args {
+			p[i] = origin.Add(vg.Point{X: vg.Length(point.X), Y: vg.Length(point.Y)}.Scale(size / g.em))
+		}
+		switch segment.Op {
+		case opentype.SegmentOpMoveTo:
+			path.Move(p[0])
+		case opentype.SegmentOpLineTo:
+			path.Line(p[0])
+		case opentype.SegmentOpQuadTo: // as a cubic, since PDF has no quadratic curve
+			last := path[len(path)-1].Pos
+			path.CubeTo(last.Add(p[0].Sub(last).Scale(2.0/3)), p[1].Add(p[0].Sub(p[1]).Scale(2.0/3)), p[1])
+		case opentype.SegmentOpCubeTo:
+			path.CubeTo(p[0], p[1], p[2])
+		}
+	}
+	return path
+}
