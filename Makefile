@@ -1,4 +1,4 @@
-.PHONY: build bench bench-all test lint targets reference clean
+.PHONY: build bench bench-all test lint targets reference fuzz dist clean
 
 # Property tests are seeded, so that a failure repeats.
 export RAPID_SEED ?= 1
@@ -22,6 +22,21 @@ lint:
 # mcpfine's own speed targets. Run them on a quiet machine.
 targets:
 	scripts/tools.sh targets go test ./benchmarks -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 30m -v
+
+# Replaces results/reference, and the README's table, with a fresh run.
+reference: bench-all
+	scripts/reference.sh
+
+FUZZTIME ?= 2m
+fuzz:
+	go test ./internal/wire -run '^$$' -fuzz FuzzStdio -fuzztime $(FUZZTIME)
+	go test ./internal/wire -run '^$$' -fuzz FuzzEvents -fuzztime $(FUZZTIME)
+	go test ./internal/jsontree -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
+	go test ./tokens -run '^$$' -fuzz FuzzTools -fuzztime $(FUZZTIME)
+	go test ./launcher/hostconfig -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
+
+dist:
+	scripts/dist.sh
 
 clean:
 	rm -rf bin dist results/latest
