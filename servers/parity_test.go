@@ -20,12 +20,12 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-func install(t *testing.T, server, launcherName string, variants ...string) *launcher.Target {
+func install(t *testing.T, server, launcherName string) *launcher.Target {
 	t.Helper()
 	testenv.Installs(t)
 	installer, err := launcher.NewInstaller()
 	testenv.Check(t, err)
-	p, err := servers.Package(server, variants...)
+	p, err := servers.Package(server)
 	testenv.Check(t, err)
 	target := installer.Target(t.Context(), p, launcherName)
 	if target.Skipped != "" {

@@ -20,7 +20,7 @@ import (
 	"github.com/mcpfine/mcpfine/servers"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/schema from the Go types")
+var update = flag.Bool("update", false, "rewrite the parts of docs that come from the code")
 
 type object = map[string]any
 

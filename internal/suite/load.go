@@ -29,7 +29,7 @@ func (l Loading) or(other Loading) Loading {
 
 func (l Loading) validate() error {
 	const slowestRate = 0.001
-	if l.Duration < 0 || l.Concurrency < 0 || l.Concurrency > load.MaxConcurrency || l.Rate != 0 && !(l.Rate >= slowestRate && l.Rate <= load.MaxRate) { //nolint:staticcheck // refuses NaN too
+	if l.Duration < 0 || l.Concurrency < 0 || l.Concurrency > load.MaxConcurrency || l.Rate != 0 && !(l.Rate >= slowestRate && l.Rate <= load.MaxRate) {
 		return fmt.Errorf("duration must be positive, concurrency from 1 to %d, and rate from %g to %d", load.MaxConcurrency, slowestRate, load.MaxRate)
 	}
 	return validateCalls(l.Calls)

@@ -102,7 +102,7 @@ func (c *connection) callTool(name string, arguments object) (object, *failure) 
 		result := textResult(fmt.Sprintf(`{"sum":%v}`, a+b), false)
 		result["structuredContent"] = object{unless("structured-output", "sum", "total"): a + b}
 		return result, nil
-	case "echo":
+	case "echo", cmp.Or(faults["name"], "echo"):
 		return textResult(arguments["text"], arguments["fail"] != nil), nil
 	case "count":
 		return textResult(c.counter.Add(1), false), nil

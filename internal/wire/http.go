@@ -67,7 +67,8 @@ func IsLoopback(u *url.URL) bool {
 
 func (w *web) checkRedirect(next *http.Request, via []*http.Request) error {
 	const maxRedirects = 5
-	first, problem := via[0], ""
+	first := via[0]
+	var problem string
 	next.Header.Del("Referer") // it would carry a key in the URL along
 	switch foreign := !SameOrigin(first.URL, next.URL); {
 	case len(via) > maxRedirects:

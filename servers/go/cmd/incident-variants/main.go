@@ -46,7 +46,7 @@ func askRoots(ctx context.Context, request *mcp.CallToolRequest, _ struct{}) (*m
 	if err != nil {
 		return nil, nil, err
 	}
-	return incident.Reply(len(listed.Roots)) //nolint:staticcheck // as above
+	return incident.Reply(len(listed.Roots))
 }
 
 func main() {

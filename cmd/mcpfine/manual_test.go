@@ -1,0 +1,136 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mcpfine/mcpfine/internal/testenv"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+func manualPages(t *testing.T) map[string]string {
+	t.Helper()
+	paths, _ := filepath.Glob(filepath.Join(testenv.Root, "docs", "*.md"))
+	pages := map[string]string{}
+	for _, path := range append(paths, filepath.Join(testenv.Root, "README.md")) {
+		pages[path] = testenv.Read(t, path)
+	}
+	return pages
+}
+
+func blocks(page, kind string) (found []string) {
+	for _, match := range regexp.MustCompile("(?s)```"+kind+"\n(.*?)```").FindAllStringSubmatch(page, -1) {
+		found = append(found, match[1])
+	}
+	return found
+}
+
+// stage makes a folder in which the examples' node, python and npm are the test server, and their files exist.
+func stage(t *testing.T, suite string) {
+	t.Helper()
+	dir, stand := t.TempDir(), server(t, "name=search")
+	for name, script := range map[string]string{"bin/node": "exec " + stand + ` "$@"`, "bin/python": "exec " + stand, "server": "exec " + stand, "bin/npm": ""} {
+		testenv.Check(t, os.Chmod(testenv.Write(t, dir, name, "#!/bin/sh\n"+script+"\n"), 0o755))
+	}
+	testenv.Write(t, dir, "tools.json", `[{"name": "search", "inputSchema": {"type": "object"}}]`)
+	testenv.Write(t, dir, ".mcp.json", `{"mcpServers": {"one": {"command": "node"}}}`)
+	testenv.Write(t, dir, "package.json", `{}`)
+	testenv.Write(t, dir, "crawl.jsonl", `{"servers": []}`)
+	testenv.Write(t, dir, "mcpfine.yaml", suite)
+	t.Chdir(dir)
+	t.Setenv("PATH", filepath.Join(dir, "bin")+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	t.Setenv("TOKEN", "some-token")
+	shell(t, "git init -q -b main && git add . && git commit -qm one && git update-ref refs/remotes/origin/main HEAD")
+	for _, out := range []string{"results", "baseline", "shard-1", "shard-2"} {
+		mcpfine(t, 0, "bench", "--runs", "1", "--out", out, "node server.js")
+	}
+}
+
+// These need the network, a real toolchain or a host, so only their flags are checked. Other tests run their like.
+var notRun = regexp.MustCompile(`npm:|pypi:|https://|registry --save|suite --out|tap --log|/tmp/mcp|\.venv`)
+
+func TestEveryExampleRuns(t *testing.T) {
+	testenv.Need(t, "git")
+	var examples, suites []string
+	for _, page := range manualPages(t) {
+		examples, suites = append(examples, blocks(page, "sh")...), append(suites, blocks(page, "yaml suite")...)
+	}
+	root := new(app).rootCommand()
+	for _, command := range append(root.Commands(), root) {
+		if examples = append(examples, command.Example); command.Example == "" {
+			t.Errorf("%s has no example", command.Name())
+		}
+	}
+	address := listening(t, "name=search", "sessions")
+	stage(t, suites[0])
+	lines := strings.Split(regexp.MustCompile(` +#.*`).ReplaceAllString(strings.Join(examples, "\n"), ""), "\n")
+	for _, line := range slices.DeleteFunc(lines, func(line string) bool { return line == "" }) {
+		words, err := launcher.Split(strings.ReplaceAll(line, "http://localhost:3000/mcp", address))
+		testenv.Check(t, err)
+		command, flags, err := new(app).rootCommand().Find(allowBareConfig(words[1:]))
+		if err != nil || command.ParseFlags(flags) != nil {
+			t.Errorf("%s does not parse: %v", line, err)
+		} else if !notRun.MatchString(line) {
+			mcpfine(t, 0, briefly(words[1:], command.Flags().Lookup("runs") != nil, command.Flags().Lookup("duration") != nil)...)
+		}
+	}
+}
+
+// briefly cuts an example to too few rounds and too short a load for any timing to decide its outcome.
+func briefly(args []string, hasRuns, hasDuration bool) []string {
+	var more []string
+	if hasRuns {
+		more = append(more, "--runs", "2")
+	}
+	if hasDuration {
+		more = append(more, "--duration", "50ms", "--max-p99", "0")
+	}
+	end := slices.Index(append(slices.Clone(args), "--"), "--")
+	return slices.Insert(args, end, more...)
+}
+
+func TestLinksInTheManualLeadSomewhere(t *testing.T) {
+	for path, page := range manualPages(t) {
+		for _, link := range regexp.MustCompile(`\]\(([^)#]+)`).FindAllStringSubmatch(page, -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(path), link[1])); err != nil {
+				t.Errorf("%s: %v", path, err)
+			}
+		}
+	}
+}
+
+func TestTheManualListsEveryCheck(t *testing.T) {
+	levels := func(era string) (checks []string, rules []string) {
+		for _, c := range measured(t, 0, "check", "--era", era, server(t)).Targets[0].Checks {
+			checks, rules = append(checks, c.Level), append(rules, fmt.Sprintf("| `%s` | %%s | %s |\n", c.ID, c.Rule))
+		}
+		return checks, rules
+	}
+	modern, rows := levels("modern")
+	legacy, _ := levels("legacy")
+	table := "| Check | Level | Rule |\n|---|---|---|\n"
+	for i, row := range rows {
+		if legacy[i] != modern[i] {
+			modern[i] += " (" + legacy[i] + ")"
+		}
+		table += fmt.Sprintf(row, modern[i])
+	}
+	const marker = "<!-- checks -->\n"
+	prose, listed, _ := strings.Cut(testenv.Read(t, testenv.Root, "docs", "checks.md"), marker)
+	if *update {
+		testenv.Write(t, testenv.Root, "docs/checks.md", prose+marker+table)
+	} else if listed != table {
+		t.Error("docs/checks.md is out of date; run: go test ./cmd/mcpfine -run 'Schemas|Manual' -update")
+	}
+}
+
+func TestTheReadmesTableIsTheReferenceRuns(t *testing.T) {
+	if !strings.Contains(testenv.Read(t, testenv.Root, "README.md"), testenv.Read(t, testenv.Root, "results", "reference", "tables", "startup.md")) {
+		t.Error("run scripts/reference.sh")
+	}
+}
