@@ -53,7 +53,8 @@ func match(base, head []*record.Target) (pairs []pair) {
 	for _, b := range base {
 		p := pair{base: b}
 		if i := slices.IndexFunc(head, func(h *record.Target) bool { return key(h) == key(b) }); i >= 0 {
-			p.head, head = head[i], slices.Delete(head, i, i+1)
+			p.head = head[i]
+			head = slices.Delete(head, i, i+1)
 		}
 		pairs = append(pairs, p)
 	}

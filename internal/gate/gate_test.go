@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
@@ -118,6 +120,40 @@ func TestGrowthOfExactlyTheLimitPasses(t *testing.T) {
 	}{{100, 105, 5, record.WithinLimit}, {100, 106, 5, record.Regression}, {1000, 1007, 0.7, record.WithinLimit}, {0, 1, 5, record.Regression}, {9, 10, 0, record.Regression}} {
 		if got := exact(c.base, c.head, &c.limit).Verdict; got != c.want {
 			t.Errorf("%+v gave %s", c, got)
+		}
+	}
+}
+
+func TestEachTargetIsPairedWithItsNamesake(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		side := func(label string) (targets []*record.Target) {
+			for _, n := range rapid.SliceOfNDistinct(rapid.IntRange(1, 6), 2, 6, rapid.ID).Draw(t, label) {
+				targets = append(targets, &record.Target{Name: strconv.Itoa(n), Tools: &record.Tools{Listing: record.Listing{Count: 1, Tokens: n}}})
+			}
+			return targets
+		}
+		base, head := side("base"), side("head")
+		has := func(targets []*record.Target, name string) bool {
+			return slices.ContainsFunc(targets, func(t *record.Target) bool { return t.Name == name })
+		}
+		comparisons, _ := Compare(base, head, defaults)
+		for _, c := range comparisons {
+			if (c.Base == c.Name) != has(base, c.Name) || (c.Head == c.Name) != has(head, c.Name) || len(c.Changes) > 0 && c.Changes[0].Verdict != record.NoChange {
+				t.Fatalf("%+v", c)
+			}
+		}
+	})
+}
+
+func TestABudgetDoesNotPassOnAPartialSample(t *testing.T) {
+	for metric, target := range map[string]*record.Target{
+		record.MetricStartup: {Startup: &record.Timing{SamplesMS: []float64{5}, Failed: 1}},
+		record.MetricP99:     {Load: &record.Load{Unsent: 1, Latency: &record.Latency{P99MS: 5}}},
+	} {
+		for limit, want := range map[float64]string{10: record.NotMeasured, 1: record.Fail} {
+			if target.Budgets = map[string]float64{metric: limit}; Judge([]*record.Target{target}, nil).Verdict != want {
+				t.Errorf("%s at %v is not %s", metric, limit, want)
+			}
 		}
 	}
 }

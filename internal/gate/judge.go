@@ -47,6 +47,8 @@ func checkBudget(target *record.Target, m metric, limit float64) record.BudgetCh
 	}
 	if check.Value, check.Verdict = new(stat.Median(values)), record.Pass; *check.Value > limit {
 		check.Verdict = record.Fail
+	} else if m.partial != nil && m.partial(target) {
+		check.Verdict = record.NotMeasured
 	}
 	if m.name == record.MetricToolTokens {
 		for _, item := range target.Tools.Items {

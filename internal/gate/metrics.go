@@ -17,6 +17,8 @@ type metric struct {
 	// limit is how much it may grow, in percent. Without one it is shown and not gated.
 	limit      func(Limits) float64
 	budgetOnly bool
+	// partial is true if the worst samples are missing, so that the figure may read low.
+	partial func(*record.Target) bool
 }
 
 // Limits are the growths, in percent, beyond which a comparison fails.
@@ -47,7 +49,7 @@ func tokenGrowth(l Limits) float64 { return l.TokenGrowth }
 func sizeGrowth(l Limits) float64  { return l.SizeGrowth }
 
 var metrics = []metric{
-	{name: record.MetricStartup, noisy: true, floor: 1, limit: slowdown, read: from(startup, func(s *record.Timing) []float64 { return s.SamplesMS })},
+	{name: record.MetricStartup, noisy: true, floor: 1, limit: slowdown, partial: hadFailedLaunches, read: from(startup, func(s *record.Timing) []float64 { return s.SamplesMS })},
 	{name: record.MetricMemory, noisy: true, floor: 1e6, limit: slowdown, read: from(memory, func(m *record.Memory) []float64 { return stat.Floats(m.SamplesBytes) })},
 	{name: record.MetricTokens, limit: tokenGrowth, read: ofTools(func(t *record.Tools) int { return t.Tokens })},
 	{name: record.MetricModelTokens, limit: tokenGrowth, read: ofTools(func(t *record.Tools) int { return t.ModelTokens })},
@@ -56,9 +58,12 @@ var metrics = []metric{
 	{name: record.MetricToolTokens, budgetOnly: true, read: ofTools(heaviestTool)},
 	{name: record.MetricInstallSize, limit: sizeGrowth, read: from(footprint, func(f *record.Footprint) []float64 { return []float64{float64(f.Bytes)} })},
 	{name: record.MetricPackages, read: from(footprint, packages)},
-	{name: record.MetricP99, read: from(load, p99)},
+	{name: record.MetricP99, partial: hadUnsentRequests, read: from(load, p99)},
 	{name: record.MetricErrorRate, read: from(load, errorPercent)},
 }
+
+func hadFailedLaunches(t *record.Target) bool { return t.Startup.Failed > 0 }
+func hadUnsentRequests(t *record.Target) bool { return t.Load.Unsent > 0 }
 
 func withInstructions(t *record.Target) []float64 {
 	if t.Tools == nil || t.Instructions == nil {
