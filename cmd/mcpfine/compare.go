@@ -101,6 +101,7 @@ func plan(sides [2]*side) *suite.File {
 		if s.file == nil {
 			continue
 		}
+		file.Warmup = cmp.Or(s.file.Warmup, file.Warmup)
 		for _, entry := range s.file.Flatten() {
 			if entry.Side = s.name; len(entry.Measure) == 0 {
 				entry.Measure = []string{suite.Tools, suite.FootprintIfKnown}

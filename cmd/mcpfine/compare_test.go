@@ -147,3 +147,25 @@ func TestTheActionsScriptTakesItsInputsAsData(t *testing.T) {
 		t.Errorf("%s", output)
 	}
 }
+
+func TestBaseRefMovesEveryPathIntoTheCheckout(t *testing.T) {
+	scratchRepository(t)
+	root, _ := os.Getwd()
+	link := filepath.Join(t.TempDir(), "link")
+	testenv.Check(t, os.Symlink(root, link))
+	t.Chdir(link)
+	testenv.Write(t, root, "s.yaml", fmt.Sprintf("targets: [{command: sh, args: [%s/source]}]", root))
+	for _, target := range []string{"sh source", "sh " + link + "/source", "s.yaml", "sh -c 'cd " + root + " && exec sh source'"} {
+		mcpfine(t, 1, "compare", "--runs", "1", "--base-ref", "HEAD~1", target).shows("description +1")
+	}
+	mcpfine(t, 2, "compare", "--base-ref", "HEAD", suiteFile(t, "targets: [{command: x}]")).shows("outside the repository")
+}
+
+func TestSuitesAreComparedTargetByTarget(t *testing.T) {
+	const two = "measure: [tools]\ntargets: [{name: a, command: %q}, {name: b, command: %q}]"
+	base := suiteFile(t, two, server(t), server(t, "many=9"))
+	mcpfine(t, 0, "compare", base, base)
+	mcpfine(t, 1, "compare", base, suiteFile(t, two, server(t, "many=1"), server(t, "many=9"))).shows("a: tokens went from")
+	mcpfine(t, 0, "compare", savedRun(t, "suite", base), server(t, "many=9"), "--name", "b")
+	mcpfine(t, 2, "suite", base, "--measure", "check").shows("nothing to measure")
+}

@@ -68,6 +68,9 @@ func (c *comparing) sides(args []string) (sides [2]*side, cleanUp func(), err er
 			return sides, cleanUp, err
 		}
 	}
+	if sides[0].saved != nil && len(c.names) == 1 { // a saved run has names already
+		entries[1].Name = c.names[0]
+	}
 	if c.settings.Shard != nil && (!sides[0].isSuite || !sides[1].isSuite) {
 		err = errors.New("--shard splits suite files; give one for each side")
 	}
@@ -127,33 +130,44 @@ func (c *comparing) gitSides(entry *suite.Entry) (sides [2]*side, cleanUp func()
 	return sides, trees.Remove, nil
 }
 
-// sideInTree moves a target into one tree. A suite file is read from the checkout for both, so that
-// both are measured alike.
+// sideInTree moves a target into one tree, with every path into the checkout that it has: one left
+// behind would start the same build on both sides. A suite file is read from the checkout for both.
 func sideInTree(name string, entry suite.Entry, trees *worktree.Pair, root string) (*side, error) {
 	move := func(path string) string {
 		absolute, _ := filepath.Abs(path)
-		return strings.Replace(absolute, trees.Root, root, 1)
+		return trees.Move(absolute, root)
 	}
-	if entry.Saved != "" {
-		entry.Name, entry.Saved = cmp.Or(entry.Name, filepath.Base(entry.Saved)), move(entry.Saved)
+	moveSaved := func(e *suite.Entry) {
+		if e.Saved != "" {
+			e.Name, e.Saved = cmp.Or(e.Name, filepath.Base(e.Saved)), move(e.Saved)
+		}
 	}
+	moveSaved(&entry)
 	s, err := readSide(name, &entry)
 	if err != nil || s.file == nil {
 		return s, err
 	}
 	for _, e := range s.file.Targets {
-		if e.Dir = move(e.Dir); s.isSuite && e.Saved != "" {
-			e.Name, e.Saved = cmp.Or(e.Name, filepath.Base(e.Saved)), move(e.Saved)
+		if s.isSuite {
+			moveSaved(e)
+		}
+		if e.Project != "" {
+			e.Name, e.Project = cmp.Or(e.Name, e.Project), move(e.Project)
+		}
+		if e.Dir = move(e.Dir); !strings.HasPrefix(e.Dir, root) {
+			return nil, errors.New("the target starts outside the repository, where both sides would be the same; keep the suite file inside it")
 		}
 		if target, err := launcher.FromArgv(slices.Concat(e.Command, e.Args)); err == nil && len(e.Command) > 0 {
 			e.Name = cmp.Or(e.Name, target.Name)
 		}
-		// An absolute path into the checkout would start the same build on both sides.
 		e.Command = slices.Clone(e.Command)
-		for i, word := range e.Command {
-			if strings.HasPrefix(word, trees.Root+string(filepath.Separator)) {
-				e.Command[i] = move(word)
+		for _, words := range [][]string{e.Command, e.Args} {
+			for i, word := range words {
+				words[i] = trees.Move(word, root)
 			}
+		}
+		for variable, value := range e.Env {
+			e.Env[variable] = trees.Move(value, root)
 		}
 	}
 	return s, nil

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 
@@ -113,4 +114,19 @@ func (p *Pair) Remove() {
 		_, _ = git(context.Background(), p.Root, "worktree", "remove", "--force", "--force", tree)
 	}
 	_ = os.RemoveAll(filepath.Dir(p.Base))
+}
+
+// Move points each path into the checkout that a text holds at another root. The checkout may be
+// spelled as git has it, or as it was reached, through a symbolic link.
+func (p *Pair) Move(text, root string) string {
+	spellings := regexp.QuoteMeta(filepath.Clean(p.Root))
+	if here, err := os.Getwd(); err == nil {
+		if reached, ok := strings.CutSuffix(here, filepath.Clean("/"+p.Prefix)); ok || p.Prefix == "" {
+			spellings += "|" + regexp.QuoteMeta(reached)
+		} else {
+			text = strings.ReplaceAll(text, here, filepath.Join(p.Root, p.Prefix))
+		}
+	}
+	paths := regexp.MustCompile(`(^|[\s=:"',])(?:` + spellings + `)($|[/\\\s:"',])`)
+	return paths.ReplaceAllString(text, "${1}"+strings.ReplaceAll(root, "$", "$$")+"${2}")
 }
