@@ -148,6 +148,9 @@ func isExpected(expectation string, answers *jsontree.Node) bool {
 		if err != nil {
 			return !strings.Contains(cmp.Or(answer.Str(), string(answer.Compact())), expectation)
 		}
+		if answer.Is('"') && len(want.Children) == 0 { // a number may stand in a sentence, but not inside another
+			return !regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(cmp.Or(want.Text, expectation)) + `($|[^\w.]|\.($|\D))`).MatchString(answer.Text)
+		}
 		return !holds(answer, want)
 	})
 }

@@ -75,7 +75,7 @@ func (c *checker) probeEras() error {
 	started := time.Now()
 	first, err := c.host.Connect(c.ctx)
 	c.patience = min(2*time.Second+3*time.Since(started), cmp.Or(c.host.Target.Client.Timeout, wire.DefaultTimeout))
-	if session.NeedsToken(err) {
+	if session.NeedsToken(err) && len(c.host.Target.Header) == 0 && len(c.Calls) == 0 { // credentials that are refused are an error
 		c.result.Warn("needs-token", "only authorization was checked: "+err.Error())
 		c.seen.Works["connects"] = record.Fail
 		(&prober{checker: c, era: cmp.Or(c.askedEra(), wire.Legacy)}).run(func(p probe) bool { return p.transport == protected })

@@ -99,7 +99,7 @@ func TestExpectations(t *testing.T) {
 		expectation, answers string
 		want                 bool
 	}{
-		{"3", "[13]", false}, {"3", "[3]", true}, {"3", "[3,4]", false}, {"INC-3", `[{"id":"INC-3"}]`, true}, {`{"a":1}`, `[{"a":1,"b":2}]`, true},
+		{"42", `["order 42 shipped"]`, true}, {"42", `["order 142 or 42.5"]`, false}, {"3", "[13]", false}, {"3", "[3]", true}, {"3", "[3,4]", false}, {"INC-3", `[{"id":"INC-3"}]`, true}, {`{"a":1}`, `[{"a":1,"b":2}]`, true},
 		{`{"a":1}`, `[{"b":1}]`, false}, {"[1,2]", "[1,2]", true}, {"[1,2]", "[[1,2,3]]", false}, {"9007199254740993", "[9007199254740992]", false},
 	} {
 		if answers, _ := jsontree.Parse([]byte(c.answers)); isExpected(c.expectation, answers) != c.want {

@@ -24,6 +24,7 @@ func TestAServerThatDoesNotStartIsOneError(t *testing.T) {
 func TestTheLadderUsesTheTokensGiven(t *testing.T) {
 	address := listening(t, "auth")
 	mcpfine(t, 0, "check", address).shows("only authorization was checked", "garbage 401 invalid_token scope")
+	mcpfine(t, 3, "check", "--token", "right=stale-token", address).shows("HTTP 401")
 	output := mcpfine(t, 0, "check", "--detail", "--token", "right=good-token", "--token", "no-scope=scopeless-token", address).
 		shows("expired not measured", "no-scope 403 insufficient_scope", "right 200")
 	if strings.Contains(output.stdout, "good-token") || strings.Contains(mcpfine(t, 0, "check", "--format", "json", "--token", "right=good-token", address).stdout, "good-token") {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"strings"
 	"time"
@@ -126,7 +125,7 @@ func (m *measuring) measure(file *suite.File) (*record.Run, error) {
 	m.settings.Progress = bar.show
 	run, err := suite.Run(m.command.Context(), file, m.settings)
 	if err != nil {
-		return nil, fmt.Errorf("cannot start: %w", err)
+		return nil, err
 	}
 	run.Version = currentVersion()
 	return run, nil

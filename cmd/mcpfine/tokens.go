@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/internal/suite"
 	"github.com/mcpfine/mcpfine/tokens"
 )
@@ -31,7 +33,7 @@ func (a *app) tokensCommand() *cobra.Command {
 		if *slim == "" {
 			return nil
 		}
-		return writeSlim(*slim, run)
+		return a.writeSlim(*slim, run)
 	}
 	m.addCallFlag(m.command)
 	m.addBudgetFlags("max-tokens", "max-tool-tokens")
@@ -39,7 +41,7 @@ func (a *app) tokensCommand() *cobra.Command {
 	return m.runOnTargets(suite.Tokens)
 }
 
-func writeSlim(path string, run *record.Run) error {
+func (a *app) writeSlim(path string, run *record.Run) error {
 	counted := slices.DeleteFunc(slices.Clone(run.Targets), func(t *record.Target) bool { return t.Tools == nil })
 	if len(counted) == 0 {
 		return nil // the failure has been reported
@@ -56,6 +58,9 @@ func writeSlim(path string, run *record.Run) error {
 		catalogue["tools"] = append(catalogue["tools"], definition)
 	}
 	text, err := json.Marshal(catalogue, json.JoinOptions(jsontree.Lenient...), jsontext.WithIndent("  "))
+	if bytes.Contains(text, []byte(secret.Mask)) {
+		a.say("warning: ", "the slim catalogue holds "+secret.Mask+", which may be a masked value of --env or --header; check it before use")
+	}
 	if err == nil {
 		err = os.WriteFile(path, append(text, '\n'), 0o644)
 	}

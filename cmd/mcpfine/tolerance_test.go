@@ -75,7 +75,7 @@ func TestTheWholeTreeEnds(t *testing.T) {
 func TestSecretsAreInNoOutputAndAreCountedFirst(t *testing.T) {
 	const fromEnv, fromFlag, fromHeader, password, inQuery = `s3cr3t"en'v-value`, "flag-s3cr3t-value", "header-s3cr3t", "pass-s3cr3t", "query-s3cr3t"
 	dir := t.TempDir()
-	talkative := server(t, "stdout-clean", "describe=It uses "+fromFlag, "--api-key", fromFlag)
+	talkative := server(t, "stdout-clean", "describe=It uses "+fromFlag, "--api-key", fromFlag, fromEnv)
 	want := measured(t, 0, "tokens", server(t, "describe=It uses "+fromFlag)).Targets[0].Tools.Tokens
 	output := mcpfine(t, 3, "tokens", "--detail", "--out", dir, "--env", "TEST_KEY="+fromEnv, "--header", "Authorization: Bearer "+fromHeader,
 		talkative, server(t, "crash", "--token="+fromFlag), "http://me:"+password+"@127.0.0.1:1/mcp?api_key="+inQuery).shows("the key *** was rejected")

@@ -49,6 +49,9 @@ func budgetText(b record.BudgetCheck) string {
 		return fmt.Sprintf("%s was not measured, so its budget of %s is unchecked", metricNames[b.Metric], limit)
 	}
 	text := fmt.Sprintf("%s is %s against a budget of %s", metricNames[b.Metric], amount(b.Metric, *b.Value).text, limit)
+	if b.Verdict == record.NotMeasured {
+		text += ", but it leaves out launches that failed or requests that were never sent"
+	}
 	if len(b.Tools) > 0 {
 		text += " (" + show.Clip(strings.Join(b.Tools, ", "), 200) + ")"
 	}
@@ -61,6 +64,7 @@ func (r *Report) verdict() (headline string, reasons []string) {
 	if gate == nil {
 		return "", nil
 	}
+	unjudged := false
 	for _, c := range gate.Comparisons {
 		about := c.Name + ": "
 		if len(gate.Comparisons) == 1 {
@@ -75,6 +79,7 @@ func (r *Report) verdict() (headline string, reasons []string) {
 			if change.Verdict == record.Regression && !change.Advisory {
 				reasons = append(reasons, about+changeText(change)+".")
 			} else if change.Verdict == record.Inconclusive && !change.Advisory {
+				unjudged = true
 				reasons = append(reasons, fmt.Sprintf("%s%s was not judged, since %s cannot show any change; raise --runs.",
 					about, metricNames[change.Metric], show.Plural(change.Rounds, "round")))
 			}
@@ -93,6 +98,8 @@ func (r *Report) verdict() (headline string, reasons []string) {
 		headline = "Fail: a check failed"
 	case gate.Verdict == record.Fail:
 		headline = "Fail: a limit is exceeded"
+	case unjudged:
+		headline = "Pass on the exact figures; the rounds are too few to judge times"
 	case len(gate.Comparisons) > 0:
 		headline = "Pass: no regression found"
 	case len(gate.Budgets) > 0:

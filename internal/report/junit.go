@@ -57,6 +57,9 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 			suite.addCheck(target.Name, c)
 		}
 	}
+	for _, caution := range r.cautions() {
+		suite.add("run", "whole", "skipped", caution)
+	}
 	if r.run.Gate != nil {
 		suite.addGate(r.run.Gate)
 	}

@@ -8,9 +8,10 @@ import (
 )
 
 var (
-	secretName = regexp.MustCompile(`(?i)(key|token|secret|passw(or)?d|pass|pwd|credentials?|auth|authorization|bearer|cookie|sig|signature|pat|jwt|dsn)$`)
+	secretName = regexp.MustCompile(`(?i)(keys?|token|secrets?|passw(or)?ds?|pass|pwd|credentials?|auth|authorization|bearer|cookie|sig|signature|pat|jwt|dsn)$`)
 	// Flags such as --compat, and the variable PWD, only end like a secret's name.
 	innocentName = regexp.MustCompile(`(?i)(compat|bypass|no-?auth|oauth|design|^(old)?pwd|progresstoken)$`)
+	jsonMember   = regexp.MustCompile(`"([\w-]+)"\s*:\s*"((?:[^"\\]|\\.)+)"`)
 	headerLine   = regexp.MustCompile(`^[\w-]+: *(\S.*)$`)
 	// Some hosted servers put the key in the path: a long segment of letters with digits.
 	keyLike = regexp.MustCompile(`^[\w=.~-]{20,}$`)
@@ -39,10 +40,15 @@ func InHeader(value string) []string {
 }
 
 // InArgs returns the values of flags and assignments with names such as --api-key, of header and
-// environment flags, and the secrets inside URLs.
+// environment flags, and the secrets inside URLs and JSON.
 func InArgs(args []string) (values []string) {
 	for i, arg := range args {
 		values = append(values, InURL(arg)...)
+		for _, member := range jsonMember.FindAllStringSubmatch(arg, -1) {
+			if IsName(member[1]) && member[1] != "key" { // a bare "key" is mostly a record's
+				values = append(values, InHeader(member[2])...)
+			}
+		}
 		name, value, inline := strings.Cut(arg, "=")
 		if !inline && strings.HasPrefix(arg, "-") && i+1 < len(args) && !strings.HasPrefix(args[i+1], "--") {
 			value = args[i+1]

@@ -16,7 +16,7 @@ func (m *Masker) json(data []byte) []byte {
 		return []byte("null")
 	}
 	root.Walk(func(node *jsontree.Node) {
-		node.Key = m.Text(node.Key)
+		node.Key = m.key(node.Key)
 		if masked := m.Text(node.Text); masked != node.Text {
 			node.Kind, node.Text = '"', masked
 		}

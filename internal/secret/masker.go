@@ -157,16 +157,22 @@ func (m *Masker) scrub(value reflect.Value) {
 			element.Set(value.MapIndex(key))
 			m.scrub(element)
 			value.SetMapIndex(key, reflect.Value{})
-			value.SetMapIndex(m.key(key), element)
+			value.SetMapIndex(reflect.ValueOf(m.key(key.String())), element)
 		}
 	}
 }
 
-// A short secret that equals a key such as "name" is a coincidence, and the keys are a contract.
-func (m *Masker) key(key reflect.Value) reflect.Value {
-	const longestOwnKey = len("structuredContent")
-	if key.Kind() != reflect.String || key.Len() <= longestOwnKey {
+// key leaves a short key alone. A value that equals one such as "name" is a coincidence, and keys give JSON its meaning.
+func (m *Masker) key(key string) string {
+	const longestCommonKey = len("additionalProperties")
+	if len(key) <= longestCommonKey {
 		return key
 	}
-	return reflect.ValueOf(m.Text(key.String())).Convert(key.Type())
+	return m.Text(key)
+}
+
+// Name masks a label in which a short value would be a coincidence.
+func (m *Masker) Name(name string) string {
+	long := Masker{slices.DeleteFunc(slices.Clone(m.replacements), func(r replacement) bool { return r.wholeWord })}
+	return long.Text(name)
 }

@@ -11,13 +11,14 @@ import (
 
 func TestSecretsInArguments(t *testing.T) {
 	for line, want := range map[string]string{
-		"s --api-key abcd1234 --path /srv/data --port 8080":  "s --api-key *** --path /srv/data --port 8080",
-		"s --access-token=abcd1234 --max-tokens 4096":        "s --access-token=*** --max-tokens 4096",
-		"docker run -e DB=abcd1234 image":                    "docker run -e DB=*** image",
-		"s --header Authorization:abcd1234":                  "s --header Authorization:***",
-		"s postgres://me:p%40ssword@db/app":                  "s postgres://me:***@db/app",
-		"s --url=https://h/mcp?apiKey=abcd1234&mode=compact": "s --url=https://h/mcp?apiKey=***&mode=compact",
-		"https://h/s/a1b2c3d4e5f6g7h8i9j0k1/mcp":             "https://h/s/***/mcp",
+		"s --api-key abcd1234 --path /srv/data --port 8080":                  "s --api-key *** --path /srv/data --port 8080",
+		"s --access-token=abcd1234 --max-tokens 4096":                        "s --access-token=*** --max-tokens 4096",
+		`s --config={"apiKey":"abcd1234","mode":"fast"} --api-keys efgh5678`: `s --config={"apiKey":"***","mode":"fast"} --api-keys ***`,
+		"docker run -e DB=abcd1234 image":                                    "docker run -e DB=*** image",
+		"s --header Authorization:abcd1234":                                  "s --header Authorization:***",
+		"s postgres://me:p%40ssword@db/app":                                  "s postgres://me:***@db/app",
+		"s --url=https://h/mcp?apiKey=abcd1234&mode=compact":                 "s --url=https://h/mcp?apiKey=***&mode=compact",
+		"https://h/s/a1b2c3d4e5f6g7h8i9j0k1/mcp":                             "https://h/s/***/mcp",
 	} {
 		for _, args := range [][]string{strings.Fields(line), {line}} {
 			if got := NewMasker(InArgs(args)...).Text(line); got != want {

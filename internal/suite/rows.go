@@ -160,7 +160,8 @@ func (r *runner) configure(e *Entry, target *launcher.Target) (tokens map[string
 		name, value, _ := strings.Cut(header, ":")
 		note(target.AddHeader(name, value))
 	}
-	target.Name = cmp.Or(target.Name, session.NewMasker(target.AllSecrets()).Text(target.URL), "url")
+	masker := session.NewMasker(target.AllSecrets())
+	target.Name, target.Server = cmp.Or(masker.Name(target.Name), masker.Text(target.URL), "url"), masker.Name(target.Server)
 	target.Dir, target.Transport = cmp.Or(target.Dir, e.Dir), cmp.Or(target.Transport, e.Transport)
 	target.Client = launcher.Client{
 		Era:          cmp.Or(r.Override.Era, e.Era),

@@ -3,6 +3,7 @@ package suite
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"runtime"
 	"time"
@@ -83,6 +84,9 @@ func Run(ctx context.Context, file *File, settings Settings) (*record.Run, error
 			r.addRow(ctx, entry, target)
 		}
 	}
+	if len(r.rows) == 0 && len(file.Targets) > 0 && settings.Shard == nil {
+		return nil, errors.New("there is nothing to measure; --measure only narrows what the entries list, and extra entries need --all")
+	}
 	r.countTokens(ctx)
 	r.timeStartup(ctx)
 	r.measureFootprints(ctx)
@@ -96,12 +100,19 @@ func Run(ctx context.Context, file *File, settings Settings) (*record.Run, error
 	return r.run, nil
 }
 
-// NewRun starts the record of a command with these arguments. Its secrets are still in it.
+// NewRun starts the record of a command with these arguments.
 func NewRun(args []string) *record.Run {
 	return &record.Run{
 		Format: record.Format, Date: time.Now().UTC().Truncate(time.Second), Machine: thisMachine(), Targets: []*record.Target{},
-		Command: launcher.Join(append([]string{"mcpfine"}, args...)),
+		Command: commandLine(args, secret.InArgs(args)),
 	}
+}
+
+// commandLine masks each word before it is quoted, which would change how a secret is spelled.
+func commandLine(args, secrets []string) string {
+	words := append([]string{"mcpfine"}, args...)
+	secret.Only(secrets).Scrub(&words)
+	return launcher.Join(words)
 }
 
 // each visits the measurable rows that want any of the measures.
@@ -163,6 +174,7 @@ func (r *runner) finish(ctx context.Context) {
 			result.Skipped = "the run was interrupted first"
 		}
 	}
+	r.run.Command = commandLine(r.Args, secrets)
 	masker := session.NewMasker(secrets)
 	for folder, name := range r.Abbreviations {
 		masker.Abbreviate(folder, name)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -66,7 +67,7 @@ type logger struct {
 func startLog(path string, argv []string, stderr io.Writer) *logger {
 	l := &logger{
 		session: rand.Text()[:10], started: time.Now(), partial: map[string][]byte{}, exit: make(chan string, 1), done: make(chan struct{}),
-		masker: secret.Only(append(secret.InArgs(argv), secret.InArgs(os.Environ())...)),
+		masker: secret.Only(append(secret.InArgs(argv), inheritedSecrets()...)),
 	}
 	l.add(entry{Command: launcher.Join(argv)}, l.started)
 	go func() {
@@ -79,6 +80,12 @@ func startLog(path string, argv []string, stderr io.Writer) *logger {
 		}
 	}()
 	return l
+}
+
+// inheritedSecrets has long values alone: nobody said that SORT_KEY=name is a secret, and masking changes counts.
+func inheritedSecrets() []string {
+	const shortest = 12
+	return slices.DeleteFunc(secret.InArgs(os.Environ()), func(value string) bool { return len(value) < shortest })
 }
 
 func (l *logger) pass(from string, data []byte) {
