@@ -43,6 +43,9 @@ func (r *Report) latency() *table {
 	if timed := slices.DeleteFunc(targets, func(t *record.Target) bool { return t.Load.Latency == nil }); len(timed) > 1 {
 		byP50 := func(a, b *record.Target) int { return cmp.Compare(a.Load.P50MS, b.Load.P50MS) }
 		fast, slow := slices.MinFunc(timed, byP50), slices.MaxFunc(timed, byP50)
+		if fast.Load.P50MS < 0.2 {
+			t.note("Around 0.1 ms, much of a request is the system waking the two processes, so small differences do not rank servers.")
+		}
 		t.findings = []string{fmt.Sprintf("A warm request takes from %s (%s) to %s (%s) at the median.", show.MS(fast.Load.P50MS), fast.Name, show.MS(slow.Load.P50MS), slow.Name)}
 	}
 	return t

@@ -85,7 +85,7 @@ func timings(timed []*record.Target, title string) *table {
 		}
 	}
 	if t.chart = dots; fastest != slowest {
-		t.findings = []string{fmt.Sprintf("Medians run from %s (%s) to %s (%s).",
+		t.findings = []string{fmt.Sprintf("%s: the medians run from %s (%s) to %s (%s).", title,
 			show.MS(fastest.Startup.MedianMS), fastest.Name, show.MS(slowest.Startup.MedianMS), slowest.Name)}
 	}
 	return t
