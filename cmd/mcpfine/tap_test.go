@@ -52,7 +52,7 @@ func TestStderrSignalsAndStatusPass(t *testing.T) {
 }
 
 func TestSeveralCopiesShareALogThatOpensCutOff(t *testing.T) {
-	log := testenv.Write(t, t.TempDir(), "log", `{"tap":1,"session":"earlier","mess`)
+	log := testenv.Write(t, t.TempDir(), "log", `{"session":"earlier","tap":1,"mess`)
 	target := launcher.Join(tapped(t, log, testenv.Server(t, "paged", "--api-key", "s3cr3t-value")...).Args)
 	t.Setenv("SORT_KEY", "echo")
 	var hosts sync.WaitGroup

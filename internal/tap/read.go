@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/secret"
@@ -23,9 +24,12 @@ func IsLog(path string) bool {
 		return false
 	}
 	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, 16))
-	return bytes.Contains(head, []byte(`{"tap":`))
+	first, _ := bufio.NewReader(io.LimitReader(file, 1<<20)).ReadBytes('\n')
+	return versionKey.Match(first) && !bytes.Contains(first, []byte(`"targets":`))
 }
+
+// The key need not come first, since a log may have been through jq.
+var versionKey = regexp.MustCompile(`[{,] ?"tap": ?\d`)
 
 // Read weighs a log, giving one target for each server's command. Damaged lines are passed over, with a warning.
 func Read(path string, counter *tokens.Counter) (*record.Run, error) {
