@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/session"
+	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
 // Cold times first launches through npx or uvx, each with an empty cache that is then thrown away.
@@ -72,7 +73,7 @@ func (c *coldStart) sample(ctx context.Context) error {
 		return s.Fail(err)
 	}
 	s.Close()
-	c.samples = append(c.samples, milliseconds(listing.At().Sub(s.Started)))
+	c.samples = append(c.samples, stat.Milliseconds(listing.At().Sub(s.Started)))
 	return nil
 }
 

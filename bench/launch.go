@@ -91,14 +91,14 @@ func (t *timedServer) sample(ctx context.Context, keep bool) error {
 		return s.Fail(err)
 	}
 	if keep {
-		t.samples = append(t.samples, milliseconds(listing.At().Sub(s.Started)))
-		t.firstReply = append(t.firstReply, milliseconds(s.FirstReply.Sub(s.Started)))
-		t.handshake = append(t.handshake, milliseconds(s.Ready.Sub(s.FirstReply)))
-		t.listing = append(t.listing, milliseconds(listing.At().Sub(s.Ready)))
+		t.samples = append(t.samples, stat.Milliseconds(listing.At().Sub(s.Started)))
+		t.firstReply = append(t.firstReply, stat.Milliseconds(s.FirstReply.Sub(s.Started)))
+		t.handshake = append(t.handshake, stat.Milliseconds(s.Ready.Sub(s.FirstReply)))
+		t.listing = append(t.listing, stat.Milliseconds(listing.At().Sub(s.Ready)))
 		t.readUsage(s)
 	}
 	if ending := s.Finish(t.Result); keep && ending.OnEOF && s.Process != nil {
-		t.shutdown = append(t.shutdown, milliseconds(ending.Elapsed))
+		t.shutdown = append(t.shutdown, stat.Milliseconds(ending.Elapsed))
 	}
 	return nil
 }
@@ -115,7 +115,7 @@ func (t *timedServer) readUsage(s *session.Session) {
 	}
 	t.resident, t.launcher = append(t.resident, usage.Resident), append(t.launcher, usage.Launcher)
 	if s.Process != nil { // a server that stays up has a total, which is not one start's
-		t.cpu = append(t.cpu, milliseconds(usage.CPU))
+		t.cpu = append(t.cpu, stat.Milliseconds(usage.CPU))
 	}
 }
 

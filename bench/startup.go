@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/proc"
+	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -88,8 +89,6 @@ func pauseCollector() (resume func()) {
 	return func() { debug.SetGCPercent(previous) }
 }
 
-func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
-
 type emptyProgram struct {
 	command proc.Command
 	result  *record.Runtime
@@ -101,7 +100,7 @@ func (e *emptyProgram) launch(ctx context.Context, keep bool) {
 	defer cancel()
 	defer pauseCollector()()
 	if outcome, err := proc.Run(ctx, e.command); err == nil && keep {
-		e.samples = append(e.samples, milliseconds(outcome.Elapsed))
+		e.samples = append(e.samples, stat.Milliseconds(outcome.Elapsed))
 	}
 }
 

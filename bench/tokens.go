@@ -211,7 +211,7 @@ func (w *weigher) ask(ctx context.Context, kind, name, method string, params map
 	switch {
 	case reply.Failed():
 		payload, err = w.Counter.Error(reply.Error)
-	case reply.OK() && needsInput(reply):
+	case reply.OK() && reply.NeedsInput():
 		w.Result.Warn("input-required", name+" asks the client for input, so it has no result to weigh")
 		return nil
 	case reply.OK():
@@ -225,11 +225,4 @@ func (w *weigher) ask(ctx context.Context, kind, name, method string, params map
 	payload.Kind, payload.Name = kind, name
 	w.Result.Payloads = append(w.Result.Payloads, payload)
 	return nil
-}
-
-func needsInput(reply *wire.Reply) bool {
-	var result struct {
-		Type string `json:"resultType"`
-	}
-	return wire.Unmarshal(reply.Result, &result) == nil && result.Type == "input_required"
 }

@@ -40,7 +40,7 @@ func (p *prober) call(call bench.Call) (e exchange) {
 	for range maxRoundTrips {
 		request := p.NewRequest("tools/call", params)
 		reply, err := p.Do(p.ctx, request)
-		if e = p.remember(request, reply, err); e.result().Get("resultType").Str() != "input_required" {
+		if e = p.remember(request, reply, err); !e.NeedsInput() {
 			break
 		}
 		responses := map[string]jsontext.Value{}
@@ -82,7 +82,7 @@ func (p *prober) makeCalls() {
 			}
 			values.Children = append(values.Children, latest[call.Tool])
 			sequence.Answers = append(sequence.Answers, p.host.Masker.Head(answer, 200))
-			sequence.Failed = sequence.Failed || payload.Outcome != record.OutcomeResult || e.result().Get("resultType").Str() == "input_required"
+			sequence.Failed = sequence.Failed || payload.Outcome != record.OutcomeResult || e.NeedsInput()
 		}
 		if call.Expect != "" {
 			sequence.Correct = new(!sequence.Failed && isExpected(call.Expect, values))
@@ -185,7 +185,7 @@ func structuredOutput(p *prober) error {
 	for _, call := range p.Calls {
 		schema := p.Tool(call.Tool).Get("outputSchema")
 		for _, e := range p.callsTo(call.Tool) {
-			if schema != nil && e.OK() && e.result().Get("resultType").Str() != "input_required" {
+			if schema != nil && e.OK() && !e.NeedsInput() {
 				if p.last, outcome = e, conforms(e.result(), schema); outcome != nil {
 					return fmt.Errorf("%s: %w", call.Tool, outcome)
 				}

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/session"
 	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/wire"
 )
 
@@ -64,7 +65,7 @@ func (c *checker) discoverCost(s *session.Session) string {
 	if again.err != nil {
 		return "a refusal, and a restart"
 	}
-	return show.MS(float64(again.At.Sub(start).Microseconds())/1000) + " for a refusal"
+	return show.MS(stat.Milliseconds(again.At.Sub(start))) + " for a refusal"
 }
 
 func refusalText(err error) string {

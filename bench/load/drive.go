@@ -140,15 +140,22 @@ func failureKind(reply *wire.Reply, err error) string {
 		return fmt.Sprint("error ", reply.Code())
 	case !reply.OK():
 		return fmt.Sprint("HTTP ", reply.Status)
-	case !bytes.Contains(reply.Result, []byte(`"isError"`)) && !bytes.Contains(reply.Result, []byte(`"input_required"`)):
-		return ""
+	case isToolError(reply):
+		return "isError"
+	case reply.NeedsInput():
+		return "input required"
+	}
+	return ""
+}
+
+// isToolError looks for the key before it parses, since it runs for every reply.
+func isToolError(reply *wire.Reply) bool {
+	if !bytes.Contains(reply.Result, []byte(`"isError"`)) {
+		return false
 	}
 	var result struct {
-		IsError bool   `json:"isError"`
-		Type    string `json:"resultType"`
+		IsError bool `json:"isError"`
 	}
-	if _ = wire.Unmarshal(reply.Result, &result); result.IsError {
-		return "isError"
-	}
-	return map[string]string{"input_required": "input required"}[result.Type]
+	_ = wire.Unmarshal(reply.Result, &result)
+	return result.IsError
 }

@@ -21,9 +21,7 @@ type failed struct {
 
 func (f failed) Unwrap() error { return f.cause }
 
-// Failure describes an error, as part of the given step unless it names its own.
-func (h *Host) Failure(step string, err error) error { return h.describe(step, err) }
-
+// describe makes a failure of an error, as part of the given step unless it names its own.
 func (h *Host) describe(step string, err error) failed {
 	if known, ok := errors.AsType[failed](err); ok {
 		return known

@@ -34,7 +34,7 @@ func (h *Host) Serve(ctx context.Context) error {
 	}
 	if err != nil {
 		h.Served = nil
-		return h.Failure("spawn", err)
+		return h.describe("spawn", err)
 	}
 	go func(stdout io.Reader) { _, _ = io.Copy(io.Discard, stdout) }(h.Served.Stdout)
 	if err := h.awaitPort(ctx, address.Host); err != nil {

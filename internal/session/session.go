@@ -69,7 +69,7 @@ func (h *Host) Prepare(era string) (*Session, error) {
 	}
 	process, err := proc.Prepare(proc.Command{Argv: t.Argv, Env: t.Env, Dir: t.Dir})
 	if err != nil {
-		return nil, h.Failure("spawn", err)
+		return nil, h.describe("spawn", err)
 	}
 	s.Process, s.Client = process, wire.NewStdio(process.Stdin, process.Stdout, options)
 	return s, nil
@@ -93,7 +93,7 @@ func (s *Session) Start() error {
 	}
 	if err := s.Process.Start(); err != nil {
 		close(s.closed)
-		return s.host.Failure("spawn", err)
+		return s.host.describe("spawn", err)
 	}
 	s.Started = s.Process.Started
 	time.AfterFunc(time.Second, s.abortAfterExit)

@@ -4,6 +4,7 @@ package stat
 import (
 	"math"
 	"slices"
+	"time"
 
 	"github.com/montanaflynn/stats"
 	"golang.org/x/perf/benchmath"
@@ -41,3 +42,6 @@ func Floats(counts []int64) []float64 {
 	}
 	return floats
 }
+
+// Milliseconds makes a sample of a duration, to the microsecond.
+func Milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

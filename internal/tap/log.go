@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/secret"
+	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/wire"
 	"github.com/mcpfine/mcpfine/launcher"
 )
@@ -176,7 +177,7 @@ func (l *logger) split(c chunk) {
 }
 
 func (l *logger) add(e entry, at time.Time) {
-	e.Tap, e.Session, e.At, e.MS = logVersion, l.session, at.UTC(), float64(at.Sub(l.started).Microseconds())/1000
+	e.Tap, e.Session, e.At, e.MS = logVersion, l.session, at.UTC(), stat.Milliseconds(at.Sub(l.started))
 	l.masker.Scrub(&e)
 	if line, err := json.Marshal(e, json.JoinOptions(jsontree.Lenient...)); err == nil {
 		l.lines.Write(append(line, '\n'))

@@ -3,6 +3,7 @@
 package wire
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
 	"strings"
@@ -52,6 +53,14 @@ func key(id string) string { return strings.Trim(id, `"`) }
 
 // Failed reports whether the message holds a JSON-RPC error.
 func (m *Message) Failed() bool { return m.Error != nil && m.Error.Kind() != 'n' }
+
+// NeedsInput reports whether the result is a request for input, and so no answer yet.
+func (m *Message) NeedsInput() bool {
+	var result struct {
+		Type string `json:"resultType"`
+	}
+	return bytes.Contains(m.Result, []byte(`"input_required"`)) && Unmarshal(m.Result, &result) == nil && result.Type == "input_required"
+}
 
 // Request is a message to send. The zero ID makes it a notification.
 type Request struct {
