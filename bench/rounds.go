@@ -19,8 +19,11 @@ type Rounds struct {
 	Looks []int
 	// More gives some targets further rounds of start-up, among themselves, once the others have finished.
 	More map[*record.Target]int
-	// Limit, if set, ends the rounds after the first that is kept and ends later than this.
-	Limit time.Duration
+	// Guests take their turns in the rounds of start-up, beside the jobs.
+	Guests []Contender
+	// Limit, if set, ends the rounds after the first that is kept and ends later than this, but not before Fewest are kept.
+	Limit  time.Duration
+	Fewest int
 	// Progress, if set, is called between turns, never during one.
 	Progress func(done, total int)
 }
@@ -50,10 +53,10 @@ func (r Rounds) Play(ctx context.Context, contenders []Contender) {
 			}
 			contenders[pick].Turn(ctx, keep)
 		}
-		if keep && r.Limit > 0 && time.Since(started) >= r.Limit {
+		played := round + 1 - r.Warmup
+		if keep && r.Limit > 0 && time.Since(started) >= r.Limit && played >= r.Fewest {
 			return
 		}
-		played := round + 1 - r.Warmup
 		if keep && r.Enough != nil && (r.Looks == nil || slices.Contains(r.Looks, played)) {
 			summarize(contenders)
 			if r.Enough(played) {

@@ -49,7 +49,7 @@ func (c *Census) timeStartup(ctx context.Context, jobs []Job, rounds Rounds) (ru
 			contenders = append(contenders, &emptyProgram{command: proc.Command{Argv: install.Empty, Env: job.Target.Env}, result: runtime})
 		}
 	}
-	rounds.Play(ctx, contenders)
+	rounds.Play(ctx, append(contenders, rounds.Guests...))
 	further.Play(ctx, goingOn)
 	return runtimes
 }

@@ -1,5 +1,5 @@
 # The built-in suite: one small server, written once for each SDK, under every launcher.
-# Entries marked extra run with --all. Each allow-list holds what that SDK fails by default.
+# What is marked extra runs with --all. Each allow-list holds what that SDK fails by default.
 version: 1
 warmup: 0 # each target has had an untimed launch by then
 measure: [check]
@@ -9,6 +9,7 @@ targets:
     server: go
     launchers: [binary, go-run]
     measure: [startup, tokens, footprint, load]
+    extra_measure: [profile]
     load: {duration: 1s, calls: [{tool: search_incidents, arguments: {query: Checkout}}]}
     calls:
       - {tool: search_incidents, arguments: {query: Checkout}}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/launcher"
 )
@@ -41,6 +42,9 @@ func (in *installed) addFile(p *pkg, path string, size int64) {
 // Measure counts a target's install. With launch it also starts the server once, instrumented and
 // untimed, to see which packages it loads.
 func Measure(ctx context.Context, target *launcher.Target, launch bool) (*record.Footprint, error) {
+	named := *target
+	named.Argv = hook.Interpreted(target)
+	target = &named
 	found, binary, err := locate(ctx, target)
 	var footprint *record.Footprint
 	switch {
@@ -65,7 +69,6 @@ func Measure(ctx context.Context, target *launcher.Target, launch bool) (*record
 }
 
 var (
-	python = regexp.MustCompile(`^python[\d.]*$`)
 	// The size of one of these says nothing of the server that it runs.
 	standIn = regexp.MustCompile(`^(npx|npm|pnpm|yarn|bunx|uvx?|pipx|poetry|go|cargo|java|dotnet|ruby|perl|php|` +
 		`docker|podman|ssh|env|sudo|unshare|nice|timeout|(ba|da|z)?sh|cmd|pwsh|powershell)$`)
@@ -94,9 +97,9 @@ func locate(ctx context.Context, t *launcher.Target) (found *installed, binary s
 	}
 	name := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(program), ".exe"), ".cmd")
 	switch {
-	case name == "node" || name == "bun" || name == "deno":
+	case hook.RuntimeOf(name) == "node" || name == "bun" || name == "deno":
 		found, err = nodePackages(projectOf(t, "package.json"))
-	case python.MatchString(name):
+	case hook.RuntimeOf(name) == "python":
 		found, err = interpreterPackages(ctx, t, projectOf(t, "pyproject.toml", "requirements.txt"))
 	case standIn.MatchString(name):
 		const advice = "give npm:NAME@VERSION, pypi:NAME@VERSION, a project's folder, or the server's own command"

@@ -12,9 +12,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/client/session"
+	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -40,9 +42,8 @@ func importLog(ctx context.Context, target launcher.Target) (string, error) {
 	if len(target.Argv) == 0 {
 		return "", errors.New("a folder is not started; give the server's command")
 	}
-	runtime := strings.TrimSuffix(filepath.Base(target.Argv[0]), ".exe")
-	if runtime != "node" && !python.MatchString(runtime) {
-		return "", fmt.Errorf("%s cannot be instrumented", runtime)
+	if hook.RuntimeOf(target.Argv[0]) == "" {
+		return "", fmt.Errorf("%s cannot be instrumented", filepath.Base(target.Argv[0]))
 	}
 	log, err := withImportLog(ctx, target, func(*proc.Process) {})
 	if err == nil && log == "" {
@@ -70,51 +71,23 @@ func FilesUsed(ctx context.Context, target launcher.Target) (used Used, err erro
 
 // withImportLog launches a target with the hooks, and lets look see it once it has listed its tools.
 func withImportLog(ctx context.Context, target launcher.Target, look func(*proc.Process)) (string, error) {
-	dir, err := os.MkdirTemp("", "mcpfine-hooks")
+	folder, err := hook.Unpack(hooks)
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(dir)
-	path := filepath.Join(dir, "log")
-	if err := errors.Join(os.CopyFS(dir, hooks), os.WriteFile(path, nil, 0o600)); err != nil {
+	defer folder.Remove()
+	path := folder.Path("log")
+	if err := os.WriteFile(path, nil, 0o600); err != nil {
 		return "", err
 	}
-	target.Env = withHooks(&target, filepath.Join(dir, "hooks"), path)
-	host := session.NewHost(&target)
-	if err := host.Serve(ctx); err != nil {
-		return "", err
-	}
-	defer host.Stop()
-	s, err := host.Connect(ctx)
-	if err != nil {
-		return "", err
-	}
-	defer s.Close()
-	if _, err := s.List(ctx, "tools/list"); err != nil && s.Declares("tools") {
-		return "", s.Fail(err)
-	}
-	look(s.Tree())
-	log, err := os.ReadFile(path)
+	var log []byte
+	hooked := hook.With(&target, "MCPFINE_IMPORT_LOG="+path, folder.ForNode(&target, "loaded.cjs"), folder.ForPython(&target))
+	err = hook.Listed(ctx, hooked, func(s *session.Session, _ *wire.Listing) (err error) {
+		look(s.Tree())
+		log, err = os.ReadFile(path)
+		return err
+	})
 	return string(log), err
-}
-
-// withHooks is the target's environment, with the hooks put before whatever its runtime was told to load.
-func withHooks(target *launcher.Target, hookDir, logPath string) []string {
-	const separator = string(filepath.ListSeparator)
-	nodeOptions := "--require " + strconv.Quote(filepath.Join(hookDir, "loaded.cjs")) + " " + variable(target, "NODE_OPTIONS")
-	pythonPath := strings.TrimSuffix(hookDir+separator+variable(target, "PYTHONPATH"), separator)
-	return append(slices.Clone(target.Env), "MCPFINE_IMPORT_LOG="+logPath, "NODE_OPTIONS="+nodeOptions, "PYTHONPATH="+pythonPath)
-}
-
-// variable is the value that the target's process would see.
-func variable(target *launcher.Target, name string) string {
-	value := os.Getenv(name)
-	for _, pair := range target.Env {
-		if given, found := strings.CutPrefix(pair, name+"="); found {
-			value = given
-		}
-	}
-	return value
 }
 
 // imports sums the log by package. Time in a module that belongs to none, such as the standard

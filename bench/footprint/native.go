@@ -15,7 +15,7 @@ func native(path string) (*record.Footprint, error) {
 		return nil, err
 	}
 	if bytes.HasPrefix(program, []byte("#!")) || bytes.IndexByte(program, 0) < 0 {
-		return nil, fmt.Errorf("%s is a script; name its interpreter too, as in 'node server.js', or give the project's folder", path)
+		return nil, fmt.Errorf("%s is a script for neither Node nor Python; give the command that it runs, or the project's folder", path)
 	}
 	footprint := &record.Footprint{Files: 1, Bytes: int64(len(program)), LoadedNotMeasured: "a native program is one file"}
 	if build, err := buildinfo.Read(bytes.NewReader(program)); err == nil {

@@ -46,6 +46,14 @@ type Gate struct {
 	Budgets     []BudgetCheck `json:"budgets,omitempty"`
 }
 
+// Commits are the two sides of a comparison with a git ref, as full hashes.
+type Commits struct {
+	Base string `json:"base"`
+	Head string `json:"head"`
+	// Edited is true if the working tree had changes beyond its commit.
+	Edited bool `json:"edited,omitzero"`
+}
+
 // Comparison is one target before and after.
 type Comparison struct {
 	Name string `json:"name"`

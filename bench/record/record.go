@@ -34,6 +34,7 @@ type Run struct {
 	Precision   *Precision `json:"precision,omitzero"`
 	Registry    *Registry  `json:"registry,omitzero"`
 	Gate        *Gate      `json:"gate,omitzero"`
+	Commits     *Commits   `json:"commits,omitzero" mask:"no"`
 	Shard       *Shard     `json:"shard,omitzero"`
 	// Parts describes the runs that were merged into this one.
 	Parts []Part `json:"parts,omitempty"`
@@ -105,6 +106,9 @@ type Target struct {
 	Cold      *Timing    `json:"cold,omitzero"`
 	Memory    *Memory    `json:"memory,omitzero"`
 	Footprint *Footprint `json:"footprint,omitzero"`
+	Why       *Why       `json:"why,omitzero"`
+	// Causes are set on the head of a comparison that starts slower or holds more than its base.
+	Causes []Cause `json:"causes,omitempty"`
 	// Versus is against the run's reference, and VersusDirect against the same server with no launcher.
 	Versus       *Versus `json:"versus,omitzero"`
 	VersusDirect *Versus `json:"versus_direct,omitzero"`

@@ -15,10 +15,10 @@ import (
 
 // The sets of commands that share flags.
 const (
-	onTargets = "bench tokens footprint check load compare"
+	onTargets = "bench why tokens footprint check load compare"
 	measuring = onTargets + " suite"
 	showing   = measuring + " report registry"
-	timing    = "bench compare suite"
+	timing    = "bench why compare suite"
 	weighing  = "bench tokens compare suite"
 	loading   = "load compare suite"
 )
@@ -47,11 +47,11 @@ func (s *settings) targetFlags() []flagRow {
 			usage: "given `NAME=a,b`, measure once for each value in place of {NAME} in a target, --name or --env",
 		},
 		{
-			name: "config", into: &s.config, in: "bench tokens footprint check load", hiddenIn: onTargets,
+			name: "config", into: &s.config, in: "bench why tokens footprint check load", hiddenIn: onTargets,
 			usage: "measure the servers in a host's config `FILE`",
 		},
 		{
-			name: "server", into: &s.servers, in: "bench tokens footprint check load", hiddenIn: onTargets,
+			name: "server", into: &s.servers, in: "bench why tokens footprint check load", hiddenIn: onTargets,
 			usage: "measure only the server `NAME` of the config",
 		},
 		{
@@ -70,7 +70,8 @@ func (s *settings) targetFlags() []flagRow {
 func (s *settings) scopeFlags() []flagRow {
 	return []flagRow{
 		{name: "measure", into: commaList{&s.options.Measure}, in: "compare suite", usage: "measure only these, such as startup,tokens"},
-		{name: "call", into: &s.calls, in: "tokens check load compare", needs: callsMade, usage: "call a real tool, given as `NAME=JSON`"},
+		{name: "call", into: &s.calls, in: "why tokens check load compare", needs: callsMade,
+			usage: "call a real tool, given as `NAME=JSON`"},
 		{
 			name: "all", into: &s.options.All, in: "suite", needs: extraEntries,
 			usage: "include the extra entries; the built-in ones need Rust and take minutes",
@@ -79,6 +80,7 @@ func (s *settings) scopeFlags() []flagRow {
 			name: "cold", into: &s.options.Cold, in: "bench suite", needs: coldStarts,
 			usage: "also time npx and uvx with an empty cache; this uses the network",
 		},
+		{name: "no-remedies", into: &s.noRemedies, in: "why", usage: "give the parts alone, and try nothing"},
 		{name: "shard", into: shardValue(&s.options.Shard), in: measuring, usage: "measure part `I/N` of the targets"},
 	}
 }
@@ -123,7 +125,7 @@ func (s *settings) connectionFlags() []flagRow {
 			usage: "set `K=V` for the servers",
 		},
 		{
-			name: "header", into: &s.options.Headers, in: "bench tokens check load compare suite", hiddenIn: measuring, needs: aURL,
+			name: "header", into: &s.options.Headers, in: "bench why tokens check load compare suite", hiddenIn: measuring, needs: aURL,
 			usage: "send `'K: V'` with every HTTP request",
 		},
 		{
@@ -131,7 +133,7 @@ func (s *settings) connectionFlags() []flagRow {
 			usage: "mask the variable or header `NAME` in output, though it does not look like a secret",
 		},
 		{
-			name: "ca", into: &s.options.CA, in: "bench tokens check load compare suite", needs: aURL,
+			name: "ca", into: &s.options.CA, in: "bench why tokens check load compare suite", needs: aURL,
 			usage: "also trust the certificates in the PEM `FILE`",
 		},
 		{
@@ -242,7 +244,7 @@ func (s *settings) comparisonFlags() []flagRow {
 
 // budgetCommands has the commands that take the budgets of each measurement, beside compare and suite.
 var budgetCommands = map[string]string{
-	plan.MeasureStartup:   "bench",
+	plan.MeasureStartup:   "bench why",
 	plan.MeasureTools:     "bench tokens",
 	plan.MeasureFootprint: "bench footprint",
 	plan.MeasureLoad:      "load",
@@ -276,7 +278,7 @@ func (s *settings) outputFlags() []flagRow {
 			usage: "order the targets by " + strings.Join(report.SortKeys, ", "),
 		},
 		{
-			name: "top", into: &s.report.Top, in: withTokens + " footprint", hiddenIn: showing, needs: listsByWeight, positive: true,
+			name: "top", into: &s.report.Top, in: withTokens + " why footprint", hiddenIn: showing, needs: listsByWeight, positive: true,
 			usage: "list the `N` heaviest of each server", byDefault: report.DefaultTop,
 		},
 		{

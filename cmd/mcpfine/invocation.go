@@ -21,6 +21,7 @@ type settings struct {
 	config, baseRef, slim       string
 	calls, expectations, tokens []string
 	repeat, context             int
+	noRemedies                  bool
 	price                       float64
 }
 

@@ -42,6 +42,26 @@ func (a *app) benchCommand() *cobra.Command {
 	return a.invocation(command, "name runs precision parameter-list env format out").onTargets(plan.MeasureStartup, plan.MeasureTools)
 }
 
+func (a *app) whyCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "why TARGET...",
+		Short: "Where the start-up goes, and remedies that were tried and measured",
+		Long: `Splits the start-up into parts that sum to it, from Node's, Python's or Go's own instruments. It then
+tries each remedy that applies, on a copy or through the environment, and times it in paired rounds.
+Your files are never written. A call that --call names must have the same answer after a change.`,
+		Example: `  mcpfine why 'node server.js'
+  mcpfine why --out results --call 'search={"query":"disk"}' -- python server.py
+  mcpfine why --no-remedies --launchers npx npm:@upstash/context7-mcp@4.1.1`,
+	}
+	in := a.invocation(command, "call no-remedies runs env format out")
+	command.PreRun = func(*cobra.Command, []string) {
+		if in.noRemedies {
+			in.options.Measure = []string{plan.MeasureProfile}
+		}
+	}
+	return in.onTargets(plan.MeasureWhy)
+}
+
 func (a *app) tokensCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "tokens TARGET...",

@@ -44,7 +44,7 @@ func measuringAny(reason string, names ...string) need {
 
 var (
 	aCatalogue    = measuringAny("no catalogue is counted", plan.MeasureTools)
-	listsByWeight = measuringAny("no tools or packages are listed", plan.MeasureTools, plan.MeasureFootprint)
+	listsByWeight = measuringAny("no tools or packages are listed", plan.MeasureTools, plan.MeasureFootprint, plan.MeasureProfile)
 	checksRun     = measuringAny("no checks are run", plan.MeasureCheck)
 	aLoad         = measuringAny("no load is measured", plan.MeasureLoad)
 
@@ -52,7 +52,8 @@ var (
 	aLoadOverHTTP  = allOf(aLoad, aURL)
 	resourcesRead  = allOf(measuringAny("no resources are read", plan.MeasureTokens), aServer)
 	aLiveList      = allOf(measuringAny("no list is waited for", plan.MeasureTools, plan.MeasureCalls, plan.MeasureCheck), aServer)
-	callsMade      = allOf(measuringAny("no tool is called", plan.MeasureCalls, plan.MeasureCheck, plan.MeasureLoad), aServer, someCalls)
+	callsMade      = allOf(measuringAny("no tool is called", plan.MeasureCalls, plan.MeasureWhy, plan.MeasureCheck, plan.MeasureLoad),
+		aServer, someCalls)
 )
 
 func aServer(s situation) string {
@@ -124,7 +125,7 @@ func limited(limit metric.Limit) need {
 }
 
 func tablesShown(s situation) string {
-	withoutTables := []string{"json", "junit", "benchstat"}
+	withoutTables := []string{"json", "junit", "benchstat", "pprof"}
 	return unless(!slices.Contains(withoutTables, s.report.Format), "--format "+s.report.Format+" has no tables")
 }
 

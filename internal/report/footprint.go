@@ -154,7 +154,7 @@ func (r *Report) imports() *table {
 			}
 		}
 		if total == 0 && len(imports) > 0 {
-			t.note("Node cannot tell the time of an import, so its packages are ordered by modules loaded.")
+			t.note("Node's packages are ordered by modules loaded. mcpfine why gives their times.")
 		} else if len(imports) > 1 && imports[0].SelfMS != nil {
 			t.note("Profiled times come from one instrumented launch and run high. Use them to rank packages.")
 			t.recaps = append(t.recaps, fmt.Sprintf("The costliest import of %s is %s: %s of %s under the profiler.",

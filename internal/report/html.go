@@ -35,11 +35,17 @@ type htmlCell struct {
 	Numeric, Long bool
 }
 
+type htmlSnippet struct {
+	Lead  string
+	Lines []string
+}
+
 type htmlTable struct {
 	ID, Title string
 	Heading   []htmlCell
 	Rows      [][]htmlCell
 	Notes     []string
+	Snippets  []htmlSnippet
 	Chart     template.URL
 }
 
@@ -56,6 +62,9 @@ func (t *table) html() (*htmlTable, error) {
 	h.Heading, h.Rows = h.Rows[0], h.Rows[1:]
 	for _, note := range t.notes {
 		h.Notes = append(h.Notes, show.Inert(note))
+	}
+	for _, s := range t.snippets {
+		h.Snippets = append(h.Snippets, htmlSnippet{s.lead, s.lines})
 	}
 	if t.chart == nil {
 		return h, nil

@@ -61,6 +61,13 @@ func (t *table) markdownSection(heading string, withChart bool) string {
 	if len(t.notes) > 0 {
 		section += markdownText(strings.Join(t.notes, " ")) + "\n\n"
 	}
+	for _, s := range t.snippets {
+		section += markdownText(s.lead) + "\n\n"
+		for _, line := range s.lines {
+			section += "    " + show.Inert(line) + "\n"
+		}
+		section += "\n"
+	}
 	if withChart && t.chart != nil {
 		section += fmt.Sprintf("![%s](%s/%s.svg)\n\n", markdownText(t.title), chartFolder, t.id)
 	}

@@ -70,6 +70,13 @@ func (r *Report) method() (sentences []string) {
 // opening is what a reader must know before any table: the verdict's reasons, and how to read a merged run.
 func (r *Report) opening() []string {
 	sentences := slices.Clone(r.run.Verdict.Reasons)
+	if c := r.run.Commits; c != nil {
+		head := fmt.Sprintf("%.12s", c.Head)
+		if c.Edited {
+			head += " with uncommitted changes"
+		}
+		sentences = append(sentences, fmt.Sprintf("Base is commit %.12s, and head is %s.", c.Base, head))
+	}
 	if len(r.run.Parts) > 1 && len(r.having(isTimed)) > 0 {
 		sentences = append(sentences, "This joins several runs. Times compare only within one run.")
 	}

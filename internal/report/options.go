@@ -57,6 +57,7 @@ var formats = []format{
 	{"html", (*Report).WriteHTML},
 	{"junit", (*Report).WriteJUnit},
 	{"benchstat", (*Report).WriteBenchstat},
+	{"pprof", (*Report).WritePprof},
 }
 
 // Formats names the formats, the default first.

@@ -109,10 +109,13 @@ func (r *Report) WriteJSON(w io.Writer) error {
 // answer names the tables that answer a comparison, a log or a host's config. The rest are then detail.
 func (r *Report) answer() []string {
 	if len(r.comparisons()) > 0 {
-		return []string{"changes", "tool-changes", "budgets"}
+		return []string{"changes", "causes", "tool-changes", "budgets"}
 	}
 	if len(r.tapped()) == len(r.run.Targets) && len(r.run.Targets) > 0 {
 		return []string{"clients", "received", "tool-use", "paths", "context"}
+	}
+	if r.answersWhy() {
+		return []string{"why", "why-kinds", "remedies", "budgets", "not-measured"}
 	}
 	if r.run.Config != "" && len(r.having(hasTools)) > 0 && len(r.having(isProbed)) == 0 {
 		return []string{"setup", "collisions", "cold", "paths", "context", "budgets", "not-measured"}

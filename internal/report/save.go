@@ -21,6 +21,7 @@ const (
 	chartFolder = "charts"
 	tableFolder = "tables"
 	badgeFolder = "badges"
+	profileFile = "startup.pprof"
 )
 
 // Save writes the record, the report, and each table and chart into a folder. The record goes first,
@@ -40,6 +41,9 @@ func (r *Report) Save(dir string) error {
 	save("report.html", whole.WriteHTML)
 	save("junit.xml", r.WriteJUnit)
 	save("benchstat.txt", r.WriteBenchstat)
+	if len(r.having(isExplained)) > 0 {
+		save(profileFile, r.WritePprof)
+	}
 	for _, t := range r.tables {
 		save(filepath.Join(tableFolder, t.id+".csv"), t.writeCSV)
 		save(filepath.Join(tableFolder, t.id+".md"), writeString(t.markdown()))
@@ -107,6 +111,7 @@ func badgeText(target *record.Target) string {
 // removeEarlierFiles deletes the tables and charts of an earlier run, lest they be taken for this
 // one's. It goes by their names, and leaves any other file alone.
 func removeEarlierFiles(dir string) {
+	_ = os.Remove(filepath.Join(dir, profileFile))
 	badges, _ := fs.Glob(os.DirFS(dir), badgeFolder+"/*"+badgeEnding)
 	for _, badge := range badges {
 		_ = os.Remove(filepath.Join(dir, badge))

@@ -16,6 +16,7 @@ var sections = []struct {
 	make  func(*Report) *table
 }{
 	{"changes", "compare", (*Report).changes},
+	{"causes", "compare", (*Report).causes},
 	{"tool-changes", "compare", (*Report).toolChanges},
 	{"registry-servers", "registry", serversByInstall},
 	{"registry-packages", "registry", packagesByRegistry},
@@ -35,6 +36,9 @@ var sections = []struct {
 	{"launchers", "startup", (*Report).launchers},
 	{"runtimes", "startup", (*Report).runtimes},
 	{"split", "startup", (*Report).split},
+	{"why", "profile", (*Report).startParts},
+	{"why-kinds", "profile", (*Report).startKinds},
+	{"remedies", "why", (*Report).remedies},
 	{"phases", "startup", (*Report).phases},
 	{"memory", "startup", (*Report).memory},
 	{"cold", "cold", (*Report).cold},

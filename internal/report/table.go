@@ -18,6 +18,8 @@ type table struct {
 	// and recaps only repeat it, for the summary of a document. notes say how to read it.
 	headlines, findings, recaps, notes []string
 	chart                              chart.Chart
+	// snippets follow the table, for the reader to copy.
+	snippets []snippet
 	// detail keeps the table off the terminal unless it is asked for.
 	detail bool
 	// digest marks a table that repeats others for the one screen, and is in no whole report.
@@ -28,6 +30,12 @@ type table struct {
 	withHidden *table
 }
 
+// snippet is some code or commands, with the sentence that leads to them.
+type snippet struct {
+	lead  string
+	lines []string
+}
+
 type column struct {
 	title string
 	// keys name the CSV columns of a numeric column, with their units: one for each value of a cell.
@@ -36,10 +44,17 @@ type column struct {
 	plain string
 	// hidden keeps the column out of every format but CSV.
 	hidden bool
+	// grouping has a terminal write the column's value once, as a heading over its rows.
+	grouping bool
 }
 
 func (c column) inCSVAlone() column {
 	c.hidden = true
+	return c
+}
+
+func (c column) asHeadings() column {
+	c.grouping = true
 	return c
 }
 
@@ -53,6 +68,7 @@ type cell struct {
 	text   string
 	plain  string    // stands for the text in CSV, if set
 	values []float64 // unrounded
+	bar    float64   // from 0 to 1, drawn beside the text in a terminal
 }
 
 var (

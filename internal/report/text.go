@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -53,6 +54,12 @@ func (r *Report) WriteText(w io.Writer, colour bool) error {
 		for _, note := range t.notes {
 			lines = append(lines, styled(faint, paragraph(note)))
 		}
+		for _, s := range t.snippets {
+			lines = append(lines, "", paragraph(s.lead))
+			for _, line := range s.lines { // never wrapped, so that it can be copied
+				lines = append(lines, "    "+show.Inert(line))
+			}
+		}
 		blocks = append(blocks, strings.Join(lines, "\n")+"\n")
 	}
 	if r.showsOneScreen() {
@@ -64,7 +71,9 @@ func (r *Report) WriteText(w io.Writer, colour bool) error {
 
 // layOut aligns the table. Long text wraps; if that is not enough, the columns continue in further blocks.
 func (t *table) layOut(styleHeading func(string) string) (lines []string) {
+	t, groups := t.ungrouped()
 	grid := t.grid(show.Inert)
+	t.drawBars(grid)
 	widths := t.widths(grid)
 	for b, block := range columnBlocks(widths) {
 		if b > 0 {
@@ -73,11 +82,44 @@ func (t *table) layOut(styleHeading func(string) string) (lines []string) {
 		for _, line := range t.rowLines(grid[0], block, widths) {
 			lines = append(lines, styleHeading(line))
 		}
-		for _, row := range grid[1:] {
+		for r, row := range grid[1:] {
+			if groups != nil && (r == 0 || groups[r] != groups[r-1]) {
+				lines = append(lines, wrap("["+show.Inert(groups[r])+"]", textWidth)...)
+			}
 			lines = append(lines, t.rowLines(row, block, widths)...)
 		}
 	}
 	return lines
+}
+
+// ungrouped takes out the column that groups the rows, if there is one, and gives its value for each row.
+func (t *table) ungrouped() (rest *table, groups []string) {
+	i := slices.IndexFunc(t.columns, func(c column) bool { return c.grouping })
+	if i < 0 {
+		return t, nil
+	}
+	rest = &table{columns: slices.Delete(slices.Clone(t.columns), i, i+1)}
+	for _, row := range t.rows {
+		groups = append(groups, row[i].text)
+		rest.rows = append(rest.rows, slices.Delete(slices.Clone(row), i, i+1))
+	}
+	return rest, groups
+}
+
+// drawBars puts a bar after each cell that has one, and keeps the figures of its column aligned.
+func (t *table) drawBars(grid [][]string) {
+	const width, eighths = 10, " ▏▎▍▌▋▊▉"
+	for i := range t.columns {
+		if !slices.ContainsFunc(t.rows, func(row []cell) bool { return row[i].bar > 0 }) {
+			continue
+		}
+		grid[0][i] += strings.Repeat(" ", width+1)
+		for r, row := range t.rows {
+			length := int(math.Round(8 * width * min(1, max(0, row[i].bar))))
+			bar := []rune(strings.Repeat("█", length/8) + string([]rune(eighths)[length%8]) + strings.Repeat(" ", width))
+			grid[r+1][i] += " " + string(bar[:width])
+		}
+	}
 }
 
 // columnBlocks groups the indexes of the columns that fit side by side. Each block repeats the first column, which

@@ -57,6 +57,10 @@ const (
 	FailedLaunches = "failed-launches"
 	// The server's memory could not be read.
 	MemoryUnknown = "memory-unknown"
+	// Python compiles modules at every start, because their bytecode is missing and is not written.
+	NoBytecode = "no-bytecode"
+	// `why` could not establish the server's usual answers, and so tried no remedy.
+	RemediesNotTried = "remedies-not-tried"
 	// A cold start failed.
 	ColdFailed = "cold-failed"
 	// What the server installs could not be found.

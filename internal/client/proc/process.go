@@ -188,6 +188,7 @@ func checkBatchArguments(path string, args []string) error {
 // Outcome is what a program that ran to its end did.
 type Outcome struct {
 	Stdout  string
+	Started time.Time
 	Elapsed time.Duration // from just before the spawn to the exit
 }
 
@@ -217,7 +218,7 @@ func Run(ctx context.Context, command Command) (Outcome, error) {
 	if p.state == nil || !p.state.Success() {
 		return Outcome{}, &RunError{Program: filepath.Base(command.Argv[0]), Status: p.Status(), Output: stdout.String() + p.Stderr()}
 	}
-	return Outcome{Stdout: stdout.String(), Elapsed: p.exitedAt.Sub(p.Started)}, nil
+	return Outcome{Stdout: stdout.String(), Started: p.Started, Elapsed: p.exitedAt.Sub(p.Started)}, nil
 }
 
 // RunError is a program that ended badly.

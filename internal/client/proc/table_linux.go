@@ -28,6 +28,9 @@ const (
 	statBorn      = 19
 )
 
+// birthUnit is a clock tick, in which /proc gives its times.
+const birthUnit = 10 * time.Millisecond
+
 type procStat []string
 
 func (s procStat) number(field int) int64 {
@@ -107,7 +110,6 @@ func environment(pid int) []string { return strings.Split(string(readProc(pid, "
 // usageOf reads smaps_rollup because the counters in statm lag, and the process's CPU clock because
 // the times in stat come in 10 ms ticks. Children that have been waited for are known only in ticks.
 func usageOf(pid int) (resident int64, cpu time.Duration) {
-	const tick = 10 * time.Millisecond
 	_, rest, _ := bytes.Cut(readProc(pid, "smaps_rollup"), []byte("\nRss:"))
 	kibibytes, _, _ := bytes.Cut(rest, []byte("kB"))
 	resident, _ = strconv.ParseInt(string(bytes.TrimSpace(kibibytes)), 10, 64)
@@ -115,7 +117,7 @@ func usageOf(pid int) (resident int64, cpu time.Duration) {
 	_ = unix.ClockGettime(cpuClockOf(pid), &clock)
 	cpu = time.Duration(clock.Nano())
 	if _, fields := readStat(pid); fields != nil {
-		cpu += tick * time.Duration(fields.number(statChildUser)+fields.number(statChildSys))
+		cpu += birthUnit * time.Duration(fields.number(statChildUser)+fields.number(statChildSys))
 	}
 	return resident << 10, cpu
 }

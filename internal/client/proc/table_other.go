@@ -11,6 +11,8 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 )
 
+const birthUnit = time.Millisecond
+
 func handle(pid int) *process.Process { return &process.Process{Pid: int32(pid)} }
 
 var ownBirth = sync.OnceValue(func() int64 {

@@ -32,6 +32,7 @@ type comparison struct {
 	gate       gate.Options
 	// unbuilt is true of temporary trees in which no build has run.
 	unbuilt bool
+	commits *record.Commits
 }
 
 func newComparison(options plan.Options, base, head Side) (*comparison, error) {
@@ -49,6 +50,7 @@ func newComparison(options plan.Options, base, head Side) (*comparison, error) {
 	c.gate = gate.Options{Limits: options.Limits(), Paired: base.isLive() && head.isLive(), GateUnpaired: options.GateSaved}
 	if c.gate.Paired {
 		c.planLooks(options.Runs > 0)
+		c.plan.Slower = c.slower
 	}
 	return c, c.checkEncodings()
 }
@@ -75,6 +77,19 @@ func (c *comparison) planLooks(runsAreFixed bool) {
 		}
 		return !gate.Compare(c.base.targets(run), c.head.targets(run), c.gate).Open[measurement]
 	}
+}
+
+// slower lists the pairs whose regression a profile of the start may explain.
+func (c *comparison) slower(run *record.Run) (ids [][2]string) {
+	explicable := func(change record.Change) bool {
+		return change.Verdict == record.Regression && (change.Metric == record.MetricStartup || change.Metric == record.MetricMemory)
+	}
+	for _, pair := range gate.Compare(c.base.targets(run), c.head.targets(run), c.gate).Comparisons {
+		if slices.ContainsFunc(pair.Changes, explicable) {
+			ids = append(ids, [2]string{pair.BaseID, pair.HeadID})
+		}
+	}
+	return ids
 }
 
 // encoding is that of the tokens counted now, or else of a saved side's.
@@ -104,7 +119,7 @@ func (c *comparison) run(ctx context.Context) (*record.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	run.Encoding = c.encoding()
+	run.Encoding, run.Commits = c.encoding(), c.commits
 	base, head := c.join(run)
 	if c.unbuilt {
 		suggestBuild(run.Targets)

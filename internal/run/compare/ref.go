@@ -63,6 +63,7 @@ func WithRef(ctx context.Context, options plan.Options, ref string, source plan.
 		return nil, err
 	}
 	c.plan.Abbreviations = map[string]string{trees.Base: "$BASE", trees.Head: "$HEAD"}
+	c.commits = &record.Commits{Base: trees.BaseCommit, Head: trees.HeadCommit, Edited: trees.Edited}
 	c.unbuilt = options.Build == ""
 	return c.run(ctx)
 }

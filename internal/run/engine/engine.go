@@ -54,6 +54,7 @@ func Run(ctx context.Context, p *plan.Plan) (*record.Run, error) {
 		}
 	}
 	e.census.Conclude(ctx)
+	e.blame(ctx)
 	e.run.Pair(p.Reference)
 	e.finish(ctx)
 	return e.run, nil

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/machine"
 	"github.com/mcpfine/mcpfine/bench/provenance"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/why"
 	"github.com/mcpfine/mcpfine/internal/client/session"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/run/plan"
@@ -37,6 +38,7 @@ var measurements = []measurement{
 		"counting tokens", countTokens,
 	},
 	{plan.Measurement{Name: plan.MeasureStartup}, "timing start-up", timeStartup},
+	{plan.Measurement{Name: plan.MeasureWhy, Parts: []string{plan.MeasureProfile}}, "trying remedies", explainStartup},
 	{plan.Measurement{Name: plan.MeasureFootprint, Without: plan.KindProject}, "counting installs", countInstalls},
 	{plan.Measurement{Name: plan.MeasureCheck}, "checking", runChecks},
 	{plan.Measurement{Name: plan.MeasureLoad}, "loading", runLoad},
@@ -103,9 +105,15 @@ func timeStartup(ctx context.Context, s *step) {
 			rounds.More[row.Result] = row.entry.MoreRounds
 		}
 	}
+	s.inviteProfilers(ctx, &rounds)
 	watch := machine.Start()
 	s.run.Runtimes = s.census.Startup(ctx, s.jobs(), rounds)
 	s.run.Machine.Conditions = watch.Stop(s.run.Targets)
+	for _, row := range s.rows {
+		if row.profiler == nil {
+			why.CheckBytecode(ctx, row.Job)
+		}
+	}
 }
 
 func timeColdStarts(ctx context.Context, s *step) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/why"
 	"github.com/mcpfine/mcpfine/internal/client/session"
 	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/internal/quiet"
@@ -26,8 +27,9 @@ import (
 // row is one target of the record, with the entry that it came from and its bearer tokens.
 type row struct {
 	bench.Job
-	entry  *plan.Entry
-	tokens map[string]string
+	entry    *plan.Entry
+	tokens   map[string]string
+	profiler *why.Profiler
 }
 
 func (r *row) dropBudgets(measurement string) {
@@ -86,10 +88,10 @@ func launchersOf(entry *plan.Entry, installable *launcher.Package) []string {
 	if len(entry.Launchers) > 0 {
 		return entry.Launchers
 	}
-	if entry.Wants(plan.MeasureStartup, plan.MeasureCold) {
+	if entry.Wants(plan.MeasureStartup, plan.MeasureCold) && !entry.Wants(plan.MeasureProfile) {
 		return installable.Launchers(false)
 	}
-	return installable.Launchers(false)[:1] // launchers differ in start-up alone
+	return installable.Launchers(false)[:1] // launchers differ in start-up alone, and why is asked of one
 }
 
 func plainTarget(entry *plan.Entry) *launcher.Target {

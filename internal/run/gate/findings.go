@@ -36,7 +36,7 @@ func Findings(run *record.Run) (findings []Finding) {
 		return findings
 	}
 	for _, comparison := range run.Gate.Comparisons {
-		findings = append(findings, ofComparison(comparison, len(run.Gate.Comparisons) > 1)...)
+		findings = append(findings, ofComparison(run, comparison)...)
 	}
 	for _, budget := range run.Gate.Budgets {
 		findings = append(findings, ofBudget(budget))
@@ -162,9 +162,9 @@ func missingShards(run *record.Run) string {
 	return show.Clip(strings.Join(missing, ", "), 100)
 }
 
-func ofComparison(c record.Comparison, oneOfSeveral bool) (findings []Finding) {
+func ofComparison(run *record.Run, c record.Comparison) (findings []Finding) {
 	about := ""
-	if oneOfSeveral {
+	if len(run.Gate.Comparisons) > 1 {
 		about = c.Name + ": "
 	}
 	whole := Finding{Subject: c.Name, Name: "compared"}
@@ -184,7 +184,7 @@ func ofComparison(c record.Comparison, oneOfSeveral bool) (findings []Finding) {
 		case change.Advisory:
 			f.Outcome = record.Skip
 		case change.Verdict == record.Regression:
-			f.Outcome = record.Fail
+			f.Outcome, f.Detail = record.Fail, f.Detail+cause(change.Metric, run.Target(c.BaseID), run.Target(c.HeadID))
 			f.reason = about + f.Detail + "."
 		case change.Verdict == record.Inconclusive:
 			f.Outcome = record.Skip

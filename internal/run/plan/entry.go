@@ -40,7 +40,9 @@ type Entry struct {
 	Env, Headers, Tokens map[string]string
 	Client
 
-	Measure       []string
+	Measure []string
+	// ExtraMeasure is measured too when all is asked for.
+	ExtraMeasure  []string
 	Calls         []bench.Call
 	Checks, Allow []string
 	Load          Load

@@ -19,6 +19,8 @@ const (
 	MeasureCheck     = "check"
 	MeasureCold      = "cold"
 	MeasureLoad      = "load"
+	MeasureProfile   = "profile" // the parts of a start-up
+	MeasureWhy       = "why"     // those, and remedies
 	MeasureOwnTree   = "own tree"
 )
 
@@ -69,6 +71,9 @@ func (known Measurements) suits(name, kind string) bool {
 // choose settles what is measured on an entry. In a suite the options narrow the entry's own list; elsewhere they replace it.
 func (known Measurements) choose(e *Entry, o Options, inSuite bool) error {
 	wanted := e.Measure
+	if o.All {
+		wanted = slices.Concat(wanted, e.ExtraMeasure)
+	}
 	if !inSuite && len(o.Measure) > 0 {
 		if i := slices.IndexFunc(o.Measure, func(name string) bool { return !known.suits(name, e.Kind()) }); i >= 0 {
 			return unsuited(e, o.Measure[i])
@@ -80,9 +85,9 @@ func (known Measurements) choose(e *Entry, o Options, inSuite bool) error {
 	if e.FootprintIfKnown {
 		wanted = append(wanted, MeasureFootprint)
 	}
-	wanted = o.withCold(wanted)
+	wanted = o.withNeeds(wanted)
 	if inSuite && len(o.Measure) > 0 {
-		asked := o.withCold(known.withParts(o.Measure))
+		asked := o.withNeeds(known.withParts(o.Measure))
 		wanted = slices.DeleteFunc(wanted, func(name string) bool { return !slices.Contains(asked, name) })
 	}
 	if e.Tree != nil && len(wanted) > 0 {
@@ -96,7 +101,11 @@ func (known Measurements) choose(e *Entry, o Options, inSuite bool) error {
 	return nil
 }
 
-func (o Options) withCold(names []string) []string {
+// withNeeds adds the start-up that a profile is fitted to, and cold starts if the options ask for them.
+func (o Options) withNeeds(names []string) []string {
+	if slices.Contains(names, MeasureProfile) {
+		names = append(names, MeasureStartup)
+	}
 	if o.Cold && slices.Contains(names, MeasureStartup) {
 		return append(names, MeasureCold)
 	}

@@ -37,6 +37,10 @@ type Plan struct {
 	// Enough, if set, is asked whether a measurement may stop, after each number of rounds in Looks.
 	Enough func(run *record.Run, measurement string) bool
 	Looks  []int
+	// Slower, if set, is asked at the end for the ids of the bases and heads between which a cause is to be sought.
+	Slower func(run *record.Run) [][2]string
+	// RunsAreGiven is true unless Runs is the default.
+	RunsAreGiven bool
 	// LoadRounds, if set, makes a load run in up to so many rounds of paired slices.
 	LoadRounds int
 	// Abbreviations give short names to temporary folders in the record.
@@ -75,6 +79,7 @@ func New(known Measurements, options Options, sources ...Source) (*Plan, error) 
 			}
 		}
 	}
+	p.RunsAreGiven = p.Runs != 0
 	p.Runs = cmp.Or(p.Runs, DefaultRuns)
 	p.Warmup = cmp.Or(p.Warmup, new(DefaultWarmup))
 	p.Entries = slices.DeleteFunc(inShard(p.Entries, p.Shard), func(e *Entry) bool { return len(e.Measure) == 0 || e.Extra && !p.All })
@@ -114,7 +119,7 @@ func (p *Plan) add(e Entry, inSuite bool, known Measurements) error {
 	if !inSuite {
 		p.complete(&e)
 	}
-	if err := errors.Join(e.Validate(), known.validate("measure", e.Measure)); err != nil {
+	if err := errors.Join(e.Validate(), known.validate("measure", e.Measure), known.validate("extra_measure", e.ExtraMeasure)); err != nil {
 		return err
 	}
 	if err := known.choose(&e, p.Options, inSuite); err != nil {
@@ -126,7 +131,7 @@ func (p *Plan) add(e Entry, inSuite bool, known Measurements) error {
 		}
 	}
 	p.Entries = append(p.Entries, &e)
-	p.hasExtras = p.hasExtras || e.Extra
+	p.hasExtras = p.hasExtras || e.Extra || len(e.ExtraMeasure) > 0
 	return nil
 }
 

@@ -57,7 +57,8 @@ type Entry struct {
 	Allow    []string          `yaml:"allow"`
 	Tokens   map[string]string `yaml:"tokens"`
 	// Extra entries are measured only when all are asked for.
-	Extra bool `yaml:"extra"`
+	Extra        bool     `yaml:"extra"`
+	ExtraMeasure []string `yaml:"extra_measure"`
 
 	Group      string `yaml:"group"`
 	MoreRounds int    `yaml:"more_rounds"`
@@ -101,32 +102,33 @@ func (d Defaults) client() plan.Client {
 // planned is the entry with the file's defaults filled in.
 func (e *Entry) planned(file Defaults) plan.Entry {
 	return plan.Entry{
-		Name:       e.Name,
-		Labels:     e.Labels,
-		Incident:   e.Server,
-		Variants:   e.Variants,
-		Package:    e.Package,
-		Bin:        e.Bin,
-		Command:    e.Command,
-		URL:        e.URL,
-		Saved:      e.Saved,
-		Project:    e.Project,
-		Launchers:  e.Launchers,
-		Args:       e.Args,
-		Env:        e.Env,
-		Dir:        e.Dir,
-		Headers:    e.Headers,
-		Transport:  e.Transport,
-		Client:     file.client().Under(e.client()),
-		Measure:    plan.FirstGiven(e.Measure, file.Measure),
-		Budgets:    plan.Layered(file.Budgets, e.Budgets),
-		Load:       e.Load.planned().Or(file.Load.planned()),
-		Calls:      plannedCalls(e.Calls),
-		Checks:     e.Checks,
-		Allow:      e.Allow,
-		Tokens:     e.Tokens,
-		Group:      e.Group,
-		MoreRounds: e.MoreRounds,
-		Extra:      e.Extra,
+		Name:         e.Name,
+		Labels:       e.Labels,
+		Incident:     e.Server,
+		Variants:     e.Variants,
+		Package:      e.Package,
+		Bin:          e.Bin,
+		Command:      e.Command,
+		URL:          e.URL,
+		Saved:        e.Saved,
+		Project:      e.Project,
+		Launchers:    e.Launchers,
+		Args:         e.Args,
+		Env:          e.Env,
+		Dir:          e.Dir,
+		Headers:      e.Headers,
+		Transport:    e.Transport,
+		Client:       file.client().Under(e.client()),
+		Measure:      plan.FirstGiven(e.Measure, file.Measure),
+		Budgets:      plan.Layered(file.Budgets, e.Budgets),
+		Load:         e.Load.planned().Or(file.Load.planned()),
+		Calls:        plannedCalls(e.Calls),
+		Checks:       e.Checks,
+		Allow:        e.Allow,
+		Tokens:       e.Tokens,
+		Group:        e.Group,
+		MoreRounds:   e.MoreRounds,
+		Extra:        e.Extra,
+		ExtraMeasure: e.ExtraMeasure,
 	}
 }

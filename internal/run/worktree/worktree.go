@@ -24,6 +24,9 @@ type Pair struct {
 	Base, Head, Root string
 	// Prefix is the current directory, relative to a root.
 	Prefix string
+	// BaseCommit and HeadCommit are full hashes. Edited is true if Head has changes beyond its commit.
+	BaseCommit, HeadCommit string
+	Edited                 bool
 
 	lock *flock.Flock
 }
@@ -45,7 +48,7 @@ func New(ctx context.Context, ref string) (p *Pair, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("--base-ref needs a git checkout: %w", err)
 	}
-	commit, err := git(ctx, "", "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
+	p.BaseCommit, err = git(ctx, "", "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
 	if err != nil {
 		return nil, fmt.Errorf("git knows no commit %q; in CI, fetch it first, since a shallow clone lacks it", ref)
 	}
@@ -60,18 +63,18 @@ func New(ctx context.Context, ref string) (p *Pair, err error) {
 	}
 	p.Base, p.Head = filepath.Join(temporary, "base"), filepath.Join(temporary, "head")
 	p.lock = flock.New(filepath.Join(temporary, lockName))
-	if err := p.fill(ctx, commit); err != nil {
+	if err := p.fill(ctx); err != nil {
 		p.Remove()
 		return nil, err
 	}
 	return p, nil
 }
 
-func (p *Pair) fill(ctx context.Context, baseCommit string) error {
+func (p *Pair) fill(ctx context.Context) error {
 	if err := p.lock.Lock(); err != nil {
 		return err
 	}
-	if _, err := git(ctx, "", "worktree", "add", "--detach", p.Base, baseCommit); err != nil {
+	if _, err := git(ctx, "", "worktree", "add", "--detach", p.Base, p.BaseCommit); err != nil {
 		return err
 	}
 	if _, err := git(ctx, "", "worktree", "add", "--detach", "--no-checkout", p.Head, "HEAD"); err != nil {
@@ -81,8 +84,13 @@ func (p *Pair) fill(ctx context.Context, baseCommit string) error {
 		return err
 	}
 	// Without a checkout the index is empty, and git would take every file for deleted.
-	_, err := git(ctx, p.Head, "reset", "--quiet")
-	return err
+	if _, err := git(ctx, p.Head, "reset", "--quiet"); err != nil {
+		return err
+	}
+	commit, commitErr := git(ctx, p.Head, "rev-parse", "HEAD")
+	edits, editsErr := git(ctx, p.Head, "status", "--porcelain")
+	p.HeadCommit, p.Edited = commit, edits != ""
+	return errors.Join(commitErr, editsErr)
 }
 
 func copyFiles(ctx context.Context, from, to string) error {
@@ -124,11 +132,7 @@ func copyFile(from, to string) error {
 
 // Changed lists the files that differ between the two trees, or that only the head has.
 func (p *Pair) Changed(ctx context.Context) ([]string, error) {
-	commit, err := git(ctx, p.Base, "rev-parse", "HEAD")
-	if err != nil {
-		return nil, err
-	}
-	edited, editedErr := git(ctx, p.Head, "diff", "--name-only", "--no-renames", "-z", commit)
+	edited, editedErr := git(ctx, p.Head, "diff", "--name-only", "--no-renames", "-z", p.BaseCommit)
 	added, addedErr := git(ctx, p.Head, "ls-files", "--others", "--exclude-standard", "-z")
 	return strings.FieldsFunc(edited+added, func(r rune) bool { return r == 0 }), errors.Join(editedErr, addedErr)
 }

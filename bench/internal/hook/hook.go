@@ -1,0 +1,91 @@
+// Package hook gets code into a server's Node or Python through the environment, so that no file of the server changes.
+package hook
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/internal/client/session"
+	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+// Folder is a temporary copy of some hooks, with room for what they write.
+type Folder string
+
+// Unpack copies the folder "hooks" of some embedded files. Remove must follow.
+func Unpack(files fs.FS) (Folder, error) {
+	dir, err := os.MkdirTemp("", "mcpfine-hooks")
+	if err != nil {
+		return "", err
+	}
+	if err := os.CopyFS(dir, files); err != nil {
+		return "", errors.Join(err, os.RemoveAll(dir))
+	}
+	return Folder(dir), nil
+}
+
+// Path is that of a file beside the hooks.
+func (f Folder) Path(elements ...string) string {
+	return filepath.Join(string(f), filepath.Join(elements...))
+}
+
+// Remove deletes the hooks, and what they wrote.
+func (f Folder) Remove() { _ = os.RemoveAll(string(f)) }
+
+// ForNode is the variable that has Node run a hook before whatever it was told to load.
+func (f Folder) ForNode(target *launcher.Target, script string) string {
+	return "NODE_OPTIONS=--require " + strconv.Quote(f.Path("hooks", script)) + " " + Variable(target, "NODE_OPTIONS")
+}
+
+// ForPython is the variable that has Python find the hook sitecustomize.py.
+func (f Folder) ForPython(target *launcher.Target) string {
+	const separator = string(filepath.ListSeparator)
+	return "PYTHONPATH=" + strings.TrimSuffix(f.Path("hooks")+separator+Variable(target, "PYTHONPATH"), separator)
+}
+
+// Variable is the value that the target's process would see.
+func Variable(target *launcher.Target, name string) string {
+	value := os.Getenv(name)
+	if target.Inherits != nil && !target.Inherits(name, value) {
+		value = ""
+	}
+	for _, pair := range target.Env {
+		if given, found := strings.CutPrefix(pair, name+"="); found {
+			value = given
+		}
+	}
+	return value
+}
+
+// With is a copy of the target that has more variables.
+func With(target *launcher.Target, env ...string) *launcher.Target {
+	changed := *target
+	changed.Env = slices.Concat(target.Env, env)
+	return &changed
+}
+
+// Listed starts a target, untimed, and lets look see it once it has listed its tools.
+func Listed(ctx context.Context, target *launcher.Target, look func(*session.Session, *wire.Listing) error) error {
+	host := session.NewHost(target)
+	if err := host.Serve(ctx); err != nil {
+		return err
+	}
+	defer host.Stop()
+	s, err := host.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	listing, err := s.ListTools(ctx)
+	if err != nil {
+		return s.Fail(err)
+	}
+	return look(s, listing)
+}

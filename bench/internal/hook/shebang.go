@@ -1,0 +1,75 @@
+package hook
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/internal/client/session"
+	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+var (
+	python = lazy.Regexp(`^python[\d.]*$`)
+	// pip and uv write this in place of a shebang when the interpreter's path is long or has a space.
+	shellTrampoline = lazy.Regexp(`^#!/bin/sh\r?\n'''exec' ["']?(.+?)["']? "\$0"`)
+)
+
+// RuntimeOf is "node" or "python" for the programs that take hooks, and empty for any other.
+func RuntimeOf(program string) string {
+	name := strings.TrimSuffix(filepath.Base(program), ".exe")
+	switch {
+	case name == "node" || name == "nodejs":
+		return "node"
+	case python().MatchString(name):
+		return "python"
+	}
+	return ""
+}
+
+// Interpreted is the target's command with its interpreter named, if it starts a Node or Python script by its shebang.
+// Any other command is returned as it is.
+func Interpreted(target *launcher.Target) []string {
+	if len(target.Argv) == 0 {
+		return nil
+	}
+	script, err := proc.LookPath(session.CommandOf(target))
+	if err != nil {
+		return target.Argv
+	}
+	interpreter := interpreterOf(head(script))
+	if len(interpreter) == 0 || RuntimeOf(interpreter[0]) == "" {
+		return target.Argv
+	}
+	return slices.Concat(interpreter, []string{script}, target.Argv[1:])
+}
+
+func head(path string) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 4096))
+	return string(start)
+}
+
+func interpreterOf(script string) []string {
+	if match := shellTrampoline().FindStringSubmatch(script); match != nil {
+		return match[1:]
+	}
+	line, _, _ := strings.Cut(script, "\n")
+	command, isScript := strings.CutPrefix(line, "#!")
+	words := strings.Fields(command)
+	if !isScript || len(words) == 0 {
+		return nil
+	}
+	if filepath.Base(words[0]) == "env" {
+		return slices.DeleteFunc(words[1:], func(word string) bool { return word == "-S" })
+	}
+	return words
+}

@@ -1,0 +1,93 @@
+package record
+
+// The kinds of part that a start-up is made of.
+const (
+	PartLauncher = "launcher"
+	PartRuntime  = "runtime"
+	PartPackage  = "package"
+	PartOwn      = "own"
+	PartWaiting  = "waiting"
+	PartProtocol = "protocol"
+)
+
+// PartKinds lists the kinds, roughly in the order in which a start meets them.
+func PartKinds() []string {
+	return []string{PartLauncher, PartRuntime, PartPackage, PartOwn, PartWaiting, PartProtocol}
+}
+
+// Why is where a target's start-up goes, and what would shorten it.
+type Why struct {
+	// Runtime is node, python or go. For any other it is absent, and Coarse says why the parts are few.
+	Runtime string `json:"runtime,omitzero" mask:"no"`
+	Coarse  string `json:"coarse,omitzero"`
+	// Packages counts those that Node or Python loaded, and Files their files. One that took too little time to be seen is no part.
+	Packages int `json:"packages,omitzero"`
+	Files    int `json:"files,omitzero"`
+	// Parts sum to the median of Target.Startup. The longest is first.
+	Parts []StartPart `json:"parts"`
+	// Flame holds the same time by chain of imports.
+	Flame []Frame `json:"flame,omitempty"`
+	// Profiled is the start-up of the launches that gave the shares, and Overhead how much longer they took than the others.
+	Profiled *Timing         `json:"profiled,omitzero"`
+	Overhead *TimeDifference `json:"overhead,omitzero"`
+	Remedies []Remedy        `json:"remedies,omitempty"`
+}
+
+// StartPart is one part of a start-up.
+type StartPart struct {
+	Name string  `json:"name"`
+	Kind string  `json:"kind" mask:"no"`
+	MS   float64 `json:"ms"`
+	// Via is the chain of imports that leads to it, as in "server.js:4 > sdk > zod".
+	Via string `json:"via,omitzero"`
+	// Files counts what it loads. These times are within MS, whose rest is spent running.
+	Files       int     `json:"files,omitzero"`
+	FindingMS   float64 `json:"finding_ms,omitzero"`
+	ReadingMS   float64 `json:"reading_ms,omitzero"`
+	CompilingMS float64 `json:"compiling_ms,omitzero"`
+}
+
+// Frame is one box of a flame graph. MS includes the frames within it.
+type Frame struct {
+	Name   string  `json:"name"`
+	Kind   string  `json:"kind" mask:"no"`
+	MS     float64 `json:"ms"`
+	Within []Frame `json:"within,omitempty"`
+}
+
+// What came of a remedy.
+const (
+	RemedySaves    = "saves"
+	RemedyNoGain   = "no gain"
+	RemedyFailed   = "failed"
+	RemedyNotTried = "not tried"
+)
+
+// Remedy is a change that might shorten a start-up.
+type Remedy struct {
+	ID      string `json:"id" mask:"no"`
+	Title   string `json:"title" mask:"no"`
+	Outcome string `json:"outcome" mask:"no"`
+	// SavesMS is the median of the rounds' savings, with its 95% interval. All three are absent unless it was timed.
+	SavesMS *float64 `json:"saves_ms,omitzero"`
+	LowMS   *float64 `json:"low_ms,omitzero"`
+	HighMS  *float64 `json:"high_ms,omitzero"`
+	// Before and After are the launches without the change and with it, from the same rounds.
+	Before *Timing `json:"before,omitzero"`
+	After  *Timing `json:"after,omitzero"`
+	// Ceiling marks a saving that the real change can at best reach.
+	Ceiling bool `json:"ceiling,omitzero"`
+	// How is the change to make, a step a line. Reason says why it failed or was not tried.
+	How    string `json:"how"`
+	Reason string `json:"reason,omitzero"`
+}
+
+// Cause is a part of the start-up that takes longer in head than in base.
+type Cause struct {
+	Name string `json:"name"`
+	Kind string `json:"kind" mask:"no"`
+	Via  string `json:"via,omitzero"`
+	// New is true of a package or file that base does not load.
+	New bool `json:"new,omitzero"`
+	TimeDifference
+}

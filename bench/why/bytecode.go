@@ -1,0 +1,46 @@
+package why
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/internal/hook"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
+	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/internal/warning"
+)
+
+var pythonLauncher = lazy.Regexp(`^(uvx?|pipx|poetry|pdm|hatch)(\.exe)?$`)
+
+// CheckBytecode warns if a timed Python server compiles its modules at every start. It takes one untimed launch,
+// unless the server is no Python or is one that mcpfine installed, and so compiled.
+func CheckBytecode(ctx context.Context, job bench.Job) {
+	startsPython := func(word string) bool {
+		return hook.RuntimeOf(word) == trace.Python || pythonLauncher().MatchString(filepath.Base(word))
+	}
+	if job.Result.Startup == nil || job.Target.Install != nil || !slices.ContainsFunc(hook.Interpreted(job.Target), startsPython) {
+		return
+	}
+	quiet.Beside(ctx, func() {
+		if survey, err := trace.NewSurvey(ctx, job.Target); err == nil {
+			warnOfBytecode(survey, job.Result)
+		}
+	})
+}
+
+func warnOfBytecode(survey *trace.Survey, result *record.Target) {
+	const leastMS, leastShare = 5, 0.05
+	if survey.UncompiledMS < max(leastMS, leastShare*result.Startup.MedianMS) {
+		return
+	}
+	result.Warn(warning.NoBytecode, fmt.Sprintf(
+		"Python compiles %s at every start, for want of bytecode, which took %s in an untimed launch; "+
+			"run python -m compileall on the install, or install with UV_COMPILE_BYTECODE=1",
+		show.Plural(len(survey.Uncompiled), "module"), show.MS(survey.UncompiledMS)))
+}

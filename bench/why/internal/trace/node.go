@@ -1,0 +1,262 @@
+package trace
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"math"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/lazy"
+)
+
+// v8Profile is the inspector's format. Its times are microseconds.
+type v8Profile struct {
+	Nodes []struct {
+		ID        int
+		CallFrame v8Frame
+		Children  []int
+	}
+	StartTime, EndTime float64
+	Samples            []int
+	TimeDeltas         []float64
+}
+
+type v8Frame struct {
+	FunctionName, URL        string
+	LineNumber, ColumnNumber int
+}
+
+func (f v8Frame) isTopLevel() bool {
+	return f.FunctionName == "" && f.LineNumber == 0 && f.ColumnNumber == 0
+}
+
+func (f v8Frame) isHook() bool { return strings.HasSuffix(f.URL, "trace.cjs") }
+
+func (f v8Frame) isLoader() bool {
+	return strings.HasPrefix(f.URL, "node:internal/modules/") || f.isHook()
+}
+
+func (f v8Frame) isBuiltIn() bool { return !filepath.IsAbs(pathOf(f.URL)) || f.isHook() }
+
+// pathOf turns a file URL into a path, and leaves anything else alone.
+func pathOf(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Scheme != "file" {
+		return address
+	}
+	if rest := strings.TrimPrefix(parsed.Path, "/"); filepath.IsAbs(rest) { // after a drive's letter
+		return filepath.FromSlash(rest)
+	}
+	return parsed.Path
+}
+
+// What a stack shows Node to be doing.
+type nodeWork int
+
+const (
+	running   nodeWork = iota // the server's JavaScript
+	requiring                 // the CommonJS loader, whose spans say which file
+	importing                 // the ES module loader, which does not say
+	internal                  // Node's own code, with none of the server's on the stack
+	idling
+	untold // the collector and other native work, which go with what came before
+)
+
+type nodeStack struct {
+	work nodeWork
+	activity
+}
+
+var (
+	findingFrame = lazy.Regexp(`(?i)resolve|_findPath|realpath|package_json_reader|get_format`)
+	readingFrame = lazy.Regexp(`readFile|getSource|loadSource|fs/promises`)
+	builtInFrame = lazy.Regexp(`compileForPublicLoader|getESMFacade|loadBuiltin`)
+)
+
+// readStack interprets the frames of one sample, from the outermost.
+func readStack(frames []v8Frame) (s nodeStack) {
+	var beyond strings.Builder // the frames after the last of the server's
+	s.work = internal
+	for _, f := range frames {
+		switch {
+		case f.FunctionName == "(idle)":
+			return nodeStack{idling, activity{idle: true}}
+		case f.FunctionName == "(garbage collector)" || f.FunctionName == "(program)":
+			return nodeStack{work: untold}
+		case !f.isBuiltIn():
+			if f.isTopLevel() {
+				s.file, s.calls = pathOf(f.URL), nil
+			}
+			s.work, s.calls = running, append(s.calls, frame{f.FunctionName, pathOf(f.URL), 0})
+			beyond.Reset()
+		case f.isHook():
+			s.work = requiring
+			beyond.Reset()
+		case f.isLoader() && s.work != requiring:
+			s.work = importing
+		}
+		if f.isBuiltIn() {
+			beyond.WriteString(f.FunctionName + " " + f.URL + "\n")
+		}
+	}
+	text := beyond.String()
+	switch {
+	case builtInFrame().MatchString(text):
+		return nodeStack{running, activity{file: "node:", step: Compiling}}
+	case s.work == running:
+		s.idle = strings.Contains(text, "spawnSync")
+	case findingFrame().MatchString(text):
+		s.step = Finding
+	case readingFrame().MatchString(text):
+		s.step = Reading
+	default:
+		s.step = Compiling
+	}
+	return s
+}
+
+func (p *v8Profile) stacks() map[int]nodeStack {
+	frames, parents := map[int]v8Frame{}, map[int]int{}
+	for _, node := range p.Nodes {
+		frames[node.ID] = node.CallFrame
+		for _, child := range node.Children {
+			parents[child] = node.ID
+		}
+	}
+	stacks := map[int]nodeStack{}
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(p.Samples))) {
+		var stack []v8Frame
+		for at := id; parents[at] != 0; at = parents[at] {
+			stack = append(stack, frames[at])
+		}
+		slices.Reverse(stack)
+		stacks[id] = readStack(stack)
+	}
+	return stacks
+}
+
+// stretch is a sample, or several idle ones in a row.
+type stretch struct {
+	from, to float64
+	nodeStack
+}
+
+func (r *report) stretches() (all []stretch) {
+	const sameClock = 20 // ms
+	at := r.Profile.StartTime / 1000
+	if offset := r.Stopped - r.Profile.EndTime/1000; math.Abs(offset) > sameClock {
+		at += offset
+	}
+	stacks, last := r.Profile.stacks(), nodeStack{work: internal, activity: activity{step: Compiling}}
+	for i, id := range r.Profile.Samples {
+		from, stack := at, stacks[id]
+		at += r.Profile.TimeDeltas[i] / 1000
+		if stack.work == untold {
+			stack = last
+		}
+		if stack.work == idling && len(all) > 0 && all[len(all)-1].work == idling {
+			all[len(all)-1].to = at
+			continue
+		}
+		if stack.work != idling {
+			last = stack
+		}
+		all = append(all, stretch{from, at, stack})
+	}
+	return all
+}
+
+// A pause that is shorter than this, while modules load, is the wait for a file.
+const longestReadMS = 8
+
+func (t *timeline) readNode(r *report) {
+	stretches, lastImport := r.stretches(), 0.0
+	for _, s := range stretches {
+		if s.work == importing && s.to < t.until {
+			lastImport = s.to
+		}
+	}
+	spans, byStep := spanCursor{ahead: r.Spans}, map[string]float64{}
+	for _, s := range stretches {
+		amidImports := s.to <= lastImport
+		switch {
+		case s.work == requiring:
+			spans.moveTo(s.to)
+			s.file = cmp.Or(spans.file(), s.file, t.Entry)
+		case s.work == idling && amidImports && s.to-s.from < longestReadMS:
+			byStep[Reading] += t.within(s)
+			continue
+		case s.work == importing || s.work == internal && amidImports:
+			byStep[s.step] += t.within(s)
+			continue
+		case s.work == internal:
+			s.activity = activity{}
+		}
+		t.spend(s.from, s.to, s.activity)
+	}
+	for step, ms := range byStep {
+		t.shareAmongModules(step, ms)
+	}
+}
+
+func (t *timeline) within(s stretch) float64 { return max(0, min(s.to, t.until)-max(s.from, t.from)) }
+
+// shareAmongModules divides a step of the ES module loader, which works on many files at once: finding by the imports
+// of each file, reading equally, and compiling by size.
+func (t *timeline) shareAmongModules(step string, ms float64) {
+	weights, total := map[string]float64{}, 0.0
+	for _, i := range t.Imports {
+		_, counted := weights[i.To]
+		if !i.Module || counted && step != Finding {
+			continue
+		}
+		weight := 1.0
+		if info, err := os.Stat(i.To); err == nil && step == Compiling {
+			const perFile = 2000 // making a module costs about as much as this many bytes of source
+			weight = float64(info.Size() + perFile)
+		}
+		weights[i.To] += weight
+		total += weight
+	}
+	if total == 0 {
+		weights[t.Entry], total = 1, 1
+	}
+	for file, weight := range weights {
+		t.launch.add(t.use(activity{file: file, step: step}, false), ms*weight/total)
+	}
+}
+
+// nodeImports reads a survey's log, and looks up the author's lines.
+func (s *Survey) nodeImports(log string) (imports []Import) {
+	text, _ := os.ReadFile(log)
+	sources := map[string][]byte{}
+	for line := range bytes.Lines(text) {
+		var i Import
+		if json.Unmarshal(line, &i) != nil {
+			continue
+		}
+		i.From, i.To = pathOf(i.From), pathOf(i.To)
+		if s.Owner(i.From).Kind == record.PartOwn {
+			if sources[i.From] == nil {
+				sources[i.From], _ = os.ReadFile(i.From)
+			}
+			if at := Mentions(i.Specifier).FindIndex(sources[i.From]); at != nil {
+				i.Line = 1 + bytes.Count(sources[i.From][:at[1]], []byte("\n"))
+			}
+		}
+		imports = append(imports, i)
+	}
+	return imports
+}
+
+// Mentions matches an import of a specifier in JavaScript, from its keyword to the closing quote. The group is all before the quotes.
+func Mentions(specifier string) *regexp.Regexp {
+	return regexp.MustCompile(`(\b(?:from|import|require)\s*\(?\s*)["'` + "`]" + regexp.QuoteMeta(specifier) + `["'` + "`]")
+}

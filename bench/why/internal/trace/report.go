@@ -1,0 +1,133 @@
+package trace
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/mcpfine/mcpfine/bench/internal/hook"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+//go:embed hooks/*.*
+var hooks embed.FS
+
+// report is what a hook writes about its process. Times are milliseconds on the process's own clock.
+type report struct {
+	Runtime, Version string
+	Argv             []string
+	Dir, Entry       string
+	// Stdin identifies the pipe that the process reads.
+	Stdin string
+	// Epoch is the Unix time at which that clock read zero. From Started to Ready the hook was setting itself up.
+	Epoch, Started, Ready, Ended float64
+	Spans                        []span
+
+	// Node's alone.
+	Flags   []string
+	Profile v8Profile
+	Stopped float64
+
+	// Python's alone.
+	Samples  []pythonSample
+	Imports  []Import
+	Path     []string
+	Library  string
+	Compiled []string
+
+	file string
+}
+
+// span is the time of one import, or of one step within it. To is zero if it had not ended.
+type span struct {
+	From, To   float64
+	File, Step string
+}
+
+// instruments are the hooks for one launch.
+type instruments struct{ hook.Folder }
+
+func newInstruments() (instruments, error) {
+	folder, err := hook.Unpack(hooks)
+	return instruments{folder}, err
+}
+
+func (in instruments) attachedTo(target *launcher.Target, env ...string) *launcher.Target {
+	return hook.With(target, append(env, "MCPFINE_TRACE="+in.Path(), in.ForNode(target, "trace.cjs"), in.ForPython(target))...)
+}
+
+func (in instruments) files(ending string) []string {
+	names, _ := fs.Glob(os.DirFS(in.Path()), "*"+ending)
+	return names
+}
+
+// askForReports waits until every hooked process has written its report. One that is blocked writes it at its exit.
+func (in instruments) askForReports(ctx context.Context) {
+	const patience = 3 * time.Second
+	if os.WriteFile(in.Path("stop"), nil, 0o600) != nil {
+		return
+	}
+	for deadline := time.Now().Add(patience); len(in.files(".started")) > 0 && time.Now().Before(deadline) && ctx.Err() == nil; {
+		time.Sleep(5 * time.Millisecond)
+	}
+}
+
+// serverReport picks the server among the hooked processes that lived at a moment: the last to which stdin was
+// handed down. It is nil if there is none.
+func (in instruments) serverReport(alive time.Time) (*report, error) {
+	var reports []*report
+	for _, name := range in.files(".json") {
+		r := &report{file: in.Path(name)}
+		data, err := os.ReadFile(r.file)
+		if err := errors.Join(err, json.Unmarshal(data, r)); err != nil {
+			return nil, fmt.Errorf("the profile cannot be read: %w", err)
+		}
+		if r.Ended >= r.clockAt(alive) {
+			reports = append(reports, r)
+		}
+	}
+	slices.SortFunc(reports, func(a, b *report) int { return cmp.Compare(a.Epoch+a.Started, b.Epoch+b.Started) })
+	for _, r := range slices.Backward(reports) {
+		if r.Stdin == reports[0].Stdin {
+			return r, nil
+		}
+	}
+	return nil, nil
+}
+
+func (r *report) clockAt(moment time.Time) float64 { return float64(moment.UnixMicro())/1000 - r.Epoch }
+
+// spanCursor walks through nested spans in the order of time.
+type spanCursor struct{ ahead, open []span }
+
+// moveTo leaves open the spans that hold a moment, the innermost last.
+func (c *spanCursor) moveTo(moment float64) {
+	for len(c.ahead) > 0 && c.ahead[0].From <= moment {
+		c.open, c.ahead = append(c.open, c.ahead[0]), c.ahead[1:]
+	}
+	c.open = slices.DeleteFunc(c.open, func(s span) bool { return s.To != 0 && s.To <= moment })
+}
+
+// file is the innermost that is being loaded.
+func (c *spanCursor) file() string {
+	for _, s := range slices.Backward(c.open) {
+		if s.File != "" {
+			return s.File
+		}
+	}
+	return ""
+}
+
+func (c *spanCursor) step() string {
+	if len(c.open) == 0 {
+		return ""
+	}
+	return c.open[len(c.open)-1].Step
+}

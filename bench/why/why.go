@@ -1,0 +1,146 @@
+// Package why splits a server's start-up into parts, and tries remedies for it.
+//
+// A Profiler plays in the rounds of bench.Startup, as one of their guests. The total comes from the launches
+// without instruments, and the shares from the profiler's.
+package why
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/why/internal/remedy"
+	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
+	"github.com/mcpfine/mcpfine/internal/client/session"
+	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/internal/warning"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+// Profiler launches one job with its runtime's instruments.
+type Profiler struct {
+	job    bench.Job
+	survey *trace.Survey
+	host   *session.Host
+
+	// launches are by round. One is made in every stride of rounds.
+	launches      map[int]*trace.Launch
+	round, stride int
+	lastFailure   error
+	// uses are the launches' time, fitted to the start-up.
+	uses map[trace.Use]float64
+}
+
+// About this many profiled launches give steady shares.
+const enoughLaunches = 15
+
+// NewProfiler starts the server once, untimed, to see what it is. If that fails it notes the error and returns nil.
+// The profiler spreads its launches over the given number of rounds.
+func NewProfiler(ctx context.Context, job bench.Job, rounds int) *Profiler {
+	p := &Profiler{job: job, host: session.NewHost(job.Target), launches: map[int]*trace.Launch{}, stride: max(1, rounds/enoughLaunches)}
+	var err error
+	quiet.Beside(ctx, func() { p.survey, err = trace.NewSurvey(ctx, job.Target) })
+	if p.survey == nil {
+		p.host.Record(ctx, job.Result, "profile", err)
+		return nil
+	}
+	return p
+}
+
+// Turn makes a profiled launch, if this round is to have one.
+func (p *Profiler) Turn(ctx context.Context, keep bool) {
+	if !keep {
+		return
+	}
+	defer func() { p.round++ }()
+	result := p.job.Result
+	if p.round%p.stride != 0 || len(p.launches) >= 2*enoughLaunches || !result.Measurable() || result.Protocol == nil {
+		return
+	}
+	if p.job.Target.URL != "" { // its phases say all that there is to say
+		return
+	}
+	launch, err := p.survey.Profile(ctx, p.host, result.Protocol.Era)
+	if err != nil {
+		p.lastFailure = err
+		return
+	}
+	p.launches[p.round] = launch
+}
+
+// Summarize does nothing, since the parts must wait for the start-up that they sum to.
+func (p *Profiler) Summarize() {}
+
+// Split puts the parts into the record, once the job's start-up is there.
+func (p *Profiler) Split(ctx context.Context) {
+	result := p.job.Result
+	if result.Startup == nil {
+		return
+	}
+	why := &record.Why{Runtime: p.survey.Runtime, Coarse: p.survey.Coarse}
+	switch {
+	case p.job.Target.URL != "":
+		p.uses = trace.OfConnection(result.Phases.FirstReply.MedianMS, result.Startup.MedianMS)
+	case len(p.launches) == 0:
+		p.host.Record(ctx, result, "profile", p.lastFailure)
+		return
+	default:
+		p.uses = fit(typical(slices.Collect(maps.Values(p.launches))), result.Startup.MedianMS)
+	}
+	if p.survey.Runtime != "" {
+		why.Profiled = p.timing(func(l *trace.Launch) float64 { return l.TotalMS })
+		why.Overhead = why.Profiled.Less(result.Startup)
+	}
+	why.Parts, why.Flame = parts(p.survey, p.uses), flame(p.survey, p.uses)
+	why.Packages, why.Files = loadedPackages(p.survey)
+	result.Why = why
+	warnOfBytecode(p.survey, result)
+}
+
+func (p *Profiler) timing(ms func(*trace.Launch) float64) *record.Timing {
+	var samples []float64
+	rounds := slices.Sorted(maps.Keys(p.launches))
+	for _, round := range rounds {
+		samples = append(samples, ms(p.launches[round]))
+	}
+	timing := record.NewTiming(samples)
+	if timing != nil {
+		timing.Rounds = rounds
+	}
+	return timing
+}
+
+// Trials say how remedies are tried.
+type Trials struct {
+	Rounds bench.Rounds
+	// Calls must have the same answers after a change. Each is made once for every remedy.
+	Calls []bench.Call
+	// Installer fetches helpers, such as esbuild.
+	Installer *launcher.Installer
+}
+
+// TryRemedies follows Split. It adds to the record each remedy that applies, the best first.
+func (p *Profiler) TryRemedies(ctx context.Context, trials Trials) {
+	result := p.job.Result
+	if result.Why == nil {
+		return
+	}
+	subject := remedy.Subject{
+		Survey: p.survey, Target: p.job.Target, Protocol: result.Protocol, StartMS: result.Startup.MedianMS,
+		Costs: map[string]float64{}, Calls: trials.Calls, Installer: trials.Installer,
+	}
+	for use, ms := range p.uses {
+		subject.Costs[use.File] += ms
+	}
+	remedies, err := remedy.Try(ctx, subject, trials.Rounds)
+	if err != nil && ctx.Err() == nil {
+		result.Warn(warning.RemediesNotTried, "no remedy was tried: "+err.Error())
+	}
+	saving := func(r record.Remedy) float64 { return *cmp.Or(r.SavesMS, new(math.Inf(-1))) }
+	slices.SortStableFunc(remedies, func(a, b record.Remedy) int { return cmp.Compare(saving(b), saving(a)) })
+	result.Why.Remedies = remedies
+}

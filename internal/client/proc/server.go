@@ -1,0 +1,50 @@
+package proc
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/shirou/gopsutil/v4/process"
+)
+
+// Server is the process of a tree that its launchers started.
+type Server struct {
+	Program, Dir string
+	Argv         []string
+	// Launched is true unless it is the root. StartedAfter is the time from the root's birth to its own, which Linux tells to 10 ms.
+	Launched     bool
+	StartedAfter time.Duration
+	// CPU counts the processes below it too.
+	CPU time.Duration
+	// Elsewhere is true if it only relays to a container or another machine.
+	Elsewhere bool
+}
+
+// Server follows launchers and shells down from the root, each to its youngest child.
+func (p *Process) Server() Server {
+	members := p.members()
+	slices.SortStableFunc(members, func(a, b entry) int { return cmp.Compare(b.born, a.born) })
+	at := slices.IndexFunc(members, func(e entry) bool { return e.pid == p.root.Pid })
+	if at < 0 {
+		return Server{}
+	}
+	root, found := members[at], members[at]
+	for launcherName.MatchString(found.name) && hasChild(members, found.pid) {
+		found = members[slices.IndexFunc(members, func(e entry) bool { return e.parent == found.pid })]
+	}
+	server := Server{
+		Launched:     found != root,
+		StartedAfter: time.Duration(found.born-root.born) * birthUnit,
+		Elsewhere:    containerName.MatchString(found.name),
+	}
+	for _, member := range withDescendants(members, func(e entry) bool { return e == found }) {
+		_, cpu := usageOf(member.pid)
+		server.CPU += cpu
+	}
+	running := &process.Process{Pid: int32(found.pid)}
+	server.Program, _ = running.Exe()
+	server.Dir, _ = running.Cwd()
+	server.Argv, _ = running.CmdlineSlice()
+	return server
+}

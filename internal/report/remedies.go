@@ -1,0 +1,91 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/report/chart"
+	"github.com/mcpfine/mcpfine/internal/show"
+)
+
+func (r *Report) remedies() *table {
+	explained := r.having(isExplained)
+	intervals := &chart.Intervals{Title: "What each remedy saved", Unit: "ms"}
+	t := &table{title: "Remedies, tried on a copy", columns: []column{
+		label("remedy"),
+		label("id").inCSVAlone(),
+		label("target").asHeadings(),
+		figure("saves", "saves_ms"),
+		figure("95% interval", "low_ms", "high_ms"),
+		figure("share", "percent"),
+		label("outcome"),
+	}}
+	for _, target := range explained {
+		for _, remedy := range target.Why.Remedies {
+			saved, cells := saving(remedy), []cell{blank, blank, blank}
+			if saved != nil {
+				cells = append(saved.cells(), blank)
+				name := strings.TrimPrefix(targetCell(explained, target).text+": "+remedy.Title, ": ")
+				intervals.Rows = append(intervals.Rows, saved.chartRow(name))
+				t.chart = intervals
+				t.note(roundsNote(target, remedy))
+			}
+			if remedy.Outcome == record.RemedySaves && saved != nil {
+				cells[0].text, cells[2] = show.MS(saved.value), shareOf(saved.value, remedy.Before.MedianMS)
+				t.snippets = append(t.snippets, howTo(remedy, targetCell(explained, target).text))
+			}
+			if remedy.Ceiling && saved != nil {
+				t.note("The figure for lazy imports is a ceiling: they were left out, " +
+					"and a real change moves their time to the first call.")
+			}
+			t.add(text(remedy.Title), text(remedy.ID), targetCell(explained, target), cells[0], cells[1], cells[2], outcome(remedy))
+		}
+		if best := bestRemedy(target); best != "" {
+			t.headlines = append(t.headlines, strings.TrimPrefix(targetCell(explained, target).text+": "+best, ": "))
+		}
+	}
+	return t
+}
+
+func saving(r record.Remedy) *difference {
+	if r.SavesMS == nil || r.Before == nil {
+		return nil
+	}
+	return &difference{*r.SavesMS, r.LowMS, r.HighMS, show.MS}
+}
+
+func roundsNote(target *record.Target, r record.Remedy) string {
+	against := "the server as it is"
+	if byKind(target.Why)[record.PartLauncher] > 0 {
+		against = "the launcher"
+		if r.ID != "direct" {
+			against = "the direct launch"
+		}
+	}
+	return fmt.Sprintf("Against %s, which took %s in the same %s.", against, show.MS(r.Before.MedianMS),
+		show.Plural(len(r.Before.SamplesMS), "round"))
+}
+
+func outcome(r record.Remedy) cell {
+	if r.Reason == "" {
+		return text(r.Outcome)
+	}
+	return text(r.Outcome + ": " + show.Clip(r.Reason, 200))
+}
+
+func howTo(r record.Remedy, target string) snippet {
+	lines := strings.Split(r.How, "\n")
+	return snippet{lead: fmt.Sprintf("[%s] %s", strings.TrimPrefix(target+": "+r.Title, ": "), lines[0]), lines: lines[1:]}
+}
+
+// bestRemedy speaks of the largest saving that is no ceiling. The remedies come with the best first.
+func bestRemedy(target *record.Target) string {
+	for _, r := range target.Why.Remedies {
+		if saved := saving(r); r.Outcome == record.RemedySaves && !r.Ceiling && saved.hasInterval() {
+			return fmt.Sprintf("The best proven remedy, %q, saves %s (%s), which is %s.", r.Title, show.MS(saved.value), saved.span(),
+				show.Percent(saved.value/r.Before.MedianMS))
+		}
+	}
+	return ""
+}
