@@ -1,22 +1,18 @@
 package bench
 
 import (
+	"cmp"
 	"context"
-	"debug/buildinfo"
 	"fmt"
 	"path"
-	"runtime/debug"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/client/proc"
-	"github.com/mcpfine/mcpfine/internal/client/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/warning"
-	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
@@ -37,28 +33,15 @@ func (w *weigher) countTools(ctx context.Context, definitions []jsontext.Value) 
 	if w.Result.Instructions != nil {
 		tools.DeferredTokens += w.Result.Instructions.Tokens
 	}
-	if isBuiltWithGoSDK(w.Target) {
-		tokens.AdviseFor(tokens.GoSDK, tools)
+	tokens.AdviseFor(cmp.Or(sdkOf(w.Target), tools.SDK), tools)
+	if w.Content {
+		tools.Descriptions = w.locateDescriptions(tools)
 	}
 	w.Result.Tools = tools
 	if len(unmatched) > 0 {
 		w.Result.Warn(warning.FilterUnmatched, fmt.Sprintf("no tool matches %q; check the spelling", unmatched))
 	}
 	return nil
-}
-
-// isBuiltWithGoSDK reads the program itself, since nothing in a definition gives that SDK away.
-func isBuiltWithGoSDK(target *launcher.Target) bool {
-	const module = "github.com/modelcontextprotocol/go-sdk"
-	if target.Install != nil {
-		return target.Install.Versions[module] != ""
-	}
-	if len(target.Argv) == 0 {
-		return false
-	}
-	program, _ := proc.LookPath(session.CommandOf(target))
-	build, err := buildinfo.ReadFile(program)
-	return err == nil && slices.ContainsFunc(build.Deps, func(m *debug.Module) bool { return m.Path == module })
 }
 
 func (w *weigher) weighTools(definitions []jsontext.Value) (*record.Tools, error) {

@@ -241,6 +241,9 @@ func (w *weigher) ask(ctx context.Context, kind, name, method string, params map
 		return &wire.StepError{Step: method, Err: err}
 	}
 	payload.Kind, payload.Name = kind, name
+	if w.Result.Tools != nil {
+		tokens.AdviseOnResult(w.Result.Tools.SDK, &payload)
+	}
 	w.Result.Payloads = append(w.Result.Payloads, payload)
 	return nil
 }

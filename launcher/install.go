@@ -28,7 +28,7 @@ type Package struct {
 	// Bin chooses among several executables.
 	Bin  string
 	Args []string
-	// With names further npm packages to install beside it.
+	// With names further packages to install beside it.
 	With []string
 	// Stateless vouches that the server keeps nothing, so that it may be killed, or run beside another.
 	Stateless bool
@@ -209,7 +209,7 @@ func (j *job) chooseBin(files map[string]string) error {
 	names := slices.Sorted(maps.Keys(files))
 	name := j.Bin
 	if name == "" {
-		name = path.Base(j.Name)
+		name = path.Base(j.bareName())
 		distinctFiles := slices.Compact(slices.Sorted(maps.Values(files)))
 		if files[name] == "" && len(distinctFiles) == 1 {
 			name = names[0]
@@ -230,10 +230,16 @@ var sdkName = regexp.MustCompile(`modelcontextprotocol|^(mcp|fastmcp|rmcp|zod|py
 
 // noteVersion keeps the versions that explain a result: the server's own and its SDK's.
 func (j *job) noteVersion(name, version string) {
-	isServer := j.Source == nil && strings.EqualFold(name, j.Name)
+	isServer := j.Source == nil && strings.EqualFold(name, j.bareName())
 	if version != "" && (isServer || sdkName.MatchString(name)) {
 		j.versions[name] = version
 	}
+}
+
+// bareName is without the extras that a name on PyPI may have.
+func (j *job) bareName() string {
+	name, _, _ := strings.Cut(j.Name, "[")
+	return name
 }
 
 // key is what an install of the package depends on, for once.

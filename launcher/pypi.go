@@ -78,8 +78,8 @@ func (in *Installer) installPyPI(j *job) (err error) {
 	} else if j.Version != "" {
 		spec += "==" + j.Version
 	}
-	name, _, _ := strings.Cut(j.Name, "[")
-	dir, err := in.once(j.ctx, j.Name, j.key(j.words["base"], j.versions["python"]), func(ctx context.Context, dir string) error {
+	key := j.key(append([]string{j.words["base"], j.versions["python"]}, j.With...)...)
+	dir, err := in.once(j.ctx, j.Name, key, func(ctx context.Context, dir string) error {
 		var constraints []byte
 		if j.Source != nil {
 			constraints, _ = fs.ReadFile(j.Source, "constraints.txt")
@@ -87,7 +87,8 @@ func (in *Installer) installPyPI(j *job) (err error) {
 		if err := writeFile(dir, "constraints.txt", string(constraints)); err != nil {
 			return err
 		}
-		if err := in.newVenv(ctx, dir, "install", "--constraint", "constraints.txt", "--", spec); err != nil {
+		if err := in.newVenv(ctx, dir, append([]string{"install", "--constraint", "constraints.txt", "--", spec},
+			j.With...)...); err != nil {
 			return err
 		}
 		// uv is held to what pip chose, so that every launcher runs the same code.
@@ -95,7 +96,7 @@ func (in *Installer) installPyPI(j *job) (err error) {
 		if err != nil {
 			return err
 		}
-		description, err := in.run(ctx, dir, inVenv(dir, "python"), "-c", describePython, name)
+		description, err := in.run(ctx, dir, inVenv(dir, "python"), "-c", describePython, j.bareName())
 		return errors.Join(err, writeFile(dir, "pins.txt", pins), writeFile(dir, "description.json", description))
 	})
 	if err != nil {

@@ -12,7 +12,7 @@ for system in darwin windows; do GOOS=$system go vet ./internal/client/proc ./be
 ruff check --no-cache .
 ruff format --no-cache --check servers bench
 mypy --strict --cache-dir "$MCPFINE_TOOLS/mypy" servers/python/incident_server servers/python-bare/incident_bare \
-  servers/near-empty-python/near_empty_python
+  servers/near-empty-python/near_empty_python bench/render/template.py
 for hooks in bench/footprint bench/why/internal/trace bench/why/internal/remedy; do # each has its own sitecustomize
   mypy --strict --cache-dir "$MCPFINE_TOOLS/mypy" "$hooks/hooks"
 done

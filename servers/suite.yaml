@@ -9,6 +9,7 @@ targets:
     server: go
     launchers: [binary, go-run]
     measure: [startup, tokens, footprint, load]
+    models: [gpt-oss]
     extra_measure: [profile]
     load: {duration: 1s, calls: [{tool: search_incidents, arguments: {query: Checkout}}]}
     calls:

@@ -26,10 +26,19 @@ func signedBy(tool *node) string {
 	return ""
 }
 
-// AdviseFor words a catalogue's advice for the SDK that its server is known to use.
+// AdviseFor words a catalogue's advice, and gives its snippets, for the SDK that its server is known to use.
 func AdviseFor(sdk string, tools *record.Tools) {
+	tools.SDK = sdk
 	for i, saving := range tools.Savings {
 		tools.Savings[i].Advice = advise(saving.Cause, sdk)
+		tools.Savings[i].Snippet = Snippet(sdk, saving)
+	}
+}
+
+// AdviseOnResult is AdviseFor for one result.
+func AdviseOnResult(sdk string, payload *record.Payload) {
+	for i, saving := range payload.Savings {
+		payload.Savings[i].Snippet = resultSnippets[saving.Cause][sdk]
 	}
 }
 
@@ -37,13 +46,12 @@ func AdviseFor(sdk string, tools *record.Tools) {
 var advice = map[string]map[string]string{
 	record.UnreachableDefs: {"": "Attach to each tool only the definitions that its $ref values reach."},
 	record.Dialect: {
-		"": "These schemas mean the same without it, but some hosts pick their validator by it. Try yours first.",
-		TypeScriptSDK: "The conversion from zod adds it, and a tools/list handler of your own can delete it. " +
-			"Some hosts pick their validator by it.",
+		"":            "These schemas mean the same without it, but some hosts pick their validator by it. Try yours first.",
+		TypeScriptSDK: "The conversion from zod adds it. Some hosts pick their validator by it, so try yours first.",
 	},
 	record.Defaults: {
 		"":            "Leave out the keys that have their default value.",
-		TypeScriptSDK: "registerTool adds execution, which a tools/list handler of your own can delete.",
+		TypeScriptSDK: "registerTool adds execution, which says only what the spec assumes.",
 	},
 	record.DefaultHints: {
 		"":    "The spec gives them these values anyway, but hosts decide when to ask the user from the hints that are present.",
@@ -51,7 +59,7 @@ var advice = map[string]map[string]string{
 	},
 	record.Titles: {
 		"":        "Leave out a title that only spells the name.",
-		PythonSDK: "Pydantic derives them; override list_tools and delete them there.",
+		PythonSDK: "Pydantic derives them from the names.",
 	},
 	record.OutputSchemas: {
 		"":            "Leave it out unless a client validates structuredContent.",
@@ -60,15 +68,19 @@ var advice = map[string]map[string]string{
 		GoSDK:         "It is derived from the handler's output type; make that type any.",
 	},
 	record.RepeatedDescriptions: {"": "Say it once, in the server's instructions, or shorten it."},
-	record.LargeEnums:           {"": "Take a plain string, and name the valid values in the error."},
+	record.NullableAnyOf: {
+		"": "An argument that may be left out need not also allow null. Some models are shown no type for an anyOf.",
+	},
+	record.DeprecatedTools: {"": "Stop listing it. It can still answer those who call it by name."},
+	record.LargeEnums:      {"": "Take a plain string, and name the valid values in the error."},
 	record.Indentation: {
-		"": `Write compact JSON: JSON.stringify(v) with no indent, or in Python return json.dumps(v, separators=(",", ":")).`,
+		"": "Write compact JSON.",
 	},
 	record.Escapes: {
 		"": "Write the characters themselves: ensure_ascii=False in Python, SetEscapeHTML(false) in Go.",
 	},
 	record.Duplicate: {
-		"": "The spec advises both, for older clients. Where yours read structuredContent, put a summary in the text.",
+		"": "The result is sent twice. The spec advises that, for older clients; unless yours need both, send the text alone.",
 	},
 }
 

@@ -8,14 +8,15 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// cut is a member to remove.
+// cut is a member to remove, with any that take its place. One without a path is part of another change.
 type cut struct {
 	parent, member *node
 	path           string
+	with           []*node
 }
 
 func cutAt(parent *node, path, key string) cut {
-	return cut{parent, parent.Get(key), strings.TrimPrefix(path+"."+key, ".")}
+	return cut{parent: parent, member: parent.Get(key), path: strings.TrimPrefix(path+"."+key, ".")}
 }
 
 // cause finds what can go from a tool for one reason.
@@ -45,12 +46,13 @@ func unreachableDefinitions(_ *node, documents []*document) (cuts []cut) {
 				continue
 			}
 			if !isPinned(container) {
-				cuts = append(cuts, cut{d.node, container, d.path + "." + container.Key})
+				cuts = append(cuts, cut{parent: d.Node, member: container, path: d.Path + "." + container.Key})
 				continue
 			}
 			for _, definition := range container.Children {
 				if !isPinned(definition) {
-					cuts = append(cuts, cut{container, definition, d.path + "." + container.Key + "." + definition.Key})
+					cuts = append(cuts, cut{parent: container, member: definition,
+						path: d.Path + "." + container.Key + "." + definition.Key})
 				}
 			}
 		}
@@ -75,7 +77,7 @@ func needlessDialect(_ *node, documents []*document) (cuts []cut) {
 		changed, earlier := changedSince[dialect]
 		meansTheSame := earlier && !d.opaque && !d.uses(changed...) && !slices.ContainsFunc(d.sites, dependsOnDialect)
 		if dialect == "draft/2020-12" || meansTheSame {
-			cuts = append(cuts, cutAt(d.node, d.path, "$schema"))
+			cuts = append(cuts, cutAt(d.Node, d.Path, "$schema"))
 		}
 	}
 	return cuts
@@ -131,7 +133,7 @@ func defaultValues(tool *node, documents []*document) []cut {
 				saysOpen := keyword.Key == "additionalProperties" && keyword.Is('t')
 				isDefault := hasValue(keyword, keywordDefaults[keyword.Key]) || openByDefault && saysOpen
 				if isDefault && !d.pinned[keyword] {
-					cuts = append(cuts, cut{s.node, keyword, s.path + "." + keyword.Key})
+					cuts = append(cuts, cut{parent: s.Node, member: keyword, path: s.Path + "." + keyword.Key})
 				}
 			}
 		}
@@ -143,11 +145,11 @@ func defaultValues(tool *node, documents []*document) []cut {
 func cutMembers(tool, section *node, goes func(member *node) bool) (cuts []cut) {
 	for _, member := range section.Children {
 		if goes(member) {
-			cuts = append(cuts, cut{section, member, section.Key + "." + member.Key})
+			cuts = append(cuts, cut{parent: section, member: member, path: section.Key + "." + member.Key})
 		}
 	}
 	if len(cuts) == len(section.Children) {
-		return []cut{{tool, section, section.Key}}
+		return []cut{{parent: tool, member: section, path: section.Key}}
 	}
 	return cuts
 }
@@ -184,63 +186,10 @@ func repeatedTitles(tool *node, documents []*document) (cuts []cut) {
 	for _, d := range documents {
 		for _, s := range d.sites {
 			title := s.Get("title")
-			isRoot := s.node == d.node
-			if repeats(title, s.name) || isRoot && repeats(title, name, name+"Arguments", name+"Output") {
-				cuts = append(cuts, cutAt(s.node, s.path, "title"))
+			isRoot := s.Node == d.Node
+			if repeats(title, s.Name) || isRoot && repeats(title, name, name+"Arguments", name+"Output") {
+				cuts = append(cuts, cutAt(s.Node, s.Path, "title"))
 			}
-		}
-	}
-	return cuts
-}
-
-// choices are for the author to weigh, since each removes information. Each is counted by itself,
-// after the safe changes.
-func choices() []cause {
-	return []cause{
-		{record.Dialect, needlessDialect},
-		{record.DefaultHints, defaultHints},
-		{record.OutputSchemas, outputSchema},
-		{record.LargeEnums, largeEnums},
-		{record.RepeatedDescriptions, seenDescriptions{}.repeated},
-	}
-}
-
-func outputSchema(tool *node, _ []*document) []cut {
-	if tool.Get("outputSchema") == nil {
-		return nil
-	}
-	return []cut{cutAt(tool, "", "outputSchema")}
-}
-
-func largeEnums(tool *node, documents []*document) []cut {
-	const largeEnum = 30
-	return cutEverywhere(tool, documents, "enum", func(enum *node) bool { return len(enum.Children) >= largeEnum })
-}
-
-// seenDescriptions lasts for a catalogue, so that a repeat is found across its tools.
-type seenDescriptions map[string]bool
-
-func (seen seenDescriptions) repeated(tool *node, documents []*document) []cut {
-	const longDescription = 40
-	return cutEverywhere(tool, documents, "description", func(description *node) bool {
-		if len(description.Str()) < longDescription {
-			return false
-		}
-		isRepeat := seen[description.Text]
-		seen[description.Text] = true
-		return isRepeat
-	})
-}
-
-// cutEverywhere cuts a key from the tool and from each of its schemas, where its value is one that goes.
-func cutEverywhere(tool *node, documents []*document, key string, goes func(member *node) bool) (cuts []cut) {
-	sites := []site{{node: tool}}
-	for _, d := range documents {
-		sites = append(sites, d.sites...)
-	}
-	for _, s := range sites {
-		if member := s.Get(key); member != nil && goes(member) {
-			cuts = append(cuts, cutAt(s.node, s.path, key))
 		}
 	}
 	return cuts

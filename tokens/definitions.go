@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"sort"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -50,6 +51,21 @@ func (w weighed) byKey() map[string]int {
 
 func (c *Counter) countJSON(root *jsontree.Node) int { return c.Count(string(root.Compact())) }
 
+func passedOn(tool *jsontree.Node) *jsontree.Node {
+	return tool.Only("name", "description", "inputSchema")
+}
+
+// CountParts counts texts as the one text that they make in a row. A token belongs to the part that holds its middle byte.
+func (c *Counter) CountParts(parts []string) []int {
+	w := weighed{ends: c.encode(strings.Join(parts, ""))}
+	counts, offset := make([]int, len(parts)), 0
+	for i, part := range parts {
+		counts[i] = w.before(offset+len(part)) - w.before(offset)
+		offset += len(part)
+	}
+	return counts
+}
+
 // Listing weighs definitions of resources or prompts, each as compact JSON with its keys in the order sent.
 func (c *Counter) Listing(definitions []jsontext.Value) (*record.Listing, error) {
 	return c.listing(definitions, func(*jsontree.Node, *record.Item) {})
@@ -82,18 +98,21 @@ func (c *Counter) listing(definitions []jsontext.Value, each func(*jsontree.Node
 // Tools weighs a catalogue and finds what can be removed from it.
 // The totals are sums over the definitions, so paging and order do not change them.
 func (c *Counter) Tools(definitions []jsontext.Value) (*record.Tools, error) {
-	tools := &record.Tools{}
+	tools := &record.Tools{RemovableModelTokens: new(0)}
 	savings := &tally{counter: c, choices: choices(), savings: map[string]*record.Saving{}}
 	listing, err := c.listing(definitions, func(root *jsontree.Node, item *record.Item) {
-		item.ModelTokens = c.countJSON(root.Only("name", "description", "inputSchema"))
+		item.ModelTokens = c.countJSON(passedOn(root))
 		tools.ModelTokens += item.ModelTokens
 		tools.DeferredTokens += c.Count(root.Get("name").Str())
-		tools.RemovableTokens += savings.add(root, item)
+		removable := savings.add(root, item)
+		tools.RemovableTokens += removable.all
+		*tools.RemovableModelTokens += removable.passedOn
 	})
 	if err != nil {
 		return nil, err
 	}
 	tools.Listing = *listing
 	tools.Savings = savings.largestFirst()
+	AdviseFor(savings.sdk, tools)
 	return tools, nil
 }

@@ -3,6 +3,7 @@ package tokens
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -13,13 +14,20 @@ import (
 // apply makes the cuts and returns a function that undoes them.
 func apply(cuts []cut) (undo func()) {
 	before := map[*node][]*node{}
-	gone := map[*node]bool{}
+	inPlace := map[*node][]*node{}
 	for _, c := range cuts {
 		before[c.parent] = c.parent.Children
-		gone[c.member] = true
+		inPlace[c.member] = c.with
 	}
 	for parent, members := range before {
-		parent.Children = slices.DeleteFunc(slices.Clone(members), func(member *node) bool { return gone[member] })
+		parent.Children = make([]*node, 0, len(members))
+		for _, member := range members {
+			if with, isCut := inPlace[member]; isCut {
+				parent.Children = append(parent.Children, with...)
+			} else {
+				parent.Children = append(parent.Children, member)
+			}
+		}
 	}
 	return func() {
 		for parent, members := range before {
@@ -59,50 +67,78 @@ type tally struct {
 	sdk     string
 }
 
-// add changes the tool, and returns its tokens that are safe to remove.
-func (t *tally) add(tool *node, item *record.Item) (removable int) {
+// weight is a tool's tokens: of all its keys, and of those that hosts pass on.
+type weight struct{ all, passedOn int }
+
+func (w weight) less(other weight) weight {
+	return weight{w.all - other.all, w.passedOn - other.passedOn}
+}
+
+// reweigh counts what hosts pass on only if some cut is in that.
+func (t *tally) reweigh(tool *node, before weight, cuts []cut) weight {
+	if len(tool.Children) == 0 {
+		return weight{}
+	}
+	after := weight{t.counter.countJSON(tool), before.passedOn}
+	isPassedOn := func(c cut) bool { return strings.HasPrefix(c.path, "inputSchema") || c.path == "description" }
+	if slices.ContainsFunc(cuts, isPassedOn) {
+		after.passedOn = t.counter.countJSON(passedOn(tool))
+	}
+	return after
+}
+
+// add changes the tool, and returns what is safe to remove.
+func (t *tally) add(tool *node, item *record.Item) (removable weight) {
 	if t.sdk == "" {
 		t.sdk = signedBy(tool)
 	}
-	tokens := item.Tokens
+	whole := weight{item.Tokens, item.ModelTokens}
+	left := whole
 	current := slim(tool, func(cause string, cuts []cut) {
-		after := t.counter.countJSON(tool)
-		t.note(cause, true, item.Name, cuts, tokens-after)
-		tokens = after
+		after := t.reweigh(tool, left, cuts)
+		t.note(cause, true, item.Name, cuts, left.less(after))
+		left = after
 	})
 	for _, choice := range t.choices {
 		if cuts := choice.find(tool, current); len(cuts) > 0 {
 			undo := apply(cuts)
-			t.note(choice.name, false, item.Name, cuts, tokens-t.counter.countJSON(tool))
+			t.note(choice.name, false, item.Name, cuts, left.less(t.reweigh(tool, left, cuts)))
 			undo()
 		}
 	}
-	return item.Tokens - tokens
+	return whole.less(left)
 }
 
-func (t *tally) note(cause string, safe bool, tool string, cuts []cut, tokens int) {
+func (t *tally) note(cause string, safe bool, tool string, cuts []cut, saved weight) {
 	const pathsForATool = 20
 	if t.savings[cause] == nil {
-		t.savings[cause] = &record.Saving{Cause: cause, Safe: safe}
+		t.savings[cause] = &record.Saving{Cause: cause, Safe: safe, ModelTokens: new(0)}
 	}
-	place := record.Place{Tool: tool, Tokens: tokens}
-	for _, c := range cuts[:min(len(cuts), pathsForATool)] {
-		place.Paths = append(place.Paths, c.path)
+	saving, place := t.savings[cause], record.Place{Tool: tool, Tokens: saved.all}
+	for _, c := range cuts {
+		if c.path == "" {
+			continue
+		}
+		saving.Count++
+		if len(place.Paths) < pathsForATool {
+			place.Paths = append(place.Paths, c.path)
+		}
 	}
-	saving := t.savings[cause]
-	saving.Tokens += tokens
-	saving.Count += len(cuts)
+	saving.Tokens += saved.all
+	*saving.ModelTokens += saved.passedOn
 	saving.Places = append(saving.Places, place)
 }
 
+// largestFirst leads with what a model would be spared.
 func (t *tally) largestFirst() (savings []record.Saving) {
 	const placesForACause = 200
 	for _, saving := range t.savings {
 		slices.SortStableFunc(saving.Places, func(a, b record.Place) int { return b.Tokens - a.Tokens })
 		saving.Places = saving.Places[:min(len(saving.Places), placesForACause)]
-		saving.Advice = advise(saving.Cause, t.sdk)
 		savings = append(savings, *saving)
 	}
-	slices.SortFunc(savings, func(a, b record.Saving) int { return cmp.Or(b.Tokens-a.Tokens, cmp.Compare(a.Cause, b.Cause)) })
+	slices.SortFunc(savings, func(a, b record.Saving) int {
+		return cmp.Or(*b.ModelTokens-*a.ModelTokens, b.Tokens-a.Tokens, cmp.Compare(a.Cause, b.Cause))
+	})
 	return savings
 }

@@ -1,57 +1,16 @@
 package tokens
 
 import (
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/schema"
 )
 
 type node = jsontree.Node
 
-// Keywords whose value is a schema or a list of them, and those whose value maps names to schemas.
-var (
-	holdsSchemas = []string{
-		"items", "prefixItems", "additionalItems", "contains", "unevaluatedItems", "additionalProperties", "propertyNames",
-		"unevaluatedProperties", "allOf", "anyOf", "oneOf", "not", "if", "then", "else", "contentSchema",
-	}
-	namesSchemas = []string{"properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"}
-)
-
-// site is a schema with its place.
-type site struct {
-	*node
-	path string
-	// name is the property or definition that it describes, if any.
-	name string
-}
-
-// schemas lists a schema and all below it. Only their members are keywords: a property that is named
-// title, or a key inside a default or an enum, is not.
-func schemas(at site, found []site) []site {
-	if !at.Is('{') {
-		return found
-	}
-	found = append(found, at)
-	for _, keyword := range at.Children {
-		holds := slices.Contains(holdsSchemas, keyword.Key)
-		switch {
-		case holds && keyword.Is('['):
-			for i, item := range keyword.Children {
-				found = schemas(site{item, at.path + "." + keyword.Key + "[" + strconv.Itoa(i) + "]", ""}, found)
-			}
-		case holds:
-			found = schemas(site{keyword, at.path + "." + keyword.Key, ""}, found)
-		case slices.Contains(namesSchemas, keyword.Key) && keyword.Is('{'):
-			for _, member := range keyword.Children {
-				found = schemas(site{member, at.path + "." + keyword.Key + "." + member.Key, member.Key}, found)
-			}
-		}
-	}
-	return found
-}
+type site = schema.Site
 
 // document is one of a tool's two schemas, with what its references reach.
 type document struct {
@@ -66,8 +25,8 @@ type document struct {
 func documents(tool *node) (found []*document) {
 	for _, key := range []string{"inputSchema", "outputSchema"} {
 		if root := tool.Get(key); root.Is('{') {
-			d := &document{site: site{root, key, ""}, pinned: map[*node]bool{}}
-			d.sites = schemas(d.site, nil)
+			d := &document{site: site{Node: root, Path: key}, pinned: map[*node]bool{}}
+			d.sites = schema.Sites(root, key)
 			d.followReferences()
 			found = append(found, d)
 		}
@@ -83,15 +42,15 @@ func isDefinitions(member *node) bool {
 func (d *document) followReferences() {
 	isSchema := make(map[*node]bool, len(d.sites))
 	for _, s := range d.sites {
-		isSchema[s.node] = true
+		isSchema[s.Node] = true
 		for _, keyword := range s.Children {
-			rebases := (keyword.Key == "$id" || keyword.Key == "id") && s.node != d.node
+			rebases := (keyword.Key == "$id" || keyword.Key == "id") && s.Node != d.Node
 			if rebases || slices.Contains([]string{"$anchor", "$dynamicAnchor", "$dynamicRef", "$recursiveRef"}, keyword.Key) {
 				d.opaque = true
 			}
 		}
 	}
-	lookup := memberIndex{}
+	lookup := schema.Index{}
 	// A definition joins the queue when a reference first reaches it.
 	queue := slices.DeleteFunc(slices.Clone(d.Children), isDefinitions)
 	follow := func(n *node) {
@@ -99,7 +58,7 @@ func (d *document) followReferences() {
 		if !isReference && !strings.HasPrefix(n.Str(), "#/") {
 			return
 		}
-		way := lookup.follow(d.node, n.Text)
+		way := lookup.Follow(d.Node, n.Text)
 		if isReference && !endsAtSchema(way, isSchema) {
 			d.opaque = true
 		}
@@ -122,41 +81,6 @@ func endsAtSchema(way []*node, isSchema map[*node]bool) bool {
 	}
 	target := way[len(way)-1]
 	return !target.Is('{') || isSchema[target]
-}
-
-// memberIndex finds members by name or position in constant time, since $defs can hold thousands.
-type memberIndex map[*node]map[string]*node
-
-var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
-
-// follow returns the nodes along a local JSON pointer, or nil if it leads nowhere.
-func (index memberIndex) follow(from *node, reference string) (way []*node) {
-	pointer, isLocal := strings.CutPrefix(reference, "#/")
-	pointer, err := url.PathUnescape(pointer)
-	if !isLocal || err != nil {
-		return nil
-	}
-	for step := range strings.SplitSeq(pointer, "/") {
-		if index[from] == nil {
-			index[from] = map[string]*node{}
-			for i, child := range from.Children {
-				index[from][memberName(from, i)] = child
-			}
-		}
-		from = index[from][pointerEscapes.Replace(step)]
-		if from == nil {
-			return nil
-		}
-		way = append(way, from)
-	}
-	return way
-}
-
-func memberName(parent *node, i int) string {
-	if parent.Is('[') {
-		return strconv.Itoa(i)
-	}
-	return parent.Children[i].Key
 }
 
 func (d *document) uses(keywords ...string) bool {

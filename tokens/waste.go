@@ -1,7 +1,6 @@
 package tokens
 
 import (
-	"bytes"
 	"regexp"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -12,13 +11,20 @@ import (
 
 // waste finds what a result's texts could lose. Each change applies to what the last one left.
 func (c *Counter) waste(texts []string, structured *node) (savings []record.Saving) {
+	repeated := dataIn(structured)
+	unlessRepeated := func(text string) string {
+		if len(repeated) > 0 && repeated[string(canonical([]byte(text)))] {
+			return ""
+		}
+		return text
+	}
 	steps := []struct {
 		cause  string
 		change func(string) string
 	}{
 		{record.Indentation, withoutIndentation},
 		{record.Escapes, withoutEscapes},
-		{record.Duplicate, func(text string) string { return unlessDuplicate(text, structured) }},
+		{record.Duplicate, unlessRepeated},
 	}
 	for _, step := range steps {
 		saving := record.Saving{Cause: step.cause, Advice: advise(step.cause, "")}
@@ -63,24 +69,28 @@ func withoutEscapes(text string) string {
 	})
 }
 
-// unlessDuplicate empties a text that holds the same data as structuredContent, or as its wrapped result.
-func unlessDuplicate(text string, structured *node) string {
-	if structured == nil {
-		return text
-	}
-	for _, data := range []*node{structured, structured.Get("result")} {
-		if data != nil && holdsSameData(text, data) {
-			return ""
+// dataIn lists the forms in which a text could repeat structuredContent: the whole, one member, which is how SDKs wrap
+// a value that is no object, or, if it is too long to be the same by chance, an item or a string further down.
+func dataIn(structured *node) map[string]bool {
+	const byChance = 20
+	forms := map[string]bool{}
+	var add func(n *node, depth int)
+	add = func(n *node, depth int) {
+		text := withoutEscapes(withoutIndentation(n.Str()))
+		if !n.Is('"') && depth <= 2 {
+			text = string(n.Compact())
+		}
+		if len(text) > byChance || depth == 0 || depth == 1 && len(structured.Children) == 1 {
+			forms[string(canonical([]byte(text)))] = text != ""
+		}
+		for _, child := range n.Children {
+			add(child, depth+1)
 		}
 	}
-	return text
-}
-
-func holdsSameData(text string, data *node) bool {
-	if bytes.Equal(canonical([]byte(text)), canonical(data.Compact())) {
-		return true
+	if structured != nil {
+		add(structured, 0)
 	}
-	return text != "" && withoutIndentation(data.Str()) == text
+	return forms
 }
 
 func canonical(data []byte) []byte {

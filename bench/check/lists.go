@@ -8,11 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/refusal"
 )
 
 // listed is one list, with its last exchange as evidence.
@@ -81,8 +84,19 @@ func (p *prober) declaredLists(s *session.Session) map[string]listed {
 
 func (p *prober) listAll() {
 	p.lists = p.declaredLists(p.Session)
+	if tools := p.lists["tools/list"]; tools.Listing != nil && tools.err == nil {
+		p.noteRefusals(tools.Items)
+	}
 	if tools, declared := p.lists["tools/list"]; declared && p.seen.Works["lists"] != record.Fail {
 		p.seen.Works["lists"] = outcomeOf(tools.err == nil)
+	}
+}
+
+// noteRefusals keeps the findings of the era that has more, since hosts speak both.
+func (p *prober) noteRefusals(definitions []jsontext.Value) {
+	faults := refusal.Find(definitions, p.Protocol())
+	if known := p.result.Refusals; known == nil || len(faults) > len(known.Faults) {
+		refusal.Note(p.result, faults)
 	}
 }
 

@@ -18,6 +18,9 @@ const (
 	MetricErrorRate   = "error_percent"
 )
 
+// MetricRendered, followed by the name of a model, is the metric of that model's count.
+const MetricRendered = "rendered:"
+
 // Verdicts. A gate or a budget is Pass, Fail or NotMeasured; a change is one of the others.
 const (
 	Pass        = "pass"
@@ -67,6 +70,8 @@ type Comparison struct {
 	Problem string       `json:"problem,omitzero"`
 	Changes []Change     `json:"changes,omitempty"`
 	Tools   []ToolChange `json:"tools,omitempty"`
+	// Refused lists the faults that head has and base has not.
+	Refused []Refusal `json:"refused,omitempty"`
 }
 
 // Change is one metric before and after.

@@ -120,6 +120,10 @@ type Target struct {
 	Prompts           *Listing  `json:"prompts,omitzero"`
 	Payloads          []Payload `json:"payloads,omitempty"`
 
+	// Refusals are the faults for which a provider or a client would turn tools away, and FailOnRefusal makes any fail the gate.
+	Refusals      *Refusals `json:"refusals,omitzero"`
+	FailOnRefusal bool      `json:"fail_on_refusal,omitzero"`
+
 	Checks    []Check    `json:"checks,omitempty"`
 	Behaviour *Behaviour `json:"behaviour,omitzero"`
 	Load      *Load      `json:"load,omitzero"`

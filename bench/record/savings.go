@@ -15,6 +15,8 @@ const (
 	DefaultHints         = "hints at their default"
 	OutputSchemas        = "output schemas"
 	RepeatedDescriptions = "repeated descriptions"
+	NullableAnyOf        = "nullable anyOf"
+	DeprecatedTools      = "deprecated tools"
 	LargeEnums           = "very large enums"
 
 	Indentation = "indentation"
@@ -26,10 +28,14 @@ const (
 type Saving struct {
 	Cause string `json:"cause" mask:"no"`
 	// Safe savings sum to Tools.RemovableTokens. The others are the author's call.
-	Safe   bool   `json:"safe"`
-	Tokens int    `json:"tokens"`
-	Count  int    `json:"count"`
-	Advice string `json:"advice" mask:"no"`
+	Safe   bool `json:"safe"`
+	Tokens int  `json:"tokens"`
+	// ModelTokens is the saving within what hosts pass on. The first release did not count it.
+	ModelTokens *int   `json:"model_tokens,omitzero"`
+	Count       int    `json:"count"`
+	Advice      string `json:"advice" mask:"no"`
+	// Snippet is code that makes the change, if the server's SDK is known.
+	Snippet string `json:"snippet,omitzero"`
 	// Places holds the tools that gain most.
 	Places []Place `json:"places,omitempty"`
 }

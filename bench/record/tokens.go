@@ -20,12 +20,28 @@ type Tools struct {
 	// RemovableTokens is the sum of the safe savings.
 	RemovableTokens int      `json:"removable_tokens"`
 	Savings         []Saving `json:"savings,omitempty"`
+	// RemovableModelTokens is the same within ModelTokens. The first release did not count it.
+	RemovableModelTokens *int `json:"removable_model_tokens,omitzero"`
+	// SDK is python, typescript or go, if that is known.
+	SDK string `json:"sdk,omitzero" mask:"no"`
+	// Descriptions are the heaviest that were found in the server's source.
+	Descriptions []Description `json:"descriptions,omitempty"`
+	// Rendered has the count for each model that was named.
+	Rendered []Rendering `json:"rendered,omitempty"`
 	// LeftOut counts the tools that a filter kept out of all these figures.
 	LeftOut int `json:"left_out,omitzero"`
 	// Incomplete is true of a saved reply that is only a page of its list.
 	Incomplete bool `json:"incomplete,omitzero"`
 	// Varies is set if the list differed between launches. All else here is of the usual list.
 	Varies *Variation `json:"varies,omitzero"`
+}
+
+// Description is one of a tool or an argument, with the file and line where it is written.
+type Description struct {
+	Tool   string `json:"tool"`
+	Path   string `json:"path"`
+	Tokens int    `json:"tokens"`
+	Source string `json:"source"`
 }
 
 // Variation is the range of the lists that a server gave.
@@ -95,4 +111,13 @@ type Payload struct {
 // Failed reports whether the reply is an error of either kind.
 func (p *Payload) Failed() bool {
 	return p.Outcome == OutcomeToolError || p.Outcome == OutcomeProtocolError
+}
+
+// Definitions are those of the items, in order.
+func (l *Listing) Definitions() []jsontext.Value {
+	definitions := make([]jsontext.Value, len(l.Items))
+	for i, item := range l.Items {
+		definitions[i] = item.Definition
+	}
+	return definitions
 }

@@ -68,6 +68,9 @@ func (in *invocation) checkPlan(outline mcpfine.Outline) error {
 	if err := in.report.Foresee(outline.Targets, outline.Measures, in.command.Name() == "compare"); err != nil {
 		return err
 	}
+	if err := in.report.CheckSort(outline.Models); err != nil && !outline.HasSavedRun {
+		return err
+	}
 	in.warnOfIdleFlags(situation{Outline: outline})
 	return nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -135,5 +136,15 @@ func budgetValue(m metric.Metric, budgets *map[string]float64) pflag.Value {
 			delete(*budgets, m.Name)
 		}
 		return err
+	}}
+}
+
+func modelBudgetValue(budgets *map[string]float64) pflag.Value {
+	return &parsedValue{kind: "string", set: func(text string) error {
+		at := strings.LastIndex(text, "=")
+		if at < 1 {
+			return errors.New("write MODEL=N, such as gpt-oss=3000")
+		}
+		return budgetValue(metric.Rendered(text[:at]), budgets).Set(text[at+1:])
 	}}
 }

@@ -162,6 +162,11 @@ func (s *settings) tokenFlags() []flagRow {
 			usage: "o200k_base or cl100k_base", byDefault: tokens.DefaultEncoding,
 		},
 		{
+			name: "model", into: &s.options.Models, in: weighing, needs: aCatalogue,
+			usage: "also count as `MODEL` is given the tools: gpt-oss, hf:ORG/NAME or a folder; " +
+				"or anthropic:M, openai:M or gemini:M, which are sent the catalogue",
+		},
+		{
 			name: "only", into: commaList{&s.options.Only}, in: weighing, hiddenIn: measuring, needs: aCatalogue,
 			usage: "weigh only the tools that match these patterns, such as 'git_*'",
 		},
@@ -259,7 +264,15 @@ func (s *settings) budgetFlags() (rows []flagRow) {
 			usage: "fail above this for " + m.BudgetHelp,
 		})
 	}
-	return rows
+	return append(rows,
+		flagRow{
+			name: "max-model-tokens", into: modelBudgetValue(&s.options.Budgets), in: weighing,
+			usage: "given `MODEL=N`, fail above that many tokens for the model",
+		},
+		flagRow{
+			name: "fail-on-refusal", into: &s.options.FailOnRefusal, in: weighing + " check",
+			usage: "fail if a provider or a client would refuse a tool",
+		})
 }
 
 func (s *settings) outputFlags() []flagRow {
@@ -275,8 +288,9 @@ func (s *settings) outputFlags() []flagRow {
 		},
 		{
 			name: "sort", into: &s.report.Sort, in: measuring + " report", hiddenIn: showing, needs: someTargets,
-			usage: "order the targets by " + strings.Join(report.SortKeys, ", "),
+			usage: "order the targets by " + strings.Join(report.SortKeys, ", ") + ", or a model's name",
 		},
+		{name: "reverse", into: &s.report.Reverse, in: measuring + " report", needs: aSort, usage: "with --sort: put the greatest first"},
 		{
 			name: "top", into: &s.report.Top, in: withTokens + " why footprint", hiddenIn: showing, needs: listsByWeight, positive: true,
 			usage: "list the `N` heaviest of each server", byDefault: report.DefaultTop,

@@ -68,11 +68,12 @@ func (a *app) tokensCommand() *cobra.Command {
 		Short: "Where the tokens go, and which can be removed",
 		Long:  "Counts a server's listings, resource bodies and errors. It calls a real tool only if --call names it.",
 		Example: `  mcpfine tokens 'node server.js'
+  mcpfine tokens tools.json --model gpt-oss --fail-on-refusal
   mcpfine tokens tools.json --tool search --depth 4
   mcpfine tokens tools.json --slim slim.json --context 200000 --price 3
   mcpfine tokens --call 'search={"query":"disk"}' -- python server.py`,
 	}
-	return a.invocation(command, "call slim tool max-tokens format out").onTargets(plan.MeasureTokens)
+	return a.invocation(command, "model call slim tool max-tokens format out").onTargets(plan.MeasureTokens)
 }
 
 func (a *app) footprintCommand() *cobra.Command {

@@ -91,6 +91,8 @@ func timedLaunches(s situation) string {
 	return unless(s.Measures(plan.MeasureStartup), "no start-up is timed")
 }
 
+func aSort(s situation) string { return unless(s.report.Sort != "", "no --sort is given") }
+
 func aPrecision(s situation) string {
 	return unless(s.options.Precision != nil, "no --precision is asked for")
 }

@@ -41,7 +41,7 @@ var unitSchemas = map[metric.Unit]object{
 }
 
 func budgetsSchema() object {
-	properties := object{}
+	properties := object{"models": object{"type": "object", "additionalProperties": unitSchemas[metric.Count]}}
 	for _, m := range metric.Budgeted() {
 		properties[m.Budget] = unitSchemas[m.Unit]
 	}

@@ -4,6 +4,7 @@ package metric
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 )
@@ -62,6 +63,9 @@ const (
 func Named(name string) Metric {
 	if i := slices.IndexFunc(All, func(m Metric) bool { return m.Name == name }); i >= 0 {
 		return All[i]
+	}
+	if model, isOne := strings.CutPrefix(name, record.MetricRendered); isOne {
+		return Rendered(model)
 	}
 	return Metric{Name: name, Label: name}
 }

@@ -33,10 +33,15 @@ func csvText(text string) string {
 func (t *table) writeCSV(w io.Writer) error {
 	t = cmp.Or(t.withHidden, t)
 	records := make([][]string, 1+len(t.rows))
-	for i, c := range t.columns {
-		records[0] = append(records[0], c.csvHeadings()...)
-		for r, row := range t.rows {
-			records[r+1] = append(records[r+1], c.csvFields(row[i])...)
+	for _, appended := range []bool{false, true} {
+		for i, c := range t.columns {
+			if c.appended != appended {
+				continue
+			}
+			records[0] = append(records[0], c.csvHeadings()...)
+			for r, row := range t.rows {
+				records[r+1] = append(records[r+1], c.csvFields(row[i])...)
+			}
 		}
 	}
 	return csv.NewWriter(w).WriteAll(records)

@@ -163,6 +163,9 @@ func (t *table) relabel(shorten func(string) string) {
 			sentences[i] = shorten(sentence)
 		}
 	}
+	for i, s := range t.snippets {
+		t.snippets[i].lead = shorten(s.lead)
+	}
 	if t.chart != nil {
 		t.chart = chart.Relabelled(t.chart, shorten)
 	}

@@ -22,9 +22,11 @@ type Options struct {
 	Detail bool
 	// Tables, if given, are the ids of the only tables to show.
 	Tables []string
-	// Select, if given, picks targets by name or id, in its order; * matches anything. Sort is one of SortKeys.
-	Select []string
-	Sort   string
+	// Select, if given, picks targets by name or id, in its order; * matches anything. Sort is one of SortKeys,
+	// or a model that was counted. It puts the least first, unless Reverse is set.
+	Select  []string
+	Sort    string
+	Reverse bool
 	// Reference, if given, names the target that the others are held against, in place of the record's.
 	Reference string
 	// Top bounds the rows for one server in a list that is sorted by weight.
@@ -39,9 +41,13 @@ func (o Options) Validate() error {
 	return errors.Join(
 		input.OneOf("--format", Formats(), o.Format),
 		input.OneOf("--table", tableIDs(), o.Tables...),
-		input.OneOf("--sort", SortKeys, o.Sort),
 		input.AtLeast("--top", o.Top, 0),
 		input.AtLeast("--depth", o.Depth, 0))
+}
+
+// CheckSort refuses a key that a run with these models does not have.
+func (o Options) CheckSort(models []string) error {
+	return input.OneOf("--sort", slices.Concat(SortKeys, slices.Compact(slices.Sorted(slices.Values(models)))), o.Sort)
 }
 
 type format struct {

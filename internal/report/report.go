@@ -44,7 +44,8 @@ func New(run *record.Run, options Options) (*Report, error) {
 			r.tables = append(r.tables, t.shown())
 		}
 	}
-	if err := cmp.Or(r.checkTables(), r.checkTools(), unmatched, CheckReference(r.whole.Targets, options.Reference)); err != nil {
+	if err := cmp.Or(r.checkTables(), r.checkTools(), unmatched, r.CheckSort(r.models()),
+		CheckReference(r.whole.Targets, options.Reference)); err != nil {
 		r.Tables = nil
 		return r, err
 	}
@@ -109,7 +110,7 @@ func (r *Report) WriteJSON(w io.Writer) error {
 // answer names the tables that answer a comparison, a log or a host's config. The rest are then detail.
 func (r *Report) answer() []string {
 	if len(r.comparisons()) > 0 {
-		return []string{"changes", "causes", "tool-changes", "budgets"}
+		return []string{"changes", "causes", "newly-refused", "tool-changes", "budgets"}
 	}
 	if len(r.tapped()) == len(r.run.Targets) && len(r.run.Targets) > 0 {
 		return []string{"clients", "received", "tool-use", "paths", "context"}
@@ -118,7 +119,7 @@ func (r *Report) answer() []string {
 		return []string{"why", "why-kinds", "remedies", "budgets", "not-measured"}
 	}
 	if r.run.Config != "" && len(r.having(hasTools)) > 0 && len(r.having(isProbed)) == 0 {
-		return []string{"setup", "collisions", "cold", "paths", "context", "budgets", "not-measured"}
+		return []string{"setup", "collisions", "ranking", "providers", "cold", "paths", "context", "budgets", "not-measured"}
 	}
 	return nil
 }

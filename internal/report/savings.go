@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/tokens"
 )
 
 func where(saving record.Saving) string {
@@ -24,14 +25,26 @@ func where(saving record.Saving) string {
 func (r *Report) savings(title string, safe bool) *table {
 	servers := r.catalogues()
 	t := &table{title: title, detail: r.tokensAreAside() || len(servers) > manyServers, columns: []column{
-		label("cause"), label("server"), figure("tokens", "tokens"), figure("share", "percent"), label("where"), label("what to change"),
+		label("cause"),
+		label("server").asHeadings(),
+		figure("passed on", "model_tokens").lastInCSV(),
+		figure("all keys", "tokens"),
+		figure("share", "percent").inCSVAlone(),
+		label("where"),
+		label("what to change").underItsRow(),
 	}}
 	for _, s := range servers {
-		for _, saving := range s.Tools.Savings {
-			if saving.Safe == safe {
-				t.add(text(saving.Cause), serverCell(servers, s), count(saving.Tokens), share(saving.Tokens, s.Tools.Tokens),
-					text(where(saving)), text(saving.Advice))
+		chosen := slices.DeleteFunc(slices.Clone(s.Tools.Savings), func(saving record.Saving) bool { return saving.Safe != safe })
+		for _, saving := range chosen {
+			t.add(text(saving.Cause), serverCell(servers, s), optionalCount(saving.ModelTokens), count(saving.Tokens),
+				share(saving.Tokens, s.Tools.Tokens), text(where(saving)), text(saving.Advice))
+		}
+		if code := tokens.Snippet(s.Tools.SDK, chosen...); code != "" {
+			lead := "This makes these changes in " + s.label + ":"
+			if !safe {
+				lead = "Keep the edits that you want of this, for " + s.label + ":"
 			}
+			t.snippets = append(t.snippets, snippet{lead, strings.Split(code, "\n")})
 		}
 	}
 	return t
@@ -43,10 +56,35 @@ func (r *Report) safeSavings() *table {
 		return t
 	}
 	s := slices.MaxFunc(r.catalogues(), func(a, b server) int { return a.Tools.RemovableTokens - b.Tools.RemovableTokens })
-	removable, all := s.Tools.RemovableTokens, s.Tools.Tokens
-	t.findings = []string{fmt.Sprintf("%s of the %s tokens of %s (%s) can be removed safely.",
-		show.Count(removable), show.Count(all), s.label, share(removable, all).text)}
+	t.findings = []string{removableInASentence(s)}
 	t.notes = []string{"tokens --slim FILE writes the catalogue without them, and --table places lists the paths."}
+	return t
+}
+
+// removableInASentence leads with what a model would be spared, which is often much less than the catalogue would lose.
+func removableInASentence(s server) string {
+	tools := s.Tools
+	ofAll := fmt.Sprintf("%s of the %s tokens of %s (%s) can be removed safely.",
+		show.Count(tools.RemovableTokens), show.Count(tools.Tokens), s.label, share(tools.RemovableTokens, tools.Tokens).text)
+	if tools.RemovableModelTokens == nil {
+		return ofAll
+	}
+	return fmt.Sprintf("A model would be spared %s of the %s tokens that hosts pass on (%s). Counting all keys, %s",
+		show.Count(*tools.RemovableModelTokens), show.Count(tools.ModelTokens), share(*tools.RemovableModelTokens, tools.ModelTokens).text,
+		ofAll)
+}
+
+func (r *Report) descriptions() *table {
+	servers := r.catalogues()
+	t := &table{title: "Heaviest descriptions, and where they are written", detail: len(servers) > manyServers, columns: []column{
+		label("tool"), label("server").asHeadings(), label("path"), figure("tokens", "tokens"), label("source"),
+	}}
+	for _, s := range servers {
+		for _, d := range s.Tools.Descriptions[:min(r.Top, len(s.Tools.Descriptions))] {
+			path := cell{text: strings.TrimPrefix(d.Path, "inputSchema.properties."), plain: d.Path}
+			t.add(clippedName(d.Tool), serverCell(servers, s), path, count(d.Tokens), text(d.Source))
+		}
+	}
 	return t
 }
 
@@ -76,12 +114,17 @@ func (r *Report) places() *table {
 
 func (r *Report) resultSavings() *table {
 	t := &table{title: "Removable from results and resources", detail: r.manyReplied(), columns: []column{
-		label("reply"), label("server"), label("cause"), figure("tokens", "tokens"), figure("share", "percent"), label("what to change"),
+		label("reply"), label("server"), label("cause"), figure("tokens", "tokens"), figure("share", "percent"),
+		label("what to change").underItsRow(),
 	}}
 	for _, p := range r.replies(func(p *record.Payload) bool { return p.Body != nil }) {
 		for _, saving := range p.Savings {
 			t.add(clippedName(p.Name), text(p.server), text(saving.Cause),
 				count(saving.Tokens), share(saving.Tokens, p.Body.Tokens), text(saving.Advice))
+			code := snippet{"Against " + saving.Cause + ", in the handler:", strings.Split(saving.Snippet, "\n")}
+			if saving.Snippet != "" && !slices.ContainsFunc(t.snippets, func(s snippet) bool { return slices.Equal(s.lines, code.lines) }) {
+				t.snippets = append(t.snippets, code)
+			}
 		}
 	}
 	return t
@@ -153,21 +196,26 @@ func (r *Report) contextCost() *table {
 		t.note(fmt.Sprintf("The cost is at %g for a million input tokens, without caching. "+
 			"Providers render tools in their own way, so it is an estimate.", price))
 	}
-	addRow := func(name, counting string, tokens int) {
+	addRow := func(name string, counting cell, tokens int) {
 		cost := blank
 		if price > 0 {
 			cost = plainFigure(float64(tokens) * price / 1000)
 		}
-		t.add(text(name), text(counting), count(tokens), share(tokens, window), cost)
+		t.add(text(name), counting, count(tokens), share(tokens, window), cost)
 	}
 	addRows := func(name string, tools *record.Tools) {
-		addRow(name, "all keys", tools.Tokens)
-		addRow(name, "model reads", tools.ModelTokens)
-		addRow(name, "loads first", tools.DeferredTokens)
+		addRow(name, text("all keys"), tools.Tokens)
+		addRow(name, cell{text: "passed on", plain: "model reads"}, tools.ModelTokens)
+		addRow(name, text("loads first"), tools.DeferredTokens)
 	}
 	var total record.Tools
 	for _, s := range r.catalogues() {
 		addRows(s.label, s.Tools)
+		for _, rendering := range s.Tools.Rendered {
+			if rendering.Tokens != nil {
+				addRow(s.label, text(rendering.Model), *rendering.Tokens)
+			}
+		}
 		total.Tokens += s.Tools.Tokens
 		total.ModelTokens += s.Tools.ModelTokens
 		total.DeferredTokens += s.Tools.DeferredTokens

@@ -25,7 +25,7 @@ func (r *Report) setup() *table {
 		figure("tools", "tools"),
 		figure("tokens", "tokens"),
 		figure("share", "percent"),
-		figure("model reads", "model_tokens"),
+		figure("passed on", "model_tokens"),
 		figure("start-up", "median_ms"),
 		label("note"),
 	}}

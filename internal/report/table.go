@@ -44,12 +44,24 @@ type column struct {
 	plain string
 	// hidden keeps the column out of every format but CSV.
 	hidden bool
-	// grouping has a terminal write the column's value once, as a heading over its rows.
-	grouping bool
+	// grouping has a terminal write the column's value once, as a heading over its rows, and beneath on a line under its row.
+	grouping, beneath bool
+	// appended puts a column that a table has gained after the others in CSV, so that those keep their places.
+	appended bool
 }
 
 func (c column) inCSVAlone() column {
 	c.hidden = true
+	return c
+}
+
+func (c column) lastInCSV() column {
+	c.appended = true
+	return c
+}
+
+func (c column) underItsRow() column {
+	c.beneath = true
 	return c
 }
 

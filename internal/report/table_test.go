@@ -93,7 +93,7 @@ func TestToolsBeyondTheTopAreSummedInOneRow(t *testing.T) {
 	heaviest := r.tokensByTool()
 	heaviest.prune()
 	wantGrid(t, heaviest, [][]string{
-		{"tool", "all keys", "share", "model reads"},
+		{"tool", "all keys", "share", "passed on"},
 		{"heavy", "60", "60%", "50"},
 		{"(2 more)", "40", "40%", "30"},
 	})

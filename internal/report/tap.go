@@ -77,7 +77,7 @@ func (r *Report) toolUse() *table {
 				median(tool.Latency), p95, count(tool.TokensIn), count(tool.TokensOut), optionalCount(tool.DefinitionTokens))
 		}
 		if idle > 0 && s.Tools != nil {
-			finding := fmt.Sprintf("Paid for and never called: %d of %s, with %s of the %s tokens that the model reads.",
+			finding := fmt.Sprintf("Paid for and never called: %d of %s, with %s of the %s tokens that hosts pass on.",
 				idle, show.Plural(s.Tools.Count, "tool"), show.Count(idleTokens), show.Count(s.Tools.ModelTokens))
 			t.findings = append(t.findings, finding)
 		}

@@ -14,6 +14,7 @@ import (
 const (
 	textWidth = 100
 	gap       = "  "
+	indent    = "    "
 )
 
 // WriteText writes the report for a terminal 100 columns wide.
@@ -56,8 +57,8 @@ func (r *Report) WriteText(w io.Writer, colour bool) error {
 		}
 		for _, s := range t.snippets {
 			lines = append(lines, "", paragraph(s.lead))
-			for _, line := range s.lines { // never wrapped, so that it can be copied
-				lines = append(lines, "    "+show.Inert(line))
+			for _, line := range indented(s.lines) { // never wrapped, so that it can be copied
+				lines = append(lines, show.Inert(line))
 			}
 		}
 		blocks = append(blocks, strings.Join(lines, "\n")+"\n")
@@ -71,11 +72,13 @@ func (r *Report) WriteText(w io.Writer, colour bool) error {
 
 // layOut aligns the table. Long text wraps; if that is not enough, the columns continue in further blocks.
 func (t *table) layOut(styleHeading func(string) string) (lines []string) {
-	t, groups := t.ungrouped()
+	t, groups := t.without(func(c column) bool { return c.grouping })
+	t, remarks := t.without(func(c column) bool { return c.beneath })
 	grid := t.grid(show.Inert)
 	t.drawBars(grid)
 	widths := t.widths(grid)
-	for b, block := range columnBlocks(widths) {
+	blocks := columnBlocks(widths)
+	for b, block := range blocks {
 		if b > 0 {
 			lines = append(lines, "")
 		}
@@ -87,23 +90,33 @@ func (t *table) layOut(styleHeading func(string) string) (lines []string) {
 				lines = append(lines, wrap("["+show.Inert(groups[r])+"]", textWidth)...)
 			}
 			lines = append(lines, t.rowLines(row, block, widths)...)
+			if remarks != nil && remarks[r] != "" && b == len(blocks)-1 {
+				lines = append(lines, indented(wrap(show.Inert(remarks[r]), textWidth-len(indent)))...)
+			}
 		}
 	}
 	return lines
 }
 
-// ungrouped takes out the column that groups the rows, if there is one, and gives its value for each row.
-func (t *table) ungrouped() (rest *table, groups []string) {
-	i := slices.IndexFunc(t.columns, func(c column) bool { return c.grouping })
-	if i < 0 {
+func indented(lines []string) (moved []string) {
+	for _, line := range lines {
+		moved = append(moved, strings.TrimRight(indent+line, " "))
+	}
+	return moved
+}
+
+// without takes out a column, if there is such a one, and gives its text for each row.
+func (t *table) without(chosen func(column) bool) (rest *table, texts []string) {
+	i := slices.IndexFunc(t.columns, chosen)
+	if i < 0 || len(t.columns) == 1 {
 		return t, nil
 	}
 	rest = &table{columns: slices.Delete(slices.Clone(t.columns), i, i+1)}
 	for _, row := range t.rows {
-		groups = append(groups, row[i].text)
+		texts = append(texts, row[i].text)
 		rest.rows = append(rest.rows, slices.Delete(slices.Clone(row), i, i+1))
 	}
-	return rest, groups
+	return rest, texts
 }
 
 // drawBars puts a bar after each cell that has one, and keeps the figures of its column aligned.

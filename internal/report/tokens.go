@@ -17,7 +17,8 @@ func (r *Report) catalogues() []server {
 		if t.Tools == nil {
 			return ""
 		}
-		return fmt.Sprint(t.Tools.Count, t.Tools.ByKey, textTokens(t.Instructions), listingTokens(t.Resources), listingTokens(t.Prompts))
+		return fmt.Sprint(t.Tools.Count, t.Tools.ByKey, textTokens(t.Instructions), listingTokens(t.Resources), listingTokens(t.Prompts),
+			len(t.Tools.Rendered))
 	})
 }
 
@@ -42,12 +43,13 @@ func (r *Report) tokenTotals() *table {
 			label("server"),
 			figure("tools", "tools"),
 			figure("all keys", "tokens"),
-			figure("model reads", "model_tokens"),
+			figure("passed on", "model_tokens"),
 			figure("loads first", "deferred_tokens"),
 			figure("removable", "removable_tokens"),
 		},
 		notes: []string{
-			"The model reads each tool's name, description and inputSchema. " +
+			"Hosts pass on each tool's name, description and inputSchema, counted here as compact JSON; a model's own form can be " +
+				"a tenth of that or twice as much, and --model counts it. " +
 				"A host that defers tools loads names and instructions first. " + tokenizerCaveat,
 		},
 	}
@@ -195,16 +197,18 @@ func (r *Report) tokensByTool() *table {
 			label("server"),
 			figure("all keys", "tokens"),
 			figure("share", "percent"),
-			figure("model reads", "model_tokens"),
+			figure("passed on", "model_tokens"),
+			figure("gpt-oss", record.MetricRendered+"gpt-oss"),
 			label("heaviest keys"),
 		},
 	}
 	for _, s := range servers {
+		byTool := cmp.Or(s.Tools.Rendering("gpt-oss"), &record.Rendering{}).ByTool
 		items := heaviestItems(s.Tools)
 		restTokens, restModelTokens := s.Tools.Tokens, s.Tools.ModelTokens
 		for _, item := range items[:min(r.Top, len(items))] {
 			t.add(clippedName(item.Name), serverCell(servers, s), count(item.Tokens), share(item.Tokens, s.Tools.Tokens),
-				count(item.ModelTokens), text(tallyText(item.ByKey, 2)))
+				count(item.ModelTokens), countIfAny(byTool[item.Name]), text(tallyText(item.ByKey, 2)))
 			restTokens -= item.Tokens
 			restModelTokens -= item.ModelTokens
 		}

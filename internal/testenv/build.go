@@ -2,10 +2,13 @@ package testenv
 
 import (
 	"flag"
+	"fmt"
+	"hash/crc32"
 	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 )
@@ -64,3 +67,24 @@ var Root = func() string {
 	}
 	return dir
 }()
+
+// Python is the interpreter of an environment that has the packages. It is made once, and kept between runs.
+func Python(t testing.TB, requirements ...string) string {
+	t.Helper()
+	Installs(t)
+	Need(t, "python3")
+	cache, err := os.UserCacheDir()
+	Check(t, err)
+	venv := filepath.Join(cache, "mcpfine-tests", fmt.Sprintf("venv-%x", crc32.ChecksumIEEE([]byte(strings.Join(requirements, " ")))))
+	python := filepath.Join(venv, "bin", "python")
+	if _, err := os.Stat(filepath.Join(venv, ".complete")); err == nil {
+		return python
+	}
+	for _, step := range [][]string{{"python3", "-m", "venv", venv}, append([]string{python, "-m", "pip", "install"}, requirements...)} {
+		if output, err := exec.Command(step[0], step[1:]...).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+	}
+	Write(t, venv, ".complete", "")
+	return python
+}

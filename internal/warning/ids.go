@@ -91,6 +91,24 @@ const (
 	HostSchemaSize = "host-schema-size"
 	// A result is larger than a host keeps.
 	HostResultSize = "host-result-size"
+	// A tool's name has a character or a length that a provider refuses. [Models](models.md#refusals) has the rules.
+	RefusedName = "refused-name"
+	// There are more tools than a provider takes in one request.
+	RefusedToolCount = "refused-tool-count"
+	// An input schema is not of the type `object`.
+	RefusedRootType = "refused-root-type"
+	// An input schema has a keyword such as `anyOf` at its root.
+	RefusedRootKeyword = "refused-root-keyword"
+	// An array has no `items`.
+	RefusedArrayItems = "refused-array-without-items"
+	// An array's `items` is `true`.
+	RefusedBooleanItems = "refused-items-true"
+	// A property's name has a character or a length that a provider refuses.
+	RefusedPropertyName = "refused-property-name"
+	// A schema is itself broken, in a keyword or a reference.
+	RefusedInvalidSchema = "refused-invalid-schema"
+	// An output schema is not of the type `object`, which the legacy era requires.
+	RefusedOutputType = "refused-output-type"
 	// A property's schema is `true` or `false`, for which the TypeScript SDK's client refuses the whole list.
 	RefusedBooleanSchema = "refused-boolean-schema"
 )

@@ -80,7 +80,6 @@ func Warn(target *record.Target, hosting Hosting) {
 	// Outside a config the server's own name stands in for the one that a user would give it.
 	server := cmp.Or(hosting.Name, cmp.Or(target.Protocol, &record.Protocol{}).ServerName)
 	kept.warnOfSizes(target, host.Prefix(server))
-	warnOfRefusals(target)
 }
 
 // Half a time-out counts as near, since a user's machine may well be twice as slow.

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/refusal"
 	"github.com/mcpfine/mcpfine/internal/run/engine"
 	"github.com/mcpfine/mcpfine/internal/run/gate"
 	"github.com/mcpfine/mcpfine/internal/run/plan"
@@ -121,6 +122,9 @@ func (c *comparison) run(ctx context.Context) (*record.Run, error) {
 	}
 	run.Encoding, run.Commits = c.encoding(), c.commits
 	base, head := c.join(run)
+	if err := engine.CountSaved(ctx, c.plan, slices.Concat(c.base.onlySaved(base), c.head.onlySaved(head))); err != nil {
+		return nil, err
+	}
 	if c.unbuilt {
 		suggestBuild(run.Targets)
 	}
@@ -152,6 +156,10 @@ func (c *comparison) join(run *record.Run) (base, head []*record.Target) {
 	if c.head.Saved != nil {
 		for _, target := range head {
 			target.Budgets = plan.Layered(target.Budgets, c.plan.Budgets)
+			target.FailOnRefusal = c.plan.FailOnRefusal
+			if target.Tools != nil {
+				refusal.Note(target, refusal.InCatalogue(target))
+			}
 		}
 	}
 	run.Targets = append(append([]*record.Target{}, base...), head...)

@@ -41,6 +41,13 @@ func (s Side) savedEncoding() string {
 	return s.Saved.Encoding
 }
 
+func (s Side) onlySaved(targets []*record.Target) []*record.Target {
+	if s.Saved == nil {
+		return nil
+	}
+	return targets
+}
+
 func (s Side) hasTimes() bool {
 	if s.Saved == nil {
 		return s.isLive()
@@ -89,6 +96,7 @@ func (s Side) targets(measured *record.Run) (targets []*record.Target) {
 			t.Server = strings.TrimPrefix(t.Server, record.Head+": ")
 		}
 		t.ID, t.Side = ids.New(s.name+" "+t.Name), s.name
+		t.FailOnRefusal = false
 		t.Labels = plan.Layered(t.Labels, map[string]string{record.LabelSide: s.name})
 		targets = append(targets, &t)
 	}

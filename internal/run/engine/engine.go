@@ -12,6 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/session"
 	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/internal/refusal"
 	"github.com/mcpfine/mcpfine/internal/run/plan"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/launcher"
@@ -54,6 +55,7 @@ func Run(ctx context.Context, p *plan.Plan) (*record.Run, error) {
 		}
 	}
 	e.census.Conclude(ctx)
+	e.countModels(ctx)
 	e.blame(ctx)
 	e.run.Pair(p.Reference)
 	e.finish(ctx)
@@ -164,6 +166,9 @@ func (e *engine) finish(ctx context.Context) {
 	for _, row := range e.rows {
 		check.Disclose(row.Job)
 		hosts.Warn(row.Result, row.Target.Hosting)
+		if row.Result.Tools != nil && row.Result.Refusals == nil { // check may have looked at both eras
+			refusal.Note(row.Result, refusal.InCatalogue(row.Result))
+		}
 		secrets = append(secrets, row.Target.AllSecrets()...)
 		if e.run.Interrupted && isUntouched(row.Result) {
 			row.Result.Skipped = "the run was interrupted first"

@@ -180,7 +180,7 @@ func (e *engine) addRow(ctx context.Context, entry *plan.Entry, target *launcher
 	tokens := e.configure(entry, target)
 	result := e.identify(entry, target)
 	result.Command, result.Skipped = target.Masked(), target.Skipped
-	result.Budgets = maps.Clone(entry.Budgets)
+	result.Budgets, result.FailOnRefusal = maps.Clone(entry.Budgets), entry.FailOnRefusal
 	if target.Install != nil {
 		result.Runtime, result.Versions = target.Install.Runtime, target.Install.Versions
 	}

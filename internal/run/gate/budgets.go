@@ -8,7 +8,7 @@ import (
 // checkBudgets holds each target to its budgets. A comparison's base has none to meet.
 func checkBudgets(targets []*record.Target) (checks []record.BudgetCheck) {
 	for _, target := range withoutSkipped(targets) {
-		for _, m := range metric.Budgeted() {
+		for _, m := range metric.Of(target) {
 			if limit, given := target.Budgets[m.Name]; given && target.Side != record.Base {
 				checks = append(checks, checkBudget(target, m, limit))
 			}

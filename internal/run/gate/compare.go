@@ -83,7 +83,7 @@ func (j judge) compare(p pair) record.Comparison {
 	if c.Problem != "" || p.base == nil {
 		return c
 	}
-	for _, m := range metric.All {
+	for _, m := range metric.Of(p.head) {
 		if p.has(m) {
 			change := j.change(p, m)
 			change.Metric = m.Name
@@ -92,6 +92,7 @@ func (j judge) compare(p pair) record.Comparison {
 	}
 	if p.base.Tools != nil && p.head.Tools != nil {
 		c.Tools = diffTools(p.base.Tools.Items, p.head.Tools.Items)
+		c.Refused = newlyRefused(p)
 	}
 	return c
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/metric"
+	"github.com/mcpfine/mcpfine/internal/refusal"
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
@@ -26,7 +27,7 @@ func Findings(run *record.Run) (findings []Finding) {
 	for _, target := range run.Targets {
 		findings = append(findings, ofTarget(target))
 		findings = append(findings, ofChecks(target)...)
-		findings = append(findings, ofLoad(target)...)
+		findings = append(findings, slices.Concat(ofLoad(target), ofModels(target), ofRefusals(target))...)
 	}
 	findings = append(findings, ofWholeRun(run)...)
 	if nothing := nothingJudged(run); nothing != "" {
@@ -177,6 +178,11 @@ func ofComparison(run *record.Run, c record.Comparison) (findings []Finding) {
 		whole.Outcome, whole.Detail = record.Skip, "it is new"
 		whole.reason = c.Name + " is new, and has nothing to be compared with."
 		return []Finding{whole}
+	}
+	if len(c.Refused) > 0 {
+		detail := "newly refused: " + refusal.Describe(c.Refused)
+		findings = append(findings, Finding{Subject: c.Name, Name: "refused", Outcome: record.Skip, Detail: detail,
+			reason: about + detail + "."})
 	}
 	for _, change := range c.Changes {
 		f := Finding{Subject: c.Name, Name: change.Metric, Outcome: record.Pass, Detail: describeChange(change)}

@@ -11,7 +11,7 @@ import (
 // Judge completes a run that was just measured: its gate holds the comparisons and the budgets, and it gets its verdict.
 func Judge(run *record.Run, comparisons []record.Comparison) {
 	budgets := checkBudgets(run.Targets)
-	checked := slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return len(t.Checks) > 0 })
+	checked := slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return len(t.Checks) > 0 || t.FailOnRefusal })
 	if checked || len(budgets) > 0 || len(comparisons) > 0 {
 		run.Gate = &record.Gate{Comparisons: comparisons, Budgets: budgets}
 	}
@@ -56,6 +56,9 @@ func headline(run *record.Run, outcome string) string {
 		if slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return len(ofLoad(t)) > 0 }) {
 			return "Fail: a server did not stand the load"
 		}
+		if slices.ContainsFunc(run.Targets, failsOnRefusal) {
+			return "Fail: a tool would be refused"
+		}
 		return "Fail: a limit is exceeded"
 	}
 	return passHeadline(run)
@@ -86,6 +89,8 @@ func passHeadline(run *record.Run) string {
 		return "Pass: no regression found"
 	case len(gate.Budgets) > 0:
 		return "Pass: every budget is met"
+	case slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return t.FailOnRefusal }):
+		return "Pass: no tool would be refused"
 	case slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return t.Startup != nil }):
 		return "" // in a benchmark, checks that block nothing are no headline
 	}

@@ -47,6 +47,8 @@ type Entry struct {
 	Checks, Allow []string
 	Load          Load
 	Budgets       map[string]float64
+	Models        []string
+	FailOnRefusal bool
 	// MoreRounds are timed after the usual ones, unless the options say how many there are to be.
 	MoreRounds int
 	// FootprintIfKnown counts the install without a launch, and says nothing if it cannot be found.

@@ -96,7 +96,7 @@ func (known Measurements) choose(e *Entry, o Options, inSuite bool) error {
 	slices.Sort(wanted)
 	e.Measure = slices.DeleteFunc(slices.Compact(wanted), func(name string) bool { return !known.suits(name, e.Kind()) })
 	if e.Side == record.Base { // it measures what head's budgets need, and has none to meet
-		e.Budgets = nil
+		e.Budgets, e.FailOnRefusal = nil, false
 	}
 	return nil
 }
@@ -116,6 +116,9 @@ func (o Options) withNeeds(names []string) []string {
 func implied(e *Entry) (names []string) {
 	if e.Project != "" {
 		names = append(names, MeasureFootprint)
+	}
+	if e.FailOnRefusal && !e.Wants(MeasureCheck) {
+		names = append(names, MeasureTools)
 	}
 	for name := range e.Budgets {
 		names = append(names, metric.Named(name).Measurement)

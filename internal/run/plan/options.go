@@ -13,6 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/check"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/render"
 	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/launcher"
@@ -66,6 +67,11 @@ type Options struct {
 
 	Encoding       string
 	PlainTokenizer bool
+	// Models are counted as they are given the tools: gpt-oss, hf:ORG/NAME, a folder, anthropic:M, openai:M or gemini:M.
+	// The last three are sent the catalogue.
+	Models []string
+	// FailOnRefusal fails the verdict if a provider or a client would refuse a tool.
+	FailOnRefusal bool
 	// Only and Exclude are patterns of tool names that choose what is weighed.
 	Only, Exclude []string
 	Settle        *time.Duration
@@ -179,6 +185,7 @@ func (o Options) Validate() error {
 		o.Load.Validate(),
 		validateCalls(o.Calls),
 		validateBudgets(o.Budgets),
+		render.Validate(slices.Concat(o.Models, metric.Models(o.Budgets))...),
 		validateShard(o.Shard),
 		validateEnv(o.Env),
 		validateHeaders(o.Headers),
@@ -220,7 +227,7 @@ func validateBudgets(budgets map[string]float64) error {
 		names = append(names, m.Name)
 	}
 	for name, limit := range budgets {
-		if !slices.Contains(names, name) {
+		if !slices.Contains(names, name) && !strings.HasPrefix(name, record.MetricRendered) {
 			return fmt.Errorf("%q can have no budget; use %s", name, strings.Join(names, ", "))
 		}
 		if err := input.AtLeast("a budget", limit, 0); err != nil {

@@ -15,6 +15,8 @@ type Outline struct {
 	Targets []*record.Target
 	// Measure has all that is measured on some target.
 	Measure []string
+	// Models has all that some target is counted for.
+	Models []string
 	// Each of these is true if it holds for some target.
 	StartsServers, ReachesURLs, InstallsPackages, MakesCalls, Downloads bool
 	// FillsVariables is true if a URL, header or token holds a ${VARIABLE}.
@@ -38,6 +40,7 @@ func (p *Plan) Outline() Outline {
 		}
 		installs := kind == KindPackage || kind == KindIncident
 		o.Measure = append(o.Measure, e.Measure...)
+		o.Models = append(o.Models, e.Models...)
 		o.StartsServers = o.StartsServers || installs || kind == KindCommand
 		o.ReachesURLs = o.ReachesURLs || kind == KindURL || e.URL != "" || slices.Contains(e.Variants, "http")
 		o.InstallsPackages = o.InstallsPackages || installs

@@ -11,7 +11,9 @@ import (
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/load"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/render"
 	"github.com/mcpfine/mcpfine/internal/input"
+	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/launcher"
 )
@@ -119,7 +121,8 @@ func (p *Plan) add(e Entry, inSuite bool, known Measurements) error {
 	if !inSuite {
 		p.complete(&e)
 	}
-	if err := errors.Join(e.Validate(), known.validate("measure", e.Measure), known.validate("extra_measure", e.ExtraMeasure)); err != nil {
+	if err := errors.Join(e.Validate(), render.Validate(e.Models...), known.validate("measure", e.Measure),
+		known.validate("extra_measure", e.ExtraMeasure)); err != nil {
 		return err
 	}
 	if err := known.choose(&e, p.Options, inSuite); err != nil {
@@ -143,6 +146,14 @@ func (o Options) override(e *Entry) {
 	e.Checks = FirstGiven(o.Checks, e.Checks)
 	e.Allow = slices.Concat(o.Allow, e.Allow)
 	e.Budgets = Layered(e.Budgets, o.Budgets)
+	e.FailOnRefusal = e.FailOnRefusal || o.FailOnRefusal
+	named := slices.Concat(e.Models, o.Models, metric.Models(e.Budgets))
+	e.Models = nil
+	for _, model := range named {
+		if !slices.Contains(e.Models, model) {
+			e.Models = append(e.Models, model)
+		}
+	}
 }
 
 // complete gives a target that stands alone what a suite file's entry says for itself.

@@ -28,6 +28,8 @@ type Defaults struct {
 	ClientCapabilities []string      `yaml:"client_capabilities"`
 	Budgets            Budgets       `yaml:"budgets"`
 	Load               Loading       `yaml:"load"`
+	Models             []string      `yaml:"models"`
+	FailOnRefusal      bool          `yaml:"fail_on_refusal"`
 }
 
 // Entry is one server. It gives one row, or one for each launcher.
@@ -102,33 +104,35 @@ func (d Defaults) client() plan.Client {
 // planned is the entry with the file's defaults filled in.
 func (e *Entry) planned(file Defaults) plan.Entry {
 	return plan.Entry{
-		Name:         e.Name,
-		Labels:       e.Labels,
-		Incident:     e.Server,
-		Variants:     e.Variants,
-		Package:      e.Package,
-		Bin:          e.Bin,
-		Command:      e.Command,
-		URL:          e.URL,
-		Saved:        e.Saved,
-		Project:      e.Project,
-		Launchers:    e.Launchers,
-		Args:         e.Args,
-		Env:          e.Env,
-		Dir:          e.Dir,
-		Headers:      e.Headers,
-		Transport:    e.Transport,
-		Client:       file.client().Under(e.client()),
-		Measure:      plan.FirstGiven(e.Measure, file.Measure),
-		Budgets:      plan.Layered(file.Budgets, e.Budgets),
-		Load:         e.Load.planned().Or(file.Load.planned()),
-		Calls:        plannedCalls(e.Calls),
-		Checks:       e.Checks,
-		Allow:        e.Allow,
-		Tokens:       e.Tokens,
-		Group:        e.Group,
-		MoreRounds:   e.MoreRounds,
-		Extra:        e.Extra,
-		ExtraMeasure: e.ExtraMeasure,
+		Name:          e.Name,
+		Labels:        e.Labels,
+		Incident:      e.Server,
+		Variants:      e.Variants,
+		Package:       e.Package,
+		Bin:           e.Bin,
+		Command:       e.Command,
+		URL:           e.URL,
+		Saved:         e.Saved,
+		Project:       e.Project,
+		Launchers:     e.Launchers,
+		Args:          e.Args,
+		Env:           e.Env,
+		Dir:           e.Dir,
+		Headers:       e.Headers,
+		Transport:     e.Transport,
+		Client:        file.client().Under(e.client()),
+		Measure:       plan.FirstGiven(e.Measure, file.Measure),
+		Budgets:       plan.Layered(file.Budgets, e.Budgets),
+		Load:          e.Load.planned().Or(file.Load.planned()),
+		Calls:         plannedCalls(e.Calls),
+		Models:        plan.FirstGiven(e.Models, file.Models),
+		FailOnRefusal: e.FailOnRefusal || file.FailOnRefusal,
+		Checks:        e.Checks,
+		Allow:         e.Allow,
+		Tokens:        e.Tokens,
+		Group:         e.Group,
+		MoreRounds:    e.MoreRounds,
+		Extra:         e.Extra,
+		ExtraMeasure:  e.ExtraMeasure,
 	}
 }

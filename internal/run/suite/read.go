@@ -6,10 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/render"
+	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/internal/run/plan"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/servers"
@@ -35,8 +41,26 @@ func Read(path string) (plan.Source, error) {
 		e := &source.Entries[i]
 		e.Where = path + ": " + e.Where
 		e.Dir, e.Saved, e.Project = beside(cmp.Or(e.Dir, ".")), beside(e.Saved), beside(e.Project)
+		e.Models = slices.Clone(e.Models)
+		for m, model := range e.Models {
+			e.Models[m] = modelBeside(model, beside)
+		}
+		for _, model := range metric.Models(e.Budgets) {
+			limit := e.Budgets[record.MetricRendered+model]
+			delete(e.Budgets, record.MetricRendered+model)
+			e.Budgets[record.MetricRendered+modelBeside(model, beside)] = limit
+		}
 	}
 	return source, nil
+}
+
+// modelBeside makes a model that is a folder relative to the file.
+func modelBeside(model string, beside func(string) string) string {
+	folder := beside(strings.TrimPrefix(model, "hf:"))
+	if info, err := os.Stat(folder); err == nil && info.IsDir() && model != render.GPTOSS {
+		return folder
+	}
+	return model
 }
 
 // BuiltIn returns the incident suite, in which an absent toolchain is a reason to skip a row and not a failure.

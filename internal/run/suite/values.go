@@ -80,7 +80,12 @@ func (b *Budgets) UnmarshalYAML(node *yaml.Node) error {
 		return err
 	}
 	*b = Budgets{}
-	var keys []string
+	keys := []string{modelBudgets}
+	if byModel, given := written[modelBudgets]; given {
+		if err := b.setModels(&byModel); err != nil {
+			return err
+		}
+	}
 	for _, m := range metric.Budgeted() {
 		keys = append(keys, m.Budget)
 		if value, given := written[m.Budget]; given {
@@ -92,6 +97,22 @@ func (b *Budgets) UnmarshalYAML(node *yaml.Node) error {
 	for _, key := range slices.Sorted(maps.Keys(written)) {
 		if !slices.Contains(keys, key) {
 			return atLine(new(written[key]), unknownKey(key, keys))
+		}
+	}
+	return nil
+}
+
+// modelBudgets is the key that holds a limit for each model.
+const modelBudgets = "models"
+
+func (b Budgets) setModels(node *yaml.Node) error {
+	var written map[string]yaml.Node
+	if err := node.Decode(&written); err != nil {
+		return err
+	}
+	for model, limit := range written {
+		if err := b.set(metric.Rendered(model), &limit); err != nil {
+			return err
 		}
 	}
 	return nil

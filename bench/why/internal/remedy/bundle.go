@@ -105,19 +105,24 @@ func (l *lab) whatLooksBesideItself() (folders, native, rooted []string) {
 	return folders, native, rooted
 }
 
+// bundleInto splits an ES module's bundle at each import(), so that what the server loads late is not read at the start.
 func (l *lab) bundleInto(ctx context.Context, esbuild []string, folder string, external []string) (trial, error) {
 	entry, _ := filepath.Rel(l.Root(), l.Entry)
-	args, file := []string{entry, "--bundle", "--platform=node"}, filepath.Join(folder, "bundle.cjs")
+	args, ending := []string{entry, "--bundle", "--platform=node", "--entry-names=bundle"}, ".cjs"
 	if filepath.Ext(entry) == ".mjs" || holds(l.Entry, moduleSyntax()) {
-		args, file = append(args, "--format=esm", "--banner:js="+requireBanner), filepath.Join(folder, "bundle.mjs")
+		args, ending = append(args, "--format=esm", "--splitting", "--banner:js="+requireBanner), ".mjs"
 	}
-	code, args, err := l.runEsbuild(ctx, esbuild, args, external)
-	outfile, _ := filepath.Rel(l.Root(), file)
+	built, err := os.MkdirTemp(l.Path(), "bundle")
+	if err != nil {
+		return trial{}, err
+	}
+	args, err = l.runEsbuild(ctx, esbuild, append(args, "--out-extension:.js="+ending), external, built)
+	outdir, _ := filepath.Rel(l.Root(), folder)
 	t := trial{how: []string{
 		"Build a bundle, test it, and start that:",
 		launcher.Join([]string{"cd", l.Root()}),
-		launcher.Join(slices.Concat([]string{"npx", "esbuild@" + esbuildVersion}, args, []string{"--outfile=" + outfile})),
-		launcher.Join(slices.Concat([]string{"node"}, l.flagsWithoutLoaders(), []string{outfile}, l.Args)),
+		launcher.Join(slices.Concat([]string{"npx", "esbuild@" + esbuildVersion}, args, []string{"--outdir=" + outdir})),
+		launcher.Join(slices.Concat([]string{"node"}, l.flagsWithoutLoaders(), []string{filepath.Join(outdir, "bundle"+ending)}, l.Args)),
 	}}
 	if err != nil {
 		return t, err
@@ -126,20 +131,21 @@ func (l *lab) bundleInto(ctx context.Context, esbuild []string, folder string, e
 	if err != nil {
 		return t, err
 	}
-	t.target = l.starting(l.flagsWithoutLoaders(), s.path(file))
-	return t, s.put(file, []byte(code))
+	t.target = l.starting(l.flagsWithoutLoaders(), s.path(filepath.Join(folder, "bundle"+ending)))
+	return t, s.putAll(built, folder)
 }
 
-// runEsbuild returns the bundle, and the arguments that made it. An optional package that is not installed stays outside.
-func (l *lab) runEsbuild(ctx context.Context, esbuild, args, external []string) (code string, used []string, err error) {
+// runEsbuild returns the arguments that made the bundle. An optional package that is not installed stays outside.
+func (l *lab) runEsbuild(ctx context.Context, esbuild, args, external []string, outdir string) (used []string, err error) {
 	for range 2 {
 		used = slices.Clone(args)
 		for _, name := range slices.Compact(slices.Sorted(slices.Values(external))) {
 			used = append(used, "--external:"+name)
 		}
-		outcome, runErr := proc.Run(ctx, proc.Command{Argv: slices.Concat(esbuild, used, []string{"--log-level=error"}), Dir: l.Root()})
+		argv := slices.Concat(esbuild, used, []string{"--log-level=error", "--outdir=" + outdir})
+		_, runErr := proc.Run(ctx, proc.Command{Argv: argv, Dir: l.Root()})
 		if runErr == nil {
-			return outcome.Stdout, used, nil
+			return used, nil
 		}
 		_, output := proc.AsRunError(runErr)
 		err = runErr
@@ -150,7 +156,7 @@ func (l *lab) runEsbuild(ctx context.Context, esbuild, args, external []string) 
 			external = append(slices.Clone(external), match[1])
 		}
 	}
-	return "", used, err
+	return used, err
 }
 
 // flagsWithoutLoaders drops what TypeScript's runners add, which a bundle does not need.

@@ -91,3 +91,13 @@ func (s *shadow) put(original string, content []byte) error {
 	}
 	return os.WriteFile(s.path(original), content, 0o600)
 }
+
+// putAll puts the files of one folder into the shadow of another.
+func (s *shadow) putAll(from, original string) error {
+	entries, err := os.ReadDir(from)
+	for _, entry := range entries {
+		content, readErr := os.ReadFile(filepath.Join(from, entry.Name()))
+		err = cmp.Or(err, readErr, s.put(filepath.Join(original, entry.Name()), content))
+	}
+	return err
+}

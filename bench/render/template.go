@@ -1,0 +1,89 @@
+package render
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+//go:embed template.py
+var templateScript string
+
+// transformers needs no torch for a tokenizer, and Jinja for a template.
+var transformers = launcher.Package{Ecosystem: launcher.PyPI, Name: "transformers", Version: "5.27.1", With: []string{"jinja2"}}
+
+// template is a model on Hugging Face, or a folder with its tokenizer.
+type template string
+
+func (t template) count(ctx context.Context, catalogues []Catalogue, options Options) ([]record.Rendering, error) {
+	installed := options.Installer.Target(ctx, new(transformers), "python")
+	if installed.Err != nil || installed.Skipped != "" {
+		_, output := proc.AsRunError(installed.Err)
+		return nil, fmt.Errorf("transformers could not be installed: %s",
+			lastLine(cmp.Or(installed.Skipped, output, fmt.Sprint(installed.Err))))
+	}
+	input, err := writeCatalogues(catalogues)
+	if err != nil {
+		return nil, err
+	}
+	defer os.Remove(input)
+	const limit = 10 * time.Minute
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("not done after %v; check the network", limit))
+	defer cancel()
+	// Isolated, so that no module in the current folder is imported.
+	outcome, err := proc.Run(ctx, proc.Command{Argv: []string{installed.Argv[0], "-I", "-c", templateScript, string(t), input}})
+	if _, output := proc.AsRunError(err); output != "" {
+		return nil, errors.New(lastLine(output))
+	}
+	if err != nil {
+		return nil, err
+	}
+	var renderings []record.Rendering
+	if err := json.Unmarshal([]byte(outcome.Stdout), &renderings); err != nil || len(renderings) != len(catalogues) {
+		return nil, errors.New("transformers gave no counts: " + lastLine(outcome.Stdout))
+	}
+	return renderings, nil
+}
+
+func lastLine(text string) string {
+	text = strings.TrimSpace(text)
+	return show.Clip(text[strings.LastIndex(text, "\n")+1:], 400)
+}
+
+func writeCatalogues(catalogues []Catalogue) (path string, err error) {
+	var all [][2][]jsontext.Value
+	for _, c := range catalogues {
+		whole, slim, err := parsed(c.Tools)
+		if err != nil {
+			return "", err
+		}
+		var pair [2][]jsontext.Value
+		for i := range whole {
+			pair[0], pair[1] = append(pair[0], whole[i].Compact()), append(pair[1], slim[i].Compact())
+		}
+		all = append(all, pair)
+	}
+	text, err := encode(all)
+	if err != nil {
+		return "", err
+	}
+	file, err := os.CreateTemp("", "mcpfine-tools")
+	if err != nil {
+		return "", err
+	}
+	_, err = file.Write(text)
+	return file.Name(), errors.Join(err, file.Close())
+}

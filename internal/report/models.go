@@ -1,0 +1,108 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/internal/report/chart"
+	"github.com/mcpfine/mcpfine/internal/show"
+)
+
+// models lists those that some target was counted for, in the order named.
+func (r *Report) models() (models []string) {
+	for _, t := range r.having(hasTools) {
+		for _, rendering := range t.Tools.Rendered {
+			if !slices.Contains(models, rendering.Model) {
+				models = append(models, rendering.Model)
+			}
+		}
+	}
+	return models
+}
+
+// shortModel leaves out the organization, or the folders.
+func shortModel(model string) string {
+	return path.Base(filepath.ToSlash(strings.TrimPrefix(model, "hf:")))
+}
+
+func (r *Report) rendered() *table {
+	servers := r.catalogues()
+	t := &table{title: "Tokens as each model is given the tools", columns: []column{
+		label("server"),
+		label("model"),
+		figure("tokens", "tokens"),
+		figure("against compact JSON", "ratio_to_model_tokens"),
+		figure("removable", "removable_tokens"),
+	}}
+	for _, s := range servers {
+		for _, rendering := range s.Tools.Rendered {
+			ratio, removable := blank, blank
+			if rendering.Tokens != nil && s.Tools.ModelTokens > 0 {
+				times := float64(*rendering.Tokens) / float64(s.Tools.ModelTokens)
+				ratio = number(fmt.Sprintf("%.2fx", times), times)
+			}
+			if rendering.RemovableTokens != nil {
+				removable = count(*rendering.RemovableTokens)
+			}
+			t.add(text(s.label), text(rendering.Model), optionalCount(rendering.Tokens), ratio, removable)
+			if rendering.SentTo != "" {
+				t.note(fmt.Sprintf("For %s the catalogue is sent to %s, and the count is that provider's own.", rendering.Model,
+					rendering.SentTo))
+			}
+		}
+	}
+	return t
+}
+
+func (r *Report) unseen() *table {
+	servers := r.catalogues()
+	t := &table{title: "Written, and never shown to gpt-oss", detail: r.tokensAreAside() || len(servers) > manyServers, columns: []column{
+		label("keyword"), label("server").asHeadings(), figure("dropped", "count"), figure("of", "of"), label("first at"),
+	}}
+	for _, s := range servers {
+		for _, rendering := range s.Tools.Rendered {
+			for _, u := range rendering.Unseen[:min(r.Top, len(rendering.Unseen))] {
+				t.add(clippedName(u.Keyword), serverCell(servers, s), count(u.Count), count(u.Of), clippedName(cmp.Or(u.Places...)))
+				if u.Keyword == "description" {
+					t.findings = append(t.findings, fmt.Sprintf("%s of the %s in the schemas of %s never reach %s.",
+						show.Count(u.Count), show.Plural(u.Of, "description"), s.label, rendering.Model))
+				}
+			}
+		}
+	}
+	return t
+}
+
+// ranking orders the servers by the count that --sort names, or else by all keys, from the heaviest.
+func (r *Report) ranking() *table {
+	key, servers := r.Sort, r.catalogues()
+	if !isACount(key) {
+		key = "tokens"
+	}
+	servers = slices.DeleteFunc(servers, func(s server) bool { return sortValue(s.Target, key) == nil })
+	if len(servers) < 2 {
+		return nil
+	}
+	value := func(s server) float64 { return *sortValue(s.Target, key) }
+	if key != r.Sort {
+		slices.SortStableFunc(servers, func(a, b server) int { return cmp.Compare(value(b), value(a)) })
+	}
+	counting := cmp.Or(countNames[key], "tokens for "+shortModel(key))
+	bars := &chart.Stack{Title: "Servers by " + counting, Unit: counting, Series: []string{counting}}
+	t := &table{title: bars.Title, chart: bars, detail: key != r.Sort, columns: []column{
+		label("server"), figure("rank", "rank"), figure("tools", "tools"), figure(counting, "tokens"),
+	}}
+	rank := 0
+	for i, s := range servers {
+		if i == 0 || value(s) != value(servers[i-1]) {
+			rank = i + 1
+		}
+		t.add(text(s.label), count(rank), count(s.Tools.Count), count(int(value(s))))
+		bars.Rows = append(bars.Rows, chart.StackRow{Label: s.label, Values: []float64{value(s)}, Total: show.Count(int(value(s)))})
+	}
+	return t
+}
