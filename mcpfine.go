@@ -30,7 +30,7 @@ type (
 	// Options say what to measure and how. The zero value gives the defaults. Each field is the command's
 	// flag of the same name, and errors name it so. The common ones are:
 	//
-	//	Measure []string            any of startup, tools, calls, tokens, footprint, cold, profile, why, check and load
+	//	Measure []string            any of startup, tools, calls, tokens, footprint, cold, profile, why, session, check and load
 	//	Runs    int                 timed launches of each target (25)
 	//	Env     []string            K=V pairs for the servers
 	//	Headers []string            "Name: value" for every HTTP request

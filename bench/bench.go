@@ -20,7 +20,7 @@ type Job struct {
 type Call struct {
 	Tool      string
 	Arguments jsontext.Value
-	// Repeat and Expect are for check: how often to call, and the answer as JSON or as text that it holds.
+	// Repeat and Expect say how often to call, and the answer as JSON or as text that it holds.
 	Repeat int
 	Expect string
 }

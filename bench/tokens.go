@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/client/script"
 	"github.com/mcpfine/mcpfine/internal/client/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/quiet"
@@ -134,13 +135,30 @@ func (w *weigher) weigh(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, call := range w.Calls {
-		if err := w.ask(ctx, record.KindCall, call.Tool, "tools/call", call.Params()); err != nil {
-			return err
-		}
+	if err := w.makeCalls(ctx); err != nil {
+		return err
 	}
 	if w.Content {
 		w.drawOutErrors(ctx)
+	}
+	return nil
+}
+
+// makeCalls weighs the first reply to each call.
+func (w *weigher) makeCalls(ctx context.Context) error {
+	player := script.On(ctx, w.session.Client)
+	for _, call := range w.Calls {
+		exchanges, err := player.Play(script.Call(call))
+		if _, unfilled := errors.AsType[script.UnfilledError](err); unfilled {
+			return &wire.StepError{Step: "the call of " + call.Tool, Err: err}
+		}
+		if err != nil {
+			return err
+		}
+		script.NoteWrong(w.Result, w.host.Masker, script.Call(call), exchanges)
+		if err := w.keep(ctx, record.KindCall, call.Tool, "tools/call", exchanges[0].Reply); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -225,18 +243,15 @@ func (w *weigher) ask(ctx context.Context, kind, name, method string, params map
 	if err != nil {
 		return err
 	}
-	var payload record.Payload
-	switch {
-	case reply.Failed():
-		payload, err = w.Counter.Error(reply.Error)
-	case reply.OK() && reply.NeedsInput():
+	return w.keep(ctx, kind, name, method, reply)
+}
+
+func (w *weigher) keep(ctx context.Context, kind, name, method string, reply *wire.Reply) error {
+	if reply.OK() && reply.NeedsInput() {
 		w.Result.Warn(warning.InputRequired, name+" asks the client for input, so it has no result to weigh")
 		return nil
-	case reply.OK():
-		payload, err = quiet.Abandonable(ctx, func() (record.Payload, error) { return w.Counter.Result(reply.Result) })
-	default:
-		err = wire.Refusal{Reply: reply}
 	}
+	payload, err := quiet.Abandonable(ctx, func() (record.Payload, error) { return script.Weigh(w.Counter, reply) })
 	if err != nil {
 		return &wire.StepError{Step: method, Err: err}
 	}

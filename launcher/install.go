@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 // Package is a server to install: from a registry by name and version, or built from source.
@@ -30,6 +31,8 @@ type Package struct {
 	Args []string
 	// With names further packages to install beside it.
 	With []string
+	// Before, if set, leaves out every release of any package that was published later.
+	Before time.Time
 	// Stateless vouches that the server keeps nothing, so that it may be killed, or run beside another.
 	Stateless bool
 }
@@ -236,6 +239,8 @@ func (j *job) noteVersion(name, version string) {
 	}
 }
 
+func (j *job) before() string { return j.Before.UTC().Format(time.RFC3339) }
+
 // bareName is without the extras that a name on PyPI may have.
 func (j *job) bareName() string {
 	name, _, _ := strings.Cut(j.Name, "[")
@@ -244,6 +249,9 @@ func (j *job) bareName() string {
 
 // key is what an install of the package depends on, for once.
 func (j *job) key(more ...string) []string {
+	if !j.Before.IsZero() {
+		more = append(more, j.before())
+	}
 	return append([]string{j.Ecosystem, j.Name, j.Version, j.freshness(), fingerprint(j.Source)}, more...)
 }
 

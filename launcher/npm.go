@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 )
 
 type manifest struct {
@@ -52,7 +53,11 @@ func (in *Installer) installNPM(j *job) (err error) {
 				return err
 			}
 		}
-		_, err := in.run(ctx, dir, append([]string{"npm", "install", "--omit=dev", "--save-exact", "--", spec}, j.With...)...)
+		install := []string{"npm", "install", "--omit=dev", "--save-exact"}
+		if !j.Before.IsZero() {
+			install = append(install, "--before="+j.before())
+		}
+		_, err := in.run(ctx, dir, slices.Concat(install, []string{"--", spec}, j.With)...)
 		return err
 	})
 	if err != nil {

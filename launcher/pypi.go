@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -87,8 +88,7 @@ func (in *Installer) installPyPI(j *job) (err error) {
 		if err := writeFile(dir, "constraints.txt", string(constraints)); err != nil {
 			return err
 		}
-		if err := in.newVenv(ctx, dir, append([]string{"install", "--constraint", "constraints.txt", "--", spec},
-			j.With...)...); err != nil {
+		if err := in.pipInstall(ctx, dir, j, spec); err != nil {
 			return err
 		}
 		// uv is held to what pip chose, so that every launcher runs the same code.
@@ -107,6 +107,19 @@ func (in *Installer) installPyPI(j *job) (err error) {
 	j.words["python"] = inVenv(dir, "python")
 	j.words["pins"] = fileURL(dir, "pins.txt")
 	return j.readPyPIPackage(dir)
+}
+
+func (in *Installer) pipInstall(ctx context.Context, dir string, j *job, spec string) error {
+	install, packages := []string{"install", "--constraint", "constraints.txt"}, append([]string{"--", spec}, j.With...)
+	if j.Before.IsZero() {
+		return in.newVenv(ctx, dir, append(install, packages...)...)
+	}
+	if err := in.newVenv(ctx, dir, "install", "pip>=26"); err != nil { // the first that can go by date
+		return err
+	}
+	_, err := in.run(ctx, dir, slices.Concat([]string{inVenv(dir, "python"), "-m", "pip"}, install,
+		[]string{"--uploaded-prior-to", j.before()}, packages)...)
+	return err
 }
 
 // uv splits the value of --constraints at spaces, which a URL does not have.

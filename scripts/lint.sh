@@ -26,4 +26,6 @@ for server in ts-v1 ts-v2; do
 done
 
 actionlint .github/workflows/*.yml
-awk '/^```yaml github/ {inside = 1; next} /^```/ {inside = 0} inside' docs/ci.md | actionlint -
+for recipe in $(seq "$(grep -c '^```yaml github' docs/ci.md)"); do
+  awk -v wanted="$recipe" '/^```yaml github/ {inside = ++seen == wanted; next} /^```/ {inside = 0} inside' docs/ci.md | actionlint -
+done

@@ -30,13 +30,34 @@ func (c *Counter) Result(result []byte) (record.Payload, error) {
 	if root.Get("isError").Is('t') {
 		payload.Outcome = record.OutcomeToolError
 	}
-	var texts []string
+	texts, binaryBytes := contentOf(root)
+	payload.BinaryBytes = binaryBytes
+	structured := root.Get("structuredContent")
+	payload.Savings = c.waste(texts, structured)
+	c.fill(&payload, root, orStructured(texts, root))
+	return payload, nil
+}
+
+// TextOf is the text of a result that a model would read. It empties the result's binary data.
+func TextOf(result *jsontree.Node) string {
+	texts, _ := contentOf(result)
+	return strings.Join(orStructured(texts, result), "\n")
+}
+
+func orStructured(texts []string, root *jsontree.Node) []string {
+	if structured := root.Get("structuredContent"); structured != nil && len(texts) == 0 {
+		return []string{string(structured.Compact())}
+	}
+	return texts
+}
+
+func contentOf(root *jsontree.Node) (texts []string, binaryBytes int) {
 	for _, block := range cmp.Or(root.Get("content"), root.Get("contents")).Items() {
 		block = cmp.Or(block.Get("resource"), block)
 		binary := cmp.Or(block.Get("data"), block.Get("blob"))
 		switch {
 		case binary.Is('"'):
-			payload.BinaryBytes += base64.RawStdEncoding.DecodedLen(len(strings.TrimRight(binary.Text, "=")))
+			binaryBytes += base64.RawStdEncoding.DecodedLen(len(strings.TrimRight(binary.Text, "=")))
 			binary.Text = "" // so that the envelope is weighed without it
 		case block.Get("text").Is('"'):
 			texts = append(texts, block.Get("text").Text)
@@ -44,13 +65,7 @@ func (c *Counter) Result(result []byte) (record.Payload, error) {
 			texts = append(texts, string(block.Compact()))
 		}
 	}
-	structured := root.Get("structuredContent")
-	payload.Savings = c.waste(texts, structured)
-	if structured != nil && len(texts) == 0 {
-		texts = append(texts, string(structured.Compact()))
-	}
-	c.fill(&payload, root, texts)
-	return payload, nil
+	return texts, binaryBytes
 }
 
 // Error weighs a JSON-RPC error, of which a model reads the message.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/tokens"
@@ -101,29 +100,6 @@ func TestACounterThatResets(t *testing.T) {
 		seen := checked(t, options, strings.Fields(setUp)...).Behaviour
 		if got := fmt.Sprint(seen.Calls[0].Answers, " ", seen.Works["correct"]); got != want || seen.Works["calls"] != record.Pass {
 			t.Errorf("%s: %s", setUp, got)
-		}
-	}
-}
-
-func TestExpectations(t *testing.T) {
-	for _, c := range []struct {
-		expectation, answers string
-		want                 bool
-	}{
-		{"42", `["order 42 shipped"]`, true},
-		{"42", `["order 142 or 42.5"]`, false},
-		{"3", "[13]", false},
-		{"3", "[3]", true},
-		{"3", "[3,4]", false},
-		{"INC-3", `[{"id":"INC-3"}]`, true},
-		{`{"a":1}`, `[{"a":1,"b":2}]`, true},
-		{`{"a":1}`, `[{"b":1}]`, false},
-		{"[1,2]", "[1,2]", true},
-		{"[1,2]", "[[1,2,3]]", false},
-		{"9007199254740993", "[9007199254740992]", false},
-	} {
-		if answers, _ := jsontree.Parse([]byte(c.answers)); isExpected(c.expectation, answers) != c.want {
-			t.Errorf("%+v", c)
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/client/script"
 	"github.com/mcpfine/mcpfine/internal/client/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 )
@@ -172,8 +173,7 @@ func (p *prober) openWith(s *session.Session, opening *wire.Request) exchange {
 // Without credentials the named calls have been made already, and are not made twice.
 func (p *prober) callsForTokens() (calls []bench.Call) {
 	for _, call := range p.Calls {
-		_, err := withHandles(call.Arguments, nil)
-		if err == nil && cmp.Or(len(p.Tokens), len(p.authorizationOf("right"))) > 0 {
+		if !script.Refers(script.Call(call)) && cmp.Or(len(p.Tokens), len(p.authorizationOf("right"))) > 0 {
 			calls = append(calls, call)
 		}
 	}

@@ -42,9 +42,11 @@ func (in *installed) addFile(p *pkg, path string, size int64) {
 // Measure counts a target's install. With launch it also starts the server once, instrumented and
 // untimed, to see which packages it loads.
 func Measure(ctx context.Context, target *launcher.Target, launch bool) (*record.Footprint, error) {
-	named := *target
-	named.Argv = hook.Interpreted(target)
-	target = &named
+	if len(target.Argv) > 0 && !standIn.MatchString(filepath.Base(target.Argv[0])) { // npx too is a script with a shebang
+		named := *target
+		named.Argv = hook.Interpreted(target)
+		target = &named
+	}
 	found, binary, err := locate(ctx, target)
 	var footprint *record.Footprint
 	switch {

@@ -23,9 +23,11 @@ import (
 type driver struct {
 	Job
 	*tally
-	host     *session.Host
-	session  *session.Session
+	host    *session.Host
+	session *session.Session
+	// Either the prepared requests are repeated, or the clients play the calls.
 	prepared []*wire.Request
+	clients  []*client
 	first    *float64
 	before   *proc.Usage
 
@@ -56,15 +58,32 @@ func (d *driver) start(ctx context.Context) (err error) {
 	if err := d.prepare(ctx); err != nil {
 		return d.session.Fail(err)
 	}
+	if err := d.askFirst(ctx); err != nil {
+		return d.session.Fail(err)
+	}
+	d.before = d.usage()
+	return nil
+}
+
+func (d *driver) stop() {
+	for _, c := range d.clients {
+		c.session.Close()
+	}
+	d.host.Stop()
+}
+
+func (d *driver) askFirst(ctx context.Context) error {
+	if d.clients != nil {
+		return d.rehearse(ctx)
+	}
 	sent := time.Now()
 	reply, err := d.session.Do(ctx, d.prepared[0])
 	if err != nil {
-		return d.session.Fail(err)
+		return err
 	}
 	if failureKind(reply, nil) == "" && !d.session.HeldUp() {
 		d.first = new(milliseconds(reply.At.Sub(sent)))
 	}
-	d.before = d.usage()
 	return nil
 }
 
@@ -76,6 +95,9 @@ func (d *driver) prepare(ctx context.Context) error {
 	// A host lists first, and a tool's definition may ask for headers.
 	if _, err := d.session.List(ctx, "tools/list"); err != nil {
 		return err
+	}
+	if d.isScripted() {
+		return d.openClients(ctx)
 	}
 	for _, call := range d.Calls {
 		d.prepared = append(d.prepared, d.session.NewRequest("tools/call", call.Params()))

@@ -25,7 +25,9 @@ const (
 type Job struct {
 	bench.Job
 	// Calls are made in turn. Without any, tools/list is repeated.
-	Calls       []bench.Call
+	Calls []bench.Call
+	// Session has each of the Concurrency clients play the calls in order. Calls that refer to answers are always played so.
+	Session     bool
 	Duration    time.Duration
 	Concurrency int
 	// Rate is requests a second. At 0, each request is sent as soon as an earlier one is answered.
@@ -112,7 +114,7 @@ func withDrivers(ctx context.Context, jobs []Job, counter *tokens.Counter, play 
 		var drivers []*driver
 		for _, job := range jobs {
 			d := newDriver(job.withDefaults())
-			defer d.host.Stop()
+			defer d.stop()
 			if err := d.start(ctx); err != nil {
 				d.host.Record(ctx, job.Result, "connect", err)
 				continue

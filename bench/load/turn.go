@@ -92,8 +92,8 @@ func (d *driver) drive(ctx context.Context, length time.Duration) {
 		t.last = t.rate.before(d.played + length)
 	}
 	var workers sync.WaitGroup
-	for range d.Concurrency {
-		workers.Go(func() { d.work(ctx, t, stop) })
+	for worker := range d.Concurrency {
+		workers.Go(func() { d.work(ctx, t, d.asker(ctx, worker), stop) })
 	}
 	workers.Wait()
 	spent := time.Since(start)
@@ -109,13 +109,28 @@ func (d *driver) drive(ctx context.Context, length time.Duration) {
 	d.ownCPU += proc.OwnCPU() - cpu
 }
 
-// work keeps one request in flight until the turn ends.
-func (d *driver) work(ctx context.Context, t *turn, stop context.CancelCauseFunc) {
+// asker makes the request of a slot. Its failure is empty for a success.
+type asker func(slot) (reply *wire.Reply, failure string, err error)
+
+func (d *driver) asker(ctx context.Context, worker int) asker {
+	if d.clients != nil {
+		return func(slot) (*wire.Reply, string, error) { return d.clients[worker].step(ctx) }
+	}
 	var own []wire.Request
 	for _, request := range d.prepared {
 		own = append(own, *request)
 		own[len(own)-1].Once = true
 	}
+	return func(s slot) (*wire.Reply, string, error) {
+		request := &own[s.number%int64(len(own))]
+		request.ID = d.session.NextID()
+		reply, err := d.session.Do(ctx, request)
+		return reply, failureKind(reply, err), err
+	}
+}
+
+// work keeps one request in flight until the turn ends.
+func (d *driver) work(ctx context.Context, t *turn, ask asker, stop context.CancelCauseFunc) {
 	for {
 		s, more := t.take(ctx)
 		if !more || ctx.Err() != nil {
@@ -124,12 +139,10 @@ func (d *driver) work(ctx context.Context, t *turn, stop context.CancelCauseFunc
 		if d.yieldsToRateLimit(ctx, t, s) {
 			continue
 		}
-		request := &own[s.number%int64(len(own))]
-		request.ID = d.session.NextID()
-		reply, err := d.session.Do(ctx, request)
+		reply, failure, err := ask(s)
 		fatal := d.isFatal(err)
 		if err == nil || ctx.Err() == nil || fatal {
-			d.add(reply, failureKind(reply, err), s)
+			d.add(reply, failure, s)
 		}
 		if fatal {
 			stop(err)

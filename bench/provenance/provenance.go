@@ -21,7 +21,7 @@ import (
 
 // Tree is where a side should run from.
 type Tree struct {
-	// Root is the side's own tree, Other the other side's, and Checkout the user's.
+	// Root is the side's own tree, Other the other side's if there is one, and Checkout the user's.
 	Root, Other, Checkout string
 	// Changed lists the files that differ between the sides, relative to a root.
 	Changed []string
@@ -38,7 +38,7 @@ func Run(ctx context.Context, job bench.Job, tree Tree) {
 }
 
 func resolve(path string) string {
-	if behindLinks, err := filepath.EvalSymlinks(path); err == nil {
+	if behindLinks, err := filepath.EvalSymlinks(path); err == nil && path != "" {
 		return behindLinks
 	}
 	return path
@@ -49,7 +49,7 @@ func (t Tree) resolved() Tree {
 }
 
 func isUnder(folder, path string) bool {
-	return strings.HasPrefix(path, folder+string(filepath.Separator))
+	return folder != "" && strings.HasPrefix(path, folder+string(filepath.Separator))
 }
 
 func (t Tree) check(ctx context.Context, target *launcher.Target) error {

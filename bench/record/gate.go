@@ -2,24 +2,30 @@ package record
 
 // The metrics that are compared or given a budget.
 const (
-	MetricStartup     = "startup_ms"
-	MetricMemory      = "memory_bytes"
-	MetricTokens      = "tokens"
-	MetricModelTokens = "model_tokens"
-	MetricAllTokens   = "tokens_with_instructions"
-	MetricToolTokens  = "tool_tokens" // of the heaviest tool
-	MetricTools       = "tools"
-	MetricInstallSize = "install_bytes"
-	MetricPackages    = "packages"
-	MetricCold        = "cold_ms"
-	MetricP50         = "p50_ms"
-	MetricThroughput  = "per_second"
-	MetricP99         = "p99_ms"
-	MetricErrorRate   = "error_percent"
+	MetricStartup       = "startup_ms"
+	MetricMemory        = "memory_bytes"
+	MetricTokens        = "tokens"
+	MetricModelTokens   = "model_tokens"
+	MetricAllTokens     = "tokens_with_instructions"
+	MetricToolTokens    = "tool_tokens" // of the heaviest tool
+	MetricTools         = "tools"
+	MetricInstallSize   = "install_bytes"
+	MetricPackages      = "packages"
+	MetricCold          = "cold_ms"
+	MetricP50           = "p50_ms"
+	MetricThroughput    = "per_second"
+	MetricP99           = "p99_ms"
+	MetricSessionTokens = "session_tokens"
+	MetricSessionTime   = "session_ms"
+	MetricResultTokens  = "result_tokens" // of the heaviest result
+	MetricErrorRate     = "error_percent"
 )
 
 // MetricRendered, followed by the name of a model, is the metric of that model's count.
 const MetricRendered = "rendered:"
+
+// MetricStep, followed by a number, a colon and a tool, is the metric of that step's result.
+const MetricStep = "step:"
 
 // Verdicts. A gate or a budget is Pass, Fail or NotMeasured; a change is one of the others.
 const (

@@ -21,7 +21,7 @@ func Merge(runs ...*Run) (*Run, error) {
 	merged := *runs[0]
 	merged.Targets, merged.Runtimes, merged.Parts = []*Target{}, nil, nil
 	merged.Shard, merged.Machine, merged.Command = nil, nil, ""
-	merged.Gate, merged.Verdict, merged.Precision = nil, nil, nil
+	merged.Gate, merged.Verdict, merged.Precision, merged.History = nil, nil, nil, nil
 	for _, run := range runs {
 		if err := merged.add(run); err != nil {
 			return nil, err

@@ -35,6 +35,7 @@ type Run struct {
 	Registry    *Registry  `json:"registry,omitzero"`
 	Gate        *Gate      `json:"gate,omitzero"`
 	Commits     *Commits   `json:"commits,omitzero" mask:"no"`
+	History     *History   `json:"history,omitzero"`
 	Shard       *Shard     `json:"shard,omitzero"`
 	// Parts describes the runs that were merged into this one.
 	Parts []Part `json:"parts,omitempty"`
@@ -128,6 +129,9 @@ type Target struct {
 	Behaviour *Behaviour `json:"behaviour,omitzero"`
 	Load      *Load      `json:"load,omitzero"`
 	Tap       *Tap       `json:"tap,omitzero"`
+	Session   *Session   `json:"session,omitzero"`
+	// WrongAnswers tells of each named call that did not give what was expected of it, outside check.
+	WrongAnswers []string `json:"wrong_answers,omitempty"`
 }
 
 // Measurable reports whether the target is neither skipped nor failed.

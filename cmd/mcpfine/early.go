@@ -65,7 +65,8 @@ func (in *invocation) checkPlan(outline mcpfine.Outline) error {
 	if in.slim != "" && len(outline.Targets) > 1 && in.config == "" {
 		return errOneCatalogue
 	}
-	if err := in.report.Foresee(outline.Targets, outline.Measures, in.command.Name() == "compare"); err != nil {
+	if err := in.report.Foresee(outline.Targets, outline.Measures, in.command.Name() == "compare"); err != nil &&
+		!outline.Measures("history") {
 		return err
 	}
 	if err := in.report.CheckSort(outline.Models); err != nil && !outline.HasSavedRun {

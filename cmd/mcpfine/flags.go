@@ -15,11 +15,11 @@ import (
 
 // The sets of commands that share flags.
 const (
-	onTargets = "bench why tokens footprint check load compare"
+	onTargets = "bench why tokens session footprint check load compare history"
 	measuring = onTargets + " suite"
 	showing   = measuring + " report registry"
-	timing    = "bench why compare suite"
-	weighing  = "bench tokens compare suite"
+	timing    = "bench why session compare history suite"
+	weighing  = "bench tokens session compare history suite"
 	loading   = "load compare suite"
 )
 
@@ -47,11 +47,11 @@ func (s *settings) targetFlags() []flagRow {
 			usage: "given `NAME=a,b`, measure once for each value in place of {NAME} in a target, --name or --env",
 		},
 		{
-			name: "config", into: &s.config, in: "bench why tokens footprint check load", hiddenIn: onTargets,
+			name: "config", into: &s.config, in: "bench why tokens session footprint check load", hiddenIn: onTargets,
 			usage: "measure the servers in a host's config `FILE`",
 		},
 		{
-			name: "server", into: &s.servers, in: "bench why tokens footprint check load", hiddenIn: onTargets,
+			name: "server", into: &s.servers, in: "bench why tokens session footprint check load", hiddenIn: onTargets,
 			usage: "measure only the server `NAME` of the config",
 		},
 		{
@@ -69,8 +69,9 @@ func (s *settings) targetFlags() []flagRow {
 
 func (s *settings) scopeFlags() []flagRow {
 	return []flagRow{
-		{name: "measure", into: commaList{&s.options.Measure}, in: "compare suite", usage: "measure only these, such as startup,tokens"},
-		{name: "call", into: &s.calls, in: "why tokens check load compare", needs: callsMade,
+		{name: "measure", into: commaList{&s.options.Measure}, in: "compare history suite",
+			usage: "measure only these, such as startup,tokens"},
+		{name: "call", into: &s.calls, in: "why tokens session check load compare history", needs: callsMade,
 			usage: "call a real tool, given as `NAME=JSON`"},
 		{
 			name: "all", into: &s.options.All, in: "suite", needs: extraEntries,
@@ -81,7 +82,8 @@ func (s *settings) scopeFlags() []flagRow {
 			usage: "also time npx and uvx with an empty cache; this uses the network",
 		},
 		{name: "no-remedies", into: &s.noRemedies, in: "why", usage: "give the parts alone, and try nothing"},
-		{name: "shard", into: shardValue(&s.options.Shard), in: measuring, usage: "measure part `I/N` of the targets"},
+		{name: "shard", into: shardValue(&s.options.Shard), in: "bench why tokens session footprint check load compare suite",
+			usage: "measure part `I/N` of the targets"},
 	}
 }
 
@@ -125,7 +127,8 @@ func (s *settings) connectionFlags() []flagRow {
 			usage: "set `K=V` for the servers",
 		},
 		{
-			name: "header", into: &s.options.Headers, in: "bench why tokens check load compare suite", hiddenIn: measuring, needs: aURL,
+			name: "header", into: &s.options.Headers, in: "bench why tokens session check load compare suite", hiddenIn: measuring,
+			needs: aURL,
 			usage: "send `'K: V'` with every HTTP request",
 		},
 		{
@@ -133,7 +136,7 @@ func (s *settings) connectionFlags() []flagRow {
 			usage: "mask the variable or header `NAME` in output, though it does not look like a secret",
 		},
 		{
-			name: "ca", into: &s.options.CA, in: "bench why tokens check load compare suite", needs: aURL,
+			name: "ca", into: &s.options.CA, in: "bench why tokens session check load compare suite", needs: aURL,
 			usage: "also trust the certificates in the PEM `FILE`",
 		},
 		{
@@ -200,11 +203,11 @@ func (s *settings) checkFlags() []flagRow {
 			usage: "a bearer token as `RUNG=TOKEN`, for " + strings.Join(check.Rungs(), ", "),
 		},
 		{
-			name: "repeat", into: &s.repeat, in: "check", needs: callsMade,
+			name: "repeat", into: &s.repeat, in: "tokens session check", needs: callsMade,
 			usage: "make each named call `N` times, and show the answers in turn",
 		},
 		{
-			name: "expect", into: &s.expectations, in: "check",
+			name: "expect", into: &s.expectations, in: "tokens session check load",
 			usage: "the `ANSWER` to each named call, in order: JSON, or text that it holds",
 		},
 	}
@@ -222,6 +225,8 @@ func (s *settings) loadFlags() []flagRow {
 			name: "rate", into: &settings.Rate, in: loading, needs: aLoad, usage: "requests a second",
 			byDefault: "as fast as they are answered",
 		},
+		{name: "session", into: &settings.Session, in: loading, needs: allOf(aLoad, someCalls),
+			usage: "have each client play the calls in order"},
 		{name: "allow-remote", into: &s.options.AllowRemote, in: loading, needs: aLoadOverHTTP, usage: "load a server beyond loopback"},
 	}
 }
@@ -229,13 +234,16 @@ func (s *settings) loadFlags() []flagRow {
 func (s *settings) comparisonFlags() []flagRow {
 	limit := func(name metric.Limit, into **float64, usage string, byDefault string) flagRow {
 		return flagRow{
-			name: string(name), into: percentValue(into), in: "compare", needs: limited(name), usage: usage,
+			name: string(name), into: percentValue(into), in: "compare history", needs: limited(name), usage: usage,
 			byDefault: byDefault,
 		}
 	}
 	return []flagRow{
 		{name: "base-ref", into: &s.baseRef, in: "compare", usage: "compare one TARGET at this git `REF` with the working tree"},
-		{name: "build", into: &s.options.Build, in: "compare", usage: "with --base-ref: a shell `CMD` that builds each tree"},
+		{name: "commits", into: &s.commits, in: "history", usage: "measure TARGET at the commits `A..B`, along first parents"},
+		{name: "last", into: &s.last, in: "history", usage: "measure the last `N` published versions of a package"},
+		{name: "build", into: &s.options.Build, in: "compare history",
+			usage: "with --base-ref or --commits: a shell `CMD` that builds each tree"},
 		limit(metric.Slowdown, &s.options.MaxSlowdown, "how much times and memory may worsen", "5%; for calls 10%, and 25% at p99"),
 		limit(metric.TokenGrowth, &s.options.MaxTokenGrowth, "how much tokens may grow", "5%"),
 		limit(metric.SizeGrowth, &s.options.MaxSizeGrowth, "how much the install may grow", "5%"),
@@ -250,9 +258,11 @@ func (s *settings) comparisonFlags() []flagRow {
 // budgetCommands has the commands that take the budgets of each measurement, beside compare and suite.
 var budgetCommands = map[string]string{
 	plan.MeasureStartup:   "bench why",
-	plan.MeasureTools:     "bench tokens",
+	plan.MeasureTools:     "bench tokens session",
 	plan.MeasureFootprint: "bench footprint",
 	plan.MeasureLoad:      "load",
+	plan.MeasureSession:   "session",
+	plan.MeasureCalls:     "tokens session",
 }
 
 func (s *settings) budgetFlags() (rows []flagRow) {
@@ -266,11 +276,11 @@ func (s *settings) budgetFlags() (rows []flagRow) {
 	}
 	return append(rows,
 		flagRow{
-			name: "max-model-tokens", into: modelBudgetValue(&s.options.Budgets), in: weighing,
+			name: "max-model-tokens", into: modelBudgetValue(&s.options.Budgets), in: "bench tokens session compare suite",
 			usage: "given `MODEL=N`, fail above that many tokens for the model",
 		},
 		flagRow{
-			name: "fail-on-refusal", into: &s.options.FailOnRefusal, in: weighing + " check",
+			name: "fail-on-refusal", into: &s.options.FailOnRefusal, in: "bench tokens check compare suite",
 			usage: "fail if a provider or a client would refuse a tool",
 		})
 }
@@ -280,6 +290,7 @@ func (s *settings) outputFlags() []flagRow {
 	return []flagRow{
 		{name: "format", into: &s.report.Format, in: showing, usage: strings.Join(report.Formats(), ", "), byDefault: "text"},
 		{name: "out", into: &s.report.Dir, in: showing, usage: "also write run.json, the report, tables and charts to `DIR`"},
+		{name: "as-suite", into: &s.asSuite, in: "report", usage: "print a suite file that plays the sessions in a log of tap"},
 		{name: "detail", into: &s.report.Detail, in: showing, needs: textOutput, usage: "show every table"},
 		{name: "table", into: commaList{&s.report.Tables}, in: showing, needs: tablesShown, usage: "show only the table with this `ID`"},
 		{

@@ -21,7 +21,9 @@ type settings struct {
 	config, baseRef, slim       string
 	calls, expectations, tokens []string
 	repeat, context             int
-	noRemedies                  bool
+	commits                     string
+	last                        int
+	asSuite, noRemedies         bool
 	price                       float64
 }
 

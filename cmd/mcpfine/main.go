@@ -80,8 +80,9 @@ Exit status: 0 fine; 1 a gate or a MUST check failed; 2 wrong usage or an unread
 		return fmt.Errorf("%w; see '%s --help'", err, command.CommandPath())
 	})
 	groupFlagsInHelp(root)
-	root.AddCommand(a.benchCommand(), a.whyCommand(), a.tokensCommand(), a.footprintCommand(), a.checkCommand(), a.loadCommand(),
-		a.compareCommand(), a.suiteCommand(), a.reportCommand(), a.tapCommand(), a.registryCommand())
+	root.AddCommand(a.benchCommand(), a.whyCommand(), a.tokensCommand(), a.sessionCommand(), a.footprintCommand(), a.checkCommand(),
+		a.loadCommand(),
+		a.compareCommand(), a.historyCommand(), a.suiteCommand(), a.reportCommand(), a.tapCommand(), a.registryCommand())
 	return root
 }
 

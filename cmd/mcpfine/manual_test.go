@@ -54,7 +54,8 @@ func stage(t *testing.T, suite string) {
 	t.Chdir(dir)
 	t.Setenv("PATH", filepath.Join(dir, "bin")+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	t.Setenv("TOKEN", "some-token")
-	shell(t, "git init -q -b main && git add . && git commit -qm one && git update-ref refs/remotes/origin/main HEAD")
+	shell(t, "git init -q -b main && git add . && git commit -qm one && git commit -qm two --allow-empty && "+
+		"git update-ref refs/remotes/origin/main HEAD")
 	for _, out := range []string{"results", "baseline", "shard-1", "shard-2"} {
 		cli(t, 0, "bench", "--runs", "1", "--out", out, "node server.js")
 	}

@@ -76,6 +76,18 @@ func (a *app) tokensCommand() *cobra.Command {
 	return a.invocation(command, "model call slim tool max-tokens format out").onTargets(plan.MeasureTokens)
 }
 
+func (a *app) sessionCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "session TARGET...",
+		Short: "What a real task costs: the latency and tokens of calls in a row",
+		Long: `Plays the calls that --call names, in order, on a fresh server in every round. They are really made.
+A string "{{tool.path}}" in a call's arguments stands for that part of an earlier answer.`,
+		Example: `  mcpfine session --call count --call 'search={"text":"{{count}}"}' 'node server.js'
+  mcpfine session --call count --price 3 --max-result-tokens 500 'node server.js'`,
+	}
+	return a.invocation(command, "call runs price max-result-tokens format out").onTargets(plan.MeasureSession)
+}
+
 func (a *app) footprintCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "footprint TARGET...",

@@ -52,7 +52,8 @@ var (
 	aLoadOverHTTP  = allOf(aLoad, aURL)
 	resourcesRead  = allOf(measuringAny("no resources are read", plan.MeasureTokens), aServer)
 	aLiveList      = allOf(measuringAny("no list is waited for", plan.MeasureTools, plan.MeasureCalls, plan.MeasureCheck), aServer)
-	callsMade      = allOf(measuringAny("no tool is called", plan.MeasureCalls, plan.MeasureWhy, plan.MeasureCheck, plan.MeasureLoad),
+	callsMade      = allOf(measuringAny("no tool is called", plan.MeasureCalls, plan.MeasureWhy, plan.MeasureSession, plan.MeasureCheck,
+		plan.MeasureLoad),
 		aServer, someCalls)
 )
 
@@ -85,6 +86,9 @@ func aHostsRules(s situation) string {
 }
 
 func timedLaunches(s situation) string {
+	if s.Measures(plan.MeasureSession) {
+		return ""
+	}
 	if s.Measures(plan.MeasureLoad) {
 		return unless(s.Measures(plan.MeasureStartup), "no start-up is timed, and a load goes by --duration")
 	}
@@ -101,7 +105,7 @@ var timedTargets = measuringAny("no start-up is timed", plan.MeasureStartup)
 
 func shuffledRounds(s situation) string {
 	inPairs := s.command == "compare" && s.Measures(plan.MeasureLoad)
-	return unless(inPairs || s.Measures(plan.MeasureStartup, plan.MeasureCold), "nothing is measured in rounds")
+	return unless(inPairs || s.Measures(plan.MeasureStartup, plan.MeasureCold, plan.MeasureSession), "nothing is measured in rounds")
 }
 
 func coldStarts(s situation) string {
@@ -127,7 +131,7 @@ func limited(limit metric.Limit) need {
 }
 
 func tablesShown(s situation) string {
-	withoutTables := []string{"json", "junit", "benchstat", "pprof"}
+	withoutTables := []string{"json", "junit", "benchstat", "github-benchmark", "pprof"}
 	return unless(!slices.Contains(withoutTables, s.report.Format), "--format "+s.report.Format+" has no tables")
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -25,6 +26,9 @@ func (a *app) reportCommand() *cobra.Command {
 		Args: cobra.MinimumNArgs(1),
 	}, "format out table")
 	in.command.RunE = func(command *cobra.Command, paths []string) error {
+		if in.asSuite {
+			return in.printSuite(paths)
+		}
 		in.report.Reference = in.options.Reference
 		if err := in.checkFlags(); err != nil {
 			return err
@@ -44,6 +48,17 @@ func (a *app) reportCommand() *cobra.Command {
 		return in.show(run)
 	}
 	return in.command
+}
+
+func (in *invocation) printSuite(paths []string) error {
+	if len(paths) != 1 || !tap.IsLog(paths[0]) {
+		return errors.New("--as-suite takes one log that tap wrote")
+	}
+	text, err := mcpfine.SuiteOfLog(paths[0])
+	if err == nil {
+		_, err = in.stdout.Write(text)
+	}
+	return err
 }
 
 // checkAgainst finds a table, target or tool that the run lacks before any file is written.

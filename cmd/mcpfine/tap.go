@@ -17,7 +17,8 @@ func (a *app) tapCommand() *cobra.Command {
 		Long: `Put this in a host's config in place of the server. Bytes, stderr, signals and the exit status pass
 unchanged. The log holds the conversation's data, and is readable by its owner alone.`,
 		Example: `  mcpfine tap --log /tmp/mcp.jsonl -- node server.js
-  mcpfine report /tmp/mcp.jsonl`,
+  mcpfine report /tmp/mcp.jsonl
+  mcpfine report --as-suite /tmp/mcp.jsonl`,
 	}
 	log := command.Flags().String("log", "", "append to `FILE`, as JSON Lines")
 	command.Flags().SetInterspersed(false)

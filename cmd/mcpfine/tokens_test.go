@@ -96,7 +96,7 @@ func TestSubsetsAndEncodings(t *testing.T) {
 func TestHostLimitsAreWarnedOf(t *testing.T) {
 	long := server(t, "many=130", "name="+strings.Repeat("n", 50), "describe="+strings.Repeat("word ", 500))
 	target := measured(t, 0, "tokens", long, "--call", fmt.Sprintf(`echo={"text":%q}`, strings.Repeat("word ", 11000))).Targets[0]
-	if got := warned(target); got != "host-tool-count host-name-length host-description-length host-result-size" {
+	if got := warned(target); got != "host-tool-count host-name-length host-description-length host-result-size refused-tool-count" {
 		t.Error(got)
 	}
 }

@@ -4,6 +4,7 @@ package metric
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -20,6 +21,8 @@ type Metric struct {
 	Value func(*record.Target) *float64
 	// Samples, which only a noisy metric has, gives one value a round. A round without one is NaN.
 	Samples func(*record.Target) []float64
+	// Range, if set, gives the least and the most of a count that can differ between rounds. Sides whose ranges meet are alike.
+	Range func(*record.Target) (least, most float64)
 	// InBursts marks a metric that a change moves in some rounds only, as rare slow or failed calls do.
 	InBursts       bool
 	HigherIsBetter bool
@@ -66,6 +69,11 @@ func Named(name string) Metric {
 	}
 	if model, isOne := strings.CutPrefix(name, record.MetricRendered); isOne {
 		return Rendered(model)
+	}
+	if step, isOne := strings.CutPrefix(name, record.MetricStep); isOne {
+		digits, tool, _ := strings.Cut(step, ":")
+		number, _ := strconv.Atoi(digits)
+		return ofStep(number, tool)
 	}
 	return Metric{Name: name, Label: name}
 }

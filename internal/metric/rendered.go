@@ -29,7 +29,7 @@ func renderedTokens(r *record.Rendering) *float64 {
 	return new(float64(*r.Tokens))
 }
 
-// Of is All, and then the metric of each model that a target was counted for or has a budget for.
+// Of is All, and then the metric of each model that a target was counted for or has a budget for, and of each step of its session.
 func Of(t *record.Target) []Metric {
 	models := Models(t.Budgets)
 	for _, rendering := range cmp.Or(t.Tools, &record.Tools{}).Rendered {
@@ -38,6 +38,9 @@ func Of(t *record.Target) []Metric {
 	all := slices.Clone(All)
 	for _, model := range slices.Compact(slices.Sorted(slices.Values(models))) {
 		all = append(all, Rendered(model))
+	}
+	for i, step := range cmp.Or(t.Session, &record.Session{}).Steps {
+		all = append(all, ofStep(i+1, step.Tool))
 	}
 	return all
 }

@@ -42,13 +42,7 @@ func (r *Report) changes() *table {
 	}}
 	for _, c := range r.comparisons() {
 		for _, change := range c.Changes {
-			percent, interval := blank, blank
-			if change.Percent != nil {
-				percent = number(show.Change(*change.Percent), *change.Percent)
-			}
-			if bounds := change.IntervalPercent; len(bounds) == 2 {
-				interval = number(show.Change(bounds[0])+" to "+show.Change(bounds[1]), bounds...)
-			}
+			percent, interval := changeCells(change)
 			t.add(metricLabel(change.Metric), r.comparisonCell(c), amount(change.Metric, change.Base), amount(change.Metric, change.Head),
 				percent, interval, text(changeVerdict(change)))
 			if note := changeNote(change); note != "" {
@@ -60,6 +54,16 @@ func (r *Report) changes() *table {
 		t.title = all[0].Head + " against " + all[0].Base
 	}
 	return t
+}
+
+func changeCells(change record.Change) (percent, interval cell) {
+	if change.Percent != nil {
+		percent = number(show.Change(*change.Percent), *change.Percent)
+	}
+	if bounds := change.IntervalPercent; len(bounds) == 2 {
+		interval = number(show.Change(bounds[0])+" to "+show.Change(bounds[1]), bounds...)
+	}
+	return percent, interval
 }
 
 func changeVerdict(change record.Change) string {
@@ -76,7 +80,7 @@ func changeVerdict(change record.Change) string {
 
 func changeNote(change record.Change) string {
 	m, compared := metric.Named(change.Metric), "Times and memory"
-	if m.Measurement == "load" {
+	if m.Measurement == "load" || m.Measurement == "session" {
 		compared = "Calls"
 	}
 	switch {

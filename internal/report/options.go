@@ -63,6 +63,7 @@ var formats = []format{
 	{"html", (*Report).WriteHTML},
 	{"junit", (*Report).WriteJUnit},
 	{"benchstat", (*Report).WriteBenchstat},
+	{"github-benchmark", (*Report).WriteGitHubBenchmark},
 	{"pprof", (*Report).WritePprof},
 }
 

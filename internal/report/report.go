@@ -113,7 +113,14 @@ func (r *Report) answer() []string {
 		return []string{"changes", "causes", "newly-refused", "tool-changes", "budgets"}
 	}
 	if len(r.tapped()) == len(r.run.Targets) && len(r.run.Targets) > 0 {
-		return []string{"clients", "received", "tool-use", "paths", "context"}
+		return []string{"clients", "received", "tool-use", "session", "session-cost", "tokens", "paths", "savings", "context", "calls",
+			"result-savings"}
+	}
+	if r.run.History != nil {
+		return []string{"steps", "history"}
+	}
+	if len(r.having(hasSession)) > 0 && len(r.having(isTimed)) == 0 && len(r.having(isProbed)) == 0 {
+		return []string{"session", "session-cost", "rendered", "result-savings", "budgets", "not-measured"}
 	}
 	if r.answersWhy() {
 		return []string{"why", "why-kinds", "remedies", "budgets", "not-measured"}

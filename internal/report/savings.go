@@ -197,11 +197,7 @@ func (r *Report) contextCost() *table {
 			"Providers render tools in their own way, so it is an estimate.", price))
 	}
 	addRow := func(name string, counting cell, tokens int) {
-		cost := blank
-		if price > 0 {
-			cost = plainFigure(float64(tokens) * price / 1000)
-		}
-		t.add(text(name), counting, count(tokens), share(tokens, window), cost)
+		t.add(text(name), counting, count(tokens), share(tokens, window), r.costOfAThousand(tokens))
 	}
 	addRows := func(name string, tools *record.Tools) {
 		addRow(name, text("all keys"), tools.Tokens)

@@ -183,7 +183,8 @@ func contrasted(explained []*record.Target) (a, b *record.Target) {
 	first := func(runtime string) int {
 		return slices.IndexFunc(explained, func(t *record.Target) bool { return t.Why.Runtime == runtime })
 	}
-	if python, node := first("python"), first("node"); python >= 0 && node >= 0 {
+	python, node := first("python"), first("node")
+	if python >= 0 && node >= 0 {
 		return explained[python], explained[node]
 	}
 	return explained[0], explained[1]

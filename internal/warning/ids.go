@@ -45,6 +45,8 @@ const (
 	FilterUnmatched = "filter-unmatched"
 	// There are more resources than `--max-resources`.
 	ResourcesUnread = "resources-unread"
+	// A step of a session gives an error, or asks for input, in place of a result. What it says is counted.
+	StepFailed = "step-failed"
 	// A call or a read asks the client for input, so it has no result to weigh.
 	InputRequired = "input-required"
 )

@@ -13,6 +13,8 @@ import (
 // Lines shows how a figure goes with a parameter, with the interval of each point.
 type Lines struct {
 	Title, Parameter, Unit string
+	// Ticks, if set, name the values of the parameter.
+	Ticks map[float64]string
 
 	names  []string
 	series [][]Point
@@ -22,6 +24,8 @@ type Lines struct {
 type Point struct {
 	X, Y     float64
 	Interval []float64
+	// Mark, if set, is written by the point.
+	Mark string
 }
 
 // Add puts a point on the line of that name.

@@ -58,20 +58,7 @@ func newComparison(options plan.Options, base, head Side) (*comparison, error) {
 
 // planLooks lets each noisy measurement stop at the first look that leaves no doubt.
 func (c *comparison) planLooks(runsAreFixed bool) {
-	outline, most := c.plan.Outline(), slices.Max(gate.Looks)
-	c.gate.Looks = map[string]int{}
-	if outline.Measures(plan.MeasureStartup) {
-		c.gate.Looks[plan.MeasureStartup] = 1
-		if !runsAreFixed {
-			c.gate.Looks[plan.MeasureStartup] = len(gate.Looks)
-			c.plan.Runs = most
-		}
-	}
-	if outline.Measures(plan.MeasureLoad) {
-		c.gate.Looks[plan.MeasureLoad] = len(gate.Looks)
-		c.plan.LoadRounds = most
-	}
-	c.plan.Looks = gate.Looks
+	c.gate.Looks = gate.PlanLooks(c.plan, runsAreFixed)
 	c.plan.Enough = func(run *record.Run, measurement string) bool {
 		if c.gate.Looks[measurement] <= 1 {
 			return false

@@ -1,14 +1,11 @@
 package compare
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/provenance"
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -18,7 +15,6 @@ import (
 	"github.com/mcpfine/mcpfine/internal/run/gate"
 	"github.com/mcpfine/mcpfine/internal/run/plan"
 	"github.com/mcpfine/mcpfine/internal/run/worktree"
-	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -84,16 +80,9 @@ func unfinished(ctx context.Context, options plan.Options, failed ...*record.Tar
 	if !run.Interrupted {
 		run.Targets = failed
 	}
-	session.NewMasker(secretsOf(options)).Scrub(run)
+	session.NewMasker(engine.SecretsOf(options)).Scrub(run)
 	gate.Judge(run, nil)
 	return run
-}
-
-func secretsOf(options plan.Options) []string {
-	build := &launcher.Target{Argv: options.Args, Secrets: secret.Inherited(os.Environ())}
-	build.AddEnv(options.Env...)
-	build.MarkSecret(options.Secrets...)
-	return build.AllSecrets()
 }
 
 // tree is one of the two.
@@ -115,7 +104,7 @@ func (t tree) build(ctx context.Context, options plan.Options) *record.Target {
 		return nil
 	}
 	failed := &record.Target{ID: t.name, Name: t.name, Labels: map[string]string{record.LabelSide: t.name}}
-	session.NewHost(&launcher.Target{Secrets: secretsOf(options)}).Record(ctx, failed, "build", err)
+	session.NewHost(&launcher.Target{Secrets: engine.SecretsOf(options)}).Record(ctx, failed, "build", err)
 	return failed
 }
 
@@ -123,49 +112,10 @@ func (t tree) build(ctx context.Context, options plan.Options) *record.Target {
 func (t tree) side(source plan.Source) (Side, error) {
 	source.Entries = slices.Clone(source.Entries)
 	for i := range source.Entries {
-		if err := t.move(&source.Entries[i]); err != nil {
+		if err := t.pair.Relocate(&source.Entries[i], t.Root); err != nil {
 			return Side{}, err
 		}
+		source.Entries[i].Tree = &t.Tree
 	}
 	return NewSide(source)
-}
-
-// move points every path that an entry has into the checkout at the tree: one left behind would start
-// the same build on both sides. The entry keeps the name that it had.
-func (t tree) move(e *plan.Entry) error {
-	if e.Saved != "" {
-		e.Name = cmp.Or(e.Name, filepath.Base(e.Saved))
-		e.Saved = t.movePath(e.Saved)
-	}
-	if e.Project != "" {
-		e.Name = cmp.Or(e.Name, e.Project)
-		e.Project = t.movePath(e.Project)
-	}
-	e.Dir = t.movePath(e.Dir)
-	if !strings.HasPrefix(e.Dir, t.Root) {
-		return errors.New("the target starts outside the repository, where both sides would be the same; keep the suite file inside it")
-	}
-	if target, err := launcher.FromArgv(slices.Concat(e.Command, e.Args)); err == nil && len(e.Command) > 0 {
-		e.Name = cmp.Or(e.Name, target.Name)
-	}
-	e.Command, e.Args = t.moveWords(e.Command), t.moveWords(e.Args)
-	env := map[string]string{}
-	for name, value := range e.Env {
-		env[name] = t.pair.Move(value, t.Root)
-	}
-	e.Env = env
-	e.Tree = &t.Tree
-	return nil
-}
-
-func (t tree) movePath(path string) string {
-	absolute, _ := filepath.Abs(path)
-	return t.pair.Move(absolute, t.Root)
-}
-
-func (t tree) moveWords(words []string) (moved []string) {
-	for _, word := range words {
-		moved = append(moved, t.pair.Move(word, t.Root))
-	}
-	return moved
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/check"
+	"github.com/mcpfine/mcpfine/bench/conversation"
 	"github.com/mcpfine/mcpfine/bench/footprint"
 	"github.com/mcpfine/mcpfine/bench/load"
 	"github.com/mcpfine/mcpfine/bench/machine"
@@ -41,6 +42,7 @@ var measurements = []measurement{
 	{plan.Measurement{Name: plan.MeasureWhy, Parts: []string{plan.MeasureProfile}}, "trying remedies", explainStartup},
 	{plan.Measurement{Name: plan.MeasureFootprint, Without: plan.KindProject}, "counting installs", countInstalls},
 	{plan.Measurement{Name: plan.MeasureCheck}, "checking", runChecks},
+	{plan.Measurement{Name: plan.MeasureSession}, "playing sessions", playSessions},
 	{plan.Measurement{Name: plan.MeasureLoad}, "loading", runLoad},
 	{plan.Measurement{Name: plan.MeasureCold}, "timing cold starts", timeColdStarts},
 }
@@ -166,6 +168,22 @@ func runChecks(ctx context.Context, s *step) {
 	})
 }
 
+func playSessions(ctx context.Context, s *step) {
+	var jobs []conversation.Job
+	for _, row := range s.rows {
+		if hasDirectTwin(row, s.rows) {
+			row.dropBudgets(plan.MeasureSession)
+			continue
+		}
+		jobs = append(jobs, conversation.Job{Job: row.Job, Calls: row.entry.Calls})
+	}
+	rounds := s.rounds(s.Runs, *s.Warmup)
+	if s.Precision != nil { // that is of start-up, and Runs then only a bound
+		rounds.Runs = min(rounds.Runs, plan.DefaultRuns)
+	}
+	conversation.Run(ctx, jobs, s.countingTokens(), rounds)
+}
+
 func runLoad(ctx context.Context, s *step) {
 	var jobs []load.Job
 	for _, row := range s.rows {
@@ -177,6 +195,7 @@ func runLoad(ctx context.Context, s *step) {
 		jobs = append(jobs, load.Job{
 			Job:         row.Job,
 			Calls:       settings.Calls,
+			Session:     settings.Session,
 			Duration:    settings.Duration,
 			Concurrency: settings.Concurrency,
 			Rate:        settings.Rate,

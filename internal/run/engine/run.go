@@ -12,6 +12,7 @@ import (
 	"github.com/shirou/gopsutil/v4/load"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/run/plan"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/launcher"
 )
@@ -76,4 +77,12 @@ func thisMachine() *record.Machine {
 		}
 	}
 	return machine
+}
+
+// SecretsOf lists those that a build can see.
+func SecretsOf(options plan.Options) []string {
+	build := &launcher.Target{Argv: options.Args, Secrets: secret.Inherited(os.Environ())}
+	build.AddEnv(options.Env...)
+	build.MarkSecret(options.Secrets...)
+	return build.AllSecrets()
 }

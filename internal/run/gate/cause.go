@@ -11,44 +11,49 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// mostCauses bounds a sentence. The report's table has the rest.
+// mostCauses bounds a sentence. The report's tables have the rest.
 const mostCauses = 3
 
-// cause goes on the sentence of a regression. It is empty if nothing is known.
-func cause(metric string, base, head *record.Target) string {
+// Cause names what is behind a change, in either direction. It is empty if nothing is known.
+func Cause(change record.Change, c record.Comparison, base, head *record.Target) string {
 	if base == nil || head == nil {
 		return ""
 	}
 	var found []string
-	switch metric {
-	case record.MetricStartup:
-		found = longerParts(head.Causes)
-		if len(found) == 0 && head.Why != nil {
-			return ", and no one part of the start accounts for it"
-		}
-	case record.MetricMemory:
-		for _, c := range head.Causes {
-			if c.New {
-				found = append(found, c.Name+" is newly loaded")
+	grew := change.Verdict == record.Regression
+	switch {
+	case change.Metric == record.MetricStartup && grew:
+		found = parts(head.Causes, "%s is newly loaded, and takes %s", "%s takes %s longer")
+	case change.Metric == record.MetricStartup:
+		found = parts(base.Causes, "%s is no longer loaded, and took %s", "%s takes %s less")
+	case change.Metric == record.MetricMemory:
+		for _, cause := range head.Causes {
+			if cause.New {
+				found = append(found, cause.Name+" is newly loaded")
 			}
 		}
-	case record.MetricInstallSize:
-		found = largerPackages(base.Footprint, head.Footprint)
+	case change.Metric == record.MetricInstallSize && grew:
+		found = packages(base.Footprint, head.Footprint, "%s is new, with %s", "%s grew by %s")
+	case change.Metric == record.MetricInstallSize:
+		found = packages(head.Footprint, base.Footprint, "%s is gone, with %s", "%s shrank by %s")
+	case change.Metric == record.MetricTokens:
+		found = tools(c.Tools)
+	}
+	if len(found) == 0 && change.Metric == record.MetricStartup && head.Why != nil {
+		return "no one part of the start accounts for it"
 	}
 	if len(found) > mostCauses {
 		found = append(found[:mostCauses], fmt.Sprintf("and %d more", len(found)-mostCauses))
 	}
-	if len(found) == 0 {
-		return ""
-	}
-	return ": " + strings.Join(found, "; ")
+	return strings.Join(found, "; ")
 }
 
-func longerParts(causes []record.Cause) (found []string) {
+// parts and packages word what only the larger side has in one way, and the rest in another.
+func parts(causes []record.Cause, alone, both string) (found []string) {
 	for _, c := range causes {
-		text := fmt.Sprintf("%s takes %s longer", c.Name, show.MS(c.DifferenceMS))
+		text := fmt.Sprintf(both, c.Name, show.MS(c.DifferenceMS))
 		if c.New {
-			text = fmt.Sprintf("%s is newly loaded, and takes %s", c.Name, show.MS(c.DifferenceMS))
+			text = fmt.Sprintf(alone, c.Name, show.MS(c.DifferenceMS))
 		}
 		if c.Via != "" {
 			text += " (" + c.Via + ")"
@@ -58,26 +63,36 @@ func longerParts(causes []record.Cause) (found []string) {
 	return found
 }
 
-func largerPackages(base, head *record.Footprint) (found []string) {
-	if base == nil || head == nil {
+func packages(smaller, larger *record.Footprint, alone, both string) (found []string) {
+	if smaller == nil || larger == nil {
 		return nil
 	}
-	before, growth := map[string]bool{}, map[string]int64{}
-	for _, p := range base.Installed {
-		before[p.Name] = true
+	shared, growth := map[string]bool{}, map[string]int64{}
+	for _, p := range smaller.Installed {
+		shared[p.Name] = true
 		growth[p.Name] -= p.Bytes
 	}
-	for _, p := range head.Installed {
+	for _, p := range larger.Installed {
 		growth[p.Name] += p.Bytes
 	}
 	mostFirst := func(a, b string) int { return cmp.Or(cmp.Compare(growth[b], growth[a]), strings.Compare(a, b)) }
 	for _, name := range slices.SortedFunc(maps.Keys(growth), mostFirst) {
 		switch {
 		case growth[name] <= 0:
-		case before[name]:
-			found = append(found, name+" grew by "+show.Bytes(growth[name]))
+		case shared[name]:
+			found = append(found, fmt.Sprintf(both, name, show.Bytes(growth[name])))
 		default:
-			found = append(found, name+" is new, with "+show.Bytes(growth[name]))
+			found = append(found, fmt.Sprintf(alone, name, show.Bytes(growth[name])))
+		}
+	}
+	return found
+}
+
+func tools(changes []record.ToolChange) (found []string) {
+	size := func(c record.ToolChange) int { return max(c.Tokens, -c.Tokens) }
+	for _, c := range slices.SortedStableFunc(slices.Values(changes), func(a, b record.ToolChange) int { return size(b) - size(a) }) {
+		if c.Tokens != 0 {
+			found = append(found, fmt.Sprintf("%s was %s (%s)", show.Clip(c.Name, 60), c.Change, show.Signed(show.Count(c.Tokens))))
 		}
 	}
 	return found

@@ -8,9 +8,6 @@ import (
 	"github.com/mcpfine/mcpfine/internal/metric"
 )
 
-// Looks are the numbers of rounds after which a comparison may stop.
-var Looks = []int{25, 50, 100}
-
 // significance is the one-sided error rate of the whole gate. False alarms are rarer still, since a
 // change must also be over its limit.
 const significance = 0.024
@@ -26,6 +23,9 @@ type Options struct {
 	// Looks says how often each measurement's rounds may be judged on the way. It names all that are
 	// planned, since those that are still to come need their share of the error rate.
 	Looks map[string]int
+	// BothWays halves each test's error rate, where an improvement is a finding too. Alpha, if set, is that rate outright.
+	BothWays bool
+	Alpha    float64
 }
 
 // Result is the comparisons, and the measurements for which more rounds could change a verdict.
@@ -36,7 +36,19 @@ type Result struct {
 
 // Compare judges each head target against its base.
 func Compare(base, head []*record.Target, options Options) Result {
-	pairs := match(base, head)
+	return compareAll(match(base, head), options)
+}
+
+// ComparePairs is Compare for targets that are matched already, each as base and head.
+func ComparePairs(matched [][2]*record.Target, options Options) Result {
+	var pairs []pair
+	for _, two := range matched {
+		pairs = append(pairs, pair{two[0], two[1]})
+	}
+	return compareAll(pairs, options)
+}
+
+func compareAll(pairs []pair, options Options) Result {
 	j := judge{Options: options, alphas: shareErrorRate(pairs, options.Looks), open: map[string]bool{}}
 	var comparisons []record.Comparison
 	for _, p := range pairs {
@@ -107,10 +119,33 @@ func (j judge) limit(m metric.Metric) *float64 {
 	return &m.DefaultLimit
 }
 
+func (j judge) alpha(m metric.Metric) float64 {
+	alpha := cmp.Or(j.Alpha, j.alphas[m.Measurement], significance)
+	if j.BothWays {
+		return alpha / 2
+	}
+	return alpha
+}
+
+// withinChance is true of counts that vary by themselves, as results with ids in them do, and differ by no more than that.
+func withinChance(p pair, m metric.Metric) bool {
+	if m.Range == nil {
+		return false
+	}
+	baseLeast, baseMost := m.Range(p.base)
+	headLeast, headMost := m.Range(p.head)
+	spread := max(baseMost-baseLeast, headMost-headLeast)
+	return headLeast <= baseMost+spread && baseLeast <= headMost+spread
+}
+
 func (j judge) change(p pair, m metric.Metric) record.Change {
 	base, head := *m.Value(p.base), *m.Value(p.head)
 	if m.Samples == nil {
-		return exact(base, head, j.limit(m))
+		change := exact(base, head, j.limit(m))
+		if withinChance(p, m) {
+			change.Verdict = record.NoChange
+		}
+		return change
 	}
 	if !p.hasSamples(m) {
 		return exact(base, head, nil)
@@ -118,7 +153,7 @@ func (j judge) change(p pair, m metric.Metric) record.Change {
 	r := rule{
 		base:           base,
 		head:           head,
-		alpha:          cmp.Or(j.alphas[m.Measurement], significance),
+		alpha:          j.alpha(m),
 		limitPercent:   *j.limit(m),
 		floor:          m.Floor(p.base),
 		inBursts:       m.InBursts,

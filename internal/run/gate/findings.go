@@ -27,7 +27,7 @@ func Findings(run *record.Run) (findings []Finding) {
 	for _, target := range run.Targets {
 		findings = append(findings, ofTarget(target))
 		findings = append(findings, ofChecks(target)...)
-		findings = append(findings, slices.Concat(ofLoad(target), ofModels(target), ofRefusals(target))...)
+		findings = append(findings, slices.Concat(ofLoad(target), ofAnswers(target), ofModels(target), ofRefusals(target))...)
 	}
 	findings = append(findings, ofWholeRun(run)...)
 	if nothing := nothingJudged(run); nothing != "" {
@@ -90,6 +90,18 @@ func ofChecks(target *record.Target) (findings []Finding) {
 	return findings
 }
 
+func ofAnswers(target *record.Target) (findings []Finding) {
+	for _, wrong := range target.WrongAnswers {
+		f := Finding{Subject: target.Name, TargetID: target.ID, Name: "answers", Outcome: record.Fail, Detail: wrong}
+		f.reason = target.Name + ": " + wrong + "."
+		if target.Side == record.Base {
+			f.Outcome = record.Skip
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
 func stalled(t *record.Target) bool {
 	return t.Load != nil && t.Load.Stall != nil && t.Load.Stall.TimedOut
 }
@@ -142,6 +154,10 @@ func ofWholeRun(run *record.Run) (findings []Finding) {
 	if run.Interrupted {
 		add(record.Interrupted, "The run was interrupted; this is what had been measured by then.")
 	}
+	if h := run.History; h != nil && len(slices.DeleteFunc(slices.Clone(h.Points),
+		func(p record.Point) bool { return p.Target == "" })) < 2 {
+		add(record.Unmeasured, "Fewer than two points could be measured, so there is no history.")
+	}
 	if registry := run.Registry; registry != nil && !registry.Complete {
 		add(record.Unmeasured, "The crawl is incomplete: "+registry.Problem+".")
 	}
@@ -190,7 +206,10 @@ func ofComparison(run *record.Run, c record.Comparison) (findings []Finding) {
 		case change.Advisory:
 			f.Outcome = record.Skip
 		case change.Verdict == record.Regression:
-			f.Outcome, f.Detail = record.Fail, f.Detail+cause(change.Metric, run.Target(c.BaseID), run.Target(c.HeadID))
+			f.Outcome = record.Fail
+			if cause := Cause(change, c, run.Target(c.BaseID), run.Target(c.HeadID)); cause != "" {
+				f.Detail += ": " + cause
+			}
 			f.reason = about + f.Detail + "."
 		case change.Verdict == record.Inconclusive:
 			f.Outcome = record.Skip

@@ -78,10 +78,16 @@ func (p pair) problem() string {
 		return "the two sides have no measurement in common"
 	case p.base.Tools != nil && p.head.Tools != nil && p.base.Tools.Count > 0 && p.head.Tools.Count == 0:
 		return "head lists no tools at all"
+	case p.base.Session != nil && p.head.Session != nil && failedSteps(p.head.Session) > failedSteps(p.base.Session):
+		return "a step of the session fails in head, and not in base"
 	case p.base.Load != nil && p.head.Load != nil && !loadedAlike(p.base.Load, p.head.Load):
 		return "the two sides were loaded with another concurrency or rate; give both the same"
 	}
 	return ""
+}
+
+func failedSteps(s *record.Session) int {
+	return len(slices.DeleteFunc(slices.Clone(s.Steps), func(step record.Step) bool { return step.Outcome == record.OutcomeResult }))
 }
 
 func failureOf(t *record.Target) string {

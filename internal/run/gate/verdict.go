@@ -56,6 +56,9 @@ func headline(run *record.Run, outcome string) string {
 		if slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return len(ofLoad(t)) > 0 }) {
 			return "Fail: a server did not stand the load"
 		}
+		if slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return len(t.WrongAnswers) > 0 && t.Side != record.Base }) {
+			return "Fail: a call gave the wrong answer"
+		}
 		if slices.ContainsFunc(run.Targets, failsOnRefusal) {
 			return "Fail: a tool would be refused"
 		}

@@ -36,6 +36,8 @@ type Entry struct {
 
 	Variants, Launchers, Args []string
 	Bin, Dir, Transport       string
+	// Before, if set, has a package installed as it would have been then.
+	Before time.Time
 	// The values of Env, Headers and Tokens, and the URL, may hold ${VARIABLE}.
 	Env, Headers, Tokens map[string]string
 	Client
@@ -127,7 +129,7 @@ func (e *Entry) Installable() (p *launcher.Package, err error) {
 	}
 	if p != nil {
 		p.Args = slices.Concat(p.Args, e.Args)
-		p.Bin = cmp.Or(e.Bin, p.Bin)
+		p.Bin, p.Before = cmp.Or(e.Bin, p.Bin), e.Before
 	}
 	return p, err
 }
@@ -189,6 +191,8 @@ type Load struct {
 	Rate        float64
 	// Calls stand in for those of the other measurements.
 	Calls []bench.Call
+	// Session has each client play the calls in order, over HTTP in a session of its own.
+	Session bool
 }
 
 // Or fills what is not given from other settings.
@@ -198,6 +202,7 @@ func (l Load) Or(other Load) Load {
 		Concurrency: cmp.Or(l.Concurrency, other.Concurrency),
 		Rate:        cmp.Or(l.Rate, other.Rate),
 		Calls:       FirstGiven(l.Calls, other.Calls),
+		Session:     l.Session || other.Session,
 	}
 }
 

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -21,6 +22,7 @@ const (
 	MeasureLoad      = "load"
 	MeasureProfile   = "profile" // the parts of a start-up
 	MeasureWhy       = "why"     // those, and remedies
+	MeasureSession   = "session"
 	MeasureOwnTree   = "own tree"
 )
 
@@ -80,7 +82,7 @@ func (known Measurements) choose(e *Entry, o Options, inSuite bool) error {
 		}
 		wanted = o.Measure
 	}
-	wanted = known.withParts(slices.Concat(wanted, implied(e)))
+	wanted = known.withParts(slices.Concat(wanted, implied(e, wanted)))
 	e.FootprintIfKnown = e.FootprintIfKnown && len(o.Measure) == 0 && !slices.Contains(wanted, MeasureFootprint)
 	if e.FootprintIfKnown {
 		wanted = append(wanted, MeasureFootprint)
@@ -95,16 +97,23 @@ func (known Measurements) choose(e *Entry, o Options, inSuite bool) error {
 	}
 	slices.Sort(wanted)
 	e.Measure = slices.DeleteFunc(slices.Compact(wanted), func(name string) bool { return !known.suits(name, e.Kind()) })
+	if e.Wants(MeasureSession) && len(e.Calls) == 0 {
+		return errors.New("a session needs calls to play; give --call, or calls in the suite's entry")
+	}
 	if e.Side == record.Base { // it measures what head's budgets need, and has none to meet
 		e.Budgets, e.FailOnRefusal = nil, false
 	}
 	return nil
 }
 
-// withNeeds adds the start-up that a profile is fitted to, and cold starts if the options ask for them.
+// withNeeds adds the start-up that a profile is fitted to, the catalogue that a session holds,
+// and cold starts if the options ask for them.
 func (o Options) withNeeds(names []string) []string {
 	if slices.Contains(names, MeasureProfile) {
 		names = append(names, MeasureStartup)
+	}
+	if slices.Contains(names, MeasureSession) {
+		names = append(names, MeasureTools)
 	}
 	if o.Cold && slices.Contains(names, MeasureStartup) {
 		return append(names, MeasureCold)
@@ -113,15 +122,17 @@ func (o Options) withNeeds(names []string) []string {
 }
 
 // implied is what an entry needs measured without saying so.
-func implied(e *Entry) (names []string) {
+func implied(e *Entry, wanted []string) (names []string) {
 	if e.Project != "" {
 		names = append(names, MeasureFootprint)
 	}
-	if e.FailOnRefusal && !e.Wants(MeasureCheck) {
+	if e.FailOnRefusal && !slices.Contains(wanted, MeasureCheck) {
 		names = append(names, MeasureTools)
 	}
 	for name := range e.Budgets {
-		names = append(names, metric.Named(name).Measurement)
+		if name != record.MetricResultTokens || !slices.Contains(wanted, MeasureSession) { // a session has results too
+			names = append(names, metric.Named(name).Measurement)
+		}
 	}
 	return names
 }

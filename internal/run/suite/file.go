@@ -79,12 +79,13 @@ type Loading struct {
 	Duration    time.Duration `yaml:"duration"`
 	Concurrency int           `yaml:"concurrency"`
 	Rate        float64       `yaml:"rate"`
+	Session     bool          `yaml:"session"`
 	// Calls stand in for the entry's own.
 	Calls []Call `yaml:"calls"`
 }
 
 func (l Loading) planned() plan.Load {
-	return plan.Load{Duration: l.Duration, Concurrency: l.Concurrency, Rate: l.Rate, Calls: plannedCalls(l.Calls)}
+	return plan.Load{Duration: l.Duration, Concurrency: l.Concurrency, Rate: l.Rate, Session: l.Session, Calls: plannedCalls(l.Calls)}
 }
 
 func plannedCalls(given []Call) (calls []bench.Call) {

@@ -24,7 +24,7 @@ func TestMistakesNameTheLineAndTheFix(t *testing.T) {
 		{"targets: [{command: a}]\n---\ntargets: [{command: b}]", "line 2: a second document"},
 		{"version: 9\nnovelty: 1", "upgrade mcpfine"},
 		{"", "it lists no targets"},
-		{"budgets: {token: 5}\ntargets: [{command: a}]", `line 1: unknown key "token"; the keys here are startup, memory,`},
+		{"budgets: {token: 5}\ntargets: [{command: a}]", `line 1: unknown key "token"; the keys here are models, startup, memory,`},
 		{"budgets: {memory: 80}\ntargets: [{command: a}]", `line 1: "80" is no size`},
 	} {
 		if _, err := parse([]byte(c.text)); err == nil || !strings.Contains(err.Error(), c.want) {

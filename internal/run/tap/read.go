@@ -35,32 +35,39 @@ var versionKey = regexp.MustCompile(`[{,] ?"tap": ?\d`)
 // A logged line is at most one message, in which every byte may have become an escape of six.
 const maxLineBytes = 7 * wire.DefaultMaxMessage
 
-// Read weighs a log, giving one target for each server's command. Damaged lines are passed over, with a warning.
-func Read(path string, counter *tokens.Counter) (*record.Run, error) {
+// eachEntry reads a log in order, and counts the lines that are damaged.
+func eachEntry(path string, hear func(entry)) (damaged int, err error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	defer file.Close()
-	run := &record.Run{Format: record.Format, Encoding: counter.Encoding()}
-	servers := map[string]*server{}
-	sessions := map[string]*conversation{}
-	damaged := 0
 	lines := bufio.NewScanner(file)
 	lines.Buffer(nil, maxLineBytes)
 	for lines.Scan() {
-		line := lines.Bytes()
-		if len(bytes.TrimSpace(line)) == 0 {
-			continue
-		}
 		var e entry
-		if err := wire.Unmarshal(bytes.TrimPrefix(line, []byte("\ufeff")), &e); err != nil || e.Tap == 0 {
+		switch line := bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")); {
+		case len(bytes.TrimSpace(line)) == 0:
+		case wire.Unmarshal(line, &e) != nil || e.Tap == 0:
 			damaged++
-			continue
+		case e.Tap > logVersion:
+			return 0, fmt.Errorf("%s is a log of version %d; upgrade mcpfine", path, e.Tap)
+		default:
+			hear(e)
 		}
-		if e.Tap > logVersion {
-			return nil, fmt.Errorf("%s is a log of version %d; upgrade mcpfine", path, e.Tap)
-		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return 0, fmt.Errorf("%s has a line of over %d MiB, which tap never writes; take that line out", path, maxLineBytes>>20)
+	}
+	return damaged, lines.Err()
+}
+
+// Read weighs a log, giving one target for each server's command. Damaged lines are passed over, with a warning.
+func Read(path string, counter *tokens.Counter) (*record.Run, error) {
+	run := &record.Run{Format: record.Format, Encoding: counter.Encoding()}
+	servers := map[string]*server{}
+	sessions := map[string]*conversation{}
+	damaged, err := eachEntry(path, func(e entry) {
 		if sessions[e.Session] == nil {
 			name := secret.NewMasker().Text(cmp.Or(e.Command, "a server whose start is not in the log"))
 			if servers[name] == nil {
@@ -73,11 +80,8 @@ func Read(path string, counter *tokens.Counter) (*record.Run, error) {
 			run.Date = e.At
 		}
 		sessions[e.Session].hear(e)
-	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return nil, fmt.Errorf("%s has a line of over %d MiB, which tap never writes; take that line out", path, maxLineBytes>>20)
-	}
-	if err := lines.Err(); err != nil {
+	})
+	if err != nil {
 		return nil, err
 	}
 	if len(run.Targets) == 0 {

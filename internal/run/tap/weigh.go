@@ -2,14 +2,17 @@ package tap
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/client/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/refusal"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/warning"
@@ -23,6 +26,9 @@ type server struct {
 	tools     map[string]*record.ToolUse
 	latencies map[string][]float64
 	catalogue []jsontext.Value // the latest whole listing
+	// heaviest has each tool's largest result, and longest the steps of the session with most calls.
+	heaviest map[string]record.Payload
+	longest  []record.Step
 }
 
 func newServer(name string, counter *tokens.Counter) *server {
@@ -31,6 +37,7 @@ func newServer(name string, counter *tokens.Counter) *server {
 		counter:   counter,
 		tools:     map[string]*record.ToolUse{},
 		latencies: map[string][]float64{},
+		heaviest:  map[string]record.Payload{},
 	}
 }
 
@@ -40,6 +47,7 @@ type conversation struct {
 	pending    map[string]request
 	pages      []jsontext.Value
 	identified bool
+	steps      []record.Step
 }
 
 type request struct {
@@ -175,18 +183,31 @@ func (c *conversation) identify(who *jsontree.Node, era, version string) {
 
 func (c *conversation) called(asked request, reply wire.Message, ms float64) {
 	tool := c.tool(asked.params.Get("name").Str())
-	payload, err := c.counter.Result(reply.Result)
-	if reply.Failed() {
-		payload, err = c.counter.Error(reply.Error)
-	}
+	payload, err := script.Weigh(c.counter, &wire.Reply{Message: reply})
 	tool.Unanswered--
 	if err == nil {
 		tool.TokensOut += payload.Body.Tokens
+		c.keep(tool.Name, payload, c.count(asked.params.Get("arguments")), ms-asked.ms)
 	}
 	if payload.Outcome == record.OutcomeResult {
 		c.latencies[tool.Name] = append(c.latencies[tool.Name], ms-asked.ms)
 	} else {
 		tool.Errors++
+	}
+}
+
+// keep notes a call's figures. What it said stays in the log, which only its owner can read.
+func (c *conversation) keep(tool string, payload record.Payload, arguments int, ms float64) {
+	result := payload.Body.Tokens
+	c.steps = append(c.steps, record.Step{
+		Tool: tool, Outcome: payload.Outcome, MedianMS: ms, Tokens: result, MinTokens: result, MaxTokens: result, ArgumentTokens: arguments,
+	})
+	if len(c.steps) >= len(c.longest) {
+		c.longest = c.steps
+	}
+	if known := c.heaviest[tool].Body; payload.Outcome == record.OutcomeResult && (known == nil || result > known.Tokens) {
+		payload.Kind, payload.Name, payload.Body.Text, payload.Envelope = record.KindCall, tool, "", nil
+		c.heaviest[tool] = payload
 	}
 }
 
@@ -199,6 +220,15 @@ func (s *server) summarize() {
 		for _, item := range tools.Items {
 			s.tool(item.Name).DefinitionTokens = &item.ModelTokens
 		}
+		refusal.Note(s.target, refusal.InCatalogue(s.target))
+	}
+	for _, tool := range slices.Sorted(maps.Keys(s.heaviest)) {
+		payload := s.heaviest[tool]
+		tokens.AdviseOnResult(cmp.Or(s.target.Tools, &record.Tools{}).SDK, &payload)
+		s.target.Payloads = append(s.target.Payloads, payload)
+	}
+	if s.longest != nil && s.target.Tools != nil {
+		s.target.Session = record.NewSession(s.target, s.longest)
 	}
 	for name, tool := range s.tools {
 		tool.Latency = record.NewTiming(s.latencies[name])

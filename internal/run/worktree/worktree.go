@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 
@@ -20,10 +19,9 @@ import (
 
 // Pair is the two trees.
 type Pair struct {
-	// Base and Head are the roots of the trees, and Root that of the user's checkout.
-	Base, Head, Root string
-	// Prefix is the current directory, relative to a root.
-	Prefix string
+	Checkout
+	// Base and Head are the roots of the trees.
+	Base, Head string
 	// BaseCommit and HeadCommit are full hashes. Edited is true if Head has changes beyond its commit.
 	BaseCommit, HeadCommit string
 	Edited                 bool
@@ -44,15 +42,11 @@ func git(ctx context.Context, dir string, args ...string) (string, error) {
 // new files and without what git ignores. Remove must follow.
 func New(ctx context.Context, ref string) (p *Pair, err error) {
 	p = &Pair{}
-	p.Root, err = git(ctx, "", "rev-parse", "--show-toplevel")
+	p.Checkout, err = Find(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("--base-ref needs a git checkout: %w", err)
+		return nil, fmt.Errorf("--base-ref: %w", err)
 	}
-	p.BaseCommit, err = git(ctx, "", "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
-	if err != nil {
-		return nil, fmt.Errorf("git knows no commit %q; in CI, fetch it first, since a shallow clone lacks it", ref)
-	}
-	p.Prefix, err = git(ctx, "", "rev-parse", "--show-prefix")
+	p.BaseCommit, err = resolve(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -151,35 +145,4 @@ func Build(ctx context.Context, dir, line string, env []string) error {
 func (p *Pair) Remove() {
 	_ = p.lock.Close()
 	removeTrees(p.Root, filepath.Dir(p.Base))
-}
-
-// Move points each path into the checkout that a text holds at another root. The checkout may be
-// spelled as git has it, or as it was reached, through a symbolic link.
-func (p *Pair) Move(text, root string) string {
-	spellings := regexp.QuoteMeta(filepath.Clean(p.Root))
-	if here, err := os.Getwd(); err == nil {
-		if reached, ok := strings.CutSuffix(here, filepath.Clean("/"+p.Prefix)); ok || p.Prefix == "" {
-			spellings += "|" + regexp.QuoteMeta(reached)
-		} else {
-			text = strings.ReplaceAll(text, here, filepath.Join(p.Root, p.Prefix))
-		}
-	}
-	paths := regexp.MustCompile(`(^|[\s=:"',])(?:` + spellings + `)($|[/\\\s:"',])`)
-	// A match takes the delimiter after it, which the next path may need, so the rest is searched from there.
-	var moved strings.Builder
-	for {
-		match := paths.FindStringSubmatchIndex(text)
-		if match == nil {
-			return moved.String() + text
-		}
-		pathStart, pathEnd := match[3], match[4]
-		moved.WriteString(text[:pathStart] + root)
-		text = text[pathEnd:]
-		if rest := strings.IndexAny(text, " \t\n=:\"',"); rest >= 0 {
-			moved.WriteString(text[:rest])
-			text = text[rest:]
-		} else {
-			return moved.String() + text
-		}
-	}
 }

@@ -154,7 +154,7 @@ func TestMovePointsOnlyPathsOfTheCheckoutElsewhere(t *testing.T) {
 	link := filepath.Join(t.TempDir(), "link")
 	testenv.Check(t, os.Symlink(root, link))
 	t.Chdir(link)
-	p := &Pair{Root: root}
+	p := Checkout{Root: root}
 	for text, want := range map[string]string{
 		root:                        "/$1",
 		"node " + root + "/s.js":    "node /$1/s.js",

@@ -7,9 +7,9 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
+	"github.com/mcpfine/mcpfine/internal/client/script"
 	"github.com/mcpfine/mcpfine/internal/client/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
-	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -31,13 +31,17 @@ func (l *lab) ask(ctx context.Context, target *launcher.Target, calls []bench.Ca
 	known.Client.Era = l.Protocol.Era
 	return a, hook.Listed(ctx, &known, func(s *session.Session, listing *wire.Listing) error {
 		a.hello, a.listing = s.Protocol().ServerVersion+"\n"+s.Hello.Get("instructions").Str(), listing
+		player := script.On(ctx, s.Client)
 		for _, call := range calls {
-			reply, err := s.Do(ctx, s.NewRequest("tools/call", call.Params()))
+			exchanges, err := player.Play(script.Call(call))
 			if err != nil {
 				return s.Fail(err)
 			}
-			result, _ := jsontree.Parse(reply.Result)
-			a.calls = append(a.calls, answer{!reply.OK() || result.Get("isError").Is('t'), string(reply.Result) + string(reply.Error)})
+			var whole answer
+			for _, e := range exchanges {
+				whole = answer{whole.failed || !e.Succeeded(), whole.text + string(e.Reply.Result) + string(e.Reply.Error)}
+			}
+			a.calls = append(a.calls, whole)
 		}
 		return nil
 	})

@@ -234,7 +234,8 @@ func (s *Survey) UncompiledFolders() []string {
 	folders := map[string]bool{}
 	for _, file := range s.Uncompiled {
 		root, name := s.owners.importRoot(file)
-		if top, _, _ := strings.Cut(name, "/"); root != "" && !isSiteFolder(root) && root != s.owners.library {
+		top, _, _ := strings.Cut(name, "/")
+		if root != "" && !isSiteFolder(root) && root != s.owners.library {
 			root = filepath.Join(root, top)
 		}
 		folders[cmp.Or(root, file)] = true

@@ -1,0 +1,175 @@
+// Package conversation measures a session: the named calls, played in order on a fresh server in every round.
+package conversation
+
+import (
+	"context"
+	"slices"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/client/script"
+	"github.com/mcpfine/mcpfine/internal/client/session"
+	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/internal/stat"
+	"github.com/mcpfine/mcpfine/internal/warning"
+	"github.com/mcpfine/mcpfine/tokens"
+)
+
+// Job is a target, whose tools have been counted, and its calls.
+type Job struct {
+	bench.Job
+	Calls []bench.Call
+}
+
+// Run plays each job's session once a round. What was measured is kept if the context ends.
+func Run(ctx context.Context, jobs []Job, counter *tokens.Counter, rounds bench.Rounds) {
+	quiet.Alone(ctx, func() {
+		var contenders []bench.Contender
+		for _, job := range jobs {
+			contenders = append(contenders, &player{Job: job, counter: counter})
+		}
+		rounds.Play(ctx, contenders)
+	})
+}
+
+type player struct {
+	Job
+	counter *tokens.Counter
+	rounds  []round
+}
+
+// round is one play of the session, and of its first call again.
+type round struct {
+	steps   []step
+	againMS *float64
+}
+
+type step struct {
+	tool, outcome     string
+	ms                float64
+	arguments, result int
+}
+
+func (p *player) Turn(ctx context.Context, keep bool) {
+	if !p.Result.Measurable() {
+		return
+	}
+	host := session.NewHost(p.Target)
+	defer host.Stop()
+	played, err := p.play(ctx, host)
+	host.Record(ctx, p.Result, "session", err)
+	if err == nil && keep && played != nil {
+		p.rounds = append(p.rounds, *played)
+	}
+}
+
+// play gives no round if the client was held up, as by a rate limit, since that time is not the server's.
+func (p *player) play(ctx context.Context, host *session.Host) (*round, error) {
+	if err := host.Serve(ctx); err != nil {
+		return nil, err
+	}
+	s, err := host.Open(ctx, p.Result.Protocol.Era)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Finish(p.Result)
+	if _, err := s.ListTools(ctx); err != nil {
+		return nil, s.Fail(err)
+	}
+	var all [][]script.Exchange
+	client := script.On(ctx, s.Client)
+	for _, call := range p.Calls {
+		exchanges, err := client.Play(script.Call(call))
+		if err != nil {
+			return nil, s.Fail(&wire.StepError{Step: "the call of " + call.Tool, Err: err})
+		}
+		all = append(all, exchanges)
+	}
+	played := &round{}
+	if again, err := client.Ask(script.Call(p.Calls[0])); err == nil && again.Succeeded() && all[0][0].Succeeded() {
+		played.againMS = new(stat.Milliseconds(again.Elapsed))
+	}
+	if s.HeldUp() {
+		return nil, nil
+	}
+	played.steps, err = p.weigh(all, host)
+	return played, err
+}
+
+// weigh comes after the last call, so that no counting falls between two.
+func (p *player) weigh(all [][]script.Exchange, host *session.Host) (steps []step, err error) {
+	for i, exchanges := range all {
+		call := script.Call(p.Calls[i])
+		script.NoteWrong(p.Result, host.Masker, call, exchanges)
+		for _, e := range exchanges {
+			payload, err := script.Weigh(p.counter, e.Reply)
+			if err != nil {
+				return nil, &wire.StepError{Step: "the call of " + call.Tool, Err: err}
+			}
+			payload.Kind, payload.Name = record.KindCall, call.Tool
+			p.keep(payload, e)
+			arguments := p.counter.Count(string(e.Arguments))
+			steps = append(steps, step{call.Tool, payload.Outcome, stat.Milliseconds(e.Elapsed), arguments, payload.Body.Tokens})
+		}
+	}
+	return steps, nil
+}
+
+// keep puts a tool's first reply into the record, for its advice.
+func (p *player) keep(payload record.Payload, e script.Exchange) {
+	if !e.Succeeded() {
+		p.Result.Warn(warning.StepFailed, payload.Name+" gave no result in the session, and what it said instead is counted")
+	}
+	if !slices.ContainsFunc(p.Result.Payloads,
+		func(kept record.Payload) bool { return kept.Kind == payload.Kind && kept.Name == payload.Name }) {
+		tokens.AdviseOnResult(p.Result.Tools.SDK, &payload)
+		p.Result.Payloads = append(p.Result.Payloads, payload)
+	}
+}
+
+func (p *player) Summarize() {
+	if len(p.rounds) == 0 {
+		return
+	}
+	var steps []record.Step
+	for i := range p.rounds[0].steps {
+		steps = append(steps, p.summarizeStep(i))
+	}
+	var totals, again []float64
+	for _, r := range p.rounds {
+		total := 0.0
+		for _, s := range r.steps {
+			total += s.ms
+		}
+		totals = append(totals, total)
+		if r.againMS != nil {
+			again = append(again, *r.againMS)
+		}
+	}
+	p.Result.Session = record.NewSession(p.Result, steps)
+	p.Result.Session.Latency = record.NewTiming(totals)
+	if len(again) == len(p.rounds) {
+		p.Result.Session.FirstCallExtra = steps[0].Latency.Less(record.NewTiming(again))
+	}
+}
+
+func (p *player) summarizeStep(i int) record.Step {
+	var times []float64
+	var arguments, results []int
+	outcome := record.OutcomeResult
+	for _, r := range p.rounds {
+		s := r.steps[i]
+		times, arguments, results = append(times, s.ms), append(arguments, s.arguments), append(results, s.result)
+		if s.outcome != record.OutcomeResult {
+			outcome = s.outcome
+		}
+	}
+	slices.Sort(arguments)
+	slices.Sort(results)
+	latency, middle := record.NewTiming(times), len(results)/2
+	return record.Step{
+		Tool: p.rounds[0].steps[i].tool, Outcome: outcome, MedianMS: latency.MedianMS, Latency: latency,
+		Tokens: results[middle], MinTokens: results[0], MaxTokens: results[len(results)-1], ArgumentTokens: arguments[middle],
+	}
+}

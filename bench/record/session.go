@@ -1,0 +1,44 @@
+package record
+
+// Session is the named calls, played in order on a fresh server.
+type Session struct {
+	// Tokens is what the conversation holds at the end: CatalogueTokens, and each step's arguments and result.
+	Tokens int `json:"tokens"`
+	// CatalogueTokens counts what hosts pass on of the tools, and the instructions.
+	CatalogueTokens int    `json:"catalogue_tokens"`
+	Steps           []Step `json:"steps"`
+	// Latency is that of all the steps together. A log of tap has none.
+	Latency *Timing `json:"latency,omitzero"`
+	// FirstCallExtra is how much longer the first call took than the same call made again at the end.
+	FirstCallExtra *TimeDifference `json:"first_call_extra,omitzero"`
+}
+
+// Step is one call of a session.
+type Step struct {
+	Tool string `json:"tool"`
+	// Outcome is a payload's. It is a failure if the step failed in any round.
+	Outcome  string  `json:"outcome" mask:"no"`
+	MedianMS float64 `json:"median_ms"`
+	Latency  *Timing `json:"latency,omitzero"`
+	// Tokens is the result's in the median round, and MinTokens and MaxTokens its range.
+	Tokens         int `json:"tokens"`
+	MinTokens      int `json:"min_tokens"`
+	MaxTokens      int `json:"max_tokens"`
+	ArgumentTokens int `json:"argument_tokens"`
+}
+
+// NewSession sums the steps with a target's catalogue, as far as that is known.
+func NewSession(t *Target, steps []Step) *Session {
+	s := &Session{Steps: steps}
+	if t.Tools != nil {
+		s.CatalogueTokens = t.Tools.ModelTokens
+	}
+	if t.Instructions != nil {
+		s.CatalogueTokens += t.Instructions.Tokens
+	}
+	s.Tokens = s.CatalogueTokens
+	for _, step := range steps {
+		s.Tokens += step.ArgumentTokens + step.Tokens
+	}
+	return s
+}

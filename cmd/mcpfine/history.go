@@ -1,0 +1,53 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpfine/mcpfine"
+	"github.com/mcpfine/mcpfine/bench/record"
+)
+
+func (a *app) historyCommand() *cobra.Command {
+	in := a.invocation(&cobra.Command{
+		Use:   "history (--commits A..B TARGET | --last N PACKAGE | RUN.json...)",
+		Short: "When it got worse: the commits or versions at which a metric stepped",
+		Long: `Builds the commits, or installs the versions, and measures them in the same rounds. Each step is confirmed
+against the point before it by the gate's paired test. A long range is searched by halving, and your checkout
+is never written. Saved runs are drawn as they are: their tokens and sizes compare, and their times do not.`,
+		Example: `  mcpfine history --commits HEAD~1.. --build 'npm ci && npm run build' 'node dist/server.js'
+  mcpfine history --last 4 'npm:@modelcontextprotocol/server-filesystem .'
+  mcpfine history baseline/run.json results/run.json --out trend`,
+	}, "commits last build call format out")
+	in.command.RunE = func(command *cobra.Command, args []string) error {
+		if !in.given("commits") && !in.given("last") {
+			return in.historyOfRuns(args)
+		}
+		targets, err := in.targets(args)
+		if err != nil {
+			return err
+		}
+		if len(targets) != 1 || in.given("commits") && in.given("last") {
+			return errors.New("give one TARGET, and either --commits or --last; quote a command that has spaces")
+		}
+		return in.measure(func(options mcpfine.Options) (*record.Run, error) {
+			if in.given("last") {
+				return mcpfine.HistoryOfVersions(command.Context(), options, in.last, targets[0])
+			}
+			return mcpfine.HistoryOfCommits(command.Context(), options, in.commits, targets[0])
+		})
+	}
+	return in.command
+}
+
+func (in *invocation) historyOfRuns(paths []string) error {
+	var inputs []mcpfine.Target
+	for _, path := range paths {
+		inputs = append(inputs, mcpfine.Saved(path))
+	}
+	if err := in.checkInputsAreSafe(inputs); err != nil {
+		return err
+	}
+	return in.measure(func(options mcpfine.Options) (*record.Run, error) { return mcpfine.HistoryOfRuns(options, paths...) })
+}

@@ -1,0 +1,154 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/testenv"
+)
+
+// commits makes a repository in which each commit's file "source" has the given text, and returns the hashes.
+func commits(t *testing.T, count int, source func(i int) string) []string {
+	t.Helper()
+	testenv.Slow(t)
+	testenv.Need(t, "git")
+	var stream strings.Builder
+	for i := range count {
+		fmt.Fprintf(&stream, "commit refs/heads/main\ncommitter T <t@example.com> %d +0000\ndata <<END\ncommit %d\nEND\n", 1_000_000_000+i,
+			i)
+		fmt.Fprintf(&stream, "M 644 inline source\ndata <<END\n%s\nEND\n", source(i))
+	}
+	imported := testenv.Write(t, t.TempDir(), "stream", stream.String())
+	project(t, nil)
+	shell(t, "git init -q -b main && git fast-import --quiet <"+imported+" && git reset -q --hard")
+	return strings.Fields(shell(t, "git rev-list --reverse main"))
+}
+
+func stepsOf(run *record.Run, hashes []string) string {
+	var steps []string
+	for _, step := range run.History.Steps {
+		steps = append(steps, fmt.Sprint(slices.Index(hashes, step.Ref), " ", step.Metric))
+	}
+	return strings.Join(steps, ", ")
+}
+
+func TestHistoryNamesTheCommitsThatStepped(t *testing.T) {
+	plain := server(t)
+	hashes := commits(t, 8, func(i int) string {
+		switch {
+		case i == 6:
+			return "broken"
+		case i >= 4:
+			return "sleep 0.1; exec " + plain + " many=2"
+		case i >= 2:
+			return "sleep 0.1; exec " + plain
+		}
+		return "exec " + plain
+	})
+	before, out := shell(t, listFiles), t.TempDir()
+	// So wide a limit leaves a busy machine no chance of a further step.
+	cli(t, 0, "history", "--commits", hashes[0]+"..", "--build", "grep exec source >built", "--runs", "7", "--max-slowdown", "150%",
+		"--out", out, "sh built").shows("stepped at 2 of 8 commits", "commit 4: tool_00000 was added", "it failed at build")
+	run := readRun(t, out, "run.json")
+	if got := stepsOf(run, hashes); got != "2 startup_ms, 4 tokens" || run.History.Points[6].Target != "" ||
+		run.History.Steps[0].Cause == "" {
+		t.Errorf("%s: %+v", got, run.History)
+	}
+	if shell(t, listFiles) != before || !strings.Contains(testenv.Read(t, out, "charts", "history-tokens.svg"), hashes[4][:7]) {
+		t.Error("the checkout was written to, or the chart lacks the step")
+	}
+	cli(t, 2, "history", "--commits", "HEAD.."+hashes[0], "sh source").shows("older one first")
+	cli(t, 3, "history", "--commits", "HEAD~1..", plain).shows("Fewer than two", "tree is empty")
+}
+
+func TestALongHistoryIsHalved(t *testing.T) {
+	plain, builds := server(t), filepath.Join(t.TempDir(), "builds")
+	hashes := commits(t, 200, func(i int) string {
+		if i >= 137 {
+			return "exec " + plain + " many=2"
+		} else if i > 120 && i < 128 {
+			return "broken"
+		}
+		return "exec " + plain
+	})
+	run := measured(t, 0, "history", "--commits", hashes[0]+"..main", "--measure", "tools", "--settle", "0", "--build",
+		"echo >>"+builds+" && grep -q exec source", "sh source")
+	got, count := stepsOf(run, hashes), len(testenv.Read(t, builds))
+	if got != "137 tokens" || count > 20 ||
+		run.History.Steps[0].Between != 0 {
+		t.Errorf("%s, in %d builds", got, count)
+	}
+}
+
+func TestHistoryOfSavedRunsTrustsOnlyExactFigures(t *testing.T) {
+	var paths []string
+	for day, faults := range [][]string{{}, {"delay=50"}, {"many=2"}} {
+		run := measured(t, 0, "bench", "--runs", "1", server(t, faults...))
+		run.Date = time.Date(2026, 1, 1+day, 0, 0, 0, 0, time.UTC)
+		var text strings.Builder
+		testenv.Check(t, run.Write(&text))
+		paths = append(paths, testenv.Write(t, t.TempDir(), "run.json", text.String()))
+	}
+	cli(t, 0, "history", paths[2], paths[0], paths[1]).shows("not comparable", "2026-01-03 tokens")
+	if got := stepsOf(measured(t, 0, "history", paths...), paths); got != "2 tokens" {
+		t.Error(got)
+	}
+	var results []struct {
+		Name, Unit string
+		Value      float64
+	}
+	testenv.Check(t, json.Unmarshal([]byte(cli(t, 0, "report", "--format", "github-benchmark", paths[1]).stdout), &results))
+	if first := results[0]; !strings.HasSuffix(first.Name, "start-up") || first.Unit != "ms" || first.Value < 50 {
+		t.Errorf("%+v", results)
+	}
+}
+
+// npmRegistry serves a server's versions and those of its one dependency, which writes its tool's description.
+func npmRegistry(t *testing.T) {
+	t.Helper()
+	dir := t.TempDir()
+	files := httptest.NewServer(http.FileServer(http.Dir(dir)))
+	t.Cleanup(files.Close)
+	for name, versions := range map[string][]string{"served": {"1.0.0", "1.1.0", "2.0.0-rc.1", "1.2.0"}, "words": {"1.0.0", "1.0.1"}} {
+		manifests, dates := object{}, object{}
+		for month, version := range versions {
+			manifest, code := object{"name": name, "version": version}, fmt.Sprintf("module.exports = %q;",
+				strings.Repeat("word ", 1+20*month))
+			if name == "served" {
+				manifest["bin"], manifest["dependencies"] = object{name: "index.js"}, object{"words": "1"}
+				code = strings.Replace(testenv.NodeServer, `name: "ask"`, `name: "ask", description: require("words")`, 1) + "serve();"
+			}
+			text, _ := json.Marshal(manifest)
+			testenv.Write(t, dir, "package/package.json", string(text))
+			testenv.Write(t, dir, "package/index.js", code)
+			shell(t, fmt.Sprintf("cd %s && tar czf %s-%s.tgz package", dir, name, version))
+			manifest["dist"] = object{"tarball": fmt.Sprintf("%s/%s-%s.tgz", files.URL, name, version)}
+			manifests[version], dates[version] = manifest, fmt.Sprintf("2025-%02d-01T00:00:00Z", 1+month)
+		}
+		text, _ := json.Marshal(object{"name": name, "versions": manifests, "time": dates,
+			"dist-tags": object{"latest": versions[len(versions)-1]}})
+		testenv.Write(t, dir, name, string(text))
+	}
+	t.Setenv("npm_config_registry", files.URL)
+	t.Setenv("NPM_CONFIG_REGISTRY", files.URL)
+	t.Setenv("MCPFINE_CACHE", t.TempDir())
+}
+
+func TestEachVersionGetsTheDependenciesOfItsDate(t *testing.T) {
+	testenv.Slow(t)
+	testenv.Need(t, "npm", "tar")
+	npmRegistry(t)
+	run := measured(t, 0, "history", "--last", "3", "--measure", "tools", "npm:served")
+	if got := stepsOf(run, []string{"1.0.0", "1.1.0", "1.2.0"}); got != "1 tokens" ||
+		run.History.Points[0].Dependencies != "of 2025-01-01" {
+		t.Errorf("%s: %+v", got, run.History)
+	}
+}

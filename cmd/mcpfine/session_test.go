@@ -1,0 +1,95 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/mcpfine/mcpfine/internal/testenv"
+	"github.com/mcpfine/mcpfine/tokens"
+)
+
+const (
+	addCall       = `add={"a":20,"b":22}`
+	referringCall = `echo={"text":"{{add.sum}}"}`
+)
+
+func TestReferencesAndExpectationsHoldInEveryMeasurement(t *testing.T) {
+	for _, command := range [][]string{{"tokens"}, {"session", "--runs", "1"}, {"load", "--duration", "50ms", "--concurrency", "2"}} {
+		with := func(second, answer string) []string {
+			return append(slices.Clone(command), server(t), "--call", addCall, "--call", second, "--expect", `{"sum":42}`, "--expect",
+				answer)
+		}
+		cli(t, 0, with(referringCall, "42")...)
+		cli(t, 1, with(referringCall, "43")...).shows("echo should give 43, and gave 42")
+		cli(t, 3, with(`echo={"text":"{{add.total}}"}`, "42")...).shows("no earlier answer has add.total")
+	}
+}
+
+func TestASessionSumsItsSteps(t *testing.T) {
+	log := filepath.Join(t.TempDir(), "log")
+	file := suiteFile(t, `
+targets:
+  - command: %s
+    measure: [session]
+    calls: [{tool: count, repeat: 2, expect: [1, 2]}, {tool: echo, arguments: {text: "one two three"}}]`, server(t, "log="+log))
+	target := measured(t, 0, "suite", "--runs", "6", "--warmup", "0", file).Targets[0]
+	s := target.Session
+	counter, _ := tokens.New(tokens.DefaultEncoding)
+	arguments := 2*counter.Count("{}") + counter.Count(`{"text":"one two three"}`)
+	if len(s.Steps) != 3 || s.Steps[2].Tokens != 3 || len(s.Steps[2].Latency.SamplesMS) != 6 || s.FirstCallExtra.LowMS == nil ||
+		s.Tokens != target.Tools.ModelTokens+target.Instructions.Tokens+arguments+1+1+3 {
+		t.Errorf("%+v", s)
+	}
+	noneAlive(t, log)
+
+	read := 4*s.CatalogueTokens + 3*2 + 2*2 + s.Steps[2].ArgumentTokens + 3
+	cli(t, 0, "suite", "--runs", "1", "--price", "2", "--table", "session-cost", "--format", "csv", file).
+		shows(fmt.Sprintf(",4,%d,%v", read, float64(read)*2/1000))
+	cli(t, 1, "suite", "--runs", "1", "--max-result-tokens", "2", file).shows("(echo)")
+	cli(t, 1, "suite", "--runs", "1", "--max-session-tokens", strconv.Itoa(s.Tokens-1), file)
+	cli(t, 2, "session", server(t)).shows("needs calls")
+}
+
+func TestAResultThatGrowsFailsCompare(t *testing.T) {
+	side := func(words int, more string) string {
+		return suiteFile(t, "targets: [{name: s, command: %q, measure: [session], calls: [{tool: echo, arguments: {text: %q%s}}]}]",
+			server(t, "many=300"), strings.TrimSpace(strings.Repeat("word ", words)), more)
+	}
+	cli(t, 1, "compare", "--runs", "2", side(50, ""), side(300, "")).shows("result of echo (step 1) went from 50 to 300")
+	cli(t, 0, "compare", "--runs", "2", side(50, ""), side(50, ""))
+	cli(t, 3, "compare", "--runs", "2", side(50, ""), side(5, ", fail: true")).shows("a step of the session fails in head")
+}
+
+func TestLoadPlaysASessionForEachClient(t *testing.T) {
+	load := measured(t, 0, "load", "--session", "--concurrency", "3", "--duration", "100ms", "--call", addCall, "--call", referringCall,
+		"--expect", "", "--expect", "42", listening(t, "sessions")).Targets[0].Load
+	if load.Errors != 0 || load.Requests < 3 {
+		t.Errorf("%+v", load)
+	}
+}
+
+func TestATapLogBecomesASuite(t *testing.T) {
+	var log strings.Builder
+	launches := filepath.Join(t.TempDir(), "launches")
+	fmt.Fprintf(&log, `{"tap":1,"session":"s","command":%q}`+"\n", server(t, "log="+launches))
+	for i, call := range [][2]string{
+		{`"name":"echo","arguments":{"text":"{\"note_id\": \"n-1\"}","api_key":"hunter2hunter2"}`, `"{\"note_id\": \"n-1\"}"`},
+		{`"name":"echo","arguments":{"id":"n-1","text":"{{not.one}}","no":"no","n":1.5}`, `"{{not.one}}"`},
+	} {
+		fmt.Fprintf(&log, `{"tap":1,"session":"s","from":"client","message":{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{%s}}}
+			{"tap":1,"session":"s","from":"server","message":{"id":%[1]d,"result":{"content":[{"type":"text","text":%[3]s}]}}}
+			`, i, call[0], call[1])
+	}
+	suite := cli(t, 0, "report", "--as-suite", testenv.Write(t, t.TempDir(), "log.jsonl", log.String())).shows("{{echo.note_id}}").stdout
+	if _, err := os.Stat(launches); err == nil || strings.Contains(suite, "hunter2") {
+		t.Error(suite)
+	}
+	if steps := measured(t, 0, "suite", "--runs", "1", suiteFile(t, "%s", suite)).Targets[0].Session.Steps; len(steps) != 2 {
+		t.Errorf("%+v", steps)
+	}
+}

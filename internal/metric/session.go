@@ -1,0 +1,95 @@
+package metric
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+)
+
+func sessionSamples(t *record.Target) []float64 {
+	if t.Session == nil {
+		return nil
+	}
+	return timingSamples(t.Session.Latency)
+}
+
+func sessionTokens(t *record.Target) *float64 {
+	if t.Session == nil {
+		return nil
+	}
+	return new(float64(t.Session.Tokens))
+}
+
+func sessionRange(t *record.Target) (least, most float64) {
+	least, most = float64(t.Session.Tokens), float64(t.Session.Tokens)
+	for _, step := range t.Session.Steps {
+		least, most = least+float64(step.MinTokens-step.Tokens), most+float64(step.MaxTokens-step.Tokens)
+	}
+	return least, most
+}
+
+func heaviestSession(t *record.Target) float64 {
+	_, most := sessionRange(t)
+	return most
+}
+
+// results has the heaviest answer of each tool that was called.
+func results(t *record.Target) map[string]int {
+	heaviest := map[string]int{}
+	for _, step := range cmp.Or(t.Session, &record.Session{}).Steps {
+		heaviest[step.Tool] = max(heaviest[step.Tool], step.MaxTokens)
+	}
+	for _, p := range t.Payloads {
+		if p.Kind == record.KindCall && p.Body != nil {
+			heaviest[p.Name] = max(heaviest[p.Name], p.Body.Tokens)
+		}
+	}
+	return heaviest
+}
+
+func heaviestResult(t *record.Target) *float64 {
+	counts := slices.Collect(maps.Values(results(t)))
+	if len(counts) == 0 {
+		return nil
+	}
+	return new(float64(slices.Max(counts)))
+}
+
+func resultsOver(t *record.Target, limit float64) (tools []string) {
+	for tool, tokens := range results(t) {
+		if float64(tokens) > limit {
+			tools = append(tools, tool)
+		}
+	}
+	slices.Sort(tools)
+	return tools
+}
+
+// ofStep is the metric of one step's result, counted from 1. A total would hide its growth behind a large catalogue.
+func ofStep(number int, tool string) Metric {
+	step := func(t *record.Target) *record.Step {
+		if t.Session == nil || number < 1 || number > len(t.Session.Steps) || t.Session.Steps[number-1].Tool != tool {
+			return nil
+		}
+		return &t.Session.Steps[number-1]
+	}
+	return Metric{
+		Name:        fmt.Sprint(record.MetricStep, number, ":", tool),
+		Label:       fmt.Sprintf("result of %s (step %d)", tool, number),
+		Measurement: "session",
+		Value: func(t *record.Target) *float64 {
+			if step(t) == nil {
+				return nil
+			}
+			return new(float64(step(t).Tokens))
+		},
+		Range: func(t *record.Target) (float64, float64) {
+			return float64(step(t).MinTokens), float64(step(t).MaxTokens)
+		},
+		Limit:        TokenGrowth,
+		DefaultLimit: 5,
+	}
+}
