@@ -14,10 +14,11 @@ import (
 
 // ReportOptions say how a run is shown. The zero value gives the main tables as plain text. The common fields are:
 //
-//	Format string    text, json, markdown, csv, html, junit or benchstat
+//	Format string    text, json, markdown, csv, latex, html, junit, benchstat and others; for a Chart, svg, png or pdf
 //	Dir    string    a folder that also gets run.json, the page, and each table and chart
 //	Detail bool      every table, in text
 //	Tables []string  the ids of the only tables to show
+//	Chart  string    the id of the one chart to write
 //	Select []string  the only targets to show, in this order
 type ReportOptions = report.Options
 

@@ -10,14 +10,14 @@ scripts/api.sh
 for system in darwin windows; do GOOS=$system go vet ./internal/client/proc ./bench/machine; done
 
 ruff check --no-cache .
-ruff format --no-cache --check servers bench
+ruff format --no-cache --check servers bench scripts
 mypy --strict --cache-dir "$MCPFINE_TOOLS/mypy" servers/python/incident_server servers/python-bare/incident_bare \
-  servers/near-empty-python/near_empty_python bench/render/template.py
+  servers/near-empty-python/near_empty_python bench/render/template.py scripts/picture.py
 for hooks in bench/footprint bench/why/internal/trace bench/why/internal/remedy; do # each has its own sitecustomize
   mypy --strict --cache-dir "$MCPFINE_TOOLS/mypy" "$hooks/hooks"
 done
 
-oxlint --deny-warnings servers bench
+oxlint --deny-warnings servers bench internal/report
 for server in ts-v1 ts-v2; do
   work=$MCPFINE_TOOLS/$server
   rm -rf "$work"

@@ -23,6 +23,10 @@ type Run struct {
 	// Context is a context window in tokens, and Price the cost of a million, if the user gave them.
 	Context int     `json:"context,omitzero"`
 	Price   float64 `json:"price,omitzero"`
+	// Currency is that of Price. Without it, costs are shown in dollars.
+	Currency string `json:"currency,omitzero"`
+	// Warmup counts the rounds that were discarded before start-up was timed.
+	Warmup *int `json:"warmup,omitzero"`
 	// Config is the host's config file that the targets came from.
 	Config string `json:"config,omitzero"`
 	// Verdict is how the run ended. The first release did not write it.

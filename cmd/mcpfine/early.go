@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/mcpfine/mcpfine"
 	"github.com/mcpfine/mcpfine/internal/input"
@@ -24,6 +25,9 @@ func (in *invocation) checkFlags() error {
 	}
 	if err := errors.Join(problems...); err != nil {
 		return err
+	}
+	if slices.Contains([]string{"png", "pdf", "pprof"}, in.report.Format) && isTerminal(in.stdout) {
+		return fmt.Errorf("--format %s is not text; send it to a file, as in: > figure.%[1]s", in.report.Format)
 	}
 	if in.report.Dir != "" {
 		if err := report.CheckWritable(in.report.Dir); err != nil {

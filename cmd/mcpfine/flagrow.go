@@ -148,3 +148,15 @@ func modelBudgetValue(budgets *map[string]float64) pflag.Value {
 		return budgetValue(metric.Rendered(text[:at]), budgets).Set(text[at+1:])
 	}}
 }
+
+// labelValue cuts at the last equals sign, since a command that sets a variable has one in its name.
+func labelValue(labels *map[string]string) pflag.Value {
+	return &parsedValue{kind: "string", set: func(text string) error {
+		at := strings.LastIndex(text, "=")
+		if at < 1 {
+			return errors.New("write OLD=NEW, such as 'ts-v1/node=TypeScript'")
+		}
+		*labels = plan.Layered(*labels, map[string]string{text[:at]: text[at+1:]})
+		return nil
+	}}
+}

@@ -36,6 +36,7 @@ func (s *settings) flagGroups() []flagGroup {
 		{"Comparison", s.comparisonFlags()},
 		{"Budgets", s.budgetFlags()},
 		{"Output", s.outputFlags()},
+		{"One chart or table", s.pieceFlags()},
 	}
 }
 
@@ -288,7 +289,8 @@ func (s *settings) budgetFlags() (rows []flagRow) {
 func (s *settings) outputFlags() []flagRow {
 	const withTokens = weighing + " report"
 	return []flagRow{
-		{name: "format", into: &s.report.Format, in: showing, usage: strings.Join(report.Formats(), ", "), byDefault: "text"},
+		{name: "format", into: &s.report.Format, in: showing,
+			usage: strings.Join(report.Formats(), ", ") + "; for a chart, svg, png or pdf", byDefault: "text"},
 		{name: "out", into: &s.report.Dir, in: showing, usage: "also write run.json, the report, tables and charts to `DIR`"},
 		{name: "as-suite", into: &s.asSuite, in: "report", usage: "print a suite file that plays the sessions in a log of tap"},
 		{name: "detail", into: &s.report.Detail, in: showing, needs: textOutput, usage: "show every table"},
@@ -322,5 +324,23 @@ func (s *settings) outputFlags() []flagRow {
 			name: "price", into: &s.price, in: withTokens, hiddenIn: showing, needs: aCatalogue,
 			usage: "show the cost at this price for a million tokens",
 		},
+		{name: "currency", into: &s.currency, in: withTokens, usage: "the `SIGN` or code of --price", byDefault: "$"},
+	}
+}
+
+// pieceFlags are for writers, who mostly draw a saved run. The measuring commands accept them too.
+func (s *settings) pieceFlags() []flagRow {
+	piece := func(name string, into any, usage string) flagRow {
+		return flagRow{name: name, into: into, in: "report", hiddenIn: showing, usage: usage}
+	}
+	return []flagRow{
+		piece("chart", &s.report.Chart, "write only the chart with this `ID`, as SVG unless --format says otherwise"),
+		piece("title", optional("string", &s.report.Title, func(text string) (string, error) { return text, nil }),
+			"your own title for the one chart or table, or for the page; '' for none"),
+		piece("label", labelValue(&s.report.Labels), "given `OLD=NEW`, rename a target, server, heading or series"),
+		piece("columns", commaList{&s.report.Columns}, "the columns of the one table, in order, by heading or CSV name"),
+		piece("width", &s.report.Width, "the `WIDTH` of charts and LaTeX tables, such as 8.5cm or 600px"),
+		piece("theme", &s.report.Theme, "draw charts light, dark or transparent (default light)"),
+		{name: "figures", into: &s.figuresFile, in: "report", usage: "write the figures that the suite `FILE` lists, and print nothing"},
 	}
 }

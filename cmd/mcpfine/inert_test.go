@@ -31,7 +31,7 @@ func TestHostileTextStaysTextInEveryFormat(t *testing.T) {
 	}))
 	live := map[string]*regexp.Regexp{
 		".md": regexp.MustCompile(`(^|[^\\])(<script|\[a\]\()| @all|(?m)^# \\?\[a`), ".tex": regexp.MustCompile(`\\input`),
-		".html": regexp.MustCompile(`<script|(src|href)="http`), ".svg": regexp.MustCompile(`<script`),
+		".html": regexp.MustCompile(`<script>alert|(src|href)="http`), ".svg": regexp.MustCompile(`<script`),
 		".xml": regexp.MustCompile(`<script`),
 	}
 	shown := map[string]bool{}

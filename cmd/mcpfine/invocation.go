@@ -17,14 +17,15 @@ type settings struct {
 	options mcpfine.Options
 	report  mcpfine.ReportOptions
 
-	names, servers, parameters  []string
-	config, baseRef, slim       string
-	calls, expectations, tokens []string
-	repeat, context             int
-	commits                     string
-	last                        int
-	asSuite, noRemedies         bool
-	price                       float64
+	names, servers, parameters     []string
+	config, baseRef, slim          string
+	calls, expectations, tokens    []string
+	repeat, context                int
+	figures                        []mcpfine.Figure
+	currency, figuresFile, commits string
+	last                           int
+	asSuite, noRemedies            bool
+	price                          float64
 }
 
 // invocation is one command with its flags.
@@ -79,7 +80,7 @@ func (in *invocation) measure(call func(mcpfine.Options) (*record.Run, error)) e
 		return err
 	}
 	run.Version = currentVersion()
-	if err := errors.Join(in.show(run), in.writeSlim(run)); err != nil {
+	if err := errors.Join(in.show(run), in.writeSlim(run), in.writeFigures(run)); err != nil {
 		return err
 	}
 	return statusOf(run.Verdict)

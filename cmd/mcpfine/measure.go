@@ -139,7 +139,12 @@ func (a *app) suiteCommand() *cobra.Command {
 	in.command.RunE = func(command *cobra.Command, args []string) error {
 		suite := mcpfine.BuiltInSuite()
 		if len(args) == 1 {
+			var err error
 			suite = mcpfine.Suite(args[0])
+			in.figures, err = mcpfine.ReadFigures(args[0])
+			if err != nil {
+				return err
+			}
 		}
 		suites, err := in.variants([]template{fixedTemplate(suite)})
 		if err != nil {

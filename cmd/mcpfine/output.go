@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -22,14 +23,33 @@ func isTerminal(w io.Writer) bool {
 
 // show prints a run, and saves it if --out is given.
 func (in *invocation) show(run *record.Run) error {
-	run.Context = cmp.Or(in.context, run.Context)
-	run.Price = cmp.Or(in.price, run.Price)
+	in.setPrices(run)
 	options := in.report
 	options.Colour = isTerminal(in.stdout) && os.Getenv("NO_COLOR") == ""
 	in.sayProblems(run)
 	err := mcpfine.WriteReport(in.stdout, run, options)
 	if err == nil && options.Dir != "" {
 		in.say("", "Wrote run.json, the report, tables and charts to "+options.Dir)
+	}
+	return err
+}
+
+func (in *invocation) setPrices(run *record.Run) {
+	run.Context, run.Price = cmp.Or(in.context, run.Context), cmp.Or(in.price, run.Price)
+	run.Currency = cmp.Or(in.currency, run.Currency)
+}
+
+// writeFigures leaves a post as it was if the run was cut short.
+func (in *invocation) writeFigures(run *record.Run) (err error) {
+	if run.Interrupted {
+		return nil
+	}
+	for _, figure := range in.figures {
+		failure := figure.Write(run)
+		if failure == nil {
+			in.say("", "Wrote "+figure.File)
+		}
+		err = errors.Join(err, failure)
 	}
 	return err
 }

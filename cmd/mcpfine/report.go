@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -22,9 +21,11 @@ func (a *app) reportCommand() *cobra.Command {
 		Long:  "Draws saved runs again, merging several such as shards. It also reads the log that tap writes.",
 		Example: `  mcpfine report results/run.json --format markdown
   mcpfine report results/run.json --out figures
+  mcpfine report results/run.json --chart startup --theme dark --title 'Our server starts in no time'
+  mcpfine report results/run.json --table startup --columns target,median --format latex
   mcpfine report shard-1/run.json shard-2/run.json --out all`,
 		Args: cobra.MinimumNArgs(1),
-	}, "format out table")
+	}, "format out table chart")
 	in.command.RunE = func(command *cobra.Command, paths []string) error {
 		if in.asSuite {
 			return in.printSuite(paths)
@@ -44,10 +45,22 @@ func (a *app) reportCommand() *cobra.Command {
 		if err := in.checkAgainst(run); err != nil {
 			return err
 		}
+		if in.figuresFile != "" {
+			return in.redrawFigures(run)
+		}
 		in.warnOfIdleFlags(situation{Outline: outlineOf(run), readsLogs: slices.ContainsFunc(paths, tap.IsLog)})
 		return in.show(run)
 	}
 	return in.command
+}
+
+func (in *invocation) redrawFigures(run *record.Run) (err error) {
+	in.figures, err = mcpfine.ReadFigures(in.figuresFile)
+	if err == nil && len(in.figures) == 0 {
+		err = errors.New(in.figuresFile + " lists no figures")
+	}
+	in.setPrices(run)
+	return errors.Join(err, in.writeFigures(run))
 }
 
 func (in *invocation) printSuite(paths []string) error {
@@ -64,7 +77,7 @@ func (in *invocation) printSuite(paths []string) error {
 // checkAgainst finds a table, target or tool that the run lacks before any file is written.
 func (in *invocation) checkAgainst(run *record.Run) error {
 	priced := *run
-	priced.Context, priced.Price = cmp.Or(in.context, run.Context), cmp.Or(in.price, run.Price)
+	in.setPrices(&priced)
 	_, err := report.New(&priced, in.report)
 	return err
 }

@@ -43,8 +43,8 @@ func (r *Report) eras(title string, overHTTP bool) *table {
 	}
 	t.notes = []string{"A pair of numbers is an HTTP status and a JSON-RPC code. A blank does not apply."}
 	if len(legacyOnly) > 0 && len(legacyOnly) < len(servers) {
-		t.recaps = []string{fmt.Sprintf("%s: %d of %d servers speak 2026-07-28; not %s.",
-			title, len(servers)-len(legacyOnly), len(servers), strings.Join(legacyOnly, ", "))}
+		t.recaps = []string{fmt.Sprintf("Over %s, %d of %d servers speak the modern protocol, 2026-07-28; not %s.",
+			strings.TrimPrefix(title, "Eras over "), len(servers)-len(legacyOnly), len(servers), strings.Join(legacyOnly, ", "))}
 	}
 	return t
 }

@@ -50,9 +50,10 @@ func (d *difference) cells() []cell {
 	return []cell{number(show.Signed(d.write(d.value)), d.value), number(d.span(), *d.low, *d.high)}
 }
 
-func (d *difference) chartRow(label string) chart.IntervalRow {
+func (d *difference) chartRow(label string, target *record.Target) chart.IntervalRow {
 	cells := d.cells()
-	row := chart.IntervalRow{Label: label, Value: d.value, Text: cells[0].text + " (" + cells[1].text + ")", Clear: d.isClear()}
+	row := chart.IntervalRow{Label: label, Server: serverOf(target), Value: d.value, Text: cells[0].text + " (" + cells[1].text + ")",
+		Clear: d.isClear()}
 	if d.hasInterval() {
 		row.Interval = []float64{*d.low, *d.high}
 	}

@@ -33,8 +33,8 @@ func (r *Report) footprint() *table {
 		figure("loaded", "loaded_packages"),
 		figure("files", "files"),
 		figure("size", "bytes"),
-		figure("source lines", "source_lines"),
-		figure("source", "source_bytes"),
+		figure("source lines", "source_lines").ifThereIsRoom(),
+		figure("source", "source_bytes").ifThereIsRoom(),
 	}}
 	var loads []string
 	for _, s := range r.installs() {
@@ -55,6 +55,7 @@ func (r *Report) footprint() *table {
 		}
 		stack.Rows = append(stack.Rows, chart.StackRow{Label: s.label, Values: parts, Total: show.Bytes(f.Bytes)})
 	}
+	t.claim = spanOfBars("The install", "", stack)
 	if len(loads) > 0 {
 		t.recaps = []string{"At start, " + strings.Join(loads[:min(len(loads), 5)], "; ") + "."}
 	}

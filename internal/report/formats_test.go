@@ -34,15 +34,22 @@ name,adds_ms,interval_low_ms,interval_high_ms
 "a|b & ""c"", d",-1.234568,1,2500.5
 tool.key,,,
 `},
-		{"LaTeX", sample.latex(), `
-\begin{tabular}{lrr}
-\hline
-name & adds & 95\% interval \\
-\hline
-a\textbar{}b \& "c", d & -1.23 ms & 1.00 to 2,501 \\
-\textperiodcentered{} key & not measured &  \\
-\hline
+		{"LaTeX", sample.latex(0), `
+% Needs \usepackage{booktabs}.
+\begin{table}
+\centering
+\footnotesize\setlength{\tabcolsep}{3pt}
+\begin{tabular}{@{}lrr@{}}
+\toprule
+name & \begin{tabular}[b]{@{}r@{}}adds\tabularnewline (ms)\end{tabular} & ` +
+			`\begin{tabular}[b]{@{}r@{}}95\%\tabularnewline interval\tabularnewline (ms)\end{tabular} \\
+\midrule
+a\textbar{}b \& "c", d & $-$1.23 & 1.00--2,501 \\
+\textperiodcentered{} key & n/m &  \\
+\bottomrule
 \end{tabular}
+\par\smallskip{\raggedright n/m: not measured.\par}
+\end{table}
 `},
 	} {
 		if diff := cmp.Diff(strings.TrimPrefix(c.want, "\n"), c.got); diff != "" {
@@ -106,7 +113,8 @@ func TestNoTextAddsARowOrACell(t *testing.T) {
 		if md := pair.markdown(); strings.Count(md, "\n") != 3 || unescaped(md, "|") != 9 {
 			t.Fatalf("want 3 lines of 2 cells in Markdown:\n%s", md)
 		}
-		if tex := pair.latex(); strings.Count(tex, `\\`) != 2 || unescaped(tex, "&") != 2 || unescaped(tex, "%") != 0 {
+		if tex := tabular([]*paperColumn{pair.paperColumn(0), pair.paperColumn(1)}, 1000); strings.Count(tex, `\\`) != 2 ||
+			unescaped(tex, "&") != 2 || unescaped(tex, "%") != 0 {
 			t.Fatalf("want 2 rows of 2 cells, and no comment, in LaTeX:\n%s", tex)
 		}
 		var written strings.Builder

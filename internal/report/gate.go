@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/metric"
+	"github.com/mcpfine/mcpfine/internal/report/chart"
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
@@ -50,10 +51,35 @@ func (r *Report) changes() *table {
 			}
 		}
 	}
+	r.changesChart(t)
 	if all := r.comparisons(); len(all) == 1 && all[0].Base != "" {
 		t.title = all[0].Head + " against " + all[0].Base
 	}
 	return t
+}
+
+// changesChart has the changes that are a share of something. An exact one is clear unless it is zero.
+func (r *Report) changesChart(t *table) {
+	intervals := &chart.Intervals{Title: "Head against base", Unit: "percent"}
+	for _, c := range r.comparisons() {
+		for _, change := range c.Changes {
+			if change.Percent == nil {
+				continue
+			}
+			percent, interval := changeCells(change)
+			row := chart.IntervalRow{Value: *change.Percent, Interval: change.IntervalPercent, Text: percent.text}
+			row.Label = strings.TrimPrefix(r.comparisonCell(c).text+": "+metric.Named(change.Metric).Label, ": ")
+			if interval.text != "" {
+				row.Text += " (" + interval.text + ")"
+			}
+			found := []string{record.Regression, record.Improvement, record.WithinLimit, record.Changed}
+			row.Clear = slices.Contains(found, change.Verdict) && !change.Advisory
+			intervals.Rows = append(intervals.Rows, row)
+		}
+	}
+	if len(intervals.Rows) > 0 {
+		t.chart, t.claim = intervals, largestDifference(intervals)
+	}
 }
 
 func changeCells(change record.Change) (percent, interval cell) {

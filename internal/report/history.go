@@ -114,7 +114,7 @@ func (r *Report) history() *table {
 	}
 	for _, name := range shown {
 		if t.chart == nil {
-			t.chart = r.trend(name)
+			t.chart, t.claim = r.trend(name), r.stepsInASentence(name)
 		}
 	}
 	return t
@@ -127,19 +127,36 @@ func (r *Report) valueAt(p record.Point, name string) *float64 {
 	return nil
 }
 
+func (r *Report) stepsInASentence(name string) string {
+	h, subject := r.run.History, "The "+metric.Named(name).Label
+	var steps []string
+	for _, step := range h.Steps {
+		if step.Metric == name {
+			percent, _ := changeCells(step.Change)
+			steps = append(steps, fmt.Sprintf("%s (%s)", r.pointAt(step.Ref, step.Series).Label, cmp.Or(percent.text, "from zero")))
+		}
+	}
+	switch {
+	case metric.Named(name).Samples != nil && !h.TimesCompare:
+		return subject + " of different runs is not comparable."
+	case len(steps) == 0:
+		return "No step was found in the " + metric.Named(name).Label + "."
+	case len(steps) > 3:
+		return fmt.Sprintf("%s stepped %d times.", subject, len(steps))
+	}
+	return subject + " stepped at " + strings.Join(steps, " and ") + "."
+}
+
 // trend is one metric's chart, with its steps marked. It is nil if no point has the metric.
 func (r *Report) trend(name string) chart.Chart {
 	h, m := r.run.History, metric.Named(name)
-	lines := &chart.Lines{Title: m.Label + " by " + pointNouns[h.Of], Parameter: pointNouns[h.Of], Unit: "tokens",
+	lines := &chart.Lines{Title: "The " + m.Label + " of each " + pointNouns[h.Of], Parameter: pointNouns[h.Of], Unit: "tokens",
 		Ticks: map[float64]string{}}
 	scale := 1.0
 	if m.Unit == metric.Bytes {
 		lines.Unit, scale = "MB", 1e-6
 	} else if m.Unit == metric.Milliseconds {
 		lines.Unit = "ms"
-	}
-	if m.Samples != nil && !h.TimesCompare {
-		lines.Title += " (not comparable)"
 	}
 	for _, p := range h.Points {
 		value := r.valueAt(p, name)
@@ -153,7 +170,7 @@ func (r *Report) trend(name string) chart.Chart {
 		for _, step := range h.Steps {
 			if step.Ref == p.Ref && step.Series == p.Series && step.Metric == name {
 				percent, _ := changeCells(step.Change)
-				point.Mark = strings.TrimSpace(p.Label + " " + percent.text)
+				point.Mark = cmp.Or(percent.text, "step")
 			}
 		}
 		lines.Ticks[point.X] = p.Label
@@ -172,7 +189,7 @@ func trendOf(name string) func(*Report) *table {
 			return nil
 		}
 		noun, title := pointNouns[r.run.History.Of], metric.Named(name).Label
-		t := &table{title: "The " + title + " of each " + noun, chart: r.trend(name), detail: true,
+		t := &table{title: "The " + title + " of each " + noun, chart: r.trend(name), claim: r.stepsInASentence(name), detail: true,
 			columns: []column{label(noun), label("server"), figure(title, name)}}
 		for _, p := range r.run.History.Points {
 			if value := r.valueAt(p, name); value != nil {

@@ -3,10 +3,13 @@ package report
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
 	"html/template"
 	"io"
+	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -14,8 +17,14 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-//go:embed page.html
-var pageSource string
+var (
+	//go:embed page.html
+	pageSource string
+	//go:embed page.css
+	pageStyle string
+	//go:embed page.js
+	pageScript string
+)
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	funcs := template.FuncMap{"inert": show.Inert, "count": show.Count[int]}
@@ -23,15 +32,26 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 })
 
 type htmlPage struct {
-	Heading                    string
-	Findings, Method, Commands []string
-	Tables, Details            []*htmlTable
-	Versions                   *htmlTable
-	Trees                      []record.Path
+	Heading, Scope              string
+	Reasons, Findings, Commands []string
+	Chart                       *htmlChart
+	Topics                      []*htmlTopic
+	Method                      []passage
+	MethodTables                []*htmlTable
+	Style                       template.CSS
+	// Script is the only one that the page's policy lets run.
+	Script     template.JS
+	ScriptHash string
+}
+
+type htmlTopic struct {
+	ID, Title string
+	Tables    []*htmlTable
+	Trees     []record.Path
 }
 
 type htmlCell struct {
-	Text          string
+	Text, Value   string
 	Numeric, Long bool
 }
 
@@ -41,63 +61,102 @@ type htmlSnippet struct {
 }
 
 type htmlTable struct {
-	ID, Title string
-	Heading   []htmlCell
-	Rows      [][]htmlCell
-	Notes     []string
-	Snippets  []htmlSnippet
-	Chart     template.URL
+	ID, Title, Markdown string
+	Open                bool
+	Heading             []htmlCell
+	Rows                [][]htmlCell
+	Findings, Notes     []string
+	Snippets            []htmlSnippet
+	Chart               *htmlChart
 }
 
-func (t *table) html() (*htmlTable, error) {
-	const longText = 40
-	h := &htmlTable{ID: t.id, Title: show.Inert(t.title)}
-	for _, texts := range t.grid(show.Inert) {
-		var row []htmlCell
-		for i, text := range texts {
-			row = append(row, htmlCell{Text: text, Numeric: t.columns[i].numeric(), Long: len(text) > longText})
-		}
-		h.Rows = append(h.Rows, row)
+// htmlChart is drawn for wide and narrow screens, each light and dark. As an image, no text in it can act on the page.
+type htmlChart struct {
+	ID, Alt                            string
+	Wide, WideDark, Narrow, NarrowDark template.URL
+}
+
+func (r *Report) htmlChart(t *table) *htmlChart {
+	const narrow = 276 // 368 px, which a 400 px screen has between its margins
+	if t == nil || t.chart == nil {
+		return nil
 	}
-	h.Heading, h.Rows = h.Rows[0], h.Rows[1:]
-	for _, note := range t.notes {
-		h.Notes = append(h.Notes, show.Inert(note))
+	figure := r.figure(t, false)
+	drawn := func(width float64, theme string) template.URL {
+		var svg bytes.Buffer
+		_ = chart.Write(&svg, figure, chart.Style{Width: width, Theme: theme}, "svg") // a buffer takes all
+		return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg.Bytes()))
+	}
+	return &htmlChart{t.id, show.Inert(figure.Title), drawn(0, "light"), drawn(0, "dark"), drawn(narrow, "light"), drawn(narrow, "dark")}
+}
+
+func (t *table) html() *htmlTable {
+	const longText = 40
+	h := &htmlTable{ID: t.id, Title: t.title, Markdown: t.markdownAlone(), Findings: t.sentences(), Notes: t.notes}
+	for _, c := range t.columns {
+		h.Heading = append(h.Heading, htmlCell{Text: c.title, Numeric: c.numeric()})
+	}
+	for _, row := range t.rows {
+		var cells []htmlCell
+		for i, c := range row {
+			cell := htmlCell{Text: c.text, Numeric: t.columns[i].numeric(), Long: len(c.text) > longText}
+			if len(c.values) > 0 {
+				cell.Value = strconv.FormatFloat(c.values[0], 'g', 9, 64)
+			}
+			cells = append(cells, cell)
+		}
+		h.Rows = append(h.Rows, cells)
 	}
 	for _, s := range t.snippets {
 		h.Snippets = append(h.Snippets, htmlSnippet{s.lead, s.lines})
 	}
-	if t.chart == nil {
-		return h, nil
-	}
-	var svg bytes.Buffer
-	err := chart.Write(&svg, t.chart, "svg")
-	h.Chart = template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg.Bytes()))
-	return h, err
+	return h
 }
 
-// WriteHTML writes one page that has no script and loads nothing.
+// WriteHTML writes one page that loads nothing, and reads as well without its script.
 func (r *Report) WriteHTML(w io.Writer) error {
+	hash := sha256.Sum256([]byte(pageScript))
 	page := htmlPage{
-		Heading:  cmp.Or(r.run.Verdict.Headline, "mcpfine report"),
-		Findings: r.findings(),
-		Method:   r.method(),
-		Commands: r.commands(),
-		Trees:    r.tokenTrees(),
+		Heading: cmp.Or(r.run.Verdict.Headline, "What these MCP servers cost"), Scope: r.scope(), Reasons: r.opening(),
+		Method: r.method(), Commands: r.commands(),
+		Style: template.CSS(pageStyle), Script: template.JS(pageScript), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
+	}
+	if len(r.run.Targets) < 2 && r.run.Verdict.Headline == "" {
+		page.Heading = "mcpfine report"
+	}
+	if r.Title != nil {
+		page.Heading = *r.Title
+	}
+	var main *table
+	if len(r.Tables) == 0 {
+		page.Findings, main = r.summary()
+		page.Chart = r.htmlChart(main)
 	}
 	for _, t := range r.chosen(false) {
-		h, err := t.html()
-		switch {
-		case err != nil:
-			return err
-		case t.id == "versions":
-			page.Versions = h
-		case t.detail && t.chart == nil && t.id != "warnings":
-			page.Details = append(page.Details, h)
-		default:
-			page.Tables = append(page.Tables, h)
+		h := t.html()
+		if t != main {
+			h.Chart = r.htmlChart(t)
 		}
+		if slices.Contains(methodTables, t.id) {
+			page.MethodTables = append(page.MethodTables, h)
+			continue
+		}
+		topic := page.topic(t.topic)
+		h.Open = len(r.Tables) > 0 || !t.detail && (len(topic.Tables) == 0 || r.answer() != nil)
+		topic.Tables = append(topic.Tables, h)
+	}
+	if trees := r.tokenTrees(); len(trees) > 0 && len(r.Tables) == 0 {
+		page.topic(topics["tools"]).Trees = trees
 	}
 	return pageTemplate().Execute(w, page)
+}
+
+func (p *htmlPage) topic(title string) *htmlTopic {
+	if i := slices.IndexFunc(p.Topics, func(t *htmlTopic) bool { return t.Title == title }); i >= 0 {
+		return p.Topics[i]
+	}
+	p.Topics = append(p.Topics, &htmlTopic{ID: "on-" + fileStem(title), Title: title})
+	return p.Topics[len(p.Topics)-1]
 }
 
 // tokenTrees has a tree for each server, from its tools down to their paths.
@@ -108,7 +167,7 @@ func (r *Report) tokenTrees() (trees []record.Path) {
 		for _, item := range heaviestItems(s.Tools) {
 			tools = append(tools, record.Path{Key: show.Clip(item.Name, longestName), Tokens: item.Tokens, Parts: item.Paths})
 		}
-		trees = append(trees, record.Path{Key: s.label, Tokens: s.Tools.Tokens, Parts: record.Fold(tools, toolsShown)})
+		trees = append(trees, record.Path{Key: r.shorten(s.label), Tokens: s.Tools.Tokens, Parts: record.Fold(tools, toolsShown)})
 	}
 	return trees
 }

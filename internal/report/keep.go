@@ -65,7 +65,7 @@ func holdsAnotherRun(path string, run *record.Run) bool {
 	if err != nil || !earlier.Date.Equal(run.Date) || earlier.Seed != run.Seed {
 		return true
 	}
-	earlier.Context, earlier.Price = run.Context, run.Price
+	earlier.Context, earlier.Price, earlier.Currency = run.Context, run.Price, run.Currency
 	before, now := sha256.New(), sha256.New()
 	return errors.Join(earlier.Write(before), run.Write(now)) != nil || !bytes.Equal(before.Sum(nil), now.Sum(nil))
 }

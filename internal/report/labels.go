@@ -11,7 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/report/chart"
+	"github.com/mcpfine/mcpfine/internal/show"
 )
 
 // longestLabel leaves room for a table's figures within the width of a terminal.
@@ -40,7 +40,7 @@ func shortLabels(names []string, suggested map[string]string) map[string]string 
 	}
 	for i, name := range long {
 		if labels[name] == "" {
-			labels[name] = fmt.Sprintf("%s [%d]", withoutMiddle(keepingOfPaths(1)(name), longestLabel-6), i+1)
+			labels[name] = fmt.Sprintf("%s [%d]", show.WithoutMiddle(keepingOfPaths(1)(name), longestLabel-6), i+1)
 		}
 	}
 	return labels
@@ -52,8 +52,8 @@ func shorteners(names []string, suggested map[string]string) []func(string) stri
 	return []func(string) string{
 		func(name string) string { return suggested[name] },
 		keepingOfPaths(1), keepingOfPaths(2), keepingOfPaths(3), unshared,
-		func(name string) string { return withoutMiddle(keepingOfPaths(1)(name), longestLabel) },
-		func(name string) string { return withoutMiddle(unshared(name), longestLabel) },
+		func(name string) string { return show.WithoutMiddle(keepingOfPaths(1)(name), longestLabel) },
+		func(name string) string { return show.WithoutMiddle(unshared(name), longestLabel) },
 	}
 }
 
@@ -101,14 +101,6 @@ func withoutShared(names []string) func(string) string {
 	}
 }
 
-func withoutMiddle(name string, width int) string {
-	columns := ansi.StringWidth(name)
-	if columns <= width {
-		return name
-	}
-	return ansi.Truncate(name, width/2-1, "") + "…" + ansi.TruncateLeft(name, columns-width/2+1, "")
-}
-
 func labelsOf(targets []*record.Target) map[string]string {
 	var names []string
 	settings := map[string]string{}
@@ -119,6 +111,7 @@ func labelsOf(targets []*record.Target) map[string]string {
 		}
 	}
 	labels := shortLabels(names, settings)
+	maps.Copy(labels, baseNames(targets))
 	// Variants read best when all are labelled alike. A very short name could stand in other text by chance, and so stays.
 	for _, t := range targets {
 		setting := settings[t.Name]
@@ -137,6 +130,35 @@ func labelsOf(targets []*record.Target) map[string]string {
 	return labels
 }
 
+func isFile(t *record.Target) bool {
+	kind := t.Labels[record.LabelKind]
+	return kind == "saved" || kind == "project" || kind == "" && t.Protocol == nil && strings.HasSuffix(t.Name, ".json")
+}
+
+// baseNames labels each file by as little of its path as tells it from the other targets.
+func baseNames(targets []*record.Target) map[string]string {
+	const mostFolders = 3
+	ending := func(name string, elements int) string {
+		all := strings.FieldsFunc(name, func(r rune) bool { return r == '/' || r == '\\' })
+		return strings.Join(all[max(0, len(all)-elements):], "/")
+	}
+	labels := map[string]string{}
+	for _, t := range targets {
+		for elements := 1; elements <= mostFolders && isFile(t) && t.Name == t.Command; elements++ {
+			label := ending(t.Name, elements)
+			if !slices.ContainsFunc(targets, func(other *record.Target) bool {
+				return other != t &&
+					ending(other.Name, elements) == label
+			}) {
+				labels[t.Name] = label
+				break
+			}
+		}
+	}
+	maps.DeleteFunc(labels, func(name, label string) bool { return label == name || label == "" || len(label) > longestLabel })
+	return labels
+}
+
 // shortener puts the labels in place of the names in any text.
 func shortener(labels map[string]string) *strings.Replacer {
 	var pairs []string
@@ -149,13 +171,15 @@ func shortener(labels map[string]string) *strings.Replacer {
 
 // relabel changes what people read. CSV keeps the whole names.
 func (t *table) relabel(shorten func(string) string) {
-	t.title = shorten(t.title)
+	t.title, t.claim = shorten(t.title), shorten(t.claim)
 	for i, c := range t.columns {
 		t.columns[i].title, t.columns[i].plain = shorten(c.title), c.title
 	}
 	for _, row := range t.rows {
 		for i, c := range row {
-			row[i].text, row[i].plain = shorten(c.text), cmp.Or(c.plain, c.text)
+			if !c.verbatim {
+				row[i].text, row[i].plain = shorten(c.text), cmp.Or(c.plain, c.text)
+			}
 		}
 	}
 	for _, sentences := range [][]string{t.headlines, t.findings, t.recaps, t.notes} {
@@ -165,9 +189,6 @@ func (t *table) relabel(shorten func(string) string) {
 	}
 	for i, s := range t.snippets {
 		t.snippets[i].lead = shorten(s.lead)
-	}
-	if t.chart != nil {
-		t.chart = chart.Relabelled(t.chart, shorten)
 	}
 }
 

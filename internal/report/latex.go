@@ -1,9 +1,15 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
 	"slices"
 	"strings"
+	"unicode"
 
+	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
@@ -11,30 +17,240 @@ import (
 var latexEscapes = strings.NewReplacer(
 	`\`, `\textbackslash{}`, "{", `\{`, "}", `\}`, "$", `\$`, "&", `\&`, "#", `\#`, "%", `\%`, "_", `\_`,
 	"^", `\textasciicircum{}`, "~", `\textasciitilde{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
-	"[", "{[}", "]", "{]}", "*", "{*}", "--", "-{}-", "…", `\ldots{}`, "·", `\textperiodcentered{}`,
+	"[", "{[}", "]", "{]}", "*", "{*}", "--", "-{}-", "…", `\ldots{}`, "·", `\textperiodcentered{}`, "–", "--", "−", "$-$",
 )
 
 func latexText(text string) string { return latexEscapes.Replace(show.Inert(text)) }
 
-// latex is a tabular that needs no package.
-func (t *table) latex() string {
-	const longText = 45
-	var layout, body string
-	for i, c := range t.columns {
+// Lengths are in points. The column is that of LaTeX's own two-column article, which is narrower than most journals'.
+const (
+	latexColumn = 229
+	latexGap    = 6
+)
+
+// latexWidth errs on the wide side of Computer Modern at 8 points, which is wider than Times.
+func latexWidth(text string) (width float64) {
+	for _, r := range show.Inert(text) {
 		switch {
-		case c.numeric():
-			layout += "r"
-		case slices.ContainsFunc(t.rows, func(row []cell) bool { return len(row[i].text) > longText }):
-			layout += `p{0.3\linewidth}`
+		case strings.ContainsRune(" .,:;'!ijl", r):
+			width += 2.9
+		case strings.ContainsRune("()[]-ftr", r):
+			width += 3.4
+		case strings.ContainsRune("mwMW%#@&+=<>−…", r) || r > unicode.MaxLatin1 && r != '–':
+			width += 8.8
+		case unicode.IsUpper(r):
+			width += 6.8
+		case unicode.IsDigit(r) || strings.ContainsRune("–aceosz/", r):
+			width += 4.3
 		default:
-			layout += "l"
+			width += 4.8
 		}
 	}
-	for r, row := range t.grid(latexText) {
-		body += strings.Join(row, " & ") + ` \\` + "\n"
+	return width
+}
+
+// pieces cuts a text wherever a line may end: after spaces and punctuation, and within very long words.
+var pieces = lazy.Regexp(`[^ /_.:=,+-]{0,11}[ /_.:=,+-]+|[^ /_.:=,+-]{1,12}`)
+
+func widest(texts []string) (width float64) {
+	for _, text := range texts {
+		width = max(width, latexWidth(text))
+	}
+	return width
+}
+
+// paperColumn is one column as a paper has it: bare numbers under a heading with their unit.
+type paperColumn struct {
+	numeric bool
+	heading []string // its lines
+	cells   []string
+	// natural is its width with no cell broken, least that with all broken, and width what it is given.
+	natural, least, width float64
+}
+
+func (t *table) paperColumn(i int) *paperColumn {
+	c := t.columns[i]
+	p := &paperColumn{numeric: c.numeric(), heading: []string{c.title}}
+	unit := unitOf(c)
+	for _, row := range t.rows {
+		p.cells = append(p.cells, row[i].forPaper(c.numeric(), unit))
+	}
+	if unit != "" {
+		p.heading = append(p.heading, "("+unit+")")
+	}
+	if latexWidth(c.title) > widest(p.cells) {
+		p.heading = append(wrap(c.title, max(8, len(slices.MaxFunc(append(strings.Fields(c.title), ""), byLength)))), p.heading[1:]...)
+	}
+	p.natural = max(widest(p.heading), widest(p.cells))
+	p.least, p.width = p.natural, p.natural
+	if !p.numeric {
+		const comfortable = 50
+		p.least = min(p.natural, max(comfortable, widest(p.heading), widest(pieces().FindAllString(strings.Join(p.cells, " "), -1))))
+	}
+	return p
+}
+
+func byLength(a, b string) int { return len(a) - len(b) }
+
+func unitOf(c column) string {
+	switch key := cmp.Or(c.keys...); {
+	case strings.HasSuffix(key, "_ms") || key == "ms":
+		return "ms"
+	case strings.HasSuffix(key, "bytes"):
+		return "MB"
+	case strings.Contains(key, "percent"):
+		return "%"
+	}
+	return ""
+}
+
+const (
+	paperNotMeasured = "n/m"
+	paperNoClear     = "n/c"
+)
+
+var paperNumbers = strings.NewReplacer(" to -", " to −", " to +", " to +", " to ", "–", "-", "−")
+
+func (c cell) forPaper(numeric bool, unit string) string {
+	switch {
+	case !numeric:
+		return c.text
+	case c.text == notMeasured.text:
+		return paperNotMeasured
+	case c.text == noClearDifference:
+		return paperNoClear
+	case unit == "MB" && len(c.values) > 0:
+		var figures []string
+		for _, value := range c.values {
+			figures = append(figures, show.Figure(value/1e6))
+		}
+		c.text = strings.Join(figures, " to ")
+	}
+	if unit != "" {
+		c.text = strings.ReplaceAll(strings.ReplaceAll(c.text, " "+unit, ""), unit, "")
+	}
+	if strings.HasPrefix(c.text, "-") { // a dash between two numbers would read as a sign
+		return strings.ReplaceAll(c.text, "-", "−")
+	}
+	return paperNumbers.Replace(c.text)
+}
+
+// latex is a float that needs only booktabs. Text wraps to fit the width; if that is not enough the minor
+// columns go, and then the rest continue in further blocks.
+func (t *table) latex(width float64) string {
+	width = cmp.Or(width, latexColumn)
+	var all, major []*paperColumn
+	for i, c := range t.columns {
+		all = append(all, t.paperColumn(i))
+		if !c.minor {
+			major = append(major, all[i])
+		}
+	}
+	if len(paperBlocks(all, width)) > 1 {
+		all = major
+	}
+	var blocks []string
+	for _, block := range paperBlocks(all, width) {
+		blocks = append(blocks, tabular(block, width))
+	}
+	tex := "% Needs \\usepackage{booktabs}.\n\\begin{table}\n\\centering\n"
+	if t.title != "" {
+		tex += "\\caption{" + breakable(t.title) + "}\n\\label{tab:" + t.id + "}\n\\smallskip\n"
+	}
+	tex += "\\footnotesize\\setlength{\\tabcolsep}{3pt}\n" + strings.Join(blocks, "\\par\\medskip\n")
+	if notes := slices.Concat(t.notes, t.caveats, abbreviations(all)); len(notes) > 0 {
+		tex += "\\par\\smallskip{\\raggedright " + breakable(strings.Join(notes, " ")) + "\\par}\n"
+	}
+	return tex + "\\end{table}\n"
+}
+
+func abbreviations(columns []*paperColumn) (notes []string) {
+	for _, pair := range [][2]string{{paperNotMeasured, notMeasured.text}, {paperNoClear, noClearDifference}} {
+		if slices.ContainsFunc(columns, func(c *paperColumn) bool { return c.numeric && slices.Contains(c.cells, pair[0]) }) {
+			notes = append(notes, pair[0]+": "+pair[1]+".")
+		}
+	}
+	return notes
+}
+
+func paperBlocks(columns []*paperColumn, width float64) (blocks [][]*paperColumn) {
+	var widths []int
+	for _, c := range columns {
+		widths = append(widths, int(math.Ceil(c.least)))
+	}
+	for _, block := range columnBlocks(widths, latexGap, int(width)) {
+		blocks = append(blocks, picked(columns, block))
+	}
+	return blocks
+}
+
+func tabular(columns []*paperColumn, width float64) string {
+	spare, wanted := width+latexGap, 0.0
+	for _, c := range columns {
+		spare, wanted = spare-c.least-latexGap, wanted+c.natural-c.least
+	}
+	var layout string
+	rows := make([][]string, 1+len(columns[0].cells))
+	for _, c := range columns {
+		c.width = c.least + (c.natural-c.least)*min(1, max(0, spare)/max(wanted, 1e-9))
+		letter := "l"
+		if c.numeric {
+			letter = "r"
+		}
+		layout += letter
+		rows[0] = append(rows[0], stacked(c.heading, letter))
+		for r, text := range c.cells {
+			if latexWidth(text) > c.width+0.01 {
+				rows[r+1] = append(rows[r+1],
+					fmt.Sprintf(`\parbox[t]{%.0fpt}{\raggedright\strut %s\strut}`, math.Floor(c.width), breakable(text)))
+			} else {
+				rows[r+1] = append(rows[r+1], latexText(text))
+			}
+		}
+	}
+	tex := "\\begin{tabular}{@{}" + layout + "@{}}\n\\toprule\n"
+	for r, row := range rows {
+		tex += strings.Join(row, " & ") + " \\\\\n"
 		if r == 0 {
-			body += "\\hline\n"
+			tex += "\\midrule\n"
 		}
 	}
-	return "\\begin{tabular}{" + layout + "}\n\\hline\n" + body + "\\hline\n\\end{tabular}\n"
+	return tex + "\\bottomrule\n\\end{tabular}\n"
+}
+
+func stacked(lines []string, letter string) string {
+	var escaped []string
+	for _, line := range lines {
+		escaped = append(escaped, latexText(line))
+	}
+	if len(lines) == 1 {
+		return escaped[0]
+	}
+	return `\begin{tabular}[b]{@{}` + letter + `@{}}` + strings.Join(escaped, `\tabularnewline `) + `\end{tabular}`
+}
+
+// breakable lets a line end within a path or a name, which TeX would not hyphenate. Short words stay plain.
+func breakable(text string) string {
+	const shortWord = 10
+	words := strings.Split(text, " ")
+	for i, word := range words {
+		words[i] = latexText(word)
+		if parts := pieces().FindAllString(word, -1); len(word) > shortWord && len(parts) > 1 {
+			for n := range parts {
+				parts[n] = latexText(parts[n])
+			}
+			words[i] = strings.Join(parts, `\allowbreak{}`)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// WriteLaTeX writes the tables that were asked for, or else the main ones.
+func (r *Report) WriteLaTeX(w io.Writer) error {
+	var floats []string
+	for _, t := range r.chosen(true) {
+		floats = append(floats, t.latex(r.style().Width))
+	}
+	_, err := io.WriteString(w, strings.Join(floats, "\n"))
+	return err
 }

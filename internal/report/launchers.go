@@ -32,8 +32,8 @@ func (r *Report) isLaunched(t *record.Target) bool {
 
 func network(t *record.Target) string { return t.Labels[record.LabelNetwork] }
 
-func withNetwork(t *record.Target) string {
-	if network(t) == "" {
+func (r *Report) withNetwork(t *record.Target) string {
+	if network(t) == "" || r.ownNames[t.Name] {
 		return t.Name
 	}
 	return t.Name + " (" + network(t) + ")"
@@ -48,8 +48,8 @@ func (r *Report) launchers() *table {
 		figure("of its start-up", "percent_of_startup").inCSVAlone(),
 		figure("launcher's memory", "launcher_bytes").inCSVAlone(),
 		figure("95% interval", "adds_low_ms", "adds_high_ms"),
-		figure("memory added", "memory_difference_bytes"),
-		figure("95% interval", "memory_low_bytes", "memory_high_bytes"),
+		figure("memory added", "memory_difference_bytes").ifThereIsRoom(),
+		figure("95% interval", "memory_low_bytes", "memory_high_bytes").ifThereIsRoom(),
 		label("network"),
 	}}
 	for _, target := range r.having(r.isLaunched) {
@@ -58,9 +58,9 @@ func (r *Report) launchers() *table {
 		holds := of(target.Memory, func(m *record.Memory) cell { return size(m.LauncherBytes) })
 		t.add(text(target.Name), text(r.direct(target).Name), added.cells()[0], number(show.Percent(ratio), 100*ratio), holds,
 			added.cells()[1], memory[0], memory[1], text(network(target)))
-		intervals.Rows = append(intervals.Rows, added.chartRow(withNetwork(target)))
+		intervals.Rows = append(intervals.Rows, added.chartRow(r.withNetwork(target), target))
 	}
-	t.recaps = r.launcherFindings()
+	t.recaps, t.claim = r.launcherFindings(), largestDifference(intervals)
 	if len(r.having(isNearEmpty)) > 0 {
 		t.note(nearEmptyNote)
 	}

@@ -20,14 +20,14 @@ func optionalMS(value *float64) cell {
 func plainFigure(value float64) cell { return number(show.Figure(value), value) }
 
 func (r *Report) latency() *table {
-	stack := &chart.Stack{Title: "Latency of a request, up to p99", Unit: "ms", Series: []string{"up to p50", "p50 to p90", "p90 to p99"}}
+	spread := &chart.Histograms{Title: "How the latency of a request is spread"}
 	t := &table{title: "Latency and throughput", columns: []column{
 		label("target"),
 		figure("a second", "per_second"),
 		figure("p50", "p50_ms"),
-		figure("p90", "p90_ms"),
+		figure("p90", "p90_ms").ifThereIsRoom(),
 		figure("p99", "p99_ms"),
-		figure("max", "max_ms"),
+		figure("max", "max_ms").ifThereIsRoom(),
 		figure("first", "first_ms"),
 		figure("errors", "errors"),
 	}}
@@ -37,12 +37,15 @@ func (r *Report) latency() *table {
 		times := slices.Repeat([]cell{notMeasured}, 4)
 		if l := load.Latency; l != nil {
 			times = []cell{ms(l.P50MS), ms(l.P90MS), ms(l.P99MS), ms(l.MaxMS)}
-			stack.Rows = append(stack.Rows, chart.StackRow{
-				Label:  target.Name,
-				Values: []float64{l.P50MS, l.P90MS - l.P50MS, l.P99MS - l.P90MS},
-				Total:  "p99 " + show.MS(l.P99MS),
+			spread.Rows = append(spread.Rows, chart.HistogramRow{
+				Label: target.Name, Server: serverOf(target), Times: l.BucketsMS, Counts: l.Counts, P50: l.P50MS, P99: l.P99MS,
 			})
-			t.chart = stack
+			t.chart = spread
+			t.claim = fmt.Sprintf("Half the requests to %s take up to %s, and 99 in 100 up to %s.", target.Name, show.MS(l.P50MS),
+				show.MS(l.P99MS))
+			if load.Requests-load.Errors < 100 {
+				t.note("Of fewer than 100 requests, the p99 is the slowest.")
+			}
 		}
 		row := []cell{text(target.Name), plainFigure(load.PerSecond)}
 		row = append(row, times...)
@@ -67,6 +70,7 @@ func (r *Report) latency() *table {
 		}
 		t.recaps = []string{fmt.Sprintf("A warm request takes from %s (%s) to %s (%s) at the median.",
 			show.MS(fast.Load.P50MS), fast.Name, show.MS(slow.Load.P50MS), slow.Name)}
+		t.claim = t.recaps[0]
 	}
 	return t
 }

@@ -56,8 +56,23 @@ func (t *table) markdown() string {
 	return md.String()
 }
 
-func (t *table) markdownSection(heading string, withChart bool) string {
-	section := fmt.Sprintf("%s %s\n\n%s\n", heading, markdownText(t.title), t.markdown())
+// markdownAlone is the table with all that must travel with it.
+func (t *table) markdownAlone() string {
+	if notes := slices.Concat(t.notes, t.caveats); len(notes) > 0 {
+		return t.markdown() + "\n" + markdownText(strings.Join(notes, " ")) + "\n"
+	}
+	return t.markdown()
+}
+
+// markdownSection leaves out the sentences that have been said above it.
+func (t *table) markdownSection(heading string, said []string, withChart bool) (section string) {
+	if t.title != "" {
+		section = heading + " " + markdownText(t.title) + "\n\n"
+	}
+	if unsaid := slices.DeleteFunc(t.sentences(), func(s string) bool { return slices.Contains(said, s) }); len(unsaid) > 0 {
+		section += markdownText(strings.Join(unsaid, " ")) + "\n\n"
+	}
+	section += t.markdown() + "\n"
 	if len(t.notes) > 0 {
 		section += markdownText(strings.Join(t.notes, " ")) + "\n\n"
 	}
@@ -90,45 +105,66 @@ func bullets(sentences []string) (list string) {
 	return list
 }
 
-// findings are the report in sentences.
-func (r *Report) findings() []string {
-	findings := r.opening()
-	for _, t := range r.tables {
-		if r.answer() == nil || !t.detail {
-			findings = slices.Concat(findings, t.headlines, t.recaps, t.findings)
-		}
-	}
-	return findings
-}
-
 // markdown leads with the verdict if there is one. A comparison folds its detail away, to suit a pull request.
 func (r *Report) markdown(withCharts bool) string {
+	if len(r.Tables) > 0 {
+		return r.markdownPieces()
+	}
+	findings, _ := r.summary()
+	fold := len(r.comparisons()) > 0
 	var open, folded string
-	fold := len(r.comparisons()) > 0 && len(r.Tables) == 0
 	for _, t := range r.chosen(false) {
 		switch {
+		case slices.Contains(methodTables, t.id):
 		case fold && t.detail:
-			folded += t.markdownSection("###", withCharts)
+			folded += t.markdownSection("###", findings, withCharts)
 		case fold:
-			open += t.markdownSection("###", withCharts)
+			open += t.markdownSection("###", findings, withCharts)
 		default:
-			open += t.markdownSection("##", withCharts)
+			open += t.markdownSection("##", findings, withCharts)
 		}
 	}
-	if len(r.Tables) > 0 {
-		return open
-	}
-	method := markdownText(strings.Join(r.method(), " ")) + "\n"
-	if commands := r.commands(); len(commands) > 0 {
-		method += "\nTo repeat it:\n\n    " + strings.Join(commands, "\n    ") + "\n"
-	}
-	heading := "# mcpfine report"
+	heading := "# mcpfine report\n\n" + markdownText(r.scope())
 	if headline := r.run.Verdict.Headline; headline != "" {
 		heading = "## " + headline
 	}
-	opening := heading + "\n\n" + bullets(r.findings()) + open
-	if fold {
-		return opening + "<details><summary>Measurements and method</summary>\n\n" + folded + method + "\n</details>\n"
+	if r.Title != nil {
+		heading = "# " + markdownText(*r.Title)
 	}
-	return opening + "## Method\n\n" + method
+	opening := heading + "\n\n" + bullets(slices.Concat(r.opening(), findings)) + open
+	if fold {
+		return opening + "<details><summary>Measurements and method</summary>\n\n" + folded + r.markdownMethod("###") + "</details>\n"
+	}
+	return opening + "## Method\n\n" + r.markdownMethod("###")
+}
+
+// markdownPieces are tables to paste, each with its caveats.
+func (r *Report) markdownPieces() (pieces string) {
+	for _, t := range r.chosen(false) {
+		alone := *t
+		alone.notes = slices.Concat(t.notes, t.caveats)
+		pieces += alone.markdownSection("##", t.sentences(), false)
+	}
+	return pieces
+}
+
+func (r *Report) markdownMethod(heading string) (method string) {
+	for _, p := range r.method() {
+		method += "**" + p.Heading + ".** " + markdownText(p.Text) + "\n\n"
+	}
+	if commands := r.commands(); len(commands) > 0 {
+		method += "To repeat it:\n\n    " + strings.Join(commands, "\n    ") + "\n\n"
+	}
+	for _, t := range r.tables {
+		if slices.Contains(methodTables, t.id) {
+			method += t.markdownSection(heading, nil, false)
+		}
+	}
+	return method
+}
+
+// WriteMethod writes the method alone, as Markdown.
+func (r *Report) WriteMethod(w io.Writer) error {
+	_, err := io.WriteString(w, "# Method\n\n"+r.markdownMethod("##"))
+	return err
 }

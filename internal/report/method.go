@@ -11,7 +11,10 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-const tokenizerCaveat = "Claude's and Gemini's tokenizers differ."
+const (
+	tokenizerCaveat = "Claude's and Gemini's tokenizers differ."
+	mergedCaveat    = "This joins several runs. Times compare only within one run."
+)
 
 // parts lists the runs that the record is made of, which is mostly one.
 func (r *Report) parts() []record.Part {
@@ -31,10 +34,47 @@ func (r *Report) commands() (commands []string) {
 	return commands
 }
 
-// method says where and how the run was made.
-func (r *Report) method() (sentences []string) {
+// passage is one part of the method, under its heading.
+type passage struct{ Heading, Text string }
+
+// method says how the run was made, in enough detail to be cited. It speaks only of what was measured.
+func (r *Report) method() (passages []passage) {
+	for _, p := range []passage{
+		{"Where and when", r.whereAndWhen()},
+		{"The servers", r.whatTheServersAre()},
+		{"Start-up", r.howStartUpIsTimed()},
+		{"Intervals", r.howIntervalsAreMade()},
+		{"Parts of a start", r.ifAny(isExplained, "The shares of a start come from further launches under the runtime's own profiler, "+
+			"and are scaled to sum to the median of the launches without it. "+
+			"A remedy is timed on a copy, in the same rounds as the original.")},
+		{"Memory", r.ifAny(func(t *record.Target) bool { return t.Memory != nil },
+			"Memory is the sum of the resident sets of the process tree, once the tools are listed. 1 MB is 1,000,000 bytes.")},
+		{"Install", r.ifAny(func(t *record.Target) bool { return t.Footprint != nil },
+			"An install is the files of the packages that the server needs to run, "+
+				"without the runtime and without tools for development.")},
+		{"Tokens", r.howTokensAreCounted()},
+		{"Sessions", r.ifAny(func(t *record.Target) bool { return hasSession(t) && t.Tap == nil },
+			"A session is the named calls, made in order on a fresh server in each round.")},
+		{"Eras", r.ifAny(func(t *record.Target) bool { return t.Behaviour != nil }, "MCP has two eras. In the legacy one a client "+
+			"opens with a handshake; in the modern one, from the revision 2026-07-28, each request stands alone.")},
+	} {
+		if p.Text != "" {
+			passages = append(passages, p)
+		}
+	}
+	return passages
+}
+
+func (r *Report) ifAny(test func(*record.Target) bool, text string) string {
+	if len(r.having(test)) == 0 {
+		return ""
+	}
+	return text
+}
+
+func (r *Report) whereAndWhen() string {
+	var sentences []string
 	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
-	timed := r.having(isTimed)
 	for _, part := range r.parts() {
 		m := part.Machine
 		if m == nil {
@@ -45,27 +85,103 @@ func (r *Report) method() (sentences []string) {
 			machine += fmt.Sprintf(", load average %.2f at the start", *m.Load)
 		}
 		say("Measured on %s by mcpfine %s on %s.", part.Date.Format(time.DateOnly), r.run.Version, machine)
-		if len(m.Environment) > 0 && len(timed) > 0 {
-			say("The environment sets %s, which can slow a start; the incident servers run without.", strings.Join(m.Environment, " and "))
+		if len(m.Environment) > 0 && len(r.having(isTimed)) > 0 {
+			say("The environment sets %s, which can slow a start%s.", strings.Join(m.Environment, " and "),
+				r.ifAny(isIncident, "; the incident servers run without"))
 		}
-	}
-	if len(timed) > 0 {
-		say("Each round launches every target once, in a random order (seed %d). Times are medians of %s, outliers included.",
-			r.run.Seed, runCount(timed))
 	}
 	if registry := r.run.Registry; registry != nil {
 		say("Tallied on %s from %s of %s. "+
 			"Each server counts once, at its latest version; packages and remotes are entries, of which a server may have several.",
 			r.run.Date.Format(time.DateOnly), show.Plural(registry.Pages, "page"), registry.Source)
 	}
-	if len(r.having(func(t *record.Target) bool { return t.Memory != nil })) > 0 {
-		say("Memory is the sum of the resident sets of the process tree, once the tools are listed. 1 MB is 1,000,000 bytes.")
-	}
-	if r.run.Encoding != "" {
-		say("Tokens are %s, counted over compact JSON with keys in the order sent. %s", r.run.Encoding, tokenizerCaveat)
-	}
-	return sentences
+	return strings.Join(append(sentences, r.conditions()...), " ")
 }
+
+func isIncident(t *record.Target) bool { return t.Labels[record.LabelKind] == "incident" }
+
+// incidentTerms explain the parts of an incident server's name.
+var incidentTerms = [][2]string{
+	{"ts-v1", "ts-v1 is on the TypeScript SDK's first version"},
+	{"ts-v2", "ts-v2 is on the TypeScript SDK's second version"},
+	{"python-bare", "python-bare uses no SDK"},
+	{"near-empty", "a near-empty server has no tools, and is there to time a launcher"},
+	{"+boom", "+boom adds a tool that throws"},
+	{"+dirty", "+dirty prints a stray line at the start"},
+	{"+ask", "+ask adds a tool that asks the client a question"},
+	{"+stdio", "+stdio is checked over standard input and output"},
+	{"+http", "+http serves over HTTP without sessions"},
+	{"+sessions", "+sessions serves over HTTP with them"},
+	{"+auth", "+auth wants a bearer token"},
+}
+
+func (r *Report) whatTheServersAre() string {
+	incidents := strings.Join(namesOf(r.having(isIncident)), " ")
+	if incidents == "" {
+		return ""
+	}
+	var terms []string
+	for _, term := range incidentTerms {
+		if strings.Contains(incidents, term[0]) {
+			terms = append(terms, term[1])
+		}
+	}
+	return "The incident server is a small tracker with three tools, one resource and one prompt. It is written once for each SDK, " +
+		"in that SDK's ordinary style and with its defaults. A row's name is the SDK and then the launcher" +
+		strings.Join(append([]string{""}, terms...), "; ") + "."
+}
+
+func (r *Report) howStartUpIsTimed() string {
+	timed := r.having(isTimed)
+	if len(timed) == 0 {
+		return ""
+	}
+	text := r.ifAny(isSpawned, "Start-up is the time from just before the process is spawned to the last byte of its list of tools. ") +
+		r.ifAny(func(t *record.Target) bool { return isTimed(t) && t.IsConnection() },
+			"A running server is timed from a new connection. ") +
+		fmt.Sprintf("Each round launches every target once, in a random order (seed %d). Times are medians of %s, outliers included. ",
+			r.run.Seed, runCount(timed)) +
+		"Every target had an untimed launch first"
+	if warmup := r.run.Warmup; warmup != nil {
+		text += ", and then " + show.Plural(*warmup, "round") + " of warm-up"
+	}
+	return text + ". So the caches were warm: packages were installed, and their files had just been read." +
+		r.ifAny(func(t *record.Target) bool { return network(t) == "offline" },
+			" A launcher marked offline was told not to ask its registry, which a host's config seldom does; the commands show how.") +
+		r.ifAny(func(t *record.Target) bool { return t.Cold != nil }, " A cold start had an empty package cache, and the network.")
+}
+
+func (r *Report) howIntervalsAreMade() string {
+	text := r.ifAny(isTimed, "The 95% interval of a median lies between two of the ordered samples, chosen by the binomial distribution, "+
+		"and assumes nothing about the noise. A difference is the median of the differences within each round, with the same interval.")
+	if text != "" && (len(r.comparisons()) > 0 || r.run.History != nil) {
+		text += " A change is judged by Wilcoxon's signed-rank test on the rounds' log ratios, and sized by their Hodges-Lehmann estimate."
+	}
+	return text
+}
+
+func (r *Report) howTokensAreCounted() string {
+	if r.run.Encoding == "" {
+		return ""
+	}
+	text := fmt.Sprintf("Tokens are %s, counted over compact JSON with keys in the order sent. %s", r.run.Encoding, tokenizerCaveat)
+	if models := r.models(); len(models) > 0 {
+		text += " A count for a model (" + strings.Join(models, ", ") + ") is of the tools as its own template or provider writes them."
+	}
+	return text
+}
+
+// launches gives each target's real command.
+func (r *Report) launches() *table {
+	t := &table{title: "How each target was started", detail: true, columns: []column{label("target"), label("command").underItsRow()}}
+	for _, target := range r.having(func(t *record.Target) bool { return t.Command != "" && t.Protocol != nil }) {
+		t.add(text(target.Name), cell{text: target.Command, verbatim: true})
+	}
+	return t
+}
+
+// methodTables belong to the method, and are shown with it.
+var methodTables = []string{"versions", "commands"}
 
 // opening is what a reader must know before any table: the verdict's reasons, and how to read a merged run.
 func (r *Report) opening() []string {
@@ -78,7 +194,7 @@ func (r *Report) opening() []string {
 		sentences = append(sentences, fmt.Sprintf("Base is commit %.12s, and head is %s.", c.Base, head))
 	}
 	if len(r.run.Parts) > 1 && len(r.having(isTimed)) > 0 {
-		sentences = append(sentences, "This joins several runs. Times compare only within one run.")
+		sentences = append(sentences, mergedCaveat)
 	}
 	if r.run.Precision != nil {
 		sentences = append(sentences, precisionSentence(r.run.Precision))

@@ -102,7 +102,9 @@ func (r *Report) ranking() *table {
 			rank = i + 1
 		}
 		t.add(text(s.label), count(rank), count(s.Tools.Count), count(int(value(s))))
-		bars.Rows = append(bars.Rows, chart.StackRow{Label: s.label, Values: []float64{value(s)}, Total: show.Count(int(value(s)))})
+		bars.Rows = append(bars.Rows, chart.StackRow{Label: s.label, Server: serverOf(s.Target), Values: []float64{value(s)},
+			Total: show.Count(int(value(s)))})
 	}
+	t.claim = spanOfBars("The catalogue", " "+counting, bars)
 	return t
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mcpfine/mcpfine/internal/input"
+	"github.com/mcpfine/mcpfine/internal/report/chart"
 )
 
 // DefaultTop is the default for Options.Top.
@@ -34,15 +35,44 @@ type Options struct {
 	// Tools names the tools to unfold by path, and Depth says how far.
 	Tools []string
 	Depth int
+
+	// Chart, if given, is the id of the one chart to write, in the Format svg, png or pdf.
+	Chart string
+	// Title, if set, heads the one chart or table, or the page. An empty one leaves the title out.
+	Title *string
+	// Columns are those of the one table, in order, each by its heading or its name in CSV.
+	Columns []string
+	// Labels rename targets, servers, headings and series.
+	Labels map[string]string
+	// Width, such as 8.5cm, is that of charts and of LaTeX tables. Theme is light, dark or transparent.
+	Width, Theme string
 }
 
 // Validate checks all that can be checked without the run. Its errors name an option by its flag.
 func (o Options) Validate() error {
+	_, badWidth := points(o.Width)
 	return errors.Join(
-		input.OneOf("--format", Formats(), o.Format),
+		o.validatePiece(),
+		badWidth,
+		input.OneOf("--theme", chart.Themes, o.Theme),
+		input.OneOf("--chart", tableIDs(), o.Chart),
 		input.OneOf("--table", tableIDs(), o.Tables...),
 		input.AtLeast("--top", o.Top, 0),
 		input.AtLeast("--depth", o.Depth, 0))
+}
+
+func (o Options) validatePiece() error {
+	switch {
+	case o.Chart != "" && len(o.Tables)+len(o.Columns) > 0:
+		return errors.New("--chart goes with neither --table nor --columns; ask for one piece at a time")
+	case o.Chart != "":
+		return input.OneOf("the --format of a chart", chart.Formats, o.Format)
+	case slices.Contains(chart.Formats, o.Format):
+		return errors.New("--format " + o.Format + " is for a chart; name one with --chart, such as startup")
+	case len(o.Columns) > 0 && len(o.Tables) != 1:
+		return errors.New("--columns are those of one table; name it with --table")
+	}
+	return input.OneOf("--format", Formats(), o.Format)
 }
 
 // CheckSort refuses a key that a run with these models does not have.
@@ -61,6 +91,8 @@ var formats = []format{
 	{"markdown", (*Report).WriteMarkdown},
 	{"csv", (*Report).WriteCSV},
 	{"html", (*Report).WriteHTML},
+	{"latex", (*Report).WriteLaTeX},
+	{"method", (*Report).WriteMethod},
 	{"junit", (*Report).WriteJUnit},
 	{"benchstat", (*Report).WriteBenchstat},
 	{"github-benchmark", (*Report).WriteGitHubBenchmark},
@@ -77,5 +109,8 @@ func Formats() (names []string) {
 
 // Write writes the report in its format.
 func (r *Report) Write(w io.Writer) error {
+	if r.Chart != "" {
+		return r.writeChart(w)
+	}
 	return formats[max(0, slices.Index(Formats(), r.Format))].write(r, w)
 }

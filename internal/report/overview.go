@@ -46,7 +46,7 @@ func (r *Report) overview() *table {
 		if r.isLaunched(target) {
 			adds = inTime(target.VersusDirect.Startup).cells()
 		}
-		name := cell{text: withNetwork(target), plain: target.Name}
+		name := cell{text: r.withNetwork(target), plain: target.Name}
 		t.add(name, ms(target.Startup.MedianMS), interval(target.Startup), adds[0], adds[1])
 	}
 	if slices.ContainsFunc(timed, isNearEmpty) {

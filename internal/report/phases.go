@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/report/chart"
@@ -88,6 +89,7 @@ func (r *Report) split() *table {
 		stack.Rows = append(stack.Rows, chart.StackRow{Label: target.Name, Values: parts,
 			Total: withInterval(total, target.Startup.IntervalMS).text})
 	}
+	t.claim = largestPart(stack)
 	return t
 }
 
@@ -131,6 +133,7 @@ func (r *Report) memory() *table {
 			Total:  show.Bytes(m.MedianBytes),
 		})
 	}
+	t.claim = spanOfBars("Memory", "", stack)
 	return t
 }
 
@@ -147,8 +150,17 @@ func (r *Report) cold() *table {
 	for _, target := range r.having(func(t *record.Target) bool { return t.Cold != nil && len(t.Cold.SamplesMS) > 0 }) {
 		c := target.Cold
 		t.add(text(target.Name), ms(c.MedianMS), ms(c.MinMS), ms(slices.Max(c.SamplesMS)), count(len(c.SamplesMS)), median(target.Startup))
-		dots.Rows = append(dots.Rows, chart.DotRow{Label: target.Name, Group: target.Name, Samples: c.SamplesMS, Median: c.MedianMS,
-			Interval: c.IntervalMS})
+		dots.Rows = append(dots.Rows, dotRow(target, target.Name+", cold", c))
+		if isTimed(target) {
+			warm := dotRow(target, target.Name+", warm", target.Startup)
+			warm.Faint = true
+			dots.Rows = append(dots.Rows, warm)
+		}
 	}
+	t.claim = strings.ReplaceAll(spanOfDots("A cold start", dots), ", cold", "")
 	return t
+}
+
+func dotRow(target *record.Target, label string, t *record.Timing) chart.DotRow {
+	return chart.DotRow{Label: label, Server: serverOf(target), Samples: t.SamplesMS, Median: t.MedianMS, Interval: t.IntervalMS}
 }

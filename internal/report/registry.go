@@ -43,6 +43,7 @@ func registryTable(title, kind, unit string, pick func(*record.Registry) map[str
 			top := heaviestFirst(tally)[0]
 			t.findings = []string{finding(tally[top], "are "+top)}
 		}
+		t.claim = t.findings[0]
 		return t
 	}
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -27,7 +28,7 @@ func (r *Report) remedies() *table {
 			if saved != nil {
 				cells = append(saved.cells(), blank)
 				name := strings.TrimPrefix(targetCell(explained, target).text+": "+remedy.Title, ": ")
-				intervals.Rows = append(intervals.Rows, saved.chartRow(name))
+				intervals.Rows = append(intervals.Rows, saved.chartRow(name, target))
 				t.chart = intervals
 				t.note(roundsNote(target, remedy))
 			}
@@ -45,6 +46,7 @@ func (r *Report) remedies() *table {
 			t.headlines = append(t.headlines, strings.TrimPrefix(targetCell(explained, target).text+": "+best, ": "))
 		}
 	}
+	t.claim = cmp.Or(cmp.Or(t.headlines...), "No remedy was proven.")
 	return t
 }
 

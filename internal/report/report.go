@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/report/chart"
 	"github.com/mcpfine/mcpfine/internal/run/gate"
 )
 
@@ -21,41 +22,69 @@ type Report struct {
 	// labels holds a short label for each long name, and shorten puts those into a text.
 	labels  map[string]string
 	shorten func(string) string
+	// labelled has the writer's labels that were used.
+	labelled map[string]bool
+	// ownNames has the names that the writer gave to targets, which are shown as they are.
+	ownNames map[string]bool
 }
 
 // New lays out a run. It fails only if a target, table or tool that was asked for is not
 // there, and the report can be used even then.
 func New(run *record.Run, options Options) (*Report, error) {
-	r := &Report{Options: options, given: run, whole: completed(run, options.Reference)}
+	r := &Report{Options: options, given: run, whole: completed(run, options), labelled: map[string]bool{}, ownNames: map[string]bool{}}
 	r.Top = cmp.Or(r.Top, DefaultTop)
-	var unmatched error
+	var unmatched, noColumn error
 	r.run, unmatched = narrow(r.whole, options)
+	unknownReference := CheckReference(r.whole.Targets, options.Reference)
+	if len(r.Labels) > 0 {
+		r.withLabels()
+	}
 	r.labels = labelsOf(r.whole.Targets)
+	maps.DeleteFunc(r.labels, func(name, _ string) bool { return r.ownNames[name] })
 	r.shorten = shortener(r.labels).Replace
 	answer := r.answer()
 	for _, section := range sections {
-		if t := section.make(r); t != nil && len(t.rows) > 0 {
-			t.id = section.id
-			t.detail = t.detail || answer != nil && !slices.Contains(answer, t.id)
-			t.prune()
-			if len(r.labels) > 0 && !t.wholeNames {
-				t.relabel(r.shorten)
-			}
-			r.tables = append(r.tables, t.shown())
+		t := section.make(r)
+		if t == nil || len(t.rows) == 0 {
+			continue
 		}
+		need, _, _ := strings.Cut(section.needs, " ")
+		t.id, t.topic, t.caveats = section.id, topics[need], r.caveats(section.needs)
+		t.detail = t.detail || answer != nil && !slices.Contains(answer, t.id)
+		t.prune()
+		noColumn = cmp.Or(noColumn, r.finish(t))
+		r.tables = append(r.tables, t.shown())
 	}
-	if err := cmp.Or(r.checkTables(), r.checkTools(), unmatched, r.CheckSort(r.models()),
-		CheckReference(r.whole.Targets, options.Reference)); err != nil {
+	err := cmp.Or(r.checkTables(), r.checkTools(), unmatched, r.CheckSort(r.models()), unknownReference, noColumn, r.checkLabels())
+	if err != nil {
 		r.Tables = nil
-		return r, err
 	}
-	return r, nil
+	return r, err
+}
+
+// finish gives a table its labels, and if it is the one piece that was asked for, its columns and its title.
+func (r *Report) finish(t *table) (err error) {
+	isThePiece := t.id == r.Chart || slices.Equal(r.Tables, []string{t.id})
+	if isThePiece && len(r.Columns) > 0 {
+		err = t.keepColumns(r.Columns)
+	}
+	if len(r.labels)+len(r.Labels) > 0 && !t.wholeNames {
+		t.relabel(r.rename)
+	}
+	if isThePiece && r.Title != nil {
+		t.title, t.ownTitle = *r.Title, true
+	}
+	if t.chart != nil && len(r.Labels) > 0 { // drawing it shows which labels it has
+		_ = chart.Write(io.Discard, r.figure(t, false), chart.Style{}, "svg")
+	}
+	return err
 }
 
 // completed gives a record of the first release its ids, differences and verdict, and any record another reference, on a copy.
-func completed(run *record.Run, reference string) *record.Run {
+func completed(run *record.Run, options Options) *record.Run {
+	reference := options.Reference
 	isPaired := slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return t.Versus != nil })
-	if run.Verdict != nil && isPaired && reference == "" {
+	if run.Verdict != nil && isPaired && reference == "" && len(options.Labels) == 0 {
 		return run
 	}
 	own := *run
@@ -68,7 +97,9 @@ func completed(run *record.Run, reference string) *record.Run {
 			Budgets: slices.Clone(run.Gate.Budgets)}
 	}
 	own.Identify()
-	own.Pair(reference)
+	if !isPaired || reference != "" {
+		own.Pair(reference)
+	}
 	if run.Verdict == nil {
 		gate.Decide(&own)
 	}
@@ -76,9 +107,15 @@ func completed(run *record.Run, reference string) *record.Run {
 }
 
 func (r *Report) checkTables() error {
-	var ids []string
+	var ids, charts []string
 	for _, t := range r.tables {
 		ids = append(ids, t.id)
+		if t.chart != nil {
+			charts = append(charts, t.id)
+		}
+	}
+	if r.Chart != "" && !slices.Contains(charts, r.Chart) {
+		return fmt.Errorf("this run has no chart %q; it has %s", r.Chart, cmp.Or(strings.Join(charts, ", "), "none"))
 	}
 	for _, id := range r.Tables {
 		if !slices.Contains(ids, id) {
@@ -145,7 +182,7 @@ func (r *Report) chosen(brief bool) []*table {
 		if brief && r.showsOneScreen() {
 			return !slices.Contains(oneScreen, t.id)
 		}
-		return brief && t.detail && !r.Detail || t.digest
+		return brief && t.detail && !r.Detail || t.digest || t.onRequest
 	})
 }
 

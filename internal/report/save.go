@@ -35,10 +35,14 @@ func (r *Report) Save(dir string) error {
 		failures = append(failures, saveFile(filepath.Join(dir, name), write))
 	}
 	removeEarlierFiles(dir)
-	whole := *r
-	whole.Tables = nil
-	save("report.md", writeString(whole.markdown(true)))
-	save("report.html", whole.WriteHTML)
+	options := r.Options
+	if options.Chart != "" || len(options.Tables) > 0 { // these were for the one piece
+		options.Chart, options.Tables, options.Title, options.Columns = "", nil, nil, nil
+		r, _ = New(r.given, options)
+	}
+	save("report.md", writeString(r.markdown(true)))
+	save("report.html", r.WriteHTML)
+	save("method.md", r.WriteMethod)
 	save("junit.xml", r.WriteJUnit)
 	save("benchstat.txt", r.WriteBenchstat)
 	if len(r.having(isExplained)) > 0 {
@@ -46,13 +50,17 @@ func (r *Report) Save(dir string) error {
 	}
 	for _, t := range r.tables {
 		save(filepath.Join(tableFolder, t.id+".csv"), t.writeCSV)
-		save(filepath.Join(tableFolder, t.id+".md"), writeString(t.markdown()))
-		save(filepath.Join(tableFolder, t.id+".tex"), writeString(t.latex()))
+		if t.onRequest {
+			continue
+		}
+		save(filepath.Join(tableFolder, t.id+".md"), writeString(t.markdownAlone()))
+		save(filepath.Join(tableFolder, t.id+".tex"), writeString(t.latex(r.style().Width)))
 		if t.chart == nil {
 			continue
 		}
 		for _, format := range chart.Formats {
-			save(filepath.Join(chartFolder, t.id+"."+format), func(w io.Writer) error { return chart.Write(w, t.chart, format) })
+			save(filepath.Join(chartFolder, t.id+"."+format),
+				func(w io.Writer) error { return chart.Write(w, r.figure(t, true), r.style(), format) })
 		}
 	}
 	for name, target := range r.badgeFiles() {

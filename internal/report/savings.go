@@ -57,6 +57,7 @@ func (r *Report) safeSavings() *table {
 	}
 	s := slices.MaxFunc(r.catalogues(), func(a, b server) int { return a.Tools.RemovableTokens - b.Tools.RemovableTokens })
 	t.findings = []string{removableInASentence(s)}
+	removableChart(t, r.catalogues())
 	t.notes = []string{"tokens --slim FILE writes the catalogue without them, and --table places lists the paths."}
 	return t
 }
@@ -193,8 +194,8 @@ func (r *Report) contextCost() *table {
 		figure("for 1,000 requests", "cost_of_1000_requests"),
 	}}
 	if price > 0 {
-		t.note(fmt.Sprintf("The cost is at %g for a million input tokens, without caching. "+
-			"Providers render tools in their own way, so it is an estimate.", price))
+		t.note(fmt.Sprintf("The cost is at %s for a million input tokens, without caching. "+
+			"Providers render tools in their own way, so it is an estimate.", r.money(fmt.Sprint(price))))
 	}
 	addRow := func(name string, counting cell, tokens int) {
 		t.add(text(name), counting, count(tokens), share(tokens, window), r.costOfAThousand(tokens))

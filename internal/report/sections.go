@@ -62,6 +62,7 @@ var sections = []struct {
 	{"refusals", "tools check", (*Report).refusals},
 	{"tokens-by-key", "tools", (*Report).tokensByKey},
 	{"tools", "tools", (*Report).tokensByTool},
+	{"treemap", "tools", (*Report).treemap},
 	{"descriptions", "tokens", (*Report).descriptions},
 	{"unseen", "tools", (*Report).unseen},
 	{"paths", "tools", (*Report).paths},
@@ -94,6 +95,8 @@ var sections = []struct {
 	{"warnings", "", (*Report).warnings},
 	{"labels", "", (*Report).names},
 	{"versions", "", (*Report).versions},
+	{"commands", "", (*Report).launches},
+	{"samples", "", (*Report).samples},
 }
 
 func tableIDs() (ids []string) {
@@ -117,8 +120,8 @@ func (o Options) Foresee(targets []*record.Target, measures func(names ...string
 			possible = append(possible, section.id)
 		}
 	}
-	for _, id := range o.Tables {
-		if !slices.Contains(possible, id) {
+	for _, id := range append([]string{o.Chart}, o.Tables...) {
+		if id != "" && !slices.Contains(possible, id) {
 			return fmt.Errorf("this run will have no table %q; it can have %s", id, strings.Join(possible, ", "))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/report/chart"
@@ -60,6 +61,8 @@ func (r *Report) session() *table {
 			draw(numbered, totals[i+1])
 		}
 		t.headlines = append(t.headlines, sessionInASentence(target, int(parts[2])))
+		t.claim = fmt.Sprintf("The conversation with %s grows from %s to %s tokens.", target.Name, show.Count(totals[0]),
+			show.Count(s.Tokens))
 		if extra := inTime(s.FirstCallExtra); extra.isClear() && extra.value > 0 {
 			t.findings = append(t.findings, fmt.Sprintf("The first call of %s takes %s (%s) longer than the same call later, "+
 				"which is where lazy imports and other one-off work show.", target.Name, show.MS(extra.value), extra.span()))
@@ -115,8 +118,10 @@ func (r *Report) sessionCost() *table {
 			r.costOfAThousand(read))
 	}
 	if r.run.Price > 0 {
-		t.note("This assumes one request to the model before each call and one after the last, each of which reads all that is held " +
-			"at the price given, without caching. The user's words, and all that the model writes, cost more on top.")
+		t.note("At " + r.money(fmt.Sprint(r.run.Price)) +
+			" for a million tokens. This assumes one request to the model before each call and one after the last, " +
+			"each of which reads all that is held " +
+			"by then, without caching. The user's words, and all that the model writes, cost more on top.")
 	}
 	return t
 }
@@ -125,5 +130,18 @@ func (r *Report) costOfAThousand(tokens int) cell {
 	if r.run.Price == 0 {
 		return blank
 	}
-	return plainFigure(float64(tokens) * r.run.Price / 1000)
+	cost := float64(tokens) * r.run.Price / 1000
+	if cost >= 0.1 && cost < 100 {
+		return number(r.money(fmt.Sprintf("%.2f", cost)), cost)
+	}
+	return number(r.money(show.Figure(cost)), cost)
+}
+
+// money puts a sign against its amount, and a code apart from it.
+func (r *Report) money(amount string) string {
+	currency := cmp.Or(r.run.Currency, "$")
+	if utf8.RuneCountInString(currency) > 1 {
+		return currency + " " + amount
+	}
+	return currency + amount
 }

@@ -14,16 +14,31 @@ func isTimed(t *record.Target) bool { return t.Startup != nil }
 
 func byMedian(a, b *record.Target) int { return cmp.Compare(a.Startup.MedianMS, b.Startup.MedianMS) }
 
-// runCount is the number of samples, or its range.
-func runCount(timed []*record.Target) string {
+func sampleCounts(timed []*record.Target) (fewest, most int) {
 	var counts []int
 	for _, t := range timed {
 		counts = append(counts, len(t.Startup.SamplesMS))
 	}
-	if slices.Min(counts) == slices.Max(counts) {
-		return show.Count(counts[0])
+	return slices.Min(counts), slices.Max(counts)
+}
+
+// runCount is the number of samples, or its range.
+func runCount(timed []*record.Target) string {
+	fewest, most := sampleCounts(timed)
+	if fewest == most {
+		return show.Count(most)
 	}
-	return show.Count(slices.Min(counts)) + " to " + show.Count(slices.Max(counts))
+	return show.Count(fewest) + " to " + show.Count(most)
+}
+
+// Of fewer samples than this, the 95th percentile is the greatest, and is called so.
+const leastForP95 = 20
+
+func tailName(samples int) string {
+	if samples < leastForP95 {
+		return "max"
+	}
+	return "p95"
 }
 
 var intervalColumn = figure("95% interval", "interval_low_ms", "interval_high_ms")
@@ -42,26 +57,27 @@ func toolTokens(t *record.Target) cell {
 func isSpawned(t *record.Target) bool { return isTimed(t) && !t.IsConnection() }
 
 func (r *Report) startup() *table {
-	return timings(r.having(isSpawned), "Start-up, spawn to tools/list")
+	return r.timings(r.having(isSpawned), "Start-up", "Start-up, spawn to tools/list")
 }
 
 func (r *Report) connections() *table {
 	connected := r.having(func(t *record.Target) bool { return isTimed(t) && t.IsConnection() })
-	return timings(connected, "A new connection to tools/list")
+	return r.timings(connected, "The time to connect", "A new connection to tools/list")
 }
 
-func timings(timed []*record.Target, title string) *table {
+func (r *Report) timings(timed []*record.Target, subject, title string) *table {
 	if len(timed) == 0 {
 		return nil
 	}
+	fewest, most := sampleCounts(timed)
 	t := &table{
 		title: fmt.Sprintf("%s (median of %s)", title, runCount(timed)),
 		columns: []column{
 			label("target"),
 			figure("median", "median_ms"),
 			intervalColumn,
-			figure("min", "min_ms"),
-			figure("p95", "p95_ms"),
+			figure("min", "min_ms").ifThereIsRoom(),
+			figure(tailName(fewest), "p95_ms").ifThereIsRoom(),
 			figure("vs fastest", "vs_fastest").inCSVAlone(), // a ratio of medians, which has no interval
 			figure("failed", "failed"),
 			figure("memory", "memory_bytes"),
@@ -71,20 +87,18 @@ func timings(timed []*record.Target, title string) *table {
 	dots := &chart.Dots{Title: title, Unit: "ms"}
 	for _, target := range timed {
 		s := target.Startup
-		t.add(cell{text: withNetwork(target), plain: target.Name}, ms(s.MedianMS), interval(s), plainFigure(s.MinMS), plainFigure(s.P95MS),
+		t.add(cell{text: r.withNetwork(target), plain: target.Name}, ms(s.MedianMS), interval(s), plainFigure(s.MinMS),
+			plainFigure(s.P95MS),
 			versusFastest(target, timed), countIfAny(s.Failed), residentMemory(target), toolTokens(target))
-		dots.Rows = append(dots.Rows, chart.DotRow{
-			Label:    withNetwork(target),
-			Group:    cmp.Or(target.Server, target.Name),
-			Samples:  s.SamplesMS,
-			Median:   s.MedianMS,
-			Interval: s.IntervalMS,
-		})
+		dots.Rows = append(dots.Rows, dotRow(target, r.withNetwork(target), s))
 		if s.IntervalMS == nil {
 			t.notes = []string{"A 95% interval needs at least 6 runs."}
 		}
 	}
-	t.chart = dots
+	t.chart, t.claim = dots, spanOfDots(subject, dots)
+	if fewest < leastForP95 && most >= leastForP95 {
+		t.note("With 20 runs or more, the column max is the 95th percentile.")
+	}
 	return t
 }
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/report/chart"
+	"github.com/mcpfine/mcpfine/internal/show"
 )
 
 // sweptBy is the parameter to draw along the axis: of those whose values are all numbers, the one with most values.
@@ -67,5 +69,12 @@ func (r *Report) sweep() *table {
 		t.add(text(series), number(target.Parameters[parameter], value), ms(target.Startup.MedianMS), interval(target.Startup))
 		lines.Add(series, chart.Point{X: value, Y: target.Startup.MedianMS, Interval: target.Startup.IntervalMS})
 	}
+	var labels, texts []string
+	var medians []float64
+	for _, point := range lines.Points() {
+		labels, texts, medians = append(labels, fmt.Sprint(parameter, "=", point.X)), append(texts, show.MS(point.Y)),
+			append(medians, point.Y)
+	}
+	t.claim = span("Start-up", labels, texts, medians)
 	return t
 }

@@ -17,7 +17,15 @@ type table struct {
 	// headlines answer the user's question, and lead the text. findings are what a reader might not see in the table,
 	// and recaps only repeat it, for the summary of a document. notes say how to read it.
 	headlines, findings, recaps, notes []string
-	chart                              chart.Chart
+	// caveats are about the whole run, and go with the table when it stands alone.
+	caveats []string
+	// claim is the finding that heads the chart, and topic the part of the page that the table is in.
+	chart        chart.Chart
+	claim, topic string
+	// ownTitle is true of a title that the writer gave.
+	ownTitle bool
+	// onRequest keeps a table out of every report. It is for --table, and for its CSV file.
+	onRequest bool
 	// snippets follow the table, for the reader to copy.
 	snippets []snippet
 	// detail keeps the table off the terminal unless it is asked for.
@@ -48,10 +56,17 @@ type column struct {
 	grouping, beneath bool
 	// appended puts a column that a table has gained after the others in CSV, so that those keep their places.
 	appended bool
+	// minor lets a paper leave the column out, if the table is too wide with it.
+	minor bool
 }
 
 func (c column) inCSVAlone() column {
 	c.hidden = true
+	return c
+}
+
+func (c column) ifThereIsRoom() column {
+	c.minor = true
 	return c
 }
 
@@ -77,10 +92,11 @@ func label(title string) column { return column{title: title} }
 func figure(title string, keys ...string) column { return column{title: title, keys: keys} }
 
 type cell struct {
-	text   string
-	plain  string    // stands for the text in CSV, if set
-	values []float64 // unrounded
-	bar    float64   // from 0 to 1, drawn beside the text in a terminal
+	text     string
+	plain    string    // stands for the text in CSV, if set
+	values   []float64 // unrounded
+	verbatim bool      // keeps short labels out of the text
+	bar      float64   // from 0 to 1, drawn beside the text in a terminal
 }
 
 var (

@@ -73,6 +73,9 @@ func (r *Report) toolUse() *table {
 				continue
 			}
 			p95 := of(tool.Latency, func(l *record.Timing) cell { return ms(l.P95MS) })
+			if tool.Latency != nil && len(tool.Latency.SamplesMS) < leastForP95 {
+				t.note("Of fewer than 20 calls, the p95 is the slowest.")
+			}
 			t.add(name, serverCell(servers, s), count(tool.Calls), count(tool.Errors), countIfAny(tool.Unanswered),
 				median(tool.Latency), p95, count(tool.TokensIn), count(tool.TokensOut), optionalCount(tool.DefinitionTokens))
 		}

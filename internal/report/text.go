@@ -47,7 +47,10 @@ func (r *Report) WriteText(w io.Writer, colour bool) error {
 		blocks = append(blocks, strings.Join(opening, "\n")+"\n")
 	}
 	for _, t := range r.chosen(true) {
-		lines := []string{styled(bold, paragraph(t.title))}
+		var lines []string
+		if t.title != "" {
+			lines = []string{styled(bold, paragraph(t.title))}
+		}
 		lines = append(lines, t.layOut(func(heading string) string { return styled(faint, heading) })...)
 		if len(t.findings) > 0 && !r.showsOneScreen() {
 			lines = append(lines, "", paragraph(strings.Join(t.findings, " ")))
@@ -77,7 +80,7 @@ func (t *table) layOut(styleHeading func(string) string) (lines []string) {
 	grid := t.grid(show.Inert)
 	t.drawBars(grid)
 	widths := t.widths(grid)
-	blocks := columnBlocks(widths)
+	blocks := columnBlocks(widths, len(gap), textWidth)
 	for b, block := range blocks {
 		if b > 0 {
 			lines = append(lines, "")
@@ -137,15 +140,15 @@ func (t *table) drawBars(grid [][]string) {
 
 // columnBlocks groups the indexes of the columns that fit side by side. Each block repeats the first column, which
 // names the rows, and takes at least one more, even if that is too wide.
-func columnBlocks(widths []int) (blocks [][]int) {
+func columnBlocks(widths []int, gap, room int) (blocks [][]int) {
 	block, used := []int{0}, widths[0]
 	for i := 1; i < len(widths); i++ {
-		if len(block) > 1 && used+len(gap)+widths[i] > textWidth {
+		if len(block) > 1 && used+gap+widths[i] > room {
 			blocks = append(blocks, block)
 			block, used = []int{0}, widths[0]
 		}
 		block = append(block, i)
-		used += len(gap) + widths[i]
+		used += gap + widths[i]
 	}
 	return append(blocks, block)
 }

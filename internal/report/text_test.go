@@ -67,7 +67,7 @@ func TestColumnsThatDoNotFitContinueBesideTheFirst(t *testing.T) {
 		{[]int{10, 43, 44, 5}, [][]int{{0, 1}, {0, 2, 3}}},
 		{[]int{10, 200, 5}, [][]int{{0, 1}, {0, 2}}},
 	} {
-		if got := columnBlocks(c.widths); !cmp.Equal(got, c.want) {
+		if got := columnBlocks(c.widths, len(gap), textWidth); !cmp.Equal(got, c.want) {
 			t.Errorf("widths %v give the blocks %v, want %v", c.widths, got, c.want)
 		}
 	}

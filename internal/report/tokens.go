@@ -155,6 +155,7 @@ func (r *Report) tokensByKey() *table {
 		stack.Rows = append(stack.Rows, chart.StackRow{Label: s.label, Values: values, Total: show.Count(s.Tools.Tokens)})
 	}
 	t.recaps = []string{catalogueFinding(servers)}
+	t.claim = spanOfBars("The catalogue", " tokens", stack)
 	return t
 }
 
@@ -167,13 +168,33 @@ func catalogueFinding(servers []server) string {
 		key := heaviestFirst(heavy.Tools.ByKey)[0]
 		return fmt.Sprintf("%s, %s of them in %s.", finding, share(heavy.Tools.ByKey[key], heavy.Tools.Tokens).text, key)
 	}
-	excess := maps.Clone(heavy.Tools.ByKey)
-	for key := range excess {
-		excess[key] -= light.Tools.ByKey[key]
+	gap := heavy.Tools.Tokens - light.Tools.Tokens
+	return fmt.Sprintf("%s, %s more than %s: %s.", finding, show.Count(gap), light.label, partsOfAGap(heavy.Tools.ByKey, light.Tools.ByKey))
+}
+
+// partsOfAGap names the keys that differ most, in either direction, and the rest together, so that the parts sum to the gap.
+func partsOfAGap(heavy, light map[string]int) string {
+	const most = 3
+	excess, sizes := maps.Clone(heavy), map[string]int{}
+	for key, tokens := range light {
+		excess[key] -= tokens
 	}
-	key := heaviestFirst(excess)[0]
-	return fmt.Sprintf("%s, %s more than %s; the largest part of the gap is %s (+%s).",
-		finding, show.Count(heavy.Tools.Tokens-light.Tools.Tokens), light.label, key, show.Count(excess[key]))
+	for key, tokens := range excess {
+		sizes[key] = max(tokens, -tokens)
+	}
+	var parts []string
+	rest := 0
+	for _, key := range heaviestFirst(sizes) {
+		if len(parts) < most && excess[key] != 0 {
+			parts = append(parts, signedCount(excess[key])+" in "+show.Clip(key, 30))
+		} else {
+			rest += excess[key]
+		}
+	}
+	if rest != 0 {
+		parts = append(parts, signedCount(rest)+" in the other keys")
+	}
+	return strings.Join(parts, ", ")
 }
 
 // manyServers is how many servers make a list for each too long for the terminal.
@@ -199,7 +220,7 @@ func (r *Report) tokensByTool() *table {
 			figure("share", "percent"),
 			figure("passed on", "model_tokens"),
 			figure("gpt-oss", record.MetricRendered+"gpt-oss"),
-			label("heaviest keys"),
+			label("heaviest keys").ifThereIsRoom(),
 		},
 	}
 	for _, s := range servers {
@@ -217,6 +238,7 @@ func (r *Report) tokensByTool() *table {
 			t.add(text(rest), serverCell(servers, s), count(restTokens), share(restTokens, s.Tools.Tokens), count(restModelTokens))
 		}
 	}
+	r.heaviestToolsChart(t, servers)
 	return t
 }
 

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -51,7 +52,7 @@ func (r *Report) repeatsLaunchers() bool {
 }
 
 func (r *Report) versus() *table {
-	ratio := []column{figure("ratio", "ratio", "ratio_low", "ratio_high")}
+	ratio := []column{figure("ratio", "ratio", "ratio_low", "ratio_high").ifThereIsRoom()}
 	t := r.againstReference("Start-up", differenceColumns("difference", "", "ms"), ratio)
 	t.detail = r.repeatsLaunchers()
 	intervals := &chart.Intervals{Title: t.title, Unit: "ms"}
@@ -59,12 +60,12 @@ func (r *Report) versus() *table {
 		d := inTime(target.Versus.Startup)
 		t.add(slices.Concat([]cell{text(target.Name), text(r.referenceOf(target).Name)}, d.cells(),
 			[]cell{ratioCell(target.Versus.Startup)})...)
-		intervals.Rows = append(intervals.Rows, d.chartRow(target.Name))
+		intervals.Rows = append(intervals.Rows, d.chartRow(target.Name, target))
 		if d.hasInterval() && len(r.compared()) <= 2 && !t.detail {
 			t.headlines = append(t.headlines, startSentence(target.Name, r.referenceOf(target).Name, d))
 		}
 	}
-	t.chart = intervals
+	t.chart, t.claim = intervals, cmp.Or(cmp.Or(t.headlines...), largestDifference(intervals))
 	return t
 }
 

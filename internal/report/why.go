@@ -32,7 +32,7 @@ func shareOf(part, whole float64) cell { return number(show.Percent(part/whole),
 // startParts lists the longest parts of each start, and the rest in one row.
 func (r *Report) startParts() *table {
 	explained := r.having(isExplained)
-	flame := &chart.Flame{Title: "Where the start-up goes, by chain of imports", Kinds: record.PartKinds()}
+	flame := &chart.Flame{Title: "Where the start-up goes, by chain of imports"}
 	t := &table{title: "Where the start-up goes", chart: flame, detail: len(explained) > manyServers, columns: []column{
 		label("part"),
 		label("target").asHeadings(),
@@ -61,6 +61,11 @@ func (r *Report) startParts() *table {
 			t.note(fmt.Sprintf("The parts of %s are coarse: %s.", target.Name, target.Why.Coarse))
 		}
 		flame.Panels = append(flame.Panels, chart.FlamePanel{Label: target.Name, Frames: target.Why.Flame})
+	}
+	if len(explained) == 1 {
+		t.claim = startInASentence(explained[0])
+	} else if len(explained) > 1 {
+		t.claim = startInASentence(slices.MaxFunc(explained, byMedian))
 	}
 	if note := overheadNote(explained); note != "" {
 		t.note(note)
@@ -172,6 +177,7 @@ func (r *Report) startKinds() *table {
 			t.note(fmt.Sprintf("The packages of %s were not told from its own code.", target.Name))
 		}
 	}
+	t.claim = largestPart(stack)
 	if sentence := gapInASentence(contrasted(explained)); sentence != "" {
 		t.findings = []string{sentence}
 	}

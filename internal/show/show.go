@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
 // Count writes a whole number with its thousands apart.
@@ -111,4 +113,13 @@ func Clip(text string, limit int) string {
 		characters++
 	}
 	return text
+}
+
+// WithoutMiddle shortens a name to a number of columns, and keeps both its ends.
+func WithoutMiddle(name string, width int) string {
+	columns := ansi.StringWidth(name)
+	if columns <= width {
+		return name
+	}
+	return ansi.Truncate(name, width/2-1, "") + "…" + ansi.TruncateLeft(name, columns-width/2+1, "")
 }

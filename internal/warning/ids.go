@@ -79,9 +79,9 @@ const (
 
 // What a host or a client will not take.
 const (
-	// Start-up is near or past a host's time-out.
+	// Start-up is past a host's time-out, or over half of it.
 	HostTimeout = "host-timeout"
-	// A cold start is near or past a host's time-out.
+	// The same holds of a cold start.
 	HostTimeoutCold = "host-timeout-cold"
 	// There are more tools than a host allows.
 	HostToolCount = "host-tool-count"

@@ -82,14 +82,20 @@ func Warn(target *record.Target, hosting Hosting) {
 	kept.warnOfSizes(target, host.Prefix(server))
 }
 
-// Half a time-out counts as near, since a user's machine may well be twice as slow.
+// Half a time-out is worth a word too, since a user's machine may well be twice as slow.
 func (all limits) warnOfTime(target *record.Target, id, what string, timing *record.Timing) {
+	const leastForP95 = 20
 	if timing == nil {
 		return
 	}
-	if effects := all.exceeded(startupMS, 2*timing.P95MS); effects != "" {
-		target.Warn(id, fmt.Sprintf("%s takes up to %s (p95), which is near or past a host's time-out: %s",
-			what, show.MS(timing.P95MS), effects))
+	takes := fmt.Sprintf("%s takes %s at its 95th percentile", what, show.MS(timing.P95MS))
+	if runs := len(timing.SamplesMS); runs < leastForP95 {
+		takes = fmt.Sprintf("%s took up to %s in %s", what, show.MS(timing.P95MS), show.Plural(runs, "run"))
+	}
+	if effects := all.exceeded(startupMS, timing.P95MS); effects != "" {
+		target.Warn(id, takes+", which is past a host's time-out: "+effects)
+	} else if effects := all.exceeded(startupMS, 2*timing.P95MS); effects != "" {
+		target.Warn(id, takes+", so a machine half as fast would pass a host's time-out: "+effects)
 	}
 }
 

@@ -3,13 +3,16 @@ package chart
 import (
 	"bytes"
 	"fmt"
+	"image/color"
 	"image/png"
+	"math"
 	"os"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
@@ -22,44 +25,83 @@ func awkwardCharts() map[string]Chart {
 		median := 5 * float64(1+i*i*i/59)
 		samples := []float64{median * 0.9, median, median * 1.3}
 		label := fmt.Sprint(names[i%len(names)], i)
-		many.Rows = append(many.Rows, DotRow{Label: label, Group: fmt.Sprint(i / 3), Samples: samples, Median: median})
+		many.Rows = append(many.Rows, DotRow{Label: label, Server: fmt.Sprint(i / 3), Samples: samples, Median: median})
 		if i < len(values) {
 			stack.Series = append(stack.Series, label)
 			stack.Rows = append(stack.Rows, StackRow{Label: label, Values: values[:i+1], Total: "2,000,001"})
 		}
 	}
 	return map[string]Chart{
-		"many":  many,
-		"stack": stack,
-		"zero":  &Stack{Title: "Nothing", Unit: "tokens", Rows: []StackRow{{Label: "a", Values: []float64{0}, Total: "0"}}},
-		"one":   &Dots{Title: "One sample", Unit: "ms", Rows: []DotRow{{Label: "a", Samples: []float64{0.9}, Median: 0.9}}},
+		"many":    many,
+		"stack":   stack,
+		"treemap": &Treemap{Keys: stack.Series, Tiles: stack.Rows},
+		"spread": &Histograms{Rows: []HistogramRow{{Label: names[2], Times: []float64{0, 1, 9000}, Counts: []int64{1, 90, 2}, P50: 1,
+			P99: 9000}}},
+		"flame": &Flame{Panels: []FlamePanel{{Frames: []record.Frame{{Name: names[3], MS: 9,
+			Within: []record.Frame{{Name: "a", MS: 1}}}}}}},
+		"zero": &Stack{Title: "Nothing", Unit: "tokens", Rows: []StackRow{{Label: "a", Values: []float64{0}, Total: "0"}}},
+		"one":  &Dots{Title: "One sample", Unit: "ms", Rows: []DotRow{{Label: "a", Samples: []float64{0.9}, Median: 0.9}}},
 	}
 }
 
 // Set MCPFINE_CHARTS to a folder to look at these.
-func TestNothingIsDrawnUpToTheEdge(t *testing.T) {
+func TestTypeIsLegibleAndOnTheSheetAtEveryWidth(t *testing.T) {
 	for name, chart := range awkwardCharts() {
+		figure := Figure{Chart: chart, Title: strings.Repeat("A title that goes on. ", 6)}
+		for _, width := range []float64{LeastWidth, 241, DefaultWidth} {
+			s := newSheet(figure, Style{Width: width}, "svg")
+			figure.draw(s)
+			for _, mark := range s.marks {
+				if m, is := mark.(words); is && (m.size < leastType || m.x < 0 || m.x+s.measure(m.text, m.size) > width) {
+					t.Errorf("%s at %v: %+v", name, width, m)
+				}
+			}
+		}
 		for _, format := range Formats {
 			var file bytes.Buffer
-			testenv.Check(t, Write(&file, chart, format))
+			testenv.Check(t, Write(&file, figure, Style{}, format))
 			if dir := os.Getenv("MCPFINE_CHARTS"); dir != "" {
 				testenv.Write(t, dir, name+"."+format, file.String())
 			}
-			if format != "png" {
-				continue
-			}
-			picture, err := png.Decode(&file)
-			testenv.Check(t, err)
-			size := picture.Bounds().Max
-			for i := range max(size.X, size.Y) {
-				for _, at := range [][2]int{{5, i % size.Y}, {size.X - 5, i % size.Y}, {i % size.X, 5}, {i % size.X, size.Y - 5}} {
-					if red, _, _, _ := picture.At(at[0], at[1]).RGBA(); red < 0xF000 {
-						t.Fatalf("%s has ink at %v", name, at)
-					}
+		}
+	}
+}
+
+func TestEachThemeHasItsBackground(t *testing.T) {
+	for name, theme := range themes {
+		var file bytes.Buffer
+		testenv.Check(t, Write(&file, Figure{Chart: awkwardCharts()["one"]}, Style{Theme: name}, "png"))
+		picture, err := png.Decode(&file)
+		testenv.Check(t, err)
+		if got := color.NRGBAModel.Convert(picture.At(1, 1)); got != theme.paper {
+			t.Errorf("%s: %v", name, got)
+		}
+	}
+}
+
+func TestColoursStayApartInGrey(t *testing.T) {
+	lightness := func(c color.NRGBA) float64 { return 116*math.Cbrt(luminance(c)) - 16 }
+	for name, theme := range themes {
+		for i, a := range theme.palette {
+			for _, b := range theme.palette[:i] {
+				if math.Abs(lightness(a)-lightness(b)) < 7 {
+					t.Errorf("%s: %v and %v", name, a, b)
 				}
 			}
 		}
 	}
+}
+
+func TestTilesAreAsLargeAsTheirSizes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		sizes := rapid.SliceOfN(rapid.Float64Range(1, 1e5), 1, 50).Draw(t, "sizes")
+		for i, a := range tile(area{0, 0, 500, 300}, sizes) {
+			if want := 500 * 300 * sizes[i] / (StackRow{Values: sizes}).Sum(); math.Abs(a.width*a.height-want) > 1e-4 ||
+				a.x+a.width > 500.001 {
+				t.Fatal(a, want)
+			}
+		}
+	})
 }
 
 func TestTicksAreFewAndInRange(t *testing.T) {
@@ -73,7 +115,7 @@ func TestTicksAreFewAndInRange(t *testing.T) {
 		if len(ticks) < 2 || len(ticks) > 11 {
 			t.Fatalf("want 2 to 11 log ticks, got %v", ticks)
 		}
-		if ticks[0].Value < low || ticks[len(ticks)-1].Value > high {
+		if ticks[0].value < low || ticks[len(ticks)-1].value > high {
 			t.Fatalf("log ticks out of range: %v", ticks)
 		}
 	})

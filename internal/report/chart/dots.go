@@ -1,12 +1,7 @@
 package chart
 
 import (
-	"image/color"
 	"math"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/mcpfine/mcpfine/internal/show"
 )
@@ -17,58 +12,50 @@ type Dots struct {
 	Rows        []DotRow
 }
 
-// DotRow is one target. Neighbours in one group share a colour.
+// DotRow is one target, in the colour of its Server. A Faint one is there to be compared with.
 type DotRow struct {
-	Label, Group string
-	Samples      []float64
-	Median       float64
-	Interval     []float64
+	Label, Server string
+	Samples       []float64
+	Median        float64
+	Interval      []float64
+	Faint         bool
 }
 
-func (d *Dots) frame() frame {
-	const howToRead = "; a dot is one run; in black, the median and its 95% interval"
-	f := frame{title: d.Title, axis: d.Unit + howToRead}
-	low, high := math.Inf(1), 0.001
+// Subject says what is drawn.
+func (d *Dots) Subject() string { return d.Title }
+
+func (d *Dots) draw(s *sheet) {
+	var labels, values []string
+	low, high, caption := math.Inf(1), 0.001, ". A dot is one run, and the upright bar the median."
 	for _, row := range d.Rows {
-		f.labels = append(f.labels, row.Label)
 		value := show.Figure(row.Median) + " " + d.Unit
 		if len(row.Interval) == 2 {
 			value += " (" + show.Span(show.Figure(row.Interval[0]), show.Figure(row.Interval[1])) + ")"
+			caption = ". A dot is one run; the cross is the median with its 95% interval."
 		}
-		f.values = append(f.values, value)
-		low, high = min(low, row.Median), max(high, row.Median)
-		for _, sample := range row.Samples {
+		labels, values = append(labels, row.Label), append(values, value)
+		for _, sample := range append([]float64{row.Median}, row.Samples...) {
 			low, high = min(low, sample), max(high, sample)
 		}
 	}
-	f.max = high * 1.04
-	// On a linear axis, 5 ms beside 5 s would be one blot at zero.
-	if low > 0 && high/low > 30 {
-		f.logarithmic = true
-		f.min, f.max = low/1.2, high*1.2
-		f.axis = d.Unit + ", log scale" + howToRead
+	a := axis{max: high * 1.04}
+	if low > 0 && high/low > 30 { // on a linear axis, 5 ms beside 5 s would be one blot at zero
+		a, caption = axis{min: low / 1.2, max: high * 1.2, logarithmic: true}, ", on a log scale"+caption
 	}
-	return f
-}
-
-// Plot draws the marks.
-func (d *Dots) Plot(c draw.Canvas, p *plot.Plot) {
-	x, y := p.Transforms(&c)
-	group := 0
-	for i, row := range d.Rows {
-		if i > 0 && row.Group != d.Rows[i-1].Group {
-			group++
+	s.rows(labels, values, a, "In "+d.Unit+caption, func(i int, b band) {
+		row := d.Rows[i]
+		paint := s.colourOfServer(row.Server)
+		paint.A = 0xB0
+		if row.Faint {
+			paint.A = 0x50
 		}
-		paint := palette[group%len(palette)]
-		paint.A = 0xA0
 		for n, sample := range row.Samples {
 			_, spread := math.Modf(float64(n)*math.Phi + 0.5) // even, and the same at every drawing
-			c.DrawGlyph(draw.GlyphStyle{Color: paint, Radius: 2, Shape: draw.CircleGlyph{}},
-				vg.Point{X: x(sample), Y: y(rowAt(i) + 0.55*(spread-0.5))})
+			s.dot(b.at(sample), b.middle+0.55*b.height*(spread-0.5), s.size/5, paint)
 		}
-		fill(c, color.Black, box(x(row.Median)-0.6, x(row.Median)+0.6, y(rowAt(i)), 0.8*rowHeight))
+		s.box(b.at(row.Median)-0.6, b.middle-0.4*b.height, 1.2, 0.8*b.height, s.ink)
 		if len(row.Interval) == 2 {
-			fill(c, color.Black, box(x(row.Interval[0]), x(row.Interval[1]), y(rowAt(i)), 1.2))
+			s.line(b.at(row.Interval[0]), b.middle, b.at(row.Interval[1]), b.middle, 1.2, s.ink)
 		}
-	}
+	})
 }

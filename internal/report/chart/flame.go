@@ -1,15 +1,9 @@
 package chart
 
 import (
-	"image/color"
 	"path"
 	"slices"
 	"strings"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/text"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
@@ -17,9 +11,7 @@ import (
 
 // Flame shows each target's time as boxes, with what a box imports or calls below it.
 type Flame struct {
-	Title string
-	// Kinds are coloured in this order.
-	Kinds  []string
+	Title  string
 	Panels []FlamePanel
 }
 
@@ -29,83 +21,69 @@ type FlamePanel struct {
 	Frames []record.Frame
 }
 
+// Subject says what is drawn.
+func (f *Flame) Subject() string { return f.Title }
+
 // Deeper boxes are too narrow to read, and the profile has them.
-const flameRows = 14
+const flameRows = 12
 
-func (f *Flame) total() (longest float64) {
-	for _, panel := range f.Panels {
-		sum := 0.0
-		for _, frame := range panel.Frames {
-			sum += frame.MS
-		}
-		longest = max(longest, sum)
-	}
-	return max(longest, 0.001)
-}
-
-// depth counts the rows that hold a box wide enough to matter.
-func (f *Flame) depth(frames []record.Frame) (rows int) {
+// depth counts the rows that hold a box of some width.
+func depth(frames []record.Frame, leastMS float64) (rows int) {
 	for _, frame := range frames {
-		if frame.MS >= f.total()/100 {
-			rows = max(rows, 1+f.depth(frame.Within))
+		if frame.MS >= leastMS {
+			rows = max(rows, 1+depth(frame.Within, leastMS))
 		}
 	}
 	return rows
 }
 
-func (f *Flame) rows(panel FlamePanel) int { return max(1, min(flameRows, f.depth(panel.Frames))) }
-
-func (f *Flame) frame() frame {
-	fr := frame{title: f.Title, axis: "ms; below a box is what it imports or calls", legend: f.Kinds, max: f.total()}
+// draw gives each panel the whole width, and so an axis of its own.
+func (f *Flame) draw(s *sheet) {
+	kinds := record.PartKinds()
+	paints := s.colours(kinds)
+	s.legend(kinds, paints)
+	height := 1.7 * s.small
 	for _, panel := range f.Panels {
-		labels := make([]string, f.rows(panel))
+		a := axis{max: 1e-9, from: s.left, to: s.right}
+		for _, frame := range panel.Frames {
+			a.max += frame.MS
+		}
 		if len(f.Panels) > 1 {
-			labels[0] = panel.Label
+			s.paragraph(s.name(panel.Label), s.size, s.ink)
 		}
-		fr.labels = append(fr.labels, labels...)
-	}
-	return fr
-}
-
-// Plot draws the marks.
-func (f *Flame) Plot(c draw.Canvas, p *plot.Plot) {
-	x, y := p.Transforms(&c)
-	style := p.X.Tick.Label
-	style.Font.Size, style.Color, style.XAlign, style.YAlign = 0.8*fontSize, color.Black, text.XLeft, text.YCenter
-	var boxes func(frames []record.Frame, left float64, row, end int)
-	boxes = func(frames []record.Frame, left float64, row, end int) {
-		for _, frame := range frames {
-			from, to := x(left), x(left+frame.MS)
-			if row < end && to-from > 0.6 {
-				paint := palette[max(0, slices.Index(f.Kinds, frame.Kind))%len(palette)]
-				paint.A = 0x90
-				fill(c, paint, box(from, to-0.5, y(rowAt(row)), rowHeight-1))
-				write(c, style, from+2, y(rowAt(row)), fitting(frame, style, to-from-4))
-				boxes(frame.Within, left, row+1, end)
+		rows := max(1, min(flameRows, depth(panel.Frames, a.max/40)))
+		var boxes func(frames []record.Frame, left float64, row int)
+		boxes = func(frames []record.Frame, left float64, row int) {
+			for _, frame := range frames {
+				x, y, width := a.at(left), s.y+float64(row)*height, a.at(left+frame.MS)-a.at(left)
+				left += frame.MS
+				if row == rows || width < 1 {
+					continue
+				}
+				paint := paints[max(0, slices.Index(kinds, frame.Kind))]
+				s.box(x, y, width-0.6, height-0.6, paint)
+				s.write(s.firstThatFits(s.small, width-4, labelsOf(frame)...), x+2, y+height/2, fromLeft, s.small, inkOn(paint))
+				boxes(frame.Within, left-frame.MS, row+1)
 			}
-			left += frame.MS
 		}
+		boxes(panel.Frames, 0, 0)
+		s.y += float64(rows) * height
+		s.writeTicks(a, a.ticks())
 	}
-	row := 0
-	for _, panel := range f.Panels {
-		boxes(panel.Frames, 0, row, row+f.rows(panel))
-		row += f.rows(panel)
-	}
+	s.paragraph("In ms. Below a box is what it imports or calls.", s.small, s.faint)
 }
 
-// fitting is the fullest label that a box has room for.
-func fitting(frame record.Frame, style text.Style, room vg.Length) string {
-	name := show.Inert(frame.Name)
+// labelsOf lists a frame's labels from the fullest.
+func labelsOf(frame record.Frame) []string {
+	name, time := show.Inert(frame.Name), ", "+show.MS(frame.MS)
 	unscoped := name
 	if strings.HasPrefix(name, "@") {
 		_, unscoped, _ = strings.Cut(name, "/")
 	}
-	first, _, _ := strings.Cut(unscoped, "/")
-	time := ", " + show.MS(frame.MS)
-	for _, label := range []string{name + time, unscoped + time, unscoped, first + "/…/" + path.Base(name), first} {
-		if style.Width(label) <= room {
-			return label
-		}
+	short, _, _ := strings.Cut(unscoped, "/")
+	short, _, _ = strings.Cut(short, " ")
+	if frame.Kind == record.PartOwn {
+		short = path.Base(name)
 	}
-	return ""
+	return []string{name + time, unscoped + time, unscoped, short + time, short}
 }

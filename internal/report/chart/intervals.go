@@ -1,13 +1,5 @@
 package chart
 
-import (
-	"image/color"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
-)
-
 // Intervals shows each row's difference with its interval, against a line at zero.
 type Intervals struct {
 	Title, Unit string
@@ -16,42 +8,36 @@ type Intervals struct {
 
 // IntervalRow is one difference. It is grey unless it is Clear, and Text is written beside it.
 type IntervalRow struct {
-	Label, Text string
-	Value       float64
-	Interval    []float64
-	Clear       bool
+	Label, Text, Server string
+	Value               float64
+	Interval            []float64
+	Clear               bool
 }
 
-func (d *Intervals) frame() frame {
-	f := frame{title: d.Title, axis: d.Unit + "; a line is the 95% interval"}
+// Subject says what is drawn.
+func (d *Intervals) Subject() string { return d.Title }
+
+func (d *Intervals) draw(s *sheet) {
+	var labels, values []string
+	var a axis
 	for _, row := range d.Rows {
-		f.labels = append(f.labels, row.Label)
-		f.values = append(f.values, row.Text)
+		labels, values = append(labels, row.Label), append(values, row.Text)
 		for _, value := range append([]float64{row.Value}, row.Interval...) {
-			f.min, f.max = min(f.min, value), max(f.max, value)
+			a.min, a.max = min(a.min, value), max(a.max, value)
 		}
 	}
-	room := max(0.04*(f.max-f.min), 0.001)
-	f.min, f.max = f.min-room, f.max+room
-	return f
-}
-
-// Plot draws the marks.
-func (d *Intervals) Plot(c draw.Canvas, p *plot.Plot) {
-	x, y := p.Transforms(&c)
-	c.StrokeLine2(draw.LineStyle{Color: color.Black, Width: 0.7}, x(0), c.Min.Y, x(0), c.Max.Y)
-	for i, row := range d.Rows {
-		paint := palette[len(palette)-1]
-		if row.Clear {
-			paint = palette[0]
-		}
-		if len(row.Interval) == 2 {
-			fill(c, paint, box(x(row.Interval[0]), x(row.Interval[1]), y(rowAt(i)), 2))
-		}
-		dot(c, paint, 3, vg.Point{X: x(row.Value), Y: y(rowAt(i))})
-	}
-}
-
-func dot(c draw.Canvas, paint color.Color, radius vg.Length, at vg.Point) {
-	c.DrawGlyphNoClip(draw.GlyphStyle{Color: paint, Radius: radius, Shape: draw.CircleGlyph{}}, at)
+	room := max(0.04*(a.max-a.min), 0.001)
+	a.min, a.max = a.min-room, a.max+room
+	s.rows(labels, values, a, "In "+d.Unit+". A line is the 95% interval, and is grey where the difference is not clear.",
+		func(i int, b band) {
+			row, paint := d.Rows[i], s.faint
+			if row.Clear {
+				paint = s.colourOfServer(row.Server)
+			}
+			s.box(b.at(0)-0.35, b.middle-b.height/2, 0.7, b.height, s.ink)
+			if len(row.Interval) == 2 {
+				s.line(b.at(row.Interval[0]), b.middle, b.at(row.Interval[1]), b.middle, 2, paint)
+			}
+			s.dot(b.at(row.Value), b.middle, 0.3*s.size, paint)
+		})
 }

@@ -2,12 +2,10 @@ package chart
 
 import (
 	"cmp"
+	"image/color"
+	"maps"
 	"math"
 	"slices"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 )
 
 // Lines shows how a figure goes with a parameter, with the interval of each point.
@@ -37,44 +35,84 @@ func (l *Lines) Add(name string, point Point) {
 	l.series[i] = append(l.series[i], point)
 }
 
-func (l *Lines) frame() frame {
-	f := frame{
-		title:  l.Title + ", in " + l.Unit,
-		axis:   l.Parameter + "; a dot is the median, a bar its 95% interval",
-		legend: l.names,
-		min:    math.Inf(1),
-		max:    math.Inf(-1),
-		top:    0.001,
+// Points are those of all the lines.
+func (l *Lines) Points() []Point { return slices.Concat(l.series...) }
+
+// Subject says what is drawn.
+func (l *Lines) Subject() string { return l.Title }
+
+func (l *Lines) axes() (across, up axis) {
+	across, up = axis{min: math.Inf(1), max: math.Inf(-1)}, axis{max: 0.001}
+	for _, point := range l.Points() {
+		across.min, across.max = min(across.min, point.X), max(across.max, point.X)
+		up.max = max(up.max, 1.2*slices.Max(append([]float64{point.Y}, point.Interval...)))
 	}
-	for _, point := range slices.Concat(l.series...) {
-		f.min, f.max = min(f.min, point.X), max(f.max, point.X)
-		f.top = max(f.top, 1.06*slices.Max(append([]float64{point.Y}, point.Interval...)))
+	if l.Ticks == nil && across.min > 0 && across.max/across.min > 100 {
+		return axis{min: across.min / 1.2, max: across.max * 1.2, logarithmic: true}, up
 	}
-	if f.min > 0 && f.max/f.min > 100 {
-		f.logarithmic = true
-		f.min, f.max = f.min/1.2, f.max*1.2
-		return f
-	}
-	room := max(0.03*(f.max-f.min), 1e-9*math.Abs(f.max), 1e-12)
-	f.min, f.max = f.min-room, f.max+room
-	return f
+	room := max(0.05*(across.max-across.min), 1e-9*math.Abs(across.max), 1e-12)
+	across.min, across.max = across.min-room, across.max+room
+	return across, up
 }
 
-// Plot draws the marks.
-func (l *Lines) Plot(c draw.Canvas, p *plot.Plot) {
-	x, y := p.Transforms(&c)
-	for i, points := range l.series {
-		stroke := draw.LineStyle{Color: palette[i%len(palette)], Width: 1.3}
-		aside := 3 * (vg.Length(i) - vg.Length(len(l.series)-1)/2) // so that one line's bars do not hide another's
-		var line []vg.Point
-		for _, point := range slices.SortedStableFunc(slices.Values(points), func(a, b Point) int { return cmp.Compare(a.X, b.X) }) {
-			at := vg.Point{X: x(point.X) + aside, Y: y(point.Y)}
-			line = append(line, at)
-			dot(c, stroke.Color, 2.5, at)
-			if len(point.Interval) == 2 {
-				c.StrokeLine2(stroke, at.X, y(point.Interval[0]), at.X, y(point.Interval[1]))
-			}
+func (l *Lines) draw(s *sheet) {
+	var paints []color.NRGBA
+	for i, name := range l.names {
+		paints = append(paints, s.palette[serverColours[i%len(serverColours)]])
+		if slices.Contains(s.figure.Servers, name) {
+			paints[i] = s.colourOfServer(name)
 		}
-		c.StrokeLines(stroke, line)
+	}
+	if len(l.names) > 1 {
+		s.legend(l.names, paints)
+	}
+	across, up := l.axes()
+	across.from, across.to = s.left+s.measure(figure(math.Round(up.max))+"0", s.small)+s.size, s.right
+	up.from, up.to = s.y+min(200, 0.5*s.width), s.y
+	for _, t := range up.ticks() {
+		s.box(across.from, up.at(t.value)-0.25, across.to-across.from, 0.5, s.grid)
+		s.write(t.label, across.from-s.size/2, up.at(t.value), fromRight, s.small, s.faint)
+	}
+	for i, points := range l.series {
+		aside := 3 * (float64(i) - float64(len(l.series)-1)/2) // so that one line's bars do not hide another's
+		drawLine(s, points, axis{across.min, across.max, across.logarithmic, across.from + aside, across.to + aside}, up, paints[i])
+	}
+	s.y = up.from
+	ticks := across.ticks()
+	if l.Ticks != nil {
+		ticks = nil
+		for _, value := range slices.Sorted(maps.Keys(l.Ticks)) {
+			ticks = append(ticks, tick{value, s.name(l.Ticks[value])})
+		}
+	}
+	s.writeTicks(across, ticks)
+	caption := "In " + l.Unit + ", by " + l.Parameter + "."
+	if slices.ContainsFunc(l.Points(), func(p Point) bool { return len(p.Interval) == 2 }) {
+		caption += " A dot is the median, and a bar its 95% interval."
+	}
+	s.paragraph(caption, s.small, s.faint)
+}
+
+func drawLine(s *sheet, points []Point, across, up axis, paint color.NRGBA) {
+	points = slices.SortedStableFunc(slices.Values(points), func(a, b Point) int { return cmp.Compare(a.X, b.X) })
+	lastMark := math.Inf(-1)
+	for n, point := range points {
+		x, y := across.at(point.X), up.at(point.Y)
+		if n > 0 {
+			s.line(across.at(points[n-1].X), up.at(points[n-1].Y), x, y, 1.3, paint)
+		}
+		if len(point.Interval) == 2 {
+			s.line(x, up.at(point.Interval[0]), x, up.at(point.Interval[1]), 1.3, paint)
+		}
+		s.dot(x, y, s.size/4, paint)
+		if point.Mark == "" {
+			continue
+		}
+		s.line(x, up.to+1.3*s.small, x, up.from, 0.6, s.faint)
+		mark := s.name(point.Mark)
+		if width := s.measure(mark, s.small); min(x-width/2, s.right-width) > lastMark {
+			s.write(mark, x, up.to+s.small/2, centred, s.small, s.ink)
+			lastMark = x + width/2
+		}
 	}
 }

@@ -8,19 +8,20 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/mcpfine/mcpfine/internal/show"
+
 	"codeberg.org/go-fonts/liberation/liberationsansregular"
 	"github.com/go-text/typesetting/font"
 	"github.com/go-text/typesetting/font/opentype"
 	"github.com/go-text/typesetting/fontscan"
-	plotfont "gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 )
 
-// lettering draws one line of text in any script; gonum's own knows only the font that it ships.
+// lettering measures a line of text in any script.
 // An SVG keeps its text for the viewer to draw. Other formats get outlines, from the machine's fonts if need be.
 type lettering struct {
-	text.Plain
 	outlines bool
 }
 
@@ -41,7 +42,7 @@ var (
 type glyph struct {
 	outline font.GlyphOutline
 	em      vg.Length // font units in one em
-	advance vg.Length // in ems
+	advance float64   // in ems
 }
 
 func glyphIn(face *font.Face, r rune) (g glyph, found bool) {
@@ -51,7 +52,7 @@ func glyphIn(face *font.Face, r rune) (g glyph, found bool) {
 	id, found := face.NominalGlyph(r)
 	outline, drawable := face.GlyphData(id).(font.GlyphOutline)
 	em := vg.Length(face.Upem())
-	return glyph{outline: outline, em: em, advance: vg.Length(face.HorizontalAdvance(id)) / em}, found && drawable
+	return glyph{outline: outline, em: em, advance: float64(face.HorizontalAdvance(id)) / float64(em)}, found && drawable
 }
 
 func (l lettering) glyphFor(r rune) (g glyph, found bool) {
@@ -78,28 +79,20 @@ func (l lettering) glyphs(line string) (glyphs []glyph) {
 	return glyphs
 }
 
-func (l lettering) Box(line string, f plotfont.Font) (width, height, depth vg.Length) {
+func (l lettering) measure(line string, size float64) (width float64) {
 	for _, g := range l.glyphs(line) {
-		width += g.advance * f.Size
+		width += g.advance * size
 	}
-	return width, l.Extents(f).Ascent, l.Extents(f).Descent
+	return width
 }
 
-func (l lettering) Draw(c vg.Canvas, line string, style text.Style, at vg.Point) {
-	size := style.Font.Size
-	at.X += vg.Length(style.XAlign) * style.Width(line)
-	at.Y += vg.Length(style.YAlign)*style.Height(line) - l.Extents(style.Font).Ascent + size
-	c.SetColor(style.Color)
-	if !l.outlines {
-		c.FillString(l.Fonts.Lookup(style.Font, size), at, line)
-		return
+// shorten cuts the middle out of a long name, since names tend to differ at their ends.
+func (l lettering) shorten(name string, size, room float64) string {
+	short := name
+	for columns := min(ansi.StringWidth(name), 160); columns > 3 && l.measure(short, size) > room+0.01; columns-- {
+		short = show.WithoutMiddle(name, columns)
 	}
-	for _, g := range l.glyphs(line) {
-		if path := g.path(at, size); len(path) > 0 {
-			c.Fill(path)
-		}
-		at.X += g.advance * size
-	}
+	return short
 }
 
 func (g glyph) path(origin vg.Point, size vg.Length) (path vg.Path) {

@@ -108,6 +108,7 @@ func timeStartup(ctx context.Context, s *step) {
 		}
 	}
 	s.inviteProfilers(ctx, &rounds)
+	s.run.Warmup = s.Warmup
 	watch := machine.Start()
 	s.run.Runtimes = s.census.Startup(ctx, s.jobs(), rounds)
 	s.run.Machine.Conditions = watch.Stop(s.run.Targets)

@@ -18,6 +18,23 @@ type File struct {
 	Warmup   *int `yaml:"warmup"`
 	Defaults `yaml:",inline"`
 	Targets  []*Entry `yaml:"targets"`
+	Figures  []Figure `yaml:"figures"`
+}
+
+// Figure is one chart or table to write, in the format of its file's ending. The other keys are the flags of report.
+type Figure struct {
+	File    string            `yaml:"file"`
+	Chart   string            `yaml:"chart"`
+	Table   string            `yaml:"table"`
+	Title   *string           `yaml:"title"`
+	Labels  map[string]string `yaml:"labels"`
+	Columns []string          `yaml:"columns"`
+	Select  []string          `yaml:"select"`
+	Sort    string            `yaml:"sort"`
+	Reverse bool              `yaml:"reverse"`
+	Top     int               `yaml:"top"`
+	Width   string            `yaml:"width"`
+	Theme   string            `yaml:"theme"`
 }
 
 // Defaults can be given for the whole file and again for one entry.

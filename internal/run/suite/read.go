@@ -54,6 +54,19 @@ func Read(path string) (plan.Source, error) {
 	return source, nil
 }
 
+// Figures reads only those of a suite file.
+func Figures(path string) ([]Figure, error) {
+	text, err := textfile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := decode(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return file.Figures, nil
+}
+
 // modelBeside makes a model that is a folder relative to the file.
 func modelBeside(model string, beside func(string) string) string {
 	folder := beside(strings.TrimPrefix(model, "hf:"))

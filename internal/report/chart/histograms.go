@@ -1,0 +1,57 @@
+package chart
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mcpfine/mcpfine/internal/show"
+)
+
+// Histograms shows how each row's times are spread, on one log scale.
+type Histograms struct {
+	Title string
+	Rows  []HistogramRow
+}
+
+// HistogramRow has a count for each time, and its median and 99th percentile, all in milliseconds.
+type HistogramRow struct {
+	Label, Server string
+	Times         []float64
+	Counts        []int64
+	P50, P99      float64
+}
+
+// Subject says what is drawn.
+func (h *Histograms) Subject() string { return h.Title }
+
+func (h *Histograms) draw(s *sheet) {
+	// The times have two figures, so narrower bins than this would be empty by turns.
+	const mostBins, narrowest, shortest = 60, 1.12, 0.001
+	var labels, values []string
+	a := axis{min: math.Inf(1), logarithmic: true}
+	for _, row := range h.Rows {
+		labels, values = append(labels, row.Label), append(values, "p50 "+show.Figure(row.P50)+", p99 "+show.MS(row.P99))
+		for _, time := range append([]float64{row.P50, row.P99}, row.Times...) {
+			a.min, a.max = min(a.min, max(time, shortest)/1.5), max(a.max, max(time, shortest)*1.5)
+		}
+	}
+	step := max(narrowest, math.Pow(a.max/a.min, 1.0/mostBins))
+	const caption = "In ms, on a log scale. A bar's height is the square root of its count, so that the tail shows. Lines mark p50 and p99."
+	s.rows(labels, values, a, caption, func(i int, b band) {
+		row, bins := h.Rows[i], make([]float64, mostBins+1)
+		for n, time := range row.Times[:min(len(row.Times), len(row.Counts))] {
+			bins[int(math.Log(max(time, shortest)/a.min)/math.Log(step))] += float64(row.Counts[n])
+		}
+		floor, most := b.middle+0.45*b.height, slices.Max(bins)
+		for n, count := range bins {
+			if count > 0 {
+				from, to := b.at(a.min*math.Pow(step, float64(n))), b.at(a.min*math.Pow(step, float64(n+1)))
+				height := max(0.8, 0.9*b.height*math.Sqrt(count/most))
+				s.box(from, floor-height, min(to, b.to)-from, height, s.colourOfServer(row.Server))
+			}
+		}
+		for _, mark := range []float64{row.P50, row.P99} {
+			s.box(b.at(max(mark, shortest))-0.4, floor-0.9*b.height, 0.8, 0.9*b.height, s.ink)
+		}
+	})
+}
