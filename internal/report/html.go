@@ -72,8 +72,9 @@ type htmlTable struct {
 
 // htmlChart is drawn for wide and narrow screens, each light and dark. As an image, no text in it can act on the page.
 type htmlChart struct {
-	ID, Alt                            string
-	Wide, WideDark, Narrow, NarrowDark template.URL
+	ID, Alt                      string
+	Wide                         template.URL
+	WideDark, Narrow, NarrowDark template.Srcset
 }
 
 func (r *Report) htmlChart(t *table) *htmlChart {
@@ -82,12 +83,13 @@ func (r *Report) htmlChart(t *table) *htmlChart {
 		return nil
 	}
 	figure := r.figure(t, false)
-	drawn := func(width float64, theme string) template.URL {
+	drawn := func(width float64, theme string) template.Srcset {
 		var svg bytes.Buffer
 		_ = chart.Write(&svg, figure, chart.Style{Width: width, Theme: theme}, "svg") // a buffer takes all
-		return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg.Bytes()))
+		return template.Srcset("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg.Bytes()))
 	}
-	return &htmlChart{t.id, show.Inert(figure.Title), drawn(0, "light"), drawn(0, "dark"), drawn(narrow, "light"), drawn(narrow, "dark")}
+	return &htmlChart{t.id, show.Inert(figure.Title), template.URL(drawn(0, "light")),
+		drawn(0, "dark"), drawn(narrow, "light"), drawn(narrow, "dark")}
 }
 
 func (t *table) html() *htmlTable {

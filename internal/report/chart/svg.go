@@ -10,7 +10,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// Arial and Helvetica have the same widths as the font that the layout is made with.
+// Arial and Helvetica have the same widths as the font that the layout is made with. A reader who has none of them
+// gets a wider one, which textLength holds to its place.
 const svgFonts = "Liberation Sans,Arial,Helvetica,sans-serif"
 
 func svgPaint(attribute string, c color.NRGBA) string {
@@ -42,8 +43,8 @@ func writeSVG(w io.Writer, s *sheet) error {
 		case segment:
 			add(`<path d="M%.1f %.1fL%.1f %.1f" stroke-width="%g" %s/>`, m.x1, m.y1, m.x2, m.y2, m.width, svgPaint("stroke", m.paint))
 		case words:
-			add(`<text x="%.1f" y="%.1f" font-size="%.3g" %s>%s</text>`, m.x, m.y, m.size, svgPaint("fill", m.paint),
-				html.EscapeString(m.text))
+			add(`<text x="%.1f" y="%.1f" font-size="%.3g" textLength="%.1f" lengthAdjust="spacingAndGlyphs" %s>%s</text>`,
+				m.x, m.y, m.size, s.measure(m.text, m.size), svgPaint("fill", m.paint), html.EscapeString(m.text))
 		}
 	}
 	add("</svg>")
