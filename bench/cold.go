@@ -41,7 +41,7 @@ func firstLaunch(target *launcher.Target) []string {
 	if target.Install != nil {
 		argv = target.Install.Cold
 	}
-	if target.URL != "" || len(argv) == 0 || !Downloads(argv[0]) {
+	if target.URL != "" || target.NoNetwork || len(argv) == 0 || !Downloads(argv[0]) {
 		return nil
 	}
 	return argv

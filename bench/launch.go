@@ -125,7 +125,7 @@ func (t *timedServer) finish(s *session.Session, listing *wire.Listing) launch {
 		usage:         t.usage(s),
 		listedNothing: len(listing.Items) == 0,
 	}
-	if l.usage != nil && s.Process != nil { // a server that stays up has a total, which is not one start's
+	if l.usage != nil && s.Process != nil && s.Process.Container == nil { // a server that stays up has a total, which is not one start's
 		l.cpu = new(stat.Milliseconds(l.usage.CPU))
 	}
 	killed := t.hasTimedEnoughShutdowns() && s.Process != nil
@@ -155,6 +155,12 @@ func (t *timedServer) usage(s *session.Session) *proc.Usage {
 		return nil
 	}
 	usage, err := s.Tree().Usage()
+	if container := s.Tree().Container; container != nil {
+		if usage.Resident, err = container.Memory(); err == nil {
+			t.Result.Warn(warning.InContainer, "memory is the container's, as its engine counts it, and does not compare with "+
+				"a resident set; the engine gives no processor time")
+		}
+	}
 	if err != nil {
 		t.Result.Warn(warning.MemoryUnknown, "memory was not measured: "+err.Error())
 		return nil

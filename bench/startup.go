@@ -46,7 +46,8 @@ func (c *Census) timeStartup(ctx context.Context, jobs []Job, rounds Rounds) (ru
 		if !slices.ContainsFunc(runtimes, func(r *record.Runtime) bool { return r.Name == install.Runtime }) {
 			runtime := &record.Runtime{Name: install.Runtime}
 			runtimes = append(runtimes, runtime)
-			contenders = append(contenders, &emptyProgram{command: proc.Command{Argv: install.Empty, Env: job.Target.Env}, result: runtime})
+			empty := proc.Command{Argv: install.Empty, Env: job.Target.Env, NoNetwork: job.Target.NoNetwork}
+			contenders = append(contenders, &emptyProgram{command: empty, result: runtime})
 		}
 	}
 	rounds.Play(ctx, append(contenders, rounds.Guests...))

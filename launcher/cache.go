@@ -122,6 +122,9 @@ func (m missing) Error() string { return string(m) }
 
 var versionNumber = regexp.MustCompile(`\d+\.\d+(\.\d+)?`)
 
+// A first release of Java has a version with no dot.
+var javaVersion = regexp.MustCompile(`\d+(\.\d+){0,2}`)
+
 // version asks a program for its version, once.
 func (in *Installer) version(ctx context.Context, program string) (string, error) {
 	if _, err := exec.LookPath(program); err != nil {
@@ -132,6 +135,9 @@ func (in *Installer) version(ctx context.Context, program string) (string, error
 		argument = "version"
 	}
 	output, err := in.ask(ctx, program, argument)
+	if program == "java" {
+		return javaVersion.FindString(output), nil // one that is too old for the question, or macOS's stand-in, gives none
+	}
 	return versionNumber.FindString(output), err
 }
 

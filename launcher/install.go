@@ -29,6 +29,8 @@ type Package struct {
 	// Bin chooses among several executables.
 	Bin  string
 	Args []string
+	// Env holds K=V pairs for the server.
+	Env []string
 	// With names further packages to install beside it.
 	With []string
 	// Before, if set, leaves out every release of any package that was published later.
@@ -93,6 +95,7 @@ var installers = map[string]func(*Installer, *job) error{
 	PyPI:  (*Installer).installPyPI,
 	Go:    (*Installer).installGo,
 	Cargo: (*Installer).installCargo,
+	Maven: (*Installer).installMaven,
 }
 
 // Target installs the package if need be and returns it under a launcher. If a toolchain is absent the
@@ -133,7 +136,7 @@ func (in *Installer) resolve(j *job, target *Target) (err error) {
 		}
 	}
 	target.Direct = l.direct
-	target.Env = slices.Concat(in.toolEnv(), j.expand(l.env))
+	target.Env = slices.Concat(in.toolEnv(), j.expand(l.env), j.Env)
 	// Without this, a machine that forbids bytecode would recompile uv's installs, and not pip's, at every start.
 	target.Env = append(target.Env, "PYTHONDONTWRITEBYTECODE=")
 	if j.Source != nil {
@@ -229,7 +232,7 @@ func (j *job) chooseBin(files map[string]string) error {
 	return nil
 }
 
-var sdkName = regexp.MustCompile(`modelcontextprotocol|^(mcp|fastmcp|rmcp|zod|pydantic)$|/mcp-go$`)
+var sdkName = regexp.MustCompile(`modelcontextprotocol|^(mcp|mcp-core|fastmcp|rmcp|zod|pydantic)$|/mcp-go$`)
 
 // noteVersion keeps the versions that explain a result: the server's own and its SDK's.
 func (j *job) noteVersion(name, version string) {

@@ -8,6 +8,7 @@ const (
 	PyPI  = "pypi"
 	Go    = "go"
 	Cargo = "cargo"
+	Maven = "maven"
 )
 
 // launcher is one way to start an installed server. Words in braces come from the install.
@@ -59,6 +60,15 @@ var launchers = []launcher{
 		byDefault: true,
 		argv:      []string{"{entry}"},
 		empty:     emptyNative,
+	},
+	{
+		name:      "java",
+		ecosystem: Maven,
+		runtime:   "java",
+		direct:    true,
+		byDefault: true,
+		argv:      []string{"java", "-cp", "{dir}/lib/*", "{bin}"},
+		empty:     []string{"java", "-cp", "{dir}/empty", "Empty"},
 	},
 	{
 		name:      "node",

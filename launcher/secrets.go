@@ -42,7 +42,13 @@ func (t *Target) MarkSecret(names ...string) {
 }
 
 // AllSecrets lists every value that must not appear in output about the target.
-func (t *Target) AllSecrets() []string { return slices.Concat(t.Secrets, secret.InArgs(t.Argv)) }
+func (t *Target) AllSecrets() []string {
+	secrets := slices.Concat(t.Secrets, secret.InArgs(t.Argv))
+	if t.Login != nil {
+		secrets = append(secrets, t.Login.Secrets()...)
+	}
+	return secrets
+}
 
 // Masked is String without any value that came from a variable, secret or not: the user did not type it there.
 func (t *Target) Masked() string {

@@ -38,6 +38,10 @@ type Target struct {
 	// URL makes it an HTTP server; with Argv too, one that mcpfine starts and stops.
 	URL    string
 	Header http.Header
+	// Login, if set, supplies the Authorization header where Header has none.
+	Login Login
+	// NoNetwork starts the command where it can reach no address.
+	NoNetwork bool
 	// Transport is HTTP or SSE for a URL. Left empty, it is found out.
 	Transport string
 	// Only, unless it is nil, and Exclude are patterns of tool names that choose what is weighed.
@@ -58,6 +62,14 @@ type Target struct {
 	Hosting hosts.Hosting
 
 	settings []setting
+}
+
+// Login is a source of bearer tokens.
+type Login interface {
+	// Token returns one that holds for the span. It is called outside timings.
+	Token(span time.Duration) (string, error)
+	// Secrets lists every token that it has had.
+	Secrets() []string
 }
 
 // StartAs has the target start with the environment that a host gives its servers.

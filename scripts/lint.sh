@@ -13,6 +13,8 @@ ruff check --no-cache .
 ruff format --no-cache --check servers bench scripts
 mypy --strict --cache-dir "$MCPFINE_TOOLS/mypy" servers/python/incident_server servers/python-bare/incident_bare \
   servers/near-empty-python/near_empty_python bench/render/template.py scripts/picture.py
+# fastmcp needs a later mcp than the incident server pins, so it has an environment of its own.
+mypy --strict --cache-dir "$MCPFINE_TOOLS/mypy-fastmcp" --python-executable "$MCPFINE_TOOLS/fastmcp/bin/python" servers/fastmcp/incident_fastmcp
 for hooks in bench/footprint bench/why/internal/trace bench/why/internal/remedy; do # each has its own sitecustomize
   mypy --strict --cache-dir "$MCPFINE_TOOLS/mypy" "$hooks/hooks"
 done
@@ -24,6 +26,10 @@ for server in ts-v1 ts-v2; do
   cp -R "servers/$server" "$work"
   (cd "$work" && npm ci --silent --include=dev && npx --no-install tsc --noEmit)
 done
+
+rm -rf "$MCPFINE_TOOLS/java"
+cp -R servers/java "$MCPFINE_TOOLS/java"
+mvn --batch-mode --quiet --file "$MCPFINE_TOOLS/java" compile checkstyle:check
 
 actionlint .github/workflows/*.yml
 for recipe in $(seq "$(grep -c '^```yaml github' docs/ci.md)"); do

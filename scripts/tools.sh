@@ -19,6 +19,7 @@ if [ ! -e "$MCPFINE_TOOLS/.complete" ]; then
     go_install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
     go_install golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
     pip_install ruff==0.17.8 mypy==2.5.0 mcp==2.1.1
+    python3 -m venv "$MCPFINE_TOOLS/fastmcp" && "$MCPFINE_TOOLS/fastmcp/bin/pip" install -q fastmcp==4.2.11
     npm_install oxlint@1.99.0
     ;;
   targets)

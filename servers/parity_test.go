@@ -112,7 +112,7 @@ var wantAnswers = map[string]string{
 func TestEveryServerAndLauncherGivesTheSameAnswersOffline(t *testing.T) {
 	for _, row := range []string{
 		"go/binary", "go/go-run", "ts-v1/node", "ts-v1/npx", "ts-v1/bun", "ts-v1/deno", "ts-v2/node", "ts-v2/npx",
-		"python/python", "python/uvx", "python/uv-run", "python-bare/python", "rust/binary",
+		"python/python", "python/uvx", "python/uv-run", "python-bare/python", "rust/binary", "fastmcp/python", "java/java",
 	} {
 		t.Run(row, func(t *testing.T) {
 			if row == "rust/binary" && os.Getenv("MCPFINE_TEST_RUST") == "" {

@@ -3,6 +3,7 @@
 package servers
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 
 //go:embed go ts-v*/*.json ts-v*/src python*/*.toml python/*.txt python*/*/*.py rust/Cargo.toml rust/src
 //go:embed near-empty-node near-empty-python/*.toml near-empty-python/*/*.py
+//go:embed java/pom.xml java/src fastmcp/*.toml fastmcp/*.txt fastmcp/*/*.py
 var sources embed.FS
 
 //go:embed suite.yaml
@@ -28,6 +30,9 @@ type server struct {
 	ecosystem, name string
 	variants        []string
 	counted         []string
+	// bin and variantsBin stand in for the executables incident and incident-variants.
+	bin, variantsBin string
+	env              []string
 }
 
 // URL is where the http variant listens.
@@ -37,7 +42,7 @@ const URL = "http://127.0.0.1:" + launcher.Port + "/mcp"
 const KeyVariable = "INCIDENT_KEY"
 
 var (
-	withoutSDK  = []string{"boom", "dirty"}
+	plainOnly   = []string{"boom", "dirty"}
 	withoutAuth = []string{"boom", "dirty", "counter", "ask", "http", "sessions"}
 	withSDK     = []string{"boom", "dirty", "counter", "ask", "http", "sessions", "auth"}
 )
@@ -76,8 +81,23 @@ var incidents = map[string]server{
 	"python-bare": {
 		ecosystem: launcher.PyPI,
 		name:      "incident-bare",
-		variants:  withoutSDK,
+		variants:  plainOnly,
 		counted:   []string{"incident_bare/server.py"},
+	},
+	"fastmcp": {
+		ecosystem: launcher.PyPI,
+		name:      "incident-fastmcp",
+		variants:  plainOnly,
+		counted:   []string{"incident_fastmcp/server.py"},
+		env:       []string{"FASTMCP_CHECK_FOR_UPDATES=off"}, // or else a start would now and then wait for PyPI
+	},
+	"java": {
+		ecosystem:   launcher.Maven,
+		name:        "incident-java",
+		variants:    plainOnly,
+		counted:     []string{"src/main/java/incident/Server.java"},
+		bin:         "incident.Server",
+		variantsBin: "incident.Variants",
 	},
 	// These have no tools. They are there to be started, so that a launcher's cost shows against next to nothing.
 	"near-empty-node":   {ecosystem: launcher.NPM, name: "near-empty-node"},
@@ -102,7 +122,8 @@ func Package(name string, variants ...string) (*launcher.Package, error) {
 		Version:   "1.0.0",
 		Source:    source,
 		Counted:   s.counted,
-		Bin:       "incident",
+		Bin:       cmp.Or(s.bin, "incident"),
+		Env:       s.env,
 		Args:      variants,
 		Stateless: true,
 	}
@@ -110,7 +131,7 @@ func Package(name string, variants ...string) (*launcher.Package, error) {
 		if !slices.Contains(s.variants, variant) {
 			return nil, fmt.Errorf("%s has no variant %q; use any of %s", name, variant, strings.Join(s.variants, ", "))
 		}
-		p.Bin = "incident-variants"
+		p.Bin = cmp.Or(s.variantsBin, "incident-variants")
 	}
 	serves := slices.Contains(variants, "http")
 	if !serves && (slices.Contains(variants, "sessions") || slices.Contains(variants, "auth")) {

@@ -20,6 +20,8 @@ targets:
   - {<<: *plain, server: python, launchers: [python, uvx, uv-run]}
   - {<<: *plain, server: python-bare, launchers: [python]}
   - {<<: *plain, server: rust, launchers: [binary], extra: true}
+  - {<<: *plain, server: fastmcp, launchers: [python], extra: true}
+  - {<<: *plain, server: java, launchers: [java], extra: true}
 
   # What each launcher costs by itself, which a slow and noisy start would hide.
   - {server: near-empty-node, launchers: [node, npx], measure: [startup], more_rounds: 15}
@@ -40,6 +42,8 @@ targets:
   - {<<: *boom, server: python}
   - {<<: *boom, server: python-bare}
   - {<<: *boom, server: rust, extra: true}
+  - {<<: *boom, server: fastmcp, extra: true}
+  - {<<: *boom, server: java, extra: true}
 
   # Every check over HTTP, without sessions and with them, and whether a counter survives.
   - &http
@@ -74,6 +78,8 @@ targets:
   - {<<: *stdio, name: ts-v2+stdio, server: ts-v2, allow: [future-version-refused]}
   - {<<: *stdio, name: python+stdio, server: python}
   - {<<: *stdio, name: rust+stdio, server: rust}
+  - {<<: *stdio, name: fastmcp+stdio, server: fastmcp}
+  - {<<: *stdio, name: java+stdio, server: java}
 
   # Where a line printed at start lands, and what it does to a strict client.
   - &dirty {server: go, variants: [dirty], era: legacy, checks: [stdout-clean], allow: [stdout-clean], extra: true}
@@ -82,6 +88,8 @@ targets:
   - {<<: *dirty, server: python}
   - {<<: *dirty, server: python-bare}
   - {<<: *dirty, server: rust}
+  - {<<: *dirty, server: fastmcp}
+  - {<<: *dirty, server: java}
 
   # A handler that asks the client for its roots, in each era.
   - &ask

@@ -86,7 +86,8 @@ func (c *checker) probeEras() error {
 	started := time.Now()
 	first, err := c.host.Connect(c.ctx)
 	c.patience = min(2*time.Second+3*time.Since(started), c.host.Timeout())
-	if session.NeedsToken(err) && len(c.host.Target.Header) == 0 && len(c.Calls) == 0 { // credentials that are refused are an error
+	hasCredentials := len(c.host.Target.Header) > 0 || c.host.Target.Login != nil
+	if session.NeedsToken(err) && !hasCredentials && len(c.Calls) == 0 { // credentials that are refused are an error
 		c.result.Warn(warning.NeedsToken, "only authorization was checked: "+err.Error())
 		c.seen.Works["connects"] = record.Fail
 		unopened := &prober{checker: c, era: eraRefused(err)}

@@ -28,7 +28,7 @@ func (c *checker) prepareTokens() {
 	if token := c.Tokens["right"]; token != "" {
 		_ = c.host.Target.AddHeader("Authorization", "Bearer "+token)
 	}
-	c.host.Masker = session.NewMasker(slices.AppendSeq(c.host.Target.AllSecrets(), maps.Values(c.Tokens)))
+	c.host.Mask(slices.Collect(maps.Values(c.Tokens))...)
 }
 
 // signTokens makes a token for each rung: the right one, with one claim changed or, for nil, taken out.
@@ -121,7 +121,8 @@ func (p *prober) authorizationOf(rung string) []string {
 	case token != "":
 		return []string{"Bearer " + token}
 	case rung == "right":
-		return p.host.Target.Header["Authorization"]
+		header, _ := p.host.Header() // without one, the rung is not tried
+		return header["Authorization"]
 	}
 	return nil
 }
@@ -129,7 +130,7 @@ func (p *prober) authorizationOf(rung string) []string {
 // tryToken goes into a session of its own until the token is refused, or as far as the limit.
 func (p *prober) tryToken(authorization []string, limit depth) (exchange, depth) {
 	target := *p.host.Target
-	target.Argv, target.URL = nil, p.host.URL
+	target.Argv, target.Login, target.URL = nil, nil, p.host.URL
 	target.Header = maps.Clone(target.Header)
 	delete(target.Header, "Authorization")
 	for _, value := range authorization {

@@ -15,12 +15,14 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/internal/client/session"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
 // installed is a set of packages on disk.
 type installed struct {
-	runtime  string // node or python
+	runtime  string // node, python or java
 	packages []*pkg
 	// owners maps each file, with symbolic links resolved, to its package.
 	owners map[string]*pkg
@@ -42,6 +44,13 @@ func (in *installed) addFile(p *pkg, path string, size int64) {
 // Measure counts a target's install. With launch it also starts the server once, instrumented and
 // untimed, to see which packages it loads.
 func Measure(ctx context.Context, target *launcher.Target, launch bool) (*record.Footprint, error) {
+	if container := proc.ContainerOf(session.CommandOf(target)); container != nil {
+		size, err := container.ImageSize(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return &record.Footprint{Bytes: size, Image: true, LoadedNotMeasured: "it runs in a container"}, nil
+	}
 	if len(target.Argv) > 0 && !standIn.MatchString(filepath.Base(target.Argv[0])) { // npx too is a script with a shebang
 		named := *target
 		named.Argv = hook.Interpreted(target)
@@ -87,6 +96,9 @@ func locate(ctx context.Context, t *launcher.Target) (found *installed, binary s
 		return found, "", err
 	case t.Install != nil && t.Install.Ecosystem == launcher.PyPI:
 		found, err = pythonPackages(filepath.Join(t.Install.Dir, "venv"), "")
+		return found, "", err
+	case t.Install != nil && t.Install.Ecosystem == launcher.Maven:
+		found, err = jars(filepath.Join(t.Install.Dir, "lib"))
 		return found, "", err
 	case t.Install != nil:
 		return nil, t.Install.Entry, nil

@@ -42,7 +42,8 @@ func normalized(name string) string {
 // interpreterPackages asks a command's Python which environment it is in.
 func interpreterPackages(ctx context.Context, t *launcher.Target, project string) (*installed, error) {
 	script := "import sys; print(sys.prefix != sys.base_prefix, sys.prefix)"
-	outcome, err := proc.Run(ctx, proc.Command{Argv: []string{t.Argv[0], "-c", script}, Env: t.Env, Dir: t.Dir})
+	question := proc.Command{Argv: []string{t.Argv[0], "-c", script}, Env: t.Env, Dir: t.Dir, NoNetwork: t.NoNetwork}
+	outcome, err := proc.Run(ctx, question)
 	if err != nil {
 		return nil, err
 	}

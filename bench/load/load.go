@@ -112,8 +112,13 @@ func withDrivers(ctx context.Context, jobs []Job, counter *tokens.Counter, play 
 	quiet.Alone(ctx, func() {
 		defer quiet.SetCollector(300)()
 		var drivers []*driver
+		var whole time.Duration
+		for _, job := range jobs {
+			whole += job.withDefaults().Duration
+		}
 		for _, job := range jobs {
 			d := newDriver(job.withDefaults())
+			d.host.Lasts = whole // the jobs take turns, and each keeps its session
 			defer d.stop()
 			if err := d.start(ctx); err != nil {
 				d.host.Record(ctx, job.Result, "connect", err)

@@ -16,6 +16,8 @@ type Footprint struct {
 	Packages *int  `json:"packages,omitzero"`
 	Files    int   `json:"files"`
 	Bytes    int64 `json:"bytes"`
+	// Image is true if Bytes is the size of a container's image, runtime included. Its files are not counted.
+	Image bool `json:"image,omitzero"`
 	// Installed lists the packages, heaviest first.
 	Installed []Package `json:"installed,omitempty"`
 	// RuntimeRequired is the strictest lower bound that a package declares, such as "node 20".

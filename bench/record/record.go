@@ -27,6 +27,8 @@ type Run struct {
 	Currency string `json:"currency,omitzero"`
 	// Warmup counts the rounds that were discarded before start-up was timed.
 	Warmup *int `json:"warmup,omitzero"`
+	// NoNetwork is true if the servers were started without a network.
+	NoNetwork bool `json:"no_network,omitzero"`
 	// Config is the host's config file that the targets came from.
 	Config string `json:"config,omitzero"`
 	// Verdict is how the run ended. The first release did not write it.

@@ -76,11 +76,19 @@ func (s *settings) scopeFlags() []flagRow {
 			usage: "call a real tool, given as `NAME=JSON`"},
 		{
 			name: "all", into: &s.options.All, in: "suite", needs: extraEntries,
-			usage: "include the extra entries; the built-in ones need Rust and take minutes",
+			usage: "include the extra entries; the built-in ones need Rust and Java, and take minutes",
 		},
 		{
 			name: "cold", into: &s.options.Cold, in: "bench suite", needs: coldStarts,
 			usage: "also time npx and uvx with an empty cache; this uses the network",
+		},
+		{
+			name: "install-only", into: &s.options.InstallOnly, in: "bench why tokens session footprint check load suite", needs: aPackage,
+			usage: "install the packages, and start nothing",
+		},
+		{
+			name: "no-network", into: &s.options.NoNetwork, in: measuring, needs: aStartedServer,
+			usage: "start the servers without a network, or refuse to run; installs still use it",
 		},
 		{name: "no-remedies", into: &s.noRemedies, in: "why", usage: "give the parts alone, and try nothing"},
 		{name: "shard", into: shardValue(&s.options.Shard), in: "bench why tokens session footprint check load compare suite",

@@ -61,6 +61,8 @@ func aServer(s situation) string {
 	return unless(s.StartsServers || s.ReachesURLs, "no server is started or reached")
 }
 
+func aStartedServer(s situation) string { return unless(s.StartsServers, "no server is started") }
+
 func aURL(s situation) string { return unless(s.ReachesURLs, "no target is a URL") }
 
 func aPackage(s situation) string { return unless(s.InstallsPackages, "no target is a package") }

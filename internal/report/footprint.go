@@ -43,7 +43,12 @@ func (r *Report) footprint() *table {
 		if f.SourceLines > 0 {
 			lines, source = count(f.SourceLines), size(f.SourceBytes)
 		}
-		t.add(text(s.label), optionalCount(f.Packages), optionalCount(f.LoadedPackages), count(f.Files), size(f.Bytes), lines, source)
+		files := count(f.Files)
+		if f.Image {
+			files = notMeasured
+			t.note(fmt.Sprintf("The size of %s is its image's, with a runtime and a system that the other sizes leave out.", s.label))
+		}
+		t.add(text(s.label), optionalCount(f.Packages), optionalCount(f.LoadedPackages), files, size(f.Bytes), lines, source)
 		parts := []float64{0, 0, float64(f.Bytes) / 1e6}
 		if f.LoadedPackages != nil && f.Packages != nil {
 			loaded := loadedBytes(f)

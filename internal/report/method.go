@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
 const (
@@ -48,7 +49,8 @@ func (r *Report) method() (passages []passage) {
 			"and are scaled to sum to the median of the launches without it. "+
 			"A remedy is timed on a copy, in the same rounds as the original.")},
 		{"Memory", r.ifAny(func(t *record.Target) bool { return t.Memory != nil },
-			"Memory is the sum of the resident sets of the process tree, once the tools are listed. 1 MB is 1,000,000 bytes.")},
+			"Memory is the sum of the resident sets of the process tree, once the tools are listed. 1 MB is 1,000,000 bytes.") +
+			r.ifAny(isInContainer, " A container's is what its engine reports, which counts shared and cached pages differently.")},
 		{"Install", r.ifAny(func(t *record.Target) bool { return t.Footprint != nil },
 			"An install is the files of the packages that the server needs to run, "+
 				"without the runtime and without tools for development.")},
@@ -90,6 +92,9 @@ func (r *Report) whereAndWhen() string {
 				r.ifAny(isIncident, "; the incident servers run without"))
 		}
 	}
+	if r.run.NoNetwork {
+		say("The servers were started without a network.")
+	}
 	if registry := r.run.Registry; registry != nil {
 		say("Tallied on %s from %s of %s. "+
 			"Each server counts once, at its latest version; packages and remotes are entries, of which a server may have several.",
@@ -98,12 +103,15 @@ func (r *Report) whereAndWhen() string {
 	return strings.Join(append(sentences, r.conditions()...), " ")
 }
 
+func isInContainer(t *record.Target) bool { return t.HasWarning(warning.InContainer) }
+
 func isIncident(t *record.Target) bool { return t.Labels[record.LabelKind] == "incident" }
 
 // incidentTerms explain the parts of an incident server's name.
 var incidentTerms = [][2]string{
 	{"ts-v1", "ts-v1 is on the TypeScript SDK's first version"},
 	{"ts-v2", "ts-v2 is on the TypeScript SDK's second version"},
+	{"fastmcp", "fastmcp is on the package of that name, and python on the official SDK"},
 	{"python-bare", "python-bare uses no SDK"},
 	{"near-empty", "a near-empty server has no tools, and is there to time a launcher"},
 	{"+boom", "+boom adds a tool that throws"},

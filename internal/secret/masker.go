@@ -33,6 +33,8 @@ type replacement struct {
 
 // Masker replaces known secrets, and folders that name the user, in any text.
 type Masker struct {
+	// Changing, if set, lists secrets that come up after the masker was made.
+	Changing     func() []string
 	replacements []replacement
 	escaped      []*regexp.Regexp
 }
@@ -83,6 +85,9 @@ func (m *Masker) add(r replacement) {
 
 // Text masks one text.
 func (m *Masker) Text(text string) string {
+	if m.Changing != nil {
+		text = Only(m.Changing()).Text(text)
+	}
 	for _, r := range m.replacements {
 		if strings.Contains(text, r.old) {
 			text = r.apply(text)

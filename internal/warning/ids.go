@@ -59,6 +59,10 @@ const (
 	FailedLaunches = "failed-launches"
 	// The server's memory could not be read.
 	MemoryUnknown = "memory-unknown"
+	// The server runs in a container. Its memory is the engine's figure, and its processor time is not measured.
+	InContainer = "in-container"
+	// A container that mcpfine started could not be removed.
+	ContainerLeft = "container-left"
 	// Python compiles modules at every start, because their bytecode is missing and is not written.
 	NoBytecode = "no-bytecode"
 	// `why` could not establish the server's usual answers, and so tried no remedy.

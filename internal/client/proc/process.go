@@ -26,6 +26,10 @@ type Command struct {
 	Dir      string
 	// Stderr, if set, is given to the program, and nothing of it is kept.
 	Stderr *os.File
+	// NoNetwork starts it where it can reach no address, not even loopback.
+	NoNetwork bool
+	// OwnsContainer has the container of "docker run" labelled, and removed when the program is stopped.
+	OwnsContainer bool
 }
 
 // Process is a program with pipes on its three streams.
@@ -33,7 +37,10 @@ type Process struct {
 	Stdin, Stdout *os.File
 	// Started is the moment just before the spawn.
 	Started time.Time
+	// Container is set if the program runs one that it owns.
+	Container *Container
 
+	noNetwork bool
 	path      string
 	argv      []string
 	attr      os.ProcAttr
@@ -56,6 +63,16 @@ func Prepare(command Command) (*Process, error) {
 		return nil, err
 	}
 	p := &Process{path: path, argv: command.Argv, exited: make(chan struct{}), known: map[int]int64{}}
+	system := sysProcAttr()
+	if command.NoNetwork {
+		p.noNetwork = true
+		if err := withoutNetwork(system); err != nil {
+			return nil, err
+		}
+	}
+	if container := ContainerOf(command); container != nil && command.OwnsContainer {
+		p.Container, p.argv = container, slices.Concat(container.engine.Argv, container.labelled("run"))
+	}
 	p.mark = "MCPFINE_LAUNCH_" + rand.Text()[:12] + "=1"
 	inherit := exec.Cmd{Dir: command.Dir}
 	inherit.Env = slices.Concat(command.inherited(inherit.Environ()), command.Env, []string{p.mark})
@@ -63,6 +80,9 @@ func Prepare(command Command) (*Process, error) {
 	for i := range pipes {
 		pipes[i].read, pipes[i].write, err = os.Pipe()
 		if err != nil {
+			for _, made := range pipes[:i] {
+				_, _ = made.read.Close(), made.write.Close()
+			}
 			return nil, err
 		}
 	}
@@ -71,7 +91,7 @@ func Prepare(command Command) (*Process, error) {
 	p.attr = os.ProcAttr{
 		Dir:   command.Dir,
 		Env:   inherit.Environ(),
-		Sys:   sysProcAttr(),
+		Sys:   system,
 		Files: []*os.File{stdin.read, stdout.write, stderr.write},
 	}
 	p.childEnds = slices.Clone(p.attr.Files)
@@ -99,6 +119,9 @@ func (c Command) inherited(own []string) []string {
 func (p *Process) Start() (err error) {
 	p.Started = time.Now()
 	p.root, err = os.StartProcess(p.path, p.argv, &p.attr)
+	if p.noNetwork { // making the namespaces is none of the program's time
+		p.Started = time.Now()
+	}
 	for _, file := range p.childEnds {
 		_ = file.Close()
 	}
@@ -219,6 +242,17 @@ func Run(ctx context.Context, command Command) (Outcome, error) {
 		return Outcome{}, &RunError{Program: filepath.Base(command.Argv[0]), Status: p.Status(), Output: stdout.String() + p.Stderr()}
 	}
 	return Outcome{Stdout: stdout.String(), Started: p.Started, Elapsed: p.exitedAt.Sub(p.Started)}, nil
+}
+
+// CheckNoNetwork finds out whether this system can start a program without a network.
+func CheckNoNetwork(ctx context.Context) error {
+	if err := withoutNetwork(sysProcAttr()); err != nil {
+		return err
+	}
+	if _, err := Run(ctx, Command{Argv: []string{"true"}, NoNetwork: true}); err != nil && ctx.Err() == nil {
+		return fmt.Errorf("this system does not let you make user and network namespaces (%w)", err)
+	}
+	return nil
 }
 
 // RunError is a program that ended badly.

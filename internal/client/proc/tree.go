@@ -108,6 +108,8 @@ type Ending struct {
 	// Signalled names the processes that needed SIGTERM; Killed is true if any needed SIGKILL too.
 	Signalled []string
 	Killed    bool
+	// ContainerErr says why the program's container could not be removed.
+	ContainerErr error
 }
 
 // Stop ends the tree as the stdio transport prescribes: close stdin, wait, SIGTERM, wait, SIGKILL.
@@ -134,6 +136,9 @@ func (p *Process) Stop(grace Grace) (ending Ending) {
 	}
 	if !closesWithin(p.Exited(), killWait) {
 		_ = p.root.Kill()
+	}
+	if p.Container != nil {
+		ending.ContainerErr = p.Container.remove()
 	}
 	// A process that could not be traced may still hold the pipes.
 	deadline := time.Now().Add(pipeWait)

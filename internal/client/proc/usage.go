@@ -2,6 +2,7 @@ package proc
 
 import (
 	"errors"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"time"
@@ -16,8 +17,11 @@ type Usage struct {
 
 var (
 	launcherName  = regexp.MustCompile(`^(npm|npx|pnpm|yarn|bunx|uv|uvx|pipx|poetry|go|cargo|sh|bash|dash|zsh|cmd|env)($|[ .])`)
-	containerName = regexp.MustCompile(`^(docker|podman|nerdctl|ssh|wsl)($|\.)`)
+	containerName = regexp.MustCompile(`^(docker|docker-compose|podman|podman-remote|nerdctl|finch|kubectl|ssh|wsl)(\.exe)?$`)
 )
+
+// Relays reports whether a program only passes on to a container or another machine.
+func Relays(program string) bool { return containerName.MatchString(filepath.Base(program)) }
 
 // ErrElsewhere reports a tree that only relays to the server.
 var ErrElsewhere = errors.New("the server runs in a container or on another machine, outside the process tree")
@@ -25,9 +29,12 @@ var ErrElsewhere = errors.New("the server runs in a container or on another mach
 // Usage reads the tree from outside. A child's rusage would not do: on Linux it includes the memory
 // that its parent held at the fork.
 func (p *Process) Usage() (usage Usage, err error) {
+	if p.Container != nil { // the client may be a script, and have another name
+		return Usage{}, ErrElsewhere
+	}
 	members := p.members()
 	for _, member := range members {
-		if containerName.MatchString(member.name) {
+		if Relays(member.name) {
 			return Usage{}, ErrElsewhere
 		}
 		resident, cpu := usageOf(member.pid)

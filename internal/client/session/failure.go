@@ -47,7 +47,7 @@ func advice(step string, err error) string {
 		return "; raise --timeout if the server is only slow"
 	}
 	if NeedsToken(err) {
-		return "; pass a valid token with --header 'Authorization: Bearer TOKEN'"
+		return "; run 'mcpfine login URL', or pass a valid token with --header 'Authorization: Bearer TOKEN'"
 	}
 	if refusal, ok := errors.AsType[wire.Refusal](err); ok {
 		return adviceOnRefusal(step, refusal)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -28,14 +29,41 @@ type Host struct {
 	URL    string
 	Served *proc.Process
 	// Lean is passed on to the wire.
-	Lean          bool
+	Lean bool
+	// Lasts is how long a session must be able to go on, beyond a few minutes.
+	Lasts         time.Duration
 	grace         proc.Grace
 	unendedEvents atomic.Bool
 }
 
 // NewHost starts nothing yet.
 func NewHost(target *launcher.Target) *Host {
-	return &Host{Target: target, URL: target.URL, Masker: NewMasker(target.AllSecrets()), grace: proc.DefaultGrace}
+	h := &Host{Target: target, URL: target.URL, grace: proc.DefaultGrace}
+	h.Mask()
+	return h
+}
+
+// Mask has the host mask the target's secrets, and these too.
+func (h *Host) Mask(more ...string) {
+	h.Masker = NewMasker(append(h.Target.AllSecrets(), more...))
+	if login := h.Target.Login; login != nil {
+		h.Masker.Changing = login.Secrets
+	}
+}
+
+// Header is the target's, with a fresh token if it has a log-in.
+func (h *Host) Header() (http.Header, error) {
+	t := h.Target
+	if t.Login == nil || t.Header.Get("Authorization") != "" {
+		return t.Header, nil
+	}
+	token, err := t.Login.Token(h.Lasts)
+	if err != nil {
+		return nil, h.describe("log-in", err)
+	}
+	header := http.Header{"Authorization": {"Bearer " + token}}
+	maps.Copy(header, t.Header)
+	return header, nil
 }
 
 // NewMasker masks secrets, and the folders that name the user.
@@ -71,7 +99,11 @@ func (h *Host) Prepare(era string) (*Session, error) {
 		UnendedEvents: &h.unendedEvents,
 	}
 	s := &Session{host: h, closed: make(chan struct{})}
-	endpoint := wire.Endpoint{URL: h.URL, Header: t.Header, Roots: t.Client.Roots}
+	header, err := h.Header()
+	if err != nil {
+		return nil, err
+	}
+	endpoint := wire.Endpoint{URL: h.URL, Header: header, Roots: t.Client.Roots}
 	if t.Transport == launcher.SSE {
 		s.Client = wire.NewSSE(endpoint, options)
 		return s, nil
@@ -91,7 +123,7 @@ func (h *Host) Prepare(era string) (*Session, error) {
 
 // CommandOf is the process that a target starts.
 func CommandOf(t *launcher.Target) proc.Command {
-	return proc.Command{Argv: t.Argv, Env: t.Env, Dir: t.Dir, Inherits: t.Inherits}
+	return proc.Command{Argv: t.Argv, Env: t.Env, Dir: t.Dir, Inherits: t.Inherits, NoNetwork: t.NoNetwork, OwnsContainer: true}
 }
 
 // A child of the server may hold stdout open after the server has died.
@@ -249,6 +281,9 @@ func (s *Session) Finish(result *record.Target) proc.Ending {
 	if stray := s.Heard().Stray; len(stray) > 0 {
 		const noise = "stdout holds text that is not MCP, first %s: %q. A strict client disconnects; log to stderr"
 		result.Warn(warning.StdoutNoise, fmt.Sprintf(noise, stray[0].When, s.host.Masker.Head(stray[0].Text, sampleBytes)))
+	}
+	if ending.ContainerErr != nil {
+		result.Warn(warning.ContainerLeft, ending.ContainerErr.Error())
 	}
 	if !ending.OnEOF {
 		result.Warn(warning.IgnoresEOF, "the server kept running after its stdin closed and had to be signalled; exit when stdin ends")

@@ -3,6 +3,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
@@ -10,6 +11,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/check"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/client/session"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/refusal"
@@ -47,6 +49,11 @@ func Run(ctx context.Context, p *plan.Plan) (*record.Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	if p.NoNetwork {
+		if err := proc.CheckNoNetwork(ctx); err != nil {
+			return nil, fmt.Errorf("--no-network: %w; use a container or a virtual machine that has none", err)
+		}
+	}
 	go quiet.Beside(ctx, func() { processorName() })
 	e.addRows(ctx)
 	for _, m := range measurements {
@@ -74,6 +81,7 @@ func Preview(p *plan.Plan) *record.Run {
 func newEngine(p *plan.Plan) (e *engine, err error) {
 	e = &engine{Plan: p, run: newRun(p.Args), names: map[string]int{}, ids: record.IDs{}, census: bench.NewCensus()}
 	e.run.Seed, e.run.Shard, e.run.Config = *p.Seed, p.Shard, p.Config
+	e.run.NoNetwork = p.NoNetwork
 	e.installer, err = launcher.NewInstaller()
 	if err != nil {
 		return nil, err

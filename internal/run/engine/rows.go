@@ -169,6 +169,10 @@ func (e *engine) configure(entry *plan.Entry, target *launcher.Target) (tokens m
 		MaxMessage:   e.MaxMessage,
 		Roots:        e.Roots,
 	}
+	note(useLogin(target))
+	if e.NoNetwork {
+		note(cutOff(target))
+	}
 	return tokens
 }
 
@@ -190,6 +194,12 @@ func (e *engine) addRow(ctx context.Context, entry *plan.Entry, target *launcher
 	}
 	if target.Skipped == "" {
 		session.NewHost(target).Record(ctx, result, step, target.Err)
+	}
+	if e.InstallOnly && result.Measurable() && ctx.Err() == nil {
+		result.Skipped = "there is nothing to install"
+		if target.Install != nil {
+			result.Skipped = "installed, and not started"
+		}
 	}
 	e.run.Targets = append(e.run.Targets, result)
 	e.rows = append(e.rows, &row{Job: bench.Job{Target: target, Result: result}, entry: entry, tokens: tokens})

@@ -40,6 +40,8 @@ type Options struct {
 	// Cold adds launches with an empty cache wherever start-up is timed. All includes a suite's extra entries.
 	Cold, All bool
 	Shard     *record.Shard
+	// InstallOnly installs the packages and starts nothing. NoNetwork starts every server without a network, which takes Linux.
+	InstallOnly, NoNetwork bool
 
 	Runs, ColdRuns int
 	Warmup         *int
@@ -189,6 +191,9 @@ func (o Options) Validate() error {
 		validateShard(o.Shard),
 		validateEnv(o.Env),
 		validateHeaders(o.Headers),
+	}
+	if o.NoNetwork && (o.Cold || slices.Contains(o.Measure, MeasureCold)) {
+		problems = append(problems, errors.New("a cold start downloads the server, so it cannot go with --no-network"))
 	}
 	if o.Precision != nil && !(*o.Precision > 0) {
 		problems = append(problems, errors.New("--precision must be above 0, such as 3%"))

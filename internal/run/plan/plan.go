@@ -61,7 +61,7 @@ func New(known Measurements, options Options, sources ...Source) (*Plan, error) 
 		return nil, err
 	}
 	p := &Plan{Options: options.WithDefaults()}
-	p.Roots, err = readRoots(p.CA)
+	p.Roots, err = ReadRoots(p.CA)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,8 @@ func New(known Measurements, options Options, sources ...Source) (*Plan, error) 
 	return p, nil
 }
 
-func readRoots(path string) (*x509.CertPool, error) {
+// ReadRoots joins the system's authorities with those in a PEM file. Without a path it returns nil.
+func ReadRoots(path string) (*x509.CertPool, error) {
 	if path == "" {
 		return nil, nil
 	}

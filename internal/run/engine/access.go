@@ -1,0 +1,44 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/internal/client/login"
+	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+// useLogin gives a remote target the log-in that is stored for its URL. A header that the user gave wins.
+func useLogin(target *launcher.Target) error {
+	if target.URL == "" || len(target.Argv) > 0 || target.Header.Get("Authorization") != "" {
+		return nil
+	}
+	grant, err := login.Find(target.URL, target.Client.Roots)
+	if grant != nil {
+		target.Login = grant
+	}
+	return err
+}
+
+// cutOff has a target start without a network, or says why that cannot be done.
+func cutOff(target *launcher.Target) error {
+	target.NoNetwork = true
+	switch {
+	case len(target.Argv) == 0:
+		return nil
+	case target.URL != "":
+		return errors.New("a server that is started without a network cannot be reached over HTTP; use its stdio")
+	case target.Install != nil && target.Install.Network == "registry":
+		return errors.New(target.Launcher + " asks the registry at every start; choose another launcher")
+	case slices.ContainsFunc(strings.Fields(strings.Join(target.Argv, " ")), proc.Relays) && !hasNoNetworkOfItsOwn(target.Argv):
+		return errors.New("a container is started by its engine, which has a network; give the engine's run --network=none")
+	}
+	return nil
+}
+
+func hasNoNetworkOfItsOwn(argv []string) bool {
+	line := strings.ReplaceAll(strings.Join(argv, " ")+" ", "=", " ")
+	return strings.Contains(line, " --network none ") || strings.Contains(line, " --net none ")
+}

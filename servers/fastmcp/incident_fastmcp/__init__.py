@@ -1,0 +1,1 @@
+"""The incident server on FastMCP."""
