@@ -1,4 +1,4 @@
-.PHONY: build bench bench-all test lint targets reference fuzz dist clean
+.PHONY: build bench bench-all test lint wine targets reference survey fuzz dist clean
 
 # Property tests are seeded, so that a failure repeats.
 export RAPID_SEED ?= 1
@@ -19,6 +19,10 @@ test:
 lint:
 	scripts/lint.sh
 
+# The system tests of the Windows build.
+wine:
+	scripts/wine.sh
+
 # mcpfine's own speed targets. Run them on a quiet machine.
 targets:
 	scripts/tools.sh targets go test ./benchmarks -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 30m -v
@@ -26,6 +30,10 @@ targets:
 # Replaces results/reference, and the README's table, with a fresh run.
 reference: bench-all
 	scripts/reference.sh
+
+# Measures widely used servers without a network, and replaces the tables and charts in results/survey.
+survey: build
+	scripts/survey.sh $(FLAGS)
 
 FUZZTIME ?= 2m
 fuzz:

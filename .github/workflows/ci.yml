@@ -17,6 +17,19 @@ jobs:
         with:
           go-version-file: go.mod
       - run: .ci/run
+  systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: go test ./cmd/mcpfine/systemtest
   gate:
     if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest

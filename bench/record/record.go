@@ -140,6 +140,9 @@ type Target struct {
 	WrongAnswers []string `json:"wrong_answers,omitempty"`
 }
 
+// OnlyInstalled is the Skipped of a target that was installed, in a run that was to do no more.
+const OnlyInstalled = "installed, and not started"
+
 // Measurable reports whether the target is neither skipped nor failed.
 func (t *Target) Measurable() bool { return t.Skipped == "" && t.Error == nil }
 

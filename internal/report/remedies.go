@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -13,7 +14,7 @@ import (
 func (r *Report) remedies() *table {
 	explained := r.having(isExplained)
 	intervals := &chart.Intervals{Title: "What each remedy saved", Unit: "ms"}
-	t := &table{title: "Remedies, tried on a copy", columns: []column{
+	t := &table{title: "Remedies, tried on a copy", detail: len(explained) > manyServers, columns: []column{
 		label("remedy"),
 		label("id").inCSVAlone(),
 		label("target").asHeadings(),
@@ -42,11 +43,14 @@ func (r *Report) remedies() *table {
 			}
 			t.add(text(remedy.Title), text(remedy.ID), targetCell(explained, target), cells[0], cells[1], cells[2], outcome(remedy))
 		}
-		if best := bestRemedy(target); best != "" {
+		if best := bestRemedy(target); best != "" && len(explained) <= manyServers {
 			t.headlines = append(t.headlines, strings.TrimPrefix(targetCell(explained, target).text+": "+best, ": "))
 		}
 	}
-	t.claim = cmp.Or(cmp.Or(t.headlines...), "No remedy was proven.")
+	t.claim = cmp.Or(t.headlines...)
+	if !slices.ContainsFunc(explained, func(t *record.Target) bool { return bestProven(t) != nil }) {
+		t.claim = "No remedy was proven."
+	}
 	return t
 }
 
@@ -81,13 +85,21 @@ func howTo(r record.Remedy, target string) snippet {
 	return snippet{lead: fmt.Sprintf("[%s] %s", strings.TrimPrefix(target+": "+r.Title, ": "), lines[0]), lines: lines[1:]}
 }
 
-// bestRemedy speaks of the largest saving that is no ceiling. The remedies come with the best first.
-func bestRemedy(target *record.Target) string {
+// bestProven is the largest saving that is no ceiling, or nil. The remedies come with the best first.
+func bestProven(target *record.Target) *record.Remedy {
 	for _, r := range target.Why.Remedies {
-		if saved := saving(r); r.Outcome == record.RemedySaves && !r.Ceiling && saved.hasInterval() {
-			return fmt.Sprintf("The best proven remedy, %q, saves %s (%s), which is %s.", r.Title, show.MS(saved.value), saved.span(),
-				show.Percent(saved.value/r.Before.MedianMS))
+		if r.Outcome == record.RemedySaves && !r.Ceiling && saving(r).hasInterval() {
+			return &r
 		}
 	}
-	return ""
+	return nil
+}
+
+func bestRemedy(target *record.Target) string {
+	r := bestProven(target)
+	if r == nil {
+		return ""
+	}
+	return fmt.Sprintf("The best proven remedy, %q, saves %s (%s), which is %s.", r.Title, show.MS(*r.SavesMS), saving(*r).span(),
+		show.Percent(*r.SavesMS/r.Before.MedianMS))
 }

@@ -223,9 +223,12 @@ func (r *Report) servers(digest func(*record.Target) string) (servers []server) 
 func (r *Report) unmeasured() *table {
 	t := &table{title: "Not measured", columns: []column{label("target"), label("reason")}}
 	for _, target := range r.run.Targets {
-		if target.Skipped != "" {
+		switch {
+		case target.Skipped == record.OnlyInstalled:
+			t.add(text(target.Name), text(target.Skipped))
+		case target.Skipped != "":
 			t.add(text(target.Name), text("skipped: "+target.Skipped))
-		} else if target.Error != nil {
+		case target.Error != nil:
 			t.add(text(target.Name), text("failed at "+target.Error.Error()))
 		}
 	}

@@ -1,6 +1,7 @@
 package testenv
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"hash/crc32"
@@ -8,6 +9,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -30,17 +32,22 @@ func Main(m *testing.M) {
 	if cache, err := os.UserCacheDir(); err == nil && os.Getenv("MCPFINE_CACHE") == "" {
 		_ = os.Setenv("MCPFINE_CACHE", filepath.Join(cache, "mcpfine-tests"))
 	}
+	_ = os.Setenv("MCPFINE_LOGINS", filepath.Join(binaries, "logins"))
 	status := m.Run()
 	_ = os.RemoveAll(binaries)
 	os.Exit(status)
 }
 
 // Binary builds a command of this module, once, and returns its path. The package's TestMain must call Main.
+// Where Go cannot run, as under Wine, MCPFINE_TEST_BINARIES names a folder that has them built.
 func Binary(t testing.TB, folder string) string {
 	t.Helper()
 	building.Lock()
 	defer building.Unlock()
-	binary := filepath.Join(binaries, path.Base(folder))
+	binary := filepath.Join(cmp.Or(os.Getenv("MCPFINE_TEST_BINARIES"), binaries), path.Base(folder))
+	if runtime.GOOS == "windows" {
+		binary += ".exe"
+	}
 	if _, err := os.Stat(binary); err != nil {
 		build := exec.Command("go", "build", "-o", binary, "./"+folder)
 		build.Dir = Root

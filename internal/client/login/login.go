@@ -125,7 +125,8 @@ func (s *stored) client() *oauthex.ClientCredentials {
 }
 
 func (s *stored) presentCredentials(ctx context.Context, client *http.Client) error {
-	handler, err := extauth.NewClientCredentialsHandler(&extauth.ClientCredentialsHandlerConfig{Credentials: s.client(), HTTPClient: client})
+	handler, err := extauth.NewClientCredentialsHandler(&extauth.ClientCredentialsHandlerConfig{Credentials: s.client(),
+		HTTPClient: client})
 	if err != nil {
 		return err
 	}

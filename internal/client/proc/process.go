@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -94,6 +95,7 @@ func Prepare(command Command) (*Process, error) {
 		Sys:   system,
 		Files: []*os.File{stdin.read, stdout.write, stderr.write},
 	}
+	p.throughInterpreter()
 	p.childEnds = slices.Clone(p.attr.Files)
 	if command.Stderr != nil {
 		p.attr.Files[2] = command.Stderr
@@ -180,12 +182,16 @@ func LookPath(command Command) (string, error) {
 	if filepath.Base(name) == name {
 		search := os.Getenv("PATH")
 		for _, variable := range command.Env {
-			if value, isPath := strings.CutPrefix(variable, "PATH="); isPath {
+			key, value, _ := strings.Cut(variable, "=")
+			if key == "PATH" || runtime.GOOS == "windows" && strings.EqualFold(key, "PATH") {
 				search = value
 			}
 		}
 		folders = filepath.SplitList(search)
 		advice = "it is not on PATH; install it or give its path"
+		if info, err := os.Stat(filepath.Join(command.Dir, name)); err == nil && !info.IsDir() {
+			advice = "it is not on PATH; for the file in this folder, write ./" + name
+		}
 	}
 	for _, folder := range folders {
 		candidate := filepath.Join(folder, name)
@@ -199,10 +205,14 @@ func LookPath(command Command) (string, error) {
 	return "", fmt.Errorf("cannot run %s: %s", name, advice)
 }
 
+func isBatch(path string) bool {
+	extension := strings.ToLower(filepath.Ext(path))
+	return extension == ".cmd" || extension == ".bat"
+}
+
 // Windows hands a .cmd file's arguments to cmd.exe, which no quoting makes inert.
 func checkBatchArguments(path string, args []string) error {
-	extension := strings.ToLower(filepath.Ext(path))
-	if (extension == ".cmd" || extension == ".bat") && strings.ContainsAny(strings.Join(args, ""), "&|<>^%\"\r\n") {
+	if isBatch(path) && strings.ContainsAny(strings.Join(args, ""), "&|<>^%\"\r\n") {
 		return fmt.Errorf("%s is run by cmd.exe, which would interpret its arguments; start the program that it wraps", path)
 	}
 	return nil

@@ -20,24 +20,12 @@ var ownBirth = sync.OnceValue(func() int64 {
 	return born
 })
 
-// youngerProcesses lists the living processes that are not older than this one.
-func youngerProcesses() (table []entry) {
-	pids, _ := process.Pids()
-	for _, id := range pids {
-		pid := int(id)
-		p := handle(pid)
-		born, err := p.CreateTime()
-		if err != nil || born < ownBirth() || pid == os.Getpid() {
-			continue
-		}
-		parent, _ := p.Ppid()
-		name, _ := p.Name()
-		if argv, err := p.CmdlineSlice(); err == nil && len(argv) > 0 && strings.HasPrefix(argv[0], "npm") {
-			name = argv[0] // npm is a node process that renames itself
-		}
-		table = append(table, entry{pid: pid, parent: int(parent), group: groupOf(pid), born: born, name: name})
+func nameOf(pid int) string {
+	if argv, err := handle(pid).CmdlineSlice(); err == nil && len(argv) > 0 && strings.HasPrefix(argv[0], "npm") {
+		return argv[0] // npm is a node process that renames itself
 	}
-	return table
+	name, _ := handle(pid).Name()
+	return name
 }
 
 func environment(pid int) []string {

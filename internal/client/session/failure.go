@@ -111,6 +111,9 @@ func (s *Session) Fail(err error) error {
 		f.Status = status
 		s.host.explain(f.Failure, tree.Stderr())
 	}
+	if s.Process != nil && s.host.Target.NoNetwork {
+		f.Message += "; it was started without a network, which it may need"
+	}
 	if stray := s.Heard().Stray; len(stray) > 0 {
 		f.Message += fmt.Sprintf("; its stdout held %q", s.host.Masker.Head(stray[0].Text, sampleBytes))
 	}

@@ -196,9 +196,9 @@ func (e *engine) addRow(ctx context.Context, entry *plan.Entry, target *launcher
 		session.NewHost(target).Record(ctx, result, step, target.Err)
 	}
 	if e.InstallOnly && result.Measurable() && ctx.Err() == nil {
-		result.Skipped = "there is nothing to install"
+		result.Skipped, result.Budgets, result.FailOnRefusal = "there is nothing to install", nil, false
 		if target.Install != nil {
-			result.Skipped = "installed, and not started"
+			result.Skipped = record.OnlyInstalled
 		}
 	}
 	e.run.Targets = append(e.run.Targets, result)

@@ -1,0 +1,69 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/mcpfine/mcpfine/internal/testenv"
+)
+
+// mockEngine answers the commands of Docker's reference. A container is a file that holds its label, and stays until it is removed.
+const mockEngine = `#!/bin/sh
+cd "$(dirname "$0")/containers"
+[ "$1" = --context ] && shift 2
+case "$*" in
+"run --label "*) echo "$3" >c$$; exec $SERVER ;;
+"create --label "*) echo "$3" >c$$; echo c$$ ;;
+"ps --all --quiet --filter label="*) grep -lxF -- "${5#label=}" * || true ;;
+"stats --no-stream --format {{.MemUsage}} c"*) echo "$MEMORY" ;;
+"container inspect --format {{.Image}} c"*) echo sha256:abc ;;
+"image inspect --format {{.Size}} sha256:abc") echo 183500800 ;;
+"rm --force c"*) [ -z "$STUCK" ] && rm "$3" ;;
+*) echo "unknown command: $*" >&2; exit 1 ;;
+esac
+`
+
+func withEngine(t *testing.T, memory string) (containers func() int) {
+	t.Helper()
+	dir := t.TempDir()
+	testenv.Check(t, os.Chmod(testenv.Write(t, dir, "docker", mockEngine), 0o755))
+	testenv.Write(t, dir, "containers/strangers", "team=other\n")
+	t.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))
+	t.Setenv("SERVER", server(t))
+	t.Setenv("MEMORY", memory)
+	return func() int {
+		files, _ := os.ReadDir(filepath.Join(dir, "containers"))
+		return len(files)
+	}
+}
+
+func TestAContainersFiguresAreItsEngines(t *testing.T) {
+	for memory, want := range map[string]int64{"61.5MiB / 7.667GiB": 61.5 * (1 << 20), "64.49MB / 8.232GB": 64_490_000} {
+		containers := withEngine(t, memory)
+		target := measured(t, 0, "bench", "--runs", "2", "docker --context far run -i image").Targets[0]
+		if target.Memory.MedianBytes != want || target.CPU != nil || warned(target) != "in-container" || containers() != 1 {
+			t.Errorf("%s: %+v, %+v, %d containers", memory, target, target.Memory, containers())
+		}
+	}
+	containers := withEngine(t, "")
+	cli(t, 0, "footprint", "docker run -i --rm image").shows("image 184 MB", "its image's")
+	load := measured(t, 0, "load", "--duration", "50ms", "docker run -i image").Targets[0].Load
+	if load.ServerCPUMS != nil || load.MemoryGrowthBytes != nil || containers() != 1 {
+		t.Errorf("%d containers, %+v", containers(), load)
+	}
+}
+
+func TestWhatAnEngineCannotSayIsNotMeasured(t *testing.T) {
+	for _, memory := range []string{"0B / 0B", "-- / --"} {
+		withEngine(t, memory)
+		if target := measured(t, 0, "bench", "--runs", "1", "docker run -i image").Targets[0]; target.Memory != nil ||
+			target.CPU != nil || warned(target) != "memory-unknown" {
+			t.Errorf("%s: %+v", memory, target)
+		}
+	}
+	t.Setenv("STUCK", "1")
+	cli(t, 0, "tokens", "docker run -i image").shows("mcpfine.launch=", "may still run")
+}

@@ -1,0 +1,208 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/mcpfine/mcpfine/internal/client/session"
+	"github.com/mcpfine/mcpfine/internal/testenv"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+// The authorization server is FastMCP's, on the Python SDK's handlers. It checks PKCE, and a refresh token works once.
+const protectedServer = `
+import os, sys
+from fastmcp import FastMCP
+from fastmcp.server.auth.providers import in_memory
+from mcp.server.auth.settings import ClientRegistrationOptions
+
+in_memory.DEFAULT_ACCESS_TOKEN_EXPIRY_SECONDS = 8
+port = int(os.environ["PORT"])
+auth = in_memory.InMemoryOAuthProvider(
+    base_url=f"http://127.0.0.1:{port}", client_registration_options=ClientRegistrationOptions(enabled=True))
+mcp = FastMCP("protected", auth=auth)
+
+@mcp.tool
+def blab() -> str:
+    return "the tokens are " + " ".join([*auth.access_tokens, *auth.refresh_tokens])
+
+mcp.run("http", port=port, show_banner=False)
+`
+
+// logIn plays the person: it visits the address that the command prints.
+func logIn(t *testing.T, wantStatus int, visit func(page string), args ...string) string {
+	t.Helper()
+	printed, stderr := io.Pipe()
+	var said strings.Builder
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		for lines := bufio.NewScanner(printed); lines.Scan(); {
+			said.WriteString(lines.Text() + "\n")
+			if page, found := strings.CutPrefix(lines.Text(), "Log in at "); found {
+				visit(page)
+			}
+		}
+	})
+	status := run(t.Context(), append([]string{"login", "--no-browser"}, args...), io.Discard, stderr)
+	_ = stderr.Close()
+	reading.Wait()
+	if status != wantStatus {
+		t.Fatalf("status %d: %s", status, &said)
+	}
+	return said.String()
+}
+
+func get(address string) int {
+	response, err := http.Get(address)
+	if err != nil {
+		return 0
+	}
+	defer response.Body.Close()
+	return response.StatusCode
+}
+
+type storedToken struct {
+	Access  string `json:"access_token"`
+	Refresh string `json:"refresh_token"`
+	Expiry  time.Time
+}
+
+func storedLogin(t *testing.T) (path string, token storedToken) {
+	t.Helper()
+	files, _ := filepath.Glob(filepath.Join(os.Getenv("MCPFINE_LOGINS"), "*.json"))
+	if len(files) != 1 {
+		t.Fatal(files)
+	}
+	var file struct{ Token storedToken }
+	testenv.Check(t, json.Unmarshal([]byte(testenv.Read(t, files[0])), &file))
+	return files[0], file.Token
+}
+
+func TestALogInARefreshAndAMeasurement(t *testing.T) {
+	t.Setenv("MCPFINE_LOGINS", filepath.Join(t.TempDir(), "logins"))
+	python := filepath.Join(installedIncident(t, "fastmcp"), "venv", "bin", "python")
+	host := session.NewHost(&launcher.Target{Argv: []string{python, "-c", protectedServer}, URL: "http://127.0.0.1:{port}/mcp"})
+	testenv.Check(t, host.Serve(t.Context()))
+	defer host.Stop()
+	cli(t, 3, "tokens", host.URL).shows("mcpfine login")
+
+	logIn(t, 2, func(page string) {
+		asked, _ := url.Parse(page)
+		back := asked.Query().Get("redirect_uri")
+		if status := get(back + "?code=forged&state=other"); status != http.StatusBadRequest {
+			t.Errorf("a visit with another state got %d", status)
+		}
+		get(back + "?error=access_denied&state=" + asked.Query().Get("state"))
+	}, host.URL)
+	said := logIn(t, 0, func(page string) { get(page) }, host.URL)
+	path, first := storedLogin(t)
+	for file, mode := range map[string]os.FileMode{path: 0o600, filepath.Dir(path): 0o700} {
+		if info, _ := os.Stat(file); info.Mode().Perm() != mode {
+			t.Errorf("%s has the mode %v", file, info.Mode())
+		}
+	}
+
+	time.Sleep(time.Until(first.Expiry))
+	output := cli(t, 0, "session", "--runs", "3", "--call", "blab", "--format", "json", host.URL).shows("the tokens are *** ***")
+	_, second := storedLogin(t)
+	if second.Access == first.Access || second.Refresh == first.Refresh {
+		t.Error("the token was not refreshed")
+	}
+	for _, token := range []string{first.Access, first.Refresh, second.Access, second.Refresh} {
+		if strings.Contains(said+output.stdout+output.stderr, token) {
+			t.Errorf("the token %s is in the output", token)
+		}
+	}
+	if target := measured(t, 0, "bench", "--runs", "3", host.URL).Targets[0]; len(target.Startup.SamplesMS) != 3 {
+		t.Errorf("%+v", target)
+	}
+	cli(t, 0, "check", "--checks", "token-required", "--table", "ladder", host.URL).shows("right")
+	cli(t, 3, "load", "--duration", "1m", host.URL).shows("would expire during the load")
+	cli(t, 3, "tokens", strings.Replace(host.URL, "127.0.0.1", "localhost", 1)).shows("401")
+
+	cli(t, 0, "logout", host.URL+"/").shows("Logged out")
+	cli(t, 0, "logout", host.URL).shows("no log-in")
+	cli(t, 3, "tokens", host.URL).shows("mcpfine login")
+}
+
+// behindClientCredentials puts a slow token endpoint, whose tokens are good for a second, in front of the test server.
+func behindClientCredentials(t *testing.T, delay time.Duration) (address string, issued func() int) {
+	t.Helper()
+	behind, _ := url.Parse(listening(t))
+	behind.Path = ""
+	var lock sync.Mutex
+	tokens := 0
+	issued = func() int {
+		lock.Lock()
+		defer lock.Unlock()
+		return tokens
+	}
+	mux := http.NewServeMux()
+	front := httptest.NewServer(mux)
+	t.Cleanup(front.Close)
+	mux.HandleFunc("/token", func(w http.ResponseWriter, r *http.Request) {
+		_, secret, _ := r.BasicAuth()
+		if secret != "the-right-secret" || r.FormValue("grant_type") != "client_credentials" ||
+			r.FormValue("resource") != front.URL+"/mcp" {
+			http.Error(w, "no client has the secret "+secret+r.FormValue("client_secret"), http.StatusUnauthorized)
+			return
+		}
+		time.Sleep(delay)
+		lock.Lock()
+		defer lock.Unlock()
+		tokens++
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = fmt.Fprintf(w, `{"access_token":"token-number-%d","token_type":"Bearer","expires_in":1}`, tokens)
+	})
+	mux.HandleFunc("/mcp", func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != fmt.Sprint("Bearer token-number-", issued()) {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		httputil.NewSingleHostReverseProxy(behind).ServeHTTP(w, r)
+	})
+	return front.URL + "/mcp", issued
+}
+
+func TestClientCredentialsAreRenewedOutsideTheTiming(t *testing.T) {
+	const delay = 1500 * time.Millisecond
+	t.Setenv("MCPFINE_LOGINS", t.TempDir())
+	address, issued := behindClientCredentials(t, delay)
+	login := []string{"login", "--client-id", "ci", "--client-credentials", address}
+	cli(t, 2, login...).shows("MCPFINE_CLIENT_SECRET")
+	t.Setenv("MCPFINE_CLIENT_SECRET", "a-wrong-secret")
+	cli(t, 2, login...).shows("no client has the secret ***")
+	t.Setenv("MCPFINE_CLIENT_SECRET", "the-right-secret")
+	cli(t, 0, login...)
+	before := issued()
+	time.Sleep(time.Second)
+	target := measured(t, 0, "bench", "--runs", "2", "--settle", "600ms", "--warmup", "0", address).Targets[0]
+	if issued() <= before || slices.Max(target.Startup.SamplesMS) >= float64(delay.Milliseconds()) {
+		t.Errorf("%d tokens after %d, and %+v", issued(), before, target.Startup)
+	}
+	cli(t, 3, "tokens", "--header", "Authorization: Bearer my-own-token", address).shows("401")
+
+	path, _ := storedLogin(t)
+	testenv.Write(t, filepath.Dir(path), filepath.Base(path), "{")
+	cli(t, 3, "tokens", address).shows("the stored log-in is damaged")
+}
+
+func TestLoginSaysWhatIsWrong(t *testing.T) {
+	cli(t, 2, "login").shows("give the server's URL")
+	cli(t, 2, "login", "example.invalid/mcp").shows("give the server's URL")
+	cli(t, 2, "login", "http://example.invalid/mcp").shows("in the clear")
+	cli(t, 2, "login", "--no-browser", listening(t)).shows("may need no log-in")
+}
