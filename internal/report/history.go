@@ -153,9 +153,10 @@ func (r *Report) trend(name string) chart.Chart {
 	lines := &chart.Lines{Title: "The " + m.Label + " of each " + pointNouns[h.Of], Parameter: pointNouns[h.Of], Unit: "tokens",
 		Ticks: map[float64]string{}}
 	scale := 1.0
-	if m.Unit == metric.Bytes {
+	switch m.Unit {
+	case metric.Bytes:
 		lines.Unit, scale = "MB", 1e-6
-	} else if m.Unit == metric.Milliseconds {
+	case metric.Milliseconds:
 		lines.Unit = "ms"
 	}
 	for _, p := range h.Points {

@@ -41,13 +41,23 @@ func (r *Report) costs() *table {
 	return t
 }
 
+// longestBesideRuntime leaves out what no author can change, unless there is nothing else.
+func longestBesideRuntime(why *record.Why) record.StartPart {
+	parts := slices.DeleteFunc(slices.Clone(why.Parts), func(p record.StartPart) bool { return p.Kind == record.PartRuntime })
+	if len(parts) == 0 {
+		parts = why.Parts
+	}
+	return slices.MaxFunc(parts, byTime)
+}
+
 // bestRemedies is the tables of parts and of remedies, in one line a server.
 func (r *Report) bestRemedies() *table {
 	explained := r.having(isExplained)
 	if len(explained) <= manyServers || !slices.ContainsFunc(explained, hasRemedies) {
 		return nil
 	}
-	t := &table{title: "The longest part of each start, and its best proven remedy", columns: []column{
+	explained = slices.DeleteFunc(slices.Clone(explained), func(t *record.Target) bool { return len(t.Why.Parts) == 0 })
+	t := &table{title: "The longest part of each start beside its runtime, and the best proven remedy", columns: []column{
 		label("target"),
 		label("longest part"),
 		figure("of the start", "part_percent"),
@@ -58,14 +68,14 @@ func (r *Report) bestRemedies() *table {
 	}}
 	var shares []float64
 	for _, target := range explained {
-		longest := slices.MaxFunc(target.Why.Parts, byTime)
+		longest := longestBesideRuntime(target.Why)
 		cells := []cell{text(target.Name), text(longest.Name), shareOf(longest.MS, target.Startup.MedianMS)}
 		best := bestProven(target)
 		if best == nil {
-			t.add(append(cells, text("none was proven"), blank, blank, blank)...)
+			t.add(append(cells, text("none proven"), blank, blank, blank)...)
 			continue
 		}
-		t.add(append(cells, text(best.Title), ms(*best.SavesMS), saving(*best).cells()[1], shareOf(*best.SavesMS, best.Before.MedianMS))...)
+		t.add(append(cells, text(best.ID), ms(*best.SavesMS), saving(*best).cells()[1], shareOf(*best.SavesMS, best.Before.MedianMS))...)
 		shares = append(shares, *best.SavesMS/best.Before.MedianMS)
 	}
 	if len(shares) > 0 {

@@ -1,6 +1,6 @@
 # Widely used servers, pinned, each started directly. Every key and address here is a dummy. Run it with: make survey
 version: 1
-runs: 20
+runs: 12
 measure: [startup, tools, footprint, why]
 models: [gpt-oss]
 targets:
@@ -37,3 +37,17 @@ targets:
   - {name: markitdown, package: "pypi:markitdown-mcp@0.0.1a8"}
   - {name: duckduckgo, package: "pypi:duckduckgo-mcp-server@0.7.0"}
   - {name: excel, package: "pypi:excel-mcp-server@2.2.2", args: [stdio]}
+
+# These hold figures and names, and none of the servers' own text.
+figures:
+  - {file: costs.md, table: costs, sort: startup}
+  - {file: costs.csv, table: costs, sort: startup}
+  - {file: best-remedies.md, table: best-remedies, sort: startup}
+  - {file: remedies.csv, table: remedies}
+  - {file: models.md, table: rendered, sort: tokens, reverse: true}
+  - {file: providers.md, table: providers}
+  - {file: not-measured.md, table: not-measured}
+  - {file: samples.csv, table: samples}
+  - {file: startup.svg, chart: why-kinds, sort: startup}
+  - {file: tokens.svg, chart: ranking}
+  - {file: install.svg, chart: footprint}

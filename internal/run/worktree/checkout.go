@@ -51,7 +51,7 @@ type Commit struct {
 func (c Checkout) Commits(ctx context.Context, span string) (commits []Commit, err error) {
 	from, to, isRange := strings.Cut(span, "..")
 	if !isRange || from == "" || strings.HasPrefix(to, ".") {
-		return nil, errors.New("--commits needs a range A..B, such as v1.0..main or HEAD~20..")
+		return nil, errors.New("--commits needs a range A..B, such as HEAD~20.. or v1.0..main")
 	}
 	first, firstErr := resolve(ctx, from)
 	last, lastErr := resolve(ctx, cmp.Or(to, "HEAD"))

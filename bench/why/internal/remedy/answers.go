@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
@@ -29,6 +30,7 @@ type answer struct {
 func (l *lab) ask(ctx context.Context, target *launcher.Target, calls []bench.Call) (*answers, error) {
 	a, known := &answers{}, *target
 	known.Client.Era = l.Protocol.Era
+	known.Env = append(slices.Clip(known.Env), "PYTHONHASHSEED=0") // or a catalogue that is made from a set would never be the same twice
 	return a, hook.Listed(ctx, &known, func(s *session.Session, listing *wire.Listing) error {
 		a.hello, a.listing = s.Protocol().ServerVersion+"\n"+s.Hello.Get("instructions").Str(), listing
 		player := script.On(ctx, s.Client)
