@@ -146,6 +146,9 @@ func (a *app) suiteCommand() *cobra.Command {
 				return err
 			}
 		}
+		if in.options.InstallOnly { // there will be nothing to draw
+			in.figures = nil
+		}
 		suites, err := in.variants([]template{fixedTemplate(suite)})
 		if err != nil {
 			return err

@@ -51,7 +51,8 @@ serve()`, listener.Addr().(*net.TCPAddr).Port, testenv.PythonServer))
 func TestInstallOnlyStartsNothing(t *testing.T) {
 	testenv.Installs(t)
 	log := filepath.Join(t.TempDir(), "log")
-	file := suiteFile(t, "{budgets: {tokens: 1}, targets: [{server: go}, {command: %q}]}", server(t, "log="+log))
+	file := suiteFile(t, "{budgets: {tokens: 1}, figures: [{file: a.md, table: tokens}], targets: [{server: go}, {command: %q}]}",
+		server(t, "log="+log))
 	cli(t, 0, "suite", "--install-only", file).shows("go/binary installed, and not started", "nothing to install")
 	if _, err := os.Stat(log); err == nil {
 		t.Error("a server was started")
