@@ -13,9 +13,10 @@ func (a *app) historyCommand() *cobra.Command {
 	in := a.invocation(&cobra.Command{
 		Use:   "history (--commits A..B TARGET | --last N PACKAGE | RUN.json...)",
 		Short: "When it got worse: the commits or versions at which a metric stepped",
-		Long: `Builds the commits, or installs the versions, and measures them in the same rounds. Each step is confirmed
-against the point before it by the gate's paired test. A long range is searched by halving, and your checkout
-is never written. Saved runs are drawn as they are: their tokens and sizes compare, and their times do not.`,
+		Long: `Builds the commits, or installs the versions, and measures them in the same rounds. Each step is
+confirmed against the point before it by the gate's paired test. A long range is searched by halving,
+and your checkout is never written. Saved runs are drawn as they are: their tokens and sizes compare,
+and their times do not.`,
 		Example: `  mcpfine history --commits HEAD~1.. --build 'npm ci && npm run build' 'node dist/server.js'
   mcpfine history --last 4 'npm:@modelcontextprotocol/server-filesystem .'
   mcpfine history baseline/run.json results/run.json --out trend`,

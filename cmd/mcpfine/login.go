@@ -22,8 +22,9 @@ func (a *app) loginCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "login URL",
 		Short: "Log in to a remote server with OAuth, for every later command",
-		Long: `Opens the server's log-in page, or prints its address, and stores the tokens where only you can read them.
-They go to that URL alone, and are refreshed between timings. A client's secret is read from MCPFINE_CLIENT_SECRET.`,
+		Long: `Opens the server's log-in page, or prints its address, and stores the tokens where only you can
+read them. They go to that URL alone, and are refreshed between timings. A client's secret is read
+from MCPFINE_CLIENT_SECRET.`,
 		Example: `  mcpfine login https://example.com/mcp
   mcpfine login --client-id my-app --port 8976 https://example.com/mcp
   mcpfine login --client-id ci --client-credentials https://example.com/mcp`,

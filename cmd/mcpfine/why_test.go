@@ -257,3 +257,13 @@ func TestAFailedGateNamesItsCause(t *testing.T) {
 		shows("Base is commit "+base[:12]+", and head is "+head[:12]+".", "added is newly loaded, and takes", "server.js:1",
 			"added is new, with", "What takes longer in head")
 }
+
+func TestACatalogueThatIsMadeFromASetStillGetsRemedies(t *testing.T) {
+	testenv.Slow(t)
+	testenv.Need(t, "python3")
+	fromASet := strings.Replace(testenv.PythonServer, `"name": "ask"`, `"name": "ask", "description": " ".join(set("abcdefghijklmn"))`, 1)
+	project(t, map[string]string{"server.py": "import json\n" + fromASet + "serve()\n"})
+	if target := measured(t, 0, "why", "--runs", "2", "python3 server.py").Targets[0]; len(target.Why.Remedies) == 0 {
+		t.Errorf("%+v", target.Warnings)
+	}
+}

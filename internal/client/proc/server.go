@@ -36,7 +36,7 @@ func (p *Process) Server() Server {
 	server := Server{
 		Launched:     found != root,
 		StartedAfter: time.Duration(found.born-root.born) * birthUnit,
-		Elsewhere:    p.Container != nil || Relays(found.name),
+		Elsewhere:    p.Container != nil || relays(found.name),
 	}
 	for _, member := range withDescendants(members, func(e entry) bool { return e == found }) {
 		_, cpu := usageOf(member.pid)

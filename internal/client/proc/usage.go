@@ -20,8 +20,8 @@ var (
 	containerName = regexp.MustCompile(`^(docker|docker-compose|podman|podman-remote|nerdctl|finch|kubectl|ssh|wsl)(\.exe)?$`)
 )
 
-// Relays reports whether a program only passes on to a container or another machine.
-func Relays(program string) bool { return containerName.MatchString(filepath.Base(program)) }
+// relays reports whether a program only passes on to a container or another machine.
+func relays(program string) bool { return containerName.MatchString(filepath.Base(program)) }
 
 // ErrElsewhere reports a tree that only relays to the server.
 var ErrElsewhere = errors.New("the server runs in a container or on another machine, outside the process tree")
@@ -34,7 +34,7 @@ func (p *Process) Usage() (usage Usage, err error) {
 	}
 	members := p.members()
 	for _, member := range members {
-		if Relays(member.name) {
+		if relays(member.name) {
 			return Usage{}, ErrElsewhere
 		}
 		resident, cpu := usageOf(member.pid)

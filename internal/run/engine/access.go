@@ -2,11 +2,10 @@ package engine
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/internal/client/login"
-	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -22,9 +21,15 @@ func useLogin(target *launcher.Target) error {
 	return err
 }
 
+var (
+	containerEngine = lazy.Regexp(`(^|[\s/])(docker|podman|nerdctl|finch)(-compose|-remote)?\s`)
+	networkNone     = lazy.Regexp(`\s--net(work)?[= ]none\s`)
+)
+
 // cutOff has a target start without a network, or says why that cannot be done.
 func cutOff(target *launcher.Target) error {
 	target.NoNetwork = true
+	line := strings.Join(target.Argv, " ")
 	switch {
 	case len(target.Argv) == 0:
 		return nil
@@ -32,13 +37,8 @@ func cutOff(target *launcher.Target) error {
 		return errors.New("a server that is started without a network cannot be reached over HTTP; use its stdio")
 	case target.Install != nil && target.Install.Network == "registry":
 		return errors.New(target.Launcher + " asks the registry at every start; choose another launcher")
-	case slices.ContainsFunc(strings.Fields(strings.Join(target.Argv, " ")), proc.Relays) && !hasNoNetworkOfItsOwn(target.Argv):
+	case containerEngine().MatchString(line) && !networkNone().MatchString(line):
 		return errors.New("a container is started by its engine, which has a network; give the engine's run --network=none")
 	}
 	return nil
-}
-
-func hasNoNetworkOfItsOwn(argv []string) bool {
-	line := strings.ReplaceAll(strings.Join(argv, " ")+" ", "=", " ")
-	return strings.Contains(line, " --network none ") || strings.Contains(line, " --net none ")
 }

@@ -1,0 +1,49 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/testenv"
+)
+
+func TestManyServersGetOneLineEach(t *testing.T) {
+	run := &record.Run{Format: record.Format}
+	for i := 1; i <= 5; i++ {
+		start := record.NewTiming([]float64{100 * float64(i)})
+		remedy := func(id string, saves float64, ceiling bool) record.Remedy {
+			return record.Remedy{ID: id, Outcome: record.RemedySaves, Ceiling: ceiling, Before: start,
+				SavesMS: &saves, LowMS: new(saves - 1), HighMS: new(saves + 1)}
+		}
+		why := &record.Why{Remedies: []record.Remedy{remedy("lazy-imports", 90, true)}, Parts: []record.StartPart{
+			{Name: "node itself", Kind: record.PartRuntime, MS: 75 * float64(i)},
+			{Name: "zod", Kind: record.PartPackage, MS: 25 * float64(i)},
+		}}
+		if i <= 3 {
+			why.Remedies = append(why.Remedies, remedy("bundle", 60, false))
+		}
+		tools := &record.Tools{}
+		tools.Count, tools.Tokens = i, i*i
+		run.Targets = append(run.Targets, &record.Target{
+			Name: fmt.Sprint("s", i), Protocol: &record.Protocol{Transport: "stdio"}, Startup: start, Why: why,
+			Memory: &record.Memory{MedianBytes: int64(i) * 10e6}, Footprint: &record.Footprint{Bytes: int64(i) * 1e6},
+			Tools: tools,
+		})
+	}
+	r, err := New(run, Options{Tables: []string{"costs", "best-remedies"}})
+	testenv.Check(t, err)
+	var written strings.Builder
+	testenv.Check(t, r.WriteMarkdown(&written))
+	for _, want := range []string{
+		"the medians are 300 ms to start, 30.0 MB of memory, 3.00 MB installed, and 9 tokens",
+		"| s2 | zod | 25% | bundle | 60.0 ms | 59.0 to 61.0 ms | 30% |",
+		"| s4 | zod | 25% | none proven |",
+		"proven for 3 of 5, and saves a median of 30%",
+	} {
+		if !strings.Contains(written.String(), want) {
+			t.Errorf("%q is not in:\n%s", want, &written)
+		}
+	}
+}
