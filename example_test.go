@@ -47,7 +47,7 @@ func ExampleCompare() {
 	fmt.Println(run.Verdict.Reasons[0])
 	// Output:
 	// Fail: a limit is exceeded
-	// tokens went from 37 to 46 (+24%; the limit is 5%).
+	// tokens went from 37 to 46 (+24%; the limit is 5%): greet was changed (+9).
 }
 
 func ExampleCheck() {
