@@ -7,23 +7,31 @@ shift
 MCPFINE_TOOLS=${XDG_CACHE_HOME:-$HOME/.cache}/mcpfine-tools/$set-$(cksum <"$0" | cut -d' ' -f1)
 export MCPFINE_TOOLS
 
-pip_install() { python3 -m venv "$MCPFINE_TOOLS/venv" && "$MCPFINE_TOOLS/venv/bin/pip" install -q "$@"; }
+pip_install() {
+  python3 -m venv "$MCPFINE_TOOLS/$1"
+  "$MCPFINE_TOOLS/$1/bin/pip" install -q "${@:2}"
+}
 npm_install() { npm install --silent --prefix "$MCPFINE_TOOLS" "$@"; }
 go_install() { GOBIN=$MCPFINE_TOOLS/bin go install "$1"; }
+install_script_linters() {
+  pip_install venv ruff==0.17.8 mypy==2.5.0 mcp==2.1.1
+  pip_install fastmcp fastmcp==4.2.11
+  npm_install oxlint@1.99.0
+}
 
 if [ ! -e "$MCPFINE_TOOLS/.complete" ]; then
   mkdir -p "$MCPFINE_TOOLS"
   case $set in
   lint)
+    install_script_linters &
+    script_linters=$!
     go_install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
     go_install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
     go_install golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
-    pip_install ruff==0.17.8 mypy==2.5.0 mcp==2.1.1
-    python3 -m venv "$MCPFINE_TOOLS/fastmcp" && "$MCPFINE_TOOLS/fastmcp/bin/pip" install -q fastmcp==4.2.11
-    npm_install oxlint@1.99.0
+    wait $script_linters
     ;;
   targets)
-    pip_install tiktoken==0.14.0 gigatoken==0.10.0
+    pip_install venv tiktoken==0.14.0 gigatoken==0.10.0
     npm_install node@22.23.3 @modelcontextprotocol/inspector@2.12.0 @modelcontextprotocol/conformance@0.2.0-alpha.12
     ;;
   esac
