@@ -156,7 +156,8 @@ func (t *timedServer) usage(s *session.Session) *proc.Usage {
 	}
 	usage, err := s.Tree().Usage()
 	if container := s.Tree().Container; container != nil {
-		if usage.Resident, err = container.Memory(); err == nil {
+		usage.Resident, err = container.Memory()
+		if err == nil {
 			t.Result.Warn(warning.InContainer, "memory is the container's, as its engine counts it, and does not compare with "+
 				"a resident set; the engine gives no processor time")
 		}

@@ -338,17 +338,17 @@ func (s *settings) outputFlags() []flagRow {
 
 // pieceFlags are for writers, who mostly draw a saved run. The measuring commands accept them too.
 func (s *settings) pieceFlags() []flagRow {
-	piece := func(name string, into any, usage string) flagRow {
-		return flagRow{name: name, into: into, in: "report", hiddenIn: showing, usage: usage}
+	piece := func(name string, into any, needs need, usage string) flagRow {
+		return flagRow{name: name, into: into, in: "report", hiddenIn: showing, needs: needs, usage: usage}
 	}
 	return []flagRow{
-		piece("chart", &s.report.Chart, "write only the chart with this `ID`, as SVG unless --format says otherwise"),
-		piece("title", optional("string", &s.report.Title, func(text string) (string, error) { return text, nil }),
+		piece("chart", &s.report.Chart, nil, "write only the chart with this `ID`, as SVG unless --format says otherwise"),
+		piece("title", optional("string", &s.report.Title, func(text string) (string, error) { return text, nil }), aTitle,
 			"your own title for the one chart or table, or for the page; '' for none"),
-		piece("label", labelValue(&s.report.Labels), "given `OLD=NEW`, rename a target, server, heading or series"),
-		piece("columns", commaList{&s.report.Columns}, "the columns of the one table, in order, by heading or CSV name"),
-		piece("width", &s.report.Width, "the `WIDTH` of charts and LaTeX tables, such as 8.5cm or 600px"),
-		piece("theme", &s.report.Theme, "draw charts light, dark or transparent (default light)"),
+		piece("label", labelValue(&s.report.Labels), namesShown, "given `OLD=NEW`, rename a target, server, heading or series"),
+		piece("columns", commaList{&s.report.Columns}, tablesShown, "the columns of the one table, in order, by heading or CSV name"),
+		piece("width", &s.report.Width, chartsOrLaTeX, "the `WIDTH` of charts and LaTeX tables, such as 8.5cm or 600px"),
+		piece("theme", &s.report.Theme, chartFiles, "draw charts light, dark or transparent (default light)"),
 		{name: "figures", into: &s.figuresFile, in: "report", usage: "write the figures that the suite `FILE` lists, and print nothing"},
 	}
 }

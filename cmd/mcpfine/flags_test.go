@@ -19,6 +19,9 @@ func TestAFlagWithNoEffectIsWarnedOf(t *testing.T) {
 		"--era has no effect: no server is started or reached":                      {"tokens", "--era=modern", saved},
 		"--table has no effect: --format json has no tables":                        {"tokens", "--format=json", "--table=tools", saved},
 		"--gate-saved has no effect: neither side is a saved run":                   {"compare", "--gate-saved", saved, saved},
+		"--theme has no effect: neither --chart nor --out writes a chart":           {"tokens", "--theme=dark", saved},
+		"--width has no effect: no chart file or LaTeX is written":                  {"tokens", "--width=8cm", saved},
+		"--title has no effect: it heads one --chart, one --table or the page":      {"tokens", "--title=Mine", saved},
 		"--encoding has no effect: the tokens of a saved run are counted already": {
 			"report", "--encoding=cl100k_base", "testdata/released/compare-1.json",
 		},
@@ -38,7 +41,7 @@ func TestFlagsThatWorkAreNotWarnedOf(t *testing.T) {
 }
 
 func TestEveryHiddenFlagSaysWhenItIsIdle(t *testing.T) {
-	refused := "config server select" // these are errors where they cannot work
+	refused := "config server select chart" // these are errors where they cannot work
 	for _, group := range new(settings).flagGroups() {
 		for _, row := range group.rows {
 			if row.hiddenIn != "" && row.needs == nil && !lists(refused, row.name) {
@@ -57,7 +60,8 @@ func TestHelpLeadsWithTheCommonFlagsAndListsEachOnce(t *testing.T) {
 				t.Errorf("%s lists --%s %d times", command.Name(), flag.Name, listed)
 			}
 		})
-		if first := strings.Split(help, "\n\n")[1]; command.Name() != "tap" && !strings.HasPrefix(first, "Common flags:") {
+		hasOneGroup := lists("tap login logout", command.Name())
+		if first := strings.Split(help, "\n\n")[1]; !hasOneGroup && !strings.HasPrefix(first, "Common flags:") {
 			t.Errorf("%s starts with %s", command.Name(), first)
 		}
 	}

@@ -143,3 +143,24 @@ func textOutput(s situation) string {
 	}
 	return unless(s.report.Format == "" || s.report.Format == "text", "only --format text leaves tables out")
 }
+
+func aTitle(s situation) string {
+	isOnePiece := s.report.Chart != "" || len(s.report.Tables) == 1
+	isPage := s.report.Dir != "" || s.report.Format == "html" || s.report.Format == "markdown"
+	return unless(isOnePiece || isPage, "it heads one --chart, one --table or the page")
+}
+
+func namesShown(s situation) string {
+	if s.report.Dir != "" {
+		return ""
+	}
+	return tablesShown(s)
+}
+
+func chartFiles(s situation) string {
+	return unless(s.report.Chart != "" || s.report.Dir != "", "neither --chart nor --out writes a chart")
+}
+
+func chartsOrLaTeX(s situation) string {
+	return unless(chartFiles(s) == "" || s.report.Format == "latex", "no chart file or LaTeX is written")
+}

@@ -38,7 +38,8 @@ serve()`, listener.Addr().(*net.TCPAddr).Port, testenv.PythonServer))
 	if run := measured(t, 0, "suite", "--no-network", everything); calls.Load() != 0 || !run.NoNetwork || run.Targets[0].Why == nil {
 		t.Errorf("%d launches reached the listener: %+v", calls.Load(), run)
 	}
-	if cli(t, 0, "tokens", "python3 "+script); calls.Load() == 0 {
+	cli(t, 0, "tokens", "python3 "+script)
+	if calls.Load() == 0 {
 		t.Error("with a network too, the server reaches nothing")
 	}
 

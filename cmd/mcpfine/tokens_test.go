@@ -73,7 +73,7 @@ func TestSlimWritesACatalogueThatIsLighterByTheRemovableTokens(t *testing.T) {
 		t.Errorf("%+v\n%+v", before, after)
 	}
 	cli(t, 0, "tokens", saved, "--tool", "add", "--context", "1000", "--price", "2").
-		shows("· · $defs", "add inputSchema.$defs", "loads first 1 0.1% 0.00200")
+		shows("· · $defs", "add inputSchema.$defs", "loads first 1 0.1% $0.00200")
 	cli(t, 2, "tokens", saved, "--tool", "absent").shows("no tool is named")
 }
 

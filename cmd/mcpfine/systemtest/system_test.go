@@ -35,7 +35,8 @@ func mcpfine(t *testing.T, wantStatus int, args ...string) *record.Run {
 	command := exec.Command(testenv.Binary(t, "cmd/mcpfine"), append([]string{args[0], "--out", out}, args[1:]...)...)
 	var output bytes.Buffer
 	command.Stdout, command.Stderr = &output, &output
-	if err := command.Run(); command.ProcessState.ExitCode() != wantStatus {
+	err := command.Run()
+	if command.ProcessState.ExitCode() != wantStatus {
 		t.Fatalf("mcpfine %q: %v, want status %d\n%s", args, err, wantStatus, &output)
 	}
 	run, err := record.Read(filepath.Join(out, "run.json"))
@@ -86,7 +87,8 @@ func TestCompare(t *testing.T) {
 func TestATreeIsCountedAndEnded(t *testing.T) {
 	log := filepath.ToSlash(filepath.Join(scratch(t), "log"))
 	run := mcpfine(t, 0, "bench", "--runs", "2", server(t), server(t, "child=100", "exits-on-eof", "ignore-term", "log="+log))
-	if alone, tree := run.Targets[0].Memory.MedianBytes, run.Targets[1].Memory.MedianBytes; tree-alone < 90e6 {
+	alone, tree := run.Targets[0].Memory.MedianBytes, run.Targets[1].Memory.MedianBytes
+	if tree-alone < 90e6 {
 		t.Errorf("%d bytes alone, and %d with a child that holds 100 MB", alone, tree)
 	}
 	if left := mcpfine(t, 0, "tokens", server(t, "child=1", "log="+log)).Targets[0]; !left.HasWarning("leaves-children") {

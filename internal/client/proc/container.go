@@ -58,7 +58,8 @@ func (c *Container) ask(ctx context.Context, arguments ...string) (string, error
 	command := c.engine
 	command.Argv = slices.Concat(command.Argv, arguments)
 	outcome, err := Run(ctx, command)
-	if _, output := AsRunError(err); err != nil {
+	if err != nil {
+		_, output := AsRunError(err)
 		return "", fmt.Errorf("'%s %s' failed: %.200s", filepath.Base(command.Argv[0]), arguments[0], strings.TrimSpace(output))
 	}
 	return strings.TrimSpace(outcome.Stdout), nil

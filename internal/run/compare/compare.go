@@ -58,7 +58,7 @@ func newComparison(options plan.Options, base, head Side) (*comparison, error) {
 
 // planLooks lets each noisy measurement stop at the first look that leaves no doubt.
 func (c *comparison) planLooks(runsAreFixed bool) {
-	c.gate.Looks = gate.PlanLooks(c.plan, runsAreFixed)
+	c.gate.Looks = c.plan.StopAt(gate.Looks, runsAreFixed)
 	c.plan.Enough = func(run *record.Run, measurement string) bool {
 		if c.gate.Looks[measurement] <= 1 {
 			return false

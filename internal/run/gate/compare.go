@@ -8,6 +8,9 @@ import (
 	"github.com/mcpfine/mcpfine/internal/metric"
 )
 
+// Looks are the numbers of rounds after which a comparison may stop.
+var Looks = []int{25, 50, 100}
+
 // significance is the one-sided error rate of the whole gate. False alarms are rarer still, since a
 // change must also be over its limit.
 const significance = 0.024

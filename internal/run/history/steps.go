@@ -115,7 +115,7 @@ func (s *search) timeAgain(ctx context.Context, spans []span, suspected map[span
 		return found, ids
 	}
 	run, err := s.measure(ctx, endsOf(spans), func(p *plan.Plan) {
-		options.Looks = gate.PlanLooks(p, false)
+		options.Looks = p.StopAt(gate.Looks, false)
 		p.Enough = func(run *record.Run, measurement string) bool {
 			return !gate.ComparePairs(pairsOf(run, spans), options).Open[measurement]
 		}

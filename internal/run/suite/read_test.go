@@ -17,7 +17,7 @@ func TestMistakesNameTheLineAndTheFix(t *testing.T) {
 		{"targets:\n- command: a\n- name: b", "line 3: a target needs exactly one of"},
 		{"targets:\n- command: a\n-", "line 3: the target is empty"},
 		{"targets:\n- server: go\n  launchers: [npx]", `line 2: a launcher here cannot be "npx"; use binary, go-run`},
-		{"targets:\n- server: java", `line 2: there is no incident server "java"`},
+		{"targets:\n- server: ruby", `line 2: there is no incident server "ruby"`},
 		{"targets:\n- command: a | b", "line 2: cannot split the command"},
 		{"timeout: 5\ntargets: [{command: a}]", "line 1: expected a time with its unit"},
 		{"targets:\n- command: a\n  measure: startup", "line 3: expected a list"},
