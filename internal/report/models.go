@@ -38,6 +38,7 @@ func (r *Report) rendered() *table {
 		figure("against compact JSON", "ratio_to_model_tokens"),
 		figure("removable", "removable_tokens"),
 	}}
+	t.note("The ratio is to the compact JSON of what hosts pass on: each tool's name, description and inputSchema.")
 	for _, s := range servers {
 		for _, rendering := range s.Tools.Rendered {
 			ratio, removable := blank, blank

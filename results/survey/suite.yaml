@@ -44,10 +44,10 @@ figures:
   - {file: costs.csv, table: costs, sort: startup}
   - {file: best-remedies.md, table: best-remedies, sort: startup}
   - {file: remedies.csv, table: remedies}
-  - {file: models.md, table: rendered, sort: tokens, reverse: true}
+  - {file: models.md, table: rendered, sort: gpt-oss, reverse: true}
   - {file: providers.md, table: providers}
   - {file: not-measured.md, table: not-measured}
   - {file: samples.csv, table: samples}
-  - {file: startup.svg, chart: why-kinds, sort: startup}
+  - {file: startup.svg, chart: why-kinds, sort: startup, title: "Loading packages takes most of a start, unless they come bundled"}
   - {file: tokens.svg, chart: ranking}
   - {file: install.svg, chart: footprint}
