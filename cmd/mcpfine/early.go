@@ -73,11 +73,20 @@ func (in *invocation) checkPlan(outline mcpfine.Outline) error {
 		!outline.Measures("history") {
 		return err
 	}
-	if err := in.report.CheckSort(outline.Models); err != nil && !outline.HasSavedRun {
+	if err := in.checkSorts(outline.Models); err != nil && !outline.HasSavedRun {
 		return err
 	}
 	in.warnOfIdleFlags(situation{Outline: outline})
 	return nil
+}
+
+func (in *invocation) checkSorts(models []string) error {
+	for i, figure := range in.figures {
+		if err := figure.Options.CheckSort(models); err != nil {
+			return fmt.Errorf("figure %d: %w", i+1, err)
+		}
+	}
+	return in.report.CheckSort(models)
 }
 
 // warnOfIdleFlags names each flag that was given and will change nothing.

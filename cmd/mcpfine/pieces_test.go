@@ -66,6 +66,8 @@ figures:
 	}
 	cli(t, 2, "suite", suiteFile(t, "targets: [{command: a}]\nfigures: [{file: a.jpg, chart: startup}]")).
 		shows("figure 1: its file must end")
+	cli(t, 2, "suite", suiteFile(t, "targets: [{command: %q}]\nfigures: [{file: a.svg, chart: startup, sort: size}]", server(t))).
+		shows(`figure 1: --sort cannot be "size"`)
 }
 
 func TestFilesGoByTheirBaseNameAndCostsHaveACurrency(t *testing.T) {
