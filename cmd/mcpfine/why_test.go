@@ -88,6 +88,18 @@ func TestWhyPutsTimeOnTheRightPartOfNode(t *testing.T) {
 	planted(t, why, "sh", record.PartLauncher, "")
 }
 
+// npx starts a package by its link in .bin.
+func TestWhyFollowsALinkToTheServersOwnFiles(t *testing.T) {
+	testenv.Need(t, "node")
+	project(t, map[string]string{
+		"node_modules/heavy/index.js":   testenv.NodeSpin,
+		"node_modules/mine/lib.js":      "require('heavy');",
+		"node_modules/mine/dist/cli.js": "require('../lib.js');\n" + testenv.NodeServer + "serve();",
+	})
+	shell(t, "mkdir node_modules/.bin && ln -s ../mine/dist/cli.js node_modules/.bin/mine")
+	planted(t, split(t, "node node_modules/.bin/mine"), "heavy", record.PartPackage, "lib.js:1 > heavy")
+}
+
 // pythonProject has a server that is installed with a console script, and its dependencies.
 func pythonProject(t *testing.T) (script string) {
 	t.Helper()

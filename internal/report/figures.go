@@ -27,6 +27,9 @@ func (r *Report) figure(t *table, alone bool) chart.Figure {
 	if alone {
 		f.Notes = t.caveats
 	}
+	if alone && t.chartNote != "" {
+		f.Notes = append([]string{r.shorten(t.chartNote)}, f.Notes...)
+	}
 	for _, target := range r.whole.Targets {
 		if !slices.Contains(f.Servers, serverOf(target)) {
 			f.Servers = append(f.Servers, serverOf(target))
@@ -132,7 +135,7 @@ func largestPart(stack *chart.Stack) string {
 		return ""
 	}
 	most := slices.Index(row.Values, slices.Max(row.Values))
-	return fmt.Sprintf("The largest part of %s is %s, with %s of its %s %s.", row.Label, stack.Series[most],
+	return fmt.Sprintf(`The largest part of %s is "%s", with %s of its %s %s.`, row.Label, stack.Series[most],
 		show.Percent(row.Values[most]/row.Sum()), show.Figure(row.Sum()), stack.Unit)
 }
 

@@ -19,6 +19,8 @@ type table struct {
 	headlines, findings, recaps, notes []string
 	// caveats are about the whole run, and go with the table when it stands alone.
 	caveats []string
+	// chartNote is the one of the notes without which the chart would mislead.
+	chartNote string
 	// claim is the finding that heads the chart, and topic the part of the page that the table is in.
 	chart        chart.Chart
 	claim, topic string

@@ -88,7 +88,8 @@ function watch() {
   const argv = [process.execPath, ...process.execArgv, ...process.argv.slice(1)];
   const report = { runtime: "node", version: process.versions.node, argv, dir: process.cwd(), started: milliseconds(startedAt) };
   report.flags = process.execArgv;
-  report.stdin = String(fs.fstatSync(0).ino);
+  // A plain stat of a pipe stays in a buffer that realpath reads, and Node then stops following links. bigint has its own.
+  report.stdin = String(fs.fstatSync(0, { bigint: true }).ino);
   const complete = process.env.MCPFINE_SURVEY ? survey() : profile();
   const path = `${folder}/${process.pid}`;
   fs.writeFileSync(`${path}.started`, "");
