@@ -5,6 +5,7 @@ import (
 	"flag"
 	"path/filepath"
 	"reflect"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -143,8 +144,8 @@ func TestReleasedRecordsOpenWhole(t *testing.T) {
 		var saved, again any
 		testenv.Check(t, json.Unmarshal([]byte(testenv.Read(t, path)), &saved))
 		testenv.Check(t, json.Unmarshal([]byte(cli(t, 0, "report", path, "--format", "json").stdout), &again))
-		if diff := cmp.Diff(saved, again); diff != "" {
-			t.Errorf("%s: %s", path, diff)
+		if !reflect.DeepEqual(saved, again) { // cmp takes minutes on a large record, so it only explains a failure
+			t.Errorf("%s: %s", path, cmp.Diff(saved, again))
 		}
 		validate(t, "record", saved)
 		cli(t, 0, "report", path, "--detail")

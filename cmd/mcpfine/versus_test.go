@@ -133,7 +133,8 @@ func TestALogGetsALineOfProgressNowAndThen(t *testing.T) {
 func TestTheBuiltInSuitesReportFitsOneScreen(t *testing.T) {
 	said := cli(t, 0, "report", filepath.Join(testenv.Root, "results", "reference", "run.json"),
 		"--select", "go/*,go+boom,ts-v1,ts-v2,ts-v*+boom/*,python,python-bare,python*+boom/*,near-empty*")
-	said.shows("Start-up by launcher", "(offline)", "by key", "Resource bodies", "when a handler throws", "more tables")
+	said.shows("Start-up by launcher", "(offline)", "by key", "Resource bodies", "when a handler throws", "more tables",
+		"What gpt-oss is given runs from")
 	if lines := strings.Count(said.stdout, "\n"); lines > 54 { // which leaves room for the lines of progress
 		t.Errorf("%d lines:\n%s", lines, said.stdout)
 	}

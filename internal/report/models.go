@@ -59,6 +59,20 @@ func (r *Report) rendered() *table {
 	return t
 }
 
+func spanOfModel(model string, servers []server) string {
+	var labels, texts []string
+	var values []float64
+	for _, s := range servers {
+		for _, rendering := range s.Tools.Rendered {
+			if rendering.Model == model && rendering.Tokens != nil {
+				labels, texts = append(labels, s.label), append(texts, show.Plural(*rendering.Tokens, "token"))
+				values = append(values, float64(*rendering.Tokens))
+			}
+		}
+	}
+	return cmp.Or(span("What "+model+" is given", labels, texts, values), "Nothing was counted for "+model+".")
+}
+
 func (r *Report) unseen() *table {
 	servers := r.catalogues()
 	t := &table{title: "Written, and never shown to gpt-oss", detail: r.tokensAreAside() || len(servers) > manyServers, columns: []column{

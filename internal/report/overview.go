@@ -12,7 +12,7 @@ import (
 )
 
 // The built-in suite measures far more than fits a screen, so its text shows only these tables.
-var oneScreen = []string{"overview", "tokens-by-key", "rendered", "resources", "failed-calls", "budgets", "not-measured"}
+var oneScreen = []string{"overview", "tokens-by-key", "resources", "failed-calls", "budgets", "not-measured"}
 
 // surveysSDKs is true of a run that times several of the incident servers, and counts their tokens.
 func (r *Report) surveysSDKs() bool {

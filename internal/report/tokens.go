@@ -154,6 +154,11 @@ func (r *Report) tokensByKey() *table {
 		t.add(append([]cell{text(s.label), count(s.Tools.Tokens)}, cells...)...)
 		stack.Rows = append(stack.Rows, chart.StackRow{Label: s.label, Values: values, Total: show.Count(s.Tools.Tokens)})
 	}
+	if r.showsOneScreen() { // which has no room for the models' own table
+		for _, model := range r.models() {
+			t.note(spanOfModel(model, servers))
+		}
+	}
 	t.recaps = []string{catalogueFinding(servers)}
 	t.claim = spanOfBars("The catalogue", " tokens", stack)
 	return t
