@@ -5,7 +5,6 @@ import (
 	"flag"
 	"path/filepath"
 	"reflect"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
