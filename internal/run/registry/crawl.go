@@ -101,6 +101,9 @@ func (c Crawl) fetch(ctx context.Context, address string) (jsontext.Value, error
 		if err == nil && status == http.StatusOK {
 			return page, nil
 		}
+		if errors.As(err, new(*http.MaxBytesError)) {
+			return nil, fmt.Errorf("it is larger than %d MiB, which no page of a registry is; check --url", maxPageBytes>>20)
+		}
 		temporary := err != nil || status == http.StatusTooManyRequests || status >= 500
 		if err == nil {
 			err = fmt.Errorf("HTTP %d %s", status, http.StatusText(status))
@@ -128,6 +131,6 @@ func (c Crawl) get(ctx context.Context, address string) (page []byte, status int
 		return nil, 0, 0, errors.Unwrap(err) // without the URL
 	}
 	defer response.Body.Close()
-	page, err = io.ReadAll(io.LimitReader(response.Body, maxPageBytes))
+	page, err = io.ReadAll(http.MaxBytesReader(nil, response.Body, maxPageBytes))
 	return page, response.StatusCode, wire.RetryAfter(response.Header), err
 }

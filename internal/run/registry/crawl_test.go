@@ -77,3 +77,14 @@ func TestCrawlStopsAtACursorThatRepeats(t *testing.T) {
 		t.Errorf("%+v", got)
 	}
 }
+
+func TestCrawlSaysThatAPageIsTooLarge(t *testing.T) {
+	var requests atomic.Int32
+	got := crawlOf(t, func(w http.ResponseWriter, _ *http.Request) {
+		requests.Add(1)
+		_, _ = w.Write(make([]byte, maxPageBytes+1))
+	}).Run(t.Context())
+	if got.Complete || requests.Load() != 1 || !strings.Contains(got.Problem, "page 1: it is larger than 64 MiB") {
+		t.Errorf("after %d requests, %+v", requests.Load(), got)
+	}
+}
