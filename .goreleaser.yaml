@@ -19,6 +19,8 @@ archives:
       - README.md
       - LICENSE
       - docs
+      - results/reference
+      - results/survey
       - src: bin/completions/*
         dst: completions
 checksum:

@@ -13,6 +13,8 @@ for platform in {linux,darwin,windows}_{amd64,arm64}; do
   CGO_ENABLED=0 GOOS=${platform%_*} GOARCH=${platform#*_} \
     go build -trimpath -ldflags "-s -w -X main.version=$version" -o "dist/$name/" ./cmd/mcpfine
   cp -R README.md LICENSE docs bin/completions "dist/$name"
+  mkdir "dist/$name/results"
+  cp -R results/reference results/survey "dist/$name/results" # the manual shows their charts
   case $platform in
   windows_*) (cd dist && python3 -m zipfile -c "$name.zip" "$name") ;;
   *) tar -C dist -czf "dist/$name.tar.gz" "$name" ;;
