@@ -52,7 +52,9 @@ func (r *Report) emptyProgram(target *record.Target) *record.Timing {
 
 // split cuts each start into three parts that sum to the row's median. A launcher's cost counts only if it is clear.
 func (r *Report) split() *table {
-	stack := &chart.Stack{Title: "Start-up as launcher, runtime and the rest", Unit: "ms", Series: []string{"launcher", "runtime", "imports and set-up"}}
+	stack := &chart.Stack{
+		Title: "Start-up as launcher, runtime and the rest", Unit: "ms", Series: []string{"launcher", "runtime", "imports and set-up"},
+	}
 	t := &table{title: stack.Title, chart: stack, columns: []column{
 		label("target"),
 		figure("start-up", "median_ms").inCSVAlone(),
