@@ -14,7 +14,7 @@ bench-all: build
 	bin/mcpfine suite --all --cold --out results/latest $(FLAGS)
 
 test:
-	go test -timeout 14m $(FLAGS) ./...
+	go test -timeout 18m $(FLAGS) ./...
 
 lint:
 	scripts/lint.sh

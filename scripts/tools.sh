@@ -13,6 +13,16 @@ pip_install() {
 }
 npm_install() { npm install --silent --prefix "$MCPFINE_TOOLS" "$@"; }
 go_install() { GOBIN=$MCPFINE_TOOLS/bin go install "$1"; }
+# Building the two takes minutes, so conda-forge's builds are used where they can be had.
+install_go_linters() {
+  local golangci=2.12.2 actionlint=1.7.12
+  if command -v micromamba >/dev/null &&
+    micromamba create -q -y -p "$MCPFINE_TOOLS/conda" -c conda-forge "golangci-lint=$golangci" "actionlint=$actionlint"; then
+    return
+  fi
+  go_install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci"
+  go_install "github.com/rhysd/actionlint/cmd/actionlint@v$actionlint"
+}
 install_script_linters() {
   pip_install venv ruff==0.17.8 mypy==2.5.0 mcp==2.1.1
   pip_install fastmcp fastmcp==4.2.11
@@ -25,8 +35,7 @@ if [ ! -e "$MCPFINE_TOOLS/.complete" ]; then
   lint)
     install_script_linters &
     script_linters=$!
-    go_install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-    go_install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+    install_go_linters
     go_install golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
     wait $script_linters
     ;;
@@ -37,5 +46,7 @@ if [ ! -e "$MCPFINE_TOOLS/.complete" ]; then
   esac
   touch "$MCPFINE_TOOLS/.complete"
 fi
-if [ "$set" = lint ]; then PATH=$MCPFINE_TOOLS/bin:$MCPFINE_TOOLS/venv/bin:$MCPFINE_TOOLS/node_modules/.bin:$PATH; fi
+if [ "$set" = lint ]; then
+  PATH=$MCPFINE_TOOLS/bin:$MCPFINE_TOOLS/conda/bin:$MCPFINE_TOOLS/venv/bin:$MCPFINE_TOOLS/node_modules/.bin:$PATH
+fi
 exec "$@"
