@@ -77,6 +77,7 @@ func (b browser) wants(what, script string) {
 
 // Set MCPFINE_CHARTS to a folder to look at the screenshots.
 func TestThePageInABrowser(t *testing.T) {
+	t.Parallel()
 	b := newBrowser(t)
 	const hostile = `</td></svg><script>document.body.classList.add("run")</script><iframe></iframe>`
 	page := testenv.Write(t, t.TempDir(), "page.html",

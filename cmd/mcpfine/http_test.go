@@ -98,6 +98,7 @@ func TestTheSDKsOwnSSEHandler(t *testing.T) {
 }
 
 func TestIncidentServersCountTheSameOverHTTP(t *testing.T) {
+	t.Parallel()
 	testenv.Installs(t)
 	testenv.Need(t, "npm", "python3")
 	for _, c := range [][2]string{{"go", "legacy"}, {"go", "modern"}, {"ts-v1", "legacy"}, {"ts-v2", "legacy"}, {"ts-v2", "modern"},

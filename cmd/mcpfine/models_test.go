@@ -48,6 +48,7 @@ func needHuggingFace(t *testing.T) {
 }
 
 func TestSharedCataloguesHaveTheirRenderedCounts(t *testing.T) {
+	t.Parallel()
 	rows := strings.Split(strings.TrimSpace(testenv.Read(t, testenv.Shared(t, "data", "rendered.tsv"))), "\n")
 	var files []string
 	for _, row := range rows[1:] {
@@ -81,6 +82,7 @@ func tokenizerFolder(t *testing.T, template string) string {
 }
 
 func TestAFoldersOwnTemplateCountsOrSaysWhyNot(t *testing.T) {
+	t.Parallel()
 	testenv.Installs(t)
 	testenv.Need(t, "python3")
 	counts := tokenizerFolder(t, "{% for t in tools or [] %}{{ t.function.name }} {{ t.function.description }} {% endfor %} user hi")

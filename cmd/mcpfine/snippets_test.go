@@ -67,6 +67,7 @@ func proveSnippets(t *testing.T, sdk string, causes int, start func(snippet stri
 }
 
 func TestTypeScriptSnippetsSaveWhatTheyPromise(t *testing.T) {
+	t.Parallel()
 	testenv.Need(t, "node", "npm")
 	for name, stdio := range map[string]string{"ts-v1": "sdk/server/stdio.js", "ts-v2": "server/stdio"} {
 		installed, dir := installedIncident(t, name), t.TempDir()
@@ -92,6 +93,7 @@ func pythonIncident(t *testing.T, installed string, replacements ...string) stri
 }
 
 func TestPythonSnippetsSaveWhatTheyPromise(t *testing.T) {
+	t.Parallel()
 	testenv.Need(t, "python3")
 	installed := installedIncident(t, "python")
 	proveSnippets(t, tokens.PythonSDK, 10, func(snippet string) string {
@@ -116,6 +118,7 @@ func TestPythonSnippetsSaveWhatTheyPromise(t *testing.T) {
 }
 
 func TestGoSnippetsSaveWhatTheyPromise(t *testing.T) {
+	t.Parallel()
 	testenv.Slow(t)
 	testenv.Need(t, "go")
 	dir, main := t.TempDir(), filepath.Join(testenv.Root, "servers/go/cmd/incident/main.go")
