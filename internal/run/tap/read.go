@@ -84,6 +84,9 @@ func Read(path string, counter *tokens.Counter) (*record.Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(run.Targets) == 0 && damaged > 0 {
+		return nil, fmt.Errorf("no line of %s is as tap writes it; use the log as it was before it was edited", path)
+	}
 	if len(run.Targets) == 0 {
 		return nil, fmt.Errorf("%s has no whole line yet; let the host start the server first", path)
 	}

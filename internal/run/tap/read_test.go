@@ -122,8 +122,12 @@ func TestReadWarnsOfWhatItCouldNotCount(t *testing.T) {
 	}
 }
 
-func TestReadRefusesAnEmptyOrNewerLog(t *testing.T) {
-	for line, want := range map[string]string{"": "no whole line yet", `{"tap":2}`: "upgrade mcpfine"} {
+func TestReadRefusesAnEmptyDamagedOrNewerLog(t *testing.T) {
+	for line, want := range map[string]string{
+		"":                                  "no whole line yet",
+		`{"tap":1,"at":"2026-12-25 20:43"}`: "is as tap writes it",
+		`{"tap":2}`:                         "upgrade mcpfine",
+	} {
 		if _, err := readLines(t, line); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", line, err, want)
 		}
