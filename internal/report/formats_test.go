@@ -113,7 +113,8 @@ func TestNoTextAddsARowOrACell(t *testing.T) {
 		if md := pair.markdown(); strings.Count(md, "\n") != 3 || unescaped(md, "|") != 9 {
 			t.Fatalf("want 3 lines of 2 cells in Markdown:\n%s", md)
 		}
-		if tex := tabular([]*paperColumn{pair.paperColumn(0), pair.paperColumn(1)}, 1000); strings.Count(tex, `\\`) != 2 ||
+		block := newTabular([]*paperColumn{pair.paperColumn(0), pair.paperColumn(1)}, 1000)
+		if tex := block.tex(block.rows); strings.Count(tex, `\\`) != 2 ||
 			unescaped(tex, "&") != 2 || unescaped(tex, "%") != 0 {
 			t.Fatalf("want 2 rows of 2 cells, and no comment, in LaTeX:\n%s", tex)
 		}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -136,7 +135,7 @@ func (c cell) forPaper(numeric bool, unit string) string {
 }
 
 // latex is a float that needs only booktabs. Text wraps to fit the width; if that is not enough the minor
-// columns go, and then the rest continue in further blocks.
+// columns go, and then the rest continue in further blocks. Rows that a page cannot hold continue in further floats.
 func (t *table) latex(width float64) string {
 	width = cmp.Or(width, latexColumn)
 	var all, major []*paperColumn
@@ -149,19 +148,29 @@ func (t *table) latex(width float64) string {
 	if len(paperBlocks(all, width)) > 1 {
 		all = major
 	}
-	var blocks []string
+	var blocks []tabular
 	for _, block := range paperBlocks(all, width) {
-		blocks = append(blocks, tabular(block, width))
+		blocks = append(blocks, newTabular(block, width))
 	}
-	tex := "% Needs \\usepackage{booktabs}.\n\\begin{table}\n\\centering\n"
-	if t.title != "" {
-		tex += "\\caption{" + breakable(t.title) + "}\n\\label{tab:" + t.id + "}\n\\smallskip\n"
+	notes := strings.Join(append(t.footnotes(), abbreviations(all)...), " ")
+	pages := paginate(blocks, latexPageLines-2*linesOf(t.title, width)-linesOf(notes, width))
+	var floats []string
+	for i, page := range pages {
+		tex := "\\begin{table}\n\\centering\n"
+		switch {
+		case t.title == "":
+		case i == 0:
+			tex += "\\caption{" + breakable(t.title) + "}\n\\label{tab:" + t.id + "}\n\\smallskip\n"
+		default:
+			tex += "Table~\\ref{tab:" + t.id + "}, continued\\par\n\\smallskip\n"
+		}
+		tex += "\\footnotesize\\setlength{\\tabcolsep}{3pt}\n" + strings.Join(page, "\\par\\medskip\n")
+		if notes != "" && i == len(pages)-1 {
+			tex += "\\par\\smallskip{\\raggedright " + breakable(notes) + "\\par}\n"
+		}
+		floats = append(floats, tex+"\\end{table}\n")
 	}
-	tex += "\\footnotesize\\setlength{\\tabcolsep}{3pt}\n" + strings.Join(blocks, "\\par\\medskip\n")
-	if notes := slices.Concat(t.notes, t.caveats, abbreviations(all)); len(notes) > 0 {
-		tex += "\\par\\smallskip{\\raggedright " + breakable(strings.Join(notes, " ")) + "\\par}\n"
-	}
-	return tex + "\\end{table}\n"
+	return "% Needs \\usepackage{booktabs}.\n" + strings.Join(floats, "")
 }
 
 func abbreviations(columns []*paperColumn) (notes []string) {
@@ -182,51 +191,6 @@ func paperBlocks(columns []*paperColumn, width float64) (blocks [][]*paperColumn
 		blocks = append(blocks, picked(columns, block))
 	}
 	return blocks
-}
-
-func tabular(columns []*paperColumn, width float64) string {
-	spare, wanted := width+latexGap, 0.0
-	for _, c := range columns {
-		spare, wanted = spare-c.least-latexGap, wanted+c.natural-c.least
-	}
-	var layout string
-	rows := make([][]string, 1+len(columns[0].cells))
-	for _, c := range columns {
-		c.width = c.least + (c.natural-c.least)*min(1, max(0, spare)/max(wanted, 1e-9))
-		letter := "l"
-		if c.numeric {
-			letter = "r"
-		}
-		layout += letter
-		rows[0] = append(rows[0], stacked(c.heading, letter))
-		for r, text := range c.cells {
-			if latexWidth(text) > c.width+0.01 {
-				rows[r+1] = append(rows[r+1],
-					fmt.Sprintf(`\parbox[t]{%.0fpt}{\raggedright\strut %s\strut}`, math.Floor(c.width), breakable(text)))
-			} else {
-				rows[r+1] = append(rows[r+1], latexText(text))
-			}
-		}
-	}
-	tex := "\\begin{tabular}{@{}" + layout + "@{}}\n\\toprule\n"
-	for r, row := range rows {
-		tex += strings.Join(row, " & ") + " \\\\\n"
-		if r == 0 {
-			tex += "\\midrule\n"
-		}
-	}
-	return tex + "\\bottomrule\n\\end{tabular}\n"
-}
-
-func stacked(lines []string, letter string) string {
-	var escaped []string
-	for _, line := range lines {
-		escaped = append(escaped, latexText(line))
-	}
-	if len(lines) == 1 {
-		return escaped[0]
-	}
-	return `\begin{tabular}[b]{@{}` + letter + `@{}}` + strings.Join(escaped, `\tabularnewline `) + `\end{tabular}`
 }
 
 // breakable lets a line end within a path or a name, which TeX would not hyphenate. Short words stay plain.

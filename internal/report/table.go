@@ -158,6 +158,12 @@ func (t *table) note(text string) {
 	}
 }
 
+// footnotes are all that must travel with the table when it stands alone.
+func (t *table) footnotes() []string {
+	isNoted := func(caveat string) bool { return slices.Contains(t.notes, caveat) }
+	return slices.Concat(t.notes, slices.DeleteFunc(slices.Clone(t.caveats), isNoted))
+}
+
 // prune drops the columns that hold nothing in any row. The first stays, since it names the rows.
 func (t *table) prune() {
 	for i := len(t.columns) - 1; i > 0; i-- {
