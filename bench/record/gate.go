@@ -121,6 +121,6 @@ type BudgetCheck struct {
 	Value    *float64 `json:"value,omitzero"`
 	// Basis says what Value is, if it is the worst case and not the usual figure.
 	Basis string `json:"basis,omitzero" mask:"no"`
-	// Tools names the tools that are over a budget for each tool.
+	// Tools names the tools that are over a budget for each tool, from the heaviest.
 	Tools []string `json:"tools,omitempty"`
 }

@@ -1,7 +1,10 @@
 package metric
 
 import (
+	"cmp"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/stat"
@@ -81,13 +84,18 @@ func heaviestTool(tools *record.Tools) (tokens int) {
 	return tokens
 }
 
-func toolsOver(t *record.Target, limit float64) (names []string) {
+func toolsOver(t *record.Target, limit float64) []string {
+	heaviest := map[string]int{}
 	for _, item := range t.Tools.Items {
-		if float64(item.Tokens) > limit {
-			names = append(names, item.Name)
-		}
+		heaviest[item.Name] = max(heaviest[item.Name], item.Tokens)
 	}
-	return names
+	return namesOver(heaviest, limit)
+}
+
+// namesOver leads with the heaviest, whose count is the one that is quoted.
+func namesOver(counts map[string]int, limit float64) []string {
+	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	return slices.DeleteFunc(names, func(name string) bool { return float64(counts[name]) <= limit })
 }
 
 func installBytes(t *record.Target) *float64 {

@@ -58,15 +58,7 @@ func heaviestResult(t *record.Target) *float64 {
 	return new(float64(slices.Max(counts)))
 }
 
-func resultsOver(t *record.Target, limit float64) (tools []string) {
-	for tool, tokens := range results(t) {
-		if float64(tokens) > limit {
-			tools = append(tools, tool)
-		}
-	}
-	slices.Sort(tools)
-	return tools
-}
+func resultsOver(t *record.Target, limit float64) []string { return namesOver(results(t), limit) }
 
 // ofStep is the metric of one step's result, counted from 1. A total would hide its growth behind a large catalogue.
 func ofStep(number int, tool string) Metric {

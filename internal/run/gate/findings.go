@@ -253,7 +253,16 @@ func describeBudget(b record.BudgetCheck) string {
 		text += ", but it leaves out launches that failed, pages not saved or requests never sent"
 	}
 	if len(b.Tools) > 0 {
-		text += " (" + show.Clip(strings.Join(b.Tools, ", "), 200) + ")"
+		text += " (" + firstNames(b.Tools) + ")"
+	}
+	return text
+}
+
+func firstNames(names []string) string {
+	const most = 4
+	text := show.Clip(strings.Join(names[:min(most, len(names))], ", "), 200)
+	if len(names) > most {
+		text += " and " + show.Count(len(names)-most) + " more"
 	}
 	return text
 }
