@@ -6,7 +6,7 @@ type Intervals struct {
 	Rows        []IntervalRow
 }
 
-// IntervalRow is one difference. It is grey unless it is Clear, and Text is written beside it.
+// IntervalRow is one difference. It is thin and grey unless it is Clear, and Text is written beside it.
 type IntervalRow struct {
 	Label, Text, Server string
 	Value               float64
@@ -28,16 +28,16 @@ func (d *Intervals) draw(s *sheet) {
 	}
 	room := max(0.04*(a.max-a.min), 0.001)
 	a.min, a.max = a.min-room, a.max+room
-	s.rows(labels, values, a, "In "+d.Unit+". A line is the 95% interval, and is grey where the difference is not clear.",
+	s.rows(labels, values, a, "In "+d.Unit+". A line is the 95% interval, and is thin where the difference is not clear.",
 		func(i int, b band) {
-			row, paint := d.Rows[i], s.faint
+			row, paint, thickness, radius := d.Rows[i], s.faint, 0.7, 0.17*s.size
 			if row.Clear {
-				paint = s.colourOfServer(row.Server)
+				paint, thickness, radius = s.colourOfServer(row.Server), 2.4, 0.33*s.size
 			}
 			s.box(b.at(0)-0.35, b.middle-b.height/2, 0.7, b.height, s.ink)
 			if len(row.Interval) == 2 {
-				s.line(b.at(row.Interval[0]), b.middle, b.at(row.Interval[1]), b.middle, 2, paint)
+				s.line(b.at(row.Interval[0]), b.middle, b.at(row.Interval[1]), b.middle, thickness, paint)
 			}
-			s.dot(b.at(row.Value), b.middle, 0.3*s.size, paint)
+			s.dot(b.at(row.Value), b.middle, radius, paint)
 		})
 }

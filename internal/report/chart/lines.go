@@ -58,7 +58,7 @@ func (l *Lines) axes() (across, up axis) {
 func (l *Lines) draw(s *sheet) {
 	var paints []color.NRGBA
 	for i, name := range l.names {
-		paints = append(paints, s.palette[serverColours[i%len(serverColours)]])
+		paints = append(paints, s.colourOfMark(i))
 		if slices.Contains(s.figure.Servers, name) {
 			paints[i] = s.colourOfServer(name)
 		}

@@ -26,6 +26,8 @@ type theme struct {
 	paper, ink, faint, grid color.NRGBA
 	// The colours of a palette differ in lightness, so that they stay apart in grey and for colour-blind readers. The last is neutral.
 	palette []color.NRGBA
+	// forMarks are the places in the palette at which a dot or a line can be seen on this paper.
+	forMarks []int
 }
 
 func rgb(hex uint32) color.NRGBA {
@@ -34,14 +36,21 @@ func rgb(hex uint32) color.NRGBA {
 
 var lightPalette = []color.NRGBA{rgb(0x0F5499), rgb(0xF3B040), rgb(0x2A9A8C), rgb(0x6B1235), rgb(0xB9DEF6), rgb(0xC2461F), rgb(0xA2A2A2)}
 
+var marksOnLight = []int{0, 5, 2, 1, 3, neutral}
+
 var themes = map[string]theme{
-	"light": {paper: rgb(0xFFFFFF), ink: rgb(0x1C2126), faint: rgb(0x59636E), grid: rgb(0xE2E6EA), palette: lightPalette},
+	"light": {
+		paper: rgb(0xFFFFFF), ink: rgb(0x1C2126), faint: rgb(0x59636E), grid: rgb(0xE2E6EA), palette: lightPalette, forMarks: marksOnLight,
+	},
 	"dark": {
 		paper: rgb(0x14171A), ink: rgb(0xE3E8ED), faint: rgb(0x9AA5B1), grid: rgb(0x30363D),
-		palette: []color.NRGBA{rgb(0x3D7FD0), rgb(0xF7C65A), rgb(0x45BDAB), rgb(0xA83A68), rgb(0xDDF0FC), rgb(0xEC6E42), rgb(0x4B5158)},
+		palette:  []color.NRGBA{rgb(0x3D7FD0), rgb(0xF7C65A), rgb(0x45BDAB), rgb(0xA83A68), rgb(0xDDF0FC), rgb(0xEC6E42), rgb(0x4B5158)},
+		forMarks: []int{0, 5, 2, 1, 3, 4},
 	},
 	// Its greys can be read on white and on black.
-	"transparent": {ink: rgb(0x767676), faint: rgb(0x808080), grid: color.NRGBA{0x80, 0x80, 0x80, 0x40}, palette: lightPalette},
+	"transparent": {
+		ink: rgb(0x767676), faint: rgb(0x808080), grid: color.NRGBA{0x80, 0x80, 0x80, 0x40}, palette: lightPalette, forMarks: marksOnLight,
+	},
 }
 
 const neutral = 6
@@ -74,11 +83,10 @@ func (s *sheet) colours(series []string) (paints []color.NRGBA) {
 	return paints
 }
 
-// serverColours leaves out the palest, in which a dot could not be seen.
-var serverColours = []int{0, 5, 2, 1, 3, neutral}
+func (s *sheet) colourOfMark(n int) color.NRGBA { return s.palette[s.forMarks[n%len(s.forMarks)]] }
 
 func (s *sheet) colourOfServer(name string) color.NRGBA {
-	return s.palette[serverColours[max(0, slices.Index(s.figure.Servers, name))%len(serverColours)]]
+	return s.colourOfMark(max(0, slices.Index(s.figure.Servers, name)))
 }
 
 // luminance is from 0 to 1, as the eye sees it.

@@ -69,9 +69,13 @@ func (t *Treemap) drawTile(s *sheet, each StackRow, a area, paints []color.NRGBA
 	for rank, key := range order {
 		height, ink := a.height*each.Values[key]/each.Sum(), inkOn(paints[key])
 		s.box(a.x, y, a.width, height, paints[key])
-		texts := []string{s.firstThatFits(s.small, a.width-4, figure(each.Values[key]))}
-		if rank == 0 && a.width > 4*s.small {
+		var texts []string
+		switch {
+		case a.width <= 4*s.small: // without the name, one key's count would be taken for the tool's
+		case rank == 0:
 			texts = []string{s.shorten(s.name(each.Label), s.small, a.width-4), s.firstThatFits(s.small, a.width-4, each.Total+" in all")}
+		default:
+			texts = []string{s.firstThatFits(s.small, a.width-4, figure(each.Values[key]))}
 		}
 		for n, text := range texts[:min(len(texts), max(0, int(height/line)))] {
 			s.write(text, a.x+2, y+(float64(n)+0.5)*line, fromLeft, s.small, ink)
