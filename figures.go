@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/report/chart"
 	"github.com/mcpfine/mcpfine/internal/run/suite"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 )
@@ -35,7 +37,7 @@ func ReadFigures(path string) (figures []Figure, err error) {
 			options.Tables = []string{f.Table}
 		}
 		problem := options.Validate()
-		if options.Format == "" {
+		if options.Format == "" || (f.Chart != "") != slices.Contains(chart.Formats, options.Format) {
 			problem = errors.New("its file must end in .svg, .png or .pdf for a chart, or else in .md, .csv, .tex, .txt or .html")
 		}
 		if problem != nil {

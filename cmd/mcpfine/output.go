@@ -45,6 +45,8 @@ func (in *invocation) writeFigures(run *record.Run) (err error) {
 		return nil
 	}
 	for _, figure := range in.figures {
+		figure.Options.Theme = cmp.Or(in.report.Theme, figure.Options.Theme)
+		figure.Options.Width = cmp.Or(in.report.Width, figure.Options.Width)
 		failure := figure.Write(run)
 		if failure == nil {
 			in.say("", "Wrote "+figure.File)

@@ -95,8 +95,9 @@ func TestEveryTableAndAFigureFitOneColumnOfAPaper(t *testing.T) {
 	}
 	testenv.Write(t, dir, "paper.tex", paper+`\end{document}`)
 	t.Chdir(dir)
-	if log := shell(t, "pdflatex -interaction=nonstopmode -halt-on-error paper.tex 2>&1"); strings.Contains(log, `Overfull \hbox`) {
-		t.Error(shell(t, "grep -A1 Overfull paper.log"))
+	log := shell(t, "pdflatex -interaction=nonstopmode -halt-on-error paper.tex 2>&1")
+	if strings.Contains(log, "Overfull") || strings.Contains(log, "Float too large") {
+		t.Error(shell(t, "grep -B1 -A1 -e Overfull -e 'too large' paper.log"))
 	}
 	fonts := shell(t, "pdffonts figure.pdf; pdftotext figure.pdf -")
 	if !regexp.MustCompile(`(?s)WinAnsi +yes.*inputSchema`).MatchString(fonts) {
@@ -107,4 +108,41 @@ func TestEveryTableAndAFigureFitOneColumnOfAPaper(t *testing.T) {
 			t.Errorf("%s takes %d blocks", main, blocks)
 		}
 	}
+}
+
+const threeTools = `{"tools": [
+	{"name": "ask", "description": "Asks.", "inputSchema": {"type": "object"}},
+	{"name": "find", "description": "Finds what was asked for, wherever it may be.", "inputSchema": {"type": "object", "title": "Find"}},
+	{"name": "get", "description": "Gets one thing.", "inputSchema": {"type": "object"}}]}`
+
+func TestAFilterIsNamedOnEveryPiece(t *testing.T) {
+	run := savedRun(t, "tokens", "--only", "find", savedTools(t, threeTools))
+	for _, piece := range [][]string{
+		{"--chart", "treemap"}, {"--chart", "tokens-by-key"}, {"--table", "tools"}, {"--table", "tokens", "--format", "latex"},
+		{"--table", "tokens", "--format", "markdown"},
+	} {
+		if out := cli(t, 0, append([]string{"report", run}, piece...)...).stdout; strings.Count(out, "leaves out 2 more tools") != 1 {
+			t.Errorf("%s: %s", piece, out)
+		}
+	}
+	cli(t, 0, "report", run, "--format", "markdown").shows("As filtered, tools.json lists 1 tool")
+}
+
+func TestPiecesGoByWhatTheyShow(t *testing.T) {
+	dir := t.TempDir()
+	run := savedRun(t, "tokens", testenv.Write(t, dir, "three.json", threeTools), testenv.Write(t, dir, "one.json", oneTool))
+	if out := cli(t, 0, "report", run, "--table", "tokens", "--select", "one.json").stdout; strings.Contains(out, "three.json") {
+		t.Error(out)
+	}
+	if out := cli(t, 0, "report", run, "--table", "ranking", "--top", "1").shows("first 1 of 2").stdout; strings.Contains(out, "one.json") {
+		t.Error(out)
+	}
+	cli(t, 0, "report", run, "--chart", "treemap", "--label", "inputSchema=Schemas").shows("are in Schemas")
+	cli(t, 2, "report", run, "--chart", "ranking", "--sort", "size").shows(`--sort cannot be "size"`)
+}
+
+func TestASavingAndABudgetSayWhoseFigureTheyQuote(t *testing.T) {
+	tools := savedTools(t, threeTools)
+	cli(t, 0, "tokens", "--model", "gpt-oss", tools).shows("Hosts would pass on", "gpt-oss would be spared 0 of")
+	cli(t, 1, "tokens", "--max-tool-tokens", "1", tools).shows("(find, get, ask)")
 }

@@ -2,10 +2,13 @@ package report
 
 import (
 	"fmt"
+	"io"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/mcpfine/mcpfine/internal/report/chart"
 )
 
 // What the writer has decided: labels, columns and a title.
@@ -55,6 +58,26 @@ func (r *Report) rename(text string) string {
 		return own
 	}
 	return r.shorten(text)
+}
+
+// relabelClaim has a chart's title call its rows and series what the chart does. Drawing it shows which labels it has.
+func (r *Report) relabelClaim(t *table) {
+	drawn := map[string]string{}
+	figure := r.figure(t, false)
+	figure.Rename = func(text string) string {
+		if own, given := r.label(text); given && !r.ownNames[text] {
+			drawn[text] = own
+		}
+		return text
+	}
+	_ = chart.Write(io.Discard, figure, chart.Style{}, "svg")
+	asWords := map[string]string{}
+	for old, own := range drawn {
+		for _, around := range [][2]string{{" ", " "}, {" ", "."}, {" ", ","}, {" ", ":"}, {`"`, `"`}} {
+			asWords[around[0]+old+around[1]] = around[0] + own + around[1]
+		}
+	}
+	t.claim = shortener(asWords).Replace(t.claim)
 }
 
 func (r *Report) checkLabels() error {

@@ -85,7 +85,7 @@ func (r *Report) caveats(needs string) (caveats []string) {
 		}
 		return append(caveats, r.conditions()...)
 	case "tools", "tokens":
-		return append(caveats, "Tokens are "+r.run.Encoding+" over compact JSON, unless a model is named.")
+		return append(append(caveats, r.filters()...), "Tokens are "+r.run.Encoding+" over compact JSON, unless a model is named.")
 	}
 	return caveats
 }

@@ -58,7 +58,7 @@ func (t *table) markdown() string {
 
 // markdownAlone is the table with all that must travel with it.
 func (t *table) markdownAlone() string {
-	if notes := slices.Concat(t.notes, t.caveats); len(notes) > 0 {
+	if notes := t.footnotes(); len(notes) > 0 {
 		return t.markdown() + "\n" + markdownText(strings.Join(notes, " ")) + "\n"
 	}
 	return t.markdown()
@@ -142,7 +142,7 @@ func (r *Report) markdown(withCharts bool) string {
 func (r *Report) markdownPieces() (pieces string) {
 	for _, t := range r.chosen(false) {
 		alone := *t
-		alone.notes = slices.Concat(t.notes, t.caveats)
+		alone.notes = t.footnotes()
 		pieces += alone.markdownSection("##", t.sentences(), false)
 	}
 	return pieces

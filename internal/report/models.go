@@ -111,6 +111,11 @@ func (r *Report) ranking() *table {
 	t := &table{title: bars.Title, chart: bars, detail: key != r.Sort, columns: []column{
 		label("server"), figure("rank", "rank"), figure("tools", "tools"), figure(counting, "tokens"),
 	}}
+	if r.ownTop && r.isThePiece("ranking") && len(servers) > r.Top {
+		t.chartNote = fmt.Sprintf("These are the first %s of %s.", show.Count(r.Top), show.Plural(len(servers), "server"))
+		t.note(t.chartNote)
+		servers = servers[:r.Top]
+	}
 	rank := 0
 	for i, s := range servers {
 		if i == 0 || value(s) != value(servers[i-1]) {

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/report/chart"
 	"github.com/mcpfine/mcpfine/internal/run/gate"
 )
 
@@ -26,13 +25,15 @@ type Report struct {
 	labelled map[string]bool
 	// ownNames has the names that the writer gave to targets, which are shown as they are.
 	ownNames map[string]bool
+	// ownTop is true if Top is not the default.
+	ownTop bool
 }
 
 // New lays out a run. It fails only if a target, table or tool that was asked for is not
 // there, and the report can be used even then.
 func New(run *record.Run, options Options) (*Report, error) {
 	r := &Report{Options: options, given: run, whole: completed(run, options), labelled: map[string]bool{}, ownNames: map[string]bool{}}
-	r.Top = cmp.Or(r.Top, DefaultTop)
+	r.Top, r.ownTop = cmp.Or(r.Top, DefaultTop), r.Top > 0
 	var unmatched, noColumn error
 	r.run, unmatched = narrow(r.whole, options)
 	unknownReference := CheckReference(r.whole.Targets, options.Reference)
@@ -55,7 +56,7 @@ func New(run *record.Run, options Options) (*Report, error) {
 		noColumn = cmp.Or(noColumn, r.finish(t))
 		r.tables = append(r.tables, t.shown())
 	}
-	err := cmp.Or(r.checkTables(), r.checkTools(), unmatched, r.CheckSort(r.models()), unknownReference, noColumn, r.checkLabels())
+	err := cmp.Or(r.CheckSort(r.models()), r.checkTables(), r.checkTools(), unmatched, unknownReference, noColumn, r.checkLabels())
 	if err != nil {
 		r.Tables = nil
 	}
@@ -64,7 +65,10 @@ func New(run *record.Run, options Options) (*Report, error) {
 
 // finish gives a table its labels, and if it is the one piece that was asked for, its columns and its title.
 func (r *Report) finish(t *table) (err error) {
-	isThePiece := t.id == r.Chart || slices.Equal(r.Tables, []string{t.id})
+	isThePiece := r.isThePiece(t.id)
+	if slices.Contains(r.Tables, t.id) && t.topic == topics["tools"] {
+		r.noteFilters(t)
+	}
 	if isThePiece && len(r.Columns) > 0 {
 		err = t.keepColumns(r.Columns)
 	}
@@ -74,10 +78,14 @@ func (r *Report) finish(t *table) (err error) {
 	if isThePiece && r.Title != nil {
 		t.title, t.ownTitle = *r.Title, true
 	}
-	if t.chart != nil && len(r.Labels) > 0 { // drawing it shows which labels it has
-		_ = chart.Write(io.Discard, r.figure(t, false), chart.Style{}, "svg")
+	if t.chart != nil && len(r.Labels) > 0 {
+		r.relabelClaim(t)
 	}
 	return err
+}
+
+func (r *Report) isThePiece(id string) bool {
+	return id == r.Chart || slices.Equal(r.Tables, []string{id})
 }
 
 // completed gives a record of the first release its ids, differences and verdict, and any record another reference, on a copy.

@@ -62,7 +62,7 @@ func (r *Report) safeSavings() *table {
 	return t
 }
 
-// removableInASentence leads with what a model would be spared, which is often much less than the catalogue would lose.
+// removableInASentence leads with what reaches a model, which is often much less than the catalogue would lose.
 func removableInASentence(s server) string {
 	tools := s.Tools
 	ofAll := fmt.Sprintf("%s of the %s tokens of %s (%s) can be removed safely.",
@@ -70,9 +70,15 @@ func removableInASentence(s server) string {
 	if tools.RemovableModelTokens == nil {
 		return ofAll
 	}
-	return fmt.Sprintf("A model would be spared %s of the %s tokens that hosts pass on (%s). Counting all keys, %s",
-		show.Count(*tools.RemovableModelTokens), show.Count(tools.ModelTokens), share(*tools.RemovableModelTokens, tools.ModelTokens).text,
-		ofAll)
+	spared := fmt.Sprintf("Hosts would pass on %s fewer of %s (%s)", show.Count(*tools.RemovableModelTokens),
+		show.Plural(tools.ModelTokens, "token"), share(*tools.RemovableModelTokens, tools.ModelTokens).text)
+	for _, given := range tools.Rendered {
+		if given.Tokens != nil && given.RemovableTokens != nil {
+			spared += fmt.Sprintf("; %s would be spared %s of %s", shortModel(given.Model), show.Count(*given.RemovableTokens),
+				show.Count(*given.Tokens))
+		}
+	}
+	return spared + ". Counting all keys, " + ofAll
 }
 
 func (r *Report) descriptions() *table {

@@ -64,8 +64,9 @@ func selected(all []*record.Target, patterns []string) (targets []*record.Target
 	if len(patterns) == 0 {
 		return slices.Clone(all), nil
 	}
+	shown := labelsOf(all)
 	for _, pattern := range patterns {
-		matching := slices.DeleteFunc(slices.Clone(all), func(t *record.Target) bool { return !matches(pattern, t) })
+		matching := slices.DeleteFunc(slices.Clone(all), func(t *record.Target) bool { return !matches(pattern, t, shown[t.Name]) })
 		if len(matching) == 0 {
 			return nil, fmt.Errorf("no target matches --select %q; the run has %s", pattern, strings.Join(namesOf(all), ", "))
 		}
@@ -78,9 +79,10 @@ func selected(all []*record.Target, patterns []string) (targets []*record.Target
 	return targets, nil
 }
 
-func matches(pattern string, t *record.Target) bool {
+func matches(pattern string, t *record.Target, shownAs string) bool {
 	expression := strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?")), `\*`, ".*")
-	return pattern != "" && (t.ID == pattern || t.Server == pattern) || regexp.MustCompile("^"+expression+"$").MatchString(t.Name)
+	whole := regexp.MustCompile("^" + expression + "$")
+	return pattern != "" && (t.ID == pattern || t.Server == pattern) || whole.MatchString(t.Name) || whole.MatchString(cmp.Or(shownAs, t.Name))
 }
 
 func namesOf(targets []*record.Target) (names []string) {

@@ -89,5 +89,5 @@ func (r *Report) scope() string {
 	if !r.run.Date.IsZero() {
 		sentence += ", on " + r.run.Date.Format(time.DateOnly)
 	}
-	return sentence + "."
+	return strings.Join(append([]string{sentence + "."}, r.filters()...), " ")
 }

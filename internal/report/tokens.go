@@ -64,11 +64,20 @@ func (r *Report) tokenTotals() *table {
 	return t
 }
 
-func (r *Report) noteFilters(t *table) {
+// filters says which catalogues are not counted whole.
+func (r *Report) filters() (sentences []string) {
 	for _, s := range r.catalogues() {
 		if s.Tools.LeftOut > 0 {
-			t.note(fmt.Sprintf("A filter leaves out %s of %s.", show.Plural(s.Tools.LeftOut, "more tool"), s.label))
+			sentences = append(sentences,
+				fmt.Sprintf("A filter leaves out %s of %s.", show.Plural(s.Tools.LeftOut, "more tool"), r.shorten(s.label)))
 		}
+	}
+	return sentences
+}
+
+func (r *Report) noteFilters(t *table) {
+	for _, sentence := range r.filters() {
+		t.note(sentence)
 	}
 }
 
@@ -169,6 +178,9 @@ func catalogueFinding(servers []server) string {
 	light, heavy := slices.MinFunc(servers, byTokens), slices.MaxFunc(servers, byTokens)
 	tools := show.Plural(heavy.Tools.Count, "tool")
 	finding := fmt.Sprintf("%s lists %s in %s", heavy.label, tools, show.Plural(heavy.Tools.Tokens, "token"))
+	if heavy.Tools.LeftOut > 0 {
+		finding = "As filtered, " + finding
+	}
 	if light.Tools.Tokens == heavy.Tools.Tokens {
 		key := heaviestFirst(heavy.Tools.ByKey)[0]
 		return fmt.Sprintf("%s, %s of them in %s.", finding, share(heavy.Tools.ByKey[key], heavy.Tools.Tokens).text, key)
