@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -250,6 +251,31 @@ func TestMissingBytecodeIsAWarningAndARemedy(t *testing.T) {
 	shell(t, strings.Split(bytecode.How, "\n")[1])
 	if got := warned(measured(t, 0, "bench", "--runs", "1", "python3 server.py").Targets[0]); got != "" {
 		t.Errorf("after the printed change: %s", got)
+	}
+	testenv.Check(t, os.RemoveAll("__pycache__"))
+	t.Setenv("PYTHONDONTWRITEBYTECODE", "")
+	if got := warned(measured(t, 0, "why", "--runs", "1", "--no-remedies", "python3 server.py").Targets[0]); got != "" {
+		t.Errorf("where the first start keeps its bytecode: %s", got)
+	}
+}
+
+func TestAWrappersSettingsAreKeptAndItsSecretsMasked(t *testing.T) {
+	testenv.Installs(t)
+	testenv.Need(t, "node", "npm")
+	if runtime.GOOS != "linux" {
+		t.Skip("reads another process's variables")
+	}
+	project(t, map[string]string{
+		"start.sh":       "export MODE=prod; cd app; exec node server.js --api-key k3yInTheWrapper",
+		"app/server.js":  testenv.NodeServer + "serve(() => process.env.MODE);",
+		"app/bundle.cjs": "// the author's own",
+	})
+	run := savedRun(t, "why", "--runs", "1", "--call", "ask", "sh start.sh")
+	why := readRun(t, run).Targets[0].Why
+	direct, bundle := remedyOf(t, why, "direct"), remedyOf(t, why, "bundle")
+	if direct.SavesMS == nil || !strings.Contains(direct.How, "sets MODE and starts it in") ||
+		!strings.Contains(bundle.How, "bundle-2.cjs") || strings.Contains(testenv.Read(t, run), "k3yIn") {
+		t.Errorf("%+v", why.Remedies)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 // Server is the process of a tree that its launchers started.
 type Server struct {
 	Program, Dir string
-	Argv         []string
+	Argv, Env    []string
 	// Launched is true unless it is the root. StartedAfter is the time from the root's birth to its own, which Linux tells to 10 ms.
 	Launched     bool
 	StartedAfter time.Duration
@@ -46,5 +46,6 @@ func (p *Process) Server() Server {
 	server.Program, _ = running.Exe()
 	server.Dir, _ = running.Cwd()
 	server.Argv, _ = running.CmdlineSlice()
+	server.Env, _ = running.Environ()
 	return server
 }

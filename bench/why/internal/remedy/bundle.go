@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -108,7 +109,8 @@ func (l *lab) whatLooksBesideItself() (folders, native, rooted []string) {
 // bundleInto splits an ES module's bundle at each import(), so that what the server loads late is not read at the start.
 func (l *lab) bundleInto(ctx context.Context, esbuild []string, folder string, external []string) (trial, error) {
 	entry, _ := filepath.Rel(l.Root(), l.Entry)
-	args, ending := []string{entry, "--bundle", "--platform=node", "--entry-names=bundle"}, ".cjs"
+	name := freeBundleName(folder)
+	args, ending := []string{entry, "--bundle", "--platform=node", "--entry-names=" + name}, ".cjs"
 	if filepath.Ext(entry) == ".mjs" || holds(l.Entry, moduleSyntax()) {
 		args, ending = append(args, "--format=esm", "--splitting", "--banner:js="+requireBanner), ".mjs"
 	}
@@ -122,7 +124,7 @@ func (l *lab) bundleInto(ctx context.Context, esbuild []string, folder string, e
 		"Build a bundle, test it, and start that:",
 		launcher.Join([]string{"cd", l.Root()}),
 		launcher.Join(slices.Concat([]string{"npx", "esbuild@" + esbuildVersion}, args, []string{"--outdir=" + outdir})),
-		launcher.Join(slices.Concat([]string{"node"}, l.flagsWithoutLoaders(), []string{filepath.Join(outdir, "bundle"+ending)}, l.Args)),
+		launcher.Join(slices.Concat([]string{"node"}, l.flagsWithoutLoaders(), []string{filepath.Join(outdir, name+ending)}, l.Args)),
 	}}
 	if err != nil {
 		return t, err
@@ -131,8 +133,17 @@ func (l *lab) bundleInto(ctx context.Context, esbuild []string, folder string, e
 	if err != nil {
 		return t, err
 	}
-	t.target = l.starting(l.flagsWithoutLoaders(), s.path(filepath.Join(folder, "bundle"+ending)))
+	t.target = l.starting(l.flagsWithoutLoaders(), s.path(filepath.Join(folder, name+ending)))
 	return t, s.putAll(built, folder)
+}
+
+// freeBundleName keeps the printed command from writing over a file of the author's.
+func freeBundleName(folder string) string {
+	name := "bundle"
+	for n := 2; exists(filepath.Join(folder, name+".cjs")) || exists(filepath.Join(folder, name+".mjs")); n++ {
+		name = fmt.Sprint("bundle-", n)
+	}
+	return name
 }
 
 // runEsbuild returns the arguments that made the bundle. An optional package that is not installed stays outside.

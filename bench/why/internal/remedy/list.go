@@ -3,6 +3,7 @@ package remedy
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
 	"github.com/mcpfine/mcpfine/launcher"
@@ -45,6 +46,16 @@ func usesPydantic(l *lab) bool {
 func hasOwnImports(l *lab) bool { return len(l.candidates()) > 0 }
 
 func (l *lab) direct(context.Context) (trial, error) {
+	var settings []string
+	if len(l.SetByLauncher) > 0 {
+		settings = append(settings, "sets "+strings.Join(l.SetByLauncher, ", "))
+	}
+	if l.ChangesFolder() {
+		settings = append(settings, "starts it in "+l.Direct.Dir)
+	}
 	advice := "Install the server once, and put this in the host's config in place of the launcher:"
+	if len(settings) > 0 {
+		advice = "The launcher " + strings.Join(settings, " and ") + ", so the host must too. " + advice
+	}
 	return trial{target: l.Direct, against: l.Target, how: []string{advice, launcher.Join(l.Direct.Argv)}}, nil
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
 	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -100,7 +101,8 @@ func (l *lab) prepare(ctx context.Context, r remedy) (record.Remedy, *trial) {
 	if err == nil && !r.ceiling { // a stub can serve no call, and its catalogue has been checked
 		err = l.check(ctx, t.target, l.Calls)
 	}
-	result := record.Remedy{ID: r.id, Title: r.title, Ceiling: r.ceiling, How: strings.Join(t.how, "\n")}
+	how := secret.Only(l.Direct.AllSecrets()).Text(strings.Join(t.how, "\n"))
+	result := record.Remedy{ID: r.id, Title: r.title, Ceiling: r.ceiling, How: how}
 	if err == nil {
 		t.against = cmp.Or(t.against, l.Direct)
 		return result, &t

@@ -7,7 +7,6 @@ import (
 	"debug/buildinfo"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -35,6 +34,8 @@ type Survey struct {
 	Runtime, Version, Coarse string
 	// Direct starts the server with no launcher. It is the target itself if that has none, and nil if it is unknown.
 	Direct *launcher.Target
+	// SetByLauncher names the variables that Direct has from the launcher.
+	SetByLauncher []string
 	// Entry is the file that the runtime was given.
 	Entry string
 	// Program, with its Flags before the entry and Args after it, ran in Dir. The two lists are known of Node alone.
@@ -62,8 +63,16 @@ type Import struct {
 	Module bool
 }
 
-// NewSurvey starts the target once.
+// NewSurvey starts the target once, and again if Python compiled something: it may have kept the bytecode.
 func NewSurvey(ctx context.Context, target *launcher.Target) (*Survey, error) {
+	s, err := surveyOnce(ctx, target)
+	if err == nil && len(s.Uncompiled) > 0 {
+		return surveyOnce(ctx, target)
+	}
+	return s, err
+}
+
+func surveyOnce(ctx context.Context, target *launcher.Target) (*Survey, error) {
 	s := &Survey{target: target, owners: newOwners(&report{})}
 	if target.URL != "" {
 		s.Coarse = "the server was running already, so only the connection is timed"
@@ -76,7 +85,8 @@ func NewSurvey(ctx context.Context, target *launcher.Target) (*Survey, error) {
 	defer in.Remove()
 	var listed time.Time
 	var server proc.Server
-	err = hook.Listed(ctx, in.attachedTo(target, "MCPFINE_SURVEY=1"), func(launch *session.Session, listing *wire.Listing) error {
+	hooked := in.attachedTo(target, "MCPFINE_SURVEY=1")
+	err = hook.Listed(ctx, hooked, func(launch *session.Session, listing *wire.Listing) error {
 		listed, server = listing.At(), launch.Process.Server()
 		in.askForReports(ctx)
 		return nil
@@ -93,6 +103,7 @@ func NewSurvey(ctx context.Context, target *launcher.Target) (*Survey, error) {
 	default:
 		s.readReport(r, r.clockAt(listed))
 	}
+	s.keepSettings(handedDown(server.Env, hooked, in.Path()))
 	return s, nil
 }
 
@@ -138,34 +149,6 @@ func (s *Survey) readReport(r *report, listed float64) {
 		if step.Step == Compiling && step.To != 0 && step.To < listed {
 			s.UncompiledMS += step.To - step.From
 		}
-	}
-}
-
-// startsProgram reports whether the target's own command is that program, named outright or by a shebang.
-func (s *Survey) startsProgram(program string) bool {
-	command := session.CommandOf(s.target)
-	command.Argv = hook.Interpreted(s.target)
-	path, _ := proc.LookPath(command)
-	given, givenErr := os.Stat(path)
-	running, runningErr := os.Stat(program)
-	return givenErr == nil && runningErr == nil && os.SameFile(given, running)
-}
-
-// hasArguments is false where the runtime ran a launcher that is written in its own language, such as npx or poetry.
-func (s *Survey) hasArguments(argv []string) bool {
-	sameName := func(a, b string) bool { return filepath.Base(a) == filepath.Base(b) }
-	return slices.EqualFunc(hook.Interpreted(s.target)[1:], argv[1:], sameName)
-}
-
-func (s *Survey) setDirect(argv []string, dir, program string, launched bool) {
-	direct := *s.target
-	switch install := s.target.Install; {
-	case s.target.Direct || !launched && install == nil:
-		s.Direct = s.target
-	case install != nil:
-		direct.Argv, s.Direct = install.Direct, &direct
-	case program != "" && len(argv) > 0:
-		direct.Argv, direct.Dir, s.Direct = slices.Concat([]string{program}, argv[1:]), dir, &direct
 	}
 }
 
