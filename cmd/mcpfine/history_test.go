@@ -65,6 +65,9 @@ func TestHistoryNamesTheCommitsThatStepped(t *testing.T) {
 	if shell(t, listFiles) != before || !strings.Contains(testenv.Read(t, out, "charts", "history-tokens.svg"), hashes[4][:7]) {
 		t.Error("the checkout was written to, or the chart lacks the step")
 	}
+	const failsAsNpm = `printf 'npm %s\n' 'error code EUSAGE' error 'error There is no lock file' 'error Usage: npm ci now'; exit 1`
+	cli(t, 3, "history", "--commits", "HEAD~1..", "--build", failsAsNpm, "sh source").
+		shows("(exit status 1): npm error There is no lock file")
 	cli(t, 2, "history", "--commits", "HEAD.."+hashes[0], "sh source").shows("older one first")
 	cli(t, 3, "history", "--commits", "HEAD~1..", plain).shows("Fewer than two", "tree is empty")
 }

@@ -16,6 +16,8 @@ var (
 	// thrown is the line in which a runtime names an uncaught error.
 	thrown = lazy.Regexp(`^(Caused by: |Uncaught |error: )?[\w.$]*(Error|Exception)( \[\w+\])?: |` +
 		`^Exception in thread |^panic: |panicked at `)
+	// complaint is an error with some words to it, which npm's "error code EUSAGE" is not.
+	complaint = lazy.Regexp(`(?i)\b(error\b|ERR!)\S*( +\S+){3}`)
 	// absentCode is how runtimes say that a dependency or a built file is not there.
 	absentCode = lazy.Regexp(`Cannot find (package|module)|Module not found|No module named|can't open file|` +
 		`Unable to access jarfile|ClassNotFoundException|: (command )?not found|(sh|bash): .*(No such file|cannot open)`)
@@ -34,6 +36,9 @@ func (h *Host) explain(failure *record.Failure, output string) {
 	}
 	shown := lines[max(0, len(lines)-maxLines):]
 	cause := causeIn(lines)
+	if cause == "" && failure.Step == "build" {
+		cause = causeOfBuild(lines)
+	}
 	if cause != "" && !slices.Contains(shown, cause) {
 		shown = slices.Concat([]string{cause, "…"}, shown[2:])
 	}
@@ -53,6 +58,16 @@ func causeIn(lines []string) string {
 		}
 	}
 	return ""
+}
+
+// causeOfBuild takes the first complaint, since compilers and package managers go on after it, and else the last line.
+func causeOfBuild(lines []string) (cause string) {
+	for _, cause = range lines {
+		if complaint().MatchString(cause) {
+			break
+		}
+	}
+	return cause
 }
 
 // LacksCode reports whether a server failed for want of a dependency or of a built file.
