@@ -214,3 +214,8 @@ func TestCallsThatGetSlowerOrFailMoreFailTheGate(t *testing.T) {
 	cli(t, 3, "compare", base, suiteFile(t, strings.Replace(file, "duration: 1s", "duration: 1s, concurrency: 2", 1), server(t))).
 		shows("another concurrency or rate")
 }
+
+func TestAFilterOnOneSideIsNamedAsACause(t *testing.T) {
+	filtered := savedRun(t, "tokens", "--only", "add", server(t))
+	cli(t, 1, "compare", "--measure", "tokens", filtered, server(t)).shows("a filter left out 2 tools before and 0 after")
+}

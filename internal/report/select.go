@@ -82,7 +82,8 @@ func selected(all []*record.Target, patterns []string) (targets []*record.Target
 func matches(pattern string, t *record.Target, shownAs string) bool {
 	expression := strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?")), `\*`, ".*")
 	whole := regexp.MustCompile("^" + expression + "$")
-	return pattern != "" && (t.ID == pattern || t.Server == pattern) || whole.MatchString(t.Name) || whole.MatchString(cmp.Or(shownAs, t.Name))
+	isNamed := whole.MatchString(t.Name) || shownAs != "" && whole.MatchString(shownAs)
+	return isNamed || pattern != "" && (t.ID == pattern || t.Server == pattern)
 }
 
 func namesOf(targets []*record.Target) (names []string) {
