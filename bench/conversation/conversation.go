@@ -3,6 +3,7 @@ package conversation
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/mcpfine/mcpfine/bench"
@@ -10,6 +11,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/script"
 	"github.com/mcpfine/mcpfine/internal/client/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/warning"
@@ -81,6 +83,9 @@ func (p *player) play(ctx context.Context, host *session.Host) (*round, error) {
 	client := script.On(ctx, s.Client)
 	for _, call := range p.Calls {
 		exchanges, err := client.Play(script.Call(call))
+		if err == nil && call.Expect == "" && !exchanges[0].Succeeded() {
+			err = checkListed(ctx, s, call.Tool)
+		}
 		if err != nil {
 			return nil, s.Fail(&wire.StepError{Step: "the call of " + call.Tool, Err: err})
 		}
@@ -95,6 +100,20 @@ func (p *player) play(ctx context.Context, host *session.Host) (*round, error) {
 	}
 	played.steps, err = p.weigh(all, host)
 	return played, err
+}
+
+// checkListed keeps the error for a misspelt tool from passing as a cheap result. It asks anew, since a call may add tools.
+func checkListed(ctx context.Context, s *session.Session, tool string) error {
+	listing, err := s.ListTools(ctx)
+	if err != nil {
+		return err
+	}
+	for _, item := range listing.Items {
+		if definition, _ := jsontree.Parse(item); definition.Get("name").Str() == tool {
+			return nil
+		}
+	}
+	return errors.New("the server lists no such tool; mcpfine tokens --table tools shows its names")
 }
 
 // weigh comes after the last call, so that no counting falls between two.

@@ -52,7 +52,8 @@ func results(t *record.Target) map[string]int {
 
 func heaviestResult(t *record.Target) *float64 {
 	counts := slices.Collect(maps.Values(results(t)))
-	if len(counts) == 0 {
+	isResult := func(p record.Payload) bool { return p.Kind == record.KindCall && !p.Failed() }
+	if len(counts) == 0 || len(t.Payloads) > 0 && !slices.ContainsFunc(t.Payloads, isResult) { // errors alone say nothing of results
 		return nil
 	}
 	return new(float64(slices.Max(counts)))
