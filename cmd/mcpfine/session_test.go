@@ -79,17 +79,34 @@ func TestATapLogBecomesASuite(t *testing.T) {
 	fmt.Fprintf(&log, `{"tap":1,"session":"s","command":%q}`+"\n", server(t, "log="+launches))
 	for i, call := range [][2]string{
 		{`"name":"echo","arguments":{"text":"{\"note_id\": \"n-1\"}","api_key":"hunter2hunter2"}`, `"{\"note_id\": \"n-1\"}"`},
-		{`"name":"echo","arguments":{"id":"n-1","text":"{{not.one}}","no":"no","n":1.5}`, `"{{not.one}}"`},
+		{`"name":"echo","arguments":{"id":"n-1","text":"{{not.one}}","no":"no","n":1.5,"key":"PROJ-1234",` +
+			`"commit":"4b825dc642cb6eb9a060e54bf8d69288fbee4904","user_id":"ghp_0123456789abcdef","path":"/home/al/a"}`, `"{{not.one}}"`},
 	} {
 		fmt.Fprintf(&log, `{"tap":1,"session":"s","from":"client","message":{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{%s}}}
 			{"tap":1,"session":"s","from":"server","message":{"id":%[1]d,"result":{"content":[{"type":"text","text":%[3]s}]}}}
 			`, i, call[0], call[1])
 	}
-	suite := cli(t, 0, "report", "--as-suite", testenv.Write(t, t.TempDir(), "log.jsonl", log.String())).shows("{{echo.note_id}}").stdout
-	if _, err := os.Stat(launches); err == nil || strings.Contains(suite, "hunter2") {
+	t.Setenv("HOME", "/home/al")
+	suite := cli(t, 0, "report", "--as-suite", testenv.Write(t, t.TempDir(), "log.jsonl", log.String())).
+		shows("{{echo.note_id}}", "PROJ-1234", "4b825dc642cb", "/home/al/a").stdout
+	if _, err := os.Stat(launches); err == nil || strings.Contains(suite, "hunter2") || strings.Contains(suite, "ghp_") {
 		t.Error(suite)
 	}
 	if steps := measured(t, 0, "suite", "--runs", "1", suiteFile(t, "%s", suite)).Targets[0].Session.Steps; len(steps) != 2 {
 		t.Errorf("%+v", steps)
+	}
+}
+
+func TestAMisspeltToolMeetsNoBudget(t *testing.T) {
+	cli(t, 3, "session", "--runs", "1", "--call", "ecko", "--max-result-tokens", "500", server(t)).shows("lists no such tool")
+	cli(t, 3, "tokens", "--call", "ecko", "--max-result-tokens", "500", server(t)).shows("is unchecked")
+}
+
+func TestATokenInAResultIsMasked(t *testing.T) {
+	testenv.Need(t, "node")
+	project(t, map[string]string{"server.js": testenv.NodeServer + `serve(() => '{"access_token": "tok_9f8e7d6c5b4a", "auth": "none"}');`})
+	saved := cli(t, 0, "session", "--runs", "1", "--call", "ask", "--format", "json", "node server.js").shows("none").stdout
+	if strings.Contains(saved, "tok_9f") {
+		t.Error(saved)
 	}
 }

@@ -62,6 +62,20 @@ func InSetting(name, value string) []string {
 	return secrets
 }
 
+// InIdentifier is InSetting for a value that is meant to look random.
+func InIdentifier(name, value string) []string {
+	if namesASecret(name) || issuedForm.MatchString(value) {
+		return InHeader(value)
+	}
+	return nil
+}
+
+// InResult returns what a server's JSON names as secrets. It takes long values alone, since "auth": "none" is none.
+func InResult(text string) []string {
+	const shortest = 12
+	return slices.DeleteFunc(inJSON(text), func(value string) bool { return len(value) < shortest || !strings.ContainsAny(value, digits) })
+}
+
 // InEnv returns the secrets in K=V pairs.
 func InEnv(pairs []string) (secrets []string) {
 	for _, pair := range pairs {

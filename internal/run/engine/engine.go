@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -177,7 +178,7 @@ func (e *engine) finish(ctx context.Context) {
 		if row.Result.Tools != nil && row.Result.Refusals == nil { // check may have looked at both eras
 			refusal.Note(row.Result, refusal.InCatalogue(row.Result))
 		}
-		secrets = append(secrets, row.Target.AllSecrets()...)
+		secrets = slices.Concat(secrets, row.Target.AllSecrets(), handedOut(row.Result))
 		if e.run.Interrupted && isUntouched(row.Result) {
 			row.Result.Skipped = "the run was interrupted first"
 		}
@@ -188,6 +189,16 @@ func (e *engine) finish(ctx context.Context) {
 		masker.Abbreviate(folder, name)
 	}
 	masker.Scrub(e.run)
+}
+
+// handedOut lists the secrets in a target's replies, such as the token that a log-in tool returns.
+func handedOut(t *record.Target) (secrets []string) {
+	for _, p := range t.Payloads {
+		if p.Body != nil {
+			secrets = slices.Concat(secrets, secret.InResult(p.Body.Text), secret.InResult(string(p.Envelope)))
+		}
+	}
+	return secrets
 }
 
 func isUntouched(t *record.Target) bool {

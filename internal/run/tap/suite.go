@@ -21,7 +21,8 @@ import (
 
 const suiteHeading = `Made from a log of tap. Running it calls these real tools, in every round,
 so first take out any that must not be repeated. Paths are relative to this file.
-Each *** was a secret: give it to the server through env, as in {API_KEY: "${API_KEY}"}.`
+Each *** looked like a secret. Type it in again, or better, give it to the server
+through env, as in {API_KEY: "${API_KEY}"}.`
 
 // Suite writes a suite file that plays each of a log's sessions. It starts nothing.
 func Suite(path string) ([]byte, error) {
@@ -114,18 +115,31 @@ func (t *transcript) learn(value *jsontree.Node, path string) {
 	}
 }
 
+var revisionKey = lazy.Regexp(`(?i)(^|_)(commit|sha|hash|ref|revision)$`)
+
+// secretsIn takes a random look for a secret's, but not where ids and hashes are at home. A bare "key" is mostly a record's.
+func secretsIn(n *jsontree.Node) []string {
+	switch {
+	case n.Key == "key":
+		return secret.InSetting("", n.Text)
+	case idKey().MatchString(n.Key) || revisionKey().MatchString(n.Key):
+		return secret.InIdentifier(n.Key, n.Text)
+	}
+	return secret.InSetting(n.Key, n.Text)
+}
+
 func (t *transcript) asYAML(n *jsontree.Node) *yaml.Node {
 	text := func(value string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value} }
 	switch reference := t.known[n.Text]; {
 	case reference != "" && idKey().MatchString(n.Key):
 		return text("{{" + reference + "}}")
-	case secret.IsName(n.Key) && !n.Is('0') && !n.Is('t') && !n.Is('f'):
+	case secret.IsName(n.Key) && n.Key != "key" && !n.Is('0') && !n.Is('t') && !n.Is('f'):
 		return text(secret.Mask)
 	case n.Is('"'):
 		if idKey().MatchString(n.Key) {
 			t.known[n.Text] = ""
 		}
-		return text(script.Escaped(secret.NewMasker(secret.InSetting(n.Key, n.Text)...).Text(n.Text)))
+		return text(script.Escaped(secret.Only(secretsIn(n)).Text(n.Text)))
 	case !n.Is('{') && !n.Is('['):
 		return &yaml.Node{Kind: yaml.ScalarNode, Value: n.Text}
 	}
