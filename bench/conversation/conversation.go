@@ -11,7 +11,6 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/script"
 	"github.com/mcpfine/mcpfine/internal/client/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
-	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/warning"
@@ -104,16 +103,13 @@ func (p *player) play(ctx context.Context, host *session.Host) (*round, error) {
 
 // checkListed keeps the error for a misspelt tool from passing as a cheap result. It asks anew, since a call may add tools.
 func checkListed(ctx context.Context, s *session.Session, tool string) error {
-	listing, err := s.ListTools(ctx)
-	if err != nil {
+	if _, err := s.ListTools(ctx); err != nil {
 		return err
 	}
-	for _, item := range listing.Items {
-		if definition, _ := jsontree.Parse(item); definition.Get("name").Str() == tool {
-			return nil
-		}
+	if s.Tool(tool) == nil {
+		return errors.New("the server lists no such tool; mcpfine tokens --table tools shows its names")
 	}
-	return errors.New("the server lists no such tool; mcpfine tokens --table tools shows its names")
+	return nil
 }
 
 // weigh comes after the last call, so that no counting falls between two.
