@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -49,19 +48,13 @@ func (in *invocation) checkInputsAreSafe(targets []mcpfine.Target) error {
 	}
 	for _, target := range targets {
 		for _, name := range []string{report.RecordName, report.PreviousRecordName} {
-			if isSameFile(target.File(), filepath.Join(in.report.Dir, name)) {
+			if textfile.Same(target.File(), filepath.Join(in.report.Dir, name)) {
 				return fmt.Errorf("--out %s would overwrite %s, which this command reads; give --out another folder", in.report.Dir,
 					target.File())
 			}
 		}
 	}
 	return nil
-}
-
-func isSameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 // checkPlan is told what is about to be measured.

@@ -58,3 +58,10 @@ func LocateJSON(text []byte, err error) error {
 	}
 	return err
 }
+
+// Same reports whether two paths lead to one file or folder that exists.
+func Same(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/session"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/secret"
+	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -19,9 +19,7 @@ func (s *Survey) startsProgram(program string) bool {
 	command := session.CommandOf(s.target)
 	command.Argv = hook.Interpreted(s.target)
 	path, _ := proc.LookPath(command)
-	given, givenErr := os.Stat(path)
-	running, runningErr := os.Stat(program)
-	return givenErr == nil && runningErr == nil && os.SameFile(given, running)
+	return textfile.Same(path, program)
 }
 
 // hasArguments is false where the runtime ran a launcher that is written in its own language, such as npx or poetry.
@@ -74,7 +72,5 @@ func (s *Survey) keepSettings(pairs []string) {
 
 // ChangesFolder is true if the launcher starts the server elsewhere than it was started itself.
 func (s *Survey) ChangesFolder() bool {
-	given, givenErr := os.Stat(filepath.Clean(s.target.Dir))
-	running, runningErr := os.Stat(filepath.Clean(s.Direct.Dir))
-	return givenErr == nil && runningErr == nil && !os.SameFile(given, running)
+	return !textfile.Same(filepath.Clean(s.target.Dir), filepath.Clean(s.Direct.Dir))
 }
