@@ -1,8 +1,6 @@
 package metric
 
 import (
-	"cmp"
-	"maps"
 	"math"
 	"slices"
 
@@ -94,8 +92,7 @@ func toolsOver(t *record.Target, limit float64) []string {
 
 // namesOver leads with the heaviest, whose count is the one that is quoted.
 func namesOver(counts map[string]int, limit float64) []string {
-	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
-	return slices.DeleteFunc(names, func(name string) bool { return float64(counts[name]) <= limit })
+	return slices.DeleteFunc(stat.LargestFirst(counts), func(name string) bool { return float64(counts[name]) <= limit })
 }
 
 func installBytes(t *record.Target) *float64 {

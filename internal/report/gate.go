@@ -9,6 +9,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/internal/report/chart"
 	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
 func amount(name string, value float64) cell {
@@ -140,7 +141,7 @@ func (r *Report) toolChanges() *table {
 				t.note(fmt.Sprintf("Only the first %d are shown; run.json has all.", most))
 				break
 			}
-			keys := heaviestFirst(tool.ByKey)
+			keys := stat.LargestFirst(tool.ByKey)
 			if tool.Tokens < 0 {
 				slices.Reverse(keys)
 			}

@@ -6,6 +6,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/report/chart"
 	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
 // registryTable makes the section for one of the registry's tallies.
@@ -25,7 +26,7 @@ func registryTable(title, kind, unit string, pick func(*record.Registry) map[str
 		for _, n := range tally {
 			total += n
 		}
-		for _, key := range heaviestFirst(tally) {
+		for _, key := range stat.LargestFirst(tally) {
 			n := tally[key]
 			t.add(text(show.Clip(key, 60)), count(n), share(n, total))
 			stack.Rows = append(stack.Rows, chart.StackRow{Label: key, Values: []float64{float64(n)}, Total: show.Count(n)})
@@ -40,7 +41,7 @@ func registryTable(title, kind, unit string, pick func(*record.Registry) map[str
 		if kind == "offers" {
 			t.findings = []string{finding(tally[record.RemotesOnly]+tally[record.Neither], "have nothing to install")}
 		} else {
-			top := heaviestFirst(tally)[0]
+			top := stat.LargestFirst(tally)[0]
 			t.findings = []string{finding(tally[top], "are "+top)}
 		}
 		t.claim = t.findings[0]

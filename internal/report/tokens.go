@@ -10,6 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/report/chart"
 	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
 func (r *Report) catalogues() []server {
@@ -98,11 +99,6 @@ func (r *Report) otherListings() *table {
 	return t
 }
 
-// heaviestFirst orders the keys of a tally, and equals by name.
-func heaviestFirst(tally map[string]int) []string {
-	return slices.SortedFunc(maps.Keys(tally), func(a, b string) int { return cmp.Or(tally[b]-tally[a], strings.Compare(a, b)) })
-}
-
 const otherKeys = "other keys"
 
 // keyColumns picks the heaviest keys across tallies, and one more for all the rest if there are many.
@@ -114,7 +110,7 @@ func keyColumns(tallies []map[string]int) (keys []string, columns []column) {
 			total[key] += tokens
 		}
 	}
-	keys = heaviestFirst(total)
+	keys = stat.LargestFirst(total)
 	if len(keys) > most {
 		keys = append(keys[:most-1], otherKeys)
 	}
@@ -182,7 +178,7 @@ func catalogueFinding(servers []server) string {
 		finding = "As filtered, " + finding
 	}
 	if light.Tools.Tokens == heavy.Tools.Tokens {
-		key := heaviestFirst(heavy.Tools.ByKey)[0]
+		key := stat.LargestFirst(heavy.Tools.ByKey)[0]
 		return fmt.Sprintf("%s, %s of them in %s.", finding, share(heavy.Tools.ByKey[key], heavy.Tools.Tokens).text, key)
 	}
 	gap := heavy.Tools.Tokens - light.Tools.Tokens
@@ -201,7 +197,7 @@ func partsOfAGap(heavy, light map[string]int) string {
 	}
 	var parts []string
 	rest := 0
-	for _, key := range heaviestFirst(sizes) {
+	for _, key := range stat.LargestFirst(sizes) {
 		if len(parts) < most && excess[key] != 0 {
 			parts = append(parts, signedCount(excess[key])+" in "+show.Clip(key, 30))
 		} else {
@@ -261,7 +257,7 @@ func (r *Report) tokensByTool() *table {
 
 // tallyText writes the heaviest entries of a tally.
 func tallyText(tally map[string]int, most int) string {
-	keys := heaviestFirst(tally)
+	keys := stat.LargestFirst(tally)
 	var entries []string
 	for _, key := range keys[:min(most, len(keys))] {
 		entries = append(entries, show.Clip(key, 30)+" "+show.Count(tally[key]))

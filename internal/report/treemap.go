@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/internal/report/chart"
 	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
 func heaviestServer(servers []server) server {
@@ -66,7 +67,7 @@ func (r *Report) treemap() *table {
 	t := &table{title: "The catalogue of " + s.label + ", by tool and key", detail: true}
 	t.columns = slices.Concat([]column{label("tool"), figure("total", "tokens")}, columns)
 	t.chart = &chart.Treemap{Title: t.title, Keys: keys, Tiles: tiles}
-	key := heaviestFirst(s.Tools.ByKey)[0]
+	key := stat.LargestFirst(s.Tools.ByKey)[0]
 	t.claim = fmt.Sprintf("%s of the %s tokens of %s are in %s.", share(s.Tools.ByKey[key], s.Tools.Tokens).text,
 		show.Count(s.Tools.Tokens), s.label, key)
 	for _, tile := range tiles {

@@ -2,6 +2,8 @@
 package stat
 
 import (
+	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -45,3 +47,8 @@ func Floats(counts []int64) []float64 {
 
 // Milliseconds makes a sample of a duration, to the microsecond.
 func Milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+
+// LargestFirst orders the keys of a tally, and equals by name.
+func LargestFirst[N int | int64](tally map[string]N) []string {
+	return slices.SortedFunc(maps.Keys(tally), func(a, b string) int { return cmp.Or(cmp.Compare(tally[b], tally[a]), cmp.Compare(a, b)) })
+}

@@ -1,14 +1,13 @@
 package gate
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
 // mostCauses bounds a sentence. The report's tables have the rest.
@@ -79,8 +78,7 @@ func packages(smaller, larger *record.Footprint, alone, both string) (found []st
 	for _, p := range larger.Installed {
 		growth[p.Name] += p.Bytes
 	}
-	mostFirst := func(a, b string) int { return cmp.Or(cmp.Compare(growth[b], growth[a]), strings.Compare(a, b)) }
-	for _, name := range slices.SortedFunc(maps.Keys(growth), mostFirst) {
+	for _, name := range stat.LargestFirst(growth) {
 		switch {
 		case growth[name] <= 0:
 		case shared[name]:
