@@ -38,12 +38,17 @@ type Profiler struct {
 // About this many profiled launches give steady shares.
 const enoughLaunches = 15
 
-// NewProfiler starts the server once, untimed, to see what it is. If that fails it notes the error and returns nil.
+// NewProfiler starts the server, untimed, to see what it is. If that fails it notes the error and returns nil.
 // The profiler spreads its launches over the given number of rounds.
 func NewProfiler(ctx context.Context, job bench.Job, rounds int) *Profiler {
 	p := &Profiler{job: job, host: session.NewHost(job.Target), launches: map[int]*trace.Launch{}, stride: max(1, rounds/enoughLaunches)}
 	var err error
-	quiet.Beside(ctx, func() { p.survey, err = trace.NewSurvey(ctx, job.Target) })
+	quiet.Beside(ctx, func() {
+		p.survey, err = trace.NewSurvey(ctx, job.Target)
+		if err == nil && len(p.survey.Uncompiled) > 0 { // this may be Python's first start, which keeps the bytecode for the next
+			p.survey, err = trace.NewSurvey(ctx, job.Target)
+		}
+	})
 	if p.survey == nil {
 		p.host.Record(ctx, job.Result, "profile", err)
 		return nil

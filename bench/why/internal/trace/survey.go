@@ -63,16 +63,8 @@ type Import struct {
 	Module bool
 }
 
-// NewSurvey starts the target once, and again if Python compiled something: it may have kept the bytecode.
+// NewSurvey starts the target once.
 func NewSurvey(ctx context.Context, target *launcher.Target) (*Survey, error) {
-	s, err := surveyOnce(ctx, target)
-	if err == nil && len(s.Uncompiled) > 0 {
-		return surveyOnce(ctx, target)
-	}
-	return s, err
-}
-
-func surveyOnce(ctx context.Context, target *launcher.Target) (*Survey, error) {
 	s := &Survey{target: target, owners: newOwners(&report{})}
 	if target.URL != "" {
 		s.Coarse = "the server was running already, so only the connection is timed"
