@@ -57,3 +57,15 @@ func TestNoFormOfASecretSurvives(t *testing.T) {
 		}
 	})
 }
+
+func TestAnIdentifierIsMaskedOnlyForWhatItHolds(t *testing.T) {
+	for value, want := range map[string]string{
+		"4b825dc642cb6eb9a060e54bf8d69288fbee4904": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
+		"ghp_0123456789abcdef":                     "***",
+		"https://h/file?token=abcd1234":            "https://h/file?token=***",
+	} {
+		if got := Only(InIdentifier("ref", value)).Text(value); got != want {
+			t.Errorf("%s gave %s", value, got)
+		}
+	}
+}

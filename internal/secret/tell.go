@@ -49,25 +49,22 @@ const digits = "0123456789"
 
 // InSetting returns the secrets in a variable or a header: all of it if its name or its form is a secret's,
 // and otherwise any that it holds. An ordinary value such as "production" is none, since masking it would change a server's words.
-func InSetting(name, value string) []string {
+func InSetting(name, value string) []string { return inNamed(name, value, hasSecretForm) }
+
+// InIdentifier is InSetting for a value that is meant to look random, so that only an issued key's form counts.
+func InIdentifier(name, value string) []string { return inNamed(name, value, issuedForm.MatchString) }
+
+func inNamed(name, value string, looksSecret func(string) bool) []string {
 	secrets := append(InURL(value), inJSON(value)...)
 	for _, pair := range pairInText.FindAllStringSubmatch(value, -1) {
 		if IsName(pair[1]) || strings.EqualFold(name, "cookie") {
 			secrets = append(secrets, pair[2])
 		}
 	}
-	if namesASecret(name) || hasSecretForm(value) {
+	if namesASecret(name) || looksSecret(value) {
 		secrets = append(secrets, InHeader(value)...)
 	}
 	return secrets
-}
-
-// InIdentifier is InSetting for a value that is meant to look random.
-func InIdentifier(name, value string) []string {
-	if namesASecret(name) || issuedForm.MatchString(value) {
-		return InHeader(value)
-	}
-	return nil
 }
 
 // InResult returns what a server's JSON names as secrets. It takes long values alone, since "auth": "none" is none.
