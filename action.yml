@@ -5,8 +5,8 @@ inputs:
     description: The server's command line, or a suite file.
     required: true
   base-ref:
-    description: The commit to compare with. It must have been fetched.
-    default: ${{ github.event.pull_request.base.sha }}
+    description: The commit to compare with, which must have been fetched. The default is what the pull request is merged into.
+    default: ""
   build:
     description: A shell command that builds the server. It runs once in each tree.
     default: ""
@@ -41,11 +41,19 @@ runs:
       env:
         MCPFINE_TARGET: ${{ inputs.target }}
         MCPFINE_BASE_REF: ${{ inputs.base-ref }}
+        MCPFINE_EVENT_BASE: ${{ github.event.pull_request.base.sha }}
+        MCPFINE_EVENT_HEAD: ${{ github.event.pull_request.head.sha }}
         MCPFINE_BUILD: ${{ inputs.build }}
         MCPFINE_ARGS: ${{ inputs.args }}
         MCPFINE_OUT: ${{ inputs.out }}
       run: |
         CGO_ENABLED=0 GOTOOLCHAIN=auto go -C "$GITHUB_ACTION_PATH" build -o "$RUNNER_TEMP/mcpfine" ./cmd/mcpfine
+        # The merge that is checked out may be with a later commit than the event names. Its first parent is that commit.
+        if [ -z "$MCPFINE_BASE_REF" ]; then
+          MCPFINE_BASE_REF=$MCPFINE_EVENT_BASE
+          read -ra parents <<<"$(git cat-file commit HEAD | sed -n '/^$/q; s/^parent //p' | xargs)"
+          if [ "${#parents[@]}" = 2 ] && [ "$(git rev-parse HEAD)" != "$MCPFINE_EVENT_HEAD" ]; then MCPFINE_BASE_REF=${parents[0]}; fi
+        fi
         flags=(--format=markdown "--out=$MCPFINE_OUT" "--base-ref=$MCPFINE_BASE_REF" "--build=$MCPFINE_BUILD")
         while IFS= read -r line; do
           if [ -n "$line" ]; then flags+=("$line"); fi

@@ -10,7 +10,8 @@ import (
 // LoginOptions say how to log in. Each field is the flag of the same name, but for these:
 //
 //	ClientSecret string            the secret of the client that ClientID names
-//	Visit        func(url string)  is given the page at which a person is to log in; it must not wait for them
+//	Visit        func(url string)  is given the page at which a person is to log in; it must not wait for them.
+//	                               Without it, only ClientCredentials can log in
 type LoginOptions = login.Options
 
 // Login gets OAuth tokens for the server at a URL and stores them for this user. Every later measurement of that URL

@@ -92,3 +92,11 @@ func TestAProgramOutsideTheModuleUsesTheLibrary(t *testing.T) {
 		t.Errorf("%v: %s", err, output)
 	}
 }
+
+func TestLoginWithZeroOptionsIsAnError(t *testing.T) {
+	t.Setenv("MCPFINE_LOGINS", t.TempDir())
+	if _, err := mcpfine.Login(t.Context(), "http://127.0.0.1:1/mcp", "", mcpfine.LoginOptions{}); err == nil ||
+		!strings.Contains(err.Error(), "set Visit") {
+		t.Error(err)
+	}
+}

@@ -31,7 +31,7 @@ func WriteReport(w io.Writer, run *record.Run, options ReportOptions) error {
 	r, missing := report.New(run, options)
 	var unsaved error
 	if options.Dir != "" {
-		unsaved = r.Save(options.Dir)
+		unsaved = r.Save()
 	}
 	return errors.Join(missing, unsaved, r.Write(w))
 }

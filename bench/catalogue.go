@@ -13,6 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/warning"
+	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
@@ -24,12 +25,12 @@ const (
 )
 
 func (w *weigher) countTools(ctx context.Context, definitions []jsontext.Value) error {
-	chosen, unmatched := w.choose(definitions)
+	chosen, leftOut, unmatched := w.choose(definitions)
 	tools, err := quiet.Abandonable(ctx, func() (*record.Tools, error) { return w.weighTools(chosen) })
 	if err != nil {
 		return &wire.StepError{Step: "tools/list", Err: err}
 	}
-	tools.LeftOut = len(definitions) - len(chosen)
+	tools.LeftOut, tools.LeftOutNames = len(leftOut), leftOut
 	if w.Result.Instructions != nil {
 		tools.DeferredTokens += w.Result.Instructions.Tokens
 	}
@@ -75,11 +76,11 @@ func toolName(definition jsontext.Value) string {
 }
 
 // choose applies the target's own filters, such as a config's, and then the command line's.
-// It also returns the patterns that match nothing.
-func (w *weigher) choose(definitions []jsontext.Value) (chosen []jsontext.Value, unmatched []string) {
+// It also returns the names of the other tools, and the patterns that match nothing.
+func (w *weigher) choose(definitions []jsontext.Value) (chosen []jsontext.Value, leftOut, unmatched []string) {
 	exclude := slices.Concat(w.Target.Exclude, w.Exclude)
 	if w.Target.Only == nil && w.Only == nil && exclude == nil {
-		return definitions, nil
+		return definitions, nil, nil
 	}
 	used := map[string]bool{}
 	matches := func(patterns []string, name string) (any bool) {
@@ -91,10 +92,57 @@ func (w *weigher) choose(definitions []jsontext.Value) (chosen []jsontext.Value,
 		}
 		return any
 	}
-	chosen = slices.DeleteFunc(slices.Clone(definitions), func(definition jsontext.Value) bool {
+	for _, definition := range definitions {
 		name := toolName(definition)
 		inConfig, asked, excluded := matches(w.Target.Only, name), matches(w.Only, name), matches(exclude, name)
-		return w.Target.Only != nil && !inConfig || w.Only != nil && !asked || excluded
-	})
-	return chosen, slices.DeleteFunc(slices.Concat(w.Target.Only, w.Only, exclude), func(pattern string) bool { return used[pattern] })
+		if w.Target.Only != nil && !inConfig || w.Only != nil && !asked || excluded {
+			leftOut = append(leftOut, name)
+		} else {
+			chosen = append(chosen, definition)
+		}
+	}
+	unmatched = slices.DeleteFunc(slices.Concat(w.Target.Only, w.Only, exclude), func(pattern string) bool { return used[pattern] })
+	return chosen, leftOut, unmatched
+}
+
+// Refilter narrows a saved catalogue to what a filter leaves of it. The tools keep the counts that were saved, since
+// their definitions may have been masked after that. A list that varied is left alone, as its other forms were not saved.
+func Refilter(saved *record.Target, counter *tokens.Counter, only, exclude []string) error {
+	whole := saved.Tools
+	if whole == nil || whole.Varies != nil {
+		return nil
+	}
+	w := &weigher{Weighing: Weighing{Only: only, Exclude: exclude}, Job: Job{Target: &launcher.Target{}}}
+	chosen, leftOut, _ := w.choose(whole.Definitions())
+	if len(leftOut) == 0 {
+		return nil
+	}
+	tools, err := counter.Tools(chosen)
+	if err != nil {
+		return err
+	}
+	tokens.AdviseFor(whole.SDK, tools)
+	tools.Incomplete = whole.Incomplete
+	tools.LeftOut, tools.LeftOutNames = whole.LeftOut+len(leftOut), slices.Concat(whole.LeftOutNames, leftOut)
+	tools.DeferredTokens += cmp.Or(saved.Instructions, &record.Text{}).Tokens
+	tools.Listing, tools.ModelTokens = record.Listing{Count: len(chosen), ByKey: map[string]int{}}, 0
+	for _, item := range whole.Items {
+		if slices.Contains(leftOut, item.Name) {
+			continue
+		}
+		tools.Items = append(tools.Items, item)
+		tools.Tokens += item.Tokens
+		tools.ModelTokens += item.ModelTokens
+		for key, count := range item.ByKey {
+			tools.ByKey[key] += count
+		}
+	}
+	saved.Tools = tools
+	if saved.Session != nil {
+		session := *saved.Session
+		session.CatalogueTokens += tools.ModelTokens - whole.ModelTokens
+		session.Tokens += tools.ModelTokens - whole.ModelTokens
+		saved.Session = &session
+	}
+	return nil
 }

@@ -115,7 +115,7 @@ func (l *lists) weigh(seen *list) {
 	if l.weigher == nil || seen.definitions == nil {
 		return
 	}
-	chosen, _ := l.weigher.choose(seen.definitions)
+	chosen, _, _ := l.weigher.choose(seen.definitions)
 	if listing, err := l.weigher.Counter.Listing(chosen); err == nil {
 		seen.tokens = listing.Tokens
 		for _, item := range listing.Items {

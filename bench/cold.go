@@ -13,6 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/internal/scratch"
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/launcher"
@@ -68,16 +69,16 @@ func (c *coldStart) Turn(ctx context.Context, _ bool) {
 }
 
 func (c *coldStart) sample(ctx context.Context) error {
-	cache, err := os.MkdirTemp("", "mcpfine-cold")
+	cache, err := scratch.New("cold")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(cache)
+	defer cache.Remove()
 	era := wire.Legacy
 	if c.Result.Protocol != nil {
 		era = c.Result.Protocol.Era
 	}
-	s, err := session.NewHost(c.withCache(cache)).Prepare(era)
+	s, err := session.NewHost(c.withCache(cache.Path())).Prepare(ctx, era)
 	if err != nil {
 		return err
 	}

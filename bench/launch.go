@@ -93,7 +93,7 @@ func between(from, to time.Time) float64 { return stat.Milliseconds(to.Sub(from)
 func (t *timedServer) sample(ctx context.Context, keep bool) error {
 	const maxTries = 4
 	for range maxTries {
-		s, err := t.host.Prepare(t.Result.Protocol.Era)
+		s, err := t.host.Prepare(ctx, t.Result.Protocol.Era)
 		if err != nil {
 			return err
 		}
@@ -158,9 +158,13 @@ func (t *timedServer) usage(s *session.Session) *proc.Usage {
 	if container := s.Tree().Container; container != nil {
 		usage.Resident, err = container.Memory()
 		if err == nil {
+			usage.Counted = record.CountedByEngine
 			t.Result.Warn(warning.InContainer, "memory is the container's, as its engine counts it, and does not compare with "+
 				"a resident set; the engine gives no processor time")
 		}
+	}
+	if errors.Is(err, proc.ErrElsewhere) { // no rounds could give it
+		t.Result.Asked = slices.DeleteFunc(t.Result.Asked, func(name string) bool { return name == record.AskedMemory })
 	}
 	if err != nil {
 		t.Result.Warn(warning.MemoryUnknown, "memory was not measured: "+err.Error())
@@ -195,8 +199,13 @@ func unlessUnbroken(rounds []int) []int {
 func memoryOf(launches []launch) *record.Memory {
 	var resident, inLaunchers []int64
 	var rounds []int
+	counted, processes := "", 0
 	for _, l := range launches {
 		if l.usage != nil {
+			if counted != record.CountedSum { // one upper bound makes the whole one
+				counted = l.usage.Counted
+			}
+			processes = max(processes, l.usage.Processes)
 			resident = append(resident, l.usage.Resident)
 			inLaunchers = append(inLaunchers, l.usage.Launcher)
 			rounds = append(rounds, l.round)
@@ -211,6 +220,8 @@ func memoryOf(launches []launch) *record.Memory {
 		Rounds:        unlessUnbroken(rounds),
 		MedianBytes:   median(resident),
 		LauncherBytes: median(inLaunchers),
+		Counted:       counted,
+		Processes:     processes,
 	}
 }
 

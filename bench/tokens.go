@@ -159,6 +159,7 @@ func (w *weigher) makeCalls(ctx context.Context) error {
 		if err := w.keep(ctx, record.KindCall, call.Tool, "tools/call", exchanges[0].Reply); err != nil {
 			return err
 		}
+		w.Result.Payloads[len(w.Result.Payloads)-1].ErrorExpected = script.Call(call).ExpectsError()
 	}
 	return nil
 }
@@ -249,6 +250,7 @@ func (w *weigher) ask(ctx context.Context, kind, name, method string, params map
 func (w *weigher) keep(ctx context.Context, kind, name, method string, reply *wire.Reply) error {
 	if reply.OK() && reply.NeedsInput() {
 		w.Result.Warn(warning.InputRequired, name+" asks the client for input, so it has no result to weigh")
+		w.Result.Payloads = append(w.Result.Payloads, record.Payload{Kind: kind, Name: name, Outcome: record.OutcomeNeedsInput})
 		return nil
 	}
 	payload, err := quiet.Abandonable(ctx, func() (record.Payload, error) { return script.Weigh(w.Counter, reply) })

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -41,11 +42,8 @@ type buildStep func(ctx context.Context, dir string) error
 // the contents depend on. The stamp is written last, so an interrupted build is redone; building in
 // place matters because a virtual environment cannot be moved.
 func (in *Installer) once(ctx context.Context, name string, key []string, build buildStep) (string, error) {
-	sum := sha256.Sum256([]byte(strings.Join(append(key, in.cache), "\x00")))
-	label := strings.Trim(unsafeInName.ReplaceAllString(name, "-"), "-.")
-	dir := filepath.Join(in.cache, fmt.Sprintf("%.60s-%x", label, sum[:5]))
-	stamp := filepath.Join(dir, ".complete")
-	if _, err := os.Stat(stamp); err == nil {
+	dir := in.folderOf(name, key)
+	if isComplete(dir) {
 		return dir, nil
 	}
 	if err := os.MkdirAll(in.cache, 0o755); err != nil {
@@ -56,7 +54,7 @@ func (in *Installer) once(ctx context.Context, name string, key []string, build 
 		return "", err
 	}
 	defer lock.Close()
-	if _, err := os.Stat(stamp); err == nil { // whoever held the lock has built it
+	if isComplete(dir) { // whoever held the lock has built it
 		return dir, nil
 	}
 	in.builds <- struct{}{}
@@ -76,7 +74,20 @@ func (in *Installer) once(ctx context.Context, name string, key []string, build 
 	if err := build(ctx, dir); err != nil {
 		return "", err
 	}
-	return dir, os.WriteFile(stamp, nil, 0o644)
+	return dir, writeFile(dir, stampName, "")
+}
+
+const stampName = ".complete"
+
+func isComplete(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, stampName))
+	return err == nil
+}
+
+func (in *Installer) folderOf(name string, key []string) string {
+	sum := sha256.Sum256([]byte(strings.Join(slices.Concat(key, []string{in.cache}), "\x00")))
+	label := strings.Trim(unsafeInName.ReplaceAllString(name, "-"), "-.")
+	return filepath.Join(in.cache, fmt.Sprintf("%.60s-%x", label, sum[:5]))
 }
 
 func (in *Installer) announce(step string) {

@@ -67,6 +67,8 @@ type Install struct {
 type Installer struct {
 	// Announce is told of each install before it starts, by one goroutine at a time.
 	Announce func(string)
+	// NoNetwork keeps the network from a published package's own code while it is installed.
+	NoNetwork bool
 
 	cache string
 	// answers holds what has been asked of the toolchains, so that each is asked once.
@@ -119,6 +121,9 @@ func (in *Installer) resolve(j *job, target *Target) (err error) {
 	}
 	if l.network == asksRegistry && (j.Source != nil || j.Version != "" || j.Bin != "") {
 		return fmt.Errorf("%s starts the latest release of a published package by its name; give no version and no --bin", l.name)
+	}
+	if l.network == asksRegistry && in.NoNetwork {
+		return errors.New(l.name + " asks the registry at every start; choose another launcher")
 	}
 	j.words["name"] = j.Name
 	if program := l.argv[0]; !strings.HasPrefix(program, "{") {

@@ -89,3 +89,13 @@ func TestChooseBin(t *testing.T) {
 		}
 	}
 }
+
+func TestVersionsAreOrderedByTheirNumbers(t *testing.T) {
+	ordered := []string{"0.9", "0.10", "0.10.post0", "0.10.post2", "0.10.post10", "0.10.1", "1", "1.0.1", "2.0.0", "2025.4.28", "2025.11.3"}
+	rapid.Check(t, func(t *rapid.T) {
+		got := slices.SortedFunc(slices.Values(rapid.Permutation(ordered).Draw(t, "versions")), compareStable)
+		if !slices.Equal(got, ordered) {
+			t.Fatal(got)
+		}
+	})
+}

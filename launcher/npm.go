@@ -42,7 +42,7 @@ func (in *Installer) installNPM(j *job) (err error) {
 		}
 	}
 	key := append(j.key(j.versions["node"]), j.With...)
-	dir, err := in.once(j.ctx, j.Name, key, func(ctx context.Context, dir string) error {
+	dir, err := in.installOnce(j, j.Name, key, func(ctx context.Context, dir string) error {
 		files := map[string]string{"package.json": `{"private": true}`, "empty.mjs": ""}
 		if j.Source != nil {
 			lock, _ := fs.ReadFile(j.Source, "package-lock.json")
@@ -57,7 +57,10 @@ func (in *Installer) installNPM(j *job) (err error) {
 		if !j.Before.IsZero() {
 			install = append(install, "--before="+j.before())
 		}
-		_, err := in.run(ctx, dir, slices.Concat(install, []string{"--", spec}, j.With)...)
+		err := in.fetch(ctx, j, dir, slices.Concat(install, []string{"--", spec}, j.With)...)
+		if err == nil && in.isSealed(j) {
+			_, err = in.runPackage(ctx, j, dir, "npm", "rebuild", "--offline") // which runs the install scripts
+		}
 		return err
 	})
 	if err != nil {

@@ -48,7 +48,7 @@ func (in *Installer) newVenv(ctx context.Context, dir string, pipArguments ...st
 	if err != nil {
 		return err
 	}
-	if _, err := in.run(ctx, dir, python, "-m", "venv", "venv"); err != nil {
+	if _, err := in.run(ctx, dir, python, "-m", "venv", "venv"); err != nil || len(pipArguments) == 0 {
 		return err
 	}
 	_, err = in.run(ctx, dir, append([]string{inVenv(dir, "python"), "-m", "pip"}, pipArguments...)...)
@@ -80,7 +80,7 @@ func (in *Installer) installPyPI(j *job) (err error) {
 		spec += "==" + j.Version
 	}
 	key := j.key(append([]string{j.words["base"], j.versions["python"]}, j.With...)...)
-	dir, err := in.once(j.ctx, j.Name, key, func(ctx context.Context, dir string) error {
+	dir, err := in.installOnce(j, j.Name, key, func(ctx context.Context, dir string) error {
 		var constraints []byte
 		if j.Source != nil {
 			constraints, _ = fs.ReadFile(j.Source, "constraints.txt")
@@ -92,11 +92,11 @@ func (in *Installer) installPyPI(j *job) (err error) {
 			return err
 		}
 		// uv is held to what pip chose, so that every launcher runs the same code.
-		pins, err := in.run(ctx, dir, inVenv(dir, "python"), "-m", "pip", "list", "--format=freeze")
+		pins, err := in.runPackage(ctx, j, dir, inVenv(dir, "python"), "-m", "pip", "list", "--format=freeze")
 		if err != nil {
 			return err
 		}
-		description, err := in.run(ctx, dir, inVenv(dir, "python"), "-c", describePython, j.bareName())
+		description, err := in.runPackage(ctx, j, dir, inVenv(dir, "python"), "-c", describePython, j.bareName())
 		return errors.Join(err, writeFile(dir, "pins.txt", pins), writeFile(dir, "description.json", description))
 	})
 	if err != nil {
@@ -110,16 +110,16 @@ func (in *Installer) installPyPI(j *job) (err error) {
 }
 
 func (in *Installer) pipInstall(ctx context.Context, dir string, j *job, spec string) error {
-	install, packages := []string{"install", "--constraint", "constraints.txt"}, append([]string{"--", spec}, j.With...)
-	if j.Before.IsZero() {
-		return in.newVenv(ctx, dir, append(install, packages...)...)
+	install := []string{inVenv(dir, "python"), "-m", "pip", "install", "--constraint", "constraints.txt"}
+	var first []string
+	if !j.Before.IsZero() {
+		first = []string{"install", "pip>=26"} // the first that can go by date
+		install = append(install, "--uploaded-prior-to", j.before())
 	}
-	if err := in.newVenv(ctx, dir, "install", "pip>=26"); err != nil { // the first that can go by date
+	if err := in.newVenv(ctx, dir, first...); err != nil {
 		return err
 	}
-	_, err := in.run(ctx, dir, slices.Concat([]string{inVenv(dir, "python"), "-m", "pip"}, install,
-		[]string{"--uploaded-prior-to", j.before()}, packages)...)
-	return err
+	return in.fetch(ctx, j, dir, slices.Concat(install, []string{"--", spec}, j.With)...)
 }
 
 // uv splits the value of --constraints at spaces, which a URL does not have.

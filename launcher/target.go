@@ -18,6 +18,7 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
+	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
 )
@@ -65,12 +66,7 @@ type Target struct {
 }
 
 // Login is a source of bearer tokens.
-type Login interface {
-	// Token returns one that holds for the span. It is called outside timings.
-	Token(span time.Duration) (string, error)
-	// Secrets lists every token that it has had.
-	Secrets() []string
-}
+type Login = wire.Login
 
 // StartAs has the target start with the environment that a host gives its servers.
 func (t *Target) StartAs(host hosts.Host) {

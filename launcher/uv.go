@@ -3,6 +3,7 @@ package launcher
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -42,11 +43,25 @@ func (in *Installer) prepareUvx(j *job) error {
 		return err
 	}
 	_, err := in.once(j.ctx, j.Name+" (uvx)", j.uvKey(), func(ctx context.Context, dir string) error {
-		argv := j.expand([]string{"{uvx}", "--python", "{base}", "--constraints", "{pins}", "--from", "{spec}", "python", "-c", "pass"})
-		_, err := in.run(ctx, dir, argv...)
+		uvx, err := in.fetchForUv(ctx, j, dir, "{uvx}")
+		if err != nil {
+			return err
+		}
+		argv := append(uvx, "--python", "{base}", "--constraints", "{pins}", "--from", "{spec}", "python", "-c", "pass")
+		_, err = in.runPackage(ctx, j, dir, j.expand(argv)...)
 		return err
 	})
 	return err
+}
+
+// fetchForUv fills uv's cache for a sealed install, and then gives the command that is to follow with --offline.
+func (in *Installer) fetchForUv(ctx context.Context, j *job, dir string, command ...string) ([]string, error) {
+	if !in.isSealed(j) {
+		return command, nil
+	}
+	download := []string{"{uv}", "pip", "install", "--python", "{base}", "--constraints", "{pins}", "--target", "fetched", "{spec}"}
+	err := in.fetch(ctx, j, dir, j.expand(download)...)
+	return append(command, "--offline"), errors.Join(err, os.RemoveAll(filepath.Join(dir, "fetched")))
 }
 
 // prepareUvxLatest is prepareUvx for a launch that has no pins.
@@ -83,8 +98,8 @@ func (in *Installer) prepareUvProject(j *job) (err error) {
 		if err := writeFile(dir, "pyproject.toml", project); err != nil {
 			return err
 		}
-		_, err = in.run(ctx, dir, j.expand([]string{"{uv}", "add", "--python", "{base}", "{spec}"})...)
-		return err
+		// uv starts the environment's Python only while that is still empty.
+		return in.fetch(ctx, j, dir, j.expand([]string{"{uv}", "add", "--python", "{base}", "{spec}"})...)
 	})
 	return err
 }

@@ -2,9 +2,12 @@ package tokens
 
 import (
 	"cmp"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
 // The SDKs for which advice has its own wording.
@@ -30,7 +33,7 @@ func signedBy(tool *node) string {
 func AdviseFor(sdk string, tools *record.Tools) {
 	tools.SDK = sdk
 	for i, saving := range tools.Savings {
-		tools.Savings[i].Advice = advise(saving.Cause, sdk)
+		tools.Savings[i].Advice = advise(saving, sdk)
 		tools.Savings[i].Snippet = Snippet(sdk, saving)
 	}
 }
@@ -47,7 +50,7 @@ var advice = map[string]map[string]string{
 	record.UnreachableDefs: {"": "Attach to each tool only the definitions that its $ref values reach."},
 	record.Dialect: {
 		"":            "These schemas mean the same without it, but some hosts pick their validator by it. Try yours first.",
-		TypeScriptSDK: "The conversion from zod adds it. Some hosts pick their validator by it, so try yours first.",
+		TypeScriptSDK: "A conversion from zod adds it, if you use one. Some hosts pick their validator by it, so try yours first.",
 	},
 	record.Defaults: {
 		"":            "Leave out the keys that have their default value.",
@@ -84,4 +87,32 @@ var advice = map[string]map[string]string{
 	},
 }
 
-func advise(cause, sdk string) string { return cmp.Or(advice[cause][sdk], advice[cause][""]) }
+// blamedPaths has, for the advice that blames an SDK, the only paths that the SDK writes by itself.
+var blamedPaths = map[string]func() *regexp.Regexp{
+	record.Defaults:     lazy.Regexp(`^execution`),
+	record.DefaultHints: lazy.Regexp(`^annotations($|\.(readOnlyHint|idempotentHint)$)`),
+	record.Titles:       lazy.Regexp(`^(in|out)putSchema\.`),
+}
+
+// advise blames an SDK only for what was found.
+func advise(saving record.Saving, sdk string) string {
+	general, ofSDK := advice[saving.Cause][""], advice[saving.Cause][sdk]
+	blamed := blamedPaths[saving.Cause]
+	if blamed == nil || ofSDK == "" || sdk == "" {
+		return cmp.Or(ofSDK, general)
+	}
+	var paths []string
+	for _, place := range saving.Places {
+		paths = append(paths, place.Paths...)
+	}
+	switch others := slices.DeleteFunc(slices.Clone(paths), blamed().MatchString); len(others) {
+	case len(paths):
+		return general
+	case 0:
+		return ofSDK
+	}
+	if saving.Safe {
+		return ofSDK + " " + general
+	}
+	return ofSDK
+}

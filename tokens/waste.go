@@ -27,7 +27,7 @@ func (c *Counter) waste(texts []string, structured *node) (savings []record.Savi
 		{record.Duplicate, unlessRepeated},
 	}
 	for _, step := range steps {
-		saving := record.Saving{Cause: step.cause, Advice: advise(step.cause, "")}
+		saving := record.Saving{Cause: step.cause, Advice: advice[step.cause][""]}
 		changed := make([]string, len(texts))
 		for i, text := range texts {
 			changed[i] = step.change(text)

@@ -35,6 +35,9 @@ func tokenRequired(p *prober) error {
 			continue
 		}
 		failure := fmt.Errorf("%s: %w", rung, hasStatus(e, http.StatusUnauthorized))
+		if e.Status >= http.StatusBadRequest { // it was kept out, so nothing is wrong with the verifying
+			failure = withFix{failure, "The token is refused, but with the wrong status. Answer 401, which tells a client to log in."}
+		}
 		usesOAuth := p.usesOAuth()
 		p.last = e
 		switch {
@@ -174,5 +177,5 @@ func covers(resource string, endpoint *url.URL) bool {
 	if wire.IsLoopback(address) && wire.IsLoopback(endpoint) && address.Port() == endpoint.Port() {
 		address.Host = endpoint.Host // localhost and 127.0.0.1 are one place
 	}
-	return wire.SameOrigin(address, endpoint) && strings.HasPrefix(endpoint.Path+"/", strings.TrimSuffix(address.Path, "/")+"/")
+	return wire.Covers(address.String(), endpoint)
 }

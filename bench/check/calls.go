@@ -57,11 +57,16 @@ func (p *prober) play(player *script.Player, call script.Call) record.Sequence {
 		sequence.Answers = append(sequence.Answers, p.host.Masker.Head(e.Text, 200))
 		sequence.Failed = sequence.Failed || !e.Succeeded()
 	}
+	for i, kept := range p.result.Payloads {
+		if kept.Kind == record.KindCall && kept.Name == call.Tool && call.ExpectsError() {
+			p.result.Payloads[i].ErrorExpected = true
+		}
+	}
 	if err != nil {
 		sequence.Answers, sequence.Failed = append(sequence.Answers, "not called: "+err.Error()), true
 	}
 	if call.Expect != "" {
-		sequence.Correct = new(!sequence.Failed && script.Wrong(call, exchanges) == "")
+		sequence.Correct = new((!sequence.Failed || call.ExpectsError()) && script.Wrong(call, exchanges) == "")
 	}
 	return sequence
 }

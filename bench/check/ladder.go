@@ -121,8 +121,10 @@ func (p *prober) authorizationOf(rung string) []string {
 	case token != "":
 		return []string{"Bearer " + token}
 	case rung == "right":
-		header, _ := p.host.Header() // without one, the rung is not tried
-		return header["Authorization"]
+		if token, _ := p.host.Token(p.ctx); token != "" {
+			return []string{"Bearer " + token}
+		}
+		return p.host.Target.Header["Authorization"] // without one, the rung is not tried
 	}
 	return nil
 }
@@ -136,7 +138,7 @@ func (p *prober) tryToken(authorization []string, limit depth) (exchange, depth)
 	for _, value := range authorization {
 		_ = target.AddHeader("Authorization", value)
 	}
-	s, err := session.NewHost(&target).Dial(p.era)
+	s, err := session.NewHost(&target).Dial(p.ctx, p.era)
 	if err != nil {
 		return exchange{Reply: &wire.Reply{}, err: err}, atOpening
 	}

@@ -7,7 +7,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/mcpfine/mcpfine/internal/clock"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/session"
@@ -33,7 +34,7 @@ func (p *prober) observe(question string, e exchange) exchange {
 
 // tryEra reports whether the server's other era opens, and otherwise notes how it refuses.
 func (c *checker) tryEra(era string) bool {
-	s, err := c.host.Dial(era)
+	s, err := c.host.Dial(c.ctx, era)
 	if err != nil {
 		c.refusals[era] = err
 		return false
@@ -62,7 +63,7 @@ func (c *checker) discoverCost(s *session.Session) string {
 	case errors.Is(err, wire.ErrClosed):
 		return "a restart"
 	}
-	start := time.Now()
+	start := clock.Now()
 	again := c.observer(modern).sendOn(s, s.Opening())
 	if again.err != nil {
 		return "a refusal, and a restart"

@@ -67,7 +67,7 @@ func (c *checker) finish(s *session.Session) {
 // inFresh runs a probe in a process or connection of its own, in which nothing has been said.
 // A failure stands only if the server takes a second session at all.
 func (p *prober) inFresh(probe func(*session.Session) error) error {
-	s, err := p.host.Dial(p.era)
+	s, err := p.host.Dial(p.ctx, p.era)
 	if err != nil {
 		return skipped("a second session could not be started: " + err.Error())
 	}

@@ -25,6 +25,12 @@ type advisory struct{ error }
 
 func (a advisory) Unwrap() error { return a.error }
 
+// withFix is a failure that the check's usual fix would not mend.
+type withFix struct {
+	error
+	fix string
+}
+
 // doubt turns a probe's outcome into a skip when its evidence speaks of something else than the rule.
 func doubt(p probe, outcome error, evidence exchange) error {
 	if evidence.Reply == nil || isSkip(outcome) {
@@ -70,7 +76,8 @@ func (c *checker) note(p probe, era string, err error, evidence exchange) {
 		if err != nil {
 			now.Outcome = record.Fail
 			now.Detail = c.host.Masker.Head(err.Error(), 300)
-			now.Fix = p.fix
+			own, _ := errors.AsType[withFix](err)
+			now.Fix = cmp.Or(own.fix, p.fix)
 		}
 	}
 	kept := c.checks[p.id]

@@ -32,24 +32,35 @@ func Run(ctx context.Context, jobs []Job, counter *tokens.Counter, rounds bench.
 		}
 		rounds.Play(ctx, contenders)
 	})
+	for _, job := range jobs {
+		if job.Result.Measurable() && job.Result.Session == nil && ctx.Err() == nil {
+			job.Result.Error = &record.Failure{
+				Step: "session", Message: "every round was held up by a rate limit or a lost session, so none could be timed",
+			}
+		}
+	}
 }
 
 type player struct {
 	Job
 	counter *tokens.Counter
 	rounds  []round
+	// turns counts the rounds that were to be kept, of which some may have given nothing.
+	turns int
 }
 
 // round is one play of the session, and of its first call again.
 type round struct {
+	number  int
 	steps   []step
 	againMS *float64
 }
 
 type step struct {
-	tool, outcome     string
-	ms                float64
-	arguments, result int
+	tool, outcome                  string
+	ms                             float64
+	arguments, result, binaryBytes int
+	errorExpected                  bool
 }
 
 func (p *player) Turn(ctx context.Context, keep bool) {
@@ -60,9 +71,14 @@ func (p *player) Turn(ctx context.Context, keep bool) {
 	defer host.Stop()
 	played, err := p.play(ctx, host)
 	host.Record(ctx, p.Result, "session", err)
-	if err == nil && keep && played != nil {
+	if !keep {
+		return
+	}
+	if err == nil && played != nil {
+		played.number = p.turns
 		p.rounds = append(p.rounds, *played)
 	}
+	p.turns++
 }
 
 // play gives no round if the client was held up, as by a rate limit, since that time is not the server's.
@@ -82,7 +98,7 @@ func (p *player) play(ctx context.Context, host *session.Host) (*round, error) {
 	client := script.On(ctx, s.Client)
 	for _, call := range p.Calls {
 		exchanges, err := client.Play(script.Call(call))
-		if err == nil && call.Expect == "" && !exchanges[0].Succeeded() {
+		if err == nil && (call.Expect == "" || script.Call(call).ExpectsError()) && !exchanges[0].Succeeded() {
 			err = checkListed(ctx, s, call.Tool)
 		}
 		if err != nil {
@@ -122,10 +138,15 @@ func (p *player) weigh(all [][]script.Exchange, host *session.Host) (steps []ste
 			if err != nil {
 				return nil, &wire.StepError{Step: "the call of " + call.Tool, Err: err}
 			}
-			payload.Kind, payload.Name = record.KindCall, call.Tool
+			payload.Kind, payload.Name, payload.ErrorExpected = record.KindCall, call.Tool, call.ExpectsError()
+			if e.Reply.NeedsInput() {
+				payload.Outcome = record.OutcomeNeedsInput
+			}
 			p.keep(payload, e)
-			arguments := p.counter.Count(string(e.Arguments))
-			steps = append(steps, step{call.Tool, payload.Outcome, stat.Milliseconds(e.Elapsed), arguments, payload.Body.Tokens})
+			steps = append(steps, step{
+				tool: call.Tool, outcome: payload.Outcome, ms: stat.Milliseconds(e.Elapsed), errorExpected: payload.ErrorExpected,
+				arguments: p.counter.Count(string(e.Arguments)), result: payload.Body.Tokens, binaryBytes: payload.BinaryBytes,
+			})
 		}
 	}
 	return steps, nil
@@ -133,7 +154,7 @@ func (p *player) weigh(all [][]script.Exchange, host *session.Host) (steps []ste
 
 // keep puts a tool's first reply into the record, for its advice.
 func (p *player) keep(payload record.Payload, e script.Exchange) {
-	if !e.Succeeded() {
+	if !e.Succeeded() && !payload.ErrorExpected {
 		p.Result.Warn(warning.StepFailed, payload.Name+" gave no result in the session, and what it said instead is counted")
 	}
 	if !slices.ContainsFunc(p.Result.Payloads,
@@ -163,28 +184,41 @@ func (p *player) Summarize() {
 		}
 	}
 	p.Result.Session = record.NewSession(p.Result, steps)
-	p.Result.Session.Latency = record.NewTiming(totals)
+	p.Result.Session.Latency = p.timing(totals)
 	if len(again) == len(p.rounds) {
-		p.Result.Session.FirstCallExtra = steps[0].Latency.Less(record.NewTiming(again))
+		p.Result.Session.FirstCallExtra = steps[0].Latency.Less(p.timing(again))
 	}
+}
+
+// timing takes one sample for each round that was played.
+func (p *player) timing(samples []float64) *record.Timing {
+	timing := record.NewTiming(samples)
+	if len(p.rounds) < p.turns {
+		for _, r := range p.rounds {
+			timing.Rounds = append(timing.Rounds, r.number)
+		}
+	}
+	return timing
 }
 
 func (p *player) summarizeStep(i int) record.Step {
 	var times []float64
 	var arguments, results []int
-	outcome := record.OutcomeResult
+	outcome, binaryBytes := record.OutcomeResult, 0
 	for _, r := range p.rounds {
 		s := r.steps[i]
 		times, arguments, results = append(times, s.ms), append(arguments, s.arguments), append(results, s.result)
+		binaryBytes = max(binaryBytes, s.binaryBytes)
 		if s.outcome != record.OutcomeResult {
 			outcome = s.outcome
 		}
 	}
 	slices.Sort(arguments)
 	slices.Sort(results)
-	latency, middle := record.NewTiming(times), len(results)/2
+	latency, middle := p.timing(times), len(results)/2
 	return record.Step{
 		Tool: p.rounds[0].steps[i].tool, Outcome: outcome, MedianMS: latency.MedianMS, Latency: latency,
 		Tokens: results[middle], MinTokens: results[0], MaxTokens: results[len(results)-1], ArgumentTokens: arguments[middle],
+		BinaryBytes: binaryBytes, ErrorExpected: p.rounds[0].steps[i].errorExpected,
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/client/session"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -26,6 +28,8 @@ type installed struct {
 	packages []*pkg
 	// owners maps each file, with symbolic links resolved, to its package.
 	owners map[string]*pkg
+	// counted has the files so far by their sizes, to find a second hard link to one of them.
+	counted map[int64][]fs.FileInfo
 }
 
 type pkg struct {
@@ -33,12 +37,24 @@ type pkg struct {
 	requires string // the least version of the runtime
 }
 
-func (in *installed) addFile(p *pkg, path string, size int64) {
-	if in.owners[path] == nil {
-		in.owners[path] = p
-		p.Files++
-		p.Bytes += size
+// addFile counts a file once, however many names it has, as du does. esbuild's installer gives its program two.
+func (in *installed) addFile(p *pkg, path string, info fs.FileInfo) {
+	if in.owners[path] != nil {
+		return
 	}
+	in.owners[path] = p
+	if size := info.Size(); size > 0 {
+		if slices.ContainsFunc(in.counted[size], func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
+			return
+		}
+		in.counted[size] = append(in.counted[size], info)
+	}
+	p.Files++
+	p.Bytes += info.Size()
+}
+
+func newInstalled(runtime string) *installed {
+	return &installed{runtime: runtime, owners: map[string]*pkg{}, counted: map[int64][]fs.FileInfo{}}
 }
 
 // Measure counts a target's install. With launch it also starts the server once, instrumented and
@@ -49,7 +65,8 @@ func Measure(ctx context.Context, target *launcher.Target, launch bool) (*record
 		if err != nil {
 			return nil, err
 		}
-		return &record.Footprint{Bytes: size, Image: true, LoadedNotMeasured: "it runs in a container"}, nil
+		return &record.Footprint{Bytes: size, Image: true, ImageStore: container.ImageStore(ctx),
+			LoadedNotMeasured: "it runs in a container"}, nil
 	}
 	if len(target.Argv) > 0 && !standIn.MatchString(filepath.Base(target.Argv[0])) { // npx too is a script with a shebang
 		named := *target
@@ -126,22 +143,35 @@ func locate(ctx context.Context, t *launcher.Target) (found *installed, binary s
 
 // projectOf is the nearest folder with one of the files, at or above a command's script. It is empty if there is none.
 func projectOf(t *launcher.Target, markers ...string) string {
-	dir, _ := filepath.Abs(t.Dir)
-	for _, arg := range t.Argv[1:] {
-		if !filepath.IsAbs(arg) {
-			arg = filepath.Join(dir, arg)
-		}
-		if script, err := filepath.EvalSymlinks(arg); err == nil {
-			dir = script
-			break
-		}
-	}
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir := scriptOf(t); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if slices.ContainsFunc(markers, func(name string) bool { return exists(dir, name) }) {
 			return dir
 		}
 	}
 	return ""
+}
+
+var sourceEnding = lazy.Regexp(`\.[cm]?[jt]sx?$`)
+
+// scriptOf is the first argument that exists, or else the command's folder. If that is an installed package's, and a
+// script that is not follows it, it is only a runner such as tsx.
+func scriptOf(t *launcher.Target) string {
+	dir, _ := filepath.Abs(t.Dir)
+	var paths []string
+	for _, arg := range t.Argv[1:] {
+		if !filepath.IsAbs(arg) {
+			arg = filepath.Join(dir, arg)
+		}
+		if path, err := filepath.EvalSymlinks(arg); err == nil {
+			paths = append(paths, path)
+		}
+	}
+	isInstalled := func(path string) bool { return strings.Contains(filepath.ToSlash(path), "/node_modules/") }
+	own := slices.IndexFunc(paths, func(path string) bool { return !isInstalled(path) && sourceEnding().MatchString(path) })
+	if own > 0 && isInstalled(paths[0]) && !strings.Contains(filepath.Base(paths[own]), ".config.") {
+		return paths[own]
+	}
+	return cmp.Or(cmp.Or(paths...), dir)
 }
 
 func exists(elements ...string) bool {

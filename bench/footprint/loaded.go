@@ -6,6 +6,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +15,6 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/client/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/launcher"
@@ -45,49 +45,59 @@ func importLog(ctx context.Context, target launcher.Target) (string, error) {
 	if hook.RuntimeOf(target.Argv[0]) == "" {
 		return "", fmt.Errorf("%s cannot be instrumented", filepath.Base(target.Argv[0]))
 	}
-	log, err := withImportLog(ctx, target, func(*proc.Process) {})
+	log := ""
+	err := withImportLogs(ctx, target, func(_ *session.Session, logs map[int]string) {
+		for _, pid := range slices.Sorted(maps.Keys(logs)) {
+			log += logs[pid]
+		}
+	})
 	if err == nil && log == "" {
 		err = errors.New("the runtime ignored the hook, as python -I and -S do")
 	}
 	return log, err
 }
 
-// Used is the files of one launch.
-type Used struct {
-	// Loaded has the programs, and the modules of Node and Python. Named has the files in the processes' arguments.
-	Loaded, Named []string
-}
-
-// FilesUsed starts a target once, under whatever launcher it has, and says which files it had used when the tools were listed.
-func FilesUsed(ctx context.Context, target launcher.Target) (used Used, err error) {
-	log, err := withImportLog(ctx, target, func(tree *proc.Process) { used.Loaded, used.Named = tree.Files() })
-	for line := range strings.SplitSeq(log, "\n") {
-		if fields := strings.SplitN(line, "\t", 3); len(fields) == 3 && filepath.IsAbs(fields[2]) {
-			used.Loaded = append(used.Loaded, fields[2])
+// WithModules starts a target once, under whatever launcher it has. When the tools are listed, look is given the
+// session, and the files of Node and Python that each process has loaded, by its id.
+func WithModules(ctx context.Context, target launcher.Target, look func(*session.Session, map[int][]string)) error {
+	return withImportLogs(ctx, target, func(s *session.Session, logs map[int]string) {
+		modules := map[int][]string{}
+		for pid, log := range logs {
+			for line := range strings.SplitSeq(log, "\n") {
+				if fields := strings.SplitN(line, "\t", 3); len(fields) == 3 && filepath.IsAbs(fields[2]) {
+					modules[pid] = append(modules[pid], fields[2])
+				}
+			}
 		}
-	}
-	return used, err
+		look(s, modules)
+	})
 }
 
-// withImportLog launches a target with the hooks, and lets look see it once it has listed its tools.
-func withImportLog(ctx context.Context, target launcher.Target, look func(*proc.Process)) (string, error) {
+// withImportLogs launches a target with the hooks, and gives look what each process has logged by the time that the tools are listed.
+func withImportLogs(ctx context.Context, target launcher.Target, look func(*session.Session, map[int]string)) error {
 	folder, err := hook.Unpack(hooks)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer folder.Remove()
-	path := folder.Path("log")
-	if err := os.WriteFile(path, nil, 0o600); err != nil {
-		return "", err
+	dir := folder.Path("logs")
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return err
 	}
-	var log []byte
-	hooked := hook.With(&target, "MCPFINE_IMPORT_LOG="+path, folder.ForNode(&target, "loaded.cjs"), folder.ForPython(&target))
-	err = hook.Listed(ctx, hooked, func(s *session.Session, _ *wire.Listing) (err error) {
-		look(s.Tree())
-		log, err = os.ReadFile(path)
+	hooked := hook.With(&target, "MCPFINE_IMPORT_LOG="+dir, folder.ForNode(&target, "loaded.cjs"), folder.ForPython(&target))
+	return hook.Listed(ctx, hooked, func(s *session.Session, _ *wire.Listing) error {
+		files, err := os.ReadDir(dir)
+		logs := map[int]string{}
+		for _, file := range files {
+			pid, _ := strconv.Atoi(file.Name())
+			log, readErr := os.ReadFile(filepath.Join(dir, file.Name()))
+			logs[pid], err = string(log), cmp.Or(err, readErr)
+		}
+		if err == nil {
+			look(s, logs)
+		}
 		return err
 	})
-	return string(log), err
 }
 
 // imports sums the log by package. Time in a module that belongs to none, such as the standard

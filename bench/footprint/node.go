@@ -38,7 +38,7 @@ func nodePackages(project string) (*installed, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &installed{runtime: "node", owners: map[string]*pkg{}}
+	in := newInstalled("node")
 	seen := map[string]bool{project: true}
 	for queue := []string{project}; len(queue) > 0; queue = queue[1:] {
 		dir := queue[0]
@@ -106,7 +106,7 @@ func (in *installed) addNodePackage(dir string, manifest *jsontree.Node) error {
 		}
 		info, err := entry.Info()
 		if err == nil {
-			in.addFile(p, path, info.Size())
+			in.addFile(p, path, info)
 		}
 		return err
 	})

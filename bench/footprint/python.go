@@ -84,7 +84,7 @@ func isInstaller(name string) bool { return name == "pip" || name == "setuptools
 // followRequirements counts the distributions that the requirements name, and those that they require in turn.
 func followRequirements(queue []string, all map[string]distribution) (in *installed, err error) {
 	type need struct{ name, extra string }
-	in = &installed{runtime: "python", owners: map[string]*pkg{}}
+	in = newInstalled("python")
 	followed := map[need]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {
 		match := requirement.FindStringSubmatch(queue[0])
@@ -189,7 +189,7 @@ func (in *installed) addDistribution(d distribution) error {
 	for _, row := range rows {
 		path := filepath.Join(filepath.Dir(d.dir), row[0])
 		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
-			in.addFile(p, path, info.Size())
+			in.addFile(p, path, info)
 		}
 	}
 	return err

@@ -87,7 +87,10 @@ func (c *client) step(ctx context.Context) (reply *wire.Reply, failure string, e
 		return nil, "unfilled reference", err
 	}
 	failure = failureKind(e.Reply, err)
-	if failure == "" && call.Expect != "" && !e.Meets(call.Expect) {
+	switch {
+	case call.ExpectsError() && err == nil && e.Reply.JSONRPC != "" && !e.Succeeded():
+		failure = ""
+	case failure == "" && call.Expect != "" && !e.Meets(call.Expect):
 		failure = "wrong answer"
 	}
 	return e.Reply, failure, err

@@ -5,8 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync/atomic"
 	"time"
+
+	"github.com/mcpfine/mcpfine/internal/clock"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -34,11 +38,39 @@ type driver struct {
 	// played is the planned length of the turns so far, and elapsed what they really took.
 	played, elapsed, ownCPU time.Duration
 	unsent                  atomic.Int64
-	death                   error
+	// outcomes has an entry for each of the names that are asked.
+	outcomes map[string]*outcomes
+	death    error
 }
 
 func newDriver(job Job) *driver {
-	return &driver{Job: job, host: session.NewHost(job.Target), tally: newTally(job.sliceLength())}
+	d := &driver{Job: job, host: session.NewHost(job.Target), tally: newTally(job.sliceLength()), outcomes: map[string]*outcomes{}}
+	for _, name := range d.asked() {
+		d.outcomes[name] = &outcomes{}
+	}
+	return d
+}
+
+// outcomes says whether a call has ever failed, and ever succeeded.
+type outcomes struct{ failed, succeeded atomic.Bool }
+
+func (o *outcomes) note(failure string) {
+	seen := &o.succeeded
+	if failure != "" {
+		seen = &o.failed
+	}
+	if !seen.Load() { // a store for each request would have the workers contend
+		seen.Store(true)
+	}
+}
+
+func (d *driver) neverAnswered() (names []string) {
+	for _, name := range slices.Sorted(maps.Keys(d.outcomes)) {
+		if o := d.outcomes[name]; o.failed.Load() && !o.succeeded.Load() {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // start opens the session and makes the first request, which pays for whatever the server does lazily.
@@ -76,7 +108,7 @@ func (d *driver) askFirst(ctx context.Context) error {
 	if d.clients != nil {
 		return d.rehearse(ctx)
 	}
-	sent := time.Now()
+	sent := clock.Now()
 	reply, err := d.session.Do(ctx, d.prepared[0])
 	if err != nil {
 		return err
@@ -140,6 +172,7 @@ func (d *driver) Summarize() {
 		TimeoutsTimed: d.errors[timeout] > 0,
 		Unsent:        int(d.unsent.Load()),
 		Asked:         d.asked(),
+		NeverAnswered: d.neverAnswered(),
 		Seconds:       d.elapsed.Seconds(),
 		Concurrency:   d.Concurrency,
 		Rate:          d.Rate,

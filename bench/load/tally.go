@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mcpfine/mcpfine/internal/clock"
+
 	"github.com/HdrHistogram/hdrhistogram-go"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -74,7 +76,7 @@ func (t *tally) add(reply *wire.Reply, failure string, s slot) {
 		t.errors[failure]++
 		part.Errors++
 	}
-	ended := time.Now()
+	ended := clock.Now()
 	if reply != nil {
 		ended = reply.At
 	}

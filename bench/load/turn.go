@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mcpfine/mcpfine/internal/clock"
+
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/quiet"
@@ -56,7 +58,7 @@ type slot struct {
 
 // take waits until the next request is due. It returns false at the end of the turn.
 func (t *turn) take(ctx context.Context) (s slot, more bool) {
-	free := time.Now()
+	free := clock.Now()
 	if t.rate == 0 {
 		return slot{number: t.next.Add(1), due: free, position: free.Sub(t.origin)}, free.Before(t.end)
 	}
@@ -71,7 +73,7 @@ func (t *turn) take(ctx context.Context) (s slot, more bool) {
 	s.due = t.origin.Add(s.position)
 	if s.due.After(free) {
 		proc.SleepUntil(ctx, s.due)
-		s.lag = time.Since(s.due)
+		s.lag = clock.Since(s.due)
 	}
 	return s, true
 }
@@ -85,7 +87,7 @@ func (d *driver) drive(ctx context.Context, length time.Duration) {
 	if d.Rate == 0 {
 		defer quiet.SetThreads(max(1, runtime.GOMAXPROCS(0)/2))()
 	}
-	cpu, start := proc.OwnCPU(), time.Now()
+	cpu, start := proc.OwnCPU(), clock.Now()
 	t := &turn{rate: schedule(d.Rate), origin: start.Add(-d.played), end: start.Add(length)}
 	if t.rate > 0 {
 		t.next.Store(t.rate.before(d.played))
@@ -96,7 +98,7 @@ func (d *driver) drive(ctx context.Context, length time.Duration) {
 		workers.Go(func() { d.work(ctx, t, d.asker(ctx, worker), stop) })
 	}
 	workers.Wait()
-	spent := time.Since(start)
+	spent := clock.Since(start)
 	if err := context.Cause(ctx); d.isFatal(err) {
 		d.death = err
 	} else if err == nil {
@@ -114,18 +116,28 @@ type asker func(slot) (reply *wire.Reply, failure string, err error)
 
 func (d *driver) asker(ctx context.Context, worker int) asker {
 	if d.clients != nil {
-		return func(slot) (*wire.Reply, string, error) { return d.clients[worker].step(ctx) }
+		c := d.clients[worker]
+		return func(slot) (*wire.Reply, string, error) {
+			seen := d.outcomes[c.calls[c.next].Tool]
+			reply, failure, err := c.step(ctx)
+			seen.note(failure)
+			return reply, failure, err
+		}
 	}
 	var own []wire.Request
 	for _, request := range d.prepared {
 		own = append(own, *request)
 		own[len(own)-1].Once = true
 	}
+	names := d.asked()
 	return func(s slot) (*wire.Reply, string, error) {
-		request := &own[s.number%int64(len(own))]
+		which := s.number % int64(len(own))
+		request := &own[which]
 		request.ID = d.session.NextID()
 		reply, err := d.session.Do(ctx, request)
-		return reply, failureKind(reply, err), err
+		failure := failureKind(reply, err)
+		d.outcomes[names[which]].note(failure)
+		return reply, failure, err
 	}
 }
 

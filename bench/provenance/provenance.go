@@ -7,15 +7,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench"
-	"github.com/mcpfine/mcpfine/bench/footprint"
 	"github.com/mcpfine/mcpfine/internal/client/session"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -25,12 +25,16 @@ type Tree struct {
 	Root, Other, Checkout string
 	// Changed lists the files that differ between the sides, relative to a root.
 	Changed []string
+	// Differs tells the same of any one file, also of one that a build has made.
+	Differs func(name string) bool
+
+	npmName string
 }
 
 const remedy = "; install it inside each tree, with a --build such as 'npm ci && npm run build' or " +
 	"'python3 -m venv .venv && .venv/bin/pip install .', and start it by a path in the tree"
 
-// Run fails a job that does not run its own tree. It takes one or two untimed launches.
+// Run fails a job that does not run its own tree. It takes up to three untimed launches.
 func Run(ctx context.Context, job bench.Job, tree Tree) {
 	if err := tree.resolved().check(ctx, job.Target); err != nil {
 		session.NewHost(job.Target).Record(ctx, job.Result, "own tree", err)
@@ -45,7 +49,11 @@ func resolve(path string) string {
 }
 
 func (t Tree) resolved() Tree {
-	return Tree{Root: resolve(t.Root), Other: resolve(t.Other), Checkout: resolve(t.Checkout), Changed: t.Changed}
+	t.Root, t.Other, t.Checkout = resolve(t.Root), resolve(t.Other), resolve(t.Checkout)
+	text, _ := textfile.Read(filepath.Join(t.Root, "package.json"))
+	manifest, _ := jsontree.Parse(text)
+	t.npmName = manifest.Get("name").Str()
+	return t
 }
 
 func isUnder(folder, path string) bool {
@@ -56,19 +64,22 @@ func (t Tree) check(ctx context.Context, target *launcher.Target) error {
 	if len(target.Argv) == 0 {
 		return errors.New("a URL is the same server on both sides; give the suite's entry the command that serves it")
 	}
-	used, err := footprint.FilesUsed(ctx, *target)
+	seen, err := t.watch(ctx, target)
 	if err != nil {
 		return err
 	}
-	for _, file := range slices.Concat(used.Loaded, used.Named) {
-		if err := t.checkFile(resolve(file)); err != nil {
+	for _, file := range seen.files {
+		if err := t.checkFile(file); err != nil {
 			return err
 		}
 	}
-	if slices.ContainsFunc(used.Loaded, func(file string) bool { return t.isOwnCode(resolve(file)) }) {
+	if seen.ownCodeRuns && seen.ownProcessServes {
 		return nil
 	}
-	return t.checkThatItNeedsTheTree(ctx, target)
+	if err := t.checkThatItNeedsTheTree(ctx, target); err != nil || seen.ownProcessServes {
+		return err
+	}
+	return t.checkThatItIsNoMereScript(ctx, target, seen.files)
 }
 
 func (t Tree) isOwnCode(file string) bool { return isUnder(t.Root, file) }
@@ -83,6 +94,8 @@ func (t Tree) checkFile(file string) error {
 		return fmt.Errorf("it ran %s in your checkout and not its own tree, as after pip install -e or npm link%s", file, remedy)
 	case t.isCopyOfTheOtherSide(file):
 		return fmt.Errorf("it ran %s, which is an installed copy of the other side's code%s", file, remedy)
+	case t.isInstalledElsewhere(file):
+		return fmt.Errorf("it ran %s, which is a copy of this project that is installed outside its tree%s", file, remedy)
 	}
 	return nil
 }
@@ -105,7 +118,7 @@ func (t Tree) isDependency(file string) bool {
 func (t Tree) isCopyOfTheOtherSide(file string) bool {
 	const tooShortToTell = 16
 	for _, changed := range t.Changed {
-		if filepath.Base(changed) != filepath.Base(file) {
+		if t.Other == "" || filepath.Base(changed) != filepath.Base(file) {
 			continue
 		}
 		others, _ := os.ReadFile(filepath.Join(t.Other, changed))
@@ -117,36 +130,13 @@ func (t Tree) isCopyOfTheOtherSide(file string) bool {
 	return false
 }
 
-// checkThatItNeedsTheTree is for a runtime that tells nothing of its files: it must fail to start once they are gone.
-func (t Tree) checkThatItNeedsTheTree(ctx context.Context, target *launcher.Target) error {
-	trial := *target
-	// A launcher that misses its local package must not fetch a stranger's of the same name.
-	trial.Env = append(slices.Clone(trial.Env), "npm_config_yes=false", "npm_config_offline=true", "UV_OFFLINE=1", "PIP_NO_INDEX=1")
-	aside := t.Root + ".aside"
-	if err := os.Rename(t.Root, aside); err != nil {
-		return fmt.Errorf("cannot tell whether it runs its own tree: %w", err)
+// isInstalledElsewhere is true of any version of the tree's own npm package, or of a Python module that differs between the sides.
+func (t Tree) isInstalledElsewhere(file string) bool {
+	file = filepath.ToSlash(file)
+	if t.npmName != "" && strings.Contains(file, "/node_modules/"+t.npmName+"/") {
+		return true
 	}
-	started := os.MkdirAll(trial.Dir, fs.ModePerm) == nil && starts(ctx, &trial)
-	if err := errors.Join(os.RemoveAll(t.Root), os.Rename(aside, t.Root)); err != nil {
-		return err
-	}
-	if started {
-		return errors.New("it starts even when its tree is empty, so it runs a copy from elsewhere, such as a program on PATH" + remedy)
-	}
-	return nil
-}
-
-func starts(ctx context.Context, target *launcher.Target) bool {
-	host := session.NewHost(target)
-	defer host.Stop()
-	if host.Serve(ctx) != nil {
-		return false
-	}
-	s, err := host.Connect(ctx)
-	if err != nil {
-		return false
-	}
-	defer s.Close()
-	_, err = s.ListTools(ctx)
-	return err == nil
+	_, module, isInstalled := strings.Cut(file, "/site-packages/")
+	isTheModule := func(changed string) bool { return changed == module || changed == "src/"+module }
+	return isInstalled && slices.ContainsFunc(t.Changed, isTheModule)
 }

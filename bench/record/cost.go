@@ -1,5 +1,11 @@
 package record
 
+import (
+	"cmp"
+
+	"github.com/mcpfine/mcpfine/internal/warning"
+)
+
 // Memory is the resident memory of the whole process tree once it has listed its tools.
 type Memory struct {
 	SamplesBytes []int64 `json:"samples_bytes"`
@@ -8,6 +14,25 @@ type Memory struct {
 	MedianBytes int64 `json:"median_bytes"`
 	// LauncherBytes is the median part held by launchers and shells that wait for the server.
 	LauncherBytes int64 `json:"launcher_bytes"`
+	// Counted says how a page that several of the processes share was counted. Where it is absent, it is CountedSum.
+	Counted string `json:"counted,omitzero" mask:"no"`
+	// Processes is the most that the tree had in any launch. It is absent for a container, and where Counted is.
+	Processes int `json:"processes,omitzero"`
+}
+
+// The ways to count memory.
+const (
+	CountedOnce     = "once"   // a page counts once in the tree
+	CountedSum      = "sum"    // it counts for each process, which gives an upper bound
+	CountedByEngine = "engine" // the figure is a container engine's
+)
+
+// MemoryCounted is the way in which the target's memory was counted. The target must have a Memory.
+func (t *Target) MemoryCounted() string {
+	if t.HasWarning(warning.InContainer) {
+		return CountedByEngine
+	}
+	return cmp.Or(t.Memory.Counted, CountedSum)
 }
 
 // Footprint is what a user must install, and what of that is loaded at start.
@@ -18,6 +43,8 @@ type Footprint struct {
 	Bytes    int64 `json:"bytes"`
 	// Image is true if Bytes is the size of a container's image, runtime included. Its files are not counted.
 	Image bool `json:"image,omitzero"`
+	// ImageStore names the engine and its store, by which an image's size is the packed, the unpacked or both.
+	ImageStore string `json:"image_store,omitzero"`
 	// Installed lists the packages, heaviest first.
 	Installed []Package `json:"installed,omitempty"`
 	// RuntimeRequired is the strictest lower bound that a package declares, such as "node 20".

@@ -40,6 +40,7 @@ const (
 	NoChange     = "no change"
 	Inconclusive = "too few runs"
 	Unconfirmed  = "not confirmed" // the figures differ by more than the limit, and the rounds do not bear that out
+	InDoubt      = "in doubt"      // the same of a difference that is far beyond the limit, which no gate passes
 )
 
 // The sides of a comparison.
@@ -50,7 +51,7 @@ const (
 
 // Gate is the judgement of a comparison, of budgets, or of both.
 type Gate struct {
-	Verdict     string        `json:"verdict"`
+	Verdict     string        `json:"verdict" mask:"no"`
 	Comparisons []Comparison  `json:"comparisons,omitempty"`
 	Budgets     []BudgetCheck `json:"budgets,omitempty"`
 }
@@ -59,6 +60,9 @@ type Gate struct {
 type Commits struct {
 	Base string `json:"base"`
 	Head string `json:"head"`
+	// Ref is what --base-ref named, and Tip its commit, if Base is the merge base and not that commit itself.
+	Ref string `json:"ref,omitzero"`
+	Tip string `json:"tip,omitzero"`
 	// Edited is true if the working tree had changes beyond its commit.
 	Edited bool `json:"edited,omitzero"`
 }
@@ -73,17 +77,27 @@ type Comparison struct {
 	BaseID string `json:"base_id,omitzero" mask:"no"`
 	HeadID string `json:"head_id,omitzero" mask:"no"`
 	// Problem says why the two cannot be compared.
-	Problem string       `json:"problem,omitzero"`
-	Changes []Change     `json:"changes,omitempty"`
-	Tools   []ToolChange `json:"tools,omitempty"`
+	Problem string   `json:"problem,omitzero"`
+	Changes []Change `json:"changes,omitempty"`
+	// Unjudged lists the figures that were to be compared, and could not be.
+	Unjudged []Unjudged   `json:"unjudged,omitempty"`
+	Tools    []ToolChange `json:"tools,omitempty"`
 	// Refused lists the faults that head has and base has not.
 	Refused []Refusal `json:"refused,omitempty"`
 }
 
+// Unjudged is a metric that a side lacks, or that the two sides measured in unlike ways.
+type Unjudged struct {
+	Metric string `json:"metric" mask:"no"`
+	Reason string `json:"reason"`
+	// Advisory marks one that would not have decided the gate.
+	Advisory bool `json:"advisory,omitzero"`
+}
+
 // Change is one metric before and after.
 type Change struct {
-	Metric  string  `json:"metric"`
-	Verdict string  `json:"verdict"`
+	Metric  string  `json:"metric" mask:"no"`
+	Verdict string  `json:"verdict" mask:"no"`
 	Base    float64 `json:"base"`
 	Head    float64 `json:"head"`
 	// Percent is absent when something grew from zero. For paired rounds it is the typical change

@@ -97,6 +97,9 @@ type Target struct {
 	// Side is base or head in a comparison. Part counts from 1 in Run.Parts.
 	Side string `json:"side,omitzero" mask:"no"`
 	Part int    `json:"part,omitzero"`
+	// Asked names the measurements that were asked for, with "memory" wherever that can be seen. A comparison that lacks
+	// a figure of one of them cannot pass.
+	Asked []string `json:"asked,omitempty" mask:"no"`
 	// Budgets are limits by metric.
 	Budgets map[string]float64 `json:"budgets,omitempty" mask:"no"`
 
@@ -139,6 +142,9 @@ type Target struct {
 	// WrongAnswers tells of each named call that did not give what was expected of it, outside check.
 	WrongAnswers []string `json:"wrong_answers,omitempty"`
 }
+
+// AskedMemory is the word of Target.Asked for memory, which is read in the rounds of start-up.
+const AskedMemory = "memory"
 
 // OnlyInstalled is the Skipped of a target that was installed, in a run that was to do no more.
 const OnlyInstalled = "installed, and not started"

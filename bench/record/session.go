@@ -1,5 +1,7 @@
 package record
 
+import "cmp"
+
 // Session is the named calls, played in order on a fresh server.
 type Session struct {
 	// Tokens is what the conversation holds at the end: CatalogueTokens, and each step's arguments and result.
@@ -25,6 +27,25 @@ type Step struct {
 	MinTokens      int `json:"min_tokens"`
 	MaxTokens      int `json:"max_tokens"`
 	ArgumentTokens int `json:"argument_tokens"`
+	// BinaryBytes is the most of images, audio and blobs in any round. They are in no count of tokens.
+	BinaryBytes int `json:"binary_bytes,omitzero"`
+	// ErrorExpected is true if the call's expectation asks for an error.
+	ErrorExpected bool `json:"error_expected,omitzero"`
+}
+
+// FailedCall names the first call, in the session or beside it, that gave no result though none but a result was expected.
+func (t *Target) FailedCall() string {
+	for _, step := range cmp.Or(t.Session, &Session{}).Steps {
+		if step.Outcome != OutcomeResult && !step.ErrorExpected {
+			return step.Tool
+		}
+	}
+	for _, p := range t.Payloads {
+		if p.Kind == KindCall && p.Outcome != OutcomeResult && !p.ErrorExpected {
+			return p.Name
+		}
+	}
+	return ""
 }
 
 // NewSession sums the steps with a target's catalogue, as far as that is known.

@@ -30,6 +30,8 @@ type Tools struct {
 	Rendered []Rendering `json:"rendered,omitempty"`
 	// LeftOut counts the tools that a filter kept out of all these figures.
 	LeftOut int `json:"left_out,omitzero"`
+	// LeftOutNames names them. The first two releases did not.
+	LeftOutNames []string `json:"left_out_names,omitempty"`
 	// Incomplete is true of a saved reply that is only a page of its list.
 	Incomplete bool `json:"incomplete,omitzero"`
 	// Varies is set if the list differed between launches. All else here is of the usual list.
@@ -89,6 +91,7 @@ const (
 	OutcomeToolError     = "tool error"
 	OutcomeProtocolError = "protocol error"
 	OutcomeNoReply       = "no reply"
+	OutcomeNeedsInput    = "asks for input"
 )
 
 // Payload is the reply to one read or call.
@@ -96,6 +99,8 @@ type Payload struct {
 	Kind    string `json:"kind" mask:"no"`
 	Name    string `json:"name"`
 	Outcome string `json:"outcome" mask:"no"`
+	// ErrorExpected is true of a call whose expectation asks for an error.
+	ErrorExpected bool `json:"error_expected,omitzero"`
 	// Body is absent when there was no reply.
 	Body *Text `json:"body,omitzero"`
 	// BinaryBytes is the decoded size of images, audio and blobs, which are not counted as tokens.

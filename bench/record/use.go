@@ -7,11 +7,13 @@ type Load struct {
 	Errors       int            `json:"errors"`
 	ErrorsByKind map[string]int `json:"errors_by_kind,omitempty"`
 	// Unsent counts requests that were due at a fixed rate and were still waiting when the time was up.
-	Unsent      int      `json:"unsent,omitzero"`
-	Asked       []string `json:"asked"`
-	Seconds     float64  `json:"seconds"`
-	Concurrency int      `json:"concurrency"`
-	Rate        float64  `json:"rate,omitzero"`
+	Unsent int      `json:"unsent,omitzero"`
+	Asked  []string `json:"asked"`
+	// NeverAnswered names those of Asked that failed every time.
+	NeverAnswered []string `json:"never_answered,omitempty"`
+	Seconds       float64  `json:"seconds"`
+	Concurrency   int      `json:"concurrency"`
+	Rate          float64  `json:"rate,omitzero"`
 	// PerSecond counts successes.
 	PerSecond float64  `json:"per_second"`
 	FirstMS   *float64 `json:"first_ms,omitzero"`

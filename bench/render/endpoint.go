@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -109,12 +110,13 @@ func (e endpoint) ask(ctx context.Context, body []byte) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		if reply.Status != http.StatusTooManyRequests {
-			return e.read(reply)
+		count, err := e.read(reply)
+		if !willPass(reply) {
+			return count, err
 		}
 		wait := cmp.Or(wire.RetryAfter(reply.Header), time.Duration(try)*time.Second)
 		if try == mostTries || wait > longestWait {
-			return 0, fmt.Errorf("%s answered HTTP 429 and asks for a wait of %v; try again later", e.address.Host, wait.Round(time.Second))
+			return 0, fmt.Errorf("%w; it asks for a wait of %v, so try again later", err, wait.Round(time.Second))
 		}
 		select {
 		case <-time.After(wait):
@@ -122,6 +124,17 @@ func (e endpoint) ask(ctx context.Context, body []byte) (int, error) {
 			return 0, ctx.Err()
 		}
 	}
+}
+
+// willPass is true of a rate limit or an outage. An account without credit gets 429 too, and no wait mends that.
+func willPass(reply *wire.Reply) bool {
+	const overloaded = 529 // Anthropic's
+	passing := []int{http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
+		overloaded}
+	if reply.Status == http.StatusTooManyRequests {
+		return !bytes.Contains(reply.Raw, []byte(`"insufficient_quota"`))
+	}
+	return slices.Contains(passing, reply.Status)
 }
 
 // A redirect is not followed, since the key would go with it.

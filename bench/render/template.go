@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/internal/scratch"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/launcher"
 )
@@ -35,11 +36,15 @@ func (t template) count(ctx context.Context, catalogues []Catalogue, options Opt
 		return nil, fmt.Errorf("transformers could not be installed: %s",
 			lastLine(cmp.Or(installed.Skipped, output, fmt.Sprint(installed.Err))))
 	}
-	input, err := writeCatalogues(catalogues)
+	folder, err := scratch.New("tools")
 	if err != nil {
 		return nil, err
 	}
-	defer os.Remove(input)
+	defer folder.Remove()
+	input := folder.Path("tools.json")
+	if err := writeCatalogues(input, catalogues); err != nil {
+		return nil, err
+	}
 	const limit = 10 * time.Minute
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("not done after %v; check the network", limit))
 	defer cancel()
@@ -63,12 +68,12 @@ func lastLine(text string) string {
 	return show.Clip(text[strings.LastIndex(text, "\n")+1:], 400)
 }
 
-func writeCatalogues(catalogues []Catalogue) (path string, err error) {
+func writeCatalogues(path string, catalogues []Catalogue) error {
 	var all [][2][]jsontext.Value
 	for _, c := range catalogues {
 		whole, slim, err := parsed(c.Tools)
 		if err != nil {
-			return "", err
+			return err
 		}
 		var pair [2][]jsontext.Value
 		for i := range whole {
@@ -78,12 +83,7 @@ func writeCatalogues(catalogues []Catalogue) (path string, err error) {
 	}
 	text, err := encode(all)
 	if err != nil {
-		return "", err
+		return err
 	}
-	file, err := os.CreateTemp("", "mcpfine-tools")
-	if err != nil {
-		return "", err
-	}
-	_, err = file.Write(text)
-	return file.Name(), errors.Join(err, file.Close())
+	return os.WriteFile(path, text, 0o600)
 }

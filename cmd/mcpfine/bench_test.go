@@ -69,7 +69,9 @@ func TestAFailedLaunchIsCountedAndNotTimed(t *testing.T) {
 
 func TestReportDrawsEverythingAgainFromTheRecord(t *testing.T) {
 	first, second := t.TempDir(), t.TempDir()
-	stale := testenv.Write(t, second, "tables/launchers.csv", "from an earlier run")
+	cli(t, 0, "footprint", "--out", second, server(t))
+	stale := filepath.Join(second, "tables", "footprint.csv")
+	testenv.Read(t, stale)
 	live := cli(t, 0, "bench", "--runs", "6", "--out", first, server(t), server(t, "many=3"))
 	if again := cli(t, 0, "report", filepath.Join(first, "run.json"), "--out", second); again.stdout != live.stdout {
 		t.Errorf("got\n%s\nwant\n%s", again.stdout, live.stdout)

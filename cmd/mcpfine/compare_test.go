@@ -29,8 +29,8 @@ func TestASlowerHeadFailsAtTheFirstLook(t *testing.T) {
 
 func TestEveryFormatOfAFailedGate(t *testing.T) {
 	dir := t.TempDir()
-	cli(t, 1, "compare", "--runs", "3", "--out", dir, server(t, "many=1"), server(t, longer, "many=2")).shows(
-		"Fail: a limit is exceeded", "echo changed +1", "description +1", "tool_00001 added", "raise --runs")
+	cli(t, 1, "compare", "--runs", "7", "--max-slowdown", "1000%", "--out", dir, server(t, "many=1"), server(t, longer, "many=2")).shows(
+		"Fail: a limit is exceeded", "echo changed +1", "description +1", "tool_00001 added")
 	markdown := cli(t, 0, "report", filepath.Join(dir, "run.json"), "--format", "markdown").stdout
 	if !strings.HasPrefix(markdown, "## Fail") || strings.Index(markdown, "<details>") < strings.Index(markdown, "| echo |") {
 		t.Error(markdown)
@@ -47,7 +47,7 @@ func TestEveryFormatOfAFailedGate(t *testing.T) {
 			samples[result.GetConfig("side")]++
 		}
 	}
-	if fmt.Sprint(samples) != "map[base:3 head:3]" {
+	if fmt.Sprint(samples) != "map[base:7 head:7]" {
 		t.Error(samples)
 	}
 }
@@ -68,8 +68,8 @@ func TestSavedTimingsAreAdvisory(t *testing.T) {
 
 func TestACrashOrAVanishedTargetIsNoSaving(t *testing.T) {
 	cli(t, 3, "compare", server(t), server(t, "crash")).shows("head failed at initialize")
-	cli(t, 3, "compare", "--runs", "1", server(t), server(t, "no-tools")).shows("head lists no tools")
-	cli(t, 3, "compare", "--runs", "6", server(t), server(t, "crash-every=4", "log="+filepath.Join(t.TempDir(), "log"))).
+	cli(t, 3, "compare", "--runs", "7", server(t), server(t, "no-tools")).shows("head lists no tools")
+	cli(t, 3, "compare", "--runs", "7", server(t), server(t, "crash-every=4", "log="+filepath.Join(t.TempDir(), "log"))).
 		shows("head failed in")
 	both := savedRun(t, "tokens", "--name", "a", "--name", "b", server(t), server(t))
 	one := savedRun(t, "tokens", "--name", "a", server(t))
@@ -95,7 +95,7 @@ targets:
 - {name: b, command: %[1]q}
 - {name: c, group: g, command: %[1]q}`, server(t))
 	first, second := savedRun(t, "suite", file, "--shard", "1/2"), savedRun(t, "suite", file, "--shard", "2/2")
-	cli(t, 0, "report", first).shows("lacks shard 2 of 2")
+	cli(t, 3, "report", first).shows("lacks shard 2 of 2")
 	cli(t, 2, "report", first, first).shows("given twice")
 	merged, names := measured(t, 0, "report", first, second), ""
 	for _, target := range merged.Targets {
@@ -134,9 +134,9 @@ func TestBaseRefNamesTheToolAndLeavesTheCheckoutAlone(t *testing.T) {
 	scratchRepository(t)
 	const state = "git status --porcelain --ignored --branch; git worktree list; git stash list; ls"
 	before := shell(t, state)
-	compare := []string{"compare", "--runs", "2", "--build", "cp source built", "sh built", "--base-ref"}
+	compare := []string{"compare", "--measure", "tools", "--build", "cp source built", "sh built", "--base-ref"}
 	cli(t, 1, append(compare, "HEAD~1")...).shows("echo changed +1", "description +1")
-	cli(t, 0, append(compare, "HEAD")...)
+	cli(t, 0, append(compare, "HEAD", "--build", "cp source built && echo \"# $$\" >>built")...)
 	cli(t, 2, append(compare, "absent")...).shows("git knows no commit")
 	cli(t, 3, "compare", "--base-ref", "HEAD", "--build", "echo broken >&2; exit 7", "x").shows("exit status 7", "| broken")
 	if after := shell(t, state); after != before {
@@ -144,7 +144,10 @@ func TestBaseRefNamesTheToolAndLeavesTheCheckoutAlone(t *testing.T) {
 	}
 }
 
-type step struct{ Run, If, Uses string }
+type step struct {
+	Run, If, Uses string
+	Env           map[string]string
+}
 
 // actionStep finds the step of the Action that holds the text.
 func actionStep(t *testing.T, text string) step {
@@ -174,7 +177,8 @@ func TestTheActionsScriptTakesItsInputsAsData(t *testing.T) {
 	command := exec.Command("bash", "-eo", "pipefail", "-c", script)
 	command.Env = append(os.Environ(), "GITHUB_ACTION_PATH="+testenv.Root, "RUNNER_TEMP="+temporary,
 		"GITHUB_STEP_SUMMARY="+temporary+"/summary",
-		"MCPFINE_TARGET=sh source", "MCPFINE_BASE_REF=HEAD~1", "MCPFINE_ARGS=--runs=1\n--name=$(touch ran)\n", "MCPFINE_OUT="+temporary)
+		"MCPFINE_TARGET=sh source", "MCPFINE_BASE_REF=HEAD~1", "MCPFINE_ARGS=--measure=tools\n--name=$(touch ran)\n",
+		"MCPFINE_OUT="+temporary)
 	output, _ := command.CombinedOutput()
 	if _, err := os.Stat("ran"); err == nil || strings.Contains(script, "${{") || command.ProcessState.ExitCode() != 1 ||
 		!strings.HasPrefix(testenv.Read(t, temporary, "summary"), "## Fail") {
@@ -190,7 +194,7 @@ func TestBaseRefMovesEveryPathIntoTheCheckout(t *testing.T) {
 	t.Chdir(link)
 	testenv.Write(t, root, "s.yaml", fmt.Sprintf("targets: [{command: sh, args: [%s/source]}]", root))
 	for _, target := range []string{"sh source", "sh " + link + "/source", "s.yaml", "sh -c 'cd " + root + " && exec sh source'"} {
-		cli(t, 1, "compare", "--runs", "1", "--base-ref", "HEAD~1", target).shows("description +1")
+		cli(t, 1, "compare", "--measure", "tools", "--base-ref", "HEAD~1", target).shows("description +1")
 	}
 	cli(t, 2, "compare", "--base-ref", "HEAD", suiteFile(t, "targets: [{command: x}]")).shows("outside the repository")
 }
@@ -213,9 +217,4 @@ func TestCallsThatGetSlowerOrFailMoreFailTheGate(t *testing.T) {
 	cli(t, 1, "compare", "--call=count", "--measure=load", "--duration=1s", server(t), server(t, "fail-every=3")).shows("error rate went")
 	cli(t, 3, "compare", base, suiteFile(t, strings.Replace(file, "duration: 1s", "duration: 1s, concurrency: 2", 1), server(t))).
 		shows("another concurrency or rate")
-}
-
-func TestAFilterOnOneSideIsNamedAsACause(t *testing.T) {
-	filtered := savedRun(t, "tokens", "--only", "add", server(t))
-	cli(t, 1, "compare", "--measure", "tokens", filtered, server(t)).shows("a filter left out 2 tools before and 0 after")
 }

@@ -11,16 +11,19 @@ import (
 )
 
 // mockEngine answers the commands of Docker's reference. A container is a file that holds its label, and stays until it is removed.
+// One that has run has an anonymous volume too.
 const mockEngine = `#!/bin/sh
 cd "$(dirname "$0")/containers"
 [ "$1" = --context ] && shift 2
 case "$*" in
-"run --label "*) echo "$3" >c$$; exec $SERVER ;;
+"run --label "*) echo "$3" >c$$; touch volume-of-c$$; exec $SERVER ;;
 "create --label "*) echo "$3" >c$$; echo c$$ ;;
 "ps --all --quiet --filter label="*) grep -lxF -- "${5#label=}" * || true ;;
 "stats --no-stream --format {{.MemUsage}} c"*) echo "$MEMORY" ;;
 "container inspect --format {{.Image}} c"*) echo sha256:abc ;;
 "image inspect --format {{.Size}} sha256:abc") echo 183500800 ;;
+"info --format {{.ServerVersion}} {{.DriverStatus}}") echo "$STORE" ;;
+"rm --force --volumes c"*) [ -z "$STUCK" ] && rm -f "$4" "volume-of-$4" ;;
 "rm --force c"*) [ -z "$STUCK" ] && rm "$3" ;;
 *) echo "unknown command: $*" >&2; exit 1 ;;
 esac
@@ -66,4 +69,14 @@ func TestWhatAnEngineCannotSayIsNotMeasured(t *testing.T) {
 	}
 	t.Setenv("STUCK", "1")
 	cli(t, 0, "tokens", "docker run -i image").shows("mcpfine.launch=", "may still run")
+}
+
+func TestImagesInUnlikeStoresAreNotCompared(t *testing.T) {
+	withEngine(t, "")
+	const image = "docker run -i image"
+	t.Setenv("STORE", "28.2.2 [[Backing Filesystem extfs]]")
+	unpacked := savedRun(t, "footprint", image)
+	cli(t, 0, "compare", "--measure", "footprint", unpacked, image)
+	t.Setenv("STORE", "29.0.1 [[driver-type io.containerd.snapshotter.v1]]")
+	cli(t, 3, "compare", "--measure", "footprint", unpacked, image).shows("not compared (install size)", "graph driver", "containerd store")
 }

@@ -28,27 +28,43 @@ func (in *invocation) checkFlags() error {
 	if slices.Contains([]string{"png", "pdf", "pprof"}, in.report.Format) && isTerminal(in.stdout) {
 		return fmt.Errorf("--format %s is not text; send it to a file, as in: > figure.%[1]s", in.report.Format)
 	}
-	if in.report.Dir != "" {
-		if err := report.CheckWritable(in.report.Dir); err != nil {
-			return fmt.Errorf("--out needs a folder that can be written: %w", err)
-		}
-	}
 	if in.slim != "" {
 		if err := textfile.CheckWritable(in.slim); err != nil {
 			return fmt.Errorf("--slim: %w", err)
 		}
 	}
-	return nil
+	return in.openFolder()
+}
+
+// openFolder holds the folder of --out from now until the command ends.
+func (in *invocation) openFolder() (err error) {
+	in.report.Warn = func(message string) { in.say("warning: ", message) }
+	if in.report.Dir == "" {
+		return nil
+	}
+	in.report.Folder, err = report.OpenFolder(in.report.Dir)
+	in.folder = in.report.Folder
+	return err
+}
+
+// checkFolder finds the files of the user's that the tables of a run would replace.
+func (in *invocation) checkFolder(outline mcpfine.Outline) error {
+	if in.folder == nil {
+		return nil
+	}
+	return in.folder.Foresee(func(names ...string) bool {
+		return outline.Measures(names...) || slices.Contains(names, in.command.Name())
+	})
 }
 
 // checkInputsAreSafe refuses to write a run over one that it reads. A failed gate would otherwise pass when it is tried again.
 func (in *invocation) checkInputsAreSafe(targets []mcpfine.Target) error {
-	if in.report.Dir == "" {
-		return nil
-	}
 	for _, target := range targets {
+		if textfile.Same(target.File(), in.slim) {
+			return fmt.Errorf("--slim would overwrite %s, which this command reads; name another file", target.File())
+		}
 		for _, name := range []string{report.RecordName, report.PreviousRecordName} {
-			if textfile.Same(target.File(), filepath.Join(in.report.Dir, name)) {
+			if in.report.Dir != "" && textfile.Same(target.File(), filepath.Join(in.report.Dir, name)) {
 				return fmt.Errorf("--out %s would overwrite %s, which this command reads; give --out another folder", in.report.Dir,
 					target.File())
 			}
@@ -67,6 +83,9 @@ func (in *invocation) checkPlan(outline mcpfine.Outline) error {
 		return err
 	}
 	if err := in.checkSorts(outline.Models); err != nil && !outline.HasSavedRun {
+		return err
+	}
+	if err := in.checkFolder(outline); err != nil {
 		return err
 	}
 	in.warnOfIdleFlags(situation{Outline: outline})

@@ -32,7 +32,7 @@ func TestASideThatRunsAnotherTreeIsNeverAPass(t *testing.T) {
 	testenv.Slow(t)
 	root := pythonRepository(t)
 	compare := func(status int, args ...string) result {
-		return cli(t, status, append([]string{"compare", "--runs", "1", "--base-ref", "HEAD~1"}, args...)...)
+		return cli(t, status, append([]string{"compare", "--measure", "tools", "--base-ref", "HEAD~1"}, args...)...)
 	}
 	const start = "python3 -B -c 'import demo_server; demo_server.main()'"
 	compare(1, "PYTHONPATH=src "+start).shows("description +1")
@@ -61,7 +61,7 @@ func TestALinkedNodePackageIsNeverAPass(t *testing.T) {
 	testenv.Check(t, os.Chmod(testenv.Write(t, root, "cli.js", script), 0o755))
 	testenv.Check(t, os.Symlink(filepath.Join(root, "cli.js"), filepath.Join(bin, "demo-server")))
 	t.Setenv("PATH", bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
-	cli(t, 3, "compare", "--runs", "1", "--base-ref", "HEAD~1", "demo-server").shows("npm link")
+	cli(t, 3, "compare", "--measure", "tools", "--base-ref", "HEAD~1", "demo-server").shows("npm link")
 }
 
 func TestAServerThatStopsAnsweringFailsTheLoad(t *testing.T) {

@@ -88,7 +88,7 @@ func (s *settings) scopeFlags() []flagRow {
 		},
 		{
 			name: "no-network", into: &s.options.NoNetwork, in: measuring, needs: aStartedServer,
-			usage: "start the servers without a network, or refuse to run; installs still use it",
+			usage: "give the servers and their install scripts no network, or refuse to run",
 		},
 		{name: "no-remedies", into: &s.noRemedies, in: "why", usage: "give the parts alone, and try nothing"},
 		{name: "shard", into: shardValue(&s.options.Shard), in: "bench why tokens session footprint check load compare suite",

@@ -27,7 +27,10 @@ func joinedTables(t *testing.T, dir, extension string) string {
 }
 
 func TestReleasedRecordsDrawAsTheGoldenFiles(t *testing.T) {
-	for _, sample := range []string{"compare-1.json", "registry-1.json", "suite-run-1.json", "tap-report-1.json", "tap-1.jsonl"} {
+	for _, sample := range []string{
+		"compare-1.json", "registry-1.json", "suite-run-1.json", "tap-report-1.json", "tap-1.jsonl",
+		"compare-2.json", "history-2.json", "suite-run-2.json",
+	} {
 		t.Run(sample, func(t *testing.T) {
 			path, dir := filepath.Join("testdata", "released", sample), t.TempDir()
 			drawn := map[string]string{
@@ -59,9 +62,9 @@ func TestEveryReleasedFlagStillParses(t *testing.T) {
 		"string": "1/2", "stringArray": "a=b,c", "stringSlice": "a,b", "bool": "true", "int": "2", "uint32": "4000000000",
 		"float64": "2.5", "duration": "1m30s", "size": "80MB", "percent": "0.5%",
 	}
-	released, err := os.ReadFile("testdata/flags-1.tsv")
+	flags, err := os.ReadFile("testdata/flags-1.tsv")
 	testenv.Check(t, err)
-	for line := range strings.Lines(string(released)) {
+	for line := range strings.Lines(string(flags)) {
 		fields := strings.Fields(line)
 		command, _, err := new(app).rootCommand().Find(fields[:1])
 		testenv.Check(t, err)

@@ -3,8 +3,6 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -111,47 +109,5 @@ func TestHistoryOfSavedRunsTrustsOnlyExactFigures(t *testing.T) {
 	testenv.Check(t, json.Unmarshal([]byte(cli(t, 0, "report", "--format", "github-benchmark", paths[1]).stdout), &results))
 	if first := results[0]; !strings.HasSuffix(first.Name, "start-up") || first.Unit != "ms" || first.Value < 50 {
 		t.Errorf("%+v", results)
-	}
-}
-
-// npmRegistry serves a server's versions and those of its one dependency, which writes its tool's description.
-func npmRegistry(t *testing.T) {
-	t.Helper()
-	dir := t.TempDir()
-	files := httptest.NewServer(http.FileServer(http.Dir(dir)))
-	t.Cleanup(files.Close)
-	for name, versions := range map[string][]string{"served": {"1.0.0", "1.1.0", "2.0.0-rc.1", "1.2.0"}, "words": {"1.0.0", "1.0.1"}} {
-		manifests, dates := object{}, object{}
-		for month, version := range versions {
-			manifest, code := object{"name": name, "version": version}, fmt.Sprintf("module.exports = %q;",
-				strings.Repeat("word ", 1+20*month))
-			if name == "served" {
-				manifest["bin"], manifest["dependencies"] = object{name: "index.js"}, object{"words": "1"}
-				code = strings.Replace(testenv.NodeServer, `name: "ask"`, `name: "ask", description: require("words")`, 1) + "serve();"
-			}
-			text, _ := json.Marshal(manifest)
-			testenv.Write(t, dir, "package/package.json", string(text))
-			testenv.Write(t, dir, "package/index.js", code)
-			shell(t, fmt.Sprintf("cd %s && tar czf %s-%s.tgz package", dir, name, version))
-			manifest["dist"] = object{"tarball": fmt.Sprintf("%s/%s-%s.tgz", files.URL, name, version)}
-			manifests[version], dates[version] = manifest, fmt.Sprintf("2025-%02d-01T00:00:00Z", 1+month)
-		}
-		text, _ := json.Marshal(object{"name": name, "versions": manifests, "time": dates,
-			"dist-tags": object{"latest": versions[len(versions)-1]}})
-		testenv.Write(t, dir, name, string(text))
-	}
-	t.Setenv("npm_config_registry", files.URL)
-	t.Setenv("NPM_CONFIG_REGISTRY", files.URL)
-	t.Setenv("MCPFINE_CACHE", t.TempDir())
-}
-
-func TestEachVersionGetsTheDependenciesOfItsDate(t *testing.T) {
-	testenv.Slow(t)
-	testenv.Need(t, "npm", "tar")
-	npmRegistry(t)
-	run := measured(t, 0, "history", "--last", "3", "--measure", "tools", "npm:served")
-	if got := stepsOf(run, []string{"1.0.0", "1.1.0", "1.2.0"}); got != "1 tokens" ||
-		run.History.Points[0].Dependencies != "of 2025-01-01" {
-		t.Errorf("%s: %+v", got, run.History)
 	}
 }

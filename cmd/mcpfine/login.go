@@ -23,8 +23,8 @@ func (a *app) loginCommand() *cobra.Command {
 		Use:   "login URL",
 		Short: "Log in to a remote server with OAuth, for every later command",
 		Long: `Opens the server's log-in page, or prints its address, and stores the tokens where only you can
-read them. They go to that URL alone, and are refreshed between timings. A client's secret is read
-from MCPFINE_CLIENT_SECRET.`,
+read them. They go to that server alone, and are refreshed between timings. A client's secret is read
+from MCPFINE_CLIENT_SECRET, and stays with the issuer that it first went to.`,
 		Example: `  mcpfine login https://example.com/mcp
   mcpfine login --client-id my-app --port 8976 https://example.com/mcp
   mcpfine login --client-id ci --client-credentials https://example.com/mcp`,
@@ -35,6 +35,7 @@ from MCPFINE_CLIENT_SECRET.`,
 	flags.SortFlags = false
 	flags.StringVar(&options.ClientID, "client-id", "", "the `ID` of a registered client (default: mcpfine registers itself)")
 	flags.BoolVar(&options.ClientCredentials, "client-credentials", false, "log in as that client, with no browser, as CI must")
+	flags.StringVar(&options.Issuer, "issuer", "", "send the client's id and secret to no authorization server but this `URL`")
 	flags.StringSliceVar(&options.Scopes, "scope", nil, "ask for this `SCOPE` (default: those that the server names)")
 	flags.IntVar(&options.Port, "port", 0, "the `PORT` of the redirect to http://127.0.0.1:PORT/callback (default: a free one)")
 	noBrowser := flags.Bool("no-browser", false, "only print the address of the page")

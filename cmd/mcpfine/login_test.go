@@ -204,5 +204,7 @@ func TestLoginSaysWhatIsWrong(t *testing.T) {
 	cli(t, 2, "login").shows("give the server's URL")
 	cli(t, 2, "login", "example.invalid/mcp").shows("give the server's URL")
 	cli(t, 2, "login", "http://example.invalid/mcp").shows("in the clear")
-	cli(t, 2, "login", "--no-browser", listening(t)).shows("may need no log-in")
+	open := httptest.NewServer(http.NotFoundHandler())
+	defer open.Close()
+	cli(t, 2, "login", "--no-browser", open.URL).shows("may need no log-in")
 }

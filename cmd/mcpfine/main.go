@@ -11,6 +11,8 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/mcpfine/mcpfine/internal/report"
+
 	"github.com/spf13/cobra"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -30,17 +32,17 @@ const (
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-// statusOf is the exit status of a run that was measured just now.
+// statusOf is the exit status of a verdict.
 func statusOf(verdict *record.Verdict) error {
 	switch verdict.Outcome {
+	case record.Pass:
+		return nil
 	case record.Fail:
 		return gateFailed
-	case record.Unmeasured:
-		return notMeasured
 	case record.Interrupted:
 		return interrupted
 	}
-	return nil
+	return notMeasured
 }
 
 // version is set by the linker in a release.
@@ -50,6 +52,8 @@ func currentVersion() string { return cmp.Or(version, engine.Version()) }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// A reader that has gone, as after "| head", must not end the run before it has cleared up. A write then fails instead.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()
 	os.Exit(status)
@@ -59,6 +63,8 @@ func main() {
 type app struct {
 	args           []string
 	stdout, stderr io.Writer
+	// folder is that of --out, once it has been opened.
+	folder *report.Folder
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -70,7 +76,7 @@ func (a *app) rootCommand() *cobra.Command {
 ` + targetHelp + `
 
 Exit status: 0 fine; 1 a gate or a MUST check failed; 2 wrong usage or an unreadable file;
-3 a target could not be measured; 130 interrupted.`,
+3 a target could not be measured, or a gate could not tell; 130 interrupted.`,
 		Example: `  mcpfine bench 'node server.js' 'python server.py'
   mcpfine tokens -- node server.js
   mcpfine suite --out results`,
@@ -93,6 +99,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	err := root.ExecuteContext(ctx)
+	if a.folder != nil {
+		a.folder.Close()
+	}
 	if status, reported := errors.AsType[exitStatus](err); reported {
 		return int(status)
 	}

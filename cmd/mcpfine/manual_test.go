@@ -93,10 +93,12 @@ func TestEveryExampleRuns(t *testing.T) {
 	}
 }
 
-// briefly cuts an example to too few rounds and too short a load for any timing to decide its outcome.
+// briefly cuts an example to few rounds and a short load, and keeps any timing from deciding its outcome.
 func briefly(args []string, hasRuns, hasDuration bool) []string {
 	var more []string
-	if hasRuns {
+	if args[0] == "compare" {
+		more = append(more, "--runs", "8", "--max-slowdown", "10000%")
+	} else if hasRuns {
 		more = append(more, "--runs", "2")
 	}
 	if hasDuration {

@@ -188,11 +188,11 @@ func TestAModelsCountIsGatedAndSorted(t *testing.T) {
 	cli(t, 0, "tokens", "--max-model-tokens", "gpt-oss=40", patterned)
 	cli(t, 1, "suite", suiteFile(t, "budgets: {models: {gpt-oss: 40}}\ntargets: [{saved: %q}]", wordy)).shows("tokens for gpt-oss is")
 	for want, flags := range map[string][]string{
-		"w,1 p,2": {"--sort", "tokens"}, "p,1 w,2": {"--sort", "gpt-oss"}, "w,1 p,2 ": {"--sort", "gpt-oss", "--reverse"},
+		"w,2 p,1": {"--sort", "tokens"}, "p,2 w,1": {"--sort", "gpt-oss"}, "w,1 p,2": {"--sort", "gpt-oss", "--reverse"},
 	} {
 		args := []string{"tokens", "--model", "gpt-oss", "--name", "p", "--name", "w", "--table", "ranking", "--format", "csv", patterned,
 			wordy}
-		if rows := strings.Fields(cli(t, 0, append(args, flags...)...).stdout); rows[1][:3]+" "+rows[2][:3] != strings.TrimSpace(want) {
+		if rows := strings.Fields(cli(t, 0, append(args, flags...)...).stdout); rows[1][:3]+" "+rows[2][:3] != want {
 			t.Errorf("%v: %v", flags, rows)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"syscall"
 
 	"golang.org/x/term"
 
@@ -27,11 +28,22 @@ func (in *invocation) show(run *record.Run) error {
 	options := in.report
 	options.Colour = isTerminal(in.stdout) && os.Getenv("NO_COLOR") == ""
 	in.sayProblems(run)
-	err := mcpfine.WriteReport(in.stdout, run, options)
+	err := mcpfine.WriteReport(whileRead{in.stdout}, run, options)
 	if err == nil && options.Dir != "" {
 		in.say("", "Wrote run.json, the report, tables and charts to "+options.Dir)
 	}
 	return err
+}
+
+// whileRead drops what its reader no longer wants, so that the exit status is still the verdict's.
+type whileRead struct{ io.Writer }
+
+func (w whileRead) Write(text []byte) (int, error) {
+	written, err := w.Writer.Write(text)
+	if errors.Is(err, syscall.EPIPE) {
+		return len(text), nil
+	}
+	return written, err
 }
 
 func (in *invocation) setPrices(run *record.Run) {
@@ -47,6 +59,7 @@ func (in *invocation) writeFigures(run *record.Run) (err error) {
 	for _, figure := range in.figures {
 		figure.Options.Theme = cmp.Or(in.report.Theme, figure.Options.Theme)
 		figure.Options.Width = cmp.Or(in.report.Width, figure.Options.Width)
+		figure.Options.Warn = in.report.Warn
 		failure := figure.Write(run)
 		if failure == nil {
 			in.say("", "Wrote "+figure.File)

@@ -134,7 +134,8 @@ func TestPiecesGoByWhatTheyShow(t *testing.T) {
 	if out := cli(t, 0, "report", run, "--table", "tokens", "--select", "one.json").stdout; strings.Contains(out, "three.json") {
 		t.Error(out)
 	}
-	if out := cli(t, 0, "report", run, "--table", "ranking", "--top", "1").shows("first 1 of 2").stdout; strings.Contains(out, "one.json") {
+	if out := cli(t, 0, "report", run, "--table", "ranking", "--top", "1").shows("the heaviest 1 of 2").
+		stdout; strings.Contains(out, "one.json") {
 		t.Error(out)
 	}
 	cli(t, 0, "report", run, "--chart", "treemap", "--label", "inputSchema=Schemas").shows("are in Schemas")

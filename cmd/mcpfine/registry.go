@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"os"
 	"slices"
 	"time"
+
+	"github.com/mcpfine/mcpfine"
 
 	"github.com/spf13/cobra"
 
@@ -55,6 +58,9 @@ func (a *app) registryCommand() *cobra.Command {
 		if err := in.report.Foresee(nil, func(names ...string) bool { return slices.Contains(names, "registry") }, false); err != nil {
 			return err
 		}
+		if err := in.checkFolder(mcpfine.Outline{}); err != nil {
+			return err
+		}
 		run := engine.NewRun(a.args)
 		if from != "" {
 			run.Registry, err = registry.Read(from)
@@ -94,8 +100,12 @@ func crawlRegistry(ctx context.Context, crawl registry.Crawl, address, save stri
 	defer draft.Discard()
 	crawl.Save = draft
 	tally := crawl.Run(ctx)
-	if tally.Pages == 0 { // an earlier crawl is worth more
+	if tally.Pages == 0 {
 		return tally, nil
+	}
+	if info, err := os.Stat(save); err == nil && info.Mode().IsRegular() && !tally.Complete { // the earlier crawl is worth more
+		crawl.Announce("The crawl broke off, so its pages are in " + save + ".partial.")
+		return tally, draft.CommitAs(save + ".partial")
 	}
 	return tally, draft.Commit()
 }

@@ -76,5 +76,6 @@ func TestACrawlIsCompleteOrSaysThatItIsNot(t *testing.T) {
 	}
 	cli(t, 3, "registry", "--pause", "0", "--save", saved, "--url", serveRegistry(t, servers, http.StatusForbidden)).
 		shows("page 3: HTTP 403", "(incomplete crawl)", "199 servers so far")
-	cli(t, 3, "registry", "--from", saved).shows("points to a further one")
+	cli(t, 0, "registry", "--from", saved)
+	cli(t, 3, "registry", "--from", saved+".partial").shows("points to a further one")
 }

@@ -18,7 +18,8 @@ func (a *app) reportCommand() *cobra.Command {
 	in := a.invocation(&cobra.Command{
 		Use:   "report RUN.json...",
 		Short: "Tables, charts and a page from saved runs; starts no server",
-		Long:  "Draws saved runs again, merging several such as shards. It also reads the log that tap writes.",
+		Long: `Draws saved runs again, merging several. It also reads the log that tap writes. For shards, the exit
+status is that of their merged verdict, and 3 if one is missing.`,
 		Example: `  mcpfine report results/run.json --format markdown
   mcpfine report results/run.json --out figures
   mcpfine report results/run.json --chart startup --theme dark --title 'Our server starts in no time'
@@ -48,10 +49,27 @@ func (a *app) reportCommand() *cobra.Command {
 		if in.figuresFile != "" {
 			return in.redrawFigures(run)
 		}
+		if err := in.checkFolder(outlineOf(run)); err != nil {
+			return err
+		}
 		in.warnOfIdleFlags(situation{Outline: outlineOf(run), readsLogs: slices.ContainsFunc(paths, tap.IsLog)})
-		return in.show(run)
+		if err := in.show(run); err != nil {
+			return err
+		}
+		return statusOfShards(run)
 	}
 	return in.command
+}
+
+// statusOfShards gives the parts of a split run the status that the whole would have had. Any other run is only drawn.
+func statusOfShards(run *record.Run) error {
+	switch {
+	case len(run.MissingShards()) > 0:
+		return notMeasured
+	case slices.ContainsFunc(run.Parts, func(part record.Part) bool { return part.Shard != nil }) && run.Verdict != nil:
+		return statusOf(run.Verdict)
+	}
+	return nil
 }
 
 func (in *invocation) redrawFigures(run *record.Run) (err error) {

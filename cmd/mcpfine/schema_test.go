@@ -136,6 +136,9 @@ func validate(t *testing.T, schemaName string, document any) {
 	testenv.Check(t, schema.Validate(document))
 }
 
+// released is the folder of the samples, from the module's root.
+const released = "cmd/mcpfine/testdata/released"
+
 // Every file in testdata/released was written or accepted by a release, and must open for good.
 func TestReleasedRecordsOpenWhole(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/released/*.json")
@@ -150,6 +153,7 @@ func TestReleasedRecordsOpenWhole(t *testing.T) {
 		cli(t, 0, "report", path, "--detail")
 	}
 	cli(t, 0, "report", "testdata/released/tap-1.jsonl").shows("echo 1 0", "never called: 2 of 3 tools")
+	cli(t, 0, "report", "testdata/released/tap-2.jsonl").shows("count 1 0", "never called: 2 of 3 tools")
 }
 
 func TestReleasedSuiteFilesOpen(t *testing.T) {
@@ -159,7 +163,14 @@ func TestReleasedSuiteFilesOpen(t *testing.T) {
 		file.Entries[1].Budgets["memory_bytes"] != 1e9 {
 		t.Fatalf("%+v %v", file, err)
 	}
-	for _, text := range []string{testenv.Read(t, path), servers.Suite()} {
+	const second = "testdata/released/suite-2.yaml"
+	file, err = suite.Read(second)
+	figures, figuresErr := suite.Figures(second)
+	if err != nil || figuresErr != nil || len(figures) != 2 || file.Entries[0].Budgets["rendered:gpt-oss"] != 3000 ||
+		!file.Entries[0].Load.Session || file.Entries[0].MoreRounds != 2 {
+		t.Fatalf("%+v %v %v", file, err, figuresErr)
+	}
+	for _, text := range []string{testenv.Read(t, path), testenv.Read(t, second), servers.Suite()} {
 		var document any
 		testenv.Check(t, yaml.Unmarshal([]byte(text), &document))
 		validate(t, "suite", document)

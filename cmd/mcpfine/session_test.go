@@ -60,9 +60,11 @@ func TestAResultThatGrowsFailsCompare(t *testing.T) {
 		return suiteFile(t, "targets: [{name: s, command: %q, measure: [session], calls: [{tool: echo, arguments: {text: %q%s}}]}]",
 			server(t, "many=300"), strings.TrimSpace(strings.Repeat("word ", words)), more)
 	}
-	cli(t, 1, "compare", "--runs", "2", side(50, ""), side(300, "")).shows("result of echo (step 1) went from 50 to 300")
-	cli(t, 0, "compare", "--runs", "2", side(50, ""), side(50, ""))
-	cli(t, 3, "compare", "--runs", "2", side(50, ""), side(5, ", fail: true")).shows("a step of the session fails in head")
+	cli(t, 1, "compare", "--runs", "7", "--max-slowdown", "1000%", side(50, ""), side(300, "")).
+		shows("result of echo (step 1) went from 50 to 300")
+	cli(t, 0, "compare", "--runs", "7", "--max-slowdown", "1000%", side(50, ""), side(50, ""))
+	cli(t, 3, "compare", "--runs", "7", "--max-slowdown", "1000%", side(50, ""), side(5, ", fail: true")).
+		shows("the call of echo fails in head")
 }
 
 func TestLoadPlaysASessionForEachClient(t *testing.T) {

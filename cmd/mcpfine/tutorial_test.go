@@ -14,8 +14,8 @@ func TestTheTutorial(t *testing.T) {
 	testenv.Need(t, "npm", "bash")
 	cli(t, 0, "footprint", "--timeout", "1s", "npm:esbuild@0.28.2") // so that why finds it without a network
 	mcpfine := launcher.Join(append(testenv.Offline(), testenv.Binary(t, "cmd/mcpfine")))
-	script := `set -e; mcpfine() { case $1 in bench | why | compare) set -- "$@" --runs 2 --warmup 0 ;; esac; ` + mcpfine + ` "$@"; }` +
-		"\n" +
+	script := `set -e; mcpfine() { case $1 in bench | why) set -- "$@" --runs 2 --warmup 0 ;;
+compare) set -- "$@" --runs 7 --warmup 0 --max-slowdown 1000% ;; esac; ` + mcpfine + ` "$@"; }` + "\n" +
 		strings.Join(blocks(testenv.Read(t, testenv.Root, "docs", "tutorial.md"), "sh tutorial"), "")
 	dir := project(t, map[string]string{"tutorial.sh": script})
 	said := result{t, shell(t, "npm_config_yes=true bash tutorial.sh 2>&1"), ""}

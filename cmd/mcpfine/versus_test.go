@@ -96,7 +96,7 @@ func TestAParameterListMakesATargetOfEachValue(t *testing.T) {
 	}
 	cli(t, 2, "bench", "-L", "N=1,2", program).shows("write {N} in a target")
 	cli(t, 2, "bench", "-L", "N", "1,2", program).shows("NAME=a,b,c")
-	cli(t, 1, "compare", "--runs", "1", "-L", "N=0,9", program+" many={N}").shows("tokens went from")
+	cli(t, 1, "compare", "--measure", "tools", "-L", "N=0,9", program+" many={N}").shows("tokens went from")
 }
 
 func TestANumericSweepGetsALineChart(t *testing.T) {

@@ -20,6 +20,7 @@ var All = []Metric{
 		Budget:       "startup",
 		BudgetHelp:   "the median start-up, such as 500ms",
 		Partial:      hadFailedLaunches,
+		Unlike:       unlikeStarts,
 	},
 	{
 		Name:         record.MetricMemory,
@@ -33,6 +34,8 @@ var All = []Metric{
 		Floor:        fixed(1e6),
 		Budget:       "memory",
 		BudgetHelp:   "the median memory, such as 80MB",
+		Unlike:       unlikeMemory,
+		Partial:      hadFailedLaunches,
 	},
 	{
 		Name:         record.MetricCold,
@@ -58,6 +61,7 @@ var All = []Metric{
 		Worst:        ofVariation(func(v *record.Variation) int { return v.MaxTokens }),
 		WorstIs:      "in the heaviest of its lists",
 		Partial:      lacksPages,
+		Unlike:       unlikeCatalogues,
 	},
 	{
 		Name:         record.MetricModelTokens,
@@ -66,6 +70,7 @@ var All = []Metric{
 		Value:        ofTools(func(t *record.Tools) int { return t.ModelTokens }),
 		Limit:        TokenGrowth,
 		DefaultLimit: 5,
+		Unlike:       unlikeCatalogues,
 	},
 	{
 		Name:         record.MetricAllTokens,
@@ -75,12 +80,14 @@ var All = []Metric{
 		Limit:        TokenGrowth,
 		DefaultLimit: 5,
 		Compared:     instructionsDiffer,
+		Unlike:       unlikeCatalogues,
 	},
 	{
 		Name:        record.MetricTools,
 		Label:       "tools",
 		Measurement: "tools",
 		Value:       ofTools(func(t *record.Tools) int { return t.Count }),
+		Unlike:      unlikeCatalogues,
 	},
 	{
 		Name:        record.MetricToolTokens,
@@ -107,6 +114,8 @@ var All = []Metric{
 		BudgetHelp:   "all that a session's conversation holds",
 		Worst:        heaviestSession,
 		WorstIs:      "with the heaviest of each result",
+		Unlike:       unlikeConversations,
+		Partial:      hadFailedCalls,
 	},
 	{
 		Name:        record.MetricResultTokens,
@@ -117,6 +126,7 @@ var All = []Metric{
 		Budget:      "result_tokens",
 		BudgetHelp:  "each result of a named call",
 		Over:        resultsOver,
+		Partial:     hadFailedCalls,
 	},
 	{
 		Name:         record.MetricSessionTime,
@@ -128,6 +138,7 @@ var All = []Metric{
 		Limit:        Slowdown,
 		DefaultLimit: 10,
 		Floor:        fixed(4 * latencyFloorMS),
+		Unlike:       unlikeSessions,
 	},
 	{
 		Name:         record.MetricInstallSize,
@@ -139,12 +150,14 @@ var All = []Metric{
 		DefaultLimit: 5,
 		Budget:       "install_size",
 		BudgetHelp:   "the install, such as 20MB",
+		Unlike:       unlikeInstalls,
 	},
 	{
 		Name:        record.MetricPackages,
 		Label:       "packages",
 		Measurement: "footprint",
 		Value:       packages,
+		Unlike:      unlikeInstalls,
 	},
 	{
 		Name:         record.MetricP50,
@@ -156,6 +169,7 @@ var All = []Metric{
 		Limit:        Slowdown,
 		DefaultLimit: 10,
 		Floor:        fixed(latencyFloorMS),
+		Unlike:       unlikeLoads,
 	},
 	{
 		Name:         record.MetricP99,
@@ -172,7 +186,8 @@ var All = []Metric{
 		BudgetHelp:   "p99 latency, such as 20ms",
 		Worst:        longStall,
 		WorstIs:      "for callers who keep coming during its stall",
-		Partial:      hadUnsentRequests,
+		Partial:      leftRequestsOut,
+		Unlike:       unlikeLoads,
 	},
 	{
 		Name:           record.MetricThroughput,
@@ -186,6 +201,7 @@ var All = []Metric{
 		DefaultLimit:   10,
 		Floor:          throughputFloor,
 		Compared:       neitherHasARate,
+		Unlike:         unlikeLoads,
 	},
 	{
 		Name:         record.MetricErrorRate,
@@ -201,5 +217,7 @@ var All = []Metric{
 		Floor:        fixed(0.1),
 		Budget:       "error_rate",
 		BudgetHelp:   "failed requests, such as 0.1%",
+		Unlike:       unlikeLoads,
+		Partial:      hadUnsentRequests,
 	},
 }

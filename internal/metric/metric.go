@@ -19,9 +19,9 @@ type Metric struct {
 	Measurement string
 	// Value is the figure for the whole run, or nil if it was not measured.
 	Value func(*record.Target) *float64
-	// Samples, which only a noisy metric has, gives one value a round. A round without one is NaN.
+	// Samples, which only a noisy metric has, gives the value of each round at the round's index. A round without one is NaN.
 	Samples func(*record.Target) []float64
-	// Range, if set, gives the least and the most of a count that can differ between rounds. Sides whose ranges meet are alike.
+	// Range, if set, gives the least and the most of a count that can differ between rounds.
 	Range func(*record.Target) (least, most float64)
 	// InBursts marks a metric that a change moves in some rounds only, as rare slow or failed calls do.
 	InBursts       bool
@@ -37,8 +37,10 @@ type Metric struct {
 	DefaultLimit float64
 	// Floor is the least change that counts, in the metric's unit, where a share of very little would be noise.
 	Floor func(base *record.Target) float64
-	// Compared, if set, says whether a pair of targets has this comparison at all.
+	// Compared, if set, says whether a pair of targets has this comparison at all. Either may lack the figure.
 	Compared func(base, head *record.Target) bool
+	// Unlike, if set, says why the figures of two targets are not of the same thing, and what to do. It is empty if they are.
+	Unlike func(base, head *record.Target) string
 
 	// Budget is its key in a suite file. The flag is --max- and the key, and BudgetHelp its help.
 	Budget, BudgetHelp string
@@ -49,6 +51,14 @@ type Metric struct {
 	Partial func(*record.Target) bool
 	// Over names the tools that are over a budget, for a metric that holds for each.
 	Over func(t *record.Target, limit float64) []string
+}
+
+// IsAskedOf reports whether the target was to have this figure.
+func (m Metric) IsAskedOf(t *record.Target) bool {
+	if m.Name == record.MetricMemory {
+		return slices.Contains(t.Asked, record.AskedMemory)
+	}
+	return slices.Contains(t.Asked, m.Measurement)
 }
 
 // Limit is one of the options that bound a change.

@@ -1,6 +1,7 @@
 package metric
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -16,7 +17,7 @@ func never(_, _ *record.Target) bool { return false }
 
 func medianOf(samples func(*record.Target) []float64) func(*record.Target) *float64 {
 	return func(t *record.Target) *float64 {
-		values := samples(t)
+		values := slices.DeleteFunc(samples(t), math.IsNaN)
 		if len(values) == 0 {
 			return nil
 		}
@@ -28,20 +29,33 @@ func timingSamples(timing *record.Timing) []float64 {
 	if timing == nil {
 		return nil
 	}
-	return timing.SamplesMS
+	return byRound(timing.SamplesMS, timing.Rounds)
+}
+
+// byRound puts each sample at the index of its round. Without rounds, none was missed.
+func byRound(samples []float64, rounds []int) []float64 {
+	const mostRounds = 10_000_000
+	if len(rounds) != len(samples) || len(rounds) == 0 || slices.Min(rounds) < 0 || slices.Max(rounds) > mostRounds {
+		return slices.Clone(samples)
+	}
+	placed := slices.Repeat([]float64{math.NaN()}, slices.Max(rounds)+1)
+	for i, round := range rounds {
+		placed[round] = samples[i]
+	}
+	return placed
 }
 
 func startupSamples(t *record.Target) []float64 { return timingSamples(t.Startup) }
 
 func coldSamples(t *record.Target) []float64 { return timingSamples(t.Cold) }
 
-func hadFailedLaunches(t *record.Target) bool { return t.Startup.Failed > 0 }
+func hadFailedLaunches(t *record.Target) bool { return t.Startup != nil && t.Startup.Failed > 0 }
 
 func memorySamples(t *record.Target) []float64 {
 	if t.Memory == nil {
 		return nil
 	}
-	return stat.Floats(t.Memory.SamplesBytes)
+	return byRound(stat.Floats(t.Memory.SamplesBytes), t.Memory.Rounds)
 }
 
 func ofTools(value func(*record.Tools) int) func(*record.Target) *float64 {
@@ -72,7 +86,7 @@ func withInstructions(t *record.Target) *float64 {
 }
 
 func instructionsDiffer(base, head *record.Target) bool {
-	return base.Instructions.Tokens != head.Instructions.Tokens
+	return base.Instructions != nil && head.Instructions != nil && base.Instructions.Tokens != head.Instructions.Tokens
 }
 
 func heaviestTool(tools *record.Tools) (tokens int) {
@@ -136,6 +150,10 @@ func ofSlices(value func(record.Slice) *float64) func(*record.Target) []float64 
 
 func hadUnsentRequests(t *record.Target) bool { return t.Load.Unsent > 0 }
 
+func leftRequestsOut(t *record.Target) bool {
+	return hadUnsentRequests(t) || len(t.Load.NeverAnswered) > 0
+}
+
 // longStall is the p99 that a steady stream of callers would have seen in a closed loop's stall: those who
 // came in its first hundredth of the load would have waited for the rest of it.
 func longStall(t *record.Target) float64 {
@@ -165,7 +183,7 @@ func throughputFloor(base *record.Target) float64 {
 
 // At a fixed rate the throughput is the rate.
 func neitherHasARate(base, head *record.Target) bool {
-	return base.Load.Rate == 0 && head.Load.Rate == 0
+	return cmp.Or(base.Load, &record.Load{}).Rate == 0 && cmp.Or(head.Load, &record.Load{}).Rate == 0
 }
 
 func errorPercent(t *record.Target) *float64 {

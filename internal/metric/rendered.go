@@ -18,6 +18,7 @@ func Rendered(model string) Metric {
 		Value:        func(t *record.Target) *float64 { return renderedTokens(t.Tools.Rendering(model)) },
 		Limit:        TokenGrowth,
 		DefaultLimit: 5,
+		Unlike:       unlikeCatalogues,
 		Partial:      func(t *record.Target) bool { return lacksPages(t) || t.Tools.Varies != nil },
 	}
 }

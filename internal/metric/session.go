@@ -52,12 +52,15 @@ func results(t *record.Target) map[string]int {
 
 func heaviestResult(t *record.Target) *float64 {
 	counts := slices.Collect(maps.Values(results(t)))
-	isResult := func(p record.Payload) bool { return p.Kind == record.KindCall && !p.Failed() }
-	if len(counts) == 0 || len(t.Payloads) > 0 && !slices.ContainsFunc(t.Payloads, isResult) { // errors alone say nothing of results
+	isMeant := func(p record.Payload) bool { return p.Kind == record.KindCall && (!p.Failed() || p.ErrorExpected) }
+	if len(counts) == 0 || len(t.Payloads) > 0 && !slices.ContainsFunc(t.Payloads, isMeant) { // errors alone say nothing of results
 		return nil
 	}
 	return new(float64(slices.Max(counts)))
 }
+
+// hadFailedCalls is true if the few words of an error stand in for some result.
+func hadFailedCalls(t *record.Target) bool { return t.FailedCall() != "" }
 
 func resultsOver(t *record.Target, limit float64) []string { return namesOver(results(t), limit) }
 
@@ -84,5 +87,6 @@ func ofStep(number int, tool string) Metric {
 		},
 		Limit:        TokenGrowth,
 		DefaultLimit: 5,
+		Unlike:       unlikeSessions,
 	}
 }

@@ -36,6 +36,11 @@ func (r *Report) withLabels() {
 	if r.whole.Gate == nil {
 		return
 	}
+	for i, b := range r.whole.Gate.Budgets {
+		if target := r.whole.Target(b.TargetID); target != nil {
+			r.whole.Gate.Budgets[i].Target = target.Name
+		}
+	}
 	for i, c := range r.whole.Gate.Comparisons {
 		base, head := r.whole.Target(c.BaseID), r.whole.Target(c.HeadID)
 		if base != nil && head != nil {

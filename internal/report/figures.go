@@ -67,7 +67,16 @@ func (r *Report) writeChart(w io.Writer) error {
 	if i < 0 {
 		return nil // New has said so
 	}
-	return chart.Write(w, r.figure(r.tables[i], true), r.style(), cmp.Or(r.Format, chart.Formats[0]))
+	return r.drawAlone(w, r.tables[i], cmp.Or(r.Format, chart.Formats[0]))
+}
+
+func (r *Report) drawAlone(w io.Writer, t *table, format string) error {
+	figure := r.figure(t, true)
+	figure.Lacks = func(letter rune) {
+		r.warn(fmt.Sprintf("no font on this machine has %#U, so PNG and PDF show its code; "+
+			"install such a font, use --label, or take the SVG", letter))
+	}
+	return chart.Write(w, figure, r.style(), format)
 }
 
 // caveats are what a table or chart must say of the whole run when it is taken out of the report.
@@ -80,9 +89,7 @@ func (r *Report) caveats(needs string) (caveats []string) {
 		if len(r.run.Parts) > 1 {
 			caveats = append(caveats, mergedCaveat)
 		}
-		if len(r.having(func(t *record.Target) bool { return network(t) == "offline" && r.ownNames[t.Name] })) > 0 {
-			caveats = append(caveats, "Launchers ran offline, with no look-up in their registry.")
-		}
+		caveats = append(caveats, r.networkCaveats()...)
 		return append(caveats, r.conditions()...)
 	case "tools", "tokens":
 		return append(append(caveats, r.filters()...), "Tokens are "+r.run.Encoding+" over compact JSON, unless a model is named.")

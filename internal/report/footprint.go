@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -47,6 +48,7 @@ func (r *Report) footprint() *table {
 		if f.Image {
 			files = notMeasured
 			t.note(fmt.Sprintf("The size of %s is its image's, with a runtime and a system that the other sizes leave out.", s.label))
+			t.note("An image's size is its engine's figure, and depends on the store: " + cmp.Or(f.ImageStore, "not recorded") + ".")
 		}
 		t.add(text(s.label), optionalCount(f.Packages), optionalCount(f.LoadedPackages), files, size(f.Bytes), lines, source)
 		parts := []float64{0, 0, float64(f.Bytes) / 1e6}

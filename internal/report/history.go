@@ -95,7 +95,7 @@ func (r *Report) history() *table {
 	for _, p := range slices.SortedStableFunc(slices.Values(h.Points),
 		func(a, b record.Point) int { return strings.Compare(a.Series, b.Series) }) {
 		cells := []cell{{text: p.Label, plain: p.Ref}, text(p.Series), blank}
-		if h.Of != record.OfRuns {
+		if h.Of != record.OfRuns && !p.Date.IsZero() {
 			cells[2] = text(p.Date.Format(time.DateOnly))
 		}
 		for _, name := range shown {

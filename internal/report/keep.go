@@ -5,12 +5,10 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
+	"slices"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/textfile"
 )
 
 // The files that hold the record in a folder of results, and the record that it replaced.
@@ -19,53 +17,51 @@ const (
 	PreviousRecordName = "run.previous.json"
 )
 
-// CheckWritable makes the folder, and finds out whether a run could be saved there.
-func CheckWritable(dir string) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+// saveRecord touches the earlier record only once a copy of that is whole on the disk.
+func (f *Folder) saveRecord(run *record.Run) error {
+	var text bytes.Buffer
+	if err := errors.Join(run.Write(&text), f.dir.Check(RecordName)); err != nil {
 		return err
 	}
-	return textfile.CheckWritable(filepath.Join(dir, RecordName))
-}
-
-// saveRecord touches the earlier record only once the new one is whole on the disk.
-func saveRecord(dir string, run *record.Run) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	path := filepath.Join(dir, RecordName)
-	draft, err := textfile.NewDraft(path)
-	if err != nil {
-		return err
-	}
-	defer draft.Discard()
-	if err := run.Write(draft); err != nil {
-		return fmt.Errorf("cannot write %s, so any earlier one is kept: %w", path, withoutPath(err))
-	}
-	if holdsAnotherRun(path, run) {
-		if err := os.Rename(path, filepath.Join(dir, PreviousRecordName)); err != nil {
-			return err
+	if earlier := f.read(RecordName); earlier != nil && isAnotherRun(earlier, run) && !f.keepsPrevious(earlier, run) {
+		saved, err := os.ReadFile(f.dir.File(RecordName))
+		if err == nil {
+			err = f.dir.Write(map[string][]byte{PreviousRecordName: saved})
+		}
+		if err != nil {
+			return fmt.Errorf("the earlier record is kept, and this one is not saved: %w", err)
 		}
 	}
-	return draft.Commit()
+	if err := f.dir.Write(map[string][]byte{RecordName: text.Bytes()}); err != nil {
+		return fmt.Errorf("any earlier record is kept, and this one is not saved: %w", err)
+	}
+	return nil
 }
 
-func withoutPath(err error) error {
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		return cause.Err
-	}
-	return err
+// read is nil for anything but a record.
+func (f *Folder) read(name string) *record.Run {
+	run, _ := record.Read(f.dir.File(name))
+	return run
 }
 
-// holdsAnotherRun is false when a run is drawn again in its own folder, even at another price.
-func holdsAnotherRun(path string, run *record.Run) bool {
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	earlier, err := record.Read(path)
-	if err != nil || !earlier.Date.Equal(run.Date) || earlier.Seed != run.Seed {
+// keepsPrevious is true while the previous record is the best of the three, so that no row of bad runs pushes a good one out.
+func (f *Folder) keepsPrevious(current, next *record.Run) bool {
+	previous := f.read(PreviousRecordName)
+	return previous != nil && worth(previous) > max(worth(current), worth(next))
+}
+
+// worth puts a run that passed above one that failed, and that above one that is not whole.
+func worth(run *record.Run) int {
+	return slices.Index([]string{record.Fail, record.Pass}, completed(run, Options{}).Verdict.Outcome)
+}
+
+// isAnotherRun is false when a run is drawn again in its own folder, even at another price.
+func isAnotherRun(earlier, run *record.Run) bool {
+	if !earlier.Date.Equal(run.Date) || earlier.Seed != run.Seed {
 		return true
 	}
-	earlier.Context, earlier.Price, earlier.Currency = run.Context, run.Price, run.Currency
+	repriced := *earlier
+	repriced.Context, repriced.Price, repriced.Currency = run.Context, run.Price, run.Currency
 	before, now := sha256.New(), sha256.New()
-	return errors.Join(earlier.Write(before), run.Write(now)) != nil || !bytes.Equal(before.Sum(nil), now.Sum(nil))
+	return errors.Join(repriced.Write(before), run.Write(now)) != nil || !bytes.Equal(before.Sum(nil), now.Sum(nil))
 }

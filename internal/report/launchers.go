@@ -13,7 +13,9 @@ import (
 
 const nearEmptyNote = "Around a near-empty server the figure is the launcher's own cost; elsewhere it has that server's noise too."
 
-func isNearEmpty(t *record.Target) bool { return strings.HasPrefix(t.Server, "near-empty-") }
+func (r *Report) isNearEmpty(t *record.Target) bool {
+	return isIncident(t) && strings.HasPrefix(r.recorded(t).Server, "near-empty-")
+}
 
 // direct finds the launch of the same server, on the same runtime, that has no launcher in front of it.
 func (r *Report) direct(target *record.Target) *record.Target {
@@ -39,6 +41,18 @@ func (r *Report) withNetwork(t *record.Target) string {
 	return t.Name + " (" + network(t) + ")"
 }
 
+// networkCaveats say of each row that the writer has named what withNetwork says of the others.
+func (r *Report) networkCaveats() (caveats []string) {
+	ways := [][2]string{{"offline", "Offline, with no look-up in a registry: "}, {"registry", "With a look-up in the registry: "}}
+	for _, way := range ways {
+		named := r.having(func(t *record.Target) bool { return network(t) == way[0] && r.ownNames[t.Name] })
+		if len(named) > 0 {
+			caveats = append(caveats, way[1]+strings.Join(namesOf(named), ", ")+".")
+		}
+	}
+	return caveats
+}
+
 func (r *Report) launchers() *table {
 	intervals := &chart.Intervals{Title: "What each launcher adds to the direct launch", Unit: "ms"}
 	t := &table{title: intervals.Title + ", round by round", chart: intervals, columns: []column{
@@ -61,9 +75,10 @@ func (r *Report) launchers() *table {
 		intervals.Rows = append(intervals.Rows, added.chartRow(r.withNetwork(target), target))
 	}
 	t.recaps, t.claim = r.launcherFindings(), largestDifference(intervals)
-	if len(r.having(isNearEmpty)) > 0 {
+	if slices.ContainsFunc(r.having(r.isLaunched), r.isNearEmpty) {
 		t.note(nearEmptyNote)
 	}
+	noteSharedPages(t, r.having(r.isLaunched))
 	return t
 }
 
@@ -74,14 +89,14 @@ func (r *Report) launcherFindings() (findings []string) {
 	})
 	sentence := func(t *record.Target) string {
 		added, to := inTime(t.VersusDirect.Startup), "to every start of "+t.Server
-		if isNearEmpty(t) {
+		if r.isNearEmpty(t) {
 			to = "by itself"
 		}
 		how := map[string]string{"offline": ", offline,", "registry": ", with its registry look-up,"}
 		return fmt.Sprintf("%s%s adds %s %s (95%% interval %s).", t.Launcher, how[network(t)], show.MS(added.value), to, added.span())
 	}
 	for _, t := range clear {
-		if isNearEmpty(t) || network(t) == "registry" {
+		if r.isNearEmpty(t) || network(t) == "registry" {
 			findings = append(findings, sentence(t))
 		}
 	}

@@ -126,7 +126,7 @@ func (r *Report) markdown(withCharts bool) string {
 	}
 	heading := "# mcpfine report\n\n" + markdownText(r.scope())
 	if headline := r.run.Verdict.Headline; headline != "" {
-		heading = "## " + headline
+		heading = "## " + markdownText(headline)
 	}
 	if r.Title != nil {
 		heading = "# " + markdownText(*r.Title)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
-	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
 const (
@@ -48,9 +47,7 @@ func (r *Report) method() (passages []passage) {
 		{"Parts of a start", r.ifAny(isExplained, "The shares of a start come from further launches under the runtime's own profiler, "+
 			"and are scaled to sum to the median of the launches without it. "+
 			"A remedy is timed on a copy, in the same rounds as the original.")},
-		{"Memory", r.ifAny(func(t *record.Target) bool { return t.Memory != nil },
-			"Memory is the sum of the resident sets of the process tree, once the tools are listed. 1 MB is 1,000,000 bytes.") +
-			r.ifAny(isInContainer, " A container's is what its engine reports, which counts shared and cached pages differently.")},
+		{"Memory", r.howMemoryIsCounted()},
 		{"Install", r.ifAny(func(t *record.Target) bool { return t.Footprint != nil },
 			"An install is the files of the packages that the server needs to run, "+
 				"without the runtime and without tools for development.")},
@@ -103,8 +100,6 @@ func (r *Report) whereAndWhen() string {
 	return strings.Join(append(sentences, r.conditions()...), " ")
 }
 
-func isInContainer(t *record.Target) bool { return t.HasWarning(warning.InContainer) }
-
 func isIncident(t *record.Target) bool { return t.Labels[record.LabelKind] == "incident" }
 
 // incidentTerms explain the parts of an incident server's name.
@@ -124,7 +119,10 @@ var incidentTerms = [][2]string{
 }
 
 func (r *Report) whatTheServersAre() string {
-	incidents := strings.Join(namesOf(r.having(isIncident)), " ")
+	incidents := ""
+	for _, t := range r.having(isIncident) {
+		incidents += r.recorded(t).Name + " "
+	}
 	if incidents == "" {
 		return ""
 	}
@@ -199,7 +197,11 @@ func (r *Report) opening() []string {
 		if c.Edited {
 			head += " with uncommitted changes"
 		}
-		sentences = append(sentences, fmt.Sprintf("Base is commit %.12s, and head is %s.", c.Base, head))
+		base := fmt.Sprintf("%.12s", c.Base)
+		if c.Tip != "" {
+			base += fmt.Sprintf(", the merge base with %s (now at %.12s)", c.Ref, c.Tip)
+		}
+		sentences = append(sentences, fmt.Sprintf("Base is commit %s, and head is %s.", base, head))
 	}
 	if len(r.run.Parts) > 1 && len(r.having(isTimed)) > 0 {
 		sentences = append(sentences, mergedCaveat)

@@ -92,6 +92,21 @@ func (r *Report) unseen() *table {
 	return t
 }
 
+// countMeaning says what a count of tokens holds.
+func countMeaning(key string) string {
+	switch key {
+	case "tokens":
+		return "the tokens of all keys of its tools"
+	case "model_tokens":
+		return "the tokens that hosts pass on of its tools"
+	case "deferred_tokens":
+		return "the tokens of its tools' names and its instructions"
+	case "removable_tokens":
+		return "the tokens that are safe to remove"
+	}
+	return "the tokens that " + shortModel(key) + " is given"
+}
+
 // ranking orders the servers by the count that --sort names, or else by all keys, from the heaviest.
 func (r *Report) ranking() *table {
 	key, servers := r.Sort, r.catalogues()
@@ -112,15 +127,20 @@ func (r *Report) ranking() *table {
 		label("server"), figure("rank", "rank"), figure("tools", "tools"), figure(counting, "tokens"),
 	}}
 	if r.ownTop && r.isThePiece("ranking") && len(servers) > r.Top {
-		t.chartNote = fmt.Sprintf("These are the first %s of %s.", show.Count(r.Top), show.Plural(len(servers), "server"))
+		end := "heaviest"
+		if key == r.Sort && !r.Reverse {
+			end = "lightest"
+		}
+		t.chartNote = fmt.Sprintf("These are the %s %s of %s.", end, show.Count(r.Top), show.Plural(len(servers), "server"))
 		t.note(t.chartNote)
 		servers = servers[:r.Top]
 	}
-	rank := 0
-	for i, s := range servers {
-		if i == 0 || value(s) != value(servers[i-1]) {
-			rank = i + 1
-		}
+	ofWholeRun := *r
+	ofWholeRun.run = r.whole
+	field := slices.DeleteFunc(ofWholeRun.catalogues(), func(s server) bool { return sortValue(s.Target, key) == nil })
+	t.note(fmt.Sprintf("Rank 1 is the heaviest of the run's %s, by %s.", show.Plural(len(field), "server"), countMeaning(key)))
+	for _, s := range servers {
+		rank := 1 + len(slices.DeleteFunc(slices.Clone(field), func(other server) bool { return value(other) <= value(s) }))
 		t.add(text(s.label), count(rank), count(s.Tools.Count), count(int(value(s))))
 		bars.Rows = append(bars.Rows, chart.StackRow{Label: s.label, Server: serverOf(s.Target), Values: []float64{value(s)},
 			Total: show.Count(int(value(s)))})

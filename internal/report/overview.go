@@ -49,7 +49,7 @@ func (r *Report) overview() *table {
 		name := cell{text: r.withNetwork(target), plain: target.Name}
 		t.add(name, ms(target.Startup.MedianMS), interval(target.Startup), adds[0], adds[1])
 	}
-	if slices.ContainsFunc(timed, isNearEmpty) {
+	if slices.ContainsFunc(timed, r.isNearEmpty) {
 		t.note("Around a near-empty server, what a launcher adds is its own cost, free of a slow start's noise.")
 	}
 	return t

@@ -14,6 +14,7 @@ type reply struct {
 	record.Payload
 	server string
 	named  cell // the server, where there are several
+	place  int  // the server's, in the record
 }
 
 func (r *Report) replies(test func(*record.Payload) bool) (replies []reply) {
@@ -28,7 +29,8 @@ func (r *Report) replies(test func(*record.Payload) bool) (replies []reply) {
 	})
 	for _, s := range servers {
 		for _, p := range matching(s.Target) {
-			replies = append(replies, reply{Payload: p, server: s.label, named: serverCell(servers, s)})
+			replies = append(replies, reply{Payload: p, server: s.label, named: serverCell(servers, s),
+				place: slices.Index(r.whole.Targets, s.Target)})
 		}
 	}
 	return replies
@@ -71,7 +73,8 @@ func (r *Report) resourceBodies() *table {
 	if len(replies) == 0 {
 		return t
 	}
-	same := slices.DeleteFunc(slices.Clone(replies), func(p reply) bool { return p.Name != replies[0].Name })
+	first := slices.MinFunc(replies, func(a, b reply) int { return a.place - b.place })
+	same := slices.DeleteFunc(slices.Clone(replies), func(p reply) bool { return p.Name != first.Name })
 	byTokens := func(a, b reply) int { return a.Body.Tokens - b.Body.Tokens }
 	light, heavy := slices.MinFunc(same, byTokens), slices.MaxFunc(same, byTokens)
 	least, most := light.Body.Tokens, heavy.Body.Tokens

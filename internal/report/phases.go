@@ -2,7 +2,6 @@ package report
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/report/chart"
@@ -11,10 +10,6 @@ import (
 
 func median(t *record.Timing) cell {
 	return of(t, func(t *record.Timing) cell { return ms(t.MedianMS) })
-}
-
-func residentMemory(t *record.Target) cell {
-	return of(t.Memory, func(m *record.Memory) cell { return size(m.MedianBytes) })
 }
 
 func (r *Report) phases() *table {
@@ -120,25 +115,6 @@ func withInterval(milliseconds float64, interval []float64) cell {
 	return number(show.MS(milliseconds)+" ("+show.Span(show.Figure(interval[0]), show.Figure(interval[1]))+")", interval...)
 }
 
-func (r *Report) memory() *table {
-	stack := &chart.Stack{Title: "Resident memory of the process tree", Unit: "MB", Series: []string{"server", "launcher"}}
-	t := &table{title: stack.Title + " (medians)", chart: stack, detail: true, columns: []column{
-		label("target"), figure("memory", "median_bytes"), figure("server", "server_bytes"), figure("launcher", "launcher_bytes"),
-	}}
-	for _, target := range r.having(func(t *record.Target) bool { return t.Memory != nil }) {
-		m := target.Memory
-		own := m.MedianBytes - m.LauncherBytes
-		t.add(text(target.Name), size(m.MedianBytes), size(own), size(m.LauncherBytes))
-		stack.Rows = append(stack.Rows, chart.StackRow{
-			Label:  target.Name,
-			Values: []float64{float64(own) / 1e6, float64(m.LauncherBytes) / 1e6},
-			Total:  show.Bytes(m.MedianBytes),
-		})
-	}
-	t.claim = spanOfBars("Memory", "", stack)
-	return t
-}
-
 func (r *Report) cold() *table {
 	dots := &chart.Dots{Title: "First launch with an empty cache; it depends on the network", Unit: "ms"}
 	t := &table{title: dots.Title, chart: dots, columns: []column{
@@ -149,17 +125,19 @@ func (r *Report) cold() *table {
 		figure("runs", "runs"),
 		figure("warm", "warm_median_ms"),
 	}}
+	var named chart.Dots
 	for _, target := range r.having(func(t *record.Target) bool { return t.Cold != nil && len(t.Cold.SamplesMS) > 0 }) {
 		c := target.Cold
 		t.add(text(target.Name), ms(c.MedianMS), ms(c.MinMS), ms(slices.Max(c.SamplesMS)), count(len(c.SamplesMS)), median(target.Startup))
 		dots.Rows = append(dots.Rows, dotRow(target, target.Name+", cold", c))
+		named.Rows = append(named.Rows, dotRow(target, target.Name, c))
 		if isTimed(target) {
 			warm := dotRow(target, target.Name+", warm", target.Startup)
 			warm.Faint = true
 			dots.Rows = append(dots.Rows, warm)
 		}
 	}
-	t.claim = strings.ReplaceAll(spanOfDots("A cold start", dots), ", cold", "")
+	t.claim = spanOfDots("A cold start", &named)
 	return t
 }
 

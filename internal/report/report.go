@@ -27,6 +27,24 @@ type Report struct {
 	ownNames map[string]bool
 	// ownTop is true if Top is not the default.
 	ownTop bool
+	warned []string
+}
+
+func (r *Report) warn(message string) {
+	if r.Warn != nil && !slices.Contains(r.warned, message) {
+		r.warned = append(r.warned, message)
+		r.Warn(message)
+	}
+}
+
+// recorded is a target as the record has it, whatever the writer calls it.
+func (r *Report) recorded(t *record.Target) *record.Target {
+	return r.given.Targets[slices.Index(r.whole.Targets, t)]
+}
+
+// inRecordedOrder is for a sentence that picks some target, which must be the same one however the rows are sorted.
+func (r *Report) inRecordedOrder(targets []*record.Target) []*record.Target {
+	return slices.DeleteFunc(slices.Clone(r.whole.Targets), func(t *record.Target) bool { return !slices.Contains(targets, t) })
 }
 
 // New lays out a run. It fails only if a target, table or tool that was asked for is not
@@ -211,18 +229,19 @@ func (r *Report) servers(digest func(*record.Target) string) (servers []server) 
 	digests := map[string]map[string]bool{}
 	targets := r.having(func(t *record.Target) bool { return digest(t) != "" })
 	for _, t := range targets {
-		if digests[t.Server] == nil {
-			digests[t.Server] = map[string]bool{}
+		own := r.recorded(t).Server // two servers may have been given one label
+		if digests[own] == nil {
+			digests[own] = map[string]bool{}
 		}
-		digests[t.Server][digest(t)] = true
+		digests[own][digest(t)] = true
 	}
 	folded := map[string]bool{}
 	for _, t := range targets {
-		if t.Server == "" || len(digests[t.Server]) > 1 {
+		if own := r.recorded(t).Server; own == "" || len(digests[own]) > 1 {
 			servers = append(servers, server{t, t.Name})
-		} else if !folded[t.Server] {
+		} else if !folded[own] {
 			servers = append(servers, server{t, t.Server})
-			folded[t.Server] = true
+			folded[own] = true
 		}
 	}
 	return servers

@@ -5,16 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/report/chart"
 	"github.com/mcpfine/mcpfine/internal/show"
-	"github.com/mcpfine/mcpfine/internal/textfile"
 )
 
 const (
@@ -24,58 +20,88 @@ const (
 	profileFile = "startup.pprof"
 )
 
-// Save writes the record, the report, and each table and chart into a folder. The record goes first,
-// since all else can be drawn again from it.
-func (r *Report) Save(dir string) error {
-	if err := saveRecord(dir, r.given); err != nil {
+// documents are the files that every run has, beside its record.
+var documents = []string{"report.md", "report.html", "method.md", "junit.xml", "benchstat.txt"}
+
+func filesOfTable(id string, hasChart bool) []string {
+	names := []string{tableFolder + "/" + id + ".csv", tableFolder + "/" + id + ".md", tableFolder + "/" + id + ".tex"}
+	for _, format := range chart.Formats {
+		if hasChart {
+			names = append(names, chartFolder+"/"+id+"."+format)
+		}
+	}
+	return names
+}
+
+// Save writes the record, the report, and each table and chart into the folder. The record goes first, since all
+// else can be drawn again from it. The tables and charts of an earlier run go, lest they be taken for this one's.
+func (r *Report) Save() (err error) {
+	f := r.Folder
+	if f == nil {
+		f, err = OpenFolder(r.Dir)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+	}
+	if len(f.unlisted) > 0 {
+		aside, err := f.dir.SetAside(f.unlisted)
+		if err != nil {
+			return err
+		}
+		r.warn("an earlier release wrote to " + r.Dir + ". Its tables and charts are now in " + aside + ", which you may delete")
+		f.unlisted = nil
+	}
+	if err := f.saveRecord(r.given); err != nil {
 		return err
 	}
-	var failures []error
-	save := func(name string, write func(io.Writer) error) {
-		failures = append(failures, saveFile(filepath.Join(dir, name), write))
-	}
-	removeEarlierFiles(dir)
-	options := r.Options
-	if options.Chart != "" || len(options.Tables) > 0 { // these were for the one piece
+	if options := r.Options; options.Chart != "" || len(options.Tables) > 0 { // these were for the one piece
 		options.Chart, options.Tables, options.Title, options.Columns = "", nil, nil, nil
 		r, _ = New(r.given, options)
 	}
-	save("report.md", writeString(r.markdown(true)))
-	save("report.html", r.WriteHTML)
-	save("method.md", r.WriteMethod)
-	save("junit.xml", r.WriteJUnit)
-	save("benchstat.txt", r.WriteBenchstat)
+	files, undrawn := r.files()
+	isKept := func(name string) bool {
+		_, isNew := files[name]
+		return isNew || name == RecordName || name == PreviousRecordName
+	}
+	return errors.Join(undrawn, f.dir.Write(files), f.dir.Prune(isKept))
+}
+
+func (r *Report) files() (files map[string][]byte, err error) {
+	files = map[string][]byte{}
+	add := func(name string, write func(io.Writer) error) {
+		var content bytes.Buffer
+		if failure := write(&content); failure != nil {
+			err = errors.Join(err, failure)
+			return
+		}
+		files[name] = content.Bytes()
+	}
+	writers := []func(io.Writer) error{writeString(r.markdown(true)), r.WriteHTML, r.WriteMethod, r.WriteJUnit, r.WriteBenchstat}
+	for i, write := range writers {
+		add(documents[i], write)
+	}
 	if len(r.having(isExplained)) > 0 {
-		save(profileFile, r.WritePprof)
+		add(profileFile, r.WritePprof)
 	}
 	for _, t := range r.tables {
-		save(filepath.Join(tableFolder, t.id+".csv"), t.writeCSV)
+		add(tableFolder+"/"+t.id+".csv", t.writeCSV)
 		if t.onRequest {
 			continue
 		}
-		save(filepath.Join(tableFolder, t.id+".md"), writeString(t.markdownAlone()))
-		save(filepath.Join(tableFolder, t.id+".tex"), writeString(t.latex(r.style().Width)))
+		add(tableFolder+"/"+t.id+".md", writeString(t.markdownAlone()))
+		add(tableFolder+"/"+t.id+".tex", writeString(t.latex(r.style().Width)))
 		if t.chart == nil {
 			continue
 		}
 		for _, format := range chart.Formats {
-			save(filepath.Join(chartFolder, t.id+"."+format),
-				func(w io.Writer) error { return chart.Write(w, r.figure(t, true), r.style(), format) })
+			add(chartFolder+"/"+t.id+"."+format, func(w io.Writer) error { return r.drawAlone(w, t, format) })
 		}
 	}
 	for name, target := range r.badgeFiles() {
-		save(filepath.Join(badgeFolder, name), func(w io.Writer) error { return chart.WriteBadge(w, target.Name, badgeText(target)) })
+		add(badgeFolder+"/"+name, func(w io.Writer) error { return chart.WriteBadge(w, target.Name, badgeText(target)) })
 	}
-	return errors.Join(failures...)
-}
-
-// saveFile makes the content first, so that a failure to make it leaves no half-written file.
-func saveFile(path string, write func(io.Writer) error) error {
-	var content bytes.Buffer
-	if err := errors.Join(write(&content), os.MkdirAll(filepath.Dir(path), 0o755)); err != nil {
-		return err
-	}
-	return textfile.Write(path, content.Bytes())
+	return files, err
 }
 
 var unsafeInFileName = regexp.MustCompile(`[^a-z0-9_.+]+`)
@@ -113,23 +139,6 @@ func badgeText(target *record.Target) string {
 		return tokens + ", connects in " + show.MS(target.Startup.MedianMS)
 	default:
 		return tokens + ", starts in " + show.MS(target.Startup.MedianMS)
-	}
-}
-
-// removeEarlierFiles deletes the tables and charts of an earlier run, lest they be taken for this
-// one's. It goes by their names, and leaves any other file alone.
-func removeEarlierFiles(dir string) {
-	_ = os.Remove(filepath.Join(dir, profileFile))
-	badges, _ := fs.Glob(os.DirFS(dir), badgeFolder+"/*"+badgeEnding)
-	for _, badge := range badges {
-		_ = os.Remove(filepath.Join(dir, badge))
-	}
-	for _, section := range sections {
-		for _, folder := range []string{tableFolder, chartFolder} {
-			for _, format := range append([]string{"csv", "md", "tex"}, chart.Formats...) {
-				_ = os.Remove(filepath.Join(dir, folder, section.id+"."+format))
-			}
-		}
 	}
 }
 

@@ -108,6 +108,15 @@ func tableIDs() (ids []string) {
 	return ids
 }
 
+func possibleTables(measures func(names ...string) bool) (ids []string) {
+	for _, section := range sections {
+		if section.needs == "" || measures(strings.Fields(section.needs)...) {
+			ids = append(ids, section.id)
+		}
+	}
+	return ids
+}
+
 // Foresee refuses a selection or a table that a run will not have, before it is measured. The targets need only their names.
 func (o Options) Foresee(targets []*record.Target, measures func(names ...string) bool, compares bool) error {
 	if _, err := selected(targets, o.Select); err != nil {
@@ -116,12 +125,7 @@ func (o Options) Foresee(targets []*record.Target, measures func(names ...string
 	if compares { // a saved side may bring any table
 		return nil
 	}
-	var possible []string
-	for _, section := range sections {
-		if section.needs == "" || measures(strings.Fields(section.needs)...) {
-			possible = append(possible, section.id)
-		}
-	}
+	possible := possibleTables(measures)
 	for _, id := range append([]string{o.Chart}, o.Tables...) {
 		if id != "" && !slices.Contains(possible, id) {
 			return fmt.Errorf("this run will have no table %q; it can have %s", id, strings.Join(possible, ", "))

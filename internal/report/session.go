@@ -69,6 +69,7 @@ func (r *Report) session() *table {
 		} else if extra.hasInterval() {
 			t.findings = append(t.findings, "The first call of "+target.Name+" takes no clearly longer than the same call later.")
 		}
+		t.chartNote = cmp.Or(noteBinary(t, played, target), t.chartNote)
 		if target.Tap != nil {
 			t.note("Of a log, the session with most calls is shown.")
 		}
@@ -76,10 +77,37 @@ func (r *Report) session() *table {
 	return t
 }
 
+func binaryBytes(s *record.Session) (bytes int) {
+	for _, step := range s.Steps {
+		bytes += step.BinaryBytes
+	}
+	return bytes
+}
+
+// noteBinary keeps a picture from passing for free, and returns its note.
+func noteBinary(t *table, played []*record.Target, target *record.Target) (note string) {
+	bytes := binaryBytes(target.Session)
+	for _, p := range target.Payloads { // an earlier release noted them only here, for a tool's first reply
+		if binaryBytes(target.Session) == 0 && p.Kind == record.KindCall {
+			bytes += p.BinaryBytes
+		}
+	}
+	if bytes == 0 {
+		return ""
+	}
+	note = fmt.Sprintf("%s of images, audio or blobs in the results are left out of the tokens and their cost, "+
+		"since each provider counts those in its own way.", show.Bytes(bytes))
+	note = strings.TrimPrefix(targetCell(played, target).text+": "+note, ": ")
+	t.note(note)
+	return note
+}
+
 func stepNote(step record.Step) cell {
 	switch {
 	case step.Outcome != record.OutcomeResult:
 		return text(step.Outcome)
+	case step.BinaryBytes > 0:
+		return text("without " + show.Bytes(step.BinaryBytes) + " of binary data")
 	case step.MinTokens != step.MaxTokens:
 		return text(show.Count(step.MinTokens) + " to " + show.Count(step.MaxTokens) + " tokens")
 	}
@@ -91,6 +119,9 @@ func sessionInASentence(t *record.Target, results int) string {
 	sentence := fmt.Sprintf("After %s to %s, the conversation holds %s: %s of catalogue, %s of arguments and %s of results.",
 		show.Plural(len(s.Steps), "call"), t.Name, show.Plural(s.Tokens, "token"), show.Count(s.CatalogueTokens),
 		show.Count(s.Tokens-s.CatalogueTokens-results), show.Count(results))
+	if binaryBytes(s) > 0 {
+		sentence += " Images and other binary data are left out."
+	}
 	if s.Latency != nil {
 		sentence += " The calls take " + show.MS(s.Latency.MedianMS) + "."
 	}
@@ -116,6 +147,7 @@ func (r *Report) sessionCost() *table {
 		}
 		t.add(text(target.Name), count(target.Session.Tokens), share(target.Session.Tokens, r.run.Context), count(len(totals)), count(read),
 			r.costOfAThousand(read))
+		noteBinary(t, r.having(hasSession), target)
 	}
 	if r.run.Price > 0 {
 		t.note("At " + r.money(fmt.Sprint(r.run.Price)) +

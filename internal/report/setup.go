@@ -57,12 +57,17 @@ func (r *Report) setup() *table {
 		slowest = median(slices.MaxFunc(timed, byMedian).Startup)
 		notes = append(notes, "the slowest start")
 	}
+	which := "measured"
+	if hidden := len(r.whole.Targets) - len(r.run.Targets); hidden > 0 {
+		which = "selected"
+		notes = append(notes, fmt.Sprintf("without the %d not selected", hidden))
+	}
 	if failed > 0 {
 		notes = append(notes, fmt.Sprintf("without the %d that failed", failed))
 	}
 	t.add(text("total"), count(tools), count(tokens), blank, count(modelTokens), slowest, text(strings.Join(notes, "; ")))
-	t.recaps = []string{fmt.Sprintf("The %s measured list %s in %s.",
-		show.Plural(len(counted), "server"), show.Plural(tools, "tool"), show.Plural(tokens, "token"))}
+	t.recaps = []string{fmt.Sprintf("The %s %s list %s in %s.",
+		show.Plural(len(counted), "server"), which, show.Plural(tools, "tool"), show.Plural(tokens, "token"))}
 	host := hosts.ByID(r.run.Targets[0].Labels[record.LabelHost])
 	if effects := host.ToolCount(tools); effects != "" {
 		t.findings = append(t.findings, "That is too many for "+cmp.Or(host.Name, "some hosts")+": "+effects+".")

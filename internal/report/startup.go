@@ -95,6 +95,7 @@ func (r *Report) timings(timed []*record.Target, subject, title string) *table {
 			t.notes = []string{"A 95% interval needs at least 6 runs."}
 		}
 	}
+	noteSharedPages(t, timed)
 	t.chart, t.claim = dots, spanOfDots(subject, dots)
 	if fewest < leastForP95 && most >= leastForP95 {
 		t.note("With 20 runs or more, the column max is the 95th percentile.")

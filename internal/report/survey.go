@@ -35,6 +35,7 @@ func (r *Report) costs() *table {
 		starts, memories = append(starts, each.Startup.MedianMS), append(memories, float64(each.Memory.MedianBytes))
 		installs, tokens = append(installs, float64(each.Footprint.Bytes)), append(tokens, float64(each.Tools.Tokens))
 	}
+	noteSharedPages(t, measured)
 	t.note(fmt.Sprintf("Over these %d, the medians are %s to start, %s of memory, %s installed, and %s.", len(measured),
 		show.MS(stat.Median(starts)), show.Bytes(int64(stat.Median(memories))), show.Bytes(int64(stat.Median(installs))),
 		show.Plural(int(stat.Median(tokens)), "token")))

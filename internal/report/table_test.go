@@ -89,7 +89,8 @@ func TestToolsBeyondTheTopAreSummedInOneRow(t *testing.T) {
 		{Name: "middle", Tokens: 30, ModelTokens: 25},
 	}}
 	tools := &record.Tools{Listing: listing, ModelTokens: 80}
-	r := &Report{Options: Options{Top: 1}, run: &record.Run{Targets: []*record.Target{{Name: "a", Tools: tools}}}}
+	run := &record.Run{Targets: []*record.Target{{Name: "a", Tools: tools}}}
+	r := &Report{Options: Options{Top: 1}, given: run, whole: run, run: run}
 	heaviest := r.tokensByTool()
 	heaviest.prune()
 	wantGrid(t, heaviest, [][]string{

@@ -88,6 +88,7 @@ func (r *Report) versusCost() *table {
 		if v := target.Versus; v.CPU != nil || v.Memory != nil {
 			t.add(slices.Concat([]cell{text(target.Name), text(r.referenceOf(target).Name)}, inTime(v.CPU).cells(),
 				inSize(v.Memory).cells())...)
+			noteSharedPages(t, []*record.Target{target, r.referenceOf(target)})
 		}
 	}
 	return t

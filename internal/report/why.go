@@ -160,7 +160,6 @@ func (r *Report) startKinds() *table {
 	for _, kind := range stack.Series {
 		t.columns = append(t.columns, figure(kind, kind+"_ms"))
 	}
-	var coarse []string
 	for _, target := range explained {
 		sums, total := byKind(target.Why), target.Startup.MedianMS
 		cells, row := []cell{text(target.Name), ms(total)}, chart.StackRow{Label: target.Name, Total: show.MS(total)}
@@ -174,16 +173,14 @@ func (r *Report) startKinds() *table {
 		}
 		t.add(cells...)
 		stack.Rows = append(stack.Rows, row)
-		if target.Why.Coarse != "" {
-			coarse = append(coarse, target.Name)
-		}
 	}
+	coarse := namesOf(slices.DeleteFunc(r.inRecordedOrder(explained), func(t *record.Target) bool { return t.Why.Coarse == "" }))
 	if len(coarse) > 0 {
 		t.chartNote = "Packages count as own code for " + strings.Join(coarse, ", ") + ", where they could not be told apart."
 		t.note(t.chartNote)
 	}
 	t.claim = largestPart(stack)
-	if sentence := gapInASentence(contrasted(explained)); sentence != "" {
+	if sentence := gapInASentence(contrasted(r.inRecordedOrder(explained))); sentence != "" {
 		t.findings = []string{sentence}
 	}
 	return t

@@ -53,6 +53,12 @@ func (d *Draft) Commit() error {
 	return os.Rename(d.Name(), d.path)
 }
 
+// CommitAs puts the draft of a regular file in another place, and leaves its own as it is.
+func (d *Draft) CommitAs(path string) error {
+	d.path = path
+	return d.Commit()
+}
+
 // Discard drops a draft that was not committed.
 func (d *Draft) Discard() {
 	_ = d.Close()

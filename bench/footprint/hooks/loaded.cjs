@@ -4,7 +4,7 @@ const { Session } = require("node:inspector");
 const Module = require("node:module");
 const { fileURLToPath } = require("node:url");
 
-const log = (path) => appendFileSync(process.env.MCPFINE_IMPORT_LOG, `0\t-1\t${path}\n`);
+const log = (path) => appendFileSync(`${process.env.MCPFINE_IMPORT_LOG}/${process.pid}`, `0\t-1\t${path}\n`);
 
 const session = new Session();
 session.connect();

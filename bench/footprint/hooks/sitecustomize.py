@@ -6,7 +6,7 @@ import time
 
 machinery = vars(sys.modules["_frozen_importlib"])
 find_and_load = machinery["_find_and_load"]
-log = os.open(os.environ.get("MCPFINE_IMPORT_LOG", os.devnull), os.O_WRONLY | os.O_APPEND)
+log = os.open(f"{os.environ['MCPFINE_IMPORT_LOG']}/{os.getpid()}", os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
 in_children = [0]
 
 

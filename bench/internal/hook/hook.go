@@ -3,7 +3,6 @@ package hook
 
 import (
 	"context"
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,31 +12,25 @@ import (
 
 	"github.com/mcpfine/mcpfine/internal/client/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/scratch"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
 // Folder is a temporary copy of some hooks, with room for what they write.
-type Folder string
+type Folder struct{ *scratch.Folder }
 
 // Unpack copies the folder "hooks" of some embedded files. Remove must follow.
 func Unpack(files fs.FS) (Folder, error) {
-	dir, err := os.MkdirTemp("", "mcpfine-hooks")
+	folder, err := scratch.New("hooks")
 	if err != nil {
-		return "", err
+		return Folder{}, err
 	}
-	if err := os.CopyFS(dir, files); err != nil {
-		return "", errors.Join(err, os.RemoveAll(dir))
+	if err := os.CopyFS(folder.Path(), files); err != nil {
+		folder.Remove()
+		return Folder{}, err
 	}
-	return Folder(dir), nil
+	return Folder{folder}, nil
 }
-
-// Path is that of a file beside the hooks.
-func (f Folder) Path(elements ...string) string {
-	return filepath.Join(string(f), filepath.Join(elements...))
-}
-
-// Remove deletes the hooks, and what they wrote.
-func (f Folder) Remove() { _ = os.RemoveAll(string(f)) }
 
 // ForNode is the variable that has Node run a hook before whatever it was told to load.
 func (f Folder) ForNode(target *launcher.Target, script string) string {

@@ -14,6 +14,7 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 	"github.com/mcpfine/mcpfine/launcher"
 )
@@ -79,7 +80,7 @@ func TestAServerOnTheGoSDK(t *testing.T) {
 func TestCompare(t *testing.T) {
 	mcpfine(t, 0, "compare", "--measure", "tools", server(t), server(t))
 	mcpfine(t, 1, "compare", "--measure", "tools", server(t), server(t, "describe="+strings.Repeat("long ", 50)))
-	if head := mcpfine(t, 0, "compare", "--runs", "6", "--max-slowdown", "1000%", server(t), server(t)).Targets[1]; head.Startup == nil {
+	if head := mcpfine(t, 0, "compare", "--runs", "7", "--max-slowdown", "1000%", server(t), server(t)).Targets[1]; head.Startup == nil {
 		t.Errorf("%+v", head)
 	}
 }
@@ -130,4 +131,23 @@ func TestAServerOverHTTP(t *testing.T) {
 	suite := "targets: [{command: [" + strconv.Quote(testenv.Server(t)[0]) + ", http], url: 'http://127.0.0.1:{port}/mcp', " +
 		"measure: [startup, tokens, load], load: {duration: 200ms}}]"
 	mcpfine(t, 0, "suite", "--runs", "3", testenv.Write(t, scratch(t), "suite.yaml", suite))
+}
+
+func TestAQuickCallTakesSomeTime(t *testing.T) {
+	for _, ms := range mcpfine(t, 0, "session", "--runs", "3", "--call", "count", "--repeat", "10", server(t)).Targets[0].Session.Steps {
+		if ms.Latency.MinMS <= 0 {
+			t.Fatalf("%+v", ms.Latency)
+		}
+	}
+}
+
+func TestAShellGetsItsLineAsTyped(t *testing.T) {
+	dir := scratch(t)
+	command := proc.Shell(`echo done > "two words.txt"`)
+	command.Dir = dir
+	_, err := proc.Run(t.Context(), command)
+	testenv.Check(t, err)
+	if got := testenv.Read(t, dir, "two words.txt"); !strings.HasPrefix(got, "done") {
+		t.Error(got)
+	}
 }

@@ -8,8 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"time"
-
-	"github.com/modelcontextprotocol/go-sdk/auth"
 )
 
 // redirect is where the browser comes back to.
@@ -29,7 +27,7 @@ func listenForRedirect(port int) (*redirect, error) {
 func (r *redirect) close() { _ = r.listener.Close() }
 
 // await sends the person to the page, and waits for the answer to that very request. Any other visit is turned away.
-func (r *redirect) await(ctx context.Context, page *url.URL, visit func(string)) (*auth.AuthorizationResult, error) {
+func (r *redirect) await(ctx context.Context, page *url.URL, visit func(string)) (url.Values, error) {
 	const patience = 10 * time.Minute
 	answers := make(chan url.Values, 1)
 	server := &http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
@@ -60,6 +58,6 @@ func (r *redirect) await(ctx context.Context, page *url.URL, visit func(string))
 		if answer.Has("error") {
 			return nil, fmt.Errorf("the log-in was refused: %s %s", answer.Get("error"), answer.Get("error_description"))
 		}
-		return &auth.AuthorizationResult{Code: answer.Get("code"), State: answer.Get("state"), Iss: answer.Get("iss")}, nil
+		return answer, nil
 	}
 }

@@ -23,7 +23,14 @@ type stored struct {
 	// These say how to refresh. They are empty for client credentials, which are simply presented again.
 	TokenURL  string           `json:"token_url,omitzero"`
 	AuthStyle oauth2.AuthStyle `json:"auth_style,omitzero"`
-	Resource  string           `json:"resource,omitzero"`
+
+	// The credentials go to this issuer alone, and the tokens to this resource. The second release stored no issuer,
+	// and for client credentials no resource.
+	Issuer      string `json:"issuer,omitzero"`
+	ResourceURL string `json:"resource,omitzero"`
+	// Scopes were asked for, and WantedScopes are those that the server has said to be lacking.
+	Scopes       []string `json:"scopes,omitempty"`
+	WantedScopes []string `json:"wanted_scopes,omitempty"`
 
 	Token  *oauth2.Token `json:"token"`
 	Issued time.Time     `json:"issued"`

@@ -2,4 +2,4 @@
 
 package proc
 
-func (*Process) throughInterpreter() {}
+func (*Process) throughInterpreter(string) {}

@@ -93,7 +93,7 @@ func (c *Container) Memory() (int64, error) {
 	used, _, _ := strings.Cut(answer, "/") // the limit follows
 	bytes, err := metric.Bytes.Parse(strings.TrimSpace(used))
 	if err != nil || bytes == 0 { // an engine that has no control group for it says 0B, or --
-		return 0, fmt.Errorf("the engine gives the container's memory as %.40q", answer)
+		return 0, fmt.Errorf("%w, and its engine gives its memory as %.40q", ErrElsewhere, answer)
 	}
 	return int64(bytes), nil
 }
@@ -115,13 +115,31 @@ func (c *Container) ImageSize(ctx context.Context) (size int64, err error) {
 	return strconv.ParseInt(answer, 10, 64)
 }
 
-// remove is needed because a container outlives a client that was killed.
+// ImageStore says which size ImageSize gives. A graph driver counts the unpacked layers. Docker's containerd store counts
+// the packed ones or both, by its version (moby/moby#53426), and nerdctl has a count of its own.
+func (c *Container) ImageStore(ctx context.Context) string {
+	engine := strings.TrimSuffix(filepath.Base(c.engine.Argv[0]), ".exe")
+	if engine != "docker" {
+		return engine
+	}
+	answer, err := c.ask(ctx, "info", "--format", "{{.ServerVersion}} {{.DriverStatus}}")
+	version, status, _ := strings.Cut(answer, " ")
+	switch {
+	case err != nil:
+		return "docker, with a store that it does not name"
+	case strings.Contains(status, "io.containerd.snapshotter"):
+		return fmt.Sprintf("docker %.20s, with the containerd store", version)
+	}
+	return "docker, with a graph driver, which counts the unpacked layers"
+}
+
+// remove is needed because a container outlives a client that was killed. Its anonymous volumes go with it, and named ones stay.
 func (c *Container) remove() error {
-	if _, err := c.onIt("rm", "--force"); err == nil || errors.Is(err, errNoContainer) {
+	if _, err := c.onIt("rm", "--force", "--volumes"); err == nil || errors.Is(err, errNoContainer) {
 		return nil
 	}
 	time.Sleep(time.Second) // an engine refuses while it is removing the container itself, as for --rm
-	if _, err := c.onIt("rm", "--force"); err != nil && !errors.Is(err, errNoContainer) {
+	if _, err := c.onIt("rm", "--force", "--volumes"); err != nil && !errors.Is(err, errNoContainer) {
 		return fmt.Errorf("the container with the label %s may still run: %w", c.label, err)
 	}
 	return nil

@@ -16,6 +16,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/mcpfine/mcpfine/internal/clock"
 )
 
 // Command is a program to run, without a shell.
@@ -24,13 +26,26 @@ type Command struct {
 	Env  []string // K=V, added to this process's environment
 	// Inherits, if set, chooses among this process's variables.
 	Inherits func(name, value string) bool
-	Dir      string
+	// AsItIs passes on the whole environment, as a program must that stands in for another.
+	AsItIs bool
+	Dir    string
 	// Stderr, if set, is given to the program, and nothing of it is kept.
 	Stderr *os.File
 	// NoNetwork starts it where it can reach no address, not even loopback.
 	NoNetwork bool
 	// OwnsContainer has the container of "docker run" labelled, and removed when the program is stopped.
 	OwnsContainer bool
+
+	// shellLine is set by Shell.
+	shellLine string
+}
+
+// Shell runs a line, as it was typed, in the system's shell.
+func Shell(line string) Command {
+	if runtime.GOOS == "windows" {
+		return Command{Argv: []string{"cmd.exe"}, shellLine: line}
+	}
+	return Command{Argv: []string{"sh", "-c", line}}
 }
 
 // Process is a program with pipes on its three streams.
@@ -95,7 +110,7 @@ func Prepare(command Command) (*Process, error) {
 		Sys:   system,
 		Files: []*os.File{stdin.read, stdout.write, stderr.write},
 	}
-	p.throughInterpreter()
+	p.throughInterpreter(command.shellLine)
 	p.childEnds = slices.Clone(p.attr.Files)
 	if command.Stderr != nil {
 		p.attr.Files[2] = command.Stderr
@@ -107,22 +122,12 @@ func Prepare(command Command) (*Process, error) {
 	return p, nil
 }
 
-func (c Command) inherited(own []string) []string {
-	if c.Inherits == nil {
-		return own
-	}
-	return slices.DeleteFunc(own, func(pair string) bool {
-		name, value, _ := strings.Cut(pair, "=")
-		return !c.Inherits(name, value)
-	})
-}
-
 // Start spawns the program. After a success, Stop must be called.
 func (p *Process) Start() (err error) {
-	p.Started = time.Now()
+	p.Started = clock.Now()
 	p.root, err = os.StartProcess(p.path, p.argv, &p.attr)
 	if p.noNetwork { // making the namespaces is none of the program's time
-		p.Started = time.Now()
+		p.Started = clock.Now()
 	}
 	for _, file := range p.childEnds {
 		_ = file.Close()
@@ -141,7 +146,7 @@ func (p *Process) Exited() <-chan struct{} {
 	p.watch.Do(func() {
 		go func() {
 			p.state, _ = p.root.Wait()
-			p.exitedAt = time.Now()
+			p.exitedAt = clock.Now()
 			close(p.exited)
 		}()
 	})

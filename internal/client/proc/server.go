@@ -39,8 +39,7 @@ func (p *Process) Server() Server {
 		Elsewhere:    p.Container != nil || relays(found.name),
 	}
 	for _, member := range withDescendants(members, func(e entry) bool { return e == found }) {
-		_, cpu := usageOf(member.pid)
-		server.CPU += cpu
+		server.CPU += cpuOf(member.pid)
 	}
 	running := &process.Process{Pid: int32(found.pid)}
 	server.Program, _ = running.Exe()

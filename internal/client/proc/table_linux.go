@@ -107,19 +107,16 @@ func youngerProcesses() (table []entry) {
 
 func environment(pid int) []string { return strings.Split(string(readProc(pid, "environ")), "\x00") }
 
-// usageOf reads smaps_rollup because the counters in statm lag, and the process's CPU clock because
-// the times in stat come in 10 ms ticks. Children that have been waited for are known only in ticks.
-func usageOf(pid int) (resident int64, cpu time.Duration) {
-	_, rest, _ := bytes.Cut(readProc(pid, "smaps_rollup"), []byte("\nRss:"))
-	kibibytes, _, _ := bytes.Cut(rest, []byte("kB"))
-	resident, _ = strconv.ParseInt(string(bytes.TrimSpace(kibibytes)), 10, 64)
+// cpuOf reads the process's CPU clock, because the times in stat come in 10 ms ticks. Children that have been waited
+// for are known only in ticks.
+func cpuOf(pid int) time.Duration {
 	var clock unix.Timespec
 	_ = unix.ClockGettime(cpuClockOf(pid), &clock)
-	cpu = time.Duration(clock.Nano())
+	cpu := time.Duration(clock.Nano())
 	if _, fields := readStat(pid); fields != nil {
 		cpu += birthUnit * time.Duration(fields.number(statChildUser)+fields.number(statChildSys))
 	}
-	return resident << 10, cpu
+	return cpu
 }
 
 // cpuClockOf builds the id that clock_getcpuclockid(3) would return.

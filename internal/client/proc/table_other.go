@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/shirou/gopsutil/v4/process"
+
+	"github.com/mcpfine/mcpfine/bench/record"
 )
 
 const birthUnit = time.Millisecond
@@ -33,14 +35,22 @@ func environment(pid int) []string {
 	return variables
 }
 
-func usageOf(pid int) (resident int64, cpu time.Duration) {
-	if memory, err := handle(pid).MemoryInfo(); err == nil {
-		resident = int64(memory.RSS)
+func cpuOf(pid int) time.Duration {
+	times, err := handle(pid).Times()
+	if err != nil {
+		return 0
 	}
-	if times, err := handle(pid).Times(); err == nil {
-		cpu = time.Duration((times.User + times.System) * float64(time.Second))
+	return time.Duration((times.User + times.System) * float64(time.Second))
+}
+
+// residentIn can only sum the resident sets, since these systems do not say which pages are shared within a tree.
+func residentIn(pids []int) (bytes int64, counted string) {
+	for _, pid := range pids {
+		if memory, err := handle(pid).MemoryInfo(); err == nil {
+			bytes += int64(memory.RSS)
+		}
 	}
-	return resident, cpu
+	return bytes, record.CountedSum
 }
 
 func nap(length time.Duration) { time.Sleep(length) }

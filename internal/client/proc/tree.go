@@ -1,12 +1,10 @@
 package proc
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/shirou/gopsutil/v4/process"
+	"github.com/mcpfine/mcpfine/internal/clock"
 )
 
 // entry is one row of the system's process table.
@@ -66,27 +64,6 @@ func (p *Process) KillLeaves() {
 	}
 }
 
-// Files lists what the tree's processes are running, and the files that their arguments name.
-func (p *Process) Files() (programs, named []string) {
-	for _, member := range p.members() {
-		running := &process.Process{Pid: int32(member.pid)}
-		if program, err := running.Exe(); err == nil {
-			programs = append(programs, program)
-		}
-		dir, _ := running.Cwd()
-		args, _ := running.CmdlineSlice()
-		for _, arg := range args {
-			if !filepath.IsAbs(arg) {
-				arg = filepath.Join(dir, arg)
-			}
-			if info, err := os.Stat(arg); err == nil && info.Mode().IsRegular() {
-				named = append(named, arg)
-			}
-		}
-	}
-	return programs, named
-}
-
 // Grace bounds the waits after closing stdin and after SIGTERM.
 type Grace struct{ EOF, Term time.Duration }
 
@@ -116,7 +93,7 @@ type Ending struct {
 // Stdout stays open for its reader, which reaches an end soon after.
 func (p *Process) Stop(grace Grace) (ending Ending) {
 	p.members() // while parents live, their children can still be traced
-	closed := time.Now()
+	closed := clock.Now()
 	_ = p.Stdin.Close()
 	empty := false
 	ending.OnEOF = closesWithin(p.Exited(), grace.EOF)

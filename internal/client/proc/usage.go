@@ -10,9 +10,12 @@ import (
 
 // Usage is what a whole tree holds now, and has used so far.
 type Usage struct {
-	// Resident is the sum of the resident sets, and Launcher the part in launchers and shells that wait for a child.
+	// Resident is the tree's memory, and Launcher how much of that the launchers and shells add that only wait for a child.
 	Resident, Launcher int64
-	CPU                time.Duration
+	// Counted is the way in which it was counted, as record.Memory has it.
+	Counted   string
+	Processes int
+	CPU       time.Duration
 }
 
 var (
@@ -33,16 +36,22 @@ func (p *Process) Usage() (usage Usage, err error) {
 		return Usage{}, ErrElsewhere
 	}
 	members := p.members()
+	var all, serving []int
 	for _, member := range members {
 		if relays(member.name) {
 			return Usage{}, ErrElsewhere
 		}
-		resident, cpu := usageOf(member.pid)
-		usage.Resident += resident
-		usage.CPU += cpu
-		if launcherName.MatchString(member.name) && hasChild(members, member.pid) {
-			usage.Launcher += resident
+		usage.CPU += cpuOf(member.pid)
+		all = append(all, member.pid)
+		if !launcherName.MatchString(member.name) || !hasChild(members, member.pid) {
+			serving = append(serving, member.pid)
 		}
+	}
+	usage.Processes = len(all)
+	usage.Resident, usage.Counted = residentIn(all)
+	if len(serving) < len(all) {
+		server, _ := residentIn(serving)
+		usage.Launcher = max(0, usage.Resident-server)
 	}
 	if usage.Resident == 0 {
 		err = errors.New("the server had gone, or could not be read")

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpfine/mcpfine/internal/clock"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpfine/mcpfine/internal/client/wire"
@@ -22,6 +24,12 @@ type Call struct {
 	Arguments jsontext.Value
 	Repeat    int
 	Expect    string
+}
+
+// ExpectsError is true if the expectation is {"isError": true}, which any error meets and no result does.
+func (c Call) ExpectsError() bool {
+	want, _ := jsontree.Parse([]byte(c.Expect))
+	return want.Get("isError").Is('t') && len(want.Children) == 1
 }
 
 // Exchange is one call with its last reply.
@@ -70,7 +78,7 @@ func (p *Player) Ask(call Call) (e Exchange, err error) {
 	if err != nil {
 		return e, err
 	}
-	params, sent := map[string]any{"name": call.Tool, "arguments": e.Arguments}, time.Now()
+	params, sent := map[string]any{"name": call.Tool, "arguments": e.Arguments}, clock.Now()
 	for range maxRoundTrips {
 		e.Reply, err = p.Send(params)
 		if err != nil {
@@ -120,13 +128,16 @@ func (p *Player) Play(call Call) (exchanges []Exchange, err error) {
 
 // Wrong says how the answers to a call differ from those expected. It is empty if they do not, or if nothing is expected.
 func Wrong(call Call, exchanges []Exchange) string {
-	answers, allSucceeded := &jsontree.Node{Kind: '['}, true
+	answers := &jsontree.Node{Kind: '['}
+	successes := 0
 	var texts []string
 	for _, e := range exchanges {
 		answers.Children, texts = append(answers.Children, e.value), append(texts, e.Text)
-		allSucceeded = allSucceeded && e.Succeeded()
+		if e.Succeeded() {
+			successes++
+		}
 	}
-	if call.Expect == "" || allSucceeded && isExpected(call.Expect, answers) {
+	if call.Expect == "" || call.ExpectsError() && successes == 0 || successes == len(exchanges) && isExpected(call.Expect, answers) {
 		return ""
 	}
 	return fmt.Sprintf("%s should give %s, and gave %s", call.Tool, call.Expect, strings.Join(texts, ", "))

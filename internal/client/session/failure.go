@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/show"
 )
 
 // failed carries the entry for the record along with its cause.
@@ -33,23 +35,23 @@ func (h *Host) describe(step string, err error) failed {
 	}
 	const maxMessage = 600
 	status, output := proc.AsRunError(err)
-	message := h.Masker.Head(cause.Error(), maxMessage) + advice(step, err)
+	message := h.Masker.Head(cause.Error(), maxMessage) + h.advice(step, err)
 	failure := &record.Failure{Step: step, Message: message, Status: status}
 	h.explain(failure, output)
 	return failed{failure, err}
 }
 
-func advice(step string, err error) string {
+func (h *Host) advice(step string, err error) string {
 	if wire.TimedOut(err) {
 		if step == "initialize" {
 			return "; check that this is an MCP server, raise --timeout, or try --era modern"
 		}
 		return "; raise --timeout if the server is only slow"
 	}
-	if NeedsToken(err) {
-		return "; run 'mcpfine login URL', or pass a valid token with --header 'Authorization: Bearer TOKEN'"
-	}
 	if refusal, ok := errors.AsType[wire.Refusal](err); ok {
+		if refusal.TurnedAway() {
+			return h.adviceOnToken(refusal)
+		}
 		return adviceOnRefusal(step, refusal)
 	}
 	if _, untrusted := errors.AsType[x509.UnknownAuthorityError](err); untrusted {
@@ -62,6 +64,20 @@ func advice(step string, err error) string {
 		return "; check the name, the version and the network"
 	}
 	return ""
+}
+
+func (h *Host) adviceOnToken(refusal wire.Refusal) string {
+	scopes, lacks := wire.ScopesLacked(refusal.Header)
+	named := show.Clip(strings.Join(scopes, " "), 200)
+	switch {
+	case !lacks:
+		return "; run 'mcpfine login URL', or pass a valid token with --header 'Authorization: Bearer TOKEN'"
+	case named == "":
+		return "; the token lacks a scope that the server does not name; see its manual, and run 'mcpfine login --scope SCOPE URL'"
+	case h.Target.Login == nil || h.Target.Header.Get("Authorization") != "":
+		return "; the token lacks the scope " + named + "; give one that has it"
+	}
+	return "; the log-in lacks the scope " + named + "; run 'mcpfine login URL' again, which will ask for it"
 }
 
 func adviceOnRefusal(step string, refusal wire.Refusal) string {

@@ -6,11 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/mcpfine/mcpfine/internal/clock"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
@@ -51,19 +52,19 @@ func (h *Host) Mask(more ...string) {
 	}
 }
 
-// Header is the target's, with a fresh token if it has a log-in.
-func (h *Host) Header() (http.Header, error) {
+// Token is a fresh one of the target's log-in. It is empty if there is none, or if a header that the user gave wins.
+func (h *Host) Token(ctx context.Context) (string, error) {
 	t := h.Target
 	if t.Login == nil || t.Header.Get("Authorization") != "" {
-		return t.Header, nil
+		return "", nil
 	}
-	token, err := t.Login.Token(h.Lasts)
+	ctx, cancel := context.WithTimeoutCause(ctx, h.Timeout(), wire.TimeoutError{After: h.Timeout()})
+	defer cancel()
+	token, err := t.Login.Token(ctx, h.Lasts)
 	if err != nil {
-		return nil, h.describe("log-in", err)
+		return "", h.describe("log-in", err)
 	}
-	header := http.Header{"Authorization": {"Bearer " + token}}
-	maps.Copy(header, t.Header)
-	return header, nil
+	return token, nil
 }
 
 // NewMasker masks secrets, and the folders that name the user.
@@ -88,7 +89,7 @@ type Session struct {
 }
 
 // Prepare does all that can be done for a session before its clock starts.
-func (h *Host) Prepare(era string) (*Session, error) {
+func (h *Host) Prepare(ctx context.Context, era string) (*Session, error) {
 	t := h.Target
 	options := wire.Options{
 		Era:           era,
@@ -99,11 +100,14 @@ func (h *Host) Prepare(era string) (*Session, error) {
 		UnendedEvents: &h.unendedEvents,
 	}
 	s := &Session{host: h, closed: make(chan struct{})}
-	header, err := h.Header()
+	token, err := h.Token(ctx)
 	if err != nil {
 		return nil, err
 	}
-	endpoint := wire.Endpoint{URL: h.URL, Header: header, Roots: t.Client.Roots}
+	endpoint := wire.Endpoint{URL: h.URL, Header: t.Header, Roots: t.Client.Roots}
+	if token != "" {
+		endpoint.Bearer = wire.NewBearer(t.Login, token)
+	}
 	if t.Transport == launcher.SSE {
 		s.Client = wire.NewSSE(endpoint, options)
 		return s, nil
@@ -139,7 +143,7 @@ func (s *Session) abortAfterExit() {
 // Start starts the clock and the process.
 func (s *Session) Start() error {
 	if s.Process == nil {
-		s.Started = time.Now()
+		s.Started = clock.Now()
 		return nil
 	}
 	if err := s.Process.Start(); err != nil {
@@ -152,8 +156,8 @@ func (s *Session) Start() error {
 }
 
 // Dial gives a session in which nothing has been said yet.
-func (h *Host) Dial(era string) (*Session, error) {
-	s, err := h.Prepare(era)
+func (h *Host) Dial(ctx context.Context, era string) (*Session, error) {
+	s, err := h.Prepare(ctx, era)
 	if err != nil {
 		return nil, err
 	}
@@ -162,7 +166,7 @@ func (h *Host) Dial(era string) (*Session, error) {
 
 // Open gives a session whose handshake is done.
 func (h *Host) Open(ctx context.Context, era string) (*Session, error) {
-	s, err := h.Dial(era)
+	s, err := h.Dial(ctx, era)
 	if err != nil {
 		return nil, err
 	}

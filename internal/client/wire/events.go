@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mcpfine/mcpfine/internal/clock"
+
 	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
@@ -116,7 +118,7 @@ func (e *events) next() (name string, data []byte, err error) {
 func (e *events) nextMessage() (*Reply, error) {
 	for {
 		_, data, err := e.next()
-		reply := &Reply{Raw: data, At: time.Now()}
+		reply := &Reply{Raw: data, At: clock.Now()}
 		if err == nil {
 			reply.Message, err = e.in.decode(data)
 		}

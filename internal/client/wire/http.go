@@ -14,13 +14,16 @@ import (
 	"net/url"
 	"strings"
 	"sync/atomic"
-	"time"
+
+	"github.com/mcpfine/mcpfine/internal/clock"
 )
 
 // Endpoint is a server's URL with the headers that the user gave for it.
 type Endpoint struct {
 	URL    string
 	Header http.Header
+	// Bearer, if set, gives the Authorization header.
+	Bearer *Bearer
 	// Roots, if set, are the authorities to trust in place of the system's.
 	Roots *x509.CertPool
 }
@@ -77,13 +80,16 @@ func (e Endpoint) Headers(request *Request) http.Header {
 	if request.Verb == "" {
 		header["Content-Type"] = []string{"application/json"}
 	}
+	if e.Bearer != nil {
+		header.Set("Authorization", "Bearer "+*e.Bearer.token.Load())
+	}
 	maps.Copy(header, e.Header)
 	maps.Copy(header, request.Header)
 	maps.DeleteFunc(header, func(_ string, values []string) bool { return values == nil })
 	return header
 }
 
-func (w *web) send(ctx context.Context, address string, request *Request) (response *http.Response, err error) {
+func (w *web) sendOnce(ctx context.Context, address string, request *Request) (response *http.Response, err error) {
 	if w.lean != nil && request.Verb == "" && address == w.URL && !w.beyondLean.Load() {
 		response, err = w.sendLean(ctx, request)
 	}
@@ -146,7 +152,7 @@ func (w *web) readWhole(response *http.Response) (*Reply, error) {
 	if len(body) > w.maxMessage {
 		err = TooLargeError{w.maxMessage}
 	}
-	reply := &Reply{Raw: body, At: time.Now(), Status: response.StatusCode, Header: response.Header}
+	reply := &Reply{Raw: body, At: clock.Now(), Status: response.StatusCode, Header: response.Header}
 	if err == nil {
 		reply.Message, err = w.decode(body)
 	}

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/mcpfine/mcpfine/internal/clock"
 )
 
 // What is kept of a talkative server is bounded.
@@ -119,7 +121,7 @@ func (in *inbox) fail(err error) {
 // exchange sends a request and waits for the reply with its id.
 func (in *inbox) exchange(ctx context.Context, request *Request, send func(body []byte) error) (*Reply, error) {
 	if request.ID == "" {
-		return &Reply{At: time.Now()}, send(request.Body())
+		return &Reply{At: clock.Now()}, send(request.Body())
 	}
 	waiter := make(chan *Reply, 1)
 	in.lock.Lock()

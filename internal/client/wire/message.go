@@ -75,7 +75,8 @@ type Request struct {
 	Patience time.Duration
 	Once     bool
 
-	head []byte // the headers as they were first sent, for a request that is sent again with another id
+	head      []byte // the headers as they were first sent, for a request that is sent again with another id
+	headToken string // the log-in's token that head holds
 }
 
 // Body is the request as it is sent.

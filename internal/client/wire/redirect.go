@@ -27,6 +27,9 @@ func (w *web) checkRedirect(next *http.Request, via []*http.Request) error {
 		problem = "which drops the request; give that URL if it is the server's, or else mend the redirect"
 	case foreign && hasCredentials:
 		problem = "another origin, where credentials do not follow" + ifTrusted
+	case w.Bearer != nil && Covers(w.Bearer.login.Resource(), first.URL) && !Covers(w.Bearer.login.Resource(), next.URL) &&
+		first.Header.Get("Authorization") != "":
+		problem = "which is outside the resource that the log-in is for; log in to that URL if you trust it"
 	case foreign && IsLoopback(first.URL) != IsLoopback(next.URL):
 		problem = "across the edge of this machine" + ifTrusted
 	default:

@@ -41,8 +41,12 @@ func (s *sse) listen(ctx context.Context) error {
 	}
 	own, _ := url.Parse(s.URL)
 	address, err := response.Request.URL.Parse(strings.TrimSpace(string(data)))
-	if err != nil || !SameOrigin(address, own) {
-		return errors.New("the server names an endpoint at another origin, where mcpfine does not follow")
+	if err != nil {
+		return EndpointError("the endpoint event holds no URL")
+	}
+	if !SameOrigin(address, own) {
+		return EndpointError(fmt.Sprintf("the event stream names %s for requests, which is another origin than %s://%s, where "+
+			"mcpfine does not follow; have the endpoint event name a path alone", withoutQuery(address), own.Scheme, own.Host))
 	}
 	s.postTo = address.String()
 	go s.receive(stream)
@@ -81,7 +85,8 @@ func (s *sse) post(ctx context.Context, request *Request) error {
 	defer response.Body.Close()
 	accepted, err := s.readWhole(response)
 	if err == nil && (accepted.Status == http.StatusNotFound || accepted.Status == http.StatusMethodNotAllowed) && !accepted.Failed() {
-		return EndpointError{URL: withoutQuery(response.Request.URL), Status: accepted.Status}
+		return EndpointError(fmt.Sprintf("the event stream names %s for requests, which answers HTTP %d; "+
+			"behind a proxy, the endpoint event needs the proxy's prefix", withoutQuery(response.Request.URL), accepted.Status))
 	}
 	if err == nil && accepted.Status >= 300 {
 		return Refusal{accepted}
@@ -89,14 +94,7 @@ func (s *sse) post(ctx context.Context, request *Request) error {
 	return err
 }
 
-// EndpointError reports an HTTP+SSE stream that names an endpoint which is not there.
-type EndpointError struct {
-	URL    string
-	Status int
-}
+// EndpointError reports an HTTP+SSE stream that names an endpoint which cannot be used.
+type EndpointError string
 
-func (e EndpointError) Error() string {
-	return fmt.Sprintf("the event stream names %s for requests, which answers HTTP %d; "+
-		"behind a proxy, the endpoint event needs the proxy's prefix",
-		e.URL, e.Status)
-}
+func (e EndpointError) Error() string { return string(e) }

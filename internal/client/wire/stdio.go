@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcpfine/mcpfine/internal/clock"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpfine/mcpfine/internal/jsontree"
@@ -38,7 +40,7 @@ func NewStdio(stdin io.Writer, stdout io.Reader, options Options) *Client {
 		Decode([]byte(`{"id":0,"result":{"a":[{}]}}`)) // grows this stack now, before any clock starts
 		close(reading)
 		for lines.Scan() {
-			s.sift(lines.Bytes(), time.Now())
+			s.sift(lines.Bytes(), clock.Now())
 		}
 		if errors.Is(lines.Err(), bufio.ErrTooLong) {
 			s.fail(TooLargeError{client.options.MaxMessage})
@@ -125,7 +127,7 @@ func (s *stdio) exchange(ctx context.Context, request *Request) (*Reply, error) 
 		s.lock.Lock()
 		defer s.lock.Unlock()
 		s.queued = append(append(s.queued, request.Body()...), '\n')
-		return &Reply{At: time.Now()}, nil
+		return &Reply{At: clock.Now()}, nil
 	}
 	return s.inbox.exchange(ctx, request, s.write)
 }

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"sync/atomic"
 	"time"
+
+	"github.com/mcpfine/mcpfine/internal/clock"
 )
 
 // streamable is the Streamable HTTP transport: each message is a POST, answered as JSON or as events.
@@ -44,7 +46,7 @@ func (s *streamable) post(ctx context.Context, request *Request) (*Reply, error)
 	if !IsEventStream(response.Header) {
 		return s.readWhole(response)
 	}
-	reply := &Reply{At: time.Now()}
+	reply := &Reply{At: clock.Now()}
 	if request.ID != "" {
 		reply, err = s.awaitOn(streaming, hangUp, response.Body, request)
 		if err != nil {

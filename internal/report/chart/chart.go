@@ -23,6 +23,8 @@ type Figure struct {
 	Rename func(string) string
 	// Servers gives each its colour, by its place here.
 	Servers []string
+	// Lacks, if set, is told of each letter that no font has, and that is drawn as its code.
+	Lacks func(rune)
 }
 
 // Write draws a figure in one of Formats. It is as tall as it needs to be, and its type is never below 7 points.
@@ -38,6 +40,9 @@ func Write(w io.Writer, figure Figure, style Style, format string) error {
 	s.y += s.left
 	if format == "svg" {
 		return writeSVG(w, s)
+	}
+	if figure.Lacks != nil {
+		s.tellMissingLetters(figure.Lacks)
 	}
 	return writeCanvas(w, s, format)
 }

@@ -115,3 +115,14 @@ func (g glyph) path(origin vg.Point, size vg.Length) (path vg.Path) {
 	}
 	return path
 }
+
+func (s *sheet) tellMissingLetters(tell func(rune)) {
+	for _, mark := range s.marks {
+		line, _ := mark.(words)
+		for _, letter := range line.text {
+			if _, found := s.glyphFor(letter); !found {
+				tell(letter)
+			}
+		}
+	}
+}

@@ -53,7 +53,26 @@ func newComparison(options plan.Options, base, head Side) (*comparison, error) {
 		c.planLooks(options.Runs > 0)
 		c.plan.Slower = c.slower
 	}
-	return c, c.checkEncodings()
+	return c, errors.Join(c.checkEncodings(), c.checkRounds())
+}
+
+// checkRounds refuses rounds so few that a test could not fail, whatever head did.
+func (c *comparison) checkRounds() error {
+	if !c.gate.Paired && !c.gate.GateUnpaired {
+		return nil
+	}
+	base, head := c.join(engine.Preview(c.plan))
+	least := 0
+	for _, measurement := range []string{plan.MeasureStartup, plan.MeasureSession} {
+		if c.plan.Outline().Measures(measurement) {
+			least = max(least, gate.LeastRounds(base, head, c.gate, measurement))
+		}
+	}
+	if c.plan.Runs < least {
+		return fmt.Errorf("with --runs %d no slowdown could fail this gate, which needs at least %d; "+
+			"raise --runs or leave it out, or time nothing with --measure tools", c.plan.Runs, least)
+	}
+	return nil
 }
 
 // planLooks lets each noisy measurement stop at the first look that leaves no doubt.
@@ -116,8 +135,8 @@ func (c *comparison) run(ctx context.Context) (*record.Run, error) {
 		suggestBuild(run.Targets)
 	}
 	comparisons := gate.Compare(base, head, c.gate).Comparisons
-	if len(comparisons) == 0 && c.plan.Shard == nil {
-		comparisons = []record.Comparison{{Name: "all targets", Problem: "neither side has a measured target"}}
+	if c.plan.Shard != nil { // which may well have none
+		comparisons = slices.DeleteFunc(comparisons, func(c record.Comparison) bool { return c.BaseID == "" && c.HeadID == "" })
 	}
 	tellApart(run, comparisons)
 	gate.Judge(run, comparisons)
@@ -140,6 +159,9 @@ func (c *comparison) join(run *record.Run) (base, head []*record.Target) {
 	if c.base.Saved != nil && c.head.Saved == nil && !c.head.IsSuite {
 		base = pickedBy(head, base)
 	}
+	for _, target := range slices.Concat(c.base.onlySaved(base), c.head.onlySaved(head)) {
+		target.Asked = c.stillAsked(target)
+	}
 	if c.head.Saved != nil {
 		for _, target := range head {
 			target.Budgets = plan.Layered(target.Budgets, c.plan.Budgets)
@@ -151,6 +173,17 @@ func (c *comparison) join(run *record.Run) (base, head []*record.Target) {
 	}
 	run.Targets = append(append([]*record.Target{}, base...), head...)
 	return base, head
+}
+
+// stillAsked is what a saved target must have: what was asked of both saved sides. A live side says for itself what is asked.
+func (c *comparison) stillAsked(saved *record.Target) []string {
+	wasAskedOf := func(side Side, measurement string) bool {
+		return side.Saved != nil &&
+			slices.ContainsFunc(side.Saved.Targets, func(t *record.Target) bool { return slices.Contains(t.Asked, measurement) })
+	}
+	return slices.DeleteFunc(slices.Clone(saved.Asked), func(measurement string) bool {
+		return !wasAskedOf(c.base, measurement) || !wasAskedOf(c.head, measurement)
+	})
 }
 
 // pickedBy narrows a saved run to the targets that the other side names, if it names any: the user

@@ -36,15 +36,8 @@ func WithRef(ctx context.Context, options plan.Options, ref string, source plan.
 		return nil, err
 	}
 	defer trees.Remove()
-	changed, err := trees.Changed(ctx)
-	if err != nil && ctx.Err() == nil {
-		return nil, err
-	}
 	var sides []Side
-	for _, tree := range []tree{
-		{trees, record.Base, provenance.Tree{Root: trees.Base, Other: trees.Head, Checkout: trees.Root, Changed: changed}},
-		{trees, record.Head, provenance.Tree{Root: trees.Head, Other: trees.Base, Checkout: trees.Root, Changed: changed}},
-	} {
+	for _, tree := range []tree{newTree(trees, record.Base, trees.Base, trees.Head), newTree(trees, record.Head, trees.Head, trees.Base)} {
 		if failed := tree.build(ctx, options); failed != nil {
 			return unfinished(ctx, options, failed), nil
 		}
@@ -59,7 +52,7 @@ func WithRef(ctx context.Context, options plan.Options, ref string, source plan.
 		return nil, err
 	}
 	c.plan.Abbreviations = map[string]string{trees.Base: "$BASE", trees.Head: "$HEAD"}
-	c.commits = &record.Commits{Base: trees.BaseCommit, Head: trees.HeadCommit, Edited: trees.Edited}
+	c.commits = &trees.Commits
 	c.unbuilt = options.Build == ""
 	return c.run(ctx)
 }
@@ -90,6 +83,10 @@ type tree struct {
 	pair *worktree.Pair
 	name string
 	provenance.Tree
+}
+
+func newTree(pair *worktree.Pair, name, root, other string) tree {
+	return tree{pair, name, provenance.Tree{Root: root, Other: other, Checkout: pair.Root, Changed: pair.Changed, Differs: pair.Differs}}
 }
 
 // build returns nil, or a target that says why the build failed.

@@ -35,8 +35,6 @@ func cutOff(target *launcher.Target) error {
 		return nil
 	case target.URL != "":
 		return errors.New("a server that is started without a network cannot be reached over HTTP; use its stdio")
-	case target.Install != nil && target.Install.Network == "registry":
-		return errors.New(target.Launcher + " asks the registry at every start; choose another launcher")
 	case containerEngine().MatchString(line) && !networkNone().MatchString(line):
 		return errors.New("a container is started by its engine, which has a network; give the engine's run --network=none")
 	}

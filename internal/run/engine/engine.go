@@ -87,6 +87,7 @@ func newEngine(p *plan.Plan) (e *engine, err error) {
 	if err != nil {
 		return nil, err
 	}
+	e.installer.NoNetwork = p.NoNetwork
 	e.installer.Announce = func(step string) { p.Progress(step, 0, 0) }
 	e.counter, err = e.newCounter()
 	return e, err

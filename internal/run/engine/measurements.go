@@ -173,7 +173,7 @@ func playSessions(ctx context.Context, s *step) {
 	var jobs []conversation.Job
 	for _, row := range s.rows {
 		if hasDirectTwin(row, s.rows) {
-			row.dropBudgets(plan.MeasureSession)
+			row.drop(plan.MeasureSession)
 			continue
 		}
 		jobs = append(jobs, conversation.Job{Job: row.Job, Calls: row.entry.Calls})
@@ -189,7 +189,7 @@ func runLoad(ctx context.Context, s *step) {
 	var jobs []load.Job
 	for _, row := range s.rows {
 		if hasDirectTwin(row, s.rows) {
-			row.dropBudgets(plan.MeasureLoad)
+			row.drop(plan.MeasureLoad)
 			continue
 		}
 		settings := row.entry.Load

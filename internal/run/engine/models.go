@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/render"
 	"github.com/mcpfine/mcpfine/internal/client/session"
@@ -39,11 +40,17 @@ func (e *engine) render(ctx context.Context, model string, catalogues []render.C
 	})
 }
 
-// CountSaved gives the targets of a saved run the counts that the plan's own targets get, from the definitions that they hold.
+// CountSaved gives the targets of a saved run the filter and the counts that the plan's own targets get, from the
+// definitions that they hold.
 func CountSaved(ctx context.Context, p *plan.Plan, saved []*record.Target) error {
 	e, err := newEngine(p)
 	if err != nil {
 		return err
+	}
+	for _, target := range saved {
+		if err := bench.Refilter(target, e.counter, p.Only, p.Exclude); err != nil {
+			return err
+		}
 	}
 	models := slices.Concat(p.Models, metric.Models(p.Budgets))
 	for _, entry := range p.Entries {

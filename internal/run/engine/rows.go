@@ -32,7 +32,9 @@ type row struct {
 	profiler *why.Profiler
 }
 
-func (r *row) dropBudgets(measurement string) {
+// drop leaves a measurement to another row, with its budgets.
+func (r *row) drop(measurement string) {
+	r.Result.Asked = slices.DeleteFunc(r.Result.Asked, func(name string) bool { return name == measurement })
 	maps.DeleteFunc(r.Result.Budgets, func(name string, _ float64) bool { return metric.Named(name).Measurement == measurement })
 }
 
@@ -184,6 +186,7 @@ func (e *engine) addRow(ctx context.Context, entry *plan.Entry, target *launcher
 	tokens := e.configure(entry, target)
 	result := e.identify(entry, target)
 	result.Command, result.Skipped = target.Masked(), target.Skipped
+	result.Asked = entry.Asked()
 	result.Budgets, result.FailOnRefusal = maps.Clone(entry.Budgets), entry.FailOnRefusal
 	if target.Install != nil {
 		result.Runtime, result.Versions = target.Install.Runtime, target.Install.Versions

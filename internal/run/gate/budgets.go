@@ -1,6 +1,9 @@
 package gate
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/metric"
 )
@@ -37,4 +40,32 @@ func checkBudget(target *record.Target, m metric.Metric, limit float64) record.B
 		check.Tools = m.Over(target, limit)
 	}
 	return check
+}
+
+func ofBudget(b record.BudgetCheck) Finding {
+	f := Finding{Subject: b.Target, Name: "budget " + b.Metric, Outcome: b.Verdict, Detail: describeBudget(b)}
+	if b.Verdict == record.NotMeasured {
+		f.Outcome = record.Unmeasured
+	}
+	if b.Verdict != record.Pass {
+		f.reason = b.Target + ": " + f.Detail + "."
+	}
+	return f
+}
+
+func describeBudget(b record.BudgetCheck) string {
+	m := metric.Named(b.Metric)
+	limit := m.Unit.Format(b.Limit)
+	if b.Value == nil {
+		return fmt.Sprintf("%s was not measured, so its budget of %s is unchecked", m.Label, limit)
+	}
+	value := strings.TrimSpace(m.Unit.Format(*b.Value) + " " + b.Basis)
+	text := fmt.Sprintf("%s is %s against a budget of %s", m.Label, value, limit)
+	if b.Verdict == record.NotMeasured {
+		text += ", but it leaves out launches or calls that failed, pages not saved or requests never sent"
+	}
+	if len(b.Tools) > 0 {
+		text += " (" + firstNames(b.Tools) + ")"
+	}
+	return text
 }

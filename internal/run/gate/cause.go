@@ -44,10 +44,6 @@ func Cause(change record.Change, c record.Comparison, base, head *record.Target)
 	if len(found) > mostCauses {
 		found = append(found[:mostCauses], fmt.Sprintf("and %d more", len(found)-mostCauses))
 	}
-	if change.Metric == record.MetricTokens && base.Tools != nil && head.Tools != nil && base.Tools.LeftOut != head.Tools.LeftOut {
-		found = append(found, fmt.Sprintf("a filter left out %s before and %s after, which may be the cause",
-			show.Plural(base.Tools.LeftOut, "tool"), show.Count(head.Tools.LeftOut)))
-	}
 	return strings.Join(found, "; ")
 }
 

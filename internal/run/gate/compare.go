@@ -3,6 +3,7 @@ package gate
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/metric"
@@ -39,23 +40,36 @@ type Result struct {
 
 // Compare judges each head target against its base.
 func Compare(base, head []*record.Target, options Options) Result {
-	return compareAll(match(base, head), options)
+	pairs := match(base, head)
+	if len(pairs) == 0 {
+		return Result{Comparisons: []record.Comparison{{Name: "all targets", Problem: "neither side has a measured target"}}}
+	}
+	return compareAll(pairs, options, pair.problem)
 }
 
-// ComparePairs is Compare for targets that are matched already, each as base and head.
+// LeastRounds is the fewest rounds in which every test that will be asked of these targets can fail.
+func LeastRounds(base, head []*record.Target, options Options, measurement string) int {
+	if !options.Paired {
+		return leastForAnInterval
+	}
+	alpha := shareErrorRate(match(base, head), options.Looks)[measurement]
+	return int(-math.Log2(alpha)) + 1 // n rounds that all lean one way have a chance of 2^-n
+}
+
+// ComparePairs is Compare for targets that are matched already, each as base and head, and that have no Flaw.
 func ComparePairs(matched [][2]*record.Target, options Options) Result {
 	var pairs []pair
 	for _, two := range matched {
 		pairs = append(pairs, pair{two[0], two[1]})
 	}
-	return compareAll(pairs, options)
+	return compareAll(pairs, options, func(pair) string { return "" })
 }
 
-func compareAll(pairs []pair, options Options) Result {
+func compareAll(pairs []pair, options Options, problem func(pair) string) Result {
 	j := judge{Options: options, alphas: shareErrorRate(pairs, options.Looks), open: map[string]bool{}}
 	var comparisons []record.Comparison
 	for _, p := range pairs {
-		comparisons = append(comparisons, j.compare(p))
+		comparisons = append(comparisons, j.compare(p, problem(p)))
 	}
 	return Result{Comparisons: comparisons, Open: j.open}
 }
@@ -69,7 +83,7 @@ func shareErrorRate(pairs []pair, looks map[string]int) (alphas map[string]float
 	}
 	for _, p := range pairs {
 		for _, m := range metric.All {
-			if p.hasSamples(m) && !m.Unsteady {
+			if m.Samples != nil && !m.Unsteady && (p.owes(m) || p.has(m)) {
 				tests[m.Measurement]++
 			}
 		}
@@ -87,8 +101,8 @@ type judge struct {
 	open   map[string]bool
 }
 
-func (j judge) compare(p pair) record.Comparison {
-	c := record.Comparison{Name: cmp.Or(p.head, p.base).Name, Problem: p.problem()}
+func (j judge) compare(p pair, problem string) record.Comparison {
+	c := record.Comparison{Name: cmp.Or(p.head, p.base).Name, Problem: problem}
 	if p.base != nil {
 		c.Base, c.BaseID = p.base.Name, p.base.ID
 	}
@@ -99,17 +113,45 @@ func (j judge) compare(p pair) record.Comparison {
 		return c
 	}
 	for _, m := range metric.Of(p.head) {
-		if p.has(m) {
+		reason := j.whyNotJudged(p, m)
+		switch {
+		case reason != "":
+			c.Unjudged = append(c.Unjudged, record.Unjudged{Metric: m.Name, Reason: reason, Advisory: j.isAdvisory(m) || m.Limit == ""})
+		case p.has(m):
 			change := j.change(p, m)
 			change.Metric = m.Name
 			c.Changes = append(c.Changes, change)
 		}
 	}
-	if p.base.Tools != nil && p.head.Tools != nil {
+	if tokens := metric.Named(record.MetricTokens); p.has(tokens) && tokens.Unlike(p.base, p.head) == "" {
 		c.Tools = diffTools(p.base.Tools.Items, p.head.Tools.Items)
 		c.Refused = newlyRefused(p)
 	}
 	return c
+}
+
+// isAdvisory is true of a metric that is shown, and decides nothing.
+func (j judge) isAdvisory(m metric.Metric) bool {
+	return m.Unsteady || m.Samples != nil && !j.Paired && !j.GateUnpaired && !m.Portable
+}
+
+// whyNotJudged is empty if the pair can be judged in a metric, or need not be.
+func (j judge) whyNotJudged(p pair, m metric.Metric) string {
+	if !p.has(m) {
+		if p.owes(m) && m.Limit != "" && !j.isAdvisory(m) {
+			return p.lack(m)
+		}
+		return ""
+	}
+	if m.Unlike != nil {
+		if reason := m.Unlike(p.base, p.head); reason != "" {
+			return reason
+		}
+	}
+	if m.Samples != nil && !p.hasSamples(m) && !j.isAdvisory(m) {
+		return "a side was saved without its samples; measure it again"
+	}
+	return ""
 }
 
 func (j judge) limit(m metric.Metric) *float64 {
@@ -130,25 +172,10 @@ func (j judge) alpha(m metric.Metric) float64 {
 	return alpha
 }
 
-// withinChance is true of counts that vary by themselves, as results with ids in them do, and differ by no more than that.
-func withinChance(p pair, m metric.Metric) bool {
-	if m.Range == nil {
-		return false
-	}
-	baseLeast, baseMost := m.Range(p.base)
-	headLeast, headMost := m.Range(p.head)
-	spread := max(baseMost-baseLeast, headMost-headLeast)
-	return headLeast <= baseMost+spread && baseLeast <= headMost+spread
-}
-
 func (j judge) change(p pair, m metric.Metric) record.Change {
 	base, head := *m.Value(p.base), *m.Value(p.head)
 	if m.Samples == nil {
-		change := exact(base, head, j.limit(m))
-		if withinChance(p, m) {
-			change.Verdict = record.NoChange
-		}
-		return change
+		return counted(p, m, j.limit(m))
 	}
 	if !p.hasSamples(m) {
 		return exact(base, head, nil)
@@ -162,14 +189,12 @@ func (j judge) change(p pair, m metric.Metric) record.Change {
 		inBursts:       m.InBursts,
 		higherIsBetter: m.HigherIsBetter,
 	}
-	before, after := m.Samples(p.base), m.Samples(p.head)
-	if !j.Paired || len(before) != len(after) {
-		change := r.unpaired(before, after)
-		change.Advisory = m.Unsteady || !j.GateUnpaired && !m.Portable
-		return change
+	judged := r.unpaired
+	if j.Paired {
+		judged = r.paired
 	}
-	change, settled := r.paired(before, after)
-	change.Advisory = m.Unsteady
+	change, settled := judged(m.Samples(p.base), m.Samples(p.head))
+	change.Advisory = j.isAdvisory(m)
 	if !settled {
 		j.open[m.Measurement] = true
 	}

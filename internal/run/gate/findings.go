@@ -1,13 +1,12 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/metric"
-	"github.com/mcpfine/mcpfine/internal/refusal"
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
@@ -20,6 +19,8 @@ type Finding struct {
 	Detail  string
 	// reason is the finding's sentence in the verdict, if it has one.
 	reason string
+	// ofOneFigure marks a figure that went unjudged while the rest is sound, so that a failure elsewhere still stands.
+	ofOneFigure bool
 }
 
 // Findings lists all that a run's verdict rests on.
@@ -30,17 +31,18 @@ func Findings(run *record.Run) (findings []Finding) {
 		findings = append(findings, slices.Concat(ofLoad(target), ofAnswers(target), ofModels(target), ofRefusals(target))...)
 	}
 	findings = append(findings, ofWholeRun(run)...)
-	if nothing := nothingJudged(run); nothing != "" {
-		findings = append(findings, Finding{Subject: "run", Name: "judged", Outcome: record.Unmeasured, Detail: nothing, reason: nothing})
-	}
-	if run.Gate == nil {
-		return findings
-	}
-	for _, comparison := range run.Gate.Comparisons {
+	judged := cmp.Or(run.Gate, &record.Gate{})
+	for _, comparison := range judged.Comparisons {
 		findings = append(findings, ofComparison(run, comparison)...)
 	}
-	for _, budget := range run.Gate.Budgets {
+	for _, budget := range judged.Budgets {
 		findings = append(findings, ofBudget(budget))
+	}
+	if slices.ContainsFunc(findings, isAdverse) {
+		return findings
+	}
+	if nothing := nothingJudged(run); nothing != "" {
+		findings = append(findings, Finding{Subject: "run", Name: "judged", Outcome: record.Unmeasured, Detail: nothing, reason: nothing})
 	}
 	return findings
 }
@@ -117,6 +119,8 @@ func ofLoad(target *record.Target) []Finding {
 	switch {
 	case stalled(target):
 		f.Detail = "the server stalled, and answered nothing for " + show.MS(load.Stall.MS)
+	case len(load.NeverAnswered) > 0 && !hasErrorBudget:
+		f.Detail = "every call of " + load.NeverAnswered[0] + " failed"
 	case load.Errors > load.Requests/2 && !hasErrorBudget:
 		f.Detail = fmt.Sprintf("most requests failed, %s of %s", show.Count(load.Errors), show.Count(load.Requests))
 	default:
@@ -125,27 +129,6 @@ func ofLoad(target *record.Target) []Finding {
 	f.reason = target.Name + ": " + f.Detail + "."
 	return []Finding{f}
 }
-
-// nothingJudged says why a gate could not have failed, whatever the server did. That is never a pass,
-// but for one shard, which may well have only new targets.
-func nothingJudged(run *record.Run) string {
-	hasBudgets := slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return len(t.Budgets) > 0 })
-	switch {
-	case run.Shard != nil || run.Interrupted:
-		return ""
-	case run.Gate == nil && hasBudgets:
-		return "No budget was checked: every target that has one was skipped."
-	case run.Gate == nil || len(run.Gate.Comparisons) == 0:
-		return ""
-	case !slices.ContainsFunc(run.Gate.Comparisons, func(c record.Comparison) bool { return c.Base != "" || c.Problem != "" }):
-		return "Nothing was compared: the base has none of these targets."
-	case len(run.Gate.Budgets) == 0 && !slices.ContainsFunc(run.Gate.Comparisons, sharesAFigure):
-		return "Nothing was compared: the two sides have no figure in common; measure the same on both."
-	}
-	return ""
-}
-
-func sharesAFigure(c record.Comparison) bool { return c.Problem != "" || len(c.Changes) > 0 }
 
 func ofWholeRun(run *record.Run) (findings []Finding) {
 	add := func(outcome, sentence string) {
@@ -177,85 +160,6 @@ func missingShards(run *record.Run) string {
 		missing = append(missing, fmt.Sprintf("%d of %d", shard.Index, shard.Of))
 	}
 	return show.Clip(strings.Join(missing, ", "), 100)
-}
-
-func ofComparison(run *record.Run, c record.Comparison) (findings []Finding) {
-	about := ""
-	if len(run.Gate.Comparisons) > 1 {
-		about = c.Name + ": "
-	}
-	whole := Finding{Subject: c.Name, Name: "compared"}
-	switch {
-	case c.Problem != "":
-		whole.Outcome, whole.Detail = record.Unmeasured, c.Problem
-		whole.reason = about + c.Problem + "."
-		return []Finding{whole}
-	case c.Base == "":
-		whole.Outcome, whole.Detail = record.Skip, "it is new"
-		whole.reason = c.Name + " is new, and has nothing to be compared with."
-		return []Finding{whole}
-	}
-	if len(c.Refused) > 0 {
-		detail := "newly refused: " + refusal.Describe(c.Refused)
-		findings = append(findings, Finding{Subject: c.Name, Name: "refused", Outcome: record.Skip, Detail: detail,
-			reason: about + detail + "."})
-	}
-	for _, change := range c.Changes {
-		f := Finding{Subject: c.Name, Name: change.Metric, Outcome: record.Pass, Detail: describeChange(change)}
-		switch {
-		case change.Advisory:
-			f.Outcome = record.Skip
-		case change.Verdict == record.Regression:
-			f.Outcome = record.Fail
-			if cause := Cause(change, c, run.Target(c.BaseID), run.Target(c.HeadID)); cause != "" {
-				f.Detail += ": " + cause
-			}
-			f.reason = about + f.Detail + "."
-		case change.Verdict == record.Inconclusive:
-			f.Outcome = record.Skip
-			f.reason = fmt.Sprintf("%s%s was not judged, since %s cannot show any change; raise --runs.",
-				about, metric.Named(change.Metric).Label, show.Plural(change.Rounds, "round"))
-		}
-		findings = append(findings, f)
-	}
-	return findings
-}
-
-func describeChange(c record.Change) string {
-	m := metric.Named(c.Metric)
-	text := fmt.Sprintf("%s went from %s to %s", m.Label, m.Unit.Format(c.Base), m.Unit.Format(c.Head))
-	if c.Percent != nil && c.LimitPercent != nil {
-		text += fmt.Sprintf(" (%s; the limit is %g%%)", show.Change(*c.Percent), *c.LimitPercent)
-	}
-	return text
-}
-
-func ofBudget(b record.BudgetCheck) Finding {
-	f := Finding{Subject: b.Target, Name: "budget " + b.Metric, Outcome: b.Verdict, Detail: describeBudget(b)}
-	if b.Verdict == record.NotMeasured {
-		f.Outcome = record.Unmeasured
-	}
-	if b.Verdict != record.Pass {
-		f.reason = b.Target + ": " + f.Detail + "."
-	}
-	return f
-}
-
-func describeBudget(b record.BudgetCheck) string {
-	m := metric.Named(b.Metric)
-	limit := m.Unit.Format(b.Limit)
-	if b.Value == nil {
-		return fmt.Sprintf("%s was not measured, so its budget of %s is unchecked", m.Label, limit)
-	}
-	value := strings.TrimSpace(m.Unit.Format(*b.Value) + " " + b.Basis)
-	text := fmt.Sprintf("%s is %s against a budget of %s", m.Label, value, limit)
-	if b.Verdict == record.NotMeasured {
-		text += ", but it leaves out launches that failed, pages not saved or requests never sent"
-	}
-	if len(b.Tools) > 0 {
-		text += " (" + firstNames(b.Tools) + ")"
-	}
-	return text
 }
 
 func firstNames(names []string) string {

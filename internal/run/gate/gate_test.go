@@ -16,7 +16,7 @@ import (
 
 var defaults = Options{Paired: true, Looks: map[string]int{"startup": len(Looks)}}
 
-func outcomeOf(targets []*record.Target, comparisons []record.Comparison) string {
+func judged(targets []*record.Target, comparisons []record.Comparison) string {
 	run := &record.Run{Targets: targets}
 	Judge(run, comparisons)
 	return run.Verdict.Outcome
@@ -25,7 +25,7 @@ func outcomeOf(targets []*record.Target, comparisons []record.Comparison) string
 // timed has steady memory beside its times, so that the error rate is shared as in a real comparison.
 func timed(samples []float64) []*record.Target {
 	memory := &record.Memory{SamplesBytes: slices.Repeat([]int64{5e7}, len(samples))}
-	return []*record.Target{{Name: "s", Startup: &record.Timing{SamplesMS: samples}, Memory: memory}}
+	return []*record.Target{{Name: "s", Startup: &record.Timing{SamplesMS: samples}, Memory: memory, Tools: &record.Tools{}}}
 }
 
 // failureRate plays whole gates on consecutive launch times, with head slowed by a factor.
@@ -46,7 +46,7 @@ func failureRate(times func(*rand.Rand) []float64, slowdown float64) float64 {
 				break
 			}
 		}
-		if outcomeOf(nil, comparisons) == record.Fail {
+		if judged(nil, comparisons) != record.Pass {
 			failures++
 		}
 	}
@@ -110,13 +110,13 @@ func TestVerdictsOnStartup(t *testing.T) {
 		{100, 80, 25, defaults, record.Improvement, record.Pass},
 		{100, 100, 25, defaults, record.NoChange, record.Pass},
 		{2, 2.5, 25, defaults, record.WithinLimit, record.Pass}, // under the floor
-		{100, 200, 5, defaults, record.Inconclusive, record.Pass},
+		{100, 200, 5, defaults, record.Inconclusive, record.Unmeasured},
 		{100, 200, 25, unpaired, record.Regression, record.Pass},
 		{100, 200, 25, asked, record.Regression, record.Fail},
 	} {
 		comparisons := Compare(timed(around(c.base, c.rounds)), timed(around(c.head, c.rounds)), c.options).Comparisons
 		change := comparisons[0].Changes[0]
-		if change.Verdict != c.verdict || outcomeOf(nil, comparisons) != c.gate || math.Abs(*change.Percent-100*(c.head/c.base-1)) > 0.5 {
+		if change.Verdict != c.verdict || judged(nil, comparisons) != c.gate || math.Abs(*change.Percent-100*(c.head/c.base-1)) > 0.5 {
 			t.Errorf("%+v gave %+v", c, change)
 		}
 	}
@@ -168,7 +168,7 @@ func TestABudgetDoesNotPassOnAPartialSample(t *testing.T) {
 	} {
 		for limit, want := range map[float64]string{10: record.Unmeasured, 1: record.Fail} {
 			target.Budgets = map[string]float64{metric: limit}
-			if outcomeOf([]*record.Target{target}, nil) != want {
+			if judged([]*record.Target{target}, nil) != want {
 				t.Errorf("%s at %v is not %s", metric, limit, want)
 			}
 		}

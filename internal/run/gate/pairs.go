@@ -2,7 +2,9 @@ package gate
 
 import (
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/metric"
@@ -46,12 +48,40 @@ func isOneServer(targets []*record.Target) bool {
 	return !slices.ContainsFunc(targets, func(t *record.Target) bool { return t.Server == "" || t.Server != targets[0].Server })
 }
 
-// has reports whether the two sides can be compared in a metric.
+// isComparedIn is false of a metric that this pair has no use for.
+func (p pair) isComparedIn(m metric.Metric) bool {
+	return p.base != nil && p.head != nil && (m.Compared == nil || m.Compared(p.base, p.head))
+}
+
+// has reports whether both sides have a metric's figure.
 func (p pair) has(m metric.Metric) bool {
-	if p.base == nil || p.head == nil || m.Value(p.base) == nil || m.Value(p.head) == nil {
+	return p.isComparedIn(m) && m.Value(p.base) != nil && m.Value(p.head) != nil
+}
+
+// owes reports whether a metric must be judged before the pair can pass.
+func (p pair) owes(m metric.Metric) bool {
+	if !p.isComparedIn(m) {
 		return false
 	}
-	return m.Compared == nil || m.Compared(p.base, p.head)
+	return m.IsAskedOf(p.base) || m.IsAskedOf(p.head) || m.Name == record.MetricInstallSize && p.lostItsInstall()
+}
+
+// lostItsInstall is for an install that is counted only where it can be found. One program finds it on both sides or on neither.
+func (p pair) lostItsInstall() bool {
+	program := func(t *record.Target) string { return path.Base(strings.SplitN(t.Command, " ", 2)[0]) }
+	bothAreLive := len(p.base.Asked) > 0 && len(p.head.Asked) > 0
+	return bothAreLive && program(p.base) == program(p.head) && (p.base.Footprint == nil) != (p.head.Footprint == nil)
+}
+
+// lack says which side lacks a figure.
+func (p pair) lack(m metric.Metric) string {
+	switch {
+	case m.Value(p.base) != nil:
+		return "head has no such figure; measure the same on both sides, and see the warnings"
+	case m.Value(p.head) != nil:
+		return "base has no such figure; measure the same on both sides, and see the warnings"
+	}
+	return "neither side has such a figure; see the warnings"
 }
 
 // hasSamples is false of an exact metric, and of a load that an earlier release saved without its slices.
@@ -64,33 +94,34 @@ func (p pair) problem() string {
 	if p.head == nil {
 		return "it was measured in base and is missing or skipped in head"
 	}
-	if failure := failureOf(p.head); failure != "" {
+	if failure := Flaw(p.head); failure != "" {
 		return record.Head + " " + failure
 	}
 	if p.base == nil {
 		return ""
 	}
-	if failure := failureOf(p.base); failure != "" {
+	if failure := Flaw(p.base); failure != "" {
 		return record.Base + " " + failure
 	}
 	switch {
 	case !slices.ContainsFunc(metric.All, p.has):
 		return "the two sides have no measurement in common"
-	case p.base.Tools != nil && p.head.Tools != nil && p.base.Tools.Count > 0 && p.head.Tools.Count == 0:
+	case p.base.Tools != nil && p.head.Tools != nil && p.base.Tools.Count > 0 && p.head.Tools.Count+p.head.Tools.LeftOut == 0:
 		return "head lists no tools at all"
-	case p.base.Session != nil && p.head.Session != nil && failedSteps(p.head.Session) > failedSteps(p.base.Session):
-		return "a step of the session fails in head, and not in base"
-	case p.base.Load != nil && p.head.Load != nil && !loadedAlike(p.base.Load, p.head.Load):
-		return "the two sides were loaded with another concurrency or rate; give both the same"
+	case p.base.Tools != nil && p.head.Tools != nil && p.base.Tools.Count > 0 && p.head.Tools.Count == 0:
+		return "the filter leaves none of head's tools"
+	case p.head.FailedCall() != "" && p.base.FailedCall() == "" && madeCalls(p.base):
+		return "the call of " + p.head.FailedCall() + " fails in head, and not in base"
 	}
 	return ""
 }
 
-func failedSteps(s *record.Session) int {
-	return len(slices.DeleteFunc(slices.Clone(s.Steps), func(step record.Step) bool { return step.Outcome == record.OutcomeResult }))
+func madeCalls(t *record.Target) bool {
+	return t.Session != nil || slices.ContainsFunc(t.Payloads, func(p record.Payload) bool { return p.Kind == record.KindCall })
 }
 
-func failureOf(t *record.Target) string {
+// Flaw says why none of a target's figures can be trusted in a comparison. It is empty if they can.
+func Flaw(t *record.Target) string {
 	switch {
 	case t.Error != nil:
 		return "failed at " + t.Error.Error()
@@ -105,5 +136,3 @@ func failureOf(t *record.Target) string {
 	}
 	return ""
 }
-
-func loadedAlike(a, b *record.Load) bool { return a.Concurrency == b.Concurrency && a.Rate == b.Rate }

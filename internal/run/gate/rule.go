@@ -11,6 +11,15 @@ import (
 // tiny keeps a logarithm or a ratio finite.
 const tiny = 1e-9
 
+// leastForAnInterval is the fewest samples whose median has a 95% interval.
+const leastForAnInterval = 6
+
+// farBeyond is the percentage from which a change that no test bears out is in doubt, and cannot pass.
+// Identical builds often stray just over a limit, and seldom so far.
+func farBeyond(limitPercent float64) float64 { return max(timesTheLimit*limitPercent, 15) }
+
+const timesTheLimit = 3
+
 // rule is what a noisy change must pass to be a regression: a test must find it, and it must be over
 // both the limit and the floor.
 type rule struct {
@@ -46,7 +55,7 @@ func (r rule) interval(low, high float64) []float64 {
 func (r rule) threshold() float64 {
 	byFloor := math.Log1p(r.floor / max(r.base, r.floor, tiny))
 	if r.higherIsBetter {
-		byFloor = r.worsening(r.base, r.base-r.floor)
+		byFloor = r.worsening(r.base, max(r.base-r.floor, r.base/100))
 	}
 	return max(math.Log1p(r.limitPercent/100), byFloor)
 }
@@ -54,6 +63,20 @@ func (r rule) threshold() float64 {
 // differs reports whether two figures are further apart than the limit and the floor. Either may be zero.
 func (r rule) differs(a, b float64) bool {
 	return math.Abs(a-b) > max(r.floor, min(a, b)*r.limitPercent/100)
+}
+
+// far is the rule with the wider limit and floor of farBeyond.
+func (r rule) far() rule {
+	r.limitPercent, r.floor = farBeyond(r.limitPercent), timesTheLimit*r.floor
+	return r
+}
+
+// orInDoubt keeps a worsening that is far beyond the limit from passing because a few odd rounds spoiled its test.
+func (r rule) orInDoubt(verdict string, worsening float64) string {
+	if verdict != record.Regression && worsening > r.far().threshold() {
+		return record.InDoubt
+	}
+	return verdict
 }
 
 func (r rule) newChange(rounds int) record.Change {
@@ -82,11 +105,11 @@ func signedRanks(differences []float64) (above, below float64) {
 	return stat.SignedRank(differences), stat.SignedRank(negated)
 }
 
-// paired judges samples from the same rounds, in which the machine's drift cancels. The verdict is settled
+// paired judges the rounds that both sides have, in which the machine's drift cancels. The verdict is settled
 // when it is a regression, or when more rounds are unlikely to make it one.
 func (r rule) paired(base, head []float64) (change record.Change, settled bool) {
 	var before, after []float64
-	for i := range base {
+	for i := range min(len(base), len(head)) {
 		if !math.IsNaN(base[i]) && !math.IsNaN(head[i]) {
 			before = append(before, base[i])
 			after = append(after, head[i])
@@ -117,7 +140,7 @@ func (r rule) pairedByRatio(base, head []float64) (change record.Change, settled
 	if math.IsInf(low, 0) {
 		return change, false
 	}
-	change.Verdict = verdict(worse < r.alpha, better < r.alpha, math.Abs(size) > r.threshold())
+	change.Verdict = r.orInDoubt(verdict(worse < r.alpha, better < r.alpha, math.Abs(size) > r.threshold()), size)
 	change.DetectablePercent = r.percent(max(r.threshold(), size-low))
 	return change, change.Verdict == record.Regression || high < r.threshold()
 }
@@ -134,7 +157,7 @@ func (r rule) pairedInBursts(base, head []float64) (change record.Change, settle
 	worse, better := signedRanks(differences)
 	change = r.overTheWholeRun(len(base), worse, better)
 	leansWorse := worse < 0.5 && r.head > r.base && r.differs(r.base, r.head)
-	return change, change.Verdict == record.Regression || !leansWorse
+	return change, change.Verdict == record.Regression || !leansWorse && change.Verdict != record.InDoubt
 }
 
 // overTheWholeRun takes the size of the change from the two figures themselves.
@@ -146,58 +169,36 @@ func (r rule) overTheWholeRun(rounds int, worse, better float64) record.Change {
 	if change.Verdict == record.NoChange && large {
 		change.Verdict = record.Unconfirmed
 	}
+	if change.Verdict == record.Unconfirmed && r.head > r.base && r.far().differs(r.base, r.head) {
+		change.Verdict = record.InDoubt
+	}
 	return change
 }
 
-// unpaired judges samples from different runs, between which anything may have changed.
-func (r rule) unpaired(base, head []float64) record.Change {
+// unpaired judges samples from different runs, between which anything may have changed. No more can be had, so it is settled.
+func (r rule) unpaired(base, head []float64) (change record.Change, settled bool) {
 	base = slices.DeleteFunc(slices.Clone(base), math.IsNaN)
 	head = slices.DeleteFunc(slices.Clone(head), math.IsNaN)
 	rounds := min(len(base), len(head))
 	if rounds == 0 {
-		return r.newChange(0)
+		return r.newChange(0), true
 	}
 	worse := stat.Unpaired(base, head)
 	if r.inBursts {
 		apart := min(worse, 1-worse) // both medians may be zero, so the figures give the direction
-		return r.overTheWholeRun(rounds, apart, apart)
+		return r.overTheWholeRun(rounds, apart, apart), true
 	}
 	if r.higherIsBetter {
 		worse = 1 - worse
 	}
 	size := r.worsening(r.base, r.head)
-	change := r.newChange(rounds)
+	change = r.newChange(rounds)
 	change.Percent, change.P = new(r.percent(size)), &worse
 	before, after := stat.Summarize(base).Interval, stat.Summarize(head).Interval
 	if before != nil && after != nil {
 		change.IntervalPercent = r.interval(r.worsening(before[1], after[0]), r.worsening(before[0], after[1]))
 		change.Verdict = verdict(worse < r.alpha && size > 0, 1-worse < r.alpha && size < 0, math.Abs(size) > r.threshold())
+		change.Verdict = r.orInDoubt(change.Verdict, size)
 	}
-	return change
-}
-
-// growth is a percentage, or nil for a growth from zero.
-func growth(base, head float64) *float64 {
-	if base == 0 && head > 0 {
-		return nil
-	}
-	return new(100 * (head - base) / max(base, tiny))
-}
-
-// exact judges a count. With no limit it is never a regression.
-func exact(base, head float64, limitPercent *float64) record.Change {
-	change := record.Change{Base: base, Head: head, Percent: growth(base, head), LimitPercent: limitPercent}
-	switch {
-	case head == base:
-		change.Verdict = record.NoChange
-	case limitPercent == nil:
-		change.Verdict = record.Changed
-	case head < base:
-		change.Verdict = record.Improvement
-	case 100*(head-base) > *limitPercent*base+tiny:
-		change.Verdict = record.Regression
-	default:
-		change.Verdict = record.WithinLimit
-	}
-	return change
+	return change, true
 }

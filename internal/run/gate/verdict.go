@@ -6,6 +6,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
 // Judge completes a run that was just measured: its gate holds the comparisons and the budgets, and it gets its verdict.
@@ -18,16 +19,30 @@ func Judge(run *record.Run, comparisons []record.Comparison) {
 	Decide(run)
 }
 
-// The outcomes, from the best. What was not measured outranks a failure, which may be only its effect.
-var outcomes = []string{record.Pass, record.Fail, record.Unmeasured, record.Interrupted}
+func isAdverse(f Finding) bool { return f.Outcome != record.Pass && f.Outcome != record.Skip }
+
+// outcomeOf passes only findings of which none is adverse. A target that was not measured outranks a failure, which
+// may be only its effect. One figure that was not judged does not.
+func outcomeOf(findings []Finding) string {
+	some := func(test func(Finding) bool) bool { return slices.ContainsFunc(findings, test) }
+	switch {
+	case some(func(f Finding) bool { return f.Outcome == record.Interrupted }):
+		return record.Interrupted
+	case some(func(f Finding) bool { return f.Outcome == record.Unmeasured && !f.ofOneFigure }):
+		return record.Unmeasured
+	case some(func(f Finding) bool { return f.Outcome == record.Fail }):
+		return record.Fail
+	case !some(isAdverse):
+		return record.Pass
+	}
+	return record.Unmeasured
+}
 
 // Decide gives a run its verdict, from what the record holds. Nothing else decides how a run ended.
 func Decide(run *record.Run) {
-	verdict := &record.Verdict{Outcome: record.Pass, Reasons: []string{}}
-	for _, finding := range Findings(run) {
-		if slices.Index(outcomes, finding.Outcome) > slices.Index(outcomes, verdict.Outcome) {
-			verdict.Outcome = finding.Outcome
-		}
+	findings := Findings(run)
+	verdict := &record.Verdict{Outcome: outcomeOf(findings), Reasons: []string{}}
+	for _, finding := range findings {
 		if finding.reason != "" {
 			verdict.Reasons = append(verdict.Reasons, finding.reason)
 		}
@@ -86,8 +101,6 @@ func passHeadline(run *record.Run) string {
 	switch gate := run.Gate; {
 	case gate == nil:
 		return ""
-	case slices.ContainsFunc(gate.Comparisons, hasUnjudgedChange):
-		return "Pass on the exact figures; the rounds are too few to judge times"
 	case len(gate.Comparisons) > 0:
 		return "Pass: no regression found"
 	case len(gate.Budgets) > 0:
@@ -96,11 +109,8 @@ func passHeadline(run *record.Run) string {
 		return "Pass: no tool would be refused"
 	case slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return t.Startup != nil }):
 		return "" // in a benchmark, checks that block nothing are no headline
+	case slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return t.HasWarning(warning.NeedsToken) }):
+		return "Pass on authorization alone: the other checks need a token"
 	}
 	return "Pass: no check that counts has failed"
-}
-
-func hasUnjudgedChange(c record.Comparison) bool {
-	unjudged := func(change record.Change) bool { return change.Verdict == record.Inconclusive && !change.Advisory }
-	return slices.ContainsFunc(c.Changes, unjudged)
 }

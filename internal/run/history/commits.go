@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/mcpfine/mcpfine/bench/provenance"
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -14,6 +14,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/run/engine"
 	"github.com/mcpfine/mcpfine/internal/run/plan"
 	"github.com/mcpfine/mcpfine/internal/run/worktree"
+	"github.com/mcpfine/mcpfine/internal/scratch"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -34,21 +35,29 @@ func OfCommits(ctx context.Context, options plan.Options, span string, source pl
 	if err != nil {
 		return nil, err
 	}
-	trees, err := os.MkdirTemp("", "mcpfine-history")
+	changed, err := checkout.ChangedIn(ctx, commits)
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(trees)
-	s := &search{options: options.WithDefaults(), source: source, of: record.OfCommits, abbreviations: map[string]string{trees: "$TREES"}}
+	trees, err := scratch.New("history")
+	if err != nil {
+		return nil, err
+	}
+	defer trees.Remove()
+	s := &search{options: options.WithDefaults(), source: source, of: record.OfCommits}
+	s.abbreviations = map[string]string{trees.Path(): "$TREES"}
 	for i, c := range commits {
 		s.points = append(s.points, &point{Point: record.Point{Ref: c.Hash, Label: c.Hash[:shortHash], Index: i, Date: c.Date,
 			Subject: c.Subject}})
 	}
 	s.prepare = func(ctx context.Context, p *point) (plan.Entry, error) {
-		root := filepath.Join(trees, p.Label)
-		entry, err := s.build(ctx, checkout, p, root)
+		tree := provenance.Tree{Root: trees.Path(p.Label), Checkout: checkout.Root, Changed: changed}
+		tree.Differs = func(name string) bool { // a file that a build has made may differ
+			return slices.Contains(changed, name) || !checkout.Has(ctx, p.Ref, name)
+		}
+		entry, err := s.build(ctx, checkout, p, tree)
 		if err != nil {
-			_ = os.RemoveAll(root)
+			_ = trees.Clear(p.Label)
 		}
 		return entry, err
 	}
@@ -57,7 +66,8 @@ func OfCommits(ctx context.Context, options plan.Options, span string, source pl
 
 const shortHash = 9
 
-func (s *search) build(ctx context.Context, checkout worktree.Checkout, p *point, root string) (entry plan.Entry, err error) {
+func (s *search) build(ctx context.Context, checkout worktree.Checkout, p *point, tree provenance.Tree) (entry plan.Entry, err error) {
+	root := tree.Root
 	s.options.Progress("building "+p.Label, 0, 0)
 	quiet.Beside(ctx, func() {
 		err = checkout.Copy(ctx, p.Ref, root)
@@ -75,7 +85,7 @@ func (s *search) build(ctx context.Context, checkout worktree.Checkout, p *point
 		return entry, err
 	}
 	proving := entry
-	proving.Tree = &provenance.Tree{Root: root, Checkout: checkout.Root}
+	proving.Tree = &tree
 	if failure := s.probe(ctx, proving); failure != nil {
 		if s.options.Build == "" && session.LacksCode(failure) {
 			failure.Message += "; a copy has nothing that git ignores, so give --build"

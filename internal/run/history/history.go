@@ -9,6 +9,7 @@ import (
 	"errors"
 	"math/bits"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -187,12 +188,13 @@ func endsOf(spans []span) (points []*point) {
 	return slices.Compact(points)
 }
 
-const refLabel = "ref"
+// A point's target is found by its place in the range, since its ref may be masked as a secret.
+const refLabel, placeLabel = "ref", "point"
 
 // named is an entry as the target of a point.
 func named(entry plan.Entry, p *point) plan.Entry {
 	entry.Name, entry.Budgets, entry.FailOnRefusal, entry.MoreRounds = p.Label, nil, false, 0
-	entry.Labels = plan.Layered(entry.Labels, map[string]string{refLabel: p.Ref})
+	entry.Labels = plan.Layered(entry.Labels, map[string]string{refLabel: p.Ref, placeLabel: strconv.Itoa(p.Index)})
 	return entry
 }
 
@@ -235,16 +237,24 @@ func (s *search) probe(ctx context.Context, entry plan.Entry) *record.Failure {
 }
 
 func targetOf(run *record.Run, p *point) *record.Target {
-	return run.Targets[slices.IndexFunc(run.Targets, func(t *record.Target) bool { return t.Labels[refLabel] == p.Ref })]
+	return run.Targets[slices.IndexFunc(run.Targets, func(t *record.Target) bool { return t.Labels[placeLabel] == strconv.Itoa(p.Index) })]
+}
+
+// flawOf says why a point must be skipped. Held against its neighbours, it would hide a step or feign one.
+func flawOf(t *record.Target) string {
+	if tool := t.FailedCall(); t.Session != nil && tool != "" {
+		return "gave no result for " + tool
+	}
+	return gate.Flaw(t)
 }
 
 func (s *search) dropFailed(run *record.Run) {
 	for _, p := range s.usable() {
-		if failure := targetOf(run, p).Error; failure != nil {
-			p.entry, p.Skipped = nil, "it failed at "+failure.Error()
+		if flaw := flawOf(targetOf(run, p)); flaw != "" {
+			p.entry, p.Skipped = nil, "it "+flaw
 		}
 	}
-	run.Targets = slices.DeleteFunc(run.Targets, func(t *record.Target) bool { return t.Error != nil })
+	run.Targets = slices.DeleteFunc(run.Targets, func(t *record.Target) bool { return flawOf(t) != "" })
 	run.Pair("")
 }
 

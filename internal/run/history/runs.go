@@ -70,8 +70,8 @@ func withFiguresAlone(run *record.Run) *record.Run {
 	for _, t := range run.Targets {
 		t.Name, t.Side = strings.TrimPrefix(t.Name, record.Head+": "), ""
 		t.Budgets, t.FailOnRefusal, t.Checks, t.WrongAnswers, t.Warnings = nil, false, nil, nil, nil
-		if t.Error != nil {
-			t.Skipped, t.Error = "it failed at "+t.Error.Error(), nil
+		if flaw := flawOf(t); flaw != "" {
+			t.Skipped, t.Error = "it "+flaw, nil
 		}
 	}
 	return run

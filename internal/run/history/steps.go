@@ -31,9 +31,10 @@ func isStep(c record.Change) bool {
 
 func isNoisy(c record.Change) bool { return metric.Named(c.Metric).Samples != nil }
 
-// isSuspect also takes a large change from rounds that were too few to judge it.
+// isSuspect also takes a large change from rounds that were too few, or too uneven, to judge it.
 func isSuspect(c record.Change) bool {
-	return isStep(c) || c.Verdict == record.Inconclusive && c.Percent != nil && math.Abs(*c.Percent) > *c.LimitPercent
+	isOpen := c.Verdict == record.Inconclusive || c.Verdict == record.InDoubt && isNoisy(c)
+	return isStep(c) || isOpen && c.Percent != nil && math.Abs(*c.Percent) > *c.LimitPercent
 }
 
 // changes compares two targets. It leaves out the counts of a catalogue that differs between launches, which are luck.

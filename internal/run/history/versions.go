@@ -42,10 +42,12 @@ func OfVersions(ctx context.Context, options plan.Options, last int, source plan
 	}
 	s.prepare = func(ctx context.Context, at *point) (plan.Entry, error) {
 		own := entry
-		own.Package, own.Before = p.Ecosystem+":"+p.Name+"@"+at.Ref, at.Date.Add(sameRelease)
-		at.Dependencies = "of " + at.Date.Format(time.DateOnly)
+		own.Package, at.Dependencies = p.Ecosystem+":"+p.Name+"@"+at.Ref, "of today, since the registry gives no date"
+		if !at.Date.IsZero() {
+			own.Before, at.Dependencies = at.Date.Add(sameRelease), "of "+at.Date.Format(time.DateOnly)
+		}
 		failure := s.probe(ctx, own)
-		if failure != nil && failure.Step == "install" {
+		if failure != nil && failure.Step == "install" && !own.Before.IsZero() {
 			own.Before, at.Dependencies = time.Time{}, "of today, since those of its date could not be installed"
 			failure = s.probe(ctx, own)
 		}

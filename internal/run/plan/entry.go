@@ -13,6 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/check"
 	"github.com/mcpfine/mcpfine/bench/load"
 	"github.com/mcpfine/mcpfine/bench/provenance"
+	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/servers"
@@ -117,6 +118,17 @@ func (e *Entry) Kind() string {
 // Wants reports whether any of the measurements is to be made.
 func (e *Entry) Wants(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(e.Measure, name) })
+}
+
+// Asked is what the record is to hold of the entry, as record.Target has it.
+func (e *Entry) Asked() []string {
+	asked := slices.DeleteFunc(slices.Clone(e.Measure), func(name string) bool {
+		return name == MeasureOwnTree || name == MeasureFootprint && e.FootprintIfKnown
+	})
+	if e.Wants(MeasureStartup) && e.Kind() != KindURL {
+		asked = append(asked, record.AskedMemory)
+	}
+	return asked
 }
 
 // Installable is the entry's package, or nil if it needs no install.

@@ -60,6 +60,11 @@ func New(known Measurements, options Options, sources ...Source) (*Plan, error) 
 	if err != nil {
 		return nil, err
 	}
+	for _, file := range byFile(sources) {
+		if err := options.checkAudience(file); err != nil {
+			return nil, err
+		}
+	}
 	p := &Plan{Options: options.WithDefaults()}
 	p.Roots, err = ReadRoots(p.CA)
 	if err != nil {

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcpfine/mcpfine/internal/clock"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -67,7 +69,7 @@ type logger struct {
 func startLog(path string, argv []string, stderr io.Writer) *logger {
 	l := &logger{
 		session: rand.Text()[:10],
-		started: time.Now(),
+		started: clock.Now(),
 		masker:  secret.Only(append(secret.InArgs(argv), secret.Inherited(os.Environ())...)),
 		partial: map[string][]byte{},
 		exit:    make(chan string, 1),
@@ -88,7 +90,7 @@ func startLog(path string, argv []string, stderr io.Writer) *logger {
 }
 
 func (l *logger) pass(from string, data []byte) {
-	now := time.Now()
+	now := clock.Now()
 	l.lock.Lock()
 	defer l.lock.Unlock()
 	if l.backlog >= maxBacklog {
@@ -152,13 +154,13 @@ func (l *logger) write(path string) error {
 			l.split(c)
 		}
 		if lost > 0 {
-			l.add(entry{Lost: lost}, time.Now())
+			l.add(entry{Lost: lost}, clock.Now())
 		}
 		if status != "" {
 			// A last line may lack its newline.
-			l.split(chunk{from: fromClient, at: time.Now(), data: []byte("\n")})
-			l.split(chunk{from: fromServer, at: time.Now(), data: []byte("\n")})
-			l.add(entry{Exit: status}, time.Now())
+			l.split(chunk{from: fromClient, at: clock.Now(), data: []byte("\n")})
+			l.split(chunk{from: fromServer, at: clock.Now(), data: []byte("\n")})
+			l.add(entry{Exit: status}, clock.Now())
 		}
 		if _, err := l.lines.WriteTo(file); err != nil {
 			return err

@@ -21,7 +21,7 @@ type Streams struct {
 // Run starts the server, relays until it has exited, and returns how it did. Signals are passed on.
 // Nothing that happens to the log reaches the connection.
 func Run(argv []string, logPath string, host Streams) (*os.ProcessState, error) {
-	server, err := proc.Prepare(proc.Command{Argv: argv, Stderr: host.Stderr})
+	server, err := proc.Prepare(proc.Command{Argv: argv, AsItIs: true, Stderr: host.Stderr})
 	if err != nil {
 		return nil, err
 	}

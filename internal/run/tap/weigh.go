@@ -201,6 +201,7 @@ func (c *conversation) keep(tool string, payload record.Payload, arguments int, 
 	result := payload.Body.Tokens
 	c.steps = append(c.steps, record.Step{
 		Tool: tool, Outcome: payload.Outcome, MedianMS: ms, Tokens: result, MinTokens: result, MaxTokens: result, ArgumentTokens: arguments,
+		BinaryBytes: payload.BinaryBytes,
 	})
 	if len(c.steps) >= len(c.longest) {
 		c.longest = c.steps

@@ -1,20 +1,19 @@
-// Package worktree lays out a git ref and the working tree side by side, in temporary folders, so
-// that both are built and started alike and the user's checkout is never written to.
+// Package worktree lays out a git ref and the working tree side by side, in temporary folders, so that both are
+// built and started alike. The user's checkout is never written to, and their repository keeps no note of the copies.
 package worktree
 
 import (
+	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
-	"strings"
+	"slices"
 
-	"github.com/gofrs/flock"
-
+	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/internal/scratch"
 )
 
 // Pair is the two trees.
@@ -22,23 +21,14 @@ type Pair struct {
 	Checkout
 	// Base and Head are the roots of the trees.
 	Base, Head string
-	// BaseCommit and HeadCommit are full hashes. Edited is true if Head has changes beyond its commit.
-	BaseCommit, HeadCommit string
-	Edited                 bool
+	Commits    record.Commits
+	// Changed lists the files that differ between the trees, or that only one has, before any build.
+	Changed []string
 
-	lock *flock.Flock
+	folder *scratch.Folder
 }
 
-func git(ctx context.Context, dir string, args ...string) (string, error) {
-	argv := append([]string{"git", "-c", "core.hooksPath=" + os.DevNull}, args...)
-	outcome, err := proc.Run(ctx, proc.Command{Argv: argv, Dir: dir})
-	if _, output := proc.AsRunError(err); output != "" {
-		err = errors.New(strings.TrimSpace(output))
-	}
-	return strings.TrimSuffix(outcome.Stdout, "\n"), err
-}
-
-// New checks out the ref as Base. Head is a copy of the working tree, with its uncommitted changes and
+// New lays out the merge base with the ref as Base. Head is a copy of the working tree, with its uncommitted changes and
 // new files and without what git ignores. Remove must follow.
 func New(ctx context.Context, ref string) (p *Pair, err error) {
 	p = &Pair{}
@@ -46,103 +36,72 @@ func New(ctx context.Context, ref string) (p *Pair, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("--base-ref: %w", err)
 	}
-	p.BaseCommit, err = resolve(ctx, ref)
+	if err := p.findCommits(ctx, ref); err != nil {
+		return nil, err
+	}
+	// They are listed first, since the temporary folder may be in the checkout.
+	files, err := p.git(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
 	if err != nil {
 		return nil, err
 	}
-	removeLeftovers(ctx, p.Root)
-	temporary, err := os.MkdirTemp("", "mcpfine")
+	p.folder, err = scratch.New("trees")
 	if err != nil {
 		return nil, err
 	}
-	p.Base, p.Head = filepath.Join(temporary, "base"), filepath.Join(temporary, "head")
-	p.lock = flock.New(filepath.Join(temporary, lockName))
-	if err := p.fill(ctx); err != nil {
+	p.Base, p.Head = p.folder.Path("base"), p.folder.Path("head")
+	if err := p.fill(ctx, names(files)); err != nil {
 		p.Remove()
 		return nil, err
 	}
 	return p, nil
 }
 
-func (p *Pair) fill(ctx context.Context) error {
-	if err := p.lock.Lock(); err != nil {
+func (p *Pair) findCommits(ctx context.Context, ref string) error {
+	tip, tipErr := p.resolve(ctx, ref)
+	head, headErr := p.resolve(ctx, "HEAD")
+	if err := cmp.Or(tipErr, headErr); err != nil {
 		return err
 	}
-	if _, err := git(ctx, "", "worktree", "add", "--detach", p.Base, p.BaseCommit); err != nil {
-		return err
+	base, baseErr := p.mergeBase(ctx, tip)
+	edits, editsErr := p.git(ctx, "status", "--porcelain", "--no-renames", "--ignore-submodules=dirty", "--untracked-files=normal")
+	p.Commits = record.Commits{Base: base, Head: head, Edited: edits != ""}
+	if base != tip {
+		p.Commits.Ref, p.Commits.Tip = ref, tip
 	}
-	if _, err := git(ctx, "", "worktree", "add", "--detach", "--no-checkout", p.Head, "HEAD"); err != nil {
-		return err
-	}
-	if err := copyFiles(ctx, p.Root, p.Head); err != nil {
-		return err
-	}
-	// Without a checkout the index is empty, and git would take every file for deleted.
-	if _, err := git(ctx, p.Head, "reset", "--quiet"); err != nil {
-		return err
-	}
-	commit, commitErr := git(ctx, p.Head, "rev-parse", "HEAD")
-	edits, editsErr := git(ctx, p.Head, "status", "--porcelain")
-	p.HeadCommit, p.Edited = commit, edits != ""
-	return errors.Join(commitErr, editsErr)
+	return cmp.Or(baseErr, editsErr)
 }
 
-func copyFiles(ctx context.Context, from, to string) error {
-	names, err := git(ctx, from, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
-	if err != nil {
+func (p *Pair) fill(ctx context.Context, workingFiles []string) error {
+	if err := p.Copy(ctx, p.Commits.Base, p.Base); err != nil {
 		return err
 	}
-	for name := range strings.SplitSeq(names, "\x00") {
-		if name == "" {
-			continue
-		}
-		if err := copyFile(filepath.Join(from, name), filepath.Join(to, name)); err != nil {
-			return err
-		}
+	if err := p.copyWorkingTree(ctx, p.Commits.Head, workingFiles, p.Head); err != nil {
+		return err
 	}
-	return nil
+	baseFiles, err := p.git(ctx, "ls-tree", "-r", "-z", "--name-only", p.Commits.Base)
+	all := slices.Compact(slices.Sorted(slices.Values(append(names(baseFiles), workingFiles...))))
+	p.Changed = slices.DeleteFunc(all, func(name string) bool { return !p.Differs(name) })
+	return err
 }
 
-func copyFile(from, to string) error {
-	info, err := os.Lstat(from)
-	if errors.Is(err, fs.ErrNotExist) { // deleted, and not yet committed
-		return nil
+// Differs reports whether a file is not the same in the two trees, but for the tree's own path in it.
+func (p *Pair) Differs(name string) bool {
+	read := func(root string) ([]byte, bool) {
+		content, err := os.ReadFile(filepath.Join(root, name))
+		return bytes.ReplaceAll(content, []byte(root), nil), err == nil
 	}
-	if err := errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o755)); err != nil {
-		return err
-	}
-	if info.IsDir() { // a submodule, which is empty in the base too
-		return os.MkdirAll(to, 0o755)
-	}
-	if link, err := os.Readlink(from); err == nil {
-		return os.Symlink(link, to)
-	}
-	data, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(to, data, info.Mode().Perm())
-}
-
-// Changed lists the files that differ between the two trees, or that only the head has.
-func (p *Pair) Changed(ctx context.Context) ([]string, error) {
-	edited, editedErr := git(ctx, p.Head, "diff", "--name-only", "--no-renames", "-z", p.BaseCommit)
-	added, addedErr := git(ctx, p.Head, "ls-files", "--others", "--exclude-standard", "-z")
-	return strings.FieldsFunc(edited+added, func(r rune) bool { return r == 0 }), errors.Join(editedErr, addedErr)
+	before, inBase := read(p.Base)
+	after, inHead := read(p.Head)
+	return inBase != inHead || !bytes.Equal(before, after)
 }
 
 // Build runs a command line in a shell.
 func Build(ctx context.Context, dir, line string, env []string) error {
-	argv := []string{"sh", "-c", line}
-	if runtime.GOOS == "windows" {
-		argv = []string{"cmd", "/c", line}
-	}
-	_, err := proc.Run(ctx, proc.Command{Argv: argv, Dir: dir, Env: env})
+	command := proc.Shell(line)
+	command.Dir, command.Env = dir, env
+	_, err := proc.Run(ctx, command)
 	return err
 }
 
-// Remove deletes both trees and git's note of them, also after an interrupt.
-func (p *Pair) Remove() {
-	_ = p.lock.Close()
-	removeTrees(p.Root, filepath.Dir(p.Base))
-}
+// Remove deletes both trees.
+func (p *Pair) Remove() { p.folder.Remove() }

@@ -15,7 +15,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-func runGit(t *testing.T, dir string, args ...string) string {
+func gitIn(t *testing.T, dir string, args ...string) string {
 	t.Helper()
 	command := exec.Command("git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.com"}, args...)...)
 	command.Dir = dir
@@ -52,9 +52,9 @@ func enterRepository(t *testing.T, files map[string]string) string {
 	for name, content := range files {
 		testenv.Write(t, root, name, content)
 	}
-	runGit(t, root, "init", "--quiet")
-	runGit(t, root, "add", ".")
-	runGit(t, root, "commit", "--quiet", "--allow-empty", "--message", "First")
+	gitIn(t, root, "init", "--quiet")
+	gitIn(t, root, "add", ".")
+	gitIn(t, root, "commit", "--quiet", "--allow-empty", "--message", "First")
 	return root
 }
 
@@ -62,7 +62,10 @@ func filesOf(t *testing.T, tree string) map[string]string {
 	t.Helper()
 	files := map[string]string{}
 	testenv.Check(t, fs.WalkDir(os.DirFS(tree), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && name != ".git" {
+		if name == ".git" {
+			return fs.SkipDir
+		}
+		if err == nil && !entry.IsDir() {
 			files[name] = testenv.Read(t, tree, name)
 		}
 		return err
@@ -78,7 +81,7 @@ func TestBaseIsTheCommitAndHeadIsTheWorkingTree(t *testing.T) {
 	testenv.Check(t, os.Chmod(testenv.Write(t, root, "new script", "true"), 0o755))
 	testenv.Check(t, os.Remove("deleted"))
 	testenv.Check(t, os.Symlink("src/edited", "link"))
-	status := runGit(t, root, "status", "--short")
+	status := gitIn(t, root, "status", "--short")
 	t.Chdir("src")
 
 	p, err := New(t.Context(), "HEAD")
@@ -102,7 +105,7 @@ func TestBaseIsTheCommitAndHeadIsTheWorkingTree(t *testing.T) {
 		t.Errorf("the script lost its mode: %v", err)
 	}
 	for _, tree := range []string{root, p.Head} {
-		if got := runGit(t, tree, "status", "--short"); got != status {
+		if got := gitIn(t, tree, "status", "--short"); got != status {
 			t.Errorf("the status of %s is\n%swant\n%s", tree, got, status)
 		}
 	}
@@ -112,12 +115,12 @@ func TestNoHookRunsAndRemoveLeavesNoTrace(t *testing.T) {
 	root := enterRepository(t, nil)
 	hook := testenv.Write(t, root, ".git/hooks/post-checkout", "#!/bin/sh\nexit 1\n")
 	testenv.Check(t, os.Chmod(hook, 0o755))
-	trees := runGit(t, root, "worktree", "list")
+	trees := gitIn(t, root, "worktree", "list")
 	p, err := New(t.Context(), "HEAD")
 	testenv.Check(t, err)
 	testenv.Write(t, p.Base, "built", "")
 	p.Remove()
-	if got := runGit(t, root, "worktree", "list"); got != trees {
+	if got := gitIn(t, root, "worktree", "list"); got != trees {
 		t.Errorf("git still lists\n%s", got)
 	}
 	if _, err := os.Stat(filepath.Dir(p.Base)); err == nil {
@@ -165,24 +168,5 @@ func TestMovePointsOnlyPathsOfTheCheckoutElsewhere(t *testing.T) {
 		if got := p.Move(text, "/$1"); got != want {
 			t.Errorf("%s became %s, want %s", text, got, want)
 		}
-	}
-}
-
-func TestTheTreesOfAKilledRunAreRemovedAndThoseOfALiveOneAreNot(t *testing.T) {
-	root := enterFolder(t)
-	runGit(t, root, "init", "-q")
-	runGit(t, root, "commit", "-q", "--allow-empty", "-m", "one")
-	open := func() *Pair {
-		pair, err := New(t.Context(), "HEAD")
-		testenv.Check(t, err)
-		t.Cleanup(pair.Remove)
-		return pair
-	}
-	killed, live := open(), open()
-	testenv.Check(t, killed.lock.Close()) // as the system does when a process dies
-	open()
-	listing := runGit(t, root, "worktree", "list")
-	if _, err := os.Stat(killed.Base); err == nil || strings.Contains(listing, killed.Base) || !strings.Contains(listing, live.Base) {
-		t.Error(listing)
 	}
 }

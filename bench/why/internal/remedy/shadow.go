@@ -31,8 +31,11 @@ func (l *lab) newShadow() (*shadow, error) {
 		}
 	}
 	dir, err := os.MkdirTemp(l.Path(), "copy")
+	if err != nil {
+		return nil, notTried("there is no temporary folder for a copy: " + err.Error())
+	}
 	s := &shadow{original: top, copy: filepath.Join(dir, "root")}
-	return s, cmp.Or(err, s.open(top))
+	return s, s.open(top)
 }
 
 func exists(path string) bool {

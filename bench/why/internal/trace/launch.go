@@ -92,7 +92,7 @@ func (s *Survey) observe(ctx context.Context, host *session.Host, era string, in
 	case Go:
 		host.Target = hook.With(s.target, "GODEBUG="+strings.TrimPrefix(hook.Variable(s.target, "GODEBUG")+",inittrace=1", ","))
 	}
-	launch, err := host.Prepare(era)
+	launch, err := host.Prepare(ctx, era)
 	if err != nil {
 		return seen, err
 	}

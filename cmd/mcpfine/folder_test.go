@@ -1,0 +1,130 @@
+package main
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mcpfine/mcpfine/internal/testenv"
+)
+
+// filesIn gives the text of each file that is not hidden, by its path below the folder.
+func filesIn(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	testenv.Check(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && !strings.HasPrefix(name, ".") {
+			files[name] = testenv.Read(t, dir, name)
+		}
+		return err
+	}))
+	return files
+}
+
+func TestOnlyWhatWasWrittenAndNotEditedIsReplaced(t *testing.T) {
+	paper, log := t.TempDir(), filepath.Join(t.TempDir(), "log")
+	own := []string{"charts/memory.pdf", "tables/startup.tex", "badges/mine.badge.svg", "report.md"}
+	for _, name := range own {
+		testenv.Write(t, paper, name, "mine")
+	}
+	cli(t, 2, "tokens", "--out", paper, server(t, "log="+log)).shows("did not write", "report.md")
+	testenv.Check(t, os.Remove(filepath.Join(paper, "report.md")))
+	cli(t, 2, "bench", "--out", paper, server(t, "log="+log)).shows("tables/startup.tex", "charts/memory.pdf")
+	if _, err := os.Stat(log); err == nil {
+		t.Error("a server was started")
+	}
+
+	cli(t, 0, "tokens", "--out", paper, server(t))
+	testenv.Write(t, paper, "tables/tokens.md", "mine")
+	cli(t, 2, "tokens", "--out", paper, server(t)).shows("tables/tokens.md")
+	cli(t, 0, "footprint", "--out", paper, server(t))
+	files := filesIn(t, paper)
+	for _, name := range append(own[:3], "tables/tokens.md") {
+		if files[name] != "mine" {
+			t.Errorf("%s holds %.40q", name, files[name])
+		}
+	}
+	if files["tables/tokens.csv"] != "" || files["tables/footprint.csv"] == "" {
+		t.Error("the earlier run's tables are there, or this run's are not")
+	}
+}
+
+func TestAFolderWithoutAListStaysUsable(t *testing.T) {
+	dir := t.TempDir()
+	cli(t, 0, "report", filepath.Join(testenv.Root, released, "compare-2.json"), "--out", dir)
+	lists, _ := filepath.Glob(filepath.Join(dir, ".mcpfine-*"))
+	for _, list := range lists {
+		testenv.Check(t, os.Remove(list))
+	}
+	testenv.Write(t, dir, "charts/load.pdf", "mine")
+	testenv.Write(t, dir, "tables/changes.tex", "edited at once")
+	edited := testenv.Write(t, dir, "method.md", "edited the next day")
+	testenv.Check(t, os.Chtimes(edited, time.Time{}, time.Now().Add(24*time.Hour)))
+	cli(t, 2, "tokens", "--out", dir, server(t)).shows("method.md")
+	testenv.Check(t, os.Remove(edited))
+	earlier := testenv.Read(t, dir, "run.json")
+	cli(t, 0, "tokens", "--out", dir, server(t)).shows("earlier")
+	cli(t, 0, "report", "--out", dir, filepath.Join(dir, "run.json"))
+	files := filesIn(t, dir)
+	if files["charts/load.pdf"] != "mine" || files["earlier/tables/changes.tex"] != "edited at once" || files["tables/changes.csv"] != "" ||
+		files["run.previous.json"] != earlier {
+		t.Error(slices.Sorted(maps.Keys(files)))
+	}
+}
+
+func TestBadRunsDoNotPushAGoodRecordOut(t *testing.T) {
+	path := savedRun(t, "tokens", server(t))
+	good, dir := testenv.Read(t, path), filepath.Dir(path)
+	for range 2 {
+		cli(t, 3, "tokens", "--out", dir, server(t, "crash"))
+		cli(t, 1, "tokens", "--out", dir, "--max-tokens", "1", server(t))
+	}
+	if testenv.Read(t, dir, "run.previous.json") != good {
+		t.Error("the good record is gone")
+	}
+}
+
+func TestAFolderTakesOneRunAtATime(t *testing.T) {
+	dir, log := t.TempDir(), filepath.Join(t.TempDir(), "log")
+	first := exec.Command(testenv.Binary(t, "cmd/mcpfine"), "bench", "--runs", "100000", "--out", dir, server(t, "delay=50", "log="+log))
+	testenv.Check(t, first.Start())
+	t.Cleanup(func() { _ = first.Process.Kill() })
+	eventually(t, "a launch", func() bool {
+		_, err := os.Stat(log)
+		return err == nil
+	})
+	cli(t, 2, "tokens", "--out", dir, server(t)).shows("another run is writing")
+	testenv.Check(t, first.Process.Kill())
+	_ = first.Wait()
+	cli(t, 0, "tokens", "--out", dir, server(t))
+}
+
+func TestSlimDoesNotReplaceItsInput(t *testing.T) {
+	tools := savedTools(t, oneTool)
+	cli(t, 2, "tokens", "--slim", tools, tools).shows("would overwrite")
+}
+
+func TestATemporaryFolderThatVanishesCostsTheUserNothing(t *testing.T) {
+	testenv.Slow(t)
+	testenv.Need(t, "python3")
+	dir, temporary := t.TempDir(), t.TempDir()
+	t.Chdir(dir)
+	t.Setenv("TMPDIR", temporary)
+	testenv.Write(t, dir, "root", "mine")
+	testenv.Write(t, dir, "unused.py", testenv.PythonSpin)
+	// Once the remedies have unpacked their hooks, the server takes the temporary folder away.
+	testenv.Write(t, dir, "server.py", `import glob, os, shutil, unused
+for hooks in glob.glob(os.environ["TMPDIR"] + "/*/hooks"):
+    if os.listdir(hooks) == ["sitecustomize.py"]: shutil.rmtree(os.path.dirname(hooks))
+`+testenv.PythonServer+"serve()")
+	cli(t, 0, "why", "--runs", "1", "python3 server.py")
+	if kept, _ := os.ReadFile(filepath.Join(dir, "root")); string(kept) != "mine" {
+		t.Error("./root is gone")
+	}
+}

@@ -1,0 +1,28 @@
+package clock
+
+import (
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+var (
+	kernel         = windows.NewLazySystemDLL("kernel32.dll")
+	counter        = kernel.NewProc("QueryPerformanceCounter")
+	ticksPerSecond = read(kernel.NewProc("QueryPerformanceFrequency"))
+	origin         = time.Now()
+	originTicks    = read(counter)
+)
+
+func read(query *windows.LazyProc) (value int64) {
+	_, _, _ = query.Call(uintptr(unsafe.Pointer(&value))) // neither query can fail
+	return value
+}
+
+// now reads the performance counter, since Go's own clock ticks only every 1 to 15.6 ms here.
+func now() time.Time {
+	ticks := read(counter) - originTicks
+	seconds, rest := ticks/ticksPerSecond, ticks%ticksPerSecond
+	return origin.Add(time.Duration(seconds)*time.Second + time.Duration(rest)*time.Second/time.Duration(ticksPerSecond))
+}

@@ -1,0 +1,30 @@
+package scratch
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/mcpfine/mcpfine/internal/testenv"
+)
+
+func TestOnlyTheFoldersOfDeadRunsAreSwept(t *testing.T) {
+	parent := t.TempDir()
+	t.Setenv("TMPDIR", parent)
+	killed, killedErr := New("test")
+	live, liveErr := New("test")
+	testenv.Check(t, errors.Join(killedErr, liveErr, killed.lock.Close())) // as the system does when a process dies
+	defer live.Remove()
+	testenv.Check(t, os.Chmod(filepath.Dir(testenv.Write(t, killed.Path(), "modules/file", "")), 0o500))
+	strangers := testenv.Write(t, parent, "mcpfine-results/run.json", "")
+	sweep(parent)
+	for path, stays := range map[string]bool{killed.Path(): false, live.Path(): true, strangers: true} {
+		if _, err := os.Stat(path); (err == nil) != stays {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+	if live.Clear("..") == nil || live.Clear("") == nil {
+		t.Error("a path outside the folder was cleared")
+	}
+}
