@@ -111,19 +111,21 @@ func TestSlimDoesNotReplaceItsInput(t *testing.T) {
 }
 
 func TestATemporaryFolderThatVanishesCostsTheUserNothing(t *testing.T) {
-	testenv.Slow(t)
-	testenv.Need(t, "python3")
+	testenv.Installs(t)
+	testenv.Need(t, "node")
 	dir, temporary := t.TempDir(), t.TempDir()
 	t.Chdir(dir)
 	t.Setenv("TMPDIR", temporary)
 	testenv.Write(t, dir, "root", "mine")
-	testenv.Write(t, dir, "unused.py", testenv.PythonSpin)
+	testenv.Write(t, dir, "unused.js", testenv.NodeSpin)
 	// Once the remedies have unpacked their hooks, the server takes the temporary folder away.
-	testenv.Write(t, dir, "server.py", `import glob, os, shutil, unused
-for hooks in glob.glob(os.environ["TMPDIR"] + "/*/hooks"):
-    if os.listdir(hooks) == ["sitecustomize.py"]: shutil.rmtree(os.path.dirname(hooks))
-`+testenv.PythonServer+"serve()")
-	cli(t, 0, "why", "--runs", "1", "python3 server.py")
+	testenv.Write(t, dir, "server.js", `require("./unused.js");
+const fs = require("fs"), temporary = process.env.TMPDIR;
+for (const folder of fs.readdirSync(temporary).map((name) => temporary + "/" + name)) {
+  const isOfRemedies = fs.existsSync(folder + "/hooks") && fs.readdirSync(folder + "/hooks").length === 1;
+  if (isOfRemedies) fs.rmSync(folder, { recursive: true });
+}`+testenv.NodeServer+"serve();")
+	cli(t, 0, "why", "--runs", "1", "node server.js")
 	if kept, _ := os.ReadFile(filepath.Join(dir, "root")); string(kept) != "mine" {
 		t.Error("./root is gone")
 	}
