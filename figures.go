@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/report/chart"
-	"github.com/mcpfine/mcpfine/internal/run/suite"
+	"github.com/mcpfine/mcpfine/report/chart"
+	"github.com/mcpfine/mcpfine/run/suite"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 )
 

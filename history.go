@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/run/history"
-	"github.com/mcpfine/mcpfine/internal/run/tap"
+	"github.com/mcpfine/mcpfine/run/history"
+	"github.com/mcpfine/mcpfine/run/tap"
 )
 
 // HistoryOfCommits measures a target at the commits of a range such as "v1.0..main", in the repository of the current

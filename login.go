@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/mcpfine/mcpfine/internal/client/login"
-	"github.com/mcpfine/mcpfine/internal/run/plan"
+	"github.com/mcpfine/mcpfine/run/plan"
 )
 
 // LoginOptions say how to log in. Each field is the flag of the same name, but for these:

@@ -19,11 +19,11 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/report"
-	"github.com/mcpfine/mcpfine/internal/run/compare"
-	"github.com/mcpfine/mcpfine/internal/run/engine"
-	"github.com/mcpfine/mcpfine/internal/run/gate"
-	"github.com/mcpfine/mcpfine/internal/run/plan"
+	"github.com/mcpfine/mcpfine/report"
+	"github.com/mcpfine/mcpfine/run/compare"
+	"github.com/mcpfine/mcpfine/run/engine"
+	"github.com/mcpfine/mcpfine/run/gate"
+	"github.com/mcpfine/mcpfine/run/plan"
 )
 
 type (

@@ -6,9 +6,9 @@ import (
 	"io"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/report"
-	"github.com/mcpfine/mcpfine/internal/run/gate"
-	"github.com/mcpfine/mcpfine/internal/run/tap"
+	"github.com/mcpfine/mcpfine/report"
+	"github.com/mcpfine/mcpfine/run/gate"
+	"github.com/mcpfine/mcpfine/run/tap"
 	"github.com/mcpfine/mcpfine/tokens"
 )
 

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/internal/input"
-	"github.com/mcpfine/mcpfine/internal/run/compare"
-	"github.com/mcpfine/mcpfine/internal/run/plan"
-	"github.com/mcpfine/mcpfine/internal/run/suite"
+	"github.com/mcpfine/mcpfine/run/compare"
+	"github.com/mcpfine/mcpfine/run/plan"
+	"github.com/mcpfine/mcpfine/run/suite"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/hostconfig"
 )

@@ -19,7 +19,7 @@ for hooks in bench/footprint bench/why/internal/trace bench/why/internal/remedy;
   mypy --strict --cache-dir "$MCPFINE_TOOLS/mypy" "$hooks/hooks"
 done
 
-oxlint --deny-warnings servers bench internal/report
+oxlint --deny-warnings servers bench report
 for server in ts-v1 ts-v2; do
   work=$MCPFINE_TOOLS/$server
   rm -rf "$work"

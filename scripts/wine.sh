@@ -17,4 +17,4 @@ fi
 
 export GOOS=windows GOARCH=amd64
 go build -o "$work/bin/" ./cmd/mcpfine ./internal/testserver ./servers/go/cmd/incident
-MCPFINE_TEST_BINARIES=$(winepath --windows "$work/bin") go test -count=1 -exec wine "$@" ./cmd/mcpfine/systemtest
+MCPFINE_TEST_BINARIES=$(winepath --windows "$work/bin") go test -count=1 -exec wine "$@" ./e2e/system

@@ -119,7 +119,7 @@ func TestLongRun(t *testing.T) {
 	}
 }
 
-// BenchmarkFirstPass is for profiling. The targets are in the package benchmarks.
+// BenchmarkFirstPass is for profiling. The targets are in the package targets.
 func BenchmarkFirstPass(b *testing.B) {
 	var texts []string
 	for _, name := range []string{"context7", "notion", "playwright"} {

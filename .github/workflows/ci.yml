@@ -29,7 +29,7 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - run: go test ./cmd/mcpfine/systemtest
+      - run: go test ./e2e/system
   gate:
     if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench"
-	"github.com/mcpfine/mcpfine/internal/client/session"
+	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/mcpfine/mcpfine/internal/client/session"
+	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
-	"github.com/mcpfine/mcpfine/internal/client/session"
+	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 )
 

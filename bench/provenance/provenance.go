@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench"
-	"github.com/mcpfine/mcpfine/internal/client/session"
+	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/launcher"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/footprint"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
-	"github.com/mcpfine/mcpfine/internal/client/session"
+	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 

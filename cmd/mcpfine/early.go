@@ -8,7 +8,7 @@ import (
 
 	"github.com/mcpfine/mcpfine"
 	"github.com/mcpfine/mcpfine/internal/input"
-	"github.com/mcpfine/mcpfine/internal/report"
+	"github.com/mcpfine/mcpfine/report"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 )
 

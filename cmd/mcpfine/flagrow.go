@@ -14,7 +14,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/internal/metric"
-	"github.com/mcpfine/mcpfine/internal/run/plan"
+	"github.com/mcpfine/mcpfine/run/plan"
 )
 
 // flagRow is all that there is to say about one flag.

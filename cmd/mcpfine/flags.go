@@ -7,8 +7,8 @@ import (
 	"github.com/mcpfine/mcpfine/bench/load"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/metric"
-	"github.com/mcpfine/mcpfine/internal/report"
-	"github.com/mcpfine/mcpfine/internal/run/plan"
+	"github.com/mcpfine/mcpfine/report"
+	"github.com/mcpfine/mcpfine/run/plan"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
 	"github.com/mcpfine/mcpfine/tokens"
 )

@@ -19,7 +19,7 @@ func TestMemoryIsTheTreesAndNotTheHarnesss(t *testing.T) {
 	testenv.Slow(t)
 	testenv.Need(t, "cc")
 	tiny := filepath.Join(t.TempDir(), "tiny")
-	testenv.Check(t, exec.Command("cc", "-O2", "-o", tiny, filepath.Join(testenv.Root, "benchmarks/testdata/trivial.c")).Run())
+	testenv.Check(t, exec.Command("cc", "-O2", "-o", tiny, filepath.Join(testenv.Root, "e2e/targets/testdata/trivial.c")).Run())
 	defer runtime.KeepAlive(strings.Repeat("x", 200e6))
 	targets := measured(t, 0, "bench", "--runs", "2", tiny, server(t, "child=150"),
 		launcher.Join([]string{"sh", "-c", tiny + "; true"})).Targets

@@ -9,7 +9,7 @@ import (
 
 	"github.com/mcpfine/mcpfine"
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/report"
+	"github.com/mcpfine/mcpfine/report"
 )
 
 // settings is what the flags set. Most go straight into the library's options.

@@ -48,7 +48,7 @@ func TestImportsPointDownTheFloors(t *testing.T) {
 	floors := floors(t)
 	listing, err := exec.Command("go", "list", "-f", "{{.ImportPath}} {{join .Imports \" \"}}", module+"/...").Output()
 	testenv.Check(t, err)
-	onlyForTests := regexp.MustCompile(`/(servers/go/|internal/test|benchmarks$)`)
+	onlyForTests := regexp.MustCompile(`/(servers/go/|internal/test|e2e/)`)
 	for line := range strings.Lines(string(listing)) {
 		imports := strings.Fields(line)
 		from := imports[0]
@@ -67,7 +67,7 @@ func TestImportsPointDownTheFloors(t *testing.T) {
 }
 
 func TestDrawingCannotStartAProcess(t *testing.T) {
-	listing, err := exec.Command("go", "list", "-deps", module+"/internal/report/...").Output()
+	listing, err := exec.Command("go", "list", "-deps", module+"/report/...").Output()
 	testenv.Check(t, err)
 	for _, starter := range []string{module + "/internal/client/proc", module + "/launcher"} {
 		if slices.Contains(strings.Fields(string(listing)), starter) {

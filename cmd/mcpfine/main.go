@@ -11,12 +11,12 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/mcpfine/mcpfine/internal/report"
+	"github.com/mcpfine/mcpfine/report"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/run/engine"
+	"github.com/mcpfine/mcpfine/run/engine"
 	"github.com/mcpfine/mcpfine/internal/secret"
 )
 

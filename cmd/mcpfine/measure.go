@@ -7,7 +7,7 @@ import (
 
 	"github.com/mcpfine/mcpfine"
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/run/plan"
+	"github.com/mcpfine/mcpfine/run/plan"
 )
 
 // onTargets makes a command measure these things on the targets that it is given.

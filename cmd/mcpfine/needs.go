@@ -5,7 +5,7 @@ import (
 
 	"github.com/mcpfine/mcpfine"
 	"github.com/mcpfine/mcpfine/internal/metric"
-	"github.com/mcpfine/mcpfine/internal/run/plan"
+	"github.com/mcpfine/mcpfine/run/plan"
 )
 
 // situation is what a command is about to do.

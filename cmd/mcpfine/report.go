@@ -10,8 +10,8 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/internal/quiet"
-	"github.com/mcpfine/mcpfine/internal/report"
-	"github.com/mcpfine/mcpfine/internal/run/tap"
+	"github.com/mcpfine/mcpfine/report"
+	"github.com/mcpfine/mcpfine/run/tap"
 )
 
 func (a *app) reportCommand() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpfine/mcpfine/internal/run/tap"
+	"github.com/mcpfine/mcpfine/run/tap"
 	"github.com/mcpfine/mcpfine/internal/secret"
 )
 

@@ -147,7 +147,7 @@ func TestWhyPutsTimeOnTheRightPartOfPython(t *testing.T) {
 func TestWhyNamesAGoModuleAndIsCoarseElsewhere(t *testing.T) {
 	testenv.Slow(t)
 	testenv.Need(t, "go")
-	address, tiny := listening(t), filepath.Join(testenv.Root, "benchmarks/testdata/trivial.c")
+	address, tiny := listening(t), filepath.Join(testenv.Root, "e2e/targets/testdata/trivial.c")
 	project(t, map[string]string{
 		"go.mod":     "module mine\ngo 1.22\nrequire example.com/dep v0.0.0\nreplace example.com/dep => ./dep",
 		"dep/go.mod": "module example.com/dep",

@@ -1,0 +1,189 @@
+package targets
+
+import (
+	"crypto/sha1"
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pkoukk/tiktoken-go-loader/assets"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/internal/stat"
+	"github.com/mcpfine/mcpfine/internal/testenv"
+	"github.com/mcpfine/mcpfine/tokens"
+)
+
+var unbounded = math.Inf(1)
+
+// tool is a program that scripts/tools.sh installed.
+func tool(b *testing.B, path string) string {
+	b.Helper()
+	if os.Getenv("MCPFINE_TOOLS") == "" {
+		b.Skip(`run it with "make targets", which installs what it is compared with`)
+	}
+	return filepath.Join(os.Getenv("MCPFINE_TOOLS"), path)
+}
+
+const timeTiktoken = `
+import json, statistics, sys, time, tiktoken
+texts, encoding, times = json.load(open(sys.argv[1])), tiktoken.get_encoding("o200k_base"), []
+for _ in range(21):
+    start = time.perf_counter()
+    count = sum(len(encoding.encode_ordinary(text)) for text in texts)
+    times.append(time.perf_counter() - start)
+print(statistics.median(times), count)`
+
+// catalogues gives each definition of the shared catalogues, the path of a file that lists them, and their size.
+func catalogues(b *testing.B) (texts []string, path string, megabytes float64) {
+	b.Helper()
+	for _, name := range []string{"context7", "notion", "playwright"} {
+		definitions, err := bench.ReadCatalogue(testenv.Shared(b, "data", "catalogues", name+".json"))
+		testenv.Check(b, err)
+		for _, definition := range definitions {
+			texts = append(texts, string(definition))
+		}
+	}
+	list, _ := json.Marshal(texts)
+	return texts, testenv.Write(b, b.TempDir(), "texts.json", string(list)), float64(len(strings.Join(texts, ""))) / 1e6
+}
+
+// countingAgainst compares rates on one core, with the vocabulary loaded. Ours starts every pass with a new
+// counter, which remembers nothing. The script prints its seconds and its count.
+func countingAgainst(b *testing.B, script string, args ...string) (ratio float64) {
+	b.Helper()
+	interpreter := tool(b, "venv/bin/python")
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	texts, path, megabytes := catalogues(b)
+	count := 0
+	byMcpfine := func() float64 {
+		var rates []float64
+		for range 21 {
+			counter, _ := tokens.New(tokens.DefaultEncoding)
+			start := time.Now()
+			count = 0
+			for _, text := range texts {
+				count += counter.Count(text)
+			}
+			rates = append(rates, megabytes/time.Since(start).Seconds())
+		}
+		return stat.Median(rates)
+	}
+	byPython := func() float64 {
+		fields := strings.Fields(output(b, append([]string{interpreter, "-c", script, path}, args...)...))
+		if fields[1] != strconv.Itoa(count) {
+			b.Fatalf("Python counts %s tokens and mcpfine %d", fields[1], count)
+		}
+		seconds, _ := strconv.ParseFloat(fields[0], 64)
+		return megabytes / seconds
+	}
+	ours, theirs, ratio := alternate(7, byMcpfine, byPython)
+	b.ReportMetric(ours, "mcpfine-MB/s")
+	b.ReportMetric(theirs, "python-MB/s")
+	return ratio
+}
+
+func vocabularyAs(b *testing.B, name string) (path string) {
+	b.Helper()
+	vocabulary, _ := assets.Assets.ReadFile("o200k_base.tiktoken")
+	return testenv.Write(b, b.TempDir(), name, string(vocabulary))
+}
+
+func BenchmarkCountingAgainstPythonTiktoken(b *testing.B) {
+	// tiktoken looks in its cache under the hash of this address, and so downloads nothing.
+	const address = "https://openaipublic.blob.core.windows.net/encodings/o200k_base.tiktoken"
+	b.Setenv("TIKTOKEN_CACHE_DIR", filepath.Dir(vocabularyAs(b, fmt.Sprintf("%x", sha1.Sum([]byte(address))))))
+	report(b, countingAgainst(b, timeTiktoken), "x-python", 1.5, unbounded)
+}
+
+// gigatoken remembers what it has seen, so each pass has a new tokenizer. That first counts unrelated text,
+// lest the pass be charged for touching its memory.
+const timeGigatoken = `
+import json, random, statistics, sys, time, gigatoken
+texts, times = [text.encode() for text in json.load(open(sys.argv[1]))], []
+unrelated = [" ".join("".join(random.choices("qxzjkvw", k=5)) for _ in range(200)).encode() for _ in range(500)]
+for _ in range(5):
+    tokenizer = gigatoken.Tokenizer.from_tiktoken(sys.argv[2])
+    for text in unrelated:
+        tokenizer.encode(text)
+    start = time.perf_counter()
+    count = sum(len(tokenizer.encode(text)) for text in texts)
+    times.append(time.perf_counter() - start)
+print(statistics.median(times), count)`
+
+func BenchmarkCountingAgainstGigatoken(b *testing.B) {
+	report(b, countingAgainst(b, timeGigatoken, vocabularyAs(b, "o200k_base.tiktoken")), "x-gigatoken", 1.2, unbounded)
+}
+
+func secondsOf(b *testing.B, expected string, argv ...string) func() float64 {
+	return func() float64 {
+		start := time.Now()
+		if !strings.Contains(output(b, argv...), expected) {
+			b.Fatalf("%q did not print %s", argv, expected)
+		}
+		return time.Since(start).Seconds()
+	}
+}
+
+func BenchmarkSavedReplyAgainstTheFirstRelease(b *testing.B) {
+	testenv.Need(b, "git", "tar")
+	dir := b.TempDir()
+	output(b, "sh", "-ec", `git -C "$0" archive f9b5c9d | tar -x -C "$1" && go -C "$1" build -o first ./cmd/mcpfine`, testenv.Root, dir)
+	saved := testenv.Write(b, dir, "tools.json", `[{"name": "search", "description": "Search.", "inputSchema": {"type": "object"}}]`)
+	first, ours, ratio := alternate(51, secondsOf(b, "search", filepath.Join(dir, "first"), "tokens", saved),
+		secondsOf(b, "search", testenv.Binary(b, "cmd/mcpfine"), "tokens", saved))
+	b.ReportMetric(ours*1000, "mcpfine-ms")
+	b.ReportMetric(first*1000, "first-ms")
+	report(b, ratio, "x-sooner", 3, unbounded)
+}
+
+// cost runs a command for its seconds and peak memory. GNU time stands between, since a child's
+// own rusage would include this process's memory.
+func cost(b *testing.B, argv ...string) (seconds, megabytes float64) {
+	b.Helper()
+	testenv.Need(b, "/usr/bin/time")
+	peak := filepath.Join(b.TempDir(), "peak")
+	start := time.Now()
+	testenv.Check(b, exec.Command("/usr/bin/time", append([]string{"-f", "%M", "-o", peak}, argv...)...).Run())
+	seconds = time.Since(start).Seconds()
+	kibibytes, _ := strconv.ParseFloat(strings.TrimSpace(testenv.Read(b, peak)), 64)
+	return seconds, kibibytes * 1024 / 1e6
+}
+
+func BenchmarkTenTimesTheTools(b *testing.B) {
+	var peaks []float64
+	seconds := func(mode string) func() float64 {
+		return func() float64 {
+			seconds, peak := cost(b, testenv.Binary(b, "cmd/mcpfine"), "tokens", "--format", "json", awkward(b, mode))
+			peaks = append(peaks, peak)
+			return seconds
+		}
+	}
+	large, _, ratio := alternate(3, seconds("many=100000"), seconds("many=10000"))
+	b.ReportMetric(large, "s-for-100000")
+	b.ReportMetric(peaks[0], "MB-for-100000")
+	report(b, ratio, "x-time", 0, 12)
+	report(b, peaks[0]/peaks[1], "x-memory", 0, 12)
+}
+
+func BenchmarkTokensAgainstInspector(b *testing.B) {
+	node, inspector := tool(b, "node_modules/.bin/node"), tool(b, "node_modules/.bin/mcp-inspector")
+	b.Setenv("PATH", filepath.Dir(node)+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	server := testenv.Binary(b, "servers/go/cmd/incident")
+	seconds := func(argv ...string) func() float64 {
+		return secondsOf(b, "search_incidents", append(testenv.Offline(), argv...)...)
+	}
+	theirs, ours, ratio := alternate(11, seconds(inspector, "--cli", server, "--method", "tools/list"),
+		seconds(testenv.Binary(b, "cmd/mcpfine"), "tokens", "--settle", "0", server))
+	b.ReportMetric(ours*1000, "mcpfine-ms")
+	b.ReportMetric(theirs*1000, "inspector-ms")
+	report(b, ratio, "x-sooner", 10, unbounded)
+}

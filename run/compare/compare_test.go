@@ -1,0 +1,41 @@
+package compare
+
+import (
+	"testing"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/run/plan"
+	"github.com/mcpfine/mcpfine/internal/testenv"
+)
+
+func saved(encoding string, targets ...*record.Target) Side {
+	return Side{Saved: &record.Run{Encoding: encoding, Targets: targets}}
+}
+
+func weighing(name, side string, tokens int) *record.Target {
+	return &record.Target{Name: name, Side: side, Tools: &record.Tools{Listing: record.Listing{Count: 1, Tokens: tokens}}}
+}
+
+func TestASavedComparisonStandsForItsHead(t *testing.T) {
+	earlier := saved("", weighing("base: s", record.Base, 10), weighing("head: s", record.Head, 100))
+	options := plan.Options{Budgets: map[string]float64{record.MetricTokens: 50}}
+	run, err := Run(t.Context(), options, earlier, saved("", weighing("s", "", 101)))
+	testenv.Check(t, err)
+	c, budgets := run.Gate.Comparisons[0], run.Gate.Budgets
+	if c.BaseID != "base-s" || c.Base != "base: s" || run.Target(c.HeadID).Tools.Tokens != 101 ||
+		c.Changes[0].Verdict != record.WithinLimit {
+		t.Errorf("%+v", c)
+	}
+	if len(budgets) != 1 || budgets[0].TargetID != "head-s" || run.Verdict.Outcome != record.Fail {
+		t.Errorf("%+v %+v", budgets, run.Verdict)
+	}
+	if name := earlier.Saved.Targets[1].Name; name != "head: s" {
+		t.Errorf("the saved run's target became %s", name)
+	}
+}
+
+func TestCountsInTwoEncodingsAreNotCompared(t *testing.T) {
+	if _, err := Run(t.Context(), plan.Options{}, saved("cl100k_base"), saved("o200k_base")); err == nil {
+		t.Error("they are")
+	}
+}

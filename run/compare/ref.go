@@ -1,0 +1,118 @@
+package compare
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/mcpfine/mcpfine/bench/provenance"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/run/engine"
+	"github.com/mcpfine/mcpfine/run/gate"
+	"github.com/mcpfine/mcpfine/run/plan"
+	"github.com/mcpfine/mcpfine/run/internal/worktree"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+// WithRef compares a source in the working tree with the same at a git ref. Both are built and started
+// in temporary trees, so the checkout is never written to.
+func WithRef(ctx context.Context, options plan.Options, ref string, source plan.Source) (*record.Run, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	options = options.WithDefaults()
+	if kind := source.Entries[0].Kind(); !source.IsSuite && (kind == plan.KindURL || kind == plan.KindPackage) {
+		return nil, errors.New("with --base-ref the target must be a command or a file in the repository")
+	}
+	trees, err := worktree.New(ctx, ref)
+	if ctx.Err() != nil && err != nil {
+		return unfinished(ctx, options), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer trees.Remove()
+	var sides []Side
+	for _, tree := range []tree{newTree(trees, record.Base, trees.Base, trees.Head), newTree(trees, record.Head, trees.Head, trees.Base)} {
+		if failed := tree.build(ctx, options); failed != nil {
+			return unfinished(ctx, options, failed), nil
+		}
+		side, err := tree.side(source)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", tree.name, err)
+		}
+		sides = append(sides, side)
+	}
+	c, err := newComparison(options, sides[0], sides[1])
+	if err != nil {
+		return nil, err
+	}
+	c.plan.Abbreviations = map[string]string{trees.Base: "$BASE", trees.Head: "$HEAD"}
+	c.commits = &trees.Commits
+	c.unbuilt = options.Build == ""
+	return c.run(ctx)
+}
+
+func suggestBuild(targets []*record.Target) {
+	for _, target := range targets {
+		if target.Error != nil && session.LacksCode(target.Error) {
+			target.Error.Message += "; neither tree has what git ignores, so install and build it with --build, " +
+				"as in --build 'npm ci && npm run build'"
+		}
+	}
+}
+
+// unfinished is the record of a comparison that ended before anything was measured.
+func unfinished(ctx context.Context, options plan.Options, failed ...*record.Target) *record.Run {
+	run := engine.NewRun(options.Args)
+	run.Interrupted = ctx.Err() != nil
+	if !run.Interrupted {
+		run.Targets = failed
+	}
+	session.NewMasker(engine.SecretsOf(options)).Scrub(run)
+	gate.Judge(run, nil)
+	return run
+}
+
+// tree is one of the two.
+type tree struct {
+	pair *worktree.Pair
+	name string
+	provenance.Tree
+}
+
+func newTree(pair *worktree.Pair, name, root, other string) tree {
+	return tree{pair, name, provenance.Tree{Root: root, Other: other, Checkout: pair.Root, Changed: pair.Changed, Differs: pair.Differs}}
+}
+
+// build returns nil, or a target that says why the build failed.
+func (t tree) build(ctx context.Context, options plan.Options) *record.Target {
+	if options.Build == "" {
+		return nil
+	}
+	options.Progress("building "+t.name, 0, 0)
+	var err error
+	quiet.Beside(ctx, func() { err = worktree.Build(ctx, filepath.Join(t.Root, t.pair.Prefix), options.Build, options.Env) })
+	if err == nil && ctx.Err() == nil {
+		return nil
+	}
+	failed := &record.Target{ID: t.name, Name: t.name, Labels: map[string]string{record.LabelSide: t.name}}
+	session.NewHost(&launcher.Target{Secrets: engine.SecretsOf(options)}).Record(ctx, failed, "build", err)
+	return failed
+}
+
+// side moves a source into the tree. A suite file is read from the checkout for both trees.
+func (t tree) side(source plan.Source) (Side, error) {
+	source.Entries = slices.Clone(source.Entries)
+	for i := range source.Entries {
+		if err := t.pair.Relocate(&source.Entries[i], t.Root); err != nil {
+			return Side{}, err
+		}
+		source.Entries[i].Tree = &t.Tree
+	}
+	return NewSide(source)
+}

@@ -1,0 +1,104 @@
+package compare
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/run/plan"
+)
+
+// Side is base or head: either something to measure now, or a saved run.
+type Side struct {
+	plan.Source
+	Saved *record.Run
+
+	name string
+}
+
+// NewSide reads a source that is a saved run, and leaves any other to be measured.
+func NewSide(source plan.Source) (Side, error) {
+	if source.IsSuite || source.Entries[0].Saved == "" {
+		return Side{Source: source}, nil
+	}
+	saved, err := record.Read(source.Entries[0].Saved)
+	if errors.Is(err, record.ErrNotARun) {
+		return Side{Source: source}, nil
+	}
+	return Side{Saved: saved}, err
+}
+
+// isLive is false of a saved run and of saved replies.
+func (s Side) isLive() bool {
+	return slices.ContainsFunc(s.Entries, func(e plan.Entry) bool { return e.Saved == "" })
+}
+
+func (s Side) savedEncoding() string {
+	if s.Saved == nil {
+		return ""
+	}
+	return s.Saved.Encoding
+}
+
+func (s Side) onlySaved(targets []*record.Target) []*record.Target {
+	if s.Saved == nil {
+		return nil
+	}
+	return targets
+}
+
+func (s Side) hasTimes() bool {
+	if s.Saved == nil {
+		return s.isLive()
+	}
+	return slices.ContainsFunc(s.Saved.Targets, func(t *record.Target) bool { return t.Startup != nil })
+}
+
+// toMeasure is the side's part of the plan. Nothing is timed against a side that has no times.
+func (s Side) toMeasure(other Side, options plan.Options) []plan.Source {
+	if s.Saved != nil {
+		return nil
+	}
+	source := s.Source
+	source.Runs = 0 // the gate knows how many it needs
+	source.Entries = slices.Clone(source.Entries)
+	for i := range source.Entries {
+		e := &source.Entries[i]
+		e.Side = s.name
+		if len(e.Measure) > 0 {
+			continue
+		}
+		e.Measure, e.FootprintIfKnown = []string{plan.MeasureTools}, true
+		if other.hasTimes() {
+			e.Measure = append(e.Measure, plan.MeasureStartup)
+		}
+		if len(options.Calls) > 0 {
+			e.Measure = append(e.Measure, plan.MeasureLoad)
+		}
+	}
+	return []plan.Source{source}
+}
+
+// targets picks the side's targets. A saved comparison stands for its head.
+func (s Side) targets(measured *record.Run) (targets []*record.Target) {
+	if s.Saved == nil {
+		return slices.DeleteFunc(slices.Clone(measured.Targets), func(t *record.Target) bool { return t.Side != s.name })
+	}
+	ids := record.IDs{}
+	for _, saved := range s.Saved.Targets {
+		if saved.Side == record.Base {
+			continue
+		}
+		t := *saved
+		if saved.Side == record.Head {
+			t.Name = strings.TrimPrefix(t.Name, record.Head+": ")
+			t.Server = strings.TrimPrefix(t.Server, record.Head+": ")
+		}
+		t.ID, t.Side = ids.New(s.name+" "+t.Name), s.name
+		t.FailOnRefusal = false
+		t.Labels = plan.Layered(t.Labels, map[string]string{record.LabelSide: s.name})
+		targets = append(targets, &t)
+	}
+	return targets
+}

@@ -1,0 +1,96 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/mcpfine/mcpfine/bench/provenance"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/run/engine"
+	"github.com/mcpfine/mcpfine/run/plan"
+	"github.com/mcpfine/mcpfine/run/internal/worktree"
+	"github.com/mcpfine/mcpfine/internal/scratch"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+// OfCommits measures a source at the commits of a range, each built in a temporary copy.
+func OfCommits(ctx context.Context, options plan.Options, span string, source plan.Source) (*record.Run, error) {
+	source, err := oneServer(source, options)
+	if err := errors.Join(err, options.Validate()); err != nil {
+		return nil, err
+	}
+	if kind := source.Entries[0].Kind(); kind != plan.KindCommand && kind != plan.KindSaved {
+		return nil, errors.New("with --commits the target must be a command or a file in the repository; for a package, give --last N")
+	}
+	checkout, err := worktree.Find(ctx)
+	if err != nil {
+		return nil, err
+	}
+	commits, err := checkout.Commits(ctx, span)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := checkout.ChangedIn(ctx, commits)
+	if err != nil {
+		return nil, err
+	}
+	trees, err := scratch.New("history")
+	if err != nil {
+		return nil, err
+	}
+	defer trees.Remove()
+	s := &search{options: options.WithDefaults(), source: source, of: record.OfCommits}
+	s.abbreviations = map[string]string{trees.Path(): "$TREES"}
+	for i, c := range commits {
+		s.points = append(s.points, &point{Point: record.Point{Ref: c.Hash, Label: c.Hash[:shortHash], Index: i, Date: c.Date,
+			Subject: c.Subject}})
+	}
+	s.prepare = func(ctx context.Context, p *point) (plan.Entry, error) {
+		tree := provenance.Tree{Root: trees.Path(p.Label), Checkout: checkout.Root, Changed: changed}
+		tree.Differs = func(name string) bool { // a file that a build has made may differ
+			return slices.Contains(changed, name) || !checkout.Has(ctx, p.Ref, name)
+		}
+		entry, err := s.build(ctx, checkout, p, tree)
+		if err != nil {
+			_ = trees.Clear(p.Label)
+		}
+		return entry, err
+	}
+	return s.run(ctx)
+}
+
+const shortHash = 9
+
+func (s *search) build(ctx context.Context, checkout worktree.Checkout, p *point, tree provenance.Tree) (entry plan.Entry, err error) {
+	root := tree.Root
+	s.options.Progress("building "+p.Label, 0, 0)
+	quiet.Beside(ctx, func() {
+		err = checkout.Copy(ctx, p.Ref, root)
+		if err == nil && s.options.Build != "" {
+			err = worktree.Build(ctx, filepath.Join(root, checkout.Prefix), s.options.Build, s.options.Env)
+		}
+	})
+	if err != nil {
+		failed := &record.Target{}
+		session.NewHost(&launcher.Target{Secrets: engine.SecretsOf(s.options)}).Record(ctx, failed, "build", err)
+		return entry, fmt.Errorf("it failed at %w", failed.Error)
+	}
+	entry = s.source.Entries[0]
+	if err := checkout.Relocate(&entry, root); err != nil {
+		return entry, err
+	}
+	proving := entry
+	proving.Tree = &tree
+	if failure := s.probe(ctx, proving); failure != nil {
+		if s.options.Build == "" && session.LacksCode(failure) {
+			failure.Message += "; a copy has nothing that git ignores, so give --build"
+		}
+		return entry, fmt.Errorf("it failed at %w", failure)
+	}
+	return entry, nil
+}

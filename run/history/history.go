@@ -1,0 +1,294 @@
+// Package history measures one server at many commits or versions, and names those at which a metric stepped.
+//
+// Rounds over all that is built only raise suspects. A step in a noisy metric is named once the gate's paired test finds it
+// again in fresh rounds, with the gate's error rate shared among all suspects. So many points give no more false alarms than one.
+package history
+
+import (
+	"context"
+	"errors"
+	"math/bits"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/run/engine"
+	"github.com/mcpfine/mcpfine/run/gate"
+	"github.com/mcpfine/mcpfine/run/plan"
+)
+
+const (
+	// A range of up to wholeRange points is measured whole. A longer one starts from a few, and is halved where they differ.
+	wholeRange, firstPoints = 16, 5
+	// searchRounds are enough to choose a half, since a wrong choice is found out later.
+	searchRounds = 12
+	// suspicion is the one-sided error rate at which a change is followed up.
+	suspicion = 0.025
+)
+
+type point struct {
+	record.Point
+	// entry is set once the point has been built and has started.
+	entry *plan.Entry
+	tried bool
+}
+
+// search is one history under way.
+type search struct {
+	options plan.Options
+	source  plan.Source
+	of      string
+	points  []*point
+	// prepare builds or installs a point, and gives its entry.
+	prepare       func(context.Context, *point) (plan.Entry, error)
+	abbreviations map[string]string
+	tries         int
+}
+
+// span is two points with none between them that has been measured.
+type span struct{ from, to *point }
+
+func (s *search) run(ctx context.Context) (*record.Run, error) {
+	if err := s.announce(); err != nil {
+		return nil, err
+	}
+	s.tryFirstPoints(ctx)
+	const mostPasses = 3
+	var run *record.Run
+	var suspects []span
+	for pass := 1; ; pass++ {
+		var err error
+		run, err = s.measure(ctx, s.usable(), nil)
+		if err != nil {
+			return nil, err
+		}
+		s.dropFailed(run)
+		suspects = s.suspects(run, neighbours(s.usable()))
+		if pass == mostPasses || ctx.Err() != nil || !slices.ContainsFunc(suspects, s.canBeHalved) {
+			break
+		}
+		if err := s.narrow(ctx, suspects); err != nil {
+			return nil, err
+		}
+	}
+	steps, err := s.confirm(ctx, run, suspects)
+	s.finish(ctx, run, steps)
+	return run, err
+}
+
+// announce checks the options on a plan of one point, before anything is built.
+func (s *search) announce() error {
+	p, err := engine.NewPlan(s.options, s.source)
+	if err != nil || p.Planned == nil {
+		return err
+	}
+	outline := p.Outline()
+	outline.Measure = append(outline.Measure, "history")
+	return p.Planned(outline)
+}
+
+func (s *search) tryFirstPoints(ctx context.Context) {
+	last := len(s.points) - 1
+	if last < wholeRange {
+		for _, p := range s.points {
+			s.try(ctx, p)
+		}
+		return
+	}
+	for i := range firstPoints {
+		s.tryNear(ctx, i*last/(firstPoints-1), -1, last+1)
+	}
+}
+
+// mostTries bounds the builds of a range that changes everywhere.
+func (s *search) mostTries() int { return max(wholeRange, 8*bits.Len(uint(len(s.points)))) }
+
+// tryNear gives a usable point near an index and between two others, or nil. It goes further off with each failure.
+func (s *search) tryNear(ctx context.Context, index, after, before int) *point {
+	for distance := 0; distance < before-after; distance = max(1, 2*distance) {
+		for _, i := range []int{index + distance, index - distance} {
+			if i > after && i < before && s.tries < s.mostTries() && s.try(ctx, s.points[i]) {
+				return s.points[i]
+			}
+		}
+	}
+	return nil
+}
+
+// try prepares a point that has not been tried, and reports whether it can be measured.
+func (s *search) try(ctx context.Context, p *point) bool {
+	if p.tried || ctx.Err() != nil {
+		return false
+	}
+	s.tries++
+	entry, err := s.prepare(ctx, p)
+	if ctx.Err() != nil {
+		return false
+	}
+	p.tried = true
+	if err != nil {
+		p.Skipped = err.Error()
+		return false
+	}
+	p.entry = &entry
+	return true
+}
+
+func (s *search) usable() []*point {
+	return slices.DeleteFunc(slices.Clone(s.points), func(p *point) bool { return p.entry == nil })
+}
+
+func neighbours(points []*point) (spans []span) {
+	for i := 1; i < len(points); i++ {
+		spans = append(spans, span{points[i-1], points[i]})
+	}
+	return spans
+}
+
+func (s *search) untried(within span) []*point {
+	return slices.DeleteFunc(slices.Clone(s.points[within.from.Index+1:within.to.Index]), func(p *point) bool { return p.tried })
+}
+
+func (s *search) canBeHalved(within span) bool {
+	return len(s.untried(within)) > 0 && s.tries < s.mostTries()
+}
+
+// narrow halves the spans until each is between neighbours, or shows no change.
+func (s *search) narrow(ctx context.Context, open []span) error {
+	for len(open) > 0 && ctx.Err() == nil {
+		var halves []span
+		for _, whole := range open {
+			for s.canBeHalved(whole) && ctx.Err() == nil {
+				untried := s.untried(whole)
+				if middle := s.tryNear(ctx, untried[len(untried)/2].Index, whole.from.Index, whole.to.Index); middle != nil {
+					halves = append(halves, span{whole.from, middle}, span{middle, whole.to})
+					break
+				}
+			}
+		}
+		if len(halves) == 0 {
+			return nil
+		}
+		run, err := s.measure(ctx, endsOf(halves), func(p *plan.Plan) { p.Runs = searchRounds })
+		if err != nil {
+			return err
+		}
+		open = s.suspects(run, halves)
+	}
+	return nil
+}
+
+func endsOf(spans []span) (points []*point) {
+	for _, each := range spans {
+		points = append(points, each.from, each.to)
+	}
+	slices.SortFunc(points, func(a, b *point) int { return a.Index - b.Index })
+	return slices.Compact(points)
+}
+
+// A point's target is found by its place in the range, since its ref may be masked as a secret.
+const refLabel, placeLabel = "ref", "point"
+
+// named is an entry as the target of a point.
+func named(entry plan.Entry, p *point) plan.Entry {
+	entry.Name, entry.Budgets, entry.FailOnRefusal, entry.MoreRounds = p.Label, nil, false, 0
+	entry.Labels = plan.Layered(entry.Labels, map[string]string{refLabel: p.Ref, placeLabel: strconv.Itoa(p.Index)})
+	return entry
+}
+
+// measure times points in the same rounds.
+func (s *search) measure(ctx context.Context, points []*point, adjust func(*plan.Plan)) (*record.Run, error) {
+	if len(points) == 0 {
+		return engine.NewRun(s.options.Args), nil
+	}
+	source := s.source
+	source.Entries = nil
+	for _, p := range points {
+		source.Entries = append(source.Entries, named(*p.entry, p))
+	}
+	p, err := engine.NewPlan(s.options, source)
+	if err != nil {
+		return nil, err
+	}
+	p.Abbreviations = s.abbreviations
+	if adjust != nil {
+		adjust(p)
+	}
+	return engine.Run(ctx, p)
+}
+
+// probe starts an entry once, and says why it cannot be measured.
+func (s *search) probe(ctx context.Context, entry plan.Entry) *record.Failure {
+	entry.Measure, entry.FootprintIfKnown = []string{plan.MeasureTools}, false
+	options := s.options
+	options.Measure, options.Models, options.Settle = nil, nil, new(time.Duration(0))
+	p, err := engine.NewPlan(options, plan.Source{Entries: []plan.Entry{entry}})
+	if err != nil {
+		return &record.Failure{Step: "configure", Message: err.Error()}
+	}
+	p.Abbreviations = s.abbreviations
+	run, err := engine.Run(ctx, p)
+	if err != nil {
+		return &record.Failure{Step: "configure", Message: err.Error()}
+	}
+	return run.Targets[0].Error
+}
+
+func targetOf(run *record.Run, p *point) *record.Target {
+	return run.Targets[slices.IndexFunc(run.Targets, func(t *record.Target) bool { return t.Labels[placeLabel] == strconv.Itoa(p.Index) })]
+}
+
+// flawOf says why a point must be skipped. Held against its neighbours, it would hide a step or feign one.
+func flawOf(t *record.Target) string {
+	if tool := t.FailedCall(); t.Session != nil && tool != "" {
+		return "gave no result for " + tool
+	}
+	return gate.Flaw(t)
+}
+
+func (s *search) dropFailed(run *record.Run) {
+	for _, p := range s.usable() {
+		if flaw := flawOf(targetOf(run, p)); flaw != "" {
+			p.entry, p.Skipped = nil, "it "+flaw
+		}
+	}
+	run.Targets = slices.DeleteFunc(run.Targets, func(t *record.Target) bool { return flawOf(t) != "" })
+	run.Pair("")
+}
+
+func (s *search) finish(ctx context.Context, run *record.Run, steps []record.HistoryStep) {
+	run.History = &record.History{Of: s.of, Length: len(s.points), TimesCompare: true, Steps: steps}
+	for _, p := range s.points {
+		if p.entry != nil {
+			p.Target = targetOf(run, p).ID
+		}
+		if p.tried {
+			run.History.Points = append(run.History.Points, p.Point)
+		}
+	}
+	masker := session.NewMasker(engine.SecretsOf(s.options))
+	for folder, name := range s.abbreviations {
+		masker.Abbreviate(folder, name)
+	}
+	masker.Scrub(run.History)
+	run.Interrupted = ctx.Err() != nil
+	gate.Decide(run)
+}
+
+// oneServer is the source's only entry, with what a history measures unless it is told otherwise.
+func oneServer(source plan.Source, options plan.Options) (plan.Source, error) {
+	if len(source.Entries) != 1 || len(source.Entries[0].Launchers) > 1 || len(options.Launchers) > 1 {
+		return source, errors.New("a history is of one server under one launcher; give a suite file with one entry")
+	}
+	entry := source.Entries[0]
+	if len(entry.Measure) == 0 {
+		entry.Measure, entry.FootprintIfKnown = []string{plan.MeasureStartup, plan.MeasureTools}, true
+		if len(options.Calls) > 0 || len(entry.Calls) > 0 {
+			entry.Measure = append(entry.Measure, plan.MeasureSession)
+		}
+	}
+	source.Entries = []plan.Entry{entry}
+	return source, nil
+}

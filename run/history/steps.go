@@ -1,0 +1,156 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/metric"
+	"github.com/mcpfine/mcpfine/run/gate"
+	"github.com/mcpfine/mcpfine/run/plan"
+)
+
+// limits are the gate's, but that tokens are exact, so any change in them is a step unless a limit is given.
+func limits(options plan.Options) map[metric.Limit]float64 {
+	given := options.Limits()
+	given[metric.TokenGrowth] = cmp.Or(given[metric.TokenGrowth], 0)
+	return given
+}
+
+// isStep is true of a change beyond its limit, in either direction.
+func isStep(c record.Change) bool {
+	if c.LimitPercent == nil || c.Advisory {
+		return false
+	}
+	isLarge := c.Percent == nil || math.Abs(*c.Percent) > *c.LimitPercent
+	return c.Verdict == record.Regression || c.Verdict == record.Improvement && (isLarge || isNoisy(c))
+}
+
+func isNoisy(c record.Change) bool { return metric.Named(c.Metric).Samples != nil }
+
+// isSuspect also takes a large change from rounds that were too few, or too uneven, to judge it.
+func isSuspect(c record.Change) bool {
+	isOpen := c.Verdict == record.Inconclusive || c.Verdict == record.InDoubt && isNoisy(c)
+	return isStep(c) || isOpen && c.Percent != nil && math.Abs(*c.Percent) > *c.LimitPercent
+}
+
+// changes compares two targets. It leaves out the counts of a catalogue that differs between launches, which are luck.
+func changes(c record.Comparison, before, after *record.Target) []record.Change {
+	varies := func(t *record.Target) bool { return t.Tools != nil && t.Tools.Varies != nil }
+	return slices.DeleteFunc(slices.Clone(c.Changes), func(change record.Change) bool {
+		return metric.Named(change.Metric).Measurement == plan.MeasureTools && (varies(before) || varies(after))
+	})
+}
+
+func pairsOf(run *record.Run, spans []span) (pairs [][2]*record.Target) {
+	for _, each := range spans {
+		pairs = append(pairs, [2]*record.Target{targetOf(run, each.from), targetOf(run, each.to)})
+	}
+	return pairs
+}
+
+// screen compares the ends of each span, leniently.
+func (s *search) screen(run *record.Run, spans []span) []record.Comparison {
+	return gate.ComparePairs(pairsOf(run, spans), gate.Options{Limits: limits(s.options), Paired: true, Alpha: suspicion}).Comparisons
+}
+
+func (s *search) suspects(run *record.Run, spans []span) (found []span) {
+	for i, c := range s.screen(run, spans) {
+		if slices.ContainsFunc(changes(c, targetOf(run, spans[i].from), targetOf(run, spans[i].to)), isSuspect) {
+			found = append(found, spans[i])
+		}
+	}
+	return found
+}
+
+// confirm takes the exact steps from the run, and times the other suspects again.
+func (s *search) confirm(ctx context.Context, run *record.Run, suspects []span) (steps []record.HistoryStep, err error) {
+	steps = []record.HistoryStep{}
+	var noisy []span
+	suspected := map[span][]string{}
+	for i, c := range s.screen(run, suspects) {
+		each := suspects[i]
+		before, after := targetOf(run, each.from), targetOf(run, each.to)
+		steps = append(steps, exactSteps(each, c, before, after)...)
+		for _, change := range c.Changes {
+			if isNoisy(change) && isSuspect(change) {
+				suspected[each] = append(suspected[each], change.Metric)
+			}
+		}
+		if suspected[each] != nil {
+			noisy = append(noisy, each)
+		}
+	}
+	if len(noisy) > 0 && ctx.Err() == nil {
+		var confirmed []record.HistoryStep
+		confirmed, err = s.timeAgain(ctx, noisy, suspected)
+		steps = append(steps, confirmed...)
+	}
+	place := func(step record.HistoryStep) int {
+		return slices.IndexFunc(s.points, func(p *point) bool { return p.Ref == step.Ref })
+	}
+	slices.SortStableFunc(steps, func(a, b record.HistoryStep) int { return place(a) - place(b) })
+	return steps, err
+}
+
+func (s *search) timeAgain(ctx context.Context, spans []span, suspected map[span][]string) (steps []record.HistoryStep, err error) {
+	options := gate.Options{Limits: limits(s.options), Paired: true, BothWays: true}
+	stepsIn := func(run *record.Run) (found []record.HistoryStep, ids [][2]string) {
+		pairs := pairsOf(run, spans)
+		for i, c := range gate.ComparePairs(pairs, options).Comparisons {
+			for _, change := range c.Changes {
+				if !isStep(change) || !slices.Contains(suspected[spans[i]], change.Metric) {
+					continue
+				}
+				found = append(found, newStep(spans[i], change, c, pairs[i][0], pairs[i][1]))
+				if change.Metric == record.MetricStartup && change.Verdict == record.Improvement {
+					ids = append(ids, [2]string{c.HeadID, c.BaseID})
+				} else if change.Metric == record.MetricStartup {
+					ids = append(ids, [2]string{c.BaseID, c.HeadID})
+				}
+			}
+		}
+		return found, ids
+	}
+	run, err := s.measure(ctx, endsOf(spans), func(p *plan.Plan) {
+		options.Looks = p.StopAt(gate.Looks, false)
+		p.Enough = func(run *record.Run, measurement string) bool {
+			return !gate.ComparePairs(pairsOf(run, spans), options).Open[measurement]
+		}
+		p.Slower = func(run *record.Run) [][2]string {
+			_, ids := stepsIn(run)
+			return ids
+		}
+	})
+	if err != nil || ctx.Err() != nil {
+		return nil, err
+	}
+	steps, _ = stepsIn(run)
+	return steps, nil
+}
+
+// exactSteps names one count of the catalogue, where several would tell of the same change.
+func exactSteps(within span, c record.Comparison, before, after *record.Target) (steps []record.HistoryStep) {
+	all := slices.DeleteFunc(changes(c, before, after), func(change record.Change) bool { return isNoisy(change) || !isStep(change) })
+	tokensStepped := slices.ContainsFunc(all, func(change record.Change) bool { return change.Metric == record.MetricTokens })
+	resultStepped := slices.ContainsFunc(all,
+		func(change record.Change) bool { return strings.HasPrefix(change.Metric, record.MetricStep) })
+	for _, change := range all {
+		repeats := change.Metric == record.MetricModelTokens && tokensStepped ||
+			change.Metric == record.MetricSessionTokens && (tokensStepped || resultStepped)
+		if !repeats {
+			steps = append(steps, newStep(within, change, c, before, after))
+		}
+	}
+	return steps
+}
+
+func newStep(within span, change record.Change, c record.Comparison, before, after *record.Target) record.HistoryStep {
+	return record.HistoryStep{
+		Ref: within.to.Ref, Series: within.to.Series, Since: within.from.Ref, Between: within.to.Index - within.from.Index - 1,
+		Change: change, Cause: gate.Cause(change, c, before, after),
+	}
+}

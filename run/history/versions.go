@@ -1,0 +1,79 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/input"
+	"github.com/mcpfine/mcpfine/run/plan"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+// Packages that are released together reach the registry some minutes apart.
+const sameRelease = time.Hour
+
+// OfVersions measures the last published versions of a package, each with the dependencies of its own date if it can.
+func OfVersions(ctx context.Context, options plan.Options, last int, source plan.Source) (*record.Run, error) {
+	source, err := oneServer(source, options)
+	if err := errors.Join(err, options.Validate(), input.AtLeast("--last", last, 2)); err != nil {
+		return nil, err
+	}
+	entry := source.Entries[0]
+	p, err := launcher.ParsePackage(entry.Package)
+	if err != nil || options.Build != "" {
+		return nil, errors.New("--last takes a package, such as npm:NAME or pypi:NAME, and no --build")
+	}
+	releases, err := lastReleases(ctx, p, last)
+	if err != nil {
+		return nil, err
+	}
+	options.Launchers = plan.FirstGiven(options.Launchers, entry.Launchers, p.Launchers(false)[:1])
+	entry.Launchers = options.Launchers
+	if source.IsSuite {
+		options.Launchers = nil
+	}
+	s := &search{options: options.WithDefaults(), source: source, of: record.OfVersions}
+	for i, r := range releases {
+		s.points = append(s.points, &point{Point: record.Point{Ref: r.Version, Label: r.Version, Index: i, Date: r.Date}})
+	}
+	s.prepare = func(ctx context.Context, at *point) (plan.Entry, error) {
+		own := entry
+		own.Package, at.Dependencies = p.Ecosystem+":"+p.Name+"@"+at.Ref, "of today, since the registry gives no date"
+		if !at.Date.IsZero() {
+			own.Before, at.Dependencies = at.Date.Add(sameRelease), "of "+at.Date.Format(time.DateOnly)
+		}
+		failure := s.probe(ctx, own)
+		if failure != nil && failure.Step == "install" && !own.Before.IsZero() {
+			own.Before, at.Dependencies = time.Time{}, "of today, since those of its date could not be installed"
+			failure = s.probe(ctx, own)
+		}
+		if failure != nil {
+			return own, fmt.Errorf("it failed at %w", failure)
+		}
+		return own, nil
+	}
+	return s.run(ctx)
+}
+
+// lastReleases ends with the package's version, if it names one.
+func lastReleases(ctx context.Context, p *launcher.Package, last int) ([]launcher.Release, error) {
+	installer, err := launcher.NewInstaller()
+	if err != nil {
+		return nil, err
+	}
+	releases, err := installer.Releases(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	if p.Version != "" {
+		releases = releases[:1+slices.IndexFunc(releases, func(r launcher.Release) bool { return r.Version == p.Version })]
+	}
+	if len(releases) < 2 {
+		return nil, fmt.Errorf("%s has fewer than two such releases; prereleases are left out", p.Name)
+	}
+	return releases[max(0, len(releases)-last):], nil
+}
