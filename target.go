@@ -10,11 +10,12 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/internal/input"
+	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/hostconfig"
+	"github.com/mcpfine/mcpfine/launcher/install"
 	"github.com/mcpfine/mcpfine/run/compare"
 	"github.com/mcpfine/mcpfine/run/plan"
 	"github.com/mcpfine/mcpfine/run/suite"
-	"github.com/mcpfine/mcpfine/launcher"
-	"github.com/mcpfine/mcpfine/launcher/hostconfig"
 )
 
 // Target is something to measure. Make one with Command, URL, Package or their like. It can be used again and again.
@@ -98,7 +99,7 @@ func TargetOf(words ...string) Target {
 	}
 	first, extension := words[0], strings.ToLower(filepath.Ext(words[0]))
 	switch {
-	case launcher.IsPackage(first):
+	case install.IsPackage(first):
 		return Package(first, words[1:]...)
 	case len(words) > 1:
 		return Command(first, words[1:]...)

@@ -15,6 +15,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/tokens"
+	"github.com/mcpfine/mcpfine/tokens/advice"
+	"github.com/mcpfine/mcpfine/tokens/weigh"
 )
 
 // What is kept of the breakdown by path is bounded, so that a huge catalogue gives a usable record.
@@ -34,7 +36,7 @@ func (w *weigher) countTools(ctx context.Context, definitions []jsontext.Value) 
 	if w.Result.Instructions != nil {
 		tools.DeferredTokens += w.Result.Instructions.Tokens
 	}
-	tokens.AdviseFor(cmp.Or(sdkOf(w.Target), tools.SDK), tools)
+	advice.OnCatalogue(cmp.Or(sdkOf(w.Target), tools.SDK), tools)
 	if w.Content {
 		tools.Descriptions = w.locateDescriptions(tools)
 	}
@@ -46,7 +48,7 @@ func (w *weigher) countTools(ctx context.Context, definitions []jsontext.Value) 
 }
 
 func (w *weigher) weighTools(definitions []jsontext.Value) (*record.Tools, error) {
-	tools, err := w.Counter.Tools(definitions)
+	tools, err := weigh.Tools(w.Counter, definitions)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +61,7 @@ func (w *weigher) weighTools(definitions []jsontext.Value) (*record.Tools, error
 		if rank >= expandedTools && !slices.Contains(w.Expand, item.Name) {
 			continue
 		}
-		item.Paths, err = w.Counter.Paths(item.Definition, max(expandedDepth, w.Depth), max(expandedWidth, w.Width))
+		item.Paths, err = weigh.Paths(w.Counter, item.Definition, max(expandedDepth, w.Depth), max(expandedWidth, w.Width))
 		if err != nil {
 			return nil, err
 		}
@@ -117,11 +119,11 @@ func Refilter(saved *record.Target, counter *tokens.Counter, only, exclude []str
 	if len(leftOut) == 0 {
 		return nil
 	}
-	tools, err := counter.Tools(chosen)
+	tools, err := weigh.Tools(counter, chosen)
 	if err != nil {
 		return err
 	}
-	tokens.AdviseFor(whole.SDK, tools)
+	advice.OnCatalogue(whole.SDK, tools)
 	tools.Incomplete = whole.Incomplete
 	tools.LeftOut, tools.LeftOutNames = whole.LeftOut+len(leftOut), slices.Concat(whole.LeftOutNames, leftOut)
 	tools.DeferredTokens += cmp.Or(saved.Instructions, &record.Text{}).Tokens

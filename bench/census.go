@@ -12,6 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/warning"
+	"github.com/mcpfine/mcpfine/tokens/weigh"
 )
 
 // Census follows the lists of tools that servers give over all their launches, so that no count rests on
@@ -116,7 +117,7 @@ func (l *lists) weigh(seen *list) {
 		return
 	}
 	chosen, _, _ := l.weigher.choose(seen.definitions)
-	if listing, err := l.weigher.Counter.Listing(chosen); err == nil {
+	if listing, err := weigh.Listing(l.weigher.Counter, chosen); err == nil {
 		seen.tokens = listing.Tokens
 		for _, item := range listing.Items {
 			seen.heaviest = max(seen.heaviest, item.Tokens)

@@ -6,17 +6,16 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/scratch"
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // A download takes longer than the usual limit for a step.
@@ -42,16 +41,10 @@ func firstLaunch(target *launcher.Target) []string {
 	if target.Install != nil {
 		argv = target.Install.Cold
 	}
-	if target.URL != "" || target.NoNetwork || len(argv) == 0 || !Downloads(argv[0]) {
+	if target.URL != "" || target.NoNetwork || len(argv) == 0 || !launcher.Downloads(argv[0]) {
 		return nil
 	}
 	return argv
-}
-
-// Downloads reports whether a program is a launcher that fetches what it starts.
-func Downloads(program string) bool {
-	name := strings.TrimSuffix(filepath.Base(program), filepath.Ext(program))
-	return name == "npx" || name == "uvx"
 }
 
 type coldStart struct {
@@ -78,7 +71,7 @@ func (c *coldStart) sample(ctx context.Context) error {
 	if c.Result.Protocol != nil {
 		era = c.Result.Protocol.Era
 	}
-	s, err := session.NewHost(c.withCache(cache.Path())).Prepare(ctx, era)
+	s, err := session.NewConnector(c.withCache(cache.Path())).Prepare(ctx, era)
 	if err != nil {
 		return err
 	}

@@ -10,10 +10,10 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/warning"
+	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // A target that keeps failing is dropped, since each failure may take a whole time-out.
@@ -31,7 +31,7 @@ type launch struct {
 // timedServer gathers the launches of one job.
 type timedServer struct {
 	Job
-	host     *session.Host
+	host     *session.Connector
 	lists    *lists
 	launches []launch
 
@@ -44,7 +44,7 @@ func newTimedServer(ctx context.Context, job Job, seen *lists) *timedServer {
 	if !job.Result.Measurable() || ctx.Err() != nil {
 		return nil
 	}
-	host := session.NewHost(job.Target)
+	host := session.NewConnector(job.Target)
 	if err := host.Serve(ctx); err != nil {
 		host.Record(ctx, job.Result, "spawn", err)
 		return nil

@@ -11,12 +11,12 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/launcher"
-	"github.com/mcpfine/mcpfine/tokens"
+	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/tokens/advice"
 )
 
 var projectMarkers = []string{"package.json", "pyproject.toml", "go.mod", "Cargo.toml", "pom.xml"}
@@ -67,7 +67,7 @@ func fileExists(path string) bool {
 // sdkOf reads the program or its manifest, since most definitions do not give their SDK away.
 func sdkOf(target *launcher.Target) string {
 	if isBuiltWithGoSDK(target) {
-		return tokens.GoSDK
+		return advice.GoSDK
 	}
 	words := hook.Interpreted(target)
 	isNode := len(words) > 0 && hook.RuntimeOf(words[0]) == "node" || target.Install != nil && target.Install.Ecosystem == launcher.NPM
@@ -76,7 +76,7 @@ func sdkOf(target *launcher.Target) string {
 		manifest, _ := jsontree.Parse(text)
 		if cmp.Or(manifest.Get("dependencies", "@modelcontextprotocol/sdk"),
 			manifest.Get("dependencies", "@modelcontextprotocol/server")) != nil {
-			return tokens.TypeScriptSDK
+			return advice.TypeScriptSDK
 		}
 	}
 	return ""

@@ -7,12 +7,14 @@ import (
 	"time"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/client/script"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/warning"
+	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/tokens"
+	"github.com/mcpfine/mcpfine/tokens/advice"
+	"github.com/mcpfine/mcpfine/tokens/weigh"
 )
 
 // Weighing says what to count.
@@ -48,7 +50,7 @@ func (c *Census) Tokens(ctx context.Context, job Job, weighing Weighing) {
 	if !job.Result.Measurable() {
 		return
 	}
-	w := &weigher{Weighing: weighing, Job: job, host: session.NewHost(job.Target), lists: c.of(job)}
+	w := &weigher{Weighing: weighing, Job: job, host: session.NewConnector(job.Target), lists: c.of(job)}
 	quiet.Beside(ctx, func() {
 		defer w.host.Stop()
 		if job.Target.Saved != "" {
@@ -113,7 +115,7 @@ const patience = 3 * time.Second
 type weigher struct {
 	Weighing
 	Job
-	host    *session.Host
+	host    *session.Connector
 	session *session.Session
 	lists   *lists
 }
@@ -124,7 +126,7 @@ func (w *weigher) weigh(ctx context.Context) error {
 		return err
 	}
 	if w.Tools {
-		w.Result.Instructions = w.Counter.Text(w.session.Hello.Get("instructions").Str())
+		w.Result.Instructions = weigh.Text(w.Counter, w.session.Hello.Get("instructions").Str())
 		w.lists.weigher = w
 		if err := w.countTools(ctx, listing.Items); err != nil {
 			return err
@@ -186,7 +188,7 @@ func (w *weigher) weighContent(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		*list.into, err = quiet.Abandonable(ctx, func() (*record.Listing, error) { return w.Counter.Listing(listing.Items) })
+		*list.into, err = quiet.Abandonable(ctx, func() (*record.Listing, error) { return weigh.Listing(w.Counter, listing.Items) })
 		if err != nil {
 			return &wire.StepError{Step: list.method, Err: err}
 		}
@@ -259,7 +261,7 @@ func (w *weigher) keep(ctx context.Context, kind, name, method string, reply *wi
 	}
 	payload.Kind, payload.Name = kind, name
 	if w.Result.Tools != nil {
-		tokens.AdviseOnResult(w.Result.Tools.SDK, &payload)
+		advice.OnResult(w.Result.Tools.SDK, &payload)
 	}
 	w.Result.Payloads = append(w.Result.Payloads, payload)
 	return nil

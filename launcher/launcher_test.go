@@ -1,10 +1,6 @@
 package launcher
 
 import (
-	"context"
-	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -38,64 +34,4 @@ func TestLeadingAssignmentsAreEnvironment(t *testing.T) {
 	if target.Name != "node s.js --api-key ***" || !slices.Equal(target.Env, []string{"KEY=hunter2"}) {
 		t.Errorf("%+v", target)
 	}
-}
-
-func TestInterruptedInstallIsRedoneAndACompleteOneIsNot(t *testing.T) {
-	t.Setenv("MCPFINE_CACHE", t.TempDir())
-	installer, err := NewInstaller()
-	testenv.Check(t, err)
-	builds := 0
-	build := func(_ context.Context, dir string) error {
-		builds++
-		if builds == 1 {
-			testenv.Write(t, dir, "half-written", "")
-			return context.Canceled
-		}
-		return nil
-	}
-	if _, err := installer.once(t.Context(), "x", nil, build); !errors.Is(err, context.Canceled) {
-		t.Fatal(err)
-	}
-	for range 2 {
-		dir, err := installer.once(t.Context(), "x", nil, build)
-		testenv.Check(t, err)
-		if _, err := os.Stat(filepath.Join(dir, "half-written")); err == nil || builds != 2 {
-			t.Errorf("after %d builds, leftovers: %v", builds, err)
-		}
-	}
-}
-
-func TestChooseBin(t *testing.T) {
-	for _, c := range []struct {
-		bin   string
-		files map[string]string
-		want  string
-	}{
-		{"", map[string]string{"other": "a"}, "other"},
-		{"", map[string]string{"pkg": "a", "other": "b"}, "pkg"},
-		{"", map[string]string{"x": "a", "y": "a"}, "x"},
-		{"y", map[string]string{"x": "a", "y": "b"}, "y"},
-		{"", map[string]string{"x": "a", "y": "b"}, "--bin: x, y"},
-		{"", nil, "check the name"},
-	} {
-		j := &job{Package: &Package{Name: "@scope/pkg", Bin: c.bin}, words: map[string]string{}}
-		err := j.chooseBin(c.files)
-		asWanted := j.words["bin"] == c.want
-		if err != nil {
-			asWanted = strings.HasSuffix(err.Error(), c.want)
-		}
-		if !asWanted {
-			t.Errorf("%+v: chose %q, %v", c, j.words["bin"], err)
-		}
-	}
-}
-
-func TestVersionsAreOrderedByTheirNumbers(t *testing.T) {
-	ordered := []string{"0.9", "0.10", "0.10.post0", "0.10.post2", "0.10.post10", "0.10.1", "1", "1.0.1", "2.0.0", "2025.4.28", "2025.11.3"}
-	rapid.Check(t, func(t *rapid.T) {
-		got := slices.SortedFunc(slices.Values(rapid.Permutation(ordered).Draw(t, "versions")), compareStable)
-		if !slices.Equal(got, ordered) {
-			t.Fatal(got)
-		}
-	})
 }

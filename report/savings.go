@@ -8,7 +8,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
-	"github.com/mcpfine/mcpfine/tokens"
+	"github.com/mcpfine/mcpfine/tokens/advice"
 )
 
 func where(saving record.Saving) string {
@@ -39,7 +39,7 @@ func (r *Report) savings(title string, safe bool) *table {
 			t.add(text(saving.Cause), serverCell(servers, s), optionalCount(saving.ModelTokens), count(saving.Tokens),
 				share(saving.Tokens, s.Tools.Tokens), text(where(saving)), text(saving.Advice))
 		}
-		if code := tokens.Snippet(s.Tools.SDK, chosen...); code != "" {
+		if code := advice.Snippet(s.Tools.SDK, chosen...); code != "" {
 			lead := "This makes these changes in " + s.label + ":"
 			if !safe {
 				lead = "Keep the edits that you want of this, for " + s.label + ":"

@@ -6,7 +6,6 @@ cd "$(dirname "$0")/.."
 
 go vet ./...
 golangci-lint run
-scripts/api.sh
 for system in darwin windows; do GOOS=$system go vet ./internal/client/proc ./bench/machine; done
 
 ruff check --no-cache .

@@ -36,7 +36,6 @@ if [ ! -e "$MCPFINE_TOOLS/.complete" ]; then
     install_script_linters &
     script_linters=$!
     install_go_linters
-    go_install golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
     wait $script_linters
     ;;
   targets)

@@ -15,15 +15,16 @@ import (
 
 	"github.com/mcpfine/mcpfine/internal/testenv"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/install"
 	"github.com/mcpfine/mcpfine/servers"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-func install(t *testing.T, server, launcherName string) *launcher.Target {
+func installed(t *testing.T, server, launcherName string) *launcher.Target {
 	t.Helper()
 	testenv.Installs(t)
-	installer, err := launcher.NewInstaller()
+	installer, err := install.New()
 	testenv.Check(t, err)
 	p, err := servers.Package(server)
 	testenv.Check(t, err)
@@ -119,7 +120,7 @@ func TestEveryServerAndLauncherGivesTheSameAnswersOffline(t *testing.T) {
 				t.Skip("it compiles for minutes; set MCPFINE_TEST_RUST")
 			}
 			server, launcherName, _ := strings.Cut(row, "/")
-			transport := &mcp.CommandTransport{Command: command(install(t, server, launcherName), testenv.Offline()...)}
+			transport := &mcp.CommandTransport{Command: command(installed(t, server, launcherName), testenv.Offline()...)}
 			if diff := cmp.Diff(wantAnswers, scenario(t, transport)); diff != "" {
 				t.Error(diff)
 			}
@@ -128,7 +129,7 @@ func TestEveryServerAndLauncherGivesTheSameAnswersOffline(t *testing.T) {
 }
 
 func TestNpmInstallFollowsTheLockFileAndHoldsNoCompiler(t *testing.T) {
-	dir := install(t, "ts-v1", "node").Install.Dir
+	dir := installed(t, "ts-v1", "node").Install.Dir
 	var lock struct {
 		Packages map[string]struct {
 			Version string
@@ -137,11 +138,11 @@ func TestNpmInstallFollowsTheLockFileAndHoldsNoCompiler(t *testing.T) {
 	}
 	testenv.Check(t, json.Unmarshal([]byte(testenv.Read(t, "ts-v1", "package-lock.json")), &lock))
 	for path, locked := range lock.Packages {
-		var installed struct{ Version string }
+		var manifest struct{ Version string }
 		data, err := os.ReadFile(filepath.Join(dir, path, "package.json"))
-		_ = json.Unmarshal(data, &installed)
-		if path != "" && (locked.Dev && err == nil || !locked.Dev && installed.Version != locked.Version) {
-			t.Errorf("%s: installed %q, locked %+v", path, installed.Version, locked)
+		_ = json.Unmarshal(data, &manifest)
+		if path != "" && (locked.Dev && err == nil || !locked.Dev && manifest.Version != locked.Version) {
+			t.Errorf("%s: installed %q, locked %+v", path, manifest.Version, locked)
 		}
 	}
 }
@@ -161,14 +162,14 @@ func TestGoServerUsesTheModulesSDK(t *testing.T) {
 func TestBothSDKClientsCompleteTheScenarioThroughTap(t *testing.T) {
 	log := filepath.Join(t.TempDir(), "log")
 	tapped := func() *exec.Cmd {
-		return command(install(t, "go", "binary"), testenv.Binary(t, "cmd/mcpfine"), "tap", "--log", log, "--")
+		return command(installed(t, "go", "binary"), testenv.Binary(t, "cmd/mcpfine"), "tap", "--log", log, "--")
 	}
 	if diff := cmp.Diff(wantAnswers, scenario(t, &mcp.CommandTransport{Command: tapped()})); diff != "" {
 		t.Error(diff)
 	}
 	nodeArgs := []string{"--input-type=module", "-e", testenv.Read(t, "testdata", "client.mjs"), "--"}
 	client := exec.Command("node", append(nodeArgs, tapped().Args...)...)
-	client.Dir = install(t, "ts-v1", "node").Install.Dir
+	client.Dir = installed(t, "ts-v1", "node").Install.Dir
 	output, err := client.Output()
 	testenv.Check(t, err)
 	var answers map[string]string

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/install"
 )
 
 //go:embed go ts-v*/*.json ts-v*/src python*/*.toml python/*.txt python*/*/*.py rust/Cargo.toml rust/src
@@ -106,7 +107,7 @@ var incidents = map[string]server{
 
 // Package returns an incident server to install. Variants have an executable of their own, so that
 // none of their code is in the server that is timed.
-func Package(name string, variants ...string) (*launcher.Package, error) {
+func Package(name string, variants ...string) (*install.Package, error) {
 	s, known := incidents[name]
 	if !known {
 		names := slices.Sorted(maps.Keys(incidents))
@@ -116,7 +117,7 @@ func Package(name string, variants ...string) (*launcher.Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &launcher.Package{
+	p := &install.Package{
 		Ecosystem: s.ecosystem,
 		Name:      s.name,
 		Version:   "1.0.0",

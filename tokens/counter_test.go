@@ -46,15 +46,8 @@ func TestEachTableHoldsItsVocabulary(t *testing.T) {
 	}
 }
 
-var fragments = []string{
-	"a", "e", "s", "t", "re", "LL", "A", "Z", "the", "HTTP", "'", "'s", "'S", "'ll", "'Ve", "'d", "ǅ", "ʰ", "ſ", "İ", "é", "É",
-	"\u0301", "\u093f", "\u20dd", "日本", "の", "ж", "Ж", "ع", "ก", "👩", "\u200d", "1", "234", "½", "٣", "Ⅷ",
-	" ", "  ", "\t", "\n", "\r", "\r\n", "\u00a0", "\u2028", "\u3000", "\u0085", "\v", "\x1c", "\ufeff", "\x00", "\xff",
-	"/", "//", `":"`, "{", "},", "_", "-", "=", "<|endoftext|>",
-}
-
 func TestFastPathEqualsPlainTiktoken(t *testing.T) {
-	fragment := rapid.OneOf(rapid.SampledFrom(fragments), rapid.SampledFrom(fragments), rapid.StringN(0, 2, -1))
+	fragment := rapid.OneOf(rapid.SampledFrom(testenv.AwkwardFragments), rapid.SampledFrom(testenv.AwkwardFragments), rapid.StringN(0, 2, -1))
 	for name := range encodings {
 		t.Run(name, func(t *testing.T) {
 			if testing.Short() && name != DefaultEncoding {
@@ -79,7 +72,7 @@ func TestFastPathEqualsPlainTiktoken(t *testing.T) {
 
 func TestAWindowFindsThePiecesThatSplittingDoes(t *testing.T) {
 	plain := rapid.SampledFrom([]string{"a", "bc", "Z", "QR", "1", "23", " ", "  ", `"`, ":{", "/", "_", "\x00"})
-	fragment := rapid.OneOf(plain, plain, plain, plain, plain, plain, plain, rapid.SampledFrom(fragments))
+	fragment := rapid.OneOf(plain, plain, plain, plain, plain, plain, plain, rapid.SampledFrom(testenv.AwkwardFragments))
 	rapid.Check(t, func(t *rapid.T) {
 		for range 50 {
 			text := strings.ToValidUTF8(strings.Join(rapid.SliceOfN(fragment, 6, 70).Draw(t, "fragments"), ""), "?")
@@ -123,9 +116,7 @@ func TestLongRun(t *testing.T) {
 func BenchmarkFirstPass(b *testing.B) {
 	var texts []string
 	for _, name := range []string{"context7", "notion", "playwright"} {
-		for _, definition := range sharedCatalogue(b, name) {
-			texts = append(texts, string(definition))
-		}
+		texts = append(texts, testenv.Read(b, testenv.Shared(b, "data", "catalogues", name+".json")))
 	}
 	b.SetBytes(int64(len(strings.Join(texts, ""))))
 	for b.Loop() {

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench"
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // The rules of authorization are OAuth's. A server may have a scheme of its own, such as a fixed token.
@@ -21,7 +21,7 @@ const notOAuth = skipped("nothing shows that the server uses OAuth, whose rule t
 const metadataRevision = "2025-06-18"
 
 func tokenRequired(p *prober) error {
-	rungs, err := p.climb()
+	rungs, err := p.tokenReplies()
 	if err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func tokenRequired(p *prober) error {
 }
 
 func scopeEnforced(p *prober) error {
-	rungs, err := p.climb()
+	rungs, err := p.tokenReplies()
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func scopeEnforced(p *prober) error {
 
 // usesOAuth looks for a sign of OAuth in the server's challenges and well-known documents.
 func (p *prober) usesOAuth() bool {
-	for _, e := range p.rungs {
+	for _, e := range p.byToken {
 		if challenge := challengeOf(e); challenge["resource_metadata"] != "" || challenge["error"] == "insufficient_scope" {
 			return true
 		}
@@ -122,7 +122,7 @@ func (p *prober) fetch(places ...string) (document *jsontree.Node) {
 }
 
 func resourceMetadata(p *prober) error {
-	rungs, err := p.climb()
+	rungs, err := p.tokenReplies()
 	if err != nil {
 		return err
 	}

@@ -12,9 +12,9 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/warning"
+	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
@@ -39,7 +39,7 @@ type Options struct {
 type checker struct {
 	Options
 	ctx    context.Context
-	host   *session.Host
+	host   *session.Connector
 	result *record.Target
 	seen   *record.Behaviour
 	checks map[string]*record.Check
@@ -63,7 +63,7 @@ func Run(ctx context.Context, job bench.Job, options Options) {
 	c := &checker{
 		Options:  options,
 		ctx:      ctx,
-		host:     session.NewHost(&target),
+		host:     session.NewConnector(&target),
 		result:   job.Result,
 		seen:     &record.Behaviour{Works: map[string]string{"connects": record.Pass}},
 		checks:   map[string]*record.Check{},

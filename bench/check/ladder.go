@@ -13,13 +13,15 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/client/script"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
-// Rungs lists the tokens that Options.Tokens can hold, in the order of the ladder.
-func Rungs() []string { return []string{"other-audience", "expired", "no-expiry", "no-scope", "right"} }
+// TokenKinds lists the tokens that Options.Tokens can hold, in the order of the ladder.
+func TokenKinds() []string {
+	return []string{"other-audience", "expired", "no-expiry", "no-scope", "right"}
+}
 
 func (c *checker) prepareTokens() {
 	if c.SigningKey != "" {
@@ -69,42 +71,42 @@ const (
 	atCall
 )
 
-// climb tries each token that there is, once for each era. It gives the exchange at which each was refused, or else its last.
-func (p *prober) climb() (map[string]exchange, error) {
-	if p.rungs == nil {
-		p.rungs = map[string]exchange{}
-		ladder := p.tryRungs()
+// tokenReplies tries each token that there is, once for each era. It gives the exchange at which each was refused, or else its last.
+func (p *prober) tokenReplies() (map[string]exchange, error) {
+	if p.byToken == nil {
+		p.byToken = map[string]exchange{}
+		ladder := p.tryTokens()
 		if p.seen.Ladder == nil {
 			p.seen.Ladder = ladder
 		}
 	}
-	if none := p.rungs["none"]; !none.TurnedAway() {
+	if none := p.byToken["none"]; !none.TurnedAway() {
 		p.last = none
 		if none.err != nil || none.Throttled() {
 			return nil, skipped("a request without a token got " + none.brief())
 		}
 		return nil, skipped("the server takes every request that was tried without a token")
 	}
-	return p.rungs, nil
+	return p.byToken, nil
 }
 
-func (p *prober) tryRungs() (ladder []record.Rung) {
+func (p *prober) tryTokens() (ladder []record.Rung) {
 	none, gate := p.tryToken(nil, atCall)
 	if !none.TurnedAway() {
 		gate = atOpening
 		none, _ = p.tryToken(nil, gate)
 	}
-	p.rungs["none"] = none
+	p.byToken["none"] = none
 	if !none.TurnedAway() && len(p.Tokens) == 0 {
 		return nil
 	}
-	for _, rung := range slices.Concat([]string{"none", "garbage"}, Rungs()) {
+	for _, rung := range slices.Concat([]string{"none", "garbage"}, TokenKinds()) {
 		if authorization := p.authorizationOf(rung); authorization != nil && rung == "no-scope" {
-			p.rungs[rung], _ = p.tryToken(authorization, atCall)
+			p.byToken[rung], _ = p.tryToken(authorization, atCall)
 		} else if authorization != nil {
-			p.rungs[rung], _ = p.tryToken(authorization, gate)
+			p.byToken[rung], _ = p.tryToken(authorization, gate)
 		}
-		if e, sent := p.rungs[rung]; sent {
+		if e, sent := p.byToken[rung]; sent {
 			ladder = append(ladder, record.Rung{Token: rung, Status: e.Status, Challenge: challengeOf(e)})
 		} else {
 			ladder = append(ladder, record.Rung{Token: rung})
@@ -138,7 +140,7 @@ func (p *prober) tryToken(authorization []string, limit depth) (exchange, depth)
 	for _, value := range authorization {
 		_ = target.AddHeader("Authorization", value)
 	}
-	s, err := session.NewHost(&target).Dial(p.ctx, p.era)
+	s, err := session.NewConnector(&target).Dial(p.ctx, p.era)
 	if err != nil {
 		return exchange{Reply: &wire.Reply{}, err: err}, atOpening
 	}

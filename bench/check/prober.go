@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // prober is one era being probed, mostly in one session.
@@ -21,7 +21,7 @@ type prober struct {
 	history []exchange
 	last    exchange
 	lists   map[string]listed
-	rungs   map[string]exchange
+	byToken map[string]exchange
 	// earlier is what the sessions that the main one replaced had sent besides replies.
 	earlier wire.Heard
 	// hurry, if set, bounds each wait. It is for the facts of the era matrix, on which no verdict rests.

@@ -1,127 +1,12 @@
 package check
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
-	"strings"
-	"time"
-
-	"github.com/dlclark/regexp2"
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/validate"
 )
-
-// noLoader keeps a $ref from reaching the network or the disk.
-type noLoader struct{}
-
-func (noLoader) Load(string) (any, error) { return nil, errors.New("not fetched") }
-
-// validator is a compiled schema. It is unsure once it has met a pattern that it could not apply.
-type validator struct {
-	*jsonschema.Schema
-	unsure bool
-}
-
-// pattern is a regular expression of ECMAScript, which has more than Go's, such as lookahead.
-type pattern struct {
-	source string
-	owner  *validator
-	native *regexp.Regexp
-	ecma   *regexp2.Regexp
-}
-
-func (v *validator) compilePattern(source string) (jsonschema.Regexp, error) {
-	compiled := pattern{source: source, owner: v}
-	compiled.native, _ = regexp.Compile(source)
-	compiled.ecma, _ = regexp2.Compile(source, regexp2.ECMAScript|regexp2.Unicode)
-	if compiled.ecma != nil {
-		compiled.ecma.MatchTimeout = time.Second // it backtracks
-	}
-	return compiled, nil
-}
-
-func (p pattern) String() string { return p.source }
-
-// MatchString takes either engine's word for a match, since they differ in corners such as \s and \p{…}.
-func (p pattern) MatchString(text string) bool {
-	if p.native != nil && p.native.MatchString(text) {
-		return true
-	}
-	if p.ecma != nil {
-		matches, err := p.ecma.MatchString(text)
-		if err == nil {
-			return matches
-		}
-	}
-	p.owner.unsure = p.owner.unsure || p.native == nil
-	return false
-}
-
-func decoded(n *jsontree.Node) any {
-	value, _ := jsonschema.UnmarshalJSON(bytes.NewReader(n.Compact()))
-	return value
-}
-
-// dialectsOf lists how a schema without $schema may be read. No revision before 2025-11-25 names a dialect.
-func dialectsOf(revision string) []*jsonschema.Draft {
-	if revision >= "2025-11-25" {
-		return []*jsonschema.Draft{jsonschema.Draft2020}
-	}
-	return []*jsonschema.Draft{jsonschema.Draft2020, jsonschema.Draft7, jsonschema.Draft4}
-}
-
-// looseEnum matches the complaint about an enum that is empty or has a value twice, which is only discouraged.
-var looseEnum = regexp.MustCompile(`/enum': (minItems|items at)`)
-
-// compile gives a skip for a schema that refers to something outside itself.
-func compile(schema *jsontree.Node, revision string) (_ *validator, firstErr error) {
-	const address = "mcpfine://schema"
-	for _, dialect := range dialectsOf(revision) {
-		v := &validator{}
-		compiler := jsonschema.NewCompiler()
-		compiler.DefaultDraft(dialect)
-		compiler.UseLoader(noLoader{})
-		compiler.UseRegexpEngine(v.compilePattern)
-		ignoreFormats(compiler, schema)
-		err := compiler.AddResource(address, decoded(schema))
-		if err == nil {
-			v.Schema, err = compiler.Compile(address)
-		}
-		if err == nil {
-			return v, nil
-		}
-		if _, external := errors.AsType[*jsonschema.LoadURLError](err); external {
-			return nil, skipped("the schema refers to another, which is not fetched")
-		}
-		firstErr = cmp.Or(firstErr, lastLine(err))
-	}
-	if looseEnum.MatchString(firstErr.Error()) {
-		return nil, advisory{firstErr}
-	}
-	return nil, firstErr
-}
-
-// ignoreFormats makes format an annotation in every dialect, since none obliges a validator to assert it.
-func ignoreFormats(compiler *jsonschema.Compiler, schema *jsontree.Node) {
-	schema.Walk(func(n *jsontree.Node) {
-		if name := n.Get("format").Str(); name != "" {
-			compiler.RegisterFormat(&jsonschema.Format{Name: name, Validate: func(any) error { return nil }})
-		}
-	})
-}
-
-// lastLine keeps the library's most specific complaint.
-func lastLine(err error) error {
-	if err == nil {
-		return nil
-	}
-	lines := strings.Split(err.Error(), "\n")
-	return errors.New(strings.TrimLeft(lines[len(lines)-1], " -"))
-}
 
 func validSchemas(tool *jsontree.Node, revision string) error {
 	if tool.Get("inputSchema", "type").Str() != "object" {
@@ -129,7 +14,7 @@ func validSchemas(tool *jsontree.Node, revision string) error {
 	}
 	for _, key := range []string{"inputSchema", "outputSchema"} {
 		if schema := tool.Get(key); schema.Is('{') {
-			if _, err := compile(schema, revision); err != nil && !isSkip(err) {
+			if err := asOutcome(validate.Schema(schema, revision)); err != nil && !isSkip(err) {
 				return fmt.Errorf("%s is not valid: %w", key, err)
 			}
 		}
@@ -162,13 +47,16 @@ func conforms(result, outputSchema *jsontree.Node, revision string) error {
 	if structured == nil {
 		return errors.New("structuredContent is missing")
 	}
-	v, err := compile(outputSchema, revision)
-	if err != nil {
-		return err
+	return asOutcome(validate.Value(structured, outputSchema, revision))
+}
+
+// asOutcome makes a skip of what could not be judged, and an advisory of what is only discouraged.
+func asOutcome(err error) error {
+	if errors.Is(err, validate.ErrRefersOutside) || errors.Is(err, validate.ErrUnsure) {
+		return skipped(err.Error())
 	}
-	err = lastLine(v.Validate(decoded(structured)))
-	if v.unsure {
-		return skipped("the schema has a pattern that mcpfine cannot apply")
+	if _, isDiscouraged := errors.AsType[validate.Discouraged](err); isDiscouraged {
+		return advisory{err}
 	}
 	return err
 }

@@ -8,13 +8,14 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/client/script"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/warning"
+	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/tokens"
+	"github.com/mcpfine/mcpfine/tokens/advice"
 )
 
 // Job is a target, whose tools have been counted, and its calls.
@@ -67,7 +68,7 @@ func (p *player) Turn(ctx context.Context, keep bool) {
 	if !p.Result.Measurable() {
 		return
 	}
-	host := session.NewHost(p.Target)
+	host := session.NewConnector(p.Target)
 	defer host.Stop()
 	played, err := p.play(ctx, host)
 	host.Record(ctx, p.Result, "session", err)
@@ -82,7 +83,7 @@ func (p *player) Turn(ctx context.Context, keep bool) {
 }
 
 // play gives no round if the client was held up, as by a rate limit, since that time is not the server's.
-func (p *player) play(ctx context.Context, host *session.Host) (*round, error) {
+func (p *player) play(ctx context.Context, host *session.Connector) (*round, error) {
 	if err := host.Serve(ctx); err != nil {
 		return nil, err
 	}
@@ -129,7 +130,7 @@ func checkListed(ctx context.Context, s *session.Session, tool string) error {
 }
 
 // weigh comes after the last call, so that no counting falls between two.
-func (p *player) weigh(all [][]script.Exchange, host *session.Host) (steps []step, err error) {
+func (p *player) weigh(all [][]script.Exchange, host *session.Connector) (steps []step, err error) {
 	for i, exchanges := range all {
 		call := script.Call(p.Calls[i])
 		script.NoteWrong(p.Result, host.Masker, call, exchanges)
@@ -159,7 +160,7 @@ func (p *player) keep(payload record.Payload, e script.Exchange) {
 	}
 	if !slices.ContainsFunc(p.Result.Payloads,
 		func(kept record.Payload) bool { return kept.Kind == payload.Kind && kept.Name == payload.Name }) {
-		tokens.AdviseOnResult(p.Result.Tools.SDK, &payload)
+		advice.OnResult(p.Result.Tools.SDK, &payload)
 		p.Result.Payloads = append(p.Result.Payloads, payload)
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"os"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/install"
 )
 
 // jars counts each file in a folder as one package.
@@ -19,7 +19,7 @@ func jars(dir string) (*installed, error) {
 		if err != nil {
 			return nil, err
 		}
-		name, version := launcher.JarName(file.Name())
+		name, version := install.JarName(file.Name())
 		found.packages = append(found.packages, &pkg{Package: record.Package{Name: name, Version: version, Files: 1, Bytes: info.Size()}})
 	}
 	return found, nil

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/mcpfine/mcpfine/bench"
-	"github.com/mcpfine/mcpfine/internal/client/script"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // client plays the calls in order, again and again, with answers of its own to refer to.

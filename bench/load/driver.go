@@ -10,24 +10,24 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mcpfine/mcpfine/internal/clock"
-
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/clock"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/warning"
+	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/tokens"
+	"github.com/mcpfine/mcpfine/tokens/weigh"
 )
 
 // driver is one job under way.
 type driver struct {
 	Job
 	*tally
-	host    *session.Host
+	host    *session.Connector
 	session *session.Session
 	// Either the prepared requests are repeated, or the clients play the calls.
 	prepared []*wire.Request
@@ -44,7 +44,7 @@ type driver struct {
 }
 
 func newDriver(job Job) *driver {
-	d := &driver{Job: job, host: session.NewHost(job.Target), tally: newTally(job.sliceLength()), outcomes: map[string]*outcomes{}}
+	d := &driver{Job: job, host: session.NewConnector(job.Target), tally: newTally(job.sliceLength()), outcomes: map[string]*outcomes{}}
 	for _, name := range d.asked() {
 		d.outcomes[name] = &outcomes{}
 	}
@@ -238,7 +238,7 @@ func (d *driver) tokensPerResult(counter *tokens.Counter) *float64 {
 
 func (d *driver) tokensIn(result jsontext.Value, counter *tokens.Counter) (int, error) {
 	if len(d.Calls) > 0 {
-		payload, err := counter.Result(result)
+		payload, err := weigh.Result(counter, result)
 		if err != nil {
 			return 0, err
 		}
@@ -250,7 +250,7 @@ func (d *driver) tokensIn(result jsontext.Value, counter *tokens.Counter) (int, 
 	if err := wire.Unmarshal(result, &page); err != nil {
 		return 0, err
 	}
-	listing, err := counter.Listing(page.Tools)
+	listing, err := weigh.Listing(counter, page.Tools)
 	if err != nil {
 		return 0, err
 	}

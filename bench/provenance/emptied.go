@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/internal/client/proc"
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // checkThatItNeedsTheTree is for a runtime that tells nothing of its files: it must fail to start once they are gone.
@@ -98,7 +98,7 @@ func copyScript(from, to string) error {
 }
 
 func starts(ctx context.Context, target *launcher.Target) bool {
-	host := session.NewHost(target)
+	host := session.NewConnector(target)
 	defer host.Stop()
 	if host.Serve(ctx) != nil {
 		return false

@@ -13,10 +13,10 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench"
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // Tree is where a side should run from.
@@ -37,7 +37,7 @@ const remedy = "; install it inside each tree, with a --build such as 'npm ci &&
 // Run fails a job that does not run its own tree. It takes up to three untimed launches.
 func Run(ctx context.Context, job bench.Job, tree Tree) {
 	if err := tree.resolved().check(ctx, job.Target); err != nil {
-		session.NewHost(job.Target).Record(ctx, job.Result, "own tree", err)
+		session.NewConnector(job.Target).Record(ctx, job.Result, "own tree", err)
 	}
 }
 

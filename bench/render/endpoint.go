@@ -23,7 +23,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/internal/textfile"
-	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/install"
 )
 
 // endpoint is one model at a provider, with the user's key.
@@ -86,7 +86,7 @@ func (e endpoint) countOne(ctx context.Context, c Catalogue, announce func()) (i
 // cached keeps each count in a file that is named by a hash of the request, which holds no key.
 func (e endpoint) cached(ctx context.Context, tools []*jsontree.Node, announce func()) (int, error) {
 	body, err := encode(e.body(e.model, tools))
-	cache, cacheErr := launcher.CacheDir()
+	cache, cacheErr := install.CacheDir()
 	if err := errors.Join(err, cacheErr); err != nil {
 		return 0, err
 	}

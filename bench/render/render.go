@@ -15,9 +15,10 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
-	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/install"
 	"github.com/mcpfine/mcpfine/tokens"
 	"github.com/mcpfine/mcpfine/tokens/harmony"
+	"github.com/mcpfine/mcpfine/tokens/weigh"
 )
 
 // GPTOSS is the model that is built in.
@@ -26,7 +27,7 @@ const GPTOSS = "gpt-oss"
 // Options give a count what it may need.
 type Options struct {
 	// Installer fetches transformers.
-	Installer *launcher.Installer
+	Installer *install.Installer
 	// Announce is told before a catalogue leaves the machine.
 	Announce func(string)
 }
@@ -106,7 +107,7 @@ func Run(ctx context.Context, model string, catalogues []Catalogue, options Opti
 // parsed gives the tools as they are, and with the safe changes made.
 func parsed(tools *record.Tools) (whole, slim []*jsontree.Node, err error) {
 	for _, definition := range tools.Definitions() {
-		slimmed, slimErr := tokens.Slim(definition)
+		slimmed, slimErr := weigh.Slim(definition)
 		before, beforeErr := jsontree.Parse(definition)
 		after, afterErr := jsontree.Parse(slimmed)
 		if err := cmp.Or(slimErr, beforeErr, afterErr); err != nil {

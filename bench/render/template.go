@@ -18,13 +18,14 @@ import (
 	"github.com/mcpfine/mcpfine/internal/scratch"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/install"
 )
 
 //go:embed template.py
 var templateScript string
 
 // transformers needs no torch for a tokenizer, and Jinja for a template.
-var transformers = launcher.Package{Ecosystem: launcher.PyPI, Name: "transformers", Version: "5.27.1", With: []string{"jinja2"}}
+var transformers = install.Package{Ecosystem: launcher.PyPI, Name: "transformers", Version: "5.27.1", With: []string{"jinja2"}}
 
 // template is a model on Hugging Face, or a folder with its tokenizer.
 type template string

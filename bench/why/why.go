@@ -15,17 +15,17 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/why/internal/remedy"
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/warning"
-	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/install"
+	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // Profiler launches one job with its runtime's instruments.
 type Profiler struct {
 	job    bench.Job
 	survey *trace.Survey
-	host   *session.Host
+	host   *session.Connector
 
 	// launches are by round. One is made in every stride of rounds.
 	launches      map[int]*trace.Launch
@@ -41,7 +41,7 @@ const enoughLaunches = 15
 // NewProfiler starts the server, untimed, to see what it is. If that fails it notes the error and returns nil.
 // The profiler spreads its launches over the given number of rounds.
 func NewProfiler(ctx context.Context, job bench.Job, rounds int) *Profiler {
-	p := &Profiler{job: job, host: session.NewHost(job.Target), launches: map[int]*trace.Launch{}, stride: max(1, rounds/enoughLaunches)}
+	p := &Profiler{job: job, host: session.NewConnector(job.Target), launches: map[int]*trace.Launch{}, stride: max(1, rounds/enoughLaunches)}
 	var err error
 	quiet.Beside(ctx, func() {
 		p.survey, err = trace.NewSurvey(ctx, job.Target)
@@ -125,7 +125,7 @@ type Trials struct {
 	// Calls must have the same answers after a change. Each is made once for every remedy.
 	Calls []bench.Call
 	// Installer fetches helpers, such as esbuild.
-	Installer *launcher.Installer
+	Installer *install.Installer
 }
 
 // TryRemedies follows Split. It adds to the record each remedy that applies, the best first.

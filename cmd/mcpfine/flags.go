@@ -7,9 +7,9 @@ import (
 	"github.com/mcpfine/mcpfine/bench/load"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/metric"
+	"github.com/mcpfine/mcpfine/launcher/hosts"
 	"github.com/mcpfine/mcpfine/report"
 	"github.com/mcpfine/mcpfine/run/plan"
-	"github.com/mcpfine/mcpfine/launcher/hosts"
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
@@ -209,7 +209,7 @@ func (s *settings) checkFlags() []flagRow {
 		{name: "checks", into: commaList{&s.options.Checks}, in: "check suite", needs: checksRun, usage: "run only these checks"},
 		{
 			name: "token", into: &s.tokens, in: "check suite", needs: checksOverHTTP,
-			usage: "a bearer token as `RUNG=TOKEN`, for " + strings.Join(check.Rungs(), ", "),
+			usage: "a bearer token as `RUNG=TOKEN`, for " + strings.Join(check.TokenKinds(), ", "),
 		},
 		{
 			name: "repeat", into: &s.repeat, in: "tokens session check", needs: callsMade,

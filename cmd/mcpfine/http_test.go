@@ -11,15 +11,15 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // listening starts the test server on HTTP and returns its URL.
 func listening(t *testing.T, faults ...string) string {
 	t.Helper()
-	host := session.NewHost(&launcher.Target{Argv: testenv.Server(t, append(faults, "http")...), URL: "http://127.0.0.1:{port}/mcp"})
+	host := session.NewConnector(&launcher.Target{Argv: testenv.Server(t, append(faults, "http")...), URL: "http://127.0.0.1:{port}/mcp"})
 	testenv.Check(t, host.Serve(t.Context()))
 	t.Cleanup(host.Stop)
 	return host.URL

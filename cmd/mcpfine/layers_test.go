@@ -14,38 +14,38 @@ import (
 
 const module = "github.com/mcpfine/mcpfine"
 
-// floors reads the table in docs/architecture.md. A folder's floor holds for the folders below it too.
-func floors(t *testing.T) map[string]int {
+// layers reads the table in docs/architecture.md. A folder's layer holds for the folders below it too.
+func layers(t *testing.T) map[string]int {
 	t.Helper()
-	floors := map[string]int{}
+	layers := map[string]int{}
 	for line := range strings.Lines(testenv.Read(t, testenv.Root, "docs", "architecture.md")) {
 		cells := strings.Split(line, "|")
 		if len(cells) < 3 {
 			continue
 		}
-		if floor, err := strconv.Atoi(strings.TrimSpace(cells[1])); err == nil {
+		if layer, err := strconv.Atoi(strings.TrimSpace(cells[1])); err == nil {
 			for name := range strings.SplitSeq(cells[2], ",") {
-				floors[strings.Trim(name, " `")] = floor
+				layers[strings.Trim(name, " `")] = layer
 			}
 		}
 	}
-	return floors
+	return layers
 }
 
-func floorOf(floors map[string]int, importPath string) int {
+func layerOf(layers map[string]int, importPath string) int {
 	if importPath == module {
-		return floors["mcpfine"]
+		return layers["mcpfine"]
 	}
 	for folder := strings.TrimPrefix(importPath, module+"/"); folder != "."; folder = path.Dir(folder) {
-		if floor, listed := floors[folder]; listed {
-			return floor
+		if layer, listed := layers[folder]; listed {
+			return layer
 		}
 	}
 	return 0
 }
 
-func TestImportsPointDownTheFloors(t *testing.T) {
-	floors := floors(t)
+func TestImportsPointDownTheLayers(t *testing.T) {
+	layers := layers(t)
 	listing, err := exec.Command("go", "list", "-f", "{{.ImportPath}} {{join .Imports \" \"}}", module+"/...").Output()
 	testenv.Check(t, err)
 	onlyForTests := regexp.MustCompile(`/(servers/go/|internal/test|e2e/)`)
@@ -55,11 +55,11 @@ func TestImportsPointDownTheFloors(t *testing.T) {
 		if onlyForTests.MatchString(from) {
 			continue
 		}
-		if floorOf(floors, from) == 0 {
-			t.Errorf("%s is on no floor", from)
+		if layerOf(layers, from) == 0 {
+			t.Errorf("%s is in no layer", from)
 		}
 		for _, to := range imports[1:] {
-			if strings.HasPrefix(to, module) && floorOf(floors, to) > floorOf(floors, from) {
+			if strings.HasPrefix(to, module) && layerOf(layers, to) > layerOf(layers, from) {
 				t.Errorf("%s imports %s", from, to)
 			}
 		}

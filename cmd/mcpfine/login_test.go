@@ -17,9 +17,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // The authorization server is FastMCP's, on the Python SDK's handlers. It checks PKCE, and a refresh token works once.
@@ -94,7 +94,7 @@ func storedLogin(t *testing.T) (path string, token storedToken) {
 func TestALogInARefreshAndAMeasurement(t *testing.T) {
 	t.Setenv("MCPFINE_LOGINS", filepath.Join(t.TempDir(), "logins"))
 	python := filepath.Join(installedIncident(t, "fastmcp"), "venv", "bin", "python")
-	host := session.NewHost(&launcher.Target{Argv: []string{python, "-c", protectedServer}, URL: "http://127.0.0.1:{port}/mcp"})
+	host := session.NewConnector(&launcher.Target{Argv: []string{python, "-c", protectedServer}, URL: "http://127.0.0.1:{port}/mcp"})
 	testenv.Check(t, host.Serve(t.Context()))
 	defer host.Stop()
 	cli(t, 3, "tokens", host.URL).shows("mcpfine login")

@@ -12,7 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 	"github.com/mcpfine/mcpfine/launcher"
-	"github.com/mcpfine/mcpfine/tokens"
+	"github.com/mcpfine/mcpfine/tokens/advice"
 )
 
 // wastefulTools have every cause that an incident server may lack. They are added beneath the snippet, as an SDK would list them.
@@ -40,19 +40,19 @@ func installedIncident(t *testing.T, name string) string {
 func proveSnippets(t *testing.T, sdk string, causes int, start func(snippet string) string) {
 	t.Helper()
 	count := func(savings ...record.Saving) *record.Tools {
-		return measured(t, 0, "tokens", "--settle", "0", start(tokens.Snippet(sdk, savings...))).Targets[0].Tools
+		return measured(t, 0, "tokens", "--settle", "0", start(advice.Snippet(sdk, savings...))).Targets[0].Tools
 	}
 	before := count()
 	safe := slices.DeleteFunc(slices.Clone(before.Savings), func(s record.Saving) bool { return !s.Safe })
 	proven, left := 0, before.Tokens
-	if tokens.Snippet(sdk, safe...) != "" {
+	if advice.Snippet(sdk, safe...) != "" {
 		proven, left = len(safe), before.Tokens-before.RemovableTokens
 		if after := count(safe...); after.Tokens != left || after.ModelTokens != before.ModelTokens-*before.RemovableModelTokens {
 			t.Errorf("%d tokens after the safe changes, want %d: %s", after.Tokens, left, singleLine(after))
 		}
 	}
 	for _, choice := range before.Savings {
-		if choice.Safe || tokens.Snippet(sdk, choice) == "" {
+		if choice.Safe || advice.Snippet(sdk, choice) == "" {
 			continue
 		}
 		proven++
@@ -72,7 +72,7 @@ func TestTypeScriptSnippetsSaveWhatTheyPromise(t *testing.T) {
 	for name, stdio := range map[string]string{"ts-v1": "sdk/server/stdio.js", "ts-v2": "server/stdio"} {
 		installed, dir := installedIncident(t, name), t.TempDir()
 		testenv.Check(t, os.Symlink(filepath.Join(installed, "node_modules"), filepath.Join(dir, "node_modules")))
-		proveSnippets(t, tokens.TypeScriptSDK, 10, func(snippet string) string {
+		proveSnippets(t, advice.TypeScriptSDK, 10, func(snippet string) string {
 			return "node " + testenv.Write(t, dir, "main.mjs", fmt.Sprintf(`
 				import { StdioServerTransport } from "@modelcontextprotocol/%s";
 				import { createServer } from "./node_modules/incident-%s/dist/server.js";
@@ -96,7 +96,7 @@ func TestPythonSnippetsSaveWhatTheyPromise(t *testing.T) {
 	t.Parallel()
 	testenv.Need(t, "python3")
 	installed := installedIncident(t, "python")
-	proveSnippets(t, tokens.PythonSDK, 10, func(snippet string) string {
+	proveSnippets(t, advice.PythonSDK, 10, func(snippet string) string {
 		classes := fmt.Sprintf("from mcp.types import Tool\nclass MCPServer(MCPServer):\n    async def list_tools(self):\n"+
 			"        return await super().list_tools() + [Tool.model_validate(t) for t in json.loads(%q)]\n"+
 			"LeanServer = MCPServer\n%s\n", wastefulTools, snippet)
@@ -137,7 +137,7 @@ func TestGoSnippetsSaveWhatTheyPromise(t *testing.T) {
 		shell(t, launcher.Join([]string{"go", "build", "-overlay", overlay, "-o", filepath.Join(dir, "lean"), filepath.Dir(main)}))
 		return filepath.Join(dir, "lean")
 	}
-	proveSnippets(t, tokens.GoSDK, 1, start)
+	proveSnippets(t, advice.GoSDK, 1, start)
 
 	reply := func(body string) record.Payload {
 		tool := `mcp.AddTool(server, &mcp.Tool{Name: "get"},

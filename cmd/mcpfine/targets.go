@@ -106,8 +106,8 @@ func parseTokens(pairs []string) (map[string]string, error) {
 	tokens := map[string]string{}
 	for _, pair := range pairs {
 		rung, token, _ := strings.Cut(pair, "=")
-		if token == "" || !slices.Contains(check.Rungs(), rung) {
-			return nil, fmt.Errorf("--token needs RUNG=TOKEN, with RUNG one of %s", strings.Join(check.Rungs(), ", "))
+		if token == "" || !slices.Contains(check.TokenKinds(), rung) {
+			return nil, fmt.Errorf("--token needs RUNG=TOKEN, with RUNG one of %s", strings.Join(check.TokenKinds(), ", "))
 		}
 		tokens[rung] = token
 	}

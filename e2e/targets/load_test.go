@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 func perSecond(b *testing.B, args ...string) func() float64 {
@@ -29,7 +29,7 @@ func perSecond(b *testing.B, args ...string) func() float64 {
 // Both send the same modern tools/list to the Go incident server, on 16 connections.
 func BenchmarkLoadAgainstWrk(b *testing.B) {
 	testenv.Need(b, "wrk")
-	host := session.NewHost(&launcher.Target{
+	host := session.NewConnector(&launcher.Target{
 		Argv: []string{testenv.Binary(b, "servers/go/cmd/incident-variants"), "http"},
 		URL:  "http://127.0.0.1:{port}/mcp",
 	})

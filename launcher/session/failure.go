@@ -25,7 +25,7 @@ type failed struct {
 func (f failed) Unwrap() error { return f.cause }
 
 // describe makes a failure of an error, as part of the given step unless it names its own.
-func (h *Host) describe(step string, err error) failed {
+func (h *Connector) describe(step string, err error) failed {
 	if known, ok := errors.AsType[failed](err); ok {
 		return known
 	}
@@ -41,7 +41,7 @@ func (h *Host) describe(step string, err error) failed {
 	return failed{failure, err}
 }
 
-func (h *Host) advice(step string, err error) string {
+func (h *Connector) advice(step string, err error) string {
 	if wire.TimedOut(err) {
 		if step == "initialize" {
 			return "; check that this is an MCP server, raise --timeout, or try --era modern"
@@ -66,7 +66,7 @@ func (h *Host) advice(step string, err error) string {
 	return ""
 }
 
-func (h *Host) adviceOnToken(refusal wire.Refusal) string {
+func (h *Connector) adviceOnToken(refusal wire.Refusal) string {
 	scopes, lacks := wire.ScopesLacked(refusal.Header)
 	named := show.Clip(strings.Join(scopes, " "), 200)
 	switch {
@@ -94,7 +94,7 @@ func adviceOnRefusal(step string, refusal wire.Refusal) string {
 }
 
 // Record notes an error on a result, unless the run was stopped: that is not the server's doing.
-func (h *Host) Record(ctx context.Context, result *record.Target, step string, err error) {
+func (h *Connector) Record(ctx context.Context, result *record.Target, step string, err error) {
 	if err != nil && ctx.Err() == nil {
 		result.Error = h.describe(step, err).Failure
 	}

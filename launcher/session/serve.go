@@ -18,7 +18,7 @@ import (
 
 // Serve starts a target that is a command serving HTTP, and waits until it listens. For any other
 // target it does nothing. Stop must follow.
-func (h *Host) Serve(ctx context.Context) error {
+func (h *Connector) Serve(ctx context.Context) error {
 	if h.Target.URL == "" || len(h.Target.Argv) == 0 {
 		return nil
 	}
@@ -39,7 +39,7 @@ func (h *Host) Serve(ctx context.Context) error {
 	return nil
 }
 
-func (h *Host) spawnServed() (*url.URL, error) {
+func (h *Connector) spawnServed() (*url.URL, error) {
 	address, command, err := withFreePort(h.Target)
 	if err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ func withFreePort(t *launcher.Target) (*url.URL, proc.Command, error) {
 	return address, command, nil
 }
 
-func (h *Host) awaitPort(ctx context.Context, hostPort string) error {
+func (h *Connector) awaitPort(ctx context.Context, hostPort string) error {
 	limit := h.Timeout()
 	timedOut := fmt.Errorf("timeout: nothing listens on %s after %v; pass the server {port}, or have it read PORT", hostPort, limit)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, timedOut)
@@ -98,7 +98,7 @@ func (h *Host) awaitPort(ctx context.Context, hostPort string) error {
 }
 
 // Stop ends what Serve started. An HTTP server does not watch its stdin, so it is signalled at once.
-func (h *Host) Stop() {
+func (h *Connector) Stop() {
 	if h.Served != nil {
 		h.Served.Stop(proc.Grace{Term: h.grace.Term})
 		_ = h.Served.Stdout.Close()

@@ -11,19 +11,19 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mcpfine/mcpfine/internal/clock"
-
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/clock"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/install"
 )
 
-// Host opens sessions with one target.
-type Host struct {
+// Connector opens sessions with one target.
+type Connector struct {
 	Target *launcher.Target
 	Masker *secret.Masker
 	// URL is the target's, with its port filled in, and Served is the process behind it if Serve started one.
@@ -37,15 +37,15 @@ type Host struct {
 	unendedEvents atomic.Bool
 }
 
-// NewHost starts nothing yet.
-func NewHost(target *launcher.Target) *Host {
-	h := &Host{Target: target, URL: target.URL, grace: proc.DefaultGrace}
+// NewConnector starts nothing yet.
+func NewConnector(target *launcher.Target) *Connector {
+	h := &Connector{Target: target, URL: target.URL, grace: proc.DefaultGrace}
 	h.Mask()
 	return h
 }
 
 // Mask has the host mask the target's secrets, and these too.
-func (h *Host) Mask(more ...string) {
+func (h *Connector) Mask(more ...string) {
 	h.Masker = NewMasker(append(h.Target.AllSecrets(), more...))
 	if login := h.Target.Login; login != nil {
 		h.Masker.Changing = login.Secrets
@@ -53,7 +53,7 @@ func (h *Host) Mask(more ...string) {
 }
 
 // Token is a fresh one of the target's log-in. It is empty if there is none, or if a header that the user gave wins.
-func (h *Host) Token(ctx context.Context) (string, error) {
+func (h *Connector) Token(ctx context.Context) (string, error) {
 	t := h.Target
 	if t.Login == nil || t.Header.Get("Authorization") != "" {
 		return "", nil
@@ -70,7 +70,7 @@ func (h *Host) Token(ctx context.Context) (string, error) {
 // NewMasker masks secrets, and the folders that name the user.
 func NewMasker(secrets []string) *secret.Masker {
 	masker := secret.NewMasker(secrets...)
-	if cache, err := launcher.CacheDir(); err == nil {
+	if cache, err := install.CacheDir(); err == nil {
 		masker.Abbreviate(cache, "$MCPFINE_CACHE")
 	}
 	return masker
@@ -83,13 +83,13 @@ type Session struct {
 	Started time.Time
 	Process *proc.Process
 
-	host   *Host
+	host   *Connector
 	closed chan struct{}
 	ending proc.Ending
 }
 
 // Prepare does all that can be done for a session before its clock starts.
-func (h *Host) Prepare(ctx context.Context, era string) (*Session, error) {
+func (h *Connector) Prepare(ctx context.Context, era string) (*Session, error) {
 	t := h.Target
 	options := wire.Options{
 		Era:           era,
@@ -156,7 +156,7 @@ func (s *Session) Start() error {
 }
 
 // Dial gives a session in which nothing has been said yet.
-func (h *Host) Dial(ctx context.Context, era string) (*Session, error) {
+func (h *Connector) Dial(ctx context.Context, era string) (*Session, error) {
 	s, err := h.Prepare(ctx, era)
 	if err != nil {
 		return nil, err
@@ -165,7 +165,7 @@ func (h *Host) Dial(ctx context.Context, era string) (*Session, error) {
 }
 
 // Open gives a session whose handshake is done.
-func (h *Host) Open(ctx context.Context, era string) (*Session, error) {
+func (h *Connector) Open(ctx context.Context, era string) (*Session, error) {
 	s, err := h.Dial(ctx, era)
 	if err != nil {
 		return nil, err
@@ -179,7 +179,7 @@ func (h *Host) Open(ctx context.Context, era string) (*Session, error) {
 // Connect opens a session in the target's era. For "auto" it tries initialize first, as most hosts do,
 // and turns to the modern era, in a fresh process, when that is refused. A URL that takes no POST
 // is tried as HTTP+SSE, and the target remembers that.
-func (h *Host) Connect(ctx context.Context) (*Session, error) {
+func (h *Connector) Connect(ctx context.Context) (*Session, error) {
 	t := h.Target
 	if t.Client.Era == wire.Modern {
 		return h.Open(ctx, wire.Modern)
@@ -221,10 +221,12 @@ func NeedsToken(err error) bool {
 }
 
 // Timeout is how long any one step may take.
-func (h *Host) Timeout() time.Duration { return cmp.Or(h.Target.Client.Timeout, wire.DefaultTimeout) }
+func (h *Connector) Timeout() time.Duration {
+	return cmp.Or(h.Target.Client.Timeout, wire.DefaultTimeout)
+}
 
 // Transport names how the target is reached.
-func (h *Host) Transport() string {
+func (h *Connector) Transport() string {
 	if h.URL == "" {
 		return launcher.Stdio
 	}
@@ -268,7 +270,7 @@ func (s *Session) Close() proc.Ending {
 }
 
 // learn spares later launches the wait for a signal that this server is known to ignore.
-func (h *Host) learn(ending proc.Ending) {
+func (h *Connector) learn(ending proc.Ending) {
 	const brief = 50 * time.Millisecond
 	if !ending.OnEOF {
 		h.grace.EOF = brief

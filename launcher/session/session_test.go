@@ -21,19 +21,19 @@ import (
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 // hostOf has the test server as its target, over HTTP if that is among the faults.
-func hostOf(t *testing.T, faults string) *Host {
+func hostOf(t *testing.T, faults string) *Connector {
 	t.Helper()
 	target := &launcher.Target{Argv: testenv.Server(t, strings.Fields(faults)...)}
 	target.AddEnv("TEST_KEY=hunter2hunter2")
 	if slices.Contains(target.Argv, "http") {
 		target.URL = "http://127.0.0.1:{port}/mcp"
 	}
-	host := NewHost(target)
+	host := NewConnector(target)
 	t.Cleanup(host.Stop)
 	return host
 }
 
-func connected(t *testing.T, host *Host) *Session {
+func connected(t *testing.T, host *Connector) *Session {
 	t.Helper()
 	testenv.Check(t, host.Serve(t.Context()))
 	s, err := host.Connect(t.Context())
@@ -43,7 +43,7 @@ func connected(t *testing.T, host *Host) *Session {
 }
 
 // failureOf serves and connects, and returns what the record says of the error that must follow.
-func failureOf(t *testing.T, host *Host) *record.Failure {
+func failureOf(t *testing.T, host *Connector) *record.Failure {
 	t.Helper()
 	err := host.Serve(t.Context())
 	if err == nil {
@@ -128,7 +128,7 @@ func TestOnlyARefusalOfTheEraIsTriedAgain(t *testing.T) {
 			w.WriteHeader(c.status)
 		}))
 		t.Cleanup(web.Close)
-		host := NewHost(&launcher.Target{URL: web.URL})
+		host := NewConnector(&launcher.Target{URL: web.URL})
 		f := failureOf(t, host)
 		if requests.Load() != c.requests || !strings.HasSuffix(f.Message, c.ending) || host.Transport() != launcher.HTTP {
 			t.Errorf("%+v: %d requests gave %q, over %s", c, requests.Load(), f.Message, host.Transport())
@@ -191,7 +191,7 @@ func TestAStoppedRunIsNotTheServersFailure(t *testing.T) {
 	stopped, stop := context.WithCancel(t.Context())
 	stop()
 	var result record.Target
-	NewHost(&launcher.Target{}).Record(stopped, &result, "connect", errors.New("interrupted"))
+	NewConnector(&launcher.Target{}).Record(stopped, &result, "connect", errors.New("interrupted"))
 	if result.Error != nil {
 		t.Errorf("recorded %+v", result.Error)
 	}

@@ -24,7 +24,7 @@ var (
 )
 
 // explain adds to a failure what the program wrote: the line that names the cause, and the end of the rest.
-func (h *Host) explain(failure *record.Failure, output string) {
+func (h *Connector) explain(failure *record.Failure, output string) {
 	const maxLines, maxLineLength = 12, 300
 	// It is masked before it is cut, since half a secret would not be found.
 	text := strings.ToValidUTF8(h.Masker.Text(output), "\uFFFD")

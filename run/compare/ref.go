@@ -9,13 +9,13 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/provenance"
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/run/engine"
 	"github.com/mcpfine/mcpfine/run/gate"
-	"github.com/mcpfine/mcpfine/run/plan"
 	"github.com/mcpfine/mcpfine/run/internal/worktree"
-	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/run/plan"
 )
 
 // WithRef compares a source in the working tree with the same at a git ref. Both are built and started
@@ -101,7 +101,7 @@ func (t tree) build(ctx context.Context, options plan.Options) *record.Target {
 		return nil
 	}
 	failed := &record.Target{ID: t.name, Name: t.name, Labels: map[string]string{record.LabelSide: t.name}}
-	session.NewHost(&launcher.Target{Secrets: engine.SecretsOf(options)}).Record(ctx, failed, "build", err)
+	session.NewConnector(&launcher.Target{Secrets: engine.SecretsOf(options)}).Record(ctx, failed, "build", err)
 	return failed
 }
 

@@ -10,22 +10,22 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mcpfine/mcpfine/bench"
-	"github.com/mcpfine/mcpfine/bench/check"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/internal/disclosure"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/refusal"
-	"github.com/mcpfine/mcpfine/run/plan"
 	"github.com/mcpfine/mcpfine/internal/secret"
-	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
+	"github.com/mcpfine/mcpfine/launcher/install"
+	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/run/plan"
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
 type engine struct {
 	*plan.Plan
-	installer *launcher.Installer
+	installer *install.Installer
 	counter   *tokens.Counter
 	census    *bench.Census
 	run       *record.Run
@@ -83,7 +83,7 @@ func newEngine(p *plan.Plan) (e *engine, err error) {
 	e = &engine{Plan: p, run: newRun(p.Args), names: map[string]int{}, ids: record.IDs{}, census: bench.NewCensus()}
 	e.run.Seed, e.run.Shard, e.run.Config = *p.Seed, p.Shard, p.Config
 	e.run.NoNetwork = p.NoNetwork
-	e.installer, err = launcher.NewInstaller()
+	e.installer, err = install.New()
 	if err != nil {
 		return nil, err
 	}
@@ -174,7 +174,7 @@ func (e *engine) finish(ctx context.Context) {
 	e.run.Interrupted = ctx.Err() != nil
 	secrets := secret.InArgs(e.Args)
 	for _, row := range e.rows {
-		check.Disclose(row.Job)
+		disclosure.Judge(row.Result, row.Target.AllSecrets())
 		hosts.Warn(row.Result, row.Target.Hosting)
 		if row.Result.Tools != nil && row.Result.Refusals == nil { // check may have looked at both eras
 			refusal.Note(row.Result, refusal.InCatalogue(row.Result))

@@ -15,10 +15,10 @@ import (
 	"github.com/mcpfine/mcpfine/bench/provenance"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/why"
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/quiet"
-	"github.com/mcpfine/mcpfine/run/plan"
 	"github.com/mcpfine/mcpfine/internal/warning"
+	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/run/plan"
 	"github.com/mcpfine/mcpfine/servers"
 	"github.com/mcpfine/mcpfine/tokens"
 )
@@ -145,7 +145,7 @@ func countInstalls(ctx context.Context, s *step) {
 		case slices.ContainsFunc(row.entry.Measure, isBesideFootprint):
 			row.Result.Warn(warning.FootprintUnknown, "the footprint was not measured: "+err.Error())
 		default:
-			session.NewHost(row.Target).Record(ctx, row.Result, "footprint", err)
+			session.NewConnector(row.Target).Record(ctx, row.Result, "footprint", err)
 		}
 	})
 }

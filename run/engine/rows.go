@@ -14,13 +14,14 @@ import (
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/why"
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/internal/quiet"
-	"github.com/mcpfine/mcpfine/run/plan"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
+	"github.com/mcpfine/mcpfine/launcher/install"
+	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/run/plan"
 	"github.com/mcpfine/mcpfine/servers"
 )
 
@@ -64,7 +65,7 @@ func (e *engine) addRows(ctx context.Context) {
 	}
 }
 
-func (e *engine) install(ctx context.Context, entry *plan.Entry, installable *launcher.Package) (targets []*launcher.Target) {
+func (e *engine) install(ctx context.Context, entry *plan.Entry, installable *install.Package) (targets []*launcher.Target) {
 	for _, name := range launchersOf(entry, installable) {
 		target := &launcher.Target{Launcher: name} // stays so if the run is interrupted
 		quiet.Beside(ctx, func() { target = e.installer.Target(ctx, installable, name) })
@@ -86,7 +87,7 @@ func serverName(entry *plan.Entry) string {
 	return cmp.Or(entry.Name, strings.TrimPrefix(spec, "@modelcontextprotocol/"), withVariants)
 }
 
-func launchersOf(entry *plan.Entry, installable *launcher.Package) []string {
+func launchersOf(entry *plan.Entry, installable *install.Package) []string {
 	if len(entry.Launchers) > 0 {
 		return entry.Launchers
 	}
@@ -196,7 +197,7 @@ func (e *engine) addRow(ctx context.Context, entry *plan.Entry, target *launcher
 		step = "install"
 	}
 	if target.Skipped == "" {
-		session.NewHost(target).Record(ctx, result, step, target.Err)
+		session.NewConnector(target).Record(ctx, result, step, target.Err)
 	}
 	if e.InstallOnly && result.Measurable() && ctx.Err() == nil {
 		result.Skipped, result.Budgets, result.FailOnRefusal = "there is nothing to install", nil, false

@@ -9,13 +9,13 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/provenance"
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/quiet"
-	"github.com/mcpfine/mcpfine/run/engine"
-	"github.com/mcpfine/mcpfine/run/plan"
-	"github.com/mcpfine/mcpfine/run/internal/worktree"
 	"github.com/mcpfine/mcpfine/internal/scratch"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/run/engine"
+	"github.com/mcpfine/mcpfine/run/internal/worktree"
+	"github.com/mcpfine/mcpfine/run/plan"
 )
 
 // OfCommits measures a source at the commits of a range, each built in a temporary copy.
@@ -77,7 +77,7 @@ func (s *search) build(ctx context.Context, checkout worktree.Checkout, p *point
 	})
 	if err != nil {
 		failed := &record.Target{}
-		session.NewHost(&launcher.Target{Secrets: engine.SecretsOf(s.options)}).Record(ctx, failed, "build", err)
+		session.NewConnector(&launcher.Target{Secrets: engine.SecretsOf(s.options)}).Record(ctx, failed, "build", err)
 		return entry, fmt.Errorf("it failed at %w", failed.Error)
 	}
 	entry = s.source.Entries[0]

@@ -9,8 +9,8 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/input"
+	"github.com/mcpfine/mcpfine/launcher/install"
 	"github.com/mcpfine/mcpfine/run/plan"
-	"github.com/mcpfine/mcpfine/launcher"
 )
 
 // Packages that are released together reach the registry some minutes apart.
@@ -23,7 +23,7 @@ func OfVersions(ctx context.Context, options plan.Options, last int, source plan
 		return nil, err
 	}
 	entry := source.Entries[0]
-	p, err := launcher.ParsePackage(entry.Package)
+	p, err := install.ParsePackage(entry.Package)
 	if err != nil || options.Build != "" {
 		return nil, errors.New("--last takes a package, such as npm:NAME or pypi:NAME, and no --build")
 	}
@@ -60,8 +60,8 @@ func OfVersions(ctx context.Context, options plan.Options, last int, source plan
 }
 
 // lastReleases ends with the package's version, if it names one.
-func lastReleases(ctx context.Context, p *launcher.Package, last int) ([]launcher.Release, error) {
-	installer, err := launcher.NewInstaller()
+func lastReleases(ctx context.Context, p *install.Package, last int) ([]install.Release, error) {
+	installer, err := install.New()
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func lastReleases(ctx context.Context, p *launcher.Package, last int) ([]launche
 		return nil, err
 	}
 	if p.Version != "" {
-		releases = releases[:1+slices.IndexFunc(releases, func(r launcher.Release) bool { return r.Version == p.Version })]
+		releases = releases[:1+slices.IndexFunc(releases, func(r install.Release) bool { return r.Version == p.Version })]
 	}
 	if len(releases) < 2 {
 		return nil, fmt.Errorf("%s has fewer than two such releases; prereleases are left out", p.Name)

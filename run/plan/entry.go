@@ -16,6 +16,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/install"
 	"github.com/mcpfine/mcpfine/servers"
 )
 
@@ -132,12 +133,12 @@ func (e *Entry) Asked() []string {
 }
 
 // Installable is the entry's package, or nil if it needs no install.
-func (e *Entry) Installable() (p *launcher.Package, err error) {
+func (e *Entry) Installable() (p *install.Package, err error) {
 	switch {
 	case e.Incident != "":
 		p, err = servers.Package(e.Incident, e.Variants...)
 	case e.Package != "":
-		p, err = launcher.ParsePackage(e.Package)
+		p, err = install.ParsePackage(e.Package)
 	}
 	if p != nil {
 		p.Args = slices.Concat(p.Args, e.Args)
@@ -152,7 +153,7 @@ func (e *Entry) Validate() error {
 		e.validateServer(),
 		input.OneOf("transport", []string{launcher.HTTP, launcher.SSE}, e.Transport),
 		input.OneOf("a check", check.IDs(), slices.Concat(e.Checks, e.Allow)...),
-		input.OneOf("a key under tokens", check.Rungs(), slices.Sorted(maps.Keys(e.Tokens))...),
+		input.OneOf("a key under tokens", check.TokenKinds(), slices.Sorted(maps.Keys(e.Tokens))...),
 		input.AtLeast("more_rounds", e.MoreRounds, 0),
 		validateCalls(e.Calls),
 		validateEnv(cmp.Or(e.Variant, &Variant{}).Env),

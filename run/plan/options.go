@@ -181,7 +181,7 @@ func (o Options) Validate() error {
 		input.OneOf("--encoding", []string{"o200k_base", "cl100k_base"}, o.Encoding),
 		input.OneOf("--allow", check.IDs(), o.Allow...),
 		input.OneOf("--checks", check.IDs(), o.Checks...),
-		input.OneOf("the rung of a --token", check.Rungs(), slices.Sorted(maps.Keys(o.Tokens))...),
+		input.OneOf("the rung of a --token", check.TokenKinds(), slices.Sorted(maps.Keys(o.Tokens))...),
 		input.OneOf("--host", hosts.IDs(), o.Host),
 		o.Client.Validate(),
 		o.Load.Validate(),

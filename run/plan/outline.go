@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/launcher"
 )
 
 // Outline is what a plan will do, in enough detail to tell which options have an effect.
@@ -46,7 +46,7 @@ func (p *Plan) Outline() Outline {
 		o.InstallsPackages = o.InstallsPackages || installs
 		o.MakesCalls = o.MakesCalls || len(e.Calls) > 0 && kind != KindSaved && kind != KindProject
 		o.FillsVariables = o.FillsVariables || strings.Contains(fmt.Sprint(e.URL, e.Headers, e.Tokens), "${")
-		o.Downloads = o.Downloads || installs || slices.ContainsFunc(argv, bench.Downloads)
+		o.Downloads = o.Downloads || installs || slices.ContainsFunc(argv, launcher.Downloads)
 	}
 	slices.Sort(o.Measure)
 	o.Measure = slices.Compact(o.Measure)

@@ -15,7 +15,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/internal/textfile"
-	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/install"
 )
 
 // Source is what one of the user's targets stands for: one entry, or those of a suite file.
@@ -167,7 +167,7 @@ func (o Options) complete(e *Entry) {
 	if e.URL != "" {
 		e.Transport = o.Transport
 	}
-	if p, err := launcher.ParsePackage(e.Package); err == nil {
+	if p, err := install.ParsePackage(e.Package); err == nil {
 		e.Bin = o.Bin
 		unsuitable := func(name string) bool { return !slices.Contains(p.Launchers(true), name) }
 		e.Launchers = slices.DeleteFunc(slices.Clone(o.Launchers), unsuitable)
@@ -179,7 +179,7 @@ func (o Options) validateLaunchers(sources []Source) error {
 	var suitable []string
 	for _, source := range sources {
 		for _, entry := range source.Entries {
-			if p, err := launcher.ParsePackage(entry.Package); err == nil && !source.IsSuite {
+			if p, err := install.ParsePackage(entry.Package); err == nil && !source.IsSuite {
 				suitable = append(suitable, p.Launchers(true)...)
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/client/script"
+	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/refusal"
@@ -17,6 +17,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/tokens"
+	"github.com/mcpfine/mcpfine/tokens/advice"
+	"github.com/mcpfine/mcpfine/tokens/weigh"
 )
 
 // server gathers all the sessions of one command.
@@ -143,7 +145,7 @@ func (c *conversation) answered(asked request, reply wire.Message, ms float64) {
 	_ = wire.Unmarshal(reply.Result, &result)
 	switch asked.method {
 	case "initialize", "server/discover":
-		c.target.Instructions = c.counter.Text(result.Instructions)
+		c.target.Instructions = weigh.Text(c.counter, result.Instructions)
 	case "tools/list":
 		if !asked.params.Get("cursor").Is('"') {
 			c.pages = nil
@@ -213,7 +215,7 @@ func (c *conversation) keep(tool string, payload record.Payload, arguments int, 
 }
 
 func (s *server) summarize() {
-	if tools, err := s.counter.Tools(s.catalogue); err == nil && s.catalogue != nil {
+	if tools, err := weigh.Tools(s.counter, s.catalogue); err == nil && s.catalogue != nil {
 		s.target.Tools = tools
 		if s.target.Instructions != nil {
 			tools.DeferredTokens += s.target.Instructions.Tokens
@@ -225,7 +227,7 @@ func (s *server) summarize() {
 	}
 	for _, tool := range slices.Sorted(maps.Keys(s.heaviest)) {
 		payload := s.heaviest[tool]
-		tokens.AdviseOnResult(cmp.Or(s.target.Tools, &record.Tools{}).SDK, &payload)
+		advice.OnResult(cmp.Or(s.target.Tools, &record.Tools{}).SDK, &payload)
 		s.target.Payloads = append(s.target.Payloads, payload)
 	}
 	if s.longest != nil && s.target.Tools != nil {

@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/scratch"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // Folder is a temporary copy of some hooks, with room for what they write.
@@ -66,7 +66,7 @@ func With(target *launcher.Target, env ...string) *launcher.Target {
 
 // Listed starts a target, untimed, and lets look see it once it has listed its tools.
 func Listed(ctx context.Context, target *launcher.Target, look func(*session.Session, *wire.Listing) error) error {
-	host := session.NewHost(target)
+	host := session.NewConnector(target)
 	if err := host.Serve(ctx); err != nil {
 		return err
 	}

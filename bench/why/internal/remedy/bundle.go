@@ -17,6 +17,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/install"
 )
 
 const esbuildVersion = "0.28.2"
@@ -46,7 +47,7 @@ func (l *lab) findEsbuild(ctx context.Context) ([]string, error) {
 	const patience = 40 * time.Second
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, errors.New("the registry did not answer"))
 	defer cancel()
-	fetched := l.Installer.Target(ctx, &launcher.Package{Ecosystem: launcher.NPM, Name: "esbuild", Version: esbuildVersion}, "node")
+	fetched := l.Installer.Target(ctx, &install.Package{Ecosystem: launcher.NPM, Name: "esbuild", Version: esbuildVersion}, "node")
 	if fetched.Err != nil || fetched.Skipped != "" {
 		return nil, notTried("esbuild could not be fetched; put it on PATH, or try again with a network")
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/install"
 )
 
 // Subject is a server that has been profiled.
@@ -33,7 +34,7 @@ type Subject struct {
 	// Calls must have the same answers after a change.
 	Calls []bench.Call
 	// Installer fetches helpers.
-	Installer *launcher.Installer
+	Installer *install.Installer
 }
 
 // lab is a subject, with a temporary folder for its trials.

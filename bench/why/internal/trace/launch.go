@@ -12,8 +12,8 @@ import (
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/stat"
+	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // The steps of loading a file, before it runs.
@@ -54,7 +54,7 @@ type observed struct {
 }
 
 // Profile starts the server once, with its instruments. It is for work inside quiet.Alone.
-func (s *Survey) Profile(ctx context.Context, host *session.Host, era string) (*Launch, error) {
+func (s *Survey) Profile(ctx context.Context, host *session.Connector, era string) (*Launch, error) {
 	in, err := newInstruments()
 	if err != nil {
 		return nil, err
@@ -85,7 +85,7 @@ func (s *Survey) Profile(ctx context.Context, host *session.Host, era string) (*
 	return l, nil
 }
 
-func (s *Survey) observe(ctx context.Context, host *session.Host, era string, in instruments) (seen observed, err error) {
+func (s *Survey) observe(ctx context.Context, host *session.Connector, era string, in instruments) (seen observed, err error) {
 	switch s.Runtime {
 	case Node, Python:
 		host.Target = in.attachedTo(s.target)

@@ -1,0 +1,47 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+)
+
+var (
+	lockedCrate = regexp.MustCompile(`name = "(.+)"\r?\nversion = "(.+)"`)
+	rustVersion = regexp.MustCompile(`rust-version = "(.+?)"`)
+)
+
+// installCargo builds a crate's programs for release, and keeps those alone.
+func (in *Installer) installCargo(j *job) (err error) {
+	j.versions["rust"], err = in.version(j.ctx, "cargo")
+	if err != nil {
+		return err
+	}
+	dir, err := in.once(j.ctx, j.Name, j.key(j.versions["rust"]), func(ctx context.Context, dir string) error {
+		if err := errors.Join(
+			os.CopyFS(dir, j.Source),
+			writeFile(filepath.Join(dir, "src", "bin"), "empty.rs", "fn main() {}\n"),
+		); err != nil {
+			return err
+		}
+		if _, err := in.run(ctx, dir, "cargo", "install", "--quiet", "--path", ".", "--root", ".", "--target-dir", "target"); err != nil {
+			return err
+		}
+		return os.RemoveAll(filepath.Join(dir, "target"))
+	})
+	if err != nil {
+		return err
+	}
+	j.foundPrograms(dir)
+	lock, _ := os.ReadFile(filepath.Join(dir, "Cargo.lock"))
+	for _, crate := range lockedCrate.FindAllSubmatch(lock, -1) {
+		j.noteVersion(string(crate[1]), string(crate[2]))
+	}
+	manifest, err := os.ReadFile(filepath.Join(dir, "Cargo.toml"))
+	if least := rustVersion.FindSubmatch(manifest); least != nil {
+		j.words["requires"] = "rust " + string(least[1]) + " to build"
+	}
+	return err
+}

@@ -1,0 +1,60 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+const leastJava = 17
+
+var jarName = regexp.MustCompile(`^(.+?)-(\d.*)\.jar$`)
+
+// JarName cuts a jar's file name, as Maven makes it, into its artifact and its version.
+func JarName(file string) (artifact, version string) {
+	if match := jarName.FindStringSubmatch(filepath.Base(file)); match != nil {
+		return match[1], match[2]
+	}
+	return filepath.Base(file), ""
+}
+
+// installMaven builds a project's jar, and keeps that and the jars that it needs in lib. The package's Bin is its main class.
+func (in *Installer) installMaven(j *job) error {
+	major, _, _ := strings.Cut(j.versions["java"], ".")
+	if version, _ := strconv.Atoi(major); version < leastJava {
+		return missing("Java 17 or later is not on PATH")
+	}
+	for _, program := range []string{"javac", "mvn"} {
+		if _, err := in.version(j.ctx, program); err != nil {
+			return err
+		}
+	}
+	dir, err := in.once(j.ctx, j.Name, j.key(j.versions["java"]), func(ctx context.Context, dir string) error {
+		const empty = "class Empty { public static void main(String[] args) {} }\n"
+		if err := errors.Join(os.CopyFS(dir, j.Source), writeFile(dir, "Empty.java", empty)); err != nil {
+			return err
+		}
+		if _, err := in.run(ctx, dir, "javac", "-d", "empty", "Empty.java"); err != nil {
+			return err
+		}
+		if _, err := in.run(ctx, dir, "mvn", "--batch-mode", "--quiet", "-Dmaven.repo.local="+filepath.Join(in.cache, "maven"),
+			"compile", "jar:jar", "dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory=lib"); err != nil {
+			return err
+		}
+		jar := j.Name + "-" + j.Version + ".jar"
+		return os.Rename(filepath.Join(dir, "target", jar), filepath.Join(dir, "lib", jar))
+	})
+	if err != nil {
+		return err
+	}
+	j.words["dir"], j.words["bin"], j.words["requires"] = dir, j.Bin, "java 17"
+	jars, err := os.ReadDir(filepath.Join(dir, "lib"))
+	for _, jar := range jars {
+		j.noteVersion(JarName(jar.Name()))
+	}
+	return err
+}

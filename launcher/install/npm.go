@@ -1,0 +1,118 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+)
+
+type manifest struct {
+	Version      string
+	Bin          any
+	Dependencies map[string]string
+}
+
+func readManifest(root, name string) (m manifest, err error) {
+	data, err := os.ReadFile(filepath.Join(root, "node_modules", name, "package.json"))
+	if err != nil {
+		return m, err
+	}
+	return m, json.Unmarshal(data, &m)
+}
+
+// installNPM installs the package as the one dependency of an empty project, as npx does.
+func (in *Installer) installNPM(j *job) (err error) {
+	j.versions["node"], err = in.version(j.ctx, "node")
+	if err != nil {
+		return err
+	}
+	if _, err := in.version(j.ctx, "npm"); err != nil {
+		return err
+	}
+	spec := j.Name + "@" + cmp.Or(j.Version, "latest")
+	if j.Source != nil {
+		spec, err = in.packNPM(j)
+		if err != nil {
+			return err
+		}
+	}
+	key := append(j.key(j.versions["node"]), j.With...)
+	dir, err := in.installOnce(j, j.Name, key, func(ctx context.Context, dir string) error {
+		files := map[string]string{"package.json": `{"private": true}`, "empty.mjs": ""}
+		if j.Source != nil {
+			lock, _ := fs.ReadFile(j.Source, "package-lock.json")
+			files["package-lock.json"] = string(lock)
+		}
+		for name, content := range files {
+			if err := writeFile(dir, name, content); err != nil {
+				return err
+			}
+		}
+		install := []string{"npm", "install", "--omit=dev", "--save-exact"}
+		if !j.Before.IsZero() {
+			install = append(install, "--before="+j.before())
+		}
+		err := in.fetch(ctx, j, dir, slices.Concat(install, []string{"--", spec}, j.With)...)
+		if err == nil && in.isSealed(j) {
+			_, err = in.runPackage(ctx, j, dir, "npm", "rebuild", "--offline") // which runs the install scripts
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	j.words["dir"] = dir
+	j.words["spec"] = spec
+	j.words["empty"] = filepath.Join(dir, "empty.mjs")
+	return j.readNPMPackage(dir)
+}
+
+// packNPM compiles in a directory of its own, which keeps the compiler out of the server's.
+func (in *Installer) packNPM(j *job) (tarball string, err error) {
+	dir, err := in.once(j.ctx, j.Name+" (build)", j.key(), func(ctx context.Context, dir string) error {
+		if err := os.CopyFS(dir, j.Source); err != nil {
+			return err
+		}
+		for _, step := range [][]string{{"npm", "ci", "--include=dev"}, {"npm", "run", "--if-present", "build"}, {"npm", "pack"}} {
+			if _, err := in.run(ctx, dir, step...); err != nil {
+				return err
+			}
+		}
+		return os.RemoveAll(filepath.Join(dir, "node_modules"))
+	})
+	return filepath.Join(dir, j.Name+"-"+j.Version+".tgz"), err
+}
+
+func (j *job) readNPMPackage(dir string) error {
+	m, err := readManifest(dir, j.Name)
+	if err != nil {
+		return err
+	}
+	j.noteVersion(j.Name, m.Version)
+	for name := range m.Dependencies {
+		dependency, _ := readManifest(dir, name)
+		j.noteVersion(name, dependency.Version)
+	}
+	bins, several := m.Bin.(map[string]any)
+	if !several {
+		bins = map[string]any{path.Base(j.Name): m.Bin}
+	}
+	files := map[string]string{}
+	for name, file := range bins {
+		if file, ok := file.(string); ok {
+			files[name] = filepath.Join(dir, "node_modules", j.Name, file)
+		}
+	}
+	return j.chooseBin(files)
+}
+
+// prepareNpxLatest fills npx's own cache without starting the server, so that a timed launch only looks the version up.
+func (in *Installer) prepareNpxLatest(j *job) error {
+	_, err := in.run(j.ctx, in.cache, "npx", "--yes", "--package="+j.Name+"@latest", "--", "node", "--version")
+	return err
+}

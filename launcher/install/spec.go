@@ -1,0 +1,47 @@
+package install
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+// Neither a name nor a version may start like a flag, a path or a URL.
+var specs = map[string]*regexp.Regexp{
+	launcher.NPM:  regexp.MustCompile(`^((?:@\w[\w.~-]*/)?\w[\w.~-]*)(?:@([\w^~][\w.+-]*))?$`),
+	launcher.PyPI: regexp.MustCompile(`^(\w[\w.-]*(?:\[[\w,-]+\])?)(?:(?:@|==)(\w[\w.+!-]*))?$`),
+}
+
+// IsPackage reports whether a word starts with npm: or pypi:.
+func IsPackage(word string) bool {
+	ecosystem, _, found := strings.Cut(word, ":")
+	return found && specs[ecosystem] != nil
+}
+
+// ParsePackage reads npm:NAME@VERSION or pypi:NAME@VERSION. Without a version it means the latest.
+func ParsePackage(spec string) (*Package, error) {
+	if IsPackage(spec) {
+		ecosystem, rest, _ := strings.Cut(spec, ":")
+		if match := specs[ecosystem].FindStringSubmatch(rest); match != nil {
+			p := &Package{Ecosystem: ecosystem, Name: match[1]}
+			if match[2] != "latest" {
+				p.Version = match[2]
+			}
+			return p, nil
+		}
+	}
+	return nil, fmt.Errorf("%q is no package; write npm:NAME@VERSION or pypi:NAME@VERSION", spec)
+}
+
+var exactNPMVersion = regexp.MustCompile(`^v?\d+\.\d+\.\d`)
+
+// freshness is part of the cache key. A version that can move, such as the latest, is installed anew each day.
+func (p *Package) freshness() string {
+	if p.Version == "" || p.Ecosystem == launcher.NPM && !exactNPMVersion.MatchString(p.Version) {
+		return time.Now().Format(time.DateOnly)
+	}
+	return ""
+}

@@ -1,0 +1,204 @@
+package advice
+
+import (
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+)
+
+// A snippet edits each tool as it is listed, through the SDK's public API alone.
+// A test applies each to an incident server and counts again.
+
+// language is how one SDK's snippets are put together.
+type language struct {
+	// frame has a line EDITS where the edits go, and comment starts a remark.
+	frame, comment string
+	// helpers go above the frame, each if the edits mention its name.
+	helpers [][2]string
+	edits   map[string]string
+}
+
+var languages = map[string]language{
+	TypeScriptSDK: {
+		comment: "//",
+		helpers: [][2]string{
+			{"schemas(", `const schemas = (s) => (s && typeof s === "object" ? [s, ...Object.values(s).flatMap(schemas)] : []);`},
+		},
+		frame: `// Before server.connect(transport):
+const send = transport.send.bind(transport);
+transport.send = (message, options) => {
+  const listed = message.result?.tools, seen = new Set();
+  if (listed) message.result.tools = JSON.parse(JSON.stringify(listed)).filter((tool) => {
+    EDITS
+    return true;
+  });
+  return send(message, options);
+};`,
+		edits: map[string]string{
+			record.UnreachableDefs: `const { $defs = {}, ...input } = tool.inputSchema;
+const keep = (s) => schemas(s).map((each) => each.$ref?.split?.("/")[2]).forEach((name) => {
+  if ($defs[name] && !input.$defs?.[name]) keep(((input.$defs ??= {})[name] = $defs[name]));
+});
+keep((tool.inputSchema = input));`,
+			record.Defaults: `if (tool.execution?.taskSupport === "forbidden") delete tool.execution;
+for (const s of schemas(tool)) if (s.required?.length === 0) delete s.required;
+for (const s of schemas(tool)) if (s.additionalProperties === true) delete s.additionalProperties;`,
+			record.Titles: `const bare = (text) => String(text).toLowerCase().replace(/[ _.-]/g, "");
+if ([tool.name, tool.title].map(bare).includes(bare(tool.annotations?.title))) delete tool.annotations?.title;
+if (bare(tool.title) === bare(tool.name)) delete tool.title;
+for (const s of schemas(tool)) for (const key in s) if (s[key]?.title && bare(s[key].title) === bare(key)) delete s[key].title;`,
+			record.Dialect: `delete tool.inputSchema.$schema;
+delete tool.outputSchema?.$schema;`,
+			record.DefaultHints: `const hints = { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true };
+for (const key in hints) if (tool.annotations?.[key] === hints[key]) delete tool.annotations[key];
+if (Object.keys(tool.annotations ?? {}).length === 0) delete tool.annotations;`,
+			record.OutputSchemas: `delete tool.outputSchema;`,
+			record.NullableAnyOf: `for (const s of schemas(tool.inputSchema)) for (const [key, p] of Object.entries(s.properties ?? {})) {
+  if (p.anyOf?.length !== 2 || p.anyOf[1].type !== "null" || s.required?.includes(key)) continue;
+  s.properties[key] = { ...p.anyOf[0], ...p, anyOf: undefined, default: p.default ?? undefined };
+}`,
+			record.DeprecatedTools: `if ([NAMES].includes(tool.name)) return false;`,
+			record.LargeEnums:      `for (const s of schemas(tool)) if (s.enum?.length >= 30) delete s.enum;`,
+			record.RepeatedDescriptions: `for (const s of schemas(tool).filter((each) => each.description?.length >= 40)) {
+  if (seen.has(s.description)) delete s.description; else seen.add(s.description);
+}`,
+		},
+	},
+	PythonSDK: {
+		comment: "#",
+		helpers: [][2]string{{"schemas(", `def schemas(s):
+    if isinstance(s, dict):
+        return [s, *schemas(list(s.values()))]
+    return [each for item in s for each in schemas(item)] if isinstance(s, list) else []
+`}},
+		frame: `class LeanServer(MCPServer):  # FastMCP before mcp 2; make your server of this class
+    async def list_tools(self):
+        kept, seen = [], set()
+        for listed in await super().list_tools():
+            tool = listed.model_dump(by_alias=True, exclude_none=True)
+            EDITS
+            kept.append(type(listed).model_validate(tool))
+        return kept`,
+		edits: map[string]string{
+			record.UnreachableDefs: `defs, reached = tool["inputSchema"].pop("$defs", {}), schemas(tool["inputSchema"])
+for name in (str(s.get("$ref")).removeprefix("#/$defs/").split("/")[0] for s in reached):
+    if name in defs:
+        reached += schemas(tool["inputSchema"].setdefault("$defs", {}).setdefault(name, defs.pop(name)))`,
+			record.Defaults: `for s in schemas(tool):
+    for key, default in [("required", []), ("additionalProperties", True)]:
+        if s.get(key) == default:
+            del s[key]`,
+			record.Titles: `if tool.get("title") == tool["name"].title().replace("_", " "):
+    del tool["title"]
+for root in (tool["inputSchema"], tool.get("outputSchema", {})):
+    if root.get("title") in (tool["name"] + "Arguments", tool["name"] + "Output"):
+        del root["title"]
+    for key, s in [pair for each in schemas(root) for pair in each.items() if isinstance(pair[1], dict)]:
+        if s.get("title") in (key, key.title().replace("_", " ")):
+            del s["title"]`,
+			record.Dialect: `for root in (tool["inputSchema"], tool.get("outputSchema", {})):
+    root.pop("$schema", None)`,
+			record.DefaultHints: `hints = {"readOnlyHint": False, "destructiveHint": True, "idempotentHint": False, "openWorldHint": True}
+tool["annotations"] = {k: v for k, v in tool.get("annotations", {}).items() if hints.get(k) != v} or None`,
+			record.OutputSchemas: `tool.pop("outputSchema", None)`,
+			record.NullableAnyOf: `for s in schemas(tool["inputSchema"]):
+    for key, p in s.get("properties", {}).items():
+        if key not in s.get("required", []) and isinstance(p, dict) and p.get("anyOf", [])[1:] == [{"type": "null"}]:
+            rest = {k: v for k, v in p.items() if k != "anyOf" and v is not None}
+            s["properties"][key] = p["anyOf"][0] | rest`,
+			record.DeprecatedTools: `if tool["name"] in [NAMES]:
+    continue`,
+			record.LargeEnums: `for s in schemas(tool):
+    if len(s.get("enum", [])) >= 30:
+        del s["enum"]`,
+			record.RepeatedDescriptions: `for s in schemas(tool):
+    if isinstance(s.get("description"), str) and len(s["description"]) >= 40:
+        seen.add(s.pop("description") if s["description"] in seen else s["description"])`,
+		},
+	},
+	// The go-sdk derives none of the other causes, which can then only be in a schema that the author wrote out.
+	GoSDK: {
+		comment: "//",
+		frame: `server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+    return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+        result, err := next(ctx, method, request)
+        if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
+            kept := []*mcp.Tool{}
+            for _, listed := range list.Tools {
+                tool := *listed
+                EDITS
+                kept = append(kept, &tool)
+            }
+            list.Tools = kept
+        }
+        return result, err
+    }
+})`,
+		edits: map[string]string{
+			record.OutputSchemas:   `tool.OutputSchema = nil`,
+			record.DeprecatedTools: "if slices.Contains([]string{NAMES}, tool.Name) {\n    continue\n}",
+		},
+	},
+}
+
+// resultSnippets go into the handler that returns a value.
+var resultSnippets = map[string]map[string]string{
+	record.Indentation: {TypeScriptSDK: compactInTypeScript, PythonSDK: compactInPython, GoSDK: compactInGo},
+	record.Escapes:     {TypeScriptSDK: compactInTypeScript, PythonSDK: compactInPython, GoSDK: compactInGo},
+	record.Duplicate: {
+		TypeScriptSDK: "return { content }; // no structuredContent, and no outputSchema in registerTool",
+		PythonSDK:     "@server.tool(structured_output=False)",
+		GoSDK:         "// with any as the handler's output type\n" + compactInGo,
+	},
+}
+
+const (
+	compactInTypeScript = `return { content: [{ type: "text", text: JSON.stringify(value) }] };`
+	compactInPython     = `return json.dumps(value, separators=(",", ":"), ensure_ascii=False)`
+	compactInGo         = `var text strings.Builder
+encoder := json.NewEncoder(&text)
+encoder.SetEscapeHTML(false)
+err := encoder.Encode(value)
+return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: strings.TrimSpace(text.String())}}}, nil, err`
+)
+
+// Snippet is code for an SDK that makes some of a catalogue's savings. It is empty if there is none for any of them.
+func Snippet(sdk string, savings ...record.Saving) string {
+	l := languages[sdk]
+	var edits []string
+	for _, saving := range savings {
+		if edit := l.edits[saving.Cause]; edit != "" {
+			edits = append(edits, l.comment+" "+saving.Cause+"\n"+strings.Replace(edit, "NAMES", quotedTools(saving), 1))
+		}
+	}
+	if len(edits) == 0 {
+		return ""
+	}
+	body := strings.Join(edits, "\n")
+	before, after, _ := strings.Cut(l.frame, "EDITS")
+	indent := before[strings.LastIndex(before, "\n"):]
+	code := before + strings.ReplaceAll(body, "\n", indent) + after
+	for _, helper := range l.helpers {
+		if strings.Contains(body, helper[0]) {
+			code = helper[1] + "\n" + code
+		}
+	}
+	if !strings.Contains(body, "seen.") {
+		code = withoutSeen.Replace(code)
+	}
+	return code
+}
+
+var withoutSeen = strings.NewReplacer(", seen = new Set()", "", "kept, seen = [], set()", "kept = []")
+
+// quotedTools are string literals in all three languages.
+func quotedTools(saving record.Saving) string {
+	var names []string
+	for _, place := range saving.Places {
+		quoted, _ := jsontext.AppendQuote(nil, place.Tool)
+		names = append(names, string(quoted))
+	}
+	return strings.Join(names, ", ")
+}
