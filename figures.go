@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/report/chart"
 	"github.com/mcpfine/mcpfine/run/suite"
-	"github.com/mcpfine/mcpfine/internal/textfile"
 )
 
 // Figure is one chart or table, and the file to write it to.

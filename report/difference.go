@@ -2,8 +2,8 @@ package report
 
 import (
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/report/chart"
 	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/report/chart"
 )
 
 const noClearDifference = "no clear difference"

@@ -11,8 +11,8 @@ import (
 	"unicode"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/report/chart"
 	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/report/chart"
 )
 
 // figure puts a table's chart under its finding. One that stands alone carries the table's caveats.

@@ -5,8 +5,8 @@ import (
 	"io"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/run/gate"
 	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/run/gate"
 )
 
 type junitSuite struct {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/report/chart"
 	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/report/chart"
 )
 
 const nearEmptyNote = "Around a near-empty server the figure is the launcher's own cost; elsewhere it has that server's noise too."

@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/report/chart"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/stat"
+	"github.com/mcpfine/mcpfine/report/chart"
 )
 
 // registryTable makes the section for one of the registry's tallies.

@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/report/chart"
 	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/report/chart"
 )
 
 func hasSession(t *record.Target) bool { return t.Session != nil }

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/report/chart"
 	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/report/chart"
 )
 
 func isTimed(t *record.Target) bool { return t.Startup != nil }

@@ -5,8 +5,8 @@ package report
 import (
 	"slices"
 
-	"github.com/mcpfine/mcpfine/report/chart"
 	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/report/chart"
 )
 
 // table holds plain text and numbers. Each writer makes the text inert in its own format.

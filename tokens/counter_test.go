@@ -47,7 +47,8 @@ func TestEachTableHoldsItsVocabulary(t *testing.T) {
 }
 
 func TestFastPathEqualsPlainTiktoken(t *testing.T) {
-	fragment := rapid.OneOf(rapid.SampledFrom(testenv.AwkwardFragments), rapid.SampledFrom(testenv.AwkwardFragments), rapid.StringN(0, 2, -1))
+	awkward := rapid.SampledFrom(testenv.AwkwardFragments)
+	fragment := rapid.OneOf(awkward, awkward, rapid.StringN(0, 2, -1))
 	for name := range encodings {
 		t.Run(name, func(t *testing.T) {
 			if testing.Short() && name != DefaultEncoding {

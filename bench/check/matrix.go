@@ -8,13 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpfine/mcpfine/internal/clock"
-
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/clock"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/stat"
+	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // The era matrix: facts for people who are migrating, which are neither right nor wrong.

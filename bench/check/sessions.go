@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // sendOn makes one exchange. It waits the whole time-out, since a slow server is no faulty one.

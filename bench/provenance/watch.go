@@ -8,8 +8,8 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/footprint"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // sighting is what one launch has shown.

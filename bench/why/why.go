@@ -41,7 +41,9 @@ const enoughLaunches = 15
 // NewProfiler starts the server, untimed, to see what it is. If that fails it notes the error and returns nil.
 // The profiler spreads its launches over the given number of rounds.
 func NewProfiler(ctx context.Context, job bench.Job, rounds int) *Profiler {
-	p := &Profiler{job: job, host: session.NewConnector(job.Target), launches: map[int]*trace.Launch{}, stride: max(1, rounds/enoughLaunches)}
+	p := &Profiler{
+		job: job, host: session.NewConnector(job.Target), launches: map[int]*trace.Launch{}, stride: max(1, rounds/enoughLaunches),
+	}
 	var err error
 	quiet.Beside(ctx, func() {
 		p.survey, err = trace.NewSurvey(ctx, job.Target)

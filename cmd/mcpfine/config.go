@@ -5,9 +5,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/launcher/hostconfig"
+	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // allowBareConfig lets --config stand without its file, which the flag library cannot express.

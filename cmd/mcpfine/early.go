@@ -8,8 +8,8 @@ import (
 
 	"github.com/mcpfine/mcpfine"
 	"github.com/mcpfine/mcpfine/internal/input"
-	"github.com/mcpfine/mcpfine/report"
 	"github.com/mcpfine/mcpfine/internal/textfile"
+	"github.com/mcpfine/mcpfine/report"
 )
 
 // What can be found wrong before any time is spent on measuring.

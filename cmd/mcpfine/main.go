@@ -11,13 +11,12 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/mcpfine/mcpfine/report"
-
 	"github.com/spf13/cobra"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/run/engine"
 	"github.com/mcpfine/mcpfine/internal/secret"
+	"github.com/mcpfine/mcpfine/report"
+	"github.com/mcpfine/mcpfine/run/engine"
 )
 
 // exitStatus is an outcome that has been reported already.

@@ -8,19 +8,18 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcpfine/mcpfine"
-
 	"github.com/spf13/cobra"
 
+	"github.com/mcpfine/mcpfine"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/input"
-	"github.com/mcpfine/mcpfine/run/engine"
-	"github.com/mcpfine/mcpfine/run/gate"
-	"github.com/mcpfine/mcpfine/run/registry"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/run/engine"
+	"github.com/mcpfine/mcpfine/run/gate"
+	"github.com/mcpfine/mcpfine/run/registry"
 )
 
 func (a *app) registryCommand() *cobra.Command {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpfine/mcpfine/run/tap"
 	"github.com/mcpfine/mcpfine/internal/secret"
+	"github.com/mcpfine/mcpfine/run/tap"
 )
 
 func (a *app) tapCommand() *cobra.Command {

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/run/plan"
 	"github.com/mcpfine/mcpfine/internal/testenv"
+	"github.com/mcpfine/mcpfine/run/plan"
 )
 
 func saved(encoding string, targets ...*record.Target) Side {

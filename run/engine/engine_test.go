@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/mcpfine/mcpfine/internal/metric"
-	"github.com/mcpfine/mcpfine/run/plan"
 	"github.com/mcpfine/mcpfine/internal/testenv"
+	"github.com/mcpfine/mcpfine/run/plan"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -12,9 +12,9 @@ import (
 	"github.com/shirou/gopsutil/v4/load"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/run/plan"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/run/plan"
 )
 
 // NewRun starts the record of a command with these arguments.

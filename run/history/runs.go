@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/run/gate"
 	"github.com/mcpfine/mcpfine/run/plan"
-	"github.com/mcpfine/mcpfine/internal/secret"
 )
 
 // OfRuns lays saved runs out by date. Only exact figures can step, since the runs share no rounds.

@@ -51,7 +51,8 @@ func TestEachTokenGoesToTheMemberWithItsMiddleByte(t *testing.T) {
 }
 
 func anyDefinition(t *rapid.T) jsontext.Value {
-	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(testenv.AwkwardFragments), 0, 4), func(s []string) string { return strings.Join(s, "") })
+	fragments := rapid.SliceOfN(rapid.SampledFrom(testenv.AwkwardFragments), 0, 4)
+	text := rapid.Map(fragments, func(s []string) string { return strings.Join(s, "") })
 	leaf := rapid.OneOf(text.AsAny(), rapid.Int().AsAny(), rapid.SliceOfN(text, 0, 3).AsAny(), rapid.MapOfN(text, text, 0, 3).AsAny())
 	member := rapid.OneOf(leaf, rapid.MapOfN(text, leaf, 0, 3).AsAny())
 	definition, _ := json.Marshal(rapid.MapOfN(text, member, 0, 5).Draw(t, "definition"))
