@@ -34,7 +34,8 @@ func (r rule) worsening(base, head float64) float64 {
 	if r.higherIsBetter {
 		base, head = head, base
 	}
-	return math.Log(max(head, tiny) / max(base, tiny))
+	// As a difference, so that equal and opposite rounds cancel exactly.
+	return math.Log(max(head, tiny)) - math.Log(max(base, tiny))
 }
 
 // percent turns a worsening back into the change of the figure itself.
