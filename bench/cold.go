@@ -49,9 +49,9 @@ func firstLaunch(target *launcher.Target) []string {
 
 type coldStart struct {
 	Job
-	argv    []string
-	samples []float64
-	failed  int
+	argv          []string
+	times         stat.Series
+	round, failed int
 }
 
 func (c *coldStart) Turn(ctx context.Context, _ bool) {
@@ -59,6 +59,7 @@ func (c *coldStart) Turn(ctx context.Context, _ bool) {
 		c.failed++
 		c.Result.Warn(warning.ColdFailed, "a cold start failed and is not timed; it needs the network: "+err.Error())
 	}
+	c.round++
 }
 
 func (c *coldStart) sample(ctx context.Context) error {
@@ -80,7 +81,7 @@ func (c *coldStart) sample(ctx context.Context) error {
 		return s.Fail(err)
 	}
 	s.Close()
-	c.samples = append(c.samples, stat.Milliseconds(listing.At().Sub(s.Started)))
+	c.times.Set(c.round, stat.Milliseconds(listing.At().Sub(s.Started)))
 	return nil
 }
 
@@ -98,8 +99,8 @@ func (c *coldStart) withCache(cache string) *launcher.Target {
 }
 
 func (c *coldStart) Summarize() {
-	c.Result.Cold = record.NewTiming(c.samples)
+	c.Result.Cold = record.TimingOf(c.times)
 	if c.Result.Cold != nil {
-		c.Result.Cold.Failed = c.failed
+		c.Result.Cold.NoteFailures(c.failed)
 	}
 }

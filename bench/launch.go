@@ -174,31 +174,18 @@ func (t *timedServer) usage(s *session.Session) *proc.Usage {
 }
 
 func timingOf(launches []launch, part func(launch) *float64) *record.Timing {
-	var samples []float64
-	var rounds []int
+	var series stat.Series
 	for _, l := range launches {
 		if ms := part(l); ms != nil {
-			samples, rounds = append(samples, *ms), append(rounds, l.round)
+			series.Set(l.round, *ms)
 		}
 	}
-	timing := record.NewTiming(samples)
-	if timing != nil {
-		timing.Rounds = unlessUnbroken(rounds)
-	}
-	return timing
-}
-
-// unlessUnbroken leaves out the rounds 0, 1, 2 and so on, which go without saying.
-func unlessUnbroken(rounds []int) []int {
-	if rounds[len(rounds)-1] == len(rounds)-1 {
-		return nil
-	}
-	return rounds
+	return record.TimingOf(series)
 }
 
 func memoryOf(launches []launch) *record.Memory {
 	var resident, inLaunchers []int64
-	var rounds []int
+	var series stat.Series
 	counted, processes := "", 0
 	for _, l := range launches {
 		if l.usage != nil {
@@ -208,7 +195,7 @@ func memoryOf(launches []launch) *record.Memory {
 			processes = max(processes, l.usage.Processes)
 			resident = append(resident, l.usage.Resident)
 			inLaunchers = append(inLaunchers, l.usage.Launcher)
-			rounds = append(rounds, l.round)
+			series.Set(l.round, float64(l.usage.Resident))
 		}
 	}
 	if len(resident) == 0 {
@@ -217,7 +204,7 @@ func memoryOf(launches []launch) *record.Memory {
 	median := func(samples []int64) int64 { return int64(stat.Median(stat.Floats(samples))) }
 	return &record.Memory{
 		SamplesBytes:  resident,
-		Rounds:        unlessUnbroken(rounds),
+		Rounds:        series.Rounds(),
 		MedianBytes:   median(resident),
 		LauncherBytes: median(inLaunchers),
 		Counted:       counted,
@@ -251,12 +238,7 @@ func (t *timedServer) summarizeFailures(failed int) {
 		t.host.Record(context.Background(), t.Result, "launch", cmp.Or(t.lastFailure, errors.New("every timed launch listed 0 tools")))
 		return
 	}
-	t.Result.Startup.Failed = failed
-	if t.Result.Startup.Rounds == nil { // with a failure, no rounds would mean that they are unknown
-		for round := range t.Result.Startup.SamplesMS {
-			t.Result.Startup.Rounds = append(t.Result.Startup.Rounds, round)
-		}
-	}
+	t.Result.Startup.NoteFailures(failed)
 	if t.failed == 0 {
 		return // the census says that they were empty
 	}

@@ -69,10 +69,10 @@ func (l *limited) Turn(ctx context.Context, keep bool) {
 }
 
 type emptyProgram struct {
-	command  proc.Command
-	result   *record.Runtime
-	launches []launch
-	round    int
+	command proc.Command
+	result  *record.Runtime
+	times   stat.Series
+	round   int
 }
 
 func (e *emptyProgram) Turn(ctx context.Context, keep bool) {
@@ -80,13 +80,11 @@ func (e *emptyProgram) Turn(ctx context.Context, keep bool) {
 	defer cancel()
 	defer quiet.SetCollector(-1)()
 	if outcome, err := proc.Run(ctx, e.command); err == nil && keep {
-		e.launches = append(e.launches, launch{round: e.round, total: stat.Milliseconds(outcome.Elapsed)})
+		e.times.Set(e.round, stat.Milliseconds(outcome.Elapsed))
 	}
 	if keep {
 		e.round++
 	}
 }
 
-func (e *emptyProgram) Summarize() {
-	e.result.Empty = timingOf(e.launches, func(l launch) *float64 { return &l.total })
-}
+func (e *emptyProgram) Summarize() { e.result.Empty = record.TimingOf(e.times) }

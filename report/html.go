@@ -144,7 +144,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 			continue
 		}
 		topic := page.topic(t.topic)
-		h.Open = len(r.Tables) > 0 || !t.detail && (len(topic.Tables) == 0 || r.answer() != nil)
+		h.Open = len(r.Tables) > 0 || !t.detail && (len(topic.Tables) == 0 || r.view.answer != nil)
 		topic.Tables = append(topic.Tables, h)
 	}
 	if trees := r.tokenTrees(); len(trees) > 0 && len(r.Tables) == 0 {

@@ -33,7 +33,7 @@ func (r *Report) memory() *table {
 }
 
 func isCounted(way string) func(*record.Target) bool {
-	return func(t *record.Target) bool { return t.Memory != nil && t.MemoryCounted() == way }
+	return func(t *record.Target) bool { return t.Memory != nil && t.Memory.Counted == way }
 }
 
 // noteSharedPages warns of a sum over several processes, and returns its note. A record that does not say how many

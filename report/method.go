@@ -157,9 +157,18 @@ func (r *Report) howStartUpIsTimed() string {
 		r.ifAny(func(t *record.Target) bool { return t.Cold != nil }, " A cold start had an empty package cache, and the network.")
 }
 
+func hasDifferencesBy(estimator string) func(*record.Target) bool {
+	return func(t *record.Target) bool { return t.Versus != nil && t.Versus.Estimator == estimator }
+}
+
 func (r *Report) howIntervalsAreMade() string {
 	text := r.ifAny(isTimed, "The 95% interval of a median lies between two of the ordered samples, chosen by the binomial distribution, "+
-		"and assumes nothing about the noise. A difference is the median of the differences within each round, with the same interval.")
+		"and assumes nothing about the noise.") +
+		r.ifAny(hasDifferencesBy(record.Median), " A difference is the median of the differences within each round, with the same interval.") +
+		r.ifAny(hasDifferencesBy(record.HodgesLehmann), " A difference is the Hodges-Lehmann estimate from the differences within each "+
+			"round, with the confidence interval of Wilcoxon's signed-rank test.") +
+		r.ifAny(func(t *record.Target) bool { return isExplained(t) && t.Why.Trials > 0 }, " A remedy's saving is a Hodges-Lehmann "+
+			"estimate, and the intervals of one server's remedies hold together with 95% confidence (Bonferroni).")
 	if text != "" && (len(r.comparisons()) > 0 || r.run.History != nil) {
 		text += " A change is judged by Wilcoxon's signed-rank test on the rounds' log ratios, and sized by their Hodges-Lehmann estimate."
 	}

@@ -11,9 +11,6 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// The built-in suite measures far more than fits a screen, so its text shows only these tables.
-var oneScreen = []string{"overview", "tokens-by-key", "resources", "failed-calls", "budgets", "not-measured"}
-
 // surveysSDKs is true of a run that times several of the incident servers, and counts their tokens.
 func (r *Report) surveysSDKs() bool {
 	surveyed := r.servers(func(t *record.Target) string {
@@ -25,7 +22,9 @@ func (r *Report) surveysSDKs() bool {
 	return len(surveyed) > 1 && len(r.comparisons()) == 0
 }
 
-func (r *Report) showsOneScreen() bool { return r.surveysSDKs() && !r.Detail && len(r.Tables) == 0 }
+func (r *Report) showsOneScreen() bool {
+	return r.run.View == record.ViewSuite && r.surveysSDKs() && !r.Detail && len(r.Tables) == 0
+}
 
 // overview joins the start-up and launcher tables.
 func (r *Report) overview() *table {

@@ -36,15 +36,6 @@ func (r *Report) phases() *table {
 	return t
 }
 
-func (r *Report) emptyProgram(target *record.Target) *record.Timing {
-	for _, runtime := range r.run.Runtimes {
-		if runtime.Name == target.Runtime {
-			return runtime.Empty
-		}
-	}
-	return nil
-}
-
 // split cuts each start into three parts that sum to the row's median. A launcher's cost counts only if it is clear.
 func (r *Report) split() *table {
 	stack := &chart.Stack{
@@ -63,9 +54,9 @@ func (r *Report) split() *table {
 	}}
 	t.note("In brackets are 95% intervals. The runtime's part is its empty program, and the last part is what remains.")
 	for _, target := range r.having(isSpawned) {
-		empty := r.emptyProgram(target)
-		beyondRuntime := inTime(target.Startup.Less(empty))
-		if r.direct(target) == nil || beyondRuntime == nil {
+		empty := r.whole.EmptyProgram(target)
+		beyondRuntime := inTime(target.BeyondRuntime)
+		if r.direct(target) == nil || beyondRuntime == nil || empty == nil {
 			continue
 		}
 		launcherMS, launcher, launcherAlone := launcherPart(target)

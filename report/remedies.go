@@ -33,6 +33,9 @@ func (r *Report) remedies() *table {
 				t.chart = intervals
 				t.note(roundsNote(target, remedy))
 			}
+			if saved.hasInterval() && target.Why.Trials > 1 {
+				t.note("The intervals allow for the number of remedies that were timed.")
+			}
 			if remedy.Outcome == record.RemedySaves && saved != nil {
 				cells[0].text, cells[2] = show.MS(saved.value), shareOf(saved.value, remedy.Before.MedianMS)
 				t.snippets = append(t.snippets, howTo(remedy, targetCell(explained, target).text))

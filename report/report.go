@@ -18,6 +18,7 @@ type Report struct {
 	// given is the run as it came, whole the same with ids and a verdict, and run the part of that which is shown.
 	given, whole, run *record.Run
 	tables            []*table
+	view              view
 	// labels holds a short label for each long name, and shorten puts those into a text.
 	labels  map[string]string
 	shorten func(string) string
@@ -61,7 +62,6 @@ func New(run *record.Run, options Options) (*Report, error) {
 	r.labels = labelsOf(r.whole.Targets)
 	maps.DeleteFunc(r.labels, func(name, _ string) bool { return r.ownNames[name] })
 	r.shorten = shortener(r.labels).Replace
-	answer := r.answer()
 	for _, section := range sections {
 		t := section.make(r)
 		if t == nil || len(t.rows) == 0 {
@@ -69,11 +69,11 @@ func New(run *record.Run, options Options) (*Report, error) {
 		}
 		need, _, _ := strings.Cut(section.needs, " ")
 		t.id, t.topic, t.caveats = section.id, topics[need], r.caveats(section.needs)
-		t.detail = t.detail || answer != nil && !slices.Contains(answer, t.id)
 		t.prune()
 		noColumn = cmp.Or(noColumn, r.finish(t))
 		r.tables = append(r.tables, t.shown())
 	}
+	r.applyView()
 	err := cmp.Or(r.CheckSort(r.models()), r.checkTables(), r.checkTools(), unmatched, unknownReference, noColumn, r.checkLabels())
 	if err != nil {
 		r.Tables = nil
@@ -170,35 +170,6 @@ func (r *Report) WriteJSON(w io.Writer) error {
 	return shown.Write(w)
 }
 
-// answer names the tables that answer a comparison, a log or a host's config. The rest are then detail.
-func (r *Report) answer() []string {
-	if len(r.comparisons()) > 0 {
-		return []string{"changes", "causes", "newly-refused", "tool-changes", "budgets"}
-	}
-	if len(r.tapped()) == len(r.run.Targets) && len(r.run.Targets) > 0 {
-		return []string{"clients", "received", "tool-use", "session", "session-cost", "tokens", "paths", "savings", "context", "calls",
-			"result-savings"}
-	}
-	if r.run.History != nil {
-		return []string{"steps", "history"}
-	}
-	if len(r.having(hasSession)) > 0 && len(r.having(isTimed)) == 0 && len(r.having(isProbed)) == 0 {
-		return []string{"session", "session-cost", "rendered", "result-savings", "budgets", "not-measured"}
-	}
-	if r.answersWhy() {
-		return []string{"why", "why-kinds", "remedies", "budgets", "not-measured"}
-	}
-	if r.run.Config != "" && len(r.having(hasTools)) > 0 && len(r.having(isProbed)) == 0 {
-		return []string{"setup", "collisions", "ranking", "providers", "cold", "paths", "context", "budgets", "not-measured"}
-	}
-	return nil
-}
-
-// isProbed is true of a target on which more than start-up and tokens was measured.
-func isProbed(t *record.Target) bool {
-	return t.Footprint != nil || t.Behaviour != nil || t.Load != nil
-}
-
 // chosen is the tables that were asked for, or else all; with brief, all but the detail.
 func (r *Report) chosen(brief bool) []*table {
 	return slices.DeleteFunc(slices.Clone(r.tables), func(t *table) bool {
@@ -206,7 +177,7 @@ func (r *Report) chosen(brief bool) []*table {
 			return !slices.Contains(r.Tables, t.id)
 		}
 		if brief && r.showsOneScreen() {
-			return !slices.Contains(oneScreen, t.id)
+			return !slices.Contains(r.view.screen, t.id)
 		}
 		return brief && t.detail && !r.Detail || t.digest || t.onRequest
 	})

@@ -16,46 +16,35 @@ func (r *Report) samples() *table {
 	t := &table{title: "Every sample", onRequest: true, columns: []column{
 		label("target"), figure("round", "round"), label("metric"), figure("value", "value"),
 	}}
-	add := func(target, metric string, values []float64, rounds []int) {
-		for i, value := range values {
-			round := i
-			if len(rounds) == len(values) {
-				round = rounds[i]
-			}
+	add := func(target, metric string, series stat.Series) {
+		for round, value := range series {
 			if !math.IsNaN(value) {
 				t.add(text(target), number(strconv.Itoa(round), float64(round)), text(metric), plainFigure(value))
 			}
 		}
 	}
-	addTiming := func(target, metric string, timing *record.Timing) {
-		if timing != nil {
-			add(target, metric, timing.SamplesMS, timing.Rounds)
-		}
-	}
 	for _, target := range r.run.Targets {
 		name, phases, session := target.Name, cmp.Or(target.Phases, &record.Phases{}), cmp.Or(target.Session, &record.Session{})
-		addTiming(name, record.MetricStartup, target.Startup)
-		addTiming(name, "first_reply_ms", phases.FirstReply)
-		addTiming(name, "handshake_ms", phases.Handshake)
-		addTiming(name, "listing_ms", phases.Listing)
-		addTiming(name, "shutdown_ms", phases.Shutdown)
-		addTiming(name, "cpu_ms", target.CPU)
-		if m := target.Memory; m != nil {
-			add(name, record.MetricMemory, stat.Floats(m.SamplesBytes), m.Rounds)
-		}
-		addTiming(name, record.MetricCold, target.Cold)
-		addTiming(name, record.MetricSessionTime, session.Latency)
+		add(name, record.MetricStartup, target.Startup.Series())
+		add(name, "first_reply_ms", phases.FirstReply.Series())
+		add(name, "handshake_ms", phases.Handshake.Series())
+		add(name, "listing_ms", phases.Listing.Series())
+		add(name, "shutdown_ms", phases.Shutdown.Series())
+		add(name, "cpu_ms", target.CPU.Series())
+		add(name, record.MetricMemory, target.Memory.Series())
+		add(name, record.MetricCold, target.Cold.Series())
+		add(name, record.MetricSessionTime, session.Latency.Series())
 		for i, step := range session.Steps {
-			addTiming(name, fmt.Sprintf("step_%d_ms", i+1), step.Latency)
+			add(name, fmt.Sprintf("step_%d_ms", i+1), step.Latency.Series())
 		}
 		for _, m := range metric.All {
 			if m.Measurement == "load" {
-				add(name, m.Name, m.Samples(target), nil)
+				add(name, m.Name, m.Samples(target))
 			}
 		}
 	}
 	for _, runtime := range r.run.Runtimes {
-		addTiming(runtime.Name, "empty_program_ms", runtime.Empty)
+		add(runtime.Name, "empty_program_ms", runtime.Empty.Series())
 	}
 	return t
 }

@@ -87,11 +87,6 @@ func binaryBytes(s *record.Session) (bytes int) {
 // noteBinary keeps a picture from passing for free, and returns its note.
 func noteBinary(t *table, played []*record.Target, target *record.Target) (note string) {
 	bytes := binaryBytes(target.Session)
-	for _, p := range target.Payloads { // an earlier release noted them only here, for a tool's first reply
-		if binaryBytes(target.Session) == 0 && p.Kind == record.KindCall {
-			bytes += p.BinaryBytes
-		}
-	}
 	if bytes == 0 {
 		return ""
 	}

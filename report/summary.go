@@ -27,7 +27,7 @@ func (r *Report) summary() (findings []string, main *table) {
 	spoken := map[string]int{}
 	for _, id := range leading {
 		i := slices.IndexFunc(r.tables, func(t *table) bool { return t.id == id })
-		if i < 0 || r.answer() != nil && r.tables[i].detail {
+		if i < 0 || r.view.answer != nil && r.tables[i].detail {
 			continue
 		}
 		t := r.tables[i]

@@ -15,11 +15,6 @@ import (
 
 func isExplained(t *record.Target) bool { return t.Why != nil && t.Startup != nil }
 
-// answersWhy is true of a run in which nothing but start-up and its parts was asked for.
-func (r *Report) answersWhy() bool {
-	return len(r.having(isExplained)) > 0 && len(r.having(hasTools)) == 0 && len(r.having(isProbed)) == 0
-}
-
 func targetCell(all []*record.Target, t *record.Target) cell {
 	if len(all) == 1 {
 		return blank
@@ -200,11 +195,14 @@ func contrasted(explained []*record.Target) (a, b *record.Target) {
 
 // gapInASentence names every kind of part that makes up a twentieth of the gap, in either direction.
 func gapInASentence(a, b *record.Target) string {
-	if a.Part != b.Part || a.IsConnection() != b.IsConnection() || !inTime(a.Startup.Less(b.Startup)).isClear() {
+	if a.Part != b.Part || a.IsConnection() != b.IsConnection() {
 		return ""
 	}
 	if a.Startup.MedianMS < b.Startup.MedianMS {
 		a, b = b, a
+	}
+	if len(a.Startup.IntervalMS) != 2 || len(b.Startup.IntervalMS) != 2 || a.Startup.IntervalMS[0] <= b.Startup.IntervalMS[1] {
+		return "" // the gap is between the medians, and their intervals do not bear it out
 	}
 	gap, slow, fast := a.Startup.MedianMS-b.Startup.MedianMS, byKind(a.Why), byKind(b.Why)
 	kinds := record.PartKinds()

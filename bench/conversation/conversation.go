@@ -173,42 +173,32 @@ func (p *player) Summarize() {
 	for i := range p.rounds[0].steps {
 		steps = append(steps, p.summarizeStep(i))
 	}
-	var totals, again []float64
+	var totals, again stat.Series
 	for _, r := range p.rounds {
 		total := 0.0
 		for _, s := range r.steps {
 			total += s.ms
 		}
-		totals = append(totals, total)
+		totals.Set(r.number, total)
 		if r.againMS != nil {
-			again = append(again, *r.againMS)
+			again.Set(r.number, *r.againMS)
 		}
 	}
 	p.Result.Session = record.NewSession(p.Result, steps)
-	p.Result.Session.Latency = p.timing(totals)
-	if len(again) == len(p.rounds) {
-		p.Result.Session.FirstCallExtra = steps[0].Latency.Less(p.timing(again))
+	p.Result.Session.Latency = record.TimingOf(totals)
+	if len(again.Samples()) == len(p.rounds) {
+		p.Result.Session.FirstCallExtra = steps[0].Latency.Less(record.TimingOf(again))
 	}
-}
-
-// timing takes one sample for each round that was played.
-func (p *player) timing(samples []float64) *record.Timing {
-	timing := record.NewTiming(samples)
-	if len(p.rounds) < p.turns {
-		for _, r := range p.rounds {
-			timing.Rounds = append(timing.Rounds, r.number)
-		}
-	}
-	return timing
 }
 
 func (p *player) summarizeStep(i int) record.Step {
-	var times []float64
+	var times stat.Series
 	var arguments, results []int
 	outcome, binaryBytes := record.OutcomeResult, 0
 	for _, r := range p.rounds {
 		s := r.steps[i]
-		times, arguments, results = append(times, s.ms), append(arguments, s.arguments), append(results, s.result)
+		times.Set(r.number, s.ms)
+		arguments, results = append(arguments, s.arguments), append(results, s.result)
 		binaryBytes = max(binaryBytes, s.binaryBytes)
 		if s.outcome != record.OutcomeResult {
 			outcome = s.outcome
@@ -216,7 +206,7 @@ func (p *player) summarizeStep(i int) record.Step {
 	}
 	slices.Sort(arguments)
 	slices.Sort(results)
-	latency, middle := p.timing(times), len(results)/2
+	latency, middle := record.TimingOf(times), len(results)/2
 	return record.Step{
 		Tool: p.rounds[0].steps[i].tool, Outcome: outcome, MedianMS: latency.MedianMS, Latency: latency,
 		Tokens: results[middle], MinTokens: results[0], MaxTokens: results[len(results)-1], ArgumentTokens: arguments[middle],

@@ -1,10 +1,6 @@
 package record
 
-import (
-	"cmp"
-
-	"github.com/mcpfine/mcpfine/internal/warning"
-)
+import "github.com/mcpfine/mcpfine/internal/stat"
 
 // Memory is the resident memory of the whole process tree once it has listed its tools.
 type Memory struct {
@@ -14,9 +10,9 @@ type Memory struct {
 	MedianBytes int64 `json:"median_bytes"`
 	// LauncherBytes is the median part held by launchers and shells that wait for the server.
 	LauncherBytes int64 `json:"launcher_bytes"`
-	// Counted says how a page that several of the processes share was counted. Where it is absent, it is CountedSum.
+	// Counted says how a page that several of the processes share was counted.
 	Counted string `json:"counted,omitzero" mask:"no"`
-	// Processes is the most that the tree had in any launch. It is absent for a container, and where Counted is.
+	// Processes is the most that the tree had in any launch. It is absent for a container, and where it is not known.
 	Processes int `json:"processes,omitzero"`
 }
 
@@ -27,12 +23,12 @@ const (
 	CountedByEngine = "engine" // the figure is a container engine's
 )
 
-// MemoryCounted is the way in which the target's memory was counted. The target must have a Memory.
-func (t *Target) MemoryCounted() string {
-	if t.HasWarning(warning.InContainer) {
-		return CountedByEngine
+// Series gives the samples by round. It is safe on nil.
+func (m *Memory) Series() stat.Series {
+	if m == nil {
+		return nil
 	}
-	return cmp.Or(t.Memory.Counted, CountedSum)
+	return stat.NewSeries(stat.Floats(m.SamplesBytes), m.Rounds)
 }
 
 // Footprint is what a user must install, and what of that is loaded at start.

@@ -27,7 +27,7 @@ func (r *Run) Write(w io.Writer) error {
 	return err
 }
 
-// Read opens a run that this release or an earlier one wrote.
+// Read opens a run that this release or an earlier one wrote. The latter gains the keys that have been added since.
 func Read(path string) (*Run, error) {
 	data, err := textfile.Read(path)
 	if err != nil {
@@ -58,5 +58,6 @@ func parse(data []byte) (*Run, error) {
 	if run.Format < 1 || run.Targets == nil || slices.Contains(run.Targets, nil) || slices.Contains(run.Runtimes, nil) {
 		return nil, ErrNotARun
 	}
+	run.migrate()
 	return &run, nil
 }

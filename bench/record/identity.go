@@ -47,8 +47,7 @@ func (taken IDs) claim(wanted string) string {
 	return id
 }
 
-// Identify gives an id to each target that has none, as in a record of the first release, and makes the
-// gate refer to its targets by id.
+// Identify gives an id to each target that has none, and makes the gate refer to its targets by id.
 func (r *Run) Identify() {
 	taken, byName := IDs{}, map[string]*Target{}
 	for _, t := range r.Targets {

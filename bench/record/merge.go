@@ -53,6 +53,9 @@ func (r *Run) add(run *Run) error {
 	if run.Config != r.Config {
 		r.Config = ""
 	}
+	if run.View != r.View {
+		r.View = ViewTables
+	}
 	return nil
 }
 

@@ -31,6 +31,8 @@ type Run struct {
 	NoNetwork bool `json:"no_network,omitzero"`
 	// Config is the host's config file that the targets came from.
 	Config string `json:"config,omitzero"`
+	// View is ViewTables or its like, and says which tables answer the command.
+	View string `json:"view,omitzero" mask:"no"`
 	// Verdict is how the run ended. The first release did not write it.
 	Verdict *Verdict `json:"verdict,omitzero"`
 	// Interrupted means that the run was stopped, and holds what had been measured by then.
@@ -46,6 +48,18 @@ type Run struct {
 	// Parts describes the runs that were merged into this one.
 	Parts []Part `json:"parts,omitempty"`
 }
+
+// The views of a run. Each command names its own.
+const (
+	ViewTables  = "tables" // the main table of all that was measured
+	ViewSuite   = "suite"  // the same, or one screen for the incident servers
+	ViewSetup   = "setup"  // the same, or one table for the servers in a host's config
+	ViewWhy     = "why"
+	ViewSession = "session"
+	ViewCompare = "compare"
+	ViewHistory = "history"
+	ViewTap     = "tap"
+)
 
 // Part is one of several merged runs.
 type Part struct {
@@ -77,7 +91,6 @@ type Runtime struct {
 // Target is one server under one launcher: a row of the tables.
 type Target struct {
 	// ID is unique in the run, and is how the rest of the record refers to the target. Name is for people.
-	// The first release wrote no ids; Run.Identify supplies them.
 	ID   string `json:"id,omitzero" mask:"no"`
 	Name string `json:"name" mask:"no"`
 	// Labels say what the target is, under the keys LabelKind and its like, and any that the user gave.
@@ -122,6 +135,8 @@ type Target struct {
 	// Versus is against the run's reference, and VersusDirect against the same server with no launcher.
 	Versus       *Versus `json:"versus,omitzero"`
 	VersusDirect *Versus `json:"versus_direct,omitzero"`
+	// BeyondRuntime is how much longer start-up takes than the empty program of its runtime.
+	BeyondRuntime *TimeDifference `json:"beyond_runtime,omitzero"`
 
 	Tools             *Tools    `json:"tools,omitzero"`
 	Instructions      *Text     `json:"instructions,omitzero"`

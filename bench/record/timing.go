@@ -24,3 +24,31 @@ func NewTiming(samplesMS []float64) *Timing {
 	s := stat.Summarize(samplesMS)
 	return &Timing{SamplesMS: samplesMS, MedianMS: s.Median, IntervalMS: s.Interval, MinMS: s.Min, P95MS: s.P95}
 }
+
+// TimingOf summarizes times that were taken in rounds. It returns nil if there are none.
+func TimingOf(series stat.Series) *Timing {
+	timing := NewTiming(series.Samples())
+	if timing != nil {
+		timing.Rounds = series.Rounds()
+	}
+	return timing
+}
+
+// Series gives the samples by round. It is safe on nil.
+func (t *Timing) Series() stat.Series {
+	if t == nil {
+		return nil
+	}
+	return stat.NewSeries(t.SamplesMS, t.Rounds)
+}
+
+// NoteFailures counts launches that gave no time. The rounds are then listed even if only the last were missed,
+// since failures without rounds mean that nobody knows which.
+func (t *Timing) NoteFailures(failed int) {
+	t.Failed = failed
+	for round := len(t.Rounds); round < len(t.SamplesMS) && failed > 0; round++ {
+		t.Rounds = append(t.Rounds, round)
+	}
+}
+
+func (t *Timing) knowsItsRounds() bool { return t != nil && (t.Failed == 0 || t.Rounds != nil) }

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"math"
 	"slices"
 
 	"github.com/mcpfine/mcpfine/internal/stat"
@@ -9,13 +10,21 @@ import (
 // Versus is how a target differs from another that was launched in the same rounds.
 type Versus struct {
 	// Reference is the other's id.
-	Reference string          `json:"reference" mask:"no"`
+	Reference string `json:"reference" mask:"no"`
+	// Estimator says how the rounds' differences were summed up: HodgesLehmann, or Median in a record of the second release.
+	Estimator string          `json:"estimator,omitzero" mask:"no"`
 	Startup   *TimeDifference `json:"startup,omitzero"`
 	CPU       *TimeDifference `json:"cpu,omitzero"`
 	Memory    *SizeDifference `json:"memory,omitzero"`
 }
 
-// TimeDifference is the median of the rounds' differences, with its 95% interval. That is absent below six rounds.
+// The estimators of a difference.
+const (
+	HodgesLehmann = "hodges-lehmann"
+	Median        = "median"
+)
+
+// TimeDifference is the typical difference within a round, with its 95% confidence interval. That is absent below six rounds.
 type TimeDifference struct {
 	DifferenceMS float64  `json:"difference_ms"`
 	LowMS        *float64 `json:"low_ms,omitzero"`
@@ -34,82 +43,51 @@ type SizeDifference struct {
 // Pairs describes the rounds in which both targets gave a sample.
 type Pairs struct {
 	Rounds int `json:"rounds"`
-	// Ratio is the median of the rounds' ratios. It is absent if the reference ever gave zero.
+	// Ratio is the typical ratio within a round. It is absent if either target ever gave zero.
 	Ratio         *float64  `json:"ratio,omitzero"`
 	RatioInterval []float64 `json:"ratio_interval,omitempty"`
 }
 
-// series is samples with the round of each, which is nil if no round was missed.
-type series struct {
-	samples []float64
-	rounds  []int
+// less compares two series. It is nil if they share no round.
+func less(own, reference stat.Series, alpha float64) *TimeDifference {
+	pairs := stat.Pair(reference, own)
+	if len(pairs.Base) == 0 {
+		return nil
+	}
+	difference := pairs.Compare(stat.Difference).Estimate(alpha)
+	d := &TimeDifference{DifferenceMS: difference.Value, Pairs: Pairs{Rounds: len(pairs.Base)}}
+	if difference.HasInterval() {
+		d.LowMS, d.HighMS = &difference.Low, &difference.High
+	}
+	if slices.Min(pairs.Base) <= 0 || slices.Min(pairs.Head) <= 0 {
+		return d
+	}
+	ratio := pairs.Compare(stat.LogRatio).Estimate(alpha)
+	d.Ratio = new(math.Exp(ratio.Value))
+	if ratio.HasInterval() {
+		d.RatioInterval = []float64{math.Exp(ratio.Low), math.Exp(ratio.High)}
+	}
+	return d
 }
-
-func (s series) round(i int) int {
-	if len(s.rounds) == len(s.samples) {
-		return s.rounds[i]
-	}
-	return i
-}
-
-func pair(own, reference series) (difference stat.Summary, pairs Pairs) {
-	byRound := map[int]float64{}
-	for i, sample := range reference.samples {
-		byRound[reference.round(i)] = sample
-	}
-	var differences, ratios []float64
-	for i, sample := range own.samples {
-		if other, inBoth := byRound[own.round(i)]; inBoth {
-			differences = append(differences, sample-other)
-			if other > 0 {
-				ratios = append(ratios, sample/other)
-			}
-		}
-	}
-	pairs.Rounds = len(differences)
-	if pairs.Rounds == 0 {
-		return difference, pairs
-	}
-	if len(ratios) == pairs.Rounds {
-		ratio := stat.Summarize(ratios)
-		pairs.Ratio, pairs.RatioInterval = &ratio.Median, ratio.Interval
-	}
-	return stat.Summarize(differences), pairs
-}
-
-func bounds(s stat.Summary) (low, high *float64) {
-	if s.Interval == nil {
-		return nil, nil
-	}
-	return &s.Interval[0], &s.Interval[1]
-}
-
-// The first release did not say in which rounds launches failed.
-func (t *Timing) knowsItsRounds() bool { return t != nil && (t.Failed == 0 || t.Rounds != nil) }
 
 // Less subtracts a timing of the same rounds, round by round. It is nil if they share none.
-func (t *Timing) Less(reference *Timing) *TimeDifference {
+func (t *Timing) Less(reference *Timing) *TimeDifference { return t.LessAmong(reference, 1) }
+
+// LessAmong is Less for one of several comparisons from which the best will be picked. Its intervals are
+// wider, so that those of all the comparisons hold together with 95% confidence (Bonferroni).
+func (t *Timing) LessAmong(reference *Timing, comparisons int) *TimeDifference {
 	if !t.knowsItsRounds() || !reference.knowsItsRounds() {
 		return nil
 	}
-	difference, pairs := pair(series{t.SamplesMS, t.Rounds}, series{reference.SamplesMS, reference.Rounds})
-	if pairs.Rounds == 0 {
-		return nil
-	}
-	low, high := bounds(difference)
-	return &TimeDifference{DifferenceMS: difference.Median, LowMS: low, HighMS: high, Pairs: pairs}
+	return less(t.Series(), reference.Series(), stat.Alpha95/float64(comparisons))
 }
 
 func (m *Memory) less(reference *Memory) *SizeDifference {
-	if m == nil || reference == nil {
+	d := less(m.Series(), reference.Series(), stat.Alpha95)
+	if d == nil {
 		return nil
 	}
-	difference, pairs := pair(series{stat.Floats(m.SamplesBytes), m.Rounds}, series{stat.Floats(reference.SamplesBytes), reference.Rounds})
-	if pairs.Rounds == 0 {
-		return nil
-	}
-	low, high := bounds(difference)
-	return &SizeDifference{DifferenceBytes: difference.Median, LowBytes: low, HighBytes: high, Pairs: pairs}
+	return &SizeDifference{DifferenceBytes: d.DifferenceMS, LowBytes: d.LowMS, HighBytes: d.HighMS, Pairs: d.Pairs}
 }
 
 func (t *Target) against(reference *Target) *Versus {
@@ -120,7 +98,10 @@ func (t *Target) against(reference *Target) *Versus {
 	if startup == nil {
 		return nil
 	}
-	return &Versus{Reference: reference.ID, Startup: startup, CPU: t.CPU.Less(reference.CPU), Memory: t.Memory.less(reference.Memory)}
+	return &Versus{
+		Reference: reference.ID, Estimator: HodgesLehmann,
+		Startup: startup, CPU: t.CPU.Less(reference.CPU), Memory: t.Memory.less(reference.Memory),
+	}
 }
 
 // IsConnection is true of a server that was running already when its clock started.
@@ -131,9 +112,10 @@ func (t *Target) IsCalled(word string) bool {
 	return word != "" && (t.Name == word || t.ID == word || t.Server == word)
 }
 
-// Pair sets each target's Versus and VersusDirect. Targets compare only if they were timed alike in one run.
+// Pair sets each target's Versus, VersusDirect and BeyondRuntime. Targets compare only if they were timed alike in one run.
 // Among those the reference is the one so called, or else the first.
 func (r *Run) Pair(reference string) {
+	r.pairWithRuntimes()
 	for _, t := range r.Targets {
 		peers := slices.DeleteFunc(slices.Clone(r.Targets), func(other *Target) bool {
 			return other.Startup == nil || other.Part != t.Part || other.Side != t.Side || other.IsConnection() != t.IsConnection()
@@ -150,4 +132,22 @@ func (r *Run) Pair(reference string) {
 			t.VersusDirect = t.against(peers[i])
 		}
 	}
+}
+
+func (r *Run) pairWithRuntimes() {
+	for _, t := range r.Targets {
+		if t.BeyondRuntime == nil {
+			t.BeyondRuntime = t.Startup.Less(r.EmptyProgram(t))
+		}
+	}
+}
+
+// EmptyProgram is the time that the empty program of a target's runtime takes, or nil.
+func (r *Run) EmptyProgram(t *Target) *Timing {
+	for _, runtime := range r.Runtimes {
+		if runtime.Name == t.Runtime {
+			return runtime.Empty
+		}
+	}
+	return nil
 }

@@ -8,8 +8,11 @@ import (
 	"pgregory.net/rapid"
 )
 
-// noise gives the two times of one round, whose difference has a median of exactly planted.
+// noise gives the two times of one round, whose typical difference is exactly planted.
 type noise func(random *rand.Rand, round int, planted float64) (own, reference float64)
+
+// typicalExponential is the median of the mean of two exponential draws, which is what Hodges and Lehmann estimate.
+const typicalExponential = 0.839173
 
 var noises = map[string]noise{
 	"even": func(r *rand.Rand, _ int, planted float64) (float64, float64) {
@@ -26,7 +29,7 @@ var noises = map[string]noise{
 		return time() + planted, time()
 	},
 	"skewed on one side alone": func(r *rand.Rand, _ int, planted float64) (float64, float64) {
-		return 5 + planted + 100*(r.ExpFloat64()-math.Ln2), 5
+		return 5 + planted + 100*(r.ExpFloat64()-typicalExponential), 5
 	},
 	"in coarse ticks": func(r *rand.Rand, _ int, planted float64) (float64, float64) {
 		return planted + 10*float64(r.IntN(4)), 10 * float64(r.IntN(4))
@@ -93,5 +96,34 @@ func TestOnlyTargetsTimedAlikeArePaired(t *testing.T) {
 		if (target.Versus != nil) != (target.ID == "a") {
 			t.Errorf("%s: %+v", target.ID, target.Versus)
 		}
+	}
+}
+
+func TestTheBestOfManyUselessChangesSeldomSeemsToSave(t *testing.T) {
+	const trials, changes, rounds = 1000, 6, 25
+	random, alone, together := rand.New(rand.NewPCG(1, 2)), 0, 0
+	timed := func() *Timing {
+		timing := &Timing{}
+		for range rounds {
+			timing.SamplesMS = append(timing.SamplesMS, 200*math.Exp(0.1*random.NormFloat64()))
+		}
+		return timing
+	}
+	for range trials {
+		before, bestAlone, bestTogether := timed(), math.Inf(-1), math.Inf(-1)
+		for range changes {
+			after := timed()
+			bestAlone, bestTogether = max(bestAlone, *before.Less(after).LowMS), max(bestTogether, *before.LessAmong(after, changes).LowMS)
+		}
+		if bestAlone > 0 {
+			alone++
+		}
+		if bestTogether > 0 {
+			together++
+		}
+	}
+	t.Logf("one seems to save in %d of %d trials, and in %d without the correction", together, trials, alone)
+	if together > trials*35/1000 || alone < 2*together { // two standard errors above 2.5%
+		t.Errorf("%d, and %d without the correction", together, alone)
 	}
 }

@@ -30,7 +30,9 @@ type Why struct {
 	// Profiled is the start-up of the launches that gave the shares, and Overhead how much longer they took than the others.
 	Profiled *Timing         `json:"profiled,omitzero"`
 	Overhead *TimeDifference `json:"overhead,omitzero"`
-	Remedies []Remedy        `json:"remedies,omitempty"`
+	// Trials counts the remedies that were timed. Their intervals hold together with 95% confidence, where it is given.
+	Trials   int      `json:"trials,omitzero"`
+	Remedies []Remedy `json:"remedies,omitempty"`
 }
 
 // StartPart is one part of a start-up.
@@ -68,7 +70,7 @@ type Remedy struct {
 	ID      string `json:"id" mask:"no"`
 	Title   string `json:"title" mask:"no"`
 	Outcome string `json:"outcome" mask:"no"`
-	// SavesMS is the median of the rounds' savings, with its 95% interval. All three are absent unless it was timed.
+	// SavesMS is the typical saving within a round, with its confidence interval. All three are absent unless it was timed.
 	SavesMS *float64 `json:"saves_ms,omitzero"`
 	LowMS   *float64 `json:"low_ms,omitzero"`
 	HighMS  *float64 `json:"high_ms,omitzero"`

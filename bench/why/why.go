@@ -16,6 +16,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/why/internal/remedy"
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
 	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/launcher/install"
 	"github.com/mcpfine/mcpfine/launcher/session"
@@ -109,16 +110,11 @@ func (p *Profiler) Split(ctx context.Context) {
 }
 
 func (p *Profiler) timing(ms func(*trace.Launch) float64) *record.Timing {
-	var samples []float64
-	rounds := slices.Sorted(maps.Keys(p.launches))
-	for _, round := range rounds {
-		samples = append(samples, ms(p.launches[round]))
+	var series stat.Series
+	for round, launch := range p.launches {
+		series.Set(round, ms(launch))
 	}
-	timing := record.NewTiming(samples)
-	if timing != nil {
-		timing.Rounds = rounds
-	}
-	return timing
+	return record.TimingOf(series)
 }
 
 // Trials say how remedies are tried.
@@ -143,11 +139,11 @@ func (p *Profiler) TryRemedies(ctx context.Context, trials Trials) {
 	for use, ms := range p.uses {
 		subject.Costs[use.File] += ms
 	}
-	remedies, err := remedy.Try(ctx, subject, trials.Rounds)
+	remedies, timed, err := remedy.Try(ctx, subject, trials.Rounds)
 	if err != nil && ctx.Err() == nil {
 		result.Warn(warning.RemediesNotTried, "no remedy was tried: "+err.Error())
 	}
 	saving := func(r record.Remedy) float64 { return *cmp.Or(r.SavesMS, new(math.Inf(-1))) }
 	slices.SortStableFunc(remedies, func(a, b record.Remedy) int { return cmp.Compare(saving(b), saving(a)) })
-	result.Why.Remedies = remedies
+	result.Why.Remedies, result.Why.Trials = remedies, timed
 }

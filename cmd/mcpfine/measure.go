@@ -11,8 +11,8 @@ import (
 )
 
 // onTargets makes a command measure these things on the targets that it is given.
-func (in *invocation) onTargets(measurements ...string) *cobra.Command {
-	in.options.Measure = measurements
+func (in *invocation) onTargets(view string, measurements ...string) *cobra.Command {
+	in.options.View, in.options.Measure = view, measurements
 	in.command.Long += "\n\n" + targetHelp
 	in.command.RunE = func(command *cobra.Command, args []string) error {
 		if in.given("config") && in.config == "" {
@@ -39,7 +39,8 @@ func (a *app) benchCommand() *cobra.Command {
   mcpfine bench -L OPT=--jitless, 'node {OPT} server.js'
   mcpfine bench --precision 3% --max-time 1m 'node server.js'`,
 	}
-	return a.invocation(command, "name runs precision parameter-list env format out").onTargets(plan.MeasureStartup, plan.MeasureTools)
+	in := a.invocation(command, "name runs precision parameter-list env format out")
+	return in.onTargets(record.ViewSetup, plan.MeasureStartup, plan.MeasureTools)
 }
 
 func (a *app) whyCommand() *cobra.Command {
@@ -59,7 +60,7 @@ Your files are never written. A call that --call names must have the same answer
 			in.options.Measure = []string{plan.MeasureProfile}
 		}
 	}
-	return in.onTargets(plan.MeasureWhy)
+	return in.onTargets(record.ViewWhy, plan.MeasureWhy)
 }
 
 func (a *app) tokensCommand() *cobra.Command {
@@ -73,7 +74,7 @@ func (a *app) tokensCommand() *cobra.Command {
   mcpfine tokens tools.json --slim slim.json --context 200000 --price 3
   mcpfine tokens --call 'search={"query":"disk"}' -- python server.py`,
 	}
-	return a.invocation(command, "model call slim tool max-tokens format out").onTargets(plan.MeasureTokens)
+	return a.invocation(command, "model call slim tool max-tokens format out").onTargets(record.ViewSetup, plan.MeasureTokens)
 }
 
 func (a *app) sessionCommand() *cobra.Command {
@@ -85,7 +86,7 @@ A string "{{tool.path}}" in a call's arguments stands for that part of an earlie
 		Example: `  mcpfine session --call count --call 'search={"text":"{{count}}"}' 'node server.js'
   mcpfine session --call count --price 3 --max-result-tokens 500 'node server.js'`,
 	}
-	return a.invocation(command, "call runs price max-result-tokens format out").onTargets(plan.MeasureSession)
+	return a.invocation(command, "call runs price max-result-tokens format out").onTargets(record.ViewSession, plan.MeasureSession)
 }
 
 func (a *app) footprintCommand() *cobra.Command {
@@ -98,7 +99,7 @@ which of them it loads. A TARGET can also be a project's folder, which is counte
   mcpfine footprint 'node dist/server.js' '.venv/bin/python server.py' ./native-server
   mcpfine footprint . --max-install-size 20MB`,
 	}
-	return a.invocation(command, "max-install-size top format out").onTargets(plan.MeasureFootprint)
+	return a.invocation(command, "max-install-size top format out").onTargets(record.ViewTables, plan.MeasureFootprint)
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -112,7 +113,7 @@ func (a *app) checkCommand() *cobra.Command {
   mcpfine check --call count --repeat 3 --expect '[1,2,3]' http://localhost:3000/mcp
   mcpfine check --token "right=$TOKEN" --token "expired=$OLD" https://example.com/mcp`,
 	}
-	return a.invocation(command, "call strict allow header format out").onTargets(plan.MeasureCheck)
+	return a.invocation(command, "call strict allow header format out").onTargets(record.ViewTables, plan.MeasureCheck)
 }
 
 func (a *app) loadCommand() *cobra.Command {
@@ -125,7 +126,7 @@ request was due.`,
   mcpfine load --call 'search={"query":"disk"}' --concurrency 16 http://localhost:3000/mcp
   mcpfine load --rate 200 --duration 30s --max-p99 20ms --max-error-rate 0% 'node server.js'`,
 	}
-	return a.invocation(command, "call duration concurrency rate format out").onTargets(plan.MeasureLoad)
+	return a.invocation(command, "call duration concurrency rate format out").onTargets(record.ViewTables, plan.MeasureLoad)
 }
 
 func (a *app) suiteCommand() *cobra.Command {
@@ -136,6 +137,7 @@ func (a *app) suiteCommand() *cobra.Command {
   mcpfine suite mcpfine.yaml --runs 50`,
 		Args: cobra.MaximumNArgs(1),
 	}, "measure all runs format out")
+	in.options.View = record.ViewSuite
 	in.command.RunE = func(command *cobra.Command, args []string) error {
 		suite := mcpfine.BuiltInSuite()
 		if len(args) == 1 {

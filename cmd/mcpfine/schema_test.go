@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"flag"
+	"fmt"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -10,7 +11,6 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/google/go-cmp/cmp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"go.yaml.in/yaml/v3"
 
@@ -139,6 +139,31 @@ func validate(t *testing.T, schemaName string, document any) {
 // released is the folder of the samples, from the module's root.
 const released = "cmd/mcpfine/testdata/released"
 
+// lost lists the values of saved that are not in their place in again, which may have more keys.
+func lost(path string, saved, again any) (paths []string) {
+	switch saved := saved.(type) {
+	case map[string]any:
+		if object, ok := again.(map[string]any); ok {
+			for key, value := range saved {
+				paths = append(paths, lost(path+"."+key, value, object[key])...)
+			}
+			return paths
+		}
+	case []any:
+		if array, ok := again.([]any); ok && len(array) == len(saved) {
+			for i, value := range saved {
+				paths = append(paths, lost(fmt.Sprintf("%s[%d]", path, i), value, array[i])...)
+			}
+			return paths
+		}
+	default:
+		if saved == again {
+			return nil
+		}
+	}
+	return []string{path}
+}
+
 // Every file in testdata/released was written or accepted by a release, and must open for good.
 func TestReleasedRecordsOpenWhole(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/released/*.json")
@@ -146,9 +171,10 @@ func TestReleasedRecordsOpenWhole(t *testing.T) {
 		var saved, again any
 		testenv.Check(t, json.Unmarshal([]byte(testenv.Read(t, path)), &saved))
 		testenv.Check(t, json.Unmarshal([]byte(cli(t, 0, "report", path, "--format", "json").stdout), &again))
-		if !reflect.DeepEqual(saved, again) { // cmp takes minutes on a large record, so it only explains a failure
-			t.Errorf("%s: %s", path, cmp.Diff(saved, again))
+		for _, key := range lost("", saved, again) {
+			t.Errorf("%s: %s was lost or changed", path, key)
 		}
+		validate(t, "record", again)
 		validate(t, "record", saved)
 		cli(t, 0, "report", path, "--detail")
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
 // Metric is one figure of a target.
@@ -19,8 +20,8 @@ type Metric struct {
 	Measurement string
 	// Value is the figure for the whole run, or nil if it was not measured.
 	Value func(*record.Target) *float64
-	// Samples, which only a noisy metric has, gives the value of each round at the round's index. A round without one is NaN.
-	Samples func(*record.Target) []float64
+	// Samples, which only a noisy metric has, gives the value of each round.
+	Samples func(*record.Target) stat.Series
 	// Range, if set, gives the least and the most of a count that can differ between rounds.
 	Range func(*record.Target) (least, most float64)
 	// InBursts marks a metric that a change moves in some rounds only, as rare slow or failed calls do.

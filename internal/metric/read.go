@@ -15,48 +15,7 @@ func fixed(floor float64) func(*record.Target) float64 {
 
 func never(_, _ *record.Target) bool { return false }
 
-func medianOf(samples func(*record.Target) []float64) func(*record.Target) *float64 {
-	return func(t *record.Target) *float64 {
-		values := slices.DeleteFunc(samples(t), math.IsNaN)
-		if len(values) == 0 {
-			return nil
-		}
-		return new(stat.Median(values))
-	}
-}
-
-func timingSamples(timing *record.Timing) []float64 {
-	if timing == nil {
-		return nil
-	}
-	return byRound(timing.SamplesMS, timing.Rounds)
-}
-
-// byRound puts each sample at the index of its round. Without rounds, none was missed.
-func byRound(samples []float64, rounds []int) []float64 {
-	const mostRounds = 10_000_000
-	if len(rounds) != len(samples) || len(rounds) == 0 || slices.Min(rounds) < 0 || slices.Max(rounds) > mostRounds {
-		return slices.Clone(samples)
-	}
-	placed := slices.Repeat([]float64{math.NaN()}, slices.Max(rounds)+1)
-	for i, round := range rounds {
-		placed[round] = samples[i]
-	}
-	return placed
-}
-
-func startupSamples(t *record.Target) []float64 { return timingSamples(t.Startup) }
-
-func coldSamples(t *record.Target) []float64 { return timingSamples(t.Cold) }
-
 func hadFailedLaunches(t *record.Target) bool { return t.Startup != nil && t.Startup.Failed > 0 }
-
-func memorySamples(t *record.Target) []float64 {
-	if t.Memory == nil {
-		return nil
-	}
-	return byRound(stat.Floats(t.Memory.SamplesBytes), t.Memory.Rounds)
-}
 
 func ofTools(value func(*record.Tools) int) func(*record.Target) *float64 {
 	return func(t *record.Target) *float64 {
@@ -132,8 +91,8 @@ func ofLatency(value func(*record.Latency) float64) func(*record.Target) *float6
 	}
 }
 
-func ofSlices(value func(record.Slice) *float64) func(*record.Target) []float64 {
-	return func(t *record.Target) (samples []float64) {
+func ofSlices(value func(record.Slice) *float64) func(*record.Target) stat.Series {
+	return func(t *record.Target) (samples stat.Series) {
 		if t.Load == nil {
 			return nil
 		}
@@ -203,3 +162,19 @@ func ratio(part, whole float64) *float64 {
 	}
 	return new(part / whole)
 }
+
+func medianOf(series func(*record.Target) stat.Series) func(*record.Target) *float64 {
+	return func(t *record.Target) *float64 {
+		samples := series(t).Samples()
+		if len(samples) == 0 {
+			return nil
+		}
+		return new(stat.Median(samples))
+	}
+}
+
+func startupSamples(t *record.Target) stat.Series { return t.Startup.Series() }
+
+func coldSamples(t *record.Target) stat.Series { return t.Cold.Series() }
+
+func memorySamples(t *record.Target) stat.Series { return t.Memory.Series() }

@@ -7,13 +7,14 @@ import (
 	"slices"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
-func sessionSamples(t *record.Target) []float64 {
+func sessionSamples(t *record.Target) stat.Series {
 	if t.Session == nil {
 		return nil
 	}
-	return timingSamples(t.Session.Latency)
+	return t.Session.Latency.Series()
 }
 
 func sessionTokens(t *record.Target) *float64 {

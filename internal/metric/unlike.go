@@ -24,7 +24,7 @@ func unlikeMemory(base, head *record.Target) string {
 		record.CountedSum:      "counts a shared page for each process",
 		record.CountedByEngine: "is a container engine's figure",
 	}
-	before, after := base.MemoryCounted(), head.MemoryCounted()
+	before, after := base.Memory.Counted, head.Memory.Counted
 	if before != after {
 		return fmt.Sprintf("base %s, and head %s; measure both in the same way, with this release", ways[before], ways[after])
 	}

@@ -126,7 +126,7 @@ func (c *comparison) run(ctx context.Context) (*record.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	run.Encoding, run.Commits = c.encoding(), c.commits
+	run.Encoding, run.Commits, run.View = c.encoding(), c.commits, record.ViewCompare
 	base, head := c.join(run)
 	if err := engine.CountSaved(ctx, c.plan, slices.Concat(c.base.onlySaved(base), c.head.onlySaved(head))); err != nil {
 		return nil, err

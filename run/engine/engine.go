@@ -2,6 +2,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -82,7 +83,7 @@ func Preview(p *plan.Plan) *record.Run {
 func newEngine(p *plan.Plan) (e *engine, err error) {
 	e = &engine{Plan: p, run: newRun(p.Args), names: map[string]int{}, ids: record.IDs{}, census: bench.NewCensus()}
 	e.run.Seed, e.run.Shard, e.run.Config = *p.Seed, p.Shard, p.Config
-	e.run.NoNetwork = p.NoNetwork
+	e.run.NoNetwork, e.run.View = p.NoNetwork, cmp.Or(p.View, e.run.View)
 	e.installer, err = install.New()
 	if err != nil {
 		return nil, err

@@ -40,6 +40,7 @@ func newRun(args []string) *record.Run {
 		Command: commandLine(args, secret.InArgs(args)),
 		Machine: thisMachine(),
 		Targets: []*record.Target{},
+		View:    record.ViewTables,
 	}
 }
 

@@ -84,7 +84,7 @@ func (p pair) lack(m metric.Metric) string {
 	return "neither side has such a figure; see the warnings"
 }
 
-// hasSamples is false of an exact metric, and of a load that an earlier release saved without its slices.
+// hasSamples is false of an exact metric, and of a load that was saved without its slices.
 func (p pair) hasSamples(m metric.Metric) bool {
 	return m.Samples != nil && p.has(m) && len(m.Samples(p.base)) > 0 && len(m.Samples(p.head)) > 0
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
-// tiny keeps a logarithm or a ratio finite.
+// tiny keeps a ratio finite.
 const tiny = 1e-9
 
 // leastForAnInterval is the fewest samples whose median has a 95% interval.
@@ -32,10 +32,9 @@ type rule struct {
 // worsening is the logarithm of how many times worse head is.
 func (r rule) worsening(base, head float64) float64 {
 	if r.higherIsBetter {
-		base, head = head, base
+		return stat.LogRatio(head, base)
 	}
-	// As a difference, so that equal and opposite rounds cancel exactly.
-	return math.Log(max(head, tiny)) - math.Log(max(base, tiny))
+	return stat.LogRatio(base, head)
 }
 
 // percent turns a worsening back into the change of the figure itself.
@@ -97,66 +96,48 @@ func verdict(worse, better, large bool) string {
 	return record.NoChange
 }
 
-// signedRanks gives the one-sided p-values that the differences tend above and below zero.
-func signedRanks(differences []float64) (above, below float64) {
-	negated := make([]float64, len(differences))
-	for i, difference := range differences {
-		negated[i] = -difference
-	}
-	return stat.SignedRank(differences), stat.SignedRank(negated)
-}
-
-// paired judges the rounds that both sides have, in which the machine's drift cancels. The verdict is settled
-// when it is a regression, or when more rounds are unlikely to make it one.
-func (r rule) paired(base, head []float64) (change record.Change, settled bool) {
-	var before, after []float64
-	for i := range min(len(base), len(head)) {
-		if !math.IsNaN(base[i]) && !math.IsNaN(head[i]) {
-			before = append(before, base[i])
-			after = append(after, head[i])
-		}
-	}
+// paired judges the rounds that both sides have. The verdict is settled when it is a regression, or when more rounds
+// are unlikely to make it one.
+func (r rule) paired(base, head stat.Series) (change record.Change, settled bool) {
+	pairs := stat.Pair(base, head)
 	switch {
-	case len(before) == 0:
+	case len(pairs.Base) == 0:
 		return r.newChange(0), false
 	case r.inBursts:
-		return r.pairedInBursts(before, after)
+		return r.pairedInBursts(pairs)
 	}
-	return r.pairedByRatio(before, after)
+	return r.pairedByRatio(pairs)
 }
 
 // pairedByRatio takes the size of the change from the typical ratio within a round.
-func (r rule) pairedByRatio(base, head []float64) (change record.Change, settled bool) {
-	ratios := make([]float64, len(base))
-	for i := range ratios {
-		ratios[i] = r.worsening(base[i], head[i])
+func (r rule) pairedByRatio(pairs stat.Pairs) (change record.Change, settled bool) {
+	comparison := pairs.Compare(r.worsening)
+	size := comparison.Estimate(r.alpha)
+	worse, better := comparison.Test()
+	change = r.newChange(len(comparison))
+	change.Percent, change.P = new(r.percent(size.Value)), &worse
+	if shown := comparison.Estimate(stat.Alpha95); shown.HasInterval() {
+		change.IntervalPercent = r.interval(shown.Low, shown.High)
 	}
-	size, low, high := stat.Shift(ratios, r.alpha)
-	worse, better := signedRanks(ratios)
-	change = r.newChange(len(ratios))
-	change.Percent, change.P = new(r.percent(size)), &worse
-	if _, low, high := stat.Shift(ratios, 0.025); !math.IsInf(low, 0) {
-		change.IntervalPercent = r.interval(low, high)
-	}
-	if math.IsInf(low, 0) {
+	if !size.HasInterval() {
 		return change, false
 	}
-	change.Verdict = r.orInDoubt(verdict(worse < r.alpha, better < r.alpha, math.Abs(size) > r.threshold()), size)
-	change.DetectablePercent = r.percent(max(r.threshold(), size-low))
-	return change, change.Verdict == record.Regression || high < r.threshold()
+	change.Verdict = r.orInDoubt(verdict(worse < r.alpha, better < r.alpha, math.Abs(size.Value) > r.threshold()), size.Value)
+	change.DetectablePercent = r.percent(max(r.threshold(), size.Value-size.Low))
+	return change, change.Verdict == record.Regression || size.High < r.threshold()
 }
 
 // pairedInBursts tests only the rounds in which the sides clearly differ, since the many quiet ones would
 // drown them. That choice treats both sides alike, so the test keeps its error rate.
-func (r rule) pairedInBursts(base, head []float64) (change record.Change, settled bool) {
-	var differences []float64
-	for i := range base {
-		if r.differs(base[i], head[i]) {
-			differences = append(differences, head[i]-base[i])
+func (r rule) pairedInBursts(pairs stat.Pairs) (change record.Change, settled bool) {
+	var unlike stat.Pairs
+	for i, base := range pairs.Base {
+		if r.differs(base, pairs.Head[i]) {
+			unlike.Base, unlike.Head = append(unlike.Base, base), append(unlike.Head, pairs.Head[i])
 		}
 	}
-	worse, better := signedRanks(differences)
-	change = r.overTheWholeRun(len(base), worse, better)
+	worse, better := unlike.Compare(stat.Difference).Test()
+	change = r.overTheWholeRun(len(pairs.Base), worse, better)
 	leansWorse := worse < 0.5 && r.head > r.base && r.differs(r.base, r.head)
 	return change, change.Verdict == record.Regression || !leansWorse && change.Verdict != record.InDoubt
 }
@@ -177,9 +158,8 @@ func (r rule) overTheWholeRun(rounds int, worse, better float64) record.Change {
 }
 
 // unpaired judges samples from different runs, between which anything may have changed. No more can be had, so it is settled.
-func (r rule) unpaired(base, head []float64) (change record.Change, settled bool) {
-	base = slices.DeleteFunc(slices.Clone(base), math.IsNaN)
-	head = slices.DeleteFunc(slices.Clone(head), math.IsNaN)
+func (r rule) unpaired(baseSeries, headSeries stat.Series) (change record.Change, settled bool) {
+	base, head := baseSeries.Samples(), headSeries.Samples()
 	rounds := min(len(base), len(head))
 	if rounds == 0 {
 		return r.newChange(0), true

@@ -259,6 +259,7 @@ func (s *search) dropFailed(run *record.Run) {
 }
 
 func (s *search) finish(ctx context.Context, run *record.Run, steps []record.HistoryStep) {
+	run.View = record.ViewHistory
 	run.History = &record.History{Of: s.of, Length: len(s.points), TimesCompare: true, Steps: steps}
 	for _, p := range s.points {
 		if p.entry != nil {

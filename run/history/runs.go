@@ -42,6 +42,7 @@ func OfRuns(options plan.Options, paths []string) (*record.Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	merged.View = record.ViewHistory
 	merged.History = &record.History{Of: record.OfRuns, Length: len(runs), Steps: []record.HistoryStep{}}
 	latest := map[string]*point{}
 	for _, p := range points {
@@ -64,7 +65,6 @@ func OfRuns(options plan.Options, paths []string) (*record.Run, error) {
 
 // withFiguresAlone drops what a run was judged by at the time. A comparison stands for its head.
 func withFiguresAlone(run *record.Run) *record.Run {
-	run.Identify()
 	run.Gate, run.Shard, run.Commits, run.History, run.Interrupted, run.Config = nil, nil, nil, nil, false, ""
 	run.Targets = slices.DeleteFunc(run.Targets, func(t *record.Target) bool { return t.Side == record.Base })
 	for _, t := range run.Targets {

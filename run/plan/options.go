@@ -104,6 +104,8 @@ type Options struct {
 	// Build is a shell command that builds each tree of a comparison with a git ref.
 	Build string
 
+	// View, such as record.ViewWhy, says which tables lead the report. The default is the main table of all that is measured.
+	View string
 	// Args are the arguments that would repeat the run, for the record.
 	Args []string
 	// Planned, if set, is told what the run will do before anything starts. An error from it ends the call.

@@ -64,7 +64,7 @@ func eachEntry(path string, hear func(entry)) (damaged int, err error) {
 
 // Read weighs a log, giving one target for each server's command. Damaged lines are passed over, with a warning.
 func Read(path string, counter *tokens.Counter) (*record.Run, error) {
-	run := &record.Run{Format: record.Format, Encoding: counter.Encoding()}
+	run := &record.Run{Format: record.Format, View: record.ViewTap, Encoding: counter.Encoding()}
 	servers := map[string]*server{}
 	sessions := map[string]*conversation{}
 	damaged, err := eachEntry(path, func(e entry) {

@@ -63,16 +63,17 @@ func (e noGain) Error() string   { return string(e) }
 //go:embed hooks/*.*
 var hooks embed.FS
 
-// Try prepares each remedy that applies, and times those that leave the server's answers as they were.
-func Try(ctx context.Context, subject Subject, rounds bench.Rounds) (results []record.Remedy, err error) {
+// Try prepares each remedy that applies, and times those that leave the server's answers as they were. It also
+// returns how many those were.
+func Try(ctx context.Context, subject Subject, rounds bench.Rounds) (results []record.Remedy, timed int, err error) {
 	l := &lab{Subject: subject}
 	applicable := slices.DeleteFunc(slices.Clone(remedies), func(r remedy) bool { return l.Direct == nil || !r.applies(l) })
 	if len(applicable) == 0 {
-		return nil, nil
+		return nil, 0, nil
 	}
 	l.Folder, err = hook.Unpack(hooks)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	defer l.Remove()
 	l.bundled = sync.OnceValues(func() (trial, error) { return l.makeBundle(ctx) })
@@ -87,14 +88,14 @@ func Try(ctx context.Context, subject Subject, rounds bench.Rounds) (results []r
 			}
 		}
 	})
-	timed := l.time(ctx, trials, rounds)
+	starts := l.time(ctx, trials, rounds)
 	for i, t := range trials {
-		judge(&results[i], timed[t.against], timed[t.target])
+		judge(&results[i], starts[t.against], starts[t.target], len(trials))
 	}
 	if ctx.Err() != nil { // a trial that was cut short has not failed
 		results = slices.DeleteFunc(results, func(r record.Remedy) bool { return r.SavesMS == nil })
 	}
-	return results, err
+	return results, len(trials), err
 }
 
 func (l *lab) prepare(ctx context.Context, r remedy) (record.Remedy, *trial) {
@@ -138,8 +139,9 @@ func (l *lab) time(ctx context.Context, trials map[int]trial, rounds bench.Round
 }
 
 // judge calls a saving real if its whole interval is above zero, and it is at least a hundredth of the start.
-func judge(r *record.Remedy, before, after *record.Target) {
-	saving := before.Startup.Less(after.Startup)
+// The interval allows for the number of trials, or one of many useless remedies would often seem to save.
+func judge(r *record.Remedy, before, after *record.Target, trials int) {
+	saving := before.Startup.LessAmong(after.Startup, trials)
 	switch {
 	case after.Error != nil:
 		r.Outcome, r.Reason = record.RemedyFailed, "it failed at "+after.Error.Error()
@@ -155,7 +157,7 @@ func judge(r *record.Remedy, before, after *record.Target) {
 	r.SavesMS, r.LowMS, r.HighMS = &saving.DifferenceMS, saving.LowMS, saving.HighMS
 	r.Outcome = record.RemedyNoGain
 	if saving.LowMS == nil {
-		r.Reason = "the rounds are too few for an interval"
+		r.Reason = "the rounds are too few for an interval; raise --runs"
 	} else if *saving.LowMS > 0 && saving.DifferenceMS >= before.Startup.MedianMS/100 {
 		r.Outcome = record.RemedySaves
 	}

@@ -1,0 +1,63 @@
+package stat
+
+import "math"
+
+// Pairs are the samples of two series from the rounds that both have. Drift in the machine's speed cancels within a pair.
+type Pairs struct{ Base, Head []float64 }
+
+// Pair matches two series by round.
+func Pair(base, head Series) (pairs Pairs) {
+	for round := range min(len(base), len(head)) {
+		if !math.IsNaN(base[round]) && !math.IsNaN(head[round]) {
+			pairs.Base, pairs.Head = append(pairs.Base, base[round]), append(pairs.Head, head[round])
+		}
+	}
+	return pairs
+}
+
+// Difference is the scale of a change in the samples' own unit.
+func Difference(base, head float64) float64 { return head - base }
+
+// LogRatio is the scale of a relative change. It takes zero for a very small number, so as to stay finite.
+func LogRatio(base, head float64) float64 {
+	const tiny = 1e-9
+	// As a difference, so that equal and opposite rounds cancel exactly.
+	return math.Log(max(head, tiny)) - math.Log(max(base, tiny))
+}
+
+// Comparison is the change within each pair. Every paired figure and verdict comes from one.
+type Comparison []float64
+
+// Compare measures each pair's change on a scale, such as Difference or LogRatio.
+func (p Pairs) Compare(scale func(base, head float64) float64) Comparison {
+	changes := make(Comparison, len(p.Base))
+	for i := range changes {
+		changes[i] = scale(p.Base[i], p.Head[i])
+	}
+	return changes
+}
+
+// Alpha95 is the error rate on each side of a 95% confidence interval.
+const Alpha95 = 0.025
+
+// Estimate is a typical change with its confidence interval. The bounds are infinite if the pairs are too few.
+type Estimate struct{ Value, Low, High float64 }
+
+// HasInterval is false if the pairs were too few for the error rate.
+func (e Estimate) HasInterval() bool { return !math.IsInf(e.Low, 0) }
+
+// Estimate gives the Hodges-Lehmann estimate of a comparison that is not empty, and the bounds that Test gives
+// at a one-sided error rate. Unlike a median, it moves when some rounds change by much and the rest not at all.
+func (c Comparison) Estimate(alpha float64) Estimate {
+	value, low, high := Shift(c, alpha)
+	return Estimate{value, low, high}
+}
+
+// Test gives the one-sided p-values of Wilcoxon's signed-rank test that the changes tend above and below zero.
+func (c Comparison) Test() (above, below float64) {
+	negated := make([]float64, len(c))
+	for i, change := range c {
+		negated[i] = -change
+	}
+	return SignedRank(c), SignedRank(negated)
+}

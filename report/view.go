@@ -1,0 +1,53 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+)
+
+// view is how a run answers its command.
+type view struct {
+	// answer names the tables that lead. The rest are detail. Without any, each table says for itself whether it leads.
+	answer []string
+	// screen names the only tables of the text, for a run that has far more than fits a terminal.
+	screen []string
+	// needs is a table without which the view does not apply.
+	needs string
+}
+
+var views = map[string]view{
+	record.ViewCompare: {answer: []string{"changes", "causes", "newly-refused", "tool-changes", "budgets"}},
+	record.ViewHistory: {answer: []string{"steps", "history"}},
+	record.ViewSession: {answer: []string{"session", "session-cost", "rendered", "result-savings", "budgets", "not-measured"}},
+	record.ViewWhy:     {answer: []string{"why", "why-kinds", "remedies", "budgets", "not-measured"}},
+	record.ViewTap: {answer: []string{
+		"clients", "received", "tool-use", "session", "session-cost", "tokens", "paths", "savings", "context", "calls", "result-savings",
+	}},
+	record.ViewSetup: {needs: "setup", answer: []string{
+		"setup", "collisions", "ranking", "providers", "cold", "paths", "context", "budgets", "not-measured",
+	}},
+	record.ViewSuite: {needs: "overview", screen: []string{
+		"overview", "tokens-by-key", "resources", "failed-calls", "budgets", "not-measured",
+	}},
+}
+
+// applyView follows the making of the tables.
+func (r *Report) applyView() {
+	if named := views[r.run.View]; named.needs == "" || r.table(named.needs) != nil {
+		r.view = named
+	}
+	for _, t := range r.tables {
+		t.detail = t.detail || r.view.answer != nil && !slices.Contains(r.view.answer, t.id)
+	}
+}
+
+// table is nil if the run has none with the id.
+func (r *Report) table(id string) *table {
+	for _, t := range r.tables {
+		if t.id == id {
+			return t
+		}
+	}
+	return nil
+}
