@@ -164,7 +164,8 @@ func hasDifferencesBy(estimator string) func(*record.Target) bool {
 func (r *Report) howIntervalsAreMade() string {
 	text := r.ifAny(isTimed, "The 95% interval of a median lies between two of the ordered samples, chosen by the binomial distribution, "+
 		"and assumes nothing about the noise.") +
-		r.ifAny(hasDifferencesBy(record.Median), " A difference is the median of the differences within each round, with the same interval.") +
+		r.ifAny(hasDifferencesBy(record.Median),
+			" A difference is the median of the differences within each round, with the same interval.") +
 		r.ifAny(hasDifferencesBy(record.HodgesLehmann), " A difference is the Hodges-Lehmann estimate from the differences within each "+
 			"round, with the confidence interval of Wilcoxon's signed-rank test.") +
 		r.ifAny(func(t *record.Target) bool { return isExplained(t) && t.Why.Trials > 0 }, " A remedy's saving is a Hodges-Lehmann "+

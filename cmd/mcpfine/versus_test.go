@@ -29,15 +29,17 @@ func recordOf(t *testing.T, offsets ...[]float64) string {
 }
 
 func TestADifferenceGoesNowhereWithoutItsInterval(t *testing.T) {
-	path, out := recordOf(t, []float64{0}, []float64{9, 11}, []float64{-2, 3}), t.TempDir()
+	out := t.TempDir()
+	path := recordOf(t, []float64{0}, []float64{7, 8, 9, 11, 12, 13}, []float64{-5, -3, -1, 2, 4, 6})
 	cli(t, 0, "report", path, "--out", out).shows(
 		"b starts 10.0 ms later than a (95% interval 9.00 to 11.0 ms).", "b +10.0 ms 9.00 to 11.0 ms",
-		"c no clear difference -2.00 to 3.00 ms")
+		"c no clear difference -1.50 to 2.50 ms")
 	if chart := testenv.Read(t, out, "charts", "versus.svg"); !strings.Contains(chart, "+10.0 ms (9.00 to 11.0 ms)") {
 		t.Error(chart)
 	}
 	cli(t, 0, "report", path, "--reference", "b").shows("a starts 10.0 ms sooner than b (95% interval 9.00 to 11.0 ms).")
-	cli(t, 0, "report", path, "--format", "csv", "--table", "versus").shows("target,reference,difference_ms,low_ms,high_ms", "c,a,0.5,-2,3")
+	cli(t, 0, "report", path, "--format", "csv", "--table", "versus").
+		shows("target,reference,difference_ms,low_ms,high_ms", "c,a,0.5,-1.5,2.5")
 	cli(t, 2, "report", path, "--reference", "d").shows("the run has a, b, c")
 }
 

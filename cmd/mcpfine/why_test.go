@@ -200,7 +200,7 @@ func TestRemediesAreTriedOnACopy(t *testing.T) {
 			"serve(() => process.env.WHERE ? import.meta.url.slice(-9) : text + Math.random());",
 	})
 	before := shell(t, listFiles)
-	cli(t, 0, "why", "--runs", "6", "--warmup", "0", "--call", "ask", "--out", out, "node src/server.js").
+	cli(t, 0, "why", "--runs", "8", "--warmup", "0", "--call", "ask", "--out", out, "node src/server.js").
 		shows("lazy imports, at most", "src/server.js:2: heavy", "is a ceiling")
 	why := readRun(t, out, "run.json").Targets[0].Why
 	lazy, bundle := remedyOf(t, why, "lazy-imports"), remedyOf(t, why, "bundle")

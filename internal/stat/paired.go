@@ -1,6 +1,9 @@
 package stat
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Pairs are the samples of two series from the rounds that both have. Drift in the machine's speed cancels within a pair.
 type Pairs struct{ Base, Head []float64 }
@@ -51,6 +54,16 @@ func (e Estimate) HasInterval() bool { return !math.IsInf(e.Low, 0) }
 func (c Comparison) Estimate(alpha float64) Estimate {
 	value, low, high := Shift(c, alpha)
 	return Estimate{value, low, high}
+}
+
+// FewestPairs is how many pairs can show a change at a one-sided error rate, if the odd ones among them go the other way
+// and further than all the rest.
+func FewestPairs(alpha float64, odd int) int {
+	changes := slices.Repeat([]float64{math.Inf(-1)}, odd)
+	for len(changes) == odd || SignedRank(changes) >= alpha {
+		changes = append(changes, float64(len(changes)+1))
+	}
+	return len(changes)
 }
 
 // Test gives the one-sided p-values of Wilcoxon's signed-rank test that the changes tend above and below zero.

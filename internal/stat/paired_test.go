@@ -57,3 +57,19 @@ func TestSlowStartsInSomeRoundsMoveTheEstimate(t *testing.T) {
 		t.Errorf("the ratio is %v", ratio)
 	}
 }
+
+func TestFewestPairsAreJustEnoughForAnIntervalAboveZero(t *testing.T) {
+	for _, c := range []struct{ comparisons, odd, want int }{{1, 0, 6}, {2, 0, 7}, {4, 0, 8}, {1, 1, 12}, {4, 1, 15}} {
+		alpha := Alpha95 / float64(c.comparisons)
+		if got := FewestPairs(alpha, c.odd); got != c.want {
+			t.Errorf("%+v: %d", c, got)
+		}
+		changes := Comparison(slices.Repeat([]float64{-1000}, c.odd))
+		for len(changes) < c.want {
+			changes = append(changes, 10+float64(len(changes)))
+		}
+		if changes.Estimate(alpha).Low <= 0 || changes[:c.want-1].Estimate(alpha).Low > 0 {
+			t.Errorf("%+v: %+v", c, changes.Estimate(alpha))
+		}
+	}
+}

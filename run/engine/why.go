@@ -14,7 +14,7 @@ import (
 const (
 	timeForParts    = 35 * time.Second
 	timeForRemedies = 70 * time.Second
-	// fewestRounds still give an interval that one odd round cannot stretch.
+	// fewestRounds still give a median an interval that one odd round cannot stretch.
 	fewestRounds = 9
 )
 

@@ -19,6 +19,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/secret"
+	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/install"
 )
@@ -133,6 +134,8 @@ func (l *lab) time(ctx context.Context, trials map[int]trial, rounds bench.Round
 		}
 	}
 	if len(jobs) > 0 {
+		// However slow the server, one odd round must not hide a saving.
+		rounds.Fewest = max(rounds.Fewest, stat.FewestPairs(stat.Alpha95/float64(len(trials)), 1))
 		bench.Startup(ctx, jobs, rounds)
 	}
 	return timed
@@ -157,7 +160,7 @@ func judge(r *record.Remedy, before, after *record.Target, trials int) {
 	r.SavesMS, r.LowMS, r.HighMS = &saving.DifferenceMS, saving.LowMS, saving.HighMS
 	r.Outcome = record.RemedyNoGain
 	if saving.LowMS == nil {
-		r.Reason = "the rounds are too few for an interval; raise --runs"
+		r.Reason = fmt.Sprintf("an interval needs --runs %d", stat.FewestPairs(stat.Alpha95/float64(trials), 0))
 	} else if *saving.LowMS > 0 && saving.DifferenceMS >= before.Startup.MedianMS/100 {
 		r.Outcome = record.RemedySaves
 	}
