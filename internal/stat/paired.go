@@ -49,13 +49,6 @@ type Estimate struct{ Value, Low, High float64 }
 // HasInterval is false if the pairs were too few for the error rate.
 func (e Estimate) HasInterval() bool { return !math.IsInf(e.Low, 0) }
 
-// Estimate gives the Hodges-Lehmann estimate of a comparison that is not empty, and the bounds that Test gives
-// at a one-sided error rate. Unlike a median, it moves when some rounds change by much and the rest not at all.
-func (c Comparison) Estimate(alpha float64) Estimate {
-	value, low, high := Shift(c, alpha)
-	return Estimate{value, low, high}
-}
-
 // FewestPairs is how many pairs can show a change at a one-sided error rate, if the odd ones among them go the other way
 // and further than all the rest.
 func FewestPairs(alpha float64, odd int) int {

@@ -70,22 +70,22 @@ func upperTail(ranks []int, exact bool) func(sum int) float64 {
 	return func(sum int) float64 { return chance[min(sum, total+1)] }
 }
 
-// Shift estimates the typical paired difference (Hodges and Lehmann), with the bounds that the
-// signed-rank test gives at a one-sided error rate. The bounds are infinite if the pairs are too few.
-func Shift(differences []float64, alpha float64) (estimate, low, high float64) {
-	sorted := slices.Sorted(slices.Values(differences))
+// Estimate gives the Hodges-Lehmann estimate of a comparison that is not empty, and the bounds that Test gives
+// at a one-sided error rate. Unlike a median, it moves when some rounds change by much and the rest not at all.
+func (c Comparison) Estimate(alpha float64) Estimate {
+	sorted := slices.Sorted(slices.Values(c))
 	ranks := make([]int, len(sorted))
 	for i := range ranks {
 		ranks[i] = i + 1
 	}
 	averages := len(sorted) * (len(sorted) + 1) / 2
 	tail := upperTail(ranks, len(sorted) <= exactWithoutTies)
-	estimate = (walshAverage(sorted, (averages+1)/2) + walshAverage(sorted, averages/2+1)) / 2
+	value := (walshAverage(sorted, (averages+1)/2) + walshAverage(sorted, averages/2+1)) / 2
 	critical := sort.Search(averages+1, func(sum int) bool { return tail(sum) < alpha })
 	if critical > averages {
-		return estimate, math.Inf(-1), math.Inf(1)
+		return Estimate{value, math.Inf(-1), math.Inf(1)}
 	}
-	return estimate, walshAverage(sorted, averages+1-critical), walshAverage(sorted, critical)
+	return Estimate{value, walshAverage(sorted, averages+1-critical), walshAverage(sorted, critical)}
 }
 
 // walshAverage is the kth least of the means of all pairs, found by bisection since there are n² of them.

@@ -35,7 +35,7 @@ func TestSignedRankMatchesSciPy(t *testing.T) {
 	}
 }
 
-func TestShiftIsTheMedianOfPairMeansAndAgreesWithTheTest(t *testing.T) {
+func TestTheEstimateIsTheMedianOfPairMeansAndAgreesWithTheTest(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		sizes := rapid.SliceOfNDistinct(rapid.IntRange(1, 1000), 1, 70, rapid.ID).Draw(t, "sizes")
 		d := series(len(sizes), func(i int) float64 { return float64(sizes[i-1] * rapid.SampledFrom([]int{1, 1, -1}).Draw(t, "sign")) })
@@ -45,7 +45,8 @@ func TestShiftIsTheMedianOfPairMeansAndAgreesWithTheTest(t *testing.T) {
 				means = append(means, (d[i]+other)/2)
 			}
 		}
-		estimate, low, high := Shift(d, 0.01)
+		got := Comparison(d).Estimate(0.01)
+		estimate, low, high := got.Value, got.Low, got.High
 		estimateIsRight := estimate == Median(means) && low <= estimate && estimate <= high
 		agreesWithTest := (low > 0) == (SignedRank(d) < 0.01)
 		lowIsAMean := math.IsInf(low, 0) || slices.Contains(means, low)
