@@ -63,11 +63,11 @@ func points(width string) (float64, error) {
 }
 
 func (r *Report) writeChart(w io.Writer) error {
-	i := slices.IndexFunc(r.tables, func(t *table) bool { return t.id == r.Chart && t.chart != nil })
-	if i < 0 {
+	t := r.table(r.Chart)
+	if t == nil || t.chart == nil {
 		return nil // New has said so
 	}
-	return r.drawAlone(w, r.tables[i], cmp.Or(r.Format, chart.Formats[0]))
+	return r.drawAlone(w, t, cmp.Or(r.Format, chart.Formats[0]))
 }
 
 func (r *Report) drawAlone(w io.Writer, t *table, format string) error {

@@ -26,11 +26,10 @@ func (r *Report) summary() (findings []string, main *table) {
 	var spare []string
 	spoken := map[string]int{}
 	for _, id := range leading {
-		i := slices.IndexFunc(r.tables, func(t *table) bool { return t.id == id })
-		if i < 0 || r.view.answer != nil && r.tables[i].detail {
+		t := r.table(id)
+		if t == nil || r.view.answer != nil && t.detail {
 			continue
 		}
-		t := r.tables[i]
 		sentence := cmp.Or(t.sentences()...)
 		if id == "versus" && sentence == "" { // the start-ups themselves say more
 			continue
