@@ -27,7 +27,7 @@ var views = map[string]view{
 	record.ViewSetup: {needs: "setup", answer: []string{
 		"setup", "collisions", "ranking", "providers", "cold", "paths", "context", "budgets", "not-measured",
 	}},
-	record.ViewSuite: {needs: "overview", screen: []string{
+	record.ViewSuite: {screen: []string{
 		"overview", "tokens-by-key", "resources", "failed-calls", "budgets", "not-measured",
 	}},
 }
