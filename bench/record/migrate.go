@@ -20,10 +20,11 @@ func (r *Run) migrate() {
 			}
 		}
 	}
-	if !slices.ContainsFunc(r.Targets, func(t *Target) bool { return t.Versus != nil }) { // the first release stored no differences
+	if slices.ContainsFunc(r.Targets, func(t *Target) bool { return t.Versus != nil }) {
+		r.pairWithRuntimes()
+	} else { // the first release stored no differences
 		r.Pair("")
 	}
-	r.pairWithRuntimes()
 	r.View = cmp.Or(r.View, r.likelyView())
 }
 
