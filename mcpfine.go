@@ -19,6 +19,8 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/script"
+	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/report"
 	"github.com/mcpfine/mcpfine/run/compare"
 	"github.com/mcpfine/mcpfine/run/engine"
@@ -38,15 +40,15 @@ type (
 	//	Load    Load                the duration, concurrency and rate of a load
 	//	Client  Client              the era, time-out and capabilities
 	//	Budgets map[string]float64  limits by metric, such as record.MetricTokens
-	Options = plan.Options
+	Options = bench.Options
 	// Client says how a server is spoken to: its Era, Timeout and ClientCapabilities.
-	Client = plan.Client
+	Client = launcher.Client
 	// Load says how to load a server: its Duration, Concurrency and Rate.
-	Load = plan.Load
+	Load = bench.Load
 	// Call names a real Tool to call, with its Arguments as JSON.
-	Call = bench.Call
+	Call = script.Call
 	// Outline is what a run will do, as Options.Planned is told.
-	Outline = plan.Outline
+	Outline = bench.Outline
 )
 
 // Measure measures the targets side by side: their start-up, memory and tools, or what the options name.
@@ -55,7 +57,7 @@ func Measure(ctx context.Context, options Options, targets ...Target) (*record.R
 	if err != nil {
 		return nil, err
 	}
-	p, err := engine.NewPlan(options, sources...)
+	p, err := plan.New(options, sources...)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +90,7 @@ func sourcesOf(targets []Target, options Options) (sources []plan.Source, err er
 		}
 		for i := range source.Entries {
 			e := &source.Entries[i]
-			e.Measure = plan.FirstGiven(e.Measure, defaultMeasure(source, options))
+			e.Measure = bench.FirstGiven(e.Measure, defaultMeasure(source, options))
 		}
 		sources = append(sources, source)
 	}
@@ -98,17 +100,17 @@ func sourcesOf(targets []Target, options Options) (sources []plan.Source, err er
 func defaultMeasure(source plan.Source, options Options) []string {
 	switch {
 	case source.IsSuite:
-		return []string{plan.MeasureStartup, plan.MeasureTokens}
+		return []string{bench.MeasureStartup, bench.MeasureTokens}
 	case len(options.Calls) > 0:
-		return []string{plan.MeasureStartup, plan.MeasureTools, plan.MeasureCalls}
+		return []string{bench.MeasureStartup, bench.MeasureTools, bench.MeasureCalls}
 	}
-	return []string{plan.MeasureStartup, plan.MeasureTools}
+	return []string{bench.MeasureStartup, bench.MeasureTools}
 }
 
 // Check probes the targets for faults in protocol, hygiene and authorization, and measures nothing else
 // unless the options name it. A failed MUST fails the verdict.
 func Check(ctx context.Context, options Options, targets ...Target) (*record.Run, error) {
-	options.Measure = slices.Concat(options.Measure, []string{plan.MeasureCheck})
+	options.Measure = slices.Concat(options.Measure, []string{bench.MeasureCheck})
 	return Measure(ctx, options, targets...)
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/report"
 	"github.com/mcpfine/mcpfine/run/gate"
+	"github.com/mcpfine/mcpfine/run/present"
 	"github.com/mcpfine/mcpfine/run/tap"
 	"github.com/mcpfine/mcpfine/tokens"
 )
@@ -25,15 +26,7 @@ type ReportOptions = report.Options
 // WriteReport draws a run. It starts no server, and leaves the run as it is. If a table or target that the
 // options name is not there, it writes all the same, so that nothing measured is lost, and returns the error.
 func WriteReport(w io.Writer, run *record.Run, options ReportOptions) error {
-	if err := options.Validate(); err != nil {
-		return err
-	}
-	r, missing := report.New(run, options)
-	var unsaved error
-	if options.Dir != "" {
-		unsaved = r.Save()
-	}
-	return errors.Join(missing, unsaved, r.Write(w))
+	return present.Write(w, run, options, nil)
 }
 
 // ReadRuns opens saved runs and logs of tap, and merges them into one run with one verdict.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/hostconfig"
@@ -159,7 +160,7 @@ func (t Target) source() (plan.Source, error) {
 	if t.suite != nil {
 		source, err := t.suite()
 		for i := range source.Entries {
-			source.Entries[i].Labels = plan.Layered(t.Labels, source.Entries[i].Labels)
+			source.Entries[i].Labels = bench.Layered(t.Labels, source.Entries[i].Labels)
 			source.Entries[i].Variant = t.Variant
 		}
 		return source, err

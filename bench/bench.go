@@ -1,36 +1,24 @@
-// Package bench holds what every measurement shares: the job, the calls that the user named, and the rounds.
-// Start-up, cold starts and tokens are measured here, and each other measurement in a package below.
-// The root package, mcpfine, runs any set of them in one call.
+// Package bench holds what every measurement shares: the options, the job, the rounds, and the form in which a
+// measurement describes itself. Each measurement is a package below, and the package measurements lists them.
 package bench
 
 import (
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// Job is a target, and the part of the record that its measurements go to.
+// Job is a target, what is asked of it, and the part of the record that its measurements go to.
 type Job struct {
 	Target *launcher.Target
 	Result *record.Target
-}
-
-// Call is a tool call that the user asked for. mcpfine calls no other real tool.
-type Call struct {
-	Tool      string
-	Arguments jsontext.Value
-	// Repeat and Expect say how often to call, and the answer as JSON or as text that it holds.
-	Repeat int
-	Expect string
-}
-
-// Params are the parameters of the call's tools/call request.
-func (c Call) Params() map[string]any {
-	if c.Arguments == nil {
-		c.Arguments = jsontext.Value("{}")
-	}
-	return map[string]any{"name": c.Tool, "arguments": c.Arguments}
+	Request
+	// Tokens are bearer tokens by kind. KeyVariable, if set, is how the server takes a key with which to sign them.
+	Tokens      map[string]string
+	KeyVariable string
+	// Lists is what the server has listed in all its launches.
+	Lists Lists
+	// Companion, if set, takes a turn in each round of the job's start-up.
+	Companion Contender
 }
 
 // Names that no server has. They are fixed, since servers quote them and the counts must repeat.

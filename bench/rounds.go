@@ -5,25 +5,24 @@ import (
 	"math/rand/v2"
 	"slices"
 	"time"
-
-	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// Rounds says how often each contender takes its turn.
-type Rounds struct {
-	Runs, Warmup int
-	Seed         uint32
-	// Enough, if set, is asked after each round whether to stop early. The results so far are filled in.
-	Enough func(rounds int) bool
-	// Looks, if given, are the only numbers of rounds after which Enough is asked.
-	Looks []int
-	// More gives some targets further rounds of start-up, among themselves, once the others have finished.
-	More map[*record.Target]int
-	// Guests take their turns in the rounds of start-up, beside the jobs.
-	Guests []Contender
+// StoppingRule says when rounds end. Nothing else does, but an interrupt.
+type StoppingRule struct {
+	Most int
+	// Enough, if set, is asked whether to stop early, after each number of rounds in Looks. The results so far are filled in.
+	Enough func() bool
+	Looks  []int
 	// Limit, if set, ends the rounds after the first that is kept and ends later than this, but not before Fewest are kept.
 	Limit  time.Duration
 	Fewest int
+}
+
+// Rounds says how often each contender takes its turn.
+type Rounds struct {
+	StoppingRule
+	Warmup int
+	Seed   uint32
 	// Progress, if set, is called between turns, never during one.
 	Progress func(done, total int)
 }
@@ -41,7 +40,7 @@ type Contender interface {
 func (r Rounds) Play(ctx context.Context, contenders []Contender) {
 	defer summarize(contenders)
 	random := rand.New(rand.NewPCG(uint64(r.Seed), 0))
-	rounds, started := r.Warmup+r.Runs, time.Now()
+	rounds, started := r.Warmup+r.Most, time.Now()
 	for round := 0; round < rounds && len(contenders) > 0; round++ {
 		keep := round >= r.Warmup
 		for i, pick := range random.Perm(len(contenders)) {
@@ -57,9 +56,9 @@ func (r Rounds) Play(ctx context.Context, contenders []Contender) {
 		if keep && r.Limit > 0 && time.Since(started) >= r.Limit && played >= r.Fewest {
 			return
 		}
-		if keep && r.Enough != nil && (r.Looks == nil || slices.Contains(r.Looks, played)) {
+		if keep && slices.Contains(r.Looks, played) {
 			summarize(contenders)
-			if r.Enough(played) {
+			if r.Enough() {
 				return
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 )
@@ -27,10 +28,9 @@ func TestEachRoundHasEveryContenderOnceUntilThereAreEnough(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		enough, size := rapid.IntRange(1, 12).Draw(r, "enough"), rapid.IntRange(1, 5).Draw(r, "contenders")
 		rounds := Rounds{
-			Runs:   rapid.IntRange(1, 10).Draw(r, "runs"),
-			Warmup: rapid.IntRange(0, 3).Draw(r, "warmup"),
-			Seed:   rapid.Uint32().Draw(r, "seed"),
-			Enough: func(played int) bool { return played == enough },
+			StoppingRule: StoppingRule{Most: rapid.IntRange(1, 10).Draw(r, "runs"), Looks: []int{enough}, Enough: func() bool { return true }},
+			Warmup:       rapid.IntRange(0, 3).Draw(r, "warmup"),
+			Seed:         rapid.Uint32().Draw(r, "seed"),
 		}
 		var order, ids []int
 		var contenders []Contender
@@ -39,7 +39,7 @@ func TestEachRoundHasEveryContenderOnceUntilThereAreEnough(t *testing.T) {
 			ids = append(ids, id)
 		}
 		rounds.Play(t.Context(), contenders)
-		want := min(enough, rounds.Runs)
+		want := min(enough, rounds.Most)
 		if got := contenders[0].(*counted).summarized; got != want || len(order) != size*(want+rounds.Warmup) {
 			r.Fatalf("%d samples in %d turns, want %d", got, len(order), want)
 		}
@@ -49,4 +49,31 @@ func TestEachRoundHasEveryContenderOnceUntilThereAreEnough(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestALimitOfTimeWaitsForTheFewestRounds(t *testing.T) {
+	var order []int
+	contender := &counted{order: &order}
+	Rounds{StoppingRule: StoppingRule{Most: 50, Limit: time.Nanosecond, Fewest: 9}, Warmup: 2}.Play(t.Context(), []Contender{contender})
+	if contender.summarized != 9 {
+		t.Errorf("%d rounds were kept", contender.summarized)
+	}
+}
+
+func TestWhoSaysHowManyRoundsThereAre(t *testing.T) {
+	for _, c := range []struct {
+		step      Step
+		most      int
+		isHurried bool
+	}{
+		{Step{}, DefaultRuns, true},
+		{Step{Options: Options{Runs: 70}}, 70, false},
+		{Step{Options: Options{Runs: 70, Precision: new(3.0)}}, DefaultRuns, false},
+		{Step{Options: Options{Runs: 70}, Imposed: &StoppingRule{Most: 100}}, 100, false},
+		{Step{Imposed: &StoppingRule{Most: 100}}, 100, false},
+	} {
+		if rule := c.step.RuleWithin(time.Minute, 9); rule.Most != c.most || (rule.Limit > 0) != c.isHurried {
+			t.Errorf("%+v gives %+v", c.step, rule)
+		}
+	}
 }

@@ -19,6 +19,7 @@ import (
 	"mvdan.cc/sh/v3/shell"
 
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
 )
@@ -58,6 +59,9 @@ type Target struct {
 	// Secrets are masked in all output, beside those that are recognized in Argv.
 	Secrets []string
 	Client  Client
+	// MaxMessage is in bytes, and Roots, if set, are the certificate authorities to trust.
+	MaxMessage int
+	Roots      *x509.CertPool
 	// Install is set for a server that mcpfine installed.
 	Install *Install
 	Hosting hosts.Hosting
@@ -75,14 +79,31 @@ func (t *Target) StartAs(host hosts.Host) {
 	t.Env = slices.Concat(host.Sets, t.Env)
 }
 
-// Client says how a target is spoken to. The zero value gives the defaults.
+// Client says how a server is spoken to. The zero value gives the defaults.
 type Client struct {
-	Era          string        // "auto", "legacy" or "modern"
-	Timeout      time.Duration // for each step
-	MaxMessage   int           // bytes
-	Capabilities []string      // of "roots", "sampling" and "elicitation"
-	// Roots, if set, are the certificate authorities to trust.
-	Roots *x509.CertPool
+	// Era is auto, legacy or modern.
+	Era string `yaml:"era"`
+	// Timeout bounds each step.
+	Timeout time.Duration `yaml:"timeout"`
+	// ClientCapabilities are any of roots, sampling and elicitation.
+	ClientCapabilities []string `yaml:"client_capabilities"`
+}
+
+// Under lets what other settings give win over these.
+func (c Client) Under(other Client) Client {
+	c.Era, c.Timeout = cmp.Or(other.Era, c.Era), cmp.Or(other.Timeout, c.Timeout)
+	if len(other.ClientCapabilities) > 0 {
+		c.ClientCapabilities = other.ClientCapabilities
+	}
+	return c
+}
+
+// Validate checks the values that have a fixed set.
+func (c Client) Validate() error {
+	return errors.Join(
+		input.AtLeast("a timeout", c.Timeout, 0),
+		input.OneOf("era", []string{"auto", "legacy", "modern"}, c.Era),
+		input.OneOf("a client capability", []string{"roots", "sampling", "elicitation"}, c.ClientCapabilities...))
 }
 
 // String is the command line, URL or file, with its secrets still in it.

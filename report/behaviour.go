@@ -80,9 +80,9 @@ func (r *Report) ladder() *table {
 				row = append(row, notMeasured)
 				continue
 			}
-			rung := s.Behaviour.Ladder[i]
-			row = append(row, rungCell(rung))
-			if rung.Token == "no-expiry" && rung.Status < 300 {
+			reply := s.Behaviour.Ladder[i]
+			row = append(row, tokenReplyCell(reply))
+			if reply.Token == "no-expiry" && reply.Status < 300 {
 				lenient = append(lenient, s.label)
 			}
 		}
@@ -103,10 +103,10 @@ func (r *Report) ladder() *table {
 	return t
 }
 
-// rungCell is the status, the challenge's error, and the names of its other parameters.
-func rungCell(rung record.Rung) cell {
-	words := []string{strconv.Itoa(rung.Status), rung.Challenge["error"]}
-	for _, name := range slices.Sorted(maps.Keys(rung.Challenge)) {
+// tokenReplyCell is the status, the challenge's error, and the names of its other parameters.
+func tokenReplyCell(reply record.Rung) cell {
+	words := []string{strconv.Itoa(reply.Status), reply.Challenge["error"]}
+	for _, name := range slices.Sorted(maps.Keys(reply.Challenge)) {
 		if !strings.HasPrefix(name, "error") {
 			words = append(words, name)
 		}

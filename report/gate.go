@@ -6,17 +6,16 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/report/chart"
 )
 
-func amount(name string, value float64) cell {
-	return number(metric.Named(name).Unit.Format(value), value)
+func (r *Report) amount(name string, value float64) cell {
+	return number(r.metrics.Named(name).Unit.Format(value), value)
 }
 
-func metricLabel(name string) cell { return text(metric.Named(name).Label) }
+func (r *Report) metricLabel(name string) cell { return text(r.metrics.Named(name).Label) }
 
 func (r *Report) comparisons() []record.Comparison {
 	if r.run.Gate == nil {
@@ -45,9 +44,9 @@ func (r *Report) changes() *table {
 	for _, c := range r.comparisons() {
 		for _, change := range c.Changes {
 			percent, interval := changeCells(change)
-			t.add(metricLabel(change.Metric), r.comparisonCell(c), amount(change.Metric, change.Base), amount(change.Metric, change.Head),
+			t.add(r.metricLabel(change.Metric), r.comparisonCell(c), r.amount(change.Metric, change.Base), r.amount(change.Metric, change.Head),
 				percent, interval, text(changeVerdict(change)))
-			if note := changeNote(change); note != "" {
+			if note := r.changeNote(change); note != "" {
 				t.note(note)
 			}
 		}
@@ -69,7 +68,7 @@ func (r *Report) changesChart(t *table) {
 			}
 			percent, interval := changeCells(change)
 			row := chart.IntervalRow{Value: *change.Percent, Interval: change.IntervalPercent, Text: percent.text}
-			row.Label = strings.TrimPrefix(r.comparisonCell(c).text+": "+metric.Named(change.Metric).Label, ": ")
+			row.Label = strings.TrimPrefix(r.comparisonCell(c).text+": "+r.metrics.Named(change.Metric).Label, ": ")
 			if interval.text != "" {
 				row.Text += " (" + interval.text + ")"
 			}
@@ -105,8 +104,8 @@ func changeVerdict(change record.Change) string {
 	return change.Verdict
 }
 
-func changeNote(change record.Change) string {
-	m, compared := metric.Named(change.Metric), "Times and memory"
+func (r *Report) changeNote(change record.Change) string {
+	m, compared := r.metrics.Named(change.Metric), "Times and memory"
 	if m.Measurement == "load" || m.Measurement == "session" {
 		compared = "Calls"
 	}
@@ -163,8 +162,8 @@ func (r *Report) budgets() *table {
 		label("target"), label("metric"), figure("measured", "value"), figure("budget", "limit"), label("verdict"),
 	}}
 	for _, b := range r.run.Gate.Budgets {
-		measured := of(b.Value, func(value *float64) cell { return amount(b.Metric, *value) })
-		t.add(text(b.Target), metricLabel(b.Metric), measured, amount(b.Metric, b.Limit), text(b.Verdict))
+		measured := of(b.Value, func(value *float64) cell { return r.amount(b.Metric, *value) })
+		t.add(text(b.Target), r.metricLabel(b.Metric), measured, r.amount(b.Metric, b.Limit), text(b.Verdict))
 	}
 	return t
 }

@@ -21,7 +21,7 @@ func (r *Report) WriteGitHubBenchmark(w io.Writer) error {
 	units := map[metric.Unit]string{metric.Count: "count", metric.Milliseconds: "ms", metric.Bytes: "bytes", metric.Percent: "%"}
 	results := []result{}
 	for _, t := range r.having(func(t *record.Target) bool { return t.Side != record.Base }) {
-		for _, m := range metric.Of(t) {
+		for _, m := range r.metrics.Of(t) {
 			value := m.Value(t)
 			if value == nil || m.HigherIsBetter {
 				continue

@@ -48,8 +48,8 @@ func (r *Report) steps() *table {
 				r.pointAt(step.Since, step.Series).Label))
 		}
 		percent, interval := changeCells(step.Change)
-		t.add(cell{text: p.Label, plain: p.Ref}, text(step.Series), metricLabel(step.Metric), amount(step.Metric, step.Base),
-			amount(step.Metric, step.Head), percent, interval, text(strings.Join(why, ": ")))
+		t.add(cell{text: p.Label, plain: p.Ref}, text(step.Series), r.metricLabel(step.Metric), r.amount(step.Metric, step.Base),
+			r.amount(step.Metric, step.Head), percent, interval, text(strings.Join(why, ": ")))
 		if step.Rounds > 0 {
 			t.note("Each step in time or memory was confirmed against the point before it, in fresh paired rounds.")
 		}
@@ -89,7 +89,7 @@ func (r *Report) history() *table {
 	}}
 	shown := []string{record.MetricStartup, record.MetricMemory, record.MetricTokens, record.MetricSessionTokens, record.MetricInstallSize}
 	for _, name := range shown {
-		t.columns = append(t.columns, figure(metric.Named(name).Label, name))
+		t.columns = append(t.columns, figure(r.metrics.Named(name).Label, name))
 	}
 	t.columns = append(t.columns, label("dependencies"), label("skipped").underItsRow())
 	for _, p := range slices.SortedStableFunc(slices.Values(h.Points),
@@ -99,7 +99,7 @@ func (r *Report) history() *table {
 			cells[2] = text(p.Date.Format(time.DateOnly))
 		}
 		for _, name := range shown {
-			cells = append(cells, of(r.valueAt(p, name), func(value *float64) cell { return amount(name, *value) }))
+			cells = append(cells, of(r.valueAt(p, name), func(value *float64) cell { return r.amount(name, *value) }))
 		}
 		t.add(append(cells, text(p.Dependencies), text(show.Clip(p.Skipped, 400)))...)
 	}
@@ -122,13 +122,13 @@ func (r *Report) history() *table {
 
 func (r *Report) valueAt(p record.Point, name string) *float64 {
 	if target := r.whole.Target(p.Target); target != nil && p.Target != "" {
-		return metric.Named(name).Value(target)
+		return r.metrics.Named(name).Value(target)
 	}
 	return nil
 }
 
 func (r *Report) stepsInASentence(name string) string {
-	h, subject := r.run.History, "The "+metric.Named(name).Label
+	h, subject := r.run.History, "The "+r.metrics.Named(name).Label
 	var steps []string
 	for _, step := range h.Steps {
 		if step.Metric == name {
@@ -137,10 +137,10 @@ func (r *Report) stepsInASentence(name string) string {
 		}
 	}
 	switch {
-	case metric.Named(name).Samples != nil && !h.TimesCompare:
+	case r.metrics.Named(name).Samples != nil && !h.TimesCompare:
 		return subject + " of different runs is not comparable."
 	case len(steps) == 0:
-		return "No step was found in the " + metric.Named(name).Label + "."
+		return "No step was found in the " + r.metrics.Named(name).Label + "."
 	case len(steps) > 3:
 		return fmt.Sprintf("%s stepped %d times.", subject, len(steps))
 	}
@@ -149,7 +149,7 @@ func (r *Report) stepsInASentence(name string) string {
 
 // trend is one metric's chart, with its steps marked. It is nil if no point has the metric.
 func (r *Report) trend(name string) chart.Chart {
-	h, m := r.run.History, metric.Named(name)
+	h, m := r.run.History, r.metrics.Named(name)
 	lines := &chart.Lines{Title: "The " + m.Label + " of each " + pointNouns[h.Of], Parameter: pointNouns[h.Of], Unit: "tokens",
 		Ticks: map[float64]string{}}
 	scale := 1.0
@@ -189,12 +189,12 @@ func trendOf(name string) func(*Report) *table {
 		if r.run.History == nil {
 			return nil
 		}
-		noun, title := pointNouns[r.run.History.Of], metric.Named(name).Label
+		noun, title := pointNouns[r.run.History.Of], r.metrics.Named(name).Label
 		t := &table{title: "The " + title + " of each " + noun, chart: r.trend(name), claim: r.stepsInASentence(name), detail: true,
 			columns: []column{label(noun), label("server"), figure(title, name)}}
 		for _, p := range r.run.History.Points {
 			if value := r.valueAt(p, name); value != nil {
-				t.add(cell{text: p.Label, plain: p.Ref}, text(p.Series), amount(name, *value))
+				t.add(cell{text: p.Label, plain: p.Ref}, text(p.Series), r.amount(name, *value))
 			}
 		}
 		return t

@@ -5,8 +5,8 @@ import (
 	"io"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/finding"
 	"github.com/mcpfine/mcpfine/internal/show"
-	"github.com/mcpfine/mcpfine/run/gate"
 )
 
 type junitSuite struct {
@@ -31,7 +31,7 @@ type junitOutcome struct {
 	Message string `xml:"message,attr"`
 }
 
-func (s *junitSuite) add(finding gate.Finding) {
+func (s *junitSuite) add(finding finding.Finding) {
 	c := junitCase{Class: show.Inert(finding.Subject), Name: show.Inert(finding.Name)}
 	outcome := &junitOutcome{Message: show.Inert(finding.Detail)}
 	switch finding.Outcome {
@@ -56,7 +56,7 @@ func (s *junitSuite) add(finding gate.Finding) {
 // verdict stays even if its target is not shown.
 func (r *Report) WriteJUnit(w io.Writer) error {
 	suite := &junitSuite{Name: "mcpfine"}
-	for _, finding := range gate.Findings(r.whole) {
+	for _, finding := range r.findings {
 		decides := finding.Outcome != record.Pass && finding.Outcome != record.Skip
 		if decides || finding.TargetID == "" || r.run.Target(finding.TargetID) != nil {
 			suite.add(finding)

@@ -19,8 +19,6 @@ type Options struct {
 	Colour bool
 	// Dir, if given, also gets the record, the report, and each table and chart.
 	Dir string
-	// Folder, if set, is Dir as the caller has opened it, to hold its lock while a run is measured.
-	Folder *Folder
 	// Warn, if set, is told of anything that was drawn or saved otherwise than one would expect.
 	Warn func(message string)
 	// Detail puts every table into the text.

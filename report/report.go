@@ -9,14 +9,25 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/run/gate"
+	"github.com/mcpfine/mcpfine/internal/finding"
+	"github.com/mcpfine/mcpfine/internal/metric"
 )
+
+// Input is a run with all that has been concluded from it.
+type Input struct {
+	// Given is the run as it came. Whole is a copy with its ids, differences and verdict, which the report may relabel.
+	Given, Whole *record.Run
+	Findings     []finding.Finding
+	Metrics      metric.Set
+}
 
 // Report is a run, laid out as tables.
 type Report struct {
 	Options
 	// given is the run as it came, whole the same with ids and a verdict, and run the part of that which is shown.
 	given, whole, run *record.Run
+	findings          []finding.Finding
+	metrics           metric.Set
 	tables            []*table
 	view              view
 	// labels holds a short label for each long name, and shorten puts those into a text.
@@ -50,8 +61,11 @@ func (r *Report) inRecordedOrder(targets []*record.Target) []*record.Target {
 
 // New lays out a run. It fails only if a target, table or tool that was asked for is not
 // there, and the report can be used even then.
-func New(run *record.Run, options Options) (*Report, error) {
-	r := &Report{Options: options, given: run, whole: completed(run, options), labelled: map[string]bool{}, ownNames: map[string]bool{}}
+func New(in Input, options Options) (*Report, error) {
+	r := &Report{
+		Options: options, given: in.Given, whole: in.Whole, findings: in.Findings, metrics: in.Metrics,
+		labelled: map[string]bool{}, ownNames: map[string]bool{},
+	}
 	r.Top, r.ownTop = cmp.Or(r.Top, DefaultTop), r.Top > 0
 	var unmatched, noColumn error
 	r.run, unmatched = narrow(r.whole, options)
@@ -104,32 +118,6 @@ func (r *Report) finish(t *table) (err error) {
 
 func (r *Report) isThePiece(id string) bool {
 	return id == r.Chart || slices.Equal(r.Tables, []string{id})
-}
-
-// completed gives a record of the first release its ids, differences and verdict, and any record another reference, on a copy.
-func completed(run *record.Run, options Options) *record.Run {
-	reference := options.Reference
-	isPaired := slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return t.Versus != nil })
-	if run.Verdict != nil && isPaired && reference == "" && len(options.Labels) == 0 {
-		return run
-	}
-	own := *run
-	own.Targets = nil
-	for _, t := range run.Targets {
-		own.Targets = append(own.Targets, new(*t))
-	}
-	if run.Gate != nil {
-		own.Gate = &record.Gate{Verdict: run.Gate.Verdict, Comparisons: slices.Clone(run.Gate.Comparisons),
-			Budgets: slices.Clone(run.Gate.Budgets)}
-	}
-	own.Identify()
-	if !isPaired || reference != "" {
-		own.Pair(reference)
-	}
-	if run.Verdict == nil {
-		gate.Decide(&own)
-	}
-	return &own
 }
 
 func (r *Report) checkTables() error {

@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
@@ -37,7 +36,7 @@ func (r *Report) samples() *table {
 		for i, step := range session.Steps {
 			add(name, fmt.Sprintf("step_%d_ms", i+1), step.Latency.Series())
 		}
-		for _, m := range metric.All {
+		for _, m := range r.metrics.All {
 			if m.Measurement == "load" {
 				add(name, m.Name, m.Samples(target))
 			}

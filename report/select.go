@@ -3,12 +3,11 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/metric"
+	"github.com/mcpfine/mcpfine/internal/glob"
 )
 
 // SortKeys are what targets can be ordered by, least first.
@@ -80,10 +79,7 @@ func selected(all []*record.Target, patterns []string) (targets []*record.Target
 }
 
 func matches(pattern string, t *record.Target, shownAs string) bool {
-	expression := strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?")), `\*`, ".*")
-	whole := regexp.MustCompile("^" + expression + "$")
-	isNamed := whole.MatchString(t.Name) || shownAs != "" && whole.MatchString(shownAs)
-	return isNamed || pattern != "" && (t.ID == pattern || t.Server == pattern)
+	return glob.Match(pattern, t.Name) || shownAs != "" && glob.Match(pattern, shownAs) || t.IsCalled(pattern)
 }
 
 func namesOf(targets []*record.Target) (names []string) {
@@ -110,5 +106,8 @@ func sortValue(t *record.Target, key string) *float64 {
 	case key == "removable_tokens":
 		return new(float64(t.Tools.RemovableTokens))
 	}
-	return metric.Rendered(key).Value(t)
+	if rendered := t.Tools.Rendering(key); rendered != nil && rendered.Tokens != nil {
+		return new(float64(*rendered.Tokens))
+	}
+	return nil
 }

@@ -32,7 +32,7 @@ func TestManyServersGetOneLineEach(t *testing.T) {
 			Tools: tools,
 		})
 	}
-	r, err := New(run, Options{Tables: []string{"costs", "best-remedies"}})
+	r, err := New(Input{Given: run, Whole: run}, Options{Tables: []string{"costs", "best-remedies"}})
 	testenv.Check(t, err)
 	var written strings.Builder
 	testenv.Check(t, r.WriteMarkdown(&written))

@@ -21,12 +21,12 @@ const notOAuth = skipped("nothing shows that the server uses OAuth, whose rule t
 const metadataRevision = "2025-06-18"
 
 func tokenRequired(p *prober) error {
-	rungs, err := p.tokenReplies()
+	replies, err := p.tokenReplies()
 	if err != nil {
 		return err
 	}
-	for _, rung := range []string{"none", "garbage", "other-audience", "expired"} {
-		e, sent := rungs[rung]
+	for _, kind := range []string{"none", "garbage", "other-audience", "expired"} {
+		e, sent := replies[kind]
 		if !sent {
 			continue
 		}
@@ -34,7 +34,7 @@ func tokenRequired(p *prober) error {
 			p.last = e
 			continue
 		}
-		failure := fmt.Errorf("%s: %w", rung, hasStatus(e, http.StatusUnauthorized))
+		failure := fmt.Errorf("%s: %w", kind, hasStatus(e, http.StatusUnauthorized))
 		if e.Status >= http.StatusBadRequest { // it was kept out, so nothing is wrong with the verifying
 			failure = withFix{failure, "The token is refused, but with the wrong status. Answer 401, which tells a client to log in."}
 		}
@@ -52,11 +52,11 @@ func tokenRequired(p *prober) error {
 }
 
 func scopeEnforced(p *prober) error {
-	rungs, err := p.tokenReplies()
+	replies, err := p.tokenReplies()
 	if err != nil {
 		return err
 	}
-	e, sent := rungs["no-scope"]
+	e, sent := replies["no-scope"]
 	if !sent {
 		return skipped("give --token no-scope=TOKEN")
 	}
@@ -122,12 +122,12 @@ func (p *prober) fetch(places ...string) (document *jsontree.Node) {
 }
 
 func resourceMetadata(p *prober) error {
-	rungs, err := p.tokenReplies()
+	replies, err := p.tokenReplies()
 	if err != nil {
 		return err
 	}
 	places := p.metadataPlaces()
-	named := challengeOf(rungs["none"])["resource_metadata"]
+	named := challengeOf(replies["none"])["resource_metadata"]
 	if named != "" {
 		address, err := url.Parse(named)
 		if err != nil || !wire.SameOrigin(address, p.ownURL()) {
@@ -147,7 +147,7 @@ func resourceMetadata(p *prober) error {
 			resource)
 	}
 	if named == "" && p.Session != nil && p.Version == metadataRevision {
-		p.last = rungs["none"]
+		p.last = replies["none"]
 		return errors.New("the 401 does not name the metadata in WWW-Authenticate, as " + metadataRevision + " requires")
 	}
 	return nil

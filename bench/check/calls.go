@@ -10,11 +10,12 @@ import (
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/tokens/weigh"
 )
 
 // keepPayload weighs a reply for the disclosure table, the first time that it is seen.
 func (p *prober) keepPayload(kind, name string, e exchange) (payload record.Payload) {
-	payload, _ = script.Weigh(p.Counter, e.Reply)
+	payload, _ = weigh.Reply(p.Counter, e.Reply)
 	payload.Kind, payload.Name = kind, name
 	payload.Outcome = cmp.Or(payload.Outcome, record.OutcomeNoReply)
 	same := func(kept record.Payload) bool {
@@ -37,7 +38,7 @@ func (p *prober) makeCalls() {
 			nil
 	} // silence is an answer here
 	for _, call := range p.Calls {
-		sequence := p.play(player, script.Call(call))
+		sequence := p.play(player, call)
 		if sequence.Correct != nil {
 			p.seen.Works["correct"] = outcomeOf(*sequence.Correct && p.seen.Works["correct"] != record.Fail)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/launcher/session"
@@ -27,8 +28,8 @@ type Options struct {
 	Allow  []string
 	Strict bool
 	// Calls are made once, in the first era that the server speaks.
-	Calls []bench.Call
-	// Tokens holds a bearer token for any of Rungs. With SigningKey they are signed here, as HS256.
+	Calls []script.Call
+	// Tokens holds a bearer token for any of TokenKinds. With SigningKey they are signed here, as HS256.
 	Tokens     map[string]string
 	SigningKey string
 	// Settle is how long a list that may change is given to do so.
@@ -57,7 +58,7 @@ type checker struct {
 }
 
 // Run probes each era in a fresh process or connection. A server that opens in neither is one error.
-func Run(ctx context.Context, job bench.Job, options Options) {
+func Run(ctx context.Context, job *bench.Job, options Options) {
 	target := *job.Target
 	target.Header = maps.Clone(target.Header)
 	c := &checker{

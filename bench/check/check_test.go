@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/tokens"
@@ -26,9 +27,9 @@ func checked(t *testing.T, options Options, faults ...string) *record.Target {
 	}
 	options.Counter, _ = tokens.New(tokens.DefaultEncoding)
 	options.Calls = append(options.Calls,
-		bench.Call{Tool: "add", Arguments: []byte(`{"a":1,"b":2}`), Expect: `{"sum": 3.0}`},
-		bench.Call{Tool: "echo", Arguments: []byte(`{"text":"{{add.sum}}","zone":"north"}`), Expect: "3"})
-	Run(t.Context(), job, options)
+		script.Call{Tool: "add", Arguments: []byte(`{"a":1,"b":2}`), Expect: `{"sum": 3.0}`},
+		script.Call{Tool: "echo", Arguments: []byte(`{"text":"{{add.sum}}","zone":"north"}`), Expect: "3"})
+	Run(t.Context(), &job, options)
 	if job.Result.Error != nil {
 		t.Fatal(job.Result.Error)
 	}
@@ -95,7 +96,7 @@ func TestStrayLinesArePlacedAndTheStrictClientIsRun(t *testing.T) {
 }
 
 func TestACounterThatResets(t *testing.T) {
-	options := Options{Only: []string{"calls-correct"}, Calls: []bench.Call{{Tool: "count", Repeat: 3, Expect: "[1,2,3]"}}}
+	options := Options{Only: []string{"calls-correct"}, Calls: []script.Call{{Tool: "count", Repeat: 3, Expect: "[1,2,3]"}}}
 	for setUp, want := range map[string]string{"http": "[1 1 1] fail", "http sessions": "[1 2 3] pass"} {
 		seen := checked(t, options, strings.Fields(setUp)...).Behaviour
 		if got := fmt.Sprint(seen.Calls[0].Answers, " ", seen.Works["correct"]); got != want || seen.Works["calls"] != record.Pass {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/launcher/session"
@@ -47,7 +48,7 @@ func unknownTool(p *prober) error {
 	if err := p.needs("tools"); err != nil {
 		return err
 	}
-	e := p.provoke("unknown tool", "tools/call", bench.Call{Tool: bench.AbsentTool}.Params())
+	e := p.provoke("unknown tool", "tools/call", script.Call{Tool: bench.AbsentTool}.Params())
 	if e.OK() {
 		return errors.New("expected a JSON-RPC error and got a result")
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/launcher/session"
@@ -66,14 +67,14 @@ func nameHeader(p *prober) error {
 	if err := p.needs("tools"); err != nil {
 		return err
 	}
-	return p.headerChecked(wire.NameHeader, bench.AbsentTool+"_either", "tools/call", bench.Call{Tool: bench.AbsentTool}.Params())
+	return p.headerChecked(wire.NameHeader, bench.AbsentTool+"_either", "tools/call", script.Call{Tool: bench.AbsentTool}.Params())
 }
 
 func nameHeaderBase64(p *prober) error {
 	if err := p.needs("tools"); err != nil {
 		return err
 	}
-	e := p.ask("tools/call", bench.Call{Tool: bench.AbsentTool + "_日本"}.Params())
+	e := p.ask("tools/call", script.Call{Tool: bench.AbsentTool + "_日本"}.Params())
 	return cmp.Or(e.err, expect(e.Code() != wire.HeaderMismatch, "the encoded name was taken for a mismatch"))
 }
 
@@ -203,7 +204,7 @@ func getStream(p *prober) error {
 		return skipped("the server ends each session before a GET can be tried")
 	case wire.TimedOut(e.err):
 		return skipped("GET stayed open without sending headers")
-	case e.Status == http.StatusConflict && len(p.host.Target.Client.Capabilities) > 0:
+	case e.Status == http.StatusConflict && len(p.host.Target.Client.ClientCapabilities) > 0:
 		return skipped("the session's one GET stream is open already")
 	}
 	streams := e.Status == http.StatusOK && wire.IsEventStream(e.Header)

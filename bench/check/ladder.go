@@ -33,7 +33,7 @@ func (c *checker) prepareTokens() {
 	c.host.Mask(slices.Collect(maps.Values(c.Tokens))...)
 }
 
-// signTokens makes a token for each rung: the right one, with one claim changed or, for nil, taken out.
+// signTokens makes a token for each kind: the right one, with one claim changed or, for nil, taken out.
 func signTokens(key, audience string) map[string]string {
 	changes := map[string]jwt.MapClaims{
 		"other-audience": {"aud": "https://other.invalid/mcp"},
@@ -43,11 +43,11 @@ func signTokens(key, audience string) map[string]string {
 		"right":          {},
 	}
 	signed := map[string]string{}
-	for rung, change := range changes {
+	for kind, change := range changes {
 		claims := jwt.MapClaims{"aud": audience, "exp": time.Now().Add(time.Hour).Unix(), "scope": "incidents:read incidents:write"}
 		maps.Copy(claims, change)
 		maps.DeleteFunc(claims, func(_ string, value any) bool { return value == nil })
-		signed[rung], _ = jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(key))
+		signed[kind], _ = jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(key))
 	}
 	return signed
 }
@@ -100,33 +100,33 @@ func (p *prober) tryTokens() (ladder []record.Rung) {
 	if !none.TurnedAway() && len(p.Tokens) == 0 {
 		return nil
 	}
-	for _, rung := range slices.Concat([]string{"none", "garbage"}, TokenKinds()) {
-		if authorization := p.authorizationOf(rung); authorization != nil && rung == "no-scope" {
-			p.byToken[rung], _ = p.tryToken(authorization, atCall)
+	for _, kind := range slices.Concat([]string{"none", "garbage"}, TokenKinds()) {
+		if authorization := p.authorizationOf(kind); authorization != nil && kind == "no-scope" {
+			p.byToken[kind], _ = p.tryToken(authorization, atCall)
 		} else if authorization != nil {
-			p.byToken[rung], _ = p.tryToken(authorization, gate)
+			p.byToken[kind], _ = p.tryToken(authorization, gate)
 		}
-		if e, sent := p.byToken[rung]; sent {
-			ladder = append(ladder, record.Rung{Token: rung, Status: e.Status, Challenge: challengeOf(e)})
+		if e, sent := p.byToken[kind]; sent {
+			ladder = append(ladder, record.Rung{Token: kind, Status: e.Status, Challenge: challengeOf(e)})
 		} else {
-			ladder = append(ladder, record.Rung{Token: rung})
+			ladder = append(ladder, record.Rung{Token: kind})
 		}
 	}
 	return ladder
 }
 
-// authorizationOf is a rung's header, or nil if there is no such token.
-func (p *prober) authorizationOf(rung string) []string {
-	switch token := p.Tokens[rung]; {
-	case rung == "garbage":
+// authorizationOf is the header for a kind of token, or nil if there is no such token.
+func (p *prober) authorizationOf(kind string) []string {
+	switch token := p.Tokens[kind]; {
+	case kind == "garbage":
 		return []string{"Bearer mcpfine-garbage"}
 	case token != "":
 		return []string{"Bearer " + token}
-	case rung == "right":
+	case kind == "right":
 		if token, _ := p.host.Token(p.ctx); token != "" {
 			return []string{"Bearer " + token}
 		}
-		return p.host.Target.Header["Authorization"] // without one, the rung is not tried
+		return p.host.Target.Header["Authorization"] // without one, it is not tried
 	}
 	return nil
 }
@@ -176,14 +176,14 @@ func (p *prober) openWith(s *session.Session, opening *wire.Request) exchange {
 
 // callsForTokens are the named calls that need no earlier answer, or else a call of no tool.
 // Without credentials the named calls have been made already, and are not made twice.
-func (p *prober) callsForTokens() (calls []bench.Call) {
+func (p *prober) callsForTokens() (calls []script.Call) {
 	for _, call := range p.Calls {
-		if !script.Refers(script.Call(call)) && cmp.Or(len(p.Tokens), len(p.authorizationOf("right"))) > 0 {
+		if !script.Refers(call) && cmp.Or(len(p.Tokens), len(p.authorizationOf("right"))) > 0 {
 			calls = append(calls, call)
 		}
 	}
 	if calls == nil {
-		return []bench.Call{{Tool: bench.AbsentTool}}
+		return []script.Call{{Tool: bench.AbsentTool}}
 	}
 	return calls
 }

@@ -10,28 +10,35 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/tokens"
 	"github.com/mcpfine/mcpfine/tokens/advice"
+	"github.com/mcpfine/mcpfine/tokens/weigh"
 )
 
-// Job is a target, whose tools have been counted, and its calls.
-type Job struct {
-	bench.Job
-	Calls []bench.Call
+// Measurement is a session.
+var Measurement = bench.Measurement{
+	Name:       bench.MeasureSession,
+	Needs:      []string{bench.MeasureTools},
+	NeedsCalls: true,
+	Tasks:      []bench.Task{{Stage: bench.Use, Doing: "playing sessions", Run: measure}},
+	Metrics:    metrics,
+	Families:   []metric.Family{steps},
 }
 
-// Run plays each job's session once a round. What was measured is kept if the context ends.
-func Run(ctx context.Context, jobs []Job, counter *tokens.Counter, rounds bench.Rounds) {
+// measure plays each job's session once a round. What was measured is kept if the context ends.
+func measure(ctx context.Context, s *bench.Step) {
+	jobs := s.OneForEachServer(bench.MeasureSession, metrics)
 	quiet.Alone(ctx, func() {
 		var contenders []bench.Contender
 		for _, job := range jobs {
-			contenders = append(contenders, &player{Job: job, counter: counter})
+			contenders = append(contenders, &player{Job: job, counter: s.CountTokens()})
 		}
-		rounds.Play(ctx, contenders)
+		s.Rounds(s.Rule(), *s.Warmup).Play(ctx, contenders)
 	})
 	for _, job := range jobs {
 		if job.Result.Measurable() && job.Result.Session == nil && ctx.Err() == nil {
@@ -43,7 +50,7 @@ func Run(ctx context.Context, jobs []Job, counter *tokens.Counter, rounds bench.
 }
 
 type player struct {
-	Job
+	*bench.Job
 	counter *tokens.Counter
 	rounds  []round
 	// turns counts the rounds that were to be kept, of which some may have given nothing.
@@ -98,8 +105,8 @@ func (p *player) play(ctx context.Context, host *session.Connector) (*round, err
 	var all [][]script.Exchange
 	client := script.On(ctx, s.Client)
 	for _, call := range p.Calls {
-		exchanges, err := client.Play(script.Call(call))
-		if err == nil && (call.Expect == "" || script.Call(call).ExpectsError()) && !exchanges[0].Succeeded() {
+		exchanges, err := client.Play(call)
+		if err == nil && (call.Expect == "" || call.ExpectsError()) && !exchanges[0].Succeeded() {
 			err = checkListed(ctx, s, call.Tool)
 		}
 		if err != nil {
@@ -108,7 +115,7 @@ func (p *player) play(ctx context.Context, host *session.Connector) (*round, err
 		all = append(all, exchanges)
 	}
 	played := &round{}
-	if again, err := client.Ask(script.Call(p.Calls[0])); err == nil && again.Succeeded() && all[0][0].Succeeded() {
+	if again, err := client.Ask(p.Calls[0]); err == nil && again.Succeeded() && all[0][0].Succeeded() {
 		played.againMS = new(stat.Milliseconds(again.Elapsed))
 	}
 	if s.HeldUp() {
@@ -132,10 +139,10 @@ func checkListed(ctx context.Context, s *session.Session, tool string) error {
 // weigh comes after the last call, so that no counting falls between two.
 func (p *player) weigh(all [][]script.Exchange, host *session.Connector) (steps []step, err error) {
 	for i, exchanges := range all {
-		call := script.Call(p.Calls[i])
+		call := p.Calls[i]
 		script.NoteWrong(p.Result, host.Masker, call, exchanges)
 		for _, e := range exchanges {
-			payload, err := script.Weigh(p.counter, e.Reply)
+			payload, err := weigh.Reply(p.counter, e.Reply)
 			if err != nil {
 				return nil, &wire.StepError{Step: "the call of " + call.Tool, Err: err}
 			}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/launcher/session"
@@ -20,9 +19,9 @@ type client struct {
 }
 
 // isScripted is true if the calls cannot simply be repeated side by side.
-func (j Job) isScripted() bool {
-	dependsOnOrder := func(call bench.Call) bool {
-		return script.Refers(script.Call(call)) || call.Expect != "" && call.Repeat < 2
+func (j job) isScripted() bool {
+	dependsOnOrder := func(call script.Call) bool {
+		return script.Refers(call) || call.Expect != "" && call.Repeat < 2
 	}
 	return j.Session && len(j.Calls) > 0 || slices.ContainsFunc(j.Calls, dependsOnOrder)
 }
@@ -34,7 +33,7 @@ func (d *driver) openClients(ctx context.Context) error {
 		if call.Repeat > 1 { // a sequence of answers holds only for a client that is alone
 			call.Expect = ""
 		}
-		calls = append(calls, slices.Repeat([]script.Call{script.Call(call)}, max(1, call.Repeat))...)
+		calls = append(calls, slices.Repeat([]script.Call{call}, max(1, call.Repeat))...)
 	}
 	for i := range d.Concurrency {
 		c := &client{session: d.session, calls: calls}
@@ -60,11 +59,11 @@ func (d *driver) openClients(ctx context.Context) error {
 func (d *driver) rehearse(ctx context.Context) error {
 	player := script.On(ctx, d.session.Client)
 	for i, call := range d.Calls {
-		exchanges, err := player.Play(script.Call(call))
+		exchanges, err := player.Play(call)
 		if err != nil {
 			return &wire.StepError{Step: "the call of " + call.Tool, Err: err}
 		}
-		script.NoteWrong(d.Result, d.host.Masker, script.Call(call), exchanges)
+		script.NoteWrong(d.Result, d.host.Masker, call, exchanges)
 		if i == 0 && exchanges[0].Succeeded() && !d.session.HeldUp() {
 			d.first = new(milliseconds(exchanges[0].Elapsed))
 		}

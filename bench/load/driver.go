@@ -25,7 +25,7 @@ import (
 
 // driver is one job under way.
 type driver struct {
-	Job
+	job
 	*tally
 	host    *session.Connector
 	session *session.Session
@@ -43,8 +43,8 @@ type driver struct {
 	death    error
 }
 
-func newDriver(job Job) *driver {
-	d := &driver{Job: job, host: session.NewConnector(job.Target), tally: newTally(job.sliceLength()), outcomes: map[string]*outcomes{}}
+func newDriver(j job) *driver {
+	d := &driver{job: j, host: session.NewConnector(j.Target), tally: newTally(j.sliceLength()), outcomes: map[string]*outcomes{}}
 	for _, name := range d.asked() {
 		d.outcomes[name] = &outcomes{}
 	}
@@ -78,10 +78,10 @@ func (d *driver) start(ctx context.Context) (err error) {
 	if err := d.host.Serve(ctx); err != nil {
 		return err
 	}
-	if IsRemote(d.host.URL) && !d.AllowRemote {
-		return ErrRemote
+	if isRemote(d.host.URL) && !d.allowRemote {
+		return errRemote
 	}
-	d.host.Lean = !IsRemote(d.host.URL)
+	d.host.Lean = !isRemote(d.host.URL)
 	d.session, err = d.host.Connect(ctx)
 	if err != nil {
 		return err

@@ -9,38 +9,33 @@ import (
 	"time"
 
 	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
-// Defaults and limits for a Job.
+// Defaults and limits for a load.
 const (
 	DefaultDuration = 5 * time.Second
 	MaxConcurrency  = 10_000
 	MaxRate         = 10_000_000
 )
 
-// Job is a target and how to load it.
-type Job struct {
-	bench.Job
-	// Calls are made in turn. Without any, tools/list is repeated.
-	Calls []bench.Call
-	// Session has each of the Concurrency clients play the calls in order. Calls that refer to answers are always played so.
-	Session     bool
-	Duration    time.Duration
-	Concurrency int
-	// Rate is requests a second. At 0, each request is sent as soon as an earlier one is answered.
-	Rate float64
-	// AllowRemote lets the target be beyond loopback.
-	AllowRemote bool
+// job is a target and how to load it, with the defaults filled in.
+type job struct {
+	bench.Load
+	Target      *launcher.Target
+	Result      *record.Target
+	allowRemote bool
 }
 
-// ErrRemote reports a target that may be someone else's to load.
-var ErrRemote = errors.New("the URL is beyond loopback; give --allow-remote if the server is yours to load")
+// errRemote reports a target that may be someone else's to load.
+var errRemote = errors.New("the URL is beyond loopback; give --allow-remote if the server is yours to load")
 
-// IsRemote reports whether a URL names another machine.
-func IsRemote(address string) bool {
+// isRemote reports whether a URL names another machine.
+func isRemote(address string) bool {
 	parsed, err := url.Parse(address)
 	return address != "" && (err != nil || !wire.IsLoopback(parsed))
 }
@@ -54,14 +49,14 @@ const (
 	longTurn = time.Second
 )
 
-func (j Job) withDefaults() Job {
-	j.Duration = cmp.Or(j.Duration, DefaultDuration)
-	j.Concurrency = max(1, j.Concurrency)
+func newJob(of *bench.Job, allowRemote bool) job {
+	j := job{Load: of.Load, Target: of.Target, Result: of.Result, allowRemote: allowRemote}
+	j.Duration, j.Concurrency = cmp.Or(j.Duration, DefaultDuration), max(1, j.Concurrency)
 	return j
 }
 
 // sliceLength leaves room for at least one request at a fixed rate.
-func (j Job) sliceLength() time.Duration {
+func (j job) sliceLength() time.Duration {
 	length := max(j.Duration/slicesInDuration, shortestSlice)
 	if j.Rate > 0 {
 		length = max(length, schedule(j.Rate).due(1))
@@ -69,9 +64,9 @@ func (j Job) sliceLength() time.Duration {
 	return length
 }
 
-// Run loads each job for its duration. What was measured is kept if a server dies or the context ends.
+// run loads each job for its duration. What was measured is kept if a server dies or the context ends.
 // Calls from several goroutines take turns.
-func Run(ctx context.Context, jobs []Job, counter *tokens.Counter, progress func(done, total int)) {
+func run(ctx context.Context, jobs []job, counter *tokens.Counter, progress func(done, total int)) {
 	withDrivers(ctx, jobs, counter, func(drivers []*driver) {
 		var done, total time.Duration
 		for _, d := range drivers {
@@ -94,10 +89,9 @@ func Run(ctx context.Context, jobs []Job, counter *tokens.Counter, progress func
 	})
 }
 
-// RunPaired loads each job for one slice in every round, so that the slices of two jobs can be compared
+// runPaired loads each job for one slice in every round, so that the slices of two jobs can be compared
 // in pairs. A slice is a 25th of the job's duration.
-func RunPaired(ctx context.Context, jobs []Job, counter *tokens.Counter, rounds bench.Rounds) {
-	rounds.Warmup = 0 // both sides warm up alike, and the first request is timed apart
+func runPaired(ctx context.Context, jobs []job, counter *tokens.Counter, rounds bench.Rounds) {
 	withDrivers(ctx, jobs, counter, func(drivers []*driver) {
 		var contenders []bench.Contender
 		for _, d := range drivers {
@@ -108,16 +102,16 @@ func RunPaired(ctx context.Context, jobs []Job, counter *tokens.Counter, rounds 
 }
 
 // withDrivers opens a session with each job, lets play load them, and fills their records.
-func withDrivers(ctx context.Context, jobs []Job, counter *tokens.Counter, play func([]*driver)) {
+func withDrivers(ctx context.Context, jobs []job, counter *tokens.Counter, play func([]*driver)) {
 	quiet.Alone(ctx, func() {
 		defer quiet.SetCollector(300)()
 		var drivers []*driver
 		var whole time.Duration
 		for _, job := range jobs {
-			whole += job.withDefaults().Duration
+			whole += job.Duration
 		}
 		for _, job := range jobs {
-			d := newDriver(job.withDefaults())
+			d := newDriver(job)
 			d.host.Lasts = whole // the jobs take turns, and each keeps its session
 			defer d.stop()
 			if err := d.start(ctx); err != nil {

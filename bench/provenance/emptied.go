@@ -17,7 +17,7 @@ import (
 )
 
 // checkThatItNeedsTheTree is for a runtime that tells nothing of its files: it must fail to start once they are gone.
-func (t Tree) checkThatItNeedsTheTree(ctx context.Context, target *launcher.Target) error {
+func (t tree) checkThatItNeedsTheTree(ctx context.Context, target *launcher.Target) error {
 	started, err := t.startsWithOnly(ctx, target, nil)
 	if started {
 		return errors.New("it starts even when its tree is empty, so it runs a copy from elsewhere, such as a program on PATH" + remedy)
@@ -29,7 +29,7 @@ var packageManager = lazy.Regexp(`^(npm|pnpm|yarn)(\.cmd)?$`)
 
 // checkThatItIsNoMereScript is for a launch that ends in a process which uses no file of the tree, as far as can be seen.
 // Unless the scripts that lead there are what differs, it must need more of the tree than them.
-func (t Tree) checkThatItIsNoMereScript(ctx context.Context, target *launcher.Target, used []string) error {
+func (t tree) checkThatItIsNoMereScript(ctx context.Context, target *launcher.Target, used []string) error {
 	words := strings.Fields(strings.Join(target.Argv, " ")) // a shell's -c has several in one
 	if packageManager().MatchString(filepath.Base(target.Argv[0])) {
 		words = append(words, "package.json")
@@ -63,7 +63,7 @@ func helpersOf(dir, root string, scripts []string) (files []string) {
 }
 
 // own gives those of some files that are in the tree, relative to its root.
-func (t Tree) own(files []string) (names []string) {
+func (t tree) own(files []string) (names []string) {
 	for _, file := range files {
 		if name, err := filepath.Rel(t.Root, resolve(file)); err == nil && filepath.IsLocal(name) {
 			names = append(names, filepath.ToSlash(name))
@@ -73,7 +73,7 @@ func (t Tree) own(files []string) (names []string) {
 }
 
 // startsWithOnly sets the tree aside, which is a temporary one, and tries the target with only some of its files in its place.
-func (t Tree) startsWithOnly(ctx context.Context, target *launcher.Target, kept []string) (started bool, err error) {
+func (t tree) startsWithOnly(ctx context.Context, target *launcher.Target, kept []string) (started bool, err error) {
 	trial := *target
 	// A launcher that misses its local package must not fetch a stranger's of the same name.
 	trial.Env = append(slices.Clone(trial.Env), "npm_config_yes=false", "npm_config_offline=true", "UV_OFFLINE=1", "PIP_NO_INDEX=1")

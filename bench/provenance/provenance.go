@@ -14,31 +14,39 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
-// Tree is where a side should run from.
-type Tree struct {
-	// Root is the side's own tree, Other the other side's if there is one, and Checkout the user's.
-	Root, Other, Checkout string
-	// Changed lists the files that differ between the sides, relative to a root.
-	Changed []string
-	// Differs tells the same of any one file, also of one that a build has made.
-	Differs func(name string) bool
-
+// tree is where a side should run from, with links resolved.
+type tree struct {
+	bench.Tree
 	npmName string
 }
 
 const remedy = "; install it inside each tree, with a --build such as 'npm ci && npm run build' or " +
 	"'python3 -m venv .venv && .venv/bin/pip install .', and start it by a path in the tree"
 
-// Run fails a job that does not run its own tree. It takes up to three untimed launches.
-func Run(ctx context.Context, job bench.Job, tree Tree) {
-	if err := tree.resolved().check(ctx, job.Target); err != nil {
-		session.NewConnector(job.Target).Record(ctx, job.Result, "own tree", err)
-	}
+// Measurement fails a job that does not run its own tree. It takes up to three untimed launches.
+var Measurement = bench.Measurement{
+	Name:    bench.MeasureOwnTree,
+	Implied: true,
+	Tasks:   []bench.Task{{Stage: bench.Verify, Doing: "checking what each side runs", Run: checkOwnTrees}},
+}
+
+func checkOwnTrees(ctx context.Context, s *bench.Step) {
+	s.Each(ctx, func(job *bench.Job) {
+		if job.Target.Install != nil {
+			job.Result.Skipped = "it is installed from outside the repository, and is the same on both sides"
+			return
+		}
+		own := tree{Tree: *job.Tree}.resolved()
+		quiet.Beside(ctx, func() {
+			session.NewConnector(job.Target).Record(ctx, job.Result, "own tree", own.check(ctx, job.Target))
+		})
+	})
 }
 
 func resolve(path string) string {
@@ -48,7 +56,7 @@ func resolve(path string) string {
 	return path
 }
 
-func (t Tree) resolved() Tree {
+func (t tree) resolved() tree {
 	t.Root, t.Other, t.Checkout = resolve(t.Root), resolve(t.Other), resolve(t.Checkout)
 	text, _ := textfile.Read(filepath.Join(t.Root, "package.json"))
 	manifest, _ := jsontree.Parse(text)
@@ -57,10 +65,11 @@ func (t Tree) resolved() Tree {
 }
 
 func isUnder(folder, path string) bool {
-	return folder != "" && strings.HasPrefix(path, folder+string(filepath.Separator))
+	relative, err := filepath.Rel(folder, path)
+	return folder != "" && err == nil && relative != "." && filepath.IsLocal(relative)
 }
 
-func (t Tree) check(ctx context.Context, target *launcher.Target) error {
+func (t tree) check(ctx context.Context, target *launcher.Target) error {
 	if len(target.Argv) == 0 {
 		return errors.New("a URL is the same server on both sides; give the suite's entry the command that serves it")
 	}
@@ -82,9 +91,9 @@ func (t Tree) check(ctx context.Context, target *launcher.Target) error {
 	return t.checkThatItIsNoMereScript(ctx, target, seen.files)
 }
 
-func (t Tree) isOwnCode(file string) bool { return isUnder(t.Root, file) }
+func (t tree) isOwnCode(file string) bool { return isUnder(t.Root, file) }
 
-func (t Tree) checkFile(file string) error {
+func (t tree) checkFile(file string) error {
 	switch {
 	case t.isOwnCode(file):
 		return nil
@@ -101,7 +110,7 @@ func (t Tree) checkFile(file string) error {
 }
 
 // isDependency is true of a file in one of the checkout's environments, which both sides may share.
-func (t Tree) isDependency(file string) bool {
+func (t tree) isDependency(file string) bool {
 	for folder := filepath.Dir(file); isUnder(t.Checkout, folder); folder = filepath.Dir(folder) {
 		for _, marker := range []string{"pyvenv.cfg", "conda-meta"} {
 			if _, err := os.Stat(filepath.Join(folder, marker)); err == nil {
@@ -115,7 +124,7 @@ func (t Tree) isDependency(file string) bool {
 	return false
 }
 
-func (t Tree) isCopyOfTheOtherSide(file string) bool {
+func (t tree) isCopyOfTheOtherSide(file string) bool {
 	const tooShortToTell = 16
 	for _, changed := range t.Changed {
 		if t.Other == "" || filepath.Base(changed) != filepath.Base(file) {
@@ -131,7 +140,7 @@ func (t Tree) isCopyOfTheOtherSide(file string) bool {
 }
 
 // isInstalledElsewhere is true of any version of the tree's own npm package, or of a Python module that differs between the sides.
-func (t Tree) isInstalledElsewhere(file string) bool {
+func (t tree) isInstalledElsewhere(file string) bool {
 	file = filepath.ToSlash(file)
 	if t.npmName != "" && strings.Contains(file, "/node_modules/"+t.npmName+"/") {
 		return true

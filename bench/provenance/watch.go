@@ -22,7 +22,7 @@ type sighting struct {
 	ownProcessServes bool
 }
 
-func (t Tree) watch(ctx context.Context, target *launcher.Target) (seen sighting, err error) {
+func (t tree) watch(ctx context.Context, target *launcher.Target) (seen sighting, err error) {
 	err = footprint.WithModules(ctx, *target, func(s *session.Session, modules map[int][]string) {
 		members, usesTree := s.Tree().Members(), map[int]bool{}
 		note := func(pid int, files []string) (isOwn bool) {

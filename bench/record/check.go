@@ -58,7 +58,7 @@ type StrayText struct {
 	Sample string `json:"sample"`
 }
 
-// Rung is one step of the token ladder. Status is absent if there was no such token to send.
+// Rung is the answer to one kind of bearer token. Status is absent if there was no such token to send.
 type Rung struct {
 	Token  string `json:"token" mask:"no"`
 	Status int    `json:"status,omitzero"`

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/secret"
 )
 
 // isExpected compares with JSON if the expectation is JSON, and otherwise looks for it in each answer.
@@ -59,4 +61,12 @@ func holds(got, want *jsontree.Node) bool {
 		return a != nil && b != nil && a.Cmp(b) == 0
 	}
 	return got.Text == want.Text
+}
+
+// NoteWrong records the first wrong answer to each call.
+func NoteWrong(result *record.Target, masker *secret.Masker, call Call, exchanges []Exchange) {
+	isNoted := func(noted string) bool { return strings.HasPrefix(noted, call.Tool+" ") }
+	if wrong := Wrong(call, exchanges); wrong != "" && !slices.ContainsFunc(result.WrongAnswers, isNoted) {
+		result.WrongAnswers = append(result.WrongAnswers, masker.Head(wrong, 400))
+	}
 }

@@ -5,6 +5,7 @@ package script
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -17,12 +18,32 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/weigh"
 )
 
-// Call has the fields of bench.Call, which is what users give.
+// Call is a tool call that the user asked for. mcpfine calls no other real tool.
 type Call struct {
 	Tool      string
 	Arguments jsontext.Value
-	Repeat    int
-	Expect    string
+	// Repeat and Expect say how often to call, and the answer as JSON or as text that it holds.
+	Repeat int
+	Expect string
+}
+
+// Params are the parameters of the call's tools/call request.
+func (c Call) Params() map[string]any {
+	if c.Arguments == nil {
+		c.Arguments = jsontext.Value("{}")
+	}
+	return map[string]any{"name": c.Tool, "arguments": c.Arguments}
+}
+
+// Validate checks the form of calls.
+func Validate(calls []Call) error {
+	for _, call := range calls {
+		isObject := call.Arguments.Kind() == '{' && call.Arguments.IsValid()
+		if call.Tool == "" || call.Arguments != nil && !isObject {
+			return errors.New("a call needs a tool, and its arguments must be keys with values")
+		}
+	}
+	return nil
 }
 
 // ExpectsError is true if the expectation is {"isError": true}, which any error meets and no result does.

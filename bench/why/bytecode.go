@@ -18,9 +18,9 @@ import (
 
 var pythonLauncher = lazy.Regexp(`^(uvx?|pipx|poetry|pdm|hatch)(\.exe)?$`)
 
-// CheckBytecode warns if a timed Python server compiles its modules at every start. It takes one untimed launch,
+// checkBytecode warns if a timed Python server compiles its modules at every start. It takes one untimed launch,
 // unless the server is no Python or is one that mcpfine installed, and so compiled.
-func CheckBytecode(ctx context.Context, job bench.Job) {
+func checkBytecode(ctx context.Context, job *bench.Job) {
 	startsPython := func(word string) bool {
 		return hook.RuntimeOf(word) == trace.Python || pythonLauncher().MatchString(filepath.Base(word))
 	}

@@ -14,12 +14,12 @@ import (
 
 // Blame profiles two jobs whose start-up is known, in the same rounds. It notes on head the parts that are new
 // or clearly longer there. A failure here leaves the causes out, and both results as they were.
-func Blame(ctx context.Context, base, head bench.Job, rounds bench.Rounds) {
+func Blame(ctx context.Context, base, head *bench.Job, rounds bench.Rounds) {
 	var profilers []*Profiler
 	var contenders []bench.Contender
-	for _, job := range []bench.Job{base, head} {
+	for _, job := range []*bench.Job{base, head} {
 		scratch := &record.Target{Protocol: job.Result.Protocol, Startup: job.Result.Startup, Phases: job.Result.Phases}
-		p := NewProfiler(ctx, bench.Job{Target: job.Target, Result: scratch}, rounds.Runs)
+		p := NewProfiler(ctx, &bench.Job{Target: job.Target, Result: scratch}, rounds.Most)
 		if p == nil {
 			return
 		}

@@ -1,6 +1,6 @@
 // Package why splits a server's start-up into parts, and tries remedies for it.
 //
-// A Profiler plays in the rounds of bench.Startup, as one of their guests. The total comes from the launches
+// A Profiler plays in the rounds of start-up, as its job's companion. The total comes from the launches
 // without instruments, and the shares from the profiler's.
 package why
 
@@ -24,7 +24,7 @@ import (
 
 // Profiler launches one job with its runtime's instruments.
 type Profiler struct {
-	job    bench.Job
+	job    *bench.Job
 	survey *trace.Survey
 	host   *session.Connector
 
@@ -41,7 +41,7 @@ const enoughLaunches = 15
 
 // NewProfiler starts the server, untimed, to see what it is. If that fails it notes the error and returns nil.
 // The profiler spreads its launches over the given number of rounds.
-func NewProfiler(ctx context.Context, job bench.Job, rounds int) *Profiler {
+func NewProfiler(ctx context.Context, job *bench.Job, rounds int) *Profiler {
 	p := &Profiler{
 		job: job, host: session.NewConnector(job.Target), launches: map[int]*trace.Launch{}, stride: max(1, rounds/enoughLaunches),
 	}
@@ -117,29 +117,20 @@ func (p *Profiler) timing(ms func(*trace.Launch) float64) *record.Timing {
 	return record.TimingOf(series)
 }
 
-// Trials say how remedies are tried.
-type Trials struct {
-	Rounds bench.Rounds
-	// Calls must have the same answers after a change. Each is made once for every remedy.
-	Calls []bench.Call
-	// Installer fetches helpers, such as esbuild.
-	Installer *install.Installer
-}
-
 // TryRemedies follows Split. It adds to the record each remedy that applies, the best first.
-func (p *Profiler) TryRemedies(ctx context.Context, trials Trials) {
+func (p *Profiler) TryRemedies(ctx context.Context, rounds bench.Rounds, installer *install.Installer) {
 	result := p.job.Result
 	if result.Why == nil {
 		return
 	}
 	subject := remedy.Subject{
 		Survey: p.survey, Target: p.job.Target, Protocol: result.Protocol, StartMS: result.Startup.MedianMS,
-		Costs: map[string]float64{}, Calls: trials.Calls, Installer: trials.Installer,
+		Costs: map[string]float64{}, Calls: p.job.Calls, Installer: installer,
 	}
 	for use, ms := range p.uses {
 		subject.Costs[use.File] += ms
 	}
-	remedies, timed, err := remedy.Try(ctx, subject, trials.Rounds)
+	remedies, timed, err := remedy.Try(ctx, subject, rounds)
 	if err != nil && ctx.Err() == nil {
 		result.Warn(warning.RemediesNotTried, "no remedy was tried: "+err.Error())
 	}

@@ -4,12 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"slices"
 
 	"github.com/mcpfine/mcpfine"
 	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/internal/textfile"
-	"github.com/mcpfine/mcpfine/report"
+	"github.com/mcpfine/mcpfine/run/present"
 )
 
 // What can be found wrong before any time is spent on measuring.
@@ -17,9 +18,9 @@ import (
 // checkFlags refuses what the library will not see, or would see only afterwards.
 func (in *invocation) checkFlags() error {
 	problems := []error{in.report.Validate(), input.AtLeast("--context", in.context, 0), input.AtLeast("--price", in.price, 0)}
-	for _, row := range in.rows {
-		if row.positive && in.given(row.name) && row.isZero() {
-			problems = append(problems, fmt.Errorf("--%s must be above 0", row.name))
+	for _, setting := range in.offered {
+		if setting.Positive && in.given(setting.Flag) && reflect.ValueOf(setting.Into).Elem().IsZero() {
+			problems = append(problems, fmt.Errorf("--%s must be above 0", setting.Flag))
 		}
 	}
 	if err := errors.Join(problems...); err != nil {
@@ -42,8 +43,7 @@ func (in *invocation) openFolder() (err error) {
 	if in.report.Dir == "" {
 		return nil
 	}
-	in.report.Folder, err = report.OpenFolder(in.report.Dir)
-	in.folder = in.report.Folder
+	in.folder, err = present.OpenFolder(in.report.Dir)
 	return err
 }
 
@@ -63,7 +63,7 @@ func (in *invocation) checkInputsAreSafe(targets []mcpfine.Target) error {
 		if textfile.Same(target.File(), in.slim) {
 			return fmt.Errorf("--slim would overwrite %s, which this command reads; name another file", target.File())
 		}
-		for _, name := range []string{report.RecordName, report.PreviousRecordName} {
+		for _, name := range []string{present.RecordName, present.PreviousRecordName} {
 			if in.report.Dir != "" && textfile.Same(target.File(), filepath.Join(in.report.Dir, name)) {
 				return fmt.Errorf("--out %s would overwrite %s, which this command reads; give --out another folder", in.report.Dir,
 					target.File())
@@ -88,7 +88,7 @@ func (in *invocation) checkPlan(outline mcpfine.Outline) error {
 	if err := in.checkFolder(outline); err != nil {
 		return err
 	}
-	in.warnOfIdleFlags(situation{Outline: outline})
+	in.warnOfIdleFlags(outline)
 	return nil
 }
 
@@ -102,14 +102,13 @@ func (in *invocation) checkSorts(models []string) error {
 }
 
 // warnOfIdleFlags names each flag that was given and will change nothing.
-func (in *invocation) warnOfIdleFlags(s situation) {
-	s.settings, s.command = &in.settings, in.command.Name()
-	for _, row := range in.rows {
-		if row.needs == nil || !in.given(row.name) {
+func (in *invocation) warnOfIdleFlags(outline mcpfine.Outline) {
+	for _, setting := range in.offered {
+		if setting.Idle == nil || !in.given(setting.Flag) {
 			continue
 		}
-		if reason := row.needs(s); reason != "" {
-			in.say("warning: ", fmt.Sprintf("--%s has no effect: %s", row.name, reason))
+		if reason := setting.Idle(outline); reason != "" {
+			in.say("warning: ", fmt.Sprintf("--%s has no effect: %s", setting.Flag, reason))
 		}
 	}
 }

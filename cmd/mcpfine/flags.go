@@ -3,352 +3,271 @@ package main
 import (
 	"strings"
 
-	"github.com/mcpfine/mcpfine/bench/check"
-	"github.com/mcpfine/mcpfine/bench/load"
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
 	"github.com/mcpfine/mcpfine/report"
-	"github.com/mcpfine/mcpfine/run/plan"
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
-// The sets of commands that share flags.
-const (
-	onTargets = "bench why tokens session footprint check load compare history"
-	measuring = onTargets + " suite"
-	showing   = measuring + " report registry"
-	timing    = "bench why session compare history suite"
-	weighing  = "bench tokens session compare history suite"
-	loading   = "load compare suite"
-)
+// A command offers a flag if it takes one of the words in the flag's With. It takes its measurements, "only-" with its name,
+// and any of these topics:
+//
+//	servers      it starts or reaches servers
+//	typed        its targets can be typed
+//	configs      its targets can come from a host's config
+//	named-calls  it makes the calls that --call names
+//	comparisons  it holds builds against one another
+//	benchmarks   see bench.Benchmarks
+//	budgets      see bench.Budgets
 
-// flagGroups declares every flag, each once, in the order of the help.
-func (s *settings) flagGroups() []flagGroup {
-	return []flagGroup{
-		{"Targets", s.targetFlags()},
-		{"What to measure", s.scopeFlags()},
-		{"Rounds", s.roundFlags()},
-		{"Connection", s.connectionFlags()},
-		{"Tokens", s.tokenFlags()},
-		{"Checks", s.checkFlags()},
-		{"Load", s.loadFlags()},
-		{"Comparison", s.comparisonFlags()},
-		{"Budgets", s.budgetFlags()},
-		{"Output", s.outputFlags()},
-		{"One chart or table", s.pieceFlags()},
-	}
+type flagGroup struct {
+	title    string
+	settings []bench.Setting
 }
 
-func (s *settings) targetFlags() []flagRow {
-	return []flagRow{
-		{name: "name", into: &s.names, in: onTargets, usage: "a `NAME` for each target, in order"},
-		{
-			name: "parameter-list", letter: "L", into: &s.parameters, in: onTargets + " suite",
-			usage: "given `NAME=a,b`, measure once for each value in place of {NAME} in a target, --name or --env",
-		},
-		{
-			name: "config", into: &s.config, in: "bench why tokens session footprint check load", hiddenIn: onTargets,
-			usage: "measure the servers in a host's config `FILE`",
-		},
-		{
-			name: "server", into: &s.servers, in: "bench why tokens session footprint check load", hiddenIn: onTargets,
-			usage: "measure only the server `NAME` of the config",
-		},
-		{
-			name: "host", into: &s.options.Host, in: measuring, needs: aHostsRules,
-			usage: "the host whose rules and limits apply: " + strings.Join(hosts.IDs(), ", "), byDefault: "told from the config",
-		},
-		{
-			name: "launchers", into: commaList{&s.options.Launchers}, in: onTargets,
-			usage: "for packages: any of node,npx,npx-latest,bun,deno or python,uvx,uvx-latest,uv-run",
-		},
-		{name: "bin", into: &s.options.Bin, in: onTargets, needs: aPackage, usage: "for packages: the executable `NAME` to start"},
-		{name: "transport", into: &s.options.Transport, in: onTargets, needs: aURL, usage: "for URLs: http or sse (default found out)"},
+// flagGroups lists every flag, in the order of the help. Those of the measurements join the group with their title.
+func (in *invocation) flagGroups() []flagGroup {
+	groups := []flagGroup{
+		{"Targets", in.targetFlags()},
+		{"What to measure", in.scopeFlags()},
+		{"Rounds", in.roundFlags()},
+		{"Connection", in.connectionFlags()},
+		{"Tokens", in.tokenFlags()},
 	}
-}
-
-func (s *settings) scopeFlags() []flagRow {
-	return []flagRow{
-		{name: "measure", into: commaList{&s.options.Measure}, in: "compare history suite",
-			usage: "measure only these, such as startup,tokens"},
-		{name: "call", into: &s.calls, in: "why tokens session check load compare history", needs: callsMade,
-			usage: "call a real tool, given as `NAME=JSON`"},
-		{
-			name: "all", into: &s.options.All, in: "suite", needs: extraEntries,
-			usage: "include the extra entries; the built-in ones need Rust and Java, and take minutes",
-		},
-		{
-			name: "cold", into: &s.options.Cold, in: "bench suite", needs: coldStarts,
-			usage: "also time npx and uvx with an empty cache; this uses the network",
-		},
-		{
-			name: "install-only", into: &s.options.InstallOnly, in: "bench why tokens session footprint check load suite", needs: aPackage,
-			usage: "install the packages, and start nothing",
-		},
-		{
-			name: "no-network", into: &s.options.NoNetwork, in: measuring, needs: aStartedServer,
-			usage: "give the servers and their install scripts no network, or refuse to run",
-		},
-		{name: "no-remedies", into: &s.noRemedies, in: "why", usage: "give the parts alone, and try nothing"},
-		{name: "shard", into: shardValue(&s.options.Shard), in: "bench why tokens session footprint check load compare suite",
-			usage: "measure part `I/N` of the targets"},
-	}
-}
-
-func (s *settings) roundFlags() []flagRow {
-	return []flagRow{
-		{
-			name: "runs", into: &s.options.Runs, in: timing, hiddenIn: measuring, needs: timedLaunches, positive: true,
-			usage: "timed launches of each target", byDefault: plan.DefaultRuns,
-		},
-		{
-			name: "precision", into: percentValue(&s.options.Precision), in: "bench suite", needs: timedLaunches,
-			usage: "run until no interval reaches further than this from its median, such as 3%",
-		},
-		{
-			name: "max-time", into: &s.options.MaxTime, in: "bench suite", needs: aPrecision, positive: true,
-			usage: "with --precision: how long to try", byDefault: plan.DefaultMaxTime,
-		},
-		{
-			name: "reference", into: &s.options.Reference, in: "bench suite report", needs: timedTargets,
-			usage: "the `NAME` of the target that the others are held against", byDefault: "the first",
-		},
-		{
-			name: "warmup", into: &s.options.Warmup, in: timing, hiddenIn: measuring, needs: timedLaunches,
-			usage: "rounds to discard first", byDefault: plan.DefaultWarmup,
-		},
-		{
-			name: "cold-runs", into: &s.options.ColdRuns, in: "bench suite", needs: coldStarts,
-			usage: "cold launches of each target", byDefault: plan.DefaultColdRuns,
-		},
-		{
-			name: "seed", into: &s.options.Seed, in: timing, hiddenIn: measuring, needs: shuffledRounds,
-			usage: "seed for the order of launches", byDefault: "random",
-		},
-	}
-}
-
-func (s *settings) connectionFlags() []flagRow {
-	return []flagRow{
-		{
-			name: "env", into: &s.options.Env, in: measuring, needs: anEnvironment,
-			usage: "set `K=V` for the servers",
-		},
-		{
-			name: "header", into: &s.options.Headers, in: "bench why tokens session check load compare suite", hiddenIn: measuring,
-			needs: aURL,
-			usage: "send `'K: V'` with every HTTP request",
-		},
-		{
-			name: "secret", into: commaList{&s.options.Secrets}, in: measuring,
-			usage: "mask the variable or header `NAME` in output, though it does not look like a secret",
-		},
-		{
-			name: "ca", into: &s.options.CA, in: "bench why tokens session check load compare suite", needs: aURL,
-			usage: "also trust the certificates in the PEM `FILE`",
-		},
-		{
-			name: "timeout", into: &s.options.Timeout, in: measuring, needs: aServer, positive: true,
-			usage: "limit for each step", byDefault: wire.DefaultTimeout,
-		},
-		{
-			name: "era", into: &s.options.Era, in: measuring, needs: aServer, usage: "protocol era: auto, legacy or modern",
-			byDefault: "auto",
-		},
-		{
-			name: "client-capabilities", into: commaList{&s.options.ClientCapabilities}, in: measuring, needs: aServer,
-			usage: "declare any of roots,sampling,elicitation",
-		},
-		{
-			name: "max-message", into: sizeValue(&s.options.MaxMessage), in: measuring, needs: aServer,
-			usage: "largest message accepted", byDefault: "64MiB",
-		},
-	}
-}
-
-func (s *settings) tokenFlags() []flagRow {
-	return []flagRow{
-		{
-			name: "encoding", into: &s.options.Encoding, in: weighing + " report", hiddenIn: measuring, needs: tokensCountedNow,
-			usage: "o200k_base or cl100k_base", byDefault: tokens.DefaultEncoding,
-		},
-		{
-			name: "model", into: &s.options.Models, in: weighing, needs: aCatalogue,
-			usage: "also count as `MODEL` is given the tools: gpt-oss, hf:ORG/NAME or a folder; " +
-				"or anthropic:M, openai:M or gemini:M, which are sent the catalogue",
-		},
-		{
-			name: "only", into: commaList{&s.options.Only}, in: weighing, hiddenIn: measuring, needs: aCatalogue,
-			usage: "weigh only the tools that match these patterns, such as 'git_*'",
-		},
-		{
-			name: "exclude", into: commaList{&s.options.Exclude}, in: weighing, hiddenIn: measuring, needs: aCatalogue,
-			usage: "do not weigh the tools that match these patterns",
-		},
-		{name: "slim", into: &s.slim, in: "tokens", usage: "write the catalogue with the safe changes made to `FILE`"},
-		{
-			name: "settle", into: &s.options.Settle, in: weighing, hiddenIn: measuring, needs: aLiveList,
-			usage: "untimed wait for a tool list that may change", byDefault: plan.DefaultSettle,
-		},
-		{
-			name: "max-resources", into: &s.options.MaxResources, in: "tokens suite", hiddenIn: measuring, needs: resourcesRead,
-			usage: "resource bodies to read from one server", byDefault: plan.DefaultMaxResources,
-		},
-		{
-			name: "plain-tokenizer", into: &s.options.PlainTokenizer, in: weighing, hiddenIn: measuring, needs: tokensCountedNow,
-			usage: "count with tiktoken-go itself, slowly, to verify a figure",
-		},
-	}
-}
-
-func (s *settings) checkFlags() []flagRow {
-	return []flagRow{
-		{name: "strict", into: &s.options.Strict, in: "check suite", needs: checksRun, usage: "let a failed SHOULD give status 1 too"},
-		{name: "allow", into: commaList{&s.options.Allow}, in: "check suite", needs: checksRun, usage: "accept failures of these checks"},
-		{name: "checks", into: commaList{&s.options.Checks}, in: "check suite", needs: checksRun, usage: "run only these checks"},
-		{
-			name: "token", into: &s.tokens, in: "check suite", needs: checksOverHTTP,
-			usage: "a bearer token as `RUNG=TOKEN`, for " + strings.Join(check.TokenKinds(), ", "),
-		},
-		{
-			name: "repeat", into: &s.repeat, in: "tokens session check", needs: callsMade,
-			usage: "make each named call `N` times, and show the answers in turn",
-		},
-		{
-			name: "expect", into: &s.expectations, in: "tokens session check load",
-			usage: "the `ANSWER` to each named call, in order: JSON, or text that it holds",
-		},
-	}
-}
-
-func (s *settings) loadFlags() []flagRow {
-	settings := &s.options.Load
-	return []flagRow{
-		{
-			name: "duration", into: &settings.Duration, in: loading, needs: aLoad,
-			usage: "how long to load each target", byDefault: load.DefaultDuration,
-		},
-		{name: "concurrency", into: &settings.Concurrency, in: loading, needs: aLoad, usage: "most requests in flight", byDefault: 1},
-		{
-			name: "rate", into: &settings.Rate, in: loading, needs: aLoad, usage: "requests a second",
-			byDefault: "as fast as they are answered",
-		},
-		{name: "session", into: &settings.Session, in: loading, needs: allOf(aLoad, someCalls),
-			usage: "have each client play the calls in order"},
-		{name: "allow-remote", into: &s.options.AllowRemote, in: loading, needs: aLoadOverHTTP, usage: "load a server beyond loopback"},
-	}
-}
-
-func (s *settings) comparisonFlags() []flagRow {
-	limit := func(name metric.Limit, into **float64, usage string, byDefault string) flagRow {
-		return flagRow{
-			name: string(name), into: percentValue(into), in: "compare history", needs: limited(name), usage: usage,
-			byDefault: byDefault,
+	var budgets []bench.Setting
+	for _, m := range measurements.All {
+		if !in.takesAny(m.Names()...) {
+			continue
+		}
+		for _, budgeted := range m.Metrics {
+			if budgeted.Budget != "" && in.takesAny(budgeted.Measurement) {
+				budgets = append(budgets, bench.BudgetSetting(&in.options, budgeted))
+			}
+		}
+		if m.Settings != nil {
+			groups = append(groups, flagGroup{m.Title, m.Settings(&in.options)})
 		}
 	}
-	return []flagRow{
-		{name: "base-ref", into: &s.baseRef, in: "compare", usage: "compare one TARGET at this git `REF` with the working tree"},
-		{name: "commits", into: &s.commits, in: "history", usage: "measure TARGET at the commits `A..B`, along first parents"},
-		{name: "last", into: &s.last, in: "history", usage: "measure the last `N` published versions of a package"},
-		{name: "build", into: &s.options.Build, in: "compare history",
-			usage: "with --base-ref or --commits: a shell `CMD` that builds each tree"},
-		limit(metric.Slowdown, &s.options.MaxSlowdown, "how much times and memory may worsen", "5%; for calls 10%, and 25% at p99"),
-		limit(metric.TokenGrowth, &s.options.MaxTokenGrowth, "how much tokens may grow", "5%"),
-		limit(metric.SizeGrowth, &s.options.MaxSizeGrowth, "how much the install may grow", "5%"),
-		limit(metric.ErrorGrowth, &s.options.MaxErrorGrowth, "how much the error rate may grow", "10%"),
+	return append(groups,
+		flagGroup{"Comparison", in.comparisonFlags()},
+		flagGroup{budgetGroup, budgets},
+		flagGroup{"Output", in.outputFlags()},
+		flagGroup{"One chart or table", in.pieceFlags()})
+}
+
+const budgetGroup = "Budgets"
+
+func (in *invocation) targetFlags() []bench.Setting {
+	o := &in.options
+	return []bench.Setting{
+		{Flag: "name", Into: &in.names, With: "typed", Usage: "a `NAME` for each target, in order"},
 		{
-			name: "gate-saved", into: &s.options.GateSaved, in: "compare", needs: aSavedRun,
-			usage: "let timings from a saved run fail the gate",
+			Flag: "parameter-list", Letter: "L", Into: &in.parameters, With: "servers",
+			Usage: "given `NAME=a,b`, measure once for each value in place of {NAME} in a target, --name or --env",
+		},
+		{Flag: "config", Into: &in.config, With: "configs", Usage: "measure the servers in a host's config `FILE`"},
+		{Flag: "server", Into: &in.servers, With: "configs", Usage: "measure only the server `NAME` of the config"},
+		{
+			Flag: "host", Into: &o.Host, With: "servers", Idle: in.aHostsRules,
+			Usage: "the host whose rules and limits apply: " + strings.Join(hosts.IDs(), ", "), Default: "told from the config",
+		},
+		{
+			Flag: "launchers", Into: bench.List{Into: &o.Launchers}, With: "typed",
+			Usage: "for packages: any of node,npx,npx-latest,bun,deno or python,uvx,uvx-latest,uv-run",
+		},
+		{Flag: "bin", Into: &o.Bin, With: "typed", Idle: aPackage, Usage: "for packages: the executable `NAME` to start"},
+		{Flag: "transport", Into: &o.Transport, With: "typed", Idle: bench.AURL, Usage: "for URLs: http or sse (default found out)"},
+	}
+}
+
+func (in *invocation) scopeFlags() []bench.Setting {
+	o := &in.options
+	return []bench.Setting{
+		{
+			Flag: "measure", Into: bench.List{Into: &o.Measure}, With: "only-compare only-history only-suite",
+			Usage: "measure only these, such as startup,tokens",
+		},
+		{Flag: "call", Into: &in.calls, With: "named-calls", Idle: callsMade, Usage: "call a real tool, given as `NAME=JSON`"},
+		{
+			Flag: "repeat", Into: &in.repeat, With: "only-tokens only-session only-check", Idle: callsMade,
+			Usage: "make each named call `N` times, and show the answers in turn",
+		},
+		{
+			Flag: "expect", Into: &in.expectations, With: "only-tokens only-session only-check only-load",
+			Usage: "the `ANSWER` to each named call, in order: JSON, or text that it holds",
+		},
+		{
+			Flag: "all", Into: &o.All, With: "only-suite", Idle: extraEntries,
+			Usage: "include the extra entries; the built-in ones need Rust and Java, and take minutes",
+		},
+		{
+			Flag: "install-only", Into: &o.InstallOnly, With: "configs only-suite", Idle: aPackage,
+			Usage: "install the packages, and start nothing",
+		},
+		{
+			Flag: "no-network", Into: &o.NoNetwork, With: "servers", Idle: aStartedServer,
+			Usage: "give the servers and their install scripts no network, or refuse to run",
+		},
+		{Flag: "no-remedies", Into: &in.noRemedies, With: "only-why", Usage: "give the parts alone, and try nothing"},
+		{Flag: "shard", Into: shardValue(&o.Shard), With: "configs only-compare only-suite", Usage: "measure part `I/N` of the targets"},
+	}
+}
+
+func (in *invocation) roundFlags() []bench.Setting {
+	o := &in.options
+	return []bench.Setting{
+		{
+			Flag: "runs", Into: &o.Runs, With: "startup session", Idle: bench.TimedLaunches, Positive: true,
+			Usage: "timed launches of each target", Default: bench.DefaultRuns,
+		},
+		{
+			Flag: "warmup", Into: &o.Warmup, With: "startup session", Idle: bench.TimedLaunches,
+			Usage: "rounds to discard first", Default: bench.DefaultWarmup,
+		},
+		{
+			Flag: "seed", Into: &o.Seed, With: "startup session", Idle: in.shuffledRounds,
+			Usage: "seed for the order of launches", Default: "random",
+		},
+		{
+			Flag: "reference", Into: &o.Reference, With: "benchmarks only-report", Idle: timedTargets,
+			Usage: "the `NAME` of the target that the others are held against", Default: "the first",
 		},
 	}
 }
 
-// budgetCommands has the commands that take the budgets of each measurement, beside compare and suite.
-var budgetCommands = map[string]string{
-	plan.MeasureStartup:   "bench why",
-	plan.MeasureTools:     "bench tokens session",
-	plan.MeasureFootprint: "bench footprint",
-	plan.MeasureLoad:      "load",
-	plan.MeasureSession:   "session",
-	plan.MeasureCalls:     "tokens session",
-}
-
-func (s *settings) budgetFlags() (rows []flagRow) {
-	for _, m := range metric.Budgeted() {
-		rows = append(rows, flagRow{
-			name:  "max-" + strings.ReplaceAll(m.Budget, "_", "-"),
-			into:  budgetValue(m, &s.options.Budgets),
-			in:    budgetCommands[m.Measurement] + " compare suite",
-			usage: "fail above this for " + m.BudgetHelp,
-		})
-	}
-	return append(rows,
-		flagRow{
-			name: "max-model-tokens", into: modelBudgetValue(&s.options.Budgets), in: "bench tokens session compare suite",
-			usage: "given `MODEL=N`, fail above that many tokens for the model",
-		},
-		flagRow{
-			name: "fail-on-refusal", into: &s.options.FailOnRefusal, in: "bench tokens check compare suite",
-			usage: "fail if a provider or a client would refuse a tool",
-		})
-}
-
-func (s *settings) outputFlags() []flagRow {
-	const withTokens = weighing + " report"
-	return []flagRow{
-		{name: "format", into: &s.report.Format, in: showing,
-			usage: strings.Join(report.Formats(), ", ") + "; for a chart, svg, png or pdf", byDefault: "text"},
-		{name: "out", into: &s.report.Dir, in: showing, usage: "also write run.json, the report, tables and charts to `DIR`"},
-		{name: "as-suite", into: &s.asSuite, in: "report", usage: "print a suite file that plays the sessions in a log of tap"},
-		{name: "detail", into: &s.report.Detail, in: showing, needs: textOutput, usage: "show every table"},
-		{name: "table", into: commaList{&s.report.Tables}, in: showing, needs: tablesShown, usage: "show only the table with this `ID`"},
+func (in *invocation) connectionFlags() []bench.Setting {
+	o := &in.options
+	return []bench.Setting{
+		{Flag: "env", Into: &o.Env, With: "servers", Idle: in.anEnvironment, Usage: "set `K=V` for the servers"},
 		{
-			name: "select", into: commaList{&s.report.Select}, in: measuring + " report", hiddenIn: showing,
-			usage: "show only these targets, in this order; * matches anything",
+			Flag: "header", Into: &o.Headers, With: "startup tools check load", Idle: bench.AURL,
+			Usage: "send `'K: V'` with every HTTP request",
 		},
 		{
-			name: "sort", into: &s.report.Sort, in: measuring + " report", hiddenIn: showing, needs: someTargets,
-			usage: "order the targets by " + strings.Join(report.SortKeys, ", ") + ", or a model's name",
-		},
-		{name: "reverse", into: &s.report.Reverse, in: measuring + " report", needs: aSort, usage: "with --sort: put the greatest first"},
-		{
-			name: "top", into: &s.report.Top, in: withTokens + " why footprint", hiddenIn: showing, needs: listsByWeight, positive: true,
-			usage: "list the `N` heaviest of each server", byDefault: report.DefaultTop,
+			Flag: "secret", Into: bench.List{Into: &o.Secrets}, With: "servers",
+			Usage: "mask the variable or header `NAME` in output, though it does not look like a secret",
 		},
 		{
-			name: "tool", into: &s.report.Tools, in: withTokens, hiddenIn: showing, needs: aCatalogue,
-			usage: "unfold the tool `NAME` by JSON path",
+			Flag: "ca", Into: &o.CA, With: "startup tools check load", Idle: bench.AURL,
+			Usage: "also trust the certificates in the PEM `FILE`",
 		},
 		{
-			name: "depth", into: &s.report.Depth, in: withTokens, hiddenIn: showing, needs: aCatalogue,
-			usage: "unfold the heaviest tools by `N` levels of JSON path",
+			Flag: "timeout", Into: &o.Timeout, With: "servers", Idle: bench.AServer, Positive: true,
+			Usage: "limit for each step", Default: wire.DefaultTimeout,
+		},
+		{Flag: "era", Into: &o.Era, With: "servers", Idle: bench.AServer, Usage: "protocol era: auto, legacy or modern", Default: "auto"},
+		{
+			Flag: "client-capabilities", Into: bench.List{Into: &o.ClientCapabilities}, With: "servers", Idle: bench.AServer,
+			Usage: "declare any of roots,sampling,elicitation",
 		},
 		{
-			name: "context", into: &s.context, in: withTokens, hiddenIn: showing, needs: aCatalogue,
-			usage: "show the share of a context window of `N` tokens",
+			Flag: "max-message", Into: sizeValue(&o.MaxMessage), With: "servers", Idle: bench.AServer,
+			Usage: "largest message accepted", Default: "64MiB",
 		},
-		{
-			name: "price", into: &s.price, in: withTokens, hiddenIn: showing, needs: aCatalogue,
-			usage: "show the cost at this price for a million tokens",
-		},
-		{name: "currency", into: &s.currency, in: withTokens, usage: "the `SIGN` or code of --price", byDefault: "$"},
 	}
 }
 
-// pieceFlags are for writers, who mostly draw a saved run. The measuring commands accept them too.
-func (s *settings) pieceFlags() []flagRow {
-	piece := func(name string, into any, needs need, usage string) flagRow {
-		return flagRow{name: name, into: into, in: "report", hiddenIn: showing, needs: needs, usage: usage}
+func (in *invocation) tokenFlags() []bench.Setting {
+	o := &in.options
+	return []bench.Setting{
+		{
+			Flag: "encoding", Into: &o.Encoding, With: "tools check load only-report", Idle: in.tokensCountedNow,
+			Usage: "o200k_base or cl100k_base", Default: tokens.DefaultEncoding,
+		},
+		{Flag: "slim", Into: &in.slim, With: "only-tokens", Usage: "write the catalogue with the safe changes made to `FILE`"},
+		{
+			Flag: "plain-tokenizer", Into: &o.PlainTokenizer, With: "tools check load", Idle: in.tokensCountedNow,
+			Usage: "count with tiktoken-go itself, slowly, to verify a figure",
+		},
 	}
-	return []flagRow{
-		piece("chart", &s.report.Chart, nil, "write only the chart with this `ID`, as SVG unless --format says otherwise"),
-		piece("title", optional("string", &s.report.Title, func(text string) (string, error) { return text, nil }), aTitle,
-			"your own title for the one chart or table, or for the page; '' for none"),
-		piece("label", labelValue(&s.report.Labels), namesShown, "given `OLD=NEW`, rename a target, server, heading or series"),
-		piece("columns", commaList{&s.report.Columns}, tablesShown, "the columns of the one table, in order, by heading or CSV name"),
-		piece("width", &s.report.Width, chartsOrLaTeX, "the `WIDTH` of charts and LaTeX tables, such as 8.5cm or 600px"),
-		piece("theme", &s.report.Theme, chartFiles, "draw charts light, dark or transparent (default light)"),
-		{name: "figures", into: &s.figuresFile, in: "report", usage: "write the figures that the suite `FILE` lists, and print nothing"},
+}
+
+func (in *invocation) comparisonFlags() []bench.Setting {
+	o := &in.options
+	limit := func(name metric.Limit, into **float64, usage, byDefault string) bench.Setting {
+		return bench.Setting{Flag: string(name), Into: into, With: "comparisons", Idle: limited(name), Usage: usage, Default: byDefault}
+	}
+	return []bench.Setting{
+		{Flag: "base-ref", Into: &in.baseRef, With: "only-compare", Usage: "compare one TARGET at this git `REF` with the working tree"},
+		{Flag: "commits", Into: &in.commits, With: "only-history", Usage: "measure TARGET at the commits `A..B`, along first parents"},
+		{Flag: "last", Into: &in.last, With: "only-history", Usage: "measure the last `N` published versions of a package"},
+		{Flag: "build", Into: &o.Build, With: "comparisons", Usage: "with --base-ref or --commits: a shell `CMD` that builds each tree"},
+		{
+			Flag: "gate-saved", Into: &o.GateSaved, With: "only-compare", Idle: aSavedRun,
+			Usage: "let timings from a saved run fail the gate",
+		},
+		limit(metric.Slowdown, &o.MaxSlowdown, "how much times and memory may worsen", "5%; for calls 10%, and 25% at p99"),
+		limit(metric.TokenGrowth, &o.MaxTokenGrowth, "how much tokens may grow", "5%"),
+		limit(metric.SizeGrowth, &o.MaxSizeGrowth, "how much the install may grow", "5%"),
+		limit(metric.ErrorGrowth, &o.MaxErrorGrowth, "how much the error rate may grow", "10%"),
+	}
+}
+
+func (in *invocation) outputFlags() []bench.Setting {
+	return []bench.Setting{
+		{
+			Flag: "format", Into: &in.report.Format,
+			Usage: strings.Join(report.Formats(), ", ") + "; for a chart, svg, png or pdf", Default: "text",
+		},
+		{Flag: "out", Into: &in.report.Dir, Usage: "also write run.json, the report, tables and charts to `DIR`"},
+		{Flag: "as-suite", Into: &in.asSuite, With: "only-report", Usage: "print a suite file that plays the sessions in a log of tap"},
+		{Flag: "detail", Into: &in.report.Detail, Idle: in.textOutput, Usage: "show every table"},
+		{Flag: "table", Into: bench.List{Into: &in.report.Tables}, Idle: in.tablesShown, Usage: "show only the table with this `ID`"},
+		{
+			Flag: "select", Into: bench.List{Into: &in.report.Select}, With: "servers only-report",
+			Usage: "show only these targets, in this order; * matches anything",
+		},
+		{
+			Flag: "sort", Into: &in.report.Sort, With: "servers only-report",
+			Usage: "order the targets by " + strings.Join(report.SortKeys, ", ") + ", or a model's name",
+		},
+		{
+			Flag: "reverse", Into: &in.report.Reverse, With: "servers only-report", Idle: in.aSort,
+			Usage: "with --sort: put the greatest first",
+		},
+		{
+			Flag: "top", Into: &in.report.Top, With: "tools why footprint only-report", Idle: listsByWeight, Positive: true,
+			Usage: "list the `N` heaviest of each server", Default: report.DefaultTop,
+		},
+		{
+			Flag: "tool", Into: &in.report.Tools, With: "tools only-report", Idle: bench.ACatalogue,
+			Usage: "unfold the tool `NAME` by JSON path",
+		},
+		{
+			Flag: "depth", Into: &in.report.Depth, With: "tools only-report", Idle: bench.ACatalogue,
+			Usage: "unfold the heaviest tools by `N` levels of JSON path",
+		},
+		{
+			Flag: "context", Into: &in.context, With: "tools only-report", Idle: bench.ACatalogue,
+			Usage: "show the share of a context window of `N` tokens",
+		},
+		{
+			Flag: "price", Into: &in.price, With: "tools only-report", Idle: bench.ACatalogue,
+			Usage: "show the cost at this price for a million tokens",
+		},
+		{Flag: "currency", Into: &in.currency, With: "tools only-report", Usage: "the `SIGN` or code of --price", Default: "$"},
+	}
+}
+
+// pieceFlags are for writers.
+func (in *invocation) pieceFlags() []bench.Setting {
+	piece := func(name string, into any, idle bench.Need, usage string) bench.Setting {
+		return bench.Setting{Flag: name, Into: into, Idle: idle, Usage: usage}
+	}
+	return []bench.Setting{
+		piece("chart", &in.report.Chart, nil, "write only the chart with this `ID`, as SVG unless --format says otherwise"),
+		piece("title", &in.report.Title, in.aTitle, "your own title for the one chart or table, or for the page; '' for none"),
+		piece("label", labelValue(&in.report.Labels), in.namesShown, "given `OLD=NEW`, rename a target, server, heading or series"),
+		piece("columns", bench.List{Into: &in.report.Columns}, in.tablesShown,
+			"the columns of the one table, in order, by heading or CSV name"),
+		piece("width", &in.report.Width, in.chartsOrLaTeX, "the `WIDTH` of charts and LaTeX tables, such as 8.5cm or 600px"),
+		piece("theme", &in.report.Theme, in.chartFiles, "draw charts light, dark or transparent (default light)"),
+		{
+			Flag: "figures", Into: &in.figuresFile, With: "only-report",
+			Usage: "write the figures that the suite `FILE` lists, and print nothing",
+		},
 	}
 }

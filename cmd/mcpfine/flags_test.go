@@ -2,6 +2,7 @@ package main
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,15 +14,17 @@ import (
 func TestAFlagWithNoEffectIsWarnedOf(t *testing.T) {
 	saved := testenv.Write(t, t.TempDir(), "tools.json", `[{"name": "a"}]`)
 	for want, args := range map[string][]string{
-		"--runs has no effect: no start-up is timed, and a load goes by --duration": {"load", "--duration=20ms", "--runs=3", server(t)},
-		"--header has no effect: no target is a URL":                                {"tokens", "--header=A: b", server(t)},
-		"--cold has no effect: no target starts through npx or uvx":                 {"bench", "--runs=1", "--cold", server(t)},
-		"--era has no effect: no server is started or reached":                      {"tokens", "--era=modern", saved},
-		"--table has no effect: --format json has no tables":                        {"tokens", "--format=json", "--table=tools", saved},
-		"--gate-saved has no effect: neither side is a saved run":                   {"compare", "--gate-saved", saved, saved},
-		"--theme has no effect: neither --chart nor --out writes a chart":           {"tokens", "--theme=dark", saved},
-		"--width has no effect: no chart file or LaTeX is written":                  {"tokens", "--width=8cm", saved},
-		"--title has no effect: it heads one --chart, one --table or the page":      {"tokens", "--title=Mine", saved},
+		"--runs has no effect: no start-up is timed, and a load goes by --duration": {
+			"suite", "--duration=20ms", "--runs=3", suiteFile(t, "targets: [{command: %q, measure: [load]}]", server(t)),
+		},
+		"--header has no effect: no target is a URL":                           {"tokens", "--header=A: b", server(t)},
+		"--cold has no effect: no target starts through npx or uvx":            {"bench", "--runs=1", "--cold", server(t)},
+		"--era has no effect: no server is started or reached":                 {"tokens", "--era=modern", saved},
+		"--table has no effect: --format json has no tables":                   {"tokens", "--format=json", "--table=tools", saved},
+		"--gate-saved has no effect: neither side is a saved run":              {"compare", "--gate-saved", saved, saved},
+		"--theme has no effect: neither --chart nor --out writes a chart":      {"tokens", "--theme=dark", saved},
+		"--width has no effect: no chart file or LaTeX is written":             {"tokens", "--width=8cm", saved},
+		"--title has no effect: it heads one --chart, one --table or the page": {"tokens", "--title=Mine", saved},
 		"--encoding has no effect: the tokens of a saved run are counted already": {
 			"report", "--encoding=cl100k_base", "testdata/released/compare-1.json",
 		},
@@ -40,27 +43,16 @@ func TestFlagsThatWorkAreNotWarnedOf(t *testing.T) {
 	}
 }
 
-func TestEveryHiddenFlagSaysWhenItIsIdle(t *testing.T) {
-	refused := "config server select chart" // these are errors where they cannot work
-	for _, group := range new(settings).flagGroups() {
-		for _, row := range group.rows {
-			if row.hiddenIn != "" && row.needs == nil && !lists(refused, row.name) {
-				t.Errorf("--%s", row.name)
-			}
-		}
-	}
-}
-
 func TestHelpLeadsWithTheCommonFlagsAndListsEachOnce(t *testing.T) {
 	for _, command := range new(app).rootCommand().Commands() {
 		_, help, _ := strings.Cut(cli(t, 0, command.Name(), "--help").stdout, "\nExamples:")
 		command.Flags().VisitAll(func(flag *pflag.Flag) {
 			line := regexp.MustCompile(`\n  (-\w, |    )--` + flag.Name + " ")
-			if listed := len(line.FindAllString(help, -1)); !flag.Hidden && listed != 1 {
+			if listed := len(line.FindAllString(help, -1)); listed != 1 {
 				t.Errorf("%s lists --%s %d times", command.Name(), flag.Name, listed)
 			}
 		})
-		hasOneGroup := lists("tap login logout", command.Name())
+		hasOneGroup := slices.Contains([]string{"tap", "login", "logout"}, command.Name())
 		if first := strings.Split(help, "\n\n")[1]; !hasOneGroup && !strings.HasPrefix(first, "Common flags:") {
 			t.Errorf("%s starts with %s", command.Name(), first)
 		}
@@ -72,4 +64,8 @@ func TestMeasureNarrowsASuiteToAPartOfTokens(t *testing.T) {
 	if target.Tools.Count != 3 || target.Startup != nil || target.Payloads != nil {
 		t.Errorf("%+v", target)
 	}
+}
+
+func TestACommandRefusesAnothersFlag(t *testing.T) {
+	cli(t, 2, "tokens", "--runs=3", server(t)).shows("unknown flag: --runs; see 'mcpfine tokens --help'")
 }

@@ -38,9 +38,6 @@ func groupFlagsInHelp(root *cobra.Command) {
 func groupedFlags(command *cobra.Command) string {
 	titles, groups := []string{commonGroup}, map[string]*pflag.FlagSet{}
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
-		if flag.Hidden {
-			return
-		}
 		title := groupOf(flag)
 		if !slices.Contains(titles, title) {
 			titles = append(titles, title)

@@ -20,7 +20,7 @@ and their times do not.`,
 		Example: `  mcpfine history --commits HEAD~1.. --build 'npm ci && npm run build' 'node dist/server.js'
   mcpfine history --last 4 'npm:@modelcontextprotocol/server-filesystem .'
   mcpfine history baseline/run.json results/run.json --out trend`,
-	}, "commits last build call format out")
+	}, "servers typed named-calls comparisons startup tokens session footprint", "commits last build call format out")
 	in.command.RunE = func(command *cobra.Command, args []string) error {
 		if !in.given("commits") && !in.given("last") {
 			return in.historyOfRuns(args)

@@ -2,12 +2,15 @@ package main
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpfine/mcpfine"
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/report"
 )
@@ -19,7 +22,7 @@ type settings struct {
 
 	names, servers, parameters     []string
 	config, baseRef, slim          string
-	calls, expectations, tokens    []string
+	calls, expectations            []string
 	repeat, context                int
 	figures                        []mcpfine.Figure
 	currency, figuresFile, commits string
@@ -33,29 +36,38 @@ type invocation struct {
 	*app
 	settings
 	command *cobra.Command
-	rows    []flagRow
+	// takes holds the words by which flags are offered, and offered the settings of those flags.
+	takes     []string
+	offered   []bench.Setting
+	readLater []func() error
+	readsLogs bool
 }
 
-// invocation gives a command the flags whose rows name it. Those in common lead its help.
-func (a *app) invocation(command *cobra.Command, common string) *invocation {
-	in := &invocation{app: a, command: command}
-	flags := command.Flags()
-	flags.SortFlags = false
+// invocation gives a command the flags of the measurements and topics that it takes. Those in common lead its help.
+func (a *app) invocation(command *cobra.Command, takes, common string) *invocation {
+	in := &invocation{app: a, command: command, takes: measurements.WithParts(strings.Fields(takes + " only-" + command.Name()))}
+	command.Flags().SortFlags = false
 	for _, group := range in.flagGroups() {
-		for _, row := range group.rows {
-			offered := lists(row.in, command.Name())
-			if !offered && !lists(row.hiddenIn, command.Name()) {
+		for _, setting := range group.settings {
+			isOffered := setting.With == "" || in.takesAny(strings.Fields(setting.With)...)
+			if !isOffered || command.Flags().Lookup(setting.Flag) != nil { // measurements may share one
 				continue
 			}
-			row.declare(flags)
-			in.rows = append(in.rows, row)
-			flags.Lookup(row.name).Hidden = !offered
-			in.listUnder(group.title, row.name)
+			in.declare(setting)
+			in.offered = append(in.offered, setting)
+			in.listUnder(group.title, setting.Flag)
+			if setting.With == bench.Budgets {
+				in.listUnder(budgetGroup, setting.Flag)
+			}
 		}
 	}
 	in.listUnder(commonGroup, strings.Fields(common)...)
 	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp))
 	return in
+}
+
+func (in *invocation) takesAny(words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(in.takes, word) })
 }
 
 func (in *invocation) listUnder(title string, names ...string) {
@@ -87,14 +99,15 @@ func (in *invocation) measure(call func(mcpfine.Options) (*record.Run, error)) e
 }
 
 func (in *invocation) completeOptions() (options mcpfine.Options, err error) {
+	for _, read := range in.readLater {
+		if err := read(); err != nil {
+			return options, err
+		}
+	}
 	options = in.options
 	options.Args = in.args
 	options.Unfold, options.Depth, options.Width = in.report.Tools, in.report.Depth, in.report.Top
 	options.Planned = in.checkPlan
-	options.Tokens, err = parseTokens(in.tokens)
-	if err != nil {
-		return options, err
-	}
 	options.Calls, err = parseCalls(in.calls, in.expectations, in.repeat)
 	return options, err
 }

@@ -15,8 +15,8 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/secret"
-	"github.com/mcpfine/mcpfine/report"
 	"github.com/mcpfine/mcpfine/run/engine"
+	"github.com/mcpfine/mcpfine/run/present"
 )
 
 // exitStatus is an outcome that has been reported already.
@@ -63,7 +63,7 @@ type app struct {
 	args           []string
 	stdout, stderr io.Writer
 	// folder is that of --out, once it has been opened.
-	folder *report.Folder
+	folder *present.Folder
 }
 
 func (a *app) rootCommand() *cobra.Command {

@@ -6,13 +6,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpfine/mcpfine"
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/run/plan"
 )
 
+// standalone is what every command takes whose targets are judged each by itself.
+const standalone = "servers typed configs budgets "
+
 // onTargets makes a command measure these things on the targets that it is given.
-func (in *invocation) onTargets(view string, measurements ...string) *cobra.Command {
-	in.options.View, in.options.Measure = view, measurements
+func (in *invocation) onTargets(view string, names ...string) *cobra.Command {
+	in.options.View, in.options.Measure = view, names
 	in.command.Long += "\n\n" + targetHelp
 	in.command.RunE = func(command *cobra.Command, args []string) error {
 		if in.given("config") && in.config == "" {
@@ -39,8 +42,8 @@ func (a *app) benchCommand() *cobra.Command {
   mcpfine bench -L OPT=--jitless, 'node {OPT} server.js'
   mcpfine bench --precision 3% --max-time 1m 'node server.js'`,
 	}
-	in := a.invocation(command, "name runs precision parameter-list env format out")
-	return in.onTargets(record.ViewSetup, plan.MeasureStartup, plan.MeasureTools)
+	in := a.invocation(command, standalone+"benchmarks startup cold tools footprint", "name runs precision parameter-list env format out")
+	return in.onTargets(record.ViewSetup, bench.MeasureStartup, bench.MeasureTools)
 }
 
 func (a *app) whyCommand() *cobra.Command {
@@ -54,13 +57,13 @@ Your files are never written. A call that --call names must have the same answer
   mcpfine why --out results --call 'search={"query":"disk"}' -- python server.py
   mcpfine why --no-remedies --launchers npx npm:@upstash/context7-mcp@4.1.1`,
 	}
-	in := a.invocation(command, "call no-remedies runs env format out")
+	in := a.invocation(command, standalone+"named-calls why startup", "call no-remedies runs env format out")
 	command.PreRun = func(*cobra.Command, []string) {
 		if in.noRemedies {
-			in.options.Measure = []string{plan.MeasureProfile}
+			in.options.Measure = []string{bench.MeasureProfile}
 		}
 	}
-	return in.onTargets(record.ViewWhy, plan.MeasureWhy)
+	return in.onTargets(record.ViewWhy, bench.MeasureWhy)
 }
 
 func (a *app) tokensCommand() *cobra.Command {
@@ -74,7 +77,8 @@ func (a *app) tokensCommand() *cobra.Command {
   mcpfine tokens tools.json --slim slim.json --context 200000 --price 3
   mcpfine tokens --call 'search={"query":"disk"}' -- python server.py`,
 	}
-	return a.invocation(command, "model call slim tool max-tokens format out").onTargets(record.ViewSetup, plan.MeasureTokens)
+	in := a.invocation(command, standalone+"named-calls tokens", "model call slim tool max-tokens format out")
+	return in.onTargets(record.ViewSetup, bench.MeasureTokens)
 }
 
 func (a *app) sessionCommand() *cobra.Command {
@@ -86,7 +90,8 @@ A string "{{tool.path}}" in a call's arguments stands for that part of an earlie
 		Example: `  mcpfine session --call count --call 'search={"text":"{{count}}"}' 'node server.js'
   mcpfine session --call count --price 3 --max-result-tokens 500 'node server.js'`,
 	}
-	return a.invocation(command, "call runs price max-result-tokens format out").onTargets(record.ViewSession, plan.MeasureSession)
+	in := a.invocation(command, standalone+"named-calls session tools calls", "call runs price max-result-tokens format out")
+	return in.onTargets(record.ViewSession, bench.MeasureSession)
 }
 
 func (a *app) footprintCommand() *cobra.Command {
@@ -99,7 +104,8 @@ which of them it loads. A TARGET can also be a project's folder, which is counte
   mcpfine footprint 'node dist/server.js' '.venv/bin/python server.py' ./native-server
   mcpfine footprint . --max-install-size 20MB`,
 	}
-	return a.invocation(command, "max-install-size top format out").onTargets(record.ViewTables, plan.MeasureFootprint)
+	in := a.invocation(command, standalone+"footprint", "max-install-size top format out")
+	return in.onTargets(record.ViewTables, bench.MeasureFootprint)
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -113,7 +119,8 @@ func (a *app) checkCommand() *cobra.Command {
   mcpfine check --call count --repeat 3 --expect '[1,2,3]' http://localhost:3000/mcp
   mcpfine check --token "right=$TOKEN" --token "expired=$OLD" https://example.com/mcp`,
 	}
-	return a.invocation(command, "call strict allow header format out").onTargets(record.ViewTables, plan.MeasureCheck)
+	in := a.invocation(command, standalone+"named-calls check", "call strict allow header format out")
+	return in.onTargets(record.ViewTables, bench.MeasureCheck)
 }
 
 func (a *app) loadCommand() *cobra.Command {
@@ -126,7 +133,8 @@ request was due.`,
   mcpfine load --call 'search={"query":"disk"}' --concurrency 16 http://localhost:3000/mcp
   mcpfine load --rate 200 --duration 30s --max-p99 20ms --max-error-rate 0% 'node server.js'`,
 	}
-	return a.invocation(command, "call duration concurrency rate format out").onTargets(record.ViewTables, plan.MeasureLoad)
+	in := a.invocation(command, standalone+"named-calls load", "call duration concurrency rate format out")
+	return in.onTargets(record.ViewTables, bench.MeasureLoad)
 }
 
 func (a *app) suiteCommand() *cobra.Command {
@@ -136,7 +144,7 @@ func (a *app) suiteCommand() *cobra.Command {
 		Example: `  mcpfine suite --out results
   mcpfine suite mcpfine.yaml --runs 50`,
 		Args: cobra.MaximumNArgs(1),
-	}, "measure all runs format out")
+	}, "servers budgets benchmarks startup cold tokens why footprint check session load", "measure all runs format out")
 	in.options.View = record.ViewSuite
 	in.command.RunE = func(command *cobra.Command, args []string) error {
 		suite := mcpfine.BuiltInSuite()
@@ -174,16 +182,14 @@ With --call, the latency, throughput and errors of those calls are compared too.
 		Example: `  mcpfine compare 'node old/server.js' 'node new/server.js'
   mcpfine compare --base-ref origin/main --build 'npm ci && npm run build' 'node dist/server.js'
   mcpfine compare baseline/run.json 'node server.js' --format markdown`,
-	}, "base-ref build call max-slowdown max-token-growth format out")
+	}, "servers typed named-calls comparisons budgets startup tokens session footprint load",
+		"base-ref build call max-slowdown max-token-growth format out")
 	in.command.RunE = func(_ *cobra.Command, args []string) error { return in.compare(args) }
 	return in.command
 }
 
 func (in *invocation) compare(args []string) error {
 	const usage = "give BASE and HEAD, or --base-ref REF and one TARGET"
-	if in.given("config") {
-		return errors.New("to compare configs, save a run of each with --out and compare those")
-	}
 	if len(args) == 0 {
 		return errors.New(usage)
 	}

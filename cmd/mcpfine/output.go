@@ -11,10 +11,10 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/mcpfine/mcpfine"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/warning"
+	"github.com/mcpfine/mcpfine/run/present"
 )
 
 func isTerminal(w io.Writer) bool {
@@ -28,7 +28,7 @@ func (in *invocation) show(run *record.Run) error {
 	options := in.report
 	options.Colour = isTerminal(in.stdout) && os.Getenv("NO_COLOR") == ""
 	in.sayProblems(run)
-	err := mcpfine.WriteReport(whileRead{in.stdout}, run, options)
+	err := present.Write(whileRead{in.stdout}, run, options, in.folder)
 	if err == nil && options.Dir != "" {
 		in.say("", "Wrote run.json, the report, tables and charts to "+options.Dir)
 	}

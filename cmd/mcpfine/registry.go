@@ -33,7 +33,7 @@ func (a *app) registryCommand() *cobra.Command {
   mcpfine registry --from crawl.jsonl --out figures`,
 		Args: cobra.NoArgs,
 	}
-	in := a.invocation(command, "format out")
+	in := a.invocation(command, "", "format out")
 	flags := command.Flags()
 	flags.StringVar(&address, "url", registry.Official, "the registry to page through")
 	flags.StringVar(&from, "from", "", "read a saved crawl from `FILE`, with no network")
@@ -50,7 +50,7 @@ func (a *app) registryCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		in.warnOfIdleFlags(situation{})
+		in.warnOfIdleFlags(mcpfine.Outline{})
 		if from != "" && (in.given("pause") || in.given("timeout")) {
 			in.say("warning: ", "--pause and --timeout have no effect: a saved crawl is read")
 		}

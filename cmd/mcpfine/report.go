@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpfine/mcpfine"
+	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/internal/quiet"
-	"github.com/mcpfine/mcpfine/report"
+	"github.com/mcpfine/mcpfine/run/present"
 	"github.com/mcpfine/mcpfine/run/tap"
 )
 
@@ -26,7 +26,7 @@ status is that of their merged verdict, and 3 if one is missing.`,
   mcpfine report results/run.json --table startup --columns target,median --format latex
   mcpfine report shard-1/run.json shard-2/run.json --out all`,
 		Args: cobra.MinimumNArgs(1),
-	}, "format out table chart")
+	}, "", "format out table chart")
 	in.command.RunE = func(command *cobra.Command, paths []string) error {
 		if in.asSuite {
 			return in.printSuite(paths)
@@ -52,7 +52,8 @@ status is that of their merged verdict, and 3 if one is missing.`,
 		if err := in.checkFolder(outlineOf(run)); err != nil {
 			return err
 		}
-		in.warnOfIdleFlags(situation{Outline: outlineOf(run), readsLogs: slices.ContainsFunc(paths, tap.IsLog)})
+		in.readsLogs = slices.ContainsFunc(paths, tap.IsLog)
+		in.warnOfIdleFlags(outlineOf(run))
 		if err := in.show(run); err != nil {
 			return err
 		}
@@ -96,13 +97,13 @@ func (in *invocation) printSuite(paths []string) error {
 func (in *invocation) checkAgainst(run *record.Run) error {
 	priced := *run
 	in.setPrices(&priced)
-	_, err := report.New(&priced, in.report)
+	_, err := present.Report(&priced, in.report)
 	return err
 }
 
 // outlineOf says what a saved run has measured.
 func outlineOf(run *record.Run) (outline mcpfine.Outline) {
-	for _, m := range metric.All {
+	for _, m := range measurements.Metrics.All {
 		if slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return m.Value(t) != nil }) {
 			outline.Measure = append(outline.Measure, m.Measurement)
 		}

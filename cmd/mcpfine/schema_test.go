@@ -14,7 +14,9 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 	"github.com/mcpfine/mcpfine/run/suite"
@@ -42,21 +44,24 @@ var unitSchemas = map[metric.Unit]object{
 
 func budgetsSchema() object {
 	properties := object{"models": object{"type": "object", "additionalProperties": unitSchemas[metric.Count]}}
-	for _, m := range metric.Budgeted() {
+	for _, m := range measurements.Metrics.Budgeted() {
 		properties[m.Budget] = unitSchemas[m.Unit]
 	}
 	return object{"type": "object", "properties": properties, "additionalProperties": false}
 }
 
 var specialSchemas = map[reflect.Type]object{
-	reflect.TypeFor[time.Time]():         {"type": "string", "format": "date-time"},
-	reflect.TypeFor[time.Duration]():     unitSchemas[metric.Milliseconds],
-	reflect.TypeFor[jsontext.Value]():    {},
-	reflect.TypeFor[suite.JSON]():        {"type": "object"},
-	reflect.TypeFor[suite.Expectation](): {},
-	reflect.TypeFor[suite.Budgets]():     budgetsSchema(),
-	reflect.TypeFor[suite.Words]():       {"type": []string{"string", "array"}, "items": scalar},
+	reflect.TypeFor[time.Time]():      {"type": "string", "format": "date-time"},
+	reflect.TypeFor[time.Duration]():  unitSchemas[metric.Milliseconds],
+	reflect.TypeFor[jsontext.Value](): {},
+	reflect.TypeFor[suite.Budgets]():  budgetsSchema(),
+	reflect.TypeFor[suite.Words]():    {"type": []string{"string", "array"}, "items": scalar},
 }
+
+// callSchema is written out, since a call reads its own YAML.
+var callSchema = object{"type": "object", "additionalProperties": false, "properties": object{
+	"tool": scalar, "arguments": object{"type": "object"}, "repeat": object{"type": "integer"}, "expect": object{},
+}}
 
 func (m schemaMaker) of(t reflect.Type) object {
 	if special, known := specialSchemas[t]; known {
@@ -70,6 +75,9 @@ func (m schemaMaker) of(t reflect.Type) object {
 	case reflect.Map:
 		return object{"type": "object", "additionalProperties": m.of(t.Elem())}
 	case reflect.Struct:
+		if t == reflect.TypeFor[script.Call]() {
+			m.defs[t.Name()] = callSchema
+		}
 		if m.defs[t.Name()] == nil {
 			definition := object{"type": "object", "properties": object{}}
 			m.defs[t.Name()] = definition

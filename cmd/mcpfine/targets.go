@@ -10,7 +10,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpfine/mcpfine"
-	"github.com/mcpfine/mcpfine/bench/check"
 )
 
 func (in *invocation) targets(args []string) ([]mcpfine.Target, error) {
@@ -99,17 +98,4 @@ func parseCalls(flags, expectations []string, repeat int) (calls []mcpfine.Call,
 		calls[i].Expect = expectation
 	}
 	return calls, nil
-}
-
-// parseTokens quotes nothing in its error, since a pair that lacks its rung is a bare token.
-func parseTokens(pairs []string) (map[string]string, error) {
-	tokens := map[string]string{}
-	for _, pair := range pairs {
-		rung, token, _ := strings.Cut(pair, "=")
-		if token == "" || !slices.Contains(check.TokenKinds(), rung) {
-			return nil, fmt.Errorf("--token needs RUNG=TOKEN, with RUNG one of %s", strings.Join(check.TokenKinds(), ", "))
-		}
-		tokens[rung] = token
-	}
-	return tokens, nil
 }

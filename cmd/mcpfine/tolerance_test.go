@@ -125,21 +125,22 @@ func TestEveryModeOfTheAwkwardServer(t *testing.T) {
 		mode := strings.Fields(line)[0]
 		t.Run(mode, func(t *testing.T) {
 			t.Parallel()
-			args := []string{"--runs", "1", "--warmup", "0", "--env", "AWKWARD_SECRET=hunter2222", "--env", "AWKWARD_MARK=" + mark, "--",
+			args := []string{"--env", "AWKWARD_SECRET=hunter2222", "--env", "AWKWARD_MARK=" + mark, "--",
 				"python3", script, mode}
 			if mode == "never-answers" {
 				args = append([]string{"--timeout", "1s"}, args...)
 			}
 			if want, fails := failures[mode]; fails {
-				cli(t, 3, append([]string{"bench"}, args...)...).shows(want)
+				cli(t, 3, append([]string{"bench", "--runs=1", "--warmup=0"}, args...)...).shows(want)
 				return
 			}
 			want, given := differs[mode]
 			if !given {
 				want = [2]int{3, 134}
 			}
-			for _, command := range []string{"bench", "tokens"} {
-				if tools := measured(t, 0, command, args...).Targets[0].Tools; [2]int{tools.Count, tools.Tokens} != want {
+			for _, command := range [][]string{{"bench", "--runs=1", "--warmup=0"}, {"tokens"}} {
+				tools := measured(t, 0, command[0], slices.Concat(command[1:], args)...).Targets[0].Tools
+				if [2]int{tools.Count, tools.Tokens} != want {
 					t.Errorf("%s gives %d tools in %d tokens, want %v", command, tools.Count, tools.Tokens, want)
 				}
 			}

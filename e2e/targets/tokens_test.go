@@ -16,7 +16,7 @@ import (
 
 	"github.com/pkoukk/tiktoken-go-loader/assets"
 
-	"github.com/mcpfine/mcpfine/bench"
+	library "github.com/mcpfine/mcpfine"
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 	"github.com/mcpfine/mcpfine/tokens"
@@ -46,9 +46,9 @@ print(statistics.median(times), count)`
 func catalogues(b *testing.B) (texts []string, path string, megabytes float64) {
 	b.Helper()
 	for _, name := range []string{"context7", "notion", "playwright"} {
-		definitions, err := bench.ReadCatalogue(testenv.Shared(b, "data", "catalogues", name+".json"))
+		run, err := library.Measure(b.Context(), library.Options{}, library.Saved(testenv.Shared(b, "data", "catalogues", name+".json")))
 		testenv.Check(b, err)
-		for _, definition := range definitions {
+		for _, definition := range run.Targets[0].Tools.Definitions() {
 			texts = append(texts, string(definition))
 		}
 	}

@@ -25,3 +25,8 @@ func OneOf(name string, allowed []string, values ...string) error {
 	}
 	return nil
 }
+
+// UnknownKey is the error for a key that a file may not have.
+func UnknownKey(key string, known ...string) error {
+	return fmt.Errorf("unknown key %q; the keys here are %s", key, strings.Join(known, ", "))
+}

@@ -1,11 +1,10 @@
-// Package metric describes each figure that can be compared or given a budget. The gate, the flags,
-// the suite file and the report all work from this one list.
+// Package metric describes a figure that can be compared or given a budget. Each measurement lists its own, and the gate,
+// the flags, the suite file and the report all work from those.
 package metric
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/stat"
@@ -16,8 +15,8 @@ type Metric struct {
 	// Name is its key in the record, and Label its name for people.
 	Name, Label string
 	Unit        Unit
-	// Measurement is what must be measured to have it.
-	Measurement string
+	// Measurement is what must be measured to have it. AskedAs is its word in Target.Asked, if that is another.
+	Measurement, AskedAs string
 	// Value is the figure for the whole run, or nil if it was not measured.
 	Value func(*record.Target) *float64
 	// Samples, which only a noisy metric has, gives the value of each round.
@@ -56,10 +55,7 @@ type Metric struct {
 
 // IsAskedOf reports whether the target was to have this figure.
 func (m Metric) IsAskedOf(t *record.Target) bool {
-	if m.Name == record.MetricMemory {
-		return slices.Contains(t.Asked, record.AskedMemory)
-	}
-	return slices.Contains(t.Asked, m.Measurement)
+	return slices.Contains(t.Asked, cmp.Or(m.AskedAs, m.Measurement))
 }
 
 // Limit is one of the options that bound a change.
@@ -72,24 +68,3 @@ const (
 	SizeGrowth  Limit = "max-size-growth"
 	ErrorGrowth Limit = "max-error-growth"
 )
-
-// Named returns the metric with a name. One that a later release added gets a row that can at least be shown.
-func Named(name string) Metric {
-	if i := slices.IndexFunc(All, func(m Metric) bool { return m.Name == name }); i >= 0 {
-		return All[i]
-	}
-	if model, isOne := strings.CutPrefix(name, record.MetricRendered); isOne {
-		return Rendered(model)
-	}
-	if step, isOne := strings.CutPrefix(name, record.MetricStep); isOne {
-		digits, tool, _ := strings.Cut(step, ":")
-		number, _ := strconv.Atoi(digits)
-		return ofStep(number, tool)
-	}
-	return Metric{Name: name, Label: name}
-}
-
-// Budgeted lists the metrics that can have a budget.
-func Budgeted() []Metric {
-	return slices.DeleteFunc(slices.Clone(All), func(m Metric) bool { return m.Budget == "" })
-}

@@ -5,8 +5,6 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
-
-	"github.com/mcpfine/mcpfine/bench/record"
 )
 
 func TestAmountsAreReadInTheirUnits(t *testing.T) {
@@ -37,18 +35,6 @@ func TestAnAmountThatCouldMeanTwoThingsIsRefused(t *testing.T) {
 	for text, unit := range map[string]Unit{"80": Bytes, "500": Milliseconds, "0.05": Percent, "NaN%": Percent, "1.5": Count} {
 		if value, err := unit.Parse(text); err == nil {
 			t.Errorf("%s was read as %v", text, value)
-		}
-	}
-}
-
-func TestWhatWasNotMeasuredHasNoValue(t *testing.T) {
-	for _, m := range All {
-		empty := &record.Target{}
-		if m.Value(empty) != nil || m.Samples != nil && m.Samples(empty) != nil {
-			t.Errorf("%s has a value", m.Name)
-		}
-		if m.Samples != nil && (m.Limit == "" || m.Floor == nil) {
-			t.Errorf("%s is noisy, and needs a limit and a floor", m.Name)
 		}
 	}
 }

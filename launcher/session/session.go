@@ -94,8 +94,8 @@ func (h *Connector) Prepare(ctx context.Context, era string) (*Session, error) {
 	options := wire.Options{
 		Era:           era,
 		Timeout:       t.Client.Timeout,
-		MaxMessage:    t.Client.MaxMessage,
-		Capabilities:  t.Client.Capabilities,
+		MaxMessage:    t.MaxMessage,
+		Capabilities:  t.Client.ClientCapabilities,
 		Lean:          h.Lean,
 		UnendedEvents: &h.unendedEvents,
 	}
@@ -104,7 +104,7 @@ func (h *Connector) Prepare(ctx context.Context, era string) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	endpoint := wire.Endpoint{URL: h.URL, Header: t.Header, Roots: t.Client.Roots}
+	endpoint := wire.Endpoint{URL: h.URL, Header: t.Header, Roots: t.Roots}
 	if token != "" {
 		endpoint.Bearer = wire.NewBearer(t.Login, token)
 	}
@@ -242,7 +242,7 @@ func (s *Session) Protocol() *record.Protocol {
 		Era:                s.Era(),
 		Version:            s.Version,
 		Transport:          s.host.Transport(),
-		ClientCapabilities: s.host.Target.Client.Capabilities,
+		ClientCapabilities: s.host.Target.Client.ClientCapabilities,
 		ServerName:         s.ServerInfo().Get("name").Str(),
 		ServerVersion:      s.ServerInfo().Get("version").Str(),
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/refusal"
 	"github.com/mcpfine/mcpfine/run/engine"
@@ -16,7 +17,7 @@ import (
 )
 
 // Run compares head with base. If the context ends it returns what was measured by then.
-func Run(ctx context.Context, options plan.Options, base, head Side) (*record.Run, error) {
+func Run(ctx context.Context, options bench.Options, base, head Side) (*record.Run, error) {
 	if options.Build != "" {
 		return nil, errors.New("--build goes with --base-ref")
 	}
@@ -36,12 +37,12 @@ type comparison struct {
 	commits *record.Commits
 }
 
-func newComparison(options plan.Options, base, head Side) (*comparison, error) {
+func newComparison(options bench.Options, base, head Side) (*comparison, error) {
 	if options.Shard != nil && (!base.IsSuite || !head.IsSuite) {
 		return nil, errors.New("--shard splits suite files; give one for each side")
 	}
 	base.name, head.name = record.Base, record.Head
-	p, err := engine.NewPlan(options, slices.Concat(head.toMeasure(base, options), base.toMeasure(head, options))...)
+	p, err := plan.New(options, slices.Concat(head.toMeasure(base, options), base.toMeasure(head, options))...)
 	if err != nil {
 		return nil, err
 	}
@@ -50,21 +51,20 @@ func newComparison(options plan.Options, base, head Side) (*comparison, error) {
 	c := &comparison{base: base, head: head, plan: p}
 	c.gate = gate.Options{Limits: options.Limits(), Paired: base.isLive() && head.isLive(), GateUnpaired: options.GateSaved}
 	if c.gate.Paired {
-		c.planLooks(options.Runs > 0)
-		c.plan.Slower = c.slower
+		c.gate.Looks = gate.PlanLooks(p.Outline(), p.Runs)
 	}
 	return c, errors.Join(c.checkEncodings(), c.checkRounds())
 }
 
 // checkRounds refuses rounds so few that a test could not fail, whatever head did.
 func (c *comparison) checkRounds() error {
-	if !c.gate.Paired && !c.gate.GateUnpaired {
+	if c.plan.Runs == 0 || !c.gate.Paired && !c.gate.GateUnpaired {
 		return nil
 	}
 	base, head := c.join(engine.Preview(c.plan))
 	least := 0
-	for _, measurement := range []string{plan.MeasureStartup, plan.MeasureSession} {
-		if c.plan.Outline().Measures(measurement) {
+	for measurement, looks := range gate.PlanLooks(c.plan.Outline(), c.plan.Runs) {
+		if looks == 1 {
 			least = max(least, gate.LeastRounds(base, head, c.gate, measurement))
 		}
 	}
@@ -75,23 +75,12 @@ func (c *comparison) checkRounds() error {
 	return nil
 }
 
-// planLooks lets each noisy measurement stop at the first look that leaves no doubt.
-func (c *comparison) planLooks(runsAreFixed bool) {
-	c.gate.Looks = c.plan.StopAt(gate.Looks, runsAreFixed)
-	c.plan.Enough = func(run *record.Run, measurement string) bool {
-		if c.gate.Looks[measurement] <= 1 {
-			return false
-		}
-		return !gate.Compare(c.base.targets(run), c.head.targets(run), c.gate).Open[measurement]
-	}
-}
-
 // slower lists the pairs whose regression a profile of the start may explain.
-func (c *comparison) slower(run *record.Run) (ids [][2]string) {
+func slower(comparisons []record.Comparison) (ids [][2]string) {
 	explicable := func(change record.Change) bool {
 		return change.Verdict == record.Regression && (change.Metric == record.MetricStartup || change.Metric == record.MetricMemory)
 	}
-	for _, pair := range gate.Compare(c.base.targets(run), c.head.targets(run), c.gate).Comparisons {
+	for _, pair := range comparisons {
 		if slices.ContainsFunc(pair.Changes, explicable) {
 			ids = append(ids, [2]string{pair.BaseID, pair.HeadID})
 		}
@@ -101,7 +90,7 @@ func (c *comparison) slower(run *record.Run) (ids [][2]string) {
 
 // encoding is that of the tokens counted now, or else of a saved side's.
 func (c *comparison) encoding() string {
-	if c.plan.Outline().Measures(plan.MeasureTools, plan.MeasureCalls, plan.MeasureCheck, plan.MeasureLoad) {
+	if c.plan.Outline().Measures(bench.MeasureTools, bench.MeasureCalls, bench.MeasureCheck, bench.MeasureLoad) {
 		return c.plan.Encoding
 	}
 	return cmp.Or(c.base.savedEncoding(), c.head.savedEncoding())
@@ -122,13 +111,19 @@ func (c *comparison) run(ctx context.Context) (*record.Run, error) {
 			return nil, err
 		}
 	}
-	run, err := engine.Run(ctx, c.plan)
+	e, err := engine.Start(ctx, c.plan)
 	if err != nil {
 		return nil, err
 	}
+	judge := func() gate.Result { return gate.Compare(c.base.targets(e.Record), c.head.targets(e.Record), c.gate) }
+	e.Measure(ctx, gate.StoppingRules(c.gate.Looks, c.plan.Runs, judge))
+	if c.gate.Paired {
+		e.Explain(ctx, slower(judge().Comparisons))
+	}
+	run := e.Finish(ctx)
 	run.Encoding, run.Commits, run.View = c.encoding(), c.commits, record.ViewCompare
 	base, head := c.join(run)
-	if err := engine.CountSaved(ctx, c.plan, slices.Concat(c.base.onlySaved(base), c.head.onlySaved(head))); err != nil {
+	if err := e.CountSaved(ctx, slices.Concat(c.base.onlySaved(base), c.head.onlySaved(head))); err != nil {
 		return nil, err
 	}
 	if c.unbuilt {
@@ -143,7 +138,7 @@ func (c *comparison) run(ctx context.Context) (*record.Run, error) {
 	return run, nil
 }
 
-func (c *comparison) outline() plan.Outline {
+func (c *comparison) outline() bench.Outline {
 	preview := engine.Preview(c.plan)
 	c.join(preview)
 	tellApart(preview, nil)
@@ -164,7 +159,7 @@ func (c *comparison) join(run *record.Run) (base, head []*record.Target) {
 	}
 	if c.head.Saved != nil {
 		for _, target := range head {
-			target.Budgets = plan.Layered(target.Budgets, c.plan.Budgets)
+			target.Budgets = bench.Layered(target.Budgets, c.plan.Budgets)
 			target.FailOnRefusal = c.plan.FailOnRefusal
 			if target.Tools != nil {
 				refusal.Note(target, refusal.InCatalogue(target))

@@ -3,9 +3,9 @@ package compare
 import (
 	"testing"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/testenv"
-	"github.com/mcpfine/mcpfine/run/plan"
 )
 
 func saved(encoding string, targets ...*record.Target) Side {
@@ -18,7 +18,7 @@ func weighing(name, side string, tokens int) *record.Target {
 
 func TestASavedComparisonStandsForItsHead(t *testing.T) {
 	earlier := saved("", weighing("base: s", record.Base, 10), weighing("head: s", record.Head, 100))
-	options := plan.Options{Budgets: map[string]float64{record.MetricTokens: 50}}
+	options := bench.Options{Budgets: map[string]float64{record.MetricTokens: 50}}
 	run, err := Run(t.Context(), options, earlier, saved("", weighing("s", "", 101)))
 	testenv.Check(t, err)
 	c, budgets := run.Gate.Comparisons[0], run.Gate.Budgets
@@ -35,7 +35,7 @@ func TestASavedComparisonStandsForItsHead(t *testing.T) {
 }
 
 func TestCountsInTwoEncodingsAreNotCompared(t *testing.T) {
-	if _, err := Run(t.Context(), plan.Options{}, saved("cl100k_base"), saved("o200k_base")); err == nil {
+	if _, err := Run(t.Context(), bench.Options{}, saved("cl100k_base"), saved("o200k_base")); err == nil {
 		t.Error("they are")
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/mcpfine/mcpfine/bench/provenance"
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/launcher"
@@ -20,8 +20,8 @@ import (
 
 // WithRef compares a source in the working tree with the same at a git ref. Both are built and started
 // in temporary trees, so the checkout is never written to.
-func WithRef(ctx context.Context, options plan.Options, ref string, source plan.Source) (*record.Run, error) {
-	if err := options.Validate(); err != nil {
+func WithRef(ctx context.Context, options bench.Options, ref string, source plan.Source) (*record.Run, error) {
+	if err := plan.Validate(options); err != nil {
 		return nil, err
 	}
 	options = options.WithDefaults()
@@ -67,7 +67,7 @@ func suggestBuild(targets []*record.Target) {
 }
 
 // unfinished is the record of a comparison that ended before anything was measured.
-func unfinished(ctx context.Context, options plan.Options, failed ...*record.Target) *record.Run {
+func unfinished(ctx context.Context, options bench.Options, failed ...*record.Target) *record.Run {
 	run := engine.NewRun(options.Args)
 	run.Interrupted = ctx.Err() != nil
 	if !run.Interrupted {
@@ -82,15 +82,15 @@ func unfinished(ctx context.Context, options plan.Options, failed ...*record.Tar
 type tree struct {
 	pair *worktree.Pair
 	name string
-	provenance.Tree
+	bench.Tree
 }
 
 func newTree(pair *worktree.Pair, name, root, other string) tree {
-	return tree{pair, name, provenance.Tree{Root: root, Other: other, Checkout: pair.Root, Changed: pair.Changed, Differs: pair.Differs}}
+	return tree{pair, name, bench.Tree{Root: root, Other: other, Checkout: pair.Root, Changed: pair.Changed, Differs: pair.Differs}}
 }
 
 // build returns nil, or a target that says why the build failed.
-func (t tree) build(ctx context.Context, options plan.Options) *record.Target {
+func (t tree) build(ctx context.Context, options bench.Options) *record.Target {
 	if options.Build == "" {
 		return nil
 	}

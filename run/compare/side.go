@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/run/plan"
 )
@@ -56,7 +57,7 @@ func (s Side) hasTimes() bool {
 }
 
 // toMeasure is the side's part of the plan. Nothing is timed against a side that has no times.
-func (s Side) toMeasure(other Side, options plan.Options) []plan.Source {
+func (s Side) toMeasure(other Side, options bench.Options) []plan.Source {
 	if s.Saved != nil {
 		return nil
 	}
@@ -69,12 +70,12 @@ func (s Side) toMeasure(other Side, options plan.Options) []plan.Source {
 		if len(e.Measure) > 0 {
 			continue
 		}
-		e.Measure, e.FootprintIfKnown = []string{plan.MeasureTools}, true
+		e.Measure, e.FootprintIfKnown = []string{bench.MeasureTools}, true
 		if other.hasTimes() {
-			e.Measure = append(e.Measure, plan.MeasureStartup)
+			e.Measure = append(e.Measure, bench.MeasureStartup)
 		}
 		if len(options.Calls) > 0 {
-			e.Measure = append(e.Measure, plan.MeasureLoad)
+			e.Measure = append(e.Measure, bench.MeasureLoad)
 		}
 	}
 	return []plan.Source{source}
@@ -97,7 +98,7 @@ func (s Side) targets(measured *record.Run) (targets []*record.Target) {
 		}
 		t.ID, t.Side = ids.New(s.name+" "+t.Name), s.name
 		t.FailOnRefusal = false
-		t.Labels = plan.Layered(t.Labels, map[string]string{record.LabelSide: s.name})
+		t.Labels = bench.Layered(t.Labels, map[string]string{record.LabelSide: s.name})
 		targets = append(targets, &t)
 	}
 	return targets

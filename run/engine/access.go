@@ -14,7 +14,7 @@ func useLogin(target *launcher.Target) error {
 	if target.URL == "" || len(target.Argv) > 0 || target.Header.Get("Authorization") != "" {
 		return nil
 	}
-	grant, err := login.Find(target.URL, target.Client.Roots)
+	grant, err := login.Find(target.URL, target.Roots)
 	if grant != nil {
 		target.Login = grant
 	}

@@ -5,48 +5,47 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/catalogue"
+	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/why"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
-	"github.com/mcpfine/mcpfine/internal/disclosure"
 	"github.com/mcpfine/mcpfine/internal/quiet"
-	"github.com/mcpfine/mcpfine/internal/refusal"
-	"github.com/mcpfine/mcpfine/internal/secret"
-	"github.com/mcpfine/mcpfine/launcher/hosts"
+	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/install"
 	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/run/plan"
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
-type engine struct {
-	*plan.Plan
+// Engine is one run under way.
+type Engine struct {
+	// Record holds what has been measured so far.
+	Record *record.Run
+
+	plan      *plan.Plan
 	installer *install.Installer
 	counter   *tokens.Counter
-	census    *bench.Census
-	run       *record.Run
-	rows      []*row
+	jobs      []*bench.Job
 	names     map[string]int
 	ids       record.IDs
 }
 
-// NewPlan is plan.New for the measurements that the engine has.
-func NewPlan(options plan.Options, sources ...plan.Source) (*plan.Plan, error) {
-	var known plan.Measurements
-	for _, m := range measurements {
-		known = append(known, m.Measurement)
+// Run is Start, Measure and Finish. If the context ends it returns what was measured by then.
+func Run(ctx context.Context, p *plan.Plan) (*record.Run, error) {
+	e, err := Start(ctx, p)
+	if err != nil {
+		return nil, err
 	}
-	return plan.New(known, options, sources...)
+	e.Measure(ctx, nil)
+	return e.Finish(ctx), nil
 }
 
-// Run does one kind of work at a time, so that nothing disturbs a timing. If the context ends it returns
-// what was measured by then. The record holds no secret, and has no verdict yet.
-func Run(ctx context.Context, p *plan.Plan) (*record.Run, error) {
+// Start installs what the plan needs, and gives each target its place in the record.
+func Start(ctx context.Context, p *plan.Plan) (*Engine, error) {
 	e, err := newEngine(p)
 	if err != nil {
 		return nil, err
@@ -57,152 +56,96 @@ func Run(ctx context.Context, p *plan.Plan) (*record.Run, error) {
 		}
 	}
 	go quiet.Beside(ctx, func() { processorName() })
-	e.addRows(ctx)
-	for _, m := range measurements {
-		if rows := e.wanting(m); len(rows) > 0 && ctx.Err() == nil {
-			m.measure(ctx, &step{engine: e, measurement: m, rows: rows})
+	e.addJobs(ctx)
+	return e, nil
+}
+
+// Measure does one task at a time, so that nothing disturbs a timing. The rules, by measurement, stand in for --runs.
+func (e *Engine) Measure(ctx context.Context, rules map[string]*bench.StoppingRule) {
+	for stage := range bench.Conclude {
+		e.runStage(ctx, stage, rules)
+	}
+	for _, job := range e.jobs {
+		job.Lists.Conclude(ctx, job.Result)
+	}
+	e.runStage(ctx, bench.Conclude, rules)
+}
+
+func (e *Engine) runStage(ctx context.Context, stage bench.Stage, rules map[string]*bench.StoppingRule) {
+	for _, m := range measurements.All {
+		for _, task := range m.Tasks {
+			if task.Stage != stage || ctx.Err() != nil && stage != bench.Conclude {
+				continue
+			}
+			step := e.step(task.Doing, e.wanting(bench.FirstGiven(task.For, m.Names()), stage))
+			step.Imposed = rules[m.Name]
+			if len(step.Jobs) > 0 {
+				task.Run(ctx, step)
+			}
 		}
 	}
-	e.census.Conclude(ctx)
-	e.countModels(ctx)
-	e.blame(ctx)
-	e.run.Pair(p.Reference)
-	e.finish(ctx)
-	return e.run, nil
+}
+
+func (e *Engine) step(doing string, jobs []*bench.Job) *bench.Step {
+	return &bench.Step{Options: e.plan.Options, Jobs: jobs, Run: e.Record, Installer: e.installer, Counter: e.counter, Doing: doing}
+}
+
+// Explain looks for the parts of a start that make the second of each pair of ids slower than the first.
+func (e *Engine) Explain(ctx context.Context, pairs [][2]string) {
+	const rounds = 11
+	jobs := map[string]*bench.Job{}
+	for _, job := range e.jobs {
+		jobs[job.Result.ID] = job
+	}
+	step := e.step("looking for the cause", nil)
+	for _, ids := range pairs {
+		if ctx.Err() == nil {
+			why.Blame(ctx, jobs[ids[0]], jobs[ids[1]], step.Rounds(bench.StoppingRule{Most: rounds}, 0))
+		}
+	}
+}
+
+// CountSaved gives the targets of a saved run the filter and the counts that the plan's own targets get.
+func (e *Engine) CountSaved(ctx context.Context, saved []*record.Target) error {
+	models := slices.Concat(e.plan.Models, catalogue.BudgetedModels(e.plan.Budgets), e.plan.Outline().Models)
+	request := bench.Request{Models: slices.Compact(slices.Sorted(slices.Values(models)))}
+	step := e.step("", nil)
+	for _, result := range saved {
+		step.Jobs = append(step.Jobs, &bench.Job{Target: &launcher.Target{}, Result: result, Request: request})
+	}
+	err := catalogue.Recount(ctx, step)
+	session.NewMasker(nil).Scrub(&saved)
+	return err
 }
 
 // Preview is the record that a plan starts from: its targets have their ids and names, and nothing is installed or started.
 func Preview(p *plan.Plan) *record.Run {
-	e := &engine{Plan: p, run: &record.Run{}, names: map[string]int{}, ids: record.IDs{}}
+	e := &Engine{plan: p, Record: &record.Run{}, names: map[string]int{}, ids: record.IDs{}}
 	ended, end := context.WithCancel(context.Background())
 	end() // an interrupted run names its targets and does no more
-	e.addRows(ended)
-	return e.run
+	e.addJobs(ended)
+	return e.Record
 }
 
-func newEngine(p *plan.Plan) (e *engine, err error) {
-	e = &engine{Plan: p, run: newRun(p.Args), names: map[string]int{}, ids: record.IDs{}, census: bench.NewCensus()}
-	e.run.Seed, e.run.Shard, e.run.Config = *p.Seed, p.Shard, p.Config
-	e.run.NoNetwork, e.run.View = p.NoNetwork, cmp.Or(p.View, e.run.View)
+func newEngine(p *plan.Plan) (e *Engine, err error) {
+	e = &Engine{plan: p, Record: newRun(p.Args), names: map[string]int{}, ids: record.IDs{}}
+	e.Record.Seed, e.Record.Shard, e.Record.Config = *p.Seed, p.Shard, p.Config
+	e.Record.NoNetwork, e.Record.View = p.NoNetwork, cmp.Or(p.View, e.Record.View)
 	e.installer, err = install.New()
 	if err != nil {
 		return nil, err
 	}
 	e.installer.NoNetwork = p.NoNetwork
 	e.installer.Announce = func(step string) { p.Progress(step, 0, 0) }
-	e.counter, err = e.newCounter()
+	e.counter, err = p.NewCounter()
 	return e, err
 }
 
-func (e *engine) newCounter() (*tokens.Counter, error) {
-	if e.PlainTokenizer {
-		return tokens.NewPlain(e.Encoding)
-	}
-	return tokens.New(e.Encoding)
-}
-
-func (e *engine) wanting(m measurement) (rows []*row) {
-	for _, row := range e.rows {
-		if row.Result.Measurable() && (row.entry.Wants(m.Name) || row.entry.Wants(m.Parts...)) {
-			rows = append(rows, row)
+func (e *Engine) wanting(names []string, stage bench.Stage) (jobs []*bench.Job) {
+	for _, job := range e.jobs {
+		if job.Wants(names...) && (job.Result.Measurable() || stage == bench.Conclude) {
+			jobs = append(jobs, job)
 		}
-	}
-	return rows
-}
-
-// step is one measurement under way, with the rows that want it.
-type step struct {
-	*engine
-	measurement
-	rows []*row
-}
-
-func (s *step) progress(done, total int) { s.Progress(s.doing, done, total) }
-
-// each works on one row after another.
-func (s *step) each(ctx context.Context, work func(*row)) {
-	for i, row := range s.rows {
-		if ctx.Err() == nil {
-			s.progress(i, len(s.rows))
-			work(row)
-		}
-	}
-}
-
-// eachAtOnce is each for untimed work, which overlaps for servers that cannot disturb one another. Each has its own counter.
-func (s *step) eachAtOnce(ctx context.Context, work func(*row, *tokens.Counter)) {
-	var overlapping errgroup.Group
-	overlapping.SetLimit(runtime.NumCPU())
-	shared := s.countingTokens()
-	s.each(ctx, func(row *row) {
-		if row.Target.Install == nil || !row.Target.Install.Stateless || s.PlainTokenizer {
-			_ = overlapping.Wait()
-			work(row, shared)
-			return
-		}
-		overlapping.Go(func() error {
-			own, _ := s.newCounter() // one has been made already
-			work(row, own)
-			return nil
-		})
-	})
-	_ = overlapping.Wait()
-}
-
-func (s *step) jobs() (jobs []bench.Job) {
-	for _, row := range s.rows {
-		jobs = append(jobs, row.Job)
 	}
 	return jobs
-}
-
-func (s *step) rounds(runs, warmup int) bench.Rounds {
-	rounds := bench.Rounds{Runs: runs, Warmup: warmup, Seed: *s.Seed, Looks: s.Looks, Progress: s.progress}
-	if s.Enough != nil {
-		rounds.Enough = func(int) bool { return s.Enough(s.run, s.Name) }
-	}
-	return rounds
-}
-
-// countingTokens gives the counter, and notes its encoding in the record.
-func (e *engine) countingTokens() *tokens.Counter {
-	e.run.Encoding = e.counter.Encoding()
-	return e.counter
-}
-
-func (e *engine) finish(ctx context.Context) {
-	e.run.Machine.CPU = processorName()
-	e.run.Interrupted = ctx.Err() != nil
-	secrets := secret.InArgs(e.Args)
-	for _, row := range e.rows {
-		disclosure.Judge(row.Result, row.Target.AllSecrets())
-		hosts.Warn(row.Result, row.Target.Hosting)
-		if row.Result.Tools != nil && row.Result.Refusals == nil { // check may have looked at both eras
-			refusal.Note(row.Result, refusal.InCatalogue(row.Result))
-		}
-		secrets = slices.Concat(secrets, row.Target.AllSecrets(), handedOut(row.Result))
-		if e.run.Interrupted && isUntouched(row.Result) {
-			row.Result.Skipped = "the run was interrupted first"
-		}
-	}
-	e.run.Command = commandLine(e.Args, secrets)
-	masker := session.NewMasker(secrets)
-	for folder, name := range e.Abbreviations {
-		masker.Abbreviate(folder, name)
-	}
-	masker.Scrub(e.run)
-}
-
-// handedOut lists the secrets in a target's replies, such as the token that a log-in tool returns.
-func handedOut(t *record.Target) (secrets []string) {
-	for _, p := range t.Payloads {
-		if p.Body != nil {
-			secrets = slices.Concat(secrets, secret.InResult(p.Body.Text), secret.InResult(string(p.Envelope)))
-		}
-	}
-	return secrets
-}
-
-func isUntouched(t *record.Target) bool {
-	return t.Measurable() && t.Protocol == nil && t.Tools == nil && t.Footprint == nil && t.Checks == nil
 }

@@ -2,10 +2,9 @@ package engine
 
 import (
 	"fmt"
-	"slices"
 	"testing"
 
-	"github.com/mcpfine/mcpfine/internal/metric"
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 	"github.com/mcpfine/mcpfine/run/plan"
 )
@@ -16,10 +15,10 @@ func TestTargetsWithOneNameGetTheirOwnIDsAndMaskedLabels(t *testing.T) {
 	entry := plan.Entry{
 		Name:    "My server",
 		Command: testenv.Server(t),
-		Measure: []string{plan.MeasureTools},
+		Request: bench.Request{Measure: []string{bench.MeasureTools}},
 		Labels:  map[string]string{"team": "ops", "key": "s3cr3t-value-1", "kind": "mine"},
 	}
-	p, err := NewPlan(plan.Options{Env: []string{"API_KEY=s3cr3t-value-1"}}, plan.Source{Entries: []plan.Entry{entry, entry}})
+	p, err := plan.New(bench.Options{Env: []string{"API_KEY=s3cr3t-value-1"}}, plan.Source{Entries: []plan.Entry{entry, entry}})
 	testenv.Check(t, err)
 	run, err := Run(t.Context(), p)
 	testenv.Check(t, err)
@@ -30,17 +29,6 @@ func TestTargetsWithOneNameGetTheirOwnIDsAndMaskedLabels(t *testing.T) {
 		target := run.Targets[i]
 		if got := fmt.Sprintf("%s, %s, %v, %d", target.ID, target.Name, target.Labels, target.Tools.Count); got != want {
 			t.Error(got)
-		}
-	}
-}
-
-func TestEveryMetricHasAMeasurement(t *testing.T) {
-	for _, m := range metric.All {
-		gives := func(row measurement) bool {
-			return row.Name == m.Measurement || slices.Contains(row.Parts, m.Measurement)
-		}
-		if !slices.ContainsFunc(measurements, gives) {
-			t.Errorf("nothing measures %s", m.Name)
 		}
 	}
 }

@@ -11,10 +11,10 @@ import (
 	"github.com/shirou/gopsutil/v4/cpu"
 	"github.com/shirou/gopsutil/v4/load"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/launcher"
-	"github.com/mcpfine/mcpfine/run/plan"
 )
 
 // NewRun starts the record of a command with these arguments.
@@ -81,7 +81,7 @@ func thisMachine() *record.Machine {
 }
 
 // SecretsOf lists those that a build can see.
-func SecretsOf(options plan.Options) []string {
+func SecretsOf(options bench.Options) []string {
 	build := &launcher.Target{Argv: options.Args, Secrets: secret.Inherited(os.Environ())}
 	build.AddEnv(options.Env...)
 	build.MarkSecret(options.Secrets...)

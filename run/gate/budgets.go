@@ -4,14 +4,16 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/finding"
 	"github.com/mcpfine/mcpfine/internal/metric"
 )
 
 // checkBudgets holds each target to its budgets. A comparison's base has none to meet.
 func checkBudgets(targets []*record.Target) (checks []record.BudgetCheck) {
 	for _, target := range withoutSkipped(targets) {
-		for _, m := range metric.Of(target) {
+		for _, m := range measurements.Metrics.Of(target) {
 			if limit, given := target.Budgets[m.Name]; given && target.Side != record.Base {
 				checks = append(checks, checkBudget(target, m, limit))
 			}
@@ -42,19 +44,19 @@ func checkBudget(target *record.Target, m metric.Metric, limit float64) record.B
 	return check
 }
 
-func ofBudget(b record.BudgetCheck) Finding {
-	f := Finding{Subject: b.Target, Name: "budget " + b.Metric, Outcome: b.Verdict, Detail: describeBudget(b)}
+func ofBudget(b record.BudgetCheck) finding.Finding {
+	f := finding.Finding{Subject: b.Target, Name: "budget " + b.Metric, Outcome: b.Verdict, Detail: describeBudget(b)}
 	if b.Verdict == record.NotMeasured {
 		f.Outcome = record.Unmeasured
 	}
 	if b.Verdict != record.Pass {
-		f.reason = b.Target + ": " + f.Detail + "."
+		f.Reason = b.Target + ": " + f.Detail + "."
 	}
 	return f
 }
 
 func describeBudget(b record.BudgetCheck) string {
-	m := metric.Named(b.Metric)
+	m := measurements.Metrics.Named(b.Metric)
 	limit := m.Unit.Format(b.Limit)
 	if b.Value == nil {
 		return fmt.Sprintf("%s was not measured, so its budget of %s is unchecked", m.Label, limit)

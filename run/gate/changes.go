@@ -3,35 +3,36 @@ package gate
 import (
 	"fmt"
 
+	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/metric"
+	"github.com/mcpfine/mcpfine/internal/finding"
 	"github.com/mcpfine/mcpfine/internal/refusal"
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-func ofComparison(run *record.Run, c record.Comparison) (findings []Finding) {
+func ofComparison(run *record.Run, c record.Comparison) (findings []finding.Finding) {
 	about := ""
 	if len(run.Gate.Comparisons) > 1 {
 		about = c.Name + ": "
 	}
-	whole := Finding{Subject: c.Name, Name: "compared"}
+	whole := finding.Finding{Subject: c.Name, Name: "compared"}
 	switch {
 	case c.Problem != "":
 		whole.Outcome, whole.Detail = record.Unmeasured, c.Problem
-		whole.reason = about + c.Problem + "."
-		return []Finding{whole}
+		whole.Reason = about + c.Problem + "."
+		return []finding.Finding{whole}
 	case c.Base == "":
 		whole.Outcome, whole.Detail = record.Skip, "it is new"
-		whole.reason = c.Name + " is new, and has nothing to be compared with."
-		return []Finding{whole}
+		whole.Reason = c.Name + " is new, and has nothing to be compared with."
+		return []finding.Finding{whole}
 	}
 	if len(c.Refused) > 0 {
 		detail := "newly refused: " + refusal.Describe(c.Refused)
-		findings = append(findings, Finding{Subject: c.Name, Name: "refused", Outcome: record.Skip, Detail: detail,
-			reason: about + detail + "."})
+		findings = append(findings, finding.Finding{Subject: c.Name, Name: "refused", Outcome: record.Skip, Detail: detail,
+			Reason: about + detail + "."})
 	}
 	for _, change := range c.Changes {
-		f := Finding{Subject: c.Name, Name: change.Metric, Outcome: record.Pass, Detail: describeChange(change)}
+		f := finding.Finding{Subject: c.Name, Name: change.Metric, Outcome: record.Pass, Detail: describeChange(change)}
 		switch {
 		case change.Advisory:
 			f.Outcome = record.Skip
@@ -40,14 +41,14 @@ func ofComparison(run *record.Run, c record.Comparison) (findings []Finding) {
 			if cause := Cause(change, c, run.Target(c.BaseID), run.Target(c.HeadID)); cause != "" {
 				f.Detail += ": " + cause
 			}
-			f.reason = about + f.Detail + "."
+			f.Reason = about + f.Detail + "."
 		case change.Verdict == record.Inconclusive:
-			f.Outcome, f.ofOneFigure = record.Unmeasured, true
-			f.reason = fmt.Sprintf("%s%s was not judged, since the %s that both sides have cannot show any change; %s.",
-				about, metric.Named(change.Metric).Label, show.Plural(change.Rounds, "round"), moreRounds(change))
+			f.Outcome, f.OfOneFigure = record.Unmeasured, true
+			f.Reason = fmt.Sprintf("%s%s was not judged, since the %s that both sides have cannot show any change; %s.",
+				about, measurements.Metrics.Named(change.Metric).Label, show.Plural(change.Rounds, "round"), moreRounds(change))
 		case change.Verdict == record.InDoubt:
-			f.Outcome, f.ofOneFigure = record.Unmeasured, true
-			f.reason = about + describeDoubt(change) + "."
+			f.Outcome, f.OfOneFigure = record.Unmeasured, true
+			f.Reason = about + describeDoubt(change) + "."
 		}
 		findings = append(findings, f)
 	}
@@ -55,14 +56,14 @@ func ofComparison(run *record.Run, c record.Comparison) (findings []Finding) {
 }
 
 func moreRounds(c record.Change) string {
-	if metric.Named(c.Metric).Measurement == "load" {
+	if measurements.Named(measurements.Metrics.Named(c.Metric).Measurement).ByDuration {
 		return "raise --duration"
 	}
 	return "raise --runs"
 }
 
 func describeDoubt(c record.Change) string {
-	m := metric.Named(c.Metric)
+	m := measurements.Metrics.Named(c.Metric)
 	if m.Samples == nil {
 		return fmt.Sprintf("%s is in doubt: head's figure is far over the limit %s; make the server answer alike each time, or "+
 			"raise --%s", m.Label, m.WorstIs, m.Limit)
@@ -71,21 +72,21 @@ func describeDoubt(c record.Change) string {
 }
 
 // ofUnjudged gives one finding to all the figures that share a reason.
-func ofUnjudged(c record.Comparison, about string) (findings []Finding) {
+func ofUnjudged(c record.Comparison, about string) (findings []finding.Finding) {
 	var reasons []string
 	labels, decides := map[string][]string{}, map[string]bool{}
 	for _, u := range c.Unjudged {
 		if labels[u.Reason] == nil {
 			reasons = append(reasons, u.Reason)
 		}
-		labels[u.Reason] = append(labels[u.Reason], metric.Named(u.Metric).Label)
+		labels[u.Reason] = append(labels[u.Reason], measurements.Metrics.Named(u.Metric).Label)
 		decides[u.Reason] = decides[u.Reason] || !u.Advisory
 	}
 	for _, reason := range reasons {
 		detail := fmt.Sprintf("not compared (%s): %s", firstNames(labels[reason]), reason)
-		f := Finding{Subject: c.Name, Name: "compared", Outcome: record.Skip, Detail: detail, reason: about + detail + "."}
+		f := finding.Finding{Subject: c.Name, Name: "compared", Outcome: record.Skip, Detail: detail, Reason: about + detail + "."}
 		if decides[reason] {
-			f.Outcome, f.ofOneFigure = record.Unmeasured, true
+			f.Outcome, f.OfOneFigure = record.Unmeasured, true
 		}
 		findings = append(findings, f)
 	}
@@ -93,7 +94,7 @@ func ofUnjudged(c record.Comparison, about string) (findings []Finding) {
 }
 
 func describeChange(c record.Change) string {
-	m := metric.Named(c.Metric)
+	m := measurements.Metrics.Named(c.Metric)
 	text := fmt.Sprintf("%s went from %s to %s", m.Label, m.Unit.Format(c.Base), m.Unit.Format(c.Head))
 	if c.Percent != nil && c.LimitPercent != nil {
 		text += fmt.Sprintf(" (%s; the limit is %g%%)", show.Change(*c.Percent), *c.LimitPercent)

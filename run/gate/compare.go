@@ -3,14 +3,11 @@ package gate
 
 import (
 	"cmp"
-	"math"
 
+	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/metric"
 )
-
-// Looks are the numbers of rounds after which a comparison may stop.
-var Looks = []int{25, 50, 100}
 
 // significance is the one-sided error rate of the whole gate. False alarms are rarer still, since a
 // change must also be over its limit.
@@ -47,15 +44,6 @@ func Compare(base, head []*record.Target, options Options) Result {
 	return compareAll(pairs, options, pair.problem)
 }
 
-// LeastRounds is the fewest rounds in which every test that will be asked of these targets can fail.
-func LeastRounds(base, head []*record.Target, options Options, measurement string) int {
-	if !options.Paired {
-		return leastForAnInterval
-	}
-	alpha := shareErrorRate(match(base, head), options.Looks)[measurement]
-	return int(-math.Log2(alpha)) + 1 // n rounds that all lean one way have a chance of 2^-n
-}
-
 // ComparePairs is Compare for targets that are matched already, each as base and head, and that have no Flaw.
 func ComparePairs(matched [][2]*record.Target, options Options) Result {
 	var pairs []pair
@@ -82,8 +70,8 @@ func shareErrorRate(pairs []pair, looks map[string]int) (alphas map[string]float
 		tests[measurement] = 0
 	}
 	for _, p := range pairs {
-		for _, m := range metric.All {
-			if m.Samples != nil && !m.Unsteady && (p.owes(m) || p.has(m)) {
+		for _, m := range measurements.Metrics.All {
+			if isTested(m) && (p.owes(m) || p.has(m)) {
 				tests[m.Measurement]++
 			}
 		}
@@ -112,7 +100,7 @@ func (j judge) compare(p pair, problem string) record.Comparison {
 	if c.Problem != "" || p.base == nil {
 		return c
 	}
-	for _, m := range metric.Of(p.head) {
+	for _, m := range measurements.Metrics.Of(p.head) {
 		reason := j.whyNotJudged(p, m)
 		switch {
 		case reason != "":
@@ -123,7 +111,7 @@ func (j judge) compare(p pair, problem string) record.Comparison {
 			c.Changes = append(c.Changes, change)
 		}
 	}
-	if tokens := metric.Named(record.MetricTokens); p.has(tokens) && tokens.Unlike(p.base, p.head) == "" {
+	if tokens := measurements.Metrics.Named(record.MetricTokens); p.has(tokens) && tokens.Unlike(p.base, p.head) == "" {
 		c.Tools = diffTools(p.base.Tools.Items, p.head.Tools.Items)
 		c.Refused = newlyRefused(p)
 	}

@@ -1,11 +1,11 @@
 package gate
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/metric"
 )
@@ -104,7 +104,7 @@ func (p pair) problem() string {
 		return record.Base + " " + failure
 	}
 	switch {
-	case !slices.ContainsFunc(metric.All, p.has):
+	case !slices.ContainsFunc(measurements.Metrics.All, p.has):
 		return "the two sides have no measurement in common"
 	case p.base.Tools != nil && p.head.Tools != nil && p.base.Tools.Count > 0 && p.head.Tools.Count+p.head.Tools.LeftOut == 0:
 		return "head lists no tools at all"
@@ -122,17 +122,13 @@ func madeCalls(t *record.Target) bool {
 
 // Flaw says why none of a target's figures can be trusted in a comparison. It is empty if they can.
 func Flaw(t *record.Target) string {
-	switch {
-	case t.Error != nil:
+	if t.Error != nil {
 		return "failed at " + t.Error.Error()
-	case t.Startup != nil && t.Startup.Failed > 0:
-		return fmt.Sprintf("failed in %d of its launches", t.Startup.Failed)
-	case t.Tools != nil && t.Tools.Incomplete:
-		return "is only part of its list, since it ends with a nextCursor; save every page"
-	case t.Tools != nil && t.Tools.Varies != nil && t.Tools.Varies.Empty > 0:
-		return fmt.Sprintf("listed no tools in %d of its launches", t.Tools.Varies.Empty)
-	case t.Side == record.Base && stalled(t):
-		return "stopped answering under the load"
+	}
+	for _, m := range measurements.All {
+		if m.Flaw != nil && m.Flaw(t) != "" {
+			return m.Flaw(t)
+		}
 	}
 	return ""
 }

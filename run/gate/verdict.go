@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/finding"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/warning"
 )
@@ -19,20 +20,18 @@ func Judge(run *record.Run, comparisons []record.Comparison) {
 	Decide(run)
 }
 
-func isAdverse(f Finding) bool { return f.Outcome != record.Pass && f.Outcome != record.Skip }
-
 // outcomeOf passes only findings of which none is adverse. A target that was not measured outranks a failure, which
 // may be only its effect. One figure that was not judged does not.
-func outcomeOf(findings []Finding) string {
-	some := func(test func(Finding) bool) bool { return slices.ContainsFunc(findings, test) }
+func outcomeOf(findings []finding.Finding) string {
+	some := func(test func(finding.Finding) bool) bool { return slices.ContainsFunc(findings, test) }
 	switch {
-	case some(func(f Finding) bool { return f.Outcome == record.Interrupted }):
+	case some(func(f finding.Finding) bool { return f.Outcome == record.Interrupted }):
 		return record.Interrupted
-	case some(func(f Finding) bool { return f.Outcome == record.Unmeasured && !f.ofOneFigure }):
+	case some(func(f finding.Finding) bool { return f.Outcome == record.Unmeasured && !f.OfOneFigure }):
 		return record.Unmeasured
-	case some(func(f Finding) bool { return f.Outcome == record.Fail }):
+	case some(func(f finding.Finding) bool { return f.Outcome == record.Fail }):
 		return record.Fail
-	case !some(isAdverse):
+	case !some(finding.Finding.IsAdverse):
 		return record.Pass
 	}
 	return record.Unmeasured
@@ -42,12 +41,12 @@ func outcomeOf(findings []Finding) string {
 func Decide(run *record.Run) {
 	findings := Findings(run)
 	verdict := &record.Verdict{Outcome: outcomeOf(findings), Reasons: []string{}}
-	for _, finding := range findings {
-		if finding.reason != "" {
-			verdict.Reasons = append(verdict.Reasons, finding.reason)
+	for _, f := range findings {
+		if f.Reason != "" {
+			verdict.Reasons = append(verdict.Reasons, f.Reason)
 		}
 	}
-	verdict.Headline = headline(run, verdict.Outcome)
+	verdict.Headline = headline(run, findings, verdict.Outcome)
 	run.Verdict = verdict
 	if run.Gate == nil {
 		return
@@ -58,32 +57,21 @@ func Decide(run *record.Run) {
 	}
 }
 
-func headline(run *record.Run, outcome string) string {
+func headline(run *record.Run, findings []finding.Finding, outcome string) string {
 	switch outcome {
 	case record.Interrupted:
 		return "Interrupted: there is no verdict"
 	case record.Unmeasured:
 		return unmeasuredHeadline(run)
 	case record.Fail:
-		if slices.ContainsFunc(run.Targets, failsACheck) {
-			return "Fail: a check failed"
-		}
-		if slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return len(ofLoad(t)) > 0 }) {
-			return "Fail: a server did not stand the load"
-		}
-		if slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return len(t.WrongAnswers) > 0 && t.Side != record.Base }) {
-			return "Fail: a call gave the wrong answer"
-		}
-		if slices.ContainsFunc(run.Targets, failsOnRefusal) {
-			return "Fail: a tool would be refused"
+		for _, f := range findings {
+			if f.Outcome == record.Fail && f.Headline != "" {
+				return "Fail: " + f.Headline
+			}
 		}
 		return "Fail: a limit is exceeded"
 	}
 	return passHeadline(run)
-}
-
-func failsACheck(t *record.Target) bool {
-	return slices.ContainsFunc(t.Checks, func(c record.Check) bool { return blocks(t, c) })
 }
 
 func unmeasuredHeadline(run *record.Run) string {

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/mcpfine/mcpfine/bench/provenance"
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/scratch"
@@ -19,9 +19,9 @@ import (
 )
 
 // OfCommits measures a source at the commits of a range, each built in a temporary copy.
-func OfCommits(ctx context.Context, options plan.Options, span string, source plan.Source) (*record.Run, error) {
+func OfCommits(ctx context.Context, options bench.Options, span string, source plan.Source) (*record.Run, error) {
 	source, err := oneServer(source, options)
-	if err := errors.Join(err, options.Validate()); err != nil {
+	if err := errors.Join(err, plan.Validate(options)); err != nil {
 		return nil, err
 	}
 	if kind := source.Entries[0].Kind(); kind != plan.KindCommand && kind != plan.KindSaved {
@@ -51,7 +51,7 @@ func OfCommits(ctx context.Context, options plan.Options, span string, source pl
 			Subject: c.Subject}})
 	}
 	s.prepare = func(ctx context.Context, p *point) (plan.Entry, error) {
-		tree := provenance.Tree{Root: trees.Path(p.Label), Checkout: checkout.Root, Changed: changed}
+		tree := bench.Tree{Root: trees.Path(p.Label), Checkout: checkout.Root, Changed: changed}
 		tree.Differs = func(name string) bool { // a file that a build has made may differ
 			return slices.Contains(changed, name) || !checkout.Has(ctx, p.Ref, name)
 		}
@@ -66,7 +66,7 @@ func OfCommits(ctx context.Context, options plan.Options, span string, source pl
 
 const shortHash = 9
 
-func (s *search) build(ctx context.Context, checkout worktree.Checkout, p *point, tree provenance.Tree) (entry plan.Entry, err error) {
+func (s *search) build(ctx context.Context, checkout worktree.Checkout, p *point, tree bench.Tree) (entry plan.Entry, err error) {
 	root := tree.Root
 	s.options.Progress("building "+p.Label, 0, 0)
 	quiet.Beside(ctx, func() {

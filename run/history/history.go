@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/run/engine"
@@ -37,7 +38,7 @@ type point struct {
 
 // search is one history under way.
 type search struct {
-	options plan.Options
+	options bench.Options
 	source  plan.Source
 	of      string
 	points  []*point
@@ -60,7 +61,7 @@ func (s *search) run(ctx context.Context) (*record.Run, error) {
 	var suspects []span
 	for pass := 1; ; pass++ {
 		var err error
-		run, err = s.measure(ctx, s.usable(), nil)
+		run, err = s.measure(ctx, s.usable(), s.options)
 		if err != nil {
 			return nil, err
 		}
@@ -80,7 +81,7 @@ func (s *search) run(ctx context.Context) (*record.Run, error) {
 
 // announce checks the options on a plan of one point, before anything is built.
 func (s *search) announce() error {
-	p, err := engine.NewPlan(s.options, s.source)
+	p, err := plan.New(s.options, s.source)
 	if err != nil || p.Planned == nil {
 		return err
 	}
@@ -171,7 +172,9 @@ func (s *search) narrow(ctx context.Context, open []span) error {
 		if len(halves) == 0 {
 			return nil
 		}
-		run, err := s.measure(ctx, endsOf(halves), func(p *plan.Plan) { p.Runs = searchRounds })
+		brief := s.options
+		brief.Runs = searchRounds
+		run, err := s.measure(ctx, endsOf(halves), brief)
 		if err != nil {
 			return err
 		}
@@ -194,37 +197,41 @@ const refLabel, placeLabel = "ref", "point"
 // named is an entry as the target of a point.
 func named(entry plan.Entry, p *point) plan.Entry {
 	entry.Name, entry.Budgets, entry.FailOnRefusal, entry.MoreRounds = p.Label, nil, false, 0
-	entry.Labels = plan.Layered(entry.Labels, map[string]string{refLabel: p.Ref, placeLabel: strconv.Itoa(p.Index)})
+	entry.Labels = bench.Layered(entry.Labels, map[string]string{refLabel: p.Ref, placeLabel: strconv.Itoa(p.Index)})
 	return entry
 }
 
-// measure times points in the same rounds.
-func (s *search) measure(ctx context.Context, points []*point, adjust func(*plan.Plan)) (*record.Run, error) {
-	if len(points) == 0 {
-		return engine.NewRun(s.options.Args), nil
-	}
+// plan is for timing points in the same rounds.
+func (s *search) plan(points []*point, options bench.Options) (*plan.Plan, error) {
 	source := s.source
 	source.Entries = nil
 	for _, p := range points {
 		source.Entries = append(source.Entries, named(*p.entry, p))
 	}
-	p, err := engine.NewPlan(s.options, source)
+	p, err := plan.New(options, source)
+	if err == nil {
+		p.Abbreviations = s.abbreviations
+	}
+	return p, err
+}
+
+func (s *search) measure(ctx context.Context, points []*point, options bench.Options) (*record.Run, error) {
+	if len(points) == 0 {
+		return engine.NewRun(options.Args), nil
+	}
+	p, err := s.plan(points, options)
 	if err != nil {
 		return nil, err
-	}
-	p.Abbreviations = s.abbreviations
-	if adjust != nil {
-		adjust(p)
 	}
 	return engine.Run(ctx, p)
 }
 
 // probe starts an entry once, and says why it cannot be measured.
 func (s *search) probe(ctx context.Context, entry plan.Entry) *record.Failure {
-	entry.Measure, entry.FootprintIfKnown = []string{plan.MeasureTools}, false
+	entry.Measure, entry.FootprintIfKnown = []string{bench.MeasureTools}, false
 	options := s.options
 	options.Measure, options.Models, options.Settle = nil, nil, new(time.Duration(0))
-	p, err := engine.NewPlan(options, plan.Source{Entries: []plan.Entry{entry}})
+	p, err := plan.New(options, plan.Source{Entries: []plan.Entry{entry}})
 	if err != nil {
 		return &record.Failure{Step: "configure", Message: err.Error()}
 	}
@@ -279,15 +286,15 @@ func (s *search) finish(ctx context.Context, run *record.Run, steps []record.His
 }
 
 // oneServer is the source's only entry, with what a history measures unless it is told otherwise.
-func oneServer(source plan.Source, options plan.Options) (plan.Source, error) {
+func oneServer(source plan.Source, options bench.Options) (plan.Source, error) {
 	if len(source.Entries) != 1 || len(source.Entries[0].Launchers) > 1 || len(options.Launchers) > 1 {
 		return source, errors.New("a history is of one server under one launcher; give a suite file with one entry")
 	}
 	entry := source.Entries[0]
 	if len(entry.Measure) == 0 {
-		entry.Measure, entry.FootprintIfKnown = []string{plan.MeasureStartup, plan.MeasureTools}, true
+		entry.Measure, entry.FootprintIfKnown = []string{bench.MeasureStartup, bench.MeasureTools}, true
 		if len(options.Calls) > 0 || len(entry.Calls) > 0 {
-			entry.Measure = append(entry.Measure, plan.MeasureSession)
+			entry.Measure = append(entry.Measure, bench.MeasureSession)
 		}
 	}
 	source.Entries = []plan.Entry{entry}

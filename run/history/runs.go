@@ -6,14 +6,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/run/gate"
-	"github.com/mcpfine/mcpfine/run/plan"
 )
 
 // OfRuns lays saved runs out by date. Only exact figures can step, since the runs share no rounds.
-func OfRuns(options plan.Options, paths []string) (*record.Run, error) {
+func OfRuns(options bench.Options, paths []string) (*record.Run, error) {
 	if len(paths) < 2 {
 		return nil, errors.New("give two saved runs or more, or --commits A..B, or --last N")
 	}

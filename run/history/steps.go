@@ -7,14 +7,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/metric"
+	"github.com/mcpfine/mcpfine/run/engine"
 	"github.com/mcpfine/mcpfine/run/gate"
-	"github.com/mcpfine/mcpfine/run/plan"
 )
 
 // limits are the gate's, but that tokens are exact, so any change in them is a step unless a limit is given.
-func limits(options plan.Options) map[metric.Limit]float64 {
+func limits(options bench.Options) map[metric.Limit]float64 {
 	given := options.Limits()
 	given[metric.TokenGrowth] = cmp.Or(given[metric.TokenGrowth], 0)
 	return given
@@ -29,7 +31,7 @@ func isStep(c record.Change) bool {
 	return c.Verdict == record.Regression || c.Verdict == record.Improvement && (isLarge || isNoisy(c))
 }
 
-func isNoisy(c record.Change) bool { return metric.Named(c.Metric).Samples != nil }
+func isNoisy(c record.Change) bool { return measurements.Metrics.Named(c.Metric).Samples != nil }
 
 // isSuspect also takes a large change from rounds that were too few, or too uneven, to judge it.
 func isSuspect(c record.Change) bool {
@@ -41,7 +43,7 @@ func isSuspect(c record.Change) bool {
 func changes(c record.Comparison, before, after *record.Target) []record.Change {
 	varies := func(t *record.Target) bool { return t.Tools != nil && t.Tools.Varies != nil }
 	return slices.DeleteFunc(slices.Clone(c.Changes), func(change record.Change) bool {
-		return metric.Named(change.Metric).Measurement == plan.MeasureTools && (varies(before) || varies(after))
+		return measurements.Metrics.Named(change.Metric).Measurement == bench.MeasureTools && (varies(before) || varies(after))
 	})
 }
 
@@ -115,20 +117,23 @@ func (s *search) timeAgain(ctx context.Context, spans []span, suspected map[span
 		}
 		return found, ids
 	}
-	run, err := s.measure(ctx, endsOf(spans), func(p *plan.Plan) {
-		options.Looks = p.StopAt(gate.Looks, false)
-		p.Enough = func(run *record.Run, measurement string) bool {
-			return !gate.ComparePairs(pairsOf(run, spans), options).Open[measurement]
-		}
-		p.Slower = func(run *record.Run) [][2]string {
-			_, ids := stepsIn(run)
-			return ids
-		}
-	})
-	if err != nil || ctx.Err() != nil {
+	p, err := s.plan(endsOf(spans), s.options)
+	if err != nil {
 		return nil, err
 	}
-	steps, _ = stepsIn(run)
+	e, err := engine.Start(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	options.Looks = gate.PlanLooks(p.Outline(), 0)
+	judge := func() gate.Result { return gate.ComparePairs(pairsOf(e.Record, spans), options) }
+	e.Measure(ctx, gate.StoppingRules(options.Looks, 0, judge))
+	if ctx.Err() != nil {
+		return nil, nil
+	}
+	_, slower := stepsIn(e.Record)
+	e.Explain(ctx, slower)
+	steps, _ = stepsIn(e.Finish(ctx))
 	return steps, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/launcher/install"
@@ -17,9 +18,9 @@ import (
 const sameRelease = time.Hour
 
 // OfVersions measures the last published versions of a package, each with the dependencies of its own date if it can.
-func OfVersions(ctx context.Context, options plan.Options, last int, source plan.Source) (*record.Run, error) {
+func OfVersions(ctx context.Context, options bench.Options, last int, source plan.Source) (*record.Run, error) {
 	source, err := oneServer(source, options)
-	if err := errors.Join(err, options.Validate(), input.AtLeast("--last", last, 2)); err != nil {
+	if err := errors.Join(err, plan.Validate(options), input.AtLeast("--last", last, 2)); err != nil {
 		return nil, err
 	}
 	entry := source.Entries[0]
@@ -31,7 +32,7 @@ func OfVersions(ctx context.Context, options plan.Options, last int, source plan
 	if err != nil {
 		return nil, err
 	}
-	options.Launchers = plan.FirstGiven(options.Launchers, entry.Launchers, p.Launchers(false)[:1])
+	options.Launchers = bench.FirstGiven(options.Launchers, entry.Launchers, p.Launchers(false)[:1])
 	entry.Launchers = options.Launchers
 	if source.IsSuite {
 		options.Launchers = nil

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/internal/secret"
 )
 
 // checkAudience keeps one server's credentials from the others of a config or a suite file. URLs that were typed are
 // each named by the user, and so are the two files of a comparison.
-func (o Options) checkAudience(source Source) error {
+func checkAudience(o bench.Options, source Source) error {
 	isSecret := func(header string) bool {
 		name, value, _ := strings.Cut(header, ":")
 		isNamed := func(secretName string) bool { return strings.EqualFold(secretName, strings.TrimSpace(name)) }

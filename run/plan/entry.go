@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -11,8 +10,6 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/check"
-	"github.com/mcpfine/mcpfine/bench/load"
-	"github.com/mcpfine/mcpfine/bench/provenance"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/launcher"
@@ -20,50 +17,46 @@ import (
 	"github.com/mcpfine/mcpfine/servers"
 )
 
-// Entry is one server. It gives one target of the record, or one for each launcher.
+// Entry is one server. It gives one target of the record, or one for each launcher. The tags are a suite file's keys.
 type Entry struct {
-	Name   string
-	Labels map[string]string
+	Name   string            `yaml:"name"`
+	Labels map[string]string `yaml:"labels"`
 	// Variant is set if the entry is one of several that differ by parameters.
-	Variant *Variant
+	Variant *Variant `yaml:"-"`
 	// Where is the entry's place in a file, for messages.
-	Where string
+	Where string `yaml:"-"`
 
 	// One of these says what the server is. A Command or Package may have a URL too, which it serves.
-	Incident, Package   string
-	Command             []string
-	URL, Saved, Project string
+	Incident string   `yaml:"server"`
+	Package  string   `yaml:"package"`
+	Command  []string `yaml:"-"`
+	URL      string   `yaml:"url"`
+	Saved    string   `yaml:"saved"`
+	Project  string   `yaml:"project"`
 	// Ready is a target that was made elsewhere, such as from a host's config.
-	Ready *launcher.Target
+	Ready *launcher.Target `yaml:"-"`
 
-	Variants, Launchers, Args []string
-	Bin, Dir, Transport       string
+	Variants  []string `yaml:"variants"`
+	Launchers []string `yaml:"launchers"`
+	Args      []string `yaml:"args"`
+	Bin       string   `yaml:"bin"`
+	Dir       string   `yaml:"dir"`
+	Transport string   `yaml:"transport"`
 	// Before, if set, has a package installed as it would have been then.
-	Before time.Time
+	Before time.Time `yaml:"-"`
 	// The values of Env, Headers and Tokens, and the URL, may hold ${VARIABLE}.
-	Env, Headers, Tokens map[string]string
-	Client
+	Env     map[string]string `yaml:"env"`
+	Headers map[string]string `yaml:"headers"`
+	Tokens  map[string]string `yaml:"tokens"`
 
-	Measure []string
-	// ExtraMeasure is measured too when all is asked for.
-	ExtraMeasure  []string
-	Calls         []bench.Call
-	Checks, Allow []string
-	Load          Load
-	Budgets       map[string]float64
-	Models        []string
-	FailOnRefusal bool
-	// MoreRounds are timed after the usual ones, unless the options say how many there are to be.
-	MoreRounds int
-	// FootprintIfKnown counts the install without a launch, and says nothing if it cannot be found.
-	FootprintIfKnown bool
-
-	// Tree is set in a comparison with a git ref, and is where the entry must run from.
-	Tree *provenance.Tree
-	// Group names the entries to keep in one shard, and Side is base or head in a comparison.
-	Group, Side string
-	// Extra entries are measured only when all are asked for. An Optional one is skipped if its toolchain is absent.
-	Extra, Optional bool
+	bench.Request `yaml:",inline"`
+	// An Extra entry is measured only when all is asked for, and so is ExtraMeasure.
+	Extra        bool     `yaml:"extra"`
+	ExtraMeasure []string `yaml:"extra_measure"`
+	// Group names the entries to keep in one shard.
+	Group string `yaml:"group"`
+	// An Optional entry is skipped if its toolchain is absent.
+	Optional bool `yaml:"-"`
 }
 
 // Variant is one setting of some parameters, as -L makes them.
@@ -116,17 +109,12 @@ func (e *Entry) Kind() string {
 	return KindURL
 }
 
-// Wants reports whether any of the measurements is to be made.
-func (e *Entry) Wants(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(e.Measure, name) })
-}
-
 // Asked is what the record is to hold of the entry, as record.Target has it.
 func (e *Entry) Asked() []string {
 	asked := slices.DeleteFunc(slices.Clone(e.Measure), func(name string) bool {
-		return name == MeasureOwnTree || name == MeasureFootprint && e.FootprintIfKnown
+		return name == bench.MeasureOwnTree || name == bench.MeasureFootprint && e.FootprintIfKnown
 	})
-	if e.Wants(MeasureStartup) && e.Kind() != KindURL {
+	if e.Wants(bench.MeasureStartup) && e.Kind() != KindURL {
 		asked = append(asked, record.AskedMemory)
 	}
 	return asked
@@ -152,13 +140,10 @@ func (e *Entry) Validate() error {
 	return errors.Join(
 		e.validateServer(),
 		input.OneOf("transport", []string{launcher.HTTP, launcher.SSE}, e.Transport),
-		input.OneOf("a check", check.IDs(), slices.Concat(e.Checks, e.Allow)...),
 		input.OneOf("a key under tokens", check.TokenKinds(), slices.Sorted(maps.Keys(e.Tokens))...),
-		input.AtLeast("more_rounds", e.MoreRounds, 0),
-		validateCalls(e.Calls),
-		validateEnv(cmp.Or(e.Variant, &Variant{}).Env),
-		e.Client.Validate(),
-		e.Load.Validate())
+		bench.ValidateEnv(cmp.Or(e.Variant, &Variant{}).Env),
+		validateNames("extra_measure", e.ExtraMeasure),
+		ValidateRequest(&e.Request))
 }
 
 func (e *Entry) validateServer() error {
@@ -184,48 +169,4 @@ func (e *Entry) validateServer() error {
 		return errors.New("launchers need a package or an incident server; a command names its own launcher")
 	}
 	return nil
-}
-
-func validateCalls(calls []bench.Call) error {
-	for _, call := range calls {
-		isObject := call.Arguments.Kind() == '{' && call.Arguments.IsValid()
-		if call.Tool == "" || call.Arguments != nil && !isObject {
-			return errors.New("a call needs a tool, and its arguments must be keys with values")
-		}
-	}
-	return nil
-}
-
-// Load says how to load a server. Zero values give the defaults.
-type Load struct {
-	Duration time.Duration
-	// Concurrency is the most requests in flight, and Rate the requests a second.
-	Concurrency int
-	Rate        float64
-	// Calls stand in for those of the other measurements.
-	Calls []bench.Call
-	// Session has each client play the calls in order, over HTTP in a session of its own.
-	Session bool
-}
-
-// Or fills what is not given from other settings.
-func (l Load) Or(other Load) Load {
-	return Load{
-		Duration:    cmp.Or(l.Duration, other.Duration),
-		Concurrency: cmp.Or(l.Concurrency, other.Concurrency),
-		Rate:        cmp.Or(l.Rate, other.Rate),
-		Calls:       FirstGiven(l.Calls, other.Calls),
-		Session:     l.Session || other.Session,
-	}
-}
-
-// Validate holds the settings to the limits of a load.
-func (l Load) Validate() error {
-	const slowestRate = 0.001
-	validRate := l.Rate == 0 || l.Rate >= slowestRate && l.Rate <= load.MaxRate
-	if l.Duration < 0 || l.Concurrency < 0 || l.Concurrency > load.MaxConcurrency || !validRate {
-		return fmt.Errorf("duration must be positive, concurrency from 1 to %d, and rate from %g to %d",
-			load.MaxConcurrency, slowestRate, load.MaxRate)
-	}
-	return validateCalls(l.Calls)
 }

@@ -8,34 +8,28 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/testenv"
+	"github.com/mcpfine/mcpfine/launcher"
 )
-
-var known = Measurements{
-	{Name: MeasureTokens, Parts: []string{MeasureTools, MeasureCalls}, Without: KindSaved},
-	{Name: MeasureFootprint, Without: KindProject},
-	{Name: MeasureStartup},
-	{Name: MeasureCold},
-	{Name: MeasureLoad},
-}
 
 func suiteOf(entries ...Entry) Source { return Source{IsSuite: true, Entries: entries} }
 
 func TestWhatIsMeasuredOnASuitesEntry(t *testing.T) {
 	for _, c := range []struct {
 		listed  string
-		options Options
+		options bench.Options
 		want    string
 	}{
-		{"startup tokens", Options{}, "calls startup tokens tools"},
-		{"startup tokens", Options{Measure: []string{"tools"}}, "tools"},
-		{"startup tools", Options{Measure: []string{"tokens"}}, "tools"},
-		{"startup tokens", Options{Measure: []string{"startup"}, Cold: true}, "cold startup"},
-		{"startup", Options{Measure: []string{"cold"}, Cold: true}, "cold"},
-		{"tools", Options{Cold: true}, "tools"},
-		{"tools", Options{Budgets: map[string]float64{record.MetricP99: 5}}, "load tools"},
+		{"startup tokens", bench.Options{}, "calls startup tokens tools"},
+		{"startup tokens", bench.Options{Measure: []string{"tools"}}, "tools"},
+		{"startup tools", bench.Options{Measure: []string{"tokens"}}, "tools"},
+		{"startup tokens", bench.Options{Measure: []string{"startup"}, Cold: true}, "cold startup"},
+		{"startup", bench.Options{Measure: []string{"cold"}, Cold: true}, "cold"},
+		{"tools", bench.Options{Cold: true}, "tools"},
+		{"tools", bench.Options{Budgets: map[string]float64{record.MetricP99: 5}}, "load tools"},
 	} {
-		p, err := New(known, c.options, suiteOf(Entry{Command: []string{"a"}, Measure: strings.Fields(c.listed)}))
+		p, err := New(c.options, suiteOf(Entry{Command: []string{"a"}, Request: bench.Request{Measure: strings.Fields(c.listed)}}))
 		testenv.Check(t, err)
 		if got := strings.Join(p.Entries[0].Measure, " "); got != c.want {
 			t.Errorf("%s under %+v gave %s", c.listed, c.options.Measure, got)
@@ -46,18 +40,20 @@ func TestWhatIsMeasuredOnASuitesEntry(t *testing.T) {
 func TestOptionsWinAndTheSourceIsLeftAlone(t *testing.T) {
 	source := suiteOf(Entry{
 		Command: []string{"a"},
-		Measure: []string{"load"},
-		Client:  Client{Era: "legacy", Timeout: time.Second},
-		Calls:   []bench.Call{{Tool: "own"}},
-		Load:    Load{Rate: 5, Concurrency: 2},
-		Budgets: map[string]float64{record.MetricP99: 1, record.MetricErrorRate: 2},
+		Request: bench.Request{
+			Measure: []string{"load"},
+			Client:  launcher.Client{Era: "legacy", Timeout: time.Second},
+			Calls:   []script.Call{{Tool: "own"}},
+			Load:    bench.Load{Rate: 5, Concurrency: 2},
+			Budgets: map[string]float64{record.MetricP99: 1, record.MetricErrorRate: 2},
+		},
 	})
 	source.Runs = 7
-	options := Options{Client: Client{Era: "modern"}, Load: Load{Rate: 9}, Budgets: map[string]float64{record.MetricP99: 3}}
-	p, err := New(known, options, source)
+	options := bench.Options{Client: launcher.Client{Era: "modern"}, Load: bench.Load{Rate: 9}, Budgets: map[string]float64{record.MetricP99: 3}}
+	p, err := New(options, source)
 	testenv.Check(t, err)
 	e := p.Entries[0]
-	if p.Runs != 7 || *p.Warmup != DefaultWarmup || e.Era != "modern" || e.Timeout != time.Second {
+	if p.Runs != 7 || *p.Warmup != bench.DefaultWarmup || e.Era != "modern" || e.Timeout != time.Second {
 		t.Errorf("%+v", p)
 	}
 	if e.Load.Rate != 9 || e.Load.Concurrency != 2 || e.Load.Calls[0].Tool != "own" || e.Budgets["p99_ms"] != 3 ||
@@ -72,11 +68,11 @@ func TestOptionsWinAndTheSourceIsLeftAlone(t *testing.T) {
 func TestEveryEntryIsInOneShard(t *testing.T) {
 	var entries []Entry
 	for _, name := range strings.Fields("a b c d e") {
-		entries = append(entries, Entry{Name: name, Command: []string{"x"}, Measure: []string{"tools"}})
+		entries = append(entries, Entry{Name: name, Command: []string{"x"}, Request: bench.Request{Measure: []string{"tools"}}})
 	}
 	var dealt []string
 	for index := 1; index <= 3; index++ {
-		p, err := New(known, Options{Shard: &record.Shard{Index: index, Of: 3}}, suiteOf(entries...))
+		p, err := New(bench.Options{Shard: &record.Shard{Index: index, Of: 3}}, suiteOf(entries...))
 		testenv.Check(t, err)
 		for _, e := range p.Entries {
 			dealt = append(dealt, e.Name)
@@ -88,8 +84,8 @@ func TestEveryEntryIsInOneShard(t *testing.T) {
 }
 
 func TestAMistakeInAnEntryNamesItsPlace(t *testing.T) {
-	_, err := New(known, Options{}, suiteOf(Entry{Where: "s.yaml: line 4", Command: []string{"a"}, Measure: []string{"speed"}}))
-	if err == nil || !strings.HasPrefix(err.Error(), `s.yaml: line 4: measure cannot be "speed"; use tokens, tools`) {
+	_, err := New(bench.Options{}, suiteOf(Entry{Where: "s.yaml: line 4", Command: []string{"a"}, Request: bench.Request{Measure: []string{"speed"}}}))
+	if err == nil || !strings.HasPrefix(err.Error(), `s.yaml: line 4: measure cannot be "speed"; use startup, cold`) {
 		t.Error(err)
 	}
 }

@@ -2,10 +2,11 @@ package suite
 
 import (
 	"errors"
-	"fmt"
 	"reflect"
 	"regexp"
 	"strings"
+
+	"github.com/mcpfine/mcpfine/internal/input"
 )
 
 var (
@@ -18,7 +19,7 @@ func explain(err error) error {
 	message := strings.NewReplacer("yaml: unmarshal errors:\n  ", "", "yaml: ", "").Replace(err.Error())
 	message = unknownField.ReplaceAllStringFunc(message, func(text string) string {
 		match := unknownField.FindStringSubmatch(text)
-		return unknownKey(match[1], keysOf(reflect.TypeFor[File](), match[2], false)).Error()
+		return input.UnknownKey(match[1], keysOf(reflect.TypeFor[File](), match[2], false)...).Error()
 	})
 	return errors.New(wrongType.ReplaceAllStringFunc(message, func(text string) string {
 		switch goType := wrongType.FindStringSubmatch(text)[3]; {
@@ -33,10 +34,6 @@ func explain(err error) error {
 				"true or false").Replace(goType)
 		}
 	}))
-}
-
-func unknownKey(key string, known []string) error {
-	return fmt.Errorf("unknown key %q; the keys here are %s", key, strings.Join(known, ", "))
 }
 
 // keysOf finds the named struct below t and lists its YAML keys.

@@ -13,9 +13,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/mcpfine/mcpfine/bench/catalogue"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/render"
-	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/run/plan"
 	"github.com/mcpfine/mcpfine/servers"
@@ -45,7 +45,7 @@ func Read(path string) (plan.Source, error) {
 		for m, model := range e.Models {
 			e.Models[m] = modelBeside(model, beside)
 		}
-		for _, model := range metric.Models(e.Budgets) {
+		for _, model := range catalogue.BudgetedModels(e.Budgets) {
 			limit := e.Budgets[record.MetricRendered+model]
 			delete(e.Budgets, record.MetricRendered+model)
 			e.Budgets[record.MetricRendered+modelBeside(model, beside)] = limit
@@ -93,7 +93,7 @@ func parse(text []byte) (plan.Source, error) {
 	var positions struct {
 		Targets []yaml.Node `yaml:"targets"`
 	}
-	if err := errors.Join(yaml.Unmarshal(text, &positions), file.client().Validate(), file.Load.planned().Validate()); err != nil {
+	if err := errors.Join(yaml.Unmarshal(text, &positions), plan.ValidateRequest(&file.Request)); err != nil {
 		return plan.Source{}, err
 	}
 	source := plan.Source{IsSuite: true, Runs: file.Runs, Warmup: file.Warmup}
@@ -102,7 +102,7 @@ func parse(text []byte) (plan.Source, error) {
 		if written == nil {
 			return plan.Source{}, errors.New(where + ": the target is empty")
 		}
-		entry := written.planned(file.Defaults)
+		entry := written.planned(file)
 		entry.Where = where
 		if err := entry.Validate(); err != nil {
 			return plan.Source{}, fmt.Errorf("%s: %w", where, err)

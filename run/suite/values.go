@@ -5,9 +5,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/go-json-experiment/json"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/mcpfine/mcpfine/bench/catalogue"
+	"github.com/mcpfine/mcpfine/bench/measurements"
+	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/launcher"
 )
@@ -31,45 +33,6 @@ func (w *Words) UnmarshalYAML(node *yaml.Node) (err error) {
 	return atLine(node, err)
 }
 
-// JSON is a YAML value as JSON text.
-type JSON []byte
-
-// UnmarshalYAML converts the value. A date stays the text that was typed.
-func (j *JSON) UnmarshalYAML(node *yaml.Node) error {
-	keepDates(node)
-	var value any
-	err := node.Decode(&value)
-	if err == nil {
-		*j, err = json.Marshal(value, json.Deterministic(true))
-	}
-	if err != nil {
-		return fmt.Errorf("line %d: this cannot be written as JSON: %w", node.Line, err)
-	}
-	return nil
-}
-
-func keepDates(node *yaml.Node) {
-	if node.Tag == "!!timestamp" {
-		node.Tag = "!!str"
-	}
-	for _, child := range node.Content {
-		keepDates(child)
-	}
-}
-
-// Expectation is an expected answer: text as it is, and any other YAML value as JSON.
-type Expectation string
-
-// UnmarshalYAML converts the value.
-func (e *Expectation) UnmarshalYAML(node *yaml.Node) (err error) {
-	text := JSON(node.Value)
-	if node.Kind != yaml.ScalarNode {
-		err = text.UnmarshalYAML(node)
-	}
-	*e = Expectation(text)
-	return err
-}
-
 // Budgets are limits by metric. In the file each goes by its metric's Budget key.
 type Budgets map[string]float64
 
@@ -86,7 +49,7 @@ func (b *Budgets) UnmarshalYAML(node *yaml.Node) error {
 			return err
 		}
 	}
-	for _, m := range metric.Budgeted() {
+	for _, m := range measurements.Metrics.Budgeted() {
 		keys = append(keys, m.Budget)
 		if value, given := written[m.Budget]; given {
 			if err := b.set(m, &value); err != nil {
@@ -96,7 +59,7 @@ func (b *Budgets) UnmarshalYAML(node *yaml.Node) error {
 	}
 	for _, key := range slices.Sorted(maps.Keys(written)) {
 		if !slices.Contains(keys, key) {
-			return atLine(new(written[key]), unknownKey(key, keys))
+			return atLine(new(written[key]), input.UnknownKey(key, keys...))
 		}
 	}
 	return nil
@@ -111,7 +74,7 @@ func (b Budgets) setModels(node *yaml.Node) error {
 		return err
 	}
 	for model, limit := range written {
-		if err := b.set(metric.Rendered(model), &limit); err != nil {
+		if err := b.set(catalogue.Rendered(model), &limit); err != nil {
 			return err
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/refusal"
@@ -185,7 +184,7 @@ func (c *conversation) identify(who *jsontree.Node, era, version string) {
 
 func (c *conversation) called(asked request, reply wire.Message, ms float64) {
 	tool := c.tool(asked.params.Get("name").Str())
-	payload, err := script.Weigh(c.counter, &wire.Reply{Message: reply})
+	payload, err := weigh.Reply(c.counter, &wire.Reply{Message: reply})
 	tool.Unanswered--
 	if err == nil {
 		tool.TokensOut += payload.Body.Tokens
@@ -215,11 +214,8 @@ func (c *conversation) keep(tool string, payload record.Payload, arguments int, 
 }
 
 func (s *server) summarize() {
-	if tools, err := weigh.Tools(s.counter, s.catalogue); err == nil && s.catalogue != nil {
+	if tools, err := weigh.Catalogue(s.counter, s.catalogue, s.target.Instructions, ""); err == nil && s.catalogue != nil {
 		s.target.Tools = tools
-		if s.target.Instructions != nil {
-			tools.DeferredTokens += s.target.Instructions.Tokens
-		}
 		for _, item := range tools.Items {
 			s.tool(item.Name).DefinitionTokens = &item.ModelTokens
 		}

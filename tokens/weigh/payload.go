@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/tokens"
 )
@@ -86,4 +87,15 @@ func fill(c *tokens.Counter, payload *record.Payload, envelope *jsontree.Node, t
 	payload.ByKey = w.byKey()
 	payload.Envelope = w.text
 	payload.Body = Text(c, texts...)
+}
+
+// Reply counts a result or an error. Anything else is the server's refusal.
+func Reply(counter *tokens.Counter, reply *wire.Reply) (record.Payload, error) {
+	switch {
+	case reply.Failed():
+		return Error(counter, reply.Error)
+	case reply.OK():
+		return Result(counter, reply.Result)
+	}
+	return record.Payload{}, wire.Refusal{Reply: reply}
 }

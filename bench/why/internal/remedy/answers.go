@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
@@ -27,7 +26,7 @@ type answer struct {
 	text   string
 }
 
-func (l *lab) ask(ctx context.Context, target *launcher.Target, calls []bench.Call) (*answers, error) {
+func (l *lab) ask(ctx context.Context, target *launcher.Target, calls []script.Call) (*answers, error) {
 	a, known := &answers{}, *target
 	known.Client.Era = l.Protocol.Era
 	known.Env = append(slices.Clip(known.Env), "PYTHONHASHSEED=0") // or a catalogue that is made from a set would never be the same twice
@@ -35,7 +34,7 @@ func (l *lab) ask(ctx context.Context, target *launcher.Target, calls []bench.Ca
 		a.hello, a.listing = s.Protocol().ServerVersion+"\n"+s.Hello.Get("instructions").Str(), listing
 		player := script.On(ctx, s.Client)
 		for _, call := range calls {
-			exchanges, err := player.Play(script.Call(call))
+			exchanges, err := player.Play(call)
 			if err != nil {
 				return s.Fail(err)
 			}
@@ -74,7 +73,7 @@ func (l *lab) steadyAnswers(ctx context.Context) (*answers, error) {
 }
 
 // check starts a changed server, and says how its answers differ.
-func (l *lab) check(ctx context.Context, target *launcher.Target, calls []bench.Call) error {
+func (l *lab) check(ctx context.Context, target *launcher.Target, calls []script.Call) error {
 	got, err := l.ask(ctx, target, calls)
 	switch want := l.expected; {
 	case err != nil:

@@ -16,6 +16,8 @@ import (
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/script"
+	"github.com/mcpfine/mcpfine/bench/startup"
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/secret"
@@ -33,7 +35,7 @@ type Subject struct {
 	StartMS float64
 	Costs   map[string]float64
 	// Calls must have the same answers after a change.
-	Calls []bench.Call
+	Calls []script.Call
 	// Installer fetches helpers.
 	Installer *install.Installer
 }
@@ -122,21 +124,21 @@ func (l *lab) prepare(ctx context.Context, r remedy) (record.Remedy, *trial) {
 // time launches all the trials, and what they are held against, in the same rounds.
 func (l *lab) time(ctx context.Context, trials map[int]trial, rounds bench.Rounds) map[*launcher.Target]*record.Target {
 	timed := map[*launcher.Target]*record.Target{}
-	var jobs []bench.Job
+	var jobs []*bench.Job
 	for _, i := range slices.Sorted(maps.Keys(trials)) {
 		for _, target := range []*launcher.Target{trials[i].against, trials[i].target} {
 			if timed[target] == nil {
 				alone := *target
 				alone.Install = nil // or its runtime's empty program would join the rounds
 				timed[target] = &record.Target{Protocol: l.Protocol}
-				jobs = append(jobs, bench.Job{Target: &alone, Result: timed[target]})
+				jobs = append(jobs, &bench.Job{Target: &alone, Result: timed[target]})
 			}
 		}
 	}
 	if len(jobs) > 0 {
 		// However slow the server, one odd round must not hide a saving.
 		rounds.Fewest = max(rounds.Fewest, stat.FewestPairs(stat.Alpha95/float64(len(trials)), 1))
-		bench.Startup(ctx, jobs, rounds)
+		startup.Time(ctx, jobs, rounds)
 	}
 	return timed
 }

@@ -1,0 +1,106 @@
+package check
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/finding"
+	"github.com/mcpfine/mcpfine/internal/input"
+	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/internal/show"
+)
+
+// Measurement is the checks.
+var Measurement = bench.Measurement{
+	Name:         bench.MeasureCheck,
+	Title:        "Checks",
+	Tasks:        []bench.Task{{Stage: bench.Use, Doing: "checking", Run: runChecks}},
+	Settings:     settings,
+	CheckOptions: checkOptions,
+	CheckRequest: func(r *bench.Request) error {
+		return input.OneOf("a check", IDs(), slices.Concat(r.Checks, r.Allow)...)
+	},
+	Findings: findings,
+}
+
+func settings(o *bench.Options) []bench.Setting {
+	checksRun := bench.Measuring("no checks are run", bench.MeasureCheck)
+	return append([]bench.Setting{
+		{Flag: "strict", Into: &o.Strict, Idle: checksRun, Usage: "let a failed SHOULD give status 1 too"},
+		{Flag: "allow", Into: bench.List{Into: &o.Allow}, Idle: checksRun, Usage: "accept failures of these checks"},
+		{Flag: "checks", Into: bench.List{Into: &o.Checks}, Idle: checksRun, Usage: "run only these checks"},
+		{
+			Flag: "token", Into: tokenPairs(&o.Tokens), Idle: bench.AllOf(checksRun, bench.AURL),
+			Usage: "a bearer token as `KIND=TOKEN`, for " + strings.Join(TokenKinds(), ", "),
+		},
+	}, bench.ListingSettings(o)...)
+}
+
+// tokenPairs quotes nothing in its error, since a pair that lacks its kind is a bare token.
+func tokenPairs(into *map[string]string) bench.Later {
+	return func(pairs []string) error {
+		*into = map[string]string{}
+		for _, pair := range pairs {
+			kind, token, _ := strings.Cut(pair, "=")
+			if token == "" || !slices.Contains(TokenKinds(), kind) {
+				return fmt.Errorf("--token needs KIND=TOKEN, with KIND one of %s", strings.Join(TokenKinds(), ", "))
+			}
+			(*into)[kind] = token
+		}
+		return nil
+	}
+}
+
+func checkOptions(o bench.Options) error {
+	return errors.Join(
+		input.OneOf("--allow", IDs(), o.Allow...),
+		input.OneOf("--checks", IDs(), o.Checks...),
+		input.OneOf("the kind of a --token", TokenKinds(), slices.Sorted(maps.Keys(o.Tokens))...))
+}
+
+func runChecks(ctx context.Context, s *bench.Step) {
+	s.Each(ctx, func(job *bench.Job) {
+		options := Options{
+			Counter: s.CountTokens(), Strict: s.Strict, Settle: *s.Settle,
+			Only: job.Checks, Allow: job.Allow, Calls: job.Calls, Tokens: job.Tokens,
+		}
+		if job.KeyVariable != "" {
+			options.SigningKey = rand.Text() + rand.Text()
+			job.Target.AddEnv(job.KeyVariable + "=" + options.SigningKey)
+		}
+		quiet.Beside(ctx, func() { Run(ctx, job, options) })
+	})
+}
+
+// A failure that does not block, such as a SHOULD, is a skip, so that it is seen and fails nothing.
+func findings(target *record.Target) (found []finding.Finding) {
+	var blocking []string
+	for _, c := range target.Checks {
+		f := finding.Finding{Subject: target.Name, TargetID: target.ID, Name: c.ID, Outcome: c.Outcome, Detail: c.Detail}
+		if c.Outcome == record.Fail {
+			level := c.Level
+			if c.Allowed {
+				level += ", allowed"
+			}
+			f.Outcome = record.Skip
+			f.Detail = fmt.Sprintf("%s: %s %s. %s Request: %s Reply: %s", level, c.Rule, c.Detail, c.Fix, c.Request, c.Reply)
+		}
+		if c.Blocking && target.Side != record.Base { // a comparison's base is what is being mended
+			f.Outcome, f.Headline = record.Fail, "a check failed"
+			blocking = append(blocking, c.ID)
+		}
+		found = append(found, f)
+	}
+	if first := slices.IndexFunc(found, func(f finding.Finding) bool { return f.Outcome == record.Fail }); first >= 0 {
+		found[first].Reason = fmt.Sprintf("%s fails %s: %s.", target.Name, show.Plural(len(blocking), "check"),
+			strings.Join(blocking, ", "))
+	}
+	return found
+}

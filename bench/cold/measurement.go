@@ -1,0 +1,77 @@
+// Package cold times first launches through npx or uvx, each with an empty cache that is then thrown away.
+// That is what a new user's host waits for, and it depends on the network.
+package cold
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/input"
+	"github.com/mcpfine/mcpfine/internal/metric"
+	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/internal/stat"
+)
+
+// Measurement is cold starts.
+var Measurement = bench.Measurement{
+	Name:         bench.MeasureCold,
+	Title:        "Rounds",
+	Tasks:        []bench.Task{{Stage: bench.Download, Doing: "timing cold starts", Run: measure}},
+	Settings:     settings,
+	CheckOptions: checkOptions,
+	Metrics:      metrics,
+}
+
+var metrics = []metric.Metric{
+	{
+		Name:         record.MetricCold,
+		Label:        "cold start",
+		Unit:         metric.Milliseconds,
+		Measurement:  bench.MeasureCold,
+		Value:        metric.MedianOf(coldSamples),
+		Samples:      coldSamples,
+		Unsteady:     true,
+		Limit:        metric.Slowdown,
+		DefaultLimit: 5,
+		Floor:        metric.Fixed(1),
+	},
+}
+
+func coldSamples(t *record.Target) stat.Series { return t.Cold.Series() }
+
+func settings(o *bench.Options) []bench.Setting {
+	return []bench.Setting{
+		{Flag: "cold", Into: &o.Cold, Idle: idle, Usage: "also time npx and uvx with an empty cache; this uses the network"},
+		{Flag: "cold-runs", Into: &o.ColdRuns, Default: bench.DefaultColdRuns, Idle: idle, Usage: "cold launches of each target"},
+	}
+}
+
+func idle(o bench.Outline) string {
+	if !o.Measures(bench.MeasureCold) {
+		return "no cold start is timed; that takes --cold, where start-up is measured"
+	}
+	return bench.Unless(o.Downloads, "no target starts through npx or uvx")
+}
+
+func checkOptions(o bench.Options) error {
+	if o.NoNetwork && (o.Cold || slices.Contains(o.Measure, bench.MeasureCold)) {
+		return errors.New("a cold start downloads the server, so it cannot go with --no-network")
+	}
+	return input.AtLeast("--cold-runs", o.ColdRuns, 0)
+}
+
+// measure leaves alone the jobs that download nothing.
+func measure(ctx context.Context, s *bench.Step) {
+	var contenders []bench.Contender
+	for _, job := range s.Jobs {
+		if argv := firstLaunch(job.Target); argv != nil {
+			contenders = append(contenders, &coldStart{Job: job, argv: argv})
+		}
+	}
+	if len(contenders) > 0 {
+		quiet.Alone(ctx, func() { s.Rounds(bench.StoppingRule{Most: s.ColdRuns}, 0).Play(ctx, contenders) })
+	}
+}

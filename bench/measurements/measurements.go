@@ -1,0 +1,62 @@
+// Package measurements lists them all.
+package measurements
+
+import (
+	"slices"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/catalogue"
+	"github.com/mcpfine/mcpfine/bench/check"
+	"github.com/mcpfine/mcpfine/bench/cold"
+	"github.com/mcpfine/mcpfine/bench/conversation"
+	"github.com/mcpfine/mcpfine/bench/footprint"
+	"github.com/mcpfine/mcpfine/bench/load"
+	"github.com/mcpfine/mcpfine/bench/provenance"
+	"github.com/mcpfine/mcpfine/bench/startup"
+	"github.com/mcpfine/mcpfine/bench/why"
+	"github.com/mcpfine/mcpfine/internal/metric"
+)
+
+// All are in the order in which their metrics are shown. Their tasks run by stage, and within a stage in this order.
+var All = []bench.Measurement{
+	provenance.Measurement,
+	startup.Measurement,
+	cold.Measurement,
+	catalogue.Measurement,
+	why.Measurement,
+	check.Measurement,
+	conversation.Measurement,
+	footprint.Measurement,
+	load.Measurement,
+}
+
+// Metrics are those of all measurements.
+var Metrics = gatherMetrics()
+
+func gatherMetrics() (set metric.Set) {
+	for _, m := range All {
+		set.All, set.Families = append(set.All, m.Metrics...), append(set.Families, m.Families...)
+	}
+	return set
+}
+
+// Named gives the measurement that has the name, or has a part of that name.
+func Named(name string) bench.Measurement {
+	for _, m := range All {
+		if slices.Contains(m.Names(), name) {
+			return m
+		}
+	}
+	return bench.Measurement{}
+}
+
+// WithParts adds the parts of each measurement named.
+func WithParts(names []string) []string {
+	all := slices.Clone(names)
+	for _, m := range All {
+		if slices.Contains(names, m.Name) {
+			all = append(all, m.Parts...)
+		}
+	}
+	return all
+}

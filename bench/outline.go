@@ -1,0 +1,28 @@
+package bench
+
+import (
+	"slices"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+)
+
+// Outline is what a plan will do, in enough detail to tell which options have an effect.
+type Outline struct {
+	// Targets have their ids, names and labels, and no figures yet.
+	Targets []*record.Target
+	// Measure has all that is measured on some target.
+	Measure []string
+	// Models has all that some target is counted for.
+	Models []string
+	// Each of these is true if it holds for some target.
+	StartsServers, ReachesURLs, InstallsPackages, MakesCalls, Downloads bool
+	// FillsVariables is true if a URL, header or token holds a ${VARIABLE}.
+	FillsVariables bool
+	// HasExtras is true if a suite has extra entries, and HasSavedRun if one side of a comparison is a saved run.
+	HasExtras, HasSavedRun bool
+}
+
+// Measures reports whether any of the measurements is made.
+func (o Outline) Measures(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(o.Measure, name) })
+}

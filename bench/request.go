@@ -1,0 +1,105 @@
+package bench
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/mcpfine/mcpfine/bench/script"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+// Request is what is asked of one target. Its keys can stand at the top of a suite file and in each entry.
+type Request struct {
+	Measure         []string `yaml:"measure"`
+	launcher.Client `yaml:",inline"`
+	// Budgets are limits by metric.
+	Budgets       map[string]float64 `yaml:"-"`
+	Load          Load               `yaml:"load"`
+	Models        []string           `yaml:"models"`
+	FailOnRefusal bool               `yaml:"fail_on_refusal"`
+	Calls         []script.Call      `yaml:"calls"`
+	Checks        []string           `yaml:"checks"`
+	Allow         []string           `yaml:"allow"`
+	// MoreRounds are timed after the usual ones, unless the options say how many there are to be.
+	MoreRounds int `yaml:"more_rounds"`
+	// FootprintIfKnown counts the install without a launch, and says nothing if it cannot be found.
+	FootprintIfKnown bool `yaml:"-"`
+	// Side is base or head in a comparison. Tree is where a side that was built from git must run from.
+	Side string `yaml:"-"`
+	Tree *Tree  `yaml:"-"`
+}
+
+// Wants reports whether any of the measurements is to be made.
+func (r *Request) Wants(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(r.Measure, name) })
+}
+
+// Under lets what another request gives win over this one.
+func (r Request) Under(other Request) Request {
+	r.Measure = FirstGiven(other.Measure, r.Measure)
+	r.Client = r.Client.Under(other.Client)
+	r.Budgets = Layered(r.Budgets, other.Budgets)
+	r.Load = other.Load.Or(r.Load)
+	r.Models = FirstGiven(other.Models, r.Models)
+	r.FailOnRefusal = r.FailOnRefusal || other.FailOnRefusal
+	r.Calls = FirstGiven(other.Calls, r.Calls)
+	r.Checks = FirstGiven(other.Checks, r.Checks)
+	r.Allow = slices.Concat(other.Allow, r.Allow)
+	r.MoreRounds = cmp.Or(other.MoreRounds, r.MoreRounds)
+	return r
+}
+
+// Load says how to load a server. Zero values give the defaults.
+type Load struct {
+	Duration time.Duration `yaml:"duration"`
+	// Concurrency is the most requests in flight, and Rate the requests a second. At a rate of 0, each request
+	// is sent as soon as an earlier one is answered.
+	Concurrency int     `yaml:"concurrency"`
+	Rate        float64 `yaml:"rate"`
+	// Session has each client play the calls in order, over HTTP in a session of its own.
+	Session bool `yaml:"session"`
+	// Calls stand in for those of the other measurements. Without any, tools/list is repeated.
+	Calls []script.Call `yaml:"calls"`
+}
+
+// Or fills what is not given from other settings.
+func (l Load) Or(other Load) Load {
+	return Load{
+		Duration:    cmp.Or(l.Duration, other.Duration),
+		Concurrency: cmp.Or(l.Concurrency, other.Concurrency),
+		Rate:        cmp.Or(l.Rate, other.Rate),
+		Calls:       FirstGiven(l.Calls, other.Calls),
+		Session:     l.Session || other.Session,
+	}
+}
+
+// Tree is where one side of a comparison should run from.
+type Tree struct {
+	// Root is the side's own tree, Other the other side's if there is one, and Checkout the user's.
+	Root, Other, Checkout string
+	// Changed lists the files that differ between the sides, relative to a root.
+	Changed []string
+	// Differs tells the same of any one file, also of one that a build has made.
+	Differs func(name string) bool
+}
+
+// FirstGiven is the first list that is not empty.
+func FirstGiven[T any](lists ...[]T) []T {
+	for _, list := range lists {
+		if len(list) > 0 {
+			return list
+		}
+	}
+	return nil
+}
+
+// Layered joins maps into a new one, in which the later win.
+func Layered[V any](layers ...map[string]V) map[string]V {
+	joined := map[string]V{}
+	for _, layer := range layers {
+		maps.Copy(joined, layer)
+	}
+	return joined
+}

@@ -1,0 +1,248 @@
+package startup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/stat"
+	"github.com/mcpfine/mcpfine/internal/warning"
+	"github.com/mcpfine/mcpfine/launcher/session"
+)
+
+// A target that keeps failing is dropped, since each failure may take a whole time-out.
+const maxFailuresInARow = 3
+
+// launch is what one kept launch gave. The times are in milliseconds.
+type launch struct {
+	round                                 int
+	total, firstReply, handshake, listing float64
+	shutdown, cpu                         *float64
+	usage                                 *proc.Usage
+	listedNothing                         bool
+}
+
+// timedServer gathers the launches of one job.
+type timedServer struct {
+	*bench.Job
+	host     *session.Connector
+	launches []launch
+
+	round, failed, failedInARow int
+	lastFailure                 error
+}
+
+// newTimedServer finds the era with an untimed launch, unless it is known. It returns nil if the job cannot be timed.
+func newTimedServer(ctx context.Context, job *bench.Job) *timedServer {
+	if !job.Result.Measurable() || ctx.Err() != nil {
+		return nil
+	}
+	host := session.NewConnector(job.Target)
+	if err := host.Serve(ctx); err != nil {
+		host.Record(ctx, job.Result, "spawn", err)
+		return nil
+	}
+	if job.Result.Protocol == nil {
+		s, err := host.Connect(ctx)
+		if err != nil {
+			host.Record(ctx, job.Result, "connect", err)
+			host.Stop()
+			return nil
+		}
+		job.Result.Protocol = s.Protocol()
+		s.Close()
+	}
+	return &timedServer{Job: job, host: host}
+}
+
+func (t *timedServer) Turn(ctx context.Context, keep bool) {
+	if t.Result.Error != nil {
+		return
+	}
+	err := t.sample(ctx, keep)
+	if keep {
+		t.round++
+	}
+	if err == nil {
+		t.failedInARow = 0
+		return
+	}
+	if ctx.Err() != nil {
+		return
+	}
+	t.lastFailure = err
+	t.failedInARow++
+	if keep {
+		t.failed++
+	}
+	if t.failedInARow == maxFailuresInARow {
+		t.host.Record(ctx, t.Result, "launch", err)
+	}
+}
+
+func between(from, to time.Time) float64 { return stat.Milliseconds(to.Sub(from)) }
+
+// sample launches again when the client was held up, as by a rate limit, since that time is not the server's.
+func (t *timedServer) sample(ctx context.Context, keep bool) error {
+	const maxTries = 4
+	for range maxTries {
+		s, err := t.host.Prepare(ctx, t.Result.Protocol.Era)
+		if err != nil {
+			return err
+		}
+		listing, err := s.TimeToTools(ctx)
+		if err != nil {
+			return s.Fail(err)
+		}
+		if s.HeldUp() {
+			s.Finish(t.Result)
+			continue
+		}
+		l := t.finish(s, listing)
+		if keep {
+			t.launches = append(t.launches, l)
+		}
+		return nil
+	}
+	return errors.New("every try was held up by a rate limit or a lost session, so none could be timed")
+}
+
+// finish reads all that there is to know of a launch once its clock has stopped, and ends it.
+func (t *timedServer) finish(s *session.Session, listing *wire.Listing) launch {
+	l := launch{
+		round:         t.round,
+		total:         between(s.Started, listing.At()),
+		firstReply:    between(s.Started, s.FirstReply),
+		handshake:     between(s.FirstReply, s.Ready),
+		listing:       between(s.Ready, listing.At()),
+		usage:         t.usage(s),
+		listedNothing: len(listing.Items) == 0,
+	}
+	if l.usage != nil && s.Process != nil && s.Process.Container == nil { // a server that stays up has a total, which is not one start's
+		l.cpu = new(stat.Milliseconds(l.usage.CPU))
+	}
+	killed := t.hasTimedEnoughShutdowns() && s.Process != nil
+	if killed {
+		s.Process.KillLeaves()
+	}
+	ending := s.Finish(t.Result)
+	if ending.OnEOF && s.Process != nil && !killed {
+		l.shutdown = new(stat.Milliseconds(ending.Elapsed))
+	}
+	t.Lists.See(listing.Items)
+	return l
+}
+
+// hasTimedEnoughShutdowns spares the wait for a server that takes long to exit, and is known to have nothing to save.
+func (t *timedServer) hasTimedEnoughShutdowns() bool {
+	const enough, longMS = 6, 50
+	if t.Target.Install == nil || !t.Target.Install.Stateless || len(t.launches) < enough {
+		return false
+	}
+	first := t.launches[0].shutdown
+	return first != nil && *first > longMS
+}
+
+func (t *timedServer) usage(s *session.Session) *proc.Usage {
+	if s.Tree() == nil {
+		return nil
+	}
+	usage, err := s.Tree().Usage()
+	if container := s.Tree().Container; container != nil {
+		usage.Resident, err = container.Memory()
+		if err == nil {
+			usage.Counted = record.CountedByEngine
+			t.Result.Warn(warning.InContainer, "memory is the container's, as its engine counts it, and does not compare with "+
+				"a resident set; the engine gives no processor time")
+		}
+	}
+	if errors.Is(err, proc.ErrElsewhere) { // no rounds could give it
+		t.Result.Asked = slices.DeleteFunc(t.Result.Asked, func(name string) bool { return name == record.AskedMemory })
+	}
+	if err != nil {
+		t.Result.Warn(warning.MemoryUnknown, "memory was not measured: "+err.Error())
+		return nil
+	}
+	return &usage
+}
+
+func timingOf(launches []launch, part func(launch) *float64) *record.Timing {
+	var series stat.Series
+	for _, l := range launches {
+		if ms := part(l); ms != nil {
+			series.Set(l.round, *ms)
+		}
+	}
+	return record.TimingOf(series)
+}
+
+func memoryOf(launches []launch) *record.Memory {
+	var resident, inLaunchers []int64
+	var series stat.Series
+	counted, processes := "", 0
+	for _, l := range launches {
+		if l.usage != nil {
+			if counted != record.CountedSum { // one upper bound makes the whole one
+				counted = l.usage.Counted
+			}
+			processes = max(processes, l.usage.Processes)
+			resident = append(resident, l.usage.Resident)
+			inLaunchers = append(inLaunchers, l.usage.Launcher)
+			series.Set(l.round, float64(l.usage.Resident))
+		}
+	}
+	if len(resident) == 0 {
+		return nil
+	}
+	median := func(samples []int64) int64 { return int64(stat.Median(stat.Floats(samples))) }
+	return &record.Memory{
+		SamplesBytes:  resident,
+		Rounds:        series.Rounds(),
+		MedianBytes:   median(resident),
+		LauncherBytes: median(inLaunchers),
+		Counted:       counted,
+		Processes:     processes,
+	}
+}
+
+func (t *timedServer) Summarize() {
+	// A launch that lists nothing, of a server that has tools, has not started.
+	started := slices.DeleteFunc(slices.Clone(t.launches), func(l launch) bool { return l.listedNothing && t.Lists.AtOnce })
+	result := t.Result
+	result.Startup = timingOf(started, func(l launch) *float64 { return &l.total })
+	result.CPU = timingOf(started, func(l launch) *float64 { return l.cpu })
+	result.Memory = memoryOf(started)
+	result.Phases = nil
+	if result.Startup != nil {
+		result.Phases = &record.Phases{
+			FirstReply: timingOf(started, func(l launch) *float64 { return &l.firstReply }),
+			Handshake:  timingOf(started, func(l launch) *float64 { return &l.handshake }),
+			Listing:    timingOf(started, func(l launch) *float64 { return &l.listing }),
+			Shutdown:   timingOf(started, func(l launch) *float64 { return l.shutdown }),
+		}
+	}
+	if failed := t.failed + len(t.launches) - len(started); failed > 0 {
+		t.summarizeFailures(failed)
+	}
+}
+
+func (t *timedServer) summarizeFailures(failed int) {
+	if t.Result.Startup == nil {
+		t.host.Record(context.Background(), t.Result, "launch", cmp.Or(t.lastFailure, errors.New("every timed launch listed 0 tools")))
+		return
+	}
+	t.Result.Startup.NoteFailures(failed)
+	if t.failed == 0 {
+		return // Lists.Conclude says that they were empty
+	}
+	t.Result.Warnings = slices.DeleteFunc(t.Result.Warnings, func(w record.Warning) bool { return w.ID == warning.FailedLaunches })
+	t.Result.Warn(warning.FailedLaunches, fmt.Sprintf("%d of %d launches failed and are not in the median; the last: %v",
+		t.failed, t.failed+len(t.launches), t.lastFailure))
+}

@@ -1,0 +1,76 @@
+// Package startup times a server from spawn to its list of tools, and reads its memory.
+package startup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/machine"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/input"
+)
+
+// Measurement is start-up.
+var Measurement = bench.Measurement{
+	Name:         bench.MeasureStartup,
+	Title:        "Rounds",
+	Tasks:        []bench.Task{{Stage: bench.Start, Doing: "timing start-up", Run: measure}},
+	Settings:     settings,
+	CheckOptions: checkOptions,
+	Metrics:      metrics,
+	Flaw:         flaw,
+}
+
+func settings(o *bench.Options) []bench.Setting {
+	return []bench.Setting{
+		{
+			Flag: "precision", Into: &o.Precision, With: bench.Benchmarks, Idle: bench.TimedLaunches,
+			Usage: "run until no interval reaches further than this from its median, such as 3%",
+		},
+		{
+			Flag: "max-time", Into: &o.MaxTime, Default: bench.DefaultMaxTime, Positive: true, With: bench.Benchmarks,
+			Idle:  func(bench.Outline) string { return bench.Unless(o.Precision != nil, "no --precision is asked for") },
+			Usage: "with --precision: how long to try",
+		},
+	}
+}
+
+func checkOptions(o bench.Options) error {
+	if o.Precision != nil && !(*o.Precision > 0) {
+		return errors.New("--precision must be above 0, such as 3%")
+	}
+	return input.AtLeast("--max-time", o.MaxTime, 0)
+}
+
+func flaw(t *record.Target) string {
+	if t.Startup != nil && t.Startup.Failed > 0 {
+		return fmt.Sprintf("failed in %d of its launches", t.Startup.Failed)
+	}
+	return ""
+}
+
+// Where a start is timed only to be explained, a slow server gets fewer rounds, so that an answer comes within minutes.
+const (
+	timeForEach = 35 * time.Second
+	// fewestRounds still give a median's interval that one odd round cannot stretch.
+	fewestRounds = 9
+)
+
+func measure(ctx context.Context, s *bench.Step) {
+	rounds := s.Rounds(s.Rule(), *s.Warmup)
+	switch {
+	case s.Precision != nil && s.Imposed == nil:
+		conclude := untilPrecise(s, &rounds)
+		defer func() { s.Run.Precision = conclude(ctx) }()
+	case !slices.ContainsFunc(s.Jobs, func(job *bench.Job) bool { return !job.Wants(bench.MeasureWhy) }):
+		rounds.StoppingRule = s.RuleWithin(timeForEach*time.Duration(len(s.Jobs)), fewestRounds)
+	}
+	s.Run.Warmup = s.Warmup
+	watch := machine.Start()
+	s.Run.Runtimes = Time(ctx, s.Jobs, rounds)
+	s.Run.Machine.Conditions = watch.Stop(s.Run.Targets)
+}

@@ -1,0 +1,88 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/metric"
+	"github.com/mcpfine/mcpfine/launcher/install"
+	"github.com/mcpfine/mcpfine/tokens"
+)
+
+// Step is one task under way, with the jobs that want it.
+type Step struct {
+	Options
+	Jobs      []*Job
+	Run       *record.Run
+	Installer *install.Installer
+	Counter   *tokens.Counter
+	Doing     string
+	// Imposed, if set, is the stopping rule of a comparison, which knows best how many rounds it needs.
+	Imposed *StoppingRule
+}
+
+// Report tells of the task's progress.
+func (s *Step) Report(done, total int) { s.Progress(s.Doing, done, total) }
+
+// Each works on one job after another.
+func (s *Step) Each(ctx context.Context, work func(*Job)) {
+	for i, job := range s.Jobs {
+		if ctx.Err() == nil {
+			s.Report(i, len(s.Jobs))
+			work(job)
+		}
+	}
+}
+
+// CountTokens gives the counter, and notes its encoding in the record.
+func (s *Step) CountTokens() *tokens.Counter {
+	s.Run.Encoding = s.Counter.Encoding()
+	return s.Counter
+}
+
+// Rule is the imposed rule, or else as many rounds as the options say.
+func (s *Step) Rule() StoppingRule {
+	switch {
+	case s.Imposed != nil:
+		return *s.Imposed
+	case s.Precision != nil: // that is of start-up, and Runs is then only a bound
+		return StoppingRule{Most: min(cmp.Or(s.Runs, DefaultRuns), DefaultRuns)}
+	}
+	return StoppingRule{Most: cmp.Or(s.Runs, DefaultRuns)}
+}
+
+// RuleWithin is Rule with a limit of time, unless the user has said how many rounds there are to be.
+func (s *Step) RuleWithin(limit time.Duration, fewest int) StoppingRule {
+	rule := s.Rule()
+	if s.Runs == 0 && s.Imposed == nil {
+		rule.Limit, rule.Fewest = limit, fewest
+	}
+	return rule
+}
+
+// Rounds are in the order of the run's seed.
+func (s *Step) Rounds(rule StoppingRule, warmup int) Rounds {
+	return Rounds{StoppingRule: rule, Warmup: warmup, Seed: *s.Seed, Progress: s.Report}
+}
+
+// OneForEachServer leaves a measurement to the direct launch, where a server has one, since a launcher is out of the way
+// once the server runs. The other jobs are no longer asked for it, and lose its budgets.
+func (s *Step) OneForEachServer(name string, metrics []metric.Metric) (jobs []*Job) {
+	for _, job := range s.Jobs {
+		isDirectTwin := func(other *Job) bool {
+			return other.Target.Direct && other.Target.Server == job.Target.Server && other.Side == job.Side
+		}
+		if job.Target.Launcher == "" || job.Target.Direct || !slices.ContainsFunc(s.Jobs, isDirectTwin) {
+			jobs = append(jobs, job)
+			continue
+		}
+		job.Result.Asked = slices.DeleteFunc(job.Result.Asked, func(asked string) bool { return asked == name })
+		for _, m := range metrics {
+			delete(job.Result.Budgets, m.Name)
+		}
+	}
+	return jobs
+}

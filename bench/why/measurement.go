@@ -1,0 +1,54 @@
+package why
+
+import (
+	"context"
+	"time"
+
+	"github.com/mcpfine/mcpfine/bench"
+)
+
+// Measurement is why, with its part profile, which tries no remedies.
+var Measurement = bench.Measurement{
+	Name:  bench.MeasureWhy,
+	Parts: []string{bench.MeasureProfile},
+	Needs: []string{bench.MeasureStartup},
+	Tasks: []bench.Task{
+		{Stage: bench.Discover, Run: attachProfilers},
+		{Stage: bench.Inspect, For: []string{bench.MeasureStartup}, Run: explain},
+		{Stage: bench.Inspect, For: []string{bench.MeasureWhy}, Doing: "trying remedies", Run: tryRemedies},
+	},
+}
+
+func attachProfilers(ctx context.Context, s *bench.Step) {
+	for _, job := range s.Jobs {
+		if profiler := NewProfiler(ctx, job, min(s.Rule().Most, bench.DefaultRuns)); profiler != nil {
+			job.Companion = profiler
+		}
+	}
+}
+
+// explain splits each start that was profiled. Of the others it looks only for the one fault that would mislead.
+func explain(ctx context.Context, s *bench.Step) {
+	for _, job := range s.Jobs {
+		if profiler, isProfiled := job.Companion.(*Profiler); isProfiled {
+			profiler.Split(ctx)
+		} else {
+			checkBytecode(ctx, job)
+		}
+	}
+}
+
+// Unless --runs says otherwise, a slow server gets fewer rounds, so that an answer comes within minutes.
+const (
+	timeForRemedies = 70 * time.Second
+	// fewestRounds still prove one of five remedies if one round goes the other way by any amount.
+	fewestRounds = 15
+)
+
+func tryRemedies(ctx context.Context, s *bench.Step) {
+	for _, job := range s.Jobs {
+		if profiler, isProfiled := job.Companion.(*Profiler); isProfiled && ctx.Err() == nil {
+			profiler.TryRemedies(ctx, s.Rounds(s.RuleWithin(timeForRemedies, fewestRounds), 0), s.Installer)
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/measurements"
+	"github.com/mcpfine/mcpfine/internal/metric"
+)
+
+// Each of these says why a flag has no effect, as a bench.Need.
+
+var (
+	listsByWeight = bench.Measuring("no tools or packages are listed", bench.MeasureTools, bench.MeasureFootprint, bench.MeasureProfile)
+	timedTargets  = bench.Measuring("no start-up is timed", bench.MeasureStartup)
+	callsMade     = bench.AllOf(
+		bench.Measuring("no tool is called", bench.MeasureCalls, bench.MeasureWhy, bench.MeasureSession, bench.MeasureCheck, bench.MeasureLoad),
+		bench.AServer, bench.SomeCalls)
+)
+
+func aStartedServer(o bench.Outline) string {
+	return bench.Unless(o.StartsServers, "no server is started")
+}
+func aPackage(o bench.Outline) string {
+	return bench.Unless(o.InstallsPackages, "no target is a package")
+}
+func extraEntries(o bench.Outline) string {
+	return bench.Unless(o.HasExtras, "the suite has no extra entries")
+}
+func aSavedRun(o bench.Outline) string {
+	return bench.Unless(o.HasSavedRun, "neither side is a saved run")
+}
+
+// A config or a suite file may fill its variables from --env, and a build runs with them.
+func (in *invocation) anEnvironment(o bench.Outline) string {
+	return bench.Unless(o.StartsServers || o.FillsVariables || in.config != "" || in.options.Build != "", "no server is started")
+}
+
+func (in *invocation) aHostsRules(o bench.Outline) string {
+	isLimited := in.config != "" || o.Measures(bench.MeasureStartup, bench.MeasureTools, bench.MeasureCalls)
+	return bench.Unless(isLimited, "nothing that a host limits is measured")
+}
+
+func (in *invocation) shuffledRounds(o bench.Outline) string {
+	inPairs := in.command.Name() == "compare" && o.Measures(bench.MeasureLoad)
+	return bench.Unless(inPairs || o.Measures(bench.MeasureStartup, bench.MeasureCold, bench.MeasureSession), "nothing is measured in rounds")
+}
+
+func (in *invocation) tokensCountedNow(o bench.Outline) string {
+	if in.command.Name() == "report" {
+		return bench.Unless(in.readsLogs, "the tokens of a saved run are counted already")
+	}
+	return bench.Unless(o.Measures(bench.MeasureTools, bench.MeasureCalls, bench.MeasureCheck, bench.MeasureLoad), "no tokens are counted")
+}
+
+// limited holds where some metric that is compared has the limit.
+func limited(limit metric.Limit) bench.Need {
+	return func(o bench.Outline) string {
+		applies := func(m metric.Metric) bool { return m.Limit == limit && o.Measures(m.Measurement) }
+		return bench.Unless(o.HasSavedRun || slices.ContainsFunc(measurements.Metrics.All, applies), "nothing that it limits is measured")
+	}
+}
+
+func (in *invocation) aSort(bench.Outline) string {
+	return bench.Unless(in.report.Sort != "", "no --sort is given")
+}
+
+func (in *invocation) tablesShown(bench.Outline) string {
+	withoutTables := []string{"json", "junit", "benchstat", "github-benchmark", "pprof"}
+	return bench.Unless(!slices.Contains(withoutTables, in.report.Format), "--format "+in.report.Format+" has no tables")
+}
+
+func (in *invocation) textOutput(bench.Outline) string {
+	if len(in.report.Tables) > 0 {
+		return "--table says which tables to show"
+	}
+	return bench.Unless(in.report.Format == "" || in.report.Format == "text", "only --format text leaves tables out")
+}
+
+func (in *invocation) aTitle(bench.Outline) string {
+	isOnePiece := in.report.Chart != "" || len(in.report.Tables) == 1
+	isPage := in.report.Dir != "" || in.report.Format == "html" || in.report.Format == "markdown"
+	return bench.Unless(isOnePiece || isPage, "it heads one --chart, one --table or the page")
+}
+
+func (in *invocation) namesShown(o bench.Outline) string {
+	if in.report.Dir != "" {
+		return ""
+	}
+	return in.tablesShown(o)
+}
+
+func (in *invocation) chartFiles(bench.Outline) string {
+	return bench.Unless(in.report.Chart != "" || in.report.Dir != "", "neither --chart nor --out writes a chart")
+}
+
+func (in *invocation) chartsOrLaTeX(o bench.Outline) string {
+	return bench.Unless(in.chartFiles(o) == "" || in.report.Format == "latex", "no chart file or LaTeX is written")
+}

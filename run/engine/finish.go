@@ -1,0 +1,53 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/disclosure"
+	"github.com/mcpfine/mcpfine/internal/refusal"
+	"github.com/mcpfine/mcpfine/internal/secret"
+	"github.com/mcpfine/mcpfine/launcher/hosts"
+	"github.com/mcpfine/mcpfine/launcher/session"
+)
+
+// Finish completes the record, which then holds no secret. It has no verdict yet.
+func (e *Engine) Finish(ctx context.Context) *record.Run {
+	e.Record.Pair(e.plan.Reference)
+	e.Record.Machine.CPU = processorName()
+	e.Record.Interrupted = ctx.Err() != nil
+	secrets := secret.InArgs(e.plan.Args)
+	for _, job := range e.jobs {
+		disclosure.Judge(job.Result, job.Target.AllSecrets())
+		hosts.Warn(job.Result, job.Target.Hosting)
+		if job.Result.Tools != nil && job.Result.Refusals == nil { // check may have looked at both eras
+			refusal.Note(job.Result, refusal.InCatalogue(job.Result))
+		}
+		secrets = slices.Concat(secrets, job.Target.AllSecrets(), handedOut(job.Result))
+		if e.Record.Interrupted && isUntouched(job.Result) {
+			job.Result.Skipped = "the run was interrupted first"
+		}
+	}
+	e.Record.Command = commandLine(e.plan.Args, secrets)
+	masker := session.NewMasker(secrets)
+	for folder, name := range e.plan.Abbreviations {
+		masker.Abbreviate(folder, name)
+	}
+	masker.Scrub(e.Record)
+	return e.Record
+}
+
+// handedOut lists the secrets in a target's replies, such as the token that a log-in tool returns.
+func handedOut(t *record.Target) (secrets []string) {
+	for _, p := range t.Payloads {
+		if p.Body != nil {
+			secrets = slices.Concat(secrets, secret.InResult(p.Body.Text), secret.InResult(string(p.Envelope)))
+		}
+	}
+	return secrets
+}
+
+func isUntouched(t *record.Target) bool {
+	return t.Measurable() && t.Protocol == nil && t.Tools == nil && t.Footprint == nil && t.Checks == nil
+}

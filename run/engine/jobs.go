@@ -1,0 +1,241 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/internal/secret"
+	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/hosts"
+	"github.com/mcpfine/mcpfine/launcher/install"
+	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/run/plan"
+	"github.com/mcpfine/mcpfine/servers"
+)
+
+// addJobs installs what needs it, and then adds each entry under each of its launchers.
+// Installs overlap, since most of one is a wait for the network.
+func (e *Engine) addJobs(ctx context.Context) {
+	installed := make([][]*launcher.Target, len(e.plan.Entries))
+	var installs sync.WaitGroup
+	for i, entry := range e.plan.Entries {
+		if installable, _ := entry.Installable(); installable != nil { // the plan has been checked
+			installs.Go(func() { installed[i] = e.install(ctx, entry, installable) })
+		}
+	}
+	installs.Wait()
+	for i, entry := range e.plan.Entries {
+		if installed[i] == nil {
+			target := plainTarget(entry)
+			target.Name = cmp.Or(entry.Name, target.Name)
+			e.addJob(ctx, entry, target)
+			continue
+		}
+		server := e.unique(entry.Side, entry.Variant.Named(serverName(entry)))
+		for _, target := range installed[i] {
+			target.Server, target.Name = server, server+"/"+target.Launcher
+			e.addJob(ctx, entry, target)
+		}
+	}
+}
+
+func (e *Engine) install(ctx context.Context, entry *plan.Entry, installable *install.Package) (targets []*launcher.Target) {
+	for _, name := range launchersOf(entry, installable) {
+		target := &launcher.Target{Launcher: name} // stays so if the run is interrupted
+		quiet.Beside(ctx, func() { target = e.installer.Target(ctx, installable, name) })
+		if slices.Contains(entry.Variants, "http") {
+			target.URL = servers.URL
+		}
+		if target.Skipped != "" && !entry.Optional {
+			target.Err = fmt.Errorf("%s; install it, or leave out the launcher %s", target.Skipped, name)
+			target.Skipped = ""
+		}
+		targets = append(targets, target)
+	}
+	return targets
+}
+
+func serverName(entry *plan.Entry) string {
+	_, spec, _ := strings.Cut(entry.Package, ":")
+	withVariants := strings.Join(append([]string{entry.Incident}, entry.Variants...), "+")
+	return cmp.Or(entry.Name, strings.TrimPrefix(spec, "@modelcontextprotocol/"), withVariants)
+}
+
+func launchersOf(entry *plan.Entry, installable *install.Package) []string {
+	if len(entry.Launchers) > 0 {
+		return entry.Launchers
+	}
+	if entry.Wants(bench.MeasureStartup, bench.MeasureCold) && !entry.Wants(bench.MeasureProfile) {
+		return installable.Launchers(false)
+	}
+	return installable.Launchers(false)[:1] // launchers differ in start-up alone, and why is asked of one
+}
+
+func plainTarget(entry *plan.Entry) *launcher.Target {
+	switch entry.Kind() {
+	case plan.KindSaved, plan.KindProject:
+		name := session.NewMasker(nil).Text(cmp.Or(entry.Saved, entry.Project))
+		return &launcher.Target{Name: name, Saved: entry.Saved, Project: entry.Project}
+	}
+	if entry.Ready != nil {
+		return copyOf(entry.Ready)
+	}
+	if len(entry.Command) == 0 {
+		return &launcher.Target{}
+	}
+	target, err := launcher.FromArgv(slices.Concat(entry.Command, entry.Args))
+	if err != nil {
+		return &launcher.Target{Name: "command", Err: err}
+	}
+	return target
+}
+
+// copyOf keeps a run from changing a target that its caller may use again.
+func copyOf(target *launcher.Target) *launcher.Target {
+	own := *target
+	own.Env, own.Secrets, own.Header = slices.Clone(own.Env), slices.Clone(own.Secrets), own.Header.Clone()
+	return &own
+}
+
+var variable = regexp.MustCompile(`\$\{([^{}]+)\}`)
+
+// configure applies the entry's settings and the plan's to a target, and returns its bearer tokens.
+// It fills in ${VAR}, so that a suite file need hold no secret.
+func (e *Engine) configure(entry *plan.Entry, target *launcher.Target) (tokens map[string]string) {
+	env := e.plan.Env
+	if entry.Variant != nil {
+		env = slices.Concat(env, entry.Variant.Env)
+	}
+	given := map[string]string{}
+	for _, pair := range env {
+		name, value, _ := strings.Cut(pair, "=")
+		given[name] = value
+	}
+	expand := func(text string) string { return target.Expand(text, variable, given) }
+	note := func(err error) { target.Err = cmp.Or(target.Err, err) }
+
+	for _, name := range slices.Sorted(maps.Keys(entry.Env)) {
+		target.AddEnv(name + "=" + expand(entry.Env[name]))
+	}
+	target.AddEnv(env...)
+	if entry.URL != "" {
+		note(target.SetURL(expand(entry.URL)))
+	}
+	for name, value := range entry.Headers {
+		note(target.AddHeader(name, expand(value)))
+	}
+	for _, header := range e.plan.Headers {
+		name, value, _ := strings.Cut(header, ":")
+		note(target.AddHeader(name, value))
+	}
+	tokens = map[string]string{}
+	for kind, token := range entry.Tokens {
+		tokens[kind] = expand(token)
+	}
+	maps.Copy(tokens, e.plan.Tokens)
+	target.Secrets = slices.AppendSeq(target.Secrets, maps.Values(tokens))
+	target.Secrets = append(target.Secrets, secret.Inherited(os.Environ())...)
+	target.MarkSecret(e.plan.Secrets...)
+
+	target.Dir = cmp.Or(target.Dir, entry.Dir)
+	target.Transport = cmp.Or(target.Transport, entry.Transport)
+	target.Client, target.MaxMessage, target.Roots = target.Client.Under(entry.Client), e.plan.MaxMessage, e.plan.Roots
+	note(useLogin(target))
+	if e.plan.NoNetwork {
+		note(cutOff(target))
+	}
+	return tokens
+}
+
+// addJob gives a target its place in the record.
+func (e *Engine) addJob(ctx context.Context, entry *plan.Entry, target *launcher.Target) {
+	if target.Hosting.Host == "" && e.plan.Host != "" {
+		target.StartAs(hosts.ByID(e.plan.Host))
+	}
+	tokens := e.configure(entry, target)
+	result := e.identify(entry, target)
+	result.Command, result.Skipped = target.Masked(), target.Skipped
+	result.Asked = entry.Asked()
+	result.Budgets, result.FailOnRefusal = maps.Clone(entry.Budgets), entry.FailOnRefusal
+	if target.Install != nil {
+		result.Runtime, result.Versions = target.Install.Runtime, target.Install.Versions
+	}
+	step := "configure"
+	if target.Launcher != "" {
+		step = "install"
+	}
+	if target.Skipped == "" {
+		session.NewConnector(target).Record(ctx, result, step, target.Err)
+	}
+	if e.plan.InstallOnly && result.Measurable() && ctx.Err() == nil {
+		result.Skipped, result.Budgets, result.FailOnRefusal = "there is nothing to install", nil, false
+		if target.Install != nil {
+			result.Skipped = record.OnlyInstalled
+		}
+	}
+	e.Record.Targets = append(e.Record.Targets, result)
+	job := &bench.Job{Target: target, Result: result, Request: entry.Request, Tokens: tokens}
+	if slices.Contains(entry.Variants, "auth") {
+		job.KeyVariable = servers.KeyVariable
+	}
+	e.jobs = append(e.jobs, job)
+}
+
+// identify starts a target's record with its id, name and labels. They are masked here, once, so that they stay unique.
+func (e *Engine) identify(entry *plan.Entry, target *launcher.Target) *record.Target {
+	masker := session.NewMasker(target.AllSecrets())
+	name := cmp.Or(masker.Name(target.Name), masker.Text(target.URL), "url")
+	if target.Launcher == "" { // otherwise the server's name shows the variant
+		name += masker.Text(entry.Variant.Named(""))
+	}
+	name = e.unique(entry.Side, name)
+	result := &record.Target{
+		ID:       e.ids.New(entry.Side + " " + name),
+		Name:     name,
+		Labels:   map[string]string{},
+		Server:   masker.Name(target.Server),
+		Launcher: target.Launcher,
+		Direct:   target.Direct,
+		Side:     entry.Side,
+	}
+	for key, value := range entry.Labels {
+		result.Labels[key] = masker.Name(value)
+	}
+	result.Labels[record.LabelKind] = entry.Kind()
+	result.Labels[record.LabelServer] = cmp.Or(result.Server, name)
+	if target.Launcher != "" {
+		result.Labels[record.LabelLauncher] = target.Launcher
+	}
+	if target.Install != nil && target.Install.Network != "" {
+		result.Labels[record.LabelNetwork] = target.Install.Network
+	}
+	if entry.Variant != nil {
+		result.Parameters, result.VariantOf = maps.Clone(entry.Variant.Parameters), entry.Variant.Of
+	}
+	if target.Hosting.Host != "" {
+		result.Labels[record.LabelHost] = target.Hosting.Host
+	}
+	if entry.Side != "" {
+		result.Labels[record.LabelSide] = entry.Side
+	}
+	return result
+}
+
+func (e *Engine) unique(side, name string) string {
+	key := side + " " + name
+	e.names[key]++
+	if e.names[key] > 1 {
+		return e.unique(side, fmt.Sprintf("%s #%d", name, e.names[key]))
+	}
+	return name
+}

@@ -1,0 +1,60 @@
+// Package present prepares a run for the report, which only draws, and keeps the folder of its results.
+package present
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/mcpfine/mcpfine/bench/measurements"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/report"
+	"github.com/mcpfine/mcpfine/run/gate"
+)
+
+// Report lays out a run, and leaves it as it is. Like report.New, it gives a usable report even with an error.
+func Report(run *record.Run, options report.Options) (*report.Report, error) {
+	whole := completed(run, options.Reference)
+	return report.New(report.Input{Given: run, Whole: whole, Findings: gate.Findings(whole), Metrics: measurements.Metrics}, options)
+}
+
+// Write draws a run, and saves it in the folder of the options. A caller that holds that folder passes it, and others pass nil.
+// If the options name something that the run lacks, it writes all the same, and returns the error.
+func Write(w io.Writer, run *record.Run, options report.Options, folder *Folder) error {
+	if err := options.Validate(); err != nil {
+		return err
+	}
+	r, missing := Report(run, options)
+	var unsaved error
+	if folder == nil && options.Dir != "" {
+		folder, unsaved = OpenFolder(options.Dir)
+		if unsaved == nil {
+			defer folder.Close()
+		}
+	}
+	if folder != nil {
+		unsaved = folder.save(run, r)
+	}
+	return errors.Join(missing, unsaved, r.Write(w))
+}
+
+// completed is a copy with what a run that was made by hand may lack, and with its differences from another reference.
+func completed(run *record.Run, reference string) *record.Run {
+	own := *run
+	own.Targets = nil
+	for _, t := range run.Targets {
+		own.Targets = append(own.Targets, new(*t))
+	}
+	if run.Gate != nil {
+		own.Gate = &record.Gate{Verdict: run.Gate.Verdict, Comparisons: slices.Clone(run.Gate.Comparisons),
+			Budgets: slices.Clone(run.Gate.Budgets)}
+	}
+	own.Identify()
+	if reference != "" || !slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return t.Versus != nil }) {
+		own.Pair(reference)
+	}
+	if run.Verdict == nil {
+		gate.Decide(&own)
+	}
+	return &own
+}
