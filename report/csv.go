@@ -33,15 +33,10 @@ func csvText(text string) string {
 func (t *table) writeCSV(w io.Writer) error {
 	t = cmp.Or(t.withHidden, t)
 	records := make([][]string, 1+len(t.rows))
-	for _, appended := range []bool{false, true} {
-		for i, c := range t.columns {
-			if c.appended != appended {
-				continue
-			}
-			records[0] = append(records[0], c.csvHeadings()...)
-			for r, row := range t.rows {
-				records[r+1] = append(records[r+1], c.csvFields(row[i])...)
-			}
+	for i, c := range t.columns {
+		records[0] = append(records[0], c.csvHeadings()...)
+		for r, row := range t.rows {
+			records[r+1] = append(records[r+1], c.csvFields(row[i])...)
 		}
 	}
 	return csv.NewWriter(w).WriteAll(records)

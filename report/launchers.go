@@ -57,10 +57,7 @@ func (r *Report) launchers() *table {
 	intervals := &chart.Intervals{Title: "What each launcher adds to the direct launch", Unit: "ms"}
 	t := &table{title: intervals.Title + ", round by round", chart: intervals, columns: []column{
 		label("target"),
-		label("direct launch").inCSVAlone(),
 		figure("adds", "adds_ms"),
-		figure("of its start-up", "percent_of_startup").inCSVAlone(),
-		figure("launcher's memory", "launcher_bytes").inCSVAlone(),
 		figure("95% interval", "adds_low_ms", "adds_high_ms"),
 		figure("memory added", "memory_difference_bytes").ifThereIsRoom(),
 		figure("95% interval", "memory_low_bytes", "memory_high_bytes").ifThereIsRoom(),
@@ -68,10 +65,7 @@ func (r *Report) launchers() *table {
 	}}
 	for _, target := range r.having(r.isLaunched) {
 		added, memory := inTime(target.VersusDirect.Startup), inSize(target.VersusDirect.Memory).cells()
-		ratio := added.value / target.Startup.MedianMS
-		holds := of(target.Memory, func(m *record.Memory) cell { return size(m.LauncherBytes) })
-		t.add(text(target.Name), text(r.direct(target).Name), added.cells()[0], number(show.Percent(ratio), 100*ratio), holds,
-			added.cells()[1], memory[0], memory[1], text(network(target)))
+		t.add(text(target.Name), added.cells()[0], added.cells()[1], memory[0], memory[1], text(network(target)))
 		intervals.Rows = append(intervals.Rows, added.chartRow(r.withNetwork(target), target))
 	}
 	t.recaps, t.claim = r.launcherFindings(), largestDifference(intervals)

@@ -43,14 +43,9 @@ func (r *Report) split() *table {
 	}
 	t := &table{title: stack.Title, chart: stack, columns: []column{
 		label("target"),
-		figure("start-up", "median_ms").inCSVAlone(),
-		figure("launcher", "launcher_ms").inCSVAlone(),
-		figure("runtime", "runtime_ms").inCSVAlone(),
-		figure("imports and set-up", "imports_ms").inCSVAlone(),
-		label("largest").inCSVAlone(),
-		figure("launcher", "launcher_low_ms", "launcher_high_ms"),
-		figure("runtime", "runtime_low_ms", "runtime_high_ms"),
-		figure("imports and set-up", "imports_low_ms", "imports_high_ms"),
+		figure("launcher", "launcher_ms", "launcher_low_ms", "launcher_high_ms"),
+		figure("runtime", "runtime_ms", "runtime_low_ms", "runtime_high_ms"),
+		figure("imports and set-up", "imports_ms", "imports_low_ms", "imports_high_ms"),
 	}}
 	t.note("In brackets are 95% intervals. The runtime's part is its empty program, and the last part is what remains.")
 	for _, target := range r.having(isSpawned) {
@@ -59,7 +54,7 @@ func (r *Report) split() *table {
 		if r.direct(target) == nil || beyondRuntime == nil || empty == nil {
 			continue
 		}
-		launcherMS, launcher, launcherAlone := launcherPart(target)
+		launcherMS, launcher := launcherPart(target)
 		total := target.Startup.MedianMS
 		parts := []float64{launcherMS, empty.MedianMS, total - launcherMS - empty.MedianMS}
 		if parts[2] < 0 {
@@ -70,10 +65,7 @@ func (r *Report) split() *table {
 			imports = withInterval(parts[2], []float64{min(parts[2], *beyondRuntime.low-launcherMS),
 				max(parts[2], *beyondRuntime.high-launcherMS)})
 		}
-		largest := slices.Index(parts, slices.Max(parts))
-		t.add(text(target.Name), ms(total), launcherAlone, ms(parts[1]), ms(parts[2]),
-			text(stack.Series[largest]+", "+show.Percent(parts[largest]/total)), launcher, withInterval(parts[1], empty.IntervalMS),
-			imports)
+		t.add(text(target.Name), launcher, withInterval(parts[1], empty.IntervalMS), imports)
 		stack.Rows = append(stack.Rows, chart.StackRow{Label: target.Name, Values: parts,
 			Total: withInterval(total, target.Startup.IntervalMS).text})
 	}
@@ -81,29 +73,29 @@ func (r *Report) split() *table {
 	return t
 }
 
-// launcherPart gives the milliseconds to count, and the cells for people and for CSV.
-func launcherPart(target *record.Target) (counted float64, shown, alone cell) {
+// launcherPart gives the milliseconds to count, and their cell.
+func launcherPart(target *record.Target) (counted float64, shown cell) {
 	if target.Direct {
-		return 0, blank, blank
+		return 0, blank
 	}
 	added := inTime(target.VersusDirect.Startup)
 	switch {
 	case added.holdsZero():
-		return 0, number(noClearDifference, *added.low, *added.high), text(noClearDifference)
+		return 0, number(noClearDifference, 0, *added.low, *added.high)
 	case added.value <= 0:
-		return 0, text("none"), text("none")
+		return 0, text("none")
 	case added.hasInterval():
-		return added.value, withInterval(added.value, []float64{*added.low, *added.high}), ms(added.value)
+		return added.value, withInterval(added.value, []float64{*added.low, *added.high})
 	}
-	return added.value, withInterval(added.value, nil), ms(added.value)
+	return added.value, ms(added.value)
 }
 
-// withInterval holds only the interval for CSV, where the time has a column of its own.
 func withInterval(milliseconds float64, interval []float64) cell {
 	if len(interval) != 2 {
-		return text(show.MS(milliseconds))
+		return ms(milliseconds)
 	}
-	return number(show.MS(milliseconds)+" ("+show.Span(show.Figure(interval[0]), show.Figure(interval[1]))+")", interval...)
+	bounds := show.Span(show.Figure(interval[0]), show.Figure(interval[1]))
+	return number(show.MS(milliseconds)+" ("+bounds+")", milliseconds, interval[0], interval[1])
 }
 
 func (r *Report) cold() *table {

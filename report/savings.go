@@ -27,9 +27,8 @@ func (r *Report) savings(title string, safe bool) *table {
 	t := &table{title: title, detail: r.tokensAreAside() || len(servers) > manyServers, columns: []column{
 		label("cause"),
 		label("server").asHeadings(),
-		figure("passed on", "model_tokens").lastInCSV(),
+		figure("passed on", "model_tokens"),
 		figure("all keys", "tokens"),
-		figure("share", "percent").inCSVAlone(),
 		label("where"),
 		label("what to change").underItsRow(),
 	}}
@@ -37,7 +36,7 @@ func (r *Report) savings(title string, safe bool) *table {
 		chosen := slices.DeleteFunc(slices.Clone(s.Tools.Savings), func(saving record.Saving) bool { return saving.Safe != safe })
 		for _, saving := range chosen {
 			t.add(text(saving.Cause), serverCell(servers, s), optionalCount(saving.ModelTokens), count(saving.Tokens),
-				share(saving.Tokens, s.Tools.Tokens), text(where(saving)), text(saving.Advice))
+				text(where(saving)), text(saving.Advice))
 		}
 		if code := advice.Snippet(s.Tools.SDK, chosen...); code != "" {
 			lead := "This makes these changes in " + s.label + ":"
@@ -208,7 +207,7 @@ func (r *Report) contextCost() *table {
 	}
 	addRows := func(name string, tools *record.Tools) {
 		addRow(name, text("all keys"), tools.Tokens)
-		addRow(name, cell{text: "passed on", plain: "model reads"}, tools.ModelTokens)
+		addRow(name, text("passed on"), tools.ModelTokens)
 		addRow(name, text("loads first"), tools.DeferredTokens)
 	}
 	var total record.Tools

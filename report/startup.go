@@ -78,7 +78,6 @@ func (r *Report) timings(timed []*record.Target, subject, title string) *table {
 			intervalColumn,
 			figure("min", "min_ms").ifThereIsRoom(),
 			figure(tailName(fewest), "p95_ms").ifThereIsRoom(),
-			figure("vs fastest", "vs_fastest").inCSVAlone(), // a ratio of medians, which has no interval
 			figure("failed", "failed"),
 			figure("memory", "memory_bytes"),
 			figure("tokens", "tokens"),
@@ -88,8 +87,7 @@ func (r *Report) timings(timed []*record.Target, subject, title string) *table {
 	for _, target := range timed {
 		s := target.Startup
 		t.add(cell{text: r.withNetwork(target), plain: target.Name}, ms(s.MedianMS), interval(s), plainFigure(s.MinMS),
-			plainFigure(s.P95MS),
-			versusFastest(target, timed), countIfAny(s.Failed), residentMemory(target), toolTokens(target))
+			plainFigure(s.P95MS), countIfAny(s.Failed), residentMemory(target), toolTokens(target))
 		dots.Rows = append(dots.Rows, dotRow(target, r.withNetwork(target), s))
 		if s.IntervalMS == nil {
 			t.notes = []string{"A 95% interval needs at least 6 runs."}
@@ -101,20 +99,6 @@ func (r *Report) timings(timed []*record.Target, subject, title string) *table {
 		t.note("With 20 runs or more, the column max is the 95th percentile.")
 	}
 	return t
-}
-
-// versusFastest compares a target only with those of its own run, since times from different runs do not compare.
-func versusFastest(target *record.Target, timed []*record.Target) cell {
-	if len(timed) == 1 {
-		return blank
-	}
-	inSameRun := slices.DeleteFunc(slices.Clone(timed), func(other *record.Target) bool { return other.Part != target.Part })
-	fastest := slices.MinFunc(inSameRun, byMedian)
-	if target == fastest || fastest.Startup.MedianMS <= 0 {
-		return number("", 1) // shown only in CSV
-	}
-	ratio := target.Startup.MedianMS / fastest.Startup.MedianMS
-	return number(show.Figure(ratio)+"x", ratio)
 }
 
 func (r *Report) runtimes() *table {

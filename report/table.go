@@ -56,8 +56,6 @@ type column struct {
 	hidden bool
 	// grouping has a terminal write the column's value once, as a heading over its rows, and beneath on a line under its row.
 	grouping, beneath bool
-	// appended puts a column that a table has gained after the others in CSV, so that those keep their places.
-	appended bool
 	// minor lets a paper leave the column out, if the table is too wide with it.
 	minor bool
 }
@@ -69,11 +67,6 @@ func (c column) inCSVAlone() column {
 
 func (c column) ifThereIsRoom() column {
 	c.minor = true
-	return c
-}
-
-func (c column) lastInCSV() column {
-	c.appended = true
 	return c
 }
 
