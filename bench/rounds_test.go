@@ -28,9 +28,10 @@ func TestEachRoundHasEveryContenderOnceUntilThereAreEnough(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		enough, size := rapid.IntRange(1, 12).Draw(r, "enough"), rapid.IntRange(1, 5).Draw(r, "contenders")
 		rounds := Rounds{
-			StoppingRule: StoppingRule{Most: rapid.IntRange(1, 10).Draw(r, "runs"), Looks: []int{enough}, Enough: func() bool { return true }},
-			Warmup:       rapid.IntRange(0, 3).Draw(r, "warmup"),
-			Seed:         rapid.Uint32().Draw(r, "seed"),
+			StoppingRule: StoppingRule{Most: rapid.IntRange(1, 10).Draw(r, "runs"), Looks: []int{enough},
+				Enough: func() bool { return true }},
+			Warmup: rapid.IntRange(0, 3).Draw(r, "warmup"),
+			Seed:   rapid.Uint32().Draw(r, "seed"),
 		}
 		var order, ids []int
 		var contenders []Contender

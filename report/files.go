@@ -5,12 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/report/chart"
+	"github.com/mcpfine/mcpfine/report/format"
+	"github.com/mcpfine/mcpfine/report/section"
 )
 
 const (
@@ -21,13 +25,15 @@ const (
 )
 
 // Documents are the files that every run has, beside its record.
-var Documents = []string{"report.md", "report.html", "method.md", "junit.xml", "benchstat.txt"}
+var Documents = append([]string{"report.md"}, slices.Sorted(maps.Keys(documentFormats))...)
+
+var documentFormats = map[string]string{"report.html": "html", "method.md": "method", "junit.xml": "junit", "benchstat.txt": "benchstat"}
 
 func filesOfTable(id string, hasChart bool) []string {
 	names := []string{tableFolder + "/" + id + ".csv", tableFolder + "/" + id + ".md", tableFolder + "/" + id + ".tex"}
-	for _, format := range chart.Formats {
+	for _, ending := range chart.Formats {
 		if hasChart {
-			names = append(names, chartFolder+"/"+id+"."+format)
+			names = append(names, chartFolder+"/"+id+"."+ending)
 		}
 	}
 	return names
@@ -44,25 +50,25 @@ func (r *Report) Files() (files map[string][]byte, err error) {
 		}
 		files[name] = content.Bytes()
 	}
-	writers := []func(io.Writer) error{writeString(r.markdown(true)), r.WriteHTML, r.WriteMethod, r.WriteJUnit, r.WriteBenchstat}
-	for i, write := range writers {
-		add(Documents[i], write)
+	add("report.md", writeString(r.markdown(chartFolder)))
+	for name, written := range documentFormats {
+		add(name, func(w io.Writer) error { return r.writeAs(written, w) })
 	}
-	if len(r.having(isExplained)) > 0 {
-		add(profileFile, r.WritePprof)
+	if len(r.Having(section.IsExplained)) > 0 {
+		add(profileFile, func(w io.Writer) error { return r.writeAs("pprof", w) })
 	}
 	for _, t := range r.tables {
-		add(tableFolder+"/"+t.id+".csv", t.writeCSV)
-		if t.onRequest {
+		add(tableFolder+"/"+t.ID+".csv", func(w io.Writer) error { return format.CSV(t, w) })
+		if t.OnRequest {
 			continue
 		}
-		add(tableFolder+"/"+t.id+".md", writeString(t.markdownAlone()))
-		add(tableFolder+"/"+t.id+".tex", writeString(t.latex(r.style().Width)))
-		if t.chart == nil {
+		add(tableFolder+"/"+t.ID+".md", writeString(format.Markdown(t)))
+		add(tableFolder+"/"+t.ID+".tex", writeString(format.LaTeX(t, r.style().Width)))
+		if t.Chart == nil {
 			continue
 		}
-		for _, format := range chart.Formats {
-			add(chartFolder+"/"+t.id+"."+format, func(w io.Writer) error { return r.drawAlone(w, t, format) })
+		for _, ending := range chart.Formats {
+			add(chartFolder+"/"+t.ID+"."+ending, func(w io.Writer) error { return r.drawAlone(w, t, ending) })
 		}
 	}
 	for name, target := range r.badgeFiles() {
@@ -77,7 +83,7 @@ const badgeEnding = ".badge.svg"
 
 func (r *Report) badgeFiles() map[string]*record.Target {
 	files := map[string]*record.Target{}
-	for _, target := range r.having(hasTools) {
+	for _, target := range r.Having(section.HasTools) {
 		stem := fileStem(target.Name)
 		name := stem + badgeEnding
 		for n := 2; files[name] != nil; n++ {
@@ -100,7 +106,7 @@ func fileStem(name string) string {
 func badgeText(target *record.Target) string {
 	tokens := show.Plural(target.Tools.Tokens, "token")
 	switch {
-	case !isTimed(target):
+	case !section.IsTimed(target):
 		return tokens
 	case target.IsConnection():
 		return tokens + ", connects in " + show.MS(target.Startup.MedianMS)
@@ -133,9 +139,9 @@ func PossibleFiles(measures func(names ...string) bool) (names []string) {
 // FileNames lists the tables and charts that this run has.
 func (r *Report) FileNames() (names []string) {
 	for _, t := range r.tables {
-		names = append(names, filesOfTable(t.id, t.chart != nil)...)
+		names = append(names, filesOfTable(t.ID, t.Chart != nil)...)
 	}
-	if len(r.having(isExplained)) > 0 {
+	if len(r.Having(section.IsExplained)) > 0 {
 		names = append(names, profileFile)
 	}
 	return names

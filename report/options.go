@@ -7,6 +7,8 @@ import (
 
 	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/report/chart"
+	"github.com/mcpfine/mcpfine/report/export"
+	"github.com/mcpfine/mcpfine/report/section"
 )
 
 // DefaultTop is the default for Options.Top.
@@ -79,26 +81,26 @@ func (o Options) validatePiece() error {
 
 // CheckSort refuses a key that a run with these models does not have.
 func (o Options) CheckSort(models []string) error {
-	return input.OneOf("--sort", slices.Concat(SortKeys, slices.Compact(slices.Sorted(slices.Values(models)))), o.Sort)
+	return input.OneOf("--sort", slices.Concat(section.SortKeys, slices.Compact(slices.Sorted(slices.Values(models)))), o.Sort)
 }
 
-type format struct {
+type writer struct {
 	name  string
 	write func(*Report, io.Writer) error
 }
 
-var formats = []format{
-	{"text", func(r *Report, w io.Writer) error { return r.WriteText(w, r.Colour) }},
+var formats = []writer{
+	{"text", func(r *Report, w io.Writer) error { return r.WriteText(w, r.Options.Colour) }},
 	{"json", (*Report).WriteJSON},
 	{"markdown", (*Report).WriteMarkdown},
 	{"csv", (*Report).WriteCSV},
 	{"html", (*Report).WriteHTML},
 	{"latex", (*Report).WriteLaTeX},
 	{"method", (*Report).WriteMethod},
-	{"junit", (*Report).WriteJUnit},
-	{"benchstat", (*Report).WriteBenchstat},
-	{"github-benchmark", (*Report).WriteGitHubBenchmark},
-	{"pprof", (*Report).WritePprof},
+	{"junit", (*Report).writeJUnit},
+	{"benchstat", func(r *Report, w io.Writer) error { return export.Benchstat(r.Run, w) }},
+	{"github-benchmark", func(r *Report, w io.Writer) error { return export.GitHubBenchmark(r.Run, w) }},
+	{"pprof", func(r *Report, w io.Writer) error { return export.Pprof(r.Run, w) }},
 }
 
 // Formats names the formats, the default first.
@@ -111,8 +113,22 @@ func Formats() (names []string) {
 
 // Write writes the report in its format.
 func (r *Report) Write(w io.Writer) error {
-	if r.Chart != "" {
+	if r.Options.Chart != "" {
 		return r.writeChart(w)
 	}
-	return formats[max(0, slices.Index(Formats(), r.Format))].write(r, w)
+	return r.writeAs(r.Options.Format, w)
 }
+
+func (r *Report) writeAs(name string, w io.Writer) error {
+	return formats[max(0, slices.Index(Formats(), name))].write(r, w)
+}
+
+// piece is the id of the one chart or table that is asked for, if there is one.
+func (o Options) piece() string {
+	if len(o.Tables) == 1 {
+		return o.Tables[0]
+	}
+	return o.Chart
+}
+
+func (r *Report) writeJUnit(w io.Writer) error { return export.JUnit(r.Run, r.findings, w) }

@@ -2,12 +2,8 @@ package report
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
-	"strings"
-	"time"
 
-	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/report/table"
 )
 
 // leading lists the tables that may speak in a summary, the most telling first.
@@ -17,32 +13,29 @@ var leading = []string{
 	"registry-packages", "registry-remotes",
 }
 
-// sentences are all that a table has to say.
-func (t *table) sentences() []string { return slices.Concat(t.headlines, t.recaps, t.findings) }
-
 // summary is three findings, of different topics as far as there are such, and the chart to show with them.
-func (r *Report) summary() (findings []string, main *table) {
+func (r *Report) summary() (findings []string, main *table.Table) {
 	const enough = 3
 	var spare []string
 	spoken := map[string]int{}
 	for _, id := range leading {
 		t := r.table(id)
-		if t == nil || r.view.answer != nil && t.detail {
+		if t == nil || r.view.answer != nil && t.Detail {
 			continue
 		}
-		sentence := cmp.Or(t.sentences()...)
+		sentence := cmp.Or(t.Sentences()...)
 		if id == "versus" && sentence == "" { // the start-ups themselves say more
 			continue
 		}
-		if main == nil && t.chart != nil && id != "versus" {
+		if main == nil && t.Chart != nil && id != "versus" {
 			main = t
 		}
-		sentence = cmp.Or(sentence, t.claim)
+		sentence = cmp.Or(sentence, t.Claim)
 		switch {
 		case sentence == "":
-		case spoken[t.topic] < 2:
+		case spoken[t.Topic] < 2:
 			findings = append(findings, sentence)
-			spoken[t.topic]++
+			spoken[t.Topic]++
 		default:
 			spare = append(spare, sentence)
 		}
@@ -57,36 +50,4 @@ var topics = map[string]string{
 	"startup": "Start-up and memory", "profile": "Start-up and memory", "why": "Start-up and memory", "cold": "Start-up and memory",
 	"footprint": "What is installed", "tools": "Tokens", "tokens": "Tokens", "calls": "Calls", "load": "Calls", "check": "Checks",
 	"": "Notes on the run",
-}
-
-// scope says what was measured, and where.
-func (r *Report) scope() string {
-	if r.surveysSDKs() {
-		return r.whatWasMeasured()
-	}
-	var names []string
-	for _, t := range r.run.Targets {
-		if name := r.shorten(serverOf(t)); !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	const mostNamed = 4
-	sentence := "Measured: " + strings.Join(names, ", ")
-	switch h := r.run.History; {
-	case h != nil:
-		sentence = "Measured: one server at " + show.Plural(len(names), pointNouns[h.Of])
-	case r.run.Registry != nil:
-		return "Tallied: the servers in " + r.run.Registry.Source + "."
-	case len(names) == 0:
-		return ""
-	case len(names) > mostNamed:
-		sentence = "Measured: " + show.Plural(len(names), "MCP server")
-	}
-	if m := r.run.Machine; m != nil && len(r.having(isTimed)) > 0 {
-		sentence += fmt.Sprintf(", on %s of %s", show.Plural(m.Cores, "core"), cmp.Or(m.CPU, m.Arch))
-	}
-	if !r.run.Date.IsZero() {
-		sentence += ", on " + r.run.Date.Format(time.DateOnly)
-	}
-	return strings.Join(append([]string{sentence + "."}, r.filters()...), " ")
 }

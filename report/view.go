@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/report/table"
 )
 
 // view is how a run answers its command.
@@ -34,20 +35,23 @@ var views = map[string]view{
 
 // applyView follows the making of the tables.
 func (r *Report) applyView() {
-	if named := views[r.run.View]; named.needs == "" || r.table(named.needs) != nil {
+	if named := views[r.Shown.View]; named.needs == "" || r.table(named.needs) != nil {
 		r.view = named
 	}
 	for _, t := range r.tables {
-		t.detail = t.detail || r.view.answer != nil && !slices.Contains(r.view.answer, t.id)
+		t.Detail = t.Detail || r.view.answer != nil && !slices.Contains(r.view.answer, t.ID)
 	}
 }
 
 // table is nil if the run has none with the id.
-func (r *Report) table(id string) *table {
+func (r *Report) table(id string) *table.Table {
 	for _, t := range r.tables {
-		if t.id == id {
+		if t.ID == id {
 			return t
 		}
 	}
 	return nil
 }
+
+// methodTables belong to the method, and are shown with it.
+var methodTables = []string{"versions", "commands"}

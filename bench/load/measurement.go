@@ -33,7 +33,8 @@ func settings(o *bench.Options) []bench.Setting {
 		{Flag: "duration", Into: &o.Load.Duration, Default: DefaultDuration, Idle: aLoad, Usage: "how long to load each target"},
 		{Flag: "concurrency", Into: &o.Load.Concurrency, Default: 1, Idle: aLoad, Usage: "most requests in flight"},
 		{Flag: "rate", Into: &o.Load.Rate, Default: "as fast as they are answered", Idle: aLoad, Usage: "requests a second"},
-		{Flag: "session", Into: &o.Load.Session, Idle: bench.AllOf(aLoad, bench.SomeCalls), Usage: "have each client play the calls in order"},
+		{Flag: "session", Into: &o.Load.Session, Idle: bench.AllOf(aLoad, bench.SomeCalls),
+			Usage: "have each client play the calls in order"},
 		{Flag: "allow-remote", Into: &o.AllowRemote, Idle: bench.AllOf(aLoad, bench.AURL), Usage: "load a server beyond loopback"},
 	}
 }

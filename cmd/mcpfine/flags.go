@@ -9,6 +9,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
 	"github.com/mcpfine/mcpfine/report"
+	"github.com/mcpfine/mcpfine/report/section"
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
@@ -222,7 +223,7 @@ func (in *invocation) outputFlags() []bench.Setting {
 		},
 		{
 			Flag: "sort", Into: &in.report.Sort, With: "servers only-report",
-			Usage: "order the targets by " + strings.Join(report.SortKeys, ", ") + ", or a model's name",
+			Usage: "order the targets by " + strings.Join(section.SortKeys, ", ") + ", or a model's name",
 		},
 		{
 			Flag: "reverse", Into: &in.report.Reverse, With: "servers only-report", Idle: in.aSort,

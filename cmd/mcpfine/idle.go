@@ -14,7 +14,8 @@ var (
 	listsByWeight = bench.Measuring("no tools or packages are listed", bench.MeasureTools, bench.MeasureFootprint, bench.MeasureProfile)
 	timedTargets  = bench.Measuring("no start-up is timed", bench.MeasureStartup)
 	callsMade     = bench.AllOf(
-		bench.Measuring("no tool is called", bench.MeasureCalls, bench.MeasureWhy, bench.MeasureSession, bench.MeasureCheck, bench.MeasureLoad),
+		bench.Measuring("no tool is called", bench.MeasureCalls, bench.MeasureWhy, bench.MeasureSession, bench.MeasureCheck,
+			bench.MeasureLoad),
 		bench.AServer, bench.SomeCalls)
 )
 
@@ -43,7 +44,8 @@ func (in *invocation) aHostsRules(o bench.Outline) string {
 
 func (in *invocation) shuffledRounds(o bench.Outline) string {
 	inPairs := in.command.Name() == "compare" && o.Measures(bench.MeasureLoad)
-	return bench.Unless(inPairs || o.Measures(bench.MeasureStartup, bench.MeasureCold, bench.MeasureSession), "nothing is measured in rounds")
+	return bench.Unless(inPairs || o.Measures(bench.MeasureStartup, bench.MeasureCold, bench.MeasureSession),
+		"nothing is measured in rounds")
 }
 
 func (in *invocation) tokensCountedNow(o bench.Outline) string {

@@ -106,7 +106,6 @@ func (in *invocation) completeOptions() (options mcpfine.Options, err error) {
 	}
 	options = in.options
 	options.Args = in.args
-	options.Unfold, options.Depth, options.Width = in.report.Tools, in.report.Depth, in.report.Top
 	options.Planned = in.checkPlan
 	options.Calls, err = parseCalls(in.calls, in.expectations, in.repeat)
 	return options, err

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"testing"
 )
 
@@ -67,4 +68,12 @@ func Offline() []string {
 		return nil
 	}
 	return []string{"unshare", "-n"}
+}
+
+// Equal fails the test, and goes on, unless two values are deeply equal.
+func Equal[T any](t testing.TB, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got\n%+v\nwant\n%+v", got, want)
+	}
 }

@@ -35,7 +35,8 @@ func Findings(run *record.Run) (findings []finding.Finding) {
 		return findings
 	}
 	if nothing := nothingJudged(run); nothing != "" {
-		findings = append(findings, finding.Finding{Subject: "run", Name: "judged", Outcome: record.Unmeasured, Detail: nothing, Reason: nothing})
+		findings = append(findings,
+			finding.Finding{Subject: "run", Name: "judged", Outcome: record.Unmeasured, Detail: nothing, Reason: nothing})
 	}
 	return findings
 }

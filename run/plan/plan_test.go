@@ -49,7 +49,8 @@ func TestOptionsWinAndTheSourceIsLeftAlone(t *testing.T) {
 		},
 	})
 	source.Runs = 7
-	options := bench.Options{Client: launcher.Client{Era: "modern"}, Load: bench.Load{Rate: 9}, Budgets: map[string]float64{record.MetricP99: 3}}
+	options := bench.Options{Client: launcher.Client{Era: "modern"}, Load: bench.Load{Rate: 9},
+		Budgets: map[string]float64{record.MetricP99: 3}}
 	p, err := New(options, source)
 	testenv.Check(t, err)
 	e := p.Entries[0]
@@ -84,7 +85,8 @@ func TestEveryEntryIsInOneShard(t *testing.T) {
 }
 
 func TestAMistakeInAnEntryNamesItsPlace(t *testing.T) {
-	_, err := New(bench.Options{}, suiteOf(Entry{Where: "s.yaml: line 4", Command: []string{"a"}, Request: bench.Request{Measure: []string{"speed"}}}))
+	_, err := New(bench.Options{},
+		suiteOf(Entry{Where: "s.yaml: line 4", Command: []string{"a"}, Request: bench.Request{Measure: []string{"speed"}}}))
 	if err == nil || !strings.HasPrefix(err.Error(), `s.yaml: line 4: measure cannot be "speed"; use startup, cold`) {
 		t.Error(err)
 	}

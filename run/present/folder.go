@@ -101,9 +101,9 @@ func (f *Folder) save(run *record.Run, r *report.Report) error {
 		if err != nil {
 			return err
 		}
-		notice := "an earlier release wrote to " + r.Dir + ". Its tables and charts are now in " + aside + ", which you may delete"
-		if r.Warn != nil {
-			r.Warn(notice)
+		notice := "an earlier release wrote to " + r.Options.Dir + ". Its tables and charts are now in " + aside + ", which you may delete"
+		if r.Options.Warn != nil {
+			r.Options.Warn(notice)
 		}
 		f.unlisted = nil
 	}

@@ -10,11 +10,14 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/report"
 	"github.com/mcpfine/mcpfine/run/gate"
+	"github.com/mcpfine/mcpfine/tokens"
+	"github.com/mcpfine/mcpfine/tokens/weigh"
 )
 
 // Report lays out a run, and leaves it as it is. Like report.New, it gives a usable report even with an error.
 func Report(run *record.Run, options report.Options) (*report.Report, error) {
 	whole := completed(run, options.Reference)
+	unfold(whole, weigh.Unfolding{Tools: options.Tools, Depth: options.Depth, Width: options.Top})
 	return report.New(report.Input{Given: run, Whole: whole, Findings: gate.Findings(whole), Metrics: measurements.Metrics}, options)
 }
 
@@ -57,4 +60,19 @@ func completed(run *record.Run, reference string) *record.Run {
 		gate.Decide(&own)
 	}
 	return &own
+}
+
+// unfold counts the paths that are to be shown and that a record does not hold, from its definitions.
+func unfold(run *record.Run, more weigh.Unfolding) {
+	if !more.AddsPaths() {
+		return
+	}
+	counter, err := tokens.New(run.Encoding)
+	for _, t := range run.Targets {
+		if t.Tools != nil && err == nil { // an encoding of a later release keeps the paths that it has
+			t.Tools = new(*t.Tools)
+			t.Tools.Items = slices.Clone(t.Tools.Items)
+			more.Apply(counter, t.Tools.Items)
+		}
+	}
 }

@@ -1,0 +1,62 @@
+package catalogue
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/report/section"
+	"github.com/mcpfine/mcpfine/report/table"
+)
+
+func bodies(title, what string, replies []section.Reply) *table.Table {
+	t := &table.Table{Title: title, Columns: []table.Column{
+		table.Label(what),
+		table.Label("server"),
+		table.Figure("characters", "characters"),
+		table.Figure("tokens", "tokens"),
+		table.Figure("binary", "binary_bytes"),
+		table.Figure("envelope", "envelope_tokens"),
+		table.Label("envelope by key"),
+	}}
+	for _, p := range replies {
+		binary := table.Blank
+		if p.BinaryBytes > 0 {
+			binary = table.Size(p.BinaryBytes)
+		}
+		t.Add(table.ClippedName(p.Name), p.Named, table.Count(p.Body.Characters), table.Count(p.Body.Tokens), binary,
+			table.Count(p.EnvelopeTokens), table.Text(section.TallyText(p.ByKey, 5)))
+	}
+	return t
+}
+
+func succeeded(kind string) func(*record.Payload) bool {
+	return func(p *record.Payload) bool {
+		return p.Kind == kind && p.Outcome == record.OutcomeResult && p.Body != nil
+	}
+}
+
+func resourceBodies(r *section.Run) *table.Table {
+	replies := r.Replies(succeeded(record.KindResource))
+	t := bodies("Resource bodies", "resource", replies)
+	if len(replies) == 0 {
+		return t
+	}
+	first := slices.MinFunc(replies, func(a, b section.Reply) int { return a.Place - b.Place })
+	same := slices.DeleteFunc(slices.Clone(replies), func(p section.Reply) bool { return p.Name != first.Name })
+	byTokens := func(a, b section.Reply) int { return a.Body.Tokens - b.Body.Tokens }
+	light, heavy := slices.MinFunc(same, byTokens), slices.MaxFunc(same, byTokens)
+	least, most := light.Body.Tokens, heavy.Body.Tokens
+	if most > least && least > 0 {
+		t.Findings = []string{fmt.Sprintf("%s is %s from %s and %s from %s (+%s).",
+			light.Name, show.Plural(least, "token"), light.Server, show.Count(most), heavy.Server, table.Share(most-least, least).Text)}
+	}
+	return t
+}
+
+func callResults(r *section.Run) *table.Table {
+	t := bodies("Results of the named calls", "tool", r.Replies(succeeded(record.KindCall)))
+	t.Detail = r.ManyReplied()
+	return t
+}

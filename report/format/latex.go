@@ -1,0 +1,210 @@
+package format
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/report/table"
+)
+
+// Brackets and stars are braced, since after a row's end they would be taken for its option.
+var latexEscapes = strings.NewReplacer(
+	`\`, `\textbackslash{}`, "{", `\{`, "}", `\}`, "$", `\$`, "&", `\&`, "#", `\#`, "%", `\%`, "_", `\_`,
+	"^", `\textasciicircum{}`, "~", `\textasciitilde{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
+	"[", "{[}", "]", "{]}", "*", "{*}", "--", "-{}-", "…", `\ldots{}`, "·", `\textperiodcentered{}`, "–", "--", "−", "$-$",
+)
+
+func latexText(text string) string { return latexEscapes.Replace(show.Inert(text)) }
+
+// Lengths are in points. The column is that of LaTeX's own two-column article, which is narrower than most journals'.
+const (
+	latexColumn = 229
+	latexGap    = 6
+)
+
+// latexWidth errs on the wide side of Computer Modern at 8 points, which is wider than Times.
+func latexWidth(text string) (width float64) {
+	for _, r := range show.Inert(text) {
+		switch {
+		case strings.ContainsRune(" .,:;'!ijl", r):
+			width += 2.9
+		case strings.ContainsRune("()[]-ftr", r):
+			width += 3.4
+		case strings.ContainsRune("mwMW%#@&+=<>−…", r) || r > unicode.MaxLatin1 && r != '–':
+			width += 8.8
+		case unicode.IsUpper(r):
+			width += 6.8
+		case unicode.IsDigit(r) || strings.ContainsRune("–aceosz/", r):
+			width += 4.3
+		default:
+			width += 4.8
+		}
+	}
+	return width
+}
+
+// pieces cuts a text wherever a line may end: after spaces and punctuation, and within very long words.
+var pieces = lazy.Regexp(`[^ /_.:=,+-]{0,11}[ /_.:=,+-]+|[^ /_.:=,+-]{1,12}`)
+
+func widest(texts []string) (width float64) {
+	for _, text := range texts {
+		width = max(width, latexWidth(text))
+	}
+	return width
+}
+
+// paperColumn is one column as a paper has it: bare numbers under a heading with their unit.
+type paperColumn struct {
+	numeric bool
+	heading []string // its lines
+	cells   []string
+	// natural is its width with no cell broken, least that with all broken, and width what it is given.
+	natural, least, width float64
+}
+
+func newPaperColumn(t *table.Table, i int) *paperColumn {
+	c := t.Columns[i]
+	p := &paperColumn{numeric: c.Numeric(), heading: []string{c.Title}}
+	unit := unitOf(c)
+	for _, row := range t.Rows {
+		p.cells = append(p.cells, forPaper(row[i], c.Numeric(), unit))
+	}
+	if unit != "" {
+		p.heading = append(p.heading, "("+unit+")")
+	}
+	if latexWidth(c.Title) > widest(p.cells) {
+		p.heading = append(wrap(c.Title, max(8, len(slices.MaxFunc(append(strings.Fields(c.Title), ""), byLength)))), p.heading[1:]...)
+	}
+	p.natural = max(widest(p.heading), widest(p.cells))
+	p.least, p.width = p.natural, p.natural
+	if !p.numeric {
+		const comfortable = 50
+		p.least = min(p.natural, max(comfortable, widest(p.heading), widest(pieces().FindAllString(strings.Join(p.cells, " "), -1))))
+	}
+	return p
+}
+
+func byLength(a, b string) int { return len(a) - len(b) }
+
+func unitOf(c table.Column) string {
+	switch key := cmp.Or(c.Keys...); {
+	case strings.HasSuffix(key, "_ms") || key == "ms":
+		return "ms"
+	case strings.HasSuffix(key, "bytes"):
+		return "MB"
+	case strings.Contains(key, "percent"):
+		return "%"
+	}
+	return ""
+}
+
+const (
+	paperNotMeasured = "n/m"
+	paperNoClear     = "n/c"
+)
+
+var paperNumbers = strings.NewReplacer(" to -", " to −", " to +", " to +", " to ", "–", "-", "−")
+
+func forPaper(c table.Cell, numeric bool, unit string) string {
+	switch {
+	case !numeric:
+		return c.Text
+	case c.Text == table.NotMeasured.Text:
+		return paperNotMeasured
+	case c.Text == table.NoClearDifference:
+		return paperNoClear
+	case unit == "MB" && len(c.Values) > 0:
+		var figures []string
+		for _, value := range c.Values {
+			figures = append(figures, show.Figure(value/1e6))
+		}
+		c.Text = strings.Join(figures, " to ")
+	}
+	if unit != "" {
+		c.Text = strings.ReplaceAll(strings.ReplaceAll(c.Text, " "+unit, ""), unit, "")
+	}
+	if strings.HasPrefix(c.Text, "-") { // a dash between two numbers would read as a sign
+		return strings.ReplaceAll(c.Text, "-", "−")
+	}
+	return paperNumbers.Replace(c.Text)
+}
+
+// LaTeX is a float that needs only booktabs. Text wraps to fit the width; if that is not enough the minor
+// columns go, and then the rest continue in further blocks. Rows that a page cannot hold continue in further floats.
+func LaTeX(t *table.Table, width float64) string {
+	width = cmp.Or(width, latexColumn)
+	var all, major []*paperColumn
+	for i, c := range t.Columns {
+		all = append(all, newPaperColumn(t, i))
+		if !c.Minor {
+			major = append(major, all[i])
+		}
+	}
+	if len(paperBlocks(all, width)) > 1 {
+		all = major
+	}
+	var blocks []tabular
+	for _, block := range paperBlocks(all, width) {
+		blocks = append(blocks, newTabular(block, width))
+	}
+	notes := strings.Join(append(t.Footnotes(), abbreviations(all)...), " ")
+	pages := paginate(blocks, latexPageLines-2*linesOf(t.Title, width)-linesOf(notes, width))
+	var floats []string
+	for i, page := range pages {
+		tex := "\\begin{table}\n\\centering\n"
+		switch {
+		case t.Title == "":
+		case i == 0:
+			tex += "\\caption{" + breakable(t.Title) + "}\n\\label{tab:" + t.ID + "}\n\\smallskip\n"
+		default:
+			tex += "Table~\\ref{tab:" + t.ID + "}, continued\\par\n\\smallskip\n"
+		}
+		tex += "\\footnotesize\\setlength{\\tabcolsep}{3pt}\n" + strings.Join(page, "\\par\\medskip\n")
+		if notes != "" && i == len(pages)-1 {
+			tex += "\\par\\smallskip{\\raggedright " + breakable(notes) + "\\par}\n"
+		}
+		floats = append(floats, tex+"\\end{table}\n")
+	}
+	return "% Needs \\usepackage{booktabs}.\n" + strings.Join(floats, "")
+}
+
+func abbreviations(columns []*paperColumn) (notes []string) {
+	for _, pair := range [][2]string{{paperNotMeasured, table.NotMeasured.Text}, {paperNoClear, table.NoClearDifference}} {
+		if slices.ContainsFunc(columns, func(c *paperColumn) bool { return c.numeric && slices.Contains(c.cells, pair[0]) }) {
+			notes = append(notes, pair[0]+": "+pair[1]+".")
+		}
+	}
+	return notes
+}
+
+func paperBlocks(columns []*paperColumn, width float64) (blocks [][]*paperColumn) {
+	var widths []int
+	for _, c := range columns {
+		widths = append(widths, int(math.Ceil(c.least)))
+	}
+	for _, block := range columnBlocks(widths, latexGap, int(width)) {
+		blocks = append(blocks, table.Picked(columns, block))
+	}
+	return blocks
+}
+
+// breakable lets a line end within a path or a name, which TeX would not hyphenate. Short words stay plain.
+func breakable(text string) string {
+	const shortWord = 10
+	words := strings.Split(text, " ")
+	for i, word := range words {
+		words[i] = latexText(word)
+		if parts := pieces().FindAllString(word, -1); len(word) > shortWord && len(parts) > 1 {
+			for n := range parts {
+				parts[n] = latexText(parts[n])
+			}
+			words[i] = strings.Join(parts, `\allowbreak{}`)
+		}
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,217 @@
+// Package history has the sections of a history.
+package history
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/metric"
+	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/report/chart"
+	"github.com/mcpfine/mcpfine/report/comparison"
+	"github.com/mcpfine/mcpfine/report/section"
+	"github.com/mcpfine/mcpfine/report/table"
+)
+
+// Sections are those of a history.
+var Sections = []section.Section{
+	{ID: "steps", Needs: "history", Make: steps},
+	{ID: "history", Needs: "history", Make: overTime},
+	{ID: "history-tokens", Needs: "history", Make: trendOf(record.MetricTokens)},
+	{ID: "history-memory", Needs: "history", Make: trendOf(record.MetricMemory)},
+	{ID: "history-size", Needs: "history", Make: trendOf(record.MetricInstallSize)},
+	{ID: "history-session", Needs: "history", Make: trendOf(record.MetricSessionTokens)},
+}
+
+func pointAt(r *section.Run, ref, series string) record.Point {
+	for _, p := range r.Shown.History.Points {
+		if p.Ref == ref && p.Series == series {
+			return p
+		}
+	}
+	return record.Point{Ref: ref, Label: ref}
+}
+
+// steps is the table for release notes.
+func steps(r *section.Run) *table.Table {
+	h := r.Shown.History
+	if h == nil {
+		return nil
+	}
+	t := &table.Table{Title: "What changed, and where", Columns: []table.Column{
+		table.Label(section.PointNouns[h.Of]),
+		table.Label("server").AsHeadings(),
+		table.Label("metric"),
+		table.Figure("before", "base"),
+		table.Figure("after", "head"),
+		table.Figure("change", "percent"),
+		table.Figure("95% interval", "interval_low_percent", "interval_high_percent"),
+		table.Label("why").UnderItsRow(),
+	}}
+	for _, step := range h.Steps {
+		p := pointAt(r, step.Ref, step.Series)
+		why := slices.DeleteFunc([]string{show.Clip(p.Subject, 100), step.Cause}, func(s string) bool { return s == "" })
+		if step.Between > 0 {
+			why = append(why, fmt.Sprintf("it may be in any of the %s after %s", show.Plural(step.Between+1, section.PointNouns[h.Of]),
+				pointAt(r, step.Since, step.Series).Label))
+		}
+		percent, interval := comparison.ChangeCells(step.Change)
+		t.Add(table.Cell{Text: p.Label, Plain: p.Ref}, table.Text(step.Series), comparison.MetricLabel(r, step.Metric),
+			comparison.Amount(r, step.Metric, step.Base),
+			comparison.Amount(r, step.Metric, step.Head), percent, interval, table.Text(strings.Join(why, ": ")))
+		if step.Rounds > 0 {
+			t.Note("Each step in time or memory was confirmed against the point before it, in fresh paired rounds.")
+		}
+	}
+	return t
+}
+
+func historyInASentence(r *section.Run) string {
+	h := r.Shown.History
+	measured, stepped := map[string]bool{}, map[string]bool{}
+	for _, p := range h.Points {
+		if p.Target != "" {
+			measured[p.Ref] = true
+		}
+	}
+	for _, step := range h.Steps {
+		stepped[step.Ref] = true
+	}
+	sentence := "No metric stepped in " + show.Plural(h.Length, section.PointNouns[h.Of])
+	if len(stepped) > 0 {
+		sentence = fmt.Sprintf("A metric stepped at %d of %s", len(stepped), show.Plural(h.Length, section.PointNouns[h.Of]))
+	}
+	if len(measured) < h.Length {
+		sentence += fmt.Sprintf(", of which %d were measured", len(measured))
+	}
+	return sentence + "."
+}
+
+// overTime lists every point that was tried.
+func overTime(r *section.Run) *table.Table {
+	h := r.Shown.History
+	if h == nil {
+		return nil
+	}
+	t := &table.Table{Title: "Each " + section.PointNouns[h.Of] + ", from the oldest", Columns: []table.Column{
+		table.Label(section.PointNouns[h.Of]), table.Label("server").AsHeadings(), table.Label("date"),
+	}}
+	shown := []string{record.MetricStartup, record.MetricMemory, record.MetricTokens, record.MetricSessionTokens, record.MetricInstallSize}
+	for _, name := range shown {
+		t.Columns = append(t.Columns, table.Figure(r.Metrics.Named(name).Label, name))
+	}
+	t.Columns = append(t.Columns, table.Label("dependencies"), table.Label("skipped").UnderItsRow())
+	for _, p := range slices.SortedStableFunc(slices.Values(h.Points),
+		func(a, b record.Point) int { return strings.Compare(a.Series, b.Series) }) {
+		cells := []table.Cell{{Text: p.Label, Plain: p.Ref}, table.Text(p.Series), table.Blank}
+		if h.Of != record.OfRuns && !p.Date.IsZero() {
+			cells[2] = table.Text(p.Date.Format(time.DateOnly))
+		}
+		for _, name := range shown {
+			cells = append(cells,
+				table.Of(valueAt(r, p, name), func(value *float64) table.Cell { return comparison.Amount(r, name, *value) }))
+		}
+		t.Add(append(cells, table.Text(p.Dependencies), table.Text(show.Clip(p.Skipped, 400)))...)
+	}
+	if r.Shown.Verdict.Passed() {
+		t.Headlines = []string{historyInASentence(r)}
+	}
+	if !h.TimesCompare {
+		t.Note("Times and memory are from different runs, and are not comparable. Tokens and sizes are exact.")
+	}
+	if h.Length > len(h.Points) {
+		t.Note("The range was searched by halving, which misses a change that is undone again between two of these points.")
+	}
+	for _, name := range shown {
+		if t.Chart == nil {
+			t.Chart, t.Claim = trend(r, name), stepsInASentence(r, name)
+		}
+	}
+	return t
+}
+
+func valueAt(r *section.Run, p record.Point, name string) *float64 {
+	if target := r.Whole.Target(p.Target); target != nil && p.Target != "" {
+		return r.Metrics.Named(name).Value(target)
+	}
+	return nil
+}
+
+func stepsInASentence(r *section.Run, name string) string {
+	h, subject := r.Shown.History, "The "+r.Metrics.Named(name).Label
+	var steps []string
+	for _, step := range h.Steps {
+		if step.Metric == name {
+			percent, _ := comparison.ChangeCells(step.Change)
+			steps = append(steps, fmt.Sprintf("%s (%s)", pointAt(r, step.Ref, step.Series).Label, cmp.Or(percent.Text, "from zero")))
+		}
+	}
+	switch {
+	case r.Metrics.Named(name).Samples != nil && !h.TimesCompare:
+		return subject + " of different runs is not comparable."
+	case len(steps) == 0:
+		return "No step was found in the " + r.Metrics.Named(name).Label + "."
+	case len(steps) > 3:
+		return fmt.Sprintf("%s stepped %d times.", subject, len(steps))
+	}
+	return subject + " stepped at " + strings.Join(steps, " and ") + "."
+}
+
+// trend is one metric's chart, with its steps marked. It is nil if no point has the metric.
+func trend(r *section.Run, name string) chart.Chart {
+	h, m := r.Shown.History, r.Metrics.Named(name)
+	lines := &chart.Lines{Title: "The " + m.Label + " of each " + section.PointNouns[h.Of], Parameter: section.PointNouns[h.Of],
+		Unit:  "tokens",
+		Ticks: map[float64]string{}}
+	scale := 1.0
+	switch m.Unit {
+	case metric.Bytes:
+		lines.Unit, scale = "MB", 1e-6
+	case metric.Milliseconds:
+		lines.Unit = "ms"
+	}
+	for _, p := range h.Points {
+		value := valueAt(r, p, name)
+		if value == nil {
+			continue
+		}
+		point := chart.Point{X: float64(p.Index), Y: scale * *value}
+		if name == record.MetricStartup {
+			point.Interval = r.Whole.Target(p.Target).Startup.IntervalMS
+		}
+		for _, step := range h.Steps {
+			if step.Ref == p.Ref && step.Series == p.Series && step.Metric == name {
+				percent, _ := comparison.ChangeCells(step.Change)
+				point.Mark = cmp.Or(percent.Text, "step")
+			}
+		}
+		lines.Ticks[point.X] = p.Label
+		lines.Add(cmp.Or(p.Series, m.Label), point)
+	}
+	if len(lines.Ticks) == 0 {
+		return nil
+	}
+	return lines
+}
+
+// trendOf makes the table of one metric's chart.
+func trendOf(name string) func(*section.Run) *table.Table {
+	return func(r *section.Run) *table.Table {
+		if r.Shown.History == nil {
+			return nil
+		}
+		noun, title := section.PointNouns[r.Shown.History.Of], r.Metrics.Named(name).Label
+		t := &table.Table{Title: "The " + title + " of each " + noun, Chart: trend(r, name), Claim: stepsInASentence(r, name), Detail: true,
+			Columns: []table.Column{table.Label(noun), table.Label("server"), table.Figure(title, name)}}
+		for _, p := range r.Shown.History.Points {
+			if value := valueAt(r, p, name); value != nil {
+				t.Add(table.Cell{Text: p.Label, Plain: p.Ref}, table.Text(p.Series), comparison.Amount(r, name, *value))
+			}
+		}
+		return t
+	}
+}

@@ -1,0 +1,167 @@
+// Package shortname gives long names of targets a label that fits a row.
+package shortname
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/report/section"
+)
+
+// longestLabel leaves room for a table's figures within the width of a terminal.
+const longestLabel = 36
+
+// shortLabels gives a short and distinct label to each name that is too long for a row. It tries any suggested one first.
+func shortLabels(names []string, suggested map[string]string) map[string]string {
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	isShort := func(name string) bool { return ansi.StringWidth(name) <= longestLabel }
+	long := slices.DeleteFunc(slices.Clone(names), isShort)
+	taken := map[string]bool{}
+	for _, name := range names {
+		taken[name] = true
+	}
+	labels := map[string]string{}
+	for _, shorten := range shorteners(long, suggested) {
+		uses := map[string]int{}
+		for _, name := range long {
+			uses[shorten(name)]++
+		}
+		for _, name := range long {
+			if label := shorten(name); labels[name] == "" && label != "" && isShort(label) && uses[label] == 1 && !taken[label] {
+				labels[name], taken[label] = label, true
+			}
+		}
+	}
+	for i, name := range long {
+		if labels[name] == "" {
+			labels[name] = fmt.Sprintf("%s [%d]", show.WithoutMiddle(keepingOfPaths(1)(name), longestLabel-6), i+1)
+		}
+	}
+	return labels
+}
+
+// shorteners are tried in turn, from the one that loses least.
+func shorteners(names []string, suggested map[string]string) []func(string) string {
+	unshared := withoutShared(names)
+	return []func(string) string{
+		func(name string) string { return suggested[name] },
+		keepingOfPaths(1), keepingOfPaths(2), keepingOfPaths(3), unshared,
+		func(name string) string { return show.WithoutMiddle(keepingOfPaths(1)(name), longestLabel) },
+		func(name string) string { return show.WithoutMiddle(unshared(name), longestLabel) },
+	}
+}
+
+var (
+	// filePath starts a word or a flag's value, and is absolute, or relative with at least two folders.
+	filePath = regexp.MustCompile(`(^|[ =])((?:[A-Za-z]:|~|\.\.?)?[/\\][^ ]+|[\w.-]+[/\\][^ /\\]+[/\\][^ ]+)`)
+	scheme   = regexp.MustCompile(`^https?://`)
+	// part is a word, or a piece of a path.
+	part = regexp.MustCompile(`[^ /]*[ /]|[^ /]+`)
+)
+
+// keepingOfPaths leaves the last elements of each path.
+func keepingOfPaths(elements int) func(string) string {
+	return func(name string) string {
+		if scheme.MatchString(name) {
+			return scheme.ReplaceAllString(name, "")
+		}
+		return filePath.ReplaceAllStringFunc(name, func(match string) string {
+			groups := filePath.FindStringSubmatch(match)
+			all := strings.FieldsFunc(groups[2], func(r rune) bool { return r == '/' || r == '\\' })
+			return groups[1] + strings.Join(all[max(0, len(all)-elements):], "/")
+		})
+	}
+}
+
+// withoutShared leaves out the parts that all the names have, but for the last.
+func withoutShared(names []string) func(string) string {
+	holders := map[string]int{}
+	for _, name := range names {
+		for _, p := range slices.Compact(slices.Sorted(slices.Values(part.FindAllString(name+" ", -1)))) {
+			holders[p]++
+		}
+	}
+	return func(name string) string {
+		parts := part.FindAllString(name+" ", -1)
+		label := ""
+		for i, p := range parts {
+			if holders[p] < len(names) || i == len(parts)-1 {
+				label += p
+			} else if !strings.HasSuffix(label, "…") {
+				label += "…"
+			}
+		}
+		return strings.TrimSpace(label)
+	}
+}
+
+func OfTargets(targets []*record.Target) map[string]string {
+	var names []string
+	settings := map[string]string{}
+	for _, t := range targets {
+		names = append(names, t.Name, t.Server, t.VariantOf)
+		if len(t.Parameters) > 0 {
+			settings[t.Name] = section.SettingOf(t, "")
+		}
+	}
+	labels := shortLabels(names, settings)
+	maps.Copy(labels, baseNames(targets))
+	// Variants read best when all are labelled alike. A very short name could stand in other text by chance, and so stays.
+	for _, t := range targets {
+		setting := settings[t.Name]
+		fits := setting != "" && len(setting) <= longestLabel && len(t.Name) > longestLabel/2
+		if labels[t.Name] != "" || !fits {
+			continue
+		}
+		goesBySetting := func(other *record.Target) bool {
+			return other.VariantOf == t.VariantOf && labels[other.Name] == settings[other.Name] && settings[other.Name] != ""
+		}
+		isFree := !slices.Contains(names, setting) && !slices.Contains(slices.Collect(maps.Values(labels)), setting)
+		if isFree && slices.ContainsFunc(targets, goesBySetting) {
+			labels[t.Name] = setting
+		}
+	}
+	return labels
+}
+
+// baseNames labels each file by as little of its path as tells it from the other targets.
+func baseNames(targets []*record.Target) map[string]string {
+	const mostFolders = 3
+	ending := func(name string, elements int) string {
+		all := strings.FieldsFunc(name, func(r rune) bool { return r == '/' || r == '\\' })
+		return strings.Join(all[max(0, len(all)-elements):], "/")
+	}
+	labels := map[string]string{}
+	for _, t := range targets {
+		for elements := 1; elements <= mostFolders && section.IsFile(t) && t.Name == t.Command; elements++ {
+			label := ending(t.Name, elements)
+			if !slices.ContainsFunc(targets, func(other *record.Target) bool {
+				return other != t &&
+					ending(other.Name, elements) == label
+			}) {
+				labels[t.Name] = label
+				break
+			}
+		}
+	}
+	maps.DeleteFunc(labels, func(name, label string) bool { return label == name || label == "" || len(label) > longestLabel })
+	return labels
+}
+
+// Replacer puts the labels in place of the names in any text.
+func Replacer(labels map[string]string) *strings.Replacer {
+	var pairs []string
+	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
+	for _, name := range slices.SortedFunc(maps.Keys(labels), longestFirst) {
+		pairs = append(pairs, name, labels[name])
+	}
+	return strings.NewReplacer(pairs...)
+}

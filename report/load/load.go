@@ -1,0 +1,100 @@
+// Package load has the sections on a load.
+package load
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/report/chart"
+	"github.com/mcpfine/mcpfine/report/section"
+	"github.com/mcpfine/mcpfine/report/table"
+)
+
+// Sections are those of a load.
+var Sections = []section.Section{
+	{ID: "load", Needs: "load", Make: latency},
+	{ID: "load-cost", Needs: "load", Make: loadCost},
+}
+
+func isLoadTested(t *record.Target) bool { return t.Load != nil }
+
+func latency(r *section.Run) *table.Table {
+	spread := &chart.Histograms{Title: "How the latency of a request is spread"}
+	t := &table.Table{Title: "Latency and throughput", Columns: []table.Column{
+		table.Label("target"),
+		table.Figure("a second", "per_second"),
+		table.Figure("p50", "p50_ms"),
+		table.Figure("p90", "p90_ms").IfThereIsRoom(),
+		table.Figure("p99", "p99_ms"),
+		table.Figure("max", "max_ms").IfThereIsRoom(),
+		table.Figure("first", "first_ms"),
+		table.Figure("errors", "errors"),
+	}}
+	targets := r.Having(isLoadTested)
+	for _, target := range targets {
+		load := target.Load
+		times := slices.Repeat([]table.Cell{table.NotMeasured}, 4)
+		if l := load.Latency; l != nil {
+			times = []table.Cell{table.MS(l.P50MS), table.MS(l.P90MS), table.MS(l.P99MS), table.MS(l.MaxMS)}
+			spread.Rows = append(spread.Rows, chart.HistogramRow{
+				Label: target.Name, Server: section.ServerOf(target), Times: l.BucketsMS, Counts: l.Counts, P50: l.P50MS, P99: l.P99MS,
+			})
+			t.Chart = spread
+			t.Claim = fmt.Sprintf("Half the requests to %s take up to %s, and 99 in 100 up to %s.", target.Name, show.MS(l.P50MS),
+				show.MS(l.P99MS))
+			if load.Requests-load.Errors < 100 {
+				t.Note("Of fewer than 100 requests, the p99 is the slowest.")
+			}
+		}
+		row := []table.Cell{table.Text(target.Name), section.PlainFigure(load.PerSecond)}
+		row = append(row, times...)
+		row = append(row, section.OptionalMS(load.FirstMS), table.Count(load.Errors))
+		t.Add(row...)
+		pace := "each sent when one is answered"
+		if load.Rate > 0 {
+			pace = fmt.Sprintf("at %g a second, timed from when each was due", load.Rate)
+		}
+		asked := strings.Join(load.Asked, ", ")
+		timed := "Only successes"
+		if load.TimeoutsTimed {
+			timed = "Successes and time-outs"
+		}
+		t.Note(fmt.Sprintf("Requests: %s, up to %d in flight, %s. %s are timed.", asked, load.Concurrency, pace, timed))
+	}
+	if timed := slices.DeleteFunc(targets, func(t *record.Target) bool { return t.Load.Latency == nil }); len(timed) > 1 {
+		byP50 := func(a, b *record.Target) int { return cmp.Compare(a.Load.P50MS, b.Load.P50MS) }
+		fast, slow := slices.MinFunc(timed, byP50), slices.MaxFunc(timed, byP50)
+		if fast.Load.P50MS < 0.2 {
+			t.Note("Around 0.1 ms, much of a request is the system waking the two processes, so small differences do not rank servers.")
+		}
+		t.Recaps = []string{fmt.Sprintf("A warm request takes from %s (%s) to %s (%s) at the median.",
+			show.MS(fast.Load.P50MS), fast.Name, show.MS(slow.Load.P50MS), slow.Name)}
+		t.Claim = t.Recaps[0]
+	}
+	return t
+}
+
+func loadCost(r *section.Run) *table.Table {
+	t := &table.Table{Title: "What the requests cost", Columns: []table.Column{
+		table.Label("target"),
+		table.Figure("requests", "requests"),
+		table.Figure("tokens a result", "tokens_per_result"),
+		table.Figure("CPU a request", "cpu_ms_per_request"),
+		table.Figure("memory growth", "memory_growth_bytes"),
+		table.Label("errors by kind"),
+	}}
+	for _, target := range r.Having(isLoadTested) {
+		load := target.Load
+		tokens := table.Of(load.TokensPerResult, func(tokens *float64) table.Cell { return section.PlainFigure(*tokens) })
+		cpu := table.Of(load.ServerCPUMS, func(cpu *float64) table.Cell { return table.MS(*cpu / float64(max(1, load.Requests))) })
+		growth := table.Of(load.MemoryGrowthBytes,
+			func(bytes *int64) table.Cell { return table.Number(show.Signed(show.Bytes(*bytes)), float64(*bytes)) })
+		t.Add(table.Text(target.Name), table.Count(load.Requests), tokens, cpu, growth,
+			table.Text(section.TallyText(load.ErrorsByKind, 10)))
+	}
+	return t
+}

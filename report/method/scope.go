@@ -1,0 +1,53 @@
+package method
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/report/section"
+)
+
+// WhatWasMeasured heads the one screen.
+func WhatWasMeasured(r *section.Run) string {
+	sentence := "One small MCP server, written for each SDK with that SDK's defaults"
+	if m := r.Shown.Machine; m != nil {
+		sentence += fmt.Sprintf(", on %s of %s", show.Plural(m.Cores, "core"), cmp.Or(m.CPU, m.Arch))
+	}
+	return sentence + "."
+}
+
+// Scope says what was measured, and where.
+func Scope(r *section.Run) string {
+	if r.SurveysSDKs() {
+		return WhatWasMeasured(r)
+	}
+	var names []string
+	for _, t := range r.Shown.Targets {
+		if name := r.Shorten(section.ServerOf(t)); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	const mostNamed = 4
+	sentence := "Measured: " + strings.Join(names, ", ")
+	switch h := r.Shown.History; {
+	case h != nil:
+		sentence = "Measured: one server at " + show.Plural(len(names), section.PointNouns[h.Of])
+	case r.Shown.Registry != nil:
+		return "Tallied: the servers in " + r.Shown.Registry.Source + "."
+	case len(names) == 0:
+		return ""
+	case len(names) > mostNamed:
+		sentence = "Measured: " + show.Plural(len(names), "MCP server")
+	}
+	if m := r.Shown.Machine; m != nil && len(r.Having(section.IsTimed)) > 0 {
+		sentence += fmt.Sprintf(", on %s of %s", show.Plural(m.Cores, "core"), cmp.Or(m.CPU, m.Arch))
+	}
+	if !r.Shown.Date.IsZero() {
+		sentence += ", on " + r.Shown.Date.Format(time.DateOnly)
+	}
+	return strings.Join(append([]string{sentence + "."}, r.Filters()...), " ")
+}

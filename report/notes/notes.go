@@ -1,0 +1,96 @@
+// Package notes has the sections that any run may have.
+package notes
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/report/section"
+	"github.com/mcpfine/mcpfine/report/table"
+)
+
+// names says what each short label stands for.
+func names(r *section.Run) *table.Table {
+	t := &table.Table{
+		Title: "Short labels", Columns: []table.Column{table.Label("label"), table.Label("target")}, Detail: true, WholeNames: true,
+	}
+	for _, target := range r.Shown.Targets {
+		if short := r.Labels[target.Name]; short != "" {
+			t.Add(table.Text(short), table.Text(target.Name))
+		}
+	}
+	return t
+}
+
+// launches gives each target's real command.
+func launches(r *section.Run) *table.Table {
+	t := &table.Table{
+		Title: "How each target was started", Detail: true,
+		Columns: []table.Column{table.Label("target"), table.Label("command").UnderItsRow()},
+	}
+	for _, target := range r.Having(func(t *record.Target) bool { return t.Command != "" && t.Protocol != nil }) {
+		t.Add(table.Text(target.Name), table.Cell{Text: target.Command, Verbatim: true})
+	}
+	return t
+}
+
+func unmeasured(r *section.Run) *table.Table {
+	t := &table.Table{Title: "Not measured", Columns: []table.Column{table.Label("target"), table.Label("reason")}}
+	for _, target := range r.Shown.Targets {
+		switch {
+		case target.Skipped == record.OnlyInstalled:
+			t.Add(table.Text(target.Name), table.Text(target.Skipped))
+		case target.Skipped != "":
+			t.Add(table.Text(target.Name), table.Text("skipped: "+target.Skipped))
+		case target.Error != nil:
+			t.Add(table.Text(target.Name), table.Text("failed at "+target.Error.Error()))
+		}
+	}
+	return t
+}
+
+func warnings(r *section.Run) *table.Table {
+	t := &table.Table{
+		Title: "Warnings", Columns: []table.Column{table.Label("target"), table.Label("id"), table.Label("warning")}, Detail: true,
+	}
+	for _, target := range r.Shown.Targets {
+		for _, warning := range target.Warnings {
+			t.Add(table.Text(target.Name), table.Text(warning.ID), table.Text(warning.Message))
+		}
+	}
+	return t
+}
+
+func versions(r *section.Run) *table.Table {
+	t := &table.Table{
+		Title: "Versions", Columns: []table.Column{table.Label("target"), table.Label("protocol"), table.Label("software")}, Detail: true,
+	}
+	for _, target := range r.Having(func(t *record.Target) bool { return t.Protocol != nil }) {
+		var software []string
+		for _, name := range slices.Sorted(maps.Keys(target.Versions)) {
+			software = append(software, name+" "+target.Versions[name])
+		}
+		p := target.Protocol
+		if len(software) == 0 {
+			software = []string{strings.TrimSpace(p.ServerName + " " + p.ServerVersion)}
+		}
+		protocol := p.Version + " over " + p.Transport
+		if len(p.ClientCapabilities) > 0 {
+			protocol += ", declaring " + strings.Join(p.ClientCapabilities, ", ")
+		}
+		t.Add(table.Text(target.Name), table.Text(protocol), table.Text(strings.Join(software, ", ")))
+	}
+	return t
+}
+
+// Sections are those that any run may have.
+var Sections = []section.Section{
+	{ID: "not-measured", Make: unmeasured},
+	{ID: "warnings", Make: warnings},
+	{ID: "labels", Make: names},
+	{ID: "versions", Make: versions},
+	{ID: "commands", Make: launches},
+	{ID: "samples", Make: samples},
+}

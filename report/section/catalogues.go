@@ -1,0 +1,59 @@
+package section
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/report/table"
+)
+
+// Models lists those that some target was counted for, in the order named.
+func (r *Run) Models() (models []string) {
+	for _, t := range r.Having(HasTools) {
+		for _, rendering := range t.Tools.Rendered {
+			if !slices.Contains(models, rendering.Model) {
+				models = append(models, rendering.Model)
+			}
+		}
+	}
+	return models
+}
+
+func HeaviestItems(tools *record.Tools) []record.Item {
+	items := slices.Clone(tools.Items)
+	slices.SortStableFunc(items, func(a, b record.Item) int { return b.Tokens - a.Tokens })
+	return items
+}
+
+func (r *Run) Catalogues() []Server {
+	return r.Servers(func(t *record.Target) string {
+		if t.Tools == nil {
+			return ""
+		}
+		return fmt.Sprint(t.Tools.Count, t.Tools.ByKey, TextTokens(t.Instructions), ListingTokens(t.Resources), ListingTokens(t.Prompts),
+			len(t.Tools.Rendered))
+	})
+}
+
+func ListingTokens(l *record.Listing) table.Cell {
+	return table.Of(l, func(l *record.Listing) table.Cell { return table.Count(l.Tokens) })
+}
+
+// Filters says which catalogues are not counted whole.
+func (r *Run) Filters() (sentences []string) {
+	for _, s := range r.Catalogues() {
+		if s.Tools.LeftOut > 0 {
+			sentences = append(sentences,
+				fmt.Sprintf("A filter leaves out %s of %s.", show.Plural(s.Tools.LeftOut, "more tool"), r.Shorten(s.Label)))
+		}
+	}
+	return sentences
+}
+
+func (r *Run) NoteFilters(t *table.Table) {
+	for _, sentence := range r.Filters() {
+		t.Note(sentence)
+	}
+}

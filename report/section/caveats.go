@@ -1,0 +1,57 @@
+package section
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/report/table"
+)
+
+// Caveats are what a table or chart must say of the whole run when it is taken out of the report.
+func (r *Run) Caveats(needs string) (caveats []string) {
+	if r.Shown.Interrupted {
+		caveats = append(caveats, "The run was interrupted.")
+	}
+	switch first, _, _ := strings.Cut(needs, " "); first {
+	case "startup", "profile", "why", "compare", "load", "session":
+		if len(r.Shown.Parts) > 1 {
+			caveats = append(caveats, MergedCaveat)
+		}
+		caveats = append(caveats, r.networkCaveats()...)
+		return append(caveats, r.Conditions()...)
+	case "tools", "tokens":
+		return append(append(caveats, r.Filters()...), "Tokens are "+r.Shown.Encoding+" over compact JSON, unless a model is named.")
+	}
+	return caveats
+}
+
+// networkCaveats say of each row that the writer has named what withNetwork says of the others.
+func (r *Run) networkCaveats() (caveats []string) {
+	ways := [][2]string{{"offline", "Offline, with no look-up in a registry: "}, {"registry", "With a look-up in the registry: "}}
+	for _, way := range ways {
+		named := r.Having(func(t *record.Target) bool { return Network(t) == way[0] && r.OwnNames[t.Name] })
+		if len(named) > 0 {
+			caveats = append(caveats, way[1]+strings.Join(NamesOf(named), ", ")+".")
+		}
+	}
+	return caveats
+}
+
+// NoteSharedPages warns of a sum over several processes, and returns its note. A record that does not say how many
+// there were may have had several.
+func NoteSharedPages(t *table.Table, shown []*record.Target) (note string) {
+	isBound := func(target *record.Target) bool {
+		return IsCounted(record.CountedSum)(target) && target.Memory.Processes != 1
+	}
+	if slices.ContainsFunc(shown, isBound) {
+		note = "Memory is an upper bound for a tree of several processes, since a page that they share counts for each."
+		t.Note(note)
+	}
+	return note
+}
+
+const (
+	TokenizerCaveat = "Claude's and Gemini's tokenizers differ."
+	MergedCaveat    = "This joins several runs. Times compare only within one run."
+)

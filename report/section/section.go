@@ -1,0 +1,12 @@
+// Package section holds what all sections share: the run as they see it, and the cells and sentences that recur.
+package section
+
+import "github.com/mcpfine/mcpfine/report/table"
+
+// Section makes one table. One that has nothing to show returns nil or no rows.
+type Section struct {
+	ID string
+	// Needs lists the measurements or commands of which a run needs one to have the table. Any run may have one that lists none.
+	Needs string
+	Make  func(*Run) *table.Table
+}

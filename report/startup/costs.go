@@ -1,0 +1,42 @@
+package startup
+
+import (
+	"fmt"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/internal/stat"
+	"github.com/mcpfine/mcpfine/report/section"
+	"github.com/mcpfine/mcpfine/report/table"
+)
+
+// costs sets many servers side by side, with one figure of each kind.
+func costs(r *section.Run) *table.Table {
+	measured := r.Having(func(t *record.Target) bool {
+		return section.IsSpawned(t) && section.HasTools(t) && t.Memory != nil && t.Footprint != nil
+	})
+	if len(measured) <= section.ManyServers || r.SurveysSDKs() || len(r.Comparisons()) > 0 || r.Shown.History != nil {
+		return nil
+	}
+	t := &table.Table{Title: "What each server costs", Detail: true, Columns: []table.Column{
+		table.Label("target"),
+		table.Figure("start-up", "median_ms"),
+		section.IntervalColumn,
+		table.Figure("memory", "memory_bytes"),
+		table.Figure("install", "bytes"),
+		table.Figure("tools", "tools"),
+		table.Figure("tokens", "tokens"),
+	}}
+	var starts, memories, installs, tokens []float64
+	for _, each := range measured {
+		t.Add(table.Text(each.Name), table.MS(each.Startup.MedianMS), section.Interval(each.Startup), table.Size(each.Memory.MedianBytes),
+			table.Size(each.Footprint.Bytes), table.Count(each.Tools.Count), table.Count(each.Tools.Tokens))
+		starts, memories = append(starts, each.Startup.MedianMS), append(memories, float64(each.Memory.MedianBytes))
+		installs, tokens = append(installs, float64(each.Footprint.Bytes)), append(tokens, float64(each.Tools.Tokens))
+	}
+	section.NoteSharedPages(t, measured)
+	t.Note(fmt.Sprintf("Over these %d, the medians are %s to start, %s of memory, %s installed, and %s.", len(measured),
+		show.MS(stat.Median(starts)), show.Bytes(int64(stat.Median(memories))), show.Bytes(int64(stat.Median(installs))),
+		show.Plural(int(stat.Median(tokens)), "token")))
+	return t
+}

@@ -1,0 +1,37 @@
+package startup
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mcpfine/mcpfine/report/section"
+	"github.com/mcpfine/mcpfine/report/table"
+)
+
+// overview joins the start-up and launcher tables.
+func overview(r *section.Run) *table.Table {
+	timed := r.Having(section.IsSpawned)
+	if !r.SurveysSDKs() || len(timed) == 0 {
+		return nil
+	}
+	title := fmt.Sprintf("Start-up by launcher, spawn to tools/list (median of %s)", section.RunCount(timed))
+	t := &table.Table{Title: title, Digest: true, Columns: []table.Column{
+		table.Label("target"),
+		table.Figure("median", "median_ms"),
+		section.IntervalColumn,
+		table.Figure("launcher adds", "adds_ms"),
+		table.Figure("95% interval", "adds_low_ms", "adds_high_ms"),
+	}}
+	for _, target := range timed {
+		adds := []table.Cell{table.Blank, table.Blank}
+		if r.IsLaunched(target) {
+			adds = section.InTime(target.VersusDirect.Startup).Cells()
+		}
+		name := table.Cell{Text: withNetwork(r, target), Plain: target.Name}
+		t.Add(name, table.MS(target.Startup.MedianMS), section.Interval(target.Startup), adds[0], adds[1])
+	}
+	if slices.ContainsFunc(timed, r.IsNearEmpty) {
+		t.Note("Around a near-empty server, what a launcher adds is its own cost, free of a slow start's noise.")
+	}
+	return t
+}
