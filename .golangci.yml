@@ -1,8 +1,15 @@
 version: "2"
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, errorlint, lll, misspell, nolintlint, unconvert, unparam, usestdlibvars, wastedassign]
+  enable: [bodyclose, copyloopvar, depguard, errorlint, lll, misspell, nolintlint, unconvert, unparam, usestdlibvars, wastedassign]
   settings:
+    depguard:
+      rules:
+        one-json-package: # tests and the servers under test use the other on purpose
+          files: ["!$test", "!**/servers/go/**", "!**/internal/testserver/**"]
+          deny:
+            - pkg: encoding/json
+              desc: use github.com/go-json-experiment/json
     lll:
       line-length: 140
       tab-width: 4

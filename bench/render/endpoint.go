@@ -18,6 +18,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
@@ -105,25 +107,23 @@ func (e endpoint) cached(ctx context.Context, tools []*jsontree.Node, announce f
 
 func (e endpoint) ask(ctx context.Context, body []byte) (int, error) {
 	const mostTries, longestWait = 6, time.Minute
-	for try := 1; ; try++ {
+	try := func() (int, error) {
 		reply, err := e.post(ctx, body)
 		if err != nil {
-			return 0, err
+			return 0, backoff.Permanent(err)
 		}
 		count, err := e.read(reply)
-		if !willPass(reply) {
-			return count, err
+		switch wait := wire.RetryAfter(reply.Header); {
+		case !willPass(reply):
+			return count, backoff.Permanent(err)
+		case wait > longestWait:
+			return 0, backoff.Permanent(fmt.Errorf("%w; it asks for a wait of %v, so try again later", err, wait.Round(time.Second)))
+		case wait > 0:
+			return 0, fmt.Errorf("%w; %w", err, &backoff.RetryAfterError{Duration: wait})
 		}
-		wait := cmp.Or(wire.RetryAfter(reply.Header), time.Duration(try)*time.Second)
-		if try == mostTries || wait > longestWait {
-			return 0, fmt.Errorf("%w; it asks for a wait of %v, so try again later", err, wait.Round(time.Second))
-		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return 0, ctx.Err()
-		}
+		return 0, fmt.Errorf("%w; try again later", err)
 	}
+	return backoff.Retry(ctx, try, backoff.WithMaxTries(mostTries))
 }
 
 // willPass is true of a rate limit or an outage. An account without credit gets 429 too, and no wait mends that.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -169,4 +170,9 @@ func (n *Node) Walk(visit func(*Node)) {
 	for _, child := range n.Children {
 		child.Walk(visit)
 	}
+}
+
+// Unmarshal reads JSON from other programs into Go values. It is lenient, and a field needs no tag for a key in another case.
+func Unmarshal(text []byte, into any) error {
+	return json.Unmarshal(text, into, json.JoinOptions(Lenient...), json.MatchCaseInsensitiveNames(true))
 }

@@ -2,13 +2,13 @@ package hostconfig
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v3"
@@ -36,6 +36,9 @@ func decode(path string, text []byte) (*jsontree.Node, error) {
 	return jsontree.Parse(converted)
 }
 
+// inOrder sorts the keys, so that the servers come in the same order each time.
+var inOrder = json.JoinOptions(json.Deterministic(true), json.JoinOptions(jsontree.Lenient...))
+
 func yamlAsJSON(text []byte) ([]byte, error) {
 	var tree yaml.Node
 	var document any
@@ -47,7 +50,7 @@ func yamlAsJSON(text []byte) ([]byte, error) {
 	if err != nil {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: ") + "; fix the YAML there")
 	}
-	return json.Marshal(document)
+	return json.Marshal(document, inOrder)
 }
 
 // keepAsTyped makes strings of numbers and dates, so that an argument such as 1.10 reaches the server unchanged.
@@ -79,7 +82,7 @@ func tomlAsJSON(text []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(map[string]any{"mcp_servers": document["mcp_servers"]})
+	return json.Marshal(map[string]any{"mcp_servers": document["mcp_servers"]}, inOrder)
 }
 
 var quoted = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"`)

@@ -3,12 +3,13 @@ package install
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+
+	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
 type manifest struct {
@@ -22,7 +23,8 @@ func readManifest(root, name string) (m manifest, err error) {
 	if err != nil {
 		return m, err
 	}
-	return m, json.Unmarshal(data, &m)
+	err = jsontree.Unmarshal(data, &m)
+	return m, err
 }
 
 // installNPM installs the package as the one dependency of an empty project, as npx does.

@@ -2,7 +2,6 @@ package install
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +10,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
 // printUsablePython prints the interpreter's path, or an empty line if it is too old or cannot install pip.
@@ -134,7 +135,7 @@ func (j *job) readPyPIPackage(dir string) error {
 		return err
 	}
 	var description struct{ Scripts, Versions map[string]string }
-	if err := json.Unmarshal(data, &description); err != nil {
+	if err := jsontree.Unmarshal(data, &description); err != nil {
 		return err
 	}
 	for name, version := range description.Versions {

@@ -3,9 +3,9 @@ package install
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"slices"
@@ -115,7 +115,7 @@ func (in *Installer) pypiDates(ctx context.Context, name string) (map[string]tim
 		Files   map[string]string
 		Indexes []string
 	}
-	if err := json.Unmarshal([]byte(text), &found); err != nil || len(found.Files) == 0 {
+	if err := jsontree.Unmarshal([]byte(text), &found); err != nil || len(found.Files) == 0 {
 		return nil, errors.New("pip finds no file of it that this Python can install")
 	}
 	uploaded := map[string]time.Time{}
@@ -152,7 +152,8 @@ func uploadTimes(ctx context.Context, page string) map[string]time.Time {
 			Uploaded time.Time `json:"upload-time"`
 		}
 	}
-	_ = json.NewDecoder(response.Body).Decode(&project)
+	listing, _ := io.ReadAll(response.Body)
+	_ = jsontree.Unmarshal(listing, &project)
 	times := map[string]time.Time{}
 	for _, file := range project.Files {
 		times[file.Filename] = file.Uploaded

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 
+	"gonum.org/v1/plot"
+
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
@@ -19,22 +21,18 @@ func newTick(value float64) tick {
 	return tick{value, strconv.FormatFloat(value, 'g', 6, 64)}
 }
 
-// linearTicks steps by 1, 2 or 5 times a power of ten, at most five times.
+// linearTicks takes the library's major ticks, and writes them as the tables write numbers.
 func linearTicks(low, high float64) (ticks []tick) {
-	step := math.Pow(10, math.Floor(math.Log10((high-low)/5)))
-	for _, factor := range []float64{1, 2, 5, 10} {
-		if (high-low)/(step*factor) <= 5 {
-			step *= factor
-			break
+	for _, t := range (plot.DefaultTicks{}).Ticks(low, high) {
+		if !t.IsMinor() {
+			ticks = append(ticks, newTick(t.Value+0)) // adding 0 turns -0 into 0
 		}
-	}
-	for i := math.Ceil(low/step) + 0; i*step <= high; i++ { // adding 0 turns -0 into 0
-		ticks = append(ticks, newTick(i*step))
 	}
 	return ticks
 }
 
-// logTicks marks each power of ten, and steps between where there is room.
+// logTicks marks each power of ten, and steps between where there is room. plot.LogTicks labels the powers
+// alone, which leaves an axis from 15 to 900 ms with one number.
 func logTicks(low, high float64) (ticks []tick) {
 	factors := []float64{1, 2, 5}
 	if high/low > 2000 {

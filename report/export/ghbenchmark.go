@@ -1,9 +1,11 @@
 package export
 
 import (
-	"encoding/json"
 	"io"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/metric"
@@ -37,7 +39,5 @@ func GitHubBenchmark(r *section.Run, w io.Writer) error {
 			results = append(results, entry)
 		}
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", " ")
-	return encoder.Encode(results)
+	return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.WithIndent(" ")), results)
 }

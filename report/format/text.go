@@ -212,24 +212,9 @@ func rowLines(t *table.Table, row []string, block, widths []int) (lines []string
 	return lines
 }
 
-// wrap breaks at spaces. The library's own would also break flags and names at their hyphens.
-func wrap(text string, width int) (lines []string) {
-	line := ""
-	for i, word := range strings.Split(text, " ") {
-		switch {
-		case i == 0:
-			line = word
-		case ansi.StringWidth(line)+1+ansi.StringWidth(word) <= width:
-			line += " " + word
-		default:
-			lines = append(lines, line)
-			line = word
-		}
-		// A word wider than the line is cut, and its last piece starts the next line.
-		pieces := strings.Split(ansi.Hardwrap(line, width, true), "\n")
-		last := len(pieces) - 1
-		lines = append(lines, pieces[:last]...)
-		line = pieces[last]
-	}
-	return append(lines, line)
+// wrap breaks at spaces. The library would also break flags and names at their hyphens, so it is not shown those.
+func wrap(text string, width int) []string {
+	const standIn = "\ufdd0" // a noncharacter, which no inert text has
+	wrapped := ansi.Wrap(strings.ReplaceAll(text, "-", standIn), width, "")
+	return strings.Split(strings.ReplaceAll(wrapped, standIn, "-"), "\n")
 }

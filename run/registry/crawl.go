@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -96,28 +98,37 @@ func rest(ctx context.Context, length time.Duration) {
 
 // fetch tries again after a rate limit, a server fault or a broken connection.
 func (c Crawl) fetch(ctx context.Context, address string) (jsontext.Value, error) {
-	for try := 1; ; try++ {
-		page, status, retryAfter, err := c.get(ctx, address)
-		if err == nil && status == http.StatusOK {
+	var failure error
+	advice := "; check --url and the network"
+	try := func() (jsontext.Value, error) {
+		page, status, wait, err := c.get(ctx, address)
+		failure = cmp.Or(err, fmt.Errorf("HTTP %d %s", status, http.StatusText(status)))
+		switch {
+		case err == nil && status == http.StatusOK:
 			return page, nil
+		case errors.As(err, new(*http.MaxBytesError)):
+			failure, advice = fmt.Errorf("it is larger than %d MiB, which no page of a registry is", maxPageBytes>>20), "; check --url"
+			return nil, backoff.Permanent(failure)
+		case err == nil && status != http.StatusTooManyRequests && status < 500:
+			return nil, backoff.Permanent(failure)
+		case wait > maxWait:
+			advice = fmt.Sprintf(", and the registry asks to wait %v; try again then", wait.Round(time.Second))
+			return nil, backoff.Permanent(failure)
+		case wait > 0:
+			return nil, &backoff.RetryAfterError{Duration: wait}
 		}
-		if errors.As(err, new(*http.MaxBytesError)) {
-			return nil, fmt.Errorf("it is larger than %d MiB, which no page of a registry is; check --url", maxPageBytes>>20)
-		}
-		temporary := err != nil || status == http.StatusTooManyRequests || status >= 500
-		if err == nil {
-			err = fmt.Errorf("HTTP %d %s", status, http.StatusText(status))
-		}
-		wait := max(c.Pause<<try, retryAfter)
-		if !temporary || try == maxTries || ctx.Err() != nil {
-			return nil, fmt.Errorf("%w; check --url and the network", err)
-		}
-		if wait > maxWait {
-			return nil, fmt.Errorf("%w, and the registry asks to wait %v; try again then", err, wait.Round(time.Second))
-		}
-		c.Announce(fmt.Sprintf("%v; waiting %v", err, wait.Round(time.Millisecond)))
-		rest(ctx, wait)
+		return nil, failure
 	}
+	announce := func(_ error, wait time.Duration) {
+		c.Announce(fmt.Sprintf("%v; waiting %v", failure, wait.Round(time.Millisecond)))
+	}
+	doubling := &backoff.ExponentialBackOff{InitialInterval: 2 * c.Pause, Multiplier: 2, MaxInterval: maxWait}
+	page, err := backoff.Retry(ctx, try,
+		backoff.WithBackOff(doubling), backoff.WithMaxTries(maxTries), backoff.WithMaxElapsedTime(0), backoff.WithNotify(announce))
+	if err != nil {
+		return nil, fmt.Errorf("%w%s", failure, advice)
+	}
+	return page, nil
 }
 
 func (c Crawl) get(ctx context.Context, address string) (page []byte, status int, retryAfter time.Duration, err error) {

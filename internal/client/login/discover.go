@@ -3,7 +3,6 @@ package login
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -16,6 +15,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
 // authority is what a server says of who gives its tokens.
@@ -108,8 +108,8 @@ func fetchResource(ctx context.Context, client *http.Client, place string) *oaut
 	}
 	defer response.Body.Close()
 	var metadata oauthex.ProtectedResourceMetadata
-	err = json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&metadata)
-	if err != nil || response.StatusCode != http.StatusOK || metadata.Resource == "" {
+	document, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20))
+	if jsontree.Unmarshal(document, &metadata) != nil || response.StatusCode != http.StatusOK || metadata.Resource == "" {
 		return nil
 	}
 	return &metadata

@@ -2,7 +2,6 @@ package login
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"golang.org/x/oauth2"
 )
 
@@ -87,7 +87,7 @@ func (s *stored) write(path string) error {
 		return err
 	}
 	defer os.Remove(draft.Name())
-	if err := errors.Join(json.NewEncoder(draft).Encode(s), draft.Close()); err != nil {
+	if err := errors.Join(json.MarshalWrite(draft, s), draft.Close()); err != nil {
 		return err
 	}
 	return os.Rename(draft.Name(), path)

@@ -3,7 +3,6 @@ package trace
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"math"
 	"net/url"
 	"os"
@@ -13,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
@@ -239,7 +239,7 @@ func (s *Survey) nodeImports(log string) (imports []Import) {
 	sources := map[string][]byte{}
 	for line := range bytes.Lines(text) {
 		var i Import
-		if json.Unmarshal(line, &i) != nil {
+		if jsontree.Unmarshal(line, &i) != nil {
 			continue
 		}
 		i.From, i.To = pathOf(i.From), pathOf(i.To)

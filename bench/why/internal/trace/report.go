@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"embed"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -86,7 +86,7 @@ func (in instruments) serverReport(alive time.Time) (*report, error) {
 	for _, name := range in.files(".json") {
 		r := &report{file: in.Path(name)}
 		data, err := os.ReadFile(r.file)
-		if err := errors.Join(err, json.Unmarshal(data, r)); err != nil {
+		if err := errors.Join(err, jsontree.Unmarshal(data, r)); err != nil {
 			return nil, fmt.Errorf("the profile cannot be read: %w", err)
 		}
 		if r.Ended >= r.clockAt(alive) {
