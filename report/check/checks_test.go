@@ -1,0 +1,29 @@
+package check
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/testenv"
+	"github.com/mcpfine/mcpfine/report/section"
+)
+
+func TestACheckThatATargetLacksIsNotShownAsPassed(t *testing.T) {
+	target := func(name string, checks ...record.Check) *record.Target {
+		return &record.Target{Name: name, Checks: checks, Behaviour: &record.Behaviour{Works: map[string]string{"calls": record.Skip}}}
+	}
+	run := &record.Run{Targets: []*record.Target{
+		target("a", record.Check{ID: "ping", Outcome: record.Pass}, record.Check{ID: "cursor", Outcome: record.Fail, Level: record.Should}),
+		target("b", record.Check{ID: "ping", Outcome: record.Fail, Level: record.Must}),
+	}}
+	r := &section.Run{Given: run, Whole: run, Shown: run}
+	testenv.Equal(t, allChecks(r).Grid(strings.Clone), [][]string{
+		{"check", "a", "b"},
+		{"ping", "pass", "fail MUST"},
+		{"cursor", "fail SHOULD", "not measured"},
+	})
+	testenv.Equal(t, checkSummary(r).Grid(strings.Clone)[1], []string{"a", "1", "0", "1", "0", "0", "", "", "not measured", ""})
+	failures := checkFailures(r).Rows
+	testenv.Equal(t, failures[0][0].Text+" "+failures[1][0].Text, "ping cursor") // a MUST comes first
+}
