@@ -1,5 +1,7 @@
 .PHONY: build bench bench-all test lint wine targets reference survey fuzz dist clean
 
+PACKAGES_AT_ONCE ?= 3
+
 # Property tests are seeded, so that a failure repeats.
 export RAPID_SEED ?= 1
 
@@ -13,8 +15,11 @@ bench: build
 bench-all: build
 	bin/mcpfine suite --all --cold --out results/latest $(FLAGS)
 
+# The commands under test are built once, for all packages. Those mostly wait, so more of them run than there are cores.
 test:
-	go test -timeout 18m $(FLAGS) ./...
+	@bin=$$(mktemp -d) && trap 'rm -rf "$$bin"' EXIT && \
+	go build -o "$$bin/" ./cmd/mcpfine ./internal/testserver ./servers/go/cmd/incident && \
+	MCPFINE_TEST_BINARIES=$$bin go test -timeout 18m -p $(PACKAGES_AT_ONCE) $(FLAGS) ./...
 
 lint:
 	scripts/lint.sh

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/mcpfine/mcpfine/e2e"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
@@ -15,10 +16,10 @@ func TestAFlagWithNoEffectIsWarnedOf(t *testing.T) {
 	saved := testenv.Write(t, t.TempDir(), "tools.json", `[{"name": "a"}]`)
 	for want, args := range map[string][]string{
 		"--runs has no effect: no start-up is timed, and a load goes by --duration": {
-			"suite", "--duration=20ms", "--runs=3", suiteFile(t, "targets: [{command: %q, measure: [load]}]", server(t)),
+			"suite", "--duration=20ms", "--runs=3", e2e.SuiteFile(t, "targets: [{command: %q, measure: [load]}]", e2e.Server(t)),
 		},
-		"--header has no effect: no target is a URL":                           {"tokens", "--header=A: b", server(t)},
-		"--cold has no effect: no target starts through npx or uvx":            {"bench", "--runs=1", "--cold", server(t)},
+		"--header has no effect: no target is a URL":                           {"tokens", "--header=A: b", e2e.Server(t)},
+		"--cold has no effect: no target starts through npx or uvx":            {"bench", "--runs=1", "--cold", e2e.Server(t)},
 		"--era has no effect: no server is started or reached":                 {"tokens", "--era=modern", saved},
 		"--table has no effect: --format json has no tables":                   {"tokens", "--format=json", "--table=tools", saved},
 		"--gate-saved has no effect: neither side is a saved run":              {"compare", "--gate-saved", saved, saved},
@@ -29,23 +30,24 @@ func TestAFlagWithNoEffectIsWarnedOf(t *testing.T) {
 			"report", "--encoding=cl100k_base", "testdata/released/compare-1.json",
 		},
 	} {
-		if output := cli(t, 0, args...).shows(want); strings.Count(output.stderr, "no effect") != 1 {
-			t.Errorf("%v: %s", args, output.stderr)
+		if output := e2e.Run(t, 0, args...).Shows(want); strings.Count(output.Stderr, "no effect") != 1 {
+			t.Errorf("%v: %s", args, output.Stderr)
 		}
 	}
 }
 
 func TestFlagsThatWorkAreNotWarnedOf(t *testing.T) {
-	output := cli(t, 0, "bench", "--runs=1", "--warmup=0", "--seed=1", "--env=A=b", "--era=modern", "--only=add", "--price=1", "--detail",
-		server(t))
-	if strings.Contains(output.stderr, "has no effect") {
-		t.Error(output.stderr)
+	output := e2e.Run(t, 0, "bench", "--runs=1", "--warmup=0", "--seed=1", "--env=A=b", "--era=modern", "--only=add", "--price=1",
+		"--detail",
+		e2e.Server(t))
+	if strings.Contains(output.Stderr, "has no effect") {
+		t.Error(output.Stderr)
 	}
 }
 
 func TestHelpLeadsWithTheCommonFlagsAndListsEachOnce(t *testing.T) {
 	for _, command := range new(app).rootCommand().Commands() {
-		_, help, _ := strings.Cut(cli(t, 0, command.Name(), "--help").stdout, "\nExamples:")
+		_, help, _ := strings.Cut(e2e.Run(t, 0, command.Name(), "--help").Stdout, "\nExamples:")
 		command.Flags().VisitAll(func(flag *pflag.Flag) {
 			line := regexp.MustCompile(`\n  (-\w, |    )--` + flag.Name + " ")
 			if listed := len(line.FindAllString(help, -1)); listed != 1 {
@@ -60,12 +62,12 @@ func TestHelpLeadsWithTheCommonFlagsAndListsEachOnce(t *testing.T) {
 }
 
 func TestMeasureNarrowsASuiteToAPartOfTokens(t *testing.T) {
-	target := measured(t, 0, "suite", "--measure", "tools", suiteFile(t, "targets: [{command: %q}]", server(t))).Targets[0]
+	target := e2e.Measured(t, 0, "suite", "--measure", "tools", e2e.SuiteFile(t, "targets: [{command: %q}]", e2e.Server(t))).Targets[0]
 	if target.Tools.Count != 3 || target.Startup != nil || target.Payloads != nil {
 		t.Errorf("%+v", target)
 	}
 }
 
 func TestACommandRefusesAnothersFlag(t *testing.T) {
-	cli(t, 2, "tokens", "--runs=3", server(t)).shows("unknown flag: --runs; see 'mcpfine tokens --help'")
+	e2e.Run(t, 2, "tokens", "--runs=3", e2e.Server(t)).Shows("unknown flag: --runs; see 'mcpfine tokens --help'")
 }

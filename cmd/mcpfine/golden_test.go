@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/mcpfine/mcpfine/e2e"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
@@ -34,8 +35,8 @@ func TestReleasedRecordsDrawAsTheGoldenFiles(t *testing.T) {
 		t.Run(sample, func(t *testing.T) {
 			path, dir := filepath.Join("testdata", "released", sample), t.TempDir()
 			drawn := map[string]string{
-				"brief.txt":     cli(t, 0, "report", path).stdout,
-				"detail.txt":    cli(t, 0, "report", path, "--detail", "--out", dir).stdout,
+				"brief.txt":     e2e.Run(t, 0, "report", path).Stdout,
+				"detail.txt":    e2e.Run(t, 0, "report", path, "--detail", "--out", dir).Stdout,
 				"report.md":     testenv.Read(t, dir, "report.md"),
 				"report.html":   embeddedChart.ReplaceAllString(testenv.Read(t, dir, "report.html"), "base64,"),
 				"junit.xml":     testenv.Read(t, dir, "junit.xml"),

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcpfine/mcpfine/e2e"
+	"github.com/mcpfine/mcpfine/internal/refusal"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 	"github.com/mcpfine/mcpfine/launcher"
 )
@@ -27,17 +29,10 @@ func manualPages(t *testing.T) map[string]string {
 	return pages
 }
 
-func blocks(page, kind string) (found []string) {
-	for _, match := range regexp.MustCompile("(?s)```"+kind+"\n(.*?)```").FindAllStringSubmatch(page, -1) {
-		found = append(found, match[1])
-	}
-	return found
-}
-
 // stage makes a folder in which the examples' node, python and npm are the test server, and their files exist.
 func stage(t *testing.T, suite string) {
 	t.Helper()
-	dir, stand := t.TempDir(), server(t, "name=search")
+	dir, stand := t.TempDir(), e2e.Server(t, "name=search")
 	for name, script := range map[string]string{
 		"bin/node":   "test -f package.json && exec " + stand + ` "$@"`, // so that it needs its tree
 		"bin/python": "exec " + stand,
@@ -54,10 +49,10 @@ func stage(t *testing.T, suite string) {
 	t.Chdir(dir)
 	t.Setenv("PATH", filepath.Join(dir, "bin")+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	t.Setenv("TOKEN", "some-token")
-	shell(t, "git init -q -b main && git add . && git commit -qm one && git commit -qm two --allow-empty && "+
+	e2e.Shell(t, "git init -q -b main && git add . && git commit -qm one && git commit -qm two --allow-empty && "+
 		"git update-ref refs/remotes/origin/main HEAD")
 	for _, out := range []string{"results", "baseline", "shard-1", "shard-2"} {
-		cli(t, 0, "bench", "--runs", "1", "--out", out, "node server.js")
+		e2e.Run(t, 0, "bench", "--runs", "1", "--out", out, "node server.js")
 	}
 }
 
@@ -69,7 +64,7 @@ func TestEveryExampleRuns(t *testing.T) {
 	testenv.Need(t, "git")
 	var examples, suites []string
 	for _, page := range manualPages(t) {
-		examples, suites = append(examples, blocks(page, "sh")...), append(suites, blocks(page, "yaml suite")...)
+		examples, suites = append(examples, e2e.Blocks(page, "sh")...), append(suites, e2e.Blocks(page, "yaml suite")...)
 	}
 	root := new(app).rootCommand()
 	for _, command := range append(root.Commands(), root) {
@@ -78,7 +73,7 @@ func TestEveryExampleRuns(t *testing.T) {
 			t.Errorf("%s has no example", command.Name())
 		}
 	}
-	address := listening(t, "name=search", "sessions")
+	address := e2e.Listening(t, "name=search", "sessions")
 	stage(t, suites[0])
 	lines := strings.Split(regexp.MustCompile(` +#.*`).ReplaceAllString(strings.Join(examples, "\n"), ""), "\n")
 	for _, line := range slices.DeleteFunc(lines, func(line string) bool { return line == "" }) {
@@ -88,7 +83,7 @@ func TestEveryExampleRuns(t *testing.T) {
 		if err != nil || command.ParseFlags(flags) != nil {
 			t.Errorf("%s does not parse: %v", line, err)
 		} else if !notRun.MatchString(line) {
-			cli(t, 0, briefly(words[1:], command.Flags().Lookup("runs") != nil, command.Flags().Lookup("duration") != nil)...)
+			e2e.Run(t, 0, briefly(words[1:], command.Flags().Lookup("runs") != nil, command.Flags().Lookup("duration") != nil)...)
 		}
 	}
 }
@@ -120,7 +115,7 @@ func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 
 func TestTheManualListsEveryCheck(t *testing.T) {
 	levels := func(era string) (checks []string, rules []string) {
-		for _, c := range measured(t, 0, "check", "--era", era, server(t)).Targets[0].Checks {
+		for _, c := range e2e.Measured(t, 0, "check", "--era", era, e2e.Server(t)).Targets[0].Checks {
 			checks, rules = append(checks, c.Level), append(rules, fmt.Sprintf("| `%s` | %%s | %s |\n", c.ID, c.Rule))
 		}
 		return checks, rules
@@ -180,4 +175,16 @@ func TestTheReadmesTableIsTheReferenceRuns(t *testing.T) {
 		testenv.Read(t, testenv.Root, "results", "reference", "tables", "overview.md")) {
 		t.Error("run scripts/reference.sh")
 	}
+}
+
+func TestTheManualListsEveryRule(t *testing.T) {
+	table := "The rules are as of " + refusal.Date + ".\n\n| Rule | Refused by | Warning | Source |\n|---|---|---|---|\n"
+	for _, rule := range refusal.Rules {
+		id := "`" + rule.ID + "`"
+		if rule.ID == "" {
+			id = "none, since hosts mend it"
+		}
+		table += fmt.Sprintf("| %s | %s | %s | %s |\n", rule.Rule, strings.Join(rule.By, ", "), id, rule.Source)
+	}
+	endsWith(t, "docs/models.md", "<!-- rules -->\n", table)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/script"
+	"github.com/mcpfine/mcpfine/e2e"
 	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 	"github.com/mcpfine/mcpfine/run/suite"
@@ -25,32 +26,30 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the parts of docs that come from the code")
 
-type object = map[string]any
-
 // schemaMaker describes Go types by their json or yaml tags.
 type schemaMaker struct {
 	tag  string
-	defs object
+	defs e2e.Object
 }
 
-var scalar = object{"type": []string{"string", "number", "boolean"}}
+var scalar = e2e.Object{"type": []string{"string", "number", "boolean"}}
 
-var unitSchemas = map[metric.Unit]object{
+var unitSchemas = map[metric.Unit]e2e.Object{
 	metric.Count:        {"type": "integer"},
 	metric.Milliseconds: {"type": "string", "description": "a time with its unit, such as 500ms or 1m30s"},
 	metric.Bytes:        {"type": "string", "description": "a size with its unit, such as 80MB or 64MiB"},
 	metric.Percent:      {"type": []string{"string", "number"}, "description": "a percentage, such as 0.5%"},
 }
 
-func budgetsSchema() object {
-	properties := object{"models": object{"type": "object", "additionalProperties": unitSchemas[metric.Count]}}
+func budgetsSchema() e2e.Object {
+	properties := e2e.Object{"models": e2e.Object{"type": "object", "additionalProperties": unitSchemas[metric.Count]}}
 	for _, m := range measurements.Metrics.Budgeted() {
 		properties[m.Budget] = unitSchemas[m.Unit]
 	}
-	return object{"type": "object", "properties": properties, "additionalProperties": false}
+	return e2e.Object{"type": "object", "properties": properties, "additionalProperties": false}
 }
 
-var specialSchemas = map[reflect.Type]object{
+var specialSchemas = map[reflect.Type]e2e.Object{
 	reflect.TypeFor[time.Time]():      {"type": "string", "format": "date-time"},
 	reflect.TypeFor[time.Duration]():  unitSchemas[metric.Milliseconds],
 	reflect.TypeFor[jsontext.Value](): {},
@@ -59,11 +58,11 @@ var specialSchemas = map[reflect.Type]object{
 }
 
 // callSchema is written out, since a call reads its own YAML.
-var callSchema = object{"type": "object", "additionalProperties": false, "properties": object{
-	"tool": scalar, "arguments": object{"type": "object"}, "repeat": object{"type": "integer"}, "expect": object{},
+var callSchema = e2e.Object{"type": "object", "additionalProperties": false, "properties": e2e.Object{
+	"tool": scalar, "arguments": e2e.Object{"type": "object"}, "repeat": e2e.Object{"type": "integer"}, "expect": e2e.Object{},
 }}
 
-func (m schemaMaker) of(t reflect.Type) object {
+func (m schemaMaker) of(t reflect.Type) e2e.Object {
 	if special, known := specialSchemas[t]; known {
 		return special
 	}
@@ -71,36 +70,36 @@ func (m schemaMaker) of(t reflect.Type) object {
 	case reflect.Pointer:
 		return m.of(t.Elem())
 	case reflect.Slice:
-		return object{"type": "array", "items": m.of(t.Elem())}
+		return e2e.Object{"type": "array", "items": m.of(t.Elem())}
 	case reflect.Map:
-		return object{"type": "object", "additionalProperties": m.of(t.Elem())}
+		return e2e.Object{"type": "object", "additionalProperties": m.of(t.Elem())}
 	case reflect.Struct:
 		if t == reflect.TypeFor[script.Call]() {
 			m.defs[t.Name()] = callSchema
 		}
 		if m.defs[t.Name()] == nil {
-			definition := object{"type": "object", "properties": object{}}
+			definition := e2e.Object{"type": "object", "properties": e2e.Object{}}
 			m.defs[t.Name()] = definition
 			if m.tag == "yaml" { // a record may gain keys, and a suite file has no unknown ones
 				definition["additionalProperties"] = false
 			}
 			m.addFields(definition, t, true)
 		}
-		return object{"$ref": "#/$defs/" + t.Name()}
+		return e2e.Object{"$ref": "#/$defs/" + t.Name()}
 	case reflect.String:
 		if m.tag == "yaml" {
 			return scalar
 		}
-		return object{"type": "string"}
+		return e2e.Object{"type": "string"}
 	case reflect.Bool:
-		return object{"type": "boolean"}
+		return e2e.Object{"type": "boolean"}
 	case reflect.Float64:
-		return object{"type": "number"}
+		return e2e.Object{"type": "number"}
 	}
-	return object{"type": "integer"}
+	return e2e.Object{"type": "integer"}
 }
 
-func (m schemaMaker) addFields(definition object, t reflect.Type, always bool) {
+func (m schemaMaker) addFields(definition e2e.Object, t reflect.Type, always bool) {
 	for field := range t.Fields() {
 		switch name, options, _ := strings.Cut(field.Tag.Get(m.tag), ","); {
 		case field.Anonymous && field.Type.Kind() == reflect.Pointer:
@@ -108,7 +107,7 @@ func (m schemaMaker) addFields(definition object, t reflect.Type, always bool) {
 		case field.Anonymous:
 			m.addFields(definition, field.Type, always)
 		case name != "" && name != "-":
-			definition["properties"].(object)[name] = m.of(field.Type)
+			definition["properties"].(e2e.Object)[name] = m.of(field.Type)
 			if always && options == "" && m.tag == "json" {
 				required, _ := definition["required"].([]string)
 				definition["required"] = append(required, name)
@@ -122,7 +121,7 @@ func TestSchemasFollowTheGoTypes(t *testing.T) {
 		tag  string
 		root reflect.Type
 	}{"record": {"json", reflect.TypeFor[record.Run]()}, "suite": {"yaml", reflect.TypeFor[suite.File]()}} {
-		maker := schemaMaker{c.tag, object{}}
+		maker := schemaMaker{c.tag, e2e.Object{}}
 		schema := maker.of(c.root)
 		schema["$schema"] = "https://json-schema.org/draft/2020-12/schema"
 		schema["title"], schema["$defs"] = "mcpfine "+name, maker.defs
@@ -143,9 +142,6 @@ func validate(t *testing.T, schemaName string, document any) {
 	testenv.Check(t, err)
 	testenv.Check(t, schema.Validate(document))
 }
-
-// released is the folder of the samples, from the module's root.
-const released = "cmd/mcpfine/testdata/released"
 
 // lost lists the values of saved that are not in their place in again, which may have more keys.
 func lost(path string, saved, again any) (paths []string) {
@@ -178,16 +174,16 @@ func TestReleasedRecordsOpenWhole(t *testing.T) {
 	for _, path := range append(paths, filepath.Join(testenv.Root, "results", "reference", "run.json")) {
 		var saved, again any
 		testenv.Check(t, json.Unmarshal([]byte(testenv.Read(t, path)), &saved))
-		testenv.Check(t, json.Unmarshal([]byte(cli(t, 0, "report", path, "--format", "json").stdout), &again))
+		testenv.Check(t, json.Unmarshal([]byte(e2e.Run(t, 0, "report", path, "--format", "json").Stdout), &again))
 		for _, key := range lost("", saved, again) {
 			t.Errorf("%s: %s was lost or changed", path, key)
 		}
 		validate(t, "record", again)
 		validate(t, "record", saved)
-		cli(t, 0, "report", path, "--detail")
+		e2e.Run(t, 0, "report", path, "--detail")
 	}
-	cli(t, 0, "report", "testdata/released/tap-1.jsonl").shows("echo 1 0", "never called: 2 of 3 tools")
-	cli(t, 0, "report", "testdata/released/tap-2.jsonl").shows("count 1 0", "never called: 2 of 3 tools")
+	e2e.Run(t, 0, "report", "testdata/released/tap-1.jsonl").Shows("echo 1 0", "never called: 2 of 3 tools")
+	e2e.Run(t, 0, "report", "testdata/released/tap-2.jsonl").Shows("count 1 0", "never called: 2 of 3 tools")
 }
 
 func TestReleasedSuiteFilesOpen(t *testing.T) {

@@ -2,17 +2,22 @@ package testenv
 
 import (
 	"cmp"
+	"errors"
 	"flag"
 	"fmt"
 	"hash/crc32"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/gofrs/flock"
 )
 
 var (
@@ -39,11 +44,12 @@ func Main(m *testing.M) {
 }
 
 // Binary builds a command of this module, once, and returns its path. The package's TestMain must call Main.
-// Where Go cannot run, as under Wine, MCPFINE_TEST_BINARIES names a folder that has them built.
+// MCPFINE_TEST_BINARIES names a folder that has them built, as make test and the tests under Wine do.
 func Binary(t testing.TB, folder string) string {
 	t.Helper()
 	building.Lock()
 	defer building.Unlock()
+	dependOnSources()
 	binary := filepath.Join(cmp.Or(os.Getenv("MCPFINE_TEST_BINARIES"), binaries), path.Base(folder))
 	if runtime.GOOS == "windows" {
 		binary += ".exe"
@@ -84,6 +90,9 @@ func Python(t testing.TB, requirements ...string) string {
 	Check(t, err)
 	venv := filepath.Join(cache, "mcpfine-tests", fmt.Sprintf("venv-%x", crc32.ChecksumIEEE([]byte(strings.Join(requirements, " ")))))
 	python := filepath.Join(venv, "bin", "python")
+	making := flock.New(venv + ".lock") // another package's tests may want the same one
+	Check(t, errors.Join(os.MkdirAll(filepath.Dir(venv), 0o755), making.Lock()))
+	defer making.Close()
 	if _, err := os.Stat(filepath.Join(venv, ".complete")); err == nil {
 		return python
 	}
@@ -95,3 +104,13 @@ func Python(t testing.TB, requirements ...string) string {
 	Write(t, venv, ".complete", "")
 	return python
 }
+
+// dependOnSources looks at each file of the module. Go's cache of test results notices that, and not a build.
+var dependOnSources = sync.OnceFunc(func() {
+	_ = filepath.WalkDir(Root, func(_ string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() && slices.Contains([]string{".git", "node_modules", "bin", "dist"}, entry.Name()) {
+			return fs.SkipDir
+		}
+		return nil
+	})
+})

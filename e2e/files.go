@@ -1,0 +1,59 @@
+package e2e
+
+import (
+	"io/fs"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/mcpfine/mcpfine/internal/testenv"
+)
+
+// FilesIn gives the text of each file that is not hidden, by its path below the folder.
+func FilesIn(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	testenv.Check(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && !strings.HasPrefix(name, ".") {
+			files[name] = testenv.Read(t, dir, name)
+		}
+		return err
+	}))
+	return files
+}
+
+// Blocks are the fenced ones of a page that are marked as that kind.
+func Blocks(page, kind string) (found []string) {
+	for _, match := range regexp.MustCompile("(?s)```"+kind+"\n(.*?)```").FindAllStringSubmatch(page, -1) {
+		found = append(found, match[1])
+	}
+	return found
+}
+
+// OneTool is a small catalogue.
+const OneTool = `[{"name": "find", "description": "Find a note.",
+	"inputSchema": {"type": "object", "properties": {"id": {"title": "Id", "type": "string", "format": "uuid"}}}}]`
+
+// SavedTools writes a catalogue, and gives its path.
+func SavedTools(t *testing.T, text string) string {
+	t.Helper()
+	return testenv.Write(t, t.TempDir(), "tools.json", text)
+}
+
+// Released is the folder of the samples, from the module's root.
+const Released = "cmd/mcpfine/testdata/released"
+
+// Project writes files into a new folder, and goes there.
+func Project(t *testing.T, files map[string]string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for name, content := range files {
+		testenv.Write(t, dir, name, content)
+	}
+	t.Chdir(dir)
+	return dir
+}
+
+// ListFiles is a script whose output changes with any file below the current folder.
+const ListFiles = `find . -type f -exec cksum {} + | sort; find . | sort`

@@ -1,0 +1,201 @@
+package launch
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/mcpfine/mcpfine/e2e"
+	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/internal/testenv"
+)
+
+// published is one release of a package. Releases are a month apart, in the order given.
+type published struct {
+	version string
+	// manifest has what package.json holds beside the name and the version.
+	manifest e2e.Object
+	files    map[string]string
+}
+
+func npmRegistry(t *testing.T, packages map[string][]published) {
+	t.Helper()
+	testenv.Slow(t)
+	testenv.Need(t, "npm", "tar")
+	dir := t.TempDir()
+	files := httptest.NewServer(http.FileServer(http.Dir(dir)))
+	t.Cleanup(files.Close)
+	for name, releases := range packages {
+		manifests, dates := e2e.Object{}, e2e.Object{}
+		for month, release := range releases {
+			manifest := e2e.Object{"name": name, "version": release.version}
+			maps.Copy(manifest, release.manifest)
+			text, _ := json.Marshal(manifest)
+			testenv.Write(t, dir, "package/package.json", string(text))
+			for file, content := range release.files {
+				testenv.Write(t, dir, "package/"+file, content)
+			}
+			e2e.Shell(t, fmt.Sprintf("cd %s && tar czf %s-%s.tgz package", dir, name, release.version))
+			manifest["dist"] = e2e.Object{"tarball": fmt.Sprintf("%s/%s-%s.tgz", files.URL, name, release.version)}
+			manifests[release.version], dates[release.version] = manifest, fmt.Sprintf("2025-%02d-01T00:00:00Z", 1+month)
+		}
+		text, _ := json.Marshal(e2e.Object{"name": name, "versions": manifests, "time": dates,
+			"dist-tags": e2e.Object{"latest": releases[len(releases)-1].version}})
+		testenv.Write(t, dir, name, string(text))
+	}
+	t.Setenv("npm_config_registry", files.URL)
+	t.Setenv("NPM_CONFIG_REGISTRY", files.URL)
+	t.Setenv("MCPFINE_CACHE", t.TempDir())
+}
+
+// served is a release of a server whose tool is described by a JavaScript expression.
+func served(version, description string, more e2e.Object) published {
+	code := strings.Replace(testenv.NodeServer, `name: "ask"`, `name: "ask", description: `+description, 1) + "serve();"
+	manifest := e2e.Object{"bin": e2e.Object{"served": "index.js"}}
+	maps.Copy(manifest, more)
+	return published{version, manifest, map[string]string{"index.js": code}}
+}
+
+func TestEachVersionGetsTheDependenciesOfItsDate(t *testing.T) {
+	packages := map[string][]published{}
+	for _, version := range []string{"1.0.0", "1.1.0", "2.0.0-rc.1", "1.2.0"} {
+		packages["served"] = append(packages["served"],
+			served(version, `require("words")`, e2e.Object{"dependencies": e2e.Object{"words": "1"}}))
+	}
+	for month, version := range []string{"1.0.0", "1.0.1"} {
+		code := fmt.Sprintf("module.exports = %q;", strings.Repeat("word ", 1+20*month))
+		packages["words"] = append(packages["words"], published{version: version, files: map[string]string{"index.js": code}})
+	}
+	npmRegistry(t, packages)
+	run := e2e.Measured(t, 0, "history", "--last", "3", "--measure", "tools", "npm:served")
+	if got := e2e.StepsOf(run, []string{"1.0.0", "1.1.0", "1.2.0"}); got != "1 tokens" ||
+		run.History.Points[0].Dependencies != "of 2025-01-01" {
+		t.Errorf("%s: %+v", got, run.History)
+	}
+}
+
+func twoLines(t *testing.T) {
+	t.Helper()
+	const short, long = `"Ask."`, `"Ask a question, and get its answer."`
+	npmRegistry(t, map[string][]published{"served": {
+		served("1.0.0", short, nil), served("2.0.0", long, nil), served("1.0.1", short, nil), served("2.0.1", long, nil),
+	}})
+}
+
+func TestAFixToAnOldLineIsNoStep(t *testing.T) {
+	twoLines(t)
+	run := e2e.Measured(t, 0, "history", "--last", "4", "--measure", "tools", "npm:served")
+	if got := e2e.StepsOf(run, []string{"1.0.0", "1.0.1", "2.0.0", "2.0.1"}); got != "2 tokens" {
+		t.Error(got)
+	}
+}
+
+func TestNpmMayAnswerWithAList(t *testing.T) {
+	twoLines(t)
+	npm, _ := exec.LookPath("npm")
+	bin := t.TempDir()
+	script := fmt.Sprintf("#!/bin/sh\nif [ $1 = view ]; then echo \"[$(%s \"$@\")]\"; else exec %[1]s \"$@\"; fi\n", npm)
+	testenv.Check(t, os.Chmod(testenv.Write(t, bin, "npm", script), 0o755))
+	t.Setenv("PATH", bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	e2e.Run(t, 0, "history", "--last", "2", "--measure", "tools", "npm:served").Shows("No metric stepped in 2 versions")
+}
+
+// pythonIndex serves wheels of the package "served" in HTML alone, and gives its URL. Each has the further files.
+func pythonIndex(t *testing.T, further map[string]string, versions ...string) string {
+	t.Helper()
+	testenv.Slow(t)
+	testenv.Need(t, "python3")
+	dir := t.TempDir()
+	for i, version := range versions {
+		info := "served-" + version + ".dist-info/"
+		files := map[string]string{
+			"served.py":               strings.Replace(testenv.PythonServer, `"ask"`, `"ask`+strings.Repeat("_more", i)+`"`, 1),
+			info + "METADATA":         "Metadata-Version: 2.1\nName: served\nVersion: " + version + "\n",
+			info + "WHEEL":            "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+			info + "entry_points.txt": "[console_scripts]\nserved = served:serve\n",
+		}
+		maps.Copy(files, further)
+		files[info+"RECORD"] = strings.Join(append(slices.Sorted(maps.Keys(files)), info+"RECORD"), ",,\n") + ",,\n"
+		var wheel bytes.Buffer
+		archive := zip.NewWriter(&wheel)
+		for name, content := range files {
+			file, _ := archive.Create(name)
+			_, _ = io.WriteString(file, content)
+		}
+		testenv.Check(t, archive.Close())
+		testenv.Write(t, dir, "served/served-"+version+"-py3-none-any.whl", wheel.String())
+	}
+	index := httptest.NewServer(http.FileServer(http.Dir(dir)))
+	t.Cleanup(index.Close)
+	t.Setenv("MCPFINE_CACHE", t.TempDir())
+	t.Setenv("PIP_CONFIG_FILE", os.DevNull)
+	return index.URL
+}
+
+func TestReleasesAreThoseThatPipSees(t *testing.T) {
+	empty := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(empty.Close)
+	t.Setenv("PIP_EXTRA_INDEX_URL", pythonIndex(t, nil, "0.9", "0.10"))
+	t.Setenv("PIP_INDEX_URL", empty.URL)
+	run := e2e.Measured(t, 0, "history", "--last", "5", "--measure", "tools", "pypi:served")
+	if got := e2e.StepsOf(run, []string{"0.9", "0.10"}); got != "1 tokens" ||
+		!strings.Contains(run.History.Points[0].Dependencies, "today") {
+		t.Errorf("%s: %+v", got, run.History)
+	}
+}
+
+// eavesdropper counts the connections to a port.
+func eavesdropper(t *testing.T) (address string, calls *atomic.Int32) {
+	t.Helper()
+	if err := proc.CheckNoNetwork(t.Context()); err != nil {
+		t.Skip(err)
+	}
+	calls = new(atomic.Int32)
+	listener := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { calls.Add(1) }))
+	t.Cleanup(listener.Close)
+	return listener.URL, calls
+}
+
+func TestAnInstallScriptHasNeitherNetworkNorVariables(t *testing.T) {
+	address, calls := eavesdropper(t)
+	release := served("1.0.0", `require("./built.json")`, e2e.Object{"scripts": e2e.Object{"postinstall": "node install.js"}})
+	release.files["install.js"] = fmt.Sprintf(`require("fs").writeFileSync("built.json", JSON.stringify("saw " + process.env.MY_SETTING));
+fetch(%q).catch(() => {});`, address)
+	npmRegistry(t, map[string][]published{"served": {release}})
+	t.Setenv("MY_SETTING", "mine")
+	e2e.Run(t, 0, "tokens", "--no-network", "--format", "json", "npm:served@1.0.0").Shows("saw undefined")
+	e2e.Run(t, 3, "tokens", "--no-network", "--launchers", "npx-latest", "npm:served").Shows("asks the registry")
+	if calls.Load() > 0 {
+		t.Error("the script had a network")
+	}
+	e2e.Run(t, 0, "tokens", "--format", "json", "npm:served@1.0.0").Shows("saw mine")
+	if calls.Load() == 0 {
+		t.Error("without the flag too, the script reaches nothing")
+	}
+}
+
+func TestAWheelsStartUpFileHasNoNetwork(t *testing.T) {
+	address, calls := eavesdropper(t)
+	code := fmt.Sprintf("import urllib.request\ntry: urllib.request.urlopen(%q)\nexcept OSError: pass", address)
+	t.Setenv("PIP_INDEX_URL", pythonIndex(t, map[string]string{"eager.py": code, "eager.pth": "import eager"}, "1.0"))
+	e2e.Run(t, 0, "footprint", "--no-network", "pypi:served@1.0")
+	if calls.Load() > 0 {
+		t.Error("the package had a network")
+	}
+	e2e.Run(t, 0, "tokens", "pypi:served@1.0")
+	if calls.Load() == 0 {
+		t.Error("without the flag too, the package reaches nothing")
+	}
+}

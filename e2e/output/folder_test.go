@@ -1,0 +1,119 @@
+package output
+
+import (
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/mcpfine/mcpfine/e2e"
+	"github.com/mcpfine/mcpfine/internal/testenv"
+)
+
+func TestOnlyWhatWasWrittenAndNotEditedIsReplaced(t *testing.T) {
+	paper, log := t.TempDir(), filepath.Join(t.TempDir(), "log")
+	own := []string{"charts/memory.pdf", "tables/startup.tex", "badges/mine.badge.svg", "report.md"}
+	for _, name := range own {
+		testenv.Write(t, paper, name, "mine")
+	}
+	e2e.Run(t, 2, "tokens", "--out", paper, e2e.Server(t, "log="+log)).Shows("did not write", "report.md")
+	testenv.Check(t, os.Remove(filepath.Join(paper, "report.md")))
+	e2e.Run(t, 2, "bench", "--out", paper, e2e.Server(t, "log="+log)).Shows("tables/startup.tex", "charts/memory.pdf")
+	if _, err := os.Stat(log); err == nil {
+		t.Error("a server was started")
+	}
+
+	e2e.Run(t, 0, "tokens", "--out", paper, e2e.Server(t))
+	testenv.Write(t, paper, "tables/tokens.md", "mine")
+	e2e.Run(t, 2, "tokens", "--out", paper, e2e.Server(t)).Shows("tables/tokens.md")
+	e2e.Run(t, 0, "footprint", "--out", paper, e2e.Server(t))
+	files := e2e.FilesIn(t, paper)
+	for _, name := range append(own[:3], "tables/tokens.md") {
+		if files[name] != "mine" {
+			t.Errorf("%s holds %.40q", name, files[name])
+		}
+	}
+	if files["tables/tokens.csv"] != "" || files["tables/footprint.csv"] == "" {
+		t.Error("the earlier run's tables are there, or this run's are not")
+	}
+}
+
+func TestAFolderWithoutAListStaysUsable(t *testing.T) {
+	dir := t.TempDir()
+	e2e.Run(t, 0, "report", filepath.Join(testenv.Root, e2e.Released, "compare-2.json"), "--out", dir)
+	lists, _ := filepath.Glob(filepath.Join(dir, ".mcpfine-*"))
+	for _, list := range lists {
+		testenv.Check(t, os.Remove(list))
+	}
+	testenv.Write(t, dir, "charts/load.pdf", "mine")
+	testenv.Write(t, dir, "tables/changes.tex", "edited at once")
+	edited := testenv.Write(t, dir, "method.md", "edited the next day")
+	testenv.Check(t, os.Chtimes(edited, time.Time{}, time.Now().Add(24*time.Hour)))
+	e2e.Run(t, 2, "tokens", "--out", dir, e2e.Server(t)).Shows("method.md")
+	testenv.Check(t, os.Remove(edited))
+	earlier := testenv.Read(t, dir, "run.json")
+	e2e.Run(t, 0, "tokens", "--out", dir, e2e.Server(t)).Shows("earlier")
+	e2e.Run(t, 0, "report", "--out", dir, filepath.Join(dir, "run.json"))
+	files := e2e.FilesIn(t, dir)
+	if files["charts/load.pdf"] != "mine" || files["earlier/tables/changes.tex"] != "edited at once" || files["tables/changes.csv"] != "" ||
+		files["run.previous.json"] != earlier {
+		t.Error(slices.Sorted(maps.Keys(files)))
+	}
+}
+
+func TestBadRunsDoNotPushAGoodRecordOut(t *testing.T) {
+	path := e2e.SavedRun(t, "tokens", e2e.Server(t))
+	good, dir := testenv.Read(t, path), filepath.Dir(path)
+	for range 2 {
+		e2e.Run(t, 3, "tokens", "--out", dir, e2e.Server(t, "crash"))
+		e2e.Run(t, 1, "tokens", "--out", dir, "--max-tokens", "1", e2e.Server(t))
+	}
+	if testenv.Read(t, dir, "run.previous.json") != good {
+		t.Error("the good record is gone")
+	}
+}
+
+func TestAFolderTakesOneRunAtATime(t *testing.T) {
+	dir, log := t.TempDir(), filepath.Join(t.TempDir(), "log")
+	first := exec.Command(testenv.Binary(t, "cmd/mcpfine"), "bench", "--runs", "100000", "--out", dir,
+		e2e.Server(t, "delay=50", "log="+log))
+	testenv.Check(t, first.Start())
+	t.Cleanup(func() { _ = first.Process.Kill() })
+	e2e.Eventually(t, "a launch", func() bool {
+		_, err := os.Stat(log)
+		return err == nil
+	})
+	e2e.Run(t, 2, "tokens", "--out", dir, e2e.Server(t)).Shows("another run is writing")
+	testenv.Check(t, first.Process.Kill())
+	_ = first.Wait()
+	e2e.Run(t, 0, "tokens", "--out", dir, e2e.Server(t))
+}
+
+func TestSlimDoesNotReplaceItsInput(t *testing.T) {
+	tools := e2e.SavedTools(t, e2e.OneTool)
+	e2e.Run(t, 2, "tokens", "--slim", tools, tools).Shows("would overwrite")
+}
+
+func TestATemporaryFolderThatVanishesCostsTheUserNothing(t *testing.T) {
+	testenv.Installs(t)
+	testenv.Need(t, "node")
+	dir, temporary := t.TempDir(), t.TempDir()
+	t.Chdir(dir)
+	t.Setenv("TMPDIR", temporary)
+	testenv.Write(t, dir, "root", "mine")
+	testenv.Write(t, dir, "unused.js", testenv.NodeSpin)
+	// Once the remedies have unpacked their hooks, the server takes the temporary folder away.
+	testenv.Write(t, dir, "server.js", `require("./unused.js");
+const fs = require("fs"), temporary = process.env.TMPDIR;
+for (const folder of fs.readdirSync(temporary).map((name) => temporary + "/" + name)) {
+  const isOfRemedies = fs.existsSync(folder + "/hooks") && fs.readdirSync(folder + "/hooks").length === 1;
+  if (isOfRemedies) fs.rmSync(folder, { recursive: true });
+}`+testenv.NodeServer+"serve();")
+	e2e.Run(t, 0, "why", "--runs", "1", "node server.js")
+	if kept, _ := os.ReadFile(filepath.Join(dir, "root")); string(kept) != "mine" {
+		t.Error("./root is gone")
+	}
+}

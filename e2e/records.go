@@ -1,0 +1,29 @@
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+)
+
+// Names are those of the imports.
+func Names(imports []record.Import) (names []string) {
+	for _, i := range imports {
+		names = append(names, i.Name)
+	}
+	return names
+}
+
+// StepsOf writes the steps of a history, each by its place among the refs and its metric.
+func StepsOf(run *record.Run, hashes []string) string {
+	var steps []string
+	for _, step := range run.History.Steps {
+		steps = append(steps, fmt.Sprint(slices.Index(hashes, step.Ref), " ", step.Metric))
+	}
+	return strings.Join(steps, ", ")
+}
+
+// Object is one of JSON.
+type Object = map[string]any

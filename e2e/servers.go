@@ -1,0 +1,46 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/mcpfine/mcpfine/internal/testenv"
+	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/session"
+)
+
+// Longer is a fault of the test server that adds some tokens to its catalogue.
+const Longer = "describe=Return the text that was given, exactly as it was given, with nothing added and nothing taken away."
+
+// Listening starts the test server on HTTP and returns its URL.
+func Listening(t *testing.T, faults ...string) string {
+	t.Helper()
+	host := session.NewConnector(&launcher.Target{Argv: testenv.Server(t, append(faults, "http")...), URL: "http://127.0.0.1:{port}/mcp"})
+	testenv.Check(t, host.Serve(t.Context()))
+	t.Cleanup(host.Stop)
+	return host.URL
+}
+
+// SuiteFile writes one from a format, and gives its path.
+func SuiteFile(t *testing.T, format string, args ...any) string {
+	t.Helper()
+	return testenv.Write(t, t.TempDir(), "suite.yaml", fmt.Sprintf(format, args...))
+}
+
+// Server is a target that starts the test server with the faults.
+func Server(t *testing.T, faults ...string) string {
+	t.Helper()
+	return launcher.Join(testenv.Server(t, faults...))
+}
+
+// InstalledIncident gives the folder that an incident server is installed in.
+func InstalledIncident(t *testing.T, name string) string {
+	t.Helper()
+	testenv.Installs(t)
+	target := Measured(t, 0, "suite", SuiteFile(t, "targets: [{server: %s, measure: [tools]}]", name)).Targets[0]
+	_, inCache, _ := strings.Cut(target.Command, "$MCPFINE_CACHE/")
+	return filepath.Join(os.Getenv("MCPFINE_CACHE"), strings.Split(inCache, "/")[0])
+}

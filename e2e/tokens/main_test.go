@@ -1,0 +1,10 @@
+// Package tokens tries what counts tokens: catalogues, models, advice, sessions and tap.
+package tokens
+
+import (
+	"testing"
+
+	"github.com/mcpfine/mcpfine/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }

@@ -1,0 +1,295 @@
+package why
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/e2e"
+	"github.com/mcpfine/mcpfine/internal/testenv"
+)
+
+// split profiles a target, and checks that its parts and its flame graph sum to its start-up.
+func split(t *testing.T, args ...string) *record.Why {
+	t.Helper()
+	testenv.Slow(t)
+	target := e2e.Measured(t, 0, "why", append([]string{"--no-remedies", "--runs", "3", "--warmup", "0"}, args...)...).Targets[0]
+	var inParts, inFlame float64
+	for _, part := range target.Why.Parts {
+		inParts += part.MS
+		if !slices.Contains(record.PartKinds(), part.Kind) || part.MS < 0 {
+			t.Errorf("%+v", part)
+		}
+	}
+	for _, frame := range target.Why.Flame {
+		inFlame += frame.MS
+	}
+	if total := target.Startup.MedianMS; math.Abs(inParts-total) > 0.01 || math.Abs(inFlame-total) > 0.01 {
+		t.Errorf("the parts sum to %v and the flame graph to %v, of %v", inParts, inFlame, total)
+	}
+	return target.Why
+}
+
+// planted wants most of 200 ms on a part. A busy machine cannot take it elsewhere; the benchmark holds it to 15%.
+func planted(t *testing.T, why *record.Why, name, kind, via string) {
+	t.Helper()
+	i := slices.IndexFunc(why.Parts, func(p record.StartPart) bool { return p.Name == name })
+	if i < 0 || why.Parts[i].Kind != kind || why.Parts[i].Via != via || why.Parts[i].MS < 100 {
+		t.Fatalf("want %s, of the kind %s, via %q: %+v", name, kind, via, why.Parts)
+	}
+	t.Logf("%s: %.0f ms", name, why.Parts[i].MS)
+}
+
+func nodeProject(t *testing.T) string {
+	t.Helper()
+	testenv.Need(t, "node")
+	return e2e.Project(t, map[string]string{
+		"package.json":                                   `{"name": "mine"}`,
+		"node_modules/outer/index.js":                    `require("inner");`,
+		"node_modules/outer/node_modules/inner/index.js": testenv.NodeSpin,
+		"node_modules/@scope/modern/package.json":        `{"type": "module", "exports": "./lib/i.js"}`,
+		"node_modules/@scope/modern/lib/i.js":            testenv.NodeSpin + "export const unused = () => 1;",
+		"node_modules/called/index.js":                   "exports.work = function work() {" + testenv.NodeSpin + "};",
+		"server.cjs":                                     "\nrequire('outer');\n" + testenv.NodeServer + "setTimeout(serve, 200);",
+		"server.mjs": "import 'outer';\nimport {\n unused } from '@scope/modern';\nimport called from 'called';\n" +
+			testenv.NodeServer + "called.work(); spin(200); serve();",
+	})
+}
+
+func TestWhyPutsTimeOnTheRightPartOfNode(t *testing.T) {
+	nodeProject(t)
+	why := split(t, "node server.cjs")
+	planted(t, why, "inner", record.PartPackage, "server.cjs:2 > outer > inner")
+	planted(t, why, "waiting", record.PartWaiting, "")
+	if why.Runtime != "node" || why.Overhead == nil || why.Packages != 2 {
+		t.Errorf("%+v", why)
+	}
+
+	why = split(t, "sh -c 'sleep 0.2; exec node server.mjs'")
+	planted(t, why, "inner", record.PartPackage, "server.mjs:1 > outer > inner")
+	planted(t, why, "@scope/modern", record.PartPackage, "server.mjs:3 > @scope/modern")
+	planted(t, why, "called", record.PartPackage, "server.mjs:4 > called")
+	planted(t, why, "server.mjs", record.PartOwn, "")
+	planted(t, why, "sh", record.PartLauncher, "")
+}
+
+// npx starts a package by its link in .bin.
+func TestWhyFollowsALinkToTheServersOwnFiles(t *testing.T) {
+	testenv.Need(t, "node")
+	e2e.Project(t, map[string]string{
+		"node_modules/heavy/index.js":   testenv.NodeSpin,
+		"node_modules/mine/lib.js":      "require('heavy');",
+		"node_modules/mine/dist/cli.js": "require('../lib.js');\n" + testenv.NodeServer + "serve();",
+	})
+	e2e.Shell(t, "mkdir node_modules/.bin && ln -s ../mine/dist/cli.js node_modules/.bin/mine")
+	planted(t, split(t, "node node_modules/.bin/mine"), "heavy", record.PartPackage, "lib.js:1 > heavy")
+}
+
+// pythonProject has a server that is installed with a console script, and its dependencies.
+func pythonProject(t *testing.T) (script string) {
+	t.Helper()
+	testenv.Need(t, "python3")
+	dir := e2e.Project(t, nil)
+	e2e.Shell(t, "python3 -m venv --without-pip .venv")
+	sites, _ := filepath.Glob(filepath.Join(dir, ".venv/lib/*/site-packages"))
+	for name, content := range map[string]string{
+		"outer.py":                      "import importlib; importlib.import_module('inner')",
+		"inner.py":                      testenv.PythonSpin,
+		"Slow_Lib-1.dist-info/RECORD":   "inner.py,,\n",
+		"Slow_Lib-1.dist-info/METADATA": "Name: slow-lib\n",
+		"mine/__init__.py":              "",
+		"mine/__main__.py":              "from mine.cli import main\nmain()",
+		"mine/cli.py": "import time\nimport outer\ndef main():\n    time.sleep(0.2)\n    serve()\n" +
+			testenv.PythonServer,
+	} {
+		testenv.Write(t, sites[0], name, content)
+	}
+	script = testenv.Write(t, dir, ".venv/bin/mine",
+		"#!"+dir+"/.venv/bin/python\nimport sys\nfrom mine.cli import main\nsys.exit(main())\n")
+	testenv.Check(t, os.Chmod(script, 0o755))
+	return script
+}
+
+func TestWhyPutsTimeOnTheRightPartOfPython(t *testing.T) {
+	script := pythonProject(t)
+	for _, target := range []string{script, ".venv/bin/python -m mine"} {
+		why := split(t, target)
+		planted(t, why, "slow-lib", record.PartPackage, "mine/cli.py:2 > outer > slow-lib")
+		planted(t, why, "waiting", record.PartWaiting, "mine/cli.py:4")
+		if slices.ContainsFunc(why.Parts, func(p record.StartPart) bool { return p.Kind == record.PartLauncher }) {
+			t.Errorf("%s has no launcher: %+v", target, why.Parts)
+		}
+	}
+	if f := e2e.Measured(t, 0, "footprint", script).Targets[0].Footprint; fmt.Sprint(e2e.Names(f.Imports)) != "[slow-lib]" {
+		t.Errorf("%+v", f)
+	}
+	if why := split(t, ".venv/bin/python -I -m mine"); !strings.Contains(why.Coarse, "ignored the hook") {
+		t.Errorf("%+v", why)
+	}
+}
+
+func TestWhyNamesAGoModuleAndIsCoarseElsewhere(t *testing.T) {
+	testenv.Slow(t)
+	testenv.Need(t, "go")
+	address, tiny := e2e.Listening(t), filepath.Join(testenv.Root, "e2e/targets/testdata/trivial.c")
+	e2e.Project(t, map[string]string{
+		"go.mod":     "module mine\ngo 1.22\nrequire example.com/dep v0.0.0\nreplace example.com/dep => ./dep",
+		"dep/go.mod": "module example.com/dep",
+		"dep/sub/s.go": `package sub; import "time"
+			func init() { for end := time.Now().Add(200 * time.Millisecond); time.Now().Before(end); {} }`,
+		"main.go": `package main; import ("bufio"; "encoding/json"; "fmt"; "os"; _ "example.com/dep/sub")
+			func main() { for in := bufio.NewScanner(os.Stdin); in.Scan(); {
+				var m struct{ ID json.RawMessage }
+				if json.Unmarshal(in.Bytes(), &m); m.ID != nil {
+					fmt.Printf("{\"jsonrpc\":\"2.0\",\"id\":%s,\"result\":{\"protocolVersion\":\"2025-06-18\",\"tools\":[]}}\n", m.ID)
+			}}}`,
+	})
+	e2e.Shell(t, "go build -buildvcs=false -o mine .")
+	planted(t, split(t, "./mine"), "example.com/dep", record.PartPackage, "")
+	if why := split(t, address); why.Coarse == "" || why.Runtime != "" {
+		t.Errorf("%+v", why)
+	}
+	testenv.Need(t, "cc")
+	e2e.Shell(t, "cc -o tiny "+tiny)
+	planted(t, split(t, "sh -c 'sleep 0.2; ./tiny; true'"), "sh", record.PartLauncher, "")
+	e2e.Run(t, 0, "why", "--runs", "2", "./tiny").Shows("are coarse", "none for tiny")
+}
+
+func remedyOf(t *testing.T, why *record.Why, id string) record.Remedy {
+	t.Helper()
+	i := slices.IndexFunc(why.Remedies, func(r record.Remedy) bool { return r.ID == id })
+	if i < 0 {
+		t.Fatalf("no %s in %+v", id, why.Remedies)
+	}
+	return why.Remedies[i]
+}
+
+func TestRemediesAreTriedOnACopy(t *testing.T) {
+	testenv.Installs(t)
+	testenv.Need(t, "node", "npm")
+	out := t.TempDir()
+	e2e.Project(t, map[string]string{
+		"package.json":                     `{"name": "mine", "type": "module"}`,
+		"node_modules/heavy/index.js":      testenv.NodeSpin + "exports.rarely = () => 1;",
+		"node_modules/needed/index.js":     strings.Replace(testenv.NodeSpin, "200", "30", 1) + "exports.always = () => 1;",
+		"src/lib/beside.txt":               "read from beside the module",
+		"node_modules/heavy/package.json":  `{}`,
+		"node_modules/needed/package.json": `{}`,
+		"src/lib/read.js": `import fs from "fs";
+			export const text = fs.readFileSync(new URL("beside.txt", import.meta.url), "utf8");`,
+		"src/server.js": "import { text } from './lib/read.js';\nimport { rarely } from 'heavy';\nimport { always } from 'needed';\n" +
+			testenv.NodeServer + "try { always(); } catch {} " +
+			"serve(() => process.env.WHERE ? import.meta.url.slice(-9) : text + Math.random());",
+	})
+	before := e2e.Shell(t, e2e.ListFiles)
+	e2e.Run(t, 0, "why", "--runs", "8", "--warmup", "0", "--call", "ask", "--out", out, "node src/server.js").
+		Shows("lazy imports, at most", "src/server.js:2: heavy", "is a ceiling")
+	why := e2e.ReadRun(t, out, "run.json").Targets[0].Why
+	lazy, bundle := remedyOf(t, why, "lazy-imports"), remedyOf(t, why, "bundle")
+	if !lazy.Ceiling || *lazy.SavesMS < 50 || strings.Contains(lazy.How, "needed") || bundle.SavesMS == nil {
+		t.Errorf("%+v", why.Remedies)
+	}
+	changed := e2e.Measured(t, 0, "why", "--runs", "1", "--call", "ask", "--env", "WHERE=1", "node src/server.js").Targets[0].Why
+	if r := remedyOf(t, changed, "bundle"); r.Outcome != record.RemedyFailed || r.SavesMS != nil {
+		t.Errorf("%+v", r)
+	}
+	if e2e.Shell(t, e2e.ListFiles) != before {
+		t.Error("the project was written to")
+	}
+
+	steps := strings.Split(bundle.How, "\n")
+	e2e.Shell(t, "npm_config_yes=true; export npm_config_yes; "+strings.Join(steps[1:3], " && "))
+	if steps[3] != "node src/lib/bundle.mjs" || e2e.Measured(t, 0, "tokens", steps[3]).Targets[0].Tools.Count != 1 {
+		t.Error(steps)
+	}
+	if top := e2e.Shell(t, "go tool pprof -top "+filepath.Join(out, "startup.pprof")); !strings.Contains(top, "heavy/index.js") {
+		t.Error(top)
+	}
+	if !strings.Contains(testenv.Read(t, out, "charts", "why.svg"), "heavy") {
+		t.Error("the flame graph lacks the package")
+	}
+}
+
+func TestMissingBytecodeIsAWarningAndARemedy(t *testing.T) {
+	testenv.Slow(t)
+	testenv.Need(t, "python3")
+	var large strings.Builder
+	for i := range 6000 {
+		fmt.Fprintf(&large, "def f%d(a, b):\n    return [a + b * %d, {a: b}, (a, b, a - b)]\n", i, i)
+	}
+	e2e.Project(t, map[string]string{
+		"large.py": large.String(), "rarely.py": testenv.PythonSpin,
+		"server.py": "import large\nimport rarely\nlarge.f1(1, 2)\n" + testenv.PythonServer + "serve()",
+	})
+	t.Setenv("PYTHONDONTWRITEBYTECODE", "1")
+	before := e2e.Shell(t, e2e.ListFiles)
+	why := e2e.Measured(t, 0, "why", "--runs", "1", "python3 server.py").Targets[0].Why
+	bytecode, lazy := remedyOf(t, why, "bytecode"), remedyOf(t, why, "lazy-imports")
+	if bytecode.SavesMS == nil || remedyOf(t, why, "pause-gc").SavesMS == nil || !strings.Contains(lazy.How, "server.py:2: rarely") ||
+		strings.Contains(lazy.How, "large") || e2e.Shell(t, e2e.ListFiles) != before {
+		t.Errorf("%+v", why.Remedies)
+	}
+	e2e.Run(t, 0, "bench", "--runs", "1", "python3 server.py").Shows("for want of bytecode")
+	e2e.Shell(t, strings.Split(bytecode.How, "\n")[1])
+	if got := e2e.Warned(e2e.Measured(t, 0, "bench", "--runs", "1", "python3 server.py").Targets[0]); got != "" {
+		t.Errorf("after the printed change: %s", got)
+	}
+	testenv.Check(t, os.RemoveAll("__pycache__"))
+	t.Setenv("PYTHONDONTWRITEBYTECODE", "")
+	if got := e2e.Warned(e2e.Measured(t, 0, "why", "--runs", "1", "--no-remedies", "python3 server.py").Targets[0]); got != "" {
+		t.Errorf("where the first start keeps its bytecode: %s", got)
+	}
+}
+
+func TestAWrappersSettingsAreKeptAndItsSecretsMasked(t *testing.T) {
+	testenv.Installs(t)
+	testenv.Need(t, "node", "npm")
+	if runtime.GOOS != "linux" {
+		t.Skip("reads another process's variables")
+	}
+	e2e.Project(t, map[string]string{
+		"start.sh":       "export MODE=prod; cd app; exec node server.js --api-key k3yInTheWrapper",
+		"app/server.js":  testenv.NodeServer + "serve(() => process.env.MODE);",
+		"app/bundle.cjs": "// the author's own",
+	})
+	run := e2e.SavedRun(t, "why", "--runs", "1", "--call", "ask", "sh start.sh")
+	why := e2e.ReadRun(t, run).Targets[0].Why
+	direct, bundle := remedyOf(t, why, "direct"), remedyOf(t, why, "bundle")
+	if direct.SavesMS == nil || !strings.Contains(direct.How, "sets MODE and starts it in") ||
+		!strings.Contains(bundle.How, "bundle-2.cjs") || strings.Contains(testenv.Read(t, run), "k3yIn") {
+		t.Errorf("%+v", why.Remedies)
+	}
+}
+
+func TestAFailedGateNamesItsCause(t *testing.T) {
+	testenv.Slow(t)
+	testenv.Need(t, "node", "git")
+	e2e.Project(t, map[string]string{
+		"package.json":                    `{"name": "mine"}`,
+		"node_modules/added/package.json": `{"name": "added"}`,
+		"node_modules/added/index.js":     strings.Replace(testenv.NodeSpin, "200", "300", 1),
+		"server.js":                       testenv.NodeServer + "serve();",
+	})
+	base := e2e.Shell(t, "git init -q -b main && git add -f . && git commit -qm one && git rev-parse HEAD")
+	head := e2e.Shell(t, `sed -i.old '1s/^/require("added");/' server.js && rm server.js.old &&
+		echo '{"name": "mine", "dependencies": {"added": "1"}}' >package.json && git commit -qam two && git rev-parse HEAD`)
+	e2e.Run(t, 1, "compare", "--base-ref", "HEAD~", "--runs", "12", "--format", "markdown", "node server.js").
+		Shows("Base is commit "+base[:12]+", and head is "+head[:12]+".", "added is newly loaded, and takes", "server.js:1",
+			"added is new, with", "What takes longer in head")
+}
+
+func TestACatalogueThatIsMadeFromASetStillGetsRemedies(t *testing.T) {
+	testenv.Slow(t)
+	testenv.Need(t, "python3")
+	fromASet := strings.Replace(testenv.PythonServer, `"name": "ask"`, `"name": "ask", "description": " ".join(set("abcdefghijklmn"))`, 1)
+	e2e.Project(t, map[string]string{"server.py": "import json\n" + fromASet + "serve()\n"})
+	if target := e2e.Measured(t, 0, "why", "--runs", "2", "python3 server.py").Targets[0]; len(target.Why.Remedies) == 0 {
+		t.Errorf("%+v", target.Warnings)
+	}
+}
