@@ -48,7 +48,7 @@ func TestImportsPointDownTheLayers(t *testing.T) {
 	layers := layers(t)
 	listing, err := exec.Command("go", "list", "-f", "{{.ImportPath}} {{join .Imports \" \"}}", module+"/...").Output()
 	testenv.Check(t, err)
-	onlyForTests := regexp.MustCompile(`/(servers/go/|internal/test|e2e/)`)
+	onlyForTests := regexp.MustCompile(`/(servers/go/|internal/test|e2e)`)
 	for line := range strings.Lines(string(listing)) {
 		imports := strings.Fields(line)
 		from := imports[0]
