@@ -8,15 +8,14 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/charmbracelet/x/ansi"
-
-	"github.com/mcpfine/mcpfine/internal/show"
-
 	"codeberg.org/go-fonts/liberation/liberationsansregular"
+	"github.com/charmbracelet/x/ansi"
 	"github.com/go-text/typesetting/font"
 	"github.com/go-text/typesetting/font/opentype"
 	"github.com/go-text/typesetting/fontscan"
 	"gonum.org/v1/plot/vg"
+
+	"github.com/mcpfine/mcpfine/internal/show"
 )
 
 // lettering measures a line of text in any script.
@@ -26,8 +25,9 @@ type lettering struct {
 }
 
 var (
-	fonts    sync.Mutex // a face caches, and is not safe for concurrent use
-	mainFace = sync.OnceValue(func() *font.Face {
+	fonts      sync.Mutex         // a face caches, and is not safe for concurrent use
+	mainGlyphs = map[rune]glyph{} // reading an outline is slow, and every text is measured many times
+	mainFace   = sync.OnceValue(func() *font.Face {
 		face, _ := font.ParseTTF(bytes.NewReader(liberationsansregular.TTF))
 		return face
 	})
@@ -58,7 +58,11 @@ func glyphIn(face *font.Face, r rune) (g glyph, found bool) {
 func (l lettering) glyphFor(r rune) (g glyph, found bool) {
 	fonts.Lock()
 	defer fonts.Unlock()
+	if g, known := mainGlyphs[r]; known {
+		return g, true
+	}
 	if g, found := glyphIn(mainFace(), r); found {
+		mainGlyphs[r] = g
 		return g, true
 	}
 	if l.outlines {
@@ -67,7 +71,8 @@ func (l lettering) glyphFor(r rune) (g glyph, found bool) {
 	return glyph{advance: 1}, true // as wide as the widest scripts
 }
 
-func (l lettering) glyphs(line string) (glyphs []glyph) {
+func (l lettering) glyphs(line string) []glyph {
+	glyphs := make([]glyph, 0, len(line))
 	for _, r := range line {
 		if g, found := l.glyphFor(r); found {
 			glyphs = append(glyphs, g)
