@@ -1,6 +1,8 @@
 .PHONY: build bench bench-all test lint wine targets reference survey fuzz dist clean
 
-PACKAGES_AT_ONCE ?= 3
+PACKAGES_AT_ONCE ?= 4
+# These start first, so that no core is idle at the end.
+SLOWEST = ./e2e/why ./e2e/launch ./e2e/tokens ./e2e/tolerance
 
 # Property tests are seeded, so that a failure repeats.
 export RAPID_SEED ?= 1
@@ -19,7 +21,7 @@ bench-all: build
 test:
 	@bin=$$(mktemp -d) && trap 'rm -rf "$$bin"' EXIT && \
 	go build -o "$$bin/" ./cmd/mcpfine ./internal/testserver ./servers/go/cmd/incident && \
-	MCPFINE_TEST_BINARIES=$$bin go test -timeout 18m -p $(PACKAGES_AT_ONCE) $(FLAGS) ./...
+	MCPFINE_TEST_BINARIES=$$bin go test -timeout 18m -p $(PACKAGES_AT_ONCE) $(FLAGS) $(SLOWEST) ./e2e/... ./...
 
 lint:
 	scripts/lint.sh

@@ -18,10 +18,11 @@ const Longer = "describe=Return the text that was given, exactly as it was given
 // Listening starts the test server on HTTP and returns its URL.
 func Listening(t *testing.T, faults ...string) string {
 	t.Helper()
-	host := session.NewConnector(&launcher.Target{Argv: testenv.Server(t, append(faults, "http")...), URL: "http://127.0.0.1:{port}/mcp"})
-	testenv.Check(t, host.Serve(t.Context()))
-	t.Cleanup(host.Stop)
-	return host.URL
+	connector := session.NewConnector(&launcher.Target{Argv: testenv.Server(t, append(faults, "http")...),
+		URL: "http://127.0.0.1:{port}/mcp"})
+	testenv.Check(t, connector.Serve(t.Context()))
+	t.Cleanup(connector.Stop)
+	return connector.URL
 }
 
 // SuiteFile writes one from a format, and gives its path.

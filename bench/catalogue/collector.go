@@ -21,20 +21,20 @@ import (
 // collector counts what one server sends, in an untimed launch, or what a saved reply holds.
 type collector struct {
 	*bench.Job
-	options bench.Options
-	counter *tokens.Counter
-	host    *session.Connector
-	session *session.Session
+	options   bench.Options
+	counter   *tokens.Counter
+	connector *session.Connector
+	session   *session.Session
 }
 
 func collect(ctx context.Context, job *bench.Job, options bench.Options, counter *tokens.Counter) {
-	c := &collector{Job: job, options: options, counter: counter, host: session.NewConnector(job.Target)}
+	c := &collector{Job: job, options: options, counter: counter, connector: session.NewConnector(job.Target)}
 	quiet.Beside(ctx, func() {
-		defer c.host.Stop()
+		defer c.connector.Stop()
 		if job.Target.Saved != "" {
-			c.host.Record(ctx, job.Result, "read", c.weighSaved(ctx))
+			c.connector.Record(ctx, job.Result, "read", c.weighSaved(ctx))
 		} else {
-			c.host.Record(ctx, job.Result, "connect", c.weighServer(ctx))
+			c.connector.Record(ctx, job.Result, "connect", c.weighServer(ctx))
 		}
 	})
 }
@@ -58,10 +58,10 @@ func (c *collector) relaunches() int {
 }
 
 func (c *collector) weighServer(ctx context.Context) (err error) {
-	if err := c.host.Serve(ctx); err != nil {
+	if err := c.connector.Serve(ctx); err != nil {
 		return err
 	}
-	c.session, err = c.host.Connect(ctx)
+	c.session, err = c.connector.Connect(ctx)
 	if err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ func (c *collector) weighServer(ctx context.Context) (err error) {
 // relaunch looks at the lists of further launches.
 func (c *collector) relaunch(ctx context.Context) {
 	for range c.relaunches() {
-		s, err := c.host.Open(ctx, c.Result.Protocol.Era)
+		s, err := c.connector.Open(ctx, c.Result.Protocol.Era)
 		if err != nil {
 			c.warnOfFailedRelaunch(ctx, err)
 			return
@@ -142,7 +142,7 @@ func (c *collector) makeCalls(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		script.NoteWrong(c.Result, c.host.Masker, call, exchanges)
+		script.NoteWrong(c.Result, c.connector.Masker, call, exchanges)
 		if err := c.keep(ctx, record.KindCall, call.Tool, "tools/call", exchanges[0].Reply); err != nil {
 			return err
 		}

@@ -92,7 +92,7 @@ func (p *prober) hasOwnIssuer() bool {
 }
 
 func (p *prober) ownURL() *url.URL {
-	own, _ := url.Parse(p.host.URL)
+	own, _ := url.Parse(p.connector.URL)
 	return own
 }
 

@@ -55,7 +55,7 @@ func (p *prober) play(player *script.Player, call script.Call) record.Sequence {
 		if p.keepPayload(record.KindCall, call.Tool, seen).Body == nil {
 			e.Text = seen.brief()
 		}
-		sequence.Answers = append(sequence.Answers, p.host.Masker.Head(e.Text, 200))
+		sequence.Answers = append(sequence.Answers, p.connector.Masker.Head(e.Text, 200))
 		sequence.Failed = sequence.Failed || !e.Succeeded()
 	}
 	for i, kept := range p.result.Payloads {

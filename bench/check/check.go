@@ -39,11 +39,11 @@ type Options struct {
 // checker is one target being checked.
 type checker struct {
 	Options
-	ctx    context.Context
-	host   *session.Connector
-	result *record.Target
-	seen   *record.Behaviour
-	checks map[string]*record.Check
+	ctx       context.Context
+	connector *session.Connector
+	result    *record.Target
+	seen      *record.Behaviour
+	checks    map[string]*record.Check
 	// spoken lists the eras that opened, and refusals holds the error of each that did not.
 	spoken   []string
 	refusals map[string]error
@@ -62,32 +62,32 @@ func Run(ctx context.Context, job *bench.Job, options Options) {
 	target := *job.Target
 	target.Header = maps.Clone(target.Header)
 	c := &checker{
-		Options:  options,
-		ctx:      ctx,
-		host:     session.NewConnector(&target),
-		result:   job.Result,
-		seen:     &record.Behaviour{Works: map[string]string{"connects": record.Pass}},
-		checks:   map[string]*record.Check{},
-		refusals: map[string]error{},
+		Options:   options,
+		ctx:       ctx,
+		connector: session.NewConnector(&target),
+		result:    job.Result,
+		seen:      &record.Behaviour{Works: map[string]string{"connects": record.Pass}},
+		checks:    map[string]*record.Check{},
+		refusals:  map[string]error{},
 	}
-	defer c.host.Stop()
-	err := c.host.Serve(ctx)
+	defer c.connector.Stop()
+	err := c.connector.Serve(ctx)
 	if err == nil {
 		c.prepareTokens()
 		err = c.probeEras()
 	}
-	c.host.Record(ctx, job.Result, "connect", err)
+	c.connector.Record(ctx, job.Result, "connect", err)
 	if err == nil && ctx.Err() == nil {
 		c.conclude()
-		c.host.Record(ctx, job.Result, "check", c.lost)
+		c.connector.Record(ctx, job.Result, "check", c.lost)
 	}
 }
 
 func (c *checker) probeEras() error {
 	started := time.Now()
-	first, err := c.host.Connect(c.ctx)
-	c.patience = min(2*time.Second+3*time.Since(started), c.host.Timeout())
-	hasCredentials := len(c.host.Target.Header) > 0 || c.host.Target.Login != nil
+	first, err := c.connector.Connect(c.ctx)
+	c.patience = min(2*time.Second+3*time.Since(started), c.connector.Timeout())
+	hasCredentials := len(c.connector.Target.Header) > 0 || c.connector.Target.Login != nil
 	if session.NeedsToken(err) && !hasCredentials && len(c.Calls) == 0 { // credentials that are refused are an error
 		c.result.Warn(warning.NeedsToken, "only authorization was checked: "+err.Error())
 		c.seen.Works["connects"] = record.Fail
@@ -108,7 +108,7 @@ func (c *checker) probeEras() error {
 	}
 	c.noteEras()
 	for _, era := range c.spoken {
-		s, err := c.host.Open(c.ctx, era)
+		s, err := c.connector.Open(c.ctx, era)
 		if err != nil {
 			c.lost = cmp.Or(c.lost, err)
 			break
@@ -135,7 +135,7 @@ func otherEra(era string) string {
 }
 
 func (c *checker) askedEra() string {
-	if era := c.host.Target.Client.Era; era != "auto" {
+	if era := c.connector.Target.Client.Era; era != "auto" {
 		return era
 	}
 	return ""

@@ -204,7 +204,7 @@ func getStream(p *prober) error {
 		return skipped("the server ends each session before a GET can be tried")
 	case wire.TimedOut(e.err):
 		return skipped("GET stayed open without sending headers")
-	case e.Status == http.StatusConflict && len(p.host.Target.Client.ClientCapabilities) > 0:
+	case e.Status == http.StatusConflict && len(p.connector.Target.Client.ClientCapabilities) > 0:
 		return skipped("the session's one GET stream is open already")
 	}
 	streams := e.Status == http.StatusOK && wire.IsEventStream(e.Header)

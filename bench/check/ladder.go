@@ -25,12 +25,12 @@ func TokenKinds() []string {
 
 func (c *checker) prepareTokens() {
 	if c.SigningKey != "" {
-		c.Tokens = signTokens(c.SigningKey, c.host.URL)
+		c.Tokens = signTokens(c.SigningKey, c.connector.URL)
 	}
 	if token := c.Tokens["right"]; token != "" {
-		_ = c.host.Target.AddHeader("Authorization", "Bearer "+token)
+		_ = c.connector.Target.AddHeader("Authorization", "Bearer "+token)
 	}
-	c.host.Mask(slices.Collect(maps.Values(c.Tokens))...)
+	c.connector.Mask(slices.Collect(maps.Values(c.Tokens))...)
 }
 
 // signTokens makes a token for each kind: the right one, with one claim changed or, for nil, taken out.
@@ -123,18 +123,18 @@ func (p *prober) authorizationOf(kind string) []string {
 	case token != "":
 		return []string{"Bearer " + token}
 	case kind == "right":
-		if token, _ := p.host.Token(p.ctx); token != "" {
+		if token, _ := p.connector.Token(p.ctx); token != "" {
 			return []string{"Bearer " + token}
 		}
-		return p.host.Target.Header["Authorization"] // without one, it is not tried
+		return p.connector.Target.Header["Authorization"] // without one, it is not tried
 	}
 	return nil
 }
 
 // tryToken goes into a session of its own until the token is refused, or as far as the limit.
 func (p *prober) tryToken(authorization []string, limit depth) (exchange, depth) {
-	target := *p.host.Target
-	target.Argv, target.Login, target.URL = nil, nil, p.host.URL
+	target := *p.connector.Target
+	target.Argv, target.Login, target.URL = nil, nil, p.connector.URL
 	target.Header = maps.Clone(target.Header)
 	delete(target.Header, "Authorization")
 	for _, value := range authorization {

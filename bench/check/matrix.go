@@ -33,7 +33,7 @@ func (p *prober) observe(question string, e exchange) exchange {
 
 // tryEra reports whether the server's other era opens, and otherwise notes how it refuses.
 func (c *checker) tryEra(era string) bool {
-	s, err := c.host.Dial(c.ctx, era)
+	s, err := c.connector.Dial(c.ctx, era)
 	if err != nil {
 		c.refusals[era] = err
 		return false

@@ -180,7 +180,7 @@ func (p *prober) listen(request *wire.Request) []wire.Message {
 		cancel()
 		ended <- reply
 	}()
-	p.Await(listening, acknowledged, 0, p.host.Timeout())
+	p.Await(listening, acknowledged, 0, p.connector.Timeout())
 	cancel()
 	p.last = exchange{request, cmp.Or(<-ended, &wire.Reply{}), nil}
 	if !p.overHTTP() {

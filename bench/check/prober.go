@@ -33,9 +33,9 @@ func (c *checker) hasTransport(t transport) bool {
 	case anyTransport:
 		return true
 	case stdioOnly:
-		return c.host.Transport() == launcher.Stdio
+		return c.connector.Transport() == launcher.Stdio
 	default:
-		return c.host.Transport() != launcher.Stdio && c.host.Transport() != launcher.SSE
+		return c.connector.Transport() != launcher.Stdio && c.connector.Transport() != launcher.SSE
 	}
 }
 

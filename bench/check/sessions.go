@@ -39,7 +39,7 @@ func (p *prober) ask(method string, params map[string]any) exchange {
 // reopen closes first, since a server need not be able to run twice at once.
 func (p *prober) reopen() {
 	p.finish(p.Session)
-	again, err := p.host.Open(p.ctx, p.era)
+	again, err := p.connector.Open(p.ctx, p.era)
 	if err != nil {
 		p.lost = err
 		return
@@ -67,7 +67,7 @@ func (c *checker) finish(s *session.Session) {
 // inFresh runs a probe in a process or connection of its own, in which nothing has been said.
 // A failure stands only if the server takes a second session at all.
 func (p *prober) inFresh(probe func(*session.Session) error) error {
-	s, err := p.host.Dial(p.ctx, p.era)
+	s, err := p.connector.Dial(p.ctx, p.era)
 	if err != nil {
 		return skipped("a second session could not be started: " + err.Error())
 	}
@@ -81,7 +81,7 @@ func (p *prober) inFresh(probe func(*session.Session) error) error {
 
 // inSecond runs a probe in an open session of its own.
 func (p *prober) inSecond(probe func(*session.Session) error) error {
-	s, err := p.host.Open(p.ctx, p.era)
+	s, err := p.connector.Open(p.ctx, p.era)
 	if err != nil {
 		return skipped("a second session could not be opened: " + err.Error())
 	}

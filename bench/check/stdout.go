@@ -33,7 +33,7 @@ func stdoutClean(p *prober) error {
 		stray = append(stray, record.StrayText{
 			When:   string(text.When),
 			Lines:  max(1, heard.Strays[text.When]),
-			Sample: p.host.Masker.Head(text.Text, 120),
+			Sample: p.connector.Masker.Head(text.Text, 120),
 		})
 	}
 	if p.seen.Stdout == nil {
@@ -57,7 +57,7 @@ func exitsOnEOF(p *prober) error {
 
 // strictClient runs the go-sdk's client, which gives up at the first line that is no message.
 func (p *prober) strictClient() string {
-	t := p.host.Target
+	t := p.connector.Target
 	process, err := proc.Prepare(session.CommandOf(t))
 	if err == nil {
 		err = process.Start()
@@ -82,7 +82,7 @@ func (p *prober) strictClient() string {
 		}
 	}
 	if err != nil {
-		return "dies: " + p.host.Masker.Head(strings.TrimSpace(cmp.Or(errors.Unwrap(err), err).Error()), 120)
+		return "dies: " + p.connector.Masker.Head(strings.TrimSpace(cmp.Or(errors.Unwrap(err), err).Error()), 120)
 	}
 	return "survives"
 }

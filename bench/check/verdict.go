@@ -72,10 +72,10 @@ func (c *checker) note(p probe, era string, err error, evidence exchange) {
 		now.Outcome = record.Skip
 		now.Detail = err.Error()
 	} else {
-		now.Request, now.Reply = evidence.describe(c.host.Masker)
+		now.Request, now.Reply = evidence.describe(c.connector.Masker)
 		if err != nil {
 			now.Outcome = record.Fail
-			now.Detail = c.host.Masker.Head(err.Error(), 300)
+			now.Detail = c.connector.Masker.Head(err.Error(), 300)
 			own, _ := errors.AsType[withFix](err)
 			now.Fix = cmp.Or(own.fix, p.fix)
 		}

@@ -75,10 +75,10 @@ func (p *player) Turn(ctx context.Context, keep bool) {
 	if !p.Result.Measurable() {
 		return
 	}
-	host := session.NewConnector(p.Target)
-	defer host.Stop()
-	played, err := p.play(ctx, host)
-	host.Record(ctx, p.Result, "session", err)
+	connector := session.NewConnector(p.Target)
+	defer connector.Stop()
+	played, err := p.play(ctx, connector)
+	connector.Record(ctx, p.Result, "session", err)
 	if !keep {
 		return
 	}
@@ -90,11 +90,11 @@ func (p *player) Turn(ctx context.Context, keep bool) {
 }
 
 // play gives no round if the client was held up, as by a rate limit, since that time is not the server's.
-func (p *player) play(ctx context.Context, host *session.Connector) (*round, error) {
-	if err := host.Serve(ctx); err != nil {
+func (p *player) play(ctx context.Context, connector *session.Connector) (*round, error) {
+	if err := connector.Serve(ctx); err != nil {
 		return nil, err
 	}
-	s, err := host.Open(ctx, p.Result.Protocol.Era)
+	s, err := connector.Open(ctx, p.Result.Protocol.Era)
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +121,7 @@ func (p *player) play(ctx context.Context, host *session.Connector) (*round, err
 	if s.HeldUp() {
 		return nil, nil
 	}
-	played.steps, err = p.weigh(all, host)
+	played.steps, err = p.weigh(all, connector)
 	return played, err
 }
 
@@ -137,10 +137,10 @@ func checkListed(ctx context.Context, s *session.Session, tool string) error {
 }
 
 // weigh comes after the last call, so that no counting falls between two.
-func (p *player) weigh(all [][]script.Exchange, host *session.Connector) (steps []step, err error) {
+func (p *player) weigh(all [][]script.Exchange, connector *session.Connector) (steps []step, err error) {
 	for i, exchanges := range all {
 		call := p.Calls[i]
-		script.NoteWrong(p.Result, host.Masker, call, exchanges)
+		script.NoteWrong(p.Result, connector.Masker, call, exchanges)
 		for _, e := range exchanges {
 			payload, err := weigh.Reply(p.counter, e.Reply)
 			if err != nil {

@@ -37,9 +37,9 @@ func (d *driver) openClients(ctx context.Context) error {
 	}
 	for i := range d.Concurrency {
 		c := &client{session: d.session, calls: calls}
-		if i > 0 && d.Session && d.host.URL != "" {
+		if i > 0 && d.Session && d.connector.URL != "" {
 			var err error
-			c.session, err = d.host.Open(ctx, d.session.Era())
+			c.session, err = d.connector.Open(ctx, d.session.Era())
 			if err != nil {
 				return err
 			}
@@ -63,7 +63,7 @@ func (d *driver) rehearse(ctx context.Context) error {
 		if err != nil {
 			return &wire.StepError{Step: "the call of " + call.Tool, Err: err}
 		}
-		script.NoteWrong(d.Result, d.host.Masker, call, exchanges)
+		script.NoteWrong(d.Result, d.connector.Masker, call, exchanges)
 		if i == 0 && exchanges[0].Succeeded() && !d.session.HeldUp() {
 			d.first = new(milliseconds(exchanges[0].Elapsed))
 		}

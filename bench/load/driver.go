@@ -27,8 +27,8 @@ import (
 type driver struct {
 	job
 	*tally
-	host    *session.Connector
-	session *session.Session
+	connector *session.Connector
+	session   *session.Session
 	// Either the prepared requests are repeated, or the clients play the calls.
 	prepared []*wire.Request
 	clients  []*client
@@ -44,7 +44,7 @@ type driver struct {
 }
 
 func newDriver(j job) *driver {
-	d := &driver{job: j, host: session.NewConnector(j.Target), tally: newTally(j.sliceLength()), outcomes: map[string]*outcomes{}}
+	d := &driver{job: j, connector: session.NewConnector(j.Target), tally: newTally(j.sliceLength()), outcomes: map[string]*outcomes{}}
 	for _, name := range d.asked() {
 		d.outcomes[name] = &outcomes{}
 	}
@@ -75,14 +75,14 @@ func (d *driver) neverAnswered() (names []string) {
 
 // start opens the session and makes the first request, which pays for whatever the server does lazily.
 func (d *driver) start(ctx context.Context) (err error) {
-	if err := d.host.Serve(ctx); err != nil {
+	if err := d.connector.Serve(ctx); err != nil {
 		return err
 	}
-	if isRemote(d.host.URL) && !d.allowRemote {
+	if isRemote(d.connector.URL) && !d.allowRemote {
 		return errRemote
 	}
-	d.host.Lean = !isRemote(d.host.URL)
-	d.session, err = d.host.Connect(ctx)
+	d.connector.Lean = !isRemote(d.connector.URL)
+	d.session, err = d.connector.Connect(ctx)
 	if err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (d *driver) stop() {
 	for _, c := range d.clients {
 		c.session.Close()
 	}
-	d.host.Stop()
+	d.connector.Stop()
 }
 
 func (d *driver) askFirst(ctx context.Context) error {
@@ -212,10 +212,10 @@ func (d *driver) finish(ctx context.Context, counter *tokens.Counter) {
 	d.session.WarnOfFaults(d.Result)
 	switch {
 	case d.death != nil:
-		d.host.Record(ctx, d.Result, "load", d.session.Fail(d.death))
+		d.connector.Record(ctx, d.Result, "load", d.session.Fail(d.death))
 	case d.successes == 0 && d.requests > 0 && !d.silence.TimedOut:
 		allFailed := errors.New("every request failed; see what the server says with mcpfine tokens --call")
-		d.host.Record(ctx, d.Result, "load", d.session.Fail(&wire.StepError{Step: "load", Err: allFailed}))
+		d.connector.Record(ctx, d.Result, "load", d.session.Fail(&wire.StepError{Step: "load", Err: allFailed}))
 	default:
 		d.session.Finish(d.Result)
 	}

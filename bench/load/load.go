@@ -112,10 +112,10 @@ func withDrivers(ctx context.Context, jobs []job, counter *tokens.Counter, play 
 		}
 		for _, job := range jobs {
 			d := newDriver(job)
-			d.host.Lasts = whole // the jobs take turns, and each keeps its session
+			d.connector.Lasts = whole // the jobs take turns, and each keeps its session
 			defer d.stop()
 			if err := d.start(ctx); err != nil {
-				d.host.Record(ctx, job.Result, "connect", err)
+				d.connector.Record(ctx, job.Result, "connect", err)
 				continue
 			}
 			drivers = append(drivers, d)

@@ -11,10 +11,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mcpfine/mcpfine/internal/clock"
-
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/clock"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/launcher"
 )
@@ -193,7 +192,7 @@ func (d *driver) isFatal(err error) bool {
 		return true
 	}
 	// Over Streamable HTTP each request has a stream of its own.
-	return d.host.Transport() != launcher.HTTP && (errors.Is(err, wire.ErrClosed) || tooLarge)
+	return d.connector.Transport() != launcher.HTTP && (errors.Is(err, wire.ErrClosed) || tooLarge)
 }
 
 const timeout = "timeout"

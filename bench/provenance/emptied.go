@@ -98,12 +98,12 @@ func copyScript(from, to string) error {
 }
 
 func starts(ctx context.Context, target *launcher.Target) bool {
-	host := session.NewConnector(target)
-	defer host.Stop()
-	if host.Serve(ctx) != nil {
+	connector := session.NewConnector(target)
+	defer connector.Stop()
+	if connector.Serve(ctx) != nil {
 		return false
 	}
-	s, err := host.Connect(ctx)
+	s, err := connector.Connect(ctx)
 	if err != nil {
 		return false
 	}

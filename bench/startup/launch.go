@@ -32,8 +32,8 @@ type launch struct {
 // timedServer gathers the launches of one job.
 type timedServer struct {
 	*bench.Job
-	host     *session.Connector
-	launches []launch
+	connector *session.Connector
+	launches  []launch
 
 	round, failed, failedInARow int
 	lastFailure                 error
@@ -44,22 +44,22 @@ func newTimedServer(ctx context.Context, job *bench.Job) *timedServer {
 	if !job.Result.Measurable() || ctx.Err() != nil {
 		return nil
 	}
-	host := session.NewConnector(job.Target)
-	if err := host.Serve(ctx); err != nil {
-		host.Record(ctx, job.Result, "spawn", err)
+	connector := session.NewConnector(job.Target)
+	if err := connector.Serve(ctx); err != nil {
+		connector.Record(ctx, job.Result, "spawn", err)
 		return nil
 	}
 	if job.Result.Protocol == nil {
-		s, err := host.Connect(ctx)
+		s, err := connector.Connect(ctx)
 		if err != nil {
-			host.Record(ctx, job.Result, "connect", err)
-			host.Stop()
+			connector.Record(ctx, job.Result, "connect", err)
+			connector.Stop()
 			return nil
 		}
 		job.Result.Protocol = s.Protocol()
 		s.Close()
 	}
-	return &timedServer{Job: job, host: host}
+	return &timedServer{Job: job, connector: connector}
 }
 
 func (t *timedServer) Turn(ctx context.Context, keep bool) {
@@ -83,7 +83,7 @@ func (t *timedServer) Turn(ctx context.Context, keep bool) {
 		t.failed++
 	}
 	if t.failedInARow == maxFailuresInARow {
-		t.host.Record(ctx, t.Result, "launch", err)
+		t.connector.Record(ctx, t.Result, "launch", err)
 	}
 }
 
@@ -93,7 +93,7 @@ func between(from, to time.Time) float64 { return stat.Milliseconds(to.Sub(from)
 func (t *timedServer) sample(ctx context.Context, keep bool) error {
 	const maxTries = 4
 	for range maxTries {
-		s, err := t.host.Prepare(ctx, t.Result.Protocol.Era)
+		s, err := t.connector.Prepare(ctx, t.Result.Protocol.Era)
 		if err != nil {
 			return err
 		}
@@ -235,7 +235,7 @@ func (t *timedServer) Summarize() {
 
 func (t *timedServer) summarizeFailures(failed int) {
 	if t.Result.Startup == nil {
-		t.host.Record(context.Background(), t.Result, "launch", cmp.Or(t.lastFailure, errors.New("every timed launch listed 0 tools")))
+		t.connector.Record(context.Background(), t.Result, "launch", cmp.Or(t.lastFailure, errors.New("every timed launch listed 0 tools")))
 		return
 	}
 	t.Result.Startup.NoteFailures(failed)

@@ -27,7 +27,7 @@ func play(ctx context.Context, jobs []*bench.Job, rounds bench.Rounds) (runtimes
 		if timed == nil {
 			continue
 		}
-		defer timed.host.Stop()
+		defer timed.connector.Stop()
 		contenders = append(contenders, timed)
 		if job.Companion != nil {
 			companions = append(companions, job.Companion)

@@ -24,9 +24,9 @@ import (
 
 // Profiler launches one job with its runtime's instruments.
 type Profiler struct {
-	job    *bench.Job
-	survey *trace.Survey
-	host   *session.Connector
+	job       *bench.Job
+	survey    *trace.Survey
+	connector *session.Connector
 
 	// launches are by round. One is made in every stride of rounds.
 	launches      map[int]*trace.Launch
@@ -43,7 +43,7 @@ const enoughLaunches = 15
 // The profiler spreads its launches over the given number of rounds.
 func NewProfiler(ctx context.Context, job *bench.Job, rounds int) *Profiler {
 	p := &Profiler{
-		job: job, host: session.NewConnector(job.Target), launches: map[int]*trace.Launch{}, stride: max(1, rounds/enoughLaunches),
+		job: job, connector: session.NewConnector(job.Target), launches: map[int]*trace.Launch{}, stride: max(1, rounds/enoughLaunches),
 	}
 	var err error
 	quiet.Beside(ctx, func() {
@@ -53,7 +53,7 @@ func NewProfiler(ctx context.Context, job *bench.Job, rounds int) *Profiler {
 		}
 	})
 	if p.survey == nil {
-		p.host.Record(ctx, job.Result, "profile", err)
+		p.connector.Record(ctx, job.Result, "profile", err)
 		return nil
 	}
 	return p
@@ -72,7 +72,7 @@ func (p *Profiler) Turn(ctx context.Context, keep bool) {
 	if p.job.Target.URL != "" { // its phases say all that there is to say
 		return
 	}
-	launch, err := p.survey.Profile(ctx, p.host, result.Protocol.Era)
+	launch, err := p.survey.Profile(ctx, p.connector, result.Protocol.Era)
 	if err != nil {
 		p.lastFailure = err
 		return
@@ -94,7 +94,7 @@ func (p *Profiler) Split(ctx context.Context) {
 	case p.job.Target.URL != "":
 		p.uses = trace.OfConnection(result.Phases.FirstReply.MedianMS, result.Startup.MedianMS)
 	case len(p.launches) == 0:
-		p.host.Record(ctx, result, "profile", p.lastFailure)
+		p.connector.Record(ctx, result, "profile", p.lastFailure)
 		return
 	default:
 		p.uses = fit(typical(slices.Collect(maps.Values(p.launches))), result.Startup.MedianMS)

@@ -1,4 +1,4 @@
-// Package protocol tries the client against lawful and faulty servers, with checks, load and log-ins.
+// Package protocol tries HTTP, the checks and load, against lawful and faulty servers.
 package protocol
 
 import (

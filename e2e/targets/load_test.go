@@ -29,26 +29,26 @@ func perSecond(b *testing.B, args ...string) func() float64 {
 // Both send the same modern tools/list to the Go incident server, on 16 connections.
 func BenchmarkLoadAgainstWrk(b *testing.B) {
 	testenv.Need(b, "wrk")
-	host := session.NewConnector(&launcher.Target{
+	connector := session.NewConnector(&launcher.Target{
 		Argv: []string{testenv.Binary(b, "servers/go/cmd/incident-variants"), "http"},
 		URL:  "http://127.0.0.1:{port}/mcp",
 	})
-	testenv.Check(b, host.Serve(b.Context()))
-	defer host.Stop()
+	testenv.Check(b, connector.Serve(b.Context()))
+	defer connector.Stop()
 	request := wire.NewHTTP(wire.Endpoint{}, wire.Options{Era: wire.Modern}).NewRequest("tools/list", nil)
 	script := fmt.Sprintf("wrk.method = 'POST'\nwrk.body = %q\n", request.Body())
 	for name, values := range (wire.Endpoint{}).Headers(request) {
 		script += fmt.Sprintf("wrk.headers[%q] = %q\n", name, values[0])
 	}
 	byWrk := func() float64 {
-		text := output(b, "wrk", "-t1", "-c16", "-d2s", "-s", testenv.Write(b, b.TempDir(), "post.lua", script), host.URL)
+		text := output(b, "wrk", "-t1", "-c16", "-d2s", "-s", testenv.Write(b, b.TempDir(), "post.lua", script), connector.URL)
 		if regexp.MustCompile("Non-2xx|Socket errors").MatchString(text) {
 			b.Fatal(text)
 		}
 		rate, _ := strconv.ParseFloat(regexp.MustCompile(`Requests/sec: +(\S+)`).FindStringSubmatch(text)[1], 64)
 		return rate
 	}
-	ours, theirs, ratio := alternate(7, perSecond(b, "--era", "modern", host.URL), byWrk)
+	ours, theirs, ratio := alternate(7, perSecond(b, "--era", "modern", connector.URL), byWrk)
 	b.ReportMetric(ours, "mcpfine/s")
 	b.ReportMetric(theirs, "wrk/s")
 	report(b, ratio, "x-wrk", 0.95, unbounded)

@@ -141,8 +141,8 @@ func TestWhyNamesAGoModuleAndIsCoarseElsewhere(t *testing.T) {
 	e2e.Project(t, map[string]string{
 		"go.mod":     "module mine\ngo 1.22\nrequire example.com/dep v0.0.0\nreplace example.com/dep => ./dep",
 		"dep/go.mod": "module example.com/dep",
-		"dep/sub/s.go": `package sub; import "time"
-			func init() { for end := time.Now().Add(200 * time.Millisecond); time.Now().Before(end); {} }`,
+		"dep/sub/s.go": `package sub; import "syscall"
+			func init() { for used := new(syscall.Rusage); used.Utime.Nano() + used.Stime.Nano() < 200e6; { syscall.Getrusage(0, used) } }`,
 		"main.go": `package main; import ("bufio"; "encoding/json"; "fmt"; "os"; _ "example.com/dep/sub")
 			func main() { for in := bufio.NewScanner(os.Stdin); in.Scan(); {
 				var m struct{ ID json.RawMessage }
@@ -176,8 +176,8 @@ func TestRemediesAreTriedOnACopy(t *testing.T) {
 	out := t.TempDir()
 	e2e.Project(t, map[string]string{
 		"package.json":                     `{"name": "mine", "type": "module"}`,
-		"node_modules/heavy/index.js":      testenv.NodeSpin + "exports.rarely = () => 1;",
-		"node_modules/needed/index.js":     strings.Replace(testenv.NodeSpin, "200", "30", 1) + "exports.always = () => 1;",
+		"node_modules/heavy/index.js":      testenv.NodeSleep + "exports.rarely = () => 1;",
+		"node_modules/needed/index.js":     strings.Replace(testenv.NodeSleep, "200", "30", 1) + "exports.always = () => 1;",
 		"src/lib/beside.txt":               "read from beside the module",
 		"node_modules/heavy/package.json":  `{}`,
 		"node_modules/needed/package.json": `{}`,
@@ -224,7 +224,7 @@ func TestMissingBytecodeIsAWarningAndARemedy(t *testing.T) {
 		fmt.Fprintf(&large, "def f%d(a, b):\n    return [a + b * %d, {a: b}, (a, b, a - b)]\n", i, i)
 	}
 	e2e.Project(t, map[string]string{
-		"large.py": large.String(), "rarely.py": testenv.PythonSpin,
+		"large.py": large.String(), "rarely.py": testenv.PythonSleep,
 		"server.py": "import large\nimport rarely\nlarge.f1(1, 2)\n" + testenv.PythonServer + "serve()",
 	})
 	t.Setenv("PYTHONDONTWRITEBYTECODE", "1")
@@ -273,7 +273,7 @@ func TestAFailedGateNamesItsCause(t *testing.T) {
 	e2e.Project(t, map[string]string{
 		"package.json":                    `{"name": "mine"}`,
 		"node_modules/added/package.json": `{"name": "added"}`,
-		"node_modules/added/index.js":     strings.Replace(testenv.NodeSpin, "200", "300", 1),
+		"node_modules/added/index.js":     strings.Replace(testenv.NodeSleep, "200", "300", 1),
 		"server.js":                       testenv.NodeServer + "serve();",
 	})
 	base := e2e.Shell(t, "git init -q -b main && git add -f . && git commit -qm one && git rev-parse HEAD")

@@ -30,3 +30,9 @@ const (
 	NodeSpin   = `for (const end = Date.now() + 200; Date.now() < end; );`
 	PythonSpin = "import time\nend = time.time() + 0.2\nwhile time.time() < end: pass\n"
 )
+
+// Each of these takes as long, and leaves the processor to other tests.
+const (
+	NodeSleep   = `Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200);`
+	PythonSleep = "import time\ntime.sleep(0.2)\n"
+)

@@ -119,19 +119,19 @@ func (s *Session) Fail(err error) error {
 		status = tree.Status()
 	}
 	s.Close()
-	f := s.host.describe("connect", err)
+	f := s.connector.describe("connect", err)
 	if status != "" && errors.Is(err, wire.ErrClosed) {
 		f.Message = "the server exited before replying"
 	}
 	if tree != nil {
 		f.Status = status
-		s.host.explain(f.Failure, tree.Stderr())
+		s.connector.explain(f.Failure, tree.Stderr())
 	}
-	if s.Process != nil && s.host.Target.NoNetwork {
+	if s.Process != nil && s.connector.Target.NoNetwork {
 		f.Message += "; it was started without a network, which it may need"
 	}
 	if stray := s.Heard().Stray; len(stray) > 0 {
-		f.Message += fmt.Sprintf("; its stdout held %q", s.host.Masker.Head(stray[0].Text, sampleBytes))
+		f.Message += fmt.Sprintf("; its stdout held %q", s.connector.Masker.Head(stray[0].Text, sampleBytes))
 	}
 	return f
 }

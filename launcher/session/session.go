@@ -83,9 +83,9 @@ type Session struct {
 	Started time.Time
 	Process *proc.Process
 
-	host   *Connector
-	closed chan struct{}
-	ending proc.Ending
+	connector *Connector
+	closed    chan struct{}
+	ending    proc.Ending
 }
 
 // Prepare does all that can be done for a session before its clock starts.
@@ -99,7 +99,7 @@ func (h *Connector) Prepare(ctx context.Context, era string) (*Session, error) {
 		Lean:          h.Lean,
 		UnendedEvents: &h.unendedEvents,
 	}
-	s := &Session{host: h, closed: make(chan struct{})}
+	s := &Session{connector: h, closed: make(chan struct{})}
 	token, err := h.Token(ctx)
 	if err != nil {
 		return nil, err
@@ -148,7 +148,7 @@ func (s *Session) Start() error {
 	}
 	if err := s.Process.Start(); err != nil {
 		close(s.closed)
-		return s.host.describe("spawn", err)
+		return s.connector.describe("spawn", err)
 	}
 	s.Started = s.Process.Started
 	time.AfterFunc(time.Second, s.abortAfterExit)
@@ -234,15 +234,15 @@ func (h *Connector) Transport() string {
 }
 
 // Tree is the server's process, or nil for one that runs elsewhere.
-func (s *Session) Tree() *proc.Process { return cmp.Or(s.Process, s.host.Served) }
+func (s *Session) Tree() *proc.Process { return cmp.Or(s.Process, s.connector.Served) }
 
 // Protocol describes an open session for the record.
 func (s *Session) Protocol() *record.Protocol {
 	return &record.Protocol{
 		Era:                s.Era(),
 		Version:            s.Version,
-		Transport:          s.host.Transport(),
-		ClientCapabilities: s.host.Target.Client.ClientCapabilities,
+		Transport:          s.connector.Transport(),
+		ClientCapabilities: s.connector.Target.Client.ClientCapabilities,
 		ServerName:         s.ServerInfo().Get("name").Str(),
 		ServerVersion:      s.ServerInfo().Get("version").Str(),
 	}
@@ -262,10 +262,10 @@ func (s *Session) Close() proc.Ending {
 		return s.ending
 	}
 	s.Closing()
-	s.ending = s.Process.Stop(s.host.grace)
+	s.ending = s.Process.Stop(s.connector.grace)
 	s.Client.Close()
 	_ = s.Process.Stdout.Close()
-	s.host.learn(s.ending)
+	s.connector.learn(s.ending)
 	return s.ending
 }
 
@@ -286,7 +286,7 @@ func (s *Session) Finish(result *record.Target) proc.Ending {
 	s.WarnOfFaults(result)
 	if stray := s.Heard().Stray; len(stray) > 0 {
 		const noise = "stdout holds text that is not MCP, first %s: %q. A strict client disconnects; log to stderr"
-		result.Warn(warning.StdoutNoise, fmt.Sprintf(noise, stray[0].When, s.host.Masker.Head(stray[0].Text, sampleBytes)))
+		result.Warn(warning.StdoutNoise, fmt.Sprintf(noise, stray[0].When, s.connector.Masker.Head(stray[0].Text, sampleBytes)))
 	}
 	if ending.ContainerErr != nil {
 		result.Warn(warning.ContainerLeft, ending.ContainerErr.Error())

@@ -20,42 +20,42 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-// hostOf has the test server as its target, over HTTP if that is among the faults.
-func hostOf(t *testing.T, faults string) *Connector {
+// connectorOf has the test server as its target, over HTTP if that is among the faults.
+func connectorOf(t *testing.T, faults string) *Connector {
 	t.Helper()
 	target := &launcher.Target{Argv: testenv.Server(t, strings.Fields(faults)...)}
 	target.AddEnv("TEST_KEY=hunter2hunter2")
 	if slices.Contains(target.Argv, "http") {
 		target.URL = "http://127.0.0.1:{port}/mcp"
 	}
-	host := NewConnector(target)
-	t.Cleanup(host.Stop)
-	return host
+	connector := NewConnector(target)
+	t.Cleanup(connector.Stop)
+	return connector
 }
 
-func connected(t *testing.T, host *Connector) *Session {
+func connected(t *testing.T, connector *Connector) *Session {
 	t.Helper()
-	testenv.Check(t, host.Serve(t.Context()))
-	s, err := host.Connect(t.Context())
+	testenv.Check(t, connector.Serve(t.Context()))
+	s, err := connector.Connect(t.Context())
 	testenv.Check(t, err)
 	t.Cleanup(func() { s.Close() })
 	return s
 }
 
 // failureOf serves and connects, and returns what the record says of the error that must follow.
-func failureOf(t *testing.T, host *Connector) *record.Failure {
+func failureOf(t *testing.T, connector *Connector) *record.Failure {
 	t.Helper()
-	err := host.Serve(t.Context())
+	err := connector.Serve(t.Context())
 	if err == nil {
 		var s *Session
-		s, err = host.Connect(t.Context())
+		s, err = connector.Connect(t.Context())
 		if err == nil {
 			s.Close()
 			t.Fatal("it connected")
 		}
 	}
 	var result record.Target
-	host.Record(t.Context(), &result, "connect", err)
+	connector.Record(t.Context(), &result, "connect", err)
 	return result.Error
 }
 
@@ -67,9 +67,9 @@ func TestConnectFindsTheEra(t *testing.T) {
 		{"http", "auto", wire.Legacy, wire.LegacyVersion, launcher.HTTP},
 		{"http modern-only", "auto", wire.Modern, wire.ModernVersion, launcher.HTTP},
 	} {
-		host := hostOf(t, c.faults)
-		host.Target.Client.Era = c.asked
-		got := connected(t, host).Protocol()
+		connector := connectorOf(t, c.faults)
+		connector.Target.Client.Era = c.asked
+		got := connected(t, connector).Protocol()
 		if got.Era != c.era || got.Version != c.version || got.Transport != c.transport {
 			t.Errorf("%+v gave %+v", c, got)
 		}
@@ -77,9 +77,9 @@ func TestConnectFindsTheEra(t *testing.T) {
 }
 
 func TestTheEraThatWasAskedForIsNotLeft(t *testing.T) {
-	host := hostOf(t, "modern-only")
-	host.Target.Client.Era = wire.Legacy
-	if f := failureOf(t, host); f.Step != "initialize" || !strings.HasPrefix(f.Message, "the server answered error") {
+	connector := connectorOf(t, "modern-only")
+	connector.Target.Client.Era = wire.Legacy
+	if f := failureOf(t, connector); f.Step != "initialize" || !strings.HasPrefix(f.Message, "the server answered error") {
 		t.Errorf("got %+v", f)
 	}
 }
@@ -89,7 +89,7 @@ func TestACrashIsReportedWithItsStatusAndMaskedStderr(t *testing.T) {
 		"crash":      "initialize: the server exited before replying (exit status 3)",
 		"http crash": "listen: the server exited before it listened (exit status 3)",
 	} {
-		f := failureOf(t, hostOf(t, faults))
+		f := failureOf(t, connectorOf(t, faults))
 		if f.Error() != want {
 			t.Errorf("got %q, want %q", f, want)
 		}
@@ -101,10 +101,10 @@ func TestACrashIsReportedWithItsStatusAndMaskedStderr(t *testing.T) {
 }
 
 func TestASilentServerTimesOut(t *testing.T) {
-	host := hostOf(t, "silent")
-	host.Target.Client.Timeout = 50 * time.Millisecond
+	connector := connectorOf(t, "silent")
+	connector.Target.Client.Timeout = 50 * time.Millisecond
 	const want = "timeout: no reply in 50ms; check that this is an MCP server"
-	if f := failureOf(t, host); f.Step != "initialize" || !strings.HasPrefix(f.Message, want) {
+	if f := failureOf(t, connector); f.Step != "initialize" || !strings.HasPrefix(f.Message, want) {
 		t.Errorf("got %+v", f)
 	}
 }
@@ -128,10 +128,10 @@ func TestOnlyARefusalOfTheEraIsTriedAgain(t *testing.T) {
 			w.WriteHeader(c.status)
 		}))
 		t.Cleanup(web.Close)
-		host := NewConnector(&launcher.Target{URL: web.URL})
-		f := failureOf(t, host)
-		if requests.Load() != c.requests || !strings.HasSuffix(f.Message, c.ending) || host.Transport() != launcher.HTTP {
-			t.Errorf("%+v: %d requests gave %q, over %s", c, requests.Load(), f.Message, host.Transport())
+		connector := NewConnector(&launcher.Target{URL: web.URL})
+		f := failureOf(t, connector)
+		if requests.Load() != c.requests || !strings.HasSuffix(f.Message, c.ending) || connector.Transport() != launcher.HTTP {
+			t.Errorf("%+v: %d requests gave %q, over %s", c, requests.Load(), f.Message, connector.Transport())
 		}
 	}
 }
@@ -140,22 +140,22 @@ func TestAPortThatIsHeldIsNotMeasured(t *testing.T) {
 	holder, err := net.Listen("tcp", "127.0.0.1:0")
 	testenv.Check(t, err)
 	defer holder.Close()
-	host := hostOf(t, "http")
-	host.Target.URL = "http://" + holder.Addr().String() + "/mcp"
-	if f := failureOf(t, host); f.Step != "spawn" || !strings.Contains(f.Message, "stop what holds the port") {
+	connector := connectorOf(t, "http")
+	connector.Target.URL = "http://" + holder.Addr().String() + "/mcp"
+	if f := failureOf(t, connector); f.Step != "spawn" || !strings.Contains(f.Message, "stop what holds the port") {
 		t.Errorf("got %+v", f)
 	}
 }
 
 func TestStopEndsWhatServeStarted(t *testing.T) {
-	host := hostOf(t, "http")
-	s := connected(t, host)
+	connector := connectorOf(t, "http")
+	s := connected(t, connector)
 	tree := s.Tree()
 	s.Close()
 	if status := tree.Status(); status != "" {
 		t.Errorf("closing a session ended the server: %s", status)
 	}
-	host.Stop()
+	connector.Stop()
 	if tree.Status() == "" {
 		t.Error("the server outlived Stop")
 	}
@@ -168,12 +168,12 @@ func TestFinishWarnsOfWhatWasForgiven(t *testing.T) {
 		"exits-on-eof": {"ignores-eof"},
 		"child=1":      {"leaves-children"},
 	} {
-		host := hostOf(t, faults)
+		connector := connectorOf(t, faults)
 		if faults == "exits-on-eof" {
-			host.grace.EOF = 10 * time.Millisecond
+			connector.grace.EOF = 10 * time.Millisecond
 		}
 		var result record.Target
-		connected(t, host).Finish(&result)
+		connected(t, connector).Finish(&result)
 		var got []string
 		for _, warning := range result.Warnings {
 			got = append(got, warning.ID)

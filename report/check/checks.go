@@ -154,7 +154,7 @@ func findCheck(checks []record.Check, id string) (record.Check, bool) {
 }
 
 // checkMatrix has a row for each check that passes the test in any target.
-func checkMatrix(r *section.Run, title string, servers []section.Server, include func(record.Check) bool) *table.Table {
+func checkMatrix(title string, servers []section.Server, include func(record.Check) bool) *table.Table {
 	t := sideBySide(title, servers, table.Label("check"))
 	var ids []string
 	for _, s := range servers {
@@ -184,7 +184,7 @@ func checkMatrix(r *section.Run, title string, servers []section.Server, include
 
 func checksCompared(r *section.Run) *table.Table {
 	if servers := checked(r, hasFacts); len(servers) > 1 {
-		return checkMatrix(r, "Checks that some target fails", servers, isFailure)
+		return checkMatrix("Checks that some target fails", servers, isFailure)
 	}
 	return nil
 }
@@ -194,7 +194,7 @@ func allChecks(r *section.Run) *table.Table {
 	if len(servers) == 0 {
 		servers = checked(r, anyTarget)
 	}
-	t := checkMatrix(r, "Every check", servers, func(record.Check) bool { return true })
+	t := checkMatrix("Every check", servers, func(record.Check) bool { return true })
 	t.Detail = true
 	return t
 }

@@ -31,7 +31,7 @@ func Validate(o bench.Options) error {
 // ValidateRequest is the same for what a suite file asks.
 func ValidateRequest(r *bench.Request) error {
 	problems := []error{
-		validateNames("measure", r.Measure), r.Client.Validate(), script.Validate(r.Calls), input.AtLeast("more_rounds", r.MoreRounds, 0),
+		validateNames("measure", r.Measure), r.Validate(), script.Validate(r.Calls), input.AtLeast("more_rounds", r.MoreRounds, 0),
 	}
 	for _, m := range measurements.All {
 		if m.CheckRequest != nil {

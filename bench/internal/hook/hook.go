@@ -66,12 +66,12 @@ func With(target *launcher.Target, env ...string) *launcher.Target {
 
 // Listed starts a target, untimed, and lets look see it once it has listed its tools.
 func Listed(ctx context.Context, target *launcher.Target, look func(*session.Session, *wire.Listing) error) error {
-	host := session.NewConnector(target)
-	if err := host.Serve(ctx); err != nil {
+	connector := session.NewConnector(target)
+	if err := connector.Serve(ctx); err != nil {
 		return err
 	}
-	defer host.Stop()
-	s, err := host.Connect(ctx)
+	defer connector.Stop()
+	s, err := connector.Connect(ctx)
 	if err != nil {
 		return err
 	}

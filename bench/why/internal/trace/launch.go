@@ -54,13 +54,13 @@ type observed struct {
 }
 
 // Profile starts the server once, with its instruments. It is for work inside quiet.Alone.
-func (s *Survey) Profile(ctx context.Context, host *session.Connector, era string) (*Launch, error) {
+func (s *Survey) Profile(ctx context.Context, connector *session.Connector, era string) (*Launch, error) {
 	in, err := newInstruments()
 	if err != nil {
 		return nil, err
 	}
 	defer in.Remove()
-	seen, err := s.observe(ctx, host, era, in)
+	seen, err := s.observe(ctx, connector, era, in)
 	if err != nil {
 		return nil, err
 	}
@@ -85,14 +85,14 @@ func (s *Survey) Profile(ctx context.Context, host *session.Connector, era strin
 	return l, nil
 }
 
-func (s *Survey) observe(ctx context.Context, host *session.Connector, era string, in instruments) (seen observed, err error) {
+func (s *Survey) observe(ctx context.Context, connector *session.Connector, era string, in instruments) (seen observed, err error) {
 	switch s.Runtime {
 	case Node, Python:
-		host.Target = in.attachedTo(s.target)
+		connector.Target = in.attachedTo(s.target)
 	case Go:
-		host.Target = hook.With(s.target, "GODEBUG="+strings.TrimPrefix(hook.Variable(s.target, "GODEBUG")+",inittrace=1", ","))
+		connector.Target = hook.With(s.target, "GODEBUG="+strings.TrimPrefix(hook.Variable(s.target, "GODEBUG")+",inittrace=1", ","))
 	}
-	launch, err := host.Prepare(ctx, era)
+	launch, err := connector.Prepare(ctx, era)
 	if err != nil {
 		return seen, err
 	}

@@ -1,4 +1,4 @@
-package protocol
+package login
 
 import (
 	"encoding/json"

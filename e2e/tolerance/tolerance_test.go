@@ -1,4 +1,4 @@
-package protocol
+package tolerance
 
 import (
 	"io/fs"

@@ -1,4 +1,4 @@
-package protocol
+package login
 
 import (
 	"bufio"
@@ -99,10 +99,10 @@ func storedLogin(t *testing.T) (path string, token storedToken) {
 func TestALogInARefreshAndAMeasurement(t *testing.T) {
 	t.Setenv("MCPFINE_LOGINS", filepath.Join(t.TempDir(), "logins"))
 	python := filepath.Join(e2e.InstalledIncident(t, "fastmcp"), "venv", "bin", "python")
-	host := session.NewConnector(&launcher.Target{Argv: []string{python, "-c", protectedServer}, URL: "http://127.0.0.1:{port}/mcp"})
-	testenv.Check(t, host.Serve(t.Context()))
-	defer host.Stop()
-	e2e.Run(t, 3, "tokens", host.URL).Shows("mcpfine login")
+	connector := session.NewConnector(&launcher.Target{Argv: []string{python, "-c", protectedServer}, URL: "http://127.0.0.1:{port}/mcp"})
+	testenv.Check(t, connector.Serve(t.Context()))
+	defer connector.Stop()
+	e2e.Run(t, 3, "tokens", connector.URL).Shows("mcpfine login")
 
 	logIn(t, 2, func(page string) {
 		asked, _ := url.Parse(page)
@@ -111,8 +111,8 @@ func TestALogInARefreshAndAMeasurement(t *testing.T) {
 			t.Errorf("a visit with another state got %d", status)
 		}
 		get(back + "?error=access_denied&state=" + asked.Query().Get("state"))
-	}, host.URL)
-	said := logIn(t, 0, func(page string) { get(page) }, host.URL)
+	}, connector.URL)
+	said := logIn(t, 0, func(page string) { get(page) }, connector.URL)
 	path, first := storedLogin(t)
 	for file, mode := range map[string]os.FileMode{path: 0o600, filepath.Dir(path): 0o700} {
 		if info, _ := os.Stat(file); info.Mode().Perm() != mode {
@@ -121,7 +121,7 @@ func TestALogInARefreshAndAMeasurement(t *testing.T) {
 	}
 
 	time.Sleep(time.Until(first.Expiry))
-	output := e2e.Run(t, 0, "session", "--runs", "3", "--call", "blab", "--format", "json", host.URL).Shows("the tokens are *** ***")
+	output := e2e.Run(t, 0, "session", "--runs", "3", "--call", "blab", "--format", "json", connector.URL).Shows("the tokens are *** ***")
 	_, second := storedLogin(t)
 	if second.Access == first.Access || second.Refresh == first.Refresh {
 		t.Error("the token was not refreshed")
@@ -131,16 +131,16 @@ func TestALogInARefreshAndAMeasurement(t *testing.T) {
 			t.Errorf("the token %s is in the output", token)
 		}
 	}
-	if target := e2e.Measured(t, 0, "bench", "--runs", "3", host.URL).Targets[0]; len(target.Startup.SamplesMS) != 3 {
+	if target := e2e.Measured(t, 0, "bench", "--runs", "3", connector.URL).Targets[0]; len(target.Startup.SamplesMS) != 3 {
 		t.Errorf("%+v", target)
 	}
-	e2e.Run(t, 0, "check", "--checks", "token-required", "--table", "ladder", host.URL).Shows("right")
-	e2e.Run(t, 3, "load", "--duration", "1m", host.URL).Shows("would expire during the load")
-	e2e.Run(t, 3, "tokens", strings.Replace(host.URL, "127.0.0.1", "localhost", 1)).Shows("401")
+	e2e.Run(t, 0, "check", "--checks", "token-required", "--table", "ladder", connector.URL).Shows("right")
+	e2e.Run(t, 3, "load", "--duration", "1m", connector.URL).Shows("would expire during the load")
+	e2e.Run(t, 3, "tokens", strings.Replace(connector.URL, "127.0.0.1", "localhost", 1)).Shows("401")
 
-	e2e.Run(t, 0, "logout", host.URL+"/").Shows("Logged out")
-	e2e.Run(t, 0, "logout", host.URL).Shows("no log-in")
-	e2e.Run(t, 3, "tokens", host.URL).Shows("mcpfine login")
+	e2e.Run(t, 0, "logout", connector.URL+"/").Shows("Logged out")
+	e2e.Run(t, 0, "logout", connector.URL).Shows("no log-in")
+	e2e.Run(t, 3, "tokens", connector.URL).Shows("mcpfine login")
 }
 
 // behindClientCredentials puts a slow token endpoint, whose tokens are good for a second, in front of the test server.

@@ -1,0 +1,17 @@
+package e2e
+
+import (
+	"testing"
+
+	"github.com/mcpfine/mcpfine/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+// Many tests take a front to change nothing but what they ask for.
+func TestAFrontPassesAllThatItIsNotToChange(t *testing.T) {
+	direct := Measured(t, 0, "tokens", Listening(t)).Targets[0].Tools
+	renamed := Measured(t, 0, "tokens", Fronted(t, Replacing(`"echo"`, `"say"`))).Targets[0].Tools
+	testenv.Equal(t, renamed.Items[0], direct.Items[0])
+	testenv.Equal(t, renamed.Items[1].Name, "say")
+}
