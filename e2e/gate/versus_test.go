@@ -2,6 +2,7 @@ package gate
 
 import (
 	"fmt"
+	"math"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -136,6 +137,23 @@ func TestAnEntryCanHaveMoreRounds(t *testing.T) {
 		if got := fmt.Sprint(len(targets[0].Startup.SamplesMS), len(targets[1].Startup.SamplesMS),
 			targets[1].Versus.Startup.Rounds); got != want {
 			t.Errorf("%v: %s", flags, got)
+		}
+	}
+}
+
+// With two slow starts in five, a median of differences and a median of ratios would tell different stories.
+func TestBenchAndCompareGiveOneChangeForUnevenStarts(t *testing.T) {
+	testenv.Slow(t)
+	dir := t.TempDir()
+	uneven := testenv.Write(t, dir, "uneven.sh",
+		fmt.Sprintf("echo >>%s/launches; [ $(($(wc -l <%[1]s/launches) %% 5)) -ge 2 ] || sleep 0.1; exec %s",
+			dir, e2e.Server(t, "delay=25")))
+	run := e2e.Measured(t, 0, "compare", "--runs", "20", "--max-slowdown", "10000%", e2e.Server(t, "delay=20"), "sh "+uneven)
+	change, versus := run.Gate.Comparisons[0].Changes[0], run.Targets[1].Startup.Less(run.Targets[0].Startup) // as bench has it
+	ratios := []float64{*versus.Ratio, versus.RatioInterval[0], versus.RatioInterval[1]}
+	for i, percent := range []float64{*change.Percent, change.IntervalPercent[0], change.IntervalPercent[1]} {
+		if change.Metric != record.MetricStartup || math.Abs(100*(ratios[i]-1)-percent) > 0.01 {
+			t.Errorf("compare gives %+v, and bench %+v", change, versus)
 		}
 	}
 }
