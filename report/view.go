@@ -20,10 +20,12 @@ type view struct {
 var views = map[string]view{
 	record.ViewCompare: {answer: []string{"changes", "causes", "newly-refused", "tool-changes", "budgets"}},
 	record.ViewHistory: {answer: []string{"steps", "history"}},
-	record.ViewSession: {answer: []string{"session", "session-cost", "rendered", "result-savings", "budgets", "not-measured"}},
-	record.ViewWhy:     {answer: []string{"why", "why-kinds", "remedies", "budgets", "not-measured"}},
+	record.ViewSession: {answer: []string{"session", "session-cost", "rendered", "result-paths", "result-savings", "budgets",
+		"not-measured"}},
+	record.ViewWhy: {answer: []string{"why", "why-kinds", "remedies", "budgets", "not-measured"}},
 	record.ViewTap: {answer: []string{
-		"clients", "received", "tool-use", "session", "session-cost", "tokens", "paths", "savings", "context", "calls", "result-savings",
+		"clients", "received", "tool-use", "session", "session-cost", "tokens", "paths", "savings", "context", "calls", "result-paths",
+		"result-savings",
 	}},
 	record.ViewSetup: {needs: "setup", answer: []string{
 		"setup", "collisions", "ranking", "providers", "cold", "paths", "context", "budgets", "not-measured",

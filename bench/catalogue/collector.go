@@ -1,6 +1,7 @@
 package catalogue
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,7 +15,6 @@ import (
 	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/tokens"
-	"github.com/mcpfine/mcpfine/tokens/advice"
 	"github.com/mcpfine/mcpfine/tokens/weigh"
 )
 
@@ -240,14 +240,15 @@ func (c *collector) keep(ctx context.Context, kind, name, method string, reply *
 		c.Result.Payloads = append(c.Result.Payloads, record.Payload{Kind: kind, Name: name, Outcome: record.OutcomeNeedsInput})
 		return nil
 	}
-	payload, err := quiet.Abandonable(ctx, func() (record.Payload, error) { return weigh.Reply(c.counter, reply) })
+	payload, err := quiet.Abandonable(ctx, func() (record.Payload, error) {
+		payload, err := weigh.Reply(c.counter, reply, c.Result.ResultRule)
+		weigh.Explain(c.counter, &payload, cmp.Or(c.Result.Tools, &record.Tools{}).SDK)
+		return payload, err
+	})
 	if err != nil {
 		return &wire.StepError{Step: method, Err: err}
 	}
 	payload.Kind, payload.Name = kind, name
-	if c.Result.Tools != nil {
-		advice.OnResult(c.Result.Tools.SDK, &payload)
-	}
 	c.Result.Payloads = append(c.Result.Payloads, payload)
 	return nil
 }

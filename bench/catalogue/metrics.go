@@ -3,7 +3,6 @@ package catalogue
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/mcpfine/mcpfine/bench"
@@ -75,6 +74,7 @@ var metrics = []metric.Metric{
 		Budget:      "result_tokens",
 		BudgetHelp:  "each result of a named call",
 		Over:        resultsOver,
+		Blame:       blameHeaviestResult,
 		Partial:     metric.HadFailedCalls,
 	},
 }
@@ -123,33 +123,6 @@ func toolsOver(t *record.Target, limit float64) []string {
 		heaviest[item.Name] = max(heaviest[item.Name], item.Tokens)
 	}
 	return metric.NamesOver(heaviest, limit)
-}
-
-// results has the heaviest answer of each tool that was called.
-func results(t *record.Target) map[string]int {
-	heaviest := map[string]int{}
-	for _, step := range cmp.Or(t.Session, &record.Session{}).Steps {
-		heaviest[step.Tool] = max(heaviest[step.Tool], step.MaxTokens)
-	}
-	for _, p := range t.Payloads {
-		if p.Kind == record.KindCall && p.Body != nil {
-			heaviest[p.Name] = max(heaviest[p.Name], p.Body.Tokens)
-		}
-	}
-	return heaviest
-}
-
-func heaviestResult(t *record.Target) *float64 {
-	counts := slices.Collect(maps.Values(results(t)))
-	isMeant := func(p record.Payload) bool { return p.Kind == record.KindCall && (!p.Failed() || p.ErrorExpected) }
-	if len(counts) == 0 || len(t.Payloads) > 0 && !slices.ContainsFunc(t.Payloads, isMeant) { // errors alone say nothing of results
-		return nil
-	}
-	return new(float64(slices.Max(counts)))
-}
-
-func resultsOver(t *record.Target, limit float64) []string {
-	return metric.NamesOver(results(t), limit)
 }
 
 // Unlike says why the catalogues of two targets are not of the same thing. It is empty if they are.

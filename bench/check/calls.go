@@ -15,13 +15,14 @@ import (
 
 // keepPayload weighs a reply for the disclosure table, the first time that it is seen.
 func (p *prober) keepPayload(kind, name string, e exchange) (payload record.Payload) {
-	payload, _ = weigh.Reply(p.Counter, e.Reply)
+	payload, _ = weigh.Reply(p.Counter, e.Reply, p.result.ResultRule)
 	payload.Kind, payload.Name = kind, name
 	payload.Outcome = cmp.Or(payload.Outcome, record.OutcomeNoReply)
 	same := func(kept record.Payload) bool {
 		return kept.Kind == kind && kept.Name == name && kept.Outcome == payload.Outcome
 	}
 	if !slices.ContainsFunc(p.result.Payloads, same) {
+		weigh.Explain(p.Counter, &payload, "")
 		p.result.Payloads = append(p.result.Payloads, payload)
 	}
 	return payload

@@ -16,7 +16,6 @@ import (
 	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/tokens"
-	"github.com/mcpfine/mcpfine/tokens/advice"
 	"github.com/mcpfine/mcpfine/tokens/weigh"
 )
 
@@ -142,7 +141,7 @@ func (p *player) weigh(all [][]script.Exchange, connector *session.Connector) (s
 		call := p.Calls[i]
 		script.NoteWrong(p.Result, connector.Masker, call, exchanges)
 		for _, e := range exchanges {
-			payload, err := weigh.Reply(p.counter, e.Reply)
+			payload, err := weigh.Reply(p.counter, e.Reply, p.Result.ResultRule)
 			if err != nil {
 				return nil, &wire.StepError{Step: "the call of " + call.Tool, Err: err}
 			}
@@ -167,7 +166,7 @@ func (p *player) keep(payload record.Payload, e script.Exchange) {
 	}
 	if !slices.ContainsFunc(p.Result.Payloads,
 		func(kept record.Payload) bool { return kept.Kind == payload.Kind && kept.Name == payload.Name }) {
-		advice.OnResult(p.Result.Tools.SDK, &payload)
+		weigh.Explain(p.counter, &payload, p.Result.Tools.SDK)
 		p.Result.Payloads = append(p.Result.Payloads, payload)
 	}
 }

@@ -82,7 +82,8 @@ func ofStep(number int, tool string) metric.Metric {
 		},
 		Limit:        metric.TokenGrowth,
 		DefaultLimit: 5,
-		Unlike:       unlikeSessions,
+		Unlike:       unlikeResults,
+		Blame:        func(base, head *record.Target) string { return catalogue.BlameResult(base, head, tool) },
 	}
 }
 
@@ -123,10 +124,14 @@ func unlikeSessions(base, head *record.Target) string {
 	return ""
 }
 
+func unlikeResults(base, head *record.Target) string {
+	return cmp.Or(unlikeSessions(base, head), catalogue.UnlikeResults(base, head))
+}
+
 // unlikeConversations is for a total that holds the catalogue too.
 func unlikeConversations(base, head *record.Target) string {
 	if base.Tools == nil || head.Tools == nil {
-		return unlikeSessions(base, head)
+		return unlikeResults(base, head)
 	}
-	return cmp.Or(unlikeSessions(base, head), catalogue.Unlike(base, head))
+	return cmp.Or(unlikeResults(base, head), catalogue.Unlike(base, head))
 }

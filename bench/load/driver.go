@@ -238,7 +238,7 @@ func (d *driver) tokensPerResult(counter *tokens.Counter) *float64 {
 
 func (d *driver) tokensIn(result jsontext.Value, counter *tokens.Counter) (int, error) {
 	if len(d.Calls) > 0 {
-		payload, err := weigh.Result(counter, result)
+		payload, err := weigh.Result(counter, result, d.Result.ResultRule)
 		if err != nil {
 			return 0, err
 		}

@@ -137,4 +137,6 @@ type BudgetCheck struct {
 	Basis string `json:"basis,omitzero" mask:"no"`
 	// Tools names the tools that are over a budget for each tool, from the heaviest.
 	Tools []string `json:"tools,omitempty"`
+	// Cause names the largest part of a figure that is over its budget.
+	Cause string `json:"cause,omitzero"`
 }

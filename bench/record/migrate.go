@@ -14,6 +14,7 @@ func (r *Run) migrate() {
 	for _, t := range r.Targets {
 		t.migrateMemory()
 		t.migrateSession()
+		t.migrateResults()
 		for _, versus := range []*Versus{t.Versus, t.VersusDirect} {
 			if versus != nil {
 				versus.Estimator = cmp.Or(versus.Estimator, Median)
@@ -48,6 +49,22 @@ func (t *Target) migrateSession() {
 		hasAny := slices.ContainsFunc(t.Session.Steps, func(step Step) bool { return step.Tool == p.Name && step.BinaryBytes > 0 })
 		if first >= 0 && !hasAny {
 			t.Session.Steps[first].BinaryBytes = p.BinaryBytes
+		}
+	}
+}
+
+// migrateResults says how the first two releases counted a result: by its text, if it had any.
+func (t *Target) migrateResults() {
+	if t.ResultRule != "" {
+		return
+	}
+	for i, p := range t.Payloads {
+		if p.Kind != KindCall {
+			continue
+		}
+		t.ResultRule = FormText
+		if p.ByKey["structuredContent"] > 0 {
+			t.Payloads[i].Form = FormText
 		}
 	}
 }

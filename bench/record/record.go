@@ -138,12 +138,14 @@ type Target struct {
 	// BeyondRuntime is how much longer start-up takes than the empty program of its runtime.
 	BeyondRuntime *TimeDifference `json:"beyond_runtime,omitzero"`
 
-	Tools             *Tools    `json:"tools,omitzero"`
-	Instructions      *Text     `json:"instructions,omitzero"`
-	Resources         *Listing  `json:"resources,omitzero"`
-	ResourceTemplates *Listing  `json:"resource_templates,omitzero"`
-	Prompts           *Listing  `json:"prompts,omitzero"`
-	Payloads          []Payload `json:"payloads,omitempty"`
+	Tools             *Tools   `json:"tools,omitzero"`
+	Instructions      *Text    `json:"instructions,omitzero"`
+	Resources         *Listing `json:"resources,omitzero"`
+	ResourceTemplates *Listing `json:"resource_templates,omitzero"`
+	Prompts           *Listing `json:"prompts,omitzero"`
+	// ResultRule is the form in which the results of calls are counted: that of the target's host, or else FormHeavier.
+	ResultRule string    `json:"result_rule,omitzero" mask:"no"`
+	Payloads   []Payload `json:"payloads,omitempty"`
 
 	// Refusals are the faults for which a provider or a client would turn tools away, and FailOnRefusal makes any fail the gate.
 	Refusals      *Refusals `json:"refusals,omitzero"`

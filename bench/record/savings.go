@@ -19,9 +19,13 @@ const (
 	DeprecatedTools      = "deprecated tools"
 	LargeEnums           = "very large enums"
 
-	Indentation = "indentation"
-	Escapes     = `\u escapes`
-	Duplicate   = "text that repeats structuredContent"
+	Indentation    = "indentation"
+	Escapes        = `\u escapes`
+	EncodedFile    = "base64 in the text"
+	EmptyValues    = "nulls and empty values"
+	RepeatedValues = "a value that every row repeats"
+	RepeatedKeys   = "keys that a table would write once"
+	Duplicate      = "text that repeats structuredContent"
 )
 
 // Saving is what removing one cause saves, found by removing it and counting again.

@@ -1,6 +1,10 @@
 package record
 
-import "github.com/go-json-experiment/json/jsontext"
+import (
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
 
 // Listing is the weight of a list of definitions. Tokens is the sum over Items, and also over ByKey.
 type Listing struct {
@@ -94,6 +98,21 @@ const (
 	OutcomeNeedsInput    = "asks for input"
 )
 
+// The forms of a result: its text, its structuredContent, or both. Hosts differ in which they give the model.
+const (
+	FormText       = "text"
+	FormStructured = "structured"
+	FormBoth       = "both"
+	// FormHeavier is only a rule: each result counts as the heavier of its two forms.
+	FormHeavier = "heavier"
+)
+
+// PathTokens is the weight of one JSON path in a result, summed over the items of its arrays.
+type PathTokens struct {
+	Path   string `json:"path"`
+	Tokens int    `json:"tokens"`
+}
+
 // Payload is the reply to one read or call.
 type Payload struct {
 	Kind    string `json:"kind" mask:"no"`
@@ -103,6 +122,10 @@ type Payload struct {
 	ErrorExpected bool `json:"error_expected,omitzero"`
 	// Body is absent when there was no reply.
 	Body *Text `json:"body,omitzero"`
+	// Form says which form Body is, for a result that has structuredContent.
+	Form string `json:"form,omitzero" mask:"no"`
+	// ByPath sums to the tokens of Body, the heaviest first. A result without JSON has none.
+	ByPath []PathTokens `json:"by_path,omitempty"`
 	// BinaryBytes is the decoded size of images, audio and blobs, which are not counted as tokens.
 	BinaryBytes int `json:"binary_bytes,omitzero"`
 	// EnvelopeTokens counts the whole result or error as compact JSON, less binary data, and is the sum over ByKey.
@@ -126,3 +149,18 @@ func (l *Listing) Definitions() []jsontext.Value {
 	}
 	return definitions
 }
+
+// FoldPaths keeps the first paths and sums the rest into one.
+func FoldPaths(paths []PathTokens, most int) []PathTokens {
+	if len(paths) <= most+1 {
+		return paths
+	}
+	rest := PathTokens{Path: OtherPaths}
+	for _, path := range paths[most:] {
+		rest.Tokens += path.Tokens
+	}
+	return append(slices.Clone(paths[:most]), rest)
+}
+
+// OtherPaths stands for those that FoldPaths has summed.
+const OtherPaths = "(other paths)"

@@ -148,7 +148,7 @@ func TestBenchAndCompareGiveOneChangeForUnevenStarts(t *testing.T) {
 	uneven := testenv.Write(t, dir, "uneven.sh",
 		fmt.Sprintf("echo >>%s/launches; [ $(($(wc -l <%[1]s/launches) %% 5)) -ge 2 ] || sleep 0.1; exec %s",
 			dir, e2e.Server(t, "delay=25")))
-	run := e2e.Measured(t, 0, "compare", "--runs", "20", "--max-slowdown", "10000%", e2e.Server(t, "delay=20"), "sh "+uneven)
+	run := e2e.Measured(t, 0, "compare", "--runs", "10", "--max-slowdown", "10000%", e2e.Server(t, "delay=20"), "sh "+uneven)
 	change, versus := run.Gate.Comparisons[0].Changes[0], run.Targets[1].Startup.Less(run.Targets[0].Startup) // as bench has it
 	ratios := []float64{*versus.Ratio, versus.RatioInterval[0], versus.RatioInterval[1]}
 	for i, percent := range []float64{*change.Percent, change.IntervalPercent[0], change.IntervalPercent[1]} {

@@ -49,6 +49,8 @@ type Metric struct {
 	WorstIs string
 	// Partial is true if the worst samples are missing, so that the figure may read low.
 	Partial func(*record.Target) bool
+	// Blame, if set, names the part of a figure that grew most from base to head. Without a base, it names the largest.
+	Blame func(base, head *record.Target) string
 	// Over names the tools that are over a budget, for a metric that holds for each.
 	Over func(t *record.Target, limit float64) []string
 }

@@ -33,6 +33,9 @@ type Host struct {
 	TimeoutKey  string
 	TimeoutUnit time.Duration
 
+	// ResultForm is the form of a result that it gives the model, if that is known.
+	ResultForm string
+
 	// prefix is the format of what it puts before a tool's name, and longestLabel cuts the server's name in that.
 	prefix       string
 	longestLabel int

@@ -3,6 +3,8 @@ package hosts
 import (
 	"regexp"
 	"time"
+
+	"github.com/mcpfine/mcpfine/bench/record"
 )
 
 // The ways in which hosts write a reference to a variable.
@@ -21,13 +23,14 @@ func everywhere(rule Rule) Expansion {
 // All was gathered in December 2026, from the sources and docs that docs/hosts.md names. Hosts change their rules.
 var All = []Host{
 	{
-		ID:        "claude-code",
-		Name:      "Claude Code",
-		Configs:   []string{"./.mcp.json", "~/.claude.json"},
-		Shapes:    []string{"projects.*.mcpServers"},
-		Hints:     []string{"claude"},
-		Sets:      []string{"CLAUDECODE=1"},
-		Expansion: everywhere(braces),
+		ID:         "claude-code",
+		Name:       "Claude Code",
+		ResultForm: record.FormStructured,
+		Configs:    []string{"./.mcp.json", "~/.claude.json"},
+		Shapes:     []string{"projects.*.mcpServers"},
+		Hints:      []string{"claude"},
+		Sets:       []string{"CLAUDECODE=1"},
+		Expansion:  everywhere(braces),
 		Switches: Switches{
 			Off:    "disabledMcpjsonServers",
 			Beside: []string{"./.claude/settings.json", "./.claude/settings.local.json", "~/.claude/settings.json"},
@@ -59,6 +62,7 @@ var All = []Host{
 	{
 		ID:           "vscode",
 		Name:         "VS Code",
+		ResultForm:   record.FormStructured,
 		Configs:      []string{"./.vscode/mcp.json", "$CONFIG/Code/User/mcp.json"},
 		Shapes:       []string{"servers", "mcp.servers"},
 		Hints:        []string{"vscode"},
@@ -73,6 +77,7 @@ var All = []Host{
 	{
 		ID:          "codex",
 		Name:        "Codex",
+		ResultForm:  record.FormStructured,
 		Configs:     []string{"./.codex/config.toml", "~/.codex/config.toml"},
 		Shapes:      []string{"mcp_servers"},
 		Inherits:    among(codexVariables),
@@ -86,9 +91,10 @@ var All = []Host{
 		},
 	},
 	{
-		ID:      "gemini",
-		Name:    "Gemini CLI",
-		Configs: []string{"./.gemini/settings.json", "~/.gemini/settings.json"},
+		ID:         "gemini",
+		Name:       "Gemini CLI",
+		ResultForm: record.FormText,
+		Configs:    []string{"./.gemini/settings.json", "~/.gemini/settings.json"},
 		Shapes: []string{"mcp.allowed.[]", "mcp.excluded.[]", "mcpServers.*.httpUrl", "mcpServers.*.includeTools",
 			"mcpServers.*.excludeTools"},
 		Hints:       []string{"gemini", "/settings.json"},
@@ -105,12 +111,13 @@ var All = []Host{
 		},
 	},
 	{
-		ID:        "zed",
-		Name:      "Zed",
-		Configs:   []string{"./.zed/settings.json", "~/.config/zed/settings.json"},
-		Shapes:    []string{"context_servers"},
-		Expansion: everywhere(braces),
-		limits:    []limit{{nameLength, 64, "Zed cuts names at 64"}},
+		ID:         "zed",
+		Name:       "Zed",
+		ResultForm: record.FormText,
+		Configs:    []string{"./.zed/settings.json", "~/.config/zed/settings.json"},
+		Shapes:     []string{"context_servers"},
+		Expansion:  everywhere(braces),
+		limits:     []limit{{nameLength, 64, "Zed cuts names at 64"}},
 	},
 	{
 		ID:        "windsurf",
@@ -122,8 +129,9 @@ var All = []Host{
 		limits:    []limit{{toolCount, 100, "Windsurf allows 100 in all"}},
 	},
 	{
-		ID:   "opencode",
-		Name: "opencode",
+		ID:         "opencode",
+		Name:       "opencode",
+		ResultForm: record.FormText,
 		Configs: []string{"./opencode.json", "~/.config/opencode/opencode.json", "./opencode.jsonc",
 			"~/.config/opencode/opencode.jsonc"},
 		Shapes:      []string{"mcp.*.command.[]", "mcp.*.type=remote"},
@@ -138,6 +146,7 @@ var All = []Host{
 	{
 		ID:          "goose",
 		Name:        "goose",
+		ResultForm:  record.FormText,
 		Configs:     []string{"~/.config/goose/config.yaml", "$CONFIG/Block/goose/config/config.yaml"},
 		Shapes:      []string{"extensions.*.type"},
 		Expansion:   Expansion{Headers: Rule{Pattern: likeAShell.Pattern, Unset: StaysAsWritten}},
@@ -159,15 +168,16 @@ var All = []Host{
 		limits:      []limit{{startupMS, 20_000, "Continue waits 20 s"}},
 	},
 	{
-		ID:        "copilot",
-		Name:      "Copilot CLI",
-		Configs:   []string{"~/.copilot/mcp-config.json", "./.github/mcp.json"},
-		Shapes:    []string{"mcpServers.*.type=local", "mcpServers.*.tools.[]"},
-		Hints:     []string{"copilot"},
-		Inherits:  among(basicVariables),
-		Expansion: everywhere(likeAShell),
-		Switches:  Switches{OnlyTools: "tools"},
-		prefix:    "%s-",
-		limits:    []limit{{nameLength, 64, "Copilot CLI cuts names at 64"}},
+		ID:         "copilot",
+		Name:       "Copilot CLI",
+		ResultForm: record.FormBoth,
+		Configs:    []string{"~/.copilot/mcp-config.json", "./.github/mcp.json"},
+		Shapes:     []string{"mcpServers.*.type=local", "mcpServers.*.tools.[]"},
+		Hints:      []string{"copilot"},
+		Inherits:   among(basicVariables),
+		Expansion:  everywhere(likeAShell),
+		Switches:   Switches{OnlyTools: "tools"},
+		prefix:     "%s-",
+		limits:     []limit{{nameLength, 64, "Copilot CLI cuts names at 64"}},
 	},
 }

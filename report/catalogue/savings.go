@@ -17,7 +17,7 @@ func where(saving record.Saving) string {
 	if len(saving.Places) == 0 || len(saving.Places[0].Paths) == 0 {
 		return ""
 	}
-	place := show.Clip(saving.Places[0].Tool+" "+saving.Places[0].Paths[0], 100)
+	place := show.Clip(strings.TrimSpace(saving.Places[0].Tool+" "+saving.Places[0].Paths[0]), 100)
 	if saving.Count > 1 {
 		place += fmt.Sprintf(" and %s more", show.Count(saving.Count-1))
 	}
@@ -128,12 +128,13 @@ func resultSavings(r *section.Run) *table.Table {
 	t := &table.Table{Title: "Removable from results and resources", Detail: r.ManyReplied(), Columns: []table.Column{
 		table.Label("reply"), table.Label("server"), table.Label("cause"), table.Figure("tokens", "tokens"),
 		table.Figure("share", "percent"),
-		table.Label("what to change").UnderItsRow(),
+		table.Label("where"), table.Label("what to change").UnderItsRow(),
 	}}
 	for _, p := range r.Replies(func(p *record.Payload) bool { return p.Body != nil }) {
 		for _, saving := range p.Savings {
-			t.Add(table.ClippedName(p.Name), table.Text(p.Server), table.Text(saving.Cause),
-				table.Count(saving.Tokens), table.Share(saving.Tokens, p.Body.Tokens), table.Text(saving.Advice))
+			t.Add(table.ClippedName(p.Name), table.Cell{Text: p.Named.Text, Plain: p.Server}, table.Text(saving.Cause),
+				table.Count(saving.Tokens), table.Share(saving.Tokens, p.Body.Tokens), table.Text(where(saving)),
+				table.Text(saving.Advice))
 			code := table.Snippet{Lead: "Against " + saving.Cause + ", in the handler:", Lines: strings.Split(saving.Snippet, "\n")}
 			if saving.Snippet != "" &&
 				!slices.ContainsFunc(t.Snippets, func(s table.Snippet) bool { return slices.Equal(s.Lines, code.Lines) }) {

@@ -36,6 +36,7 @@ var Sections = []section.Section{
 	{ID: "listings", Needs: "tools", Make: otherListings},
 	{ID: "resources", Needs: "tokens", Make: resourceBodies},
 	{ID: "calls", Needs: "calls check session", Make: callResults},
+	{ID: "result-paths", Needs: "calls check session", Make: resultPaths},
 	{ID: "result-savings", Needs: "calls check session", Make: resultSavings},
 }
 

@@ -167,6 +167,9 @@ func (e *Engine) addJob(ctx context.Context, entry *plan.Entry, target *launcher
 	result.Command, result.Skipped = target.Masked(), target.Skipped
 	result.Asked = entry.Asked()
 	result.Budgets, result.FailOnRefusal = maps.Clone(entry.Budgets), entry.FailOnRefusal
+	if len(entry.Calls)+len(entry.Load.Calls) > 0 {
+		result.ResultRule = cmp.Or(hosts.ByID(target.Hosting.Host).ResultForm, record.FormHeavier)
+	}
 	if target.Install != nil {
 		result.Runtime, result.Versions = target.Install.Runtime, target.Install.Versions
 	}

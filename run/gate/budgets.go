@@ -41,6 +41,9 @@ func checkBudget(target *record.Target, m metric.Metric, limit float64) record.B
 	if check.Verdict == record.Fail && m.Over != nil {
 		check.Tools = m.Over(target, limit)
 	}
+	if check.Verdict == record.Fail && m.Blame != nil {
+		check.Cause = m.Blame(nil, target)
+	}
 	return check
 }
 
@@ -68,6 +71,9 @@ func describeBudget(b record.BudgetCheck) string {
 	}
 	if len(b.Tools) > 0 {
 		text += " (" + firstNames(b.Tools) + ")"
+	}
+	if b.Cause != "" {
+		text += "; " + b.Cause
 	}
 	return text
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/stat"
@@ -20,7 +21,9 @@ func Cause(change record.Change, c record.Comparison, base, head *record.Target)
 	}
 	var found []string
 	grew := change.Verdict == record.Regression
-	switch {
+	switch blame := measurements.Metrics.Named(change.Metric).Blame; {
+	case blame != nil:
+		return blame(base, head)
 	case change.Metric == record.MetricStartup && grew:
 		found = parts(head.Causes, "%s is newly loaded, and takes %s", "%s takes %s longer")
 	case change.Metric == record.MetricStartup:

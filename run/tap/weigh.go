@@ -16,7 +16,6 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/tokens"
-	"github.com/mcpfine/mcpfine/tokens/advice"
 	"github.com/mcpfine/mcpfine/tokens/weigh"
 )
 
@@ -184,7 +183,7 @@ func (c *conversation) identify(who *jsontree.Node, era, version string) {
 
 func (c *conversation) called(asked request, reply wire.Message, ms float64) {
 	tool := c.tool(asked.params.Get("name").Str())
-	payload, err := weigh.Reply(c.counter, &wire.Reply{Message: reply})
+	payload, err := weigh.Reply(c.counter, &wire.Reply{Message: reply}, record.FormHeavier)
 	tool.Unanswered--
 	if err == nil {
 		tool.TokensOut += payload.Body.Tokens
@@ -197,7 +196,7 @@ func (c *conversation) called(asked request, reply wire.Message, ms float64) {
 	}
 }
 
-// keep notes a call's figures. What it said stays in the log, which only its owner can read.
+// keep notes a call's figures.
 func (c *conversation) keep(tool string, payload record.Payload, arguments int, ms float64) {
 	result := payload.Body.Tokens
 	c.steps = append(c.steps, record.Step{
@@ -208,7 +207,7 @@ func (c *conversation) keep(tool string, payload record.Payload, arguments int, 
 		c.longest = c.steps
 	}
 	if known := c.heaviest[tool].Body; payload.Outcome == record.OutcomeResult && (known == nil || result > known.Tokens) {
-		payload.Kind, payload.Name, payload.Body.Text, payload.Envelope = record.KindCall, tool, "", nil
+		payload.Kind, payload.Name = record.KindCall, tool
 		c.heaviest[tool] = payload
 	}
 }
@@ -223,7 +222,9 @@ func (s *server) summarize() {
 	}
 	for _, tool := range slices.Sorted(maps.Keys(s.heaviest)) {
 		payload := s.heaviest[tool]
-		advice.OnResult(cmp.Or(s.target.Tools, &record.Tools{}).SDK, &payload)
+		weigh.Explain(s.counter, &payload, cmp.Or(s.target.Tools, &record.Tools{}).SDK)
+		payload.Body.Text, payload.Envelope = "", nil // what a call said stays in the log, which only its owner can read
+		s.target.ResultRule = record.FormHeavier
 		s.target.Payloads = append(s.target.Payloads, payload)
 	}
 	if s.longest != nil && s.target.Tools != nil {

@@ -40,7 +40,7 @@ func OnCatalogue(sdk string, tools *record.Tools) {
 	}
 }
 
-// OnResult is AdviseFor for one result.
+// OnResult gives the snippets for one result.
 func OnResult(sdk string, payload *record.Payload) {
 	for i, saving := range payload.Savings {
 		payload.Savings[i].Snippet = resultSnippets[saving.Cause][sdk]
@@ -84,6 +84,10 @@ var wordings = map[string]map[string]string{
 	record.Escapes: {
 		"": "Write the characters themselves: ensure_ascii=False in Python, SetEscapeHTML(false) in Go.",
 	},
+	record.EncodedFile:    {"": "Send it as an image, audio or resource block. As text, a model cannot see it, and pays for each letter."},
+	record.EmptyValues:    {"": "Leave out the members that are null or empty."},
+	record.RepeatedValues: {"": "Give it once, beside the rows, or leave it out."},
+	record.RepeatedKeys:   {"": "Write the rows as a table or as CSV, with the keys once."},
 	record.Duplicate: {
 		"": "The result is sent twice. The spec advises that, for older clients; unless yours need both, send the text alone.",
 	},

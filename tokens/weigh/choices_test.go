@@ -3,6 +3,7 @@ package weigh
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -56,9 +57,9 @@ func TestAResultThatIsSentTwice(t *testing.T) {
 		`{"content": [{"type": "text", "text": ` + text + `}]}`: true,
 		`{"content": "another text, which is as long"}`:         false,
 	} {
-		payload, err := Result(counter, []byte(`{"content": [{"type": "text", "text": `+text+`}], "structuredContent": `+structured+
+		payload, err := explained(counter, []byte(`{"content": [{"type": "text", "text": `+text+`}], "structuredContent": `+structured+
 			`}`))
-		if err != nil || (len(payload.Savings) == 1 && payload.Savings[0].Tokens == payload.Body.Tokens) != twice {
+		if err != nil || (len(payload.Savings) == 1 && payload.Savings[0].Tokens == counter.Count(strings.Trim(text, `"`))) != twice {
 			t.Errorf("%s: %+v", structured, payload.Savings)
 		}
 	}

@@ -91,7 +91,7 @@ func TestResultCountsDecodedTextAndGivesBinaryInBytes(t *testing.T) {
 		text  = `{"type":"text","text":"{\n  \"id\": \"INC-3\"\n}"}`
 		image = `{"type":"image","data":"AAECAwQ=","mimeType":"image/png"}`
 	)
-	payload, err := Result(newCounter(t), []byte(`{"content":[`+text+`,`+image+`],"isError":true}`))
+	payload, err := explained(newCounter(t), []byte(`{"content":[`+text+`,`+image+`],"isError":true}`))
 	testenv.Check(t, err)
 	if payload.Body.Tokens != 11 || payload.Body.Characters != 19 || payload.BinaryBytes != 5 ||
 		payload.Outcome != record.OutcomeToolError || sum(payload.ByKey) != payload.EnvelopeTokens {

@@ -3,6 +3,7 @@ package weigh
 import (
 	"cmp"
 	"encoding/base64"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/tokens"
+	"github.com/mcpfine/mcpfine/tokens/advice"
 )
 
 // Text weighs texts that a model reads, each by itself.
@@ -22,35 +24,73 @@ func Text(c *tokens.Counter, texts ...string) *record.Text {
 	return weight
 }
 
-// Result weighs the result of a call or a read: the text that a model would read, and the envelope per key.
-func Result(c *tokens.Counter, result []byte) (record.Payload, error) {
+// Result weighs the result of a call or a read: what a model would read of it under a rule, and the envelope per key.
+// The rule is a form, or empty for record.FormHeavier.
+func Result(c *tokens.Counter, result []byte, rule string) (record.Payload, error) {
 	root, err := jsontree.Parse(result)
 	if err != nil {
 		return record.Payload{}, err
 	}
 	payload := record.Payload{Outcome: record.OutcomeResult}
 	if root.Get("isError").Is('t') {
-		payload.Outcome = record.OutcomeToolError
+		payload.Outcome, rule = record.OutcomeToolError, record.FormText // which is where an error is explained
 	}
 	texts, binaryBytes := contentOf(root)
-	payload.BinaryBytes = binaryBytes
 	structured := root.Get("structuredContent")
-	payload.Savings = waste(c, texts, structured)
-	fill(c, &payload, root, orStructured(texts, root))
+	payload.BinaryBytes, payload.Form = binaryBytes, chooseForm(c, texts, structured, rule)
+	fill(c, &payload, root, inForm(payload.Form, texts, structured))
 	return payload, nil
 }
 
-// TextOf is the text of a result that a model would read. It empties the result's binary data.
-func TextOf(result *jsontree.Node) string {
-	texts, _ := contentOf(result)
-	return strings.Join(orStructured(texts, result), "\n")
+// chooseForm is empty for a result that has only the usual form.
+func chooseForm(c *tokens.Counter, texts []string, structured *node, rule string) string {
+	switch {
+	case structured == nil || structured.Is('n'):
+		return ""
+	case len(texts) == 0:
+		return record.FormStructured
+	case rule != "" && rule != record.FormHeavier:
+		return rule
+	case countJSON(c, structured) > Text(c, texts...).Tokens:
+		return record.FormStructured
+	}
+	return record.FormText
 }
 
-func orStructured(texts []string, root *jsontree.Node) []string {
-	if structured := root.Get("structuredContent"); structured != nil && len(texts) == 0 {
+func inForm(form string, texts []string, structured *node) []string {
+	switch form {
+	case record.FormStructured:
 		return []string{string(structured.Compact())}
+	case record.FormBoth:
+		return append(slices.Clip(texts), string(structured.Compact()))
 	}
 	return texts
+}
+
+// Explain adds to a result where its tokens are, and which of them could go. That takes some ten times as long as its count.
+func Explain(c *tokens.Counter, payload *record.Payload, sdk string) {
+	root, err := jsontree.Parse(payload.Envelope)
+	if err != nil || payload.Outcome == record.OutcomeProtocolError {
+		return
+	}
+	texts, _ := contentOf(root)
+	structured := root.Get("structuredContent")
+	var parts []part
+	for _, text := range inForm(payload.Form, texts, structured) {
+		parts = append(parts, partOf(text))
+	}
+	payload.ByPath = byPath(c, parts)
+	payload.Savings = append(waste(c, parts), duplicates(c, texts, structured)...)
+	advice.OnResult(sdk, payload)
+}
+
+// TextOf is the text of a result, or failing that its structuredContent. It empties the result's binary data.
+func TextOf(result *jsontree.Node) string {
+	texts, _ := contentOf(result)
+	if structured := result.Get("structuredContent"); structured != nil && len(texts) == 0 {
+		return string(structured.Compact())
+	}
+	return strings.Join(texts, "\n")
 }
 
 func contentOf(root *jsontree.Node) (texts []string, binaryBytes int) {
@@ -90,12 +130,12 @@ func fill(c *tokens.Counter, payload *record.Payload, envelope *jsontree.Node, t
 }
 
 // Reply counts a result or an error. Anything else is the server's refusal.
-func Reply(counter *tokens.Counter, reply *wire.Reply) (record.Payload, error) {
+func Reply(counter *tokens.Counter, reply *wire.Reply, rule string) (record.Payload, error) {
 	switch {
 	case reply.Failed():
 		return Error(counter, reply.Error)
 	case reply.OK():
-		return Result(counter, reply.Result)
+		return Result(counter, reply.Result, rule)
 	}
 	return record.Payload{}, wire.Refusal{Reply: reply}
 }

@@ -225,13 +225,13 @@ func TestTheAuthorsChoicesAreListedApart(t *testing.T) {
 func TestWasteInAResult(t *testing.T) {
 	c := newCounter(t)
 	const content = `[{"type":"text","text":"{\n  \"a\": \"\\u65e5\\u672c\",\n  \"b\": \"\\\\u0041\"\n}"}]`
-	payload, err := Result(c, []byte(`{"content":`+content+`,"structuredContent":{"b":"\\u0041","a":"日本"}}`))
+	payload, err := explained(c, []byte(`{"content":`+content+`,"structuredContent":{"b":"\\u0041","a":"日本"}}`))
 	testenv.Check(t, err)
 	saved := 0
 	for _, saving := range payload.Savings {
 		saved += saving.Tokens
 	}
-	const want = `[indentation x1 \u escapes x1 text that repeats structuredContent x1]`
+	const want = `[\u escapes x1 indentation x1 text that repeats structuredContent x1]`
 	if got := fmt.Sprint(causes(payload.Savings)); got != want || saved != payload.Body.Tokens {
 		t.Error(got, saved)
 	}
@@ -275,6 +275,6 @@ func FuzzTools(f *testing.F) {
 		if !partsSum || tools.Tokens-tools.RemovableTokens != c.Count(string(slimmed)) {
 			t.Fatalf("%+v", tools)
 		}
-		_, _ = Result(c, definition)
+		_, _ = explained(c, definition)
 	})
 }

@@ -1,49 +1,93 @@
 package weigh
 
 import (
+	"encoding/base64"
+	"net/http"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/tokens"
 	"github.com/mcpfine/mcpfine/tokens/advice"
 )
 
-// waste finds what a result's texts could lose. Each change applies to what the last one left.
-func waste(c *tokens.Counter, texts []string, structured *node) (savings []record.Saving) {
-	repeated := dataIn(structured)
-	unlessRepeated := func(text string) string {
-		if len(repeated) > 0 && repeated[string(canonical([]byte(text)))] {
-			return ""
-		}
-		return text
-	}
-	steps := []struct {
-		cause  string
-		change func(string) string
-	}{
-		{record.Indentation, withoutIndentation},
-		{record.Escapes, withoutEscapes},
-		{record.Duplicate, unlessRepeated},
-	}
-	for _, step := range steps {
+// A change is one way to make a result's text shorter. It names the paths that it touches, if it knows them.
+type change func(text string, touched func(path string)) string
+
+// changes are made in this order, each to what the last one left, so that their savings add up.
+var changes = []struct {
+	cause  string
+	change change
+	// least is the saving that is worth a word. Those that change the data's shape need more than those that only respell it.
+	least int
+}{
+	{record.Indentation, func(text string, _ func(string)) string { return editJSON(text, withoutIndentation) }, 1},
+	{record.Escapes, func(text string, _ func(string)) string { return withoutEscapes(text) }, 1},
+	{record.EncodedFile, withoutEncodedFiles, 1},
+	{record.EmptyValues, inEachTree(dropEmptyValues), 20},
+	{record.RepeatedValues, inEachTree(atEachArrayOfRows(sayOnce)), 20},
+	{record.RepeatedKeys, inEachTree(atEachArrayOfRows(asTable)), 20},
+}
+
+// waste finds what a result could lose, by making each change and counting again. The largest saving comes first.
+func waste(c *tokens.Counter, parts []part) (savings []record.Saving) {
+	const mostNamed = 5
+	for _, step := range changes {
 		saving := record.Saving{Cause: step.cause, Advice: advice.General(step.cause)}
-		changed := make([]string, len(texts))
-		for i, text := range texts {
-			changed[i] = step.change(text)
-			if changed[i] != text {
-				saving.Tokens += c.Count(text) - c.Count(changed[i])
+		changed, paths := slices.Clone(parts), map[string]int{}
+		for i, p := range parts {
+			changed[i].text = step.change(p.text, func(path string) { paths[path]++ })
+			if changed[i] != p {
+				saving.Tokens += c.Count(p.written()) - c.Count(changed[i].written())
 				saving.Count++
 			}
 		}
-		texts = changed
-		if saving.Tokens > 0 {
-			savings = append(savings, saving)
+		if saving.Tokens < step.least {
+			continue
+		}
+		if named := stat.LargestFirst(paths); len(named) > 0 {
+			saving.Count = len(named)
+			saving.Places = []record.Place{{Tokens: saving.Tokens, Paths: named[:min(mostNamed, len(named))]}}
+		}
+		parts, savings = changed, append(savings, saving)
+	}
+	slices.SortStableFunc(savings, func(a, b record.Saving) int { return b.Tokens - a.Tokens })
+	return savings
+}
+
+// duplicates finds the texts that repeat structuredContent. That is counted by itself, since few hosts pass on both.
+func duplicates(c *tokens.Counter, texts []string, structured *node) []record.Saving {
+	repeated := dataIn(structured)
+	saving := record.Saving{Cause: record.Duplicate, Advice: advice.General(record.Duplicate)}
+	for i := 0; i < len(texts) && len(repeated) > 0; i++ {
+		if text := withoutEscapes(withoutIndentation(texts[i])); repeated[string(canonical([]byte(text)))] {
+			saving.Tokens, saving.Count = saving.Tokens+c.Count(text), saving.Count+1
 		}
 	}
-	return savings
+	if saving.Tokens == 0 {
+		return nil
+	}
+	return []record.Saving{saving}
+}
+
+var base64Run = lazy.Regexp(`[A-Za-z0-9+/]{200,}={0,2}`)
+
+// withoutEncodedFiles takes out the base64 whose first bytes are those of a picture, a sound or a PDF.
+func withoutEncodedFiles(text string, _ func(string)) string {
+	return base64Run().ReplaceAllStringFunc(text, func(encoded string) string {
+		start, _ := base64.StdEncoding.DecodeString(encoded[:200])
+		kind := http.DetectContentType(start)
+		if strings.HasPrefix(kind, "image/") || strings.HasPrefix(kind, "audio/") || kind == "application/pdf" {
+			return ""
+		}
+		return encoded
+	})
 }
 
 func withoutIndentation(text string) string {
@@ -51,7 +95,7 @@ func withoutIndentation(text string) string {
 	if kind := value.Kind(); kind != '{' && kind != '[' {
 		return text
 	}
-	if err := value.Compact(); err != nil {
+	if err := value.Compact(jsontree.Lenient...); err != nil {
 		return text
 	}
 	return string(value)
