@@ -3,7 +3,10 @@
 package bench
 
 import (
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -17,6 +20,8 @@ type Job struct {
 	KeyVariable string
 	// Lists is what the server has listed in all its launches.
 	Lists Lists
+	// Transcript is what the server said, for a stand-in to say again.
+	Transcript Transcript
 	// Companion, if set, takes a turn in each round of the job's start-up.
 	Companion Contender
 }
@@ -27,3 +32,17 @@ const (
 	AbsentResource = "mcpfine://no-such-resource"
 	AbsentMethod   = "mcpfine/no_such_method"
 )
+
+// Transcript holds a server's words beside its tools and instructions, which are in the record.
+type Transcript struct {
+	// Lists has the resources, templates and prompts that it declares, by the method that lists them.
+	Lists map[string][]jsontext.Value
+	Calls []MadeCall
+}
+
+// MadeCall is a named call as it was sent, and the server's reply.
+type MadeCall struct {
+	Tool      string
+	Arguments jsontext.Value
+	Reply     *wire.Reply
+}

@@ -22,6 +22,7 @@ const (
 	MeasureProfile   = "profile" // the parts of a start-up
 	MeasureWhy       = "why"     // those, and remedies
 	MeasureSession   = "session"
+	MeasureHosts     = "hosts" // what real hosts give a model
 	MeasureOwnTree   = "own tree"
 )
 
@@ -73,7 +74,8 @@ type Stage int
 
 // The stages.
 const (
-	Verify   Stage = iota // that the target is the one that was meant
+	Install  Stage = iota // of what the measurement itself needs; this also takes the jobs of --install-only
+	Verify                // that the target is the one that was meant
 	Discover              // untimed launches, which find the era for the rest
 	Start                 // the rounds of start-up
 	Inspect               // the start and the install, before any load has touched them

@@ -30,7 +30,7 @@ const (
 // Options say what to measure and how. The zero value gives the defaults, and a field is a pointer where
 // zero is a value of its own. Each field is the flag of the same name, and wins over a suite file.
 type Options struct {
-	// Measure lists any of startup, tools, calls, tokens, footprint, cold, profile, why, session, check and load. The default is
+	// Measure lists any of startup, tools, calls, tokens, footprint, cold, profile, why, session, check, load and hosts. The default is
 	// startup and tools. For a suite file it narrows what the entries list.
 	Measure []string
 	// Cold adds launches with an empty cache wherever start-up is timed. All includes a suite's extra entries.
@@ -55,6 +55,8 @@ type Options struct {
 	Secrets []string
 	// Host, if set, is the host whose environment and limits apply. A config's servers have their own.
 	Host string
+	// Hosts are those to run against a scripted model, each as ID or ID@VERSION. Naming any has them measured.
+	Hosts []string
 	// CA is a PEM file of certificates to trust, beside the system's.
 	CA string
 	launcher.Client

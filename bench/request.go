@@ -19,9 +19,11 @@ type Request struct {
 	Load          Load               `yaml:"load"`
 	Models        []string           `yaml:"models"`
 	FailOnRefusal bool               `yaml:"fail_on_refusal"`
-	Calls         []script.Call      `yaml:"calls"`
-	Checks        []string           `yaml:"checks"`
-	Allow         []string           `yaml:"allow"`
+	// Hosts are those to run, each as ID or ID@VERSION.
+	Hosts  []string      `yaml:"hosts"`
+	Calls  []script.Call `yaml:"calls"`
+	Checks []string      `yaml:"checks"`
+	Allow  []string      `yaml:"allow"`
 	// MoreRounds are timed after the usual ones, unless the options say how many there are to be.
 	MoreRounds int `yaml:"more_rounds"`
 	// FootprintIfKnown counts the install without a launch, and says nothing if it cannot be found.
@@ -44,6 +46,7 @@ func (r Request) Under(other Request) Request {
 	r.Load = other.Load.Or(r.Load)
 	r.Models = FirstGiven(other.Models, r.Models)
 	r.FailOnRefusal = r.FailOnRefusal || other.FailOnRefusal
+	r.Hosts = FirstGiven(other.Hosts, r.Hosts)
 	r.Calls = FirstGiven(other.Calls, r.Calls)
 	r.Checks = FirstGiven(other.Checks, r.Checks)
 	r.Allow = slices.Concat(other.Allow, r.Allow)

@@ -71,6 +71,13 @@ func (r *Report) Files() (files map[string][]byte, err error) {
 			add(chartFolder+"/"+t.ID+"."+ending, func(w io.Writer) error { return r.drawAlone(w, t, ending) })
 		}
 	}
+	for _, target := range r.Given.Targets {
+		for _, run := range target.Hosts {
+			for moment, body := range run.Requests {
+				files[fmt.Sprintf("%s%s/%s.%s.json", RequestFolder, target.ID, fileStem(target.HostKey(run)), moment)] = body
+			}
+		}
+	}
 	for name, target := range r.badgeFiles() {
 		add(badgeFolder+"/"+name, func(w io.Writer) error { return chart.WriteBadge(w, target.Name, badgeText(target)) })
 	}
@@ -121,6 +128,9 @@ func writeString(content string) func(io.Writer) error {
 		return err
 	}
 }
+
+// RequestFolder holds the requests of hosts, which are not in the record and so cannot be drawn again.
+const RequestFolder = "requests/"
 
 // BadgePattern matches the badges in a folder of results.
 const BadgePattern = badgeFolder + "/*" + badgeEnding

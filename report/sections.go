@@ -11,6 +11,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/comparison"
 	"github.com/mcpfine/mcpfine/report/footprint"
 	"github.com/mcpfine/mcpfine/report/history"
+	"github.com/mcpfine/mcpfine/report/hosts"
 	"github.com/mcpfine/mcpfine/report/load"
 	"github.com/mcpfine/mcpfine/report/notes"
 	"github.com/mcpfine/mcpfine/report/registry"
@@ -27,6 +28,7 @@ var sections = slices.Concat(
 	registry.Sections,
 	tap.Sections,
 	session.Sections,
+	hosts.Sections,
 	catalogue.OfASetup,
 	startup.Sections,
 	why.Sections,

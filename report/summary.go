@@ -8,7 +8,8 @@ import (
 
 // leading lists the tables that may speak in a summary, the most telling first.
 var leading = []string{
-	"changes", "history", "why", "remedies", "session", "setup", "tool-use", "versus", "startup", "connections", "why-kinds", "launchers",
+	"changes", "history", "why", "remedies", "session", "hosts", "setup", "tool-use", "versus", "startup", "connections", "why-kinds",
+	"launchers",
 	"tokens-by-key", "savings", "unseen", "treemap", "load", "footprint", "disclosure", "eras-stdio", "eras-http", "registry-servers",
 	"registry-packages", "registry-remotes",
 }
@@ -48,6 +49,7 @@ func (r *Report) summary() (findings []string, main *table.Table) {
 var topics = map[string]string{
 	"compare": "What changed", "history": "What changed", "registry": "The registry", "tap": "Calls", "session": "Calls",
 	"startup": "Start-up and memory", "profile": "Start-up and memory", "why": "Start-up and memory", "cold": "Start-up and memory",
-	"footprint": "What is installed", "tools": "Tokens", "tokens": "Tokens", "calls": "Calls", "load": "Calls", "check": "Checks",
-	"": "Notes on the run",
+	"hosts": "Hosts", "footprint": "What is installed", "tools": "Tokens", "tokens": "Tokens", "calls": "Calls", "load": "Calls",
+	"check": "Checks",
+	"":      "Notes on the run",
 }

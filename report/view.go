@@ -22,7 +22,8 @@ var views = map[string]view{
 	record.ViewHistory: {answer: []string{"steps", "history"}},
 	record.ViewSession: {answer: []string{"session", "session-cost", "rendered", "result-paths", "result-savings", "budgets",
 		"not-measured"}},
-	record.ViewWhy: {answer: []string{"why", "why-kinds", "remedies", "budgets", "not-measured"}},
+	record.ViewWhy:   {answer: []string{"why", "why-kinds", "remedies", "budgets", "not-measured"}},
+	record.ViewHosts: {answer: []string{"servers-by-host", "hosts", "host-results", "budgets", "not-measured"}},
 	record.ViewTap: {answer: []string{
 		"clients", "received", "tool-use", "session", "session-cost", "tokens", "paths", "savings", "context", "calls", "result-paths",
 		"result-savings",

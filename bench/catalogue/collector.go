@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -120,7 +123,11 @@ func (c *collector) weigh(ctx context.Context) error {
 			return err
 		}
 	}
-	if c.Wants(bench.MeasureCalls) && !c.Wants(bench.MeasureCheck) { // check makes the calls itself
+	if c.Wants(bench.MeasureHosts) {
+		c.transcribeLists(ctx)
+	}
+	// Check makes the calls itself, but keeps no transcript.
+	if c.Wants(bench.MeasureCalls) && !c.Wants(bench.MeasureCheck) || c.Wants(bench.MeasureHosts) {
 		if err := c.makeCalls(ctx); err != nil {
 			return err
 		}
@@ -142,6 +149,8 @@ func (c *collector) makeCalls(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		c.Transcript.Calls = append(c.Transcript.Calls,
+			bench.MadeCall{Tool: call.Tool, Arguments: exchanges[0].Arguments, Reply: exchanges[0].Reply})
 		script.NoteWrong(c.Result, c.connector.Masker, call, exchanges)
 		if err := c.keep(ctx, record.KindCall, call.Tool, "tools/call", exchanges[0].Reply); err != nil {
 			return err
@@ -149,6 +158,21 @@ func (c *collector) makeCalls(ctx context.Context) error {
 		c.Result.Payloads[len(c.Result.Payloads)-1].ErrorExpected = call.ExpectsError()
 	}
 	return nil
+}
+
+// transcribeLists is for hosts, some of which add tools of their own for a server that has resources.
+func (c *collector) transcribeLists(ctx context.Context) {
+	c.Transcript.Lists = map[string][]jsontext.Value{}
+	for _, method := range []string{"resources/list", "resources/templates/list", "prompts/list"} {
+		capability, _, _ := strings.Cut(method, "/")
+		if !c.session.Declares(capability) {
+			continue
+		}
+		c.Transcript.Lists[method] = nil
+		if listing, err := c.session.List(ctx, method); err == nil {
+			c.Transcript.Lists[method] = listing.Items
+		}
+	}
 }
 
 func (c *collector) weighContent(ctx context.Context) error {

@@ -1,6 +1,7 @@
 package catalogue
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/warning"
+	"github.com/mcpfine/mcpfine/launcher/hosts"
 	"github.com/mcpfine/mcpfine/tokens/weigh"
 )
 
@@ -25,6 +27,7 @@ func (c *collector) Record(ctx context.Context, definitions []jsontext.Value) er
 	if c.Wants(bench.MeasureTokens) {
 		tools.Descriptions = c.locateDescriptions(tools)
 	}
+	tools.ByRule = c.byRule(tools)
 	c.Result.Tools = tools
 	if len(unmatched) > 0 {
 		c.Result.Warn(warning.FilterUnmatched, fmt.Sprintf("no tool matches %q; check the spelling", unmatched))
@@ -57,4 +60,23 @@ func toolName(definition jsontext.Value) string {
 	}
 	_ = wire.Unmarshal(definition, &tool)
 	return tool.Name
+}
+
+// byRule is nil unless the target's host is one whose rule has been seen in its requests.
+func (c *collector) byRule(tools *record.Tools) *record.HostRule {
+	host := hosts.ByID(c.Target.Hosting.Host)
+	if host.Program == nil {
+		return nil
+	}
+	rule := &record.HostRule{Host: host.ID, Defers: host.Loads != hosts.Definitions}
+	rule.Tokens = c.counter.Count(host.KeptOf(cmp.Or(c.Result.Instructions, &record.Text{}).Text))
+	for _, item := range tools.Items {
+		switch host.Loads {
+		case hosts.Definitions:
+			rule.Tokens += item.ModelTokens
+		case hosts.NamesAlone:
+			rule.Tokens += c.counter.Count(host.Prefix(cmp.Or(c.Target.Hosting.Name, "server")) + item.Name + "\n")
+		}
+	}
+	return rule
 }

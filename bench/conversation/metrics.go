@@ -133,5 +133,8 @@ func unlikeConversations(base, head *record.Target) string {
 	if base.Tools == nil || head.Tools == nil {
 		return unlikeResults(base, head)
 	}
+	if none := new(record.HostRule); cmp.Or(base.Tools.ByRule, none).Host != cmp.Or(head.Tools.ByRule, none).Host {
+		return "the two sides' tools were counted by the rules of other hosts; measure the base again, with the same --host"
+	}
 	return cmp.Or(unlikeResults(base, head), catalogue.Unlike(base, head))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/cold"
 	"github.com/mcpfine/mcpfine/bench/conversation"
 	"github.com/mcpfine/mcpfine/bench/footprint"
+	"github.com/mcpfine/mcpfine/bench/hostrun"
 	"github.com/mcpfine/mcpfine/bench/load"
 	"github.com/mcpfine/mcpfine/bench/provenance"
 	"github.com/mcpfine/mcpfine/bench/startup"
@@ -23,6 +24,7 @@ var All = []bench.Measurement{
 	startup.Measurement,
 	cold.Measurement,
 	catalogue.Measurement,
+	hostrun.Measurement,
 	why.Measurement,
 	check.Measurement,
 	conversation.Measurement,

@@ -18,6 +18,7 @@ const (
 	MetricSessionTokens = "session_tokens"
 	MetricSessionTime   = "session_ms"
 	MetricResultTokens  = "result_tokens" // of the heaviest result
+	MetricHostTokens    = "host_tokens"
 	MetricErrorRate     = "error_percent"
 )
 

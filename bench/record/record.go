@@ -58,6 +58,7 @@ const (
 	ViewSession = "session"
 	ViewCompare = "compare"
 	ViewHistory = "history"
+	ViewHosts   = "hosts"
 	ViewTap     = "tap"
 )
 
@@ -146,6 +147,8 @@ type Target struct {
 	// ResultRule is the form in which the results of calls are counted: that of the target's host, or else FormHeavier.
 	ResultRule string    `json:"result_rule,omitzero" mask:"no"`
 	Payloads   []Payload `json:"payloads,omitempty"`
+
+	Hosts []HostRun `json:"hosts,omitempty"`
 
 	// Refusals are the faults for which a provider or a client would turn tools away, and FailOnRefusal makes any fail the gate.
 	Refusals      *Refusals `json:"refusals,omitzero"`

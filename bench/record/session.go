@@ -1,12 +1,16 @@
 package record
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // Session is the named calls, played in order on a fresh server.
 type Session struct {
 	// Tokens is what the conversation holds at the end: CatalogueTokens, and each step's arguments and result.
 	Tokens int `json:"tokens"`
-	// CatalogueTokens counts what hosts pass on of the tools, and the instructions.
+	// CatalogueTokens counts what hosts pass on of the tools, and the instructions. Under a host that defers tools, it has
+	// only the definitions that were used.
 	CatalogueTokens int    `json:"catalogue_tokens"`
 	Steps           []Step `json:"steps"`
 	// Latency is that of all the steps together. A log of tap has none.
@@ -50,16 +54,24 @@ func (t *Target) FailedCall() string {
 
 // NewSession sums the steps with a target's catalogue, as far as that is known.
 func NewSession(t *Target, steps []Step) *Session {
-	s := &Session{Steps: steps}
-	if t.Tools != nil {
-		s.CatalogueTokens = t.Tools.ModelTokens
-	}
-	if t.Instructions != nil {
-		s.CatalogueTokens += t.Instructions.Tokens
-	}
+	s := &Session{Steps: steps, CatalogueTokens: t.catalogueTokens(steps)}
 	s.Tokens = s.CatalogueTokens
 	for _, step := range steps {
 		s.Tokens += step.ArgumentTokens + step.Tokens
 	}
 	return s
+}
+
+func (t *Target) catalogueTokens(steps []Step) int {
+	tools := cmp.Or(t.Tools, &Tools{})
+	if tools.ByRule == nil {
+		return tools.ModelTokens + cmp.Or(t.Instructions, &Text{}).Tokens
+	}
+	tokens := tools.ByRule.Tokens
+	for _, item := range tools.Items {
+		if tools.ByRule.Defers && slices.ContainsFunc(steps, func(step Step) bool { return step.Tool == item.Name }) {
+			tokens += item.ModelTokens
+		}
+	}
+	return tokens
 }

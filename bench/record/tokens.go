@@ -30,6 +30,8 @@ type Tools struct {
 	SDK string `json:"sdk,omitzero" mask:"no"`
 	// Descriptions are the heaviest that were found in the server's source.
 	Descriptions []Description `json:"descriptions,omitempty"`
+	// ByRule is set where the target has a host whose way with tools is known.
+	ByRule *HostRule `json:"by_rule,omitzero"`
 	// Rendered has the count for each model that was named.
 	Rendered []Rendering `json:"rendered,omitempty"`
 	// LeftOut counts the tools that a filter kept out of all these figures.
@@ -40,6 +42,14 @@ type Tools struct {
 	Incomplete bool `json:"incomplete,omitzero"`
 	// Varies is set if the list differed between launches. All else here is of the usual list.
 	Varies *Variation `json:"varies,omitzero"`
+}
+
+// HostRule is what a host loads first of a server's tools and instructions, counted by its rule and without running it.
+type HostRule struct {
+	Host   string `json:"host" mask:"no"`
+	Tokens int    `json:"tokens"`
+	// Defers is true if a tool's definition joins the conversation only when it is used.
+	Defers bool `json:"defers,omitzero"`
 }
 
 // Description is one of a tool or an argument, with the file and line where it is written.

@@ -7,7 +7,6 @@ import (
 	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/metric"
-	"github.com/mcpfine/mcpfine/launcher/hosts"
 	"github.com/mcpfine/mcpfine/report"
 	"github.com/mcpfine/mcpfine/report/section"
 	"github.com/mcpfine/mcpfine/tokens"
@@ -71,10 +70,7 @@ func (in *invocation) targetFlags() []bench.Setting {
 		},
 		{Flag: "config", Into: &in.config, With: "configs", Usage: "measure the servers in a host's config `FILE`"},
 		{Flag: "server", Into: &in.servers, With: "configs", Usage: "measure only the server `NAME` of the config"},
-		{
-			Flag: "host", Into: &o.Host, With: "servers", Idle: in.aHostsRules,
-			Usage: "the host whose rules and limits apply: " + strings.Join(hosts.IDs(), ", "), Default: "told from the config",
-		},
+		in.hostSetting(),
 		{
 			Flag: "launchers", Into: bench.List{Into: &o.Launchers}, With: "typed",
 			Usage: "for packages: any of node,npx,npx-latest,bun,deno or python,uvx,uvx-latest,uv-run",
@@ -105,7 +101,7 @@ func (in *invocation) scopeFlags() []bench.Setting {
 			Usage: "include the extra entries; the built-in ones need Rust and Java, and take minutes",
 		},
 		{
-			Flag: "install-only", Into: &o.InstallOnly, With: "configs only-suite", Idle: aPackage,
+			Flag: "install-only", Into: &o.InstallOnly, With: "configs only-suite", Idle: anInstall,
 			Usage: "install the packages, and start nothing",
 		},
 		{

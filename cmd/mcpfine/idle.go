@@ -22,6 +22,10 @@ var (
 func aStartedServer(o bench.Outline) string {
 	return bench.Unless(o.StartsServers, "no server is started")
 }
+func anInstall(o bench.Outline) string {
+	return bench.Unless(o.InstallsPackages || o.Measures(bench.MeasureHosts), "no target is a package")
+}
+
 func aPackage(o bench.Outline) string {
 	return bench.Unless(o.InstallsPackages, "no target is a package")
 }

@@ -85,7 +85,8 @@ Exit status: 0 fine; 1 a gate or a MUST check failed; 2 wrong usage or an unread
 		return fmt.Errorf("%w; see '%s --help'", err, command.CommandPath())
 	})
 	groupFlagsInHelp(root)
-	root.AddCommand(a.benchCommand(), a.whyCommand(), a.tokensCommand(), a.sessionCommand(), a.footprintCommand(), a.checkCommand(),
+	root.AddCommand(a.benchCommand(), a.whyCommand(), a.tokensCommand(), a.hostsCommand(), a.sessionCommand(), a.footprintCommand(),
+		a.checkCommand(),
 		a.loadCommand(), a.compareCommand(), a.historyCommand(), a.suiteCommand(), a.reportCommand(), a.tapCommand(),
 		a.loginCommand(), a.logoutCommand(), a.registryCommand())
 	return root

@@ -144,7 +144,7 @@ func (a *app) suiteCommand() *cobra.Command {
 		Example: `  mcpfine suite --out results
   mcpfine suite mcpfine.yaml --runs 50`,
 		Args: cobra.MaximumNArgs(1),
-	}, "servers budgets benchmarks startup cold tokens why footprint check session load", "measure all runs format out")
+	}, "servers budgets benchmarks startup cold tokens why footprint check session load hosts", "measure all runs format out")
 	in.options.View = record.ViewSuite
 	in.command.RunE = func(command *cobra.Command, args []string) error {
 		suite := mcpfine.BuiltInSuite()
@@ -182,7 +182,7 @@ With --call, the latency, throughput and errors of those calls are compared too.
 		Example: `  mcpfine compare 'node old/server.js' 'node new/server.js'
   mcpfine compare --base-ref origin/main --build 'npm ci && npm run build' 'node dist/server.js'
   mcpfine compare baseline/run.json 'node server.js' --format markdown`,
-	}, "servers typed named-calls comparisons budgets startup tokens session footprint load",
+	}, "servers typed named-calls comparisons budgets startup tokens session footprint load hosts",
 		"base-ref build call max-slowdown max-token-growth format out")
 	in.command.RunE = func(_ *cobra.Command, args []string) error { return in.compare(args) }
 	return in.command

@@ -33,6 +33,10 @@ type Host struct {
 	TimeoutKey  string
 	TimeoutUnit time.Duration
 
+	// Program says how to run it against a scripted model. It is nil for a host that cannot be run so.
+	Program *Program
+	// Loads is what it puts into its first request. That is known of those with a Program.
+	Loads Loading
 	// ResultForm is the form of a result that it gives the model, if that is known.
 	ResultForm string
 
@@ -41,6 +45,16 @@ type Host struct {
 	longestLabel int
 	limits       []limit
 }
+
+// Loading is how much of a server's tools a host gives the model before that asks for any.
+type Loading int
+
+// A host that loads less than the definitions defers them: the model fetches one when it needs it.
+const (
+	Definitions Loading = iota
+	NamesAlone
+	NoTools
+)
 
 // Expansion holds a rule for each part of an entry.
 type Expansion struct{ Command, Env, URL, Headers Rule }

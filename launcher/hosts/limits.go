@@ -19,10 +19,12 @@ const (
 	startupMS quantity = iota
 	nameLength
 	descriptionLength
+	instructionsLength
 	schemaBytes
 	toolCount
-	resultTokens
 	resultLength
+	resultBytes
+	resultLines
 )
 
 type limit struct {
@@ -47,7 +49,11 @@ func limitsOf(host Host) limits {
 		for _, other := range All {
 			all = append(all, other.limits...)
 		}
-		all = slices.DeleteFunc(all, isOf(nameLength))
+		// Nearly every server would be told of the hosts that show little or nothing of its instructions.
+		const worthTelling = 1000
+		all = slices.DeleteFunc(all, func(l limit) bool {
+			return l.quantity == nameLength || l.quantity == instructionsLength && l.value < worthTelling
+		})
 	}
 	if !slices.ContainsFunc(all, isOf(nameLength)) {
 		all = append(all, ofProviders)
@@ -101,3 +107,23 @@ func (all limits) warnOfTime(target *record.Target, id, what string, timing *rec
 
 // ToolCount says what the host does about so many tools in one set-up, or nothing if it takes them.
 func (h Host) ToolCount(tools int) string { return limitsOf(h).exceeded(toolCount, float64(tools)) }
+
+// KeptOf is as much of a server's instructions as the host puts into its first request.
+func (h Host) KeptOf(instructions string) string {
+	for _, l := range h.limits {
+		if characters := []rune(instructions); l.quantity == instructionsLength && len(characters) > int(l.value) {
+			return string(characters[:int(l.value)])
+		}
+	}
+	return instructions
+}
+
+// CutsResult reports whether the model would get only some of a text, or a file's name in its place.
+func (h Host) CutsResult(text string) bool {
+	for q, size := range sizesOfResult(text) {
+		if limits(h.limits).exceeded(q, float64(size)) != "" {
+			return true
+		}
+	}
+	return false
+}

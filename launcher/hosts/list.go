@@ -20,11 +20,14 @@ func everywhere(rule Rule) Expansion {
 	return Expansion{Command: rule, Env: rule, URL: rule, Headers: rule}
 }
 
-// All was gathered in December 2026, from the sources and docs that docs/hosts.md names. Hosts change their rules.
+// All was gathered in December 2026, from the sources and docs that docs/hosts.md names. Hosts change their rules, so a
+// test holds those that have a Program to what it does.
 var All = []Host{
 	{
 		ID:         "claude-code",
 		Name:       "Claude Code",
+		Program:    &claudeCode,
+		Loads:      NamesAlone,
 		ResultForm: record.FormStructured,
 		Configs:    []string{"./.mcp.json", "~/.claude.json"},
 		Shapes:     []string{"projects.*.mcpServers"},
@@ -39,10 +42,11 @@ var All = []Host{
 		limits: []limit{
 			{startupMS, 30_000, "Claude Code waits 30 s"},
 			{nameLength, 64, "Claude Code's requests reportedly fail with a name over 64"},
+			{nameLength, 128, "it drops a tool whose name is over 128"},
 			{descriptionLength, 2048, "Claude Code before 2.1.296 cuts them at 2,048"},
-			{descriptionLength, 4096, "later releases cut them at 4,096"},
-			{resultTokens, 10_000, "Claude Code warns at 10,000 of its own tokens"},
-			{resultTokens, 25_000, "it cuts a result at 25,000"},
+			{descriptionLength, 16_384, "later releases cut them at 16,384"},
+			{instructionsLength, 4096, "Claude Code cuts them at 4,096"},
+			{resultLength, 50_000, "Claude Code puts one over 50,000 in a file"},
 		},
 	},
 	{
@@ -77,6 +81,8 @@ var All = []Host{
 	{
 		ID:          "codex",
 		Name:        "Codex",
+		Program:     &codex,
+		Loads:       NoTools,
 		ResultForm:  record.FormStructured,
 		Configs:     []string{"./.codex/config.toml", "~/.codex/config.toml"},
 		Shapes:      []string{"mcp_servers"},
@@ -86,13 +92,16 @@ var All = []Host{
 		prefix:      "mcp__%s__",
 		limits: []limit{
 			{startupMS, 30_000, "Codex waits 30 s"},
-			{nameLength, 64, "Codex shortens names over 64, and reportedly over 128 from 0.153.2"},
+			{nameLength, 128, "Codex shortens names over 128"},
+			{instructionsLength, 250, "Codex shows 250 of them until a tool is fetched"},
+			{resultBytes, 40_000, "Codex cuts one at 40,000 bytes"},
 			{schemaBytes, 5000, "Codex compacts schemas over 5,000 bytes"},
 		},
 	},
 	{
 		ID:         "gemini",
 		Name:       "Gemini CLI",
+		Program:    &geminiCLI,
 		ResultForm: record.FormText,
 		Configs:    []string{"./.gemini/settings.json", "~/.gemini/settings.json"},
 		Shapes: []string{"mcp.allowed.[]", "mcp.excluded.[]", "mcpServers.*.httpUrl", "mcpServers.*.includeTools",
@@ -107,7 +116,7 @@ var All = []Host{
 		prefix:      "mcp_%s_",
 		limits: []limit{
 			{nameLength, 63, "Gemini CLI shortens names over 63"},
-			{resultLength, 40_000, "Gemini CLI cuts a result at 40,000"},
+			{resultLength, 40_000, "Gemini CLI cuts one at 40,000"},
 		},
 	},
 	{
@@ -131,6 +140,7 @@ var All = []Host{
 	{
 		ID:         "opencode",
 		Name:       "opencode",
+		Program:    &opencode,
 		ResultForm: record.FormText,
 		Configs: []string{"./opencode.json", "~/.config/opencode/opencode.json", "./opencode.jsonc",
 			"~/.config/opencode/opencode.jsonc"},
@@ -141,7 +151,11 @@ var All = []Host{
 		TimeoutKey:  "timeout",
 		TimeoutUnit: time.Millisecond,
 		prefix:      "%s_",
-		limits:      []limit{{startupMS, 30_000, "opencode waits 30 s"}},
+		limits: []limit{
+			{startupMS, 30_000, "opencode waits 30 s"},
+			{resultBytes, 51_200, "opencode cuts one at 51,200 bytes"},
+			{resultLines, 2000, "opencode cuts one at 2,000 lines"},
+		},
 	},
 	{
 		ID:          "goose",
@@ -170,6 +184,7 @@ var All = []Host{
 	{
 		ID:         "copilot",
 		Name:       "Copilot CLI",
+		Program:    &copilotCLI,
 		ResultForm: record.FormBoth,
 		Configs:    []string{"~/.copilot/mcp-config.json", "./.github/mcp.json"},
 		Shapes:     []string{"mcpServers.*.type=local", "mcpServers.*.tools.[]"},
@@ -178,6 +193,10 @@ var All = []Host{
 		Expansion:  everywhere(likeAShell),
 		Switches:   Switches{OnlyTools: "tools"},
 		prefix:     "%s-",
-		limits:     []limit{{nameLength, 64, "Copilot CLI cuts names at 64"}},
+		limits: []limit{
+			{nameLength, 64, "Copilot CLI cuts names at 64"},
+			{instructionsLength, 0, "Copilot CLI drops them"},
+			{resultBytes, 20_480, "Copilot CLI puts one over 20,480 bytes in a file"},
+		},
 	},
 }

@@ -2,6 +2,7 @@ package hosts
 
 import (
 	"fmt"
+	"strings"
 	"unicode/utf16"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -67,19 +68,42 @@ func (all limits) warnOfSizes(target *record.Target, prefix string) {
 			target.Warn(warning.HostToolCount, fmt.Sprintf("it lists %s tools: %s", show.Count(target.Tools.Count), effects))
 		}
 	}
+	instructions := of(instructionsLength)
 	if target.Instructions != nil {
-		texts.see("the text of the instructions", length(target.Instructions.Text))
+		instructions.see("the text of the instructions", length(target.Instructions.Text))
 	}
-	heavyResults, longResults := of(resultTokens), of(resultLength)
-	for _, payload := range target.Payloads {
-		if payload.Body != nil && payload.Kind == record.KindCall {
-			heavyResults.see(payload.Name, payload.Body.Tokens)
-			longResults.see(payload.Name, payload.Body.Characters)
-		}
-	}
+	all.warnOfResults(target)
 	names.warn(target, warning.HostNameLength, "the name %s has %s characters")
 	texts.warn(target, warning.HostDescriptionLength, "%s has %s characters")
 	schemas.warn(target, warning.HostSchemaSize, "the input schema of %s has %s bytes")
-	heavyResults.warn(target, warning.HostResultSize, "the result of %s has %s tokens")
-	longResults.warn(target, warning.HostResultSize, "the result of %s has %s characters")
+	instructions.warn(target, warning.HostDescriptionLength, "%s has %s characters")
+}
+
+func sizesOfResult(text string) map[quantity]int {
+	return map[quantity]int{resultLength: length(text), resultBytes: len(text), resultLines: strings.Count(text, "\n") + 1}
+}
+
+// warnOfResults speaks of the longest result that some host would cut.
+func (all limits) warnOfResults(target *record.Target) {
+	var longest record.Payload
+	var effects []string
+	for _, p := range target.Payloads {
+		if p.Body == nil || p.Kind != record.KindCall || longest.Body != nil && longest.Body.Characters > p.Body.Characters {
+			continue
+		}
+		var passed []string
+		sizes := sizesOfResult(p.Body.Text)
+		for _, l := range all {
+			if float64(sizes[l.quantity]) > l.value {
+				passed = append(passed, l.effect)
+			}
+		}
+		if len(passed) > 0 {
+			longest, effects = p, passed
+		}
+	}
+	if len(effects) > 0 {
+		target.Warn(warning.HostResultSize, fmt.Sprintf("the result of %s has %s characters: %s",
+			show.Clip(longest.Name, 100), show.Count(longest.Body.Characters), strings.Join(effects, "; ")))
+	}
 }

@@ -40,12 +40,17 @@ type Package struct {
 	Before time.Time
 	// Stateless vouches that the server keeps nothing, so that it may be killed, or run beside another.
 	Stateless bool
+	// IsProgram marks a host's program, whose install scripts are never run. Bytes is about what it takes on disk.
+	IsProgram bool
+	Bytes     int64
 }
 
 // Installer installs each package once, into its own directory in the cache. It is safe for concurrent use.
 type Installer struct {
 	// Announce is told of each install before it starts, by one goroutine at a time.
 	Announce func(string)
+	// Progress is told how many MB of a large install are there, by one goroutine at a time.
+	Progress func(step string, done, total int)
 	// NoNetwork keeps the network from a published package's own code while it is installed.
 	NoNetwork bool
 
@@ -60,7 +65,9 @@ type Installer struct {
 // New uses CacheDir.
 func New() (*Installer, error) {
 	cache, err := CacheDir()
-	return &Installer{Announce: func(string) {}, cache: cache, builds: make(chan struct{}, max(4, runtime.NumCPU()))}, err
+	return &Installer{
+		Announce: func(string) {}, Progress: func(string, int, int) {}, cache: cache, builds: make(chan struct{}, max(4, runtime.NumCPU())),
+	}, err
 }
 
 // job is one package on its way to being launchable.

@@ -43,8 +43,7 @@ func (in *Installer) installNPM(j *job) (err error) {
 			return err
 		}
 	}
-	key := append(j.key(j.versions["node"]), j.With...)
-	dir, err := in.installOnce(j, j.Name, key, func(ctx context.Context, dir string) error {
+	dir, err := in.installOnce(j, j.Name, j.npmKey(), func(ctx context.Context, dir string) error {
 		files := map[string]string{"package.json": `{"private": true}`, "empty.mjs": ""}
 		if j.Source != nil {
 			lock, _ := fs.ReadFile(j.Source, "package-lock.json")
@@ -59,6 +58,10 @@ func (in *Installer) installNPM(j *job) (err error) {
 		if !j.Before.IsZero() {
 			install = append(install, "--before="+j.before())
 		}
+		if j.IsProgram {
+			install = append(install, "--ignore-scripts")
+			defer in.watchGrowth(j, dir)()
+		}
 		err := in.fetch(ctx, j, dir, slices.Concat(install, []string{"--", spec}, j.With)...)
 		if err == nil && in.isSealed(j) {
 			_, err = in.runPackage(ctx, j, dir, "npm", "rebuild", "--offline") // which runs the install scripts
@@ -72,6 +75,14 @@ func (in *Installer) installNPM(j *job) (err error) {
 	j.words["spec"] = spec
 	j.words["empty"] = filepath.Join(dir, "empty.mjs")
 	return j.readNPMPackage(dir)
+}
+
+// A program has built nothing for one release of Node, and is too large to fetch again for the next.
+func (j *job) npmKey() []string {
+	if j.IsProgram {
+		return j.key("program")
+	}
+	return append(j.key(j.versions["node"]), j.With...)
 }
 
 // packNPM compiles in a directory of its own, which keeps the compiler out of the server's.

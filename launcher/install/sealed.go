@@ -23,8 +23,8 @@ var fetchOnly = []string{
 // harmless are the variables that a package's own code is given. The last keeps a user's wish that no script be run.
 var harmless = lazy.Regexp(`^(?i:PATH|HOME|TMPDIR|LANG|LC_\w+|LD_LIBRARY_PATH|npm_config_ignore_scripts)$`)
 
-// isSealed is false of the built-in servers, which are mcpfine's own.
-func (in *Installer) isSealed(j *job) bool { return in.NoNetwork && j.Source == nil }
+// isSealed is false of the built-in servers, which are mcpfine's own, and of programs, which run no script anyway.
+func (in *Installer) isSealed(j *job) bool { return in.NoNetwork && j.Source == nil && !j.IsProgram }
 
 // fetch runs a step that downloads.
 func (in *Installer) fetch(ctx context.Context, j *job, dir string, argv ...string) error {

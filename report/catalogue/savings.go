@@ -218,6 +218,9 @@ func contextCost(r *section.Run) *table.Table {
 	var total record.Tools
 	for _, s := range r.Catalogues() {
 		addRows(s.Label, s.Tools)
+		if rule := s.Tools.ByRule; rule != nil {
+			addRow(s.Label, table.Text(rule.Host), rule.Tokens)
+		}
 		for _, rendering := range s.Tools.Rendered {
 			if rendering.Tokens != nil {
 				addRow(s.Label, table.Text(rendering.Model), *rendering.Tokens)

@@ -11,6 +11,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/stat"
+	"github.com/mcpfine/mcpfine/launcher/hosts"
 	"github.com/mcpfine/mcpfine/report/chart"
 	"github.com/mcpfine/mcpfine/report/section"
 	"github.com/mcpfine/mcpfine/report/table"
@@ -56,6 +57,7 @@ func tokenTotals(r *section.Run) *table.Table {
 			table.Figure("passed on", "model_tokens"),
 			table.Figure("loads first", "deferred_tokens"),
 			table.Figure("removable", "removable_tokens"),
+			table.Figure("in its host", "host_tokens"),
 		},
 		Notes: []string{
 			"Hosts pass on each tool's name, description and inputSchema, counted here as compact JSON; a model's own form can be " +
@@ -65,7 +67,7 @@ func tokenTotals(r *section.Run) *table.Table {
 	}
 	for _, s := range r.Catalogues() {
 		t.Add(table.Text(s.Label), table.Count(s.Tools.Count), table.Count(s.Tools.Tokens), table.Count(s.Tools.ModelTokens),
-			table.Count(s.Tools.DeferredTokens), table.Count(s.Tools.RemovableTokens))
+			table.Count(s.Tools.DeferredTokens), table.Count(s.Tools.RemovableTokens), byRule(t, s.Tools.ByRule))
 		if s.Instructions == nil {
 			t.Note("A saved reply has no instructions, so none are counted for it.")
 		}
@@ -198,4 +200,17 @@ func tokensByTool(r *section.Run) *table.Table {
 	}
 	heaviestToolsChart(r, t, servers)
 	return t
+}
+
+// byRule says in a note what the figure holds.
+func byRule(t *table.Table, rule *record.HostRule) table.Cell {
+	if rule == nil {
+		return table.Blank
+	}
+	way := " gives the model every definition from the start."
+	if rule.Defers {
+		way = " defers tools, and adds a definition only when the model fetches it."
+	}
+	t.Note(hosts.ByID(rule.Host).Name + way + " The last column is what it loads first, by that rule; mcpfine hosts measures it.")
+	return table.Count(rule.Tokens)
 }

@@ -42,6 +42,9 @@ func Passages(r *section.Run) (passages []Passage) {
 			"An install is the files of the packages that the server needs to run, "+
 				"without the runtime and without tools for development.")},
 		{"Tokens", howTokensAreCounted(r)},
+		{"Hosts", ifAny(r, func(t *record.Target) bool { return len(t.Hosts) > 0 }, "Each host took one turn against a scripted model, "+
+			"with a stand-in that repeated what the server had said. A figure is the count of the request's JSON, less that of "+
+			"the same host with a server that has no tools.")},
 		{"Sessions", ifAny(r, func(t *record.Target) bool { return section.HasSession(t) && t.Tap == nil },
 			"A session is the named calls, made in order on a fresh server in each round.")},
 		{"Eras", ifAny(r, func(t *record.Target) bool { return t.Behaviour != nil }, "MCP has two eras. In the legacy one a client "+

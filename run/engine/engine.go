@@ -137,13 +137,15 @@ func newEngine(p *plan.Plan) (e *Engine, err error) {
 	}
 	e.installer.NoNetwork = p.NoNetwork
 	e.installer.Announce = func(step string) { p.Progress(step, 0, 0) }
+	e.installer.Progress = p.Progress
 	e.counter, err = p.NewCounter()
 	return e, err
 }
 
 func (e *Engine) wanting(names []string, stage bench.Stage) (jobs []*bench.Job) {
 	for _, job := range e.jobs {
-		if job.Wants(names...) && (job.Result.Measurable() || stage == bench.Conclude) {
+		isDue := job.Result.Measurable() || stage == bench.Conclude || stage == bench.Install && e.plan.InstallOnly
+		if isDue && job.Wants(names...) {
 			jobs = append(jobs, job)
 		}
 	}

@@ -168,7 +168,11 @@ func (e *Engine) addJob(ctx context.Context, entry *plan.Entry, target *launcher
 	result.Asked = entry.Asked()
 	result.Budgets, result.FailOnRefusal = maps.Clone(entry.Budgets), entry.FailOnRefusal
 	if len(entry.Calls)+len(entry.Load.Calls) > 0 {
-		result.ResultRule = cmp.Or(hosts.ByID(target.Hosting.Host).ResultForm, record.FormHeavier)
+		host := target.Hosting.Host
+		if len(entry.Hosts) == 1 {
+			host, _, _ = strings.Cut(entry.Hosts[0], "@")
+		}
+		result.ResultRule = cmp.Or(hosts.ByID(host).ResultForm, record.FormHeavier)
 	}
 	if target.Install != nil {
 		result.Runtime, result.Versions = target.Install.Runtime, target.Install.Versions

@@ -84,6 +84,9 @@ func implied(e *Entry, wanted []string) (names []string) {
 	if e.Project != "" {
 		names = append(names, bench.MeasureFootprint)
 	}
+	if len(e.Hosts) > 0 {
+		names = append(names, bench.MeasureHosts)
+	}
 	if e.FailOnRefusal && !slices.Contains(wanted, bench.MeasureCheck) {
 		names = append(names, bench.MeasureTools)
 	}

@@ -111,7 +111,7 @@ func (p *Plan) override(e *Entry) {
 	models := slices.Concat(e.Models, p.Models)
 	e.Request = e.Under(bench.Request{
 		Client: p.Client, Budgets: p.Budgets, FailOnRefusal: p.FailOnRefusal, Calls: p.Calls, Checks: p.Checks, Allow: p.Allow,
-		Load: p.Load.Or(bench.Load{Calls: p.Calls}),
+		Hosts: p.Hosts, Load: p.Load.Or(bench.Load{Calls: p.Calls}),
 	})
 	e.Load.Calls = bench.FirstGiven(e.Load.Calls, e.Calls)
 	e.Models = nil

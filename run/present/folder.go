@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -107,7 +108,9 @@ func (f *Folder) save(run *record.Run, r *report.Report) error {
 		}
 		f.unlisted = nil
 	}
-	if err := f.saveRecord(run); err != nil {
+	earlier := f.read(RecordName)
+	isDrawnAgain := earlier != nil && !isAnotherRun(earlier, run)
+	if err := f.saveRecord(earlier, run); err != nil {
 		return err
 	}
 	if options := r.Options; options.Chart != "" || len(options.Tables) > 0 { // these were for the one piece
@@ -117,7 +120,7 @@ func (f *Folder) save(run *record.Run, r *report.Report) error {
 	files, undrawn := r.Files()
 	isKept := func(name string) bool {
 		_, isNew := files[name]
-		return isNew || name == RecordName || name == PreviousRecordName
+		return isNew || name == RecordName || name == PreviousRecordName || isDrawnAgain && strings.HasPrefix(name, report.RequestFolder)
 	}
 	return errors.Join(undrawn, f.dir.Write(files), f.dir.Prune(isKept))
 }

@@ -18,12 +18,12 @@ const (
 )
 
 // saveRecord touches the earlier record only once a copy of that is whole on the disk.
-func (f *Folder) saveRecord(run *record.Run) error {
+func (f *Folder) saveRecord(earlier, run *record.Run) error {
 	var text bytes.Buffer
 	if err := errors.Join(run.Write(&text), f.dir.Check(RecordName)); err != nil {
 		return err
 	}
-	if earlier := f.read(RecordName); earlier != nil && isAnotherRun(earlier, run) && !f.keepsPrevious(earlier, run) {
+	if earlier != nil && isAnotherRun(earlier, run) && !f.keepsPrevious(earlier, run) {
 		saved, err := os.ReadFile(f.dir.File(RecordName))
 		if err == nil {
 			err = f.dir.Write(map[string][]byte{PreviousRecordName: saved})

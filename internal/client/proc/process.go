@@ -31,11 +31,15 @@ type Command struct {
 	Dir    string
 	// Stderr, if set, is given to the program, and nothing of it is kept.
 	Stderr *os.File
+	// StdoutToStderr keeps the end of both as Stderr.
+	StdoutToStderr bool
 	// NoNetwork starts it where it can reach no address, not even loopback.
 	NoNetwork bool
 	// OwnsContainer has the container of "docker run" labelled, and removed when the program is stopped.
 	OwnsContainer bool
 
+	// adjust, if set, has the last word on how the process is made.
+	adjust func(*os.ProcAttr)
 	// shellLine is set by Shell.
 	shellLine string
 }
@@ -114,6 +118,12 @@ func Prepare(command Command) (*Process, error) {
 	p.childEnds = slices.Clone(p.attr.Files)
 	if command.Stderr != nil {
 		p.attr.Files[2] = command.Stderr
+	}
+	if command.StdoutToStderr {
+		p.attr.Files[1] = p.attr.Files[2]
+	}
+	if command.adjust != nil {
+		command.adjust(&p.attr)
 	}
 	for _, file := range p.childEnds {
 		file.Fd() // returns the child's ends to blocking mode now, not during the spawn
@@ -269,6 +279,9 @@ func CheckNoNetwork(ctx context.Context) error {
 	}
 	return nil
 }
+
+// ErrNoEnclosure is a system on which StartEnclosed cannot work.
+var ErrNoEnclosure = errors.New("a program cannot be given a network of its own")
 
 // RunError is a program that ended badly.
 type RunError struct{ Program, Status, Output string }

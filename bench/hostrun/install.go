@@ -1,0 +1,119 @@
+package hostrun
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/hosts"
+	"github.com/mcpfine/mcpfine/launcher/install"
+)
+
+// releasesOf lists the hosts to run for a job: those that are named, or else that of --host, or else all.
+func releasesOf(job *bench.Job, o bench.Options) (releases []hosts.Release) {
+	named := job.Hosts
+	if len(named) == 0 && o.Host != "" {
+		named = []string{o.Host}
+	}
+	for _, text := range bench.FirstGiven(named, hosts.Runnable()) {
+		release, _ := hosts.ParseRelease(text) // the plan has been checked
+		releases = append(releases, release)
+	}
+	return releases
+}
+
+func packageOf(r hosts.Release) *install.Package {
+	return &install.Package{Ecosystem: launcher.NPM, Name: r.Program.Package, Version: r.Version, IsProgram: true, Bytes: r.Program.Bytes}
+}
+
+// pinned gives a tag its version. One that has none keeps the tag, and its install then says why.
+func pinned(ctx context.Context, installer *install.Installer, r hosts.Release) (hosts.Release, error) {
+	p := packageOf(r)
+	err := installer.Pin(ctx, p)
+	r.Version = p.Version
+	return r, err
+}
+
+// installHosts gives each job a run for each of its hosts, with the error of any that cannot be installed.
+func installHosts(ctx context.Context, s *bench.Step) {
+	var wanted []hosts.Release
+	for _, job := range s.Jobs {
+		for _, asked := range releasesOf(job, s.Options) {
+			release, err := pinned(ctx, s.Installer, asked)
+			run := record.HostRun{Host: release.ID, Version: release.Version}
+			isSame := func(other record.HostRun) bool { return other.Host == run.Host && other.Version == run.Version }
+			if err != nil {
+				run.Error = err.Error()
+			} else if !slices.ContainsFunc(wanted, func(r hosts.Release) bool { return r.ID == run.Host && r.Version == run.Version }) {
+				wanted = append(wanted, release)
+			}
+			if !slices.ContainsFunc(job.Result.Hosts, isSame) {
+				job.Result.Hosts = append(job.Result.Hosts, run)
+			}
+		}
+		if s.InstallOnly {
+			job.Result.Skipped = record.OnlyInstalled
+		}
+	}
+	announceSize(s, wanted)
+	for _, release := range wanted {
+		var err error
+		quiet.Beside(ctx, func() { _, err = installed(ctx, s.Installer, release) })
+		for _, job := range s.Jobs {
+			for i, run := range job.Result.Hosts {
+				if err != nil && run.Host == release.ID && run.Version == release.Version {
+					job.Result.Hosts[i].Error = "it could not be installed: " + err.Error()
+				}
+			}
+		}
+	}
+}
+
+func announceSize(s *bench.Step, wanted []hosts.Release) {
+	var names []string
+	var bytes int64
+	for _, release := range wanted {
+		if !s.Installer.Has(packageOf(release)) {
+			names, bytes = append(names, release.Name), bytes+release.Program.Bytes
+		}
+	}
+	if len(names) > 0 {
+		s.Progress(fmt.Sprintf("fetching %s from npm, once; that takes about %s of disk", strings.Join(names, ", "), show.Bytes(bytes)), 0,
+			0)
+	}
+}
+
+// installed installs a host if need be, and finds its program.
+func installed(ctx context.Context, installer *install.Installer, r hosts.Release) (program, error) {
+	target := installer.Target(ctx, packageOf(r), "node")
+	if target.Skipped != "" {
+		return program{}, errors.New(target.Skipped)
+	}
+	if _, output := proc.AsRunError(target.Err); output != "" {
+		return program{}, fmt.Errorf("%w: %s", target.Err, show.Clip(singleSpaced(output), 300))
+	}
+	if target.Err != nil {
+		return program{}, target.Err
+	}
+	node, err := installer.Node(ctx)
+	p := program{Release: r, argv: []string{node, target.Install.Entry}, dir: target.Install.Dir, node: filepath.Dir(node)}
+	modules := filepath.Join(target.Install.Dir, "node_modules")
+	for _, pattern := range r.Program.Native {
+		if found, _ := fs.Glob(os.DirFS(modules), pattern); len(found) > 0 {
+			p.argv = []string{filepath.Join(modules, found[0])}
+			break
+		}
+	}
+	return p, err
+}

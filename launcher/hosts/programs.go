@@ -1,0 +1,136 @@
+package hosts
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/internal/lazy"
+)
+
+// Program is a host as its makers publish it on npm, and how to have it take one turn against a model on loopback.
+// In Args, Env and Files, {base} is the model's address, {mcp} the server's, {server} its name, {home} the scratch home, and
+// {install} the folder that the host is installed in.
+type Program struct {
+	// Version is the one that is run unless another is named, and Bytes about what that takes on disk.
+	Package, Version string
+	Bytes            int64
+	// Native are patterns, below node_modules, for the program in its platform's package. Without one, the package's bin is run.
+	Native []string
+	Args   []string
+	// Env holds K=V pairs: the dummy key, and every switch that keeps it off the network.
+	Env []string
+	// Files are written below the scratch home.
+	Files map[string]string
+}
+
+var claudeCode = Program{
+	Package: "@anthropic-ai/claude-code",
+	Version: "2.1.328",
+	Bytes:   375e6,
+	Native:  []string{"@anthropic-ai/claude-code-*/claude", "@anthropic-ai/claude-code-*/claude.exe"},
+	Args: []string{
+		"-p", "hi", "--mcp-config", "{home}/mcp.json", "--strict-mcp-config", "--allowedTools", "mcp__{server}",
+		"--permission-mode", "default",
+	},
+	Env: []string{
+		"ANTHROPIC_BASE_URL={base}", "ANTHROPIC_API_KEY=dummy", "CLAUDE_CONFIG_DIR={home}/.claude",
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDE_CODE_DISABLE_CLAUDE_MDS=1",
+	},
+	Files: map[string]string{"mcp.json": `{"mcpServers": {"{server}": {"type": "http", "url": "{mcp}"}}}`},
+}
+
+var codex = Program{
+	Package: "@openai/codex",
+	Version: "0.169.0",
+	Bytes:   425e6,
+	Args:    []string{"exec", "--skip-git-repo-check", "hi"},
+	Env:     []string{"CODEX_HOME={home}/.codex"},
+	Files: map[string]string{".codex/config.toml": `model_provider = "scripted"
+check_for_update_on_startup = false
+[analytics]
+enabled = false
+[model_providers.scripted]
+name = "scripted"
+base_url = "{base}/v1"
+wire_api = "responses"
+[mcp_servers.{server}]
+url = "{mcp}"
+required = true
+default_tools_approval_mode = "approve"
+`},
+}
+
+var geminiCLI = Program{
+	Package: "@google/gemini-cli",
+	Version: "0.61.0",
+	Bytes:   105e6,
+	Args:    []string{"-m", "gemini-2.5-pro", "-p", "hi"},
+	Env:     []string{"GOOGLE_GEMINI_BASE_URL={base}", "GEMINI_API_KEY=dummy", "GEMINI_CLI_NO_RELAUNCH=1"},
+	Files: map[string]string{".gemini/settings.json": `{
+  "security": {"auth": {"selectedType": "gemini-api-key"}, "folderTrust": {"enabled": false}},
+  "privacy": {"usageStatisticsEnabled": false},
+  "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
+  "mcpServers": {"{server}": {"httpUrl": "{mcp}", "trust": true}}
+}`},
+}
+
+var opencode = Program{
+	Package: "opencode-ai",
+	Version: "1.18.33",
+	Bytes:   370e6,
+	Native:  []string{"opencode-*-baseline/bin/opencode*", "opencode-*-*/bin/opencode*"}, // the first runs on any processor
+	Args:    []string{"run", "hi"},
+	Env:     []string{"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "npm_config_offline=true"},
+	Files: map[string]string{".config/opencode/opencode.json": `{
+  "model": "scripted/scripted",
+  "provider": {"scripted": {
+    "npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "{base}/v1", "apiKey": "dummy"}, "models": {"scripted": {}}
+  }},
+  "mcp": {"{server}": {"type": "remote", "url": "{mcp}", "oauth": false}}
+}`},
+}
+
+var copilotCLI = Program{
+	Package: "@github/copilot",
+	Version: "1.0.102",
+	Bytes:   200e6,
+	Native:  []string{"@github/copilot-*/copilot", "@github/copilot-*/copilot.exe"},
+	Args:    []string{"-p", "hi", "--allow-tool", "{server}"},
+	Env: []string{"COPILOT_OFFLINE=true", "COPILOT_PROVIDER_BASE_URL={base}/v1", "COPILOT_MODEL=gpt-5.4",
+		"COPILOT_PKG_CACHE_HOME={install}/unpacked"},
+	Files: map[string]string{
+		".copilot/mcp-config.json": `{"mcpServers": {"{server}": {"type": "http", "url": "{mcp}", "tools": ["*"]}}}`,
+	},
+}
+
+// Release is a host that can be run, at a version or a tag.
+type Release struct {
+	Host
+	Version string
+}
+
+// Runnable names the hosts that have a Program.
+func Runnable() (ids []string) {
+	for _, host := range All {
+		if host.Program != nil {
+			ids = append(ids, host.ID)
+		}
+	}
+	return ids
+}
+
+var versionOrTag = lazy.Regexp(`^\w[\w.+-]*$`)
+
+// ParseRelease reads ID or ID@VERSION.
+func ParseRelease(text string) (Release, error) {
+	id, version, hasVersion := strings.Cut(strings.TrimSpace(text), "@")
+	host := ByID(id)
+	if host.Program == nil {
+		return Release{}, fmt.Errorf("%q is no host that mcpfine can run; use %s", id, strings.Join(Runnable(), ", "))
+	}
+	if hasVersion && !versionOrTag().MatchString(version) {
+		return Release{}, fmt.Errorf("%q has no version; write it as %s@%s or %[2]s@latest", text, id, host.Program.Version)
+	}
+	return Release{host, cmp.Or(version, host.Program.Version)}, nil
+}
