@@ -1,4 +1,4 @@
-.PHONY: build bench bench-all test lint wine targets reference survey fuzz dist clean
+.PHONY: build bench bench-all test hosts lint wine targets reference survey fuzz dist clean
 
 PACKAGES_AT_ONCE ?= 4
 # These start first, so that no core is idle at the end.
@@ -22,6 +22,10 @@ test:
 	@bin=$$(mktemp -d) && trap 'rm -rf "$$bin"' EXIT && \
 	go build -o "$$bin/" ./cmd/mcpfine ./internal/testserver ./servers/go/cmd/incident && \
 	MCPFINE_TEST_BINARIES=$$bin go test -timeout 18m -p $(PACKAGES_AT_ONCE) $(FLAGS) $(SLOWEST) ./e2e/... ./...
+
+# The tests of e2e/hosts with all five hosts, which take 1.5 GB. make test has two.
+hosts:
+	MCPFINE_TEST_HOSTS=all go test -count=1 -timeout 30m $(FLAGS) ./e2e/hosts
 
 lint:
 	scripts/lint.sh

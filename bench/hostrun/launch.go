@@ -109,7 +109,9 @@ func (l *launch) furnish(p program, server, base string) (proc.Command, error) {
 	home := l.home.Path()
 	fill := strings.NewReplacer("{base}", base, "{mcp}", base+"/mcp", "{server}", server, "{home}", home, "{install}", p.dir).Replace
 	// Hosts look for a project's instructions in each folder above, up to the first that has a repository.
-	files := bench.Layered(p.Program.Files, map[string]string{"work/.git/HEAD": "ref: refs/heads/main\n", "tmp/.keep": ""})
+	files := bench.Layered(p.Program.Files, map[string]string{
+		"work/.git/HEAD": "ref: refs/heads/main\n", "work/.git/objects/.keep": "", "work/.git/refs/.keep": "", "tmp/.keep": "",
+	})
 	for name, content := range files {
 		path := l.home.Path(filepath.FromSlash(name))
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(fill(content)), 0o600)); err != nil {

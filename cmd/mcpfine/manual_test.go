@@ -57,7 +57,7 @@ func stage(t *testing.T, suite string) {
 }
 
 // These need the network, a real toolchain or a host, so only their flags are checked. Other tests run their like.
-var notRun = regexp.MustCompile(`npm:|pypi:|https://|registry --save|suite --out|tap --log|/tmp/mcp|\.venv`)
+var notRun = regexp.MustCompile(`^ *mcpfine hosts|npm:|pypi:|https://|registry --save|suite --out|tap --log|/tmp/mcp|\.venv`)
 
 func TestEveryExampleRuns(t *testing.T) {
 	testenv.Slow(t)

@@ -81,7 +81,8 @@ var opencode = Program{
 	Bytes:   370e6,
 	Native:  []string{"opencode-*-baseline/bin/opencode*", "opencode-*-*/bin/opencode*"}, // the first runs on any processor
 	Args:    []string{"run", "hi"},
-	Env:     []string{"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "npm_config_offline=true"},
+	Env: []string{"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_PROJECT_CONFIG=1",
+		"npm_config_offline=true"},
 	Files: map[string]string{".config/opencode/opencode.json": `{
   "model": "scripted/scripted",
   "provider": {"scripted": {

@@ -126,13 +126,13 @@ func places(r *section.Run) *table.Table {
 
 func resultSavings(r *section.Run) *table.Table {
 	t := &table.Table{Title: "Removable from results and resources", Detail: r.ManyReplied(), Columns: []table.Column{
-		table.Label("reply"), table.Label("server"), table.Label("cause"), table.Figure("tokens", "tokens"),
+		table.Label("reply"), table.Label("server").AsHeadings(), table.Label("cause"), table.Figure("tokens", "tokens"),
 		table.Figure("share", "percent"),
 		table.Label("where"), table.Label("what to change").UnderItsRow(),
 	}}
 	for _, p := range r.Replies(func(p *record.Payload) bool { return p.Body != nil }) {
 		for _, saving := range p.Savings {
-			t.Add(table.ClippedName(p.Name), table.Cell{Text: p.Named.Text, Plain: p.Server}, table.Text(saving.Cause),
+			t.Add(table.ClippedName(p.Name), table.Text(p.Server), table.Text(saving.Cause),
 				table.Count(saving.Tokens), table.Share(saving.Tokens, p.Body.Tokens), table.Text(where(saving)),
 				table.Text(saving.Advice))
 			code := table.Snippet{Lead: "Against " + saving.Cause + ", in the handler:", Lines: strings.Split(saving.Snippet, "\n")}

@@ -1,7 +1,7 @@
 # Widely used servers, pinned, each started directly. Every key and address here is a dummy. Run it with: make survey
 version: 1
 runs: 12
-measure: [startup, tools, footprint, why]
+measure: [startup, tools, footprint, why, hosts]
 models: [gpt-oss]
 targets:
   # npm
@@ -51,3 +51,4 @@ figures:
   - {file: startup.svg, chart: why-kinds, sort: startup, title: "Loading packages takes most of a start, unless they come bundled"}
   - {file: tokens.svg, chart: ranking}
   - {file: install.svg, chart: footprint}
+  - {file: hosts.md, table: servers-by-host}

@@ -1,0 +1,68 @@
+package hosts
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/mcpfine/mcpfine/e2e"
+	"github.com/mcpfine/mcpfine/internal/testenv"
+)
+
+func TestHostsWorkInSuitesBudgetsAndComparisons(t *testing.T) {
+	host := tried(t)[0]
+	small, _ := scripted(t, oneTool, "")
+	large, _ := scripted(t, oneTool, numbered("rule", 100))
+	suite := e2e.SuiteFile(t, "{hosts: [%s], budgets: {host_tokens: 100}, targets: [{command: %q, measure: [tools]}]}", host, large)
+	e2e.Run(t, 1, "suite", suite).Shows("against a budget of 100 (" + host + ")")
+	e2e.Run(t, 1, "compare", "--measure", "hosts", "--host", host, small, large).Shows("tokens in " + host + " went from")
+	same := e2e.Measured(t, 0, "compare", "--measure", "hosts", hostFlag(t), "--max-token-growth", "0%", small, small)
+	for i, run := range same.Targets[0].Hosts {
+		testenv.Equal(t, *run.FirstTokens, *same.Targets[1].Hosts[i].FirstTokens)
+	}
+}
+
+func TestAHostSeesNothingOfTheUsersAndItsRequestsStayOutOfTheRecord(t *testing.T) {
+	const private = "what-only-the-user-knows"
+	flag := hostFlag(t)
+	e2e.Run(t, 0, "hosts", flag, "--install-only") // while npm still has the user's settings
+	home := e2e.Repository(t, map[string]string{
+		"CLAUDE.md": private, "AGENTS.md": private, "GEMINI.md": private, ".claude/CLAUDE.md": private, ".codex/AGENTS.md": private,
+		".gemini/GEMINI.md": private, private: "", ".claude/skills/s/SKILL.md": "---\nname: s\ndescription: " + private + "\n---\n",
+		".agents/skills/s/SKILL.md": "---\nname: s\ndescription: " + private + "\n---\n", "tmp/.keep": "",
+	})
+	for _, name := range []string{"HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME"} {
+		t.Setenv(name, home)
+	}
+	t.Setenv("TMPDIR", filepath.Join(home, "tmp"))
+	t.Setenv("ANTHROPIC_MODEL", private)
+	server, _ := scripted(t, oneTool, "The key is hunter2222.")
+	out, before := t.TempDir(), e2e.Shell(t, e2e.ListFiles)
+	e2e.Run(t, 0, "hosts", flag, "--env", "API_KEY=hunter2222", "--out", out, server).Shows("They are not a bill")
+	e2e.Run(t, 0, "report", filepath.Join(out, "run.json"), "--out", out)
+	requests := 0
+	for name, text := range e2e.FilesIn(t, out) {
+		isRequest := strings.HasPrefix(name, "requests/")
+		if isRequest {
+			requests++
+		}
+		if strings.Contains(text, private) || strings.Contains(text, "hunter2222") || !isRequest && strings.Contains(text, "You are ") {
+			t.Errorf("%s holds what it must not", name)
+		}
+	}
+	if requests < 2*len(tried(t)) || e2e.Shell(t, e2e.ListFiles) != before {
+		t.Errorf("there are %d requests, or the user's files have changed", requests)
+	}
+}
+
+func TestAHostThatCannotBeInstalledLeavesTheOthers(t *testing.T) {
+	host := tried(t)[1]
+	run := e2e.Measured(t, 3, "hosts", "--host", "gemini@0.0.0-none,"+host, e2e.SavedTools(t, oneTool))
+	absent, other := run.Targets[0].Hosts[0], run.Targets[0].Hosts[1]
+	if absent.FirstTokens != nil || other.FirstTokens == nil ||
+		!strings.Contains(run.Verdict.Reasons[0], "gemini 0.0.0-none was not measured") {
+		t.Errorf("%+v %+v", run.Targets[0].Hosts, run.Verdict)
+	}
+	e2e.Run(t, 2, "hosts", "--host", "cursor", "x").Shows("no host that mcpfine can run; use claude-code, codex")
+	e2e.Run(t, 2, "bench", "--host", "codex,gemini", "x").Shows("--host cannot be")
+}
