@@ -19,7 +19,6 @@ import (
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/hostrun/internal/model"
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
@@ -82,7 +81,7 @@ func TestAHostReachesOnlyTheModelAndHasNoVariableOfOurs(t *testing.T) {
 	if run.Error != "" || run.FirstTokens == nil || reached.Load() == run.Enclosed {
 		t.Errorf("%+v; the outside was reached: %v", run, reached.Load())
 	}
-	if err := proc.CheckNoNetwork(t.Context()); err == nil && os.Geteuid() == 0 && !run.Enclosed {
+	if exec.Command("unshare", "--map-root-user", "--net", "true").Run() == nil && !run.Enclosed {
 		t.Error("it had no network of its own")
 	}
 }

@@ -85,7 +85,7 @@ func announceSize(s *bench.Step, wanted []hosts.Release) {
 	var bytes int64
 	for _, release := range wanted {
 		if !s.Installer.Has(packageOf(release)) {
-			names, bytes = append(names, release.Name), bytes+release.Program.Bytes
+			names, bytes = append(names, release.Name+" "+release.Version), bytes+release.Program.Bytes
 		}
 	}
 	if len(names) > 0 {

@@ -38,6 +38,11 @@ func visited(r *section.Run) []section.Server {
 
 func nameOf(run record.HostRun) string { return cmp.Or(known.ByID(run.Host).Name, run.Host) }
 
+// nameAmong adds the version where a server was shown to several of one host.
+func nameAmong(s section.Server, run record.HostRun) string {
+	return nameOf(run) + strings.Replace(strings.TrimPrefix(s.HostKey(run), run.Host), "@", " ", 1)
+}
+
 func hostCell(run record.HostRun) table.Cell {
 	return table.Cell{Text: nameOf(run) + " " + run.Version, Plain: run.Host + "@" + run.Version}
 }
@@ -109,10 +114,7 @@ func spanOverHosts(s section.Server) string {
 	}
 	byTokens := func(a, b record.HostRun) int { return *a.FirstTokens - *b.FirstTokens }
 	least, most := slices.MinFunc(runs, byTokens), slices.MaxFunc(runs, byTokens)
-	name := nameOf
-	if least.Host == most.Host {
-		name = func(run record.HostRun) string { return hostCell(run).Text }
-	}
+	name := func(run record.HostRun) string { return nameAmong(s, run) }
 	switch tokens := show.Plural(*least.FirstTokens, "token"); {
 	case len(runs) == 1:
 		return fmt.Sprintf("%s adds %s to the first request of %s.", s.Label, tokens, name(least))
@@ -174,7 +176,7 @@ func results(r *section.Run) *table.Table {
 	servers := visited(r)
 	t := &table.Table{Title: "What arrives of each result", Detail: len(servers) > section.ManyServers, Columns: []table.Column{
 		table.Label("host"), table.Label("tool").AsHeadings(), table.Label("server"), table.Label("form"),
-		table.Figure("tokens", "tokens"), table.Figure("of the result", "kept_percent"), table.Label("the rest"),
+		table.Figure("tokens", "tokens"), table.Figure("of the result", "kept_percent"), table.Label("note"),
 	}}
 	for _, s := range servers {
 		for call := 0; slices.ContainsFunc(s.Hosts, func(run record.HostRun) bool { return call < len(run.Results) }); call++ {
@@ -200,9 +202,9 @@ func arrived(result record.HostResult) []table.Cell {
 	rest := ""
 	switch {
 	case result.Cut && result.InFile:
-		rest = "is put in a file"
+		rest = "the rest is put in a file"
 	case result.Cut:
-		rest = "is cut"
+		rest = "the rest is cut"
 	case result.PictureArrives != nil && *result.PictureArrives:
 		rest = "its picture arrives too"
 	case result.PictureArrives != nil:

@@ -21,7 +21,7 @@ func serversByHost(r *section.Run) *table.Table {
 	for _, s := range servers {
 		for _, run := range s.Hosts {
 			if key := s.HostKey(run); !slices.Contains(keys, key) {
-				name := nameOf(run) + strings.TrimPrefix(key, run.Host)
+				name := nameAmong(s, run)
 				keys, names, t.Columns = append(keys, key), append(names, name), append(t.Columns, table.Figure(name, key))
 			}
 		}

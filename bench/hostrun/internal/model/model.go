@@ -180,9 +180,12 @@ func (m *Model) converse(w http.ResponseWriter, r *http.Request, spoken api, bod
 	}
 }
 
+// inOrder keeps a count from varying, since a host sends a move back with its keys in the order that it got them.
+var inOrder = json.JoinOptions(json.Deterministic(true), json.JoinOptions(jsontree.Lenient...))
+
 func writeJSON(w http.ResponseWriter, value object) {
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.MarshalWrite(w, value, json.JoinOptions(jsontree.Lenient...))
+	_ = json.MarshalWrite(w, value, inOrder)
 }
 
 // writeEvents names an event by its type, if it has one, and writes a string as it is.
@@ -193,7 +196,7 @@ func writeEvents(w http.ResponseWriter, events []any) {
 			if name, isNamed := fields["type"]; isNamed {
 				_, _ = fmt.Fprintf(w, "event: %s\n", name)
 			}
-			event, _ = json.Marshal(fields, json.JoinOptions(jsontree.Lenient...))
+			event, _ = json.Marshal(fields, inOrder)
 		}
 		_, _ = fmt.Fprintf(w, "data: %s\n\n", event)
 	}
