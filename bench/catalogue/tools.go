@@ -10,6 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
@@ -71,10 +72,11 @@ func (c *collector) byRule(tools *record.Tools) *record.HostRule {
 	rule := &record.HostRule{Host: host.ID, Defers: host.Loads != hosts.Definitions}
 	rule.Tokens = c.counter.Count(host.KeptOf(cmp.Or(c.Result.Instructions, &record.Text{}).Text))
 	for _, item := range tools.Items {
-		switch host.Loads {
-		case hosts.Definitions:
+		tool, _ := jsontree.Parse(item.Definition)
+		switch {
+		case host.Loads == hosts.Definitions || host.AlwaysLoads != "" && tool.Get("_meta", host.AlwaysLoads).Is('t'):
 			rule.Tokens += item.ModelTokens
-		case hosts.NamesAlone:
+		case host.Loads == hosts.NamesAlone:
 			rule.Tokens += c.counter.Count(host.Prefix(cmp.Or(c.Target.Hosting.Name, "server")) + item.Name + "\n")
 		}
 	}

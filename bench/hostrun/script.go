@@ -64,19 +64,19 @@ func (s *script) ask(ctx context.Context, tool model.Tool, input any) error {
 
 // chooseWay goes by what the first request offers, since that can differ between a host's releases and models.
 func (s *script) chooseWay() (chosen way, defers bool) {
-	if len(s.declared()) > 0 {
+	if len(s.declared()) >= len(s.standIn.tools) {
 		return upFront{s}, false
 	}
-	for _, tool := range s.Current.Tools {
-		switch tool.Name {
-		case "ToolSearch":
+	for _, tool := range s.Current.Tools { // some may be declared all the same, since a tool can ask for that
+		switch {
+		case tool.Name == "ToolSearch" && len(s.deferredNames()) > 0:
 			return &byName{upFront{s}, tool, s.deferredNames()}, true
-		case "tool_search":
+		case tool.Name == "tool_search":
 			return byQuery{upFront{s}, tool}, true
 		}
 	}
 	for _, tool := range s.Current.Tools {
-		if tool.Name == "exec" && strings.Contains(tool.Description, "ALL_TOOLS") {
+		if tool.Name == "exec" && len(s.declared()) == 0 && strings.Contains(tool.Description, "ALL_TOOLS") {
 			return inCode{s, tool}, true
 		}
 	}
@@ -123,9 +123,14 @@ func (w *byName) fetch(ctx context.Context, tool string) error {
 	return w.selectTools(ctx, bench.FirstGiven(slices.Collect(maps.Values(matched)), w.names[:min(1, len(w.names))]))
 }
 
+// offered fetches a few at a time, since the host takes only so many names at once.
 func (w *byName) offered(ctx context.Context) ([]model.Tool, error) {
-	err := w.selectTools(ctx, w.names)
-	return w.declared(), err
+	for some := range slices.Chunk(w.names, 20) {
+		if err := w.selectTools(ctx, some); err != nil {
+			return nil, err
+		}
+	}
+	return w.declared(), nil
 }
 
 func (w *byName) selectTools(ctx context.Context, tools []model.Tool) error {
@@ -146,10 +151,21 @@ func (w byQuery) fetch(ctx context.Context, tool string) error {
 	return w.ask(ctx, w.search, object{"query": tool, "limit": 1})
 }
 
-// offered searches for the prefix, which every tool has.
+// offered searches for each tool that no search has brought yet.
 func (w byQuery) offered(ctx context.Context) ([]model.Tool, error) {
-	err := w.ask(ctx, w.search, object{"query": strings.TrimRight(w.prefix, "_"), "limit": len(w.standIn.tools)})
-	return w.declared(), err
+	const alike = 20 // tools that a search may rank above the one that is meant
+	for _, tool := range w.standIn.tools {
+		parsed, _ := jsontree.Parse(tool)
+		name := parsed.Get("name").Str()
+		isBrought := func(t model.Tool) bool { return lettersOf(t.FullName()) == lettersOf(w.prefix+name) }
+		if slices.ContainsFunc(w.declared(), isBrought) {
+			continue
+		}
+		if err := w.ask(ctx, w.search, object{"query": name, "limit": alike}); err != nil {
+			return nil, err
+		}
+	}
+	return w.declared(), nil
 }
 
 // inCode is a host whose model writes JavaScript, and finds the tools declared there in TypeScript.

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/hostrun/internal/model"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/show"
@@ -104,7 +105,7 @@ func (v *visit) converse(ctx context.Context, s *script, run *record.HostRun) er
 	}
 	way, defers := s.chooseWay()
 	if defers {
-		run.FetchedTool = v.toolToFetch(definitions)
+		run.FetchedTool = v.toolToFetch(match(definitions, s.declared(), s.prefix))
 		if err := way.fetch(ctx, run.FetchedTool); err != nil {
 			return err
 		}
@@ -144,17 +145,23 @@ func isNamed(name string) func(definition) bool {
 	return func(d definition) bool { return d.name == name }
 }
 
-// toolToFetch is the first that is called, or else the one of middle weight.
-func (v *visit) toolToFetch(definitions []definition) string {
+// toolToFetch is the first deferred one that is called, or else that of middle weight. loaded has the places of the others.
+func (v *visit) toolToFetch(loaded map[int]model.Tool) string {
+	var deferred []record.Item
+	for i, item := range v.Result.Tools.Items {
+		if _, isLoaded := loaded[i]; !isLoaded {
+			deferred = append(deferred, item)
+		}
+	}
 	for _, call := range v.Transcript.Calls {
-		if slices.ContainsFunc(definitions, isNamed(call.Tool)) {
+		if slices.ContainsFunc(deferred, func(item record.Item) bool { return item.Name == call.Tool }) {
 			return call.Tool
 		}
 	}
-	byWeight := slices.SortedFunc(slices.Values(v.Result.Tools.Items), func(a, b record.Item) int {
+	slices.SortFunc(deferred, func(a, b record.Item) int {
 		return cmp.Or(a.ModelTokens-b.ModelTokens, strings.Compare(a.Name, b.Name))
 	})
-	return byWeight[len(byWeight)/2].Name
+	return deferred[len(deferred)/2].Name
 }
 
 func (v *visit) resultOf(s *script, call bench.MadeCall, count func(*jsontree.Node) int) record.HostResult {

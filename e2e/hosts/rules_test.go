@@ -136,3 +136,19 @@ func TestAGateNamesThePathThatGrew(t *testing.T) {
 		server("hi there, all")).
 		Shows("users[].bio grew by 9 tokens")
 }
+
+func TestNoToolIsTakenForDroppedAmongManyOfWhichOneIsAlwaysLoaded(t *testing.T) {
+	tools := []string{`{"name": "eager", "description": "` + numbered("word", 300) + `", "inputSchema": {"type": "object"},
+		"_meta": {"anthropic/alwaysLoad": true}}`}
+	for i := range 90 {
+		tools = append(tools, fmt.Sprintf(`{"name": "tool_%d", "description": "One of many.", "inputSchema": {"type": "object"}}`, i))
+	}
+	saved := e2e.SavedTools(t, "["+strings.Join(tools, ",")+"]")
+	runs := e2e.Measured(t, 0, "hosts", hostFlag(t), saved).Targets[0].Hosts
+	for _, run := range runs {
+		testenv.Equal(t, run.Losses, nil)
+	}
+	if rule := e2e.Measured(t, 0, "tokens", "--host", runs[0].Host, saved).Targets[0].Tools.ByRule; rule.Tokens < *runs[0].FirstTokens-120 {
+		t.Errorf("%d by rule, and %d in fact", rule.Tokens, *runs[0].FirstTokens)
+	}
+}

@@ -37,6 +37,8 @@ type Host struct {
 	Program *Program
 	// Loads is what it puts into its first request. That is known of those with a Program.
 	Loads Loading
+	// AlwaysLoads is the key in _meta by which a tool has its definition loaded all the same.
+	AlwaysLoads string
 	// ResultForm is the form of a result that it gives the model, if that is known.
 	ResultForm string
 

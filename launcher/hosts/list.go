@@ -24,16 +24,17 @@ func everywhere(rule Rule) Expansion {
 // test holds those that have a Program to what it does.
 var All = []Host{
 	{
-		ID:         "claude-code",
-		Name:       "Claude Code",
-		Program:    &claudeCode,
-		Loads:      NamesAlone,
-		ResultForm: record.FormStructured,
-		Configs:    []string{"./.mcp.json", "~/.claude.json"},
-		Shapes:     []string{"projects.*.mcpServers"},
-		Hints:      []string{"claude"},
-		Sets:       []string{"CLAUDECODE=1"},
-		Expansion:  everywhere(braces),
+		ID:          "claude-code",
+		Name:        "Claude Code",
+		Program:     &claudeCode,
+		Loads:       NamesAlone,
+		AlwaysLoads: "anthropic/alwaysLoad",
+		ResultForm:  record.FormStructured,
+		Configs:     []string{"./.mcp.json", "~/.claude.json"},
+		Shapes:      []string{"projects.*.mcpServers"},
+		Hints:       []string{"claude"},
+		Sets:        []string{"CLAUDECODE=1"},
+		Expansion:   everywhere(braces),
 		Switches: Switches{
 			Off:    "disabledMcpjsonServers",
 			Beside: []string{"./.claude/settings.json", "./.claude/settings.local.json", "~/.claude/settings.json"},
