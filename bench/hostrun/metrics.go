@@ -66,7 +66,8 @@ func ofHost(key string) metric.Metric {
 		Limit:        metric.TokenGrowth,
 		DefaultLimit: 5,
 		Unlike: func(base, head *record.Target) string {
-			if before, now := runOf(base).Version, runOf(head).Version; before != now {
+			before, now := runOf(base).Version, runOf(head).Version
+			if before != now {
 				return fmt.Sprintf("base was measured under %s and head under %s; give --host %s@%[1]s", before, now, runOf(base).Host)
 			}
 			return catalogue.Unlike(base, head)

@@ -123,7 +123,11 @@ func (v *visit) converse(ctx context.Context, s *script, run *record.HostRun) er
 	run.Losses = lost
 	for _, call := range v.Transcript.Calls {
 		result := record.HostResult{Tool: call.Tool, Error: "the host does not offer the tool"}
-		if tool, isOffered := matched[slices.IndexFunc(definitions, isNamed(call.Tool))]; isOffered {
+		place := slices.IndexFunc(definitions, func(d definition) bool { return d.name == call.Tool })
+		if place < 0 {
+			result.Error = "the server lists no such tool, or a filter leaves it out"
+		}
+		if tool, isOffered := matched[place]; isOffered {
 			picturesBefore := picturesIn(s.Current.Body)
 			s.standIn.expect(&call)
 			way.call(tool, cmp.Or(string(call.Arguments), "{}"))
@@ -139,10 +143,6 @@ func (v *visit) converse(ctx context.Context, s *script, run *record.HostRun) er
 	}
 	s.requests["last"] = s.Current.Body
 	return nil
-}
-
-func isNamed(name string) func(definition) bool {
-	return func(d definition) bool { return d.name == name }
 }
 
 // toolToFetch is the first deferred one that is called, or else that of middle weight. loaded has the places of the others.

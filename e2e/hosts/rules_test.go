@@ -45,7 +45,8 @@ func TestTheTableOfHostsSaysWhatTheyDoWithResults(t *testing.T) {
 	}
 	for _, run := range e2e.Measured(t, 0, "hosts", args...).Targets[0].Hosts {
 		host := known.ByID(run.Host)
-		if both := run.Results[0]; both.Form != host.ResultForm || both.Cut ||
+		both := run.Results[0]
+		if both.Form != host.ResultForm || both.Cut ||
 			(run.FetchedTokens != nil) != (host.Loads != known.Definitions) {
 			t.Errorf("%s passes on %+v, and has %v tokens after a fetch", run.Host, both.Arrival, run.FetchedTokens)
 		}
@@ -55,8 +56,7 @@ func TestTheTableOfHostsSaysWhatTheyDoWithResults(t *testing.T) {
 			}
 		}
 	}
-	// The first start is the one that finds the era.
-	testenv.Equal(t, strings.TrimLeft(testenv.Read(t, log), "start "), strings.Repeat("call ", 1+len(texts)))
+	testenv.Equal(t, testenv.Read(t, log), "start "+strings.Repeat("call ", 1+len(texts)))
 }
 
 func TestTheTableOfHostsSaysWhatTheyDoWithTools(t *testing.T) {
@@ -121,7 +121,8 @@ func TestASessionHoldsWhatItsHostLoads(t *testing.T) {
 	held := func(host string) int {
 		return e2e.Measured(t, 0, "session", "--runs=1", "--host", host, "--call", `say={"text":"hi"}`, server).Targets[0].Session.Tokens
 	}
-	if all, noInstructions, deferred := held("gemini"), held("copilot"), held("claude-code"); all-noInstructions != 200 || deferred > 250 {
+	all, noInstructions, deferred := held("gemini"), held("copilot"), held("claude-code")
+	if all-noInstructions != 200 || deferred > 250 {
 		t.Errorf("%d in all, %d without instructions, and %d where tools are deferred", all, noInstructions, deferred)
 	}
 }
@@ -148,7 +149,8 @@ func TestNoToolIsTakenForDroppedAmongManyOfWhichOneIsAlwaysLoaded(t *testing.T) 
 	for _, run := range runs {
 		testenv.Equal(t, run.Losses, nil)
 	}
-	if rule := e2e.Measured(t, 0, "tokens", "--host", runs[0].Host, saved).Targets[0].Tools.ByRule; rule.Tokens < *runs[0].FirstTokens-120 {
+	rule := e2e.Measured(t, 0, "tokens", "--host", runs[0].Host, saved).Targets[0].Tools.ByRule
+	if rule.Tokens < *runs[0].FirstTokens-120 {
 		t.Errorf("%d by rule, and %d in fact", rule.Tokens, *runs[0].FirstTokens)
 	}
 }

@@ -72,11 +72,11 @@ func (all limits) warnOfSizes(target *record.Target, prefix string) {
 	if target.Instructions != nil {
 		instructions.see("the text of the instructions", length(target.Instructions.Text))
 	}
-	all.warnOfResults(target)
 	names.warn(target, warning.HostNameLength, "the name %s has %s characters")
 	texts.warn(target, warning.HostDescriptionLength, "%s has %s characters")
 	schemas.warn(target, warning.HostSchemaSize, "the input schema of %s has %s bytes")
 	instructions.warn(target, warning.HostDescriptionLength, "%s has %s characters")
+	all.warnOfResults(target)
 }
 
 func sizesOfResult(text string) map[quantity]int {

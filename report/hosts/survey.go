@@ -30,7 +30,8 @@ func serversByHost(r *section.Run) *table.Table {
 	for _, s := range servers {
 		cells := slices.Repeat([]table.Cell{table.NotMeasured}, len(keys))
 		for _, run := range s.Hosts {
-			if column := slices.Index(keys, s.HostKey(run)); run.FirstTokens != nil {
+			column := slices.Index(keys, s.HostKey(run))
+			if run.FirstTokens != nil {
 				cells[column], counts[column] = table.Count(*run.FirstTokens), append(counts[column], float64(*run.FirstTokens))
 			}
 		}

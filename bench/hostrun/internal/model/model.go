@@ -113,6 +113,9 @@ func (m *Model) Ask(tool Tool, input string) {
 	m.Current.answer <- call{id, tool, input}
 }
 
+// EndTurn answers the current request with a word.
+func (m *Model) EndTurn() { m.Current.answer <- call{} }
+
 // mostBytes is far beyond any model's context.
 const mostBytes = 256 << 20
 
