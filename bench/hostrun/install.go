@@ -37,7 +37,7 @@ func packageOf(r hosts.Release) *install.Package {
 	return &install.Package{Ecosystem: launcher.NPM, Name: r.Program.Package, Version: r.Version, IsProgram: true, Bytes: r.Program.Bytes}
 }
 
-// pinned gives a tag its version. One that has none keeps the tag, and its install then says why.
+// pinned gives a tag its version. With an error, the release keeps its tag.
 func pinned(ctx context.Context, installer *install.Installer, r hosts.Release) (hosts.Release, error) {
 	p := packageOf(r)
 	err := installer.Pin(ctx, p)
@@ -101,7 +101,7 @@ func installed(ctx context.Context, installer *install.Installer, r hosts.Releas
 		return program{}, errors.New(target.Skipped)
 	}
 	if _, output := proc.AsRunError(target.Err); output != "" {
-		return program{}, fmt.Errorf("%w: %s", target.Err, show.Clip(singleSpaced(output), 300))
+		return program{}, fmt.Errorf("%w: %s", target.Err, show.Clip(show.SingleSpaced(output), 300))
 	}
 	if target.Err != nil {
 		return program{}, target.Err

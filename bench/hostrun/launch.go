@@ -173,7 +173,7 @@ func (l *launch) await(ctx context.Context) error {
 func (l *launch) lastWords() string {
 	time.Sleep(100 * time.Millisecond) // for the pipes to be read
 	lines := strings.Split(strings.TrimSpace(ansi.Strip(cmp.Or(strings.TrimSpace(l.process.Stderr()), "nothing"))), "\n")
-	return show.Clip(strings.Join(strings.Fields(strings.Join(lines[max(0, len(lines)-3):], " ")), " "), 300)
+	return show.Clip(show.SingleSpaced(strings.Join(lines[max(0, len(lines)-3):], " ")), 300)
 }
 
 // stop does not let the host finish its turn, since all has been seen by then.

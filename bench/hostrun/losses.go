@@ -10,6 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/schema"
+	"github.com/mcpfine/mcpfine/internal/show"
 )
 
 // losses gathers the ways in which the model gets less than the server lists.
@@ -26,7 +27,7 @@ func (all *losses) add(loss record.Loss) {
 // addIfCut takes the start of a text that is shorter than chance would give for none of it.
 func (all *losses) addIfCut(kind, where, sent, given string) {
 	const byChance = 16
-	kept, whole := arrives(sent, given), utf8.RuneCountInString(singleSpaced(sent))
+	kept, whole := arrives(sent, given), utf8.RuneCountInString(show.SingleSpaced(sent))
 	if kept < min(byChance, whole) {
 		kept = 0
 	}
@@ -35,11 +36,9 @@ func (all *losses) addIfCut(kind, where, sent, given string) {
 	}
 }
 
-func singleSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // arrives is how many characters of a text's start are in another, however that is indented.
 func arrives(sent, given string) int {
-	characters, within := []rune(singleSpaced(sent)), singleSpaced(given)
+	characters, within := []rune(show.SingleSpaced(sent)), show.SingleSpaced(given)
 	return sort.Search(len(characters), func(i int) bool { return !strings.Contains(within, string(characters[:i+1])) })
 }
 
@@ -87,7 +86,7 @@ var beyondTypes = strings.Fields("format pattern default minimum maximum minLeng
 
 // undeclaredKeywords is missingKeywords for a tool that is declared in TypeScript.
 func undeclaredKeywords(sent *jsontree.Node, declaration string, removed func(keyword string)) {
-	code := singleSpaced(strings.ReplaceAll(declaration, "//", ""))
+	code := show.SingleSpaced(strings.ReplaceAll(declaration, "//", ""))
 	for _, site := range schema.Sites(sent, "") {
 		if strings.Contains(site.Path, "$defs") || strings.Contains(site.Path, "definitions") { // which may well be unused
 			continue
@@ -95,7 +94,7 @@ func undeclaredKeywords(sent *jsontree.Node, declaration string, removed func(ke
 		for _, keyword := range site.Children {
 			isUnsaid := slices.Contains(beyondTypes, keyword.Key) && !strings.Contains(code, keyword.Key+":")
 			if isUnsaid || keyword.Key == "description" &&
-				!strings.Contains(code, singleSpaced(strings.ReplaceAll(keyword.Text, "//", ""))) {
+				!strings.Contains(code, show.SingleSpaced(strings.ReplaceAll(keyword.Text, "//", ""))) {
 				removed(keyword.Key)
 			}
 		}

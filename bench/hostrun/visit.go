@@ -167,7 +167,7 @@ func (v *visit) toolToFetch(loaded map[int]model.Tool) string {
 func (v *visit) resultOf(s *script, call bench.MadeCall, count func(*jsontree.Node) int) record.HostResult {
 	result, given := record.HostResult{Tool: call.Tool}, textIn(s.Current.Result)
 	if _, wasCalled := s.standIn.state(); !wasCalled {
-		result.Error = "the host did not make the call, and told the model: " + show.Clip(singleSpaced(given), 200)
+		result.Error = "the host did not make the call, and told the model: " + show.Clip(show.SingleSpaced(given), 200)
 		return result
 	}
 	result.Arrival = arrival(call.Reply, given, filesNamedIn(given, s.home.Path()), v.ResultForm)

@@ -123,3 +123,6 @@ func WithoutMiddle(name string, width int) string {
 	}
 	return ansi.Truncate(name, width/2-1, "") + "…" + ansi.TruncateLeft(name, columns-width/2+1, "")
 }
+
+// SingleSpaced puts a text on one line, with one space between its words.
+func SingleSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }

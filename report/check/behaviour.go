@@ -115,7 +115,7 @@ func tokenReplyCell(reply record.Rung) table.Cell {
 			words = append(words, name)
 		}
 	}
-	return table.Text(section.SingleSpaced(strings.Join(words, " ")))
+	return table.Text(show.SingleSpaced(strings.Join(words, " ")))
 }
 
 func sequences(r *section.Run) *table.Table {

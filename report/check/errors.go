@@ -2,7 +2,6 @@ package check
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
@@ -21,7 +20,7 @@ func failedCalls(r *section.Run) *table.Table {
 	for _, p := range r.ErrorReplies() {
 		if p.Kind == record.KindCall && p.Name == "boom" && p.Disclosure != nil {
 			t.Add(p.Named, section.TextTokens(p.Body), table.Text(p.Disclosure.Verdict),
-				table.Text(show.Clip(strings.Join(strings.Fields(p.Body.Text), " "), 48)))
+				table.Text(show.Clip(show.SingleSpaced(p.Body.Text), 48)))
 		}
 	}
 	return t

@@ -45,11 +45,9 @@ func isError(p *record.Payload) bool {
 	return p.Outcome != record.OutcomeResult || p.Kind == record.KindProbe
 }
 
-func SingleSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 func Excerpt(body *record.Text) table.Cell {
 	return table.Of(body, func(body *record.Text) table.Cell {
-		return table.Text(show.Clip(SingleSpaced(body.Text), 120))
+		return table.Text(show.Clip(show.SingleSpaced(body.Text), 120))
 	})
 }
 
