@@ -118,3 +118,9 @@ func TestTheFormAndTheCutOfAResultAreToldFromItsWords(t *testing.T) {
 		}
 	})
 }
+
+// A suite file may ask for hosts while --host only gives the rules of one that cannot be run.
+func TestAHostWithoutAProgramIsNeverRun(t *testing.T) {
+	testenv.Equal(t, len(releasesOf(&bench.Job{}, bench.Options{Host: "cursor"})), len(hosts.Runnable()))
+	testenv.Equal(t, len(releasesOf(&bench.Job{}, bench.Options{Host: "codex"})), 1)
+}

@@ -20,10 +20,10 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/install"
 )
 
-// releasesOf lists the hosts to run for a job: those that are named, or else that of --host, or else all.
+// releasesOf lists the hosts to run for a job: those that are named, or else that of --host if it can be run, or else all.
 func releasesOf(job *bench.Job, o bench.Options) (releases []hosts.Release) {
 	named := job.Hosts
-	if len(named) == 0 && o.Host != "" {
+	if len(named) == 0 && hosts.ByID(o.Host).Program != nil {
 		named = []string{o.Host}
 	}
 	for _, text := range bench.FirstGiven(named, hosts.Runnable()) {
