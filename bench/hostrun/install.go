@@ -62,7 +62,7 @@ func installHosts(ctx context.Context, s *bench.Step) {
 				job.Result.Hosts = append(job.Result.Hosts, run)
 			}
 		}
-		if s.InstallOnly {
+		if s.InstallOnly && job.Result.Error == nil {
 			job.Result.Skipped = record.OnlyInstalled
 		}
 	}

@@ -52,7 +52,7 @@ func checkNames(names []string) error {
 // defaultPatience is for each request. A host's first can take a quarter of a minute on a busy machine.
 const defaultPatience = 90 * time.Second
 
-// measure runs as many hosts at once as there are cores, since nothing is timed. One baseline serves every job.
+// measure runs several hosts at once, since nothing is timed. One baseline serves every job.
 func measure(ctx context.Context, s *bench.Step) {
 	counts := &scale{counter: s.CountTokens()}
 	var visits []*visit
@@ -85,7 +85,8 @@ func measure(ctx context.Context, s *bench.Step) {
 
 func runAll(ctx context.Context, s *bench.Step, launches []func()) {
 	var running errgroup.Group
-	running.SetLimit(max(2, runtime.NumCPU()))
+	// Two more than the cores keeps those busy while a host waits. The cap is for memory: a host takes up to half a gigabyte.
+	running.SetLimit(min(runtime.NumCPU()+2, 10))
 	for i := 0; i < len(launches) && ctx.Err() == nil; i++ {
 		s.Report(i, len(launches))
 		running.Go(func() error {
