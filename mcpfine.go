@@ -45,6 +45,8 @@ type (
 	Client = launcher.Client
 	// Load says how to load a server: its Duration, Concurrency and Rate.
 	Load = bench.Load
+	// Soak says how to soak a server: its Duration and its MemoryCap, in bytes.
+	Soak = bench.Soak
 	// Call names a real Tool to call, with its Arguments as JSON.
 	Call = script.Call
 	// Outline is what a run will do, as Options.Planned is told.

@@ -19,6 +19,7 @@ const (
 	MeasureCheck     = "check"
 	MeasureCold      = "cold"
 	MeasureLoad      = "load"
+	MeasureSoak      = "soak"    // a server's long life
 	MeasureProfile   = "profile" // the parts of a start-up
 	MeasureWhy       = "why"     // those, and remedies
 	MeasureSession   = "session"
@@ -43,6 +44,8 @@ type Measurement struct {
 	Tasks      []Task
 	// Settings point at the options that are its own.
 	Settings func(*Options) []Setting
+	// Allows has the ids of its findings that --allow can name.
+	Allows []string
 	// CheckOptions names an option in its errors by its flag, and CheckRequest by its key.
 	CheckOptions func(Options) error
 	CheckRequest func(*Request) error

@@ -23,6 +23,16 @@ func AllOf(needs ...Need) Need {
 	}
 }
 
+// AnyOf is for a flag that two measurements share. A nil need is always met.
+func AnyOf(first, second Need) Need {
+	return func(o Outline) string {
+		if first == nil || second == nil || second(o) == "" {
+			return ""
+		}
+		return first(o)
+	}
+}
+
 // Measuring needs any of the measurements.
 func Measuring(reason string, names ...string) Need {
 	return func(o Outline) string { return Unless(o.Measures(names...), reason) }

@@ -30,8 +30,8 @@ const (
 // Options say what to measure and how. The zero value gives the defaults, and a field is a pointer where
 // zero is a value of its own. Each field is the flag of the same name, and wins over a suite file.
 type Options struct {
-	// Measure lists any of startup, tools, calls, tokens, footprint, cold, profile, why, session, check, load and hosts. The default is
-	// startup and tools. For a suite file it narrows what the entries list.
+	// Measure lists any of startup, tools, calls, tokens, footprint, cold, profile, why, session, check, load, soak and hosts. The default
+	// is startup and tools. For a suite file it narrows what the entries list.
 	Measure []string
 	// Cold adds launches with an empty cache wherever start-up is timed. All includes a suite's extra entries.
 	Cold, All bool
@@ -91,6 +91,7 @@ type Options struct {
 	Tokens map[string]string
 
 	Load        Load
+	Soak        Soak
 	AllowRemote bool
 
 	// Budgets are limits by metric, such as record.MetricTokens, in the unit that ends the metric's name.
@@ -187,6 +188,14 @@ func validateHeaders(headers []string) error {
 		if name, value, found := strings.Cut(header, ":"); !found || new(launcher.Target).AddHeader(name, value) != nil {
 			return errors.New("--header needs the form 'Name: value'")
 		}
+	}
+	return nil
+}
+
+// RefuseRemote is for a measurement that sends many requests, where the server may be someone else's.
+func RefuseRemote(o Options, target *launcher.Target) error {
+	if target.IsRemote() && !o.AllowRemote {
+		return errors.New("the URL is beyond loopback; give --allow-remote if the server is yours to load")
 	}
 	return nil
 }

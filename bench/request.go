@@ -2,11 +2,15 @@ package bench
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/mcpfine/mcpfine/bench/script"
+	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -17,6 +21,7 @@ type Request struct {
 	// Budgets are limits by metric.
 	Budgets       map[string]float64 `yaml:"-"`
 	Load          Load               `yaml:"load"`
+	Soak          Soak               `yaml:"soak"`
 	Models        []string           `yaml:"models"`
 	FailOnRefusal bool               `yaml:"fail_on_refusal"`
 	// Hosts are those to run, each as ID or ID@VERSION.
@@ -44,6 +49,7 @@ func (r Request) Under(other Request) Request {
 	r.Client = r.Client.Under(other.Client)
 	r.Budgets = Layered(r.Budgets, other.Budgets)
 	r.Load = other.Load.Or(r.Load)
+	r.Soak = other.Soak.Or(r.Soak)
 	r.Models = FirstGiven(other.Models, r.Models)
 	r.FailOnRefusal = r.FailOnRefusal || other.FailOnRefusal
 	r.Hosts = FirstGiven(other.Hosts, r.Hosts)
@@ -76,6 +82,36 @@ func (l Load) Or(other Load) Load {
 		Calls:       FirstGiven(l.Calls, other.Calls),
 		Session:     l.Session || other.Session,
 	}
+}
+
+// Soak says how to soak a server. Zero values give the defaults.
+type Soak struct {
+	// Duration is how long the calls are repeated. MemoryCap is the server's memory at which that stops.
+	Duration  time.Duration `yaml:"duration"`
+	MemoryCap Size          `yaml:"memory_cap"`
+}
+
+// Or fills what is not given from other settings.
+func (s Soak) Or(other Soak) Soak {
+	return Soak{Duration: cmp.Or(s.Duration, other.Duration), MemoryCap: cmp.Or(s.MemoryCap, other.MemoryCap)}
+}
+
+// Size is a number of bytes, which is typed with its unit.
+type Size int64
+
+// Set reads a size such as 500MB.
+func (s *Size) Set(text string) error {
+	bytes, err := metric.Bytes.Parse(text)
+	*s = Size(bytes)
+	return err
+}
+
+// UnmarshalYAML reads the same in a suite file.
+func (s *Size) UnmarshalYAML(node *yaml.Node) error {
+	if err := s.Set(node.Value); err != nil {
+		return fmt.Errorf("line %d: %w", node.Line, err)
+	}
+	return nil
 }
 
 // Tree is where one side of a comparison should run from.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -163,4 +164,10 @@ func Join(words []string) string {
 		}
 	}
 	return strings.Join(quoted, " ")
+}
+
+// IsRemote reports whether the target's URL names another machine.
+func (t *Target) IsRemote() bool {
+	address, err := url.Parse(strings.ReplaceAll(t.URL, Port, "0"))
+	return t.URL != "" && (err != nil || !wire.IsLoopback(address))
 }

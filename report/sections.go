@@ -16,6 +16,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/notes"
 	"github.com/mcpfine/mcpfine/report/registry"
 	"github.com/mcpfine/mcpfine/report/session"
+	"github.com/mcpfine/mcpfine/report/soak"
 	"github.com/mcpfine/mcpfine/report/startup"
 	"github.com/mcpfine/mcpfine/report/tap"
 	"github.com/mcpfine/mcpfine/report/why"
@@ -36,6 +37,7 @@ var sections = slices.Concat(
 	footprint.Sections,
 	catalogue.Sections,
 	load.Sections,
+	soak.Sections,
 	check.Sections,
 	comparison.Budgets,
 	notes.Sections,

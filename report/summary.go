@@ -10,7 +10,7 @@ import (
 var leading = []string{
 	"changes", "history", "why", "remedies", "session", "hosts", "setup", "tool-use", "versus", "startup", "connections", "why-kinds",
 	"launchers",
-	"tokens-by-key", "savings", "unseen", "treemap", "load", "footprint", "disclosure", "eras-stdio", "eras-http", "registry-servers",
+	"tokens-by-key", "savings", "unseen", "treemap", "soak", "soak-memory", "load", "footprint", "disclosure", "eras-stdio", "eras-http", "registry-servers",
 	"registry-packages", "registry-remotes",
 }
 
@@ -50,6 +50,6 @@ var topics = map[string]string{
 	"compare": "What changed", "history": "What changed", "registry": "The registry", "tap": "Calls", "session": "Calls",
 	"startup": "Start-up and memory", "profile": "Start-up and memory", "why": "Start-up and memory", "cold": "Start-up and memory",
 	"hosts": "Hosts", "footprint": "What is installed", "tools": "Tokens", "tokens": "Tokens", "calls": "Calls", "load": "Calls",
-	"check": "Checks",
-	"":      "Notes on the run",
+	"soak": "Long life", "check": "Checks",
+	"": "Notes on the run",
 }

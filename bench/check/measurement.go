@@ -23,9 +23,10 @@ var Measurement = bench.Measurement{
 	Title:        "Checks",
 	Tasks:        []bench.Task{{Stage: bench.Use, Doing: "checking", Run: runChecks}},
 	Settings:     settings,
+	Allows:       IDs(),
 	CheckOptions: checkOptions,
 	CheckRequest: func(r *bench.Request) error {
-		return input.OneOf("a check", IDs(), slices.Concat(r.Checks, r.Allow)...)
+		return input.OneOf("a check", IDs(), r.Checks...)
 	},
 	Findings: findings,
 }
@@ -60,7 +61,6 @@ func tokenPairs(into *map[string]string) bench.Later {
 
 func checkOptions(o bench.Options) error {
 	return errors.Join(
-		input.OneOf("--allow", IDs(), o.Allow...),
 		input.OneOf("--checks", IDs(), o.Checks...),
 		input.OneOf("the kind of a --token", TokenKinds(), slices.Sorted(maps.Keys(o.Tokens))...))
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
@@ -78,10 +79,10 @@ func (d *driver) start(ctx context.Context) (err error) {
 	if err := d.connector.Serve(ctx); err != nil {
 		return err
 	}
-	if isRemote(d.connector.URL) && !d.allowRemote {
-		return errRemote
+	if err := bench.RefuseRemote(bench.Options{AllowRemote: d.allowRemote}, d.Target); err != nil {
+		return err
 	}
-	d.connector.Lean = !isRemote(d.connector.URL)
+	d.connector.Lean = !d.Target.IsRemote()
 	d.session, err = d.connector.Connect(ctx)
 	if err != nil {
 		return err

@@ -4,13 +4,10 @@ package load
 import (
 	"cmp"
 	"context"
-	"errors"
-	"net/url"
 	"time"
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/tokens"
@@ -29,15 +26,6 @@ type job struct {
 	Target      *launcher.Target
 	Result      *record.Target
 	allowRemote bool
-}
-
-// errRemote reports a target that may be someone else's to load.
-var errRemote = errors.New("the URL is beyond loopback; give --allow-remote if the server is yours to load")
-
-// isRemote reports whether a URL names another machine.
-func isRemote(address string) bool {
-	parsed, err := url.Parse(address)
-	return address != "" && (err != nil || !wire.IsLoopback(parsed))
 }
 
 const (

@@ -9,7 +9,6 @@ import (
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/finding"
 	"github.com/mcpfine/mcpfine/internal/show"
-	"github.com/mcpfine/mcpfine/launcher"
 )
 
 // Measurement is a load.
@@ -21,7 +20,7 @@ var Measurement = bench.Measurement{
 	Settings:     settings,
 	CheckOptions: func(o bench.Options) error { return validate(o.Load) },
 	CheckRequest: func(r *bench.Request) error { return validate(r.Load) },
-	CheckEarly:   refuseRemote,
+	CheckEarly:   bench.RefuseRemote,
 	Metrics:      metrics,
 	Findings:     findings,
 	Flaw:         flaw,
@@ -48,13 +47,6 @@ func validate(l bench.Load) error {
 			MaxConcurrency, slowestRate, MaxRate)
 	}
 	return script.Validate(l.Calls)
-}
-
-func refuseRemote(o bench.Options, target *launcher.Target) error {
-	if isRemote(target.URL) && !o.AllowRemote {
-		return errRemote
-	}
-	return nil
 }
 
 func measure(ctx context.Context, s *bench.Step) {

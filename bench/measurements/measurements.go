@@ -13,6 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/hostrun"
 	"github.com/mcpfine/mcpfine/bench/load"
 	"github.com/mcpfine/mcpfine/bench/provenance"
+	"github.com/mcpfine/mcpfine/bench/soak"
 	"github.com/mcpfine/mcpfine/bench/startup"
 	"github.com/mcpfine/mcpfine/bench/why"
 	"github.com/mcpfine/mcpfine/internal/metric"
@@ -30,6 +31,7 @@ var All = []bench.Measurement{
 	conversation.Measurement,
 	footprint.Measurement,
 	load.Measurement,
+	soak.Measurement,
 }
 
 // Metrics are those of all measurements.
@@ -61,4 +63,12 @@ func WithParts(names []string) []string {
 		}
 	}
 	return all
+}
+
+// Allowable has the ids that --allow can name.
+func Allowable() (ids []string) {
+	for _, m := range All {
+		ids = append(ids, m.Allows...)
+	}
+	return ids
 }

@@ -157,6 +157,7 @@ type Target struct {
 	Checks    []Check    `json:"checks,omitempty"`
 	Behaviour *Behaviour `json:"behaviour,omitzero"`
 	Load      *Load      `json:"load,omitzero"`
+	Soak      *Soak      `json:"soak,omitzero"`
 	Tap       *Tap       `json:"tap,omitzero"`
 	Session   *Session   `json:"session,omitzero"`
 	// WrongAnswers tells of each named call that did not give what was expected of it, outside check.

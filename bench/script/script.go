@@ -174,3 +174,9 @@ func answerOf(reply *wire.Reply) (value *jsontree.Node, text string) {
 	}
 	return cmp.Or(result.Get("structuredContent"), &jsontree.Node{Kind: '"', Text: text}), text
 }
+
+// Params are those of a call's request, with its references filled.
+func (p *Player) Params(call Call) (params map[string]any, err error) {
+	call.Arguments, err = p.filled(call.Arguments)
+	return call.Params(), err
+}

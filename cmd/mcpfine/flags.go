@@ -93,7 +93,7 @@ func (in *invocation) scopeFlags() []bench.Setting {
 			Usage: "make each named call `N` times, and show the answers in turn",
 		},
 		{
-			Flag: "expect", Into: &in.expectations, With: "only-tokens only-session only-check only-load",
+			Flag: "expect", Into: &in.expectations, With: "only-tokens only-session only-check only-load only-soak",
 			Usage: "the `ANSWER` to each named call, in order: JSON, or text that it holds",
 		},
 		{
@@ -140,7 +140,7 @@ func (in *invocation) connectionFlags() []bench.Setting {
 	return []bench.Setting{
 		{Flag: "env", Into: &o.Env, With: "servers", Idle: in.anEnvironment, Usage: "set `K=V` for the servers"},
 		{
-			Flag: "header", Into: &o.Headers, With: "startup tools check load", Idle: bench.AURL,
+			Flag: "header", Into: &o.Headers, With: "startup tools check load soak", Idle: bench.AURL,
 			Usage: "send `'K: V'` with every HTTP request",
 		},
 		{
@@ -148,7 +148,7 @@ func (in *invocation) connectionFlags() []bench.Setting {
 			Usage: "mask the variable or header `NAME` in output, though it does not look like a secret",
 		},
 		{
-			Flag: "ca", Into: &o.CA, With: "startup tools check load", Idle: bench.AURL,
+			Flag: "ca", Into: &o.CA, With: "startup tools check load soak", Idle: bench.AURL,
 			Usage: "also trust the certificates in the PEM `FILE`",
 		},
 		{

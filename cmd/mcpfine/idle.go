@@ -15,7 +15,7 @@ var (
 	timedTargets  = bench.Measuring("no start-up is timed", bench.MeasureStartup)
 	callsMade     = bench.AllOf(
 		bench.Measuring("no tool is called", bench.MeasureCalls, bench.MeasureWhy, bench.MeasureSession, bench.MeasureCheck,
-			bench.MeasureLoad),
+			bench.MeasureLoad, bench.MeasureSoak),
 		bench.AServer, bench.SomeCalls)
 )
 

@@ -50,7 +50,11 @@ func (a *app) invocation(command *cobra.Command, takes, common string) *invocati
 	for _, group := range in.flagGroups() {
 		for _, setting := range group.settings {
 			isOffered := setting.With == "" || in.takesAny(strings.Fields(setting.With)...)
-			if !isOffered || command.Flags().Lookup(setting.Flag) != nil { // measurements may share one
+			if !isOffered {
+				continue
+			}
+			if shared := slices.IndexFunc(in.offered, func(s bench.Setting) bool { return s.Flag == setting.Flag }); shared >= 0 {
+				in.offered[shared].Idle = bench.AnyOf(in.offered[shared].Idle, setting.Idle)
 				continue
 			}
 			in.declare(setting)

@@ -86,8 +86,8 @@ Exit status: 0 fine; 1 a gate or a MUST check failed; 2 wrong usage or an unread
 	})
 	groupFlagsInHelp(root)
 	root.AddCommand(a.benchCommand(), a.whyCommand(), a.tokensCommand(), a.hostsCommand(), a.sessionCommand(), a.footprintCommand(),
-		a.checkCommand(),
-		a.loadCommand(), a.compareCommand(), a.historyCommand(), a.suiteCommand(), a.reportCommand(), a.tapCommand(),
+		a.checkCommand(), a.loadCommand(), a.soakCommand(),
+		a.compareCommand(), a.historyCommand(), a.suiteCommand(), a.reportCommand(), a.tapCommand(),
 		a.loginCommand(), a.logoutCommand(), a.registryCommand())
 	return root
 }

@@ -137,6 +137,19 @@ request was due.`,
 	return in.onTargets(record.ViewTables, bench.MeasureLoad)
 }
 
+func (a *app) soakCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "soak TARGET...",
+		Short: "What goes wrong in a long life: leaks and their holders, idle CPU, blocking, orphans",
+		Long: `Repeats tools/list, or the calls that --call names, for about a minute. Those calls are really made,
+thousands of times. In Node and Python it names the object that leaks. A finding gives status 1.`,
+		Example: `  mcpfine soak --call 'search={"query":"disk"}' 'node server.js'
+  mcpfine soak --duration 5m --allow leak-abandoned http://localhost:3000/mcp`,
+	}
+	in := a.invocation(command, standalone+"named-calls soak", "call duration allow memory-cap format out")
+	return in.onTargets(record.ViewTables, bench.MeasureSoak)
+}
+
 func (a *app) suiteCommand() *cobra.Command {
 	in := a.invocation(&cobra.Command{
 		Use:   "suite [FILE]",
@@ -144,7 +157,7 @@ func (a *app) suiteCommand() *cobra.Command {
 		Example: `  mcpfine suite --out results
   mcpfine suite mcpfine.yaml --runs 50`,
 		Args: cobra.MaximumNArgs(1),
-	}, "servers budgets benchmarks startup cold tokens why footprint check session load hosts", "measure all runs format out")
+	}, "servers budgets benchmarks startup cold tokens why footprint check session load soak hosts", "measure all runs format out")
 	in.options.View = record.ViewSuite
 	in.command.RunE = func(command *cobra.Command, args []string) error {
 		suite := mcpfine.BuiltInSuite()

@@ -14,6 +14,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/script"
@@ -52,6 +53,7 @@ func budgetsSchema() e2e.Object {
 var specialSchemas = map[reflect.Type]e2e.Object{
 	reflect.TypeFor[time.Time]():      {"type": "string", "format": "date-time"},
 	reflect.TypeFor[time.Duration]():  unitSchemas[metric.Milliseconds],
+	reflect.TypeFor[bench.Size]():     unitSchemas[metric.Bytes],
 	reflect.TypeFor[jsontext.Value](): {},
 	reflect.TypeFor[suite.Budgets]():  budgetsSchema(),
 	reflect.TypeFor[suite.Words]():    {"type": []string{"string", "array"}, "items": scalar},

@@ -47,6 +47,9 @@ func Passages(r *section.Run) (passages []Passage) {
 			"the same host with a server that has no tools.")},
 		{"Sessions", ifAny(r, func(t *record.Target) bool { return section.HasSession(t) && t.Tap == nil },
 			"A session is the named calls, made in order on a fresh server in each round.")},
+		{"Soak", ifAny(r, func(t *record.Target) bool { return t.Soak != nil }, "A leak is growth that goes on at one rate through the "+
+			"last 60% of the work, cut into six spans, whose least and most are its interval. A heap is read after a collection, "+
+			"and its leak is confirmed by comparing its objects in a second launch.")},
 		{"Eras", ifAny(r, func(t *record.Target) bool { return t.Behaviour != nil }, "MCP has two eras. In the legacy one a client "+
 			"opens with a handshake; in the modern one, from the revision 2026-07-28, each request stands alone.")},
 	} {

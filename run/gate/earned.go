@@ -42,7 +42,8 @@ func couldHaveFailed(c record.Comparison) bool {
 }
 
 func wasChecked(t *record.Target) bool {
-	return t.FailOnRefusal && t.Measurable() || slices.ContainsFunc(t.Checks, func(c record.Check) bool { return c.Outcome != record.Skip })
+	return isSoaked(t) || t.FailOnRefusal && t.Measurable() ||
+		slices.ContainsFunc(t.Checks, func(c record.Check) bool { return c.Outcome != record.Skip })
 }
 
 func isFilteredAway(targets []*record.Target) bool {
@@ -54,3 +55,5 @@ func isFilteredAway(targets []*record.Target) bool {
 	}
 	return counted == 0 && leftOut > 0
 }
+
+func isSoaked(t *record.Target) bool { return t.Soak != nil }

@@ -13,7 +13,7 @@ import (
 // Judge completes a run that was just measured: its gate holds the comparisons and the budgets, and it gets its verdict.
 func Judge(run *record.Run, comparisons []record.Comparison) {
 	budgets := checkBudgets(run.Targets)
-	checked := slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return len(t.Checks) > 0 || t.FailOnRefusal })
+	checked := slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return len(t.Checks) > 0 || t.FailOnRefusal || isSoaked(t) })
 	if checked || len(budgets) > 0 || len(comparisons) > 0 {
 		run.Gate = &record.Gate{Comparisons: comparisons, Budgets: budgets}
 	}
@@ -95,6 +95,8 @@ func passHeadline(run *record.Run) string {
 		return "Pass: every budget is met"
 	case slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return t.FailOnRefusal }):
 		return "Pass: no tool would be refused"
+	case slices.ContainsFunc(run.Targets, isSoaked):
+		return "Pass: the soak found nothing that counts"
 	case slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return t.Startup != nil }):
 		return "" // in a benchmark, checks that block nothing are no headline
 	case slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return t.HasWarning(warning.NeedsToken) }):

@@ -112,6 +112,7 @@ func (p *Plan) override(e *Entry) {
 	e.Request = e.Under(bench.Request{
 		Client: p.Client, Budgets: p.Budgets, FailOnRefusal: p.FailOnRefusal, Calls: p.Calls, Checks: p.Checks, Allow: p.Allow,
 		Hosts: p.Hosts, Load: p.Load.Or(bench.Load{Calls: p.Calls}),
+		Soak: p.Soak.Or(bench.Soak{Duration: p.Load.Duration}), // in a suite, one --duration serves both
 	})
 	e.Load.Calls = bench.FirstGiven(e.Load.Calls, e.Calls)
 	e.Models = nil

@@ -19,7 +19,10 @@ import (
 // Validate checks options by themselves: those that all measurements share, and each one's own.
 func Validate(o bench.Options) error {
 	o = o.WithDefaults()
-	problems := []error{o.Validate(), validateNames("--measure", o.Measure), validateBudgets(o.Budgets), validateShard(o.Shard)}
+	problems := []error{
+		o.Validate(), validateNames("--measure", o.Measure), validateBudgets(o.Budgets), validateShard(o.Shard),
+		input.OneOf("--allow", measurements.Allowable(), o.Allow...),
+	}
 	for _, m := range measurements.All {
 		if m.CheckOptions != nil {
 			problems = append(problems, m.CheckOptions(o))
@@ -32,6 +35,7 @@ func Validate(o bench.Options) error {
 func ValidateRequest(r *bench.Request) error {
 	problems := []error{
 		validateNames("measure", r.Measure), r.Validate(), script.Validate(r.Calls), input.AtLeast("more_rounds", r.MoreRounds, 0),
+		input.OneOf("a check", measurements.Allowable(), r.Allow...),
 	}
 	for _, m := range measurements.All {
 		if m.CheckRequest != nil {

@@ -79,12 +79,8 @@ func youngerProcesses() (table []entry) {
 		elders.pids = map[int]bool{os.Getpid(): true}
 		elders.since = time.Now()
 	}
-	folder, _ := os.Open("/proc")
-	defer folder.Close()
-	names, _ := folder.Readdirnames(0)
-	for _, id := range names {
-		pid, err := strconv.Atoi(id)
-		if err != nil || elders.pids[pid] {
+	for _, pid := range listedPIDs() {
+		if elders.pids[pid] {
 			continue
 		}
 		name, fields := readStat(pid)
@@ -93,13 +89,7 @@ func youngerProcesses() (table []entry) {
 		case fields.number(statBorn) < ownBirth():
 			elders.pids[pid] = true
 		default:
-			table = append(table, entry{
-				pid:    pid,
-				parent: int(fields.number(statParent)),
-				group:  int(fields.number(statGroup)),
-				born:   fields.number(statBorn),
-				name:   name,
-			})
+			table = append(table, entryOf(pid, name, fields))
 		}
 	}
 	return table
@@ -126,3 +116,21 @@ func cpuClockOf(pid int) int32 {
 }
 
 func nap(length time.Duration) { _ = unix.Nanosleep(new(unix.NsecToTimespec(int64(length))), nil) }
+
+func listedPIDs() (pids []int) {
+	folder, _ := os.Open("/proc")
+	defer folder.Close()
+	names, _ := folder.Readdirnames(0)
+	for _, name := range names {
+		if pid, err := strconv.Atoi(name); err == nil {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+func entryOf(pid int, name string, fields procStat) entry {
+	return entry{
+		pid: pid, parent: int(fields.number(statParent)), group: int(fields.number(statGroup)), born: fields.number(statBorn), name: name,
+	}
+}

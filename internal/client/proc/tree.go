@@ -158,3 +158,6 @@ func closesWithin(done <-chan struct{}, limit time.Duration) bool {
 		return false
 	}
 }
+
+// CloseOutputs stops reading stdout and stderr, as a host does that dies. The program's next write to either fails.
+func (p *Process) CloseOutputs() { _, _ = p.Stdout.Close(), p.stderr.file.Close() }

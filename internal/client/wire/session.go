@@ -121,3 +121,10 @@ func (s *streamable) listen() {
 		}
 	}()
 }
+
+// Abandon forgets the session, so that Close does not end it.
+func (c *Client) Abandon() {
+	if s, ok := c.transport.(*streamable); ok {
+		s.session.id.Store(nil)
+	}
+}

@@ -1,0 +1,67 @@
+package heap
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+)
+
+// Census is what a heap gained in two spans of the same work, one after the other.
+type Census struct {
+	// Grew is the net growth of all that is live, but for compiled code.
+	Grew    [2]int64
+	Holders []Holder
+}
+
+// census is one look at one process. Only the last of the three has objects.
+type census struct {
+	Bytes   int64    `json:"bytes"`
+	Objects []object `json:"objects"`
+}
+
+// Compare looks at the heap after each of three spans of work. The first span only warms the server up.
+func (g *Gauge) Compare(ctx context.Context, span func() error) (result Census, err error) {
+	const patience = 2 * time.Minute // Node writes a snapshot of a gigabyte in about one
+	var totals [3]int64
+	lastIDs := map[int][]int32{}
+	for look := range totals {
+		if err := span(); err != nil {
+			return result, err
+		}
+		err := g.ask(ctx, "census", patience, func(pid int, answer io.Reader) (err error) {
+			var c census
+			if g.runtimes[pid] == python {
+				err = json.UnmarshalRead(answer, &c, jsontree.Lenient...)
+			} else {
+				c, lastIDs[pid], err = readSnapshot(answer, lastIDs[pid])
+			}
+			totals[look] += c.Bytes
+			result.Holders = append(result.Holders, holdersOf(c.Objects)...)
+			return err
+		})
+		if err != nil {
+			return result, err
+		}
+	}
+	result.Grew = [2]int64{totals[1] - totals[0], totals[2] - totals[1]}
+	return result, nil
+}
+
+// readSnapshot takes the highest ids of the earlier snapshots, and adds its own. V8 numbers objects in the order that it first sees them.
+func readSnapshot(file io.Reader, lastIDs []int32) (census, []int32, error) {
+	s, err := parseSnapshot(file)
+	if err != nil {
+		return census{}, nil, fmt.Errorf("its heap snapshot cannot be read: %w", err)
+	}
+	held := s.retainers()
+	c := census{Bytes: s.dataBytes(held)}
+	if len(lastIDs) == 2 {
+		c.Objects = s.newSince(held, lastIDs[0], lastIDs[1])
+	}
+	return c, append(lastIDs, s.lastID()), nil
+}

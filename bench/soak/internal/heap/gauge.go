@@ -1,0 +1,125 @@
+// Package heap looks into the heap of a Node or Python server, through a hook in its environment.
+package heap
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcpfine/mcpfine/bench/internal/hook"
+	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+//go:embed hooks
+var hooks embed.FS
+
+// The runtimes that take the hook. A process that has it leaves a file named by its id and its runtime.
+const (
+	node   = "Node"
+	python = "Python"
+)
+
+// Gauge asks the processes of one launch about their heaps.
+type Gauge struct {
+	folder hook.Folder
+	// runtimes has those processes that answer, by id.
+	runtimes map[int]string
+	asked    int
+	patience time.Duration
+}
+
+// NewGauge gives the target to start in place of the one given. Remove must follow.
+func NewGauge(target *launcher.Target, patience time.Duration) (*Gauge, *launcher.Target, error) {
+	folder, err := hook.Unpack(hooks)
+	if err != nil {
+		return nil, nil, err
+	}
+	hooked := hook.With(target, folder.ForNode(target, "heap.cjs"), folder.ForPython(target), "MCPFINE_HEAP="+folder.Path())
+	return &Gauge{folder: folder, runtimes: map[int]string{}, patience: patience}, hooked, nil
+}
+
+// Remove deletes the hooks, and all that they wrote.
+func (g *Gauge) Remove() { g.folder.Remove() }
+
+// Attach picks the processes that have the hook. Those that start later will not take it.
+func (g *Gauge) Attach(pids []int) {
+	for _, pid := range pids {
+		for _, runtime := range []string{node, python} {
+			if _, err := os.Stat(g.fileOf(pid, runtime)); err == nil {
+				g.runtimes[pid] = runtime
+			}
+		}
+	}
+}
+
+// Runtime names those that are attached. It is empty if none is.
+func (g *Gauge) Runtime() string {
+	return strings.Join(slices.Compact(slices.Sorted(maps.Values(g.runtimes))), " and ")
+}
+
+// Sees reports whether a process is attached.
+func (g *Gauge) Sees(pid int) bool { return g.runtimes[pid] != "" }
+
+func (g *Gauge) fileOf(pid int, ending string) string {
+	return g.folder.Path(fmt.Sprint(pid, ".", ending))
+}
+
+// Size collects the garbage, and gives the bytes that are left. Python counts only what it has allocated since the first call.
+func (g *Gauge) Size(ctx context.Context) (total int64, err error) {
+	patience := g.patience
+	if g.asked == 0 { // a server that never returns to its event loop will never answer
+		patience = min(patience, 10*time.Second)
+	}
+	err = g.ask(ctx, "size", patience, func(_ int, answer io.Reader) error {
+		var size int64
+		_, err := fmt.Fscan(answer, &size)
+		total += size
+		return err
+	})
+	return total, err
+}
+
+// ask has each process answer in a file, and deletes that once it is read: a snapshot holds the server's secrets.
+func (g *Gauge) ask(ctx context.Context, topic string, patience time.Duration, read func(pid int, answer io.Reader) error) error {
+	g.asked++
+	question := fmt.Sprint(topic, "-", g.asked)
+	if err := os.WriteFile(g.folder.Path("question"), []byte(question+"?"), 0o600); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("its runtime did not answer in %v", patience))
+	defer cancel()
+	for pid := range g.runtimes {
+		answer, err := await(ctx, pid, g.fileOf(pid, question))
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(read(pid, answer), answer.Close(), os.Remove(answer.Name())); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func await(ctx context.Context, pid int, path string) (*os.File, error) {
+	for {
+		if file, err := os.Open(path); err == nil {
+			return file, nil
+		}
+		if !proc.IsRunning(pid) {
+			return nil, errors.New("one of its processes ended")
+		}
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-time.After(3 * time.Millisecond):
+		}
+	}
+}

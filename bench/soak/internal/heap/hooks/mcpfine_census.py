@@ -1,0 +1,149 @@
+"""Walks the heap from its modules and frames. The third walk reports what has grown, and what holds it, by names alone."""
+
+import collections
+import contextlib
+import functools
+import gc
+import json
+import os
+import sys
+import sysconfig
+import tracemalloc
+import types
+from collections.abc import Iterator
+from typing import Any
+
+# A link is its kind, its name and the object that it leads to.
+Link = tuple[str, str, Any]
+
+OWN_FOLDER = os.path.dirname(__file__)
+LRU_CACHE = type(functools.lru_cache(print))
+PLAIN = (str, bytes, int, float, bool, type(None), types.CodeType)
+earlier_sizes: list[dict[int, int]] = []
+
+
+def named(kind: str, names: Any, prefix: str = "") -> Iterator[Link]:
+    for name, value in list(names.items()):
+        yield kind, prefix + str(name), value
+
+
+def links_of(holder: Any) -> Iterator[Link]:
+    """Uses type() and the base classes' methods throughout, so that none of the server's code runs."""
+    kind = type(holder)
+    if issubclass(kind, types.ModuleType):
+        return  # the roots have its variables
+    if issubclass(kind, type):
+        yield from named("variable", vars(holder), holder.__name__ + ".")
+    elif kind is types.FunctionType:
+        for name, cell in zip(holder.__code__.co_freevars, holder.__closure__ or ()):
+            yield from (("variable", name, value) for value in gc.get_referents(cell))
+    elif kind is types.CoroutineType and holder.cr_frame:
+        yield from named("variable", holder.cr_frame.f_locals)
+    if kind.__dictoffset__ and not issubclass(kind, type):
+        with contextlib.suppress(AttributeError, TypeError):
+            yield from named("field", object.__getattribute__(holder, "__dict__"))
+    for name, slot in slots_of(kind):
+        with contextlib.suppress(AttributeError):
+            yield "field", name, slot.__get__(holder)
+    if issubclass(kind, dict):  # the collector does not visit keys that are strings
+        yield from (("item", "", key) for key in list(dict.keys(holder)))
+    link = "item" if issubclass(kind, (dict, list, set, tuple, collections.deque)) else ""
+    yield from ((link, "", value) for value in gc.get_referents(holder))
+
+
+@functools.cache
+def slots_of(kind: type) -> list[tuple[str, Any]]:
+    with_slots = [vars(base) for base in kind.__mro__ if "__slots__" in vars(base)]
+    return [(name, slot) for names in with_slots for name, slot in names.items() if type(slot) is types.MemberDescriptorType]
+
+
+def roots() -> Iterator[Link]:
+    modules = [vars(module) for module in list(sys.modules.values()) if issubclass(type(module), types.ModuleType)]
+    # A variable that several modules import goes by its name in the server's own.
+    for names in sorted(modules, key=lambda names: distance(str(names.get("__file__")))):
+        if not str(names.get("__file__")).startswith(OWN_FOLDER):
+            yield from named("variable", names)
+    for top in sys._current_frames().values():
+        frame: types.FrameType | None = top
+        while frame and not frame.f_code.co_filename.startswith(OWN_FOLDER):
+            yield from named("variable", frame.f_locals)
+            frame = frame.f_back
+
+
+@functools.cache
+def distance(file: str) -> int:
+    """How far a file is from the author: 0 for their own, 1 for an installed package, 2 for Python's."""
+    if "-packages" + os.sep in file:
+        return 1
+    return 2 if not file.endswith(".py") or file.startswith((sysconfig.get_path("stdlib"), OWN_FOLDER)) else 0
+
+
+def site_of(value: Any) -> str:
+    frames = reversed(tracemalloc.get_object_traceback(value) or ())
+    frame = min(frames, key=lambda frame: distance(frame.filename) == 2, default=None)
+    if not frame:
+        return ""
+    _, is_installed, in_package = frame.filename.partition("-packages" + os.sep)
+    return f"{in_package if is_installed else os.path.basename(frame.filename)}:{frame.lineno}"
+
+
+def is_bounded(value: Any) -> bool:
+    if type(value) is LRU_CACHE:
+        return bool(value.cache_info().maxsize)
+    return issubclass(type(value), collections.deque) and value.maxlen is not None
+
+
+def walk() -> list[tuple[int, Link]]:
+    """Every object with the place of its holder, by a shortest way."""
+    found: list[tuple[int, Link]] = []
+    seen = {id(vars(module)) for module in list(sys.modules.values()) if issubclass(type(module), types.ModuleType)}
+
+    def visit(parent: int, links: Iterator[Link]) -> None:
+        with contextlib.suppress(Exception):  # an object of some extension may not bear a look
+            for link in links:
+                if id(link[2]) not in seen:
+                    seen.add(id(link[2]))
+                    found.append((parent, link))
+
+    visit(-1, roots())
+    for place, (_, (_, _, value)) in enumerate(found):  # found grows as it is read
+        if type(value) not in PLAIN:
+            visit(place, links_of(value))
+    return found
+
+
+def size_of(value: Any) -> int:
+    try:
+        return sys.getsizeof(value)
+    except Exception:
+        return 0
+
+
+def growth(found: list[tuple[int, Link]], sizes: dict[int, int]) -> list[dict[str, object]]:
+    first, second = earlier_sizes
+    needed = {place for place, (_, link) in enumerate(found) if first.get(id(link[2])) != sizes[id(link[2])]}
+    for place in reversed(range(len(found))):
+        if place in needed:
+            needed.add(found[place][0])
+    places = {place: index for index, place in enumerate(sorted(needed), start=-1)}
+    objects: list[dict[str, object]] = []
+    for place in sorted(needed - {-1}):
+        parent, (link, name, value) = found[place]
+        before = first.get(id(value), 0)
+        between = second.get(id(value), before)
+        objects.append({
+            "parent": places[parent], "link": link, "name": name, "class": type(value).__name__, "new": id(value) not in first,
+            "grew": [between - before, sizes[id(value)] - between], "site": site_of(value), "bounded": is_bounded(value),
+        })
+    return objects
+
+
+def take() -> str:
+    gc.collect()
+    found = walk()
+    sizes = {id(value): size_of(value) for _, (_, _, value) in found}
+    objects = growth(found, sizes) if len(earlier_sizes) == 2 else []
+    earlier_sizes.append(sizes)
+    if len(earlier_sizes) == 2:
+        tracemalloc.start(8)
+    return json.dumps({"bytes": sum(sizes.values()), "objects": objects})

@@ -1,0 +1,114 @@
+package heap
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+)
+
+// snapshot is V8's graph of a heap. Its nodes and edges are rows of numbers, and its meta names their columns.
+type snapshot struct {
+	Header struct {
+		Meta struct {
+			NodeFields []string         `json:"node_fields"`
+			NodeTypes  []jsontext.Value `json:"node_types"`
+			EdgeFields []string         `json:"edge_fields"`
+			EdgeTypes  []jsontext.Value `json:"edge_types"`
+		} `json:"meta"`
+	} `json:"snapshot"`
+	Nodes   []int32  `json:"nodes"`
+	Edges   []int32  `json:"edges"`
+	Strings []string `json:"strings"`
+
+	nodeTypes, edgeTypes []string
+	// firstEdge has an entry for each node, and one for the end.
+	firstEdge []int32
+}
+
+// The columns with which every version of V8 starts its rows.
+var (
+	nodeColumns = []string{"type", "name", "id", "self_size", "edge_count"}
+	edgeColumns = []string{"type", "name_or_index", "to_node"}
+)
+
+type heapNode struct {
+	kind, name string
+	id, bytes  int32
+}
+
+type heapEdge struct {
+	// name is empty for an edge that has a number.
+	kind, name string
+	to         int32
+}
+
+func parseSnapshot(file io.Reader) (*snapshot, error) {
+	s := &snapshot{}
+	if err := json.UnmarshalRead(file, s, jsontree.Lenient...); err != nil {
+		return nil, err
+	}
+	meta := s.Header.Meta
+	isKnown := len(meta.NodeFields) >= len(nodeColumns) && slices.Equal(meta.NodeFields[:len(nodeColumns)], nodeColumns) &&
+		slices.Equal(meta.EdgeFields, edgeColumns) && len(meta.NodeTypes) > 0 && len(meta.EdgeTypes) > 0
+	if !isKnown {
+		return nil, errors.New("it has columns that mcpfine does not know")
+	}
+	if err := errors.Join(json.Unmarshal(meta.NodeTypes[0], &s.nodeTypes), json.Unmarshal(meta.EdgeTypes[0], &s.edgeTypes)); err != nil {
+		return nil, err
+	}
+	s.firstEdge = []int32{0}
+	for row := range slices.Chunk(s.Nodes, s.width()) {
+		if len(row) < s.width() || !within(row[0], s.nodeTypes) || !within(row[1], s.Strings) || row[4] < 0 {
+			return nil, errDamaged
+		}
+		s.firstEdge = append(s.firstEdge, s.firstEdge[len(s.firstEdge)-1]+row[4])
+	}
+	if s.count() == 0 || int(s.firstEdge[s.count()])*len(edgeColumns) != len(s.Edges) {
+		return nil, errDamaged
+	}
+	for row := range slices.Chunk(s.Edges, len(edgeColumns)) {
+		if !within(row[0], s.edgeTypes) || !within(row[2], s.Nodes) || !isNumbered(s.edgeTypes[row[0]]) && !within(row[1], s.Strings) {
+			return nil, errDamaged
+		}
+	}
+	return s, nil
+}
+
+var errDamaged = errors.New("its rows do not fit together")
+
+func within[T any](index int32, list []T) bool { return index >= 0 && int(index) < len(list) }
+
+func isNumbered(edgeKind string) bool { return edgeKind == "element" || edgeKind == "hidden" }
+
+func (s *snapshot) width() int { return len(s.Header.Meta.NodeFields) }
+
+func (s *snapshot) count() int32 { return int32(len(s.Nodes) / s.width()) }
+
+func (s *snapshot) node(i int32) heapNode {
+	row := s.Nodes[int(i)*s.width():]
+	return heapNode{kind: s.nodeTypes[row[0]], name: s.Strings[row[1]], id: row[2], bytes: row[3]}
+}
+
+func (s *snapshot) edge(i int32) heapEdge {
+	row := s.Edges[int(i)*len(edgeColumns):]
+	e := heapEdge{kind: s.edgeTypes[row[0]], to: row[2] / int32(s.width())}
+	if !isNumbered(e.kind) {
+		e.name = s.Strings[row[1]]
+	}
+	return e
+}
+
+// lastID is that of the youngest object of JavaScript. The ids of Node's own objects follow no order.
+func (s *snapshot) lastID() (last int32) {
+	for i := range s.count() {
+		if n := s.node(i); n.kind == "object" {
+			last = max(last, n.id)
+		}
+	}
+	return last
+}

@@ -1,0 +1,125 @@
+package soak
+
+import (
+	"context"
+	"errors"
+	"math"
+	"net/http"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+// kind is a piece of work that should leave nothing behind.
+type kind struct {
+	id, of string
+	// share is its part of --duration. most bounds the count, where each piece takes a new connection.
+	share float64
+	most  int
+	begin func(context.Context, *soak, *launch) (*work, error)
+}
+
+// work is a kind under way in one launch.
+type work struct {
+	// pass does a few pieces, and says how many.
+	pass func(context.Context) (int, error)
+	// cycle is the number of pieces after which their mix repeats.
+	cycle int
+	calls map[string]int
+	// hasExpired, if set, asks the server whether it has let go of the first piece by itself.
+	hasExpired func(context.Context) bool
+}
+
+var (
+	calling    = kind{leakCall, record.OfCall, 1, math.MaxInt / 2, beginCalls}
+	ending     = kind{leakSession, record.OfSession, 1. / 3, 4000, beginSessions(false)}
+	abandoning = kind{leakAbandoned, record.OfAbandoned, 1. / 3, 2000, beginSessions(true)}
+	rejecting  = kind{leakRejected, record.OfRejected, 1. / 3, 4000, beginRejections}
+)
+
+// kindsFor has abandoned sessions last, since a server that mcpfine did not start keeps them.
+func kindsFor(l *launch) []kind {
+	switch {
+	case l.connector.Transport() == launcher.SSE:
+		return []kind{calling, ending}
+	case l.connector.Transport() == launcher.Stdio:
+		return []kind{calling}
+	case l.SessionID() == "":
+		return []kind{calling, rejecting}
+	}
+	return []kind{calling, ending, rejecting, abandoning}
+}
+
+func beginCalls(ctx context.Context, s *soak, l *launch) (*work, error) {
+	c, err := newCaller(ctx, l, s.Calls)
+	if err != nil {
+		return nil, err
+	}
+	return &work{pass: c.pass, cycle: c.cycle(), calls: c.made}, nil
+}
+
+// sideBySide does a few pieces at once, since each waits for several replies.
+func sideBySide(piece func(context.Context) error) *work {
+	const atOnce = 4
+	return &work{cycle: atOnce, pass: func(ctx context.Context) (int, error) {
+		var pieces errgroup.Group
+		for range atOnce {
+			pieces.Go(func() error { return piece(ctx) })
+		}
+		return atOnce, pieces.Wait()
+	}}
+}
+
+// notPossible is work that this server does not lend itself to, which is no fault of its.
+type notPossible string
+
+func (n notPossible) Error() string { return string(n) }
+
+// A session makes no call, so that a leak of the calls is not put on it.
+func beginSessions(abandon bool) func(context.Context, *soak, *launch) (*work, error) {
+	return func(_ context.Context, _ *soak, l *launch) (*work, error) {
+		var first atomic.Pointer[wire.Request]
+		w := sideBySide(func(ctx context.Context) error {
+			s, err := l.connector.Open(ctx, l.Era())
+			if refusal, isRefused := errors.AsType[wire.Refusal](err); isRefused {
+				return notPossible("it takes no more sessions: " + refusal.Error())
+			}
+			if err != nil {
+				return err
+			}
+			if abandon {
+				first.CompareAndSwap(nil, s.NewRequest("ping", nil))
+				s.Abandon()
+			}
+			s.Close()
+			return nil
+		})
+		if abandon {
+			w.hasExpired = func(ctx context.Context) bool {
+				reply, err := l.Do(ctx, first.Load())
+				return err == nil && (reply.Status == http.StatusNotFound || reply.Status == http.StatusBadRequest)
+			}
+		}
+		return w, nil
+	}
+}
+
+// A request is rejected for lack of its session, or else for naming a revision that does not exist.
+func beginRejections(_ context.Context, _ *soak, l *launch) (*work, error) {
+	return sideBySide(func(ctx context.Context) error {
+		request := l.NewRequest(listTools, nil)
+		request.Header.Del(wire.SessionHeader)
+		if l.SessionID() == "" {
+			request.Header.Set(wire.VersionHeader, "1999-01-01")
+		}
+		reply, err := l.Do(ctx, request)
+		if err == nil && reply.OK() {
+			return notPossible("it answered a request that was made to be rejected")
+		}
+		return err
+	}), nil
+}

@@ -1,0 +1,97 @@
+package soak
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/launcher/session"
+)
+
+// soak is one job under way. Each part of it has a launch of its own, so that none meets what another has left.
+type soak struct {
+	*bench.Job
+	step     *bench.Step
+	duration time.Duration
+	seen     *record.Soak
+}
+
+func newSoak(job *bench.Job, step *bench.Step) *soak {
+	return &soak{Job: job, step: step, duration: cmp.Or(job.Soak.Duration, DefaultDuration), seen: &record.Soak{}}
+}
+
+func (s *soak) run(ctx context.Context) {
+	step, err := "connect", bench.RefuseRemote(s.step.Options, s.Target)
+	if err == nil {
+		step, err = "soak", s.lookForAll(ctx)
+	}
+	session.NewConnector(s.Target).Record(ctx, s.Result, step, err)
+	for _, list := range [][]record.SoakFinding{s.seen.Findings, s.seen.Clear, s.seen.Unseen} {
+		slices.SortStableFunc(list, func(a, b record.SoakFinding) int { return slices.Index(IDs, a.ID) - slices.Index(IDs, b.ID) })
+	}
+	if err == nil || len(s.seen.Findings)+len(s.seen.Clear)+len(s.seen.Repetitions) > 0 {
+		s.Result.Soak = s.seen
+	}
+}
+
+func (s *soak) lookForAll(ctx context.Context) error {
+	s.tell("watching it idle, and during a call")
+	kinds, err := s.watchConduct(ctx)
+	if err != nil {
+		return err
+	}
+	for _, kind := range kinds {
+		if err := s.lookForLeaks(ctx, kind); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *soak) tell(doing string) { s.step.Progress(s.Result.Name+": "+doing, 0, 0) }
+
+// find notes a fault, unless another kind of work has shown the same one.
+func (s *soak) find(f record.SoakFinding) {
+	if !s.hasFound(f.ID) {
+		f.Allowed = slices.Contains(s.Allow, f.ID)
+		s.seen.Findings = append(s.seen.Findings, f)
+		s.seen.Clear = slices.DeleteFunc(s.seen.Clear, func(other record.SoakFinding) bool { return other.ID == f.ID })
+	}
+}
+
+func (s *soak) hasFound(id string) bool { return has(s.seen.Findings, id) }
+
+func has(list []record.SoakFinding, id string) bool {
+	return slices.ContainsFunc(list, func(f record.SoakFinding) bool { return f.ID == id })
+}
+
+func (s *soak) clear(id, format string, args ...any) {
+	if !s.hasFound(id) && !has(s.seen.Clear, id) {
+		s.seen.Clear = append(s.seen.Clear, record.SoakFinding{ID: id, Message: fmt.Sprintf(format, args...)})
+	}
+}
+
+func (s *soak) cannotSee(reason string, ids ...string) {
+	for _, id := range ids {
+		if !s.hasFound(id) && !has(s.seen.Clear, id) && !has(s.seen.Unseen, id) {
+			s.seen.Unseen = append(s.seen.Unseen, record.SoakFinding{ID: id, Message: reason})
+		}
+	}
+}
+
+// rest waits, unless the context ends first.
+func rest(ctx context.Context, length time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(length):
+		return nil
+	}
+}
+
+func seconds(d time.Duration) string { return fmt.Sprintf("%.0f s", math.Max(1, d.Seconds())) }

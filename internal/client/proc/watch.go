@@ -1,0 +1,80 @@
+package proc
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/shirou/gopsutil/v4/net"
+	"github.com/shirou/gopsutil/v4/process"
+
+	"github.com/mcpfine/mcpfine/internal/lazy"
+)
+
+// Watch reads a server's processes from outside, again and again. It never signals them.
+type Watch struct{ members func() []entry }
+
+// Watched is one process of a watched tree.
+type Watched struct {
+	PID  int
+	Name string
+	// IsLauncher is true of a launcher or a shell that only waits for its child.
+	IsLauncher bool
+}
+
+// Watch is for a tree that holds the server itself.
+func (p *Process) Watch() (*Watch, error) {
+	if _, err := p.Usage(); err != nil {
+		return nil, err
+	}
+	return &Watch{members: p.members}, nil
+}
+
+// proxyName matches the programs that hold a port for a server that runs elsewhere.
+var proxyName = lazy.Regexp(`^(docker-proxy|com\.docker|vpnkit|gvproxy|rootlessport|pasta|slirp4netns|OrbStack|wslrelay|` +
+	`socat|nginx|caddy|haproxy|envoy|traefik|httpd|apache2)`)
+
+// WatchListener finds the process that listens on a port of this machine, and watches it with all below it.
+func WatchListener(port int) (*Watch, error) {
+	connections, _ := net.Connections("tcp")
+	var pids []int
+	for _, c := range connections {
+		if c.Status == "LISTEN" && int(c.Laddr.Port) == port && c.Pid != 0 {
+			pids = append(pids, int(c.Pid))
+		}
+	}
+	w := &Watch{members: func() []entry {
+		return withDescendants(allProcesses(), func(e entry) bool { return slices.Contains(pids, e.pid) })
+	}}
+	members := w.members()
+	if len(members) == 0 {
+		return nil, fmt.Errorf("no process of yours is seen to listen on port %d", port)
+	}
+	if name := members[0].name; relays(name) || proxyName().MatchString(name) {
+		return nil, fmt.Errorf("port %d belongs to %s, which only passes requests on", port, name)
+	}
+	return w, nil
+}
+
+// Members are the living processes.
+func (w *Watch) Members() (members []Watched) {
+	entries := w.members()
+	for _, e := range entries {
+		members = append(members, Watched{e.pid, e.name, launcherName.MatchString(e.name) && hasChild(entries, e.pid)})
+	}
+	return members
+}
+
+// CPU is what the living processes have used, with the children that they have waited for.
+func (w *Watch) CPU() (total time.Duration) {
+	for _, e := range w.members() {
+		total += cpuOf(e.pid)
+	}
+	return total
+}
+
+// IsRunning is false of a process that has ended.
+func IsRunning(pid int) bool {
+	isRunning, _ := process.PidExists(int32(pid))
+	return isRunning
+}

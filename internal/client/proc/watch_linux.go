@@ -1,0 +1,61 @@
+package proc
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+func allProcesses() (table []entry) {
+	eachProcess(func(pid int, name string, fields procStat) {
+		if !fields.isDead() {
+			table = append(table, entryOf(pid, name, fields))
+		}
+	})
+	return table
+}
+
+func eachProcess(visit func(pid int, name string, fields procStat)) {
+	for _, pid := range listedPIDs() {
+		if name, fields := readStat(pid); fields != nil {
+			visit(pid, name, fields)
+		}
+	}
+}
+
+// Zombies counts the children of some processes that have ended, and that nobody has waited for.
+func Zombies(parents []int) (count int) {
+	eachProcess(func(_ int, _ string, fields procStat) {
+		if fields.isDead() && slices.Contains(parents, int(fields.number(statParent))) {
+			count++
+		}
+	})
+	return count
+}
+
+// Allocated is the memory that a process has written, in RAM or in swap. The files that it has mapped are the system's to drop.
+func Allocated(pid int) int64 {
+	status := readProc(pid, "status")
+	anonymous, _ := sizeIn(status, "RssAnon")
+	swapped, _ := sizeIn(status, "VmSwap")
+	if anonymous == 0 { // a sandbox's stand-in for the kernel may not tell them apart
+		anonymous, _ = sizeIn(status, "VmRSS")
+	}
+	return anonymous + swapped
+}
+
+// Descriptors counts those of a process by what each is open on: a file's name, "socket" or "pipe".
+func Descriptors(pid int) (map[string]int, error) {
+	folder := "/proc/" + strconv.Itoa(pid) + "/fd/"
+	entries, err := os.ReadDir(folder)
+	open := map[string]int{}
+	for _, descriptor := range entries {
+		if target, err := os.Readlink(folder + descriptor.Name()); err == nil {
+			kind, _, _ := strings.Cut(strings.TrimPrefix(target, "anon_inode:"), ":[")
+			open[filepath.Base(kind)]++
+		}
+	}
+	return open, err
+}
