@@ -83,8 +83,9 @@ func (r rule) isLeak(g growth) bool {
 	usual := stat.Median([]float64{first, second, third}) // a table that doubles makes one third stand out
 	step := max(r.step, g.rate()*float64(r.cycle))
 	pauses := min(first, second, third) <= usual/3
-	slowsDown := second < 0.85*first && third < 0.85*second && first-third > 2*step
-	hasStopped := g.gains[spans-1] < usual/4-step
+	early, middle, late := min(g.gains[0], g.gains[1]), min(g.gains[2], g.gains[3]), min(g.gains[4], g.gains[5])
+	slowsDown := middle < 0.85*early && late < 0.85*middle && early-late > step
+	hasStopped := g.gains[spans-1] < slices.Min(g.gains[:spans-1])/2-step
 	return !pauses && !slowsDown && !hasStopped
 }
 

@@ -83,9 +83,11 @@ func (s *soak) with(ctx context.Context, hooked bool, work func(context.Context,
 
 // withEagerCollector keeps garbage from looking like a leak, where the heap cannot be read. The user's own settings win.
 func withEagerCollector(target *launcher.Target) *launcher.Target {
+	// A heap that is touched at the start cannot seem to grow as the JVM works its way through it.
+	const forJava = "-XX:MaxNewSize=16m -XX:InitialRAMPercentage=0.1 -XX:GCTimeRatio=1 -XX:+AlwaysPreTouch "
 	return hook.With(target,
 		"GOGC="+cmp.Or(hook.Variable(target, "GOGC"), "10"),
-		"JAVA_TOOL_OPTIONS=-XX:MaxNewSize=16m "+hook.Variable(target, "JAVA_TOOL_OPTIONS"))
+		"JAVA_TOOL_OPTIONS="+forJava+hook.Variable(target, "JAVA_TOOL_OPTIONS"))
 }
 
 func (l *launch) findProcesses() (*proc.Watch, error) {

@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/bench/soak/internal/heap"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/show"
 )
@@ -31,6 +29,7 @@ func (s *soak) lookForLeaks(ctx context.Context, k kind) error {
 	if memory != nil && isCapped {
 		memory.Message += fmt.Sprintf(" The run stopped at the cap of %s.", show.Bytes(capped.bytes))
 		err = nil
+		s.isFull = len(s.Target.Argv) == 0
 	}
 	if memory != nil {
 		s.find(*memory)
@@ -73,9 +72,9 @@ func (s *soak) repeatIn(ctx context.Context, l *launch, k kind, r *repetition) (
 func (s *soak) judgeMemory(ctx context.Context, k kind, r *repetition) *record.SoakFinding {
 	inside, outside := r.heap(), r.allocated()
 	inHeap, beyondHeap := inside.leaks(), outside.leaks()
-	var holder *heap.Holder
+	found := &record.SoakFinding{ID: k.id}
 	if inHeap {
-		holder, inHeap = s.confirm(ctx, k, r, inside)
+		inHeap = s.confirm(ctx, k, r, found)
 	}
 	if inside != nil && beyondHeap { // only if the heap does not account for it
 		beyondHeap = outside.total() > 2*inside.total()+outside.leastTotal
@@ -83,10 +82,6 @@ func (s *soak) judgeMemory(ctx context.Context, k kind, r *repetition) *record.S
 	r.Heap, r.Allocated = inside.kept(inHeap), outside.kept(beyondHeap)
 	if !inHeap && !beyondHeap || k.id == leakAbandoned && s.isExplainedBySessions(r) {
 		return nil
-	}
-	found := &record.SoakFinding{ID: k.id}
-	if holder != nil && inHeap {
-		found.Holder, found.Path, found.Site = holder.Name, holder.Path, holder.Site
 	}
 	found.Message = r.describeLeak(found)
 	return found
@@ -101,45 +96,6 @@ func (s *soak) isExplainedBySessions(abandoned *repetition) bool {
 		}
 	}
 	return false
-}
-
-// confirm does the work again in a new launch, and compares the heap's objects. That is a second method, and it names the holder.
-// It has a launch of its own because a snapshot itself takes memory.
-func (s *soak) confirm(ctx context.Context, k kind, r *repetition, inside *reading) (holder *heap.Holder, isLeak bool) {
-	const mostInASpan, enoughBytes = 1000, 10e6
-	s.tell("looking for what keeps the memory")
-	count := min(mostInASpan, r.Count/6, int(enoughBytes/inside.rate()))
-	count = (count/r.cycle + 1) * r.cycle
-	var census heap.Census
-	err := s.with(ctx, true, func(ctx context.Context, l *launch) error {
-		w, err := k.begin(ctx, s, l)
-		if err != nil || l.watch == nil {
-			return cmp.Or(err, l.blind)
-		}
-		l.gauge.Attach(pidsOf(l.serving()))
-		census, err = l.gauge.Compare(ctx, func() (err error) {
-			for done, more := 0, 0; done < count && err == nil; done += more {
-				more, err = w.pass(ctx)
-			}
-			return err
-		})
-		return err
-	})
-	if err != nil {
-		r.doubt = "The heap's objects could not be compared: " + strings.TrimPrefix(err.Error(), "connect: ") + "."
-		return nil, true
-	}
-	expected := inside.rate() * float64(count)
-	holder = census.Keeping(expected)
-	switch {
-	case holder != nil && holder.Bounded && float64(holder.Grew[1]) > expected/2:
-		r.doubt = "It was still filling " + holder.Name + ", which has a fixed capacity."
-		return nil, false
-	case holder == nil && float64(min(census.Grew[0], census.Grew[1])) < expected/4 && inside.total() < beyondDoubt:
-		r.doubt = "In a second launch no object grew."
-		return nil, false
-	}
-	return holder, true
 }
 
 // judgeCount is for descriptors and processes. A repetition that broke off can show a fault, and cannot rule one out.

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
-	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
 // reading is one figure through a repetition, with the rule that it is held to.
@@ -55,28 +55,34 @@ func (r *repetition) heap() *reading {
 	return r.read(func(s record.SoakSample) *float64 { return number(s.HeapBytes) }, rule{leastRate: leastInAHeap, leastTotal: 256e3})
 }
 
-// collectsLate matches the runtimes that let garbage grow to many times their start, unless they are told otherwise.
-var collectsLate = lazy.Regexp(`^(node|MainThread|bun|deno|dotnet|java)(\W|$)`)
-
 // beyondDoubt is the least growth that nothing has to confirm.
 const beyondDoubt = 8e6
 
-// allocated allows for a collector, which lets a heap double before it runs.
+// allocated is the memory as the system sees it, which includes garbage.
 func (r *repetition) allocated() *reading {
-	if len(r.Samples) == 0 {
-		return nil
-	}
-	slack := max(beyondDoubt, float64(r.Samples[0].AllocatedBytes))
-	isLate := func(p proc.Watched) bool {
-		isTold := r.gauge != nil && (r.Runtime != "" && r.gauge.Sees(p.PID) || strings.HasPrefix(p.Name, "java"))
-		return collectsLate().MatchString(p.Name) && !isTold
-	}
-	if slices.ContainsFunc(r.first, isLate) {
-		slack = max(400e6, 4*slack)
-	}
 	const arena = 1 << 20
+	slack := float64(beyondDoubt)
+	for _, process := range r.first {
+		slack = max(slack, r.garbageAllowed(process, float64(r.Samples[0].AllocatedBytes)))
+	}
 	return r.read(func(s record.SoakSample) *float64 { return number(&s.AllocatedBytes) },
 		rule{leastRate: leastInAHeap, leastTotal: slack, step: arena})
+}
+
+// garbageAllowed is how much a process may lawfully gain before its collector runs, if the server started with so much.
+func (r *repetition) garbageAllowed(process proc.Watched, start float64) float64 {
+	isOurs := r.gauge != nil
+	switch name := strings.TrimSuffix(process.Name, ".exe"); {
+	case hook.RuntimeOf(name) == "python": // which frees most things at once, and the rest after a quarter more
+		return start / 4
+	case isOurs && (name == "java" || r.Runtime != "" && r.gauge.Sees(process.PID)): // their collectors are made to run
+		return max(48e6, start)
+	case name == "java" || name == "dotnet": // which size their heaps by the machine
+		return max(4e9, start)
+	case slices.Contains([]string{"node", "MainThread", "bun", "deno"}, name):
+		return max(400e6, 4*start)
+	}
+	return start // Go's heap doubles
 }
 
 func (r *repetition) descriptors() *reading {

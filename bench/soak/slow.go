@@ -42,7 +42,7 @@ func (s *soak) watchSlowCalls(ctx context.Context, c *caller) error {
 	if s.hasFound(blocks) {
 		s.cannotSee("a call that blocks cannot be cancelled; mend that first", ignoresCancel)
 	}
-	s.cannotSee(fmt.Sprintf("no named call takes %v", slowCall), blocks, ignoresCancel)
+	s.cannotSee(fmt.Sprintf("no named call takes %d ms", slowCall.Milliseconds()), blocks, ignoresCancel)
 	return nil
 }
 

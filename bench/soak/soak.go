@@ -19,6 +19,8 @@ type soak struct {
 	step     *bench.Step
 	duration time.Duration
 	seen     *record.Soak
+	// isFull is set once a server that cannot be started again has reached its cap.
+	isFull bool
 }
 
 func newSoak(job *bench.Job, step *bench.Step) *soak {
@@ -46,7 +48,9 @@ func (s *soak) lookForAll(ctx context.Context) error {
 		return err
 	}
 	for _, kind := range kinds {
-		if err := s.lookForLeaks(ctx, kind); err != nil {
+		if s.isFull {
+			s.cannotSee("the server had reached its cap of memory", kind.id)
+		} else if err := s.lookForLeaks(ctx, kind); err != nil {
 			return err
 		}
 	}
@@ -55,32 +59,36 @@ func (s *soak) lookForAll(ctx context.Context) error {
 
 func (s *soak) tell(doing string) { s.step.Progress(s.Result.Name+": "+doing, 0, 0) }
 
-// find notes a fault, unless another kind of work has shown the same one.
+// find notes a fault. It stands in for whatever else was said of that id, unless that is a finding too.
 func (s *soak) find(f record.SoakFinding) {
-	if !s.hasFound(f.ID) {
-		f.Allowed = slices.Contains(s.Allow, f.ID)
-		s.seen.Findings = append(s.seen.Findings, f)
-		s.seen.Clear = slices.DeleteFunc(s.seen.Clear, func(other record.SoakFinding) bool { return other.ID == f.ID })
+	if s.hasFound(f.ID) {
+		return
 	}
+	f.Allowed = slices.Contains(s.Allow, f.ID)
+	s.seen.Findings = append(s.seen.Findings, f)
+	s.seen.Clear, s.seen.Unseen = slices.DeleteFunc(s.seen.Clear, hasID(f.ID)), slices.DeleteFunc(s.seen.Unseen, hasID(f.ID))
 }
 
-func (s *soak) hasFound(id string) bool { return has(s.seen.Findings, id) }
+func hasID(id string) func(record.SoakFinding) bool {
+	return func(f record.SoakFinding) bool { return f.ID == id }
+}
 
-func has(list []record.SoakFinding, id string) bool {
-	return slices.ContainsFunc(list, func(f record.SoakFinding) bool { return f.ID == id })
+func (s *soak) hasFound(id string) bool { return slices.ContainsFunc(s.seen.Findings, hasID(id)) }
+
+// note adds to a list unless something has been said of the id.
+func (s *soak) note(list *[]record.SoakFinding, id, message string) {
+	if !slices.ContainsFunc(slices.Concat(s.seen.Findings, s.seen.Clear, s.seen.Unseen), hasID(id)) {
+		*list = append(*list, record.SoakFinding{ID: id, Message: message})
+	}
 }
 
 func (s *soak) clear(id, format string, args ...any) {
-	if !s.hasFound(id) && !has(s.seen.Clear, id) {
-		s.seen.Clear = append(s.seen.Clear, record.SoakFinding{ID: id, Message: fmt.Sprintf(format, args...)})
-	}
+	s.note(&s.seen.Clear, id, fmt.Sprintf(format, args...))
 }
 
 func (s *soak) cannotSee(reason string, ids ...string) {
 	for _, id := range ids {
-		if !s.hasFound(id) && !has(s.seen.Clear, id) && !has(s.seen.Unseen, id) {
-			s.seen.Unseen = append(s.seen.Unseen, record.SoakFinding{ID: id, Message: reason})
-		}
+		s.note(&s.seen.Unseen, id, reason)
 	}
 }
 

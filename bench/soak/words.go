@@ -11,13 +11,6 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-func article(noun string) string {
-	if strings.HasPrefix(noun, "a") {
-		return "an " + noun
-	}
-	return "a " + noun
-}
-
 // roughly keeps two figures of a count.
 func roughly(count float64) int {
 	unit := math.Pow(10, math.Max(0, math.Floor(math.Log10(count))-1))
@@ -27,7 +20,7 @@ func roughly(count float64) int {
 func (r *repetition) describeLeak(found *record.SoakFinding) string {
 	const gigabyte = 1e9
 	kept := r.Telling()
-	sentences := []string{fmt.Sprintf("It keeps %s %s (%s), which is 1 GB after %s.", show.Bytes(kept.Bytes), article(r.Of),
+	sentences := []string{fmt.Sprintf("It keeps %s for each %s (%s), which is 1 GB after %s.", show.Bytes(kept.Bytes), r.Of,
 		show.Span(show.Bytes(kept.IntervalBytes[0]), show.Bytes(kept.IntervalBytes[1])), show.Plural(roughly(gigabyte/kept.Bytes), r.Of))}
 	switch {
 	case found.Holder != "":
@@ -38,6 +31,9 @@ func (r *repetition) describeLeak(found *record.SoakFinding) string {
 		sentences = append(sentences, "That is outside "+r.Runtime+"'s heap: in native code, or in another of its processes.")
 	default:
 		sentences = append(sentences, cmp.Or(r.doubt, "No one container accounts for it."))
+	}
+	if found.Site != "" {
+		sentences = append(sentences, "The line that allocates most is "+found.Site+".")
 	}
 	if r.Of == record.OfAbandoned {
 		watched := time.Duration(r.Seconds*float64(time.Second)) + r.restFor
@@ -52,9 +48,6 @@ func describeHolder(found *record.SoakFinding) string {
 	if found.Path != found.Holder && found.Path != "" {
 		text += ", reached as " + found.Path
 	}
-	if found.Site != "" {
-		text += ", and " + found.Site + " allocates it"
-	}
 	return text + "."
 }
 
@@ -62,13 +55,13 @@ func (r *repetition) whyNoLeak() string {
 	if r.Telling() == nil {
 		return ""
 	}
-	sentence := fmt.Sprintf("From outside, a leak of %s %s would have been found.", show.Bytes(r.Allocated.SmallestBytes), article(r.Of))
+	sentence := fmt.Sprintf("From outside, a leak of %s for each %s would have been found.", show.Bytes(r.Allocated.SmallestBytes), r.Of)
 	if r.Heap != nil {
-		sentence = fmt.Sprintf("A leak of %s %s in %s's heap would have been found, or of %s outside it.",
-			show.Bytes(r.Heap.SmallestBytes), article(r.Of), r.Runtime, show.Bytes(r.Allocated.SmallestBytes))
+		sentence = fmt.Sprintf("A leak of %s for each %s in %s's heap would have been found, or of %s outside it.",
+			show.Bytes(r.Heap.SmallestBytes), r.Of, r.Runtime, show.Bytes(r.Allocated.SmallestBytes))
 	}
 	if memory := cmp.Or(r.heap(), r.allocated()); memory.isLeak(memory.growth) && memory.gaveBack {
-		return fmt.Sprintf("It held %s %s for a time, and let go within %s.", show.Bytes(memory.rate()), article(r.Of), seconds(r.restFor))
+		return fmt.Sprintf("It held %s for each %s for a time, and let go within %s.", show.Bytes(memory.rate()), r.Of, seconds(r.restFor))
 	}
 	return strings.TrimSpace(r.doubt + " " + sentence)
 }

@@ -73,8 +73,12 @@ func (l *Lines) draw(s *sheet) {
 		s.box(across.from, up.at(t.value)-0.25, across.to-across.from, 0.5, s.grid)
 		s.write(t.label, across.from-s.size/2, up.at(t.value), fromRight, s.small, s.faint)
 	}
+	hasBars := slices.ContainsFunc(l.Points(), func(p Point) bool { return len(p.Interval) == 2 })
 	for i, points := range l.series {
-		aside := 3 * (float64(i) - float64(len(l.series)-1)/2) // so that one line's bars do not hide another's
+		aside := 0.0
+		if hasBars { // so that one line's do not hide another's
+			aside = 3 * (float64(i) - float64(len(l.series)-1)/2)
+		}
 		drawLine(s, points, axis{across.min, across.max, across.logarithmic, across.from + aside, across.to + aside}, up, paints[i])
 	}
 	s.y = up.from
@@ -87,7 +91,7 @@ func (l *Lines) draw(s *sheet) {
 	}
 	s.writeTicks(across, ticks)
 	caption := "In " + l.Unit + ", by " + l.Parameter + "."
-	if slices.ContainsFunc(l.Points(), func(p Point) bool { return len(p.Interval) == 2 }) {
+	if hasBars {
 		caption += " A dot is the median, and a bar its 95% interval."
 	}
 	s.paragraph(caption, s.small, s.faint)

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
 // Census is what a heap gained in two spans of the same work, one after the other.
@@ -28,7 +29,7 @@ type census struct {
 func (g *Gauge) Compare(ctx context.Context, span func() error) (result Census, err error) {
 	const patience = 2 * time.Minute // Node writes a snapshot of a gigabyte in about one
 	var totals [3]int64
-	lastIDs := map[int][]int32{}
+	lastIDs := map[int][]uint32{}
 	for look := range totals {
 		if err := span(); err != nil {
 			return result, err
@@ -53,7 +54,7 @@ func (g *Gauge) Compare(ctx context.Context, span func() error) (result Census, 
 }
 
 // readSnapshot takes the highest ids of the earlier snapshots, and adds its own. V8 numbers objects in the order that it first sees them.
-func readSnapshot(file io.Reader, lastIDs []int32) (census, []int32, error) {
+func readSnapshot(file io.Reader, lastIDs []uint32) (census, []uint32, error) {
 	s, err := parseSnapshot(file)
 	if err != nil {
 		return census{}, nil, fmt.Errorf("its heap snapshot cannot be read: %w", err)
@@ -64,4 +65,27 @@ func readSnapshot(file io.Reader, lastIDs []int32) (census, []int32, error) {
 		c.Objects = s.newSince(held, lastIDs[0], lastIDs[1])
 	}
 	return c, append(lastIDs, s.lastID()), nil
+}
+
+// Site names the line of Python that allocates most of what some work keeps, if that is about so many bytes.
+func (g *Gauge) Site(ctx context.Context, work func() error, bytes float64) (string, error) {
+	if g.Runtime() != python {
+		return "", nil
+	}
+	live := map[string]int64{}
+	err := g.ask(ctx, "trace", g.patience, func(int, io.Reader) error { return nil })
+	if err == nil {
+		err = work()
+	}
+	if err == nil {
+		err = g.ask(ctx, "sites", g.patience, func(_ int, answer io.Reader) error {
+			return json.UnmarshalRead(answer, &live, jsontree.Lenient...)
+		})
+	}
+	for _, site := range stat.LargestFirst(live) {
+		if share := float64(live[site]) / bytes; share < 2 && share > 0.02 {
+			return site, err
+		}
+	}
+	return "", err
 }

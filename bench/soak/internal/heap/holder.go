@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/internal/lazy"
-	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
 // The ways in which one object holds another. Any other is the runtime's own, and has no name in the author's code.
@@ -27,16 +26,14 @@ type object struct {
 	// New is true if it was made in either span, and Grew is what it gained in each.
 	New  bool     `json:"new"`
 	Grew [2]int64 `json:"grew"`
-	// Site is the line that allocated it, and Bounded is true of a container with a fixed capacity. Only Python knows these.
-	Site    string `json:"site"`
-	Bounded bool   `json:"bounded"`
+	// Bounded is true of a container with a fixed capacity, which only Python has.
+	Bounded bool `json:"bounded"`
 }
 
 // Holder is a container, with what it gained in each span.
 type Holder struct {
 	// Name starts at the nearest class, as in Server.history, and Path at the nearest variable, as in server.history.
 	Name, Path string
-	Site       string
 	Grew       [2]int64
 	Bounded    bool
 }
@@ -93,7 +90,7 @@ func holdersOf(objects []object) (holders []Holder) {
 		}
 	}
 	trails := make([]trail, len(objects))
-	grew, sites := map[trail][2]int64{}, map[trail]map[string]int64{}
+	grew := map[trail][2]int64{}
 	for i, o := range objects {
 		var parent object
 		if o.Parent >= 0 {
@@ -105,18 +102,12 @@ func holdersOf(objects []object) (holders []Holder) {
 		}
 		t := trails[i]
 		grew[t] = [2]int64{grew[t][0] + o.Grew[0], grew[t][1] + o.Grew[1]}
-		if o.Site != "" {
-			if sites[t] == nil {
-				sites[t] = map[string]int64{}
-			}
-			sites[t][o.Site] += o.Grew[1]
-		}
 	}
 	for t, gains := range grew {
 		if t.name != "" && gains[0]+gains[1] > 0 {
 			holders = append(holders, Holder{
 				Name: strings.TrimSuffix(t.name, "[…]"), Path: strings.TrimSuffix(t.path, "[…]"),
-				Site: cmp.Or(stat.LargestFirst(sites[t])...), Grew: gains, Bounded: t.bounded,
+				Grew: gains, Bounded: t.bounded,
 			})
 		}
 	}

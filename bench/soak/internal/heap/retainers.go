@@ -6,7 +6,7 @@ import (
 )
 
 // retainer says that a node is reached from its parent by an edge.
-type retainer struct{ node, parent, edge int32 }
+type retainer struct{ node, parent, edge uint32 }
 
 // isCode is true of what the compiler makes and learns as it warms up.
 func (n heapNode) isCode() bool { return n.kind == "code" || n.kind == "object shape" }
@@ -16,7 +16,7 @@ func (n heapNode) isCode() bool { return n.kind == "code" || n.kind == "object s
 func (s *snapshot) retainers() []retainer {
 	reached := make([]bool, s.count())
 	reached[0] = true
-	order := append(make([]retainer, 0, s.count()), retainer{parent: -1})
+	order := append(make([]retainer, 0, s.count()), retainer{})
 	var deferred []retainer
 	for next := 0; next < len(order) || len(deferred) > 0; next++ {
 		for ; next == len(order) && len(deferred) > 0; deferred = deferred[1:] {
@@ -50,7 +50,7 @@ func (s *snapshot) dataBytes(held []retainer) (total int64) {
 }
 
 // newSince lists the objects that are younger than the first of two earlier snapshots, and those that hold them.
-func (s *snapshot) newSince(held []retainer, first, second int32) (objects []object) {
+func (s *snapshot) newSince(held []retainer, first, second uint32) (objects []object) {
 	// spans has 1 or 2 for a new node. One of Node's own, such as a buffer's bytes, is as old as its holder.
 	spans, needed := make([]int8, s.count()), make([]bool, s.count())
 	for _, r := range held[1:] {
@@ -67,7 +67,7 @@ func (s *snapshot) newSince(held []retainer, first, second int32) (objects []obj
 		needed[r.node] = needed[r.node] || spans[r.node] > 0
 		needed[r.parent] = needed[r.parent] || needed[r.node]
 	}
-	places, exported := map[int32]int{0: -1}, s.exportedNames()
+	places, exported := map[uint32]int{0: -1}, s.exportedNames()
 	for _, r := range held[1:] {
 		if !needed[r.node] {
 			continue
@@ -86,7 +86,7 @@ func (s *snapshot) newSince(held []retainer, first, second int32) (objects []obj
 	return objects
 }
 
-func (s *snapshot) linkOf(r retainer, exported map[int32]string) (link, name string) {
+func (s *snapshot) linkOf(r retainer, exported map[uint32]string) (link, name string) {
 	e, parent := s.edge(r.edge), s.node(r.parent)
 	switch {
 	case exported[r.parent] != "":
@@ -102,8 +102,8 @@ func (s *snapshot) linkOf(r retainer, exported map[int32]string) (link, name str
 }
 
 // exportedNames names the cells in which ES modules keep what they export. A module's table has each name just before its cell.
-func (s *snapshot) exportedNames() map[int32]string {
-	names := map[int32]string{}
+func (s *snapshot) exportedNames() map[uint32]string {
+	names := map[uint32]string{}
 	for table := range s.count() {
 		for i := s.firstEdge[table] + 1; s.node(table).kind == "array" && i < s.firstEdge[table+1]; i++ {
 			name, cell := s.node(s.edge(i-1).to), s.edge(i).to

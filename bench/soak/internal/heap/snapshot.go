@@ -21,13 +21,13 @@ type snapshot struct {
 			EdgeTypes  []jsontext.Value `json:"edge_types"`
 		} `json:"meta"`
 	} `json:"snapshot"`
-	Nodes   []int32  `json:"nodes"`
-	Edges   []int32  `json:"edges"`
+	Nodes   []uint32 `json:"nodes"`
+	Edges   []uint32 `json:"edges"`
 	Strings []string `json:"strings"`
 
 	nodeTypes, edgeTypes []string
 	// firstEdge has an entry for each node, and one for the end.
-	firstEdge []int32
+	firstEdge []uint32
 }
 
 // The columns with which every version of V8 starts its rows.
@@ -38,13 +38,13 @@ var (
 
 type heapNode struct {
 	kind, name string
-	id, bytes  int32
+	id, bytes  uint32
 }
 
 type heapEdge struct {
 	// name is empty for an edge that has a number.
 	kind, name string
-	to         int32
+	to         uint32
 }
 
 func parseSnapshot(file io.Reader) (*snapshot, error) {
@@ -61,9 +61,12 @@ func parseSnapshot(file io.Reader) (*snapshot, error) {
 	if err := errors.Join(json.Unmarshal(meta.NodeTypes[0], &s.nodeTypes), json.Unmarshal(meta.EdgeTypes[0], &s.edgeTypes)); err != nil {
 		return nil, err
 	}
-	s.firstEdge = []int32{0}
+	s.firstEdge = []uint32{0}
 	for row := range slices.Chunk(s.Nodes, s.width()) {
-		if len(row) < s.width() || !within(row[0], s.nodeTypes) || !within(row[1], s.Strings) || row[4] < 0 {
+		if len(row) < s.width() || !within(row[0], s.nodeTypes) || !within(row[1], s.Strings) {
+			return nil, errDamaged
+		}
+		if int(row[4]) > len(s.Edges)-int(s.firstEdge[len(s.firstEdge)-1]) {
 			return nil, errDamaged
 		}
 		s.firstEdge = append(s.firstEdge, s.firstEdge[len(s.firstEdge)-1]+row[4])
@@ -81,22 +84,22 @@ func parseSnapshot(file io.Reader) (*snapshot, error) {
 
 var errDamaged = errors.New("its rows do not fit together")
 
-func within[T any](index int32, list []T) bool { return index >= 0 && int(index) < len(list) }
+func within[T any](index uint32, list []T) bool { return int(index) < len(list) }
 
 func isNumbered(edgeKind string) bool { return edgeKind == "element" || edgeKind == "hidden" }
 
 func (s *snapshot) width() int { return len(s.Header.Meta.NodeFields) }
 
-func (s *snapshot) count() int32 { return int32(len(s.Nodes) / s.width()) }
+func (s *snapshot) count() uint32 { return uint32(len(s.Nodes) / s.width()) }
 
-func (s *snapshot) node(i int32) heapNode {
+func (s *snapshot) node(i uint32) heapNode {
 	row := s.Nodes[int(i)*s.width():]
 	return heapNode{kind: s.nodeTypes[row[0]], name: s.Strings[row[1]], id: row[2], bytes: row[3]}
 }
 
-func (s *snapshot) edge(i int32) heapEdge {
+func (s *snapshot) edge(i uint32) heapEdge {
 	row := s.Edges[int(i)*len(edgeColumns):]
-	e := heapEdge{kind: s.edgeTypes[row[0]], to: row[2] / int32(s.width())}
+	e := heapEdge{kind: s.edgeTypes[row[0]], to: row[2] / uint32(s.width())}
 	if !isNumbered(e.kind) {
 		e.name = s.Strings[row[1]]
 	}
@@ -104,7 +107,7 @@ func (s *snapshot) edge(i int32) heapEdge {
 }
 
 // lastID is that of the youngest object of JavaScript. The ids of Node's own objects follow no order.
-func (s *snapshot) lastID() (last int32) {
+func (s *snapshot) lastID() (last uint32) {
 	for i := range s.count() {
 		if n := s.node(i); n.kind == "object" {
 			last = max(last, n.id)

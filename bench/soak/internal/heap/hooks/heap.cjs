@@ -33,6 +33,8 @@ function answer(question) {
 // A process that starts after the first question is a call's own child, and is left alone.
 if (isNode && isMainThread && !fs.existsSync(join(folder, "question"))) {
   fs.writeFileSync(join(folder, `${process.pid}.Node`), "");
+  // Young garbage would otherwise take ever more memory, and look like a leak from outside.
+  require("node:v8").setFlagsFromString("--semi-space-growth-factor=1");
   let answered = "";
   setInterval(() => {
     const question = fs.existsSync(join(folder, "question")) ? fs.readFileSync(join(folder, "question"), "utf8") : "";

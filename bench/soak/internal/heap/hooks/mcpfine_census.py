@@ -10,6 +10,7 @@ import sys
 import sysconfig
 import tracemalloc
 import types
+import weakref
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,6 +20,7 @@ Link = tuple[str, str, Any]
 OWN_FOLDER = os.path.dirname(__file__)
 LRU_CACHE = type(functools.lru_cache(print))
 PLAIN = (str, bytes, int, float, bool, type(None), types.CodeType)
+WEAK = (weakref.WeakKeyDictionary, weakref.WeakValueDictionary, weakref.WeakSet)
 earlier_sizes: list[dict[int, int]] = []
 
 
@@ -78,15 +80,6 @@ def distance(file: str) -> int:
     return 2 if not file.endswith(".py") or file.startswith((sysconfig.get_path("stdlib"), OWN_FOLDER)) else 0
 
 
-def site_of(value: Any) -> str:
-    frames = reversed(tracemalloc.get_object_traceback(value) or ())
-    frame = min(frames, key=lambda frame: distance(frame.filename) == 2, default=None)
-    if not frame:
-        return ""
-    _, is_installed, in_package = frame.filename.partition("-packages" + os.sep)
-    return f"{in_package if is_installed else os.path.basename(frame.filename)}:{frame.lineno}"
-
-
 def is_bounded(value: Any) -> bool:
     if type(value) is LRU_CACHE:
         return bool(value.cache_info().maxsize)
@@ -106,9 +99,19 @@ def walk() -> list[tuple[int, Link]]:
                     found.append((parent, link))
 
     visit(-1, roots())
-    for place, (_, (_, _, value)) in enumerate(found):  # found grows as it is read
-        if type(value) not in PLAIN:
+    weak: list[int] = []  # these keep nothing alive by themselves, so they get only what nothing else holds
+    place = 0
+    while place < len(found) or weak:
+        if place == len(found):
+            last = weak.pop()
+            visit(last, links_of(found[last][1][2]))
+            continue
+        value = found[place][1][2]
+        if type(value) in WEAK:
+            weak.append(place)
+        elif type(value) not in PLAIN:
             visit(place, links_of(value))
+        place += 1
     return found
 
 
@@ -133,7 +136,7 @@ def growth(found: list[tuple[int, Link]], sizes: dict[int, int]) -> list[dict[st
         between = second.get(id(value), before)
         objects.append({
             "parent": places[parent], "link": link, "name": name, "class": type(value).__name__, "new": id(value) not in first,
-            "grew": [between - before, sizes[id(value)] - between], "site": site_of(value), "bounded": is_bounded(value),
+            "grew": [between - before, sizes[id(value)] - between], "bounded": is_bounded(value),
         })
     return objects
 
@@ -144,6 +147,26 @@ def take() -> str:
     sizes = {id(value): size_of(value) for _, (_, _, value) in found}
     objects = growth(found, sizes) if len(earlier_sizes) == 2 else []
     earlier_sizes.append(sizes)
-    if len(earlier_sizes) == 2:
-        tracemalloc.start(8)
     return json.dumps({"bytes": sum(sizes.values()), "objects": objects})
+
+
+def start_tracing() -> str:
+    """Tracing makes every allocation slow, so it waits until the walks are done."""
+    earlier_sizes.clear()
+    tracemalloc.start(8)
+    return ""
+
+
+def sites() -> str:
+    """The bytes that are still live, by the innermost line that is not Python's own."""
+    gc.collect()
+    snapshot = tracemalloc.take_snapshot()
+    tracemalloc.stop()
+    live: collections.Counter[str] = collections.Counter()
+    for group in snapshot.statistics("traceback"):
+        frame = min(reversed(group.traceback), key=lambda frame: distance(frame.filename) == 2)
+        if frame.filename.startswith(OWN_FOLDER):
+            continue
+        _, is_installed, in_package = frame.filename.partition("-packages" + os.sep)
+        live[f"{in_package if is_installed else os.path.basename(frame.filename)}:{frame.lineno}"] += group.size
+    return json.dumps(live)

@@ -26,7 +26,8 @@ def answer(question: str) -> None:
     else:
         import mcpfine_census
 
-        text = mcpfine_census.take()
+        topics = {"census": mcpfine_census.take, "trace": mcpfine_census.start_tracing, "sites": mcpfine_census.sites}
+        text = topics[question.partition("-")[0]]()
     with open(draft, "w", encoding="utf-8") as file:
         file.write(text)
     os.replace(draft, os.path.join(FOLDER, f"{os.getpid()}.{question}"))

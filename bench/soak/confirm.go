@@ -1,0 +1,58 @@
+package soak
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/soak/internal/heap"
+)
+
+// confirm does the work again in a new launch, and compares the heap's objects. That is a second method, and it names the holder.
+// It has a launch of its own because a snapshot itself takes memory.
+func (s *soak) confirm(ctx context.Context, k kind, r *repetition, found *record.SoakFinding) (isLeak bool) {
+	const mostInASpan, enoughBytes = 1000, 5e6
+	s.tell("looking for what keeps the memory")
+	inside := r.heap()
+	wholeCycles := func(count int) int { return (count/r.cycle + 1) * r.cycle }
+	count := wholeCycles(min(mostInASpan, r.Count/6, int(enoughBytes/inside.rate())))
+	var census heap.Census
+	var site string
+	err := s.with(ctx, true, func(ctx context.Context, l *launch) error {
+		w, err := k.begin(ctx, s, l)
+		if err != nil || l.watch == nil {
+			return cmp.Or(err, l.blind)
+		}
+		l.gauge.Attach(pidsOf(l.serving()))
+		census, err = l.gauge.Compare(ctx, func() error { return w.do(ctx, count) })
+		if few := wholeCycles(count / 5); err == nil { // a holder is worth having without its line
+			site, _ = l.gauge.Site(ctx, func() error { return w.do(ctx, few) }, inside.rate()*float64(few))
+		}
+		return err
+	})
+	if err != nil {
+		r.doubt = "The heap's objects could not be compared: " + strings.TrimPrefix(err.Error(), "connect: ") + "."
+		return true
+	}
+	expected := inside.rate() * float64(count)
+	holder := cmp.Or(census.Keeping(expected), &heap.Holder{})
+	growsInBoth := func(gains [2]int64) bool { return float64(min(gains[0], gains[1])) > expected/4 }
+	switch {
+	case holder.Bounded && float64(holder.Grew[1]) > expected/2:
+		r.doubt = "It was still filling " + holder.Name + ", which has a fixed capacity."
+		return false
+	case !growsInBoth(census.Grew) && !growsInBoth(holder.Grew) && inside.total() < beyondDoubt:
+		r.doubt = "In a second launch no object grew."
+		return false
+	}
+	found.Holder, found.Path, found.Site = holder.Name, holder.Path, site
+	return true
+}
+
+func (w *work) do(ctx context.Context, count int) (err error) {
+	for done, more := 0, 0; done < count && err == nil; done += more {
+		more, err = w.pass(ctx)
+	}
+	return err
+}

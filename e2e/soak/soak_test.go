@@ -1,0 +1,152 @@
+// Package soak runs mcpfine soak on servers with planted faults, and on their lawful look-alikes.
+package soak
+
+import (
+	"fmt"
+	"net"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/e2e"
+	"github.com/mcpfine/mcpfine/internal/testenv"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+// together runs the cases side by side, since they mostly wait.
+func together[C any](t *testing.T, cases map[string]C, check func(*testing.T, string, C)) {
+	testenv.Slow(t)
+	testenv.Need(t, "node", "python3")
+	var running errgroup.Group
+	running.SetLimit(4)
+	for name, c := range cases {
+		running.Go(func() error {
+			t.Run(name, func(t *testing.T) { check(t, name, c) })
+			return nil
+		})
+	}
+	_ = running.Wait()
+}
+
+// found writes each finding as id:holder.
+func found(target *record.Target) string {
+	var findings []string
+	for _, f := range target.Soak.Findings {
+		findings = append(findings, strings.TrimSuffix(f.ID+":"+f.Holder, ":"))
+	}
+	return strings.Join(findings, " ")
+}
+
+func statusFor(findings string) int { return min(len(findings), 1) }
+
+func tired(habit string) string {
+	return launcher.Join([]string{"python3", filepath.Join(testenv.Root, "e2e", "soak", "testdata", "tired.py"), habit})
+}
+
+func TestNodesHolderIsNamedAndNoKeyOrSnapshotIsLeft(t *testing.T) {
+	together(t, map[string]string{
+		"map": "leak-call:visitsByToken", "array": "leak-call:Journal.entries", "object": "leak-call:Journal.byId",
+		"listener": "leak-call:bus._events.change", "exported": "leak-call:exportedLog", "buffer": "leak-call:Journal.entries",
+		"clean": "", "cache": "",
+	}, func(t *testing.T, mode, want string) {
+		out := t.TempDir()
+		e2e.Run(t, statusFor(want), "soak", "--duration", "2s", "--memory-cap", "400MB", "--call", "work", "--out", out,
+			"node testdata/leaky.mjs "+mode)
+		testenv.Equal(t, found(e2e.ReadRun(t, out, "run.json").Targets[0]), want)
+		for name, text := range e2e.FilesIn(t, out) {
+			if strings.Contains(text, "secret-token") {
+				t.Errorf("%s has a key of the server's", name)
+			}
+		}
+	})
+}
+
+func TestEachHabitGetsItsFindingAndNoOther(t *testing.T) {
+	together(t, map[string]struct{ call, want string }{
+		"list":     {"work", "leak-call:archive"},
+		"bounded":  {"work", ""},
+		"files":    {"work", "leak-descriptors:tired.py"},
+		"pool":     {"work", ""},
+		"children": {"work", "leak-children:sleep"},
+		"restless": {"work", "idle-cpu"},
+		"lingers":  {"work", "outlives-host:python3"},
+		"absorbed": {"think", "blocks:think"},
+		"stubborn": {"think", "ignores-cancel:think"},
+		"obedient": {"think", ""},
+	}, func(t *testing.T, habit string, c struct{ call, want string }) {
+		run := e2e.Measured(t, statusFor(c.want), "soak", "--duration", "1s", "--call", c.call, "--call", "work", tired(habit))
+		testenv.Equal(t, found(run.Targets[0]), c.want)
+		if habit != "list" {
+			return
+		}
+		kept, leak := run.Targets[0].Soak.Repetitions[0].Heap, run.Targets[0].Soak.Findings[0]
+		if kept.Bytes < 3000 || kept.Bytes > 3200 || !strings.HasPrefix(leak.Site, "tired.py:") {
+			t.Errorf("3,000 bytes a call were read as %+v, from %s", kept, leak.Site)
+		}
+	})
+}
+
+func TestSessionsAndRejectionsAreToldApart(t *testing.T) {
+	together(t, map[string]string{
+		"ended":     "leak-session:Desk.tickets",
+		"abandoned": "leak-abandoned:Desk.tickets",
+		"rejected":  "leak-rejected:archive",
+	}, func(t *testing.T, habit, want string) {
+		suite := e2e.SuiteFile(t, `{measure: [soak], soak: {duration: 2s, memory_cap: 300MB}, targets: [{command: %q, url: %q}]}`,
+			tired(habit)+" {port}", "http://127.0.0.1:{port}/mcp")
+		testenv.Equal(t, found(e2e.Measured(t, 1, "suite", suite).Targets[0]), want)
+	})
+}
+
+func TestARunningServerIsWatchedFromOutsideAndLeftRunning(t *testing.T) {
+	testenv.Slow(t)
+	testenv.Need(t, "python3")
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	testenv.Check(t, err)
+	address := listener.Addr().(*net.TCPAddr)
+	testenv.Check(t, listener.Close())
+	server := exec.CommandContext(t.Context(), "python3", "testdata/tired.py", "heavy", fmt.Sprint(address.Port))
+	testenv.Check(t, server.Start())
+	t.Cleanup(func() { _ = server.Wait() })
+	listens := func() bool {
+		connection, err := net.Dial("tcp", address.String())
+		return err == nil && connection.Close() == nil
+	}
+	e2e.Eventually(t, "the server listens", listens)
+	e2e.Run(t, 1, "soak", "--duration", "1s", "--memory-cap", "200MB", "--call", "work", "http://"+address.String()+"/mcp").
+		Shows("It keeps 1.00 MB for each call", "seen from outside", "stopped at the cap of 200 MB")
+	if !listens() {
+		t.Error("a server that mcpfine did not start was ended")
+	}
+}
+
+func TestWhatWasMeasuredIsKeptWhenTheServerFails(t *testing.T) {
+	together(t, map[string]string{"dies": "exit status 7", "hangs": "timeout"}, func(t *testing.T, habit, cause string) {
+		target := e2e.Measured(t, 3, "soak", "--timeout", "5s", "--call", "work", tired(habit)).Targets[0]
+		if !strings.Contains(target.Error.Error(), cause) || target.Soak.Repetitions[0].Count != 397 {
+			t.Errorf("the error is %q", target.Error)
+		}
+		testenv.Equal(t, found(target), "leak-call:archive")
+	})
+}
+
+func TestAllowAcceptsAFindingAndStillShowsIt(t *testing.T) {
+	testenv.Slow(t)
+	testenv.Need(t, "python3")
+	e2e.Run(t, 0, "soak", "--memory-cap", "150MB", "--allow", "leak-call", "--call", "work", tired("heavy")).
+		Shows("leak-call allowed It keeps 1.00 MB for each call", "1 GB after 1,000 calls")
+}
+
+func TestWhatCannotBeSoakedIsRefusedWithItsCause(t *testing.T) {
+	testenv.Need(t, "python3")
+	e2e.Run(t, 2, "soak", "https://example.invalid/mcp").Shows("--allow-remote")
+	e2e.Run(t, 2, "soak", "--allow", "leak", tired("")).Shows("leak-call")
+	e2e.Run(t, 2, "soak", "--memory-cap", "500", tired("")).Shows("give a number with its unit")
+	e2e.Run(t, 3, "soak", "--call", "broken", tired("clean")).Shows("the call of broken fails")
+}
