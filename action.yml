@@ -13,6 +13,12 @@ inputs:
   args:
     description: Further flags for mcpfine compare, one a line, as in --max-slowdown=10%.
     default: ""
+  comment:
+    description: "With true, keep one comment on the pull request up to date. The job then needs the permission pull-requests: write."
+    default: "false"
+  github-token:
+    description: The token that writes the comment.
+    default: ${{ github.token }}
   working-directory:
     description: Where the target and the build run.
     default: .
@@ -58,4 +64,14 @@ runs:
         while IFS= read -r line; do
           if [ -n "$line" ]; then flags+=("$line"); fi
         done <<<"$MCPFINE_ARGS"
-        "$RUNNER_TEMP/mcpfine" compare "${flags[@]}" "$MCPFINE_TARGET" >>"$GITHUB_STEP_SUMMARY"
+        "$RUNNER_TEMP/mcpfine" compare "${flags[@]}" "$MCPFINE_TARGET" | tee "$RUNNER_TEMP/mcpfine-comment.md" >>"$GITHUB_STEP_SUMMARY"
+    # A step of its own, so that neither the build nor the server is given the token.
+    - name: Comment
+      if: ${{ !cancelled() && inputs.comment == 'true' }}
+      shell: bash
+      env:
+        MCPFINE_GITHUB_TOKEN: ${{ inputs.github-token }}
+        MCPFINE_PULL_REQUEST: ${{ github.event.pull_request.number }}
+        MCPFINE_COMMENT_KEY: ${{ github.job }} ${{ inputs.working-directory }} ${{ inputs.target }}
+      run: |
+        CGO_ENABLED=0 GOTOOLCHAIN=auto go -C "$GITHUB_ACTION_PATH" run ./cmd/mcpfine/comment <"$RUNNER_TEMP/mcpfine-comment.md"

@@ -13,6 +13,7 @@
 package mcpfine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -136,9 +137,15 @@ func Compare(ctx context.Context, options Options, base, head Target) (*record.R
 // CompareWithRef is Compare between a target at a git ref and the same in the working tree of the current
 // directory. Options.Build builds each, in a temporary copy.
 func CompareWithRef(ctx context.Context, options Options, ref string, target Target) (*record.Run, error) {
-	source, err := target.source()
-	if err != nil {
+	return CompareAtRef(ctx, options, ref, target, target)
+}
+
+// CompareAtRef is CompareWithRef where the two trees are started by different commands.
+func CompareAtRef(ctx context.Context, options Options, ref string, base, head Target) (*record.Run, error) {
+	before, baseErr := base.source()
+	after, headErr := head.source()
+	if err := cmp.Or(baseErr, headErr); err != nil {
 		return nil, err
 	}
-	return compare.WithRef(ctx, options, ref, source)
+	return compare.WithRef(ctx, options, ref, before, after)
 }

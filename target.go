@@ -46,7 +46,8 @@ func Command(program string, args ...string) Target {
 // URL is a server that is running.
 func URL(address string) Target { return Target{entry: &plan.Entry{URL: address}} }
 
-// Package is "npm:NAME@VERSION" or "pypi:NAME@VERSION", with arguments for the server. It is installed once.
+// Package is "npm:NAME@VERSION" or "pypi:NAME@VERSION", or a .tgz, .whl or .mcpb file, with arguments for the server.
+// It is installed once.
 func Package(spec string, args ...string) Target {
 	return Target{entry: &plan.Entry{Package: spec, Args: args}}
 }
@@ -100,7 +101,7 @@ func TargetOf(words ...string) Target {
 	}
 	first, extension := words[0], strings.ToLower(filepath.Ext(words[0]))
 	switch {
-	case install.IsPackage(first):
+	case install.IsPackage(first) || install.IsArchive(first):
 		return Package(first, words[1:]...)
 	case len(words) > 1:
 		return Command(first, words[1:]...)

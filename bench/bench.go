@@ -3,6 +3,8 @@
 package bench
 
 import (
+	"time"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -24,6 +26,18 @@ type Job struct {
 	Transcript Transcript
 	// Companion, if set, takes a turn in each round of the job's start-up.
 	Companion Contender
+}
+
+// SettleTime is how long a job's server is watched after its first list. With ifDeclared, that is only for one that says
+// that its list may change.
+func (j *Job) SettleTime(o Options) (length time.Duration, ifDeclared bool) {
+	switch {
+	case o.Settle != nil:
+		return *o.Settle, false
+	case j.Wants(MeasureSettled):
+		return JudgedSettle, false
+	}
+	return DefaultSettle, true
 }
 
 // Names that no server has. They are fixed, since servers quote them and the counts must repeat.

@@ -23,7 +23,9 @@ const (
 	MeasureProfile   = "profile" // the parts of a start-up
 	MeasureWhy       = "why"     // those, and remedies
 	MeasureSession   = "session"
-	MeasureHosts     = "hosts" // what real hosts give a model
+	MeasureHosts     = "hosts"   // what real hosts give a model
+	MeasureSettled   = "settled" // the tools and the memory, some time after the start
+	MeasureKept      = "kept"    // the part of a soak that finds memory kept for each call
 	MeasureOwnTree   = "own tree"
 )
 
@@ -55,6 +57,8 @@ type Measurement struct {
 	Families   []metric.Family
 	// Findings are what it has to say about a target in the verdict, beside its metrics.
 	Findings func(*record.Target) []finding.Finding
+	// Against, if set, marks on head the faults that base has too. They are old, and fail nothing.
+	Against func(base, head *record.Target)
 	// Flaw says why none of a target's figures can be trusted in a comparison. It is empty if they can.
 	Flaw func(*record.Target) string
 }

@@ -23,6 +23,7 @@ const (
 	DefaultWarmup       = 1
 	DefaultColdRuns     = 3
 	DefaultSettle       = 200 * time.Millisecond
+	JudgedSettle        = 3 * time.Second // where a verdict rests on what the server settles to
 	DefaultMaxResources = 100
 	DefaultMaxTime      = 5 * time.Minute
 )
@@ -99,6 +100,8 @@ type Options struct {
 
 	// MaxSlowdown and its like are the percentages by which head may be worse than base.
 	MaxSlowdown, MaxTokenGrowth, MaxSizeGrowth, MaxErrorGrowth *float64
+	// FailOnBreaking fails a comparison whose head breaks those who use its base.
+	FailOnBreaking bool
 	// GateSaved lets the timings of a saved run fail a comparison.
 	GateSaved bool
 	// Build is a shell command that builds each tree of a comparison with a git ref.
@@ -120,7 +123,6 @@ func (o Options) WithDefaults() Options {
 	o.ColdRuns = cmp.Or(o.ColdRuns, DefaultColdRuns)
 	o.Seed = cmp.Or(o.Seed, new(rand.Uint32()))
 	o.Encoding = cmp.Or(o.Encoding, tokens.DefaultEncoding)
-	o.Settle = cmp.Or(o.Settle, new(DefaultSettle))
 	o.MaxResources = cmp.Or(o.MaxResources, new(DefaultMaxResources))
 	if o.Progress == nil {
 		o.Progress = func(string, int, int) {}

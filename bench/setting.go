@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/internal/metric"
@@ -62,8 +63,9 @@ func (o *Options) SetBudget(m metric.Metric, text string) error {
 func ListingSettings(o *Options) []Setting {
 	return []Setting{
 		{
-			Flag: "settle", Into: &o.Settle, Default: DefaultSettle, Usage: "untimed wait for a tool list that may change",
-			Idle: AllOf(Measuring("no list is waited for", MeasureTools, MeasureCalls, MeasureCheck), AServer),
+			Flag: "settle", Into: &o.Settle, Usage: "untimed wait for the tools and the memory to settle",
+			Default: fmt.Sprintf("%v for a verdict, or else %v if the list may change", JudgedSettle, DefaultSettle),
+			Idle:    AllOf(Measuring("no list is waited for", MeasureTools, MeasureCalls, MeasureCheck, MeasureSettled), AServer),
 		},
 		{Flag: "fail-on-refusal", Into: &o.FailOnRefusal, With: Budgets, Usage: "fail if a provider or a client would refuse a tool"},
 	}

@@ -70,7 +70,7 @@ func (s *Step) Rounds(rule StoppingRule, warmup int) Rounds {
 
 // OneForEachServer leaves a measurement to the direct launch, where a server has one, since a launcher is out of the way
 // once the server runs. The other jobs are no longer asked for it, and lose its budgets.
-func (s *Step) OneForEachServer(name string, metrics []metric.Metric) (jobs []*Job) {
+func (s *Step) OneForEachServer(metrics []metric.Metric, names ...string) (jobs []*Job) {
 	for _, job := range s.Jobs {
 		isDirectTwin := func(other *Job) bool {
 			return other.Target.Direct && other.Target.Server == job.Target.Server && other.Side == job.Side
@@ -79,7 +79,7 @@ func (s *Step) OneForEachServer(name string, metrics []metric.Metric) (jobs []*J
 			jobs = append(jobs, job)
 			continue
 		}
-		job.Result.Asked = slices.DeleteFunc(job.Result.Asked, func(asked string) bool { return asked == name })
+		job.Result.Asked = slices.DeleteFunc(job.Result.Asked, func(asked string) bool { return slices.Contains(names, asked) })
 		for _, m := range metrics {
 			delete(job.Result.Budgets, m.Name)
 		}

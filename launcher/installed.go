@@ -12,10 +12,16 @@ const (
 	Go    = "go"
 	Cargo = "cargo"
 	Maven = "maven"
+	MCPB  = "mcpb"
 )
+
+// BundleFolder is where, below an install's folder, a bundle is unpacked.
+const BundleFolder = "bundle"
 
 // Install is where a package went.
 type Install struct {
+	// Name is that of the package.
+	Name      string
 	Ecosystem string
 	// Dir holds the server and what it needs to run, and no build tool.
 	Dir string

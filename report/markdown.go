@@ -9,9 +9,13 @@ import (
 	"github.com/mcpfine/mcpfine/report/method"
 )
 
-// WriteMarkdown writes the findings, every table and the method.
+// WriteMarkdown writes the findings, every table and the method. Of a comparison it writes a short comment, unless detail is asked for.
 func (r *Report) WriteMarkdown(w io.Writer) error {
-	_, err := io.WriteString(w, r.markdown(""))
+	text := r.markdown("")
+	if len(r.Comparisons()) > 0 && r.Brief {
+		text = r.comment()
+	}
+	_, err := io.WriteString(w, text)
 	return err
 }
 
@@ -25,7 +29,7 @@ func bullets(sentences []string) (list string) {
 	return list
 }
 
-// markdown leads with the verdict if there is one. A comparison folds its detail away, to suit a pull request.
+// markdown leads with the verdict if there is one. A comparison folds its detail away.
 func (r *Report) markdown(charts string) string {
 	if len(r.Options.Tables) > 0 {
 		return r.markdownPieces()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,18 +29,8 @@ type collector struct {
 	counter   *tokens.Counter
 	connector *session.Connector
 	session   *session.Session
-}
-
-func collect(ctx context.Context, job *bench.Job, options bench.Options, counter *tokens.Counter) {
-	c := &collector{Job: job, options: options, counter: counter, connector: session.NewConnector(job.Target)}
-	quiet.Beside(ctx, func() {
-		defer c.connector.Stop()
-		if job.Target.Saved != "" {
-			c.connector.Record(ctx, job.Result, "read", c.weighSaved(ctx))
-		} else {
-			c.connector.Record(ctx, job.Result, "connect", c.weighServer(ctx))
-		}
-	})
+	// first is its first list of tools.
+	first *wire.Listing
 }
 
 // relaunches is how many more lists to look at when no timed launches follow: a few where that costs
@@ -60,27 +51,22 @@ func (c *collector) relaunches() int {
 	return 0
 }
 
-func (c *collector) weighServer(ctx context.Context) (err error) {
-	if err := c.connector.Serve(ctx); err != nil {
-		return err
-	}
-	c.session, err = c.connector.Connect(ctx)
-	if err != nil {
-		return err
-	}
+func (c *collector) weighServer(ctx context.Context) error {
 	c.Result.Protocol = c.session.Protocol()
 	if err := c.weigh(ctx); err != nil {
 		return c.session.Fail(err)
 	}
 	c.session.Finish(c.Result)
-	if c.Wants(bench.MeasureTools) {
-		c.relaunch(ctx)
-	}
+	c.session.NoteNoise(c.Result)
+	c.Result.NoiseAllowed = c.Side != "" && slices.Contains(c.Allow, "stdout-clean")
 	return nil
 }
 
 // relaunch looks at the lists of further launches.
 func (c *collector) relaunch(ctx context.Context) {
+	if !c.Result.Measurable() || c.Result.Tools == nil {
+		return
+	}
 	for range c.relaunches() {
 		s, err := c.connector.Open(ctx, c.Result.Protocol.Era)
 		if err != nil {
@@ -118,7 +104,7 @@ func (c *collector) weigh(ctx context.Context) error {
 			return err
 		}
 	}
-	if c.Wants(bench.MeasureTokens) {
+	if c.Wants(bench.MeasureTokens) || c.Side != "" && c.Wants(bench.MeasureTools) { // a prompt that is gone breaks its users too
 		if err := c.weighContent(ctx); err != nil {
 			return err
 		}
@@ -206,7 +192,7 @@ func (c *collector) weighContent(ctx context.Context) error {
 }
 
 func (c *collector) readResources(ctx context.Context) error {
-	if c.Result.Resources == nil {
+	if c.Result.Resources == nil || !c.Wants(bench.MeasureTokens) {
 		return nil
 	}
 	for i, item := range c.Result.Resources.Items {

@@ -2,11 +2,13 @@
 package catalogue
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,7 +26,9 @@ var Measurement = bench.Measurement{
 	Parts:      []string{bench.MeasureTools, bench.MeasureCalls},
 	TakesSaved: true,
 	Tasks: []bench.Task{
-		{Stage: bench.Discover, Doing: "counting tokens", Run: countTokens},
+		{Stage: bench.Discover, Doing: "counting tokens", Run: countTokens, For: []string{
+			bench.MeasureTools, bench.MeasureCalls, bench.MeasureSettled,
+		}},
 		{Stage: bench.Conclude, Run: countModels},
 	},
 	Settings:     settings,
@@ -75,7 +79,7 @@ func modelBudget(o *bench.Options) bench.Parsed {
 
 func checkOptions(o bench.Options) error {
 	return errors.Join(
-		input.AtLeast("--settle", *o.Settle, 0),
+		input.AtLeast("--settle", *cmp.Or(o.Settle, new(time.Duration)), 0),
 		input.AtLeast("--max-resources", *o.MaxResources, 0),
 		render.Validate(slices.Concat(o.Models, BudgetedModels(o.Budgets))...))
 }
@@ -87,22 +91,31 @@ func checkSaved(_ bench.Options, target *launcher.Target) (err error) {
 	return err
 }
 
-// countTokens overlaps the servers that cannot disturb one another, each with a counter of its own.
+// countTokens overlaps the waits of the servers that are watched for long. Of the others, it overlaps those that cannot disturb
+// one another, each with a counter of its own.
 func countTokens(ctx context.Context, s *bench.Step) {
 	var overlapping errgroup.Group
 	overlapping.SetLimit(runtime.NumCPU())
-	shared := s.CountTokens()
+	shared := s.Counter
+	var watched []*bench.Job
 	s.Each(ctx, func(job *bench.Job) {
-		if job.Target.Install == nil || !job.Target.Install.Stateless || s.PlainTokenizer {
-			_ = overlapping.Wait()
-			collect(ctx, job, s.Options, shared)
-			return
+		if job.Wants(bench.MeasureTools, bench.MeasureCalls) {
+			s.CountTokens()
 		}
-		overlapping.Go(func() error {
-			own, _ := s.NewCounter() // one has been made already
-			collect(ctx, job, s.Options, own)
-			return nil
-		})
+		switch {
+		case job.Wants(bench.MeasureSettled):
+			watched = append(watched, job)
+		case job.Target.Install == nil || !job.Target.Install.Stateless || s.PlainTokenizer:
+			_ = overlapping.Wait()
+			collect(ctx, []*bench.Job{job}, s.Options, shared)
+		default:
+			overlapping.Go(func() error {
+				own, _ := s.NewCounter() // one has been made already
+				collect(ctx, []*bench.Job{job}, s.Options, own)
+				return nil
+			})
+		}
 	})
 	_ = overlapping.Wait()
+	collect(ctx, watched, s.Options, shared)
 }

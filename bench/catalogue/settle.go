@@ -11,27 +11,15 @@ import (
 	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
-// settledTools lists the tools, waits for announced changes to stop, and lists again. It returns the
-// last listing, and warns if the listings differed.
+// settledTools lists the tools again once the server has been watched. It returns the last listing, and warns if the listings differed.
 func (c *collector) settledTools(ctx context.Context) (*wire.Listing, error) {
-	const changed, maxChanges = "notifications/tools/list_changed", 10
-	listing, err := c.session.ListTools(ctx)
-	if err != nil {
-		return nil, err
-	}
-	first := listing
-	if c.session.Declares("tools", "listChanged") {
-		seen, before := c.session.Await(ctx, changed, 0, 0), -1
-		for n := 0; n < maxChanges && seen > before; n++ {
-			before, seen = seen, c.session.Await(ctx, changed, seen, *c.options.Settle)
-		}
-	}
+	listing := c.first
 	repeats := 1
 	if len(listing.Items) < 10 && c.Target.URL == "" {
 		repeats = 8 // a short list can come out in the same order by chance
 	}
 	for range repeats {
-		briefly, cancel := context.WithTimeout(ctx, patience+2*listing.At().Sub(c.session.Started))
+		briefly, cancel := context.WithTimeout(ctx, patience+2*c.first.At().Sub(c.session.Started))
 		again, err := c.session.ListTools(briefly)
 		cancel()
 		if err != nil {
@@ -44,7 +32,7 @@ func (c *collector) settledTools(ctx context.Context) (*wire.Listing, error) {
 	if listing.FalseCursor {
 		c.Result.Warn(warning.EmptyCursor, `the last page has "nextCursor": "", which the spec makes a real cursor; leave the key out`)
 	}
-	c.Lists.SeeSettled(first.Items, listing.Items)
+	c.Lists.SeeSettled(c.first.Items, listing.Items)
 	return listing, ctx.Err()
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
@@ -68,7 +69,9 @@ func (p *prober) listOn(s *session.Session, method string) listed {
 func (p *prober) declaredLists(s *session.Session) map[string]listed {
 	if s.Declares("tools", "listChanged") {
 		_, _ = s.List(p.ctx, "tools/list")
-		s.Await(p.ctx, "notifications/tools/list_changed", 0, p.Settle)
+		if s.Await(p.ctx, "notifications/tools/list_changed", 0, p.Settle) == 0 { // one long wait is enough for a list that stays
+			p.Settle = min(p.Settle, bench.DefaultSettle)
+		}
 	}
 	lists := map[string]listed{}
 	for _, method := range slices.Sorted(maps.Keys(requiredKeys)) {

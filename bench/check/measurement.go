@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -28,6 +29,7 @@ var Measurement = bench.Measurement{
 	CheckRequest: func(r *bench.Request) error {
 		return input.OneOf("a check", IDs(), r.Checks...)
 	},
+	Against:  markOld,
 	Findings: findings,
 }
 
@@ -67,8 +69,12 @@ func checkOptions(o bench.Options) error {
 
 func runChecks(ctx context.Context, s *bench.Step) {
 	s.Each(ctx, func(job *bench.Job) {
+		settle := bench.JudgedSettle
+		if job.Target.Install != nil && job.Target.Install.Stateless {
+			settle = bench.DefaultSettle
+		}
 		options := Options{
-			Counter: s.CountTokens(), Strict: s.Strict, Settle: *s.Settle,
+			Counter: s.CountTokens(), Strict: s.Strict, Settle: *cmp.Or(s.Settle, &settle),
 			Only: job.Checks, Allow: job.Allow, Calls: job.Calls, Tokens: job.Tokens,
 		}
 		if job.KeyVariable != "" {
@@ -89,6 +95,9 @@ func findings(target *record.Target) (found []finding.Finding) {
 			if c.Allowed {
 				level += ", allowed"
 			}
+			if c.Old {
+				level += ", old"
+			}
 			f.Outcome = record.Skip
 			f.Detail = fmt.Sprintf("%s: %s %s. %s Request: %s Reply: %s", level, c.Rule, c.Detail, c.Fix, c.Request, c.Reply)
 		}
@@ -103,4 +112,20 @@ func findings(target *record.Target) (found []finding.Finding) {
 			strings.Join(blocking, ", "))
 	}
 	return found
+}
+
+func markOld(base, head *record.Target) {
+	for i, c := range head.Checks {
+		failed := func(before record.Check) bool { return before.ID == c.ID && before.Outcome == record.Fail }
+		if c.Outcome == record.Fail && slices.ContainsFunc(base.Checks, failed) && (c.ID != "stdout-clean" || strayLines(head) <= strayLines(base)) {
+			head.Checks[i].Old, head.Checks[i].Blocking = true, false
+		}
+	}
+}
+
+func strayLines(t *record.Target) (lines int) {
+	for _, stray := range cmp.Or(cmp.Or(t.Behaviour, &record.Behaviour{}).Stdout, &record.Stdout{}).Stray {
+		lines += stray.Lines
+	}
+	return lines
 }

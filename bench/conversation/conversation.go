@@ -26,12 +26,12 @@ var Measurement = bench.Measurement{
 	NeedsCalls: true,
 	Tasks:      []bench.Task{{Stage: bench.Use, Doing: "playing sessions", Run: measure}},
 	Metrics:    metrics,
-	Families:   []metric.Family{steps},
+	Families:   []metric.Family{steps, firstCalls},
 }
 
 // measure plays each job's session once a round. What was measured is kept if the context ends.
 func measure(ctx context.Context, s *bench.Step) {
-	jobs := s.OneForEachServer(bench.MeasureSession, metrics)
+	jobs := s.OneForEachServer(metrics, bench.MeasureSession)
 	quiet.Alone(ctx, func() {
 		var contenders []bench.Contender
 		for _, job := range jobs {
@@ -97,7 +97,12 @@ func (p *player) play(ctx context.Context, connector *session.Connector) (*round
 	if err != nil {
 		return nil, err
 	}
-	defer s.Finish(p.Result)
+	defer func() {
+		s.Finish(p.Result)
+		if p.turns == 0 {
+			s.NoteNoise(p.Result)
+		}
+	}()
 	if _, err := s.ListTools(ctx); err != nil {
 		return nil, s.Fail(err)
 	}

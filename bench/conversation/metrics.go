@@ -119,7 +119,8 @@ func unlikeSessions(base, head *record.Target) string {
 		return "the two sides played other calls; give both the same"
 	}
 	if tool := cmp.Or(head.FailedCall(), base.FailedCall()); tool != "" {
-		return fmt.Sprintf(`%s gave no result, so its call was not measured; mend the call, or expect {"isError": true}`, tool)
+		return fmt.Sprintf(`%s gave no result%s, so its call was not measured; mend the call, or expect {"isError": true}`,
+			tool, cmp.Or(head.ErrorOf(tool), base.ErrorOf(tool)))
 	}
 	return ""
 }
@@ -137,4 +138,30 @@ func unlikeConversations(base, head *record.Target) string {
 		return "the two sides' tools were counted by the rules of other hosts; measure the base again, with the same --host"
 	}
 	return cmp.Or(unlikeResults(base, head), catalogue.Unlike(base, head))
+}
+
+var firstCalls = metric.Family{Prefix: record.MetricFirstCall, Named: firstCallOf, In: func(t *record.Target) (tools []string) {
+	for _, step := range cmp.Or(t.Session, &record.Session{}).Steps {
+		if !slices.Contains(tools, step.Tool) {
+			tools = append(tools, step.Tool)
+		}
+	}
+	return tools
+}}
+
+// firstCallOf is the time of a tool's first call in a fresh server, which pays for whatever the start has put off.
+func firstCallOf(tool string) metric.Metric {
+	samples := func(t *record.Target) stat.Series {
+		for _, step := range cmp.Or(t.Session, &record.Session{}).Steps {
+			if step.Tool == tool {
+				return step.Latency.Series()
+			}
+		}
+		return nil
+	}
+	return metric.Metric{
+		Name: record.MetricFirstCall + tool, Label: "first call of " + tool, Unit: metric.Milliseconds, Measurement: bench.MeasureSession,
+		Value: metric.MedianOf(samples), Samples: samples, Limit: metric.Slowdown, DefaultLimit: 10, Floor: metric.Fixed(10),
+		Unlike: unlikeSessions,
+	}
 }

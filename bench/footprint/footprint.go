@@ -26,6 +26,9 @@ import (
 type installed struct {
 	runtime  string // node, python or java
 	packages []*pkg
+	// own is the server itself. It is one of the packages only where it was installed as one.
+	own *pkg
+	*declarations
 	// owners maps each file, with symbolic links resolved, to its package.
 	owners map[string]*pkg
 	// counted has the files so far by their sizes, to find a second hard link to one of them.
@@ -34,6 +37,7 @@ type installed struct {
 
 type pkg struct {
 	record.Package
+	dir      string
 	requires string // the least version of the runtime
 }
 
@@ -84,9 +88,9 @@ func Measure(ctx context.Context, target *launcher.Target, launch bool) (*record
 			return nil, err
 		}
 	default:
-		footprint = found.summarize()
-		if launch {
-			found.measureLoaded(ctx, target, footprint)
+		footprint, err = found.measure(ctx, target, launch)
+		if err != nil {
+			return nil, err
 		}
 	}
 	if install := target.Install; install != nil {
@@ -109,13 +113,16 @@ func locate(ctx context.Context, t *launcher.Target) (found *installed, binary s
 		found, err = inProject(t.Project)
 		return found, "", err
 	case t.Install != nil && t.Install.Ecosystem == launcher.NPM:
-		found, err = nodePackages(t.Install.Dir)
+		found, err = nodePackages(filepath.Join(t.Install.Dir, "node_modules", t.Install.Name), true)
 		return found, "", err
 	case t.Install != nil && t.Install.Ecosystem == launcher.PyPI:
-		found, err = pythonPackages(filepath.Join(t.Install.Dir, "venv"), "")
+		found, err = installedFromPyPI(filepath.Join(t.Install.Dir, "venv"), t.Install.Name)
 		return found, "", err
 	case t.Install != nil && t.Install.Ecosystem == launcher.Maven:
 		found, err = jars(filepath.Join(t.Install.Dir, "lib"))
+		return found, "", err
+	case t.Install != nil && t.Install.Ecosystem == launcher.MCPB:
+		found, err = inBundle(filepath.Join(t.Install.Dir, launcher.BundleFolder))
 		return found, "", err
 	case t.Install != nil:
 		return nil, t.Install.Entry, nil
@@ -129,7 +136,7 @@ func locate(ctx context.Context, t *launcher.Target) (found *installed, binary s
 	name := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(program), ".exe"), ".cmd")
 	switch {
 	case hook.RuntimeOf(name) == "node" || name == "bun" || name == "deno":
-		found, err = nodePackages(projectOf(t, "package.json"))
+		found, err = nodePackages(projectOf(t, "package.json"), false)
 	case hook.RuntimeOf(name) == "python":
 		found, err = interpreterPackages(ctx, t, projectOf(t, "pyproject.toml", "requirements.txt"))
 	case standIn.MatchString(name):
@@ -186,7 +193,7 @@ func inProject(dir string) (*installed, error) {
 		}
 	}
 	if exists(dir, "package.json") {
-		return nodePackages(dir)
+		return nodePackages(dir, false)
 	}
 	const advice = "install its dependencies first, or for a native server give the built program"
 	return nil, fmt.Errorf("%s has no package.json, .venv or venv; %s", dir, advice)
@@ -200,6 +207,7 @@ func (in *installed) summarize() *record.Footprint {
 		if p.requires != "" {
 			p.Requires = in.runtime + " " + p.requires
 		}
+		p.Own = p == in.own
 		footprint.Files += p.Files
 		footprint.Bytes += p.Bytes
 		footprint.Installed = append(footprint.Installed, p.Package)
@@ -208,5 +216,6 @@ func (in *installed) summarize() *record.Footprint {
 			footprint.RuntimeRequired, footprint.RequiredBy = p.Requires, p.Name
 		}
 	}
+	in.summarizeOwn(footprint)
 	return footprint
 }

@@ -23,14 +23,45 @@ import (
 //go:embed hooks/*.*
 var hooks embed.FS
 
-func (in *installed) measureLoaded(ctx context.Context, target *launcher.Target, footprint *record.Footprint) {
-	log, err := importLog(ctx, *target)
-	if err != nil {
-		footprint.LoadedNotMeasured = err.Error()
-		return
+// measure starts the server if it is asked to, or if only that can show whether it loads what it does not declare.
+func (in *installed) measure(ctx context.Context, target *launcher.Target, launch bool) (*record.Footprint, error) {
+	script := ""
+	if target.Install == nil && len(target.Argv) > 0 {
+		script = scriptOf(target)
 	}
-	footprint.Imports = in.imports(log)
-	footprint.LoadedPackages = new(len(footprint.Imports))
+	audited := in.audit(script)
+	var log string
+	var notLaunched error
+	if launch || len(audited.suspects) > 0 {
+		log, notLaunched = importLog(ctx, *target)
+	}
+	undeclared := audited.undeclared(filesIn(log))
+	for _, name := range undeclared {
+		if err := in.count(name); err != nil {
+			return nil, err
+		}
+	}
+	footprint := in.summarize()
+	footprint.Undeclared = undeclared
+	if notLaunched != nil && launch {
+		footprint.LoadedNotMeasured = notLaunched.Error()
+	} else if launch {
+		footprint.Imports = in.imports(log)
+		footprint.LoadedPackages = new(len(footprint.Imports))
+	}
+	footprint.Unused = slices.DeleteFunc(audited.unused, func(name string) bool {
+		return slices.ContainsFunc(footprint.Imports, func(i record.Import) bool { return in.runtime == "python" && normalized(i.Name) == name })
+	})
+	return footprint, nil
+}
+
+func filesIn(log string) (files []string) {
+	for line := range strings.SplitSeq(log, "\n") {
+		if fields := strings.SplitN(line, "\t", 3); len(fields) == 3 && filepath.IsAbs(fields[2]) {
+			files = append(files, fields[2])
+		}
+	}
+	return files
 }
 
 // importLog launches the server directly, with a hook in its runtime, and returns what the hook had
@@ -63,11 +94,7 @@ func WithModules(ctx context.Context, target launcher.Target, look func(*session
 	return withImportLogs(ctx, target, func(s *session.Session, logs map[int]string) {
 		modules := map[int][]string{}
 		for pid, log := range logs {
-			for line := range strings.SplitSeq(log, "\n") {
-				if fields := strings.SplitN(line, "\t", 3); len(fields) == 3 && filepath.IsAbs(fields[2]) {
-					modules[pid] = append(modules[pid], fields[2])
-				}
-			}
+			modules[pid] = filesIn(log)
 		}
 		look(s, modules)
 	})
@@ -116,6 +143,9 @@ func (in *installed) imports(log string) (imports []record.Import) {
 		path, _ := filepath.EvalSymlinks(fields[2])
 		importers = importers[:max(0, min(depth, len(importers)))]
 		owner := in.owners[path]
+		if owner != nil && owner.Name == "" { // a project's own file
+			owner = nil
+		}
 		if owner == nil && len(importers) > 0 {
 			owner = importers[len(importers)-1]
 		}
@@ -127,7 +157,7 @@ func (in *installed) imports(log string) (imports []record.Import) {
 			byPackage[owner] = &record.Import{Name: owner.Name, Version: owner.Version}
 		}
 		total := byPackage[owner]
-		if in.owners[path] != nil && !counted[path] {
+		if in.owners[path] == owner && !counted[path] {
 			counted[path] = true
 			total.Modules++
 		}

@@ -34,6 +34,8 @@ func countInstalls(ctx context.Context, s *bench.Step) {
 		}
 		job.Result.Footprint = shared[key]
 		switch {
+		case job.Result.Footprint != nil:
+			warnOfDeclarations(job.Result, asked)
 		case err == nil || !asked:
 		case slices.ContainsFunc(job.Measure, isBesideFootprint):
 			job.Result.Warn(warning.FootprintUnknown, "the footprint was not measured: "+err.Error())
@@ -44,5 +46,5 @@ func countInstalls(ctx context.Context, s *bench.Step) {
 }
 
 func isBesideFootprint(name string) bool {
-	return name != bench.MeasureFootprint && name != bench.MeasureOwnTree
+	return name != bench.MeasureFootprint && name != bench.MeasureOwnTree && name != bench.MeasureSettled
 }

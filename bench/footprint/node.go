@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
@@ -27,9 +28,9 @@ func readManifest(dir string) (*jsontree.Node, error) {
 	return manifest, nil
 }
 
-// nodePackages follows a project's dependencies as Node resolves them. That leaves out
-// devDependencies, and works for the layouts of npm, Yarn and pnpm alike.
-func nodePackages(project string) (*installed, error) {
+// nodePackages follows a project's dependencies as Node resolves them. That leaves out devDependencies, and works for the layouts
+// of npm, Yarn and pnpm alike. A project that is installed is a package itself.
+func nodePackages(project string, isInstalled bool) (*installed, error) {
 	if project == "" {
 		return nil, errors.New("no package.json is at or above the script; give the project's folder")
 	}
@@ -38,32 +39,76 @@ func nodePackages(project string) (*installed, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := newInstalled("node")
-	seen := map[string]bool{project: true}
-	for queue := []string{project}; len(queue) > 0; queue = queue[1:] {
-		dir := queue[0]
-		manifest, err := readManifest(dir)
-		if err != nil {
-			return nil, err
-		}
-		if dir != project {
-			if err := in.addNodePackage(dir, manifest); err != nil {
-				return nil, err
-			}
-		}
-		needed := dependencies(manifest)
-		for _, name := range slices.Sorted(maps.Keys(needed)) {
-			found := resolve(dir, name)
-			if found == "" && needed[name] && dir == project {
-				return nil, fmt.Errorf("%s is not installed in %s; run npm install first", name, project)
-			}
-			if found != "" && !seen[found] {
-				seen[found] = true
-				queue = append(queue, found)
-			}
-		}
+	manifest, err := readManifest(project)
+	if err != nil {
+		return nil, err
 	}
-	return in, nil
+	in, seen := newInstalled("node"), map[string]bool{project: true}
+	in.declarations = in.nodeDeclarations(project, manifest, seen)
+	if isInstalled {
+		err = in.addNodePackage(project, manifest)
+		in.own = in.packages[0]
+	} else {
+		in.addOwn(project, packedByNPM(project, manifest))
+	}
+	needed := dependencies(manifest)
+	for _, name := range in.direct {
+		if needed[name] && !isInstalled && resolve(project, name) == "" {
+			return nil, fmt.Errorf("%s is not installed in %s; run npm install first", name, project)
+		}
+		err = cmp.Or(err, in.count(name))
+	}
+	return in, err
+}
+
+// followDependencies counts a package and all that it needs.
+func (in *installed) followDependencies(dir string, seen map[string]bool) error {
+	if dir == "" || seen[dir] {
+		return nil
+	}
+	seen[dir] = true
+	manifest, err := readManifest(dir)
+	if err == nil {
+		err = in.addNodePackage(dir, manifest)
+	}
+	for _, name := range slices.Sorted(maps.Keys(dependencies(manifest))) {
+		err = cmp.Or(err, in.followDependencies(resolve(dir, name), seen))
+	}
+	return err
+}
+
+func (in *installed) nodeDeclarations(project string, manifest *jsontree.Node, seen map[string]bool) *declarations {
+	direct := slices.Sorted(maps.Keys(dependencies(manifest)))
+	manifestOf := func(name string) *jsontree.Node {
+		found, _ := readManifest(cmp.Or(resolve(project, name), filepath.Join(project, "node_modules", name)))
+		return found
+	}
+	return &declarations{
+		direct: direct,
+		count:  func(name string) error { return in.followDependencies(resolve(project, name), seen) },
+		installedAs: func(name string) (string, func(string) bool) {
+			dir := resolve(project, name)
+			if dir == "" || dir == project || manifest.Get("peerDependencies", name) != nil && !slices.Contains(direct, name) {
+				return "", nil
+			}
+			return name, func(path string) bool { return strings.HasPrefix(path, dir+string(filepath.Separator)) }
+		},
+		mayGoUnimported: func(name string) bool {
+			isItsPeer := func(other string) bool { return manifestOf(other).Get("peerDependencies", name) != nil }
+			its := manifestOf(name)
+			isAProgram := its.Get("bin") != nil && cmp.Or(its.Get("main"), its.Get("exports")) == nil
+			isOptional := manifest.Get("dependencies", name) == nil
+			return strings.HasPrefix(name, "@types/") || isAProgram || isOptional || slices.ContainsFunc(direct, isItsPeer)
+		},
+	}
+}
+
+func nodePackage(dir string, manifest *jsontree.Node) *pkg {
+	return &pkg{
+		Package:  record.Package{Name: cmp.Or(manifest.Get("name").Str(), filepath.Base(dir)), Version: manifest.Get("version").Str()},
+		dir:      dir,
+		requires: leastVersion(manifest.Get("engines", "node").Str()),
+	}
 }
 
 // dependencies says of each whether it must be there. An optional peer is there only if something else brought it.
@@ -92,10 +137,7 @@ func resolve(from, name string) string {
 }
 
 func (in *installed) addNodePackage(dir string, manifest *jsontree.Node) error {
-	p := &pkg{
-		Package:  record.Package{Name: cmp.Or(manifest.Get("name").Str(), filepath.Base(dir)), Version: manifest.Get("version").Str()},
-		requires: leastVersion(manifest.Get("engines", "node").Str()),
-	}
+	p := nodePackage(dir, manifest)
 	in.packages = append(in.packages, p)
 	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if path == filepath.Join(dir, "node_modules") && err == nil && entry.IsDir() {

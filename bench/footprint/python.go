@@ -17,6 +17,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/launcher"
 )
@@ -62,7 +63,7 @@ func pythonPackages(venv, project string) (*installed, error) {
 	if err != nil {
 		return nil, err
 	}
-	queue, err := declared(project)
+	queue, settings, err := declared(project)
 	if err != nil {
 		return nil, err
 	}
@@ -73,18 +74,81 @@ func pythonPackages(venv, project string) (*installed, error) {
 			return nil, fmt.Errorf("%s is not installed in %s; install the project's dependencies first", name[1], venv)
 		}
 	}
-	if queue == nil {
+	in, isDeclared := newInstalled("python"), queue != nil
+	if project != "" {
+		project, _ = filepath.Abs(project)
+		project, _ = filepath.EvalSymlinks(project)
+		in.addOwn(project, packedInAWheel(project, settings))
+	}
+	own := normalized(settings.Project.Name)
+	if isDeclared {
+		in.declarations = in.pythonDeclarations(own, queue, all)
+	} else {
 		queue = slices.DeleteFunc(slices.Sorted(maps.Keys(all)), isInstaller)
 	}
-	return followRequirements(queue, all)
+	return in, in.followRequirements(queue, all)
+}
+
+// installedFromPyPI counts an environment that was made for one package.
+func installedFromPyPI(venv, name string) (*installed, error) {
+	in, err := pythonPackages(venv, "")
+	all, _ := distributions(venv)
+	if own := all[normalized(name)]; err == nil && own.dir != "" {
+		in.own = in.packages[slices.IndexFunc(in.packages, func(p *pkg) bool { return p.Name == own.field("Name") })]
+		in.declarations = in.pythonDeclarations(normalized(name), own.fields["Requires-Dist"], all)
+	}
+	return in, err
+}
+
+func (in *installed) pythonDeclarations(own string, requirements []string, all map[string]distribution) *declarations {
+	d := &declarations{count: func(name string) error { return in.followRequirements([]string{name}, all) }}
+	conditional := map[string]bool{}
+	for _, line := range requirements {
+		if match := requirement.FindStringSubmatch(line); match != nil {
+			d.direct, conditional[normalized(match[1])] = append(d.direct, normalized(match[1])), strings.Contains(line, ";")
+		}
+	}
+	providers := map[string][]string{} // several may share a namespace, such as google
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		for _, module := range all[name].modules() {
+			providers[module] = append(providers[module], name)
+		}
+	}
+	d.installedAs = func(module string) (string, func(string) bool) {
+		names := providers[module]
+		if len(names) == 0 || slices.Contains(names, own) {
+			return "", nil
+		}
+		name := names[max(0, slices.IndexFunc(names, func(name string) bool { return slices.Contains(d.direct, name) }))]
+		start := filepath.Join(filepath.Base(filepath.Dir(all[name].dir)), module)
+		return name, func(path string) bool {
+			return strings.Contains(path, start+".") || strings.Contains(path, start+string(filepath.Separator))
+		}
+	}
+	d.mayGoUnimported = func(name string) bool {
+		isShared := func(module string) bool { return len(providers[module]) > 1 }
+		return conditional[name] || len(all[name].modules()) == 0 || slices.ContainsFunc(all[name].modules(), isShared)
+	}
+	return d
+}
+
+var topModule = lazy.Regexp(`(?m)^(\w+)(?:/[^,]*)?\.(?:py|[\w.-]*so|[\w.-]*pyd),`)
+
+// modules are those that a distribution puts at the top.
+func (d distribution) modules() (names []string) {
+	text, _ := os.ReadFile(filepath.Join(d.dir, "RECORD"))
+	for _, match := range topModule().FindAllSubmatch(text, -1) {
+		names = append(names, string(match[1]))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func isInstaller(name string) bool { return name == "pip" || name == "setuptools" || name == "wheel" }
 
 // followRequirements counts the distributions that the requirements name, and those that they require in turn.
-func followRequirements(queue []string, all map[string]distribution) (in *installed, err error) {
+func (in *installed) followRequirements(queue []string, all map[string]distribution) (err error) {
 	type need struct{ name, extra string }
-	in = newInstalled("python")
 	followed := map[need]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {
 		match := requirement.FindStringSubmatch(queue[0])
@@ -99,12 +163,12 @@ func followRequirements(queue []string, all map[string]distribution) (in *instal
 			}
 			followed[n] = true
 			queue = append(queue, d.requirements(n.extra)...)
-			if n.extra == "" {
+			if n.extra == "" && !slices.ContainsFunc(in.packages, func(p *pkg) bool { return p.Name == d.field("Name") }) {
 				err = errors.Join(err, in.addDistribution(d))
 			}
 		}
 	}
-	return in, err
+	return err
 }
 
 // requirements lists those of one extra, or with "" those of the package itself.
@@ -147,27 +211,24 @@ func distributions(venv string) (map[string]distribution, error) {
 	return all, nil
 }
 
-// declared reads a project's own dependencies. It returns nil if they are not declared in full.
-func declared(project string) ([]string, error) {
+// declared reads a project's own dependencies. They are nil if they are not declared in full.
+func declared(project string) (requirements []string, settings pyProject, err error) {
 	if project == "" {
-		return nil, nil
+		return nil, settings, nil
 	}
 	if text, err := textfile.Read(filepath.Join(project, "pyproject.toml")); err == nil {
-		var file struct {
-			Project struct{ Dependencies []string }
+		if err := toml.Unmarshal(text, &settings); err != nil {
+			return nil, settings, fmt.Errorf("%s: %w", filepath.Join(project, "pyproject.toml"), err)
 		}
-		if err := toml.Unmarshal(text, &file); err != nil {
-			return nil, fmt.Errorf("%s: %w", filepath.Join(project, "pyproject.toml"), err)
-		}
-		if file.Project.Dependencies != nil {
-			return file.Project.Dependencies, nil
+		if settings.Project.Dependencies != nil {
+			return settings.Project.Dependencies, settings, nil
 		}
 	}
 	text, _ := textfile.Read(filepath.Join(project, "requirements.txt"))
 	if len(text) == 0 || indirect.Match(text) {
-		return nil, nil
+		return nil, settings, nil
 	}
-	return strings.Split(string(text), "\n"), nil
+	return strings.Split(string(text), "\n"), settings, nil
 }
 
 // indirect matches a line that stands for other requirements: an include, a path or a URL.
@@ -177,6 +238,7 @@ var indirect = regexp.MustCompile(`(?m)^\s*(-[re]\b|--(requirement|editable)|[./
 func (in *installed) addDistribution(d distribution) error {
 	p := &pkg{
 		Package:  record.Package{Name: d.field("Name"), Version: d.field("Version")},
+		dir:      filepath.Dir(d.dir),
 		requires: leastVersion(d.field("Requires-Python")),
 	}
 	in.packages = append(in.packages, p)

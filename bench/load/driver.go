@@ -53,15 +53,22 @@ func newDriver(j job) *driver {
 }
 
 // outcomes says whether a call has ever failed, and ever succeeded.
-type outcomes struct{ failed, succeeded atomic.Bool }
+type outcomes struct {
+	failed, succeeded atomic.Bool
+	// refusal is the first reply that was no success.
+	refusal atomic.Pointer[wire.Reply]
+}
 
-func (o *outcomes) note(failure string) {
+func (o *outcomes) note(failure string, reply *wire.Reply) {
 	seen := &o.succeeded
 	if failure != "" {
 		seen = &o.failed
 	}
 	if !seen.Load() { // a store for each request would have the workers contend
 		seen.Store(true)
+		if failure != "" {
+			o.refusal.Store(reply)
+		}
 	}
 }
 
@@ -156,7 +163,10 @@ func (d *driver) goesOn() bool { return d.death == nil && !d.silence.TimedOut }
 
 // Turn plays one slice.
 func (d *driver) Turn(ctx context.Context, _ bool) {
-	if d.goesOn() {
+	const mostGrowth = 1e9 // many rounds of a server that leaks would take the machine's memory
+	if now := d.usage(); now != nil && d.before != nil && now.Resident-d.before.Resident > mostGrowth {
+		d.Result.Warn(warning.LoadStopped, "the load was stopped, since the server had grown by 1 GB; see why with mcpfine soak")
+	} else if d.goesOn() {
 		d.drive(ctx, d.tally.sliceLength)
 	}
 }
@@ -210,15 +220,30 @@ func (d *driver) finish(ctx context.Context, counter *tokens.Counter) {
 		load.TokensPerResult = d.tokensPerResult(counter)
 		d.warn(load)
 	}
+	d.keepErrors(counter)
 	d.session.WarnOfFaults(d.Result)
 	switch {
 	case d.death != nil:
 		d.connector.Record(ctx, d.Result, "load", d.session.Fail(d.death))
 	case d.successes == 0 && d.requests > 0 && !d.silence.TimedOut:
-		allFailed := errors.New("every request failed; see what the server says with mcpfine tokens --call")
+		allFailed := errors.New("every request failed" + d.Result.ErrorOf(d.asked()[0]))
 		d.connector.Record(ctx, d.Result, "load", d.session.Fail(&wire.StepError{Step: "load", Err: allFailed}))
 	default:
 		d.session.Finish(d.Result)
+	}
+}
+
+// keepErrors puts the words of each tool that never worked into the record, unless they are there.
+func (d *driver) keepErrors(counter *tokens.Counter) {
+	for _, name := range d.neverAnswered() {
+		reply := d.outcomes[name].refusal.Load()
+		if reply == nil || d.Result.ErrorOf(name) != "" {
+			continue
+		}
+		if payload, err := weigh.Reply(counter, reply, d.Result.ResultRule); err == nil && payload.Failed() {
+			payload.Kind, payload.Name = record.KindCall, name
+			d.Result.Payloads = append(d.Result.Payloads, payload)
+		}
 	}
 }
 

@@ -51,7 +51,7 @@ func validate(l bench.Load) error {
 
 func measure(ctx context.Context, s *bench.Step) {
 	var jobs []job
-	for _, each := range s.OneForEachServer(bench.MeasureLoad, metrics) {
+	for _, each := range s.OneForEachServer(metrics, bench.MeasureLoad) {
 		jobs = append(jobs, newJob(each, s.AllowRemote))
 	}
 	if s.Imposed == nil {
@@ -84,7 +84,7 @@ func findings(target *record.Target) []finding.Finding {
 	case stalled(target):
 		detail = "the server stalled, and answered nothing for " + show.MS(load.Stall.MS)
 	case len(load.NeverAnswered) > 0 && !hasErrorBudget:
-		detail = "every call of " + load.NeverAnswered[0] + " failed"
+		detail = "every call of " + load.NeverAnswered[0] + " failed" + target.ErrorOf(load.NeverAnswered[0])
 	case load.Errors > load.Requests/2 && !hasErrorBudget:
 		detail = fmt.Sprintf("most requests failed, %s of %s", show.Count(load.Errors), show.Count(load.Requests))
 	default:

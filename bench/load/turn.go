@@ -119,7 +119,7 @@ func (d *driver) asker(ctx context.Context, worker int) asker {
 		return func(slot) (*wire.Reply, string, error) {
 			seen := d.outcomes[c.calls[c.next].Tool]
 			reply, failure, err := c.step(ctx)
-			seen.note(failure)
+			seen.note(failure, reply)
 			return reply, failure, err
 		}
 	}
@@ -135,7 +135,7 @@ func (d *driver) asker(ctx context.Context, worker int) asker {
 		request.ID = d.session.NextID()
 		reply, err := d.session.Do(ctx, request)
 		failure := failureKind(reply, err)
-		d.outcomes[names[which]].note(failure)
+		d.outcomes[names[which]].note(failure, reply)
 		return reply, failure, err
 	}
 }

@@ -25,6 +25,8 @@ type Check struct {
 	// Allowed marks a failure on the allow-list, and Blocking one that fails the command.
 	Allowed  bool `json:"allowed,omitzero"`
 	Blocking bool `json:"blocking,omitzero"`
+	// Old marks a failure that the base of a comparison has too.
+	Old bool `json:"old,omitzero"`
 }
 
 // Behaviour is what check saw, beside its verdicts.

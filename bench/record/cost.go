@@ -1,6 +1,10 @@
 package record
 
-import "github.com/mcpfine/mcpfine/internal/stat"
+import (
+	"math"
+
+	"github.com/mcpfine/mcpfine/internal/stat"
+)
 
 // Memory is the resident memory of the whole process tree once it has listed its tools.
 type Memory struct {
@@ -31,12 +35,42 @@ func (m *Memory) Series() stat.Series {
 	return stat.NewSeries(stat.Floats(m.SamplesBytes), m.Rounds)
 }
 
+// Settled is an untimed launch that was watched for a while after its first list. The catalogue is the one that it ended with.
+type Settled struct {
+	WatchedMS float64 `json:"watched_ms"`
+	// ListedBytes is its memory at the first list. SamplesBytes has that at the end, and of more launches if the two are far apart.
+	ListedBytes  int64   `json:"listed_bytes,omitzero"`
+	SamplesBytes []int64 `json:"samples_bytes,omitempty"`
+}
+
+// Bytes is the median, or nil if the memory was not read. It is safe on nil.
+func (s *Settled) Bytes() *float64 {
+	if s == nil || len(s.SamplesBytes) == 0 {
+		return nil
+	}
+	return new(stat.Median(stat.Floats(s.SamplesBytes)))
+}
+
+// Moved reports whether the memory went further from the start's than a collector or a compiler takes it.
+func (s *Settled) Moved() bool {
+	return s.Bytes() != nil && AreFarApart(float64(s.ListedBytes), *s.Bytes())
+}
+
+// AreFarApart is for two readings of memory, each from one launch.
+func AreFarApart(a, b float64) bool { return math.Abs(a-b) > max(5e6, min(a, b)/10) }
+
 // Footprint is what a user must install, and what of that is loaded at start.
 type Footprint struct {
 	// Packages is absent for a native program that does not list its modules.
 	Packages *int  `json:"packages,omitzero"`
 	Files    int   `json:"files"`
 	Bytes    int64 `json:"bytes"`
+	// OwnBytes is the part of Bytes that is the server's own files, as its packer chooses them. OwnFiles has the largest.
+	OwnBytes *int64 `json:"own_bytes,omitzero"`
+	OwnFiles []File `json:"own_files,omitempty"`
+	// Undeclared names the packages that it imports and loads without declaring them, and Unused those that it declares and never imports.
+	Undeclared []string `json:"undeclared,omitempty"`
+	Unused     []string `json:"unused,omitempty"`
 	// Image is true if Bytes is the size of a container's image, runtime included. Its files are not counted.
 	Image bool `json:"image,omitzero"`
 	// ImageStore names the engine and its store, by which an image's size is the packed, the unpacked or both.
@@ -57,12 +91,20 @@ type Footprint struct {
 	LoadedNotMeasured string `json:"loaded_not_measured,omitzero"`
 }
 
+// File is one of a server's own.
+type File struct {
+	Path  string `json:"path"`
+	Bytes int64  `json:"bytes"`
+}
+
 // Package is one installed package, or one module of a Go program, which has no size of its own.
 type Package struct {
 	Name    string `json:"name"`
 	Version string `json:"version,omitzero"`
 	Files   int    `json:"files,omitzero"`
 	Bytes   int64  `json:"bytes,omitzero"`
+	// Own marks the server's own package.
+	Own bool `json:"own,omitzero"`
 	// Requires is the least runtime that it declares, such as "node 18".
 	Requires string `json:"requires,omitzero" mask:"no"`
 }

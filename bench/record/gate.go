@@ -4,6 +4,8 @@ package record
 const (
 	MetricStartup       = "startup_ms"
 	MetricMemory        = "memory_bytes"
+	MetricSettledMemory = "settled_memory_bytes"
+	MetricKept          = "kept_bytes" // for each call
 	MetricTokens        = "tokens"
 	MetricModelTokens   = "model_tokens"
 	MetricAllTokens     = "tokens_with_instructions"
@@ -27,6 +29,9 @@ const MetricRendered = "rendered:"
 
 // MetricStep, followed by a number, a colon and a tool, is the metric of that step's result.
 const MetricStep = "step:"
+
+// MetricFirstCall, followed by a tool, is the metric of its first call's time.
+const MetricFirstCall = "first_call:"
 
 // Verdicts. A gate or a budget is Pass, Fail or NotMeasured; a change is one of the others.
 const (
@@ -83,6 +88,11 @@ type Comparison struct {
 	// Unjudged lists the figures that were to be compared, and could not be.
 	Unjudged []Unjudged   `json:"unjudged,omitempty"`
 	Tools    []ToolChange `json:"tools,omitempty"`
+	// Breaking lists what head breaks for those who use base. It fails the gate only with FailsOnBreaking.
+	Breaking        []Breaking `json:"breaking,omitempty"`
+	FailsOnBreaking bool       `json:"fail_on_breaking,omitzero"`
+	// NewNoise has the lines that head writes on stdout, and base does not.
+	NewNoise []string `json:"new_noise,omitempty"`
 	// Refused lists the faults that head has and base has not.
 	Refused []Refusal `json:"refused,omitempty"`
 }
@@ -113,6 +123,8 @@ type Change struct {
 	Rounds          int       `json:"rounds,omitzero"`
 	// DetectablePercent is the smallest change that would have been called a regression.
 	DetectablePercent float64 `json:"detectable_percent,omitzero"`
+	// Note says why a figure that fell is no improvement.
+	Note string `json:"note,omitzero" mask:"no"`
 	// Advisory marks samples that are unpaired, and so do not decide the gate.
 	Advisory bool `json:"advisory,omitzero"`
 }

@@ -129,6 +129,7 @@ type Target struct {
 	// Cold is start-up with an empty package cache, which depends on the network.
 	Cold      *Timing    `json:"cold,omitzero"`
 	Memory    *Memory    `json:"memory,omitzero"`
+	Settled   *Settled   `json:"settled,omitzero"`
 	Footprint *Footprint `json:"footprint,omitzero"`
 	Why       *Why       `json:"why,omitzero"`
 	// Causes are set on the head of a comparison that starts slower or holds more than its base.
@@ -160,6 +161,9 @@ type Target struct {
 	Soak      *Soak      `json:"soak,omitzero"`
 	Tap       *Tap       `json:"tap,omitzero"`
 	Session   *Session   `json:"session,omitzero"`
+	// Noise has each kind of line on stdout that is no message, from a side of a comparison. NoiseAllowed lets a new one pass.
+	Noise        []string `json:"noise,omitempty"`
+	NoiseAllowed bool     `json:"noise_allowed,omitzero"`
 	// WrongAnswers tells of each named call that did not give what was expected of it, outside check.
 	WrongAnswers []string `json:"wrong_answers,omitempty"`
 }

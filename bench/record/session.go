@@ -3,6 +3,8 @@ package record
 import (
 	"cmp"
 	"slices"
+
+	"github.com/mcpfine/mcpfine/internal/show"
 )
 
 // Session is the named calls, played in order on a fresh server.
@@ -74,4 +76,14 @@ func (t *Target) catalogueTokens(steps []Step) int {
 		}
 	}
 	return tokens
+}
+
+// ErrorOf quotes what a tool said in place of a result, in brackets and after a space. It is empty if nothing is known.
+func (t *Target) ErrorOf(tool string) string {
+	for _, p := range t.Payloads {
+		if p.Kind == KindCall && p.Name == tool && p.Failed() && p.Body != nil && p.Body.Text != "" {
+			return ` (it said "` + show.Clip(show.SingleSpaced(p.Body.Text), 200) + `")`
+		}
+	}
+	return ""
 }

@@ -18,8 +18,10 @@ type SoakFinding struct {
 	Holder string `json:"holder,omitzero"`
 	Path   string `json:"path,omitzero"`
 	// Site is the file and line that allocate it.
-	Site    string `json:"site,omitzero"`
-	Allowed bool   `json:"allowed,omitzero"`
+	Site string `json:"site,omitzero"`
+	// Allowed marks a finding on the allow-list, and Old one that the base of a comparison has too. Neither fails.
+	Allowed bool `json:"allowed,omitzero"`
+	Old     bool `json:"old,omitzero"`
 }
 
 // The kinds of work that a soak repeats.

@@ -40,17 +40,20 @@ const DefaultDuration = 25 * time.Second
 var Measurement = bench.Measurement{
 	Name:         bench.MeasureSoak,
 	Title:        "Soak",
+	Parts:        []string{bench.MeasureKept},
 	Tasks:        []bench.Task{{Stage: bench.Use, Doing: "soaking", Run: measure}},
 	Settings:     settings,
 	Allows:       IDs,
 	CheckOptions: func(o bench.Options) error { return validate(o.Soak) },
 	CheckRequest: func(r *bench.Request) error { return validate(r.Soak) },
 	CheckEarly:   bench.RefuseRemote,
+	Metrics:      metrics,
+	Against:      markOld,
 	Findings:     findings,
 }
 
 func settings(o *bench.Options) []bench.Setting {
-	aSoak := bench.Measuring("nothing is soaked", bench.MeasureSoak)
+	aSoak := bench.Measuring("nothing is soaked", bench.MeasureSoak, bench.MeasureKept)
 	return []bench.Setting{
 		{Flag: "duration", Into: &o.Soak.Duration, Default: DefaultDuration, Idle: aSoak, Usage: "how long to repeat the calls"},
 		{
@@ -70,7 +73,7 @@ func validate(s bench.Soak) error {
 }
 
 func measure(ctx context.Context, s *bench.Step) {
-	for _, job := range s.OneForEachServer(bench.MeasureSoak, nil) {
+	for _, job := range s.OneForEachServer(nil, bench.MeasureSoak, bench.MeasureKept) {
 		if ctx.Err() != nil {
 			return
 		}
@@ -81,7 +84,7 @@ func measure(ctx context.Context, s *bench.Step) {
 
 func findings(target *record.Target) (found []finding.Finding) {
 	soak := target.Soak
-	if soak == nil {
+	if soak == nil || target.Side != "" && !slices.Contains(target.Asked, bench.MeasureSoak) { // the metric speaks then
 		return nil
 	}
 	add := func(entry record.SoakFinding, outcome string) {
@@ -91,7 +94,7 @@ func findings(target *record.Target) (found []finding.Finding) {
 	}
 	var failing []string
 	for _, entry := range soak.Findings {
-		if entry.Allowed || target.Side == record.Base {
+		if entry.Allowed || entry.Old || target.Side == record.Base {
 			add(entry, record.Skip)
 			continue
 		}

@@ -23,11 +23,21 @@ type soak struct {
 	isFull bool
 }
 
+// briefDuration is that of the calls alone, as a comparison repeats them on each side.
+const briefDuration = 5 * time.Second
+
 func newSoak(job *bench.Job, step *bench.Step) *soak {
-	return &soak{Job: job, step: step, duration: cmp.Or(job.Soak.Duration, DefaultDuration), seen: &record.Soak{}}
+	s := &soak{Job: job, step: step, duration: cmp.Or(job.Soak.Duration, briefDuration), seen: &record.Soak{}}
+	if job.Wants(bench.MeasureSoak) {
+		s.duration = cmp.Or(job.Soak.Duration, DefaultDuration)
+	}
+	return s
 }
 
 func (s *soak) run(ctx context.Context) {
+	if !s.Wants(bench.MeasureSoak) && s.Result.FailedCall() != "" { // which the comparison reports
+		return
+	}
 	step, err := "connect", bench.RefuseRemote(s.step.Options, s.Target)
 	if err == nil {
 		step, err = "soak", s.lookForAll(ctx)
@@ -36,12 +46,18 @@ func (s *soak) run(ctx context.Context) {
 	for _, list := range [][]record.SoakFinding{s.seen.Findings, s.seen.Clear, s.seen.Unseen} {
 		slices.SortStableFunc(list, func(a, b record.SoakFinding) int { return slices.Index(IDs, a.ID) - slices.Index(IDs, b.ID) })
 	}
+	if slices.ContainsFunc(s.seen.Unseen, hasID(leakCall)) { // no run could give it
+		s.Result.Asked = slices.DeleteFunc(s.Result.Asked, func(name string) bool { return name == bench.MeasureKept })
+	}
 	if err == nil || len(s.seen.Findings)+len(s.seen.Clear)+len(s.seen.Repetitions) > 0 {
 		s.Result.Soak = s.seen
 	}
 }
 
 func (s *soak) lookForAll(ctx context.Context) error {
+	if !s.Wants(bench.MeasureSoak) {
+		return s.lookForLeaks(ctx, calling)
+	}
 	s.tell("watching it idle, and during a call")
 	kinds, err := s.watchConduct(ctx)
 	if err != nil {

@@ -1,6 +1,7 @@
 package startup
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/mcpfine/mcpfine/bench"
@@ -38,8 +39,24 @@ var metrics = []metric.Metric{
 		Floor:        metric.Fixed(1e6),
 		Budget:       "memory",
 		BudgetHelp:   "the median memory, such as 80MB",
+		Worst:        func(t *record.Target) float64 { return *cmp.Or(movedMemory(t), new(float64)) },
+		WorstIs:      "once it has settled",
 		Unlike:       unlikeMemory,
 		Partial:      hadFailedLaunches,
+	},
+	{
+		Name:         record.MetricSettledMemory,
+		Label:        "settled memory",
+		Unit:         metric.Bytes,
+		Measurement:  bench.MeasureStartup,
+		Value:        func(t *record.Target) *float64 { return t.Settled.Bytes() },
+		OfMachine:    true,
+		Limit:        metric.Slowdown,
+		DefaultLimit: 5,
+		Compared: func(base, head *record.Target) bool {
+			return base.Settled.Bytes() != nil && head.Settled.Bytes() != nil
+		},
+		Overrule: unlessMemoryMoved,
 	},
 }
 
@@ -65,6 +82,25 @@ func unlikeMemory(base, head *record.Target) string {
 	before, after := base.Memory.Counted, head.Memory.Counted
 	if before != after {
 		return fmt.Sprintf("base %s, and head %s; measure both in the same way, with this release", ways[before], ways[after])
+	}
+	return ""
+}
+
+func movedMemory(t *record.Target) *float64 {
+	if !t.Settled.Moved() {
+		return nil
+	}
+	return t.Settled.Bytes()
+}
+
+// unlessMemoryMoved leaves a server that stays as it starts to the test of the memory at its start, which has many more launches.
+func unlessMemoryMoved(base, head *record.Target) string {
+	before, after := *base.Settled.Bytes(), *head.Settled.Bytes()
+	switch {
+	case !record.AreFarApart(before, after):
+		return record.NoChange
+	case !base.Settled.Moved() && !head.Settled.Moved():
+		return record.Changed
 	}
 	return ""
 }

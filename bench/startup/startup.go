@@ -37,7 +37,7 @@ func play(ctx context.Context, jobs []*bench.Job, rounds bench.Rounds) (runtimes
 			further.Most = max(further.Most, job.MoreRounds)
 		}
 		install := job.Target.Install
-		if install == nil || job.Target.URL != "" {
+		if install == nil || len(install.Empty) == 0 || job.Target.URL != "" {
 			continue
 		}
 		if !slices.ContainsFunc(runtimes, func(r *record.Runtime) bool { return r.Name == install.Runtime }) {

@@ -71,7 +71,7 @@ func causes(base, head *Profiler) (found []record.Cause) {
 	before, after := base.job.Result, head.job.Result
 	least := max(after.Startup.MedianMS/100, (after.Startup.MedianMS-before.Startup.MedianMS)/5)
 	loaded := map[trace.Part]bool{}
-	for _, file := range base.survey.Files() {
+	for _, file := range slices.Concat(base.survey.Files(), base.survey.BundledFiles()) {
 		loaded[base.survey.Owner(file)] = true
 	}
 	scale := head.scale() // one for both, or a part that is the same would differ

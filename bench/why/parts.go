@@ -84,7 +84,7 @@ func parts(survey *trace.Survey, uses map[trace.Use]float64) (all []record.Start
 			}
 		}
 	}
-	for _, file := range survey.Files() {
+	for _, file := range slices.Concat(survey.Files(), survey.BundledFiles()) {
 		if i, timed := index[survey.Owner(file)]; timed {
 			all[i].Files++
 		}

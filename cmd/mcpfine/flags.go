@@ -196,6 +196,10 @@ func (in *invocation) comparisonFlags() []bench.Setting {
 			Flag: "gate-saved", Into: &o.GateSaved, With: "only-compare", Idle: aSavedRun,
 			Usage: "let timings from a saved run fail the gate",
 		},
+		{
+			Flag: "fail-on-breaking", Into: &o.FailOnBreaking, With: "only-compare",
+			Usage: "fail if a tool, argument, output field, prompt or resource is gone or narrower",
+		},
 		limit(metric.Slowdown, &o.MaxSlowdown, "how much times and memory may worsen", "5%; for calls 10%, and 25% at p99"),
 		limit(metric.TokenGrowth, &o.MaxTokenGrowth, "how much tokens may grow", "5%"),
 		limit(metric.SizeGrowth, &o.MaxSizeGrowth, "how much the install may grow", "5%"),

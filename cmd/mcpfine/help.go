@@ -13,6 +13,7 @@ const targetHelp = `A TARGET is one of:
   -- node server.js --flag   the same, as separate arguments
   https://host/mcp           a running server
   'npm:NAME@VERSION ARGS'    a package, installed once; also pypi:NAME@VERSION
+  ./server-1.0.0.tgz         a package's file, installed alone; also .whl and .mcpb
   tools.json                 a saved tools/list reply (tokens and compare)
   --config FILE              every server in a host's config; without FILE, lists the configs found`
 

@@ -15,7 +15,7 @@ var (
 	timedTargets  = bench.Measuring("no start-up is timed", bench.MeasureStartup)
 	callsMade     = bench.AllOf(
 		bench.Measuring("no tool is called", bench.MeasureCalls, bench.MeasureWhy, bench.MeasureSession, bench.MeasureCheck,
-			bench.MeasureLoad, bench.MeasureSoak),
+			bench.MeasureLoad, bench.MeasureKept),
 		bench.AServer, bench.SomeCalls)
 )
 
@@ -80,7 +80,8 @@ func (in *invocation) textOutput(bench.Outline) string {
 	if len(in.report.Tables) > 0 {
 		return "--table says which tables to show"
 	}
-	return bench.Unless(in.report.Format == "" || in.report.Format == "text", "only --format text leaves tables out")
+	isAComment := in.report.Format == "markdown" && (in.command.Name() == "compare" || in.command.Name() == "report")
+	return bench.Unless(in.report.Format == "" || in.report.Format == "text" || isAComment, "this format leaves no table out")
 }
 
 func (in *invocation) aTitle(bench.Outline) string {

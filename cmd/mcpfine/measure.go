@@ -189,20 +189,20 @@ func (a *app) compareCommand() *cobra.Command {
 		Short: "The CI gate: did a change make the server worse?",
 		Long: `Each side is a target, a suite file or a saved run. Live sides are measured in the same rounds and
 compared in pairs, for 25, 50 or 100 rounds until the verdict is clear; --runs fixes the launches.
-With --call, the latency, throughput and errors of those calls are compared too.
+With --call, all that those calls cost is compared too: tokens, first call, latency and memory kept.
 
 ` + targetHelp,
 		Example: `  mcpfine compare 'node old/server.js' 'node new/server.js'
   mcpfine compare --base-ref origin/main --build 'npm ci && npm run build' 'node dist/server.js'
   mcpfine compare baseline/run.json 'node server.js' --format markdown`,
-	}, "servers typed named-calls comparisons budgets startup tokens session footprint load hosts",
-		"base-ref build call max-slowdown max-token-growth format out")
+	}, "servers typed named-calls comparisons budgets startup tokens session footprint check load soak hosts",
+		"base-ref build call fail-on-breaking max-slowdown max-token-growth format out")
 	in.command.RunE = func(_ *cobra.Command, args []string) error { return in.compare(args) }
 	return in.command
 }
 
 func (in *invocation) compare(args []string) error {
-	const usage = "give BASE and HEAD, or --base-ref REF and one TARGET"
+	const usage = "give BASE and HEAD, or --base-ref REF and one TARGET or both"
 	if len(args) == 0 {
 		return errors.New(usage)
 	}
@@ -212,8 +212,8 @@ func (in *invocation) compare(args []string) error {
 	}
 	return in.measure(func(options mcpfine.Options) (*record.Run, error) {
 		switch {
-		case in.baseRef != "" && len(targets) == 1:
-			return mcpfine.CompareWithRef(in.command.Context(), options, in.baseRef, targets[0])
+		case in.baseRef != "" && len(targets) <= 2:
+			return mcpfine.CompareAtRef(in.command.Context(), options, in.baseRef, targets[0], targets[len(targets)-1])
 		case in.baseRef == "" && len(targets) == 2:
 			return mcpfine.Compare(in.command.Context(), options, targets[0], targets[1])
 		}

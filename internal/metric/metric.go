@@ -28,6 +28,8 @@ type Metric struct {
 	HigherIsBetter bool
 	// Portable is true of a noisy metric that does not depend on the machine, so that a saved run may gate it.
 	Portable bool
+	// OfMachine is true of a figure without samples that depends on the machine, so that a saved run may not gate it.
+	OfMachine bool
 	// Unsteady is true of one that depends on the network, and never decides a gate.
 	Unsteady bool
 
@@ -37,6 +39,8 @@ type Metric struct {
 	DefaultLimit float64
 	// Floor is the least change that counts, in the metric's unit, where a share of very little would be noise.
 	Floor func(base *record.Target) float64
+	// Overrule, if set, may give another verdict to a figure without samples that differs. It is empty to leave that as it is.
+	Overrule func(base, head *record.Target) string
 	// Compared, if set, says whether a pair of targets has this comparison at all. Either may lack the figure.
 	Compared func(base, head *record.Target) bool
 	// Unlike, if set, says why the figures of two targets are not of the same thing, and what to do. It is empty if they are.

@@ -126,3 +126,11 @@ func WithoutMiddle(name string, width int) string {
 
 // SingleSpaced puts a text on one line, with one space between its words.
 func SingleSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// FirstFew joins the first of some clauses, and counts the rest.
+func FirstFew(clauses []string, most int) string {
+	if len(clauses) > most {
+		clauses = append(clauses[:most:most], fmt.Sprintf("and %d more", len(clauses)-most))
+	}
+	return strings.Join(clauses, "; ")
+}

@@ -55,6 +55,12 @@ const (
 const (
 	// Other processes kept a quarter of the cores busy, or more, while start-up was timed.
 	BusyMachine = "busy-machine"
+	// The server loads a package that its own code imports and its manifest does not declare. That is counted in the install.
+	Undeclared = "undeclared-package"
+	// The server declares a dependency that none of its own files imports.
+	UnusedDependency = "unused-dependency"
+	// A compared load ended early, since the server had grown by a gigabyte.
+	LoadStopped = "load-stopped"
 	// Some launches failed, and are not in the median.
 	FailedLaunches = "failed-launches"
 	// The server's memory could not be read.

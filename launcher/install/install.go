@@ -25,6 +25,9 @@ import (
 type Package struct {
 	Ecosystem     string
 	Name, Version string
+	// Archive is the path of a .tgz, .whl or .mcpb file that holds it, and digest the sum of what is in that.
+	Archive string
+	digest  string
 	// Source holds the files of a server that is in no registry.
 	Source fs.FS
 	// Counted names the files of Source that are the server itself.
@@ -76,11 +79,14 @@ type job struct {
 	*Package
 	words    map[string]string // for the braces in a launcher's arguments
 	versions map[string]string
+	// argv and env are set by a package that says for itself how it is started.
+	argv, env []string
 }
 
 var installers = map[string]func(*Installer, *job) error{
 	launcher.NPM:   (*Installer).installNPM,
 	launcher.PyPI:  (*Installer).installPyPI,
+	launcher.MCPB:  (*Installer).installBundle,
 	launcher.Go:    (*Installer).installGo,
 	launcher.Cargo: (*Installer).installCargo,
 	launcher.Maven: (*Installer).installMaven,
@@ -105,6 +111,9 @@ func (in *Installer) resolve(j *job, target *launcher.Target) (err error) {
 	if l == nil {
 		return fmt.Errorf("%s cannot start a %s package; use %s", target.Launcher, j.Ecosystem, strings.Join(j.Launchers(true), ", "))
 	}
+	if err := j.Inspect(); err != nil {
+		return err
+	}
 	if l.network == asksRegistry && (j.Source != nil || j.Version != "" || j.Bin != "") {
 		return fmt.Errorf("%s starts the latest release of a published package by its name; give no version and no --bin", l.name)
 	}
@@ -127,7 +136,7 @@ func (in *Installer) resolve(j *job, target *launcher.Target) (err error) {
 		}
 	}
 	target.Direct = l.direct
-	target.Env = slices.Concat(in.toolEnv(), j.expand(l.env), j.Env)
+	target.Env = slices.Concat(in.toolEnv(), j.expand(l.env), j.env, j.Env)
 	// Without this, a machine that forbids bytecode would recompile uv's installs, and not pip's, at every start.
 	target.Env = append(target.Env, "PYTHONDONTWRITEBYTECODE=")
 	if j.Source != nil {
@@ -139,12 +148,13 @@ func (in *Installer) resolve(j *job, target *launcher.Target) (err error) {
 	}
 	target.Argv = j.command(l)
 	target.Install = &launcher.Install{
+		Name:          j.bareName(),
 		Ecosystem:     j.Ecosystem,
 		Dir:           j.words["dir"],
 		Entry:         j.words["entry"],
 		Direct:        j.command(directOf(l)),
 		BuildRequires: j.words["requires"],
-		Runtime:       l.runtime + " " + j.versions[l.runtime],
+		Runtime:       strings.TrimSpace(l.runtime + " " + j.versions[l.runtime]),
 		Empty:         j.expand(l.empty),
 		Versions:      j.versions,
 		Stateless:     j.Stateless,
@@ -157,6 +167,9 @@ func (in *Installer) resolve(j *job, target *launcher.Target) (err error) {
 }
 
 func (j *job) command(l *launch) []string {
+	if j.argv != nil {
+		return slices.Concat(j.argv, j.Args)
+	}
 	if l.direct && !isScript(j.words["entry"]) {
 		return slices.Concat([]string{j.words["entry"]}, j.Args)
 	}
@@ -246,7 +259,7 @@ func (j *job) key(more ...string) []string {
 	if !j.Before.IsZero() {
 		more = append(more, j.before())
 	}
-	return append([]string{j.Ecosystem, j.Name, j.Version, j.freshness(), fingerprint(j.Source)}, more...)
+	return append([]string{j.Ecosystem, j.Name, j.Version, j.freshness(), fingerprint(j.Source) + j.digest}, more...)
 }
 
 // foundPrograms notes a native build, which has the server and the empty program in bin.

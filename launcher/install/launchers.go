@@ -56,6 +56,7 @@ var launchers = []launch{
 		argv:      []string{"{entry}"},
 		empty:     emptyNative,
 	},
+	{name: "bundle", ecosystem: launcher.MCPB, direct: true, byDefault: true, argv: []string{"{entry}"}},
 	{
 		name:      "java",
 		ecosystem: launcher.Maven,

@@ -36,7 +36,7 @@ func (in *Installer) installNPM(j *job) (err error) {
 	if _, err := in.version(j.ctx, "npm"); err != nil {
 		return err
 	}
-	spec := j.Name + "@" + cmp.Or(j.Version, "latest")
+	spec := cmp.Or(j.Archive, j.Name+"@"+cmp.Or(j.Version, "latest"))
 	if j.Source != nil {
 		spec, err = in.packNPM(j)
 		if err != nil {

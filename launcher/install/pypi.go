@@ -77,6 +77,8 @@ func (in *Installer) installPyPI(j *job) (err error) {
 		if err != nil {
 			return err
 		}
+	} else if j.Archive != "" {
+		spec = j.Archive
 	} else if j.Version != "" {
 		spec += "==" + j.Version
 	}

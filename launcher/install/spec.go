@@ -2,6 +2,7 @@ package install
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -21,8 +22,12 @@ func IsPackage(word string) bool {
 	return found && specs[ecosystem] != nil
 }
 
-// ParsePackage reads npm:NAME@VERSION or pypi:NAME@VERSION. Without a version it means the latest.
+// ParsePackage reads npm:NAME@VERSION, pypi:NAME@VERSION or the path of an archive. Without a version it means the latest.
 func ParsePackage(spec string) (*Package, error) {
+	if IsArchive(spec) {
+		path, err := filepath.Abs(spec)
+		return &Package{Ecosystem: archiveEcosystems[strings.ToLower(filepath.Ext(spec))], Archive: path}, err
+	}
 	if IsPackage(spec) {
 		ecosystem, rest, _ := strings.Cut(spec, ":")
 		if match := specs[ecosystem].FindStringSubmatch(rest); match != nil {
@@ -33,14 +38,15 @@ func ParsePackage(spec string) (*Package, error) {
 			return p, nil
 		}
 	}
-	return nil, fmt.Errorf("%q is no package; write npm:NAME@VERSION or pypi:NAME@VERSION", spec)
+	return nil, fmt.Errorf("%q is no package; write npm:NAME@VERSION or pypi:NAME@VERSION, or give a .tgz, .whl or .mcpb file", spec)
 }
 
 var exactNPMVersion = regexp.MustCompile(`^v?\d+\.\d+\.\d`)
 
 // freshness is part of the cache key. A version that can move, such as the latest, is installed anew each day.
+// So is an archive, whose dependencies can.
 func (p *Package) freshness() string {
-	if p.Version == "" || p.Ecosystem == launcher.NPM && !exactNPMVersion.MatchString(p.Version) {
+	if p.Archive != "" || p.Version == "" || p.Ecosystem == launcher.NPM && !exactNPMVersion.MatchString(p.Version) {
 		return time.Now().Format(time.DateOnly)
 	}
 	return ""

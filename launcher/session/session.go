@@ -313,3 +313,12 @@ func (s *Session) WarnOfFaults(result *record.Target) {
 
 // sampleBytes is how much of stray output a message quotes.
 const sampleBytes = 80
+
+// NoteNoise keeps the stray lines of a side of a comparison. It is for a launch that both sides have alike.
+func (s *Session) NoteNoise(result *record.Target) {
+	for _, line := range s.Heard().Noise {
+		if result.Side != "" {
+			result.Noise = wire.WithNoise(result.Noise, s.connector.Masker.Head(line, sampleBytes))
+		}
+	}
+}

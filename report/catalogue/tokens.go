@@ -71,6 +71,9 @@ func tokenTotals(r *section.Run) *table.Table {
 		if s.Instructions == nil {
 			t.Note("A saved reply has no instructions, so none are counted for it.")
 		}
+		if s.Settled != nil {
+			t.Note(howLongWatched(s.Settled))
+		}
 	}
 	r.NoteFilters(t)
 	return t
@@ -213,4 +216,11 @@ func byRule(t *table.Table, rule *record.HostRule) table.Cell {
 	}
 	t.Note(hosts.ByID(rule.Host).Name + way + " The last column is what it loads first, by that rule; mcpfine hosts measures it.")
 	return table.Count(rule.Tokens)
+}
+
+func howLongWatched(settled *record.Settled) string {
+	if settled.WatchedMS == 0 {
+		return "A list that is not declared to change was counted at once; --settle 3s waits for tools that come later."
+	}
+	return fmt.Sprintf("The list was watched for %.1f s after the start; --settle changes that.", settled.WatchedMS/1000)
 }

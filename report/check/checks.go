@@ -116,6 +116,9 @@ func failingEras(c record.Check) string {
 }
 
 func levelText(c record.Check) string {
+	if c.Old {
+		return c.Level + ", old"
+	}
 	if c.Allowed {
 		return c.Level + ", allowed"
 	}

@@ -24,6 +24,7 @@ var Budgets = []section.Section{
 // Sections are those of a comparison.
 var Sections = []section.Section{
 	{ID: "changes", Needs: "compare", Make: changes},
+	{ID: "breaking", Needs: "compare", Make: breaking},
 	{ID: "causes", Needs: "compare", Make: why.Causes},
 	{ID: "newly-refused", Needs: "compare", Make: catalogue.NewlyRefused},
 	{ID: "tool-changes", Needs: "compare", Make: toolChanges},
@@ -101,6 +102,8 @@ func ChangeCells(change record.Change) (percent, interval table.Cell) {
 
 func changeVerdict(change record.Change) string {
 	switch {
+	case change.Note != "":
+		return change.Note
 	case change.Advisory:
 		return change.Verdict + " (advisory)"
 	case change.Verdict == record.NoChange && change.DetectablePercent != 0:
@@ -127,6 +130,18 @@ func changeNote(r *section.Run, change record.Change) string {
 			change.Rounds)
 	}
 	return ""
+}
+
+func breaking(r *section.Run) *table.Table {
+	t := &table.Table{Title: "Breaking changes", Columns: []table.Column{
+		table.Label("of"), table.Label("target"), table.Label("kind"), table.Label("path"), table.Label("change"),
+	}}
+	for _, c := range r.Comparisons() {
+		for _, b := range c.Breaking {
+			t.Add(table.Text(b.Subject()), r.ComparisonCell(c), table.Text(b.Kind), table.ClippedName(b.Path), table.Text(b.Detail))
+		}
+	}
+	return t
 }
 
 func toolChanges(r *section.Run) *table.Table {

@@ -43,6 +43,7 @@ func totals(r *section.Run) *table.Table {
 		table.Figure("loaded", "loaded_packages"),
 		table.Figure("files", "files"),
 		table.Figure("size", "bytes"),
+		table.Figure("its own", "own_bytes"),
 		table.Figure("source lines", "source_lines").IfThereIsRoom(),
 		table.Figure("source", "source_bytes").IfThereIsRoom(),
 	}}
@@ -60,7 +61,7 @@ func totals(r *section.Run) *table.Table {
 			t.Note("An image's size is its engine's figure, and depends on the store: " + cmp.Or(f.ImageStore, "not recorded") + ".")
 		}
 		t.Add(table.Text(s.Label), section.OptionalCount(f.Packages), section.OptionalCount(f.LoadedPackages), files, table.Size(f.Bytes),
-			lines, source)
+			table.Of(f.OwnBytes, func(bytes *int64) table.Cell { return table.Size(*bytes) }), lines, source)
 		parts := []float64{0, 0, float64(f.Bytes) / 1e6}
 		if f.LoadedPackages != nil && f.Packages != nil {
 			loaded := loadedBytes(f)
@@ -83,7 +84,11 @@ func isLoaded(f *record.Footprint, p record.Package) bool {
 	return slices.ContainsFunc(f.Imports, func(i record.Import) bool { return i.Name == p.Name && i.Version == p.Version })
 }
 
+// loadedBytes takes a project's own files as loaded, as it does those of a package.
 func loadedBytes(f *record.Footprint) (bytes int64) {
+	if f.OwnBytes != nil && !slices.ContainsFunc(f.Installed, func(p record.Package) bool { return p.Own }) {
+		bytes = *f.OwnBytes
+	}
 	for _, p := range f.Installed {
 		if isLoaded(f, p) {
 			bytes += p.Bytes

@@ -15,8 +15,8 @@ import (
 
 // Sections are those of a soak.
 var Sections = []section.Section{
-	{ID: "soak", Needs: "soak", Make: lookedFor},
-	{ID: "soak-memory", Needs: "soak", Make: memoryKept},
+	{ID: "soak", Needs: "soak kept", Make: lookedFor},
+	{ID: "soak-memory", Needs: "soak kept", Make: memoryKept},
 }
 
 func isSoaked(t *record.Target) bool { return t.Soak != nil }
@@ -35,6 +35,8 @@ func lookedFor(r *section.Run) *table.Table {
 			outcome := "FOUND"
 			if f.Allowed {
 				outcome = "allowed"
+			} else if f.Old {
+				outcome = "old"
 			}
 			add(f, outcome)
 			t.Recaps = append(t.Recaps, target.Name+", "+f.ID+": "+f.Message)

@@ -11,6 +11,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/install"
 	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/run/engine"
 	"github.com/mcpfine/mcpfine/run/gate"
@@ -18,15 +19,18 @@ import (
 	"github.com/mcpfine/mcpfine/run/plan"
 )
 
-// WithRef compares a source in the working tree with the same at a git ref. Both are built and started
+// WithRef compares head in the working tree with base at a git ref. Both are built and started
 // in temporary trees, so the checkout is never written to.
-func WithRef(ctx context.Context, options bench.Options, ref string, source plan.Source) (*record.Run, error) {
+func WithRef(ctx context.Context, options bench.Options, ref string, base, head plan.Source) (*record.Run, error) {
 	if err := plan.Validate(options); err != nil {
 		return nil, err
 	}
 	options = options.WithDefaults()
-	if kind := source.Entries[0].Kind(); !source.IsSuite && (kind == plan.KindURL || kind == plan.KindPackage) {
-		return nil, errors.New("with --base-ref the target must be a command or a file in the repository")
+	sources := map[string]plan.Source{record.Base: base, record.Head: head}
+	for _, source := range sources {
+		if e := source.Entries[0]; !source.IsSuite && (e.Kind() == plan.KindURL || install.IsPackage(e.Package)) {
+			return nil, errors.New("with --base-ref the target must be a command or a file in the repository")
+		}
 	}
 	trees, err := worktree.New(ctx, ref)
 	if ctx.Err() != nil && err != nil {
@@ -41,7 +45,7 @@ func WithRef(ctx context.Context, options bench.Options, ref string, source plan
 		if failed := tree.build(ctx, options); failed != nil {
 			return unfinished(ctx, options, failed), nil
 		}
-		side, err := tree.side(source)
+		side, err := tree.side(sources[tree.name])
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", tree.name, err)
 		}

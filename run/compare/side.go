@@ -75,7 +75,7 @@ func (s Side) toMeasure(other Side, options bench.Options) []plan.Source {
 			e.Measure = append(e.Measure, bench.MeasureStartup)
 		}
 		if len(options.Calls) > 0 {
-			e.Measure = append(e.Measure, bench.MeasureLoad)
+			e.Measure = append(e.Measure, other.costsOfCalls()...)
 		}
 	}
 	return []plan.Source{source}
@@ -102,4 +102,16 @@ func (s Side) targets(measured *record.Run) (targets []*record.Target) {
 		targets = append(targets, &t)
 	}
 	return targets
+}
+
+// costsOfCalls is all that named calls cost, as far as this side can have it too.
+func (s Side) costsOfCalls() []string {
+	names := []string{bench.MeasureLoad}
+	for _, name := range []string{bench.MeasureSession, bench.MeasureKept} {
+		wasAsked := func(t *record.Target) bool { return slices.Contains(t.Asked, name) }
+		if s.Saved == nil || slices.ContainsFunc(s.Saved.Targets, wasAsked) {
+			names = append(names, name)
+		}
+	}
+	return names
 }

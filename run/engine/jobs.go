@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -67,6 +68,9 @@ func (e *Engine) install(ctx context.Context, entry *plan.Entry, installable *in
 
 func serverName(entry *plan.Entry) string {
 	_, spec, _ := strings.Cut(entry.Package, ":")
+	if install.IsArchive(entry.Package) {
+		spec = filepath.Base(entry.Package)
+	}
 	withVariants := strings.Join(append([]string{entry.Incident}, entry.Variants...), "+")
 	return cmp.Or(entry.Name, strings.TrimPrefix(spec, "@modelcontextprotocol/"), withVariants)
 }
@@ -124,6 +128,15 @@ func (e *Engine) configure(entry *plan.Entry, target *launcher.Target) (tokens m
 	expand := func(text string) string { return target.Expand(text, variable, given) }
 	note := func(err error) { target.Err = cmp.Or(target.Err, err) }
 
+	if target.Install != nil && target.Install.Ecosystem == launcher.MCPB { // its settings are variables
+		settings := bench.Layered(entry.Env, given)
+		for _, words := range [][]string{target.Argv, target.Env} {
+			for i, word := range words {
+				words[i] = target.Expand(word, variable, settings)
+			}
+		}
+		target.Install.Direct = target.Argv
+	}
 	for _, name := range slices.Sorted(maps.Keys(entry.Env)) {
 		target.AddEnv(name + "=" + expand(entry.Env[name]))
 	}
@@ -192,6 +205,8 @@ func (e *Engine) addJob(ctx context.Context, entry *plan.Entry, target *launcher
 	}
 	e.Record.Targets = append(e.Record.Targets, result)
 	job := &bench.Job{Target: target, Result: result, Request: entry.Request, Tokens: tokens}
+	known := variablesOf(target, e.plan.Env)
+	job.Calls, job.Load.Calls = withVariables(job.Calls, target, known), withVariables(job.Load.Calls, target, known)
 	if slices.Contains(entry.Variants, "auth") {
 		job.KeyVariable = servers.KeyVariable
 	}

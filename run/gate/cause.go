@@ -3,12 +3,10 @@ package gate
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
-	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
 // mostCauses bounds a sentence. The report's tables have the rest.
@@ -34,23 +32,16 @@ func Cause(change record.Change, c record.Comparison, base, head *record.Target)
 				found = append(found, cause.Name+" is newly loaded")
 			}
 		}
-	case change.Metric == record.MetricInstallSize && grew:
-		found = packages(base.Footprint, head.Footprint, "%s is new, with %s", "%s grew by %s")
-	case change.Metric == record.MetricInstallSize:
-		found = packages(head.Footprint, base.Footprint, "%s is gone, with %s", "%s shrank by %s")
 	case change.Metric == record.MetricTokens:
 		found = tools(c.Tools)
 	}
 	if len(found) == 0 && change.Metric == record.MetricStartup && head.Why != nil {
 		return "no one part of the start accounts for it"
 	}
-	if len(found) > mostCauses {
-		found = append(found[:mostCauses], fmt.Sprintf("and %d more", len(found)-mostCauses))
-	}
-	return strings.Join(found, "; ")
+	return show.FirstFew(found, mostCauses)
 }
 
-// parts and packages word what only the larger side has in one way, and the rest in another.
+// parts words what only the larger side has in one way, and the rest in another.
 func parts(causes []record.Cause, alone, both string) (found []string) {
 	for _, c := range causes {
 		text := fmt.Sprintf(both, c.Name, show.MS(c.DifferenceMS))
@@ -61,30 +52,6 @@ func parts(causes []record.Cause, alone, both string) (found []string) {
 			text += " (" + c.Via + ")"
 		}
 		found = append(found, text)
-	}
-	return found
-}
-
-func packages(smaller, larger *record.Footprint, alone, both string) (found []string) {
-	if smaller == nil || larger == nil {
-		return nil
-	}
-	shared, growth := map[string]bool{}, map[string]int64{}
-	for _, p := range smaller.Installed {
-		shared[p.Name] = true
-		growth[p.Name] -= p.Bytes
-	}
-	for _, p := range larger.Installed {
-		growth[p.Name] += p.Bytes
-	}
-	for _, name := range stat.LargestFirst(growth) {
-		switch {
-		case growth[name] <= 0:
-		case shared[name]:
-			found = append(found, fmt.Sprintf(both, name, show.Bytes(growth[name])))
-		default:
-			found = append(found, fmt.Sprintf(alone, name, show.Bytes(growth[name])))
-		}
 	}
 	return found
 }

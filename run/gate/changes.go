@@ -20,12 +20,13 @@ func ofComparison(run *record.Run, c record.Comparison) (findings []finding.Find
 	case c.Problem != "":
 		whole.Outcome, whole.Detail = record.Unmeasured, c.Problem
 		whole.Reason = about + c.Problem + "."
-		return []finding.Finding{whole}
+		return append(ofRelease(c, about), whole)
 	case c.Base == "":
 		whole.Outcome, whole.Detail = record.Skip, "it is new"
 		whole.Reason = c.Name + " is new, and has nothing to be compared with."
 		return []finding.Finding{whole}
 	}
+	findings = ofRelease(c, about)
 	if len(c.Refused) > 0 {
 		detail := "newly refused: " + refusal.Describe(c.Refused)
 		findings = append(findings, finding.Finding{Subject: c.Name, Name: "refused", Outcome: record.Skip, Detail: detail,

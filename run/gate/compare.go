@@ -70,7 +70,7 @@ func shareErrorRate(pairs []pair, looks map[string]int) (alphas map[string]float
 		tests[measurement] = 0
 	}
 	for _, p := range pairs {
-		for _, m := range measurements.Metrics.All {
+		for _, m := range measurements.Metrics.Of(cmp.Or(p.head, p.base)) {
 			if isTested(m) && (p.owes(m) || p.has(m)) {
 				tests[m.Measurement]++
 			}
@@ -120,7 +120,8 @@ func (j judge) compare(p pair, problem string) record.Comparison {
 
 // isAdvisory is true of a metric that is shown, and decides nothing.
 func (j judge) isAdvisory(m metric.Metric) bool {
-	return m.Unsteady || m.Samples != nil && !j.Paired && !j.GateUnpaired && !m.Portable
+	dependsOnMachine := m.OfMachine || m.Samples != nil && !m.Portable
+	return m.Unsteady || dependsOnMachine && !j.Paired && !j.GateUnpaired
 }
 
 // whyNotJudged is empty if the pair can be judged in a metric, or need not be.
@@ -163,7 +164,9 @@ func (j judge) alpha(m metric.Metric) float64 {
 func (j judge) change(p pair, m metric.Metric) record.Change {
 	base, head := *m.Value(p.base), *m.Value(p.head)
 	if m.Samples == nil {
-		return counted(p, m, j.limit(m))
+		change := counted(p, m, j.limit(m))
+		change.Advisory = j.isAdvisory(m)
+		return change
 	}
 	if !p.hasSamples(m) {
 		return exact(base, head, nil)

@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"cmp"
+
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/metric"
 )
@@ -36,6 +38,9 @@ func counted(p pair, m metric.Metric, limitPercent *float64) record.Change {
 	change := exact(*m.Value(p.base), *m.Value(p.head), limitPercent)
 	if m.Range != nil && isLuck(m, p.base, p.head) && isLuck(m, p.head, p.base) {
 		change.Verdict = record.NoChange
+	}
+	if m.Overrule != nil && change.Verdict != record.NoChange {
+		change.Verdict = cmp.Or(m.Overrule(p.base, p.head), change.Verdict)
 	}
 	if m.Worst == nil || limitPercent == nil || change.Verdict == record.Regression {
 		return change

@@ -3,6 +3,7 @@ package gate
 import (
 	"slices"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
@@ -20,18 +21,19 @@ func nothingJudged(run *record.Run) string {
 	case isFilteredAway(run.Targets):
 		return "Nothing was weighed: the filter leaves no tool; check --only and --exclude."
 	case len(run.Gate.Comparisons) > 0:
-		return nothingCompared(run.Gate)
+		return nothingCompared(run)
 	case len(run.Gate.Budgets) == 0 && !slices.ContainsFunc(run.Targets, wasChecked):
 		return "Nothing was checked: every check was skipped; --table all-checks lists them, and run.json has each reason."
 	}
 	return ""
 }
 
-func nothingCompared(g *record.Gate) string {
+func nothingCompared(run *record.Run) string {
+	g := run.Gate
 	switch {
 	case !slices.ContainsFunc(g.Comparisons, func(c record.Comparison) bool { return c.Base != "" }):
 		return "Nothing was compared: the base has none of these targets."
-	case len(g.Budgets) == 0 && !slices.ContainsFunc(g.Comparisons, couldHaveFailed):
+	case len(g.Budgets) == 0 && !slices.ContainsFunc(g.Comparisons, couldHaveFailed) && !slices.ContainsFunc(run.Targets, wasChecked):
 		return "Nothing could have failed: every figure that the sides share is advisory; measure tokens too, or give --gate-saved."
 	}
 	return ""
@@ -56,4 +58,6 @@ func isFilteredAway(targets []*record.Target) bool {
 	return counted == 0 && leftOut > 0
 }
 
-func isSoaked(t *record.Target) bool { return t.Soak != nil }
+func isSoaked(t *record.Target) bool {
+	return t.Soak != nil && slices.Contains(t.Asked, bench.MeasureSoak)
+}

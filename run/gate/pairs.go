@@ -104,14 +104,14 @@ func (p pair) problem() string {
 		return record.Base + " " + failure
 	}
 	switch {
-	case !slices.ContainsFunc(measurements.Metrics.All, p.has):
+	case !slices.ContainsFunc(measurements.Metrics.All, p.has) && !(wasChecked(p.base) && wasChecked(p.head)):
 		return "the two sides have no measurement in common"
 	case p.base.Tools != nil && p.head.Tools != nil && p.base.Tools.Count > 0 && p.head.Tools.Count+p.head.Tools.LeftOut == 0:
 		return "head lists no tools at all"
 	case p.base.Tools != nil && p.head.Tools != nil && p.base.Tools.Count > 0 && p.head.Tools.Count == 0:
 		return "the filter leaves none of head's tools"
 	case p.head.FailedCall() != "" && p.base.FailedCall() == "" && madeCalls(p.base):
-		return "the call of " + p.head.FailedCall() + " fails in head, and not in base"
+		return "the call of " + p.head.FailedCall() + " fails in head, and not in base" + p.head.ErrorOf(p.head.FailedCall())
 	}
 	return ""
 }

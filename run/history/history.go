@@ -204,7 +204,7 @@ func named(entry plan.Entry, p *point) plan.Entry {
 // plan is for timing points in the same rounds.
 func (s *search) plan(points []*point, options bench.Options) (*plan.Plan, error) {
 	source := s.source
-	source.Entries = nil
+	source.Entries, options.View = nil, record.ViewHistory
 	for _, p := range points {
 		source.Entries = append(source.Entries, named(*p.entry, p))
 	}

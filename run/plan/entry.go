@@ -112,7 +112,7 @@ func (e *Entry) Kind() string {
 // Asked is what the record is to hold of the entry, as record.Target has it.
 func (e *Entry) Asked() []string {
 	asked := slices.DeleteFunc(slices.Clone(e.Measure), func(name string) bool {
-		return name == bench.MeasureOwnTree || name == bench.MeasureFootprint && e.FootprintIfKnown
+		return name == bench.MeasureOwnTree || name == bench.MeasureSettled || name == bench.MeasureFootprint && e.FootprintIfKnown
 	})
 	if e.Wants(bench.MeasureStartup) && e.Kind() != KindURL {
 		asked = append(asked, record.AskedMemory)

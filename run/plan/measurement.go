@@ -55,6 +55,9 @@ func choose(e *Entry, o bench.Options, inSuite bool) error {
 	if e.Tree != nil && len(wanted) > 0 {
 		wanted = append(wanted, bench.MeasureOwnTree)
 	}
+	if isJudged(e, o) && slices.ContainsFunc(wanted, settles) && e.Incident == "" { // the built-in servers are known to stay as they start
+		wanted = append(wanted, bench.MeasureSettled)
+	}
 	slices.Sort(wanted)
 	e.Measure = slices.DeleteFunc(slices.Compact(wanted), func(name string) bool { return !suits(name, e.Kind()) })
 	for _, name := range e.Measure {
@@ -66,6 +69,15 @@ func choose(e *Entry, o bench.Options, inSuite bool) error {
 		e.Budgets, e.FailOnRefusal = nil, false
 	}
 	return nil
+}
+
+// isJudged is true if a verdict rests on an entry's figures. A cost that is only put off must not pass it.
+func isJudged(e *Entry, o bench.Options) bool {
+	return e.Side != "" || len(e.Budgets) > 0 || e.FailOnRefusal || o.View == record.ViewHistory
+}
+
+func settles(measurement string) bool {
+	return measurement == bench.MeasureTools || measurement == bench.MeasureStartup
 }
 
 // withNeeds adds what each measurement builds on, and cold starts if the options ask for them.

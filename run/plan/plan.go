@@ -137,6 +137,11 @@ func (p *Plan) complete(e *Entry) {
 
 // checkEarly refuses what in a suite would fail one target alone, since here the user has just typed it.
 func (p *Plan) checkEarly(e *Entry) error {
+	if archive, err := install.ParsePackage(e.Package); err == nil {
+		if err := archive.Inspect(); err != nil {
+			return err
+		}
+	}
 	for _, m := range measurements.All {
 		if m.CheckEarly == nil || !e.Wants(m.Names()...) {
 			continue

@@ -17,6 +17,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/render"
 	"github.com/mcpfine/mcpfine/internal/textfile"
+	"github.com/mcpfine/mcpfine/launcher/install"
 	"github.com/mcpfine/mcpfine/run/plan"
 	"github.com/mcpfine/mcpfine/servers"
 )
@@ -41,6 +42,9 @@ func Read(path string) (plan.Source, error) {
 		e := &source.Entries[i]
 		e.Where = path + ": " + e.Where
 		e.Dir, e.Saved, e.Project = beside(cmp.Or(e.Dir, ".")), beside(e.Saved), beside(e.Project)
+		if install.IsArchive(e.Package) {
+			e.Package = beside(e.Package)
+		}
 		e.Models = slices.Clone(e.Models)
 		for m, model := range e.Models {
 			e.Models[m] = modelBeside(model, beside)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mcpfine/mcpfine/internal/clock"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
 // What is kept of a talkative server is bounded.
@@ -38,7 +39,9 @@ type Heard struct {
 	Messages []Message // its first notifications and requests
 	Stray    []Stray   // the first at each moment
 	Strays   map[Moment]int
-	Faults   []Fault
+	// Noise has the first of each kind of stray line. Lines that differ only in their numbers are of one kind.
+	Noise  []string
+	Faults []Fault
 }
 
 // inbox takes all that a server sends, whatever the transport, and hands replies to those who wait.
@@ -103,9 +106,26 @@ func (in *inbox) stray(text []byte) {
 	in.lock.Lock()
 	defer in.lock.Unlock()
 	in.heard.Strays[in.moment]++
+	if in.heard.Strays[in.moment] <= maxKept {
+		in.heard.Noise = WithNoise(in.heard.Noise, string(text[:min(len(text), maxStrayBytes)]))
+	}
 	if in.heard.Strays[in.moment] == 1 {
 		in.heard.Stray = append(in.heard.Stray, Stray{string(text[:min(len(text), maxStrayBytes)]), in.moment})
 	}
+}
+
+var number = lazy.Regexp(`[0-9a-f]*[0-9][0-9a-f]*`)
+
+// KindOfNoise is the same for lines that differ only in their times, counts or ids.
+func KindOfNoise(line string) string { return number().ReplaceAllString(line, "#") }
+
+// WithNoise adds a line unless one of its kind is there, or many are.
+func WithNoise(lines []string, line string) []string {
+	const mostKinds = 30
+	if len(lines) == mostKinds || slices.ContainsFunc(lines, func(other string) bool { return KindOfNoise(other) == KindOfNoise(line) }) {
+		return lines
+	}
+	return append(lines, line)
 }
 
 // fail ends every wait, now and later, with the first error given.
@@ -156,6 +176,7 @@ func (c *Client) Heard() Heard {
 		Messages: slices.Clone(heard.Messages),
 		Stray:    slices.Clone(heard.Stray),
 		Strays:   maps.Clone(heard.Strays),
+		Noise:    slices.Clone(heard.Noise),
 		Faults:   slices.Clone(heard.Faults),
 	}
 }

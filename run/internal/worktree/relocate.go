@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/install"
 	"github.com/mcpfine/mcpfine/run/plan"
 )
 
@@ -28,6 +29,9 @@ func (c Checkout) Relocate(e *plan.Entry, root string) error {
 	}
 	if e.Saved != "" {
 		e.Name, e.Saved = cmp.Or(e.Name, filepath.Base(e.Saved)), movePath(e.Saved)
+	}
+	if install.IsArchive(e.Package) { // which the build packs in each tree
+		e.Package = movePath(e.Package)
 	}
 	if e.Project != "" {
 		e.Name, e.Project = cmp.Or(e.Name, e.Project), movePath(e.Project)

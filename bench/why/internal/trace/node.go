@@ -18,14 +18,18 @@ import (
 
 // v8Profile is the inspector's format. Its times are microseconds.
 type v8Profile struct {
-	Nodes []struct {
-		ID        int
-		CallFrame v8Frame
-		Children  []int
-	}
+	Nodes              []v8Node
 	StartTime, EndTime float64
 	Samples            []int
 	TimeDeltas         []float64
+}
+
+type v8Node struct {
+	ID        int
+	CallFrame v8Frame
+	Children  []int
+	// PositionTicks has its own samples by line, from 1.
+	PositionTicks []struct{ Line, Ticks int }
 }
 
 type v8Frame struct {
@@ -177,6 +181,7 @@ func (r *report) stretches() (all []stretch) {
 const longestReadMS = 8
 
 func (t *timeline) readNode(r *report) {
+	t.unbundle(&r.Profile)
 	stretches, lastImport := r.stretches(), 0.0
 	for _, s := range stretches {
 		if s.work == importing && s.to < t.until {
@@ -229,7 +234,7 @@ func (t *timeline) shareAmongModules(step string, ms float64) {
 		weights[t.Entry], total = 1, 1
 	}
 	for file, weight := range weights {
-		t.launch.add(t.use(activity{file: file, step: step}, false), ms*weight/total)
+		t.spendOn(activity{file: file, step: step}, false, ms*weight/total)
 	}
 }
 

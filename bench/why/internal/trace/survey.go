@@ -48,6 +48,8 @@ type Survey struct {
 
 	target *launcher.Target
 	owners *owners
+	// bundles are the author's files that hold packages, by their paths.
+	bundles map[string]*bundle
 	// first has the import that first asked for each file.
 	first map[string]Import
 	build *debug.BuildInfo
@@ -137,6 +139,9 @@ func (s *Survey) readReport(r *report, listed float64) {
 	s.Imports = slices.DeleteFunc(s.Imports, func(i Import) bool { return !filepath.IsAbs(i.To) || i.To == i.From })
 	s.owners.adopt(s.Imports)
 	s.findFirstImports()
+	if r.Runtime == Node {
+		s.findBundles()
+	}
 	for _, step := range r.Spans {
 		if step.Step == Compiling && step.To != 0 && step.To < listed {
 			s.UncompiledMS += step.To - step.From

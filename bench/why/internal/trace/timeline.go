@@ -34,10 +34,10 @@ type activity struct {
 func (t *timeline) spend(from, to float64, a activity) {
 	from, to = max(from, t.from), min(to, t.until)
 	if before := min(to, t.replied) - from; before > 0 {
-		t.launch.add(t.use(a, false), before)
+		t.spendOn(a, false, before)
 	}
 	if after := to - max(from, t.replied); after > 0 {
-		t.launch.add(t.use(a, true), after)
+		t.spendOn(a, true, after)
 	}
 }
 
