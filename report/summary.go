@@ -10,7 +10,8 @@ import (
 var leading = []string{
 	"changes", "history", "why", "remedies", "session", "hosts", "setup", "tool-use", "versus", "startup", "connections", "why-kinds",
 	"launchers",
-	"tokens-by-key", "savings", "unseen", "treemap", "soak", "soak-memory", "load", "footprint", "disclosure", "eras-stdio", "eras-http", "registry-servers",
+	"tokens-by-key", "savings", "unseen", "treemap", "soak", "soak-memory", "load", "footprint", "disclosure", "eras-stdio", "eras-http",
+	"registry-servers",
 	"registry-packages", "registry-remotes",
 }
 

@@ -117,7 +117,8 @@ func findings(target *record.Target) (found []finding.Finding) {
 func markOld(base, head *record.Target) {
 	for i, c := range head.Checks {
 		failed := func(before record.Check) bool { return before.ID == c.ID && before.Outcome == record.Fail }
-		if c.Outcome == record.Fail && slices.ContainsFunc(base.Checks, failed) && (c.ID != "stdout-clean" || strayLines(head) <= strayLines(base)) {
+		if c.Outcome == record.Fail && slices.ContainsFunc(base.Checks, failed) &&
+			(c.ID != "stdout-clean" || strayLines(head) <= strayLines(base)) {
 			head.Checks[i].Old, head.Checks[i].Blocking = true, false
 		}
 	}

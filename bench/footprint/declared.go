@@ -122,6 +122,7 @@ func warnOfDeclarations(result *record.Target, asked bool) {
 			"add it to the dependencies", strings.Join(f.Undeclared, ", ")))
 	}
 	if len(f.Unused) > 0 && asked {
-		result.Warn(warning.UnusedDependency, fmt.Sprintf("it depends on %s, which none of its own files imports", strings.Join(f.Unused, ", ")))
+		result.Warn(warning.UnusedDependency,
+			fmt.Sprintf("it depends on %s, which none of its own files imports", strings.Join(f.Unused, ", ")))
 	}
 }

@@ -50,7 +50,8 @@ func (in *installed) measure(ctx context.Context, target *launcher.Target, launc
 		footprint.LoadedPackages = new(len(footprint.Imports))
 	}
 	footprint.Unused = slices.DeleteFunc(audited.unused, func(name string) bool {
-		return slices.ContainsFunc(footprint.Imports, func(i record.Import) bool { return in.runtime == "python" && normalized(i.Name) == name })
+		return slices.ContainsFunc(footprint.Imports,
+			func(i record.Import) bool { return in.runtime == "python" && normalized(i.Name) == name })
 	})
 	return footprint, nil
 }

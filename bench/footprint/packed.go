@@ -31,7 +31,7 @@ func ruleOf(folder, line string) rule {
 	if !strings.Contains(line, "/") {
 		line = "**/" + line
 	}
-	return rule{path.Join(folder, line), isNegated, isFolder}
+	return rule{path.Join(".", folder, line), isNegated, isFolder}
 }
 
 // lastWord is that of the last rule that matches, or else the one given.
@@ -81,8 +81,8 @@ func walkProject(project, folder string, inherited []rule, rulesIn func(folder s
 }
 
 var (
-	npmNeverPacks = lazy.Regexp(`(^|/)(\.git|\.svn|\.hg|CVS|\.npmrc|\.npmignore|\.gitignore|\.DS_Store|\._.*|\..*\.swp|.*\.orig|npm-debug\.log)$|` +
-		`^(node_modules|package-lock\.json|yarn\.lock|pnpm-lock\.yaml|bun\.lockb)$`)
+	npmNeverPacks = lazy.Regexp(`(^|/)(\.git|\.svn|\.hg|CVS|\.npmrc|\.npmignore|\.gitignore|\.DS_Store|` +
+		`\._.*|\..*\.swp|.*\.orig|npm-debug\.log)$|^(node_modules|package-lock\.json|yarn\.lock|pnpm-lock\.yaml|bun\.lockb)$`)
 	npmAlwaysPacks = lazy.Regexp(`(?i)^(package\.json|(readme|copying|licen[cs]e)(\..*[^~$])?)$`)
 )
 
@@ -133,7 +133,8 @@ func packedByNPM(project string, manifest *jsontree.Node) (names []string) {
 // mayLieBelow keeps the walk out of the folders in which a pattern can match nothing.
 func mayLieBelow(pattern, folder string) bool {
 	fixed, _ := doublestar.SplitPattern(pattern)
-	return fixed == "." && strings.Contains(pattern, "/") || strings.HasPrefix(fixed+"/", folder+"/") || strings.HasPrefix(folder, fixed+"/")
+	return fixed == "." && strings.Contains(pattern, "/") || strings.HasPrefix(fixed+"/", folder+"/") ||
+		strings.HasPrefix(folder, fixed+"/")
 }
 
 // pyProject is what pyproject.toml says of a project's name, and of the folders of its wheel.

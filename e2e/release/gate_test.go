@@ -53,7 +53,8 @@ func TestANamedCallIsGatedInAllThatItCosts(t *testing.T) {
 			t.Errorf("%s is %q", metric, got)
 		}
 	}
-	if reasons := strings.Join(run.Verdict.Reasons, " "); !strings.Contains(reasons, "held holds it") || !strings.Contains(reasons, "rows[]") {
+	if reasons := strings.Join(run.Verdict.Reasons, " "); !strings.Contains(reasons, "held holds it") ||
+		!strings.Contains(reasons, "rows[]") {
 		t.Error(reasons)
 	}
 }
@@ -119,6 +120,7 @@ func TestASourceMapPutsARegressionOnItsPackage(t *testing.T) {
 	testenv.Check(t, err)
 	esbuild := installer.Target(t.Context(), &install.Package{Ecosystem: launcher.NPM, Name: "esbuild", Version: "0.28.2"}, "node")
 	testenv.Check(t, esbuild.Err)
+	const flags = "--bundle --platform=node --sourcemap --outfile=dist/index.js"
 	const work = "for (const until = Date.now() + 150; Date.now() < until; );\n"
 	for name, code := range map[string]string{"index.cjs": work + "exports.a = 1;", "index.mjs": work + "export const a = 1;"} {
 		bundled := func(imports string) string {
@@ -126,8 +128,7 @@ func TestASourceMapPutsARegressionOnItsPackage(t *testing.T) {
 				"src/index.js":                    imports + source(t, "{}"),
 				"node_modules/tardy/package.json": fmt.Sprintf(`{"name": "tardy", "main": %q}`, name), "node_modules/tardy/" + name: code,
 			})
-			e2e.Shell(t, fmt.Sprintf("cd %q && %s src/index.js --bundle --platform=node --sourcemap --outfile=dist/index.js && rm -r node_modules",
-				dir, launcher.Join(esbuild.Argv)))
+			e2e.Shell(t, fmt.Sprintf("cd %q && %s src/index.js %s && rm -r node_modules", dir, launcher.Join(esbuild.Argv), flags))
 			return "node " + filepath.Join(dir, "dist", "index.js")
 		}
 		e2e.Run(t, 1, "compare", "--measure=startup", "--runs=9", bundled(""), bundled(`import "tardy";`)).Shows("tardy is newly loaded")

@@ -29,7 +29,7 @@ const (
 const (
 	// The tools come in a changing order.
 	UnstableOrder = "unstable-order"
-	// The list changes just after the start. If the server declares `listChanged`, mcpfine waits `--settle`. The later list is counted.
+	// The list changes just after the start. The one that it has after `--settle` is counted.
 	ListChanged = "list-changed"
 	// The list differs between launches. The usual one is counted, and budgets take the heaviest.
 	ListVaries = "list-varies"

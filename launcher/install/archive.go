@@ -119,7 +119,8 @@ func (p *Package) eachMember(visit func(member) error) error {
 		err := visit(m)
 		_, restErr := io.Copy(io.Discard, room)
 		if room.N == 0 || files > maxUnpackedFiles {
-			return refusal(fmt.Sprintf("it unpacks to more than %s or %s files", show.Bytes(maxUnpackedBytes), show.Count(maxUnpackedFiles)))
+			return refusal(fmt.Sprintf("it unpacks to more than %s or %s files", show.Bytes(maxUnpackedBytes),
+				show.Count(maxUnpackedFiles)))
 		}
 		return cmp.Or(err, restErr)
 	})

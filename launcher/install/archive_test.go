@@ -38,7 +38,8 @@ func TestAnArchiveThatEscapesIsRefused(t *testing.T) {
 	testenv.Check(t, tarball(t, tar.Header{Name: "package/bin/a", Linkname: "../lib/a", Typeflag: tar.TypeSymlink}).Inspect())
 	for _, header := range []tar.Header{
 		{Name: "package/../../a"}, {Name: "/etc/a"}, {Name: `package\..\..\a`},
-		{Name: "package/a", Linkname: "../../a", Typeflag: tar.TypeSymlink}, {Name: "package/a", Linkname: "/etc", Typeflag: tar.TypeSymlink},
+		{Name: "package/a", Linkname: "../../a", Typeflag: tar.TypeSymlink},
+		{Name: "package/a", Linkname: "/etc", Typeflag: tar.TypeSymlink},
 	} {
 		if err := tarball(t, header).Inspect(); err == nil || !strings.Contains(err.Error(), "leads out of its folder") {
 			t.Errorf("%s to %q gives %v", header.Name, header.Linkname, err)

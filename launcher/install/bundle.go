@@ -94,7 +94,8 @@ func startOf(manifest *jsontree.Node, root string) (argv, env []string) {
 	home, _ := os.UserHomeDir()
 	places := map[string]string{
 		"__dirname": root, "HOME": home, "pathSeparator": string(filepath.Separator), "/": string(filepath.Separator),
-		"DESKTOP": filepath.Join(home, "Desktop"), "DOCUMENTS": filepath.Join(home, "Documents"), "DOWNLOADS": filepath.Join(home, "Downloads"),
+		"DESKTOP": filepath.Join(home, "Desktop"), "DOCUMENTS": filepath.Join(home, "Documents"),
+		"DOWNLOADS": filepath.Join(home, "Downloads"),
 	}
 	withPlaces := func(text string) string {
 		return bundleReference().ReplaceAllStringFunc(text, func(r string) string { return cmp.Or(places[r[2:len(r)-1]], r) })

@@ -92,9 +92,11 @@ func ofRelease(c record.Comparison, about string) (findings []finding.Finding) {
 		findings = append(findings, f)
 	}
 	if len(c.NewNoise) > 0 {
-		detail := fmt.Sprintf("stdout has a new line that is not MCP, %q, at which a strict client disconnects; log to stderr", c.NewNoise[0])
+		detail := fmt.Sprintf("stdout has a new line that is not MCP, %q, at which a strict client disconnects; log to stderr",
+			c.NewNoise[0])
 		findings = append(findings, finding.Finding{
-			Subject: c.Name, Name: "stdout", Outcome: record.Fail, Detail: detail, Reason: about + detail + ".", Headline: "new noise on stdout",
+			Subject: c.Name, Name: "stdout", Outcome: record.Fail, Detail: detail, Reason: about + detail + ".",
+			Headline: "new noise on stdout",
 		})
 	}
 	return findings

@@ -151,7 +151,8 @@ func someOf(values map[string]*jsontree.Node) string {
 func (n *narrowing) inConstraints(base, head shape) (changes []record.Breaking) {
 	for side, word := range boundWords[base.kind] {
 		if side < 2 && base.values == nil && head.bound(side).isTighterThan(base.bound(side)) {
-			changes = append(changes, change(record.BreaksRange, "has a tighter %s, of %v", word, float64(1-2*side)*head.bound(side).value+0)...)
+			changes = append(changes,
+				change(record.BreaksRange, "has a tighter %s, of %v", word, float64(1-2*side)*head.bound(side).value+0)...)
 		}
 	}
 	for _, keyword := range newConstraints(base, head) {

@@ -68,13 +68,16 @@ func TestToolsPromptsAndResources(t *testing.T) {
 	const rows = `{"name":"rows","outputSchema":{"type":"object","properties":{"rows":{"type":"array","items":{"properties":{%s}}}}}}`
 	base := &record.Target{
 		Tools: &record.Tools{Listing: *listing(`{"name":"gone"}`, `{"name":"old","description":"Finds."}`, `{"name":"plain"}`,
-			`{"name":"safe","annotations":{"readOnlyHint":true}}`, fmt.Sprintf(rows, `"id":{"type":"integer"},"url":{},"n":{"type":"integer"}`))},
+			`{"name":"safe","annotations":{"readOnlyHint":true}}`,
+			fmt.Sprintf(rows, `"id":{"type":"integer"},"url":{},"n":{"type":"integer"}`))},
 		Prompts:   listing(`{"name":"p","arguments":[{"name":"a"}]}`, `{"name":"q"}`),
 		Resources: listing(`{"uri":"file://$BASE/a"}`, `{"uri":"x://b"}`),
 	}
 	head := &record.Target{
-		Tools: &record.Tools{Listing: *listing(`{"name":"new","description":"Finds."}`, `{"name":"plain","annotations":{"readOnlyHint":true}}`,
-			`{"name":"safe","annotations":{"destructiveHint":true}}`, fmt.Sprintf(rows, `"id":{"type":"string"},"more":{},"n":{"type":"number"}`))},
+		Tools: &record.Tools{Listing: *listing(`{"name":"new","description":"Finds."}`,
+			`{"name":"plain","annotations":{"readOnlyHint":true}}`,
+			`{"name":"safe","annotations":{"destructiveHint":true}}`,
+			fmt.Sprintf(rows, `"id":{"type":"string"},"more":{},"n":{"type":"number"}`))},
 		Prompts:   listing(`{"name":"p","arguments":[{"name":"a","required":true}]}`),
 		Resources: listing(`{"uri":"file://$HEAD/a"}`),
 	}
@@ -88,7 +91,8 @@ func TestSharedDefinitionsDoNotMultiplyTheWork(t *testing.T) {
 	chain := func(leaf string) string {
 		var defs []string
 		for i := range 60 {
-			defs = append(defs, fmt.Sprintf(`"d%d":{"type":"object","properties":{"a":{"$ref":"#/$defs/d%d"},"b":{"$ref":"#/$defs/d%[2]d"}}}`, i, i+1))
+			const twice = `"d%d":{"type":"object","properties":{"a":{"$ref":"#/$defs/d%d"},"b":{"$ref":"#/$defs/d%[2]d"}}}`
+			defs = append(defs, fmt.Sprintf(twice, i, i+1))
 		}
 		return fmt.Sprintf(`{"$ref":"#/$defs/d0","$defs":{%s,"d60":{"type":%q}}}`, strings.Join(defs, ","), leaf)
 	}

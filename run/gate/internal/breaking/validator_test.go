@@ -29,7 +29,8 @@ func setKeyword(r *rapid.T, schema object, depth int) {
 	keywords := strings.Fields("type type enum const minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength minItems " +
 		"maxItems pattern multipleOf required uniqueItems")
 	if depth > 0 {
-		keywords = append(keywords, strings.Fields("properties properties additionalProperties items prefixItems anyOf oneOf allOf not $ref")...)
+		keywords = append(keywords,
+			strings.Fields("properties properties additionalProperties items prefixItems anyOf oneOf allOf not $ref")...)
 	}
 	inner := func() any { return drawSchema(r, depth-1) }
 	switch keyword := rapid.SampledFrom(keywords).Draw(r, "keyword"); keyword {
