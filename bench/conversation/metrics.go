@@ -162,6 +162,7 @@ func firstCallOf(tool string) metric.Metric {
 	return metric.Metric{
 		Name: record.MetricFirstCall + tool, Label: "first call of " + tool, Unit: metric.Milliseconds, Measurement: bench.MeasureSession,
 		Value: metric.MedianOf(samples), Samples: samples, Limit: metric.Slowdown, DefaultLimit: 10, Floor: metric.Fixed(10),
-		Unlike: unlikeSessions,
+		Unlike:   unlikeSessions,
+		Compared: func(base, head *record.Target) bool { return samples(base) != nil && samples(head) != nil }, // or the session says why
 	}
 }

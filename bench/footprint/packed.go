@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/textfile"
@@ -68,6 +69,9 @@ func walkProject(project, folder string, inherited []rule, rulesIn func(folder s
 	found *[]string) {
 	rules := slices.Concat(inherited, rulesIn(folder))
 	entries, _ := os.ReadDir(filepath.Join(project, folder))
+	if folder != "" && exists(project, folder, record.OutputList) { // or one run's results would fail the next
+		return
+	}
 	for _, entry := range entries {
 		name := path.Join(folder, entry.Name())
 		switch {

@@ -61,3 +61,6 @@ func parse(data []byte) (*Run, error) {
 	run.migrate()
 	return &run, nil
 }
+
+// OutputList is the file by which a folder of results is known. It lists what mcpfine has written there.
+const OutputList = ".mcpfine-files"

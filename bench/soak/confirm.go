@@ -26,7 +26,8 @@ func (s *soak) confirm(ctx context.Context, k kind, r *repetition, found *record
 		}
 		l.gauge.Attach(pidsOf(l.serving()))
 		census, err = l.gauge.Compare(ctx, func() error { return w.do(ctx, count) })
-		if few := wholeCycles(count / 5); err == nil { // a holder is worth having without its line
+		if err == nil { // a holder is worth having without its line
+			few := wholeCycles(count / 5)
 			site, _ = l.gauge.Site(ctx, func() error { return w.do(ctx, few) }, inside.rate()*float64(few))
 		}
 		return err
@@ -50,9 +51,13 @@ func (s *soak) confirm(ctx context.Context, k kind, r *repetition, found *record
 	return true
 }
 
-func (w *work) do(ctx context.Context, count int) (err error) {
-	for done, more := 0, 0; done < count && err == nil; done += more {
-		more, err = w.pass(ctx)
+func (w *work) do(ctx context.Context, count int) error {
+	for count > 0 {
+		done, err := w.pass(ctx)
+		if err != nil {
+			return err
+		}
+		count -= done
 	}
-	return err
+	return nil
 }

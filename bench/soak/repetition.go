@@ -55,7 +55,8 @@ func (r *repetition) repeat(ctx context.Context, length time.Duration, most int,
 				return err
 			}
 			r.Count, r.Seconds = r.Count+count, r.Seconds+time.Since(started).Seconds()
-			if total := int(math.Ceil(length.Seconds())); int(r.Seconds) > before {
+			if int(r.Seconds) > before {
+				total := int(math.Ceil(length.Seconds()))
 				progress(min(int(r.Seconds), total), total)
 			}
 		}

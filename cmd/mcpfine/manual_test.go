@@ -97,7 +97,10 @@ func briefly(args []string, hasRuns, hasDuration bool) []string {
 		more = append(more, "--runs", "2")
 	}
 	if hasDuration {
-		more = append(more, "--duration", "50ms", "--max-p99", "0")
+		more = append(more, "--duration", "50ms")
+	}
+	if hasDuration && args[0] != "soak" {
+		more = append(more, "--max-p99", "0")
 	}
 	end := slices.Index(append(slices.Clone(args), "--"), "--")
 	return slices.Insert(args, end, more...)

@@ -22,7 +22,8 @@ func started(dir string) string {
 
 func TestALargeFileThatIsShippedFailsTheGate(t *testing.T) {
 	large := strings.Repeat("x", 15e6)
-	base, edited := project(t, "{}", nil), project(t, "{}", map[string]string{"dist/more.js": "// " + large[:2000], "notes/big.txt": large})
+	base, edited := project(t, "{}", nil), project(t, "{}", map[string]string{"dist/more.js": "// " + large[:2000], "notes/big.txt": large,
+		"dist/results/.mcpfine-files": "", "dist/results/report.html": large})
 	e2e.Run(t, 0, "compare", "--measure=footprint", started(base), started(edited))
 	e2e.Run(t, 1, "compare", "--runs=9", started(base), started(project(t, "{}", map[string]string{"dist/model.bin": large}))).
 		Shows("its file dist/model.bin is new, with 15.0 MB")

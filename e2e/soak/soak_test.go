@@ -119,7 +119,7 @@ func TestARunningServerIsWatchedFromOutsideAndLeftRunning(t *testing.T) {
 		return err == nil && connection.Close() == nil
 	}
 	e2e.Eventually(t, "the server listens", listens)
-	e2e.Run(t, 1, "soak", "--duration", "1s", "--memory-cap", "200MB", "--call", "work", "http://"+address.String()+"/mcp").
+	e2e.Run(t, 1, "soak", "--memory-cap", "200MB", "--call", "work", "http://"+address.String()+"/mcp").
 		Shows("It keeps 1.00 MB for each call", "seen from outside", "stopped at the cap of 200 MB")
 	if !listens() {
 		t.Error("a server that mcpfine did not start was ended")

@@ -281,7 +281,7 @@ func TestAFailedGateNamesItsCause(t *testing.T) {
 		echo '{"name": "mine", "dependencies": {"added": "1"}}' >package.json && git commit -qam two && git rev-parse HEAD`)
 	e2e.Run(t, 1, "compare", "--base-ref", "HEAD~", "--runs", "12", "--format", "markdown", "node server.js").
 		Shows("Base is commit "+base[:12]+", and head is "+head[:12]+".", "added is newly loaded, and takes", "server.js:1",
-			"added is new, with", "What takes longer in head")
+			"added is new, with", "Run mcpfine why")
 }
 
 func TestACatalogueThatIsMadeFromASetStillGetsRemedies(t *testing.T) {

@@ -4,19 +4,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/report/section"
 )
 
 // remedies say where to look, by the measurement that has regressed.
 var remedies = map[string]string{
-	bench.MeasureStartup:   "Run mcpfine why on head, to see what its start loads and what would make that less.",
-	bench.MeasureTools:     "Run mcpfine tokens on head, to see which of its tokens can go.",
-	bench.MeasureFootprint: "Run mcpfine footprint on head, and leave out of the package what its users do not need.",
-	bench.MeasureSession:   "Run mcpfine session with the same --call, to see each call's time and where its tokens go.",
-	bench.MeasureLoad:      "Run mcpfine load with the same --call, to see the latency and the errors.",
-	bench.MeasureKept:      "Run mcpfine soak with the same --call, and bound or clear what holds the memory.",
+	"startup":   "Run mcpfine why on head, to see what its start loads and what would make that less.",
+	"tools":     "Run mcpfine tokens on head, to see which of its tokens can go.",
+	"footprint": "Run mcpfine footprint on head, and leave out of the package what its users do not need.",
+	"session":   "Run mcpfine session with the same --call, to see each call's time and where its tokens go.",
+	"load":      "Run mcpfine load with the same --call, to see the latency and the errors.",
+	"kept":      "Run mcpfine soak with the same --call, and bound or clear what holds the memory.",
 }
 
 // NextSteps say what to do about a comparison.
@@ -32,7 +31,8 @@ func NextSteps(r *section.Run) (steps []string) {
 			add(&steps, "Keep the old names and arguments working, or release this as a breaking change and say so in the changelog.")
 		}
 		for _, change := range c.Changes {
-			if m := r.Metrics.Named(change.Metric); change.Verdict == record.Regression && !change.Advisory {
+			if change.Verdict == record.Regression && !change.Advisory {
+				m := r.Metrics.Named(change.Metric)
 				add(&steps, remedies[m.Measurement])
 				add(&flags, "--"+string(m.Limit))
 			}

@@ -104,7 +104,7 @@ func (p pair) problem() string {
 		return record.Base + " " + failure
 	}
 	switch {
-	case !slices.ContainsFunc(measurements.Metrics.All, p.has) && !(wasChecked(p.base) && wasChecked(p.head)):
+	case !slices.ContainsFunc(measurements.Metrics.All, p.has) && (!wasChecked(p.base) || !wasChecked(p.head)):
 		return "the two sides have no measurement in common"
 	case p.base.Tools != nil && p.head.Tools != nil && p.base.Tools.Count > 0 && p.head.Tools.Count+p.head.Tools.LeftOut == 0:
 		return "head lists no tools at all"

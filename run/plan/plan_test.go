@@ -27,7 +27,7 @@ func TestWhatIsMeasuredOnASuitesEntry(t *testing.T) {
 		{"startup tokens", bench.Options{Measure: []string{"startup"}, Cold: true}, "cold startup"},
 		{"startup", bench.Options{Measure: []string{"cold"}, Cold: true}, "cold"},
 		{"tools", bench.Options{Cold: true}, "tools"},
-		{"tools", bench.Options{Budgets: map[string]float64{record.MetricP99: 5}}, "load tools"},
+		{"tools", bench.Options{Budgets: map[string]float64{record.MetricP99: 5}}, "load settled tools"},
 	} {
 		p, err := New(c.options, suiteOf(Entry{Command: []string{"a"}, Request: bench.Request{Measure: strings.Fields(c.listed)}}))
 		testenv.Check(t, err)

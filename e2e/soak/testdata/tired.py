@@ -60,14 +60,22 @@ def answer(message):
         return None
     result = {"content": [], "isError": params.get("name") == "broken"}
     if message["method"] == "initialize":
-        result = {"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}, "serverInfo": {"name": "tired", "version": "1"}}
+        result = {
+            "protocolVersion": "2025-11-25",
+            "capabilities": {"tools": {}},
+            "serverInfo": {"name": "tired", "version": "1"},
+        }
     elif message["method"] == "tools/list":
         result = {"tools": [{"name": name, "inputSchema": {"type": "object"}} for name in ("work", "think")]}
     elif params.get("name") == "think":
         compute(0.8, message["id"])
     elif params.get("name") == "work":
         work()
-    return None if message["id"] in cancelled else json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": result}).encode()
+    return (
+        None
+        if message["id"] in cancelled
+        else json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": result}).encode()
+    )
 
 
 def respond(message):

@@ -16,11 +16,12 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 )
 
 // ListName is the list, in the form of sha256sum.
-const ListName, lockName = ".mcpfine-files", ".mcpfine-lock"
+const ListName, lockName = record.OutputList, ".mcpfine-lock"
 
 // Dir is a folder that this process alone writes to. Names in it have forward slashes.
 type Dir struct {

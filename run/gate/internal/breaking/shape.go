@@ -26,9 +26,11 @@ func kindOf(value *jsontree.Node) string {
 	if number, isNumber := numberIn(value); isNumber && number == math.Trunc(number) {
 		return "integer"
 	}
-	return map[jsontext.Kind]string{
-		'{': "object", '[': "array", '"': "string", '0': "fraction", 't': "boolean", 'f': "boolean", 'n': "null",
-	}[value.Kind]
+	return kindsByToken[value.Kind]
+}
+
+var kindsByToken = map[jsontext.Kind]string{
+	'{': "object", '[': "array", '"': "string", '0': "fraction", 't': "boolean", 'f': "boolean", 'n': "null",
 }
 
 func numberIn(value *jsontree.Node) (float64, bool) {

@@ -1,4 +1,4 @@
-"""Walks the heap from its modules and frames. The third walk reports what has grown, and what holds it, by names alone."""
+"""Walks the heap from its modules and frames. The third walk reports what has grown, by names alone."""
 
 import collections
 import contextlib
@@ -53,10 +53,11 @@ def links_of(holder: Any) -> Iterator[Link]:
     yield from ((link, "", value) for value in gc.get_referents(holder))
 
 
-@functools.cache
 def slots_of(kind: type) -> list[tuple[str, Any]]:
     with_slots = [vars(base) for base in kind.__mro__ if "__slots__" in vars(base)]
-    return [(name, slot) for names in with_slots for name, slot in names.items() if type(slot) is types.MemberDescriptorType]
+    return [
+        (name, slot) for names in with_slots for name, slot in names.items() if type(slot) is types.MemberDescriptorType
+    ]
 
 
 def roots() -> Iterator[Link]:
@@ -134,10 +135,17 @@ def growth(found: list[tuple[int, Link]], sizes: dict[int, int]) -> list[dict[st
         parent, (link, name, value) = found[place]
         before = first.get(id(value), 0)
         between = second.get(id(value), before)
-        objects.append({
-            "parent": places[parent], "link": link, "name": name, "class": type(value).__name__, "new": id(value) not in first,
-            "grew": [between - before, sizes[id(value)] - between], "bounded": is_bounded(value),
-        })
+        objects.append(
+            {
+                "parent": places[parent],
+                "link": link,
+                "name": name,
+                "class": type(value).__name__,
+                "new": id(value) not in first,
+                "grew": [between - before, sizes[id(value)] - between],
+                "bounded": is_bounded(value),
+            }
+        )
     return objects
 
 

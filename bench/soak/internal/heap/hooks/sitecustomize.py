@@ -1,4 +1,4 @@
-"""Answers mcpfine's questions about this process's heap. They come through files, which every launcher and system allows."""
+"""Answers mcpfine's questions about this process's heap. They come through files, which work under any launcher."""
 
 import _thread
 import gc
@@ -45,7 +45,9 @@ def serve(sleep: "Callable[[float], None]") -> None:
                 answer(question[:-1])
 
 
-def begin(start_thread: "Callable[..., int]" = _thread.start_new_thread, sleep: "Callable[[float], None]" = time.sleep) -> None:
+def begin(
+    start_thread: "Callable[..., int]" = _thread.start_new_thread, sleep: "Callable[[float], None]" = time.sleep
+) -> None:
     """The defaults are bound now, before a library such as gevent replaces them."""
     if not os.path.exists(QUESTION):  # a process that starts after the first question is a call's own child
         open(os.path.join(FOLDER, f"{os.getpid()}.Python"), "w").close()
