@@ -26,6 +26,7 @@ const (
 	MeasureHosts     = "hosts"   // what real hosts give a model
 	MeasureSettled   = "settled" // the tools and the memory, some time after the start
 	MeasureKept      = "kept"    // the part of a soak that finds memory kept for each call
+	MeasureLean      = "lean"    // an edit that makes the catalogue smaller
 	MeasureOwnTree   = "own tree"
 )
 

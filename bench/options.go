@@ -104,7 +104,9 @@ type Options struct {
 	FailOnBreaking bool
 	// GateSaved lets the timings of a saved run fail a comparison.
 	GateSaved bool
-	// Build is a shell command that builds each tree of a comparison with a git ref.
+	// Patch has the safe savings of a catalogue made as an edit, and proven. With why, the best remedy always is. Both are in Target.Patch.
+	Patch bool
+	// Build is a shell command that builds each tree of a comparison with a git ref, and each copy on which an edit is tried.
 	Build string
 
 	// View, such as record.ViewWhy, says which tables lead the report. The default is the main table of all that is measured.

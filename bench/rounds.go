@@ -13,9 +13,8 @@ type StoppingRule struct {
 	// Enough, if set, is asked whether to stop early, after each number of rounds in Looks. The results so far are filled in.
 	Enough func() bool
 	Looks  []int
-	// Limit, if set, ends the rounds after the first that is kept and ends later than this, but not before Fewest are kept.
-	Limit  time.Duration
-	Fewest int
+	// Limit, if set, ends the rounds after the first that is kept and ends later than this.
+	Limit time.Duration
 }
 
 // Rounds says how often each contender takes its turn.
@@ -53,7 +52,7 @@ func (r Rounds) Play(ctx context.Context, contenders []Contender) {
 			contenders[pick].Turn(ctx, keep)
 		}
 		played := round + 1 - r.Warmup
-		if keep && r.Limit > 0 && time.Since(started) >= r.Limit && played >= r.Fewest {
+		if keep && r.Limit > 0 && time.Since(started) >= r.Limit {
 			return
 		}
 		if keep && slices.Contains(r.Looks, played) {

@@ -52,28 +52,27 @@ func TestEachRoundHasEveryContenderOnceUntilThereAreEnough(t *testing.T) {
 	})
 }
 
-func TestALimitOfTimeWaitsForTheFewestRounds(t *testing.T) {
+func TestALimitOfTimeWaitsForARoundThatIsKept(t *testing.T) {
 	var order []int
 	contender := &counted{order: &order}
-	Rounds{StoppingRule: StoppingRule{Most: 50, Limit: time.Nanosecond, Fewest: 9}, Warmup: 2}.Play(t.Context(), []Contender{contender})
-	if contender.summarized != 9 {
+	Rounds{StoppingRule: StoppingRule{Most: 50, Limit: time.Nanosecond}, Warmup: 2}.Play(t.Context(), []Contender{contender})
+	if contender.summarized != 1 {
 		t.Errorf("%d rounds were kept", contender.summarized)
 	}
 }
 
 func TestWhoSaysHowManyRoundsThereAre(t *testing.T) {
 	for _, c := range []struct {
-		step      Step
-		most      int
-		isHurried bool
+		step Step
+		most int
 	}{
-		{Step{}, DefaultRuns, true},
-		{Step{Options: Options{Runs: 70}}, 70, false},
-		{Step{Options: Options{Runs: 70, Precision: new(3.0)}}, DefaultRuns, false},
-		{Step{Options: Options{Runs: 70}, Imposed: &StoppingRule{Most: 100}}, 100, false},
-		{Step{Imposed: &StoppingRule{Most: 100}}, 100, false},
+		{Step{}, DefaultRuns},
+		{Step{Options: Options{Runs: 70}}, 70},
+		{Step{Options: Options{Runs: 70, Precision: new(3.0)}}, DefaultRuns},
+		{Step{Options: Options{Runs: 70}, Imposed: &StoppingRule{Most: 100}}, 100},
+		{Step{Imposed: &StoppingRule{Most: 100}}, 100},
 	} {
-		if rule := c.step.RuleWithin(time.Minute, 9); rule.Most != c.most || (rule.Limit > 0) != c.isHurried {
+		if rule := c.step.Rule(); rule.Most != c.most {
 			t.Errorf("%+v gives %+v", c.step, rule)
 		}
 	}

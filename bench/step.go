@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/metric"
@@ -52,15 +51,6 @@ func (s *Step) Rule() StoppingRule {
 		return StoppingRule{Most: min(cmp.Or(s.Runs, DefaultRuns), DefaultRuns)}
 	}
 	return StoppingRule{Most: cmp.Or(s.Runs, DefaultRuns)}
-}
-
-// RuleWithin is Rule with a limit of time, unless the user has said how many rounds there are to be.
-func (s *Step) RuleWithin(limit time.Duration, fewest int) StoppingRule {
-	rule := s.Rule()
-	if s.Runs == 0 && s.Imposed == nil {
-		rule.Limit, rule.Fewest = limit, fewest
-	}
-	return rule
 }
 
 // Rounds are in the order of the run's seed.

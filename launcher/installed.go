@@ -20,9 +20,10 @@ const BundleFolder = "bundle"
 
 // Install is where a package went.
 type Install struct {
-	// Name is that of the package.
-	Name      string
-	Ecosystem string
+	// Name is that of the package. Command installs it for a user, if it is published, and Bin with Args then starts it.
+	Name, Bin     string
+	Command, Args []string
+	Ecosystem     string
 	// Dir holds the server and what it needs to run, and no build tool.
 	Dir string
 	// Entry is the file that a direct launch runs.

@@ -18,7 +18,7 @@ func counted(t *testing.T, target *launcher.Target, options bench.Options, measu
 	counter, err := options.NewCounter()
 	testenv.Check(t, err)
 	job := &bench.Job{Target: target, Result: &record.Target{}, Request: bench.Request{Measure: measure}}
-	collect(t.Context(), []*bench.Job{job}, options, counter)
+	Collect(t.Context(), []*bench.Job{job}, options, counter)
 	if job.Result.Error != nil {
 		t.Fatal(job.Result.Error)
 	}

@@ -107,15 +107,15 @@ func countTokens(ctx context.Context, s *bench.Step) {
 			watched = append(watched, job)
 		case job.Target.Install == nil || !job.Target.Install.Stateless || s.PlainTokenizer:
 			_ = overlapping.Wait()
-			collect(ctx, []*bench.Job{job}, s.Options, shared)
+			Collect(ctx, []*bench.Job{job}, s.Options, shared)
 		default:
 			overlapping.Go(func() error {
 				own, _ := s.NewCounter() // one has been made already
-				collect(ctx, []*bench.Job{job}, s.Options, own)
+				Collect(ctx, []*bench.Job{job}, s.Options, own)
 				return nil
 			})
 		}
 	})
 	_ = overlapping.Wait()
-	collect(ctx, watched, s.Options, shared)
+	Collect(ctx, watched, s.Options, shared)
 }

@@ -95,3 +95,21 @@ func isBuiltWithGoSDK(target *launcher.Target) bool {
 	build, err := buildinfo.ReadFile(program)
 	return err == nil && slices.ContainsFunc(build.Deps, func(m *debug.Module) bool { return m.Path == module })
 }
+
+// serverClassOf reads a Python server's source for the class that its version of the SDK has.
+func serverClassOf(target *launcher.Target) string {
+	folder, isProject := sourceOf(target)
+	if folder == "" {
+		return ""
+	}
+	for _, name := range sourceFiles(folder, isProject) {
+		if filepath.Ext(name) != ".py" {
+			continue
+		}
+		code, _ := os.ReadFile(filepath.Join(folder, name))
+		if class := advice.PythonServerClass(string(code)); class != "" {
+			return class
+		}
+	}
+	return ""
+}

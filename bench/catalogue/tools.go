@@ -14,6 +14,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
+	"github.com/mcpfine/mcpfine/tokens/advice"
 	"github.com/mcpfine/mcpfine/tokens/weigh"
 )
 
@@ -38,6 +39,10 @@ func (c *collector) Record(ctx context.Context, definitions []jsontext.Value) er
 
 func (c *collector) weighTools(definitions []jsontext.Value) (*record.Tools, error) {
 	tools, err := weigh.Catalogue(c.counter, definitions, c.Result.Instructions, sdkOf(c.Target))
+	if err == nil && tools.SDK == advice.PythonSDK {
+		tools.ServerClass = serverClassOf(c.Target)
+		advice.OnCatalogue(tools.SDK, tools)
+	}
 	more := weigh.Unfolding{Tools: c.options.Unfold, Depth: c.options.Depth, Width: c.options.Width}
 	if err == nil && more.AddsPaths() {
 		more.Apply(c.counter, tools.Items)

@@ -104,8 +104,8 @@ func watchTogether(ctx context.Context, collectors []*collector, then func(*coll
 	}
 }
 
-// collect counts what some servers send. Memory that moves is read in two more launches, since one may be a fluke.
-func collect(ctx context.Context, jobs []*bench.Job, options bench.Options, counter *tokens.Counter) {
+// Collect counts what some servers send. Memory that moves is read in two more launches, since one may be a fluke.
+func Collect(ctx context.Context, jobs []*bench.Job, options bench.Options, counter *tokens.Counter) {
 	var collectors []*collector
 	quiet.Beside(ctx, func() {
 		for _, job := range jobs {

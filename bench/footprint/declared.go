@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -78,7 +79,9 @@ func addModules(modules map[string]bool, match [][]byte) {
 type audit struct {
 	// suspects are the packages that its code names and that it does not declare, each with a test for its files.
 	suspects map[string]func(path string) bool
-	unused   []string
+	// certain are those that its script imports whatever happens, so that no launch need show it.
+	certain []string
+	unused  []string
 }
 
 // audit reads the server's own files, and the script that starts it, which a build may have kept out of those.
@@ -92,7 +95,11 @@ func (in *installed) audit(script string) (a audit) {
 	for module := range modules {
 		if name, files := in.installedAs(module); name != "" {
 			imported[name] = true
-			if !slices.Contains(in.direct, name) {
+			switch {
+			case slices.Contains(in.direct, name):
+			case importsStatically(script, module):
+				a.certain = append(a.certain, name)
+			default:
 				a.suspects[name] = files
 			}
 		}
@@ -112,7 +119,13 @@ func (a audit) undeclared(loaded []string) (names []string) {
 			names = append(names, name)
 		}
 	}
-	return names
+	return slices.Sorted(slices.Values(append(names, a.certain...)))
+}
+
+func importsStatically(script, module string) bool {
+	text, _ := os.ReadFile(script)
+	isJavaScript := strings.HasSuffix(script, "js") // TypeScript drops an import of types
+	return isJavaScript && regexp.MustCompile(`(?m)^(import\b[^("'\n]*|\} from )["']`+regexp.QuoteMeta(module)+`["'/]`).Match(text)
 }
 
 func warnOfDeclarations(result *record.Target, asked bool) {

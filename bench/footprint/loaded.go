@@ -26,7 +26,9 @@ var hooks embed.FS
 // measure starts the server if it is asked to, or if only that can show whether it loads what it does not declare.
 func (in *installed) measure(ctx context.Context, target *launcher.Target, launch bool) (*record.Footprint, error) {
 	script := ""
-	if target.Install == nil && len(target.Argv) > 0 {
+	if target.Install != nil {
+		script = target.Install.Entry
+	} else if len(target.Argv) > 0 {
 		script = scriptOf(target)
 	}
 	audited := in.audit(script)

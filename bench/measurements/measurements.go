@@ -27,6 +27,7 @@ var All = []bench.Measurement{
 	catalogue.Measurement,
 	hostrun.Measurement,
 	why.Measurement,
+	why.Lean,
 	check.Measurement,
 	conversation.Measurement,
 	footprint.Measurement,

@@ -132,6 +132,7 @@ type Target struct {
 	Settled   *Settled   `json:"settled,omitzero"`
 	Footprint *Footprint `json:"footprint,omitzero"`
 	Why       *Why       `json:"why,omitzero"`
+	Patch     *Patch     `json:"patch,omitzero"`
 	// Causes are set on the head of a comparison that starts slower or holds more than its base.
 	Causes []Cause `json:"causes,omitempty"`
 	// Versus is against the run's reference, and VersusDirect against the same server with no launcher.

@@ -28,6 +28,8 @@ type Tools struct {
 	RemovableModelTokens *int `json:"removable_model_tokens,omitzero"`
 	// SDK is python, typescript or go, if that is known.
 	SDK string `json:"sdk,omitzero" mask:"no"`
+	// ServerClass is FastMCP or MCPServer, if a Python server's source shows which it is made of.
+	ServerClass string `json:"server_class,omitzero" mask:"no"`
 	// Descriptions are the heaviest that were found in the server's source.
 	Descriptions []Description `json:"descriptions,omitempty"`
 	// ByRule is set where the target has a host whose way with tools is known.

@@ -59,10 +59,12 @@ type Frame struct {
 
 // What came of a remedy.
 const (
-	RemedySaves    = "saves"
-	RemedyNoGain   = "no gain"
-	RemedyFailed   = "failed"
-	RemedyNotTried = "not tried"
+	RemedySaves  = "saves"
+	RemedyNoGain = "no gain"
+	// RemedyInconclusive is neither proven nor ruled out.
+	RemedyInconclusive = "inconclusive"
+	RemedyFailed       = "failed"
+	RemedyNotTried     = "not tried"
 )
 
 // Remedy is a change that might shorten a start-up.
@@ -77,11 +79,28 @@ type Remedy struct {
 	// Before and After are the launches without the change and with it, from the same rounds.
 	Before *Timing `json:"before,omitzero"`
 	After  *Timing `json:"after,omitzero"`
-	// Ceiling marks a saving that the real change can at best reach.
+	// Files are those that it edits. A remedy without any changes how the server is started.
+	Files []string `json:"files,omitempty"`
+	// Ceiling marks, in an earlier record, a saving that the real change can at best reach.
 	Ceiling bool `json:"ceiling,omitzero"`
 	// How is the change to make, a step a line. Reason says why it failed or was not tried.
 	How    string `json:"how"`
 	Reason string `json:"reason,omitzero"`
+}
+
+// Patch is a set of edits that was proven on a copy.
+type Patch struct {
+	// None says why there is none, where one was asked for.
+	None string `json:"none,omitzero"`
+	// Remedy is its id, if it shortens the start. One that makes the catalogue smaller has the tokens that it saves.
+	Remedy           string   `json:"remedy,omitzero" mask:"no"`
+	SavesTokens      int      `json:"saves_tokens,omitzero"`
+	SavesModelTokens int      `json:"saves_model_tokens,omitzero"`
+	Files            []string `json:"files,omitempty"`
+	// Unchecked says what the proof has not exercised.
+	Unchecked string `json:"unchecked,omitzero"`
+	// Diff is for git apply. It is the author's source, and so is never saved in a record.
+	Diff string `json:"-" mask:"no"`
 }
 
 // Cause is a part of the start-up that takes longer in head than in base.

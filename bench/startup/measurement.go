@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/machine"
@@ -53,12 +52,9 @@ func flaw(t *record.Target) string {
 	return ""
 }
 
-// Where a start is timed only to be explained, a slow server gets fewer rounds, so that an answer comes within minutes.
-const (
-	timeForEach = 35 * time.Second
-	// fewestRounds still give a median's interval that one odd round cannot stretch.
-	fewestRounds = 9
-)
+// explainedRounds are for a start that is timed only to be explained. They still give a median's interval that one odd round
+// cannot stretch.
+const explainedRounds = 9
 
 func measure(ctx context.Context, s *bench.Step) {
 	rounds := s.Rounds(s.Rule(), *s.Warmup)
@@ -66,8 +62,8 @@ func measure(ctx context.Context, s *bench.Step) {
 	case s.Precision != nil && s.Imposed == nil:
 		conclude := untilPrecise(s, &rounds)
 		defer func() { s.Run.Precision = conclude(ctx) }()
-	case !slices.ContainsFunc(s.Jobs, func(job *bench.Job) bool { return !job.Wants(bench.MeasureWhy) }):
-		rounds.StoppingRule = s.RuleWithin(timeForEach*time.Duration(len(s.Jobs)), fewestRounds)
+	case s.Runs == 0 && s.Imposed == nil && !slices.ContainsFunc(s.Jobs, func(job *bench.Job) bool { return !job.Wants(bench.MeasureWhy) }):
+		rounds.Most = explainedRounds
 	}
 	s.Run.Warmup = s.Warmup
 	watch := machine.Start()

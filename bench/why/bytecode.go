@@ -39,8 +39,12 @@ func warnOfBytecode(survey *trace.Survey, result *record.Target) {
 	if survey.UncompiledMS < max(leastMS, leastShare*result.Startup.MedianMS) {
 		return
 	}
+	cause := ""
+	if survey.Direct != nil && hook.Variable(survey.Direct, "PYTHONDONTWRITEBYTECODE") != "" {
+		cause = "unset PYTHONDONTWRITEBYTECODE, "
+	}
 	result.Warn(warning.NoBytecode, fmt.Sprintf(
 		"Python compiles %s at every start, for want of bytecode, which took %s in an untimed launch; "+
-			"run python -m compileall on the install, or install with UV_COMPILE_BYTECODE=1",
-		show.Plural(len(survey.Uncompiled), "module"), show.MS(survey.UncompiledMS)))
+			"%srun python -m compileall on the install, or install with UV_COMPILE_BYTECODE=1",
+		show.Plural(len(survey.Uncompiled), "module"), show.MS(survey.UncompiledMS), cause))
 }

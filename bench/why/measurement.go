@@ -2,7 +2,6 @@ package why
 
 import (
 	"context"
-	"time"
 
 	"github.com/mcpfine/mcpfine/bench"
 )
@@ -38,17 +37,10 @@ func explain(ctx context.Context, s *bench.Step) {
 	}
 }
 
-// Unless --runs says otherwise, a slow server gets fewer rounds, so that an answer comes within minutes.
-const (
-	timeForRemedies = 70 * time.Second
-	// fewestRounds still prove one of five remedies if one round goes the other way by any amount.
-	fewestRounds = 15
-)
-
 func tryRemedies(ctx context.Context, s *bench.Step) {
 	for _, job := range s.Jobs {
 		if profiler, isProfiled := job.Companion.(*Profiler); isProfiled && ctx.Err() == nil {
-			profiler.TryRemedies(ctx, s.Rounds(s.RuleWithin(timeForRemedies, fewestRounds), 0), s.Installer)
+			profiler.TryRemedies(ctx, s)
 		}
 	}
 }

@@ -15,10 +15,10 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/why/internal/remedy"
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
+	"github.com/mcpfine/mcpfine/bench/why/internal/workshop"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/warning"
-	"github.com/mcpfine/mcpfine/launcher/install"
 	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
@@ -118,23 +118,34 @@ func (p *Profiler) timing(ms func(*trace.Launch) float64) *record.Timing {
 }
 
 // TryRemedies follows Split. It adds to the record each remedy that applies, the best first.
-func (p *Profiler) TryRemedies(ctx context.Context, rounds bench.Rounds, installer *install.Installer) {
+func (p *Profiler) TryRemedies(ctx context.Context, s *bench.Step) {
 	result := p.job.Result
-	if result.Why == nil {
+	if result.Why == nil || p.survey.Direct == nil {
 		return
 	}
-	subject := remedy.Subject{
-		Survey: p.survey, Target: p.job.Target, Protocol: result.Protocol, StartMS: result.Startup.MedianMS,
-		Costs: map[string]float64{}, Calls: p.job.Calls, Installer: installer,
+	project, err := workshop.Open(p.survey, s.Build, s.Env)
+	if err == nil {
+		defer project.Remove()
+		subject := remedy.Subject{
+			Project: project, Target: p.job.Target, Protocol: result.Protocol, StartMS: result.Startup.MedianMS,
+			Costs: map[string]float64{}, Calls: p.job.Calls, Installer: s.Installer,
+		}
+		for use, ms := range p.uses {
+			subject.Costs[use.File] += ms
+		}
+		result.Patch, err = remedy.Try(ctx, subject, remedy.Race{Runs: s.Runs, Seed: *s.Seed, Progress: s.Progress}, result.Why)
 	}
-	for use, ms := range p.uses {
-		subject.Costs[use.File] += ms
-	}
-	remedies, timed, err := remedy.Try(ctx, subject, rounds)
 	if err != nil && ctx.Err() == nil {
 		result.Warn(warning.RemediesNotTried, "no remedy was tried: "+err.Error())
 	}
 	saving := func(r record.Remedy) float64 { return *cmp.Or(r.SavesMS, new(math.Inf(-1))) }
-	slices.SortStableFunc(remedies, func(a, b record.Remedy) int { return cmp.Compare(saving(b), saving(a)) })
-	result.Why.Remedies, result.Why.Trials = remedies, timed
+	slices.SortStableFunc(result.Why.Remedies, func(a, b record.Remedy) int {
+		if isProven := a.Outcome == record.RemedySaves; isProven != (b.Outcome == record.RemedySaves) {
+			if isProven {
+				return -1
+			}
+			return 1
+		}
+		return cmp.Compare(saving(b), saving(a))
+	})
 }

@@ -85,7 +85,7 @@ func (in *invocation) checkPlan(outline mcpfine.Outline) error {
 	if err := in.checkSorts(outline.Models); err != nil && !outline.HasSavedRun {
 		return err
 	}
-	if err := in.checkFolder(outline); err != nil {
+	if err := errors.Join(in.checkPatch(outline), in.checkFolder(outline)); err != nil {
 		return err
 	}
 	in.warnOfIdleFlags(outline)

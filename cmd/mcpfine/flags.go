@@ -108,6 +108,7 @@ func (in *invocation) scopeFlags() []bench.Setting {
 			Flag: "no-network", Into: &o.NoNetwork, With: "servers", Idle: aStartedServer,
 			Usage: "give the servers and their install scripts no network, or refuse to run",
 		},
+		{Flag: "patch", Into: &in.patch, With: "only-why only-tokens", Usage: "write the best proven edit to `FILE`, for git apply"},
 		{Flag: "no-remedies", Into: &in.noRemedies, With: "only-why", Usage: "give the parts alone, and try nothing"},
 		{Flag: "shard", Into: shardValue(&o.Shard), With: "configs only-compare only-suite", Usage: "measure part `I/N` of the targets"},
 	}
@@ -191,7 +192,7 @@ func (in *invocation) comparisonFlags() []bench.Setting {
 		{Flag: "base-ref", Into: &in.baseRef, With: "only-compare", Usage: "compare one TARGET at this git `REF` with the working tree"},
 		{Flag: "commits", Into: &in.commits, With: "only-history", Usage: "measure TARGET at the commits `A..B`, along first parents"},
 		{Flag: "last", Into: &in.last, With: "only-history", Usage: "measure the last `N` published versions of a package"},
-		{Flag: "build", Into: &o.Build, With: "comparisons", Usage: "with --base-ref or --commits: a shell `CMD` that builds each tree"},
+		{Flag: "build", Into: &o.Build, With: "comparisons only-why only-tokens", Usage: "a shell `CMD` that builds each tree or copy"},
 		{
 			Flag: "gate-saved", Into: &o.GateSaved, With: "only-compare", Idle: aSavedRun,
 			Usage: "let timings from a saved run fail the gate",

@@ -21,7 +21,7 @@ type settings struct {
 	report  mcpfine.ReportOptions
 
 	names, servers, parameters     []string
-	config, baseRef, slim          string
+	config, baseRef, slim, patch   string
 	calls, expectations            []string
 	repeat, context                int
 	figures                        []mcpfine.Figure
@@ -96,7 +96,7 @@ func (in *invocation) measure(call func(mcpfine.Options) (*record.Run, error)) e
 		return err
 	}
 	run.Version = currentVersion()
-	if err := errors.Join(in.show(run), in.writeSlim(run), in.writeFigures(run)); err != nil {
+	if err := errors.Join(in.show(run), in.writeSlim(run), in.writePatch(run), in.writeFigures(run)); err != nil {
 		return err
 	}
 	return statusOf(run.Verdict)
@@ -109,7 +109,7 @@ func (in *invocation) completeOptions() (options mcpfine.Options, err error) {
 		}
 	}
 	options = in.options
-	options.Args = in.args
+	options.Args, options.Patch = in.args, in.patch != ""
 	options.Planned = in.checkPlan
 	options.Calls, err = parseCalls(in.calls, in.expectations, in.repeat)
 	return options, err

@@ -51,13 +51,15 @@ func (a *app) whyCommand() *cobra.Command {
 		Use:   "why TARGET...",
 		Short: "Where the start-up goes, and remedies that were tried and measured",
 		Long: `Splits the start-up into parts that sum to it, from Node's, Python's or Go's own instruments. It then
-tries each remedy that applies, on a copy or through the environment, and times it in paired rounds.
-Your files are never written. A call that --call names must have the same answer after a change.`,
+tries each remedy that applies as an edit to a copy, and times it against a copy without the edit.
+--patch writes the best as a diff. Your files are never written.
+A call that --call names must have the same answer after a change.`,
 		Example: `  mcpfine why 'node server.js'
+  mcpfine why --patch sooner.diff --build 'npm run build' 'node dist/server.js'
   mcpfine why --out results --call 'search={"query":"disk"}' -- python server.py
   mcpfine why --no-remedies --launchers npx npm:@upstash/context7-mcp@4.1.1`,
 	}
-	in := a.invocation(command, standalone+"named-calls why startup", "call no-remedies runs env format out")
+	in := a.invocation(command, standalone+"named-calls why startup", "patch build call no-remedies runs env format out")
 	command.PreRun = func(*cobra.Command, []string) {
 		if in.noRemedies {
 			in.options.Measure = []string{bench.MeasureProfile}
@@ -77,7 +79,7 @@ func (a *app) tokensCommand() *cobra.Command {
   mcpfine tokens tools.json --slim slim.json --context 200000 --price 3
   mcpfine tokens --call 'search={"query":"disk"}' -- python server.py`,
 	}
-	in := a.invocation(command, standalone+"named-calls tokens", "model call slim tool max-tokens format out")
+	in := a.invocation(command, standalone+"named-calls tokens", "model call patch slim tool max-tokens format out")
 	return in.onTargets(record.ViewSetup, bench.MeasureTokens)
 }
 

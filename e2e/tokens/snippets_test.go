@@ -1,6 +1,7 @@
 package tokens
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"os"
@@ -32,19 +33,19 @@ const repeatedText = "A sentence that is long enough to be worth saying only onc
 func proveSnippets(t *testing.T, sdk string, causes int, start func(snippet string) string) {
 	t.Helper()
 	count := func(savings ...record.Saving) *record.Tools {
-		return e2e.Measured(t, 0, "tokens", "--settle", "0", start(advice.Snippet(sdk, savings...))).Targets[0].Tools
+		return e2e.Measured(t, 0, "tokens", "--settle", "0", start(advice.Snippet(sdk, "", savings...))).Targets[0].Tools
 	}
 	before := count()
 	safe := slices.DeleteFunc(slices.Clone(before.Savings), func(s record.Saving) bool { return !s.Safe })
 	proven, left := 0, before.Tokens
-	if advice.Snippet(sdk, safe...) != "" {
+	if advice.Snippet(sdk, "", safe...) != "" {
 		proven, left = len(safe), before.Tokens-before.RemovableTokens
 		if after := count(safe...); after.Tokens != left || after.ModelTokens != before.ModelTokens-*before.RemovableModelTokens {
 			t.Errorf("%d tokens after the safe changes, want %d: %s", after.Tokens, left, singleLine(after))
 		}
 	}
 	for _, choice := range before.Savings {
-		if choice.Safe || advice.Snippet(sdk, choice) == "" {
+		if choice.Safe || advice.Snippet(sdk, "", choice) == "" {
 			continue
 		}
 		proven++
@@ -70,9 +71,10 @@ func TestTypeScriptSnippetsSaveWhatTheyPromise(t *testing.T) {
 				import { createServer } from "./node_modules/incident-%s/dist/server.js";
 				const transport = new StdioServerTransport();
 				%s
+				await new (leanTools(createServer))().connect(transport);
 				const lean = transport.send.bind(transport);
-				transport.send = (message) => (message.result?.tools?.push(...%s), lean(message));
-				await createServer().connect(transport);`, stdio, name, snippet, wastefulTools))
+				transport.send = (message) => (message.result?.tools?.push(...%s), lean(message));`,
+				stdio, name, cmp.Or(advice.InJavaScript(snippet), "const leanTools = (made) => made;"), wastefulTools))
 		})
 	}
 }

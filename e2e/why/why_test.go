@@ -5,7 +5,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -161,112 +160,6 @@ func TestWhyNamesAGoModuleAndIsCoarseElsewhere(t *testing.T) {
 	e2e.Run(t, 0, "why", "--runs", "2", "./tiny").Shows("are coarse", "none for tiny")
 }
 
-func remedyOf(t *testing.T, why *record.Why, id string) record.Remedy {
-	t.Helper()
-	i := slices.IndexFunc(why.Remedies, func(r record.Remedy) bool { return r.ID == id })
-	if i < 0 {
-		t.Fatalf("no %s in %+v", id, why.Remedies)
-	}
-	return why.Remedies[i]
-}
-
-func TestRemediesAreTriedOnACopy(t *testing.T) {
-	testenv.Installs(t)
-	testenv.Need(t, "node", "npm")
-	out := t.TempDir()
-	e2e.Project(t, map[string]string{
-		"package.json":                     `{"name": "mine", "type": "module"}`,
-		"node_modules/heavy/index.js":      testenv.NodeSleep + "exports.rarely = () => 1;",
-		"node_modules/needed/index.js":     strings.Replace(testenv.NodeSleep, "200", "30", 1) + "exports.always = () => 1;",
-		"src/lib/beside.txt":               "read from beside the module",
-		"node_modules/heavy/package.json":  `{}`,
-		"node_modules/needed/package.json": `{}`,
-		"src/lib/read.js": `import fs from "fs";
-			export const text = fs.readFileSync(new URL("beside.txt", import.meta.url), "utf8");`,
-		"src/server.js": "import { text } from './lib/read.js';\nimport { rarely } from 'heavy';\nimport { always } from 'needed';\n" +
-			testenv.NodeServer + "try { always(); } catch {} " +
-			"serve(() => process.env.WHERE ? import.meta.url.slice(-9) : text + Math.random());",
-	})
-	before := e2e.Shell(t, e2e.ListFiles)
-	e2e.Run(t, 0, "why", "--runs", "8", "--warmup", "0", "--call", "ask", "--out", out, "node src/server.js").
-		Shows("lazy imports, at most", "src/server.js:2: heavy", "is a ceiling")
-	why := e2e.ReadRun(t, out, "run.json").Targets[0].Why
-	lazy, bundle := remedyOf(t, why, "lazy-imports"), remedyOf(t, why, "bundle")
-	if !lazy.Ceiling || *lazy.SavesMS < 50 || strings.Contains(lazy.How, "needed") || bundle.SavesMS == nil {
-		t.Errorf("%+v", why.Remedies)
-	}
-	changed := e2e.Measured(t, 0, "why", "--runs", "1", "--call", "ask", "--env", "WHERE=1", "node src/server.js").Targets[0].Why
-	if r := remedyOf(t, changed, "bundle"); r.Outcome != record.RemedyFailed || r.SavesMS != nil {
-		t.Errorf("%+v", r)
-	}
-	if e2e.Shell(t, e2e.ListFiles) != before {
-		t.Error("the project was written to")
-	}
-
-	steps := strings.Split(bundle.How, "\n")
-	e2e.Shell(t, "npm_config_yes=true; export npm_config_yes; "+strings.Join(steps[1:3], " && "))
-	if steps[3] != "node src/lib/bundle.mjs" || e2e.Measured(t, 0, "tokens", steps[3]).Targets[0].Tools.Count != 1 {
-		t.Error(steps)
-	}
-	if top := e2e.Shell(t, "go tool pprof -top "+filepath.Join(out, "startup.pprof")); !strings.Contains(top, "heavy/index.js") {
-		t.Error(top)
-	}
-	if !strings.Contains(testenv.Read(t, out, "charts", "why.svg"), "heavy") {
-		t.Error("the flame graph lacks the package")
-	}
-}
-
-func TestMissingBytecodeIsAWarningAndARemedy(t *testing.T) {
-	testenv.Slow(t)
-	testenv.Need(t, "python3")
-	var large strings.Builder
-	for i := range 6000 {
-		fmt.Fprintf(&large, "def f%d(a, b):\n    return [a + b * %d, {a: b}, (a, b, a - b)]\n", i, i)
-	}
-	e2e.Project(t, map[string]string{
-		"large.py": large.String(), "rarely.py": testenv.PythonSleep,
-		"server.py": "import large\nimport rarely\nlarge.f1(1, 2)\n" + testenv.PythonServer + "serve()",
-	})
-	t.Setenv("PYTHONDONTWRITEBYTECODE", "1")
-	before := e2e.Shell(t, e2e.ListFiles)
-	why := e2e.Measured(t, 0, "why", "--runs", "1", "python3 server.py").Targets[0].Why
-	bytecode, lazy := remedyOf(t, why, "bytecode"), remedyOf(t, why, "lazy-imports")
-	if bytecode.SavesMS == nil || remedyOf(t, why, "pause-gc").SavesMS == nil || !strings.Contains(lazy.How, "server.py:2: rarely") ||
-		strings.Contains(lazy.How, "large") || e2e.Shell(t, e2e.ListFiles) != before {
-		t.Errorf("%+v", why.Remedies)
-	}
-	e2e.Run(t, 0, "bench", "--runs", "1", "python3 server.py").Shows("for want of bytecode")
-	e2e.Shell(t, strings.Split(bytecode.How, "\n")[1])
-	if got := e2e.Warned(e2e.Measured(t, 0, "bench", "--runs", "1", "python3 server.py").Targets[0]); got != "" {
-		t.Errorf("after the printed change: %s", got)
-	}
-	testenv.Check(t, os.RemoveAll("__pycache__"))
-	t.Setenv("PYTHONDONTWRITEBYTECODE", "")
-	if got := e2e.Warned(e2e.Measured(t, 0, "why", "--runs", "1", "--no-remedies", "python3 server.py").Targets[0]); got != "" {
-		t.Errorf("where the first start keeps its bytecode: %s", got)
-	}
-}
-
-func TestAWrappersSettingsAreKeptAndItsSecretsMasked(t *testing.T) {
-	testenv.Installs(t)
-	testenv.Need(t, "node", "npm")
-	if runtime.GOOS != "linux" {
-		t.Skip("reads another process's variables")
-	}
-	e2e.Project(t, map[string]string{
-		"start.sh":       "export MODE=prod; cd app; exec node server.js --api-key k3yInTheWrapper",
-		"app/server.js":  testenv.NodeServer + "serve(() => process.env.MODE);",
-		"app/bundle.cjs": "// the author's own",
-	})
-	run := e2e.SavedRun(t, "why", "--runs", "1", "--call", "ask", "sh start.sh")
-	why := e2e.ReadRun(t, run).Targets[0].Why
-	direct, bundle := remedyOf(t, why, "direct"), remedyOf(t, why, "bundle")
-	if direct.SavesMS == nil || !strings.Contains(direct.How, "sets MODE and starts it in") ||
-		!strings.Contains(bundle.How, "bundle-2.cjs") || strings.Contains(testenv.Read(t, run), "k3yIn") {
-		t.Errorf("%+v", why.Remedies)
-	}
-}
-
 func TestAFailedGateNamesItsCause(t *testing.T) {
 	testenv.Slow(t)
 	testenv.Need(t, "node", "git")
@@ -282,14 +175,4 @@ func TestAFailedGateNamesItsCause(t *testing.T) {
 	e2e.Run(t, 1, "compare", "--base-ref", "HEAD~", "--runs", "12", "--format", "markdown", "node server.js").
 		Shows("Base is commit "+base[:12]+", and head is "+head[:12]+".", "added is newly loaded, and takes", "server.js:1",
 			"added is new, with", "Run mcpfine why")
-}
-
-func TestACatalogueThatIsMadeFromASetStillGetsRemedies(t *testing.T) {
-	testenv.Slow(t)
-	testenv.Need(t, "python3")
-	fromASet := strings.Replace(testenv.PythonServer, `"name": "ask"`, `"name": "ask", "description": " ".join(set("abcdefghijklmn"))`, 1)
-	e2e.Project(t, map[string]string{"server.py": "import json\n" + fromASet + "serve()\n"})
-	if target := e2e.Measured(t, 0, "why", "--runs", "2", "python3 server.py").Targets[0]; len(target.Why.Remedies) == 0 {
-		t.Errorf("%+v", target.Warnings)
-	}
 }

@@ -160,10 +160,19 @@ func (in *Installer) resolve(j *job, target *launcher.Target) (err error) {
 		Stateless:     j.Stateless,
 		Network:       l.network,
 	}
+	target.Install.Bin, target.Install.Args = j.words["bin"], j.Args
+	if j.Source == nil && forUsers[j.Ecosystem] != nil {
+		target.Install.Command = j.expand(forUsers[j.Ecosystem])
+	}
 	if l.cold != nil {
 		target.Install.Cold = slices.Concat(j.expand(l.cold), j.Args)
 	}
 	return j.countSource(target.Install)
+}
+
+var forUsers = map[string][]string{
+	launcher.NPM:  {"npm", "install", "--global", "{spec}"},
+	launcher.PyPI: {"uv", "tool", "install", "--compile-bytecode", "{spec}"},
 }
 
 func (j *job) command(l *launch) []string {

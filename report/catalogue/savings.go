@@ -41,15 +41,26 @@ func savings(r *section.Run, title string, safe bool) *table.Table {
 				table.Count(saving.Tokens),
 				table.Text(where(saving)), table.Text(saving.Advice))
 		}
-		if code := advice.Snippet(s.Tools.SDK, chosen...); code != "" {
-			lead := "This makes these changes in " + s.Label + ":"
-			if !safe {
-				lead = "Keep the edits that you want of this, for " + s.Label + ":"
-			}
-			t.Snippets = append(t.Snippets, table.Snippet{Lead: lead, Lines: strings.Split(code, "\n")})
+		if safe {
+			offerEdit(r, t, s)
 		}
 	}
 	return t
+}
+
+// offerEdit tells of a patch. One snippet stands in where none could be placed, and in the detail.
+func offerEdit(r *section.Run, t *table.Table, s section.Server) {
+	worthwhile := advice.WorthAnEdit(s.Tools.Savings)
+	code := advice.Snippet(s.Tools.SDK, s.Tools.ServerClass, worthwhile...)
+	switch patch := s.Patch; {
+	case patch != nil && patch.SavesModelTokens > 0:
+		t.Headlines = append(t.Headlines, fmt.Sprintf("In a copy, an edit of %s saved %s, of which hosts pass on %s. %s",
+			strings.Join(patch.Files, ", "), show.Plural(patch.SavesTokens, "token"), show.Count(patch.SavesModelTokens), patch.Unchecked))
+	case code != "" && (patch != nil || !r.Brief):
+		t.Snippets = append(t.Snippets, table.Snippet{Lead: "This spares the model those tokens of " + s.Label + ":", Lines: strings.Split(code, "\n")})
+	case code != "":
+		t.Note("tokens --patch FILE writes the edit that makes these changes.")
+	}
 }
 
 func safeSavings(r *section.Run) *table.Table {
@@ -60,7 +71,7 @@ func safeSavings(r *section.Run) *table.Table {
 	s := slices.MaxFunc(r.Catalogues(), func(a, b section.Server) int { return a.Tools.RemovableTokens - b.Tools.RemovableTokens })
 	t.Findings = []string{removableInASentence(s)}
 	removableChart(t, r.Catalogues())
-	t.Notes = []string{"tokens --slim FILE writes the catalogue without them, and --table places lists the paths."}
+	t.Note("tokens --slim FILE writes the catalogue without them, and --table places lists the paths.")
 	return t
 }
 

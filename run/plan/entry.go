@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/check"
+	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/launcher"
@@ -112,7 +113,8 @@ func (e *Entry) Kind() string {
 // Asked is what the record is to hold of the entry, as record.Target has it.
 func (e *Entry) Asked() []string {
 	asked := slices.DeleteFunc(slices.Clone(e.Measure), func(name string) bool {
-		return name == bench.MeasureOwnTree || name == bench.MeasureSettled || name == bench.MeasureFootprint && e.FootprintIfKnown
+		return name == bench.MeasureSettled || measurements.Named(name).Implied ||
+			name == bench.MeasureFootprint && e.FootprintIfKnown
 	})
 	if e.Wants(bench.MeasureStartup) && e.Kind() != KindURL {
 		asked = append(asked, record.AskedMemory)

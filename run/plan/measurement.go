@@ -58,6 +58,9 @@ func choose(e *Entry, o bench.Options, inSuite bool) error {
 	if isJudged(e, o) && slices.ContainsFunc(wanted, settles) && e.Incident == "" { // the built-in servers are known to stay as they start
 		wanted = append(wanted, bench.MeasureSettled)
 	}
+	if o.Patch && slices.Contains(wanted, bench.MeasureTokens) && !slices.Contains(wanted, bench.MeasureWhy) {
+		wanted = append(wanted, bench.MeasureLean)
+	}
 	slices.Sort(wanted)
 	e.Measure = slices.DeleteFunc(slices.Compact(wanted), func(name string) bool { return !suits(name, e.Kind()) })
 	for _, name := range e.Measure {

@@ -36,7 +36,7 @@ func OnCatalogue(sdk string, tools *record.Tools) {
 	tools.SDK = sdk
 	for i, saving := range tools.Savings {
 		tools.Savings[i].Advice = advise(saving, sdk)
-		tools.Savings[i].Snippet = Snippet(sdk, saving)
+		tools.Savings[i].Snippet = Snippet(sdk, tools.ServerClass, saving)
 	}
 }
 

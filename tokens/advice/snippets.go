@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -13,9 +14,9 @@ import (
 
 // language is how one SDK's snippets are put together.
 type language struct {
-	// frame has a line EDITS where the edits go, and comment starts a remark.
+	// frame has a line EDITS where the edits go, and its first line says how to use it. comment starts a remark.
 	frame, comment string
-	// helpers go above the frame, each if the edits mention its name.
+	// helpers go where the frame has HELPERS, each if the edits mention its name.
 	helpers [][2]string
 	edits   map[string]string
 }
@@ -23,39 +24,55 @@ type language struct {
 var languages = map[string]language{
 	TypeScriptSDK: {
 		comment: "//",
-		helpers: [][2]string{
-			{"schemas(", `const schemas = (s) => (s && typeof s === "object" ? [s, ...Object.values(s).flatMap(schemas)] : []);`},
-		},
-		frame: `// Before server.connect(transport):
-const send = transport.send.bind(transport);
-transport.send = (message, options) => {
-  const listed = message.result?.tools, seen = new Set();
-  if (listed) message.result.tools = JSON.parse(JSON.stringify(listed)).filter((tool) => {
-    EDITS
-    return true;
+		helpers: [][2]string{{"schemas(", `function schemas(s: any): any[] {
+  return s && typeof s === "object" ? [s, ...Object.values(s).flatMap(schemas)] : [];
+}
+`}},
+		frame: `// Make your server with: new (leanTools(McpServer))(...)
+HELPERS// Leaves out of each listed tool what tells the model nothing.
+function leanTools<T>(Server: T): T {
+  const slim = (listed: any) => {
+    const seen = new Set();
+    return JSON.parse(JSON.stringify(listed)).filter((tool: any) => {
+      EDITS
+      return true;
+    });
+  };
+  return new Proxy(Server as any, {
+    construct(made: any, args: any) {
+      const server = new made(...args), protocol = server.server ?? server, connect = protocol.connect.bind(protocol);
+      protocol.connect = (transport: any) => {
+        const send = transport.send.bind(transport);
+        transport.send = (message: any, options: any) => {
+          if (message.result?.tools) message.result.tools = slim(message.result.tools);
+          return send(message, options);
+        };
+        return connect(transport);
+      };
+      return server;
+    },
   });
-  return send(message, options);
-};`,
+}`,
 		edits: map[string]string{
 			record.UnreachableDefs: `const { $defs = {}, ...input } = tool.inputSchema;
-const keep = (s) => schemas(s).map((each) => each.$ref?.split?.("/")[2]).forEach((name) => {
+const keep = (s: any): any => schemas(s).map((each) => each.$ref?.split?.("/")[2]).forEach((name) => {
   if ($defs[name] && !input.$defs?.[name]) keep(((input.$defs ??= {})[name] = $defs[name]));
 });
 keep((tool.inputSchema = input));`,
 			record.Defaults: `if (tool.execution?.taskSupport === "forbidden") delete tool.execution;
 for (const s of schemas(tool)) if (s.required?.length === 0) delete s.required;
 for (const s of schemas(tool)) if (s.additionalProperties === true) delete s.additionalProperties;`,
-			record.Titles: `const bare = (text) => String(text).toLowerCase().replace(/[ _.-]/g, "");
+			record.Titles: `const bare = (text: any) => String(text).toLowerCase().replace(/[ _.-]/g, "");
 if ([tool.name, tool.title].map(bare).includes(bare(tool.annotations?.title))) delete tool.annotations?.title;
 if (bare(tool.title) === bare(tool.name)) delete tool.title;
 for (const s of schemas(tool)) for (const key in s) if (s[key]?.title && bare(s[key].title) === bare(key)) delete s[key].title;`,
 			record.Dialect: `delete tool.inputSchema.$schema;
 delete tool.outputSchema?.$schema;`,
-			record.DefaultHints: `const hints = { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true };
+			record.DefaultHints: `const hints: any = { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true };
 for (const key in hints) if (tool.annotations?.[key] === hints[key]) delete tool.annotations[key];
 if (Object.keys(tool.annotations ?? {}).length === 0) delete tool.annotations;`,
 			record.OutputSchemas: `delete tool.outputSchema;`,
-			record.NullableAnyOf: `for (const s of schemas(tool.inputSchema)) for (const [key, p] of Object.entries(s.properties ?? {})) {
+			record.NullableAnyOf: `for (const s of schemas(tool.inputSchema)) for (const [key, p] of Object.entries(s.properties ?? {}) as any) {
   if (p.anyOf?.length !== 2 || p.anyOf[1].type !== "null" || s.required?.includes(key)) continue;
   s.properties[key] = { ...p.anyOf[0], ...p, anyOf: undefined, default: p.default ?? undefined };
 }`,
@@ -68,14 +85,23 @@ if (Object.keys(tool.annotations ?? {}).length === 0) delete tool.annotations;`,
 	},
 	PythonSDK: {
 		comment: "#",
-		helpers: [][2]string{{"schemas(", `def schemas(s):
+		helpers: [][2]string{{"schemas(", `def schemas(s: Any) -> list[Any]:
     if isinstance(s, dict):
         return [s, *schemas(list(s.values()))]
     return [each for item in s for each in schemas(item)] if isinstance(s, list) else []
+
+
 `}},
-		frame: `class LeanServer(MCPServer):  # FastMCP before mcp 2; make your server of this class
-    async def list_tools(self):
-        kept, seen = [], set()
+		frame: `# Make your server of this class.
+from typing import Any
+
+
+HELPERSclass LeanServer(SERVER):
+    """Leaves out of each listed tool what tells the model nothing."""
+
+    async def list_tools(self) -> list[Any]:
+        kept = []
+        seen: set[str] = set()
         for listed in await super().list_tools():
             tool = listed.model_dump(by_alias=True, exclude_none=True)
             EDITS
@@ -165,7 +191,8 @@ return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: strings
 )
 
 // Snippet is code for an SDK that makes some of a catalogue's savings. It is empty if there is none for any of them.
-func Snippet(sdk string, savings ...record.Saving) string {
+// serverClass is that of a Python server, if it is known.
+func Snippet(sdk, serverClass string, savings ...record.Saving) string {
 	l := languages[sdk]
 	var edits []string
 	for _, saving := range savings {
@@ -180,18 +207,20 @@ func Snippet(sdk string, savings ...record.Saving) string {
 	before, after, _ := strings.Cut(l.frame, "EDITS")
 	indent := before[strings.LastIndex(before, "\n"):]
 	code := before + strings.ReplaceAll(body, "\n", indent) + after
+	helpers := ""
 	for _, helper := range l.helpers {
 		if strings.Contains(body, helper[0]) {
-			code = helper[1] + "\n" + code
+			helpers += helper[1]
 		}
 	}
+	code = strings.NewReplacer("HELPERS", helpers, "(SERVER):", "("+cmp.Or(serverClass, "MCPServer")+"):").Replace(code)
 	if !strings.Contains(body, "seen.") {
 		code = withoutSeen.Replace(code)
 	}
 	return code
 }
 
-var withoutSeen = strings.NewReplacer(", seen = new Set()", "", "kept, seen = [], set()", "kept = []")
+var withoutSeen = strings.NewReplacer("    const seen = new Set();\n", "", "        seen: set[str] = set()\n", "")
 
 // quotedTools are string literals in all three languages.
 func quotedTools(saving record.Saving) string {

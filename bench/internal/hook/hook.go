@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/scratch"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/session"
@@ -34,8 +35,14 @@ func Unpack(files fs.FS) (Folder, error) {
 
 // ForNode is the variable that has Node run a hook before whatever it was told to load.
 func (f Folder) ForNode(target *launcher.Target, script string) string {
-	return "NODE_OPTIONS=--require " + strconv.Quote(f.Path("hooks", script)) + " " + Variable(target, "NODE_OPTIONS")
+	own := Variable(target, "NODE_OPTIONS")
+	if sandboxed().MatchString(own + " " + strings.Join(target.Argv, " ")) { // Node would end at the hook's first read
+		return "NODE_OPTIONS=" + own
+	}
+	return "NODE_OPTIONS=--require " + strconv.Quote(f.Path("hooks", script)) + " " + own
 }
+
+var sandboxed = lazy.Regexp(`(^| )--(experimental-)?permission( |$)`)
 
 // ForPython is the variable that has Python find the hook sitecustomize.py.
 func (f Folder) ForPython(target *launcher.Target) string {

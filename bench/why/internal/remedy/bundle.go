@@ -1,20 +1,18 @@
 package remedy
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
+	"maps"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/why/internal/workshop"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/install"
@@ -22,19 +20,19 @@ import (
 
 const esbuildVersion = "0.28.2"
 
-// CommonJS packages inside an ES module still call require.
-const requireBanner = `const require=(await import("node:module")).createRequire(import.meta.url);`
-
 var (
-	moduleSyntax = lazy.Regexp(`(^|[;\n])\s*import\s*[\w{*"']|import\.meta`)
-	ownLocation  = lazy.Regexp(`__dirname|__filename|import\.meta\.(url|dirname|filename)|require\.resolve`)
+	ownLocation  = lazy.Regexp(`__dirname|__filename|import\.meta\.(url|dirname|filename|resolve)|require\.resolve`)
 	unresolved   = lazy.Regexp(`Could not resolve "([^".][^"]*)"`)
+	nativeFile   = lazy.Regexp(`No loader is configured for "\.node" files: (\S+)`)
 	esbuildError = lazy.Regexp(`\[ERROR\] (.*)`)
 )
 
-func holds(file string, pattern *regexp.Regexp) bool {
-	source, _ := os.ReadFile(file)
-	return pattern.Match(source)
+// bundling is how a server can be bundled without moving what it looks for beside itself.
+type bundling struct {
+	esbuild []string
+	// folder is where the bundle goes. What is external stays outside it.
+	folder   string
+	external []string
 }
 
 // findEsbuild prefers the project's own, and then one on PATH.
@@ -54,134 +52,91 @@ func (l *lab) findEsbuild(ctx context.Context) ([]string, error) {
 	return fetched.Argv, nil
 }
 
-func (l *lab) bundle(context.Context) (trial, error) { return l.bundled() }
-
-// makeBundle tries the places where the author's code looks for files beside itself. If none works, it leaves
-// outside the packages that do the same.
-func (l *lab) makeBundle(ctx context.Context) (t trial, err error) {
-	esbuild, err := l.findEsbuild(ctx)
+// planBundle looks at all that a bundle would hold, and not only at what the start loads, since a call may need the rest.
+func (l *lab) planBundle(ctx context.Context) (b bundling, err error) {
+	b.esbuild, err = l.findEsbuild(ctx)
 	if err != nil {
-		return t, err
+		return b, err
 	}
-	folders, native, rooted := l.whatLooksBesideItself()
-	var firstFailure error
-	for _, external := range slices.CompactFunc([][]string{native, rooted}, slices.Equal) {
-		for _, folder := range folders {
-			t, err = l.bundleInto(ctx, esbuild, folder, external)
-			if err != nil {
-				return t, err
-			}
-			err = l.check(ctx, t.target, l.Calls)
-			if err == nil {
-				return t, nil
-			}
-			firstFailure = cmp.Or(firstFailure, err)
+	inputs, err := l.inputsOfABundle(ctx, &b)
+	if err != nil {
+		return b, err
+	}
+	rooted := map[string][]string{} // the author's files that look beside themselves, by folder
+	for _, file := range inputs {
+		owner, looks := l.Owner(file), ownLocation().MatchString(withoutCreateRequire().ReplaceAllString(workshop.Read(file), ""))
+		if owner.Kind == record.PartOwn && looks {
+			rooted[filepath.Dir(file)] = append(rooted[filepath.Dir(file)], file)
+		} else if owner.Kind != record.PartOwn && (looks || l.hasNativeCode(file)) {
+			b.external = append(b.external, owner.Name)
 		}
 	}
-	return t, firstFailure
+	b.folder = filepath.Dir(l.Entry)
+	if folders := slices.Sorted(maps.Keys(rooted)); len(folders) > 0 && rooted[b.folder] == nil {
+		b.folder = folders[0]
+	}
+	delete(rooted, b.folder)
+	for _, files := range rooted {
+		for _, file := range files {
+			b.external = append(b.external, "./"+l.fromRoot(file))
+		}
+	}
+	slices.Sort(b.external)
+	b.external = slices.Compact(b.external)
+	return b, nil
 }
 
-// whatLooksBesideItself gives the folders for a bundle, the packages with native code, and all that depend on where they are.
-func (l *lab) whatLooksBesideItself() (folders, native, rooted []string) {
-	const mostFolders = 3
-	add := func(list *[]string, item string) {
-		if !slices.Contains(*list, item) {
-			*list = append(*list, item)
-		}
-	}
-	for _, file := range l.Files() {
-		owner, isNative := l.Owner(file), filepath.Ext(file) == ".node"
-		switch {
-		case !isNative && !holds(file, ownLocation()):
-		case owner.Kind == record.PartOwn:
-			add(&folders, filepath.Dir(file))
-		case isNative:
-			add(&native, owner.Name)
-			add(&rooted, owner.Name)
-		default:
-			add(&rooted, owner.Name)
-		}
-	}
-	folders = folders[:min(len(folders), mostFolders)]
-	add(&folders, filepath.Dir(l.Entry))
-	return folders, native, rooted
+// A require that is made only to load other packages works from anywhere.
+var withoutCreateRequire = lazy.Regexp(`createRequire\(\s*import\.meta\.url\s*\)\(\s*["'][\w@]`)
+
+var packageFolder = lazy.Regexp(`^.*[/\\]node_modules[/\\](@[^/\\]+[/\\])?[^/\\]+`)
+
+func (l *lab) hasNativeCode(file string) bool {
+	folder := packageFolder().FindString(file)
+	return folder != "" && slices.ContainsFunc([]string{"binding.gyp", "prebuilds"}, func(name string) bool {
+		return exists(filepath.Join(folder, name))
+	})
 }
 
-// bundleInto splits an ES module's bundle at each import(), so that what the server loads late is not read at the start.
-func (l *lab) bundleInto(ctx context.Context, esbuild []string, folder string, external []string) (trial, error) {
-	entry, _ := filepath.Rel(l.Root(), l.Entry)
-	name := freeBundleName(folder)
-	args, ending := []string{entry, "--bundle", "--platform=node", "--entry-names=" + name}, ".cjs"
-	if filepath.Ext(entry) == ".mjs" || holds(l.Entry, moduleSyntax()) {
-		args, ending = append(args, "--format=esm", "--splitting", "--banner:js="+requireBanner), ".mjs"
-	}
-	built, err := os.MkdirTemp(l.Path(), "bundle")
-	if err != nil {
-		return trial{}, err
-	}
-	args, err = l.runEsbuild(ctx, esbuild, append(args, "--out-extension:.js="+ending), external, built)
-	outdir, _ := filepath.Rel(l.Root(), folder)
-	t := trial{how: []string{
-		"Build a bundle, test it, and start that:",
-		launcher.Join([]string{"cd", l.Root()}),
-		launcher.Join(slices.Concat([]string{"npx", "esbuild@" + esbuildVersion}, args, []string{"--outdir=" + outdir})),
-		launcher.Join(slices.Concat([]string{"node"}, l.flagsWithoutLoaders(), []string{filepath.Join(outdir, name+ending)}, l.Args)),
-	}}
-	if err != nil {
-		return t, err
-	}
-	s, err := l.newShadow()
-	if err != nil {
-		return t, err
-	}
-	t.target = l.starting(l.flagsWithoutLoaders(), s.path(filepath.Join(folder, name+ending)))
-	return t, s.putAll(built, folder)
-}
-
-// freeBundleName keeps the printed command from writing over a file of the author's.
-func freeBundleName(folder string) string {
-	name := "bundle"
-	for n := 2; exists(filepath.Join(folder, name+".cjs")) || exists(filepath.Join(folder, name+".mjs")); n++ {
-		name = fmt.Sprint("bundle-", n)
-	}
-	return name
-}
-
-// runEsbuild returns the arguments that made the bundle. An optional package that is not installed stays outside.
-func (l *lab) runEsbuild(ctx context.Context, esbuild, args, external []string, outdir string) (used []string, err error) {
-	for range 2 {
-		used = slices.Clone(args)
-		for _, name := range slices.Compact(slices.Sorted(slices.Values(external))) {
-			used = append(used, "--external:"+name)
+// inputsOfABundle makes one in the scratch folder. A package that is not installed, or that loads native code, becomes external.
+func (l *lab) inputsOfABundle(ctx context.Context, b *bundling) (files []string, err error) {
+	listed := l.Scratch("inputs.json")
+	for range 3 {
+		argv := slices.Concat(b.esbuild, []string{l.Entry, "--outdir=" + l.Scratch("first"), "--metafile=" + listed, "--log-limit=0"},
+			l.esbuildFlags(b.external))
+		_, err = proc.Run(ctx, proc.Command{Argv: argv, Dir: l.Root()})
+		_, output := proc.AsRunError(err)
+		if err == nil {
+			break
 		}
-		argv := slices.Concat(esbuild, used, []string{"--log-level=error", "--outdir=" + outdir})
-		_, runErr := proc.Run(ctx, proc.Command{Argv: argv, Dir: l.Root()})
-		if runErr == nil {
-			return used, nil
-		}
-		_, output := proc.AsRunError(runErr)
-		err = runErr
 		if match := esbuildError().FindStringSubmatch(output); match != nil {
 			err = errors.New("esbuild failed: " + match[1])
 		}
 		for _, match := range unresolved().FindAllStringSubmatch(output, -1) {
-			external = append(slices.Clone(external), match[1])
+			b.external = append(b.external, match[1])
+		}
+		for _, match := range nativeFile().FindAllStringSubmatch(output, -1) {
+			b.external = append(b.external, l.Owner(filepath.Join(l.Root(), match[1])).Name)
 		}
 	}
-	return used, err
-}
-
-// flagsWithoutLoaders drops what TypeScript's runners add, which a bundle does not need.
-func (l *lab) flagsWithoutLoaders() []string {
-	if strings.HasSuffix(l.Entry, "ts") {
-		return nil
+	metafile, _ := jsontree.Parse([]byte(workshop.Read(listed)))
+	for _, input := range metafile.Get("inputs").Items() {
+		files = append(files, filepath.Join(l.Root(), input.Key))
 	}
-	return l.Flags
+	return files, err
 }
 
-// starting is the direct launch with another entry.
-func (l *lab) starting(flags []string, entry string) *launcher.Target {
-	target := *l.Direct
-	target.Argv, target.Dir = slices.Concat([]string{l.Program}, flags, []string{entry}, l.Args), l.Dir
-	return &target
+// CommonJS packages inside an ES module still call require.
+const requireBanner = `var require = (await import('node:module')).createRequire(import.meta.url);`
+
+// esbuildFlags split an ES module's bundle at each import(), so that what the server loads late is not read at the start.
+func (l *lab) esbuildFlags(external []string) []string {
+	flags := []string{"--bundle", "--platform=node", "--log-level=error"}
+	if l.isModule() {
+		flags = append(flags, "--format=esm", "--splitting", "--define:import.meta.main=true", "--banner:js="+requireBanner)
+	}
+	for _, name := range external {
+		flags = append(flags, "--external:"+name)
+	}
+	return flags
 }

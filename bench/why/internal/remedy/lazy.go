@@ -1,10 +1,9 @@
 package remedy
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,39 +12,24 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// candidate is all the author's imports of one module, which must become lazy together for it to stay unloaded.
-type candidate struct{ imports []trace.Import }
-
-type site struct{ file, specifier string }
-
-func (l *lab) candidates() (all []*candidate) {
-	byModule := map[string]*candidate{}
-	for _, i := range l.Imports {
-		if l.Owner(i.From).Kind != record.PartOwn || i.Line == 0 || i.Specifier == "" || l.IsGenerated(i.From) {
-			continue
-		}
-		module := i.Specifier
-		if strings.HasPrefix(module, ".") {
-			module = filepath.Join(filepath.Dir(i.From), module)
-		}
-		if byModule[module] == nil {
-			byModule[module] = &candidate{}
-			all = append(all, byModule[module])
-		}
-		byModule[module].imports = append(byModule[module].imports, i)
-	}
-	return all
+// move is a statement at the top of a file that can go into the functions that use it.
+type move struct {
+	file    string
+	line    int
+	imports []trace.Import
+	// isOwn is true if it imports one of the author's modules.
+	isOwn bool
 }
 
 // graph answers what would be loaded if some imports were not made.
 type graph struct {
-	*lab
 	importsOf map[string][]trace.Import
 	roots     []string
+	costs     map[string]float64
 }
 
 func (l *lab) graph() graph {
-	g := graph{lab: l, importsOf: map[string][]trace.Import{}}
+	g := graph{importsOf: map[string][]trace.Import{}, costs: l.Costs}
 	for _, i := range l.Imports {
 		if g.importsOf[i.From] == nil && len(l.Chain(i.From)) == 0 {
 			g.roots = append(g.roots, i.From)
@@ -55,25 +39,20 @@ func (l *lab) graph() graph {
 	return g
 }
 
-func (g graph) loaded(without []*candidate) map[string]bool {
-	cut := map[site]bool{}
-	for _, c := range without {
-		for _, i := range c.imports {
-			cut[site{i.From, i.Specifier}] = true
+func (g graph) reach(files []string, without []move) map[string]bool {
+	cut, reached := map[trace.Import]bool{}, map[string]bool{}
+	for _, m := range without {
+		for _, i := range m.imports {
+			cut[i] = true
 		}
 	}
-	return g.reach(g.roots, cut)
-}
-
-func (g graph) reach(files []string, cut map[site]bool) map[string]bool {
-	reached := map[string]bool{}
 	for queue := slices.Clone(files); len(queue) > 0; queue = queue[1:] {
 		if reached[queue[0]] {
 			continue
 		}
 		reached[queue[0]] = true
 		for _, i := range g.importsOf[queue[0]] {
-			if !cut[site{i.From, i.Specifier}] {
+			if !cut[i] {
 				queue = append(queue, i.To)
 			}
 		}
@@ -81,65 +60,65 @@ func (g graph) reach(files []string, cut map[site]bool) map[string]bool {
 	return reached
 }
 
-// brings is the time of all that a candidate loads beyond some files. It is zero if none of those imports it.
-func (g graph) brings(c *candidate, loaded map[string]bool) (ms float64) {
+// brings is the time of all that some statements load beyond the files that are loaded anyway.
+func (g graph) brings(loaded map[string]bool, moves ...move) (ms float64) {
 	var files []string
-	for _, i := range c.imports {
-		if loaded[i.From] {
+	for _, m := range moves {
+		for _, i := range m.imports {
 			files = append(files, i.To)
 		}
 	}
 	for file := range g.reach(files, nil) {
 		if !loaded[file] {
-			ms += g.Costs[file]
+			ms += g.costs[file]
 		}
 	}
 	return ms
 }
 
-// lazyImports stubs out imports from the top down, the costliest first, and keeps each stub with which the server still starts.
-func (l *lab) lazyImports(ctx context.Context) (t trial, err error) {
-	const mostTries, leastShare = 16, 0.01
-	g, open := l.graph(), l.candidates()
-	var stubbed []*candidate
-	for try := 0; try < mostTries && len(open) > 0 && ctx.Err() == nil; try++ {
-		needed := g.loaded(slices.Concat(open, stubbed))
-		next := slices.MaxFunc(open, func(a, b *candidate) int { return cmp.Compare(g.brings(a, needed), g.brings(b, needed)) })
-		if g.brings(next, needed) < leastShare*l.StartMS {
-			break
-		}
-		open = slices.DeleteFunc(open, func(c *candidate) bool { return c == next })
-		target, err := l.withStubs(append(slices.Clone(stubbed), next))
-		if err != nil {
-			return t, err
-		}
-		if l.check(ctx, target, nil) == nil {
-			stubbed, t.target = append(stubbed, next), target
+// findMoves keeps those that are safe, that the start would still run, and that keep something costly from being loaded.
+func (l *lab) findMoves(ctx context.Context) (moves []move, err error) {
+	const leastShare = 0.005
+	loadedAs := map[string]string{}
+	for _, file := range l.OwnFiles() {
+		loadedAs[l.Source(file)] = file
+	}
+	var safe map[string][][2]int
+	if err := l.askPython(ctx, map[string]any{"project": l.Search(".py"), "loaded": slices.Sorted(maps.Keys(loadedAs))}, &safe); err != nil {
+		return nil, err
+	}
+	g := l.graph()
+	for _, source := range slices.Sorted(maps.Keys(safe)) {
+		for _, lines := range safe[source] {
+			m := move{file: loadedAs[source], line: lines[0]}
+			for _, i := range g.importsOf[m.file] {
+				if i.Line >= lines[0] && i.Line <= lines[1] {
+					m.imports, m.isOwn = append(m.imports, i), m.isOwn || l.Owner(i.To).Kind == record.PartOwn
+				}
+			}
+			moves = append(moves, m)
 		}
 	}
-	lines := g.costliestLines(stubbed, leastShare*l.StartMS)
-	if len(lines) == 0 {
-		return trial{}, noGain("the start uses every costly import")
+	loaded := g.reach(g.roots, moves)
+	moves = slices.DeleteFunc(moves, func(m move) bool { return !loaded[m.file] || g.brings(loaded, m) < leastShare*l.StartMS })
+	if g.brings(loaded, moves...) < usefulShare*l.StartMS/2 {
+		return nil, noGain("no costly import can safely move")
 	}
-	t.how = append([]string{"The start does not use these imports. Move each into the function that needs it:"}, lines...)
-	return t, nil
+	return moves, nil
 }
 
-// costliestLines lists the stubbed imports that keep something from being loaded, with their time under the profile.
-func (g graph) costliestLines(stubbed []*candidate, leastMS float64) (lines []string) {
-	loaded := g.loaded(stubbed)
-	slices.SortStableFunc(stubbed, func(a, b *candidate) int { return cmp.Compare(g.brings(b, loaded), g.brings(a, loaded)) })
-	for _, c := range stubbed {
-		if g.brings(c, loaded) < leastMS/2 {
-			continue
-		}
-		var places []string
-		for _, i := range c.imports {
-			if place := g.Place(i.From, i.Line); loaded[i.From] && !slices.Contains(places, place) {
-				places = append(places, place)
-			}
-		}
-		lines = append(lines, fmt.Sprintf("%s: %s, %s", strings.Join(places, ", "), c.imports[0].Specifier, show.MS(g.brings(c, loaded))))
+func (l *lab) describeMoves(moves []move) (lines []string) {
+	if len(moves) == 0 {
+		return nil
 	}
-	return lines
+	const mostNamed = 8
+	g := l.graph()
+	for _, m := range moves[:min(len(moves), mostNamed)] {
+		lines = append(lines, "  "+l.Place(m.file, m.line)+": "+show.Clip(strings.TrimSpace(l.lineOf(m.file, m.line)), 70))
+	}
+	if len(moves) > mostNamed {
+		lines = append(lines, fmt.Sprintf("  and %d more", len(moves)-mostNamed))
+	}
+	cost := show.MS(g.brings(g.reach(g.roots, moves), moves...))
+	return append([]string{"These imports move into the functions that use them. The first calls pay for them, up to " + cost + ":"}, lines...)
 }

@@ -1,7 +1,9 @@
 package remedy
 
 import (
-	"path/filepath"
+	"encoding/json"
+	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -9,63 +11,124 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-func TestAWriteToAShadowNeverReachesTheOriginal(t *testing.T) {
-	root := t.TempDir()
-	changed, beside := testenv.Write(t, root, "src/deep/main.js", "old"), testenv.Write(t, root, "src/data.txt", "data")
-	s := &shadow{original: root, copy: filepath.Join(t.TempDir(), "root")}
-	testenv.Check(t, s.open(root))
-	testenv.Check(t, s.put(changed, []byte("new")))
-	testenv.Check(t, s.put(filepath.Join(root, "src", "added.js"), nil))
-	testenv.Equal(t, testenv.Read(t, s.path(changed))+" "+testenv.Read(t, s.path(beside))+" "+testenv.Read(t, changed), "new data old")
-	if exists(filepath.Join(root, "src", "added.js")) {
-		t.Error("a file was added to the original")
-	}
-	if s.put(filepath.Join(root, "..", "outside.js"), nil) == nil {
-		t.Error("a file was put outside the shadow")
-	}
-}
-
-// started is a start of about that long in each round.
-func started(ms float64, rounds int) *record.Target {
+// started is a start of about that long in each round, every other one longer by the noise.
+func started(ms, noise float64, rounds int) *record.Timing {
 	var samples []float64
 	for round := range rounds {
-		samples = append(samples, ms*(1+float64(round)/1000))
+		samples = append(samples, ms*(1+float64(round)/1000)+noise*float64(round%2*2-1))
 	}
-	return &record.Target{Startup: record.NewTiming(samples)}
+	return record.NewTiming(samples)
 }
 
-func TestWhenATrialCountsAsASaving(t *testing.T) {
-	crashed := started(50, 15)
-	crashed.Error = &record.Failure{Step: "initialize", Message: "it exited"}
+func TestNoGainNeedsAnIntervalThatRulesAUsefulOneOut(t *testing.T) {
 	for _, c := range []struct {
-		after          *record.Target
-		rounds, trials int
-		want           string
+		after, noise  float64
+		rounds, tests int
+		want          string
 	}{
-		{started(80, 15), 15, 4, record.RemedySaves},
-		{started(99.5, 15), 15, 1, record.RemedyNoGain},
-		{started(120, 15), 15, 1, record.RemedyNoGain},
-		{started(80, 6), 6, 1, record.RemedySaves},
-		{started(80, 6), 6, 4, record.RemedyNoGain + "an interval needs --runs 8"},
-		{crashed, 15, 1, record.RemedyFailed + "it failed at initialize: it exited"},
+		{80, 0, 15, 4, record.RemedySaves},
+		{99, 0, 15, 1, record.RemedyNoGain},
+		{120, 0, 15, 1, record.RemedyNoGain},
+		{95, 20, 16, 1, record.RemedyInconclusive + "about --runs 260 would settle it"},
+		{80, 0, 6, 1, record.RemedySaves},
+		{80, 0, 6, 4, record.RemedyInconclusive + "about --runs 8 would settle it"},
 	} {
-		var r record.Remedy
-		judge(&r, started(100, c.rounds), c.after, c.trials)
+		r := record.Remedy{Before: started(100, 0, c.rounds), After: started(c.after, c.noise, c.rounds)}
+		conclude(&r, c.tests)
 		testenv.Equal(t, r.Outcome+r.Reason, c.want)
 	}
 }
 
 func TestALazyImportSavesOnlyWhatNothingElseLoads(t *testing.T) {
 	imports := []trace.Import{
-		{From: "main", To: "plot", Specifier: "plot"}, {From: "main", To: "sdk", Specifier: "sdk"},
-		{From: "plot", To: "numpy", Specifier: "numpy"}, {From: "plot", To: "json", Specifier: "json"},
-		{From: "sdk", To: "json", Specifier: "json"},
+		{From: "main", To: "plot"}, {From: "main", To: "sdk"}, {From: "plot", To: "numpy"}, {From: "plot", To: "json"}, {From: "sdk", To: "json"},
 	}
-	l := &lab{Subject: Subject{Costs: map[string]float64{"plot": 1, "numpy": 20, "json": 300, "sdk": 4000}}}
-	g := graph{lab: l, roots: []string{"main"}, importsOf: map[string][]trace.Import{}}
+	g := graph{costs: map[string]float64{"plot": 1, "numpy": 20, "json": 300, "sdk": 4000}, importsOf: map[string][]trace.Import{}}
 	for _, i := range imports {
 		g.importsOf[i.From] = append(g.importsOf[i.From], i)
 	}
-	plot := &candidate{imports[:1]}
-	testenv.Equal(t, g.brings(plot, g.loaded([]*candidate{plot})), 21)
+	plot := move{imports: imports[:1]}
+	testenv.Equal(t, g.brings(g.reach([]string{"main"}, []move{plot}), plot), 21)
+}
+
+func askedOfPython(t *testing.T, request map[string]any, answer any) {
+	t.Helper()
+	testenv.Need(t, "python3")
+	encoded, _ := json.Marshal(request)
+	output, err := exec.CommandContext(t.Context(), "python3", "-c", editImports, testenv.Write(t, t.TempDir(), "r", string(encoded))).Output()
+	testenv.Check(t, err)
+	testenv.Check(t, json.Unmarshal(output, answer))
+}
+
+func TestAnImportMovesOnlyWhereThatIsSafe(t *testing.T) {
+	for code, canMove := range map[string]bool{
+		"def f():\n    return a.b()":                       true,
+		"class C:\n    async def f(self):\n        a()":    true,
+		"@a.tool\ndef f():\n    a()":                       false,
+		"class C(a.Base):\n    def f(self):\n        a()":  false,
+		"def f(x: a.T):\n    a()":                          false,
+		"def f(x: 'list[a.T]'):\n    a()":                  false,
+		"def f():\n    def g(x: a.T): pass":                false,
+		"def f(x=a.default):\n    a()":                     false,
+		"__all__ = ['a']\ndef f():\n    a()":               false,
+		"def f():\n    global a\n    a()":                  false,
+		"def f(a):\n    a()":                               false,
+		"def f(): a()":                                     false,
+		"g = lambda: a()":                                  false,
+		"def f():\n    pass # it is there for its effects": false,
+	} {
+		var safe map[string][][2]int
+		path := testenv.Write(t, t.TempDir(), "server.py", "import a\n"+code+"\n")
+		askedOfPython(t, map[string]any{"project": []string{path}, "loaded": []string{path}}, &safe)
+		if got := len(safe[path]) == 1; got != canMove {
+			t.Errorf("%q: %v", code, got)
+		}
+	}
+	dir := t.TempDir()
+	path := testenv.Write(t, dir, "server.py", "import a\ndef f():\n    a()\n")
+	for _, other := range []string{`patch("pkg.server.a")`, "from .server import (\n b,\n a)", `patch.object(server, "a")`} {
+		var safe map[string][][2]int
+		askedOfPython(t, map[string]any{"project": []string{testenv.Write(t, dir, "test.py", other)}, "loaded": []string{path}}, &safe)
+		testenv.Equal(t, len(safe[path]), 0)
+	}
+}
+
+func TestEditsKeepTheDocstringTheFutureImportAndTheLineEnds(t *testing.T) {
+	crlf := strings.NewReplacer("\n", "\r\n").Replace
+	path := testenv.Write(t, t.TempDir(), "server.py", crlf(`"""Doc."""
+from __future__ import annotations
+import sdk
+from big import (x,
+    y)
+def f():
+	"""Its doc."""
+	# why
+	return x
+def g():
+	return y
+`))
+	var edited map[string]string
+	askedOfPython(t, map[string]any{"move": map[string][]int{path: {4}}, "pause": path, "defer": false}, &edited)
+	testenv.Equal(t, edited[path], crlf(`"""Doc."""
+from __future__ import annotations
+# ruff: noqa: E402
+import gc
+
+gc.disable()  # imports make no garbage, so looking for it only slows the start
+
+import sdk
+
+gc.freeze()
+gc.enable()
+def f():
+	"""Its doc."""
+	from big import x
+
+	# why
+	return x
+def g():
+	from big import y
+
+	return y
+`))
 }

@@ -1,34 +1,27 @@
-// Package remedy tries changes that might shorten a server's start, and measures each against the server as it is.
-// The server's own files are never written.
+// Package remedy tries changes that might shorten a server's start. Each edit is made to a copy of the project, and timed against
+// another copy that has none.
 package remedy
 
 import (
-	"cmp"
 	"context"
-	"embed"
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 
-	"github.com/mcpfine/mcpfine/bench"
-	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/script"
-	"github.com/mcpfine/mcpfine/bench/startup"
-	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
+	"github.com/mcpfine/mcpfine/bench/why/internal/workshop"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/secret"
-	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/install"
 )
 
 // Subject is a server that has been profiled.
 type Subject struct {
-	*trace.Survey
+	*workshop.Project
 	Target   *launcher.Target
 	Protocol *record.Protocol
 	// StartMS is its start-up, and Costs the milliseconds of each file.
@@ -40,21 +33,25 @@ type Subject struct {
 	Installer *install.Installer
 }
 
-// lab is a subject, with a temporary folder for its trials.
+// lab is a subject, with what its trials share.
 type lab struct {
 	Subject
-	hook.Folder
-	expected *answers
-	bundled  func() (trial, error)
+	expected      *answers
+	unchanged     func() (*launcher.Target, error)
+	plannedBundle func() (bundling, error)
+	worthMoving   func() ([]move, error)
+	lines         map[string][]string
 }
 
-// trial is a changed server, and the one to hold it against, which is the direct launch unless it says otherwise.
+// trial is a changed server, and the one to hold it against. One without edits changes only how the server is started.
 type trial struct {
 	target, against *launcher.Target
+	edits           workshop.Edits
 	how             []string
+	result          *record.Remedy
 }
 
-// notTried is a reason that lies with this machine, and noGain one that needs no timing.
+// notTried is a reason that lies with this machine or this project's form, and noGain one that needs no timing.
 type (
 	notTried string
 	noGain   string
@@ -63,107 +60,104 @@ type (
 func (e notTried) Error() string { return string(e) }
 func (e noGain) Error() string   { return string(e) }
 
-//go:embed hooks/*.*
-var hooks embed.FS
-
-// Try prepares each remedy that applies, and times those that leave the server's answers as they were. It also
-// returns how many those were.
-func Try(ctx context.Context, subject Subject, rounds bench.Rounds) (results []record.Remedy, timed int, err error) {
-	l := &lab{Subject: subject}
-	applicable := slices.DeleteFunc(slices.Clone(remedies), func(r remedy) bool { return l.Direct == nil || !r.applies(l) })
-	if len(applicable) == 0 {
-		return nil, 0, nil
-	}
-	l.Folder, err = hook.Unpack(hooks)
-	if err != nil {
-		return nil, 0, err
-	}
-	defer l.Remove()
-	l.bundled = sync.OnceValues(func() (trial, error) { return l.makeBundle(ctx) })
-	trials := map[int]trial{}
+// Try adds to a profile each remedy that applies. The patch is of the best set of edits that was proven, if any was.
+func Try(ctx context.Context, subject Subject, r Race, why *record.Why) (patch *record.Patch, err error) {
+	l := &lab{Subject: subject, lines: map[string][]string{}}
+	l.unchanged = sync.OnceValues(func() (*launcher.Target, error) { return l.copyUnchanged(ctx) })
+	l.plannedBundle = sync.OnceValues(func() (bundling, error) { return l.planBundle(ctx) })
+	l.worthMoving = sync.OnceValues(func() ([]move, error) { return l.findMoves(ctx) })
+	var results []*record.Remedy
+	var trials []*trial
 	quiet.Beside(ctx, func() {
-		l.expected, err = l.steadyAnswers(ctx)
-		for i := 0; i < len(applicable) && err == nil && ctx.Err() == nil; i++ {
-			result, ready := l.prepare(ctx, applicable[i])
-			results = append(results, result)
-			if ready != nil {
-				trials[i] = *ready
+		for _, remedy := range remedies {
+			if !remedy.applies(l) || ctx.Err() != nil {
+				continue
+			}
+			if l.expected == nil {
+				l.expected, err = l.steadyAnswers(ctx)
+			}
+			if err != nil {
+				return
+			}
+			r.Progress("preparing: "+remedy.title, 0, 0)
+			t := l.prepare(ctx, remedy)
+			results = append(results, t.result)
+			if t.result.Outcome == "" {
+				trials = append(trials, t)
 			}
 		}
 	})
-	starts := l.time(ctx, trials, rounds)
-	for i, t := range trials {
-		judge(&results[i], starts[t.against], starts[t.target], len(trials))
-	}
-	if ctx.Err() != nil { // a trial that was cut short has not failed
-		results = slices.DeleteFunc(results, func(r record.Remedy) bool { return r.SavesMS == nil })
-	}
-	return results, len(trials), err
-}
-
-func (l *lab) prepare(ctx context.Context, r remedy) (record.Remedy, *trial) {
-	t, err := r.prepare(l, ctx)
-	if err == nil && !r.ceiling { // a stub can serve no call, and its catalogue has been checked
-		err = l.check(ctx, t.target, l.Calls)
-	}
-	how := secret.Only(l.Direct.AllSecrets()).Text(strings.Join(t.how, "\n"))
-	result := record.Remedy{ID: r.id, Title: r.title, Ceiling: r.ceiling, How: how}
-	if err == nil {
-		t.against = cmp.Or(t.against, l.Direct)
-		return result, &t
-	}
-	result.Outcome, result.Reason = record.RemedyFailed, err.Error()
-	if _, skipped := errors.AsType[notTried](err); skipped {
-		result.Outcome = record.RemedyNotTried
-	} else if _, useless := errors.AsType[noGain](err); useless {
-		result.Outcome = record.RemedyNoGain
-	}
-	return result, nil
-}
-
-// time launches all the trials, and what they are held against, in the same rounds.
-func (l *lab) time(ctx context.Context, trials map[int]trial, rounds bench.Rounds) map[*launcher.Target]*record.Target {
-	timed := map[*launcher.Target]*record.Target{}
-	var jobs []*bench.Job
-	for _, i := range slices.Sorted(maps.Keys(trials)) {
-		for _, target := range []*launcher.Target{trials[i].against, trials[i].target} {
-			if timed[target] == nil {
-				alone := *target
-				alone.Install = nil // or its runtime's empty program would join the rounds
-				timed[target] = &record.Target{Protocol: l.Protocol}
-				jobs = append(jobs, &bench.Job{Target: &alone, Result: timed[target]})
-			}
+	r.protocol = l.Protocol
+	winner := r.run(ctx, trials)
+	for _, result := range results {
+		if ctx.Err() == nil || result.SavesMS != nil { // a trial that was cut short has not failed
+			why.Remedies = append(why.Remedies, *result)
 		}
 	}
-	if len(jobs) > 0 {
-		// However slow the server, one odd round must not hide a saving.
-		rounds.Fewest = max(rounds.Fewest, stat.FewestPairs(stat.Alpha95/float64(len(trials)), 1))
-		startup.Time(ctx, jobs, rounds)
+	why.Trials = len(trials)
+	if winner == nil {
+		return nil, err
 	}
-	return timed
+	return &record.Patch{Remedy: winner.result.ID, Files: l.Names(winner.edits), Diff: l.Diff(winner.edits), Unchecked: l.unchecked()}, err
 }
 
-// judge calls a saving real if its whole interval is above zero, and it is at least a hundredth of the start.
-// The interval allows for the number of trials, or one of many useless remedies would often seem to save.
-func judge(r *record.Remedy, before, after *record.Target, trials int) {
-	saving := before.Startup.LessAmong(after.Startup, trials)
-	switch {
-	case after.Error != nil:
-		r.Outcome, r.Reason = record.RemedyFailed, "it failed at "+after.Error.Error()
-		return
-	case saving == nil:
-		r.Outcome, r.Reason = record.RemedyNotTried, "no round gave both times"
-		return
-	case after.Startup.Failed > before.Startup.Failed:
-		r.Outcome, r.Reason = record.RemedyFailed, fmt.Sprintf("%d of its launches failed", after.Startup.Failed)
-		return
+func (l *lab) prepare(ctx context.Context, r remedy) *trial {
+	t, err := r.prepare(l, ctx)
+	t.result = &record.Remedy{ID: r.id, Title: r.title, How: secret.Only(l.Direct.AllSecrets()).Text(strings.Join(t.how, "\n"))}
+	t.result.Files = l.Names(t.edits)
+	if err == nil {
+		return &t
 	}
-	r.Before, r.After = before.Startup, after.Startup
-	r.SavesMS, r.LowMS, r.HighMS = &saving.DifferenceMS, saving.LowMS, saving.HighMS
-	r.Outcome = record.RemedyNoGain
-	if saving.LowMS == nil {
-		r.Reason = fmt.Sprintf("an interval needs --runs %d", stat.FewestPairs(stat.Alpha95/float64(trials), 0))
-	} else if *saving.LowMS > 0 && saving.DifferenceMS >= before.Startup.MedianMS/100 {
-		r.Outcome = record.RemedySaves
+	t.result.Outcome, t.result.Reason = record.RemedyFailed, err.Error()
+	if _, skipped := errors.AsType[notTried](err); skipped {
+		t.result.Outcome = record.RemedyNotTried
+	} else if _, useless := errors.AsType[noGain](err); useless {
+		t.result.Outcome = record.RemedyNoGain
 	}
+	return &t
+}
+
+func (l *lab) copyUnchanged(ctx context.Context) (*launcher.Target, error) {
+	c, err := l.Copy(ctx, nil)
+	if err == nil {
+		err = l.check(ctx, c.Target(), c)
+	}
+	if err != nil {
+		return nil, notTried("even in a copy without edits, " + err.Error())
+	}
+	return c.Target(), nil
+}
+
+// tryOnACopy gives a trial with edits its two targets. finish, if set, completes the copy.
+func (l *lab) tryOnACopy(ctx context.Context, t *trial, finish func(*workshop.Copy) error) (err error) {
+	t.against, err = l.unchanged()
+	if err != nil {
+		return err
+	}
+	c, err := l.Copy(ctx, t.edits)
+	if err == nil && finish != nil {
+		err = finish(c)
+	}
+	if err != nil {
+		return err
+	}
+	t.target = c.Target()
+	return l.check(ctx, t.target, c)
+}
+
+// unchecked says what a patch's proof has not exercised.
+func (l *lab) unchecked() string {
+	called := map[string]bool{}
+	for i, call := range l.Calls {
+		called[call.Tool] = !l.expected.calls[i].failed
+	}
+	maps.DeleteFunc(called, func(_ string, worked bool) bool { return !worked })
+	text := "It lists the same tools, and none was called"
+	if len(called) > 0 {
+		text = fmt.Sprintf("It lists the same tools, and the %d of %d that were called answer as before", len(called), len(l.expected.tools))
+	}
+	if l.Build == "" {
+		return text + ". Neither your build nor your tests were run."
+	}
+	return text + ". Your build passed, and nothing else was run."
 }

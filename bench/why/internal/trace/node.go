@@ -79,9 +79,10 @@ type nodeStack struct {
 }
 
 var (
-	findingFrame = lazy.Regexp(`(?i)resolve|_findPath|realpath|package_json_reader|get_format`)
-	readingFrame = lazy.Regexp(`readFile|getSource|loadSource|fs/promises`)
-	builtInFrame = lazy.Regexp(`compileForPublicLoader|getESMFacade|loadBuiltin`)
+	findingFrame   = lazy.Regexp(`(?i)resolve|_findPath|realpath|package_json_reader|get_format`)
+	readingFrame   = lazy.Regexp(`readFile|getSource|loadSource|fs/promises`)
+	strippingFrame = lazy.Regexp(`internal/deps/amaro|(?m)^(parseTypeScript|processTypeScriptCode|stripTypeScript)`)
+	builtInFrame   = lazy.Regexp(`compileForPublicLoader|getESMFacade|loadBuiltin`)
 )
 
 // readStack interprets the frames of one sample, from the outermost.
@@ -112,6 +113,8 @@ func readStack(frames []v8Frame) (s nodeStack) {
 	}
 	text := beyond.String()
 	switch {
+	case strippingFrame().MatchString(text):
+		return nodeStack{running, activity{file: typeStripper, step: Compiling}}
 	case builtInFrame().MatchString(text):
 		return nodeStack{running, activity{file: "node:", step: Compiling}}
 	case s.work == running:

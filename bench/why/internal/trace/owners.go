@@ -26,6 +26,9 @@ var (
 	protocolPart = Part{"handshake and listing", record.PartProtocol}
 )
 
+// typeStripper stands for the file that is being loaded while Node takes the types out of TypeScript.
+const typeStripper = "node:typescript"
+
 // owned is a file's part, and its short name.
 type owned struct {
 	Part
@@ -77,6 +80,8 @@ func (o *owners) of(file string) owned {
 
 func (o *owners) find(file string) owned {
 	switch {
+	case file == typeStripper:
+		return owned{Part{"type stripping", record.PartRuntime}, "type stripping"}
 	case !filepath.IsAbs(file):
 		return owned{libraryPart, file}
 	case o.runtime == Node:

@@ -80,13 +80,15 @@ func NewSurvey(ctx context.Context, target *launcher.Target) (*Survey, error) {
 	var listed time.Time
 	var server proc.Server
 	hooked := in.attachedTo(target, "MCPFINE_SURVEY=1")
-	err = hook.Listed(ctx, hooked, func(launch *session.Session, listing *wire.Listing) error {
+	look := func(launch *session.Session, listing *wire.Listing) error {
 		listed, server = listing.At(), launch.Process.Server()
 		in.askForReports(ctx)
 		return nil
-	})
-	if err != nil {
-		return nil, err
+	}
+	if hook.Listed(ctx, hooked, look) != nil { // which may be the hook's doing, and no fault of the server's
+		if err := hook.Listed(ctx, target, look); err != nil {
+			return nil, err
+		}
 	}
 	r, err := in.serverReport(listed)
 	switch {
@@ -114,7 +116,8 @@ func (s *Survey) readProcess(server proc.Server) {
 	case err == nil:
 		s.Runtime, s.Version, s.build = Go, strings.TrimPrefix(build.GoVersion, "go"), build
 	case hook.RuntimeOf(name) != "":
-		s.Coarse = name + " gave no profile: it ignored the hook, as python -I and -S do, or was killed before it could write one"
+		s.Coarse = name + " gave no profile: it ignored the hook or cannot run with it, as with python -I or node --permission, " +
+			"or was killed before it could write one"
 	default:
 		s.Coarse = "mcpfine has instruments for Node, Python and Go, and none for " + name
 	}

@@ -1,0 +1,182 @@
+"""Edits the imports of a server's files, where their syntax trees show that this is safe. It writes no file itself.
+
+The request is a JSON file. With "project" the answer lists the imports that could move, and otherwise it has
+the new text of each file.
+"""
+
+from __future__ import annotations
+
+import ast
+import json
+import os
+import re
+import sys
+from collections.abc import Iterator
+from typing import Any, Union
+
+Import = Union[ast.Import, ast.ImportFrom]
+Function = Union[ast.FunctionDef, ast.AsyncFunctionDef]
+
+
+def read(path: str) -> str:
+    with open(path, encoding="utf-8", newline="") as file:
+        return file.read()
+
+
+def is_docstring(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(getattr(statement.value, "value", None), str)
+
+
+def bound_names(statement: Import) -> set[str]:
+    return {alias.asname or alias.name.partition(".")[0] for alias in statement.names}
+
+
+def outermost_functions(node: ast.AST) -> Iterator[Function]:
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, (ast.FunctionDef, ast.AsyncFunctionDef)):
+            yield child
+        else:
+            yield from outermost_functions(child)
+
+
+def names_in(nodes: list[Any]) -> list[ast.Name]:
+    return [name for node in nodes for name in ast.walk(node) if isinstance(name, ast.Name)]
+
+
+def words_that_must_stay(tree: ast.Module) -> set[str]:
+    """Those in annotations, which an SDK may evaluate later, and those that are bound again or exported."""
+    words: set[str] = set()
+    for node in ast.walk(tree):
+        annotation = getattr(node, "annotation", None) or getattr(node, "returns", None)
+        if annotation:
+            words.update(re.findall(r"\w+", ast.unparse(annotation)))
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            words.add(node.id)
+        elif isinstance(node, (ast.Global, ast.Nonlocal)):
+            words.update(node.names)
+        elif isinstance(node, (ast.Import, ast.ImportFrom)) and node not in tree.body:
+            words.update(bound_names(node))
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value.isidentifier():
+            words.add(node.value)
+        elif not isinstance(node, ast.alias) and not isinstance(node, ast.keyword):
+            words.update(word for key in ("name", "arg") if isinstance(word := getattr(node, key, None), str))
+    return words
+
+
+class Module:
+    def __init__(self, path: str) -> None:
+        self.path, text = path, read(path)
+        self.mark = "\ufeff" if text.startswith("\ufeff") else ""
+        self.newline = "\r\n" if "\r\n" in text else "\n"
+        self.lines = [line + "\n" for line in text[len(self.mark) :].removesuffix("\n").split("\n")]
+        self.tree = ast.parse("".join(self.lines))
+        self.imports = [s for s in self.tree.body if isinstance(s, (ast.Import, ast.ImportFrom))]
+        self.functions = list(outermost_functions(self.tree))
+
+    def insert(self, before: int, text: str) -> None:
+        """Counts the lines of the file as it was, from 1."""
+        if before > len(self.lines):
+            self.lines.append("")
+        self.lines[before - 1] = text.replace("\n", self.newline) + self.lines[before - 1]
+
+    def first_line_of(self, statement: ast.stmt) -> int:
+        """That is the line of its first decorator, or of the comment that leads it."""
+        line = min([statement.lineno] + [d.lineno for d in getattr(statement, "decorator_list", [])])
+        while line > 1 and re.match(r"\s*#(?!!|.*coding[:=]| ///)", self.lines[line - 2]) and statement.col_offset:
+            line -= 1
+        return line
+
+    def stands_alone(self, statement: ast.stmt) -> bool:
+        before = self.lines[statement.lineno - 1].encode()[: statement.col_offset]
+        after = self.lines[(statement.end_lineno or 0) - 1].encode()[statement.end_col_offset :]
+        return not before.strip() and b";" not in after.partition(b"#")[0]
+
+    def users_of(self, statement: Import) -> list[Function]:
+        return [f for f in self.functions if bound_names(statement) & {name.id for name in names_in(f.body)}]
+
+    def is_taken_from_here(self, name: str, others: list[str]) -> bool:
+        """Another file may import the name from this one, or a test may patch it here."""
+        module = os.path.basename(self.path.removesuffix(os.sep + "__init__.py")).removesuffix(".py")
+        taken = rf"\b{module}(\.|,\s*['\"]){name}\b|from [\w.]*\b{module} import (\*|\([^)]*\b{name}\b|[^\n]*\b{name}\b)"
+        return any(module in text and re.search(taken, text) for text in others)
+
+    def movable(self, others: list[str]) -> list[Import]:
+        """An import can move if each of its names is used, and only ever inside the bodies of functions."""
+        inside = {id(name) for function in self.functions for name in names_in(function.body)}
+        all_names = names_in([self.tree])
+        staying = words_that_must_stay(self.tree) | {name.id for name in all_names if id(name) not in inside}
+        used = {name.id for name in all_names}
+        if used & {"globals", "eval", "exec"}:
+            return []
+        bindings = [name for statement in self.imports for name in bound_names(statement)]
+        return [
+            statement
+            for statement in self.imports
+            if self.stands_alone(statement)
+            and all(name in used - staying and bindings.count(name) == 1 for name in bound_names(statement))
+            and not any(self.is_taken_from_here(name, others) for name in bound_names(statement))
+            and all(self.stands_alone(function.body[0]) for function in self.users_of(statement))
+        ]
+
+    def move(self, lines: list[int]) -> None:
+        moving = [statement for statement in self.imports if statement.lineno in lines]
+        for function in self.functions:
+            first = function.body[is_docstring(function.body[0]) and len(function.body) > 1]
+            indent = self.lines[first.lineno - 1].encode()[: first.col_offset].decode()
+            text = ""
+            for statement in moving:
+                if function in self.users_of(statement):
+                    text += indent + ast.unparse(narrowed(statement, {n.id for n in names_in(function.body)})) + "\n"
+            if text:
+                self.insert(self.first_line_of(first), text + "\n")
+        for statement in moving:
+            for line in range(statement.lineno, (statement.end_lineno or 0) + 1):
+                self.lines[line - 1] = ""
+
+    def pause_collector(self, defers_builds: bool) -> None:
+        """The collector is off from the first statement that may be preceded to the last import of the file's head."""
+        first = next(s for s in self.tree.body if not is_docstring(s) and getattr(s, "module", "") != "__future__")
+        runs = [s for s in self.tree.body if isinstance(s, ast.Expr) and not is_docstring(s) and s.lineno > self.imports[0].lineno]
+        last = max((s for s in self.imports if not runs or s.lineno < runs[-1].lineno), key=lambda s: s.lineno)
+        self.insert((last.end_lineno or 0) + 1, "\ngc.freeze()\ngc.enable()\n")
+        opening = "# ruff: noqa: E402\nimport gc\n\ngc.disable()  # imports make no garbage, so looking for it only slows the start\n"
+        if defers_builds:
+            opening += '\nimport pydantic\n\npydantic.BaseModel.model_config["defer_build"] = True  # a model is built at its first use\n'
+        self.insert(self.first_line_of(first), opening + "\n")
+
+
+def narrowed(statement: Import, used: set[str]) -> Import:
+    names = [alias for alias in statement.names if (alias.asname or alias.name.partition(".")[0]) in used]
+    if isinstance(statement, ast.Import):
+        return ast.Import(names)
+    return ast.ImportFrom(statement.module, names, statement.level)
+
+
+def readable(paths: list[str]) -> Iterator[Module]:
+    for path in paths:
+        try:
+            yield Module(path)
+        except (OSError, SyntaxError, ValueError):
+            continue
+
+
+def main() -> None:
+    request = json.loads(read(sys.argv[1]))
+    if "project" in request:
+        texts = {module.path: "".join(module.lines) for module in readable(request["project"])}
+        lines = {
+            module.path: [[s.lineno, s.end_lineno] for s in module.movable([t for p, t in texts.items() if p != module.path])]
+            for module in readable(request["loaded"])
+        }
+        json.dump(lines, sys.stdout)
+        return
+    edited = {}
+    for module in readable(sorted({*request["move"], request["pause"]} - {""})):
+        module.move(request["move"].get(module.path, []))
+        if module.path == request["pause"]:
+            module.pause_collector(request["defer"])
+        edited[module.path] = module.mark + "".join(module.lines)
+    json.dump(edited, sys.stdout)
+
+
+main()

@@ -1,0 +1,196 @@
+package remedy
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/startup"
+	"github.com/mcpfine/mcpfine/internal/stat"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+// Race times the trials. Those with edits are rivals: they meet in a heat, and only its winner goes on. The final has fresh
+// rounds, so that being chosen does not flatter a figure.
+type Race struct {
+	// Runs, if set, is the number of rounds of the heat and of the final, and nothing is dropped early.
+	Runs     int
+	Seed     uint32
+	Progress func(step string, done, total int)
+	protocol *record.Protocol
+}
+
+const (
+	// usefulShare of a start is the least saving that is worth a change.
+	usefulShare = 0.03
+	// A heat drops a trial after two rounds at the soonest.
+	heatRounds, soonestDrop = 4, 2
+)
+
+// finalLooks are the rounds after which the final may end.
+var finalLooks = []int{8, 16}
+
+// laps are the launches of one stage, by target. The trials share those of what they are held against.
+type laps struct {
+	Race
+	rounds int
+	times  map[*launcher.Target]*stat.Series
+	failed map[*launcher.Target]string
+}
+
+func (r Race) newLaps() *laps {
+	return &laps{Race: r, times: map[*launcher.Target]*stat.Series{}, failed: map[*launcher.Target]string{}}
+}
+
+// play adds rounds until there are so many.
+func (l *laps) play(ctx context.Context, step string, trials []*trial, until int) {
+	var targets []*launcher.Target
+	var jobs []*bench.Job
+	for _, t := range trials {
+		for _, target := range []*launcher.Target{t.against, t.target} {
+			if !slices.Contains(targets, target) {
+				alone := *target
+				alone.Install = nil // or its runtime's empty program would join the rounds
+				targets, jobs = append(targets, target), append(jobs, &bench.Job{Target: &alone, Result: &record.Target{Protocol: l.protocol}})
+			}
+		}
+	}
+	startup.Time(ctx, jobs, bench.Rounds{
+		StoppingRule: bench.StoppingRule{Most: until - l.rounds}, Seed: l.Seed + uint32(l.rounds),
+		Progress: func(done, total int) { l.Progress(step, done, total) },
+	})
+	for i, job := range jobs {
+		l.note(targets[i], job.Result)
+	}
+	l.rounds = until
+}
+
+func (l *laps) note(target *launcher.Target, result *record.Target) {
+	l.times[target] = cmp.Or(l.times[target], new(stat.Series))
+	for round, ms := range result.Startup.Series() {
+		l.times[target].Set(l.rounds+round, ms)
+	}
+	if result.Error != nil {
+		l.failed[target] = "it failed at " + result.Error.Error()
+	} else if result.Startup != nil && result.Startup.Failed > 0 {
+		l.failed[target] = "some of its launches failed"
+	}
+}
+
+// judge fills in a trial's result. The interval allows for a number of tests, or one of many useless remedies would often seem to save.
+func (l *laps) judge(t *trial, tests int) {
+	pairs := stat.Pair(*l.times[t.against], *l.times[t.target])
+	r := t.result
+	*r = record.Remedy{ID: r.ID, Title: r.Title, How: r.How, Files: r.Files}
+	switch {
+	case l.failed[t.target] != "" && l.failed[t.against] == "":
+		r.Outcome, r.Reason = record.RemedyFailed, l.failed[t.target]
+	case len(pairs.Base) == 0:
+		r.Outcome, r.Reason = record.RemedyNotTried, "no round gave both times"
+	default:
+		r.Before, r.After = record.NewTiming(pairs.Base), record.NewTiming(pairs.Head)
+		conclude(r, tests)
+	}
+}
+
+// conclude calls it no gain only if the interval rules a useful one out.
+func conclude(r *record.Remedy, tests int) {
+	saving, useful := r.Before.LessAmong(r.After, tests), usefulShare*r.Before.MedianMS
+	r.SavesMS, r.LowMS, r.HighMS = &saving.DifferenceMS, saving.LowMS, saving.HighMS
+	needed := stat.FewestPairs(stat.Alpha95/float64(tests), 0)
+	switch {
+	case saving.LowMS == nil:
+	case *saving.LowMS > 0 && saving.DifferenceMS >= useful:
+		r.Outcome = record.RemedySaves
+		return
+	case *saving.HighMS < useful:
+		r.Outcome = record.RemedyNoGain
+		return
+	default: // an interval narrows with the root of the rounds
+		reach, room := (*saving.HighMS-*saving.LowMS)/2, max(saving.DifferenceMS, useful-saving.DifferenceMS)
+		needed = 10 * int(math.Ceil(float64(len(r.Before.SamplesMS))*max(1.5, math.Pow(reach/room, 2))/10))
+	}
+	r.Outcome, r.Reason = record.RemedyInconclusive, fmt.Sprintf("about --runs %d would settle it", needed)
+}
+
+// run returns the trial with edits that was proven, or nil.
+func (r Race) run(ctx context.Context, trials []*trial) (winner *trial) {
+	var rivals, finalists []*trial
+	for _, t := range trials {
+		if t.edits != nil {
+			rivals = append(rivals, t)
+		} else {
+			finalists = append(finalists, t)
+		}
+	}
+	if len(rivals) > 1 {
+		rivals = r.heat(ctx, rivals)
+	}
+	finalists = append(finalists, rivals...)
+	looks, final := finalLooks, r.newLaps()
+	if r.Runs > 0 {
+		looks = []int{r.Runs}
+	}
+	open := slices.Clone(finalists)
+	for _, look := range looks {
+		if len(open) == 0 || ctx.Err() != nil {
+			break
+		}
+		final.play(ctx, "confirming", open, look)
+		for _, t := range open {
+			final.judge(t, len(looks)*len(finalists))
+		}
+		open = slices.DeleteFunc(open, func(t *trial) bool { return t.result.Outcome != record.RemedyInconclusive })
+	}
+	if len(rivals) == 1 && rivals[0].result.Outcome == record.RemedySaves && final.rounds > 0 {
+		return rivals[0]
+	}
+	return nil
+}
+
+// heat leaves the one rival that starts soonest, or none if all fail.
+func (r Race) heat(ctx context.Context, rivals []*trial) []*trial {
+	l, running := r.newLaps(), slices.Clone(rivals)
+	for round := max(soonestDrop, r.Runs); round <= max(heatRounds, r.Runs) && len(running) > 1 && ctx.Err() == nil; round++ {
+		l.play(ctx, "racing the remedies", running, cmp.Or(r.Runs, round))
+		for _, t := range running {
+			l.judge(t, len(rivals))
+		}
+		running = slices.DeleteFunc(running, func(t *trial) bool { return t.result.SavesMS == nil })
+		if len(running) == 0 || r.Runs > 0 {
+			break
+		}
+		leader := leaderOf(running)
+		running = slices.DeleteFunc(running, func(t *trial) bool { return l.trailsInEveryRound(t, leader) })
+	}
+	if len(running) == 0 || l.rounds == 0 {
+		return nil
+	}
+	winner := leaderOf(running)
+	for _, t := range rivals {
+		if t != winner && t.result.Outcome == record.RemedyInconclusive && r.Runs == 0 {
+			t.result.Reason = fmt.Sprintf("dropped after %d rounds, behind the best; %s", len(t.result.After.SamplesMS), t.result.Reason)
+		}
+	}
+	return []*trial{winner}
+}
+
+// leaderOf takes an earlier trial unless a later one saves a hundredth of the start more.
+func leaderOf(trials []*trial) *trial {
+	leader := trials[0]
+	for _, t := range trials {
+		if *t.result.SavesMS > *leader.result.SavesMS+t.result.Before.MedianMS/100 {
+			leader = t
+		}
+	}
+	return leader
+}
+
+func (l *laps) trailsInEveryRound(t, leader *trial) bool {
+	behind := stat.Pair(*l.times[leader.target], *l.times[t.target]).Compare(stat.LogRatio)
+	return len(behind) > 0 && slices.Min(behind) > usefulShare
+}

@@ -1,0 +1,253 @@
+package workshop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/mcpfine/mcpfine/bench/internal/hook"
+	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
+	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+// Copy is the project once more, with some edits. All copies are laid out alike, so that only the edits differ.
+type Copy struct {
+	project *Project
+	// Dir stands for the project's outermost folder.
+	Dir   string
+	files int
+	bytes int64
+}
+
+// A copy holds no more than this.
+const (
+	mostFiles = 300_000
+	mostBytes = 4e9
+)
+
+// ErrTooLarge is a project that is not copied.
+var ErrTooLarge = fmt.Errorf("its folder holds over %s files or %s; give the server a folder of its own", show.Count(mostFiles),
+	show.Bytes(mostBytes))
+
+// Copy makes one with the edits, and builds it if the project has a build.
+func (p *Project) Copy(ctx context.Context, edits Edits) (*Copy, error) {
+	p.copies++
+	name := fmt.Sprintf("%02d", p.copies)
+	c := &Copy{project: p, Dir: p.scratch.Path(name, filepath.Base(p.outer))}
+	if err := errors.Join(os.MkdirAll(c.Path(p.top), 0o700), c.linkAround()); err != nil {
+		return nil, err
+	}
+	if err := filepath.WalkDir(p.top, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || path == p.top {
+			return nil //nolint:nilerr // what cannot be read, the server cannot read either
+		}
+		return cmp.Or(context.Cause(ctx), c.add(path, entry))
+	}); err != nil {
+		return nil, err
+	}
+	if err := c.edit(edits); err != nil || p.Build == "" {
+		return c, err
+	}
+	here, _ := os.Getwd()
+	here, _ = filepath.EvalSymlinks(here)
+	if !isBelow(p.top, here) {
+		here = p.top
+	}
+	command := proc.Shell(p.Build)
+	command.Dir, command.Env = c.Path(here), append(slices.Clip(p.BuildEnv), "GIT_CEILING_DIRECTORIES="+filepath.Dir(c.Dir))
+	return c, Run(ctx, "the build", command)
+}
+
+// Run says with its last words why a step failed.
+func Run(ctx context.Context, step string, command proc.Command) error {
+	_, err := proc.Run(ctx, command)
+	if status, output := proc.AsRunError(err); status != "" {
+		lines := strings.Split(strings.TrimSpace(ansi.Strip(output)), "\n")
+		telling := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), "error") })
+		if telling < 0 {
+			telling = len(lines) - 1
+		}
+		return fmt.Errorf("%s failed (%s): %s", step, status, show.Clip(show.SingleSpaced(lines[telling]), 200))
+	}
+	return err
+}
+
+// Path is where one of the project's files is in the copy.
+func (c *Copy) Path(original string) string { return rebased(original, c.project.outer, c.Dir) }
+
+// linkAround lets the copy find what lies above the project, such as a workspace's packages. A build gets only those packages.
+func (c *Copy) linkAround() error {
+	for inner := c.project.top; inner != c.project.outer; inner = filepath.Dir(inner) {
+		entries, _ := os.ReadDir(filepath.Dir(inner))
+		for _, entry := range entries {
+			path := filepath.Join(filepath.Dir(inner), entry.Name())
+			if path == inner || entry.Name() == ".git" || c.project.Build != "" && entry.Name() != "node_modules" {
+				continue
+			}
+			if err := os.Symlink(path, c.Path(path)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// add links what is installed or very large, unless there is a build, which could write through a link. A build must make its own
+// virtual environment, since the scripts of a copied one would run the original.
+func (c *Copy) add(path string, entry fs.DirEntry) error {
+	const large = 50e6
+	p := c.project
+	info, err := entry.Info()
+	skip := func(err error) error {
+		if err == nil && entry.IsDir() {
+			return fs.SkipDir
+		}
+		return err
+	}
+	switch {
+	case err != nil, entry.Name() == ".git", entry.Name() == "__pycache__", path == p.scratch.Path(), p.leavesOut(path):
+		return skip(nil)
+	case p.Build == "" && (entry.IsDir() && isInstalled(path) || info.Size() > large):
+		return skip(os.Symlink(path, c.Path(path)))
+	case exists(path, "pyvenv.cfg"):
+		return skip(nil)
+	case entry.IsDir():
+		return os.Mkdir(c.Path(path), 0o700)
+	case entry.Type()&fs.ModeSymlink != 0:
+		return c.relink(path)
+	case !entry.Type().IsRegular():
+		return nil
+	}
+	c.files, c.bytes = c.files+1, c.bytes+info.Size()
+	if c.files > mostFiles || c.bytes > mostBytes {
+		return ErrTooLarge
+	}
+	return copyFile(path, c.Path(path), info.Mode())
+}
+
+// relink has a link lead to the copy of what it led to. For a build, a folder outside is left out, and the build must install it.
+func (c *Copy) relink(path string) error {
+	target, err := os.Readlink(path)
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(filepath.Dir(path), target)
+	}
+	switch {
+	case err != nil:
+		return err
+	case isBelow(c.project.top, target):
+		target, _ = filepath.Rel(filepath.Dir(path), target)
+	case c.project.Build != "":
+		if info, err := os.Stat(target); err == nil && info.Mode().IsRegular() {
+			return copyFile(target, c.Path(path), info.Mode())
+		}
+		return nil
+	}
+	return os.Symlink(target, c.Path(path))
+}
+
+func copyFile(from, to string, mode fs.FileMode) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return nil //nolint:nilerr // as for a folder that cannot be read
+	}
+	defer source.Close()
+	copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode.Perm()|0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(copied, source)
+	return errors.Join(err, copied.Close())
+}
+
+// edit writes through a root, so that no link can lead a write out of the copy.
+func (c *Copy) edit(edits Edits) error {
+	root, err := os.OpenRoot(c.Path(c.project.top))
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for path, text := range edits {
+		name := rebased(path, c.project.top, "")
+		if err := errors.Join(root.MkdirAll(filepath.Dir(name), 0o700), root.WriteFile(name, []byte(text), 0o600)); err != nil {
+			return fmt.Errorf("%s lies outside the project", filepath.Base(path))
+		}
+	}
+	return nil
+}
+
+// Holds reports whether a path of the project is really in the copy, and not only behind a link.
+func (c *Copy) Holds(original string) bool {
+	real, err := filepath.EvalSymlinks(c.Path(original))
+	top, _ := filepath.EvalSymlinks(c.Dir)
+	return err == nil && isBelow(top, real)
+}
+
+// Target starts the copy with the flags and arguments of the original. What the runtime caches goes to the scratch folder.
+func (c *Copy) Target() *launcher.Target {
+	p := c.project
+	moved := func(word string) string {
+		key, value, isPair := strings.Cut(word, "=")
+		if isPair && filepath.IsAbs(value) {
+			return key + "=" + c.moved(value)
+		}
+		return c.moved(word)
+	}
+	target := *p.Direct
+	target.Argv, target.Env, target.Install = slices.Clone(hook.Interpreted(p.Direct)), slices.Clone(target.Env), nil
+	if p.Runtime == trace.Node {
+		target.Argv = slices.Concat([]string{p.Program}, p.Flags, []string{p.Entry}, p.Args)
+	} else if program, err := proc.LookPath(proc.Command{Argv: target.Argv, Dir: p.Dir, Env: target.Env}); err == nil {
+		target.Argv[0] = program
+	}
+	for _, words := range [][]string{target.Argv, target.Env} {
+		for i, word := range words {
+			words[i] = moved(word)
+		}
+	}
+	target.Dir = c.moved(p.Dir)
+	if p.Runtime == trace.Node {
+		return hook.With(&target, "TMPDIR="+p.scratch.Path())
+	}
+	for i, word := range target.Argv { // such as a console script, in an environment that the copy lacks
+		if original := filepath.Join(p.Dir, word); i > 0 && exists(original) && !exists(target.Dir, word) {
+			target.Argv[i] = original
+		}
+	}
+	search := strings.TrimSuffix(c.Path(p.sources)+string(filepath.ListSeparator)+hook.Variable(&target, "PYTHONPATH"),
+		string(filepath.ListSeparator))
+	return p.WithBytecode(hook.With(&target, "PYTHONPATH="+search))
+}
+
+// WithBytecode has a Python keep what it compiles, and none of that in the user's folders.
+func (p *Project) WithBytecode(target *launcher.Target) *launcher.Target {
+	target = hook.With(target, "PYTHONDONTWRITEBYTECODE=", "PYTHONPYCACHEPREFIX="+p.Scratch("bytecode"))
+	target.Argv = slices.Clone(hook.Interpreted(target))
+	if len(target.Argv) > 1 && target.Argv[1] == "-B" {
+		target.Argv = slices.Delete(target.Argv, 1, 2)
+	}
+	return target
+}
+
+func (c *Copy) moved(path string) string {
+	if filepath.IsAbs(path) && isBelow(c.project.top, path) && exists(c.Path(path)) {
+		return c.Path(path)
+	}
+	return path
+}
+
+// AsOriginal takes the copy's own place out of what its server says.
+func (c *Copy) AsOriginal(text string) string {
+	real, _ := filepath.EvalSymlinks(c.Dir)
+	return strings.NewReplacer(cmp.Or(real, c.Dir), c.project.outer, c.Dir, c.project.outer).Replace(text)
+}

@@ -1,0 +1,120 @@
+package why
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/catalogue"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
+	"github.com/mcpfine/mcpfine/bench/why/internal/workshop"
+	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/tokens"
+	"github.com/mcpfine/mcpfine/tokens/advice"
+)
+
+// Lean makes a catalogue's safe savings as an edit of the server's source, and proves that on a copy.
+var Lean = bench.Measurement{
+	Name:    bench.MeasureLean,
+	Implied: true,
+	Tasks: []bench.Task{{Stage: bench.Use, Doing: "trying the edit on a copy", Run: func(ctx context.Context, s *bench.Step) {
+		s.Each(ctx, func(job *bench.Job) {
+			quiet.Beside(ctx, func() {
+				patch, err := makeLean(ctx, s, job)
+				if err != nil {
+					patch = &record.Patch{None: err.Error()}
+				}
+				job.Result.Patch = patch
+			})
+		})
+	}}},
+}
+
+func makeLean(ctx context.Context, s *bench.Step, job *bench.Job) (*record.Patch, error) {
+	before := job.Result.Tools
+	savings := advice.WorthAnEdit(before.Savings)
+	if len(savings) == 0 {
+		return nil, errors.New("no safe change would save the model anything")
+	}
+	survey, err := trace.NewSurvey(ctx, job.Target)
+	if err != nil {
+		return nil, err
+	}
+	if survey.Runtime != trace.Node && survey.Runtime != trace.Python {
+		return nil, errors.New("an edit can be placed only in a Node or Python server that mcpfine starts")
+	}
+	project, err := workshop.Open(survey, s.Build, s.Env)
+	if err != nil {
+		return nil, err
+	}
+	defer project.Remove()
+	running, sources := leanEdits(project, savings)
+	if len(sources) == 0 {
+		return nil, errors.New("none of its own files makes the SDK's server, so there is no place for the edit")
+	}
+	patch := &record.Patch{Files: project.Names(sources), Diff: project.Diff(sources), Unchecked: "No tool was called."}
+	if s.Build != "" {
+		running = sources
+	} else if !maps.Equal(running, sources) {
+		patch.Unchecked += " The same edit was counted in the built file; give --build to compile the source itself."
+	}
+	after, err := countCopy(ctx, project, running, job, s.Counter)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("with the edit, %w", err)
+	case after.Count != before.Count+before.LeftOut || before.LeftOut > 0:
+		return nil, errors.New("the copy lists other tools; leave out --only and --exclude, if you gave them")
+	case after.ModelTokens >= before.ModelTokens:
+		return nil, errors.New("in a copy, the edit saved the model nothing")
+	}
+	patch.SavesTokens, patch.SavesModelTokens = before.Tokens-after.Tokens, before.ModelTokens-after.ModelTokens
+	return patch, nil
+}
+
+// leanEdits are those of the files that run, and those of the files that they are built from, which may be the same.
+func leanEdits(project *workshop.Project, savings []record.Saving) (running, sources workshop.Edits) {
+	edit := func(files []string) workshop.Edits {
+		edits := workshop.Edits{}
+		for _, file := range files {
+			if text := advice.Edited(filepath.Ext(file), workshop.Read(file), savings); text != "" {
+				edits[file] = text
+			}
+		}
+		return edits
+	}
+	var loaded []string
+	for _, file := range project.OwnFiles() {
+		loaded = append(loaded, project.Source(file))
+	}
+	running = edit(loaded)
+	stem := func(file string) string { return strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)) }
+	compiled := slices.DeleteFunc(project.Search(".ts", ".mts", ".cts"), func(file string) bool {
+		return !slices.ContainsFunc(slices.Collect(maps.Keys(running)), func(built string) bool { return stem(built) == stem(file) })
+	})
+	if sources = edit(compiled); len(sources) == 0 {
+		return running, running
+	}
+	return running, sources
+}
+
+func countCopy(ctx context.Context, p *workshop.Project, edits workshop.Edits, job *bench.Job, c *tokens.Counter) (*record.Tools, error) {
+	edited, err := p.Copy(ctx, edits)
+	if err != nil {
+		return nil, err
+	}
+	copied := &bench.Job{Target: edited.Target(), Result: &record.Target{}, Request: bench.Request{Measure: []string{bench.MeasureTools}}}
+	settle := time.Duration(job.Result.Settled.WatchedMS * float64(time.Millisecond))
+	catalogue.Collect(ctx, []*bench.Job{copied}, bench.Options{Settle: &settle}, c)
+	if copied.Result.Tools == nil {
+		return nil, fmt.Errorf("it failed at %w", cmp.Or(context.Cause(ctx), error(copied.Result.Error)))
+	}
+	return copied.Result.Tools, nil
+}
