@@ -30,7 +30,7 @@ type Why struct {
 	// Profiled is the start-up of the launches that gave the shares, and Overhead how much longer they took than the others.
 	Profiled *Timing         `json:"profiled,omitzero"`
 	Overhead *TimeDifference `json:"overhead,omitzero"`
-	// Trials counts the remedies that were timed. Their intervals hold together with 95% confidence, where it is given.
+	// Trials counts the remedies that were timed.
 	Trials   int      `json:"trials,omitzero"`
 	Remedies []Remedy `json:"remedies,omitempty"`
 }

@@ -40,8 +40,10 @@ func TestMissingBytecodeIsAWarningAndARemedy(t *testing.T) {
 	before := e2e.Shell(t, e2e.ListFiles)
 	why := e2e.Measured(t, 0, "why", "--runs", "1", "python3 server.py").Targets[0].Why
 	bytecode, lazy := remedyOf(t, why, "bytecode"), remedyOf(t, why, "lazy-imports")
-	if bytecode.SavesMS == nil || remedyOf(t, why, "pause-gc").SavesMS == nil || !strings.Contains(lazy.How, "server.py:2: import rarely") ||
-		!strings.Contains(bytecode.How, "PYTHONDONTWRITEBYTECODE") || strings.Contains(lazy.How, "large") || e2e.Shell(t, e2e.ListFiles) != before {
+	if bytecode.SavesMS == nil || remedyOf(t, why, "pause-gc").SavesMS == nil ||
+		!strings.Contains(lazy.How, "server.py:2: import rarely") ||
+		!strings.Contains(bytecode.How, "PYTHONDONTWRITEBYTECODE") || strings.Contains(lazy.How, "large") ||
+		e2e.Shell(t, e2e.ListFiles) != before {
 		t.Errorf("%+v", why.Remedies)
 	}
 	e2e.Run(t, 0, "bench", "--runs", "1", "python3 server.py").Shows("for want of bytecode")
@@ -71,7 +73,8 @@ func TestAWrappersSettingsAreKeptAndItsSecretsMasked(t *testing.T) {
 	why := e2e.ReadRun(t, run).Targets[0].Why
 	direct, bundle := remedyOf(t, why, "direct"), remedyOf(t, why, "bundle")
 	if direct.SavesMS == nil || !strings.Contains(direct.How, "sets MODE") ||
-		!strings.Contains(direct.How, "/app && ") || !strings.Contains(bundle.How, "bundle-2.cjs") || strings.Contains(testenv.Read(t, run), "k3yIn") {
+		!strings.Contains(direct.How, "/app && ") || !strings.Contains(bundle.How, "bundle-2.cjs") ||
+		strings.Contains(testenv.Read(t, run), "k3yIn") {
 		t.Errorf("%+v", why.Remedies)
 	}
 }
@@ -108,7 +111,8 @@ func TestAPatchAppliesAndKeepsTheStartCommand(t *testing.T) {
 			e2e.Repository(t, bench.Layered(manyModules(), map[string]string{
 				"package.json":       `{"name": "mine", "type": "module", "scripts": {` + c.scripts + `}}`,
 				"src/lib/beside.txt": "read from beside the module", "src/server.js": server,
-				"src/lib/read.js": `import fs from "fs"; export const text = fs.readFileSync(new URL("beside.txt", import.meta.url), "utf8");`,
+				"src/lib/read.js": `import fs from "fs"; 
+					export const text = fs.readFileSync(new URL("beside.txt", import.meta.url), "utf8");`,
 			}))
 			e2e.Shell(t, c.build)
 			before, patch, out := e2e.Shell(t, e2e.ListFiles), filepath.Join(t.TempDir(), "p.diff"), t.TempDir()
@@ -123,6 +127,19 @@ func TestAPatchAppliesAndKeepsTheStartCommand(t *testing.T) {
 				t.Error(top)
 			}
 		})
+	}
+}
+
+func TestAServerThatAsksWhetherItIsTheProgramStillStarts(t *testing.T) {
+	testenv.Installs(t)
+	testenv.Need(t, "node", "npm")
+	for name, test := range map[string]string{
+		"server.cjs": "require.main === module", "server.mjs": "import.meta.url === `file://${process.argv[1]}`",
+	} {
+		e2e.Project(t, map[string]string{name: testenv.NodeServer + "if (" + test + ") serve();"})
+		if bundle := remedyOf(t, e2e.Measured(t, 0, "why", "--runs=1", "node "+name).Targets[0].Why, "bundle"); bundle.SavesMS == nil {
+			t.Errorf("%s: %+v", name, bundle)
+		}
 	}
 }
 
@@ -141,7 +158,8 @@ func TestWhatOnlyACopyWouldSaveIsNoSaving(t *testing.T) {
 	e2e.Project(t, map[string]string{
 		"otel.js": testenv.NodeSleep, "data.txt": "", "notes.diff": "my notes",
 		"mcp-charts": `const entries = require("fs").readdirSync(__dirname, { withFileTypes: true });
-			if (entries.some((entry) => entry.name === "data.txt" && entry.isFile())) {` + testenv.NodeSleep + "}" + testenv.NodeServer + "serve();",
+			if (entries.some((entry) => entry.name === "data.txt" &&
+				entry.isFile())) {` + testenv.NodeSleep + "}" + testenv.NodeServer + "serve();",
 	})
 	const target = "node -r ./otel.js mcp-charts"
 	e2e.Run(t, 2, "why", "--patch=notes.diff", target).Shows("which is no diff")
@@ -154,12 +172,14 @@ func TestWhatOnlyACopyWouldSaveIsNoSaving(t *testing.T) {
 func TestAPythonPatchIsOfTheSourcesOfWhatIsInstalled(t *testing.T) {
 	script := pythonProject(t)
 	sites, _ := filepath.Glob(".venv/lib/*/site-packages")
-	code := "from __future__ import annotations\nimport outer\ndef rarely():\n    return outer\ndef main():\n    serve()\n" + testenv.PythonServer
+	code := "from __future__ import annotations\nimport outer\nimport decimal\ndef rarely():\n    return outer\n" +
+		"def main():\n    decimal.Decimal()\n    serve()\n" + testenv.PythonServer
 	testenv.Write(t, sites[0], "mine/cli.py", code)
 	e2e.Shell(t, "mkdir src && cp -R "+sites[0]+"/mine src && git init -q")
 	e2e.Run(t, 0, "why", "--patch=p.diff", script).Shows("mine/cli.py:2: import outer", "The first calls pay for them")
 	e2e.Shell(t, "git apply p.diff && python3 -m py_compile src/mine/cli.py")
-	if edited := testenv.Read(t, "src/mine/cli.py"); !strings.Contains(edited, "def rarely():\n    import outer\n") {
+	if edited := testenv.Read(t, "src/mine/cli.py"); !strings.Contains(edited, "def rarely():\n    import outer\n") ||
+		strings.Contains(edited, "    import decimal") {
 		t.Error(edited)
 	}
 	testenv.Equal(t, testenv.Read(t, sites[0], "mine/cli.py"), code)
@@ -172,7 +192,8 @@ func TestAServerThatRefusesTheHookStillGetsItsParts(t *testing.T) {
 		flag = "--experimental-permission"
 	}
 	dir := e2e.Project(t, map[string]string{"server.cjs": testenv.NodeServer + "serve();"})
-	if why := split(t, "sh -c 'exec node "+flag+" --allow-fs-read="+dir+"/* server.cjs'"); !strings.Contains(why.Coarse, "cannot run with it") {
+	if why := split(t, "sh -c 'exec node "+flag+" --allow-fs-read="+dir+"/* server.cjs'"); !strings.Contains(why.Coarse,
+		"cannot run with it") {
 		t.Errorf("%+v", why)
 	}
 }

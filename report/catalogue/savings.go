@@ -57,7 +57,8 @@ func offerEdit(r *section.Run, t *table.Table, s section.Server) {
 		t.Headlines = append(t.Headlines, fmt.Sprintf("In a copy, an edit of %s saved %s, of which hosts pass on %s. %s",
 			strings.Join(patch.Files, ", "), show.Plural(patch.SavesTokens, "token"), show.Count(patch.SavesModelTokens), patch.Unchecked))
 	case code != "" && (patch != nil || !r.Brief):
-		t.Snippets = append(t.Snippets, table.Snippet{Lead: "This spares the model those tokens of " + s.Label + ":", Lines: strings.Split(code, "\n")})
+		t.Snippets = append(t.Snippets,
+			table.Snippet{Lead: "This spares the model those tokens of " + s.Label + ":", Lines: strings.Split(code, "\n")})
 	case code != "":
 		t.Note("tokens --patch FILE writes the edit that makes these changes.")
 	}

@@ -159,7 +159,7 @@ func howIntervalsAreMade(r *section.Run) string {
 			"round, with the confidence interval of Wilcoxon's signed-rank test.") +
 		ifAny(r, func(t *record.Target) bool { return section.IsExplained(t) && t.Why.Trials > 0 },
 			" A remedy's saving is a Hodges-Lehmann "+
-				"estimate, and the intervals of one server's remedies hold together with 95% confidence (Bonferroni).")
+				"estimate, whose interval allows for each look at the rounds, or for each rival in them (Bonferroni).")
 	if text != "" && (len(r.Comparisons()) > 0 || r.Shown.History != nil) {
 		text += " A change is judged by Wilcoxon's signed-rank test on the rounds' log ratios, and sized by their Hodges-Lehmann estimate."
 	}

@@ -38,8 +38,8 @@ func remedies(r *section.Run) *table.Table {
 				before = table.MS(remedy.Before.MedianMS)
 				t.Note("Each saving is from a start without the change, in the same rounds.")
 			}
-			if saved.HasInterval() && target.Why.Trials > 1 && remedy.Files == nil {
-				t.Note("The intervals allow for the number of remedies that were timed.")
+			if saved != nil && !saved.HasInterval() {
+				cells[1].Text = ""
 			}
 			if remedy.Outcome == record.RemedySaves && saved != nil {
 				cells[0].Text, cells[2] = show.MS(saved.Value), section.ShareOf(saved.Value, remedy.Before.MedianMS)
@@ -51,7 +51,8 @@ func remedies(r *section.Run) *table.Table {
 				t.Note("The figure for lazy imports is a ceiling: they were left out, " +
 					"and a real change moves their time to the first call.")
 			}
-			t.Add(table.Text(remedy.Title), table.Text(remedy.ID), section.TargetCell(explained, target), before, cells[0], cells[1], cells[2],
+			t.Add(table.Text(remedy.Title), table.Text(remedy.ID), section.TargetCell(explained, target), before, cells[0], cells[1],
+				cells[2],
 				outcome(remedy))
 		}
 		if best := bestRemedy(target); best != "" && len(explained) <= section.ManyServers {

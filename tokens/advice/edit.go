@@ -10,7 +10,8 @@ import (
 
 // WorthAnEdit picks the safe savings that reach the model.
 func WorthAnEdit(savings []record.Saving) []record.Saving {
-	return slices.DeleteFunc(slices.Clone(savings), func(s record.Saving) bool { return !s.Safe || s.ModelTokens != nil && *s.ModelTokens <= 0 })
+	return slices.DeleteFunc(slices.Clone(savings),
+		func(s record.Saving) bool { return !s.Safe || s.ModelTokens != nil && *s.ModelTokens <= 0 })
 }
 
 var (

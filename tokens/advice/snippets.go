@@ -68,11 +68,13 @@ if (bare(tool.title) === bare(tool.name)) delete tool.title;
 for (const s of schemas(tool)) for (const key in s) if (s[key]?.title && bare(s[key].title) === bare(key)) delete s[key].title;`,
 			record.Dialect: `delete tool.inputSchema.$schema;
 delete tool.outputSchema?.$schema;`,
-			record.DefaultHints: `const hints: any = { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true };
+			record.DefaultHints: `const hints: any = { readOnlyHint: false, destructiveHint: true,
+  idempotentHint: false, openWorldHint: true };
 for (const key in hints) if (tool.annotations?.[key] === hints[key]) delete tool.annotations[key];
 if (Object.keys(tool.annotations ?? {}).length === 0) delete tool.annotations;`,
 			record.OutputSchemas: `delete tool.outputSchema;`,
-			record.NullableAnyOf: `for (const s of schemas(tool.inputSchema)) for (const [key, p] of Object.entries(s.properties ?? {}) as any) {
+			record.NullableAnyOf: `for (const s of schemas(tool.inputSchema))
+for (const [key, p] of Object.entries(s.properties ?? {}) as any) {
   if (p.anyOf?.length !== 2 || p.anyOf[1].type !== "null" || s.required?.includes(key)) continue;
   s.properties[key] = { ...p.anyOf[0], ...p, anyOf: undefined, default: p.default ?? undefined };
 }`,

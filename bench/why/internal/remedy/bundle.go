@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -64,7 +65,7 @@ func (l *lab) planBundle(ctx context.Context) (b bundling, err error) {
 	}
 	rooted := map[string][]string{} // the author's files that look beside themselves, by folder
 	for _, file := range inputs {
-		owner, looks := l.Owner(file), ownLocation().MatchString(withoutCreateRequire().ReplaceAllString(workshop.Read(file), ""))
+		owner, looks := l.Owner(file), looksBesideItself(workshop.Read(file))
 		if owner.Kind == record.PartOwn && looks {
 			rooted[filepath.Dir(file)] = append(rooted[filepath.Dir(file)], file)
 		} else if owner.Kind != record.PartOwn && (looks || l.hasNativeCode(file)) {
@@ -86,8 +87,19 @@ func (l *lab) planBundle(ctx context.Context) (b bundling, err error) {
 	return b, nil
 }
 
-// A require that is made only to load other packages works from anywhere.
-var withoutCreateRequire = lazy.Regexp(`createRequire\(\s*import\.meta\.url\s*\)\(\s*["'][\w@]`)
+// harmless matches a line of a comment, one that asks first whether the name exists, and a require that only loads a package.
+var harmless = lazy.Regexp(`^\s*(//|/?\*)|typeof __(dir|file)name|createRequire\(\s*import\.meta\.url\s*\)\(\s*["'][\w@]`)
+
+func looksBesideItself(code string) bool {
+	const minified = 500 // a line that is so long has more in it than the harmless part
+	for line := range strings.Lines(code) {
+		mayLook := strings.Contains(line, "name") || strings.Contains(line, "import.meta") || strings.Contains(line, ".resolve")
+		if mayLook && ownLocation().MatchString(line) && (len(line) > minified || !harmless().MatchString(line)) {
+			return true
+		}
+	}
+	return false
+}
 
 var packageFolder = lazy.Regexp(`^.*[/\\]node_modules[/\\](@[^/\\]+[/\\])?[^/\\]+`)
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
+	"github.com/mcpfine/mcpfine/bench/why/internal/workshop"
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
@@ -76,7 +77,7 @@ func (g graph) brings(loaded map[string]bool, moves ...move) (ms float64) {
 	return ms
 }
 
-// findMoves keeps those that are safe, that the start would still run, and that keep something costly from being loaded.
+// findMoves keeps those that are safe, that the start does not use, and that keep something costly from being loaded.
 func (l *lab) findMoves(ctx context.Context) (moves []move, err error) {
 	const leastShare = 0.005
 	loadedAs := map[string]string{}
@@ -84,7 +85,8 @@ func (l *lab) findMoves(ctx context.Context) (moves []move, err error) {
 		loadedAs[l.Source(file)] = file
 	}
 	var safe map[string][][2]int
-	if err := l.askPython(ctx, map[string]any{"project": l.Search(".py"), "loaded": slices.Sorted(maps.Keys(loadedAs))}, &safe); err != nil {
+	if err := l.askPython(ctx, map[string]any{"project": l.Search(".py"), "loaded": slices.Sorted(maps.Keys(loadedAs))},
+		&safe); err != nil {
 		return nil, err
 	}
 	g := l.graph()
@@ -98,6 +100,9 @@ func (l *lab) findMoves(ctx context.Context) (moves []move, err error) {
 			}
 			moves = append(moves, m)
 		}
+	}
+	if g.brings(g.reach(g.roots, moves), moves...) >= usefulShare*l.StartMS/2 {
+		moves = l.notRunAtStart(ctx, moves)
 	}
 	loaded := g.reach(g.roots, moves)
 	moves = slices.DeleteFunc(moves, func(m move) bool { return !loaded[m.file] || g.brings(loaded, m) < leastShare*l.StartMS })
@@ -120,5 +125,28 @@ func (l *lab) describeMoves(moves []move) (lines []string) {
 		lines = append(lines, fmt.Sprintf("  and %d more", len(moves)-mostNamed))
 	}
 	cost := show.MS(g.brings(g.reach(g.roots, moves), moves...))
-	return append([]string{"These imports move into the functions that use them. The first calls pay for them, up to " + cost + ":"}, lines...)
+	return append([]string{"These imports move into the functions that use them. The first calls pay for them, up to " + cost + ":"},
+		lines...)
+}
+
+// notRunAtStart makes all the moves in a copy, and drops those whose function the start calls, as it does main.
+func (l *lab) notRunAtStart(ctx context.Context, moves []move) []move {
+	var survey *trace.Survey
+	var copied *workshop.Copy
+	edits, err := l.pythonEdits(ctx, pythonChanges{}, moves)
+	if err == nil {
+		copied, err = l.Copy(ctx, edits)
+	}
+	if err == nil {
+		survey, err = trace.NewSurvey(ctx, copied.Target())
+	}
+	return slices.DeleteFunc(moves, func(m move) bool {
+		if err != nil { // the order of the author's own modules is the likely cause
+			return m.isOwn
+		}
+		return slices.ContainsFunc(survey.Imports, func(ran trace.Import) bool {
+			isSame := func(i trace.Import) bool { return i.Specifier == ran.Specifier }
+			return slices.ContainsFunc(m.imports, isSame) && copied.AsOriginal(ran.From) == l.Source(m.file)
+		})
+	})
 }

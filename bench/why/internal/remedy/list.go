@@ -18,7 +18,7 @@ type remedy struct {
 	prepare func(*lab, context.Context) (trial, error)
 }
 
-// Of two remedies that save about as much, the earlier is taken, so the smaller patches come first.
+// A set of edits comes after its parts.
 var remedies = []remedy{
 	{"direct", "start it directly", isLaunched, (*lab).direct},
 	{"compile-cache", "a compile cache", isNode, nodeChanges{cache: true}.prepare},
@@ -36,7 +36,7 @@ func isLaunched(l *lab) bool { return l.IsLaunched() }
 
 func isNode(l *lab) bool { return l.Runtime == trace.Node && l.Entry != "" }
 
-func lacksBytecode(l *lab) bool { return len(l.Uncompiled) > 0 }
+func lacksBytecode(l *lab) bool { return l.UncompiledMS > usefulShare*l.StartMS }
 
 func importsInPython(l *lab) bool { return l.Runtime == trace.Python && l.openingFile() != "" }
 

@@ -106,7 +106,7 @@ func (changes nodeChanges) prepare(l *lab, ctx context.Context) (t trial, err er
 		return t, notTried("its entry exports names, which a loader before it would hide")
 	}
 	t.edits, t.how = n.edits(), n.describe()
-	return t, l.tryOnACopy(ctx, &t, func(c *workshop.Copy) error {
+	err = l.tryOnACopy(ctx, &t, func(c *workshop.Copy) error {
 		if t.edits[n.script] == "" || l.Build != "" && (n.isBuilt || exists(c.Path(n.bundled))) { // the build has run it
 			return nil
 		}
@@ -116,4 +116,5 @@ func (changes nodeChanges) prepare(l *lab, ctx context.Context) (t trial, err er
 		step := proc.Command{Argv: []string{l.Program, c.Path(n.script)}, Env: []string{"ESBUILD=" + launcher.Join(n.esbuild)}}
 		return workshop.Run(ctx, "the new step of the build", step)
 	})
+	return t, err
 }

@@ -36,56 +36,67 @@ func (n nodePatch) fromEntry(path string) string {
 	return strconv.Quote("./" + filepath.ToSlash(name))
 }
 
-// loader is the new entry. In a project that is not built, it starts the sources until there is a bundle.
+// loader is the new entry.
 func (n nodePatch) loader() string {
-	var lines []string
-	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
-	code, target := workshop.Read(n.Entry), n.fromEntry(cmp.Or(n.bundled, n.source))
+	code := workshop.Read(n.Entry)
+	lines := []string{"// The server's code is in " + filepath.Base(n.source) + "."}
 	if shebang, _, _ := strings.Cut(code, "\n"); strings.HasPrefix(shebang, "#!") {
-		add("%s", strings.TrimSpace(shebang))
+		lines = slices.Insert(lines, 0, strings.TrimSpace(shebang))
 	}
-	add("// The server's code is in %s.", filepath.Base(n.source))
 	checksIfMain := strings.Contains(code, "process.argv[1]") || strings.Contains(code, "require.main")
+	server := n.fromEntry(cmp.Or(n.bundled, n.source))
 	if n.isModule() && n.loadsStatically() && !checksIfMain {
-		add("export * from %s;", target)
+		lines = append(lines, "export * from "+server+";")
 		if strings.Contains(code, "export default") || strings.Contains(code, " as default") {
-			add("export { default } from %s;", target)
+			lines = append(lines, "export { default } from "+server+";")
 		}
 		return strings.Join(lines, "\n") + "\n"
 	}
-	builtIn, here, load := `const %s = require("node:%[1]s");`, "__filename", "module.exports = require(server);"
-	modules := `const modules = require("node:module");`
+	words := inCommonJS
 	if n.isModule() {
-		builtIn, here, load = `import %s from "node:%[1]s";`, "url.fileURLToPath(import.meta.url)", "await import(url.pathToFileURL(server).href);"
-		modules = `import modules from "node:module";`
-		add(builtIn, "url")
-	} else if checksIfMain {
-		load = "modules.runMain(server);"
+		words = inAModule
 	}
-	add(builtIn, "fs")
-	add(builtIn, "path")
-	if strings.Contains(load, "modules.") || n.cache {
-		add("%s", modules)
+	var body []string
+	if n.bundle && !n.isBuilt { // the sources serve until there is a bundle
+		body = append(body, fmt.Sprintf("const server = fs.existsSync(%s) ? %s : %s;", fmt.Sprintf(words.pathOf, server), server,
+			n.fromEntry(n.source)))
+		server = "server"
 	}
-	add("\nconst here = %s;", here)
-	candidates := target
-	if n.bundle && !n.isBuilt {
-		candidates += ", " + n.fromEntry(n.source)
-	}
-	add("const server = [%s].map((name) => path.join(path.dirname(here), name)).find((file) => fs.existsSync(file));", candidates)
+	load := fmt.Sprintf(words.load, server)
 	if checksIfMain {
-		add("if (process.argv[1] && fs.realpathSync(process.argv[1]) === here) process.argv[1] = server;")
+		load = fmt.Sprintf(words.loadAsMain, server)
 	}
 	if n.cache {
-		add("modules.enableCompileCache?.();")
-		add("setTimeout(() => modules.flushCompileCache?.(), 2000).unref(); // in case the server never finishes loading")
+		body = append(body, "modules.enableCompileCache?.();",
+			"setTimeout(() => modules.flushCompileCache?.(), 2000).unref(); // in case the server never finishes loading",
+			load, "modules.flushCompileCache?.(); // Node writes it only at a clean exit otherwise")
+	} else {
+		body = append(body, load)
 	}
-	add("%s", load)
-	if n.cache {
-		add("modules.flushCompileCache?.(); // Node writes it only at a clean exit otherwise")
+	for _, builtIn := range [][2]string{{"fs", "fs"}, {"modules", "module"}, {"url", "url"}} {
+		if strings.Contains(strings.Join(body, " "), builtIn[0]+".") {
+			lines = append(lines, fmt.Sprintf(words.builtIn, builtIn[0], builtIn[1]))
+		}
 	}
-	return strings.Join(lines, "\n") + "\n"
+	return strings.Join(slices.Concat(lines, []string{""}, body), "\n") + "\n"
 }
+
+// dialect is how one kind of module writes the parts of a loader. loadAsMain is for a server that asks whether it is the program.
+type dialect struct{ builtIn, pathOf, load, loadAsMain string }
+
+var (
+	inAModule = dialect{
+		builtIn: `import %s from "node:%s";`, pathOf: "new URL(%s, import.meta.url)", load: "await import(%s);",
+		loadAsMain: `const program = fs.existsSync(process.argv[1]) && fs.realpathSync(process.argv[1]);
+if (program === url.fileURLToPath(import.meta.url)) process.argv[1] = url.fileURLToPath(new URL(%[1]s, import.meta.url));
+await import(%[1]s);`,
+	}
+	inCommonJS = dialect{
+		builtIn: `const %s = require("node:%s");`, pathOf: `__dirname + "/" + %s`, load: "module.exports = require(%s);",
+		loadAsMain: `if (require.main === module) modules.runMain((process.argv[1] = require.resolve(%[1]s)));
+else module.exports = require(%[1]s);`,
+	}
+)
 
 func inJavaScript(value any) string {
 	text, _ := json.Marshal(value, jsontext.WithIndent("  "))

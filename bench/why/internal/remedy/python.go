@@ -54,24 +54,31 @@ func (changes pythonChanges) prepare(l *lab, ctx context.Context) (t trial, err 
 	return t, err
 }
 
-func (l *lab) editPython(ctx context.Context, changes pythonChanges, moving []move) (t trial, err error) {
+func (l *lab) pythonEdits(ctx context.Context, changes pythonChanges, moving []move) (edits workshop.Edits, err error) {
 	lines, opening := map[string][]int{}, ""
 	if changes.pause {
 		opening = l.Source(l.openingFile())
+	}
+	for _, m := range moving {
+		lines[l.Source(m.file)] = append(lines[l.Source(m.file)], m.line)
+	}
+	err = l.askPython(ctx, map[string]any{"move": lines, "pause": opening, "defer": changes.deferBuilds}, &edits)
+	return edits, err
+}
+
+func (l *lab) editPython(ctx context.Context, changes pythonChanges, moving []move) (t trial, err error) {
+	if changes.pause {
 		t.how = []string{"In " + l.Place(l.openingFile(), 0) + ", the collector is off during the imports."}
 	}
 	if changes.deferBuilds {
 		t.how = append(t.how, "Pydantic builds each model when that is first used.")
 	}
-	for _, m := range moving {
-		lines[l.Source(m.file)] = append(lines[l.Source(m.file)], m.line)
-	}
 	t.how = append(t.how, l.describeMoves(moving)...)
-	request := map[string]any{"move": lines, "pause": opening, "defer": changes.deferBuilds}
-	if err := l.askPython(ctx, request, &t.edits); err != nil {
-		return t, err
+	t.edits, err = l.pythonEdits(ctx, changes, moving)
+	if err == nil {
+		err = l.tryOnACopy(ctx, &t, nil)
 	}
-	return t, l.tryOnACopy(ctx, &t, nil)
+	return t, err
 }
 
 // openingFile is the author's file through whose own imports most of the start is loaded.
@@ -79,7 +86,8 @@ func (l *lab) openingFile() string {
 	through := map[string]int64{}
 	for _, file := range l.Files() {
 		for _, i := range l.Chain(file) {
-			isAtTheTop := i.Line > 0 && !strings.HasPrefix(l.lineOf(i.From, i.Line), " ") && !strings.HasPrefix(l.lineOf(i.From, i.Line), "\t")
+			isAtTheTop := i.Line > 0 && !strings.HasPrefix(l.lineOf(i.From, i.Line), " ") &&
+				!strings.HasPrefix(l.lineOf(i.From, i.Line), "\t")
 			if l.Owner(i.From).Kind == record.PartOwn && !l.IsGenerated(i.From) && i.Specifier != "" && isAtTheTop {
 				through[i.From] += 1 + int64(1000*l.Costs[file])
 			}

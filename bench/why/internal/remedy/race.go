@@ -28,7 +28,7 @@ const (
 	// usefulShare of a start is the least saving that is worth a change.
 	usefulShare = 0.03
 	// A heat drops a trial after two rounds at the soonest.
-	heatRounds, soonestDrop = 4, 2
+	heatRounds, soonestDrop = 6, 2
 )
 
 // finalLooks are the rounds after which the final may end.
@@ -55,7 +55,8 @@ func (l *laps) play(ctx context.Context, step string, trials []*trial, until int
 			if !slices.Contains(targets, target) {
 				alone := *target
 				alone.Install = nil // or its runtime's empty program would join the rounds
-				targets, jobs = append(targets, target), append(jobs, &bench.Job{Target: &alone, Result: &record.Target{Protocol: l.protocol}})
+				targets, jobs = append(targets, target),
+					append(jobs, &bench.Job{Target: &alone, Result: &record.Target{Protocol: l.protocol}})
 			}
 		}
 	}
@@ -142,7 +143,7 @@ func (r Race) run(ctx context.Context, trials []*trial) (winner *trial) {
 		}
 		final.play(ctx, "confirming", open, look)
 		for _, t := range open {
-			final.judge(t, len(looks)*len(finalists))
+			final.judge(t, len(looks))
 		}
 		open = slices.DeleteFunc(open, func(t *trial) bool { return t.result.Outcome != record.RemedyInconclusive })
 	}
@@ -152,45 +153,34 @@ func (r Race) run(ctx context.Context, trials []*trial) (winner *trial) {
 	return nil
 }
 
-// heat leaves the one rival that starts soonest, or none if all fail.
+// heat leaves one rival, or none if all fail. A few noisy rounds cannot rank them, and each edit only takes work away. So the last,
+// which has the most edits, is the favourite, and loses only to one that is ahead in every round. With Runs, the figures decide.
 func (r Race) heat(ctx context.Context, rivals []*trial) []*trial {
 	l, running := r.newLaps(), slices.Clone(rivals)
-	for round := max(soonestDrop, r.Runs); round <= max(heatRounds, r.Runs) && len(running) > 1 && ctx.Err() == nil; round++ {
-		l.play(ctx, "racing the remedies", running, cmp.Or(r.Runs, round))
+	for round := cmp.Or(r.Runs, soonestDrop); round <= cmp.Or(r.Runs, heatRounds) && len(running) > 1 && ctx.Err() == nil; round++ {
+		l.play(ctx, "racing the remedies", running, round)
 		for _, t := range running {
 			l.judge(t, len(rivals))
 		}
 		running = slices.DeleteFunc(running, func(t *trial) bool { return t.result.SavesMS == nil })
-		if len(running) == 0 || r.Runs > 0 {
-			break
+		if r.Runs == 0 && len(running) > 0 {
+			favourite := running[len(running)-1]
+			running = slices.DeleteFunc(running, func(t *trial) bool { return t != favourite && !l.isAlwaysAhead(t, favourite) })
 		}
-		leader := leaderOf(running)
-		running = slices.DeleteFunc(running, func(t *trial) bool { return l.trailsInEveryRound(t, leader) })
 	}
 	if len(running) == 0 || l.rounds == 0 {
 		return nil
 	}
-	winner := leaderOf(running)
+	winner := slices.MaxFunc(running, func(a, b *trial) int { return cmp.Compare(*a.result.SavesMS, *b.result.SavesMS) })
 	for _, t := range rivals {
 		if t != winner && t.result.Outcome == record.RemedyInconclusive && r.Runs == 0 {
-			t.result.Reason = fmt.Sprintf("dropped after %d rounds, behind the best; %s", len(t.result.After.SamplesMS), t.result.Reason)
+			t.result.Reason = "dropped early; --runs times it in full"
 		}
 	}
 	return []*trial{winner}
 }
 
-// leaderOf takes an earlier trial unless a later one saves a hundredth of the start more.
-func leaderOf(trials []*trial) *trial {
-	leader := trials[0]
-	for _, t := range trials {
-		if *t.result.SavesMS > *leader.result.SavesMS+t.result.Before.MedianMS/100 {
-			leader = t
-		}
-	}
-	return leader
-}
-
-func (l *laps) trailsInEveryRound(t, leader *trial) bool {
-	behind := stat.Pair(*l.times[leader.target], *l.times[t.target]).Compare(stat.LogRatio)
-	return len(behind) > 0 && slices.Min(behind) > usefulShare
+func (l *laps) isAlwaysAhead(t, other *trial) bool {
+	lead := stat.Pair(*l.times[t.target], *l.times[other.target]).Compare(stat.Difference)
+	return len(lead) > 0 && slices.Min(lead) > 0
 }

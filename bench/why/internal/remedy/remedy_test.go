@@ -41,7 +41,8 @@ func TestNoGainNeedsAnIntervalThatRulesAUsefulOneOut(t *testing.T) {
 
 func TestALazyImportSavesOnlyWhatNothingElseLoads(t *testing.T) {
 	imports := []trace.Import{
-		{From: "main", To: "plot"}, {From: "main", To: "sdk"}, {From: "plot", To: "numpy"}, {From: "plot", To: "json"}, {From: "sdk", To: "json"},
+		{From: "main", To: "plot"}, {From: "main", To: "sdk"}, {From: "plot", To: "numpy"}, {From: "plot", To: "json"},
+		{From: "sdk", To: "json"},
 	}
 	g := graph{costs: map[string]float64{"plot": 1, "numpy": 20, "json": 300, "sdk": 4000}, importsOf: map[string][]trace.Import{}}
 	for _, i := range imports {
@@ -55,7 +56,8 @@ func askedOfPython(t *testing.T, request map[string]any, answer any) {
 	t.Helper()
 	testenv.Need(t, "python3")
 	encoded, _ := json.Marshal(request)
-	output, err := exec.CommandContext(t.Context(), "python3", "-c", editImports, testenv.Write(t, t.TempDir(), "r", string(encoded))).Output()
+	output, err := exec.CommandContext(t.Context(), "python3", "-c", editImports,
+		testenv.Write(t, t.TempDir(), "r", string(encoded))).Output()
 	testenv.Check(t, err)
 	testenv.Check(t, json.Unmarshal(output, answer))
 }

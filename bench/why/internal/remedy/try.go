@@ -154,7 +154,8 @@ func (l *lab) unchecked() string {
 	maps.DeleteFunc(called, func(_ string, worked bool) bool { return !worked })
 	text := "It lists the same tools, and none was called"
 	if len(called) > 0 {
-		text = fmt.Sprintf("It lists the same tools, and the %d of %d that were called answer as before", len(called), len(l.expected.tools))
+		text = fmt.Sprintf("It lists the same tools, and the %d of %d that were called answer as before", len(called),
+			len(l.expected.tools))
 	}
 	if l.Build == "" {
 		return text + ". Neither your build nor your tests were run."
