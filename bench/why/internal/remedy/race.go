@@ -28,7 +28,7 @@ const (
 	// usefulShare of a start is the least saving that is worth a change.
 	usefulShare = 0.03
 	// A heat drops a trial after two rounds at the soonest.
-	heatRounds, soonestDrop = 6, 2
+	heatRounds, soonestDrop = 5, 2
 )
 
 // finalLooks are the rounds after which the final may end.

@@ -103,7 +103,7 @@ func (c *Copy) linkAround() error {
 	return nil
 }
 
-// add links what is installed or very large, unless there is a build, which could write through a link. A build must make its own
+// add links what is installed, hidden or very large, unless there is a build, which could write through a link. A build must make its own
 // virtual environment, since the scripts of a copied one would run the original.
 func (c *Copy) add(path string, entry fs.DirEntry) error {
 	const large = 50e6
@@ -118,7 +118,7 @@ func (c *Copy) add(path string, entry fs.DirEntry) error {
 	switch {
 	case err != nil, entry.Name() == ".git", entry.Name() == "__pycache__", path == p.scratch.Path(), p.leavesOut(path):
 		return skip(nil)
-	case p.Build == "" && (entry.IsDir() && isInstalled(path) || info.Size() > large):
+	case p.Build == "" && (entry.IsDir() && p.isAside(path) || info.Size() > large):
 		return skip(os.Symlink(path, c.Path(path)))
 	case exists(path, "pyvenv.cfg"):
 		return skip(nil)
@@ -250,4 +250,10 @@ func (c *Copy) moved(path string) string {
 func (c *Copy) AsOriginal(text string) string {
 	real, _ := filepath.EvalSymlinks(c.Dir)
 	return strings.NewReplacer(cmp.Or(real, c.Dir), c.project.outer, c.Dir, c.project.outer).Replace(text)
+}
+
+// isAside is true of a folder that no edit concerns, such as a cache.
+func (p *Project) isAside(folder string) bool {
+	holdsCode := func(file string) bool { return isBelow(folder, p.Source(file)) }
+	return isInstalled(folder) || strings.HasPrefix(filepath.Base(folder), ".") && !slices.ContainsFunc(p.OwnFiles(), holdsCode)
 }
