@@ -99,7 +99,8 @@ func leanEdits(project *workshop.Project, savings []record.Saving) (running, sou
 	compiled := slices.DeleteFunc(project.Search(".ts", ".mts", ".cts"), func(file string) bool {
 		return !slices.ContainsFunc(slices.Collect(maps.Keys(running)), func(built string) bool { return stem(built) == stem(file) })
 	})
-	if sources = edit(compiled); len(sources) == 0 {
+	sources = edit(compiled)
+	if len(sources) == 0 {
 		return running, running
 	}
 	return running, sources

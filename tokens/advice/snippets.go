@@ -24,8 +24,8 @@ type language struct {
 var languages = map[string]language{
 	TypeScriptSDK: {
 		comment: "//",
-		helpers: [][2]string{{"schemas(", `function schemas(s: any): any[] {
-  return s && typeof s === "object" ? [s, ...Object.values(s).flatMap(schemas)] : [];
+		helpers: [][2]string{{"nestedSchemas(", `function nestedSchemas(s: any): any[] {
+  return s && typeof s === "object" ? [s, ...Object.values(s).flatMap(nestedSchemas)] : [];
 }
 `}},
 		frame: `// Make your server with: new (leanTools(McpServer))(...)
@@ -55,17 +55,17 @@ function leanTools<T>(Server: T): T {
 }`,
 		edits: map[string]string{
 			record.UnreachableDefs: `const { $defs = {}, ...input } = tool.inputSchema;
-const keep = (s: any): any => schemas(s).map((each) => each.$ref?.split?.("/")[2]).forEach((name) => {
+const keep = (s: any): any => nestedSchemas(s).map((each) => each.$ref?.split?.("/")[2]).forEach((name) => {
   if ($defs[name] && !input.$defs?.[name]) keep(((input.$defs ??= {})[name] = $defs[name]));
 });
 keep((tool.inputSchema = input));`,
 			record.Defaults: `if (tool.execution?.taskSupport === "forbidden") delete tool.execution;
-for (const s of schemas(tool)) if (s.required?.length === 0) delete s.required;
-for (const s of schemas(tool)) if (s.additionalProperties === true) delete s.additionalProperties;`,
+for (const s of nestedSchemas(tool)) if (s.required?.length === 0) delete s.required;
+for (const s of nestedSchemas(tool)) if (s.additionalProperties === true) delete s.additionalProperties;`,
 			record.Titles: `const bare = (text: any) => String(text).toLowerCase().replace(/[ _.-]/g, "");
 if ([tool.name, tool.title].map(bare).includes(bare(tool.annotations?.title))) delete tool.annotations?.title;
 if (bare(tool.title) === bare(tool.name)) delete tool.title;
-for (const s of schemas(tool)) for (const key in s) if (s[key]?.title && bare(s[key].title) === bare(key)) delete s[key].title;`,
+for (const s of nestedSchemas(tool)) for (const key in s) if (s[key]?.title && bare(s[key].title) === bare(key)) delete s[key].title;`,
 			record.Dialect: `delete tool.inputSchema.$schema;
 delete tool.outputSchema?.$schema;`,
 			record.DefaultHints: `const hints: any = { readOnlyHint: false, destructiveHint: true,
@@ -73,24 +73,24 @@ delete tool.outputSchema?.$schema;`,
 for (const key in hints) if (tool.annotations?.[key] === hints[key]) delete tool.annotations[key];
 if (Object.keys(tool.annotations ?? {}).length === 0) delete tool.annotations;`,
 			record.OutputSchemas: `delete tool.outputSchema;`,
-			record.NullableAnyOf: `for (const s of schemas(tool.inputSchema))
+			record.NullableAnyOf: `for (const s of nestedSchemas(tool.inputSchema))
 for (const [key, p] of Object.entries(s.properties ?? {}) as any) {
   if (p.anyOf?.length !== 2 || p.anyOf[1].type !== "null" || s.required?.includes(key)) continue;
   s.properties[key] = { ...p.anyOf[0], ...p, anyOf: undefined, default: p.default ?? undefined };
 }`,
 			record.DeprecatedTools: `if ([NAMES].includes(tool.name)) return false;`,
-			record.LargeEnums:      `for (const s of schemas(tool)) if (s.enum?.length >= 30) delete s.enum;`,
-			record.RepeatedDescriptions: `for (const s of schemas(tool).filter((each) => each.description?.length >= 40)) {
+			record.LargeEnums:      `for (const s of nestedSchemas(tool)) if (s.enum?.length >= 30) delete s.enum;`,
+			record.RepeatedDescriptions: `for (const s of nestedSchemas(tool).filter((each) => each.description?.length >= 40)) {
   if (seen.has(s.description)) delete s.description; else seen.add(s.description);
 }`,
 		},
 	},
 	PythonSDK: {
 		comment: "#",
-		helpers: [][2]string{{"schemas(", `def schemas(s: Any) -> list[Any]:
+		helpers: [][2]string{{"nested_schemas(", `def nested_schemas(s: Any) -> list[Any]:
     if isinstance(s, dict):
-        return [s, *schemas(list(s.values()))]
-    return [each for item in s for each in schemas(item)] if isinstance(s, list) else []
+        return [s, *nested_schemas(list(s.values()))]
+    return [each for item in s for each in nested_schemas(item)] if isinstance(s, list) else []
 
 
 `}},
@@ -110,11 +110,11 @@ HELPERSclass LeanServer(SERVER):
             kept.append(type(listed).model_validate(tool))
         return kept`,
 		edits: map[string]string{
-			record.UnreachableDefs: `defs, reached = tool["inputSchema"].pop("$defs", {}), schemas(tool["inputSchema"])
+			record.UnreachableDefs: `defs, reached = tool["inputSchema"].pop("$defs", {}), nested_schemas(tool["inputSchema"])
 for name in (str(s.get("$ref")).removeprefix("#/$defs/").split("/")[0] for s in reached):
     if name in defs:
-        reached += schemas(tool["inputSchema"].setdefault("$defs", {}).setdefault(name, defs.pop(name)))`,
-			record.Defaults: `for s in schemas(tool):
+        reached += nested_schemas(tool["inputSchema"].setdefault("$defs", {}).setdefault(name, defs.pop(name)))`,
+			record.Defaults: `for s in nested_schemas(tool):
     for key, default in [("required", []), ("additionalProperties", True)]:
         if s.get(key) == default:
             del s[key]`,
@@ -123,7 +123,7 @@ for name in (str(s.get("$ref")).removeprefix("#/$defs/").split("/")[0] for s in 
 for root in (tool["inputSchema"], tool.get("outputSchema", {})):
     if root.get("title") in (tool["name"] + "Arguments", tool["name"] + "Output"):
         del root["title"]
-    for key, s in [pair for each in schemas(root) for pair in each.items() if isinstance(pair[1], dict)]:
+    for key, s in [pair for each in nested_schemas(root) for pair in each.items() if isinstance(pair[1], dict)]:
         if s.get("title") in (key, key.title().replace("_", " ")):
             del s["title"]`,
 			record.Dialect: `for root in (tool["inputSchema"], tool.get("outputSchema", {})):
@@ -131,17 +131,17 @@ for root in (tool["inputSchema"], tool.get("outputSchema", {})):
 			record.DefaultHints: `hints = {"readOnlyHint": False, "destructiveHint": True, "idempotentHint": False, "openWorldHint": True}
 tool["annotations"] = {k: v for k, v in tool.get("annotations", {}).items() if hints.get(k) != v} or None`,
 			record.OutputSchemas: `tool.pop("outputSchema", None)`,
-			record.NullableAnyOf: `for s in schemas(tool["inputSchema"]):
+			record.NullableAnyOf: `for s in nested_schemas(tool["inputSchema"]):
     for key, p in s.get("properties", {}).items():
         if key not in s.get("required", []) and isinstance(p, dict) and p.get("anyOf", [])[1:] == [{"type": "null"}]:
             rest = {k: v for k, v in p.items() if k != "anyOf" and v is not None}
             s["properties"][key] = p["anyOf"][0] | rest`,
 			record.DeprecatedTools: `if tool["name"] in [NAMES]:
     continue`,
-			record.LargeEnums: `for s in schemas(tool):
+			record.LargeEnums: `for s in nested_schemas(tool):
     if len(s.get("enum", [])) >= 30:
         del s["enum"]`,
-			record.RepeatedDescriptions: `for s in schemas(tool):
+			record.RepeatedDescriptions: `for s in nested_schemas(tool):
     if isinstance(s.get("description"), str) and len(s["description"]) >= 40:
         seen.add(s.pop("description") if s["description"] in seen else s["description"])`,
 		},

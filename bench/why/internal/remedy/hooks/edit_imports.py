@@ -17,6 +17,18 @@ from typing import Any, Union
 Import = Union[ast.Import, ast.ImportFrom]
 Function = Union[ast.FunctionDef, ast.AsyncFunctionDef]
 
+PAUSE = """\
+# ruff: noqa: E402
+import gc
+
+gc.disable()  # imports make no garbage, so looking for it only slows the start
+"""
+DEFER = """
+import pydantic
+
+pydantic.BaseModel.model_config["defer_build"] = True  # a model is built at its first use
+"""
+
 
 def read(path: str) -> str:
     with open(path, encoding="utf-8", newline="") as file:
@@ -97,7 +109,9 @@ class Module:
     def is_taken_from_here(self, name: str, others: list[str]) -> bool:
         """Another file may import the name from this one, or a test may patch it here."""
         module = os.path.basename(self.path.removesuffix(os.sep + "__init__.py")).removesuffix(".py")
-        taken = rf"\b{module}(\.|,\s*['\"]){name}\b|from [\w.]*\b{module} import (\*|\([^)]*\b{name}\b|[^\n]*\b{name}\b)"
+        taken = (
+            rf"\b{module}(\.|,\s*['\"]){name}\b|from [\w.]*\b{module} import (\*|\([^)]*\b{name}\b|[^\n]*\b{name}\b)"
+        )
         return any(module in text and re.search(taken, text) for text in others)
 
     def movable(self, others: list[str]) -> list[Import]:
@@ -136,12 +150,14 @@ class Module:
     def pause_collector(self, defers_builds: bool) -> None:
         """The collector is off from the first statement that may be preceded to the last import of the file's head."""
         first = next(s for s in self.tree.body if not is_docstring(s) and getattr(s, "module", "") != "__future__")
-        runs = [s for s in self.tree.body if isinstance(s, ast.Expr) and not is_docstring(s) and s.lineno > self.imports[0].lineno]
+        runs = [
+            s
+            for s in self.tree.body
+            if isinstance(s, ast.Expr) and not is_docstring(s) and s.lineno > self.imports[0].lineno
+        ]
         last = max((s for s in self.imports if not runs or s.lineno < runs[-1].lineno), key=lambda s: s.lineno)
         self.insert((last.end_lineno or 0) + 1, "\ngc.freeze()\ngc.enable()\n")
-        opening = "# ruff: noqa: E402\nimport gc\n\ngc.disable()  # imports make no garbage, so looking for it only slows the start\n"
-        if defers_builds:
-            opening += '\nimport pydantic\n\npydantic.BaseModel.model_config["defer_build"] = True  # a model is built at its first use\n'
+        opening = PAUSE + DEFER if defers_builds else PAUSE
         self.insert(self.first_line_of(first), opening + "\n")
 
 
@@ -165,7 +181,9 @@ def main() -> None:
     if "project" in request:
         texts = {module.path: "".join(module.lines) for module in readable(request["project"])}
         lines = {
-            module.path: [[s.lineno, s.end_lineno] for s in module.movable([t for p, t in texts.items() if p != module.path])]
+            module.path: [
+                [s.lineno, s.end_lineno] for s in module.movable([t for p, t in texts.items() if p != module.path])
+            ]
             for module in readable(request["loaded"])
         }
         json.dump(lines, sys.stdout)
