@@ -118,7 +118,7 @@ func (c *checker) conclude() {
 func (c *checker) staleAllowances() (ids []string) {
 	for _, id := range c.Allow {
 		failed := c.checks[id] != nil && c.checks[id].Outcome == record.Fail
-		if c.wants(id) && !failed && c.lost == nil {
+		if slices.Contains(IDs(), id) && c.wants(id) && !failed && c.lost == nil {
 			ids = append(ids, id)
 		}
 	}
