@@ -113,7 +113,7 @@ func conclude(r *record.Remedy, tests int) {
 		return
 	default: // an interval narrows with the root of the rounds
 		reach, room := (*saving.HighMS-*saving.LowMS)/2, max(saving.DifferenceMS, useful-saving.DifferenceMS)
-		needed = 10 * int(math.Ceil(float64(len(r.Before.SamplesMS))*max(1.5, math.Pow(reach/room, 2))/10))
+		needed = 10 * int(math.Ceil(float64(len(r.Before.SamplesMS))*max(1.5, reach*reach/(room*room))/10))
 	}
 	r.Outcome, r.Reason = record.RemedyInconclusive, fmt.Sprintf("about --runs %d would settle it", needed)
 }
