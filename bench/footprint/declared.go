@@ -86,8 +86,11 @@ type audit struct {
 
 // audit reads the server's own files, and the script that starts it, which a build may have kept out of those.
 func (in *installed) audit(script string) (a audit) {
+	if in.declarations == nil {
+		return a
+	}
 	modules := modulesNamed(append(slices.Collect(maps.Keys(in.ownFiles())), script))
-	if in.declarations == nil || modules == nil {
+	if modules == nil {
 		return a
 	}
 	a.suspects = map[string]func(string) bool{}

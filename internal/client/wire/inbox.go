@@ -116,13 +116,17 @@ func (in *inbox) stray(text []byte) {
 
 var number = lazy.Regexp(`[0-9a-f]*[0-9][0-9a-f]*`)
 
-// KindOfNoise is the same for lines that differ only in their times, counts or ids.
-func KindOfNoise(line string) string { return number().ReplaceAllString(line, "#") }
+// kindOfNoise is the same for lines that differ only in their times, counts or ids.
+func kindOfNoise(line string) string { return number().ReplaceAllString(line, "#") }
 
 // WithNoise adds a line unless one of its kind is there, or many are.
 func WithNoise(lines []string, line string) []string {
 	const mostKinds = 30
-	if len(lines) == mostKinds || slices.ContainsFunc(lines, func(other string) bool { return KindOfNoise(other) == KindOfNoise(line) }) {
+	if len(lines) == mostKinds {
+		return lines
+	}
+	kind := kindOfNoise(line)
+	if slices.ContainsFunc(lines, func(other string) bool { return kindOfNoise(other) == kind }) {
 		return lines
 	}
 	return append(lines, line)

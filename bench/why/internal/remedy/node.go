@@ -84,8 +84,10 @@ func (l *lab) checkCompileCache() error {
 }
 
 func (changes nodeChanges) prepare(l *lab, ctx context.Context) (t trial, err error) {
-	if err := l.checkCompileCache(); changes.cache && err != nil {
-		return t, err
+	if changes.cache {
+		if err := l.checkCompileCache(); err != nil {
+			return t, err
+		}
 	}
 	ending := cmp.Or(filepath.Ext(l.Entry), ".js")
 	n := nodePatch{
