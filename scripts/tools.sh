@@ -39,6 +39,7 @@ if [ ! -e "$MCPFINE_TOOLS/.complete" ]; then
     wait $script_linters
     ;;
   targets)
+    go_install github.com/codesenberg/bombardier@v1.2.6
     pip_install venv tiktoken==0.14.0 gigatoken==0.10.0
     npm_install node@22.23.3 @modelcontextprotocol/inspector@2.12.0 @modelcontextprotocol/conformance@0.2.0-alpha.12
     ;;

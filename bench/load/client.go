@@ -74,9 +74,7 @@ func (d *driver) rehearse(ctx context.Context) error {
 // step makes the next call, and says how it failed. Where an earlier failure leaves a reference unfilled, the client starts over.
 func (c *client) step(ctx context.Context) (reply *wire.Reply, failure string, err error) {
 	c.player.Send = func(params map[string]any) (*wire.Reply, error) {
-		request := c.session.NewRequest("tools/call", params)
-		request.Once = true
-		return c.session.Do(ctx, request)
+		return c.session.DoOnce(ctx, c.session.NewRequest("tools/call", params))
 	}
 	call := c.calls[c.next]
 	c.next = (c.next + 1) % len(c.calls)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -34,51 +33,18 @@ type driver struct {
 	prepared []*wire.Request
 	clients  []*client
 	first    *float64
-	before   *proc.Usage
+	// before and after are the server at the start, and at the end of its last turn.
+	before, after *proc.Usage
 
 	// played is the planned length of the turns so far, and elapsed what they really took.
 	played, elapsed, ownCPU time.Duration
 	unsent                  atomic.Int64
-	// outcomes has an entry for each of the names that are asked.
-	outcomes map[string]*outcomes
-	death    error
+	cpu                     cpuAccount
+	death                   error
 }
 
 func newDriver(j job) *driver {
-	d := &driver{job: j, connector: session.NewConnector(j.Target), tally: newTally(j.sliceLength()), outcomes: map[string]*outcomes{}}
-	for _, name := range d.asked() {
-		d.outcomes[name] = &outcomes{}
-	}
-	return d
-}
-
-// outcomes says whether a call has ever failed, and ever succeeded.
-type outcomes struct {
-	failed, succeeded atomic.Bool
-	// refusal is the first reply that was no success.
-	refusal atomic.Pointer[wire.Reply]
-}
-
-func (o *outcomes) note(failure string, reply *wire.Reply) {
-	seen := &o.succeeded
-	if failure != "" {
-		seen = &o.failed
-	}
-	if !seen.Load() { // a store for each request would have the workers contend
-		seen.Store(true)
-		if failure != "" {
-			o.refusal.Store(reply)
-		}
-	}
-}
-
-func (d *driver) neverAnswered() (names []string) {
-	for _, name := range slices.Sorted(maps.Keys(d.outcomes)) {
-		if o := d.outcomes[name]; o.failed.Load() && !o.succeeded.Load() {
-			names = append(names, name)
-		}
-	}
-	return names
+	return &driver{job: j, connector: session.NewConnector(j.Target), tally: newTally(j.sliceLength(), j.asked())}
 }
 
 // start opens the session and makes the first request, which pays for whatever the server does lazily.
@@ -164,7 +130,7 @@ func (d *driver) goesOn() bool { return d.death == nil && !d.silence.TimedOut }
 // Turn plays one slice.
 func (d *driver) Turn(ctx context.Context, _ bool) {
 	const mostGrowth = 1e9 // many rounds of a server that leaks would take the machine's memory
-	if now := d.usage(); now != nil && d.before != nil && now.Resident-d.before.Resident > mostGrowth {
+	if d.after != nil && d.before != nil && d.after.Resident-d.before.Resident > mostGrowth {
 		d.Result.Warn(warning.LoadStopped, "the load was stopped, since the server had grown by 1 GB; see why with mcpfine soak")
 	} else if d.goesOn() {
 		d.drive(ctx, d.tally.sliceLength)
@@ -193,16 +159,19 @@ func (d *driver) Summarize() {
 		Stall:         d.stall(),
 		Slices:        d.summarizeSlices(),
 	}
+	if len(d.Calls) > 0 {
+		d.Result.Load.ByTool = d.summarizeTools()
+	}
 	if d.death != nil {
 		d.Result.Error = &record.Failure{Step: "load", Message: "the server has gone"} // finish says how
 	}
 }
 
-func (d *driver) asked() (names []string) {
-	if len(d.Calls) == 0 {
+func (j job) asked() (names []string) {
+	if len(j.Calls) == 0 {
 		return []string{"tools/list"}
 	}
-	for _, call := range d.Calls {
+	for _, call := range j.Calls {
 		names = append(names, call.Tool)
 	}
 	return names
@@ -210,13 +179,12 @@ func (d *driver) asked() (names []string) {
 
 // finish completes the record and ends the session.
 func (d *driver) finish(ctx context.Context, counter *tokens.Counter) {
-	after := d.usage()
 	d.Summarize()
 	if load := d.Result.Load; load != nil {
-		if after != nil && d.before != nil {
-			load.ServerCPUMS = new(milliseconds(after.CPU - d.before.CPU))
-			load.MemoryGrowthBytes = new(after.Resident - d.before.Resident)
+		if d.after != nil && d.before != nil {
+			load.MemoryGrowthBytes = new(d.after.Resident - d.before.Resident)
 		}
+		load.ServerCPUMS, load.IdleCPUPercent = d.cpu.settle(d.elapsed)
 		load.TokensPerResult = d.tokensPerResult(counter)
 		d.warn(load)
 	}
@@ -236,7 +204,7 @@ func (d *driver) finish(ctx context.Context, counter *tokens.Counter) {
 // keepErrors puts the words of each tool that never worked into the record, unless they are there.
 func (d *driver) keepErrors(counter *tokens.Counter) {
 	for _, name := range d.neverAnswered() {
-		reply := d.outcomes[name].refusal.Load()
+		reply := d.byTool[slices.Index(d.tools, name)].refusal
 		if reply == nil || d.Result.ErrorOf(name) != "" {
 			continue
 		}
@@ -298,7 +266,7 @@ func (d *driver) warn(load *record.Load) {
 			"could not keep up with --rate: %s were never sent, so the latencies read low; raise --concurrency or lower --rate",
 			show.Plural(load.Unsent, "request")))
 	}
-	busierThanServer := load.ServerCPUMS == nil || milliseconds(d.ownCPU) > *load.ServerCPUMS
+	busierThanServer := d.ownCPU > d.cpu.inTurns
 	if d.ownCPU > d.elapsed*8/10 && busierThanServer {
 		d.Result.Warn(warning.ClientBound, "mcpfine itself kept a core busy, so the server may be faster than this shows")
 	}

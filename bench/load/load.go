@@ -109,6 +109,7 @@ func withDrivers(ctx context.Context, jobs []job, counter *tokens.Counter, play 
 			drivers = append(drivers, d)
 		}
 		play(drivers)
+		watchIdle(ctx, drivers)
 		for _, d := range drivers {
 			d.finish(ctx, counter)
 		}

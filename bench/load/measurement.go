@@ -22,6 +22,7 @@ var Measurement = bench.Measurement{
 	CheckRequest: func(r *bench.Request) error { return validate(r.Load) },
 	CheckEarly:   bench.RefuseRemote,
 	Metrics:      metrics,
+	Families:     families,
 	Findings:     findings,
 	Flaw:         flaw,
 }

@@ -21,7 +21,7 @@ func TestTheScheduleCountsExactlyTheRequestsDueBeforeAMoment(t *testing.T) {
 func TestSlicesShareAllOfALoadsTime(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		milliseconds := rapid.Map(rapid.IntRange(1, 300), func(n int) time.Duration { return time.Duration(n) * time.Millisecond })
-		counted := newTally(20*time.Millisecond + milliseconds.Draw(t, "slice"))
+		counted := newGroup(20*time.Millisecond + milliseconds.Draw(t, "slice"))
 		var played, elapsed time.Duration
 		for _, length := range rapid.SliceOfN(milliseconds, 1, 5).Draw(t, "turns") {
 			spent := length + milliseconds.Draw(t, "overrun")

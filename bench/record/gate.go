@@ -33,6 +33,9 @@ const MetricStep = "step:"
 // MetricFirstCall, followed by a tool, is the metric of its first call's time.
 const MetricFirstCall = "first_call:"
 
+// MetricOfTool, with MetricP50, MetricP99 or MetricErrorRate before it and a tool after it, is that metric of one tool in a load.
+const MetricOfTool = ":"
+
 // Verdicts. A gate or a budget is Pass, Fail or NotMeasured; a change is one of the others.
 const (
 	Pass        = "pass"

@@ -23,13 +23,37 @@ type Load struct {
 	*Latency
 	// TokensPerResult is the mean over a sample of the results.
 	TokensPerResult *float64 `json:"tokens_per_result,omitzero"`
-	// ServerCPUMS and MemoryGrowthBytes are absent for a server that mcpfine did not start.
+	// ServerCPUMS is what the server used during the load, less what it uses in as long a time when idle. It is absent
+	// where that hides it. The idle share is of one core. All three are absent for a server that mcpfine did not start.
 	ServerCPUMS       *float64 `json:"server_cpu_ms,omitzero"`
+	IdleCPUPercent    *float64 `json:"idle_cpu_percent,omitzero"`
 	MemoryGrowthBytes *int64   `json:"memory_growth_bytes,omitzero"`
 	// Stall is the longest time in which the server answered nothing, if that stands out.
 	Stall *Stall `json:"stall,omitzero"`
 	// Slices cut the load by time, and are the samples that compare judges.
 	Slices []Slice `json:"slices,omitempty"`
+	// ByTool has each tool that was called, in the order of the calls.
+	ByTool []ToolLoad `json:"by_tool,omitempty"`
+}
+
+// ToolLoad is one tool's part of a load.
+type ToolLoad struct {
+	Tool         string         `json:"tool"`
+	Requests     int            `json:"requests"`
+	Errors       int            `json:"errors"`
+	ErrorsByKind map[string]int `json:"errors_by_kind,omitempty"`
+	// Latency is absent if no call was timed.
+	*Latency
+	// Slices are absent for the only tool of a load, since they are the load's own.
+	Slices []Slice `json:"slices,omitempty"`
+}
+
+// SeveralTools is ByTool, unless that says no more than the whole does. It may be called on nil.
+func (l *Load) SeveralTools() []ToolLoad {
+	if l == nil || len(l.ByTool) < 2 {
+		return nil
+	}
+	return l.ByTool
 }
 
 // Stall is a time in which requests were waiting and none was answered.

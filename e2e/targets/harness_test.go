@@ -2,12 +2,15 @@ package targets
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/stat"
@@ -45,7 +48,7 @@ func trivialServer(b *testing.B) string {
 	b.Helper()
 	testenv.Need(b, "cc")
 	binary := filepath.Join(b.TempDir(), "trivial")
-	output(b, "cc", "-O2", "-o", binary, "testdata/trivial.c")
+	output(b, "cc", "-O2", "-static", "-o", binary, "testdata/trivial.c")
 	return binary
 }
 
@@ -70,20 +73,59 @@ func alternate(turns int, first, second func() float64) (a, b, ratio float64) {
 	return stat.Median(as), stat.Median(bs), stat.Median(ratios)
 }
 
+const launches, warmUps = 100, 10
+
+func startupMS(b *testing.B, server string) func() float64 {
+	return func() float64 {
+		run := mcpfine(b, "bench", "--runs", strconv.Itoa(launches), "--warmup", strconv.Itoa(warmUps), server)
+		return run.Targets[0].Startup.MedianMS
+	}
+}
+
+// bareLaunchMS is the least that a client can do from spawn to tools/list: two writes, and two reads.
+func bareLaunchMS(b *testing.B, server string) float64 {
+	initialize := []byte(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{}}` + "\n")
+	list := []byte(`{"jsonrpc":"2.0","method":"notifications/initialized"}` + "\n" + `{"jsonrpc":"2.0","id":2,"method":"tools/list"}` + "\n")
+	buffer := make([]byte, 4096)
+	command := exec.Command(server)
+	stdin, _ := command.StdinPipe()
+	stdout, _ := command.StdoutPipe()
+	start := time.Now()
+	testenv.Check(b, command.Start())
+	_, _ = stdin.Write(initialize)
+	_, _ = stdout.Read(buffer)
+	_, _ = stdin.Write(list)
+	_, err := stdout.Read(buffer)
+	elapsed := time.Since(start)
+	testenv.Check(b, errors.Join(err, stdin.Close(), command.Wait()))
+	return stat.Milliseconds(elapsed)
+}
+
+func BenchmarkHarnessAgainstBareLoop(b *testing.B) {
+	server := trivialServer(b)
+	ours, theirs, ratio := alternate(61, startupMS(b, server), func() float64 {
+		var times []float64
+		for range warmUps + launches {
+			times = append(times, bareLaunchMS(b, server))
+		}
+		return stat.Median(times[warmUps:])
+	})
+	b.ReportMetric(ours, "mcpfine-ms")
+	b.ReportMetric(theirs, "bare-ms")
+	report(b, ratio, "x-bare", 0, 1.05)
+}
+
 func BenchmarkHarnessAgainstHyperfine(b *testing.B) {
 	testenv.Need(b, "hyperfine")
 	server := trivialServer(b)
 	export := filepath.Join(b.TempDir(), "hyperfine.json")
-	byMcpfine := func() float64 {
-		return mcpfine(b, "bench", "--runs", "100", "--warmup", "10", server).Targets[0].Startup.MedianMS
-	}
 	byHyperfine := func() float64 {
-		output(b, "hyperfine", "-N", "--runs", "100", "--warmup", "10", "--export-json", export, server)
+		output(b, "hyperfine", "-N", "--runs", strconv.Itoa(launches), "--warmup", strconv.Itoa(warmUps), "--export-json", export, server)
 		var exported struct{ Results []struct{ Median float64 } }
 		testenv.Check(b, json.Unmarshal([]byte(testenv.Read(b, export)), &exported))
 		return exported.Results[0].Median * 1000
 	}
-	ours, theirs, ratio := alternate(61, byMcpfine, byHyperfine)
+	ours, theirs, ratio := alternate(61, startupMS(b, server), byHyperfine)
 	b.ReportMetric(ours, "mcpfine-ms")
 	b.ReportMetric(theirs, "hyperfine-ms")
 	report(b, ratio, "x-hyperfine", 0, 1.1)

@@ -2,11 +2,16 @@ package targets
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
+	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -26,32 +31,74 @@ func perSecond(b *testing.B, args ...string) func() float64 {
 	}
 }
 
-// Both send the same modern tools/list to the Go incident server, on 16 connections.
-func BenchmarkLoadAgainstWrk(b *testing.B) {
-	testenv.Need(b, "wrk")
-	connector := session.NewConnector(&launcher.Target{
-		Argv: []string{testenv.Binary(b, "servers/go/cmd/incident-variants"), "http"},
-		URL:  "http://127.0.0.1:{port}/mcp",
-	})
+// loadedServer is a server over HTTP, and the tools/list that mcpfine and its peers all send to it on 16 connections.
+type loadedServer struct {
+	url, era, body string
+	header         http.Header
+}
+
+func serve(b *testing.B, era string, argv ...string) loadedServer {
+	connector := session.NewConnector(&launcher.Target{Argv: argv, URL: "http://127.0.0.1:{port}/mcp"})
 	testenv.Check(b, connector.Serve(b.Context()))
-	defer connector.Stop()
-	request := wire.NewHTTP(wire.Endpoint{}, wire.Options{Era: wire.Modern}).NewRequest("tools/list", nil)
-	script := fmt.Sprintf("wrk.method = 'POST'\nwrk.body = %q\n", request.Body())
-	for name, values := range (wire.Endpoint{}).Headers(request) {
+	b.Cleanup(connector.Stop)
+	s, err := connector.Open(b.Context(), era)
+	testenv.Check(b, err)
+	defer s.Close()
+	request := s.NewRequest("tools/list", nil)
+	return loadedServer{connector.URL, era, string(request.Body()), wire.Endpoint{}.Headers(request)}
+}
+
+func bareServer(b *testing.B) loadedServer {
+	binary := filepath.Join(b.TempDir(), "bare")
+	output(b, "go", "build", "-o", binary, "./testdata/bare")
+	return serve(b, wire.Legacy, binary)
+}
+
+func (s loadedServer) against(b *testing.B, peer string, rate func() float64, least float64) {
+	ours, theirs, ratio := alternate(9, perSecond(b, "--era", s.era, s.url), rate)
+	b.ReportMetric(ours, "mcpfine/s")
+	b.ReportMetric(theirs, peer+"/s")
+	report(b, ratio, "x-"+peer, least, unbounded)
+}
+
+func (s loadedServer) againstWrk(b *testing.B) {
+	testenv.Need(b, "wrk")
+	script := fmt.Sprintf("wrk.method = 'POST'\nwrk.body = %q\n", s.body)
+	for name, values := range s.header {
 		script += fmt.Sprintf("wrk.headers[%q] = %q\n", name, values[0])
 	}
-	byWrk := func() float64 {
-		text := output(b, "wrk", "-t1", "-c16", "-d2s", "-s", testenv.Write(b, b.TempDir(), "post.lua", script), connector.URL)
+	s.against(b, "wrk", func() float64 {
+		text := output(b, "wrk", "-t1", "-c16", "-d2s", "-s", testenv.Write(b, b.TempDir(), "post.lua", script), s.url)
 		if regexp.MustCompile("Non-2xx|Socket errors").MatchString(text) {
 			b.Fatal(text)
 		}
 		rate, _ := strconv.ParseFloat(regexp.MustCompile(`Requests/sec: +(\S+)`).FindStringSubmatch(text)[1], 64)
 		return rate
+	}, 0.95)
+}
+
+func BenchmarkLoadAgainstWrk(b *testing.B) { bareServer(b).againstWrk(b) }
+
+func BenchmarkLoadOfAnSDKAgainstWrk(b *testing.B) {
+	serve(b, wire.Modern, testenv.Binary(b, "servers/go/cmd/incident-variants"), "http").againstWrk(b)
+}
+
+func BenchmarkLoadAgainstBombardier(b *testing.B) {
+	argv := []string{tool(b, "bin/bombardier"), "-c16", "-d2s", "--fasthttp", "--print=result", "--format=json", "--method=POST"}
+	s := bareServer(b)
+	for name, values := range s.header {
+		argv = append(argv, "--header="+name+": "+values[0])
 	}
-	ours, theirs, ratio := alternate(7, perSecond(b, "--era", "modern", connector.URL), byWrk)
-	b.ReportMetric(ours, "mcpfine/s")
-	b.ReportMetric(theirs, "wrk/s")
-	report(b, ratio, "x-wrk", 0.95, unbounded)
+	s.against(b, "bombardier", func() float64 {
+		var printed struct {
+			Result struct{ Req2xx, TimeTakenSeconds float64 }
+		}
+		testenv.Check(b, json.Unmarshal([]byte(output(b, append(argv, "--body="+s.body, s.url)...)), &printed))
+		if printed.Result.Req2xx == 0 {
+			b.Fatal("no request of bombardier's succeeded")
+		}
+		return printed.Result.Req2xx / printed.Result.TimeTakenSeconds
+	}, 1)
 }
 
 // bareLoop keeps requests in flight for a while and parses nothing. It returns replies a second.
@@ -81,12 +128,28 @@ func bareLoop(b *testing.B, inFlight int, argv ...string) float64 {
 	return float64(total) / time.Since(start).Seconds()
 }
 
-func BenchmarkLoadAgainstBareLoop(b *testing.B) {
+func againstBareLoop(b *testing.B) {
 	server := trivialServer(b)
-	ours, theirs, ratio := alternate(5, perSecond(b, server), func() float64 { return bareLoop(b, 16, server) })
+	ours, theirs, ratio := alternate(9, perSecond(b, server), func() float64 { return bareLoop(b, 16, server) })
 	b.ReportMetric(ours, "mcpfine/s")
 	b.ReportMetric(theirs, "bare/s")
-	report(b, ratio, "x-bare", 0.1, unbounded)
+	report(b, ratio, "x-bare", 0.4, unbounded)
+}
+
+func BenchmarkLoadAgainstBareLoop(b *testing.B) { againstBareLoop(b) }
+
+// A pipe is several times as fast while the system happens to keep both its ends on one core, since nothing waits for a core
+// to wake. That is where mcpfine's own work shows most, so this holds everything there.
+func BenchmarkLoadAgainstBareLoopOnOneCore(b *testing.B) {
+	testenv.Need(b, "taskset")
+	self := strconv.Itoa(os.Getpid())
+	_, cores, _ := strings.Cut(strings.TrimSpace(output(b, "taskset", "--cpu-list", "--pid", self)), ": ")
+	first := strings.FieldsFunc(cores, func(r rune) bool { return r == ',' || r == '-' })[0]
+	testenv.Binary(b, "cmd/mcpfine")
+	output(b, "taskset", "--all-tasks", "--cpu-list", "--pid", first, self)
+	defer output(b, "taskset", "--all-tasks", "--cpu-list", "--pid", cores, self)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	againstBareLoop(b)
 }
 
 func BenchmarkLoadMemory(b *testing.B) {

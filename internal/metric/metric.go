@@ -48,6 +48,8 @@ type Metric struct {
 
 	// Budget is its key in a suite file. The flag is --max- and the key, and BudgetHelp its help.
 	Budget, BudgetHelp string
+	// UnderBudgetOf names the metric whose budget holds for this one too.
+	UnderBudgetOf string
 	// Worst, if set, is what a budget holds where the figure varies, and WorstIs says what that is.
 	Worst   func(*record.Target) float64
 	WorstIs string

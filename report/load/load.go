@@ -17,6 +17,7 @@ import (
 // Sections are those of a load.
 var Sections = []section.Section{
 	{ID: "load", Needs: "load", Make: latency},
+	{ID: "load-by-tool", Needs: "load", Make: byTool},
 	{ID: "load-cost", Needs: "load", Make: loadCost},
 }
 
@@ -37,12 +38,8 @@ func latency(r *section.Run) *table.Table {
 	targets := r.Having(isLoadTested)
 	for _, target := range targets {
 		load := target.Load
-		times := slices.Repeat([]table.Cell{table.NotMeasured}, 4)
 		if l := load.Latency; l != nil {
-			times = []table.Cell{table.MS(l.P50MS), table.MS(l.P90MS), table.MS(l.P99MS), table.MS(l.MaxMS)}
-			spread.Rows = append(spread.Rows, chart.HistogramRow{
-				Label: target.Name, Server: section.ServerOf(target), Times: l.BucketsMS, Counts: l.Counts, P50: l.P50MS, P99: l.P99MS,
-			})
+			spread.Rows = append(spread.Rows, histograms(target, len(targets) > 1)...)
 			t.Chart = spread
 			t.Claim = fmt.Sprintf("Half the requests to %s take up to %s, and 99 in 100 up to %s.", target.Name, show.MS(l.P50MS),
 				show.MS(l.P99MS))
@@ -51,7 +48,7 @@ func latency(r *section.Run) *table.Table {
 			}
 		}
 		row := []table.Cell{table.Text(target.Name), section.PlainFigure(load.PerSecond)}
-		row = append(row, times...)
+		row = append(row, percentiles(load.Latency)...)
 		row = append(row, section.OptionalMS(load.FirstMS), table.Count(load.Errors))
 		t.Add(row...)
 		pace := "each sent when one is answered"
@@ -74,6 +71,73 @@ func latency(r *section.Run) *table.Table {
 		t.Recaps = []string{fmt.Sprintf("A warm request takes from %s (%s) to %s (%s) at the median.",
 			show.MS(fast.Load.P50MS), fast.Name, show.MS(slow.Load.P50MS), slow.Name)}
 		t.Claim = t.Recaps[0]
+	} else if len(timed) == 1 {
+		t.Claim = cmp.Or(medianOfEachTool(timed[0].Load), t.Claim)
+	}
+	return t
+}
+
+func percentiles(l *record.Latency) []table.Cell {
+	if l == nil {
+		return slices.Repeat([]table.Cell{table.NotMeasured}, 4)
+	}
+	return []table.Cell{table.MS(l.P50MS), table.MS(l.P90MS), table.MS(l.P99MS), table.MS(l.MaxMS)}
+}
+
+func timedTools(load *record.Load) []record.ToolLoad {
+	return slices.DeleteFunc(slices.Clone(load.SeveralTools()), func(tool record.ToolLoad) bool { return tool.Latency == nil })
+}
+
+// histograms has a row for each of several tools, or else one for the target.
+func histograms(target *record.Target, amongOthers bool) (rows []chart.HistogramRow) {
+	add := func(label string, l *record.Latency) {
+		rows = append(rows, chart.HistogramRow{
+			Label: label, Server: section.ServerOf(target), Times: l.BucketsMS, Counts: l.Counts, P50: l.P50MS, P99: l.P99MS,
+		})
+	}
+	for _, tool := range timedTools(target.Load) {
+		if amongOthers {
+			tool.Tool = target.Name + ": " + tool.Tool
+		}
+		add(tool.Tool, tool.Latency)
+	}
+	if rows == nil {
+		add(target.Name, target.Load.Latency)
+	}
+	return rows
+}
+
+func medianOfEachTool(load *record.Load) string {
+	tools := timedTools(load)
+	if len(tools) < 2 {
+		return ""
+	}
+	byP50 := func(a, b record.ToolLoad) int { return cmp.Compare(a.P50MS, b.P50MS) }
+	fast, slow := slices.MinFunc(tools, byP50), slices.MaxFunc(tools, byP50)
+	return fmt.Sprintf("At the median, a call takes from %s (%s) to %s (%s).", show.MS(fast.P50MS), fast.Tool, show.MS(slow.P50MS), slow.Tool)
+}
+
+func byTool(r *section.Run) *table.Table {
+	t := &table.Table{Title: "Latency of each tool", Columns: []table.Column{
+		table.Label("target"),
+		table.Label("tool"),
+		table.Figure("calls", "requests"),
+		table.Figure("p50", "p50_ms"),
+		table.Figure("p90", "p90_ms").IfThereIsRoom(),
+		table.Figure("p99", "p99_ms"),
+		table.Figure("max", "max_ms").IfThereIsRoom(),
+		table.Figure("errors", "errors"),
+		table.Label("errors by kind"),
+	}}
+	for _, target := range r.Having(isLoadTested) {
+		for _, tool := range target.Load.SeveralTools() {
+			row := []table.Cell{table.Text(target.Name), table.ClippedName(tool.Tool), table.Count(tool.Requests)}
+			row = append(row, percentiles(tool.Latency)...)
+			t.Add(append(row, table.Count(tool.Errors), table.Text(section.TallyText(tool.ErrorsByKind, 10)))...)
+			if target.Load.Concurrency > 1 {
+				t.Note("A quick tool that is slow here waits behind the others; load it alone to see its own time.")
+			}
+		}
 	}
 	return t
 }
@@ -95,6 +159,22 @@ func loadCost(r *section.Run) *table.Table {
 			func(bytes *int64) table.Cell { return table.Number(show.Signed(show.Bytes(*bytes)), float64(*bytes)) })
 		t.Add(table.Text(target.Name), table.Count(load.Requests), tokens, cpu, growth,
 			table.Text(section.TallyText(load.ErrorsByKind, 10)))
+		if note := idleNote(target); note != "" {
+			t.Note(note)
+		}
 	}
 	return t
+}
+
+func idleNote(target *record.Target) string {
+	const noticeablePercent = 1
+	idle := target.Load.IdleCPUPercent
+	if idle == nil || *idle < noticeablePercent && target.Load.ServerCPUMS != nil {
+		return ""
+	}
+	uses := fmt.Sprintf("%s uses %s of a core while nothing is asked", target.Name, show.Percent(*idle/100))
+	if target.Load.ServerCPUMS == nil {
+		return uses + ", which hides what so few requests cost; raise --rate or --concurrency."
+	}
+	return uses + ", and that is not counted."
 }

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 func checkBudgets(targets []*record.Target) (checks []record.BudgetCheck) {
 	for _, target := range withoutSkipped(targets) {
 		for _, m := range measurements.Metrics.Of(target) {
-			if limit, given := target.Budgets[m.Name]; given && target.Side != record.Base {
+			if limit, given := target.Budgets[cmp.Or(m.UnderBudgetOf, m.Name)]; given && target.Side != record.Base {
 				checks = append(checks, checkBudget(target, m, limit))
 			}
 		}

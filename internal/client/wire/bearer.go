@@ -57,15 +57,23 @@ func ScopesLacked(header http.Header) (scopes []string, lacks bool) {
 	return nil, false
 }
 
+// moveToCurrentToken mends a request that was prepared before the token was renewed.
+func (w *web) moveToCurrentToken(request *Request) {
+	if w.Bearer == nil || request.sentOn != nil {
+		return
+	}
+	if token := *w.Bearer.token.Load(); token != request.headToken {
+		request.head, request.headToken = nil, token
+	}
+}
+
 // send makes one HTTP exchange. If a log-in's token is refused, as one that did not say when it ends will be, it is renewed once.
 func (w *web) send(ctx context.Context, address string, request *Request) (*http.Response, error) {
 	if _, hasItsOwn := request.Header["Authorization"]; w.Bearer == nil || hasItsOwn {
 		return w.sendOnce(ctx, address, request)
 	}
-	sent := *w.Bearer.token.Load()
-	if sent != request.headToken {
-		request.head, request.headToken = nil, sent
-	}
+	w.moveToCurrentToken(request)
+	sent := request.headToken
 	response, err := w.sendOnce(ctx, address, request)
 	if err != nil || response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden {
 		return response, err

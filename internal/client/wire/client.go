@@ -184,11 +184,15 @@ func (c *Client) try(ctx context.Context, request *Request) (*Reply, error) {
 	if err != nil {
 		return nil, &StepError{request.Method, cmp.Or(context.Cause(ctx), err)}
 	}
+	c.noteEncoding(reply)
+	return reply, nil
+}
+
+func (c *Client) noteEncoding(reply *Reply) {
 	if reply.JSONRPC != "" && !utf8.Valid(reply.Raw) {
 		c.inbox.forgive(warning.NotUTF8,
 			"a reply is not UTF-8, so each bad byte is counted as U+FFFD, as a host passes it on; encode it as UTF-8")
 	}
-	return reply, nil
 }
 
 // Call sends a request and returns an error unless the reply holds a result.

@@ -74,7 +74,7 @@ func malformation(text []byte) *MalformedError {
 // decode reads the body of an HTTP reply or of an event. It gives the zero message for one that is no JSON-RPC.
 func (in *inbox) decode(body []byte) (Message, error) {
 	body = bytes.TrimPrefix(body, byteOrderMark)
-	if message, ok := in.repeats.decode(body); ok {
+	if message, ok := Decode(body); ok {
 		return message, nil
 	}
 	var batch []jsontext.Value

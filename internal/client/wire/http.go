@@ -53,7 +53,7 @@ func newWeb(endpoint Endpoint, options Options) *web {
 	if address, err := url.Parse(endpoint.URL); err == nil {
 		w.client.Jar = newOriginJar(address)
 		if options.Lean && address.Scheme == "http" && address.User == nil {
-			w.lean, w.repeats = &lean{address: address}, &repeats{}
+			w.lean = &lean{address: address}
 		}
 	}
 	w.lifetime, w.end = context.WithCancel(context.Background())
@@ -90,7 +90,7 @@ func (e Endpoint) Headers(request *Request) http.Header {
 }
 
 func (w *web) sendOnce(ctx context.Context, address string, request *Request) (response *http.Response, err error) {
-	if w.lean != nil && request.Verb == "" && address == w.URL && !w.beyondLean.Load() {
+	if request.sentOn != nil || w.lean != nil && request.Verb == "" && address == w.URL && !w.beyondLean.Load() {
 		response, err = w.sendLean(ctx, request)
 	}
 	if response == nil && err == nil {
@@ -100,26 +100,6 @@ func (w *web) sendOnce(ctx context.Context, address string, request *Request) (r
 		w.decodeContent(response)
 	}
 	return response, err
-}
-
-// sendLean returns nothing if the request is redirected, and so must be sent in full.
-func (w *web) sendLean(ctx context.Context, request *Request) (*http.Response, error) {
-	if request.head == nil {
-		request.head = w.lean.head(w.Headers(request))
-	}
-	response, err := w.lean.post(ctx, request.head, request.Body())
-	if err != nil {
-		return nil, err
-	}
-	if response.Header["Set-Cookie"] != nil {
-		w.client.Jar.SetCookies(w.lean.address, response.Cookies())
-		w.beyondLean.Store(true)
-	}
-	if response.StatusCode/100 == 3 {
-		w.beyondLean.Store(true)
-		return nil, response.Body.Close()
-	}
-	return response, nil
 }
 
 func (w *web) sendInFull(ctx context.Context, address string, request *Request) (*http.Response, error) {

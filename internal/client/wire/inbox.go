@@ -48,8 +48,8 @@ type Heard struct {
 type inbox struct {
 	answer func(request Message)
 	heldUp atomic.Bool
-	// repeats is set under a load.
-	repeats *repeats
+	// pipeline is set while one plays, and takes the replies that nobody waits for.
+	pipeline atomic.Pointer[arrivals]
 
 	lock    sync.Mutex
 	waiting map[string]chan *Reply
@@ -86,6 +86,8 @@ func (in *inbox) deliver(reply *Reply) {
 		if waiter := in.waiting[key]; waiter != nil {
 			delete(in.waiting, key)
 			waiter <- reply
+		} else if arrivals := in.pipeline.Load(); arrivals != nil {
+			arrivals.add(key, reply)
 		}
 		return
 	}

@@ -24,31 +24,78 @@ type lean struct {
 }
 
 type leanConnection struct {
-	net.Conn
-	*bufio.ReadWriter
-	since time.Time
+	*socket
+	// reader is made when the ordinary path first reads a response here.
+	reader *bufio.Reader
+	// replay is what a lane has read of the response, and given back.
+	replay bytes.Reader
+	since  time.Time
 }
 
-// Nothing watches an idle connection, so one that the server may have closed by now is not used again.
-const leanIdleLimit = 1500 * time.Millisecond
+func (c *leanConnection) unread(text []byte) { c.replay.Reset(text) }
 
-func (l *lean) connection(ctx context.Context) (*leanConnection, error) {
+func (c *leanConnection) Read(buffer []byte) (int, error) {
+	if c.replay.Len() > 0 {
+		return c.replay.Read(buffer)
+	}
+	return c.Conn.Read(buffer)
+}
+
+func (c *leanConnection) readResponse() (*http.Response, error) {
+	if c.reader == nil {
+		c.reader = bufio.NewReaderSize(c, leanBufferSize)
+	}
+	return http.ReadResponse(c.reader, nil)
+}
+
+const (
+	// Nothing watches an idle connection, so one that the server may have closed by now is not used again.
+	leanIdleLimit = 1500 * time.Millisecond
+	// leanEndWait is how long a stream may stay open after its reply before the server is known to keep them open.
+	leanEndWait    = 250 * time.Millisecond
+	leanBufferSize = 16 << 10
+)
+
+// connection gives one that fails at the deadline, unless that is zero.
+func (l *lean) connection(ctx context.Context, deadline time.Time) (*leanConnection, error) {
+	c := l.takeIdle()
+	if c == nil {
+		dialer := net.Dialer{Deadline: deadline}
+		conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(l.address.Hostname(), portOf(l.address)))
+		if err != nil {
+			return nil, err
+		}
+		c = &leanConnection{}
+		c.socket, err = newSocket(conn.(*net.TCPConn))
+		if err != nil {
+			return nil, errors.Join(err, conn.Close())
+		}
+	}
+	_ = c.SetDeadline(deadline)
+	return c, nil
+}
+
+func (l *lean) takeIdle() *leanConnection {
 	l.lock.Lock()
+	defer l.lock.Unlock()
 	for len(l.idle) > 0 {
 		c := l.idle[len(l.idle)-1]
 		l.idle = l.idle[:len(l.idle)-1]
 		if time.Since(c.since) < leanIdleLimit {
-			l.lock.Unlock()
-			return c, nil
+			return c
 		}
 		_ = c.Close()
 	}
-	l.lock.Unlock()
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(l.address.Hostname(), cmp.Or(l.address.Port(), "80")))
-	if err != nil {
-		return nil, err
+	return nil
+}
+
+// appendPost adds the whole HTTP request, of which the body is given.
+func (w *web) appendPost(message []byte, request *Request, body []byte) []byte {
+	if request.head == nil {
+		request.head = w.lean.head(w.Headers(request))
 	}
-	return &leanConnection{Conn: conn, ReadWriter: bufio.NewReadWriter(bufio.NewReaderSize(conn, 16<<10), bufio.NewWriter(conn))}, nil
+	message = strconv.AppendInt(append(message, request.head...), int64(len(body)), 10)
+	return append(append(message, "\r\n\r\n"...), body...)
 }
 
 // head is a POST up to the value of its Content-Length.
@@ -59,13 +106,40 @@ func (l *lean) head(header http.Header) []byte {
 	return append(head.Bytes(), "Content-Length: "...)
 }
 
-func (l *lean) post(ctx context.Context, head, body []byte) (*http.Response, error) {
-	c, err := l.connection(ctx)
+// sendLean returns nothing if the request is redirected, and so must be sent in full.
+func (w *web) sendLean(ctx context.Context, request *Request) (*http.Response, error) {
+	response, err := w.postLean(ctx, request)
 	if err != nil {
 		return nil, err
 	}
+	if response.Header["Set-Cookie"] != nil {
+		w.client.Jar.SetCookies(w.lean.address, response.Cookies())
+		w.beyondLean.Store(true)
+	}
+	if response.StatusCode/100 == 3 {
+		w.beyondLean.Store(true)
+		return nil, response.Body.Close()
+	}
+	return response, nil
+}
+
+// postLean only reads the response to a request that a lane has sent.
+func (w *web) postLean(ctx context.Context, request *Request) (response *http.Response, err error) {
+	c, isSent := request.sentOn, request.sentOn != nil
+	request.sentOn = nil
+	if !isSent {
+		c, err = w.lean.connection(ctx, time.Time{})
+		if err != nil {
+			return nil, err
+		}
+	}
 	stopWatching := context.AfterFunc(ctx, func() { _ = c.Close() })
-	response, err := c.roundTrip(head, body)
+	if !isSent {
+		_, err = c.Write(w.appendPost(nil, request, request.Body()))
+	}
+	if err == nil {
+		response, err = c.readResponse()
+	}
 	if err != nil {
 		stopWatching()
 		_ = c.Close()
@@ -73,8 +147,8 @@ func (l *lean) post(ctx context.Context, head, body []byte) (*http.Response, err
 	}
 	response.Body = &leanBody{Reader: response.Body, release: func(whole bool) {
 		stillOpen := stopWatching()
-		if stillOpen && whole && !response.Close {
-			l.keep(c)
+		if stillOpen && whole && !response.Close && c.reader.Buffered()+c.replay.Len() == 0 {
+			w.lean.keep(c, time.Now())
 		} else {
 			_ = c.Close()
 		}
@@ -82,23 +156,11 @@ func (l *lean) post(ctx context.Context, head, body []byte) (*http.Response, err
 	return response, nil
 }
 
-func (c *leanConnection) roundTrip(head, body []byte) (*http.Response, error) {
-	message := append(c.AvailableBuffer(), head...)
-	message = strconv.AppendInt(message, int64(len(body)), 10)
-	message = append(message, "\r\n\r\n"...)
-	message = append(message, body...)
-	_, _ = c.Writer.Write(message) // Flush reports its error
-	if err := c.Flush(); err != nil {
-		return nil, err
-	}
-	return http.ReadResponse(c.Reader, nil)
-}
-
 // keep saves a connection for the next request.
-func (l *lean) keep(c *leanConnection) {
+func (l *lean) keep(c *leanConnection, now time.Time) {
 	l.lock.Lock()
 	defer l.lock.Unlock()
-	c.since = time.Now()
+	c.since = now
 	l.idle = append(l.idle, c)
 }
 

@@ -71,26 +71,40 @@ type Request struct {
 	Raw    []byte      // sent in place of the message, if set
 	// Verb makes it a bare HTTP request such as GET, and URL sends it elsewhere than to the endpoint.
 	Verb, URL string
-	// Patience, if set, is a shorter limit than the client's. Once keeps a throttled request from being sent again.
+	// Patience, if set, is a shorter limit than the client's.
 	Patience time.Duration
-	Once     bool
 
-	head      []byte // the headers as they were first sent, for a request that is sent again with another id
-	headToken string // the log-in's token that head holds
+	once bool // set by DoOnce
+	// head and afterID are prepared once, for a request that is sent again with another id. headToken is the log-in's token in head.
+	head, afterID []byte
+	headToken     string
+	// sentOn is set while a lane has sent the request, and nothing of the response has been taken.
+	sentOn *leanConnection
 }
 
 // Body is the request as it is sent.
-func (r *Request) Body() []byte {
+func (r *Request) Body() []byte { return r.appendBody(make([]byte, 0, 64+len(r.Method)+len(r.Params))) }
+
+func (r *Request) appendBody(body []byte) []byte {
 	if r.Raw != nil {
-		return r.Raw
+		return append(body, r.Raw...)
 	}
-	body := append(make([]byte, 0, 64+len(r.Method)+len(r.Params)), `{"jsonrpc":"2.0",`...)
-	if r.ID != "" {
-		body = append(body, `"id":`...)
-		body = append(body, r.ID...)
-		body = append(body, ',')
+	if r.ID == "" {
+		return r.appendAfterID(append(body, upToMembers...))
 	}
-	body = append(body, `"method":`...)
+	return r.appendAfterID(append(append(body, upToID...), r.ID...))
+}
+
+const (
+	upToMembers = `{"jsonrpc":"2.0"`
+	upToID      = upToMembers + `,"id":`
+)
+
+func (r *Request) appendAfterID(body []byte) []byte {
+	if r.afterID != nil {
+		return append(body, r.afterID...)
+	}
+	body = append(body, `,"method":`...)
 	body, _ = jsontext.AppendQuote(body, r.Method)
 	if r.Params != nil {
 		body = append(body, `,"params":`...)

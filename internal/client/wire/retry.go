@@ -44,7 +44,7 @@ func (c *Client) waitOut(ctx context.Context, request *Request, reply *Reply, re
 	wait := reply.Pause()
 	c.inbox.forgive(warning.RateLimited, fmt.Sprintf("the server answered HTTP %d %s and asked for a wait of %v, which is in no timing",
 		reply.Status, http.StatusText(reply.Status), wait.Round(time.Second)))
-	if request.Once || retries == maxRetries || wait > maxRetryWait {
+	if request.once || retries == maxRetries || wait > maxRetryWait {
 		return false
 	}
 	c.inbox.heldUp.Store(true)

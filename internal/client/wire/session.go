@@ -15,6 +15,7 @@ type httpSession struct {
 	// ended holds the ids that the server has ended, and deleted is set once the client has ended one itself.
 	ended    sync.Map
 	deleted  atomic.Bool
+	renewed  atomic.Bool
 	renewing sync.Mutex
 }
 
@@ -53,11 +54,11 @@ func (s *streamable) exchange(ctx context.Context, request *Request) (*Reply, er
 
 // moveToCurrentSession mends a request that was built before its session ended.
 func (s *streamable) moveToCurrentSession(request *Request) {
-	id := request.Header.Get(SessionHeader)
-	if id == "" || id == s.sessionID() {
+	if !s.session.renewed.Load() || request.sentOn != nil {
 		return
 	}
-	if _, ended := s.session.ended.Load(id); ended {
+	id := request.Header.Get(SessionHeader)
+	if _, ended := s.session.ended.Load(id); ended && id != s.sessionID() {
 		request.Header = request.Header.Clone()
 		request.Header.Set(SessionHeader, s.sessionID())
 		request.head = nil
@@ -86,6 +87,7 @@ func (s *streamable) renew(ctx context.Context, id string) bool {
 	if _, err := s.post(ctx, notice); err != nil {
 		return false
 	}
+	s.session.renewed.Store(true)
 	s.session.ended.Store(id, true)
 	s.session.id.Store(&renewed)
 	s.heldUp.Store(true)

@@ -10,10 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcpfine/mcpfine/internal/clock"
-
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mcpfine/mcpfine/internal/clock"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
@@ -22,25 +21,29 @@ var ErrClosed = errors.New("the server closed the connection before replying")
 
 type stdio struct {
 	*inbox
-	stdin   io.Writer
-	lock    sync.Mutex
-	queued  []byte
-	writing bool
-	drained chan struct{}
+	stdin io.Writer
+	lock  sync.Mutex
+	// queued and spare change places at each write.
+	queued, spare []byte
+	writing       bool
+	drained       chan struct{}
 }
 
 // NewStdio speaks over a server's standard streams. It reads from now until stdout ends.
 func NewStdio(stdin io.Writer, stdout io.Reader, options Options) *Client {
 	s := &stdio{inbox: newInbox(), stdin: stdin, drained: make(chan struct{})}
 	client := newClient(s, s.inbox, options)
-	lines := newLineScanner(stdout, client.options.MaxMessage, '\n')
+	stamped := &stampedReader{Reader: stdout}
+	lines := newLineScanner(stamped, client.options.MaxMessage, '\n')
 	reading := make(chan struct{})
 	go func() {
 		defer close(s.drained)
 		Decode([]byte(`{"id":0,"result":{"a":[{}]}}`)) // grows this stack now, before any clock starts
 		close(reading)
 		for lines.Scan() {
-			s.sift(lines.Bytes(), clock.Now())
+			if !s.pipeline.Load().skim(lines.Bytes(), stamped.lastRead) {
+				s.sift(lines.Bytes(), stamped.lastRead)
+			}
 		}
 		if errors.Is(lines.Err(), bufio.ErrTooLong) {
 			s.fail(TooLargeError{client.options.MaxMessage})
@@ -50,6 +53,18 @@ func NewStdio(stdin io.Writer, stdout io.Reader, options Options) *Client {
 	}()
 	<-reading
 	return client
+}
+
+// stampedReader notes when bytes came, so that the work on one line is not in the time of the next.
+type stampedReader struct {
+	io.Reader
+	lastRead time.Time
+}
+
+func (r *stampedReader) Read(buffer []byte) (int, error) {
+	n, err := r.Reader.Read(buffer)
+	r.lastRead = clock.Now()
+	return n, err
 }
 
 // newLineScanner splits at any of the ends and keeps the end. It never searches a byte twice,
@@ -137,12 +152,7 @@ func (s *stdio) exchange(ctx context.Context, request *Request) (*Reply, error) 
 // gives a time-out. Errors are dropped: a closed stdin shows as a closed stdout or a time-out.
 func (s *stdio) write(body []byte) error {
 	const atomicPipeWrite = 4096
-	s.lock.Lock()
-	s.queued = append(append(s.queued, body...), '\n')
-	idle := !s.writing
-	s.writing = true
-	small := len(s.queued) < atomicPipeWrite
-	s.lock.Unlock()
+	idle, small := s.enqueue(append(body, '\n')), len(body) < atomicPipeWrite/2 // a notification may be queued already
 	s.inbox.lock.Lock()
 	alone := len(s.waiting) <= 1
 	s.inbox.lock.Unlock()
@@ -155,11 +165,20 @@ func (s *stdio) write(body []byte) error {
 	return nil
 }
 
+// enqueue reports whether the caller must see to the flush.
+func (s *stdio) enqueue(lines []byte) (mustFlush bool) {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	s.queued = append(s.queued, lines...)
+	mustFlush, s.writing = !s.writing, true
+	return mustFlush
+}
+
 func (s *stdio) flush() {
 	for {
 		s.lock.Lock()
 		lines := s.queued
-		s.queued = nil
+		s.queued, s.spare = s.spare[:0], lines
 		s.writing = len(lines) > 0
 		s.lock.Unlock()
 		if len(lines) == 0 {

@@ -67,7 +67,7 @@ func (s *streamable) release(body io.ReadCloser, hangUp context.CancelFunc, isSt
 	}
 	wait := time.Millisecond // it may be inside a timed handshake
 	if s.owner.options.Lean {
-		wait = 250 * time.Millisecond
+		wait = leanEndWait
 	}
 	timer := time.AfterFunc(wait, hangUp)
 	_, _ = io.Copy(io.Discard, body)

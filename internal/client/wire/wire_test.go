@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -119,23 +118,6 @@ func FuzzEvents(f *testing.F) {
 		bytewise := readEvents(iotest.OneByteReader(strings.NewReader(text)))
 		if !slices.Equal(whole, bytewise) {
 			t.Fatalf("%q against %q", whole, bytewise)
-		}
-	})
-}
-
-func TestARepeatedReplyDecodesAsAnyOther(t *testing.T) {
-	ids := rapid.SampledFrom([]string{"1", "22", "0", "01", `"1"`, "1.5", ""})
-	rests := rapid.SampledFrom([]string{`,"result":{}}`, `,"result":[1]}`, `,"error":{}}`, `,"result":{},"id":1}`, `,"result":{`,
-		`.5,"result":1}`})
-	rapid.Check(t, func(t *rapid.T) {
-		var r repeats
-		for range 20 {
-			body := []byte(string(upToID) + ids.Draw(t, "id") + rests.Draw(t, "rest"))
-			got, gotOK := r.decode(body)
-			want, wantOK := Decode(body)
-			if gotOK != wantOK || gotOK && !reflect.DeepEqual(got, want) {
-				t.Fatalf("%s gave %+v", body, got)
-			}
 		}
 	})
 }

@@ -1,0 +1,61 @@
+package load
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"net"
+
+	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/launcher"
+)
+
+// isFatal tells a server that has gone from one request that went wrong.
+func (d *driver) isFatal(err error) bool {
+	if err == nil {
+		return false
+	}
+	network, _ := errors.AsType[*net.OpError](err)
+	_, tooLarge := errors.AsType[wire.TooLargeError](err)
+	if network != nil && network.Op == "dial" {
+		return true
+	}
+	// Over Streamable HTTP each request has a stream of its own.
+	return d.connector.Transport() != launcher.HTTP && (errors.Is(err, wire.ErrClosed) || tooLarge)
+}
+
+const timeout = "timeout"
+
+// failureKind is empty for a success. A result with isError is no success, whatever its status.
+func failureKind(reply *wire.Reply, err error) string {
+	switch {
+	case err != nil && wire.TimedOut(err):
+		return timeout
+	case errors.Is(err, wire.ErrWrongID):
+		return "wrong id"
+	case err != nil:
+		return "connection"
+	case reply.Failed() && !reply.Throttled():
+		return fmt.Sprint("error ", reply.Code())
+	case !reply.OK():
+		return fmt.Sprint("HTTP ", reply.Status)
+	case isToolError(reply):
+		return "isError"
+	case reply.NeedsInput():
+		return "input required"
+	}
+	return ""
+}
+
+// isToolError looks for the key before it parses, since it runs for every reply.
+func isToolError(reply *wire.Reply) bool {
+	_, after, hasKey := bytes.Cut(reply.Result, []byte(`"isError"`))
+	if !hasKey || bytes.HasPrefix(after, []byte(":false")) && !bytes.Contains(after, []byte(`"isError"`)) {
+		return false
+	}
+	var result struct {
+		IsError bool `json:"isError"`
+	}
+	_ = wire.Unmarshal(reply.Result, &result)
+	return result.IsError
+}
