@@ -39,7 +39,8 @@ func ofTool(whole metric.Metric, tool string) metric.Metric {
 func withOnly(tool string, t *record.Target) *record.Target {
 	for _, part := range t.Load.SeveralTools() {
 		if part.Tool == tool {
-			return &record.Target{Load: &record.Load{Requests: part.Requests, Errors: part.Errors, Latency: part.Latency, Slices: part.Slices}}
+			return &record.Target{Load: &record.Load{Requests: part.Requests, Errors: part.Errors, Latency: part.Latency,
+				Slices: part.Slices}}
 		}
 	}
 	return &record.Target{}

@@ -71,3 +71,40 @@ func TestADeathMidwayKeepsWhatWasMeasured(t *testing.T) {
 func TestLoadBeyondLoopbackIsRefusedBeforeAnythingIsSent(t *testing.T) {
 	e2e.Run(t, 2, "load", "https://mcp.invalid/mcp").Shows("--allow-remote")
 }
+
+func TestEachToolHasItsOwnLatencyErrorsAndBudget(t *testing.T) {
+	testenv.Slow(t)
+	calls := []string{"--call", "count", "--call", `echo={"text":"a","fail":true}`, "--call", `add={"a":1,"b":2}`}
+	for _, server := range []string{e2e.Server(t, "delay-of-count=150"), e2e.Listening(t, "delay-of-count=150")} {
+		args := append([]string{"--duration", "1s", "--max-p99", "140ms", "--max-error-rate", "60%", server}, calls...)
+		run := e2e.Measured(t, 1, "load", args...)
+		load := run.Targets[0].Load
+		slow, failing, quick := load.ByTool[0], load.ByTool[1], load.ByTool[2]
+		if slow.Tool != "count" || slow.P50MS < 150 || quick.P50MS > 100 || quick.Errors > 0 || failing.Latency != nil ||
+			failing.ErrorsByKind["isError"] != failing.Requests || slow.Requests+failing.Requests+quick.Requests != load.Requests {
+			t.Errorf("%+v", load.ByTool)
+		}
+		verdicts := map[string]string{}
+		for _, budget := range run.Gate.Budgets {
+			verdicts[budget.Metric] = budget.Verdict
+		}
+		if verdicts["p99_ms:count"] != "fail" || verdicts["error_percent:echo"] != "fail" || verdicts["error_percent"] != "pass" {
+			t.Errorf("%v", verdicts)
+		}
+	}
+}
+
+func TestASlowToolDoesNotHideAQuickOnesRegression(t *testing.T) {
+	testenv.Slow(t)
+	base, head := e2e.Server(t, "delay-of-count=120"), e2e.Server(t, "delay-of-count=120", "delay-of-add=8")
+	e2e.Run(t, 1, "compare", "--measure", "load", "--duration", "500ms", "--call", "count", "--call", "count", "--call", "add", base, head).
+		Shows("p50 latency of add went from")
+}
+
+func TestIdleWorkIsMeasuredAfterALoad(t *testing.T) {
+	testenv.Slow(t)
+	load := e2e.Measured(t, 0, "load", "--duration", "1s", "--rate", "2", e2e.Server(t, "spins")).Targets[0].Load
+	if load.IdleCPUPercent == nil || *load.IdleCPUPercent < 2 {
+		t.Errorf("%+v", load)
+	}
+}

@@ -85,7 +85,8 @@ func startupMS(b *testing.B, server string) func() float64 {
 // bareLaunchMS is the least that a client can do from spawn to tools/list: two writes, and two reads.
 func bareLaunchMS(b *testing.B, server string) float64 {
 	initialize := []byte(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{}}` + "\n")
-	list := []byte(`{"jsonrpc":"2.0","method":"notifications/initialized"}` + "\n" + `{"jsonrpc":"2.0","id":2,"method":"tools/list"}` + "\n")
+	list := []byte(`{"jsonrpc":"2.0","method":"notifications/initialized"}` + "\n" +
+		`{"jsonrpc":"2.0","id":2,"method":"tools/list"}` + "\n")
 	buffer := make([]byte, 4096)
 	command := exec.Command(server)
 	stdin, _ := command.StdinPipe()

@@ -52,6 +52,9 @@ func main() {
 	case has("child"):
 		startChild()
 	}
+	if has("spins") {
+		go spin()
+	}
 	if has("ignore-term") {
 		signal.Ignore(syscall.SIGTERM)
 	}
@@ -61,6 +64,15 @@ func main() {
 	serveStdio()
 	if has("exits-on-eof") {
 		time.Sleep(linger)
+	}
+}
+
+// spin uses about half a core for ever.
+func spin() {
+	for {
+		for start := time.Now(); time.Since(start) < 5*time.Millisecond; {
+		}
+		time.Sleep(5 * time.Millisecond)
 	}
 }
 

@@ -90,6 +90,7 @@ func textResult(text any, isError bool) object {
 
 func (c *connection) callTool(name string, arguments object) (object, *failure) {
 	pause("call-delay")
+	pause("delay-of-" + name)
 	switch call := int(calls.Add(1)); {
 	case has("slow-every") && call%amount("slow-every") == 0:
 		time.Sleep(350 * time.Millisecond)

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"errors"
+	"runtime"
 
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/quiet"
@@ -21,9 +22,10 @@ func (s *Session) ListTools(ctx context.Context) (*wire.Listing, error) {
 // before the spawn, and stops when the last byte of the last page is read, before that page is parsed.
 // It is for work inside quiet.Alone.
 func (s *Session) TimeToTools(ctx context.Context) (*wire.Listing, error) {
-	opening := s.Opening()
+	opening := s.TimedOpening()
 	defer quiet.SetCollector(-1)()
 	defer quiet.SetThreads(1)() // or each message would wake an idle thread
+	runtime.Gosched()           // the goroutines that read its streams start now, and not while it does
 	if err := s.Start(); err != nil {
 		return nil, err
 	}

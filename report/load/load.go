@@ -114,7 +114,8 @@ func medianOfEachTool(load *record.Load) string {
 	}
 	byP50 := func(a, b record.ToolLoad) int { return cmp.Compare(a.P50MS, b.P50MS) }
 	fast, slow := slices.MinFunc(tools, byP50), slices.MaxFunc(tools, byP50)
-	return fmt.Sprintf("At the median, a call takes from %s (%s) to %s (%s).", show.MS(fast.P50MS), fast.Tool, show.MS(slow.P50MS), slow.Tool)
+	return fmt.Sprintf("At the median, a call takes from %s (%s) to %s (%s).", show.MS(fast.P50MS), fast.Tool, show.MS(slow.P50MS),
+		slow.Tool)
 }
 
 func byTool(r *section.Run) *table.Table {

@@ -71,6 +71,18 @@ var elders struct {
 	since time.Time
 }
 
+// candidates lists the living processes that could be in the tree of a root. While the kernel has given out no id since the
+// root's, that is the root alone. Listing /proc takes long enough to slow the next start of a very quick server.
+func candidates(root int) []entry {
+	if last, _ := os.ReadFile("/proc/sys/kernel/ns_last_pid"); strings.TrimSpace(string(last)) != strconv.Itoa(root) {
+		return youngerProcesses()
+	}
+	if name, fields := readStat(root); fields != nil && !fields.isDead() {
+		return []entry{entryOf(root, name, fields)}
+	}
+	return nil
+}
+
 // youngerProcesses lists the living processes that are not older than this one.
 func youngerProcesses() (table []entry) {
 	elders.Lock()

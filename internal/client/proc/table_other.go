@@ -54,3 +54,6 @@ func residentIn(pids []int) (bytes int64, counted string) {
 }
 
 func nap(length time.Duration) { time.Sleep(length) }
+
+// candidates lists the living processes that could be in the tree of a root.
+func candidates(int) []entry { return youngerProcesses() }

@@ -20,7 +20,7 @@ func (p *Process) members() []entry {
 	p.knownLock.Lock()
 	defer p.knownLock.Unlock()
 	running := p.Status() == ""
-	found := withDescendants(youngerProcesses(), func(e entry) bool {
+	found := withDescendants(candidates(p.root.Pid), func(e entry) bool {
 		if e.pid == p.root.Pid {
 			return running // once it has ended, its id may be a stranger's
 		}

@@ -60,6 +60,8 @@ type Client struct {
 	headers   func(method string, params map[string]any) http.Header
 	tools     atomic.Pointer[Listing]
 	timedOut  error
+	// ahead is set from TimedOpening until the tools are listed.
+	ahead *ahead
 }
 
 func newClient(t transport, in *inbox, options Options) *Client {
@@ -197,14 +199,18 @@ func (c *Client) noteEncoding(reply *Reply) {
 
 // Call sends a request and returns an error unless the reply holds a result.
 func (c *Client) Call(ctx context.Context, method string, params map[string]any) (*Reply, error) {
-	reply, err := c.Do(ctx, c.NewRequest(method, params))
+	return c.call(ctx, c.NewRequest(method, params))
+}
+
+func (c *Client) call(ctx context.Context, request *Request) (*Reply, error) {
+	reply, err := c.Do(ctx, request)
 	if err == nil && !reply.OK() {
-		err = &StepError{method, Refusal{reply}}
+		err = &StepError{request.Method, Refusal{reply}}
 	}
 	return reply, err
 }
 
-// Opening builds the first request of the era. It is apart from Open so that it is ready before a clock starts.
+// Opening builds the first request of the era.
 func (c *Client) Opening() *Request {
 	if c.Era() == Modern {
 		return c.NewRequest("server/discover", nil)
@@ -229,10 +235,16 @@ func (c *Client) Open(ctx context.Context, opening *Request) error {
 	}
 	c.Greeting = reply
 	c.FirstReply, c.Ready = reply.At, reply.At
+	if c.ahead != nil {
+		c.Ready = c.ahead.finish()
+	}
 	if c.Era() == Modern {
 		return c.checkSupported()
 	}
 	c.Version = cmp.Or(c.Hello.Get("protocolVersion").Str(), c.Version)
+	if c.ahead != nil {
+		return nil
+	}
 	if overHTTP, ok := c.transport.(*streamable); ok {
 		overHTTP.listen()
 	}

@@ -144,16 +144,25 @@ func (in *inbox) fail(err error) {
 	}
 }
 
+func (in *inbox) expect(request *Request) chan *Reply {
+	waiter := make(chan *Reply, 1)
+	in.lock.Lock()
+	defer in.lock.Unlock()
+	in.waiting[key(request.ID)] = waiter
+	return waiter
+}
+
 // exchange sends a request and waits for the reply with its id.
 func (in *inbox) exchange(ctx context.Context, request *Request, send func(body []byte) error) (*Reply, error) {
 	if request.ID == "" {
 		return &Reply{At: clock.Now()}, send(request.Body())
 	}
-	waiter := make(chan *Reply, 1)
-	in.lock.Lock()
-	in.waiting[key(request.ID)] = waiter
-	in.lock.Unlock()
-	err := send(request.Body())
+	var err error
+	waiter := request.awaited
+	if waiter == nil {
+		waiter = in.expect(request)
+		err = send(request.Body())
+	}
 	if err == nil {
 		select {
 		case reply := <-waiter:

@@ -15,6 +15,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"github.com/mcpfine/mcpfine/internal/client/direct"
 	"github.com/mcpfine/mcpfine/internal/clock"
 )
 
@@ -36,13 +37,13 @@ type httpLane struct {
 
 // tape sends a request at its first read. It keeps what has been read of the response, and the error that ended it.
 type tape struct {
-	socket       *socket
+	socket       *direct.Stream
 	unsent, read []byte
 	err          error
 }
 
 func (t *tape) Read(buffer []byte) (int, error) {
-	n, err := t.socket.sendAndRead(t.unsent, buffer)
+	n, err := t.socket.SendAndRead(t.unsent, buffer)
 	t.unsent, t.read, t.err = nil, append(t.read, buffer[:n]...), cmp.Or(t.err, err)
 	return n, err
 }
@@ -75,7 +76,7 @@ func (l *httpLane) exchange(ctx context.Context, request *Request, deadline time
 	}
 	l.body = request.appendBody(l.body[:0])
 	l.message = l.appendPost(l.message[:0], request, l.body)
-	l.tape = tape{socket: c.socket, unsent: l.message, read: l.tape.read[:0]}
+	l.tape = tape{socket: c.direct, unsent: l.message, read: l.tape.read[:0]}
 	l.reader.Reset(&l.tape)
 	isUsual, isReusable := l.receive(c, request)
 	l.inUse.Store(nil)

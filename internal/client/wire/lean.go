@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"github.com/mcpfine/mcpfine/internal/client/direct"
 )
 
 // lean is HTTP/1.1 with each exchange wholly in its caller's goroutine. net/http passes every request
@@ -24,7 +26,8 @@ type lean struct {
 }
 
 type leanConnection struct {
-	*socket
+	net.Conn
+	direct *direct.Stream
 	// reader is made when the ordinary path first reads a response here.
 	reader *bufio.Reader
 	// replay is what a lane has read of the response, and given back.
@@ -65,11 +68,7 @@ func (l *lean) connection(ctx context.Context, deadline time.Time) (*leanConnect
 		if err != nil {
 			return nil, err
 		}
-		c = &leanConnection{}
-		c.socket, err = newSocket(conn.(*net.TCPConn))
-		if err != nil {
-			return nil, errors.Join(err, conn.Close())
-		}
+		c = &leanConnection{Conn: conn, direct: direct.New(conn)}
 	}
 	_ = c.SetDeadline(deadline)
 	return c, nil

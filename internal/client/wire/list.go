@@ -50,7 +50,7 @@ func (c *Client) List(ctx context.Context, method string) (*Listing, error) {
 	}
 	var params map[string]any
 	for {
-		reply, err := c.Call(ctx, method, params)
+		reply, err := c.call(ctx, c.pageRequest(method, params))
 		var items []jsontext.Value
 		var cursor *string
 		if err == nil {
@@ -82,6 +82,14 @@ func (c *Client) List(ctx context.Context, method string) (*Listing, error) {
 		followed[*cursor] = true
 		params = map[string]any{"cursor": *cursor}
 	}
+}
+
+func (c *Client) pageRequest(method string, params map[string]any) *Request {
+	if a := c.ahead; a != nil && method == a.tools.Method {
+		c.ahead = nil
+		return a.tools
+	}
+	return c.NewRequest(method, params)
 }
 
 func readPage(result jsontext.Value, key string) (items []jsontext.Value, cursor *string, err error) {

@@ -80,6 +80,8 @@ type Request struct {
 	headToken     string
 	// sentOn is set while a lane has sent the request, and nothing of the response has been taken.
 	sentOn *leanConnection
+	// awaited is set for one that is sent ahead, and gets its reply.
+	awaited chan *Reply
 }
 
 // Body is the request as it is sent.

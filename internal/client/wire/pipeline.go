@@ -84,7 +84,8 @@ type pending struct {
 
 // Play returns once nothing more is sent and every request is done. The client must be one over stdio.
 func (c *Client) Play(ctx context.Context, pipeline Pipeline) {
-	f := &flow{Pipeline: pipeline, client: c, pipe: c.transport.(*stdio), prepared: prepare(pipeline.Requests), pending: map[int64]pending{}}
+	f := &flow{Pipeline: pipeline, client: c, pipe: c.transport.(*stdio), prepared: prepare(pipeline.Requests),
+		pending: map[int64]pending{}}
 	f.arrivals.some = make(chan struct{}, 1)
 	c.inbox.pipeline.Store(&f.arrivals)
 	defer c.inbox.pipeline.Store(nil)

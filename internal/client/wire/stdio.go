@@ -8,10 +8,12 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mcpfine/mcpfine/internal/client/direct"
 	"github.com/mcpfine/mcpfine/internal/clock"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
@@ -21,19 +23,20 @@ var ErrClosed = errors.New("the server closed the connection before replying")
 
 type stdio struct {
 	*inbox
-	stdin io.Writer
+	stdin *direct.Stream
 	lock  sync.Mutex
 	// queued and spare change places at each write.
 	queued, spare []byte
 	writing       bool
 	drained       chan struct{}
+	ahead         atomic.Pointer[ahead]
 }
 
 // NewStdio speaks over a server's standard streams. It reads from now until stdout ends.
-func NewStdio(stdin io.Writer, stdout io.Reader, options Options) *Client {
-	s := &stdio{inbox: newInbox(), stdin: stdin, drained: make(chan struct{})}
+func NewStdio(stdin, stdout io.ReadWriter, options Options) *Client {
+	s := &stdio{inbox: newInbox(), stdin: direct.New(stdin), drained: make(chan struct{})}
 	client := newClient(s, s.inbox, options)
-	stamped := &stampedReader{Reader: stdout}
+	stamped := direct.NewStampedReader(stdout)
 	lines := newLineScanner(stamped, client.options.MaxMessage, '\n')
 	reading := make(chan struct{})
 	go func() {
@@ -41,8 +44,12 @@ func NewStdio(stdin io.Writer, stdout io.Reader, options Options) *Client {
 		Decode([]byte(`{"id":0,"result":{"a":[{}]}}`)) // grows this stack now, before any clock starts
 		close(reading)
 		for lines.Scan() {
-			if !s.pipeline.Load().skim(lines.Bytes(), stamped.lastRead) {
-				s.sift(lines.Bytes(), stamped.lastRead)
+			line, at := lines.Bytes(), stamped.LastRead
+			if s.ahead.Load().answer(line) {
+				stamped.ReadEarly()
+			}
+			if !s.pipeline.Load().skim(line, at) {
+				s.sift(line, at)
 			}
 		}
 		if errors.Is(lines.Err(), bufio.ErrTooLong) {
@@ -53,18 +60,6 @@ func NewStdio(stdin io.Writer, stdout io.Reader, options Options) *Client {
 	}()
 	<-reading
 	return client
-}
-
-// stampedReader notes when bytes came, so that the work on one line is not in the time of the next.
-type stampedReader struct {
-	io.Reader
-	lastRead time.Time
-}
-
-func (r *stampedReader) Read(buffer []byte) (int, error) {
-	n, err := r.Reader.Read(buffer)
-	r.lastRead = clock.Now()
-	return n, err
 }
 
 // newLineScanner splits at any of the ends and keeps the end. It never searches a byte twice,
@@ -165,6 +160,13 @@ func (s *stdio) write(body []byte) error {
 	return nil
 }
 
+// writeNow is for a few lines, to a pipe that has room.
+func (s *stdio) writeNow(lines []byte) {
+	if s.enqueue(lines) {
+		s.flush()
+	}
+}
+
 // enqueue reports whether the caller must see to the flush.
 func (s *stdio) enqueue(lines []byte) (mustFlush bool) {
 	s.lock.Lock()
@@ -184,7 +186,7 @@ func (s *stdio) flush() {
 		if len(lines) == 0 {
 			return
 		}
-		_, _ = s.stdin.Write(lines)
+		_ = s.stdin.Send(lines)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -94,8 +95,8 @@ func FuzzStdio(f *testing.F) {
 	const request = `{"jsonrpc":"2.0","id":1,"method":"ping"}`
 	f.Add([]byte("log " + reply + "\r\n" + request + "\n"))
 	f.Fuzz(func(t *testing.T, stdout []byte) {
-		reader, writer := io.Pipe()
-		client := NewStdio(io.Discard, reader, Options{MaxMessage: 4096})
+		reader, writer := net.Pipe()
+		client := NewStdio(&bytes.Buffer{}, reader, Options{MaxMessage: 4096})
 		waiter := make(chan *Reply, 1)
 		client.inbox.waiting["1"] = waiter
 		_, _ = writer.Write(stdout)
