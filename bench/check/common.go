@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
@@ -124,14 +124,14 @@ func namesServer(info *jsontree.Node) bool {
 	return info.Get("name").Is('"') && info.Get("version").Is('"')
 }
 
-var revision = regexp.MustCompile(`^20\d\d-\d\d-\d\d$`)
+var revision = lazy.Regexp(`^20\d\d-\d\d-\d\d$`)
 
 func versionNegotiated(p *prober) error {
 	return p.inFresh(func(s *session.Session) error {
 		e := p.sendOn(s, s.NewRequest("initialize", s.InitializeParams("1999-01-01")))
 		offered := e.result().Get("protocolVersion").Str()
 		declined := e.Code() == wire.InvalidParams || e.Code() == wire.UnsupportedVersion
-		return expect(revision.MatchString(offered) || declined, "it answered %s", cmp.Or(offered, e.brief()))
+		return expect(revision().MatchString(offered) || declined, "it answered %s", cmp.Or(offered, e.brief()))
 	})
 }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"mime"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
@@ -78,7 +78,7 @@ func nameHeaderBase64(p *prober) error {
 	return cmp.Or(e.err, expect(e.Code() != wire.HeaderMismatch, "the encoded name was taken for a mismatch"))
 }
 
-var httpToken = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
+var httpToken = lazy.Regexp("^[\\w!#$%&'*+.^`|~-]+$")
 
 func paramHeadersValid(p *prober) error {
 	return p.eachTool(func(tool *jsontree.Node) error {
@@ -90,7 +90,7 @@ func paramHeadersValid(p *prober) error {
 func validHeaders(schema *jsontree.Node, direct, isProperty bool, taken map[string]bool) error {
 	if annotation := schema.Get("x-mcp-header"); annotation != nil {
 		name := strings.ToLower(annotation.Str())
-		if !httpToken.MatchString(name) || taken[name] || !fitsInHeader(schema) || !direct || !isProperty {
+		if !httpToken().MatchString(name) || taken[name] || !fitsInHeader(schema) || !direct || !isProperty {
 			return fmt.Errorf("x-mcp-header %s is not valid there", annotation.Compact())
 		}
 		taken[name] = true

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
@@ -52,11 +52,11 @@ func signTokens(key, audience string) map[string]string {
 	return signed
 }
 
-var challengeParameter = regexp.MustCompile(`(\w+)=(?:"((?:[^"\\]|\\.)*)"|([^\s,]+))`)
+var challengeParameter = lazy.Regexp(`(\w+)=(?:"((?:[^"\\]|\\.)*)"|([^\s,]+))`)
 
 func challengeOf(e exchange) map[string]string {
 	challenge := map[string]string{}
-	for _, match := range challengeParameter.FindAllStringSubmatch(strings.Join(e.Header.Values("WWW-Authenticate"), ", "), -1) {
+	for _, match := range challengeParameter().FindAllStringSubmatch(strings.Join(e.Header.Values("WWW-Authenticate"), ", "), -1) {
 		challenge[strings.ToLower(match[1])] = match[2] + match[3]
 	}
 	return challenge

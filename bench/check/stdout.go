@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -14,20 +13,21 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // batchRevision is the only one that allows a JSON array of messages, whose frame is then no stray text.
 const batchRevision = "2025-03-26"
 
-var batchFrame = regexp.MustCompile(`^\s*[\[\],]\s*$`)
+var batchFrame = lazy.Regexp(`^\s*[\[\],]\s*$`)
 
 func stdoutClean(p *prober) error {
 	p.Close()
 	heard := p.heardSoFar()
 	var stray []record.StrayText
 	for _, text := range heard.Stray {
-		if p.Version == batchRevision && batchFrame.MatchString(text.Text) {
+		if p.Version == batchRevision && batchFrame().MatchString(text.Text) {
 			continue
 		}
 		stray = append(stray, record.StrayText{

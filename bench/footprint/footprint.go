@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -72,7 +71,7 @@ func Measure(ctx context.Context, target *launcher.Target, launch bool) (*record
 		return &record.Footprint{Bytes: size, Image: true, ImageStore: container.ImageStore(ctx),
 			LoadedNotMeasured: "it runs in a container"}, nil
 	}
-	if len(target.Argv) > 0 && !standIn.MatchString(filepath.Base(target.Argv[0])) { // npx too is a script with a shebang
+	if len(target.Argv) > 0 && !standIn().MatchString(filepath.Base(target.Argv[0])) { // npx too is a script with a shebang
 		named := *target
 		named.Argv = hook.Interpreted(target)
 		target = &named
@@ -102,7 +101,7 @@ func Measure(ctx context.Context, target *launcher.Target, launch bool) (*record
 
 var (
 	// The size of one of these says nothing of the server that it runs.
-	standIn = regexp.MustCompile(`^(npx|npm|pnpm|yarn|bunx|uvx?|pipx|poetry|go|cargo|java|dotnet|ruby|perl|php|` +
+	standIn = lazy.Regexp(`^(npx|npm|pnpm|yarn|bunx|uvx?|pipx|poetry|go|cargo|java|dotnet|ruby|perl|php|` +
 		`docker|podman|ssh|env|sudo|unshare|nice|timeout|(ba|da|z)?sh|cmd|pwsh|powershell)$`)
 )
 
@@ -139,7 +138,7 @@ func locate(ctx context.Context, t *launcher.Target) (found *installed, binary s
 		found, err = nodePackages(projectOf(t, "package.json"), false)
 	case hook.RuntimeOf(name) == "python":
 		found, err = interpreterPackages(ctx, t, projectOf(t, "pyproject.toml", "requirements.txt"))
-	case standIn.MatchString(name):
+	case standIn().MatchString(name):
 		const advice = "give npm:NAME@VERSION, pypi:NAME@VERSION, a project's folder, or the server's own command"
 		err = fmt.Errorf("mcpfine cannot tell what %s installs; %s", name, advice)
 	default:

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -31,13 +30,13 @@ type distribution struct {
 func (d distribution) field(name string) string { return strings.Join(d.fields[name], ",") }
 
 var (
-	requirement = regexp.MustCompile(`^\s*([A-Za-z0-9][\w.-]*)\s*(?:\[([^\]]*)\])?`)
-	extraMarker = regexp.MustCompile(`extra\s*==\s*["']([^"']+)["']`)
-	separators  = regexp.MustCompile(`[-_.]+`)
+	requirement = lazy.Regexp(`^\s*([A-Za-z0-9][\w.-]*)\s*(?:\[([^\]]*)\])?`)
+	extraMarker = lazy.Regexp(`extra\s*==\s*["']([^"']+)["']`)
+	separators  = lazy.Regexp(`[-_.]+`)
 )
 
 func normalized(name string) string {
-	return separators.ReplaceAllString(strings.ToLower(strings.TrimSpace(name)), "-")
+	return separators().ReplaceAllString(strings.ToLower(strings.TrimSpace(name)), "-")
 }
 
 // interpreterPackages asks a command's Python which environment it is in.
@@ -68,7 +67,7 @@ func pythonPackages(venv, project string) (*installed, error) {
 		return nil, err
 	}
 	for _, line := range queue {
-		name := requirement.FindStringSubmatch(line)
+		name := requirement().FindStringSubmatch(line)
 		conditional := strings.Contains(line, ";") // its marker may leave it out on this machine
 		if name != nil && !conditional && all[normalized(name[1])].dir == "" {
 			return nil, fmt.Errorf("%s is not installed in %s; install the project's dependencies first", name[1], venv)
@@ -104,7 +103,7 @@ func (in *installed) pythonDeclarations(own string, requirements []string, all m
 	d := &declarations{count: func(name string) error { return in.followRequirements([]string{name}, all) }}
 	conditional := map[string]bool{}
 	for _, line := range requirements {
-		if match := requirement.FindStringSubmatch(line); match != nil {
+		if match := requirement().FindStringSubmatch(line); match != nil {
 			d.direct, conditional[normalized(match[1])] = append(d.direct, normalized(match[1])), strings.Contains(line, ";")
 		}
 	}
@@ -151,7 +150,7 @@ func (in *installed) followRequirements(queue []string, all map[string]distribut
 	type need struct{ name, extra string }
 	followed := map[need]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {
-		match := requirement.FindStringSubmatch(queue[0])
+		match := requirement().FindStringSubmatch(queue[0])
 		if match == nil {
 			continue
 		}
@@ -175,7 +174,7 @@ func (in *installed) followRequirements(queue []string, all map[string]distribut
 func (d distribution) requirements(extra string) (lines []string) {
 	namesExtra := func(marker []string) bool { return normalized(marker[1]) == extra }
 	for _, line := range d.fields["Requires-Dist"] {
-		markers := extraMarker.FindAllStringSubmatch(line, -1)
+		markers := extraMarker().FindAllStringSubmatch(line, -1)
 		if markers == nil && extra == "" || slices.ContainsFunc(markers, namesExtra) {
 			lines = append(lines, line)
 		}
@@ -225,14 +224,14 @@ func declared(project string) (requirements []string, settings pyProject, err er
 		}
 	}
 	text, _ := textfile.Read(filepath.Join(project, "requirements.txt"))
-	if len(text) == 0 || indirect.Match(text) {
+	if len(text) == 0 || indirect().Match(text) {
 		return nil, settings, nil
 	}
 	return strings.Split(string(text), "\n"), settings, nil
 }
 
 // indirect matches a line that stands for other requirements: an include, a path or a URL.
-var indirect = regexp.MustCompile(`(?m)^\s*(-[re]\b|--(requirement|editable)|[./]|[\w+]+://)`)
+var indirect = lazy.Regexp(`(?m)^\s*(-[re]\b|--(requirement|editable)|[./]|[\w+]+://)`)
 
 // addDistribution counts the files that the installer recorded, which with pip includes bytecode.
 func (in *installed) addDistribution(d distribution) error {

@@ -1,20 +1,21 @@
 package footprint
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
-var bound = regexp.MustCompile(`(<=?|!=|-)?\s*v?(\d+(?:\.\d+){0,2})[\w.*]*`)
+var bound = lazy.Regexp(`(<=?|!=|-)?\s*v?(\d+(?:\.\d+){0,2})[\w.*]*`)
 
 // leastVersion is the lowest version that a range allows, as npm or PyPI writes it, or "" if any will do.
 func leastVersion(versionRange string) string {
 	var lowest []string
 	for alternative := range strings.SplitSeq(versionRange, "||") {
 		least := ""
-		for _, match := range bound.FindAllStringSubmatch(alternative, -1) {
+		for _, match := range bound().FindAllStringSubmatch(alternative, -1) {
 			if match[1] == "" && compareVersions(match[2], least) > 0 {
 				least = match[2]
 			}

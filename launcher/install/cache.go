@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -34,7 +34,7 @@ func CacheDir() (string, error) {
 
 const installTimeout = 20 * time.Minute
 
-var unsafeInName = regexp.MustCompile(`[^\w.-]+`)
+var unsafeInName = lazy.Regexp(`[^\w.-]+`)
 
 // buildStep fills an empty directory.
 type buildStep func(ctx context.Context, dir string) error
@@ -87,7 +87,7 @@ func isComplete(dir string) bool {
 
 func (in *Installer) folderOf(name string, key []string) string {
 	sum := sha256.Sum256([]byte(strings.Join(slices.Concat(key, []string{in.cache}), "\x00")))
-	label := strings.Trim(unsafeInName.ReplaceAllString(name, "-"), "-.")
+	label := strings.Trim(unsafeInName().ReplaceAllString(name, "-"), "-.")
 	return filepath.Join(in.cache, fmt.Sprintf("%.60s-%x", label, sum[:5]))
 }
 
@@ -132,10 +132,10 @@ type missing string
 
 func (m missing) Error() string { return string(m) }
 
-var versionNumber = regexp.MustCompile(`\d+\.\d+(\.\d+)?`)
+var versionNumber = lazy.Regexp(`\d+\.\d+(\.\d+)?`)
 
 // A first release of Java has a version with no dot.
-var javaVersion = regexp.MustCompile(`\d+(\.\d+){0,2}`)
+var javaVersion = lazy.Regexp(`\d+(\.\d+){0,2}`)
 
 // version asks a program for its version, once.
 func (in *Installer) version(ctx context.Context, program string) (string, error) {
@@ -148,9 +148,9 @@ func (in *Installer) version(ctx context.Context, program string) (string, error
 	}
 	output, err := in.ask(ctx, program, argument)
 	if program == "java" {
-		return javaVersion.FindString(output), nil // one that is too old for the question, or macOS's stand-in, gives none
+		return javaVersion().FindString(output), nil // one that is too old for the question, or macOS's stand-in, gives none
 	}
-	return versionNumber.FindString(output), err
+	return versionNumber().FindString(output), err
 }
 
 // fingerprint changes whenever a file of the source does.

@@ -5,12 +5,13 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
+
+	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
 var (
-	lockedCrate = regexp.MustCompile(`name = "(.+)"\r?\nversion = "(.+)"`)
-	rustVersion = regexp.MustCompile(`rust-version = "(.+?)"`)
+	lockedCrate = lazy.Regexp(`name = "(.+)"\r?\nversion = "(.+)"`)
+	rustVersion = lazy.Regexp(`rust-version = "(.+?)"`)
 )
 
 // installCargo builds a crate's programs for release, and keeps those alone.
@@ -36,11 +37,11 @@ func (in *Installer) installCargo(j *job) (err error) {
 	}
 	j.foundPrograms(dir)
 	lock, _ := os.ReadFile(filepath.Join(dir, "Cargo.lock"))
-	for _, crate := range lockedCrate.FindAllSubmatch(lock, -1) {
+	for _, crate := range lockedCrate().FindAllSubmatch(lock, -1) {
 		j.noteVersion(string(crate[1]), string(crate[2]))
 	}
 	manifest, err := os.ReadFile(filepath.Join(dir, "Cargo.toml"))
-	if least := rustVersion.FindSubmatch(manifest); least != nil {
+	if least := rustVersion().FindSubmatch(manifest); least != nil {
 		j.words["requires"] = "rust " + string(least[1]) + " to build"
 	}
 	return err

@@ -6,10 +6,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
+
+	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
-var goDirective = regexp.MustCompile(`(?m)^go \d+\.\d+`)
+var goDirective = lazy.Regexp(`(?m)^go \d+\.\d+`)
 
 // installGo builds every command of a module. Its go.mod and go.sum come with a .txt ending,
 // because a folder with a go.mod cannot be embedded.
@@ -40,9 +41,9 @@ func (in *Installer) installGo(j *job) (err error) {
 	if err != nil {
 		return err
 	}
-	j.versions["go"] = versionNumber.FindString(build.GoVersion)
+	j.versions["go"] = versionNumber().FindString(build.GoVersion)
 	if module, err := os.ReadFile(filepath.Join(dir, "go.mod")); err == nil {
-		j.words["requires"] = goDirective.FindString(string(module)) + " to build"
+		j.words["requires"] = goDirective().FindString(string(module)) + " to build"
 	}
 	for _, module := range build.Deps {
 		j.noteVersion(module.Path, module.Version)

@@ -11,13 +11,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -201,12 +201,12 @@ func (j *job) countSource(install *launcher.Install) error {
 	return nil
 }
 
-var placeholder = regexp.MustCompile(`\{\w+\}`)
+var placeholder = lazy.Regexp(`\{\w+\}`)
 
 func (j *job) expand(template []string) (argv []string) {
 	lookUp := func(braced string) string { return j.words[strings.Trim(braced, "{}")] }
 	for _, word := range template {
-		argv = append(argv, placeholder.ReplaceAllStringFunc(word, lookUp))
+		argv = append(argv, placeholder().ReplaceAllStringFunc(word, lookUp))
 	}
 	return argv
 }
@@ -245,12 +245,12 @@ func (j *job) chooseBin(files map[string]string) error {
 	return nil
 }
 
-var sdkName = regexp.MustCompile(`modelcontextprotocol|^(mcp|mcp-core|fastmcp|rmcp|zod|pydantic)$|/mcp-go$`)
+var sdkName = lazy.Regexp(`modelcontextprotocol|^(mcp|mcp-core|fastmcp|rmcp|zod|pydantic)$|/mcp-go$`)
 
 // noteVersion keeps the versions that explain a result: the server's own and its SDK's.
 func (j *job) noteVersion(name, version string) {
 	isServer := j.Source == nil && strings.EqualFold(name, j.bareName())
-	if version != "" && (isServer || sdkName.MatchString(name)) {
+	if version != "" && (isServer || sdkName().MatchString(name)) {
 		j.versions[name] = version
 	}
 }

@@ -5,18 +5,19 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
 const leastJava = 17
 
-var jarName = regexp.MustCompile(`^(.+?)-(\d.*)\.jar$`)
+var jarName = lazy.Regexp(`^(.+?)-(\d.*)\.jar$`)
 
 // JarName cuts a jar's file name, as Maven makes it, into its artifact and its version.
 func JarName(file string) (artifact, version string) {
-	if match := jarName.FindStringSubmatch(filepath.Base(file)); match != nil {
+	if match := jarName().FindStringSubmatch(filepath.Base(file)); match != nil {
 		return match[1], match[2]
 	}
 	return filepath.Base(file), ""

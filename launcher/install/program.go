@@ -15,7 +15,7 @@ import (
 
 // Pin gives a package from npm the version that its tag or range stands for today, so that one install serves until that changes.
 func (in *Installer) Pin(ctx context.Context, p *Package) error {
-	if exactNPMVersion.MatchString(p.Version) {
+	if exactNPMVersion().MatchString(p.Version) {
 		return nil
 	}
 	spec := p.Name + "@" + cmp.Or(p.Version, "latest")

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -41,12 +42,12 @@ func ParsePackage(spec string) (*Package, error) {
 	return nil, fmt.Errorf("%q is no package; write npm:NAME@VERSION or pypi:NAME@VERSION, or give a .tgz, .whl or .mcpb file", spec)
 }
 
-var exactNPMVersion = regexp.MustCompile(`^v?\d+\.\d+\.\d`)
+var exactNPMVersion = lazy.Regexp(`^v?\d+\.\d+\.\d`)
 
 // freshness is part of the cache key. A version that can move, such as the latest, is installed anew each day.
 // So is an archive, whose dependencies can.
 func (p *Package) freshness() string {
-	if p.Archive != "" || p.Version == "" || p.Ecosystem == launcher.NPM && !exactNPMVersion.MatchString(p.Version) {
+	if p.Archive != "" || p.Version == "" || p.Ecosystem == launcher.NPM && !exactNPMVersion().MatchString(p.Version) {
 		return time.Now().Format(time.DateOnly)
 	}
 	return ""

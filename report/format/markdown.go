@@ -2,19 +2,19 @@ package format
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
 var (
 	// An underscore inside a word is no emphasis, and tool names are full of them.
-	markdownSyntax = regexp.MustCompile("[\\\\`*\\[\\]<>|&~$]|\\b_+|_+\\b|^[#=+-]+( |$)")
+	markdownSyntax = lazy.Regexp("[\\\\`*\\[\\]<>|&~$]|\\b_+|_+\\b|^[#=+-]+( |$)")
 	// No escape keeps a code host from making these a mention, a reference or a link; a code span does.
-	markdownLive = regexp.MustCompile(`@|#\d|://|www\.`)
+	markdownLive = lazy.Regexp(`@|#\d|://|www\.`)
 	// These would end a code span or a cell, or open a tag, so a code span gets look-alikes.
 	codeSpanLookalikes = strings.NewReplacer("`", "'", "|", "¦", "<", "‹")
 )
@@ -23,11 +23,11 @@ var (
 func MarkdownText(text string) string {
 	words := strings.Split(show.Inert(text), " ")
 	for i, word := range words {
-		if markdownLive.MatchString(word) {
+		if markdownLive().MatchString(word) {
 			words[i] = "`" + codeSpanLookalikes.Replace(word) + "`"
 			continue
 		}
-		words[i] = markdownSyntax.ReplaceAllStringFunc(word, func(syntax string) string {
+		words[i] = markdownSyntax().ReplaceAllStringFunc(word, func(syntax string) string {
 			if i > 0 && strings.ContainsAny(syntax, "#=+-") {
 				return syntax // a heading or a list only at the start of a line
 			}

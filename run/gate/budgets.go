@@ -15,7 +15,9 @@ import (
 func checkBudgets(targets []*record.Target) (checks []record.BudgetCheck) {
 	for _, target := range withoutSkipped(targets) {
 		for _, m := range measurements.Metrics.Of(target) {
-			if limit, given := target.Budgets[cmp.Or(m.UnderBudgetOf, m.Name)]; given && target.Side != record.Base {
+			limit, given := target.Budgets[cmp.Or(m.UnderBudgetOf, m.Name)]
+			isPartNotMeasured := m.UnderBudgetOf != "" && m.Value(target) == nil // which the check of the whole reports
+			if given && target.Side != record.Base && !isPartNotMeasured {
 				checks = append(checks, checkBudget(target, m, limit))
 			}
 		}

@@ -3,26 +3,26 @@ package suite
 import (
 	"errors"
 	"reflect"
-	"regexp"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/internal/input"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
 var (
-	unknownField = regexp.MustCompile(`field (.*) not found in type (\S+)`)
-	wrongType    = regexp.MustCompile("cannot unmarshal !!(\\w+)( `.*`)? into (\\S+)")
+	unknownField = lazy.Regexp(`field (.*) not found in type (\S+)`)
+	wrongType    = lazy.Regexp("cannot unmarshal !!(\\w+)( `.*`)? into (\\S+)")
 )
 
 // explain puts the YAML library's messages, which name Go types, in the file's own terms.
 func explain(err error) error {
 	message := strings.NewReplacer("yaml: unmarshal errors:\n  ", "", "yaml: ", "").Replace(err.Error())
-	message = unknownField.ReplaceAllStringFunc(message, func(text string) string {
-		match := unknownField.FindStringSubmatch(text)
+	message = unknownField().ReplaceAllStringFunc(message, func(text string) string {
+		match := unknownField().FindStringSubmatch(text)
 		return input.UnknownKey(match[1], keysOf(reflect.TypeFor[File](), match[2], false)...).Error()
 	})
-	return errors.New(wrongType.ReplaceAllStringFunc(message, func(text string) string {
-		switch goType := wrongType.FindStringSubmatch(text)[3]; {
+	return errors.New(wrongType().ReplaceAllStringFunc(message, func(text string) string {
+		switch goType := wrongType().FindStringSubmatch(text)[3]; {
 		case goType == "time.Duration":
 			return "expected a time with its unit, such as 30s"
 		case strings.HasPrefix(goType, "[]"):

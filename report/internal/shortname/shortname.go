@@ -5,13 +5,13 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/report/section"
 )
@@ -61,20 +61,20 @@ func shorteners(names []string, suggested map[string]string) []func(string) stri
 
 var (
 	// filePath starts a word or a flag's value, and is absolute, or relative with at least two folders.
-	filePath = regexp.MustCompile(`(^|[ =])((?:[A-Za-z]:|~|\.\.?)?[/\\][^ ]+|[\w.-]+[/\\][^ /\\]+[/\\][^ ]+)`)
-	scheme   = regexp.MustCompile(`^https?://`)
+	filePath = lazy.Regexp(`(^|[ =])((?:[A-Za-z]:|~|\.\.?)?[/\\][^ ]+|[\w.-]+[/\\][^ /\\]+[/\\][^ ]+)`)
+	scheme   = lazy.Regexp(`^https?://`)
 	// part is a word, or a piece of a path.
-	part = regexp.MustCompile(`[^ /]*[ /]|[^ /]+`)
+	part = lazy.Regexp(`[^ /]*[ /]|[^ /]+`)
 )
 
 // keepingOfPaths leaves the last elements of each path.
 func keepingOfPaths(elements int) func(string) string {
 	return func(name string) string {
-		if scheme.MatchString(name) {
-			return scheme.ReplaceAllString(name, "")
+		if scheme().MatchString(name) {
+			return scheme().ReplaceAllString(name, "")
 		}
-		return filePath.ReplaceAllStringFunc(name, func(match string) string {
-			groups := filePath.FindStringSubmatch(match)
+		return filePath().ReplaceAllStringFunc(name, func(match string) string {
+			groups := filePath().FindStringSubmatch(match)
 			all := strings.FieldsFunc(groups[2], func(r rune) bool { return r == '/' || r == '\\' })
 			return groups[1] + strings.Join(all[max(0, len(all)-elements):], "/")
 		})
@@ -85,12 +85,12 @@ func keepingOfPaths(elements int) func(string) string {
 func withoutShared(names []string) func(string) string {
 	holders := map[string]int{}
 	for _, name := range names {
-		for _, p := range slices.Compact(slices.Sorted(slices.Values(part.FindAllString(name+" ", -1)))) {
+		for _, p := range slices.Compact(slices.Sorted(slices.Values(part().FindAllString(name+" ", -1)))) {
 			holders[p]++
 		}
 	}
 	return func(name string) string {
-		parts := part.FindAllString(name+" ", -1)
+		parts := part().FindAllString(name+" ", -1)
 		label := ""
 		for i, p := range parts {
 			if holders[p] < len(names) || i == len(parts)-1 {
