@@ -36,7 +36,7 @@ wine:
 
 # mcpfine's own speed targets. Run them on a quiet machine.
 targets:
-	scripts/tools.sh targets go test -p 1 ./e2e/targets ./bench/hostrun -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 30m -v
+	scripts/tools.sh targets go test -p 1 ./e2e/targets ./bench/hostrun -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 60m -v
 
 # Replaces results/reference, and the README's table, with a fresh run.
 reference: bench-all

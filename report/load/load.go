@@ -120,7 +120,7 @@ func medianOfEachTool(load *record.Load) string {
 
 func byTool(r *section.Run) *table.Table {
 	t := &table.Table{Title: "Latency of each tool", Columns: []table.Column{
-		table.Label("target"),
+		table.Label("target").AsHeadings(),
 		table.Label("tool"),
 		table.Figure("calls", "requests"),
 		table.Figure("p50", "p50_ms"),
