@@ -2,7 +2,6 @@ package targets
 
 import (
 	"encoding/json"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/stat"
@@ -82,32 +80,21 @@ func startupMS(b *testing.B, server string) func() float64 {
 	}
 }
 
-// bareLaunchMS is the least that a client can do from spawn to tools/list: two writes, and two reads.
-func bareLaunchMS(b *testing.B, server string) float64 {
-	initialize := []byte(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{}}` + "\n")
-	list := []byte(`{"jsonrpc":"2.0","method":"notifications/initialized"}` + "\n" +
-		`{"jsonrpc":"2.0","id":2,"method":"tools/list"}` + "\n")
-	buffer := make([]byte, 4096)
-	command := exec.Command(server)
-	stdin, _ := command.StdinPipe()
-	stdout, _ := command.StdoutPipe()
-	start := time.Now()
-	testenv.Check(b, command.Start())
-	_, _ = stdin.Write(initialize)
-	_, _ = stdout.Read(buffer)
-	_, _ = stdin.Write(list)
-	_, err := stdout.Read(buffer)
-	elapsed := time.Since(start)
-	testenv.Check(b, errors.Join(err, stdin.Close(), command.Wait()))
-	return stat.Milliseconds(elapsed)
+// built is a program of testdata.
+func built(b *testing.B, name string) string {
+	binary := filepath.Join(b.TempDir(), name)
+	output(b, "go", "build", "-o", binary, "./testdata/"+name)
+	return binary
 }
 
+// The loop is a program of its own, as mcpfine and hyperfine are.
 func BenchmarkHarnessAgainstBareLoop(b *testing.B) {
-	server := trivialServer(b)
-	ours, theirs, ratio := alternate(61, startupMS(b, server), func() float64 {
+	server, loop := trivialServer(b), built(b, "launches")
+	ours, theirs, ratio := alternate(101, startupMS(b, server), func() float64 {
 		var times []float64
-		for range warmUps + launches {
-			times = append(times, bareLaunchMS(b, server))
+		for _, line := range strings.Fields(output(b, loop, server, strconv.Itoa(warmUps+launches))) {
+			ms, _ := strconv.ParseFloat(line, 64)
+			times = append(times, ms)
 		}
 		return stat.Median(times[warmUps:])
 	})

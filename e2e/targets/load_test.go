@@ -48,14 +48,10 @@ func serve(b *testing.B, era string, argv ...string) loadedServer {
 	return loadedServer{connector.URL, era, string(request.Body()), wire.Endpoint{}.Headers(request)}
 }
 
-func bareServer(b *testing.B) loadedServer {
-	binary := filepath.Join(b.TempDir(), "bare")
-	output(b, "go", "build", "-o", binary, "./testdata/bare")
-	return serve(b, wire.Legacy, binary)
-}
+func bareServer(b *testing.B) loadedServer { return serve(b, wire.Legacy, built(b, "bare")) }
 
 func (s loadedServer) against(b *testing.B, peer string, rate func() float64, least float64) {
-	ours, theirs, ratio := alternate(9, perSecond(b, "--era", s.era, s.url), rate)
+	ours, theirs, ratio := alternate(11, perSecond(b, "--era", s.era, s.url), rate)
 	b.ReportMetric(ours, "mcpfine/s")
 	b.ReportMetric(theirs, peer+"/s")
 	report(b, ratio, "x-"+peer, least, unbounded)

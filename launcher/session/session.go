@@ -35,6 +35,8 @@ type Connector struct {
 	Lasts         time.Duration
 	grace         proc.Grace
 	unendedEvents atomic.Bool
+	// isQuick is true if the last timed launch greeted within wire.QuickStart.
+	isQuick bool
 }
 
 // NewConnector starts nothing yet.
@@ -146,6 +148,7 @@ func (s *Session) Start() error {
 		s.Started = clock.Now()
 		return nil
 	}
+	defer s.Listen()
 	if err := s.Process.Start(); err != nil {
 		close(s.closed)
 		return s.connector.describe("spawn", err)

@@ -22,7 +22,7 @@ func (s *Session) ListTools(ctx context.Context) (*wire.Listing, error) {
 // before the spawn, and stops when the last byte of the last page is read, before that page is parsed.
 // It is for work inside quiet.Alone.
 func (s *Session) TimeToTools(ctx context.Context) (*wire.Listing, error) {
-	opening := s.TimedOpening()
+	opening := s.TimedOpening(s.connector.isQuick)
 	defer quiet.SetCollector(-1)()
 	defer quiet.SetThreads(1)() // or each message would wake an idle thread
 	runtime.Gosched()           // the goroutines that read its streams start now, and not while it does
@@ -32,5 +32,6 @@ func (s *Session) TimeToTools(ctx context.Context) (*wire.Listing, error) {
 	if err := s.Open(ctx, opening); err != nil {
 		return nil, err
 	}
+	s.connector.isQuick = s.FirstReply.Sub(s.Started) < wire.QuickStart
 	return s.ListTools(ctx)
 }

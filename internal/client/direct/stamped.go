@@ -32,9 +32,10 @@ func (r *StampedReader) Read(buffer []byte) (int, error) {
 	return n, err
 }
 
-// ReadEarly catches a reply that comes at once, whose time would otherwise hold the parsing of the line before it.
-func (r *StampedReader) ReadEarly() {
-	const longerThanParsing = 200 * time.Microsecond
-	r.early = r.room[:r.stream.readWithin(r.room[:], longerThanParsing)]
-	r.earlyAt = clock.Now()
+// ReadEarly catches a reply that comes within a moment, without sleeping and ahead of any other work.
+func (r *StampedReader) ReadEarly(limit time.Duration) {
+	if len(r.early) == 0 {
+		r.early = r.room[:r.stream.readWithin(r.room[:], limit)]
+		r.earlyAt = clock.Now()
+	}
 }

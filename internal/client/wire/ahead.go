@@ -15,19 +15,28 @@ type ahead struct {
 	opening, tools *Request
 	followUp       []byte
 	skimmer        skimmer
+	isQuick        bool
 
 	sending sync.Once
 	sentAt  time.Time
 }
 
+// For so long the reader keeps looking for the greeting, and then for the list. Waking it would take a twentieth of the quickest
+// starts, and parsing the greeting as much again. Beyond these times, neither matters.
+const (
+	QuickStart    = 2 * time.Millisecond
+	quickestReply = 200 * time.Microsecond
+)
+
 // TimedOpening is Opening, for a session whose next step after Open is to list the tools. The server need not have been started.
-func (c *Client) TimedOpening() *Request {
+// Only one that is known to greet within QuickStart is waited for awake, since that takes a core from a server with several threads.
+func (c *Client) TimedOpening(isQuick bool) *Request {
 	opening := c.Opening()
 	pipe, overStdio := c.transport.(*stdio)
 	if !overStdio {
 		return opening
 	}
-	a := &ahead{pipe: pipe, opening: opening, tools: c.NewRequest("tools/list", nil)}
+	a := &ahead{pipe: pipe, isQuick: isQuick, opening: opening, tools: c.NewRequest("tools/list", nil)}
 	if c.Era() == Legacy {
 		a.followUp = append(c.Notification(initialized, nil).Body(), '\n')
 	}

@@ -24,7 +24,9 @@ var ErrClosed = errors.New("the server closed the connection before replying")
 type stdio struct {
 	*inbox
 	stdin *direct.Stream
-	lock  sync.Mutex
+	// listen lets the reader begin.
+	listen func()
+	lock   sync.Mutex
 	// queued and spare change places at each write.
 	queued, spare []byte
 	writing       bool
@@ -32,21 +34,26 @@ type stdio struct {
 	ahead         atomic.Pointer[ahead]
 }
 
-// NewStdio speaks over a server's standard streams. It reads from now until stdout ends.
+// NewStdio speaks over a server's standard streams. It reads from the call of Listen until stdout ends.
 func NewStdio(stdin, stdout io.ReadWriter, options Options) *Client {
 	s := &stdio{inbox: newInbox(), stdin: direct.New(stdin), drained: make(chan struct{})}
 	client := newClient(s, s.inbox, options)
 	stamped := direct.NewStampedReader(stdout)
 	lines := newLineScanner(stamped, client.options.MaxMessage, '\n')
-	reading := make(chan struct{})
+	ready, listening := make(chan struct{}), make(chan struct{})
+	s.listen = sync.OnceFunc(func() { close(listening) })
 	go func() {
 		defer close(s.drained)
 		Decode([]byte(`{"id":0,"result":{"a":[{}]}}`)) // grows this stack now, before any clock starts
-		close(reading)
+		close(ready)
+		<-listening
+		if a := s.ahead.Load(); a != nil && a.isQuick {
+			stamped.ReadEarly(QuickStart)
+		}
 		for lines.Scan() {
 			line, at := lines.Bytes(), stamped.LastRead
 			if s.ahead.Load().answer(line) {
-				stamped.ReadEarly()
+				stamped.ReadEarly(quickestReply)
 			}
 			if !s.pipeline.Load().skim(line, at) {
 				s.sift(line, at)
@@ -58,8 +65,15 @@ func NewStdio(stdin, stdout io.ReadWriter, options Options) *Client {
 		}
 		s.fail(ErrClosed)
 	}()
-	<-reading
+	<-ready
 	return client
+}
+
+// Listen is for a client whose server has just been started. Over HTTP it does nothing.
+func (c *Client) Listen() {
+	if pipe, overStdio := c.transport.(*stdio); overStdio {
+		pipe.listen()
+	}
 }
 
 // newLineScanner splits at any of the ends and keeps the end. It never searches a byte twice,
@@ -192,6 +206,7 @@ func (s *stdio) flush() {
 
 // close waits for what the server wrote on its way out. Its owner has ended the process by now.
 func (s *stdio) close() {
+	s.listen()
 	select {
 	case <-s.drained:
 	case <-time.After(time.Second):

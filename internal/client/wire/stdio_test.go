@@ -25,7 +25,9 @@ func overPipes(t *testing.T, options Options, respond func(Message) string) *Cli
 		}
 	}()
 	t.Cleanup(func() { _ = stdin.Close() })
-	return NewStdio(stdin, stdout, options)
+	client := NewStdio(stdin, stdout, options)
+	client.Listen()
+	return client
 }
 
 func TestAPipelineAccountsForEveryRequest(t *testing.T) {
@@ -73,7 +75,7 @@ func TestATimedOpeningSaysWhatAnyOtherDoes(t *testing.T) {
 			formats := map[string]string{"initialize": before, initialized: "%.0s"}
 			return fmt.Sprintf(cmp.Or(formats[request.Method], `{"jsonrpc":"2.0","id":%s,"result":{"tools":[{}]}}`)+"\n", request.ID)
 		})
-		if client.Open(t.Context(), client.TimedOpening()) == nil {
+		if client.Open(t.Context(), client.TimedOpening(true)) == nil {
 			listing, err := client.List(t.Context(), "tools/list")
 			if err != nil || len(listing.Items) != 1 || client.Ready.Before(client.FirstReply) || listing.At().Before(client.Ready) {
 				t.Fatalf("%s: %+v, %v", before, listing, err)

@@ -99,6 +99,7 @@ func FuzzStdio(f *testing.F) {
 		client := NewStdio(&bytes.Buffer{}, reader, Options{MaxMessage: 4096})
 		waiter := make(chan *Reply, 1)
 		client.inbox.waiting["1"] = waiter
+		client.Listen()
 		_, _ = writer.Write(stdout)
 		_ = writer.Close()
 		client.Close()
