@@ -46,6 +46,9 @@ type invocation struct {
 // invocation gives a command the flags of the measurements and topics that it takes. Those in common lead its help.
 func (a *app) invocation(command *cobra.Command, takes, common string) *invocation {
 	in := &invocation{app: a, command: command, takes: measurements.WithParts(strings.Fields(takes + " only-" + command.Name()))}
+	if a.isAnotherThan(command) {
+		return in
+	}
 	command.Flags().SortFlags = false
 	for _, group := range in.flagGroups() {
 		for _, setting := range group.settings {
@@ -68,6 +71,14 @@ func (a *app) invocation(command *cobra.Command, takes, common string) *invocati
 	in.listUnder(commonGroup, strings.Fields(common)...)
 	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp))
 	return in
+}
+
+// isAnotherThan is true if the first argument names another command, so that this one's many flags need not be made.
+func (a *app) isAnotherThan(command *cobra.Command) bool {
+	if len(a.args) == 0 || a.args[0] == "help" || strings.HasPrefix(a.args[0], "-") || strings.HasPrefix(a.args[0], "_") {
+		return false
+	}
+	return a.args[0] != command.Name() && a.args[0] != "completion"
 }
 
 func (in *invocation) takesAny(words ...string) bool {

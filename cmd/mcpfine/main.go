@@ -9,11 +9,14 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/run/engine"
 	"github.com/mcpfine/mcpfine/run/present"
@@ -50,12 +53,20 @@ var version string
 func currentVersion() string { return cmp.Or(version, engine.Version()) }
 
 func main() {
+	collectLessWhileSmall()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A reader that has gone, as after "| head", must not end the run before it has cleared up. A write then fails instead.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()
 	os.Exit(status)
+}
+
+// collectLessWhileSmall spares a short command the collections that would take a tenth of its time. The first one ends that.
+func collectLessWhileSmall() {
+	usual := debug.SetGCPercent(400)
+	restore := func(percent int) { quiet.Beside(context.Background(), func() { debug.SetGCPercent(percent) }) }
+	runtime.AddCleanup(new([64]byte), restore, usual)
 }
 
 // app is what every command shares.

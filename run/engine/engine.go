@@ -55,7 +55,10 @@ func Start(ctx context.Context, p *plan.Plan) (*Engine, error) {
 			return nil, fmt.Errorf("--no-network: %w; use a container or a virtual machine that has none", err)
 		}
 	}
-	go quiet.Beside(ctx, func() { processorName() })
+	go quiet.Beside(ctx, func() { // while the first server starts
+		processorName()
+		proc.LookAround()
+	})
 	e.addJobs(ctx)
 	return e, nil
 }

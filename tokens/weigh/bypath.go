@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -86,11 +87,18 @@ func tallyPaths(value, root string, add func(path string, from, to int)) {
 }
 
 // fieldName has few digits, which an id or a token has many of.
-var fieldName = lazy.Regexp(`^[\pL_$@][\pL_$@ :-]{0,40}(\d{1,3}[\pL_ -]{0,20})?$`)
+// fieldName leaves the lengths to isFieldName, since a counted class of all letters takes milliseconds to compile.
+var fieldName = lazy.Regexp(`^([\pL_$@][\pL_$@ :-]*)(?:\d{1,3}([\pL_ -]*))?$`)
+
+func isFieldName(key string) bool {
+	const longestStem, longestEnding = 41, 20
+	parts := fieldName().FindStringSubmatch(key)
+	return parts != nil && utf8.RuneCountInString(parts[1]) <= longestStem && utf8.RuneCountInString(parts[2]) <= longestEnding
+}
 
 // member folds the keys that are data, such as ids and addresses, into a star. They would each get a row, and may be private.
 func member(parent, key string) string {
-	if !fieldName().MatchString(key) {
+	if !isFieldName(key) {
 		key = "*"
 	}
 	return strings.TrimPrefix(parent+"."+key, ".")

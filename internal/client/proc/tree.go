@@ -161,3 +161,6 @@ func closesWithin(done <-chan struct{}, limit time.Duration) bool {
 
 // CloseOutputs stops reading stdout and stderr, as a host does that dies. The program's next write to either fails.
 func (p *Process) CloseOutputs() { _, _ = p.Stdout.Close(), p.stderr.file.Close() }
+
+// LookAround reads the table of processes now, so that ending the first tree need not wait for the strangers in it.
+func LookAround() { youngerProcesses() }
