@@ -3,7 +3,10 @@ package bench
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/metric"
@@ -34,6 +37,24 @@ func (s *Step) Each(ctx context.Context, work func(*Job)) {
 			work(job)
 		}
 	}
+}
+
+// EachStatelessTogether is Each, but that the built-in servers, which are known to bear it, are worked on side by side.
+func (s *Step) EachStatelessTogether(ctx context.Context, work func(*Job)) {
+	var together errgroup.Group
+	together.SetLimit(runtime.NumCPU() + 1)
+	s.Each(ctx, func(job *Job) {
+		if job.Target.Install == nil || !job.Target.Install.Stateless {
+			_ = together.Wait()
+			work(job)
+			return
+		}
+		together.Go(func() error {
+			work(job)
+			return nil
+		})
+	})
+	_ = together.Wait()
 }
 
 // CountTokens gives the counter, and notes its encoding in the record.

@@ -68,13 +68,15 @@ func checkOptions(o bench.Options) error {
 }
 
 func runChecks(ctx context.Context, s *bench.Step) {
-	s.Each(ctx, func(job *bench.Job) {
+	s.Run.Encoding = s.Counter.Encoding()
+	s.EachStatelessTogether(ctx, func(job *bench.Job) {
 		settle := bench.JudgedSettle
 		if job.Target.Install != nil && job.Target.Install.Stateless {
 			settle = bench.DefaultSettle
 		}
+		counter, _ := s.NewCounter() // a counter is for one goroutine, and the step has one of this encoding
 		options := Options{
-			Counter: s.CountTokens(), Strict: s.Strict, Settle: *cmp.Or(s.Settle, &settle),
+			Counter: counter, Strict: s.Strict, Settle: *cmp.Or(s.Settle, &settle),
 			Only: job.Checks, Allow: job.Allow, Calls: job.Calls, Tokens: job.Tokens,
 		}
 		if job.KeyVariable != "" {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/install"
@@ -39,18 +40,21 @@ func BenchmarkFiveHostsAgainstTheirOwnRuns(b *testing.B) {
 	step := &bench.Step{Options: options, Jobs: []*bench.Job{job}, Run: &record.Run{}, Installer: installer, Counter: counter}
 	installHosts(b.Context(), step)
 	measure(b.Context(), step) // some unpack themselves the first time
-	started := time.Now()
-	measure(b.Context(), step)
-	together := time.Since(started)
-	var apart time.Duration
-	for _, run := range job.Result.Hosts {
-		if run.Error != "" {
-			b.Fatal(run.Error)
+	var ratios []float64
+	for range 3 {
+		started := time.Now()
+		measure(b.Context(), step)
+		together := time.Since(started)
+		var apart time.Duration
+		for _, run := range job.Result.Hosts {
+			if run.Error != "" {
+				b.Fatal(run.Error)
+			}
+			apart += ownRun(b, newVisit(b.Context(), step, job, &run, &scale{counter: counter}))
 		}
-		apart += ownRun(b, newVisit(b.Context(), step, job, &run, &scale{counter: counter}))
+		ratios = append(ratios, together.Seconds()/apart.Seconds())
 	}
-	ratio := together.Seconds() / apart.Seconds()
-	b.ReportMetric(together.Seconds(), "s")
+	ratio := stat.Median(ratios)
 	b.ReportMetric(ratio, "x-own")
 	if ratio > 1.3 {
 		b.Errorf("%.2f times their own runs is above the target of 1.3", ratio)

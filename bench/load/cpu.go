@@ -45,7 +45,7 @@ func watchIdle(ctx context.Context, drivers []*driver) {
 	var length time.Duration
 	for _, d := range drivers {
 		if d.after != nil {
-			length = max(length, min(d.elapsed, longest))
+			length = max(length, min(d.elapsed/2, longest))
 		}
 	}
 	if length == 0 {

@@ -185,5 +185,6 @@ func BenchmarkTokensAgainstInspector(b *testing.B) {
 		seconds(testenv.Binary(b, "cmd/mcpfine"), "tokens", "--settle", "0", server))
 	b.ReportMetric(ours*1000, "mcpfine-ms")
 	b.ReportMetric(theirs*1000, "inspector-ms")
+	b.Logf("%.0f ms against %.0f ms", ours*1000, theirs*1000)
 	report(b, ratio, "x-sooner", 10, unbounded)
 }
