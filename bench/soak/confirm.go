@@ -17,7 +17,7 @@ func (s *soak) confirm(ctx context.Context, k kind, r *repetition, found *record
 	inside := r.heap()
 	wholeCycles := func(count int) int { return (count/r.cycle + 1) * r.cycle }
 	count := wholeCycles(min(mostInASpan, r.Count/6, int(enoughBytes/inside.rate())))
-	var census heap.Census
+	var growth heap.Growth
 	var site string
 	err := s.with(ctx, true, func(ctx context.Context, l *launch) error {
 		w, err := k.begin(ctx, s, l)
@@ -25,7 +25,7 @@ func (s *soak) confirm(ctx context.Context, k kind, r *repetition, found *record
 			return cmp.Or(err, l.blind)
 		}
 		l.gauge.Attach(pidsOf(l.serving()))
-		census, err = l.gauge.Compare(ctx, func() error { return w.do(ctx, count) })
+		growth, err = l.gauge.Compare(ctx, func() error { return w.do(ctx, count) })
 		if err == nil { // a holder is worth having without its line
 			few := wholeCycles(count / 5)
 			site, _ = l.gauge.Site(ctx, func() error { return w.do(ctx, few) }, inside.rate()*float64(few))
@@ -37,13 +37,13 @@ func (s *soak) confirm(ctx context.Context, k kind, r *repetition, found *record
 		return true
 	}
 	expected := inside.rate() * float64(count)
-	holder := cmp.Or(census.Keeping(expected), &heap.Holder{})
+	holder := cmp.Or(growth.Keeping(expected), &heap.Holder{})
 	growsInBoth := func(gains [2]int64) bool { return float64(min(gains[0], gains[1])) > expected/4 }
 	switch {
 	case holder.Bounded && float64(holder.Grew[1]) > expected/2:
 		r.doubt = "It was still filling " + holder.Name + ", which has a fixed capacity."
 		return false
-	case !growsInBoth(census.Grew) && !growsInBoth(holder.Grew) && inside.total() < beyondDoubt:
+	case !growsInBoth(growth.Grew) && !growsInBoth(holder.Grew) && inside.total() < beyondDoubt:
 		r.doubt = "In a second launch no object grew."
 		return false
 	}

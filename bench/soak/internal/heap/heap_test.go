@@ -57,7 +57,7 @@ func TestAHolderIsWrittenInTheAuthorsNamesAndWithoutKeys(t *testing.T) {
 }
 
 func TestTheHolderIsTheOneThatGrowsAtTheLeaksRate(t *testing.T) {
-	c := Census{Holders: []Holder{
+	c := Growth{Holders: []Holder{
 		{Name: "cache", Grew: [2]int64{9e6, 9e6}}, {Name: "latest", Grew: [2]int64{0, 2e5}}, {Name: "leak", Grew: [2]int64{9e4, 3e5}},
 	}}
 	testenv.Equal(t, c.Keeping(1e5).Name, "leak")

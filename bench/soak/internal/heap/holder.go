@@ -116,7 +116,7 @@ func holdersOf(objects []object) (holders []Holder) {
 }
 
 // Keeping finds the holder that gained about so many bytes in each span. The largest may be another, such as a cache that still fills.
-func (c Census) Keeping(bytes float64) (best *Holder) {
+func (c Growth) Keeping(bytes float64) (best *Holder) {
 	// A table that doubles gains unevenly, and a container that is copied at each call is new as a whole.
 	for _, gain := range []func(Holder) int64{
 		func(h Holder) int64 { return min(h.Grew[0], h.Grew[1]) },

@@ -24,9 +24,9 @@ def answer(question: str) -> None:
     if question.startswith("size"):
         text = live_bytes()
     else:
-        import mcpfine_census
+        import mcpfine_dump
 
-        topics = {"census": mcpfine_census.take, "trace": mcpfine_census.start_tracing, "sites": mcpfine_census.sites}
+        topics = {"dump": mcpfine_dump.take, "trace": mcpfine_dump.start_tracing, "sites": mcpfine_dump.sites}
         text = topics[question.partition("-")[0]]()
     with open(draft, "w", encoding="utf-8") as file:
         file.write(text)

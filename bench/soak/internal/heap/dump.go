@@ -12,21 +12,21 @@ import (
 	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
-// Census is what a heap gained in two spans of the same work, one after the other.
-type Census struct {
+// Growth is what a heap gained in two spans of the same work, one after the other.
+type Growth struct {
 	// Grew is the net growth of all that is live, but for compiled code.
 	Grew    [2]int64
 	Holders []Holder
 }
 
-// census is one look at one process. Only the last of the three has objects.
-type census struct {
+// dump is one look at one process. Only the last of the three has objects.
+type dump struct {
 	Bytes   int64    `json:"bytes"`
 	Objects []object `json:"objects"`
 }
 
 // Compare looks at the heap after each of three spans of work. The first span only warms the server up.
-func (g *Gauge) Compare(ctx context.Context, span func() error) (result Census, err error) {
+func (g *Gauge) Compare(ctx context.Context, span func() error) (result Growth, err error) {
 	const patience = 2 * time.Minute // Node writes a snapshot of a gigabyte in about one
 	var totals [3]int64
 	lastIDs := map[int][]uint32{}
@@ -34,8 +34,8 @@ func (g *Gauge) Compare(ctx context.Context, span func() error) (result Census, 
 		if err := span(); err != nil {
 			return result, err
 		}
-		err := g.ask(ctx, "census", patience, func(pid int, answer io.Reader) (err error) {
-			var c census
+		err := g.ask(ctx, "dump", patience, func(pid int, answer io.Reader) (err error) {
+			var c dump
 			if g.runtimes[pid] == python {
 				err = json.UnmarshalRead(answer, &c, jsontree.Lenient...)
 			} else {
@@ -54,13 +54,13 @@ func (g *Gauge) Compare(ctx context.Context, span func() error) (result Census, 
 }
 
 // readSnapshot takes the highest ids of the earlier snapshots, and adds its own. V8 numbers objects in the order that it first sees them.
-func readSnapshot(file io.Reader, lastIDs []uint32) (census, []uint32, error) {
+func readSnapshot(file io.Reader, lastIDs []uint32) (dump, []uint32, error) {
 	s, err := parseSnapshot(file)
 	if err != nil {
-		return census{}, nil, fmt.Errorf("its heap snapshot cannot be read: %w", err)
+		return dump{}, nil, fmt.Errorf("its heap snapshot cannot be read: %w", err)
 	}
 	held := s.retainers()
-	c := census{Bytes: s.dataBytes(held)}
+	c := dump{Bytes: s.dataBytes(held)}
 	if len(lastIDs) == 2 {
 		c.Objects = s.newSince(held, lastIDs[0], lastIDs[1])
 	}
