@@ -54,8 +54,10 @@ fuzz:
 	go test ./tokens/weigh -run '^$$' -fuzz FuzzTools -fuzztime $(FUZZTIME)
 	go test ./launcher/hostconfig -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
 
+# Archives, npm packages and wheels. VERSION=v1.2.3 stands in for what git describes.
 dist:
-	scripts/dist.sh
+	rm -rf dist
+	go run ./cmd/dist
 
 clean:
 	rm -rf bin dist results/latest

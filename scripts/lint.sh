@@ -18,7 +18,7 @@ for hooks in bench/footprint bench/why/internal/trace bench/why/internal/remedy 
   mypy --strict --cache-dir "$MCPFINE_TOOLS/mypy" "$hooks/hooks"
 done
 
-oxlint --deny-warnings servers bench report
+oxlint --deny-warnings servers bench report cmd
 for server in ts-v1 ts-v2; do
   work=$MCPFINE_TOOLS/$server
   rm -rf "$work"

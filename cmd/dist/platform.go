@@ -1,0 +1,49 @@
+package main
+
+import (
+	"regexp"
+	"strings"
+)
+
+// platform has its names in Go, in npm and in a wheel. The program is static, so one build suits glibc and musl.
+type platform struct {
+	os, arch, npmOS, npmCPU string
+	wheelTags               []string
+}
+
+var platforms = []platform{
+	{"linux", "amd64", "linux", "x64", []string{"manylinux_2_17_x86_64", "manylinux2014_x86_64", "musllinux_1_1_x86_64"}},
+	{"linux", "arm64", "linux", "arm64", []string{"manylinux_2_17_aarch64", "manylinux2014_aarch64", "musllinux_1_1_aarch64"}},
+	{"darwin", "amd64", "darwin", "x64", []string{"macosx_12_0_x86_64"}},
+	{"darwin", "arm64", "darwin", "arm64", []string{"macosx_12_0_arm64"}},
+	{"windows", "amd64", "win32", "x64", []string{"win_amd64"}},
+	{"windows", "arm64", "win32", "arm64", []string{"win_arm64"}},
+}
+
+func (p platform) env() []string {
+	return []string{"CGO_ENABLED=0", "GOOS=" + p.os, "GOARCH=" + p.arch}
+}
+
+func (p platform) programName() string {
+	if p.os == "windows" {
+		return "mcpfine.exe"
+	}
+	return "mcpfine"
+}
+
+// version is written as each registry wants it.
+type version struct{ npm, wheel string }
+
+var (
+	released  = regexp.MustCompile(`^v?(\d+\.\d+\.\d+)(?:-(a|b|rc)\.?(\d+))?$`)
+	notLetter = regexp.MustCompile(`[^a-z0-9]+`)
+)
+
+// parseVersion takes what git describes. Anything but a release's tag gives a version below every release.
+func parseVersion(described string) version {
+	if parts := released.FindStringSubmatch(described); parts != nil {
+		return version{npm: strings.TrimPrefix(described, "v"), wheel: parts[1] + parts[2] + parts[3]}
+	}
+	local := "g" + notLetter.ReplaceAllString(strings.ToLower(described), "")
+	return version{npm: "0.0.0-" + local, wheel: "0.0.0+" + local}
+}
