@@ -25,6 +25,8 @@ var formatOfEnding = map[string]string{
 	".svg": "svg", ".png": "png", ".pdf": "pdf", ".md": "markdown", ".csv": "csv", ".tex": "latex", ".txt": "text", ".html": "html",
 }
 
+var formatOfMethod = map[string]string{"markdown": "method", "latex": "method-latex"}
+
 // ReadFigures gives those that a suite file lists. Their files are relative to its folder.
 func ReadFigures(path string) (figures []Figure, err error) {
 	listed, err := suite.Figures(path)
@@ -36,9 +38,13 @@ func ReadFigures(path string) (figures []Figure, err error) {
 		if f.Table != "" {
 			options.Tables = []string{f.Table}
 		}
+		if f.Method {
+			options.Format = formatOfMethod[options.Format]
+		}
 		problem := options.Validate()
-		if options.Format == "" || (f.Chart != "") != slices.Contains(chart.Formats, options.Format) {
-			problem = errors.New("its file must end in .svg, .png or .pdf for a chart, or else in .md, .csv, .tex, .txt or .html")
+		if options.Format == "" || !f.Method && (f.Chart != "") != slices.Contains(chart.Formats, options.Format) {
+			problem = errors.New("its file must end in .svg, .png or .pdf for a chart, in .md or .tex for a method, " +
+				"or else in .md, .csv, .tex, .txt or .html")
 		}
 		if problem != nil {
 			return nil, fmt.Errorf("%s: figure %d: %w", path, i+1, problem)

@@ -27,6 +27,7 @@ import (
 	"github.com/mcpfine/mcpfine/run/engine"
 	"github.com/mcpfine/mcpfine/run/gate"
 	"github.com/mcpfine/mcpfine/run/plan"
+	"github.com/mcpfine/mcpfine/run/review"
 )
 
 type (
@@ -115,6 +116,18 @@ func defaultMeasure(source plan.Source, options Options) []string {
 func Check(ctx context.Context, options Options, targets ...Target) (*record.Run, error) {
 	options.Measure = slices.Concat(options.Measure, []string{bench.MeasureCheck})
 	return Measure(ctx, options, targets...)
+}
+
+// Review measures the start-up and its parts, the memory, the install and the tools, runs the checks, and gives each target
+// the actions that are most worth taking. It calls no tool.
+func Review(ctx context.Context, options Options, targets ...Target) (*record.Run, error) {
+	options.View, options.Calls = record.ViewReview, nil
+	options.Measure = []string{bench.MeasureProfile, bench.MeasureTools, bench.MeasureCheck}
+	run, err := Measure(ctx, options, targets...)
+	if err == nil && !run.Interrupted {
+		review.Advise(run)
+	}
+	return run, err
 }
 
 // Compare judges head against base, and fails the verdict if head is worse by more than a limit. Live

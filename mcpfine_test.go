@@ -78,7 +78,7 @@ func TestWrongOptionsAreErrors(t *testing.T) {
 func TestAProgramOutsideTheModuleUsesTheLibrary(t *testing.T) {
 	testenv.Slow(t)
 	dir := t.TempDir()
-	_, program, _ := strings.Cut(testenv.Read(t, testenv.Root, "docs", "library.md"), "```go\n")
+	_, program, _ := strings.Cut(testenv.Read(t, testenv.Root, "docs", "reference.md"), "```go\n")
 	program, _, _ = strings.Cut(program, "```")
 	testenv.Write(t, dir, "main.go", strings.Replace(program, `"node", "server.js"`, fmt.Sprintf("%q, %q", os.Args[0], serveFlag), 1))
 	_, requirements, _ := strings.Cut(testenv.Read(t, testenv.Root, "go.mod"), "\n")

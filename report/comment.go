@@ -28,7 +28,11 @@ func (r *Report) comment() string {
 	headline := cmp.Or(r.Options.Title, &r.Shown.Verdict.Headline)
 	text := "## " + format.MarkdownText(*headline) + "\n\n" + bullets(firstOf(r.reasons(), mostReasons))
 	if changes := r.table("changes"); changes != nil {
-		text += format.Markdown(mostTelling(changes)) + "\n"
+		short := &table.Table{Columns: changes.Columns, Rows: mostTelling(changes, mostRows)}
+		if left := len(changes.Rows) - len(short.Rows); left > 0 {
+			short.Note(fmt.Sprintf("The page has %s more.", show.Plural(left, "row")))
+		}
+		text += format.Markdown(short) + "\n"
 	}
 	if steps := comparison.NextSteps(r.Run); len(steps) > 0 {
 		text += "**What to do**\n\n" + bullets(firstOf(steps, mostSteps))
@@ -68,8 +72,8 @@ func firstOf(sentences []string, most int) (first []string) {
 }
 
 // mostTelling keeps the order of the rows, and leaves out first those in which nothing was found.
-func mostTelling(changes *table.Table) *table.Table {
-	short := &table.Table{Columns: changes.Columns, Rows: slices.Clone(changes.Rows)}
+func mostTelling(changes *table.Table, most int) [][]table.Cell {
+	rows := slices.Clone(changes.Rows)
 	for _, isSpare := range []func(verdict string) bool{
 		func(verdict string) bool {
 			return verdict == record.NoChange || strings.HasPrefix(verdict, "none found")
@@ -77,14 +81,11 @@ func mostTelling(changes *table.Table) *table.Table {
 		func(verdict string) bool { return verdict != record.Regression },
 		func(string) bool { return true },
 	} {
-		for i, row := range slices.Backward(slices.Clone(short.Rows)) {
-			if len(short.Rows) > mostRows && isSpare(row[len(row)-1].Text) {
-				short.Rows = slices.Delete(short.Rows, i, i+1)
+		for i, row := range slices.Backward(slices.Clone(rows)) {
+			if len(rows) > most && isSpare(row[len(row)-1].Text) {
+				rows = slices.Delete(rows, i, i+1)
 			}
 		}
 	}
-	if left := len(changes.Rows) - len(short.Rows); left > 0 {
-		short.Note(fmt.Sprintf("The page has %s more.", show.Plural(left, "row")))
-	}
-	return short
+	return rows
 }

@@ -25,9 +25,9 @@ const (
 )
 
 // Documents are the files that every run has, beside its record.
-var Documents = append([]string{"report.md"}, slices.Sorted(maps.Keys(documentFormats))...)
+var Documents = append([]string{"report.md", "method.md"}, slices.Sorted(maps.Keys(documentFormats))...)
 
-var documentFormats = map[string]string{"report.html": "html", "method.md": "method", "junit.xml": "junit", "benchstat.txt": "benchstat"}
+var documentFormats = map[string]string{"report.html": "html", "junit.xml": "junit", "benchstat.txt": "benchstat"}
 
 func filesOfTable(id string, hasChart bool) []string {
 	names := []string{tableFolder + "/" + id + ".csv", tableFolder + "/" + id + ".md", tableFolder + "/" + id + ".tex"}
@@ -51,6 +51,7 @@ func (r *Report) Files() (files map[string][]byte, err error) {
 		files[name] = content.Bytes()
 	}
 	add("report.md", writeString(r.markdown(chartFolder)))
+	add("method.md", writeString(r.wholeMethod()))
 	for name, written := range documentFormats {
 		add(name, func(w io.Writer) error { return r.writeAs(written, w) })
 	}

@@ -18,18 +18,19 @@ func (r *Report) htmlChart(t *table.Table) *page.Chart {
 	if t == nil || t.Chart == nil {
 		return nil
 	}
-	return page.NewChart(t.ID, r.figure(t, false))
+	drawn := page.NewChart(t.ID, r.figure(t, false))
+	if drawn.Flame != nil {
+		drawn.Flame.HasRemedies = slices.Contains(r.chosen(false), r.table("remedies"))
+	}
+	return drawn
 }
 
 // WriteHTML writes the page.
 func (r *Report) WriteHTML(w io.Writer) error {
 	p := page.Page{
-		Heading: cmp.Or(r.Shown.Verdict.Headline, "What these MCP servers cost"), Scope: method.Scope(r.Run),
+		Heading: cmp.Or(r.Shown.Verdict.Headline, r.front().heading), Scope: method.Scope(r.Run),
 		Reasons: method.Opening(r.Run),
 		Method:  method.Passages(r.Run), Commands: method.Commands(r.Run),
-	}
-	if len(r.Shown.Targets) < 2 && r.Shown.Verdict.Headline == "" {
-		p.Heading = "mcpfine report"
 	}
 	if r.Options.Title != nil {
 		p.Heading = *r.Options.Title
@@ -39,7 +40,11 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		p.Findings, main = r.summary()
 		p.Chart = r.htmlChart(main)
 	}
-	for _, t := range r.chosen(false) {
+	first := r.front().tables
+	place := func(t *table.Table) int { return slices.Index(append(slices.Clone(first), t.ID), t.ID) }
+	tables := r.chosen(false)
+	slices.SortStableFunc(tables, func(a, b *table.Table) int { return place(a) - place(b) })
+	for _, t := range tables {
 		h := page.NewTable(t)
 		if t != main {
 			h.Chart = r.htmlChart(t)
@@ -48,8 +53,12 @@ func (r *Report) WriteHTML(w io.Writer) error {
 			p.MethodTables = append(p.MethodTables, h)
 			continue
 		}
-		topic := p.Topic(t.Topic)
-		h.Open = len(r.Options.Tables) > 0 || !t.Detail && (len(topic.Tables) == 0 || r.view.answer != nil)
+		title, leads := t.Topic, slices.Contains(first, t.ID)
+		if leads {
+			title = atAGlance
+		}
+		topic := p.Topic(title)
+		h.Open = len(r.Options.Tables) > 0 || leads || !t.Detail && !slices.Contains(spare, t.ID) || len(topic.Tables) == 0 && t.ID != "why"
 		topic.Tables = append(topic.Tables, h)
 	}
 	if trees := tokenTrees(r.Run); len(trees) > 0 && len(r.Options.Tables) == 0 {

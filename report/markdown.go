@@ -48,7 +48,7 @@ func (r *Report) markdown(charts string) string {
 			open += format.MarkdownSection(t, "##", findings, charts)
 		}
 	}
-	heading := "# mcpfine report\n\n" + format.MarkdownText(method.Scope(r.Run))
+	heading := "# " + format.MarkdownText(r.front().heading) + "\n\n" + format.MarkdownText(method.Scope(r.Run))
 	if headline := r.Shown.Verdict.Headline; headline != "" {
 		heading = "## " + format.MarkdownText(headline)
 	}
@@ -85,10 +85,4 @@ func (r *Report) markdownMethod(heading string) (text string) {
 		}
 	}
 	return text
-}
-
-// WriteMethod writes the method alone, as Markdown.
-func (r *Report) WriteMethod(w io.Writer) error {
-	_, err := io.WriteString(w, "# Method\n\n"+r.markdownMethod("##"))
-	return err
 }

@@ -70,7 +70,7 @@ func (o Options) validatePiece() error {
 	case o.Chart != "" && len(o.Tables)+len(o.Columns) > 0:
 		return errors.New("--chart goes with neither --table nor --columns; ask for one piece at a time")
 	case o.Chart != "":
-		return input.OneOf("the --format of a chart", chart.Formats, o.Format)
+		return input.OneOf("the --format of a chart", slices.Concat(chart.Formats, MethodFormats), o.Format)
 	case slices.Contains(chart.Formats, o.Format):
 		return errors.New("--format " + o.Format + " is for a chart; name one with --chart, such as startup")
 	case len(o.Columns) > 0 && len(o.Tables) != 1:
@@ -97,6 +97,7 @@ var formats = []writer{
 	{"html", (*Report).WriteHTML},
 	{"latex", (*Report).WriteLaTeX},
 	{"method", (*Report).WriteMethod},
+	{"method-latex", (*Report).writeMethodInLaTeX},
 	{"junit", (*Report).writeJUnit},
 	{"benchstat", func(r *Report, w io.Writer) error { return export.Benchstat(r.Run, w) }},
 	{"github-benchmark", func(r *Report, w io.Writer) error { return export.GitHubBenchmark(r.Run, w) }},
@@ -113,7 +114,7 @@ func Formats() (names []string) {
 
 // Write writes the report in its format.
 func (r *Report) Write(w io.Writer) error {
-	if r.Options.Chart != "" {
+	if r.Options.Chart != "" && !slices.Contains(MethodFormats, r.Options.Format) {
 		return r.writeChart(w)
 	}
 	return r.writeAs(r.Options.Format, w)

@@ -52,7 +52,8 @@ func New(in Input, options Options) (*Report, error) {
 	r.Run = &section.Run{
 		Given: in.Given, Whole: in.Whole, Metrics: in.Metrics, OwnNames: map[string]bool{},
 		Top: cmp.Or(options.Top, DefaultTop), OwnTop: options.Top > 0,
-		Tools: options.Tools, Depth: options.Depth, Sort: options.Sort, Reverse: options.Reverse,
+		OwnOrder: options.Sort != "" || len(options.Select) > 1,
+		Tools:    options.Tools, Depth: options.Depth, Sort: options.Sort, Reverse: options.Reverse,
 		Piece: options.piece(), Brief: !options.Detail && len(options.Tables) == 0,
 	}
 	var unmatched, noColumn error
@@ -65,15 +66,10 @@ func New(in Input, options Options) (*Report, error) {
 	maps.DeleteFunc(r.Labels, func(name, _ string) bool { return r.OwnNames[name] })
 	r.Shorten = shortname.Replacer(r.Labels).Replace
 	for _, s := range sections {
-		t := s.Make(r.Run)
-		if t == nil || len(t.Rows) == 0 {
-			continue
+		t, err := r.layOut(r.Run, s)
+		if t != nil {
+			r.tables, noColumn = append(r.tables, t), cmp.Or(noColumn, err)
 		}
-		need, _, _ := strings.Cut(s.Needs, " ")
-		t.ID, t.Topic, t.Caveats = s.ID, topics[need], r.Caveats(s.Needs)
-		t.Prune()
-		noColumn = cmp.Or(noColumn, r.finish(t))
-		r.tables = append(r.tables, t.Shown())
 	}
 	r.applyView()
 	err := cmp.Or(options.CheckSort(r.Models()), r.checkTables(), r.checkTools(), unmatched, unknownReference, noColumn, r.checkLabels())
@@ -81,6 +77,18 @@ func New(in Input, options Options) (*Report, error) {
 		r.Options.Tables = nil
 	}
 	return r, err
+}
+
+// layOut gives no table for a section that has nothing to show.
+func (r *Report) layOut(run *section.Run, s section.Section) (*table.Table, error) {
+	t := s.Make(run)
+	if t == nil || len(t.Rows) == 0 {
+		return nil, nil
+	}
+	t.ID, t.Topic, t.Caveats = s.ID, topics[s.Subject()], r.Caveats(s.Subject())
+	t.Prune()
+	err := r.finish(t)
+	return t.Shown(), err
 }
 
 // finish gives a table its labels, and if it is the one piece that was asked for, its columns and its title.

@@ -15,6 +15,8 @@ import (
 	"github.com/mcpfine/mcpfine/report/load"
 	"github.com/mcpfine/mcpfine/report/notes"
 	"github.com/mcpfine/mcpfine/report/registry"
+	"github.com/mcpfine/mcpfine/report/review"
+	"github.com/mcpfine/mcpfine/report/section"
 	"github.com/mcpfine/mcpfine/report/session"
 	"github.com/mcpfine/mcpfine/report/soak"
 	"github.com/mcpfine/mcpfine/report/startup"
@@ -24,6 +26,7 @@ import (
 
 // sections make the tables, in the order shown.
 var sections = slices.Concat(
+	review.Sections,
 	comparison.Sections,
 	history.Sections,
 	registry.Sections,
@@ -42,6 +45,10 @@ var sections = slices.Concat(
 	comparison.Budgets,
 	notes.Sections,
 )
+
+func sectionOf(id string) section.Section {
+	return sections[slices.IndexFunc(sections, func(s section.Section) bool { return s.ID == id })]
+}
 
 func tableIDs() (ids []string) {
 	for _, s := range sections {

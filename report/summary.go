@@ -2,27 +2,55 @@ package report
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/report/section"
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
 // leading lists the tables that may speak in a summary, the most telling first.
 var leading = []string{
-	"changes", "history", "why", "remedies", "session", "hosts", "setup", "tool-use", "versus", "startup", "connections", "why-kinds",
-	"launchers",
-	"tokens-by-key", "savings", "unseen", "treemap", "soak", "soak-memory", "load", "footprint", "disclosure", "eras-stdio", "eras-http",
-	"registry-servers",
-	"registry-packages", "registry-remotes",
+	"review", "changes", "history", "why", "remedies", "session", "hosts", "setup", "tool-use", "versus", "startup", "connections",
+	"why-kinds", "launchers", "tokens-by-key", "savings", "unseen", "treemap", "soak", "soak-memory", "load", "footprint", "disclosure",
+	"eras-stdio", "eras-http", "registry-servers", "registry-packages", "registry-remotes",
+}
+
+// front is how a document opens.
+type front struct {
+	heading string
+	// tables come before all others, open, and speak first.
+	tables []string
+}
+
+// front differs for the SDKs, for many servers and for one. A comparison has its verdict, and its tables come first anyway.
+func (r *Report) front() front {
+	names := r.serverNames()
+	switch {
+	case len(r.Comparisons()) > 0 || r.Shown.History != nil || len(names) == 0:
+		return front{heading: "mcpfine report"}
+	case r.SurveysSDKs():
+		return front{"What the MCP SDKs and their launchers cost", []string{"launchers", "startup", "tokens-by-key", "footprint", "load"}}
+	case len(names) > section.ManyServers:
+		heading := fmt.Sprintf("What %d MCP servers cost", len(names))
+		return front{heading, []string{"review", "actions", "setup", "costs", "why-kinds", "ranking", "servers-by-host", "best-remedies"}}
+	case len(names) > 1:
+		return front{"What these MCP servers cost", []string{"review", "actions"}}
+	}
+	return front{"What " + r.Shorten(names[0]) + " costs", []string{"review", "actions"}}
 }
 
 // summary is three findings, of different topics as far as there are such, and the chart to show with them.
 func (r *Report) summary() (findings []string, main *table.Table) {
 	const enough = 3
 	var spare []string
-	spoken := map[string]int{}
-	for _, id := range leading {
+	spoken, first := map[string]int{}, r.front().tables
+	others := slices.DeleteFunc(slices.Clone(leading), func(id string) bool { return slices.Contains(first, id) })
+	for _, id := range slices.Concat(first, others) {
 		t := r.table(id)
-		if t == nil || r.view.answer != nil && t.Detail {
+		isAside := t != nil && t.Detail && r.view.answer != nil && r.Shown.View != record.ViewReview
+		if t == nil || isAside || id == "why" && len(t.Headlines) == 0 { // of many starts, why-kinds says more
 			continue
 		}
 		sentence := cmp.Or(t.Sentences()...)
@@ -46,8 +74,11 @@ func (r *Report) summary() (findings []string, main *table.Table) {
 	return findings[:min(len(findings), enough)], main
 }
 
+const atAGlance = "At a glance"
+
 // topics group the tables of a page, by the first thing that their section needs.
 var topics = map[string]string{
+	"review":  atAGlance,
 	"compare": "What changed", "history": "What changed", "registry": "The registry", "tap": "Calls", "session": "Calls",
 	"startup": "Start-up and memory", "profile": "Start-up and memory", "why": "Start-up and memory", "cold": "Start-up and memory",
 	"hosts": "Hosts", "footprint": "What is installed", "tools": "Tokens", "tokens": "Tokens", "calls": "Calls", "load": "Calls",

@@ -19,6 +19,7 @@ type view struct {
 
 var views = map[string]view{
 	record.ViewCompare: {answer: []string{"changes", "breaking", "causes", "newly-refused", "tool-changes", "budgets"}},
+	record.ViewReview:  {answer: []string{"review", "actions", "collisions", "budgets", "not-measured"}},
 	record.ViewHistory: {answer: []string{"steps", "history"}},
 	record.ViewSession: {answer: []string{"session", "session-cost", "rendered", "result-paths", "result-savings", "budgets",
 		"not-measured"}},

@@ -45,7 +45,7 @@ func settings(o *bench.Options) []bench.Setting {
 	return append(bench.ListingSettings(o),
 		bench.Setting{
 			Flag: "model", Into: &o.Models, Idle: bench.ACatalogue,
-			Usage: "also count the tokens that `MODEL` is given for the tools: gpt-oss, hf:ORG/NAME or a folder; " +
+			Usage: "also count the tools in the form that `MODEL` reads them in: gpt-oss, hf:ORG/NAME or a folder; " +
 				"or anthropic:M, openai:M or gemini:M, which are sent the catalogue",
 		},
 		bench.Setting{
@@ -63,7 +63,7 @@ func settings(o *bench.Options) []bench.Setting {
 		},
 		bench.Setting{
 			Flag: "max-model-tokens", Into: modelBudget(o), With: bench.Budgets,
-			Usage: "given `MODEL=N`, fail above that many tokens for the model",
+			Usage: "given `MODEL=N`, fail above N tokens in that --model's count",
 		})
 }
 

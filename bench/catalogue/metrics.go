@@ -14,7 +14,8 @@ import (
 var metrics = []metric.Metric{
 	{
 		Name:         record.MetricTokens,
-		Label:        "tokens",
+		Label:        "tokens (all keys)",
+		Plain:        "tokens",
 		Measurement:  bench.MeasureTools,
 		Value:        ofTools(func(t *record.Tools) int { return t.Tokens }),
 		Limit:        metric.TokenGrowth,
@@ -28,7 +29,8 @@ var metrics = []metric.Metric{
 	},
 	{
 		Name:         record.MetricModelTokens,
-		Label:        "model tokens",
+		Label:        "tokens (passed on)",
+		Plain:        "model tokens",
 		Measurement:  bench.MeasureTools,
 		Value:        ofTools(func(t *record.Tools) int { return t.ModelTokens }),
 		Limit:        metric.TokenGrowth,

@@ -2,6 +2,7 @@ package record
 
 import (
 	"math"
+	"slices"
 
 	"github.com/mcpfine/mcpfine/internal/stat"
 )
@@ -125,4 +126,22 @@ type Phases struct {
 	Handshake  *Timing `json:"handshake"`
 	Listing    *Timing `json:"listing"`
 	Shutdown   *Timing `json:"shutdown,omitzero"`
+}
+
+// Loads reports whether the server loads a package at its start.
+func (f *Footprint) Loads(p Package) bool {
+	return slices.ContainsFunc(f.Imports, func(i Import) bool { return i.Name == p.Name && i.Version == p.Version })
+}
+
+// LoadedBytes takes a project's own files as loaded, as it does those of a package.
+func (f *Footprint) LoadedBytes() (bytes int64) {
+	if f.OwnBytes != nil && !slices.ContainsFunc(f.Installed, func(p Package) bool { return p.Own }) {
+		bytes = *f.OwnBytes
+	}
+	for _, p := range f.Installed {
+		if f.Loads(p) {
+			bytes += p.Bytes
+		}
+	}
+	return bytes
 }

@@ -3,6 +3,7 @@
 package record
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -60,6 +61,7 @@ const (
 	ViewHistory = "history"
 	ViewHosts   = "hosts"
 	ViewTap     = "tap"
+	ViewReview  = "review"
 )
 
 // Part is one of several merged runs.
@@ -105,9 +107,11 @@ type Target struct {
 	// Direct is true when the launcher is the runtime itself.
 	Direct bool `json:"direct,omitzero"`
 	// Runtime names an element of Run.Runtimes.
-	Runtime  string            `json:"runtime,omitzero" mask:"no"`
-	Command  string            `json:"command,omitzero"`
-	Versions map[string]string `json:"versions,omitempty" mask:"no"`
+	Runtime string `json:"runtime,omitzero" mask:"no"`
+	Command string `json:"command,omitzero"`
+	// Arguments name the target in another command of mcpfine's, if it can be typed.
+	Arguments string            `json:"arguments,omitzero"`
+	Versions  map[string]string `json:"versions,omitempty" mask:"no"`
 	// Side is base or head in a comparison. Part counts from 1 in Run.Parts.
 	Side string `json:"side,omitzero" mask:"no"`
 	Part int    `json:"part,omitzero"`
@@ -167,6 +171,13 @@ type Target struct {
 	NoiseAllowed bool     `json:"noise_allowed,omitzero"`
 	// WrongAnswers tells of each named call that did not give what was expected of it, outside check.
 	WrongAnswers []string `json:"wrong_answers,omitempty"`
+	// Actions are what a review finds most worth doing, the best first.
+	Actions []Action `json:"actions,omitempty"`
+}
+
+// Under is the command line that gives the target to a command, such as "why --runs 5".
+func (t *Target) Under(command string) string {
+	return "mcpfine " + command + " " + cmp.Or(t.Arguments, "TARGET")
 }
 
 // AskedMemory is the word of Target.Asked for memory, which is read in the rounds of start-up.

@@ -1,5 +1,10 @@
 package record
 
+import (
+	"cmp"
+	"slices"
+)
+
 // The kinds of part that a start-up is made of.
 const (
 	PartLauncher = "launcher"
@@ -33,6 +38,22 @@ type Why struct {
 	// Trials counts the remedies that were timed.
 	Trials   int      `json:"trials,omitzero"`
 	Remedies []Remedy `json:"remedies,omitempty"`
+}
+
+// ByKind sums the parts of each kind.
+func (w *Why) ByKind() map[string]float64 {
+	sums := map[string]float64{}
+	for _, p := range w.Parts {
+		sums[p.Kind] += p.MS
+	}
+	return sums
+}
+
+// LargestKind is the kind of part that takes most of the start.
+func (w *Why) LargestKind() (kind string, ms float64) {
+	sums := w.ByKind()
+	kind = slices.MaxFunc(PartKinds(), func(a, b string) int { return cmp.Compare(sums[a], sums[b]) })
+	return kind, sums[kind]
 }
 
 // StartPart is one part of a start-up.

@@ -56,13 +56,17 @@ func flaw(t *record.Target) string {
 // cannot stretch.
 const explainedRounds = 9
 
+func isOnlyExplained(s *bench.Step) bool {
+	return s.View == record.ViewReview || !slices.ContainsFunc(s.Jobs, func(job *bench.Job) bool { return !job.Wants(bench.MeasureWhy) })
+}
+
 func measure(ctx context.Context, s *bench.Step) {
 	rounds := s.Rounds(s.Rule(), *s.Warmup)
 	switch {
 	case s.Precision != nil && s.Imposed == nil:
 		conclude := untilPrecise(s, &rounds)
 		defer func() { s.Run.Precision = conclude(ctx) }()
-	case s.Runs == 0 && s.Imposed == nil && !slices.ContainsFunc(s.Jobs, func(job *bench.Job) bool { return !job.Wants(bench.MeasureWhy) }):
+	case s.Runs == 0 && s.Imposed == nil && isOnlyExplained(s):
 		rounds.Most = explainedRounds
 	}
 	s.Run.Warmup = s.Warmup

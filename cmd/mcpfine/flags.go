@@ -216,7 +216,7 @@ func (in *invocation) outputFlags() []bench.Setting {
 		},
 		{Flag: "out", Into: &in.report.Dir, Usage: "also write run.json, the report, tables and charts to `DIR`"},
 		{Flag: "as-suite", Into: &in.asSuite, With: "only-report", Usage: "print a suite file that plays the sessions in a log of tap"},
-		{Flag: "detail", Into: &in.report.Detail, Idle: in.textOutput, Usage: "show every table"},
+		{Flag: "detail", Into: &in.report.Detail, Idle: in.textOutput, Usage: "show every table, and not one screen"},
 		{Flag: "table", Into: bench.List{Into: &in.report.Tables}, Idle: in.tablesShown, Usage: "show only the table with this `ID`"},
 		{
 			Flag: "select", Into: bench.List{Into: &in.report.Select}, With: "servers only-report",

@@ -82,24 +82,34 @@ func (a *app) rootCommand() *cobra.Command {
 		Use:   "mcpfine",
 		Short: "What an MCP server costs, why, and whether a change made it worse",
 		Long: `mcpfine tells you what an MCP server costs, why, and whether a change made it worse.
+Each command answers on one screen. --detail shows the rest, and --out DIR writes a page.
 
 ` + targetHelp + `
 
 Exit status: 0 fine; 1 a gate or a MUST check failed; 2 wrong usage or an unreadable file;
 3 a target could not be measured, or a gate could not tell; 130 interrupted.`,
-		Example: `  mcpfine bench 'node server.js' 'python server.py'
-  mcpfine tokens -- node server.js
-  mcpfine suite --out results`,
+		Example: `  mcpfine review 'node server.js'
+  mcpfine compare --base-ref main 'node server.js'`,
 		Version: currentVersion(), SilenceErrors: true, SilenceUsage: true,
 	}
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, command.CommandPath())
 	})
 	groupFlagsInHelp(root)
-	root.AddCommand(a.benchCommand(), a.whyCommand(), a.tokensCommand(), a.hostsCommand(), a.sessionCommand(), a.footprintCommand(),
-		a.checkCommand(), a.loadCommand(), a.soakCommand(),
-		a.compareCommand(), a.historyCommand(), a.suiteCommand(), a.reportCommand(), a.tapCommand(),
-		a.loginCommand(), a.logoutCommand(), a.registryCommand())
+	answering := func(question string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: question, Title: question})
+		for _, command := range commands {
+			command.GroupID = question
+			root.AddCommand(command)
+		}
+	}
+	answering("Where do I start?", a.reviewCommand())
+	answering("What does a start cost?", a.benchCommand(), a.whyCommand(), a.footprintCommand())
+	answering("What does the model pay?", a.tokensCommand(), a.hostsCommand(), a.sessionCommand(), a.tapCommand())
+	answering("Does it hold up?", a.checkCommand(), a.loadCommand(), a.soakCommand())
+	answering("Did a change make it worse?", a.compareCommand(), a.historyCommand())
+	answering("How do I publish figures?", a.suiteCommand(), a.reportCommand(), a.registryCommand())
+	answering("How do I reach a hosted server?", a.loginCommand(), a.logoutCommand())
 	return root
 }
 

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -108,11 +110,29 @@ func briefly(args []string, hasRuns, hasDuration bool) []string {
 
 func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 	for path, page := range manualPages(t) {
-		for _, link := range regexp.MustCompile(`\]\(([^)#]+)`).FindAllStringSubmatch(page, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(path), link[1])); err != nil {
+		for _, link := range regexp.MustCompile(`\]\(([^)#]*)#?([^)]*)\)`).FindAllStringSubmatch(page, -1) {
+			target := filepath.Join(filepath.Dir(path), cmp.Or(link[1], filepath.Base(path)))
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", path, err)
+			} else if link[2] != "" && !slices.Contains(anchorsOf(testenv.Read(t, target)), link[2]) {
+				t.Errorf("%s: %s has no heading %s", path, link[1], link[2])
 			}
 		}
+	}
+}
+
+func anchorsOf(page string) (anchors []string) {
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(page, -1) {
+		kept := regexp.MustCompile(`[^a-z0-9 -]`).ReplaceAllString(strings.ToLower(heading[1]), "")
+		anchors = append(anchors, strings.ReplaceAll(kept, " ", "-"))
+	}
+	return anchors
+}
+
+func TestTheManualStaysShort(t *testing.T) {
+	const mostWords = 19_000
+	if words := len(strings.Fields(strings.Join(slices.Collect(maps.Values(manualPages(t))), " "))); words > mostWords {
+		t.Errorf("the manual and the README have %d words", words)
 	}
 }
 
@@ -152,14 +172,14 @@ func TestTheManualListsEveryWarning(t *testing.T) {
 	var tables strings.Builder
 	for _, declaration := range source.Decls {
 		group := declaration.(*ast.GenDecl)
-		fmt.Fprintf(&tables, "\n## %s\n\n| Id | Meaning |\n|---|---|\n", strings.TrimSuffix(group.Doc.Text(), ".\n"))
+		fmt.Fprintf(&tables, "\n### %s\n\n| Id | Meaning |\n|---|---|\n", strings.TrimSuffix(group.Doc.Text(), ".\n"))
 		for _, spec := range group.Specs {
 			constant := spec.(*ast.ValueSpec)
 			id := strings.Trim(constant.Values[0].(*ast.BasicLit).Value, `"`)
 			fmt.Fprintf(&tables, "| `%s` | %s |\n", id, strings.Join(strings.Fields(constant.Doc.Text()), " "))
 		}
 	}
-	endsWith(t, "docs/warnings.md", "<!-- warnings -->\n", tables.String())
+	endsWith(t, "docs/reference.md", "<!-- warnings -->\n", tables.String())
 }
 
 // A warning with an id of its own making would be missing from the manual.
@@ -189,5 +209,5 @@ func TestTheManualListsEveryRule(t *testing.T) {
 		}
 		table += fmt.Sprintf("| %s | %s | %s | %s |\n", rule.Rule, strings.Join(rule.By, ", "), id, rule.Source)
 	}
-	endsWith(t, "docs/models.md", "<!-- rules -->\n", table)
+	endsWith(t, "docs/tokens.md", "<!-- rules -->\n", table)
 }

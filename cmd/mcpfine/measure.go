@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -16,6 +17,10 @@ const standalone = "servers typed configs budgets "
 // onTargets makes a command measure these things on the targets that it is given.
 func (in *invocation) onTargets(view string, names ...string) *cobra.Command {
 	in.options.View, in.options.Measure = view, names
+	return in.givingTargetsTo(mcpfine.Measure)
+}
+
+func (in *invocation) givingTargetsTo(call func(context.Context, mcpfine.Options, ...mcpfine.Target) (*record.Run, error)) *cobra.Command {
 	in.command.Long += "\n\n" + targetHelp
 	in.command.RunE = func(command *cobra.Command, args []string) error {
 		if in.given("config") && in.config == "" {
@@ -26,10 +31,24 @@ func (in *invocation) onTargets(view string, names ...string) *cobra.Command {
 			return err
 		}
 		return in.measure(func(options mcpfine.Options) (*record.Run, error) {
-			return mcpfine.Measure(command.Context(), options, targets...)
+			return call(command.Context(), options, targets...)
 		})
 	}
 	return in.command
+}
+
+func (a *app) reviewCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "review TARGET...",
+		Short: "All costs on one screen, beside widely used servers, and what to do first",
+		Long: `Gives the start-up and its largest cause, the memory, the install, the tokens and the checks that fail,
+and then at most three things to do. It takes about as long as 40 starts, and calls no tool.
+With --config it ranks all the servers of a host. A failed MUST check gives status 1.`,
+		Example: `  mcpfine review 'node server.js'
+  mcpfine review --no-network 'npm:@modelcontextprotocol/server-filesystem .'
+  mcpfine review --config .mcp.json`,
+	}
+	return a.invocation(command, standalone+"startup tools footprint check", "config env format out").givingTargetsTo(mcpfine.Review)
 }
 
 func (a *app) benchCommand() *cobra.Command {

@@ -27,7 +27,7 @@ func (in *invocation) show(run *record.Run) error {
 	in.setPrices(run)
 	options := in.report
 	options.Colour = isTerminal(in.stdout) && os.Getenv("NO_COLOR") == ""
-	in.sayProblems(run)
+	in.sayProblems(run, in.readsFailuresInTheReport())
 	err := present.Write(whileRead{in.stdout}, run, options, in.folder)
 	if err == nil && options.Dir != "" {
 		in.say("", "Wrote run.json, the report, tables and charts to "+options.Dir)
@@ -76,7 +76,19 @@ func (a *app) say(prefix, message string) {
 	}
 }
 
-func (a *app) sayProblems(run *record.Run) {
+// readsFailuresInTheReport is true if the text, which lists each failure, goes where stderr does.
+func (in *invocation) readsFailuresInTheReport() bool {
+	isWholeText := cmp.Or(in.report.Format, "text") == "text" && in.report.Chart == "" && len(in.report.Tables)+len(in.report.Select) == 0
+	statOf := func(w io.Writer) (info os.FileInfo) {
+		if file, ok := w.(*os.File); ok {
+			info, _ = file.Stat()
+		}
+		return info
+	}
+	return isWholeText && in.command.Name() != "history" && os.SameFile(statOf(in.stdout), statOf(in.stderr))
+}
+
+func (a *app) sayProblems(run *record.Run, areInTheReport bool) {
 	saidBusy := false
 	for _, target := range run.Targets {
 		for _, w := range target.Warnings {
@@ -87,11 +99,21 @@ func (a *app) sayProblems(run *record.Run) {
 				saidBusy = true
 			}
 		}
-		if failure := target.Error; failure != nil {
-			a.say("error: ", show.Inert(target.Name+": "+failure.Error()))
-			if failure.Stderr != "" {
-				a.say("  | ", failure.Stderr)
-			}
+		if target.Error != nil {
+			a.sayFailure(target.Name, target.Error, areInTheReport)
 		}
+	}
+}
+
+func (a *app) sayFailure(name string, failure *record.Failure, isInTheReport bool) {
+	saysMore := failure.Stderr != "" && strings.TrimSpace(failure.Stderr) != failure.Cause
+	switch {
+	case !isInTheReport:
+		a.say("error: ", show.Inert(name+": "+failure.Error()))
+	case saysMore:
+		a.say("error: ", show.Inert(name)+" wrote:")
+	}
+	if saysMore {
+		a.say("  | ", failure.Stderr)
 	}
 }

@@ -108,8 +108,35 @@ func TestThePageInABrowser(t *testing.T) {
 	b.wants("a table sorts by value", `all("#startup th")[1].click(); all("#startup th")[1].click();
 		const values = all("#startup td:nth-child(2)").map((c) => +c.dataset.value);
 		return values.every((v, i) => i === 0 || v <= values[i - 1])`)
-	b.wants("a table is copied", `let copied; navigator.clipboard.writeText = async (text) => (copied = text);
-		all("#startup button.action")[0].click(); return copied.startsWith("| target | median |") && all("a[download]").length > 5`)
+	b.wants("a table is copied with its title, as it is sorted",
+		`let copied; navigator.clipboard.writeText = async (text) => (copied = text);
+		all("#startup button.action")[0].click();
+		const lines = copied.split("\n");
+		return lines[0].startsWith("**Start-up") && lines[4].includes(all("#startup td")[0].textContent) && all("a[download]").length > 5`)
+	b.wants("it opens on what npx adds",
+		`return all("header li")[0].textContent.startsWith("npx") && all("header figure")[0].dataset.name === "launchers"`)
+	b.wants("a heading shows that it sorts", `return getComputedStyle(all("#load th button")[0], "::after").content.includes("\u2195")`)
+	b.wants("sums stay last, and a tree keeps its order", `all("#why th")[3].click(); all("#why th")[3].click();
+		const rows = all("#why tbody tr").map((row) => row.className);
+		return rows.includes("rest") && rows.slice(rows.indexOf("rest")).every((name) => name === "rest") &&
+			all("#paths th button").length === 0`)
+	b.wants("the first column stays in view", `const frame = all("#startup .scroll")[0]; frame.scrollLeft = 300;
+		return frame.scrollLeft > 0 &&
+			Math.abs(all("#startup td")[0].getBoundingClientRect().left - frame.getBoundingClientRect().left) < 1`)
+	b.wants("flame graphs share a scale, with totals and tips", `const starts = all(".start > .frame");
+		const perMS = starts.map((s) => s.getBoundingClientRect().width / parseFloat(s.firstChild.title.split(": ").pop().replace(",",
+			"")));
+		return starts.length > 5 && perMS.filter((_, i) => starts[i].offsetWidth > 50).every((x) => Math.abs(x / perMS.at(-1) - 1) < 0.05)`)
+	b.wants("a box zooms, and its start's name goes back",
+		`const box = all(".flame .within .within .box")[0], start = box.closest(".start");
+		const before = box.offsetWidth; box.click(); const zoomed = box.offsetWidth; start.querySelector(".box").click();
+		return zoomed === start.offsetWidth && box.offsetWidth === before && before < zoomed`)
+
+	b.post("/url", e2e.Object{"url": "about:blank"})
+	b.post("/url", e2e.Object{"url": "file://" + page + "#phases"})
+	b.wants("a link opens its section", `return all("#phases")[0].open && !all("#evidence")[0].open`)
+	b.devTools("Emulation.setEmulatedMedia", e2e.Object{"media": "print"})
+	b.wants("every table is printed", `return all("table").every((table) => table.checkVisibility()) && !all("nav")[0].checkVisibility()`)
 
 	b.devTools("Emulation.setScriptExecutionDisabled", e2e.Object{"value": true})
 	b.post("/url", e2e.Object{"url": "file://" + page})

@@ -14,11 +14,11 @@ import (
 
 const module = "github.com/mcpfine/mcpfine"
 
-// layers reads the table in docs/architecture.md. A folder's layer holds for the folders below it too.
+// layers reads the table in docs/contributing.md. A folder's layer holds for the folders below it too.
 func layers(t *testing.T) map[string]int {
 	t.Helper()
 	layers := map[string]int{}
-	for line := range strings.Lines(testenv.Read(t, testenv.Root, "docs", "architecture.md")) {
+	for line := range strings.Lines(testenv.Read(t, testenv.Root, "docs", "contributing.md")) {
 		cells := strings.Split(line, "|")
 		if len(cells) < 3 {
 			continue

@@ -53,6 +53,7 @@ var leaks = []struct {
 var filler = anyOf(ignoreCase,
 	`\b(an?|the|mcp|error|exception|executing|calling|tool|internal|server)\b`,
 	`\b(failed|failure|unexpected|unknown error|occurred|something|went|wrong|request)\b`,
+	`\b(invalid|bad|param(eter)?s?|arguments?|input|validation)\b`,
 	`[^\pL]+`,
 )
 

@@ -14,7 +14,9 @@ import (
 type Metric struct {
 	// Name is its key in the record, and Label its name for people.
 	Name, Label string
-	Unit        Unit
+	// Plain stands for the label in the files that scripts read, if set.
+	Plain string
+	Unit  Unit
 	// Measurement is what must be measured to have it. AskedAs is its word in Target.Asked, if that is another.
 	Measurement, AskedAs string
 	// Value is the figure for the whole run, or nil if it was not measured.
@@ -60,6 +62,9 @@ type Metric struct {
 	// Over names the tools that are over a budget, for a metric that holds for each.
 	Over func(t *record.Target, limit float64) []string
 }
+
+// PlainLabel is its name in CSV, and in the series of another tool's history.
+func (m Metric) PlainLabel() string { return cmp.Or(m.Plain, m.Label) }
 
 // IsAskedOf reports whether the target was to have this figure.
 func (m Metric) IsAskedOf(t *record.Target) bool {

@@ -105,7 +105,7 @@ const (
 	HostResultSize = "host-result-size"
 	// The hosts could not be given a network of their own, so only their offline switches kept them off the real one.
 	HostNotEnclosed = "host-not-enclosed"
-	// A tool's name has a character or a length that a provider refuses. [Models](models.md#refusals) has the rules.
+	// A tool's name has a character or a length that a provider refuses.
 	RefusedName = "refused-name"
 	// There are more tools than a provider takes in one request.
 	RefusedToolCount = "refused-tool-count"

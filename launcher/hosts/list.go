@@ -20,7 +20,7 @@ func everywhere(rule Rule) Expansion {
 	return Expansion{Command: rule, Env: rule, URL: rule, Headers: rule}
 }
 
-// All was gathered in December 2026, from the sources and docs that docs/hosts.md names. Hosts change their rules, so a
+// All was gathered in December 2026, from the sources and docs that docs/targets.md names. Hosts change their rules, so a
 // test holds those that have a Program to what it does.
 var All = []Host{
 	{

@@ -138,6 +138,6 @@ func ranking(r *section.Run) *table.Table {
 		bars.Rows = append(bars.Rows, chart.StackRow{Label: s.Label, Server: section.ServerOf(s.Target), Values: []float64{value(s)},
 			Total: show.Count(int(value(s)))})
 	}
-	t.Claim = section.SpanOfBars("The catalogue", " "+counting, bars)
+	t.Claim = section.SpanOfBars("The catalogue", " tokens", bars)
 	return t
 }

@@ -86,7 +86,9 @@ func resultPaths(r *section.Run) *table.Table {
 			continue
 		}
 		for _, path := range record.FoldPaths(p.ByPath, r.Top) {
-			t.Add(table.ClippedName(path.Path), table.ClippedName(p.Name), p.Named, table.Count(path.Tokens),
+			name := table.ClippedName(path.Path)
+			name.IsRest = path.Path == record.OtherPaths
+			t.Add(name, table.ClippedName(p.Name), p.Named, table.Count(path.Tokens),
 				table.Share(path.Tokens, p.Body.Tokens))
 		}
 	}

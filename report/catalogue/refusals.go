@@ -23,15 +23,17 @@ func heldToTheRules(r *section.Run) []section.Server {
 
 var shortRefusers = map[string]string{refusal.Strict: "strict OpenAI-style", refusal.TypeScript: "TypeScript client"}
 
-// providers shows each server against each of those who refuse tools.
+// providers shows each server against each of those who refuse tools. Several servers with no fault share a row.
 func providers(r *section.Run) *table.Table {
 	t := &table.Table{Title: "Tools that would be refused", Detail: true, Columns: []table.Column{table.Label("server")}}
 	for _, by := range refusal.Refusers() {
 		title := cmp.Or(shortRefusers[by], by)
 		t.Columns = append(t.Columns, table.Figure(title, strings.ToLower(strings.NewReplacer(" ", "_", "-", "_").Replace(title))))
 	}
-	for _, s := range heldToTheRules(r) {
-		cells := []table.Cell{table.Text(s.Label)}
+	servers := heldToTheRules(r)
+	faultless := len(slices.DeleteFunc(slices.Clone(servers), func(s section.Server) bool { return len(s.Refusals.Faults) > 0 }))
+	for _, s := range servers {
+		cells := []table.Cell{{Text: s.Label, InCSVAlone: faultless > 1 && len(s.Refusals.Faults) == 0}}
 		for _, by := range refusal.Refusers() {
 			refused := table.Count(s.Refusals.ToolsBy[by])
 			if slices.ContainsFunc(s.Refusals.Faults, func(f record.Refusal) bool { return f.Tool == "" && slices.Contains(f.By, by) }) {
@@ -42,6 +44,10 @@ func providers(r *section.Run) *table.Table {
 		t.Add(cells...)
 		t.Detail = t.Detail && (len(s.Refusals.Faults) == 0 || tokensAreAside(r))
 		t.Note("One refused tool can fail every request. The rules are from SDKs and public reports, as of " + s.Refusals.RulesOf + ".")
+	}
+	if faultless > 1 {
+		together := table.Cell{Text: fmt.Sprintf("(%d with no fault)", faultless), IsRest: true, NotInCSV: true}
+		t.Add(append([]table.Cell{together}, slices.Repeat([]table.Cell{table.Count(0)}, len(refusal.Refusers()))...)...)
 	}
 	return t
 }

@@ -162,8 +162,9 @@ func paths(r *section.Run) *table.Table {
 	servers := r.Catalogues()
 	asked := len(r.Tools) > 0 || r.Depth > 0
 	t := &table.Table{
-		Title:  "Tokens by path",
-		Detail: !asked,
+		Title:      "Tokens by path",
+		KeepsOrder: true,
+		Detail:     !asked,
 		Columns: []table.Column{table.Label("path"), table.Label("server"), table.Figure("tokens", "tokens"),
 			table.Figure("of the tool", "percent_of_tool")},
 		Notes: []string{"The parts below each path sum to it; " + record.OwnKey + " is the path's own name."},

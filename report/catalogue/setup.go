@@ -29,7 +29,7 @@ func setup(r *section.Run) *table.Table {
 	t := &table.Table{Title: "The servers in " + r.Shown.Config, Columns: []table.Column{
 		table.Label("server"),
 		table.Figure("tools", "tools"),
-		table.Figure("tokens", "tokens"),
+		table.Figure(section.AllKeys, "tokens"),
 		table.Figure("share", "percent"),
 		table.Figure("passed on", "model_tokens"),
 		table.Figure("start-up", "median_ms"),
@@ -72,7 +72,7 @@ func setup(r *section.Run) *table.Table {
 	if failed > 0 {
 		notes = append(notes, fmt.Sprintf("without the %d that failed", failed))
 	}
-	t.Add(table.Text("total"), table.Count(tools), table.Count(tokens), table.Blank, table.Count(modelTokens), slowest,
+	t.Add(table.Rest("total"), table.Count(tools), table.Count(tokens), table.Blank, table.Count(modelTokens), slowest,
 		table.Text(strings.Join(notes, "; ")))
 	t.Recaps = []string{fmt.Sprintf("The %s %s list %s in %s.",
 		show.Plural(len(counted), "server"), which, show.Plural(tools, "tool"), show.Plural(tokens, "token"))}

@@ -197,7 +197,7 @@ func tokensByTool(r *section.Run) *table.Table {
 		}
 		if len(items) > r.Top {
 			rest := fmt.Sprintf("(%s more)", show.Count(len(items)-r.Top))
-			t.Add(table.Text(rest), section.ServerCell(servers, s), table.Count(restTokens), table.Share(restTokens, s.Tools.Tokens),
+			t.Add(table.Rest(rest), section.ServerCell(servers, s), table.Count(restTokens), table.Share(restTokens, s.Tools.Tokens),
 				table.Count(restModelTokens))
 		}
 	}

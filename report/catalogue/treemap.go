@@ -72,8 +72,8 @@ func treemap(r *section.Run) *table.Table {
 	key := stat.LargestFirst(s.Tools.ByKey)[0]
 	t.Claim = fmt.Sprintf("%s of the %s tokens of %s are in %s.", table.Share(s.Tools.ByKey[key], s.Tools.Tokens).Text,
 		show.Count(s.Tools.Tokens), s.Label, key)
-	for _, tile := range tiles {
-		cells := []table.Cell{table.Text(tile.Label), table.Count(int(tile.Sum()))}
+	for i, tile := range tiles {
+		cells := []table.Cell{{Text: tile.Label, IsRest: i == mostTiles}, table.Count(int(tile.Sum()))}
 		for _, value := range tile.Values {
 			cells = append(cells, table.Count(int(value)))
 		}

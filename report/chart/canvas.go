@@ -32,7 +32,7 @@ func writeCanvas(w io.Writer, s *sheet, format string) error {
 		c.CanvasWriterTo = vgimg.PngCanvas{Canvas: picture}
 	}
 	if c.isPDF && s.paper.A > 0 {
-		c.play(rectangle{0, 0, s.width, s.y, s.paper})
+		c.play(rectangle{0, 0, s.width, s.y, s.paper, ""})
 	}
 	for _, mark := range s.marks {
 		c.play(mark)

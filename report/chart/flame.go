@@ -24,6 +24,23 @@ type FlamePanel struct {
 // Subject says what is drawn.
 func (f *Flame) Subject() string { return f.Title }
 
+// MS is the whole start.
+func (p FlamePanel) MS() (ms float64) {
+	for _, frame := range p.Frames {
+		ms += frame.MS
+	}
+	return ms
+}
+
+// LongestMS is the scale that the panels share.
+func (f *Flame) LongestMS() float64 {
+	longest := 1e-9
+	for _, panel := range f.Panels {
+		longest = max(longest, panel.MS())
+	}
+	return longest
+}
+
 // Deeper boxes are too narrow to read, and the profile has them.
 const flameRows = 12
 
@@ -37,20 +54,14 @@ func depth(frames []record.Frame, leastMS float64) (rows int) {
 	return rows
 }
 
-// draw gives each panel the whole width, and so an axis of its own.
 func (f *Flame) draw(s *sheet) {
 	kinds := record.PartKinds()
 	paints := s.colours(kinds)
 	s.legend(kinds, paints)
 	height := 1.7 * s.small
+	a := axis{max: f.LongestMS(), from: s.left, to: s.right}
 	for _, panel := range f.Panels {
-		a := axis{max: 1e-9, from: s.left, to: s.right}
-		for _, frame := range panel.Frames {
-			a.max += frame.MS
-		}
-		if len(f.Panels) > 1 {
-			s.paragraph(s.name(panel.Label), s.size, s.ink)
-		}
+		s.paragraph(s.name(panel.Label)+": "+show.MS(panel.MS()), s.size, s.ink)
 		rows := max(1, min(flameRows, depth(panel.Frames, a.max/40)))
 		var boxes func(frames []record.Frame, left float64, row int)
 		boxes = func(frames []record.Frame, left float64, row int) {
@@ -61,15 +72,15 @@ func (f *Flame) draw(s *sheet) {
 					continue
 				}
 				paint := paints[max(0, slices.Index(kinds, frame.Kind))]
-				s.box(x, y, width-0.6, height-0.6, paint)
+				s.boxWithTip(x, y, width-0.6, height-0.6, paint, labelsOf(frame)[0])
 				s.write(s.firstThatFits(s.small, width-4, labelsOf(frame)...), x+2, y+height/2, fromLeft, s.small, inkOn(paint))
 				boxes(frame.Within, left-frame.MS, row+1)
 			}
 		}
 		boxes(panel.Frames, 0, 0)
-		s.y += float64(rows) * height
-		s.writeTicks(a, a.ticks())
+		s.y += float64(rows)*height + s.small/2
 	}
+	s.writeTicks(a, a.ticks())
 	s.paragraph("In ms. Below a box is what it imports or calls.", s.small, s.faint)
 }
 

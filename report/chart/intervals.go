@@ -1,5 +1,7 @@
 package chart
 
+import "slices"
+
 // Intervals shows each row's difference with its interval, against a line at zero.
 type Intervals struct {
 	Title, Unit string
@@ -9,23 +11,30 @@ type Intervals struct {
 // IntervalRow is one difference. It is thin and grey unless it is Clear, and Text is written beside it.
 type IntervalRow struct {
 	Label, Text, Server string
-	Value               float64
-	Interval            []float64
-	Clear               bool
+	// Kind, if set, gives the colour in place of the server, and is named in a key.
+	Kind     string
+	Value    float64
+	Interval []float64
+	Clear    bool
 }
 
 // Subject says what is drawn.
 func (d *Intervals) Subject() string { return d.Title }
 
 func (d *Intervals) draw(s *sheet) {
-	var labels, values []string
+	var labels, values, kinds []string
 	var a axis
 	for _, row := range d.Rows {
 		labels, values = append(labels, row.Label), append(values, row.Text)
+		if row.Kind != "" && !slices.Contains(kinds, row.Kind) {
+			kinds = append(kinds, row.Kind)
+		}
 		for _, value := range append([]float64{row.Value}, row.Interval...) {
 			a.min, a.max = min(a.min, value), max(a.max, value)
 		}
 	}
+	paints := s.colours(kinds)
+	s.legend(kinds, paints)
 	room := max(0.04*(a.max-a.min), 0.001)
 	a.min, a.max = a.min-room, a.max+room
 	s.rows(labels, values, a, "In "+d.Unit+". A line is the 95% interval, and is thin where the difference is not clear.",
@@ -33,6 +42,9 @@ func (d *Intervals) draw(s *sheet) {
 			row, paint, thickness, radius := d.Rows[i], s.faint, 0.7, 0.17*s.size
 			if row.Clear {
 				paint, thickness, radius = s.colourOfServer(row.Server), 2.4, 0.33*s.size
+			}
+			if row.Kind != "" {
+				paint = paints[slices.Index(kinds, row.Kind)]
 			}
 			s.box(b.at(0)-0.35, b.middle-b.height/2, 0.7, b.height, s.ink)
 			if len(row.Interval) == 2 {

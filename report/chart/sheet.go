@@ -24,6 +24,8 @@ type (
 	rectangle struct {
 		x, y, width, height float64
 		paint               color.NRGBA
+		// tip is shown to a reader who points at it in an SVG.
+		tip string
 	}
 	circle struct {
 		x, y, radius float64
@@ -64,8 +66,12 @@ func (s *sheet) name(label string) string {
 }
 
 func (s *sheet) box(x, y, width, height float64, paint color.NRGBA) {
+	s.boxWithTip(x, y, width, height, paint, "")
+}
+
+func (s *sheet) boxWithTip(x, y, width, height float64, paint color.NRGBA, tip string) {
 	if width > 0 && height > 0 {
-		s.marks = append(s.marks, rectangle{x, y, width, height, paint})
+		s.marks = append(s.marks, rectangle{x, y, width, height, paint, tip})
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"image/color"
 	"math"
 	"slices"
+
+	"github.com/lucasb-eyer/go-colorful"
 )
 
 // Themes are the backgrounds that a chart can be drawn for, the default first.
@@ -62,7 +64,14 @@ var fixedColours = map[string]int{
 	"catalogue": 0, "arguments": 1, "results": 2,
 	"packages loaded at start": 0, "packages not loaded": 4, "native, or not instrumented": neutral,
 	"stays": neutral, "safe to remove": 2,
+	Offline: 0, AsksRegistry: 5,
 }
+
+// The kinds of launcher.
+const (
+	Offline      = "offline"
+	AsksRegistry = "asks its registry for the latest version"
+)
 
 // colours gives each series its fixed colour, or else the first that the chart has not used.
 func (s *sheet) colours(series []string) (paints []color.NRGBA) {
@@ -83,7 +92,16 @@ func (s *sheet) colours(series []string) (paints []color.NRGBA) {
 	return paints
 }
 
-func (s *sheet) colourOfMark(n int) color.NRGBA { return s.palette[s.forMarks[n%len(s.forMarks)]] }
+// colourOfMark goes on beyond the palette by the golden angle of hue, so that no colour comes twice.
+func (s *sheet) colourOfMark(n int) color.NRGBA {
+	if n < len(s.forMarks) {
+		return s.palette[s.forMarks[n]]
+	}
+	const goldenAngle, chroma = 137.508, 0.5
+	lightness := []float64{0.45, 0.7, 0.57}[n%3]
+	r, g, b := colorful.Hcl(math.Mod(200+goldenAngle*float64(n), 360), chroma, lightness).Clamped().RGB255()
+	return color.NRGBA{r, g, b, 0xFF}
+}
 
 func (s *sheet) colourOfServer(name string) color.NRGBA {
 	return s.colourOfMark(max(0, slices.Index(s.figure.Servers, name)))

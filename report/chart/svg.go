@@ -37,7 +37,11 @@ func writeSVG(w io.Writer, s *sheet) error {
 	for _, mark := range s.marks {
 		switch m := mark.(type) {
 		case rectangle:
-			add(`<rect x="%.1f" y="%.1f" width="%.2f" height="%.2f" %s/>`, m.x, m.y, m.width, m.height, svgPaint("fill", m.paint))
+			end := "/>"
+			if m.tip != "" {
+				end = "><title>" + html.EscapeString(m.tip) + "</title></rect>"
+			}
+			add(`<rect x="%.1f" y="%.1f" width="%.2f" height="%.2f" %s%s`, m.x, m.y, m.width, m.height, svgPaint("fill", m.paint), end)
 		case circle:
 			add(`<circle cx="%.1f" cy="%.1f" r="%.1f" %s/>`, m.x, m.y, m.radius, svgPaint("fill", m.paint))
 		case segment:

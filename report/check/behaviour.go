@@ -75,7 +75,7 @@ func ladder(r *section.Run) *table.Table {
 	if len(servers) == 0 {
 		return nil
 	}
-	t := sideBySide("The token ladder: status, and the challenge's error and parameters", servers, table.Label("token"))
+	t := sideBySide("Which bearer tokens get in: the status, and the challenge's error and parameters", servers, table.Label("token"))
 	var lenient []string
 	for i, first := range servers[0].Behaviour.Ladder {
 		row := []table.Cell{table.Text(first.Token)}
@@ -159,7 +159,8 @@ func verdictOn(d *record.Disclosure) table.Cell {
 func disclosure(r *section.Run) *table.Table {
 	t := &table.Table{
 		Title: "What a failed call tells the model",
-		Columns: []table.Column{table.Label("tool"), table.Label("server"), table.Figure("tokens", "tokens"), table.Label("it"),
+		Columns: []table.Column{table.Label("tool"), table.Label("server"), table.Figure("tokens", "tokens"),
+			table.Column{Title: "verdict", Plain: "it"},
 			table.Label("text")},
 		Notes: []string{"Leaks are found by patterns, so read the text too."},
 	}

@@ -35,7 +35,8 @@ func Amount(r *section.Run, name string, value float64) table.Cell {
 }
 
 func MetricLabel(r *section.Run, name string) table.Cell {
-	return table.Text(r.Metrics.Named(name).Label)
+	m := r.Metrics.Named(name)
+	return table.Cell{Text: m.Label, Plain: m.PlainLabel()}
 }
 
 func changes(r *section.Run) *table.Table {

@@ -29,7 +29,7 @@ func GitHubBenchmark(r *section.Run, w io.Writer) error {
 			if value == nil || m.HigherIsBetter {
 				continue
 			}
-			entry := result{Name: show.Inert(pairName(r, t) + ": " + m.Label), Unit: units[m.Unit], Value: *value}
+			entry := result{Name: show.Inert(pairName(r, t) + ": " + m.PlainLabel()), Unit: units[m.Unit], Value: *value}
 			if m.Limit == metric.TokenGrowth || strings.HasSuffix(m.Name, "tokens") {
 				entry.Unit = "tokens"
 			}

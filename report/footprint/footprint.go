@@ -64,7 +64,7 @@ func totals(r *section.Run) *table.Table {
 			table.Of(f.OwnBytes, func(bytes *int64) table.Cell { return table.Size(*bytes) }), lines, source)
 		parts := []float64{0, 0, float64(f.Bytes) / 1e6}
 		if f.LoadedPackages != nil && f.Packages != nil {
-			loaded := loadedBytes(f)
+			loaded := f.LoadedBytes()
 			parts = []float64{float64(loaded) / 1e6, float64(f.Bytes-loaded) / 1e6, 0}
 			loads = append(loads, fmt.Sprintf("%s loads %d of %s (%s installed)",
 				s.Label, *f.LoadedPackages, show.Plural(*f.Packages, "package"), show.Bytes(f.Bytes)))
@@ -78,23 +78,6 @@ func totals(r *section.Run) *table.Table {
 		t.Recaps = []string{"At start, " + strings.Join(loads[:min(len(loads), 5)], "; ") + "."}
 	}
 	return t
-}
-
-func isLoaded(f *record.Footprint, p record.Package) bool {
-	return slices.ContainsFunc(f.Imports, func(i record.Import) bool { return i.Name == p.Name && i.Version == p.Version })
-}
-
-// loadedBytes takes a project's own files as loaded, as it does those of a package.
-func loadedBytes(f *record.Footprint) (bytes int64) {
-	if f.OwnBytes != nil && !slices.ContainsFunc(f.Installed, func(p record.Package) bool { return p.Own }) {
-		bytes = *f.OwnBytes
-	}
-	for _, p := range f.Installed {
-		if isLoaded(f, p) {
-			bytes += p.Bytes
-		}
-	}
-	return bytes
 }
 
 var sdkPackages = []string{"mcp", "fastmcp", "@modelcontextprotocol/sdk", "@modelcontextprotocol/server"}
@@ -153,7 +136,7 @@ func loadedAtStart(f *record.Footprint, p record.Package) table.Cell {
 	switch {
 	case f.LoadedPackages == nil:
 		return table.Blank
-	case isLoaded(f, p):
+	case f.Loads(p):
 		return table.Text("loaded")
 	default:
 		return table.Text("not loaded")

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,10 +25,11 @@ func csvText(text string) string {
 // CSV gives numbers bare, with units in the headings. What was not measured is empty.
 func CSV(t *table.Table, w io.Writer) error {
 	t = cmp.Or(t.WithHidden, t)
-	records := make([][]string, 1+len(t.Rows))
+	rows := slices.DeleteFunc(slices.Clone(t.Rows), func(row []table.Cell) bool { return row[0].NotInCSV })
+	records := make([][]string, 1+len(rows))
 	for i, c := range t.Columns {
 		records[0] = append(records[0], csvHeadings(c)...)
-		for r, row := range t.Rows {
+		for r, row := range rows {
 			records[r+1] = append(records[r+1], csvFields(c, row[i])...)
 		}
 	}

@@ -93,7 +93,7 @@ func TestCSVTextIsNeverAFormula(t *testing.T) {
 }
 
 func TestLaTeXTextIsInert(t *testing.T) {
-	wantEscapes(t, latexText, map[string]string{
+	wantEscapes(t, LaTeXText, map[string]string{
 		`\emph{a}`:  `\textbackslash{}emph\{a\}`,
 		"$1 & 2% #": `\$1 \& 2\% \#`,
 		"a_b^c~":    `a\_b\textasciicircum{}c\textasciitilde{}`,

@@ -19,7 +19,8 @@ var latexEscapes = strings.NewReplacer(
 	"[", "{[}", "]", "{]}", "*", "{*}", "--", "-{}-", "…", `\ldots{}`, "·", `\textperiodcentered{}`, "–", "--", "−", "$-$",
 )
 
-func latexText(text string) string { return latexEscapes.Replace(show.Inert(text)) }
+// LaTeXText keeps text inert in LaTeX.
+func LaTeXText(text string) string { return latexEscapes.Replace(show.Inert(text)) }
 
 // Lengths are in points. The column is that of LaTeX's own two-column article, which is narrower than most journals'.
 const (
@@ -198,10 +199,10 @@ func breakable(text string) string {
 	const shortWord = 10
 	words := strings.Split(text, " ")
 	for i, word := range words {
-		words[i] = latexText(word)
+		words[i] = LaTeXText(word)
 		if parts := pieces().FindAllString(word, -1); len(word) > shortWord && len(parts) > 1 {
 			for n := range parts {
-				parts[n] = latexText(parts[n])
+				parts[n] = LaTeXText(parts[n])
 			}
 			words[i] = strings.Join(parts, `\allowbreak{}`)
 		}

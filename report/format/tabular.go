@@ -47,7 +47,7 @@ func newTabular(columns []*paperColumn, width float64) tabular {
 				box := fmt.Sprintf(`\parbox[t]{%.0fpt}{\raggedright\strut %s\strut}`, math.Floor(c.width), breakable(text))
 				block.rows[r].add(box, linesOf(text, c.width))
 			} else {
-				block.rows[r].add(latexText(text), 1)
+				block.rows[r].add(LaTeXText(text), 1)
 			}
 		}
 	}
@@ -101,7 +101,7 @@ func paginate(blocks []tabular, pageLines int) (pages [][]string) {
 func stacked(lines []string, letter string) string {
 	var escaped []string
 	for _, line := range lines {
-		escaped = append(escaped, latexText(line))
+		escaped = append(escaped, LaTeXText(line))
 	}
 	if len(lines) == 1 {
 		return escaped[0]

@@ -61,6 +61,10 @@ func (term Terminal) Table(t *table.Table, withFindings bool) string {
 // layOut aligns the table. Long text wraps; if that is not enough, the columns continue in further blocks.
 func layOut(t *table.Table, styleHeading func(string) string) (lines []string) {
 	t, groups := without(t, func(c table.Column) bool { return c.Grouping })
+	remarkWidth := textWidth - len(indent)
+	if slices.ContainsFunc(t.Columns, func(c table.Column) bool { return c.Unbroken }) {
+		remarkWidth = math.MaxInt
+	}
 	t, remarks := without(t, func(c table.Column) bool { return c.Beneath })
 	grid := t.Grid(show.Inert)
 	drawBars(t, grid)
@@ -71,7 +75,9 @@ func layOut(t *table.Table, styleHeading func(string) string) (lines []string) {
 			lines = append(lines, "")
 		}
 		for _, line := range rowLines(t, grid[0], block, widths) {
-			lines = append(lines, styleHeading(line))
+			if remarkWidth < textWidth { // a list of commands needs no heading
+				lines = append(lines, styleHeading(line))
+			}
 		}
 		for r, row := range grid[1:] {
 			if groups != nil && (r == 0 || groups[r] != groups[r-1]) {
@@ -79,7 +85,7 @@ func layOut(t *table.Table, styleHeading func(string) string) (lines []string) {
 			}
 			lines = append(lines, rowLines(t, row, block, widths)...)
 			if remarks != nil && remarks[r] != "" && b == len(blocks)-1 {
-				lines = append(lines, indented(wrap(show.Inert(remarks[r]), textWidth-len(indent)))...)
+				lines = append(lines, indented(wrap(show.Inert(remarks[r]), remarkWidth))...)
 			}
 		}
 	}
@@ -165,8 +171,8 @@ func widths(t *table.Table, grid [][]string) []int {
 	return widths
 }
 
-// shrink takes from the widest text column until the table fits, or every text column is down to its floor.
-func shrink(t *table.Table, widths, floors []int) {
+// shrink takes from the widest text column until the table fits, or every text column is down to its least width.
+func shrink(t *table.Table, widths, least []int) {
 	total := len(gap) * (len(widths) - 1)
 	for _, width := range widths {
 		total += width
@@ -174,7 +180,7 @@ func shrink(t *table.Table, widths, floors []int) {
 	for ; total > textWidth; total-- {
 		widest := -1
 		for i, width := range widths {
-			canShrink := !t.Columns[i].Numeric() && width > floors[i]
+			canShrink := !t.Columns[i].Numeric() && width > least[i]
 			if canShrink && (widest < 0 || width > widths[widest]) {
 				widest = i
 			}

@@ -29,28 +29,32 @@ type Passage struct{ Heading, Text string }
 // Passages says how the run was made, in enough detail to be cited. It speaks only of what was measured.
 func Passages(r *section.Run) (passages []Passage) {
 	for _, p := range []Passage{
-		{"Where and when", whereAndWhen(r)},
-		{"The servers", whatTheServersAre(r)},
-		{"Start-up", howStartUpIsTimed(r)},
-		{"Intervals", howIntervalsAreMade(r)},
-		{"Parts of a start", ifAny(r, section.IsExplained,
+		{ofPlace, whereAndWhen(r)},
+		{ofServers, whatTheServersAre(r)},
+		{ofStartup, howStartUpIsTimed(r)},
+		{ofIntervals, ifAny(r, section.IsTimed, "The 95% confidence interval of a median lies between two of the ordered samples, "+
+			"chosen by the binomial distribution, and assumes nothing about the noise.")},
+		{ofDifferences, strings.TrimSpace(howDifferencesAreMade(r))},
+		{ofParts, ifAny(r, section.IsExplained,
 			"The shares of a start come from further launches under the runtime's own profiler, "+
 				"and are scaled to sum to the median of the launches without it. "+
 				"A remedy is timed on a copy, in the same rounds as the original.")},
-		{"Memory", howMemoryIsCounted(r)},
-		{"Install", ifAny(r, func(t *record.Target) bool { return t.Footprint != nil },
+		{ofMemory, howMemoryIsCounted(r)},
+		{ofInstall, ifAny(r, func(t *record.Target) bool { return t.Footprint != nil },
 			"An install is the files of the packages that the server needs to run, "+
 				"without the runtime and without tools for development.")},
-		{"Tokens", howTokensAreCounted(r)},
-		{"Hosts", ifAny(r, func(t *record.Target) bool { return len(t.Hosts) > 0 }, "Each host took one turn against a scripted model, "+
+		{ofTokens, howTokensAreCounted(r)},
+		{ofHosts, ifAny(r, func(t *record.Target) bool { return len(t.Hosts) > 0 }, "Each host took one turn against a scripted model, "+
 			"with a stand-in that repeated what the server had said. A figure is the count of the request's JSON, less that of "+
 			"the same host with a server that has no tools.")},
-		{"Sessions", ifAny(r, func(t *record.Target) bool { return section.HasSession(t) && t.Tap == nil },
+		{ofSessions, ifAny(r, func(t *record.Target) bool { return section.HasSession(t) && t.Tap == nil },
 			"A session is the named calls, made in order on a fresh server in each round.")},
-		{"Soak", ifAny(r, func(t *record.Target) bool { return t.Soak != nil }, "A leak is growth that goes on at one rate through the "+
+		{ofLoad, ifAny(r, func(t *record.Target) bool { return t.Load != nil }, "A load repeats its requests on one warm server. "+
+			"Percentiles are of successes and time-outs, from an HDR histogram, and the first request is timed apart.")},
+		{ofSoak, ifAny(r, func(t *record.Target) bool { return t.Soak != nil }, "A leak is growth that goes on at one rate through the "+
 			"last 60% of the work, cut into six spans, whose least and most are its interval. A heap is read after a collection, "+
 			"and its leak is confirmed by comparing its objects in a second launch.")},
-		{"Eras", ifAny(r, func(t *record.Target) bool { return t.Behaviour != nil }, "MCP has two eras. In the legacy one a client "+
+		{ofEras, ifAny(r, func(t *record.Target) bool { return t.Behaviour != nil }, "MCP has two eras. In the legacy one a client "+
 			"opens with a handshake; in the modern one, from the revision 2026-07-28, each request stands alone.")},
 	} {
 		if p.Text != "" {
@@ -89,6 +93,9 @@ func whereAndWhen(r *section.Run) string {
 	return strings.Join(append(sentences, r.Conditions()...), " ")
 }
 
+const incidentServer = "Each SDK runs the same small incident tracker, with three tools, one resource and one prompt, " +
+	"written in that SDK's ordinary style and with its defaults."
+
 // incidentTerms explain the parts of an incident server's name.
 var incidentTerms = [][2]string{
 	{"ts-v1", "ts-v1 is on the TypeScript SDK's first version"},
@@ -119,9 +126,7 @@ func whatTheServersAre(r *section.Run) string {
 			terms = append(terms, term[1])
 		}
 	}
-	return "The incident server is a small tracker with three tools, one resource and one prompt. It is written once for each SDK, " +
-		"in that SDK's ordinary style and with its defaults. A row's name is the SDK and then the launcher" +
-		strings.Join(append([]string{""}, terms...), "; ") + "."
+	return incidentServer + " A row's name is the SDK and then the launcher" + strings.Join(append([]string{""}, terms...), "; ") + "."
 }
 
 func howStartUpIsTimed(r *section.Run) string {
@@ -149,18 +154,15 @@ func hasDifferencesBy(estimator string) func(*record.Target) bool {
 	return func(t *record.Target) bool { return t.Versus != nil && t.Versus.Estimator == estimator }
 }
 
-func howIntervalsAreMade(r *section.Run) string {
-	text := ifAny(r, section.IsTimed,
-		"The 95% interval of a median lies between two of the ordered samples, chosen by the binomial distribution, "+
-			"and assumes nothing about the noise.") +
-		ifAny(r, hasDifferencesBy(record.Median),
-			" A difference is the median of the differences within each round, with the same interval.") +
+func howDifferencesAreMade(r *section.Run) string {
+	text := ifAny(r, hasDifferencesBy(record.Median),
+		" A difference is the median of the differences within each round, with a binomial 95% confidence interval.") +
 		ifAny(r, hasDifferencesBy(record.HodgesLehmann), " A difference is the Hodges-Lehmann estimate from the differences within each "+
-			"round, with the confidence interval of Wilcoxon's signed-rank test.") +
+			"round, with the 95% confidence interval of Wilcoxon's signed-rank test.") +
 		ifAny(r, func(t *record.Target) bool { return section.IsExplained(t) && t.Why.Trials > 0 },
 			" A remedy's saving is a Hodges-Lehmann "+
 				"estimate, whose interval allows for each look at the rounds, or for each rival in them (Bonferroni).")
-	if text != "" && (len(r.Comparisons()) > 0 || r.Shown.History != nil) {
+	if len(r.Having(section.IsTimed)) > 0 && (len(r.Comparisons()) > 0 || r.Shown.History != nil) {
 		text += " A change is judged by Wilcoxon's signed-rank test on the rounds' log ratios, and sized by their Hodges-Lehmann estimate."
 	}
 	return text

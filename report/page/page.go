@@ -59,6 +59,12 @@ type Cell struct {
 	Numeric, Long bool
 }
 
+// Row stays last in any order if it sums others.
+type Row struct {
+	Cells  []Cell
+	IsRest bool
+}
+
 type Snippet struct {
 	Lead  string
 	Lines []string
@@ -66,9 +72,9 @@ type Snippet struct {
 
 type Table struct {
 	ID, Title, Markdown string
-	Open                bool
+	Open, KeepsOrder    bool
 	Heading             []Cell
-	Rows                [][]Cell
+	Rows                []Row
 	Findings, Notes     []string
 	Snippets            []Snippet
 	Chart               *Chart
@@ -79,10 +85,15 @@ type Chart struct {
 	ID, Alt                      string
 	Wide                         template.URL
 	WideDark, Narrow, NarrowDark template.Srcset
+	// Flame, if set, is shown in place of the images.
+	Flame *Flame
 }
 
 // NewChart draws a figure for the page.
 func NewChart(id string, figure chart.Figure) *Chart {
+	if flame, isOne := figure.Chart.(*chart.Flame); isOne {
+		return &Chart{ID: id, Flame: newFlame(flame, figure)}
+	}
 	const narrow = 276 // 368 px, which a 400 px screen has between its margins
 	drawn := func(width float64, theme string) template.Srcset {
 		var svg bytes.Buffer
@@ -90,12 +101,13 @@ func NewChart(id string, figure chart.Figure) *Chart {
 		return template.Srcset("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg.Bytes()))
 	}
 	return &Chart{id, show.Inert(figure.Title), template.URL(drawn(0, "light")),
-		drawn(0, "dark"), drawn(narrow, "light"), drawn(narrow, "dark")}
+		drawn(0, "dark"), drawn(narrow, "light"), drawn(narrow, "dark"), nil}
 }
 
 func NewTable(t *table.Table) *Table {
 	const longText = 40
-	h := &Table{ID: t.ID, Title: t.Title, Markdown: format.Markdown(t), Findings: t.Sentences(), Notes: t.Notes}
+	h := &Table{ID: t.ID, Title: t.Title, Findings: t.Sentences(), Notes: t.Notes, KeepsOrder: t.KeepsOrder || len(t.Rows) < 2}
+	h.Markdown = "**" + format.MarkdownText(t.Title) + "**\n\n" + format.Markdown(t)
 	for _, c := range t.Columns {
 		h.Heading = append(h.Heading, Cell{Text: c.Title, Numeric: c.Numeric()})
 	}
@@ -108,7 +120,7 @@ func NewTable(t *table.Table) *Table {
 			}
 			cells = append(cells, cell)
 		}
-		h.Rows = append(h.Rows, cells)
+		h.Rows = append(h.Rows, Row{cells, row[0].IsRest})
 	}
 	for _, s := range t.Snippets {
 		h.Snippets = append(h.Snippets, Snippet{s.Lead, s.Lines})

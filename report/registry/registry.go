@@ -48,7 +48,7 @@ func registryTable(title, kind, unit string, pick func(*record.Registry) map[str
 		if total == 0 {
 			return t
 		}
-		t.Add(table.Text("total"), table.Count(total))
+		t.Add(table.Rest("total"), table.Count(total))
 		finding := func(n int, claim string) string {
 			return fmt.Sprintf("Of %s %s, %s (%s) %s.", show.Count(total), unit, show.Count(n), table.Share(n, total).Text, claim)
 		}

@@ -9,12 +9,12 @@ import (
 )
 
 // Caveats are what a table or chart must say of the whole run when it is taken out of the report.
-func (r *Run) Caveats(needs string) (caveats []string) {
+func (r *Run) Caveats(subject string) (caveats []string) {
 	if r.Shown.Interrupted {
 		caveats = append(caveats, "The run was interrupted.")
 	}
-	switch first, _, _ := strings.Cut(needs, " "); first {
-	case "startup", "profile", "why", "compare", "load", "session":
+	switch subject {
+	case "review", "startup", "profile", "why", "compare", "load", "session":
 		if len(r.Shown.Parts) > 1 {
 			caveats = append(caveats, MergedCaveat)
 		}

@@ -7,13 +7,20 @@ import (
 )
 
 // SortKeys are what targets can be ordered by, least first.
-var SortKeys = []string{"name", "startup", "memory", "tokens", "model_tokens", "deferred_tokens", "removable_tokens"}
+var SortKeys = []string{"name", "startup", "adds", "memory", "tokens", "model_tokens", "deferred_tokens", "removable_tokens"}
+
+// The three counts of a catalogue, as they are called where no other count stands beside them.
+const (
+	AllKeys    = "tokens (all keys)"
+	PassedOn   = "tokens (passed on)"
+	LoadsFirst = "tokens (loads first)"
+)
 
 // CountNames has the keys that are counts of tokens, as any model's is too.
 var CountNames = map[string]string{
-	"tokens":           "tokens",
-	"model_tokens":     "tokens passed on",
-	"deferred_tokens":  "tokens loaded first",
+	"tokens":           AllKeys,
+	"model_tokens":     PassedOn,
+	"deferred_tokens":  LoadsFirst,
 	"removable_tokens": "removable tokens",
 }
 
@@ -25,6 +32,8 @@ func SortValue(t *record.Target, key string) *float64 {
 	switch {
 	case key == "startup" && t.Startup != nil:
 		return &t.Startup.MedianMS
+	case key == "adds" && t.VersusDirect != nil && t.VersusDirect.Startup != nil:
+		return &t.VersusDirect.Startup.DifferenceMS
 	case key == "memory" && t.Memory != nil:
 		return new(float64(t.Memory.MedianBytes))
 	case t.Tools == nil:

@@ -21,6 +21,8 @@ type Run struct {
 	Depth   int
 	Sort    string
 	Reverse bool
+	// OwnOrder is true if the writer has ordered the targets, by a key or by name.
+	OwnOrder bool
 	// Piece is the id of the one table or chart that was asked for. Brief is true if only the main tables were.
 	Piece string
 	Brief bool

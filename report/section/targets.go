@@ -103,3 +103,13 @@ func (r *Run) IsLaunched(t *record.Target) bool {
 
 // PointNouns name a point of each kind of history.
 var PointNouns = map[string]string{record.OfCommits: "commit", record.OfVersions: "version", record.OfRuns: "run"}
+
+// KindInASentence names each kind of part of a start.
+var KindInASentence = map[string]string{
+	record.PartLauncher: "the launcher",
+	record.PartRuntime:  "the runtime and its standard library",
+	record.PartPackage:  "packages",
+	record.PartOwn:      "the server's own code",
+	record.PartWaiting:  "waiting",
+	record.PartProtocol: "the handshake and the listing",
+}

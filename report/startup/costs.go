@@ -25,7 +25,7 @@ func costs(r *section.Run) *table.Table {
 		table.Figure("memory", "memory_bytes"),
 		table.Figure("install", "bytes"),
 		table.Figure("tools", "tools"),
-		table.Figure("tokens", "tokens"),
+		table.Figure(section.AllKeys, "tokens"),
 	}}
 	var starts, memories, installs, tokens []float64
 	for _, each := range measured {
@@ -35,8 +35,9 @@ func costs(r *section.Run) *table.Table {
 		installs, tokens = append(installs, float64(each.Footprint.Bytes)), append(tokens, float64(each.Tools.Tokens))
 	}
 	section.NoteSharedPages(t, measured)
-	t.Note(fmt.Sprintf("Over these %d, the medians are %s to start, %s of memory, %s installed, and %s.", len(measured),
+	t.Recaps = []string{fmt.Sprintf("The median of these %d servers starts in %s, holds %s of memory, installs %s, and lists %s.",
+		len(measured),
 		show.MS(stat.Median(starts)), show.Bytes(int64(stat.Median(memories))), show.Bytes(int64(stat.Median(installs))),
-		show.Plural(int(stat.Median(tokens)), "token")))
+		show.Plural(int(stat.Median(tokens)), "token"))}
 	return t
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
@@ -21,6 +22,19 @@ func withNetwork(r *section.Run, t *record.Target) string {
 	return t.Name + " (" + section.Network(t) + ")"
 }
 
+// ways are what a launcher's network is called in a chart's key.
+var ways = map[string]string{"offline": chart.Offline, "registry": chart.AsksRegistry}
+
+func addsMS(t *record.Target) float64 { return t.VersusDirect.Startup.DifferenceMS }
+
+func readable(r *section.Run, t *record.Target) string {
+	if r.OwnNames[t.Name] {
+		return t.Name
+	}
+	return t.Launcher + ", " + r.ReadableServer(t)
+}
+
+// launchers has the costliest first, unless the writer has ordered the targets.
 func launchers(r *section.Run) *table.Table {
 	intervals := &chart.Intervals{Title: "What each launcher adds to the direct launch", Unit: "ms"}
 	t := &table.Table{Title: intervals.Title + ", round by round", Chart: intervals, Columns: []table.Column{
@@ -31,31 +45,70 @@ func launchers(r *section.Run) *table.Table {
 		table.Figure("95% interval", "memory_low_bytes", "memory_high_bytes").IfThereIsRoom(),
 		table.Label("network"),
 	}}
-	for _, target := range r.Having(r.IsLaunched) {
+	launched := r.Having(r.IsLaunched)
+	if !r.OwnOrder {
+		slices.SortStableFunc(launched, func(a, b *record.Target) int { return cmp.Compare(addsMS(b), addsMS(a)) })
+	}
+	for _, target := range launched {
 		added, memory := section.InTime(target.VersusDirect.Startup), section.InSize(target.VersusDirect.Memory).Cells()
 		t.Add(table.Text(target.Name), added.Cells()[0], added.Cells()[1], memory[0], memory[1], table.Text(section.Network(target)))
-		intervals.Rows = append(intervals.Rows, added.ChartRow(withNetwork(r, target), target))
+		row := added.ChartRow(readable(r, target), target)
+		row.Text, row.Kind = added.Cells()[0].Text, ways[section.Network(target)]
+		if added.HoldsZero() {
+			row.Text = "not clear"
+		}
+		intervals.Rows = append(intervals.Rows, row)
 	}
-	t.Recaps, t.Claim = launcherFindings(r), section.LargestDifference(intervals)
-	if slices.ContainsFunc(r.Having(r.IsLaunched), r.IsNearEmpty) {
+	t.Recaps, t.Claim = launcherFindings(r), launcherClaim(r)
+	if key := r.Key(launched); key != "" {
+		t.Note(key)
+	}
+	if slices.ContainsFunc(launched, r.IsNearEmpty) {
 		t.Note(nearEmptyNote)
 	}
-	section.NoteSharedPages(t, r.Having(r.IsLaunched))
+	section.NoteSharedPages(t, launched)
 	return t
+}
+
+func clearlyAdding(r *section.Run) []*record.Target {
+	return r.InRecordedOrder(r.Having(func(t *record.Target) bool {
+		return r.IsLaunched(t) && section.InTime(t.VersusDirect.Startup).IsClear() && addsMS(t) > 0
+	}))
+}
+
+func byAdded(a, b *record.Target) int { return cmp.Compare(addsMS(a), addsMS(b)) }
+
+var asides = map[string]string{"offline": ", offline,", "registry": ", with its registry look-up,"}
+
+// launcherClaim names the costliest launcher offline, and the costliest look-up.
+func launcherClaim(r *section.Run) string {
+	var clauses []string
+	for _, network := range []string{"offline", "", "registry"} {
+		those := slices.DeleteFunc(clearlyAdding(r), func(t *record.Target) bool { return section.Network(t) != network })
+		if len(those) == 0 {
+			continue
+		}
+		most, upTo := slices.MaxFunc(those, byAdded), ""
+		if len(those) > 1 {
+			upTo = "up to "
+		}
+		clauses = append(clauses, fmt.Sprintf("%s%s adds %s%s", most.Launcher, asides[network], upTo, show.MS(addsMS(most))))
+	}
+	if clauses == nil {
+		return "No launcher clearly adds to a start."
+	}
+	return strings.Join(clauses, "; ") + "."
 }
 
 // launcherFindings give the figures that people ask for: a launcher's own cost, and that of a look-up. Failing those, the largest.
 func launcherFindings(r *section.Run) (findings []string) {
-	clear := r.Having(func(t *record.Target) bool {
-		return r.IsLaunched(t) && section.InTime(t.VersusDirect.Startup).IsClear() && t.VersusDirect.Startup.DifferenceMS > 0
-	})
+	clear := clearlyAdding(r)
 	sentence := func(t *record.Target) string {
-		added, to := section.InTime(t.VersusDirect.Startup), "to every start of "+t.Server
+		added, to := section.InTime(t.VersusDirect.Startup), "to every start of "+r.ReadableServer(t)
 		if r.IsNearEmpty(t) {
-			to = "by itself"
+			to = "to every start, by itself"
 		}
-		how := map[string]string{"offline": ", offline,", "registry": ", with its registry look-up,"}
-		return fmt.Sprintf("%s%s adds %s %s (95%% interval %s).", t.Launcher, how[section.Network(t)], show.MS(added.Value), to,
+		return fmt.Sprintf("%s%s adds %s %s (95%% interval %s).", t.Launcher, asides[section.Network(t)], show.MS(added.Value), to,
 			added.Span())
 	}
 	for _, t := range clear {
@@ -64,10 +117,7 @@ func launcherFindings(r *section.Run) (findings []string) {
 		}
 	}
 	if findings == nil && len(clear) > 0 {
-		byCost := func(a, b *record.Target) int {
-			return cmp.Compare(a.VersusDirect.Startup.DifferenceMS, b.VersusDirect.Startup.DifferenceMS)
-		}
-		findings = []string{sentence(slices.MaxFunc(clear, byCost))}
+		findings = []string{sentence(slices.MaxFunc(clear, byAdded))}
 	}
 	return findings
 }

@@ -30,6 +30,9 @@ func overview(r *section.Run) *table.Table {
 		name := table.Cell{Text: withNetwork(r, target), Plain: target.Name}
 		t.Add(name, table.MS(target.Startup.MedianMS), section.Interval(target.Startup), adds[0], adds[1])
 	}
+	if key := r.Key(timed); key != "" {
+		t.Note(key)
+	}
 	if slices.ContainsFunc(timed, r.IsNearEmpty) {
 		t.Note("Around a near-empty server, what a launcher adds is its own cost, free of a slow start's noise.")
 	}

@@ -12,11 +12,8 @@ import (
 
 func phases(r *section.Run) *table.Table {
 	t := &table.Table{
-		Title: "Phases of a start (medians)",
-		Notes: []string{
-			"The handshake is only the client's turn after the first reply; the server's work on it falls in the listing.",
-			"Shutdown, from closing stdin to the exit, is no part of start-up.",
-		},
+		Title:  "Phases of a start (medians)",
+		Notes:  []string{"The handshake is only the client's turn after the first reply; the server's work on it falls in the listing."},
 		Detail: len(r.Having(section.IsTimed)) > 2*section.ManyServers,
 		Columns: []table.Column{
 			table.Label("target"),
@@ -31,6 +28,9 @@ func phases(r *section.Run) *table.Table {
 		p := target.Phases
 		t.Add(table.Text(target.Name), section.Median(p.FirstReply), section.Median(p.Handshake), section.Median(p.Listing),
 			section.Median(p.Shutdown), section.Median(target.CPU))
+		if p.Shutdown != nil {
+			t.Note("Shutdown, from closing stdin to the exit, is no part of start-up.")
+		}
 	}
 	return t
 }

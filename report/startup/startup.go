@@ -66,7 +66,7 @@ func timings(r *section.Run, timed []*record.Target, subject, title string) *tab
 			table.Figure(tailName(fewest), "p95_ms").IfThereIsRoom(),
 			table.Figure("failed", "failed"),
 			table.Figure("memory", "memory_bytes"),
-			table.Figure("tokens", "tokens"),
+			table.Figure(section.AllKeys, "tokens"),
 		},
 	}
 	dots := &chart.Dots{Title: title, Unit: "ms"}
@@ -79,6 +79,10 @@ func timings(r *section.Run, timed []*record.Target, subject, title string) *tab
 		if s.IntervalMS == nil {
 			t.Notes = []string{"A 95% interval needs at least 6 runs."}
 		}
+	}
+	t.ChartNote = r.Key(timed)
+	if t.ChartNote != "" {
+		t.Note(t.ChartNote)
 	}
 	section.NoteSharedPages(t, timed)
 	t.Chart, t.Claim = dots, section.SpanOfDots(subject, dots)

@@ -51,7 +51,7 @@ func Picked[T any](all []T, indexes []int) (some []T) {
 func (t *Table) Relabel(shorten func(string) string) {
 	t.Title, t.Claim = shorten(t.Title), shorten(t.Claim)
 	for i, c := range t.Columns {
-		t.Columns[i].Title, t.Columns[i].Plain = shorten(c.Title), c.Title
+		t.Columns[i].Title, t.Columns[i].Plain = shorten(c.Title), cmp.Or(c.Plain, c.Title)
 	}
 	for _, row := range t.Rows {
 		for i, c := range row {

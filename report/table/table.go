@@ -33,6 +33,8 @@ type Table struct {
 	Detail bool
 	// Digest marks a table that repeats others for the one screen, and is in no whole report.
 	Digest bool
+	// KeepsOrder is true of rows that lose their sense in another order, as the paths of a tree do.
+	KeepsOrder bool
 	// WholeNames keeps short labels out of it.
 	WholeNames bool
 	// WithHidden is the same table with the columns that only CSV has.
@@ -56,6 +58,8 @@ type Column struct {
 	hidden bool
 	// Grouping has a terminal write the column's value once, as a heading over its rows, and Beneath on a line under its row.
 	Grouping, Beneath bool
+	// Unbroken keeps a terminal from wrapping a line under a row, so that it can be copied.
+	Unbroken bool
 	// Minor lets a paper leave the column out, if the table is too wide with it.
 	Minor bool
 }
@@ -72,6 +76,11 @@ func (c Column) IfThereIsRoom() Column {
 
 func (c Column) UnderItsRow() Column {
 	c.Beneath = true
+	return c
+}
+
+func (c Column) AsCommands() Column {
+	c.Beneath, c.Unbroken = true, true
 	return c
 }
 
@@ -95,6 +104,9 @@ type Cell struct {
 	Values   []float64 // unrounded
 	Verbatim bool      // keeps short labels out of the text
 	Bar      float64   // from 0 to 1, drawn beside the text in a terminal
+	// In the first cell, IsRest marks a row that sums others, and that stays last. InCSVAlone keeps a row from people, and NotInCSV from
+	// scripts.
+	IsRest, InCSVAlone, NotInCSV bool
 }
 
 var (
@@ -109,6 +121,9 @@ func Text(text string) Cell { return Cell{Text: text} }
 
 // ClippedName bounds a name that a server chose, such as a tool's.
 func ClippedName(name string) Cell { return Text(show.Clip(name, LongestName)) }
+
+// Rest heads a row that sums others.
+func Rest(text string) Cell { return Cell{Text: text, IsRest: true} }
 
 func Number(text string, values ...float64) Cell { return Cell{Text: text, Values: values} }
 
@@ -186,6 +201,11 @@ func (t *Table) Shown() *Table {
 		view.Columns = append(view.Columns, c)
 		for r, row := range t.Rows {
 			view.Rows[r] = append(view.Rows[r], row[i])
+		}
+	}
+	for r, row := range slices.Backward(t.Rows) {
+		if row[0].InCSVAlone {
+			view.Rows = slices.Delete(view.Rows, r, r+1)
 		}
 	}
 	view.WithHidden = t

@@ -46,7 +46,8 @@ func startParts(r *section.Run) *table.Table {
 		for _, p := range shown {
 			time := table.MS(p.MS)
 			time.Bar = p.MS / slices.MaxFunc(shown, byTime).MS
-			t.Add(table.Text(p.Name), section.TargetCell(explained, target), table.Text(p.Kind), time, section.ShareOf(p.MS, total),
+			t.Add(table.Cell{Text: p.Name, IsRest: p.Kind == ""}, section.TargetCell(explained, target), table.Text(p.Kind), time,
+				section.ShareOf(p.MS, total),
 				table.CountIfAny(p.Files), table.MS(p.FindingMS), table.MS(p.ReadingMS), table.MS(p.CompilingMS), importers(p))
 		}
 		if len(explained) <= section.ManyServers {
@@ -91,27 +92,10 @@ func withRestFolded(parts []record.StartPart, top int) []record.StartPart {
 	return append(slices.Clone(parts[:top]), rest)
 }
 
-func byKind(why *record.Why) map[string]float64 {
-	sums := map[string]float64{}
-	for _, p := range why.Parts {
-		sums[p.Kind] += p.MS
-	}
-	return sums
-}
-
-var kindInASentence = map[string]string{
-	record.PartLauncher: "the launcher",
-	record.PartRuntime:  "the runtime and its standard library",
-	record.PartPackage:  "packages",
-	record.PartOwn:      "the server's own code",
-	record.PartWaiting:  "waiting",
-	record.PartProtocol: "the handshake and the listing",
-}
-
 func startInASentence(t *record.Target) string {
-	sums, total := byKind(t.Why), t.Startup.MedianMS
-	largest := slices.MaxFunc(record.PartKinds(), func(a, b string) int { return cmp.Compare(sums[a], sums[b]) })
-	what := kindInASentence[largest]
+	largest, ms := t.Why.LargestKind()
+	total := t.Startup.MedianMS
+	what := section.KindInASentence[largest]
 	var beforeRunning float64
 	for _, p := range t.Why.Parts {
 		if p.Kind == record.PartPackage {
@@ -119,11 +103,10 @@ func startInASentence(t *record.Target) string {
 		}
 	}
 	if largest == record.PartPackage && t.Why.Files > 0 {
-		what = fmt.Sprintf("loading %s of %s: %s to find, read and compile them, and %s to run them",
-			show.Plural(t.Why.Files, "file"), show.Plural(t.Why.Packages, "package"),
-			show.MS(beforeRunning), show.MS(sums[largest]-beforeRunning))
+		what = fmt.Sprintf("loading %s of packages: %s to find, read and compile them, and %s to run them",
+			show.Plural(t.Why.Files, "file"), show.MS(beforeRunning), show.MS(ms-beforeRunning))
 	}
-	return fmt.Sprintf("%s starts in %s. %s of that is %s.", t.Name, show.MS(total), show.Percent(sums[largest]/total), what)
+	return fmt.Sprintf("%s starts in %s. %s of that is %s.", t.Name, show.MS(total), show.Percent(ms/total), what)
 }
 
 func overheadNote(explained []*record.Target) string {
@@ -158,7 +141,7 @@ func startKinds(r *section.Run) *table.Table {
 		t.Columns = append(t.Columns, table.Figure(kind, kind+"_ms"))
 	}
 	for _, target := range explained {
-		sums, total := byKind(target.Why), target.Startup.MedianMS
+		sums, total := target.Why.ByKind(), target.Startup.MedianMS
 		cells, row := []table.Cell{table.Text(target.Name), table.MS(total)}, chart.StackRow{Label: target.Name, Total: show.MS(total)}
 		for _, kind := range stack.Series {
 			row.Values = append(row.Values, sums[kind])
@@ -206,7 +189,7 @@ func gapInASentence(a, b *record.Target) string {
 	if len(a.Startup.IntervalMS) != 2 || len(b.Startup.IntervalMS) != 2 || a.Startup.IntervalMS[0] <= b.Startup.IntervalMS[1] {
 		return "" // the gap is between the medians, and their intervals do not bear it out
 	}
-	gap, slow, fast := a.Startup.MedianMS-b.Startup.MedianMS, byKind(a.Why), byKind(b.Why)
+	gap, slow, fast := a.Startup.MedianMS-b.Startup.MedianMS, a.Why.ByKind(), b.Why.ByKind()
 	kinds := record.PartKinds()
 	slices.SortStableFunc(kinds, func(x, y string) int { return cmp.Compare(slow[y]-fast[y], slow[x]-fast[x]) })
 	var clauses []string
@@ -215,13 +198,15 @@ func gapInASentence(a, b *record.Target) string {
 		if math.Abs(difference) < gap/20 {
 			continue
 		}
-		clause := show.Signed(show.MS(difference)) + " in " + kindInASentence[kind]
+		clause := show.Signed(show.MS(difference)) + " in " + section.KindInASentence[kind]
 		if difference > 0 && (kind == record.PartPackage || kind == record.PartRuntime) && b.Why.Coarse == "" {
 			clause += fmt.Sprintf(" (%s, against %s)", longestOf(a.Why, kind), longestOf(b.Why, kind))
 		}
 		clauses = append(clauses, clause)
 	}
-	return fmt.Sprintf("%s takes %s longer to start than %s: %s.", a.Name, show.MS(gap), b.Name, strings.Join(clauses, "; "))
+	// The gap itself is left to the table of paired differences, whose estimate is not that of two medians.
+	return fmt.Sprintf("%s starts in %s, and %s in %s: %s.", a.Name, show.MS(a.Startup.MedianMS), b.Name, show.MS(b.Startup.MedianMS),
+		strings.Join(clauses, "; "))
 }
 
 func longestOf(why *record.Why, kind string) string {

@@ -32,6 +32,8 @@ type Engine struct {
 	jobs      []*bench.Job
 	names     map[string]int
 	ids       record.IDs
+	// arguments has, for each job, the words of Target.Arguments before they are masked.
+	arguments [][]string
 }
 
 // Run is Start, Measure and Finish. If the context ends it returns what was measured by then.

@@ -30,6 +30,9 @@ func (e *Engine) Finish(ctx context.Context) *record.Run {
 		}
 	}
 	e.Record.Command = commandLine(e.plan.Args, secrets)
+	for i, job := range e.jobs {
+		job.Result.Arguments = maskedArguments(e.arguments[i], secrets)
+	}
 	masker := session.NewMasker(secrets)
 	for folder, name := range e.plan.Abbreviations {
 		masker.Abbreviate(folder, name)

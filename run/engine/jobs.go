@@ -210,7 +210,7 @@ func (e *Engine) addJob(ctx context.Context, entry *plan.Entry, target *launcher
 	if slices.Contains(entry.Variants, "auth") {
 		job.KeyVariable = servers.KeyVariable
 	}
-	e.jobs = append(e.jobs, job)
+	e.jobs, e.arguments = append(e.jobs, job), append(e.arguments, e.argumentsOf(entry, target))
 }
 
 // identify starts a target's record with its id, name and labels. They are masked here, once, so that they stay unique.

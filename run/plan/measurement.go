@@ -43,7 +43,8 @@ func choose(e *Entry, o bench.Options, inSuite bool) error {
 		wanted = o.Measure
 	}
 	wanted = measurements.WithParts(slices.Concat(wanted, implied(e, wanted)))
-	e.FootprintIfKnown = e.FootprintIfKnown && len(o.Measure) == 0 && !slices.Contains(wanted, bench.MeasureFootprint)
+	isWelcome := e.FootprintIfKnown && len(o.Measure) == 0 || o.View == record.ViewReview
+	e.FootprintIfKnown = isWelcome && !slices.Contains(wanted, bench.MeasureFootprint)
 	if e.FootprintIfKnown {
 		wanted = append(wanted, bench.MeasureFootprint)
 	}

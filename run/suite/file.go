@@ -26,6 +26,7 @@ type Figure struct {
 	File    string            `yaml:"file"`
 	Chart   string            `yaml:"chart"`
 	Table   string            `yaml:"table"`
+	Method  bool              `yaml:"method"`
 	Title   *string           `yaml:"title"`
 	Labels  map[string]string `yaml:"labels"`
 	Columns []string          `yaml:"columns"`

@@ -19,7 +19,7 @@ type Usage struct {
 }
 
 var (
-	launcherName  = regexp.MustCompile(`^(npm|npx|pnpm|yarn|bunx|uv|uvx|pipx|poetry|go|cargo|sh|bash|dash|zsh|cmd|env)($|[ .])`)
+	launcherName  = regexp.MustCompile(`^(npm|npx|pnpm|yarn|bunx|uv|uvx|pipx|poetry|go|cargo|sh|bash|dash|zsh|cmd|env|mcpfine)($|[ .])`)
 	containerName = regexp.MustCompile(`^(docker|docker-compose|podman|podman-remote|nerdctl|finch|kubectl|ssh|wsl)(\.exe)?$`)
 )
 

@@ -81,7 +81,7 @@ func keepingOfPaths(elements int) func(string) string {
 	}
 }
 
-// withoutShared leaves out the parts that all the names have, but for the last.
+// withoutShared leaves out the parts that all the names have, but for the first and the last.
 func withoutShared(names []string) func(string) string {
 	holders := map[string]int{}
 	for _, name := range names {
@@ -93,7 +93,7 @@ func withoutShared(names []string) func(string) string {
 		parts := part().FindAllString(name+" ", -1)
 		label := ""
 		for i, p := range parts {
-			if holders[p] < len(names) || i == len(parts)-1 {
+			if holders[p] < len(names) || i == 0 || i == len(parts)-1 {
 				label += p
 			} else if !strings.HasSuffix(label, "…") {
 				label += "…"

@@ -10,10 +10,10 @@
    <system-out>memory went from 7.68 MB to 7.78 MB (+1.1%; the limit is 5%)</system-out>
   </testcase>
   <testcase classname="testserver many=1" name="tokens">
-   <failure message="tokens went from 127 to 160 (+26%; the limit is 5%): tool_00000 was added (+33)"></failure>
+   <failure message="tokens (all keys) went from 127 to 160 (+26%; the limit is 5%): tool_00000 was added (+33)"></failure>
   </testcase>
   <testcase classname="testserver many=1" name="model_tokens">
-   <failure message="model tokens went from 106 to 139 (+31%; the limit is 5%)"></failure>
+   <failure message="tokens (passed on) went from 106 to 139 (+31%; the limit is 5%)"></failure>
   </testcase>
   <testcase classname="testserver many=1" name="tools">
    <system-out>tools went from 3 to 4</system-out>

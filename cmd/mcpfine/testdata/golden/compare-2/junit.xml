@@ -10,10 +10,10 @@
    <system-out>memory went from 5.73 MB to 5.79 MB (+1.3%; the limit is 5%)</system-out>
   </testcase>
   <testcase classname="sh serve" name="tokens">
-   <failure message="tokens went from 104 to 170 (+63%; the limit is 5%): tool_00000 was added (+33); tool_00001 was added (+33)"></failure>
+   <failure message="tokens (all keys) went from 104 to 170 (+63%; the limit is 5%): tool_00000 was added (+33); tool_00001 was added (+33)"></failure>
   </testcase>
   <testcase classname="sh serve" name="model_tokens">
-   <failure message="model tokens went from 83 to 149 (+80%; the limit is 5%)"></failure>
+   <failure message="tokens (passed on) went from 83 to 149 (+80%; the limit is 5%)"></failure>
   </testcase>
   <testcase classname="sh serve" name="tools">
    <system-out>tools went from 2 to 4</system-out>

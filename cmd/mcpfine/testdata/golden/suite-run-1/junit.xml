@@ -113,7 +113,7 @@
    <system-out>memory is 7.70 MB against a budget of 1.00 GB</system-out>
   </testcase>
   <testcase classname="everything" name="budget tokens">
-   <system-out>tokens is 127 against a budget of 1,000</system-out>
+   <system-out>tokens (all keys) is 127 against a budget of 1,000</system-out>
   </testcase>
   <testcase classname="everything" name="budget tool_tokens">
    <system-out>tokens of one tool is 56 against a budget of 100</system-out>

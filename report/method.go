@@ -1,0 +1,49 @@
+package report
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/report/format"
+	"github.com/mcpfine/mcpfine/report/method"
+)
+
+// MethodFormats give how a run was made: all of it, or one paragraph for the chart or the tables that are named.
+var MethodFormats = []string{"method", "method-latex"}
+
+// methodOfPieces is empty if no piece is named.
+func (r *Report) methodOfPieces() string {
+	var pieces []method.Piece
+	for _, t := range r.tables {
+		if t.ID == r.Options.Chart || slices.Contains(r.Options.Tables, t.ID) {
+			pieces = append(pieces, method.Piece{Table: t, Subject: sectionOf(t.ID).Subject(), IsChart: r.Options.Chart != ""})
+		}
+	}
+	if pieces == nil {
+		return ""
+	}
+	return method.Paragraph(r.Run, pieces)
+}
+
+// WriteMethod writes the method alone, as Markdown.
+func (r *Report) WriteMethod(w io.Writer) error {
+	if paragraph := r.methodOfPieces(); paragraph != "" {
+		return writeString(format.MarkdownText(paragraph) + "\n")(w)
+	}
+	return writeString(r.wholeMethod())(w)
+}
+
+func (r *Report) wholeMethod() string { return "# Method\n\n" + r.markdownMethod("##") }
+
+func (r *Report) writeMethodInLaTeX(w io.Writer) error {
+	if paragraph := r.methodOfPieces(); paragraph != "" {
+		return writeString(format.LaTeXText(paragraph) + "\n")(w)
+	}
+	var paragraphs []string
+	for _, p := range method.Passages(r.Run) {
+		paragraphs = append(paragraphs, `\paragraph{`+p.Heading+".} "+format.LaTeXText(show.SingleSpaced(p.Text))+"\n")
+	}
+	return writeString(strings.Join(paragraphs, "\n"))(w)
+}

@@ -1,0 +1,14 @@
+package survey
+
+import (
+	"math"
+	"testing"
+)
+
+func TestEveryServerHasEveryFigure(t *testing.T) {
+	for _, figure := range []Figure{Memory, Install, Tokens} {
+		if Servers() < 20 || figure.Lighter(math.Inf(1)) != Servers() || figure.Lighter(1) != 0 {
+			t.Errorf("%d of %d servers have %s", figure.Lighter(math.Inf(1)), Servers(), figure)
+		}
+	}
+}

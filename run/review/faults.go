@@ -1,0 +1,60 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/internal/warning"
+)
+
+func ofFaults(t *record.Target) []record.Action {
+	return slices.Concat(ofRefusals(t), ofChecks(t, record.Must, breaksClients), ofWarnings(t), ofChecks(t, record.Should, discouraged))
+}
+
+func ofRefusals(t *record.Target) []record.Action {
+	if t.Refusals == nil || len(t.Refusals.Faults) == 0 {
+		return nil
+	}
+	first := t.Refusals.Faults[0]
+	message := "Mend what would be refused, since one such tool can fail every request: " + first.String() + "."
+	if more := len(t.Refusals.Faults) - 1; more > 0 {
+		message += fmt.Sprintf(" There are %s more such faults.", show.Count(more))
+	}
+	return []record.Action{{ID: "refused", Message: message, Command: t.Under("tokens --table refusals"), Priority: breaksRequests}}
+}
+
+func ofChecks(t *record.Target, level string, priority float64) []record.Action {
+	failed := slices.DeleteFunc(slices.Clone(t.Checks), func(c record.Check) bool {
+		return c.Outcome != record.Fail || c.Level != level || c.Allowed
+	})
+	if len(failed) == 0 {
+		return nil
+	}
+	message := fmt.Sprintf("Mend the check %s, a %s of the specification. %s", failed[0].ID, level, failed[0].Fix)
+	var others []string
+	for _, c := range failed[1:] {
+		others = append(others, c.ID)
+	}
+	if others != nil {
+		message += " It also fails " + show.Clip(strings.Join(others, ", "), 100) + "."
+	}
+	return []record.Action{{ID: "failed-" + strings.ToLower(level), Message: message, Command: t.Under("check"), Priority: priority}}
+}
+
+// ofWarnings has those that mean that the server does not work for some user.
+func ofWarnings(t *record.Target) (actions []record.Action) {
+	for _, w := range t.Warnings {
+		switch w.ID {
+		case warning.Undeclared:
+			message := "Declare what it loads: " + w.Message + "."
+			actions = append(actions, record.Action{ID: w.ID, Message: message, Command: t.Under("footprint"), Priority: breaksClients})
+		case warning.HostTimeout, warning.HostToolCount:
+			message := "Stay within the hosts' limits: " + w.Message + "."
+			actions = append(actions, record.Action{ID: w.ID, Message: message, Command: t.Under("hosts"), Priority: passesALimit})
+		}
+	}
+	return best(actions...)
+}

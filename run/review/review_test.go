@@ -1,0 +1,57 @@
+package review
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+)
+
+func TestWhatBreaksComesFirstAndThenTheLargestCost(t *testing.T) {
+	starting := func(kind string, ms float64) func(*record.Target) {
+		return func(t *record.Target) {
+			t.Startup.MedianMS += ms
+			t.Why.Parts = append(t.Why.Parts, record.StartPart{Kind: kind, MS: ms})
+		}
+	}
+	wasting := func(tokens int) func(*record.Target) {
+		return func(t *record.Target) {
+			t.Tools.ModelTokens += tokens
+			t.Tools.RemovableModelTokens, t.Tools.Savings = &tokens,
+				[]record.Saving{{Cause: "unused $defs", Safe: true, ModelTokens: &tokens}}
+		}
+	}
+	failing := func(level string) func(*record.Target) {
+		return func(t *record.Target) { t.Checks = append(t.Checks, record.Check{Outcome: record.Fail, Level: level}) }
+	}
+	type faults = []func(*record.Target)
+	for name, c := range map[string]struct {
+		faults faults
+		want   []string
+	}{
+		"nothing to do":       {faults{starting(record.PartPackage, 10), wasting(5)}, nil},
+		"waste over a start":  {faults{starting(record.PartPackage, 250), wasting(14_000)}, []string{"safe-tokens", "loading"}},
+		"a start over waste":  {faults{starting(record.PartPackage, 1200), wasting(100)}, []string{"loading", "safe-tokens"}},
+		"a launcher over all": {faults{starting(record.PartPackage, 400), starting(record.PartLauncher, 350)}, []string{"direct"}},
+		"no more than three": {
+			faults{failing(record.Should), failing(record.Must), starting(record.PartWaiting, 9000), wasting(900)},
+			[]string{"failed-must", "waiting", "safe-tokens"},
+		},
+	} {
+		target := &record.Target{
+			Startup: &record.Timing{MedianMS: 30}, Why: &record.Why{Runtime: "node"}, Tools: &record.Tools{},
+			Protocol: &record.Protocol{Transport: "stdio"},
+		}
+		for _, fault := range c.faults {
+			fault(target)
+		}
+		Advise(&record.Run{Targets: []*record.Target{target}})
+		var got []string
+		for _, action := range target.Actions {
+			got = append(got, action.ID)
+		}
+		if !slices.Equal(got, c.want) {
+			t.Errorf("%s: %v", name, got)
+		}
+	}
+}
