@@ -34,7 +34,7 @@ func ExampleMeasure_budget() {
 	if !run.Verdict.Passed() {
 		fmt.Println(run.Verdict.Reasons[0])
 	}
-	// Output: greeter: tokens is 37 against a budget of 30.
+	// Output: greeter: tokens (all keys) is 37 against a budget of 30.
 }
 
 func ExampleCompare() {
@@ -47,7 +47,7 @@ func ExampleCompare() {
 	fmt.Println(run.Verdict.Reasons[0])
 	// Output:
 	// Fail: a limit is exceeded
-	// tokens went from 37 to 46 (+24%; the limit is 5%): greet was changed (+9).
+	// tokens (all keys) went from 37 to 46 (+24%; the limit is 5%): greet was changed (+9).
 }
 
 func ExampleCheck() {

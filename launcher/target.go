@@ -19,6 +19,7 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
+	"github.com/mcpfine/mcpfine/internal/client/origin"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/internal/secret"
@@ -169,5 +170,5 @@ func Join(words []string) string {
 // IsRemote reports whether the target's URL names another machine.
 func (t *Target) IsRemote() bool {
 	address, err := url.Parse(strings.ReplaceAll(t.URL, Port, "0"))
-	return t.URL != "" && (err != nil || !wire.IsLoopback(address))
+	return t.URL != "" && (err != nil || !origin.IsLoopback(address))
 }

@@ -52,8 +52,10 @@ func (r *Report) nextStep() step {
 		return step{"see all that changed at a step:", "mcpfine compare BEFORE AFTER"}
 	case run.Verdict.Outcome == record.Unmeasured:
 		return step{advice: "mend what kept it from being measured, and run this again."}
+	case len(r.Having(func(t *record.Target) bool { return t.Skipped == record.OnlyInstalled })) > 0:
+		return step{advice: "run this again without --install-only, which then needs no network."}
 	case len(measured) == 0:
-		return step{advice: "run this again without --install-only, or with a target that is not skipped."}
+		return step{advice: "see above why nothing was measured, and run this again."}
 	case r.SurveysSDKs():
 		return step{"see what your own server costs:", "mcpfine review 'node server.js'"}
 	case run.View == record.ViewReview && r.table("actions") != nil:

@@ -36,8 +36,9 @@ func TestManyServersGetOneLineEach(t *testing.T) {
 	testenv.Check(t, err)
 	var written strings.Builder
 	testenv.Check(t, r.WriteMarkdown(&written))
+	testenv.Equal(t, r.table("costs").Recaps,
+		[]string{"The median of these 5 servers starts in 300 ms, holds 30.0 MB of memory, installs 3.00 MB, and lists 9 tokens."})
 	for _, want := range []string{
-		"the medians are 300 ms to start, 30.0 MB of memory, 3.00 MB installed, and 9 tokens",
 		"| s2 | zod | 25% | bundle | 60.0 ms | 59.0 to 61.0 ms | 30% |",
 		"| s4 | zod | 25% | none proven |",
 		"proven for 3 of 5, and saves a median of 30%",

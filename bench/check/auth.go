@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/internal/client/origin"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/launcher/session"
@@ -130,7 +131,7 @@ func resourceMetadata(p *prober) error {
 	named := challengeOf(replies["none"])["resource_metadata"]
 	if named != "" {
 		address, err := url.Parse(named)
-		if err != nil || !wire.SameOrigin(address, p.ownURL()) {
+		if err != nil || !origin.Same(address, p.ownURL()) {
 			return skipped("the metadata is at another origin, where mcpfine does not follow")
 		}
 		places = []string{named}
@@ -174,7 +175,7 @@ func covers(resource string, endpoint *url.URL) bool {
 	if err != nil {
 		return false
 	}
-	if wire.IsLoopback(address) && wire.IsLoopback(endpoint) && address.Port() == endpoint.Port() {
+	if origin.IsLoopback(address) && origin.IsLoopback(endpoint) && address.Port() == endpoint.Port() {
 		address.Host = endpoint.Host // localhost and 127.0.0.1 are one place
 	}
 	return wire.Covers(address.String(), endpoint)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/script"
+	"github.com/mcpfine/mcpfine/internal/client/origin"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
@@ -166,7 +167,7 @@ func contentType(p *prober) error {
 
 func originChecked(p *prober) error {
 	e := p.send(withHeader(p.NewRequest(p.harmless(), nil), "Origin", "https://probe.invalid"))
-	if e.OK() && !wire.IsLoopback(p.ownURL()) {
+	if e.OK() && !origin.IsLoopback(p.ownURL()) {
 		return skipped("it accepts a foreign origin, as a public server may")
 	}
 	if p.Version < "2025-11-25" { // no earlier revision names a status

@@ -38,13 +38,16 @@ func (in *installed) measure(ctx context.Context, target *launcher.Target, launc
 		log, notLaunched = importLog(ctx, *target)
 	}
 	undeclared := audited.undeclared(filesIn(log))
+	lacking := slices.DeleteFunc(slices.Clone(undeclared), func(name string) bool {
+		return slices.ContainsFunc(in.packages, func(p *pkg) bool { return normalized(p.Name) == normalized(name) })
+	})
 	for _, name := range undeclared {
 		if err := in.count(name); err != nil {
 			return nil, err
 		}
 	}
 	footprint := in.summarize()
-	footprint.Undeclared = undeclared
+	footprint.Undeclared, footprint.Lacking = undeclared, lacking
 	if notLaunched != nil && launch {
 		footprint.LoadedNotMeasured = notLaunched.Error()
 	} else if launch {

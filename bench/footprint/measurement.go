@@ -30,7 +30,7 @@ func countInstalls(ctx context.Context, s *bench.Step) {
 		}
 		var err error
 		if shared[key] == nil {
-			quiet.Beside(ctx, func() { shared[key], err = Measure(ctx, job.Target, asked) })
+			quiet.Beside(ctx, func() { shared[key], err = Measure(ctx, job.Target, asked || s.View == record.ViewReview) })
 		}
 		job.Result.Footprint = shared[key]
 		switch {

@@ -72,6 +72,8 @@ type Footprint struct {
 	// Undeclared names the packages that it imports and loads without declaring them, and Unused those that it declares and never imports.
 	Undeclared []string `json:"undeclared,omitempty"`
 	Unused     []string `json:"unused,omitempty"`
+	// Lacking names those of Undeclared that no declared dependency brings either, so that a user's install lacks them.
+	Lacking []string `json:"lacking,omitempty"`
 	// Image is true if Bytes is the size of a container's image, runtime included. Its files are not counted.
 	Image bool `json:"image,omitzero"`
 	// ImageStore names the engine and its store, by which an image's size is the packed, the unpacked or both.

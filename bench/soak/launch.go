@@ -15,8 +15,8 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/soak/internal/heap"
+	"github.com/mcpfine/mcpfine/internal/client/origin"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
-	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/session"
@@ -95,7 +95,7 @@ func (l *launch) findProcesses() (*proc.Watch, error) {
 		return tree.Watch()
 	}
 	address, err := url.Parse(l.connector.URL)
-	if err != nil || !wire.IsLoopback(address) {
+	if err != nil || !origin.IsLoopback(address) {
 		return nil, errors.New("the server runs on another machine")
 	}
 	port, _ := net.DefaultResolver.LookupPort(context.Background(), "tcp", cmp.Or(address.Port(), address.Scheme))

@@ -42,7 +42,7 @@ func (a *app) reviewCommand() *cobra.Command {
 		Use:   "review TARGET...",
 		Short: "All costs on one screen, beside widely used servers, and what to do first",
 		Long: `Gives the start-up and its largest cause, the memory, the install, the tokens and the checks that fail,
-and then at most three things to do. It takes about as long as 40 starts, and calls no tool.
+and then at most three things to do. It starts the server about 40 times, and calls no tool.
 With --config it ranks all the servers of a host. A failed MUST check gives status 1.`,
 		Example: `  mcpfine review 'node server.js'
   mcpfine review --no-network 'npm:@modelcontextprotocol/server-filesystem .'

@@ -105,7 +105,7 @@ func TestBaseRefNamesTheToolAndLeavesTheCheckoutAlone(t *testing.T) {
 	e2e.Run(t, 1, append(compare, "HEAD~1")...).Shows("echo changed +1", "description +1")
 	e2e.Run(t, 0, append(compare, "HEAD", "--build", "cp source built && echo \"# $$\" >>built")...)
 	e2e.Run(t, 2, append(compare, "absent")...).Shows("git knows no commit")
-	e2e.Run(t, 3, "compare", "--base-ref", "HEAD", "--build", "echo broken >&2; exit 7", "x").Shows("exit status 7", "| broken")
+	e2e.Run(t, 3, "compare", "--base-ref", "HEAD", "--build", "echo broken >&2; exit 7", "x").Shows("exit status 7", "broken")
 	if after := e2e.Shell(t, state); after != before {
 		t.Errorf("the checkout went from\n%s to\n%s", before, after)
 	}
@@ -128,7 +128,7 @@ func TestSuitesAreComparedTargetByTarget(t *testing.T) {
 	const two = "measure: [tools]\ntargets: [{name: a, command: %q}, {name: b, command: %q}]"
 	base := e2e.SuiteFile(t, two, e2e.Server(t), e2e.Server(t, "many=9"))
 	e2e.Run(t, 0, "compare", base, base)
-	e2e.Run(t, 1, "compare", base, e2e.SuiteFile(t, two, e2e.Server(t, "many=1"), e2e.Server(t, "many=9"))).Shows("a: tokens went from")
+	e2e.Run(t, 1, "compare", base, e2e.SuiteFile(t, two, e2e.Server(t, "many=1"), e2e.Server(t, "many=9"))).Shows("a: tokens (all keys) went from")
 	e2e.Run(t, 0, "compare", e2e.SavedRun(t, "suite", base), e2e.Server(t, "many=9"), "--name", "b")
 	e2e.Run(t, 2, "suite", base, "--measure", "check").Shows("nothing to measure")
 }

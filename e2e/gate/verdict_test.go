@@ -52,7 +52,7 @@ func TestAMergedReportBlamesTheServerThatFailed(t *testing.T) {
 	e2e.Run(t, 1, "tokens", "--name=s", "--max-tokens=200", "--out", heavy, e2e.Server(t, "many=9"))
 	merged := e2e.Measured(t, 0, "report", filepath.Join(light, "run.json"), filepath.Join(heavy, "run.json"))
 	blamed := merged.Target(merged.Gate.Budgets[1].TargetID)
-	if merged.Verdict.Outcome != "fail" || !strings.HasPrefix(merged.Verdict.Reasons[0], "s (run 2): tokens is") ||
+	if merged.Verdict.Outcome != "fail" || !strings.HasPrefix(merged.Verdict.Reasons[0], "s (run 2): tokens (all keys) is") ||
 		blamed.Tools.Count != 12 {
 		t.Errorf("%+v", merged.Verdict)
 	}

@@ -98,7 +98,7 @@ func TestAParameterListMakesATargetOfEachValue(t *testing.T) {
 	}
 	e2e.Run(t, 2, "bench", "-L", "N=1,2", program).Shows("write {N} in a target")
 	e2e.Run(t, 2, "bench", "-L", "N", "1,2", program).Shows("NAME=a,b,c")
-	e2e.Run(t, 1, "compare", "--measure", "tools", "-L", "N=0,9", program+" many={N}").Shows("tokens went from")
+	e2e.Run(t, 1, "compare", "--measure", "tools", "-L", "N=0,9", program+" many={N}").Shows("tokens (all keys) went from")
 }
 
 func TestANumericSweepGetsALineChart(t *testing.T) {

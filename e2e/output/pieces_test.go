@@ -30,7 +30,7 @@ func TestTheWriterDecides(t *testing.T) {
 		t.Error(bare)
 	}
 	table := []string{"report", run, "--table", "startup", "--label", "median=typical", "--columns"}
-	e2e.Run(t, 0, append(table, "tokens,target,median_ms", "--format", "markdown")...).Shows("| tokens | target | typical |")
+	e2e.Run(t, 0, append(table, "tokens,target,median_ms", "--format", "markdown")...).Shows("| tokens (all keys) | target | typical |")
 	e2e.Run(t, 2, append(table, "target,mean")...).Shows(`no column "mean"; it has target, median_ms`)
 	e2e.Run(t, 0, "report", run, "--table", "startup").Shows("min max")
 	e2e.Run(t, 2, "report", run, "--chart", "load").Shows("it has startup")
@@ -76,7 +76,7 @@ figures:
 func TestFilesGoByTheirBaseNameAndCostsHaveACurrency(t *testing.T) {
 	path := e2e.SavedTools(t, e2e.OneTool)
 	said := e2e.Run(t, 0, "tokens", "--price", "3000", "--currency", "€", path).Shows("tools.json 1", "€")
-	if strings.Contains(said.Stdout, filepath.Dir(path)) {
+	if tables, _, _ := strings.Cut(said.Stdout, "Next:"); strings.Contains(tables, filepath.Dir(path)) {
 		t.Error(said.Stdout)
 	}
 }

@@ -22,7 +22,7 @@ func TestAReviewCallsNoToolAndItsCommandsRun(t *testing.T) {
 	if launches := strings.Count(testenv.Read(t, log), "\n"); launches > 45 {
 		t.Errorf("it took %d launches", launches)
 	}
-	if len(target.Actions) < 2 || target.Actions[0].ID != "refused" || target.Actions[1].ID != "heavy-catalogue" {
+	if len(target.Actions) != 3 || target.Actions[0].ID != "refused" || target.Actions[2].ID != "heavy-catalogue" {
 		t.Fatalf("%+v", target.Actions)
 	}
 	words, err := launcher.Split(target.Actions[0].Command)

@@ -22,6 +22,8 @@ func notesOf(t *testing.T, args ...string) []string {
 	t.Helper()
 	page := e2e.Run(t, 0, append([]string{"report", "--format", "html"}, args...)...).Stdout
 	notes := regexp.MustCompile(`<p class="note">[^<]*|<p><b>[^\n]*`).FindAllString(page, -1)
+	// The key explains only the names that are not the writer's own.
+	notes = slices.DeleteFunc(notes, func(note string) bool { return strings.Contains(note, "A name is server/launcher") })
 	return slices.Compact(slices.Sorted(slices.Values(notes)))
 }
 

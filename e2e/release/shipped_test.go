@@ -60,7 +60,8 @@ func TestAPackageThatOnlyTheWorkspaceDeclaresIsNamedAndCounted(t *testing.T) {
 	base, head := started(workspace("")), started(workspace(`require("hoisted");`))
 	e2e.Run(t, 1, "compare", "--runs=9", "--format=markdown", base, head).Shows("hoisted is new", "it loads hoisted and does not declare")
 	footprint := e2e.Measured(t, 0, "footprint", head).Targets[0].Footprint
-	testenv.Equal(t, [][]string{footprint.Undeclared, footprint.Unused}, [][]string{{"hoisted"}, {"idle"}})
+	testenv.Equal(t, [][]string{footprint.Undeclared, footprint.Lacking, footprint.Unused},
+		[][]string{{"hoisted"}, {"hoisted"}, {"idle"}})
 }
 
 func zipped(t *testing.T, name string, files map[string]string) string {

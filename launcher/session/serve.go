@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpfine/mcpfine/internal/client/origin"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
-	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -56,7 +56,7 @@ func (h *Connector) spawnServed() (*url.URL, error) {
 // otherwise whatever holds it would be measured.
 func withFreePort(t *launcher.Target) (*url.URL, proc.Command, error) {
 	address, err := url.Parse(strings.ReplaceAll(t.URL, launcher.Port, "0"))
-	if err != nil || !wire.IsLoopback(address) || address.Port() == "" {
+	if err != nil || !origin.IsLoopback(address) || address.Port() == "" {
 		return nil, proc.Command{}, errors.New("a command's url must be on loopback with a port, as in http://127.0.0.1:{port}/mcp")
 	}
 	listener, err := net.Listen("tcp", address.Host)

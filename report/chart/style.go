@@ -98,8 +98,8 @@ func (s *sheet) colourOfMark(n int) color.NRGBA {
 		return s.palette[s.forMarks[n]]
 	}
 	const goldenAngle, chroma = 137.508, 0.5
-	lightness := []float64{0.45, 0.7, 0.57}[n%3]
-	r, g, b := colorful.Hcl(math.Mod(200+goldenAngle*float64(n), 360), chroma, lightness).Clamped().RGB255()
+	lightnesses := []float64{0.45, 0.7, 0.57}
+	r, g, b := colorful.Hcl(math.Mod(200+goldenAngle*float64(n), 360), chroma, lightnesses[n%3]).Clamped().RGB255()
 	return color.NRGBA{r, g, b, 0xFF}
 }
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// latexPageLines is how many lines of 8-point type a page of LaTeX's article holds, less a few to spare.
-const latexPageLines = 54
+// latexPageLines is how many lines of 8-point type a page of LaTeX's article holds, less one to spare.
+const latexPageLines = 56
 
 // tabular is one block of a LaTeX table.
 type tabular struct {

@@ -141,7 +141,7 @@ func howStartUpIsTimed(r *section.Run) string {
 		fmt.Sprintf("Each round launches every target once, in a random order (seed %d). Times are medians of %s, outliers included. ",
 			r.Shown.Seed, section.RunCount(timed)) +
 		"Every target had an untimed launch first"
-	if warmup := r.Shown.Warmup; warmup != nil {
+	if warmup := r.Shown.Warmup; warmup != nil && *warmup > 0 {
 		text += ", and then " + show.Plural(*warmup, "round") + " of warm-up"
 	}
 	return text + ". So the caches were warm: packages were installed, and their files had just been read." +

@@ -53,7 +53,9 @@ func standing(r *section.Run, t *record.Target, figure survey.Figure) table.Cell
 	}
 	switch lighter := figure.Lighter(value); lighter {
 	case 0:
-		return table.Text(fmt.Sprintf("lighter than all %d", survey.Servers()))
+		return table.Text(fmt.Sprintf("heavier than none of %d", survey.Servers()))
+	case survey.Servers():
+		return table.Text(fmt.Sprintf("heavier than all %d", lighter))
 	default:
 		return table.Text(fmt.Sprintf("heavier than %d of %d", lighter, survey.Servers()))
 	}

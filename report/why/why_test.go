@@ -31,7 +31,7 @@ func TestThePartsBeyondTheTopAreSummedInOneRow(t *testing.T) {
 func TestAGapIsExplainedOnlyIfTheIntervalsBearItOut(t *testing.T) {
 	fast := explained("fast", 100, record.StartPart{Kind: record.PartOwn, MS: 100})
 	slow := explained("slow", 300, record.StartPart{Kind: record.PartOwn, MS: 100}, record.StartPart{Kind: record.PartWaiting, MS: 200})
-	testenv.Equal(t, gapInASentence(fast, slow), "slow takes 200 ms longer to start than fast: +200 ms in waiting.")
+	testenv.Equal(t, gapInASentence(fast, slow), "slow starts in 300 ms, and fast in 100 ms: +200 ms in waiting.")
 	slow.Startup.IntervalMS[0] = 90
 	testenv.Equal(t, gapInASentence(fast, slow), "")
 }

@@ -11,7 +11,8 @@ import (
 )
 
 func ofFaults(t *record.Target) []record.Action {
-	return slices.Concat(ofRefusals(t), ofChecks(t, record.Must, breaksClients), ofWarnings(t), ofChecks(t, record.Should, discouraged))
+	return slices.Concat(ofRefusals(t), ofChecks(t, record.Must, breaksClients), ofUndeclared(t), ofLimits(t),
+		ofChecks(t, record.Should, discouraged))
 }
 
 func ofRefusals(t *record.Target) []record.Action {
@@ -21,7 +22,7 @@ func ofRefusals(t *record.Target) []record.Action {
 	first := t.Refusals.Faults[0]
 	message := "Mend what would be refused, since one such tool can fail every request: " + first.String() + "."
 	if more := len(t.Refusals.Faults) - 1; more > 0 {
-		message += fmt.Sprintf(" There are %s more such faults.", show.Count(more))
+		message += " It has " + show.Plural(more, "more such fault") + "."
 	}
 	return []record.Action{{ID: "refused", Message: message, Command: t.Under("tokens --table refusals"), Priority: breaksRequests}}
 }
@@ -33,7 +34,8 @@ func ofChecks(t *record.Target, level string, priority float64) []record.Action 
 	if len(failed) == 0 {
 		return nil
 	}
-	message := fmt.Sprintf("Mend the check %s, a %s of the specification. %s", failed[0].ID, level, failed[0].Fix)
+	message := fmt.Sprintf("Mend the check %s, a %s of the specification: %s. %s", failed[0].ID, level,
+		strings.TrimSuffix(show.Clip(failed[0].Detail, 140), "."), failed[0].Fix)
 	var others []string
 	for _, c := range failed[1:] {
 		others = append(others, c.ID)
@@ -44,14 +46,23 @@ func ofChecks(t *record.Target, level string, priority float64) []record.Action 
 	return []record.Action{{ID: "failed-" + strings.ToLower(level), Message: message, Command: t.Under("check"), Priority: priority}}
 }
 
-// ofWarnings has those that mean that the server does not work for some user.
-func ofWarnings(t *record.Target) (actions []record.Action) {
+func ofUndeclared(t *record.Target) []record.Action {
+	f := t.Footprint
+	if f == nil || len(f.Undeclared) == 0 {
+		return nil
+	}
+	action := record.Action{ID: warning.Undeclared, Command: t.Under("footprint"), Priority: mayBreakLater}
+	names, risk := f.Undeclared, "Today another dependency happens to bring that."
+	if len(f.Lacking) > 0 {
+		names, risk, action.Priority = f.Lacking, "A user's install will lack that.", breaksClients
+	}
+	action.Message = fmt.Sprintf("Add %s to its dependencies, since it loads that. %s", show.Clip(strings.Join(names, ", "), 100), risk)
+	return []record.Action{action}
+}
+
+func ofLimits(t *record.Target) (actions []record.Action) {
 	for _, w := range t.Warnings {
-		switch w.ID {
-		case warning.Undeclared:
-			message := "Declare what it loads: " + w.Message + "."
-			actions = append(actions, record.Action{ID: w.ID, Message: message, Command: t.Under("footprint"), Priority: breaksClients})
-		case warning.HostTimeout, warning.HostToolCount:
+		if w.ID == warning.HostTimeout || w.ID == warning.HostToolCount {
 			message := "Stay within the hosts' limits: " + w.Message + "."
 			actions = append(actions, record.Action{ID: w.ID, Message: message, Command: t.Under("hosts"), Priority: passesALimit})
 		}

@@ -17,11 +17,12 @@ const (
 	installBytes = 400e6
 )
 
-// What keeps a server from working comes before any cost, and what is only discouraged after any that matters.
+// What keeps a server from working comes before any cost, and what does no harm yet after any that matters.
 const (
 	breaksRequests = 1000
 	breaksClients  = 500
 	passesALimit   = 100
+	mayBreakLater  = 0.045
 	discouraged    = 0.02
 	worthSaying    = 0.01
 )

@@ -24,15 +24,20 @@ func TestWhatBreaksComesFirstAndThenTheLargestCost(t *testing.T) {
 	failing := func(level string) func(*record.Target) {
 		return func(t *record.Target) { t.Checks = append(t.Checks, record.Check{Outcome: record.Fail, Level: level}) }
 	}
+	loading := func(lacking ...string) func(*record.Target) {
+		return func(t *record.Target) { t.Footprint = &record.Footprint{Undeclared: []string{"zod"}, Lacking: lacking} }
+	}
 	type faults = []func(*record.Target)
 	for name, c := range map[string]struct {
 		faults faults
 		want   []string
 	}{
-		"nothing to do":       {faults{starting(record.PartPackage, 10), wasting(5)}, nil},
-		"waste over a start":  {faults{starting(record.PartPackage, 250), wasting(14_000)}, []string{"safe-tokens", "loading"}},
-		"a start over waste":  {faults{starting(record.PartPackage, 1200), wasting(100)}, []string{"loading", "safe-tokens"}},
-		"a launcher over all": {faults{starting(record.PartPackage, 400), starting(record.PartLauncher, 350)}, []string{"direct"}},
+		"nothing to do":             {faults{starting(record.PartPackage, 10), wasting(5)}, nil},
+		"waste over a start":        {faults{starting(record.PartPackage, 250), wasting(14_000)}, []string{"safe-tokens", "loading"}},
+		"a start over waste":        {faults{starting(record.PartPackage, 1200), wasting(100)}, []string{"loading", "safe-tokens"}},
+		"a launcher over all":       {faults{starting(record.PartPackage, 400), starting(record.PartLauncher, 350)}, []string{"direct"}},
+		"a package that is lacking": {faults{starting(record.PartPackage, 250), loading("zod")}, []string{"undeclared-package", "loading"}},
+		"one that another brings":   {faults{starting(record.PartPackage, 250), loading()}, []string{"loading", "undeclared-package"}},
 		"no more than three": {
 			faults{failing(record.Should), failing(record.Must), starting(record.PartWaiting, 9000), wasting(900)},
 			[]string{"failed-must", "waiting", "safe-tokens"},

@@ -14,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
 
+	"github.com/mcpfine/mcpfine/internal/client/origin"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
@@ -118,7 +119,7 @@ func fetchResource(ctx context.Context, client *http.Client, place string) *oaut
 // isPrivate reports whether what is sent to an address cannot be read on its way.
 func isPrivate(address string) bool {
 	parsed, err := url.Parse(address)
-	return err == nil && (parsed.Scheme == "https" || parsed.Scheme == "http" && wire.IsLoopback(parsed))
+	return err == nil && (parsed.Scheme == "https" || parsed.Scheme == "http" && origin.IsLoopback(parsed))
 }
 
 // checkIssuer refuses an authorization server that is not the one for which credentials were got. An empty one binds nothing.

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
 
-	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/client/origin"
 )
 
 // The three ways to get a token: a person agrees, a client presents its own credentials, or a refresh token is spent.
@@ -26,7 +26,7 @@ func sendingSecrets(ctx context.Context, client *http.Client) context.Context {
 	careful := *client
 	careful.CheckRedirect = func(next *http.Request, via []*http.Request) error {
 		const maxRedirects = 3
-		if len(via) > maxRedirects || !wire.SameOrigin(next.URL, via[0].URL) {
+		if len(via) > maxRedirects || !origin.Same(next.URL, via[0].URL) {
 			return http.ErrUseLastResponse
 		}
 		return nil

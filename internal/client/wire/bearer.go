@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
+
+	"github.com/mcpfine/mcpfine/internal/client/origin"
 )
 
 // Login is a source of bearer tokens for one resource.
@@ -43,7 +45,7 @@ func NewBearer(login Login, token string) *Bearer {
 // Covers reports whether an address is a resource, or lies below it. That is how clients hold a server to its metadata.
 func Covers(resource string, address *url.URL) bool {
 	parsed, err := url.Parse(resource)
-	return err == nil && SameOrigin(parsed, address) && strings.HasPrefix(address.Path+"/", strings.TrimSuffix(parsed.Path, "/")+"/")
+	return err == nil && origin.Same(parsed, address) && strings.HasPrefix(address.Path+"/", strings.TrimSuffix(parsed.Path, "/")+"/")
 }
 
 // ScopesLacked names the scopes for want of which a request was refused. lacks is true even if the server names none.

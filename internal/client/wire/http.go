@@ -9,12 +9,12 @@ import (
 	"errors"
 	"io"
 	"maps"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
 	"sync/atomic"
 
+	"github.com/mcpfine/mcpfine/internal/client/origin"
 	"github.com/mcpfine/mcpfine/internal/clock"
 )
 
@@ -51,27 +51,13 @@ func newWeb(endpoint Endpoint, options Options) *web {
 	w := &web{inbox: newInbox(), Endpoint: endpoint, maxMessage: cmp.Or(options.MaxMessage, DefaultMaxMessage)}
 	w.client = &http.Client{Transport: transport, CheckRedirect: w.checkRedirect}
 	if address, err := url.Parse(endpoint.URL); err == nil {
-		w.client.Jar = newOriginJar(address)
+		w.client.Jar = origin.NewJar(address)
 		if options.Lean && address.Scheme == "http" && address.User == nil {
 			w.lean = &lean{address: address}
 		}
 	}
 	w.lifetime, w.end = context.WithCancel(context.Background())
 	return w
-}
-
-// SameOrigin compares scheme, host and port.
-func SameOrigin(a, b *url.URL) bool {
-	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && portOf(a) == portOf(b)
-}
-
-var defaultPorts = map[string]string{"http": "80", "https": "443"}
-
-func portOf(u *url.URL) string { return cmp.Or(u.Port(), defaultPorts[u.Scheme]) }
-
-// IsLoopback reports whether the URL names this machine.
-func IsLoopback(u *url.URL) bool {
-	return strings.EqualFold(u.Hostname(), "localhost") || net.ParseIP(u.Hostname()).IsLoopback()
 }
 
 // Headers returns all the headers of a request. One that the request sets to nil is left out.

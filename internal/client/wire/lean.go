@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/mcpfine/mcpfine/internal/client/direct"
+	"github.com/mcpfine/mcpfine/internal/client/origin"
 )
 
 // lean is HTTP/1.1 with each exchange wholly in its caller's goroutine. net/http passes every request
@@ -64,7 +65,7 @@ func (l *lean) connection(ctx context.Context, deadline time.Time) (*leanConnect
 	c := l.takeIdle()
 	if c == nil {
 		dialer := net.Dialer{Deadline: deadline}
-		conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(l.address.Hostname(), portOf(l.address)))
+		conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(l.address.Hostname(), origin.Port(l.address)))
 		if err != nil {
 			return nil, err
 		}

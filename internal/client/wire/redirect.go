@@ -3,9 +3,8 @@ package wire
 import (
 	"fmt"
 	"net/http"
-	"net/http/cookiejar"
-	"net/url"
 
+	"github.com/mcpfine/mcpfine/internal/client/origin"
 	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
@@ -14,8 +13,8 @@ func (w *web) checkRedirect(next *http.Request, via []*http.Request) error {
 	const ifTrusted = "; give that URL if you trust it"
 	first, status := via[0], next.Response.StatusCode
 	next.Header.Del("Referer") // it would carry a key in the URL along
-	destination := withoutQuery(next.URL)
-	foreign := !SameOrigin(first.URL, next.URL)
+	destination := origin.WithoutQuery(next.URL)
+	foreign := !origin.Same(first.URL, next.URL)
 	hasCredentials := len(w.Header) > 0 || first.URL.User != nil || first.Header.Get("Authorization") != ""
 	var problem string
 	switch {
@@ -30,7 +29,7 @@ func (w *web) checkRedirect(next *http.Request, via []*http.Request) error {
 	case w.Bearer != nil && Covers(w.Bearer.login.Resource(), first.URL) && !Covers(w.Bearer.login.Resource(), next.URL) &&
 		first.Header.Get("Authorization") != "":
 		problem = "which is outside the resource that the log-in is for; log in to that URL if you trust it"
-	case foreign && IsLoopback(first.URL) != IsLoopback(next.URL):
+	case foreign && origin.IsLoopback(first.URL) != origin.IsLoopback(next.URL):
 		problem = "across the edge of this machine" + ifTrusted
 	default:
 		w.forgive(warning.Redirected, fmt.Sprintf("each request pays for a %d redirect, which is in the times; use %s", status,
@@ -38,33 +37,4 @@ func (w *web) checkRedirect(next *http.Request, via []*http.Request) error {
 		return nil
 	}
 	return fmt.Errorf("the server redirects with %d to %s, %s", status, destination, problem)
-}
-
-// withoutQuery is a URL for a message. A query may hold a session or a key.
-func withoutQuery(address *url.URL) string {
-	return address.Scheme + "://" + address.Host + address.Path
-}
-
-// originJar keeps the cookies of one session, for the endpoint's origin alone. A plain jar ignores the port.
-type originJar struct {
-	*cookiejar.Jar
-	origin *url.URL
-}
-
-func newOriginJar(origin *url.URL) originJar {
-	jar, _ := cookiejar.New(nil)
-	return originJar{jar, origin}
-}
-
-func (j originJar) SetCookies(address *url.URL, cookies []*http.Cookie) {
-	if SameOrigin(address, j.origin) {
-		j.Jar.SetCookies(address, cookies)
-	}
-}
-
-func (j originJar) Cookies(address *url.URL) []*http.Cookie {
-	if !SameOrigin(address, j.origin) {
-		return nil
-	}
-	return j.Jar.Cookies(address)
 }

@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+
+	"github.com/mcpfine/mcpfine/internal/client/origin"
 )
 
 // sse is the deprecated HTTP+SSE transport: replies come on one stream, whose first event says where to POST.
@@ -44,9 +46,9 @@ func (s *sse) listen(ctx context.Context) error {
 	if err != nil {
 		return EndpointError("the endpoint event holds no URL")
 	}
-	if !SameOrigin(address, own) {
+	if !origin.Same(address, own) {
 		return EndpointError(fmt.Sprintf("the event stream names %s for requests, which is another origin than %s://%s, where "+
-			"mcpfine does not follow; have the endpoint event name a path alone", withoutQuery(address), own.Scheme, own.Host))
+			"mcpfine does not follow; have the endpoint event name a path alone", origin.WithoutQuery(address), own.Scheme, own.Host))
 	}
 	s.postTo = address.String()
 	go s.receive(stream)
@@ -86,7 +88,7 @@ func (s *sse) post(ctx context.Context, request *Request) error {
 	accepted, err := s.readWhole(response)
 	if err == nil && (accepted.Status == http.StatusNotFound || accepted.Status == http.StatusMethodNotAllowed) && !accepted.Failed() {
 		return EndpointError(fmt.Sprintf("the event stream names %s for requests, which answers HTTP %d; "+
-			"behind a proxy, the endpoint event needs the proxy's prefix", withoutQuery(response.Request.URL), accepted.Status))
+			"behind a proxy, the endpoint event needs the proxy's prefix", origin.WithoutQuery(response.Request.URL), accepted.Status))
 	}
 	if err == nil && accepted.Status >= 300 {
 		return Refusal{accepted}

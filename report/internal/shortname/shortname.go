@@ -53,6 +53,7 @@ func shorteners(names []string, suggested map[string]string) []func(string) stri
 	unshared := withoutShared(names)
 	return []func(string) string{
 		func(name string) string { return suggested[name] },
+		func(name string) string { return npmScope().ReplaceAllString(name, "") },
 		keepingOfPaths(1), keepingOfPaths(2), keepingOfPaths(3), unshared,
 		func(name string) string { return show.WithoutMiddle(keepingOfPaths(1)(name), longestLabel) },
 		func(name string) string { return show.WithoutMiddle(unshared(name), longestLabel) },
@@ -62,6 +63,7 @@ func shorteners(names []string, suggested map[string]string) []func(string) stri
 var (
 	// filePath starts a word or a flag's value, and is absolute, or relative with at least two folders.
 	filePath = lazy.Regexp(`(^|[ =])((?:[A-Za-z]:|~|\.\.?)?[/\\][^ ]+|[\w.-]+[/\\][^ /\\]+[/\\][^ ]+)`)
+	npmScope = lazy.Regexp(`^@[^ /]+/`)
 	scheme   = lazy.Regexp(`^https?://`)
 	// part is a word, or a piece of a path.
 	part = lazy.Regexp(`[^ /]*[ /]|[^ /]+`)
@@ -93,7 +95,7 @@ func withoutShared(names []string) func(string) string {
 		parts := part().FindAllString(name+" ", -1)
 		label := ""
 		for i, p := range parts {
-			if holders[p] < len(names) || i == 0 || i == len(parts)-1 {
+			if holders[p] < max(2, len(names)) || i == 0 || i == len(parts)-1 {
 				label += p
 			} else if !strings.HasSuffix(label, "…") {
 				label += "…"

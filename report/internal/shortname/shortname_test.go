@@ -15,7 +15,8 @@ func TestALabelKeepsWhatTellsTargetsApart(t *testing.T) {
 	for _, c := range [][4]string{
 		{"node " + deep + "/a.js", "python " + deep + "/b.py --stdio", "node a.js", "python b.py --stdio"},
 		{"node " + deep + "/old/dist/index.js", "node " + deep + "/new/dist/index.js", "node old/dist/index.js", "node new/dist/index.js"},
-		{"node /old" + deep + "/index.js", "node /new" + deep + "/index.js", "…old/…index.js", "…new/…index.js"},
+		{"node /old" + deep + "/index.js", "node /new" + deep + "/index.js", "node …old/…index.js", "node …new/…index.js"},
+		{"@notionhq/notion-mcp-server@2.5.2/node", "short", "notion-mcp-server@2.5.2/node", ""},
 		{"https://mcp.incident-desk.example/mcp", "short", "mcp.incident-desk.example/mcp", ""},
 	} {
 		if labels := shortLabels(c[:2], nil); labels[c[0]] != c[2] || labels[c[1]] != c[3] {
