@@ -57,7 +57,7 @@ func TestSharedCataloguesHaveTheirRenderedCounts(t *testing.T) {
 			}
 		})
 	}
-	e2e.Run(t, 0, "tokens", "--model", "gpt-oss", files[1]).Shows("34 of the 74 descriptions")
+	e2e.Run(t, 0, "tokens", "--detail", "--model", "gpt-oss", files[1]).Shows("34 of the 74 descriptions")
 }
 
 // tokenizerFolder has a tokenizer that counts words, and a chat template.
