@@ -120,6 +120,9 @@ func (in *installed) pythonDeclarations(own string, requirements []string, all m
 		}
 		name := names[max(0, slices.IndexFunc(names, func(name string) bool { return slices.Contains(d.direct, name) }))]
 		start := filepath.Join(filepath.Base(filepath.Dir(all[name].dir)), module)
+		if slices.Contains(d.direct, normalized(module)) && len(all[normalized(module)].modules()) == 0 {
+			name = normalized(module) // a package without code stands for the one that has it, as fastmcp does for fastmcp-slim
+		}
 		return name, func(path string) bool {
 			return strings.Contains(path, start+".") || strings.Contains(path, start+string(filepath.Separator))
 		}

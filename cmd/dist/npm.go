@@ -2,8 +2,10 @@ package main
 
 import (
 	_ "embed"
-	"encoding/json"
 	"maps"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 const (
@@ -24,7 +26,7 @@ func npmTarball(name string, v version, own map[string]any, files ...file) ([]by
 		"repository": map[string]string{"type": "git", "url": "git+" + repository + ".git"},
 	}
 	maps.Copy(manifest, own)
-	text, err := json.MarshalIndent(manifest, "", "  ")
+	text, err := json.Marshal(manifest, json.Deterministic(true), jsontext.WithIndent("  "))
 	if err != nil {
 		return nil, err
 	}

@@ -128,7 +128,8 @@ func TestSuitesAreComparedTargetByTarget(t *testing.T) {
 	const two = "measure: [tools]\ntargets: [{name: a, command: %q}, {name: b, command: %q}]"
 	base := e2e.SuiteFile(t, two, e2e.Server(t), e2e.Server(t, "many=9"))
 	e2e.Run(t, 0, "compare", base, base)
-	e2e.Run(t, 1, "compare", base, e2e.SuiteFile(t, two, e2e.Server(t, "many=1"), e2e.Server(t, "many=9"))).Shows("a: tokens (all keys) went from")
+	grown := e2e.SuiteFile(t, two, e2e.Server(t, "many=1"), e2e.Server(t, "many=9"))
+	e2e.Run(t, 1, "compare", base, grown).Shows("a: tokens (all keys) went from")
 	e2e.Run(t, 0, "compare", e2e.SavedRun(t, "suite", base), e2e.Server(t, "many=9"), "--name", "b")
 	e2e.Run(t, 2, "suite", base, "--measure", "check").Shows("nothing to measure")
 }

@@ -51,7 +51,8 @@ func registryTable(title, kind, unit string, pick func(*record.Registry) map[str
 		}
 		t.Add(table.Rest("total"), table.Count(total))
 		finding := func(n int, claim string) string {
-			return fmt.Sprintf("Of %s, %s (%s) %s.", show.Plural(total, strings.TrimSuffix(unit, "s")), show.Count(n), table.Share(n, total).Text, claim)
+			all := show.Plural(total, strings.TrimSuffix(unit, "s"))
+			return fmt.Sprintf("Of %s, %s (%s) %s.", all, show.Count(n), table.Share(n, total).Text, claim)
 		}
 		if kind == "offers" {
 			t.Findings = []string{finding(tally[record.RemotesOnly]+tally[record.Neither], "have nothing to install")}
