@@ -66,7 +66,7 @@ targets:
   - {<<: *sessions, name: python+sessions, server: python, allow: []}
   - {<<: *sessions, name: rust+sessions, server: rust, allow: [origin-checked]}
 
-  # The token ladder.
+  # Which bearer tokens get in.
   - &auth {name: go+auth, server: go, variants: [http, auth], checks: [token-required, resource-metadata, scope-enforced]}
   - {<<: *auth, name: ts-v1+auth, server: ts-v1}
   - {<<: *auth, name: ts-v2+auth, server: ts-v2}

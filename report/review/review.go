@@ -140,7 +140,7 @@ func ofInstall(f *record.Footprint) string {
 	case f.LoadedPackages == nil:
 		return show.Plural(*f.Packages, "package")
 	}
-	return fmt.Sprintf("%d of %s are loaded at start", *f.LoadedPackages, show.Plural(*f.Packages, "package"))
+	return fmt.Sprintf("a start loads %d of %s", *f.LoadedPackages, show.Plural(*f.Packages, "package"))
 }
 
 func ofTokens(tools *record.Tools) string {
