@@ -160,7 +160,7 @@ func disclosure(r *section.Run) *table.Table {
 	t := &table.Table{
 		Title: "What a failed call tells the model",
 		Columns: []table.Column{table.Label("tool"), table.Label("server"), table.Figure("tokens", "tokens"),
-			table.Column{Title: "verdict", Plain: "it"},
+			{Title: "verdict", Plain: "it"},
 			table.Label("text")},
 		Notes: []string{"Leaks are found by patterns, so read the text too."},
 	}

@@ -32,7 +32,7 @@ func errorPayloads(r *section.Run) *table.Table {
 		// Those of calls have a table of their own.
 		Detail: r.ManyReplied() || !slices.ContainsFunc(r.ErrorReplies(), func(p section.Reply) bool { return p.Kind != record.KindCall }),
 		Columns: []table.Column{table.Label("request"), table.Label("server"), table.Label("reply"), table.Figure("tokens", "tokens"),
-			table.Column{Title: "verdict", Plain: "it"}, table.Label("text")},
+			{Title: "verdict", Plain: "it"}, table.Label("text")},
 	}
 	for _, p := range r.ErrorReplies() {
 		t.Add(table.ClippedName(p.Name), p.Named, table.Text(p.Outcome), section.TextTokens(p.Body), verdictOn(p.Disclosure),
