@@ -13,6 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/session"
@@ -51,17 +52,12 @@ func sourceOf(target *launcher.Target) (folder string, isProject bool) {
 		}
 	}
 	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		holds := func(name string) bool { return fileExists(filepath.Join(dir, name)) }
+		holds := func(name string) bool { return paths.Exists(dir, name) }
 		if slices.ContainsFunc(projectMarkers, holds) {
 			return dir, true
 		}
 	}
 	return start, false
-}
-
-func fileExists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // sdkOf reads the program or its manifest, since most definitions do not give their SDK away.

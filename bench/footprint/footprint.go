@@ -17,6 +17,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/session"
 )
@@ -150,7 +151,7 @@ func locate(ctx context.Context, t *launcher.Target) (found *installed, binary s
 // projectOf is the nearest folder with one of the files, at or above a command's script. It is empty if there is none.
 func projectOf(t *launcher.Target, markers ...string) string {
 	for dir := scriptOf(t); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if slices.ContainsFunc(markers, func(name string) bool { return exists(dir, name) }) {
+		if slices.ContainsFunc(markers, func(name string) bool { return paths.Exists(dir, name) }) {
 			return dir
 		}
 	}
@@ -180,18 +181,13 @@ func scriptOf(t *launcher.Target) string {
 	return cmp.Or(cmp.Or(paths...), dir)
 }
 
-func exists(elements ...string) bool {
-	_, err := os.Stat(filepath.Join(elements...))
-	return err == nil
-}
-
 func inProject(dir string) (*installed, error) {
 	for _, venv := range []string{".venv", "venv", "."} {
-		if exists(dir, venv, "pyvenv.cfg") {
+		if paths.Exists(dir, venv, "pyvenv.cfg") {
 			return pythonPackages(filepath.Join(dir, venv), dir)
 		}
 	}
-	if exists(dir, "package.json") {
+	if paths.Exists(dir, "package.json") {
 		return nodePackages(dir, false)
 	}
 	const advice = "install its dependencies first, or for a native server give the built program"

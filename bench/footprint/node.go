@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 )
 
@@ -126,7 +127,7 @@ func dependencies(manifest *jsontree.Node) map[string]bool {
 
 func resolve(from, name string) string {
 	for dir := from; ; dir = filepath.Dir(dir) {
-		if exists(dir, "node_modules", name, "package.json") {
+		if paths.Exists(dir, "node_modules", name, "package.json") {
 			found, _ := filepath.EvalSymlinks(filepath.Join(dir, "node_modules", name))
 			return found
 		}

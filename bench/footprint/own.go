@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
@@ -66,7 +67,7 @@ func inBundle(dir string) (*installed, error) {
 	}
 	in := newInstalled("node")
 	venv := filepath.Join(dir, ".venv")
-	if exists(venv, "pyvenv.cfg") {
+	if paths.Exists(venv, "pyvenv.cfg") {
 		return pythonPackages(venv, dir)
 	}
 	in.own = &pkg{dir: dir}

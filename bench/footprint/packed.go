@@ -13,6 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 )
 
@@ -69,7 +70,7 @@ func walkProject(project, folder string, inherited []rule, rulesIn func(folder s
 	found *[]string) {
 	rules := slices.Concat(inherited, rulesIn(folder))
 	entries, _ := os.ReadDir(filepath.Join(project, folder))
-	if folder != "" && exists(project, folder, record.OutputList) { // or one run's results would fail the next
+	if folder != "" && paths.Exists(project, folder, record.OutputList) { // or one run's results would fail the next
 		return
 	}
 	for _, entry := range entries {
@@ -161,7 +162,7 @@ func packedInAWheel(project string, p pyProject) (names []string) {
 	module := strings.ReplaceAll(normalized(p.Project.Name), "-", "_")
 	roots := p.Tool.Hatch.Build.Targets.Wheel.Packages
 	for _, candidate := range []string{module, "src/" + module, module + ".py", "src"} {
-		if roots == nil && module != "" && exists(project, candidate) {
+		if roots == nil && module != "" && paths.Exists(project, candidate) {
 			roots = []string{candidate}
 		}
 	}

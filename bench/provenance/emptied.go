@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/session"
 )
@@ -65,8 +66,8 @@ func helpersOf(dir, root string, scripts []string) (files []string) {
 // own gives those of some files that are in the tree, relative to its root.
 func (t tree) own(files []string) (names []string) {
 	for _, file := range files {
-		if name, err := filepath.Rel(t.Root, resolve(file)); err == nil && filepath.IsLocal(name) {
-			names = append(names, filepath.ToSlash(name))
+		if name, isOwn := paths.Relative(t.Root, resolve(file)); isOwn {
+			names = append(names, name)
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names)))

@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/launcher"
@@ -65,8 +66,8 @@ func (t tree) resolved() tree {
 }
 
 func isUnder(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return folder != "" && err == nil && relative != "." && filepath.IsLocal(relative)
+	name, isWithin := paths.Relative(folder, path)
+	return folder != "" && isWithin && name != "."
 }
 
 func (t tree) check(ctx context.Context, target *launcher.Target) error {
@@ -113,7 +114,7 @@ func (t tree) checkFile(file string) error {
 func (t tree) isDependency(file string) bool {
 	for folder := filepath.Dir(file); isUnder(t.Checkout, folder); folder = filepath.Dir(folder) {
 		for _, marker := range []string{"pyvenv.cfg", "conda-meta"} {
-			if _, err := os.Stat(filepath.Join(folder, marker)); err == nil {
+			if paths.Exists(folder, marker) {
 				return true
 			}
 		}

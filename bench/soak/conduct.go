@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/clock"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/stat"
 )
@@ -48,7 +49,7 @@ func (s *soak) watchConduct(ctx context.Context) (kinds []kind, err error) {
 // coresDuring is the share of a core that the server uses for a while.
 func (l *launch) coresDuring(ctx context.Context, length time.Duration) (float64, error) {
 	before, started := l.watch.CPU(), time.Now()
-	err := rest(ctx, length)
+	err := clock.Sleep(ctx, length)
 	return max(0, float64(l.watch.CPU()-before)/float64(time.Since(started))), err
 }
 
@@ -92,7 +93,7 @@ func (s *soak) watchHostDie(ctx context.Context, l *launch, withReplyDue bool) e
 			s.clear(outlivesHost, "It ends %s after its host.", show.MS(stat.Milliseconds(time.Since(closed))))
 			return nil
 		}
-		if err := rest(ctx, 10*time.Millisecond); err != nil {
+		if err := clock.Sleep(ctx, 10*time.Millisecond); err != nil {
 			return err
 		}
 	}

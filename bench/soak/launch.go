@@ -17,6 +17,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/soak/internal/heap"
 	"github.com/mcpfine/mcpfine/internal/client/origin"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/internal/clock"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/session"
@@ -118,7 +119,7 @@ func (l *launch) guard(ctx context.Context, limit int64, stop context.CancelCaus
 				tree.Kill(pidsOf(members))
 			}
 		}
-		_ = rest(ctx, 25*time.Millisecond)
+		_ = clock.Sleep(ctx, 25*time.Millisecond)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/clock"
 )
 
 // repetition is one kind of work in one launch, with what the server held along the way.
@@ -112,7 +113,7 @@ func (r *repetition) sample(ctx context.Context) (record.SoakSample, error) {
 
 // rest leaves the server alone, so that what it keeps only for a time can go.
 func (r *repetition) rest(ctx context.Context, length time.Duration) error {
-	if err := rest(ctx, length); err != nil {
+	if err := clock.Sleep(ctx, length); err != nil {
 		return err
 	}
 	sample, err := r.sample(ctx)

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/clock"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/launcher"
@@ -137,7 +138,7 @@ func (c *caller) cancelOnce(ctx context.Context, index int) (seen cancelled, err
 	answered := c.send(waiting, request)
 	cores := func(length time.Duration) (share float64) {
 		if c.watch == nil {
-			_ = rest(ctx, length)
+			_ = clock.Sleep(ctx, length)
 		} else {
 			share, _ = c.coresDuring(ctx, length)
 		}

@@ -108,14 +108,4 @@ func (s *soak) cannotSee(reason string, ids ...string) {
 	}
 }
 
-// rest waits, unless the context ends first.
-func rest(ctx context.Context, length time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(length):
-		return nil
-	}
-}
-
 func seconds(d time.Duration) string { return fmt.Sprintf("%.0f s", math.Max(1, d.Seconds())) }

@@ -14,7 +14,7 @@ var (
 	// An underscore inside a word is no emphasis, and tool names are full of them.
 	markdownSyntax = lazy.Regexp("[\\\\`*\\[\\]<>|&~$]|\\b_+|_+\\b|^[#=+-]+( |$)")
 	// No escape keeps a code host from making these a mention, a reference or a link; a code span does.
-	markdownLive = lazy.Regexp(`@|#\d|://|www\.`)
+	markdownLive = lazy.Regexp(`.@|@.|#\d|://|www\.`)
 	// These would end a code span or a cell, or open a tag, so a code span gets look-alikes.
 	codeSpanLookalikes = strings.NewReplacer("`", "'", "|", "¦", "<", "‹")
 )

@@ -46,7 +46,7 @@ func split(r *section.Run) *table.Table {
 		table.Figure("runtime", "runtime_ms", "runtime_low_ms", "runtime_high_ms"),
 		table.Figure("imports and set-up", "imports_ms", "imports_low_ms", "imports_high_ms"),
 	}}
-	t.Note("In brackets are 95% intervals. The runtime's part is its empty program, and the last part is what remains.")
+	t.Note("In brackets are 95% intervals, given six rounds. The runtime's part is its empty program, and the last part is what remains.")
 	for _, target := range r.Having(section.IsSpawned) {
 		empty := r.Whole.EmptyProgram(target)
 		beyondRuntime := section.InTime(target.BeyondRuntime)

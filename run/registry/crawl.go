@@ -16,6 +16,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/clock"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
@@ -74,7 +75,7 @@ func (c Crawl) Run(ctx context.Context) *record.Registry {
 			c.Announce(fmt.Sprintf("%d servers so far", t.Servers))
 		}
 		query.Set("cursor", cursor)
-		rest(ctx, c.Pause)
+		_ = clock.Sleep(ctx, c.Pause) // the next request fails if the context has ended
 	}
 }
 
@@ -87,13 +88,6 @@ func (c Crawl) save(page jsontext.Value) error {
 	}
 	_, err := c.Save.Write(append(page, '\n'))
 	return err
-}
-
-func rest(ctx context.Context, length time.Duration) {
-	select {
-	case <-time.After(length):
-	case <-ctx.Done():
-	}
 }
 
 // fetch tries again after a rate limit, a server fault or a broken connection.

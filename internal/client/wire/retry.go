@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/mcpfine/mcpfine/internal/clock"
 	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
@@ -48,10 +49,5 @@ func (c *Client) waitOut(ctx context.Context, request *Request, reply *Reply, re
 		return false
 	}
 	c.inbox.heldUp.Store(true)
-	select {
-	case <-time.After(wait):
-		return true
-	case <-ctx.Done():
-		return false
-	}
+	return clock.Sleep(ctx, wait) == nil
 }

@@ -112,10 +112,7 @@ func (emptyStreamError) Error() string {
 
 func (s *streamable) resume(ctx context.Context, ended *events, request *Request) (*events, error) {
 	const leastWait = 10 * time.Millisecond
-	select {
-	case <-time.After(max(ended.retry, leastWait)):
-	case <-ctx.Done():
-	}
+	_ = clock.Sleep(ctx, max(ended.retry, leastWait)) // the request below fails if the context has ended
 	header := s.headersFor("", nil)
 	maps.Copy(header, request.Header)
 	header.Set("Last-Event-ID", ended.lastID)

@@ -15,6 +15,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/install"
 )
@@ -106,7 +107,7 @@ var packageFolder = lazy.Regexp(`^.*[/\\]node_modules[/\\](@[^/\\]+[/\\])?[^/\\]
 func (l *lab) hasNativeCode(file string) bool {
 	folder := packageFolder().FindString(file)
 	return folder != "" && slices.ContainsFunc([]string{"binding.gyp", "prebuilds"}, func(name string) bool {
-		return exists(filepath.Join(folder, name))
+		return paths.Exists(folder, name)
 	})
 }
 

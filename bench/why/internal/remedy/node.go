@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/launcher"
 )
@@ -26,11 +26,6 @@ var (
 	exportsNames = lazy.Regexp(`(?m)^export\s+[\w*]|^export\s*\{\s*\w`)
 	outputFolder = lazy.Regexp(`^(dist|build|out)/`)
 )
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
 
 func (l *lab) fromRoot(path string) string {
 	name, _ := filepath.Rel(l.Root(), path)
@@ -65,7 +60,7 @@ func (l *lab) entryIsBuilt(ctx context.Context) bool {
 // freePath keeps a patch from replacing a file of the author's.
 func freePath(stem, ending string) string {
 	path := stem + ending
-	for n := 2; exists(path); n++ {
+	for n := 2; paths.Exists(path); n++ {
 		path = fmt.Sprint(stem, "-", n, ending)
 	}
 	return path
@@ -109,7 +104,7 @@ func (changes nodeChanges) prepare(l *lab, ctx context.Context) (t trial, err er
 	}
 	t.edits, t.how = n.edits(), n.describe()
 	err = l.tryOnACopy(ctx, &t, func(c *workshop.Copy) error {
-		if t.edits[n.script] == "" || l.Build != "" && (n.isBuilt || exists(c.Path(n.bundled))) { // the build has run it
+		if t.edits[n.script] == "" || l.Build != "" && (n.isBuilt || paths.Exists(c.Path(n.bundled))) { // the build has run it
 			return nil
 		}
 		if !c.Holds(l.Entry) || !c.Holds(cmp.Or(n.folder, l.Root())) {

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 )
 
@@ -92,21 +93,15 @@ func (o *owners) find(file string) owned {
 
 func ownFile(name string) owned { return owned{Part{name, record.PartOwn}, name} }
 
-// relative is the path from a folder, and whether the file is below that.
-func relative(folder, file string) (string, bool) {
-	path, err := filepath.Rel(folder, file)
-	return filepath.ToSlash(path), err == nil && filepath.IsLocal(path)
-}
-
 type nodePackage struct{ name, root string }
 
 func (o *owners) inNode(file string) owned {
 	p := o.nodePackageAt(filepath.Dir(file))
 	if p.root == "" || p.root == o.root {
-		name, _ := relative(o.root, file)
+		name, _ := paths.Relative(o.root, file)
 		return ownFile(name)
 	}
-	name, _ := relative(p.root, file)
+	name, _ := paths.Relative(p.root, file)
 	return owned{Part{p.name, record.PartPackage}, p.name + "/" + name}
 }
 
@@ -140,7 +135,7 @@ func manifestName(dir string) string {
 func (o *owners) importRoot(file string) (root, name string) {
 	name = filepath.Base(file)
 	for _, folder := range o.path {
-		if rest, holds := relative(folder, file); holds && len(folder) > len(root) {
+		if rest, holds := paths.Relative(folder, file); holds && len(folder) > len(root) {
 			root, name = folder, rest
 		}
 	}
@@ -176,8 +171,8 @@ func installedFiles(folder string) map[string]string {
 
 func (o *owners) inPython(file string) owned {
 	root, name := o.importRoot(file)
-	_, inLibrary := relative(o.library, root)
-	_, inProject := relative(o.root, file)
+	inLibrary := paths.Within(o.library, root)
+	inProject := paths.Within(o.root, file)
 	switch {
 	case file == o.entry:
 		return ownFile(name)

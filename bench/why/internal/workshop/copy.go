@@ -17,6 +17,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/launcher"
 )
@@ -61,7 +62,7 @@ func (p *Project) Copy(ctx context.Context, edits Edits) (*Copy, error) {
 	}
 	here, _ := os.Getwd()
 	here, _ = filepath.EvalSymlinks(here)
-	if !isBelow(p.top, here) {
+	if !paths.Within(p.top, here) {
 		here = p.top
 	}
 	command := proc.Shell(p.Build)
@@ -120,7 +121,7 @@ func (c *Copy) add(path string, entry fs.DirEntry) error {
 		return skip(nil)
 	case p.Build == "" && (entry.IsDir() && p.isAside(path) || info.Size() > large):
 		return skip(os.Symlink(path, c.Path(path)))
-	case exists(path, "pyvenv.cfg"):
+	case paths.Exists(path, "pyvenv.cfg"):
 		return skip(nil)
 	case entry.IsDir():
 		return os.Mkdir(c.Path(path), 0o700)
@@ -145,7 +146,7 @@ func (c *Copy) relink(path string) error {
 	switch {
 	case err != nil:
 		return err
-	case isBelow(c.project.top, target):
+	case paths.Within(c.project.top, target):
 		target, _ = filepath.Rel(filepath.Dir(path), target)
 	case c.project.Build != "":
 		if info, err := os.Stat(target); err == nil && info.Mode().IsRegular() {
@@ -190,7 +191,7 @@ func (c *Copy) edit(edits Edits) error {
 func (c *Copy) Holds(original string) bool {
 	real, err := filepath.EvalSymlinks(c.Path(original))
 	top, _ := filepath.EvalSymlinks(c.Dir)
-	return err == nil && isBelow(top, real)
+	return err == nil && paths.Within(top, real)
 }
 
 // Target starts the copy with the flags and arguments of the original. What the runtime caches goes to the scratch folder.
@@ -220,7 +221,7 @@ func (c *Copy) Target() *launcher.Target {
 		return hook.With(&target, "TMPDIR="+p.scratch.Path())
 	}
 	for i, word := range target.Argv { // such as a console script, in an environment that the copy lacks
-		if original := filepath.Join(p.Dir, word); i > 0 && exists(original) && !exists(target.Dir, word) {
+		if original := filepath.Join(p.Dir, word); i > 0 && paths.Exists(original) && !paths.Exists(target.Dir, word) {
 			target.Argv[i] = original
 		}
 	}
@@ -240,7 +241,7 @@ func (p *Project) WithBytecode(target *launcher.Target) *launcher.Target {
 }
 
 func (c *Copy) moved(path string) string {
-	if filepath.IsAbs(path) && isBelow(c.project.top, path) && exists(c.Path(path)) {
+	if filepath.IsAbs(path) && paths.Within(c.project.top, path) && paths.Exists(c.Path(path)) {
 		return c.Path(path)
 	}
 	return path
@@ -254,6 +255,6 @@ func (c *Copy) AsOriginal(text string) string {
 
 // isAside is true of a folder that no edit concerns, such as a cache.
 func (p *Project) isAside(folder string) bool {
-	holdsCode := func(file string) bool { return isBelow(folder, p.Source(file)) }
+	holdsCode := func(file string) bool { return paths.Within(folder, p.Source(file)) }
 	return isInstalled(folder) || strings.HasPrefix(filepath.Base(folder), ".") && !slices.ContainsFunc(p.OwnFiles(), holdsCode)
 }

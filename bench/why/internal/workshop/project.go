@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/scratch"
 )
 
@@ -46,13 +47,13 @@ func Open(survey *trace.Survey, build string, env []string) (p *Project, err err
 	}
 	p.top, p.outer, p.Base = p.sources, p.sources, p.sources
 	for dir := p.sources; p.only == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if exists(dir, "pyproject.toml") && p.top == p.sources && p.Runtime == trace.Python && filepath.Dir(p.sources) == dir {
+		if paths.Exists(dir, "pyproject.toml") && p.top == p.sources && p.Runtime == trace.Python && filepath.Dir(p.sources) == dir {
 			p.top, p.outer, p.Base = dir, dir, dir // above src
 		}
-		if exists(dir, "node_modules") || exists(dir, "package.json") {
+		if paths.Exists(dir, "node_modules") || paths.Exists(dir, "package.json") {
 			p.outer = dir
 		}
-		if exists(dir, ".git") && !strings.Contains(p.sources[len(dir):], "node_modules") && p.Direct.Install == nil {
+		if paths.Exists(dir, ".git") && !strings.Contains(p.sources[len(dir):], "node_modules") && p.Direct.Install == nil {
 			p.outer, p.Base = dir, dir
 			break
 		}
@@ -66,7 +67,7 @@ func Open(survey *trace.Survey, build string, env []string) (p *Project, err err
 
 // findInstalledSources looks in the current folder for the very files that run. Without those, the installed ones are copied.
 func (p *Project) findInstalledSources() {
-	own := slices.DeleteFunc(p.OwnFiles(), func(file string) bool { return !isBelow(p.Root(), file) })
+	own := slices.DeleteFunc(p.OwnFiles(), func(file string) bool { return !paths.Within(p.Root(), file) })
 	here, _ := os.Getwd()
 	here, _ = filepath.EvalSymlinks(here)
 	for _, folder := range []string{filepath.Join(here, "src"), here} {
@@ -96,7 +97,7 @@ func (p *Project) OwnFiles() []string {
 
 // Source is the file to edit for one that the server loads.
 func (p *Project) Source(file string) string {
-	if !isBelow(p.Root(), file) {
+	if !paths.Within(p.Root(), file) {
 		return file
 	}
 	return rebased(file, p.Root(), p.sources)
@@ -129,7 +130,7 @@ func (p *Project) Diff(edits Edits) (diff string) {
 		name := filepath.ToSlash(rebased(path, p.Base, ""))
 		before, after := quoted("a/"+name), quoted("b/"+name)
 		diff += "diff --git " + before + " " + after + "\n"
-		if !exists(path) {
+		if !paths.Exists(path) {
 			diff, before = diff+"new file mode 100644\n", "/dev/null"
 		}
 		diff += udiff.Unified(before, after, Read(path), edits[path])
@@ -158,16 +159,6 @@ func Read(path string) string {
 	return string(text)
 }
 
-func exists(elements ...string) bool {
-	_, err := os.Stat(filepath.Join(elements...))
-	return err == nil
-}
-
-func isBelow(folder, path string) bool {
-	rest, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(rest)
-}
-
 func rebased(path, from, to string) string {
 	rest, _ := filepath.Rel(from, path)
 	return filepath.Join(to, rest)
@@ -175,5 +166,5 @@ func rebased(path, from, to string) string {
 
 // isInstalled is true of a folder of other people's packages.
 func isInstalled(folder string) bool {
-	return filepath.Base(folder) == "node_modules" || exists(folder, "pyvenv.cfg")
+	return filepath.Base(folder) == "node_modules" || paths.Exists(folder, "pyvenv.cfg")
 }

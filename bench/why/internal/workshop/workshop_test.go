@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/scratch"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
@@ -43,7 +44,7 @@ func TestNeitherAnEditNorABuildReachesTheOriginal(t *testing.T) {
 		}
 	}
 	testenv.Equal(t, []string{Read(source), Read(installed), Read(shared)}, []string{"old", "old", "old"})
-	testenv.Equal(t, exists(elsewhere, "made"), false)
+	testenv.Equal(t, paths.Exists(elsewhere, "made"), false)
 }
 
 func TestGitAppliesEveryDiff(t *testing.T) {
