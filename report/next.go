@@ -103,11 +103,11 @@ func (r *Report) afterMeasuring(measured []*record.Target) step {
 }
 
 func afterWhy(t *record.Target) step {
-	isProven := func(remedy record.Remedy) bool { return remedy.Outcome == record.RemedySaves }
+	isABetterStart := func(remedy record.Remedy) bool { return remedy.Outcome == record.RemedySaves && remedy.Files == nil }
 	switch {
 	case t.Patch != nil && t.Patch.Remedy != "":
 		return step{advice: "apply the edit that --patch FILE writes with git apply, and run your own tests."}
-	case slices.ContainsFunc(t.Why.Remedies, isProven):
+	case slices.ContainsFunc(t.Why.Remedies, isABetterStart):
 		return step{advice: "start it as the best remedy says."}
 	}
 	return on(t, inCI, baseRef)

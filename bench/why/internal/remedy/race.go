@@ -128,10 +128,11 @@ func (r Race) run(ctx context.Context, trials []*trial) (winner *trial) {
 			finalists = append(finalists, t)
 		}
 	}
+	leaders := rivals
 	if len(rivals) > 1 {
-		rivals = r.heat(ctx, rivals)
+		leaders = r.heat(ctx, rivals)
 	}
-	finalists = append(finalists, rivals...)
+	finalists = append(finalists, leaders...)
 	looks, final := finalLooks, r.newLaps()
 	if r.Runs > 0 {
 		looks = []int{r.Runs}
@@ -147,10 +148,20 @@ func (r Race) run(ctx context.Context, trials []*trial) (winner *trial) {
 		}
 		open = slices.DeleteFunc(open, func(t *trial) bool { return t.result.Outcome != record.RemedyInconclusive })
 	}
-	if len(rivals) == 1 && rivals[0].result.Outcome == record.RemedySaves && final.rounds > 0 {
-		return rivals[0]
+	if len(leaders) == 1 && leaders[0].result.Outcome == record.RemedySaves && final.rounds > 0 {
+		return leaders[0]
 	}
+	leaveUnproven(rivals)
 	return nil
+}
+
+// leaveUnproven is for a race without a winner. There is then no patch, so no rival may say that it saves.
+func leaveUnproven(rivals []*trial) {
+	for _, t := range rivals {
+		if t.result.Outcome == record.RemedySaves {
+			t.result.Outcome, t.result.Reason = record.RemedyInconclusive, "fresh rounds did not confirm the best set; give more --runs"
+		}
+	}
 }
 
 // heat leaves one rival, or none if all fail. A few noisy rounds cannot rank them, and each edit only takes work away. So the last,

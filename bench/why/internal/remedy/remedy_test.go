@@ -39,6 +39,13 @@ func TestNoGainNeedsAnIntervalThatRulesAUsefulOneOut(t *testing.T) {
 	}
 }
 
+func TestWithoutAWinnerNoRivalSaves(t *testing.T) {
+	rivals := []*trial{{result: &record.Remedy{Outcome: record.RemedySaves}}, {result: &record.Remedy{Outcome: record.RemedyNoGain}}}
+	leaveUnproven(rivals)
+	testenv.Equal(t, rivals[0].result.Outcome, record.RemedyInconclusive)
+	testenv.Equal(t, rivals[1].result.Outcome, record.RemedyNoGain)
+}
+
 func TestALazyImportSavesOnlyWhatNothingElseLoads(t *testing.T) {
 	imports := []trace.Import{
 		{From: "main", To: "plot"}, {From: "main", To: "sdk"}, {From: "plot", To: "numpy"}, {From: "plot", To: "json"},
