@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/testenv"
+	"github.com/mcpfine/mcpfine/report/method"
 )
 
 func TestManyServersGetOneLineEach(t *testing.T) {
@@ -24,12 +25,15 @@ func TestManyServersGetOneLineEach(t *testing.T) {
 		if i <= 3 {
 			why.Remedies = append(why.Remedies, remedy("bundle", 60, false))
 		}
+		if i == 5 {
+			why.Parts[0].MS, why.Parts[1].MS = why.Parts[1].MS, why.Parts[0].MS
+		}
 		tools := &record.Tools{}
 		tools.Count, tools.Tokens = i, i*i
 		run.Targets = append(run.Targets, &record.Target{
 			Name: fmt.Sprint("s", i), Protocol: &record.Protocol{Transport: "stdio"}, Startup: start, Why: why,
 			Memory: &record.Memory{MedianBytes: int64(i) * 10e6}, Footprint: &record.Footprint{Bytes: int64(i) * 1e6},
-			Tools: tools,
+			Tools: tools, Versions: map[string]string{"mcp": fmt.Sprint(2 - i%2), "node": "22"},
 		})
 	}
 	r, err := New(Input{Given: run, Whole: run}, Options{Tables: []string{"costs", "best-remedies"}})
@@ -38,6 +42,12 @@ func TestManyServersGetOneLineEach(t *testing.T) {
 	testenv.Check(t, r.WriteMarkdown(&written))
 	testenv.Equal(t, r.table("costs").Recaps,
 		[]string{"The median of these 5 servers starts in 300 ms, holds 30.0 MB of memory, installs 3.00 MB, and lists 9 tokens."})
+	whole, err := New(Input{Given: run, Whole: run}, Options{})
+	testenv.Check(t, err)
+	testenv.Equal(t, whole.table("why-kinds").Findings, []string{"Loading packages takes over half of 1 of 5 starts."})
+	if paragraph := method.Paragraph(whole.Run, nil); !strings.Contains(paragraph, "were mcp 1 (s1, s3, s5), mcp 2 (s2, s4), node 22.") {
+		t.Error(paragraph)
+	}
 	for _, want := range []string{
 		"| s2 | zod | 25% | bundle | 60.0 ms | 59.0 to 61.0 ms | 30% |",
 		"| s4 | zod | 25% | none proven |",

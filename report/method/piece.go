@@ -1,7 +1,6 @@
 package method
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -86,17 +85,30 @@ func Paragraph(r *section.Run, pieces []Piece) string {
 	return show.SingleSpaced(strings.Join(append(sentences, versions(r)), " "))
 }
 
-// versions leaves a long list to the table of that name.
+// versions leaves a long list to the table of that name. Where one name has several versions, it says whose each is.
 func versions(r *section.Run) string {
 	const most = 16
-	used := map[string]bool{}
+	users := map[string]map[string][]string{}
 	for _, t := range r.Shown.Targets {
 		for name, version := range t.Versions {
-			used[name+" "+version] = true
+			if users[name] == nil {
+				users[name] = map[string][]string{}
+			}
+			users[name][version] = append(users[name][version], r.Shorten(t.Name))
+		}
+	}
+	var used []string
+	for name, byVersion := range users {
+		for version, targets := range byVersion {
+			if len(byVersion) > 1 {
+				version += " (" + strings.Join(targets, ", ") + ")"
+			}
+			used = append(used, name+" "+version)
 		}
 	}
 	if len(used) == 0 || len(used) > most {
 		return ""
 	}
-	return "The versions were " + strings.Join(slices.Sorted(maps.Keys(used)), ", ") + "."
+	slices.Sort(used)
+	return "The versions were " + strings.Join(used, ", ") + "."
 }

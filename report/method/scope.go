@@ -26,9 +26,14 @@ func Scope(r *section.Run) string {
 		return WhatWasMeasured(r)
 	}
 	var names []string
+	reached := map[string]bool{}
 	for _, t := range r.Shown.Targets {
-		if name := r.Shorten(section.ServerOf(t)); !slices.Contains(names, name) {
+		name := r.Shorten(section.ServerOf(t))
+		if !slices.Contains(names, name) {
 			names = append(names, name)
+		}
+		if t.Error == nil && t.Skipped == "" {
+			reached[name] = true
 		}
 	}
 	const mostNamed = 4
@@ -40,6 +45,8 @@ func Scope(r *section.Run) string {
 		return "Tallied: the servers in " + r.Shown.Registry.Source + "."
 	case len(names) == 0:
 		return ""
+	case len(names) > mostNamed && len(reached) < len(names):
+		sentence = fmt.Sprintf("Measured: %d of %d MCP servers", len(reached), len(names))
 	case len(names) > mostNamed:
 		sentence = "Measured: " + show.Plural(len(names), "MCP server")
 	}

@@ -160,10 +160,32 @@ func startKinds(r *section.Run) *table.Table {
 		t.Note(t.ChartNote)
 	}
 	t.Claim = section.LargestPart(stack)
-	if sentence := gapInASentence(contrasted(r.InRecordedOrder(explained))); sentence != "" {
+	sentence := gapInASentence(contrasted(r.InRecordedOrder(explained)))
+	if len(explained) > section.ManyServers && !r.SurveysSDKs() { // any two of them would be an arbitrary pair
+		sentence = startsSpentOnPackages(explained)
+	}
+	if sentence != "" {
 		t.Findings = []string{sentence}
 	}
 	return t
+}
+
+// startsSpentOnPackages counts only the starts whose packages could be told apart.
+func startsSpentOnPackages(explained []*record.Target) string {
+	var known, mostly int
+	for _, t := range explained {
+		if t.Why.Coarse != "" {
+			continue
+		}
+		known++
+		if t.Why.ByKind()[record.PartPackage] > t.Startup.MedianMS/2 {
+			mostly++
+		}
+	}
+	if known == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Loading packages takes over half of %d of %s.", mostly, show.Plural(known, "start"))
 }
 
 // contrasted is the first Python server and the first Node one, or else the first two.
