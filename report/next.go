@@ -10,6 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/comparison"
 	"github.com/mcpfine/mcpfine/report/format"
 	"github.com/mcpfine/mcpfine/report/section"
+	"github.com/mcpfine/mcpfine/tokens/advice"
 )
 
 // step is what to do next: a sentence, and perhaps the command to which that leads.
@@ -114,10 +115,11 @@ func afterWhy(t *record.Target) step {
 }
 
 func afterTokens(t *record.Target) step {
+	mayTakeAPatch := t.Protocol != nil && !t.IsConnection() && t.Tools.SDK != advice.GoSDK
 	switch {
 	case t.Patch != nil && t.Patch.SavesModelTokens > 0:
 		return step{advice: "apply the patch with git apply, and run your own tests."}
-	case *cmp.Or(t.Tools.RemovableModelTokens, new(0)) > 0 && t.Patch == nil && t.Protocol != nil && !t.IsConnection():
+	case *cmp.Or(t.Tools.RemovableModelTokens, new(0)) > 0 && t.Patch == nil && mayTakeAPatch:
 		return on(t, "write the edit that makes the safe savings:", "tokens --patch lean.diff")
 	}
 	return on(t, "see what real hosts give the model of it:", "hosts")

@@ -71,9 +71,18 @@ func ofTokens(t *record.Target) []record.Action {
 	}
 	if safe != nil {
 		counted("safe-tokens", "Remove what changes no meaning: "+strings.Join(safe, ", ")+".", *tools.RemovableModelTokens,
-			"tokens --patch lean.diff")
+			towardsSafeSavings(t))
 	}
 	return best(append(actions, ofAHeavyCatalogue(t)...)...)
+}
+
+// towardsSafeSavings offers a patch only where one has a place: in Node or Python code that is not bundled with its SDK.
+func towardsSafeSavings(t *record.Target) (command string) {
+	isScript := t.Why != nil && (t.Why.Runtime == "node" || t.Why.Runtime == "python")
+	if isScript && t.Why.ByKind()[record.PartPackage] > 0 {
+		return "tokens --patch lean.diff"
+	}
+	return "tokens --table places"
 }
 
 // ofAHeavyCatalogue is for one that is heavy for what it says, and not for waste that can be counted.

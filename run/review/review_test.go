@@ -2,6 +2,7 @@ package review
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -57,6 +58,20 @@ func TestWhatBreaksComesFirstAndThenTheLargestCost(t *testing.T) {
 		}
 		if !slices.Equal(got, c.want) {
 			t.Errorf("%s: %v", name, got)
+		}
+	}
+}
+
+func TestAPatchIsOfferedOnlyWhereItHasAPlace(t *testing.T) {
+	started := func(runtime, kind string) *record.Why {
+		return &record.Why{Runtime: runtime, Parts: []record.StartPart{{Kind: kind, MS: 100}}}
+	}
+	for why, isOffered := range map[*record.Why]bool{
+		started("node", record.PartPackage): true, started("python", record.PartPackage): true,
+		started("node", record.PartOwn): false, started("go", record.PartPackage): false, nil: false,
+	} {
+		if command := towardsSafeSavings(&record.Target{Why: why}); strings.Contains(command, "--patch") != isOffered {
+			t.Errorf("%+v: %s", why, command)
 		}
 	}
 }
