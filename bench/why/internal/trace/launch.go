@@ -100,10 +100,10 @@ func (s *Survey) observe(ctx context.Context, connector *session.Connector, era 
 	if err != nil {
 		return seen, launch.Fail(err)
 	}
-	defer launch.Close()
-	seen = observed{started: launch.Started, firstReply: launch.FirstReply, listed: listing.At()}
-	seen.server, seen.stderr = launch.Process.Server(), launch.Process.Stderr()
+	seen = observed{started: launch.Started, firstReply: launch.FirstReply, listed: listing.At(), server: launch.Process.Server()}
 	in.askForReports(ctx)
+	launch.Close() // which waits for the last of stderr; on a busy machine, a reply can overtake it
+	seen.stderr = launch.Process.Stderr()
 	return seen, nil
 }
 
