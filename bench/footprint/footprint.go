@@ -164,21 +164,21 @@ var sourceEnding = lazy.Regexp(`\.[cm]?[jt]sx?$`)
 // script that is not follows it, it is only a runner such as tsx.
 func scriptOf(t *launcher.Target) string {
 	dir, _ := filepath.Abs(t.Dir)
-	var paths []string
+	var existing []string
 	for _, arg := range t.Argv[1:] {
 		if !filepath.IsAbs(arg) {
 			arg = filepath.Join(dir, arg)
 		}
 		if path, err := filepath.EvalSymlinks(arg); err == nil {
-			paths = append(paths, path)
+			existing = append(existing, path)
 		}
 	}
 	isInstalled := func(path string) bool { return strings.Contains(filepath.ToSlash(path), "/node_modules/") }
-	own := slices.IndexFunc(paths, func(path string) bool { return !isInstalled(path) && sourceEnding().MatchString(path) })
-	if own > 0 && isInstalled(paths[0]) && !strings.Contains(filepath.Base(paths[own]), ".config.") {
-		return paths[own]
+	own := slices.IndexFunc(existing, func(path string) bool { return !isInstalled(path) && sourceEnding().MatchString(path) })
+	if own > 0 && isInstalled(existing[0]) && !strings.Contains(filepath.Base(existing[own]), ".config.") {
+		return existing[own]
 	}
-	return cmp.Or(cmp.Or(paths...), dir)
+	return cmp.Or(cmp.Or(existing...), dir)
 }
 
 func inProject(dir string) (*installed, error) {

@@ -18,6 +18,8 @@ import (
 	"testing"
 
 	"github.com/gofrs/flock"
+
+	"github.com/mcpfine/mcpfine/internal/paths"
 )
 
 var (
@@ -54,7 +56,7 @@ func Binary(t testing.TB, folder string) string {
 	if runtime.GOOS == "windows" {
 		binary += ".exe"
 	}
-	if _, err := os.Stat(binary); err != nil {
+	if !paths.Exists(binary) {
 		build := exec.Command("go", "build", "-o", binary, "./"+folder)
 		build.Dir = Root
 		if output, err := build.CombinedOutput(); err != nil {
@@ -74,7 +76,7 @@ func Server(t testing.TB, faults ...string) []string {
 var Root = func() string {
 	dir, _ := os.Getwd()
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+		if paths.Exists(dir, "go.mod") {
 			break
 		}
 	}
@@ -93,7 +95,7 @@ func Python(t testing.TB, requirements ...string) string {
 	making := flock.New(venv + ".lock") // another package's tests may want the same one
 	Check(t, errors.Join(os.MkdirAll(filepath.Dir(venv), 0o755), making.Lock()))
 	defer making.Close()
-	if _, err := os.Stat(filepath.Join(venv, ".complete")); err == nil {
+	if paths.Exists(venv, ".complete") {
 		return python
 	}
 	for _, step := range [][]string{{"python3", "-m", "venv", venv}, append([]string{python, "-m", "pip", "install"}, requirements...)} {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/launcher"
 )
@@ -146,7 +146,7 @@ func (e *entry) readCommand(command *jsontree.Node) {
 		e.Dir = e.inWorkspace(e.node.Get("cwd").Str())
 	}
 	// With a space in it, the command is either a program's path or a whole command line.
-	if _, err := os.Stat(filepath.Join(e.Dir, e.Argv[0])); err != nil && strings.Contains(e.Argv[0], " ") {
+	if !paths.Exists(e.Dir, e.Argv[0]) && strings.Contains(e.Argv[0], " ") {
 		line, err := launcher.Split(e.Argv[0])
 		e.fail(err)
 		e.Argv = append(line, e.Argv[1:]...)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
 )
 
@@ -18,7 +19,7 @@ func Find() (found []Location) {
 	for _, host := range hosts.All {
 		for _, config := range host.Configs {
 			location := Location{host.Name, absolute(config, here)}
-			if _, err := os.Stat(location.Path); err == nil && !slices.Contains(found, location) {
+			if paths.Exists(location.Path) && !slices.Contains(found, location) {
 				found = append(found, location)
 			}
 		}

@@ -5,12 +5,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
@@ -48,7 +48,7 @@ func parse(host, path string, text []byte, env []string) (targets []*launcher.Ta
 	for _, project := range root.Get("projects").Items() { // Claude Code keeps each project's servers apart
 		local := *file
 		local.off = words(project.Get("disabledMcpServers"))
-		if _, err := os.Stat(project.Key); err == nil {
+		if paths.Exists(project.Key) {
 			local.workDir = project.Key
 		}
 		for _, server := range project.Get("mcpServers").Items() {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -81,8 +82,7 @@ func (in *Installer) once(ctx context.Context, name string, key []string, build 
 const stampName = ".complete"
 
 func isComplete(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, stampName))
-	return err == nil
+	return paths.Exists(dir, stampName)
 }
 
 func (in *Installer) folderOf(name string, key []string) string {

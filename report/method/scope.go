@@ -32,7 +32,7 @@ func Scope(r *section.Run) string {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}
-		if t.Error == nil && t.Skipped == "" {
+		if t.Measurable() {
 			reached[name] = true
 		}
 	}

@@ -160,14 +160,18 @@ func startKinds(r *section.Run) *table.Table {
 		t.Note(t.ChartNote)
 	}
 	t.Claim = section.LargestPart(stack)
-	sentence := gapInASentence(contrasted(r.InRecordedOrder(explained)))
-	if len(explained) > section.ManyServers && !r.SurveysSDKs() { // any two of them would be an arbitrary pair
-		sentence = startsSpentOnPackages(explained)
-	}
-	if sentence != "" {
+	if sentence := findingOnStarts(r, explained); sentence != "" {
 		t.Findings = []string{sentence}
 	}
 	return t
+}
+
+// findingOnStarts contrasts two starts, unless they would be an arbitrary pair among many.
+func findingOnStarts(r *section.Run, explained []*record.Target) string {
+	if len(explained) > section.ManyServers && !r.SurveysSDKs() {
+		return startsSpentOnPackages(explained)
+	}
+	return gapInASentence(contrasted(r.InRecordedOrder(explained)))
 }
 
 // startsSpentOnPackages counts only the starts whose packages could be told apart.

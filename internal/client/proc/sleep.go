@@ -13,9 +13,7 @@ import (
 func SleepUntil(ctx context.Context, moment time.Time) {
 	const timerError = 2 * time.Millisecond
 	if wait := -clock.Since(moment); wait > timerError {
-		select {
-		case <-time.After(wait - timerError):
-		case <-ctx.Done():
+		if err := clock.Sleep(ctx, wait-timerError); err != nil {
 			return
 		}
 	}

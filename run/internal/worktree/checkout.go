@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/mcpfine/mcpfine/internal/paths"
 )
 
 // Checkout is the user's own, which is only read.
@@ -40,8 +42,7 @@ func Find(ctx context.Context) (Checkout, error) {
 }
 
 func (c Checkout) isShallow() bool {
-	_, err := os.Stat(filepath.Join(c.commonDir, "shallow"))
-	return err == nil
+	return paths.Exists(c.commonDir, "shallow")
 }
 
 func (c Checkout) resolve(ctx context.Context, ref string) (string, error) {

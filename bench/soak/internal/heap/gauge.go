@@ -15,6 +15,8 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/internal/clock"
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -53,7 +55,7 @@ func (g *Gauge) Remove() { g.folder.Remove() }
 func (g *Gauge) Attach(pids []int) {
 	for _, pid := range pids {
 		for _, runtime := range []string{node, python} {
-			if _, err := os.Stat(g.fileOf(pid, runtime)); err == nil {
+			if paths.Exists(g.fileOf(pid, runtime)) {
 				g.runtimes[pid] = runtime
 			}
 		}
@@ -116,10 +118,8 @@ func await(ctx context.Context, pid int, path string) (*os.File, error) {
 		if !proc.IsRunning(pid) {
 			return nil, errors.New("one of its processes ended")
 		}
-		select {
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		case <-time.After(3 * time.Millisecond):
+		if err := clock.Sleep(ctx, 3*time.Millisecond); err != nil {
+			return nil, err
 		}
 	}
 }
