@@ -3,12 +3,14 @@
 package bench
 
 import (
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -26,6 +28,17 @@ type Job struct {
 	Transcript Transcript
 	// Companion, if set, takes a turn in each round of the job's start-up.
 	Companion Contender
+}
+
+// Secrets lists the target's secrets, and those in its replies so far, such as the token that a login tool returns.
+func (j *Job) Secrets() []string {
+	secrets := j.Target.AllSecrets()
+	for _, p := range j.Result.Payloads {
+		if p.Body != nil {
+			secrets = slices.Concat(secrets, secret.InResult(p.Body.Text), secret.InResult(string(p.Envelope)))
+		}
+	}
+	return secrets
 }
 
 // SettleTime is how long a job's server is watched after its first list. With ifDeclared, that is only for one that says

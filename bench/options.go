@@ -2,7 +2,9 @@ package bench
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -14,6 +16,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
+	"github.com/mcpfine/mcpfine/launcher/sandbox"
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
@@ -37,8 +40,10 @@ type Options struct {
 	// Cold adds launches with an empty cache wherever start-up is timed. All includes a suite's extra entries.
 	Cold, All bool
 	Shard     *record.Shard
-	// InstallOnly installs the packages and starts nothing. NoNetwork starts every server without a network, which takes Linux.
+	// InstallOnly installs the packages and starts nothing. NoNetwork starts every server without a network, on Linux or macOS.
 	InstallOnly, NoNetwork bool
+	// Sandbox runs every server, install script and build in the sandbox. Edits are always tried in it, unless NoSandbox is set.
+	Sandbox, NoSandbox bool
 
 	Runs, ColdRuns int
 	Warmup         *int
@@ -167,6 +172,9 @@ func (o Options) Validate() error {
 		ValidateEnv(o.Env),
 		validateHeaders(o.Headers),
 	}
+	if o.Sandbox && o.NoSandbox {
+		problems = append(problems, errors.New("give --sandbox or --no-sandbox, but not both"))
+	}
 	if o.Warmup != nil {
 		problems = append(problems, input.AtLeast("--warmup", *o.Warmup, 0))
 	}
@@ -177,6 +185,22 @@ func (o Options) Validate() error {
 		problems = append(problems, input.AtLeast("--"+string(limit), percent, 0))
 	}
 	return errors.Join(problems...)
+}
+
+// ServerSandbox returns the sandbox in which the options want every server started, or nil if they want none.
+func (o Options) ServerSandbox(ctx context.Context) (box *sandbox.Sandbox, err error) {
+	flag := "--sandbox"
+	switch {
+	case o.Sandbox:
+		box, err = sandbox.New(ctx)
+	case o.NoNetwork:
+		flag = "--no-network"
+		box, err = sandbox.NetworkOnly(ctx)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", flag, err)
+	}
+	return box, nil
 }
 
 // ValidateEnv checks the form of K=V pairs.

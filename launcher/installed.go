@@ -41,6 +41,8 @@ type Install struct {
 	Stateless bool
 	// Network is "offline" for a launcher that is told to stay so, and "registry" for one that asks that at each start.
 	Network string
+	// Sensitive has a reference such as ${api_key} for each setting that a bundle's manifest marks as sensitive.
+	Sensitive []string
 	// Versions has the server, its SDK and the launcher.
 	Versions map[string]string
 }

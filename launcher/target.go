@@ -24,6 +24,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
+	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )
 
 // Target is one server, started one way.
@@ -44,8 +45,8 @@ type Target struct {
 	Header http.Header
 	// Login, if set, supplies the Authorization header where Header has none.
 	Login Login
-	// NoNetwork starts the command where it can reach no address.
-	NoNetwork bool
+	// Sandbox, if set, confines the command.
+	Sandbox *sandbox.Sandbox
 	// Transport is HTTP or SSE for a URL. Left empty, it is found out.
 	Transport string
 	// Only, unless it is nil, and Exclude are patterns of tool names that choose what is weighed.

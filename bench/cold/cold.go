@@ -27,7 +27,7 @@ func firstLaunch(target *launcher.Target) []string {
 	if target.Install != nil {
 		argv = target.Install.Cold
 	}
-	if target.URL != "" || target.NoNetwork || len(argv) == 0 || !launcher.Downloads(argv[0]) {
+	if target.URL != "" || target.Sandbox != nil || len(argv) == 0 || !launcher.Downloads(argv[0]) {
 		return nil
 	}
 	return argv

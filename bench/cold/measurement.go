@@ -57,8 +57,8 @@ func idle(o bench.Outline) string {
 }
 
 func checkOptions(o bench.Options) error {
-	if o.NoNetwork && (o.Cold || slices.Contains(o.Measure, bench.MeasureCold)) {
-		return errors.New("a cold start downloads the server, so it cannot go with --no-network")
+	if (o.NoNetwork || o.Sandbox) && (o.Cold || slices.Contains(o.Measure, bench.MeasureCold)) {
+		return errors.New("a cold start downloads the server, so it cannot go with --no-network or --sandbox")
 	}
 	return input.AtLeast("--cold-runs", o.ColdRuns, 0)
 }

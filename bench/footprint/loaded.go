@@ -95,7 +95,7 @@ func importLog(ctx context.Context, target launcher.Target) (string, error) {
 }
 
 // WithModules starts a target once, under whatever launcher it has. When the tools are listed, look is given the
-// session, and the files of Node and Python that each process has loaded, by its id.
+// session, and the files of Node and Python that each process has loaded, by its proc.InnerPID.
 func WithModules(ctx context.Context, target launcher.Target, look func(*session.Session, map[int][]string)) error {
 	return withImportLogs(ctx, target, func(s *session.Session, logs map[int]string) {
 		modules := map[int][]string{}
@@ -117,7 +117,7 @@ func withImportLogs(ctx context.Context, target launcher.Target, look func(*sess
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
 	}
-	hooked := hook.With(&target, "MCPFINE_IMPORT_LOG="+dir, folder.ForNode(&target, "loaded.cjs"), folder.ForPython(&target))
+	hooked := folder.Attach(&target, "MCPFINE_IMPORT_LOG="+dir, folder.ForNode(&target, "loaded.cjs"), folder.ForPython(&target))
 	return hook.Listed(ctx, hooked, func(s *session.Session, _ *wire.Listing) error {
 		files, err := os.ReadDir(dir)
 		logs := map[int]string{}

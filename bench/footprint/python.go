@@ -42,7 +42,7 @@ func normalized(name string) string {
 // interpreterPackages asks a command's Python which environment it is in.
 func interpreterPackages(ctx context.Context, t *launcher.Target, project string) (*installed, error) {
 	script := "import sys; print(sys.prefix != sys.base_prefix, sys.prefix)"
-	question := proc.Command{Argv: []string{t.Argv[0], "-c", script}, Env: t.Env, Dir: t.Dir, NoNetwork: t.NoNetwork}
+	question := t.Sandbox.Confine(proc.Command{Argv: []string{t.Argv[0], "-c", script}, Env: t.Env, Dir: t.Dir})
 	outcome, err := proc.Run(ctx, question)
 	if err != nil {
 		return nil, err

@@ -41,12 +41,13 @@ func visitOf(t *testing.T, script string, patience time.Duration) *record.HostRu
 		` + script}}
 	tools := &record.Tools{Listing: record.Listing{Items: []record.Item{{Name: "add", Definition: []byte(`{"name":"add"}`)}}}}
 	v := &visit{
-		Job:        &bench.Job{Result: &record.Target{Tools: tools}},
-		program:    program{Release: hosts.Release{Host: host}, argv: []string{strings.TrimSpace(string(node))}},
-		conditions: conditions{server: "server", patience: patience},
-		scale:      &scale{counter: counter},
-		baseline:   func() (int, error) { return 1, nil },
-		run:        &record.HostRun{},
+		maskedServer: maskedServer{Tools: tools},
+		result:       &record.Target{},
+		program:      program{Release: hosts.Release{Host: host}, argv: []string{strings.TrimSpace(string(node))}},
+		conditions:   conditions{server: "server", patience: patience},
+		scale:        &scale{counter: counter},
+		baseline:     func() (int, error) { return 1, nil },
+		run:          &record.HostRun{},
 	}
 	v.play(t.Context())
 	v.conclude(t.Context())

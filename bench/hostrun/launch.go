@@ -24,6 +24,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/scratch"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
+	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )
 
 // program is a host that is installed.
@@ -85,23 +86,23 @@ func (l *launch) start(p program, c conditions) (err error) {
 
 // spawn gives the listener that the host can reach: one in its own network, or failing that the one that it was given.
 func (l *launch) spawn(command proc.Command, open net.Listener, mustEnclose bool) (net.Listener, error) {
-	process, enclosed, err := proc.StartEnclosed(command, open.Addr().(*net.TCPAddr).Port)
-	switch {
-	case err == nil:
-		l.process = process
-		return enclosed, open.Close()
-	case mustEnclose || !errors.Is(err, proc.ErrNoEnclosure):
+	box, _ := sandbox.NetworkOnly(context.Background()) // without one, the next call gives ErrNoListener
+	process, listener, err := box.PrepareWithListener(command, open.Addr().(*net.TCPAddr).Port)
+	if errors.Is(err, sandbox.ErrNoListener) && !mustEnclose {
+		l.notEnclosed, listener = err, open
+		process, err = proc.Prepare(command)
+	}
+	if err != nil {
 		return open, err
 	}
-	l.notEnclosed = err
-	process, err = proc.Prepare(command)
-	if err == nil {
-		err = process.Start()
+	if listener != open {
+		_ = open.Close()
 	}
-	if err == nil {
-		l.process = process
+	if err := process.Start(); err != nil {
+		return listener, err
 	}
-	return open, err
+	l.process = process
+	return listener, nil
 }
 
 // furnish writes the host's config into its home, and gives a command that has none of the user's variables.

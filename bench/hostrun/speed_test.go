@@ -17,7 +17,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 // ownRun is a host's plain turn with the same tools, from its start to its exit.
 func ownRun(b *testing.B, v *visit) time.Duration {
 	b.Helper()
-	l, started := &launch{standIn: &standIn{tools: v.Result.Tools.Definitions()}}, time.Now()
+	l, started := &launch{standIn: &standIn{tools: v.Tools.Definitions()}}, time.Now()
 	defer l.stop()
 	testenv.Check(b, l.start(v.program, v.conditions))
 	testenv.Check(b, l.await(b.Context()))

@@ -20,7 +20,8 @@ import (
 
 // visit is one server under one host.
 type visit struct {
-	*bench.Job
+	maskedServer
+	result *record.Target
 	program
 	conditions
 	scale *scale
@@ -46,9 +47,7 @@ func countBaseline(ctx context.Context, p program, c conditions, counts *scale) 
 
 // play fills in the run. Its counts of requests still hold the host's own part, which conclude takes off.
 func (v *visit) play(ctx context.Context) {
-	server := &standIn{
-		tools: v.Result.Tools.Definitions(), instructions: cmp.Or(v.Result.Instructions, &record.Text{}).Text, Transcript: v.Transcript,
-	}
+	server := &standIn{tools: v.Tools.Definitions(), instructions: v.Instructions, Transcript: v.Transcript}
 	s := &script{launch: &launch{standIn: server}, prefix: v.Prefix(v.server), requests: map[string]*jsontree.Node{}}
 	defer s.stop()
 	v.err = s.start(v.program, v.conditions)
@@ -66,7 +65,7 @@ func (v *visit) play(ctx context.Context) {
 // conclude leaves no figure of a visit that broke off.
 func (v *visit) conclude(ctx context.Context) {
 	if v.notEnclosed != nil {
-		v.Result.Warn(warning.HostNotEnclosed,
+		v.result.Warn(warning.HostNotEnclosed,
 			fmt.Sprintf("only their own offline switches kept the hosts off the network, since %v", v.notEnclosed))
 	}
 	own := 0
@@ -98,7 +97,7 @@ func (v *visit) converse(ctx context.Context, s *script, run *record.HostRun) er
 	run.Model, run.FirstTokens = s.Current.Model, new(count(s.Current.Body))
 	var lost losses
 	lost.addIfCut(record.LostInstructions, "the first request", s.standIn.instructions, textIn(s.Current.Body))
-	definitions := definitionsOf(v.Result.Tools)
+	definitions := definitionsOf(v.Tools)
 	if len(definitions) == 0 {
 		run.Losses = lost
 		return nil
@@ -148,7 +147,7 @@ func (v *visit) converse(ctx context.Context, s *script, run *record.HostRun) er
 // toolToFetch is the first deferred one that is called, or else that of middle weight. loaded has the places of the others.
 func (v *visit) toolToFetch(loaded map[int]model.Tool) string {
 	var deferred []record.Item
-	for i, item := range v.Result.Tools.Items {
+	for i, item := range v.Tools.Items {
 		if _, isLoaded := loaded[i]; !isLoaded {
 			deferred = append(deferred, item)
 		}

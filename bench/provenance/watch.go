@@ -22,6 +22,9 @@ type sighting struct {
 	ownProcessServes bool
 }
 
+// hasEnded stands for the id of any process that no longer runs.
+const hasEnded = -1
+
 func (t tree) watch(ctx context.Context, target *launcher.Target) (seen sighting, err error) {
 	err = footprint.WithModules(ctx, *target, func(s *session.Session, modules map[int][]string) {
 		members, usesTree := s.Tree().Members(), map[int]bool{}
@@ -34,11 +37,13 @@ func (t tree) watch(ctx context.Context, target *launcher.Target) (seen sighting
 			return isOwn
 		}
 		for _, member := range members {
-			modules[member.PID] = append(modules[member.PID], member.Program)
+			loaded := append(modules[proc.InnerPID(member.PID)], member.Program)
+			delete(modules, proc.InnerPID(member.PID))
+			seen.ownCodeRuns = note(member.PID, loaded) || seen.ownCodeRuns
 			note(member.PID, member.Named)
 		}
-		for pid, loaded := range modules {
-			seen.ownCodeRuns = note(pid, loaded) || seen.ownCodeRuns
+		for _, loaded := range modules { // of the processes that have ended
+			seen.ownCodeRuns = note(hasEnded, loaded) || seen.ownCodeRuns
 		}
 		seen.ownProcessServes = servesAlone(ctx, s, members, usesTree)
 	})

@@ -20,6 +20,9 @@ const (
 	LabelHost = "host"
 	// LabelNetwork is offline for a launcher that was told to stay so, and registry for one that asks that at each start.
 	LabelNetwork = "network"
+	// LabelSandbox is the sandbox's method under --sandbox: namespaces, landlock or seatbelt. If only the trials of edits ran in the
+	// sandbox, the method is followed by " (trials)". It is "off" if edits were tried under --no-sandbox.
+	LabelSandbox = "sandbox"
 )
 
 // IDs is the ids that are taken in one run.

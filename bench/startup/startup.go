@@ -43,7 +43,7 @@ func play(ctx context.Context, jobs []*bench.Job, rounds bench.Rounds) (runtimes
 		if !slices.ContainsFunc(runtimes, func(r *record.Runtime) bool { return r.Name == install.Runtime }) {
 			runtime := &record.Runtime{Name: install.Runtime}
 			runtimes = append(runtimes, runtime)
-			empty := proc.Command{Argv: install.Empty, Env: job.Target.Env, NoNetwork: job.Target.NoNetwork}
+			empty := job.Target.Sandbox.Confine(proc.Command{Argv: install.Empty, Env: job.Target.Env})
 			contenders = append(contenders, &emptyProgram{command: empty, result: runtime})
 		}
 	}

@@ -108,6 +108,14 @@ func (in *invocation) scopeFlags() []bench.Setting {
 			Flag: "no-network", Into: &o.NoNetwork, With: "servers", Idle: aStartedServer,
 			Usage: "give the servers and their install scripts no network, or refuse to run",
 		},
+		{
+			Flag: "sandbox", Into: &o.Sandbox, With: "servers", Idle: aStartedServer,
+			Usage: "run the servers, install scripts and builds with no network and no way to change your files",
+		},
+		{
+			Flag: "no-sandbox", Into: &o.NoSandbox, With: "only-why only-tokens only-suite", Idle: in.editsTried,
+			Usage: "try edits outside the sandbox, with your files and network",
+		},
 		{Flag: "patch", Into: &in.patch, With: "only-why only-tokens", Usage: "write the best proven edit to `FILE`, for git apply"},
 		{Flag: "no-remedies", Into: &in.noRemedies, With: "only-why", Usage: "give the parts alone, and try nothing"},
 		{Flag: "shard", Into: shardValue(&o.Shard), With: "configs only-compare only-suite", Usage: "measure part `I/N` of the targets"},

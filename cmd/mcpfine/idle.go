@@ -104,3 +104,7 @@ func (in *invocation) chartFiles(bench.Outline) string {
 func (in *invocation) chartsOrLaTeX(o bench.Outline) string {
 	return bench.Unless(in.chartFiles(o) == "" || in.report.Format == "latex", "no chart file or LaTeX is written")
 }
+
+func (in *invocation) editsTried(o bench.Outline) string {
+	return bench.Unless(o.Measures(bench.MeasureWhy, bench.MeasureLean), "no edit is tried")
+}

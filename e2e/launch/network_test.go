@@ -9,12 +9,12 @@ import (
 	"testing"
 
 	"github.com/mcpfine/mcpfine/e2e"
-	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/testenv"
+	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )
 
 func TestNoLaunchHasANetwork(t *testing.T) {
-	if err := proc.CheckNoNetwork(t.Context()); err != nil {
+	if _, err := sandbox.NetworkOnly(t.Context()); err != nil {
 		e2e.Run(t, 2, "tokens", "--no-network", e2e.Server(t)).Shows("--no-network: ")
 		t.Skip(err)
 	}

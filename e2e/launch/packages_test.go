@@ -18,8 +18,8 @@ import (
 	"testing"
 
 	"github.com/mcpfine/mcpfine/e2e"
-	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/testenv"
+	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )
 
 // published is one release of a package. Releases are a month apart, in the order given.
@@ -159,7 +159,7 @@ func TestReleasesAreThoseThatPipSees(t *testing.T) {
 // eavesdropper counts the connections to a port.
 func eavesdropper(t *testing.T) (address string, calls *atomic.Int32) {
 	t.Helper()
-	if err := proc.CheckNoNetwork(t.Context()); err != nil {
+	if _, err := sandbox.NetworkOnly(t.Context()); err != nil {
 		t.Skip(err)
 	}
 	calls = new(atomic.Int32)

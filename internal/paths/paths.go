@@ -1,4 +1,4 @@
-// Package paths answers two questions about files: whether one is there, and whether it is in a folder.
+// Package paths tells whether a file exists and whether it is in a folder, and writes a file without leaving a folder.
 package paths
 
 import (
@@ -22,4 +22,14 @@ func Relative(folder, path string) (name string, isWithin bool) {
 func Within(folder, path string) bool {
 	_, isWithin := Relative(folder, path)
 	return isWithin
+}
+
+// WriteInside writes a file in a folder that untrusted code can write to as well. It follows no link that leads out of the folder.
+func WriteInside(folder, name string, content []byte, mode os.FileMode) error {
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return root.WriteFile(name, content, mode)
 }

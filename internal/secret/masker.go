@@ -37,6 +37,7 @@ type Masker struct {
 	Changing     func() []string
 	replacements []replacement
 	escaped      []*regexp.Regexp
+	keepsLength  bool
 }
 
 // NewMasker masks the values, and shortens the home directory to ~.
@@ -68,6 +69,22 @@ func Only(values []string) *Masker {
 	return m
 }
 
+// KeepingLength makes the masker write one asterisk for each character of a secret, and returns the masker.
+func (m *Masker) KeepingLength() *Masker {
+	m.keepsLength = true
+	for i, r := range m.replacements {
+		m.replacements[i].with = m.maskFor(r.old)
+	}
+	return m
+}
+
+func (m *Masker) maskFor(secret string) string {
+	if m.keepsLength {
+		return strings.Repeat("*", utf8.RuneCountInString(secret))
+	}
+	return Mask
+}
+
 // Abbreviate writes a folder as a short name.
 func (m *Masker) Abbreviate(folder, name string) {
 	if len(folder) >= shortest {
@@ -95,7 +112,7 @@ func (m *Masker) Text(text string) string {
 	}
 	if strings.ContainsAny(text, `\%`) {
 		for _, pattern := range m.escaped {
-			text = pattern.ReplaceAllStringFunc(text, maskIfEscaped)
+			text = pattern.ReplaceAllStringFunc(text, m.maskIfEscaped)
 		}
 	}
 	if strings.Contains(text, "://") {
@@ -105,9 +122,9 @@ func (m *Masker) Text(text string) string {
 }
 
 // A value that still stands unescaped is a short one inside a word, which is left alone.
-func maskIfEscaped(match string) string {
+func (m *Masker) maskIfEscaped(match string) string {
 	if strings.ContainsAny(match, `\%`) {
-		return Mask
+		return m.maskFor(match)
 	}
 	return match
 }

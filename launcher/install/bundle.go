@@ -35,7 +35,7 @@ func (in *Installer) installBundle(j *job) error {
 	}
 	j.words["dir"], j.words["entry"] = dir, filepath.Join(root, manifest.Get("server", "entry_point").Str())
 	j.versions[j.Name] = j.Version
-	j.argv, j.env = startOf(manifest, root)
+	j.argv, j.env, j.sensitive = startOf(manifest, root)
 	switch {
 	case len(j.argv) == 0:
 		return errors.New("its manifest.json has no server.mcp_config.command")
@@ -88,7 +88,7 @@ var (
 )
 
 // startOf fills in what a host would. A setting of the user's becomes ${KEY}, with its default, for --env to fill.
-func startOf(manifest *jsontree.Node, root string) (argv, env []string) {
+func startOf(manifest *jsontree.Node, root string) (argv, env, sensitive []string) {
 	config := manifest.Get("server", "mcp_config")
 	own := config.Get("platform_overrides", cmp.Or(platforms[runtime.GOOS], runtime.GOOS))
 	home, _ := os.UserHomeDir()
@@ -125,7 +125,12 @@ func startOf(manifest *jsontree.Node, root string) (argv, env []string) {
 	for _, pair := range slices.Concat(config.Get("env").Items(), own.Get("env").Items()) {
 		env = append(env, pair.Key+"="+withSettings(pair.Str()))
 	}
-	return argv, env
+	for _, setting := range manifest.Get("user_config").Items() {
+		if setting.Get("sensitive").Is('t') {
+			sensitive = append(sensitive, withSettings("${user_config."+setting.Key+"}"))
+		}
+	}
+	return argv, env, sensitive
 }
 
 // inBundle makes a path absolute that leads to one of the bundle's files.

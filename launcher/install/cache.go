@@ -119,12 +119,20 @@ func (in *Installer) toolEnv() []string {
 		"npm_config_fund=false",
 		"PIP_CACHE_DIR=" + filepath.Join(in.cache, "pip"),
 		"PIP_DISABLE_PIP_VERSION_CHECK=1",
-		"UV_CACHE_DIR=" + filepath.Join(in.cache, "uv"),
+		"UV_CACHE_DIR=" + in.uvCache(),
 		"UV_PYTHON_DOWNLOADS=never",
 		"DENO_DIR=" + filepath.Join(in.cache, "deno"),
 		"DENO_NO_UPDATE_CHECK=1",
 		"GOWORK=off",
 	}
+}
+
+// uvCache is separate under --sandbox, because uv runs a package's code while it has write access to its cache.
+func (in *Installer) uvCache() string {
+	if in.Sandbox.ProtectsFiles() {
+		return filepath.Join(in.cache, "uv-sandbox")
+	}
+	return filepath.Join(in.cache, "uv")
 }
 
 // missing is a toolchain that this machine lacks: a reason to skip a built-in row, not a failure.
@@ -168,5 +176,5 @@ func fingerprint(source fs.FS) string {
 }
 
 func writeFile(dir, name, content string) error {
-	return os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644)
+	return paths.WriteInside(dir, name, []byte(content), 0o644)
 }

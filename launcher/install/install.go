@@ -19,6 +19,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )
 
 // Package is a server to install: from a registry by name and version, or built from source.
@@ -54,8 +55,8 @@ type Installer struct {
 	Announce func(string)
 	// Progress is told how many MB of a large install are there, by one goroutine at a time.
 	Progress func(step string, done, total int)
-	// NoNetwork keeps the network from a published package's own code while it is installed.
-	NoNetwork bool
+	// Sandbox, if set, confines a published package's own code while the package is installed.
+	Sandbox *sandbox.Sandbox
 
 	cache string
 	// answers holds what has been asked of the toolchains, so that each is asked once.
@@ -80,7 +81,7 @@ type job struct {
 	words    map[string]string // for the braces in a launcher's arguments
 	versions map[string]string
 	// argv and env are set by a package that says for itself how it is started.
-	argv, env []string
+	argv, env, sensitive []string
 }
 
 var installers = map[string]func(*Installer, *job) error{
@@ -117,7 +118,7 @@ func (in *Installer) resolve(j *job, target *launcher.Target) (err error) {
 	if l.network == asksRegistry && (j.Source != nil || j.Version != "" || j.Bin != "") {
 		return fmt.Errorf("%s starts the latest release of a published package by its name; give no version and no --bin", l.name)
 	}
-	if l.network == asksRegistry && in.NoNetwork {
+	if l.network == asksRegistry && in.Sandbox != nil {
 		return errors.New(l.name + " asks the registry at every start; choose another launcher")
 	}
 	j.words["name"] = j.Name
@@ -159,6 +160,7 @@ func (in *Installer) resolve(j *job, target *launcher.Target) (err error) {
 		Versions:      j.versions,
 		Stateless:     j.Stateless,
 		Network:       l.network,
+		Sensitive:     j.sensitive,
 	}
 	target.Install.Bin, target.Install.Args = j.words["bin"], j.Args
 	if j.Source == nil && forUsers[j.Ecosystem] != nil {

@@ -10,8 +10,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/secret"
 )
 
-// Under NoNetwork a published package is installed in two steps. The package manager fetches it with the network, and runs
-// none of its code. All that may run its code then has neither the network nor the user's variables.
+// With a Sandbox, a published package is installed in two steps. The package manager fetches it with the network, and runs
+// none of its code. All that may run its code then runs in the sandbox, without the user's variables.
 
 // fetchOnly keeps the package managers from running a package's code. npm would build a dependency from git, and pip one
 // that has no wheel, whatever else they are told.
@@ -24,7 +24,9 @@ var fetchOnly = []string{
 var harmless = lazy.Regexp(`^(?i:PATH|HOME|TMPDIR|LANG|LC_\w+|LD_LIBRARY_PATH|npm_config_ignore_scripts)$`)
 
 // isSealed is false of the built-in servers, which are mcpfine's own, and of programs, which run no script anyway.
-func (in *Installer) isSealed(j *job) bool { return in.NoNetwork && j.Source == nil && !j.IsProgram }
+func (in *Installer) isSealed(j *job) bool {
+	return in.Sandbox != nil && j.Source == nil && !j.IsProgram
+}
 
 // fetch runs a step that downloads.
 func (in *Installer) fetch(ctx context.Context, j *job, dir string, argv ...string) error {
@@ -41,7 +43,7 @@ func (in *Installer) runPackage(ctx context.Context, j *job, dir string, argv ..
 	if !in.isSealed(j) {
 		return in.run(ctx, dir, argv...)
 	}
-	command := proc.Command{Argv: argv, Dir: dir, Env: in.toolEnv(), NoNetwork: true}
+	command := in.Sandbox.Keeping(dir, in.uvCache()).Confine(proc.Command{Argv: argv, Dir: dir, Env: in.toolEnv()})
 	command.Inherits = func(name, value string) bool {
 		// uv keeps its cache by index, so it must know which.
 		isIndex := strings.HasPrefix(name, "UV_") && strings.Contains(name, "INDEX") && len(secret.InSetting(name, value)) == 0
@@ -55,7 +57,7 @@ func (in *Installer) explainSeal(j *job, err error) error {
 	if err == nil || !in.isSealed(j) {
 		return err
 	}
-	return fmt.Errorf("%w; under --no-network nothing is built from source or git, and install scripts have no network, "+
+	return fmt.Errorf("%w; under --no-network or --sandbox nothing is built from source or git, and install scripts have no network, "+
 		"so if it needs that and you trust it, run --install-only first without that flag", err)
 }
 

@@ -33,9 +33,9 @@ func (in *Installer) findUv(j *job) (err error) {
 }
 
 // uvKey changes when pip's install is redone, since its pins may then differ.
-func (j *job) uvKey() []string {
+func (in *Installer) uvKey(j *job) []string {
 	pins, _ := os.ReadFile(filepath.Join(j.words["dir"], "pins.txt"))
-	return []string{j.words["dir"], j.versions["uv"], string(pins)}
+	return []string{j.words["dir"], j.versions["uv"], string(pins), in.uvCache()}
 }
 
 // prepareUvx fills uv's cache, without starting the server, so that timed launches can be offline.
@@ -43,10 +43,13 @@ func (in *Installer) prepareUvx(j *job) error {
 	if err := in.findUv(j); err != nil {
 		return err
 	}
-	_, err := in.once(j.ctx, j.Name+" (uvx)", j.uvKey(), func(ctx context.Context, dir string) error {
+	_, err := in.once(j.ctx, j.Name+" (uvx)", in.uvKey(j), func(ctx context.Context, dir string) error {
 		uvx, err := in.fetchForUv(ctx, j, dir, "{uvx}")
 		if err != nil {
 			return err
+		}
+		if in.Sandbox.ProtectsFiles() { // a launch in the sandbox cannot save the bytecode for the next one
+			uvx = append(uvx, "--compile-bytecode")
 		}
 		argv := append(uvx, "--python", "{base}", "--constraints", "{pins}", "--from", "{spec}", "python", "-c", "pass")
 		_, err = in.runPackage(ctx, j, dir, j.expand(argv)...)
@@ -89,7 +92,7 @@ func (in *Installer) prepareUvProject(j *job) (err error) {
 	if err := in.findUv(j); err != nil {
 		return err
 	}
-	j.words["project"], err = in.once(j.ctx, j.Name+" (uv project)", j.uvKey(), func(ctx context.Context, dir string) error {
+	j.words["project"], err = in.once(j.ctx, j.Name+" (uv project)", in.uvKey(j), func(ctx context.Context, dir string) error {
 		pins, err := os.ReadFile(filepath.Join(j.words["dir"], "pins.txt"))
 		if err != nil {
 			return err

@@ -127,8 +127,11 @@ func (s *Session) Fail(err error) error {
 		f.Status = status
 		s.connector.explain(f.Failure, tree.Stderr())
 	}
-	if s.Process != nil && s.connector.Target.NoNetwork {
+	if box := s.connector.Target.Sandbox; s.Process != nil && box != nil {
 		f.Message += "; it was started without a network, which it may need"
+		if box.ProtectsFiles() && !box.DiscardsWrites() {
+			f.Message += ", and this machine's sandbox refuses writes outside TMPDIR"
+		}
 	}
 	if stray := s.Heard().Stray; len(stray) > 0 {
 		f.Message += fmt.Sprintf("; its stdout held %q", s.connector.Masker.Head(stray[0].Text, sampleBytes))

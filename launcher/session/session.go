@@ -129,7 +129,7 @@ func (h *Connector) Prepare(ctx context.Context, era string) (*Session, error) {
 
 // CommandOf is the process that a target starts.
 func CommandOf(t *launcher.Target) proc.Command {
-	return proc.Command{Argv: t.Argv, Env: t.Env, Dir: t.Dir, Inherits: t.Inherits, NoNetwork: t.NoNetwork, OwnsContainer: true}
+	return t.Sandbox.Confine(proc.Command{Argv: t.Argv, Env: t.Env, Dir: t.Dir, Inherits: t.Inherits, OwnsContainer: true})
 }
 
 // A child of the server may hold stdout open after the server has died.

@@ -83,7 +83,7 @@ func whereAndWhen(r *section.Run) string {
 		}
 	}
 	if r.Shown.NoNetwork {
-		say("The servers were started without a network.")
+		say("The servers were started without a network%s.", ifAny(r, isSandboxed, ", in a sandbox that keeps them from changing any file"))
 	}
 	if registry := r.Shown.Registry; registry != nil {
 		say("Tallied on %s from %s of %s. "+
@@ -246,4 +246,9 @@ func ifAny(r *section.Run, test func(*record.Target) bool, text string) string {
 		return ""
 	}
 	return text
+}
+
+func isSandboxed(t *record.Target) bool {
+	method := t.Labels[record.LabelSandbox]
+	return method != "" && method != "off" && !strings.HasSuffix(method, "(trials)")
 }

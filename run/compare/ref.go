@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/mcpfine/mcpfine/bench"
@@ -100,7 +99,7 @@ func (t tree) build(ctx context.Context, options bench.Options) *record.Target {
 	}
 	options.Progress("building "+t.name, 0, 0)
 	var err error
-	quiet.Beside(ctx, func() { err = worktree.Build(ctx, filepath.Join(t.Root, t.pair.Prefix), options.Build, options.Env) })
+	quiet.Beside(ctx, func() { err = worktree.Build(ctx, t.Root, t.pair.Prefix, options) })
 	if err == nil && ctx.Err() == nil {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/login"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )
 
 // useLogin gives a remote target the log-in that is stored for its URL. A header that the user gave wins.
@@ -26,15 +27,19 @@ var (
 	networkNone     = lazy.Regexp(`\s--net(work)?[= ]none\s`)
 )
 
-// cutOff has a target start without a network, or says why that cannot be done.
-func cutOff(target *launcher.Target) error {
-	target.NoNetwork = true
+// confine makes a target start in a sandbox, or says why that cannot be done.
+func confine(target *launcher.Target, box *sandbox.Sandbox) error {
+	if len(target.Argv) == 0 {
+		return nil
+	}
+	target.Sandbox = box
 	line := strings.Join(target.Argv, " ")
 	switch {
-	case len(target.Argv) == 0:
-		return nil
 	case target.URL != "":
 		return errors.New("a server that is started without a network cannot be reached over HTTP; use its stdio")
+	case containerEngine().MatchString(line) && box.ProtectsFiles():
+		return errors.New("a container is started by its engine, which the sandbox cannot reach. " +
+			"Use --no-network instead of --sandbox, and start the container with --network=none")
 	case containerEngine().MatchString(line) && !networkNone().MatchString(line):
 		return errors.New("a container is started by its engine, which has a network; give the engine's run --network=none")
 	}

@@ -23,6 +23,9 @@ func (e *Engine) argumentsOf(entry *plan.Entry, target *launcher.Target) []strin
 	if entry.Incident != "" || entry.Side != "" || entry.Dir != "" || isServed || len(entry.Headers) > 0 {
 		return nil
 	}
+	if e.plan.Sandbox {
+		words = append(words, "--sandbox")
+	}
 	if e.plan.NoNetwork {
 		words = append(words, "--no-network")
 	}

@@ -4,7 +4,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/mcpfine/mcpfine/bench"
@@ -16,6 +15,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/install"
+	"github.com/mcpfine/mcpfine/launcher/sandbox"
 	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/run/plan"
 	"github.com/mcpfine/mcpfine/tokens"
@@ -28,10 +28,12 @@ type Engine struct {
 
 	plan      *plan.Plan
 	installer *install.Installer
-	counter   *tokens.Counter
-	jobs      []*bench.Job
-	names     map[string]int
-	ids       record.IDs
+	// sandbox is that of --sandbox or --no-network.
+	sandbox *sandbox.Sandbox
+	counter *tokens.Counter
+	jobs    []*bench.Job
+	names   map[string]int
+	ids     record.IDs
 	// arguments has, for each job, the words of Target.Arguments before they are masked.
 	arguments [][]string
 }
@@ -52,11 +54,11 @@ func Start(ctx context.Context, p *plan.Plan) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.NoNetwork {
-		if err := proc.CheckNoNetwork(ctx); err != nil {
-			return nil, fmt.Errorf("--no-network: %w; use a container or a virtual machine that has none", err)
-		}
+	e.sandbox, err = p.ServerSandbox(ctx)
+	if err != nil && ctx.Err() == nil {
+		return nil, err
 	}
+	e.installer.Sandbox = e.sandbox
 	go quiet.Beside(ctx, func() { // while the first server starts
 		processorName()
 		proc.LookAround()
@@ -135,12 +137,11 @@ func Preview(p *plan.Plan) *record.Run {
 func newEngine(p *plan.Plan) (e *Engine, err error) {
 	e = &Engine{plan: p, Record: newRun(p.Args), names: map[string]int{}, ids: record.IDs{}}
 	e.Record.Seed, e.Record.Shard, e.Record.Config = *p.Seed, p.Shard, p.Config
-	e.Record.NoNetwork, e.Record.View = p.NoNetwork, cmp.Or(p.View, e.Record.View)
+	e.Record.NoNetwork, e.Record.View = p.NoNetwork || p.Sandbox, cmp.Or(p.View, e.Record.View)
 	e.installer, err = install.New()
 	if err != nil {
 		return nil, err
 	}
-	e.installer.NoNetwork = p.NoNetwork
 	e.installer.Announce = func(step string) { p.Progress(step, 0, 0) }
 	e.installer.Progress = p.Progress
 	e.counter, err = p.NewCounter()

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"slices"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/disclosure"
@@ -24,7 +23,7 @@ func (e *Engine) Finish(ctx context.Context) *record.Run {
 		if job.Result.Tools != nil && job.Result.Refusals == nil { // check may have looked at both eras
 			refusal.Note(job.Result, refusal.InCatalogue(job.Result))
 		}
-		secrets = slices.Concat(secrets, job.Target.AllSecrets(), handedOut(job.Result))
+		secrets = append(secrets, job.Secrets()...)
 		if e.Record.Interrupted && isUntouched(job.Result) {
 			job.Result.Skipped = "the run was interrupted first"
 		}
@@ -39,16 +38,6 @@ func (e *Engine) Finish(ctx context.Context) *record.Run {
 	}
 	masker.Scrub(e.Record)
 	return e.Record
-}
-
-// handedOut lists the secrets in a target's replies, such as the token that a log-in tool returns.
-func handedOut(t *record.Target) (secrets []string) {
-	for _, p := range t.Payloads {
-		if p.Body != nil {
-			secrets = slices.Concat(secrets, secret.InResult(p.Body.Text), secret.InResult(string(p.Envelope)))
-		}
-	}
-	return secrets
 }
 
 func isUntouched(t *record.Target) bool {

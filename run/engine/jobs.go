@@ -129,7 +129,14 @@ func (e *Engine) configure(entry *plan.Entry, target *launcher.Target) (tokens m
 	note := func(err error) { target.Err = cmp.Or(target.Err, err) }
 
 	if target.Install != nil && target.Install.Ecosystem == launcher.MCPB { // its settings are variables
-		settings := bench.Layered(entry.Env, given)
+		settings := map[string]string{}
+		for name, value := range entry.Env {
+			settings[name] = expand(value)
+		}
+		maps.Copy(settings, given)
+		for _, reference := range target.Install.Sensitive { // an unset one is reported only where the manifest uses it
+			target.Secrets = append(target.Secrets, secret.InHeader(new(launcher.Target).Expand(reference, variable, settings))...)
+		}
 		for _, words := range [][]string{target.Argv, target.Env} {
 			for i, word := range words {
 				words[i] = target.Expand(word, variable, settings)
@@ -164,8 +171,8 @@ func (e *Engine) configure(entry *plan.Entry, target *launcher.Target) (tokens m
 	target.Transport = cmp.Or(target.Transport, entry.Transport)
 	target.Client, target.MaxMessage, target.Roots = target.Client.Under(entry.Client), e.plan.MaxMessage, e.plan.Roots
 	note(useLogin(target))
-	if e.plan.NoNetwork {
-		note(cutOff(target))
+	if e.sandbox != nil {
+		note(confine(target, e.sandbox))
 	}
 	return tokens
 }
@@ -240,6 +247,9 @@ func (e *Engine) identify(entry *plan.Entry, target *launcher.Target) *record.Ta
 	}
 	if target.Install != nil && target.Install.Network != "" {
 		result.Labels[record.LabelNetwork] = target.Install.Network
+	}
+	if target.Sandbox.ProtectsFiles() {
+		result.Labels[record.LabelSandbox] = target.Sandbox.Method()
 	}
 	if entry.Variant != nil {
 		result.Parameters, result.VariantOf = maps.Clone(entry.Variant.Parameters), entry.Variant.Of

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/mcpfine/mcpfine/bench"
@@ -72,7 +71,7 @@ func (s *search) build(ctx context.Context, checkout worktree.Checkout, p *point
 	quiet.Beside(ctx, func() {
 		err = checkout.Copy(ctx, p.Ref, root)
 		if err == nil && s.options.Build != "" {
-			err = worktree.Build(ctx, filepath.Join(root, checkout.Prefix), s.options.Build, s.options.Env)
+			err = worktree.Build(ctx, root, checkout.Prefix, s.options)
 		}
 	})
 	if err != nil {

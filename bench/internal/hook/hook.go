@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/scratch"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/session"
@@ -31,6 +32,18 @@ func Unpack(files fs.FS) (Folder, error) {
 		return Folder{}, err
 	}
 	return Folder{folder}, nil
+}
+
+// Attach returns a copy of the target that has the variables, and that can write to the folder even in a sandbox.
+func (f Folder) Attach(target *launcher.Target, env ...string) *launcher.Target {
+	hooked := With(target, env...)
+	hooked.Sandbox = target.Sandbox.Keeping(f.Path())
+	return hooked
+}
+
+// Write makes a file for the hooks to read.
+func (f Folder) Write(name, content string) error {
+	return paths.WriteInside(f.Path(), name, []byte(content), 0o600)
 }
 
 // ForNode is the variable that has Node run a hook before whatever it was told to load.

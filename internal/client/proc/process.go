@@ -17,6 +17,9 @@ import (
 	"sync"
 	"time"
 
+	"sync/atomic"
+
+	"github.com/mcpfine/mcpfine/internal/client/proc/internal/reaper"
 	"github.com/mcpfine/mcpfine/internal/clock"
 )
 
@@ -33,13 +36,11 @@ type Command struct {
 	Stderr *os.File
 	// StdoutToStderr keeps the end of both as Stderr.
 	StdoutToStderr bool
-	// NoNetwork starts it where it can reach no address, not even loopback.
-	NoNetwork bool
+	// Sandbox, if set, confines the program.
+	Sandbox Sandbox
 	// OwnsContainer has the container of "docker run" labelled, and removed when the program is stopped.
 	OwnsContainer bool
 
-	// adjust, if set, has the last word on how the process is made.
-	adjust func(*os.ProcAttr)
 	// shellLine is set by Shell.
 	shellLine string
 }
@@ -60,20 +61,24 @@ type Process struct {
 	// Container is set if the program runs one that it owns.
 	Container *Container
 
-	noNetwork bool
 	path      string
 	argv      []string
 	attr      os.ProcAttr
 	childEnds []*os.File
-	root      *os.Process
-	mark      string        // in the environment of every descendant that inherits one
-	known     map[int]int64 // when each process seen in the tree was born, by pid
-	knownLock sync.Mutex
-	stderr    tail
-	watch     sync.Once
-	exited    chan struct{}
-	exitedAt  time.Time
-	state     *os.ProcessState
+	// root is the program, or its supervisor if it runs in a sandbox.
+	root       *os.Process
+	supervisor Supervisor
+	mark       string        // in the environment of every descendant that inherits one
+	known      map[int]int64 // when each process seen in the tree was born, by pid
+	knownLock  sync.Mutex
+	stderr     tail
+	watch      sync.Once
+	exited     chan struct{}
+	exitedAt   time.Time
+	state      *os.ProcessState
+	status     string
+	succeeded  bool
+	isReleased atomic.Bool
 }
 
 // Prepare does all that can be done before the spawn, so that none of it is timed. Call Start next.
@@ -83,13 +88,7 @@ func Prepare(command Command) (*Process, error) {
 		return nil, err
 	}
 	p := &Process{path: path, argv: command.Argv, exited: make(chan struct{}), known: map[int]int64{}}
-	system := sysProcAttr()
-	if command.NoNetwork {
-		p.noNetwork = true
-		if err := withoutNetwork(system); err != nil {
-			return nil, err
-		}
-	}
+	reaper.Start()
 	if container := ContainerOf(command); container != nil && command.OwnsContainer {
 		p.Container, p.argv = container, slices.Concat(container.engine.Argv, container.labelled("run"))
 	}
@@ -111,7 +110,7 @@ func Prepare(command Command) (*Process, error) {
 	p.attr = os.ProcAttr{
 		Dir:   command.Dir,
 		Env:   inherit.Environ(),
-		Sys:   system,
+		Sys:   sysProcAttr(),
 		Files: []*os.File{stdin.read, stdout.write, stderr.write},
 	}
 	p.throughInterpreter(command.shellLine)
@@ -122,32 +121,57 @@ func Prepare(command Command) (*Process, error) {
 	if command.StdoutToStderr {
 		p.attr.Files[1] = p.attr.Files[2]
 	}
-	if command.adjust != nil {
-		command.adjust(&p.attr)
-	}
 	for _, file := range p.childEnds {
 		file.Fd() // returns the child's ends to blocking mode now, not during the spawn
 	}
 	p.stderr.drain(stderr.read)
+	if command.Sandbox == nil {
+		return p, nil
+	}
+	p.supervisor, err = command.Sandbox.Prepare(p.path, p.argv, &p.attr)
+	if err != nil {
+		closeAll(append(p.childEnds, p.Stdin, p.Stdout)...)
+		closesWithin(p.stderr.drained, pipeWait)
+		return nil, fmt.Errorf("%w%s", err, strings.TrimRight(": "+p.Stderr(), ": \n"))
+	}
 	return p, nil
+}
+
+func closeAll(files ...*os.File) {
+	for _, file := range files {
+		_ = file.Close()
+	}
 }
 
 // Start spawns the program. After a success, Stop must be called.
 func (p *Process) Start() (err error) {
 	p.Started = clock.Now()
-	p.root, err = os.StartProcess(p.path, p.argv, &p.attr)
-	if p.noNetwork { // making the namespaces is none of the program's time
-		p.Started = clock.Now()
+	if p.supervisor != nil {
+		p.root, err = p.supervisor.Process(), p.supervisor.Start()
+	} else {
+		p.root, err = os.StartProcess(p.path, p.argv, &p.attr)
 	}
-	for _, file := range p.childEnds {
-		_ = file.Close()
-	}
+	closeAll(p.childEnds...)
 	if err != nil {
-		_ = p.Stdin.Close()
-		_ = p.Stdout.Close()
+		closeAll(p.Stdin, p.Stdout)
+		p.release()
 		return fmt.Errorf("cannot start %s: %w", p.argv[0], err)
 	}
+	reaper.Add(p.root.Pid, p.mark)
 	return nil
+}
+
+// release ends the sandbox, if there is one, and tells the reaper that the tree is gone.
+func (p *Process) release() {
+	if p.isReleased.Swap(true) {
+		return
+	}
+	if p.root != nil {
+		reaper.Remove(p.root.Pid)
+	}
+	if p.supervisor != nil {
+		p.supervisor.Close()
+	}
 }
 
 // Exited is closed when the program itself has ended; its children may live on. The first call begins
@@ -155,7 +179,12 @@ func (p *Process) Start() (err error) {
 func (p *Process) Exited() <-chan struct{} {
 	p.watch.Do(func() {
 		go func() {
-			p.state, _ = p.root.Wait()
+			if p.supervisor != nil {
+				p.status, p.succeeded = p.supervisor.Wait()
+			} else {
+				p.state, _ = p.root.Wait()
+				p.status, p.succeeded = p.state.String(), p.state != nil && p.state.Success()
+			}
 			p.exitedAt = clock.Now()
 			close(p.exited)
 		}()
@@ -167,13 +196,13 @@ func (p *Process) Exited() <-chan struct{} {
 func (p *Process) Status() string {
 	select {
 	case <-p.Exited():
-		return p.state.String()
+		return p.status
 	default:
 		return ""
 	}
 }
 
-// State is how the program ended. It may be called once Exited is closed.
+// State is how a program outside a sandbox ended. It may be called once Exited is closed.
 func (p *Process) State() *os.ProcessState { return p.state }
 
 // Signal sends a signal to the program itself. Where that cannot be done, as on Windows, it kills it.
@@ -263,25 +292,11 @@ func Run(ctx context.Context, command Command) (Outcome, error) {
 	if ctx.Err() != nil {
 		return Outcome{}, context.Cause(ctx)
 	}
-	if p.state == nil || !p.state.Success() {
+	if p.Status() == "" || !p.succeeded {
 		return Outcome{}, &RunError{Program: filepath.Base(command.Argv[0]), Status: p.Status(), Output: stdout.String() + p.Stderr()}
 	}
 	return Outcome{Stdout: stdout.String(), Started: p.Started, Elapsed: p.exitedAt.Sub(p.Started)}, nil
 }
-
-// CheckNoNetwork finds out whether this system can start a program without a network.
-func CheckNoNetwork(ctx context.Context) error {
-	if err := withoutNetwork(sysProcAttr()); err != nil {
-		return err
-	}
-	if _, err := Run(ctx, Command{Argv: []string{"true"}, NoNetwork: true}); err != nil && ctx.Err() == nil {
-		return fmt.Errorf("this system does not let you make user and network namespaces (%w)", err)
-	}
-	return nil
-}
-
-// ErrNoEnclosure is a system on which StartEnclosed cannot work.
-var ErrNoEnclosure = errors.New("a program cannot be given a network of its own")
 
 // RunError is a program that ended badly.
 type RunError struct{ Program, Status, Output string }

@@ -25,7 +25,13 @@ type Server struct {
 func (p *Process) Server() Server {
 	members := p.members()
 	slices.SortStableFunc(members, func(a, b entry) int { return cmp.Compare(b.born, a.born) })
-	at := slices.IndexFunc(members, func(e entry) bool { return e.pid == p.root.Pid })
+	at := -1
+	for i, member := range members {
+		// In a sandbox, the program is the supervisor's oldest child.
+		if member.pid == p.root.Pid || p.supervisor != nil && member.parent == p.root.Pid {
+			at = i
+		}
+	}
 	if at < 0 {
 		return Server{}
 	}

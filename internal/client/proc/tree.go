@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcpfine/mcpfine/internal/client/proc/internal/reaper"
 	"github.com/mcpfine/mcpfine/internal/clock"
 )
 
@@ -19,7 +20,7 @@ type entry struct {
 func (p *Process) members() []entry {
 	p.knownLock.Lock()
 	defer p.knownLock.Unlock()
-	running := p.Status() == ""
+	running := p.Status() == "" || p.supervisor != nil && !p.isReleased.Load()
 	found := withDescendants(candidates(p.root.Pid), func(e entry) bool {
 		if e.pid == p.root.Pid {
 			return running // once it has ended, its id may be a stranger's
@@ -27,6 +28,9 @@ func (p *Process) members() []entry {
 		born, seen := p.known[e.pid]
 		return seen && born == e.born || e.group == p.root.Pid || slices.Contains(environment(e.pid), p.mark)
 	})
+	if p.supervisor != nil {
+		found = slices.DeleteFunc(found, func(e entry) bool { return e.pid == p.root.Pid })
+	}
 	for _, member := range found {
 		p.known[member.pid] = member.born
 	}
@@ -114,6 +118,7 @@ func (p *Process) Stop(grace Grace) (ending Ending) {
 	if !closesWithin(p.Exited(), killWait) {
 		_ = p.root.Kill()
 	}
+	p.release()
 	if p.Container != nil {
 		ending.ContainerErr = p.Container.remove()
 	}
@@ -162,5 +167,11 @@ func closesWithin(done <-chan struct{}, limit time.Duration) bool {
 // CloseOutputs stops reading stdout and stderr, as a host does that dies. The program's next write to either fails.
 func (p *Process) CloseOutputs() { _, _ = p.Stdout.Close(), p.stderr.file.Close() }
 
-// LookAround reads the table of processes now, so that ending the first tree need not wait for the strangers in it.
-func LookAround() { youngerProcesses() }
+// LookAround does work that would otherwise disturb the first launches. It reads the process table, and waits for the reaper to start.
+func LookAround() {
+	youngerProcesses()
+	reaper.AwaitIdle()
+}
+
+// Shutdown ends the helper process that would clean up after a killed mcpfine. A program calls it just before it exits.
+func Shutdown() { reaper.Stop() }

@@ -59,3 +59,13 @@ func Descriptors(pid int) (map[string]int, error) {
 	}
 	return open, err
 }
+
+// InnerPID is the id by which a process knows itself. In a sandbox, that differs from the id that mcpfine sees.
+func InnerPID(pid int) int {
+	_, rest, _ := strings.Cut(string(readProc(pid, "status")), "\nNSpid:")
+	line, _, _ := strings.Cut(rest, "\n")
+	for _, id := range strings.Fields(line) {
+		pid, _ = strconv.Atoi(id)
+	}
+	return pid
+}

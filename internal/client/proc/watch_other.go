@@ -29,3 +29,6 @@ func Descriptors(pid int) (map[string]int, error) {
 	count, err := handle(pid).NumFDs()
 	return map[string]int{"": int(count)}, err
 }
+
+// InnerPID is the id by which a process knows itself. Only on Linux can that differ from the id that mcpfine sees.
+func InnerPID(pid int) int { return pid }

@@ -11,9 +11,12 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/scratch"
+	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )
 
 // Pair is the two trees.
@@ -95,12 +98,20 @@ func (p *Pair) Differs(name string) bool {
 	return inBase != inHead || !bytes.Equal(before, after)
 }
 
-// Build runs a command line in a shell.
-func Build(ctx context.Context, dir, line string, env []string) error {
-	command := proc.Shell(line)
-	command.Dir, command.Env = dir, env
-	_, err := proc.Run(ctx, command)
-	return err
+// Build runs --build in a subfolder of a tree. Under --sandbox, the build can change only that tree.
+func Build(ctx context.Context, root, subfolder string, options bench.Options) (err error) {
+	var box *sandbox.Sandbox
+	if options.Sandbox {
+		box, err = options.ServerSandbox(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	_, err = proc.Run(ctx, launcher.BuildCommand(options.Build, filepath.Join(root, subfolder), options.Env, box.Keeping(root)))
+	if err != nil {
+		return fmt.Errorf("%w%s", err, launcher.BuildAdvice(box))
+	}
+	return nil
 }
 
 // Remove deletes both trees.

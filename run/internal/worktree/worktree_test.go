@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
@@ -143,11 +144,11 @@ func TestNewNamesWhatIsMissing(t *testing.T) {
 
 func TestBuildRunsInAShellInTheTree(t *testing.T) {
 	dir := t.TempDir()
-	testenv.Check(t, Build(t.Context(), dir, `printf %s "$FLAVOUR" > built`, []string{"FLAVOUR=plain"}))
+	testenv.Check(t, Build(t.Context(), dir, ".", bench.Options{Build: `printf %s "$FLAVOUR" > built`, Env: []string{"FLAVOUR=plain"}}))
 	if got := testenv.Read(t, dir, "built"); got != "plain" {
 		t.Errorf("the build wrote %q", got)
 	}
-	if Build(t.Context(), dir, "exit 3", nil) == nil {
+	if Build(t.Context(), dir, ".", bench.Options{Build: "exit 3"}) == nil {
 		t.Error("a failed build gave no error")
 	}
 }

@@ -29,7 +29,7 @@ type dump struct {
 func (g *Gauge) Compare(ctx context.Context, span func() error) (result Growth, err error) {
 	const patience = 2 * time.Minute // Node writes a snapshot of a gigabyte in about one
 	var totals [3]int64
-	lastIDs := map[int][]uint32{}
+	lastIDs, grown := map[int][]uint32{}, map[int][]object{}
 	for look := range totals {
 		if err := span(); err != nil {
 			return result, err
@@ -42,7 +42,7 @@ func (g *Gauge) Compare(ctx context.Context, span func() error) (result Growth, 
 				c, lastIDs[pid], err = readSnapshot(answer, lastIDs[pid])
 			}
 			totals[look] += c.Bytes
-			result.Holders = append(result.Holders, holdersOf(c.Objects)...)
+			grown[pid] = c.Objects
 			return err
 		})
 		if err != nil {
@@ -50,7 +50,12 @@ func (g *Gauge) Compare(ctx context.Context, span func() error) (result Growth, 
 		}
 	}
 	result.Grew = [2]int64{totals[1] - totals[0], totals[2] - totals[1]}
-	return result, nil
+	err = g.ask(ctx, "source", patience, func(pid int, source io.Reader) error {
+		hideData(grown[pid], source)
+		result.Holders = append(result.Holders, holdersOf(grown[pid])...)
+		return nil
+	})
+	return result, err
 }
 
 // readSnapshot takes the highest ids of the earlier snapshots, and adds its own. V8 numbers objects in the order that it first sees them.

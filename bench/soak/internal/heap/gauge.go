@@ -44,7 +44,7 @@ func NewGauge(target *launcher.Target, patience time.Duration) (*Gauge, *launche
 	if err != nil {
 		return nil, nil, err
 	}
-	hooked := hook.With(target, folder.ForNode(target, "heap.cjs"), folder.ForPython(target), "MCPFINE_HEAP="+folder.Path())
+	hooked := folder.Attach(target, folder.ForNode(target, "heap.cjs"), folder.ForPython(target), "MCPFINE_HEAP="+folder.Path())
 	return &Gauge{folder: folder, runtimes: map[int]string{}, patience: patience}, hooked, nil
 }
 
@@ -55,7 +55,7 @@ func (g *Gauge) Remove() { g.folder.Remove() }
 func (g *Gauge) Attach(pids []int) {
 	for _, pid := range pids {
 		for _, runtime := range []string{node, python} {
-			if paths.Exists(g.fileOf(pid, runtime)) {
+			if paths.Exists(g.folder.Path(fileOf(pid, runtime))) {
 				g.runtimes[pid] = runtime
 			}
 		}
@@ -70,9 +70,7 @@ func (g *Gauge) Runtime() string {
 // Sees reports whether a process is attached.
 func (g *Gauge) Sees(pid int) bool { return g.runtimes[pid] != "" }
 
-func (g *Gauge) fileOf(pid int, ending string) string {
-	return g.folder.Path(fmt.Sprint(pid, ".", ending))
-}
+func fileOf(pid int, ending string) string { return fmt.Sprint(proc.InnerPID(pid), ".", ending) }
 
 // Size collects the garbage, and gives the bytes that are left. Python counts only what it has allocated since the first call.
 func (g *Gauge) Size(ctx context.Context) (total int64, err error) {
@@ -89,37 +87,50 @@ func (g *Gauge) Size(ctx context.Context) (total int64, err error) {
 	return total, err
 }
 
-// ask has each process answer in a file, and deletes that once it is read: a snapshot holds the server's secrets.
+// ask has each process write its answer to a file. A heap snapshot holds the server's secrets, so it must not stay on disk if
+// mcpfine is killed. mcpfine therefore opens the empty file first, and the hook deletes the file's name before it writes.
 func (g *Gauge) ask(ctx context.Context, topic string, patience time.Duration, read func(pid int, answer io.Reader) error) error {
 	g.asked++
 	question := fmt.Sprint(topic, "-", g.asked)
-	if err := os.WriteFile(g.folder.Path("question"), []byte(question+"?"), 0o600); err != nil {
+	folder, err := os.OpenRoot(g.folder.Path())
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	answers := map[int]*os.File{}
+	for pid := range g.runtimes {
+		name := fileOf(pid, question)
+		answers[pid], err = folder.OpenFile(name, os.O_RDONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if err != nil {
+			return err
+		}
+		defer folder.Remove(name) //nolint:errcheck // only Windows still has the name, since it cannot delete an open file
+		defer answers[pid].Close()
+	}
+	if err := g.folder.Write("question", question+"?"); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("its runtime did not answer in %v", patience))
 	defer cancel()
-	for pid := range g.runtimes {
-		answer, err := await(ctx, pid, g.fileOf(pid, question))
-		if err != nil {
+	for pid, answer := range answers {
+		if err := await(ctx, pid, answer.Name()+".done"); err != nil {
 			return err
 		}
-		if err := errors.Join(read(pid, answer), answer.Close(), os.Remove(answer.Name())); err != nil {
+		if err := read(pid, answer); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func await(ctx context.Context, pid int, path string) (*os.File, error) {
-	for {
-		if file, err := os.Open(path); err == nil {
-			return file, nil
-		}
+func await(ctx context.Context, pid int, path string) error {
+	for os.Remove(path) != nil {
 		if !proc.IsRunning(pid) {
-			return nil, errors.New("one of its processes ended")
+			return errors.New("one of its processes ended")
 		}
 		if err := clock.Sleep(ctx, 3*time.Millisecond); err != nil {
-			return nil, err
+			return err
 		}
 	}
+	return nil
 }

@@ -68,7 +68,7 @@ func (t trail) extended(parent, o object) trail {
 		return trail{o.Name, o.Name, o.Bounded}
 	case o.Link == "" || len(t.path) > longest:
 		return t
-	case o.Link == field && o.Class == parent.Class && (!isGeneric || o.Name == parent.Name): // the next of a linked list
+	case o.Link == field && o.Class == parent.Class && (!isGeneric || o.Name == parent.Name && o.Name != ""): // the next of a linked list
 		return t
 	case o.Link != field || !wordsOfCode().MatchString(o.Name):
 		step = "[…]"

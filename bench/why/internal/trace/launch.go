@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -128,7 +127,7 @@ func (s *Survey) bootAlone(ctx context.Context, program string) (float64, error)
 		return 0, err
 	}
 	defer in.Remove()
-	if err := os.WriteFile(in.Path("empty"), nil, 0o600); err != nil {
+	if err := in.Write("empty", ""); err != nil {
 		return 0, err
 	}
 	command := session.CommandOf(in.attachedTo(s.target))

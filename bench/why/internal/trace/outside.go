@@ -44,7 +44,7 @@ func (s *Survey) splitFromOutside(ctx context.Context, l *Launch, seen observed)
 		return
 	}
 	if install := s.target.Install; install != nil {
-		if empty, err := proc.Run(ctx, proc.Command{Argv: install.Empty, Env: s.target.Env, NoNetwork: s.target.NoNetwork}); err == nil {
+		if empty, err := proc.Run(ctx, s.target.Sandbox.Confine(proc.Command{Argv: install.Empty, Env: s.target.Env})); err == nil {
 			take(s.runtimeItself(), stat.Milliseconds(empty.Elapsed))
 		}
 	}

@@ -60,7 +60,7 @@ func newInstruments() (instruments, error) {
 }
 
 func (in instruments) attachedTo(target *launcher.Target, env ...string) *launcher.Target {
-	return hook.With(target, append(env, "MCPFINE_TRACE="+in.Path(), in.ForNode(target, "trace.cjs"), in.ForPython(target))...)
+	return in.Attach(target, append(env, "MCPFINE_TRACE="+in.Path(), in.ForNode(target, "trace.cjs"), in.ForPython(target))...)
 }
 
 func (in instruments) files(ending string) []string {
@@ -71,7 +71,7 @@ func (in instruments) files(ending string) []string {
 // askForReports waits until every hooked process has written its report. One that is blocked writes it at its exit.
 func (in instruments) askForReports(ctx context.Context) {
 	const patience = 3 * time.Second
-	if os.WriteFile(in.Path("stop"), nil, 0o600) != nil {
+	if in.Write("stop", "") != nil {
 		return
 	}
 	for deadline := time.Now().Add(patience); len(in.files(".started")) > 0 && time.Now().Before(deadline) && ctx.Err() == nil; {

@@ -19,15 +19,37 @@ function liveBytes(v8) {
   return data.reduce((sum, space) => sum + space.space_used_size, process.memoryUsage().external);
 }
 
+// Writes the source of every loaded script. mcpfine shows only the names that occur in it.
+function writeSource(file) {
+  if (!process.features.inspector) return;
+  const session = new (require("node:inspector").Session)();
+  const scripts = [];
+  session.connect();
+  session.on("Debugger.scriptParsed", ({ params }) => params.url && scripts.push(params.scriptId));
+  session.post("Debugger.enable");
+  for (const scriptId of scripts) {
+    session.post("Debugger.getScriptSource", { scriptId }, (_, result) => fs.writeFileSync(file, `${result?.scriptSource}\n`));
+  }
+  session.disconnect();
+}
+
+// mcpfine has opened an empty file for the answer. Its name is deleted first, so that no snapshot can be left on disk.
 function answer(question) {
   const v8 = require("node:v8");
-  const draft = join(folder, `${process.pid}.draft`);
+  const path = join(folder, `${process.pid}.${question}`);
+  if (!fs.existsSync(path)) return;
+  const file = fs.openSync(path, "r+");
+  const canDelete = process.platform !== "win32";
+  if (canDelete) fs.unlinkSync(path);
   if (question.startsWith("size")) {
-    fs.writeFileSync(draft, String(liveBytes(v8)));
+    fs.writeFileSync(file, String(liveBytes(v8)));
+  } else if (question.startsWith("source")) {
+    writeSource(file);
   } else {
-    v8.writeHeapSnapshot(draft);
+    v8.writeHeapSnapshot(canDelete ? `/dev/fd/${file}` : path);
   }
-  fs.renameSync(draft, join(folder, `${process.pid}.${question}`));
+  fs.closeSync(file);
+  fs.writeFileSync(`${path}.done`, "");
 }
 
 // A process that starts after the first question is a call's own child, and is left alone.

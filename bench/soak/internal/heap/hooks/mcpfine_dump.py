@@ -158,6 +158,17 @@ def take() -> str:
     return json.dumps({"bytes": sum(sizes.values()), "objects": objects})
 
 
+def source() -> str:
+    """The code of every loaded module. mcpfine shows only the names that occur in it."""
+    modules = [vars(module) for module in list(sys.modules.values()) if issubclass(type(module), types.ModuleType)]
+    texts = []
+    for path in (str(names.get("__file__")) for names in modules):
+        if not path.endswith((".pyc", ".pyd", ".so")):
+            with contextlib.suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
+                texts.append(file.read())
+    return "\n".join(texts)
+
+
 def start_tracing() -> str:
     """Tracing makes every allocation slow, so it waits until the walks are done."""
     earlier_sizes.clear()

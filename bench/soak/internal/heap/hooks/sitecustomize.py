@@ -19,18 +19,25 @@ def live_bytes() -> str:
     return str(tracemalloc.get_traced_memory()[0])
 
 
-def answer(question: str) -> None:
-    draft = os.path.join(FOLDER, f"{os.getpid()}.draft")
-    if question.startswith("size"):
-        text = live_bytes()
-    else:
-        import mcpfine_dump
+def text_for(topic: str) -> str:
+    if topic == "size":
+        return live_bytes()
+    import mcpfine_dump as dump
 
-        topics = {"dump": mcpfine_dump.take, "trace": mcpfine_dump.start_tracing, "sites": mcpfine_dump.sites}
-        text = topics[question.partition("-")[0]]()
-    with open(draft, "w", encoding="utf-8") as file:
+    return {"dump": dump.take, "source": dump.source, "trace": dump.start_tracing, "sites": dump.sites}[topic]()
+
+
+def answer(question: str) -> None:
+    """mcpfine has opened an empty file for the answer. Its name is deleted first, so that nothing can be left on disk."""
+    path = os.path.join(FOLDER, f"{os.getpid()}.{question}")
+    if not os.path.exists(path):
+        return
+    text = text_for(question.partition("-")[0])
+    with open(path, "r+", encoding="utf-8") as file:
+        if os.name != "nt":
+            os.remove(path)
         file.write(text)
-    os.replace(draft, os.path.join(FOLDER, f"{os.getpid()}.{question}"))
+    open(path + ".done", "w").close()
 
 
 def serve(sleep: "Callable[[float], None]") -> None:

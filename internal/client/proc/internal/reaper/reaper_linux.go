@@ -1,0 +1,129 @@
+package reaper
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+const roleVariable = "MCPFINE_REAPER"
+
+// journalDescriptor is the file descriptor after stderr.
+const journalDescriptor = 3
+
+// The package has few imports, so that this runs before the slower packages are initialized.
+func init() {
+	if os.Getenv(roleVariable) == "" {
+		return
+	}
+	_ = os.Stdout.Close()
+	_, _ = io.Copy(io.Discard, os.Stdin) // returns when mcpfine has ended
+	journal, _ := io.ReadAll(io.NewSectionReader(os.NewFile(journalDescriptor, "journal"), 0, 1<<62))
+	killAll(unfinished(string(journal)))
+	os.Exit(0)
+}
+
+// connection is mcpfine's side of the reaper. Each field is nil if the reaper could not be started.
+type connection struct {
+	process *os.Process
+	// The journal has a line for each tree that starts or ends. It is a file in memory, so that writing to it wakes nobody.
+	journal *os.File
+	// mcpfine holds the reaper's stdin open, and the reaper closes its stdout when it is ready.
+	stdin, stdout *os.File
+}
+
+var (
+	starting sync.Once
+	reaper   connection
+)
+
+// Start starts the reaper, once. Without one, only the root of each tree ends with a killed mcpfine.
+func Start() {
+	starting.Do(func() {
+		descriptor, err := unix.MemfdCreate("mcpfine-journal", unix.MFD_CLOEXEC)
+		if err != nil {
+			return
+		}
+		journal := os.NewFile(uintptr(descriptor), "journal")
+		theirStdin, stdin, _ := os.Pipe()
+		stdout, theirStdout, _ := os.Pipe()
+		defer theirStdin.Close()
+		defer theirStdout.Close()
+		process, err := os.StartProcess("/proc/self/exe", []string{"mcpfine-reaper"}, &os.ProcAttr{
+			Dir:   "/",
+			Env:   []string{roleVariable + "=1", "GOMAXPROCS=1"},
+			Files: []*os.File{theirStdin, theirStdout, nil, journal},
+			Sys:   &syscall.SysProcAttr{Setsid: true}, // a signal to mcpfine's process group must not reach it
+		})
+		if err == nil {
+			reaper = connection{process, journal, stdin, stdout}
+		}
+	})
+}
+
+// AwaitIdle returns once the reaper has started and uses no more CPU.
+func AwaitIdle() {
+	Start()
+	_, _ = reaper.stdout.Read(make([]byte, 1))
+}
+
+// Stop ends the reaper, if it was started, and waits for it.
+func Stop() {
+	starting.Do(func() {})
+	if reaper.stdin.Close() == nil {
+		_, _ = reaper.process.Wait()
+	}
+}
+
+// Add notes a tree by its process group, and by the variable that marks its members. Start must have been called.
+func Add(group int, mark string) { _, _ = fmt.Fprintln(reaper.journal, group, mark) }
+
+// Remove notes that a tree has ended.
+func Remove(group int) { _, _ = fmt.Fprintln(reaper.journal, group) }
+
+// unfinished returns the marks of the trees that have not ended, by their process groups.
+func unfinished(journal string) map[int]string {
+	marks := map[int]string{}
+	for line := range strings.Lines(journal) {
+		number, mark, started := strings.Cut(strings.TrimSpace(line), " ")
+		group, _ := strconv.Atoi(number)
+		delete(marks, group)
+		if started && group > 1 {
+			marks[group] = mark
+		}
+	}
+	return marks
+}
+
+// killAll kills the trees' process groups, and the group of each process that has moved out and still carries a mark.
+func killAll(trees map[int]string) {
+	var marks []string
+	for group, mark := range trees {
+		_ = syscall.Kill(-group, syscall.SIGKILL)
+		marks = append(marks, mark)
+	}
+	// A process can start another before it is killed, so look again until none is found.
+	const mostPasses = 100
+	for pass, foundAny := 0, len(marks) > 0; foundAny && pass < mostPasses; pass++ {
+		foundAny = false
+		entries, _ := os.ReadDir("/proc")
+		for _, entry := range entries {
+			pid, _ := strconv.Atoi(entry.Name())
+			environment, _ := os.ReadFile("/proc/" + entry.Name() + "/environ")
+			if pid == 0 || !slices.ContainsFunc(marks, func(mark string) bool { return bytes.Contains(environment, []byte(mark)) }) {
+				continue
+			}
+			if group, err := syscall.Getpgid(pid); err == nil && group > 1 {
+				foundAny = syscall.Kill(-group, syscall.SIGKILL) == nil || foundAny
+			}
+		}
+	}
+}

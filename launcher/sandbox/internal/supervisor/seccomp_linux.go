@@ -1,0 +1,148 @@
+//go:build amd64 || arm64
+
+package supervisor
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"unsafe"
+
+	"golang.org/x/net/bpf"
+	"golang.org/x/sys/unix"
+)
+
+// rule makes a system call return an error number without running, if all its conditions hold.
+type rule struct {
+	call       uint32
+	errno      unix.Errno
+	conditions []condition
+}
+
+// pretend is the error number of a call that reports success and does nothing.
+const pretend unix.Errno = 0
+
+// condition compares some bits of an argument with a value.
+type condition struct {
+	argument, mask uint32
+	test           bpf.JumpTest
+	value          uint32
+}
+
+func is(argument, value uint32) condition {
+	return condition{argument, math.MaxUint32, bpf.JumpEqual, value}
+}
+
+func isNot(argument, value uint32) condition {
+	return condition{argument, math.MaxUint32, bpf.JumpNotEqual, value}
+}
+
+func when(call uint32, errno unix.Errno, conditions ...condition) rule {
+	return rule{call, errno, conditions}
+}
+
+func always(errno unix.Errno, calls ...uint32) (rules []rule) {
+	for _, call := range calls {
+		rules = append(rules, when(call, errno))
+	}
+	return rules
+}
+
+// rulesFor lists what the namespaces or Landlock do not cover.
+func rulesFor(request Request) []rule {
+	// io_uring can open sockets without a system call. Programs that use it fall back to ordinary calls.
+	rules := always(unix.ENOSYS, unix.SYS_IO_URING_SETUP)
+	if request.Method == Namespaces { // a virtual machine's socket to its host belongs to no namespace
+		rules = append(rules, when(unix.SYS_SOCKET, unix.EAFNOSUPPORT, is(0, unix.AF_VSOCK)))
+	} else {
+		rules = append(rules, when(unix.SYS_SOCKET, unix.EACCES, isNot(0, unix.AF_UNIX), isNot(0, unix.AF_NETLINK)))
+	}
+	if !request.NetworkOnly {
+		rules = append(rules, always(unix.ENOSYS, unix.SYS_ADD_KEY, unix.SYS_KEYCTL, unix.SYS_REQUEST_KEY)...)
+	}
+	if request.Method == Landlock {
+		rules = append(rules, rulesBesideLandlock()...)
+	}
+	return rules
+}
+
+func rulesBesideLandlock() []rule {
+	const socketType, ioctlGroup, terminalGroup, socketGroup = 0xf, 0xff00, 0x5400, 0x8900
+	isNoStream := []condition{
+		is(0, unix.AF_UNIX), {1, socketType, bpf.JumpNotEqual, unix.SOCK_STREAM}, {1, socketType, bpf.JumpNotEqual, unix.SOCK_SEQPACKET},
+	}
+	return slices.Concat(
+		// Landlock does not cover a file's metadata, and a filter cannot tell which file is meant.
+		always(pretend, unix.SYS_FCHMOD, unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT, unix.SYS_UTIMENSAT),
+		always(pretend, olderMetadataCalls...),
+		always(unix.ENOTSUP, unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR,
+			unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR),
+		// Every process stays in the supervisor's group, so that one signal ends them all.
+		always(pretend, unix.SYS_SETSID, unix.SYS_SETPGID),
+		// These can change other processes, or objects that belong to them.
+		always(unix.EPERM, unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_SEMGET, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP,
+			unix.SYS_SEMCTL, unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK),
+		always(pretend, unix.SYS_SETPRIORITY, unix.SYS_IOPRIO_SET, unix.SYS_SCHED_SETAFFINITY, unix.SYS_SCHED_SETSCHEDULER,
+			unix.SYS_SCHED_SETPARAM, unix.SYS_SCHED_SETATTR),
+		[]rule{
+			when(unix.SYS_PRLIMIT64, unix.EPERM, isNot(0, 0)),
+			// A program may listen on a Unix socket, as tsx does. It may not connect, or send datagrams, which need no connection.
+			when(unix.SYS_CONNECT, unix.EACCES),
+			when(unix.SYS_SOCKET, unix.EACCES, isNoStream...),
+			when(unix.SYS_SOCKETPAIR, unix.EACCES, isNoStream...),
+			// File systems have requests that change a file which is only open for reading.
+			when(unix.SYS_IOCTL, unix.ENOTTY,
+				condition{1, ioctlGroup, bpf.JumpNotEqual, terminalGroup}, condition{1, ioctlGroup, bpf.JumpNotEqual, socketGroup}),
+		})
+}
+
+// Offsets in struct seccomp_data. Both architectures are little-endian, so the low half of an argument comes first.
+const callOffset, architectureOffset, argumentsOffset = 0, 4, 16
+
+// newestCall is the last system call that the rules take into account. Later ones are reported as not implemented.
+const newestCall = unix.SYS_MSEAL
+
+func returning(errno unix.Errno) bpf.Instruction {
+	return bpf.RetConstant{Val: unix.SECCOMP_RET_ERRNO | uint32(errno)}
+}
+
+func (r rule) instructions() []bpf.Instruction {
+	const perCondition = 3
+	untilNextRule := uint8(perCondition*len(r.conditions) + 1)
+	program := []bpf.Instruction{
+		bpf.LoadAbsolute{Off: callOffset, Size: 4},
+		bpf.JumpIf{Cond: bpf.JumpEqual, Val: r.call, SkipFalse: untilNextRule},
+	}
+	for _, c := range r.conditions {
+		untilNextRule -= perCondition
+		program = append(program,
+			bpf.LoadAbsolute{Off: argumentsOffset + 8*c.argument, Size: 4},
+			bpf.ALUOpConstant{Op: bpf.ALUOpAnd, Val: c.mask},
+			bpf.JumpIf{Cond: c.test, Val: c.value, SkipFalse: untilNextRule})
+	}
+	return append(program, returning(r.errno))
+}
+
+func filterSystemCalls(request Request) error {
+	program := []bpf.Instruction{
+		bpf.LoadAbsolute{Off: architectureOffset, Size: 4}, // 32-bit calls have other numbers
+		bpf.JumpIf{Cond: bpf.JumpEqual, Val: architecture, SkipFalse: 2},
+		bpf.LoadAbsolute{Off: callOffset, Size: 4},
+		bpf.JumpIf{Cond: bpf.JumpGreaterThan, Val: newestCall, SkipFalse: 1},
+		returning(unix.ENOSYS),
+	}
+	for _, r := range rulesFor(request) {
+		program = append(program, r.instructions()...)
+	}
+	assembled, err := bpf.Assemble(append(program, bpf.RetConstant{Val: unix.SECCOMP_RET_ALLOW}))
+	if err != nil {
+		return err
+	}
+	filter := unix.SockFprog{Len: uint16(len(assembled)), Filter: (*unix.SockFilter)(unsafe.Pointer(&assembled[0]))}
+	// Without this flag, older kernels turn on a mitigation that would slow down what is being timed.
+	const flags = unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW
+	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&filter))); errno != 0 {
+		return fmt.Errorf("cannot filter system calls: %w", errno)
+	}
+	return nil
+}

@@ -1,0 +1,7 @@
+//go:build !amd64 && !arm64
+
+package supervisor
+
+import "errors"
+
+func filterSystemCalls(Request) error { return errors.New("it needs an x86-64 or ARM64 processor") }

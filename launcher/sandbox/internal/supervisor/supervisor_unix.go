@@ -1,0 +1,83 @@
+//go:build unix
+
+package supervisor
+
+import (
+	"encoding/gob"
+	"errors"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+)
+
+// controlSocket is the file descriptor after the program's three streams.
+const controlSocket = 3
+
+func init() {
+	switch os.Getenv(RoleVariable) {
+	case RoleSupervisor:
+		supervise()
+		os.Exit(0)
+	case RoleProbe:
+		probe(os.Args[1], os.Args[2])
+		os.Exit(0)
+	}
+}
+
+func supervise() {
+	// The program is in the supervisor's process group, and may signal that group.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
+	syscall.CloseOnExec(controlSocket)
+	control := os.NewFile(controlSocket, "control")
+	var request Request
+	if gob.NewDecoder(control).Decode(&request) != nil {
+		return
+	}
+	started := make(chan int)
+	go func() {
+		// Restrictions apply to the thread that asks for them, and to its children. This thread ends with the goroutine,
+		// which leaves no part of the supervisor within the program's reach.
+		runtime.LockOSThread()
+		started <- prepareAndStart(control, request)
+	}()
+	pid := <-started
+	if pid == 0 {
+		return
+	}
+	go reportExit(pid)
+	_, _ = control.Read(make([]byte, 1)) // returns when mcpfine has closed the socket, or has died
+	_ = syscall.Kill(0, syscall.SIGKILL)
+}
+
+// prepareAndStart returns the program's process id, or 0 if the program was not started.
+func prepareAndStart(control *os.File, request Request) int {
+	attached, err := confine(request)
+	_ = syscall.Sendmsg(controlSocket, encodeReply(0, err), attached, nil, 0)
+	if err != nil {
+		return 0
+	}
+	if _, err := control.Read(make([]byte, 1)); err != nil {
+		return 0
+	}
+	pid, err := syscall.ForkExec(request.Path, request.Argv, &syscall.ProcAttr{Dir: request.Dir, Env: request.Env, Files: []uintptr{0, 1, 2}})
+	for stream := range 3 { // from now on, only the program keeps the pipes open
+		_ = syscall.Close(stream)
+	}
+	_, _ = control.Write(encodeReply(0, err))
+	return pid
+}
+
+// reportExit also waits for orphans, which become the supervisor's children.
+func reportExit(program int) {
+	for {
+		var status syscall.WaitStatus
+		pid, err := syscall.Wait4(-1, &status, 0, nil)
+		if errors.Is(err, syscall.ECHILD) {
+			return
+		}
+		if pid == program {
+			_, _ = syscall.Write(controlSocket, encodeReply(uint32(status), nil))
+		}
+	}
+}

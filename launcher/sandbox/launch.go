@@ -1,0 +1,82 @@
+package sandbox
+
+import (
+	"errors"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/internal/paths"
+	"github.com/mcpfine/mcpfine/internal/scratch"
+	"github.com/mcpfine/mcpfine/launcher/sandbox/internal/supervisor"
+)
+
+// launch is the proc.Sandbox of one command.
+type launch struct {
+	*Sandbox
+	// If port is set, Prepare sets listener to a socket that listens on that port inside the sandbox.
+	port     int
+	listener net.Listener
+}
+
+// ErrNoListener is the error of a sandbox that has no loopback of its own.
+var ErrNoListener = errors.New("a private network needs Linux with user namespaces")
+
+// PrepareWithListener is proc.Prepare for a program that can reach one address: the listener, at that port of 127.0.0.1.
+func (s *Sandbox) PrepareWithListener(command proc.Command, port int) (*proc.Process, net.Listener, error) {
+	if s == nil || s.method != supervisor.Namespaces {
+		return nil, nil, ErrNoListener
+	}
+	l := &launch{Sandbox: s, port: port}
+	command.Sandbox = l
+	process, err := proc.Prepare(command)
+	return process, l.listener, err
+}
+
+// request describes the sandbox to its supervisor. Where writes are refused, it also makes a private temporary folder.
+func (l *launch) request(path string, argv []string, attr *os.ProcAttr) (r supervisor.Request, temporary *scratch.Folder, err error) {
+	r = supervisor.Request{Method: l.method, NetworkOnly: l.networkOnly, Port: l.port, Path: path, Argv: argv, Env: attr.Env}
+	r.Dir, err = filepath.Abs(attr.Dir)
+	if err != nil || l.networkOnly {
+		return r, nil, err
+	}
+	tmp := valueOf(r.Env, "TMPDIR")
+	if l.DiscardsWrites() {
+		r.Writable, r.Expected = resolved(l.kept...), resolved(r.Dir, valueOf(r.Env, "HOME"), tmp, "/var/tmp")
+		return r, nil, nil
+	}
+	writable := slices.Concat(l.kept, l.disposable)
+	if !slices.ContainsFunc(writable, func(folder string) bool { return paths.Within(folder, tmp) }) {
+		temporary, err = scratch.New("sandbox")
+		if err != nil {
+			return r, nil, err
+		}
+		writable = append(writable, temporary.Path())
+		r.Env = slices.DeleteFunc(slices.Clone(r.Env), func(pair string) bool { return strings.HasPrefix(pair, "TMPDIR=") })
+		r.Env = append(r.Env, "TMPDIR="+temporary.Path())
+	}
+	r.Writable = resolved(writable...)
+	return r, temporary, nil
+}
+
+func valueOf(env []string, name string) string {
+	for _, pair := range env {
+		if value, found := strings.CutPrefix(pair, name+"="); found {
+			return value
+		}
+	}
+	return ""
+}
+
+// resolved returns the real paths of the folders that exist.
+func resolved(folders ...string) (real []string) {
+	for _, folder := range folders {
+		if path, err := filepath.EvalSymlinks(folder); err == nil && filepath.IsAbs(path) {
+			real = append(real, path)
+		}
+	}
+	return real
+}

@@ -1,0 +1,94 @@
+// Package sandbox runs a process tree that can read what the user can read, and can change nothing.
+//
+// A program in the sandbox has no network, cannot reach the user's Unix sockets or signal the user's processes, and ends with mcpfine.
+// Its writes are thrown away, or refused where the system cannot throw them away. docs/sandbox.md describes the methods.
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/launcher/sandbox/internal/supervisor"
+)
+
+// Sandbox is a set of restrictions that have been shown to work on this machine. Each program gets a fresh sandbox with them.
+// A nil *Sandbox restricts nothing.
+type Sandbox struct {
+	method      string
+	networkOnly bool
+	kept        []string
+	disposable  []string
+}
+
+// New returns the strongest sandbox that this machine has. If it has none, the error says what to change.
+func New(ctx context.Context) (*Sandbox, error) { return findOnce(ctx, false) }
+
+// NetworkOnly returns a sandbox that only takes the network away.
+func NetworkOnly(ctx context.Context) (*Sandbox, error) { return findOnce(ctx, true) }
+
+// found has the sandboxes that passed their check, by networkOnly.
+var found sync.Map
+
+func findOnce(ctx context.Context, networkOnly bool) (*Sandbox, error) {
+	if s, ok := found.Load(networkOnly); ok {
+		return s.(*Sandbox), nil
+	}
+	var reasons []string
+	for _, method := range methods(networkOnly) {
+		s := &Sandbox{method: method, networkOnly: networkOnly}
+		err := s.check(ctx)
+		if err == nil {
+			found.Store(networkOnly, s)
+			return s, nil
+		}
+		reasons = append(reasons, fmt.Sprintf("%s: %s", method, strings.ReplaceAll(err.Error(), "\n", ", ")))
+	}
+	if len(reasons) == 0 {
+		return nil, errors.New("mcpfine has a sandbox only on Linux and macOS. On Windows, run it in WSL 2")
+	}
+	return nil, fmt.Errorf("no sandbox works on this machine (%s). %s", strings.Join(reasons, "; "), howToEnable())
+}
+
+// Method is "namespaces", "landlock", "seccomp" or "seatbelt".
+func (s *Sandbox) Method() string { return s.method }
+
+// ProtectsFiles is false if there is no sandbox, or if it only takes the network away.
+func (s *Sandbox) ProtectsFiles() bool { return s != nil && !s.networkOnly }
+
+// DiscardsWrites reports whether writes appear to succeed and are thrown away. In other sandboxes they are refused.
+func (s *Sandbox) DiscardsWrites() bool {
+	return s.ProtectsFiles() && s.method == supervisor.Namespaces
+}
+
+// Keeping returns a sandbox in which writes to these folders are real. The folders must exist when a program starts.
+func (s *Sandbox) Keeping(folders ...string) *Sandbox {
+	if s == nil {
+		return nil
+	}
+	changed := *s
+	changed.kept = slices.Concat(s.kept, folders)
+	return &changed
+}
+
+// Allowing returns a sandbox in which writes to these temporary folders succeed. They are still thrown away where that is possible.
+func (s *Sandbox) Allowing(folders ...string) *Sandbox {
+	if s == nil {
+		return nil
+	}
+	changed := *s
+	changed.disposable = slices.Concat(s.disposable, folders)
+	return &changed
+}
+
+// Confine returns the command, set to run in the sandbox.
+func (s *Sandbox) Confine(command proc.Command) proc.Command {
+	if s != nil {
+		command.Sandbox = &launch{Sandbox: s}
+	}
+	return command
+}

@@ -1,0 +1,161 @@
+//go:build unix
+
+package sandbox
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/internal/scratch"
+	"github.com/mcpfine/mcpfine/launcher/sandbox/internal/supervisor"
+)
+
+// setupTimeout is reached only if a file system hangs, as a network drive can.
+const setupTimeout = 20 * time.Second
+
+// supervised is mcpfine's side of one supervisor.
+type supervised struct {
+	process   *os.Process
+	control   *net.UnixConn
+	temporary *scratch.Folder
+}
+
+// Prepare starts a supervisor, and waits until it has built the sandbox.
+func (l *launch) Prepare(path string, argv []string, attr *os.ProcAttr) (proc.Supervisor, error) {
+	request, temporary, err := l.request(path, argv, attr)
+	s := &supervised{temporary: temporary}
+	if err == nil {
+		err = s.spawn(request, attr.Files)
+	}
+	if err == nil {
+		l.listener, err = s.setUp(request)
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *supervised) spawn(request supervisor.Request, streams []*os.File) error {
+	argv, system, err := supervisorCommand(request)
+	if err != nil {
+		return err
+	}
+	ours, theirs, err := socketPair()
+	if err != nil {
+		return err
+	}
+	defer ours.Close()
+	defer theirs.Close()
+	connection, err := net.FileConn(ours)
+	if err != nil {
+		return err
+	}
+	s.control = connection.(*net.UnixConn)
+	system.Setsid = true // which makes a process group, and takes the user's terminal away
+	s.process, err = os.StartProcess(argv[0], argv, &os.ProcAttr{
+		// The program's variables travel in the request, since one such as LD_PRELOAD would run code outside the sandbox.
+		Env:   []string{supervisor.RoleVariable + "=" + supervisor.RoleSupervisor, "GOGC=off", "GOMAXPROCS=1"},
+		Files: append(slices.Clip(streams), theirs),
+		Sys:   system,
+	})
+	if failed, ok := errors.AsType[*os.PathError](err); ok {
+		return fmt.Errorf("cannot create them: %w", failed.Err)
+	}
+	return err
+}
+
+func socketPair() (first, second *os.File, err error) {
+	syscall.ForkLock.RLock() // so that no other child inherits them
+	defer syscall.ForkLock.RUnlock()
+	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	syscall.CloseOnExec(pair[0])
+	syscall.CloseOnExec(pair[1])
+	return os.NewFile(uintptr(pair[0]), "control"), os.NewFile(uintptr(pair[1]), "control"), nil
+}
+
+func (s *supervised) setUp(request supervisor.Request) (net.Listener, error) {
+	_ = s.control.SetDeadline(time.Now().Add(setupTimeout))
+	defer s.control.SetDeadline(time.Time{}) //nolint:errcheck // a later read reports a closed socket
+	if err := gob.NewEncoder(s.control).Encode(request); err != nil {
+		return nil, fmt.Errorf("the sandbox did not start: %w", err)
+	}
+	reply, attached := make([]byte, supervisor.ReplySize), make([]byte, syscall.CmsgSpace(4))
+	_, length, _, _, err := s.control.ReadMsgUnix(reply, attached)
+	if err != nil {
+		return nil, fmt.Errorf("the sandbox did not start: %w", err)
+	}
+	if _, err := supervisor.DecodeReply(reply); err != nil || request.Port == 0 {
+		return nil, err
+	}
+	return listenerIn(attached[:length])
+}
+
+func listenerIn(attached []byte) (net.Listener, error) {
+	messages, err := syscall.ParseSocketControlMessage(attached)
+	if err != nil || len(messages) == 0 {
+		return nil, errors.Join(err, errors.New("the sandbox sent no listening socket"))
+	}
+	descriptors, err := syscall.ParseUnixRights(&messages[0])
+	if err != nil {
+		return nil, err
+	}
+	file := os.NewFile(uintptr(descriptors[0]), "listener")
+	defer file.Close()
+	return net.FileListener(file)
+}
+
+func (s *supervised) readReply() (uint32, error) {
+	reply := make([]byte, supervisor.ReplySize)
+	if _, err := io.ReadFull(s.control, reply); err != nil {
+		return 0, err
+	}
+	return supervisor.DecodeReply(reply)
+}
+
+func (s *supervised) Process() *os.Process { return s.process }
+
+func (s *supervised) Start() error {
+	if _, err := s.control.Write([]byte{0}); err != nil {
+		return err
+	}
+	_, err := s.readReply()
+	return err
+}
+
+func (s *supervised) Wait() (status string, succeeded bool) {
+	number, err := s.readReply()
+	ended := syscall.WaitStatus(number)
+	switch {
+	case err != nil: // the sandbox was ended first
+		return "signal: killed", false
+	case ended.Signaled():
+		return "signal: " + ended.Signal().String(), false
+	}
+	return fmt.Sprint("exit status ", ended.ExitStatus()), ended.ExitStatus() == 0
+}
+
+func (s *supervised) Close() {
+	if s.process != nil {
+		_ = syscall.Kill(-s.process.Pid, syscall.SIGKILL)
+		_, _ = s.process.Wait()
+	}
+	if s.control != nil {
+		_ = s.control.Close()
+	}
+	if s.temporary != nil {
+		s.temporary.Remove()
+	}
+}

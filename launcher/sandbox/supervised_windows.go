@@ -1,0 +1,13 @@
+package sandbox
+
+import (
+	"errors"
+	"os"
+
+	"github.com/mcpfine/mcpfine/internal/client/proc"
+)
+
+// Prepare is never reached on Windows, which has no method.
+func (l *launch) Prepare(string, []string, *os.ProcAttr) (proc.Supervisor, error) {
+	return nil, errors.ErrUnsupported
+}
