@@ -3,6 +3,7 @@ package why
 import (
 	"cmp"
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,14 +12,19 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/catalogue"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/why/internal/behavior"
+	"github.com/mcpfine/mcpfine/bench/why/internal/jssource"
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
 	"github.com/mcpfine/mcpfine/bench/why/internal/workshop"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/tokens"
 	"github.com/mcpfine/mcpfine/tokens/advice"
+	"github.com/mcpfine/mcpfine/tokens/weigh"
 )
 
 // Lean makes a catalogue's safe savings as an edit of the server's source, and proves that on a copy.
@@ -51,22 +57,30 @@ func makeLean(ctx context.Context, s *bench.Step, job *bench.Job) (*record.Patch
 	if survey.Runtime != trace.Node && survey.Runtime != trace.Python {
 		return nil, errors.New("an edit can be placed only in a Node or Python server that mcpfine starts")
 	}
-	project, err := workshop.Open(survey, s.Build, s.Env)
+	box, err := sandboxForTrials(ctx, s, job)
+	if err != nil {
+		return nil, err
+	}
+	project, err := workshop.Open(survey, s.Build, s.Env, box)
 	if err != nil {
 		return nil, err
 	}
 	defer project.Remove()
-	running, sources := leanEdits(project, savings)
+	running, sources := leanEdits(ctx, project, savings)
 	if len(sources) == 0 {
-		return nil, errors.New("none of its own files makes the SDK's server, so there is no place for the edit")
+		return nil, errors.New("none of its own files creates the SDK's server, so there is no place for the edit")
 	}
-	patch := &record.Patch{Files: project.Names(sources), Diff: project.Diff(sources), Unchecked: "No tool was called."}
+	_, baseline, err := project.Baseline(ctx, nil, job.Result.Protocol.Era, job.Calls)
+	if err != nil {
+		return nil, err
+	}
+	patch := &record.Patch{Files: project.Names(sources), Diff: project.Diff(sources), Unchecked: baseline.Coverage()}
 	if s.Build != "" {
 		running = sources
 	} else if !maps.Equal(running, sources) {
 		patch.Unchecked += " The same edit was counted in the built file; give --build to compile the source itself."
 	}
-	after, err := countCopy(ctx, project, running, job, s.Counter)
+	after, err := verifyAndCount(ctx, project, running, baseline, job, s.Counter)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("with the edit, %w", err)
@@ -79,36 +93,65 @@ func makeLean(ctx context.Context, s *bench.Step, job *bench.Job) (*record.Patch
 	return patch, nil
 }
 
-// leanEdits are those of the files that run, and those of the files that they are built from, which may be the same.
-func leanEdits(project *workshop.Project, savings []record.Saving) (running, sources workshop.Edits) {
-	edit := func(files []string) workshop.Edits {
-		edits := workshop.Edits{}
-		for _, file := range files {
-			if text := advice.Edited(filepath.Ext(file), workshop.Read(file), savings); text != "" {
-				edits[file] = text
-			}
+//go:embed hooks/find_server.py
+var findServer string
+
+// editServers returns the new text of each file that creates the SDK's server.
+func editServers(ctx context.Context, project *workshop.Project, files []string, savings []record.Saving) workshop.Edits {
+	edits := workshop.Edits{}
+	if project.Runtime == trace.Python {
+		var sites map[string]advice.PythonSite
+		_ = project.AskPython(ctx, findServer, files, &sites) // which leaves no place for the edit
+		for file, site := range sites {
+			edits[file] = advice.EditPython(workshop.Read(file), site, savings)
 		}
 		return edits
 	}
+	for _, file := range files {
+		code := workshop.Read(file)
+		if classes := jssource.ServerClasses(file, code); len(classes) > 0 {
+			edits[file] = advice.EditNode(code, jssource.IsTypeScript(file), classes, savings)
+		}
+	}
+	return edits
+}
+
+// leanEdits are those of the files that run, and those of the files that they are built from, which may be the same.
+func leanEdits(ctx context.Context, project *workshop.Project, savings []record.Saving) (running, sources workshop.Edits) {
 	var loaded []string
 	for _, file := range project.OwnFiles() {
 		loaded = append(loaded, project.Source(file))
 	}
-	running = edit(loaded)
+	running = editServers(ctx, project, loaded, savings)
 	stem := func(file string) string { return strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)) }
 	compiled := slices.DeleteFunc(project.Search(".ts", ".mts", ".cts"), func(file string) bool {
 		return !slices.ContainsFunc(slices.Collect(maps.Keys(running)), func(built string) bool { return stem(built) == stem(file) })
 	})
-	sources = edit(compiled)
+	sources = editServers(ctx, project, compiled, savings)
 	if len(sources) == 0 {
 		return running, running
 	}
 	return running, sources
 }
 
-func countCopy(ctx context.Context, p *workshop.Project, edits workshop.Edits, job *bench.Job, c *tokens.Counter) (*record.Tools, error) {
+// withoutWaste is a tool's definition with all safe savings made. An edit that removes anything else gives a different result.
+func withoutWaste(definition string) string {
+	slim, err := weigh.Slim(jsontext.Value(definition))
+	if err != nil || slim.Canonicalize() != nil {
+		return definition
+	}
+	return string(slim)
+}
+
+func verifyAndCount(
+	ctx context.Context, p *workshop.Project, edits workshop.Edits, baseline *behavior.Baseline, job *bench.Job, c *tokens.Counter,
+) (*record.Tools, error) {
 	edited, err := p.Copy(ctx, edits)
 	if err != nil {
+		return nil, err
+	}
+	baseline.ToolForm = withoutWaste
+	if err := baseline.Check(ctx, edited.Server()); err != nil {
 		return nil, err
 	}
 	copied := &bench.Job{Target: edited.Target(), Result: &record.Target{}, Request: bench.Request{Measure: []string{bench.MeasureTools}}}

@@ -19,6 +19,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/warning"
+	"github.com/mcpfine/mcpfine/launcher/sandbox"
 	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
@@ -123,12 +124,20 @@ func (p *Profiler) TryRemedies(ctx context.Context, s *bench.Step) {
 	if result.Why == nil || p.survey.Direct == nil {
 		return
 	}
-	project, err := workshop.Open(p.survey, s.Build, s.Env)
+	var box *sandbox.Sandbox
+	var noSandbox error
+	if p.survey.Runtime == trace.Node || p.survey.Runtime == trace.Python || len(p.job.Calls) > 0 {
+		box, noSandbox = sandboxForTrials(ctx, s, p.job)
+	}
+	if noSandbox != nil && ctx.Err() == nil {
+		result.Warn(warning.NoSandbox, "no edit was tried: "+noSandbox.Error())
+	}
+	project, err := workshop.Open(p.survey, s.Build, s.Env, box)
 	if err == nil {
 		defer project.Remove()
 		subject := remedy.Subject{
 			Project: project, Target: p.job.Target, Protocol: result.Protocol, StartMS: result.Startup.MedianMS,
-			Costs: map[string]float64{}, Calls: p.job.Calls, Installer: s.Installer,
+			Costs: map[string]float64{}, Calls: p.job.Calls, NoSandbox: noSandbox,
 		}
 		for use, ms := range p.uses {
 			subject.Costs[use.File] += ms

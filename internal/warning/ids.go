@@ -73,6 +73,8 @@ const (
 	NoBytecode = "no-bytecode"
 	// `why` could not establish the server's usual answers, and so tried no remedy.
 	RemediesNotTried = "remedies-not-tried"
+	// This machine has no sandbox, so `why` tried no edit.
+	NoSandbox = "no-sandbox"
 	// A cold start failed.
 	ColdFailed = "cold-failed"
 	// What the server installs could not be found.

@@ -15,9 +15,7 @@ func WorthAnEdit(savings []record.Saving) []record.Saving {
 }
 
 var (
-	makesNodeServer   = lazy.Regexp(`\bnew ((?:\w+\.)?(?:McpServer|Server))\(`)
 	makesPythonServer = lazy.Regexp(`(?m)^[^#\n]*(?:=|return) (FastMCP|MCPServer)\(`)
-	topLevelInPython  = lazy.Regexp(`(?m)^(?:@.*\n)*[a-zA-Z_]`)
 	// withoutTypes turns a snippet's TypeScript into JavaScript.
 	withoutTypes = strings.NewReplacer("<T>(Server: T): T", "(Server)", " as any", "", ": any[]", "", ": any", "")
 )
@@ -33,31 +31,36 @@ func PythonServerClass(code string) string {
 	return ""
 }
 
-// Edited is a file's code with the savings made, or empty if the file does not make an SDK's server.
-func Edited(ending, code string, savings []record.Saving) string {
-	inItsStyle := func(lines string) string {
-		if strings.Contains(code, "\r\n") {
-			return strings.ReplaceAll(lines, "\n", "\r\n")
-		}
-		return lines
+// definitionsFor is a snippet without its first line, which says how to use it, and with the line endings of the file that it goes into.
+func definitionsFor(code, snippet string) string {
+	_, snippet, _ = strings.Cut(snippet+"\n", "\n")
+	return withLineEndingsOf(code, snippet)
+}
+
+func withLineEndingsOf(code, lines string) string {
+	if strings.Contains(code, "\r\n") {
+		return strings.ReplaceAll(lines, "\n", "\r\n")
 	}
-	withoutUsage := func(snippet string) string { return snippet[strings.Index(snippet, "\n")+1:] + "\n" }
-	if ending != ".py" {
-		if !strings.Contains(code, "@modelcontextprotocol/") || !makesNodeServer().MatchString(code) {
-			return ""
-		}
-		snippet := withoutUsage(Snippet(TypeScriptSDK, "", savings...))
-		if !strings.HasSuffix(ending, "ts") {
-			snippet = InJavaScript(snippet)
-		}
-		return makesNodeServer().ReplaceAllString(code, "new (leanTools($1))(") + inItsStyle("\n"+snippet)
+	return lines
+}
+
+// EditNode returns a file's code with the savings made. Each span is where the name of the SDK's server class follows a "new".
+func EditNode(code string, isTypeScript bool, classes [][2]int, savings []record.Saving) string {
+	snippet := Snippet(TypeScriptSDK, "", savings...)
+	if !isTypeScript {
+		snippet = InJavaScript(snippet)
 	}
-	at := makesPythonServer().FindStringSubmatchIndex(code)
-	if at == nil {
-		return ""
+	for _, span := range slices.Backward(classes) {
+		code = code[:span[0]] + "(leanTools(" + code[span[0]:span[1]] + "))" + code[span[1]:]
 	}
-	statements := topLevelInPython().FindAllStringIndex(code[:at[3]], -1) // the class goes before the one that makes the server
-	start := statements[len(statements)-1][0]
-	class := withoutUsage(Snippet(PythonSDK, code[at[2]:at[3]], savings...))
-	return code[:start] + inItsStyle(class+"\n\n") + code[start:at[2]] + "LeanServer" + code[at[3]:]
+	return code + withLineEndingsOf(code, "\n") + definitionsFor(code, snippet)
+}
+
+// PythonSite is where a file creates its server, as byte offsets: of the top-level statement, and of the class's name in the call.
+type PythonSite struct{ Statement, Start, End int }
+
+// EditPython returns a file's code with the savings made.
+func EditPython(code string, at PythonSite, savings []record.Saving) string {
+	class := definitionsFor(code, Snippet(PythonSDK, code[at.Start:at.End], savings...)+"\n\n")
+	return code[:at.Statement] + class + code[at.Statement:at.Start] + "LeanServer" + code[at.End:]
 }

@@ -24,8 +24,13 @@ type language struct {
 var languages = map[string]language{
 	TypeScriptSDK: {
 		comment: "//",
-		helpers: [][2]string{{"nestedSchemas(", `function nestedSchemas(s: any): any[] {
-  return s && typeof s === "object" ? [s, ...Object.values(s).flatMap(nestedSchemas)] : [];
+		helpers: [][2]string{{"nestedSchemas(", `// Lists a schema and the schemas in it. Values such as defaults and examples are data, and are left out.
+function nestedSchemas(s: any): any[] {
+  if (Array.isArray(s)) return s.flatMap(nestedSchemas);
+  if (!s || typeof s !== "object") return [];
+  const direct = ["items", "prefixItems", "additionalProperties", "allOf", "anyOf", "oneOf"].map((key) => s[key]);
+  const named = ["properties", "patternProperties", "$defs", "definitions"].map((key) => Object.values(s[key] ?? {}));
+  return [s, ...nestedSchemas([direct, named])];
 }
 `}},
 		frame: `// Make your server with: new (leanTools(McpServer))(...)
@@ -44,7 +49,7 @@ function leanTools<T>(Server: T): T {
       protocol.connect = (transport: any) => {
         const send = transport.send.bind(transport);
         transport.send = (message: any, options: any) => {
-          if (message.result?.tools) message.result.tools = slim(message.result.tools);
+          if (message.result?.tools && !message.result.content) message.result.tools = slim(message.result.tools);
           return send(message, options);
         };
         return connect(transport);
@@ -55,17 +60,23 @@ function leanTools<T>(Server: T): T {
 }`,
 		edits: map[string]string{
 			record.UnreachableDefs: `const { $defs = {}, ...input } = tool.inputSchema;
-const keep = (s: any): any => nestedSchemas(s).map((each) => each.$ref?.split?.("/")[2]).forEach((name) => {
+const keep = (s: any): any => Array.from(JSON.stringify(s).matchAll(/"#\/\$defs\/([^"/]+)/g), (match) => match[1]).forEach((name) => {
   if ($defs[name] && !input.$defs?.[name]) keep(((input.$defs ??= {})[name] = $defs[name]));
 });
 keep((tool.inputSchema = input));`,
 			record.Defaults: `if (tool.execution?.taskSupport === "forbidden") delete tool.execution;
-for (const s of nestedSchemas(tool)) if (s.required?.length === 0) delete s.required;
-for (const s of nestedSchemas(tool)) if (s.additionalProperties === true) delete s.additionalProperties;`,
+for (const s of nestedSchemas([tool.inputSchema, tool.outputSchema])) {
+  if (s.required?.length === 0) delete s.required;
+  if (s.additionalProperties === true) delete s.additionalProperties;
+}`,
 			record.Titles: `const bare = (text: any) => String(text).toLowerCase().replace(/[ _.-]/g, "");
 if ([tool.name, tool.title].map(bare).includes(bare(tool.annotations?.title))) delete tool.annotations?.title;
 if (bare(tool.title) === bare(tool.name)) delete tool.title;
-for (const s of nestedSchemas(tool)) for (const key in s) if (s[key]?.title && bare(s[key].title) === bare(key)) delete s[key].title;`,
+for (const s of nestedSchemas([tool.inputSchema, tool.outputSchema])) {
+  for (const named of [s.properties, s.$defs, s.definitions]) {
+    for (const key in named) if (named[key]?.title && bare(named[key].title) === bare(key)) delete named[key].title;
+  }
+}`,
 			record.Dialect: `delete tool.inputSchema.$schema;
 delete tool.outputSchema?.$schema;`,
 			record.DefaultHints: `const hints: any = { readOnlyHint: false, destructiveHint: true,
@@ -79,8 +90,9 @@ for (const [key, p] of Object.entries(s.properties ?? {}) as any) {
   s.properties[key] = { ...p.anyOf[0], ...p, anyOf: undefined, default: p.default ?? undefined };
 }`,
 			record.DeprecatedTools: `if ([NAMES].includes(tool.name)) return false;`,
-			record.LargeEnums:      `for (const s of nestedSchemas(tool)) if (s.enum?.length >= 30) delete s.enum;`,
-			record.RepeatedDescriptions: `for (const s of nestedSchemas(tool).filter((each) => each.description?.length >= 40)) {
+			record.LargeEnums:      `for (const s of nestedSchemas([tool.inputSchema, tool.outputSchema])) if (s.enum?.length >= 30) delete s.enum;`,
+			record.RepeatedDescriptions: `for (const s of [tool, ...nestedSchemas([tool.inputSchema, tool.outputSchema])]) {
+  if (!(s.description?.length >= 40)) continue;
   if (seen.has(s.description)) delete s.description; else seen.add(s.description);
 }`,
 		},
@@ -88,9 +100,14 @@ for (const [key, p] of Object.entries(s.properties ?? {}) as any) {
 	PythonSDK: {
 		comment: "#",
 		helpers: [][2]string{{"nested_schemas(", `def nested_schemas(s: Any) -> list[Any]:
-    if isinstance(s, dict):
-        return [s, *nested_schemas(list(s.values()))]
-    return [each for item in s for each in nested_schemas(item)] if isinstance(s, list) else []
+    """Lists a schema and the schemas in it. Values such as defaults and examples are data, and are left out."""
+    if isinstance(s, list):
+        return [each for item in s for each in nested_schemas(item)]
+    if not isinstance(s, dict):
+        return []
+    direct = [s.get(key) for key in ("items", "prefixItems", "additionalProperties", "allOf", "anyOf", "oneOf")]
+    named = [list(s.get(key, {}).values()) for key in ("properties", "patternProperties", "$defs", "definitions")]
+    return [s, *nested_schemas([direct, named])]
 
 
 `}},
@@ -114,7 +131,7 @@ HELPERSclass LeanServer(SERVER):
 for name in (str(s.get("$ref")).removeprefix("#/$defs/").split("/")[0] for s in reached):
     if name in defs:
         reached += nested_schemas(tool["inputSchema"].setdefault("$defs", {}).setdefault(name, defs.pop(name)))`,
-			record.Defaults: `for s in nested_schemas(tool):
+			record.Defaults: `for s in nested_schemas([tool["inputSchema"], tool.get("outputSchema")]):
     for key, default in [("required", []), ("additionalProperties", True)]:
         if s.get(key) == default:
             del s[key]`,
@@ -123,9 +140,10 @@ for name in (str(s.get("$ref")).removeprefix("#/$defs/").split("/")[0] for s in 
 for root in (tool["inputSchema"], tool.get("outputSchema", {})):
     if root.get("title") in (tool["name"] + "Arguments", tool["name"] + "Output"):
         del root["title"]
-    for key, s in [pair for each in nested_schemas(root) for pair in each.items() if isinstance(pair[1], dict)]:
-        if s.get("title") in (key, key.title().replace("_", " ")):
-            del s["title"]`,
+    for each in nested_schemas(root):
+        for key, s in [*each.get("properties", {}).items(), *each.get("$defs", {}).items()]:
+            if isinstance(s, dict) and s.get("title") in (key, key.title().replace("_", " ")):
+                del s["title"]`,
 			record.Dialect: `for root in (tool["inputSchema"], tool.get("outputSchema", {})):
     root.pop("$schema", None)`,
 			record.DefaultHints: `hints = {"readOnlyHint": False, "destructiveHint": True, "idempotentHint": False, "openWorldHint": True}
@@ -138,10 +156,10 @@ tool["annotations"] = {k: v for k, v in tool.get("annotations", {}).items() if h
             s["properties"][key] = p["anyOf"][0] | rest`,
 			record.DeprecatedTools: `if tool["name"] in [NAMES]:
     continue`,
-			record.LargeEnums: `for s in nested_schemas(tool):
+			record.LargeEnums: `for s in nested_schemas([tool["inputSchema"], tool.get("outputSchema")]):
     if len(s.get("enum", [])) >= 30:
         del s["enum"]`,
-			record.RepeatedDescriptions: `for s in nested_schemas(tool):
+			record.RepeatedDescriptions: `for s in [tool, *nested_schemas([tool["inputSchema"], tool.get("outputSchema")])]:
     if isinstance(s.get("description"), str) and len(s["description"]) >= 40:
         seen.add(s.pop("description") if s["description"] in seen else s["description"])`,
 		},

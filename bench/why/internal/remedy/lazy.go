@@ -1,9 +1,12 @@
 package remedy
 
 import (
+	"cmp"
 	"context"
+	_ "embed"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,6 +23,8 @@ type move struct {
 	imports []trace.Import
 	// isOwn is true if it imports one of the author's modules.
 	isOwn bool
+	// staysBecause, if set, says why moving it could change what the server or its tests do.
+	staysBecause string
 }
 
 // graph answers what would be loaded if some imports were not made.
@@ -77,28 +82,73 @@ func (g graph) brings(loaded map[string]bool, moves ...move) (ms float64) {
 	return ms
 }
 
-// findMoves keeps those that are safe, that the start does not use, and that keep something costly from being loaded.
-func (l *lab) findMoves(ctx context.Context) (moves []move, err error) {
-	const leastShare = 0.005
+//go:embed hooks/side_effects.py
+var sideEffects string
+
+// candidates lists the imports whose names are only used inside functions.
+func (l *lab) candidates(ctx context.Context, g graph) (moves []move, err error) {
 	loadedAs := map[string]string{}
 	for _, file := range l.OwnFiles() {
 		loadedAs[l.Source(file)] = file
 	}
-	var safe map[string][][2]int
-	if err := l.askPython(ctx, map[string]any{"project": l.Search(".py"), "loaded": slices.Sorted(maps.Keys(loadedAs))},
-		&safe); err != nil {
+	var found map[string][]struct {
+		First, Last int
+		UsedBy      string
+	}
+	request := map[string]any{"project": l.SearchCheckout(".py"), "loaded": slices.Sorted(maps.Keys(loadedAs))}
+	if err := l.askPython(ctx, editImports, request, &found); err != nil {
 		return nil, err
 	}
-	g := l.graph()
-	for _, source := range slices.Sorted(maps.Keys(safe)) {
-		for _, lines := range safe[source] {
-			m := move{file: loadedAs[source], line: lines[0]}
+	needed, err := l.importsWithSideEffects(ctx)
+	for _, source := range slices.Sorted(maps.Keys(found)) {
+		for _, statement := range found[source] {
+			m := move{file: loadedAs[source], line: statement.First}
+			if statement.UsedBy != "" {
+				m.staysBecause = filepath.Base(statement.UsedBy) + " may use or patch that name in this module"
+			}
 			for _, i := range g.importsOf[m.file] {
-				if i.Line >= lines[0] && i.Line <= lines[1] {
+				if i.Line >= statement.First && i.Line <= statement.Last {
 					m.imports, m.isOwn = append(m.imports, i), m.isOwn || l.Owner(i.To).Kind == record.PartOwn
+					m.staysBecause = cmp.Or(m.staysBecause, needed[i])
 				}
 			}
 			moves = append(moves, m)
+		}
+	}
+	return moves, err
+}
+
+// importsWithSideEffects gives a reason for each import that leads to a module with a side effect. The author's modules are judged
+// by their syntax trees, and all modules by what they were seen to change.
+func (l *lab) importsWithSideEffects(ctx context.Context) (map[trace.Import]string, error) {
+	var own []string
+	if err := l.askPython(ctx, sideEffects, l.OwnFiles(), &own); err != nil {
+		return nil, err
+	}
+	reasons := map[trace.Import]string{}
+	for _, file := range slices.Concat(l.ChangeProcess, own) {
+		for _, i := range l.Chain(file) {
+			reasons[i] = cmp.Or(reasons[i], l.Place(file, 0)+" may have side effects when it is imported")
+		}
+	}
+	return reasons, nil
+}
+
+// findMoves keeps the moves that are safe, that startup does not undo, and that keep something costly from being loaded.
+func (l *lab) findMoves(ctx context.Context) (moves []move, err error) {
+	const leastShare = 0.005
+	g := l.graph()
+	candidates, err := l.candidates(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	var declined error = noGain("no slow import can be moved safely")
+	withoutAny, mostMS := g.reach(g.roots, candidates), usefulShare*l.StartMS
+	for _, m := range candidates {
+		if m.staysBecause == "" {
+			moves = append(moves, m)
+		} else if ms := g.brings(withoutAny, m); ms > mostMS {
+			declined, mostMS = notTried(fmt.Sprintf("the import at %s must stay, because %s", l.Place(m.file, m.line), m.staysBecause)), ms
 		}
 	}
 	if g.brings(g.reach(g.roots, moves), moves...) >= usefulShare*l.StartMS/2 {
@@ -107,7 +157,7 @@ func (l *lab) findMoves(ctx context.Context) (moves []move, err error) {
 	loaded := g.reach(g.roots, moves)
 	moves = slices.DeleteFunc(moves, func(m move) bool { return !loaded[m.file] || g.brings(loaded, m) < leastShare*l.StartMS })
 	if g.brings(loaded, moves...) < usefulShare*l.StartMS/2 {
-		return nil, noGain("no costly import can safely move")
+		return nil, declined
 	}
 	return moves, nil
 }

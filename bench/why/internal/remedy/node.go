@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
+	"github.com/mcpfine/mcpfine/bench/why/internal/bundle"
+	"github.com/mcpfine/mcpfine/bench/why/internal/jssource"
 	"github.com/mcpfine/mcpfine/bench/why/internal/workshop"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
@@ -21,11 +25,7 @@ import (
 // the start command stay as they are.
 type nodeChanges struct{ bundle, cache bool }
 
-var (
-	moduleSyntax = lazy.Regexp(`(^|[;\n])\s*(import\s*[\w{*"']|export\s)|import\.meta`)
-	exportsNames = lazy.Regexp(`(?m)^export\s+[\w*]|^export\s*\{\s*\w`)
-	outputFolder = lazy.Regexp(`^(dist|build|out)/`)
-)
+var outputFolder = lazy.Regexp(`^(dist|build|out)/`)
 
 func (l *lab) fromRoot(path string) string {
 	name, _ := filepath.Rel(l.Root(), path)
@@ -45,7 +45,8 @@ func (l *lab) isModule() bool {
 	case ".cjs", ".cts":
 		return false
 	}
-	return l.manifest().Get("type").Str() == "module" || moduleSyntax().MatchString(workshop.Read(l.Entry))
+	entry, err := l.entryModule()
+	return l.manifest().Get("type").Str() == "module" || err == nil && entry.IsESM
 }
 
 // entryIsBuilt is true if the package's build writes the entry, so that a patch must change the build and not that file.
@@ -53,7 +54,7 @@ func (l *lab) entryIsBuilt(ctx context.Context) bool {
 	if l.manifest().Get("scripts", "build") == nil {
 		return false
 	}
-	_, err := proc.Run(ctx, proc.Command{Argv: []string{"git", "check-ignore", "--quiet", l.Entry}, Dir: l.Root()})
+	_, err := proc.Run(ctx, l.Sandbox.Confine(proc.Command{Argv: []string{"git", "check-ignore", "--quiet", l.Entry}, Dir: l.Root()}))
 	return err == nil || outputFolder().MatchString(l.fromRoot(l.Entry))
 }
 
@@ -66,11 +67,15 @@ func freePath(stem, ending string) string {
 	return path
 }
 
+func isAtLeast(version string, major, minor int) bool {
+	var has [2]int
+	_, _ = fmt.Sscanf(version, "%d.%d", &has[0], &has[1])
+	return slices.Compare(has[:], []int{major, minor}) >= 0
+}
+
 func (l *lab) checkCompileCache() error {
-	var major, minor int
-	_, _ = fmt.Sscanf(l.Version, "%d.%d", &major, &minor)
 	switch {
-	case major < 22 || major == 22 && minor < 8:
+	case !isAtLeast(l.Version, 22, 8):
 		return notTried("it needs Node 22.8, and this is " + l.Version)
 	case hook.Variable(l.Direct, "NODE_COMPILE_CACHE") != "" || strings.Contains(workshop.Read(l.Entry), "enableCompileCache"):
 		return noGain("the compile cache is on already")
@@ -78,40 +83,100 @@ func (l *lab) checkCompileCache() error {
 	return nil
 }
 
-func (changes nodeChanges) prepare(l *lab, ctx context.Context) (t trial, err error) {
+// checkLoader declines a loader in front of the entry point if that would change which module is the main one.
+func (l *lab) checkLoader() (*jssource.Module, error) {
+	entry, err := l.entryModule()
+	name := l.fromRoot(l.Entry)
+	if err != nil {
+		return nil, notTried(fmt.Sprintf("%s cannot be parsed: %v", name, err))
+	}
+	if entry.UsesMetaMain {
+		return nil, notTried(name + " may read import.meta.main, which would be false behind a loader")
+	}
+	for _, i := range l.Imports {
+		if i.To == l.Entry && filepath.IsAbs(i.From) {
+			return nil, notTried(fmt.Sprintf("%s imports %s, and would get the loader instead", l.Place(i.From, 0), name))
+		}
+	}
+	if !checksIfMain(entry) {
+		return entry, nil
+	}
+	// The loader then points process.argv[1] at the moved code, so that the entry point's own check still passes.
+	for _, file := range l.OwnFiles() {
+		m, err := jssource.Analyze(file, workshop.Read(file))
+		if err == nil && file != l.Entry && m.ReadsScriptPath && !m.UsesOwnPath {
+			return nil, notTried(l.fromRoot(file) + " reads process.argv[1], which a loader would have to change")
+		}
+	}
+	return entry, nil
+}
+
+func checksIfMain(m *jssource.Module) bool { return m.UsesOwnPath || m.ComparesRequireMain }
+
+func (l *lab) planBundle() (*bundle.Plan, error) {
+	server := bundle.Server{Root: l.Root(), Entry: l.Entry, IsESM: l.isModule(), PackageOf: l.NodePackage}
+	for _, i := range l.Imports {
+		server.Loaded = append(server.Loaded, [2]string{i.From, i.To})
+	}
+	return bundle.New(server)
+}
+
+// esbuild is the project's own, if it has one, since that is what the patch will run.
+func (l *lab) esbuild() ([]string, error) {
+	if path, err := exec.LookPath(filepath.Join(l.Root(), "node_modules", ".bin", "esbuild")); err == nil {
+		return []string{path}, nil
+	}
+	return bundle.Esbuild()
+}
+
+func (changes nodeChanges) patch(l *lab, ctx context.Context) (n nodePatch, err error) {
 	if changes.cache {
 		if err := l.checkCompileCache(); err != nil {
-			return t, err
+			return n, err
 		}
 	}
 	ending := cmp.Or(filepath.Ext(l.Entry), ".js")
-	n := nodePatch{
+	n = nodePatch{
 		lab: l, nodeChanges: changes, isBuilt: l.entryIsBuilt(ctx), source: freePath(strings.TrimSuffix(l.Entry, ending)+".source", ending),
 		script: freePath(filepath.Join(l.Root(), "scripts", "start-sooner"), ".mjs"),
 	}
+	n.entry, err = l.checkLoader()
+	if err != nil {
+		return n, err
+	}
+	if n.entry.ExportsNames && !n.reexports() {
+		return n, notTried(l.fromRoot(l.Entry) + " exports names, which a loader in front of it would hide")
+	}
 	if changes.bundle {
-		n.bundling, err = l.plannedBundle()
-		if err != nil {
-			return t, err
-		}
-		n.bundled = freePath(filepath.Join(n.folder, "bundle"), ".cjs")
+		ending = ".cjs"
 		if l.isModule() {
-			n.bundled = freePath(filepath.Join(n.folder, "bundle"), ".mjs")
+			ending = ".mjs"
 		}
+		n.bundled = freePath(filepath.Join(filepath.Dir(l.Entry), "bundle"), ending)
+		n.plan, err = l.plannedBundle()
 	}
-	if l.isModule() && exportsNames().MatchString(workshop.Read(l.Entry)) && !n.loadsStatically() {
-		return t, notTried("its entry exports names, which a loader before it would hide")
+	return n, err
+}
+
+func (changes nodeChanges) prepare(l *lab, ctx context.Context) (t trial, err error) {
+	n, err := changes.patch(l, ctx)
+	if err != nil {
+		return t, err
 	}
+	esbuild, err := l.esbuild()
+	if err != nil {
+		return t, err
+	}
+	env := []string{"ESBUILD=" + launcher.Join(esbuild)}
 	t.edits, t.how = n.edits(), n.describe()
 	err = l.tryOnACopy(ctx, &t, func(c *workshop.Copy) error {
 		if t.edits[n.script] == "" || l.Build != "" && (n.isBuilt || paths.Exists(c.Path(n.bundled))) { // the build has run it
 			return nil
 		}
-		if !c.Holds(l.Entry) || !c.Holds(cmp.Or(n.folder, l.Root())) {
+		if !c.Holds(l.Entry) || !c.Holds(l.Root()) {
 			return notTried("its entry lies behind a link, outside the project")
 		}
-		step := proc.Command{Argv: []string{l.Program, c.Path(n.script)}, Env: []string{"ESBUILD=" + launcher.Join(n.esbuild)}}
-		return workshop.Run(ctx, "the new step of the build", step)
-	})
+		return c.Run(ctx, "the new step of the build", proc.Command{Argv: []string{l.Program, c.Path(n.script)}, Env: env})
+	}, env...)
 	return t, err
 }

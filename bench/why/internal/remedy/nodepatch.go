@@ -12,6 +12,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mcpfine/mcpfine/bench/why/internal/bundle"
+	"github.com/mcpfine/mcpfine/bench/why/internal/jssource"
 	"github.com/mcpfine/mcpfine/bench/why/internal/workshop"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
@@ -22,14 +24,19 @@ import (
 type nodePatch struct {
 	*lab
 	nodeChanges
-	bundling
+	entry *jssource.Module
+	// plan is nil without a bundle.
+	plan *bundle.Plan
 	// isBuilt is true if the build writes the entry.
 	isBuilt bool
 	// source takes the entry's own code, bundled is the bundle if there is one, and script is the new step of the build.
 	source, bundled, script string
 }
 
-func (n nodePatch) loadsStatically() bool { return n.isBuilt && !n.cache }
+// reexports is true if the loader is only an export statement.
+func (n nodePatch) reexports() bool {
+	return n.isModule() && n.isBuilt && !n.cache && !checksIfMain(n.entry)
+}
 
 func (n nodePatch) fromEntry(path string) string {
 	name, _ := filepath.Rel(filepath.Dir(n.Entry), path)
@@ -43,11 +50,10 @@ func (n nodePatch) loader() string {
 	if shebang, _, _ := strings.Cut(code, "\n"); strings.HasPrefix(shebang, "#!") {
 		lines = slices.Insert(lines, 0, strings.TrimSpace(shebang))
 	}
-	checksIfMain := strings.Contains(code, "process.argv[1]") || strings.Contains(code, "require.main")
 	server := n.fromEntry(cmp.Or(n.bundled, n.source))
-	if n.isModule() && n.loadsStatically() && !checksIfMain {
+	if n.reexports() {
 		lines = append(lines, "export * from "+server+";")
-		if strings.Contains(code, "export default") || strings.Contains(code, " as default") {
+		if n.entry.ExportsDefault {
 			lines = append(lines, "export { default } from "+server+";")
 		}
 		return strings.Join(lines, "\n") + "\n"
@@ -63,7 +69,7 @@ func (n nodePatch) loader() string {
 		server = "server"
 	}
 	load := fmt.Sprintf(words.load, server)
-	if checksIfMain {
+	if checksIfMain(n.entry) {
 		load = fmt.Sprintf(words.loadAsMain, server)
 	}
 	if n.cache {
@@ -127,11 +133,11 @@ fs.writeFileSync(entry, loader);
 	}
 	ending := filepath.Ext(n.bundled)
 	name := strings.TrimSuffix(filepath.Base(n.bundled), ending)
-	flags := slices.Concat([]string{n.fromRoot(n.source)}, n.esbuildFlags(n.external), []string{
-		"--sourcemap", "--outdir=" + n.fromRoot(n.folder), "--entry-names=" + name, "--chunk-names=" + name + "-part-[hash]",
+	flags := slices.Concat([]string{n.fromRoot(n.source)}, n.plan.Flags, []string{
+		"--sourcemap", "--outdir=" + n.fromRoot(filepath.Dir(n.Entry)), "--entry-names=" + name, "--chunk-names=" + name + "-part-[hash]",
 		"--out-extension:.js=" + ending,
 	})
-	esbuild := "npx --yes esbuild@" + esbuildVersion
+	esbuild := "npx --yes esbuild@" + bundle.EsbuildVersion
 	if cmp.Or(n.manifest().Get("devDependencies", "esbuild"), n.manifest().Get("dependencies", "esbuild")) != nil {
 		esbuild = "npx esbuild"
 	}
@@ -139,10 +145,10 @@ fs.writeFileSync(entry, loader);
 const folder = %q;
 for (const old of fs.readdirSync(folder).filter((file) => file.startsWith(%q))) fs.rmSync(folder + "/" + old);
 
-// A package that has native code, or that reads files beside itself, must stay external.
+// A module that has native code or depends on its own path must stay external, and so must everything that it imports.
 const flags = %s;
 execSync([process.env.ESBUILD ?? %q, ...flags.map((flag) => JSON.stringify(flag))].join(" "), { stdio: "inherit" });
-`, n.fromRoot(n.folder), name+"-part-", inJavaScript(flags), esbuild)
+`, n.fromRoot(filepath.Dir(n.Entry)), name+"-part-", inJavaScript(flags), esbuild)
 }
 
 func (n nodePatch) edits() workshop.Edits {
@@ -215,8 +221,8 @@ func (n nodePatch) describe() []string {
 	if n.bundle && !n.isBuilt {
 		how = append(how, "Run that build after each change, and have git ignore the bundle.")
 	}
-	if len(n.external) > 0 {
-		how = append(how, "Outside the bundle: "+show.FirstFew(n.external, 6)+".")
+	if n.bundle && len(n.plan.External) > 0 {
+		how = append(how, "Outside the bundle: "+show.FirstFew(n.plan.External, 6)+".")
 	}
 	return how
 }

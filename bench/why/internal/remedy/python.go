@@ -4,41 +4,58 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
-	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/why/internal/behavior"
 	"github.com/mcpfine/mcpfine/bench/why/internal/workshop"
-	"github.com/mcpfine/mcpfine/internal/client/proc"
-	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
 // pythonChanges are edits that can be made together.
 type pythonChanges struct{ pause, deferBuilds, lazy bool }
 
-// askPython has the server's own Python read its files, since only that knows all of its syntax.
-func (l *lab) askPython(ctx context.Context, request map[string]any, answer any) error {
-	path := l.Scratch("request.json")
-	encoded, _ := json.Marshal(request)
-	if err := os.WriteFile(path, encoded, 0o600); err != nil {
-		return err
+func (l *lab) askPython(ctx context.Context, script string, request, answer any) error {
+	if err := l.AskPython(ctx, script, request, answer); err != nil {
+		return notTried(err.Error())
 	}
-	outcome, err := proc.Run(ctx, proc.Command{Argv: []string{l.Program, "-IB", "-c", editImports, path}})
-	if err != nil {
-		return notTried("its files could not be read as Python")
+	return nil
+}
+
+var pydanticsVersion = lazy.Regexp(`(?m)^VERSION = ['"]([\d.]+)`)
+
+// pydanticVersion is empty if the server does not load pydantic.
+func (l *lab) pydanticVersion() string {
+	for _, i := range l.Imports {
+		if strings.HasSuffix(filepath.ToSlash(i.To), "/pydantic/version.py") {
+			if match := pydanticsVersion().FindStringSubmatch(workshop.Read(i.To)); match != nil {
+				return match[1]
+			}
+		}
 	}
-	return jsontree.Unmarshal([]byte(outcome.Stdout), answer)
+	return ""
+}
+
+// checkDeferredBuilds allows only a pydantic that can serialize a nested model which it has not built yet (pydantic/pydantic#13647).
+// The patch repeats this test, because the server's users may have another version.
+func (l *lab) checkDeferredBuilds() error {
+	if version := l.pydanticVersion(); !isAtLeast(version, 2, 14) {
+		return notTried("before pydantic 2.14, a tool that returns a nested model would fail, and this is pydantic " + version)
+	}
+	return nil
 }
 
 //go:embed hooks/edit_imports.py
 var editImports string
 
 func (changes pythonChanges) prepare(l *lab, ctx context.Context) (t trial, err error) {
+	if err := l.checkDeferredBuilds(); err != nil && changes.deferBuilds {
+		return t, err
+	}
 	if !changes.lazy {
 		return l.editPython(ctx, changes, nil)
 	}
@@ -46,12 +63,7 @@ func (changes pythonChanges) prepare(l *lab, ctx context.Context) (t trial, err 
 	if err != nil {
 		return t, err
 	}
-	t, err = l.editPython(ctx, changes, moving)
-	ofPackages := slices.DeleteFunc(slices.Clone(moving), func(m move) bool { return m.isOwn })
-	if err != nil && len(ofPackages) > 0 && len(ofPackages) < len(moving) { // an own module may register tools as it is loaded
-		return l.editPython(ctx, changes, ofPackages)
-	}
-	return t, err
+	return l.editPython(ctx, changes, moving)
 }
 
 func (l *lab) pythonEdits(ctx context.Context, changes pythonChanges, moving []move) (edits workshop.Edits, err error) {
@@ -62,16 +74,16 @@ func (l *lab) pythonEdits(ctx context.Context, changes pythonChanges, moving []m
 	for _, m := range moving {
 		lines[l.Source(m.file)] = append(lines[l.Source(m.file)], m.line)
 	}
-	err = l.askPython(ctx, map[string]any{"move": lines, "pause": opening, "defer": changes.deferBuilds}, &edits)
+	err = l.askPython(ctx, editImports, map[string]any{"move": lines, "pause": opening, "defer": changes.deferBuilds}, &edits)
 	return edits, err
 }
 
 func (l *lab) editPython(ctx context.Context, changes pythonChanges, moving []move) (t trial, err error) {
 	if changes.pause {
-		t.how = []string{"In " + l.Place(l.openingFile(), 0) + ", the collector is off during the imports."}
+		t.how = []string{"In " + l.Place(l.openingFile(), 0) + ", GC is disabled during the imports."}
 	}
 	if changes.deferBuilds {
-		t.how = append(t.how, "Pydantic builds each model when that is first used.")
+		t.how = append(t.how, "Pydantic 2.14 and later builds each model when the model is first used.")
 	}
 	t.how = append(t.how, l.describeMoves(moving)...)
 	t.edits, err = l.pythonEdits(ctx, changes, moving)
@@ -110,5 +122,5 @@ func (l *lab) bytecode(ctx context.Context) (trial, error) {
 	}
 	command := inAShell(slices.Concat([]string{l.Program, "-m", "compileall", "-q"}, l.UncompiledFolders())...)
 	t := trial{target: l.WithBytecode(l.Direct), against: l.Direct, how: []string{advice, command}}
-	return t, l.check(ctx, t.target, nil)
+	return t, l.listing.Check(ctx, behavior.Server{Target: t.target})
 }

@@ -5,18 +5,18 @@ package remedy
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
 	"strings"
 	"sync"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/script"
+	"github.com/mcpfine/mcpfine/bench/why/internal/behavior"
+	"github.com/mcpfine/mcpfine/bench/why/internal/bundle"
+	"github.com/mcpfine/mcpfine/bench/why/internal/jssource"
 	"github.com/mcpfine/mcpfine/bench/why/internal/workshop"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/launcher"
-	"github.com/mcpfine/mcpfine/launcher/install"
 )
 
 // Subject is a server that has been profiled.
@@ -29,18 +29,26 @@ type Subject struct {
 	Costs   map[string]float64
 	// Calls must have the same answers after a change.
 	Calls []script.Call
-	// Installer fetches helpers.
-	Installer *install.Installer
+	// NoSandbox says why no edit can be tried. It is nil if edits can be tried.
+	NoSandbox error
 }
 
 // lab is a subject, with what its trials share.
 type lab struct {
 	Subject
-	expected      *answers
-	unchanged     func() (*launcher.Target, error)
-	plannedBundle func() (bundling, error)
+	// listing is what the user's own command says about itself.
+	listing       *behavior.Baseline
+	unchanged     func() (*unchangedCopy, error)
+	plannedBundle func() (*bundle.Plan, error)
 	worthMoving   func() ([]move, error)
+	entryModule   func() (*jssource.Module, error)
 	lines         map[string][]string
+}
+
+// unchangedCopy is what every edit is compared with.
+type unchangedCopy struct {
+	target *launcher.Target
+	*behavior.Baseline
 }
 
 // trial is a changed server, and the one to hold it against. One without edits changes only how the server is started.
@@ -63,18 +71,19 @@ func (e noGain) Error() string   { return string(e) }
 // Try adds to a profile each remedy that applies. The patch is of the best set of edits that was proven, if any was.
 func Try(ctx context.Context, subject Subject, r Race, why *record.Why) (patch *record.Patch, err error) {
 	l := &lab{Subject: subject, lines: map[string][]string{}}
-	l.unchanged = sync.OnceValues(func() (*launcher.Target, error) { return l.copyUnchanged(ctx) })
-	l.plannedBundle = sync.OnceValues(func() (bundling, error) { return l.planBundle(ctx) })
+	l.unchanged = sync.OnceValues(func() (*unchangedCopy, error) { return l.copyUnchanged(ctx) })
+	l.plannedBundle = sync.OnceValues(l.planBundle)
+	l.entryModule = sync.OnceValues(func() (*jssource.Module, error) { return jssource.Analyze(l.Entry, workshop.Read(l.Entry)) })
 	l.worthMoving = sync.OnceValues(func() ([]move, error) { return l.findMoves(ctx) })
 	var results []*record.Remedy
 	var trials []*trial
 	quiet.Beside(ctx, func() {
 		for _, remedy := range remedies {
-			if !remedy.applies(l) || ctx.Err() != nil {
+			if remedy.edits && l.NoSandbox != nil || !remedy.applies(l) || ctx.Err() != nil {
 				continue
 			}
-			if l.expected == nil {
-				l.expected, err = l.steadyAnswers(ctx)
+			if l.listing == nil {
+				l.listing, err = behavior.Record(ctx, behavior.Server{Target: l.Target}, l.Protocol.Era, nil)
 			}
 			if err != nil {
 				return
@@ -111,54 +120,44 @@ func (l *lab) prepare(ctx context.Context, r remedy) *trial {
 	t.result.Outcome, t.result.Reason = record.RemedyFailed, err.Error()
 	if _, skipped := errors.AsType[notTried](err); skipped {
 		t.result.Outcome = record.RemedyNotTried
+	} else if _, isUnsafe := errors.AsType[bundle.Unsafe](err); isUnsafe {
+		t.result.Outcome = record.RemedyNotTried
 	} else if _, useless := errors.AsType[noGain](err); useless {
 		t.result.Outcome = record.RemedyNoGain
 	}
 	return &t
 }
 
-func (l *lab) copyUnchanged(ctx context.Context) (*launcher.Target, error) {
-	c, err := l.Copy(ctx, nil)
-	if err == nil {
-		err = l.check(ctx, c.Target(), c)
-	}
+func (l *lab) copyUnchanged(ctx context.Context) (*unchangedCopy, error) {
+	c, baseline, err := l.Baseline(ctx, l.listing, l.Protocol.Era, l.Calls)
 	if err != nil {
-		return nil, notTried("even in a copy without edits, " + err.Error())
+		return nil, notTried(err.Error())
 	}
-	return c.Target(), nil
+	return &unchangedCopy{c.Target(), baseline}, nil
 }
 
-// tryOnACopy gives a trial with edits its two targets. finish, if set, completes the copy.
-func (l *lab) tryOnACopy(ctx context.Context, t *trial, finish func(*workshop.Copy) error) (err error) {
-	t.against, err = l.unchanged()
+// tryOnACopy gives a trial with edits its two targets. finish, if set, completes the copy, and env is for its build.
+func (l *lab) tryOnACopy(ctx context.Context, t *trial, finish func(*workshop.Copy) error, env ...string) error {
+	unchanged, err := l.unchanged()
 	if err != nil {
 		return err
 	}
-	c, err := l.Copy(ctx, t.edits)
+	c, err := l.Copy(ctx, t.edits, env...)
 	if err == nil && finish != nil {
 		err = finish(c)
 	}
 	if err != nil {
 		return err
 	}
-	t.target = c.Target()
-	return l.check(ctx, t.target, c)
+	t.target, t.against = c.Target(), unchanged.target
+	return unchanged.Check(ctx, c.Server())
 }
 
-// unchecked says what a patch's proof has not exercised.
+// unchecked says what the verification of a patch has covered.
 func (l *lab) unchecked() string {
-	called := map[string]bool{}
-	for i, call := range l.Calls {
-		called[call.Tool] = !l.expected.calls[i].failed
-	}
-	maps.DeleteFunc(called, func(_ string, worked bool) bool { return !worked })
-	text := "It lists the same tools, and none was called"
-	if len(called) > 0 {
-		text = fmt.Sprintf("It lists the same tools, and the %d of %d that were called answer as before", len(called),
-			len(l.expected.tools))
-	}
+	unchanged, _ := l.unchanged()
 	if l.Build == "" {
-		return text + ". Neither your build nor your tests were run."
+		return "The tool list is unchanged. " + unchanged.Coverage() + " Your build and your tests were not run."
 	}
-	return text + ". Your build passed, and nothing else was run."
+	return "The tool list is unchanged. " + unchanged.Coverage() + " Your build passed, and nothing else was run."
 }

@@ -41,6 +41,7 @@ type report struct {
 	Path     []string
 	Library  string
 	Compiled []string
+	Changing []string
 
 	file string
 }

@@ -45,6 +45,8 @@ type Survey struct {
 	// Uncompiled lists the Python files that had no bytecode, and UncompiledMS is the time that went into compiling them.
 	Uncompiled   []string
 	UncompiledMS float64
+	// ChangeProcess lists the Python files whose import changed the environment, the working directory, sys.path or the root logger.
+	ChangeProcess []string
 
 	target *launcher.Target
 	owners *owners
@@ -130,6 +132,7 @@ func (s *Survey) readReport(r *report, listed float64) {
 		return
 	}
 	s.Runtime, s.Version, s.Entry, s.Uncompiled = r.Runtime, r.Version, r.Entry, r.Compiled
+	s.ChangeProcess = r.Changing
 	s.setDirect(r.Argv, r.Dir, r.Argv[0], !s.startsProgram(r.Argv[0]) || !s.hasArguments(r.Argv))
 	s.owners = newOwners(r)
 	s.Program, s.Dir = r.Argv[0], r.Dir
@@ -197,6 +200,15 @@ func (s *Survey) Via(file string) string {
 
 // Owner says whose a file is.
 func (s *Survey) Owner(file string) Part { return s.owners.of(file).Part }
+
+// NodePackage returns the name and folder of the package that holds a file. Both are empty for the author's own files.
+func (s *Survey) NodePackage(file string) (name, folder string) {
+	if s.Owner(file).Kind != record.PartPackage {
+		return "", ""
+	}
+	p := s.owners.nodePackageAt(filepath.Dir(file))
+	return p.name, p.root
+}
 
 // IsGenerated is true of a console script, which an installer wrote.
 func (s *Survey) IsGenerated(file string) bool { return file == s.Entry && s.owners.isConsoleScript() }

@@ -15,6 +15,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
+	"github.com/mcpfine/mcpfine/bench/why/internal/behavior"
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/paths"
@@ -26,9 +27,11 @@ import (
 type Copy struct {
 	project *Project
 	// Dir stands for the project's outermost folder.
-	Dir   string
-	files int
-	bytes int64
+	Dir string
+	// temporary is the TMPDIR of the copy's Node server, in which a compile cache lasts from one launch to the next.
+	temporary string
+	files     int
+	bytes     int64
 }
 
 // A copy holds no more than this.
@@ -41,12 +44,12 @@ const (
 var ErrTooLarge = fmt.Errorf("its folder holds over %s files or %s; give the server a folder of its own", show.Count(mostFiles),
 	show.Bytes(mostBytes))
 
-// Copy makes one with the edits, and builds it if the project has a build.
-func (p *Project) Copy(ctx context.Context, edits Edits) (*Copy, error) {
+// Copy makes one with the edits, and builds it if the project has a build. The build also gets the given variables.
+func (p *Project) Copy(ctx context.Context, edits Edits, env ...string) (*Copy, error) {
 	p.copies++
 	name := fmt.Sprintf("%02d", p.copies)
-	c := &Copy{project: p, Dir: p.scratch.Path(name, filepath.Base(p.outer))}
-	if err := errors.Join(os.MkdirAll(c.Path(p.top), 0o700), c.linkAround()); err != nil {
+	c := &Copy{project: p, Dir: p.scratch.Path(name, filepath.Base(p.outer)), temporary: p.scratch.Path(name + "-tmp")}
+	if err := errors.Join(os.MkdirAll(c.Path(p.top), 0o700), os.Mkdir(c.temporary, 0o700), c.linkAround()); err != nil {
 		return nil, err
 	}
 	if err := filepath.WalkDir(p.top, func(path string, entry fs.DirEntry, err error) error {
@@ -65,14 +68,21 @@ func (p *Project) Copy(ctx context.Context, edits Edits) (*Copy, error) {
 	if !paths.Within(p.top, here) {
 		here = p.top
 	}
-	command := proc.Shell(p.Build)
-	command.Dir, command.Env = c.Path(here), append(slices.Clip(p.BuildEnv), "GIT_CEILING_DIRECTORIES="+filepath.Dir(c.Dir))
-	return c, Run(ctx, "the build", command)
+	env = slices.Concat(p.BuildEnv, env, []string{"GIT_CEILING_DIRECTORIES=" + filepath.Dir(c.Dir)})
+	if _, err := proc.Run(ctx, launcher.BuildCommand(p.Build, c.Path(here), env, p.Sandbox.Keeping(c.Dir))); err != nil {
+		return nil, fmt.Errorf("%w%s", describeFailure("the build", err), launcher.BuildAdvice(p.Sandbox))
+	}
+	return c, nil
 }
 
-// Run says with its last words why a step failed.
-func Run(ctx context.Context, step string, command proc.Command) error {
-	_, err := proc.Run(ctx, command)
+// Run runs a step that completes the copy, and that can write only to the copy.
+func (c *Copy) Run(ctx context.Context, step string, command proc.Command) error {
+	_, err := proc.Run(ctx, c.project.Sandbox.Keeping(c.Dir).Confine(command))
+	return describeFailure(step, err)
+}
+
+// describeFailure quotes the line of a failed step's output that is most likely to name the cause.
+func describeFailure(step string, err error) error {
 	if status, output := proc.AsRunError(err); status != "" {
 		lines := strings.Split(strings.TrimSpace(ansi.Strip(output)), "\n")
 		telling := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), "error") })
@@ -194,7 +204,12 @@ func (c *Copy) Holds(original string) bool {
 	return err == nil && paths.Within(top, real)
 }
 
-// Target starts the copy with the flags and arguments of the original. What the runtime caches goes to the scratch folder.
+// Server is the copy, for comparing its behavior with another's.
+func (c *Copy) Server() behavior.Server {
+	return behavior.Server{Target: c.Target(), Normalize: c.AsOriginal}
+}
+
+// Target starts the copy in the sandbox, with the flags and arguments of the original. What the runtime caches goes to the scratch folder.
 func (c *Copy) Target() *launcher.Target {
 	p := c.project
 	moved := func(word string) string {
@@ -217,8 +232,9 @@ func (c *Copy) Target() *launcher.Target {
 		}
 	}
 	target.Dir = c.moved(p.Dir)
+	target.Sandbox = p.Sandbox.Allowing(c.Dir).Keeping(c.temporary)
 	if p.Runtime == trace.Node {
-		return hook.With(&target, "TMPDIR="+p.scratch.Path())
+		return hook.With(&target, "TMPDIR="+c.temporary)
 	}
 	for i, word := range target.Argv { // such as a console script, in an environment that the copy lacks
 		if original := filepath.Join(p.Dir, word); i > 0 && paths.Exists(original) && !paths.Exists(target.Dir, word) {
@@ -232,7 +248,10 @@ func (c *Copy) Target() *launcher.Target {
 
 // WithBytecode has a Python keep what it compiles, and none of that in the user's folders.
 func (p *Project) WithBytecode(target *launcher.Target) *launcher.Target {
-	target = hook.With(target, "PYTHONDONTWRITEBYTECODE=", "PYTHONPYCACHEPREFIX="+p.Scratch("bytecode"))
+	bytecode := p.scratch.Path("bytecode")
+	_ = os.Mkdir(bytecode, 0o700) // it is there already after the first call
+	target = hook.With(target, "PYTHONDONTWRITEBYTECODE=", "PYTHONPYCACHEPREFIX="+bytecode)
+	target.Sandbox = target.Sandbox.Keeping(bytecode)
 	target.Argv = slices.Clone(hook.Interpreted(target))
 	if len(target.Argv) > 1 && target.Argv[1] == "-B" {
 		target.Argv = slices.Delete(target.Argv, 1, 2)
@@ -253,8 +272,10 @@ func (c *Copy) AsOriginal(text string) string {
 	return strings.NewReplacer(cmp.Or(real, c.Dir), c.project.outer, c.Dir, c.project.outer).Replace(text)
 }
 
-// isAside is true of a folder that no edit concerns, such as a cache.
+// isAside is true of a folder that can be linked, because no edit concerns it. A server may write to a hidden folder such as .cache,
+// so that is linked only if the sandbox throws such writes away.
 func (p *Project) isAside(folder string) bool {
 	holdsCode := func(file string) bool { return paths.Within(folder, p.Source(file)) }
-	return isInstalled(folder) || strings.HasPrefix(filepath.Base(folder), ".") && !slices.ContainsFunc(p.OwnFiles(), holdsCode)
+	isHidden := strings.HasPrefix(filepath.Base(folder), ".")
+	return isInstalled(folder) || isHidden && p.Sandbox.DiscardsWrites() && !slices.ContainsFunc(p.OwnFiles(), holdsCode)
 }

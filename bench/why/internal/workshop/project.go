@@ -17,6 +17,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
 	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/scratch"
+	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )
 
 // Project is the sources of a server.
@@ -25,6 +26,8 @@ type Project struct {
 	// Build is a shell command that builds a copy, and BuildEnv holds K=V pairs for it.
 	Build    string
 	BuildEnv []string
+	// Sandbox confines all that runs in a copy.
+	Sandbox *sandbox.Sandbox
 	// Base is the folder from which a diff names its files: the checkout, or else the project.
 	Base string
 	// top is the folder that is copied, or of which only some entries are. Between it and outer, all else is linked.
@@ -40,8 +43,8 @@ type Project struct {
 type Edits map[string]string
 
 // Open finds the sources of a server that has been surveyed. Remove must follow.
-func Open(survey *trace.Survey, build string, env []string) (p *Project, err error) {
-	p = &Project{Survey: survey, Build: build, BuildEnv: env, sources: survey.Root()}
+func Open(survey *trace.Survey, build string, env []string, box *sandbox.Sandbox) (p *Project, err error) {
+	p = &Project{Survey: survey, Build: build, BuildEnv: env, Sandbox: box, sources: survey.Root()}
 	if strings.HasSuffix(p.sources, "-packages") {
 		p.findInstalledSources()
 	}
@@ -87,9 +90,6 @@ func (p *Project) findInstalledSources() {
 // Remove deletes every copy.
 func (p *Project) Remove() { p.scratch.Remove() }
 
-// Scratch is a path for what belongs to no copy.
-func (p *Project) Scratch(name string) string { return p.scratch.Path(name) }
-
 // OwnFiles are those of the author's that the server loads.
 func (p *Project) OwnFiles() []string {
 	return slices.DeleteFunc(p.Files(), func(file string) bool { return p.Owner(file).Kind != record.PartOwn || p.IsGenerated(file) })
@@ -104,13 +104,19 @@ func (p *Project) Source(file string) string {
 }
 
 // Search lists the project's own files that have one of some endings, tests included.
-func (p *Project) Search(endings ...string) (files []string) {
+func (p *Project) Search(endings ...string) []string { return p.search(p.top, endings...) }
+
+// SearchCheckout is Search for the whole checkout, whose tests may lie outside the project's folder.
+func (p *Project) SearchCheckout(endings ...string) []string { return p.search(p.Base, endings...) }
+
+func (p *Project) search(top string, endings ...string) (files []string) {
 	const most = 20_000
-	_ = filepath.WalkDir(p.top, func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		switch {
-		case err != nil || len(files) == most:
+		case len(files) == most:
 			return fs.SkipAll
-		case entry.IsDir() && path != p.top && (isInstalled(path) || entry.Name()[0] == '.' || p.leavesOut(path)):
+		case err != nil:
+		case entry.IsDir() && path != top && (isInstalled(path) || entry.Name()[0] == '.' || p.leavesOut(path)):
 			return fs.SkipDir
 		case slices.Contains(endings, filepath.Ext(path)) && !p.leavesOut(path):
 			files = append(files, path)

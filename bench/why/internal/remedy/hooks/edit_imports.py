@@ -21,12 +21,14 @@ PAUSE = """\
 # ruff: noqa: E402
 import gc
 
-gc.disable()  # imports make no garbage, so looking for it only slows the start
+gc.disable()  # Imports create almost no garbage, so GC only slows them down.
 """
 DEFER = """
 import pydantic
 
-pydantic.BaseModel.model_config["defer_build"] = True  # a model is built at its first use
+# Build each model when it is first used. Older versions then fail to serialize nested models.
+if [int(part) for part in pydantic.VERSION.split(".")[:2]] >= [2, 14]:
+    pydantic.BaseModel.model_config["defer_build"] = True
 """
 
 
@@ -75,6 +77,50 @@ def words_that_must_stay(tree: ast.Module) -> set[str]:
     return words
 
 
+class OtherFile:
+    """The ways in which a file, such as a test, may reach the names of another module."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.imported: set[tuple[str, str]] = set()
+        # Names after a dot, in a string or as a keyword argument. Their owner is often unknown, as with a fixture or an alias.
+        self.reached: set[str] = set()
+        self.mentioned: set[str] = set()
+        self.is_test = bool(re.search(r"^(conf)?test|_test\.py$", os.path.basename(path)))
+        try:
+            with open(path, "rb") as file:
+                code = file.read()
+        except OSError:
+            return
+        try:
+            for node in ast.walk(ast.parse(code)):
+                self.note(node)
+        except (SyntaxError, ValueError, RecursionError):
+            self.reached = self.mentioned = set(re.findall(r"\w+", code.decode(errors="replace")))
+
+    def note(self, node: ast.AST) -> None:
+        if isinstance(node, ast.ImportFrom):
+            self.imported.update(((node.module or "").rpartition(".")[2], alias.name) for alias in node.names)
+        elif isinstance(node, ast.alias):
+            self.mentioned.update(node.name.split("."))
+        elif isinstance(node, ast.Attribute):
+            self.reached.add(node.attr)
+            self.is_test = self.is_test or node.attr in ("setattr", "patch")
+        elif isinstance(node, ast.Name):
+            self.is_test = self.is_test or node.id == "patch"
+        elif isinstance(node, ast.keyword) and node.arg:
+            self.reached.add(node.arg)
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str) and re.fullmatch(r"[\w.:]+", node.value):
+            self.reached.update(re.findall(r"\w+", node.value))
+            self.mentioned.update(re.findall(r"\w+", node.value))
+
+    def may_use(self, module: str, name: str) -> bool:
+        # "from . import name" takes the name from the package's __init__.py.
+        if self.imported & {(module, name), (module, "*"), ("", name)}:
+            return True
+        return name in self.reached and (self.is_test or module in self.mentioned)
+
+
 class Module:
     def __init__(self, path: str) -> None:
         self.path, text = path, read(path)
@@ -106,15 +152,15 @@ class Module:
     def users_of(self, statement: Import) -> list[Function]:
         return [f for f in self.functions if bound_names(statement) & {name.id for name in names_in(f.body)}]
 
-    def is_taken_from_here(self, name: str, others: list[str]) -> bool:
-        """Another file may import the name from this one, or a test may patch it here."""
+    def user_elsewhere(self, statement: Import, others: list[OtherFile]) -> str:
+        """The path of a file that may import one of the statement's names from this module, or patch it here."""
         module = os.path.basename(self.path.removesuffix(os.sep + "__init__.py")).removesuffix(".py")
-        taken = (
-            rf"\b{module}(\.|,\s*['\"]){name}\b|from [\w.]*\b{module} import (\*|\([^)]*\b{name}\b|[^\n]*\b{name}\b)"
-        )
-        return any(module in text and re.search(taken, text) for text in others)
+        for other in others:
+            if other.path != self.path and any(other.may_use(module, name) for name in bound_names(statement)):
+                return other.path
+        return ""
 
-    def movable(self, others: list[str]) -> list[Import]:
+    def movable(self) -> list[Import]:
         """An import can move if each of its names is used, and only ever inside the bodies of functions."""
         inside = {id(name) for function in self.functions for name in names_in(function.body)}
         all_names = names_in([self.tree])
@@ -128,7 +174,6 @@ class Module:
             for statement in self.imports
             if self.stands_alone(statement)
             and all(name in used - staying and bindings.count(name) == 1 for name in bound_names(statement))
-            and not any(self.is_taken_from_here(name, others) for name in bound_names(statement))
             and all(self.stands_alone(function.body[0]) for function in self.users_of(statement))
         ]
 
@@ -179,14 +224,15 @@ def readable(paths: list[str]) -> Iterator[Module]:
 def main() -> None:
     request = json.loads(read(sys.argv[1]))
     if "project" in request:
-        texts = {module.path: "".join(module.lines) for module in readable(request["project"])}
-        lines = {
+        others = [OtherFile(path) for path in request["project"]]
+        found = {
             module.path: [
-                [s.lineno, s.end_lineno] for s in module.movable([t for p, t in texts.items() if p != module.path])
+                {"first": s.lineno, "last": s.end_lineno, "usedBy": module.user_elsewhere(s, others)}
+                for s in module.movable()
             ]
             for module in readable(request["loaded"])
         }
-        json.dump(lines, sys.stdout)
+        json.dump(found, sys.stdout)
         return
     edited = {}
     for module in readable(sorted({*request["move"], request["pause"]} - {""})):

@@ -26,6 +26,7 @@ samples: "list[dict[str, Any]]" = []
 imports: "list[dict[str, Any]]" = []
 repeated_imports: "list[dict[str, Any]]" = []
 compiled: "list[str]" = []
+changing: "list[str]" = []
 
 
 def now() -> float:
@@ -64,6 +65,13 @@ def time_calls(owner: object, name: str, step: str) -> None:
     setattr(owner, name, timed)
 
 
+def process_state() -> object:
+    """What an import may change that other modules then depend on."""
+    root = getattr(sys.modules.get("logging"), "root", None)
+    logging = (root.level, root.handlers[:]) if root and (root.handlers or root.level != 30) else None
+    return dict(getattr(os.environ, "_data", {})), os.getcwd(), sys.path[:], logging
+
+
 def log_imports() -> None:
     find_and_load = machinery._find_and_load
     plain_import: "Callable[..., Any]" = builtins.__import__
@@ -71,7 +79,11 @@ def log_imports() -> None:
 
     def logged_load(name: str, *rest: object) -> object:
         imports.append({**importer(), "loads": name})
-        return find_and_load(name, *rest)
+        before = process_state()
+        module = find_and_load(name, *rest)
+        if process_state() != before:
+            changing.append(file_of(name))
+        return module
 
     def logged_import(
         name: str, globals: "Any" = None, locals: "Any" = None, fromlist: "Any" = (), level: int = 0
@@ -139,6 +151,7 @@ def write(folder: str, report: "dict[str, Any]") -> None:
             return
         report.update(ended=now(), epoch=time.time() * 1000 - now(), entry=file_of("__main__"), path=sys.path)
         report.update(spans=spans[:], samples=samples, imports=imports + repeated_imports, compiled=compiled)
+        report.update(changing=changing)
         for span in report["spans"]:
             span["file"] = file_of(span["module"])
         for edge in report["imports"]:

@@ -1,0 +1,237 @@
+// Package behavior records what a server says about itself and answers to the named calls, and checks that a changed server says the same.
+package behavior
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mcpfine/mcpfine/bench/internal/hook"
+	"github.com/mcpfine/mcpfine/bench/script"
+	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/session"
+)
+
+// Server is a server to ask.
+type Server struct {
+	Target *launcher.Target
+	// Normalize, if set, replaces a copy's own path in each answer, so that copies compare equal.
+	Normalize func(string) string
+}
+
+// Baseline is the behavior of an unchanged server.
+type Baseline struct {
+	// ToolForm, if set, gives the form in which two definitions of a tool are compared.
+	ToolForm func(definition string) string
+
+	era     string
+	listing listing
+	// scripts are the sequences of calls, each of which is played on a fresh process. answers has the replies of each.
+	scripts [][]script.Call
+	answers [][]answer
+	called  []script.Call
+}
+
+// listing is what a server says about itself. hello is empty if it differs between launches.
+type listing struct {
+	hello string
+	tools []string
+}
+
+// answer is the reply to one call. Its text is empty if it differs between launches.
+type answer struct {
+	failed bool
+	text   string
+}
+
+// observation is one launch. It has fewer answers than calls if the server crashed or hung.
+type observation struct {
+	listing
+	answers []answer
+}
+
+// Record asks a server twice, so that it can ignore what differs by itself, such as a timestamp in a result.
+func Record(ctx context.Context, server Server, era string, calls []script.Call) (*Baseline, error) {
+	b := &Baseline{era: era, scripts: scriptsFor(calls), called: calls}
+	first, err := b.observeAll(ctx, server)
+	if err != nil {
+		return nil, err
+	}
+	for i, seen := range first { // a call that crashes or hangs the unchanged server shows nothing, and is not made again
+		b.scripts[i] = b.scripts[i][:len(seen.answers)]
+	}
+	second, err := b.observeAll(ctx, server)
+	if err != nil {
+		return nil, err
+	}
+	b.listing = first[0].listing
+	if !slices.Equal(b.listing.tools, second[0].tools) {
+		return nil, errors.New("the tool list differs between launches, so mcpfine cannot show that an edit leaves it unchanged")
+	}
+	if b.listing.hello != second[0].hello {
+		b.listing.hello = ""
+	}
+	for i, seen := range second {
+		b.scripts[i] = b.scripts[i][:len(seen.answers)]
+		for j, a := range seen.answers {
+			if earlier := first[i].answers[j]; earlier != a {
+				seen.answers[j] = answer{failed: a.failed || earlier.failed}
+			}
+		}
+		b.answers = append(b.answers, seen.answers)
+	}
+	return b, nil
+}
+
+// scriptsFor plays all calls in order, which shows state that one call leaves for the next. It also plays each call alone, which
+// shows a call that works only because an earlier one has loaded something.
+func scriptsFor(calls []script.Call) [][]script.Call {
+	scripts := [][]script.Call{calls}
+	for i := 1; i < len(calls); i++ {
+		alone := []script.Call{calls[i]}
+		for _, earlier := range slices.Backward(calls[:i]) {
+			usesItsAnswer := func(later script.Call) bool { return bytes.Contains(later.Arguments, []byte("{{"+earlier.Tool)) }
+			if slices.ContainsFunc(alone, usesItsAnswer) {
+				alone = slices.Insert(alone, 0, earlier)
+			}
+		}
+		scripts = append(scripts, alone)
+	}
+	return scripts
+}
+
+// observeAll overlaps the launches if they cannot see each other's files.
+func (b *Baseline) observeAll(ctx context.Context, server Server) ([]observation, error) {
+	var launches errgroup.Group
+	launches.SetLimit(1)
+	if server.Target.Sandbox.DiscardsWrites() {
+		launches.SetLimit(runtime.NumCPU())
+	}
+	seen := make([]observation, len(b.scripts))
+	for i, calls := range b.scripts {
+		if i > 0 && len(calls) == 0 {
+			continue
+		}
+		launches.Go(func() (err error) {
+			seen[i], err = b.observe(ctx, server, calls)
+			return err
+		})
+	}
+	return seen, launches.Wait()
+}
+
+func (b *Baseline) observe(ctx context.Context, server Server, calls []script.Call) (seen observation, err error) {
+	normalize := server.Normalize
+	if normalize == nil {
+		normalize = func(text string) string { return text }
+	}
+	target := hook.With(server.Target, "PYTHONHASHSEED=0") // or a tool list that is made from a set would never be the same twice
+	target.Client.Era = b.era
+	err = hook.Listed(ctx, target, func(s *session.Session, list *wire.Listing) error {
+		seen.hello = normalize(s.Protocol().ServerVersion + "\n" + s.Hello.Get("instructions").Str())
+		for _, tool := range list.Items {
+			seen.tools = append(seen.tools, normalize(string(tool)))
+		}
+		slices.Sort(seen.tools)
+		player := script.On(ctx, s.Client)
+		for _, call := range calls {
+			exchanges, err := player.Play(call)
+			if err != nil {
+				return context.Cause(ctx)
+			}
+			var whole answer
+			for _, e := range exchanges {
+				whole = answer{whole.failed || !e.Succeeded(), whole.text + normalize(string(e.Reply.Result)+string(e.Reply.Error))}
+			}
+			seen.answers = append(seen.answers, whole)
+		}
+		return nil
+	})
+	return seen, err
+}
+
+// Check starts a changed server, and returns an error that says how it differs.
+func (b *Baseline) Check(ctx context.Context, server Server) error {
+	seen, err := b.observeAll(ctx, server)
+	switch {
+	case err != nil:
+		return fmt.Errorf("the server failed at %w", err)
+	case !slices.Equal(b.comparable(seen[0].tools), b.comparable(b.listing.tools)):
+		return errors.New("the tool list changed")
+	case b.listing.hello != "" && seen[0].hello != b.listing.hello:
+		return errors.New("the server's version or instructions changed")
+	}
+	for i, calls := range b.scripts {
+		for j, want := range b.answers[i] {
+			if j == len(seen[i].answers) {
+				return fmt.Errorf("the server did not answer the call of %s", calls[j].Tool)
+			}
+			if got := seen[i].answers[j]; got.failed && !want.failed || want.text != "" && got != want {
+				return fmt.Errorf("the answer to %s changed", calls[j].Tool)
+			}
+		}
+	}
+	return nil
+}
+
+func (b *Baseline) comparable(tools []string) []string {
+	if b.ToolForm == nil {
+		return tools
+	}
+	var forms []string
+	for _, tool := range tools {
+		forms = append(forms, b.ToolForm(tool))
+	}
+	slices.Sort(forms)
+	return forms
+}
+
+// Coverage says which tools a successful Check has exercised.
+func (b *Baseline) Coverage() string {
+	compared, succeeded := map[string]bool{}, map[string]bool{}
+	for i, calls := range b.scripts {
+		for j, a := range b.answers[i] {
+			if !a.failed {
+				succeeded[calls[j].Tool] = true
+			}
+			if !a.failed && a.text != "" {
+				compared[calls[j].Tool] = true
+			}
+		}
+	}
+	varying, failing := map[string]bool{}, map[string]bool{}
+	for _, call := range b.called {
+		if !succeeded[call.Tool] {
+			failing[call.Tool] = true
+		} else if !compared[call.Tool] {
+			varying[call.Tool] = true
+		}
+	}
+	var sentences []string
+	if len(b.called) == 0 {
+		sentences = append(sentences, "No tool was called; name some with --call to verify their answers.")
+	}
+	if len(compared) > 0 {
+		sentences = append(sentences, fmt.Sprintf("Answers are unchanged for %d of %s.", len(compared), show.Plural(len(b.listing.tools), "tool")))
+	}
+	if len(varying) > 0 {
+		sentences = append(sentences, "Checked only for success, because the answer differs on every launch: "+namesIn(varying)+".")
+	}
+	if len(failing) > 0 {
+		sentences = append(sentences, "Not exercised, because the call fails with and without the edit: "+namesIn(failing)+".")
+	}
+	return strings.Join(sentences, " ")
+}
+
+func namesIn(tools map[string]bool) string {
+	return strings.Join(slices.Sorted(maps.Keys(tools)), ", ")
+}

@@ -1,0 +1,50 @@
+package bundle
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/paths"
+	"github.com/mcpfine/mcpfine/internal/textfile"
+)
+
+// packageName is the package that a specifier names. It is empty for a path, and for one of a package's own "#imports".
+func packageName(specifier string) string {
+	if specifier == "" || strings.ContainsAny(specifier[:1], "./#") {
+		return ""
+	}
+	parts := strings.SplitN(specifier, "/", 3)
+	if specifier[0] == '@' && len(parts) > 1 {
+		return parts[0] + "/" + parts[1]
+	}
+	return parts[0]
+}
+
+// findPackage returns the real folder in which Node finds a package when it looks from a folder, or "" if it finds none.
+func findPackage(from, name string) string {
+	for dir := from; ; dir = filepath.Dir(dir) {
+		if real, err := filepath.EvalSymlinks(filepath.Join(dir, "node_modules", name)); err == nil {
+			return real
+		}
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+}
+
+// dependenciesOf lists the packages that a folder's package.json declares for run time.
+func dependenciesOf(folder string) (names []string) {
+	text, _ := textfile.Read(filepath.Join(folder, "package.json"))
+	manifest, _ := jsontree.Parse(text)
+	for _, section := range []string{"dependencies", "optionalDependencies", "peerDependencies"} {
+		for _, dependency := range manifest.Get(section).Items() {
+			names = append(names, dependency.Key)
+		}
+	}
+	return names
+}
+
+func hasNativeCode(folder string) bool {
+	return paths.Exists(folder, "binding.gyp") || paths.Exists(folder, "prebuilds")
+}

@@ -1,0 +1,297 @@
+// Package bundle decides how a Node server can be bundled without changing what it does.
+//
+// A module that depends on its own place stays outside the bundle, and is loaded by Node as before. Everything that such a module
+// imports stays outside too, or that code would exist twice, each time with its own state. Where no safe division exists, the
+// bundle is declined with the reason. The bundle always goes into the entry point's folder.
+package bundle
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/why/internal/jssource"
+	"github.com/mcpfine/mcpfine/internal/paths"
+)
+
+// Server is what a plan needs to know about a server.
+type Server struct {
+	// Root is the folder of the author's package.
+	Root, Entry string
+	IsESM       bool
+	// PackageOf returns the name and folder of the package that a file belongs to. Both are empty for the author's own files.
+	PackageOf func(file string) (name, folder string)
+	// Loaded has each import that was seen at startup, as the importing file and the imported file.
+	Loaded [][2]string
+}
+
+// Plan is a safe way to bundle a server.
+type Plan struct {
+	// Flags are esbuild's, without those for the output files.
+	Flags []string
+	// External lists the packages and files that the bundle imports from outside.
+	External []string
+}
+
+// Unsafe is the reason why a bundle could change what the server does.
+type Unsafe string
+
+func (u Unsafe) Error() string { return string(u) }
+
+// planner divides a server into units: each of the author's files is one, and so is each package, in all its versions.
+type planner struct {
+	Server
+	graph
+	modules map[string]*jssource.Module // by file
+	files   map[string][]string         // by unit
+	// outside has the units that stay outside the bundle, each with the reason.
+	outside map[string]string
+	// opaque has the folders of the packages whose imports are not all known.
+	opaque map[string]bool
+}
+
+// New makes a plan. The error is an Unsafe if there is none.
+func New(s Server) (*Plan, error) {
+	p := &planner{
+		Server: s, modules: map[string]*jssource.Module{}, files: map[string][]string{}, outside: map[string]string{}, opaque: map[string]bool{},
+	}
+	if err := p.readGraph(); err != nil {
+		return nil, err
+	}
+	for _, file := range slices.Sorted(maps.Keys(p.imports)) {
+		if err := p.place(file); err != nil {
+			return nil, err
+		}
+	}
+	p.followUnseenImports()
+	for {
+		plan, err := p.finish()
+		overtaken, ok := errors.AsType[overtakenError](err)
+		if !ok {
+			return plan, err
+		}
+		if p.isOutside(overtaken.file) {
+			return nil, Unsafe(p.name(overtaken.file) + " prepares the process for later modules, and a bundle would load one of them before it")
+		}
+		p.keepOutside(p.unitOf(overtaken.file), p.name(overtaken.file)+" must run before the modules that follow it")
+	}
+}
+
+func (p *planner) unitOf(file string) string {
+	if name, _ := p.PackageOf(file); name != "" {
+		return name
+	}
+	return file
+}
+
+func (p *planner) isOwn(file string) bool { return p.unitOf(file) == file }
+
+func (p *planner) isOutside(file string) bool { return p.outside[p.unitOf(file)] != "" }
+
+// name is a package's name, or the path of one of the author's files from the root.
+func (p *planner) name(file string) string {
+	if !p.isOwn(file) {
+		return p.unitOf(file)
+	}
+	name, _ := paths.Relative(p.Root, file)
+	return name
+}
+
+// readGraph builds with every module inside. A package that esbuild cannot read, such as one with native code, is left out.
+func (p *planner) readGraph() error {
+	var unreadable, causes []string
+	for {
+		g, problems, err := build(p.Server, unreadable)
+		if err != nil {
+			return fmt.Errorf("esbuild failed: %w", err)
+		}
+		if len(problems) == 0 {
+			p.graph = g
+			break
+		}
+		known := len(unreadable)
+		for _, problem := range problems {
+			if name := p.unitOf(problem.file); !p.isOwn(problem.file) && !slices.Contains(unreadable, name) {
+				unreadable, causes = append(unreadable, name), append(causes, problem.file)
+			}
+		}
+		if len(unreadable) == known {
+			return Unsafe(fmt.Sprintf("esbuild cannot read %s: %v", p.name(problems[0].file), problems[0]))
+		}
+	}
+	for file := range p.imports {
+		p.files[p.unitOf(file)] = append(p.files[p.unitOf(file)], file)
+	}
+	for _, file := range causes {
+		_, folder := p.PackageOf(file)
+		p.keepOpaque(p.unitOf(file), folder, "esbuild cannot read "+p.name(file))
+	}
+	return nil
+}
+
+// place keeps a file outside the bundle if it needs that.
+func (p *planner) place(file string) error {
+	m := &jssource.Module{}
+	if filepath.Ext(file) != ".json" {
+		code, _ := os.ReadFile(file)
+		var err error
+		m, err = jssource.Analyze(file, string(code))
+		if err != nil {
+			m = &jssource.Module{LoadsComputedPath: true} // the safest guess
+		}
+	}
+	p.modules[file] = m
+	unit, name := p.unitOf(file), p.name(file)
+	_, folder := p.PackageOf(file)
+	loadsUnknownCode := m.LoadsComputedPath || slices.ContainsFunc(m.HiddenLoads, isLocalCode)
+	switch reason := p.reasonToStayOutside(file, m); {
+	case loadsUnknownCode && p.isOwn(file):
+		return Unsafe(name + " loads modules in a way that a bundler cannot follow, so they could get a second copy of what is in the bundle")
+	case loadsUnknownCode:
+		p.keepOpaque(unit, folder, name+" loads modules in a way that a bundler cannot follow")
+	case reason != "":
+		p.keepOutside(unit, name+" "+reason)
+	}
+	for _, specifier := range m.HiddenLoads {
+		if loaded := packageName(specifier); loaded != "" {
+			p.keepOpaque(loaded, findPackage(filepath.Dir(file), loaded), name+" loads "+loaded+" through createRequire")
+		}
+	}
+	return nil
+}
+
+func isLocalCode(specifier string) bool {
+	return packageName(specifier) == "" && !strings.HasSuffix(specifier, ".json")
+}
+
+func (p *planner) reasonToStayOutside(file string, m *jssource.Module) string {
+	_, folder := p.PackageOf(file)
+	// __dirname does not exist in an ES module, nor import.meta in CommonJS.
+	keepsItsFolder := p.isOwn(file) && filepath.Dir(file) == filepath.Dir(p.Entry) && (m.IsESM == p.IsESM || file == p.Entry)
+	switch {
+	case m.UsesOwnPath && file != p.Entry:
+		return "uses its own path"
+	case m.UsesFolder && !keepsItsFolder:
+		return "looks for files beside itself"
+	case m.ReadsOwnCode:
+		return "uses eval or turns a function into text"
+	case m.NeedsSloppyMode && p.IsESM:
+		return "does not work in strict mode"
+	case folder != "" && hasNativeCode(folder):
+		return "has native code"
+	}
+	return ""
+}
+
+// keepOutside also keeps outside everything that the unit imports.
+func (p *planner) keepOutside(unit, reason string) {
+	if p.outside[unit] != "" {
+		return
+	}
+	p.outside[unit] = reason
+	for _, file := range p.files[unit] {
+		for _, e := range p.imports[file] {
+			if e.file != "" {
+				p.keepOutside(p.unitOf(e.file), reason)
+			}
+		}
+	}
+}
+
+// keepOpaque is keepOutside for a package whose imports are not all known. Its declared dependencies stand in for them.
+func (p *planner) keepOpaque(name, folder, reason string) {
+	p.keepOutside(name, reason)
+	if folder == "" || p.opaque[folder] {
+		return
+	}
+	p.opaque[folder] = true
+	for _, dependency := range dependenciesOf(folder) {
+		p.keepOpaque(dependency, findPackage(folder, dependency), reason)
+	}
+}
+
+// followUnseenImports handles what was loaded at startup without an import that esbuild knows, such as by node --import or a plugin loader.
+func (p *planner) followUnseenImports() {
+	for _, seen := range p.Loaded {
+		from, to := seen[0], seen[1]
+		isKnown := slices.ContainsFunc(p.imports[from], func(e edge) bool { return e.file == to })
+		if isKnown || to == p.Entry || filepath.Ext(to) == ".json" {
+			continue
+		}
+		reason := p.name(to) + " is loaded in a way that a bundler cannot follow"
+		p.keepOutside(p.unitOf(to), reason)
+		if p.imports[from] != nil && !p.isOwn(from) {
+			p.keepOutside(p.unitOf(from), reason)
+		}
+	}
+}
+
+// finish works out the bundle's external imports, and checks the result.
+func (p *planner) finish() (*Plan, error) {
+	external, err := p.externalImports()
+	if err != nil {
+		return nil, err
+	}
+	if reason := p.outside[p.Entry]; reason != "" {
+		return nil, Unsafe("the entry point cannot be bundled, because " + reason)
+	}
+	final, problems, err := build(p.Server, external)
+	if len(problems) > 0 {
+		err = problems[0]
+	}
+	if err != nil {
+		return nil, fmt.Errorf("esbuild failed: %w", err)
+	}
+	for _, file := range slices.Sorted(maps.Keys(final.imports)) {
+		if p.isOutside(file) {
+			return nil, Unsafe(p.outside[p.unitOf(file)] + ", but " + p.name(file) + " cannot be kept outside the bundle")
+		}
+	}
+	return &Plan{Flags: flagsFor(p.Server, external), External: external}, p.checkOrder(final)
+}
+
+// externalImports lists what bundled code imports from outside. The bundle must find the same package that the importer found. That
+// is certain only for a package that the project itself depends on, so any other keeps its importer outside too.
+func (p *planner) externalImports() (external []string, err error) {
+	direct := p.directDependencies()
+	for _, file := range slices.Sorted(maps.Keys(p.imports)) {
+		for _, e := range p.imports[file] {
+			name := packageName(e.specifier)
+			found := findPackage(filepath.Dir(file), name)
+			switch {
+			case p.isOutside(file), e.file != "" && !p.isOutside(e.file), e.file == "" && p.outside[name] == "":
+			case e.isStatement && !p.IsESM && !jssource.IsTypeScript(file): // it would become a require, which cannot load every ES module
+				p.keepOutside(p.unitOf(file), fmt.Sprintf("%s is an ES module that imports %s from outside the bundle", p.name(file), e.specifier))
+				return p.externalImports()
+			case e.file != "" && p.isOwn(e.file):
+				external = append(external, "./"+p.name(e.file))
+			case name != "" && direct[name] && found == findPackage(filepath.Dir(p.Entry), name):
+				external = append(external, name)
+			case p.isOwn(file):
+				return nil, Unsafe(fmt.Sprintf("%s imports %s, which the bundle would not find from its own folder", p.name(file), e.specifier))
+			default:
+				p.keepOutside(p.unitOf(file), fmt.Sprintf("%s imports %s, which must stay outside the bundle", p.name(file), e.specifier))
+				return p.externalImports()
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(external))), nil
+}
+
+// directDependencies has the packages that the project declares, or that the author's files import.
+func (p *planner) directDependencies() map[string]bool {
+	direct := map[string]bool{}
+	for _, name := range dependenciesOf(p.Root) {
+		direct[name] = true
+	}
+	for file, edges := range p.imports {
+		for _, e := range edges {
+			direct[packageName(e.specifier)] = direct[packageName(e.specifier)] || p.isOwn(file)
+		}
+	}
+	return direct
+}

@@ -1,0 +1,315 @@
+package jssource
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/tdewolff/parse/v2/js"
+)
+
+// Module says in which ways a file depends on being loaded by Node from its own place. A bundle changes all of them.
+type Module struct {
+	// IsESM is true if it has the syntax of an ES module. ExportsNames leaves out the default export.
+	IsESM, ExportsNames, ExportsDefault bool
+
+	// UsesFolder is true if it looks for files beside itself.
+	UsesFolder bool
+	// UsesOwnPath is true if it uses its own path for anything else, such as to check whether it is the main module.
+	UsesOwnPath bool
+	// ComparesRequireMain, UsesMetaMain and ReadsScriptPath are the other ways to check that: require.main === module,
+	// import.meta.main and process.argv[1].
+	ComparesRequireMain, UsesMetaMain, ReadsScriptPath bool
+
+	// LoadsComputedPath is true if it loads a module whose name is not known until it runs.
+	LoadsComputedPath bool
+	// HiddenLoads are the modules that it loads through createRequire, which a bundler does not follow.
+	HiddenLoads []string
+	// ReadsOwnCode is true if it uses eval or turns a function into text. A bundler renames variables and adds helper calls.
+	ReadsOwnCode bool
+	// NeedsSloppyMode is true if it would fail in strict mode, which holds for all code in an ES module.
+	NeedsSloppyMode bool
+
+	// SetsUpProcess is true if loading it may change something that later modules see, such as process.env.
+	SetsUpProcess bool
+	// ImportsForEffect are the modules that it imports without using a name, as in import "dotenv/config".
+	ImportsForEffect []string
+}
+
+// Analyze reads one file's code.
+func Analyze(path, code string) (*Module, error) {
+	t, err := parseFile(path, code)
+	if err != nil {
+		return nil, err
+	}
+	a := &analysis{tree: t, followed: map[*node]bool{}}
+	for _, n := range t.nodes {
+		a.visit(n)
+	}
+	a.NeedsSloppyMode = a.NeedsSloppyMode && !a.IsESM && !a.isStrict
+	return &a.Module, nil
+}
+
+type analysis struct {
+	*tree
+	Module
+	isStrict bool
+	// followed has the occurrences of the module's path that have been classified.
+	followed map[*node]bool
+}
+
+func (a *analysis) visit(n *node) {
+	switch syntax := n.syntax.(type) {
+	case *js.DirectivePrologueStmt:
+		a.isStrict = a.isStrict || !n.inFunction && unquoted(syntax.Value) == "use strict"
+	case *js.ImportStmt:
+		a.IsESM = true
+		if syntax.Default == nil && len(syntax.List) == 0 {
+			a.ImportsForEffect = append(a.ImportsForEffect, unquoted(syntax.Module))
+		}
+	case *js.ExportStmt:
+		a.visitExport(syntax)
+	case *js.ImportMetaExpr:
+		a.visitImportMeta(n)
+	case *js.Var:
+		a.visitVariable(n)
+	case *js.CallExpr:
+		a.visitCall(n, syntax)
+	case *js.NewExpr:
+		a.visitFunctionConstructor(syntax.X, syntax.Args)
+	case *js.BinaryExpr:
+		a.visitAssignment(n, syntax)
+	case *js.DotExpr, *js.IndexExpr:
+		a.visitMember(n)
+	}
+}
+
+func (a *analysis) visitExport(statement *js.ExportStmt) {
+	a.IsESM = true
+	a.ExportsDefault = a.ExportsDefault || statement.Default
+	a.ExportsNames = a.ExportsNames || statement.Decl != nil && !statement.Default
+	for _, alias := range statement.List {
+		isDefault := string(alias.Binding) == "default"
+		a.ExportsDefault, a.ExportsNames = a.ExportsDefault || isDefault, a.ExportsNames || !isDefault && alias.Binding != nil
+	}
+}
+
+func (a *analysis) visitImportMeta(n *node) {
+	a.IsESM = true
+	switch property, _ := n.property(); property {
+	case "url", "filename":
+		a.followPath(n.parent)
+	case "dirname", "resolve":
+		a.UsesFolder = true
+	case "main", "": // a function that is given all of import.meta may read main
+		a.UsesOwnPath, a.UsesMetaMain = true, true
+	}
+}
+
+func (a *analysis) visitVariable(n *node) {
+	if n.isUnderTypeof() {
+		return
+	}
+	property, _ := n.property()
+	switch a.global(n.syntax) {
+	case "__dirname":
+		a.UsesFolder = true
+	case "__filename":
+		a.followPath(n)
+	case "require":
+		a.visitRequire(n, false)
+	case "module":
+		a.UsesOwnPath = a.UsesOwnPath || slices.Contains([]string{"parent", "filename", "id", "path", "paths"}, property)
+		a.LoadsComputedPath = a.LoadsComputedPath || property == "require"
+	case "eval":
+		a.ReadsOwnCode = a.ReadsOwnCode || n.asCallee() != nil
+	case "arguments":
+		a.NeedsSloppyMode = a.NeedsSloppyMode || property == "callee"
+	}
+	a.ReadsOwnCode = a.ReadsOwnCode || a.isFunction(n.syntax) && a.isTurnedIntoText(n)
+	if a.originOf(n.syntax).name == "argv" && property == "1" {
+		a.ReadsScriptPath = true
+	}
+}
+
+// visitRequire looks at one use of require. isHidden is true if the function came from createRequire.
+func (a *analysis) visitRequire(n *node, isHidden bool) {
+	if call := n.asCallee(); call != nil {
+		module, isFixed := firstString(call)
+		a.LoadsComputedPath = a.LoadsComputedPath || !isFixed
+		if isFixed && isHidden && !IsBuiltIn(module) {
+			a.UsesFolder, a.HiddenLoads = true, append(a.HiddenLoads, module)
+		}
+		return
+	}
+	switch property, _ := n.property(); {
+	case n.isUnderTypeof():
+	case property == "resolve":
+		a.UsesFolder = true
+	case property == "main" && a.isComparedWithModule(n.parent):
+		a.ComparesRequireMain = true
+	case property == "main":
+		a.UsesOwnPath = true
+	default:
+		a.LoadsComputedPath = true
+	}
+}
+
+func (a *analysis) isComparedWithModule(n *node) bool {
+	comparison, ok := n.parent.syntax.(*js.BinaryExpr)
+	return ok && (a.global(comparison.X) == "module" || a.global(comparison.Y) == "module")
+}
+
+// followPath finds out what the module's own path is used for.
+func (a *analysis) followPath(n *node) {
+	for _, use := range a.usesOfResult(n) {
+		if !a.followed[use] {
+			a.followed[use] = true
+			a.classifyPath(use)
+		}
+	}
+}
+
+func (a *analysis) classifyPath(n *node) {
+	function, arguments := "", []js.Arg(nil)
+	switch parent := n.parent.syntax.(type) {
+	case *js.CallExpr:
+		function, arguments = a.nameOf(parent.X), parent.Args.List
+	case *js.NewExpr:
+		if parent.Args != nil {
+			function, arguments = a.nameOf(parent.X), parent.Args.List
+		}
+	}
+	property, _ := n.property()
+	switch {
+	case n.isUnderTypeof():
+	case function == "dirname", function == "URL" && len(arguments) == 2 && !isEmptyString(arguments[0].Value):
+		a.UsesFolder = true
+	case (function == "join" || function == "resolve") && len(arguments) > 1 && startsWithDots(arguments[1].Value):
+		a.UsesFolder = true
+	case function == "createRequire":
+		for _, use := range a.usesOfResult(n.parent) {
+			a.visitRequire(use, true)
+		}
+	case function == "fileURLToPath", function == "URL" && len(arguments) == 1, property == "pathname":
+		a.followPath(n.parent)
+	default:
+		a.UsesOwnPath = true
+	}
+}
+
+func isEmptyString(syntax js.INode) bool {
+	literal, ok := syntax.(*js.LiteralExpr)
+	return ok && unquoted(literal.Data) == ""
+}
+
+func startsWithDots(syntax js.INode) bool {
+	literal, ok := syntax.(*js.LiteralExpr)
+	return ok && strings.HasPrefix(unquoted(literal.Data), "..")
+}
+
+// sendsFunctions lists the methods by which Puppeteer, Playwright and Selenium send a function's text to a browser.
+var sendsFunctions = []string{
+	"evaluate", "evaluateAll", "evaluateHandle", "evaluateOnNewDocument", "$eval", "$$eval", "addInitScript", "waitForFunction",
+	"executeScript", "executeAsyncScript",
+}
+
+func (a *analysis) isFunction(syntax js.INode) bool {
+	if variable, ok := plain(syntax).(*js.Var); ok {
+		if bound := a.bindings[declared(variable)]; bound.property == "" && bound.value != nil {
+			syntax = bound.value
+		} else {
+			return declared(variable).Decl == js.FunctionDecl
+		}
+	}
+	switch plain(syntax).(type) {
+	case *js.FuncDecl, *js.ArrowFunc:
+		return true
+	}
+	return false
+}
+
+func (a *analysis) isTurnedIntoText(n *node) bool {
+	if _, isInterpolated := n.parent.syntax.(*js.TemplatePart); isInterpolated {
+		return true
+	}
+	if call, ok := n.parent.syntax.(*js.CallExpr); ok && a.global(call.X) == "String" {
+		return true
+	}
+	property, _ := n.property()
+	return property == "toString" && n.parent.asCallee() != nil
+}
+
+func (a *analysis) visitCall(n *node, call *js.CallExpr) {
+	if _, isFixed := firstString(call); !isFixed && isImportKeyword(call.X) {
+		a.LoadsComputedPath = true
+	}
+	a.visitFunctionConstructor(call.X, &call.Args)
+	name := a.nameOf(call.X)
+	if object, _ := member(call.X); object != nil {
+		sendsOne := slices.ContainsFunc(call.Args.List, func(argument js.Arg) bool { return a.isFunction(argument.Value) })
+		a.ReadsOwnCode = a.ReadsOwnCode || sendsOne && slices.Contains(sendsFunctions, name) || name == "toString" && a.isFunction(object)
+	}
+	_, isStatement := n.parent.syntax.(*js.ExprStmt)
+	if name == "chdir" || name == "loadEnvFile" || isStatement && !n.inFunction && a.maySetUpProcess(call) {
+		a.SetsUpProcess = true
+	}
+}
+
+// maySetUpProcess is true of a call such as dotenv.config() or setUp(), and false of one such as server.tool(...).
+func (a *analysis) maySetUpProcess(call *js.CallExpr) bool {
+	if object, _ := member(call.X); object == nil {
+		return true
+	}
+	root := rootOf(call.X)
+	module := a.originOf(root).module
+	return a.global(root) != "" && a.global(root) != "console" || module != "" && !strings.HasPrefix(module, ".")
+}
+
+// visitFunctionConstructor finds new Function("name", "return import(name)"), which is written to hide an import from compilers.
+func (a *analysis) visitFunctionConstructor(callee js.IExpr, arguments *js.Args) {
+	if a.global(callee) != "Function" || arguments == nil {
+		return
+	}
+	for _, argument := range arguments.List {
+		if literal, ok := argument.Value.(*js.LiteralExpr); ok && bytes.Contains(literal.Data, []byte("import(")) {
+			a.LoadsComputedPath = true
+		}
+	}
+}
+
+func (a *analysis) visitAssignment(n *node, operation *js.BinaryExpr) {
+	if !slices.Contains([]js.TokenType{js.EqToken, js.NullishEqToken, js.OrEqToken, js.AndEqToken, js.AddEqToken}, operation.Op) {
+		return
+	}
+	if name := a.global(operation.X); name != "" && name != "exports" && name != "module" {
+		a.NeedsSloppyMode = true
+	}
+	root := rootOf(operation.X)
+	isShared := a.global(root) != "" && a.global(root) != "exports" && a.global(root) != "module" || IsBuiltIn(a.originOf(root).module)
+	object, _ := member(operation.X)
+	if isShared && (!n.inFunction || a.nameOf(object) == "env") {
+		a.SetsUpProcess = true
+	}
+}
+
+func (a *analysis) visitMember(n *node) {
+	object, name := member(n.syntax)
+	if a.global(object) != "process" && strings.TrimPrefix(a.originOf(object).module, "node:") != "process" {
+		return
+	}
+	a.UsesOwnPath = a.UsesOwnPath || name == "mainModule"
+	if index, _ := n.property(); name == "argv" && (index == "1" || index == "at") {
+		a.ReadsScriptPath = true
+	}
+}
+
+var builtIns = strings.Fields(`assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns
+	domain events fs http http2 https inspector module net os path perf_hooks process punycode querystring readline repl stream
+	string_decoder timers tls trace_events tty url util v8 vm wasi worker_threads zlib`)
+
+// IsBuiltIn reports whether a specifier names one of Node's own modules.
+func IsBuiltIn(specifier string) bool {
+	name, _, _ := strings.Cut(specifier, "/")
+	return strings.HasPrefix(specifier, "node:") || slices.Contains(builtIns, name)
+}

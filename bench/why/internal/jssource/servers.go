@@ -1,0 +1,50 @@
+package jssource
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tdewolff/parse/v2/js"
+
+	"github.com/mcpfine/mcpfine/internal/lazy"
+)
+
+var afterNew = lazy.Regexp(`\bnew\s+([\w$]+(?:\.[\w$]+)*)`)
+
+const marker = "mcpfineCandidate"
+
+// ServerClasses finds each "new" that creates a server of the MCP SDK. It returns where the class's name starts and ends.
+//
+// The syntax tree has no positions. So every candidate in the text is given a numbered property first, which is then found in the tree.
+func ServerClasses(path, code string) (spans [][2]int) {
+	candidates := afterNew().FindAllStringSubmatchIndex(code, -1)
+	var marked strings.Builder
+	copied := 0
+	for i, candidate := range candidates {
+		fmt.Fprint(&marked, code[copied:candidate[3]], ".", marker, i)
+		copied = candidate[3]
+	}
+	t, err := parseFile(path, marked.String()+code[copied:])
+	if err != nil {
+		return nil
+	}
+	for _, n := range t.nodes {
+		construction, ok := n.syntax.(*js.NewExpr)
+		if !ok {
+			continue
+		}
+		class, property := member(construction.X)
+		i, err := strconv.Atoi(strings.TrimPrefix(property, marker))
+		if err == nil && strings.HasPrefix(property, marker) && i < len(candidates) && t.originOf(class).isServerClass() {
+			spans = append(spans, [2]int{candidates[i][2], candidates[i][3]})
+		}
+	}
+	slices.SortFunc(spans, func(a, b [2]int) int { return a[0] - b[0] })
+	return spans
+}
+
+func (o origin) isServerClass() bool {
+	return strings.HasPrefix(o.module, "@modelcontextprotocol/") && (o.name == "McpServer" || o.name == "Server")
+}

@@ -1,0 +1,313 @@
+// Package jssource answers questions about a JavaScript or TypeScript file from its syntax tree.
+package jssource
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/evanw/esbuild/pkg/api"
+	"github.com/tdewolff/parse/v2"
+	"github.com/tdewolff/parse/v2/js"
+)
+
+// node is one occurrence of a piece of syntax. The parser shares one value among all occurrences of a variable.
+type node struct {
+	syntax js.INode
+	parent *node
+	// inFunction is false for code that runs when the module is loaded.
+	inFunction bool
+}
+
+// binding says where a variable got its value: from an expression, or from one property of that expression.
+type binding struct {
+	value    js.IExpr
+	property string
+}
+
+// origin names a module's export. The name is empty for the module as a whole.
+type origin struct{ module, name string }
+
+type tree struct {
+	nodes    []*node
+	uses     map[*js.Var][]*node
+	bindings map[*js.Var]binding
+	imports  map[string]origin // by local name
+	current  *node
+}
+
+// IsTypeScript goes by the file's name.
+func IsTypeScript(path string) bool {
+	return slices.Contains([]string{".ts", ".mts", ".cts", ".tsx"}, filepath.Ext(path))
+}
+
+// parseFile has esbuild translate what the parser cannot read: TypeScript, and very new syntax.
+func parseFile(path, code string) (*tree, error) {
+	var program *js.AST
+	var err error
+	if !IsTypeScript(path) {
+		program, err = js.Parse(parse.NewInputString(code), js.Options{})
+	}
+	if IsTypeScript(path) || err != nil {
+		options := api.TransformOptions{Target: api.ES2022, Loader: api.LoaderJS}
+		if IsTypeScript(path) {
+			options.Loader = api.LoaderTS
+		}
+		translated := api.Transform(code, options)
+		if len(translated.Errors) > 0 {
+			return nil, errors.New(translated.Errors[0].Text)
+		}
+		program, err = js.Parse(parse.NewInputBytes(translated.Code), js.Options{})
+	}
+	if err != nil {
+		return nil, err
+	}
+	t := &tree{uses: map[*js.Var][]*node{}, bindings: map[*js.Var]binding{}, imports: map[string]origin{}, current: &node{}}
+	js.Walk(t, program)
+	return t, nil
+}
+
+// Enter and Exit make the tree a js.IVisitor.
+func (t *tree) Enter(syntax js.INode) js.IVisitor {
+	n := &node{syntax: syntax, parent: t.current, inFunction: t.current.inFunction}
+	switch syntax := syntax.(type) {
+	case *js.Args, *js.Arg, *js.GroupExpr: // so that an argument's parent is its call
+		return t
+	case *js.FuncDecl, *js.ArrowFunc, *js.MethodDecl:
+		n.inFunction = true
+	case *js.Var:
+		t.uses[declared(syntax)] = append(t.uses[declared(syntax)], n)
+	case *js.BindingElement:
+		t.noteBinding(syntax)
+	case *js.ImportStmt:
+		t.noteImport(syntax)
+	}
+	t.nodes, t.current = append(t.nodes, n), n
+	return t
+}
+
+func (t *tree) Exit(syntax js.INode) {
+	switch syntax.(type) {
+	case *js.Args, *js.Arg, *js.GroupExpr:
+	default:
+		t.current = t.current.parent
+	}
+}
+
+func (t *tree) noteBinding(element *js.BindingElement) {
+	switch target := element.Binding.(type) {
+	case *js.Var:
+		if element.Default != nil {
+			t.bindings[declared(target)] = binding{value: element.Default}
+		}
+	case *js.BindingObject:
+		for _, item := range target.List {
+			if variable, ok := item.Value.Binding.(*js.Var); ok && item.Key != nil && element.Default != nil {
+				t.bindings[declared(variable)] = binding{element.Default, unquoted(item.Key.Literal.Data)}
+			}
+		}
+	}
+}
+
+func (t *tree) noteImport(statement *js.ImportStmt) {
+	module := unquoted(statement.Module)
+	if statement.Default != nil {
+		t.imports[string(statement.Default)] = origin{module: module}
+	}
+	for _, alias := range statement.List {
+		name := unquoted(alias.Name)
+		if name == "" {
+			name = string(alias.Binding)
+		}
+		if name == "*" || name == "default" {
+			name = ""
+		}
+		t.imports[string(alias.Binding)] = origin{module, name}
+	}
+}
+
+func declared(variable *js.Var) *js.Var {
+	for variable.Link != nil {
+		variable = variable.Link
+	}
+	return variable
+}
+
+func unquoted(literal []byte) string { return strings.Trim(string(literal), `"'`) }
+
+// plain removes parentheses and await, and the "0," that compilers put before a call.
+func plain(syntax js.INode) js.INode {
+	switch wrapper := syntax.(type) {
+	case *js.GroupExpr:
+		return plain(wrapper.X)
+	case *js.CommaExpr:
+		return plain(wrapper.List[len(wrapper.List)-1])
+	case *js.UnaryExpr:
+		if wrapper.Op == js.AwaitToken {
+			return plain(wrapper.X)
+		}
+	}
+	return syntax
+}
+
+// member splits a.b and a["b"]. The object is nil for any other syntax.
+func member(syntax js.INode) (object js.INode, property string) {
+	switch access := plain(syntax).(type) {
+	case *js.DotExpr:
+		return plain(access.X), access.Y.String()
+	case *js.IndexExpr:
+		if literal, ok := access.Y.(*js.LiteralExpr); ok {
+			property = unquoted(literal.Data)
+		}
+		return plain(access.X), property
+	}
+	return nil, ""
+}
+
+// rootOf is the leftmost part of a chain such as a.b().c.
+func rootOf(syntax js.INode) js.INode {
+	if call, ok := plain(syntax).(*js.CallExpr); ok && !isLoad(call) {
+		return rootOf(call.X)
+	}
+	if object, _ := member(syntax); object != nil {
+		return rootOf(object)
+	}
+	return plain(syntax)
+}
+
+// global is the name of a variable that the file neither declares nor imports, and empty for any other syntax.
+func (t *tree) global(syntax js.INode) string {
+	variable, ok := plain(syntax).(*js.Var)
+	if !ok || declared(variable).Decl != js.NoDecl || t.imports[string(variable.Name())].module != "" {
+		return ""
+	}
+	return string(variable.Name())
+}
+
+// nameOf is the last name in a callee, such as "dirname" in path.dirname. An import goes by the name under which it is exported.
+func (t *tree) nameOf(callee js.INode) string {
+	if object, property := member(callee); object != nil {
+		return property
+	}
+	if name := t.originOf(callee).name; name != "" {
+		return name
+	}
+	if variable, ok := plain(callee).(*js.Var); ok {
+		return string(variable.Name())
+	}
+	return ""
+}
+
+func isImportKeyword(syntax js.INode) bool {
+	keyword, ok := syntax.(*js.LiteralExpr)
+	return ok && keyword.TokenType == js.ImportToken
+}
+
+// isLoad reports whether a call is import() or require().
+func isLoad(call *js.CallExpr) bool {
+	variable, isVariable := plain(call.X).(*js.Var)
+	return isImportKeyword(call.X) || isVariable && string(variable.Name()) == "require"
+}
+
+// firstString is the first argument of a call, if that is a fixed string.
+func firstString(call *js.CallExpr) (text string, isFixed bool) {
+	if len(call.Args.List) == 0 {
+		return "", false
+	}
+	switch argument := plain(call.Args.List[0].Value).(type) {
+	case *js.LiteralExpr:
+		return unquoted(argument.Data), argument.TokenType == js.StringToken
+	case *js.TemplateExpr:
+		return strings.Trim(string(argument.Tail), "`"), argument.Tag == nil && len(argument.List) == 0
+	}
+	return "", false
+}
+
+// originOf follows an expression back to the import or require that it came from. The module is empty if there is none.
+func (t *tree) originOf(syntax js.INode) origin {
+	const mostSteps = 20 // var a = b, b = a has no end
+	var names []string
+	for range mostSteps {
+		if object, property := member(syntax); object != nil {
+			syntax, names = object, append(names, property)
+			continue
+		}
+		switch value := plain(syntax).(type) {
+		case *js.Var:
+			if declared(value).Decl == js.NoDecl {
+				return t.imports[string(value.Name())].within(names)
+			}
+			bound := t.bindings[declared(value)]
+			syntax, names = bound.value, append(names, bound.property)
+		case *js.CallExpr:
+			if module, isFixed := firstString(value); isFixed && isLoad(value) {
+				return origin{module: module}.within(names)
+			}
+			helper, isVariable := value.X.(*js.Var) // such as __importStar(require("x")), which a compiler writes
+			if !isVariable || !strings.HasPrefix(string(helper.Name()), "_") || len(value.Args.List) == 0 {
+				return origin{}
+			}
+			syntax = value.Args.List[0].Value
+		default:
+			return origin{}
+		}
+	}
+	return origin{}
+}
+
+// within adds the names of properties, given from the outermost to the innermost.
+func (o origin) within(names []string) origin {
+	for _, name := range slices.Backward(names) {
+		if name != "" && name != "default" && o.module != "" {
+			o.name = strings.TrimPrefix(o.name+"."+name, ".")
+		}
+	}
+	return o
+}
+
+// is reports whether an expression is this occurrence.
+func (n *node) is(syntax js.INode) bool {
+	for group, ok := syntax.(*js.GroupExpr); ok; group, ok = syntax.(*js.GroupExpr) {
+		syntax = group.X
+	}
+	return syntax == n.syntax
+}
+
+// property is the name that is read from this occurrence, as in occurrence.name.
+func (n *node) property() (name string, isRead bool) {
+	object, name := member(n.parent.syntax)
+	return name, object != nil && object == n.syntax
+}
+
+// asCallee is the call of which this occurrence is the callee, or nil.
+func (n *node) asCallee() *js.CallExpr {
+	if call, ok := n.parent.syntax.(*js.CallExpr); ok && n.is(call.X) {
+		return call
+	}
+	return nil
+}
+
+func (n *node) isUnderTypeof() bool {
+	operation, ok := n.parent.syntax.(*js.UnaryExpr)
+	return ok && operation.Op == js.TypeofToken
+}
+
+// usesOfResult lists the places where the value of this occurrence is used: the uses of the variable that it initializes, or itself.
+func (t *tree) usesOfResult(n *node) (uses []*node) {
+	element, isBound := n.parent.syntax.(*js.BindingElement)
+	if !isBound {
+		return []*node{n}
+	}
+	variable, ok := element.Binding.(*js.Var)
+	_, isExported := n.parent.parent.parent.syntax.(*js.ExportStmt)
+	if !ok || isExported {
+		return []*node{n}
+	}
+	for _, use := range t.uses[declared(variable)] {
+		if use.parent != n.parent {
+			uses = append(uses, use)
+		}
+	}
+	return uses
+}

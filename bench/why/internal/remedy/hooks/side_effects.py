@@ -1,0 +1,134 @@
+"""Lists the modules that do more than define names when they are imported. Importing such a module later could change what it does.
+
+The request is a JSON file with a list of paths. A module passes only if all that it runs is known to be harmless.
+"""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import json
+import logging
+import pathlib
+import sys
+from collections.abc import Iterator
+
+# Calling one of these, or anything in one of these modules, changes nothing outside the caller.
+HARMLESS = """
+abc asyncio.Lock asyncio.Semaphore base64 collections contextlib contextvars dataclasses datetime decimal.Decimal enum fractions
+functools hashlib importlib.metadata itertools json logging.getLogger math operator os.path pathlib.Path pathlib.PurePath pydantic re
+string struct textwrap threading.Lock threading.RLock time types typing typing_extensions urllib.parse uuid
+""".split()
+HARMLESS_BUILTINS = set(dir(builtins)) - {"__import__", "delattr", "eval", "exec", "input", "open", "print", "setattr"}
+HARMLESS_METHODS = {name for kind in (bytes, dict, list, set, str, pathlib.PurePath) for name in dir(kind)} | {
+    *(logging.getLevelName(level).lower() for level in (logging.DEBUG, logging.INFO)),
+    *("deleter", "exists", "expanduser", "getChild", "hexdigest", "read_bytes", "read_text", "resolve", "setter"),
+} - {"replace"}
+# What a module reads from these may be different later.
+CHANGING_STATE = ("os.environ", "sys.argv")
+CLOCKS = ("time.time", "time.monotonic", "time.perf_counter", "datetime.datetime.now", "datetime.datetime.utcnow")
+
+Definition = (ast.FunctionDef, ast.AsyncFunctionDef)
+
+
+def is_within(name: str, prefixes: list[str] | tuple[str, ...]) -> bool:
+    return any(f"{name}.".startswith(f"{prefix}.") for prefix in prefixes)
+
+
+def run_by(node: ast.AST) -> Iterator[ast.AST]:
+    """Walks the code that runs with a statement, which leaves out the bodies of functions and of a main guard."""
+    yield node
+    children: list[ast.AST] = list(ast.iter_child_nodes(node))
+    if isinstance(node, Definition):
+        children = [*node.decorator_list, node.args]
+    elif isinstance(node, ast.Lambda):
+        children = []
+    elif isinstance(node, ast.If) and ast.unparse(node.test).endswith(("__name__ == '__main__'", "TYPE_CHECKING")):
+        children = list(node.orelse)
+    for child in children:
+        yield from run_by(child)
+
+
+class Module:
+    def __init__(self, tree: ast.Module) -> None:
+        self.tree = tree
+        self.definitions = {node.name: node for node in tree.body if isinstance(node, (*Definition, ast.ClassDef))}
+        self.followed: set[str] = set()
+        # The full name of what each imported name, or other name for it, stands for.
+        self.imported: dict[str, str] = {}
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Import):
+                for alias in node.names:
+                    name = alias.name if alias.asname else alias.name.partition(".")[0]
+                    self.imported[alias.asname or name] = name
+            elif isinstance(node, ast.ImportFrom):
+                for alias in node.names:
+                    self.imported[alias.asname or alias.name] = f"{'.' * node.level}{node.module}.{alias.name}"
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name) and self.origin(node.value):
+                self.imported[node.targets[0].id] = self.origin(node.value)
+
+    def origin(self, node: ast.AST) -> str:
+        """The full name of an imported object, such as os.environ. It is empty for the module's own objects."""
+        if isinstance(node, ast.Name):
+            return self.imported.get(node.id, "")
+        if isinstance(node, ast.Attribute) and self.origin(node.value):
+            return f"{self.origin(node.value)}.{node.attr}"
+        return self.origin(node.value) if isinstance(node, ast.Subscript) else ""
+
+    def is_harmless_callee(self, callee: ast.AST) -> bool:
+        if isinstance(callee, (ast.Call, ast.Subscript)):  # as in @dataclass(frozen=True) and Generic[T]
+            return self.is_harmless_callee(callee.func if isinstance(callee, ast.Call) else callee.value)
+        if self.origin(callee):
+            return is_within(self.origin(callee), HARMLESS)
+        if isinstance(callee, ast.Attribute):
+            return callee.attr in HARMLESS_METHODS
+        if not isinstance(callee, ast.Name):
+            return False
+        if callee.id not in self.definitions:
+            return callee.id in HARMLESS_BUILTINS
+        if callee.id in self.followed:
+            return True
+        self.followed.add(callee.id)
+        return not any(self.has_effect(node) for node in ast.walk(self.definitions[callee.id]))
+
+    def has_effect(self, node: ast.AST) -> bool:
+        if is_within(self.origin(node), CHANGING_STATE):
+            return True
+        if isinstance(node, (ast.Attribute, ast.Subscript)) and not isinstance(node.ctx, ast.Load):
+            return bool(self.origin(node.value)) or any(isinstance(part, ast.Call) for part in ast.walk(node.value))
+        if isinstance(node, ast.AugAssign):
+            return bool(self.origin(node.target))
+        if isinstance(node, ast.Call):
+            # The module's own function could change an imported object that it is given.
+            is_own = isinstance(node.func, ast.Name) and node.func.id in self.definitions
+            given = [self.origin(argument) for argument in (*node.args, *(keyword.value for keyword in node.keywords))]
+            return is_own and any(name and not is_within(name, HARMLESS) for name in given) or not self.is_harmless_callee(node.func)
+        callees = list(getattr(node, "decorator_list", []))
+        if isinstance(node, ast.ClassDef):  # a base class can register its subclasses
+            callees += [base for base in node.bases if self.origin(base)] + [keyword.value for keyword in node.keywords[:1]]
+        return not all(isinstance(callee, ast.Constant) or self.is_harmless_callee(callee) for callee in callees)
+
+    def remembers_the_time(self, nodes: list[ast.AST]) -> bool:
+        """True of STARTED = time.time(), unless the module itself uses the value while it is being imported."""
+        used = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+        return any(
+            isinstance(node, (ast.Assign, ast.AnnAssign))
+            and any(self.origin(part) in CLOCKS for part in ast.walk(node))
+            and any(isinstance(part, ast.Name) and part.id not in used for part in ast.walk(node))
+            for node in nodes
+        )
+
+    def only_defines_names(self) -> bool:
+        nodes = list(run_by(self.tree))
+        return not any(map(self.has_effect, nodes)) and not self.remembers_the_time(nodes)
+
+
+def only_defines_names(path: str) -> bool:
+    try:
+        return Module(ast.parse(pathlib.Path(path).read_bytes())).only_defines_names()
+    except (OSError, SyntaxError, ValueError, RecursionError):
+        return False
+
+
+json.dump([path for path in json.loads(pathlib.Path(sys.argv[1]).read_bytes()) if not only_defines_names(path)], sys.stdout)

@@ -1,0 +1,29 @@
+package workshop
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/mcpfine/mcpfine/bench/script"
+	"github.com/mcpfine/mcpfine/bench/why/internal/behavior"
+)
+
+// Baseline makes a copy without edits, and records its behavior in the sandbox. If the original server's listing is given, the copy
+// must match it.
+func (p *Project) Baseline(ctx context.Context, original *behavior.Baseline, era string, calls []script.Call) (*Copy, *behavior.Baseline, error) {
+	baseline := original
+	c, err := p.Copy(ctx, nil)
+	if err == nil && original != nil {
+		err = original.Check(ctx, c.Server())
+	}
+	if err == nil && (original == nil || len(calls) > 0) {
+		baseline, err = behavior.Record(ctx, c.Server(), era, calls)
+	}
+	if err != nil && p.Sandbox.ProtectsFiles() {
+		return nil, nil, fmt.Errorf("even a copy without edits does not work in the sandbox: %w", err)
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("even a copy without edits does not work: %w", err)
+	}
+	return c, baseline, nil
+}
