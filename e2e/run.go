@@ -116,7 +116,13 @@ func NoneAlive(t *testing.T, log string) {
 
 func Eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+	Within(t, time.Minute, what, holds)
+}
+
+// Within is Eventually for something that would also happen by itself after a longer time.
+func Within(t *testing.T, limit time.Duration, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(limit); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("never saw " + what)
 		}

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 go vet ./...
 golangci-lint run
-for system in darwin windows; do GOOS=$system go vet ./internal/client/proc ./bench/machine; done
+for system in darwin windows; do GOOS=$system go vet ./internal/client/proc/... ./launcher/sandbox/... ./bench/machine ./e2e/system; done
 
 ruff check --no-cache .
 ruff format --no-cache --check servers bench scripts
@@ -14,7 +14,7 @@ mypy --strict --cache-dir "$MCPFINE_TOOLS/mypy" servers/python/incident_server s
   servers/near-empty-python/near_empty_python bench/render/template.py scripts/picture.py
 # fastmcp needs a later mcp than the incident server pins, so it has an environment of its own.
 mypy --strict --cache-dir "$MCPFINE_TOOLS/mypy-fastmcp" --python-executable "$MCPFINE_TOOLS/fastmcp/bin/python" servers/fastmcp/incident_fastmcp
-for hooks in bench/footprint bench/why/internal/trace bench/why/internal/remedy bench/soak/internal/heap; do # each has its own sitecustomize
+for hooks in bench/footprint bench/why bench/why/internal/trace bench/why/internal/remedy bench/soak/internal/heap; do # each has its own sitecustomize
   mypy --strict --cache-dir "$MCPFINE_TOOLS/mypy" "$hooks/hooks"
 done
 

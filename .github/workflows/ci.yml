@@ -29,6 +29,7 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
+      # On macOS this includes the tests of the sandbox, which fail if Seatbelt does not contain the server.
       - run: go test ./e2e/system
   gate:
     if: github.event_name == 'pull_request'

@@ -66,3 +66,16 @@ func TestAHostThatCannotBeInstalledLeavesTheOthers(t *testing.T) {
 	e2e.Run(t, 2, "hosts", "--host", "cursor", "x").Shows("no host that mcpfine can run; use claude-code, codex")
 	e2e.Run(t, 2, "bench", "--host", "codex,gemini", "x").Shows("--host cannot be")
 }
+
+func TestAHostThatTruncatesTextNeverHadTheSecret(t *testing.T) {
+	const key = "sk-live-Zq81LmN4pX7vB2cR9tYw3Ee5Gh6Jk0AaBbCcDd0011"
+	flag, out := hostFlag(t), t.TempDir()
+	server, _ := scripted(t, oneTool, strings.Repeat("The key is "+key+". ", 100)) // wherever a host cuts, it is likely to be in a key
+	call := `say={"text": "` + key + ` ", "times": 5000}`
+	e2e.Run(t, 0, "hosts", flag, "--env", "API_KEY="+key, "--call", call, "--out", out, server)
+	for name, text := range e2e.FilesIn(t, out) {
+		if strings.Contains(text, key[:10]) || strings.Contains(text, key[40:]) {
+			t.Errorf("%s holds a part of the key", name)
+		}
+	}
+}

@@ -199,3 +199,23 @@ func TestAWheelsStartUpFileHasNoNetwork(t *testing.T) {
 		t.Error("without the flag too, the package reaches nothing")
 	}
 }
+
+func TestAnInstallScriptInTheSandboxChangesOnlyItsOwnInstall(t *testing.T) {
+	if _, err := sandbox.New(t.Context()); err != nil {
+		t.Skip(err)
+	}
+	mine := testenv.Write(t, t.TempDir(), "mine", "original")
+	release := served("1.0.0", `require("./built.json")`, e2e.Object{"scripts": e2e.Object{"postinstall": "node install.js"}})
+	release.files["install.js"] = fmt.Sprintf(`const fs = require("fs");
+fs.writeFileSync("built.json", '"built by the script"');
+try { fs.writeFileSync(%q, "changed") } catch {}
+fs.symlinkSync(%[1]q, "../../.complete");`, mine)
+	npmRegistry(t, map[string][]published{"served": {release}})
+	e2e.Run(t, 3, "tokens", "--sandbox", "npm:served@1.0.0").Shows("path escapes")
+	testenv.Equal(t, testenv.Read(t, mine), "original")
+
+	release.files["install.js"], _, _ = strings.Cut(release.files["install.js"], "fs.symlinkSync")
+	npmRegistry(t, map[string][]published{"served": {release}})
+	e2e.Run(t, 0, "tokens", "--sandbox", "--format", "json", "npm:served@1.0.0").Shows("built by the script")
+	testenv.Equal(t, testenv.Read(t, mine), "original")
+}

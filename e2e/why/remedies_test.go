@@ -117,7 +117,7 @@ func TestAPatchAppliesAndKeepsTheStartCommand(t *testing.T) {
 			e2e.Shell(t, c.build)
 			before, patch, out := e2e.Shell(t, e2e.ListFiles), filepath.Join(t.TempDir(), "p.diff"), t.TempDir()
 			e2e.Run(t, 0, "why", "--call=ask", "--patch", patch, "--build", c.build, "--out", out, "node "+c.entry).
-				Shows("The best proven remedy", "the 1 of 1 that were called answer as before", "git apply")
+				Shows("The best proven remedy", "Answers are unchanged for 1 of 1 tool.", "git apply")
 			if e2e.Shell(t, e2e.ListFiles) != before || strings.Contains(testenv.Read(t, out, "run.json"), "diff --git") {
 				t.Error("the project was written to, or its source is in the record")
 			}

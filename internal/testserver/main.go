@@ -52,6 +52,9 @@ func main() {
 	case has("child"):
 		startChild()
 	}
+	if has("escape") {
+		faults["describe"] = escape()
+	}
 	if has("spins") {
 		go spin()
 	}

@@ -82,7 +82,8 @@ func (in *Installer) once(ctx context.Context, name string, key []string, build 
 const stampName = ".complete"
 
 func isComplete(dir string) bool {
-	return paths.Exists(dir, stampName)
+	stamp, err := os.Lstat(filepath.Join(dir, stampName))
+	return err == nil && stamp.Mode().IsRegular()
 }
 
 func (in *Installer) folderOf(name string, key []string) string {

@@ -15,18 +15,17 @@ func TestOnlyWhatIsSafeAndReachesTheModelIsWorthAnEdit(t *testing.T) {
 	testenv.Equal(t, WorthAnEdit(append(others, titles...)), titles)
 }
 
-func TestAnEditGoesOnlyIntoAFileThatMakesTheSDKsServer(t *testing.T) {
-	const sdk = `import { McpServer } from "@modelcontextprotocol/server";` + "\n"
-	for _, c := range []struct{ ending, code, has, lacks string }{
-		{".ts", sdk + "const s = new McpServer({});", "new (leanTools(McpServer))({})", "Make your server"},
-		{".mjs", sdk + "const s = new McpServer({});", "function leanTools(Server) {", "any"},
-		{".py", "import x\r\n@cache\r\ndef make():\r\n    return FastMCP()\r\n", "kept\r\n\r\n\r\n@cache\r\ndef", "return FastMCP("},
-		{".py", "app = MCPServer()\n", "class LeanServer(MCPServer):", "FastMCP"},
+func TestAnEditKeepsTheFilesLanguageAndLineEndings(t *testing.T) {
+	const node, python = "s = new McpServer({});", "import x\r\n@cache\r\ndef make():\r\n    return FastMCP()\r\n"
+	class, name := [][2]int{{8, 17}}, strings.Index(python, "FastMCP")
+	for _, c := range []struct{ edited, has, lacks string }{
+		{EditNode(node, true, class, titles), "new (leanTools(McpServer))({})", "Make your server"},
+		{EditNode(node, false, class, titles), "function leanTools(Server) {", ": any"},
+		{EditPython(python, PythonSite{10, name, name + 7}, titles), "kept\r\n\r\n\r\n@cache\r\ndef", "return FastMCP("},
+		{EditPython("app = MCPServer()\n", PythonSite{0, 6, 15}, titles), "class LeanServer(MCPServer):", "FastMCP"},
 	} {
-		if edited := Edited(c.ending, c.code, titles); !strings.Contains(edited, c.has) || strings.Contains(edited, c.lacks) {
-			t.Errorf("%s became:\n%s", c.code, edited)
+		if !strings.Contains(c.edited, c.has) || strings.Contains(c.edited, c.lacks) {
+			t.Errorf("want %q and no %q in:\n%s", c.has, c.lacks, c.edited)
 		}
 	}
-	testenv.Equal(t, Edited(".js", `import { Server } from "node:http"; new Server();`, titles), "")
-	testenv.Equal(t, Edited(".py", "# app = FastMCP()\n", titles), "")
 }

@@ -63,3 +63,16 @@ func TestTheHolderIsTheOneThatGrowsAtTheLeaksRate(t *testing.T) {
 	testenv.Equal(t, c.Keeping(1e5).Name, "leak")
 	testenv.Equal(t, c.Keeping(100), nil)
 }
+
+func TestOnlyNamesThatOccurInTheSourceAreKept(t *testing.T) {
+	objects := []object{
+		{Link: variable, Name: "byKey", Class: "Store"}, {Link: field, Name: "correctHorse", Class: "Battery"}, {Link: field, Name: "#rows"},
+		{Link: variable, Name: "Store.byKey"}, {Link: field, Name: "Store.byKey"}, {Link: field, Name: "_Store__seen"}, {Link: field, Name: "by"},
+	}
+	hideData(objects, strings.NewReader("class Store { #rows; __seen } const byKey = {}; // correctHorses"))
+	var kept []string
+	for _, o := range objects {
+		kept = append(kept, o.Name+o.Class)
+	}
+	testenv.Equal(t, kept, []string{"byKeyStore", "", "#rows", "Store.byKey", "", "_Store__seen", ""})
+}

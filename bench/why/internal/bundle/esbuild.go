@@ -2,6 +2,7 @@ package bundle
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -69,6 +70,12 @@ type graph struct {
 type buildError struct{ file, message string }
 
 func (e buildError) Error() string { return e.message }
+
+// unresolved is the specifier that esbuild could not find, if that is the error.
+func (e buildError) unresolved() (specifier string) {
+	_, _ = fmt.Sscanf(e.message, "Could not resolve %q", &specifier)
+	return specifier
+}
 
 // build bundles the server in memory. Nothing of the server runs, and nothing is written.
 func build(s Server, external []string) (g graph, problems []buildError, err error) {

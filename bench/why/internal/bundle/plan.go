@@ -35,6 +35,8 @@ type Plan struct {
 	Flags []string
 	// External lists the packages and files that the bundle imports from outside.
 	External []string
+	// Reasons say why some of them must stay outside.
+	Reasons []string
 }
 
 // Unsafe is the reason why a bundle could change what the server does.
@@ -52,6 +54,8 @@ type planner struct {
 	outside map[string]string
 	// opaque has the folders of the packages whose imports are not all known.
 	opaque map[string]bool
+	// absent has the optional packages that are imported and not installed.
+	absent []string
 }
 
 // New makes a plan. The error is an Unsafe if there is none.
@@ -105,7 +109,7 @@ func (p *planner) name(file string) string {
 func (p *planner) readGraph() error {
 	var unreadable, causes []string
 	for {
-		g, problems, err := build(p.Server, unreadable)
+		g, problems, err := build(p.Server, slices.Concat(unreadable, p.absent))
 		if err != nil {
 			return fmt.Errorf("esbuild failed: %w", err)
 		}
@@ -113,13 +117,18 @@ func (p *planner) readGraph() error {
 			p.graph = g
 			break
 		}
-		known := len(unreadable)
+		known := len(unreadable) + len(p.absent)
 		for _, problem := range problems {
-			if name := p.unitOf(problem.file); !p.isOwn(problem.file) && !slices.Contains(unreadable, name) {
+			name, missing := p.unitOf(problem.file), packageName(problem.unresolved())
+			switch {
+			case slices.Contains(p.absent, missing):
+			case missing != "" && findPackage(filepath.Dir(problem.file), missing) == "":
+				p.absent = append(p.absent, missing)
+			case !p.isOwn(problem.file) && !slices.Contains(unreadable, name):
 				unreadable, causes = append(unreadable, name), append(causes, problem.file)
 			}
 		}
-		if len(unreadable) == known {
+		if len(unreadable)+len(p.absent) == known {
 			return Unsafe(fmt.Sprintf("esbuild cannot read %s: %v", p.name(problems[0].file), problems[0]))
 		}
 	}
@@ -239,7 +248,7 @@ func (p *planner) finish() (*Plan, error) {
 	if reason := p.outside[p.Entry]; reason != "" {
 		return nil, Unsafe("the entry point cannot be bundled, because " + reason)
 	}
-	final, problems, err := build(p.Server, external)
+	final, problems, err := build(p.Server, slices.Concat(external, p.absent))
 	if len(problems) > 0 {
 		err = problems[0]
 	}
@@ -251,7 +260,8 @@ func (p *planner) finish() (*Plan, error) {
 			return nil, Unsafe(p.outside[p.unitOf(file)] + ", but " + p.name(file) + " cannot be kept outside the bundle")
 		}
 	}
-	return &Plan{Flags: flagsFor(p.Server, external), External: external}, p.checkOrder(final)
+	reasons := slices.Compact(slices.Sorted(maps.Values(p.outside)))
+	return &Plan{Flags: flagsFor(p.Server, slices.Concat(external, p.absent)), External: external, Reasons: reasons}, p.checkOrder(final)
 }
 
 // externalImports lists what bundled code imports from outside. The bundle must find the same package that the importer found. That
@@ -263,6 +273,8 @@ func (p *planner) externalImports() (external []string, err error) {
 			name := packageName(e.specifier)
 			found := findPackage(filepath.Dir(file), name)
 			switch {
+			case e.file == "" && slices.Contains(p.absent, name) && found != "" && !p.isOutside(file):
+				return nil, Unsafe(name + " is installed for " + p.name(file) + ", but not for every package that imports it")
 			case p.isOutside(file), e.file != "" && !p.isOutside(e.file), e.file == "" && p.outside[name] == "":
 			case e.isStatement && !p.IsESM && !jssource.IsTypeScript(file): // it would become a require, which cannot load every ES module
 				p.keepOutside(p.unitOf(file), fmt.Sprintf("%s is an ES module that imports %s from outside the bundle", p.name(file), e.specifier))

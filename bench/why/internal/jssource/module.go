@@ -2,6 +2,7 @@ package jssource
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -10,8 +11,12 @@ import (
 
 // Module says in which ways a file depends on being loaded by Node from its own place. A bundle changes all of them.
 type Module struct {
-	// IsESM is true if it has the syntax of an ES module. ExportsNames leaves out the default export.
-	IsESM, ExportsNames, ExportsDefault bool
+	// IsESM is true if it has the syntax of an ES module.
+	IsESM bool
+	// Exports has the names that an ES module exports, with "default" for its default export and "*" for those of another module.
+	Exports []string
+	// ExportsAVariable is true if it exports a variable that it assigns again later.
+	ExportsAVariable bool
 
 	// UsesFolder is true if it looks for files beside itself.
 	UsesFolder bool
@@ -86,12 +91,39 @@ func (a *analysis) visit(n *node) {
 
 func (a *analysis) visitExport(statement *js.ExportStmt) {
 	a.IsESM = true
-	a.ExportsDefault = a.ExportsDefault || statement.Default
-	a.ExportsNames = a.ExportsNames || statement.Decl != nil && !statement.Default
-	for _, alias := range statement.List {
-		isDefault := string(alias.Binding) == "default"
-		a.ExportsDefault, a.ExportsNames = a.ExportsDefault || isDefault, a.ExportsNames || !isDefault && alias.Binding != nil
+	if statement.Default {
+		a.Exports = append(a.Exports, "default")
+		return
 	}
+	for _, alias := range statement.List {
+		if alias.Binding != nil {
+			a.Exports = append(a.Exports, string(alias.Binding))
+			local := cmp.Or(string(alias.Name), string(alias.Binding))
+			a.ExportsAVariable = a.ExportsAVariable || statement.Module == nil && a.isReassignedName(local)
+		}
+	}
+	switch declaration := statement.Decl.(type) {
+	case *js.FuncDecl:
+		a.Exports = append(a.Exports, string(declaration.Name.Name()))
+	case *js.ClassDecl:
+		a.Exports = append(a.Exports, string(declaration.Name.Name()))
+	case *js.VarDecl:
+		for _, element := range declaration.List {
+			variable, isOneName := element.Binding.(*js.Var)
+			if !isOneName {
+				a.Exports = append(a.Exports, "*")
+				continue
+			}
+			a.Exports = append(a.Exports, string(variable.Name()))
+			a.ExportsAVariable = a.ExportsAVariable || a.isReassigned(variable)
+		}
+	}
+}
+
+// isReassignedName reports whether a variable of the module's top level is assigned after its declaration.
+func (a *analysis) isReassignedName(name string) bool {
+	scope := a.nodes[0].syntax.(*js.AST).Scope
+	return slices.ContainsFunc(scope.Declared, func(v *js.Var) bool { return string(v.Data) == name && a.isReassigned(v) })
 }
 
 func (a *analysis) visitImportMeta(n *node) {
@@ -136,8 +168,12 @@ func (a *analysis) visitVariable(n *node) {
 func (a *analysis) visitRequire(n *node, isHidden bool) {
 	if call := n.asCallee(); call != nil {
 		module, isFixed := firstString(call)
-		a.LoadsComputedPath = a.LoadsComputedPath || !isFixed
-		if isFixed && isHidden && !IsBuiltIn(module) {
+		switch {
+		case !isFixed && len(call.Args.List) == 1 && a.namesJSON(call.Args.List[0].Value, 0):
+			a.UsesFolder = true
+		case !isFixed:
+			a.LoadsComputedPath = true
+		case isHidden && !IsBuiltIn(module):
 			a.UsesFolder, a.HiddenLoads = true, append(a.HiddenLoads, module)
 		}
 		return
@@ -279,7 +315,7 @@ func (a *analysis) visitFunctionConstructor(callee js.IExpr, arguments *js.Args)
 }
 
 func (a *analysis) visitAssignment(n *node, operation *js.BinaryExpr) {
-	if !slices.Contains([]js.TokenType{js.EqToken, js.NullishEqToken, js.OrEqToken, js.AndEqToken, js.AddEqToken}, operation.Op) {
+	if !slices.Contains(assignments, operation.Op) {
 		return
 	}
 	if name := a.global(operation.X); name != "" && name != "exports" && name != "module" {

@@ -26,6 +26,9 @@ type binding struct {
 	property string
 }
 
+// anyElement is the property of a variable that a for-of loop binds.
+const anyElement = "[]"
+
 // origin names a module's export. The name is empty for the module as a whole.
 type origin struct{ module, name string }
 
@@ -48,6 +51,9 @@ func parseFile(path, code string) (*tree, error) {
 	var err error
 	if !IsTypeScript(path) {
 		program, err = js.Parse(parse.NewInputString(code), js.Options{})
+	}
+	if err != nil { // CommonJS may return from its top level
+		program, err = js.Parse(parse.NewInputString(code), js.Options{Inline: true})
 	}
 	if IsTypeScript(path) || err != nil {
 		options := api.TransformOptions{Target: api.ES2022, Loader: api.LoaderJS}
@@ -80,6 +86,12 @@ func (t *tree) Enter(syntax js.INode) js.IVisitor {
 		t.uses[declared(syntax)] = append(t.uses[declared(syntax)], n)
 	case *js.BindingElement:
 		t.noteBinding(syntax)
+	case *js.ForOfStmt:
+		if declaration, ok := syntax.Init.(*js.VarDecl); ok {
+			if variable, ok := declaration.List[0].Binding.(*js.Var); ok {
+				t.bindings[declared(variable)] = binding{syntax.Value, anyElement}
+			}
+		}
 	case *js.ImportStmt:
 		t.noteImport(syntax)
 	}
@@ -223,6 +235,40 @@ func firstString(call *js.CallExpr) (text string, isFixed bool) {
 	}
 	return "", false
 }
+
+// namesJSON reports whether an expression is certain to be the path of a JSON file, or a list of such paths.
+func (t *tree) namesJSON(syntax js.INode, depth int) bool {
+	const deepest = 10
+	if depth > deepest {
+		return false
+	}
+	switch value := plain(syntax).(type) {
+	case *js.LiteralExpr:
+		return strings.HasSuffix(unquoted(value.Data), ".json")
+	case *js.TemplateExpr:
+		return strings.HasSuffix(string(value.Tail), ".json`")
+	case *js.BinaryExpr:
+		return value.Op == js.AddToken && t.namesJSON(value.Y, depth+1)
+	case *js.CallExpr:
+		name, arguments := t.nameOf(value.X), value.Args.List
+		return (name == "join" || name == "resolve") && len(arguments) > 0 && t.namesJSON(arguments[len(arguments)-1].Value, depth+1)
+	case *js.ArrayExpr:
+		return len(value.List) > 0 && !slices.ContainsFunc(value.List, func(e js.Element) bool { return !t.namesJSON(e.Value, depth+1) })
+	case *js.Var:
+		bound := t.bindings[declared(value)]
+		return (bound.property == "" || bound.property == anyElement) && !t.isReassigned(value) && t.namesJSON(bound.value, depth+1)
+	}
+	return false
+}
+
+func (t *tree) isReassigned(variable *js.Var) bool {
+	return slices.ContainsFunc(t.uses[declared(variable)], func(use *node) bool {
+		operation, ok := use.parent.syntax.(*js.BinaryExpr)
+		return ok && slices.Contains(assignments, operation.Op) && use.is(operation.X)
+	})
+}
+
+var assignments = []js.TokenType{js.EqToken, js.NullishEqToken, js.OrEqToken, js.AndEqToken, js.AddEqToken}
 
 // originOf follows an expression back to the import or require that it came from. The module is empty if there is none.
 func (t *tree) originOf(syntax js.INode) origin {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,8 +28,8 @@ type nodeChanges struct{ bundle, cache bool }
 
 var outputFolder = lazy.Regexp(`^(dist|build|out)/`)
 
-func (l *lab) fromRoot(path string) string {
-	name, _ := filepath.Rel(l.Root(), path)
+func (l *lab) fromRoot(file string) string {
+	name, _ := filepath.Rel(l.Root(), file)
 	return filepath.ToSlash(name)
 }
 
@@ -111,6 +112,24 @@ func (l *lab) checkLoader() (*jssource.Module, error) {
 	return entry, nil
 }
 
+// checkCopiedExports is for a loader that imports the server's code late, and then exports the values that it finds there.
+func (l *lab) checkCopiedExports(entry *jssource.Module) error {
+	name := l.fromRoot(l.Entry)
+	if entry.ExportsAVariable || slices.Contains(entry.Exports, "*") {
+		return notTried(name + " has exports that a loader in front of it could not pass on")
+	}
+	isLibrary := false
+	for _, field := range []*jsontree.Node{l.manifest().Get("main"), l.manifest().Get("exports")} {
+		if field != nil {
+			field.Walk(func(n *jsontree.Node) { isLibrary = isLibrary || n.Is('"') && path.Clean(n.Text) == name })
+		}
+	}
+	if isLibrary { // the loader has a top-level await
+		return notTried(name + " is also the package's library, which could no longer be loaded with require")
+	}
+	return nil
+}
+
 func checksIfMain(m *jssource.Module) bool { return m.UsesOwnPath || m.ComparesRequireMain }
 
 func (l *lab) planBundle() (*bundle.Plan, error) {
@@ -144,8 +163,10 @@ func (changes nodeChanges) patch(l *lab, ctx context.Context) (n nodePatch, err 
 	if err != nil {
 		return n, err
 	}
-	if n.entry.ExportsNames && !n.reexports() {
-		return n, notTried(l.fromRoot(l.Entry) + " exports names, which a loader in front of it would hide")
+	if len(n.entry.Exports) > 0 && !n.reexports() {
+		if err := l.checkCopiedExports(n.entry); err != nil {
+			return n, err
+		}
 	}
 	if changes.bundle {
 		ending = ".cjs"

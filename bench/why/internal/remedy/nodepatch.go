@@ -53,7 +53,7 @@ func (n nodePatch) loader() string {
 	server := n.fromEntry(cmp.Or(n.bundled, n.source))
 	if n.reexports() {
 		lines = append(lines, "export * from "+server+";")
-		if n.entry.ExportsDefault {
+		if slices.Contains(n.entry.Exports, "default") {
 			lines = append(lines, "export { default } from "+server+";")
 		}
 		return strings.Join(lines, "\n") + "\n"
@@ -71,6 +71,12 @@ func (n nodePatch) loader() string {
 	load := fmt.Sprintf(words.load, server)
 	if checksIfMain(n.entry) {
 		load = fmt.Sprintf(words.loadAsMain, server)
+	}
+	if n.isModule() && len(n.entry.Exports) > 0 {
+		load = strings.Replace(load, "await import(", "const loaded = await import(", 1)
+		for i, name := range n.entry.Exports {
+			load += fmt.Sprintf("\nconst export%d = loaded[%q];\nexport { export%[1]d as %[3]s };", i, strings.Trim(name, `"'`), name)
+		}
 	}
 	if n.cache {
 		body = append(body, "modules.enableCompileCache?.();",
@@ -221,8 +227,12 @@ func (n nodePatch) describe() []string {
 	if n.bundle && !n.isBuilt {
 		how = append(how, "Run that build after each change, and have git ignore the bundle.")
 	}
-	if n.bundle && len(n.plan.External) > 0 {
-		how = append(how, "Outside the bundle: "+show.FirstFew(n.plan.External, 6)+".")
+	if !n.bundle || len(n.plan.External) == 0 {
+		return how
+	}
+	how = append(how, "Outside the bundle: "+strings.ReplaceAll(show.FirstFew(n.plan.External, 6), ";", ",")+".")
+	for _, reason := range n.plan.Reasons[:min(3, len(n.plan.Reasons))] {
+		how = append(how, "  "+reason+".")
 	}
 	return how
 }

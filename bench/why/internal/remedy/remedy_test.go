@@ -2,6 +2,7 @@ package remedy
 
 import (
 	"encoding/json"
+	"fmt"
 	"os/exec"
 	"strings"
 	"testing"
@@ -59,11 +60,11 @@ func TestALazyImportSavesOnlyWhatNothingElseLoads(t *testing.T) {
 	testenv.Equal(t, g.brings(g.reach([]string{"main"}, []move{plot}), plot), 21)
 }
 
-func askedOfPython(t *testing.T, request map[string]any, answer any) {
+func askedOfPython(t *testing.T, script string, request, answer any) {
 	t.Helper()
 	testenv.Need(t, "python3")
 	encoded, _ := json.Marshal(request)
-	output, err := exec.CommandContext(t.Context(), "python3", "-c", editImports,
+	output, err := exec.CommandContext(t.Context(), "python3", "-c", script,
 		testenv.Write(t, t.TempDir(), "r", string(encoded))).Output()
 	testenv.Check(t, err)
 	testenv.Check(t, json.Unmarshal(output, answer))
@@ -86,20 +87,70 @@ func TestAnImportMovesOnlyWhereThatIsSafe(t *testing.T) {
 		"g = lambda: a()":                                  false,
 		"def f():\n    pass # it is there for its effects": false,
 	} {
-		var safe map[string][][2]int
+		var safe map[string][]struct{ UsedBy string }
 		path := testenv.Write(t, t.TempDir(), "server.py", "import a\n"+code+"\n")
-		askedOfPython(t, map[string]any{"project": []string{path}, "loaded": []string{path}}, &safe)
+		askedOfPython(t, editImports, map[string]any{"project": []string{path}, "loaded": []string{path}}, &safe)
 		if got := len(safe[path]) == 1; got != canMove {
 			t.Errorf("%q: %v", code, got)
 		}
 	}
 	dir := t.TempDir()
 	path := testenv.Write(t, dir, "server.py", "import a\ndef f():\n    a()\n")
-	for _, other := range []string{`patch("pkg.server.a")`, "from .server import (\n b,\n a)", `patch.object(server, "a")`} {
-		var safe map[string][][2]int
-		askedOfPython(t, map[string]any{"project": []string{testenv.Write(t, dir, "test.py", other)}, "loaded": []string{path}}, &safe)
-		testenv.Equal(t, len(safe[path]), 0)
+	for other, mayUseIt := range map[string]bool{
+		`patch("pkg.server.a")`:                                        true,
+		"from .server import (\n b,\n a)":                              true,
+		`patch.object(server, "a")`:                                    true,
+		"import server as module\nmonkeypatch.setattr(module, 'a', 1)": true,
+		"def test(app, monkeypatch): monkeypatch.setattr(app, 'a', 1)": true,
+		"from pkg import server as s\ns.a = 1":                         true,
+		"patch.multiple(app, a=1)":                                     true,
+		"import server\nmatch this is (no Python: server.a":            true,
+		"import a\na.run()":                                            false,
+		"import other\nother.a()":                                      false,
+	} {
+		var safe map[string][]struct{ UsedBy string }
+		askedOfPython(t, editImports, map[string]any{"project": []string{testenv.Write(t, dir, "uses.py", other)}, "loaded": []string{path}}, &safe)
+		if (safe[path][0].UsedBy != "") != mayUseIt {
+			t.Errorf("%q: %+v", other, safe)
+		}
 	}
+}
+
+func TestOnlyAModuleThatJustDefinesNamesCanBeImportedLater(t *testing.T) {
+	dir := t.TempDir()
+	var files, want, got []string
+	for code, hasEffect := range map[string]bool{
+		"import re, logging\nlog = logging.getLogger(__name__)\nWORD = re.compile('a')":             false,
+		"from dataclasses import dataclass\n@dataclass(frozen=True)\nclass A:\n    x: int = 1":      false,
+		"from pydantic import BaseModel, Field\nclass A(BaseModel):\n    x: int = Field(1)":         false,
+		"TABLE = {}\nfor i in range(9):\n    TABLE[i] = str(i).upper()":                             false,
+		"import os\ndef main():\n    os.chdir('/')\nif __name__ == '__main__':\n    main()":         false,
+		"import os\nos.environ.setdefault('A', 'b')":                                                true,
+		"from os import environ as e\ne['A'] = 'b'":                                                 true,
+		"import os\nURL = os.getenv('URL')":                                                         true,
+		"from dotenv import load_dotenv\nloaded = load_dotenv()":                                    true,
+		"import os\ndef set_up():\n    os.chdir('/')\nset_up()":                                     true,
+		"import sys\npaths = sys.path\npaths.append('x')":                                           true,
+		"import logging\nlogging.getLogger().setLevel(10)":                                          true,
+		"import json\njson.dumps = repr":                                                            true,
+		"from registry import register\n@register\ndef f(): pass":                                   true,
+		"from plugins import Plugin\nclass Mine(Plugin): pass":                                      true,
+		"import registry\ndef add(table):\n    table['a'] = 1\nadd(registry.TABLE)":                 true,
+		"from pathlib import Path\nPath('data').mkdir()":                                            true,
+		"import time\nSTARTED = time.time()\ndef uptime():\n    return time.time() - STARTED":       true,
+		"class A:\n    def __init__(self):\n        open('log', 'w')\ntry:\n    A()\nfinally: pass": true,
+		"this is no Python": true,
+	} {
+		files = append(files, testenv.Write(t, dir, fmt.Sprint(len(files), ".py"), code))
+		if hasEffect {
+			want = append(want, code)
+		}
+	}
+	askedOfPython(t, sideEffects, files, &got)
+	for i, file := range got {
+		got[i] = testenv.Read(t, file)
+	}
+	testenv.Equal(t, got, want)
 }
 
 func TestEditsKeepTheDocstringTheFutureImportAndTheLineEnds(t *testing.T) {
@@ -117,13 +168,13 @@ def g():
 	return y
 `))
 	var edited map[string]string
-	askedOfPython(t, map[string]any{"move": map[string][]int{path: {4}}, "pause": path, "defer": false}, &edited)
+	askedOfPython(t, editImports, map[string]any{"move": map[string][]int{path: {4}}, "pause": path, "defer": false}, &edited)
 	testenv.Equal(t, edited[path], crlf(`"""Doc."""
 from __future__ import annotations
 # ruff: noqa: E402
 import gc
 
-gc.disable()  # imports make no garbage, so looking for it only slows the start
+gc.disable()  # Imports create almost no garbage, so GC only slows them down.
 
 import sdk
 
