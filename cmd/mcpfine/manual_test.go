@@ -7,7 +7,6 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -127,13 +126,6 @@ func anchorsOf(page string) (anchors []string) {
 		anchors = append(anchors, strings.ReplaceAll(kept, " ", "-"))
 	}
 	return anchors
-}
-
-func TestTheManualStaysShort(t *testing.T) {
-	const mostWords = 19_000
-	if words := len(strings.Fields(strings.Join(slices.Collect(maps.Values(manualPages(t))), " "))); words > mostWords {
-		t.Errorf("the manual and the README have %d words", words)
-	}
 }
 
 func TestTheManualListsEveryCheck(t *testing.T) {

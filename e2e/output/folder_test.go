@@ -41,6 +41,19 @@ func TestOnlyWhatWasWrittenAndNotEditedIsReplaced(t *testing.T) {
 	}
 }
 
+// The sample is a whole folder of a release, except for its PNG and PDF charts, which are large.
+func TestAReleasedFolderIsRecognizedAsMcpfinesOwn(t *testing.T) {
+	dir := t.TempDir()
+	testenv.Check(t, os.CopyFS(dir, os.DirFS(filepath.Join(testenv.Root, e2e.Released, "out-3"))))
+	earlier := testenv.Read(t, dir, "run.json")
+	testenv.Write(t, dir, "tables/savings.md", "edited")
+	e2e.Run(t, 0, "footprint", "--out", dir, e2e.Server(t))
+	files := e2e.FilesIn(t, dir)
+	if files["run.previous.json"] != earlier || files["tables/savings.md"] != "edited" || files["tables/tokens.md"] != "" {
+		t.Error(slices.Sorted(maps.Keys(files)))
+	}
+}
+
 func TestAFolderWithoutAListStaysUsable(t *testing.T) {
 	dir := t.TempDir()
 	e2e.Run(t, 0, "report", filepath.Join(testenv.Root, e2e.Released, "compare-2.json"), "--out", dir)

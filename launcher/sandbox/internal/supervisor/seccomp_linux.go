@@ -123,7 +123,7 @@ func (r rule) instructions() []bpf.Instruction {
 	return append(program, returning(r.errno))
 }
 
-func filterSystemCalls(request Request) error {
+func filterFor(request Request) []bpf.Instruction {
 	program := []bpf.Instruction{
 		bpf.LoadAbsolute{Off: architectureOffset, Size: 4}, // 32-bit calls have other numbers
 		bpf.JumpIf{Cond: bpf.JumpEqual, Val: architecture, SkipFalse: 2},
@@ -134,7 +134,11 @@ func filterSystemCalls(request Request) error {
 	for _, r := range rulesFor(request) {
 		program = append(program, r.instructions()...)
 	}
-	assembled, err := bpf.Assemble(append(program, bpf.RetConstant{Val: unix.SECCOMP_RET_ALLOW}))
+	return append(program, bpf.RetConstant{Val: unix.SECCOMP_RET_ALLOW})
+}
+
+func filterSystemCalls(request Request) error {
+	assembled, err := bpf.Assemble(filterFor(request))
 	if err != nil {
 		return err
 	}

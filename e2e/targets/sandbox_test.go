@@ -1,0 +1,46 @@
+package targets
+
+import (
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/stat"
+	"github.com/mcpfine/mcpfine/internal/testenv"
+)
+
+// BenchmarkSandbox wants the sandbox to add at most 20 ms to a launch, and almost none of that inside the timed span.
+func BenchmarkSandbox(b *testing.B) {
+	const launches = 300
+	server := trivialServer(b)
+	measure := func(flags ...string) (wallMS, timedMS float64) {
+		start := time.Now()
+		run := mcpfine(b, "bench", append(flags, "--runs=300", server)...)
+		return stat.Milliseconds(time.Since(start)) / launches, run.Targets[0].Startup.MedianMS
+	}
+	measure() // which builds mcpfine
+	wall, timed := measure()
+	sandboxedWall, sandboxedTimed := measure("--sandbox")
+	report(b, sandboxedWall-wall, "ms-added-to-a-launch", 0, 20)
+	report(b, sandboxedTimed-timed, "ms-added-to-the-timed-span", -1, 1)
+}
+
+// BenchmarkSavingsInTheSandbox wants the share that an edit saves in the sandbox to be within 5 points of the share outside.
+func BenchmarkSavingsInTheSandbox(b *testing.B) {
+	testenv.Need(b, "node", "npm", "python3")
+	for name, c := range map[string]struct{ target, remedy string }{
+		"filesystem": {"npm:@modelcontextprotocol/server-filesystem@2026.8.31 .", "bundle"},
+		"fetch":      {"pypi:mcp-server-fetch@2026.10.24", "pause-gc+defer-build+lazy-imports"},
+	} {
+		share := func(flags ...string) float64 {
+			remedies := mcpfine(b, "why", append(flags, "--no-network", "--runs=15", c.target)...).Targets[0].Why.Remedies
+			r := remedies[slices.IndexFunc(remedies, func(r record.Remedy) bool { return r.ID == c.remedy })]
+			return 100 * *r.SavesMS / r.Before.MedianMS
+		}
+		inside, outside := share(), share("--no-sandbox")
+		b.Logf("%s: %.1f%% inside, %.1f%% outside", name, inside, outside)
+		report(b, math.Abs(inside-outside), name+"-points-apart", 0, 5)
+	}
+}
