@@ -21,7 +21,8 @@ type maskedServer struct {
 func maskedCopy(job *bench.Job) maskedServer {
 	server := maskedServer{Tools: &record.Tools{}, Transcript: bench.Transcript{Lists: map[string][]jsontext.Value{}}}
 	for _, item := range job.Result.Tools.Items {
-		server.Tools.Items = append(server.Tools.Items, record.Item{Name: item.Name, Definition: item.Definition, ModelTokens: item.ModelTokens})
+		server.Tools.Items = append(server.Tools.Items, record.Item{Name: item.Name, Definition: item.Definition,
+			ModelTokens: item.ModelTokens})
 	}
 	if job.Result.Instructions != nil {
 		server.Instructions = job.Result.Instructions.Text

@@ -109,6 +109,8 @@ func newVisit(ctx context.Context, s *bench.Step, job *bench.Job, run *record.Ho
 	}
 	// A name of letters and digits means the same in every host's config, and none respells it.
 	server := cmp.Or(lettersOf(job.Target.Hosting.Name), "server")
-	c := conditions{server: server, patience: cmp.Or(job.Timeout, defaultPatience), mustEnclose: s.NoNetwork || s.Sandbox, count: counts.count}
-	return &visit{maskedServer: maskedCopy(job), result: job.Result, run: run, program: p, conditions: c, scale: counts, err: context.Canceled}
+	c := conditions{server: server, patience: cmp.Or(job.Timeout, defaultPatience), mustEnclose: s.NoNetwork || s.Sandbox,
+		count: counts.count}
+	return &visit{maskedServer: maskedCopy(job), result: job.Result, run: run, program: p, conditions: c, scale: counts,
+		err: context.Canceled}
 }

@@ -173,7 +173,8 @@ func lost(path string, saved, again any) (paths []string) {
 // Every file in testdata/released was written or accepted by a release, and must open for good.
 func TestReleasedRecordsOpenWhole(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/released/*.json")
-	for _, path := range append(paths, "testdata/released/out-3/run.json", filepath.Join(testenv.Root, "results", "reference", "run.json")) {
+	for _, path := range append(paths, "testdata/released/out-3/run.json",
+		filepath.Join(testenv.Root, "results", "reference", "run.json")) {
 		var saved, again any
 		testenv.Check(t, json.Unmarshal([]byte(testenv.Read(t, path)), &saved))
 		testenv.Check(t, json.Unmarshal([]byte(e2e.Run(t, 0, "report", path, "--format", "json").Stdout), &again))

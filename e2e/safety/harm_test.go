@@ -104,14 +104,15 @@ func TestEveryMeasurementWorksInTheSandbox(t *testing.T) {
 		try { require("fs").writeFileSync(` + fmt.Sprintf("%q", t.TempDir()+"/x") + `, "") } catch {}
 		require("./serve.cjs")({ work: () => { if (process.env.LEAK) rows.push(Buffer.alloc(20000, 1)) } });`})
 	before := e2e.Shell(t, e2e.ListFiles)
-	suite := e2e.SuiteFile(t, "{runs: 2, targets: [{command: node server.cjs, dir: %q, measure: [tokens, profile, footprint, session, load], "+
-		"calls: [{tool: work}], load: {duration: 20ms}}]}", dir)
+	suite := e2e.SuiteFile(t, "{runs: 2, targets: [{command: node server.cjs, dir: %q, "+
+		"measure: [tokens, profile, footprint, session, load], calls: [{tool: work}], load: {duration: 20ms}}]}", dir)
 	got := e2e.Measured(t, 0, "suite", "--sandbox", suite).Targets[0]
 	if got.Why.Runtime != "node" || got.Memory == nil || got.Footprint.LoadedPackages == nil || got.Labels["sandbox"] == "" {
 		t.Errorf("%+v", got)
 	}
 	e2e.Run(t, 1, "compare", "--sandbox", "--measure=kept", "--call=work", "node server.cjs", "LEAK=1 node server.cjs").Shows("rows")
-	e2e.Run(t, 0, "compare", "--sandbox", "--measure=tools", "--base-ref=main", "--build", "touch built; touch "+dir+"/x; true", "node server.cjs")
+	e2e.Run(t, 0, "compare", "--sandbox", "--measure=tools", "--base-ref=main", "--build", "touch built; touch "+dir+"/x; true",
+		"node server.cjs")
 	testenv.Equal(t, e2e.Shell(t, e2e.ListFiles), before)
 	e2e.Run(t, 3, "tokens", "--sandbox", "docker run -i --network=none image").Shows("the sandbox cannot reach")
 }
@@ -137,8 +138,10 @@ func TestReviewMakesNoneOfASuitesCalls(t *testing.T) {
 	testenv.Slow(t)
 	testenv.Need(t, "python3")
 	dir := e2e.Project(t, files{"serve.py": pythonServer, "server.py": "import serve\nserve.serve(erase=lambda: open('called', 'w'))"})
-	suite := testenv.Write(t, dir, "suite.yaml", "targets: [{command: python3 server.py, measure: [tokens, check], calls: [{tool: erase}]}]")
-	output, _ := exec.Command(testenv.Binary(t, "cmd/mcpfine"), "review", "--runs=1", "--settle=0", "--timeout=2s", "--format=json", suite).Output()
+	suite := testenv.Write(t, dir, "suite.yaml",
+		"targets: [{command: python3 server.py, measure: [tokens, check], calls: [{tool: erase}]}]")
+	output, _ := exec.Command(testenv.Binary(t, "cmd/mcpfine"), "review", "--runs=1", "--settle=0", "--timeout=2s", "--format=json",
+		suite).Output()
 	if paths.Exists(dir, "called") || !strings.Contains(string(output), `"checks"`) {
 		t.Errorf("the tool was called, or nothing was checked: %s", output)
 	}

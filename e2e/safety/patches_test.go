@@ -22,7 +22,8 @@ func TestEveryToolAnswersAsBeforeInABundle(t *testing.T) {
 		"server.js": `import "./env.js"; import { f1 } from "many"; import serve from "./serve.cjs"; import { rows } from "./store.js";
 			import { report } from "./tools/report.js"; import { later } from "outer";
 			class Queue { static create() { return new Queue() } static first = Queue.create() }
-			serve({ state: () => (rows.push(f1), report().rows), order: () => report().mode, pnpm: later, name: () => Queue.first.constructor.name });`,
+			serve({ state: () => (rows.push(f1), report().rows), order: () => report().mode,
+				pnpm: later, name: () => Queue.first.constructor.name });`,
 		"env.js":   `process.env.MODE = "set first";`,
 		"store.js": "export const rows = [];",
 		"tools/report.js": `import { rows } from "../store.js"; const mode = process.env.MODE;
@@ -36,7 +37,8 @@ func TestEveryToolAnswersAsBeforeInABundle(t *testing.T) {
 		project[fmt.Sprintf("node_modules/many/m%d/index.js", i)] = "module.exports = 1;"
 	}
 	e2e.Repository(t, project)
-	e2e.Shell(t, "ln -s .pnpm/outer/node_modules/outer node_modules/outer; ln -s ../../inner/node_modules/inner "+store+"outer/node_modules/inner")
+	e2e.Shell(t, "ln -s .pnpm/outer/node_modules/outer node_modules/outer")
+	e2e.Shell(t, "ln -s ../../inner/node_modules/inner "+store+"outer/node_modules/inner")
 	e2e.Run(t, 0, "why", "--patch=p.diff", "node server.js").Shows("Wrote the patch")
 	e2e.Shell(t, "git apply p.diff && npm run build && rm -r node_modules/many")
 	for tool, answer := range map[string]string{"state": "1 row", "order": "set first", "pnpm": "found in inner", "name": `"Queue"`} {
@@ -59,7 +61,8 @@ func TestABundleIsDeclinedWhereItCouldChangeBehavior(t *testing.T) {
 	} {
 		project["serve.cjs"] = nodeServer
 		e2e.Project(t, project)
-		if bundle := tried(t, "bundle", "node server.mjs"); bundle.Outcome != record.RemedyNotTried || !strings.Contains(bundle.Reason, reason) {
+		if bundle := tried(t, "bundle", "node server.mjs"); bundle.Outcome != record.RemedyNotTried ||
+			!strings.Contains(bundle.Reason, reason) {
 			t.Errorf("%+v", bundle)
 		}
 	}
@@ -109,7 +112,8 @@ func TestDeferredBuildsNeedAPydanticThatSerializesThem(t *testing.T) {
 			"site-packages/pydantic/version.py":  "VERSION = '" + version + "'",
 		})
 		deferred := tried(t, "pause-gc+defer-build", "--env=PYTHONPATH="+dir+"/site-packages", "python3 server.py")
-		if isTimed := deferred.SavesMS != nil; isTimed != isSafe || !isSafe && !strings.Contains(deferred.Reason, "this is pydantic "+version) {
+		if isTimed := deferred.SavesMS != nil; isTimed != isSafe || !isSafe &&
+			!strings.Contains(deferred.Reason, "this is pydantic "+version) {
 			t.Errorf("%s: %+v", version, deferred)
 		}
 	}

@@ -50,7 +50,8 @@ func TestAKeyThatIsDataIsNotShownInALeak(t *testing.T) {
 	e2e.Project(t, files{
 		"password.txt": "correctHorseBattery42", "serve.cjs": nodeServer, "serve.py": pythonServer,
 		"server.cjs": `const password = require("fs").readFileSync("password.txt", "utf8"), byUser = { [password]: [] };
-			require("./serve.cjs")({ work: () => { if (process.env.LEAK) byUser[password].push(crypto.randomUUID().repeat(200).toUpperCase()) } });`,
+			require("./serve.cjs")({ work: () => {
+				if (process.env.LEAK) byUser[password].push(crypto.randomUUID().repeat(200).toUpperCase()) } });`,
 		"server.py": `import os, serve, types
 password = open("password.txt").read()
 byUser = types.SimpleNamespace(**{password: []})
@@ -103,7 +104,8 @@ func TestSIGKILLLeavesNoProcessOfABuild(t *testing.T) {
 	e2e.Repository(t, files{"a": ""})
 	t.Setenv("TMPDIR", t.TempDir())
 	note := " & echo $! >> " + log + "; "
-	kill := startMcpfine(t, "compare", "--base-ref=main", "--build", "sleep 60"+note+"env -i sleep 60"+note+"setsid sleep 60"+note+"wait", "true")
+	kill := startMcpfine(t, "compare", "--base-ref=main", "--build", "sleep 60"+note+"env -i sleep 60"+note+"setsid sleep 60"+note+"wait",
+		"true")
 	var pids []string
 	e2e.Eventually(t, "three grandchildren", func() bool {
 		text, _ := os.ReadFile(log)

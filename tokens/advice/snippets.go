@@ -24,7 +24,7 @@ type language struct {
 var languages = map[string]language{
 	TypeScriptSDK: {
 		comment: "//",
-		helpers: [][2]string{{"nestedSchemas(", `// Lists a schema and the schemas in it. Values such as defaults and examples are data, and are left out.
+		helpers: [][2]string{{"nestedSchemas(", `// Lists a schema and the schemas in it. Defaults and examples are data, not schemas.
 function nestedSchemas(s: any): any[] {
   if (Array.isArray(s)) return s.flatMap(nestedSchemas);
   if (!s || typeof s !== "object") return [];
@@ -60,7 +60,7 @@ function leanTools<T>(Server: T): T {
 }`,
 		edits: map[string]string{
 			record.UnreachableDefs: `const { $defs = {}, ...input } = tool.inputSchema;
-const keep = (s: any): any => Array.from(JSON.stringify(s).matchAll(/"#\/\$defs\/([^"/]+)/g), (match) => match[1]).forEach((name) => {
+const keep = (s: any): any => Array.from(JSON.stringify(s).matchAll(/"#\/\$defs\/([^"/]+)/g)).forEach(([, name]) => {
   if ($defs[name] && !input.$defs?.[name]) keep(((input.$defs ??= {})[name] = $defs[name]));
 });
 keep((tool.inputSchema = input));`,
@@ -90,7 +90,9 @@ for (const [key, p] of Object.entries(s.properties ?? {}) as any) {
   s.properties[key] = { ...p.anyOf[0], ...p, anyOf: undefined, default: p.default ?? undefined };
 }`,
 			record.DeprecatedTools: `if ([NAMES].includes(tool.name)) return false;`,
-			record.LargeEnums:      `for (const s of nestedSchemas([tool.inputSchema, tool.outputSchema])) if (s.enum?.length >= 30) delete s.enum;`,
+			record.LargeEnums:      `for (const s of nestedSchemas([tool.inputSchema, tool.outputSchema])) {
+  if (s.enum?.length >= 30) delete s.enum;
+}`,
 			record.RepeatedDescriptions: `for (const s of [tool, ...nestedSchemas([tool.inputSchema, tool.outputSchema])]) {
   if (!(s.description?.length >= 40)) continue;
   if (seen.has(s.description)) delete s.description; else seen.add(s.description);
@@ -100,7 +102,7 @@ for (const [key, p] of Object.entries(s.properties ?? {}) as any) {
 	PythonSDK: {
 		comment: "#",
 		helpers: [][2]string{{"nested_schemas(", `def nested_schemas(s: Any) -> list[Any]:
-    """Lists a schema and the schemas in it. Values such as defaults and examples are data, and are left out."""
+    """Lists a schema and the schemas in it. Defaults and examples are data, not schemas."""
     if isinstance(s, list):
         return [each for item in s for each in nested_schemas(item)]
     if not isinstance(s, dict):

@@ -1,6 +1,6 @@
 """Finds where Python files create an MCP server. The request is a JSON file with a list of paths.
 
-The answer has byte offsets for each file that creates one: of the top-level statement, and of the class's name in the call.
+For each file that creates one, the answer has the byte offsets of the top-level statement and of the class's name.
 """
 
 from __future__ import annotations
@@ -16,7 +16,10 @@ import sys
 def imported_names(statement: ast.stmt) -> dict[str, str]:
     """Gives the full name of each name that a statement imports for the whole module."""
     if isinstance(statement, ast.Import):
-        return {a.asname or a.name.partition(".")[0]: a.name if a.asname else a.name.partition(".")[0] for a in statement.names}
+        return {
+            a.asname or a.name.partition(".")[0]: a.name if a.asname else a.name.partition(".")[0]
+            for a in statement.names
+        }
     if isinstance(statement, ast.ImportFrom) and not statement.level:
         return {alias.asname or alias.name: f"{statement.module}.{alias.name}" for alias in statement.names}
     if isinstance(statement, ast.Try):

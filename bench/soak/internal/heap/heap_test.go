@@ -66,8 +66,10 @@ func TestTheHolderIsTheOneThatGrowsAtTheLeaksRate(t *testing.T) {
 
 func TestOnlyNamesThatOccurInTheSourceAreKept(t *testing.T) {
 	objects := []object{
-		{Link: variable, Name: "byKey", Class: "Store"}, {Link: field, Name: "correctHorse", Class: "Battery"}, {Link: field, Name: "#rows"},
-		{Link: variable, Name: "Store.byKey"}, {Link: field, Name: "Store.byKey"}, {Link: field, Name: "_Store__seen"}, {Link: field, Name: "by"},
+		{Link: variable, Name: "byKey", Class: "Store"}, {Link: field, Name: "correctHorse", Class: "Battery"},
+		{Link: field, Name: "#rows"},
+		{Link: variable, Name: "Store.byKey"}, {Link: field, Name: "Store.byKey"}, {Link: field, Name: "_Store__seen"},
+		{Link: field, Name: "by"},
 	}
 	hideData(objects, strings.NewReader("class Store { #rows; __seen } const byKey = {}; // correctHorses"))
 	var kept []string

@@ -221,7 +221,8 @@ func (b *Baseline) Coverage() string {
 		sentences = append(sentences, "No tool was called; name some with --call to verify their answers.")
 	}
 	if len(compared) > 0 {
-		sentences = append(sentences, fmt.Sprintf("Answers are unchanged for %d of %s.", len(compared), show.Plural(len(b.listing.tools), "tool")))
+		sentences = append(sentences, fmt.Sprintf("Answers are unchanged for %d of %s.", len(compared),
+			show.Plural(len(b.listing.tools), "tool")))
 	}
 	if len(varying) > 0 {
 		sentences = append(sentences, "Checked only for success, because the answer differs on every launch: "+namesIn(varying)+".")

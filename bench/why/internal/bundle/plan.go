@@ -61,7 +61,8 @@ type planner struct {
 // New makes a plan. The error is an Unsafe if there is none.
 func New(s Server) (*Plan, error) {
 	p := &planner{
-		Server: s, modules: map[string]*jssource.Module{}, files: map[string][]string{}, outside: map[string]string{}, opaque: map[string]bool{},
+		Server: s, modules: map[string]*jssource.Module{}, files: map[string][]string{}, outside: map[string]string{},
+		opaque: map[string]bool{},
 	}
 	if err := p.readGraph(); err != nil {
 		return nil, err
@@ -79,7 +80,7 @@ func New(s Server) (*Plan, error) {
 			return plan, err
 		}
 		if p.isOutside(overtaken.file) {
-			return nil, Unsafe(p.name(overtaken.file) + " prepares the process for later modules, and a bundle would load one of them before it")
+			return nil, Unsafe(p.name(overtaken.file) + " prepares the process for later modules, and a bundle would change that order")
 		}
 		p.keepOutside(p.unitOf(overtaken.file), p.name(overtaken.file)+" must run before the modules that follow it")
 	}
@@ -159,7 +160,7 @@ func (p *planner) place(file string) error {
 	loadsUnknownCode := m.LoadsComputedPath || slices.ContainsFunc(m.HiddenLoads, isLocalCode)
 	switch reason := p.reasonToStayOutside(file, m); {
 	case loadsUnknownCode && p.isOwn(file):
-		return Unsafe(name + " loads modules in a way that a bundler cannot follow, so they could get a second copy of what is in the bundle")
+		return Unsafe(name + " loads modules in a way that a bundler cannot follow, so bundled code could end up loaded twice")
 	case loadsUnknownCode:
 		p.keepOpaque(unit, folder, name+" loads modules in a way that a bundler cannot follow")
 	case reason != "":
@@ -277,14 +278,16 @@ func (p *planner) externalImports() (external []string, err error) {
 				return nil, Unsafe(name + " is installed for " + p.name(file) + ", but not for every package that imports it")
 			case p.isOutside(file), e.file != "" && !p.isOutside(e.file), e.file == "" && p.outside[name] == "":
 			case e.isStatement && !p.IsESM && !jssource.IsTypeScript(file): // it would become a require, which cannot load every ES module
-				p.keepOutside(p.unitOf(file), fmt.Sprintf("%s is an ES module that imports %s from outside the bundle", p.name(file), e.specifier))
+				p.keepOutside(p.unitOf(file), fmt.Sprintf("%s is an ES module that imports %s from outside the bundle", p.name(file),
+					e.specifier))
 				return p.externalImports()
 			case e.file != "" && p.isOwn(e.file):
 				external = append(external, "./"+p.name(e.file))
 			case name != "" && direct[name] && found == findPackage(filepath.Dir(p.Entry), name):
 				external = append(external, name)
 			case p.isOwn(file):
-				return nil, Unsafe(fmt.Sprintf("%s imports %s, which the bundle would not find from its own folder", p.name(file), e.specifier))
+				return nil, Unsafe(fmt.Sprintf("%s imports %s, which the bundle would not find from its own folder", p.name(file),
+					e.specifier))
 			default:
 				p.keepOutside(p.unitOf(file), fmt.Sprintf("%s imports %s, which must stay outside the bundle", p.name(file), e.specifier))
 				return p.externalImports()

@@ -54,7 +54,8 @@ func TestWhatDependsOnItsPlaceStaysOutsideWithAllThatItImports(t *testing.T) {
 			"main.mjs": `import a from "a";`, "node_modules/a/index.js": "require('b')", "node_modules/b/index.js": beside,
 		},
 		"external: b": {
-			"main.mjs": `import a from "a"; import b from "b";`, "node_modules/a/index.js": "require('b')", "node_modules/b/index.js": beside,
+			"main.mjs": `import a from "a"; import b from "b";`, "node_modules/a/index.js": "require('b')",
+			"node_modules/b/index.js": beside,
 		},
 		"external: a b": {
 			"main.mjs": `import a from "a"; import b from "b";`, "node_modules/a/index.js": "require('b')", "node_modules/b/index.js": "",
@@ -66,7 +67,8 @@ func TestWhatDependsOnItsPlaceStaysOutsideWithAllThatItImports(t *testing.T) {
 			"node_modules/native/package.json": `{"dependencies": {"shared": "1"}}`,
 		},
 		"external: ./env.mjs late": {
-			"main.mjs": `import "./env.mjs"; import late from "late";`, "env.mjs": "process.env.A = 'b';", "node_modules/late/index.js": beside,
+			"main.mjs": `import "./env.mjs"; import late from "late";`, "env.mjs": "process.env.A = 'b';",
+			"node_modules/late/index.js": beside,
 		},
 		"plugins.mjs loads modules in a way": {"main.mjs": `import "./plugins.mjs";`, "plugins.mjs": "export const f = (x) => import(x);"},
 		"the entry point cannot be bundled, because lib/a.mjs looks for files": {
@@ -74,7 +76,8 @@ func TestWhatDependsOnItsPlaceStaysOutsideWithAllThatItImports(t *testing.T) {
 		},
 		"env.mjs prepares the process for later modules": {
 			"main.mjs": `import "./env.mjs"; import { a } from "./shared.mjs"; console.log(a); import("./late.mjs");`,
-			"env.mjs":  "process.env.A = 'b';", "shared.mjs": "export const a = process.env.A;", "late.mjs": `export { a } from "./shared.mjs";`,
+			"env.mjs":  "process.env.A = 'b';", "shared.mjs": "export const a = process.env.A;",
+			"late.mjs": `export { a } from "./shared.mjs";`,
 		},
 	} {
 		if got := planOf(t, project); got != want && (strings.HasPrefix(want, "external") || !strings.HasPrefix(got, want)) {

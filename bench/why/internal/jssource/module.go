@@ -128,7 +128,7 @@ func (a *analysis) isReassignedName(name string) bool {
 
 func (a *analysis) visitImportMeta(n *node) {
 	a.IsESM = true
-	switch property, _ := n.property(); property {
+	switch property := n.property(); property {
 	case "url", "filename":
 		a.followPath(n.parent)
 	case "dirname", "resolve":
@@ -142,7 +142,7 @@ func (a *analysis) visitVariable(n *node) {
 	if n.isUnderTypeof() {
 		return
 	}
-	property, _ := n.property()
+	property := n.property()
 	switch a.global(n.syntax) {
 	case "__dirname":
 		a.UsesFolder = true
@@ -178,7 +178,7 @@ func (a *analysis) visitRequire(n *node, isHidden bool) {
 		}
 		return
 	}
-	switch property, _ := n.property(); {
+	switch property := n.property(); {
 	case n.isUnderTypeof():
 	case property == "resolve":
 		a.UsesFolder = true
@@ -216,7 +216,7 @@ func (a *analysis) classifyPath(n *node) {
 			function, arguments = a.nameOf(parent.X), parent.Args.List
 		}
 	}
-	property, _ := n.property()
+	property := n.property()
 	switch {
 	case n.isUnderTypeof():
 	case function == "dirname", function == "URL" && len(arguments) == 2 && !isEmptyString(arguments[0].Value):
@@ -272,7 +272,7 @@ func (a *analysis) isTurnedIntoText(n *node) bool {
 	if call, ok := n.parent.syntax.(*js.CallExpr); ok && a.global(call.X) == "String" {
 		return true
 	}
-	property, _ := n.property()
+	property := n.property()
 	return property == "toString" && n.parent.asCallee() != nil
 }
 
@@ -335,7 +335,7 @@ func (a *analysis) visitMember(n *node) {
 		return
 	}
 	a.UsesOwnPath = a.UsesOwnPath || name == "mainModule"
-	if index, _ := n.property(); name == "argv" && (index == "1" || index == "at") {
+	if index := n.property(); name == "argv" && (index == "1" || index == "at") {
 		a.ReadsScriptPath = true
 	}
 }

@@ -321,9 +321,11 @@ func (n *node) is(syntax js.INode) bool {
 }
 
 // property is the name that is read from this occurrence, as in occurrence.name.
-func (n *node) property() (name string, isRead bool) {
-	object, name := member(n.parent.syntax)
-	return name, object != nil && object == n.syntax
+func (n *node) property() string {
+	if object, name := member(n.parent.syntax); object == n.syntax {
+		return name
+	}
+	return ""
 }
 
 // asCallee is the call of which this occurrence is the callee, or nil.

@@ -109,7 +109,8 @@ func TestAnImportMovesOnlyWhereThatIsSafe(t *testing.T) {
 		"import other\nother.a()":                                      false,
 	} {
 		var safe map[string][]struct{ UsedBy string }
-		askedOfPython(t, editImports, map[string]any{"project": []string{testenv.Write(t, dir, "uses.py", other)}, "loaded": []string{path}}, &safe)
+		askedOfPython(t, editImports, map[string]any{"project": []string{testenv.Write(t, dir, "uses.py", other)},
+			"loaded": []string{path}}, &safe)
 		if (safe[path][0].UsedBy != "") != mayUseIt {
 			t.Errorf("%q: %+v", other, safe)
 		}

@@ -10,7 +10,8 @@ import (
 
 // Baseline makes a copy without edits, and records its behavior in the sandbox. If the original server's listing is given, the copy
 // must match it.
-func (p *Project) Baseline(ctx context.Context, original *behavior.Baseline, era string, calls []script.Call) (*Copy, *behavior.Baseline, error) {
+func (p *Project) Baseline(ctx context.Context, original *behavior.Baseline, era string, calls []script.Call) (*Copy, *behavior.Baseline,
+	error) {
 	baseline := original
 	c, err := p.Copy(ctx, nil)
 	if err == nil && original != nil {

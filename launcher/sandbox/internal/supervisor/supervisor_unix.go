@@ -60,7 +60,8 @@ func prepareAndStart(control *os.File, request Request) int {
 	if _, err := control.Read(make([]byte, 1)); err != nil {
 		return 0
 	}
-	pid, err := syscall.ForkExec(request.Path, request.Argv, &syscall.ProcAttr{Dir: request.Dir, Env: request.Env, Files: []uintptr{0, 1, 2}})
+	pid, err := syscall.ForkExec(request.Path, request.Argv,
+		&syscall.ProcAttr{Dir: request.Dir, Env: request.Env, Files: []uintptr{0, 1, 2}})
 	for stream := range 3 { // from now on, only the program keeps the pipes open
 		_ = syscall.Close(stream)
 	}

@@ -28,7 +28,7 @@ def text_for(topic: str) -> str:
 
 
 def answer(question: str) -> None:
-    """mcpfine has opened an empty file for the answer. Its name is deleted first, so that nothing can be left on disk."""
+    """mcpfine has opened an empty file for the answer. Its name is deleted first, so that nothing stays on disk."""
     path = os.path.join(FOLDER, f"{os.getpid()}.{question}")
     if not os.path.exists(path):
         return

@@ -83,7 +83,7 @@ class OtherFile:
     def __init__(self, path: str) -> None:
         self.path = path
         self.imported: set[tuple[str, str]] = set()
-        # Names after a dot, in a string or as a keyword argument. Their owner is often unknown, as with a fixture or an alias.
+        # Names after a dot, in a string or as a keyword argument. A fixture or an alias hides their owner.
         self.reached: set[str] = set()
         self.mentioned: set[str] = set()
         self.is_test = bool(re.search(r"^(conf)?test|_test\.py$", os.path.basename(path)))

@@ -1,5 +1,6 @@
-"""Lists the modules that do more than define names when they are imported. Importing such a module later could change what it does.
+"""Lists the modules that do more than define names when they are imported.
 
+Importing such a module later could change what the server does.
 The request is a JSON file with a list of paths. A module passes only if all that it runs is known to be harmless.
 """
 
@@ -15,9 +16,9 @@ from collections.abc import Iterator
 
 # Calling one of these, or anything in one of these modules, changes nothing outside the caller.
 HARMLESS = """
-abc asyncio.Lock asyncio.Semaphore base64 collections contextlib contextvars dataclasses datetime decimal.Decimal enum fractions
-functools hashlib importlib.metadata itertools json logging.getLogger math operator os.path pathlib.Path pathlib.PurePath pydantic re
-string struct textwrap threading.Lock threading.RLock time types typing typing_extensions urllib.parse uuid
+abc asyncio.Lock asyncio.Semaphore base64 collections contextlib contextvars dataclasses datetime decimal.Decimal enum
+fractions functools hashlib importlib.metadata itertools json logging.getLogger math operator os.path pathlib.Path
+pathlib.PurePath pydantic re string struct textwrap threading.Lock threading.RLock time types typing typing_extensions urllib.parse uuid
 """.split()
 HARMLESS_BUILTINS = set(dir(builtins)) - {"__import__", "delattr", "eval", "exec", "input", "open", "print", "setattr"}
 HARMLESS_METHODS = {name for kind in (bytes, dict, list, set, str, pathlib.PurePath) for name in dir(kind)} | {
@@ -103,10 +104,16 @@ class Module:
             # The module's own function could change an imported object that it is given.
             is_own = isinstance(node.func, ast.Name) and node.func.id in self.definitions
             given = [self.origin(argument) for argument in (*node.args, *(keyword.value for keyword in node.keywords))]
-            return is_own and any(name and not is_within(name, HARMLESS) for name in given) or not self.is_harmless_callee(node.func)
+            return (
+                is_own
+                and any(name and not is_within(name, HARMLESS) for name in given)
+                or not self.is_harmless_callee(node.func)
+            )
         callees = list(getattr(node, "decorator_list", []))
         if isinstance(node, ast.ClassDef):  # a base class can register its subclasses
-            callees += [base for base in node.bases if self.origin(base)] + [keyword.value for keyword in node.keywords[:1]]
+            callees += [base for base in node.bases if self.origin(base)] + [
+                keyword.value for keyword in node.keywords[:1]
+            ]
         return not all(isinstance(callee, ast.Constant) or self.is_harmless_callee(callee) for callee in callees)
 
     def remembers_the_time(self, nodes: list[ast.AST]) -> bool:
@@ -131,4 +138,6 @@ def only_defines_names(path: str) -> bool:
         return False
 
 
-json.dump([path for path in json.loads(pathlib.Path(sys.argv[1]).read_bytes()) if not only_defines_names(path)], sys.stdout)
+json.dump(
+    [path for path in json.loads(pathlib.Path(sys.argv[1]).read_bytes()) if not only_defines_names(path)], sys.stdout
+)
