@@ -30,8 +30,7 @@ func BuildCommand(line, dir string, env []string, box *sandbox.Sandbox) proc.Com
 	command := proc.Shell(line)
 	command.Dir = dir
 	command.Inherits = func(name, value string) bool {
-		namesAnEnvironment := environmentFolder().MatchString(name) || name == "UV_PROJECT_ENVIRONMENT" && filepath.IsAbs(value)
-		return !namesAnEnvironment && !activation().MatchString(name)
+		return !namesAnEnvironment(name, value) && !activation().MatchString(name)
 	}
 	if path, changed := pathWithoutEnvironments(); changed {
 		// The next pip on PATH must not install the copy into the user's global Python instead.
@@ -42,6 +41,21 @@ func BuildCommand(line, dir string, env []string, box *sandbox.Sandbox) proc.Com
 	}
 	command.Env = append(command.Env, env...)
 	return box.Confine(command)
+}
+
+func namesAnEnvironment(name, value string) bool {
+	switch name {
+	case "UV_PROJECT_ENVIRONMENT":
+		return filepath.IsAbs(value)
+	case "UV_PYTHON", "PIP_PYTHON": // which may also be a version
+		environment := filepath.Dir(filepath.Dir(value))
+		return filepath.IsAbs(value) && (isAnEnvironment(value) || isAnEnvironment(environment))
+	}
+	return environmentFolder().MatchString(name)
+}
+
+func isAnEnvironment(folder string) bool {
+	return paths.Exists(folder, "pyvenv.cfg") || paths.Exists(folder, "conda-meta")
 }
 
 // BuildAdvice explains the conditions of a build that has failed, if they differ from those in the user's shell.

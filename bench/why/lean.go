@@ -66,7 +66,10 @@ func makeLean(ctx context.Context, s *bench.Step, job *bench.Job) (*record.Patch
 		return nil, err
 	}
 	defer project.Remove()
-	running, sources := leanEdits(ctx, project, savings)
+	running, sources, err := leanEdits(ctx, project, savings)
+	if err != nil {
+		return nil, err
+	}
 	if len(sources) == 0 {
 		return nil, errors.New("none of its own files creates the SDK's server, so there is no place for the edit")
 	}
@@ -96,17 +99,25 @@ func makeLean(ctx context.Context, s *bench.Step, job *bench.Job) (*record.Patch
 //go:embed hooks/find_server.py
 var findServer string
 
-// editServers returns the new text of each file that creates the SDK's server.
-func editServers(ctx context.Context, project *workshop.Project, files []string, savings []record.Saving) workshop.Edits {
-	edits := workshop.Edits{}
-	if project.Runtime == trace.Python {
-		var sites map[string]advice.PythonSite
-		_ = project.AskPython(ctx, findServer, files, &sites) // which leaves no place for the edit
-		for file, site := range sites {
-			edits[file] = advice.EditPython(workshop.Read(file), site, savings)
-		}
-		return edits
+// editPythonServers returns the new text of each file that creates the SDK's server.
+func editPythonServers(ctx context.Context, p *workshop.Project, files []string, savings []record.Saving) (workshop.Edits, error) {
+	var found struct {
+		Sites   map[string]advice.PythonSite
+		Listing []string
 	}
+	err := p.AskPython(ctx, findServer, files, &found)
+	if len(found.Listing) > 0 {
+		return nil, fmt.Errorf("%s calls list_tools itself, and the edit would change what it gets", filepath.Base(found.Listing[0]))
+	}
+	edits := workshop.Edits{}
+	for file, site := range found.Sites {
+		edits[file] = advice.EditPython(workshop.Read(file), site, savings)
+	}
+	return edits, err
+}
+
+func editNodeServers(files []string, savings []record.Saving) workshop.Edits {
+	edits := workshop.Edits{}
 	for _, file := range files {
 		code := workshop.Read(file)
 		if classes := jssource.ServerClasses(file, code); len(classes) > 0 {
@@ -117,21 +128,25 @@ func editServers(ctx context.Context, project *workshop.Project, files []string,
 }
 
 // leanEdits are those of the files that run, and those of the files that they are built from, which may be the same.
-func leanEdits(ctx context.Context, project *workshop.Project, savings []record.Saving) (running, sources workshop.Edits) {
+func leanEdits(ctx context.Context, project *workshop.Project, savings []record.Saving) (running, sources workshop.Edits, err error) {
 	var loaded []string
 	for _, file := range project.OwnFiles() {
 		loaded = append(loaded, project.Source(file))
 	}
-	running = editServers(ctx, project, loaded, savings)
+	if project.Runtime == trace.Python {
+		running, err = editPythonServers(ctx, project, loaded, savings)
+		return running, running, err
+	}
+	running = editNodeServers(loaded, savings)
 	stem := func(file string) string { return strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)) }
 	compiled := slices.DeleteFunc(project.Search(".ts", ".mts", ".cts"), func(file string) bool {
 		return !slices.ContainsFunc(slices.Collect(maps.Keys(running)), func(built string) bool { return stem(built) == stem(file) })
 	})
-	sources = editServers(ctx, project, compiled, savings)
+	sources = editNodeServers(compiled, savings)
 	if len(sources) == 0 {
-		return running, running
+		return running, running, nil
 	}
-	return running, sources
+	return running, sources, nil
 }
 
 // withoutWaste is a tool's definition with all safe savings made. An edit that removes anything else gives a different result.

@@ -147,6 +147,9 @@ func (p *Profiler) TryRemedies(ctx context.Context, s *bench.Step) {
 	if err != nil && ctx.Err() == nil {
 		result.Warn(warning.RemediesNotTried, "no remedy was tried: "+err.Error())
 	}
+	if noSandbox != nil {
+		result.Patch = &record.Patch{None: "no edit was tried, because this machine has no sandbox; see the warning"}
+	}
 	saving := func(r record.Remedy) float64 { return *cmp.Or(r.SavesMS, new(math.Inf(-1))) }
 	slices.SortStableFunc(result.Why.Remedies, func(a, b record.Remedy) int {
 		if isProven := a.Outcome == record.RemedySaves; isProven != (b.Outcome == record.RemedySaves) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/e2e"
 	"github.com/mcpfine/mcpfine/internal/testenv"
@@ -74,16 +75,25 @@ func TestAnImportStaysIfItHasSideEffectsOrATestPatchesIt(t *testing.T) {
 	for reason, project := range map[string]files{
 		"settings.py may have side effects":          {"settings.py": setsAVariable},
 		"settings/__init__.py may have side effects": {"site-packages/settings/__init__.py": setsAVariable},
+		"links.py uses xml.dom without importing it": {
+			"settings.py": testenv.PythonSleep + "import xml.dom\nNAME = 1", "links.py": "import xml\ndef f():\n    return xml.dom.Node",
+			"serve.py": "import links\n" + pythonServer,
+		},
+		"main.py:1 may rely on catching its failure": {
+			"settings.py": testenv.PythonSleep + "NAME = 1",
+			"main.py":     "try:\n    import server\nexcept ImportError:\n    pass\nimport serve\nserve.serve()",
+		},
 		"test_status.py may use or patch": {
 			"settings.py":          testenv.PythonSleep + "NAME = 1",
 			"tests/test_status.py": "import server as module\ndef test(monkeypatch):\n    monkeypatch.setattr(module, 'NAME', 2)",
 		},
 	} {
 		t.Run(reason, func(t *testing.T) {
-			project["serve.py"] = pythonServer
-			project["server.py"] = "import serve\nfrom settings import NAME\ndef status():\n    return NAME\nserve.serve(status=status)"
-			dir := e2e.Repository(t, project)
-			lazy := tried(t, "lazy-imports", "--env=PYTHONPATH="+dir+"/site-packages", "python3 server.py")
+			dir := e2e.Repository(t, bench.Layered(files{
+				"serve.py": pythonServer, "server.py": "import serve\nfrom settings import NAME\ndef status():\n    return NAME",
+				"main.py": "import serve\nimport server\nserve.serve(status=server.status)",
+			}, project))
+			lazy := tried(t, "lazy-imports", "--env=PYTHONPATH="+dir+"/site-packages", "python3 main.py")
 			if lazy.Outcome != record.RemedyNotTried || !strings.Contains(lazy.Reason, "server.py:2 must stay, because "+reason) {
 				t.Errorf("%+v", lazy)
 			}
@@ -158,4 +168,16 @@ server.run()`},
 			before.Shows("Answers are unchanged for 1 of 1 tool.")
 		})
 	}
+}
+
+func TestATokenPatchIsDeclinedIfTheServerReadsItsOwnToolList(t *testing.T) {
+	needSandbox(t, "python3")
+	python := filepath.Join(e2e.InstalledIncident(t, "python"), "venv/bin/python")
+	e2e.Project(t, files{"server.py": `from mcp.server import MCPServer
+server = MCPServer("s")
+@server.tool()
+async def help(topic: str = "") -> str:
+    return str(await server.list_tools())
+server.run()`})
+	e2e.Run(t, 0, "tokens", "--patch=p.diff", python+" server.py").Shows("No patch was written: server.py calls list_tools itself")
 }

@@ -75,6 +75,8 @@ const (
 	RemediesNotTried = "remedies-not-tried"
 	// This machine has no sandbox, so `why` tried no edit.
 	NoSandbox = "no-sandbox"
+	// A named call failed under `--sandbox`, which may be the cause.
+	CallInSandbox = "call-in-sandbox"
 	// A cold start failed.
 	ColdFailed = "cold-failed"
 	// What the server installs could not be found.

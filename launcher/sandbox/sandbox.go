@@ -65,6 +65,14 @@ func (s *Sandbox) DiscardsWrites() bool {
 	return s.ProtectsFiles() && s.method == supervisor.Namespaces
 }
 
+// Limits completes the sentence "The server ran in the sandbox, where ...", for a failure that the sandbox may have caused.
+func (s *Sandbox) Limits() string {
+	if s.DiscardsWrites() {
+		return "there is no network, and a folder that existed before cannot be renamed"
+	}
+	return "there is no network or shared memory, writes outside TMPDIR are refused, and chmod may have no effect"
+}
+
 // Keeping returns a sandbox in which writes to these folders are real. The folders must exist when a program starts.
 func (s *Sandbox) Keeping(folders ...string) *Sandbox {
 	if s == nil {

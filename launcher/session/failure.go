@@ -13,7 +13,9 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )
 
 // failed carries the entry for the record along with its cause.
@@ -128,13 +130,26 @@ func (s *Session) Fail(err error) error {
 		s.connector.explain(f.Failure, tree.Stderr())
 	}
 	if box := s.connector.Target.Sandbox; s.Process != nil && box != nil {
-		f.Message += "; it was started without a network, which it may need"
-		if box.ProtectsFiles() && !box.DiscardsWrites() {
-			f.Message += ", and this machine's sandbox refuses writes outside TMPDIR"
-		}
+		f.Message += sandboxAdvice(box, f.Failure)
 	}
 	if stray := s.Heard().Stray; len(stray) > 0 {
 		f.Message += fmt.Sprintf("; its stdout held %q", s.connector.Masker.Head(stray[0].Text, sampleBytes))
 	}
 	return f
+}
+
+var (
+	networkError = lazy.Regexp(`(?i)network|connect|fetch failed|ENOTFOUND|EAI_AGAIN|ENETUNREACH|getaddrinfo|resolution|socket|dial `)
+	fileError    = lazy.Regexp(`(?i)EXDEV|EROFS|EACCES|EPERM|cross-device|read-only|permission|not permitted`)
+)
+
+// sandboxAdvice says that the sandbox may be the reason for a failure, unless the server has named another.
+func sandboxAdvice(box *sandbox.Sandbox, f *record.Failure) string {
+	switch {
+	case box.ProtectsFiles() && fileError().MatchString(f.Stderr):
+		return "; it ran in the sandbox, where " + box.Limits()
+	case f.Cause == "" || networkError().MatchString(f.Stderr):
+		return "; it was started without a network, which it may need"
+	}
+	return ""
 }

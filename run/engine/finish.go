@@ -2,11 +2,15 @@ package engine
 
 import (
 	"context"
+	"slices"
+	"strings"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/disclosure"
 	"github.com/mcpfine/mcpfine/internal/refusal"
 	"github.com/mcpfine/mcpfine/internal/secret"
+	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
 	"github.com/mcpfine/mcpfine/launcher/session"
 )
@@ -19,6 +23,7 @@ func (e *Engine) Finish(ctx context.Context) *record.Run {
 	secrets := secret.InArgs(e.plan.Args)
 	for _, job := range e.jobs {
 		disclosure.Judge(job.Result, job.Target.AllSecrets())
+		warnOfSandbox(job)
 		hosts.Warn(job.Result, job.Target.Hosting)
 		if job.Result.Tools != nil && job.Result.Refusals == nil { // check may have looked at both eras
 			refusal.Note(job.Result, refusal.InCatalogue(job.Result))
@@ -42,4 +47,15 @@ func (e *Engine) Finish(ctx context.Context) *record.Run {
 
 func isUntouched(t *record.Target) bool {
 	return t.Measurable() && t.Protocol == nil && t.Tools == nil && t.Footprint == nil && t.Checks == nil
+}
+
+// warnOfSandbox keeps the server from being blamed for a call that the sandbox may have broken.
+func warnOfSandbox(job *bench.Job) {
+	t := job.Result
+	failedACall := func(c record.Check) bool { return c.Outcome == record.Fail && strings.HasPrefix(c.ID, "calls-") }
+	hasFailed := t.FailedCall() != "" || len(t.WrongAnswers) > 0 || slices.ContainsFunc(t.Checks, failedACall)
+	if hasFailed && job.Target.Sandbox.ProtectsFiles() {
+		t.Warn(warning.CallInSandbox, "a call failed in the sandbox, where "+job.Target.Sandbox.Limits()+
+			". If you trust the server, try the call without --sandbox")
+	}
 }

@@ -33,7 +33,7 @@ func suits(name, kind string) bool {
 // choose settles what is measured on an entry. In a suite the options narrow the entry's own list; elsewhere they replace it.
 func choose(e *Entry, o bench.Options, inSuite bool) error {
 	if o.View == record.ViewReview { // a review calls no tool, even one that a suite file names
-		e.Calls, e.Load.Calls = nil, nil
+		e.Calls, e.Load.Calls, e.Measure = nil, nil, o.Measure
 	}
 	wanted := e.Measure
 	if o.All {

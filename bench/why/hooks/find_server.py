@@ -50,16 +50,27 @@ def find(code: bytes) -> dict[str, int] | None:
     return None
 
 
+def lists_its_own_tools(code: bytes) -> bool:
+    """Such code would see the edited list too. As a decorator, list_tools() only registers a handler."""
+    nodes = list(ast.walk(ast.parse(code)))
+    decorators = [decorator for node in nodes for decorator in getattr(node, "decorator_list", [])]
+    calls = [node for node in nodes if isinstance(node, ast.Call) and node not in decorators]
+    return any(isinstance(call.func, ast.Attribute) and call.func.attr == "list_tools" for call in calls)
+
+
 def main() -> None:
-    sites = {}
+    sites, listing = {}, []
     for path in json.loads(pathlib.Path(sys.argv[1]).read_bytes()):
         try:
-            site = find(pathlib.Path(path).read_bytes())
+            code = pathlib.Path(path).read_bytes()
+            site = find(code)
+            if lists_its_own_tools(code):
+                listing.append(path)
         except (OSError, SyntaxError, ValueError):
             continue
         if site:
             sites[path] = site
-    json.dump(sites, sys.stdout)
+    json.dump({"sites": sites, "listing": listing}, sys.stdout)
 
 
 main()

@@ -164,7 +164,7 @@ func (b *Baseline) Check(ctx context.Context, server Server) error {
 	seen, err := b.observeAll(ctx, server)
 	switch {
 	case err != nil:
-		return fmt.Errorf("the server failed at %w", err)
+		return fmt.Errorf("the server stopped at %w", err)
 	case !slices.Equal(b.comparable(seen[0].tools), b.comparable(b.listing.tools)):
 		return errors.New("the tool list changed")
 	case b.listing.hello != "" && seen[0].hello != b.listing.hello:
@@ -198,11 +198,10 @@ func (b *Baseline) comparable(tools []string) []string {
 // Coverage says which tools a successful Check has exercised.
 func (b *Baseline) Coverage() string {
 	compared, succeeded := map[string]bool{}, map[string]bool{}
+	key := func(call script.Call) string { return call.Tool + " " + string(call.Arguments) }
 	for i, calls := range b.scripts {
 		for j, a := range b.answers[i] {
-			if !a.failed {
-				succeeded[calls[j].Tool] = true
-			}
+			succeeded[key(calls[j])] = succeeded[key(calls[j])] || !a.failed
 			if !a.failed && a.text != "" {
 				compared[calls[j].Tool] = true
 			}
@@ -210,9 +209,12 @@ func (b *Baseline) Coverage() string {
 	}
 	varying, failing := map[string]bool{}, map[string]bool{}
 	for _, call := range b.called {
-		if !succeeded[call.Tool] {
+		switch {
+		case !succeeded[key(call)] && compared[call.Tool]:
+			failing["one call of "+call.Tool] = true
+		case !succeeded[key(call)]:
 			failing[call.Tool] = true
-		} else if !compared[call.Tool] {
+		case !compared[call.Tool]:
 			varying[call.Tool] = true
 		}
 	}

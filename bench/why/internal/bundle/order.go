@@ -1,6 +1,9 @@
 package bundle
 
-import "slices"
+import (
+	"path/filepath"
+	"slices"
+)
 
 // overtakenError names a module that prepares the process, and that a later module would run before.
 type overtakenError struct{ file string }
@@ -35,11 +38,11 @@ func (p *planner) checkOrder(final graph) error {
 }
 
 func (p *planner) startupOrder(final graph) (steps []step) {
-	visited := map[string]bool{p.Entry: true}
+	visited, known := map[string]bool{p.Entry: true}, map[string]bool{}
 	var visit func(file string)
 	visit = func(file string) {
 		for _, e := range p.imports[file] {
-			if !e.isStatement || visited[e.file] {
+			if !e.isStatement || visited[e.file] || filepath.Ext(e.file) == ".json" {
 				continue
 			}
 			if e.file == "" {
@@ -52,10 +55,30 @@ func (p *planner) startupOrder(final graph) (steps []step) {
 			}
 			isForEffect := p.isOwn(file) && slices.Contains(p.modules[file].ImportsForEffect, e.specifier)
 			if chunk, hasCode := final.chunks[e.file]; hasCode || p.isOutside(e.file) {
-				steps = append(steps, step{e.file, chunk, isForEffect || p.isOwn(e.file) && p.modules[e.file].SetsUpProcess})
+				steps = append(steps, step{e.file, chunk, isForEffect || p.isOwn(e.file) && p.setsUpProcess(e.file, known)})
 			}
 		}
 	}
 	visit(p.Entry)
 	return steps
+}
+
+// setsUpProcess reports whether one of the author's modules may prepare the process: by itself, by importing a package such as dotenv,
+// or by calling another such module while it is being loaded.
+func (p *planner) setsUpProcess(file string, known map[string]bool) bool {
+	if does, isKnown := known[file]; isKnown {
+		return does
+	}
+	m := p.modules[file]
+	known[file] = m.SetsUpProcess || m.MayWriteEnv
+	for _, e := range p.imports[file] {
+		switch {
+		case known[file] || e.file == "":
+		case p.isOwn(e.file):
+			known[file] = slices.Contains(m.CallsWhileLoading, e.specifier) && p.setsUpProcess(e.file, known)
+		default:
+			known[file] = slices.ContainsFunc(p.files[p.unitOf(e.file)], func(f string) bool { return p.modules[f].MayWriteEnv })
+		}
+	}
+	return known[file]
 }

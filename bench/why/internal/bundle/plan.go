@@ -183,13 +183,15 @@ func (p *planner) reasonToStayOutside(file string, m *jssource.Module) string {
 	// __dirname does not exist in an ES module, nor import.meta in CommonJS.
 	keepsItsFolder := p.isOwn(file) && filepath.Dir(file) == filepath.Dir(p.Entry) && (m.IsESM == p.IsESM || file == p.Entry)
 	switch {
+	case p.isOwn(file) && filepath.Ext(file) == ".json":
+		return "is data that may change after the build"
 	case m.UsesOwnPath && file != p.Entry:
 		return "uses its own path"
 	case m.UsesFolder && !keepsItsFolder:
 		return "looks for files beside itself"
 	case m.ReadsOwnCode:
 		return "uses eval or turns a function into text"
-	case m.NeedsSloppyMode && p.IsESM:
+	case m.NeedsSloppyMode: // a CommonJS bundle is strict too if its entry point is
 		return "does not work in strict mode"
 	case folder != "" && hasNativeCode(folder):
 		return "has native code"

@@ -70,6 +70,14 @@ func TestWhatDependsOnItsPlaceStaysOutsideWithAllThatItImports(t *testing.T) {
 			"main.mjs": `import "./env.mjs"; import late from "late";`, "env.mjs": "process.env.A = 'b';",
 			"node_modules/late/index.js": beside,
 		},
+		"external: ./config.mjs late": {
+			"main.mjs":                     `import { url } from "./config.mjs"; import late from "late"; console.log(url);`,
+			"node_modules/late/index.js":   beside,
+			"config.mjs":                   `import dotenv from "dotenv"; export const url = dotenv.config().url;`,
+			"node_modules/dotenv/index.js": "exports.config = () => fill(process.env);",
+		},
+		"external: ./notes.json": {"main.mjs": `import "./store.cjs";`, "store.cjs": `require("./notes.json");`,
+			"notes.json": "[]"},
 		"plugins.mjs loads modules in a way": {"main.mjs": `import "./plugins.mjs";`, "plugins.mjs": "export const f = (x) => import(x);"},
 		"the entry point cannot be bundled, because lib/a.mjs looks for files": {
 			"main.mjs": `import("./lib/a.mjs");`, "lib/a.mjs": `import "../main.mjs"; export const dir = import.meta.dirname;`,

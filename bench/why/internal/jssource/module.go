@@ -37,6 +37,10 @@ type Module struct {
 
 	// SetsUpProcess is true if loading it may change something that later modules see, such as process.env.
 	SetsUpProcess bool
+	// MayWriteEnv is true if it assigns to process.env anywhere, or hands that object to other code.
+	MayWriteEnv bool
+	// CallsWhileLoading are the modules whose exports it calls while it is being loaded.
+	CallsWhileLoading []string
 	// ImportsForEffect are the modules that it imports without using a name, as in import "dotenv/config".
 	ImportsForEffect []string
 }
@@ -84,6 +88,10 @@ func (a *analysis) visit(n *node) {
 		a.visitFunctionConstructor(syntax.X, syntax.Args)
 	case *js.BinaryExpr:
 		a.visitAssignment(n, syntax)
+	case *js.ForInStmt:
+		a.NeedsSloppyMode = a.NeedsSloppyMode || a.global(syntax.Init) != ""
+	case *js.ForOfStmt:
+		a.NeedsSloppyMode = a.NeedsSloppyMode || a.global(syntax.Init) != ""
 	case *js.DotExpr, *js.IndexExpr:
 		a.visitMember(n)
 	}
@@ -158,7 +166,7 @@ func (a *analysis) visitVariable(n *node) {
 	case "arguments":
 		a.NeedsSloppyMode = a.NeedsSloppyMode || property == "callee"
 	}
-	a.ReadsOwnCode = a.ReadsOwnCode || a.isFunction(n.syntax) && a.isTurnedIntoText(n)
+	a.ReadsOwnCode = a.ReadsOwnCode || a.isTurnedIntoText(n)
 	if a.originOf(n.syntax).name == "argv" && property == "1" {
 		a.ReadsScriptPath = true
 	}
@@ -265,15 +273,19 @@ func (a *analysis) isFunction(syntax js.INode) bool {
 	return false
 }
 
+// mayBeAFunction is also true of anything that is imported from another file of the same package.
+func (a *analysis) mayBeAFunction(syntax js.INode) bool {
+	return a.isFunction(syntax) || strings.HasPrefix(a.originOf(syntax).module, ".")
+}
+
 func (a *analysis) isTurnedIntoText(n *node) bool {
-	if _, isInterpolated := n.parent.syntax.(*js.TemplatePart); isInterpolated {
-		return true
+	switch parent := n.parent.syntax.(type) {
+	case *js.TemplatePart: // as in `(${f})()`
+		return a.isFunction(n.syntax) || bytes.HasSuffix(parent.Value, []byte("`(${")) && a.mayBeAFunction(n.syntax)
+	case *js.CallExpr:
+		return a.global(parent.X) == "String" && a.isFunction(n.syntax)
 	}
-	if call, ok := n.parent.syntax.(*js.CallExpr); ok && a.global(call.X) == "String" {
-		return true
-	}
-	property := n.property()
-	return property == "toString" && n.parent.asCallee() != nil
+	return false
 }
 
 func (a *analysis) visitCall(n *node, call *js.CallExpr) {
@@ -283,8 +295,12 @@ func (a *analysis) visitCall(n *node, call *js.CallExpr) {
 	a.visitFunctionConstructor(call.X, &call.Args)
 	name := a.nameOf(call.X)
 	if object, _ := member(call.X); object != nil {
-		sendsOne := slices.ContainsFunc(call.Args.List, func(argument js.Arg) bool { return a.isFunction(argument.Value) })
-		a.ReadsOwnCode = a.ReadsOwnCode || sendsOne && slices.Contains(sendsFunctions, name) || name == "toString" && a.isFunction(object)
+		sendsOne := slices.ContainsFunc(call.Args.List, func(argument js.Arg) bool { return a.mayBeAFunction(argument.Value) })
+		a.ReadsOwnCode = a.ReadsOwnCode || sendsOne && slices.Contains(sendsFunctions, name) || name == "toString" &&
+			a.mayBeAFunction(object)
+	}
+	if module := a.originOf(call.X).module; module != "" && !n.inFunction && !IsBuiltIn(module) {
+		a.CallsWhileLoading = append(a.CallsWhileLoading, module)
 	}
 	_, isStatement := n.parent.syntax.(*js.ExprStmt)
 	if name == "chdir" || name == "loadEnvFile" || isStatement && !n.inFunction && a.maySetUpProcess(call) {
@@ -335,9 +351,29 @@ func (a *analysis) visitMember(n *node) {
 		return
 	}
 	a.UsesOwnPath = a.UsesOwnPath || name == "mainModule"
+	a.MayWriteEnv = a.MayWriteEnv || name == "env" && !n.isOnlyRead()
 	if index := n.property(); name == "argv" && (index == "1" || index == "at") {
 		a.ReadsScriptPath = true
 	}
+}
+
+// isOnlyRead reports whether an object is used only to read its properties.
+func (n *node) isOnlyRead() bool {
+	switch parent := n.parent.syntax.(type) {
+	case *js.DotExpr, *js.IndexExpr:
+		assignment, ok := n.parent.parent.syntax.(*js.BinaryExpr)
+		return !ok || !slices.Contains(assignments, assignment.Op) || !n.parent.is(assignment.X)
+	case *js.BindingElement:
+		_, isDestructured := parent.Binding.(*js.BindingObject)
+		return isDestructured
+	case *js.Property:
+		return parent.Spread
+	case *js.BinaryExpr:
+		return !slices.Contains(assignments, parent.Op)
+	case *js.UnaryExpr, *js.CondExpr, *js.IfStmt, *js.ForInStmt:
+		return true
+	}
+	return false
 }
 
 var builtIns = strings.Fields(`assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns

@@ -1,16 +1,11 @@
 package remedy
 
 import (
-	"cmp"
 	"context"
-	_ "embed"
 	"fmt"
-	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
 	"github.com/mcpfine/mcpfine/bench/why/internal/workshop"
 	"github.com/mcpfine/mcpfine/internal/show"
@@ -80,58 +75,6 @@ func (g graph) brings(loaded map[string]bool, moves ...move) (ms float64) {
 		}
 	}
 	return ms
-}
-
-//go:embed hooks/side_effects.py
-var sideEffects string
-
-// candidates lists the imports whose names are only used inside functions.
-func (l *lab) candidates(ctx context.Context, g graph) (moves []move, err error) {
-	loadedAs := map[string]string{}
-	for _, file := range l.OwnFiles() {
-		loadedAs[l.Source(file)] = file
-	}
-	var found map[string][]struct {
-		First, Last int
-		UsedBy      string
-	}
-	request := map[string]any{"project": l.SearchCheckout(".py"), "loaded": slices.Sorted(maps.Keys(loadedAs))}
-	if err := l.askPython(ctx, editImports, request, &found); err != nil {
-		return nil, err
-	}
-	needed, err := l.importsWithSideEffects(ctx)
-	for _, source := range slices.Sorted(maps.Keys(found)) {
-		for _, statement := range found[source] {
-			m := move{file: loadedAs[source], line: statement.First}
-			if statement.UsedBy != "" {
-				m.staysBecause = filepath.Base(statement.UsedBy) + " may use or patch that name in this module"
-			}
-			for _, i := range g.importsOf[m.file] {
-				if i.Line >= statement.First && i.Line <= statement.Last {
-					m.imports, m.isOwn = append(m.imports, i), m.isOwn || l.Owner(i.To).Kind == record.PartOwn
-					m.staysBecause = cmp.Or(m.staysBecause, needed[i])
-				}
-			}
-			moves = append(moves, m)
-		}
-	}
-	return moves, err
-}
-
-// importsWithSideEffects gives a reason for each import that leads to a module with a side effect. The author's modules are judged
-// by their syntax trees, and all modules by what they were seen to change.
-func (l *lab) importsWithSideEffects(ctx context.Context) (map[trace.Import]string, error) {
-	var own []string
-	if err := l.askPython(ctx, sideEffects, l.OwnFiles(), &own); err != nil {
-		return nil, err
-	}
-	reasons := map[trace.Import]string{}
-	for _, file := range slices.Concat(l.ChangeProcess, own) {
-		for _, i := range l.Chain(file) {
-			reasons[i] = cmp.Or(reasons[i], l.Place(file, 0)+" may have side effects when it is imported")
-		}
-	}
-	return reasons, nil
 }
 
 // findMoves keeps the moves that are safe, that startup does not undo, and that keep something costly from being loaded.

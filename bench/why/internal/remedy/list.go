@@ -39,7 +39,7 @@ func lacksBytecode(l *lab) bool { return l.UncompiledMS > usefulShare*l.StartMS 
 
 func importsInPython(l *lab) bool { return l.Runtime == trace.Python && l.openingFile() != "" }
 
-func usesPydantic(l *lab) bool { return importsInPython(l) && l.pydanticVersion() != "" }
+func usesPydantic(l *lab) bool { return importsInPython(l) && l.pydanticFile() != "" }
 
 func canBeLazy(l *lab) bool {
 	moves, _ := l.worthMoving()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,23 +29,43 @@ func (l *lab) askPython(ctx context.Context, script string, request, answer any)
 
 var pydanticsVersion = lazy.Regexp(`(?m)^VERSION = ['"]([\d.]+)`)
 
-// pydanticVersion is empty if the server does not load pydantic.
-func (l *lab) pydanticVersion() string {
+// pydanticFile is the file that has pydantic's version. It is empty if the server does not load pydantic.
+func (l *lab) pydanticFile() string {
 	for _, i := range l.Imports {
 		if strings.HasSuffix(filepath.ToSlash(i.To), "/pydantic/version.py") {
-			if match := pydanticsVersion().FindStringSubmatch(workshop.Read(i.To)); match != nil {
-				return match[1]
-			}
+			return i.To
 		}
 	}
 	return ""
 }
 
+// lineThatLoads is the line of one file through which another is first loaded, or 0.
+func (l *lab) lineThatLoads(from, file string) int {
+	for _, i := range l.Chain(file) {
+		if i.From == from {
+			return i.Line
+		}
+	}
+	return 0
+}
+
+// inspectsModels matches the names that differ on a model which has not been built yet.
+var inspectsModels = lazy.Regexp(`\binspect\.signature\b|import .*\bsignature\b|__signature__|__pydantic_\w+__`)
+
 // checkDeferredBuilds allows only a pydantic that can serialize a nested model which it has not built yet (pydantic/pydantic#13647).
 // The patch repeats this test, because the server's users may have another version.
 func (l *lab) checkDeferredBuilds() error {
-	if version := l.pydanticVersion(); !isAtLeast(version, 2, 14) {
+	version := "of an unknown version"
+	if match := pydanticsVersion().FindStringSubmatch(workshop.Read(l.pydanticFile())); match != nil {
+		version = match[1]
+	}
+	if !isAtLeast(version, 2, 14) {
 		return notTried("before pydantic 2.14, a tool that returns a nested model would fail, and this is pydantic " + version)
+	}
+	for _, file := range l.OwnFiles() {
+		if name := inspectsModels().FindString(workshop.Read(file)); name != "" {
+			return notTried(fmt.Sprintf("%s has %q, which could see a model that has not been built yet", l.Place(file, 0), name))
+		}
 	}
 	return nil
 }
@@ -67,14 +88,24 @@ func (changes pythonChanges) prepare(l *lab, ctx context.Context) (t trial, err 
 }
 
 func (l *lab) pythonEdits(ctx context.Context, changes pythonChanges, moving []move) (edits workshop.Edits, err error) {
-	lines, opening := map[string][]int{}, ""
+	lines := map[string][]int{}
+	request := map[string]any{"move": lines, "pause": "", "defer": nil}
 	if changes.pause {
-		opening = l.Source(l.openingFile())
+		opening, ran := l.openingFile(), []int{}
+		for _, i := range l.Imports {
+			if i.From == opening {
+				ran = append(ran, i.Line)
+			}
+		}
+		request["pause"], request["ran"] = l.Source(opening), ran
+		if changes.deferBuilds {
+			request["defer"] = l.lineThatLoads(opening, l.pydanticFile())
+		}
 	}
 	for _, m := range moving {
 		lines[l.Source(m.file)] = append(lines[l.Source(m.file)], m.line)
 	}
-	err = l.askPython(ctx, editImports, map[string]any{"move": lines, "pause": opening, "defer": changes.deferBuilds}, &edits)
+	err = l.askPython(ctx, editImports, request, &edits)
 	return edits, err
 }
 
@@ -83,7 +114,7 @@ func (l *lab) editPython(ctx context.Context, changes pythonChanges, moving []mo
 		t.how = []string{"In " + l.Place(l.openingFile(), 0) + ", GC is disabled during the imports."}
 	}
 	if changes.deferBuilds {
-		t.how = append(t.how, "Pydantic 2.14 and later builds each model when the model is first used.")
+		t.how = append(t.how, "With pydantic 2.14 or later, the imported models are built when they are first used.")
 	}
 	t.how = append(t.how, l.describeMoves(moving)...)
 	t.edits, err = l.pythonEdits(ctx, changes, moving)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -87,10 +88,10 @@ func TestAnImportMovesOnlyWhereThatIsSafe(t *testing.T) {
 		"g = lambda: a()":                                  false,
 		"def f():\n    pass # it is there for its effects": false,
 	} {
-		var safe map[string][]struct{ UsedBy string }
+		var safe map[string]pythonFile
 		path := testenv.Write(t, t.TempDir(), "server.py", "import a\n"+code+"\n")
 		askedOfPython(t, editImports, map[string]any{"project": []string{path}, "loaded": []string{path}}, &safe)
-		if got := len(safe[path]) == 1; got != canMove {
+		if got := len(safe[path].Movable) == 1; got != canMove {
 			t.Errorf("%q: %v", code, got)
 		}
 	}
@@ -108,10 +109,10 @@ func TestAnImportMovesOnlyWhereThatIsSafe(t *testing.T) {
 		"import a\na.run()":                                            false,
 		"import other\nother.a()":                                      false,
 	} {
-		var safe map[string][]struct{ UsedBy string }
+		var safe map[string]pythonFile
 		askedOfPython(t, editImports, map[string]any{"project": []string{testenv.Write(t, dir, "uses.py", other)},
 			"loaded": []string{path}}, &safe)
-		if (safe[path][0].UsedBy != "") != mayUseIt {
+		if (safe[path].Movable[0].UsedBy != "") != mayUseIt {
 			t.Errorf("%q: %+v", other, safe)
 		}
 	}
@@ -140,6 +141,10 @@ func TestOnlyAModuleThatJustDefinesNamesCanBeImportedLater(t *testing.T) {
 		"from pathlib import Path\nPath('data').mkdir()":                                            true,
 		"import time\nSTARTED = time.time()\ndef uptime():\n    return time.time() - STARTED":       true,
 		"class A:\n    def __init__(self):\n        open('log', 'w')\ntry:\n    A()\nfinally: pass": true,
+		"from pathlib import Path\nHERE = Path(__file__).resolve().parent":                          false,
+		"from pathlib import Path\nDB = Path('notes.db').resolve()":                                 true,
+		"from registry import *\nFORMATS['csv'] = 1":                                                true,
+		"import time\nclass A:\n    def __init__(self):\n        self.at = time.time()\na = A()":    true,
 		"this is no Python": true,
 	} {
 		files = append(files, testenv.Write(t, dir, fmt.Sprint(len(files), ".py"), code))
@@ -169,7 +174,8 @@ def g():
 	return y
 `))
 	var edited map[string]string
-	askedOfPython(t, editImports, map[string]any{"move": map[string][]int{path: {4}}, "pause": path, "defer": false}, &edited)
+	askedOfPython(t, editImports, map[string]any{"move": map[string][]int{path: {4}}, "pause": path, "ran": []int{3}, "defer": nil},
+		&edited)
 	testenv.Equal(t, edited[path], crlf(`"""Doc."""
 from __future__ import annotations
 # ruff: noqa: E402
@@ -192,4 +198,29 @@ def g():
 
 	return y
 `))
+}
+
+func TestGCIsOnAgainBeforeTheServerCanRun(t *testing.T) {
+	for code, after := range map[string]string{
+		"import a\nif __name__ == '__main__':\n    a.run()\nimport late\n": "import a",
+		"import a\na.set_up()\nimport b\nb.run()\nimport late\n":           "import b",
+		"import a\nif a.wants_http():\n    a.run()\nimport b\n":            "import a",
+	} {
+		path := testenv.Write(t, t.TempDir(), "server.py", code)
+		var edited map[string]string
+		askedOfPython(t, editImports, map[string]any{"move": map[string]int{}, "pause": path, "ran": []int{1, 3}, "defer": nil}, &edited)
+		if !strings.Contains(edited[path], after+"\n\ngc.freeze()\ngc.enable()") {
+			t.Error(edited[path])
+		}
+	}
+}
+
+func TestPydanticIsImportedNoEarlierThanBefore(t *testing.T) {
+	path := testenv.Write(t, t.TempDir(), "server.py", "import sys\nsys.path.append('lib')\nimport sdk\nsdk.run()\n")
+	var edited map[string]string
+	askedOfPython(t, editImports, map[string]any{"move": map[string]int{}, "pause": path, "ran": []int{1, 3}, "defer": 3}, &edited)
+	inOrder := regexp.MustCompile(`(?s)'lib'\)\nimport pydantic\n.*\nimport sdk\n.*pop\("defer_build", None\)\nsdk.run`)
+	if !inOrder.MatchString(edited[path]) {
+		t.Error(edited[path])
+	}
 }

@@ -23,13 +23,16 @@ import gc
 
 gc.disable()  # Imports create almost no garbage, so GC only slows them down.
 """
-DEFER = """
+RESUME = "\ngc.freeze()\ngc.enable()\n"
+DEFER = """\
 import pydantic
 
 # Build each model when it is first used. Older versions then fail to serialize nested models.
 if [int(part) for part in pydantic.VERSION.split(".")[:2]] >= [2, 14]:
     pydantic.BaseModel.model_config["defer_build"] = True
+
 """
+STOP_DEFERRING = 'pydantic.BaseModel.model_config.pop("defer_build", None)\n'
 
 
 def read(path: str) -> str:
@@ -192,18 +195,43 @@ class Module:
             for line in range(statement.lineno, (statement.end_lineno or 0) + 1):
                 self.lines[line - 1] = ""
 
-    def pause_collector(self, defers_builds: bool) -> None:
-        """The collector is off from the first statement that may be preceded to the last import of the file's head."""
+    def guarded_lines(self) -> list[list[int]]:
+        """The first and last line of each try or with statement, which may catch the failure of an import."""
+        blocks = [node for node in ast.walk(self.tree) if isinstance(node, (ast.Try, ast.With))]
+        return [[block.lineno, block.body[-1].end_lineno or 0] for block in blocks]
+
+    def submodules_not_imported(self) -> list[str]:
+        """Names such as urllib.request in a file that only imports urllib. They rely on some other import."""
+        aliases = [alias for node in ast.walk(self.tree) if isinstance(node, ast.Import) for alias in node.names]
+        modules = {alias.asname: alias.name for alias in aliases if alias.asname}
+        modules.update((alias.name.partition(".")[0],) * 2 for alias in aliases if not alias.asname)
+        used = set()
+        for node in ast.walk(self.tree):
+            first, _, rest = ast.unparse(node).partition(".") if isinstance(node, ast.Attribute) else ("", "", "")
+            if first in modules and re.fullmatch(r"[\w.]+", rest):
+                used.add(f"{modules[first]}.{rest}")
+        return sorted(name for name in used if not any(f"{alias.name}.".startswith(f"{name}.") for alias in aliases))
+
+    def last_import_of_the_head(self, lines_that_ran: list[int]) -> Import:
+        """GC must be on again before anything could start the server, with these arguments or with others."""
+        last = self.imports[0]
+        for statement in self.tree.body[self.tree.body.index(last) :]:
+            is_block = isinstance(statement, (ast.If, ast.Try, ast.With, ast.For, ast.While))
+            if is_block and any(isinstance(node, ast.Call) for node in ast.walk(statement)):
+                break
+            if isinstance(statement, (ast.Import, ast.ImportFrom)) and statement.lineno in lines_that_ran:
+                last = statement
+        return last
+
+    def pause_collector(self, lines_that_ran: list[int], defer_from: int | None) -> None:
+        """defer_from is the line that first loads pydantic, which may not be importable before that line."""
         first = next(s for s in self.tree.body if not is_docstring(s) and getattr(s, "module", "") != "__future__")
-        runs = [
-            s
-            for s in self.tree.body
-            if isinstance(s, ast.Expr) and not is_docstring(s) and s.lineno > self.imports[0].lineno
-        ]
-        last = max((s for s in self.imports if not runs or s.lineno < runs[-1].lineno), key=lambda s: s.lineno)
-        self.insert((last.end_lineno or 0) + 1, "\ngc.freeze()\ngc.enable()\n")
-        opening = PAUSE + DEFER if defers_builds else PAUSE
-        self.insert(self.first_line_of(first), opening + "\n")
+        last = self.last_import_of_the_head(lines_that_ran)
+        self.insert((last.end_lineno or 0) + 1, RESUME if defer_from is None else RESUME + STOP_DEFERRING)
+        if defer_from is not None:
+            earlier = [s for s in self.tree.body if first.lineno <= s.lineno <= min(defer_from, last.lineno)]
+            self.insert(self.first_line_of((earlier or [first])[-1]), DEFER)
+        self.insert(self.first_line_of(first), PAUSE + "\n")
 
 
 def narrowed(statement: Import, used: set[str]) -> Import:
@@ -226,10 +254,14 @@ def main() -> None:
     if "project" in request:
         others = [OtherFile(path) for path in request["project"]]
         found = {
-            module.path: [
-                {"first": s.lineno, "last": s.end_lineno, "usedBy": module.user_elsewhere(s, others)}
-                for s in module.movable()
-            ]
+            module.path: {
+                "movable": [
+                    {"first": s.lineno, "last": s.end_lineno, "usedBy": module.user_elsewhere(s, others)}
+                    for s in module.movable()
+                ],
+                "guarded": module.guarded_lines(),
+                "submodules": module.submodules_not_imported(),
+            }
             for module in readable(request["loaded"])
         }
         json.dump(found, sys.stdout)
@@ -238,7 +270,7 @@ def main() -> None:
     for module in readable(sorted({*request["move"], request["pause"]} - {""})):
         module.move(request["move"].get(module.path, []))
         if module.path == request["pause"]:
-            module.pause_collector(request["defer"])
+            module.pause_collector(request["ran"], request["defer"])
         edited[module.path] = module.mark + "".join(module.lines)
     json.dump(edited, sys.stdout)
 

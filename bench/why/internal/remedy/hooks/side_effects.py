@@ -9,7 +9,6 @@ from __future__ import annotations
 import ast
 import builtins
 import json
-import logging
 import pathlib
 import sys
 from collections.abc import Iterator
@@ -18,13 +17,16 @@ from collections.abc import Iterator
 HARMLESS = """
 abc asyncio.Lock asyncio.Semaphore base64 collections contextlib contextvars dataclasses datetime decimal.Decimal enum
 fractions functools hashlib importlib.metadata itertools json logging.getLogger math operator os.path pathlib.Path
-pathlib.PurePath pydantic re string struct textwrap threading.Lock threading.RLock time types typing typing_extensions urllib.parse uuid
+pathlib.PurePath pydantic re string struct textwrap threading.Lock threading.RLock time types typing typing_extensions
+urllib.parse uuid
 """.split()
 HARMLESS_BUILTINS = set(dir(builtins)) - {"__import__", "delattr", "eval", "exec", "input", "open", "print", "setattr"}
-HARMLESS_METHODS = {name for kind in (bytes, dict, list, set, str, pathlib.PurePath) for name in dir(kind)} | {
-    *(logging.getLevelName(level).lower() for level in (logging.DEBUG, logging.INFO)),
-    *("deleter", "exists", "expanduser", "getChild", "hexdigest", "read_bytes", "read_text", "resolve", "setter"),
-} - {"replace"}
+HARMLESS_METHODS = {name for kind in (bytes, dict, list, set, str, pathlib.PurePath) for name in dir(kind)} - {
+    "replace"
+}
+HARMLESS_METHODS |= {"debug", "deleter", "getChild", "hexdigest", "info", "setter"}
+# These depend on the working directory, unless their path is made from __file__.
+READS_A_PATH = set("absolute abspath cwd exists isdir isfile read_bytes read_text realpath relpath resolve".split())
 # What a module reads from these may be different later.
 CHANGING_STATE = ("os.environ", "sys.argv")
 CLOCKS = ("time.time", "time.monotonic", "time.perf_counter", "datetime.datetime.now", "datetime.datetime.utcnow")
@@ -91,7 +93,8 @@ class Module:
         if callee.id in self.followed:
             return True
         self.followed.add(callee.id)
-        return not any(self.has_effect(node) for node in ast.walk(self.definitions[callee.id]))
+        nodes = list(ast.walk(self.definitions[callee.id]))
+        return not any(map(self.has_effect, nodes)) and not self.remembers_the_time(nodes)
 
     def has_effect(self, node: ast.AST) -> bool:
         if is_within(self.origin(node), CHANGING_STATE):
@@ -100,31 +103,36 @@ class Module:
             return bool(self.origin(node.value)) or any(isinstance(part, ast.Call) for part in ast.walk(node.value))
         if isinstance(node, ast.AugAssign):
             return bool(self.origin(node.target))
+        if isinstance(node, ast.alias):
+            return node.name == "*"  # which hides whose names the module changes
         if isinstance(node, ast.Call):
-            # The module's own function could change an imported object that it is given.
-            is_own = isinstance(node.func, ast.Name) and node.func.id in self.definitions
-            given = [self.origin(argument) for argument in (*node.args, *(keyword.value for keyword in node.keywords))]
-            return (
-                is_own
-                and any(name and not is_within(name, HARMLESS) for name in given)
-                or not self.is_harmless_callee(node.func)
-            )
+            return not self.is_harmless_call(node)
         callees = list(getattr(node, "decorator_list", []))
-        if isinstance(node, ast.ClassDef):  # a base class can register its subclasses
-            callees += [base for base in node.bases if self.origin(base)] + [
-                keyword.value for keyword in node.keywords[:1]
-            ]
-        return not all(isinstance(callee, ast.Constant) or self.is_harmless_callee(callee) for callee in callees)
+        if isinstance(node, ast.ClassDef):  # a base class or a metaclass can register its subclasses
+            callees += [base for base in node.bases if self.origin(base)]
+            callees += [keyword.value for keyword in node.keywords if keyword.arg == "metaclass"]
+        return not all(map(self.is_harmless_callee, callees))
+
+    def is_harmless_call(self, call: ast.Call) -> bool:
+        name = self.origin(call.func) or ast.unparse(call.func)
+        if name.rpartition(".")[2] in READS_A_PATH:
+            return any(isinstance(part, ast.Name) and part.id == "__file__" for part in ast.walk(call))
+        if name in self.definitions:  # the module's own function could change an imported object that it is given
+            given = [self.origin(argument) for argument in (*call.args, *(keyword.value for keyword in call.keywords))]
+            if any(origin and not is_within(origin, HARMLESS) for origin in given):
+                return False
+        return self.is_harmless_callee(call.func)
 
     def remembers_the_time(self, nodes: list[ast.AST]) -> bool:
-        """True of STARTED = time.time(), unless the module itself uses the value while it is being imported."""
+        """True of STARTED = time.time(), but not if the same code goes on to use the value, as a timer does."""
         used = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
-        return any(
-            isinstance(node, (ast.Assign, ast.AnnAssign))
-            and any(self.origin(part) in CLOCKS for part in ast.walk(node))
-            and any(isinstance(part, ast.Name) and part.id not in used for part in ast.walk(node))
-            for node in nodes
-        )
+        for node in nodes:
+            stores = isinstance(node, (ast.Assign, ast.AnnAssign, ast.Return))
+            if stores and any(self.origin(part) in CLOCKS for part in ast.walk(node)):
+                target = node.targets[0] if isinstance(node, ast.Assign) else None
+                if not isinstance(target, ast.Name) or target.id not in used:
+                    return True
+        return False
 
     def only_defines_names(self) -> bool:
         nodes = list(run_by(self.tree))
