@@ -26,6 +26,7 @@ var modules = map[string]string{
 	`// __dirname, import.meta.url and require(x) in a comment` + "\nconst text = '__filename';": "",
 	`function f(__dirname, require) { return require(__dirname) }`:                               "",
 	`const here = typeof __dirname, x = require("x"), y = import("y"); return;`:                  "",
+	"#!/usr/bin/env node\nif (done) { return; }":                                                 "",
 	`const fs = createRequire(import.meta.url)("fs");`:                                           "",
 
 	`const data = new URL("data.txt", import.meta.url);`:                                           "UsesFolder",

@@ -49,6 +49,9 @@ func IsTypeScript(path string) bool {
 func parseFile(path, code string) (*tree, error) {
 	var program *js.AST
 	var err error
+	if rest, hasShebang := strings.CutPrefix(code, "#!"); hasShebang { // which the parser accepts only in a module
+		code = "//" + rest
+	}
 	if !IsTypeScript(path) {
 		program, err = js.Parse(parse.NewInputString(code), js.Options{})
 	}
@@ -65,6 +68,9 @@ func parseFile(path, code string) (*tree, error) {
 			return nil, errors.New(translated.Errors[0].Text)
 		}
 		program, err = js.Parse(parse.NewInputBytes(translated.Code), js.Options{})
+		if err != nil {
+			program, err = js.Parse(parse.NewInputBytes(translated.Code), js.Options{Inline: true})
+		}
 	}
 	if err != nil {
 		return nil, err
