@@ -30,12 +30,12 @@ func BenchmarkSandbox(b *testing.B) {
 // BenchmarkSavingsInTheSandbox wants the share that an edit saves in the sandbox to be within 5 points of the share outside.
 func BenchmarkSavingsInTheSandbox(b *testing.B) {
 	testenv.Need(b, "node", "npm", "python3")
-	for name, c := range map[string]struct{ target, remedy string }{
-		"filesystem": {"npm:@modelcontextprotocol/server-filesystem@2026.8.31 .", "bundle"},
-		"fetch":      {"pypi:mcp-server-fetch@2026.10.24", "pause-gc+defer-build+lazy-imports"},
+	for name, c := range map[string]struct{ target, remedy, runs string }{
+		"filesystem": {"npm:@modelcontextprotocol/server-filesystem@2026.8.31 .", "bundle", "--runs=50"},
+		"fetch":      {"pypi:mcp-server-fetch@2026.10.24", "pause-gc+defer-build+lazy-imports", "--runs=15"},
 	} {
 		share := func(flags ...string) float64 {
-			remedies := mcpfine(b, "why", append(flags, "--no-network", "--runs=15", c.target)...).Targets[0].Why.Remedies
+			remedies := mcpfine(b, "why", append(flags, "--no-network", c.runs, c.target)...).Targets[0].Why.Remedies
 			r := remedies[slices.IndexFunc(remedies, func(r record.Remedy) bool { return r.ID == c.remedy })]
 			return 100 * *r.SavesMS / r.Before.MedianMS
 		}
