@@ -121,11 +121,12 @@ func Check(ctx context.Context, options Options, targets ...Target) (*record.Run
 // Review measures the start-up and its parts, the memory, the install and the tools, runs the checks, and gives each target
 // the actions that are most worth taking. It calls no tool.
 func Review(ctx context.Context, options Options, targets ...Target) (*record.Run, error) {
-	options.View, options.Calls = record.ViewReview, nil
+	options.Review, options.View, options.Calls = true, record.ViewReview, nil
 	options.Measure = []string{bench.MeasureProfile, bench.MeasureTools, bench.MeasureCheck}
 	run, err := Measure(ctx, options, targets...)
 	if err == nil && !run.Interrupted {
 		review.Advise(run)
+		gate.Decide(run)
 	}
 	return run, err
 }

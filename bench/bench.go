@@ -8,10 +8,14 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"context"
+
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/server"
+	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // Job is a target, what is asked of it, and the part of the record that its measurements go to.
@@ -22,12 +26,22 @@ type Job struct {
 	// Tokens are bearer tokens by kind. KeyVariable, if set, is how the server takes a key with which to sign them.
 	Tokens      map[string]string
 	KeyVariable string
+	// Identity is set by the first launch that lists the tools.
+	Identity *server.Identity
 	// Lists is what the server has listed in all its launches.
 	Lists Lists
 	// Transcript is what the server said, for a stand-in to say again.
 	Transcript Transcript
 	// Companion, if set, takes a turn in each round of the job's start-up.
 	Companion Contender
+}
+
+// Identify finds out what the server is, unless an earlier launch has. The session must have listed its tools.
+func (j *Job) Identify(ctx context.Context, s *session.Session) {
+	if j.Identity == nil {
+		j.Identity = server.Observe(ctx, j.Target, s)
+		j.Result.Identity = j.Identity.Record()
+	}
 }
 
 // Secrets lists the target's secrets, and those in its replies so far, such as the token that a login tool returns.

@@ -42,6 +42,8 @@ type Measurement struct {
 	TakesSaved, TakesProject bool
 	// Implied is true of one that the plan adds by itself, and that cannot be asked for.
 	Implied bool
+	// OncePerServer is true if a launcher cannot change its figures. Of a server's launchers, only the direct one then gets it.
+	OncePerServer bool
 	// ByDuration is true if --duration says how long its rounds go on, and not --runs.
 	ByDuration bool
 	Tasks      []Task

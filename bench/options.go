@@ -114,6 +114,8 @@ type Options struct {
 	// Build is a shell command that builds each tree of a comparison with a git ref, and each copy on which an edit is tried.
 	Build string
 
+	// Review limits a run to what mcpfine.Review measures: no tool is called, and the install is counted if it can be found.
+	Review bool
 	// View, such as record.ViewWhy, says which tables lead the report. The default is the main table of all that is measured.
 	View string
 	// Args are the arguments that would repeat the run, for the record.

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"runtime"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/launcher/install"
 	"github.com/mcpfine/mcpfine/tokens"
 )
@@ -77,23 +75,4 @@ func (s *Step) Rule() StoppingRule {
 // Rounds are in the order of the run's seed.
 func (s *Step) Rounds(rule StoppingRule, warmup int) Rounds {
 	return Rounds{StoppingRule: rule, Warmup: warmup, Seed: *s.Seed, Progress: s.Report}
-}
-
-// OneForEachServer leaves a measurement to the direct launch, where a server has one, since a launcher is out of the way
-// once the server runs. The other jobs are no longer asked for it, and lose its budgets.
-func (s *Step) OneForEachServer(metrics []metric.Metric, names ...string) (jobs []*Job) {
-	for _, job := range s.Jobs {
-		isDirectTwin := func(other *Job) bool {
-			return other.Target.Direct && other.Target.Server == job.Target.Server && other.Side == job.Side
-		}
-		if job.Target.Launcher == "" || job.Target.Direct || !slices.ContainsFunc(s.Jobs, isDirectTwin) {
-			jobs = append(jobs, job)
-			continue
-		}
-		job.Result.Asked = slices.DeleteFunc(job.Result.Asked, func(asked string) bool { return slices.Contains(names, asked) })
-		for _, m := range metrics {
-			delete(job.Result.Budgets, m.Name)
-		}
-	}
-	return jobs
 }

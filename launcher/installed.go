@@ -41,8 +41,11 @@ type Install struct {
 	Stateless bool
 	// Network is "offline" for a launcher that is told to stay so, and "registry" for one that asks that at each start.
 	Network string
-	// Sensitive has a reference such as ${api_key} for each setting that a bundle's manifest marks as sensitive.
-	Sensitive []string
+	// Settings and Files are a bundle's: its user_config by key, and the size of each file in the archive by its name.
+	Settings map[string]BundleSetting
+	Files    map[string]int64
+	// EarlyExitCause, if set, is the likely reason why the server would exit without an error before it answers.
+	EarlyExitCause string
 	// Versions has the server, its SDK and the launcher.
 	Versions map[string]string
 }

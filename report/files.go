@@ -133,26 +133,12 @@ func writeString(content string) func(io.Writer) error {
 // RequestFolder holds the requests of hosts, which are not in the record and so cannot be drawn again.
 const RequestFolder = "requests/"
 
-// BadgePattern matches the badges in a folder of results.
-const BadgePattern = badgeFolder + "/*" + badgeEnding
-
 // PossibleFiles lists the tables and charts that a run with these measurements could have.
 func PossibleFiles(measures func(names ...string) bool) (names []string) {
 	for _, id := range possibleTables(measures) {
 		names = append(names, filesOfTable(id, true)...)
 	}
 	if measures("profile") {
-		names = append(names, profileFile)
-	}
-	return names
-}
-
-// FileNames lists the tables and charts that this run has.
-func (r *Report) FileNames() (names []string) {
-	for _, t := range r.tables {
-		names = append(names, filesOfTable(t.ID, t.Chart != nil)...)
-	}
-	if len(r.Having(section.IsExplained)) > 0 {
 		names = append(names, profileFile)
 	}
 	return names

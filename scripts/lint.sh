@@ -14,7 +14,7 @@ mypy --strict --cache-dir "$MCPFINE_TOOLS/mypy" servers/python/incident_server s
   servers/near-empty-python/near_empty_python bench/render/template.py scripts/picture.py
 # fastmcp needs a later mcp than the incident server pins, so it has an environment of its own.
 mypy --strict --cache-dir "$MCPFINE_TOOLS/mypy-fastmcp" --python-executable "$MCPFINE_TOOLS/fastmcp/bin/python" servers/fastmcp/incident_fastmcp
-for hooks in bench/footprint bench/why bench/why/internal/trace bench/why/internal/remedy bench/soak/internal/heap; do # each has its own sitecustomize
+for hooks in bench/footprint bench/why bench/why/internal/trace bench/why/internal/remedy bench/soak/internal/heap bench/internal/hook; do # their file names repeat
   mypy --strict --cache-dir "$MCPFINE_TOOLS/mypy" "$hooks/hooks"
 done
 

@@ -24,8 +24,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 func installed(t *testing.T, server, launcherName string) *launcher.Target {
 	t.Helper()
 	testenv.Installs(t)
-	installer, err := install.New()
-	testenv.Check(t, err)
+	installer := install.New()
 	p, err := servers.Package(server)
 	testenv.Check(t, err)
 	target := installer.Target(t.Context(), p, launcherName)

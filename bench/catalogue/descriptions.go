@@ -28,7 +28,7 @@ var plainPhrase = lazy.Regexp(`[\p{L}\d][\p{L}\d ,.:;()-]{14,38}[\p{L}\d]`)
 
 // locateDescriptions finds where the heaviest descriptions are written. One that is put together at run time is left out.
 func (c *collector) locateDescriptions(tools *record.Tools) (located []record.Description) {
-	folder, isProject := sourceOf(c.Target)
+	folder, isProject := sourceOf(c.Job)
 	if folder == "" {
 		return nil
 	}

@@ -38,9 +38,9 @@ func (c *collector) Record(ctx context.Context, definitions []jsontext.Value) er
 }
 
 func (c *collector) weighTools(definitions []jsontext.Value) (*record.Tools, error) {
-	tools, err := weigh.Catalogue(c.counter, definitions, c.Result.Instructions, sdkOf(c.Target))
+	tools, err := weigh.Catalogue(c.counter, definitions, c.Result.Instructions, sdkOf(c.Identity))
 	if err == nil && tools.SDK == advice.PythonSDK {
-		tools.ServerClass = serverClassOf(c.Target)
+		tools.ServerClass = serverClassOf(c.Job)
 		advice.OnCatalogue(tools.SDK, tools)
 	}
 	more := weigh.Unfolding{Tools: c.options.Unfold, Depth: c.options.Depth, Width: c.options.Width}

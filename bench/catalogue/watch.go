@@ -31,6 +31,7 @@ func (c *collector) open(ctx context.Context) (err error) {
 	if err != nil {
 		return c.session.Fail(err)
 	}
+	c.Identify(ctx, c.session)
 	return nil
 }
 

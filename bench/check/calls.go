@@ -6,10 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"errors"
+
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/tokens/weigh"
 )
 
@@ -67,7 +71,7 @@ func (p *prober) play(player *script.Player, call script.Call) record.Sequence {
 	if err != nil {
 		sequence.Answers, sequence.Failed = append(sequence.Answers, "not called: "+err.Error()), true
 	}
-	if call.Expect != "" {
+	if _, failed := script.UnexpectedError(call, exchanges); failed || call.Expect != "" {
 		sequence.Correct = new((!sequence.Failed || call.ExpectsError()) && script.Wrong(call, exchanges) == "")
 	}
 	return sequence
@@ -111,10 +115,38 @@ func callsCorrect(p *prober) error {
 		if calls := p.callsTo(sequence.Tool); len(calls) > 0 {
 			p.last = calls[len(calls)-1]
 		}
+		if !*sequence.Correct && p.Calls[i].Expect == "" {
+			return fmt.Errorf("%s returned an error: %s", sequence.Tool, strings.Join(sequence.Answers, ", "))
+		}
 		if !*sequence.Correct {
 			return fmt.Errorf("%s gave %s, not %s", sequence.Tool, strings.Join(sequence.Answers, ", "), p.Calls[i].Expect)
 		}
 		outcome = nil
 	}
 	return outcome
+}
+
+// callWithoutArguments accepts any reply, since a tool may need its arguments. It uses a second session, because the server may
+// crash. A named tool is called only over stdio, where that session is a separate process.
+func callWithoutArguments(p *prober) error {
+	if err := p.needs("tools"); err != nil {
+		return err
+	}
+	return p.inSecond(func(s *session.Session) error {
+		tools := []string{bench.AbsentTool}
+		hasNone := func(call script.Call) bool {
+			arguments, _ := jsontree.Parse(call.Arguments)
+			return len(arguments.Items()) == 0
+		}
+		if i := slices.IndexFunc(p.Calls, hasNone); i >= 0 && s.Process != nil {
+			tools = append(tools, p.Calls[i].Tool)
+		}
+		for _, tool := range tools {
+			p.last = p.sendOn(s, s.NewRequest("tools/call", map[string]any{"name": tool}))
+			if errors.Is(p.last.err, wire.ErrClosed) {
+				return errors.New("the server exited")
+			}
+		}
+		return nil
+	})
 }

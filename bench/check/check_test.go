@@ -70,8 +70,8 @@ func TestEveryCheckCanPassAndFail(t *testing.T) {
 }
 
 func TestNoCheckIsLost(t *testing.T) {
-	if len(probes) != 51 {
-		t.Errorf("there are %d checks, want the 50 probes and calls-correct", len(probes))
+	if len(probes) != 52 {
+		t.Errorf("there are %d checks, want the 51 probes and calls-correct", len(probes))
 	}
 }
 

@@ -481,6 +481,14 @@ var probes = []probe{
 		fix:       "Check scopes, and answer with insufficient_scope.",
 	},
 
+	{
+		id:    "call-without-arguments",
+		level: must,
+		run:   callWithoutArguments,
+		rule:  "The server stays up after a tools/call that leaves out the optional arguments.",
+		fix:   "Treat missing arguments as an empty object.",
+	},
+
 	// The user's own calls.
 	{
 		id:    "calls-correct",

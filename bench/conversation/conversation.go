@@ -21,25 +21,25 @@ import (
 
 // Measurement is a session.
 var Measurement = bench.Measurement{
-	Name:       bench.MeasureSession,
-	Needs:      []string{bench.MeasureTools},
-	NeedsCalls: true,
-	Tasks:      []bench.Task{{Stage: bench.Use, Doing: "playing sessions", Run: measure}},
-	Metrics:    metrics,
-	Families:   []metric.Family{steps, firstCalls},
+	Name:          bench.MeasureSession,
+	Needs:         []string{bench.MeasureTools},
+	NeedsCalls:    true,
+	Tasks:         []bench.Task{{Stage: bench.Use, Doing: "playing sessions", Run: measure}},
+	OncePerServer: true,
+	Metrics:       metrics,
+	Families:      []metric.Family{steps, firstCalls},
 }
 
 // measure plays each job's session once a round. What was measured is kept if the context ends.
 func measure(ctx context.Context, s *bench.Step) {
-	jobs := s.OneForEachServer(metrics, bench.MeasureSession)
 	quiet.Alone(ctx, func() {
 		var contenders []bench.Contender
-		for _, job := range jobs {
+		for _, job := range s.Jobs {
 			contenders = append(contenders, &player{Job: job, counter: s.CountTokens()})
 		}
 		s.Rounds(s.Rule(), *s.Warmup).Play(ctx, contenders)
 	})
-	for _, job := range jobs {
+	for _, job := range s.Jobs {
 		if job.Result.Measurable() && job.Result.Session == nil && ctx.Err() == nil {
 			job.Result.Error = &record.Failure{
 				Step: "session", Message: "every round was held up by a rate limit or a lost session, so none could be timed",
@@ -145,6 +145,9 @@ func (p *player) weigh(all [][]script.Exchange, connector *session.Connector) (s
 	for i, exchanges := range all {
 		call := p.Calls[i]
 		script.NoteWrong(p.Result, connector.Masker, call, exchanges)
+		if p.Side == "" { // a comparison fails only if base does not have the error too
+			script.NoteError(p.Result, connector.Masker, call, exchanges)
+		}
 		for _, e := range exchanges {
 			payload, err := weigh.Reply(p.counter, e.Reply, p.Result.ResultRule)
 			if err != nil {

@@ -33,6 +33,8 @@ var (
 	firstOfEach  = lazy.Regexp(`(?:^|,)\s*(\w+)`)
 )
 
+var sourceEnding = lazy.Regexp(`\.[cm]?[jt]sx?$`)
+
 // modulesNamed lists what some files of code import, on any path through them.
 func modulesNamed(paths []string) (modules map[string]bool) {
 	for _, path := range paths {

@@ -7,18 +7,19 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/mcpfine/mcpfine/bench/internal/hook"
+	"sync"
+
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
-	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/server"
+	"github.com/mcpfine/mcpfine/launcher/server/python"
 	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
@@ -31,8 +32,8 @@ type installed struct {
 	*declarations
 	// owners maps each file, with symbolic links resolved, to its package.
 	owners map[string]*pkg
-	// counted has the files so far by their sizes, to find a second hard link to one of them.
-	counted map[int64][]fs.FileInfo
+	// counted has the inodes of the files that have several hard links.
+	counted map[any]bool
 }
 
 type pkg struct {
@@ -47,23 +48,24 @@ func (in *installed) addFile(p *pkg, path string, info fs.FileInfo) {
 		return
 	}
 	in.owners[path] = p
-	if size := info.Size(); size > 0 {
-		if slices.ContainsFunc(in.counted[size], func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
+	if inode := inodeOf(info); inode != nil {
+		if in.counted[inode] {
 			return
 		}
-		in.counted[size] = append(in.counted[size], info)
+		in.counted[inode] = true
 	}
 	p.Files++
 	p.Bytes += info.Size()
 }
 
 func newInstalled(runtime string) *installed {
-	return &installed{runtime: runtime, owners: map[string]*pkg{}, counted: map[int64][]fs.FileInfo{}}
+	return &installed{runtime: runtime, owners: map[string]*pkg{}, counted: map[any]bool{}}
 }
 
-// Measure counts a target's install. With launch it also starts the server once, instrumented and
-// untimed, to see which packages it loads.
-func Measure(ctx context.Context, target *launcher.Target, launch bool) (*record.Footprint, error) {
+// measure counts a job's install. With listImports it also starts the server once, instrumented and untimed, to see which
+// packages it loads. If no earlier launch has identified the server, that same launch does.
+func measure(ctx context.Context, job *bench.Job, listImports bool) (*record.Footprint, error) {
+	target := job.Target
 	if container := proc.ContainerOf(session.CommandOf(target)); container != nil {
 		size, err := container.ImageSize(ctx)
 		if err != nil {
@@ -72,113 +74,69 @@ func Measure(ctx context.Context, target *launcher.Target, launch bool) (*record
 		return &record.Footprint{Bytes: size, Image: true, ImageStore: container.ImageStore(ctx),
 			LoadedNotMeasured: "it runs in a container"}, nil
 	}
-	if len(target.Argv) > 0 && !standIn().MatchString(filepath.Base(target.Argv[0])) { // npx too is a script with a shebang
-		named := *target
-		named.Argv = hook.Interpreted(target)
-		target = &named
+	launch := sync.OnceValues(func() (string, error) { return importLog(ctx, job) })
+	id := cmp.Or(job.Identity, &server.Identity{})
+	switch {
+	case target.Install != nil:
+		id = &server.Identity{Entry: target.Install.Entry}
+	case job.Identity == nil && len(target.Argv) > 0:
+		_, _ = launch() // a server that cannot start still has an install
+		id = cmp.Or(job.Identity, server.FromCommand(target))
 	}
-	found, binary, err := locate(ctx, target)
+	found, err := locate(target, id)
 	var footprint *record.Footprint
 	switch {
 	case err != nil:
 		return nil, err
-	case binary != "":
-		footprint, err = native(binary)
-		if err != nil {
-			return nil, err
-		}
+	case found == nil:
+		footprint, err = native(id.Entry)
 	default:
-		footprint, err = found.measure(ctx, target, launch)
-		if err != nil {
-			return nil, err
-		}
+		footprint, err = found.measure(id, launch, listImports)
 	}
-	if install := target.Install; install != nil {
+	if install := target.Install; install != nil && err == nil {
 		footprint.SourceLines, footprint.SourceBytes = install.SourceLines, install.SourceBytes
 		footprint.RuntimeRequired = cmp.Or(footprint.RuntimeRequired, install.BuildRequires)
 	}
-	return footprint, nil
+	return footprint, err
 }
 
-var (
-	// The size of one of these says nothing of the server that it runs.
-	standIn = lazy.Regexp(`^(npx|npm|pnpm|yarn|bunx|uvx?|pipx|poetry|go|cargo|java|dotnet|ruby|perl|php|` +
-		`docker|podman|ssh|env|sudo|unshare|nice|timeout|(ba|da|z)?sh|cmd|pwsh|powershell)$`)
-)
-
-// locate finds the target's packages, or else the native program that it is.
-func locate(ctx context.Context, t *launcher.Target) (found *installed, binary string, err error) {
+// locate finds the target's packages. It returns nil for a compiled server, whose install is its one file.
+func locate(t *launcher.Target, id *server.Identity) (*installed, error) {
+	const advice = "give npm:NAME@VERSION, pypi:NAME@VERSION, a project's folder, or the server's own command"
 	switch {
 	case t.Project != "":
-		found, err = inProject(t.Project)
-		return found, "", err
-	case t.Install != nil && t.Install.Ecosystem == launcher.NPM:
-		found, err = nodePackages(filepath.Join(t.Install.Dir, "node_modules", t.Install.Name), true)
-		return found, "", err
-	case t.Install != nil && t.Install.Ecosystem == launcher.PyPI:
-		found, err = installedFromPyPI(filepath.Join(t.Install.Dir, "venv"), t.Install.Name)
-		return found, "", err
-	case t.Install != nil && t.Install.Ecosystem == launcher.Maven:
-		found, err = jars(filepath.Join(t.Install.Dir, "lib"))
-		return found, "", err
-	case t.Install != nil && t.Install.Ecosystem == launcher.MCPB:
-		found, err = inBundle(filepath.Join(t.Install.Dir, launcher.BundleFolder))
-		return found, "", err
+		return inProject(t.Project)
 	case t.Install != nil:
-		return nil, t.Install.Entry, nil
+		return inInstall(t.Install)
 	case len(t.Argv) == 0:
-		return nil, "", errors.New("nothing is installed here for a URL or a saved reply; give a package, a command or a project's folder")
+		return nil, errors.New("nothing is installed here for a URL or a saved reply; give a package, a command or a project's folder")
+	case id.Unknown != "":
+		return nil, fmt.Errorf("%s; %s", id.Unknown, advice)
+	case server.IsNative(id.Runtime):
+		return nil, nil
+	case id.Runtime.Registry() == launcher.NPM:
+		return nodePackages(id.Project, false)
+	case id.Runtime.Registry() != launcher.PyPI:
+		return nil, fmt.Errorf("mcpfine cannot find the packages of a %s server", id.Runtime.Name())
+	case python.Venv(id.Program) == "":
+		return nil, errors.New("this Python is in no virtual environment, so its packages are not the server's alone; " +
+			"use a venv's python, or pypi:NAME@VERSION")
 	}
-	program := t.Argv[0]
-	if filepath.Base(program) != program && !filepath.IsAbs(program) {
-		program, _ = filepath.Abs(filepath.Join(t.Dir, program))
-	}
-	name := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(program), ".exe"), ".cmd")
-	switch {
-	case hook.RuntimeOf(name) == "node" || name == "bun" || name == "deno":
-		found, err = nodePackages(projectOf(t, "package.json"), false)
-	case hook.RuntimeOf(name) == "python":
-		found, err = interpreterPackages(ctx, t, projectOf(t, "pyproject.toml", "requirements.txt"))
-	case standIn().MatchString(name):
-		const advice = "give npm:NAME@VERSION, pypi:NAME@VERSION, a project's folder, or the server's own command"
-		err = fmt.Errorf("mcpfine cannot tell what %s installs; %s", name, advice)
-	default:
-		binary, err = exec.LookPath(program)
-	}
-	return found, binary, err
+	return pythonPackages(python.Venv(id.Program), id.Project)
 }
 
-// projectOf is the nearest folder with one of the files, at or above a command's script. It is empty if there is none.
-func projectOf(t *launcher.Target, markers ...string) string {
-	for dir := scriptOf(t); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if slices.ContainsFunc(markers, func(name string) bool { return paths.Exists(dir, name) }) {
-			return dir
-		}
+func inInstall(install *launcher.Install) (*installed, error) {
+	switch install.Ecosystem {
+	case launcher.NPM:
+		return nodePackages(filepath.Join(install.Dir, "node_modules", install.Name), true)
+	case launcher.PyPI:
+		return installedFromPyPI(filepath.Join(install.Dir, "venv"), install.Name)
+	case launcher.Maven:
+		return jars(filepath.Join(install.Dir, "lib"))
+	case launcher.MCPB:
+		return inBundle(install)
 	}
-	return ""
-}
-
-var sourceEnding = lazy.Regexp(`\.[cm]?[jt]sx?$`)
-
-// scriptOf is the first argument that exists, or else the command's folder. If that is an installed package's, and a
-// script that is not follows it, it is only a runner such as tsx.
-func scriptOf(t *launcher.Target) string {
-	dir, _ := filepath.Abs(t.Dir)
-	var existing []string
-	for _, arg := range t.Argv[1:] {
-		if !filepath.IsAbs(arg) {
-			arg = filepath.Join(dir, arg)
-		}
-		if path, err := filepath.EvalSymlinks(arg); err == nil {
-			existing = append(existing, path)
-		}
-	}
-	isInstalled := func(path string) bool { return strings.Contains(filepath.ToSlash(path), "/node_modules/") }
-	own := slices.IndexFunc(existing, func(path string) bool { return !isInstalled(path) && sourceEnding().MatchString(path) })
-	if own > 0 && isInstalled(existing[0]) && !strings.Contains(filepath.Base(existing[own]), ".config.") {
-		return existing[own]
-	}
-	return cmp.Or(cmp.Or(existing...), dir)
+	return nil, nil
 }
 
 func inProject(dir string) (*installed, error) {

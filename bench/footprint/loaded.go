@@ -13,10 +13,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/server"
 	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
@@ -24,18 +26,15 @@ import (
 var hooks embed.FS
 
 // measure starts the server if it is asked to, or if only that can show whether it loads what it does not declare.
-func (in *installed) measure(ctx context.Context, target *launcher.Target, launch bool) (*record.Footprint, error) {
-	script := ""
-	if target.Install != nil {
-		script = target.Install.Entry
-	} else if len(target.Argv) > 0 {
-		script = scriptOf(target)
+func (in *installed) measure(id *server.Identity, importLog func() (string, error), launch bool) (*record.Footprint, error) {
+	if info, err := os.Stat(id.Binary); err == nil && in.own != nil { // unless a package has it already
+		in.addFile(in.own, id.Binary, info)
 	}
-	audited := in.audit(script)
+	audited := in.audit(id.Entry)
 	var log string
 	var notLaunched error
 	if launch || len(audited.suspects) > 0 {
-		log, notLaunched = importLog(ctx, *target)
+		log, notLaunched = importLog()
 	}
 	undeclared := audited.undeclared(filesIn(log))
 	lacking := slices.DeleteFunc(slices.Clone(undeclared), func(name string) bool {
@@ -70,28 +69,34 @@ func filesIn(log string) (files []string) {
 	return files
 }
 
-// importLog launches the server directly, with a hook in its runtime, and returns what the hook had
-// logged when the tools were listed.
-func importLog(ctx context.Context, target launcher.Target) (string, error) {
+// importLog launches the server with a hook in its runtime, and returns what the hook had logged when the tools were listed.
+// A server that mcpfine installed is started without its launcher.
+func importLog(ctx context.Context, job *bench.Job) (log string, err error) {
+	target := *job.Target
 	if target.Install != nil {
 		target.Argv = target.Install.Direct
 	}
 	if len(target.Argv) == 0 {
 		return "", errors.New("a folder is not started; give the server's command")
 	}
-	if hook.RuntimeOf(target.Argv[0]) == "" {
-		return "", fmt.Errorf("%s cannot be instrumented", filepath.Base(target.Argv[0]))
+	takesHooks := func() bool { return job.Identity.Runtime != nil && job.Identity.Runtime.TakesHooks() }
+	if job.Identity == nil || takesHooks() {
+		err = withImportLogs(ctx, target, func(s *session.Session, logs map[int]string) {
+			job.Identify(ctx, s)
+			for _, pid := range slices.Sorted(maps.Keys(logs)) {
+				log += logs[pid]
+			}
+		})
 	}
-	log := ""
-	err := withImportLogs(ctx, target, func(_ *session.Session, logs map[int]string) {
-		for _, pid := range slices.Sorted(maps.Keys(logs)) {
-			log += logs[pid]
-		}
-	})
-	if err == nil && log == "" {
-		err = errors.New("the runtime ignored the hook, as python -I and -S do")
+	switch {
+	case err != nil:
+		return "", err
+	case !takesHooks():
+		return "", fmt.Errorf("%s cannot be instrumented", cmp.Or(job.Result.Identity.Runtime, "the server"))
+	case log == "":
+		return "", errors.New("the runtime ignored the hook, as python -I and -S do")
 	}
-	return log, err
+	return log, nil
 }
 
 // WithModules starts a target once, under whatever launcher it has. When the tools are listed, look is given the

@@ -30,9 +30,12 @@ func countInstalls(ctx context.Context, s *bench.Step) {
 		}
 		var err error
 		if shared[key] == nil {
-			quiet.Beside(ctx, func() { shared[key], err = Measure(ctx, job.Target, asked || s.View == record.ViewReview) })
+			quiet.Beside(ctx, func() { shared[key], err = measure(ctx, job, asked || s.Review) })
 		}
 		job.Result.Footprint = shared[key]
+		if err != nil {
+			job.Result.CannotObserve(bench.MeasureFootprint, err.Error())
+		}
 		switch {
 		case job.Result.Footprint != nil:
 			warnOfDeclarations(job.Result, asked)

@@ -1,16 +1,15 @@
 package footprint
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/stat"
+	"github.com/mcpfine/mcpfine/launcher"
 )
 
 // addOwn counts a project's own files, which are no package among those that it installs.
@@ -60,32 +59,28 @@ func (in *installed) summarizeOwn(footprint *record.Footprint) {
 var inNodeModules = lazy.Regexp(`^.*/node_modules/((?:@[^/]+/)?[^/.][^/]*)/`)
 
 // inBundle counts all that a bundle holds. What lies in node_modules, or in the environment that uv has made, is a package's.
-func inBundle(dir string) (*installed, error) {
-	dir, err := filepath.EvalSymlinks(dir)
+// It goes by the archive's own list of files, because the server may have written more since it was unpacked.
+func inBundle(install *launcher.Install) (*installed, error) {
+	dir, err := filepath.EvalSymlinks(filepath.Join(install.Dir, launcher.BundleFolder))
 	if err != nil {
 		return nil, err
 	}
-	in := newInstalled("node")
-	venv := filepath.Join(dir, ".venv")
-	if paths.Exists(venv, "pyvenv.cfg") {
+	if venv := filepath.Join(dir, ".venv"); paths.Exists(venv, "pyvenv.cfg") {
 		return pythonPackages(venv, dir)
 	}
+	in := newInstalled("node")
 	in.own = &pkg{dir: dir}
 	packages := map[string]*pkg{"": in.own}
-	return in, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() || strings.Contains(path, "__pycache__") {
-			return err
-		}
-		folder := inNodeModules().FindString(filepath.ToSlash(path[len(dir):]))
+	for name, size := range install.Files {
+		folder := inNodeModules().FindString("/" + name)
 		if packages[folder] == nil {
 			manifest, _ := readManifest(filepath.Join(dir, folder))
 			packages[folder] = nodePackage(filepath.Join(dir, folder), manifest)
 			in.packages = append(in.packages, packages[folder])
 		}
-		info, err := entry.Info()
-		if err == nil {
-			in.addFile(packages[folder], path, info)
-		}
-		return err
-	})
+		in.owners[filepath.Join(dir, name)] = packages[folder]
+		packages[folder].Files++
+		packages[folder].Bytes += size
+	}
+	return in, nil
 }

@@ -1,7 +1,6 @@
 package footprint
 
 import (
-	"context"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -15,10 +14,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/textfile"
-	"github.com/mcpfine/mcpfine/launcher"
 )
 
 // distribution is one .dist-info folder.
@@ -37,22 +34,6 @@ var (
 
 func normalized(name string) string {
 	return separators().ReplaceAllString(strings.ToLower(strings.TrimSpace(name)), "-")
-}
-
-// interpreterPackages asks a command's Python which environment it is in.
-func interpreterPackages(ctx context.Context, t *launcher.Target, project string) (*installed, error) {
-	script := "import sys; print(sys.prefix != sys.base_prefix, sys.prefix)"
-	question := t.Sandbox.Confine(proc.Command{Argv: []string{t.Argv[0], "-c", script}, Env: t.Env, Dir: t.Dir})
-	outcome, err := proc.Run(ctx, question)
-	if err != nil {
-		return nil, err
-	}
-	isVirtual, prefix, _ := strings.Cut(strings.TrimSpace(outcome.Stdout), " ")
-	if isVirtual != "True" {
-		return nil, errors.New("this Python is in no virtual environment, so its packages are not the server's alone; " +
-			"use a venv's python, or pypi:NAME@VERSION")
-	}
-	return pythonPackages(prefix, project)
 }
 
 // pythonPackages counts what the project's dependencies bring into an environment, which leaves out

@@ -29,8 +29,7 @@ func ownRun(b *testing.B, v *visit) time.Duration {
 func BenchmarkFiveHostsAgainstTheirOwnRuns(b *testing.B) {
 	testenv.Need(b, "npm")
 	options := bench.Options{}.WithDefaults()
-	installer, err := install.New()
-	testenv.Check(b, err)
+	installer := install.New()
 	counter, err := options.NewCounter()
 	testenv.Check(b, err)
 	tools := &record.Tools{Listing: record.Listing{Items: []record.Item{

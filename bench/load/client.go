@@ -83,7 +83,7 @@ func (c *client) step(ctx context.Context) (reply *wire.Reply, failure string, e
 		c.next = 0
 		return nil, "unfilled reference", err
 	}
-	failure = failureKind(e.Reply, err)
+	failure = failureKind(e.Reply, err, true)
 	switch {
 	case call.ExpectsError() && err == nil && e.Reply.JSONRPC != "" && !e.Succeeded():
 		failure = ""

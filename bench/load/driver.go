@@ -87,7 +87,7 @@ func (d *driver) askFirst(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if failureKind(reply, nil) == "" && !d.session.HeldUp() {
+	if failureKind(reply, nil, len(d.Calls) > 0) == "" && !d.session.HeldUp() {
 		d.first = new(milliseconds(reply.At.Sub(sent)))
 	}
 	return nil

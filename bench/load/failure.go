@@ -24,10 +24,13 @@ func (d *driver) isFatal(err error) bool {
 	return d.connector.Transport() != launcher.HTTP && (errors.Is(err, wire.ErrClosed) || tooLarge)
 }
 
-const timeout = "timeout"
+const (
+	timeout  = "timeout"
+	unusable = "no usable result"
+)
 
 // failureKind is empty for a success. A result with isError is no success, whatever its status.
-func failureKind(reply *wire.Reply, err error) string {
+func failureKind(reply *wire.Reply, err error, isCall bool) string {
 	switch {
 	case err != nil && wire.TimedOut(err):
 		return timeout
@@ -37,12 +40,16 @@ func failureKind(reply *wire.Reply, err error) string {
 		return "connection"
 	case reply.Failed() && !reply.Throttled():
 		return fmt.Sprint("error ", reply.Code())
+	case reply.Result == nil && reply.Status < 300 && !reply.Failed():
+		return unusable
 	case !reply.OK():
 		return fmt.Sprint("HTTP ", reply.Status)
 	case isToolError(reply):
 		return "isError"
 	case reply.NeedsInput():
 		return "input required"
+	case !bytes.HasPrefix(reply.Result, []byte("{")) || isCall && !bytes.Contains(reply.Result, []byte(`ontent"`)): // or structuredContent
+		return unusable
 	}
 	return ""
 }

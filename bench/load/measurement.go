@@ -13,18 +13,19 @@ import (
 
 // Measurement is a load.
 var Measurement = bench.Measurement{
-	Name:         bench.MeasureLoad,
-	Title:        "Load",
-	ByDuration:   true,
-	Tasks:        []bench.Task{{Stage: bench.Use, Doing: "loading", Run: measure}},
-	Settings:     settings,
-	CheckOptions: func(o bench.Options) error { return validate(o.Load) },
-	CheckRequest: func(r *bench.Request) error { return validate(r.Load) },
-	CheckEarly:   bench.RefuseRemote,
-	Metrics:      metrics,
-	Families:     families,
-	Findings:     findings,
-	Flaw:         flaw,
+	Name:          bench.MeasureLoad,
+	Title:         "Load",
+	ByDuration:    true,
+	Tasks:         []bench.Task{{Stage: bench.Use, Doing: "loading", Run: measure}},
+	Settings:      settings,
+	CheckOptions:  func(o bench.Options) error { return validate(o.Load) },
+	CheckRequest:  func(r *bench.Request) error { return validate(r.Load) },
+	CheckEarly:    bench.RefuseRemote,
+	OncePerServer: true,
+	Metrics:       metrics,
+	Families:      families,
+	Findings:      findings,
+	Flaw:          flaw,
 }
 
 func settings(o *bench.Options) []bench.Setting {
@@ -52,7 +53,7 @@ func validate(l bench.Load) error {
 
 func measure(ctx context.Context, s *bench.Step) {
 	var jobs []job
-	for _, each := range s.OneForEachServer(metrics, bench.MeasureLoad) {
+	for _, each := range s.Jobs {
 		jobs = append(jobs, newJob(each, s.AllowRemote))
 	}
 	if s.Imposed == nil {

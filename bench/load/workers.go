@@ -59,7 +59,7 @@ func (d *driver) asker(ctx context.Context, worker int) (ask asker, done func())
 }
 
 func (d *driver) outcomeOf(prepared int, reply *wire.Reply, err error) outcome {
-	return outcome{tool: d.toolOf[prepared], reply: reply, failure: failureKind(reply, err), err: err}
+	return outcome{tool: d.toolOf[prepared], reply: reply, failure: failureKind(reply, err, len(d.Calls) > 0), err: err}
 }
 
 // work keeps one request in flight until the turn ends.

@@ -83,19 +83,11 @@ func (t tree) startsWithOnly(ctx context.Context, target *launcher.Target, kept 
 		return false, fmt.Errorf("cannot tell whether it runs its own tree: %w", err)
 	}
 	err = os.MkdirAll(trial.Dir, fs.ModePerm)
-	for _, name := range kept {
-		err = errors.Join(err, copyScript(filepath.Join(aside, name), filepath.Join(t.Root, name)))
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(kept))) {
+		err = errors.Join(err, paths.CopyFile(filepath.Join(aside, name), filepath.Join(t.Root, name), 0o700))
 	}
 	started = err == nil && starts(ctx, &trial)
 	return started, errors.Join(err, os.RemoveAll(t.Root), os.Rename(aside, t.Root))
-}
-
-func copyScript(from, to string) error {
-	content, err := os.ReadFile(from)
-	if err := errors.Join(err, os.MkdirAll(filepath.Dir(to), fs.ModePerm)); err != nil {
-		return err
-	}
-	return os.WriteFile(to, content, 0o700)
 }
 
 func starts(ctx context.Context, target *launcher.Target) bool {

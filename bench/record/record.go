@@ -115,9 +115,14 @@ type Target struct {
 	// Side is base or head in a comparison. Part counts from 1 in Run.Parts.
 	Side string `json:"side,omitzero" mask:"no"`
 	Part int    `json:"part,omitzero"`
-	// Asked names the measurements that were asked for, with "memory" wherever that can be seen. A comparison that lacks
-	// a figure of one of them cannot pass.
+	// Asked names the measurements that were planned, with "memory" wherever startup is timed on this machine. A comparison
+	// that lacks a figure of one of them cannot pass.
 	Asked []string `json:"asked,omitempty" mask:"no"`
+	// Defaults names those of Asked that the user did not name. If one of them is Unobservable on both sides, a comparison
+	// says so and can still pass.
+	Defaults []string `json:"defaults,omitempty" mask:"no"`
+	// Unobservable says, by measurement, why mcpfine could not see a figure of this server.
+	Unobservable map[string]string `json:"unobservable,omitempty"`
 	// Budgets are limits by metric.
 	Budgets map[string]float64 `json:"budgets,omitempty" mask:"no"`
 
@@ -125,6 +130,7 @@ type Target struct {
 	Error    *Failure  `json:"error,omitzero"`
 	Warnings []Warning `json:"warnings,omitempty"`
 	Protocol *Protocol `json:"protocol,omitzero"`
+	Identity *Identity `json:"identity,omitzero"`
 
 	Startup *Timing `json:"startup,omitzero"`
 	Phases  *Phases `json:"phases,omitzero"`
@@ -173,6 +179,27 @@ type Target struct {
 	WrongAnswers []string `json:"wrong_answers,omitempty"`
 	// Actions are what a review finds most worth doing, the best first.
 	Actions []Action `json:"actions,omitempty"`
+}
+
+// Identity says which server a command started, as seen in a launch.
+type Identity struct {
+	// Runtime is node, python, bun, deno, native, or the name of another interpreter.
+	Runtime string `json:"runtime,omitzero" mask:"no"`
+	// Entry is the server's main file, and Project the nearest folder with a manifest such as package.json.
+	Entry   string `json:"entry,omitzero"`
+	Project string `json:"project,omitzero"`
+	// SDK is the MCP package that the server is built on.
+	SDK string `json:"sdk,omitzero" mask:"no"`
+	// Unknown says why the server's files could not be found.
+	Unknown string `json:"unknown,omitzero"`
+}
+
+// CannotObserve notes why a measurement has no figure. The gate decides what follows from that.
+func (t *Target) CannotObserve(measurement, reason string) {
+	if t.Unobservable == nil {
+		t.Unobservable = map[string]string{}
+	}
+	t.Unobservable[measurement] = reason
 }
 
 // Under is the command line that gives the target to a command, such as "why --runs 5".

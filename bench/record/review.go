@@ -12,3 +12,6 @@ type Action struct {
 	// Priority only orders the actions of a run, the highest first.
 	Priority float64 `json:"priority"`
 }
+
+// ActionNoTools is the only action of a server that lists nothing. Its review cannot pass.
+const ActionNoTools = "no-tools"

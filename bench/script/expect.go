@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/secret"
 )
@@ -61,6 +62,27 @@ func holds(got, want *jsontree.Node) bool {
 		return a != nil && b != nil && a.Cmp(b) == 0
 	}
 	return got.Text == want.Text
+}
+
+// NoteError records the first error that a call gives, unless the user expects one.
+func NoteError(result *record.Target, masker *secret.Masker, call Call, exchanges []Exchange) {
+	isNoted := func(noted string) bool { return strings.HasPrefix(noted, call.Tool+" ") }
+	if text, failed := UnexpectedError(call, exchanges); failed && !slices.ContainsFunc(result.WrongAnswers, isNoted) {
+		result.WrongAnswers = append(result.WrongAnswers, masker.Head(call.Tool+" returned an error: "+text, 400))
+	}
+}
+
+// UnexpectedError is the text of the first error among a call's replies. It is not an error if the server wants more input,
+// a client capability or a login, or asks the client to slow down.
+func UnexpectedError(call Call, exchanges []Exchange) (text string, failed bool) {
+	for _, e := range exchanges {
+		r := e.Reply
+		needsMore := r != nil && (r.NeedsInput() || r.Code() == wire.CapabilityMissing || r.TurnedAway() || r.Throttled())
+		if !call.ExpectsError() && !e.Succeeded() && !needsMore {
+			return e.Text, true
+		}
+	}
+	return "", false
 }
 
 // NoteWrong records the first wrong answer to each call.

@@ -33,6 +33,7 @@ func (s *soak) watchConduct(ctx context.Context) (kinds []kind, err error) {
 			return err
 		}
 		switch {
+		case s.hasFound(crashesOnCancel): // which has ended this launch
 		case overStdio:
 			return s.watchHostDie(ctx, l, false)
 		case l.Process != nil:

@@ -18,6 +18,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/origin"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/clock"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/session"
@@ -67,6 +68,7 @@ func (s *soak) with(ctx context.Context, hooked bool, work func(context.Context,
 	if _, err := l.ListTools(ctx); err != nil {
 		return l.Fail(err)
 	}
+	s.Identify(ctx, l.Session)
 	ctx, stop := context.WithCancelCause(ctx)
 	var guard sync.WaitGroup
 	l.watch, l.blind = l.findProcesses()
@@ -82,13 +84,21 @@ func (s *soak) with(ctx context.Context, hooked bool, work func(context.Context,
 	return nil
 }
 
+// forJava has the JVM collect early. A heap that is touched at the start cannot seem to grow as the JVM works its way through it.
+const forJava = "-XX:MaxNewSize=16m -XX:InitialRAMPercentage=0.1 -XX:GCTimeRatio=1 -XX:+AlwaysPreTouch "
+
+var javaHeapFlag = lazy.Regexp(`-Xm[sn]|-XX:\S*(Initial(Heap|RAM)|MinHeap|New(Size|Ratio)|GCTimeRatio|PreTouch)`)
+
 // withEagerCollector keeps garbage from looking like a leak, where the heap cannot be read. The user's own settings win.
 func withEagerCollector(target *launcher.Target) *launcher.Target {
-	// A heap that is touched at the start cannot seem to grow as the JVM works its way through it.
-	const forJava = "-XX:MaxNewSize=16m -XX:InitialRAMPercentage=0.1 -XX:GCTimeRatio=1 -XX:+AlwaysPreTouch "
-	return hook.With(target,
-		"GOGC="+cmp.Or(hook.Variable(target, "GOGC"), "10"),
-		"JAVA_TOOL_OPTIONS="+forJava+hook.Variable(target, "JAVA_TOOL_OPTIONS"))
+	env, given := []string{"GOGC=" + cmp.Or(hook.Variable(target, "GOGC"), "10")}, slices.Clone(target.Argv)
+	for _, name := range []string{"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "JAVA_OPTS"} {
+		given = append(given, hook.Variable(target, name))
+	}
+	if !slices.ContainsFunc(given, javaHeapFlag().MatchString) {
+		env = append(env, "JAVA_TOOL_OPTIONS="+forJava+hook.Variable(target, "JAVA_TOOL_OPTIONS"))
+	}
+	return hook.With(target, env...)
 }
 
 func (l *launch) findProcesses() (*proc.Watch, error) {

@@ -25,12 +25,14 @@ const (
 	idleCPU         = "idle-cpu"
 	blocks          = "blocks"
 	ignoresCancel   = "ignores-cancel"
+	crashesOnCancel = "crashes-on-cancel"
 	outlivesHost    = "outlives-host"
 )
 
 // IDs are in the order shown.
 var IDs = []string{
-	leakCall, leakSession, leakAbandoned, leakRejected, leakDescriptors, leakChildren, idleCPU, blocks, ignoresCancel, outlivesHost,
+	leakCall, leakSession, leakAbandoned, leakRejected, leakDescriptors, leakChildren, idleCPU, blocks, ignoresCancel, crashesOnCancel,
+	outlivesHost,
 }
 
 // DefaultDuration is how long the calls are repeated.
@@ -38,18 +40,19 @@ const DefaultDuration = 25 * time.Second
 
 // Measurement is a soak.
 var Measurement = bench.Measurement{
-	Name:         bench.MeasureSoak,
-	Title:        "Soak",
-	Parts:        []string{bench.MeasureKept},
-	Tasks:        []bench.Task{{Stage: bench.Use, Doing: "soaking", Run: measure}},
-	Settings:     settings,
-	Allows:       IDs,
-	CheckOptions: func(o bench.Options) error { return validate(o.Soak) },
-	CheckRequest: func(r *bench.Request) error { return validate(r.Soak) },
-	CheckEarly:   bench.RefuseRemote,
-	Metrics:      metrics,
-	Against:      markOld,
-	Findings:     findings,
+	Name:          bench.MeasureSoak,
+	Title:         "Soak",
+	Parts:         []string{bench.MeasureKept},
+	Tasks:         []bench.Task{{Stage: bench.Use, Doing: "soaking", Run: measure}},
+	Settings:      settings,
+	Allows:        IDs,
+	CheckOptions:  func(o bench.Options) error { return validate(o.Soak) },
+	CheckRequest:  func(r *bench.Request) error { return validate(r.Soak) },
+	CheckEarly:    bench.RefuseRemote,
+	OncePerServer: true,
+	Metrics:       metrics,
+	Against:       markOld,
+	Findings:      findings,
 }
 
 func settings(o *bench.Options) []bench.Setting {
@@ -73,7 +76,7 @@ func validate(s bench.Soak) error {
 }
 
 func measure(ctx context.Context, s *bench.Step) {
-	for _, job := range s.OneForEachServer(nil, bench.MeasureSoak, bench.MeasureKept) {
+	for _, job := range s.Jobs {
 		if ctx.Err() != nil {
 			return
 		}

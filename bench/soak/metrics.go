@@ -5,9 +5,12 @@ import (
 	"math"
 	"slices"
 
+	"fmt"
+
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/metric"
+	"github.com/mcpfine/mcpfine/internal/show"
 )
 
 var metrics = []metric.Metric{{
@@ -27,6 +30,7 @@ var metrics = []metric.Metric{{
 	Limit:        metric.Slowdown,
 	DefaultLimit: 25,
 	Overrule:     unlessItLeaks,
+	Unlike:       unconfirmedGrowth,
 	Blame: func(_, head *record.Target) string {
 		if leak := leakOfCalls(head); leak.Holder != "" {
 			return leak.Holder + " holds it"
@@ -63,6 +67,25 @@ func unlessItLeaks(base, head *record.Target) string {
 		return record.Changed
 	}
 	return ""
+}
+
+// unconfirmedGrowth describes steady growth of head's memory that base does not have, and that is not yet too large to be garbage.
+// A worker thread's heap, or a runtime whose heap mcpfine cannot read, shows a leak only in this way.
+func unconfirmedGrowth(base, head *record.Target) string {
+	const leastRate, leastTotal, timesBase = 1e3, 4e6, 4
+	before, after := base.Soak.Repetitions[0], head.Soak.Repetitions[0]
+	if before.Allocated == nil || after.Allocated == nil || after.Telling().IsLeak || leakOfCalls(head).Allowed {
+		return ""
+	}
+	outsideHeap, inEverySpan := after.Allocated.Bytes, after.Allocated.IntervalBytes[0] > 0
+	if after.Heap != nil {
+		outsideHeap -= 2 * after.Heap.Bytes
+	}
+	if !inEverySpan || outsideHeap < max(leastRate, timesBase*before.Allocated.Bytes) || outsideHeap*float64(after.Count) < leastTotal {
+		return ""
+	}
+	return fmt.Sprintf("head's memory grew by %s per call and base's by %s, but the run was too short to tell a leak from garbage; "+
+		"run mcpfine soak on head", show.Bytes(int64(after.Allocated.Bytes)), show.Bytes(int64(before.Allocated.Bytes)))
 }
 
 func markOld(base, head *record.Target) {

@@ -7,6 +7,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/launcher/server"
 )
 
 // reading is one figure through a repetition, with the rule that it is held to.
@@ -72,10 +73,12 @@ func (r *repetition) allocated() *reading {
 // garbageAllowed is how much a process may lawfully gain before its collector runs, if the server started with so much.
 func (r *repetition) garbageAllowed(process proc.Watched, start float64) float64 {
 	isOurs := r.gauge != nil
+	javaCollectsEarly := strings.HasPrefix(hook.Variable(r.connector.Target, "JAVA_TOOL_OPTIONS"), forJava)
 	switch name := strings.TrimSuffix(process.Name, ".exe"); {
-	case hook.RuntimeOf(name) == "python": // which frees most things at once, and the rest after a quarter more
+	case server.RuntimeOf(name).Name() == "python": // which frees most things at once, and the rest after a quarter more
 		return start / 4
-	case isOurs && (name == "java" || r.Runtime != "" && r.gauge.Sees(process.PID)): // their collectors are made to run
+	case isOurs && (name == "java" && javaCollectsEarly || r.Runtime != "" &&
+		r.gauge.Sees(process.PID)): // their collectors are made to run
 		return max(48e6, start)
 	case name == "java" || name == "dotnet": // which size their heaps by the machine
 		return max(4e9, start)

@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"errors"
+
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
@@ -36,14 +38,20 @@ func (s *soak) watchSlowCalls(ctx context.Context, c *caller) error {
 		if err == nil && !isBlocking { // a server that reads nothing cannot read a cancellation either
 			err = s.watchCancel(ctx, c, i)
 		}
+		if s.hasFound(crashesOnCancel) {
+			break
+		}
 		if err != nil {
 			return &wire.StepError{Step: "the call of " + call.Tool, Err: err}
 		}
 	}
 	if s.hasFound(blocks) {
-		s.cannotSee("a call that blocks cannot be cancelled; mend that first", ignoresCancel)
+		s.cannotSee("a call that blocks cannot be cancelled; fix that first", ignoresCancel, crashesOnCancel)
 	}
-	s.cannotSee(fmt.Sprintf("no named call takes %d ms", slowCall.Milliseconds()), blocks, ignoresCancel)
+	if s.hasFound(crashesOnCancel) {
+		s.cannotSee("the server exits when a call is cancelled; fix that first", ignoresCancel)
+	}
+	s.cannotSee(fmt.Sprintf("no named call takes %d ms", slowCall.Milliseconds()), blocks, ignoresCancel, crashesOnCancel)
 	return nil
 }
 
@@ -165,12 +173,21 @@ func (s *soak) watchCancel(ctx context.Context, c *caller, index int) error {
 	const computes = 0.1
 	tool := c.calls[index].Tool
 	if c.connector.Transport() == launcher.HTTP && c.Era() == wire.Legacy && c.SessionID() == "" {
-		s.cannotSee("without sessions, a server cannot tell whose request is cancelled", ignoresCancel)
+		s.cannotSee("without sessions, a server cannot tell whose request is cancelled", ignoresCancel, crashesOnCancel)
 		return nil
 	}
 	var ranOn, stopped int
 	for range tries {
 		seen, err := c.cancelOnce(ctx, index)
+		if err == nil {
+			_, err = c.ping(ctx)
+		}
+		if tree := c.Tree(); ctx.Err() == nil && tree != nil &&
+			(tree.Status() != "" || c.Process != nil && errors.Is(err, wire.ErrClosed)) {
+			s.find(record.SoakFinding{ID: crashesOnCancel, Holder: tool, Message: "The server exits when a call of " + tool +
+				" is cancelled, which hosts do when the user stops a turn. Update the SDK, or handle the cancellation in the tool."})
+			return nil
+		}
 		if err != nil {
 			return err
 		}
@@ -181,6 +198,7 @@ func (s *soak) watchCancel(ctx context.Context, c *caller, index int) error {
 			stopped++
 		}
 	}
+	s.clear(crashesOnCancel, "The server stays up when %s is cancelled.", tool)
 	switch {
 	case 2*ranOn > tries:
 		s.find(record.SoakFinding{ID: ignoresCancel, Holder: tool,

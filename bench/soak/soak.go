@@ -46,8 +46,8 @@ func (s *soak) run(ctx context.Context) {
 	for _, list := range [][]record.SoakFinding{s.seen.Findings, s.seen.Clear, s.seen.Unseen} {
 		slices.SortStableFunc(list, func(a, b record.SoakFinding) int { return slices.Index(IDs, a.ID) - slices.Index(IDs, b.ID) })
 	}
-	if slices.ContainsFunc(s.seen.Unseen, hasID(leakCall)) { // no run could give it
-		s.Result.Asked = slices.DeleteFunc(s.Result.Asked, func(name string) bool { return name == bench.MeasureKept })
+	if i := slices.IndexFunc(s.seen.Unseen, hasID(leakCall)); i >= 0 {
+		s.Result.CannotObserve(bench.MeasureKept, s.seen.Unseen[i].Message)
 	}
 	if err == nil || len(s.seen.Findings)+len(s.seen.Clear)+len(s.seen.Repetitions) > 0 {
 		s.Result.Soak = s.seen

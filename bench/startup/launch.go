@@ -105,7 +105,7 @@ func (t *timedServer) sample(ctx context.Context, keep bool) error {
 			s.Finish(t.Result)
 			continue
 		}
-		l := t.finish(s, listing)
+		l := t.finish(ctx, s, listing)
 		if keep {
 			t.launches = append(t.launches, l)
 		}
@@ -115,7 +115,7 @@ func (t *timedServer) sample(ctx context.Context, keep bool) error {
 }
 
 // finish reads all that there is to know of a launch once its clock has stopped, and ends it.
-func (t *timedServer) finish(s *session.Session, listing *wire.Listing) launch {
+func (t *timedServer) finish(ctx context.Context, s *session.Session, listing *wire.Listing) launch {
 	l := launch{
 		round:         t.round,
 		total:         between(s.Started, listing.At()),
@@ -128,6 +128,7 @@ func (t *timedServer) finish(s *session.Session, listing *wire.Listing) launch {
 	if l.usage != nil && s.Process != nil && s.Process.Container == nil { // a server that stays up has a total, which is not one start's
 		l.cpu = new(stat.Milliseconds(l.usage.CPU))
 	}
+	t.Identify(ctx, s)
 	killed := t.hasTimedEnoughShutdowns() && s.Process != nil
 	if killed {
 		s.Process.KillLeaves()
@@ -164,7 +165,7 @@ func (t *timedServer) usage(s *session.Session) *proc.Usage {
 		}
 	}
 	if errors.Is(err, proc.ErrElsewhere) { // no rounds could give it
-		t.Result.Asked = slices.DeleteFunc(t.Result.Asked, func(name string) bool { return name == record.AskedMemory })
+		t.Result.CannotObserve(record.AskedMemory, err.Error())
 	}
 	if err != nil {
 		t.Result.Warn(warning.MemoryUnknown, "memory was not measured: "+err.Error())

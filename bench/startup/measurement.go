@@ -57,7 +57,7 @@ func flaw(t *record.Target) string {
 const explainedRounds = 9
 
 func isOnlyExplained(s *bench.Step) bool {
-	return s.View == record.ViewReview || !slices.ContainsFunc(s.Jobs, func(job *bench.Job) bool { return !job.Wants(bench.MeasureWhy) })
+	return s.Review || !slices.ContainsFunc(s.Jobs, func(job *bench.Job) bool { return !job.Wants(bench.MeasureWhy) })
 }
 
 func measure(ctx context.Context, s *bench.Step) {

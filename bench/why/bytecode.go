@@ -3,28 +3,20 @@ package why
 import (
 	"context"
 	"fmt"
-	"path/filepath"
-	"slices"
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
-	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
-var pythonLauncher = lazy.Regexp(`^(uvx?|pipx|poetry|pdm|hatch)(\.exe)?$`)
-
 // checkBytecode warns if a timed Python server compiles its modules at every start. It takes one untimed launch,
 // unless the server is no Python or is one that mcpfine installed, and so compiled.
 func checkBytecode(ctx context.Context, job *bench.Job) {
-	startsPython := func(word string) bool {
-		return hook.RuntimeOf(word) == trace.Python || pythonLauncher().MatchString(filepath.Base(word))
-	}
-	if job.Result.Startup == nil || job.Target.Install != nil || !slices.ContainsFunc(hook.Interpreted(job.Target), startsPython) {
+	if job.Result.Startup == nil || job.Target.Install != nil || !job.Identity.Uses(trace.Python) {
 		return
 	}
 	quiet.Beside(ctx, func() {

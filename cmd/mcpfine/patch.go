@@ -34,6 +34,9 @@ func (in *invocation) writePatch(run *record.Run) error {
 	if in.patch == "" {
 		return nil
 	}
+	if len(run.Targets) == 0 {
+		return errors.New("--patch has no server to edit, because this shard has no targets; leave out --shard")
+	}
 	patch := cmp.Or(run.Targets[0].Patch, &record.Patch{})
 	if patch.Diff == "" {
 		in.say("", "No patch was written: "+cmp.Or(patch.None, "no edit was proven to save anything")+".")

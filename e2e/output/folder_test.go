@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/mcpfine/mcpfine/e2e"
 	"github.com/mcpfine/mcpfine/internal/testenv"
@@ -54,26 +53,21 @@ func TestAReleasedFolderIsRecognizedAsMcpfinesOwn(t *testing.T) {
 	}
 }
 
-func TestAFolderWithoutAListStaysUsable(t *testing.T) {
+func TestAFolderWithoutAListIsLeftAloneAndItsRecordOpens(t *testing.T) {
 	dir := t.TempDir()
 	e2e.Run(t, 0, "report", filepath.Join(testenv.Root, e2e.Released, "compare-2.json"), "--out", dir)
 	lists, _ := filepath.Glob(filepath.Join(dir, ".mcpfine-*"))
 	for _, list := range lists {
 		testenv.Check(t, os.Remove(list))
 	}
-	testenv.Write(t, dir, "charts/load.pdf", "mine")
-	testenv.Write(t, dir, "tables/changes.tex", "edited at once")
-	edited := testenv.Write(t, dir, "method.md", "edited the next day")
-	testenv.Check(t, os.Chtimes(edited, time.Time{}, time.Now().Add(24*time.Hour)))
-	e2e.Run(t, 2, "tokens", "--out", dir, e2e.Server(t)).Shows("method.md")
-	testenv.Check(t, os.Remove(edited))
-	earlier := testenv.Read(t, dir, "run.json")
-	e2e.Run(t, 0, "tokens", "--out", dir, e2e.Server(t)).Shows("earlier")
-	e2e.Run(t, 0, "report", "--out", dir, filepath.Join(dir, "run.json"))
-	files := e2e.FilesIn(t, dir)
-	if files["charts/load.pdf"] != "mine" || files["earlier/tables/changes.tex"] != "edited at once" || files["tables/changes.csv"] != "" ||
-		files["run.previous.json"] != earlier {
-		t.Error(slices.Sorted(maps.Keys(files)))
+	before := e2e.FilesIn(t, dir)
+	e2e.Run(t, 2, "tokens", "--out", dir, e2e.Server(t)).Shows("report.md")
+	e2e.Run(t, 0, "report", filepath.Join(dir, "run.json"))
+	after := e2e.FilesIn(t, dir)
+	for name, content := range before {
+		if after[name] != content {
+			t.Errorf("%s has changed", name)
+		}
 	}
 }
 

@@ -116,8 +116,7 @@ func TestTheTwoTreesMayBeStartedByDifferentCommands(t *testing.T) {
 func TestASourceMapPutsARegressionOnItsPackage(t *testing.T) {
 	testenv.Installs(t)
 	testenv.Need(t, "npm")
-	installer, err := install.New()
-	testenv.Check(t, err)
+	installer := install.New()
 	esbuild := installer.Target(t.Context(), &install.Package{Ecosystem: launcher.NPM, Name: "esbuild", Version: "0.28.2"}, "node")
 	testenv.Check(t, esbuild.Err)
 	const flags = "--bundle --platform=node --sourcemap --outfile=dist/index.js"

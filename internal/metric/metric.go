@@ -67,9 +67,17 @@ type Metric struct {
 func (m Metric) PlainLabel() string { return cmp.Or(m.Plain, m.Label) }
 
 // IsAskedOf reports whether the target was to have this figure.
-func (m Metric) IsAskedOf(t *record.Target) bool {
-	return slices.Contains(t.Asked, cmp.Or(m.AskedAs, m.Measurement))
+func (m Metric) IsAskedOf(t *record.Target) bool { return slices.Contains(t.Asked, m.word()) }
+
+// IsNamedFor reports whether the user asked for this figure, and did not just get it by default.
+func (m Metric) IsNamedFor(t *record.Target) bool {
+	return m.IsAskedOf(t) && !slices.Contains(t.Defaults, m.word())
 }
+
+// WhyUnobservable says why mcpfine could not see this figure of the target. It is empty if no reason was recorded.
+func (m Metric) WhyUnobservable(t *record.Target) string { return t.Unobservable[m.word()] }
+
+func (m Metric) word() string { return cmp.Or(m.AskedAs, m.Measurement) }
 
 // Limit is one of the options that bound a change.
 type Limit string

@@ -2,6 +2,8 @@
 package paths
 
 import (
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
 )
@@ -32,4 +34,22 @@ func WriteInside(folder, name string, content []byte, mode os.FileMode) error {
 	}
 	defer root.Close()
 	return root.WriteFile(name, content, mode)
+}
+
+// CopyFile copies a file's content to a new file with that mode, and makes the folders above it.
+func CopyFile(from, to string, mode os.FileMode) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
+		return err
+	}
+	copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode.Perm())
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(copied, source)
+	return errors.Join(err, copied.Close())
 }

@@ -38,6 +38,10 @@ func New(purpose string) (*Folder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; set TMPDIR to a folder that can be written", err)
 	}
+	// On macOS the temporary folder is behind a link. A server would report the real path, which must match this one.
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
 	f := &Folder{dir: dir, lock: flock.New(filepath.Join(dir, lockName))}
 	if f.lock.Lock() == nil { // without a lock it is never marked, and so never swept
 		_ = os.WriteFile(f.Path(markName), nil, 0o600)

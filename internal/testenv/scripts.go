@@ -21,6 +21,8 @@ def serve():
         result = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "s", "version": "1"}}
         if message["method"] == "tools/list":
             result = {"tools": [{"name": "ask", "inputSchema": {"type": "object"}}]}
+        if message["method"] == "tools/call":
+            result = {"content": []}
         if "id" in message:
             print(json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": result}), flush=True)
 `

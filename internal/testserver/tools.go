@@ -89,6 +89,9 @@ func textResult(text any, isError bool) object {
 }
 
 func (c *connection) callTool(name string, arguments object) (object, *failure) {
+	if arguments == nil && has("call-without-arguments") {
+		os.Exit(1)
+	}
 	pause("call-delay")
 	pause("delay-of-" + name)
 	switch call := int(calls.Add(1)); {

@@ -42,6 +42,8 @@ func (f *file) target(node *jsontree.Node) *launcher.Target {
 		e.Skipped = "it is built into the host"
 	case address == "" && command.Str() == "" && len(command.Items()) == 0:
 		e.Skipped = "it has no command or URL"
+	case address != "" && f.host.URLNeedsType && node.Get("type") == nil:
+		e.Skipped = f.host.Name + ` skips an entry that has a URL and no type; add "type": "http"`
 	case address != "":
 		e.readEnv()
 		e.readRemote(address)

@@ -21,6 +21,8 @@ type Host struct {
 	Shapes []string
 	// Hints are words in the name of a file or its folder that point to it, where path and shape do not.
 	Hints []string
+	// URLNeedsType is true if the host skips an entry that has a URL and does not name its transport.
+	URLNeedsType bool
 
 	// Inherits says which of the user's variables a server gets, and is nil for all. Sets holds K=V pairs that it adds.
 	Inherits func(name, value string) bool

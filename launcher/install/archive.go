@@ -127,6 +127,9 @@ func (p *Package) eachMember(visit func(member) error) error {
 	if _, isRefused := errors.AsType[refusal](err); isRefused {
 		return fmt.Errorf("%s is refused: %w", filepath.Base(p.Archive), err)
 	}
+	if failure, isOfTheDisk := errors.AsType[*fs.PathError](err); isOfTheDisk {
+		return fmt.Errorf("cannot unpack %s: %w", filepath.Base(p.Archive), failure)
+	}
 	if err != nil {
 		return fmt.Errorf("%s is damaged, or no archive of its kind (%w); pack it again", filepath.Base(p.Archive), err)
 	}
@@ -156,13 +159,19 @@ func (p *Package) Inspect() error {
 	}
 	var manifest []byte
 	sum := sha256.New()
+	p.sizes = map[string]int64{}
 	err := p.eachMember(func(m member) (err error) {
 		content := io.TeeReader(m.content, sum)
 		fmt.Fprintln(sum, m.name, m.mode)
+		var start []byte
 		if isManifest, _ := path.Match(manifests[p.Ecosystem], m.name); isManifest {
-			manifest, err = io.ReadAll(io.LimitReader(content, maxManifestBytes))
+			start, err = io.ReadAll(io.LimitReader(content, maxManifestBytes))
+			manifest = start
 		}
-		_, restErr := io.Copy(io.Discard, content)
+		rest, restErr := io.Copy(io.Discard, content)
+		if m.mode.IsRegular() {
+			p.sizes[m.name] = int64(len(start)) + rest
+		}
 		return cmp.Or(err, restErr)
 	})
 	if err != nil {

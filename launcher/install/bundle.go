@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/launcher"
 )
@@ -35,7 +36,7 @@ func (in *Installer) installBundle(j *job) error {
 	}
 	j.words["dir"], j.words["entry"] = dir, filepath.Join(root, manifest.Get("server", "entry_point").Str())
 	j.versions[j.Name] = j.Version
-	j.argv, j.env, j.sensitive = startOf(manifest, root)
+	j.argv, j.env, j.settings = startOf(manifest, root)
 	switch {
 	case len(j.argv) == 0:
 		return errors.New("its manifest.json has no server.mcp_config.command")
@@ -87,56 +88,50 @@ var (
 	bundleReference = lazy.Regexp(`\$\{([^{}]+)\}`)
 )
 
-// startOf fills in what a host would. A setting of the user's becomes ${KEY}, with its default, for --env to fill.
-func startOf(manifest *jsontree.Node, root string) (argv, env, sensitive []string) {
-	config := manifest.Get("server", "mcp_config")
-	own := config.Get("platform_overrides", cmp.Or(platforms[runtime.GOOS], runtime.GOOS))
+// startOf reads how a manifest starts its server, and fills in the folders. The user's settings are left to Target.FillBundle.
+func startOf(manifest *jsontree.Node, root string) (argv, env []string, settings map[string]launcher.BundleSetting) {
 	home, _ := os.UserHomeDir()
 	places := map[string]string{
 		"__dirname": root, "HOME": home, "pathSeparator": string(filepath.Separator), "/": string(filepath.Separator),
 		"DESKTOP": filepath.Join(home, "Desktop"), "DOCUMENTS": filepath.Join(home, "Documents"),
 		"DOWNLOADS": filepath.Join(home, "Downloads"),
 	}
-	withPlaces := func(text string) string {
-		return bundleReference().ReplaceAllStringFunc(text, func(r string) string { return cmp.Or(places[r[2:len(r)-1]], r) })
-	}
-	withSettings := func(text string) string {
-		return bundleReference().ReplaceAllStringFunc(withPlaces(text), func(reference string) string {
-			key, isSetting := strings.CutPrefix(reference[2:len(reference)-1], "user_config.")
-			setting := manifest.Get("user_config", key)
-			fallback := cmp.Or(cmp.Or(setting.Get("default").Items()...), setting.Get("default"))
-			switch {
-			case !isSetting:
-				return reference
-			case fallback != nil:
-				return "${" + key + ":-" + withPlaces(fallback.Text) + "}"
-			case setting.Get("required").Is('t'):
-				return "${" + key + "}"
-			}
-			return "${" + key + ":-}"
-		})
-	}
-	if command := cmp.Or(own.Get("command"), config.Get("command")).Str(); command != "" {
-		argv = []string{inBundle(root, withSettings(command))}
-		for _, argument := range cmp.Or(own.Get("args"), config.Get("args")).Items() {
-			argv = append(argv, inBundle(root, withSettings(argument.Str())))
+	withPlaces := func(nodes ...*jsontree.Node) (texts []string) {
+		for _, node := range nodes {
+			texts = append(texts, bundleReference().ReplaceAllStringFunc(node.Text, func(reference string) string {
+				return cmp.Or(places[reference[2:len(reference)-1]], reference)
+			}))
 		}
+		return texts
 	}
-	for _, pair := range slices.Concat(config.Get("env").Items(), own.Get("env").Items()) {
-		env = append(env, pair.Key+"="+withSettings(pair.Str()))
-	}
-	for _, setting := range manifest.Get("user_config").Items() {
-		if setting.Get("sensitive").Is('t') {
-			sensitive = append(sensitive, withSettings("${user_config."+setting.Key+"}"))
+	config := manifest.Get("server", "mcp_config")
+	overrides := config.Get("platform_overrides", cmp.Or(platforms[runtime.GOOS], runtime.GOOS))
+	get := func(key string) *jsontree.Node { return cmp.Or(overrides.Get(key), config.Get(key)) }
+	if get("command").Str() != "" {
+		argv = slices.Concat(withPlaces(get("command")), withPlaces(get("args").Items()...))
+		if paths.Exists(root, argv[0]) && strings.ContainsAny(argv[0], "/.") {
+			argv[0] = filepath.Join(root, argv[0])
 		}
+	} else if manifest.Get("server", "type").Str() == "uv" {
+		argv = []string{"uv", "run", manifest.Get("server", "entry_point").Str()}
 	}
-	return argv, env, sensitive
-}
-
-// inBundle makes a path absolute that leads to one of the bundle's files.
-func inBundle(root, word string) string {
-	if info, err := os.Stat(filepath.Join(root, word)); err == nil && !info.IsDir() && strings.ContainsAny(word, "/.") {
-		return filepath.Join(root, word)
+	for _, pair := range get("env").Items() {
+		env = append(env, pair.Key+"="+withPlaces(pair)[0])
 	}
-	return word
+	settings = map[string]launcher.BundleSetting{}
+	for _, node := range manifest.Get("user_config").Items() {
+		setting := launcher.BundleSetting{
+			Required: node.Get("required").Is('t'), Sensitive: node.Get("sensitive").Is('t'),
+			Multiple: node.Get("multiple").Is('t') || node.Get("default").Is('['),
+			IsPath:   node.Get("type").Str() == "directory" || node.Get("type").Str() == "file",
+		}
+		switch given := node.Get("default"); {
+		case given.Is('['):
+			setting.Defaults = withPlaces(given.Items()...)
+		case given != nil && !given.Is('n'):
+			setting.Defaults = withPlaces(given)
+		}
+		settings[node.Key] = setting
+	}
+	return argv, env, settings
 }

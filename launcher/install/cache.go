@@ -44,6 +44,9 @@ type buildStep func(ctx context.Context, dir string) error
 // the contents depend on. The stamp is written last, so an interrupted build is redone; building in
 // place matters because a virtual environment cannot be moved.
 func (in *Installer) once(ctx context.Context, name string, key []string, build buildStep) (string, error) {
+	if in.cacheErr != nil {
+		return "", in.cacheErr
+	}
 	dir := in.folderOf(name, key)
 	if isComplete(dir) {
 		return dir, nil
@@ -107,6 +110,9 @@ func (in *Installer) ask(ctx context.Context, argv ...string) (string, error) {
 
 // run runs one install step and returns its output.
 func (in *Installer) run(ctx context.Context, dir string, argv ...string) (string, error) {
+	if in.cacheErr != nil {
+		return "", in.cacheErr
+	}
 	outcome, err := proc.Run(ctx, proc.Command{Argv: argv, Dir: dir, Env: in.toolEnv()})
 	return strings.TrimSpace(outcome.Stdout), err
 }

@@ -17,6 +17,8 @@ import (
 	"sync"
 	"time"
 
+	"cmp"
+
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/sandbox"
@@ -29,6 +31,8 @@ type Package struct {
 	// Archive is the path of a .tgz, .whl or .mcpb file that holds it, and digest the sum of what is in that.
 	Archive string
 	digest  string
+	// sizes has each file of an archive by its name.
+	sizes map[string]int64
 	// Source holds the files of a server that is in no registry.
 	Source fs.FS
 	// Counted names the files of Source that are the server itself.
@@ -58,7 +62,8 @@ type Installer struct {
 	// Sandbox, if set, confines a published package's own code while the package is installed.
 	Sandbox *sandbox.Sandbox
 
-	cache string
+	cache    string
+	cacheErr error
 	// answers holds what has been asked of the toolchains, so that each is asked once.
 	answers sync.Map
 	// builds has a place for each install that may be under way.
@@ -66,12 +71,11 @@ type Installer struct {
 	announcing sync.Mutex
 }
 
-// New uses CacheDir.
-func New() (*Installer, error) {
-	cache, err := CacheDir()
-	return &Installer{
-		Announce: func(string) {}, Progress: func(string, int, int) {}, cache: cache, builds: make(chan struct{}, max(4, runtime.NumCPU())),
-	}, err
+// New uses CacheDir. If there is no such folder, only an install fails.
+func New() *Installer {
+	in := &Installer{Announce: func(string) {}, Progress: func(string, int, int) {}, builds: make(chan struct{}, max(4, runtime.NumCPU()))}
+	in.cache, in.cacheErr = CacheDir()
+	return in
 }
 
 // job is one package on its way to being launchable.
@@ -81,7 +85,8 @@ type job struct {
 	words    map[string]string // for the braces in a launcher's arguments
 	versions map[string]string
 	// argv and env are set by a package that says for itself how it is started.
-	argv, env, sensitive []string
+	argv, env []string
+	settings  map[string]launcher.BundleSetting
 }
 
 var installers = map[string]func(*Installer, *job) error{
@@ -112,7 +117,7 @@ func (in *Installer) resolve(j *job, target *launcher.Target) (err error) {
 	if l == nil {
 		return fmt.Errorf("%s cannot start a %s package; use %s", target.Launcher, j.Ecosystem, strings.Join(j.Launchers(true), ", "))
 	}
-	if err := j.Inspect(); err != nil {
+	if err := cmp.Or(in.cacheErr, j.Inspect()); err != nil {
 		return err
 	}
 	if l.network == asksRegistry && (j.Source != nil || j.Version != "" || j.Bin != "") {
@@ -160,8 +165,10 @@ func (in *Installer) resolve(j *job, target *launcher.Target) (err error) {
 		Versions:      j.versions,
 		Stateless:     j.Stateless,
 		Network:       l.network,
-		Sensitive:     j.sensitive,
+		Settings:      j.settings,
+		Files:         j.sizes,
 	}
+	j.startByLink(target)
 	target.Install.Bin, target.Install.Args = j.words["bin"], j.Args
 	if j.Source == nil && forUsers[j.Ecosystem] != nil {
 		target.Install.Command = j.expand(forUsers[j.Ecosystem])

@@ -16,8 +16,7 @@ import (
 
 func TestInterruptedInstallIsRedoneAndACompleteOneIsNot(t *testing.T) {
 	t.Setenv("MCPFINE_CACHE", t.TempDir())
-	installer, err := New()
-	testenv.Check(t, err)
+	installer := New()
 	builds := 0
 	build := func(_ context.Context, dir string) error {
 		builds++

@@ -9,7 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"bytes"
+
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/launcher"
 )
 
 type manifest struct {
@@ -128,4 +131,21 @@ func (j *job) readNPMPackage(dir string) error {
 func (in *Installer) prepareNpxLatest(j *job) error {
 	_, err := in.run(j.ctx, in.cache, "npx", "--yes", "--package="+j.Name+"@latest", "--", "node", "--version")
 	return err
+}
+
+// startByLink starts an npm archive through its link in node_modules/.bin, as npx will once it is published. That matters
+// only to a script that reads its own path from its arguments.
+func (j *job) startByLink(target *launcher.Target) {
+	link, entry := filepath.Join(j.words["dir"], "node_modules", ".bin", j.words["bin"]), j.words["entry"]
+	if info, err := os.Lstat(link); j.Archive == "" || j.Ecosystem != launcher.NPM || err != nil || info.Mode()&fs.ModeSymlink == 0 {
+		return
+	}
+	if source, _ := os.ReadFile(entry); !bytes.Contains(source, []byte("argv[1]")) {
+		return
+	}
+	if at := slices.Index(target.Argv, entry); at >= 0 {
+		target.Argv[at] = link
+	}
+	target.Install.EarlyExitCause = "npx starts the server through a link in node_modules/.bin, so process.argv[1] is not the " +
+		"script's own path; if the script compares the two, compare with fs.realpathSync(process.argv[1])"
 }

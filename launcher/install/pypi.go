@@ -20,7 +20,8 @@ const printUsablePython = `import importlib.util as u, sys; ` +
 
 // findPython returns the interpreter itself, past any version manager's shim, and its version.
 func (in *Installer) findPython(ctx context.Context) (path, version string, err error) {
-	for _, name := range []string{"python3", "python"} {
+	// On macOS, python3 is often the old one from Xcode, with a newer one beside it under a longer name.
+	for _, name := range []string{"python3", "python", "python3.15", "python3.14", "python3.13", "python3.12", "python3.11", "python3.10"} {
 		path, _ = in.ask(ctx, name, "-c", printUsablePython)
 		if path != "" {
 			version, err = in.version(ctx, path)

@@ -152,7 +152,7 @@ func uploadTimes(ctx context.Context, page string) map[string]time.Time {
 			Uploaded time.Time `json:"upload-time"`
 		}
 	}
-	listing, _ := io.ReadAll(response.Body)
+	listing, _ := io.ReadAll(io.LimitReader(response.Body, maxListingBytes))
 	_ = jsontree.Unmarshal(listing, &project)
 	times := map[string]time.Time{}
 	for _, file := range project.Files {
@@ -160,3 +160,6 @@ func uploadTimes(ctx context.Context, page string) map[string]time.Time {
 	}
 	return times
 }
+
+// maxListingBytes bounds what is read from a package index.
+const maxListingBytes = 128 << 20

@@ -124,6 +124,9 @@ func (s *Session) Fail(err error) error {
 	f := s.connector.describe("connect", err)
 	if status != "" && errors.Is(err, wire.ErrClosed) {
 		f.Message = "the server exited before replying"
+		if install := s.connector.Target.Install; install != nil && install.EarlyExitCause != "" && tree.Stderr() == "" {
+			f.Message += "; " + install.EarlyExitCause
+		}
 	}
 	if tree != nil {
 		f.Status = status

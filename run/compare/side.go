@@ -70,7 +70,7 @@ func (s Side) toMeasure(other Side, options bench.Options) []plan.Source {
 		if len(e.Measure) > 0 {
 			continue
 		}
-		e.Measure, e.FootprintIfKnown = []string{bench.MeasureTools}, true
+		e.Measure, e.FootprintIfKnown, e.ByDefault = []string{bench.MeasureTools}, true, len(options.Measure) == 0
 		if other.hasTimes() {
 			e.Measure = append(e.Measure, bench.MeasureStartup)
 		}

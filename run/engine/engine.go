@@ -128,9 +128,15 @@ func (e *Engine) CountSaved(ctx context.Context, saved []*record.Target) error {
 // Preview is the record that a plan starts from: its targets have their ids and names, and nothing is installed or started.
 func Preview(p *plan.Plan) *record.Run {
 	e := &Engine{plan: p, Record: &record.Run{}, names: map[string]int{}, ids: record.IDs{}}
-	ended, end := context.WithCancel(context.Background())
-	end() // an interrupted run names its targets and does no more
-	e.addJobs(ended)
+	for _, entry := range p.Entries {
+		var targets []*launcher.Target
+		if installable, _ := entry.Installable(); installable != nil { // the plan has been checked
+			for _, name := range launchersOf(entry, installable) {
+				targets = append(targets, &launcher.Target{Launcher: name})
+			}
+		}
+		e.addEntry(context.Background(), entry, targets)
+	}
 	return e.Record
 }
 
@@ -138,10 +144,7 @@ func newEngine(p *plan.Plan) (e *Engine, err error) {
 	e = &Engine{plan: p, Record: newRun(p.Args), names: map[string]int{}, ids: record.IDs{}}
 	e.Record.Seed, e.Record.Shard, e.Record.Config = *p.Seed, p.Shard, p.Config
 	e.Record.NoNetwork, e.Record.View = p.NoNetwork || p.Sandbox, cmp.Or(p.View, e.Record.View)
-	e.installer, err = install.New()
-	if err != nil {
-		return nil, err
-	}
+	e.installer = install.New()
 	e.installer.Announce = func(step string) { p.Progress(step, 0, 0) }
 	e.installer.Progress = p.Progress
 	e.counter, err = p.NewCounter()

@@ -36,15 +36,25 @@ func (e *Engine) addJobs(ctx context.Context) {
 	}
 	installs.Wait()
 	for i, entry := range e.plan.Entries {
-		if installed[i] == nil {
-			target := plainTarget(entry)
-			target.Name = cmp.Or(entry.Name, target.Name)
-			e.addJob(ctx, entry, target)
-			continue
-		}
-		server := e.unique(entry.Side, entry.Variant.Named(serverName(entry)))
-		for _, target := range installed[i] {
-			target.Server, target.Name = server, server+"/"+target.Launcher
+		e.addEntry(ctx, entry, installed[i])
+	}
+}
+
+// addEntry adds a job for each of an installed entry's launchers, or one job for any other entry.
+func (e *Engine) addEntry(ctx context.Context, entry *plan.Entry, installed []*launcher.Target) {
+	if installed == nil {
+		target := plainTarget(entry)
+		target.Name = cmp.Or(entry.Name, target.Name)
+		e.addJob(ctx, entry, target)
+		return
+	}
+	server := e.unique(entry.Side, entry.Variant.Named(serverName(entry)))
+	hasDirect := slices.ContainsFunc(installed, func(t *launcher.Target) bool { return t.Direct && t.Skipped == "" })
+	for _, target := range installed {
+		target.Server, target.Name = server, server+"/"+target.Launcher
+		if hasDirect && !target.Direct {
+			e.addJob(ctx, entry.BehindLauncher(), target)
+		} else {
 			e.addJob(ctx, entry, target)
 		}
 	}
@@ -128,21 +138,14 @@ func (e *Engine) configure(entry *plan.Entry, target *launcher.Target) (tokens m
 	expand := func(text string) string { return target.Expand(text, variable, given) }
 	note := func(err error) { target.Err = cmp.Or(target.Err, err) }
 
-	if target.Install != nil && target.Install.Ecosystem == launcher.MCPB { // its settings are variables
+	if target.Install != nil && target.Install.Ecosystem == launcher.MCPB {
 		settings := map[string]string{}
 		for name, value := range entry.Env {
 			settings[name] = expand(value)
 		}
 		maps.Copy(settings, given)
-		for _, reference := range target.Install.Sensitive { // an unset one is reported only where the manifest uses it
-			target.Secrets = append(target.Secrets, secret.InHeader(new(launcher.Target).Expand(reference, variable, settings))...)
-		}
-		for _, words := range [][]string{target.Argv, target.Env} {
-			for i, word := range words {
-				words[i] = target.Expand(word, variable, settings)
-			}
-		}
-		target.Install.Direct = target.Argv
+		target.FillBundle(settings)
+		target.Dir = cmp.Or(entry.Dir, filepath.Join(target.Install.Dir, launcher.BundleFolder))
 	}
 	for _, name := range slices.Sorted(maps.Keys(entry.Env)) {
 		target.AddEnv(name + "=" + expand(entry.Env[name]))
@@ -185,7 +188,7 @@ func (e *Engine) addJob(ctx context.Context, entry *plan.Entry, target *launcher
 	tokens := e.configure(entry, target)
 	result := e.identify(entry, target)
 	result.Command, result.Skipped = target.Masked(), target.Skipped
-	result.Asked = entry.Asked()
+	result.Asked, result.Defaults = entry.Asked(), entry.Defaults()
 	result.Budgets, result.FailOnRefusal = maps.Clone(entry.Budgets), entry.FailOnRefusal
 	if len(entry.Calls)+len(entry.Load.Calls) > 0 {
 		host := target.Hosting.Host
@@ -212,7 +215,7 @@ func (e *Engine) addJob(ctx context.Context, entry *plan.Entry, target *launcher
 	}
 	e.Record.Targets = append(e.Record.Targets, result)
 	job := &bench.Job{Target: target, Result: result, Request: entry.Request, Tokens: tokens}
-	known := variablesOf(target, e.plan.Env)
+	known := variablesOf(target, slices.Concat(e.plan.Env, cmp.Or(entry.Variant, &plan.Variant{}).Env))
 	job.Calls, job.Load.Calls = withVariables(job.Calls, target, known), withVariables(job.Load.Calls, target, known)
 	if slices.Contains(entry.Variants, "auth") {
 		job.KeyVariable = servers.KeyVariable

@@ -104,7 +104,8 @@ func (j judge) compare(p pair, problem string) record.Comparison {
 		reason := j.whyNotJudged(p, m)
 		switch {
 		case reason != "":
-			c.Unjudged = append(c.Unjudged, record.Unjudged{Metric: m.Name, Reason: reason, Advisory: j.isAdvisory(m) || m.Limit == ""})
+			isAdvisory := j.isAdvisory(m) || m.Limit == "" || !p.has(m) && !p.owes(m)
+			c.Unjudged = append(c.Unjudged, record.Unjudged{Metric: m.Name, Reason: reason, Advisory: isAdvisory})
 		case p.has(m):
 			change := j.change(p, m)
 			change.Metric = m.Name
@@ -127,7 +128,7 @@ func (j judge) isAdvisory(m metric.Metric) bool {
 // whyNotJudged is empty if the pair can be judged in a metric, or need not be.
 func (j judge) whyNotJudged(p pair, m metric.Metric) string {
 	if !p.has(m) {
-		if p.owes(m) && m.Limit != "" && !j.isAdvisory(m) {
+		if (p.owes(m) || p.isComparedIn(m) && p.cause(m) != "") && m.Limit != "" && !j.isAdvisory(m) {
 			return p.lack(m)
 		}
 		return ""

@@ -7,19 +7,19 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// nothingJudged says why a gate could not have failed, whatever the server did. That is never a pass,
-// but for one shard, which may well have only new targets.
+// nothingJudged says why a gate could not have failed, whatever the server did. That is never a pass, except for one
+// shard of several, which may have only new targets or none of the filtered tools. Merging the shards judges the whole.
 func nothingJudged(run *record.Run) string {
 	hasBudgets := slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return len(t.Budgets) > 0 })
 	switch {
-	case run.Shard != nil:
+	case run.Gate != nil && isFilteredAway(run.Targets) && (run.Shard == nil || run.Shard.Of == 1):
+		return "Nothing was weighed: the filter leaves no tool; check --only and --exclude."
+	case run.Shard != nil && run.Shard.Of > 1:
 		return ""
 	case run.Gate == nil && hasBudgets:
 		return "No budget was checked: every target that has one was skipped."
 	case run.Gate == nil:
 		return ""
-	case isFilteredAway(run.Targets):
-		return "Nothing was weighed: the filter leaves no tool; check --only and --exclude."
 	case len(run.Gate.Comparisons) > 0:
 		return nothingCompared(run)
 	case len(run.Gate.Budgets) == 0 && !slices.ContainsFunc(run.Targets, wasChecked):

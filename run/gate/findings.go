@@ -49,6 +49,9 @@ func ofTarget(target *record.Target) finding.Finding {
 		if target.Side == "" { // a comparison says it in its own words
 			f.Reason = target.Name + " failed at " + target.Error.Step + "."
 		}
+	case len(target.Actions) > 0 && target.Actions[0].ID == record.ActionNoTools:
+		f.Outcome, f.Detail = record.Unmeasured, "it lists no tools"
+		f.Reason = target.Name + " lists no tools. Does it need configuration?"
 	case target.Skipped != "":
 		f.Outcome, f.Detail = record.Skip, target.Skipped
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"cmp"
+
 	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/metric"
@@ -60,10 +62,23 @@ func (p pair) has(m metric.Metric) bool {
 
 // owes reports whether a metric must be judged before the pair can pass.
 func (p pair) owes(m metric.Metric) bool {
-	if !p.isComparedIn(m) {
+	if !p.isComparedIn(m) || p.isExcused(m) {
 		return false
 	}
 	return m.IsAskedOf(p.base) || m.IsAskedOf(p.head) || m.Name == record.MetricInstallSize && p.lostItsInstall()
+}
+
+// isExcused is true of a figure that the user did not name, and that cannot be observed on either side.
+func (p pair) isExcused(m metric.Metric) bool {
+	excuses := func(t *record.Target) bool {
+		return m.Value(t) == nil && !m.IsNamedFor(t) && (m.WhyUnobservable(t) != "" || !m.IsAskedOf(t))
+	}
+	return p.cause(m) != "" && excuses(p.base) && excuses(p.head)
+}
+
+// cause is the recorded reason why a side has no figure.
+func (p pair) cause(m metric.Metric) string {
+	return cmp.Or(m.WhyUnobservable(p.head), m.WhyUnobservable(p.base))
 }
 
 // lostItsInstall is for an install that is counted only where it can be found. One program finds it on both sides or on neither.
@@ -76,6 +91,12 @@ func (p pair) lostItsInstall() bool {
 // lack says which side lacks a figure.
 func (p pair) lack(m metric.Metric) string {
 	switch {
+	case p.cause(m) != "" && m.Value(p.base) != nil:
+		return "in head, " + p.cause(m)
+	case p.cause(m) != "" && m.Value(p.head) != nil:
+		return "in base, " + p.cause(m)
+	case p.cause(m) != "":
+		return p.cause(m)
 	case m.Value(p.base) != nil:
 		return "head has no such figure; measure the same on both sides, and see the warnings"
 	case m.Value(p.head) != nil:

@@ -206,7 +206,9 @@ func (s *search) plan(points []*point, options bench.Options) (*plan.Plan, error
 	source := s.source
 	source.Entries, options.View = nil, record.ViewHistory
 	for _, p := range points {
-		source.Entries = append(source.Entries, named(*p.entry, p))
+		entry := named(*p.entry, p)
+		entry.Compared = true
+		source.Entries = append(source.Entries, entry)
 	}
 	p, err := plan.New(options, source)
 	if err == nil {
@@ -293,6 +295,7 @@ func oneServer(source plan.Source, options bench.Options) (plan.Source, error) {
 	entry := source.Entries[0]
 	if len(entry.Measure) == 0 {
 		entry.Measure, entry.FootprintIfKnown = []string{bench.MeasureStartup, bench.MeasureTools}, true
+		entry.ByDefault = true
 		if len(options.Calls) > 0 || len(entry.Calls) > 0 {
 			entry.Measure = append(entry.Measure, bench.MeasureSession)
 		}

@@ -62,10 +62,7 @@ func OfVersions(ctx context.Context, options bench.Options, last int, source pla
 
 // lastReleases ends with the package's version, if it names one.
 func lastReleases(ctx context.Context, p *install.Package, last int) ([]install.Release, error) {
-	installer, err := install.New()
-	if err != nil {
-		return nil, err
-	}
+	installer := install.New()
 	releases, err := installer.Releases(ctx, p)
 	if err != nil {
 		return nil, err

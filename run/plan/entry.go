@@ -56,6 +56,10 @@ type Entry struct {
 	ExtraMeasure []string `yaml:"extra_measure"`
 	// Group names the entries to keep in one shard.
 	Group string `yaml:"group"`
+	// ByDefault is true if the command chose what to measure, because neither --measure nor a suite file did.
+	ByDefault bool `yaml:"-"`
+	// Compared is true if the entry's figures are judged against those of other commits.
+	Compared bool `yaml:"-"`
 	// An Optional entry is skipped if its toolchain is absent.
 	Optional bool `yaml:"-"`
 }
@@ -120,6 +124,23 @@ func (e *Entry) Asked() []string {
 		asked = append(asked, record.AskedMemory)
 	}
 	return asked
+}
+
+// Defaults lists those of Asked that the user did not name. Memory is always one, since it comes with the startup time.
+func (e *Entry) Defaults() []string {
+	return slices.DeleteFunc(e.Asked(), func(name string) bool { return !e.ByDefault && name != record.AskedMemory })
+}
+
+// BehindLauncher is the entry for a launcher whose server is also started directly. It leaves out the measurements that a
+// launcher cannot change, and their budgets.
+func (e *Entry) BehindLauncher() *Entry {
+	rest := *e
+	rest.Measure = slices.DeleteFunc(slices.Clone(e.Measure), func(name string) bool { return measurements.Named(name).OncePerServer })
+	rest.Budgets = maps.Clone(e.Budgets)
+	maps.DeleteFunc(rest.Budgets, func(metric string, _ float64) bool {
+		return measurements.Named(measurements.Metrics.Named(metric).Measurement).OncePerServer
+	})
+	return &rest
 }
 
 // Installable is the entry's package, or nil if it needs no install.

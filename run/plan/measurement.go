@@ -32,7 +32,7 @@ func suits(name, kind string) bool {
 
 // choose settles what is measured on an entry. In a suite the options narrow the entry's own list; elsewhere they replace it.
 func choose(e *Entry, o bench.Options, inSuite bool) error {
-	if o.View == record.ViewReview { // a review calls no tool, even one that a suite file names
+	if o.Review { // a review calls no tool, even one that a suite file names
 		e.Calls, e.Load.Calls, e.Measure = nil, nil, o.Measure
 	}
 	wanted := e.Measure
@@ -46,7 +46,7 @@ func choose(e *Entry, o bench.Options, inSuite bool) error {
 		wanted = o.Measure
 	}
 	wanted = measurements.WithParts(slices.Concat(wanted, implied(e, wanted)))
-	isWelcome := e.FootprintIfKnown && len(o.Measure) == 0 || o.View == record.ViewReview
+	isWelcome := e.FootprintIfKnown && len(o.Measure) == 0 || o.Review
 	e.FootprintIfKnown = isWelcome && !slices.Contains(wanted, bench.MeasureFootprint)
 	if e.FootprintIfKnown {
 		wanted = append(wanted, bench.MeasureFootprint)
@@ -59,7 +59,7 @@ func choose(e *Entry, o bench.Options, inSuite bool) error {
 	if e.Tree != nil && len(wanted) > 0 {
 		wanted = append(wanted, bench.MeasureOwnTree)
 	}
-	if isJudged(e, o) && slices.ContainsFunc(wanted, settles) && e.Incident == "" { // the built-in servers are known to stay as they start
+	if isJudged(e) && slices.ContainsFunc(wanted, settles) && e.Incident == "" { // the built-in servers are known to stay as they start
 		wanted = append(wanted, bench.MeasureSettled)
 	}
 	if o.Patch && slices.Contains(wanted, bench.MeasureTokens) && !slices.Contains(wanted, bench.MeasureWhy) {
@@ -79,8 +79,8 @@ func choose(e *Entry, o bench.Options, inSuite bool) error {
 }
 
 // isJudged is true if a verdict rests on an entry's figures. A cost that is only put off must not pass it.
-func isJudged(e *Entry, o bench.Options) bool {
-	return e.Side != "" || len(e.Budgets) > 0 || e.FailOnRefusal || o.View == record.ViewHistory
+func isJudged(e *Entry) bool {
+	return e.Side != "" || len(e.Budgets) > 0 || e.FailOnRefusal || e.Compared
 }
 
 func settles(measurement string) bool {

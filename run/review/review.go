@@ -34,10 +34,20 @@ func Advise(run *record.Run) {
 			continue
 		}
 		actions := slices.Concat(ofFaults(t), ofStartup(t), ofTokens(t), ofInstall(t))
+		if offersNothing(t) { // advice about such a server's costs would mislead
+			actions = []record.Action{{ID: record.ActionNoTools, Priority: breaksRequests, Message: "Does the server need configuration? " +
+				"It lists no tools. Pass the settings that it needs with --env, or as arguments, and review it again."}}
+		}
 		actions = slices.DeleteFunc(actions, func(a record.Action) bool { return a.Priority < worthSaying })
 		slices.SortStableFunc(actions, func(a, b record.Action) int { return cmp.Compare(b.Priority, a.Priority) })
 		t.Actions = actions[:min(len(actions), mostActions)]
 	}
+}
+
+func offersNothing(t *record.Target) bool {
+	hasItems := func(l *record.Listing) bool { return l != nil && l.Count > 0 }
+	return t.Tools != nil && t.Tools.Count+t.Tools.LeftOut == 0 &&
+		!slices.ContainsFunc([]*record.Listing{t.Resources, t.ResourceTemplates, t.Prompts}, hasItems)
 }
 
 // best keeps one action of a kind, so that three are about three things.

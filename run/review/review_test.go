@@ -45,7 +45,8 @@ func TestWhatBreaksComesFirstAndThenTheLargestCost(t *testing.T) {
 		},
 	} {
 		target := &record.Target{
-			Startup: &record.Timing{MedianMS: 30}, Why: &record.Why{Runtime: "node"}, Tools: &record.Tools{},
+			Startup: &record.Timing{MedianMS: 30}, Why: &record.Why{Runtime: "node"},
+			Tools:    &record.Tools{Listing: record.Listing{Count: 1}},
 			Protocol: &record.Protocol{Transport: "stdio"},
 		}
 		for _, fault := range c.faults {

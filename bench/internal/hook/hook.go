@@ -10,6 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"embed"
+	"errors"
+
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/paths"
@@ -21,13 +24,16 @@ import (
 // Folder is a temporary copy of some hooks, with room for what they write.
 type Folder struct{ *scratch.Folder }
 
-// Unpack copies the folder "hooks" of some embedded files. Remove must follow.
+//go:embed hooks/sitecustomize.py
+var pythonLoader embed.FS
+
+// Unpack copies the folder "hooks" of some embedded files. A Python hook must be named mcpfine_hook.py. Remove must follow.
 func Unpack(files fs.FS) (Folder, error) {
 	folder, err := scratch.New("hooks")
 	if err != nil {
 		return Folder{}, err
 	}
-	if err := os.CopyFS(folder.Path(), files); err != nil {
+	if err := errors.Join(os.CopyFS(folder.Path(), files), os.CopyFS(folder.Path(), pythonLoader)); err != nil {
 		folder.Remove()
 		return Folder{}, err
 	}
@@ -57,7 +63,7 @@ func (f Folder) ForNode(target *launcher.Target, script string) string {
 
 var sandboxed = lazy.Regexp(`(^| )--(experimental-)?permission( |$)`)
 
-// ForPython is the variable that has Python find the hook sitecustomize.py.
+// ForPython is the variable that has Python run the hook, and then the server's own sitecustomize.
 func (f Folder) ForPython(target *launcher.Target) string {
 	const separator = string(filepath.ListSeparator)
 	return "PYTHONPATH=" + strings.TrimSuffix(f.Path("hooks")+separator+Variable(target, "PYTHONPATH"), separator)

@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -15,28 +14,21 @@ type Server struct {
 	// Launched is true unless it is the root. StartedAfter is the time from the root's birth to its own, which Linux tells to 10 ms.
 	Launched     bool
 	StartedAfter time.Duration
-	// CPU counts the processes below it too.
-	CPU time.Duration
+	// CPU counts the processes below it too. So does Queued, the time that they were ready to run and had no free core.
+	CPU, Queued time.Duration
 	// Elsewhere is true if it only relays to a container or another machine.
 	Elsewhere bool
 }
 
 // Server follows launchers and shells down from the root, each to its youngest child.
 func (p *Process) Server() Server {
-	members := p.members()
-	slices.SortStableFunc(members, func(a, b entry) int { return cmp.Compare(b.born, a.born) })
-	at := -1
-	for i, member := range members {
-		// In a sandbox, the program is the supervisor's oldest child.
-		if member.pid == p.root.Pid || p.supervisor != nil && member.parent == p.root.Pid {
-			at = i
-		}
-	}
-	if at < 0 {
+	members := p.youngestFirst()
+	root, isRunning := p.rootOf(members)
+	if !isRunning {
 		return Server{}
 	}
-	root, found := members[at], members[at]
-	for launcherName.MatchString(found.name) && hasChild(members, found.pid) {
+	found := root
+	for isLauncher(found) && hasChild(members, found.pid) {
 		found = members[slices.IndexFunc(members, func(e entry) bool { return e.parent == found.pid })]
 	}
 	server := Server{
@@ -46,6 +38,7 @@ func (p *Process) Server() Server {
 	}
 	for _, member := range withDescendants(members, func(e entry) bool { return e == found }) {
 		server.CPU += cpuOf(member.pid)
+		server.Queued += queuedFor(member.pid)
 	}
 	running := &process.Process{Pid: int32(found.pid)}
 	server.Program, _ = running.Exe()

@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"time"
 
+	"fmt"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -145,4 +147,22 @@ func entryOf(pid int, name string, fields procStat) entry {
 	return entry{
 		pid: pid, parent: int(fields.number(statParent)), group: int(fields.number(statGroup)), born: fields.number(statBorn), name: name,
 	}
+}
+
+// bytesWritten is what a process has passed to write and its relatives. It is 0 if the kernel does not count that.
+func bytesWritten(pid int) (written int64) {
+	_, counts, _ := bytes.Cut(readProc(pid, "io"), []byte("wchar:"))
+	_, _ = fmt.Sscan(string(counts), &written)
+	return written
+}
+
+// queuedFor sums the time that a process's threads have spent in the run queue.
+func queuedFor(pid int) (total time.Duration) {
+	threads, _ := os.ReadDir("/proc/" + strconv.Itoa(pid) + "/task")
+	for _, thread := range threads {
+		var running, queued time.Duration
+		_, _ = fmt.Sscan(string(readProc(pid, "task/"+thread.Name()+"/schedstat")), &running, &queued)
+		total += queued
+	}
+	return total
 }

@@ -57,3 +57,9 @@ func nap(length time.Duration) { time.Sleep(length) }
 
 // candidates lists the living processes that could be in the tree of a root.
 func candidates(int) []entry { return youngerProcesses() }
+
+// bytesWritten is 0, because these systems count only what reaches a disk.
+func bytesWritten(int) int64 { return 0 }
+
+// queuedFor is 0, because these systems do not report time in the run queue.
+func queuedFor(int) time.Duration { return 0 }

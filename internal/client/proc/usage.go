@@ -2,10 +2,11 @@ package proc
 
 import (
 	"errors"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
+
+	"github.com/mcpfine/mcpfine/internal/client/proc/internal/reaper"
+	"github.com/mcpfine/mcpfine/internal/wrapper"
 )
 
 // Usage is what a whole tree holds now, and has used so far.
@@ -18,13 +19,15 @@ type Usage struct {
 	CPU       time.Duration
 }
 
-var (
-	launcherName  = regexp.MustCompile(`^(npm|npx|pnpm|yarn|bunx|uv|uvx|pipx|poetry|go|cargo|sh|bash|dash|zsh|cmd|env|mcpfine)($|[ .])`)
-	containerName = regexp.MustCompile(`^(docker|docker-compose|podman|podman-remote|nerdctl|finch|kubectl|ssh|wsl)(\.exe)?$`)
-)
+func isLauncher(e entry) bool { return wrapper.KindOf(e.name) == wrapper.Launcher }
+
+// onlyWaits is true of a launcher that has started its child, and of the reaper of an mcpfine tap in the tree.
+func onlyWaits(members []entry, e entry) bool {
+	return isLauncher(e) && hasChild(members, e.pid) || len(members) > 1 && reaper.IsReaper(environment(e.pid))
+}
 
 // relays reports whether a program only passes on to a container or another machine.
-func relays(program string) bool { return containerName.MatchString(filepath.Base(program)) }
+func relays(program string) bool { return wrapper.KindOf(program) == wrapper.Relay }
 
 // ErrElsewhere reports a tree that only relays to the server.
 var ErrElsewhere = errors.New("the server runs in a container or on another machine, outside the process tree")
@@ -43,7 +46,7 @@ func (p *Process) Usage() (usage Usage, err error) {
 		}
 		usage.CPU += cpuOf(member.pid)
 		all = append(all, member.pid)
-		if !launcherName.MatchString(member.name) || !hasChild(members, member.pid) {
+		if !onlyWaits(members, member) {
 			serving = append(serving, member.pid)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/shirou/gopsutil/v4/net"
 	"github.com/shirou/gopsutil/v4/process"
 
-	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/wrapper"
 )
 
 // Watch reads a server's processes from outside, again and again. It never signals them.
@@ -30,10 +30,6 @@ func (p *Process) Watch() (*Watch, error) {
 	return &Watch{members: p.members}, nil
 }
 
-// proxyName matches the programs that hold a port for a server that runs elsewhere.
-var proxyName = lazy.Regexp(`^(docker-proxy|com\.docker|vpnkit|gvproxy|rootlessport|pasta|slirp4netns|OrbStack|wslrelay|` +
-	`socat|nginx|caddy|haproxy|envoy|traefik|httpd|apache2)`)
-
 // WatchListener finds the process that listens on a port of this machine, and watches it with all below it.
 func WatchListener(port int) (*Watch, error) {
 	connections, _ := net.Connections("tcp")
@@ -50,7 +46,7 @@ func WatchListener(port int) (*Watch, error) {
 	if len(members) == 0 {
 		return nil, fmt.Errorf("no process of yours is seen to listen on port %d", port)
 	}
-	if name := members[0].name; relays(name) || proxyName().MatchString(name) {
+	if name := members[0].name; relays(name) || wrapper.KindOf(name) == wrapper.Proxy {
 		return nil, fmt.Errorf("port %d belongs to %s, which only passes requests on", port, name)
 	}
 	return w, nil
@@ -60,7 +56,7 @@ func WatchListener(port int) (*Watch, error) {
 func (w *Watch) Members() (members []Watched) {
 	entries := w.members()
 	for _, e := range entries {
-		members = append(members, Watched{e.pid, e.name, launcherName.MatchString(e.name) && hasChild(entries, e.pid)})
+		members = append(members, Watched{e.pid, e.name, onlyWaits(entries, e)})
 	}
 	return members
 }

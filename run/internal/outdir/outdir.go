@@ -152,21 +152,6 @@ func (d *Dir) Prune(keep func(name string) bool) (err error) {
 	return errors.Join(err, d.saveList())
 }
 
-// SetAside moves files into a new folder within this one, where they are the user's, and returns its path.
-func (d *Dir) SetAside(names []string) (folder string, err error) {
-	folder = d.File("earlier")
-	for n := 2; d.Exists(filepath.Base(folder)); n++ {
-		folder = d.File(fmt.Sprint("earlier-", n))
-	}
-	for _, name := range names {
-		aside := filepath.Join(folder, filepath.FromSlash(name))
-		if err := errors.Join(os.MkdirAll(filepath.Dir(aside), 0o755), os.Rename(d.File(name), aside)); err != nil {
-			return folder, err
-		}
-	}
-	return folder, nil
-}
-
 func (d *Dir) saveList() error {
 	var list strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(d.written)) {

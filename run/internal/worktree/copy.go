@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/mcpfine/mcpfine/internal/paths"
 )
 
 // Copy lays a commit out in a new folder.
@@ -72,14 +74,14 @@ func (c Checkout) copyWorkingTree(ctx context.Context, head string, files []stri
 		return err
 	}
 	for _, name := range files {
-		if err := copyFile(filepath.Join(c.Root, name), filepath.Join(folder, name)); err != nil {
+		if err := copyEntry(filepath.Join(c.Root, name), filepath.Join(folder, name)); err != nil {
 			return err
 		}
 	}
 	return c.readTree(ctx, folder, head)
 }
 
-func copyFile(from, to string) error {
+func copyEntry(from, to string) error {
 	info, err := os.Lstat(from)
 	if errors.Is(err, fs.ErrNotExist) { // deleted, and not yet committed
 		return nil
@@ -93,9 +95,5 @@ func copyFile(from, to string) error {
 	if link, err := os.Readlink(from); err == nil {
 		return os.Symlink(link, to)
 	}
-	data, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(to, data, info.Mode().Perm())
+	return paths.CopyFile(from, to, info.Mode())
 }

@@ -11,13 +11,14 @@ import (
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/server"
 	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // startsProgram reports whether the target's own command is that program, named outright or by a shebang.
 func (s *Survey) startsProgram(program string) bool {
 	command := session.CommandOf(s.target)
-	command.Argv = hook.Interpreted(s.target)
+	command.Argv = server.Interpreted(s.target)
 	path, _ := proc.LookPath(command)
 	return textfile.Same(path, program)
 }
@@ -25,7 +26,7 @@ func (s *Survey) startsProgram(program string) bool {
 // hasArguments is false where the runtime ran a launcher that is written in its own language, such as npx or poetry.
 func (s *Survey) hasArguments(argv []string) bool {
 	sameName := func(a, b string) bool { return filepath.Base(a) == filepath.Base(b) }
-	return slices.EqualFunc(hook.Interpreted(s.target)[1:], argv[1:], sameName)
+	return slices.EqualFunc(server.Interpreted(s.target)[1:], argv[1:], sameName)
 }
 
 func (s *Survey) setDirect(argv []string, dir, program string, launched bool) {

@@ -35,7 +35,8 @@ func (s *Survey) splitFromOutside(ctx context.Context, l *Launch, seen observed)
 	}
 	launcherMS := stat.Milliseconds(seen.server.StartedAfter)
 	take(s.launcher(), launcherMS)
-	take(Part{"off the processor", record.PartWaiting}, l.TotalMS-launcherMS-stat.Milliseconds(seen.server.CPU))
+	// On a busy machine, work takes longer because it waits for a core. That is not a wait that the server could avoid.
+	take(Part{"off the processor", record.PartWaiting}, l.TotalMS-launcherMS-stat.Milliseconds(seen.server.CPU+seen.server.Queued))
 	if s.Runtime == Go {
 		for _, init := range goInits(seen.stderr) {
 			take(s.goOwner(init.name), init.ms)

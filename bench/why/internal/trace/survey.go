@@ -18,6 +18,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/server"
 	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
@@ -80,10 +81,10 @@ func NewSurvey(ctx context.Context, target *launcher.Target) (*Survey, error) {
 	}
 	defer in.Remove()
 	var listed time.Time
-	var server proc.Server
+	var process proc.Server
 	hooked := in.attachedTo(target, "MCPFINE_SURVEY=1")
 	look := func(launch *session.Session, listing *wire.Listing) error {
-		listed, server = listing.At(), launch.Process.Server()
+		listed, process = listing.At(), launch.Process.Server()
 		in.askForReports(ctx)
 		return nil
 	}
@@ -97,27 +98,27 @@ func NewSurvey(ctx context.Context, target *launcher.Target) (*Survey, error) {
 	case err != nil:
 		return nil, err
 	case r == nil:
-		s.readProcess(server)
+		s.readProcess(process)
 	default:
 		s.readReport(r, r.clockAt(listed))
 	}
-	s.keepSettings(handedDown(server.Env, hooked, in.Path()))
+	s.keepSettings(handedDown(process.Env, hooked, in.Path()))
 	return s, nil
 }
 
 // IsLaunched reports whether something stands between the spawn and the runtime.
 func (s *Survey) IsLaunched() bool { return s.Direct != s.target }
 
-func (s *Survey) readProcess(server proc.Server) {
-	s.setDirect(server.Argv, server.Dir, server.Program, server.Launched)
-	build, err := buildinfo.ReadFile(server.Program)
-	name := filepath.Base(server.Program)
+func (s *Survey) readProcess(process proc.Server) {
+	s.setDirect(process.Argv, process.Dir, process.Program, process.Launched)
+	build, err := buildinfo.ReadFile(process.Program)
+	name := filepath.Base(process.Program)
 	switch {
-	case server.Elsewhere:
+	case process.Elsewhere:
 		s.Coarse = "the server runs in a container or on another machine"
 	case err == nil:
 		s.Runtime, s.Version, s.build = Go, strings.TrimPrefix(build.GoVersion, "go"), build
-	case hook.RuntimeOf(name) != "":
+	case server.RuntimeOf(name).TakesHooks():
 		s.Coarse = name + " gave no profile: it ignored the hook or cannot run with it, as with python -I or node --permission, " +
 			"or was killed before it could write one"
 	default:
@@ -126,7 +127,7 @@ func (s *Survey) readProcess(server proc.Server) {
 }
 
 func (s *Survey) readReport(r *report, listed float64) {
-	if hook.RuntimeOf(r.Argv[0]) == "" { // another runtime that reads NODE_OPTIONS
+	if !server.RuntimeOf(r.Argv[0]).TakesHooks() { // another runtime that reads NODE_OPTIONS
 		s.Coarse = "mcpfine has instruments for Node, Python and Go, and none for " + filepath.Base(r.Argv[0])
 		s.setDirect(r.Argv, r.Dir, r.Argv[0], !s.startsProgram(r.Argv[0]))
 		return

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -21,6 +20,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/server"
 )
 
 // Copy is the project once more, with some edits. All copies are laid out alike, so that only the edits differ.
@@ -144,7 +144,7 @@ func (c *Copy) add(path string, entry fs.DirEntry) error {
 	if c.files > mostFiles || c.bytes > mostBytes {
 		return ErrTooLarge
 	}
-	return copyFile(path, c.Path(path), info.Mode())
+	return copyReadable(path, c.Path(path), info.Mode())
 }
 
 // relink has a link lead to the copy of what it led to. For a build, a folder outside is left out, and the build must install it.
@@ -160,25 +160,20 @@ func (c *Copy) relink(path string) error {
 		target, _ = filepath.Rel(filepath.Dir(path), target)
 	case c.project.Build != "":
 		if info, err := os.Stat(target); err == nil && info.Mode().IsRegular() {
-			return copyFile(target, c.Path(path), info.Mode())
+			return copyReadable(target, c.Path(path), info.Mode())
 		}
 		return nil
 	}
 	return os.Symlink(target, c.Path(path))
 }
 
-func copyFile(from, to string, mode fs.FileMode) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return nil //nolint:nilerr // as for a folder that cannot be read
+// copyReadable leaves out a file that the user cannot read, since the server cannot read it either.
+func copyReadable(from, to string, mode fs.FileMode) error {
+	err := paths.CopyFile(from, to, mode|0o600)
+	if failure, isOfAFile := errors.AsType[*fs.PathError](err); isOfAFile && failure.Op == "open" && failure.Path == from {
+		return nil
 	}
-	defer source.Close()
-	copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode.Perm()|0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(copied, source)
-	return errors.Join(err, copied.Close())
+	return err
 }
 
 // edit writes through a root, so that no link can lead a write out of the copy.
@@ -220,7 +215,7 @@ func (c *Copy) Target() *launcher.Target {
 		return c.moved(word)
 	}
 	target := *p.Direct
-	target.Argv, target.Env, target.Install = slices.Clone(hook.Interpreted(p.Direct)), slices.Clone(target.Env), nil
+	target.Argv, target.Env, target.Install = slices.Clone(server.Interpreted(p.Direct)), slices.Clone(target.Env), nil
 	if p.Runtime == trace.Node {
 		target.Argv = slices.Concat([]string{p.Program}, p.Flags, []string{p.Entry}, p.Args)
 	} else if program, err := proc.LookPath(proc.Command{Argv: target.Argv, Dir: p.Dir, Env: target.Env}); err == nil {
@@ -252,7 +247,7 @@ func (p *Project) WithBytecode(target *launcher.Target) *launcher.Target {
 	_ = os.Mkdir(bytecode, 0o700) // it is there already after the first call
 	target = hook.With(target, "PYTHONDONTWRITEBYTECODE=", "PYTHONPYCACHEPREFIX="+bytecode)
 	target.Sandbox = target.Sandbox.Keeping(bytecode)
-	target.Argv = slices.Clone(hook.Interpreted(target))
+	target.Argv = slices.Clone(server.Interpreted(target))
 	if len(target.Argv) > 1 && target.Argv[1] == "-B" {
 		target.Argv = slices.Delete(target.Argv, 1, 2)
 	}

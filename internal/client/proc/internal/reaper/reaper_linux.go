@@ -127,3 +127,6 @@ func killAll(trees map[int]string) {
 		}
 	}
 }
+
+// IsReaper reports whether a process with this environment is a reaper.
+func IsReaper(environment []string) bool { return slices.Contains(environment, roleVariable+"=1") }

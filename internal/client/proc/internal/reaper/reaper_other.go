@@ -16,3 +16,6 @@ func Add(int, string) {}
 
 // Remove does nothing.
 func Remove(int) {}
+
+// IsReaper is false, because only Linux has a reaper.
+func IsReaper([]string) bool { return false }

@@ -3,8 +3,10 @@
 import _thread
 import gc
 import os
+import sys
 import time
 
+HOOKS = os.path.dirname(__file__)
 FOLDER = os.environ["MCPFINE_HEAP"]
 QUESTION = os.path.join(FOLDER, "question")
 
@@ -22,6 +24,8 @@ def live_bytes() -> str:
 def text_for(topic: str) -> str:
     if topic == "size":
         return live_bytes()
+    if HOOKS not in sys.path:  # sitecustomize has taken it off
+        sys.path.append(HOOKS)
     import mcpfine_dump as dump
 
     return {"dump": dump.take, "source": dump.source, "trace": dump.start_tracing, "sites": dump.sites}[topic]()

@@ -1,4 +1,4 @@
-package hook
+package server
 
 import (
 	"io"
@@ -13,25 +13,10 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
-var (
-	python = lazy.Regexp(`^python[\d.]*$`)
-	// pip and uv write this in place of a shebang when the interpreter's path is long or has a space.
-	shellTrampoline = lazy.Regexp(`^#!/bin/sh\r?\n'''exec' ["']?(.+?)["']? "\$0"`)
-)
+// pip and uv write this in place of a shebang when the interpreter's path is long or has a space.
+var shellTrampoline = lazy.Regexp(`^#!/bin/sh\r?\n'''exec' ["']?(.+?)["']? "\$0"`)
 
-// RuntimeOf is "node" or "python" for the programs that take hooks, and empty for any other.
-func RuntimeOf(program string) string {
-	name := strings.TrimSuffix(filepath.Base(program), ".exe")
-	switch {
-	case name == "node" || name == "nodejs":
-		return "node"
-	case python().MatchString(name):
-		return "python"
-	}
-	return ""
-}
-
-// Interpreted is the target's command with its interpreter named, if it starts a Node or Python script by its shebang.
+// Interpreted is the target's command with its interpreter named, if it starts a JavaScript or Python script by its shebang.
 // Any other command is returned as it is.
 func Interpreted(target *launcher.Target) []string {
 	if len(target.Argv) == 0 {
@@ -42,7 +27,7 @@ func Interpreted(target *launcher.Target) []string {
 		return target.Argv
 	}
 	interpreter := interpreterOf(head(script))
-	if len(interpreter) == 0 || RuntimeOf(interpreter[0]) == "" {
+	if len(interpreter) == 0 || RuntimeOf(interpreter[0]).Registry() == "" {
 		return target.Argv
 	}
 	return slices.Concat(interpreter, []string{script}, target.Argv[1:])

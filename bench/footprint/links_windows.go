@@ -1,0 +1,6 @@
+package footprint
+
+import "io/fs"
+
+// inodeOf returns nil, because a folder listing on Windows does not show hard links. Each name is counted.
+func inodeOf(fs.FileInfo) any { return nil }

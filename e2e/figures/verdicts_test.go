@@ -1,0 +1,91 @@
+package figures
+
+import (
+	"os"
+	"testing"
+
+	"github.com/mcpfine/mcpfine/e2e"
+	"github.com/mcpfine/mcpfine/internal/testenv"
+)
+
+func TestACallThatReturnsAnErrorFailsWithItsText(t *testing.T) {
+	server(t, `{ call: () => ({ isError: true, content: [{ type: "text", text: "no such cluster" }] }) }`, nil)
+	for _, command := range []string{"check", "session"} {
+		e2e.Run(t, 1, command, "--call=work", "node s.cjs").Shows("no such cluster")
+		e2e.Run(t, 0, command, "--call=work", `--expect={"isError": true}`, "node s.cjs")
+	}
+}
+
+func TestACrashOnACallWithoutArgumentsFailsTheCheck(t *testing.T) {
+	server(t, `{ call: (args) => ({ content: [{ type: "text", text: String(args.short) }] }) }`, nil)
+	e2e.Run(t, 1, "check", "--call=work", "node s.cjs").Shows("call-without-arguments")
+}
+
+func TestACrashWhenACallIsCancelledIsAFinding(t *testing.T) {
+	testenv.Slow(t)
+	server(t, `{ call: () => new Promise((done) => setTimeout(done, 160, { content: [] })),
+		on: ({ method }) => method === "notifications/cancelled" && process.exit(1) }`, nil)
+	e2e.Run(t, 1, "soak", "--call=work", "--duration=1s", "node s.cjs").Shows("crashes-on-cancel")
+}
+
+func TestALoadCountsRepliesWithoutAUsableResultAsErrors(t *testing.T) {
+	for _, result := range []string{"null", "{}", `"ok"`} {
+		server(t, `{ call: () => (globalThis.n = (globalThis.n ?? 0) + 1) % 2 ? { content: [] } : (`+result+`) }`, nil)
+		e2e.Run(t, 1, "load", "--call=work", "--duration=200ms", "--max-error-rate=10%", "node s.cjs").Shows("no usable result")
+	}
+}
+
+func TestAReviewOfAServerWithoutToolsDoesNotPass(t *testing.T) {
+	server(t, `{ tools: [] }`, nil)
+	run := e2e.Measured(t, 3, "review", "--runs=1", "node s.cjs")
+	testenv.Equal(t, run.Targets[0].Actions[0].ID, "no-tools")
+}
+
+func TestAFilterThatLeavesNothingDoesNotPassInTheOnlyShard(t *testing.T) {
+	server(t, "", nil)
+	e2e.Run(t, 3, "tokens", "--only=nomatch", "--max-tokens=1", "--shard=1/1", "node s.cjs").Shows("the filter leaves no tool")
+}
+
+func TestAPatchOfAnEmptyShardIsAnError(t *testing.T) {
+	server(t, "", nil)
+	e2e.Run(t, 2, "tokens", "--shard=2/2", "--patch=x.diff", "node s.cjs").Shows("this shard has no targets")
+}
+
+func TestAURLWithoutATypeIsSkippedAsClaudeCodeSkipsIt(t *testing.T) {
+	server(t, "", files{".mcp.json": `{"mcpServers": {"a": {"command": "node", "args": ["s.cjs"]},
+		"b": {"url": "http://127.0.0.1:1/mcp"}}}`})
+	e2e.Run(t, 0, "tokens", "--config=.mcp.json").Shows("Claude Code skips an entry that has a URL and no type")
+}
+
+func TestAParameterReachesACallThroughAVariable(t *testing.T) {
+	server(t, `{ call: ({ q }) => ({ content: [{ type: "text", text: q === process.env.Q ? "same" : q }] }) }`, nil)
+	e2e.Run(t, 0, "tokens", "-L", "N=1,2", "--env=Q={N}", `--call=work={"q":"${Q}"}`, "--expect=same", "node s.cjs")
+}
+
+func TestACommandNeedsNoHomeFolder(t *testing.T) {
+	server(t, "", nil)
+	testenv.Binary(t, "cmd/mcpfine") // go build needs one
+	for _, name := range []string{"HOME", "XDG_CACHE_HOME", "MCPFINE_CACHE"} {
+		t.Setenv(name, "")
+		testenv.Check(t, os.Unsetenv(name))
+	}
+	e2e.Run(t, 0, "review", "--runs=1", "node s.cjs")
+}
+
+func TestALeakInAWorkerThreadDoesNotPass(t *testing.T) {
+	testenv.Slow(t)
+	server(t, `{ call: () => new Promise((done) => { worker.once("message", done); worker.postMessage(0); }) }`, files{
+		"main.cjs": `const { Worker } = require("worker_threads");
+			globalThis.worker = new Worker(__dirname + "/worker.cjs", { workerData: process.argv[2] }); require("./s.cjs");`,
+		"worker.cjs": `const { parentPort, workerData } = require("worker_threads"), retained = [];
+			parentPort.on("message", () => setTimeout(() => {
+				if (workerData === "leak") retained.push(crypto.randomUUID().repeat(300).toUpperCase());
+				parentPort.postMessage({ content: [] });
+			}, 5));`,
+	})
+	got := e2e.Shell(t, testenv.Binary(t, "cmd/mcpfine")+
+		" compare --measure kept --call work 'node main.cjs' 'node main.cjs leak' >&2 && echo passed || echo $?")
+	if status := got[len(got)-2:]; status != "1\n" && status != "3\n" {
+		t.Error(got)
+	}
+}

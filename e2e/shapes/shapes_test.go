@@ -1,0 +1,178 @@
+// Package shapes plants regressions in a server of each runtime, and starts it in each of the ways that people do.
+package shapes
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/e2e"
+	"github.com/mcpfine/mcpfine/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+// In these scripts and commands, DIR is the server's project, which lies in a monorepo whose root is DIR/../.. .
+var runtimes = map[string]struct {
+	// install makes the project, and grow adds 5 MB to its install.
+	needs, install, grow string
+	// direct starts the server. The shapes are the other ways that only this runtime has.
+	direct string
+	shapes map[string]string
+}{
+	"node": {
+		needs: "npm",
+		install: `cp $TESTDATA/server.cjs .; chmod +x server.cjs; mkdir -p ../../node_modules/dep
+			echo '{"name": "dep", "version": "1.0.0"}' > ../../node_modules/dep/package.json
+			echo '{"name": "root", "private": true, "workspaces": ["packages/*"]}' > ../../package.json; touch ../../.env ../../hook.cjs
+			echo '{"name": "s", "version": "1.0.0", "dependencies": {"dep": "1"}, "scripts": {"start": "node server.cjs"}}' > package.json`,
+		grow:   "head -c 5000000 /dev/zero > ../../node_modules/dep/blob",
+		direct: "node DIR/server.cjs",
+		shapes: map[string]string{
+			"shebang": "DIR/server.cjs", "a flag that names a file": "node --require DIR/../../hook.cjs DIR/server.cjs",
+			"the package manager": "npm --silent --prefix DIR start",
+		},
+	},
+	"python": {
+		needs: "python3",
+		install: `python3 -m venv --without-pip ../../.venv; touch ../../pyproject.toml
+			{ echo "#!$(cd ../..; pwd)/.venv/bin/python"; cat $TESTDATA/server.py; } > server.py; chmod +x server.py
+			printf '[project]\nname = "server"\nversion = "1"\ndependencies = ["dep"]\n' > pyproject.toml
+			cd ../../.venv/lib/*/site-packages; mkdir dep-1.dist-info; touch dep.py
+			printf 'Name: dep\nVersion: 1\n' > dep-1.dist-info/METADATA; echo dep.py,, > dep-1.dist-info/RECORD`,
+		grow:   "cd ../../.venv/lib/*/site-packages; head -c 5000000 /dev/zero > dep.py",
+		direct: "DIR/../../.venv/bin/python DIR/server.py",
+		shapes: map[string]string{
+			"shebang": "DIR/server.py", "a module": "sh -c 'cd DIR && ../../.venv/bin/python -m server'",
+			"a flag that names a file": "DIR/../../.venv/bin/python -X pycache_prefix=DIR/../.. DIR/server.py",
+		},
+	},
+	"native": {
+		needs:   "go",
+		install: `go build -o server $TESTDATA/go/main.go; touch config.toml`,
+		grow:    "head -c 5000000 /dev/zero >> server",
+		direct:  "DIR/server",
+		shapes:  map[string]string{"a flag that names a file": "DIR/server --config DIR/config.toml"},
+	},
+}
+
+// wrappers go in front of any runtime's direct command, which is CMD.
+var wrappers = map[string]string{
+	"direct":                "CMD",
+	"sh -c":                 "sh -c 'CMD; exit'",
+	"a script":              "DIR/run.sh",
+	"a wrapper that execs":  "stdbuf -oL CMD",
+	"a wrapper that waits":  "flock --shared DIR/run.sh CMD",
+	"a wrapper with a pipe": "node DIR/../../pipe.cjs CMD",
+}
+
+const pipe = `const child = require("child_process").spawn(process.argv[2], process.argv.slice(3));
+process.stdin.pipe(child.stdin); child.stdout.pipe(process.stdout); child.on("exit", () => process.exit());`
+
+// sides makes a base and a head that is worse in every way, and returns a function that fills in a command for both.
+func sides(t *testing.T, name string) func(command string) []string {
+	t.Helper()
+	if runtime.GOOS != "linux" {
+		t.Skip("the wrappers are Linux programs")
+	}
+	r := runtimes[name]
+	testenv.Slow(t)
+	testenv.Need(t, r.needs, "node", "stdbuf", "flock")
+	testdata, _ := filepath.Abs("testdata")
+	var dirs []string
+	for _, plant := range []string{"", "touch planted; " + r.grow} {
+		root := t.TempDir()
+		dir := filepath.Join(root, "packages", "server")
+		testenv.Write(t, root, "pipe.cjs", pipe)
+		testenv.Write(t, root, "packages/server/run.sh", "#!/bin/sh\n"+strings.ReplaceAll(r.direct, "DIR", dir)+"\n")
+		testenv.Write(t, root, "ssh", "#!/bin/sh\nshift\n\"$@\"\n")
+		e2e.Shell(t, "TESTDATA="+testdata+"; cd "+dir+"; chmod +x run.sh ../../ssh; ("+r.install+"); "+plant)
+		dirs = append(dirs, dir)
+	}
+	return func(command string) []string {
+		command = strings.ReplaceAll(command, "CMD", r.direct)
+		return []string{strings.ReplaceAll(command, "DIR", dirs[0]), strings.ReplaceAll(command, "DIR", dirs[1])}
+	}
+}
+
+func compare(t *testing.T, status int, flags string, commands []string) (*record.Run, record.Comparison) {
+	t.Helper()
+	run := e2e.Measured(t, status, "compare", append(strings.Fields(flags), commands...)...)
+	return run, run.Gate.Comparisons[0]
+}
+
+func TestEveryRegressionIsFoundBehindEveryWrapper(t *testing.T) {
+	for name, r := range runtimes {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			fill := sides(t, name)
+			for _, shapes := range []map[string]string{wrappers, r.shapes} {
+				for shape, command := range shapes {
+					t.Run(shape, func(t *testing.T) {
+						run, c := compare(t, 1, "--measure=startup,footprint,kept --call=work --duration=500ms --runs=10", fill(command))
+						for _, metric := range []string{record.MetricStartup, record.MetricMemory, record.MetricInstallSize,
+							record.MetricKept} {
+							isFound := func(c record.Change) bool { return c.Metric == metric && c.Verdict == record.Regression }
+							// A leak that is too brief to confirm must at least keep the comparison from passing.
+							isOpen := func(u record.Unjudged) bool {
+								return u.Metric == metric && metric == record.MetricKept &&
+									!u.Advisory
+							}
+							if !slices.ContainsFunc(c.Changes, isFound) && !slices.ContainsFunc(c.Unjudged, isOpen) {
+								t.Errorf("%s passes: %s", metric, run.Verdict.Reasons)
+							}
+						}
+						id := run.Targets[1].Identity
+						testenv.Equal(t, id.Runtime, name)
+						if !strings.Contains(id.Entry+id.Project, filepath.Join("packages", "server")) {
+							t.Errorf("the server is %+v", id)
+						}
+					})
+				}
+			}
+		})
+	}
+}
+
+func TestBehindARelayANamedFigureIsNotMeasuredAndADefaultIsMentioned(t *testing.T) {
+	for name := range runtimes {
+		t.Run(name, func(t *testing.T) {
+			commands := sides(t, name)("DIR/../../ssh host CMD")
+			for _, measurement := range []string{"kept", "footprint"} {
+				e2e.Run(t, 3, append([]string{"compare", "--call=work", "--measure=tools," + measurement}, commands...)...).
+					Shows("on another machine")
+			}
+			same := []string{"compare", "--max-slowdown=1000%", commands[0], commands[0]}
+			e2e.Run(t, 0, same...).Shows("not compared (install size)", "not compared (memory)")
+		})
+	}
+}
+
+func TestAFootprintAloneFindsTheServerBehindAWrapper(t *testing.T) {
+	fill := sides(t, "node")
+	for _, command := range []string{"stdbuf -oL CMD", "env A=1 CMD", "node --env-file DIR/../../.env DIR/server.cjs"} {
+		_, c := compare(t, 1, "--measure=footprint", fill(command))
+		if change := c.Changes[0]; change.Head-change.Base < 5e6 {
+			t.Errorf("%s: %+v", command, change)
+		}
+	}
+}
+
+func TestAScriptThatStartsACompiledServerCountsBoth(t *testing.T) {
+	commands := sides(t, "native")("DIR")
+	for i, dir := range commands {
+		testenv.Write(t, dir, "package.json", `{"name": "s", "version": "1.0.0", "files": ["cli.cjs"]}`)
+		testenv.Write(t, dir, "cli.cjs", `require("child_process").spawnSync(__dirname + "/server", { stdio: "inherit" })`)
+		commands[i] = "node " + dir + "/cli.cjs"
+	}
+	run, _ := compare(t, 1, "--measure=footprint", commands)
+	binary, err := os.Stat(filepath.Join(run.Targets[0].Identity.Project, "server"))
+	testenv.Check(t, err)
+	if got := run.Targets[0].Footprint.Bytes; got <= binary.Size() {
+		t.Errorf("the install has %d bytes, and the program alone %d", got, binary.Size())
+	}
+}

@@ -1,0 +1,80 @@
+package launcher
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"cmp"
+	"os"
+
+	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/secret"
+)
+
+// BundleSetting is one entry of a bundle's user_config.
+type BundleSetting struct {
+	// Defaults has at most one value, unless the setting takes Multiple.
+	Defaults                              []string
+	Required, Multiple, Sensitive, IsPath bool
+}
+
+// values are those that the user gave, or else the defaults. A path is made absolute, because the server runs in another folder.
+func (s BundleSetting) values(key string, settings map[string]string) []string {
+	given := settings[key]
+	if s.Sensitive { // a secret need not be put on the command line
+		given = cmp.Or(given, os.Getenv(key))
+	}
+	if given == "" {
+		return s.Defaults
+	}
+	values := []string{given}
+	if s.Multiple {
+		values = filepath.SplitList(given)
+	}
+	for i := 0; i < len(values) && s.IsPath; i++ {
+		values[i], _ = filepath.Abs(values[i])
+	}
+	return values
+}
+
+var settingReference = lazy.Regexp(`\$\{user_config\.([^{}]+)\}`)
+
+// FillBundle replaces each ${user_config.KEY} in a bundle's command and environment, as a host does. An argument that is
+// only a reference to a setting with several values becomes several arguments.
+func (t *Target) FillBundle(given map[string]string) {
+	valuesOf := func(reference string) []string {
+		key := settingReference().FindStringSubmatch(reference)[1]
+		setting := t.Install.Settings[key]
+		values := setting.values(key, given)
+		if len(values) == 0 && setting.Required && t.Err == nil {
+			t.Err = fmt.Errorf("the bundle's setting %s is not set; give --env %[1]s=VALUE", key)
+		}
+		return values
+	}
+	fill := func(text string) string {
+		return settingReference().ReplaceAllStringFunc(text, func(reference string) string {
+			return strings.Join(valuesOf(reference), string(filepath.ListSeparator))
+		})
+	}
+	var argv []string
+	for i, word := range t.Argv {
+		if match := settingReference().FindStringSubmatch(word); i > 0 && match != nil && match[0] == word &&
+			t.Install.Settings[match[1]].Multiple {
+			argv = append(argv, valuesOf(word)...)
+		} else {
+			argv = append(argv, fill(word))
+		}
+	}
+	t.Argv, t.Install.Direct = argv, argv
+	for i, pair := range t.Env {
+		t.Env[i] = fill(pair)
+	}
+	for key, setting := range t.Install.Settings {
+		for _, value := range setting.values(key, given) {
+			if setting.Sensitive {
+				t.Secrets = append(t.Secrets, secret.InHeader(value)...)
+			}
+		}
+	}
+}

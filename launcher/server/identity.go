@@ -1,0 +1,208 @@
+// Package server identifies the server behind a command: its runtime, entry point, project and SDK. It looks at a running
+// launch, because a command line does not show what a wrapper will start.
+package server
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/internal/paths"
+	"github.com/mcpfine/mcpfine/internal/wrapper"
+	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/server/native"
+	"github.com/mcpfine/mcpfine/launcher/session"
+)
+
+// Identity says what a server is.
+type Identity struct {
+	// Runtime is nil if the server's process cannot be seen.
+	Runtime Runtime
+	// Program is the runtime or the compiled server, by the path that it was started with.
+	Program string
+	// Entry is the server's main file, and Project the nearest folder with a manifest. Either can be empty.
+	Entry, Project string
+	SDK            string
+	// Binary is set if the entry is a script that only starts this compiled program.
+	Binary string
+	// Unknown says why the server's files cannot be found. It is empty if they can.
+	Unknown string
+}
+
+// Record is the identity as a run record has it.
+func (id *Identity) Record() *record.Identity {
+	r := &record.Identity{Entry: id.Entry, Project: id.Project, SDK: id.SDK, Unknown: id.Unknown}
+	if id.Runtime != nil {
+		r.Runtime = id.Runtime.Name()
+	}
+	return r
+}
+
+// Uses reports whether the server is known to run on the runtime of that name.
+func (id *Identity) Uses(runtime string) bool {
+	return id != nil && id.Runtime != nil && id.Runtime.Name() == runtime
+}
+
+const elsewhere = "the server runs in a container or on another machine"
+
+// Observe identifies the server of a session that has listed its tools. If the launch has several processes, Observe lists the
+// tools once more, to see which process answers.
+func Observe(ctx context.Context, target *launcher.Target, s *session.Session) *Identity {
+	tree := s.Tree()
+	switch {
+	case tree == nil:
+		return &Identity{Unknown: "mcpfine did not start the server, so it cannot see the server's files"}
+	case tree.Container != nil:
+		return &Identity{Unknown: elsewhere}
+	}
+	chain := tree.Chain(func() (size int) {
+		if listing, err := s.Client.List(ctx, "tools/list"); err == nil {
+			size = 1
+			for _, tool := range listing.Items {
+				size += len(tool) / 2 // a wrapper may write the same JSON with other spacing
+			}
+		}
+		return size
+	})
+	if len(chain) == 0 {
+		return FromCommand(target)
+	}
+	id := fromChain(chain, target.Dir)
+	if guess := FromCommand(target); id.Unknown != "" && len(chain) == 1 && guess.Runtime == id.Runtime {
+		return guess // the server has overwritten its arguments with a title
+	}
+	return id
+}
+
+// FromCommand identifies a server from its command line alone. It is for a server that cannot be observed, and it gives up
+// if the command may be a wrapper.
+func FromCommand(target *launcher.Target) *Identity {
+	if wrapper.KindOf(target.Argv[0]) != 0 {
+		return behindWrapper(target.Argv[0])
+	}
+	link := proc.Link{Argv: Interpreted(target), Env: target.Env}
+	link.Dir, _ = filepath.Abs(target.Dir)
+	startsAnother := slices.ContainsFunc(link.Argv[1:], func(arg string) bool { return lookPath(arg, link) != "" })
+	if IsNative(RuntimeOf(link.Argv[0])) && startsAnother {
+		return behindWrapper(link.Argv[0])
+	}
+	return identify(link, target.Dir)
+}
+
+func behindWrapper(program string) *Identity {
+	if wrapper.KindOf(program) == wrapper.Relay {
+		return &Identity{Unknown: elsewhere}
+	}
+	return &Identity{Unknown: "mcpfine did not see which program " + filepath.Base(program) + " starts"}
+}
+
+// fromChain picks the first process that is not a wrapper of the next.
+func fromChain(chain []proc.Link, dir string) *Identity {
+	isObserved := slices.ContainsFunc(chain, func(link proc.Link) bool { return link.Answers })
+	for i, link := range chain {
+		isLast := i == len(chain)-1
+		switch kind := wrapper.KindOf(link.Name); {
+		case kind == wrapper.Relay || kind == wrapper.Proxy || kind == wrapper.Launcher && isLast && isWrapperProgram(link):
+			return behindWrapper(link.Name)
+		case isLast:
+			return identify(link, dir)
+		case kind == wrapper.Launcher || namesChild(link, chain[i+1], dir):
+			continue
+		}
+		id := identify(link, dir)
+		if link.Answers || !isObserved {
+			return id
+		}
+		// The process is not in the table, and it leaves the replies to a process below it.
+		if child := fromChain(chain[i+1:], dir); id.Project != "" && id.Runtime.Registry() != "" && IsNative(child.Runtime) {
+			id.Binary, id.SDK = child.Entry, child.SDK
+			return id
+		}
+	}
+	return nil
+}
+
+// isWrapperProgram tells a launcher from a server's script that only has a launcher's name, such as env.js.
+func isWrapperProgram(link proc.Link) bool { return wrapper.KindOf(link.Program) != 0 }
+
+// namesChild reports whether a process's arguments end with its child's entry and the arguments after that.
+func namesChild(parent, child proc.Link, dir string) bool {
+	entry := identify(child, dir).Entry
+	for i, word := range child.Argv {
+		from := len(parent.Argv) - len(child.Argv[i:])
+		isEntry := entry != "" && (finder(child, dir)(word) == entry || i == 0 && IsNative(RuntimeOf(word)))
+		if (isEntry || i == 0) && from > 0 && filepath.Base(parent.Argv[from]) == filepath.Base(word) &&
+			slices.Equal(parent.Argv[from+1:], child.Argv[i+1:]) {
+			return true
+		}
+	}
+	return false
+}
+
+// identify describes the process that is the server. dir is the folder in which the command was started.
+func identify(link proc.Link, dir string) *Identity {
+	if len(link.Argv) == 0 {
+		return &Identity{Runtime: native.Runtime{}, Unknown: "the system does not show the arguments of " + link.Name}
+	}
+	id := &Identity{Runtime: RuntimeOf(cmp.Or(link.Program, link.Argv[0])), Program: link.Program}
+	// The system gives the program with its links resolved, which would hide a virtual environment.
+	startedAs := cmp.Or(variable(link.Env, "__PYVENV_LAUNCHER__"), link.Argv[0])
+	if link.Program == "" || !IsNative(id.Runtime) && RuntimeOf(startedAs) == id.Runtime {
+		id.Program = cmp.Or(lookPath(startedAs, link), link.Program, startedAs)
+	}
+	entry, isNamed := id.Runtime.Entry(id.Program, link.Argv[1:], finder(link, dir))
+	if isNamed && entry == "" {
+		id.Unknown = "mcpfine cannot find the file that " + filepath.Base(id.Program) + " runs"
+		return id
+	}
+	id.Entry, id.Project = entry, projectOf(id.Runtime, cmp.Or(entry, link.Dir))
+	if id.Project == "" && id.Runtime.Registry() == "" { // as with go run, which builds into a cache
+		id.Project = projectOf(id.Runtime, link.Dir)
+	}
+	id.SDK = id.Runtime.SDK(id.Program, id.Project)
+	return id
+}
+
+// finder resolves a process's arguments. The process may have changed its folder since it read them.
+func finder(link proc.Link, dir string) func(string) string {
+	return func(name string) string {
+		for _, folder := range []string{link.Dir, variable(link.Env, "PWD"), cmp.Or(dir, ".")} {
+			path := name
+			if !filepath.IsAbs(name) {
+				path, _ = filepath.Abs(filepath.Join(folder, name))
+			}
+			if resolved, err := filepath.EvalSymlinks(path); err == nil && folder != "" && name != "" {
+				return resolved
+			}
+		}
+		return ""
+	}
+}
+
+func lookPath(program string, link proc.Link) string {
+	path, _ := proc.LookPath(proc.Command{Argv: []string{program}, Env: link.Env, Dir: link.Dir})
+	return path
+}
+
+func variable(env []string, name string) (value string) {
+	for _, pair := range env {
+		if given, found := strings.CutPrefix(pair, name+"="); found {
+			value = given
+		}
+	}
+	return value
+}
+
+// projectOf is the nearest folder at or above a path that has one of the runtime's manifests.
+func projectOf(runtime Runtime, path string) string {
+	for dir := path; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if slices.ContainsFunc(runtime.Manifests(), func(name string) bool { return paths.Exists(dir, name) }) {
+			return dir
+		}
+	}
+	return ""
+}

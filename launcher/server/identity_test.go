@@ -1,0 +1,49 @@
+package server
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/mcpfine/mcpfine/internal/client/proc"
+	"github.com/mcpfine/mcpfine/internal/testenv"
+)
+
+// Each chain lists processes from the spawned one down. A star marks one that was seen to write the reply.
+func TestTheServerIsPickedOutOfAChainOfProcesses(t *testing.T) {
+	root, _ := filepath.EvalSymlinks(t.TempDir())
+	for _, name := range []string{"package.json", ".env", "wrap.js", "app/package.json", "app/s.js", "app/s.py", "app/binary",
+		"app/pyproject.toml", "node_modules/tsx/cli.js"} {
+		testenv.Write(t, root, name, "{}")
+	}
+	for chain, want := range map[string]string{
+		"node --env-file .env app/s.js":                            "node app/s.js app",
+		"node app/s":                                               "node app/s.js app",
+		"npm start > sh -c x > node app/s.js":                      "node app/s.js app",
+		"node node_modules/tsx/cli.js app/s.js":                    "node app/s.js app",
+		"unknown -x node app/s.js > node app/s.js":                 "node app/s.js app",
+		"*node wrap.js node app/s.js > *node app/s.js":             "node app/s.js app",
+		"node wrap.js > *node app/s.js":                            "node app/s.js app",
+		"*node app/s.js > *python3 app/s.py":                       "node app/s.js app",
+		"node app/s.js --browser chrome > chrome --headless":       "node app/s.js app",
+		"uv run s > python3 -X dev -u app/s.py .env":               "python app/s.py app",
+		"Python app/s.py":                                          "python app/s.py app",
+		"sh -c x > ssh host node app/s.js":                         "unknown",
+		"node absent.js":                                           "unknown",
+		"timeout 9 app/binary .env > " + root + "/app/binary .env": "native app/binary",
+	} {
+		var links []proc.Link
+		for line := range strings.SplitSeq(chain, " > ") {
+			line, answers := strings.CutPrefix(line, "*")
+			argv := strings.Fields(line)
+			links = append(links, proc.Link{Name: filepath.Base(argv[0]), Program: argv[0], Argv: argv, Dir: root, Answers: answers})
+		}
+		id, got := fromChain(links, root).Record(), "unknown"
+		if id.Unknown == "" {
+			got = strings.TrimSpace(strings.ReplaceAll(filepath.ToSlash(id.Runtime+" "+id.Entry+" "+id.Project), root+"/", ""))
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", chain, got, want)
+		}
+	}
+}

@@ -1,0 +1,83 @@
+// Package node describes servers that run on Node.js.
+package node
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/textfile"
+)
+
+// Runtime implements server.Runtime.
+type Runtime struct{}
+
+// Name is "node".
+func (Runtime) Name() string { return "node" }
+
+// Runs also accepts Debian's name for the program.
+func (Runtime) Runs(program string) bool { return program == "node" || program == "nodejs" }
+
+// Manifests is package.json.
+func (Runtime) Manifests() []string { return []string{"package.json"} }
+
+// Registry is npm.
+func (Runtime) Registry() string { return "npm" }
+
+// TakesHooks is true, through NODE_OPTIONS.
+func (Runtime) TakesHooks() bool { return true }
+
+// flagsWithAFile take a path as the next argument, which is therefore not the script.
+var flagsWithAFile = []string{
+	"-r", "--require", "--import", "--loader", "--experimental-loader", "--env-file", "--env-file-if-exists", "--watch-path",
+	"--experimental-config-file", "--openssl-config", "--icu-data-dir", "--diagnostic-dir", "--cpu-prof-dir", "--heap-prof-dir",
+	"--report-dir", "--redirect-warnings", "--localstorage-file", "--allow-fs-read", "--allow-fs-write", "-C", "--conditions",
+}
+
+// Entry is the script.
+func (Runtime) Entry(_ string, args []string, find func(string) string) (string, bool) {
+	return Script(args, flagsWithAFile, find)
+}
+
+var sourceEnding = lazy.Regexp(`\.[cm]?[jt]sx?$`)
+
+// Script is the first argument that names a file or folder and is not the value of one of the flags. If that is an installed
+// runner such as ts-node, it is the source file that the runner was given.
+func Script(args, flagsWithAFile []string, find func(string) string) (script string, isNamed bool) {
+	var files []string
+	for i, arg := range args {
+		if len(files) == 0 && slices.Contains([]string{"-e", "--eval", "-p", "--print"}, arg) {
+			return "", false
+		}
+		if arg == "" || strings.HasPrefix(arg, "-") || i > 0 && slices.Contains(flagsWithAFile, args[i-1]) {
+			continue
+		}
+		if file := cmp.Or(find(arg), find(arg+".js")); file != "" {
+			files = append(files, file)
+		}
+	}
+	isInstalled := func(path string) bool { return strings.Contains(filepath.ToSlash(path), "/node_modules/") }
+	own := slices.IndexFunc(files, func(path string) bool { return !isInstalled(path) && sourceEnding().MatchString(path) })
+	if own > 0 && isInstalled(files[0]) && !strings.Contains(filepath.Base(files[own]), ".config.") {
+		return files[own], true
+	}
+	return cmp.Or(files...), true
+}
+
+// SDK reads the project's dependencies.
+func (Runtime) SDK(_, project string) string {
+	if project == "" {
+		return ""
+	}
+	text, _ := textfile.Read(filepath.Join(project, "package.json"))
+	manifest, _ := jsontree.Parse(text)
+	for _, name := range []string{"@modelcontextprotocol/sdk", "@modelcontextprotocol/server", "fastmcp"} {
+		if manifest.Get("dependencies", name) != nil {
+			return name
+		}
+	}
+	return ""
+}
