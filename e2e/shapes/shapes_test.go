@@ -176,3 +176,12 @@ func TestAScriptThatStartsACompiledServerCountsBoth(t *testing.T) {
 		t.Errorf("the install has %d bytes, and the program alone %d", got, binary.Size())
 	}
 }
+
+func TestBunIsARuntimeOfItsOwn(t *testing.T) {
+	testenv.Need(t, "bun")
+	fill := sides(t, "node")
+	for _, command := range []string{"bun DIR/server.cjs", "sh -c 'cd DIR; bun run server.cjs'"} {
+		run, _ := compare(t, 1, "--measure=footprint", fill(command))
+		testenv.Equal(t, run.Targets[1].Identity.Runtime, "bun")
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/launcher/server/bun"
 	"github.com/mcpfine/mcpfine/launcher/server/deno"
 	"github.com/mcpfine/mcpfine/launcher/server/native"
 	"github.com/mcpfine/mcpfine/launcher/server/node"
@@ -33,6 +34,7 @@ type Runtime interface {
 var runtimes = []Runtime{
 	node.Runtime{},
 	python.Runtime{},
+	bun.Runtime{},
 	deno.Runtime{},
 	native.Interpreter{Program: "java", Manifest: "pom.xml"},
 	native.Interpreter{Program: "dotnet"},
