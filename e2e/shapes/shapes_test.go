@@ -99,9 +99,10 @@ func sides(t *testing.T, name string) func(command string) []string {
 	}
 }
 
-func compare(t *testing.T, status int, flags string, commands []string) (*record.Run, record.Comparison) {
+// compare wants the comparison to fail.
+func compare(t *testing.T, flags string, commands []string) (*record.Run, record.Comparison) {
 	t.Helper()
-	run := e2e.Measured(t, status, "compare", append(strings.Fields(flags), commands...)...)
+	run := e2e.Measured(t, 1, "compare", append(strings.Fields(flags), commands...)...)
 	return run, run.Gate.Comparisons[0]
 }
 
@@ -113,7 +114,7 @@ func TestEveryRegressionIsFoundBehindEveryWrapper(t *testing.T) {
 			for _, shapes := range []map[string]string{wrappers, r.shapes} {
 				for shape, command := range shapes {
 					t.Run(shape, func(t *testing.T) {
-						run, c := compare(t, 1, "--measure=startup,footprint,kept --call=work --duration=500ms --runs=10", fill(command))
+						run, c := compare(t, "--measure=startup,footprint,kept --call=work --duration=500ms --runs=10", fill(command))
 						for _, metric := range []string{record.MetricStartup, record.MetricMemory, record.MetricInstallSize,
 							record.MetricKept} {
 							isFound := func(c record.Change) bool { return c.Metric == metric && c.Verdict == record.Regression }
@@ -155,10 +156,21 @@ func TestBehindARelayANamedFigureIsNotMeasuredAndADefaultIsMentioned(t *testing.
 func TestAFootprintAloneFindsTheServerBehindAWrapper(t *testing.T) {
 	fill := sides(t, "node")
 	for _, command := range []string{"stdbuf -oL CMD", "env A=1 CMD", "node --env-file DIR/../../.env DIR/server.cjs"} {
-		_, c := compare(t, 1, "--measure=footprint", fill(command))
+		_, c := compare(t, "--measure=footprint", fill(command))
 		if change := c.Changes[0]; change.Head-change.Base < 5e6 {
 			t.Errorf("%s: %+v", command, change)
 		}
+	}
+}
+
+func TestAServerThatChangesItsFolderAndTitleIsStillFound(t *testing.T) {
+	fill := sides(t, "node")
+	decoy := filepath.Dir(testenv.Write(t, t.TempDir(), "moves.cjs", ""))
+	for _, dir := range fill("DIR") {
+		testenv.Write(t, dir, "moves.cjs", `require("./server.cjs"); process.title = "mine"; process.chdir("`+decoy+`")`)
+	}
+	for _, command := range []string{"sh -c 'cd DIR && node moves.cjs'", "timeout 60 node DIR/moves.cjs", "env A=1 node DIR/moves.cjs"} {
+		compare(t, "--measure=footprint", fill(command))
 	}
 }
 
@@ -169,7 +181,7 @@ func TestAScriptThatStartsACompiledServerCountsBoth(t *testing.T) {
 		testenv.Write(t, dir, "cli.cjs", `require("child_process").spawnSync(__dirname + "/server", { stdio: "inherit" })`)
 		commands[i] = "node " + dir + "/cli.cjs"
 	}
-	run, _ := compare(t, 1, "--measure=footprint", commands)
+	run, _ := compare(t, "--measure=footprint", commands)
 	binary, err := os.Stat(filepath.Join(run.Targets[0].Identity.Project, "server"))
 	testenv.Check(t, err)
 	if got := run.Targets[0].Footprint.Bytes; got <= binary.Size() {
@@ -181,7 +193,7 @@ func TestBunIsARuntimeOfItsOwn(t *testing.T) {
 	testenv.Need(t, "bun")
 	fill := sides(t, "node")
 	for _, command := range []string{"bun DIR/server.cjs", "sh -c 'cd DIR; bun run server.cjs'"} {
-		run, _ := compare(t, 1, "--measure=footprint", fill(command))
+		run, _ := compare(t, "--measure=footprint", fill(command))
 		testenv.Equal(t, run.Targets[1].Identity.Runtime, "bun")
 	}
 }

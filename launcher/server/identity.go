@@ -9,9 +9,12 @@ import (
 	"slices"
 	"strings"
 
+	"os"
+
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
-	"github.com/mcpfine/mcpfine/internal/paths"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/internal/wrapper"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/server/native"
@@ -60,7 +63,7 @@ func Observe(ctx context.Context, target *launcher.Target, s *session.Session) *
 		return &Identity{Unknown: elsewhere}
 	}
 	chain := tree.Chain(func() (size int) {
-		if listing, err := s.Client.List(ctx, "tools/list"); err == nil {
+		if listing, err := s.List(ctx, "tools/list"); err == nil {
 			size = 1
 			for _, tool := range listing.Items {
 				size += len(tool) / 2 // a wrapper may write the same JSON with other spacing
@@ -71,11 +74,12 @@ func Observe(ctx context.Context, target *launcher.Target, s *session.Session) *
 	if len(chain) == 0 {
 		return FromCommand(target)
 	}
-	id := fromChain(chain, target.Dir)
-	if guess := FromCommand(target); id.Unknown != "" && len(chain) == 1 && guess.Runtime == id.Runtime {
-		return guess // the server has overwritten its arguments with a title
-	}
-	return id
+	return fromChain(asStarted(chain, typedCommand(target)), target.Dir)
+}
+
+func typedCommand(target *launcher.Target) proc.Link {
+	dir, _ := filepath.Abs(target.Dir)
+	return proc.Link{Argv: Interpreted(target), Env: slices.Concat(os.Environ(), target.Env), Dir: dir}
 }
 
 // FromCommand identifies a server from its command line alone. It is for a server that cannot be observed, and it gives up
@@ -84,8 +88,7 @@ func FromCommand(target *launcher.Target) *Identity {
 	if wrapper.KindOf(target.Argv[0]) != 0 {
 		return behindWrapper(target.Argv[0])
 	}
-	link := proc.Link{Argv: Interpreted(target), Env: target.Env}
-	link.Dir, _ = filepath.Abs(target.Dir)
+	link := typedCommand(target)
 	startsAnother := slices.ContainsFunc(link.Argv[1:], func(arg string) bool { return lookPath(arg, link) != "" })
 	if IsNative(RuntimeOf(link.Argv[0])) && startsAnother {
 		return behindWrapper(link.Argv[0])
@@ -98,49 +101,6 @@ func behindWrapper(program string) *Identity {
 		return &Identity{Unknown: elsewhere}
 	}
 	return &Identity{Unknown: "mcpfine did not see which program " + filepath.Base(program) + " starts"}
-}
-
-// fromChain picks the first process that is not a wrapper of the next.
-func fromChain(chain []proc.Link, dir string) *Identity {
-	isObserved := slices.ContainsFunc(chain, func(link proc.Link) bool { return link.Answers })
-	for i, link := range chain {
-		isLast := i == len(chain)-1
-		switch kind := wrapper.KindOf(link.Name); {
-		case kind == wrapper.Relay || kind == wrapper.Proxy || kind == wrapper.Launcher && isLast && isWrapperProgram(link):
-			return behindWrapper(link.Name)
-		case isLast:
-			return identify(link, dir)
-		case kind == wrapper.Launcher || namesChild(link, chain[i+1], dir):
-			continue
-		}
-		id := identify(link, dir)
-		if link.Answers || !isObserved {
-			return id
-		}
-		// The process is not in the table, and it leaves the replies to a process below it.
-		if child := fromChain(chain[i+1:], dir); id.Project != "" && id.Runtime.Registry() != "" && IsNative(child.Runtime) {
-			id.Binary, id.SDK = child.Entry, child.SDK
-			return id
-		}
-	}
-	return nil
-}
-
-// isWrapperProgram tells a launcher from a server's script that only has a launcher's name, such as env.js.
-func isWrapperProgram(link proc.Link) bool { return wrapper.KindOf(link.Program) != 0 }
-
-// namesChild reports whether a process's arguments end with its child's entry and the arguments after that.
-func namesChild(parent, child proc.Link, dir string) bool {
-	entry := identify(child, dir).Entry
-	for i, word := range child.Argv {
-		from := len(parent.Argv) - len(child.Argv[i:])
-		isEntry := entry != "" && (finder(child, dir)(word) == entry || i == 0 && IsNative(RuntimeOf(word)))
-		if (isEntry || i == 0) && from > 0 && filepath.Base(parent.Argv[from]) == filepath.Base(word) &&
-			slices.Equal(parent.Argv[from+1:], child.Argv[i+1:]) {
-			return true
-		}
-	}
-	return false
 }
 
 // identify describes the process that is the server. dir is the folder in which the command was started.
@@ -156,7 +116,8 @@ func identify(link proc.Link, dir string) *Identity {
 	}
 	entry, isNamed := id.Runtime.Entry(id.Program, link.Argv[1:], finder(link, dir))
 	if isNamed && entry == "" {
-		id.Unknown = "mcpfine cannot find the file that " + filepath.Base(id.Program) + " runs"
+		id.Unknown = "mcpfine cannot find the file that " + filepath.Base(id.Program) +
+			" runs; the server may have changed its process title"
 		return id
 	}
 	id.Entry, id.Project = entry, projectOf(id.Runtime, cmp.Or(entry, link.Dir))
@@ -167,10 +128,10 @@ func identify(link proc.Link, dir string) *Identity {
 	return id
 }
 
-// finder resolves a process's arguments. The process may have changed its folder since it read them.
+// finder resolves a process's arguments, in its own folder or else in that of the command.
 func finder(link proc.Link, dir string) func(string) string {
 	return func(name string) string {
-		for _, folder := range []string{link.Dir, variable(link.Env, "PWD"), cmp.Or(dir, ".")} {
+		for _, folder := range []string{link.Dir, cmp.Or(dir, ".")} {
 			path := name
 			if !filepath.IsAbs(name) {
 				path, _ = filepath.Abs(filepath.Join(folder, name))
@@ -197,12 +158,21 @@ func variable(env []string, name string) (value string) {
 	return value
 }
 
-// projectOf is the nearest folder at or above a path that has one of the runtime's manifests.
-func projectOf(runtime Runtime, path string) string {
+// projectOf is the nearest folder at or above a path that has one of the runtime's manifests. A package.json that only sets
+// the module type, as builds put in dist, counts only if there is no other.
+func projectOf(runtime Runtime, path string) (project string) {
 	for dir := path; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if slices.ContainsFunc(runtime.Manifests(), func(name string) bool { return paths.Exists(dir, name) }) {
-			return dir
+		for _, name := range runtime.Manifests() {
+			text, err := textfile.Read(filepath.Join(dir, name))
+			if err != nil {
+				continue
+			}
+			manifest, err := jsontree.Parse(text)
+			if err != nil || cmp.Or(manifest.Get("name"), manifest.Get("dependencies")) != nil {
+				return dir
+			}
+			project = cmp.Or(project, dir)
 		}
 	}
-	return ""
+	return project
 }

@@ -13,9 +13,10 @@ import (
 func TestTheServerIsPickedOutOfAChainOfProcesses(t *testing.T) {
 	root, _ := filepath.EvalSymlinks(t.TempDir())
 	for _, name := range []string{"package.json", ".env", "wrap.js", "app/package.json", "app/s.js", "app/s.py", "app/binary",
-		"app/pyproject.toml", "node_modules/tsx/cli.js"} {
-		testenv.Write(t, root, name, "{}")
+		"app/pyproject.toml", "app/dist/s.js", "app/node_modules/dep/cli.js", "other/s.js", "node_modules/tsx/cli.js"} {
+		testenv.Write(t, root, name, `{"name": "s"}`)
 	}
+	testenv.Write(t, root, "app/dist/package.json", `{"type": "commonjs"}`)
 	for chain, want := range map[string]string{
 		"node --env-file .env app/s.js":                            "node app/s.js app",
 		"node app/s":                                               "node app/s.js app",
@@ -29,6 +30,9 @@ func TestTheServerIsPickedOutOfAChainOfProcesses(t *testing.T) {
 		"uv run s > python3 -X dev -u app/s.py .env":               "python app/s.py app",
 		"Python app/s.py":                                          "python app/s.py app",
 		"sh -c x > ssh host node app/s.js":                         "unknown",
+		"node app/dist/s.js":                                       "node app/dist/s.js app",
+		"node app/s.js > *node app/node_modules/dep/cli.js":        "node app/s.js app",
+		"node app/s.js > *node other/s.js":                         "unknown",
 		"node absent.js":                                           "unknown",
 		"timeout 9 app/binary .env > " + root + "/app/binary .env": "native app/binary",
 	} {

@@ -90,7 +90,7 @@ for (const [key, p] of Object.entries(s.properties ?? {}) as any) {
   s.properties[key] = { ...p.anyOf[0], ...p, anyOf: undefined, default: p.default ?? undefined };
 }`,
 			record.DeprecatedTools: `if ([NAMES].includes(tool.name)) return false;`,
-			record.LargeEnums:      `for (const s of nestedSchemas([tool.inputSchema, tool.outputSchema])) {
+			record.LargeEnums: `for (const s of nestedSchemas([tool.inputSchema, tool.outputSchema])) {
   if (s.enum?.length >= 30) delete s.enum;
 }`,
 			record.RepeatedDescriptions: `for (const s of [tool, ...nestedSchemas([tool.inputSchema, tool.outputSchema])]) {
