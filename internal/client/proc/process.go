@@ -93,6 +93,7 @@ func Prepare(command Command) (*Process, error) {
 		p.Container, p.argv = container, slices.Concat(container.engine.Argv, container.labelled("run"))
 	}
 	p.mark = "MCPFINE_LAUNCH_" + rand.Text()[:12] + "=1"
+	reaper.Add(0, p.mark)
 	inherit := exec.Cmd{Dir: command.Dir}
 	inherit.Env = slices.Concat(command.inherited(inherit.Environ()), command.Env, []string{p.mark})
 	var pipes [3]struct{ read, write *os.File }
@@ -166,9 +167,7 @@ func (p *Process) release() {
 	if p.isReleased.Swap(true) {
 		return
 	}
-	if p.root != nil {
-		reaper.Remove(p.root.Pid)
-	}
+	reaper.Remove(p.mark)
 	if p.supervisor != nil {
 		p.supervisor.Close()
 	}

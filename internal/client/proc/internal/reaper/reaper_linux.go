@@ -11,6 +11,8 @@ import (
 	"sync"
 	"syscall"
 
+	"time"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -83,33 +85,43 @@ func Stop() {
 	}
 }
 
-// Add notes a tree by its process group, and by the variable that marks its members. Start must have been called.
-func Add(group int, mark string) { _, _ = fmt.Fprintln(reaper.journal, group, mark) }
+// Add notes a tree by the variable that marks its members, and by its process group. Call it first with group 0, before the
+// spawn, because mcpfine may be killed just after. Start must have been called.
+func Add(group int, mark string) { _, _ = fmt.Fprintln(reaper.journal, mark, group) }
 
 // Remove notes that a tree has ended.
-func Remove(group int) { _, _ = fmt.Fprintln(reaper.journal, group) }
+func Remove(mark string) { _, _ = fmt.Fprintln(reaper.journal, mark) }
 
-// unfinished returns the marks of the trees that have not ended, by their process groups.
-func unfinished(journal string) map[int]string {
-	marks := map[int]string{}
+// unfinished returns the process groups of the trees that have not ended, by their marks.
+func unfinished(journal string) map[string]int {
+	groups := map[string]int{}
 	for line := range strings.Lines(journal) {
-		number, mark, started := strings.Cut(strings.TrimSpace(line), " ")
-		group, _ := strconv.Atoi(number)
-		delete(marks, group)
-		if started && group > 1 {
-			marks[group] = mark
+		mark, number, started := strings.Cut(strings.TrimSpace(line), " ")
+		delete(groups, mark)
+		if started {
+			groups[mark], _ = strconv.Atoi(number)
 		}
 	}
-	return marks
+	return groups
 }
 
 // killAll kills the trees' process groups, and the group of each process that has moved out and still carries a mark.
-func killAll(trees map[int]string) {
+func killAll(trees map[string]int) {
 	var marks []string
-	for group, mark := range trees {
-		_ = syscall.Kill(-group, syscall.SIGKILL)
+	for mark, group := range trees {
+		if group > 1 {
+			_ = syscall.Kill(-group, syscall.SIGKILL)
+		}
 		marks = append(marks, mark)
 	}
+	killMarked(marks)
+	if len(marks) > 0 { // a process that was in the middle of an exec showed no environment
+		time.Sleep(time.Second / 2)
+		killMarked(marks)
+	}
+}
+
+func killMarked(marks []string) {
 	// A process can start another before it is killed, so look again until none is found.
 	const mostPasses = 100
 	for pass, foundAny := 0, len(marks) > 0; foundAny && pass < mostPasses; pass++ {

@@ -15,7 +15,7 @@ func Stop() {}
 func Add(int, string) {}
 
 // Remove does nothing.
-func Remove(int) {}
+func Remove(string) {}
 
 // IsReaper is false, because only Linux has a reaper.
 func IsReaper([]string) bool { return false }
