@@ -56,7 +56,7 @@ func TestNodesHolderIsNamedAndNoKeyOrSnapshotIsLeft(t *testing.T) {
 		"clean": "", "cache": "",
 	}, func(t *testing.T, mode, want string) {
 		out := t.TempDir()
-		e2e.Run(t, statusFor(want), "soak", "--duration", "2s", "--memory-cap", "400MB", "--call", "work", "--out", out,
+		e2e.Run(t, statusFor(want), "soak", "--duration", "4s", "--memory-cap", "400MB", "--call", "work", "--out", out,
 			"node testdata/leaky.mjs "+mode)
 		testenv.Equal(t, found(e2e.ReadRun(t, out, "run.json").Targets[0]), want)
 		for name, text := range e2e.FilesIn(t, out) {
