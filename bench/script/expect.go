@@ -66,9 +66,8 @@ func holds(got, want *jsontree.Node) bool {
 
 // NoteError records the first error that a call gives, unless the user expects one.
 func NoteError(result *record.Target, masker *secret.Masker, call Call, exchanges []Exchange) {
-	isNoted := func(noted string) bool { return strings.HasPrefix(noted, call.Tool+" ") }
-	if text, failed := UnexpectedError(call, exchanges); failed && !slices.ContainsFunc(result.WrongAnswers, isNoted) {
-		result.WrongAnswers = append(result.WrongAnswers, masker.Head(call.Tool+" returned an error: "+text, 400))
+	if text, failed := UnexpectedError(call, exchanges); failed {
+		noteOnce(result, call, masker.Head(call.Tool+" returned an error: "+text, maxNoteLength))
 	}
 }
 
@@ -87,8 +86,17 @@ func UnexpectedError(call Call, exchanges []Exchange) (text string, failed bool)
 
 // NoteWrong records the first wrong answer to each call.
 func NoteWrong(result *record.Target, masker *secret.Masker, call Call, exchanges []Exchange) {
+	if wrong := Wrong(call, exchanges); wrong != "" {
+		noteOnce(result, call, masker.Head(wrong, maxNoteLength))
+	}
+}
+
+const maxNoteLength = 400
+
+// noteOnce keeps only the first message about each tool.
+func noteOnce(result *record.Target, call Call, message string) {
 	isNoted := func(noted string) bool { return strings.HasPrefix(noted, call.Tool+" ") }
-	if wrong := Wrong(call, exchanges); wrong != "" && !slices.ContainsFunc(result.WrongAnswers, isNoted) {
-		result.WrongAnswers = append(result.WrongAnswers, masker.Head(wrong, 400))
+	if !slices.ContainsFunc(result.WrongAnswers, isNoted) {
+		result.WrongAnswers = append(result.WrongAnswers, message)
 	}
 }
