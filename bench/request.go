@@ -89,11 +89,17 @@ type Soak struct {
 	// Duration is how long the calls are repeated. MemoryCap is the server's memory at which that stops.
 	Duration  time.Duration `yaml:"duration"`
 	MemoryCap Size          `yaml:"memory_cap"`
+	// CacheSize and CacheTTL describe the largest cache whose growth is not a leak.
+	CacheSize *int           `yaml:"cache_size"`
+	CacheTTL  *time.Duration `yaml:"cache_ttl"`
 }
 
 // Or fills what is not given from other settings.
 func (s Soak) Or(other Soak) Soak {
-	return Soak{Duration: cmp.Or(s.Duration, other.Duration), MemoryCap: cmp.Or(s.MemoryCap, other.MemoryCap)}
+	return Soak{
+		Duration: cmp.Or(s.Duration, other.Duration), MemoryCap: cmp.Or(s.MemoryCap, other.MemoryCap),
+		CacheSize: cmp.Or(s.CacheSize, other.CacheSize), CacheTTL: cmp.Or(s.CacheTTL, other.CacheTTL),
+	}
 }
 
 // Size is a number of bytes, which is typed with its unit.

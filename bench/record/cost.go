@@ -23,9 +23,10 @@ type Memory struct {
 
 // The ways to count memory.
 const (
-	CountedOnce     = "once"   // a page counts once in the tree
-	CountedSum      = "sum"    // it counts for each process, which gives an upper bound
-	CountedByEngine = "engine" // the figure is a container engine's
+	CountedOnce      = "once"      // a page counts once in the tree
+	CountedSum       = "sum"       // it counts for each process, which gives an upper bound
+	CountedFootprint = "footprint" // the sum of what macOS charges to each process, with compressed pages and without mapped files
+	CountedByEngine  = "engine"    // the figure is a container engine's
 )
 
 // Series gives the samples by round. It is safe on nil.

@@ -1,8 +1,10 @@
 package record
 
-// Soak is a server's long life. Each thing that was looked for is in one of the three lists.
+// Soak is a server's long life. Each thing that was looked for is in one of the four lists.
 type Soak struct {
 	Findings []SoakFinding `json:"findings"`
+	// Inconclusive has memory growth that could be a leak or a cache, because the work was too slow to fill a cache.
+	Inconclusive []SoakFinding `json:"inconclusive,omitempty"`
 	// Clear is what was looked for and not found, and Unseen what could not be looked for.
 	Clear  []SoakFinding `json:"clear,omitempty"`
 	Unseen []SoakFinding `json:"unseen,omitempty"`
@@ -52,7 +54,7 @@ type SoakSample struct {
 	Count int `json:"count"`
 	// HeapBytes is what is live after a collection. Python's counts from the first sample.
 	HeapBytes *int64 `json:"heap_bytes,omitzero"`
-	// AllocatedBytes is the memory that the system has given to the server's first processes.
+	// AllocatedBytes is the memory that the system has given to the server's long-lived processes.
 	AllocatedBytes int64 `json:"allocated_bytes"`
 	Descriptors    *int  `json:"descriptors,omitzero"`
 	Processes      int   `json:"processes"`
@@ -65,11 +67,13 @@ type Kept struct {
 	// IsLeak is true if it is a finding. If not, SmallestBytes is the least leak that would have been one.
 	IsLeak        bool    `json:"leak,omitzero"`
 	SmallestBytes float64 `json:"smallest_bytes,omitzero"`
+	// IsUndecided is true of steady growth that a cache could still explain.
+	IsUndecided bool `json:"undecided,omitzero"`
 }
 
 // Telling is the heap's figure, unless there is none, or the leak lies outside the heap.
 func (r Repetition) Telling() *Kept {
-	if r.Heap == nil || r.Allocated != nil && r.Allocated.IsLeak && !r.Heap.IsLeak {
+	if r.Heap == nil || r.Allocated != nil && !r.Heap.IsLeak && (r.Allocated.IsLeak || r.Allocated.IsUndecided && !r.Heap.IsUndecided) {
 		return r.Allocated
 	}
 	return r.Heap

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"math"
+
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/show"
@@ -109,6 +111,18 @@ func (c *caller) pass(ctx context.Context) (count int, err error) {
 	}
 	c.failing = 0
 	return count, err
+}
+
+func (c *caller) skipSlowCalls() { c.period = math.MaxInt }
+
+// passSize is the number of calls in a pass that has no slow calls.
+func (c *caller) passSize() (count int) {
+	for i, call := range c.calls {
+		if !c.isSeldom[i] {
+			count += max(1, call.Repeat)
+		}
+	}
+	return max(1, count)
 }
 
 // cycle is the number of calls after which their mix repeats.

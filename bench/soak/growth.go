@@ -61,11 +61,23 @@ func (g growth) total() (sum float64) {
 // rate is what was kept for each piece of work.
 func (g growth) rate() float64 { return g.total() / (spans * g.spanCount) }
 
+// lastingRate is like rate, but leaves out the first two spans if they gained far more than the rest, as when a cache filled up.
+func (g growth) lastingRate() float64 {
+	early := g.gains[0] + g.gains[1]
+	if later := (g.total() - early) / (spans - 2); early/2 > 2*later {
+		return later / g.spanCount
+	}
+	return g.rate()
+}
+
 func (g growth) interval() []float64 {
 	return []float64{slices.Min(g.gains[:]) / g.spanCount, slices.Max(g.gains[:]) / g.spanCount}
 }
 
-// rule tells a leak from growth that is lawful.
+// lateGain is the smaller gain of the last two spans.
+func (g growth) lateGain() float64 { return min(g.gains[spans-2], g.gains[spans-1]) }
+
+// rule tells steady growth from warming up and from noise.
 type rule struct {
 	// leastRate and leastTotal are what warming up, or a collector that has not run, cannot explain.
 	leastRate, leastTotal float64
@@ -74,20 +86,26 @@ type rule struct {
 	cycle int
 }
 
-// isLeak holds if the growth goes on at about one rate through each third of the later spans, and to their very end.
-func (r rule) isLeak(g growth) bool {
+// isSteady is true if the growth goes on at about one rate through each third of the later spans, and to their very end.
+func (r rule) isSteady(g growth) bool {
 	if g.rate() < r.leastRate || g.total() < r.leastTotal {
 		return false
 	}
 	first, second, third := g.gains[0]+g.gains[1], g.gains[2]+g.gains[3], g.gains[4]+g.gains[5]
 	usual := stat.Median([]float64{first, second, third}) // a table that doubles makes one third stand out
-	step := max(r.step, g.rate()*float64(r.cycle))
 	pauses := min(first, second, third) <= usual/3
-	early, middle, late := min(g.gains[0], g.gains[1]), min(g.gains[2], g.gains[3]), min(g.gains[4], g.gains[5])
-	slowsDown := middle < 0.85*early && late < 0.85*middle && early-late > step
-	hasStopped := g.gains[spans-1] < slices.Min(g.gains[:spans-1])/2-step
-	return !pauses && !slowsDown && !hasStopped
+	early, middle, late := min(g.gains[0], g.gains[1]), min(g.gains[2], g.gains[3]), g.lateGain()
+	slowsDown := middle < 0.85*early && late < 0.85*middle && early-late > r.coarseness(g)
+	return !pauses && !slowsDown && !r.hasStopped(g)
 }
+
+// hasStopped is true if one of the last two spans gained less than half as much as any span before them.
+func (r rule) hasStopped(g growth) bool {
+	return g.lateGain() < slices.Min(g.gains[:spans-2])/2-r.coarseness(g)
+}
+
+// coarseness is how much a span's gain can be off, because the figure moves in steps.
+func (r rule) coarseness(g growth) float64 { return max(r.step, g.rate()*float64(r.cycle)) }
 
 // smallestLeak is the least rate that the rule would have found on top of this very curve, with all its noise.
 func (r rule) smallestLeak(c curve) float64 {
@@ -101,7 +119,7 @@ func (r rule) smallestLeak(c curve) float64 {
 	const terabyte, nextSmaller = 1e12, 0.9
 	floor := max(r.leastRate, r.leastTotal/((1-warmUp)*c.end()))
 	rate := float64(terabyte)
-	for rate*nextSmaller > floor && r.isLeak(planted(rate*nextSmaller)) {
+	for rate*nextSmaller > floor && r.isSteady(planted(rate*nextSmaller)) {
 		rate *= nextSmaller
 	}
 	return rate

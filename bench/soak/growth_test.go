@@ -25,7 +25,7 @@ func TestASteadyLeakIsFoundAtItsRateAfterAnyWarmUp(t *testing.T) {
 		end, rate := rapid.IntRange(5000, 1e6).Draw(r, "end"), rapid.Float64Range(100, 1e6).Draw(r, "rate")
 		warm, full := rapid.Float64Range(0, 1e5).Draw(r, "cached a call"), rapid.Float64Range(0, 0.35).Draw(r, "full at")*float64(end)
 		g := sampled(end, func(count float64) float64 { return 5e7 + rate*count + warm*min(count, full) }).growth()
-		if !heapRule.isLeak(g) || math.Abs(g.rate()/rate-1) > 1e-6 {
+		if !heapRule.isSteady(g) || math.Abs(g.rate()/rate-1) > 1e-6 {
 			r.Fatalf("%v a call was read as %v", rate, g)
 		}
 	})
@@ -45,7 +45,7 @@ func TestLawfulGrowthIsNoLeak(t *testing.T) {
 			if strings.Contains(name, "collector") {
 				isWithinItsSlack.leastTotal += size * math.Ceil(part/40)
 			}
-			if g := sampled(end, held).growth(); isWithinItsSlack.isLeak(g) && end > 1000 {
+			if g := sampled(end, held).growth(); isWithinItsSlack.isSteady(g) && end > 1000 {
 				r.Fatalf("%s was accused: %v", name, g)
 			}
 		}
@@ -55,7 +55,7 @@ func TestLawfulGrowthIsNoLeak(t *testing.T) {
 func TestATableThatDoublesIsStillALeak(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		inAMap := func(count float64) float64 { return 56*count + 28*math.Exp2(math.Ceil(math.Log2(count+1))) }
-		if g := sampled(rapid.IntRange(10_000, 1e6).Draw(r, "end"), inAMap).growth(); !heapRule.isLeak(g) {
+		if g := sampled(rapid.IntRange(10_000, 1e6).Draw(r, "end"), inAMap).growth(); !heapRule.isSteady(g) {
 			r.Fatalf("%v", g)
 		}
 	})
@@ -69,7 +69,7 @@ func TestTheSmallestLeakWouldHaveBeenFoundInThatNoise(t *testing.T) {
 		for i := range c.held {
 			c.held[i] += smallest * c.counts[i]
 		}
-		if !heapRule.isLeak(c.growth()) || smallest < leastInAHeap || smallest > 1e9 {
+		if !heapRule.isSteady(c.growth()) || smallest < leastInAHeap || smallest > 1e9 {
 			r.Fatalf("%v a call is not found", smallest)
 		}
 	})

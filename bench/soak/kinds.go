@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	"math"
-	"net/http"
-	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
+	"time"
+
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/clock"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -27,11 +28,11 @@ type kind struct {
 type work struct {
 	// pass does a few pieces, and says how many.
 	pass func(context.Context) (int, error)
-	// cycle is the number of pieces after which their mix repeats.
-	cycle int
-	calls map[string]int
-	// hasExpired, if set, asks the server whether it has let go of the first piece by itself.
-	hasExpired func(context.Context) bool
+	// passSize is the number of pieces in a pass without slow calls, and cycle the number after which the whole mix repeats.
+	passSize, cycle int
+	calls           map[string]int
+	// skipSlowCalls leaves the slow calls out of later passes.
+	skipSlowCalls func()
 }
 
 var (
@@ -59,16 +60,21 @@ func beginCalls(ctx context.Context, s *soak, l *launch) (*work, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &work{pass: c.pass, cycle: c.cycle(), calls: c.made}, nil
+	return &work{pass: c.pass, passSize: c.passSize(), cycle: c.cycle(), calls: c.made, skipSlowCalls: c.skipSlowCalls}, nil
 }
 
-// sideBySide does a few pieces at once, since each waits for several replies.
+// sideBySide does a few pieces at once, since each waits for several replies. Each piece may take a new connection, and a closed
+// connection holds its port for a while, so a long run slows down to 200 pieces per second.
 func sideBySide(piece func(context.Context) error) *work {
-	const atOnce = 4
-	return &work{cycle: atOnce, pass: func(ctx context.Context) (int, error) {
+	const atOnce, atFullSpeed = 4, 6000
+	done := 0
+	return &work{passSize: 1, cycle: 1, skipSlowCalls: func() {}, pass: func(ctx context.Context) (int, error) {
 		var pieces errgroup.Group
 		for range atOnce {
 			pieces.Go(func() error { return piece(ctx) })
+		}
+		if done += atOnce; done > atFullSpeed {
+			pieces.Go(func() error { return clock.Sleep(ctx, atOnce*time.Second/200) })
 		}
 		return atOnce, pieces.Wait()
 	}}
@@ -82,8 +88,7 @@ func (n notPossible) Error() string { return string(n) }
 // A session makes no call, so that a leak of the calls is not put on it.
 func beginSessions(abandon bool) func(context.Context, *soak, *launch) (*work, error) {
 	return func(_ context.Context, _ *soak, l *launch) (*work, error) {
-		var first atomic.Pointer[wire.Request]
-		w := sideBySide(func(ctx context.Context) error {
+		return sideBySide(func(ctx context.Context) error {
 			s, err := l.connector.Open(ctx, l.Era())
 			if refusal, isRefused := errors.AsType[wire.Refusal](err); isRefused {
 				return notPossible("it takes no more sessions: " + refusal.Error())
@@ -92,19 +97,11 @@ func beginSessions(abandon bool) func(context.Context, *soak, *launch) (*work, e
 				return err
 			}
 			if abandon {
-				first.CompareAndSwap(nil, s.NewRequest("ping", nil))
 				s.Abandon()
 			}
 			s.Close()
 			return nil
-		})
-		if abandon {
-			w.hasExpired = func(ctx context.Context) bool {
-				reply, err := l.Do(ctx, first.Load())
-				return err == nil && (reply.Status == http.StatusNotFound || reply.Status == http.StatusBadRequest)
-			}
-		}
-		return w, nil
+		}), nil
 	}
 }
 

@@ -13,6 +13,8 @@ import (
 
 	"github.com/shirou/gopsutil/v4/mem"
 
+	"sync/atomic"
+
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/soak/internal/heap"
 	"github.com/mcpfine/mcpfine/internal/client/origin"
@@ -33,6 +35,9 @@ type launch struct {
 	blind error
 	// gauge is nil unless the launch has the hook.
 	gauge *heap.Gauge
+	// memoryCap is the memory at which the work ends. nearCap is set once the server has gone three quarters of the way there.
+	memoryCap int64
+	nearCap   atomic.Bool
 }
 
 // capError is a server that has reached its cap of memory.
@@ -53,7 +58,7 @@ func (s *soak) with(ctx context.Context, hooked bool, work func(context.Context,
 		defer l.gauge.Remove()
 	}
 	l.connector = session.NewConnector(target)
-	l.connector.Lasts = s.duration
+	l.connector.Lasts = 2 * max(s.duration, extraTime)
 	if err := l.connector.Serve(ctx); err != nil {
 		return err
 	}
@@ -73,7 +78,9 @@ func (s *soak) with(ctx context.Context, hooked bool, work func(context.Context,
 	var guard sync.WaitGroup
 	l.watch, l.blind = l.findProcesses()
 	if l.watch != nil {
-		guard.Go(func() { l.guard(ctx, int64(s.Soak.MemoryCap), stop) })
+		start := allocatedBy(l.watch.Members())
+		l.memoryCap = cmp.Or(int64(s.Soak.MemoryCap), start+headroom())
+		guard.Go(func() { l.guard(ctx, start, stop) })
 	}
 	err = work(ctx, l)
 	stop(nil)
@@ -114,7 +121,7 @@ func (l *launch) findProcesses() (*proc.Watch, error) {
 }
 
 // guard ends the work at the cap, and kills a server that mcpfine has started, since that may go on growing by itself.
-func (l *launch) guard(ctx context.Context, limit int64, stop context.CancelCauseFunc) {
+func (l *launch) guard(ctx context.Context, start int64, stop context.CancelCauseFunc) {
 	const looksAtOneTree = 20 // finding the processes costs more than reading them
 	var members []proc.Watched
 	for look := 0; ctx.Err() == nil; look++ {
@@ -122,9 +129,9 @@ func (l *launch) guard(ctx context.Context, limit int64, stop context.CancelCaus
 			members = l.watch.Members()
 		}
 		allocated := allocatedBy(members)
-		limit = cmp.Or(limit, allocated+headroom())
-		if allocated > limit {
-			stop(capError{limit})
+		l.nearCap.Store(allocated > start+(l.memoryCap-start)/4*3)
+		if allocated > l.memoryCap {
+			stop(capError{l.memoryCap})
 			if tree := l.Tree(); tree != nil {
 				tree.Kill(pidsOf(members))
 			}

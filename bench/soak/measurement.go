@@ -63,6 +63,14 @@ func settings(o *bench.Options) []bench.Setting {
 			Flag: "memory-cap", Into: bench.Parsed{Kind: "size", Set: o.Soak.MemoryCap.Set}, Idle: aSoak,
 			Usage: "stop when the server has this much memory", Default: "1GB more than at its start",
 		},
+		{
+			Flag: "cache-size", Into: &o.Soak.CacheSize, Default: DefaultCacheSize, Idle: aSoak,
+			Usage: "a cache of up to `N` entries is not a leak",
+		},
+		{
+			Flag: "cache-ttl", Into: &o.Soak.CacheTTL, Default: DefaultCacheTTL, Idle: aSoak,
+			Usage: "memory that expires within this time is not a leak",
+		},
 		{Flag: "allow", Into: bench.List{Into: &o.Allow}, Idle: aSoak, Usage: "accept these findings"},
 		{Flag: "allow-remote", Into: &o.AllowRemote, Idle: bench.AllOf(aSoak, bench.AURL), Usage: "call a server beyond loopback"},
 	}
@@ -71,6 +79,12 @@ func settings(o *bench.Options) []bench.Setting {
 func validate(s bench.Soak) error {
 	if s.Duration < 0 || s.MemoryCap < 0 {
 		return errors.New("a soak's duration and memory cap must be positive")
+	}
+	if s.CacheSize != nil && (*s.CacheSize < 0 || *s.CacheSize > 1e7) {
+		return errors.New("the cache size must be between 0 and 10,000,000 entries")
+	}
+	if s.CacheTTL != nil && (*s.CacheTTL < 0 || *s.CacheTTL > 24*time.Hour) {
+		return errors.New("the cache TTL must be between 0 and 24h")
 	}
 	return nil
 }
@@ -107,13 +121,20 @@ func findings(target *record.Target) (found []finding.Finding) {
 	if first := slices.IndexFunc(found, finding.Finding.IsAdverse); first >= 0 {
 		found[first].Headline = "the soak found " + strings.Join(failing, ", ")
 	}
+	for _, entry := range soak.Inconclusive {
+		if entry.Allowed || entry.Old || target.Side == record.Base {
+			add(entry, record.Skip)
+		} else {
+			add(entry, record.Unmeasured)
+		}
+	}
 	for _, entry := range soak.Clear {
 		add(entry, record.Pass)
 	}
 	for _, entry := range soak.Unseen {
 		add(entry, record.Skip)
 	}
-	if len(soak.Findings)+len(soak.Clear) == 0 && target.Error == nil {
+	if len(soak.Findings)+len(soak.Inconclusive)+len(soak.Clear) == 0 && target.Error == nil {
 		found = append(found, finding.About(target, "soak", record.Unmeasured,
 			"nothing could be looked for; give the command that starts the server"))
 	}

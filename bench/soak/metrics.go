@@ -1,9 +1,9 @@
 package soak
 
 import (
-	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"fmt"
 
@@ -46,14 +46,21 @@ func keptByCalls(t *record.Target) *record.Kept {
 	return t.Soak.Repetitions[0].Telling()
 }
 
+// leakOfCalls returns the finding about memory per call, even if it is inconclusive.
 func leakOfCalls(t *record.Target) record.SoakFinding {
-	if i := slices.IndexFunc(t.Soak.Findings, hasID(leakCall)); i >= 0 {
-		return t.Soak.Findings[i]
+	found := slices.Concat(t.Soak.Findings, t.Soak.Inconclusive)
+	if i := slices.IndexFunc(found, hasID(leakCall)); i >= 0 {
+		return found[i]
 	}
 	return record.SoakFinding{}
 }
 
-// unlessItLeaks lets only a leak count. Any other growth is a cache's or a compiler's, and so is a rate that base came near.
+// differ is true if two rates are further apart than the runs of one build are.
+func differ(before, after *record.Kept) bool {
+	return math.Abs(after.Bytes-before.Bytes) >= max(leastInAHeap, min(after.Bytes, before.Bytes)/2)
+}
+
+// unlessItLeaks lets only a leak count as a change. Any other growth belongs to a cache or a compiler.
 func unlessItLeaks(base, head *record.Target) string {
 	before, after := keptByCalls(base), keptByCalls(head)
 	larger := after
@@ -61,7 +68,7 @@ func unlessItLeaks(base, head *record.Target) string {
 		larger = before
 	}
 	switch {
-	case !larger.IsLeak || math.Abs(after.Bytes-before.Bytes) < max(leastInAHeap, min(after.Bytes, before.Bytes)/2):
+	case !larger.IsLeak || !differ(before, after):
 		return record.NoChange
 	case leakOfCalls(head).Allowed:
 		return record.Changed
@@ -69,13 +76,16 @@ func unlessItLeaks(base, head *record.Target) string {
 	return ""
 }
 
-// unconfirmedGrowth describes steady growth of head's memory that base does not have, and that is not yet too large to be garbage.
-// A worker thread's heap, or a runtime whose heap mcpfine cannot read, shows a leak only in this way.
+// unconfirmedGrowth describes steady growth of head's memory that base does not have, and that could still be a cache or garbage.
+// A runtime whose heap mcpfine cannot read may show a leak only in this way.
 func unconfirmedGrowth(base, head *record.Target) string {
 	const leastRate, leastTotal, timesBase = 1e3, 4e6, 4
 	before, after := base.Soak.Repetitions[0], head.Soak.Repetitions[0]
 	if before.Allocated == nil || after.Allocated == nil || after.Telling().IsLeak || leakOfCalls(head).Allowed {
 		return ""
+	}
+	if kept := after.Telling(); kept.IsUndecided && kept.Bytes > before.Telling().Bytes && differ(before.Telling(), kept) {
+		return strings.TrimSuffix(leakOfCalls(head).Message, ".")
 	}
 	outsideHeap, inEverySpan := after.Allocated.Bytes, after.Allocated.IntervalBytes[0] > 0
 	if after.Heap != nil {
@@ -88,8 +98,15 @@ func unconfirmedGrowth(base, head *record.Target) string {
 		"run mcpfine soak on head", show.Bytes(int64(after.Allocated.Bytes)), show.Bytes(int64(before.Allocated.Bytes)))
 }
 
+// markOld marks the faults that base has too. Growth in head that is inconclusive is old if base grows in the same way.
 func markOld(base, head *record.Target) {
-	for i, f := range cmp.Or(head.Soak, &record.Soak{}).Findings {
-		head.Soak.Findings[i].Old = base.Soak != nil && slices.ContainsFunc(base.Soak.Findings, hasID(f.ID))
+	if base.Soak == nil || head.Soak == nil {
+		return
+	}
+	for i, f := range head.Soak.Findings {
+		head.Soak.Findings[i].Old = slices.ContainsFunc(base.Soak.Findings, hasID(f.ID))
+	}
+	for i, f := range head.Soak.Inconclusive {
+		head.Soak.Inconclusive[i].Old = slices.ContainsFunc(slices.Concat(base.Soak.Findings, base.Soak.Inconclusive), hasID(f.ID))
 	}
 }

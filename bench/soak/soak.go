@@ -43,7 +43,7 @@ func (s *soak) run(ctx context.Context) {
 		step, err = "soak", s.lookForAll(ctx)
 	}
 	session.NewConnector(s.Target).Record(ctx, s.Result, step, err)
-	for _, list := range [][]record.SoakFinding{s.seen.Findings, s.seen.Clear, s.seen.Unseen} {
+	for _, list := range [][]record.SoakFinding{s.seen.Findings, s.seen.Inconclusive, s.seen.Clear, s.seen.Unseen} {
 		slices.SortStableFunc(list, func(a, b record.SoakFinding) int { return slices.Index(IDs, a.ID) - slices.Index(IDs, b.ID) })
 	}
 	if i := slices.IndexFunc(s.seen.Unseen, hasID(leakCall)); i >= 0 {
@@ -80,10 +80,12 @@ func (s *soak) find(f record.SoakFinding) {
 	if s.hasFound(f.ID) {
 		return
 	}
-	f.Allowed = slices.Contains(s.Allow, f.ID)
+	f.Allowed = s.isAllowed(f.ID)
 	s.seen.Findings = append(s.seen.Findings, f)
 	s.seen.Clear, s.seen.Unseen = slices.DeleteFunc(s.seen.Clear, hasID(f.ID)), slices.DeleteFunc(s.seen.Unseen, hasID(f.ID))
 }
+
+func (s *soak) isAllowed(id string) bool { return slices.Contains(s.Allow, id) }
 
 func hasID(id string) func(record.SoakFinding) bool {
 	return func(f record.SoakFinding) bool { return f.ID == id }

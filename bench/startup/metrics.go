@@ -75,9 +75,10 @@ func unlikeStarts(base, head *record.Target) string {
 
 func unlikeMemory(base, head *record.Target) string {
 	ways := map[string]string{
-		record.CountedOnce:     "counts a shared page once",
-		record.CountedSum:      "counts a shared page for each process",
-		record.CountedByEngine: "is a container engine's figure",
+		record.CountedOnce:      "counts a shared page once",
+		record.CountedSum:       "counts a shared page for each process",
+		record.CountedFootprint: "is the memory footprint on macOS",
+		record.CountedByEngine:  "is a container engine's figure",
 	}
 	before, after := base.Memory.Counted, head.Memory.Counted
 	if before != after {

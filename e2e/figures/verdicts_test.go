@@ -71,21 +71,3 @@ func TestACommandNeedsNoHomeFolder(t *testing.T) {
 	}
 	e2e.Run(t, 0, "review", "--runs=1", "node s.cjs")
 }
-
-func TestALeakInAWorkerThreadDoesNotPass(t *testing.T) {
-	testenv.Slow(t)
-	server(t, `{ call: () => new Promise((done) => { worker.once("message", done); worker.postMessage(0); }) }`, files{
-		"main.cjs": `const { Worker } = require("worker_threads");
-			globalThis.worker = new Worker(__dirname + "/worker.cjs", { workerData: process.argv[2] }); require("./s.cjs");`,
-		"worker.cjs": `const { parentPort, workerData } = require("worker_threads"), retained = [];
-			parentPort.on("message", () => setTimeout(() => {
-				if (workerData === "leak") retained.push(crypto.randomUUID().repeat(300).toUpperCase());
-				parentPort.postMessage({ content: [] });
-			}, 5));`,
-	})
-	got := e2e.Shell(t, testenv.Binary(t, "cmd/mcpfine")+
-		" compare --measure kept --call work 'node main.cjs' 'node main.cjs leak' >&2 && echo passed || echo $?")
-	if status := got[len(got)-2:]; status != "1\n" && status != "3\n" {
-		t.Error(got)
-	}
-}

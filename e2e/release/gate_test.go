@@ -45,7 +45,8 @@ func TestMemoryThatIsPutOffIsStillACost(t *testing.T) {
 
 func TestANamedCallIsGatedInAllThatItCosts(t *testing.T) {
 	compare := func(base, head string) *record.Run {
-		return e2e.Measured(t, 1, "compare", "--call=search", "--runs=12", "--duration=1s", server(t, base), server(t, head))
+		return e2e.Measured(t, 1, "compare", "--call=search", "--runs=12", "--duration=1s", "--cache-size=0", "--cache-ttl=0s",
+			server(t, base), server(t, head))
 	}
 	run := compare("{firstMS: 20}", "{rows: 20, leaks: true, firstMS: 300}")
 	for _, metric := range []string{"step:1:search", "kept_bytes", "first_call:search"} {
@@ -61,7 +62,8 @@ func TestANamedCallIsGatedInAllThatItCosts(t *testing.T) {
 
 func TestALeakThatBaseHasTooIsNoRegression(t *testing.T) {
 	leaky := server(t, "{leaks: true}")
-	run := e2e.Measured(t, 0, "compare", "--call=search", "--measure=kept", "--duration=1s", "--memory-cap=200MB", leaky, leaky)
+	run := e2e.Measured(t, 0, "compare", "--call=search", "--measure=kept", "--duration=1s", "--cache-size=0", "--cache-ttl=0s",
+		"--memory-cap=200MB", leaky, leaky)
 	testenv.Equal(t, run.Targets[1].Soak.Findings[0].Old, true)
 }
 

@@ -110,7 +110,8 @@ func TestEveryMeasurementWorksInTheSandbox(t *testing.T) {
 	if got.Why.Runtime != "node" || got.Memory == nil || got.Footprint.LoadedPackages == nil || got.Labels["sandbox"] == "" {
 		t.Errorf("%+v", got)
 	}
-	e2e.Run(t, 1, "compare", "--sandbox", "--measure=kept", "--call=work", "node server.cjs", "LEAK=1 node server.cjs").Shows("rows")
+	e2e.Run(t, 1, "compare", "--sandbox", "--measure=kept", "--call=work", "--cache-size=0", "--cache-ttl=0s",
+		"node server.cjs", "LEAK=1 node server.cjs").Shows("rows")
 	e2e.Run(t, 0, "compare", "--sandbox", "--measure=tools", "--base-ref=main", "--build", "touch built; touch "+dir+"/x; true",
 		"node server.cjs")
 	testenv.Equal(t, e2e.Shell(t, e2e.ListFiles), before)

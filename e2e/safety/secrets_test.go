@@ -58,7 +58,8 @@ byUser = types.SimpleNamespace(**{password: []})
 serve.serve(work=lambda: os.getenv("LEAK") and getattr(byUser, password).append(os.urandom(8000)))`,
 	})
 	for _, server := range []string{"node server.cjs", "python3 server.py"} {
-		comment := e2e.Run(t, 1, "compare", "--measure=kept", "--call=work", "--format=markdown", server, "LEAK=1 "+server).Shows("byUser")
+		comment := e2e.Run(t, 1, "compare", "--measure=kept", "--call=work", "--cache-size=0", "--cache-ttl=0s",
+			"--format=markdown", server, "LEAK=1 "+server).Shows("byUser")
 		if strings.Contains(comment.Stdout+comment.Stderr, "correctHorse") {
 			t.Error(comment.Stdout)
 		}
@@ -88,7 +89,7 @@ func TestSIGKILLLeavesNoHeapSnapshot(t *testing.T) {
 		require("./serve.cjs")({ work: () => rows.push(crypto.randomUUID().repeat(200).toUpperCase()) });`})
 	temporary, _ := filepath.Abs("tmp")
 	t.Setenv("TMPDIR", temporary)
-	kill := startMcpfine(t, "soak", "--duration=2s", "--env=API_KEY="+key, "--call=work", "node server.cjs")
+	kill := startMcpfine(t, "soak", "--duration=2s", "--cache-ttl=0s", "--env=API_KEY="+key, "--call=work", "node server.cjs")
 	e2e.Eventually(t, "a snapshot", func() bool { _, err := os.Stat("written"); return err == nil })
 	kill()
 	for name, text := range e2e.FilesIn(t, temporary) {

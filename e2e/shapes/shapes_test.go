@@ -120,7 +120,7 @@ func TestEveryRegressionIsFoundBehindEveryWrapper(t *testing.T) {
 }
 
 func checkShape(t *testing.T, runtime string, commands []string) {
-	run, c := compare(t, "--measure=footprint,kept --call=work --duration=500ms", commands)
+	run, c := compare(t, "--measure=footprint,kept --call=work --duration=500ms --cache-size=0 --cache-ttl=0s", commands)
 	for _, metric := range []string{record.MetricInstallSize, record.MetricKept} {
 		isFound := func(c record.Change) bool { return c.Metric == metric && c.Verdict == record.Regression }
 		// A leak that is too brief to confirm must at least keep the comparison from passing.

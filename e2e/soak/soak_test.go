@@ -19,8 +19,12 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
+// These flags say that a server has only small caches, so that a leak is confirmed at once and not after two minutes.
+const smallCaches, noTTL = "--cache-size=300", "--cache-ttl=0s"
+
 // together runs the cases side by side, since they mostly wait.
 func together[C any](t *testing.T, cases map[string]C, check func(*testing.T, string, C)) {
+	t.Parallel()
 	testenv.Slow(t)
 	testenv.Need(t, "node", "python3")
 	var running errgroup.Group
@@ -56,7 +60,7 @@ func TestNodesHolderIsNamedAndNoKeyOrSnapshotIsLeft(t *testing.T) {
 		"clean": "", "cache": "",
 	}, func(t *testing.T, mode, want string) {
 		out := t.TempDir()
-		e2e.Run(t, statusFor(want), "soak", "--duration", "4s", "--memory-cap", "400MB", "--call", "work", "--out", out,
+		e2e.Run(t, statusFor(want), "soak", smallCaches, noTTL, "--duration", "4s", "--memory-cap", "400MB", "--call", "work", "--out", out,
 			"node testdata/leaky.mjs "+mode)
 		testenv.Equal(t, found(e2e.ReadRun(t, out, "run.json").Targets[0]), want)
 		for name, text := range e2e.FilesIn(t, out) {
@@ -80,7 +84,8 @@ func TestEachHabitGetsItsFindingAndNoOther(t *testing.T) {
 		"stubborn": {"think", "ignores-cancel:think"},
 		"obedient": {"think", ""},
 	}, func(t *testing.T, habit string, c struct{ call, want string }) {
-		run := e2e.Measured(t, statusFor(c.want), "soak", "--duration", "1s", "--call", c.call, "--call", "work", tired(habit))
+		run := e2e.Measured(t, statusFor(c.want), "soak", smallCaches, noTTL, "--duration", "1s", "--call", c.call, "--call", "work",
+			tired(habit))
 		testenv.Equal(t, found(run.Targets[0]), c.want)
 		if habit != "list" {
 			return
@@ -98,9 +103,9 @@ func TestSessionsAndRejectionsAreToldApart(t *testing.T) {
 		"abandoned": "leak-abandoned:Desk.tickets",
 		"rejected":  "leak-rejected:archive",
 	}, func(t *testing.T, habit, want string) {
-		suite := e2e.SuiteFile(t, `{measure: [soak], soak: {duration: 2s, memory_cap: 300MB}, targets: [{command: %q, url: %q}]}`,
+		suite := e2e.SuiteFile(t, `{measure: [soak], soak: {duration: 2s, cache_ttl: 0s}, targets: [{command: %q, url: %q}]}`,
 			tired(habit)+" {port}", "http://127.0.0.1:{port}/mcp")
-		testenv.Equal(t, found(e2e.Measured(t, 1, "suite", suite).Targets[0]), want)
+		testenv.Equal(t, found(e2e.Measured(t, 1, "suite", smallCaches, suite).Targets[0]), want)
 	})
 }
 
@@ -119,8 +124,8 @@ func TestARunningServerIsWatchedFromOutsideAndLeftRunning(t *testing.T) {
 		return err == nil && connection.Close() == nil
 	}
 	e2e.Eventually(t, "the server listens", listens)
-	e2e.Run(t, 1, "soak", "--memory-cap", "200MB", "--call", "work", "http://"+address.String()+"/mcp").
-		Shows("It keeps 1.00 MB for each call", "seen from outside", "stopped at the cap of 200 MB")
+	e2e.Run(t, 1, "soak", noTTL, "--memory-cap", "200MB", "--call", "work", "http://"+address.String()+"/mcp").
+		Shows("leaks 1.00 MB per call", "only in a Node or Python server that it starts", "at the memory cap of 200 MB")
 	if !listens() {
 		t.Error("a server that mcpfine did not start was ended")
 	}
@@ -132,15 +137,16 @@ func TestWhatWasMeasuredIsKeptWhenTheServerFails(t *testing.T) {
 		if !strings.Contains(target.Error.Error(), cause) || target.Soak.Repetitions[0].Count != 397 {
 			t.Errorf("the error is %q", target.Error)
 		}
-		testenv.Equal(t, found(target), "leak-call:archive")
+		testenv.Equal(t, found(target), "") // so few calls cannot tell a leak from a cache
+		testenv.Equal(t, target.Soak.Inconclusive[0].Holder, "archive")
 	})
 }
 
 func TestAllowAcceptsAFindingAndStillShowsIt(t *testing.T) {
 	testenv.Slow(t)
 	testenv.Need(t, "python3")
-	e2e.Run(t, 0, "soak", "--memory-cap", "150MB", "--allow", "leak-call", "--call", "work", tired("heavy")).
-		Shows("leak-call allowed It keeps 1.00 MB for each call", "1 GB after 1,000 calls")
+	e2e.Run(t, 0, "soak", noTTL, "--memory-cap", "150MB", "--allow", "leak-call", "--call", "work", tired("heavy")).
+		Shows("leak-call allowed The server leaks 1.00 MB per call", "1 GB after 1,000 calls")
 }
 
 func TestWhatCannotBeSoakedIsRefusedWithItsCause(t *testing.T) {

@@ -65,6 +65,8 @@ const (
 	FailedLaunches = "failed-launches"
 	// The server's memory could not be read.
 	MemoryUnknown = "memory-unknown"
+	// A soak could not read the server's heap, so it watched the memory from outside, which finds only large leaks.
+	HeapUnread = "heap-unread"
 	// The server runs in a container. Its memory is the engine's figure, and its processor time is not measured.
 	InContainer = "in-container"
 	// A container that mcpfine started could not be removed.

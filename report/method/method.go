@@ -232,6 +232,8 @@ func howMemoryIsCounted(r *section.Run) string {
 		"and a page that its processes share counts once. ") +
 		ifAny(r, section.IsCounted(record.CountedSum),
 			"Memory is the sum of the resident sets of the process tree, once the tools are listed. ") +
+		ifAny(r, section.IsCounted(record.CountedFootprint),
+			"Memory is the sum of the processes' footprints, as Activity Monitor shows them, once the tools are listed. ") +
 		ifAny(r, section.IsCounted(record.CountedByEngine),
 			"A container's memory is what its engine reports, which counts shared and cached "+
 				"pages differently. ")

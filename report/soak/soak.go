@@ -41,6 +41,10 @@ func lookedFor(r *section.Run) *table.Table {
 			add(f, outcome)
 			t.Recaps = append(t.Recaps, target.Name+", "+f.ID+": "+f.Message)
 		}
+		for _, f := range target.Soak.Inconclusive {
+			add(f, "inconclusive")
+			t.Recaps = append(t.Recaps, target.Name+", "+f.ID+": "+f.Message)
+		}
 		for _, f := range target.Soak.Clear {
 			add(f, "clear")
 		}
@@ -57,7 +61,7 @@ func memoryKept(r *section.Run) *table.Table {
 		table.Label("for each"), table.Label("target").AsHeadings(), table.Figure("times", "count"), table.Figure("kept", "kept_bytes"),
 		table.Figure("95% interval", "kept_low_bytes", "kept_high_bytes"), table.Label("read from"),
 	}}
-	targets := r.Having(isSoaked)
+	targets, noLeak := r.Having(isSoaked), "No memory leak was found."
 	for _, target := range targets {
 		for _, repetition := range target.Soak.Repetitions {
 			kept := repetition.Telling()
@@ -81,6 +85,9 @@ func memoryKept(r *section.Run) *table.Table {
 			if kept.IsLeak && t.Claim == "" {
 				t.Claim = fmt.Sprintf("%s keeps %s for each %s.", target.Name, show.Bytes(kept.Bytes), repetition.Of)
 			}
+			if kept.IsUndecided {
+				noLeak = "Memory grew, but the run was too short to tell a leak from a cache."
+			}
 			if len(repetition.Calls) > 1 {
 				t.Note("Calls: " + section.TallyText(repetition.Calls, 10) + ".")
 			}
@@ -91,7 +98,7 @@ func memoryKept(r *section.Run) *table.Table {
 	if len(t.Rows) == 1 {
 		lines.Parameter = t.Rows[0][0].Text + "s"
 	}
-	t.Claim = cmp.Or(t.Claim, "No memory was found to leak.")
+	t.Claim = cmp.Or(t.Claim, noLeak)
 	return t
 }
 

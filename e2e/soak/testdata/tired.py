@@ -10,7 +10,7 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 habit = sys.argv[1]
-archive = []
+archive = [b"x" * 100_000_000] if habit == "large" else []
 latest = collections.deque(maxlen=10_000_000)
 cancelled = set()
 calls = 0

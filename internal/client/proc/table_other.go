@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"github.com/shirou/gopsutil/v4/process"
-
-	"github.com/mcpfine/mcpfine/bench/record"
 )
 
 const birthUnit = time.Millisecond
@@ -35,22 +33,12 @@ func environment(pid int) []string {
 	return variables
 }
 
-func cpuOf(pid int) time.Duration {
-	times, err := handle(pid).Times()
-	if err != nil {
-		return 0
-	}
-	return time.Duration((times.User + times.System) * float64(time.Second))
-}
-
-// residentIn can only sum the resident sets, since these systems do not say which pages are shared within a tree.
+// residentIn can only add up the processes, since these systems do not say which pages are shared within a tree.
 func residentIn(pids []int) (bytes int64, counted string) {
 	for _, pid := range pids {
-		if memory, err := handle(pid).MemoryInfo(); err == nil {
-			bytes += int64(memory.RSS)
-		}
+		bytes += memoryOf(pid)
 	}
-	return bytes, record.CountedSum
+	return bytes, memoryCounted
 }
 
 func nap(length time.Duration) { time.Sleep(length) }

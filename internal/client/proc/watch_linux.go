@@ -1,11 +1,14 @@
 package proc
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 func allProcesses() (table []entry) {
@@ -58,6 +61,15 @@ func Descriptors(pid int) (map[string]int, error) {
 		}
 	}
 	return open, err
+}
+
+// DescriptorLimit is the number of file descriptors that a process may have open.
+func DescriptorLimit(pid int) int {
+	var limit unix.Rlimit
+	if unix.Prlimit(pid, unix.RLIMIT_NOFILE, nil, &limit) != nil {
+		return math.MaxInt32
+	}
+	return int(min(limit.Cur, math.MaxInt32))
 }
 
 // InnerPID is the id by which a process knows itself. In a sandbox, that differs from the id that mcpfine sees.

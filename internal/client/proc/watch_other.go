@@ -7,6 +7,9 @@ import "github.com/shirou/gopsutil/v4/process"
 func allProcesses() (table []entry) {
 	pids, _ := process.Pids()
 	for _, pid := range pids {
+		if memoryOf(int(pid)) == 0 { // a zombie, or another user's process
+			continue
+		}
 		parent, _ := handle(int(pid)).Ppid()
 		born, _ := handle(int(pid)).CreateTime()
 		name, _ := handle(int(pid)).Name()
@@ -15,10 +18,7 @@ func allProcesses() (table []entry) {
 	return table
 }
 
-// Zombies are counted on Linux alone.
-func Zombies([]int) int { return 0 }
-
-// Allocated is the resident memory of a process, since these systems do not say how much of that is files.
+// Allocated is the memory of a process, as residentIn counts it.
 func Allocated(pid int) int64 {
 	bytes, _ := residentIn([]int{pid})
 	return bytes

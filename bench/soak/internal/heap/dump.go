@@ -25,24 +25,31 @@ type dump struct {
 	Objects []object `json:"objects"`
 }
 
-// Compare looks at the heap after each of three spans of work. The first span only warms the server up.
-func (g *Gauge) Compare(ctx context.Context, span func() error) (result Growth, err error) {
+// Compare takes a heap snapshot after each of three spans of work. The first span only warms the server up, and the processes that
+// pids lists after it are the ones that are compared.
+func (g *Gauge) Compare(ctx context.Context, span func() error, pids func() []int) (result Growth, err error) {
 	const patience = 2 * time.Minute // Node writes a snapshot of a gigabyte in about one
 	var totals [3]int64
-	lastIDs, grown := map[int][]uint32{}, map[int][]object{}
+	lastIDs, grown := map[member][]uint32{}, map[member][]object{}
 	for look := range totals {
 		if err := span(); err != nil {
 			return result, err
 		}
-		err := g.ask(ctx, "dump", patience, func(pid int, answer io.Reader) (err error) {
+		if look == 0 {
+			g.Attach(pids())
+			if err := g.ask(ctx, "ping", g.patience, workerPatience, ignore); err != nil { // which drops the blocked workers
+				return result, err
+			}
+		}
+		err := g.ask(ctx, "dump", patience, patience, func(m member, answer io.Reader) (err error) {
 			var c dump
-			if g.runtimes[pid] == python {
+			if m.runtime == python {
 				err = json.UnmarshalRead(answer, &c, jsontree.Lenient...)
 			} else {
-				c, lastIDs[pid], err = readSnapshot(answer, lastIDs[pid])
+				c, lastIDs[m], err = readSnapshot(answer, lastIDs[m])
 			}
 			totals[look] += c.Bytes
-			grown[pid] = c.Objects
+			grown[m] = c.Objects
 			return err
 		})
 		if err != nil {
@@ -50,13 +57,15 @@ func (g *Gauge) Compare(ctx context.Context, span func() error) (result Growth, 
 		}
 	}
 	result.Grew = [2]int64{totals[1] - totals[0], totals[2] - totals[1]}
-	err = g.ask(ctx, "source", patience, func(pid int, source io.Reader) error {
-		hideData(grown[pid], source)
-		result.Holders = append(result.Holders, holdersOf(grown[pid])...)
+	err = g.ask(ctx, "source", patience, patience, func(m member, source io.Reader) error {
+		hideData(grown[m], source)
+		result.Holders = append(result.Holders, holdersOf(grown[m])...)
 		return nil
 	})
 	return result, err
 }
+
+func ignore(member, io.Reader) error { return nil }
 
 // readSnapshot takes the highest ids of the earlier snapshots, and adds its own. V8 numbers objects in the order that it first sees them.
 func readSnapshot(file io.Reader, lastIDs []uint32) (dump, []uint32, error) {
@@ -78,12 +87,12 @@ func (g *Gauge) Site(ctx context.Context, work func() error, bytes float64) (str
 		return "", nil
 	}
 	live := map[string]int64{}
-	err := g.ask(ctx, "trace", g.patience, func(int, io.Reader) error { return nil })
+	err := g.ask(ctx, "trace", g.patience, g.patience, ignore)
 	if err == nil {
 		err = work()
 	}
 	if err == nil {
-		err = g.ask(ctx, "sites", g.patience, func(_ int, answer io.Reader) error {
+		err = g.ask(ctx, "sites", g.patience, g.patience, func(_ member, answer io.Reader) error {
 			return json.UnmarshalRead(answer, &live, jsontree.Lenient...)
 		})
 	}

@@ -134,3 +134,13 @@ func (c Growth) Keeping(bytes float64) (best *Holder) {
 	}
 	return nil
 }
+
+// NamesAbove lists the holders that gained at least so many bytes in each span.
+func (c Growth) NamesAbove(bytes float64) (names []string) {
+	for _, h := range c.Holders {
+		if float64(min(h.Grew[0], h.Grew[1])) >= bytes {
+			names = append(names, h.Name)
+		}
+	}
+	return slices.Compact(names)
+}

@@ -1,9 +1,10 @@
-// Answers mcpfine's questions about this process's heap. They come through files, which every launcher and system allows.
+// Answers mcpfine's questions about the heap of this process or worker thread. They come through files, which every launcher and system allows.
 const fs = require("node:fs");
 const { join } = require("node:path");
-const { isMainThread } = require("node:worker_threads");
+const { isMainThread, isInternalThread, threadId } = require("node:worker_threads");
 
 const folder = process.env.MCPFINE_HEAP;
+const id = isMainThread ? process.pid : `${process.pid}-${threadId}`;
 const isNode = !process.versions.bun && !process.versions.deno;
 
 let collect;
@@ -36,7 +37,7 @@ function writeSource(file) {
 // mcpfine has opened an empty file for the answer. Its name is deleted first, so that no snapshot can be left on disk.
 function answer(question) {
   const v8 = require("node:v8");
-  const path = join(folder, `${process.pid}.${question}`);
+  const path = join(folder, `${id}.${question}`);
   if (!fs.existsSync(path)) return;
   const file = fs.openSync(path, "r+");
   const canDelete = process.platform !== "win32";
@@ -45,24 +46,43 @@ function answer(question) {
     fs.writeFileSync(file, String(liveBytes(v8)));
   } else if (question.startsWith("source")) {
     writeSource(file);
-  } else {
+  } else if (question.startsWith("dump")) {
     v8.writeHeapSnapshot(canDelete ? `/dev/fd/${file}` : path);
   }
   fs.closeSync(file);
   fs.writeFileSync(`${path}.done`, "");
 }
 
-// A process that starts after the first question is a call's own child, and is left alone.
-if (isNode && isMainThread && !fs.existsSync(join(folder, "question"))) {
-  fs.writeFileSync(join(folder, `${process.pid}.Node`), "");
+function serve() {
+  fs.writeFileSync(join(folder, `${id}.Node`), "");
   // Young garbage would otherwise take ever more memory, and look like a leak from outside.
   require("node:v8").setFlagsFromString("--semi-space-growth-factor=1");
   let answered = "";
-  setInterval(() => {
+  const poll = () => {
     const question = fs.existsSync(join(folder, "question")) ? fs.readFileSync(join(folder, "question"), "utf8") : "";
     if (question.endsWith("?") && question !== answered) {
       answered = question;
       answer(question.slice(0, -1));
     }
-  }, 10).unref();
+  };
+  setInterval(quietly(poll), 10).unref();
+}
+
+// An error in the hook, such as having no file descriptor left, must not end the server.
+function quietly(step) {
+  return () => {
+    try {
+      step();
+    } catch {}
+  };
+}
+
+if (isNode && folder && !isInternalThread) {
+  process.on("worker", (worker) => {
+    const file = join(folder, `${process.pid}-${worker.threadId}.Node`);
+    worker.once("exit", quietly(() => fs.unlinkSync(file)));
+  });
+  // A process or worker that starts after the first question may belong to a single call. It counts once it has lasted a second.
+  if (fs.existsSync(join(folder, "question"))) setTimeout(quietly(serve), 1000).unref();
+  else quietly(serve)();
 }

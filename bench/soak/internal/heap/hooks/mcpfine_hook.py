@@ -24,6 +24,8 @@ def live_bytes() -> str:
 def text_for(topic: str) -> str:
     if topic == "size":
         return live_bytes()
+    if topic == "ping":
+        return ""
     if HOOKS not in sys.path:  # sitecustomize has taken it off
         sys.path.append(HOOKS)
     import mcpfine_dump as dump
@@ -44,25 +46,36 @@ def answer(question: str) -> None:
     open(path + ".done", "w").close()
 
 
-def serve(sleep: "Callable[[float], None]") -> None:
+def register() -> None:
+    open(os.path.join(FOLDER, f"{os.getpid()}.Python"), "w").close()
+
+
+def serve(sleep: "Callable[[float], None]", is_late: bool) -> None:
+    if is_late:
+        sleep(1)
+        register()
     answered = ""
     while True:
         sleep(0.01)
-        if os.path.exists(QUESTION):
+        try:
             with open(QUESTION, encoding="utf-8") as file:
                 question = file.read()
             if question.endswith("?") and question != answered:
                 answered = question
                 answer(question[:-1])
+        except OSError:  # there is no question yet, or the server has no file descriptor left
+            continue
 
 
 def begin(
     start_thread: "Callable[..., int]" = _thread.start_new_thread, sleep: "Callable[[float], None]" = time.sleep
 ) -> None:
     """The defaults are bound now, before a library such as gevent replaces them."""
-    if not os.path.exists(QUESTION):  # a process that starts after the first question is a call's own child
-        open(os.path.join(FOLDER, f"{os.getpid()}.Python"), "w").close()
-        start_thread(serve, (sleep,))
+    # A process that starts after the first question may belong to a single call. It counts once it has lasted a second.
+    is_late = os.path.exists(QUESTION)
+    if not is_late:
+        register()
+    start_thread(serve, (sleep, is_late))
 
 
 TYPE_CHECKING = False  # typing's own would add its import to every process
