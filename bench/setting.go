@@ -15,8 +15,10 @@ type Setting struct {
 	Into any
 	// Default is shown in the help. The field itself stays zero, which is taken for the default.
 	Default any
-	// With lists some topics or measurements, of which a command must take one to offer the flag.
-	With string
+	// With are the commands that offer the flag. The default is all that have the flag's group.
+	With Commands
+	// IsBudget lists the flag with the budgets in the help.
+	IsBudget bool
 	// Idle, if set, says why the flag has no effect.
 	Idle Need
 	// Positive refuses a zero, which would silently give the default.
@@ -35,16 +37,10 @@ type Parsed struct {
 // Later reads all the values of a flag at once, with errors that need not quote them.
 type Later func(values []string) error
 
-// The topics that the settings of a measurement can name.
-const (
-	Benchmarks = "benchmarks" // the command times targets that stand by themselves
-	Budgets    = "budgets"    // it has a verdict that a budget can fail
-)
-
 // BudgetSetting is the flag of a metric's budget.
 func BudgetSetting(o *Options, m metric.Metric) Setting {
 	return Setting{
-		Flag: "max-" + strings.ReplaceAll(m.Budget, "_", "-"), With: Budgets, Usage: "fail above this for " + m.BudgetHelp,
+		Flag: "max-" + strings.ReplaceAll(m.Budget, "_", "-"), With: Budgets, IsBudget: true, Usage: "fail above this for " + m.BudgetHelp,
 		Into: Parsed{m.Unit.String(), func(text string) error { return o.SetBudget(m, text) }},
 	}
 }
@@ -67,6 +63,7 @@ func ListingSettings(o *Options) []Setting {
 			Default: fmt.Sprintf("%v for a verdict, or else %v if the list may change", JudgedSettle, DefaultSettle),
 			Idle:    AllOf(Measuring("no list is waited for", MeasureTools, MeasureCalls, MeasureCheck, MeasureSettled), AServer),
 		},
-		{Flag: "fail-on-refusal", Into: &o.FailOnRefusal, With: Budgets, Usage: "fail if a provider or a client would refuse a tool"},
+		{Flag: "fail-on-refusal", Into: &o.FailOnRefusal, With: Budgets, IsBudget: true,
+			Usage: "fail if a provider or a client would refuse a tool"},
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -43,20 +42,8 @@ type Result struct {
 	Stdout, Stderr string
 }
 
-// Run runs the built command, and wants that exit status. A verdict waits for no server to settle, which would take each test 3 s.
+// Run runs the built command, and wants that exit status.
 func Run(t *testing.T, wantStatus int, args ...string) Result {
-	t.Helper()
-	isBudget := func(arg string) bool { return strings.HasPrefix(arg, "--max-") || arg == "--fail-on-refusal" }
-	waits := len(args) > 0 && (slices.Contains([]string{"compare", "history", "check"}, args[0]) ||
-		slices.Contains([]string{"bench", "tokens", "session", "hosts", "suite"}, args[0]) && slices.ContainsFunc(args, isBudget))
-	if waits {
-		args = slices.Insert(slices.Clone(args), 1, "--settle=0")
-	}
-	return RunAsTyped(t, wantStatus, args...)
-}
-
-// RunAsTyped is Run with every default as it is.
-func RunAsTyped(t *testing.T, wantStatus int, args ...string) Result {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
 	command := exec.Command(testenv.Binary(t, "cmd/mcpfine"), args...)

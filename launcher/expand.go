@@ -11,22 +11,27 @@ import (
 // publicVariables hold folders, which need no hiding.
 var publicVariables = []string{"HOME", "USERPROFILE", "PWD", "PATH"}
 
-// Expand replaces each reference that the pattern matches; its groups hold NAME or NAME:-default,
-// perhaps after "env:" or "input:". Names are looked up as by Lookup, and those with no value become the target's error.
+// Expand replaces each reference that the pattern matches, and whose groups hold what Resolve takes. A reference that has no
+// value becomes the target's error.
 func (t *Target) Expand(text string, pattern *regexp.Regexp, known map[string]string) string {
 	return pattern.ReplaceAllStringFunc(text, func(reference string) string {
-		inner := strings.Join(pattern.FindStringSubmatch(reference)[1:], "")
-		name, fallback, hasFallback := strings.Cut(inner, ":-")
-		name = strings.TrimPrefix(strings.TrimPrefix(name, "env:"), "input:")
-		value, set := t.Lookup(name, known)
-		if hasFallback && value == "" {
-			return fallback
-		}
-		if !set {
+		name, value, hasValue := t.Resolve(strings.Join(pattern.FindStringSubmatch(reference)[1:], ""), known)
+		if !hasValue {
 			t.Lacks(name)
 		}
 		return value
 	})
+}
+
+// Resolve reads the inside of a reference, which is NAME or NAME:-default, perhaps after "env:" or "input:".
+func (t *Target) Resolve(inner string, known map[string]string) (name, value string, hasValue bool) {
+	name, fallback, hasFallback := strings.Cut(inner, ":-")
+	name = strings.TrimPrefix(strings.TrimPrefix(name, "env:"), "input:")
+	value, hasValue = t.Lookup(name, known)
+	if hasFallback && value == "" {
+		return name, fallback, true
+	}
+	return name, value, hasValue
 }
 
 // Lookup finds a variable in known and then in the environment. A value from there is a secret of the target

@@ -49,20 +49,20 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		if t != main {
 			h.Chart = r.htmlChart(t)
 		}
-		if slices.Contains(methodTables, t.ID) {
+		if sectionOf(t.ID).InMethod {
 			p.MethodTables = append(p.MethodTables, h)
 			continue
 		}
 		title, leads := t.Topic, slices.Contains(first, t.ID)
 		if leads {
-			title = atAGlance
+			title = section.AtAGlance
 		}
 		topic := p.Topic(title)
-		h.Open = len(r.Options.Tables) > 0 || leads || !t.Detail && !slices.Contains(spare, t.ID) || len(topic.Tables) == 0 && t.ID != "why"
+		h.Open = len(r.Options.Tables) > 0 || leads || !t.Detail && sectionOf(t.ID).Spare == 0 || len(topic.Tables) == 0 && t.ID != "why"
 		topic.Tables = append(topic.Tables, h)
 	}
 	if trees := tokenTrees(r.Run); len(trees) > 0 && len(r.Options.Tables) == 0 {
-		p.Topic(topics["tools"]).Trees = trees
+		p.Topic(section.Tools.Heading).Trees = trees
 	}
 	return p.Write(w)
 }

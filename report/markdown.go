@@ -39,7 +39,7 @@ func (r *Report) markdown(charts string) string {
 	var open, folded string
 	for _, t := range r.chosen(false) {
 		switch {
-		case slices.Contains(methodTables, t.ID):
+		case sectionOf(t.ID).InMethod:
 		case fold && t.Detail:
 			folded += format.MarkdownSection(t, "###", findings, charts)
 		case fold:
@@ -80,7 +80,7 @@ func (r *Report) markdownMethod(heading string) (text string) {
 		text += "To repeat it:\n\n    " + strings.Join(commands, "\n    ") + "\n\n"
 	}
 	for _, t := range r.tables {
-		if slices.Contains(methodTables, t.ID) {
+		if sectionOf(t.ID).InMethod {
 			text += format.MarkdownSection(t, heading, nil, "")
 		}
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"io"
 	"slices"
 	"strings"
@@ -18,7 +19,8 @@ func (r *Report) methodOfPieces() string {
 	var pieces []method.Piece
 	for _, t := range r.tables {
 		if t.ID == r.Options.Chart || slices.Contains(r.Options.Tables, t.ID) {
-			pieces = append(pieces, method.Piece{Table: t, Subject: sectionOf(t.ID).Subject(), IsChart: r.Options.Chart != ""})
+			s := sectionOf(t.ID)
+			pieces = append(pieces, method.Piece{Table: t, Method: cmp.Or(s.Method, s.Topic.Method), IsChart: r.Options.Chart != ""})
 		}
 	}
 	if pieces == nil {

@@ -32,7 +32,6 @@ type Report struct {
 	Options  Options
 	findings []finding.Finding
 	tables   []*table.Table
-	view     view
 	// labelled has the writer's labels that were used.
 	labelled map[string]bool
 	warned   []string
@@ -85,7 +84,7 @@ func (r *Report) layOut(run *section.Run, s section.Section) (*table.Table, erro
 	if t == nil || len(t.Rows) == 0 {
 		return nil, nil
 	}
-	t.ID, t.Topic, t.Caveats = s.ID, topics[s.Subject()], r.Caveats(s.Subject())
+	t.ID, t.Topic, t.Caveats = s.ID, s.Topic.Heading, r.Caveats(s.Topic)
 	t.Prune()
 	err := r.finish(t)
 	return t.Shown(), err
@@ -94,7 +93,7 @@ func (r *Report) layOut(run *section.Run, s section.Section) (*table.Table, erro
 // finish gives a table its labels, and if it is the one piece that was asked for, its columns and its title.
 func (r *Report) finish(t *table.Table) (err error) {
 	isThePiece := t.ID == r.Piece
-	if slices.Contains(r.Options.Tables, t.ID) && t.Topic == topics["tools"] {
+	if slices.Contains(r.Options.Tables, t.ID) && t.Topic == section.Tools.Heading {
 		r.NoteFilters(t)
 	}
 	if isThePiece && len(r.Options.Columns) > 0 {
@@ -157,7 +156,7 @@ func (r *Report) chosen(brief bool) []*table.Table {
 			return !slices.Contains(r.Options.Tables, t.ID)
 		}
 		if brief && r.ShowsOneScreen() {
-			return !slices.Contains(r.view.screen, t.ID)
+			return !r.answersView(t)
 		}
 		return brief && t.Detail && !r.Options.Detail || t.Digest || t.OnRequest
 	})

@@ -17,12 +17,6 @@ import (
 // screenLines bounds the answer about one server.
 const screenLines = 45
 
-// spare lists the tables that are shown only if there is room, with the first to go first.
-var spare = []string{
-	"errors", "listings", "descriptions", "resources", "requirements", "runtimes", "versus-cost", "unseen", "phases", "imports",
-	"tokens-by-key", "eras-http", "eras-stdio", "split", "choices", "stdout", "tools",
-}
-
 // screen is the report as text.
 type screen struct {
 	*Report
@@ -123,7 +117,7 @@ func (s *screen) fits() bool { return strings.Count(s.text(), "\n") <= screenLin
 // fit gives up the least that it can: first long lists, then spare tables, and then the ends of whatever is longest.
 func (s *screen) fit() {
 	s.listOnly(5)
-	for _, id := range spare {
+	for _, id := range orderedBy(func(s section.Section) int { return s.Spare }) {
 		if !s.fits() && len(s.shown) > 1 {
 			s.shown = slices.DeleteFunc(s.shown, func(t *table.Table) bool { return t.ID == id })
 		}

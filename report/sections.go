@@ -50,6 +50,16 @@ func sectionOf(id string) section.Section {
 	return sections[slices.IndexFunc(sections, func(s section.Section) bool { return s.ID == id })]
 }
 
+// orderedBy lists the ids of the sections that have a place in some order, such as a rank.
+func orderedBy(place func(section.Section) int) (ids []string) {
+	for _, s := range slices.SortedStableFunc(slices.Values(sections), func(a, b section.Section) int { return place(a) - place(b) }) {
+		if place(s) > 0 {
+			ids = append(ids, s.ID)
+		}
+	}
+	return ids
+}
+
 func tableIDs() (ids []string) {
 	for _, s := range sections {
 		ids = append(ids, s.ID)
@@ -59,7 +69,7 @@ func tableIDs() (ids []string) {
 
 func possibleTables(measures func(names ...string) bool) (ids []string) {
 	for _, s := range sections {
-		if s.Needs == "" || measures(strings.Fields(s.Needs)...) {
+		if s.IsPossible(measures) {
 			ids = append(ids, s.ID)
 		}
 	}

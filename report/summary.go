@@ -10,13 +10,6 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// leading lists the tables that may speak in a summary, the most telling first.
-var leading = []string{
-	"review", "changes", "history", "why", "remedies", "session", "hosts", "setup", "tool-use", "versus", "startup", "connections",
-	"why-kinds", "launchers", "tokens-by-key", "savings", "unseen", "treemap", "soak", "soak-memory", "load", "footprint", "disclosure",
-	"eras-stdio", "eras-http", "registry-servers", "registry-packages", "registry-remotes",
-}
-
 // front is how a document opens.
 type front struct {
 	heading string
@@ -46,10 +39,11 @@ func (r *Report) summary() (findings []string, main *table.Table) {
 	const enough = 3
 	var spare []string
 	spoken, first := map[string]int{}, r.front().tables
-	others := slices.DeleteFunc(slices.Clone(leading), func(id string) bool { return slices.Contains(first, id) })
+	ranked := orderedBy(func(s section.Section) int { return s.Rank })
+	others := slices.DeleteFunc(ranked, func(id string) bool { return slices.Contains(first, id) })
 	for _, id := range slices.Concat(first, others) {
 		t := r.table(id)
-		isAside := t != nil && t.Detail && r.view.answer != nil && r.Shown.View != record.ViewReview
+		isAside := t != nil && t.Detail && r.hasOwnAnswer() && r.Shown.View != record.ViewReview
 		if t == nil || isAside || id == "why" && len(t.Headlines) == 0 { // of many starts, why-kinds says more
 			continue
 		}
@@ -72,16 +66,4 @@ func (r *Report) summary() (findings []string, main *table.Table) {
 	}
 	findings = append(findings, spare...)
 	return findings[:min(len(findings), enough)], main
-}
-
-const atAGlance = "At a glance"
-
-// topics group the tables of a page, by the first thing that their section needs.
-var topics = map[string]string{
-	"review":  atAGlance,
-	"compare": "What changed", "history": "What changed", "registry": "The registry", "tap": "Calls", "session": "Calls",
-	"startup": "Start-up and memory", "profile": "Start-up and memory", "why": "Start-up and memory", "cold": "Start-up and memory",
-	"hosts": "Hosts", "footprint": "What is installed", "tools": "Tokens", "tokens": "Tokens", "calls": "Calls", "load": "Calls",
-	"soak": "Long life", "check": "Checks",
-	"": "Notes on the run",
 }

@@ -57,12 +57,13 @@ func settings(o *bench.Options) []bench.Setting {
 			Usage: "do not weigh the tools that match these patterns",
 		},
 		bench.Setting{
-			Flag: "max-resources", Into: &o.MaxResources, Default: bench.DefaultMaxResources, With: bench.MeasureTokens,
+			Flag: "max-resources", Into: &o.MaxResources, Default: bench.DefaultMaxResources,
+			With:  bench.InTokens | bench.InSuite | bench.Comparisons,
 			Idle:  bench.AllOf(bench.Measuring("no resources are read", bench.MeasureTokens), bench.AServer),
 			Usage: "resource bodies to read from one server",
 		},
 		bench.Setting{
-			Flag: "max-model-tokens", Into: modelBudget(o), With: bench.Budgets,
+			Flag: "max-model-tokens", Into: modelBudget(o), With: bench.Budgets, IsBudget: true,
 			Usage: "given `MODEL=N`, fail above N tokens in that --model's count",
 		})
 }

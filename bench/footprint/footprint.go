@@ -30,6 +30,8 @@ type installed struct {
 	// own is the server itself. It is one of the packages only where it was installed as one.
 	own *pkg
 	*declarations
+	// resolve is for Node only.
+	resolve resolver
 	// owners maps each file, with symbolic links resolved, to its package.
 	owners map[string]*pkg
 	// counted has the inodes of the files that have several hard links.

@@ -151,7 +151,7 @@ func (in *installed) imports(log string) (imports []record.Import) {
 		}
 		depth, _ := strconv.Atoi(fields[0])
 		nanoseconds, _ := strconv.ParseFloat(fields[1], 64)
-		path, _ := filepath.EvalSymlinks(fields[2])
+		path := realPath(fields[2])
 		importers = importers[:max(0, min(depth, len(importers)))]
 		owner := in.owners[path]
 		if owner != nil && owner.Name == "" { // a project's own file

@@ -53,7 +53,7 @@ func unlikeInstalls(base, head *record.Target) string {
 	switch before, after := base.Footprint, head.Footprint; {
 	case before.Image != after.Image:
 		return "one side is an image, with a runtime and a system, and the other is not; give two of a kind"
-	case before.OwnBytes == nil && after.OwnBytes != nil && base.Launcher == "" && len(base.Asked) == 0:
+	case before.OwnBytes == nil && after.OwnBytes != nil && base.Launcher == "" && base.FromSavedRun:
 		return "base was saved without its own files; measure it again"
 	case before.ImageStore != after.ImageStore:
 		return fmt.Sprintf("an image's size depends on its store, which is %s for base and %s for head; measure both on one engine",

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/bench/footprint/internal/packlist"
+
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/paths"
@@ -18,7 +20,15 @@ import (
 
 func readManifest(dir string) (*jsontree.Node, error) {
 	path := filepath.Join(dir, "package.json")
-	text, err := textfile.Read(path)
+	var text []byte
+	err := readPackage(dir, func(files fs.FS) error {
+		file, err := files.Open("package.json")
+		if err != nil {
+			return fmt.Errorf("%s: %w", dir, err)
+		}
+		text, err = textfile.ReadAndClose(file, path)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +40,7 @@ func readManifest(dir string) (*jsontree.Node, error) {
 }
 
 // nodePackages follows a project's dependencies as Node resolves them. That leaves out devDependencies, and works for the layouts
-// of npm, Yarn and pnpm alike. A project that is installed is a package itself.
+// of npm, pnpm and both kinds of Yarn. A project that is installed is a package itself.
 func nodePackages(project string, isInstalled bool) (*installed, error) {
 	if project == "" {
 		return nil, errors.New("no package.json is at or above the script; give the project's folder")
@@ -45,16 +55,20 @@ func nodePackages(project string, isInstalled bool) (*installed, error) {
 		return nil, err
 	}
 	in, seen := newInstalled("node"), map[string]bool{project: true}
+	in.resolve, err = resolverFor(project)
+	if err != nil {
+		return nil, err
+	}
 	in.declarations = in.nodeDeclarations(project, manifest, seen)
 	if isInstalled {
 		err = in.addNodePackage(project, manifest)
 		in.own = in.packages[0]
 	} else {
-		in.addOwn(project, packedByNPM(project, manifest))
+		in.addOwn(project, packlist.NPM(project, manifest))
 	}
 	needed := dependencies(manifest)
 	for _, name := range in.direct {
-		if needed[name] && !isInstalled && resolve(project, name) == "" {
+		if needed[name] && !isInstalled && in.resolve(project, name) == "" {
 			return nil, fmt.Errorf("%s is not installed in %s; run npm install first", name, project)
 		}
 		err = cmp.Or(err, in.count(name))
@@ -73,7 +87,7 @@ func (in *installed) followDependencies(dir string, seen map[string]bool) error 
 		err = in.addNodePackage(dir, manifest)
 	}
 	for _, name := range slices.Sorted(maps.Keys(dependencies(manifest))) {
-		err = cmp.Or(err, in.followDependencies(resolve(dir, name), seen))
+		err = cmp.Or(err, in.followDependencies(in.resolve(dir, name), seen))
 	}
 	return err
 }
@@ -81,14 +95,14 @@ func (in *installed) followDependencies(dir string, seen map[string]bool) error 
 func (in *installed) nodeDeclarations(project string, manifest *jsontree.Node, seen map[string]bool) *declarations {
 	direct := slices.Sorted(maps.Keys(dependencies(manifest)))
 	manifestOf := func(name string) *jsontree.Node {
-		found, _ := readManifest(cmp.Or(resolve(project, name), filepath.Join(project, "node_modules", name)))
+		found, _ := readManifest(cmp.Or(in.resolve(project, name), filepath.Join(project, "node_modules", name)))
 		return found
 	}
 	return &declarations{
 		direct: direct,
-		count:  func(name string) error { return in.followDependencies(resolve(project, name), seen) },
+		count:  func(name string) error { return in.followDependencies(in.resolve(project, name), seen) },
 		installedAs: func(name string) (string, func(string) bool) {
-			dir := resolve(project, name)
+			dir := in.resolve(project, name)
 			if dir == "" || dir == project || manifest.Get("peerDependencies", name) != nil && !slices.Contains(direct, name) {
 				return "", nil
 			}
@@ -125,7 +139,7 @@ func dependencies(manifest *jsontree.Node) map[string]bool {
 	return needed
 }
 
-func resolve(from, name string) string {
+func inNodeModulesAbove(from, name string) string {
 	for dir := from; ; dir = filepath.Dir(dir) {
 		if paths.Exists(dir, "node_modules", name, "package.json") {
 			found, _ := filepath.EvalSymlinks(filepath.Join(dir, "node_modules", name))
@@ -140,17 +154,19 @@ func resolve(from, name string) string {
 func (in *installed) addNodePackage(dir string, manifest *jsontree.Node) error {
 	p := nodePackage(dir, manifest)
 	in.packages = append(in.packages, p)
-	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if path == filepath.Join(dir, "node_modules") && err == nil && entry.IsDir() {
-			return fs.SkipDir
-		}
-		if err != nil || !entry.Type().IsRegular() {
+	return readPackage(dir, func(files fs.FS) error {
+		return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+			if name == "node_modules" && err == nil && entry.IsDir() {
+				return fs.SkipDir
+			}
+			if err != nil || !entry.Type().IsRegular() {
+				return err
+			}
+			info, err := entry.Info()
+			if err == nil {
+				in.addFile(p, filepath.Join(dir, name), info)
+			}
 			return err
-		}
-		info, err := entry.Info()
-		if err == nil {
-			in.addFile(p, path, info)
-		}
-		return err
+		})
 	})
 }

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/mcpfine/mcpfine/bench/footprint/internal/packlist"
+
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/paths"
@@ -14,7 +16,7 @@ import (
 
 // addOwn counts a project's own files, which are no package among those that it installs.
 func (in *installed) addOwn(project string, names []string) {
-	if len(names) == 0 || len(names) > mostOwnFiles {
+	if len(names) == 0 || len(names) > packlist.MostFiles {
 		return
 	}
 	in.own = &pkg{dir: project}

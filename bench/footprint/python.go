@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/bench/footprint/internal/packlist"
+
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -58,11 +60,12 @@ func pythonPackages(venv, project string) (*installed, error) {
 	if project != "" {
 		project, _ = filepath.Abs(project)
 		project, _ = filepath.EvalSymlinks(project)
-		in.addOwn(project, packedInAWheel(project, settings))
+		module := strings.ReplaceAll(normalized(settings.Project.Name), "-", "_")
+		in.addOwn(project, packlist.Wheel(project, module, settings.Tool.Hatch.Build.Targets.Wheel.Packages))
 	}
 	own := normalized(settings.Project.Name)
 	if isDeclared {
-		in.declarations = in.pythonDeclarations(own, queue, all)
+		in.declarations = in.pythonDeclarations(own, queue, slices.Concat(slices.Collect(maps.Values(settings.Project.Extras))...), all)
 	} else {
 		queue = slices.DeleteFunc(slices.Sorted(maps.Keys(all)), isInstaller)
 	}
@@ -75,12 +78,13 @@ func installedFromPyPI(venv, name string) (*installed, error) {
 	all, _ := distributions(venv)
 	if own := all[normalized(name)]; err == nil && own.dir != "" {
 		in.own = in.packages[slices.IndexFunc(in.packages, func(p *pkg) bool { return p.Name == own.field("Name") })]
-		in.declarations = in.pythonDeclarations(normalized(name), own.fields["Requires-Dist"], all)
+		in.declarations = in.pythonDeclarations(normalized(name), own.fields["Requires-Dist"], nil, all)
 	}
 	return in, err
 }
 
-func (in *installed) pythonDeclarations(own string, requirements []string, all map[string]distribution) *declarations {
+// pythonDeclarations takes the requirements of optional extras apart. The code may import those, and a default install lacks them.
+func (in *installed) pythonDeclarations(own string, requirements, extras []string, all map[string]distribution) *declarations {
 	d := &declarations{count: func(name string) error { return in.followRequirements([]string{name}, all) }}
 	conditional := map[string]bool{}
 	for _, line := range requirements {
@@ -96,7 +100,11 @@ func (in *installed) pythonDeclarations(own string, requirements []string, all m
 	}
 	d.installedAs = func(module string) (string, func(string) bool) {
 		names := providers[module]
-		if len(names) == 0 || slices.Contains(names, own) {
+		isOptional := func(line string) bool {
+			match := requirement().FindStringSubmatch(line)
+			return match != nil && slices.Contains(names, normalized(match[1])) && !slices.Contains(d.direct, normalized(match[1]))
+		}
+		if len(names) == 0 || slices.Contains(names, own) || slices.ContainsFunc(extras, isOptional) {
 			return "", nil
 		}
 		name := names[max(0, slices.IndexFunc(names, func(name string) bool { return slices.Contains(d.direct, name) }))]
@@ -192,6 +200,22 @@ func distributions(venv string) (map[string]distribution, error) {
 		all[normalized(d.field("Name"))] = d
 	}
 	return all, nil
+}
+
+// pyProject is what pyproject.toml says about a project's name, its dependencies and the folders of its wheel.
+type pyProject struct {
+	Project struct {
+		Name         string
+		Dependencies []string
+		Extras       map[string][]string `toml:"optional-dependencies"`
+	}
+	Tool struct {
+		Hatch struct {
+			Build struct {
+				Targets struct{ Wheel struct{ Packages []string } }
+			}
+		}
+	}
 }
 
 // declared reads a project's own dependencies. They are nil if they are not declared in full.

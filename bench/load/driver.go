@@ -177,8 +177,8 @@ func (j job) asked() (names []string) {
 	return names
 }
 
-// finish completes the record and ends the session.
-func (d *driver) finish(ctx context.Context, counter *tokens.Counter) {
+// finish completes the record and ends the session. If the server has failed since the load, its way of ending is not recorded.
+func (d *driver) finish(ctx context.Context, counter *tokens.Counter, hasFailedSince bool) {
 	d.Summarize()
 	if load := d.Result.Load; load != nil {
 		if d.after != nil && d.before != nil {
@@ -196,6 +196,8 @@ func (d *driver) finish(ctx context.Context, counter *tokens.Counter) {
 	case d.successes == 0 && d.requests > 0 && !d.silence.TimedOut:
 		allFailed := errors.New("every request failed" + d.Result.ErrorOf(d.asked()[0]))
 		d.connector.Record(ctx, d.Result, "load", d.session.Fail(&wire.StepError{Step: "load", Err: allFailed}))
+	case hasFailedSince:
+		d.session.Close()
 	default:
 		d.session.Finish(d.Result)
 	}

@@ -26,6 +26,8 @@ type job struct {
 	Target      *launcher.Target
 	Result      *record.Target
 	allowRemote bool
+	// triesBursts is true if the user left the concurrency and the rate at their defaults.
+	triesBursts bool
 }
 
 const (
@@ -39,6 +41,7 @@ const (
 
 func newJob(of *bench.Job, allowRemote bool) job {
 	j := job{Load: of.Load, Target: of.Target, Result: of.Result, allowRemote: allowRemote}
+	j.triesBursts = j.Concurrency == 0 && j.Rate == 0 && !j.Target.IsRemote() && j.Result.Side == ""
 	j.Duration, j.Concurrency = cmp.Or(j.Duration, DefaultDuration), max(1, j.Concurrency)
 	return j
 }
@@ -111,7 +114,10 @@ func withDrivers(ctx context.Context, jobs []job, counter *tokens.Counter, play 
 		play(drivers)
 		watchIdle(ctx, drivers)
 		for _, d := range drivers {
-			d.finish(ctx, counter)
+			burstFailure := d.tryBursts(ctx)
+			d.finish(ctx, counter, burstFailure != "")
+			d.stop()
+			d.blameParallelCalls(ctx, burstFailure)
 		}
 	})
 }

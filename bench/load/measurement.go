@@ -83,6 +83,8 @@ func findings(target *record.Target) []finding.Finding {
 	var detail string
 	_, hasErrorBudget := target.Budgets[record.MetricErrorRate]
 	switch {
+	case load.ParallelFailure != "":
+		detail = "calls work one at a time, but parallel calls fail: " + load.ParallelFailure
 	case stalled(target):
 		detail = "the server stalled, and answered nothing for " + show.MS(load.Stall.MS)
 	case len(load.NeverAnswered) > 0 && !hasErrorBudget:

@@ -118,6 +118,8 @@ type Target struct {
 	// Asked names the measurements that were planned, with "memory" wherever startup is timed on this machine. A comparison
 	// that lacks a figure of one of them cannot pass.
 	Asked []string `json:"asked,omitempty" mask:"no"`
+	// FromSavedRun is true of a side of a comparison that was read from an earlier run. Asked is then that run's.
+	FromSavedRun bool `json:"from_saved_run,omitzero"`
 	// Defaults names those of Asked that the user did not name. If one of them is Unobservable on both sides, a comparison
 	// says so and can still pass.
 	Defaults []string `json:"defaults,omitempty" mask:"no"`

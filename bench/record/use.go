@@ -30,6 +30,8 @@ type Load struct {
 	MemoryGrowthBytes *int64   `json:"memory_growth_bytes,omitzero"`
 	// Stall is the longest time in which the server answered nothing, if that stands out.
 	Stall *Stall `json:"stall,omitzero"`
+	// ParallelFailure says what went wrong with several calls in flight, if calls work one at a time.
+	ParallelFailure string `json:"parallel_failure,omitzero"`
 	// Slices cut the load by time, and are the samples that compare judges.
 	Slices []Slice `json:"slices,omitempty"`
 	// ByTool has each tool that was called, in the order of the calls.

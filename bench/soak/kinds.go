@@ -73,7 +73,8 @@ func sideBySide(piece func(context.Context) error) *work {
 		for range atOnce {
 			pieces.Go(func() error { return piece(ctx) })
 		}
-		if done += atOnce; done > atFullSpeed {
+		done += atOnce
+		if done > atFullSpeed {
 			pieces.Go(func() error { return clock.Sleep(ctx, atOnce*time.Second/200) })
 		}
 		return atOnce, pieces.Wait()

@@ -25,7 +25,8 @@ func (s *soak) lookForLeaks(ctx context.Context, k kind) error {
 		if l.watch == nil {
 			return notPossible(l.blind.Error())
 		}
-		if r.work, err = k.begin(ctx, s, l); err != nil {
+		r.work, err = k.begin(ctx, s, l)
+		if err != nil {
 			return err
 		}
 		p = newProbe(l)
@@ -48,7 +49,8 @@ func (s *soak) lookForLeaks(ctx context.Context, k kind) error {
 		r.isCapped = true
 	}
 	if p.heapErr != nil && err == nil {
-		s.Result.Warn(warning.HeapUnread, fmt.Sprintf("The server's heap could not be read (%v). Its memory was watched from outside instead, "+
+		s.Result.Warn(warning.HeapUnread, fmt.Sprintf("The server's heap could not be read (%v). Its memory was watched from outside "+
+			"instead, "+
 			"which finds only large leaks.", p.heapErr))
 	}
 	if s.judgeMemory(ctx, k, r, p, err == nil) == leak && r.isCapped {

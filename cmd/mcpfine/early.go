@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/mcpfine/mcpfine"
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/run/present"
@@ -78,9 +79,10 @@ func (in *invocation) checkPlan(outline mcpfine.Outline) error {
 	if in.slim != "" && len(outline.Targets) > 1 && in.config == "" {
 		return errOneCatalogue
 	}
-	if err := in.report.Foresee(outline.Targets, outline.Measures, in.command.Name() == "compare"); err != nil &&
-		!outline.Measures("history") {
-		return err
+	if in.kind != bench.InHistory { // whose targets are not known until its points are built
+		if err := in.report.Foresee(outline.Targets, outline.Measures, in.kind == bench.InCompare); err != nil {
+			return err
+		}
 	}
 	if err := in.checkSorts(outline.Models); err != nil && !outline.HasSavedRun {
 		return err

@@ -30,14 +30,14 @@ func TestAFlagWithNoEffectIsWarnedOf(t *testing.T) {
 			"report", "--encoding=cl100k_base", "testdata/released/compare-1.json",
 		},
 	} {
-		if output := e2e.RunAsTyped(t, 0, args...).Shows(want); strings.Count(output.Stderr, "no effect") != 1 {
+		if output := e2e.Run(t, 0, args...).Shows(want); strings.Count(output.Stderr, "no effect") != 1 {
 			t.Errorf("%v: %s", args, output.Stderr)
 		}
 	}
 }
 
 func TestFlagsThatWorkAreNotWarnedOf(t *testing.T) {
-	output := e2e.RunAsTyped(t, 0, "bench", "--runs=1", "--warmup=0", "--seed=1", "--env=A=b", "--era=modern", "--only=add", "--price=1",
+	output := e2e.Run(t, 0, "bench", "--runs=1", "--warmup=0", "--seed=1", "--env=A=b", "--era=modern", "--only=add", "--price=1",
 		"--detail",
 		e2e.Server(t))
 	if strings.Contains(output.Stderr, "has no effect") {
@@ -47,7 +47,7 @@ func TestFlagsThatWorkAreNotWarnedOf(t *testing.T) {
 
 func TestHelpLeadsWithTheCommonFlagsAndListsEachOnce(t *testing.T) {
 	for _, command := range new(app).rootCommand().Commands() {
-		_, help, _ := strings.Cut(e2e.RunAsTyped(t, 0, command.Name(), "--help").Stdout, "\nExamples:")
+		_, help, _ := strings.Cut(e2e.Run(t, 0, command.Name(), "--help").Stdout, "\nExamples:")
 		command.Flags().VisitAll(func(flag *pflag.Flag) {
 			line := regexp.MustCompile(`\n  (-\w, |    )--` + flag.Name + " ")
 			if listed := len(line.FindAllString(help, -1)); listed != 1 {
@@ -69,5 +69,5 @@ func TestMeasureNarrowsASuiteToAPartOfTokens(t *testing.T) {
 }
 
 func TestACommandRefusesAnothersFlag(t *testing.T) {
-	e2e.RunAsTyped(t, 2, "tokens", "--runs=3", e2e.Server(t)).Shows("unknown flag: --runs; see 'mcpfine tokens --help'")
+	e2e.Run(t, 2, "tokens", "--runs=3", e2e.Server(t)).Shows("unknown flag: --runs; see 'mcpfine tokens --help'")
 }

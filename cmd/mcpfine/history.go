@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpfine/mcpfine"
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
@@ -20,7 +21,8 @@ and their times do not.`,
 		Example: `  mcpfine history --commits HEAD~1.. --build 'npm ci && npm run build' 'node dist/server.js'
   mcpfine history --last 4 'npm:@modelcontextprotocol/server-filesystem .'
   mcpfine history baseline/run.json results/run.json --out trend`,
-	}, "servers typed named-calls comparisons startup tokens session footprint", "commits last build call format out")
+	}, bench.InHistory, "commits last build call format out",
+		bench.MeasureStartup, bench.MeasureTokens, bench.MeasureSession, bench.MeasureFootprint)
 	in.command.RunE = func(command *cobra.Command, args []string) error {
 		if !in.given("commits") && !in.given("last") {
 			return in.historyOfRuns(args)

@@ -22,7 +22,8 @@ npm once; all five take 1.5 GB.`,
   mcpfine hosts --host codex,codex@latest tools.json
   mcpfine hosts --install-only`,
 	}
-	in := a.invocation(command, standalone+"named-calls hosts tools calls", "host call install-only max-host-tokens format out")
+	in := a.invocation(command, bench.InHosts, "host call install-only max-host-tokens format out",
+		bench.MeasureHosts, bench.MeasureTools, bench.MeasureCalls)
 	in.onTargets(record.ViewHosts, bench.MeasureHosts)
 	measure := command.RunE
 	command.RunE = func(command *cobra.Command, args []string) error {
@@ -37,15 +38,15 @@ npm once; all five take 1.5 GB.`,
 // hostSetting is --host. One id alone says whose rules apply. Under hosts, or with a version or several ids, it says which to run.
 func (in *invocation) hostSetting() bench.Setting {
 	setting := bench.Setting{
-		Flag: "host", With: "servers", Idle: in.aHostsRules, Default: "told from the config",
+		Flag: "host", With: bench.OnServers, Idle: in.aHostsRules, Default: "told from the config",
 		Usage: "the host whose rules and limits apply: " + strings.Join(hosts.IDs(), ", "),
 	}
-	runsHosts := in.command.Name() == "hosts"
+	runsHosts := in.kind == bench.InHosts
 	if runsHosts {
 		setting.Usage, setting.Default = "the hosts to run, each as `ID` or ID@VERSION: "+strings.Join(hosts.Runnable(), ", "), "all"
 	}
 	setting.Into = bench.Parsed{Kind: "string", Set: func(text string) error {
-		if runsHosts || in.takesAny(bench.MeasureHosts) && strings.ContainsAny(text, ",@") {
+		if runsHosts || in.measuresAny(bench.MeasureHosts) && strings.ContainsAny(text, ",@") {
 			in.options.Hosts = append(in.options.Hosts, strings.Split(text, ",")...)
 		} else {
 			in.options.Host = text

@@ -47,7 +47,7 @@ func (in *invocation) aHostsRules(o bench.Outline) string {
 }
 
 func (in *invocation) shuffledRounds(o bench.Outline) string {
-	inPairs := in.command.Name() == "compare" && o.Measures(bench.MeasureLoad)
+	inPairs := in.kind == bench.InCompare && o.Measures(bench.MeasureLoad)
 	return bench.Unless(inPairs || o.Measures(bench.MeasureStartup, bench.MeasureCold, bench.MeasureSession),
 		"nothing is measured in rounds")
 }
@@ -80,7 +80,7 @@ func (in *invocation) textOutput(bench.Outline) string {
 	if len(in.report.Tables) > 0 {
 		return "--table says which tables to show"
 	}
-	isAComment := in.report.Format == "markdown" && (in.command.Name() == "compare" || in.command.Name() == "report")
+	isAComment := in.report.Format == "markdown" && (in.kind == bench.InCompare || in.kind == bench.InReport)
 	return bench.Unless(in.report.Format == "" || in.report.Format == "text" || isAComment, "this format leaves no table out")
 }
 

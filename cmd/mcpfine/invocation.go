@@ -36,24 +36,24 @@ type invocation struct {
 	*app
 	settings
 	command *cobra.Command
-	// takes holds the words by which flags are offered, and offered the settings of those flags.
-	takes     []string
+	kind    bench.Commands
+	// measures lists the measurements that the command can make, and offered has the settings of its flags.
+	measures  []string
 	offered   []bench.Setting
 	readLater []func() error
 	readsLogs bool
 }
 
-// invocation gives a command the flags of the measurements and topics that it takes. Those in common lead its help.
-func (a *app) invocation(command *cobra.Command, takes, common string) *invocation {
-	in := &invocation{app: a, command: command, takes: measurements.WithParts(strings.Fields(takes + " only-" + command.Name()))}
+// invocation gives a command the flags that name it, and those of its measurements. The flags in common lead its help.
+func (a *app) invocation(command *cobra.Command, kind bench.Commands, common string, measures ...string) *invocation {
+	in := &invocation{app: a, command: command, kind: kind, measures: measurements.WithParts(measures)}
 	if a.isAnotherThan(command) {
 		return in
 	}
 	command.Flags().SortFlags = false
 	for _, group := range in.flagGroups() {
 		for _, setting := range group.settings {
-			isOffered := setting.With == "" || in.takesAny(strings.Fields(setting.With)...)
-			if !isOffered {
+			if setting.With != 0 && setting.With&kind == 0 {
 				continue
 			}
 			if shared := slices.IndexFunc(in.offered, func(s bench.Setting) bool { return s.Flag == setting.Flag }); shared >= 0 {
@@ -63,7 +63,7 @@ func (a *app) invocation(command *cobra.Command, takes, common string) *invocati
 			in.declare(setting)
 			in.offered = append(in.offered, setting)
 			in.listUnder(group.title, setting.Flag)
-			if setting.With == bench.Budgets {
+			if setting.IsBudget {
 				in.listUnder(budgetGroup, setting.Flag)
 			}
 		}
@@ -81,8 +81,8 @@ func (a *app) isAnotherThan(command *cobra.Command) bool {
 	return a.args[0] != command.Name() && a.args[0] != "completion"
 }
 
-func (in *invocation) takesAny(words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(in.takes, word) })
+func (in *invocation) measuresAny(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(in.measures, name) })
 }
 
 func (in *invocation) listUnder(title string, names ...string) {

@@ -11,9 +11,6 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// standalone is what every command takes whose targets are judged each by itself.
-const standalone = "servers typed configs budgets "
-
 // onTargets makes a command measure these things on the targets that it is given.
 func (in *invocation) onTargets(view string, names ...string) *cobra.Command {
 	in.options.View, in.options.Measure = view, names
@@ -48,7 +45,8 @@ With --config it ranks all the servers of a host. A failed MUST check gives stat
   mcpfine review --no-network 'npm:@modelcontextprotocol/server-filesystem .'
   mcpfine review --config .mcp.json`,
 	}
-	return a.invocation(command, standalone+"startup tools footprint check", "config env format out").givingTargetsTo(mcpfine.Review)
+	return a.invocation(command, bench.InReview, "config env format out",
+		bench.MeasureStartup, bench.MeasureTools, bench.MeasureFootprint, bench.MeasureCheck).givingTargetsTo(mcpfine.Review)
 }
 
 func (a *app) benchCommand() *cobra.Command {
@@ -61,7 +59,8 @@ func (a *app) benchCommand() *cobra.Command {
   mcpfine bench -L OPT=--jitless, 'node {OPT} server.js'
   mcpfine bench --precision 3% --max-time 1m 'node server.js'`,
 	}
-	in := a.invocation(command, standalone+"benchmarks startup cold tools footprint", "name runs precision parameter-list env format out")
+	in := a.invocation(command, bench.InBench, "name runs precision parameter-list env format out",
+		bench.MeasureStartup, bench.MeasureCold, bench.MeasureTools, bench.MeasureFootprint)
 	return in.onTargets(record.ViewSetup, bench.MeasureStartup, bench.MeasureTools)
 }
 
@@ -78,7 +77,8 @@ A call that --call names must have the same answer after a change.`,
   mcpfine why --out results --call 'search={"query":"disk"}' -- python server.py
   mcpfine why --no-remedies --launchers npx npm:@upstash/context7-mcp@4.1.1`,
 	}
-	in := a.invocation(command, standalone+"named-calls why startup", "patch build call no-remedies runs env format out")
+	in := a.invocation(command, bench.InWhy, "patch build call no-remedies runs env format out",
+		bench.MeasureWhy, bench.MeasureStartup)
 	command.PreRun = func(*cobra.Command, []string) {
 		if in.noRemedies {
 			in.options.Measure = []string{bench.MeasureProfile}
@@ -98,7 +98,7 @@ func (a *app) tokensCommand() *cobra.Command {
   mcpfine tokens tools.json --slim slim.json --context 200000 --price 3
   mcpfine tokens --call 'search={"query":"disk"}' -- python server.py`,
 	}
-	in := a.invocation(command, standalone+"named-calls tokens", "model call patch slim tool max-tokens format out")
+	in := a.invocation(command, bench.InTokens, "model call patch slim tool max-tokens format out", bench.MeasureTokens)
 	return in.onTargets(record.ViewSetup, bench.MeasureTokens)
 }
 
@@ -111,7 +111,8 @@ A string "{{tool.path}}" in a call's arguments stands for that part of an earlie
 		Example: `  mcpfine session --call count --call 'search={"text":"{{count}}"}' 'node server.js'
   mcpfine session --call count --price 3 --max-result-tokens 500 'node server.js'`,
 	}
-	in := a.invocation(command, standalone+"named-calls session tools calls", "call runs price max-result-tokens format out")
+	in := a.invocation(command, bench.InSession, "call runs price max-result-tokens format out",
+		bench.MeasureSession, bench.MeasureTools, bench.MeasureCalls)
 	return in.onTargets(record.ViewSession, bench.MeasureSession)
 }
 
@@ -125,7 +126,7 @@ which of them it loads. A TARGET can also be a project's folder, which is counte
   mcpfine footprint 'node dist/server.js' '.venv/bin/python server.py' ./native-server
   mcpfine footprint . --max-install-size 20MB`,
 	}
-	in := a.invocation(command, standalone+"footprint", "max-install-size top format out")
+	in := a.invocation(command, bench.InFootprint, "max-install-size top format out", bench.MeasureFootprint)
 	return in.onTargets(record.ViewTables, bench.MeasureFootprint)
 }
 
@@ -140,7 +141,7 @@ func (a *app) checkCommand() *cobra.Command {
   mcpfine check --call count --repeat 3 --expect '[1,2,3]' http://localhost:3000/mcp
   mcpfine check --token "right=$TOKEN" --token "expired=$OLD" https://example.com/mcp`,
 	}
-	in := a.invocation(command, standalone+"named-calls check", "call strict allow header format out")
+	in := a.invocation(command, bench.InCheck, "call strict allow header format out", bench.MeasureCheck)
 	return in.onTargets(record.ViewTables, bench.MeasureCheck)
 }
 
@@ -154,7 +155,7 @@ request was due.`,
   mcpfine load --call 'search={"query":"disk"}' --concurrency 16 http://localhost:3000/mcp
   mcpfine load --rate 200 --duration 30s --max-p99 20ms --max-error-rate 0% 'node server.js'`,
 	}
-	in := a.invocation(command, standalone+"named-calls load", "call duration concurrency rate format out")
+	in := a.invocation(command, bench.InLoad, "call duration concurrency rate format out", bench.MeasureLoad)
 	return in.onTargets(record.ViewTables, bench.MeasureLoad)
 }
 
@@ -167,7 +168,7 @@ thousands of times. In Node and Python it names the object that leaks. A finding
 		Example: `  mcpfine soak --call 'search={"query":"disk"}' 'node server.js'
   mcpfine soak --duration 5m --allow leak-abandoned http://localhost:3000/mcp`,
 	}
-	in := a.invocation(command, standalone+"named-calls soak", "call duration allow memory-cap format out")
+	in := a.invocation(command, bench.InSoak, "call duration allow memory-cap format out", bench.MeasureSoak)
 	return in.onTargets(record.ViewTables, bench.MeasureSoak)
 }
 
@@ -178,7 +179,9 @@ func (a *app) suiteCommand() *cobra.Command {
 		Example: `  mcpfine suite --out results
   mcpfine suite mcpfine.yaml --runs 50`,
 		Args: cobra.MaximumNArgs(1),
-	}, "servers budgets benchmarks startup cold tokens why footprint check session load soak hosts", "measure all runs format out")
+	}, bench.InSuite, "measure all runs format out",
+		bench.MeasureStartup, bench.MeasureCold, bench.MeasureTokens, bench.MeasureWhy, bench.MeasureFootprint,
+		bench.MeasureCheck, bench.MeasureSession, bench.MeasureLoad, bench.MeasureSoak, bench.MeasureHosts)
 	in.options.View = record.ViewSuite
 	in.command.RunE = func(command *cobra.Command, args []string) error {
 		suite := mcpfine.BuiltInSuite()
@@ -216,8 +219,9 @@ With --call, all that those calls cost is compared too: tokens, first call, late
 		Example: `  mcpfine compare 'node old/server.js' 'node new/server.js'
   mcpfine compare --base-ref origin/main --build 'npm ci && npm run build' 'node dist/server.js'
   mcpfine compare baseline/run.json 'node server.js' --format markdown`,
-	}, "servers typed named-calls comparisons budgets startup tokens session footprint check load soak hosts",
-		"base-ref build call fail-on-breaking max-slowdown max-token-growth format out")
+	}, bench.InCompare, "base-ref build call fail-on-breaking max-slowdown max-token-growth format out",
+		bench.MeasureStartup, bench.MeasureTokens, bench.MeasureSession, bench.MeasureFootprint, bench.MeasureCheck,
+		bench.MeasureLoad, bench.MeasureSoak, bench.MeasureHosts)
 	in.command.RunE = func(_ *cobra.Command, args []string) error { return in.compare(args) }
 	return in.command
 }

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/warning"
@@ -85,7 +86,7 @@ func (in *invocation) readsFailuresInTheReport() bool {
 		}
 		return info
 	}
-	return isWholeText && in.command.Name() != "history" && os.SameFile(statOf(in.stdout), statOf(in.stderr))
+	return isWholeText && in.kind != bench.InHistory && os.SameFile(statOf(in.stdout), statOf(in.stderr))
 }
 
 func (a *app) sayProblems(run *record.Run, areInTheReport bool) {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpfine/mcpfine"
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/input"
@@ -33,7 +34,7 @@ func (a *app) registryCommand() *cobra.Command {
   mcpfine registry --from crawl.jsonl --out figures`,
 		Args: cobra.NoArgs,
 	}
-	in := a.invocation(command, "", "format out")
+	in := a.invocation(command, bench.InRegistry, "format out")
 	flags := command.Flags()
 	flags.StringVar(&address, "url", registry.Official, "the registry to page through")
 	flags.StringVar(&from, "from", "", "read a saved crawl from `FILE`, with no network")

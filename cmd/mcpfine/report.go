@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpfine/mcpfine"
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/quiet"
@@ -26,7 +27,7 @@ status is that of their merged verdict, and 3 if one is missing.`,
   mcpfine report results/run.json --table startup --columns target,median --format latex
   mcpfine report shard-1/run.json shard-2/run.json --out all`,
 		Args: cobra.MinimumNArgs(1),
-	}, "", "format out table chart")
+	}, bench.InReport, "format out table chart")
 	in.command.RunE = func(command *cobra.Command, paths []string) error {
 		if in.asSuite {
 			return in.printSuite(paths)

@@ -30,16 +30,16 @@ func TestABreakingChangeIsInTheHeadlineAndIsNoImprovement(t *testing.T) {
 func TestToolsThatComeLateAreCounted(t *testing.T) {
 	t.Parallel()
 	late := server(t, "{lateTools: true}") // which announces nothing
-	e2e.RunAsTyped(t, 1, "compare", "--measure=tools", server(t, "{}"), late).Shows("tools 3 203")
-	e2e.RunAsTyped(t, 1, "tokens", "--max-tokens=1000", late).Shows("watched for 3.0 s")
-	e2e.RunAsTyped(t, 0, "tokens", late).Shows("counted at once", "--settle")
+	e2e.Run(t, 1, "compare", "--measure=tools", server(t, "{}"), late).Shows("tools 3 203")
+	e2e.Run(t, 1, "tokens", "--max-tokens=1000", late).Shows("watched for 3.0 s")
+	e2e.Run(t, 0, "tokens", late).Shows("counted at once", "--settle")
 }
 
 func TestMemoryThatIsPutOffIsStillACost(t *testing.T) {
 	t.Parallel()
 	none, eager, later := server(t, "{}"), server(t, `{load: "at once"}`), server(t, `{load: "later"}`)
-	e2e.RunAsTyped(t, 1, "compare", "--runs=9", "--max-slowdown=100%", none, later).Shows("settled memory went from")
-	e2e.RunAsTyped(t, 1, "compare", "--runs=9", "--max-memory=120MB", eager, later).
+	e2e.Run(t, 1, "compare", "--runs=9", "--max-slowdown=100%", none, later).Shows("settled memory went from")
+	e2e.Run(t, 1, "compare", "--runs=9", "--max-memory=120MB", eager, later).
 		Shows("only moved to after the start", "once it has settled against a budget of 120 MB")
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"unicode/utf8"
 
@@ -24,6 +25,11 @@ func Read(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return ReadAndClose(file, path)
+}
+
+// ReadAndClose is Read for a file that is already open, such as one in an archive. The path is only used in messages.
+func ReadAndClose(file fs.File, path string) ([]byte, error) {
 	defer file.Close()
 	tooLarge := fmt.Errorf("%s is over the limit of 1 GiB; split it", path)
 	var text bytes.Buffer
@@ -34,7 +40,7 @@ func Read(path string) ([]byte, error) {
 		text.Grow(int(info.Size()) + bytes.MinRead)
 	}
 	// A pipe has no size to go by.
-	_, err = text.ReadFrom(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxBytes+1))
+	_, err := text.ReadFrom(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxBytes+1))
 	if text.Len() > maxBytes {
 		return nil, tooLarge
 	}

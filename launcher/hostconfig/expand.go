@@ -33,15 +33,15 @@ func (e *entry) valueOf(reference string, rule hosts.Rule) string {
 	if path, isFile := strings.CutPrefix(inner, "file:"); isFile {
 		return e.contentOf(path)
 	}
-	name, _, hasFallback := strings.Cut(strings.TrimPrefix(inner, "env:"), ":-")
-	_, set := e.Lookup(name, e.known)
+	name, value, hasValue := e.Resolve(inner, e.known)
 	switch {
-	case set || hasFallback || rule.Unset == hosts.Fails:
-		return e.Expand(reference, rule.Pattern, e.known)
+	case hasValue:
+	case rule.Unset == hosts.Fails:
+		e.Lacks(name)
 	case rule.Unset == hosts.StaysAsWritten:
 		return reference
 	}
-	return ""
+	return value
 }
 
 // contentOf reads a file that stands in for a value. People keep keys so, and the file's name says whether this is one.

@@ -16,8 +16,8 @@ import (
 
 // OfASetup are the sections for all the servers in a host's config.
 var OfASetup = []section.Section{
-	{ID: "setup", Needs: "tools", Make: setup},
-	{ID: "collisions", Needs: "tools", Make: collisions},
+	{ID: "setup", Make: setup, Topic: section.Tools, Rank: 8, Answers: []string{record.ViewSetup}},
+	{ID: "collisions", Make: collisions, Topic: section.Tools, Answers: []string{record.ViewReview, record.ViewSetup}},
 }
 
 // setup is the one table for all the servers in a host's config.

@@ -19,26 +19,38 @@ import (
 
 // Sections are those of catalogues and results.
 var Sections = []section.Section{
-	{ID: "tokens", Needs: "tools", Make: tokenTotals},
-	{ID: "rendered", Needs: "tools", Make: rendered},
-	{ID: "ranking", Needs: "tools", Make: ranking},
-	{ID: "providers", Needs: "tools check", Make: providers},
-	{ID: "refusals", Needs: "tools check", Make: refusals},
-	{ID: "tokens-by-key", Needs: "tools", Make: tokensByKey},
-	{ID: "tools", Needs: "tools", Make: tokensByTool},
-	{ID: "treemap", Needs: "tools", Make: treemap},
-	{ID: "descriptions", Needs: "tokens", Make: descriptions},
-	{ID: "unseen", Needs: "tools", Make: unseen},
-	{ID: "paths", Needs: "tools", Make: paths},
-	{ID: "savings", Needs: "tools", Make: safeSavings},
-	{ID: "choices", Needs: "tools", Make: choices},
-	{ID: "places", Needs: "tools", Make: places},
-	{ID: "context", Needs: "tools", Make: contextCost},
-	{ID: "listings", Needs: "tools", Make: otherListings},
-	{ID: "resources", Needs: "tokens", Make: resourceBodies},
-	{ID: "calls", Needs: "calls check session", Make: callResults},
-	{ID: "result-paths", Needs: "calls check session", Make: resultPaths},
-	{ID: "result-savings", Needs: "calls check session", Make: resultSavings},
+	{ID: "tokens", Make: tokenTotals, Topic: section.Tools, Answers: []string{record.ViewTap}},
+	{ID: "rendered", Make: rendered, Topic: section.Tools, Answers: []string{record.ViewSession}},
+	{ID: "ranking", Make: ranking, Topic: section.Tools, Answers: []string{record.ViewSetup}},
+	{
+		ID: "providers", Make: providers, Topic: section.Tools, AlsoUnder: section.Topics{section.Check},
+		Answers: []string{record.ViewSetup},
+	},
+	{ID: "refusals", Make: refusals, Topic: section.Tools, AlsoUnder: section.Topics{section.Check}},
+	{ID: "tokens-by-key", Make: tokensByKey, Topic: section.Tools, Rank: 15, Spare: 11, Answers: []string{record.ViewSuite}},
+	{ID: "tools", Make: tokensByTool, Topic: section.Tools, Spare: 17},
+	{ID: "treemap", Make: treemap, Topic: section.Tools, Rank: 18},
+	{ID: "descriptions", Make: descriptions, Topic: section.Tokens, Spare: 3},
+	{ID: "unseen", Make: unseen, Topic: section.Tools, Rank: 17, Spare: 8},
+	{ID: "paths", Make: paths, Topic: section.Tools, Answers: []string{record.ViewTap, record.ViewSetup}},
+	{ID: "savings", Make: safeSavings, Topic: section.Tools, Rank: 16, Answers: []string{record.ViewTap}},
+	{ID: "choices", Make: choices, Topic: section.Tools, Spare: 15},
+	{ID: "places", Make: places, Topic: section.Tools},
+	{ID: "context", Make: contextCost, Topic: section.Tools, Answers: []string{record.ViewTap, record.ViewSetup}},
+	{ID: "listings", Make: otherListings, Topic: section.Tools, Spare: 2},
+	{ID: "resources", Make: resourceBodies, Topic: section.Tokens, Spare: 4, Answers: []string{record.ViewSuite}},
+	{
+		ID: "calls", Make: callResults, Topic: section.Calls, AlsoUnder: section.Topics{section.Check, section.Session},
+		Answers: []string{record.ViewTap},
+	},
+	{
+		ID: "result-paths", Make: resultPaths, Topic: section.Calls, AlsoUnder: section.Topics{section.Check, section.Session},
+		Answers: []string{record.ViewSession, record.ViewTap},
+	},
+	{
+		ID: "result-savings", Make: resultSavings, Topic: section.Calls, AlsoUnder: section.Topics{section.Check, section.Session},
+		Answers: []string{record.ViewSession, record.ViewTap},
+	},
 }
 
 // tokensAreAside is true of a run that counted catalogues only to show them beside start-up times.

@@ -12,20 +12,20 @@ import (
 
 // Sections are those of the checks.
 var Sections = []section.Section{
-	{ID: "checks", Needs: "check", Make: checkSummary},
-	{ID: "checks-compared", Needs: "check", Make: checksCompared},
-	{ID: "failures", Needs: "check", Make: checkFailures},
-	{ID: "eras-stdio", Needs: "check", Make: erasOverStdio},
-	{ID: "eras-http", Needs: "check", Make: erasOverHTTP},
-	{ID: "stdout", Needs: "check", Make: stdout},
-	{ID: "ladder", Needs: "check", Make: ladder},
-	{ID: "sequences", Needs: "check", Make: sequences},
-	{ID: "disclosure", Needs: "calls check", Make: disclosure},
-	{ID: "failed-calls", Needs: "calls", Make: failedCalls},
-	{ID: "errors", Needs: "calls check", Make: errorPayloads},
-	{ID: "errors-by-key", Needs: "calls check", Make: errorsByKey},
-	{ID: "all-checks", Needs: "check", Make: allChecks},
-	{ID: "evidence", Needs: "check", Make: evidence},
+	{ID: "checks", Make: checkSummary, Topic: section.Check},
+	{ID: "checks-compared", Make: checksCompared, Topic: section.Check},
+	{ID: "failures", Make: checkFailures, Topic: section.Check},
+	{ID: "eras-stdio", Make: erasOverStdio, Topic: section.Check, Rank: 24, Spare: 13},
+	{ID: "eras-http", Make: erasOverHTTP, Topic: section.Check, Rank: 25, Spare: 12},
+	{ID: "stdout", Make: stdout, Topic: section.Check, Spare: 16},
+	{ID: "ladder", Make: ladder, Topic: section.Check},
+	{ID: "sequences", Make: sequences, Topic: section.Check},
+	{ID: "disclosure", Make: disclosure, Topic: section.Calls, AlsoUnder: section.Topics{section.Check}, Rank: 23},
+	{ID: "failed-calls", Make: failedCalls, Topic: section.Calls, Answers: []string{record.ViewSuite}},
+	{ID: "errors", Make: errorPayloads, Topic: section.Calls, AlsoUnder: section.Topics{section.Check}, Spare: 1},
+	{ID: "errors-by-key", Make: errorsByKey, Topic: section.Calls, AlsoUnder: section.Topics{section.Check}},
+	{ID: "all-checks", Make: allChecks, Topic: section.Check},
+	{ID: "evidence", Make: evidence, Topic: section.Check},
 }
 
 // checked lists the targets that were checked and pass the test, each under its shortest clear name.

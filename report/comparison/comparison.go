@@ -18,16 +18,21 @@ import (
 
 // Budgets is the section that any run with a budget has.
 var Budgets = []section.Section{
-	{ID: "budgets", Make: budgets},
+	{
+		ID: "budgets", Make: budgets, Topic: section.Notes,
+		Answers: []string{
+			record.ViewCompare, record.ViewReview, record.ViewSession, record.ViewWhy, record.ViewHosts, record.ViewSetup, record.ViewSuite,
+		},
+	},
 }
 
 // Sections are those of a comparison.
 var Sections = []section.Section{
-	{ID: "changes", Needs: "compare", Make: changes},
-	{ID: "breaking", Needs: "compare", Make: breaking},
-	{ID: "causes", Needs: "compare", Make: why.Causes},
-	{ID: "newly-refused", Needs: "compare", Make: catalogue.NewlyRefused},
-	{ID: "tool-changes", Needs: "compare", Make: toolChanges},
+	{ID: "changes", Make: changes, Topic: section.Compare, Rank: 2, Answers: []string{record.ViewCompare}},
+	{ID: "breaking", Make: breaking, Topic: section.Compare, Answers: []string{record.ViewCompare}},
+	{ID: "causes", Make: why.Causes, Topic: section.Compare, Answers: []string{record.ViewCompare}},
+	{ID: "newly-refused", Make: catalogue.NewlyRefused, Topic: section.Compare, Answers: []string{record.ViewCompare}},
+	{ID: "tool-changes", Make: toolChanges, Topic: section.Compare, Answers: []string{record.ViewCompare}},
 }
 
 func Amount(r *section.Run, name string, value float64) table.Cell {

@@ -16,10 +16,10 @@ import (
 
 // Sections are those of an install.
 var Sections = []section.Section{
-	{ID: "footprint", Needs: "footprint", Make: totals},
-	{ID: "requirements", Needs: "footprint", Make: requirements},
-	{ID: "packages", Needs: "footprint", Make: heaviestPackages},
-	{ID: "imports", Needs: "footprint", Make: imports},
+	{ID: "footprint", Make: totals, Topic: section.Footprint, Rank: 22},
+	{ID: "requirements", Make: requirements, Topic: section.Footprint, Spare: 5},
+	{ID: "packages", Make: heaviestPackages, Topic: section.Footprint},
+	{ID: "imports", Make: imports, Topic: section.Footprint, Spare: 10},
 }
 
 func installed(r *section.Run) []section.Server {

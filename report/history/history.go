@@ -19,12 +19,12 @@ import (
 
 // Sections are those of a history.
 var Sections = []section.Section{
-	{ID: "steps", Needs: "history", Make: steps},
-	{ID: "history", Needs: "history", Make: overTime},
-	{ID: "history-tokens", Needs: "history", Make: trendOf(record.MetricTokens)},
-	{ID: "history-memory", Needs: "history", Make: trendOf(record.MetricMemory)},
-	{ID: "history-size", Needs: "history", Make: trendOf(record.MetricInstallSize)},
-	{ID: "history-session", Needs: "history", Make: trendOf(record.MetricSessionTokens)},
+	{ID: "steps", Make: steps, Topic: section.History, Answers: []string{record.ViewHistory}},
+	{ID: "history", Make: overTime, Topic: section.History, Rank: 3, Answers: []string{record.ViewHistory}},
+	{ID: "history-tokens", Make: trendOf(record.MetricTokens), Topic: section.History},
+	{ID: "history-memory", Make: trendOf(record.MetricMemory), Topic: section.History},
+	{ID: "history-size", Make: trendOf(record.MetricInstallSize), Topic: section.History},
+	{ID: "history-session", Make: trendOf(record.MetricSessionTokens), Topic: section.History},
 }
 
 func pointAt(r *section.Run, ref, series string) record.Point {

@@ -17,10 +17,10 @@ import (
 
 // Sections are those of the hosts that were run.
 var Sections = []section.Section{
-	{ID: "servers-by-host", Needs: "hosts", Make: serversByHost},
-	{ID: "hosts", Needs: "hosts", Make: byHost},
-	{ID: "host-results", Needs: "hosts", Make: results},
-	{ID: "host-losses", Needs: "hosts", Make: losses},
+	{ID: "servers-by-host", Make: serversByHost, Topic: section.Hosts, Answers: []string{record.ViewHosts}},
+	{ID: "hosts", Make: byHost, Topic: section.Hosts, Rank: 7, Answers: []string{record.ViewHosts}},
+	{ID: "host-results", Make: results, Topic: section.Hosts, Answers: []string{record.ViewHosts}},
+	{ID: "host-losses", Make: losses, Topic: section.Hosts},
 }
 
 // visited lists the servers that were shown to some host.

@@ -16,9 +16,9 @@ import (
 
 // Sections are those of a load.
 var Sections = []section.Section{
-	{ID: "load", Needs: "load", Make: latency},
-	{ID: "load-by-tool", Needs: "load", Make: byTool},
-	{ID: "load-cost", Needs: "load", Make: loadCost},
+	{ID: "load", Make: latency, Topic: section.Load, Rank: 21},
+	{ID: "load-by-tool", Make: byTool, Topic: section.Load},
+	{ID: "load-cost", Make: loadCost, Topic: section.Load},
 }
 
 func isLoadTested(t *record.Target) bool { return t.Load != nil }

@@ -24,38 +24,46 @@ func Commands(r *section.Run) (commands []string) {
 }
 
 // Passage is one part of the method, under its heading.
-type Passage struct{ Heading, Text string }
+type Passage struct {
+	Of            section.Method
+	Heading, Text string
+}
 
 // Passages says how the run was made, in enough detail to be cited. It speaks only of what was measured.
 func Passages(r *section.Run) (passages []Passage) {
 	for _, p := range []Passage{
-		{ofPlace, whereAndWhen(r)},
-		{ofServers, whatTheServersAre(r)},
-		{ofStartup, howStartUpIsTimed(r)},
-		{ofIntervals, ifAny(r, section.IsTimed, "The 95% confidence interval of a median lies between two of the ordered samples, "+
-			"chosen by the binomial distribution, and assumes nothing about the noise.")},
-		{ofDifferences, strings.TrimSpace(howDifferencesAreMade(r))},
-		{ofParts, ifAny(r, section.IsExplained,
+		{section.OfPlace, "Where and when", whereAndWhen(r)},
+		{section.OfServers, "The servers", whatTheServersAre(r)},
+		{section.OfStartup, "Start-up", howStartUpIsTimed(r)},
+		{section.OfIntervals, "Intervals", ifAny(r, section.IsTimed,
+			"The 95% confidence interval of a median lies between two of the ordered samples, "+
+				"chosen by the binomial distribution, and assumes nothing about the noise.")},
+		{section.OfDifferences, "Differences", strings.TrimSpace(howDifferencesAreMade(r))},
+		{section.OfParts, "Parts of a start", ifAny(r, section.IsExplained,
 			"The shares of a start come from further launches under the runtime's own profiler, "+
 				"and are scaled to sum to the median of the launches without it. "+
 				"A remedy is timed on a copy, in the same rounds as the original.")},
-		{ofMemory, howMemoryIsCounted(r)},
-		{ofInstall, ifAny(r, func(t *record.Target) bool { return t.Footprint != nil },
+		{section.OfMemory, "Memory", howMemoryIsCounted(r)},
+		{section.OfInstall, "Install", ifAny(r, func(t *record.Target) bool { return t.Footprint != nil },
 			"An install is the files of the packages that the server needs to run, "+
 				"without the runtime and without tools for development.")},
-		{ofTokens, howTokensAreCounted(r)},
-		{ofHosts, ifAny(r, func(t *record.Target) bool { return len(t.Hosts) > 0 }, "Each host took one turn against a scripted model, "+
-			"with a stand-in that repeated what the server had said. A figure is the count of the request's JSON, less that of "+
-			"the same host with a server that has no tools.")},
-		{ofSessions, ifAny(r, func(t *record.Target) bool { return section.HasSession(t) && t.Tap == nil },
+		{section.OfTokens, "Tokens", howTokensAreCounted(r)},
+		{section.OfHosts, "Hosts", ifAny(r, func(t *record.Target) bool { return len(t.Hosts) > 0 },
+			"Each host took one turn against a scripted model, "+
+				"with a stand-in that repeated what the server had said. A figure is the count of the request's JSON, less that of "+
+				"the same host with a server that has no tools.")},
+		{section.OfSessions, "Sessions", ifAny(r, func(t *record.Target) bool { return section.HasSession(t) && t.Tap == nil },
 			"A session is the named calls, made in order on a fresh server in each round.")},
-		{ofLoad, ifAny(r, func(t *record.Target) bool { return t.Load != nil }, "A load repeats its requests on one warm server. "+
-			"Percentiles are of successes and time-outs, from an HDR histogram, and the first request is timed apart.")},
-		{ofSoak, ifAny(r, func(t *record.Target) bool { return t.Soak != nil }, "A leak is growth that goes on at one rate through the "+
-			"last 60% of the work, cut into six spans, whose least and most are its interval. A heap is read after a collection, "+
-			"and its leak is confirmed by comparing its objects in a second launch.")},
-		{ofEras, ifAny(r, func(t *record.Target) bool { return t.Behaviour != nil }, "MCP has two eras. In the legacy one a client "+
-			"opens with a handshake; in the modern one, from the revision 2026-07-28, each request stands alone.")},
+		{section.OfLoad, "Load", ifAny(r, func(t *record.Target) bool { return t.Load != nil },
+			"A load repeats its requests on one warm server. "+
+				"Percentiles are of successes and time-outs, from an HDR histogram, and the first request is timed apart.")},
+		{section.OfSoak, "Soak", ifAny(r, func(t *record.Target) bool { return t.Soak != nil },
+			"A leak is growth that goes on at one rate through the "+
+				"last 60% of the work, cut into six spans, whose least and most are its interval. A heap is read after a collection, "+
+				"and its leak is confirmed by comparing its objects in a second launch.")},
+		{section.OfEras, "Eras", ifAny(r, func(t *record.Target) bool { return t.Behaviour != nil },
+			"MCP has two eras. In the legacy one a client "+
+				"opens with a handshake; in the modern one, from the revision 2026-07-28, each request stands alone.")},
 	} {
 		if p.Text != "" {
 			passages = append(passages, p)

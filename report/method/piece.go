@@ -9,76 +9,38 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// The headings of the passages.
-const (
-	ofPlace       = "Where and when"
-	ofServers     = "The servers"
-	ofStartup     = "Start-up"
-	ofIntervals   = "Intervals"
-	ofDifferences = "Differences"
-	ofParts       = "Parts of a start"
-	ofMemory      = "Memory"
-	ofInstall     = "Install"
-	ofTokens      = "Tokens"
-	ofHosts       = "Hosts"
-	ofSessions    = "Sessions"
-	ofLoad        = "Load"
-	ofSoak        = "Soak"
-	ofEras        = "Eras"
-)
-
-// bySubject and byID say which passages a piece rests on. The id wins.
-var (
-	bySubject = map[string][]string{
-		"startup": {ofStartup, ofIntervals}, "cold": {ofStartup}, "profile": {ofStartup, ofParts},
-		"why":       {ofStartup, ofParts, ofDifferences},
-		"footprint": {ofInstall}, "tools": {ofTokens}, "tokens": {ofTokens}, "calls": {ofTokens}, "tap": {ofTokens},
-		"hosts": {ofTokens, ofHosts}, "session": {ofSessions, ofTokens}, "load": {ofLoad}, "soak": {ofSoak}, "check": {ofEras},
-		"compare": ofAnyFigure, "history": ofAnyFigure, "review": ofAnyFigure,
-	}
-	byID = map[string][]string{
-		"memory": {ofMemory}, "versus": ofADifference, "versus-cost": ofADifference, "launchers": ofADifference,
-		"overview": {ofStartup, ofIntervals, ofDifferences}, "split": {ofStartup, ofIntervals, ofDifferences},
-		"costs": {ofStartup, ofIntervals, ofInstall},
-	}
-	ofADifference = []string{ofStartup, ofDifferences}
-	ofAnyFigure   = []string{ofStartup, ofDifferences, ofMemory, ofInstall, ofTokens, ofSessions, ofLoad}
-)
-
 // Piece is a table, or only its chart.
 type Piece struct {
 	*table.Table
-	Subject string
+	Method  section.Method
 	IsChart bool
 }
 
-func (p Piece) restsOn() []string {
-	headings := byID[p.ID]
-	if headings == nil {
-		headings = bySubject[p.Subject]
-	}
+// passages are those of the piece's section, and those of any columns of memory or tokens.
+func (p Piece) passages() section.Method {
+	method := p.Method
 	for _, column := range p.Columns {
-		for stem, heading := range map[string]string{"memory_": ofMemory, "tokens": ofTokens} {
+		for stem, passage := range map[string]section.Method{"memory_": section.OfMemory, "tokens": section.OfTokens} {
 			if !p.IsChart && column.Numeric() && strings.HasPrefix(column.Keys[0], stem) {
-				headings = slices.Concat(headings, []string{heading})
+				method |= passage
 			}
 		}
 	}
-	return headings
+	return method
 }
 
 // Paragraph says how some pieces were measured, and no more.
 func Paragraph(r *section.Run, pieces []Piece) string {
-	wanted := []string{ofPlace}
+	wanted := section.OfPlace
 	for _, piece := range pieces {
-		wanted = append(wanted, piece.restsOn()...)
+		wanted |= piece.passages()
 	}
 	var sentences []string
 	for _, p := range Passages(r) {
 		switch {
-		case p.Heading == ofServers:
+		case p.Of == section.OfServers:
 			sentences = append(sentences, incidentServer)
-		case slices.Contains(wanted, p.Heading):
+		case wanted&p.Of != 0:
 			sentences = append(sentences, p.Text)
 		}
 	}

@@ -1,9 +1,9 @@
 package method
 
 import (
-	"slices"
 	"testing"
 
+	"github.com/mcpfine/mcpfine/report/section"
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
@@ -11,8 +11,9 @@ func TestATableRestsOnItsColumnsAndAChartOnItsSubjectAlone(t *testing.T) {
 	startup := &table.Table{ID: "startup", Columns: []table.Column{
 		table.Label("target"), table.Figure("median", "median_ms"), table.Figure("memory", "memory_bytes"),
 	}}
-	for isChart, want := range map[bool][]string{false: {ofStartup, ofIntervals, ofMemory}, true: {ofStartup, ofIntervals}} {
-		if got := (Piece{Table: startup, Subject: "startup", IsChart: isChart}).restsOn(); !slices.Equal(got, want) {
+	const ofTimes = section.OfStartup | section.OfIntervals
+	for isChart, want := range map[bool]section.Method{false: ofTimes | section.OfMemory, true: ofTimes} {
+		if got := (Piece{Table: startup, Method: ofTimes, IsChart: isChart}).passages(); got != want {
 			t.Errorf("as a chart %v: %v", isChart, got)
 		}
 	}

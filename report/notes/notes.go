@@ -87,10 +87,13 @@ func versions(r *section.Run) *table.Table {
 
 // Sections are those that any run may have.
 var Sections = []section.Section{
-	{ID: "not-measured", Make: unmeasured},
-	{ID: "warnings", Make: warnings},
-	{ID: "labels", Make: names},
-	{ID: "versions", Make: versions},
-	{ID: "commands", Make: launches},
-	{ID: "samples", Make: samples},
+	{
+		ID: "not-measured", Make: unmeasured, Topic: section.Notes,
+		Answers: []string{record.ViewReview, record.ViewSession, record.ViewWhy, record.ViewHosts, record.ViewSetup, record.ViewSuite},
+	},
+	{ID: "warnings", Make: warnings, Topic: section.Notes},
+	{ID: "labels", Make: names, Topic: section.Notes},
+	{ID: "versions", Make: versions, Topic: section.Notes, InMethod: true},
+	{ID: "commands", Make: launches, Topic: section.Notes, InMethod: true},
+	{ID: "samples", Make: samples, Topic: section.Notes},
 }

@@ -15,10 +15,10 @@ import (
 
 // Sections are those of a tally of the registry.
 var Sections = []section.Section{
-	{ID: "registry-servers", Needs: "registry", Make: serversByInstall},
-	{ID: "registry-packages", Needs: "registry", Make: packagesByRegistry},
-	{ID: "registry-transports", Needs: "registry", Make: packagesByTransport},
-	{ID: "registry-remotes", Needs: "registry", Make: remotesByTransport},
+	{ID: "registry-servers", Make: serversByInstall, Topic: section.Registry, Rank: 26},
+	{ID: "registry-packages", Make: packagesByRegistry, Topic: section.Registry, Rank: 27},
+	{ID: "registry-transports", Make: packagesByTransport, Topic: section.Registry},
+	{ID: "registry-remotes", Make: remotesByTransport, Topic: section.Registry, Rank: 28},
 }
 
 // registryTable makes the section for one of the registry's tallies.

@@ -16,8 +16,14 @@ import (
 
 // Sections are those of a review.
 var Sections = []section.Section{
-	{ID: "review", Needs: "review startup", Make: figures},
-	{ID: "actions", Needs: "review startup", Make: actions},
+	{
+		ID: "review", Make: figures, Topic: section.Review, AlsoUnder: section.Topics{section.Startup}, Rank: 1,
+		Answers: []string{record.ViewReview},
+	},
+	{
+		ID: "actions", Make: actions, Topic: section.Review, AlsoUnder: section.Topics{section.Startup},
+		Answers: []string{record.ViewReview},
+	},
 }
 
 func reviewed(r *section.Run) []*record.Target {

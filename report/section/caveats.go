@@ -9,21 +9,25 @@ import (
 )
 
 // Caveats are what a table or chart must say of the whole run when it is taken out of the report.
-func (r *Run) Caveats(subject string) (caveats []string) {
+func (r *Run) Caveats(topic *Topic) (caveats []string) {
 	if r.Shown.Interrupted {
 		caveats = append(caveats, "The run was interrupted.")
 	}
-	switch subject {
-	case "review", "startup", "profile", "why", "compare", "load", "session":
-		if len(r.Shown.Parts) > 1 {
-			caveats = append(caveats, MergedCaveat)
-		}
-		caveats = append(caveats, r.networkCaveats()...)
-		return append(caveats, r.Conditions()...)
-	case "tools", "tokens":
-		return append(append(caveats, r.Filters()...), "Tokens are "+r.Shown.Encoding+" over compact JSON, unless a model is named.")
+	if topic.caveats != nil {
+		caveats = append(caveats, topic.caveats(r)...)
 	}
 	return caveats
+}
+
+func timingCaveats(r *Run) (caveats []string) {
+	if len(r.Shown.Parts) > 1 {
+		caveats = append(caveats, MergedCaveat)
+	}
+	return slices.Concat(caveats, r.networkCaveats(), r.Conditions())
+}
+
+func tokenCaveats(r *Run) []string {
+	return append(r.Filters(), "Tokens are "+r.Shown.Encoding+" over compact JSON, unless a model is named.")
 }
 
 // networkCaveats say of each row that the writer has named what withNetwork says of the others.

@@ -16,8 +16,8 @@ import (
 
 // Sections are those of a session.
 var Sections = []section.Section{
-	{ID: "session", Needs: "session", Make: steps},
-	{ID: "session-cost", Needs: "session", Make: sessionCost},
+	{ID: "session", Make: steps, Topic: section.Session, Rank: 6, Answers: []string{record.ViewSession, record.ViewTap}},
+	{ID: "session-cost", Make: sessionCost, Topic: section.Session, Answers: []string{record.ViewSession, record.ViewTap}},
 }
 
 // held gives what a conversation holds before its first step, and after each.

@@ -15,8 +15,8 @@ import (
 
 // Sections are those of a soak.
 var Sections = []section.Section{
-	{ID: "soak", Needs: "soak kept", Make: lookedFor},
-	{ID: "soak-memory", Needs: "soak kept", Make: memoryKept},
+	{ID: "soak", Make: lookedFor, Topic: section.Soak, Rank: 19},
+	{ID: "soak-memory", Make: memoryKept, Topic: section.Soak, Rank: 20},
 }
 
 func isSoaked(t *record.Target) bool { return t.Soak != nil }

@@ -12,23 +12,26 @@ import (
 
 // Details are the sections that follow those of why.
 var Details = []section.Section{
-	{ID: "phases", Needs: "startup", Make: phases},
-	{ID: "memory", Needs: "startup", Make: memory},
-	{ID: "cold", Needs: "cold", Make: cold},
+	{ID: "phases", Make: phases, Topic: section.Startup, Spare: 9},
+	{ID: "memory", Make: memory, Topic: section.Startup, Method: section.OfMemory},
+	{ID: "cold", Make: cold, Topic: section.Cold, Answers: []string{record.ViewSetup}},
 }
 
 // Sections lead the account of start-up.
 var Sections = []section.Section{
-	{ID: "overview", Needs: "startup", Make: overview},
-	{ID: "costs", Needs: "startup", Make: costs},
-	{ID: "startup", Needs: "startup", Make: spawned},
-	{ID: "connections", Needs: "startup", Make: connections},
-	{ID: "versus", Needs: "startup", Make: versus},
-	{ID: "versus-cost", Needs: "startup", Make: versusCost},
-	{ID: "sweep", Needs: "startup", Make: sweep},
-	{ID: "launchers", Needs: "startup", Make: launchers},
-	{ID: "runtimes", Needs: "startup", Make: runtimes},
-	{ID: "split", Needs: "startup", Make: split},
+	{
+		ID: "overview", Make: overview, Topic: section.Startup,
+		Answers: []string{record.ViewSuite}, Method: section.OfStartup | section.OfIntervals | section.OfDifferences,
+	},
+	{ID: "costs", Make: costs, Topic: section.Startup, Method: section.OfStartup | section.OfIntervals | section.OfInstall},
+	{ID: "startup", Make: spawned, Topic: section.Startup, Rank: 11},
+	{ID: "connections", Make: connections, Topic: section.Startup, Rank: 12},
+	{ID: "versus", Make: versus, Topic: section.Startup, Rank: 10, Method: section.OfStartup | section.OfDifferences},
+	{ID: "versus-cost", Make: versusCost, Topic: section.Startup, Spare: 7, Method: section.OfStartup | section.OfDifferences},
+	{ID: "sweep", Make: sweep, Topic: section.Startup},
+	{ID: "launchers", Make: launchers, Topic: section.Startup, Rank: 14, Method: section.OfStartup | section.OfDifferences},
+	{ID: "runtimes", Make: runtimes, Topic: section.Startup, Spare: 6},
+	{ID: "split", Make: split, Topic: section.Startup, Spare: 14, Method: section.OfStartup | section.OfIntervals | section.OfDifferences},
 }
 
 func tailName(samples int) string {

@@ -12,9 +12,9 @@ import (
 
 // Sections are those of a log of tap.
 var Sections = []section.Section{
-	{ID: "clients", Needs: "tap", Make: clients},
-	{ID: "received", Needs: "tap", Make: received},
-	{ID: "tool-use", Needs: "tap", Make: toolUse},
+	{ID: "clients", Make: clients, Topic: section.Tap, Answers: []string{record.ViewTap}},
+	{ID: "received", Make: received, Topic: section.Tap, Answers: []string{record.ViewTap}},
+	{ID: "tool-use", Make: toolUse, Topic: section.Tap, Rank: 9, Answers: []string{record.ViewTap}},
 }
 
 func tappedServers(r *section.Run) []section.Server {

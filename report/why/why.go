@@ -18,10 +18,10 @@ import (
 
 // Sections are those of a profile and its remedies.
 var Sections = []section.Section{
-	{ID: "why", Needs: "profile", Make: startParts},
-	{ID: "why-kinds", Needs: "profile", Make: startKinds},
-	{ID: "best-remedies", Needs: "why", Make: bestRemedies},
-	{ID: "remedies", Needs: "why", Make: remedies},
+	{ID: "why", Make: startParts, Topic: section.Profile, Rank: 4, Answers: []string{record.ViewWhy}},
+	{ID: "why-kinds", Make: startKinds, Topic: section.Profile, Rank: 13, Answers: []string{record.ViewWhy}},
+	{ID: "best-remedies", Make: bestRemedies, Topic: section.Why},
+	{ID: "remedies", Make: remedies, Topic: section.Why, Rank: 5, Answers: []string{record.ViewWhy}},
 }
 
 // startParts lists the longest parts of each start, and the rest in one row.

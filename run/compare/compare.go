@@ -155,9 +155,6 @@ func (c *comparison) join(run *record.Run) (base, head []*record.Target) {
 	if c.base.Saved != nil && c.head.Saved == nil && !c.head.IsSuite {
 		base = pickedBy(head, base)
 	}
-	for _, target := range slices.Concat(c.base.onlySaved(base), c.head.onlySaved(head)) {
-		target.Asked = c.stillAsked(target)
-	}
 	if c.head.Saved != nil {
 		for _, target := range head {
 			target.Budgets = bench.Layered(target.Budgets, c.plan.Budgets)
@@ -169,17 +166,6 @@ func (c *comparison) join(run *record.Run) (base, head []*record.Target) {
 	}
 	run.Targets = append(append([]*record.Target{}, base...), head...)
 	return base, head
-}
-
-// stillAsked is what a saved target must have: what was asked of both saved sides. A live side says for itself what is asked.
-func (c *comparison) stillAsked(saved *record.Target) []string {
-	wasAskedOf := func(side Side, measurement string) bool {
-		return side.Saved != nil &&
-			slices.ContainsFunc(side.Saved.Targets, func(t *record.Target) bool { return slices.Contains(t.Asked, measurement) })
-	}
-	return slices.DeleteFunc(slices.Clone(saved.Asked), func(measurement string) bool {
-		return !wasAskedOf(c.base, measurement) || !wasAskedOf(c.head, measurement)
-	})
 }
 
 // pickedBy narrows a saved run to the targets that the other side names, if it names any: the user

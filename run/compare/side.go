@@ -97,7 +97,7 @@ func (s Side) targets(measured *record.Run) (targets []*record.Target) {
 			t.Server = strings.TrimPrefix(t.Server, record.Head+": ")
 		}
 		t.ID, t.Side = ids.New(s.name+" "+t.Name), s.name
-		t.FailOnRefusal = false
+		t.FailOnRefusal, t.FromSavedRun = false, true
 		t.Labels = bench.Layered(t.Labels, map[string]string{record.LabelSide: s.name})
 		targets = append(targets, &t)
 	}

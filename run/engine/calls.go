@@ -12,15 +12,10 @@ import (
 // withVariables fills ${NAME} in the strings of the calls' arguments. One that has no value stays, since it may be the tool's own text.
 func withVariables(calls []script.Call, target *launcher.Target, known map[string]string) (filled []script.Call) {
 	fill := func(reference string) string {
-		name, fallback, hasFallback := strings.Cut(strings.Trim(reference, "${}"), ":-")
-		value, isSet := target.Lookup(name, known)
-		switch {
-		case value == "" && hasFallback:
-			return fallback
-		case !isSet:
-			return reference
+		if _, value, hasValue := target.Resolve(strings.Trim(reference, "${}"), known); hasValue {
+			return script.Escaped(value)
 		}
-		return script.Escaped(value)
+		return reference
 	}
 	for _, call := range calls {
 		if arguments, err := jsontree.Parse(call.Arguments); err == nil && variable.Match(call.Arguments) {

@@ -59,5 +59,5 @@ func isFilteredAway(targets []*record.Target) bool {
 }
 
 func isSoaked(t *record.Target) bool {
-	return t.Soak != nil && slices.Contains(t.Asked, bench.MeasureSoak)
+	return t.Soak != nil && t.Side != record.Base && slices.Contains(t.Asked, bench.MeasureSoak)
 }

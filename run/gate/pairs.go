@@ -65,13 +65,22 @@ func (p pair) owes(m metric.Metric) bool {
 	if !p.isComparedIn(m) || p.isExcused(m) {
 		return false
 	}
-	return m.IsAskedOf(p.base) || m.IsAskedOf(p.head) || m.Name == record.MetricInstallSize && p.lostItsInstall()
+	return p.asks(p.base, m) || p.asks(p.head, m) || m.Name == record.MetricInstallSize && p.lostItsInstall()
+}
+
+// asks reports whether one side needs a metric judged. A saved run may have measured more than this comparison is about, so it
+// needs only what the other side, saved too, was also asked for.
+func (p pair) asks(side *record.Target, m metric.Metric) bool {
+	if side.FromSavedRun {
+		return p.base.FromSavedRun && p.head.FromSavedRun && m.IsAskedOf(p.base) && m.IsAskedOf(p.head)
+	}
+	return m.IsAskedOf(side)
 }
 
 // isExcused is true of a figure that the user did not name, and that cannot be observed on either side.
 func (p pair) isExcused(m metric.Metric) bool {
 	excuses := func(t *record.Target) bool {
-		return m.Value(t) == nil && !m.IsNamedFor(t) && (m.WhyUnobservable(t) != "" || !m.IsAskedOf(t))
+		return m.Value(t) == nil && (!p.asks(t, m) || !m.IsNamedFor(t) && m.WhyUnobservable(t) != "")
 	}
 	return p.cause(m) != "" && excuses(p.base) && excuses(p.head)
 }
@@ -84,7 +93,7 @@ func (p pair) cause(m metric.Metric) string {
 // lostItsInstall is for an install that is counted only where it can be found. One program finds it on both sides or on neither.
 func (p pair) lostItsInstall() bool {
 	program := func(t *record.Target) string { return path.Base(strings.SplitN(t.Command, " ", 2)[0]) }
-	bothAreLive := len(p.base.Asked) > 0 && len(p.head.Asked) > 0
+	bothAreLive := !p.base.FromSavedRun && !p.head.FromSavedRun
 	return bothAreLive && program(p.base) == program(p.head) && (p.base.Footprint == nil) != (p.head.Footprint == nil)
 }
 

@@ -85,9 +85,7 @@ func (s *search) announce() error {
 	if err != nil || p.Planned == nil {
 		return err
 	}
-	outline := p.Outline()
-	outline.Measure = append(outline.Measure, "history")
-	return p.Planned(outline)
+	return p.Planned(p.Outline())
 }
 
 func (s *search) tryFirstPoints(ctx context.Context) {

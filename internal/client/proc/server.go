@@ -3,14 +3,11 @@ package proc
 import (
 	"slices"
 	"time"
-
-	"github.com/shirou/gopsutil/v4/process"
 )
 
 // Server is the process of a tree that its launchers started.
 type Server struct {
-	Program, Dir string
-	Argv, Env    []string
+	Link
 	// Launched is true unless it is the root. StartedAfter is the time from the root's birth to its own, which Linux tells to 10 ms.
 	Launched     bool
 	StartedAfter time.Duration
@@ -32,6 +29,7 @@ func (p *Process) Server() Server {
 		found = members[slices.IndexFunc(members, func(e entry) bool { return e.parent == found.pid })]
 	}
 	server := Server{
+		Link:         linkOf(found, false),
 		Launched:     found != root,
 		StartedAfter: time.Duration(found.born-root.born) * birthUnit,
 		Elsewhere:    p.Container != nil || relays(found.name),
@@ -40,10 +38,5 @@ func (p *Process) Server() Server {
 		server.CPU += cpuOf(member.pid)
 		server.Queued += queuedFor(member.pid)
 	}
-	running := &process.Process{Pid: int32(found.pid)}
-	server.Program, _ = running.Exe()
-	server.Dir, _ = running.Cwd()
-	server.Argv, _ = running.CmdlineSlice()
-	server.Env, _ = running.Environ()
 	return server
 }

@@ -1,0 +1,45 @@
+package bench
+
+// Commands is a set of mcpfine's commands. Each flag names the set that offers it.
+type Commands uint
+
+// The commands that have the shared flags.
+const (
+	InReview Commands = 1 << iota
+	InBench
+	InWhy
+	InTokens
+	InSession
+	InFootprint
+	InCheck
+	InLoad
+	InSoak
+	InHosts
+	InSuite
+	InCompare
+	InHistory
+	InReport
+	InRegistry
+)
+
+// Sets of commands that have something in common.
+const (
+	// Standalone commands judge each target by itself, and can take their targets from a host's config.
+	Standalone  = InReview | InBench | InWhy | InTokens | InSession | InFootprint | InCheck | InLoad | InSoak | InHosts
+	Comparisons = InCompare | InHistory
+	// TypedTargets take their targets from the command line.
+	TypedTargets = Standalone | Comparisons
+	OnServers    = TypedTargets | InSuite
+	// NamedCalls make the calls that --call names.
+	NamedCalls = TypedTargets &^ (InReview | InBench | InFootprint)
+	// Benchmarks time targets that are not compared.
+	Benchmarks = InBench | InSuite
+	// Budgets have a verdict that a budget can fail.
+	Budgets = OnServers &^ InHistory
+	// InRounds launch their targets in timed rounds.
+	InRounds = InReview | InBench | InWhy | InSession | InSuite | Comparisons
+	// Listing commands count the tokens of the tool list.
+	Listing = InReview | InBench | InTokens | InSession | InHosts | InSuite | Comparisons
+	// Connecting commands can reach a URL.
+	Connecting = OnServers &^ InFootprint
+)

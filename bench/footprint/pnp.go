@@ -1,0 +1,130 @@
+package footprint
+
+import (
+	"archive/zip"
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/paths"
+)
+
+// Yarn's Plug'n'Play has no node_modules. A table says where each package's dependencies are, and most of them stay in ZIP files.
+// The format is specified at https://yarnpkg.com/advanced/pnp-spec.
+
+// resolver returns the folder of the package that an import in another package's folder names, or "" if there is none.
+type resolver func(from, name string) string
+
+// resolverFor reads the nearest Plug'n'Play table. If none lists the project, packages are found in node_modules.
+func resolverFor(project string) (resolver, error) {
+	root := project
+	for ; !paths.Exists(root, ".pnp.cjs"); root = filepath.Dir(root) {
+		if root == filepath.Dir(root) {
+			return inNodeModulesAbove, nil
+		}
+	}
+	state, err := readPnPState(root)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the table in %s; run yarn install with Yarn 4: %w", filepath.Join(root, ".pnp.cjs"), err)
+	}
+	table := dependencyTable(root, state)
+	if table[project] == nil {
+		return inNodeModulesAbove, nil
+	}
+	return func(from, name string) string { return table[from][name] }, nil
+}
+
+// readPnPState does not run .pnp.cjs. The table is a string literal in it, or else a file beside it.
+func readPnPState(root string) (*jsontree.Node, error) {
+	script, err := os.ReadFile(filepath.Join(root, ".pnp.cjs"))
+	if err != nil {
+		return nil, err
+	}
+	if literal := pnpLiteral().FindSubmatch(script); literal != nil {
+		unescape := strings.NewReplacer("\\\r\n", "", "\\\n", "", `\\`, `\`, `\'`, `'`)
+		return jsontree.Parse([]byte(unescape.Replace(string(literal[1]))))
+	}
+	data, err := os.ReadFile(filepath.Join(root, ".pnp.data.json"))
+	if err != nil {
+		return nil, err
+	}
+	return jsontree.Parse(data)
+}
+
+var pnpLiteral = lazy.Regexp(`(?s)(?:RAW_RUNTIME_STATE =|hydrateRuntimeState\(JSON\.parse\()\s*'(\{.*?\})'[;)]`)
+
+// dependencyTable maps each package's folder to the folders of its dependencies, by name.
+func dependencyTable(root string, state *jsontree.Node) map[string]map[string]string {
+	type locator struct{ name, reference string }
+	packages := map[locator]*jsontree.Node{}
+	for _, named := range state.Get("packageRegistryData").Items() {
+		name, versions := pair(named)
+		for _, version := range versions.Items() {
+			reference, details := pair(version)
+			packages[locator{name.Str(), reference.Str()}] = details
+		}
+	}
+	folderOf := func(details *jsontree.Node) string {
+		return realPath(filepath.Join(root, details.Get("packageLocation").Str()))
+	}
+	table := map[string]map[string]string{}
+	for _, details := range packages {
+		folder := folderOf(details)
+		if table[folder] == nil { // a package with peer dependencies has several entries
+			table[folder] = map[string]string{}
+		}
+		for _, dependency := range details.Get("packageDependencies").Items() {
+			name, target := pair(dependency)
+			alias, reference := pair(target)
+			found := packages[locator{cmp.Or(alias, name).Str(), cmp.Or(reference, target).Str()}]
+			// Yarn lists the packages for other platforms too, and does not unpack them.
+			if found != nil && (strings.Contains(folderOf(found), ".zip") || paths.Exists(folderOf(found))) {
+				table[folder][name.Str()] = max(table[folder][name.Str()], folderOf(found))
+			}
+		}
+	}
+	return table
+}
+
+func pair(array *jsontree.Node) (first, second *jsontree.Node) {
+	if items := array.Items(); len(items) == 2 {
+		return items[0], items[1]
+	}
+	return nil, nil
+}
+
+var virtualPath = lazy.Regexp(`^(.*)[/\\]__virtual__[/\\][^/\\]+[/\\](\d{1,3})[/\\](.*)$`)
+
+// realPath resolves symbolic links and Yarn's virtual folders. The path may lead into a ZIP file.
+func realPath(path string) string {
+	if parts := virtualPath().FindStringSubmatch(path); parts != nil {
+		levelsUp, _ := strconv.Atoi(parts[2])
+		path = filepath.Join(parts[1], strings.Repeat("../", levelsUp), parts[3])
+	}
+	resolved, _ := filepath.EvalSymlinks(path)
+	return cmp.Or(resolved, path)
+}
+
+// readPackage gives read the files of a package's folder, which may be inside a ZIP file.
+func readPackage(dir string, read func(fs.FS) error) error {
+	archive, inside, isZipped := strings.Cut(dir, ".zip"+string(filepath.Separator))
+	if !isZipped || paths.Exists(dir) {
+		return read(os.DirFS(dir))
+	}
+	opened, err := zip.OpenReader(archive + ".zip")
+	if err != nil {
+		return fmt.Errorf("%w; run yarn install first", err)
+	}
+	defer opened.Close()
+	files, err := fs.Sub(opened, filepath.ToSlash(inside))
+	if err != nil {
+		return err
+	}
+	return read(files)
+}
