@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcpfine/mcpfine/bench/check/internal/sdk"
+
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/script"
@@ -42,6 +44,7 @@ type checker struct {
 	ctx       context.Context
 	connector *session.Connector
 	result    *record.Target
+	identify  func(context.Context, *session.Session)
 	seen      *record.Behaviour
 	checks    map[string]*record.Check
 	// spoken lists the eras that opened, and refusals holds the error of each that did not.
@@ -66,6 +69,7 @@ func Run(ctx context.Context, job *bench.Job, options Options) {
 		ctx:       ctx,
 		connector: session.NewConnector(&target),
 		result:    job.Result,
+		identify:  job.Identify,
 		seen:      &record.Behaviour{Works: map[string]string{"connects": record.Pass}},
 		checks:    map[string]*record.Check{},
 		refusals:  map[string]error{},
@@ -79,6 +83,7 @@ func Run(ctx context.Context, job *bench.Job, options Options) {
 	c.connector.Record(ctx, job.Result, "connect", err)
 	if err == nil && ctx.Err() == nil {
 		c.conclude()
+		sdk.Attribute(job.Result)
 		c.connector.Record(ctx, job.Result, "check", c.lost)
 	}
 }

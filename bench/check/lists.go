@@ -89,6 +89,7 @@ func (p *prober) listAll() {
 	p.lists = p.declaredLists(p.Session)
 	if tools := p.lists["tools/list"]; tools.Listing != nil && tools.err == nil {
 		p.noteRefusals(tools.Items)
+		p.identify(p.ctx, p.Session)
 	}
 	if tools, declared := p.lists["tools/list"]; declared && p.seen.Works["lists"] != record.Fail {
 		p.seen.Works["lists"] = outcomeOf(tools.err == nil)

@@ -14,7 +14,6 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
-	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 )
 
@@ -137,18 +136,6 @@ func dependencies(manifest *jsontree.Node) map[string]bool {
 		}
 	}
 	return needed
-}
-
-func inNodeModulesAbove(from, name string) string {
-	for dir := from; ; dir = filepath.Dir(dir) {
-		if paths.Exists(dir, "node_modules", name, "package.json") {
-			found, _ := filepath.EvalSymlinks(filepath.Join(dir, "node_modules", name))
-			return found
-		}
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-	}
 }
 
 func (in *installed) addNodePackage(dir string, manifest *jsontree.Node) error {

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/launcher/server/node"
+
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/paths"
@@ -26,7 +28,7 @@ func resolverFor(project string) (resolver, error) {
 	root := project
 	for ; !paths.Exists(root, ".pnp.cjs"); root = filepath.Dir(root) {
 		if root == filepath.Dir(root) {
-			return inNodeModulesAbove, nil
+			return node.Resolve, nil
 		}
 	}
 	state, err := readPnPState(root)
@@ -35,7 +37,7 @@ func resolverFor(project string) (resolver, error) {
 	}
 	table := dependencyTable(root, state)
 	if table[project] == nil {
-		return inNodeModulesAbove, nil
+		return node.Resolve, nil
 	}
 	return func(from, name string) string { return table[from][name] }, nil
 }

@@ -22,6 +22,8 @@ type Check struct {
 	Request string            `json:"request,omitzero"`
 	Reply   string            `json:"reply,omitzero"`
 	Fix     string            `json:"fix,omitzero" mask:"no"`
+	// CausedBy names the SDK and its version, if the failure is that SDK's default behavior.
+	CausedBy string `json:"caused_by,omitzero"`
 	// Allowed marks a failure on the allow-list, and Blocking one that fails the command.
 	Allowed  bool `json:"allowed,omitzero"`
 	Blocking bool `json:"blocking,omitzero"`

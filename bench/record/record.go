@@ -190,8 +190,9 @@ type Identity struct {
 	// Entry is the server's main file, and Project the nearest folder with a manifest such as package.json.
 	Entry   string `json:"entry,omitzero"`
 	Project string `json:"project,omitzero"`
-	// SDK is the MCP package that the server is built on.
-	SDK string `json:"sdk,omitzero" mask:"no"`
+	// SDK is the MCP package that the server is built on, and SDKVersion its installed version.
+	SDK        string `json:"sdk,omitzero" mask:"no"`
+	SDKVersion string `json:"sdk_version,omitzero"`
 	// Unknown says why the server's files could not be found.
 	Unknown string `json:"unknown,omitzero"`
 }

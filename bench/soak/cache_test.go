@@ -157,3 +157,16 @@ func TestRemovingACachesBoundIsARegression(t *testing.T) {
 		t.Errorf("base retains %+v, and head %+v", base.Heap, head.Heap)
 	}
 }
+
+func TestMemoryThatACacheInTheHeapExplainsIsNotLeftInDoubt(t *testing.T) {
+	side := func(heap *record.Kept, allocated float64) *record.Target {
+		return &record.Target{Soak: &record.Soak{Repetitions: []record.Repetition{{
+			Of: record.OfCall, Count: 25000, Heap: heap, Allocated: &record.Kept{Bytes: allocated, IntervalBytes: []float64{1,
+				2 * allocated}},
+		}}}}
+	}
+	flat := &record.Kept{IntervalBytes: []float64{0, 20}}
+	expired := &record.Kept{IntervalBytes: []float64{0, 1400}}
+	testenv.Equal(t, unconfirmedGrowth(side(flat, 164), side(expired, 1320)), "")
+	testenv.Equal(t, unconfirmedGrowth(side(flat, 164), side(flat, 1320)) != "", true)
+}

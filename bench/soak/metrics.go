@@ -89,7 +89,7 @@ func unconfirmedGrowth(base, head *record.Target) string {
 	}
 	outsideHeap, inEverySpan := after.Allocated.Bytes, after.Allocated.IntervalBytes[0] > 0
 	if after.Heap != nil {
-		outsideHeap -= 2 * after.Heap.Bytes
+		outsideHeap -= 2 * after.Heap.IntervalBytes[1] // unlike Heap.Bytes, this includes what a cache took
 	}
 	if !inEverySpan || outsideHeap < max(leastRate, timesBase*before.Allocated.Bytes) || outsideHeap*float64(after.Count) < leastTotal {
 		return ""

@@ -43,9 +43,9 @@ func (l *launch) request(path string, argv []string, attr *os.ProcAttr) (r super
 	if err != nil || l.networkOnly {
 		return r, nil, err
 	}
-	tmp := valueOf(r.Env, "TMPDIR")
+	tmp := proc.Getenv(r.Env, "TMPDIR")
 	if l.DiscardsWrites() {
-		r.Writable, r.Expected = resolved(l.kept...), resolved(r.Dir, valueOf(r.Env, "HOME"), tmp, "/var/tmp")
+		r.Writable, r.Expected = resolved(l.kept...), resolved(r.Dir, proc.Getenv(r.Env, "HOME"), tmp, "/var/tmp")
 		return r, nil, nil
 	}
 	writable := slices.Concat(l.kept, l.disposable)
@@ -60,15 +60,6 @@ func (l *launch) request(path string, argv []string, attr *os.ProcAttr) (r super
 	}
 	r.Writable = resolved(writable...)
 	return r, temporary, nil
-}
-
-func valueOf(env []string, name string) string {
-	for _, pair := range env {
-		if value, found := strings.CutPrefix(pair, name+"="); found {
-			return value
-		}
-	}
-	return ""
 }
 
 // resolved returns the real paths of the folders that exist.

@@ -26,8 +26,8 @@ func asStarted(chain []proc.Link, typed proc.Link) []proc.Link {
 				}
 			}
 		}
-		switch folder := variable(link.Env, "PWD"); {
-		case folder != "" && folder != variable(parent.Env, "PWD"): // a shell has set it
+		switch folder := proc.Getenv(link.Env, "PWD"); {
+		case folder != "" && folder != proc.Getenv(parent.Env, "PWD"): // a shell has set it
 			link.Dir = folder
 		case passesOn(typed, *link):
 			link.Dir = typed.Dir
@@ -88,7 +88,7 @@ func behindScript(script, child *Identity) *Identity {
 	case script.Project == "" || script.Runtime.Registry() == "" || child.Unknown != "":
 		return child
 	case IsNative(child.Runtime):
-		script.Binary, script.SDK = child.Entry, child.SDK
+		script.Binary, script.SDK, script.SDKVersion = child.Entry, child.SDK, child.SDKVersion
 	case child.Project != "" && paths.Within(script.Project, child.Project) && !isDependency && !usesSystemPython:
 		return child
 	case child.Entry != "" && !isDependency && !paths.Within(script.Project, child.Entry):

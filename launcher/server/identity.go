@@ -7,7 +7,6 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"os"
 
@@ -28,8 +27,8 @@ type Identity struct {
 	// Program is the runtime or the compiled server, by the path that it was started with.
 	Program string
 	// Entry is the server's main file, and Project the nearest folder with a manifest. Either can be empty.
-	Entry, Project string
-	SDK            string
+	Entry, Project  string
+	SDK, SDKVersion string
 	// Binary is set if the entry is a script that only starts this compiled program.
 	Binary string
 	// Unknown says why the server's files cannot be found. It is empty if they can.
@@ -38,7 +37,7 @@ type Identity struct {
 
 // Record is the identity as a run record has it.
 func (id *Identity) Record() *record.Identity {
-	r := &record.Identity{Entry: id.Entry, Project: id.Project, SDK: id.SDK, Unknown: id.Unknown}
+	r := &record.Identity{Entry: id.Entry, Project: id.Project, SDK: id.SDK, SDKVersion: id.SDKVersion, Unknown: id.Unknown}
 	if id.Runtime != nil {
 		r.Runtime = id.Runtime.Name()
 	}
@@ -50,7 +49,8 @@ func (id *Identity) Uses(runtime string) bool {
 	return id != nil && id.Runtime != nil && id.Runtime.Name() == runtime
 }
 
-const elsewhere = "the server runs in a container or on another machine"
+// Elsewhere is the reason why nothing is known of a server behind a relay.
+const Elsewhere = "the server runs in a container or on another machine"
 
 // Observe identifies the server of a session that has listed its tools. If the launch has several processes, Observe lists the
 // tools once more, to see which process answers.
@@ -60,7 +60,7 @@ func Observe(ctx context.Context, target *launcher.Target, s *session.Session) *
 	case tree == nil:
 		return &Identity{Unknown: "mcpfine did not start the server, so it cannot see the server's files"}
 	case tree.Container != nil:
-		return &Identity{Unknown: elsewhere}
+		return &Identity{Unknown: Elsewhere}
 	}
 	chain := tree.Chain(func() (size int) {
 		if listing, err := s.List(ctx, "tools/list"); err == nil {
@@ -98,7 +98,7 @@ func FromCommand(target *launcher.Target) *Identity {
 
 func behindWrapper(program string) *Identity {
 	if wrapper.KindOf(program) == wrapper.Relay {
-		return &Identity{Unknown: elsewhere}
+		return &Identity{Unknown: Elsewhere}
 	}
 	return &Identity{Unknown: "mcpfine did not see which program " + filepath.Base(program) + " starts"}
 }
@@ -110,7 +110,7 @@ func identify(link proc.Link, dir string) *Identity {
 	}
 	id := &Identity{Runtime: RuntimeOf(cmp.Or(link.Program, link.Argv[0])), Program: link.Program}
 	// The system gives the program with its links resolved, which would hide a virtual environment.
-	startedAs := cmp.Or(variable(link.Env, "__PYVENV_LAUNCHER__"), link.Argv[0])
+	startedAs := cmp.Or(proc.Getenv(link.Env, "__PYVENV_LAUNCHER__"), link.Argv[0])
 	if link.Program == "" || !IsNative(id.Runtime) && RuntimeOf(startedAs) == id.Runtime {
 		id.Program = cmp.Or(lookPath(startedAs, link), link.Program, startedAs)
 	}
@@ -124,7 +124,7 @@ func identify(link proc.Link, dir string) *Identity {
 	if id.Project == "" && id.Runtime.Registry() == "" { // as with go run, which builds into a cache
 		id.Project = projectOf(id.Runtime, link.Dir)
 	}
-	id.SDK = id.Runtime.SDK(id.Program, id.Project)
+	id.SDK, id.SDKVersion = id.Runtime.SDK(id.Program, id.Project)
 	return id
 }
 
@@ -147,15 +147,6 @@ func finder(link proc.Link, dir string) func(string) string {
 func lookPath(program string, link proc.Link) string {
 	path, _ := proc.LookPath(proc.Command{Argv: []string{program}, Env: link.Env, Dir: link.Dir})
 	return path
-}
-
-func variable(env []string, name string) (value string) {
-	for _, pair := range env {
-		if given, found := strings.CutPrefix(pair, name+"="); found {
-			value = given
-		}
-	}
-	return value
 }
 
 // projectOf is the nearest folder at or above a path that has one of the runtime's manifests. A package.json that only sets

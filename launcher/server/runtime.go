@@ -24,8 +24,8 @@ type Runtime interface {
 	Manifests() []string
 	// Registry is "npm" or "pypi" if the server's packages are installed beside it, and otherwise "".
 	Registry() string
-	// SDK names the MCP package that the server is built on, if that can be read.
-	SDK(program, project string) string
+	// SDK names the MCP package that the server is built on, and its installed version. Either is "" if it cannot be read.
+	SDK(program, project string) (name, version string)
 	// TakesHooks is true if mcpfine's hooks can run inside the server.
 	TakesHooks() bool
 }

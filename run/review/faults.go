@@ -12,7 +12,7 @@ import (
 
 func ofFaults(t *record.Target) []record.Action {
 	return slices.Concat(ofRefusals(t), ofChecks(t, record.Must, breaksClients), ofUndeclared(t), ofLimits(t),
-		ofChecks(t, record.Should, discouraged))
+		ofChecks(t, record.Should, discouraged), ofSDK(t))
 }
 
 func ofRefusals(t *record.Target) []record.Action {
@@ -29,7 +29,7 @@ func ofRefusals(t *record.Target) []record.Action {
 
 func ofChecks(t *record.Target, level string, priority float64) []record.Action {
 	failed := slices.DeleteFunc(slices.Clone(t.Checks), func(c record.Check) bool {
-		return c.Outcome != record.Fail || c.Level != level || c.Allowed
+		return c.Outcome != record.Fail || c.Level != level || c.Allowed || c.CausedBy != ""
 	})
 	if len(failed) == 0 {
 		return nil
@@ -44,6 +44,23 @@ func ofChecks(t *record.Target, level string, priority float64) []record.Action 
 		message += " It also fails " + show.Clip(strings.Join(others, ", "), 100) + "."
 	}
 	return []record.Action{{ID: "failed-" + strings.ToLower(level), Message: message, Command: t.Under("check"), Priority: priority}}
+}
+
+// ofSDK explains the checks that fail the review although the author's code is not at fault. It comes after every other action.
+func ofSDK(t *record.Target) []record.Action {
+	var sdk string
+	var ids []string
+	for _, c := range t.Checks {
+		if c.Blocking && c.CausedBy != "" {
+			sdk, ids = c.CausedBy, append(ids, c.ID)
+		}
+	}
+	if ids == nil {
+		return nil
+	}
+	message := fmt.Sprintf("Try a newer version of the SDK: %s fails the check %s with any server. To accept that, add --allow %s.",
+		sdk, strings.Join(ids, ", "), strings.Join(ids, ","))
+	return []record.Action{{ID: "failed-by-sdk", Message: message, Command: t.Under("check"), Priority: worthSaying}}
 }
 
 func ofUndeclared(t *record.Target) []record.Action {

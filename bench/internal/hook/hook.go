@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/internal/client/proc"
+
 	"embed"
 	"errors"
 
@@ -75,12 +77,7 @@ func Variable(target *launcher.Target, name string) string {
 	if target.Inherits != nil && !target.Inherits(name, value) {
 		value = ""
 	}
-	for _, pair := range target.Env {
-		if given, found := strings.CutPrefix(pair, name+"="); found {
-			value = given
-		}
-	}
-	return value
+	return proc.Getenv(append([]string{name + "=" + value}, target.Env...), name)
 }
 
 // With is a copy of the target that has more variables.

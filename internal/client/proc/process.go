@@ -223,14 +223,7 @@ func LookPath(command Command) (string, error) {
 	folders := []string{""}
 	advice := "check the path and that the file is executable"
 	if filepath.Base(name) == name {
-		search := os.Getenv("PATH")
-		for _, variable := range command.Env {
-			key, value, _ := strings.Cut(variable, "=")
-			if key == "PATH" || runtime.GOOS == "windows" && strings.EqualFold(key, "PATH") {
-				search = value
-			}
-		}
-		folders = filepath.SplitList(search)
+		folders = filepath.SplitList(Getenv(append(os.Environ(), command.Env...), "PATH"))
 		advice = "it is not on PATH; install it or give its path"
 		if info, err := os.Stat(filepath.Join(command.Dir, name)); err == nil && !info.IsDir() {
 			advice = "it is not on PATH; for the file in this folder, write ./" + name

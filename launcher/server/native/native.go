@@ -34,17 +34,17 @@ func (Runtime) Entry(program string, _ []string, find func(string) string) (stri
 const GoSDK = "github.com/modelcontextprotocol/go-sdk"
 
 // SDK reads the modules that are linked into a Go program.
-func (Runtime) SDK(program, _ string) string {
+func (Runtime) SDK(program, _ string) (name, version string) {
 	build, err := buildinfo.ReadFile(program)
 	if err != nil {
-		return ""
+		return "", ""
 	}
 	for _, module := range build.Deps {
 		if slices.Contains([]string{GoSDK, "github.com/mark3labs/mcp-go"}, module.Path) {
-			return module.Path
+			return module.Path, module.Version
 		}
 	}
-	return ""
+	return "", ""
 }
 
 // Interpreter implements server.Runtime for a language whose packages mcpfine cannot find. Knowing the name keeps the

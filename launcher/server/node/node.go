@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/internal/paths"
+
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/textfile"
@@ -68,16 +70,37 @@ func Script(args, flagsWithAFile []string, find func(string) string) (script str
 }
 
 // SDK reads the project's dependencies.
-func (Runtime) SDK(_, project string) string {
+func (Runtime) SDK(_, project string) (name, version string) {
 	if project == "" {
-		return ""
+		return "", ""
 	}
-	text, _ := textfile.Read(filepath.Join(project, "package.json"))
-	manifest, _ := jsontree.Parse(text)
+	declared := readManifest(project).Get("dependencies")
 	for _, name := range []string{"@modelcontextprotocol/sdk", "@modelcontextprotocol/server", "fastmcp"} {
-		if manifest.Get("dependencies", name) != nil {
-			return name
+		if declared.Get(name) != nil {
+			return name, readManifest(Resolve(project, name)).Get("version").Str()
 		}
 	}
-	return ""
+	return "", ""
+}
+
+func readManifest(dir string) *jsontree.Node {
+	if dir == "" {
+		return nil
+	}
+	text, _ := textfile.Read(filepath.Join(dir, "package.json"))
+	manifest, _ := jsontree.Parse(text)
+	return manifest
+}
+
+// Resolve returns the real folder of the package that an import in a folder names, or "" if no node_modules above has it.
+func Resolve(from, name string) string {
+	for dir := from; ; dir = filepath.Dir(dir) {
+		if paths.Exists(dir, "node_modules", name, "package.json") {
+			found, _ := filepath.EvalSymlinks(filepath.Join(dir, "node_modules", name))
+			return found
+		}
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
 }

@@ -60,16 +60,17 @@ func Venv(program string) string {
 }
 
 // SDK looks in the virtual environment. FastMCP comes first because it installs the official SDK too.
-func (Runtime) SDK(program, _ string) string {
+func (Runtime) SDK(program, _ string) (name, version string) {
 	venv := Venv(program)
 	if venv == "" {
-		return ""
+		return "", ""
 	}
 	for _, name := range []string{"fastmcp", "mcp"} {
-		onUnix, _ := fs.Glob(os.DirFS(venv), "lib/*/site-packages/"+name)
-		if len(onUnix) > 0 || paths.Exists(venv, "Lib", "site-packages", name) {
-			return name
+		for _, folder := range []string{"lib/*/site-packages/", "Lib/site-packages/"} {
+			if found, _ := fs.Glob(os.DirFS(venv), folder+name+"-[0-9]*.dist-info"); len(found) > 0 {
+				return name, strings.TrimSuffix(strings.TrimPrefix(filepath.Base(found[0]), name+"-"), ".dist-info")
+			}
 		}
 	}
-	return ""
+	return "", ""
 }

@@ -115,7 +115,7 @@ func (s *Survey) readProcess(process proc.Server) {
 	name := filepath.Base(process.Program)
 	switch {
 	case process.Elsewhere:
-		s.Coarse = "the server runs in a container or on another machine"
+		s.Coarse = server.Elsewhere
 	case err == nil:
 		s.Runtime, s.Version, s.build = Go, strings.TrimPrefix(build.GoVersion, "go"), build
 	case server.RuntimeOf(name).TakesHooks():
