@@ -90,6 +90,11 @@ func measure(ctx context.Context, job *bench.Job, listImports bool) (*record.Foo
 	switch {
 	case err != nil:
 		return nil, err
+	case found == nil && target.Install == nil && !paths.Exists(id.Entry): // go run deletes the program when it exits
+		launchErr := withImportLogs(ctx, *target, func(s *session.Session, _ map[int]string) {
+			footprint, err = native(server.Observe(ctx, target, s).Entry)
+		})
+		err = cmp.Or(launchErr, err)
 	case found == nil:
 		footprint, err = native(id.Entry)
 	default:

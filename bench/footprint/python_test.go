@@ -20,8 +20,10 @@ func TestAPythonImportIsHeldAgainstThePackageThatStandsForIt(t *testing.T) {
 	install("kit-slim", "Requires-Dist: brought\n", "kit/__init__.py,,\n")
 	install("brought", "", "brought/__init__.py,,\n")
 	install("idle", "", "idle.py,,\n")
-	testenv.Write(t, project, "pyproject.toml", "[project]\nname = 'app'\ndependencies = ['kit', 'idle']\n")
-	script := testenv.Write(t, project, "app/__init__.py", "import os\nfrom kit import Server\nimport brought\n")
+	install("optional", "", "optional.py,,\n")
+	testenv.Write(t, project, "pyproject.toml",
+		"[project]\nname = 'app'\ndependencies = ['kit', 'idle']\noptional-dependencies = {more = ['optional']}\n")
+	script := testenv.Write(t, project, "app/__init__.py", "import os\nfrom kit import Server\nimport brought\nimport optional\n")
 
 	in, err := pythonPackages(venv, project)
 	testenv.Check(t, err)

@@ -1,6 +1,7 @@
 package figures
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -84,4 +85,30 @@ func TestAServersOwnSitecustomizeRunsUnderEveryHook(t *testing.T) {
 	testenv.Equal(t, e2e.Measured(t, 0, "footprint", flag, command).Targets[0].Footprint.LoadedNotMeasured, "")
 	run := e2e.Measured(t, 0, "compare", flag, "--measure=kept", "--call=work", "--duration=300ms", command, command)
 	testenv.Equal(t, run.Targets[0].Soak.Repetitions[0].Runtime, "Python")
+}
+
+func TestABundleOfTheTypeUvNeedsNoCommand(t *testing.T) {
+	python := testenv.Python(t, "uv")
+	e2e.Project(t, files{"s.py": testenv.Read(t, shapesData, "server.py"), "pyproject.toml": "[project]\nname = 'demo'\nversion = '1'\n",
+		"manifest.json": `{"name": "demo", "version": "1.0.0", "server": {"type": "uv", "entry_point": "s.py"}}`})
+	e2e.Shell(t, "python3 -m zipfile -c b.mcpb manifest.json s.py pyproject.toml")
+	t.Setenv("MCPFINE_CACHE", t.TempDir())
+	t.Setenv("PATH", os.Getenv("PATH")+string(filepath.ListSeparator)+filepath.Dir(python))
+	testenv.Equal(t, e2e.Measured(t, 0, "tokens", "./b.mcpb").Targets[0].Tools.Count, 1)
+}
+
+func TestAPlugAndPlayInstallIsMeasuredInsideItsZIPFiles(t *testing.T) {
+	testenv.Need(t, "python3")
+	const inZIP, manifest = "./.yarn/__virtual__/dep-virtual-1/0/cache/dep.zip/node_modules/dep/", `{"name": "dep", "version": "1.0.0"}`
+	dir := e2e.Project(t, files{
+		"package.json": `{"dependencies": {"dep": "1"}}`, "node_modules/dep/package.json": manifest,
+		"node_modules/dep/index.js": strings.Repeat("x", 5000), ".yarn/cache/.keep": "",
+		".pnp.cjs": `const RAW_RUNTIME_STATE =
+'{\
+"packageRegistryData": [
+			[null, [[null, {"packageLocation": "./", "packageDependencies": [["dep", "virtual:1"]]}]]],
+			["dep", [["virtual:1", {"packageLocation": "` + inZIP + `", "packageDependencies": []}]]]]}';`,
+	})
+	e2e.Shell(t, "python3 -m zipfile -c .yarn/cache/dep.zip node_modules; rm -r node_modules")
+	testenv.Equal(t, e2e.Measured(t, 0, "footprint", dir).Targets[0].Footprint.Bytes, int64(5000+len(manifest)))
 }

@@ -2,6 +2,7 @@
 package figures
 
 import (
+	"path/filepath"
 	"testing"
 
 	"github.com/mcpfine/mcpfine/e2e"
@@ -40,3 +41,6 @@ func server(t *testing.T, options string, more files) {
 	}
 	t.Setenv("MCPFINE_CACHE", t.TempDir())
 }
+
+// shapesData has a small server for each runtime. The path is absolute, because the tests change their folder.
+var shapesData, _ = filepath.Abs("../shapes/testdata")

@@ -2,7 +2,11 @@ package figures
 
 import (
 	"os"
+	"strings"
 	"testing"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/run/review"
 
 	"github.com/mcpfine/mcpfine/e2e"
 	"github.com/mcpfine/mcpfine/internal/testenv"
@@ -70,4 +74,40 @@ func TestACommandNeedsNoHomeFolder(t *testing.T) {
 		testenv.Check(t, os.Unsetenv(name))
 	}
 	e2e.Run(t, 0, "review", "--runs=1", "node s.cjs")
+}
+
+const failsInParallel = `{ call: async () => {
+	if (globalThis.busy) process.exit(1);
+	globalThis.busy = true; await new Promise((done) => setTimeout(done, 2)); globalThis.busy = false;
+	return { content: [] };
+} }`
+
+func TestAServerThatFailsOnlyWithParallelCallsFailsALoad(t *testing.T) {
+	server(t, failsInParallel, nil)
+	load := []string{"load", "--call=work", "--duration=300ms", "node s.cjs"}
+	e2e.Run(t, 1, load...).Shows("parallel calls fail", "the server exited")
+	e2e.Run(t, 0, append(load, "--concurrency=1")...)
+	output := e2e.Run(t, 1, append(load, "--concurrency=16", "--no-network")...).Shows("parallel calls fail")
+	if strings.Contains(output.Stdout, "needs the network") {
+		t.Error(output.Stdout)
+	}
+}
+
+func TestAFailureThatTheSDKCausesIsNotTheAuthorsFirstAction(t *testing.T) {
+	testenv.Slow(t)
+	python := testenv.Python(t, "fastmcp==3.4.18")
+	e2e.Project(t, files{"s.py": "from fastmcp import FastMCP\ns = FastMCP('s')\n@s.tool\ndef add(a: int) -> int:\n    return " +
+		"a\ns.run()\n"})
+	t.Setenv("FASTMCP_CHECK_FOR_UPDATES", "off")
+	checks := e2e.Measured(t, 1, "check", "--checks=unknown-method", python+" s.py").Targets[0].Checks
+	testenv.Equal(t, checks[0].CausedBy, "fastmcp 3.4.18")
+	run := &record.Run{Targets: []*record.Target{{Checks: append(checks, record.Check{ID: "own", Outcome: record.Fail,
+		Level: record.Should})}}}
+	review.Advise(run)
+	testenv.Equal(t, []string{run.Targets[0].Actions[0].ID, run.Targets[0].Actions[1].ID}, []string{"failed-should", "failed-by-sdk"})
+}
+
+func TestASoakLeavesTheUsersHeapFlagsAlone(t *testing.T) {
+	server(t, `process.env.JAVA_TOOL_OPTIONS ? process.exit(1) : {}`, files{"java": "#!/bin/sh\nexec node s.cjs\n"})
+	e2e.Run(t, 0, "soak", "--call=work", "--duration=300ms", "sh java -Xms1g")
 }

@@ -37,8 +37,9 @@ func TestOwnFilesAreThoseThatNPMPacks(t *testing.T) {
 		files[name] = strings.Repeat(" ", 1<<i) // so that each choice has a sum of its own
 	}
 	for _, listed := range []string{``, `"files": ["dist"],`, `"files": ["./lib/", "!**/*.test.js", "*.txt"],`, `"files": ["**/*.js"],`,
-		`"files": ["dist/*.js", "lib/deep", "docs/**"],`} {
-		files["package.json"] = `{"name": "a", "version": "1.0.0", ` + listed + ` "bin": "dist/index.js"}`
+		`"files": ["dist/*.js", "lib/deep", "docs/**"],`, `"files": ["lib/!(*.test).js", "dist/*.@(js|map)"],`,
+		`"files": [], "browser": "dist/b.js", "directories": {"bin": "docs"},`} {
+		files["package.json"] = `{` + listed + `"name": "a", "version": "1.0.0"}`
 		dir := project(t, "{}", files)
 		var packed []struct{ UnpackedSize int64 }
 		testenv.Check(t, json.Unmarshal([]byte(e2e.Shell(t, fmt.Sprintf("cd %q && npm pack --dry-run --json 2>/dev/null", dir))), &packed))
@@ -46,6 +47,16 @@ func TestOwnFilesAreThoseThatNPMPacks(t *testing.T) {
 			t.Errorf("with %s it is %d bytes, and npm packs %d", listed, own, packed[0].UnpackedSize)
 		}
 	}
+}
+
+func TestAWorkspacesIgnoreFileAppliesToItsMembers(t *testing.T) {
+	const manifest = `{"name": "a", "version": "1.0.0"}`
+	root := e2e.Project(t, map[string]string{
+		"package.json": `{"workspaces": ["packages/*"]}`, ".gitignore": "*.log",
+		"packages/a/package.json": manifest, "packages/a/debug.log": "large",
+	})
+	testenv.Equal(t, *e2e.Measured(t, 0, "footprint", filepath.Join(root, "packages", "a")).Targets[0].Footprint.OwnBytes,
+		int64(len(manifest)))
 }
 
 func TestAPackageThatOnlyTheWorkspaceDeclaresIsNamedAndCounted(t *testing.T) {

@@ -48,12 +48,13 @@ var runtimes = map[string]struct {
 		direct: "DIR/../../.venv/bin/python DIR/server.py",
 		shapes: map[string]string{
 			"shebang": "DIR/server.py", "a module": "sh -c 'cd DIR && ../../.venv/bin/python -m server'",
+			"the package manager":      "UV run --quiet --offline --no-sync --project DIR/../.. DIR/server.py",
 			"a flag that names a file": "DIR/../../.venv/bin/python -X pycache_prefix=DIR/../.. DIR/server.py",
 		},
 	},
 	"native": {
 		needs:   "go",
-		install: `go build -o server $TESTDATA/go/main.go; touch config.toml`,
+		install: `cp $TESTDATA/go/main.go .; echo module server > go.mod; go build -o server; touch config.toml`,
 		grow:    "head -c 5000000 /dev/zero >> server",
 		direct:  "DIR/server",
 		shapes:  map[string]string{"a flag that names a file": "DIR/server --config DIR/config.toml"},
@@ -95,6 +96,9 @@ func sides(t *testing.T, name string) func(command string) []string {
 	}
 	return func(command string) []string {
 		command = strings.ReplaceAll(command, "CMD", r.direct)
+		if rest, needsUv := strings.CutPrefix(command, "UV"); needsUv {
+			command = filepath.Join(filepath.Dir(testenv.Python(t, "uv")), "uv") + rest
+		}
 		return []string{strings.ReplaceAll(command, "DIR", dirs[0]), strings.ReplaceAll(command, "DIR", dirs[1])}
 	}
 }
@@ -152,8 +156,8 @@ func TestBehindARelayANamedFigureIsNotMeasuredAndADefaultIsMentioned(t *testing.
 				e2e.Run(t, 3, append([]string{"compare", "--call=work", "--measure=tools," + measurement}, commands...)...).
 					Shows("on another machine")
 			}
-			same := []string{"compare", "--max-slowdown=1000%", commands[0], commands[0]}
-			e2e.Run(t, 0, same...).Shows("not compared (install size)", "not compared (memory)")
+			e2e.Run(t, 0, "compare", "--max-slowdown=1000%", commands[0], commands[0]).Shows("not compared (install size)",
+				"not compared (memory)")
 		})
 	}
 }
@@ -197,8 +201,22 @@ func TestAScriptThatStartsACompiledServerCountsBoth(t *testing.T) {
 func TestBunIsARuntimeOfItsOwn(t *testing.T) {
 	testenv.Need(t, "bun")
 	fill := sides(t, "node")
-	for _, command := range []string{"bun DIR/server.cjs", "sh -c 'cd DIR; bun run server.cjs'"} {
-		run, _ := compare(t, "--measure=footprint", fill(command))
-		testenv.Equal(t, run.Targets[1].Identity.Runtime, "bun")
+	checkShape(t, "bun", fill("bun DIR/server.cjs"))
+	run, _ := compare(t, "--measure=footprint", fill("sh -c 'cd DIR; bun run server.cjs'"))
+	testenv.Equal(t, run.Targets[1].Identity.Runtime, "bun")
+}
+
+func TestGoRunIsMeasuredAsTheProgramThatItBuilds(t *testing.T) {
+	fill := sides(t, "native")
+	testenv.Write(t, fill("DIR")[1], "blob.go", "package main\nimport _ \"embed\"\n//go:embed server\nvar blob []byte\n"+
+		"func init() { retained = append(retained, blob) }")
+	_, c := compare(t, "--measure=footprint", fill("go -C DIR run ."))
+	if change := c.Changes[0]; change.Head-change.Base < 5e6 {
+		t.Errorf("%+v", change)
 	}
+}
+
+func TestIdenticalBuildsPassWithTheDefaults(t *testing.T) {
+	base := sides(t, "native")("CMD")[0]
+	e2e.Run(t, 0, "compare", "--call=work", base, base)
 }

@@ -139,7 +139,11 @@ func (p *Package) eachMember(visit func(member) error) error {
 func checkPlace(m *member) error {
 	places := []string{m.name}
 	if m.mode&fs.ModeSymlink != 0 {
-		target, _ := io.ReadAll(io.LimitReader(m.content, 4096))
+		const longestPath = 4096
+		target, _ := io.ReadAll(io.LimitReader(m.content, longestPath))
+		if len(target) == longestPath {
+			return refusal(fmt.Sprintf("its link %q leads to a path that is too long", show.Clip(m.name, 100)))
+		}
 		m.content = bytes.NewReader(target)
 		places = append(places, path.Join(path.Dir(m.name), string(target)), strings.ReplaceAll(path.Clean(string(target)), "..", "up"))
 	}

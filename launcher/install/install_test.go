@@ -3,6 +3,8 @@ package install
 import (
 	"context"
 	"errors"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -71,4 +73,18 @@ func TestVersionsAreOrderedByTheirNumbers(t *testing.T) {
 			t.Fatal(got)
 		}
 	})
+}
+
+func TestAnIndexThatNeverEndsItsReplyIsCutOff(t *testing.T) {
+	index := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		chunk := make([]byte, 1<<20)
+		for range 4 * maxListingBytes / len(chunk) {
+			if _, err := w.Write(chunk); err != nil {
+				return
+			}
+		}
+		t.Error("the whole reply was read")
+	}))
+	defer index.Close()
+	testenv.Equal(t, len(uploadTimes(t.Context(), index.URL)), 0)
 }
