@@ -1,5 +1,5 @@
 name: mcpfine
-description: Fail a pull request that makes an MCP server slower, heavier or dearer in tokens.
+description: Fail a pull request that makes an MCP server slower, larger or more expensive in tokens.
 inputs:
   target:
     description: The server's command line, or a suite file.
@@ -40,6 +40,20 @@ runs:
       with:
         go-version: stable
         cache: false
+    # The steps that have the token are separate, so that neither the build nor the server is given it.
+    - name: Withdraw the last verdict
+      if: ${{ inputs.comment == 'true' }}
+      shell: bash
+      env:
+        MCPFINE_GITHUB_TOKEN: ${{ inputs.github-token }}
+        MCPFINE_PULL_REQUEST: ${{ github.event.pull_request.number }}
+        MCPFINE_EVENT_HEAD: ${{ github.event.pull_request.head.sha }}
+        MCPFINE_MATRIX: ${{ toJSON(matrix) }}
+        MCPFINE_COMMENT_KEY: ${{ inputs.working-directory }} ${{ inputs.target }}
+      run: |
+        : >"$RUNNER_TEMP/mcpfine-comment.md"
+        CGO_ENABLED=0 GOTOOLCHAIN=auto go -C "$GITHUB_ACTION_PATH" build -o "$RUNNER_TEMP/mcpfine-comment" ./cmd/mcpfine/comment
+        "$RUNNER_TEMP/mcpfine-comment" start
     - name: Compare
       shell: bash
       working-directory: ${{ inputs.working-directory }}
@@ -54,10 +68,18 @@ runs:
         MCPFINE_OUT: ${{ inputs.out }}
       run: |
         CGO_ENABLED=0 GOTOOLCHAIN=auto go -C "$GITHUB_ACTION_PATH" build -o "$RUNNER_TEMP/mcpfine" ./cmd/mcpfine
+        read -ra parents <<<"$(git cat-file commit HEAD | sed -n '/^$/q; s/^parent //p' | xargs)"
+        # Under pull_request_target the default checkout is the base branch, which would be compared with itself.
+        if [ -n "$MCPFINE_EVENT_HEAD" ] && [ "${parents[1]:-}" != "$MCPFINE_EVENT_HEAD" ] &&
+          ! git merge-base --is-ancestor "$MCPFINE_EVENT_HEAD" HEAD 2>/dev/null; then
+          printf '%s\n' "## Not measured: the pull request is not checked out" "" \
+            "The checkout does not contain commit $MCPFINE_EVENT_HEAD. Run this job on pull_request, with the default ref." |
+            tee -a "$RUNNER_TEMP/mcpfine-comment.md" "$GITHUB_STEP_SUMMARY"
+          exit 3
+        fi
         # The merge that is checked out may be with a later commit than the event names. Its first parent is that commit.
         if [ -z "$MCPFINE_BASE_REF" ]; then
           MCPFINE_BASE_REF=$MCPFINE_EVENT_BASE
-          read -ra parents <<<"$(git cat-file commit HEAD | sed -n '/^$/q; s/^parent //p' | xargs)"
           if [ "${#parents[@]}" = 2 ] && [ "$(git rev-parse HEAD)" != "$MCPFINE_EVENT_HEAD" ]; then MCPFINE_BASE_REF=${parents[0]}; fi
         fi
         flags=(--format=markdown "--out=$MCPFINE_OUT" "--base-ref=$MCPFINE_BASE_REF" "--build=$MCPFINE_BUILD")
@@ -65,13 +87,14 @@ runs:
           if [ -n "$line" ]; then flags+=("$line"); fi
         done <<<"$MCPFINE_ARGS"
         "$RUNNER_TEMP/mcpfine" compare "${flags[@]}" "$MCPFINE_TARGET" | tee "$RUNNER_TEMP/mcpfine-comment.md" >>"$GITHUB_STEP_SUMMARY"
-    # A step of its own, so that neither the build nor the server is given the token.
     - name: Comment
       if: ${{ !cancelled() && inputs.comment == 'true' }}
       shell: bash
       env:
         MCPFINE_GITHUB_TOKEN: ${{ inputs.github-token }}
         MCPFINE_PULL_REQUEST: ${{ github.event.pull_request.number }}
-        MCPFINE_COMMENT_KEY: ${{ github.job }} ${{ inputs.working-directory }} ${{ inputs.target }}
+        MCPFINE_EVENT_HEAD: ${{ github.event.pull_request.head.sha }}
+        MCPFINE_MATRIX: ${{ toJSON(matrix) }}
+        MCPFINE_COMMENT_KEY: ${{ inputs.working-directory }} ${{ inputs.target }}
       run: |
-        CGO_ENABLED=0 GOTOOLCHAIN=auto go -C "$GITHUB_ACTION_PATH" run ./cmd/mcpfine/comment <"$RUNNER_TEMP/mcpfine-comment.md"
+        "$RUNNER_TEMP/mcpfine-comment" <"$RUNNER_TEMP/mcpfine-comment.md"

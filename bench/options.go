@@ -103,10 +103,12 @@ type Options struct {
 	// Budgets are limits by metric, such as record.MetricTokens, in the unit that ends the metric's name.
 	Budgets map[string]float64
 
-	// MaxSlowdown and its like are the percentages by which head may be worse than base.
-	MaxSlowdown, MaxTokenGrowth, MaxSizeGrowth, MaxErrorGrowth *float64
+	// MaxSlowdown and its like are the percentages by which head may be worse than base. MaxMemoryGrowth defaults to MaxSlowdown.
+	MaxSlowdown, MaxMemoryGrowth, MaxTokenGrowth, MaxSizeGrowth, MaxErrorGrowth *float64
 	// FailOnBreaking fails a comparison whose head breaks those who use its base.
 	FailOnBreaking bool
+	// AllowBreaking accepts intended breaking changes and new refusals, each as TOOL or TOOL:PATH.
+	AllowBreaking []string
 	// GateSaved lets the timings of a saved run fail a comparison.
 	GateSaved bool
 	// Patch has the safe savings of a catalogue made as an edit, and proven. With why, the best remedy always is. Both are in Target.Patch.
@@ -143,10 +145,11 @@ func (o Options) WithDefaults() Options {
 func (o Options) Limits() map[metric.Limit]float64 {
 	limits := map[metric.Limit]float64{}
 	for limit, percent := range map[metric.Limit]*float64{
-		metric.Slowdown:    o.MaxSlowdown,
-		metric.TokenGrowth: o.MaxTokenGrowth,
-		metric.SizeGrowth:  o.MaxSizeGrowth,
-		metric.ErrorGrowth: o.MaxErrorGrowth,
+		metric.Slowdown:     o.MaxSlowdown,
+		metric.MemoryGrowth: cmp.Or(o.MaxMemoryGrowth, o.MaxSlowdown),
+		metric.TokenGrowth:  o.MaxTokenGrowth,
+		metric.SizeGrowth:   o.MaxSizeGrowth,
+		metric.ErrorGrowth:  o.MaxErrorGrowth,
 	} {
 		if percent != nil {
 			limits[limit] = *percent

@@ -106,7 +106,7 @@ func (c Client) Validate() error {
 	return errors.Join(
 		input.AtLeast("a timeout", c.Timeout, 0),
 		input.OneOf("era", []string{"auto", "legacy", "modern"}, c.Era),
-		input.OneOf("a client capability", []string{"roots", "sampling", "elicitation"}, c.ClientCapabilities...))
+		input.OneOf("a client capability", ClientCapabilities, c.ClientCapabilities...))
 }
 
 // String is the command line, URL or file, with its secrets still in it.
@@ -173,3 +173,6 @@ func (t *Target) IsRemote() bool {
 	address, err := url.Parse(strings.ReplaceAll(t.URL, Port, "0"))
 	return t.URL != "" && (err != nil || !origin.IsLoopback(address))
 }
+
+// ClientCapabilities are those that mcpfine's client can declare.
+var ClientCapabilities = []string{"roots", "sampling", "elicitation"}

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,27 +16,32 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// A comment is what a reviewer reads: the verdict, why, what changed and what to do. With these limits it has at most 40 lines.
+// A comment has at most 40 lines, of which the Action adds two. Headings and blank lines take 15, and the lists share the rest.
 const (
-	mostReasons = 8
-	mostRows    = 14
-	mostSteps   = 4
-	longestLine = 500
+	linesForLists = 23
+	mostReasons   = 6
+	mostSteps     = 4
+	// fewestFigures of figures are kept however much else has changed.
+	fewestFigures = 5
+	longestLine   = 500
 )
 
-// comment is the Markdown of a comparison. The page has the rest.
+// comment is the Markdown of a comparison: the verdict, why, what changed and what to do. The page has the rest.
 func (r *Report) comment() string {
 	headline := cmp.Or(r.Options.Title, &r.Shown.Verdict.Headline)
-	text := "## " + format.MarkdownText(*headline) + "\n\n" + bullets(firstOf(r.reasons(), mostReasons))
+	reasons, steps := firstOf(r.reasons(), mostReasons), firstOf(comparison.NextSteps(r.Run), mostSteps)
+	diff, room := comparison.Diff(r.Run), linesForLists-len(reasons)-len(steps)
+	var figures string
 	if changes := r.table("changes"); changes != nil {
-		short := &table.Table{Columns: changes.Columns, Rows: mostTelling(changes, mostRows)}
+		short := &table.Table{Columns: changes.Columns, Rows: mostTelling(changes, max(fewestFigures, room-len(diff)))}
 		if left := len(changes.Rows) - len(short.Rows); left > 0 {
 			short.Note(fmt.Sprintf("The page has %s more.", show.Plural(left, "row")))
 		}
-		text += format.Markdown(short) + "\n"
+		figures, room = format.Markdown(short)+"\n", room-len(short.Rows)
 	}
-	if steps := comparison.NextSteps(r.Run); len(steps) > 0 {
-		text += "**What to do**\n\n" + bullets(firstOf(steps, mostSteps))
+	text := "## " + format.MarkdownText(*headline) + "\n\n" + bullets(reasons) + diffList(diff, room) + figures
+	if len(steps) > 0 {
+		text += "**What to do**\n\n" + bullets(steps)
 	}
 	rest := "--out DIR writes a page with every table, the charts and the method."
 	if r.Options.Dir != "" {
@@ -44,16 +50,49 @@ func (r *Report) comment() string {
 	return text + "<sub>" + format.MarkdownText(rest) + "</sub>\n"
 }
 
-// reasons has the warnings that head alone has, after the verdict's own.
+func diffList(entries []comparison.Entry, room int) string {
+	if len(entries) == 0 {
+		return ""
+	}
+	if left := entries[min(len(entries), room-1):]; len(left) > 1 {
+		labels := map[string]int{}
+		for _, e := range left {
+			labels[strings.ToLower(e.Label)]++
+		}
+		var counts []string
+		for _, label := range slices.Sorted(maps.Keys(labels)) {
+			counts = append(counts, fmt.Sprintf("%d %s", labels[label], label))
+		}
+		entries = append(entries[:room-1], comparison.Entry{Label: "Not shown", Text: strings.Join(counts, ", ")})
+	}
+	text := "**What changed in the server**\n\n"
+	for _, e := range entries {
+		if !strings.HasPrefix(e.Label, "Added") {
+			e.Text = show.Clip(e.Text, longestLine)
+		}
+		text += "- **" + format.MarkdownText(e.Label) + ":** " + format.MarkdownText(e.Text) + "\n"
+	}
+	return text + "\n"
+}
+
+// reasons has the verdict's reasons, except those that the list of changes repeats, and then the warnings that head alone has.
 func (r *Report) reasons() []string {
 	reasons := method.Opening(r.Run)
 	for _, c := range r.Comparisons() {
+		summaries := c.BreakingSummaries()
+		for _, summary := range []string{summaries.Possible, summaries.Accepted, summaries.Certain} {
+			reasons = slices.DeleteFunc(reasons, func(reason string) bool {
+				return summary != "" && strings.HasSuffix(reason,
+					r.Shorten(summary+"."))
+			})
+		}
 		base, head := r.Shown.Target(c.BaseID), r.Shown.Target(c.HeadID)
 		for _, w := range cmp.Or(head, &record.Target{}).Warnings {
 			isOld := base != nil && slices.ContainsFunc(base.Warnings, func(old record.Warning) bool {
 				return old.ID == w.ID && (w.ID != warning.Undeclared || old.Message == w.Message)
 			})
-			if !isOld && w.ID != warning.StdoutNoise && w.ID != warning.BusyMachine {
+			isReported := slices.ContainsFunc(c.Refused, func(r record.Refusal) bool { return r.ID == w.ID })
+			if !isOld && !isReported && w.ID != warning.StdoutNoise && w.ID != warning.BusyMachine {
 				reasons = append(reasons, "New warning on "+r.Shorten(head.Name)+": "+w.Message+".")
 			}
 		}

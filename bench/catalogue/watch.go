@@ -124,6 +124,7 @@ func Collect(ctx context.Context, jobs []*bench.Job, options bench.Options, coun
 			c.connector.Record(ctx, c.Result, "connect", err)
 			if c.Target.URL != "" { // while it is still served
 				c.relaunch(ctx)
+				collectOffers(ctx, []*collector{c})
 			}
 		})
 		for _, c := range collectors {
@@ -131,6 +132,7 @@ func Collect(ctx context.Context, jobs []*bench.Job, options bench.Options, coun
 				c.relaunch(ctx)
 			}
 		}
+		collectOffers(ctx, slices.DeleteFunc(slices.Clone(collectors), func(c *collector) bool { return c.Target.URL != "" }))
 		moving := slices.DeleteFunc(collectors, func(c *collector) bool { return !c.Result.Measurable() || !c.Result.Settled.Moved() })
 		for range 2 {
 			watchTogether(ctx, moving, func(*collector, error) {})

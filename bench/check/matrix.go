@@ -83,8 +83,6 @@ func refusalText(err error) string {
 	return "no reply"
 }
 
-var legacyRevisions = []string{"2024-11-05", "2025-03-26", "2025-06-18", wire.LegacyVersion}
-
 // negotiate asks a fresh process for a revision.
 func (c *checker) negotiate(version string) exchange {
 	p := c.observer(legacy)
@@ -100,7 +98,7 @@ func (c *checker) negotiate(version string) exchange {
 func (c *checker) servedRevisions() []string {
 	if c.revisions == nil && c.refusals[legacy] == nil {
 		c.revisions = []string{}
-		for _, asked := range legacyRevisions {
+		for _, asked := range wire.LegacyVersions {
 			if c.negotiate(asked).result().Get("protocolVersion").Str() == asked {
 				c.revisions = append(c.revisions, asked)
 			}
@@ -129,7 +127,7 @@ func (c *checker) noteEras() {
 	if c.speaks(legacy) {
 		served := c.servedRevisions()
 		revisions := strings.Join(served, " ")
-		if len(served) == len(legacyRevisions) {
+		if len(served) == len(wire.LegacyVersions) {
 			revisions = "all four"
 		}
 		c.fact("legacy revisions", revisions)

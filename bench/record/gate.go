@@ -94,9 +94,14 @@ type Comparison struct {
 	// Breaking lists what head breaks for those who use base. It fails the gate only with FailsOnBreaking.
 	Breaking        []Breaking `json:"breaking,omitempty"`
 	FailsOnBreaking bool       `json:"fail_on_breaking,omitzero"`
+	// PossiblyBreaking lists the changes that could be proved neither harmless nor breaking. They fail only with Strict too.
+	PossiblyBreaking []Breaking `json:"possibly_breaking,omitempty"`
+	Strict           bool       `json:"strict,omitzero"`
+	// OtherChanges describes what has changed beside the tools, such as the instructions or a new prompt.
+	OtherChanges []string `json:"other_changes,omitempty"`
 	// NewNoise has the lines that head writes on stdout, and base does not.
 	NewNoise []string `json:"new_noise,omitempty"`
-	// Refused lists the faults that head has and base has not.
+	// Refused lists the faults that head has and base has not. They fail the gate.
 	Refused []Refusal `json:"refused,omitempty"`
 }
 
@@ -139,6 +144,26 @@ type ToolChange struct {
 	// Tokens is head less base, and ByKey the same for each key whose value or weight differs.
 	Tokens int            `json:"tokens"`
 	ByKey  map[string]int `json:"by_key,omitempty"`
+	// Details describe changed hints, defaults, arguments and descriptions.
+	Details []string `json:"details,omitempty"`
+	// Destructive is set on an added tool, unless its hints say that it is read-only or not destructive.
+	Destructive string `json:"destructive,omitzero" mask:"no"`
+	// Only names the kind of client that sees the change, unless the client that was measured does.
+	Only string `json:"only,omitzero" mask:"no"`
+}
+
+// The values of ToolChange.Destructive. By the specification, a tool without hints counts as destructive.
+const (
+	DestructiveByHint    = "by hint"
+	DestructiveByDefault = "by default"
+)
+
+// PercentOfFigures is the change from Base to Head. It is nil for a growth from zero.
+func (c Change) PercentOfFigures() *float64 {
+	if c.Base == 0 || c.Percent == nil {
+		return c.Percent
+	}
+	return new(100 * (c.Head - c.Base) / c.Base)
 }
 
 // BudgetCheck is one limit on one target.

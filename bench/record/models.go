@@ -60,7 +60,12 @@ type Refusal struct {
 	Fault string   `json:"fault"`
 	By    []string `json:"by" mask:"no"`
 	Edit  string   `json:"edit"`
+	// Allowed is true of a new fault in a comparison that --allow-breaking names.
+	Allowed bool `json:"allowed,omitzero"`
 }
+
+// Name is what --allow-breaking takes to accept this fault alone.
+func (r Refusal) Name() string { return strings.TrimPrefix(r.Tool+":"+r.ID, ":") }
 
 // String is the refusal as a sentence without its full stop.
 func (r Refusal) String() string {

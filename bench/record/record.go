@@ -158,6 +158,8 @@ type Target struct {
 	Resources         *Listing `json:"resources,omitzero"`
 	ResourceTemplates *Listing `json:"resource_templates,omitzero"`
 	Prompts           *Listing `json:"prompts,omitzero"`
+	// Offers says what a side of a comparison offers to each kind of client. The first is to the client that was measured.
+	Offers []Offer `json:"offers,omitempty"`
 	// ResultRule is the form in which the results of calls are counted: that of the target's host, or else FormHeavier.
 	ResultRule string    `json:"result_rule,omitzero" mask:"no"`
 	Payloads   []Payload `json:"payloads,omitempty"`

@@ -27,7 +27,7 @@ var metrics = []metric.Metric{{
 	Range: func(t *record.Target) (float64, float64) {
 		return keptByCalls(t).IntervalBytes[0], keptByCalls(t).IntervalBytes[1]
 	},
-	Limit:        metric.Slowdown,
+	Limit:        metric.MemoryGrowth,
 	DefaultLimit: 25,
 	Overrule:     unlessItLeaks,
 	Unlike:       unconfirmedGrowth,

@@ -34,7 +34,7 @@ var metrics = []metric.Metric{
 		Measurement:  bench.MeasureStartup,
 		Value:        metric.MedianOf(memorySamples),
 		Samples:      memorySamples,
-		Limit:        metric.Slowdown,
+		Limit:        metric.MemoryGrowth,
 		DefaultLimit: 5,
 		Floor:        metric.Fixed(1e6),
 		Budget:       "memory",
@@ -51,7 +51,7 @@ var metrics = []metric.Metric{
 		Measurement:  bench.MeasureStartup,
 		Value:        func(t *record.Target) *float64 { return t.Settled.Bytes() },
 		OfMachine:    true,
-		Limit:        metric.Slowdown,
+		Limit:        metric.MemoryGrowth,
 		DefaultLimit: 5,
 		Compared: func(base, head *record.Target) bool {
 			return base.Settled.Bytes() != nil && head.Settled.Bytes() != nil

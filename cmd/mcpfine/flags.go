@@ -201,9 +201,18 @@ func (in *invocation) comparisonFlags() []bench.Setting {
 		},
 		{
 			Flag: "fail-on-breaking", Into: &o.FailOnBreaking, With: bench.InCompare,
-			Usage: "fail if a tool, argument, output field, prompt or resource is gone or narrower",
+			Usage: "fail if head would break a client that works with base",
 		},
-		limit(metric.Slowdown, &o.MaxSlowdown, "how much times and memory may worsen", "5%; for calls 10%, and 25% at p99"),
+		{
+			Flag: "strict", Into: &o.Strict, With: bench.InCompare, Usage: "with --fail-on-breaking, also fail a possibly breaking change",
+			Idle: func(bench.Outline) string { return bench.Unless(o.FailOnBreaking, "--fail-on-breaking is not given") },
+		},
+		{
+			Flag: "allow-breaking", Into: &o.AllowBreaking, With: bench.InCompare, Idle: bench.ACatalogue,
+			Usage: "accept the intended breaking change `NAME`, given as TOOL or TOOL:PATH",
+		},
+		limit(metric.Slowdown, &o.MaxSlowdown, "how much times may worsen", "5%; for calls 10%, and 25% at p99"),
+		limit(metric.MemoryGrowth, &o.MaxMemoryGrowth, "how much memory may grow", "--max-slowdown if given, or else 5%"),
 		limit(metric.TokenGrowth, &o.MaxTokenGrowth, "how much tokens may grow", "5%"),
 		limit(metric.SizeGrowth, &o.MaxSizeGrowth, "how much the install may grow", "5%"),
 		limit(metric.ErrorGrowth, &o.MaxErrorGrowth, "how much the error rate may grow", "10%"),

@@ -62,7 +62,10 @@ func (in *invocation) tokensCountedNow(o bench.Outline) string {
 // limited holds where some metric that is compared has the limit.
 func limited(limit metric.Limit) bench.Need {
 	return func(o bench.Outline) string {
-		applies := func(m metric.Metric) bool { return m.Limit == limit && o.Measures(m.Measurement) }
+		applies := func(m metric.Metric) bool {
+			isItsDefault := limit == metric.Slowdown && m.Limit == metric.MemoryGrowth
+			return (m.Limit == limit || isItsDefault) && o.Measures(m.Measurement)
+		}
 		return bench.Unless(o.HasSavedRun || slices.ContainsFunc(measurements.Metrics.All, applies), "nothing that it limits is measured")
 	}
 }

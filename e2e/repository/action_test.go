@@ -70,6 +70,25 @@ func TestTheActionComparesWithWhatWasMergedInto(t *testing.T) {
 	}
 }
 
+// Under pull_request_target, the default checkout is the base branch.
+func TestTheActionDoesNotCompareTheBaseBranchWithItself(t *testing.T) {
+	testenv.Slow(t)
+	divergedBranch(t)
+	hashes := strings.Fields(e2e.Shell(t, "git rev-parse main topic && git checkout -q --detach main"))
+	output := runAction(t, map[string]string{
+		"inputs.target": "sh serve", "inputs.args": "--measure=tools",
+		"github.event.pull_request.base.sha": hashes[0], "github.event.pull_request.head.sha": hashes[1],
+	})
+	if strings.Contains(output, "Pass") || !strings.Contains(output, "## Not measured: the pull request is not checked out") {
+		t.Error(output)
+	}
+}
+
+func TestNoRecipeLeavesTheTokenInTheCheckout(t *testing.T) {
+	manual := testenv.Read(t, testenv.Root, "docs", "ci.md")
+	testenv.Equal(t, strings.Count(manual, "  persist-credentials: false"), strings.Count(manual, "actions/checkout@"))
+}
+
 // runAction plays the Action's comparing step, with the given values for its expressions, and gives its output and summary.
 func runAction(t *testing.T, values map[string]string) string {
 	t.Helper()

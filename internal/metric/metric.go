@@ -84,8 +84,9 @@ type Limit string
 
 // The limits, by their flags.
 const (
-	Slowdown    Limit = "max-slowdown"
-	TokenGrowth Limit = "max-token-growth"
-	SizeGrowth  Limit = "max-size-growth"
-	ErrorGrowth Limit = "max-error-growth"
+	Slowdown     Limit = "max-slowdown"
+	MemoryGrowth Limit = "max-memory-growth"
+	TokenGrowth  Limit = "max-token-growth"
+	SizeGrowth   Limit = "max-size-growth"
+	ErrorGrowth  Limit = "max-error-growth"
 )

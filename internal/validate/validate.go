@@ -20,21 +20,24 @@ type noLoader struct{}
 
 func (noLoader) Load(string) (any, error) { return nil, errors.New("not fetched") }
 
-// validator is a compiled schema. It is unsure once it has met a pattern that it could not apply.
-type validator struct {
+// Validator is a compiled schema.
+type Validator struct {
 	*jsonschema.Schema
-	unsure bool
+	// IsUnsure is true once it has met a pattern that it could not apply.
+	IsUnsure bool
+	// Unresolved lists the references that Forgiving left out.
+	Unresolved []string
 }
 
 // pattern is a regular expression of ECMAScript, which has more than Go's, such as lookahead.
 type pattern struct {
 	source string
-	owner  *validator
+	owner  *Validator
 	native *regexp.Regexp
 	ecma   *regexp2.Regexp
 }
 
-func (v *validator) compilePattern(source string) (jsonschema.Regexp, error) {
+func (v *Validator) compilePattern(source string) (jsonschema.Regexp, error) {
 	compiled := pattern{source: source, owner: v}
 	compiled.native, _ = regexp.Compile(source)
 	compiled.ecma, _ = regexp2.Compile(source, regexp2.ECMAScript|regexp2.Unicode)
@@ -57,7 +60,7 @@ func (p pattern) MatchString(text string) bool {
 			return matches
 		}
 	}
-	p.owner.unsure = p.owner.unsure || p.native == nil
+	p.owner.IsUnsure = p.owner.IsUnsure || p.native == nil
 	return false
 }
 
@@ -99,35 +102,46 @@ func Value(value, schema *jsontree.Node, revision string) error {
 		return err
 	}
 	err = lastLine(v.Validate(decoded(value)))
-	if v.unsure {
+	if v.IsUnsure {
 		return ErrUnsure
 	}
 	return err
 }
 
-func compile(schema *jsontree.Node, revision string) (_ *validator, firstErr error) {
+func compile(schema *jsontree.Node, revision string) (*Validator, error) {
+	v, err := compileInAny(schema, dialectsOf(revision), false)
+	if _, external := errors.AsType[*jsonschema.LoadURLError](err); external {
+		return nil, ErrRefersOutside
+	}
+	err = lastLine(err)
+	if err != nil && looseEnum.MatchString(err.Error()) {
+		return nil, Discouraged{err}
+	}
+	return v, err
+}
+
+// compileInAny uses the first dialect in which the schema is valid. If there is none, the error is the first dialect's.
+func compileInAny(schema *jsontree.Node, dialects []*jsonschema.Draft, checksFormats bool) (_ *Validator, firstErr error) {
 	const address = "mcpfine://schema"
-	for _, dialect := range dialectsOf(revision) {
-		v := &validator{}
+	for _, dialect := range dialects {
+		v := &Validator{}
 		compiler := jsonschema.NewCompiler()
 		compiler.DefaultDraft(dialect)
 		compiler.UseLoader(noLoader{})
 		compiler.UseRegexpEngine(v.compilePattern)
-		ignoreFormats(compiler, schema)
+		if checksFormats {
+			compiler.AssertFormat()
+		} else {
+			ignoreFormats(compiler, schema)
+		}
 		err := compiler.AddResource(address, decoded(schema))
 		if err == nil {
 			v.Schema, err = compiler.Compile(address)
 		}
-		if err == nil {
-			return v, nil
+		if _, external := errors.AsType[*jsonschema.LoadURLError](err); err == nil || external {
+			return v, err
 		}
-		if _, external := errors.AsType[*jsonschema.LoadURLError](err); external {
-			return nil, ErrRefersOutside
-		}
-		firstErr = cmp.Or(firstErr, lastLine(err))
-	}
-	if looseEnum.MatchString(firstErr.Error()) {
-		return nil, Discouraged{firstErr}
+		firstErr = cmp.Or(firstErr, err)
 	}
 	return nil, firstErr
 }

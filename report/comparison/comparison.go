@@ -33,6 +33,7 @@ var Sections = []section.Section{
 	{ID: "causes", Make: why.Causes, Topic: section.Compare, Answers: []string{record.ViewCompare}},
 	{ID: "newly-refused", Make: catalogue.NewlyRefused, Topic: section.Compare, Answers: []string{record.ViewCompare}},
 	{ID: "tool-changes", Make: toolChanges, Topic: section.Compare, Answers: []string{record.ViewCompare}},
+	{ID: "other-changes", Make: otherChanges, Topic: section.Compare, Answers: []string{record.ViewCompare}},
 }
 
 func Amount(r *section.Run, name string, value float64) table.Cell {
@@ -56,6 +57,7 @@ func changes(r *section.Run) *table.Table {
 	}}
 	for _, c := range r.Comparisons() {
 		for _, change := range c.Changes {
+			change.Percent = change.PercentOfFigures()
 			percent, interval := ChangeCells(change)
 			t.Add(MetricLabel(r, change.Metric), r.ComparisonCell(c), Amount(r, change.Metric, change.Base),
 				Amount(r, change.Metric, change.Head),
@@ -132,7 +134,8 @@ func changeNote(r *section.Run, change record.Change) string {
 		return "Times and memory from a saved run are unpaired, and may be from another machine. " +
 			"They decide nothing unless --gate-saved is given."
 	case change.DetectablePercent != 0:
-		return fmt.Sprintf("%s are compared within each of %d rounds, so a change need not be the ratio of the medians.", compared,
+		return fmt.Sprintf("%s are compared within each of %d rounds. The change is between the medians; the interval and the verdict "+
+			"are from the rounds.", compared,
 			change.Rounds)
 	}
 	return ""
@@ -140,11 +143,29 @@ func changeNote(r *section.Run, change record.Change) string {
 
 func breaking(r *section.Run) *table.Table {
 	t := &table.Table{Title: "Breaking changes", Columns: []table.Column{
-		table.Label("of"), table.Label("target"), table.Label("kind"), table.Label("path"), table.Label("change"),
+		table.Label("of"), table.Label("target"), table.Label("kind"), table.Label("path"), table.Label("change"), table.Label("example"),
 	}}
 	for _, c := range r.Comparisons() {
-		for _, b := range c.Breaking {
-			t.Add(table.Text(b.Subject()), r.ComparisonCell(c), table.Text(b.Kind), table.ClippedName(b.Path), table.Text(b.Detail))
+		for i, b := range slices.Concat(c.Breaking, c.PossiblyBreaking) {
+			change := b.Change()
+			if i >= len(c.Breaking) {
+				change = "possibly breaking: " + change
+			}
+			if b.Allowed {
+				change += " (accepted)"
+			}
+			t.Add(table.Text(b.Subject()), r.ComparisonCell(c), table.Text(b.Kind), table.ClippedName(b.Path), table.Text(change),
+				table.Text(show.WithoutMiddle(string(b.Example), 120)))
+		}
+	}
+	return t
+}
+
+func otherChanges(r *section.Run) *table.Table {
+	t := &table.Table{Title: "Other changes", Columns: []table.Column{table.Label("change"), table.Label("target")}}
+	for _, c := range r.Comparisons() {
+		for _, text := range c.OtherChanges {
+			t.Add(table.Text(text), r.ComparisonCell(c))
 		}
 	}
 	return t
@@ -154,6 +175,7 @@ func toolChanges(r *section.Run) *table.Table {
 	const most = 200 // keeps a pull-request comment within its size limit
 	t := &table.Table{Title: "Tools that changed", Columns: []table.Column{
 		table.Label("tool"), table.Label("target"), table.Label("change"), table.Figure("tokens", "tokens"), table.Label("by key"),
+		table.Label("details"),
 	}}
 	for _, c := range r.Comparisons() {
 		for _, tool := range c.Tools {
@@ -170,7 +192,7 @@ func toolChanges(r *section.Run) *table.Table {
 			}
 			tokens := table.Number(section.SignedCount(tool.Tokens), float64(tool.Tokens))
 			t.Add(table.Text(show.Clip(tool.Name, 128)), r.ComparisonCell(c), table.Text(tool.Change), tokens,
-				table.Text(strings.Join(keys, ", ")))
+				table.Text(strings.Join(keys, ", ")), table.Text(strings.Trim(remarks(tool)+"; "+strings.Join(tool.Details, "; "), "; ")))
 		}
 	}
 	return t

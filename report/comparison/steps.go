@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/launcher"
+
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/report/section"
 )
@@ -27,8 +29,12 @@ func NextSteps(r *section.Run) (steps []string) {
 		}
 	}
 	for _, c := range r.Comparisons() {
-		if len(c.Breaking) > 0 {
-			add(&steps, "Keep the old names and arguments working, or release this as a breaking change and say so in the changelog.")
+		if i := slices.IndexFunc(c.Refused, func(r record.Refusal) bool { return !r.Allowed }); i >= 0 {
+			add(&steps, "Fix what would be refused. If it does not matter to your users, add "+allowFlag(c.Refused[i].Name())+".")
+		}
+		if left := record.Unaccepted(slices.Concat(c.Breaking, c.PossiblyBreaking)); len(left) > 0 {
+			add(&steps, "Keep existing clients working, or announce the break in the changelog and accept it by name, as in "+
+				allowFlag(left[0].Name())+".")
 		}
 		for _, change := range c.Changes {
 			if change.Verdict == record.Regression && !change.Advisory {
@@ -43,3 +49,5 @@ func NextSteps(r *section.Run) (steps []string) {
 	}
 	return steps
 }
+
+func allowFlag(name string) string { return "--allow-breaking " + launcher.Join([]string{name}) }

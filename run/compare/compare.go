@@ -134,7 +134,7 @@ func (c *comparison) run(ctx context.Context) (*record.Run, error) {
 		comparisons = slices.DeleteFunc(comparisons, func(c record.Comparison) bool { return c.BaseID == "" && c.HeadID == "" })
 	}
 	tellApart(run, comparisons)
-	gate.Qualify(run, comparisons, c.plan.FailOnBreaking)
+	gate.Qualify(ctx, run, comparisons, c.plan.Options)
 	gate.Judge(run, comparisons)
 	return run, nil
 }

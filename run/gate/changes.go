@@ -6,7 +6,6 @@ import (
 	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/finding"
-	"github.com/mcpfine/mcpfine/internal/refusal"
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
@@ -27,11 +26,6 @@ func ofComparison(run *record.Run, c record.Comparison) (findings []finding.Find
 		return []finding.Finding{whole}
 	}
 	findings = ofRelease(c, about)
-	if len(c.Refused) > 0 {
-		detail := "newly refused: " + refusal.Describe(c.Refused)
-		findings = append(findings, finding.Finding{Subject: c.Name, Name: "refused", Outcome: record.Skip, Detail: detail,
-			Reason: about + detail + "."})
-	}
 	for _, change := range c.Changes {
 		f := finding.Finding{Subject: c.Name, Name: change.Metric, Outcome: record.Pass, Detail: describeChange(change)}
 		switch {
@@ -97,8 +91,12 @@ func ofUnjudged(c record.Comparison, about string) (findings []finding.Finding) 
 func describeChange(c record.Change) string {
 	m := measurements.Metrics.Named(c.Metric)
 	text := fmt.Sprintf("%s went from %s to %s", m.Label, m.Unit.Format(c.Base), m.Unit.Format(c.Head))
-	if c.Percent != nil && c.LimitPercent != nil {
-		text += fmt.Sprintf(" (%s; the limit is %g%%)", show.Change(*c.Percent), *c.LimitPercent)
+	if c.Percent == nil || c.LimitPercent == nil {
+		return text
 	}
-	return text
+	size := show.Change(*c.PercentOfFigures())
+	if typical := show.Change(*c.Percent); typical != size {
+		size += ", or " + typical + " in a typical round"
+	}
+	return text + fmt.Sprintf(" (%s; the limit is %g%%)", size, *c.LimitPercent)
 }

@@ -2,20 +2,21 @@ package gate
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/refusal"
 )
 
-// newlyRefused judges both sides by today's rules, which a saved base may not have known.
+// newlyRefused lists head's faults under each rule that the same tool did not break in base. So a fault that only moves within
+// a tool is not new, nor is one more tool in a list that was too long already. Both sides are judged by today's rules.
 func newlyRefused(p pair) []record.Refusal {
 	const most = 200
-	type known struct{ id, tool, path, fault string }
-	before := map[known]bool{}
-	for _, f := range refusal.InCatalogue(p.base) {
-		before[known{f.ID, f.Tool, f.Path, f.Fault}] = true
+	key := func(r record.Refusal) [3]string { return [3]string{r.ID, r.Tool, strings.Join(r.By, ",")} }
+	before := map[[3]string]bool{}
+	for _, r := range refusal.InCatalogue(p.base) {
+		before[key(r)] = true
 	}
-	added := slices.DeleteFunc(refusal.InCatalogue(p.head),
-		func(f record.Refusal) bool { return before[known{f.ID, f.Tool, f.Path, f.Fault}] })
+	added := slices.DeleteFunc(refusal.InCatalogue(p.head), func(r record.Refusal) bool { return before[key(r)] })
 	return added[:min(len(added), most)]
 }

@@ -1,24 +1,30 @@
 package gate
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/internal/refusal"
+	"github.com/mcpfine/mcpfine/internal/show"
+
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/catalogue"
 	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/finding"
 	"github.com/mcpfine/mcpfine/internal/metric"
-	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/run/gate/internal/breaking"
 )
 
 // Qualify adds to the last comparisons of a run what no metric shows: what head breaks, which of its faults are old, and which
 // of its savings are none.
-func Qualify(run *record.Run, comparisons []record.Comparison, failOnBreaking bool) {
+func Qualify(ctx context.Context, run *record.Run, comparisons []record.Comparison, o bench.Options) {
 	for i := range comparisons {
 		c := &comparisons[i]
 		base, head := run.Target(c.BaseID), run.Target(c.HeadID)
@@ -30,14 +36,18 @@ func Qualify(run *record.Run, comparisons []record.Comparison, failOnBreaking bo
 				m.Against(base, head)
 			}
 		}
-		c.FailsOnBreaking, c.NewNoise = failOnBreaking, newNoise(base, head)
+		c.FailsOnBreaking, c.Strict, c.NewNoise = o.FailOnBreaking, o.Strict, newNoise(base, head)
+		removesText := false
 		if areWholeAndAlike(base, head) {
-			c.Breaking = breaking.Between(base, head)
-		} else if failOnBreaking && c.Problem == "" {
+			found, _ := quiet.Abandonable(ctx, func() (breaking.Changes, error) { return breaking.Between(ctx, base, head), nil })
+			c.Breaking, c.PossiblyBreaking, run.Interrupted = found.Certain, found.Possible, run.Interrupted || ctx.Err() != nil
+			removesText = describeEdits(c, base, head)
+		} else if o.FailOnBreaking && c.Problem == "" {
 			c.Problem = "breaking changes were not looked for, since that takes both sides' whole lists of tools; measure tools too"
 		}
+		accept(c, o.AllowBreaking)
 		for k, change := range c.Changes {
-			if note := whyNoImprovement(*c, change); note != "" && change.Verdict == record.Improvement {
+			if note := whyNoImprovement(*c, change, removesText); note != "" && change.Verdict == record.Improvement {
 				c.Changes[k].Verdict, c.Changes[k].Note = record.Changed, note
 			}
 		}
@@ -46,6 +56,19 @@ func Qualify(run *record.Run, comparisons []record.Comparison, failOnBreaking bo
 
 func areWholeAndAlike(base, head *record.Target) bool {
 	return base.Tools != nil && head.Tools != nil && Flaw(base)+Flaw(head)+catalogue.Unlike(base, head) == ""
+}
+
+// accept marks what --allow-breaking names. A tool's name accepts all its changes.
+func accept(c *record.Comparison, names []string) {
+	for _, changes := range [][]record.Breaking{c.Breaking, c.PossiblyBreaking} {
+		for i, b := range changes {
+			changes[i].Allowed = slices.Contains(names, b.Name()) || slices.Contains(names, b.Tool)
+		}
+	}
+	for i, r := range c.Refused {
+		c.Refused[i].Allowed = slices.Contains(names, r.Name()) || r.Tool != "" && slices.Contains(names, r.Tool) ||
+			slices.Contains(names, r.ID)
+	}
 }
 
 // newNoise goes by the number of kinds of line, so that one whose wording has changed is not new.
@@ -59,7 +82,7 @@ func newNoise(base, head *record.Target) []string {
 	})
 }
 
-func whyNoImprovement(c record.Comparison, change record.Change) string {
+func whyNoImprovement(c record.Comparison, change record.Change, removesText bool) string {
 	m := measurements.Metrics.Named(change.Metric)
 	savesByBreaking := func(tool record.ToolChange) bool {
 		return tool.Tokens < 0 && slices.ContainsFunc(c.Breaking, func(b record.Breaking) bool { return b.Of == "" && b.Tool == tool.Name })
@@ -71,6 +94,8 @@ func whyNoImprovement(c record.Comparison, change record.Change) string {
 	switch {
 	case isOfTheCatalogue && slices.ContainsFunc(c.Tools, savesByBreaking):
 		return "by a breaking change"
+	case isOfTheCatalogue && removesText:
+		return "changed; text was removed"
 	case m.Name == record.MetricMemory && record.AreFarApart(change.Base, change.Head) && slices.ContainsFunc(c.Changes, comesBack):
 		return "only moved to after the start"
 	}
@@ -79,37 +104,49 @@ func whyNoImprovement(c record.Comparison, change record.Change) string {
 
 // ofRelease are the findings on what Qualify has added.
 func ofRelease(c record.Comparison, about string) (findings []finding.Finding) {
-	if len(c.Breaking) > 0 {
-		var some []string
-		for _, b := range c.Breaking {
-			some = append(some, b.String())
-		}
-		f := finding.Finding{Subject: c.Name, Name: "breaking", Outcome: record.Skip, Detail: show.FirstFew(some, mostCauses)}
-		f.Reason = about + "breaking: " + f.Detail + "."
-		if c.FailsOnBreaking {
-			f.Outcome, f.Headline = record.Fail, "what worked would stop working"
+	add := func(name, detail, headline string, fails bool) {
+		f := finding.Finding{Subject: c.Name, Name: name, Outcome: record.Skip, Detail: detail, Reason: about + detail + "."}
+		if fails {
+			f.Outcome, f.Headline = record.Fail, headline
 		}
 		findings = append(findings, f)
 	}
+	refused := slices.DeleteFunc(slices.Clone(c.Refused), func(r record.Refusal) bool { return r.Allowed })
+	if len(refused) > 0 {
+		add("refused", "newly refused: "+refusal.Describe(refused), "a provider or client would now refuse head's tools", true)
+	}
+	summaries := c.BreakingSummaries()
+	if summaries.Certain != "" {
+		add("breaking", summaries.Certain, "what worked would stop working", c.FailsOnBreaking)
+	}
+	if summaries.Possible != "" {
+		add("possibly breaking", summaries.Possible, "what worked may stop working", c.FailsOnBreaking && c.Strict)
+	}
+	if summaries.Accepted != "" {
+		add("accepted", summaries.Accepted, "", false)
+	}
 	if len(c.NewNoise) > 0 {
-		detail := fmt.Sprintf("stdout has a new line that is not MCP, %q, at which a strict client disconnects; log to stderr",
-			c.NewNoise[0])
-		findings = append(findings, finding.Finding{
-			Subject: c.Name, Name: "stdout", Outcome: record.Fail, Detail: detail, Reason: about + detail + ".",
-			Headline: "new noise on stdout",
-		})
+		add("stdout", fmt.Sprintf("stdout has a new line that is not MCP, %q, at which a strict client disconnects; log to stderr",
+			c.NewNoise[0]), "new noise on stdout", true)
 	}
 	return findings
 }
 
-// withBreaking puts the breaking changes into a headline, whatever the verdict is.
-func withBreaking(headline string, g *record.Gate) string {
-	count := 0
+// withBreaking puts the breaking changes into a headline. It never leaves them behind the word "Pass".
+func withBreaking(verdict *record.Verdict, g *record.Gate) string {
+	var certain, possible int
 	for _, c := range g.Comparisons {
-		count += len(c.Breaking)
+		certain, possible = certain+len(record.Unaccepted(c.Breaking)), possible+len(record.Unaccepted(c.PossiblyBreaking))
 	}
-	if count == 0 {
-		return headline
+	count := show.Plural(certain, "breaking change")
+	if certain == 0 {
+		count = show.Plural(possible, "possibly breaking change")
 	}
-	return headline + ", with " + show.Plural(count, "breaking change")
+	switch {
+	case cmp.Or(certain, possible) == 0:
+		return verdict.Headline
+	case verdict.Outcome == record.Pass:
+		return "Needs review: " + count + ", and no cost is over its limit"
+	}
+	return verdict.Headline + ", with " + count
 }

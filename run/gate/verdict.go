@@ -51,7 +51,7 @@ func Decide(run *record.Run) {
 	if run.Gate == nil {
 		return
 	}
-	verdict.Headline = withBreaking(verdict.Headline, run.Gate)
+	verdict.Headline = withBreaking(verdict, run.Gate)
 	run.Gate.Verdict = record.NotMeasured
 	if verdict.Outcome == record.Pass || verdict.Outcome == record.Fail {
 		run.Gate.Verdict = verdict.Outcome

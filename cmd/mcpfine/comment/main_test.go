@@ -1,20 +1,29 @@
 package main
 
 import (
+	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/cenkalti/backoff/v5"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// github stands in for the documented routes of issue comments, with their pages, for an app's token.
-func github(t *testing.T, comments *[]comment) string {
+// pullRequest mocks the documented routes of issue comments, with their pages, for an app's token. The first requests get the
+// statuses in failures. It returns a job that measures the latest commit.
+func pullRequest(t *testing.T, comments *[]comment, failures ...int) thread {
 	routes := http.NewServeMux()
+	routes.HandleFunc("GET /repos/o/r/pulls/7", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w,
+			`{"head": {"sha": "latest"}}`)
+	})
 	routes.HandleFunc("GET /repos/o/r/issues/7/comments", func(w http.ResponseWriter, r *http.Request) {
 		size, _ := strconv.Atoi(r.FormValue("per_page"))
 		page, _ := strconv.Atoi(r.FormValue("page"))
@@ -34,6 +43,11 @@ func github(t *testing.T, comments *[]comment) string {
 		_ = json.MarshalWrite(w, (*comments)[id])
 	})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if len(failures) > 0 {
+			w.WriteHeader(failures[0])
+			failures = failures[1:]
+			return
+		}
 		if r.Header.Get("Authorization") != "Bearer writes" || r.URL.Path == "/user" {
 			w.WriteHeader(http.StatusForbidden)
 			return
@@ -41,7 +55,19 @@ func github(t *testing.T, comments *[]comment) string {
 		routes.ServeHTTP(w, r)
 	}))
 	t.Cleanup(server.Close)
-	return server.URL
+	return thread{
+		github: github{api: server.URL, token: "writes", waits: &backoff.ZeroBackOff{}}, repository: "o/r", number: "7", commit: "latest",
+	}
+}
+
+// headlines has the first line of each marked comment.
+func headlines(comments []comment) (lines []string) {
+	for _, c := range comments {
+		if _, text, isMarked := strings.Cut(c.Body, "-->\n"); isMarked {
+			lines = append(lines, strings.SplitN(text, "\n", 2)[0])
+		}
+	}
+	return lines
 }
 
 func TestOneCommentIsKeptUpToDateAndNobodyElsesIsTouched(t *testing.T) {
@@ -49,23 +75,60 @@ func TestOneCommentIsKeptUpToDateAndNobodyElsesIsTouched(t *testing.T) {
 	for i := range comments {
 		comments[i].User.Login, comments[i].User.Type = "reviewer", "User"
 	}
-	job := thread{api: github(t, &comments), repository: "o/r", number: "7", token: "writes", key: "one"}
-	testenv.Check(t, job.keep(t.Context(), "first"))
+	job := pullRequest(t, &comments)
+	testenv.Check(t, job.publish(t.Context(), "first\n"))
 	comments[3].Body = comments[150].Body // pasted by a person
-	testenv.Check(t, job.keep(t.Context(), "second"))
-	job.key = "another job"
-	testenv.Check(t, job.keep(t.Context(), "third"))
-
-	var texts []string
-	for _, c := range comments {
-		if _, text, isMarked := strings.Cut(c.Body, "-->\n"); isMarked {
-			texts = append(texts, text)
-		}
-	}
-	testenv.Equal(t, texts, []string{"first", "second", "third"})
+	testenv.Check(t, job.publish(t.Context(), "second\n"))
+	testenv.Equal(t, headlines(comments), []string{"first", "second"})
 
 	job.token = "reads"
-	if err := job.keep(t.Context(), "fourth"); err == nil || !strings.Contains(err.Error(), "pull-requests: write") {
+	if err := job.publish(t.Context(), "third\n"); err == nil || !strings.Contains(err.Error(), "pull-requests: write") {
 		t.Error(err)
+	}
+}
+
+func TestEachLegOfAMatrixHasItsOwnComment(t *testing.T) {
+	var comments []comment
+	job := pullRequest(t, &comments)
+	for i, verdict := range []string{"Fail\n", "Pass\n"} {
+		t.Setenv("MCPFINE_MATRIX", `{"node": `+strconv.Itoa(22+i)+`}`)
+		job.job = fromEnvironment().job
+		testenv.Check(t, job.publish(t.Context(), verdict))
+	}
+	testenv.Equal(t, headlines(comments), []string{"Fail", "Pass"})
+}
+
+func TestAnOldPassDoesNotOutliveTheNextRun(t *testing.T) {
+	var comments []comment
+	job := pullRequest(t, &comments)
+	testenv.Check(t, job.withdraw(t.Context()))
+	testenv.Equal(t, len(comments), 0)
+	testenv.Check(t, job.publish(t.Context(), "Pass\n"))
+	testenv.Check(t, job.withdraw(t.Context()))
+	testenv.Equal(t, headlines(comments), []string{"## No verdict yet"})
+	testenv.Check(t, job.publish(t.Context(), ""))
+	testenv.Equal(t, headlines(comments), []string{"## Not measured: the comparison gave no report"})
+}
+
+func TestARunOfAnOlderCommitLeavesTheCommentAlone(t *testing.T) {
+	var comments []comment
+	job := pullRequest(t, &comments)
+	testenv.Check(t, job.publish(t.Context(), "Fail\n"))
+	job.commit = "older"
+	if job.publish(t.Context(), "Pass\n") == nil {
+		t.Error("there is no warning")
+	}
+	testenv.Equal(t, headlines(comments), []string{"Fail"})
+}
+
+func TestAnOutageIsRetriedAndNotBlamedOnPermissions(t *testing.T) {
+	var comments []comment
+	testenv.Check(t, pullRequest(t, &comments, 502, 429).publish(t.Context(), "Fail\n"))
+	testenv.Equal(t, headlines(comments), []string{"Fail"})
+	for status, want := range map[int]string{429: "rate limit", 502: "unavailable"} {
+		err := pullRequest(t, &comments, slices.Repeat([]int{status}, 100)...).publish(t.Context(), "Pass\n")
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "permission") {
+			t.Error(status, err)
+		}
 	}
 }

@@ -314,3 +314,6 @@ func (c *Client) answer(request Message) {
 	}
 	_, _ = c.Do(context.Background(), response)
 }
+
+// LegacyVersions are the protocol versions that begin with initialize, oldest first.
+var LegacyVersions = []string{"2024-11-05", "2025-03-26", "2025-06-18", LegacyVersion}

@@ -4,10 +4,10 @@
   <testcase classname="testserver" name="measured"></testcase>
   <testcase classname="testserver many=1" name="measured"></testcase>
   <testcase classname="testserver many=1" name="startup_ms">
-   <system-out>start-up went from 3.40 ms to 3.13 ms (-4.0%; the limit is 5%)</system-out>
+   <system-out>start-up went from 3.40 ms to 3.13 ms (-7.9%, or -4.0% in a typical round; the limit is 5%)</system-out>
   </testcase>
   <testcase classname="testserver many=1" name="memory_bytes">
-   <system-out>memory went from 7.68 MB to 7.78 MB (+1.1%; the limit is 5%)</system-out>
+   <system-out>memory went from 7.68 MB to 7.78 MB (+1.2%, or +1.1% in a typical round; the limit is 5%)</system-out>
   </testcase>
   <testcase classname="testserver many=1" name="tokens">
    <failure message="tokens (all keys) went from 127 to 160 (+26%; the limit is 5%): tool_00000 was added (+33)"></failure>

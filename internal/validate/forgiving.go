@@ -1,0 +1,105 @@
+package validate
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+)
+
+// Forgiving compiles a schema as servers really apply it. It checks formats, and leaves out keywords that are not valid and
+// references that lead nowhere.
+func Forgiving(schema *jsontree.Node) (*Validator, error) {
+	const mostRepairs = 20
+	schema, _ = jsontree.Parse(schema.Compact()) // a copy to repair
+	var unresolved []string
+	for repairs := 0; ; repairs++ {
+		v, err := compileInAny(schema, dialectsOf(""), true)
+		if err == nil {
+			slices.Sort(unresolved)
+			v.Unresolved = slices.Compact(unresolved)
+			return v, nil
+		}
+		references := dropReferencesIn(schema, err.Error())
+		unresolved = append(unresolved, references...)
+		if repairs == mostRepairs || references == nil && !dropInvalidKeywords(schema, err) {
+			return nil, lastLine(err)
+		}
+	}
+}
+
+func dropReferencesIn(schema *jsontree.Node, message string) (dropped []string) {
+	schema.Walk(func(n *jsontree.Node) {
+		n.Children = slices.DeleteFunc(n.Children, func(member *jsontree.Node) bool {
+			document, _, _ := strings.Cut(member.Str(), "#")
+			name := cmp.Or(strings.TrimLeft(document, "./"), member.Str())
+			isNamed := member.Key == "$ref" && name != "" && name != "#" && strings.Contains(message, name+`"`)
+			if isNamed {
+				dropped = append(dropped, member.Str())
+			}
+			return isNamed
+		})
+	})
+	return dropped
+}
+
+// dropInvalidKeywords reports whether it changed anything.
+func dropInvalidKeywords(schema *jsontree.Node, err error) (isChanged bool) {
+	locations := [][]string{{"$schema"}} // a dialect that the library does not know
+	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
+		complaint, _ := errors.AsType[*jsonschema.ValidationError](invalid.Err)
+		locations = deepestLocations(complaint)
+	}
+	for _, location := range locations {
+		var object, keyword *jsontree.Node
+		at := schema
+		for _, step := range location {
+			if index, err := strconv.Atoi(step); err == nil && at.Is('[') && index < len(at.Children) {
+				at = at.Children[index]
+			} else {
+				object, keyword, at = at, at.Get(step), at.Get(step)
+			}
+		}
+		if keyword != nil {
+			object.Children, isChanged = slices.DeleteFunc(object.Children, func(n *jsontree.Node) bool { return n == keyword }), true
+		}
+	}
+	return isChanged
+}
+
+// deepestLocations leaves out a complaint about a value if there is also one about something inside it.
+func deepestLocations(complaint *jsonschema.ValidationError) (locations [][]string) {
+	if complaint == nil {
+		return nil
+	}
+	for _, cause := range complaint.Causes {
+		locations = append(locations, deepestLocations(cause)...)
+	}
+	locations = slices.DeleteFunc(locations, func(location []string) bool { return len(location) <= len(complaint.InstanceLocation) })
+	if len(locations) == 0 {
+		return [][]string{complaint.InstanceLocation}
+	}
+	return locations
+}
+
+var emptySchema = sync.OnceValue(func() *jsonschema.Schema {
+	v, _ := compileInAny(&jsontree.Node{Kind: '{'}, dialectsOf(""), false)
+	return v.Schema
+})
+
+// AllAccept reports whether a value is valid for some compiled schemas. It asks through "not", because the library then stops
+// at the first fault and builds no error messages.
+func AllAccept(schemas []*jsonschema.Schema, value any) bool {
+	negation := *emptySchema()
+	negation.Bool = nil // the library compiles {} as true
+	return !slices.ContainsFunc(schemas, func(schema *jsonschema.Schema) bool {
+		negation.Not = schema
+		return negation.Validate(value) == nil
+	})
+}

@@ -1,0 +1,28 @@
+package comparison
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/mcpfine/mcpfine/bench/measurements"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/testenv"
+	"github.com/mcpfine/mcpfine/report/section"
+)
+
+func withChange(change record.Change) *section.Run {
+	run := &record.Run{Gate: &record.Gate{Comparisons: []record.Comparison{{Changes: []record.Change{change}}}}}
+	return &section.Run{Shown: run, Whole: run, Metrics: measurements.Metrics}
+}
+
+func TestARowsPercentageAgreesWithItsFigures(t *testing.T) {
+	row := changes(withChange(record.Change{Metric: record.MetricStartup, Base: 2000, Head: 2020, Percent: new(-1.1)})).Rows[0]
+	testenv.Equal(t, []string{row[2].Text, row[3].Text, row[4].Text}, []string{"2,000 ms", "2,020 ms", "+1.0%"})
+}
+
+func TestAMemoryRegressionNamesTheFlagForMemory(t *testing.T) {
+	steps := strings.Join(NextSteps(withChange(record.Change{Metric: record.MetricMemory, Verdict: record.Regression})), " ")
+	if !strings.Contains(steps, "--max-memory-growth") || strings.Contains(steps, "--max-slowdown") {
+		t.Error(steps)
+	}
+}

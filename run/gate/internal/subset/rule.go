@@ -1,0 +1,178 @@
+package subset
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/internal/show"
+)
+
+// compareUnions needs a place in B for each of A's shapes.
+func (c *comparison) compareUnions(a, b *union) *failure {
+	return c.remember(pair{a, b}, func() (faults []fault) {
+		switch {
+		case b.acceptsAll() || a.isEmpty() || slices.EqualFunc(a.parts, b.parts, c.same):
+			return nil
+		case a.isTooWide || b.isTooWide:
+			return []fault{{kind: Unreadable, what: "it has too many alternatives, or a $ref that leads to itself"}}
+		}
+		var lacking []*shape
+		for _, s := range a.shapes {
+			switch candidates := b.shapesOf(s.typ); {
+			case len(candidates) == 0:
+				lacking = append(lacking, s)
+			case s.values != nil:
+				faults = append(faults, rejectedValues(s, a, b)...)
+			default:
+				if found := c.placeShape(s, candidates, b.hasOneOf); found != nil && !acceptsEachInteger(s, b) {
+					faults = append(faults, found...)
+				}
+			}
+		}
+		if lacking == nil {
+			return faults
+		}
+		lost := fault{kind: Type, what: describeTypes(lacking)}
+		if len(lacking) == len(a.shapes) {
+			lost.kind = OtherType
+		}
+		for _, s := range lacking {
+			lost.candidates = append(lost.candidates, c.simplest(s)...)
+		}
+		return slices.Insert(faults, 0, lost)
+	})
+}
+
+func describeTypes(shapes []*shape) string {
+	var names []string
+	for _, typ := range types {
+		if slices.ContainsFunc(shapes, func(s *shape) bool { return s.typ == typ }) {
+			names = append(names, typ)
+		}
+	}
+	return strings.NewReplacer("integer, fraction", "number", "fraction", "fractions").Replace(strings.Join(names, ", "))
+}
+
+func describeValues(values []any) string {
+	var texts []string
+	for _, value := range values {
+		texts = append(texts, canonical(value))
+	}
+	return show.Clip(strings.Join(texts, ", "), 100)
+}
+
+// rejectedValues asks the validator about each value of a finite shape.
+func rejectedValues(s *shape, a, b *union) []fault {
+	rejected := slices.DeleteFunc(s.sortedValues(), func(value any) bool { return b.accepts(value) || !a.accepts(value) })
+	if len(rejected) == 0 {
+		return nil
+	}
+	return []fault{{kind: Values, what: describeValues(rejected), candidates: rejected}}
+}
+
+// acceptsEachInteger recognizes a short range that B writes as an enum, or in several pieces.
+func acceptsEachInteger(s *shape, b *union) bool {
+	const longest = 256
+	first, last := s.bound(lower).value, s.bound(upper).value
+	if s.typ != "integer" || last-first > longest {
+		return false
+	}
+	for i := range int(last - first + 1) {
+		if !b.accepts(first + float64(i)) {
+			return false
+		}
+	}
+	return true
+}
+
+// placeShape looks for one candidate that contains the shape. If there is none, it returns the faults of the closest.
+func (c *comparison) placeShape(a *shape, candidates []*shape, mustBeTheOnlyFit bool) (closest []fault) {
+	var otherTag string
+	for i, b := range candidates {
+		if tag := c.differingTag(a, b); tag != "" && len(candidates) > 1 {
+			otherTag = tag
+			continue
+		}
+		var faults []fault
+		if result := c.remember(pair{a, b}, func() []fault { return c.compareShapes(a, b) }); result != nil {
+			faults = result.faults
+		} else if mustBeTheOnlyFit && c.mayAlsoFit(a, slices.Concat(candidates[:i], candidates[i+1:])) {
+			faults = []fault{{a: a, b: b, kind: Constraint, what: "oneOf"}}
+		} else {
+			return nil
+		}
+		if closest == nil || distance(faults) < distance(closest) {
+			closest = faults
+		}
+	}
+	if closest != nil {
+		return closest
+	}
+	tags := slices.Sorted(maps.Keys(c.property(a, otherTag).shapes[0].values))
+	return []fault{{a: a, kind: Values, what: "an object whose " + otherTag + " is " + show.Clip(strings.Join(tags, " or "), 100)}}
+}
+
+// distance weighs keys most, since they show best which member of a union is meant.
+func distance(faults []fault) (total int) {
+	for _, f := range faults {
+		total++
+		if f.cause == nil && (f.kind == Gone || f.kind == Required || f.kind == OnlyValues) {
+			total += 2
+		}
+	}
+	return total
+}
+
+// differingTag returns a key for which two objects have fixed values, and none in common.
+func (c *comparison) differingTag(a, b *shape) string {
+	for _, key := range a.declared {
+		c.step()
+		if b.declares(key) && isFinite(c.property(a, key)) && isFinite(c.property(b, key)) &&
+			areDisjoint(c.property(a, key), c.property(b, key)) {
+			return key
+		}
+	}
+	return ""
+}
+
+func isFinite(u *union) bool {
+	return len(u.shapes) > 0 && !slices.ContainsFunc(u.shapes, func(s *shape) bool { return s.values == nil })
+}
+
+// areDisjoint looks only at types and fixed values.
+func areDisjoint(first, second *union) bool {
+	for _, one := range first.shapes {
+		for _, other := range second.shapes {
+			if one.typ == other.typ && (one.values == nil || other.values == nil || shareAValue(one, other)) {
+				return false
+			}
+		}
+	}
+	return !first.isTooWide && !second.isTooWide
+}
+
+func shareAValue(one, other *shape) bool {
+	for text := range one.values {
+		if _, isShared := other.values[text]; isShared {
+			return true
+		}
+	}
+	return false
+}
+
+// mayAlsoFit is false if no value of the shape can fit any of the others.
+func (c *comparison) mayAlsoFit(a *shape, others []*shape) bool {
+	isTagWithDefault := func(u *union) bool {
+		return isFinite(u) && slices.ContainsFunc(u.parts, func(n *node) bool { return n.Default != nil })
+	}
+	return slices.ContainsFunc(others, func(other *shape) bool {
+		differs := func(key string) bool {
+			c.step()
+			return (a.requires(key) || other.requires(key) || isTagWithDefault(c.property(a, key))) &&
+				areDisjoint(c.property(a, key), c.property(other, key))
+		}
+		isNeverSent := func(key string) bool { return !a.declares(key) && !c.isOpen(a) }
+		return !slices.ContainsFunc(a.declared, differs) && !slices.ContainsFunc(other.required, isNeverSent)
+	})
+}
