@@ -20,7 +20,8 @@ require("readline").createInterface({ input: process.stdin }).on("line", (line) 
     capabilities: { tools: {}, prompts: {}, logging: {} }, prompts: [{ name: "greet" }], tools: [tool("search")],
     content: [{ type: "text", text: "Found 1" }, { type: "text", text: "[]" }] };
   %s;
-  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...result ? { result } : { error: { code: -32601, message: "no" } } }));
+  const reply = result ? { result } : { error: { code: -32601, message: "no" } };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...reply }));
 });`
 
 func adjusted(t *testing.T, script string) string {
@@ -104,7 +105,8 @@ func TestAHeadThatWouldNewlyBeRefusedFailsByDefault(t *testing.T) {
 
 func TestBreakingChangesDecideTheHeadlineAndCanBeAcceptedByName(t *testing.T) {
 	const tool = `"name": "find", "inputSchema": {"type": "object", "properties": {
-		"limit": {"type": "integer", "maximum": %d}, "page": {"type": "integer", "maximum": %[1]d}, "id": {"type": "string", "pattern": %q}}}`
+		"limit": {"type": "integer", "maximum": %d}, "page": {"type": "integer", "maximum": %[1]d},
+		"id": {"type": "string", "pattern": %q}}}`
 	sides := []string{catalog(t, fmt.Sprintf(tool, 90, "^[a-f]+$")), catalog(t, fmt.Sprintf(tool, 50, "^[a-z]+$"))}
 	compare := func(status int, flags string) string {
 		return e2e.Measured(t, status, "compare", append(strings.Fields(flags), sides...)...).Verdict.Headline

@@ -1,7 +1,7 @@
 package subset
 
 import (
-	"encoding/json"
+	"encoding/json" //nolint:depguard // the JSON Schema library keeps numbers as this package's Number
 	"maps"
 	"math"
 	"math/big"
