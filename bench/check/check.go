@@ -57,7 +57,8 @@ type checker struct {
 	// revisions lists the legacy revisions that are served, and is nil until they have been asked for.
 	revisions []string
 	// called is set once the named calls have been made.
-	called bool
+	called        bool
+	pagesItsLists bool
 }
 
 // Run probes each era in a fresh process or connection. A server that opens in neither is one error.
@@ -83,7 +84,7 @@ func Run(ctx context.Context, job *bench.Job, options Options) {
 	c.connector.Record(ctx, job.Result, "connect", err)
 	if err == nil && ctx.Err() == nil {
 		c.conclude()
-		sdk.Attribute(job.Result)
+		sdk.Attribute(job.Result, c.pagesItsLists)
 		c.connector.Record(ctx, job.Result, "check", c.lost)
 	}
 }

@@ -90,6 +90,7 @@ func (p *prober) listAll() {
 	if tools := p.lists["tools/list"]; tools.Listing != nil && tools.err == nil {
 		p.noteRefusals(tools.Items)
 		p.identify(p.ctx, p.Session)
+		p.pagesItsLists = len(tools.Pages) > 1
 	}
 	if tools, declared := p.lists["tools/list"]; declared && p.seen.Works["lists"] != record.Fail {
 		p.seen.Works["lists"] = outcomeOf(tools.err == nil)

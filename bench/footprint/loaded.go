@@ -30,6 +30,7 @@ func (in *installed) measure(id *server.Identity, importLog func() (string, erro
 	if info, err := os.Stat(id.Binary); err == nil && in.own != nil { // unless a package has it already
 		in.addFile(in.own, id.Binary, info)
 	}
+	in.addEntry(id)
 	audited := in.audit(id.Entry)
 	var log string
 	var notLaunched error

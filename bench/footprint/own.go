@@ -1,9 +1,13 @@
 package footprint
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/launcher/server"
 
 	"github.com/mcpfine/mcpfine/bench/footprint/internal/packlist"
 
@@ -20,12 +24,36 @@ func (in *installed) addOwn(project string, names []string) {
 		return
 	}
 	in.own = &pkg{dir: project}
+	in.addFiles(in.own, project, names)
+}
+
+func (in *installed) addFiles(p *pkg, dir string, names []string) {
 	for _, name := range names {
-		path := filepath.Join(project, name)
+		path := filepath.Join(dir, name)
 		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
-			in.addFile(in.own, path, info)
+			in.addFile(p, path, info)
 		}
 	}
+}
+
+// addEntry counts the script that runs, if the packer's rules leave it out and the project does not list its files. That happens
+// when git ignores a build's output, so for Node the script's whole top folder is counted.
+func (in *installed) addEntry(id *server.Identity) {
+	name, err := filepath.Rel(id.Project, id.Entry)
+	top, _, _ := strings.Cut(filepath.ToSlash(name), "/")
+	if err != nil || id.Project == "" || in.owners[id.Entry] != nil || !filepath.IsLocal(name) || top == "." || top == "node_modules" ||
+		paths.Exists(id.Project, top, "pyvenv.cfg") {
+		return
+	}
+	names := []string{name}
+	if in.runtime == "node" {
+		if manifest, _ := readManifest(id.Project); manifest.Get("files") != nil || manifest.Get("name") == nil {
+			return
+		}
+		names = append(names, packlist.Folder(id.Project, top)...)
+	}
+	in.own = cmp.Or(in.own, &pkg{dir: id.Project})
+	in.addFiles(in.own, id.Project, names)
 }
 
 // ownFiles are by their paths.

@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/mcpfine/mcpfine/internal/jsontree"
 
 	"github.com/mcpfine/mcpfine/bench/footprint/internal/packlist"
 
@@ -60,8 +63,7 @@ func pythonPackages(venv, project string) (*installed, error) {
 	if project != "" {
 		project, _ = filepath.Abs(project)
 		project, _ = filepath.EvalSymlinks(project)
-		module := strings.ReplaceAll(normalized(settings.Project.Name), "-", "_")
-		in.addOwn(project, packlist.Wheel(project, module, settings.Tool.Hatch.Build.Targets.Wheel.Packages))
+		in.addOwn(project, settings.filesInWheel(project))
 	}
 	own := normalized(settings.Project.Name)
 	if isDeclared {
@@ -218,6 +220,24 @@ type pyProject struct {
 	}
 }
 
+func (p pyProject) filesInWheel(dir string) []string {
+	return packlist.Wheel(dir, strings.ReplaceAll(normalized(p.Project.Name), "-", "_"), p.Tool.Hatch.Build.Targets.Wheel.Packages)
+}
+
+// addEditable counts the source of an editable install, for which the environment has only a pointer.
+func (in *installed) addEditable(p *pkg, d distribution) {
+	text, _ := os.ReadFile(filepath.Join(d.dir, "direct_url.json"))
+	origin, _ := jsontree.Parse(text)
+	address, err := url.Parse(origin.Get("url").Str())
+	if err != nil || !origin.Get("dir_info", "editable").Is('t') {
+		return
+	}
+	dir := realPath(filepath.FromSlash(address.Path))
+	_, settings, _ := declared(dir)
+	settings.Project.Name = d.field("Name")
+	in.addFiles(p, dir, settings.filesInWheel(dir))
+}
+
 // declared reads a project's own dependencies. They are nil if they are not declared in full.
 func declared(project string) (requirements []string, settings pyProject, err error) {
 	if project == "" {
@@ -249,6 +269,7 @@ func (in *installed) addDistribution(d distribution) error {
 		requires: leastVersion(d.field("Requires-Python")),
 	}
 	in.packages = append(in.packages, p)
+	in.addEditable(p, d)
 	file, err := os.Open(filepath.Join(d.dir, "RECORD"))
 	if err != nil {
 		return err

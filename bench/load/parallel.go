@@ -3,8 +3,11 @@ package load
 import (
 	"cmp"
 	"context"
+	"strings"
 	"sync"
 	"time"
+
+	"github.com/mcpfine/mcpfine/internal/lazy"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
@@ -38,6 +41,17 @@ func (d *driver) sendBursts(ctx context.Context, patience time.Duration) (failur
 	return failure
 }
 
+// asksToSlowDown matches the error of a server that limits its callers on purpose.
+var asksToSlowDown = lazy.Regexp(`(?i)too many|rate.?limit|quota|retry (later|after)|try again`)
+
+// failsOnlyInBursts is false if the server answers with errors and then fails a single call too, as one does that has used up a quota.
+func (d *driver) failsOnlyInBursts(ctx context.Context, patience time.Duration) bool {
+	failure := d.sendBursts(ctx, patience)
+	return failure != "" && (!strings.HasPrefix(failure, answeredWithError) || d.sendAtOnce(ctx, 0, 1, patience) == "")
+}
+
+const answeredWithError = "the server answered "
+
 // sendAtOnce sends some requests together, starting with the one of that number. It describes one that failed.
 func (d *driver) sendAtOnce(ctx context.Context, first, count int, patience time.Duration) string {
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -56,8 +70,8 @@ func (d *driver) sendAtOnce(ctx context.Context, first, count int, patience time
 				failures[i] = "the server exited"
 			case err != nil:
 				failures[i] = "a request got no answer"
-			case kind != "" && !reply.Throttled():
-				failures[i] = "the server answered " + d.connector.Masker.Head(string(reply.Raw), 200)
+			case kind != "" && !reply.Throttled() && !asksToSlowDown().Match(reply.Raw):
+				failures[i] = answeredWithError + d.connector.Masker.Head(string(reply.Raw), 200)
 			}
 		})
 	}
@@ -81,7 +95,7 @@ func (d *driver) blameParallelCalls(ctx context.Context, burstFailure string) {
 	}
 	defer again.session.Close()
 	switch {
-	case burstFailure != "" && again.sendBursts(ctx, d.burstPatience()) != "" && ctx.Err() == nil:
+	case burstFailure != "" && again.failsOnlyInBursts(ctx, d.burstPatience()) && ctx.Err() == nil:
 		load.ParallelFailure = "with " + show.Count(burstSize) + " in flight, " + burstFailure
 	case failedUnderLoad && again.worksInTurn(ctx, d.successes+d.Concurrency):
 		load.ParallelFailure = "with " + show.Count(d.Concurrency) + " in flight, " + d.describeFailure()

@@ -111,3 +111,12 @@ func TestASoakLeavesTheUsersHeapFlagsAlone(t *testing.T) {
 	server(t, `process.env.JAVA_TOOL_OPTIONS ? process.exit(1) : {}`, files{"java": "#!/bin/sh\nexec node s.cjs\n"})
 	e2e.Run(t, 0, "soak", "--call=work", "--duration=300ms", "sh java -Xms1g")
 }
+
+func TestAQuotaIsNotBlamedOnParallelCalls(t *testing.T) {
+	server(t, `{ call: async () => {
+		const isError = (globalThis.n = (globalThis.n ?? 0) + 1) > 7;
+		await new Promise((done) => setTimeout(done, 150));
+		return { content: [{ type: "text", text: "no credit left" }], isError };
+	} }`, nil)
+	e2e.Run(t, 0, "load", "--call=work", "--duration=300ms", "node s.cjs")
+}

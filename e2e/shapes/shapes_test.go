@@ -220,3 +220,38 @@ func TestIdenticalBuildsPassWithTheDefaults(t *testing.T) {
 	base := sides(t, "native")("CMD")[0]
 	e2e.Run(t, 0, "compare", "--call=work", base, base)
 }
+
+func TestAFilterInAPipelineIsNotTheServer(t *testing.T) {
+	compare(t, "--measure=footprint", sides(t, "node")(`sh -c "tee /dev/null /dev/null /dev/null | CMD | cat"`))
+}
+
+func TestARunnerFromAnotherProjectIsNotMeasuredInTheServersPlace(t *testing.T) {
+	commands := sides(t, "node")("DIR/server.cjs")
+	runner := testenv.Write(t, t.TempDir(), "run.cjs", "require(process.argv[2])")
+	testenv.Write(t, filepath.Dir(runner), "package.json", `{"name": "runner"}`)
+	e2e.Run(t, 3, "compare", "--measure=footprint", "node "+runner+" "+commands[0], "node "+runner+" "+commands[1]).Shows("another project")
+}
+
+func TestABuildThatGitIgnoresIsCountedWhenItRuns(t *testing.T) {
+	commands := sides(t, "node")("DIR")
+	for i, dir := range commands {
+		testenv.Write(t, dir, "package.json", `{"name": "s"}`)
+		testenv.Write(t, dir, ".gitignore", "dist")
+		testenv.Write(t, dir, "dist/data", strings.Repeat("x", i*1e6))
+		commands[i] = "node " + testenv.Write(t, dir, "dist/index.cjs", `require("../server.cjs")`)
+	}
+	compare(t, "--measure=footprint", commands)
+}
+
+func TestAnEditableInstallIsCountedByItsSource(t *testing.T) {
+	commands := sides(t, "python")("DIR")
+	for i, dir := range commands {
+		testenv.Write(t, dir, "src/app/__main__.py", testenv.Read(t, dir, "server.py"))
+		testenv.Write(t, dir, "src/app/model.bin", strings.Repeat("x", i*1e6))
+		e2e.Shell(t, "cd "+dir+`/../../.venv/lib/*/site-packages; rm -r dep*; mkdir app-1.dist-info; echo `+dir+`/src > app.pth
+			cd app-1.dist-info; echo 'Name: app' > METADATA; echo app.pth,, > RECORD
+			echo '{"url": "file://`+dir+`", "dir_info": {"editable": true}}' > direct_url.json`)
+		commands[i] = dir + "/../../.venv/bin/python -m app"
+	}
+	compare(t, "--measure=footprint", commands)
+}

@@ -17,6 +17,8 @@ const (
 	Relay
 	// Proxy holds a port for a server that runs elsewhere.
 	Proxy
+	// Filter sits beside the server in a pipeline, as tee does.
+	Filter
 )
 
 var table = map[Kind][]string{
@@ -24,7 +26,8 @@ var table = map[Kind][]string{
 		"sh", "bash", "dash", "zsh", "cmd", "pwsh", "powershell", "env", "sudo", "unshare", "nice", "timeout", "make", "mcpfine",
 		"npm", "npx", "pnpm", "yarn", "bunx", "uv", "uvx", "pipx", "poetry", "pdm", "hatch", "go", "cargo",
 	},
-	Relay: {"docker", "docker-compose", "podman", "podman-remote", "nerdctl", "finch", "kubectl", "ssh", "wsl"},
+	Filter: {"tee", "cat", "grep", "sed", "awk", "tr", "jq", "pv", "ts"},
+	Relay:  {"docker", "docker-compose", "podman", "podman-remote", "nerdctl", "finch", "kubectl", "ssh", "wsl"},
 	Proxy: {
 		"docker-proxy", "com.docker", "vpnkit", "gvproxy", "rootlessport", "pasta", "slirp4netns", "OrbStack", "wslrelay",
 		"socat", "nginx", "caddy", "haproxy", "envoy", "traefik", "httpd", "apache2",

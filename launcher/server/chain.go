@@ -29,7 +29,7 @@ func asStarted(chain []proc.Link, typed proc.Link) []proc.Link {
 		switch folder := proc.Getenv(link.Env, "PWD"); {
 		case folder != "" && folder != proc.Getenv(parent.Env, "PWD"): // a shell has set it
 			link.Dir = folder
-		case passesOn(typed, *link):
+		case passesOn(typed, *link) && wrapper.KindOf(link.Name) != wrapper.Launcher: // a launcher moves on purpose
 			link.Dir = typed.Dir
 		case i > 0 && wrapper.KindOf(parent.Name) == wrapper.Launcher:
 			link.Dir = parent.Dir
@@ -91,6 +91,8 @@ func behindScript(script, child *Identity) *Identity {
 		script.Binary, script.SDK, script.SDKVersion = child.Entry, child.SDK, child.SDKVersion
 	case child.Project != "" && paths.Within(script.Project, child.Project) && !isDependency && !usesSystemPython:
 		return child
+	case child.Uses("python") && !usesSystemPython && !strings.Contains(filepath.ToSlash(child.Program), "/node_modules/"):
+		return child // its environment is the install
 	case child.Entry != "" && !isDependency && !paths.Within(script.Project, child.Entry):
 		child.Unknown = filepath.Base(script.Entry) + " starts a server outside its own project, so the install is in two places"
 		return child

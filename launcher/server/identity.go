@@ -7,6 +7,11 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/paths"
+	"github.com/mcpfine/mcpfine/launcher/server/python"
 
 	"os"
 
@@ -124,8 +129,32 @@ func identify(link proc.Link, dir string) *Identity {
 	if id.Project == "" && id.Runtime.Registry() == "" { // as with go run, which builds into a cache
 		id.Project = projectOf(id.Runtime, link.Dir)
 	}
+	if venv := python.Venv(id.Program); entry == "" && venv != "" && (id.Project == "" || !paths.Within(filepath.Dir(venv), id.Project)) {
+		id.Project = cmp.Or(projectOf(id.Runtime, venv), id.Project) // with python -m, only the environment shows the project
+	}
+	if other := scriptOfAnotherProject(id, link.Argv[1:], finder(link, dir)); other != "" {
+		id.Unknown = filepath.Base(entry) + " is given " + filepath.Base(other) + " from another project, so either could be the server"
+	}
 	id.SDK, id.SDKVersion = id.Runtime.SDK(id.Program, id.Project)
 	return id
+}
+
+var scriptEnding = lazy.Regexp(`\.([cm]?[jt]s|py)$`)
+
+// scriptOfAnotherProject finds an argument after the entry that a runner could load in its own process.
+func scriptOfAnotherProject(id *Identity, args []string, find func(string) string) string {
+	at := slices.IndexFunc(args, func(arg string) bool { return find(arg) == id.Entry })
+	if id.Entry == "" || at < 0 || id.Runtime.Registry() == "" {
+		return ""
+	}
+	for _, arg := range args[at+1:] {
+		if file := find(arg); scriptEnding().MatchString(file) && !strings.Contains(filepath.Base(file), ".config.") {
+			if project := projectOf(id.Runtime, file); project != "" && project != id.Project {
+				return file
+			}
+		}
+	}
+	return ""
 }
 
 // finder resolves a process's arguments, in its own folder or else in that of the command.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/mcpfine/mcpfine/internal/wrapper"
+
 	"github.com/shirou/gopsutil/v4/process"
 )
 
@@ -37,7 +39,9 @@ func (p *Process) Chain(request func() (replyBytes int)) (chain []Link) {
 	for at := 0; at >= 0; {
 		parent := members[at]
 		chain = append(chain, linkOf(parent, answers[parent.pid]))
-		at = slices.IndexFunc(members, func(e entry) bool { return e.parent == parent.pid && leadsToAnswer(e) })
+		at = slices.IndexFunc(members, func(e entry) bool {
+			return e.parent == parent.pid && wrapper.KindOf(e.name) != wrapper.Filter && leadsToAnswer(e)
+		})
 	}
 	return chain
 }

@@ -134,3 +134,9 @@ func (w *walker) visit(f *folder) {
 		}
 	}
 }
+
+// Folder lists all the files in one of a project's folders, except installed packages.
+func Folder(project, name string) []string {
+	chosen, skipped := &folder{rules: parseRules("*", "!/"+name, "!/"+name+"/**")}, parseRules("node_modules")
+	return walk(project, chosen, func(string) []rule { return skipped })
+}
