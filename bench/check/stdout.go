@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/mcpfine/mcpfine/bench/check/internal/sdk"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
@@ -68,20 +68,11 @@ func (p *prober) strictClient() string {
 	defer process.Stop(proc.Grace{})
 	ctx, cancel := context.WithTimeout(p.ctx, 2*p.patience)
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { _ = process.Stdout.Close() })()
-	options := &mcp.ClientSessionOptions{ProtocolVersion: wire.LegacyVersion}
+	version := wire.LegacyVersion
 	if p.era == modern {
-		options.ProtocolVersion = wire.ModernVersion
+		version = wire.ModernVersion
 	}
-	pipes := &mcp.IOTransport{Reader: process.Stdout, Writer: process.Stdin}
-	client, err := mcp.NewClient(&mcp.Implementation{Name: "mcpfine", Version: "1"}, nil).Connect(ctx, pipes, options)
-	if err == nil {
-		defer client.Close()
-		if p.Declares("tools") {
-			_, err = client.ListTools(ctx, nil)
-		}
-	}
-	if err != nil {
+	if err := sdk.ConnectStrictly(ctx, process, version, p.Declares("tools")); err != nil {
 		return "dies: " + p.connector.Masker.Head(strings.TrimSpace(cmp.Or(errors.Unwrap(err), err).Error()), 120)
 	}
 	return "survives"

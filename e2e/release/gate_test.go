@@ -17,7 +17,7 @@ import (
 func TestABreakingChangeIsInTheHeadlineAndIsNoImprovement(t *testing.T) {
 	base, head := server(t, "{}"), server(t, `{tools: ["search", "fetch"], argument: "text"}`)
 	run := e2e.Measured(t, 0, "compare", "--measure=tools", base, head)
-	testenv.Equal(t, run.Verdict.Headline, "Pass: no regression found, with 5 breaking changes")
+	testenv.Equal(t, run.Verdict.Headline, "Needs review: 5 breaking changes, and no cost is over its limit")
 	testenv.Equal(t, verdicts(run)["tokens"], "by a breaking change")
 	testenv.Equal(t, run.Gate.Comparisons[0].Breaking[2], record.Breaking{Tool: "purge", Kind: "removed", Detail: "is gone"})
 	e2e.Run(t, 1, "compare", "--measure=tools", "--fail-on-breaking", base, head).Shows("fetch: text is now required")

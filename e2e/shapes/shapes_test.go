@@ -255,3 +255,12 @@ func TestAnEditableInstallIsCountedByItsSource(t *testing.T) {
 	}
 	compare(t, "--measure=footprint", commands)
 }
+
+func TestAScriptProjectThatUvStartsInAnotherFolderIsCountedWhole(t *testing.T) {
+	fill := sides(t, "python")
+	for i, dir := range fill("DIR") {
+		testenv.Write(t, dir, "pyproject.toml", "[project]\nname = 'app'\nversion = '1'\ndependencies = []\n")
+		testenv.Write(t, dir, "data.txt", strings.Repeat("x", i*1e6))
+	}
+	compare(t, "--measure=footprint", fill("UV run --quiet --offline --no-project --python DIR/../../.venv --directory DIR server.py"))
+}

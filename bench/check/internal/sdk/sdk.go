@@ -1,4 +1,4 @@
-// Package sdk recognizes failed checks that a server's SDK causes, so that the server's author is not blamed for them.
+// Package sdk has what the checks know about MCP's SDKs: the failures that they cause in any server, and their strictest client.
 package sdk
 
 import (

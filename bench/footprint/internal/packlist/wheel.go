@@ -25,3 +25,11 @@ func Wheel(project, module string, packages []string) []string {
 		return slices.Concat(readRules(filepath.Join(project, folder), ".gitignore"), generated)
 	})
 }
+
+// Application lists the files of a Python project that has a script and no package: all that is neither hidden nor ignored by git.
+func Application(project string) []string {
+	skipped := parseRules(".*", "__pycache__", "*.egg-info", "venv", "node_modules", "*.lock", "*.log")
+	return walk(project, nil, func(folder string) []rule {
+		return slices.Concat(readRules(filepath.Join(project, folder), ".gitignore"), skipped)
+	})
+}
