@@ -17,6 +17,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpfine/mcpfine/internal/show"
+
 	"mvdan.cc/sh/v3/shell"
 
 	"github.com/mcpfine/mcpfine/internal/client/origin"
@@ -154,16 +156,11 @@ func Split(line string) ([]string, error) {
 	return words, nil
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./{}-]+$`)
-
 // Join writes words as a command line that a shell would split into the same words.
 func Join(words []string) string {
-	quoted := slices.Clone(words)
+	quoted := make([]string, len(words))
 	for i, word := range words {
-		bracesMayExpand := strings.Contains(word, "{") && strings.ContainsAny(word, ",.")
-		if !plainWord.MatchString(word) || bracesMayExpand {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
+		quoted[i] = show.ShellWord(word)
 	}
 	return strings.Join(quoted, " ")
 }

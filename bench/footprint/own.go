@@ -52,7 +52,8 @@ func (in *installed) addEntry(id *server.Identity) {
 		}
 		names = append(names, packlist.Folder(id.Project, top)...)
 	}
-	if _, settings, _ := declared(id.Project); in.own == nil && top == name && settings.Project.Name != "" {
+	_, settings, _ := declared(id.Project)
+	if in.own == nil && top == name && settings.Project.Name != "" {
 		names = append(names, packlist.Application(id.Project)...)
 	}
 	in.own = cmp.Or(in.own, &pkg{dir: id.Project})

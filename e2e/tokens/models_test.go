@@ -175,7 +175,7 @@ func TestSharedRefusedToolsAreNamedWithTheirEdit(t *testing.T) {
 
 func TestRefusalsInTheGateAndInCheck(t *testing.T) {
 	clean, faulty := e2e.SavedTools(t, e2e.OneTool), e2e.SavedTools(t, strings.Replace(e2e.OneTool, `"string"`, `"array"`, 1))
-	e2e.Run(t, 0, "compare", clean, faulty).Shows("newly refused: find at inputSchema.properties.id", "Newly refused")
+	e2e.Run(t, 1, "compare", clean, faulty).Shows("newly refused: find at inputSchema.properties.id", "Newly refused")
 	e2e.Run(t, 1, "compare", "--fail-on-refusal", clean, faulty).Shows("Fail: a tool would be refused")
 	e2e.Run(t, 0, "compare", "--fail-on-refusal", faulty, clean)
 	if again := e2e.Run(t, 0, "compare", faulty, faulty); strings.Contains(again.Stdout, "ewly refused") {

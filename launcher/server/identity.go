@@ -129,7 +129,8 @@ func identify(link proc.Link, dir string) *Identity {
 	if id.Project == "" && id.Runtime.Registry() == "" { // as with go run, which builds into a cache
 		id.Project = projectOf(id.Runtime, link.Dir)
 	}
-	if venv := python.Venv(id.Program); entry == "" && venv != "" && (id.Project == "" || !paths.Within(filepath.Dir(venv), id.Project)) {
+	venv := python.Venv(id.Program)
+	if entry == "" && venv != "" && (id.Project == "" || !paths.Within(filepath.Dir(venv), id.Project)) {
 		id.Project = cmp.Or(projectOf(id.Runtime, venv), id.Project) // with python -m, only the environment shows the project
 	}
 	if other := scriptOfAnotherProject(id, link.Argv[1:], finder(link, dir)); other != "" {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/internal/show"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/report/section"
@@ -50,4 +50,4 @@ func NextSteps(r *section.Run) (steps []string) {
 	return steps
 }
 
-func allowFlag(name string) string { return "--allow-breaking " + launcher.Join([]string{name}) }
+func allowFlag(name string) string { return "--allow-breaking " + show.ShellWord(name) }

@@ -21,7 +21,8 @@ import (
 
 func main() {
 	var err error
-	if t := fromEnvironment(); slices.Contains(os.Args[1:], "start") {
+	t := fromEnvironment()
+	if slices.Contains(os.Args[1:], "start") {
 		err = t.withdraw(context.Background())
 	} else {
 		report, _ := io.ReadAll(os.Stdin) // without a report, the comment says so

@@ -123,9 +123,10 @@ func (g glob) match(path []string) (whole, below bool) {
 				next = g.from(at+1, next)
 			}
 		}
-		if positions = next; next == nil {
+		if next == nil {
 			return false, false
 		}
+		positions = next
 	}
 	return slices.Contains(positions, len(g)), slices.Min(positions) < len(g)
 }

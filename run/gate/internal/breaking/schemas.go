@@ -38,7 +38,8 @@ var ofOutputs = wording{
 
 // inSchemas lets an input only get wider, and an output only narrower.
 func (f *finder) inSchemas(tool string, base, head *jsontree.Node) {
-	if before, after := base.Get("inputSchema"), head.Get("inputSchema"); differ(before, after) {
+	before, after := base.Get("inputSchema"), head.Get("inputSchema")
+	if differ(before, after) {
 		f.addDifferences(tool, "", ofInputs, subset.Compare(f.ctx, before, after, subset.A))
 	}
 	switch before, after := base.Get("outputSchema"), head.Get("outputSchema"); {

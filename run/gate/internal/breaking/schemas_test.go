@@ -119,6 +119,7 @@ func TestAnOutputMayOnlyGetNarrower(t *testing.T) {
 		edits = append(edits, edit{e.head, e.base, ""})
 	}
 	checkEdits(t, "outputSchema", inV, append(edits,
+		edit{tagged("a", `,"n":{}`), oneOf(tagged("a", `,"n":{}`), tagged("b", "")), "output-widened v"},
 		edit{`{"enum":["a","b"]}`, `{"enum":["a","c"]}`, "output-widened v"},
 		edit{fmt.Sprintf(mapOf, text), fmt.Sprintf(mapOf, `{"type":"integer"}`), "output-removed v.*"},
 		edit{fmt.Sprintf(pair, "string"), fmt.Sprintf(pair, "boolean"), "output-removed v[1]"},

@@ -74,7 +74,8 @@ func (f *finder) inUsage(name string, base, head *jsontree.Node) {
 	taskSupport := func(tool *jsontree.Node) string {
 		return cmp.Or(tool.Get("execution", "taskSupport").Str(), "forbidden")
 	}
-	if before, after := taskSupport(base), taskSupport(head); after != before && after != "optional" {
+	before, after := taskSupport(base), taskSupport(head)
+	if after != before && after != "optional" {
 		add(record.BreaksTaskSupport, "execution.taskSupport", "went from "+before+" to "+after)
 	}
 	for _, viewer := range []string{"model", "app"} {

@@ -19,13 +19,13 @@ func (c *comparison) compareUnions(a, b *union) *failure {
 		}
 		var lacking []*shape
 		for _, s := range a.shapes {
-			switch candidates := b.shapesOf(s.typ); {
-			case len(candidates) == 0:
+			switch {
+			case len(b.shapesOf(s.typ)) == 0:
 				lacking = append(lacking, s)
 			case s.values != nil:
 				faults = append(faults, rejectedValues(s, a, b)...)
 			default:
-				if found := c.placeShape(s, candidates, b.hasOneOf); found != nil && !acceptsEachInteger(s, b) {
+				if found := c.placeShape(s, a, b); found != nil && !acceptsEachInteger(s, b) {
 					faults = append(faults, found...)
 				}
 			}
@@ -86,18 +86,20 @@ func acceptsEachInteger(s *shape, b *union) bool {
 	return true
 }
 
-// placeShape looks for one candidate that contains the shape. If there is none, it returns the faults of the closest.
-func (c *comparison) placeShape(a *shape, candidates []*shape, mustBeTheOnlyFit bool) (closest []fault) {
+// placeShape looks for one of B's shapes that contains a shape of A. If there is none, it returns the faults of the closest.
+func (c *comparison) placeShape(a *shape, ofA, ofB *union) (closest []fault) {
+	candidates := ofB.shapesOf(a.typ)
+	hasMembers := len(candidates) > 1 || len(ofA.shapesOf(a.typ)) > 1
 	var otherTag string
 	for i, b := range candidates {
-		if tag := c.differingTag(a, b); tag != "" && len(candidates) > 1 {
+		if tag := c.differingTag(a, b); tag != "" && hasMembers {
 			otherTag = tag
 			continue
 		}
 		var faults []fault
 		if result := c.remember(pair{a, b}, func() []fault { return c.compareShapes(a, b) }); result != nil {
 			faults = result.faults
-		} else if mustBeTheOnlyFit && c.mayAlsoFit(a, slices.Concat(candidates[:i], candidates[i+1:])) {
+		} else if ofB.hasOneOf && c.mayAlsoFit(a, slices.Concat(candidates[:i], candidates[i+1:])) {
 			faults = []fault{{a: a, b: b, kind: Constraint, what: "oneOf"}}
 		} else {
 			return nil

@@ -190,7 +190,7 @@ func (c *comparison) objectsWithOneMoreKey(s *shape) (objects []any) {
 	keys := slices.Clone(s.declared[:min(most, len(s.declared))])
 	for _, names := range c.keys(s).shapes {
 		for _, name := range c.validSamples(names, most) {
-			if key, _ := name.(string); c.isOpen(s) {
+			if key, isText := name.(string); isText && c.isOpen(s) {
 				keys = append(keys, key)
 			}
 		}
