@@ -90,8 +90,14 @@ func acceptsEachInteger(s *shape, b *union) bool {
 func (c *comparison) placeShape(a *shape, ofA, ofB *union) (closest []fault) {
 	candidates := ofB.shapesOf(a.typ)
 	hasMembers := len(candidates) > 1 || len(ofA.shapesOf(a.typ)) > 1
+	if twin := slices.IndexFunc(candidates, func(b *shape) bool { return slices.Equal(a.declared, b.declared) }); twin > 0 {
+		candidates[0], candidates[twin] = candidates[twin], candidates[0] // the likeliest fit
+	}
 	var otherTag string
 	for i, b := range candidates {
+		if closest != nil && slices.Equal(a.declared, candidates[0].declared) && c.losesAKey(a, b) {
+			continue
+		}
 		if tag := c.differingTag(a, b); tag != "" && hasMembers {
 			otherTag = tag
 			continue
@@ -113,6 +119,16 @@ func (c *comparison) placeShape(a *shape, ofA, ofB *union) (closest []fault) {
 	}
 	tags := slices.Sorted(maps.Keys(c.property(a, otherTag).shapes[0].values))
 	return []fault{{a: a, kind: Values, what: "an object whose " + otherTag + " is " + show.Clip(strings.Join(tags, " or "), 100)}}
+}
+
+// losesAKey is a quick test for a pair that cannot hold, because the newer side lacks a key of the older.
+func (c *comparison) losesAKey(a, b *shape) bool {
+	older, newer := a, b
+	if c.older == B {
+		older, newer = b, a
+	}
+	isLost := func(key string) bool { return !newer.declares(key) && !c.property(older, key).isEmpty() }
+	return slices.ContainsFunc(older.declared, isLost) && !c.isOpen(newer)
 }
 
 // distance weighs keys most, since they show best which member of a union is meant.
