@@ -18,6 +18,7 @@ import (
 func Forgiving(schema *jsontree.Node) (*Validator, error) {
 	const mostRepairs = 20
 	schema, _ = jsontree.Parse(schema.Compact()) // a copy to repair
+	rewriteDialects(schema)
 	var unresolved []string
 	for repairs := 0; ; repairs++ {
 		v, err := compileInAny(schema, dialectsOf(""), true)

@@ -130,7 +130,7 @@ func compileInAny(schema *jsontree.Node, dialects []*jsonschema.Draft, checksFor
 		compiler.UseLoader(noLoader{})
 		compiler.UseRegexpEngine(v.compilePattern)
 		if checksFormats {
-			compiler.AssertFormat()
+			assertFormats(compiler)
 		} else {
 			ignoreFormats(compiler, schema)
 		}

@@ -38,6 +38,8 @@ func tagged(tag, more string) string {
 
 func oneOf(members ...string) string { return `{"oneOf":[` + strings.Join(members, ",") + `]}` }
 
+func anyOf(members ...string) string { return `{"anyOf":[` + strings.Join(members, ",") + `]}` }
+
 func TestAnArgumentMayOnlyGetWider(t *testing.T) {
 	const zod4Email = `{"type":"string","format":"email","pattern":"^(?!\\.)(?!.*\\.\\.)([A-Za-z0-9_'+\\-\\.]*)[A-Za-z0-9_+-]@` +
 		`([A-Za-z0-9][A-Za-z0-9\\-]*\\.)+[A-Za-z]{2,}$"}`
@@ -61,6 +63,12 @@ func TestAnArgumentMayOnlyGetWider(t *testing.T) {
 		{`{"type":"array"}`, `{"type":"array","uniqueItems":true}`, "constraint-added v"},
 		{`{"type":"string"}`, email, "constraint-added v"},
 		{email, zod4Email, ""},
+		{email, `{"type":"string","format":"email","pattern":"^[a-z@.]+$"}`, "constraint-added v"},
+		{`{"format":"uuid"}`, `{"format":"uuid4"}`, "constraint-added v"},
+		{`{"format":"uuid4"}`, `{"format":"uuid"}`, ""},
+		{`{"contentEncoding":"base64"}`, `{"format":"base64","pattern":"^[A-Za-z0-9+/]*=*$"}`, ""},
+		{`{"type":"string","nullable":true}`, `{"type":"string"}`, "type-narrowed v"},
+		{`{"additionalProperties":{"type":"string"}}`, `{"properties":{"a":{"type":"string"}}}`, "argument-removed v.*"},
 		{email, `{"type":"string","format":"email","pattern":"@corp\\.com$"}`, "constraint-added v"},
 		{`{"type":"object","additionalProperties":false}`, `{"type":"object"}`, ""},
 		{`{"type":"object"}`, `{"type":"object","additionalProperties":false}`, "constraint-added v"},
@@ -120,6 +128,9 @@ func TestAnOutputMayOnlyGetNarrower(t *testing.T) {
 	}
 	checkEdits(t, "outputSchema", inV, append(edits,
 		edit{tagged("a", `,"n":{}`), oneOf(tagged("a", `,"n":{}`), tagged("b", "")), "output-widened v"},
+		edit{anyOf(smaller, model), anyOf(smaller, strings.Replace(model, "url", "link", 1)), "output-removed v.url"},
+		edit{anyOf(smaller, model), anyOf(smaller, strings.Replace(model, "string", "boolean", 1)), "output-removed v.url?"},
+		edit{oneOf(tagged("a", ""), tagged("b", `,"n":{}`)), tagged("a", ""), ""},
 		edit{`{"enum":["a","b"]}`, `{"enum":["a","c"]}`, "output-widened v"},
 		edit{fmt.Sprintf(mapOf, text), fmt.Sprintf(mapOf, `{"type":"integer"}`), "output-removed v.*"},
 		edit{fmt.Sprintf(pair, "string"), fmt.Sprintf(pair, "boolean"), "output-removed v[1]"},

@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
@@ -115,7 +116,7 @@ func (p *shapePair) compareNumbers() {
 func (p *shapePair) compareStrings() {
 	for _, part := range p.b.parts {
 		format, pattern := part.Format, part.Pattern
-		hasFormat := format != nil && p.a.has(func(own *node) bool { return own.Format != nil && own.Format.Name == format.Name })
+		hasFormat := format != nil && p.a.has(func(own *node) bool { return own.Format != nil && implies(own.Format.Name, format.Name) })
 		if format != nil && !hasFormat {
 			p.add(fault{kind: Constraint, what: "format " + format.Name, isExample: func(v any) bool { return format.Validate(v) != nil }})
 		}
@@ -129,6 +130,11 @@ func (p *shapePair) compareStrings() {
 			p.add(fault{kind: Constraint, what: "pattern", isExample: func(v any) bool { return !pattern.MatchString(fmt.Sprint(v)) }})
 		}
 	}
+}
+
+// implies knows that a UUID of one version, such as uuid4, is a UUID.
+func implies(format, other string) bool {
+	return format == other || other == "uuid" && strings.HasPrefix(format, other)
 }
 
 func (p *shapePair) compareArrays() {
@@ -165,6 +171,9 @@ func (p *shapePair) compareObjects() {
 	if slices.ContainsFunc(a.declared, func(key string) bool { return !keys.accepts(key) && p.keys(a).accepts(key) }) ||
 		isAOpen && p.compareUnions(p.keys(a), keys) != nil {
 		p.add(fault{kind: Constraint, what: "propertyNames"})
+	}
+	if isAOpen && !isBOpen && p.older == A && p.otherProperties(b).acceptsAll() { // a map's entries would be ignored
+		p.add(fault{key: p.undeclaredKey(a, b), label: ".*", kind: Gone})
 	}
 	if isAOpen && (isBOpen || p.older == A) {
 		for _, part := range b.parts {

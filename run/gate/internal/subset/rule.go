@@ -30,6 +30,7 @@ func (c *comparison) compareUnions(a, b *union) *failure {
 				}
 			}
 		}
+		faults = append(faults, c.fieldsGoneFromMembers(a, b)...)
 		if lacking == nil {
 			return faults
 		}
@@ -42,6 +43,26 @@ func (c *comparison) compareUnions(a, b *union) *failure {
 		}
 		return slices.Insert(faults, 0, lost)
 	})
+}
+
+// fieldsGoneFromMembers finds a field of an older union that no member has any more. The member that lost it may fit another,
+// smaller member. A member whose tag is gone only makes the union narrower.
+func (c *comparison) fieldsGoneFromMembers(a, b *union) (faults []fault) {
+	newer, older := a.shapesOf("object"), b.shapesOf("object")
+	if c.older != B || len(older) < 2 || slices.ContainsFunc(newer, c.isOpen) {
+		return nil
+	}
+	for _, member := range older {
+		for _, key := range member.declared {
+			if slices.ContainsFunc(newer, func(s *shape) bool { return s.declares(key) }) {
+				continue
+			}
+			if i := slices.IndexFunc(newer, func(s *shape) bool { return c.differingTag(s, member) == "" }); i >= 0 {
+				faults = append(faults, fault{a: newer[i], b: member, kind: Gone, key: key, label: "." + key})
+			}
+		}
+	}
+	return faults
 }
 
 func describeTypes(shapes []*shape) string {
@@ -95,7 +116,9 @@ func (c *comparison) placeShape(a *shape, ofA, ofB *union) (closest []fault) {
 	}
 	var otherTag string
 	for i, b := range candidates {
-		if closest != nil && slices.Equal(a.declared, candidates[0].declared) && c.losesAKey(a, b) {
+		// An output that fails the member with its own keys is not saved by a smaller member, whose readers ignore the other keys.
+		if closest != nil && slices.Equal(a.declared, candidates[0].declared) && (c.losesAKey(a, b) || c.older == B &&
+			len(b.declared) < len(a.declared)) {
 			continue
 		}
 		if tag := c.differingTag(a, b); tag != "" && hasMembers {

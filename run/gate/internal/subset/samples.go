@@ -110,12 +110,16 @@ func numbersNear(s *shape, near float64) []any {
 
 // formatSamples has ordinary values of each format that the validator checks.
 var formatSamples = map[string][]string{
-	"email": {"a@example.com", "first.last@mail.example.org"}, "hostname": {"example.com"},
-	"uri": {"https://example.com/", "http://example.org/a?b=c"}, "uri-reference": {"/a"}, "uri-template": {"/{a}"},
+	"email": {"a@example.com", "First.Last2+tag@mail.example.org"}, "hostname": {"example.com"}, "base64": {"YQ==", "a+/9"},
+	"uri": {"https://example.com/", "http://example.org/a?b=c", "file:///a"}, "uri-reference": {"/a"}, "uri-template": {"/{a}"},
+	"uuid1": {uuid("1")}, "uuid3": {uuid("3")}, "uuid4": {uuid("4")}, "uuid5": {uuid("5")}, "uuid7": {uuid("7")},
 	"iri": {"https://example.com/"}, "iri-reference": {"/a"}, "json-pointer": {"/a"}, "regex": {"a"},
-	"uuid": {"123e4567-e89b-42d3-a456-426614174000"}, "ipv4": {"192.0.2.1"}, "ipv6": {"2001:db8::1"},
-	"date-time": {"2024-01-02T03:04:05Z"}, "date": {"2024-01-02"}, "time": {"03:04:05Z"}, "duration": {"P1D"},
+	"uuid": {uuid("4"), uuid("7")}, "ipv4": {"192.0.2.1"}, "ipv6": {"2001:db8::1"},
+	"date-time": {"2024-01-02T03:04:05Z", "1990-11-12T13:14:15Z"}, "date": {"2024-01-02", "1990-11-12"}, "time": {"03:04:05Z"},
+	"duration": {"P1D"},
 }
+
+func uuid(version string) string { return "123e4567-e89b-" + version + "2d3-a456-426614174000" }
 
 func textsOfLength(s *shape, length int) (texts []any) {
 	for _, part := range s.parts {
