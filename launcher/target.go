@@ -17,14 +17,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpfine/mcpfine/internal/show"
-
 	"mvdan.cc/sh/v3/shell"
 
 	"github.com/mcpfine/mcpfine/internal/client/origin"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/internal/secret"
+	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
 	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )

@@ -21,7 +21,7 @@ const (
 	linesForLists = 23
 	mostReasons   = 6
 	mostSteps     = 4
-	// fewestFigures of figures are kept however much else has changed.
+	// The table keeps this many rows, however much else has changed.
 	fewestFigures = 5
 	longestLine   = 500
 )

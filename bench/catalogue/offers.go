@@ -9,16 +9,15 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcpfine/mcpfine/internal/clock"
-	"github.com/mcpfine/mcpfine/internal/warning"
-
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/clock"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/tokens/weigh"
@@ -86,10 +85,7 @@ func (c *collector) planVisits() (chains [][]*visit) {
 	if asked := c.Target.Client.Era; asked == era || c.Target.Transport == launcher.SSE {
 		return chains
 	}
-	other := wire.Modern
-	if era == wire.Modern {
-		other = wire.Legacy
-	}
+	other := wire.OtherEra(era)
 	return append(chains, []*visit{
 		{collector: c, offer: record.Offer{Era: other}}, {collector: c, offer: record.Offer{Era: other, ToCapableClient: true}},
 	})
@@ -163,16 +159,16 @@ func (v *visit) timeToSettle(s *session.Session) time.Duration {
 	return 0
 }
 
-// agreedVersions closes the session. It first asks there, which most servers allow, and launches again for any version that
-// is not confirmed.
+// agreedVersions repeats initialize in the open session for each version, which most servers allow. It then closes that session,
+// and starts a new one for each version that was not confirmed.
 func (v *visit) agreedVersions(ctx context.Context, s *session.Session) []string {
 	agreed := []string{s.Version}
 	for _, version := range wire.LegacyVersions {
-		request := s.NewRequest("initialize", s.InitializeParams(version))
-		request.Patience = time.Second
 		if version == s.Version || s.Process == nil {
 			continue
 		}
+		request := s.NewRequest("initialize", s.InitializeParams(version))
+		request.Patience = time.Second
 		reply, err := s.Do(ctx, request)
 		if err != nil || !reply.OK() {
 			break

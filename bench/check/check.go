@@ -10,9 +10,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcpfine/mcpfine/bench/check/internal/sdk"
-
 	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/check/internal/sdk"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
@@ -57,7 +56,8 @@ type checker struct {
 	// revisions lists the legacy revisions that are served, and is nil until they have been asked for.
 	revisions []string
 	// called is set once the named calls have been made.
-	called        bool
+	called bool
+	// pagesItsLists is true if the tools came in several pages.
 	pagesItsLists bool
 }
 
@@ -109,7 +109,7 @@ func (c *checker) probeEras() error {
 	}
 	c.spoken = []string{first.Era()}
 	c.finish(first) // a server need not be able to run twice at once
-	if other := otherEra(first.Era()); c.askedEra() == "" && c.tryEra(other) {
+	if other := wire.OtherEra(first.Era()); c.askedEra() == "" && c.tryEra(other) {
 		c.spoken = append(c.spoken, other)
 	}
 	c.noteEras()
@@ -128,13 +128,6 @@ func (c *checker) probeEras() error {
 // eraRefused is the era of the opening that an error came from.
 func eraRefused(err error) string {
 	if step, ok := errors.AsType[*wire.StepError](err); ok && step.Step == "server/discover" {
-		return modern
-	}
-	return legacy
-}
-
-func otherEra(era string) string {
-	if era == legacy {
 		return modern
 	}
 	return legacy

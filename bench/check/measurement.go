@@ -36,8 +36,10 @@ var Measurement = bench.Measurement{
 func settings(o *bench.Options) []bench.Setting {
 	checksRun := bench.Measuring("no checks are run", bench.MeasureCheck)
 	return append([]bench.Setting{
-		{Flag: "strict", Into: &o.Strict, Idle: checksRun, Usage: "also fail a SHOULD check and, with --fail-on-breaking, a possibly " +
-			"breaking change"},
+		{
+			Flag: "strict", Into: &o.Strict, Idle: checksRun,
+			Usage: "also fail a SHOULD check and, in compare --fail-on-breaking, a possibly breaking change",
+		},
 		{Flag: "allow", Into: bench.List{Into: &o.Allow}, Idle: checksRun, Usage: "accept failures of these checks"},
 		{Flag: "checks", Into: bench.List{Into: &o.Checks}, Idle: checksRun, Usage: "run only these checks"},
 		{

@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcpfine/mcpfine/bench/check/internal/sdk"
-
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/client/wire"

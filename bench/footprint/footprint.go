@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
 	"sync"
 
 	"github.com/mcpfine/mcpfine/bench"

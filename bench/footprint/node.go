@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/footprint/internal/packlist"
-
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/textfile"

@@ -7,15 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpfine/mcpfine/launcher/server"
-
 	"github.com/mcpfine/mcpfine/bench/footprint/internal/packlist"
-
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/server"
 )
 
 // addOwn counts a project's own files, which are no package among those that it installs.

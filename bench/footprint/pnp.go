@@ -10,11 +10,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mcpfine/mcpfine/launcher/server/node"
-
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/paths"
+	"github.com/mcpfine/mcpfine/launcher/server/node"
 )
 
 // Yarn's Plug'n'Play has no node_modules. A table says where each package's dependencies are, and most of them stay in ZIP files.
@@ -85,9 +84,12 @@ func dependencyTable(root string, state *jsontree.Node) map[string]map[string]st
 			name, target := pair(dependency)
 			alias, reference := pair(target)
 			found := packages[locator{cmp.Or(alias, name).Str(), cmp.Or(reference, target).Str()}]
+			if found == nil {
+				continue
+			}
 			// Yarn lists the packages for other platforms too, and does not unpack them.
-			if found != nil && (strings.Contains(folderOf(found), ".zip") || paths.Exists(folderOf(found))) {
-				table[folder][name.Str()] = max(table[folder][name.Str()], folderOf(found))
+			if dir := folderOf(found); strings.Contains(dir, ".zip") || paths.Exists(dir) {
+				table[folder][name.Str()] = max(table[folder][name.Str()], dir)
 			}
 		}
 	}

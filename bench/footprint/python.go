@@ -12,13 +12,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpfine/mcpfine/internal/jsontree"
-
-	"github.com/mcpfine/mcpfine/bench/footprint/internal/packlist"
-
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/mcpfine/mcpfine/bench/footprint/internal/packlist"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 )
@@ -85,7 +83,7 @@ func installedFromPyPI(venv, name string) (*installed, error) {
 	return in, err
 }
 
-// pythonDeclarations takes the requirements of optional extras apart. The code may import those, and a default install lacks them.
+// pythonDeclarations treats the packages of optional extras as declared. The code may import them, but a default install lacks them.
 func (in *installed) pythonDeclarations(own string, requirements, extras []string, all map[string]distribution) *declarations {
 	d := &declarations{count: func(name string) error { return in.followRequirements([]string{name}, all) }}
 	conditional := map[string]bool{}

@@ -7,9 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcpfine/mcpfine/internal/lazy"
-
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 

@@ -4,10 +4,9 @@ import (
 	"context"
 	"errors"
 	"math"
+	"time"
 
 	"golang.org/x/sync/errgroup"
-
-	"time"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/wire"

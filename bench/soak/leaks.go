@@ -50,8 +50,7 @@ func (s *soak) lookForLeaks(ctx context.Context, k kind) error {
 	}
 	if p.heapErr != nil && err == nil {
 		s.Result.Warn(warning.HeapUnread, fmt.Sprintf("The server's heap could not be read (%v). Its memory was watched from outside "+
-			"instead, "+
-			"which finds only large leaks.", p.heapErr))
+			"instead, which finds only large leaks.", p.heapErr))
 	}
 	if s.judgeMemory(ctx, k, r, p, err == nil) == leak && r.isCapped {
 		err, s.isFull = nil, len(s.Target.Argv) == 0

@@ -1,11 +1,10 @@
 package soak
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
-
-	"fmt"
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"

@@ -6,10 +6,9 @@ import (
 	"testing"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/run/review"
-
 	"github.com/mcpfine/mcpfine/e2e"
 	"github.com/mcpfine/mcpfine/internal/testenv"
+	"github.com/mcpfine/mcpfine/run/review"
 )
 
 func TestACallThatReturnsAnErrorFailsWithItsText(t *testing.T) {

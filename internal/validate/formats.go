@@ -3,13 +3,15 @@ package validate
 import (
 	"encoding/base64"
 	"errors"
-	"regexp"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/schema"
 )
+
+var uuidWithVersion = lazy.Regexp(`(?i)^[\da-f]{8}-[\da-f]{4}-(\d)[\da-f]{3}-[\da-f]{4}-[\da-f]{12}$`)
 
 // assertFormats checks the standard formats, and those that pydantic and zod add.
 func assertFormats(compiler *jsonschema.Compiler) {
@@ -24,8 +26,8 @@ func assertFormats(compiler *jsonschema.Compiler) {
 	}
 	for _, version := range "1345678" {
 		register("uuid"+string(version), func(text string) bool {
-			matches, _ := regexp.MatchString(`(?i)^[\da-f]{8}-[\da-f]{4}-`+string(version)+`[\da-f]{3}-[\da-f]{4}-[\da-f]{12}$`, text)
-			return matches
+			match := uuidWithVersion().FindStringSubmatch(text)
+			return match != nil && match[1] == string(version)
 		})
 	}
 	register("base64", func(text string) bool {

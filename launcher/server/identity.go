@@ -5,23 +5,21 @@ package server
 import (
 	"cmp"
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/mcpfine/mcpfine/internal/lazy"
-	"github.com/mcpfine/mcpfine/internal/paths"
-	"github.com/mcpfine/mcpfine/launcher/server/python"
-
-	"os"
-
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/internal/wrapper"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/server/native"
+	"github.com/mcpfine/mcpfine/launcher/server/python"
 	"github.com/mcpfine/mcpfine/launcher/session"
 )
 

@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpfine/mcpfine/internal/show"
-
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/report/section"
 )
 

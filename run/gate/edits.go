@@ -5,9 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/mcpfine/mcpfine/internal/client/wire"
-
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/run/gate/internal/breaking"
 	"github.com/mcpfine/mcpfine/run/gate/internal/edits"
@@ -41,7 +40,7 @@ func describeEdits(c *record.Comparison, base, head *record.Target) (removesText
 			continue
 		}
 		before := cmp.Or(base.OfferLike(after), &record.Offer{})
-		if len(before.Tools)+len(before.Lacks)+len(after.Tools)+len(after.Lacks) > 0 {
+		if before.HasOwnTools() || after.HasOwnTools() {
 			old, current := base.ToolsIn(*before), head.ToolsIn(after)
 			c.Tools = append(c.Tools, describe(diffTools(old, current), old, current, after.Client())...)
 		}

@@ -1,11 +1,10 @@
 package gate
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
-
-	"cmp"
 
 	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"

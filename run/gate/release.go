@@ -7,9 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpfine/mcpfine/internal/refusal"
-	"github.com/mcpfine/mcpfine/internal/show"
-
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/catalogue"
 	"github.com/mcpfine/mcpfine/bench/measurements"
@@ -18,6 +15,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/finding"
 	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/internal/refusal"
+	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/run/gate/internal/breaking"
 )

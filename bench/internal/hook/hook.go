@@ -3,6 +3,8 @@ package hook
 
 import (
 	"context"
+	"embed"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,10 +13,6 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/internal/client/proc"
-
-	"embed"
-	"errors"
-
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/paths"

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/cenkalti/backoff/v5"
-
 	"github.com/go-json-experiment/json"
 
 	"github.com/mcpfine/mcpfine/internal/testenv"

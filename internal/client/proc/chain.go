@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/mcpfine/mcpfine/internal/wrapper"
-
 	"github.com/shirou/gopsutil/v4/process"
+
+	"github.com/mcpfine/mcpfine/internal/wrapper"
 )
 
 // Link is one process on the way from the spawned program to the server.

@@ -15,9 +15,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
-
 	"sync/atomic"
+	"time"
 
 	"github.com/mcpfine/mcpfine/internal/client/proc/internal/reaper"
 	"github.com/mcpfine/mcpfine/internal/clock"

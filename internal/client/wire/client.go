@@ -317,3 +317,11 @@ func (c *Client) answer(request Message) {
 
 // LegacyVersions are the protocol versions that begin with initialize, oldest first.
 var LegacyVersions = []string{"2024-11-05", "2025-03-26", "2025-06-18", LegacyVersion}
+
+// OtherEra returns Modern for Legacy, and Legacy for Modern.
+func OtherEra(era string) string {
+	if era == Legacy {
+		return Modern
+	}
+	return Legacy
+}

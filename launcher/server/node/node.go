@@ -7,10 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpfine/mcpfine/internal/paths"
-
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 )
 
@@ -74,16 +73,17 @@ func (Runtime) SDK(_, project string) (name, version string) {
 	if project == "" {
 		return "", ""
 	}
-	declared := readManifest(project).Get("dependencies")
+	declared := Manifest(project).Get("dependencies")
 	for _, name := range []string{"@modelcontextprotocol/sdk", "@modelcontextprotocol/server", "fastmcp"} {
 		if declared.Get(name) != nil {
-			return name, readManifest(Resolve(project, name)).Get("version").Str()
+			return name, Manifest(Resolve(project, name)).Get("version").Str()
 		}
 	}
 	return "", ""
 }
 
-func readManifest(dir string) *jsontree.Node {
+// Manifest returns the package.json in a folder, or nil if it cannot be read.
+func Manifest(dir string) *jsontree.Node {
 	if dir == "" {
 		return nil
 	}

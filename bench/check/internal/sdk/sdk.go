@@ -2,10 +2,10 @@
 package sdk
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
@@ -31,7 +31,7 @@ var (
 var behaviors = []behavior{
 	{"unknown-method", python, "Invalid request parameters", anError},
 	{"unknown-tool", python, "Unknown tool: ", aToolError},
-	{"unknown-tool", typeScript, "-32602: Tool mcpfine_no_such_tool not found", aToolError},
+	{"unknown-tool", typeScript, "-32602: Tool " + bench.AbsentTool + " not found", aToolError},
 	{"unknown-prompt", python, "Unknown prompt: ", anError},
 	{"unknown-resource", python, "Unknown resource: ", anError},
 	{"unknown-resource", python, "Resource not found: ", anError},
@@ -52,8 +52,7 @@ func Attribute(target *record.Target, pagesItsLists bool) {
 		}
 		name := strings.TrimSpace(id.SDK + " " + id.SDKVersion)
 		target.Checks[i].CausedBy = name
-		target.Checks[i].Fix = fmt.Sprintf("This is the default behavior of the SDK, %s. Try a newer version, or accept it with --allow "+
-			"%s.",
-			name, check.ID)
+		target.Checks[i].Fix = "This is the default behavior of the SDK, " + name + ". " +
+			"Try a newer version, or accept it with --allow " + check.ID + "."
 	}
 }

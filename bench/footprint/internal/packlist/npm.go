@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/internal/jsontree"
-	"github.com/mcpfine/mcpfine/internal/textfile"
+	"github.com/mcpfine/mcpfine/launcher/server/node"
 )
 
 const (
@@ -96,8 +96,7 @@ func entryPoints(project string, manifest *jsontree.Node) (rules []string) {
 func workspaceRules(project string) (rules []rule) {
 	for dir := filepath.Dir(project); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		rules = append(readRules(dir, ".npmignore", ".gitignore"), rules...)
-		text, _ := textfile.Read(filepath.Join(dir, "package.json"))
-		manifest, _ := jsontree.Parse(text)
+		manifest := node.Manifest(dir)
 		member, _ := filepath.Rel(dir, project)
 		for _, pattern := range cmp.Or(manifest.Get("workspaces", "packages"), manifest.Get("workspaces")).Items() {
 			for _, g := range parseGlobs(path.Clean(pattern.Str())) {

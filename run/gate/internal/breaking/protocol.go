@@ -82,7 +82,7 @@ func (f *finder) isReliedOn(capability string) bool {
 func (f *finder) inOffers() {
 	for _, before := range f.base.Offers {
 		after := f.head.OfferLike(before)
-		if after == nil || before.Error+after.Error != "" || len(before.Tools)+len(before.Lacks)+len(after.Tools)+len(after.Lacks) == 0 {
+		if after == nil || before.Error+after.Error != "" || !before.HasOwnTools() && !after.HasOwnTools() {
 			continue
 		}
 		f.client = before.Client()

@@ -90,8 +90,8 @@ func (p *shapePair) compareOpaque(part *node) {
 			continue
 		}
 		// Where only declared keys are sent, and each is known to B, nothing is left unevaluated.
-		if o.keyword == "unevaluatedProperties" && !p.isOpen(p.a) && len(p.b.parts) == 1 && !slices.ContainsFunc(p.a.declared,
-			func(key string) bool { return part.Properties[key] == nil }) {
+		isUnknown := func(key string) bool { return part.Properties[key] == nil }
+		if o.keyword == "unevaluatedProperties" && !p.isOpen(p.a) && len(p.b.parts) == 1 && !slices.ContainsFunc(p.a.declared, isUnknown) {
 			continue
 		}
 		if !p.a.has(func(own *node) bool { return p.sameIn(o.fields, own, part) }) {

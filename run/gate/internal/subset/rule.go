@@ -114,11 +114,12 @@ func (c *comparison) placeShape(a *shape, ofA, ofB *union) (closest []fault) {
 	if twin := slices.IndexFunc(candidates, func(b *shape) bool { return slices.Equal(a.declared, b.declared) }); twin > 0 {
 		candidates[0], candidates[twin] = candidates[twin], candidates[0] // the likeliest fit
 	}
+	hasTwin := slices.Equal(a.declared, candidates[0].declared)
 	var otherTag string
 	for i, b := range candidates {
 		// An output that fails the member with its own keys is not saved by a smaller member, whose readers ignore the other keys.
-		if closest != nil && slices.Equal(a.declared, candidates[0].declared) && (c.losesAKey(a, b) || c.older == B &&
-			len(b.declared) < len(a.declared)) {
+		isSmallerOutput := c.older == B && len(b.declared) < len(a.declared)
+		if closest != nil && hasTwin && (isSmallerOutput || c.losesAKey(a, b)) {
 			continue
 		}
 		if tag := c.differingTag(a, b); tag != "" && hasMembers {
