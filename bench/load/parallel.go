@@ -64,12 +64,14 @@ func (d *driver) sendAtOnce(ctx context.Context, first, count int, patience time
 				request = d.session.NewRequest("tools/call", d.Calls[(first+i)%len(d.Calls)].Params())
 			}
 			reply, err := d.session.DoOnce(ctx, request)
+			// Throttling excuses a burst. A single call that is throttled has not worked.
+			isExcused := count > 1 && err == nil && (reply.Throttled() || asksToSlowDown().Match(reply.Raw))
 			switch kind := failureKind(reply, err, len(d.Calls) > 0); {
 			case d.isFatal(err):
 				failures[i] = "the server exited"
 			case err != nil:
 				failures[i] = "a request got no answer"
-			case kind != "" && !reply.Throttled() && !asksToSlowDown().Match(reply.Raw):
+			case kind != "" && !isExcused:
 				failures[i] = answeredWithError + d.connector.Masker.Head(string(reply.Raw), 200)
 			}
 		})

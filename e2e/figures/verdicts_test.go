@@ -119,3 +119,12 @@ func TestAQuotaIsNotBlamedOnParallelCalls(t *testing.T) {
 	} }`, nil)
 	e2e.Run(t, 0, "load", "--call=work", "--duration=300ms", "node s.cjs")
 }
+
+func TestCallsThatAreRefusedOneAtATimeTooAreNotBlamedOnConcurrency(t *testing.T) {
+	server(t, `{ call: () => ({ content: [{ type: "text", text: "quota" }],
+		isError: (globalThis.n = (globalThis.n ?? 0) + 1) > 7 }) }`, nil)
+	output := e2e.Run(t, 1, "load", "--call=work", "--duration=300ms", "--concurrency=16", "node s.cjs")
+	if strings.Contains(output.Stdout, "parallel calls fail") {
+		t.Error(output.Stdout)
+	}
+}
