@@ -155,7 +155,7 @@ func breaking(r *section.Run) *table.Table {
 				change += " (accepted)"
 			}
 			t.Add(table.Text(b.Subject()), r.ComparisonCell(c), table.Text(b.Kind), table.ClippedName(b.Path), table.Text(change),
-				table.Text(show.WithoutMiddle(string(b.Example), 120)))
+				table.Text(exampleOf(b)))
 		}
 	}
 	return t

@@ -26,3 +26,8 @@ func TestAMemoryRegressionNamesTheFlagForMemory(t *testing.T) {
 		t.Error(steps)
 	}
 }
+
+func TestAnExampleFromASavedRecordIsShownOnOneLine(t *testing.T) {
+	testenv.Equal(t, exampleOf(record.Breaking{Example: []byte("{\n \"limit\": 51\n}")}), `{"limit":51}`)
+	testenv.Equal(t, exampleOf(record.Breaking{}), "")
+}

@@ -94,6 +94,13 @@ func (g *grouped) add(key, name string) {
 	g.names[key] = append(g.names[key], name)
 }
 
+// exampleOf writes an example on one line. In a saved record it is indented.
+func exampleOf(b record.Breaking) string {
+	example := b.Example.Clone()
+	_ = example.Compact()
+	return show.WithoutMiddle(string(example), 120)
+}
+
 // breakingEntries writes a change that many tools share once.
 func breakingEntries(label string, changes []record.Breaking) (entries []Entry) {
 	var tools grouped
@@ -112,7 +119,7 @@ func breakingEntries(label string, changes []record.Breaking) (entries []Entry) 
 			text += " (also " + firstOf(names[1:], 8) + ")"
 		}
 		if b.Example != nil {
-			text += ". Example: " + show.WithoutMiddle(string(b.Example), 120)
+			text += ". Example: " + exampleOf(b)
 		}
 		entries = append(entries, Entry{label, text})
 	}
