@@ -51,7 +51,7 @@ fuzz:
 	go test ./internal/client/wire -run '^$$' -fuzz FuzzStdio -fuzztime $(FUZZTIME)
 	go test ./internal/client/wire -run '^$$' -fuzz FuzzEvents -fuzztime $(FUZZTIME)
 	go test ./internal/jsontree -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
-	go test ./tokens/weigh -run '^$$' -fuzz FuzzTools -fuzztime $(FUZZTIME)
+	go test ./tokens/analyze -run '^$$' -fuzz FuzzTools -fuzztime $(FUZZTIME)
 	go test ./launcher/hostconfig -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
 
 # Archives, npm packages and wheels. VERSION=v1.2.3 stands in for what git describes.

@@ -14,8 +14,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 	"github.com/mcpfine/mcpfine/launcher/server"
-	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // Job is a target, what is asked of it, and the part of the record that its measurements go to.
@@ -37,7 +37,7 @@ type Job struct {
 }
 
 // Identify finds out what the server is, unless an earlier launch has. The session must have listed its tools.
-func (j *Job) Identify(ctx context.Context, s *session.Session) {
+func (j *Job) Identify(ctx context.Context, s *connection.Connection) {
 	if j.Identity == nil {
 		j.Identity = server.Observe(ctx, j.Target, s)
 		j.Result.Identity = j.Identity.Record()

@@ -43,10 +43,10 @@ func (r *Request) Wants(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(r.Measure, name) })
 }
 
-// Under lets what another request gives win over this one.
-func (r Request) Under(other Request) Request {
+// OverriddenBy lets what another request gives win over this one.
+func (r Request) OverriddenBy(other Request) Request {
 	r.Measure = FirstGiven(other.Measure, r.Measure)
-	r.Client = r.Client.Under(other.Client)
+	r.Client = r.Client.OverriddenBy(other.Client)
 	r.Budgets = Layered(r.Budgets, other.Budgets)
 	r.Load = other.Load.Or(r.Load)
 	r.Soak = other.Soak.Or(r.Soak)

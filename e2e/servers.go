@@ -9,7 +9,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/internal/testenv"
 	"github.com/mcpfine/mcpfine/launcher"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // Longer is a fault of the test server that adds some tokens to its catalogue.
@@ -18,7 +18,7 @@ const Longer = "describe=Return the text that was given, exactly as it was given
 // Listening starts the test server on HTTP and returns its URL.
 func Listening(t *testing.T, faults ...string) string {
 	t.Helper()
-	connector := session.NewConnector(&launcher.Target{Argv: testenv.Server(t, append(faults, "http")...),
+	connector := connection.NewConnector(&launcher.Target{Argv: testenv.Server(t, append(faults, "http")...),
 		URL: "http://127.0.0.1:{port}/mcp"})
 	testenv.Check(t, connector.Serve(t.Context()))
 	t.Cleanup(connector.Stop)

@@ -93,8 +93,8 @@ type Client struct {
 	ClientCapabilities []string `yaml:"client_capabilities"`
 }
 
-// Under lets what other settings give win over these.
-func (c Client) Under(other Client) Client {
+// OverriddenBy lets what other settings give win over these.
+func (c Client) OverriddenBy(other Client) Client {
 	c.Era, c.Timeout = cmp.Or(other.Era, c.Era), cmp.Or(other.Timeout, c.Timeout)
 	if len(other.ClientCapabilities) > 0 {
 		c.ClientCapabilities = other.ClientCapabilities

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/report/catalogue"
 	"github.com/mcpfine/mcpfine/report/check"
 	"github.com/mcpfine/mcpfine/report/comparison"
+	"github.com/mcpfine/mcpfine/report/conversation"
 	"github.com/mcpfine/mcpfine/report/footprint"
 	"github.com/mcpfine/mcpfine/report/history"
 	"github.com/mcpfine/mcpfine/report/hosts"
@@ -17,10 +17,10 @@ import (
 	"github.com/mcpfine/mcpfine/report/registry"
 	"github.com/mcpfine/mcpfine/report/review"
 	"github.com/mcpfine/mcpfine/report/section"
-	"github.com/mcpfine/mcpfine/report/session"
 	"github.com/mcpfine/mcpfine/report/soak"
 	"github.com/mcpfine/mcpfine/report/startup"
 	"github.com/mcpfine/mcpfine/report/tap"
+	"github.com/mcpfine/mcpfine/report/toollist"
 	"github.com/mcpfine/mcpfine/report/why"
 )
 
@@ -31,14 +31,14 @@ var sections = slices.Concat(
 	history.Sections,
 	registry.Sections,
 	tap.Sections,
-	session.Sections,
+	conversation.Sections,
 	hosts.Sections,
-	catalogue.OfASetup,
+	toollist.OfASetup,
 	startup.Sections,
 	why.Sections,
 	startup.Details,
 	footprint.Sections,
-	catalogue.Sections,
+	toollist.Sections,
 	load.Sections,
 	soak.Sections,
 	check.Sections,

@@ -12,7 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/origin"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // The rules of authorization are OAuth's. A server may have a scheme of its own, such as a fixed token.
@@ -107,7 +107,7 @@ func (p *prober) metadataPlaces() []string {
 // fetch gives the first JSON object that one of the places serves to a client without a token.
 // A server that answers every path alike may serve an error there, which is no such document.
 func (p *prober) fetch(places ...string) (document *jsontree.Node) {
-	_ = p.inFresh(func(s *session.Session) error {
+	_ = p.inFresh(func(s *connection.Connection) error {
 		for _, place := range places {
 			anonymous := http.Header{"Accept": {"application/json"}, "Authorization": nil}
 			e := p.sendOn(s, &wire.Request{Verb: http.MethodGet, URL: place, Header: anonymous, Patience: p.patience})
@@ -147,7 +147,7 @@ func resourceMetadata(p *prober) error {
 		return fmt.Errorf("the metadata is for %s, not for this endpoint, so clients refuse it; behind a proxy, check the public URL",
 			resource)
 	}
-	if named == "" && p.Session != nil && p.Version == metadataRevision {
+	if named == "" && p.Connection != nil && p.Version == metadataRevision {
 		p.last = replies["none"]
 		return errors.New("the 401 does not name the metadata in WWW-Authenticate, as " + metadataRevision + " requires")
 	}
@@ -163,7 +163,7 @@ func (p *prober) whyNoMetadata(isNamed bool) error {
 	case isNamed:
 	case !p.usesOAuth():
 		return notOAuth
-	case p.Session == nil:
+	case p.Connection == nil:
 		return skipped("the rule starts with " + metadataRevision + ", and the server's revision is unknown without a token")
 	}
 	return errors.New("no metadata was found")

@@ -13,20 +13,20 @@ import (
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
-	"github.com/mcpfine/mcpfine/launcher/session"
-	"github.com/mcpfine/mcpfine/tokens/weigh"
+	"github.com/mcpfine/mcpfine/launcher/connection"
+	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
 // keepPayload weighs a reply for the disclosure table, the first time that it is seen.
 func (p *prober) keepPayload(kind, name string, e exchange) (payload record.Payload) {
-	payload, _ = weigh.Reply(p.Counter, e.Reply, p.result.ResultRule)
+	payload, _ = analyze.Reply(p.Counter, e.Reply, p.result.ResultRule)
 	payload.Kind, payload.Name = kind, name
 	payload.Outcome = cmp.Or(payload.Outcome, record.OutcomeNoReply)
 	same := func(kept record.Payload) bool {
 		return kept.Kind == kind && kept.Name == name && kept.Outcome == payload.Outcome
 	}
 	if !slices.ContainsFunc(p.result.Payloads, same) {
-		weigh.Explain(p.Counter, &payload, "")
+		analyze.Explain(p.Counter, &payload, "")
 		p.result.Payloads = append(p.result.Payloads, payload)
 	}
 	return payload
@@ -132,7 +132,7 @@ func callWithoutArguments(p *prober) error {
 	if err := p.needs("tools"); err != nil {
 		return err
 	}
-	return p.inSecond(func(s *session.Session) error {
+	return p.inSecond(func(s *connection.Connection) error {
 		tools := []string{bench.AbsentTool}
 		hasNone := func(call script.Call) bool {
 			arguments, _ := jsontree.Parse(call.Arguments)

@@ -16,7 +16,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/warning"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
@@ -41,9 +41,9 @@ type Options struct {
 type checker struct {
 	Options
 	ctx       context.Context
-	connector *session.Connector
+	connector *connection.Connector
 	result    *record.Target
-	identify  func(context.Context, *session.Session)
+	identify  func(context.Context, *connection.Connection)
 	seen      *record.Behaviour
 	checks    map[string]*record.Check
 	// spoken lists the eras that opened, and refusals holds the error of each that did not.
@@ -68,7 +68,7 @@ func Run(ctx context.Context, job *bench.Job, options Options) {
 	c := &checker{
 		Options:   options,
 		ctx:       ctx,
-		connector: session.NewConnector(&target),
+		connector: connection.NewConnector(&target),
 		result:    job.Result,
 		identify:  job.Identify,
 		seen:      &record.Behaviour{Works: map[string]string{"connects": record.Pass}},
@@ -94,7 +94,7 @@ func (c *checker) probeEras() error {
 	first, err := c.connector.Connect(c.ctx)
 	c.patience = min(2*time.Second+3*time.Since(started), c.connector.Timeout())
 	hasCredentials := len(c.connector.Target.Header) > 0 || c.connector.Target.Login != nil
-	if session.NeedsToken(err) && !hasCredentials && len(c.Calls) == 0 { // credentials that are refused are an error
+	if connection.NeedsToken(err) && !hasCredentials && len(c.Calls) == 0 { // credentials that are refused are an error
 		c.result.Warn(warning.NeedsToken, "only authorization was checked: "+err.Error())
 		c.seen.Works["connects"] = record.Fail
 		unopened := &prober{checker: c, era: eraRefused(err)}
@@ -119,7 +119,7 @@ func (c *checker) probeEras() error {
 			c.lost = cmp.Or(c.lost, err)
 			break
 		}
-		p := &prober{checker: c, era: era, Session: s}
+		p := &prober{checker: c, era: era, Connection: s}
 		p.run(func(probe) bool { return true })
 	}
 	return nil

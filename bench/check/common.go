@@ -14,7 +14,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // The probes for every era and transport, and those of the legacy handshake.
@@ -98,7 +98,7 @@ func (p *prober) provoke(name, method string, params map[string]any) exchange {
 }
 
 func survivesBadJSON(p *prober) error {
-	return p.inSecond(func(s *session.Session) error {
+	return p.inSecond(func(s *connection.Connection) error {
 		request := s.NewRequest(p.harmless(), nil)
 		whole := request.Body()
 		request.Raw = whole[:len(whole)-1]
@@ -127,7 +127,7 @@ func namesServer(info *jsontree.Node) bool {
 var revision = lazy.Regexp(`^20\d\d-\d\d-\d\d$`)
 
 func versionNegotiated(p *prober) error {
-	return p.inFresh(func(s *session.Session) error {
+	return p.inFresh(func(s *connection.Connection) error {
 		e := p.sendOn(s, s.NewRequest("initialize", s.InitializeParams("1999-01-01")))
 		offered := e.result().Get("protocolVersion").Str()
 		declined := e.Code() == wire.InvalidParams || e.Code() == wire.UnsupportedVersion

@@ -14,7 +14,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 func (p *prober) mismatch(e exchange) error {
@@ -235,7 +235,7 @@ func sessionDeleted(p *prober) error {
 	if p.SessionID() == "" {
 		return noSessionIssued
 	}
-	return p.inSecond(func(s *session.Session) error {
+	return p.inSecond(func(s *connection.Connection) error {
 		if e := p.sendOn(s, s.Bare(http.MethodDelete)); e.Status/100 != 2 {
 			return skipped("the server does not let clients end a session")
 		}

@@ -15,7 +15,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/lazy"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // TokenKinds lists the tokens that Options.Tokens can hold, in the order of the ladder.
@@ -140,7 +140,7 @@ func (p *prober) tryToken(authorization []string, limit depth) (exchange, depth)
 	for _, value := range authorization {
 		_ = target.AddHeader("Authorization", value)
 	}
-	s, err := session.NewConnector(&target).Dial(p.ctx, p.era)
+	s, err := connection.NewConnector(&target).Dial(p.ctx, p.era)
 	if err != nil {
 		return exchange{Reply: &wire.Reply{}, err: err}, atOpening
 	}
@@ -166,7 +166,7 @@ func (p *prober) tryToken(authorization []string, limit depth) (exchange, depth)
 	return e, atCall
 }
 
-func (p *prober) openWith(s *session.Session, opening *wire.Request) exchange {
+func (p *prober) openWith(s *connection.Connection, opening *wire.Request) exchange {
 	err := s.Open(p.ctx, opening)
 	if refusal, ok := errors.AsType[wire.Refusal](err); ok {
 		return p.remember(opening, refusal.Reply, nil)

@@ -16,7 +16,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/refusal"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // listed is one list, with its last exchange as evidence.
@@ -50,7 +50,7 @@ var requiredKeys = map[string][]string{
 	"prompts/list":             {"name"},
 }
 
-func (p *prober) listOn(s *session.Session, method string) listed {
+func (p *prober) listOn(s *connection.Connection, method string) listed {
 	listing, err := s.List(p.ctx, method)
 	l := listed{Listing: cmp.Or(listing, &wire.Listing{}), err: err}
 	request := s.NewRequest(method, nil)
@@ -66,7 +66,7 @@ func (p *prober) listOn(s *session.Session, method string) listed {
 }
 
 // declaredLists fetches every list that the server declares, once it has had time to settle.
-func (p *prober) declaredLists(s *session.Session) map[string]listed {
+func (p *prober) declaredLists(s *connection.Connection) map[string]listed {
 	if s.Declares("tools", "listChanged") {
 		_, _ = s.List(p.ctx, "tools/list")
 		if s.Await(p.ctx, "notifications/tools/list_changed", 0, p.Settle) == 0 { // one long wait is enough for a list that stays
@@ -86,10 +86,10 @@ func (p *prober) declaredLists(s *session.Session) map[string]listed {
 }
 
 func (p *prober) listAll() {
-	p.lists = p.declaredLists(p.Session)
+	p.lists = p.declaredLists(p.Connection)
 	if tools := p.lists["tools/list"]; tools.Listing != nil && tools.err == nil {
 		p.noteRefusals(tools.Items)
-		p.identify(p.ctx, p.Session)
+		p.identify(p.ctx, p.Connection)
 		p.pagesItsLists = len(tools.Pages) > 1
 	}
 	if tools, declared := p.lists["tools/list"]; declared && p.seen.Works["lists"] != record.Fail {
@@ -223,7 +223,7 @@ func stableOrder(p *prober) error {
 	if first.Listing == nil || first.err != nil {
 		return skipped("there is no list of tools")
 	}
-	inOrder := func(s *session.Session) error {
+	inOrder := func(s *connection.Connection) error {
 		for range 3 {
 			again := p.listOn(s, "tools/list")
 			if again.SameSet(first.Listing) && !again.SameOrder(first.Listing) {
@@ -232,7 +232,7 @@ func stableOrder(p *prober) error {
 		}
 		return nil
 	}
-	if err := inOrder(p.Session); err != nil {
+	if err := inOrder(p.Connection); err != nil {
 		return err
 	}
 	return p.inSecond(inOrder)
@@ -249,7 +249,7 @@ func (l listed) names() (names []string) {
 
 // sameLists asks the first connection again before it fails, since a list may change with time for every client alike.
 func sameLists(p *prober) error {
-	return p.inSecond(func(s *session.Session) error {
+	return p.inSecond(func(s *connection.Connection) error {
 		others := p.declaredLists(s)
 		return p.eachList(func(method string, first listed) error {
 			other, declared := others[method]
@@ -259,7 +259,7 @@ func sameLists(p *prober) error {
 			if declared && other.unavailable() != nil {
 				return other.unavailable()
 			}
-			again := p.listOn(p.Session, method)
+			again := p.listOn(p.Connection, method)
 			p.last = other.evidence
 			switch {
 			case slices.Equal(again.names(), other.names()):

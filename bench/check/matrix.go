@@ -13,7 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/clock"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/stat"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // The era matrix: facts for people who are migrating, which are neither right nor wrong.
@@ -55,7 +55,7 @@ func (c *checker) observer(era string) *prober {
 
 // discoverCost says what a client loses by opening with server/discover on a legacy server. The
 // refusal is timed a second time, since the first includes the server's own start.
-func (c *checker) discoverCost(s *session.Session) string {
+func (c *checker) discoverCost(s *connection.Connection) string {
 	switch err := c.refusals[modern]; {
 	case wire.TimedOut(err):
 		return "the client's whole time-out"
@@ -87,7 +87,7 @@ func refusalText(err error) string {
 func (c *checker) negotiate(version string) exchange {
 	p := c.observer(legacy)
 	e := exchange{Reply: &wire.Reply{}, err: wire.ErrClosed}
-	_ = p.inFresh(func(s *session.Session) error {
+	_ = p.inFresh(func(s *connection.Connection) error {
 		e = p.sendOn(s, s.NewRequest("initialize", s.InitializeParams(version)))
 		return nil
 	})
@@ -142,8 +142,8 @@ func (c *checker) noteEras() {
 // noteSessionless sends what a client that knows nothing of sessions would.
 func (c *checker) noteSessionless() {
 	p := c.observer(modern)
-	_ = p.inFresh(func(s *session.Session) error {
-		p.Session = s
+	_ = p.inFresh(func(s *connection.Connection) error {
+		p.Connection = s
 		p.observe("modern tools/list, no session", p.sendOn(s, s.NewRequest("tools/list", nil)))
 		e := p.get(withHeader(s.Bare(http.MethodGet), wire.VersionHeader))
 		answer := e.brief()
@@ -159,7 +159,7 @@ func (c *checker) noteSessionless() {
 // A method that is there refuses the made-up task by another code than -32601.
 func (p *prober) noteMethods() {
 	p.hurry = p.patience
-	_ = p.inSecond(func(s *session.Session) error {
+	_ = p.inSecond(func(s *connection.Connection) error {
 		task := map[string]any{"taskId": "mcpfine-no-such-task"}
 		tasks := []string{"get", "result", "list", "cancel"}
 		ask := func(method string, params map[string]any) string {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 const futureVersion = "2099-01-01"
@@ -97,7 +97,7 @@ func noHandshakeNeeded(p *prober) error {
 	if p.lists["tools/list"].err != nil {
 		return skipped("the list fails after server/discover too")
 	}
-	return p.inFresh(func(s *session.Session) error { return succeeded(p.sendOn(s, s.NewRequest("tools/list", nil))) })
+	return p.inFresh(func(s *connection.Connection) error { return succeeded(p.sendOn(s, s.NewRequest("tools/list", nil))) })
 }
 
 func clientInfoOptional(p *prober) error {

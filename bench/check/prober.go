@@ -9,13 +9,13 @@ import (
 
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/launcher"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // prober is one era being probed, mostly in one session.
 type prober struct {
 	*checker
-	*session.Session
+	*connection.Connection
 	era string
 	// history holds every exchange, and last the one that is evidence for the probe under way.
 	history []exchange
@@ -42,8 +42,8 @@ func (c *checker) hasTransport(t transport) bool {
 func (p *prober) overHTTP() bool { return p.hasTransport(httpOnly) }
 
 func (p *prober) run(include func(probe) bool) {
-	if p.Session != nil {
-		defer func() { p.finish(p.Session) }() // send may have replaced the session by then
+	if p.Connection != nil {
+		defer func() { p.finish(p.Connection) }() // send may have replaced the session by then
 		p.listAll()
 		p.makeCalls()
 	}
@@ -55,8 +55,8 @@ func (p *prober) run(include func(probe) bool) {
 			p.note(probe, p.era, doubt(probe, outcome, p.last), p.last)
 		}
 	}
-	if p.Session != nil && p.lost == nil && len(p.Only) == 0 {
-		p.finish(p.Session)
+	if p.Connection != nil && p.lost == nil && len(p.Only) == 0 {
+		p.finish(p.Connection)
 		p.noteMethods()
 	}
 }
@@ -65,7 +65,7 @@ func (p *prober) try(probe probe) error {
 	switch {
 	case p.lost != nil:
 		return skipped("the server had stopped answering")
-	case p.Session != nil && p.Version < probe.since:
+	case p.Connection != nil && p.Version < probe.since:
 		return skipped(fmt.Sprintf("the rule starts with %s, and the server speaks %s", probe.since, p.Version))
 	}
 	return probe.run(p)

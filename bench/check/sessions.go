@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"github.com/mcpfine/mcpfine/internal/client/wire"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // sendOn makes one exchange. It waits the whole time-out, since a slow server is no faulty one.
-func (p *prober) sendOn(s *session.Session, request *wire.Request) exchange {
+func (p *prober) sendOn(s *connection.Connection, request *wire.Request) exchange {
 	request.Patience = cmp.Or(request.Patience, p.hurry)
 	reply, err := s.Do(p.ctx, request)
 	return p.remember(request, reply, err)
@@ -23,7 +23,7 @@ func (p *prober) remember(request *wire.Request, reply *wire.Reply, err error) e
 
 // send uses the main session. If the request was the death of that, it opens another, so that one fault fails one check.
 func (p *prober) send(request *wire.Request) exchange {
-	e := p.sendOn(p.Session, request)
+	e := p.sendOn(p.Connection, request)
 	if e.Throttled() {
 		p.lost = &wire.StepError{Step: request.Method, Err: wire.Refusal{Reply: e.Reply}}
 	} else if e.err != nil && request.Verb == "" && p.lost == nil {
@@ -38,14 +38,14 @@ func (p *prober) ask(method string, params map[string]any) exchange {
 
 // reopen closes first, since a server need not be able to run twice at once.
 func (p *prober) reopen() {
-	p.finish(p.Session)
+	p.finish(p.Connection)
 	again, err := p.connector.Open(p.ctx, p.era)
 	if err != nil {
 		p.lost = err
 		return
 	}
 	p.earlier = p.heardSoFar()
-	p.Session = again
+	p.Connection = again
 	if p.Declares("tools") {
 		_, _ = p.List(p.ctx, "tools/list") // a call's headers are made from its tool's schema
 	}
@@ -59,14 +59,14 @@ func (p *prober) heardSoFar() wire.Heard {
 	return heard
 }
 
-func (c *checker) finish(s *session.Session) {
+func (c *checker) finish(s *connection.Connection) {
 	s.Close()
 	s.WarnOfFaults(c.result)
 }
 
 // inFresh runs a probe in a process or connection of its own, in which nothing has been said.
 // A failure stands only if the server takes a second session at all.
-func (p *prober) inFresh(probe func(*session.Session) error) error {
+func (p *prober) inFresh(probe func(*connection.Connection) error) error {
 	s, err := p.connector.Dial(p.ctx, p.era)
 	if err != nil {
 		return skipped("a second session could not be started: " + err.Error())
@@ -76,11 +76,11 @@ func (p *prober) inFresh(probe func(*session.Session) error) error {
 	if outcome == nil || isSkip(outcome) {
 		return outcome
 	}
-	return p.inSecond(func(*session.Session) error { return outcome })
+	return p.inSecond(func(*connection.Connection) error { return outcome })
 }
 
 // inSecond runs a probe in an open session of its own.
-func (p *prober) inSecond(probe func(*session.Session) error) error {
+func (p *prober) inSecond(probe func(*connection.Connection) error) error {
 	s, err := p.connector.Open(p.ctx, p.era)
 	if err != nil {
 		return skipped("a second session could not be opened: " + err.Error())

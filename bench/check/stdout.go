@@ -13,7 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/lazy"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // batchRevision is the only one that allows a JSON array of messages, whose frame is then no stray text.
@@ -57,7 +57,7 @@ func exitsOnEOF(p *prober) error {
 // strictClient runs the go-sdk's client, which gives up at the first line that is no message.
 func (p *prober) strictClient() string {
 	t := p.connector.Target
-	process, err := proc.Prepare(session.CommandOf(t))
+	process, err := proc.Prepare(connection.CommandOf(t))
 	if err == nil {
 		err = process.Start()
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/launcher"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // A download takes longer than the usual limit for a step.
@@ -58,7 +58,7 @@ func (c *coldStart) sample(ctx context.Context) error {
 	if c.Result.Protocol != nil {
 		era = c.Result.Protocol.Era
 	}
-	s, err := session.NewConnector(c.withCache(cache.Path())).Prepare(ctx, era)
+	s, err := connection.NewConnector(c.withCache(cache.Path())).Prepare(ctx, era)
 	if err != nil {
 		return err
 	}

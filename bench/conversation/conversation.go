@@ -14,9 +14,9 @@ import (
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/warning"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 	"github.com/mcpfine/mcpfine/tokens"
-	"github.com/mcpfine/mcpfine/tokens/weigh"
+	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
 // Measurement is a session.
@@ -74,7 +74,7 @@ func (p *player) Turn(ctx context.Context, keep bool) {
 	if !p.Result.Measurable() {
 		return
 	}
-	connector := session.NewConnector(p.Target)
+	connector := connection.NewConnector(p.Target)
 	defer connector.Stop()
 	played, err := p.play(ctx, connector)
 	connector.Record(ctx, p.Result, "session", err)
@@ -89,7 +89,7 @@ func (p *player) Turn(ctx context.Context, keep bool) {
 }
 
 // play gives no round if the client was held up, as by a rate limit, since that time is not the server's.
-func (p *player) play(ctx context.Context, connector *session.Connector) (*round, error) {
+func (p *player) play(ctx context.Context, connector *connection.Connector) (*round, error) {
 	if err := connector.Serve(ctx); err != nil {
 		return nil, err
 	}
@@ -130,7 +130,7 @@ func (p *player) play(ctx context.Context, connector *session.Connector) (*round
 }
 
 // checkListed keeps the error for a misspelt tool from passing as a cheap result. It asks anew, since a call may add tools.
-func checkListed(ctx context.Context, s *session.Session, tool string) error {
+func checkListed(ctx context.Context, s *connection.Connection, tool string) error {
 	if _, err := s.ListTools(ctx); err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func checkListed(ctx context.Context, s *session.Session, tool string) error {
 }
 
 // weigh comes after the last call, so that no counting falls between two.
-func (p *player) weigh(all [][]script.Exchange, connector *session.Connector) (steps []step, err error) {
+func (p *player) weigh(all [][]script.Exchange, connector *connection.Connector) (steps []step, err error) {
 	for i, exchanges := range all {
 		call := p.Calls[i]
 		script.NoteWrong(p.Result, connector.Masker, call, exchanges)
@@ -149,7 +149,7 @@ func (p *player) weigh(all [][]script.Exchange, connector *session.Connector) (s
 			script.NoteError(p.Result, connector.Masker, call, exchanges)
 		}
 		for _, e := range exchanges {
-			payload, err := weigh.Reply(p.counter, e.Reply, p.Result.ResultRule)
+			payload, err := analyze.Reply(p.counter, e.Reply, p.Result.ResultRule)
 			if err != nil {
 				return nil, &wire.StepError{Step: "the call of " + call.Tool, Err: err}
 			}
@@ -174,7 +174,7 @@ func (p *player) keep(payload record.Payload, e script.Exchange) {
 	}
 	if !slices.ContainsFunc(p.Result.Payloads,
 		func(kept record.Payload) bool { return kept.Kind == payload.Kind && kept.Name == payload.Name }) {
-		weigh.Explain(p.counter, &payload, p.Result.Tools.SDK)
+		analyze.Explain(p.counter, &payload, p.Result.Tools.SDK)
 		p.Result.Payloads = append(p.Result.Payloads, payload)
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench"
-	"github.com/mcpfine/mcpfine/bench/catalogue"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/toollist"
 	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/internal/stat"
 )
@@ -83,7 +83,7 @@ func ofStep(number int, tool string) metric.Metric {
 		Limit:        metric.TokenGrowth,
 		DefaultLimit: 5,
 		Unlike:       unlikeResults,
-		Blame:        func(base, head *record.Target) string { return catalogue.BlameResult(base, head, tool) },
+		Blame:        func(base, head *record.Target) string { return toollist.BlameResult(base, head, tool) },
 	}
 }
 
@@ -126,7 +126,7 @@ func unlikeSessions(base, head *record.Target) string {
 }
 
 func unlikeResults(base, head *record.Target) string {
-	return cmp.Or(unlikeSessions(base, head), catalogue.UnlikeResults(base, head))
+	return cmp.Or(unlikeSessions(base, head), toollist.UnlikeResults(base, head))
 }
 
 // unlikeConversations is for a total that holds the catalogue too.
@@ -137,7 +137,7 @@ func unlikeConversations(base, head *record.Target) string {
 	if none := new(record.HostRule); cmp.Or(base.Tools.ByRule, none).Host != cmp.Or(head.Tools.ByRule, none).Host {
 		return "the two sides' tools were counted by the rules of other hosts; measure the base again, with the same --host"
 	}
-	return cmp.Or(unlikeResults(base, head), catalogue.Unlike(base, head))
+	return cmp.Or(unlikeResults(base, head), toollist.Unlike(base, head))
 }
 
 var firstCalls = metric.Family{Prefix: record.MetricFirstCall, Named: firstCallOf, In: func(t *record.Target) (tools []string) {

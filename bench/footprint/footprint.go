@@ -17,9 +17,9 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 	"github.com/mcpfine/mcpfine/launcher/server"
 	"github.com/mcpfine/mcpfine/launcher/server/python"
-	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // installed is a set of packages on disk.
@@ -67,7 +67,7 @@ func newInstalled(runtime string) *installed {
 // packages it loads. If no earlier launch has identified the server, that same launch does.
 func measure(ctx context.Context, job *bench.Job, listImports bool) (*record.Footprint, error) {
 	target := job.Target
-	if container := proc.ContainerOf(session.CommandOf(target)); container != nil {
+	if container := proc.ContainerOf(connection.CommandOf(target)); container != nil {
 		size, err := container.ImageSize(ctx)
 		if err != nil {
 			return nil, err
@@ -90,7 +90,7 @@ func measure(ctx context.Context, job *bench.Job, listImports bool) (*record.Foo
 	case err != nil:
 		return nil, err
 	case found == nil && target.Install == nil && !paths.Exists(id.Entry): // go run deletes the program when it exits
-		launchErr := withImportLogs(ctx, *target, func(s *session.Session, _ map[int]string) {
+		launchErr := withImportLogs(ctx, *target, func(s *connection.Connection, _ map[int]string) {
 			footprint, err = native(server.Observe(ctx, target, s).Entry)
 		})
 		err = cmp.Or(launchErr, err)

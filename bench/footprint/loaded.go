@@ -18,8 +18,8 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 	"github.com/mcpfine/mcpfine/launcher/server"
-	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 //go:embed hooks/*.*
@@ -82,7 +82,7 @@ func importLog(ctx context.Context, job *bench.Job) (log string, err error) {
 	}
 	takesHooks := func() bool { return job.Identity.Runtime != nil && job.Identity.Runtime.TakesHooks() }
 	if job.Identity == nil || takesHooks() {
-		err = withImportLogs(ctx, target, func(s *session.Session, logs map[int]string) {
+		err = withImportLogs(ctx, target, func(s *connection.Connection, logs map[int]string) {
 			job.Identify(ctx, s)
 			for _, pid := range slices.Sorted(maps.Keys(logs)) {
 				log += logs[pid]
@@ -102,8 +102,8 @@ func importLog(ctx context.Context, job *bench.Job) (log string, err error) {
 
 // WithModules starts a target once, under whatever launcher it has. When the tools are listed, look is given the
 // session, and the files of Node and Python that each process has loaded, by its proc.InnerPID.
-func WithModules(ctx context.Context, target launcher.Target, look func(*session.Session, map[int][]string)) error {
-	return withImportLogs(ctx, target, func(s *session.Session, logs map[int]string) {
+func WithModules(ctx context.Context, target launcher.Target, look func(*connection.Connection, map[int][]string)) error {
+	return withImportLogs(ctx, target, func(s *connection.Connection, logs map[int]string) {
 		modules := map[int][]string{}
 		for pid, log := range logs {
 			modules[pid] = filesIn(log)
@@ -113,7 +113,7 @@ func WithModules(ctx context.Context, target launcher.Target, look func(*session
 }
 
 // withImportLogs launches a target with the hooks, and gives look what each process has logged by the time that the tools are listed.
-func withImportLogs(ctx context.Context, target launcher.Target, look func(*session.Session, map[int]string)) error {
+func withImportLogs(ctx context.Context, target launcher.Target, look func(*connection.Connection, map[int]string)) error {
 	folder, err := hook.Unpack(hooks)
 	if err != nil {
 		return err
@@ -124,7 +124,7 @@ func withImportLogs(ctx context.Context, target launcher.Target, look func(*sess
 		return err
 	}
 	hooked := folder.Attach(&target, "MCPFINE_IMPORT_LOG="+dir, folder.ForNode(&target, "loaded.cjs"), folder.ForPython(&target))
-	return hook.Listed(ctx, hooked, func(s *session.Session, _ *wire.Listing) error {
+	return hook.Listed(ctx, hooked, func(s *connection.Connection, _ *wire.Listing) error {
 		files, err := os.ReadDir(dir)
 		logs := map[int]string{}
 		for _, file := range files {

@@ -9,7 +9,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/warning"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // Measurement is the footprint.
@@ -43,7 +43,7 @@ func countInstalls(ctx context.Context, s *bench.Step) {
 		case slices.ContainsFunc(job.Measure, isBesideFootprint):
 			job.Result.Warn(warning.FootprintUnknown, "the footprint was not measured: "+err.Error())
 		default:
-			session.NewConnector(job.Target).Record(ctx, job.Result, "footprint", err)
+			connection.NewConnector(job.Target).Record(ctx, job.Result, "footprint", err)
 		}
 	})
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/mcpfine/mcpfine/bench"
-	"github.com/mcpfine/mcpfine/bench/catalogue"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/toollist"
 	"github.com/mcpfine/mcpfine/internal/finding"
 	"github.com/mcpfine/mcpfine/internal/metric"
 )
@@ -70,7 +70,7 @@ func ofHost(key string) metric.Metric {
 			if before != now {
 				return fmt.Sprintf("base was measured under %s and head under %s; give --host %s@%[1]s", before, now, runOf(base).Host)
 			}
-			return catalogue.Unlike(base, head)
+			return toollist.Unlike(base, head)
 		},
 	}
 }

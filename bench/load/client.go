@@ -7,12 +7,12 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // client plays the calls in order, again and again, with answers of its own to refer to.
 type client struct {
-	session *session.Session
+	session *connection.Connection
 	player  *script.Player
 	calls   []script.Call
 	next    int

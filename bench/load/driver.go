@@ -18,17 +18,17 @@ import (
 	"github.com/mcpfine/mcpfine/internal/clock"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/warning"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 	"github.com/mcpfine/mcpfine/tokens"
-	"github.com/mcpfine/mcpfine/tokens/weigh"
+	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
 // driver is one job under way.
 type driver struct {
 	job
 	*tally
-	connector *session.Connector
-	session   *session.Session
+	connector *connection.Connector
+	session   *connection.Connection
 	// Either the prepared requests are repeated, or the clients play the calls.
 	prepared []*wire.Request
 	clients  []*client
@@ -44,7 +44,7 @@ type driver struct {
 }
 
 func newDriver(j job) *driver {
-	return &driver{job: j, connector: session.NewConnector(j.Target), tally: newTally(j.sliceLength(), j.asked())}
+	return &driver{job: j, connector: connection.NewConnector(j.Target), tally: newTally(j.sliceLength(), j.asked())}
 }
 
 // start opens the session and makes the first request, which pays for whatever the server does lazily.
@@ -210,7 +210,7 @@ func (d *driver) keepErrors(counter *tokens.Counter) {
 		if reply == nil || d.Result.ErrorOf(name) != "" {
 			continue
 		}
-		if payload, err := weigh.Reply(counter, reply, d.Result.ResultRule); err == nil && payload.Failed() {
+		if payload, err := analyze.Reply(counter, reply, d.Result.ResultRule); err == nil && payload.Failed() {
 			payload.Kind, payload.Name = record.KindCall, name
 			d.Result.Payloads = append(d.Result.Payloads, payload)
 		}
@@ -234,7 +234,7 @@ func (d *driver) tokensPerResult(counter *tokens.Counter) *float64 {
 
 func (d *driver) tokensIn(result jsontext.Value, counter *tokens.Counter) (int, error) {
 	if len(d.Calls) > 0 {
-		payload, err := weigh.Result(counter, result, d.Result.ResultRule)
+		payload, err := analyze.Result(counter, result, d.Result.ResultRule)
 		if err != nil {
 			return 0, err
 		}
@@ -246,7 +246,7 @@ func (d *driver) tokensIn(result jsontext.Value, counter *tokens.Counter) (int, 
 	if err := wire.Unmarshal(result, &page); err != nil {
 		return 0, err
 	}
-	listing, err := weigh.Listing(counter, page.Tools)
+	listing, err := analyze.Listing(counter, page.Tools)
 	if err != nil {
 		return 0, err
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/mcpfine/mcpfine/bench"
-	"github.com/mcpfine/mcpfine/bench/catalogue"
 	"github.com/mcpfine/mcpfine/bench/check"
 	"github.com/mcpfine/mcpfine/bench/cold"
 	"github.com/mcpfine/mcpfine/bench/conversation"
@@ -15,6 +14,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/provenance"
 	"github.com/mcpfine/mcpfine/bench/soak"
 	"github.com/mcpfine/mcpfine/bench/startup"
+	"github.com/mcpfine/mcpfine/bench/toollist"
 	"github.com/mcpfine/mcpfine/bench/why"
 	"github.com/mcpfine/mcpfine/internal/metric"
 )
@@ -24,7 +24,7 @@ var All = []bench.Measurement{
 	provenance.Measurement,
 	startup.Measurement,
 	cold.Measurement,
-	catalogue.Measurement,
+	toollist.Measurement,
 	hostrun.Measurement,
 	why.Measurement,
 	why.Lean,

@@ -14,7 +14,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/launcher"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // checkThatItNeedsTheTree is for a runtime that tells nothing of its files: it must fail to start once they are gone.
@@ -91,7 +91,7 @@ func (t tree) startsWithOnly(ctx context.Context, target *launcher.Target, kept 
 }
 
 func starts(ctx context.Context, target *launcher.Target) bool {
-	connector := session.NewConnector(target)
+	connector := connection.NewConnector(target)
 	defer connector.Stop()
 	if connector.Serve(ctx) != nil {
 		return false

@@ -18,7 +18,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/launcher"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // tree is where a side should run from, with links resolved.
@@ -45,7 +45,7 @@ func checkOwnTrees(ctx context.Context, s *bench.Step) {
 		}
 		own := tree{Tree: *job.Tree}.resolved()
 		quiet.Beside(ctx, func() {
-			session.NewConnector(job.Target).Record(ctx, job.Result, "own tree", own.check(ctx, job.Target))
+			connection.NewConnector(job.Target).Record(ctx, job.Result, "own tree", own.check(ctx, job.Target))
 		})
 	})
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/footprint"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/launcher"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // sighting is what one launch has shown.
@@ -26,7 +26,7 @@ type sighting struct {
 const hasEnded = -1
 
 func (t tree) watch(ctx context.Context, target *launcher.Target) (seen sighting, err error) {
-	err = footprint.WithModules(ctx, *target, func(s *session.Session, modules map[int][]string) {
+	err = footprint.WithModules(ctx, *target, func(s *connection.Connection, modules map[int][]string) {
 		members, usesTree := s.Tree().Members(), map[int]bool{}
 		note := func(pid int, files []string) (isOwn bool) {
 			for _, file := range files {
@@ -52,7 +52,7 @@ func (t tree) watch(ctx context.Context, target *launcher.Target) (seen sighting
 
 // servesAlone kills the processes that neither use the tree nor lead to one that does, and asks for the tools again.
 // A server outlives a helper, and a script that only relays does not outlive the program that it has started.
-func servesAlone(ctx context.Context, s *session.Session, members []proc.Member, usesTree map[int]bool) bool {
+func servesAlone(ctx context.Context, s *connection.Connection, members []proc.Member, usesTree map[int]bool) bool {
 	parents, spared := map[int]int{}, map[int]bool{}
 	for _, member := range members {
 		parents[member.PID] = member.Parent

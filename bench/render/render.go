@@ -17,8 +17,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/launcher/install"
 	"github.com/mcpfine/mcpfine/tokens"
+	"github.com/mcpfine/mcpfine/tokens/analyze"
 	"github.com/mcpfine/mcpfine/tokens/harmony"
-	"github.com/mcpfine/mcpfine/tokens/weigh"
 )
 
 // GPTOSS is the model that is built in.
@@ -107,7 +107,7 @@ func Run(ctx context.Context, model string, catalogues []Catalogue, options Opti
 // parsed gives the tools as they are, and with the safe changes made.
 func parsed(tools *record.Tools) (whole, slim []*jsontree.Node, err error) {
 	for _, definition := range tools.Definitions() {
-		slimmed, slimErr := weigh.Slim(definition)
+		slimmed, slimErr := analyze.Slim(definition)
 		before, beforeErr := jsontree.Parse(definition)
 		after, afterErr := jsontree.Parse(slimmed)
 		if err := cmp.Or(slimErr, beforeErr, afterErr); err != nil {

@@ -15,7 +15,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/clock"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
-	"github.com/mcpfine/mcpfine/tokens/weigh"
+	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
 // Call is a tool call that the user asked for. mcpfine calls no other real tool.
@@ -168,7 +168,7 @@ func Wrong(call Call, exchanges []Exchange) string {
 func answerOf(reply *wire.Reply) (value *jsontree.Node, text string) {
 	result, _ := jsontree.Parse(reply.Result)
 	failure, _ := jsontree.Parse(reply.Error)
-	text = cmp.Or(failure.Get("message").Str(), weigh.TextOf(result))
+	text = cmp.Or(failure.Get("message").Str(), analyze.TextOf(result))
 	if parsed, err := jsontree.Parse([]byte(text)); err == nil {
 		return parsed, string(parsed.Compact())
 	}

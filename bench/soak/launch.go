@@ -23,13 +23,13 @@ import (
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/launcher"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // launch is a server that has listed its tools, and that is kept under its cap of memory.
 type launch struct {
-	*session.Session
-	connector *session.Connector
+	*connection.Connection
+	connector *connection.Connector
 	// watch is nil if the server's processes cannot be seen, and blind then says why.
 	watch *proc.Watch
 	blind error
@@ -51,20 +51,20 @@ func (e capError) Error() string {
 func (s *soak) with(ctx context.Context, hooked bool, work func(context.Context, *launch) error) (err error) {
 	l, target := &launch{}, s.Target
 	if hooked && len(target.Argv) > 0 {
-		l.gauge, target, err = heap.NewGauge(withEagerCollector(target), session.NewConnector(target).Timeout())
+		l.gauge, target, err = heap.NewGauge(withEagerCollector(target), connection.NewConnector(target).Timeout())
 		if err != nil {
 			return err
 		}
 		defer l.gauge.Remove()
 	}
-	l.connector = session.NewConnector(target)
+	l.connector = connection.NewConnector(target)
 	l.connector.Lasts = 2 * max(s.duration, extraTime)
 	if err := l.connector.Serve(ctx); err != nil {
 		return err
 	}
 	defer l.connector.Stop()
 	l.connector.Lean = !target.IsRemote()
-	l.Session, err = l.connector.Connect(ctx)
+	l.Connection, err = l.connector.Connect(ctx)
 	if err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func (s *soak) with(ctx context.Context, hooked bool, work func(context.Context,
 	if _, err := l.ListTools(ctx); err != nil {
 		return l.Fail(err)
 	}
-	s.Identify(ctx, l.Session)
+	s.Identify(ctx, l.Connection)
 	ctx, stop := context.WithCancelCause(ctx)
 	var guard sync.WaitGroup
 	l.watch, l.blind = l.findProcesses()

@@ -10,7 +10,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // soak is one job under way. Each part of it has a launch of its own, so that none meets what another has left.
@@ -42,7 +42,7 @@ func (s *soak) run(ctx context.Context) {
 	if err == nil {
 		step, err = "soak", s.lookForAll(ctx)
 	}
-	session.NewConnector(s.Target).Record(ctx, s.Result, step, err)
+	connection.NewConnector(s.Target).Record(ctx, s.Result, step, err)
 	for _, list := range [][]record.SoakFinding{s.seen.Findings, s.seen.Inconclusive, s.seen.Clear, s.seen.Unseen} {
 		slices.SortStableFunc(list, func(a, b record.SoakFinding) int { return slices.Index(IDs, a.ID) - slices.Index(IDs, b.ID) })
 	}

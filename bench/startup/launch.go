@@ -14,7 +14,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/warning"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // A target that keeps failing is dropped, since each failure may take a whole time-out.
@@ -32,7 +32,7 @@ type launch struct {
 // timedServer gathers the launches of one job.
 type timedServer struct {
 	*bench.Job
-	connector *session.Connector
+	connector *connection.Connector
 	launches  []launch
 
 	round, failed, failedInARow int
@@ -44,7 +44,7 @@ func newTimedServer(ctx context.Context, job *bench.Job) *timedServer {
 	if !job.Result.Measurable() || ctx.Err() != nil {
 		return nil
 	}
-	connector := session.NewConnector(job.Target)
+	connector := connection.NewConnector(job.Target)
 	if err := connector.Serve(ctx); err != nil {
 		connector.Record(ctx, job.Result, "spawn", err)
 		return nil
@@ -115,7 +115,7 @@ func (t *timedServer) sample(ctx context.Context, keep bool) error {
 }
 
 // finish reads all that there is to know of a launch once its clock has stopped, and ends it.
-func (t *timedServer) finish(ctx context.Context, s *session.Session, listing *wire.Listing) launch {
+func (t *timedServer) finish(ctx context.Context, s *connection.Connection, listing *wire.Listing) launch {
 	l := launch{
 		round:         t.round,
 		total:         between(s.Started, listing.At()),
@@ -151,7 +151,7 @@ func (t *timedServer) hasTimedEnoughShutdowns() bool {
 	return first != nil && *first > longMS
 }
 
-func (t *timedServer) usage(s *session.Session) *proc.Usage {
+func (t *timedServer) usage(s *connection.Connection) *proc.Usage {
 	if s.Tree() == nil {
 		return nil
 	}

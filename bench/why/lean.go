@@ -15,8 +15,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpfine/mcpfine/bench"
-	"github.com/mcpfine/mcpfine/bench/catalogue"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/toollist"
 	"github.com/mcpfine/mcpfine/bench/why/internal/behavior"
 	"github.com/mcpfine/mcpfine/bench/why/internal/jssource"
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
@@ -24,7 +24,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/tokens"
 	"github.com/mcpfine/mcpfine/tokens/advice"
-	"github.com/mcpfine/mcpfine/tokens/weigh"
+	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
 // Lean makes a catalogue's safe savings as an edit of the server's source, and proves that on a copy.
@@ -151,7 +151,7 @@ func leanEdits(ctx context.Context, project *workshop.Project, savings []record.
 
 // withoutWaste is a tool's definition with all safe savings made. An edit that removes anything else gives a different result.
 func withoutWaste(definition string) string {
-	slim, err := weigh.Slim(jsontext.Value(definition))
+	slim, err := analyze.Slim(jsontext.Value(definition))
 	if err != nil || slim.Canonicalize() != nil {
 		return definition
 	}
@@ -171,7 +171,7 @@ func verifyAndCount(
 	}
 	copied := &bench.Job{Target: edited.Target(), Result: &record.Target{}, Request: bench.Request{Measure: []string{bench.MeasureTools}}}
 	settle := time.Duration(job.Result.Settled.WatchedMS * float64(time.Millisecond))
-	catalogue.Collect(ctx, []*bench.Job{copied}, bench.Options{Settle: &settle}, c)
+	toollist.Collect(ctx, []*bench.Job{copied}, bench.Options{Settle: &settle}, c)
 	if copied.Result.Tools == nil {
 		return nil, fmt.Errorf("it failed at %w", cmp.Or(context.Cause(ctx), error(copied.Result.Error)))
 	}

@@ -19,15 +19,15 @@ import (
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/warning"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 	"github.com/mcpfine/mcpfine/launcher/sandbox"
-	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // Profiler launches one job with its runtime's instruments.
 type Profiler struct {
 	job       *bench.Job
 	survey    *trace.Survey
-	connector *session.Connector
+	connector *connection.Connector
 
 	// launches are by round. One is made in every stride of rounds.
 	launches      map[int]*trace.Launch
@@ -44,7 +44,7 @@ const enoughLaunches = 15
 // The profiler spreads its launches over the given number of rounds.
 func NewProfiler(ctx context.Context, job *bench.Job, rounds int) *Profiler {
 	p := &Profiler{
-		job: job, connector: session.NewConnector(job.Target), launches: map[int]*trace.Launch{}, stride: max(1, rounds/enoughLaunches),
+		job: job, connector: connection.NewConnector(job.Target), launches: map[int]*trace.Launch{}, stride: max(1, rounds/enoughLaunches),
 	}
 	var err error
 	quiet.Beside(ctx, func() {

@@ -6,8 +6,8 @@ import (
 	"text/tabwriter"
 
 	"github.com/mcpfine/mcpfine/internal/show"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 	"github.com/mcpfine/mcpfine/launcher/hostconfig"
-	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // allowBareConfig lets --config stand without its file, which the flag library cannot express.
@@ -25,7 +25,7 @@ func allowBareConfig(args []string) []string {
 }
 
 func (a *app) listConfigs() error {
-	found, masker := hostconfig.Find(), session.NewMasker(nil)
+	found, masker := hostconfig.Find(), connection.NewMasker(nil)
 	if len(found) == 0 {
 		a.say("", "No host's config was found here or in your home folder. Name one with --config FILE.")
 		return nil

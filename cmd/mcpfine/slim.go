@@ -13,7 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/internal/textfile"
-	"github.com/mcpfine/mcpfine/tokens/weigh"
+	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
 var errOneCatalogue = errors.New("--slim writes one catalogue; give one target, or pick one with --server")
@@ -32,7 +32,7 @@ func (in *invocation) writeSlim(run *record.Run) error {
 	}
 	catalogue := map[string][]jsontext.Value{"tools": {}}
 	for _, item := range counted[0].Tools.Items {
-		definition, err := weigh.Slim(item.Definition)
+		definition, err := analyze.Slim(item.Definition)
 		if err != nil {
 			return err
 		}

@@ -21,7 +21,7 @@ import (
 	"github.com/mcpfine/mcpfine/e2e"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 	"github.com/mcpfine/mcpfine/launcher"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // The authorization server is FastMCP's, on the Python SDK's handlers. It checks PKCE, and a refresh token works once.
@@ -99,7 +99,7 @@ func storedLogin(t *testing.T) (path string, token storedToken) {
 func TestALogInARefreshAndAMeasurement(t *testing.T) {
 	t.Setenv("MCPFINE_LOGINS", filepath.Join(t.TempDir(), "logins"))
 	python := filepath.Join(e2e.InstalledIncident(t, "fastmcp"), "venv", "bin", "python")
-	connector := session.NewConnector(&launcher.Target{Argv: []string{python, "-c", protectedServer}, URL: "http://127.0.0.1:{port}/mcp"})
+	connector := connection.NewConnector(&launcher.Target{Argv: []string{python, "-c", protectedServer}, URL: "http://127.0.0.1:{port}/mcp"})
 	testenv.Check(t, connector.Serve(t.Context()))
 	defer connector.Stop()
 	e2e.Run(t, 3, "tokens", connector.URL).Shows("mcpfine login")

@@ -18,7 +18,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 	"github.com/mcpfine/mcpfine/launcher"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 func perSecond(b *testing.B, args ...string) func() float64 {
@@ -38,7 +38,7 @@ type loadedServer struct {
 }
 
 func serve(b *testing.B, era string, argv ...string) loadedServer {
-	connector := session.NewConnector(&launcher.Target{Argv: argv, URL: "http://127.0.0.1:{port}/mcp"})
+	connector := connection.NewConnector(&launcher.Target{Argv: argv, URL: "http://127.0.0.1:{port}/mcp"})
 	testenv.Check(b, connector.Serve(b.Context()))
 	b.Cleanup(connector.Stop)
 	s, err := connector.Open(b.Context(), era)

@@ -18,9 +18,9 @@ import (
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/internal/wrapper"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 	"github.com/mcpfine/mcpfine/launcher/server/native"
 	"github.com/mcpfine/mcpfine/launcher/server/python"
-	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // Identity says what a server is.
@@ -57,7 +57,7 @@ const Elsewhere = "the server runs in a container or on another machine"
 
 // Observe identifies the server of a session that has listed its tools. If the launch has several processes, Observe lists the
 // tools once more, to see which process answers.
-func Observe(ctx context.Context, target *launcher.Target, s *session.Session) *Identity {
+func Observe(ctx context.Context, target *launcher.Target, s *connection.Connection) *Identity {
 	tree := s.Tree()
 	switch {
 	case tree == nil:

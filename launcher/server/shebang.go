@@ -10,7 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/launcher"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // pip and uv write this in place of a shebang when the interpreter's path is long or has a space.
@@ -22,7 +22,7 @@ func Interpreted(target *launcher.Target) []string {
 	if len(target.Argv) == 0 {
 		return nil
 	}
-	script, err := proc.LookPath(session.CommandOf(target))
+	script, err := proc.LookPath(connection.CommandOf(target))
 	if err != nil {
 		return target.Argv
 	}

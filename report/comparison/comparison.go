@@ -9,10 +9,10 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/stat"
-	"github.com/mcpfine/mcpfine/report/catalogue"
 	"github.com/mcpfine/mcpfine/report/chart"
 	"github.com/mcpfine/mcpfine/report/section"
 	"github.com/mcpfine/mcpfine/report/table"
+	"github.com/mcpfine/mcpfine/report/toollist"
 	"github.com/mcpfine/mcpfine/report/why"
 )
 
@@ -31,7 +31,7 @@ var Sections = []section.Section{
 	{ID: "changes", Make: changes, Topic: section.Compare, Rank: 2, Answers: []string{record.ViewCompare}},
 	{ID: "breaking", Make: breaking, Topic: section.Compare, Answers: []string{record.ViewCompare}},
 	{ID: "causes", Make: why.Causes, Topic: section.Compare, Answers: []string{record.ViewCompare}},
-	{ID: "newly-refused", Make: catalogue.NewlyRefused, Topic: section.Compare, Answers: []string{record.ViewCompare}},
+	{ID: "newly-refused", Make: toollist.NewlyRefused, Topic: section.Compare, Answers: []string{record.ViewCompare}},
 	{ID: "tool-changes", Make: toolChanges, Topic: section.Compare, Answers: []string{record.ViewCompare}},
 	{ID: "other-changes", Make: otherChanges, Topic: section.Compare, Answers: []string{record.ViewCompare}},
 }

@@ -64,6 +64,12 @@ type Column struct {
 	Minor bool
 }
 
+// Titled gives the column another heading for people. CSV files and --columns keep the original name, which scripts rely on.
+func (c Column) Titled(heading string) Column {
+	c.Title, c.Plain = heading, c.Title
+	return c
+}
+
 func (c Column) InCSVAlone() Column {
 	c.hidden = true
 	return c
@@ -225,7 +231,7 @@ func (t *Table) Grid(escape func(string) string) [][]string {
 }
 
 // NoClearDifference stands for an estimate whose interval holds zero.
-const NoClearDifference = "no clear difference"
+const NoClearDifference = "no significant difference"
 
 // Sentences are all that a table has to say.
 func (t *Table) Sentences() []string { return slices.Concat(t.Headlines, t.Recaps, t.Findings) }

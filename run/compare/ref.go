@@ -10,8 +10,8 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 	"github.com/mcpfine/mcpfine/launcher/install"
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/run/engine"
 	"github.com/mcpfine/mcpfine/run/gate"
 	"github.com/mcpfine/mcpfine/run/internal/worktree"
@@ -62,7 +62,7 @@ func WithRef(ctx context.Context, options bench.Options, ref string, base, head 
 
 func suggestBuild(targets []*record.Target) {
 	for _, target := range targets {
-		if target.Error != nil && session.LacksCode(target.Error) {
+		if target.Error != nil && connection.LacksCode(target.Error) {
 			target.Error.Message += "; neither tree has what git ignores, so install and build it with --build, " +
 				"as in --build 'npm ci && npm run build'"
 		}
@@ -76,7 +76,7 @@ func unfinished(ctx context.Context, options bench.Options, failed ...*record.Ta
 	if !run.Interrupted {
 		run.Targets = failed
 	}
-	session.NewMasker(engine.SecretsOf(options)).Scrub(run)
+	connection.NewMasker(engine.SecretsOf(options)).Scrub(run)
 	gate.Judge(run, nil)
 	return run
 }
@@ -104,7 +104,7 @@ func (t tree) build(ctx context.Context, options bench.Options) *record.Target {
 		return nil
 	}
 	failed := &record.Target{ID: t.name, Name: t.name, Labels: map[string]string{record.LabelSide: t.name}}
-	session.NewConnector(&launcher.Target{Secrets: engine.SecretsOf(options)}).Record(ctx, failed, "build", err)
+	connection.NewConnector(&launcher.Target{Secrets: engine.SecretsOf(options)}).Record(ctx, failed, "build", err)
 	return failed
 }
 

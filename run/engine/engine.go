@@ -7,16 +7,16 @@ import (
 	"slices"
 
 	"github.com/mcpfine/mcpfine/bench"
-	"github.com/mcpfine/mcpfine/bench/catalogue"
 	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/toollist"
 	"github.com/mcpfine/mcpfine/bench/why"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 	"github.com/mcpfine/mcpfine/launcher/install"
 	"github.com/mcpfine/mcpfine/launcher/sandbox"
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/run/plan"
 	"github.com/mcpfine/mcpfine/tokens"
 )
@@ -114,14 +114,14 @@ func (e *Engine) Explain(ctx context.Context, pairs [][2]string) {
 
 // CountSaved gives the targets of a saved run the filter and the counts that the plan's own targets get.
 func (e *Engine) CountSaved(ctx context.Context, saved []*record.Target) error {
-	models := slices.Concat(e.plan.Models, catalogue.BudgetedModels(e.plan.Budgets), e.plan.Outline().Models)
+	models := slices.Concat(e.plan.Models, toollist.BudgetedModels(e.plan.Budgets), e.plan.Outline().Models)
 	request := bench.Request{Models: slices.Compact(slices.Sorted(slices.Values(models)))}
 	step := e.step("", nil)
 	for _, result := range saved {
 		step.Jobs = append(step.Jobs, &bench.Job{Target: &launcher.Target{}, Result: result, Request: request})
 	}
-	err := catalogue.Recount(ctx, step)
-	session.NewMasker(nil).Scrub(&saved)
+	err := toollist.Recount(ctx, step)
+	connection.NewMasker(nil).Scrub(&saved)
 	return err
 }
 

@@ -11,8 +11,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/refusal"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/internal/warning"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
-	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // Finish completes the record, which then holds no secret. It has no verdict yet.
@@ -37,7 +37,7 @@ func (e *Engine) Finish(ctx context.Context) *record.Run {
 	for i, job := range e.jobs {
 		job.Result.Arguments = maskedArguments(e.arguments[i], secrets)
 	}
-	masker := session.NewMasker(secrets)
+	masker := connection.NewMasker(secrets)
 	for folder, name := range e.plan.Abbreviations {
 		masker.Abbreviate(folder, name)
 	}

@@ -17,9 +17,9 @@ import (
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
 	"github.com/mcpfine/mcpfine/launcher/install"
-	"github.com/mcpfine/mcpfine/launcher/session"
 	"github.com/mcpfine/mcpfine/run/plan"
 	"github.com/mcpfine/mcpfine/servers"
 )
@@ -98,7 +98,7 @@ func launchersOf(entry *plan.Entry, installable *install.Package) []string {
 func plainTarget(entry *plan.Entry) *launcher.Target {
 	switch entry.Kind() {
 	case plan.KindSaved, plan.KindProject:
-		name := session.NewMasker(nil).Text(cmp.Or(entry.Saved, entry.Project))
+		name := connection.NewMasker(nil).Text(cmp.Or(entry.Saved, entry.Project))
 		return &launcher.Target{Name: name, Saved: entry.Saved, Project: entry.Project}
 	}
 	if entry.Ready != nil {
@@ -172,7 +172,7 @@ func (e *Engine) configure(entry *plan.Entry, target *launcher.Target) (tokens m
 
 	target.Dir = cmp.Or(target.Dir, entry.Dir)
 	target.Transport = cmp.Or(target.Transport, entry.Transport)
-	target.Client, target.MaxMessage, target.Roots = target.Client.Under(entry.Client), e.plan.MaxMessage, e.plan.Roots
+	target.Client, target.MaxMessage, target.Roots = target.Client.OverriddenBy(entry.Client), e.plan.MaxMessage, e.plan.Roots
 	note(useLogin(target))
 	if e.sandbox != nil {
 		note(confine(target, e.sandbox))
@@ -205,7 +205,7 @@ func (e *Engine) addJob(ctx context.Context, entry *plan.Entry, target *launcher
 		step = "install"
 	}
 	if target.Skipped == "" {
-		session.NewConnector(target).Record(ctx, result, step, target.Err)
+		connection.NewConnector(target).Record(ctx, result, step, target.Err)
 	}
 	if e.plan.InstallOnly && result.Measurable() && ctx.Err() == nil {
 		result.Skipped, result.Budgets, result.FailOnRefusal = "there is nothing to install", nil, false
@@ -225,7 +225,7 @@ func (e *Engine) addJob(ctx context.Context, entry *plan.Entry, target *launcher
 
 // identify starts a target's record with its id, name and labels. They are masked here, once, so that they stay unique.
 func (e *Engine) identify(entry *plan.Entry, target *launcher.Target) *record.Target {
-	masker := session.NewMasker(target.AllSecrets())
+	masker := connection.NewMasker(target.AllSecrets())
 	name := cmp.Or(masker.Name(target.Name), masker.Text(target.URL), "url")
 	if target.Launcher == "" { // otherwise the server's name shows the variant
 		name += masker.Text(entry.Variant.Named(""))

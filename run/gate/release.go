@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench"
-	"github.com/mcpfine/mcpfine/bench/catalogue"
 	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/toollist"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/finding"
 	"github.com/mcpfine/mcpfine/internal/metric"
@@ -54,7 +54,7 @@ func Qualify(ctx context.Context, run *record.Run, comparisons []record.Comparis
 }
 
 func areWholeAndAlike(base, head *record.Target) bool {
-	return base.Tools != nil && head.Tools != nil && Flaw(base)+Flaw(head)+catalogue.Unlike(base, head) == ""
+	return base.Tools != nil && head.Tools != nil && Flaw(base)+Flaw(head)+toollist.Unlike(base, head) == ""
 }
 
 // accept marks what --allow-breaking names. A tool's name accepts all its changes.

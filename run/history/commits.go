@@ -11,7 +11,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/scratch"
 	"github.com/mcpfine/mcpfine/launcher"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 	"github.com/mcpfine/mcpfine/run/engine"
 	"github.com/mcpfine/mcpfine/run/internal/worktree"
 	"github.com/mcpfine/mcpfine/run/plan"
@@ -76,7 +76,7 @@ func (s *search) build(ctx context.Context, checkout worktree.Checkout, p *point
 	})
 	if err != nil {
 		failed := &record.Target{}
-		session.NewConnector(&launcher.Target{Secrets: engine.SecretsOf(s.options)}).Record(ctx, failed, "build", err)
+		connection.NewConnector(&launcher.Target{Secrets: engine.SecretsOf(s.options)}).Record(ctx, failed, "build", err)
 		return entry, fmt.Errorf("it failed at %w", failed.Error)
 	}
 	entry = s.source.Entries[0]
@@ -86,7 +86,7 @@ func (s *search) build(ctx context.Context, checkout worktree.Checkout, p *point
 	proving := entry
 	proving.Tree = &tree
 	if failure := s.probe(ctx, proving); failure != nil {
-		if s.options.Build == "" && session.LacksCode(failure) {
+		if s.options.Build == "" && connection.LacksCode(failure) {
 			failure.Message += "; a copy has nothing that git ignores, so give --build"
 		}
 		return entry, fmt.Errorf("it failed at %w", failure)

@@ -14,7 +14,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 	"github.com/mcpfine/mcpfine/run/engine"
 	"github.com/mcpfine/mcpfine/run/gate"
 	"github.com/mcpfine/mcpfine/run/plan"
@@ -276,7 +276,7 @@ func (s *search) finish(ctx context.Context, run *record.Run, steps []record.His
 			run.History.Points = append(run.History.Points, p.Point)
 		}
 	}
-	masker := session.NewMasker(engine.SecretsOf(s.options))
+	masker := connection.NewMasker(engine.SecretsOf(s.options))
 	for folder, name := range s.abbreviations {
 		masker.Abbreviate(folder, name)
 	}

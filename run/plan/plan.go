@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/mcpfine/mcpfine/bench"
-	"github.com/mcpfine/mcpfine/bench/catalogue"
 	"github.com/mcpfine/mcpfine/bench/measurements"
+	"github.com/mcpfine/mcpfine/bench/toollist"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/install"
 )
@@ -109,14 +109,14 @@ func (p *Plan) add(e Entry, inSuite bool) error {
 // override lets the options win over what an entry says. Models add up, and choose settles what is measured.
 func (p *Plan) override(e *Entry) {
 	models := slices.Concat(e.Models, p.Models)
-	e.Request = e.Under(bench.Request{
+	e.Request = e.OverriddenBy(bench.Request{
 		Client: p.Client, Budgets: p.Budgets, FailOnRefusal: p.FailOnRefusal, Calls: p.Calls, Checks: p.Checks, Allow: p.Allow,
 		Hosts: p.Hosts, Load: p.Load.Or(bench.Load{Calls: p.Calls}),
 		Soak: p.Soak.Or(bench.Soak{Duration: p.Load.Duration}), // in a suite, one --duration serves both
 	})
 	e.Load.Calls = bench.FirstGiven(e.Load.Calls, e.Calls)
 	e.Models = nil
-	for _, model := range slices.Concat(models, catalogue.BudgetedModels(e.Budgets)) {
+	for _, model := range slices.Concat(models, toollist.BudgetedModels(e.Budgets)) {
 		if !slices.Contains(e.Models, model) {
 			e.Models = append(e.Models, model)
 		}

@@ -11,13 +11,13 @@ import (
 	"github.com/mcpfine/mcpfine/report"
 	"github.com/mcpfine/mcpfine/run/gate"
 	"github.com/mcpfine/mcpfine/tokens"
-	"github.com/mcpfine/mcpfine/tokens/weigh"
+	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
 // Report lays out a run, and leaves it as it is. Like report.New, it gives a usable report even with an error.
 func Report(run *record.Run, options report.Options) (*report.Report, error) {
 	whole := completed(run, options.Reference)
-	unfold(whole, weigh.Unfolding{Tools: options.Tools, Depth: options.Depth, Width: options.Top})
+	unfold(whole, analyze.Unfolding{Tools: options.Tools, Depth: options.Depth, Width: options.Top})
 	return report.New(report.Input{Given: run, Whole: whole, Findings: gate.Findings(whole), Metrics: measurements.Metrics}, options)
 }
 
@@ -63,7 +63,7 @@ func completed(run *record.Run, reference string) *record.Run {
 }
 
 // unfold counts the paths that are to be shown and that a record does not hold, from its definitions.
-func unfold(run *record.Run, more weigh.Unfolding) {
+func unfold(run *record.Run, more analyze.Unfolding) {
 	if !more.AddsPaths() {
 		return
 	}

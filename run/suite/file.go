@@ -48,7 +48,7 @@ type Entry struct {
 // planned is the entry with the file's defaults filled in.
 func (e *Entry) planned(file *File) plan.Entry {
 	entry := e.Entry
-	entry.Request = file.Under(e.Request)
+	entry.Request = file.OverriddenBy(e.Request)
 	entry.Command, entry.Budgets = e.Command, bench.Layered(file.Budgets, e.Budgets)
 	return entry
 }

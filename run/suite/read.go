@@ -13,9 +13,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/mcpfine/mcpfine/bench/catalogue"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/render"
+	"github.com/mcpfine/mcpfine/bench/toollist"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/launcher/install"
 	"github.com/mcpfine/mcpfine/run/plan"
@@ -49,7 +49,7 @@ func Read(path string) (plan.Source, error) {
 		for m, model := range e.Models {
 			e.Models[m] = modelBeside(model, beside)
 		}
-		for _, model := range catalogue.BudgetedModels(e.Budgets) {
+		for _, model := range toollist.BudgetedModels(e.Budgets) {
 			limit := e.Budgets[record.MetricRendered+model]
 			delete(e.Budgets, record.MetricRendered+model)
 			e.Budgets[record.MetricRendered+modelBeside(model, beside)] = limit

@@ -7,8 +7,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/mcpfine/mcpfine/bench/catalogue"
 	"github.com/mcpfine/mcpfine/bench/measurements"
+	"github.com/mcpfine/mcpfine/bench/toollist"
 	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/launcher"
@@ -74,7 +74,7 @@ func (b Budgets) setModels(node *yaml.Node) error {
 		return err
 	}
 	for model, limit := range written {
-		if err := b.set(catalogue.Rendered(model), &limit); err != nil {
+		if err := b.set(toollist.Rendered(model), &limit); err != nil {
 			return err
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/tokens"
-	"github.com/mcpfine/mcpfine/tokens/weigh"
+	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
 // server gathers all the sessions of one command.
@@ -143,7 +143,7 @@ func (c *conversation) answered(asked request, reply wire.Message, ms float64) {
 	_ = wire.Unmarshal(reply.Result, &result)
 	switch asked.method {
 	case "initialize", "server/discover":
-		c.target.Instructions = weigh.Text(c.counter, result.Instructions)
+		c.target.Instructions = analyze.Text(c.counter, result.Instructions)
 	case "tools/list":
 		if !asked.params.Get("cursor").Is('"') {
 			c.pages = nil
@@ -183,7 +183,7 @@ func (c *conversation) identify(who *jsontree.Node, era, version string) {
 
 func (c *conversation) called(asked request, reply wire.Message, ms float64) {
 	tool := c.tool(asked.params.Get("name").Str())
-	payload, err := weigh.Reply(c.counter, &wire.Reply{Message: reply}, record.FormHeavier)
+	payload, err := analyze.Reply(c.counter, &wire.Reply{Message: reply}, record.FormHeavier)
 	tool.Unanswered--
 	if err == nil {
 		tool.TokensOut += payload.Body.Tokens
@@ -213,7 +213,7 @@ func (c *conversation) keep(tool string, payload record.Payload, arguments int, 
 }
 
 func (s *server) summarize() {
-	if tools, err := weigh.Catalogue(s.counter, s.catalogue, s.target.Instructions, ""); err == nil && s.catalogue != nil {
+	if tools, err := analyze.Catalogue(s.counter, s.catalogue, s.target.Instructions, ""); err == nil && s.catalogue != nil {
 		s.target.Tools = tools
 		for _, item := range tools.Items {
 			s.tool(item.Name).DefinitionTokens = &item.ModelTokens
@@ -222,7 +222,7 @@ func (s *server) summarize() {
 	}
 	for _, tool := range slices.Sorted(maps.Keys(s.heaviest)) {
 		payload := s.heaviest[tool]
-		weigh.Explain(s.counter, &payload, cmp.Or(s.target.Tools, &record.Tools{}).SDK)
+		analyze.Explain(s.counter, &payload, cmp.Or(s.target.Tools, &record.Tools{}).SDK)
 		payload.Body.Text, payload.Envelope = "", nil // what a call said stays in the log, which only its owner can read
 		s.target.ResultRule = record.FormHeavier
 		s.target.Payloads = append(s.target.Payloads, payload)

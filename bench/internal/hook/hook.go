@@ -18,7 +18,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/scratch"
 	"github.com/mcpfine/mcpfine/launcher"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // Folder is a temporary copy of some hooks, with room for what they write.
@@ -86,8 +86,8 @@ func With(target *launcher.Target, env ...string) *launcher.Target {
 }
 
 // Listed starts a target, untimed, and lets look see it once it has listed its tools.
-func Listed(ctx context.Context, target *launcher.Target, look func(*session.Session, *wire.Listing) error) error {
-	connector := session.NewConnector(target)
+func Listed(ctx context.Context, target *launcher.Target, look func(*connection.Connection, *wire.Listing) error) error {
+	connector := connection.NewConnector(target)
 	if err := connector.Serve(ctx); err != nil {
 		return err
 	}

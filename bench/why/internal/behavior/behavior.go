@@ -18,7 +18,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/launcher"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // Server is a server to ask.
@@ -136,7 +136,7 @@ func (b *Baseline) observe(ctx context.Context, server Server, calls []script.Ca
 	}
 	target := hook.With(server.Target, "PYTHONHASHSEED=0") // or a tool list that is made from a set would never be the same twice
 	target.Client.Era = b.era
-	err = hook.Listed(ctx, target, func(s *session.Session, list *wire.Listing) error {
+	err = hook.Listed(ctx, target, func(s *connection.Connection, list *wire.Listing) error {
 		seen.hello = normalize(s.Protocol().ServerVersion + "\n" + s.Hello.Get("instructions").Str())
 		for _, tool := range list.Items {
 			seen.tools = append(seen.tools, normalize(string(tool)))

@@ -11,13 +11,13 @@ import (
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 	"github.com/mcpfine/mcpfine/launcher/server"
-	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // startsProgram reports whether the target's own command is that program, named outright or by a shebang.
 func (s *Survey) startsProgram(program string) bool {
-	command := session.CommandOf(s.target)
+	command := connection.CommandOf(s.target)
 	command.Argv = server.Interpreted(s.target)
 	path, _ := proc.LookPath(command)
 	return textfile.Same(path, program)

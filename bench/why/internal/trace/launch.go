@@ -12,7 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/stat"
-	"github.com/mcpfine/mcpfine/launcher/session"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
 // The steps of loading a file, before it runs.
@@ -53,7 +53,7 @@ type observed struct {
 }
 
 // Profile starts the server once, with its instruments. It is for work inside quiet.Alone.
-func (s *Survey) Profile(ctx context.Context, connector *session.Connector, era string) (*Launch, error) {
+func (s *Survey) Profile(ctx context.Context, connector *connection.Connector, era string) (*Launch, error) {
 	in, err := newInstruments()
 	if err != nil {
 		return nil, err
@@ -84,7 +84,7 @@ func (s *Survey) Profile(ctx context.Context, connector *session.Connector, era 
 	return l, nil
 }
 
-func (s *Survey) observe(ctx context.Context, connector *session.Connector, era string, in instruments) (seen observed, err error) {
+func (s *Survey) observe(ctx context.Context, connector *connection.Connector, era string, in instruments) (seen observed, err error) {
 	switch s.Runtime {
 	case Node, Python:
 		connector.Target = in.attachedTo(s.target)
@@ -130,7 +130,7 @@ func (s *Survey) bootAlone(ctx context.Context, program string) (float64, error)
 	if err := in.Write("empty", ""); err != nil {
 		return 0, err
 	}
-	command := session.CommandOf(in.attachedTo(s.target))
+	command := connection.CommandOf(in.attachedTo(s.target))
 	command.Argv = []string{program, in.Path("empty")}
 	outcome, err := proc.Run(ctx, command)
 	if err != nil {

@@ -18,8 +18,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/connection"
 	"github.com/mcpfine/mcpfine/launcher/server"
-	"github.com/mcpfine/mcpfine/launcher/session"
 )
 
 // The runtimes that have instruments.
@@ -83,7 +83,7 @@ func NewSurvey(ctx context.Context, target *launcher.Target) (*Survey, error) {
 	var listed time.Time
 	var process proc.Server
 	hooked := in.attachedTo(target, "MCPFINE_SURVEY=1")
-	look := func(launch *session.Session, listing *wire.Listing) error {
+	look := func(launch *connection.Connection, listing *wire.Listing) error {
 		listed, process = listing.At(), launch.Process.Server()
 		in.askForReports(ctx)
 		return nil

@@ -1,0 +1,136 @@
+package toollist
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/schema"
+)
+
+// heavyDescription is one to look for in the source, with the best match so far.
+type heavyDescription struct {
+	record.Description
+	// phrases are pieces of it that source code would hold as they are.
+	phrases [][]byte
+	matched int
+}
+
+var plainPhrase = lazy.Regexp(`[\p{L}\d][\p{L}\d ,.:;()-]{14,38}[\p{L}\d]`)
+
+// locateDescriptions finds where the heaviest descriptions are written. One that is put together at run time is left out.
+func (c *collector) locateDescriptions(tools *record.Tools) (located []record.Description) {
+	folder, isProject := sourceOf(c.Job)
+	if folder == "" {
+		return nil
+	}
+	heavy := c.heaviestDescriptions(tools)
+	if len(heavy) == 0 {
+		return nil
+	}
+	for _, name := range sourceFiles(folder, isProject) {
+		source, _ := os.ReadFile(filepath.Join(folder, name))
+		for _, d := range heavy {
+			d.lookIn(name, source)
+		}
+	}
+	for _, d := range heavy {
+		if 2*d.matched > len(d.phrases) {
+			located = append(located, d.Description)
+		}
+	}
+	return located
+}
+
+func (c *collector) heaviestDescriptions(tools *record.Tools) (heavy []*heavyDescription) {
+	const most, leastTokens, mostPhrases, mostTools = 10, 25, 8, 100
+	items := slices.SortedStableFunc(slices.Values(tools.Items), func(a, b record.Item) int { return b.ModelTokens - a.ModelTokens })
+	seen := map[string]bool{}
+	for _, item := range items[:min(len(items), mostTools)] {
+		tool, _ := jsontree.Parse(item.Definition)
+		for _, site := range append([]schema.Site{{Node: tool}}, schema.Sites(tool.Get("inputSchema"), "inputSchema")...) {
+			text := site.Get("description").Str()
+			if count := c.counter.Count(text); count >= leastTokens && !seen[text] {
+				seen[text] = true
+				d := record.Description{Tool: item.Name, Path: strings.TrimPrefix(site.Path+".description", "."), Tokens: count}
+				heavy = append(heavy, &heavyDescription{Description: d, phrases: plainPhrase().FindAll([]byte(text), mostPhrases)})
+			}
+		}
+	}
+	slices.SortStableFunc(heavy, func(a, b *heavyDescription) int { return b.Tokens - a.Tokens })
+	return heavy[:min(len(heavy), most)]
+}
+
+// lookIn starts from the rarest phrase in the file, since descriptions often open alike, and takes the others from near it.
+func (d *heavyDescription) lookIn(name string, source []byte) {
+	const near = 2000
+	var rarest []byte
+	for _, phrase := range d.phrases {
+		if count := bytes.Count(source, phrase); count > 0 && (rarest == nil || count < bytes.Count(source, rarest)) {
+			rarest = phrase
+		}
+	}
+	if rarest == nil {
+		return
+	}
+	anchor := bytes.Index(source, rarest)
+	from, matched, start := max(0, anchor-near), 0, anchor
+	for i, phrase := range d.phrases {
+		if bytes.Contains(source[from:min(len(source), anchor+near)], phrase) {
+			matched++
+		}
+		if at := bytes.LastIndex(source[from:start], phrase); i == 0 && at >= 0 && !bytes.Equal(phrase, rarest) {
+			start = from + at
+		}
+	}
+	if matched > d.matched {
+		d.matched, d.Source = matched, fmt.Sprint(name, ":", 1+bytes.Count(source[:start], []byte("\n")))
+	}
+}
+
+var (
+	sourceEnding = lazy.Regexp(`\.([cm]?[jt]sx?|py|go|rs|java|kt|cs|rb|php|json|ya?ml|toml)$`)
+	notSource    = lazy.Regexp(`^(\..+|node_modules|venv|site-packages|__pycache__|target|vendor|tests?|__tests__|testdata)$`)
+	secondChoice = lazy.Regexp(`^(dist|build|out|lib)/|\.(json|ya?ml|toml)$|[._](test|spec)\.`)
+)
+
+// sourceFiles lists what a person wrote before what a build made of it. Outside a project it stays in the one folder.
+func sourceFiles(folder string, isProject bool) []string {
+	const mostEntries, largestFile = 20_000, 4 << 20
+	var written, built []string
+	entries, sizes := 0, map[string]int64{}
+	_ = fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
+		entries++
+		switch {
+		case err != nil || path == ".":
+			return nil
+		case entries > mostEntries:
+			return fs.SkipAll
+		case entry.IsDir() && (!isProject || notSource().MatchString(entry.Name())):
+			return fs.SkipDir
+		case !entry.Type().IsRegular() || !sourceEnding().MatchString(path):
+			return nil
+		}
+		info, err := entry.Info()
+		if err != nil || info.Size() > largestFile {
+			return nil
+		}
+		sizes[path] = info.Size()
+		if secondChoice().MatchString(path) {
+			built = append(built, path)
+		} else {
+			written = append(written, path)
+		}
+		return nil
+	})
+	slices.SortStableFunc(built, func(a, b string) int { return cmp.Compare(sizes[a], sizes[b]) }) // a bundle comes last
+	return append(written, built...)
+}

@@ -1,0 +1,222 @@
+package toollist
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"maps"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/clock"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/warning"
+	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/connection"
+	"github.com/mcpfine/mcpfine/tokens/analyze"
+)
+
+// A server can list other tools in each protocol era, and to a client that declares capabilities. A comparison therefore
+// connects to each side as four kinds of client. The measured session was one of them.
+
+// visit is one further connection.
+type visit struct {
+	*collector
+	offer record.Offer
+	tools []jsontext.Value
+	err   error
+}
+
+// collectOffers overlaps the launches. One that may have failed because of that, as for a port or a lock, is repeated alone.
+func collectOffers(ctx context.Context, collectors []*collector) {
+	var visits []*visit
+	var running errgroup.Group
+	running.SetLimit(2 * runtime.NumCPU()) // much of a visit is waiting
+	for _, c := range collectors {
+		for _, chain := range c.planVisits() {
+			visits = append(visits, chain...)
+			running.Go(func() error {
+				chain[0].run(ctx)
+				for _, next := range chain[1:] {
+					next.err = errEraNotSpoken
+					if chain[0].err == nil {
+						next.run(ctx)
+					}
+				}
+				return nil
+			})
+		}
+	}
+	_ = running.Wait()
+	for i, v := range visits {
+		isAnswered := func(other *visit) bool { return other.offer.Era == v.offer.Era && other.err == nil }
+		_, isRefused := errors.AsType[wire.Refusal](v.err)
+		_, isNotModern := errors.AsType[wire.NotModernError](v.err)
+		switch {
+		case v.err == nil || isRefused || isNotModern:
+		case errors.Is(v.err, errEraNotSpoken) && visits[i-1].err != nil:
+			continue
+		case !wire.TimedOut(v.err) || v.isInMeasuredEra() || len(collectors) == 1 || slices.ContainsFunc(visits, isAnswered):
+			v.run(ctx)
+		}
+		if ctx.Err() == nil {
+			v.record()
+		}
+	}
+}
+
+var errEraNotSpoken = errors.New("the server does not speak this era")
+
+// planVisits returns chains of visits. A later visit in a chain is made only if the first succeeds.
+func (c *collector) planVisits() (chains [][]*visit) {
+	if c.Side == "" || !c.Result.Measurable() || c.Result.Tools == nil {
+		return nil
+	}
+	era := c.Result.Protocol.Era
+	c.Result.Offers = []record.Offer{{Era: era, Capabilities: capabilitiesOf(c.session)}}
+	chains = [][]*visit{{{collector: c, offer: record.Offer{Era: era, ToCapableClient: true}}}}
+	if asked := c.Target.Client.Era; asked == era || c.Target.Transport == launcher.SSE {
+		return chains
+	}
+	other := wire.OtherEra(era)
+	return append(chains, []*visit{
+		{collector: c, offer: record.Offer{Era: other}}, {collector: c, offer: record.Offer{Era: other, ToCapableClient: true}},
+	})
+}
+
+func capabilitiesOf(s *connection.Connection) jsontext.Value {
+	if declared := s.Hello.Get("capabilities"); declared != nil {
+		return declared.Compact()
+	}
+	return nil
+}
+
+func (v *visit) isInMeasuredEra() bool { return v.offer.Era == v.Result.Protocol.Era }
+
+// open makes the handshake. version is for the legacy era, where "" means the latest.
+func (v *visit) open(ctx context.Context, version string) (*connection.Connection, error) {
+	target := *v.Target
+	if v.offer.ToCapableClient {
+		target.Client.ClientCapabilities = launcher.ClientCapabilities
+	}
+	connector := connection.NewConnector(&target)
+	connector.URL = v.connector.URL
+	s, err := connector.Dial(ctx, v.offer.Era)
+	if err != nil {
+		return nil, err
+	}
+	opening := s.Opening()
+	if version != "" {
+		opening = s.NewRequest("initialize", s.InitializeParams(version))
+	}
+	if !v.isInMeasuredEra() || version != "" { // some servers never answer a request that they do not know
+		opening.Patience = time.Second + 6*v.first.At().Sub(v.session.Started)
+	}
+	if err := s.Open(ctx, opening); err != nil {
+		return nil, s.Fail(err)
+	}
+	return s, nil
+}
+
+func (v *visit) run(ctx context.Context) {
+	s, err := v.open(ctx, "")
+	if err != nil {
+		v.err = err
+		return
+	}
+	listing, err := s.ListTools(ctx)
+	if wait := v.timeToSettle(s); err == nil && wait > 0 {
+		_ = clock.Sleep(ctx, wait)
+		listing, err = s.ListTools(ctx)
+	}
+	if err != nil {
+		v.err = s.Fail(err)
+		return
+	}
+	v.tools, v.offer.Capabilities, v.err = listing.Items, capabilitiesOf(s), nil
+	if v.offer.Era == wire.Legacy && v.offer.ToCapableClient {
+		v.offer.Versions = v.agreedVersions(ctx, s)
+	}
+	s.Close()
+}
+
+// timeToSettle is the whole settle time only if the measured session's list changed during it.
+func (v *visit) timeToSettle(s *connection.Connection) time.Duration {
+	length, _ := v.SettleTime(v.options)
+	switch {
+	case v.Result.HasWarning(warning.ListChanged):
+		return length
+	case s.Declares("tools", "listChanged"):
+		return min(length, bench.DefaultSettle)
+	}
+	return 0
+}
+
+// agreedVersions repeats initialize in the open session for each version, which most servers allow. It then closes that session,
+// and starts a new one for each version that was not confirmed.
+func (v *visit) agreedVersions(ctx context.Context, s *connection.Connection) []string {
+	agreed := []string{s.Version}
+	for _, version := range wire.LegacyVersions {
+		if version == s.Version || s.Process == nil {
+			continue
+		}
+		request := s.NewRequest("initialize", s.InitializeParams(version))
+		request.Patience = time.Second
+		reply, err := s.Do(ctx, request)
+		if err != nil || !reply.OK() {
+			break
+		}
+		if result, _ := jsontree.Parse(reply.Result); result.Get("protocolVersion").Str() == version {
+			agreed = append(agreed, version)
+		}
+	}
+	s.Close()
+	for _, version := range wire.LegacyVersions {
+		if slices.Contains(agreed, version) || version == wire.LegacyVersion {
+			continue
+		}
+		fresh, err := v.open(ctx, version)
+		if _, isRefused := errors.AsType[wire.Refusal](err); err != nil && !isRefused {
+			return nil // nothing can be concluded
+		}
+		if err == nil {
+			agreed = append(agreed, fresh.Version)
+			fresh.Close()
+		}
+	}
+	slices.Sort(agreed)
+	return slices.Compact(agreed)
+}
+
+// record keeps only how the visit's tools differ from the measured list.
+func (v *visit) record() {
+	defer func() { v.Result.Offers = append(v.Result.Offers, v.offer) }()
+	if v.err != nil {
+		v.offer.Error = v.connector.Masker.Head(v.err.Error(), 200)
+		return
+	}
+	chosen, _, _ := choose(v.tools, v.Target, v.options)
+	measured := map[string]jsontext.Value{}
+	for _, item := range v.Result.Tools.Items {
+		measured[item.Name] = item.Definition
+	}
+	var differing []jsontext.Value
+	for _, definition := range chosen {
+		name := toolName(definition)
+		if parsed, err := jsontree.Parse(definition); err == nil && !bytes.Equal(parsed.Compact(), measured[name]) {
+			differing = append(differing, definition)
+		}
+		delete(measured, name)
+	}
+	if listing, err := analyze.Listing(v.counter, differing); err == nil {
+		v.offer.Tools = listing.Items
+	}
+	v.offer.Lacks = slices.Sorted(maps.Keys(measured))
+}

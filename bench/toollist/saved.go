@@ -1,0 +1,106 @@
+package toollist
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/internal/textfile"
+	"github.com/mcpfine/mcpfine/internal/warning"
+)
+
+type savedList struct {
+	definitions []jsontext.Value
+	// goesOn is true if the last page points to a further one.
+	goesOn, isUTF8 bool
+}
+
+func (c *collector) weighSaved(ctx context.Context) error {
+	saved, err := quiet.Abandonable(ctx, func() (savedList, error) { return readSaved(c.Target.Saved) })
+	if err != nil {
+		return err
+	}
+	if err := c.Record(ctx, saved.definitions); err != nil {
+		return err
+	}
+	if saved.goesOn {
+		c.Result.Tools.Incomplete = true
+		c.Result.Warn(warning.ListIncomplete,
+			"it ends with a nextCursor, so it is only part of the list; append the other pages, or give the server")
+	}
+	if !saved.isUTF8 {
+		c.Result.Warn(warning.NotUTF8, "the file is not UTF-8, so each bad byte is counted as U+FFFD; save it as UTF-8")
+	}
+	return nil
+}
+
+// readSaved returns the definitions in a saved tools/list reply. The file may hold the whole reply,
+// its result, or the array of tools; or several messages, whose pages are then joined; or what curl prints.
+func readSaved(path string) (savedList, error) {
+	text, err := textfile.Read(path)
+	if err != nil {
+		return savedList{}, err
+	}
+	text = withoutFraming(text)
+	saved, found := savedList{isUTF8: utf8.Valid(text)}, false
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontree.Lenient...)
+	for {
+		value, err := decoder.ReadValue()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return savedList{}, fmt.Errorf("%s: %w", path, textfile.LocateJSON(text, err))
+		}
+		if page, cursor, isPage := toolsIn(value); isPage {
+			saved.definitions = append(saved.definitions, page...)
+			saved.goesOn = cursor != ""
+			found = true
+		}
+	}
+	if !found {
+		return savedList{}, fmt.Errorf(`%s has no "tools" array, so it is no tools/list reply; `+
+			`for a host's config use --config, for a run use "mcpfine report"`, path)
+	}
+	return saved, nil
+}
+
+// framing is what stands around a message in an event stream, or before it in the output of curl -i.
+var framing = regexp.MustCompile(`^(data:|(HTTP/[\d.]+ |[A-Za-z][\w-]*:|:).*)`)
+
+// withoutFraming puts spaces in its place, so that an error still names the right line and column.
+func withoutFraming(text []byte) []byte {
+	if !framing.Match(bytes.TrimSpace(text)) {
+		return text
+	}
+	for line := range bytes.Lines(text) {
+		copy(line, bytes.Repeat([]byte(" "), len(framing.Find(line))))
+	}
+	return text
+}
+
+func toolsIn(value jsontext.Value) (tools []jsontext.Value, cursor string, found bool) {
+	for _, key := range []string{"result", "tools"} {
+		var members map[string]jsontext.Value
+		if value.Kind() == '{' && wire.Unmarshal(value, &members) == nil && members[key] != nil {
+			value = members[key]
+			_ = wire.Unmarshal(members["nextCursor"], &cursor)
+		}
+	}
+	if value.Kind() != '[' || wire.Unmarshal(value, &tools) != nil {
+		return nil, "", false
+	}
+	var first struct {
+		Name *string `json:"name"`
+	}
+	return tools, cursor, len(tools) == 0 || wire.Unmarshal(tools[0], &first) == nil && first.Name != nil
+}

@@ -1,0 +1,96 @@
+// Package analyze says where the tokens of a catalogue or a result are, and how many of them could go.
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/tokens"
+	"github.com/mcpfine/mcpfine/tokens/advice"
+)
+
+// weighed is a JSON value that was encoded once. It is valid until the counter is used again.
+type weighed struct {
+	tokens.Encoded
+	root *jsontree.Node
+	text []byte
+}
+
+func encode(c *tokens.Counter, root *jsontree.Node) weighed {
+	text := root.Compact()
+	return weighed{c.Encode(string(text)), root, text}
+}
+
+func (w weighed) of(node *jsontree.Node) int { return w.Between(node.Start, node.End) }
+
+func (w weighed) byKey() map[string]int {
+	if !w.root.Is('{') || len(w.root.Children) == 0 {
+		return map[string]int{"(no key)": w.Count()}
+	}
+	byKey := make(map[string]int, len(w.root.Children))
+	for _, member := range w.root.Children {
+		byKey[member.Key] += w.of(member)
+	}
+	return byKey
+}
+
+func countJSON(c *tokens.Counter, root *jsontree.Node) int { return c.Count(string(root.Compact())) }
+
+func passedOn(tool *jsontree.Node) *jsontree.Node {
+	return tool.Only("name", "description", "inputSchema")
+}
+
+// Listing weighs definitions of resources or prompts, each as compact JSON with its keys in the order sent.
+func Listing(c *tokens.Counter, definitions []jsontext.Value) (*record.Listing, error) {
+	return listEach(c, definitions, func(*jsontree.Node, *record.Item) {})
+}
+
+func listEach(c *tokens.Counter, definitions []jsontext.Value, each func(*jsontree.Node, *record.Item)) (*record.Listing, error) {
+	listing := &record.Listing{Count: len(definitions), ByKey: map[string]int{}, Items: make([]record.Item, len(definitions))}
+	for i, definition := range definitions {
+		root, err := jsontree.Parse(definition)
+		if err != nil {
+			return nil, fmt.Errorf("definition %d: %w", i+1, err)
+		}
+		w := encode(c, root)
+		item := &listing.Items[i]
+		*item = record.Item{
+			Name:       cmp.Or(root.Get("name").Str(), fmt.Sprintf("(unnamed %d)", i+1)),
+			Tokens:     w.Count(),
+			ByKey:      w.byKey(),
+			Definition: w.text,
+		}
+		listing.Tokens += item.Tokens
+		for key, count := range item.ByKey {
+			listing.ByKey[key] += count
+		}
+		each(root, item)
+	}
+	return listing, nil
+}
+
+// Tools weighs a catalogue and finds what can be removed from it.
+// The totals are sums over the definitions, so paging and order do not change them.
+func Tools(c *tokens.Counter, definitions []jsontext.Value) (*record.Tools, error) {
+	tools := &record.Tools{RemovableModelTokens: new(0)}
+	savings := &tally{counter: c, choices: choices(), savings: map[string]*record.Saving{}}
+	listing, err := listEach(c, definitions, func(root *jsontree.Node, item *record.Item) {
+		item.ModelTokens = countJSON(c, passedOn(root))
+		tools.ModelTokens += item.ModelTokens
+		tools.DeferredTokens += c.Count(root.Get("name").Str())
+		removable := savings.add(root, item)
+		tools.RemovableTokens += removable.all
+		*tools.RemovableModelTokens += removable.passedOn
+	})
+	if err != nil {
+		return nil, err
+	}
+	tools.Listing = *listing
+	tools.Savings = savings.largestFirst()
+	advice.OnCatalogue(savings.sdk, tools)
+	return tools, nil
+}

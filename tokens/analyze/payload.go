@@ -1,0 +1,141 @@
+package analyze
+
+import (
+	"cmp"
+	"encoding/base64"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/tokens"
+	"github.com/mcpfine/mcpfine/tokens/advice"
+)
+
+// Text weighs texts that a model reads, each by itself.
+func Text(c *tokens.Counter, texts ...string) *record.Text {
+	weight := &record.Text{Text: strings.Join(texts, "\n")}
+	for _, text := range texts {
+		weight.Characters += utf8.RuneCountInString(text)
+		weight.Tokens += c.Count(text)
+	}
+	return weight
+}
+
+// Result weighs the result of a call or a read: what a model would read of it under a rule, and the envelope per key.
+// The rule is a form, or empty for record.FormHeavier.
+func Result(c *tokens.Counter, result []byte, rule string) (record.Payload, error) {
+	root, err := jsontree.Parse(result)
+	if err != nil {
+		return record.Payload{}, err
+	}
+	payload := record.Payload{Outcome: record.OutcomeResult}
+	if root.Get("isError").Is('t') {
+		payload.Outcome, rule = record.OutcomeToolError, record.FormText // which is where an error is explained
+	}
+	texts, binaryBytes := contentOf(root)
+	structured := root.Get("structuredContent")
+	payload.BinaryBytes, payload.Form = binaryBytes, chooseForm(c, texts, structured, rule)
+	fill(c, &payload, root, inForm(payload.Form, texts, structured))
+	return payload, nil
+}
+
+// chooseForm is empty for a result that has only the usual form.
+func chooseForm(c *tokens.Counter, texts []string, structured *node, rule string) string {
+	switch {
+	case structured == nil || structured.Is('n'):
+		return ""
+	case len(texts) == 0:
+		return record.FormStructured
+	case rule != "" && rule != record.FormHeavier:
+		return rule
+	case countJSON(c, structured) > Text(c, texts...).Tokens:
+		return record.FormStructured
+	}
+	return record.FormText
+}
+
+func inForm(form string, texts []string, structured *node) []string {
+	switch form {
+	case record.FormStructured:
+		return []string{string(structured.Compact())}
+	case record.FormBoth:
+		return append(slices.Clip(texts), string(structured.Compact()))
+	}
+	return texts
+}
+
+// Explain adds to a result where its tokens are, and which of them could go. That takes some ten times as long as its count.
+func Explain(c *tokens.Counter, payload *record.Payload, sdk string) {
+	root, err := jsontree.Parse(payload.Envelope)
+	if err != nil || payload.Outcome == record.OutcomeProtocolError {
+		return
+	}
+	texts, _ := contentOf(root)
+	structured := root.Get("structuredContent")
+	var parts []part
+	for _, text := range inForm(payload.Form, texts, structured) {
+		parts = append(parts, partOf(text))
+	}
+	payload.ByPath = byPath(c, parts)
+	payload.Savings = append(waste(c, parts), duplicates(c, texts, structured)...)
+	advice.OnResult(sdk, payload)
+}
+
+// TextOf is the text of a result, or failing that its structuredContent. It empties the result's binary data.
+func TextOf(result *jsontree.Node) string {
+	texts, _ := contentOf(result)
+	if structured := result.Get("structuredContent"); structured != nil && len(texts) == 0 {
+		return string(structured.Compact())
+	}
+	return strings.Join(texts, "\n")
+}
+
+func contentOf(root *jsontree.Node) (texts []string, binaryBytes int) {
+	for _, block := range cmp.Or(root.Get("content"), root.Get("contents")).Items() {
+		block = cmp.Or(block.Get("resource"), block)
+		binary := cmp.Or(block.Get("data"), block.Get("blob"))
+		switch {
+		case binary.Is('"'):
+			binaryBytes += base64.RawStdEncoding.DecodedLen(len(strings.TrimRight(binary.Text, "=")))
+			binary.Text = "" // so that the envelope is weighed without it
+		case block.Get("text").Is('"'):
+			texts = append(texts, block.Get("text").Text)
+		default:
+			texts = append(texts, string(block.Compact()))
+		}
+	}
+	return texts, binaryBytes
+}
+
+// Error weighs a JSON-RPC error, of which a model reads the message.
+func Error(c *tokens.Counter, failure []byte) (record.Payload, error) {
+	root, err := jsontree.Parse(failure)
+	if err != nil {
+		return record.Payload{}, err
+	}
+	payload := record.Payload{Outcome: record.OutcomeProtocolError}
+	fill(c, &payload, root, []string{cmp.Or(root.Get("message"), root).Str()})
+	return payload, nil
+}
+
+func fill(c *tokens.Counter, payload *record.Payload, envelope *jsontree.Node, texts []string) {
+	w := encode(c, envelope)
+	payload.EnvelopeTokens = w.Count()
+	payload.ByKey = w.byKey()
+	payload.Envelope = w.text
+	payload.Body = Text(c, texts...)
+}
+
+// Reply counts a result or an error. Anything else is the server's refusal.
+func Reply(counter *tokens.Counter, reply *wire.Reply, rule string) (record.Payload, error) {
+	switch {
+	case reply.Failed():
+		return Error(counter, reply.Error)
+	case reply.OK():
+		return Result(counter, reply.Result, rule)
+	}
+	return record.Payload{}, wire.Refusal{Reply: reply}
+}
