@@ -80,6 +80,17 @@ func (r Result) Shows(texts ...string) Result {
 	return r
 }
 
+// Lacks checks that the output contains none of the texts, however it is padded or wrapped.
+func (r Result) Lacks(texts ...string) Result {
+	r.T.Helper()
+	for _, text := range texts {
+		if strings.Contains(strings.Join(strings.Fields(r.Stdout+r.Stderr), " "), text) {
+			r.T.Errorf("%q is in:\n%s%s", text, r.Stdout, r.Stderr)
+		}
+	}
+	return r
+}
+
 func Warned(target *record.Target) string {
 	var ids []string
 	for _, warning := range target.Warnings {

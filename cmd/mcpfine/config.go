@@ -10,7 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/hostconfig"
 )
 
-// allowBareConfig lets --config stand without its file, which the flag library cannot express.
+// allowBareConfig lets --config be given without a file, which the flag library cannot express.
 func allowBareConfig(args []string) []string {
 	args = append([]string{}, args...)
 	for i, arg := range args {
@@ -24,10 +24,11 @@ func allowBareConfig(args []string) []string {
 	return args
 }
 
+// listConfigs prints the host config files on this machine, with the servers in each.
 func (a *app) listConfigs() error {
 	found, masker := hostconfig.Find(), connection.NewMasker(nil)
 	if len(found) == 0 {
-		a.say("", "No host's config was found here or in your home folder. Name one with --config FILE.")
+		a.say("", "No MCP host config was found in this folder or your home folder. Name one with --config FILE.")
 		return nil
 	}
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
@@ -44,6 +45,6 @@ func (a *app) listConfigs() error {
 		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\n", location.Host, show.Inert(masker.Text(location.Path)), servers)
 	}
 	err := table.Flush()
-	a.say("", "Nothing was started. Measure one of these with --config FILE.")
+	a.say("", "No server was started. To measure the servers in one of these files, use --config FILE.")
 	return err
 }

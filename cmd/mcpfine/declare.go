@@ -14,7 +14,7 @@ import (
 	"github.com/mcpfine/mcpfine/run/plan"
 )
 
-// declare makes a flag of a setting.
+// declare registers a setting as a flag of the command.
 func (in *invocation) declare(s bench.Setting) {
 	flags, name, usage := in.command.Flags(), s.Flag, s.Usage
 	if s.Default != nil {
@@ -59,7 +59,7 @@ func parserOf(into any) bench.Parsed {
 	return into.(bench.Parsed)
 }
 
-// parsedValue is a bench.Parsed in the form that the flag library takes.
+// parsedValue adapts a bench.Parsed to the flag library's Value interface.
 type parsedValue struct {
 	bench.Parsed
 	text string
@@ -73,7 +73,7 @@ func (v *parsedValue) Set(text string) error {
 	return v.Parsed.Set(text)
 }
 
-// optional sets a pointer, which stays nil unless the flag is given.
+// optional parses a flag into a pointer, which stays nil unless the flag is given.
 func optional[T any](kind string, into **T, parse func(string) (T, error)) bench.Parsed {
 	return bench.Parsed{Kind: kind, Set: func(text string) error {
 		value, err := parse(text)
@@ -108,12 +108,12 @@ func shardValue(into **record.Shard) bench.Parsed {
 	}}
 }
 
-// labelValue cuts at the last equals sign, since a command that sets a variable has one in its name.
+// labelValue parses OLD=NEW. It splits at the last equals sign, because OLD can be a command that sets a variable.
 func labelValue(labels *map[string]string) bench.Parsed {
 	return bench.Parsed{Kind: "string", Set: func(text string) error {
 		at := strings.LastIndex(text, "=")
 		if at < 1 {
-			return errors.New("write OLD=NEW, such as 'ts-v1/node=TypeScript'")
+			return errors.New("expected OLD=NEW, such as 'ts-v1/node=TypeScript'")
 		}
 		*labels = bench.Layered(*labels, map[string]string{text[:at]: text[at+1:]})
 		return nil

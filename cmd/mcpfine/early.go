@@ -14,21 +14,21 @@ import (
 	"github.com/mcpfine/mcpfine/run/present"
 )
 
-// What can be found wrong before any time is spent on measuring.
+// This file has the checks that run before measuring, so that a mistake does not waste a long run.
 
-// checkFlags refuses what the library will not see, or would see only afterwards.
+// checkFlags rejects invalid flags that the library never sees, or would only see after measuring.
 func (in *invocation) checkFlags() error {
 	problems := []error{in.report.Validate(), input.AtLeast("--context", in.context, 0), input.AtLeast("--price", in.price, 0)}
 	for _, setting := range in.offered {
 		if setting.Positive && in.given(setting.Flag) && reflect.ValueOf(setting.Into).Elem().IsZero() {
-			problems = append(problems, fmt.Errorf("--%s must be above 0", setting.Flag))
+			problems = append(problems, fmt.Errorf("--%s must be greater than 0", setting.Flag))
 		}
 	}
 	if err := errors.Join(problems...); err != nil {
 		return err
 	}
 	if slices.Contains([]string{"png", "pdf", "pprof"}, in.report.Format) && isTerminal(in.stdout) {
-		return fmt.Errorf("--format %s is not text; send it to a file, as in: > figure.%[1]s", in.report.Format)
+		return fmt.Errorf("--format %s writes binary data; redirect it to a file, for example: > figure.%[1]s", in.report.Format)
 	}
 	if in.slim != "" {
 		if err := textfile.CheckWritable(in.slim); err != nil {
@@ -38,7 +38,7 @@ func (in *invocation) checkFlags() error {
 	return in.openFolder()
 }
 
-// openFolder holds the folder of --out from now until the command ends.
+// openFolder locks the --out folder until the command ends.
 func (in *invocation) openFolder() (err error) {
 	in.report.Warn = func(message string) { in.say("warning: ", message) }
 	if in.report.Dir == "" {
@@ -48,39 +48,40 @@ func (in *invocation) openFolder() (err error) {
 	return err
 }
 
-// checkFolder finds the files of the user's that the tables of a run would replace.
+// checkFolder returns an error if the run's tables would overwrite the user's own files in the --out folder.
 func (in *invocation) checkFolder(outline mcpfine.Outline) error {
 	if in.folder == nil {
 		return nil
 	}
-	return in.folder.Foresee(func(names ...string) bool {
+	return in.folder.CheckAhead(func(names ...string) bool {
 		return outline.Measures(names...) || slices.Contains(names, in.command.Name())
 	})
 }
 
-// checkInputsAreSafe refuses to write a run over one that it reads. A failed gate would otherwise pass when it is tried again.
+// checkInputsAreSafe returns an error if an output would overwrite one of the inputs. Otherwise a failed comparison could
+// replace its own baseline, and pass the next time.
 func (in *invocation) checkInputsAreSafe(targets []mcpfine.Target) error {
 	for _, target := range targets {
 		if textfile.Same(target.File(), in.slim) {
-			return fmt.Errorf("--slim would overwrite %s, which this command reads; name another file", target.File())
+			return fmt.Errorf("--slim would overwrite %s, which is an input of this command; choose another file", target.File())
 		}
 		for _, name := range []string{present.RecordName, present.PreviousRecordName} {
 			if in.report.Dir != "" && textfile.Same(target.File(), filepath.Join(in.report.Dir, name)) {
-				return fmt.Errorf("--out %s would overwrite %s, which this command reads; give --out another folder", in.report.Dir,
-					target.File())
+				return fmt.Errorf("--out %s would overwrite %s, which is an input of this command; choose another folder",
+					in.report.Dir, target.File())
 			}
 		}
 	}
 	return nil
 }
 
-// checkPlan is told what is about to be measured.
+// checkPlan checks the output flags against what the library is about to measure.
 func (in *invocation) checkPlan(outline mcpfine.Outline) error {
 	if in.slim != "" && len(outline.Targets) > 1 && in.config == "" {
-		return errOneCatalogue
+		return errSlimNeedsOneServer
 	}
-	if in.kind != bench.InHistory { // whose targets are not known until its points are built
-		if err := in.report.Foresee(outline.Targets, outline.Measures, in.kind == bench.InCompare); err != nil {
+	if in.kind != bench.InHistory { // history does not know its targets until it has built them
+		if err := in.report.CheckAhead(outline.Targets, outline.Measures, in.kind == bench.InCompare); err != nil {
 			return err
 		}
 	}
@@ -103,7 +104,7 @@ func (in *invocation) checkSorts(models []string) error {
 	return in.report.CheckSort(models)
 }
 
-// warnOfIdleFlags names each flag that was given and will change nothing.
+// warnOfIdleFlags warns about each flag that was given but has no effect on this run.
 func (in *invocation) warnOfIdleFlags(outline mcpfine.Outline) {
 	for _, setting := range in.offered {
 		if setting.Idle == nil || !in.given(setting.Flag) {

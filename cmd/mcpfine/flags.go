@@ -17,7 +17,7 @@ type flagGroup struct {
 	settings []bench.Setting
 }
 
-// flagGroups lists every flag, in the order of the help. Those of the measurements join the group with their title.
+// flagGroups lists every flag in the order of the help. Groups with the same title are shown as one.
 func (in *invocation) flagGroups() []flagGroup {
 	groups := []flagGroup{
 		{"Targets", in.targetFlags()},
@@ -44,7 +44,7 @@ func (in *invocation) flagGroups() []flagGroup {
 		flagGroup{"Comparison", in.comparisonFlags()},
 		flagGroup{budgetGroup, budgets},
 		flagGroup{"Output", in.outputFlags()},
-		flagGroup{"One chart or table", in.pieceFlags()})
+		flagGroup{"Single chart or table", in.pieceFlags()})
 }
 
 const budgetGroup = "Budgets"
@@ -52,21 +52,21 @@ const budgetGroup = "Budgets"
 func (in *invocation) targetFlags() []bench.Setting {
 	o := &in.options
 	return []bench.Setting{
-		{Flag: "name", Into: &in.names, With: bench.TypedTargets, Usage: "a `NAME` for each target, in order"},
+		{Flag: "name", Into: &in.names, With: bench.TypedTargets, Usage: "`NAME` to show for a target; repeat it for each target, in order"},
 		{
 			Flag: "parameter-list", Letter: "L", Into: &in.parameters, With: bench.OnServers,
-			Usage: "given `NAME=a,b`, measure once for each value in place of {NAME} in a target, --name or --env",
+			Usage: "measure once for each value in `NAME=a,b`, replacing {NAME} in a target, --name or --env",
 		},
-		{Flag: "config", Into: &in.config, With: bench.Standalone, Usage: "measure the servers in a host's config `FILE`"},
-		{Flag: "server", Into: &in.servers, With: bench.Standalone, Usage: "measure only the server `NAME` of the config"},
+		{Flag: "config", Into: &in.config, With: bench.Standalone, Usage: "measure the servers in an MCP host's config `FILE`"},
+		{Flag: "server", Into: &in.servers, With: bench.Standalone, Usage: "with --config, measure only the server called `NAME`"},
 		in.hostSetting(),
 		{
 			Flag: "launchers", Into: bench.List{Into: &o.Launchers}, With: bench.TypedTargets,
-			Usage: "for packages: any of node,npx,npx-latest,bun,deno or python,uvx,uvx-latest,uv-run",
+			Usage: "how to start a package: any of node,npx,npx-latest,bun,deno or python,uvx,uvx-latest,uv-run",
 		},
-		{Flag: "bin", Into: &o.Bin, With: bench.TypedTargets, Idle: aPackage, Usage: "for packages: the executable `NAME` to start"},
+		{Flag: "bin", Into: &o.Bin, With: bench.TypedTargets, Idle: aPackage, Usage: "`NAME` of the executable, if a package has several"},
 		{Flag: "transport", Into: &o.Transport, With: bench.TypedTargets, Idle: bench.AURL,
-			Usage: "for URLs: http or sse (default found out)"},
+			Usage: "transport for a URL: http or sse (default: detected)"},
 	}
 }
 
@@ -75,41 +75,45 @@ func (in *invocation) scopeFlags() []bench.Setting {
 	return []bench.Setting{
 		{
 			Flag: "measure", Into: bench.List{Into: &o.Measure}, With: bench.InCompare | bench.InHistory | bench.InSuite,
-			Usage: "measure only these, such as startup,tokens",
+			Usage: "run only these measurements, such as startup,tokens",
 		},
-		{Flag: "call", Into: &in.calls, With: bench.NamedCalls, Idle: callsMade, Usage: "call a real tool, given as `NAME=JSON`"},
+		{
+			Flag: "call", Into: &in.calls, With: bench.NamedCalls, Idle: callsMade,
+			Usage: "call a tool for real, given as `NAME=JSON`; can be repeated",
+		},
 		{
 			Flag: "repeat", Into: &in.repeat, With: bench.InTokens | bench.InSession | bench.InCheck, Idle: callsMade,
-			Usage: "make each named call `N` times, and show the answers in turn",
+			Usage: "make each --call `N` times, and show every result",
 		},
 		{
 			Flag: "expect", Into: &in.expectations, With: bench.InTokens | bench.InSession | bench.InCheck | bench.InLoad | bench.InSoak,
-			Usage: "the `ANSWER` to each named call, in order: JSON, or text that it holds",
+			Usage: "the expected `RESULT` of each --call, in order: JSON, or text that the result must contain",
 		},
 		{
 			Flag: "all", Into: &o.All, With: bench.InSuite, Idle: extraEntries,
-			Usage: "include the extra entries; the built-in ones need Rust and Java, and take minutes",
+			Usage: "include the entries marked as extra; the built-in extras need Rust and Java, and take minutes",
 		},
 		{
 			Flag: "install-only", Into: &o.InstallOnly, With: bench.Standalone | bench.InSuite, Idle: anInstall,
-			Usage: "install the packages, and start nothing",
+			Usage: "install the packages without starting any server",
 		},
 		{
 			Flag: "no-network", Into: &o.NoNetwork, With: bench.OnServers, Idle: aStartedServer,
-			Usage: "give the servers and their install scripts no network, or refuse to run",
+			Usage: "run the servers and their install scripts without network access, and fail if that is not possible",
 		},
 		{
 			Flag: "sandbox", Into: &o.Sandbox, With: bench.OnServers, Idle: aStartedServer,
-			Usage: "run the servers, install scripts and builds with no network and no way to change your files",
+			Usage: "run the servers, install scripts and builds in a sandbox, without network access or write access to your files",
 		},
 		{
 			Flag: "no-sandbox", Into: &o.NoSandbox, With: bench.InWhy | bench.InTokens | bench.InSuite, Idle: in.editsTried,
-			Usage: "try edits outside the sandbox, with your files and network",
+			Usage: "run edited copies of the server outside the sandbox, with access to your files and the network",
 		},
-		{Flag: "patch", Into: &in.patch, With: bench.InWhy | bench.InTokens, Usage: "write the best proven edit to `FILE`, for git apply"},
-		{Flag: "no-remedies", Into: &in.noRemedies, With: bench.InWhy, Usage: "give the parts alone, and try nothing"},
+		{Flag: "patch", Into: &in.patch, With: bench.InWhy | bench.InTokens,
+			Usage: "write the best verified optimization to `FILE`, for git apply"},
+		{Flag: "no-remedies", Into: &in.noRemedies, With: bench.InWhy, Usage: "only show where the time goes, and try no optimizations"},
 		{Flag: "shard", Into: shardValue(&o.Shard), With: bench.Standalone | bench.InCompare | bench.InSuite,
-			Usage: "measure part `I/N` of the targets"},
+			Usage: "split the targets into N parts and measure part I, given as `I/N`"},
 	}
 }
 
@@ -118,11 +122,11 @@ func (in *invocation) roundFlags() []bench.Setting {
 	return []bench.Setting{
 		{
 			Flag: "runs", Into: &o.Runs, With: bench.InRounds, Idle: bench.TimedLaunches, Positive: true,
-			Usage: "timed launches of each target", Default: bench.DefaultRuns,
+			Usage: "number of timed launches of each target", Default: bench.DefaultRuns,
 		},
 		{
 			Flag: "warmup", Into: &o.Warmup, With: bench.InRounds, Idle: bench.TimedLaunches,
-			Usage: "rounds to discard first", Default: bench.DefaultWarmup,
+			Usage: "number of warmup rounds, which are not counted", Default: bench.DefaultWarmup,
 		},
 		{
 			Flag: "seed", Into: &o.Seed, With: bench.InRounds, Idle: in.shuffledRounds,
@@ -130,7 +134,7 @@ func (in *invocation) roundFlags() []bench.Setting {
 		},
 		{
 			Flag: "reference", Into: &o.Reference, With: bench.Benchmarks | bench.InReport, Idle: timedTargets,
-			Usage: "the `NAME` of the target that the others are held against", Default: "the first",
+			Usage: "`NAME` of the target that the others are compared with", Default: "the first",
 		},
 	}
 }
@@ -138,14 +142,14 @@ func (in *invocation) roundFlags() []bench.Setting {
 func (in *invocation) connectionFlags() []bench.Setting {
 	o := &in.options
 	return []bench.Setting{
-		{Flag: "env", Into: &o.Env, With: bench.OnServers, Idle: in.anEnvironment, Usage: "set `K=V` for the servers"},
+		{Flag: "env", Into: &o.Env, With: bench.OnServers, Idle: in.anEnvironment, Usage: "set an environment variable `K=V` for the servers"},
 		{
 			Flag: "header", Into: &o.Headers, With: bench.Connecting, Idle: bench.AURL,
-			Usage: "send `'K: V'` with every HTTP request",
+			Usage: "send the header `'K: V'` with every HTTP request",
 		},
 		{
 			Flag: "secret", Into: bench.List{Into: &o.Secrets}, With: bench.OnServers,
-			Usage: "mask the variable or header `NAME` in output, though it does not look like a secret",
+			Usage: "mask the value of the variable or header `NAME` in all output, even if it does not look like a secret",
 		},
 		{
 			Flag: "ca", Into: &o.CA, With: bench.Connecting, Idle: bench.AURL,
@@ -153,17 +157,19 @@ func (in *invocation) connectionFlags() []bench.Setting {
 		},
 		{
 			Flag: "timeout", Into: &o.Timeout, With: bench.OnServers, Idle: bench.AServer, Positive: true,
-			Usage: "limit for each step", Default: wire.DefaultTimeout,
+			Usage: "timeout for each step, such as a launch or a request", Default: wire.DefaultTimeout,
 		},
-		{Flag: "era", Into: &o.Era, With: bench.OnServers, Idle: bench.AServer, Usage: "protocol era: auto, legacy or modern",
-			Default: "auto"},
+		{
+			Flag: "era", Into: &o.Era, With: bench.OnServers, Idle: bench.AServer,
+			Usage: "protocol version: legacy (2025-11-25 and earlier), modern (2026-07-28) or auto", Default: "auto",
+		},
 		{
 			Flag: "client-capabilities", Into: bench.List{Into: &o.ClientCapabilities}, With: bench.OnServers, Idle: bench.AServer,
-			Usage: "declare any of roots,sampling,elicitation",
+			Usage: "client capabilities to declare: any of roots,sampling,elicitation",
 		},
 		{
 			Flag: "max-message", Into: sizeValue(&o.MaxMessage), With: bench.OnServers, Idle: bench.AServer,
-			Usage: "largest message accepted", Default: "64MiB",
+			Usage: "largest message to accept from a server", Default: "64MiB",
 		},
 	}
 }
@@ -174,48 +180,49 @@ func (in *invocation) tokenFlags() []bench.Setting {
 		{
 			Flag: "encoding", Into: &o.Encoding, With: bench.Listing | bench.InCheck | bench.InLoad | bench.InReport,
 			Idle:  in.tokensCountedNow,
-			Usage: "o200k_base or cl100k_base", Default: tokens.DefaultEncoding,
+			Usage: "tokenizer encoding: o200k_base or cl100k_base", Default: tokens.DefaultEncoding,
 		},
-		{Flag: "slim", Into: &in.slim, With: bench.InTokens, Usage: "write the catalogue with the safe changes made to `FILE`"},
+		{Flag: "slim", Into: &in.slim, With: bench.InTokens, Usage: "write the tool list to `FILE` with the safe savings applied"},
 		{
 			Flag: "plain-tokenizer", Into: &o.PlainTokenizer, With: bench.Listing | bench.InCheck | bench.InLoad, Idle: in.tokensCountedNow,
-			Usage: "count with tiktoken-go itself, slowly, to verify a figure",
+			Usage: "count with the slower tiktoken-go library, to verify a figure",
 		},
 	}
 }
 
 func (in *invocation) comparisonFlags() []bench.Setting {
 	o := &in.options
-	limit := func(name metric.Limit, into **float64, usage, byDefault string) bench.Setting {
+	threshold := func(name metric.Limit, into **float64, usage, byDefault string) bench.Setting {
 		return bench.Setting{Flag: string(name), Into: into, With: bench.Comparisons, Idle: limited(name), Usage: usage, Default: byDefault}
 	}
 	return []bench.Setting{
-		{Flag: "base-ref", Into: &in.baseRef, With: bench.InCompare, Usage: "compare one TARGET at this git `REF` with the working tree"},
-		{Flag: "commits", Into: &in.commits, With: bench.InHistory, Usage: "measure TARGET at the commits `A..B`, along first parents"},
+		{Flag: "base-ref", Into: &in.baseRef, With: bench.InCompare, Usage: "compare TARGET at this git `REF` with the working tree"},
+		{Flag: "commits", Into: &in.commits, With: bench.InHistory,
+			Usage: "measure TARGET at the commits in the range `A..B`, following first parents"},
 		{Flag: "last", Into: &in.last, With: bench.InHistory, Usage: "measure the last `N` published versions of a package"},
 		{Flag: "build", Into: &o.Build, With: bench.Comparisons | bench.InWhy | bench.InTokens,
-			Usage: "a shell `CMD` that builds each tree or copy"},
+			Usage: "shell command `CMD` that builds each checkout or copy of the project"},
 		{
 			Flag: "gate-saved", Into: &o.GateSaved, With: bench.InCompare, Idle: aSavedRun,
-			Usage: "let timings from a saved run fail the gate",
+			Usage: "let timings fail the comparison even if one side is a saved run",
 		},
 		{
 			Flag: "fail-on-breaking", Into: &o.FailOnBreaking, With: bench.InCompare,
 			Usage: "fail if head would break a client that works with base",
 		},
 		{
-			Flag: "strict", Into: &o.Strict, With: bench.InCompare, Usage: "with --fail-on-breaking, also fail a possibly breaking change",
-			Idle: func(bench.Outline) string { return bench.Unless(o.FailOnBreaking, "--fail-on-breaking is not given") },
+			Flag: "strict", Into: &o.Strict, With: bench.InCompare, Usage: "with --fail-on-breaking, also fail on possibly breaking changes",
+			Idle: func(bench.Outline) string { return bench.Unless(o.FailOnBreaking, "it needs --fail-on-breaking") },
 		},
 		{
 			Flag: "allow-breaking", Into: &o.AllowBreaking, With: bench.InCompare, Idle: bench.ACatalogue,
-			Usage: "accept the intended breaking change `NAME`, given as TOOL or TOOL:PATH",
+			Usage: "accept an intended breaking change, with `NAME` as TOOL or TOOL:PATH",
 		},
-		limit(metric.Slowdown, &o.MaxSlowdown, "how much times may worsen", "5%; for calls 10%, and 25% at p99"),
-		limit(metric.MemoryGrowth, &o.MaxMemoryGrowth, "how much memory may grow", "--max-slowdown if given, or else 5%"),
-		limit(metric.TokenGrowth, &o.MaxTokenGrowth, "how much tokens may grow", "5%"),
-		limit(metric.SizeGrowth, &o.MaxSizeGrowth, "how much the install may grow", "5%"),
-		limit(metric.ErrorGrowth, &o.MaxErrorGrowth, "how much the error rate may grow", "10%"),
+		threshold(metric.Slowdown, &o.MaxSlowdown, "fail if a time grows by more than this", "5%; 10% for calls, and 25% for p99"),
+		threshold(metric.MemoryGrowth, &o.MaxMemoryGrowth, "fail if memory grows by more than this", "5%, or --max-slowdown if given"),
+		threshold(metric.TokenGrowth, &o.MaxTokenGrowth, "fail if tokens grow by more than this", "5%"),
+		threshold(metric.SizeGrowth, &o.MaxSizeGrowth, "fail if the install size grows by more than this", "5%"),
+		threshold(metric.ErrorGrowth, &o.MaxErrorGrowth, "fail if the error rate grows by more than this", "10%"),
 	}
 }
 
@@ -226,8 +233,8 @@ func (in *invocation) outputFlags() []bench.Setting {
 			Usage: strings.Join(report.Formats(), ", ") + "; for a chart, svg, png or pdf", Default: "text",
 		},
 		{Flag: "out", Into: &in.report.Dir, Usage: "also write run.json, the report, tables and charts to `DIR`"},
-		{Flag: "as-suite", Into: &in.asSuite, With: bench.InReport, Usage: "print a suite file that plays the sessions in a log of tap"},
-		{Flag: "detail", Into: &in.report.Detail, Idle: in.textOutput, Usage: "show every table, and not one screen"},
+		{Flag: "as-suite", Into: &in.asSuite, With: bench.InReport, Usage: "print a suite file that replays the calls in a tap log"},
+		{Flag: "detail", Into: &in.report.Detail, Idle: in.textOutput, Usage: "show every table instead of a summary"},
 		{Flag: "table", Into: bench.List{Into: &in.report.Tables}, Idle: in.tablesShown, Usage: "show only the table with this `ID`"},
 		{
 			Flag: "select", Into: bench.List{Into: &in.report.Select}, With: bench.OnServers | bench.InReport,
@@ -235,53 +242,56 @@ func (in *invocation) outputFlags() []bench.Setting {
 		},
 		{
 			Flag: "sort", Into: &in.report.Sort, With: bench.OnServers | bench.InReport,
-			Usage: "order the targets by " + strings.Join(section.SortKeys, ", ") + ", or a model's name",
+			Usage: "sort the targets by " + strings.Join(section.SortKeys, ", ") + ", or a model's name",
 		},
 		{
 			Flag: "reverse", Into: &in.report.Reverse, With: bench.OnServers | bench.InReport, Idle: in.aSort,
-			Usage: "with --sort: put the greatest first",
+			Usage: "with --sort, put the largest first",
 		},
 		{
 			Flag: "top", Into: &in.report.Top, With: bench.Listing | bench.InWhy | bench.InFootprint | bench.InReport,
-			Idle: listsByWeight, Positive: true,
-			Usage: "list the `N` heaviest of each server", Default: report.DefaultTop,
+			Idle: sizedLists, Positive: true,
+			Usage: "list the `N` largest tools or packages of each server", Default: report.DefaultTop,
 		},
 		{
 			Flag: "tool", Into: &in.report.Tools, With: bench.Listing | bench.InReport, Idle: bench.ACatalogue,
-			Usage: "unfold the tool `NAME` by JSON path",
+			Usage: "break down the tokens of the tool `NAME` by JSON path",
 		},
 		{
 			Flag: "depth", Into: &in.report.Depth, With: bench.Listing | bench.InReport, Idle: bench.ACatalogue,
-			Usage: "unfold the heaviest tools by `N` levels of JSON path",
+			Usage: "break down the tokens of the largest tools to `N` levels of JSON path",
 		},
 		{
 			Flag: "context", Into: &in.context, With: bench.Listing | bench.InReport, Idle: bench.ACatalogue,
-			Usage: "show the share of a context window of `N` tokens",
+			Usage: "show tokens as a share of a context window of `N` tokens",
 		},
 		{
 			Flag: "price", Into: &in.price, With: bench.Listing | bench.InReport, Idle: bench.ACatalogue,
-			Usage: "show the cost at this price for a million tokens",
+			Usage: "show what the tokens cost at this price per million tokens",
 		},
-		{Flag: "currency", Into: &in.currency, With: bench.Listing | bench.InReport, Usage: "the `SIGN` or code of --price", Default: "$"},
+		{
+			Flag: "currency", Into: &in.currency, With: bench.Listing | bench.InReport,
+			Usage: "currency `SIGN` or code for --price", Default: "$",
+		},
 	}
 }
 
-// pieceFlags are for writers.
+// pieceFlags returns the flags that prepare a single chart or table for publication.
 func (in *invocation) pieceFlags() []bench.Setting {
 	piece := func(name string, into any, idle bench.Need, usage string) bench.Setting {
 		return bench.Setting{Flag: name, Into: into, Idle: idle, Usage: usage}
 	}
 	return []bench.Setting{
 		piece("chart", &in.report.Chart, nil, "write only the chart with this `ID`, as SVG unless --format says otherwise"),
-		piece("title", &in.report.Title, in.aTitle, "your own title for the one chart or table, or for the page; '' for none"),
-		piece("label", labelValue(&in.report.Labels), in.namesShown, "given `OLD=NEW`, rename a target, server, heading or series"),
+		piece("title", &in.report.Title, in.aTitle, "title for the chart, table or page; '' for no title"),
+		piece("label", labelValue(&in.report.Labels), in.namesShown, "rename a target, server, heading or series, given as `OLD=NEW`"),
 		piece("columns", bench.List{Into: &in.report.Columns}, in.tablesShown,
-			"the columns of the one table, in order, by heading or CSV name"),
-		piece("width", &in.report.Width, in.chartsOrLaTeX, "the `WIDTH` of charts and LaTeX tables, such as 8.5cm or 600px"),
-		piece("theme", &in.report.Theme, in.chartFiles, "draw charts light, dark or transparent (default light)"),
+			"columns of --table to show, in order, by heading or CSV name"),
+		piece("width", &in.report.Width, in.chartsOrLaTeX, "`WIDTH` of charts and LaTeX tables, such as 8.5cm or 600px"),
+		piece("theme", &in.report.Theme, in.chartFiles, "chart theme: light, dark or transparent (default light)"),
 		{
 			Flag: "figures", Into: &in.figuresFile, With: bench.InReport,
-			Usage: "write the figures that the suite `FILE` lists, and print nothing",
+			Usage: "write the charts and tables listed in the suite `FILE`, and print no report",
 		},
 	}
 }

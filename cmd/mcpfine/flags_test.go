@@ -15,7 +15,7 @@ import (
 func TestAFlagWithNoEffectIsWarnedOf(t *testing.T) {
 	saved := testenv.Write(t, t.TempDir(), "tools.json", `[{"name": "a"}]`)
 	for want, args := range map[string][]string{
-		"--runs has no effect: no start-up is timed, and a load goes by --duration": {
+		"--runs has no effect: startup time is not measured": {
 			"suite", "--duration=20ms", "--runs=3", e2e.SuiteFile(t, "targets: [{command: %q, measure: [load]}]", e2e.Server(t)),
 		},
 		"--header has no effect: no target is a URL":                           {"tokens", "--header=A: b", e2e.Server(t)},
@@ -23,10 +23,10 @@ func TestAFlagWithNoEffectIsWarnedOf(t *testing.T) {
 		"--era has no effect: no server is started or reached":                 {"tokens", "--era=modern", saved},
 		"--table has no effect: --format json has no tables":                   {"tokens", "--format=json", "--table=tools", saved},
 		"--gate-saved has no effect: neither side is a saved run":              {"compare", "--gate-saved", saved, saved},
-		"--theme has no effect: neither --chart nor --out writes a chart":      {"tokens", "--theme=dark", saved},
+		"--theme has no effect: no chart is written without --chart or --out":  {"tokens", "--theme=dark", saved},
 		"--width has no effect: no chart file or LaTeX is written":             {"tokens", "--width=8cm", saved},
-		"--title has no effect: it heads one --chart, one --table or the page": {"tokens", "--title=Mine", saved},
-		"--encoding has no effect: the tokens of a saved run are counted already": {
+		"--title has no effect: it needs --chart, a single --table, or a page": {"tokens", "--title=Mine", saved},
+		"--encoding has no effect: the tokens of a saved run have already been counted": {
 			"report", "--encoding=cl100k_base", "testdata/released/compare-1.json",
 		},
 	} {
@@ -45,9 +45,24 @@ func TestFlagsThatWorkAreNotWarnedOf(t *testing.T) {
 	}
 }
 
-func TestHelpLeadsWithTheCommonFlagsAndListsEachOnce(t *testing.T) {
+func TestShortHelpFitsFiftyLinesAndPointsToTheRest(t *testing.T) {
+	e2e.Run(t, 0, "compare", "--help").Shows("--base-ref", `"mcpfine help compare"`).Lacks("--cache-ttl")
+	e2e.Run(t, 0, "help").Shows("Exit codes:", "A TARGET is", "completion")
+	invocations := [][]string{{"--help"}, {}}
 	for _, command := range new(app).rootCommand().Commands() {
-		_, help, _ := strings.Cut(e2e.Run(t, 0, command.Name(), "--help").Stdout, "\nExamples:")
+		invocations = append(invocations, []string{command.Name(), "--help"})
+	}
+	for _, args := range invocations {
+		help := e2e.Run(t, 0, args...).Shows("Examples:").Stdout
+		if lines := strings.Count(help, "\n"); lines > 50 {
+			t.Errorf("%v has %d lines", args, lines)
+		}
+	}
+}
+
+func TestFullHelpLeadsWithTheCommonFlagsAndListsEachOnce(t *testing.T) {
+	for _, command := range new(app).rootCommand().Commands() {
+		_, help, _ := strings.Cut(e2e.Run(t, 0, "help", command.Name()).Stdout, "\nExamples:")
 		command.Flags().VisitAll(func(flag *pflag.Flag) {
 			line := regexp.MustCompile(`\n  (-\w, |    )--` + flag.Name + " ")
 			if listed := len(line.FindAllString(help, -1)); listed != 1 {
@@ -68,6 +83,6 @@ func TestMeasureNarrowsASuiteToAPartOfTokens(t *testing.T) {
 	}
 }
 
-func TestACommandRefusesAnothersFlag(t *testing.T) {
+func TestACommandRejectsTheFlagsOfOtherCommands(t *testing.T) {
 	e2e.Run(t, 2, "tokens", "--runs=3", e2e.Server(t)).Shows("unknown flag: --runs; see 'mcpfine tokens --help'")
 }

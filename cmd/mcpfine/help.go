@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,13 +11,20 @@ import (
 )
 
 const targetHelp = `A TARGET is one of:
-  'node server.js --flag'    a command line, split as a shell would and run without one
-  -- node server.js --flag   the same, as separate arguments
-  https://host/mcp           a running server
-  'npm:NAME@VERSION ARGS'    a package, installed once; also pypi:NAME@VERSION
-  ./server-1.0.0.tgz         a package's file, installed alone; also .whl and .mcpb
-  tools.json                 a saved tools/list reply (tokens and compare)
+  'node server.js --flag'    a command, in quotes (it is not run through a shell)
+  -- node server.js --flag   the same command, as separate arguments
+  https://host/mcp           the URL of a running server
+  'npm:NAME@VERSION ARGS'    a package, which is installed once; also pypi:NAME@VERSION
+  ./server-1.0.0.tgz         a package file; also .whl and .mcpb
+  tools.json                 a saved tools/list response (for tokens and compare)
   --config FILE              every server in a host's config; without FILE, lists the configs found`
+
+const exitCodeHelp = `Exit codes:
+  0    success
+  1    a threshold or budget was exceeded, or a required check failed
+  2    invalid arguments, or a file could not be read
+  3    a target could not be measured, or a comparison was inconclusive
+  130  interrupted`
 
 const (
 	// groupKey is the annotation that holds the heading under which a flag is listed.
@@ -25,18 +34,63 @@ const (
 	helpWidth   = 100
 )
 
-func init() {
-	cobra.EnableCommandSorting = false
-	cobra.AddTemplateFunc("groupedFlags", groupedFlags)
+func init() { cobra.EnableCommandSorting = false }
+
+// installHelp makes "COMMAND --help" show the common flags, and "mcpfine help COMMAND" show them all.
+func (a *app) installHelp(root *cobra.Command) {
+	root.SetHelpFunc(func(command *cobra.Command, _ []string) {
+		isFull := len(a.args) > 0 && a.args[0] == "help"
+		blocks := []string{cmp.Or(command.Long, command.Short)}
+		if command == root {
+			blocks = append(blocks, rootHelp(root, isFull)...)
+		} else {
+			blocks = append(blocks, commandHelp(command, isFull)...)
+		}
+		_, _ = fmt.Fprintln(a.stdout, strings.Join(blocks, "\n\n"))
+	})
 }
 
-func groupFlagsInHelp(root *cobra.Command) {
-	const flat = "Flags:\n{{.LocalFlags.FlagUsages | trimTrailingWhitespaces}}"
-	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), flat, "{{groupedFlags .}}", 1))
+func rootHelp(root *cobra.Command, isFull bool) []string {
+	blocks := []string{"Examples:\n" + root.Example}
+	for _, group := range root.Groups() {
+		blocks = append(blocks, group.Title+commandList(root, group.ID))
+	}
+	if isFull {
+		blocks = append(blocks, "Other commands:"+commandList(root, ""), targetHelp, exitCodeHelp)
+		blocks = append(blocks, flagBlocks(root)...)
+		return append(blocks, `Run "mcpfine help COMMAND" for all the flags of a command.`)
+	}
+	return append(blocks, `Run "mcpfine COMMAND --help" for a command's examples and common flags.
+Run "mcpfine help" for the kinds of target, the exit codes and shell completion.`)
 }
 
-// groupedFlags lists a command's flags under their headings, the common ones first.
-func groupedFlags(command *cobra.Command) string {
+// commandList returns a line for each subcommand in a group.
+func commandList(parent *cobra.Command, group string) (lines string) {
+	for _, command := range parent.Commands() {
+		if command.GroupID == group && !command.Hidden {
+			lines += fmt.Sprintf("\n  %-11s %s", command.Name(), command.Short)
+		}
+	}
+	return lines
+}
+
+func commandHelp(command *cobra.Command, isFull bool) []string {
+	blocks := []string{"Usage:\n  " + command.UseLine()}
+	if command.HasSubCommands() {
+		blocks = append(blocks, "Commands:"+commandList(command, ""))
+	}
+	if command.Example != "" {
+		blocks = append(blocks, "Examples:\n"+command.Example)
+	}
+	flags := flagBlocks(command)
+	if isFull || len(flags) == 1 {
+		return append(blocks, flags...)
+	}
+	return append(blocks, flags[0], fmt.Sprintf(`Run "mcpfine help %s" to see all flags.`, command.Name()))
+}
+
+// flagBlocks returns the help for each group of a command's flags, starting with the common flags.
+func flagBlocks(command *cobra.Command) (blocks []string) {
 	titles, groups := []string{commonGroup}, map[string]*pflag.FlagSet{}
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
 		title := groupOf(flag)
@@ -48,16 +102,17 @@ func groupedFlags(command *cobra.Command) string {
 		}
 		groups[title].AddFlag(flag)
 	})
-	var blocks []string
 	for _, title := range titles {
-		if groups[title] != nil {
-			blocks = append(blocks, title+":\n"+strings.TrimRight(groups[title].FlagUsagesWrapped(helpWidth), "\n"))
+		if groups[title] == nil {
+			continue
 		}
+		usages := strings.TrimRight(groups[title].FlagUsagesWrapped(helpWidth), "\n")
+		if len(groups) == 1 {
+			title = "Flags"
+		}
+		blocks = append(blocks, title+":\n"+usages)
 	}
-	if len(blocks) == 1 {
-		return strings.Replace(blocks[0], otherGroup, "Flags", 1)
-	}
-	return strings.Join(blocks, "\n\n")
+	return blocks
 }
 
 func groupOf(flag *pflag.Flag) string {

@@ -13,11 +13,12 @@ import (
 func (a *app) historyCommand() *cobra.Command {
 	in := a.invocation(&cobra.Command{
 		Use:   "history (--commits A..B TARGET | --last N PACKAGE | RUN.json...)",
-		Short: "When it got worse: the commits or versions at which a metric stepped",
-		Long: `Builds the commits, or installs the versions, and measures them in the same rounds. Each step is
-confirmed against the point before it by the gate's paired test. A long range is searched by halving,
-and your checkout is never written. Saved runs are drawn as they are: their tokens and sizes compare,
-and their times do not.`,
+		Short: "Find the commit or version that made a server worse",
+		Long: `Builds each commit, or installs each version, and measures them all in the same rounds. Each change
+is confirmed against the previous commit or version with the same test that compare uses. Long
+ranges are bisected, and your checkout is not modified.
+
+You can also give saved runs. Their tokens and sizes can be compared, but their times cannot.`,
 		Example: `  mcpfine history --commits HEAD~1.. --build 'npm ci && npm run build' 'node dist/server.js'
   mcpfine history --last 4 'npm:@modelcontextprotocol/server-filesystem .'
   mcpfine history baseline/run.json results/run.json --out trend`,
@@ -32,7 +33,7 @@ and their times do not.`,
 			return err
 		}
 		if len(targets) != 1 || in.given("commits") && in.given("last") {
-			return errors.New("give one TARGET, and either --commits or --last; quote a command that has spaces")
+			return errors.New("history needs one TARGET, and either --commits or --last; put quotes around a command that has spaces")
 		}
 		return in.measure(func(options mcpfine.Options) (*record.Run, error) {
 			if in.given("last") {

@@ -13,10 +13,12 @@ import (
 func (a *app) hostsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "hosts TARGET...",
-		Short: "What real hosts give the model: tokens, what is lost, and what arrives of a result",
-		Long: `Runs real hosts against a model that mcpfine plays, with no key and a scratch home. They talk to a
-stand-in that repeats what the target said, so none can call a real tool. Each host is fetched from
-npm once; all five take 1.5 GB.`,
+		Short: "Show what Claude Code, Codex and other hosts really send to the model",
+		Long: `Runs real MCP hosts against a mock model, with no API key and a temporary home folder. Reports the
+tokens that each host sends, what it drops or truncates, and how much of a result reaches the model.
+
+The hosts talk to a replay of your server, so they cannot call a real tool. Each host is downloaded
+from npm once. All five take 1.5 GB.`,
 		Example: `  mcpfine hosts 'node server.js'
   mcpfine hosts --host claude-code,gemini --call 'search={"query":"disk"}' -- python server.py
   mcpfine hosts --host codex,codex@latest tools.json
@@ -28,22 +30,23 @@ npm once; all five take 1.5 GB.`,
 	measure := command.RunE
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if in.options.InstallOnly && len(args) == 0 && in.config == "" {
-			args = []string{"hosts"} // a target in name only, which is never started
+			args = []string{"hosts"} // a placeholder target, which is never started
 		}
 		return measure(command, args)
 	}
 	return command
 }
 
-// hostSetting is --host. One id alone says whose rules apply. Under hosts, or with a version or several ids, it says which to run.
+// hostSetting returns the --host flag. A single id selects whose rules and limits apply. In the hosts command, or with a version or
+// several ids, it selects the hosts to run.
 func (in *invocation) hostSetting() bench.Setting {
 	setting := bench.Setting{
-		Flag: "host", With: bench.OnServers, Idle: in.aHostsRules, Default: "told from the config",
-		Usage: "the host whose rules and limits apply: " + strings.Join(hosts.IDs(), ", "),
+		Flag: "host", With: bench.OnServers, Idle: in.aHostsRules, Default: "detected from the config",
+		Usage: "apply the rules and limits of this host: " + strings.Join(hosts.IDs(), ", "),
 	}
 	runsHosts := in.kind == bench.InHosts
 	if runsHosts {
-		setting.Usage, setting.Default = "the hosts to run, each as `ID` or ID@VERSION: "+strings.Join(hosts.Runnable(), ", "), "all"
+		setting.Usage, setting.Default = "hosts to run, each as `ID` or ID@VERSION: "+strings.Join(hosts.Runnable(), ", "), "all"
 	}
 	setting.Into = bench.Parsed{Kind: "string", Set: func(text string) error {
 		if runsHosts || in.measuresAny(bench.MeasureHosts) && strings.ContainsAny(text, ",@") {

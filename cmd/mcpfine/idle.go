@@ -8,12 +8,12 @@ import (
 	"github.com/mcpfine/mcpfine/internal/metric"
 )
 
-// Each of these says why a flag has no effect, as a bench.Need.
+// Each function in this file is a bench.Need: it returns the reason why a flag has no effect, or "" if the flag applies.
 
 var (
-	listsByWeight = bench.Measuring("no tools or packages are listed", bench.MeasureTools, bench.MeasureFootprint, bench.MeasureProfile)
-	timedTargets  = bench.Measuring("no start-up is timed", bench.MeasureStartup)
-	callsMade     = bench.AllOf(
+	sizedLists   = bench.Measuring("no tools or packages are listed", bench.MeasureTools, bench.MeasureFootprint, bench.MeasureProfile)
+	timedTargets = bench.Measuring("startup time is not measured", bench.MeasureStartup)
+	callsMade    = bench.AllOf(
 		bench.Measuring("no tool is called", bench.MeasureCalls, bench.MeasureWhy, bench.MeasureSession, bench.MeasureCheck,
 			bench.MeasureLoad, bench.MeasureKept),
 		bench.AServer, bench.SomeCalls)
@@ -36,14 +36,14 @@ func aSavedRun(o bench.Outline) string {
 	return bench.Unless(o.HasSavedRun, "neither side is a saved run")
 }
 
-// A config or a suite file may fill its variables from --env, and a build runs with them.
+// anEnvironment also accepts --env when it fills the variables of a config or a suite file, or is passed to a build.
 func (in *invocation) anEnvironment(o bench.Outline) string {
 	return bench.Unless(o.StartsServers || o.FillsVariables || in.config != "" || in.options.Build != "", "no server is started")
 }
 
 func (in *invocation) aHostsRules(o bench.Outline) string {
 	isLimited := in.config != "" || o.Measures(bench.MeasureStartup, bench.MeasureTools, bench.MeasureCalls)
-	return bench.Unless(isLimited, "nothing that a host limits is measured")
+	return bench.Unless(isLimited, "this run measures nothing that hosts have limits for")
 }
 
 func (in *invocation) shuffledRounds(o bench.Outline) string {
@@ -54,24 +54,25 @@ func (in *invocation) shuffledRounds(o bench.Outline) string {
 
 func (in *invocation) tokensCountedNow(o bench.Outline) string {
 	if in.command.Name() == "report" {
-		return bench.Unless(in.readsLogs, "the tokens of a saved run are counted already")
+		return bench.Unless(in.readsLogs, "the tokens of a saved run have already been counted")
 	}
 	return bench.Unless(o.Measures(bench.MeasureTools, bench.MeasureCalls, bench.MeasureCheck, bench.MeasureLoad), "no tokens are counted")
 }
 
-// limited holds where some metric that is compared has the limit.
+// limited applies if at least one of the compared metrics uses the threshold.
 func limited(limit metric.Limit) bench.Need {
 	return func(o bench.Outline) string {
 		applies := func(m metric.Metric) bool {
 			isItsDefault := limit == metric.Slowdown && m.Limit == metric.MemoryGrowth
 			return (m.Limit == limit || isItsDefault) && o.Measures(m.Measurement)
 		}
-		return bench.Unless(o.HasSavedRun || slices.ContainsFunc(measurements.Metrics.All, applies), "nothing that it limits is measured")
+		isUsed := o.HasSavedRun || slices.ContainsFunc(measurements.Metrics.All, applies)
+		return bench.Unless(isUsed, "this run measures nothing that the threshold applies to")
 	}
 }
 
 func (in *invocation) aSort(bench.Outline) string {
-	return bench.Unless(in.report.Sort != "", "no --sort is given")
+	return bench.Unless(in.report.Sort != "", "it needs --sort")
 }
 
 func (in *invocation) tablesShown(bench.Outline) string {
@@ -81,16 +82,16 @@ func (in *invocation) tablesShown(bench.Outline) string {
 
 func (in *invocation) textOutput(bench.Outline) string {
 	if len(in.report.Tables) > 0 {
-		return "--table says which tables to show"
+		return "--table already selects the tables to show"
 	}
 	isAComment := in.report.Format == "markdown" && (in.kind == bench.InCompare || in.kind == bench.InReport)
-	return bench.Unless(in.report.Format == "" || in.report.Format == "text" || isAComment, "this format leaves no table out")
+	return bench.Unless(in.report.Format == "" || in.report.Format == "text" || isAComment, "it only applies to text and to the PR comment")
 }
 
 func (in *invocation) aTitle(bench.Outline) string {
 	isOnePiece := in.report.Chart != "" || len(in.report.Tables) == 1
 	isPage := in.report.Dir != "" || in.report.Format == "html" || in.report.Format == "markdown"
-	return bench.Unless(isOnePiece || isPage, "it heads one --chart, one --table or the page")
+	return bench.Unless(isOnePiece || isPage, "it needs --chart, a single --table, or a page")
 }
 
 func (in *invocation) namesShown(o bench.Outline) string {
@@ -101,7 +102,7 @@ func (in *invocation) namesShown(o bench.Outline) string {
 }
 
 func (in *invocation) chartFiles(bench.Outline) string {
-	return bench.Unless(in.report.Chart != "" || in.report.Dir != "", "neither --chart nor --out writes a chart")
+	return bench.Unless(in.report.Chart != "" || in.report.Dir != "", "no chart is written without --chart or --out")
 }
 
 func (in *invocation) chartsOrLaTeX(o bench.Outline) string {
@@ -109,5 +110,5 @@ func (in *invocation) chartsOrLaTeX(o bench.Outline) string {
 }
 
 func (in *invocation) editsTried(o bench.Outline) string {
-	return bench.Unless(o.Measures(bench.MeasureWhy, bench.MeasureLean), "no edit is tried")
+	return bench.Unless(o.Measures(bench.MeasureWhy, bench.MeasureLean), "no edited code is run")
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/mcpfine/mcpfine/report"
 )
 
-// settings is what the flags set. Most go straight into the library's options.
+// settings holds the values of the flags. Most of them go straight into the library's options.
 type settings struct {
 	options mcpfine.Options
 	report  mcpfine.ReportOptions
@@ -37,17 +37,17 @@ type invocation struct {
 	settings
 	command *cobra.Command
 	kind    bench.Commands
-	// measures lists the measurements that the command can make, and offered has the settings of its flags.
+	// measures lists the measurements that the command can make, and offered has the setting behind each of its flags.
 	measures  []string
 	offered   []bench.Setting
 	readLater []func() error
 	readsLogs bool
 }
 
-// invocation gives a command the flags that name it, and those of its measurements. The flags in common lead its help.
+// invocation adds to a command the flags for its kind and for its measurements. common names the flags that --help shows.
 func (a *app) invocation(command *cobra.Command, kind bench.Commands, common string, measures ...string) *invocation {
 	in := &invocation{app: a, command: command, kind: kind, measures: measurements.WithParts(measures)}
-	if a.isAnotherThan(command) {
+	if a.runsOtherCommand(command) {
 		return in
 	}
 	command.Flags().SortFlags = false
@@ -73,8 +73,8 @@ func (a *app) invocation(command *cobra.Command, kind bench.Commands, common str
 	return in
 }
 
-// isAnotherThan is true if the first argument names another command, so that this one's many flags need not be made.
-func (a *app) isAnotherThan(command *cobra.Command) bool {
+// runsOtherCommand reports whether the first argument names a different command. Skipping that command's flags saves startup time.
+func (a *app) runsOtherCommand(command *cobra.Command) bool {
 	if len(a.args) == 0 || a.args[0] == "help" || strings.HasPrefix(a.args[0], "-") || strings.HasPrefix(a.args[0], "_") {
 		return false
 	}

@@ -13,7 +13,7 @@ import (
 
 func oneURL(command *cobra.Command, args []string) error {
 	if len(args) != 1 {
-		return fmt.Errorf("give the server's URL, as in: %s https://example.com/mcp", command.CommandPath())
+		return fmt.Errorf("expected the server's URL, for example: %s https://example.com/mcp", command.CommandPath())
 	}
 	return nil
 }
@@ -21,10 +21,12 @@ func oneURL(command *cobra.Command, args []string) error {
 func (a *app) loginCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "login URL",
-		Short: "Log in to a remote server with OAuth, for every later command",
-		Long: `Opens the server's log-in page, or prints its address, and stores the tokens where only you can
-read them. They go to that server alone, and are refreshed between timings. A client's secret is read
-from MCPFINE_CLIENT_SECRET, and stays with the issuer that it first went to.`,
+		Short: "Log in to a remote server with OAuth",
+		Long: `Opens the server's login page, or prints its URL, and stores the tokens in a file that only you can
+read. Later commands send the tokens to that server only, and refresh them outside of any timing.
+
+A client secret is read from MCPFINE_CLIENT_SECRET. It is only ever sent to the authorization server
+that it was first used with.`,
 		Example: `  mcpfine login https://example.com/mcp
   mcpfine login --client-id my-app --port 8976 https://example.com/mcp
   mcpfine login --client-id ci --client-credentials https://example.com/mcp`,
@@ -33,12 +35,12 @@ from MCPFINE_CLIENT_SECRET, and stays with the issuer that it first went to.`,
 	var options mcpfine.LoginOptions
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&options.ClientID, "client-id", "", "the `ID` of a registered client (default: mcpfine registers itself)")
-	flags.BoolVar(&options.ClientCredentials, "client-credentials", false, "log in as that client, with no browser, as CI must")
-	flags.StringVar(&options.Issuer, "issuer", "", "send the client's id and secret to no authorization server but this `URL`")
-	flags.StringSliceVar(&options.Scopes, "scope", nil, "ask for this `SCOPE` (default: those that the server names)")
-	flags.IntVar(&options.Port, "port", 0, "the `PORT` of the redirect to http://127.0.0.1:PORT/callback (default: a free one)")
-	noBrowser := flags.Bool("no-browser", false, "only print the address of the page")
+	flags.StringVar(&options.ClientID, "client-id", "", "`ID` of a registered client (default: mcpfine registers itself)")
+	flags.BoolVar(&options.ClientCredentials, "client-credentials", false, "log in as the client itself, without a browser, for CI")
+	flags.StringVar(&options.Issuer, "issuer", "", "send the client ID and secret only to the authorization server at this `URL`")
+	flags.StringSliceVar(&options.Scopes, "scope", nil, "request this `SCOPE` (default: the scopes that the server names)")
+	flags.IntVar(&options.Port, "port", 0, "`PORT` for the redirect to http://127.0.0.1:PORT/callback (default: any free port)")
+	noBrowser := flags.Bool("no-browser", false, "print the URL of the login page without opening it")
 	ca := flags.String("ca", "", "also trust the certificates in the PEM `FILE`")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if options.ClientID != "" {
@@ -57,7 +59,7 @@ from MCPFINE_CLIENT_SECRET, and stays with the issuer that it first went to.`,
 		case err != nil:
 			return err
 		case !renewable:
-			a.say("", "The server gave no refresh token, so the log-in ends when its token does.")
+			a.say("", "The server sent no refresh token, so you will have to log in again when the access token expires.")
 		}
 		a.say("", "Logged in. Next: mcpfine tokens URL")
 		return nil
@@ -65,7 +67,7 @@ from MCPFINE_CLIENT_SECRET, and stays with the issuer that it first went to.`,
 	return command
 }
 
-// openInBrowser may fail, since the address has been printed. The browser is the user's, and is left running.
+// openInBrowser ignores failure, because the URL has been printed too. The browser belongs to the user, and is left running.
 func openInBrowser(page string) {
 	var opener []string
 	switch {
@@ -84,15 +86,15 @@ func openInBrowser(page string) {
 func (a *app) logoutCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "logout URL",
-		Short:   "Remove the tokens that login stored",
+		Short:   "Delete the tokens that login stored",
 		Example: "  mcpfine logout https://example.com/mcp",
 		Args:    oneURL,
 		RunE: func(_ *cobra.Command, args []string) error {
 			found, err := mcpfine.Logout(args[0])
 			if found {
-				a.say("", "Logged out. The tokens are removed from this machine; only the server can revoke them.")
+				a.say("", "Logged out. The tokens were deleted from this machine, but only the server can revoke them.")
 			} else if err == nil {
-				a.say("", "There was no log-in for that URL.")
+				a.say("", "You were not logged in to that URL.")
 			}
 			return err
 		},

@@ -23,7 +23,7 @@ import (
 	"github.com/mcpfine/mcpfine/run/present"
 )
 
-// exitStatus is an outcome that has been reported already.
+// exitStatus is an error that only sets the exit code, because its message has already been printed.
 type exitStatus int
 
 const (
@@ -35,7 +35,7 @@ const (
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-// statusOf is the exit status of a verdict.
+// statusOf returns the exit status for a verdict, or nil for a pass.
 func statusOf(verdict *record.Verdict) error {
 	switch verdict.Outcome {
 	case record.Pass:
@@ -54,9 +54,9 @@ var version string
 func currentVersion() string { return cmp.Or(version, engine.Version()) }
 
 func main() {
-	collectLessWhileSmall()
+	delayFirstGC()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	// A reader that has gone, as after "| head", must not end the run before it has cleared up. A write then fails instead.
+	// If the reader of stdout exits early, as "| head" does, SIGPIPE must not kill mcpfine before it cleans up. Writes fail instead.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()
@@ -64,18 +64,18 @@ func main() {
 	os.Exit(status)
 }
 
-// collectLessWhileSmall spares a short command the collections that would take a tenth of its time. The first one ends that.
-func collectLessWhileSmall() {
+// delayFirstGC raises the GC threshold until the first collection. Otherwise GC takes a tenth of a short command's time.
+func delayFirstGC() {
 	usual := debug.SetGCPercent(400)
 	restore := func(percent int) { quiet.Beside(context.Background(), func() { debug.SetGCPercent(percent) }) }
 	runtime.AddCleanup(new([64]byte), restore, usual)
 }
 
-// app is what every command shares.
+// app holds the state that all commands share.
 type app struct {
 	args           []string
 	stdout, stderr io.Writer
-	// folder is that of --out, once it has been opened.
+	// folder is the --out folder, once it has been opened.
 	folder *present.Folder
 }
 
@@ -83,13 +83,8 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "mcpfine",
 		Short: "What an MCP server costs, why, and whether a change made it worse",
-		Long: `mcpfine tells you what an MCP server costs, why, and whether a change made it worse.
-Each command answers on one screen. --detail shows the rest, and --out DIR writes a page.
-
-` + targetHelp + `
-
-Exit status: 0 fine; 1 a gate or a MUST check failed; 2 wrong usage or an unreadable file;
-3 a target could not be measured, or a gate could not tell; 130 interrupted.`,
+		Long: `mcpfine tells you what an MCP server costs (startup time, tokens, memory, disk), why, and whether
+a change made it worse.`,
 		Example: `  mcpfine review 'node server.js'
   mcpfine compare --base-ref main 'node server.js'`,
 		Version: currentVersion(), SilenceErrors: true, SilenceUsage: true,
@@ -97,7 +92,7 @@ Exit status: 0 fine; 1 a gate or a MUST check failed; 2 wrong usage or an unread
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, command.CommandPath())
 	})
-	groupFlagsInHelp(root)
+	a.installHelp(root)
 	answering := func(question string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: question, Title: question})
 		for _, command := range commands {
@@ -106,12 +101,12 @@ Exit status: 0 fine; 1 a gate or a MUST check failed; 2 wrong usage or an unread
 		}
 	}
 	answering("Where do I start?", a.reviewCommand())
-	answering("What does a start cost?", a.benchCommand(), a.whyCommand(), a.footprintCommand())
-	answering("What does the model pay?", a.tokensCommand(), a.hostsCommand(), a.sessionCommand(), a.tapCommand())
-	answering("Does it hold up?", a.checkCommand(), a.loadCommand(), a.soakCommand())
+	answering("What does it cost to start?", a.benchCommand(), a.whyCommand(), a.footprintCommand())
+	answering("How many tokens does it use?", a.tokensCommand(), a.hostsCommand(), a.sessionCommand(), a.tapCommand())
+	answering("Is it reliable?", a.checkCommand(), a.loadCommand(), a.soakCommand())
 	answering("Did a change make it worse?", a.compareCommand(), a.historyCommand())
-	answering("How do I publish figures?", a.suiteCommand(), a.reportCommand(), a.registryCommand())
-	answering("How do I reach a hosted server?", a.loginCommand(), a.logoutCommand())
+	answering("How do I publish results?", a.suiteCommand(), a.reportCommand(), a.registryCommand())
+	answering("How do I reach a server that needs a login?", a.loginCommand(), a.logoutCommand())
 	return root
 }
 

@@ -30,12 +30,12 @@ func manualPages(t *testing.T) map[string]string {
 	return pages
 }
 
-// stage makes a folder in which the examples' node, python and npm are the test server, and their files exist.
+// stage makes a folder that has the files that the examples name, and in which node and python start the test server.
 func stage(t *testing.T, suite string) {
 	t.Helper()
 	dir, stand := t.TempDir(), e2e.Server(t, "name=search")
 	for name, script := range map[string]string{
-		"bin/node":   "test -f package.json && exec " + stand + ` "$@"`, // so that it needs its tree
+		"bin/node":   "test -f package.json && exec " + stand + ` "$@"`, // fails outside a checkout of the project
 		"bin/python": "exec " + stand,
 		"server":     "exec " + stand,
 		"bin/npm":    "",
@@ -57,7 +57,7 @@ func stage(t *testing.T, suite string) {
 	}
 }
 
-// These need the network, a real toolchain or a host, so only their flags are checked. Other tests run their like.
+// These examples need the network, a real toolchain or a host, so only their flags are checked. Other tests run similar commands.
 var notRun = regexp.MustCompile(`^ *mcpfine hosts|npm:|pypi:|https://|registry --save|suite --out|tap --log|/tmp/mcp|\.venv`)
 
 func TestEveryExampleRuns(t *testing.T) {
@@ -89,7 +89,7 @@ func TestEveryExampleRuns(t *testing.T) {
 	}
 }
 
-// briefly cuts an example to few rounds and a short load, and keeps any timing from deciding its outcome.
+// briefly shortens an example to a few rounds and a short load, and keeps timing noise from deciding its outcome.
 func briefly(args []string, hasRuns, hasDuration bool) []string {
 	var more []string
 	if args[0] == "compare" {
@@ -174,7 +174,7 @@ func TestTheManualListsEveryWarning(t *testing.T) {
 	endsWith(t, "docs/reference.md", "<!-- warnings -->\n", tables.String())
 }
 
-// A warning with an id of its own making would be missing from the manual.
+// A warning whose id is not declared in internal/warning would be missing from the manual.
 func TestEveryWarningHasAListedID(t *testing.T) {
 	literal := regexp.MustCompile(`(\.Warn|\.forgive)\("`)
 	testenv.Check(t, filepath.WalkDir(testenv.Root, func(path string, _ fs.DirEntry, err error) error {
@@ -193,11 +193,11 @@ func TestTheReadmesTableIsTheReferenceRuns(t *testing.T) {
 }
 
 func TestTheManualListsEveryRule(t *testing.T) {
-	table := "The rules are as of " + refusal.Date + ".\n\n| Rule | Refused by | Warning | Source |\n|---|---|---|---|\n"
+	table := "The rules are as of " + refusal.Date + ".\n\n| Rule | Rejected by | Warning | Source |\n|---|---|---|---|\n"
 	for _, rule := range refusal.Rules {
 		id := "`" + rule.ID + "`"
 		if rule.ID == "" {
-			id = "none, since hosts mend it"
+			id = "none, because hosts fix it"
 		}
 		table += fmt.Sprintf("| %s | %s | %s | %s |\n", rule.Rule, strings.Join(rule.By, ", "), id, rule.Source)
 	}

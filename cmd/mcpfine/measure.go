@@ -11,7 +11,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// onTargets makes a command measure these things on the targets that it is given.
+// onTargets makes the command run the named measurements on its targets, and show them in the given view.
 func (in *invocation) onTargets(view string, names ...string) *cobra.Command {
 	in.options.View, in.options.Measure = view, names
 	return in.givingTargetsTo(mcpfine.Measure)
@@ -37,10 +37,11 @@ func (in *invocation) givingTargetsTo(call func(context.Context, mcpfine.Options
 func (a *app) reviewCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "review TARGET...",
-		Short: "All costs on one screen, beside widely used servers, and what to do first",
-		Long: `Gives the start-up and its largest cause, the memory, the install, the tokens and the checks that fail,
-and then at most three things to do. It starts the server about 40 times, and calls no tool.
-With --config it ranks all the servers of a host. A failed MUST check gives status 1.`,
+		Short: "Summarize what a server costs, and what to fix first",
+		Long: `Measures startup time, memory, install size and tokens, runs the protocol checks, and lists the most
+useful things to fix. It launches the server about 40 times and never calls its tools.
+
+With --config, it ranks all the servers that a host uses. It exits with 1 if a required check fails.`,
 		Example: `  mcpfine review 'node server.js'
   mcpfine review --no-network 'npm:@modelcontextprotocol/server-filesystem .'
   mcpfine review --config .mcp.json`,
@@ -52,8 +53,9 @@ With --config it ranks all the servers of a host. A failed MUST check gives stat
 func (a *app) benchCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "bench TARGET...",
-		Short: "Start-up time and memory, side by side, with each catalogue's tokens",
-		Long:  "Times each target from spawn to the last byte of tools/list, in interleaved rounds.",
+		Short: "Compare the startup time, memory and tokens of several servers",
+		Long: `Times each target from spawn to the end of its tools/list response, and measures its memory and
+tokens. The targets take turns in random order, so that noise affects them all equally.`,
 		Example: `  mcpfine bench 'node server.js' 'python server.py'
   mcpfine bench --runs 50 --out results -- ./server --stdio
   mcpfine bench -L OPT=--jitless, 'node {OPT} server.js'
@@ -67,13 +69,14 @@ func (a *app) benchCommand() *cobra.Command {
 func (a *app) whyCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "why TARGET...",
-		Short: "Where the start-up goes, and remedies that were tried and measured",
-		Long: `Splits the start-up into parts that sum to it, from Node's, Python's or Go's own instruments. It then
-tries each remedy that applies as an edit to a copy, and times it against a copy without the edit.
---patch writes the best as a diff. Your files are never written.
-A call that --call names must have the same answer after a change.`,
+		Short: "Profile a server's startup, and measure ways to speed it up",
+		Long: `Breaks startup time down by package, using the profiler of Node, Python or Go. It then applies each
+suitable optimization to a copy of the server, and times it against an unchanged copy.
+
+--patch writes the best optimization as a diff. Your own files are not modified. With --call, an
+optimization is only accepted if the call still returns the same result.`,
 		Example: `  mcpfine why 'node server.js'
-  mcpfine why --patch sooner.diff --build 'npm run build' 'node dist/server.js'
+  mcpfine why --patch startup.diff --build 'npm run build' 'node dist/server.js'
   mcpfine why --out results --call 'search={"query":"disk"}' -- python server.py
   mcpfine why --no-remedies --launchers npx npm:@upstash/context7-mcp@4.1.1`,
 	}
@@ -90,8 +93,9 @@ A call that --call names must have the same answer after a change.`,
 func (a *app) tokensCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "tokens TARGET...",
-		Short: "Where the tokens go, and which can be removed",
-		Long:  "Counts a server's listings, resource bodies and errors. It calls a real tool only if --call names it.",
+		Short: "Show where a server's tokens go, and which can be removed",
+		Long: `Counts the tokens in a server's tool definitions, resources, prompts and error messages, and finds the
+ones that can be removed. It only calls a tool if you name it with --call.`,
 		Example: `  mcpfine tokens 'node server.js'
   mcpfine tokens tools.json --model gpt-oss --fail-on-refusal
   mcpfine tokens tools.json --tool search --depth 4
@@ -105,9 +109,9 @@ func (a *app) tokensCommand() *cobra.Command {
 func (a *app) sessionCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "session TARGET...",
-		Short: "What a real task costs: the latency and tokens of calls in a row",
-		Long: `Plays the calls that --call names, in order, on a fresh server in every round. They are really made.
-A string "{{tool.path}}" in a call's arguments stands for that part of an earlier answer.`,
+		Short: "Measure the latency and tokens of a sequence of tool calls",
+		Long: `Makes the calls given with --call, in order, on a newly started server in every round. The calls are
+real. In a call's arguments, the string "{{tool.path}}" is replaced with that part of an earlier result.`,
 		Example: `  mcpfine session --call count --call 'search={"text":"{{count}}"}' 'node server.js'
   mcpfine session --call count --price 3 --max-result-tokens 500 'node server.js'`,
 	}
@@ -119,9 +123,9 @@ A string "{{tool.path}}" in a call's arguments stands for that part of an earlie
 func (a *app) footprintCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "footprint TARGET...",
-		Short: "What is installed, and what is loaded",
-		Long: `Counts the packages, files and bytes that a user must install, and starts the server once to see
-which of them it loads. A TARGET can also be a project's folder, which is counted and not started.`,
+		Short: "Measure a server's install size, and how much of it is loaded",
+		Long: `Counts the packages, files and bytes that a user has to install, and launches the server once to see
+which packages it loads. A TARGET can also be a project folder, which is measured but not launched.`,
 		Example: `  mcpfine footprint npm:@modelcontextprotocol/server-memory@2026.8.31
   mcpfine footprint 'node dist/server.js' '.venv/bin/python server.py' ./native-server
   mcpfine footprint . --max-install-size 20MB`,
@@ -133,9 +137,12 @@ which of them it loads. A TARGET can also be a project's folder, which is counte
 func (a *app) checkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check TARGET...",
-		Short: "Protocol, hygiene, errors and authorization, side by side",
-		Long: `Probes each era in a fresh process. A failed MUST gives status 1. A real tool is called only if
---call names it; a string "{{tool.path}}" in its arguments stands for that part of an earlier answer.`,
+		Short: "Check that a server follows the MCP specification",
+		Long: `Tests the protocol, error handling and authorization, with a new process for each protocol version.
+It exits with 1 if a required (MUST) check fails.
+
+It only calls a tool if you name it with --call. In a call's arguments, the string "{{tool.path}}" is
+replaced with that part of an earlier result.`,
 		Example: `  mcpfine check 'node server.js' http://localhost:3000/mcp
   mcpfine check --strict --allow bad-cursor --format junit 'node server.js'
   mcpfine check --call count --repeat 3 --expect '[1,2,3]' http://localhost:3000/mcp
@@ -148,9 +155,9 @@ func (a *app) checkCommand() *cobra.Command {
 func (a *app) loadCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "load TARGET...",
-		Short: "Call latency and throughput",
-		Long: `Repeats tools/list, or the calls that --call names. At a fixed --rate, latency runs from when a
-request was due.`,
+		Short: "Measure call latency and throughput under load",
+		Long: `Sends tools/list repeatedly, or the calls given with --call. With a fixed --rate, latency is measured
+from the time when each request was due, so it includes any time spent in a queue.`,
 		Example: `  mcpfine load 'node server.js' 'python server.py'
   mcpfine load --call 'search={"query":"disk"}' --concurrency 16 http://localhost:3000/mcp
   mcpfine load --rate 200 --duration 30s --max-p99 20ms --max-error-rate 0% 'node server.js'`,
@@ -162,9 +169,11 @@ request was due.`,
 func (a *app) soakCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "soak TARGET...",
-		Short: "What goes wrong in a long life: leaks and their holders, idle CPU, blocking, orphans",
-		Long: `Repeats tools/list, or the calls that --call names, for about a minute. Those calls are really made,
-thousands of times. In Node and Python it names the object that leaks. A finding gives status 1.`,
+		Short: "Find memory leaks, idle CPU use, blocking calls and orphaned processes",
+		Long: `Sends tools/list repeatedly for about a minute, or the calls given with --call. The calls are real, and
+are made thousands of times. For Node and Python servers, it names the object that leaks.
+
+It exits with 1 if it finds a problem.`,
 		Example: `  mcpfine soak --call 'search={"query":"disk"}' 'node server.js'
   mcpfine soak --duration 5m --allow leak-abandoned http://localhost:3000/mcp`,
 	}
@@ -175,7 +184,9 @@ thousands of times. In Node and Python it names the object that leaks. A finding
 func (a *app) suiteCommand() *cobra.Command {
 	in := a.invocation(&cobra.Command{
 		Use:   "suite [FILE]",
-		Short: "All that a suite file lists; without FILE, the built-in incident suite",
+		Short: "Run the measurements in a suite file, or the built-in SDK comparison",
+		Long: `Runs every target and measurement that a suite file lists. Without FILE, it runs the built-in suite,
+which compares one small server written with each MCP SDK.`,
 		Example: `  mcpfine suite --out results
   mcpfine suite mcpfine.yaml --runs 50`,
 		Args: cobra.MaximumNArgs(1),
@@ -193,7 +204,7 @@ func (a *app) suiteCommand() *cobra.Command {
 				return err
 			}
 		}
-		if in.options.InstallOnly { // there will be nothing to draw
+		if in.options.InstallOnly { // nothing is measured, so there are no figures to write
 			in.figures = nil
 		}
 		suites, err := in.variants([]template{fixedTemplate(suite)})
@@ -210,10 +221,12 @@ func (a *app) suiteCommand() *cobra.Command {
 func (a *app) compareCommand() *cobra.Command {
 	in := a.invocation(&cobra.Command{
 		Use:   "compare BASE HEAD",
-		Short: "The CI gate: did a change make the server worse?",
-		Long: `Each side is a target, a suite file or a saved run. Live sides are measured in the same rounds and
-compared in pairs, for 25, 50 or 100 rounds until the verdict is clear; --runs fixes the launches.
-With --call, all that those calls cost is compared too: tokens, first call, latency and memory kept.
+		Short: "Fail a CI job if a change made the server worse",
+		Long: `Compares BASE (before a change) with HEAD (after it). Each can be a target, a suite file or a saved run.
+Both sides are measured in the same rounds. It stops after 25, 50 or 100 rounds, as soon as the result
+is certain, unless you set --runs. With --call, it also compares the calls' tokens, latency and leaks.
+
+It exits with 1 if HEAD is worse by more than a threshold, and with 3 if it cannot tell.
 
 ` + targetHelp,
 		Example: `  mcpfine compare 'node old/server.js' 'node new/server.js'
@@ -227,7 +240,7 @@ With --call, all that those calls cost is compared too: tokens, first call, late
 }
 
 func (in *invocation) compare(args []string) error {
-	const usage = "give BASE and HEAD, or --base-ref REF and one TARGET or both"
+	const usage = "compare needs BASE and HEAD, or --base-ref REF with one or two targets"
 	if len(args) == 0 {
 		return errors.New(usage)
 	}
@@ -242,6 +255,6 @@ func (in *invocation) compare(args []string) error {
 		case in.baseRef == "" && len(targets) == 2:
 			return mcpfine.Compare(in.command.Context(), options, targets[0], targets[1])
 		}
-		return nil, errors.New(usage + "; quote a command that has spaces")
+		return nil, errors.New(usage + "; put quotes around a command that has spaces")
 	})
 }

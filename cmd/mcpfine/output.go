@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -23,23 +25,36 @@ func isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
+// terminalWidth returns the number of columns that w has, or 0 if that is unknown. COLUMNS overrides it, as it does for ls.
+func terminalWidth(w io.Writer) int {
+	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && columns > 0 {
+		return columns
+	}
+	if !isTerminal(w) {
+		return 0
+	}
+	columns, _, _ := term.GetSize(int(w.(*os.File).Fd()))
+	return columns
+}
+
 // show prints a run, and saves it if --out is given.
 func (in *invocation) show(run *record.Run) error {
 	in.setPrices(run)
 	options := in.report
 	options.Colour = isTerminal(in.stdout) && os.Getenv("NO_COLOR") == ""
-	in.sayProblems(run, in.readsFailuresInTheReport())
-	err := present.Write(whileRead{in.stdout}, run, options, in.folder)
+	options.TerminalWidth = terminalWidth(in.stdout)
+	in.printProblems(run, in.reportGoesWithStderr())
+	err := present.Write(ignoreBrokenPipe{in.stdout}, run, options, in.folder)
 	if err == nil && options.Dir != "" {
 		in.say("", "Wrote run.json, the report, tables and charts to "+options.Dir)
 	}
 	return err
 }
 
-// whileRead drops what its reader no longer wants, so that the exit status is still the verdict's.
-type whileRead struct{ io.Writer }
+// ignoreBrokenPipe drops output once the reader has gone, so that the exit code still reflects the verdict.
+type ignoreBrokenPipe struct{ io.Writer }
 
-func (w whileRead) Write(text []byte) (int, error) {
+func (w ignoreBrokenPipe) Write(text []byte) (int, error) {
 	written, err := w.Writer.Write(text)
 	if errors.Is(err, syscall.EPIPE) {
 		return len(text), nil
@@ -52,7 +67,7 @@ func (in *invocation) setPrices(run *record.Run) {
 	run.Currency = cmp.Or(in.currency, run.Currency)
 }
 
-// writeFigures leaves a post as it was if the run was cut short.
+// writeFigures writes the charts and tables that a suite file lists. An interrupted run leaves the existing files alone.
 func (in *invocation) writeFigures(run *record.Run) (err error) {
 	if run.Interrupted {
 		return nil
@@ -77,8 +92,9 @@ func (a *app) say(prefix, message string) {
 	}
 }
 
-// readsFailuresInTheReport is true if the text, which lists each failure, goes where stderr does.
-func (in *invocation) readsFailuresInTheReport() bool {
+// reportGoesWithStderr reports whether the full text report goes to the same place as stderr. Problems that the report shows
+// then need not be printed twice.
+func (in *invocation) reportGoesWithStderr() bool {
 	isWholeText := cmp.Or(in.report.Format, "text") == "text" && in.report.Chart == "" && len(in.report.Tables)+len(in.report.Select) == 0
 	statOf := func(w io.Writer) (info os.FileInfo) {
 		if file, ok := w.(*os.File); ok {
@@ -89,32 +105,40 @@ func (in *invocation) readsFailuresInTheReport() bool {
 	return isWholeText && in.kind != bench.InHistory && os.SameFile(statOf(in.stdout), statOf(in.stderr))
 }
 
-func (a *app) sayProblems(run *record.Run, areInTheReport bool) {
+// printProblems writes the run's warnings and errors to stderr. With skipReported, it omits those that the report shows.
+func (a *app) printProblems(run *record.Run, skipReported bool) {
 	saidBusy := false
 	for _, target := range run.Targets {
+		prefix := target.Name + ": "
+		if len(run.Targets) == 1 {
+			prefix = ""
+		}
 		for _, w := range target.Warnings {
-			if w.ID != warning.BusyMachine {
-				a.say("warning: ", show.Inert(target.Name+": "+w.Message))
-			} else if !saidBusy { // every target has it
+			isAnAction := slices.ContainsFunc(target.Actions, func(action record.Action) bool { return action.ID == w.ID })
+			switch {
+			case isAnAction && skipReported && len(run.Targets) == 1:
+			case w.ID != warning.BusyMachine:
+				a.say("warning: ", show.Inert(prefix+w.Message))
+			case !saidBusy: // every target has this warning
 				a.say("warning: ", w.Message)
 				saidBusy = true
 			}
 		}
 		if target.Error != nil {
-			a.sayFailure(target.Name, target.Error, areInTheReport)
+			a.printFailure(target.Name, target.Error, skipReported)
 		}
 	}
 }
 
-func (a *app) sayFailure(name string, failure *record.Failure, isInTheReport bool) {
-	saysMore := failure.Stderr != "" && strings.TrimSpace(failure.Stderr) != failure.Cause
+func (a *app) printFailure(name string, failure *record.Failure, isInTheReport bool) {
+	stderrAddsDetail := failure.Stderr != "" && strings.TrimSpace(failure.Stderr) != failure.Cause
 	switch {
 	case !isInTheReport:
 		a.say("error: ", show.Inert(name+": "+failure.Error()))
-	case saysMore:
-		a.say("error: ", show.Inert(name)+" wrote:")
+	case stderrAddsDetail:
+		a.say("error: ", show.Inert(name)+" wrote this to stderr:")
 	}
-	if saysMore {
+	if stderrAddsDetail {
 		a.say("  | ", failure.Stderr)
 	}
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -13,7 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// checkPatch comes before anything is measured. A file is replaced only if it is a diff itself.
+// checkPatch validates --patch before anything is measured. An existing file is only overwritten if it is a diff.
 func (in *invocation) checkPatch(outline mcpfine.Outline) error {
 	if in.patch == "" {
 		return nil
@@ -21,11 +20,11 @@ func (in *invocation) checkPatch(outline mcpfine.Outline) error {
 	old, _ := os.ReadFile(in.patch)
 	switch {
 	case len(outline.Targets) > 1:
-		return errors.New("--patch writes one server's edit; give one target, or pick one with --server")
+		return errors.New("--patch works on one server; give one target, or select one with --server")
 	case in.noRemedies:
-		return errors.New("--patch needs the remedies; leave out --no-remedies")
+		return errors.New("--patch cannot be used with --no-remedies, because a patch comes from trying optimizations")
 	case len(old) > 0 && !bytes.HasPrefix(old, []byte("diff ")):
-		return fmt.Errorf("--patch would replace %s, which is no diff; name another file", in.patch)
+		return fmt.Errorf("--patch would overwrite %s, which is not a diff; choose another file", in.patch)
 	}
 	return textfile.CheckWritable(in.patch)
 }
@@ -35,11 +34,15 @@ func (in *invocation) writePatch(run *record.Run) error {
 		return nil
 	}
 	if len(run.Targets) == 0 {
-		return errors.New("--patch has no server to edit, because this shard has no targets; leave out --shard")
+		return errors.New("--patch has no server to edit, because this shard has no targets; remove --shard")
 	}
-	patch := cmp.Or(run.Targets[0].Patch, &record.Patch{})
-	if patch.Diff == "" {
-		in.say("", "No patch was written: "+cmp.Or(patch.None, "no edit was proven to save anything")+".")
+	patch := run.Targets[0].Patch
+	if patch == nil || patch.Diff == "" {
+		reason := "no optimization made a measurable difference"
+		if patch != nil && patch.None != "" {
+			reason = patch.None
+		}
+		in.say("", "No patch was written: "+reason+".")
 		return nil
 	}
 	if err := textfile.Write(in.patch, []byte(patch.Diff)); err != nil {

@@ -7,11 +7,11 @@ import (
 	"github.com/schollz/progressbar/v3"
 )
 
-// A log gets a line of progress after firstPause, and each pause after that is twice as long, up to longestPause.
+// When stderr is not a terminal, the first progress line comes after firstPause. Each pause then doubles, up to longestPause.
 const firstPause, longestPause = 15 * time.Second, time.Minute
 
-// progress shows a bar on a terminal, and elsewhere a plain line now and then.
-// It writes only when it is called, so never during a timing.
+// progress shows a progress bar on a terminal, and an occasional line of text elsewhere.
+// It has no timer of its own, so it never writes during a timing.
 type progress struct {
 	*app
 	step     string

@@ -28,19 +28,20 @@ func (a *app) registryCommand() *cobra.Command {
 	crawl := registry.Crawl{Announce: func(text string) { a.say("", text) }}
 	command := &cobra.Command{
 		Use:   "registry",
-		Short: "Tally the official registry",
-		Long:  "Counts servers by what there is to install, packages by registry and transport, and remotes by transport.",
+		Short: "Count the servers in the official MCP registry",
+		Long: `Downloads the registry's list, and counts the servers by how they are installed, the packages by
+registry and transport, and the remote servers by transport.`,
 		Example: `  mcpfine registry --save crawl.jsonl
   mcpfine registry --from crawl.jsonl --out figures`,
 		Args: cobra.NoArgs,
 	}
 	in := a.invocation(command, bench.InRegistry, "format out")
 	flags := command.Flags()
-	flags.StringVar(&address, "url", registry.Official, "the registry to page through")
-	flags.StringVar(&from, "from", "", "read a saved crawl from `FILE`, with no network")
-	flags.StringVar(&save, "save", "", "keep the pages in `FILE`")
-	flags.DurationVar(&crawl.Pause, "pause", 250*time.Millisecond, "rest between pages")
-	flags.DurationVar(&crawl.Timeout, "timeout", wire.DefaultTimeout, "limit for each page")
+	flags.StringVar(&address, "url", registry.Official, "URL of the registry")
+	flags.StringVar(&from, "from", "", "read pages saved with --save from `FILE`, without using the network")
+	flags.StringVar(&save, "save", "", "save the downloaded pages to `FILE`")
+	flags.DurationVar(&crawl.Pause, "pause", 250*time.Millisecond, "time to wait between pages")
+	flags.DurationVar(&crawl.Timeout, "timeout", wire.DefaultTimeout, "timeout for each page")
 	command.MarkFlagsMutuallyExclusive("from", "url")
 	command.MarkFlagsMutuallyExclusive("from", "save")
 	in.listUnder(commonGroup, "from", "save")
@@ -53,9 +54,9 @@ func (a *app) registryCommand() *cobra.Command {
 		}
 		in.warnOfIdleFlags(mcpfine.Outline{})
 		if from != "" && (in.given("pause") || in.given("timeout")) {
-			in.say("warning: ", "--pause and --timeout have no effect: a saved crawl is read")
+			in.say("warning: ", "--pause and --timeout have no effect: --from reads a file")
 		}
-		if err := in.report.Foresee(nil, func(names ...string) bool { return slices.Contains(names, "registry") }, false); err != nil {
+		if err := in.report.CheckAhead(nil, func(names ...string) bool { return slices.Contains(names, "registry") }, false); err != nil {
 			return err
 		}
 		if err := in.checkFolder(mcpfine.Outline{}); err != nil {
@@ -103,8 +104,8 @@ func crawlRegistry(ctx context.Context, crawl registry.Crawl, address, save stri
 	if tally.Pages == 0 {
 		return tally, nil
 	}
-	if info, err := os.Stat(save); err == nil && info.Mode().IsRegular() && !tally.Complete { // the earlier crawl is worth more
-		crawl.Announce("The crawl broke off, so its pages are in " + save + ".partial.")
+	if info, err := os.Stat(save); err == nil && info.Mode().IsRegular() && !tally.Complete { // keep the earlier, complete file
+		crawl.Announce("The download did not finish, so its pages were saved to " + save + ".partial.")
 		return tally, draft.CommitAs(save + ".partial")
 	}
 	return tally, draft.Commit()

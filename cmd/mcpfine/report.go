@@ -18,9 +18,12 @@ import (
 func (a *app) reportCommand() *cobra.Command {
 	in := a.invocation(&cobra.Command{
 		Use:   "report RUN.json...",
-		Short: "Tables, charts and a page from saved runs; starts no server",
-		Long: `Draws saved runs again, merging several. It also reads the log that tap writes. For shards, the exit
-status is that of their merged verdict, and 3 if one is missing.`,
+		Short: "Make tables, charts or a page from saved runs",
+		Long: `Reads saved runs, or a log written by tap, and reports on them without starting a server. Several runs
+are merged into one report.
+
+If the runs are shards of one run, the exit code is that of their combined verdict, or 3 if a shard is
+missing.`,
 		Example: `  mcpfine report results/run.json --format markdown
   mcpfine report results/run.json --out figures
   mcpfine report results/run.json --chart startup --theme dark --title 'Our server starts in no time'
@@ -63,7 +66,7 @@ status is that of their merged verdict, and 3 if one is missing.`,
 	return in.command
 }
 
-// statusOfShards gives the parts of a split run the status that the whole would have had. Any other run is only drawn.
+// statusOfShards returns the exit status that merged shards would have had as one run. Any other saved run exits with 0.
 func statusOfShards(run *record.Run) error {
 	switch {
 	case len(run.MissingShards()) > 0:
@@ -77,7 +80,7 @@ func statusOfShards(run *record.Run) error {
 func (in *invocation) redrawFigures(run *record.Run) (err error) {
 	in.figures, err = mcpfine.ReadFigures(in.figuresFile)
 	if err == nil && len(in.figures) == 0 {
-		err = errors.New(in.figuresFile + " lists no figures")
+		err = errors.New(in.figuresFile + " has no figures; add a figures: list to it")
 	}
 	in.setPrices(run)
 	return errors.Join(err, in.writeFigures(run))
@@ -85,7 +88,7 @@ func (in *invocation) redrawFigures(run *record.Run) (err error) {
 
 func (in *invocation) printSuite(paths []string) error {
 	if len(paths) != 1 || !tap.IsLog(paths[0]) {
-		return errors.New("--as-suite takes one log that tap wrote")
+		return errors.New("--as-suite needs exactly one log file written by mcpfine tap")
 	}
 	text, err := mcpfine.SuiteOfLog(paths[0])
 	if err == nil {
@@ -94,7 +97,7 @@ func (in *invocation) printSuite(paths []string) error {
 	return err
 }
 
-// checkAgainst finds a table, target or tool that the run lacks before any file is written.
+// checkAgainst returns an error if the flags name a table, target or tool that the run lacks. It runs before any file is written.
 func (in *invocation) checkAgainst(run *record.Run) error {
 	priced := *run
 	in.setPrices(&priced)
@@ -102,7 +105,7 @@ func (in *invocation) checkAgainst(run *record.Run) error {
 	return err
 }
 
-// outlineOf says what a saved run has measured.
+// outlineOf returns what a saved run measured.
 func outlineOf(run *record.Run) (outline mcpfine.Outline) {
 	for _, m := range measurements.Metrics.All {
 		if slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return m.Value(t) != nil }) {

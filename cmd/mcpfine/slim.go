@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -16,32 +15,36 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
-var errOneCatalogue = errors.New("--slim writes one catalogue; give one target, or pick one with --server")
+var errSlimNeedsOneServer = errors.New("--slim writes one tool list; give one target, or select one with --server")
 
-// writeSlim does what --slim asks for, if it is given.
+// writeSlim writes the file for --slim, if that flag was given.
 func (in *invocation) writeSlim(run *record.Run) error {
 	if in.slim == "" {
 		return nil
 	}
-	counted := slices.DeleteFunc(slices.Clone(run.Targets), func(t *record.Target) bool { return t.Tools == nil })
+	var counted []*record.Target
+	for _, target := range run.Targets {
+		if target.Tools != nil {
+			counted = append(counted, target)
+		}
+	}
 	if len(counted) == 0 {
-		return nil // the failure has been reported
+		return nil // the failure has already been reported
 	}
 	if len(counted) > 1 {
-		return errOneCatalogue
+		return errSlimNeedsOneServer
 	}
-	catalogue := map[string][]jsontext.Value{"tools": {}}
+	toolList := map[string][]jsontext.Value{"tools": {}}
 	for _, item := range counted[0].Tools.Items {
 		definition, err := analyze.Slim(item.Definition)
 		if err != nil {
 			return err
 		}
-		catalogue["tools"] = append(catalogue["tools"], definition)
+		toolList["tools"] = append(toolList["tools"], definition)
 	}
-	text, err := json.Marshal(catalogue, json.JoinOptions(jsontree.Lenient...), jsontext.WithIndent("  "))
+	text, err := json.Marshal(toolList, json.JoinOptions(jsontree.Lenient...), jsontext.WithIndent("  "))
 	if bytes.Contains(text, []byte(secret.Mask)) {
-		in.say("warning: ", "the slim catalogue holds "+secret.Mask+
-			", which may be a masked secret; check it before use")
+		in.say("warning: ", "the --slim file contains "+secret.Mask+", which may be a masked secret; check the file before you use it")
 	}
 	if err == nil {
 		err = textfile.Write(in.slim, append(text, '\n'))

@@ -21,7 +21,7 @@ type parameter struct {
 
 var (
 	parameterName = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
-	// placeholder takes in a leading $, so that a shell's ${NAME} can be left alone.
+	// placeholder also matches a leading $, so that a shell-style ${NAME} can be recognized and left alone.
 	placeholder = regexp.MustCompile(`\$?\{[\w-]+\}`)
 )
 
@@ -30,7 +30,7 @@ func parseParameters(flags []string) (parameters []parameter, err error) {
 	for _, flag := range flags {
 		name, list, found := strings.Cut(flag, "=")
 		if !found || !parameterName.MatchString(name) {
-			return nil, errors.New("-L needs NAME=a,b,c as one word, as in: -L N=1,2,4")
+			return nil, errors.New("-L needs NAME=a,b,c without spaces, for example: -L N=1,2,4")
 		}
 		if slices.ContainsFunc(parameters, func(p parameter) bool { return p.name == name }) {
 			return nil, fmt.Errorf("-L %s is given twice; put all its values in one list", name)
@@ -45,16 +45,16 @@ func parseParameters(flags []string) (parameters []parameter, err error) {
 	return parameters, nil
 }
 
-// splitValues cuts at commas, but not at one after a backslash.
+// splitValues splits a list at its commas, except those escaped with a backslash.
 func splitValues(list string) (values []string) {
-	const standIn = "\x00" // which no argument can hold
-	for value := range strings.SplitSeq(strings.ReplaceAll(list, `\,`, standIn), ",") {
-		values = append(values, strings.ReplaceAll(value, standIn, ","))
+	const escapedComma = "\x00" // no command-line argument can contain this
+	for value := range strings.SplitSeq(strings.ReplaceAll(list, `\,`, escapedComma), ",") {
+		values = append(values, strings.ReplaceAll(value, escapedComma, ","))
 	}
 	return values
 }
 
-// setting gives a value to each of some parameters.
+// setting maps parameter names to one value each.
 type setting map[string]string
 
 func (s setting) fill(text string) string {
@@ -70,7 +70,7 @@ func (p parameter) isIn(texts ...string) bool {
 	return slices.Contains(placeholder.FindAllString(strings.Join(texts, " "), -1), "{"+p.name+"}")
 }
 
-// settingsFor gives every combination of the parameters that stand in the texts. The last varies fastest.
+// settingsFor returns every combination of the parameters that appear in the texts. The last parameter varies fastest.
 func settingsFor(parameters []parameter, texts ...string) []setting {
 	settings := []setting{{}}
 	for _, p := range parameters {
@@ -101,7 +101,7 @@ func lineTemplate(line string) template {
 	return template{texts: []string{line}, make: func(s setting) (mcpfine.Target, error) { return mcpfine.ParseTarget(s.fill(line)) }}
 }
 
-// wordsTemplate drops a word that an empty value leaves empty, as a shell would.
+// wordsTemplate makes a template from separate arguments. Like a shell, it drops an argument that expands to nothing.
 func wordsTemplate(words []string) template {
 	return template{texts: words, make: func(s setting) (mcpfine.Target, error) {
 		var filled []string
@@ -118,7 +118,7 @@ func fixedTemplate(target mcpfine.Target) template {
 	return template{make: func(setting) (mcpfine.Target, error) { return target, nil }}
 }
 
-// sweep makes a target of each template for each setting. env holds the pairs of --env that have a placeholder.
+// sweep returns a target for each template and each combination of values. env holds the --env pairs that have a placeholder.
 func sweep(templates []template, parameters []parameter, env []string) (targets []mcpfine.Target, err error) {
 	for _, p := range parameters {
 		if !p.isIn(env...) && !slices.ContainsFunc(templates, func(t template) bool { return p.isIn(t.texts...) }) {

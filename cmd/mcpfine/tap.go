@@ -13,9 +13,11 @@ import (
 func (a *app) tapCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "tap --log FILE -- COMMAND",
-		Short: "Sit between a host and a server; record and weigh what passes",
-		Long: `Put this in a host's config in place of the server. Bytes, stderr, signals and the exit status pass
-unchanged. The log holds the conversation's data, and is readable by its owner alone.`,
+		Short: "Record the traffic between a host and a server, to count its tokens",
+		Long: `Put this command in a host's config in place of the server's command. It passes all input, output,
+signals and the exit code through unchanged, and logs every message. Read the log with mcpfine report.
+
+The log contains your conversation's data, so only you can read the file.`,
 		Example: `  mcpfine tap --log /tmp/mcp.jsonl -- node server.js
   mcpfine report /tmp/mcp.jsonl
   mcpfine report --as-suite /tmp/mcp.jsonl`,
@@ -24,7 +26,7 @@ unchanged. The log holds the conversation's data, and is readable by its owner a
 	command.Flags().SetInterspersed(false)
 	command.RunE = func(_ *cobra.Command, argv []string) error {
 		if *log == "" || len(argv) == 0 {
-			return errors.New("give a log and a command, as in: mcpfine tap --log mcp.jsonl -- node server.js")
+			return errors.New("tap needs a log file and a command, for example: mcpfine tap --log mcp.jsonl -- node server.js")
 		}
 		state, err := tap.Run(argv, *log, tap.Streams{Stdin: os.Stdin, Stdout: a.stdout, Stderr: os.Stderr})
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcpfine/mcpfine"
+	"github.com/mcpfine/mcpfine/internal/show"
 )
 
 func (in *invocation) targets(args []string) ([]mcpfine.Target, error) {
@@ -32,12 +33,12 @@ func (in *invocation) targets(args []string) ([]mcpfine.Target, error) {
 		templates = append(templates, fixedTemplate(target))
 	}
 	if len(templates) == 0 {
-		return nil, fmt.Errorf("name a server, as in: %s 'node server.js'", in.command.CommandPath())
+		return nil, fmt.Errorf("no server was given; for example: %s 'node server.js'", in.command.CommandPath())
 	}
 	return in.variants(templates)
 }
 
-// variants applies -L and --name. Names go to the targets as typed, or, if there are more names, to the variants.
+// variants applies -L and --name. The names go to the targets as typed, or to their variants if there are more names than targets.
 func (in *invocation) variants(templates []template) ([]mcpfine.Target, error) {
 	parameters, err := parseParameters(in.parameters)
 	if err != nil {
@@ -61,7 +62,8 @@ func (in *invocation) variants(templates []template) ([]mcpfine.Target, error) {
 		return nil, err
 	}
 	if len(in.names) > len(targets) {
-		return nil, fmt.Errorf("there are %d --name flags for %d targets; give one for each, in order", len(in.names), len(targets))
+		return nil, fmt.Errorf("there are %d --name flags but only %s; give one name per target, in order",
+			len(in.names), show.Plural(len(targets), "target"))
 	}
 	for i := 0; i < len(in.names) && namesVariants; i++ {
 		targets[i].Name = in.names[i]
@@ -77,20 +79,20 @@ func (in *invocation) configTargets() ([]mcpfine.Target, error) {
 		return mcpfine.ReadConfig(in.config, mcpfine.ConfigOptions{Servers: in.servers, Env: in.options.Env, Host: in.options.Host})
 	}
 	if len(in.servers) > 0 {
-		return nil, errors.New("--server picks from a host's config; give --config FILE too")
+		return nil, errors.New("--server selects a server from a host's config, so it needs --config FILE")
 	}
 	return nil, nil
 }
 
 func parseCalls(flags, expectations []string, repeat int) (calls []mcpfine.Call, err error) {
 	if len(expectations) > len(flags) {
-		return nil, errors.New("there are more --expect flags than --call flags; give one for each, in order")
+		return nil, errors.New("there are more --expect flags than --call flags; give one --expect per call, in order")
 	}
 	for _, flag := range flags {
 		tool, text, _ := strings.Cut(flag, "=")
 		arguments := jsontext.Value(cmp.Or(text, "{}"))
 		if tool == "" || arguments.Compact() != nil || arguments.Kind() != '{' {
-			return nil, fmt.Errorf(`--call %s needs a JSON object, as in: --call 'search={"query":"x"}'`, tool)
+			return nil, fmt.Errorf(`the arguments of --call %s must be a JSON object, for example: --call 'search={"query":"x"}'`, tool)
 		}
 		calls = append(calls, mcpfine.Call{Tool: tool, Arguments: arguments, Repeat: repeat})
 	}
