@@ -27,7 +27,7 @@ var formatOfEnding = map[string]string{
 
 var formatOfMethod = map[string]string{"markdown": "method", "latex": "method-latex"}
 
-// ReadFigures gives those that a suite file lists. Their files are relative to its folder.
+// ReadFigures returns the figures that a suite file lists. Their paths are resolved relative to the file's folder.
 func ReadFigures(path string) (figures []Figure, err error) {
 	listed, err := suite.Figures(path)
 	for i, f := range listed {
@@ -43,8 +43,8 @@ func ReadFigures(path string) (figures []Figure, err error) {
 		}
 		problem := options.Validate()
 		if options.Format == "" || !f.Method && (f.Chart != "") != slices.Contains(chart.Formats, options.Format) {
-			problem = errors.New("its file must end in .svg, .png or .pdf for a chart, in .md or .tex for a method, " +
-				"or else in .md, .csv, .tex, .txt or .html")
+			problem = errors.New("the file name must end in .svg, .png or .pdf for a chart; .md or .tex for a method; " +
+				"or .md, .csv, .tex, .txt or .html for a table")
 		}
 		if problem != nil {
 			return nil, fmt.Errorf("%s: figure %d: %w", path, i+1, problem)
@@ -57,7 +57,7 @@ func ReadFigures(path string) (figures []Figure, err error) {
 	return figures, err
 }
 
-// Write draws the figure from a run. If that fails, an earlier file stays as it was.
+// Write renders the figure from a run. If that fails, an existing file is left unchanged.
 func (f Figure) Write(run *record.Run) error {
 	var content bytes.Buffer
 	err := WriteReport(&content, run, f.Options)

@@ -8,8 +8,8 @@ import (
 	"github.com/mcpfine/mcpfine/run/tap"
 )
 
-// HistoryOfCommits measures a target at the commits of a range such as "v1.0..main", in the repository of the current
-// directory, and names those at which a metric stepped. Options.Build builds each, in a temporary copy.
+// HistoryOfCommits measures a target at the commits in a range such as "v1.0..main", in the repository of the current
+// directory, and finds the commits at which a metric changed. Options.Build builds each commit in a temporary copy.
 func HistoryOfCommits(ctx context.Context, options Options, commits string, target Target) (*record.Run, error) {
 	source, err := target.source()
 	if err != nil {
@@ -18,7 +18,7 @@ func HistoryOfCommits(ctx context.Context, options Options, commits string, targ
 	return history.OfCommits(ctx, options, commits, source)
 }
 
-// HistoryOfVersions does the same for the last published versions of a package.
+// HistoryOfVersions is like HistoryOfCommits, for the most recently published versions of a package.
 func HistoryOfVersions(ctx context.Context, options Options, last int, target Target) (*record.Run, error) {
 	source, err := target.source()
 	if err != nil {
@@ -27,10 +27,10 @@ func HistoryOfVersions(ctx context.Context, options Options, last int, target Ta
 	return history.OfVersions(ctx, options, last, source)
 }
 
-// HistoryOfRuns lays saved runs out by date, and names the steps in their exact figures. It starts nothing.
+// HistoryOfRuns orders saved runs by date, and finds where their tokens and sizes changed. It starts no server.
 func HistoryOfRuns(options Options, paths ...string) (*record.Run, error) {
 	return history.OfRuns(options, paths)
 }
 
-// SuiteOfLog writes a suite file that plays the sessions in a log of tap, with their secrets masked. It starts nothing.
+// SuiteOfLog returns a suite file that replays the calls in a tap log, with their secrets masked. It starts no server.
 func SuiteOfLog(path string) ([]byte, error) { return tap.Suite(path) }

@@ -7,15 +7,15 @@ import (
 	"github.com/mcpfine/mcpfine/run/plan"
 )
 
-// LoginOptions say how to log in. Each field is the flag of the same name, but for these:
+// LoginOptions controls how to log in. Each field corresponds to the flag of the same name, except for these:
 //
 //	ClientSecret string            the secret of the client that ClientID names
-//	Visit        func(url string)  is given the page at which a person is to log in; it must not wait for them.
+//	Visit        func(url string)  receives the URL of the login page, and must not wait for the user.
 //	                               Without it, only ClientCredentials can log in
 type LoginOptions = login.Options
 
-// Login gets OAuth tokens for the server at a URL and stores them for this user. Every later measurement of that URL
-// uses them. ca may name a PEM file of further certificates to trust. renewable is false if the log-in ends with its token.
+// Login gets OAuth tokens for the server at a URL and stores them for this user. Every later measurement of that URL uses them.
+// ca optionally names a PEM file of extra certificates to trust. renewable is false if the server sent no refresh token.
 func Login(ctx context.Context, url, ca string, options LoginOptions) (renewable bool, err error) {
 	roots, err := plan.ReadRoots(ca)
 	if err != nil {

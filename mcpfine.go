@@ -1,15 +1,15 @@
 // Package mcpfine tells you what an MCP server costs, and whether a change made it worse. The mcpfine
-// command is a client of this package, so all that it measures can be measured from Go:
+// command is built on this package, so everything that it measures can be measured from Go:
 //
 //	run, err := mcpfine.Measure(ctx, mcpfine.Options{Runs: 5}, mcpfine.Command("node", "server.js"))
 //	fmt.Println(run.Targets[0].Tools.Tokens)
 //
-// An error means that the options or a file were wrong, and that nothing was measured. A server that
-// fails, a broken budget and a context that ends are no errors: they are in the run, whose Verdict sums them up.
+// An error means that the options or a file were invalid, and that nothing was measured. A server that fails,
+// an exceeded budget and a canceled context are not errors: they are recorded in the run, and summarized in its Verdict.
 //
-// Every function may be called from several goroutines. Timings take turns, so that none disturbs
-// another. While a launch is timed the whole process runs on one thread with the collector paused,
-// and both are put back afterwards.
+// Every function is safe to call from several goroutines. Timings run one at a time, so that they do not disturb
+// each other. While a launch is timed, the whole process runs on one thread with GC paused.
+// Both settings are restored afterwards.
 package mcpfine
 
 import (
@@ -31,31 +31,31 @@ import (
 )
 
 type (
-	// Options say what to measure and how. The zero value gives the defaults. Each field is the command's
-	// flag of the same name, and errors name it so. The common ones are:
+	// Options controls what is measured and how. The zero value selects the defaults. Each field corresponds to the
+	// flag of the same name, which is also how errors refer to it. The common fields are:
 	//
 	//	Measure []string            any of startup, tools, calls, tokens, footprint, cold, profile, why, session, check and load
 	//	Runs    int                 timed launches of each target (25)
 	//	Env     []string            K=V pairs for the servers
 	//	Headers []string            "Name: value" for every HTTP request
 	//	Calls   []Call              real tools to call
-	//	Load    Load                the duration, concurrency and rate of a load
-	//	Client  Client              the era, time-out and capabilities
-	//	Budgets map[string]float64  limits by metric, such as record.MetricTokens
+	//	Load    Load                the duration, concurrency and rate of a load test
+	//	Client  Client              the protocol version, timeout and client capabilities
+	//	Budgets map[string]float64  budgets by metric, such as record.MetricTokens
 	Options = bench.Options
-	// Client says how a server is spoken to: its Era, Timeout and ClientCapabilities.
+	// Client configures the connection to a server: its Era (protocol version), Timeout and ClientCapabilities.
 	Client = launcher.Client
-	// Load says how to load a server: its Duration, Concurrency and Rate.
+	// Load configures a load test: its Duration, Concurrency and Rate.
 	Load = bench.Load
-	// Soak says how to soak a server: its Duration and its MemoryCap, in bytes.
+	// Soak configures a soak test: its Duration, and its MemoryCap in bytes.
 	Soak = bench.Soak
 	// Call names a real Tool to call, with its Arguments as JSON.
 	Call = script.Call
-	// Outline is what a run will do, as Options.Planned is told.
+	// Outline describes what a run will do. It is passed to Options.Planned.
 	Outline = bench.Outline
 )
 
-// Measure measures the targets side by side: their start-up, memory and tools, or what the options name.
+// Measure measures the targets in interleaved rounds. By default it measures their startup time, memory and tools.
 func Measure(ctx context.Context, options Options, targets ...Target) (*record.Run, error) {
 	sources, err := sourcesOf(targets, options)
 	if err != nil {
@@ -111,15 +111,15 @@ func defaultMeasure(source plan.Source, options Options) []string {
 	return []string{bench.MeasureStartup, bench.MeasureTools}
 }
 
-// Check probes the targets for faults in protocol, hygiene and authorization, and measures nothing else
-// unless the options name it. A failed MUST fails the verdict.
+// Check tests the targets against the MCP specification, and measures nothing else unless the options ask for it.
+// A failed MUST check fails the verdict.
 func Check(ctx context.Context, options Options, targets ...Target) (*record.Run, error) {
 	options.Measure = slices.Concat(options.Measure, []string{bench.MeasureCheck})
 	return Measure(ctx, options, targets...)
 }
 
-// Review measures the start-up and its parts, the memory, the install and the tools, runs the checks, and gives each target
-// the actions that are most worth taking. It calls no tool.
+// Review profiles startup, measures memory, install size and tokens, runs the checks, and recommends the most useful
+// fixes for each target. It does not call any tool.
 func Review(ctx context.Context, options Options, targets ...Target) (*record.Run, error) {
 	options.Review, options.View, options.Calls = true, record.ViewReview, nil
 	options.Measure = []string{bench.MeasureProfile, bench.MeasureTools, bench.MeasureCheck}
@@ -131,14 +131,14 @@ func Review(ctx context.Context, options Options, targets ...Target) (*record.Ru
 	return run, err
 }
 
-// Compare judges head against base, and fails the verdict if head is worse by more than a limit. Live
-// sides are measured in the same rounds, for as many as it takes. With Options.Calls their load is compared too.
+// Compare compares head with base, and fails the verdict if head is worse by more than a threshold. Live servers are measured
+// in the same rounds, until the result is certain. With Options.Calls, the costs of those calls are compared too.
 func Compare(ctx context.Context, options Options, base, head Target) (*record.Run, error) {
 	before, err := base.side()
 	if err != nil {
 		return nil, err
 	}
-	if before.Saved != nil && head.Name == "" { // a saved run has names already, so this one picks from them
+	if before.Saved != nil && head.Name == "" { // a saved run already has names, so the name selects one of its targets
 		head.Name = base.Name
 	}
 	after, err := head.side()
@@ -148,13 +148,13 @@ func Compare(ctx context.Context, options Options, base, head Target) (*record.R
 	return compare.Run(ctx, options, before, after)
 }
 
-// CompareWithRef is Compare between a target at a git ref and the same in the working tree of the current
-// directory. Options.Build builds each, in a temporary copy.
+// CompareWithRef compares a target at a git ref with the same target in the working tree of the current
+// directory. Options.Build builds each side in a temporary copy.
 func CompareWithRef(ctx context.Context, options Options, ref string, target Target) (*record.Run, error) {
 	return CompareAtRef(ctx, options, ref, target, target)
 }
 
-// CompareAtRef is CompareWithRef where the two trees are started by different commands.
+// CompareAtRef is like CompareWithRef, for two sides that are started by different commands.
 func CompareAtRef(ctx context.Context, options Options, ref string, base, head Target) (*record.Run, error) {
 	before, baseErr := base.source()
 	after, headErr := head.source()

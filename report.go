@@ -13,24 +13,24 @@ import (
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
-// ReportOptions say how a run is shown. The zero value gives the main tables as plain text. The common fields are:
+// ReportOptions controls how a run is shown. The zero value shows the main tables as plain text. The common fields are:
 //
 //	Format string    text, json, markdown, csv, latex, html, junit, benchstat and others; for a Chart, svg, png or pdf
-//	Dir    string    a folder that also gets run.json, the page, and each table and chart
-//	Detail bool      every table, in text
+//	Dir    string    a folder that also receives run.json, the HTML report, and every table and chart
+//	Detail bool      show every table in text output
 //	Tables []string  the ids of the only tables to show
 //	Chart  string    the id of the one chart to write
 //	Select []string  the only targets to show, in this order
 type ReportOptions = report.Options
 
-// WriteReport draws a run. It starts no server, and leaves the run as it is. If a table or target that the
-// options name is not there, it writes all the same, so that nothing measured is lost, and returns the error.
+// WriteReport writes a report of a run. It starts no server, and does not modify the run. If the options name a table or
+// target that the run lacks, it still writes the report, so that no measurement is lost, and then returns the error.
 func WriteReport(w io.Writer, run *record.Run, options ReportOptions) error {
 	return present.Write(w, run, options, nil)
 }
 
-// ReadRuns opens saved runs and logs of tap, and merges them into one run with one verdict.
-// A log's tokens are counted in the encoding, which may be empty for the default.
+// ReadRuns reads saved runs and tap logs, and merges them into one run with one verdict.
+// A log's tokens are counted with the given encoding, or with the default encoding if that is empty.
 func ReadRuns(encoding string, paths ...string) (*record.Run, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("there is no run to read")

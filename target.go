@@ -19,11 +19,11 @@ import (
 	"github.com/mcpfine/mcpfine/run/suite"
 )
 
-// Target is something to measure. Make one with Command, URL, Package or their like. It can be used again and again.
+// Target is something to measure. Create one with Command, URL, Package or a similar function. It can be reused.
 type Target struct {
 	// Name, if set, names the target in the record and the report. A suite's entries keep their own.
 	Name string
-	// Labels are copied into the record, beside those that mcpfine gives.
+	// Labels are copied into the record, in addition to mcpfine's own.
 	Labels map[string]string
 	// Dir is where a command starts. The default is the current directory.
 	Dir string
@@ -35,15 +35,15 @@ type Target struct {
 	suite  func() (plan.Source, error)
 }
 
-// Variant is one setting of some parameters. Numeric Parameters of targets with the same Of are drawn as a line.
+// Variant is one combination of parameter values. Targets with the same Of and numeric Parameters are charted as a line.
 type Variant = plan.Variant
 
-// Command is a server that speaks over stdio. It runs without a shell. Leading K=V words set its environment.
+// Command is a server that uses stdio. It runs without a shell. Leading K=V arguments set its environment.
 func Command(program string, args ...string) Target {
 	return Target{entry: &plan.Entry{Command: append([]string{program}, args...)}}
 }
 
-// URL is a server that is running.
+// URL is a server that is already running.
 func URL(address string) Target { return Target{entry: &plan.Entry{URL: address}} }
 
 // Package is "npm:NAME@VERSION" or "pypi:NAME@VERSION", or a .tgz, .whl or .mcpb file, with arguments for the server.
@@ -52,13 +52,13 @@ func Package(spec string, args ...string) Target {
 	return Target{entry: &plan.Entry{Package: spec, Args: args}}
 }
 
-// Saved is a file that holds a tools/list reply or, for Compare, a run.
+// Saved is a file that contains a tools/list response or, for Compare, a run record.
 func Saved(path string) Target { return Target{entry: &plan.Entry{Saved: path}} }
 
 // Project is a folder whose installed dependencies are to be counted.
 func Project(dir string) Target { return Target{entry: &plan.Entry{Project: dir}} }
 
-// Suite is all that a suite file lists.
+// Suite is everything that a suite file lists.
 func Suite(path string) Target {
 	return Target{suite: func() (plan.Source, error) { return suite.Read(path) }}
 }
@@ -72,7 +72,7 @@ func (t Target) Named(name string) Target {
 	return t
 }
 
-// File is the path of a target that Saved made, and empty for any other.
+// File returns the path of a target created with Saved, or "" for any other target.
 func (t Target) File() string {
 	if t.entry == nil {
 		return ""
@@ -94,7 +94,7 @@ func ParseTarget(text string) (Target, error) {
 	return TargetOf(words...), nil
 }
 
-// TargetOf is ParseTarget for a line that is split into words already.
+// TargetOf is like ParseTarget, for a line that has already been split into words.
 func TargetOf(words ...string) Target {
 	if len(words) == 0 {
 		return Target{}
@@ -117,20 +117,20 @@ func TargetOf(words ...string) Target {
 	return Command(first)
 }
 
-// isFolder is false of a bare name that is also a program on PATH.
+// isFolder reports whether word names a folder. A program on PATH with the same name takes precedence.
 func isFolder(word string) bool {
 	info, err := os.Stat(word)
 	_, notProgram := exec.LookPath(word)
 	return err == nil && info.IsDir() && notProgram != nil
 }
 
-// ConfigOptions say how a host's config is read.
+// ConfigOptions controls how a host's config is read.
 type ConfigOptions struct {
-	// Servers, if given, names the only servers to take.
+	// Servers, if set, names the only servers to return.
 	Servers []string
 	// Env holds K=V pairs for the config's variables, which are otherwise looked up in the environment.
 	Env []string
-	// Host, if set, is the id of the host whose rules apply. Otherwise that is told from the file's path or shape.
+	// Host, if set, is the id of the host whose rules apply. Otherwise the host is detected from the file's path or contents.
 	Host string
 }
 
@@ -143,7 +143,7 @@ func ReadConfig(path string, options ConfigOptions) (targets []Target, err error
 	var known []string
 	for _, server := range servers {
 		names := []string{server.Name}
-		if server.Server != "" { // its name without its project's
+		if server.Server != "" { // the server's name without its project prefix
 			names = append(names, server.Server)
 			server.Server = ""
 		}
@@ -156,7 +156,7 @@ func ReadConfig(path string, options ConfigOptions) (targets []Target, err error
 	return targets, input.OneOf("--server", known, options.Servers...)
 }
 
-// source gives entries of the caller's own.
+// source returns the target's plan entries, as copies that the caller may modify.
 func (t Target) source() (plan.Source, error) {
 	if t.suite != nil {
 		source, err := t.suite()
@@ -167,7 +167,7 @@ func (t Target) source() (plan.Source, error) {
 		return source, err
 	}
 	if t.entry == nil {
-		return plan.Source{}, errors.New("a target is empty; give a command such as 'node server.js'")
+		return plan.Source{}, errors.New("the target is empty; give a command such as 'node server.js'")
 	}
 	entry := *t.entry
 	entry.Name, entry.Labels, entry.Dir, entry.Variant = t.Name, t.Labels, t.Dir, t.Variant

@@ -1,5 +1,5 @@
-// Package bench holds what every measurement shares: the options, the job, the rounds, and the form in which a
-// measurement describes itself. Each measurement is a package below, and the package measurements lists them.
+// Package bench holds what all measurements share: options, jobs, rounds, and the Measurement type that describes each of them.
+// Each measurement is a subpackage, and package measurements lists them.
 package bench
 
 import (
@@ -18,25 +18,25 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/server"
 )
 
-// Job is a target, what is asked of it, and the part of the record that its measurements go to.
+// Job is a target together with what to measure on it, and the part of the record that receives the results.
 type Job struct {
 	Target *launcher.Target
 	Result *record.Target
 	Request
-	// Tokens are bearer tokens by kind. KeyVariable, if set, is how the server takes a key with which to sign them.
+	// Tokens has bearer tokens by kind. KeyVariable, if set, is the variable through which the server accepts a key for signing them.
 	Tokens      map[string]string
 	KeyVariable string
 	// Identity is set by the first launch that lists the tools.
 	Identity *server.Identity
-	// Lists is what the server has listed in all its launches.
+	// Lists tracks the tool lists that the server returned across its launches.
 	Lists Lists
-	// Transcript is what the server said, for a stand-in to say again.
+	// Transcript holds the server's responses, so that a mock server can replay them to a host.
 	Transcript Transcript
-	// Companion, if set, takes a turn in each round of the job's start-up.
+	// Companion, if set, is sampled in each round in which the job's startup is timed.
 	Companion Contender
 }
 
-// Identify finds out what the server is, unless an earlier launch has. The session must have listed its tools.
+// Identify finds out what the server is, unless an earlier launch already did. The connection must have listed the tools.
 func (j *Job) Identify(ctx context.Context, s *connection.Connection) {
 	if j.Identity == nil {
 		j.Identity = server.Observe(ctx, j.Target, s)
@@ -44,7 +44,7 @@ func (j *Job) Identify(ctx context.Context, s *connection.Connection) {
 	}
 }
 
-// Secrets lists the target's secrets, and those in its replies so far, such as the token that a login tool returns.
+// Secrets returns the target's secrets, and any found in its responses so far, such as a token that a login tool returned.
 func (j *Job) Secrets() []string {
 	secrets := j.Target.AllSecrets()
 	for _, p := range j.Result.Payloads {
@@ -55,8 +55,8 @@ func (j *Job) Secrets() []string {
 	return secrets
 }
 
-// SettleTime is how long a job's server is watched after its first list. With ifDeclared, that is only for one that says
-// that its list may change.
+// SettleTime returns how long to wait for changes after the server's first tools/list. If ifDeclared is true,
+// the wait only applies to a server that declares that its list can change.
 func (j *Job) SettleTime(o Options) (length time.Duration, ifDeclared bool) {
 	switch {
 	case o.Settle != nil:
@@ -67,21 +67,21 @@ func (j *Job) SettleTime(o Options) (length time.Duration, ifDeclared bool) {
 	return DefaultSettle, true
 }
 
-// Names that no server has. They are fixed, since servers quote them and the counts must repeat.
+// Names that no server defines. They are constants, because servers quote them in errors and token counts must be repeatable.
 const (
 	AbsentTool     = "mcpfine_no_such_tool"
 	AbsentResource = "mcpfine://no-such-resource"
 	AbsentMethod   = "mcpfine/no_such_method"
 )
 
-// Transcript holds a server's words beside its tools and instructions, which are in the record.
+// Transcript holds a server's responses, other than its tools and instructions, which are in the record.
 type Transcript struct {
-	// Lists has the resources, templates and prompts that it declares, by the method that lists them.
+	// Lists has the server's resources, templates and prompts, keyed by the method that lists them.
 	Lists map[string][]jsontext.Value
 	Calls []MadeCall
 }
 
-// MadeCall is a named call as it was sent, and the server's reply.
+// MadeCall is a tool call as it was sent, with the server's response.
 type MadeCall struct {
 	Tool      string
 	Arguments jsontext.Value

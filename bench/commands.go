@@ -1,6 +1,6 @@
 package bench
 
-// Commands is a set of mcpfine's commands. Each flag names the set that offers it.
+// Commands is a set of mcpfine's commands. Each flag names the set of commands that accept it.
 type Commands uint
 
 // The commands that have the shared flags.
@@ -24,15 +24,15 @@ const (
 
 // Sets of commands that have something in common.
 const (
-	// Standalone commands judge each target by itself, and can take their targets from a host's config.
+	// Standalone commands evaluate each target by itself, and can take their targets from a host's config.
 	Standalone  = InReview | InBench | InWhy | InTokens | InSession | InFootprint | InCheck | InLoad | InSoak | InHosts
 	Comparisons = InCompare | InHistory
 	// TypedTargets take their targets from the command line.
 	TypedTargets = Standalone | Comparisons
 	OnServers    = TypedTargets | InSuite
-	// NamedCalls make the calls that --call names.
+	// NamedCalls make the tool calls given with --call.
 	NamedCalls = TypedTargets &^ (InReview | InBench | InFootprint)
-	// Benchmarks time targets that are not compared.
+	// Benchmarks time their targets without a pass or fail comparison.
 	Benchmarks = InBench | InSuite
 	// Budgets have a verdict that a budget can fail.
 	Budgets = OnServers &^ InHistory

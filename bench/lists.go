@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"hash/maphash"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -13,14 +12,14 @@ import (
 	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
-// The definitions of lists beyond this size in all are weighed and let go.
+// Once the stored lists exceed this total size, further lists are counted at once and their definitions are discarded.
 const maxKeptBytes = 256 << 20
 
-// Lists follows the lists of tools that one server gives over all its launches, so that no count rests on the luck of one.
+// Lists tracks the tool lists that one server returns across all its launches, so that no count depends on one unusual launch.
 type Lists struct {
 	// Scale is set if the server's tokens are counted.
 	Scale Scale
-	// AtOnce is true if some launch had tools in its very first list.
+	// AtOnce is true if any launch had tools in its very first tools/list response.
 	AtOnce    bool
 	distinct  []*list
 	byDigest  map[uint64]*list
@@ -31,20 +30,20 @@ type Lists struct {
 
 // Scale counts the tokens of a server's lists.
 type Scale interface {
-	// Totals gives those of a whole list and of its heaviest tool.
-	Totals(definitions []jsontext.Value) (tokens, heaviest int)
-	// Record puts a list into the record.
+	// Totals returns the tokens of a whole list and of its largest tool.
+	Totals(definitions []jsontext.Value) (tokens, largest int)
+	// Record stores a list in the record.
 	Record(ctx context.Context, definitions []jsontext.Value) error
 }
 
 type list struct {
-	definitions                       []jsontext.Value
-	launches, tools, tokens, heaviest int
+	definitions                      []jsontext.Value
+	launches, tools, tokens, largest int
 }
 
 var digestSeed = maphash.MakeSeed()
 
-// digest ignores the order, which has a warning of its own.
+// digest hashes a list regardless of its order. A changing order has its own warning.
 func digest(definitions []jsontext.Value) (sum uint64) {
 	for _, definition := range definitions {
 		sum += maphash.Bytes(digestSeed, definition)
@@ -52,7 +51,7 @@ func digest(definitions []jsontext.Value) (sum uint64) {
 	return sum
 }
 
-// See notes the first list of a launch. It runs after the clock has stopped.
+// See records the first tool list of a launch. It is called after the timing has ended.
 func (l *Lists) See(definitions []jsontext.Value) {
 	l.AtOnce = l.AtOnce || len(definitions) > 0
 	l.add(definitions)
@@ -79,13 +78,13 @@ func (l *Lists) bound(seen *list) {
 		l.keptBytes += len(definition)
 	}
 	if l.keptBytes > maxKeptBytes && len(l.distinct) > 1 {
-		l.weigh(seen)
+		l.count(seen)
 		seen.definitions = nil
 	}
 }
 
-// SeeSettled notes the launch that is counted, which was given time to settle. A timed launch is not, so its first
-// list stands for the later one.
+// SeeSettled records the launch whose tokens are counted, which was given time for its list to stop changing. Timed launches
+// do not wait, so a later launch with the same first list is assumed to end with the same final list.
 func (l *Lists) SeeSettled(first, settled []jsontext.Value) {
 	l.AtOnce = l.AtOnce || len(first) > 0
 	l.counted = l.add(settled)
@@ -94,44 +93,50 @@ func (l *Lists) SeeSettled(first, settled []jsontext.Value) {
 	}
 }
 
-func (l *Lists) weigh(seen *list) {
+func (l *Lists) count(seen *list) {
 	if l.Scale != nil && seen.definitions != nil {
-		seen.tokens, seen.heaviest = l.Scale.Totals(seen.definitions)
+		seen.tokens, seen.largest = l.Scale.Totals(seen.definitions)
 	}
 }
 
-// usual is the most frequent list that has tools. Of equals, the first wins.
+// usual returns the most frequent list that has tools. In a tie, the one seen first wins.
 func (l *Lists) usual() *list {
-	whole := slices.DeleteFunc(slices.Clone(l.distinct), func(seen *list) bool { return len(seen.definitions) == 0 })
-	if len(whole) == 0 {
+	var usual *list
+	for _, seen := range l.distinct {
+		if len(seen.definitions) > 0 && (usual == nil || seen.launches > usual.launches) {
+			usual = seen
+		}
+	}
+	if usual == nil {
 		return l.counted
 	}
-	return slices.MaxFunc(whole, func(a, b *list) int { return a.launches - b.launches })
+	return usual
 }
 
-// Conclude counts the usual list if the lists varied, and warns with the range.
+// Conclude handles a tool list that varied between launches: it records the most frequent list, and adds a warning with the range.
 func (l *Lists) Conclude(ctx context.Context, result *record.Target) {
 	if len(l.distinct) < 2 {
 		return
 	}
 	if ctx.Err() != nil {
-		l.Scale = nil // its counter may still be at work
+		l.Scale = nil // the interrupted counter may still be running
 	}
 	for _, seen := range l.distinct {
-		l.weigh(seen)
+		l.count(seen)
 	}
 	v := l.variation()
-	message := fmt.Sprintf("the list differs between launches: %d gave %d different lists, of %s tools", v.Launches, v.Lists,
+	message := fmt.Sprintf("the tool list varies: %d launches returned %d different lists, with %s tools", v.Launches, v.Lists,
 		span(v.MinTools, v.MaxTools))
 	if l.Scale != nil && result.Tools != nil {
 		if usual := l.usual(); usual != l.counted {
-			_ = l.Scale.Record(ctx, usual.definitions) // if it cannot be counted, the first count stands
+			_ = l.Scale.Record(ctx, usual.definitions) // if this fails, the first count remains
 		}
 		result.Tools.Varies = v
-		message += fmt.Sprintf(" and %s tokens. The usual one is counted, and budgets take the heaviest", span(v.MinTokens, v.MaxTokens))
+		message += fmt.Sprintf(" and %s tokens. The report shows the most frequent list, and budgets apply to the largest",
+			span(v.MinTokens, v.MaxTokens))
 	}
 	if v.Empty > 0 {
-		message += fmt.Sprintf(". %d listed 0 tools, and none of those is timed", v.Empty)
+		message += fmt.Sprintf(". Launches that listed no tools (%d) are not included in the timings", v.Empty)
 	}
 	result.Warn(warning.ListVaries, message)
 }
@@ -143,7 +148,7 @@ func (l *Lists) variation() *record.Variation {
 		v.Launches += seen.launches
 		v.MinTools, v.MaxTools = min(v.MinTools, seen.tools), max(v.MaxTools, seen.tools)
 		v.MinTokens, v.MaxTokens = min(v.MinTokens, seen.tokens), max(v.MaxTokens, seen.tokens)
-		v.MaxToolTokens = max(v.MaxToolTokens, seen.heaviest)
+		v.MaxToolTokens = max(v.MaxToolTokens, seen.largest)
 		if seen.tools == 0 {
 			v.Empty += seen.launches
 		}

@@ -9,87 +9,87 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// The measurements that other code must know by name.
+// The names of the measurements.
 const (
 	MeasureStartup   = "startup"
-	MeasureTools     = "tools"  // the catalogue and instructions
-	MeasureCalls     = "calls"  // the replies to the named calls
-	MeasureTokens    = "tokens" // both of those, the other listings, resource bodies and errors
+	MeasureTools     = "tools"  // the tool list and the instructions
+	MeasureCalls     = "calls"  // the results of the calls given with --call
+	MeasureTokens    = "tokens" // both of those, plus the other lists, resource contents and errors
 	MeasureFootprint = "footprint"
 	MeasureCheck     = "check"
 	MeasureCold      = "cold"
 	MeasureLoad      = "load"
-	MeasureSoak      = "soak"    // a server's long life
-	MeasureProfile   = "profile" // the parts of a start-up
-	MeasureWhy       = "why"     // those, and remedies
+	MeasureSoak      = "soak"    // leaks and other problems of a long-running server
+	MeasureProfile   = "profile" // the breakdown of startup time
+	MeasureWhy       = "why"     // the breakdown, plus trials of optimizations
 	MeasureSession   = "session"
-	MeasureHosts     = "hosts"   // what real hosts give a model
-	MeasureSettled   = "settled" // the tools and the memory, some time after the start
-	MeasureKept      = "kept"    // the part of a soak that finds memory kept for each call
-	MeasureLean      = "lean"    // an edit that makes the catalogue smaller
+	MeasureHosts     = "hosts"   // what real hosts send to a model
+	MeasureSettled   = "settled" // the tools and the memory, a few seconds after startup
+	MeasureKept      = "kept"    // the part of a soak test that measures memory retained per call
+	MeasureLean      = "lean"    // a patch that makes the tool list smaller
 	MeasureOwnTree   = "own tree"
 )
 
-// Measurement describes one kind of measurement. Its flags, its budgets and its place in the gate follow from this.
+// Measurement describes one kind of measurement. Its flags, its budgets and its role in the gate are derived from this description.
 type Measurement struct {
-	// Name is how it is asked for, and Title heads its flags in the help. Parts can be asked for alone.
+	// Name is the value of --measure, and Title is the heading of its flags in the help. Each of Parts can be requested by itself.
 	Name, Title string
 	Parts       []string
-	// Needs names the measurements that it builds on, and NeedsCalls is true if it has nothing to do without named calls.
+	// Needs names the measurements that this one depends on. NeedsCalls is true if it does nothing without --call.
 	Needs      []string
 	NeedsCalls bool
-	// TakesSaved and TakesProject are true if it can measure a saved reply, or a folder, in place of a server.
+	// TakesSaved and TakesProject are true if it can measure a saved response, or a folder, instead of a server.
 	TakesSaved, TakesProject bool
-	// Implied is true of one that the plan adds by itself, and that cannot be asked for.
+	// Implied is true if the plan adds the measurement automatically, and the user cannot request it.
 	Implied bool
-	// OncePerServer is true if a launcher cannot change its figures. Of a server's launchers, only the direct one then gets it.
+	// OncePerServer is true if the launcher cannot affect its figures. It then only runs for a server's direct launch.
 	OncePerServer bool
-	// ByDuration is true if --duration says how long its rounds go on, and not --runs.
+	// ByDuration is true if the length of its rounds is set by --duration instead of --runs.
 	ByDuration bool
 	Tasks      []Task
-	// Settings point at the options that are its own.
+	// Settings returns the measurement's own flags.
 	Settings func(*Options) []Setting
-	// Allows has the ids of its findings that --allow can name.
+	// Allows has the ids of the findings that --allow can accept.
 	Allows []string
-	// CheckOptions names an option in its errors by its flag, and CheckRequest by its key.
+	// CheckOptions validates options, and refers to them by flag. CheckRequest does the same by suite file key.
 	CheckOptions func(Options) error
 	CheckRequest func(*Request) error
-	// CheckEarly refuses a target that the user has just typed, for what in a suite would fail that target alone.
+	// CheckEarly rejects a command-line target at once, for a problem that in a suite would only fail that one target.
 	CheckEarly func(Options, *launcher.Target) error
 	Metrics    []metric.Metric
 	Families   []metric.Family
-	// Findings are what it has to say about a target in the verdict, beside its metrics.
+	// Findings returns what the measurement contributes to the verdict, in addition to its metrics.
 	Findings func(*record.Target) []finding.Finding
-	// Against, if set, marks on head the faults that base has too. They are old, and fail nothing.
+	// Against, if set, marks the problems of head that base also has. Those are not new, and do not fail the comparison.
 	Against func(base, head *record.Target)
-	// Flaw says why none of a target's figures can be trusted in a comparison. It is empty if they can.
+	// Flaw returns the reason why none of a target's figures can be trusted in a comparison, or "" if they can.
 	Flaw func(*record.Target) string
 }
 
-// Names are its own and those of its parts.
+// Names returns the measurement's name and the names of its parts.
 func (m Measurement) Names() []string { return append([]string{m.Name}, m.Parts...) }
 
 // Task is one piece of a measurement's work.
 type Task struct {
 	Stage Stage
-	// Doing is shown while it runs.
+	// Doing is the progress message.
 	Doing string
-	// For, if set, stands in for the measurement's names in picking the jobs.
+	// For, if set, selects the jobs by these measurement names instead of the measurement's own.
 	For []string
 	Run func(context.Context, *Step)
 }
 
-// Stage orders the tasks. One runs at a time, so that nothing disturbs a timing.
+// Stage orders the tasks. Only one task runs at a time, so that nothing disturbs a timing.
 type Stage int
 
 // The stages.
 const (
-	Install  Stage = iota // of what the measurement itself needs; this also takes the jobs of --install-only
-	Verify                // that the target is the one that was meant
-	Discover              // untimed launches, which find the era for the rest
-	Start                 // the rounds of start-up
-	Inspect               // the start and the install, before any load has touched them
-	Use                   // calls and probes
-	Download              // what needs the network
-	Conclude              // from what has been gathered; this also takes failed jobs, and runs after an interrupt
+	Install  Stage = iota // installs what the measurement itself needs; also runs with --install-only
+	Verify                // verifies that the target is the intended server
+	Discover              // untimed launches, which also detect the protocol version
+	Start                 // the startup rounds
+	Inspect               // inspects startup and the install, before any load affects them
+	Use                   // tool calls and checks
+	Download              // tasks that need the network
+	Conclude              // draws conclusions from the data; also runs for failed jobs, and after an interrupt
 )

@@ -1,9 +1,9 @@
 package bench
 
-// Need gives the reason why a flag has no effect on a run, or nothing if it has one.
+// Need returns the reason why a flag has no effect on a run, or "" if it has an effect.
 type Need func(Outline) string
 
-// Unless gives the reason if there is no effect.
+// Unless returns the reason, unless the flag has an effect.
 func Unless(hasEffect bool, reason string) string {
 	if hasEffect {
 		return ""
@@ -11,7 +11,7 @@ func Unless(hasEffect bool, reason string) string {
 	return reason
 }
 
-// AllOf gives the first reason that any of the needs has.
+// AllOf is met if all the needs are met. Otherwise it returns the first reason.
 func AllOf(needs ...Need) Need {
 	return func(o Outline) string {
 		for _, need := range needs {
@@ -23,7 +23,7 @@ func AllOf(needs ...Need) Need {
 	}
 }
 
-// AnyOf is for a flag that two measurements share. A nil need is always met.
+// AnyOf is met if either need is met. It is for a flag that two measurements share. A nil need is always met.
 func AnyOf(first, second Need) Need {
 	return func(o Outline) string {
 		if first == nil || second == nil || second(o) == "" {
@@ -33,29 +33,31 @@ func AnyOf(first, second Need) Need {
 	}
 }
 
-// Measuring needs any of the measurements.
+// Measuring is met if the run makes any of the measurements.
 func Measuring(reason string, names ...string) Need {
 	return func(o Outline) string { return Unless(o.Measures(names...), reason) }
 }
 
-// ACatalogue needs tools to be counted.
-func ACatalogue(o Outline) string { return Unless(o.Measures(MeasureTools), "no catalogue is counted") }
-
-// AServer needs more than saved files.
-func AServer(o Outline) string {
-	return Unless(o.StartsServers || o.ReachesURLs, "no server is started or reached")
+// ACatalogue is met if the run counts the tokens of a tool list.
+func ACatalogue(o Outline) string {
+	return Unless(o.Measures(MeasureTools), "no tool list is measured")
 }
 
-// AURL needs a server over HTTP.
+// AServer is met if the run uses a live server, and not only saved files.
+func AServer(o Outline) string {
+	return Unless(o.StartsServers || o.ReachesURLs, "no target is a live server")
+}
+
+// AURL is met if the run connects to a server over HTTP.
 func AURL(o Outline) string { return Unless(o.ReachesURLs, "no target is a URL") }
 
-// SomeCalls needs a named call.
-func SomeCalls(o Outline) string { return Unless(o.MakesCalls, "no --call names a tool") }
+// SomeCalls is met if the run calls a tool.
+func SomeCalls(o Outline) string { return Unless(o.MakesCalls, "it needs --call") }
 
-// TimedLaunches needs rounds that --runs counts.
+// TimedLaunches is met if the run has rounds whose number --runs sets.
 func TimedLaunches(o Outline) string {
 	if o.Measures(MeasureLoad) {
-		return Unless(o.Measures(MeasureStartup, MeasureSession), "no start-up is timed, and a load goes by --duration")
+		return Unless(o.Measures(MeasureStartup, MeasureSession), "startup time is not measured, and a load test uses --duration")
 	}
-	return Unless(o.Measures(MeasureStartup, MeasureSession), "no start-up is timed")
+	return Unless(o.Measures(MeasureStartup, MeasureSession), "startup time is not measured")
 }

@@ -26,18 +26,18 @@ const (
 	DefaultWarmup       = 1
 	DefaultColdRuns     = 3
 	DefaultSettle       = 200 * time.Millisecond
-	JudgedSettle        = 3 * time.Second // where a verdict rests on what the server settles to
+	JudgedSettle        = 3 * time.Second // used instead of DefaultSettle when a verdict depends on the result
 	DefaultMaxResources = 100
 	DefaultMaxTime      = 5 * time.Minute
 )
 
-// Options say what to measure and how. The zero value gives the defaults, and a field is a pointer where
-// zero is a value of its own. Each field is the flag of the same name, and wins over a suite file.
+// Options controls what is measured and how. The zero value selects the defaults, so a field is a pointer if zero is a
+// valid setting. Each field corresponds to the flag of the same name, and overrides a suite file.
 type Options struct {
 	// Measure lists any of startup, tools, calls, tokens, footprint, cold, profile, why, session, check, load, soak and hosts. The default
-	// is startup and tools. For a suite file it narrows what the entries list.
+	// is startup and tools. With a suite file, it restricts what the entries list.
 	Measure []string
-	// Cold adds launches with an empty cache wherever start-up is timed. All includes a suite's extra entries.
+	// Cold adds launches with an empty package cache wherever startup is timed. All includes a suite's extra entries.
 	Cold, All bool
 	Shard     *record.Shard
 	// InstallOnly installs the packages and starts nothing. NoNetwork starts every server without a network, on Linux or macOS.
@@ -48,22 +48,22 @@ type Options struct {
 	Runs, ColdRuns int
 	Warmup         *int
 	Seed           *uint32
-	// Precision, a percentage, has the rounds go on until no interval reaches further than that from its median.
-	// MaxTime and Runs then only set bounds.
+	// Precision is a percentage. Rounds continue until every confidence interval is within that distance of its median.
+	// MaxTime and Runs are then only upper limits.
 	Precision *float64
 	MaxTime   time.Duration
-	// Reference names the target that the others are held against. The default is the first.
+	// Reference names the target that the others are compared with. The default is the first.
 	Reference string
 
 	// Env holds K=V pairs for the servers, and Headers lines of the form "Name: value".
 	Env, Headers []string
-	// Secrets names the variables and headers to mask, beside those whose name or form is a secret's.
+	// Secrets names variables and headers to mask, in addition to those that look like secrets.
 	Secrets []string
-	// Host, if set, is the host whose environment and limits apply. A config's servers have their own.
+	// Host, if set, is the host whose environment and limits apply. Servers from a config use that config's host.
 	Host string
-	// Hosts are those to run against a scripted model, each as ID or ID@VERSION. Naming any has them measured.
+	// Hosts lists the hosts to run against a scripted model, each as ID or ID@VERSION. Setting it turns the hosts measurement on.
 	Hosts []string
-	// CA is a PEM file of certificates to trust, beside the system's.
+	// CA is a PEM file of certificates to trust, in addition to the system's.
 	CA string
 	launcher.Client
 	MaxMessage int
@@ -73,24 +73,24 @@ type Options struct {
 
 	Encoding       string
 	PlainTokenizer bool
-	// Models are counted as they are given the tools: gpt-oss, hf:ORG/NAME, a folder, anthropic:M, openai:M or gemini:M.
-	// The last three are sent the catalogue.
+	// Models lists the models whose own format of the tools is also counted: gpt-oss, hf:ORG/NAME, a folder, anthropic:M,
+	// openai:M or gemini:M. The last three send the tool list to that provider's API.
 	Models []string
-	// FailOnRefusal fails the verdict if a provider or a client would refuse a tool.
+	// FailOnRefusal fails the run if a provider or client would reject a tool.
 	FailOnRefusal bool
-	// Only and Exclude are patterns of tool names that choose what is weighed.
+	// Only and Exclude are patterns of tool names that select which tools are counted.
 	Only, Exclude []string
 	Settle        *time.Duration
 	MaxResources  *int
-	// Unfold names tools whose JSON paths the record is to hold, beside those of the heaviest.
-	// Depth and Width ask for more of each.
+	// Unfold names tools whose tokens are recorded by JSON path, in addition to the largest tools.
+	// Depth and Width increase the number of levels, and of paths per level.
 	Unfold       []string
 	Depth, Width int
 
-	// Calls are the only real tools that are called.
+	// Calls lists the tool calls to make. No other real tool is called.
 	Calls []script.Call
 
-	// Checks, if given, are the only checks to run, and Allow those whose failure is known.
+	// Checks, if set, lists the only checks to run. Allow lists the checks whose failure is accepted.
 	Checks, Allow []string
 	Strict        bool
 	// Tokens holds a bearer token for any of the kinds that check sends.
@@ -100,53 +100,60 @@ type Options struct {
 	Soak        Soak
 	AllowRemote bool
 
-	// Budgets are limits by metric, such as record.MetricTokens, in the unit that ends the metric's name.
+	// Budgets maps a metric, such as record.MetricTokens, to its budget, in the unit that ends the metric's name.
 	Budgets map[string]float64
 
-	// MaxSlowdown and its like are the percentages by which head may be worse than base. MaxMemoryGrowth defaults to MaxSlowdown.
+	// These thresholds are the percentages by which head may be worse than base. MaxMemoryGrowth defaults to MaxSlowdown.
 	MaxSlowdown, MaxMemoryGrowth, MaxTokenGrowth, MaxSizeGrowth, MaxErrorGrowth *float64
-	// FailOnBreaking fails a comparison whose head breaks those who use its base.
+	// FailOnBreaking fails a comparison if head would break a client of base.
 	FailOnBreaking bool
-	// AllowBreaking accepts intended breaking changes and new refusals, each as TOOL or TOOL:PATH.
+	// AllowBreaking accepts intended breaking changes and newly rejected tools, each given as TOOL or TOOL:PATH.
 	AllowBreaking []string
 	// GateSaved lets the timings of a saved run fail a comparison.
 	GateSaved bool
-	// Patch has the safe savings of a catalogue made as an edit, and proven. With why, the best remedy always is. Both are in Target.Patch.
+	// Patch makes and verifies a patch with the safe token savings. The why measurement always makes one. Both go to Target.Patch.
 	Patch bool
-	// Build is a shell command that builds each tree of a comparison with a git ref, and each copy on which an edit is tried.
+	// Build is a shell command that builds each checkout in a comparison with a git ref, and each copy on which an edit is tried.
 	Build string
 
 	// Review limits a run to what mcpfine.Review measures: no tool is called, and the install is counted if it can be found.
 	Review bool
-	// View, such as record.ViewWhy, says which tables lead the report. The default is the main table of all that is measured.
+	// View, such as record.ViewWhy, selects the tables that the report shows by default. Without it, each measurement shows its main table.
 	View string
-	// Args are the arguments that would repeat the run, for the record.
+	// Args is the command line that would repeat the run. It is only stored in the record.
 	Args []string
-	// Planned, if set, is told what the run will do before anything starts. An error from it ends the call.
+	// Planned, if set, is called with what the run will do, before anything starts. If it returns an error, the run is canceled.
 	Planned func(Outline) error
-	// Progress, if set, is told what is under way, never during a timing. total is 0 when that is unknown.
-	// It must not measure anything itself.
+	// Progress, if set, is called with the current step, and never during a timing. total is 0 if it is unknown.
+	// It must not start a measurement itself.
 	Progress func(step string, done, total int)
 }
 
-// WithDefaults fills in all that a suite file has no say in.
+// WithDefaults fills in the defaults for the options that a suite file cannot set.
 func (o Options) WithDefaults() Options {
 	o.ColdRuns = cmp.Or(o.ColdRuns, DefaultColdRuns)
-	o.Seed = cmp.Or(o.Seed, new(rand.Uint32()))
 	o.Encoding = cmp.Or(o.Encoding, tokens.DefaultEncoding)
-	o.MaxResources = cmp.Or(o.MaxResources, new(DefaultMaxResources))
+	if o.Seed == nil {
+		o.Seed = new(rand.Uint32())
+	}
+	if o.MaxResources == nil {
+		o.MaxResources = new(DefaultMaxResources)
+	}
 	if o.Progress == nil {
 		o.Progress = func(string, int, int) {}
 	}
 	return o
 }
 
-// Limits are those of MaxSlowdown and its like that are given.
+// Limits returns the comparison thresholds that are set.
 func (o Options) Limits() map[metric.Limit]float64 {
+	if o.MaxMemoryGrowth == nil {
+		o.MaxMemoryGrowth = o.MaxSlowdown
+	}
 	limits := map[metric.Limit]float64{}
 	for limit, percent := range map[metric.Limit]*float64{
 		metric.Slowdown:     o.MaxSlowdown,
-		metric.MemoryGrowth: cmp.Or(o.MaxMemoryGrowth, o.MaxSlowdown),
+		metric.MemoryGrowth: o.MaxMemoryGrowth,
 		metric.TokenGrowth:  o.MaxTokenGrowth,
 		metric.SizeGrowth:   o.MaxSizeGrowth,
 		metric.ErrorGrowth:  o.MaxErrorGrowth,
@@ -158,7 +165,7 @@ func (o Options) Limits() map[metric.Limit]float64 {
 	return limits
 }
 
-// NewCounter makes a counter of the encoding that the options name.
+// NewCounter returns a token counter for the encoding in the options.
 func (o Options) NewCounter() (*tokens.Counter, error) {
 	if o.PlainTokenizer {
 		return tokens.NewPlain(o.Encoding)
@@ -166,7 +173,7 @@ func (o Options) NewCounter() (*tokens.Counter, error) {
 	return tokens.New(o.Encoding)
 }
 
-// Validate checks the options that all measurements share. Its errors name an option by its flag.
+// Validate checks the options that all measurements share. Its errors refer to options by their flags.
 func (o Options) Validate() error {
 	problems := []error{
 		input.AtLeast("--runs", o.Runs, 0),
@@ -178,7 +185,7 @@ func (o Options) Validate() error {
 		validateHeaders(o.Headers),
 	}
 	if o.Sandbox && o.NoSandbox {
-		problems = append(problems, errors.New("give --sandbox or --no-sandbox, but not both"))
+		problems = append(problems, errors.New("--sandbox and --no-sandbox cannot be used together"))
 	}
 	if o.Warmup != nil {
 		problems = append(problems, input.AtLeast("--warmup", *o.Warmup, 0))
@@ -192,7 +199,7 @@ func (o Options) Validate() error {
 	return errors.Join(problems...)
 }
 
-// ServerSandbox returns the sandbox in which the options want every server started, or nil if they want none.
+// ServerSandbox returns the sandbox for --sandbox or --no-network, or nil if neither is set.
 func (o Options) ServerSandbox(ctx context.Context) (box *sandbox.Sandbox, err error) {
 	flag := "--sandbox"
 	switch {
@@ -225,10 +232,10 @@ func validateHeaders(headers []string) error {
 	return nil
 }
 
-// RefuseRemote is for a measurement that sends many requests, where the server may be someone else's.
+// RefuseRemote returns an error for a remote server, unless AllowRemote is set. It protects other people's servers from load tests.
 func RefuseRemote(o Options, target *launcher.Target) error {
 	if target.IsRemote() && !o.AllowRemote {
-		return errors.New("the URL is beyond loopback; give --allow-remote if the server is yours to load")
+		return errors.New("this sends many requests, and the URL is not on this machine; add --allow-remote if the server is yours")
 	}
 	return nil
 }

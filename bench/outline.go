@@ -6,17 +6,17 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// Outline is what a plan will do, in enough detail to tell which options have an effect.
+// Outline summarizes what a plan will do, in enough detail to tell which options have an effect.
 type Outline struct {
 	// Targets have their ids, names and labels, and no figures yet.
 	Targets []*record.Target
-	// Measure has all that is measured on some target.
+	// Measure lists every measurement that is made on at least one target.
 	Measure []string
-	// Models has all that some target is counted for.
+	// Models lists every model whose tokens are counted for at least one target.
 	Models []string
-	// Each of these is true if it holds for some target.
+	// Each of these is true if it applies to at least one target.
 	StartsServers, ReachesURLs, InstallsPackages, MakesCalls, Downloads bool
-	// FillsVariables is true if a URL, header or token holds a ${VARIABLE}.
+	// FillsVariables is true if a URL, header or token contains a ${VARIABLE}.
 	FillsVariables bool
 	// HasExtras is true if a suite has extra entries, and HasSavedRun if one side of a comparison is a saved run.
 	HasExtras, HasSavedRun bool

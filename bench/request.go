@@ -14,26 +14,26 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// Request is what is asked of one target. Its keys can stand at the top of a suite file and in each entry.
+// Request says what to measure on one target. Its keys can appear at the top of a suite file and in each entry.
 type Request struct {
 	Measure         []string `yaml:"measure"`
 	launcher.Client `yaml:",inline"`
-	// Budgets are limits by metric.
+	// Budgets maps a metric to its budget.
 	Budgets       map[string]float64 `yaml:"-"`
 	Load          Load               `yaml:"load"`
 	Soak          Soak               `yaml:"soak"`
 	Models        []string           `yaml:"models"`
 	FailOnRefusal bool               `yaml:"fail_on_refusal"`
-	// Hosts are those to run, each as ID or ID@VERSION.
+	// Hosts lists the hosts to run, each as ID or ID@VERSION.
 	Hosts  []string      `yaml:"hosts"`
 	Calls  []script.Call `yaml:"calls"`
 	Checks []string      `yaml:"checks"`
 	Allow  []string      `yaml:"allow"`
-	// MoreRounds are timed after the usual ones, unless the options say how many there are to be.
+	// MoreRounds is the number of extra rounds for this target. It is ignored if the options set the number of rounds.
 	MoreRounds int `yaml:"more_rounds"`
-	// FootprintIfKnown counts the install without a launch, and says nothing if it cannot be found.
+	// FootprintIfKnown measures the install without an extra launch, and silently skips it if it cannot be found.
 	FootprintIfKnown bool `yaml:"-"`
-	// Side is base or head in a comparison. Tree is where a side that was built from git must run from.
+	// Side is "base" or "head" in a comparison. Tree is set for a side that was built from git.
 	Side string `yaml:"-"`
 	Tree *Tree  `yaml:"-"`
 }
@@ -43,7 +43,7 @@ func (r *Request) Wants(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(r.Measure, name) })
 }
 
-// OverriddenBy lets what another request gives win over this one.
+// OverriddenBy returns the request with every setting that other has replacing its own.
 func (r Request) OverriddenBy(other Request) Request {
 	r.Measure = FirstGiven(other.Measure, r.Measure)
 	r.Client = r.Client.OverriddenBy(other.Client)
@@ -60,20 +60,20 @@ func (r Request) OverriddenBy(other Request) Request {
 	return r
 }
 
-// Load says how to load a server. Zero values give the defaults.
+// Load configures a load test. Zero values select the defaults.
 type Load struct {
 	Duration time.Duration `yaml:"duration"`
-	// Concurrency is the most requests in flight, and Rate the requests a second. At a rate of 0, each request
+	// Concurrency is the most requests in flight, and Rate is the requests per second. With a Rate of 0, each request
 	// is sent as soon as an earlier one is answered.
 	Concurrency int     `yaml:"concurrency"`
 	Rate        float64 `yaml:"rate"`
-	// Session has each client play the calls in order, over HTTP in a session of its own.
+	// Session makes each client send the calls in order. Over HTTP, each client has its own MCP session.
 	Session bool `yaml:"session"`
-	// Calls stand in for those of the other measurements. Without any, tools/list is repeated.
+	// Calls replaces the calls that the other measurements use. Without any calls, tools/list is repeated.
 	Calls []script.Call `yaml:"calls"`
 }
 
-// Or fills what is not given from other settings.
+// Or returns the settings with unset fields taken from other.
 func (l Load) Or(other Load) Load {
 	return Load{
 		Duration:    cmp.Or(l.Duration, other.Duration),
@@ -84,17 +84,17 @@ func (l Load) Or(other Load) Load {
 	}
 }
 
-// Soak says how to soak a server. Zero values give the defaults.
+// Soak configures a soak test. Zero values select the defaults.
 type Soak struct {
-	// Duration is how long the calls are repeated. MemoryCap is the server's memory at which that stops.
+	// Duration is how long the calls are repeated. The test stops early if the server's memory reaches MemoryCap.
 	Duration  time.Duration `yaml:"duration"`
 	MemoryCap Size          `yaml:"memory_cap"`
-	// CacheSize and CacheTTL describe the largest cache whose growth is not a leak.
+	// CacheSize and CacheTTL describe the largest cache that is not reported as a leak.
 	CacheSize *int           `yaml:"cache_size"`
 	CacheTTL  *time.Duration `yaml:"cache_ttl"`
 }
 
-// Or fills what is not given from other settings.
+// Or returns the settings with unset fields taken from other.
 func (s Soak) Or(other Soak) Soak {
 	return Soak{
 		Duration: cmp.Or(s.Duration, other.Duration), MemoryCap: cmp.Or(s.MemoryCap, other.MemoryCap),
@@ -102,7 +102,7 @@ func (s Soak) Or(other Soak) Soak {
 	}
 }
 
-// Size is a number of bytes, which is typed with its unit.
+// Size is a number of bytes that users write with a unit.
 type Size int64
 
 // Set reads a size such as 500MB.
@@ -112,7 +112,7 @@ func (s *Size) Set(text string) error {
 	return err
 }
 
-// UnmarshalYAML reads the same in a suite file.
+// UnmarshalYAML reads a size in a suite file.
 func (s *Size) UnmarshalYAML(node *yaml.Node) error {
 	if err := s.Set(node.Value); err != nil {
 		return fmt.Errorf("line %d: %w", node.Line, err)
@@ -120,17 +120,17 @@ func (s *Size) UnmarshalYAML(node *yaml.Node) error {
 	return nil
 }
 
-// Tree is where one side of a comparison should run from.
+// Tree describes the checkout from which one side of a comparison must run.
 type Tree struct {
-	// Root is the side's own tree, Other the other side's if there is one, and Checkout the user's.
+	// Root is this side's checkout, Other is the other side's if there is one, and Checkout is the user's own.
 	Root, Other, Checkout string
-	// Changed lists the files that differ between the sides, relative to a root.
+	// Changed lists the tracked files that differ between the sides, relative to the root.
 	Changed []string
-	// Differs tells the same of any one file, also of one that a build has made.
+	// Differs reports whether any one file differs between the sides, including a file that the build produced.
 	Differs func(name string) bool
 }
 
-// FirstGiven is the first list that is not empty.
+// FirstGiven returns the first list that is not empty.
 func FirstGiven[T any](lists ...[]T) []T {
 	for _, list := range lists {
 		if len(list) > 0 {
@@ -140,7 +140,7 @@ func FirstGiven[T any](lists ...[]T) []T {
 	return nil
 }
 
-// Layered joins maps into a new one, in which the later win.
+// Layered merges maps into a new one. Later maps override earlier ones.
 func Layered[V any](layers ...map[string]V) map[string]V {
 	joined := map[string]V{}
 	for _, layer := range layers {

@@ -7,35 +7,35 @@ import (
 	"time"
 )
 
-// StoppingRule says when rounds end. Nothing else does, but an interrupt.
+// StoppingRule decides when the rounds end. Only an interrupt can end them sooner.
 type StoppingRule struct {
 	Most int
-	// Enough, if set, is asked whether to stop early, after each number of rounds in Looks. The results so far are filled in.
+	// Enough, if set, reports whether to stop early. It is called after each round count in Looks, with the record up to date.
 	Enough func() bool
 	Looks  []int
-	// Limit, if set, ends the rounds after the first that is kept and ends later than this.
+	// Limit, if set, is a time limit. It is checked after each round, except warmup rounds.
 	Limit time.Duration
 }
 
-// Rounds says how often each contender takes its turn.
+// Rounds samples several contenders in interleaved rounds.
 type Rounds struct {
 	StoppingRule
 	Warmup int
 	Seed   uint32
-	// Progress, if set, is called between turns, never during one.
+	// Progress, if set, is called between samples, never during one.
 	Progress func(done, total int)
 }
 
-// Contender is something that takes one turn in every round.
+// Contender is something that is sampled once in every round.
 type Contender interface {
 	// Turn takes one sample, and discards it unless keep is true.
 	Turn(ctx context.Context, keep bool)
-	// Summarize puts the samples so far into the record. It may be called after every round.
+	// Summarize stores the samples so far in the record. It may be called after every round.
 	Summarize()
 }
 
-// Play gives each contender one turn a round, in a seeded random order, so that drift in the machine's
-// speed falls on all alike. If the context ends, what was measured by then is kept.
+// Play runs the rounds. Each round samples every contender once, in a seeded random order, so that changes in the
+// machine's speed affect them all equally. If the context is canceled, the samples so far are kept.
 func (r Rounds) Play(ctx context.Context, contenders []Contender) {
 	defer summarize(contenders)
 	random := rand.New(rand.NewPCG(uint64(r.Seed), 0))

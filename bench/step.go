@@ -12,7 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
-// Step is one task under way, with the jobs that want it.
+// Step is a running task, with the jobs that it applies to.
 type Step struct {
 	Options
 	Jobs      []*Job
@@ -20,14 +20,14 @@ type Step struct {
 	Installer *install.Installer
 	Counter   *tokens.Counter
 	Doing     string
-	// Imposed, if set, is the stopping rule of a comparison, which knows best how many rounds it needs.
+	// Imposed, if set, is a comparison's stopping rule. It overrides the options, because the comparison decides how many rounds it needs.
 	Imposed *StoppingRule
 }
 
-// Report tells of the task's progress.
+// Report reports the task's progress.
 func (s *Step) Report(done, total int) { s.Progress(s.Doing, done, total) }
 
-// Each works on one job after another.
+// Each calls work for each job in turn.
 func (s *Step) Each(ctx context.Context, work func(*Job)) {
 	for i, job := range s.Jobs {
 		if ctx.Err() == nil {
@@ -37,7 +37,7 @@ func (s *Step) Each(ctx context.Context, work func(*Job)) {
 	}
 }
 
-// EachStatelessTogether is Each, but that the built-in servers, which are known to bear it, are worked on side by side.
+// EachStatelessTogether is like Each, but runs the built-in servers concurrently, because they are known to share no state.
 func (s *Step) EachStatelessTogether(ctx context.Context, work func(*Job)) {
 	var together errgroup.Group
 	together.SetLimit(runtime.NumCPU() + 1)
@@ -55,24 +55,24 @@ func (s *Step) EachStatelessTogether(ctx context.Context, work func(*Job)) {
 	_ = together.Wait()
 }
 
-// CountTokens gives the counter, and notes its encoding in the record.
+// CountTokens returns the token counter, and stores its encoding in the record.
 func (s *Step) CountTokens() *tokens.Counter {
 	s.Run.Encoding = s.Counter.Encoding()
 	return s.Counter
 }
 
-// Rule is the imposed rule, or else as many rounds as the options say.
+// Rule returns the imposed stopping rule, or else a fixed number of rounds from the options.
 func (s *Step) Rule() StoppingRule {
 	switch {
 	case s.Imposed != nil:
 		return *s.Imposed
-	case s.Precision != nil: // that is of start-up, and Runs is then only a bound
+	case s.Precision != nil: // precision only applies to startup, and makes Runs an upper limit
 		return StoppingRule{Most: min(cmp.Or(s.Runs, DefaultRuns), DefaultRuns)}
 	}
 	return StoppingRule{Most: cmp.Or(s.Runs, DefaultRuns)}
 }
 
-// Rounds are in the order of the run's seed.
+// Rounds returns rounds that use the run's seed and report the task's progress.
 func (s *Step) Rounds(rule StoppingRule, warmup int) Rounds {
 	return Rounds{StoppingRule: rule, Warmup: warmup, Seed: *s.Seed, Progress: s.Report}
 }

@@ -14,9 +14,9 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// What the writer has decided: labels, columns and a title.
+// This file applies the user's --label flags.
 
-// withLabels renames targets and servers, in place. The run is the report's own copy.
+// withLabels renames targets and servers in place. That is safe, because the report has its own copy of the run.
 func (r *Report) withLabels() {
 	for _, t := range r.Whole.Targets {
 		name := t.Name
@@ -60,7 +60,7 @@ func (r *Report) label(old string) (string, bool) {
 	return own, given
 }
 
-// rename gives the writer's label for a whole heading, cell or series, and shortens the names in any other text.
+// rename returns the user's label for a heading, cell or series that matches exactly. In any other text it shortens the target names.
 func (r *Report) rename(text string) string {
 	if own, given := r.label(text); given {
 		return own
@@ -68,7 +68,7 @@ func (r *Report) rename(text string) string {
 	return r.Shorten(text)
 }
 
-// relabelClaim has a chart's title call its rows and series what the chart does. Drawing it shows which labels it has.
+// relabelClaim applies the labels of a chart's rows and series to its title. It draws the chart once to find out which labels it uses.
 func (r *Report) relabelClaim(t *table.Table) {
 	drawn := map[string]string{}
 	figure := r.figure(t, false)
@@ -91,7 +91,7 @@ func (r *Report) relabelClaim(t *table.Table) {
 func (r *Report) checkLabels() error {
 	for _, old := range slices.Sorted(maps.Keys(r.Options.Labels)) {
 		if !r.labelled[old] {
-			return fmt.Errorf("--label: nothing is called %q; the targets are %s", old,
+			return fmt.Errorf("--label: no target, heading or series is called %q; the targets are %s", old,
 				strings.Join(section.NamesOf(r.Given.Targets), ", "))
 		}
 	}

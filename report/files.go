@@ -24,7 +24,7 @@ const (
 	profileFile = "startup.pprof"
 )
 
-// Documents are the files that every run has, beside its record.
+// Documents lists the files that --out writes for every run, in addition to the record.
 var Documents = append([]string{"report.md", "method.md"}, slices.Sorted(maps.Keys(documentFormats))...)
 
 var documentFormats = map[string]string{"report.html": "html", "junit.xml": "junit", "benchstat.txt": "benchstat"}
@@ -39,7 +39,7 @@ func filesOfTable(id string, hasChart bool) []string {
 	return names
 }
 
-// Files draws the documents, and each table and chart, by their paths in a folder of results.
+// Files renders the documents, tables and charts. The keys are their paths in the --out folder.
 func (r *Report) Files() (files map[string][]byte, err error) {
 	files = map[string][]byte{}
 	add := func(name string, write func(io.Writer) error) {
@@ -102,7 +102,7 @@ func (r *Report) badgeFiles() map[string]*record.Target {
 	return files
 }
 
-// fileStem makes a target's name safe and short enough to name a file.
+// fileStem turns a target's name into a short, safe file name.
 func fileStem(name string) string {
 	stem := strings.Trim(unsafeInFileName.ReplaceAllString(strings.ToLower(name), "-"), "-.")
 	if stem == "" {
@@ -130,7 +130,7 @@ func writeString(content string) func(io.Writer) error {
 	}
 }
 
-// RequestFolder holds the requests of hosts, which are not in the record and so cannot be drawn again.
+// RequestFolder holds the requests that hosts sent. They are not in the record, so report cannot write them again.
 const RequestFolder = "requests/"
 
 // PossibleFiles lists the tables and charts that a run with these measurements could have.

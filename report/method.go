@@ -11,10 +11,10 @@ import (
 	"github.com/mcpfine/mcpfine/report/method"
 )
 
-// MethodFormats give how a run was made: all of it, or one paragraph for the chart or the tables that are named.
+// MethodFormats are the formats that describe how a run was measured. With --chart or --table, they describe only those.
 var MethodFormats = []string{"method", "method-latex"}
 
-// methodOfPieces is empty if no piece is named.
+// methodOfPieces returns the method of the chart or tables that the user asked for, or "" if there are none.
 func (r *Report) methodOfPieces() string {
 	var pieces []method.Piece
 	for _, t := range r.tables {
@@ -29,7 +29,7 @@ func (r *Report) methodOfPieces() string {
 	return method.Paragraph(r.Run, pieces)
 }
 
-// WriteMethod writes the method alone, as Markdown.
+// WriteMethod writes only the method, as Markdown.
 func (r *Report) WriteMethod(w io.Writer) error {
 	if paragraph := r.methodOfPieces(); paragraph != "" {
 		return writeString(format.MarkdownText(paragraph) + "\n")(w)

@@ -14,45 +14,47 @@ import (
 // DefaultTop is the default for Options.Top.
 const DefaultTop = 10
 
-// Options say how a run is shown.
+// Options controls how a run is shown.
 type Options struct {
-	// Format is one of Formats. The default is text, which Colour makes fit for a terminal.
+	// Format is one of Formats. The default is text.
 	Format string
-	Colour bool
-	// Dir, if given, also gets the record, the report, and each table and chart.
+	// Colour adds terminal styles to text, and TerminalWidth is the number of columns to wrap it to (100 by default).
+	Colour        bool
+	TerminalWidth int
+	// Dir, if set, is a folder that also receives the record, the report, and every table and chart.
 	Dir string
-	// Warn, if set, is told of anything that was drawn or saved otherwise than one would expect.
+	// Warn, if set, is called when something could not be drawn or saved as requested.
 	Warn func(message string)
-	// Detail puts every table into the text.
+	// Detail shows every table in text output.
 	Detail bool
-	// Tables, if given, are the ids of the only tables to show.
+	// Tables, if set, has the ids of the only tables to show.
 	Tables []string
-	// Select, if given, picks targets by name or id, in its order; * matches anything. Sort is one of SortKeys,
-	// or a model that was counted. It puts the least first, unless Reverse is set.
+	// Select, if set, picks targets by name or id, in the order given; * matches anything. Sort is one of SortKeys,
+	// or the name of a model that was counted. It puts the smallest first, unless Reverse is set.
 	Select  []string
 	Sort    string
 	Reverse bool
-	// Reference, if given, names the target that the others are held against, in place of the record's.
+	// Reference, if set, names the target that the others are compared with, overriding the record's.
 	Reference string
-	// Top bounds the rows for one server in a list that is sorted by weight.
+	// Top is the number of rows per server in lists of the largest tools or packages.
 	Top int
-	// Tools names the tools to unfold by path, and Depth says how far.
+	// Tools names the tools whose tokens are broken down by JSON path, and Depth is the number of levels.
 	Tools []string
 	Depth int
 
-	// Chart, if given, is the id of the one chart to write, in the Format svg, png or pdf.
+	// Chart, if set, is the id of a single chart to write, in the Format svg, png or pdf.
 	Chart string
-	// Title, if set, heads the one chart or table, or the page. An empty one leaves the title out.
+	// Title, if set, replaces the title of the single chart or table, or of the page. An empty string removes the title.
 	Title *string
-	// Columns are those of the one table, in order, each by its heading or its name in CSV.
+	// Columns selects and orders the columns of a single table, by heading or CSV name.
 	Columns []string
-	// Labels rename targets, servers, headings and series.
+	// Labels renames targets, servers, headings and series.
 	Labels map[string]string
-	// Width, such as 8.5cm, is that of charts and of LaTeX tables. Theme is light, dark or transparent.
+	// Width is the width of charts and LaTeX tables, such as 8.5cm. Theme is light, dark or transparent.
 	Width, Theme string
 }
 
-// Validate checks all that can be checked without the run. Its errors name an option by its flag.
+// Validate checks everything that can be checked without the run. Its errors refer to options by their flags.
 func (o Options) Validate() error {
 	_, badWidth := points(o.Width)
 	return errors.Join(
@@ -68,18 +70,18 @@ func (o Options) Validate() error {
 func (o Options) validatePiece() error {
 	switch {
 	case o.Chart != "" && len(o.Tables)+len(o.Columns) > 0:
-		return errors.New("--chart goes with neither --table nor --columns; ask for one piece at a time")
+		return errors.New("--chart cannot be combined with --table or --columns; ask for one at a time")
 	case o.Chart != "":
 		return input.OneOf("the --format of a chart", slices.Concat(chart.Formats, MethodFormats), o.Format)
 	case slices.Contains(chart.Formats, o.Format):
-		return errors.New("--format " + o.Format + " is for a chart; name one with --chart, such as startup")
+		return errors.New("--format " + o.Format + " is for charts; choose one with --chart, such as --chart startup")
 	case len(o.Columns) > 0 && len(o.Tables) != 1:
-		return errors.New("--columns are those of one table; name it with --table")
+		return errors.New("--columns needs exactly one --table")
 	}
 	return input.OneOf("--format", Formats(), o.Format)
 }
 
-// CheckSort refuses a key that a run with these models does not have.
+// CheckSort returns an error unless Sort is one of the sort keys or of the given models.
 func (o Options) CheckSort(models []string) error {
 	return input.OneOf("--sort", slices.Concat(section.SortKeys, slices.Compact(slices.Sorted(slices.Values(models)))), o.Sort)
 }
@@ -90,7 +92,7 @@ type writer struct {
 }
 
 var formats = []writer{
-	{"text", func(r *Report, w io.Writer) error { return r.WriteText(w, r.Options.Colour) }},
+	{"text", (*Report).WriteText},
 	{"json", (*Report).WriteJSON},
 	{"markdown", (*Report).WriteMarkdown},
 	{"csv", (*Report).WriteCSV},
@@ -104,7 +106,7 @@ var formats = []writer{
 	{"pprof", func(r *Report, w io.Writer) error { return export.Pprof(r.Run, w) }},
 }
 
-// Formats names the formats, the default first.
+// Formats returns the names of the formats, with the default first.
 func Formats() (names []string) {
 	for _, f := range formats {
 		names = append(names, f.name)
@@ -124,7 +126,7 @@ func (r *Report) writeAs(name string, w io.Writer) error {
 	return formats[max(0, slices.Index(Formats(), name))].write(r, w)
 }
 
-// piece is the id of the one chart or table that is asked for, if there is one.
+// piece returns the id of the single chart or table that the user asked for, or "".
 func (o Options) piece() string {
 	if len(o.Tables) == 1 {
 		return o.Tables[0]

@@ -1,5 +1,5 @@
-// Package report lays a run out as tables, and writes those in each format. It neither measures nor judges.
-// Each measurement has a package of sections below, and sections.go lists them.
+// Package report turns a run into tables, and writes them in each output format. It does not measure anything or decide verdicts.
+// Each measurement's sections are in a subpackage, and sections.go lists them.
 package report
 
 import (
@@ -18,9 +18,9 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// Input is a run with all that has been concluded from it.
+// Input is a run together with the gate's findings about it.
 type Input struct {
-	// Given is the run as it came. Whole is a copy with its ids, differences and verdict, which the report may relabel.
+	// Given is the original record. Whole is a copy with ids, differences and a verdict, which the report may relabel.
 	Given, Whole *record.Run
 	Findings     []finding.Finding
 	Metrics      metric.Set
@@ -32,7 +32,7 @@ type Report struct {
 	Options  Options
 	findings []finding.Finding
 	tables   []*table.Table
-	// labelled has the writer's labels that were used.
+	// labelled records which of the user's labels matched something.
 	labelled map[string]bool
 	warned   []string
 }
@@ -44,8 +44,8 @@ func (r *Report) warn(message string) {
 	}
 }
 
-// New lays out a run. It fails only if a target, table or tool that was asked for is not
-// there, and the report can be used even then.
+// New lays out a run. It only returns an error if the options name a target, table or tool that the run lacks.
+// The report is usable even then.
 func New(in Input, options Options) (*Report, error) {
 	r := &Report{Options: options, findings: in.Findings, labelled: map[string]bool{}}
 	r.Run = &section.Run{
@@ -67,7 +67,10 @@ func New(in Input, options Options) (*Report, error) {
 	for _, s := range sections {
 		t, err := r.layOut(r.Run, s)
 		if t != nil {
-			r.tables, noColumn = append(r.tables, t), cmp.Or(noColumn, err)
+			r.tables = append(r.tables, t)
+		}
+		if noColumn == nil {
+			noColumn = err
 		}
 	}
 	r.applyView()
@@ -78,7 +81,7 @@ func New(in Input, options Options) (*Report, error) {
 	return r, err
 }
 
-// layOut gives no table for a section that has nothing to show.
+// layOut makes a section's table. It returns nil if the section has nothing to show.
 func (r *Report) layOut(run *section.Run, s section.Section) (*table.Table, error) {
 	t := s.Make(run)
 	if t == nil || len(t.Rows) == 0 {
@@ -90,7 +93,7 @@ func (r *Report) layOut(run *section.Run, s section.Section) (*table.Table, erro
 	return t.Shown(), err
 }
 
-// finish gives a table its labels, and if it is the one piece that was asked for, its columns and its title.
+// finish applies labels to a table. If it is the single table or chart that was asked for, it also applies --columns and --title.
 func (r *Report) finish(t *table.Table) (err error) {
 	isThePiece := t.ID == r.Piece
 	if slices.Contains(r.Options.Tables, t.ID) && t.Topic == section.Tools.Heading {
@@ -120,11 +123,11 @@ func (r *Report) checkTables() error {
 		}
 	}
 	if r.Options.Chart != "" && !slices.Contains(charts, r.Options.Chart) {
-		return fmt.Errorf("this run has no chart %q; it has %s", r.Options.Chart, cmp.Or(strings.Join(charts, ", "), "none"))
+		return fmt.Errorf("this run has no chart %q; available charts: %s", r.Options.Chart, cmp.Or(strings.Join(charts, ", "), "none"))
 	}
 	for _, id := range r.Options.Tables {
 		if !slices.Contains(ids, id) {
-			return fmt.Errorf("this run has no table %q; it has %s", id, strings.Join(ids, ", "))
+			return fmt.Errorf("this run has no table %q; available tables: %s", id, strings.Join(ids, ", "))
 		}
 	}
 	return nil
@@ -137,27 +140,36 @@ func (r *Report) checkTools() error {
 			return slices.ContainsFunc(t.Tools.Items, func(item record.Item) bool { return item.Name == name })
 		}
 		if len(counted) > 0 && !slices.ContainsFunc(counted, lists) {
-			return fmt.Errorf("no tool is named %q; --table tools lists them", name)
+			return fmt.Errorf("no tool is named %q; use --table tools to list the tools", name)
 		}
 	}
 	return nil
 }
 
-// WriteJSON writes the record as it came, with the targets that are shown.
+// WriteJSON writes the original record, with only the selected targets.
 func (r *Report) WriteJSON(w io.Writer) error {
 	shown, _ := narrow(r.Given, r.Options) // New has reported a pattern that matches nothing
 	return shown.Write(w)
 }
 
-// chosen is the tables that were asked for, or else all; with brief, all but the detail.
-func (r *Report) chosen(brief bool) []*table.Table {
-	return slices.DeleteFunc(slices.Clone(r.tables), func(t *table.Table) bool {
-		if len(r.Options.Tables) > 0 {
-			return !slices.Contains(r.Options.Tables, t.ID)
+// chosen returns the tables to show: those that the user asked for, or else all. With brief, it omits the detail tables.
+func (r *Report) chosen(brief bool) (tables []*table.Table) {
+	for _, t := range r.tables {
+		if r.shows(t, brief) {
+			tables = append(tables, t)
 		}
-		if brief && r.ShowsOneScreen() {
-			return !r.answersView(t)
-		}
-		return brief && t.Detail && !r.Options.Detail || t.Digest || t.OnRequest
-	})
+	}
+	return tables
+}
+
+func (r *Report) shows(t *table.Table, brief bool) bool {
+	switch {
+	case len(r.Options.Tables) > 0:
+		return slices.Contains(r.Options.Tables, t.ID)
+	case brief && r.ShowsOneScreen():
+		return r.answersView(t)
+	case t.Digest || t.OnRequest:
+		return false
+	}
+	return !brief || !t.Detail || r.Options.Detail
 }

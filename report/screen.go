@@ -14,30 +14,35 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// screenLines bounds the answer about one server.
+// screenLines is the most lines of default text output about one server, at the default width.
 const screenLines = 45
 
 // screen is the report as text.
 type screen struct {
 	*Report
 	terminal format.Terminal
-	opening  []string
-	shown    []*table.Table
-	isCut    bool
+	// opening has the verdict, the headlines and the verdict's reasons, and can be shortened to fit.
+	opening []string
+	// caveats say how far the figures can be trusted, and are never cut.
+	caveats []string
+	shown   []*table.Table
+	isCut   bool
 }
 
-// WriteText writes the report for a terminal 100 columns wide.
-func (r *Report) WriteText(w io.Writer, colour bool) error {
-	s := &screen{Report: r, terminal: format.Terminal{Colour: colour}}
+// WriteText writes the report for a terminal.
+func (r *Report) WriteText(w io.Writer) error {
+	s := &screen{Report: r}
 	s.show(r.chosen(true))
 	if r.Brief && r.isOfOneServer() && !r.OwnTop && len(r.Tools)+r.Depth == 0 {
 		s.fit()
 	}
+	// The content was chosen at the default width, so that a narrow terminal does not show less.
+	s.terminal = format.Terminal{Color: r.Options.Colour, Columns: r.Options.TerminalWidth}
 	_, err := io.WriteString(w, s.text())
 	return err
 }
 
-// isOfOneServer holds of a server under several launchers too, and of its builds in a comparison or a history.
+// isOfOneServer reports whether the run is about one server. That includes several launchers of it, or several builds.
 func (r *Report) isOfOneServer() bool {
 	if len(r.Comparisons()) > 0 || r.Shown.History != nil {
 		return len(r.Comparisons()) < 2
@@ -54,9 +59,9 @@ func (r *Report) serverNames() (names []string) {
 	return names
 }
 
-// show opens with the verdict and the tables' headlines. A failure is told once, by the verdict or by the table of what was not measured.
+// show sets the tables to show, and the sentences above them. A failure that a table lists is not repeated in those sentences.
 func (s *screen) show(tables []*table.Table) {
-	s.shown, s.opening = slices.Clone(tables), nil
+	s.shown, s.caveats = slices.Clone(tables), method.Context(s.Run)
 	if s.ShowsOneScreen() {
 		s.opening = []string{method.WhatWasMeasured(s.Run)}
 	}
@@ -67,20 +72,18 @@ func (s *screen) show(tables []*table.Table) {
 		s.opening = append(s.opening, t.Headlines...)
 	}
 	listsFailures := slices.ContainsFunc(tables, func(t *table.Table) bool { return t.ID == "not-measured" })
-	for _, sentence := range method.Opening(s.Run) {
-		isListed := func(t *record.Target) bool {
-			return t.Error != nil && sentence == s.Shorten(t.Name+" failed at "+t.Error.Step+".")
-		}
+	for _, reason := range s.Shown.Verdict.Reasons {
+		isListed := func(t *record.Target) bool { return t.Error != nil && reason == t.Name+" failed at "+t.Error.Step+"." }
 		if !listsFailures || !slices.ContainsFunc(s.Shown.Targets, isListed) {
-			s.opening = append(s.opening, sentence)
+			s.opening = append(s.opening, s.Shorten(reason))
 		}
 	}
 }
 
 func (s *screen) text() string {
 	var blocks, opening []string
-	for _, sentence := range s.opening {
-		opening = append(opening, format.Paragraph(sentence))
+	for _, sentence := range slices.Concat(s.opening, s.caveats) {
+		opening = append(opening, s.terminal.Paragraph(sentence))
 	}
 	if len(opening) > 0 {
 		opening[0] = s.terminal.Bold(opening[0])
@@ -95,10 +98,15 @@ func (s *screen) text() string {
 	return strings.Join(blocks, "\n")
 }
 
+// whereTheRestIs returns a sentence that says how to see the tables that are not shown.
 func (s *screen) whereTheRestIs() string {
-	more := len(slices.DeleteFunc(slices.Clone(s.tables), func(t *table.Table) bool {
-		return t.Digest || t.OnRequest || slices.ContainsFunc(s.shown, func(shown *table.Table) bool { return shown.ID == t.ID })
-	}))
+	more := 0
+	for _, t := range s.tables {
+		isShown := slices.ContainsFunc(s.shown, func(shown *table.Table) bool { return shown.ID == t.ID })
+		if !isShown && !t.Digest && !t.OnRequest {
+			more++
+		}
+	}
 	rest := show.Plural(more, "more table")
 	if s.isCut {
 		rest = "more rows and " + rest
@@ -107,14 +115,14 @@ func (s *screen) whereTheRestIs() string {
 	case s.Options.Detail || more == 0:
 		return ""
 	case s.Options.Dir != "":
-		return format.Paragraph("report.html, among the files of --out, has "+rest+" and the charts.") + "\n"
+		return s.terminal.Paragraph("Open report.html in the --out folder for "+rest+" and the charts.") + "\n"
 	}
-	return "--detail shows " + rest + ", and --out DIR writes a page with the charts.\n"
+	return s.terminal.Paragraph("Add --detail for "+rest+", or --out DIR for an HTML report with charts.") + "\n"
 }
 
 func (s *screen) fits() bool { return strings.Count(s.text(), "\n") <= screenLines }
 
-// fit gives up the least that it can: first long lists, then spare tables, and then the ends of whatever is longest.
+// fit shortens the text to screenLines. It shortens long lists first, then drops spare tables, and then cuts the longest tables.
 func (s *screen) fit() {
 	s.listOnly(5)
 	for _, id := range orderedBy(func(s section.Section) int { return s.Spare }) {
@@ -139,7 +147,7 @@ func (s *screen) fit() {
 
 const fewestRows = 3
 
-// listOnly makes the tables again with shorter lists by weight, so that each still sums its rest.
+// listOnly rebuilds the tables with shorter lists of the largest items. Rebuilding keeps the row that sums up the rest correct.
 func (s *screen) listOnly(top int) {
 	if s.fits() {
 		return
@@ -153,7 +161,7 @@ func (s *screen) listOnly(top int) {
 	}
 }
 
-// cutLongest takes the code, or else the last rows, from the table that has most lines to give. It is false if none has any.
+// cutLongest removes the snippets, or else the last rows, of the longest table. It returns false if no table can be cut.
 func (s *screen) cutLongest() bool {
 	longest, most := -1, 0
 	for i, t := range s.shown {
@@ -176,7 +184,7 @@ func (s *screen) cutLongest() bool {
 		t.Rows = t.Rows[:min(screenLines, len(t.Rows)-1)]
 	}
 	if left := len(s.table(t.ID).Rows) - len(t.Rows); left > 0 {
-		t.Title = fmt.Sprintf("%s (without %s)", s.table(t.ID).Title, show.Plural(left, "row"))
+		t.Title = fmt.Sprintf("%s (%s not shown)", s.table(t.ID).Title, show.Plural(left, "row"))
 	}
 	return true
 }

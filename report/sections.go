@@ -24,7 +24,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/why"
 )
 
-// sections make the tables, in the order shown.
+// sections lists every section, in the order in which their tables are shown.
 var sections = slices.Concat(
 	review.Sections,
 	comparison.Sections,
@@ -50,7 +50,7 @@ func sectionOf(id string) section.Section {
 	return sections[slices.IndexFunc(sections, func(s section.Section) bool { return s.ID == id })]
 }
 
-// orderedBy lists the ids of the sections that have a place in some order, such as a rank.
+// orderedBy returns the ids of the sections sorted by place, omitting those whose place is 0.
 func orderedBy(place func(section.Section) int) (ids []string) {
 	for _, s := range slices.SortedStableFunc(slices.Values(sections), func(a, b section.Section) int { return place(a) - place(b) }) {
 		if place(s) > 0 {
@@ -76,18 +76,19 @@ func possibleTables(measures func(names ...string) bool) (ids []string) {
 	return ids
 }
 
-// Foresee refuses a selection or a table that a run will not have, before it is measured. The targets need only their names.
-func (o Options) Foresee(targets []*record.Target, measures func(names ...string) bool, compares bool) error {
+// CheckAhead returns an error, before anything is measured, if the options name a target or table that the run will not have.
+// Only the targets' names need to be set.
+func (o Options) CheckAhead(targets []*record.Target, measures func(names ...string) bool, compares bool) error {
 	if _, err := selected(targets, o.Select); err != nil {
 		return err
 	}
-	if compares { // a saved side may bring any table
+	if compares { // one side may be a saved run, which can have any table
 		return nil
 	}
 	possible := possibleTables(measures)
 	for _, id := range append([]string{o.Chart}, o.Tables...) {
 		if id != "" && !slices.Contains(possible, id) {
-			return fmt.Errorf("this run will have no table %q; it can have %s", id, strings.Join(possible, ", "))
+			return fmt.Errorf("this run will have no table %q; possible tables: %s", id, strings.Join(possible, ", "))
 		}
 	}
 	return nil

@@ -12,7 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/section"
 )
 
-// narrow returns the run with the targets that were asked for, in the order asked for.
+// narrow returns a copy of the run with the selected targets, in the requested order.
 func narrow(whole *record.Run, options Options) (*record.Run, error) {
 	view := *whole
 	var err error
@@ -20,14 +20,17 @@ func narrow(whole *record.Run, options Options) (*record.Run, error) {
 	if err != nil {
 		return whole, err
 	}
-	view.Runtimes = slices.DeleteFunc(slices.Clone(whole.Runtimes), func(runtime *record.Runtime) bool {
-		return !slices.ContainsFunc(view.Targets, func(t *record.Target) bool { return t.Runtime == runtime.Name })
-	})
+	view.Runtimes = nil
+	for _, runtime := range whole.Runtimes {
+		if slices.ContainsFunc(view.Targets, func(t *record.Target) bool { return t.Runtime == runtime.Name }) {
+			view.Runtimes = append(view.Runtimes, runtime)
+		}
+	}
 	slices.SortStableFunc(view.Targets, options.order)
 	return &view, nil
 }
 
-// order puts what was not measured last, in either direction.
+// order compares two targets for --sort. Targets that lack the figure come last, even with --reverse.
 func (o Options) order(a, b *record.Target) int {
 	direction := 1
 	if o.Reverse {
@@ -52,14 +55,18 @@ func selected(all []*record.Target, patterns []string) (targets []*record.Target
 	}
 	shown := shortname.OfTargets(all)
 	for _, pattern := range patterns {
-		matching := slices.DeleteFunc(slices.Clone(all), func(t *record.Target) bool { return !matches(pattern, t, shown[t.Name]) })
-		if len(matching) == 0 {
-			return nil, fmt.Errorf("no target matches --select %q; the run has %s", pattern, strings.Join(section.NamesOf(all), ", "))
-		}
-		for _, t := range matching {
+		found := false
+		for _, t := range all {
+			if !matches(pattern, t, shown[t.Name]) {
+				continue
+			}
+			found = true
 			if !slices.Contains(targets, t) {
 				targets = append(targets, t)
 			}
+		}
+		if !found {
+			return nil, fmt.Errorf("no target matches --select %q; the targets are %s", pattern, strings.Join(section.NamesOf(all), ", "))
 		}
 	}
 	return targets, nil
@@ -69,10 +76,10 @@ func matches(pattern string, t *record.Target, shownAs string) bool {
 	return glob.Match(pattern, t.Name) || shownAs != "" && glob.Match(pattern, shownAs) || t.IsCalled(pattern)
 }
 
-// CheckReference refuses a reference that names none of the targets.
+// CheckReference returns an error if the reference is not the name of any target.
 func CheckReference(targets []*record.Target, reference string) error {
 	if reference == "" || slices.ContainsFunc(targets, func(t *record.Target) bool { return t.IsCalled(reference) }) {
 		return nil
 	}
-	return fmt.Errorf("--reference %q is no target's name; the run has %s", reference, strings.Join(section.NamesOf(targets), ", "))
+	return fmt.Errorf("no target matches --reference %q; the targets are %s", reference, strings.Join(section.NamesOf(targets), ", "))
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/format"
 )
 
-// WriteCSV writes one table, since CSV holds no more: the one asked for, or else the first.
+// WriteCSV writes the table that was asked for, or else the first table. A CSV file can only hold one.
 func (r *Report) WriteCSV(w io.Writer) error {
 	tables := r.chosen(false)
 	if len(tables) == 0 {

@@ -8,7 +8,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// hasOwnAnswer is true if the run's view picks the tables that answer its command. Otherwise each table says whether it is a detail.
+// hasOwnAnswer reports whether the run's view selects the tables to show. Otherwise each table's Detail field decides.
 func (r *Report) hasOwnAnswer() bool {
 	view := r.Shown.View
 	if view == record.ViewSuite || view == record.ViewSetup && r.table("setup") == nil {
@@ -21,7 +21,7 @@ func (r *Report) answersView(t *table.Table) bool {
 	return slices.Contains(sectionOf(t.ID).Answers, r.Shown.View)
 }
 
-// applyView makes a detail of every table that is not part of the answer.
+// applyView marks every table that the view does not select as a detail table.
 func (r *Report) applyView() {
 	if r.hasOwnAnswer() {
 		for _, t := range r.tables {
@@ -30,7 +30,7 @@ func (r *Report) applyView() {
 	}
 }
 
-// table is nil if the run has none with the id.
+// table returns the table with the id, or nil.
 func (r *Report) table(id string) *table.Table {
 	for _, t := range r.tables {
 		if t.ID == id {

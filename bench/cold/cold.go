@@ -18,10 +18,10 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
-// A download takes longer than the usual limit for a step.
+// A download can take longer than the default timeout.
 const coldTimeout = 5 * time.Minute
 
-// firstLaunch is the command that downloads and starts the target, or nil if it has none.
+// firstLaunch returns the command that downloads and starts the target, or nil if it has none.
 func firstLaunch(target *launcher.Target) []string {
 	argv := target.Argv
 	if target.Install != nil {
@@ -43,7 +43,7 @@ type coldStart struct {
 func (c *coldStart) Turn(ctx context.Context, _ bool) {
 	if err := c.sample(ctx); err != nil && ctx.Err() == nil {
 		c.failed++
-		c.Result.Warn(warning.ColdFailed, "a cold start failed and is not timed; it needs the network: "+err.Error())
+		c.Result.Warn(warning.ColdFailed, "a cold start failed and was left out of the timings (it needs network access): "+err.Error())
 	}
 	c.round++
 }

@@ -1,5 +1,5 @@
-// Package cold times first launches through npx or uvx, each with an empty cache that is then thrown away.
-// That is what a new user's host waits for, and it depends on the network.
+// Package cold times first launches through npx or uvx, each with a new, empty package cache.
+// That is how long a new user waits, and it depends on the network.
 package cold
 
 import (
@@ -15,7 +15,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
-// Measurement is cold starts.
+// Measurement measures cold starts.
 var Measurement = bench.Measurement{
 	Name:         bench.MeasureCold,
 	Title:        "Rounds",
@@ -45,25 +45,25 @@ func coldSamples(t *record.Target) stat.Series { return t.Cold.Series() }
 func settings(o *bench.Options) []bench.Setting {
 	return []bench.Setting{
 		{Flag: "cold", Into: &o.Cold, Idle: idle, Usage: "also time npx and uvx with an empty cache; this uses the network"},
-		{Flag: "cold-runs", Into: &o.ColdRuns, Default: bench.DefaultColdRuns, Idle: idle, Usage: "cold launches of each target"},
+		{Flag: "cold-runs", Into: &o.ColdRuns, Default: bench.DefaultColdRuns, Idle: idle, Usage: "number of cold starts of each target"},
 	}
 }
 
 func idle(o bench.Outline) string {
 	if !o.Measures(bench.MeasureCold) {
-		return "no cold start is timed; that takes --cold, where start-up is measured"
+		return "it needs --cold, in a run that measures startup time"
 	}
 	return bench.Unless(o.Downloads, "no target starts through npx or uvx")
 }
 
 func checkOptions(o bench.Options) error {
 	if (o.NoNetwork || o.Sandbox) && (o.Cold || slices.Contains(o.Measure, bench.MeasureCold)) {
-		return errors.New("a cold start downloads the server, so it cannot go with --no-network or --sandbox")
+		return errors.New("a cold start downloads the server, so it cannot be combined with --no-network or --sandbox")
 	}
 	return input.AtLeast("--cold-runs", o.ColdRuns, 0)
 }
 
-// measure leaves alone the jobs that download nothing.
+// measure times the cold starts of the jobs whose command downloads a package.
 func measure(ctx context.Context, s *bench.Step) {
 	var contenders []bench.Contender
 	for _, job := range s.Jobs {

@@ -7,7 +7,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
-// drift compares the last third of the rounds with the first. It is nil unless they differ by much, and beyond chance.
+// drift returns how much slower the last third of the rounds was than the first third, in percent.
+// It returns nil unless the difference is large and significant.
 func drift(timed []*record.Target) *float64 {
 	const leastPercent, chance = 15, 0.001
 	levels := levelsOf(timed)
@@ -24,9 +25,9 @@ func drift(timed []*record.Target) *float64 {
 	return &percent
 }
 
-// levelsOf gives each round's pace: the median of its samples, each as a share of its target's median.
+// levelsOf returns the machine's speed in each round: the median of the round's samples, each relative to its target's median.
 func levelsOf(timed []*record.Target) (levels []float64) {
-	const tooQuickMS = 5 // the scheduler alone moves such a time by more
+	const tooQuickMS = 5 // scheduling noise dominates shorter times
 	for round := 0; ; round++ {
 		var shares []float64
 		for _, t := range timed {
@@ -35,7 +36,7 @@ func levelsOf(timed []*record.Target) (levels []float64) {
 				continue
 			}
 			if round == len(s.SamplesMS) {
-				return levels // the later rounds are of other targets alone
+				return levels // only some targets took part in the later rounds
 			}
 			shares = append(shares, s.SamplesMS[round]/s.MedianMS)
 		}

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// ownSeconds is the processor time of this process, and of the children that have been waited for.
+// ownSeconds returns the CPU time of this process, and of the children that it has waited for.
 func ownSeconds() (seconds float64, known bool) {
 	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
 		var usage syscall.Rusage

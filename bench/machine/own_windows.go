@@ -1,4 +1,4 @@
 package machine
 
-// ownSeconds is not known, since Windows keeps no total for a process's children.
+// ownSeconds is unknown on Windows, which keeps no total for a process's children.
 func ownSeconds() (seconds float64, known bool) { return 0, false }

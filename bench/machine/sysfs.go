@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// What Linux tells in its files. Elsewhere they are absent, and nothing is noted.
+// This file reads Linux's /sys and /proc. On other systems the files do not exist, and nothing is reported.
 
 func contentOf(system fs.FS, name string) string {
 	text, _ := fs.ReadFile(system, name)
@@ -25,7 +25,7 @@ func onBattery(system fs.FS) bool {
 	return false
 }
 
-func heatEvents(system fs.FS) (events float64) {
+func thermalThrottles(system fs.FS) (events float64) {
 	counts, _ := fs.Glob(system, "sys/devices/system/cpu/cpu*/thermal_throttle/*_throttle_count")
 	for _, name := range counts {
 		count, _ := strconv.ParseFloat(contentOf(system, name), 64)
@@ -34,7 +34,7 @@ func heatEvents(system fs.FS) (events float64) {
 	return events
 }
 
-// quotaStops is the seconds for which this process's control group, as in a container, has been held to its quota.
+// quotaStops returns the seconds for which this process's cgroup, such as a container's, has been throttled by its CPU quota.
 func quotaStops(system fs.FS) float64 {
 	_, group, _ := strings.Cut(contentOf(system, "proc/self/cgroup"), "0::")
 	for line := range strings.SplitSeq(contentOf(system, path.Join("sys/fs/cgroup", group, "cpu.stat")), "\n") {

@@ -1,4 +1,4 @@
-// Package machine tells whether the machine spoiled a timing: other processes, drift, a battery or throttling.
+// Package machine detects conditions that disturb timings: other processes, drift, battery power and throttling.
 package machine
 
 import (
@@ -15,23 +15,23 @@ import (
 	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
-// Watch is the machine's counters at the start of some timed work. It does nothing while that runs.
+// Watch holds the machine's counters from the start of some timed work. It does nothing while that work runs.
 type Watch struct {
 	system  fs.FS
 	started time.Time
 	before  counters
 }
 
-// counters only grow. Times are in seconds.
+// counters are cumulative. Times are in seconds.
 type counters struct {
-	known                  bool
-	busy, stolen, own      float64
-	cores                  int
-	heatEvents, quotaStops float64
+	known                        bool
+	busy, stolen, own            float64
+	cores                        int
+	thermalThrottles, quotaStops float64
 }
 
 func read(system fs.FS) (c counters) {
-	c.heatEvents, c.quotaStops = heatEvents(system), quotaStops(system)
+	c.thermalThrottles, c.quotaStops = thermalThrottles(system), quotaStops(system)
 	each, err := cpu.Times(true)
 	c.own, c.known = ownSeconds()
 	c.known = c.known && err == nil && len(each) > 0
@@ -49,18 +49,23 @@ func Start() *Watch {
 	return &Watch{system: system, started: time.Now(), before: read(system)}
 }
 
-// Stop gives the conditions since Start, and warns each timed target if the machine was busy.
+// Stop returns the conditions since Start, and adds a warning to each timed target if the machine was busy.
 func (w *Watch) Stop(targets []*record.Target) *record.Conditions {
-	timed := slices.DeleteFunc(slices.Clone(targets), func(t *record.Target) bool { return t.Startup == nil })
+	var timed []*record.Target
+	for _, t := range targets {
+		if t.Startup != nil {
+			timed = append(timed, t)
+		}
+	}
 	return w.conclude(read(w.system), time.Since(w.started).Seconds(), timed)
 }
 
-// The system charges time in ticks of 10 ms, which say little of a shorter run than this.
+// The OS counts CPU time in ticks of 10 ms, which is too coarse for a run shorter than this.
 const shortestSeconds = 0.25
 
 func (w *Watch) conclude(after counters, seconds float64, timed []*record.Target) *record.Conditions {
 	c := &record.Conditions{OnBattery: onBattery(w.system), DriftPercent: drift(timed)}
-	if after.heatEvents > w.before.heatEvents {
+	if after.thermalThrottles > w.before.thermalThrottles {
 		c.Throttled = "heat"
 	} else if after.quotaStops-w.before.quotaStops > 0.02*seconds {
 		c.Throttled = "quota"
@@ -72,24 +77,24 @@ func (w *Watch) conclude(after counters, seconds float64, timed []*record.Target
 	if runtime.GOOS == "linux" && busy > 0 {
 		c.StolenPercent = new(100 * stolen / (busy + stolen))
 	}
-	if slices.ContainsFunc(timed, isOutOfSight) {
+	if slices.ContainsFunc(timed, runsOutsideOurTree) {
 		return c
 	}
 	others := max(0, busy-(after.own-w.before.own)-unreapedSeconds(timed)) / seconds
 	c.OtherCores = &others
 	if others >= max(0.4, float64(after.cores)/4) {
 		for _, t := range timed {
-			t.Warn(warning.BusyMachine, fmt.Sprintf("other processes kept %.1f of %d cores busy during the rounds, "+
-				"which makes the times longer and less even; stop them and measure again", others, after.cores))
+			t.Warn(warning.BusyMachine, fmt.Sprintf("other processes kept %.1f of %d cores busy during the timings, "+
+				"which makes the times longer and noisier; stop those processes and measure again", others, after.cores))
 		}
 	}
 	return c
 }
 
-// isOutOfSight is true of a server that mcpfine did not start, whose work would be taken for a stranger's.
-func isOutOfSight(t *record.Target) bool { return t.Memory == nil }
+// runsOutsideOurTree reports whether mcpfine did not start the server, so that its CPU time would be mistaken for other work.
+func runsOutsideOurTree(t *record.Target) bool { return t.Memory == nil }
 
-// unreapedSeconds is the time of process trees that had to be signalled, for which no parent may have waited.
+// unreapedSeconds estimates the CPU time of process trees that had to be killed. No parent waited for them, so ownSeconds misses it.
 func unreapedSeconds(timed []*record.Target) (seconds float64) {
 	for _, t := range timed {
 		wasSignalled := t.HasWarning(warning.IgnoresEOF) || t.HasWarning(warning.LeavesChildren)

@@ -1,4 +1,4 @@
-// Package measurements lists them all.
+// Package measurements lists every measurement.
 package measurements
 
 import (
@@ -19,7 +19,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/metric"
 )
 
-// All are in the order in which their metrics are shown. Their tasks run by stage, and within a stage in this order.
+// All lists the measurements in the order in which their metrics are shown. Within a stage, their tasks also run in this order.
 var All = []bench.Measurement{
 	provenance.Measurement,
 	startup.Measurement,
@@ -35,7 +35,7 @@ var All = []bench.Measurement{
 	soak.Measurement,
 }
 
-// Metrics are those of all measurements.
+// Metrics has the metrics of all measurements.
 var Metrics = gatherMetrics()
 
 func gatherMetrics() (set metric.Set) {
@@ -45,7 +45,7 @@ func gatherMetrics() (set metric.Set) {
 	return set
 }
 
-// Named gives the measurement that has the name, or has a part of that name.
+// Named returns the measurement that has the name, or has a part with that name.
 func Named(name string) bench.Measurement {
 	for _, m := range All {
 		if slices.Contains(m.Names(), name) {
@@ -55,7 +55,7 @@ func Named(name string) bench.Measurement {
 	return bench.Measurement{}
 }
 
-// WithParts adds the parts of each measurement named.
+// WithParts returns the names together with the parts of each named measurement.
 func WithParts(names []string) []string {
 	all := slices.Clone(names)
 	for _, m := range All {
@@ -66,7 +66,7 @@ func WithParts(names []string) []string {
 	return all
 }
 
-// Allowable has the ids that --allow can name.
+// Allowable returns the ids that --allow accepts.
 func Allowable() (ids []string) {
 	for _, m := range All {
 		ids = append(ids, m.Allows...)

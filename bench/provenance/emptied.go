@@ -17,21 +17,22 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
-// checkThatItNeedsTheTree is for a runtime that tells nothing of its files: it must fail to start once they are gone.
+// checkThatItNeedsTheTree is for a runtime whose loaded files cannot be observed. The server must fail to start without its checkout.
 func (t tree) checkThatItNeedsTheTree(ctx context.Context, target *launcher.Target) error {
 	started, err := t.startsWithOnly(ctx, target, nil)
 	if started {
-		return errors.New("it starts even when its tree is empty, so it runs a copy from elsewhere, such as a program on PATH" + remedy)
+		return errors.New("the server starts even when its checkout is empty, so it must be running a copy from elsewhere, " +
+			"such as a program on PATH" + fix)
 	}
 	return err
 }
 
 var packageManager = lazy.Regexp(`^(npm|pnpm|yarn)(\.cmd)?$`)
 
-// checkThatItIsNoMereScript is for a launch that ends in a process which uses no file of the tree, as far as can be seen.
-// Unless the scripts that lead there are what differs, it must need more of the tree than them.
+// checkThatItIsNoMereScript is for a launch whose final process does not appear to use any file in the checkout. Unless the
+// wrapper scripts themselves differ between the sides, the server must fail to start when only those scripts are present.
 func (t tree) checkThatItIsNoMereScript(ctx context.Context, target *launcher.Target, used []string) error {
-	words := strings.Fields(strings.Join(target.Argv, " ")) // a shell's -c has several in one
+	words := strings.Fields(strings.Join(target.Argv, " ")) // splits the argument of a shell's -c too
 	if packageManager().MatchString(filepath.Base(target.Argv[0])) {
 		words = append(words, "package.json")
 	}
@@ -45,12 +46,12 @@ func (t tree) checkThatItIsNoMereScript(ctx context.Context, target *launcher.Ta
 	}
 	started, err := t.startsWithOnly(ctx, target, append(scripts, helpers...))
 	if started {
-		return fmt.Errorf("%s only starts a program from outside its tree, which is the same on both sides%s", scripts[0], remedy)
+		return fmt.Errorf("%s only starts a program from outside the checkout, which is the same for base and head%s", scripts[0], fix)
 	}
 	return err
 }
 
-// helpersOf lists the files beside some scripts that they may read on their way.
+// helpersOf returns the files next to the scripts that the scripts are likely to read.
 func helpersOf(dir, root string, scripts []string) (files []string) {
 	folders := []string{dir}
 	for _, script := range scripts {
@@ -63,7 +64,7 @@ func helpersOf(dir, root string, scripts []string) (files []string) {
 	return files
 }
 
-// own gives those of some files that are in the tree, relative to its root.
+// own returns the files that are inside the checkout, relative to its root.
 func (t tree) own(files []string) (names []string) {
 	for _, file := range files {
 		if name, isOwn := paths.Relative(t.Root, resolve(file)); isOwn {
@@ -73,14 +74,14 @@ func (t tree) own(files []string) (names []string) {
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
-// startsWithOnly sets the tree aside, which is a temporary one, and tries the target with only some of its files in its place.
+// startsWithOnly reports whether the target starts when its temporary checkout is replaced with only the kept files.
 func (t tree) startsWithOnly(ctx context.Context, target *launcher.Target, kept []string) (started bool, err error) {
 	trial := *target
-	// A launcher that misses its local package must not fetch a stranger's of the same name.
+	// A launcher that cannot find its local package must not download someone else's package with the same name.
 	trial.Env = append(slices.Clone(trial.Env), "npm_config_yes=false", "npm_config_offline=true", "UV_OFFLINE=1", "PIP_NO_INDEX=1")
 	aside := t.Root + ".aside"
 	if err := os.Rename(t.Root, aside); err != nil {
-		return false, fmt.Errorf("cannot tell whether it runs its own tree: %w", err)
+		return false, fmt.Errorf("cannot verify that the server runs from its own checkout: %w", err)
 	}
 	err = os.MkdirAll(trial.Dir, fs.ModePerm)
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(kept))) {

@@ -21,16 +21,16 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
-// tree is where a side should run from, with links resolved.
+// tree is the checkout that a side should run from, with symlinks resolved.
 type tree struct {
 	bench.Tree
 	npmName string
 }
 
-const remedy = "; install it inside each tree, with a --build such as 'npm ci && npm run build' or " +
-	"'python3 -m venv .venv && .venv/bin/pip install .', and start it by a path in the tree"
+const fix = "; install the server inside each checkout, with a --build such as 'npm ci && npm run build' or " +
+	"'python3 -m venv .venv && .venv/bin/pip install .', and start it with a relative path"
 
-// Measurement fails a job that does not run its own tree. It takes up to three untimed launches.
+// Measurement fails a job that does not run from its own checkout. It takes up to three untimed launches.
 var Measurement = bench.Measurement{
 	Name:    bench.MeasureOwnTree,
 	Implied: true,
@@ -40,7 +40,7 @@ var Measurement = bench.Measurement{
 func checkOwnTrees(ctx context.Context, s *bench.Step) {
 	s.Each(ctx, func(job *bench.Job) {
 		if job.Target.Install != nil {
-			job.Result.Skipped = "it is installed from outside the repository, and is the same on both sides"
+			job.Result.Skipped = "it is installed from outside the repository, so it is the same for base and head"
 			return
 		}
 		own := tree{Tree: *job.Tree}.resolved()
@@ -72,7 +72,7 @@ func isUnder(folder, path string) bool {
 
 func (t tree) check(ctx context.Context, target *launcher.Target) error {
 	if len(target.Argv) == 0 {
-		return errors.New("a URL is the same server on both sides; give the suite's entry the command that serves it")
+		return errors.New("a URL would be the same server for base and head; add the command that starts it to the suite entry")
 	}
 	seen, err := t.watch(ctx, target)
 	if err != nil {
@@ -99,18 +99,19 @@ func (t tree) checkFile(file string) error {
 	case t.isOwnCode(file):
 		return nil
 	case isUnder(t.Other, file):
-		return fmt.Errorf("it ran %s, which is the other side's%s", file, remedy)
+		return fmt.Errorf("the server ran %s, which belongs to the other side of the comparison%s", file, fix)
 	case isUnder(t.Checkout, file) && !t.isDependency(file):
-		return fmt.Errorf("it ran %s in your checkout and not its own tree, as after pip install -e or npm link%s", file, remedy)
+		return fmt.Errorf("the server ran %s from your working tree instead of its own checkout, "+
+			"as happens after pip install -e or npm link%s", file, fix)
 	case t.isCopyOfTheOtherSide(file):
-		return fmt.Errorf("it ran %s, which is an installed copy of the other side's code%s", file, remedy)
+		return fmt.Errorf("the server ran %s, which is an installed copy of the other side's code%s", file, fix)
 	case t.isInstalledElsewhere(file):
-		return fmt.Errorf("it ran %s, which is a copy of this project that is installed outside its tree%s", file, remedy)
+		return fmt.Errorf("the server ran %s, which is a copy of this project installed outside its checkout%s", file, fix)
 	}
 	return nil
 }
 
-// isDependency is true of a file in one of the checkout's environments, which both sides may share.
+// isDependency reports whether a file is in one of the user's virtual environments or node_modules, which both sides may share.
 func (t tree) isDependency(file string) bool {
 	for folder := filepath.Dir(file); isUnder(t.Checkout, folder); folder = filepath.Dir(folder) {
 		for _, marker := range []string{"pyvenv.cfg", "conda-meta"} {
@@ -140,7 +141,8 @@ func (t tree) isCopyOfTheOtherSide(file string) bool {
 	return false
 }
 
-// isInstalledElsewhere is true of any version of the tree's own npm package, or of a Python module that differs between the sides.
+// isInstalledElsewhere reports whether a file belongs to an installed copy of the project's own npm package,
+// or of a Python module that differs between the sides.
 func (t tree) isInstalledElsewhere(file string) bool {
 	file = filepath.ToSlash(file)
 	if t.npmName != "" && strings.Contains(file, "/node_modules/"+t.npmName+"/") {

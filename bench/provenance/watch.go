@@ -2,8 +2,6 @@ package provenance
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/mcpfine/mcpfine/bench/footprint"
@@ -12,20 +10,20 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
-// sighting is what one launch has shown.
-type sighting struct {
-	// files has the programs, the modules of Node and Python, and the files in the processes' arguments.
+// observation is what one launch showed about the files that the server uses.
+type observation struct {
+	// files has the programs, the Node and Python modules, and the files named in the processes' arguments.
 	files []string
-	// ownCodeRuns is true if a program or a module is the tree's. A file in an argument may be a mere setting.
+	// ownCodeRuns is true if a program or module is in the checkout. A file in an argument does not count: it may be just a config.
 	ownCodeRuns bool
-	// ownProcessServes is true if a process that uses a file of the tree answers by itself, and is no relay to another.
+	// ownProcessServes is true if a process that uses the checkout answers requests itself, instead of relaying them.
 	ownProcessServes bool
 }
 
-// hasEnded stands for the id of any process that no longer runs.
+// hasEnded is used as the PID of any process that has exited.
 const hasEnded = -1
 
-func (t tree) watch(ctx context.Context, target *launcher.Target) (seen sighting, err error) {
+func (t tree) watch(ctx context.Context, target *launcher.Target) (seen observation, err error) {
 	err = footprint.WithModules(ctx, *target, func(s *connection.Connection, modules map[int][]string) {
 		members, usesTree := s.Tree().Members(), map[int]bool{}
 		note := func(pid int, files []string) (isOwn bool) {
@@ -42,7 +40,7 @@ func (t tree) watch(ctx context.Context, target *launcher.Target) (seen sighting
 			seen.ownCodeRuns = note(member.PID, loaded) || seen.ownCodeRuns
 			note(member.PID, member.Named)
 		}
-		for _, loaded := range modules { // of the processes that have ended
+		for _, loaded := range modules { // the remaining modules are those of processes that have exited
 			seen.ownCodeRuns = note(hasEnded, loaded) || seen.ownCodeRuns
 		}
 		seen.ownProcessServes = servesAlone(ctx, s, members, usesTree)
@@ -50,8 +48,8 @@ func (t tree) watch(ctx context.Context, target *launcher.Target) (seen sighting
 	return seen, err
 }
 
-// servesAlone kills the processes that neither use the tree nor lead to one that does, and asks for the tools again.
-// A server outlives a helper, and a script that only relays does not outlive the program that it has started.
+// servesAlone kills the processes that neither use the checkout nor are ancestors of one that does, and lists the tools again.
+// A real server keeps working without its helpers, but a relay stops working without the program that it started.
 func servesAlone(ctx context.Context, s *connection.Connection, members []proc.Member, usesTree map[int]bool) bool {
 	parents, spared := map[int]int{}, map[int]bool{}
 	for _, member := range members {
@@ -62,11 +60,16 @@ func servesAlone(ctx context.Context, s *connection.Connection, members []proc.M
 			spared[pid] = true
 		}
 	}
-	strangers := slices.DeleteFunc(slices.Collect(maps.Keys(parents)), func(pid int) bool { return spared[pid] })
-	if len(spared) == 0 || len(strangers) == 0 {
+	var unrelated []int
+	for pid := range parents {
+		if !spared[pid] {
+			unrelated = append(unrelated, pid)
+		}
+	}
+	if len(spared) == 0 || len(unrelated) == 0 {
 		return len(spared) > 0
 	}
-	s.Tree().Kill(strangers)
+	s.Tree().Kill(unrelated)
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 	_, err := s.ListTools(ctx)

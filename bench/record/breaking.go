@@ -9,21 +9,21 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// Breaking is one change that breaks those who use a server.
+// Breaking is a change that breaks a server's existing clients.
 type Breaking struct {
-	// Tool is the tool's name. If Of is "prompt", "resource", "capability", "method" or "protocol", it is the name of that.
+	// Tool is the tool's name. If Of is "prompt", "resource", "capability", "method" or "protocol", Tool is the name of that item.
 	Tool string `json:"tool"`
 	Of   string `json:"of,omitzero" mask:"no"`
 	Kind string `json:"kind" mask:"no"`
-	// Path is the argument, as in filter.tags[], or else starts with outputSchema, result or another key of the tool's definition.
-	// It is empty for the whole.
+	// Path names an argument, as in filter.tags[], or starts with outputSchema, result or another key of the tool's definition.
+	// It is empty if the change affects the whole tool.
 	Path   string `json:"path"`
 	Detail string `json:"detail"`
-	// Example is arguments that base accepts and head rejects, or a result that head allows and base did not.
+	// Example holds arguments that base accepts and head rejects, or a result that head allows and base did not.
 	Example jsontext.Value `json:"example,omitzero"`
-	// Only names the kind of client that sees the change, unless the client that was measured does.
+	// Only names the kind of client that is affected, if the client that was measured is not.
 	Only string `json:"only,omitzero" mask:"no"`
-	// Allowed is true if --allow-breaking names it.
+	// Allowed is true if --allow-breaking accepts the change.
 	Allowed bool `json:"allowed,omitzero"`
 }
 
@@ -37,7 +37,7 @@ const (
 	BreaksEnum            = "enum-narrowed"
 	BreaksRange           = "range-narrowed"
 	BreaksConstraint      = "constraint-added"
-	BreaksOutput          = "output-removed" // or given another type
+	BreaksOutput          = "output-removed" // or its type changed
 	BreaksOutputWidened   = "output-widened"
 	BreaksResult          = "result-changed"
 	BreaksDestructive     = "destructive"
@@ -47,13 +47,13 @@ const (
 	BreaksUnknown         = "not-compared"
 )
 
-// Subject names the tool, or whatever else has changed.
+// Subject returns the name of the tool or other item that changed.
 func (b Breaking) Subject() string { return strings.TrimSpace(b.Of + " " + show.Clip(b.Tool, 128)) }
 
-// Name is what --allow-breaking takes to accept this change alone.
+// Name returns the value of --allow-breaking that accepts only this change.
 func (b Breaking) Name() string { return strings.TrimSuffix(b.Tool+":"+b.Path, ":") }
 
-// Change is the detail, with the kind of client that it affects.
+// Change returns the detail, followed by the kind of client that it affects.
 func (b Breaking) Change() string { return strings.TrimSpace(b.Detail + " " + b.Only) }
 
 func (b Breaking) String() string {
@@ -63,7 +63,7 @@ func (b Breaking) String() string {
 	return b.Subject() + ": " + show.WithoutMiddle(b.Path, 128) + " " + b.Change()
 }
 
-// Unaccepted returns the changes that --allow-breaking does not name.
+// Unaccepted returns the changes that --allow-breaking does not accept.
 func Unaccepted(changes []Breaking) (left []Breaking) {
 	for _, b := range changes {
 		if !b.Allowed {
@@ -73,10 +73,10 @@ func Unaccepted(changes []Breaking) (left []Breaking) {
 	return left
 }
 
-// BreakingSummaries name a comparison's first few changes of each kind. Each is empty if there are none.
+// BreakingSummaries lists a comparison's first few breaking changes of each kind. A field is empty if there are none.
 type BreakingSummaries struct{ Certain, Possible, Accepted string }
 
-// BreakingSummaries is for the verdict's reasons.
+// BreakingSummaries returns the summaries that the verdict gives as its reasons.
 func (c Comparison) BreakingSummaries() BreakingSummaries {
 	summarize := func(label string, areAccepted bool, changes []Breaking) string {
 		const most = 3
@@ -93,6 +93,6 @@ func (c Comparison) BreakingSummaries() BreakingSummaries {
 	}
 	return BreakingSummaries{
 		Certain: summarize("breaking", false, c.Breaking), Possible: summarize("possibly breaking", false, c.PossiblyBreaking),
-		Accepted: summarize("accepted as breaking", true, slices.Concat(c.Breaking, c.PossiblyBreaking)),
+		Accepted: summarize("breaking, but allowed", true, slices.Concat(c.Breaking, c.PossiblyBreaking)),
 	}
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/textfile"
 )
 
-// ErrNotARun reports JSON that is something other than a run record.
-var ErrNotARun = errors.New(`not a run record, which has "format" and "targets"; write one with --out or --format json`)
+// ErrNotARun is returned for JSON that is not a run record.
+var ErrNotARun = errors.New(`not a run record, which has the keys "format" and "targets"; create one with --out or --format json`)
 
 var options = json.JoinOptions(json.JoinOptions(jsontree.Lenient...), json.Deterministic(true))
 
@@ -27,7 +27,7 @@ func (r *Run) Write(w io.Writer) error {
 	return err
 }
 
-// Read opens a run that this release or an earlier one wrote. The latter gains the keys that have been added since.
+// Read reads a run written by this release or an earlier one. Keys that were added since then are filled in.
 func Read(path string) (*Run, error) {
 	data, err := textfile.Read(path)
 	if err != nil {
@@ -46,7 +46,7 @@ func parse(data []byte) (*Run, error) {
 		Targets jsontext.Value `json:"targets"`
 	}
 	if json.Unmarshal(data, &head, options) == nil && head.Format > Format {
-		return nil, fmt.Errorf("it has format %d and this mcpfine reads up to %d; upgrade mcpfine", head.Format, Format)
+		return nil, fmt.Errorf("the record has format %d, but this mcpfine only reads up to format %d; upgrade mcpfine", head.Format, Format)
 	}
 	if head.Format == 0 && head.Targets == nil {
 		return nil, ErrNotARun
@@ -62,5 +62,5 @@ func parse(data []byte) (*Run, error) {
 	return &run, nil
 }
 
-// OutputList is the file by which a folder of results is known. It lists what mcpfine has written there.
+// OutputList is the file that marks an --out folder. It lists the files that mcpfine has written there.
 const OutputList = ".mcpfine-files"

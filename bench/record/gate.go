@@ -5,11 +5,11 @@ const (
 	MetricStartup       = "startup_ms"
 	MetricMemory        = "memory_bytes"
 	MetricSettledMemory = "settled_memory_bytes"
-	MetricKept          = "kept_bytes" // for each call
+	MetricKept          = "kept_bytes" // retained per call
 	MetricTokens        = "tokens"
 	MetricModelTokens   = "model_tokens"
 	MetricAllTokens     = "tokens_with_instructions"
-	MetricToolTokens    = "tool_tokens" // of the heaviest tool
+	MetricToolTokens    = "tool_tokens" // of the largest tool
 	MetricTools         = "tools"
 	MetricInstallSize   = "install_bytes"
 	MetricPackages      = "packages"
@@ -19,24 +19,24 @@ const (
 	MetricP99           = "p99_ms"
 	MetricSessionTokens = "session_tokens"
 	MetricSessionTime   = "session_ms"
-	MetricResultTokens  = "result_tokens" // of the heaviest result
+	MetricResultTokens  = "result_tokens" // of the largest result
 	MetricHostTokens    = "host_tokens"
 	MetricErrorRate     = "error_percent"
 )
 
-// MetricRendered, followed by the name of a model, is the metric of that model's count.
+// MetricRendered is a prefix. Followed by a model's name, it is the token count for that model.
 const MetricRendered = "rendered:"
 
-// MetricStep, followed by a number, a colon and a tool, is the metric of that step's result.
+// MetricStep is a prefix. Followed by a step number, a colon and a tool's name, it is the token count of that step's result.
 const MetricStep = "step:"
 
-// MetricFirstCall, followed by a tool, is the metric of its first call's time.
+// MetricFirstCall is a prefix. Followed by a tool's name, it is the latency of that tool's first call.
 const MetricFirstCall = "first_call:"
 
-// MetricOfTool, with MetricP50, MetricP99 or MetricErrorRate before it and a tool after it, is that metric of one tool in a load.
+// MetricOfTool joins MetricP50, MetricP99 or MetricErrorRate to a tool's name, for that metric of one tool in a load test.
 const MetricOfTool = ":"
 
-// Verdicts. A gate or a budget is Pass, Fail or NotMeasured; a change is one of the others.
+// The verdicts. A gate or a budget has Pass, Fail or NotMeasured, and a Change has one of the others.
 const (
 	Pass        = "pass"
 	Fail        = "fail"
@@ -44,12 +44,12 @@ const (
 
 	Regression   = "regression"
 	Improvement  = "improvement"
-	WithinLimit  = "within the limit" // a real change, and a small one
-	Changed      = "changed"          // of a metric that has no limit
+	WithinLimit  = "within the limit" // a real change that is below the threshold
+	Changed      = "changed"          // a change in a metric that has no threshold
 	NoChange     = "no change"
 	Inconclusive = "too few runs"
-	Unconfirmed  = "not confirmed" // the figures differ by more than the limit, and the rounds do not bear that out
-	InDoubt      = "in doubt"      // the same of a difference that is far beyond the limit, which no gate passes
+	Unconfirmed  = "not confirmed" // the figures differ by more than the threshold, but the difference is not significant
+	InDoubt      = "in doubt"      // like Unconfirmed, but so far beyond the threshold that the gate does not pass
 )
 
 // The sides of a comparison.
@@ -58,7 +58,7 @@ const (
 	Head = "head"
 )
 
-// Gate is the judgement of a comparison, of budgets, or of both.
+// Gate is the result of a comparison, of budget checks, or of both.
 type Gate struct {
 	Verdict     string        `json:"verdict" mask:"no"`
 	Comparisons []Comparison  `json:"comparisons,omitempty"`
@@ -69,47 +69,47 @@ type Gate struct {
 type Commits struct {
 	Base string `json:"base"`
 	Head string `json:"head"`
-	// Ref is what --base-ref named, and Tip its commit, if Base is the merge base and not that commit itself.
+	// Ref is the value of --base-ref, and Tip is its commit. They are only set if Base is a merge base other than Tip.
 	Ref string `json:"ref,omitzero"`
 	Tip string `json:"tip,omitzero"`
-	// Edited is true if the working tree had changes beyond its commit.
+	// Edited is true if the working tree had uncommitted changes.
 	Edited bool `json:"edited,omitzero"`
 }
 
-// Comparison is one target before and after.
+// Comparison compares one target before and after a change.
 type Comparison struct {
 	Name string `json:"name"`
-	// Base and Head name targets of the run. Base is absent for a new target, and Head for one that vanished.
+	// Base and Head are names of targets in the run. Base is absent for a new target, and Head is absent for a removed one.
 	Base string `json:"base,omitzero"`
 	Head string `json:"head,omitzero"`
-	// BaseID and HeadID are the ids of the same two.
+	// BaseID and HeadID are the ids of those targets.
 	BaseID string `json:"base_id,omitzero" mask:"no"`
 	HeadID string `json:"head_id,omitzero" mask:"no"`
 	// Problem says why the two cannot be compared.
 	Problem string   `json:"problem,omitzero"`
 	Changes []Change `json:"changes,omitempty"`
-	// Unjudged lists the figures that were to be compared, and could not be.
+	// Unjudged lists the metrics that should have been compared, but could not be.
 	Unjudged []Unjudged   `json:"unjudged,omitempty"`
 	Tools    []ToolChange `json:"tools,omitempty"`
-	// Breaking lists what head breaks for those who use base. It fails the gate only with FailsOnBreaking.
+	// Breaking lists the changes that break clients of base. They only fail the gate with FailsOnBreaking.
 	Breaking        []Breaking `json:"breaking,omitempty"`
 	FailsOnBreaking bool       `json:"fail_on_breaking,omitzero"`
-	// PossiblyBreaking lists the changes that could be proved neither harmless nor breaking. They fail only with Strict too.
+	// PossiblyBreaking lists the changes that could not be shown to be harmless or breaking. They only fail if Strict is also set.
 	PossiblyBreaking []Breaking `json:"possibly_breaking,omitempty"`
 	Strict           bool       `json:"strict,omitzero"`
-	// OtherChanges describes what has changed beside the tools, such as the instructions or a new prompt.
+	// OtherChanges describes changes other than to tools, such as new instructions or a new prompt.
 	OtherChanges []string `json:"other_changes,omitempty"`
-	// NewNoise has the lines that head writes on stdout, and base does not.
+	// NewNoise has the non-MCP lines that head writes to stdout and base does not.
 	NewNoise []string `json:"new_noise,omitempty"`
-	// Refused lists the faults that head has and base has not. They fail the gate.
+	// Refused lists the new problems for which a provider or client would reject a tool. They fail the gate.
 	Refused []Refusal `json:"refused,omitempty"`
 }
 
-// Unjudged is a metric that a side lacks, or that the two sides measured in unlike ways.
+// Unjudged is a metric that one side lacks, or that the two sides measured in different ways.
 type Unjudged struct {
 	Metric string `json:"metric" mask:"no"`
 	Reason string `json:"reason"`
-	// Advisory marks one that would not have decided the gate.
+	// Advisory is true if the metric would not have affected the verdict.
 	Advisory bool `json:"advisory,omitzero"`
 }
 
@@ -119,21 +119,21 @@ type Change struct {
 	Verdict string  `json:"verdict" mask:"no"`
 	Base    float64 `json:"base"`
 	Head    float64 `json:"head"`
-	// Percent is absent when something grew from zero. For paired rounds it is the typical change
-	// within a round, which need not be the ratio of the two medians.
+	// Percent is absent if the metric grew from zero. For paired rounds it is the typical change
+	// within a round, which can differ from the ratio of the two medians.
 	Percent *float64 `json:"percent,omitzero"`
-	// LimitPercent is absent for a metric that is shown and never gated.
+	// LimitPercent is the threshold. It is absent for a metric that is shown but cannot fail the gate.
 	LimitPercent *float64 `json:"limit_percent,omitzero"`
 
-	// The rest is for noisy metrics.
+	// The remaining fields are for metrics that vary between rounds.
 	IntervalPercent []float64 `json:"interval_percent,omitempty"`
 	P               *float64  `json:"p,omitzero"`
 	Rounds          int       `json:"rounds,omitzero"`
-	// DetectablePercent is the smallest change that would have been called a regression.
+	// DetectablePercent is the smallest change that would have been reported as a regression.
 	DetectablePercent float64 `json:"detectable_percent,omitzero"`
-	// Note says why a figure that fell is no improvement.
+	// Note says why a decrease is not an improvement.
 	Note string `json:"note,omitzero" mask:"no"`
-	// Advisory marks samples that are unpaired, and so do not decide the gate.
+	// Advisory is true if the samples are not from the same rounds, and so do not affect the verdict.
 	Advisory bool `json:"advisory,omitzero"`
 }
 
@@ -141,24 +141,24 @@ type Change struct {
 type ToolChange struct {
 	Name   string `json:"name"`
 	Change string `json:"change"`
-	// Tokens is head less base, and ByKey the same for each key whose value or weight differs.
+	// Tokens is head minus base. ByKey is the same difference for each key whose value or token count changed.
 	Tokens int            `json:"tokens"`
 	ByKey  map[string]int `json:"by_key,omitempty"`
 	// Details describe changed hints, defaults, arguments and descriptions.
 	Details []string `json:"details,omitempty"`
-	// Destructive is set on an added tool, unless its hints say that it is read-only or not destructive.
+	// Destructive is set for an added tool, unless its annotations say that it is read-only or not destructive.
 	Destructive string `json:"destructive,omitzero" mask:"no"`
-	// Only names the kind of client that sees the change, unless the client that was measured does.
+	// Only names the kind of client that is affected, if the client that was measured is not.
 	Only string `json:"only,omitzero" mask:"no"`
 }
 
-// The values of ToolChange.Destructive. By the specification, a tool without hints counts as destructive.
+// The values of ToolChange.Destructive. The specification treats a tool without annotations as destructive.
 const (
 	DestructiveByHint    = "by hint"
 	DestructiveByDefault = "by default"
 )
 
-// PercentOfFigures is the change from Base to Head. It is nil for a growth from zero.
+// PercentOfFigures returns the change from Base to Head in percent, or nil for growth from zero.
 func (c Change) PercentOfFigures() *float64 {
 	if c.Base == 0 || c.Percent == nil {
 		return c.Percent
@@ -166,7 +166,7 @@ func (c Change) PercentOfFigures() *float64 {
 	return new(100 * (c.Head - c.Base) / c.Base)
 }
 
-// BudgetCheck is one limit on one target.
+// BudgetCheck is the result of checking one budget for one target.
 type BudgetCheck struct {
 	Target   string   `json:"target"`
 	TargetID string   `json:"target_id,omitzero" mask:"no"`
@@ -174,10 +174,10 @@ type BudgetCheck struct {
 	Verdict  string   `json:"verdict"`
 	Limit    float64  `json:"limit"`
 	Value    *float64 `json:"value,omitzero"`
-	// Basis says what Value is, if it is the worst case and not the usual figure.
+	// Basis describes Value if it is a worst case rather than the typical figure.
 	Basis string `json:"basis,omitzero" mask:"no"`
-	// Tools names the tools that are over a budget for each tool, from the heaviest.
+	// Tools names the tools that exceed a per-tool budget, largest first.
 	Tools []string `json:"tools,omitempty"`
-	// Cause names the largest part of a figure that is over its budget.
+	// Cause names the largest contributor to a figure that exceeds its budget.
 	Cause string `json:"cause,omitzero"`
 }

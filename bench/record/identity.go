@@ -12,25 +12,25 @@ import (
 const (
 	// LabelKind is command, url, package, incident, saved, project or tap.
 	LabelKind = "kind"
-	// LabelServer is shared by the targets that are one server, whatever their launcher, side or part.
+	// LabelServer is the same for all targets of one server, whatever their launcher, side or part.
 	LabelServer   = "server"
 	LabelLauncher = "launcher"
 	LabelSide     = "side"
-	// LabelHost is the id of the host by whose rules the server was started, if one was told or given.
+	// LabelHost is the id of the host whose rules were used to start the server, if one was detected or given.
 	LabelHost = "host"
-	// LabelNetwork is offline for a launcher that was told to stay so, and registry for one that asks that at each start.
+	// LabelNetwork is "offline" for a launcher that was told to stay offline, and "registry" for one that checks its registry each time.
 	LabelNetwork = "network"
 	// LabelSandbox is the sandbox's method under --sandbox: namespaces, landlock or seatbelt. If only the trials of edits ran in the
 	// sandbox, the method is followed by " (trials)". It is "off" if edits were tried under --no-sandbox.
 	LabelSandbox = "sandbox"
 )
 
-// IDs is the ids that are taken in one run.
+// IDs is the set of target ids in use in one run.
 type IDs map[string]bool
 
 var unsafeInID = regexp.MustCompile(`[^a-z0-9_.+]+`)
 
-// New makes an id of a name, so that the same command gives the same ids. It is safe in a file name or a URL.
+// New derives an id from a name, so that the same command always gives the same ids. An id is safe in a file name or a URL.
 func (taken IDs) New(name string) string {
 	const longest = 60
 	id := strings.Trim(unsafeInID.ReplaceAllString(strings.ToLower(name), "-"), "-.")
@@ -82,7 +82,7 @@ func (r *Run) Target(id string) *Target {
 	return nil
 }
 
-// reference is one place where the gate names a target.
+// reference points to the id and name by which the gate refers to a target.
 type reference struct{ id, name *string }
 
 func (g *Gate) references() (references []reference) {

@@ -6,14 +6,14 @@ import (
 	"slices"
 )
 
-// Shard is one part, counted from 1, of a suite that was split.
+// Shard is one part of a suite that was split with --shard. Index starts at 1.
 type Shard struct {
 	Index int `json:"index"`
 	Of    int `json:"of"`
 }
 
-// Merge joins runs, such as the shards of one suite, into the first. Each target remembers its part,
-// since times from different runs are not paired. The result has no Verdict, which is for the gate to give anew.
+// Merge merges runs, such as the shards of one suite, into the first run. Each target records which part it came from,
+// because times from different runs cannot be paired. The result has no Verdict; the gate must decide it again.
 func Merge(runs ...*Run) (*Run, error) {
 	if len(runs) == 1 {
 		return runs[0], nil
@@ -34,11 +34,11 @@ func Merge(runs ...*Run) (*Run, error) {
 func (r *Run) add(run *Run) error {
 	r.Encoding = cmp.Or(r.Encoding, run.Encoding)
 	if run.Encoding != "" && run.Encoding != r.Encoding {
-		return fmt.Errorf("the runs count tokens in %s and in %s; measure them with the same --encoding", r.Encoding, run.Encoding)
+		return fmt.Errorf("the runs use different token encodings, %s and %s; measure them with the same --encoding", r.Encoding, run.Encoding)
 	}
 	isSameShard := func(p Part) bool { return p.Shard != nil && *p.Shard == *run.Shard && p.Date.Equal(run.Date) }
 	if run.Shard != nil && slices.ContainsFunc(r.Parts, isSameShard) {
-		return fmt.Errorf("shard %d of %d is given twice; name each file once", run.Shard.Index, run.Shard.Of)
+		return fmt.Errorf("shard %d of %d was given twice; give each file once", run.Shard.Index, run.Shard.Of)
 	}
 	run.keepApartFrom(r)
 	r.Parts = append(r.Parts, run.Parts...)
@@ -48,7 +48,9 @@ func (r *Run) add(run *Run) error {
 	r.Targets = append(r.Targets, run.Targets...)
 	r.Runtimes = append(r.Runtimes, run.Runtimes...)
 	r.Interrupted = r.Interrupted || run.Interrupted
-	r.Registry = cmp.Or(r.Registry, run.Registry)
+	if r.Registry == nil {
+		r.Registry = run.Registry
+	}
 	r.Gate = mergeGates(r.Gate, run.Gate)
 	if run.Config != r.Config {
 		r.Config = ""
@@ -59,7 +61,7 @@ func (r *Run) add(run *Run) error {
 	return nil
 }
 
-// keepApartFrom numbers the run's parts after those of earlier runs, and changes the names and ids that they have taken.
+// keepApartFrom numbers the run's parts after those of the earlier runs, and renames any targets whose names or ids are taken.
 func (r *Run) keepApartFrom(earlier *Run) {
 	r.Identify()
 	names, ids := map[string]bool{}, IDs{}
@@ -98,11 +100,15 @@ func (r *Run) keepApartFrom(earlier *Run) {
 	}
 }
 
-// follow points the gate at its targets again, after their ids and names have changed.
+// follow updates the gate's references after its targets' ids and names have changed.
 func (g *Gate) follow(byFormerID map[string]*Target, suffix string) {
 	for i := range g.Comparisons {
 		c := &g.Comparisons[i]
-		if t := cmp.Or(byFormerID[c.HeadID], byFormerID[c.BaseID]); t != nil && t.Name != cmp.Or(c.Head, c.Base) {
+		t := byFormerID[c.HeadID]
+		if t == nil {
+			t = byFormerID[c.BaseID]
+		}
+		if t != nil && t.Name != cmp.Or(c.Head, c.Base) {
 			c.Name += suffix
 		}
 	}
@@ -114,8 +120,11 @@ func (g *Gate) follow(byFormerID map[string]*Target, suffix string) {
 }
 
 func mergeGates(a, b *Gate) *Gate {
-	if a == nil || b == nil {
-		return cmp.Or(a, b)
+	if a == nil {
+		return b
+	}
+	if b == nil {
+		return a
 	}
 	return &Gate{
 		Verdict: Worse(a.Verdict, b.Verdict), Comparisons: slices.Concat(a.Comparisons, b.Comparisons),
@@ -123,7 +132,7 @@ func mergeGates(a, b *Gate) *Gate {
 	}
 }
 
-// Worse orders Pass, Fail and NotMeasured.
+// Worse returns the worse of two verdicts. NotMeasured is worse than Fail, and Fail is worse than Pass.
 func Worse(a, b string) string {
 	if order := []string{Pass, Fail, NotMeasured}; slices.Index(order, b) > slices.Index(order, a) {
 		return b
@@ -131,7 +140,7 @@ func Worse(a, b string) string {
 	return a
 }
 
-// MissingShards lists the shards that the run lacks, if it was split.
+// MissingShards returns the shards that are missing from a run that was split.
 func (r *Run) MissingShards() (missing []Shard) {
 	const most = 1000
 	present, of := map[int]bool{}, 0

@@ -7,8 +7,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
-// migrate gives a record of an earlier release the keys that it lacks, so that nothing which reads it need know its age.
-// It changes no figure that was stored.
+// migrate fills in the keys that a record from an earlier release lacks, so that no other code has to handle old records.
+// It does not change any stored figure.
 func (r *Run) migrate() {
 	r.Identify()
 	for _, t := range r.Targets {
@@ -39,7 +39,7 @@ func (t *Target) migrateMemory() {
 	}
 }
 
-// migrateSession moves binary data to the steps. The second release noted it only on each tool's first reply.
+// migrateSession copies the size of binary data to the steps. The second release only recorded it on each tool's first result.
 func (t *Target) migrateSession() {
 	if t.Session == nil {
 		return
@@ -53,7 +53,7 @@ func (t *Target) migrateSession() {
 	}
 }
 
-// migrateResults says how the first two releases counted a result: by its text, if it had any.
+// migrateResults records the rule by which the first two releases counted a result: by its text, if it had any.
 func (t *Target) migrateResults() {
 	if t.ResultRule != "" {
 		return
@@ -69,7 +69,7 @@ func (t *Target) migrateResults() {
 	}
 }
 
-// likelyView tells the command from what was measured.
+// likelyView infers the view from what was measured.
 func (r *Run) likelyView() string {
 	some := func(test func(*Target) bool) bool { return slices.ContainsFunc(r.Targets, test) }
 	hasTools := some(func(t *Target) bool { return t.Tools != nil })

@@ -5,31 +5,31 @@ import (
 	"strings"
 )
 
-// Rendering is a catalogue as one model is given it.
+// Rendering is the token count of a tool list in the format that one model receives.
 type Rendering struct {
 	Model string `json:"model"`
 	// Tokens is absent if the model could not be counted, and Error then says why.
 	Tokens *int   `json:"tokens,omitzero"`
 	Error  string `json:"error,omitzero"`
-	// SentTo is the host that was sent the catalogue, now or when the count was cached.
+	// SentTo is the host name of the API that the tool list was sent to, in this run or when the count was cached.
 	SentTo string `json:"sent_to,omitzero"`
-	// RemovableTokens is what the safe changes would spare this model. A provider is not asked for it.
+	// RemovableTokens is what the safe savings would remove for this model. It is not requested from a provider's API.
 	RemovableTokens *int `json:"removable_tokens,omitzero"`
-	// ByTool and Unseen are known of gpt-oss alone. The tools sum to Tokens, but for the lines around them.
+	// ByTool and Unseen are only set for gpt-oss. The tools add up to Tokens, apart from the lines that enclose them.
 	ByTool map[string]int `json:"by_tool,omitempty"`
 	Unseen []Unseen       `json:"unseen,omitempty"`
 }
 
-// Unseen is a keyword that the author wrote and the model is not shown: Count times, of all the times that it is written.
+// Unseen is a schema keyword that the model does not see. It is dropped Count times, out of Of uses.
 type Unseen struct {
 	Keyword string `json:"keyword"`
 	Count   int    `json:"count"`
 	Of      int    `json:"of"`
-	// Places holds the first few, each as a tool's name and a path.
+	// Places has the first few places, each as a tool's name and a path.
 	Places []string `json:"places"`
 }
 
-// Rendering is the count for a model, or nil. It is safe on a nil catalogue.
+// Rendering returns the count for a model, or nil. The receiver may be nil.
 func (t *Tools) Rendering(model string) *Rendering {
 	if t == nil {
 		return nil
@@ -42,32 +42,32 @@ func (t *Tools) Rendering(model string) *Rendering {
 	return nil
 }
 
-// Refusals is a catalogue held against the rules of some date.
+// Refusals is the result of checking a tool list against the providers' and clients' rules as of the date RulesOf.
 type Refusals struct {
 	RulesOf string `json:"rules_of" mask:"no"`
-	// ToolsBy counts the tools that each provider or client refuses.
+	// ToolsBy is the number of tools that each provider or client rejects.
 	ToolsBy map[string]int `json:"tools_by" mask:"no"`
-	// Faults holds the first thousand.
+	// Faults has the first 1,000 problems.
 	Faults []Refusal `json:"faults"`
 }
 
-// Refusal is one fault of one tool. Without a Tool it is of the whole catalogue.
+// Refusal is a problem for which a tool would be rejected. If Tool is empty, the problem is with the whole tool list.
 type Refusal struct {
-	// ID is that of its warning.
+	// ID is the id of the matching warning.
 	ID    string   `json:"id" mask:"no"`
 	Tool  string   `json:"tool,omitzero"`
 	Path  string   `json:"path"`
 	Fault string   `json:"fault"`
 	By    []string `json:"by" mask:"no"`
 	Edit  string   `json:"edit"`
-	// Allowed is true of a new fault in a comparison that --allow-breaking names.
+	// Allowed is true if the problem is new in a comparison, and --allow-breaking accepts it.
 	Allowed bool `json:"allowed,omitzero"`
 }
 
-// Name is what --allow-breaking takes to accept this fault alone.
+// Name returns the value of --allow-breaking that accepts only this problem.
 func (r Refusal) Name() string { return strings.TrimPrefix(r.Tool+":"+r.ID, ":") }
 
-// String is the refusal as a sentence without its full stop.
+// String describes the problem and its fix, without a final period.
 func (r Refusal) String() string {
 	where := r.Path
 	if r.Tool != "" {
@@ -77,5 +77,5 @@ func (r Refusal) String() string {
 	if last := len(r.By) - 1; last > 0 {
 		who = strings.Join(r.By[:last], ", ") + " and " + r.By[last]
 	}
-	return fmt.Sprintf("%s %s, which is reportedly refused by %s; %s", where, r.Fault, who, r.Edit)
+	return fmt.Sprintf("%s %s, which is reported to be rejected by %s; %s", where, r.Fault, who, r.Edit)
 }

@@ -2,22 +2,22 @@ package record
 
 import "github.com/go-json-experiment/json/jsontext"
 
-// Offer is what a side of a comparison offers to one kind of client.
+// Offer is what one side of a comparison offers to one kind of client.
 type Offer struct {
 	Era string `json:"era" mask:"no"`
 	// ToCapableClient is true if the client declared roots, sampling and elicitation.
 	ToCapableClient bool `json:"to_capable_client,omitzero"`
 	// Error says why this client could not list the tools.
 	Error string `json:"error,omitzero"`
-	// Versions are the legacy protocol versions that the server agrees to. One offer has them.
+	// Versions lists the legacy protocol versions that the server accepts. Only one offer per target has it.
 	Versions     []string       `json:"versions,omitempty" mask:"no"`
 	Capabilities jsontext.Value `json:"capabilities,omitzero"`
-	// Tools are those that Target.Tools lacks or defines differently, and Lacks names those that only Target.Tools has.
+	// Tools has the tools that are missing from Target.Tools or are defined differently there. Lacks names those that only it has.
 	Tools []Item   `json:"tools,omitempty"`
 	Lacks []string `json:"lacks,omitempty"`
 }
 
-// Client describes the kind of client, as the end of a sentence.
+// Client describes the kind of client, for use at the end of a sentence.
 func (o Offer) Client() string {
 	text := "in the " + o.Era + " protocol"
 	if o.ToCapableClient {
@@ -26,10 +26,10 @@ func (o Offer) Client() string {
 	return text
 }
 
-// HasOwnTools reports whether this client sees other tools than the client that was measured.
+// HasOwnTools reports whether this client sees different tools from the client that was measured.
 func (o Offer) HasOwnTools() bool { return len(o.Tools)+len(o.Lacks) > 0 }
 
-// ToolsIn lists all the tools of an offer.
+// ToolsIn returns all the tools in an offer.
 func (t *Target) ToolsIn(o Offer) (items []Item) {
 	isReplaced := map[string]bool{}
 	for _, name := range o.Lacks {

@@ -1,10 +1,11 @@
-// Package record defines run.json, mcpfine's only stored format. It holds raw samples and captured
-// payloads beside their summaries. A section that was not measured is absent, never zero.
+// Package record defines run.json, the file in which mcpfine stores a run. It holds raw samples and captured
+// payloads as well as their summaries. Anything that was not measured is absent, never zero.
 package record
 
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -16,27 +17,27 @@ type Run struct {
 	Format  int       `json:"format"`
 	Version string    `json:"mcpfine,omitzero" mask:"no"`
 	Date    time.Time `json:"date,omitzero"`
-	// Command repeats the run.
+	// Command is the command line that repeats the run.
 	Command  string   `json:"command,omitzero"`
 	Seed     uint32   `json:"seed"`
 	Machine  *Machine `json:"machine,omitzero" mask:"no"`
 	Encoding string   `json:"encoding,omitzero" mask:"no"`
-	// Context is a context window in tokens, and Price the cost of a million, if the user gave them.
+	// Context is the size of a context window in tokens, and Price is the cost of a million tokens, if the user gave them.
 	Context int     `json:"context,omitzero"`
 	Price   float64 `json:"price,omitzero"`
-	// Currency is that of Price. Without it, costs are shown in dollars.
+	// Currency is the currency of Price. The default is dollars.
 	Currency string `json:"currency,omitzero"`
-	// Warmup counts the rounds that were discarded before start-up was timed.
+	// Warmup is the number of rounds that were discarded before startup was timed.
 	Warmup *int `json:"warmup,omitzero"`
 	// NoNetwork is true if the servers were started without a network.
 	NoNetwork bool `json:"no_network,omitzero"`
 	// Config is the host's config file that the targets came from.
 	Config string `json:"config,omitzero"`
-	// View is ViewTables or its like, and says which tables answer the command.
+	// View is one of the View constants. It selects the tables that are shown by default.
 	View string `json:"view,omitzero" mask:"no"`
 	// Verdict is how the run ended. The first release did not write it.
 	Verdict *Verdict `json:"verdict,omitzero"`
-	// Interrupted means that the run was stopped, and holds what had been measured by then.
+	// Interrupted is true if the run was stopped early. The record then has what was measured until then.
 	Interrupted bool       `json:"interrupted,omitzero"`
 	Targets     []*Target  `json:"targets"`
 	Runtimes    []*Runtime `json:"runtimes,omitempty"`
@@ -50,11 +51,11 @@ type Run struct {
 	Parts []Part `json:"parts,omitempty"`
 }
 
-// The views of a run. Each command names its own.
+// The views of a run. Each command sets its own.
 const (
-	ViewTables  = "tables" // the main table of all that was measured
-	ViewSuite   = "suite"  // the same, or one screen for the incident servers
-	ViewSetup   = "setup"  // the same, or one table for the servers in a host's config
+	ViewTables  = "tables" // the main table of each measurement
+	ViewSuite   = "suite"  // like ViewTables, but a short summary for the built-in servers
+	ViewSetup   = "setup"  // like ViewTables, but one table for the servers in a host's config
 	ViewWhy     = "why"
 	ViewSession = "session"
 	ViewCompare = "compare"
@@ -80,28 +81,28 @@ type Machine struct {
 	Cores int    `json:"cores"`
 	// Load is the one-minute load average when the run began.
 	Load *float64 `json:"load,omitzero"`
-	// Environment names the variables that were set and that are known to change start-up times.
+	// Environment names the variables that were set and are known to affect startup time.
 	Environment []string    `json:"environment,omitempty"`
 	Conditions  *Conditions `json:"conditions,omitzero"`
 }
 
-// Runtime is an interpreter or toolchain, with the time that its empty program takes from spawn to exit.
+// Runtime is an interpreter or toolchain, with the time that an empty program takes on it from spawn to exit.
 type Runtime struct {
 	Name  string  `json:"name" mask:"no"`
 	Empty *Timing `json:"empty,omitzero"`
 }
 
-// Target is one server under one launcher: a row of the tables.
+// Target is one server started with one launcher. It is one row in most tables.
 type Target struct {
-	// ID is unique in the run, and is how the rest of the record refers to the target. Name is for people.
+	// ID is unique within the run, and is how the rest of the record refers to the target. Name is for display.
 	ID   string `json:"id,omitzero" mask:"no"`
 	Name string `json:"name" mask:"no"`
-	// Labels say what the target is, under the keys LabelKind and its like, and any that the user gave.
+	// Labels describe the target. The keys are the Label constants, plus any that the user set.
 	Labels map[string]string `json:"labels,omitempty" mask:"no"`
-	// Parameters holds the values that -L gave this target, and VariantOf what was typed, with its placeholders.
+	// Parameters has the values that -L gave this target, and VariantOf is the target as typed, with its placeholders.
 	Parameters map[string]string `json:"parameters,omitempty"`
 	VariantOf  string            `json:"variant_of,omitzero"`
-	// Server is shared by the rows that start the same server in different ways.
+	// Server is the same for all the targets that start one server with different launchers.
 	Server   string `json:"server,omitzero" mask:"no"`
 	Launcher string `json:"launcher,omitzero" mask:"no"`
 	// Direct is true when the launcher is the runtime itself.
@@ -109,23 +110,23 @@ type Target struct {
 	// Runtime names an element of Run.Runtimes.
 	Runtime string `json:"runtime,omitzero" mask:"no"`
 	Command string `json:"command,omitzero"`
-	// Arguments name the target in another command of mcpfine's, if it can be typed.
+	// Arguments are the command-line arguments that select this target in another mcpfine command, if there are any.
 	Arguments string            `json:"arguments,omitzero"`
 	Versions  map[string]string `json:"versions,omitempty" mask:"no"`
-	// Side is base or head in a comparison. Part counts from 1 in Run.Parts.
+	// Side is "base" or "head" in a comparison. Part is an index into Run.Parts, starting at 1.
 	Side string `json:"side,omitzero" mask:"no"`
 	Part int    `json:"part,omitzero"`
-	// Asked names the measurements that were planned, with "memory" wherever startup is timed on this machine. A comparison
-	// that lacks a figure of one of them cannot pass.
+	// Asked names the measurements that were planned. It includes "memory" whenever startup is timed on this machine.
+	// A comparison cannot pass if it lacks a figure for any of them.
 	Asked []string `json:"asked,omitempty" mask:"no"`
-	// FromSavedRun is true of a side of a comparison that was read from an earlier run. Asked is then that run's.
+	// FromSavedRun is true for a side of a comparison that was read from an earlier run. Asked is then that run's list.
 	FromSavedRun bool `json:"from_saved_run,omitzero"`
-	// Defaults names those of Asked that the user did not name. If one of them is Unobservable on both sides, a comparison
-	// says so and can still pass.
+	// Defaults names the measurements in Asked that the user did not request explicitly. If one of them is Unobservable on
+	// both sides, a comparison reports that and can still pass.
 	Defaults []string `json:"defaults,omitempty" mask:"no"`
-	// Unobservable says, by measurement, why mcpfine could not see a figure of this server.
+	// Unobservable maps a measurement to the reason why mcpfine could not make it for this server.
 	Unobservable map[string]string `json:"unobservable,omitempty"`
-	// Budgets are limits by metric.
+	// Budgets maps a metric to its budget.
 	Budgets map[string]float64 `json:"budgets,omitempty" mask:"no"`
 
 	Skipped  string    `json:"skipped,omitzero"`
@@ -136,21 +137,21 @@ type Target struct {
 
 	Startup *Timing `json:"startup,omitzero"`
 	Phases  *Phases `json:"phases,omitzero"`
-	// CPU is the processor time that the tree had used once it had listed its tools.
+	// CPU is the CPU time that the process tree had used when it had listed its tools.
 	CPU *Timing `json:"cpu,omitzero"`
-	// Cold is start-up with an empty package cache, which depends on the network.
+	// Cold is the startup time with an empty package cache, which depends on the network.
 	Cold      *Timing    `json:"cold,omitzero"`
 	Memory    *Memory    `json:"memory,omitzero"`
 	Settled   *Settled   `json:"settled,omitzero"`
 	Footprint *Footprint `json:"footprint,omitzero"`
 	Why       *Why       `json:"why,omitzero"`
 	Patch     *Patch     `json:"patch,omitzero"`
-	// Causes are set on the head of a comparison that starts slower or holds more than its base.
+	// Causes is set for the head of a comparison if it starts more slowly or uses more memory than base.
 	Causes []Cause `json:"causes,omitempty"`
-	// Versus is against the run's reference, and VersusDirect against the same server with no launcher.
+	// Versus compares the target with the run's reference, and VersusDirect compares it with the same server without a launcher.
 	Versus       *Versus `json:"versus,omitzero"`
 	VersusDirect *Versus `json:"versus_direct,omitzero"`
-	// BeyondRuntime is how much longer start-up takes than the empty program of its runtime.
+	// BeyondRuntime is how much longer startup takes than an empty program on the same runtime.
 	BeyondRuntime *TimeDifference `json:"beyond_runtime,omitzero"`
 
 	Tools             *Tools   `json:"tools,omitzero"`
@@ -158,15 +159,15 @@ type Target struct {
 	Resources         *Listing `json:"resources,omitzero"`
 	ResourceTemplates *Listing `json:"resource_templates,omitzero"`
 	Prompts           *Listing `json:"prompts,omitzero"`
-	// Offers says what a side of a comparison offers to each kind of client. The first is to the client that was measured.
+	// Offers has what one side of a comparison offers to each kind of client. The first is for the client that was measured.
 	Offers []Offer `json:"offers,omitempty"`
-	// ResultRule is the form in which the results of calls are counted: that of the target's host, or else FormHeavier.
+	// ResultRule is the form in which call results are counted: the form that the target's host uses, or else FormHeavier.
 	ResultRule string    `json:"result_rule,omitzero" mask:"no"`
 	Payloads   []Payload `json:"payloads,omitempty"`
 
 	Hosts []HostRun `json:"hosts,omitempty"`
 
-	// Refusals are the faults for which a provider or a client would turn tools away, and FailOnRefusal makes any fail the gate.
+	// Refusals has the problems for which a provider or client would reject tools. With FailOnRefusal, any of them fails the gate.
 	Refusals      *Refusals `json:"refusals,omitzero"`
 	FailOnRefusal bool      `json:"fail_on_refusal,omitzero"`
 
@@ -176,16 +177,16 @@ type Target struct {
 	Soak      *Soak      `json:"soak,omitzero"`
 	Tap       *Tap       `json:"tap,omitzero"`
 	Session   *Session   `json:"session,omitzero"`
-	// Noise has each kind of line on stdout that is no message, from a side of a comparison. NoiseAllowed lets a new one pass.
+	// Noise has each distinct non-MCP line on stdout, for a side of a comparison. NoiseAllowed lets new lines pass the gate.
 	Noise        []string `json:"noise,omitempty"`
 	NoiseAllowed bool     `json:"noise_allowed,omitzero"`
-	// WrongAnswers tells of each named call that did not give what was expected of it, outside check.
+	// WrongAnswers describes each call that did not return its expected result, in commands other than check.
 	WrongAnswers []string `json:"wrong_answers,omitempty"`
-	// Actions are what a review finds most worth doing, the best first.
+	// Actions are the fixes that review recommends, most important first.
 	Actions []Action `json:"actions,omitempty"`
 }
 
-// Identity says which server a command started, as seen in a launch.
+// Identity describes the server that a command started, as observed during a launch.
 type Identity struct {
 	// Runtime is node, python, bun, deno, native, or the name of another interpreter.
 	Runtime string `json:"runtime,omitzero" mask:"no"`
@@ -199,7 +200,7 @@ type Identity struct {
 	Unknown string `json:"unknown,omitzero"`
 }
 
-// CannotObserve notes why a measurement has no figure. The gate decides what follows from that.
+// CannotObserve records why a measurement could not be made. The gate decides how that affects the verdict.
 func (t *Target) CannotObserve(measurement, reason string) {
 	if t.Unobservable == nil {
 		t.Unobservable = map[string]string{}
@@ -207,28 +208,28 @@ func (t *Target) CannotObserve(measurement, reason string) {
 	t.Unobservable[measurement] = reason
 }
 
-// Under is the command line that gives the target to a command, such as "why --runs 5".
+// Under returns the command line that runs an mcpfine command, such as "why --runs 5", on this target.
 func (t *Target) Under(command string) string {
 	return "mcpfine " + command + " " + cmp.Or(t.Arguments, "TARGET")
 }
 
-// AskedMemory is the word of Target.Asked for memory, which is read in the rounds of start-up.
+// AskedMemory is the entry in Target.Asked for memory, which is measured during the startup rounds.
 const AskedMemory = "memory"
 
-// OnlyInstalled is the Skipped of a target that was installed, in a run that was to do no more.
+// OnlyInstalled is the value of Skipped for a target that was installed with --install-only.
 const OnlyInstalled = "installed, and not started"
 
 // Measurable reports whether the target is neither skipped nor failed.
 func (t *Target) Measurable() bool { return t.Skipped == "" && t.Error == nil }
 
-// Warn adds a warning unless one with the id is there already.
+// Warn adds a warning, unless the target already has one with that id.
 func (t *Target) Warn(id, message string) {
 	if !t.HasWarning(id) {
 		t.Warnings = append(t.Warnings, Warning{id, message})
 	}
 }
 
-// Warning is something that was forgiven, or that bears on a number.
+// Warning is a problem that mcpfine tolerated, or a fact that affects a figure.
 type Warning struct {
 	ID      string `json:"id" mask:"no"`
 	Message string `json:"message"`
@@ -238,25 +239,30 @@ type Warning struct {
 type Failure struct {
 	Step    string `json:"step" mask:"no"`
 	Message string `json:"message"`
-	// Status is how the process ended by itself, and Stderr the end of what it wrote there.
+	// Status is the exit status if the process exited by itself, and Stderr is the end of its stderr.
 	Status string `json:"status,omitzero" mask:"no"`
 	Stderr string `json:"stderr,omitzero"`
-	// Cause is the line of Stderr that says why the process ended, if one could be told.
+	// Cause is the line of Stderr that explains the exit, if mcpfine could identify one.
 	Cause string `json:"cause,omitzero"`
 }
 
+// Error returns the step and the problem, then what the server said, and then any advice.
 func (f *Failure) Error() string {
-	text := f.Step + ": " + f.Message
+	problem, advice, hasAdvice := strings.Cut(f.Message, "; ")
+	text := f.Step + ": " + problem
 	if f.Status != "" {
 		text += " (" + f.Status + ")"
 	}
 	if f.Cause != "" {
 		text += ": " + f.Cause
 	}
+	if hasAdvice {
+		text = strings.TrimSuffix(text, ".") + "; " + advice
+	}
 	return text
 }
 
-// Protocol is what was spoken.
+// Protocol describes the protocol that was used with a server.
 type Protocol struct {
 	Era                string   `json:"era" mask:"no"`
 	Version            string   `json:"version"`

@@ -1,14 +1,14 @@
 package record
 
-// Registry is a tally of the servers in a registry, each at its latest version.
+// Registry counts the servers in a registry, each at its latest version.
 type Registry struct {
 	Source string `json:"source"`
-	// Complete is false if the crawl broke off, and Problem then says why. The counts are of what was read.
+	// Complete is false if the download stopped early, and Problem then says why. The counts cover only the pages that were read.
 	Complete bool   `json:"complete"`
 	Problem  string `json:"problem,omitzero"`
 	Pages    int    `json:"pages"`
 	Servers  int    `json:"servers"`
-	// ByInstall counts servers. The other three count entries, of which a server may have several.
+	// ByInstall counts servers. The other three maps count packages and remotes, and a server can have several of each.
 	ByInstall           map[string]int `json:"by_install"`
 	PackagesByRegistry  map[string]int `json:"packages_by_registry"`
 	PackagesByTransport map[string]int `json:"packages_by_transport"`

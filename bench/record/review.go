@@ -1,17 +1,17 @@
 package record
 
-// Action is something that a review finds worth doing about a target.
+// Action is a fix that review recommends for a target.
 type Action struct {
 	ID      string `json:"id" mask:"no"`
 	Message string `json:"message"`
-	// Command proves the gain, or shows what to change.
+	// Command measures the saving, or shows what to change.
 	Command string `json:"command,omitzero"`
-	// SavesTokens, of those passed on, and SavesBytes are absent unless the gain was counted.
+	// SavesTokens counts tokens sent to the model. It and SavesBytes are absent unless the saving was counted.
 	SavesTokens int   `json:"saves_tokens,omitzero"`
 	SavesBytes  int64 `json:"saves_bytes,omitzero"`
-	// Priority only orders the actions of a run, the highest first.
+	// Priority is only used to sort the actions, highest first.
 	Priority float64 `json:"priority"`
 }
 
-// ActionNoTools is the only action of a server that lists nothing. Its review cannot pass.
+// ActionNoTools is the only action for a server that lists nothing. The review of such a server cannot pass.
 const ActionNoTools = "no-tools"

@@ -28,39 +28,39 @@ const (
 	Duplicate      = "text that repeats structuredContent"
 )
 
-// Saving is what removing one cause saves, found by removing it and counting again.
+// Saving is the number of tokens saved by removing one cause. It is measured by removing the cause and counting again.
 type Saving struct {
 	Cause string `json:"cause" mask:"no"`
-	// Safe savings sum to Tools.RemovableTokens. The others are the author's call.
+	// Safe savings add up to Tools.RemovableTokens. The others are optional, because the author may have a reason to keep the text.
 	Safe   bool `json:"safe"`
 	Tokens int  `json:"tokens"`
-	// ModelTokens is the saving within what hosts pass on. The first release did not count it.
+	// ModelTokens is the saving in the tokens that are sent to the model. The first release did not count it.
 	ModelTokens *int   `json:"model_tokens,omitzero"`
 	Count       int    `json:"count"`
 	Advice      string `json:"advice" mask:"no"`
 	// Snippet is code that makes the change, if the server's SDK is known.
 	Snippet string `json:"snippet,omitzero"`
-	// Places holds the tools that gain most.
+	// Places has the tools with the largest savings.
 	Places []Place `json:"places,omitempty"`
 }
 
-// Place is one tool's part of a saving, with its first paths.
+// Place is one tool's share of a saving, with the first few JSON paths.
 type Place struct {
 	Tool   string   `json:"tool"`
 	Tokens int      `json:"tokens"`
 	Paths  []string `json:"paths"`
 }
 
-// Path is one member of a definition. Its parts, if it has any, sum to its tokens.
+// Path is one member of a tool definition. If it has parts, they add up to its tokens.
 type Path struct {
 	Key    string `json:"key"`
 	Tokens int    `json:"tokens"`
 	Parts  []Path `json:"parts,omitempty"`
-	// Folded is how many members a path stands for, if it is the rest of a long list.
+	// Folded is the number of members that the path sums up, if it represents the rest of a long list.
 	Folded int `json:"folded,omitzero"`
 }
 
-// OwnKey names the part of a path that is its own key and colon.
+// OwnKey is the name of the part that counts a path's own key and colon.
 const OwnKey = "(key)"
 
 // Fold keeps the first paths and sums the rest into one.

@@ -2,17 +2,17 @@ package record
 
 import "github.com/mcpfine/mcpfine/internal/stat"
 
-// Timing is a sample of times, in the order of the rounds, with its summary.
+// Timing holds time samples in the order of the rounds, with their summary statistics.
 type Timing struct {
 	SamplesMS []float64 `json:"samples_ms"`
-	// Rounds says which round each sample is from, counting from 0. It is absent if none was missed.
+	// Rounds has the round of each sample, starting at 0. It is absent if no round was missed.
 	Rounds   []int   `json:"rounds,omitempty"`
 	MedianMS float64 `json:"median_ms"`
-	// IntervalMS is the median's 95% interval, absent below six samples.
+	// IntervalMS is the 95% confidence interval of the median. It needs at least six samples.
 	IntervalMS []float64 `json:"interval_ms,omitempty"`
 	MinMS      float64   `json:"min_ms"`
 	P95MS      float64   `json:"p95_ms"`
-	// Failed counts launches that gave no time. They are never in the samples.
+	// Failed is the number of launches that failed. They are not among the samples.
 	Failed int `json:"failed,omitzero"`
 }
 
@@ -34,7 +34,7 @@ func TimingOf(series stat.Series) *Timing {
 	return timing
 }
 
-// Series gives the samples by round. It is safe on nil.
+// Series returns the samples by round. The receiver may be nil.
 func (t *Timing) Series() stat.Series {
 	if t == nil {
 		return nil
@@ -42,8 +42,8 @@ func (t *Timing) Series() stat.Series {
 	return stat.NewSeries(t.SamplesMS, t.Rounds)
 }
 
-// NoteFailures counts launches that gave no time. The rounds are then listed even if only the last were missed,
-// since failures without rounds mean that nobody knows which.
+// NoteFailures records the number of failed launches. It then lists the rounds even if only the last ones were missed,
+// because failures without Rounds mean that the samples cannot be paired.
 func (t *Timing) NoteFailures(failed int) {
 	t.Failed = failed
 	for round := len(t.Rounds); round < len(t.SamplesMS) && failed > 0; round++ {

@@ -6,7 +6,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Listing is the weight of a list of definitions. Tokens is the sum over Items, and also over ByKey.
+// Listing is the token count of a list of definitions. Tokens is the sum over Items, and also over ByKey.
 type Listing struct {
 	Count  int            `json:"count"`
 	Tokens int            `json:"tokens"`
@@ -14,12 +14,12 @@ type Listing struct {
 	Items  []Item         `json:"items,omitempty"`
 }
 
-// Tools is the weight of a server's catalogue.
+// Tools is the token count of a server's tool list.
 type Tools struct {
 	Listing
-	// ModelTokens counts name, description and inputSchema alone, which is what hosts pass on.
+	// ModelTokens counts only name, description and inputSchema, which hosts send to the model.
 	ModelTokens int `json:"model_tokens"`
-	// DeferredTokens counts the names and the instructions, which is what a deferring host loads first.
+	// DeferredTokens counts the names and the instructions, which a host with tool search sends up front.
 	DeferredTokens int `json:"deferred_tokens"`
 	// RemovableTokens is the sum of the safe savings.
 	RemovableTokens int      `json:"removable_tokens"`
@@ -28,33 +28,33 @@ type Tools struct {
 	RemovableModelTokens *int `json:"removable_model_tokens,omitzero"`
 	// SDK is python, typescript or go, if that is known.
 	SDK string `json:"sdk,omitzero" mask:"no"`
-	// ServerClass is FastMCP or MCPServer, if a Python server's source shows which it is made of.
+	// ServerClass is FastMCP or MCPServer, if a Python server's source shows which class it uses.
 	ServerClass string `json:"server_class,omitzero" mask:"no"`
-	// Descriptions are the heaviest that were found in the server's source.
+	// Descriptions has the longest descriptions that were found in the server's source.
 	Descriptions []Description `json:"descriptions,omitempty"`
-	// ByRule is set where the target has a host whose way with tools is known.
+	// ByRule is set if mcpfine knows how the target's host presents tools.
 	ByRule *HostRule `json:"by_rule,omitzero"`
 	// Rendered has the count for each model that was named.
 	Rendered []Rendering `json:"rendered,omitempty"`
-	// LeftOut counts the tools that a filter kept out of all these figures.
+	// LeftOut is the number of tools that a filter excluded from all these figures.
 	LeftOut int `json:"left_out,omitzero"`
-	// LeftOutNames names them. The first two releases did not.
+	// LeftOutNames has their names. The first two releases did not record them.
 	LeftOutNames []string `json:"left_out_names,omitempty"`
-	// Incomplete is true of a saved reply that is only a page of its list.
+	// Incomplete is true for a saved response that is only one page of the list.
 	Incomplete bool `json:"incomplete,omitzero"`
-	// Varies is set if the list differed between launches. All else here is of the usual list.
+	// Varies is set if the list differed between launches. The other fields then describe the most common list.
 	Varies *Variation `json:"varies,omitzero"`
 }
 
-// HostRule is what a host loads first of a server's tools and instructions, counted by its rule and without running it.
+// HostRule is what a host sends up front of a server's tools and instructions. It is calculated without running the host.
 type HostRule struct {
 	Host   string `json:"host" mask:"no"`
 	Tokens int    `json:"tokens"`
-	// Defers is true if a tool's definition joins the conversation only when it is used.
+	// Defers is true if the host only adds a tool's definition to the conversation when the tool is used.
 	Defers bool `json:"defers,omitzero"`
 }
 
-// Description is one of a tool or an argument, with the file and line where it is written.
+// Description is the description of a tool or an argument, with the file and line that define it.
 type Description struct {
 	Tool   string `json:"tool"`
 	Path   string `json:"path"`
@@ -62,7 +62,7 @@ type Description struct {
 	Source string `json:"source"`
 }
 
-// Variation is the range of the lists that a server gave.
+// Variation describes how a server's tool list varied between launches.
 type Variation struct {
 	Launches int `json:"launches"`
 	// Lists counts the different lists, and Empty the launches that listed no tools.
@@ -72,7 +72,7 @@ type Variation struct {
 	MaxTools  int `json:"max_tools"`
 	MinTokens int `json:"min_tokens"`
 	MaxTokens int `json:"max_tokens"`
-	// MaxToolTokens is the heaviest tool of any list.
+	// MaxToolTokens is the size of the largest tool in any of the lists.
 	MaxToolTokens int `json:"max_tool_tokens"`
 }
 
@@ -83,25 +83,25 @@ type Item struct {
 	ModelTokens int            `json:"model_tokens,omitzero"`
 	ByKey       map[string]int `json:"by_key"`
 	Definition  jsontext.Value `json:"definition,omitzero"`
-	// Paths is kept for the heaviest tools and those asked for.
+	// Paths is only stored for the largest tools, and for those that the user asked about.
 	Paths []Path `json:"paths,omitempty"`
 }
 
-// Text is decoded text that a model would read, white space included.
+// Text is decoded text as a model would read it, including whitespace.
 type Text struct {
 	Characters int    `json:"characters"`
 	Tokens     int    `json:"tokens"`
 	Text       string `json:"text"`
 }
 
-// What a payload answers.
+// The kinds of request that produce a payload.
 const (
-	KindResource = "resource" // a listed resource was read
-	KindCall     = "call"     // the user named a tool to call
-	KindProbe    = "probe"    // something that does not exist was asked for
+	KindResource = "resource" // reading a listed resource
+	KindCall     = "call"     // a tool call that the user gave
+	KindProbe    = "probe"    // a request for something that does not exist
 )
 
-// What came back.
+// The outcomes of a request.
 const (
 	OutcomeResult        = "result"
 	OutcomeToolError     = "tool error"
@@ -115,32 +115,32 @@ const (
 	FormText       = "text"
 	FormStructured = "structured"
 	FormBoth       = "both"
-	// FormHeavier is only a rule: each result counts as the heavier of its two forms.
+	// FormHeavier is only used as a rule: each result is counted in the larger of its two forms.
 	FormHeavier = "heavier"
 )
 
-// PathTokens is the weight of one JSON path in a result, summed over the items of its arrays.
+// PathTokens is the token count of one JSON path in a result, summed over array items.
 type PathTokens struct {
 	Path   string `json:"path"`
 	Tokens int    `json:"tokens"`
 }
 
-// Payload is the reply to one read or call.
+// Payload is the response to one resource read or tool call.
 type Payload struct {
 	Kind    string `json:"kind" mask:"no"`
 	Name    string `json:"name"`
 	Outcome string `json:"outcome" mask:"no"`
-	// ErrorExpected is true of a call whose expectation asks for an error.
+	// ErrorExpected is true if the user expected the call to return an error.
 	ErrorExpected bool `json:"error_expected,omitzero"`
 	// Body is absent when there was no reply.
 	Body *Text `json:"body,omitzero"`
 	// Form says which form Body is, for a result that has structuredContent.
 	Form string `json:"form,omitzero" mask:"no"`
-	// ByPath sums to the tokens of Body, the heaviest first. A result without JSON has none.
+	// ByPath adds up to the tokens of Body, largest first. It is empty if the result is not JSON.
 	ByPath []PathTokens `json:"by_path,omitempty"`
 	// BinaryBytes is the decoded size of images, audio and blobs, which are not counted as tokens.
 	BinaryBytes int `json:"binary_bytes,omitzero"`
-	// EnvelopeTokens counts the whole result or error as compact JSON, less binary data, and is the sum over ByKey.
+	// EnvelopeTokens counts the whole result or error as compact JSON, without binary data. It is the sum over ByKey.
 	EnvelopeTokens int            `json:"envelope_tokens,omitzero"`
 	ByKey          map[string]int `json:"by_key,omitempty"`
 	Envelope       jsontext.Value `json:"envelope,omitzero"`
@@ -148,12 +148,12 @@ type Payload struct {
 	Savings        []Saving       `json:"savings,omitempty"`
 }
 
-// Failed reports whether the reply is an error of either kind.
+// Failed reports whether the response is a tool error or a protocol error.
 func (p *Payload) Failed() bool {
 	return p.Outcome == OutcomeToolError || p.Outcome == OutcomeProtocolError
 }
 
-// Definitions are those of the items, in order.
+// Definitions returns the items' definitions, in order.
 func (l *Listing) Definitions() []jsontext.Value {
 	definitions := make([]jsontext.Value, len(l.Items))
 	for i, item := range l.Items {
@@ -174,5 +174,5 @@ func FoldPaths(paths []PathTokens, most int) []PathTokens {
 	return append(slices.Clone(paths[:most]), rest)
 }
 
-// OtherPaths stands for those that FoldPaths has summed.
+// OtherPaths is the name of the entry in which FoldPaths sums up the rest.
 const OtherPaths = "(other paths)"

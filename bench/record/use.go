@@ -1,38 +1,38 @@
 package record
 
-// Load is a server under repeated requests. Requests that succeeded or timed out are timed.
+// Load is the result of a load test. Latency covers the requests that succeeded or timed out.
 type Load struct {
-	// Requests counts all that were sent after the first, and Errors those of them that failed.
+	// Requests is the number of requests sent after the first, and Errors is how many of them failed.
 	Requests     int            `json:"requests"`
 	Errors       int            `json:"errors"`
 	ErrorsByKind map[string]int `json:"errors_by_kind,omitempty"`
-	// Unsent counts requests that were due at a fixed rate and were still waiting when the time was up.
+	// Unsent is the number of requests that were due at a fixed rate, but were still queued when the test ended.
 	Unsent int      `json:"unsent,omitzero"`
 	Asked  []string `json:"asked"`
-	// NeverAnswered names those of Asked that failed every time.
+	// NeverAnswered names the requests in Asked that failed every time.
 	NeverAnswered []string `json:"never_answered,omitempty"`
 	Seconds       float64  `json:"seconds"`
 	Concurrency   int      `json:"concurrency"`
 	Rate          float64  `json:"rate,omitzero"`
-	// PerSecond counts successes.
+	// PerSecond is the rate of successful requests.
 	PerSecond float64  `json:"per_second"`
 	FirstMS   *float64 `json:"first_ms,omitzero"`
-	// TimeoutsTimed is true if Latency holds time-outs. The first release left them out.
+	// TimeoutsTimed is true if Latency includes timeouts. The first release excluded them.
 	TimeoutsTimed bool `json:"timeouts_timed,omitzero"`
 	// Latency is absent if no request was timed.
 	*Latency
 	// TokensPerResult is the mean over a sample of the results.
 	TokensPerResult *float64 `json:"tokens_per_result,omitzero"`
-	// ServerCPUMS is what the server used during the load, less what it uses in as long a time when idle. It is absent
-	// where that hides it. The idle share is of one core. All three are absent for a server that mcpfine did not start.
+	// ServerCPUMS is the server's CPU time during the test, minus what it would have used when idle. It is absent if idle use is
+	// too high to subtract reliably. IdleCPUPercent is a share of one core. All three fields need a server that mcpfine started.
 	ServerCPUMS       *float64 `json:"server_cpu_ms,omitzero"`
 	IdleCPUPercent    *float64 `json:"idle_cpu_percent,omitzero"`
 	MemoryGrowthBytes *int64   `json:"memory_growth_bytes,omitzero"`
-	// Stall is the longest time in which the server answered nothing, if that stands out.
+	// Stall is the longest period without any response, if it was unusually long.
 	Stall *Stall `json:"stall,omitzero"`
-	// ParallelFailure says what went wrong with several calls in flight, if calls work one at a time.
+	// ParallelFailure describes what went wrong with concurrent calls, if the same calls work one at a time.
 	ParallelFailure string `json:"parallel_failure,omitzero"`
-	// Slices cut the load by time, and are the samples that compare judges.
+	// Slices splits the test by time. They are the samples that compare uses.
 	Slices []Slice `json:"slices,omitempty"`
 	// ByTool has each tool that was called, in the order of the calls.
 	ByTool []ToolLoad `json:"by_tool,omitempty"`
@@ -46,11 +46,11 @@ type ToolLoad struct {
 	ErrorsByKind map[string]int `json:"errors_by_kind,omitempty"`
 	// Latency is absent if no call was timed.
 	*Latency
-	// Slices are absent for the only tool of a load, since they are the load's own.
+	// Slices is absent if the test called only one tool, because it would equal Load.Slices.
 	Slices []Slice `json:"slices,omitempty"`
 }
 
-// SeveralTools is ByTool, unless that says no more than the whole does. It may be called on nil.
+// SeveralTools returns ByTool if more than one tool was called, and otherwise nil. The receiver may be nil.
 func (l *Load) SeveralTools() []ToolLoad {
 	if l == nil || len(l.ByTool) < 2 {
 		return nil
@@ -58,14 +58,14 @@ func (l *Load) SeveralTools() []ToolLoad {
 	return l.ByTool
 }
 
-// Stall is a time in which requests were waiting and none was answered.
+// Stall is a period in which requests were waiting and none was answered.
 type Stall struct {
 	MS float64 `json:"ms"`
-	// TimedOut is true if it did not end before the client gave up.
+	// TimedOut is true if the stall lasted until the client gave up.
 	TimedOut bool `json:"timed_out,omitzero"`
 }
 
-// Slice is the requests that were due in one stretch of a load.
+// Slice covers the requests that were due in one period of a load test.
 type Slice struct {
 	Requests int     `json:"requests"`
 	Errors   int     `json:"errors"`
@@ -86,7 +86,7 @@ type Latency struct {
 	Counts    []int64   `json:"counts"`
 }
 
-// Tap is what passed between hosts and one server.
+// Tap summarizes the traffic between hosts and one server.
 type Tap struct {
 	Clients  []Client   `json:"clients"`
 	Received []Received `json:"received"`
@@ -101,7 +101,7 @@ type Client struct {
 	Sessions int    `json:"sessions"`
 }
 
-// Received is the messages of one method that the server was sent.
+// Received summarizes the messages with one method that the server received.
 type Received struct {
 	Method string `json:"method"`
 	Count  int    `json:"count"`
@@ -118,9 +118,9 @@ type ToolUse struct {
 	Errors     int     `json:"errors"`
 	Unanswered int     `json:"unanswered,omitzero"`
 	Latency    *Timing `json:"latency,omitzero"`
-	// TokensIn counts the arguments of all calls, and TokensOut the text of all replies.
+	// TokensIn counts the arguments of all calls, and TokensOut counts the text of all results.
 	TokensIn  int `json:"tokens_in"`
 	TokensOut int `json:"tokens_out"`
-	// DefinitionTokens is what the model reads of its definition. It is absent if no listing had the tool.
+	// DefinitionTokens is the part of the definition that is sent to the model. It is absent if no tools/list included the tool.
 	DefinitionTokens *int `json:"definition_tokens,omitzero"`
 }

@@ -7,11 +7,11 @@ import (
 	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
-// Versus is how a target differs from another that was launched in the same rounds.
+// Versus describes how a target differs from another that was launched in the same rounds.
 type Versus struct {
-	// Reference is the other's id.
+	// Reference is the id of the other target.
 	Reference string `json:"reference" mask:"no"`
-	// Estimator says how the rounds' differences were summed up: HodgesLehmann, or Median in a record of the second release.
+	// Estimator says how the per-round differences were combined: HodgesLehmann, or Median in a record from the second release.
 	Estimator string          `json:"estimator,omitzero" mask:"no"`
 	Startup   *TimeDifference `json:"startup,omitzero"`
 	CPU       *TimeDifference `json:"cpu,omitzero"`
@@ -24,7 +24,7 @@ const (
 	Median        = "median"
 )
 
-// TimeDifference is the typical difference within a round, with its 95% confidence interval. That is absent below six rounds.
+// TimeDifference is the typical difference within a round. Its 95% confidence interval needs at least six rounds.
 type TimeDifference struct {
 	DifferenceMS float64  `json:"difference_ms"`
 	LowMS        *float64 `json:"low_ms,omitzero"`
@@ -32,7 +32,7 @@ type TimeDifference struct {
 	Pairs
 }
 
-// SizeDifference is a TimeDifference of bytes.
+// SizeDifference is like TimeDifference, in bytes.
 type SizeDifference struct {
 	DifferenceBytes float64  `json:"difference_bytes"`
 	LowBytes        *float64 `json:"low_bytes,omitzero"`
@@ -40,15 +40,15 @@ type SizeDifference struct {
 	Pairs
 }
 
-// Pairs describes the rounds in which both targets gave a sample.
+// Pairs describes the rounds in which both targets have a sample.
 type Pairs struct {
 	Rounds int `json:"rounds"`
-	// Ratio is the typical ratio within a round. It is absent if either target ever gave zero.
+	// Ratio is the typical ratio within a round. It is absent if any sample was zero.
 	Ratio         *float64  `json:"ratio,omitzero"`
 	RatioInterval []float64 `json:"ratio_interval,omitempty"`
 }
 
-// less compares two series. It is nil if they share no round.
+// less returns own minus reference, or nil if the two series have no round in common.
 func less(own, reference stat.Series, alpha float64) *TimeDifference {
 	pairs := stat.Pair(reference, own)
 	if len(pairs.Base) == 0 {
@@ -70,11 +70,11 @@ func less(own, reference stat.Series, alpha float64) *TimeDifference {
 	return d
 }
 
-// Less subtracts a timing of the same rounds, round by round. It is nil if they share none.
+// Less subtracts a timing from the same run, round by round. It returns nil if the two have no round in common.
 func (t *Timing) Less(reference *Timing) *TimeDifference { return t.LessAmong(reference, 1) }
 
-// LessAmong is Less for one of several comparisons from which the best will be picked. Its intervals are
-// wider, so that those of all the comparisons hold together with 95% confidence (Bonferroni).
+// LessAmong is like Less, for one of several comparisons from which the best will be picked. Its confidence intervals are
+// wider, so that the intervals of all the comparisons hold together with 95% confidence (Bonferroni).
 func (t *Timing) LessAmong(reference *Timing, comparisons int) *TimeDifference {
 	if !t.knowsItsRounds() || !reference.knowsItsRounds() {
 		return nil
@@ -104,25 +104,28 @@ func (t *Target) against(reference *Target) *Versus {
 	}
 }
 
-// IsConnection is true of a server that was running already when its clock started.
+// IsConnection reports whether the server was already running, so that its time is that of a new connection.
 func (t *Target) IsConnection() bool { return t.Protocol != nil && t.Protocol.Transport != "stdio" }
 
-// IsCalled reports whether a user means this target by the word, which is its name, its id or its server's name.
+// IsCalled reports whether word is the target's name, its id or its server's name.
 func (t *Target) IsCalled(word string) bool {
 	return word != "" && (t.Name == word || t.ID == word || t.Server == word)
 }
 
-// Pair sets each target's Versus, VersusDirect and BeyondRuntime. Targets compare only if they were timed alike in one run.
-// Among those the reference is the one so called, or else the first.
+// Pair sets each target's Versus, VersusDirect and BeyondRuntime. Targets are only compared if they were timed in the same way
+// in the same run. Within such a group, the reference is the target with the given name, or else the first.
 func (r *Run) Pair(reference string) {
 	r.pairWithRuntimes()
 	for _, t := range r.Targets {
-		peers := slices.DeleteFunc(slices.Clone(r.Targets), func(other *Target) bool {
-			return other.Startup == nil || other.Part != t.Part || other.Side != t.Side || other.IsConnection() != t.IsConnection()
-		})
 		t.Versus, t.VersusDirect = nil, nil
 		if t.Startup == nil {
 			continue
+		}
+		var peers []*Target
+		for _, other := range r.Targets {
+			if other.Startup != nil && other.Part == t.Part && other.Side == t.Side && other.IsConnection() == t.IsConnection() {
+				peers = append(peers, other)
+			}
 		}
 		t.Versus = t.against(peers[max(0, slices.IndexFunc(peers, func(other *Target) bool { return other.IsCalled(reference) }))])
 		isDirect := func(other *Target) bool {
@@ -142,7 +145,7 @@ func (r *Run) pairWithRuntimes() {
 	}
 }
 
-// EmptyProgram is the time that the empty program of a target's runtime takes, or nil.
+// EmptyProgram returns the time that an empty program takes on a target's runtime, or nil.
 func (r *Run) EmptyProgram(t *Target) *Timing {
 	for _, runtime := range r.Runtimes {
 		if runtime.Name == t.Runtime {

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// The kinds of part that a start-up is made of.
+// The kinds of part in a breakdown of startup time.
 const (
 	PartLauncher = "launcher"
 	PartRuntime  = "runtime"
@@ -15,27 +15,29 @@ const (
 	PartProtocol = "protocol"
 )
 
-// PartKinds lists the kinds, roughly in the order in which a start meets them.
+// PartKinds returns the kinds, roughly in the order in which they occur during startup.
 func PartKinds() []string {
 	return []string{PartLauncher, PartRuntime, PartPackage, PartOwn, PartWaiting, PartProtocol}
 }
 
-// Why is where a target's start-up goes, and what would shorten it.
+// Why is the breakdown of a target's startup time, with the optimizations that were tried.
 type Why struct {
-	// Runtime is node, python or go. For any other it is absent, and Coarse says why the parts are few.
+	// Runtime is node, python or go. For any other runtime it is absent, and Coarse says why the breakdown has few parts.
 	Runtime string `json:"runtime,omitzero" mask:"no"`
 	Coarse  string `json:"coarse,omitzero"`
-	// Packages counts those that Node or Python loaded, and Files their files. One that took too little time to be seen is no part.
+	// Packages and Files count what Node or Python loaded. A package that loaded too quickly to be measured has no part.
 	Packages int `json:"packages,omitzero"`
 	Files    int `json:"files,omitzero"`
-	// Parts sum to the median of Target.Startup. The longest is first.
+	// CanEnableCompileCache is true for a Node server that has the compile cache off, on a version of Node that supports it.
+	CanEnableCompileCache bool `json:"can_enable_compile_cache,omitzero"`
+	// Parts add up to the median of Target.Startup, and are sorted with the slowest first.
 	Parts []StartPart `json:"parts"`
-	// Flame holds the same time by chain of imports.
+	// Flame has the same time broken down by import chain.
 	Flame []Frame `json:"flame,omitempty"`
-	// Profiled is the start-up of the launches that gave the shares, and Overhead how much longer they took than the others.
+	// Profiled is the startup time of the profiled launches, and Overhead is how much slower they were than the others.
 	Profiled *Timing         `json:"profiled,omitzero"`
 	Overhead *TimeDifference `json:"overhead,omitzero"`
-	// Trials counts the remedies that were timed.
+	// Trials is the number of optimizations that were timed.
 	Trials   int      `json:"trials,omitzero"`
 	Remedies []Remedy `json:"remedies,omitempty"`
 }
@@ -49,21 +51,21 @@ func (w *Why) ByKind() map[string]float64 {
 	return sums
 }
 
-// LargestKind is the kind of part that takes most of the start.
+// LargestKind returns the kind of part that takes the most time.
 func (w *Why) LargestKind() (kind string, ms float64) {
 	sums := w.ByKind()
 	kind = slices.MaxFunc(PartKinds(), func(a, b string) int { return cmp.Compare(sums[a], sums[b]) })
 	return kind, sums[kind]
 }
 
-// StartPart is one part of a start-up.
+// StartPart is one part of a server's startup time.
 type StartPart struct {
 	Name string  `json:"name"`
 	Kind string  `json:"kind" mask:"no"`
 	MS   float64 `json:"ms"`
 	// Via is the chain of imports that leads to it, as in "server.js:4 > sdk > zod".
 	Via string `json:"via,omitzero"`
-	// Files counts what it loads. These times are within MS, whose rest is spent running.
+	// Files is the number of files that it loads. The three times are included in MS, and the rest of MS is spent running code.
 	Files       int     `json:"files,omitzero"`
 	FindingMS   float64 `json:"finding_ms,omitzero"`
 	ReadingMS   float64 `json:"reading_ms,omitzero"`
@@ -78,17 +80,17 @@ type Frame struct {
 	Within []Frame `json:"within,omitempty"`
 }
 
-// What came of a remedy.
+// The outcomes of trying an optimization.
 const (
 	RemedySaves  = "saves"
 	RemedyNoGain = "no gain"
-	// RemedyInconclusive is neither proven nor ruled out.
+	// RemedyInconclusive means that a saving was neither confirmed nor ruled out.
 	RemedyInconclusive = "inconclusive"
 	RemedyFailed       = "failed"
 	RemedyNotTried     = "not tried"
 )
 
-// Remedy is a change that might shorten a start-up.
+// Remedy is an optimization that might reduce startup time.
 type Remedy struct {
 	ID      string `json:"id" mask:"no"`
 	Title   string `json:"title" mask:"no"`
@@ -100,36 +102,36 @@ type Remedy struct {
 	// Before and After are the launches without the change and with it, from the same rounds.
 	Before *Timing `json:"before,omitzero"`
 	After  *Timing `json:"after,omitzero"`
-	// Files are those that it edits. A remedy without any changes how the server is started.
+	// Files lists the files that the optimization edits. If there are none, it changes how the server is started.
 	Files []string `json:"files,omitempty"`
-	// Ceiling marks, in an earlier record, a saving that the real change can at best reach.
+	// Ceiling is only set in older records. It marks a saving that is an upper bound for the real change.
 	Ceiling bool `json:"ceiling,omitzero"`
-	// How is the change to make, a step a line. Reason says why it failed or was not tried.
+	// How describes the change, with one step per line. Reason says why it failed or was not tried.
 	How    string `json:"how"`
 	Reason string `json:"reason,omitzero"`
 }
 
-// Patch is a set of edits that was proven on a copy.
+// Patch is a set of edits that was verified on a copy of the project.
 type Patch struct {
-	// None says why there is none, where one was asked for.
+	// None says why there is no patch, if the user asked for one.
 	None string `json:"none,omitzero"`
-	// Remedy is its id, if it shortens the start. One that makes the catalogue smaller has the tokens that it saves.
+	// Remedy is the optimization's id, for a startup patch. A patch that shrinks the tool list has the tokens that it saves instead.
 	Remedy           string   `json:"remedy,omitzero" mask:"no"`
 	SavesTokens      int      `json:"saves_tokens,omitzero"`
 	SavesModelTokens int      `json:"saves_model_tokens,omitzero"`
 	Files            []string `json:"files,omitempty"`
-	// Unchecked says what the proof has not exercised.
+	// Unchecked says what the verification did not cover.
 	Unchecked string `json:"unchecked,omitzero"`
-	// Diff is for git apply. It is the author's source, and so is never saved in a record.
+	// Diff is the patch, for git apply. It contains the author's source code, so it is never saved in a record.
 	Diff string `json:"-" mask:"no"`
 }
 
-// Cause is a part of the start-up that takes longer in head than in base.
+// Cause is a part of startup that takes longer in head than in base.
 type Cause struct {
 	Name string `json:"name"`
 	Kind string `json:"kind" mask:"no"`
 	Via  string `json:"via,omitzero"`
-	// New is true of a package or file that base does not load.
+	// New is true for a package or file that base does not load.
 	New bool `json:"new,omitzero"`
 	TimeDifference
 }

@@ -1,7 +1,6 @@
 package startup
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,10 +16,10 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
-// A target that keeps failing is dropped, since each failure may take a whole time-out.
+// A target that keeps failing is dropped, because each failure can take a full timeout.
 const maxFailuresInARow = 3
 
-// launch is what one kept launch gave. The times are in milliseconds.
+// launch is the result of one timed launch. The times are in milliseconds.
 type launch struct {
 	round                                 int
 	total, firstReply, handshake, listing float64
@@ -29,7 +28,7 @@ type launch struct {
 	listedNothing                         bool
 }
 
-// timedServer gathers the launches of one job.
+// timedServer collects the launches of one job.
 type timedServer struct {
 	*bench.Job
 	connector *connection.Connector
@@ -39,7 +38,7 @@ type timedServer struct {
 	lastFailure                 error
 }
 
-// newTimedServer finds the era with an untimed launch, unless it is known. It returns nil if the job cannot be timed.
+// newTimedServer detects the protocol version with an untimed launch, unless it is known. It returns nil if the job cannot be timed.
 func newTimedServer(ctx context.Context, job *bench.Job) *timedServer {
 	if !job.Result.Measurable() || ctx.Err() != nil {
 		return nil
@@ -89,7 +88,7 @@ func (t *timedServer) Turn(ctx context.Context, keep bool) {
 
 func between(from, to time.Time) float64 { return stat.Milliseconds(to.Sub(from)) }
 
-// sample launches again when the client was held up, as by a rate limit, since that time is not the server's.
+// sample times one launch. It tries again if the client was delayed, for example by a rate limit, because that is not startup time.
 func (t *timedServer) sample(ctx context.Context, keep bool) error {
 	const maxTries = 4
 	for range maxTries {
@@ -111,10 +110,10 @@ func (t *timedServer) sample(ctx context.Context, keep bool) error {
 		}
 		return nil
 	}
-	return errors.New("every try was held up by a rate limit or a lost session, so none could be timed")
+	return errors.New("every attempt was delayed by a rate limit or an expired session, so none could be timed")
 }
 
-// finish reads all that there is to know of a launch once its clock has stopped, and ends it.
+// finish reads a launch's resource use after its timing has ended, and then stops the server.
 func (t *timedServer) finish(ctx context.Context, s *connection.Connection, listing *wire.Listing) launch {
 	l := launch{
 		round:         t.round,
@@ -125,7 +124,7 @@ func (t *timedServer) finish(ctx context.Context, s *connection.Connection, list
 		usage:         t.usage(s),
 		listedNothing: len(listing.Items) == 0,
 	}
-	if l.usage != nil && s.Process != nil && s.Process.Container == nil { // a server that stays up has a total, which is not one start's
+	if l.usage != nil && s.Process != nil && s.Process.Container == nil { // a server that stays up only has a running CPU total
 		l.cpu = new(stat.Milliseconds(l.usage.CPU))
 	}
 	t.Identify(ctx, s)
@@ -141,7 +140,7 @@ func (t *timedServer) finish(ctx context.Context, s *connection.Connection, list
 	return l
 }
 
-// hasTimedEnoughShutdowns spares the wait for a server that takes long to exit, and is known to have nothing to save.
+// hasTimedEnoughShutdowns reports whether a server that is slow to exit, and is known to be stateless, can now simply be killed.
 func (t *timedServer) hasTimedEnoughShutdowns() bool {
 	const enough, longMS = 6, 50
 	if t.Target.Install == nil || !t.Target.Install.Stateless || len(t.launches) < enough {
@@ -160,11 +159,11 @@ func (t *timedServer) usage(s *connection.Connection) *proc.Usage {
 		usage.Resident, err = container.Memory()
 		if err == nil {
 			usage.Counted = record.CountedByEngine
-			t.Result.Warn(warning.InContainer, "memory is the container's, as its engine counts it, and does not compare with "+
-				"a resident set; the engine gives no processor time")
+			t.Result.Warn(warning.InContainer, "memory is the figure that the container engine reports, which is not comparable "+
+				"with a process's resident memory; CPU time is not available")
 		}
 	}
-	if errors.Is(err, proc.ErrElsewhere) { // no rounds could give it
+	if errors.Is(err, proc.ErrElsewhere) { // more rounds would not help
 		t.Result.CannotObserve(record.AskedMemory, err.Error())
 	}
 	if err != nil {
@@ -190,7 +189,7 @@ func memoryOf(launches []launch) *record.Memory {
 	counted, processes := "", 0
 	for _, l := range launches {
 		if l.usage != nil {
-			if counted != record.CountedSum { // one upper bound makes the whole one
+			if counted != record.CountedSum { // if any sample is an upper bound, so is the result
 				counted = l.usage.Counted
 			}
 			processes = max(processes, l.usage.Processes)
@@ -214,8 +213,13 @@ func memoryOf(launches []launch) *record.Memory {
 }
 
 func (t *timedServer) Summarize() {
-	// A launch that lists nothing, of a server that has tools, has not started.
-	started := slices.DeleteFunc(slices.Clone(t.launches), func(l launch) bool { return l.listedNothing && t.Lists.AtOnce })
+	// If the server normally lists tools, a launch that listed none counts as failed.
+	var started []launch
+	for _, l := range t.launches {
+		if !l.listedNothing || !t.Lists.AtOnce {
+			started = append(started, l)
+		}
+	}
 	result := t.Result
 	result.Startup = timingOf(started, func(l launch) *float64 { return &l.total })
 	result.CPU = timingOf(started, func(l launch) *float64 { return l.cpu })
@@ -236,14 +240,18 @@ func (t *timedServer) Summarize() {
 
 func (t *timedServer) summarizeFailures(failed int) {
 	if t.Result.Startup == nil {
-		t.connector.Record(context.Background(), t.Result, "launch", cmp.Or(t.lastFailure, errors.New("every timed launch listed 0 tools")))
+		err := t.lastFailure
+		if err == nil {
+			err = errors.New("the server listed no tools in any timed launch")
+		}
+		t.connector.Record(context.Background(), t.Result, "launch", err)
 		return
 	}
 	t.Result.Startup.NoteFailures(failed)
 	if t.failed == 0 {
-		return // Lists.Conclude says that they were empty
+		return // Lists.Conclude warns about the empty lists
 	}
 	t.Result.Warnings = slices.DeleteFunc(t.Result.Warnings, func(w record.Warning) bool { return w.ID == warning.FailedLaunches })
-	t.Result.Warn(warning.FailedLaunches, fmt.Sprintf("%d of %d launches failed and are not in the median; the last: %v",
+	t.Result.Warn(warning.FailedLaunches, fmt.Sprintf("%d of %d launches failed and are not included in the median; the last error was: %v",
 		t.failed, t.failed+len(t.launches), t.lastFailure))
 }

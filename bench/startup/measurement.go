@@ -1,4 +1,4 @@
-// Package startup times a server from spawn to its list of tools, and reads its memory.
+// Package startup times a server from spawn to its tools/list response, and measures its memory.
 package startup
 
 import (
@@ -13,11 +13,11 @@ import (
 	"github.com/mcpfine/mcpfine/internal/input"
 )
 
-// Measurement is start-up.
+// Measurement measures startup time and memory.
 var Measurement = bench.Measurement{
 	Name:         bench.MeasureStartup,
 	Title:        "Rounds",
-	Tasks:        []bench.Task{{Stage: bench.Start, Doing: "timing start-up", Run: measure}},
+	Tasks:        []bench.Task{{Stage: bench.Start, Doing: "timing startup", Run: measure}},
 	Settings:     settings,
 	CheckOptions: checkOptions,
 	Metrics:      metrics,
@@ -28,19 +28,19 @@ func settings(o *bench.Options) []bench.Setting {
 	return []bench.Setting{
 		{
 			Flag: "precision", Into: &o.Precision, With: bench.Benchmarks, Idle: bench.TimedLaunches,
-			Usage: "run until no interval reaches further than this from its median, such as 3%",
+			Usage: "keep running until every median is known to within this, such as 3%",
 		},
 		{
 			Flag: "max-time", Into: &o.MaxTime, Default: bench.DefaultMaxTime, Positive: true, With: bench.Benchmarks,
-			Idle:  func(bench.Outline) string { return bench.Unless(o.Precision != nil, "no --precision is asked for") },
-			Usage: "with --precision: how long to try",
+			Idle:  func(bench.Outline) string { return bench.Unless(o.Precision != nil, "it needs --precision") },
+			Usage: "time limit for --precision",
 		},
 	}
 }
 
 func checkOptions(o bench.Options) error {
 	if o.Precision != nil && !(*o.Precision > 0) {
-		return errors.New("--precision must be above 0, such as 3%")
+		return errors.New("--precision must be greater than 0, such as 3%")
 	}
 	return input.AtLeast("--max-time", o.MaxTime, 0)
 }
@@ -52,8 +52,8 @@ func flaw(t *record.Target) string {
 	return ""
 }
 
-// explainedRounds are for a start that is timed only to be explained. They still give a median's interval that one odd round
-// cannot stretch.
+// explainedRounds is used when startup is only timed for review or why. It is the fewest rounds for which one outlier
+// cannot widen the confidence interval of the median.
 const explainedRounds = 9
 
 func isOnlyExplained(s *bench.Step) bool {

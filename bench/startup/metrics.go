@@ -1,7 +1,6 @@
 package startup
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/mcpfine/mcpfine/bench"
@@ -13,7 +12,7 @@ import (
 var metrics = []metric.Metric{
 	{
 		Name:         record.MetricStartup,
-		Label:        "start-up",
+		Label:        "startup time",
 		Unit:         metric.Milliseconds,
 		Measurement:  bench.MeasureStartup,
 		Value:        metric.MedianOf(startupSamples),
@@ -22,7 +21,7 @@ var metrics = []metric.Metric{
 		DefaultLimit: 5,
 		Floor:        metric.Fixed(1),
 		Budget:       "startup",
-		BudgetHelp:   "the median start-up, such as 500ms",
+		BudgetHelp:   "the median startup time, such as 500ms",
 		Partial:      hadFailedLaunches,
 		Unlike:       unlikeStarts,
 	},
@@ -39,14 +38,14 @@ var metrics = []metric.Metric{
 		Floor:        metric.Fixed(1e6),
 		Budget:       "memory",
 		BudgetHelp:   "the median memory, such as 80MB",
-		Worst:        func(t *record.Target) float64 { return *cmp.Or(movedMemory(t), new(float64)) },
-		WorstIs:      "once it has settled",
+		Worst:        memoryAfterWaiting,
+		WorstIs:      "a few seconds after startup",
 		Unlike:       unlikeMemory,
 		Partial:      hadFailedLaunches,
 	},
 	{
 		Name:         record.MetricSettledMemory,
-		Label:        "settled memory",
+		Label:        "memory after a few seconds",
 		Unit:         metric.Bytes,
 		Measurement:  bench.MeasureStartup,
 		Value:        func(t *record.Target) *float64 { return t.Settled.Bytes() },
@@ -68,33 +67,36 @@ func hadFailedLaunches(t *record.Target) bool { return t.Startup != nil && t.Sta
 
 func unlikeStarts(base, head *record.Target) string {
 	if base.Protocol != nil && head.Protocol != nil && base.IsConnection() != head.IsConnection() {
-		return "one side is started and the other only connected to; give two of a kind, or --measure tools"
+		return "one side is a command and the other is a running server; compare two of the same kind, or use --measure tools"
 	}
 	return ""
 }
 
 func unlikeMemory(base, head *record.Target) string {
 	ways := map[string]string{
-		record.CountedOnce:      "counts a shared page once",
-		record.CountedSum:       "counts a shared page for each process",
+		record.CountedOnce:      "counts shared pages once",
+		record.CountedSum:       "counts shared pages once per process",
 		record.CountedFootprint: "is the memory footprint on macOS",
-		record.CountedByEngine:  "is a container engine's figure",
+		record.CountedByEngine:  "comes from a container engine",
 	}
 	before, after := base.Memory.Counted, head.Memory.Counted
 	if before != after {
-		return fmt.Sprintf("base %s, and head %s; measure both in the same way, with this release", ways[before], ways[after])
+		return fmt.Sprintf("the figure for base %s, but the figure for head %s; measure both in the same way with this release",
+			ways[before], ways[after])
 	}
 	return ""
 }
 
-func movedMemory(t *record.Target) *float64 {
+// memoryAfterWaiting returns the memory a few seconds after startup, or 0 if it had not changed significantly by then.
+func memoryAfterWaiting(t *record.Target) float64 {
 	if !t.Settled.Moved() {
-		return nil
+		return 0
 	}
-	return t.Settled.Bytes()
+	return *t.Settled.Bytes()
 }
 
-// unlessMemoryMoved leaves a server that stays as it starts to the test of the memory at its start, which has many more launches.
+// unlessMemoryMoved ignores the later figure if neither side's memory changed after startup. Memory at startup is then the better
+// test, because it has many more samples.
 func unlessMemoryMoved(base, head *record.Target) string {
 	before, after := *base.Settled.Bytes(), *head.Settled.Bytes()
 	switch {

@@ -12,7 +12,8 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// looksUpTo spaces the looks at the intervals. Neighbouring rounds give much the same one, and a few give too rough a one.
+// looksUpTo returns the round counts at which the intervals are checked. Consecutive rounds give almost the same interval,
+// and fewer than 15 give an unreliable one.
 func looksUpTo(most int) (looks []int) {
 	for rounds := 15; rounds < most; rounds += rounds / 4 {
 		looks = append(looks, rounds)
@@ -20,7 +21,7 @@ func looksUpTo(most int) (looks []int) {
 	return looks
 }
 
-// widestPercent is how far the widest interval reaches from its median. It is infinite if a target has none.
+// widestPercent returns how far the widest interval extends from its median. It is infinite if a target has no interval.
 func widestPercent(jobs []*bench.Job) (widest float64) {
 	for _, job := range jobs {
 		s := job.Result.Startup
@@ -35,10 +36,10 @@ func widestPercent(jobs []*bench.Job) (widest float64) {
 	return widest
 }
 
-// isPreciseEnough wants the intervals narrow, and not by luck: the middle half of the samples must be narrow enough to
-// explain them. Stopping at the first narrow interval would give ones that miss the truth too often.
+// isPreciseEnough reports whether the intervals are narrow, and not just by luck: the interquartile range must be small enough to
+// explain them. Stopping at the first narrow interval would give intervals that miss the true median too often.
 func isPreciseEnough(jobs []*bench.Job, percent float64) bool {
-	const reachPerSpread = 2.2 // normal noise gives 1.82; the rest allows for the spread being an estimate too
+	const reachPerSpread = 2.2 // 1.82 for normal noise, plus a margin because the spread is itself an estimate
 	for _, job := range jobs {
 		if s := job.Result.Startup; s != nil && job.Result.Error == nil {
 			spread, _ := stats.InterQuartileRange(s.SamplesMS)
@@ -50,7 +51,7 @@ func isPreciseEnough(jobs []*bench.Job, percent float64) bool {
 	return widestPercent(jobs) <= percent
 }
 
-// untilPrecise has the rounds go on until the intervals are narrow enough. conclude says how that went.
+// untilPrecise makes the rounds continue until the intervals are narrow enough. conclude returns the outcome afterwards.
 func untilPrecise(s *bench.Step, rounds *bench.Rounds) (conclude func(context.Context) *record.Precision) {
 	started, limit := time.Now(), cmp.Or(s.MaxTime, bench.DefaultMaxTime)
 	const mostRounds = 100_000

@@ -12,15 +12,15 @@ import (
 	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
-// Time times every job from spawn, or for a URL from a new connection, to tools/list. The empty program of
-// each job's runtime joins the rounds, and is returned. Calls from several goroutines take turns.
+// Time times every job from spawn, or from a new connection for a URL, to tools/list. An empty program for each job's runtime
+// is timed in the same rounds, and those timings are returned. Concurrent calls run one at a time.
 func Time(ctx context.Context, jobs []*bench.Job, rounds bench.Rounds) (runtimes []*record.Runtime) {
-	quiet.Alone(ctx, func() { runtimes = play(ctx, jobs, rounds) })
+	quiet.Alone(ctx, func() { runtimes = runRounds(ctx, jobs, rounds) })
 	return runtimes
 }
 
-func play(ctx context.Context, jobs []*bench.Job, rounds bench.Rounds) (runtimes []*record.Runtime) {
-	var contenders, companions, goingOn []bench.Contender
+func runRounds(ctx context.Context, jobs []*bench.Job, rounds bench.Rounds) (runtimes []*record.Runtime) {
+	var contenders, companions, withMoreRounds []bench.Contender
 	further := bench.Rounds{Seed: rounds.Seed, Progress: rounds.Progress}
 	for _, job := range jobs {
 		timed := newTimedServer(ctx, job)
@@ -33,7 +33,7 @@ func play(ctx context.Context, jobs []*bench.Job, rounds bench.Rounds) (runtimes
 			companions = append(companions, job.Companion)
 		}
 		if job.MoreRounds > 0 {
-			goingOn = append(goingOn, &limited{timed, job.MoreRounds})
+			withMoreRounds = append(withMoreRounds, &limited{timed, job.MoreRounds})
 			further.Most = max(further.Most, job.MoreRounds)
 		}
 		install := job.Target.Install
@@ -48,11 +48,11 @@ func play(ctx context.Context, jobs []*bench.Job, rounds bench.Rounds) (runtimes
 		}
 	}
 	rounds.Play(ctx, append(contenders, companions...))
-	further.Play(ctx, goingOn)
+	further.Play(ctx, withMoreRounds)
 	return runtimes
 }
 
-// limited takes only so many turns.
+// limited wraps a contender so that it is only sampled a limited number of times.
 type limited struct {
 	bench.Contender
 	turns int

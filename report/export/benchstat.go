@@ -14,8 +14,8 @@ import (
 
 var unsafeInBenchmarkName = regexp.MustCompile(`[^\pL\pN._+@#-]+`)
 
-// Benchstat writes every sample in Go's benchmark format. The sides of a comparison share
-// their names and differ in the key "side", for benchstat -col side.
+// Benchstat writes every sample in Go's benchmark format. The two sides of a comparison have the same
+// name and differ in the key "side", for use with benchstat -col side.
 func Benchstat(r *section.Run, w io.Writer) error {
 	writer := benchfmt.NewWriter(w)
 	exact := benchfmt.UnitMetadataKey{Unit: "tokens", Key: "assume"}

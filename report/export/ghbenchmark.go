@@ -13,7 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/section"
 )
 
-// GitHubBenchmark writes the customSmallerIsBetter JSON of github-action-benchmark. Throughput, where more is better, is left out.
+// GitHubBenchmark writes the customSmallerIsBetter JSON of github-action-benchmark. It omits throughput, where higher is better.
 func GitHubBenchmark(r *section.Run, w io.Writer) error {
 	type result struct {
 		Name  string  `json:"name"`

@@ -54,8 +54,8 @@ func (s *junitSuite) add(f finding.Finding) {
 	s.Cases = append(s.Cases, c)
 }
 
-// JUnit writes a test case for each finding that the verdict rests on. One that decides the
-// verdict stays even if its target is not shown.
+// JUnit writes a test case for each finding behind the verdict. A finding that makes the run fail is included
+// even if --select hides its target.
 func JUnit(r *section.Run, findings []finding.Finding, w io.Writer) error {
 	suite := &junitSuite{Name: "mcpfine"}
 	for _, f := range findings {

@@ -12,11 +12,11 @@ import (
 	"github.com/mcpfine/mcpfine/report/section"
 )
 
-// Pprof writes the flame graphs as a profile that go tool pprof and speedscope open. Each target is a root.
+// Pprof writes the flame graphs as a profile for go tool pprof or speedscope. Each target is a root frame.
 func Pprof(r *section.Run, w io.Writer) error {
 	explained := r.Having(section.IsExplained)
 	if len(explained) == 0 {
-		return errors.New("this run has no profile; make one with: mcpfine why TARGET")
+		return errors.New("this run has no startup profile; create one with: mcpfine why TARGET")
 	}
 	p := &profileBuilder{locations: map[string]*profile.Location{}}
 	p.SampleType = []*profile.ValueType{{Type: "wall", Unit: "nanoseconds"}}

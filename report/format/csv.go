@@ -13,7 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// csvText keeps a spreadsheet from taking text for a formula.
+// csvText escapes text so that a spreadsheet does not run it as a formula.
 func csvText(text string) string {
 	text = show.Inert(text)
 	if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
@@ -22,9 +22,11 @@ func csvText(text string) string {
 	return text
 }
 
-// CSV gives numbers bare, with units in the headings. What was not measured is empty.
+// CSV writes plain numbers, with their units in the column names. A value that was not measured is left empty.
 func CSV(t *table.Table, w io.Writer) error {
-	t = cmp.Or(t.WithHidden, t)
+	if t.WithHidden != nil {
+		t = t.WithHidden
+	}
 	rows := slices.DeleteFunc(slices.Clone(t.Rows), func(row []table.Cell) bool { return row[0].NotInCSV })
 	records := make([][]string, 1+len(rows))
 	for i, c := range t.Columns {
@@ -36,6 +38,7 @@ func CSV(t *table.Table, w io.Writer) error {
 	return csv.NewWriter(w).WriteAll(records)
 }
 
+// csvHeadings returns the CSV column names for one column of the table.
 func csvHeadings(c table.Column) (headings []string) {
 	if !c.Numeric() {
 		return []string{csvText(cmp.Or(c.Plain, c.Title))}
@@ -46,7 +49,7 @@ func csvHeadings(c table.Column) (headings []string) {
 	return headings
 }
 
-// csvFields gives one field for each of the column's headings.
+// csvFields returns one field for each name that csvHeadings returns.
 func csvFields(c table.Column, content table.Cell) []string {
 	if !c.Numeric() {
 		return []string{csvText(cmp.Or(content.Plain, content.Text))}

@@ -12,23 +12,23 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// Brackets and stars are braced, since after a row's end they would be taken for its option.
+// Brackets and stars are put in braces, because LaTeX would read them as an option of the \\ that ends the previous row.
 var latexEscapes = strings.NewReplacer(
 	`\`, `\textbackslash{}`, "{", `\{`, "}", `\}`, "$", `\$`, "&", `\&`, "#", `\#`, "%", `\%`, "_", `\_`,
 	"^", `\textasciicircum{}`, "~", `\textasciitilde{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
 	"[", "{[}", "]", "{]}", "*", "{*}", "--", "-{}-", "…", `\ldots{}`, "·", `\textperiodcentered{}`, "–", "--", "−", "$-$",
 )
 
-// LaTeXText keeps text inert in LaTeX.
+// LaTeXText escapes text for LaTeX.
 func LaTeXText(text string) string { return latexEscapes.Replace(show.Inert(text)) }
 
-// Lengths are in points. The column is that of LaTeX's own two-column article, which is narrower than most journals'.
+// Lengths are in points. latexColumn is the column width of LaTeX's two-column article class, which is narrower than most journals'.
 const (
 	latexColumn = 229
 	latexGap    = 6
 )
 
-// latexWidth errs on the wide side of Computer Modern at 8 points, which is wider than Times.
+// latexWidth estimates the width of text in 8-point Computer Modern, which is wider than Times. It errs on the wide side.
 func latexWidth(text string) (width float64) {
 	for _, r := range show.Inert(text) {
 		switch {
@@ -49,7 +49,7 @@ func latexWidth(text string) (width float64) {
 	return width
 }
 
-// pieces cuts a text wherever a line may end: after spaces and punctuation, and within very long words.
+// pieces splits text wherever a line may break: after spaces and punctuation, and inside very long words.
 var pieces = lazy.Regexp(`[^ /_.:=,+-]{0,11}[ /_.:=,+-]+|[^ /_.:=,+-]{1,12}`)
 
 func widest(texts []string) (width float64) {
@@ -59,12 +59,12 @@ func widest(texts []string) (width float64) {
 	return width
 }
 
-// paperColumn is one column as a paper has it: bare numbers under a heading with their unit.
+// paperColumn is a column in the style of a paper: plain numbers, with their unit in the heading.
 type paperColumn struct {
 	numeric bool
-	heading []string // its lines
+	heading []string // one element per line
 	cells   []string
-	// natural is its width with no cell broken, least that with all broken, and width what it is given.
+	// natural is the width with no cell wrapped, least is the width with every cell wrapped, and width is the one chosen.
 	natural, least, width float64
 }
 
@@ -106,7 +106,7 @@ func unitOf(c table.Column) string {
 
 const (
 	paperNotMeasured = "n/m"
-	paperNoClear     = "n/c"
+	paperNoClear     = "n/s"
 )
 
 var paperNumbers = strings.NewReplacer(" to -", " to −", " to +", " to +", " to ", "–", "-", "−")
@@ -129,14 +129,14 @@ func forPaper(c table.Cell, numeric bool, unit string) string {
 	if unit != "" {
 		c.Text = strings.ReplaceAll(strings.ReplaceAll(c.Text, " "+unit, ""), unit, "")
 	}
-	if strings.HasPrefix(c.Text, "-") { // a dash between two numbers would read as a sign
+	if strings.HasPrefix(c.Text, "-") { // keep "to" in a negative range, where a dash would look like a minus sign
 		return strings.ReplaceAll(c.Text, "-", "−")
 	}
 	return paperNumbers.Replace(c.Text)
 }
 
-// LaTeX is a float that needs only booktabs. Text wraps to fit the width; if that is not enough the minor
-// columns go, and then the rest continue in further blocks. Rows that a page cannot hold continue in further floats.
+// LaTeX returns a table float that needs only the booktabs package. Text wraps to fit the width. If the table is still too wide,
+// its minor columns are dropped, and then it is split into blocks of columns. Rows that do not fit a page continue in another float.
 func LaTeX(t *table.Table, width float64) string {
 	width = cmp.Or(width, latexColumn)
 	var all, major []*paperColumn
@@ -194,7 +194,7 @@ func paperBlocks(columns []*paperColumn, width float64) (blocks [][]*paperColumn
 	return blocks
 }
 
-// breakable lets a line end within a path or a name, which TeX would not hyphenate. Short words stay plain.
+// breakable escapes text and allows line breaks inside long paths and names, which TeX would not hyphenate.
 func breakable(text string) string {
 	const shortWord = 10
 	words := strings.Split(text, " ")

@@ -11,15 +11,15 @@ import (
 )
 
 var (
-	// An underscore inside a word is no emphasis, and tool names are full of them.
+	// An underscore inside a word does not start emphasis, and tool names are full of them, so it is not escaped.
 	markdownSyntax = lazy.Regexp("[\\\\`*\\[\\]<>|&~$]|\\b_+|_+\\b|^[#=+-]+( |$)")
-	// No escape keeps a code host from making these a mention, a reference or a link; a code span does.
+	// GitHub turns these into mentions, references or links even when they are escaped. Only a code span prevents that.
 	markdownLive = lazy.Regexp(`.@|@.|#\d|://|www\.`)
-	// These would end a code span or a cell, or open a tag, so a code span gets look-alikes.
+	// These characters would end a code span or a table cell, or open a tag, so code spans use look-alikes.
 	codeSpanLookalikes = strings.NewReplacer("`", "'", "|", "¦", "<", "‹")
 )
 
-// MarkdownText keeps text inert in a table cell or a paragraph.
+// MarkdownText escapes text for a table cell or a paragraph.
 func MarkdownText(text string) string {
 	words := strings.Split(show.Inert(text), " ")
 	for i, word := range words {
@@ -29,7 +29,7 @@ func MarkdownText(text string) string {
 		}
 		words[i] = markdownSyntax().ReplaceAllStringFunc(word, func(syntax string) string {
 			if i > 0 && strings.ContainsAny(syntax, "#=+-") {
-				return syntax // a heading or a list only at the start of a line
+				return syntax // these only make a heading or a list at the start of a line
 			}
 			return `\` + strings.Join(strings.Split(syntax, ""), `\`)
 		})
@@ -56,7 +56,7 @@ func markdownGrid(t *table.Table) string {
 	return md.String()
 }
 
-// Markdown is the table with all that must travel with it.
+// Markdown returns the table with its notes and caveats.
 func Markdown(t *table.Table) string {
 	if notes := t.Footnotes(); len(notes) > 0 {
 		return markdownGrid(t) + "\n" + MarkdownText(strings.Join(notes, " ")) + "\n"
@@ -64,7 +64,8 @@ func Markdown(t *table.Table) string {
 	return markdownGrid(t)
 }
 
-// MarkdownSection leaves out the sentences that have been said above it. It links to the chart if it is given their folder.
+// MarkdownSection returns the table as a section of a document, without the sentences in said.
+// If charts names a folder, it links to the chart.
 func MarkdownSection(t *table.Table, heading string, said []string, charts string) (text string) {
 	if t.Title != "" {
 		text = heading + " " + MarkdownText(t.Title) + "\n\n"

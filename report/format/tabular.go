@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// latexPageLines is how many lines of 8-point type a page of LaTeX's article holds, less one to spare.
+// latexPageLines is the number of 8-point lines on a page of LaTeX's article class, minus one as a margin.
 const latexPageLines = 56
 
 // tabular is one block of a LaTeX table.
@@ -27,7 +27,7 @@ func (r *tabularRow) add(cell string, lines int) {
 
 func (r *tabularRow) tex() string { return strings.Join(r.cells, " & ") + " \\\\\n" }
 
-// newTabular shares the spare width among the columns that would like more.
+// newTabular lays out a block, and divides the spare width among the columns that have to wrap.
 func newTabular(columns []*paperColumn, width float64) tabular {
 	spare, wanted := width+latexGap, 0.0
 	for _, c := range columns {
@@ -54,7 +54,7 @@ func newTabular(columns []*paperColumn, width float64) tabular {
 	return block
 }
 
-// linesOf is how many lines a text takes when it wraps.
+// linesOf returns the number of lines that text takes when wrapped to the width.
 func linesOf(text string, width float64) (lines int) {
 	room := 0.0
 	for _, piece := range pieces().FindAllString(text, -1) {
@@ -75,7 +75,7 @@ func (b tabular) tex(rows []tabularRow) string {
 	return tex.String() + "\\bottomrule\n\\end{tabular}\n"
 }
 
-// paginate cuts the rows into runs that a page holds, and gives each page those rows in every block.
+// paginate splits the rows into pages. Each page has the same rows of every block.
 func paginate(blocks []tabular, pageLines int) (pages [][]string) {
 	const rules = 2
 	heights := make([]int, len(blocks[0].rows))

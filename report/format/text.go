@@ -13,44 +13,61 @@ import (
 )
 
 const (
-	textWidth = 100
-	gap       = "  "
-	indent    = "    "
+	// DefaultWidth is used when the output is not a terminal.
+	DefaultWidth = 100
+	// Tables are unreadable below minWidth, and long lines of prose are hard to read above maxWidth.
+	minWidth, maxWidth = 40, 120
+
+	gap    = "  "
+	indent = "    "
 )
 
-// Terminal writes for a screen 100 columns wide.
-type Terminal struct{ Colour bool }
+// Terminal formats text for a terminal.
+type Terminal struct {
+	Color bool
+	// Columns is the terminal's width, or 0 if it is unknown.
+	Columns int
+}
 
-// Bold is for a title.
+func (term Terminal) width() int {
+	if term.Columns == 0 {
+		return DefaultWidth
+	}
+	return min(max(term.Columns, minWidth), maxWidth)
+}
+
+// Bold returns text in bold, if color is on.
 func (term Terminal) Bold(text string) string { return term.styled(ansi.Style{}.Bold(), text) }
 
 func (term Terminal) faint(text string) string { return term.styled(ansi.Style{}.Faint(), text) }
 
 func (term Terminal) styled(style ansi.Style, text string) string {
-	if !term.Colour {
+	if !term.Color {
 		return text
 	}
 	return style.Styled(text)
 }
 
-// Paragraph makes a text inert, and wraps it.
-func Paragraph(text string) string { return strings.Join(wrap(show.Inert(text), textWidth), "\n") }
+// Paragraph removes control characters from text, and wraps it.
+func (term Terminal) Paragraph(text string) string {
+	return strings.Join(wrap(show.Inert(text), term.width()), "\n")
+}
 
 // Table writes a table with its title, notes and snippets.
 func (term Terminal) Table(t *table.Table, withFindings bool) string {
 	var lines []string
 	if t.Title != "" {
-		lines = []string{term.Bold(Paragraph(t.Title))}
+		lines = []string{term.Bold(term.Paragraph(t.Title))}
 	}
-	lines = append(lines, layOut(t, term.faint)...)
+	lines = append(lines, term.layOut(t)...)
 	if len(t.Findings) > 0 && withFindings {
-		lines = append(lines, "", Paragraph(strings.Join(t.Findings, " ")))
+		lines = append(lines, "", term.Paragraph(strings.Join(t.Findings, " ")))
 	}
 	for _, note := range t.Notes {
-		lines = append(lines, term.faint(Paragraph(note)))
+		lines = append(lines, term.faint(term.Paragraph(note)))
 	}
 	for _, s := range t.Snippets {
-		lines = append(lines, "", Paragraph(s.Lead))
+		lines = append(lines, "", term.Paragraph(s.Lead))
 		for _, line := range indented(s.Lines) { // never wrapped, so that it can be copied
 			lines = append(lines, show.Inert(line))
 		}
@@ -58,30 +75,31 @@ func (term Terminal) Table(t *table.Table, withFindings bool) string {
 	return strings.Join(lines, "\n") + "\n"
 }
 
-// layOut aligns the table. Long text wraps; if that is not enough, the columns continue in further blocks.
-func layOut(t *table.Table, styleHeading func(string) string) (lines []string) {
+// layOut aligns the table's columns. Long text wraps. If the table is still too wide, it is split into blocks of columns.
+func (term Terminal) layOut(t *table.Table) (lines []string) {
 	t, groups := without(t, func(c table.Column) bool { return c.Grouping })
-	remarkWidth := textWidth - len(indent)
-	if slices.ContainsFunc(t.Columns, func(c table.Column) bool { return c.Unbroken }) {
+	remarkWidth := term.width() - len(indent)
+	listsCommands := slices.ContainsFunc(t.Columns, func(c table.Column) bool { return c.Unbroken })
+	if listsCommands {
 		remarkWidth = math.MaxInt
 	}
 	t, remarks := without(t, func(c table.Column) bool { return c.Beneath })
 	grid := t.Grid(show.Inert)
 	drawBars(t, grid)
-	widths := widths(t, grid)
-	blocks := columnBlocks(widths, len(gap), textWidth)
+	widths := columnWidths(t, grid, term.width())
+	blocks := columnBlocks(widths, len(gap), term.width())
 	for b, block := range blocks {
 		if b > 0 {
 			lines = append(lines, "")
 		}
-		for _, line := range rowLines(t, grid[0], block, widths) {
-			if remarkWidth < textWidth { // a list of commands needs no heading
-				lines = append(lines, styleHeading(line))
+		if !listsCommands { // a list of commands needs no headings
+			for _, line := range rowLines(t, grid[0], block, widths) {
+				lines = append(lines, term.faint(line))
 			}
 		}
 		for r, row := range grid[1:] {
 			if groups != nil && (r == 0 || groups[r] != groups[r-1]) {
-				lines = append(lines, wrap("["+show.Inert(groups[r])+"]", textWidth)...)
+				lines = append(lines, wrap("["+show.Inert(groups[r])+"]", term.width())...)
 			}
 			lines = append(lines, rowLines(t, row, block, widths)...)
 			if remarks != nil && remarks[r] != "" && b == len(blocks)-1 {
@@ -99,7 +117,7 @@ func indented(lines []string) (moved []string) {
 	return moved
 }
 
-// without takes out a column, if there is such a one, and gives its text for each row.
+// without removes the first column that matches, and returns its text for each row. texts is nil if no column matches.
 func without(t *table.Table, chosen func(table.Column) bool) (rest *table.Table, texts []string) {
 	i := slices.IndexFunc(t.Columns, chosen)
 	if i < 0 || len(t.Columns) == 1 {
@@ -113,7 +131,7 @@ func without(t *table.Table, chosen func(table.Column) bool) (rest *table.Table,
 	return rest, texts
 }
 
-// drawBars puts a bar after each cell that has one, and keeps the figures of its column aligned.
+// drawBars adds a bar after each cell that has one, and keeps the numbers in that column aligned.
 func drawBars(t *table.Table, grid [][]string) {
 	const width, eighths = 10, " ▏▎▍▌▋▊▉"
 	for i := range t.Columns {
@@ -130,7 +148,7 @@ func drawBars(t *table.Table, grid [][]string) {
 }
 
 // columnBlocks groups the indexes of the columns that fit side by side. Each block repeats the first column, which
-// names the rows, and takes at least one more, even if that is too wide.
+// names the rows, and has at least one more column, even if that makes it too wide.
 func columnBlocks(widths []int, gap, room int) (blocks [][]int) {
 	block, used := []int{0}, widths[0]
 	for i := 1; i < len(widths); i++ {
@@ -144,44 +162,52 @@ func columnBlocks(widths []int, gap, room int) (blocks [][]int) {
 	return append(blocks, block)
 }
 
-// widths narrows the widest text columns, first gently and then as far as their longest words allow.
-func widths(t *table.Table, grid [][]string) []int {
+// columnWidths narrows the columns until the table fits the room. It first wraps long text, then the headings of numeric
+// columns, and then the text as tightly as it can.
+func columnWidths(t *table.Table, grid [][]string, room int) []int {
 	const (
 		longestWholeWord = 36
 		comfortable      = 20
 		narrowest        = 13
 	)
-	widths := make([]int, len(t.Columns))
-	gentle := make([]int, len(t.Columns))
-	tight := make([]int, len(t.Columns))
-	for i := range widths {
-		longestWord := 0
-		for _, row := range grid {
+	n := len(t.Columns)
+	widths, gentle, wrappedHeadings, tight := make([]int, n), make([]int, n), make([]int, n), make([]int, n)
+	for i, c := range t.Columns {
+		longestWord, widestCell := 0, 0
+		for r, row := range grid {
 			widths[i] = max(widths[i], ansi.StringWidth(row[i]))
+			if r > 0 {
+				widestCell = max(widestCell, ansi.StringWidth(row[i]))
+			}
 			for word := range strings.FieldsSeq(row[i]) {
 				longestWord = max(longestWord, ansi.StringWidth(word))
 			}
 		}
-		gentle[i] = min(max(longestWord, comfortable), longestWholeWord)
-		tight[i] = min(max(longestWord, narrowest), comfortable)
+		gentle[i], wrappedHeadings[i], tight[i] = widths[i], widths[i], widths[i]
+		if !c.Numeric() {
+			gentle[i] = min(max(longestWord, comfortable), longestWholeWord)
+			tight[i] = min(max(longestWord, narrowest), comfortable)
+		} else if hasBars := strings.HasSuffix(grid[0][i], " "); !hasBars {
+			wrappedHeadings[i] = max(widestCell, longestWord, (widths[i]+1)/2)
+		}
 	}
-	tight[0] = gentle[0] // the names of the rows stay whole
-	shrink(t, widths, gentle)
-	shrink(t, widths, tight)
+	tight[0] = gentle[0] // keep the names of the rows whole
+	for _, least := range [][]int{gentle, wrappedHeadings, tight} {
+		shrink(widths, least, room)
+	}
 	return widths
 }
 
-// shrink takes from the widest text column until the table fits, or every text column is down to its least width.
-func shrink(t *table.Table, widths, least []int) {
+// shrink narrows the widest column that is above its least width, until the table fits or no such column is left.
+func shrink(widths, least []int, room int) {
 	total := len(gap) * (len(widths) - 1)
 	for _, width := range widths {
 		total += width
 	}
-	for ; total > textWidth; total-- {
+	for ; total > room; total-- {
 		widest := -1
 		for i, width := range widths {
-			canShrink := !t.Columns[i].Numeric() && width > least[i]
-			if canShrink && (widest < 0 || width > widths[widest]) {
+			if width > least[i] && (widest < 0 || width > widths[widest]) {
 				widest = i
 			}
 		}
@@ -192,7 +218,7 @@ func shrink(t *table.Table, widths, least []int) {
 	}
 }
 
-// rowLines writes the cells of one row that are in the block, on as many lines as the tallest needs.
+// rowLines returns the lines for the cells of one row that are in the block. A row is as tall as its tallest cell.
 func rowLines(t *table.Table, row []string, block, widths []int) (lines []string) {
 	wrapped := make([][]string, len(block))
 	height := 0
@@ -216,11 +242,4 @@ func rowLines(t *table.Table, row []string, block, widths []int) (lines []string
 		lines = append(lines, strings.TrimRight(strings.Join(parts, gap), " "))
 	}
 	return lines
-}
-
-// wrap breaks at spaces. The library would also break flags and names at their hyphens, so it is not shown those.
-func wrap(text string, width int) []string {
-	const standIn = "\ufdd0" // a noncharacter, which no inert text has
-	wrapped := ansi.Wrap(strings.ReplaceAll(text, "-", standIn), width, "")
-	return strings.Split(strings.ReplaceAll(wrapped, standIn, "-"), "\n")
 }

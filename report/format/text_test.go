@@ -54,7 +54,7 @@ func TestTextIsAlignedLeftAndNumbersRight(t *testing.T) {
 	aligned := &table.Table{Columns: []table.Column{table.Label("name"), table.Figure("tokens", "tokens"), table.Label("note")}}
 	aligned.Add(table.Text("日本語"), table.Count(7), table.Text("wide"))
 	aligned.Add(table.Text("a\x1b[2J\nb"), table.Count(12345))
-	if diff := cmp.Diff(want, layOut(aligned, strings.Clone)); diff != "" {
+	if diff := cmp.Diff(want, new(Terminal).layOut(aligned)); diff != "" {
 		t.Errorf("the lines differ (-want +got):\n%s", diff)
 	}
 }
@@ -69,7 +69,7 @@ func TestColumnsThatDoNotFitContinueBesideTheFirst(t *testing.T) {
 		{[]int{10, 43, 44, 5}, [][]int{{0, 1}, {0, 2, 3}}},
 		{[]int{10, 200, 5}, [][]int{{0, 1}, {0, 2}}},
 	} {
-		if got := columnBlocks(c.widths, len(gap), textWidth); !cmp.Equal(got, c.want) {
+		if got := columnBlocks(c.widths, len(gap), DefaultWidth); !cmp.Equal(got, c.want) {
 			t.Errorf("widths %v give the blocks %v, want %v", c.widths, got, c.want)
 		}
 	}
@@ -91,7 +91,7 @@ func TestTablesFit100ColumnsAndKeepNumbersWhole(t *testing.T) {
 			}
 		}
 		wide.Add(row...)
-		lines := layOut(wide, strings.Clone)
+		lines := new(Terminal).layOut(wide)
 		for _, line := range lines {
 			if ansi.StringWidth(line) > 100 {
 				t.Fatalf("%q is %d columns wide", line, ansi.StringWidth(line))

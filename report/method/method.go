@@ -1,10 +1,9 @@
-// Package method says how a run was made.
+// Package method describes how a run was measured.
 package method
 
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,7 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/section"
 )
 
-// Commands repeat the run.
+// Commands returns the commands that repeat the run.
 func Commands(r *section.Run) (commands []string) {
 	for _, part := range r.Parts() {
 		if part.Command != "" {
@@ -23,47 +22,47 @@ func Commands(r *section.Run) (commands []string) {
 	return commands
 }
 
-// Passage is one part of the method, under its heading.
+// Passage is one paragraph of the method, with its heading.
 type Passage struct {
 	Of            section.Method
 	Heading, Text string
 }
 
-// Passages says how the run was made, in enough detail to be cited. It speaks only of what was measured.
+// Passages describes how the run was measured, in enough detail to cite. It omits the measurements that the run did not make.
 func Passages(r *section.Run) (passages []Passage) {
 	for _, p := range []Passage{
 		{section.OfPlace, "Where and when", whereAndWhen(r)},
 		{section.OfServers, "The servers", whatTheServersAre(r)},
-		{section.OfStartup, "Start-up", howStartUpIsTimed(r)},
+		{section.OfStartup, "Startup", howStartupIsTimed(r)},
 		{section.OfIntervals, "Intervals", ifAny(r, section.IsTimed,
-			"The 95% confidence interval of a median lies between two of the ordered samples, "+
-				"chosen by the binomial distribution, and assumes nothing about the noise.")},
+			"The 95% confidence interval of a median is bounded by two of the sorted samples, "+
+				"chosen with the binomial distribution. It makes no assumption about the shape of the noise.")},
 		{section.OfDifferences, "Differences", strings.TrimSpace(howDifferencesAreMade(r))},
-		{section.OfParts, "Parts of a start", ifAny(r, section.IsExplained,
-			"The shares of a start come from further launches under the runtime's own profiler, "+
-				"and are scaled to sum to the median of the launches without it. "+
-				"A remedy is timed on a copy, in the same rounds as the original.")},
+		{section.OfParts, "Startup profile", ifAny(r, section.IsExplained,
+			"The breakdown of startup time comes from additional launches under the runtime's own profiler. "+
+				"The parts are scaled to add up to the median of the launches without the profiler. "+
+				"Any optimization is applied to a copy of the server, and timed in the same rounds as the original.")},
 		{section.OfMemory, "Memory", howMemoryIsCounted(r)},
-		{section.OfInstall, "Install", ifAny(r, func(t *record.Target) bool { return t.Footprint != nil },
-			"An install is the files of the packages that the server needs to run, "+
-				"without the runtime and without tools for development.")},
+		{section.OfInstall, "Install size", ifAny(r, func(t *record.Target) bool { return t.Footprint != nil },
+			"The install size counts the files of the packages that the server needs to run. "+
+				"It excludes the runtime and development dependencies.")},
 		{section.OfTokens, "Tokens", howTokensAreCounted(r)},
 		{section.OfHosts, "Hosts", ifAny(r, func(t *record.Target) bool { return len(t.Hosts) > 0 },
-			"Each host took one turn against a scripted model, "+
-				"with a stand-in that repeated what the server had said. A figure is the count of the request's JSON, less that of "+
-				"the same host with a server that has no tools.")},
+			"Each host ran one turn against a scripted model, connected to a mock server that replayed the real server's responses. "+
+				"Each figure is the token count of the host's request as JSON, minus the count for the same host "+
+				"with a server that has no tools.")},
 		{section.OfSessions, "Sessions", ifAny(r, func(t *record.Target) bool { return section.HasSession(t) && t.Tap == nil },
-			"A session is the named calls, made in order on a fresh server in each round.")},
+			"A session makes the given tool calls in order, on a newly started server in each round.")},
 		{section.OfLoad, "Load", ifAny(r, func(t *record.Target) bool { return t.Load != nil },
-			"A load repeats its requests on one warm server. "+
-				"Percentiles are of successes and time-outs, from an HDR histogram, and the first request is timed apart.")},
+			"A load test repeats its requests against one running server. Percentiles come from an HDR histogram "+
+				"of the requests that succeeded or timed out. The first request is timed separately.")},
 		{section.OfSoak, "Soak", ifAny(r, func(t *record.Target) bool { return t.Soak != nil },
-			"A leak is growth that goes on at one rate through the "+
-				"last 60% of the work, cut into six spans, whose least and most are its interval. A heap is read after a collection, "+
-				"and its leak is confirmed by comparing its objects in a second launch.")},
-		{section.OfEras, "Eras", ifAny(r, func(t *record.Target) bool { return t.Behaviour != nil },
-			"MCP has two eras. In the legacy one a client "+
-				"opens with a handshake; in the modern one, from the revision 2026-07-28, each request stands alone.")},
+			"A leak is growth that continues at a steady rate through the last 60% of the test. That period is split into "+
+				"six parts, and the lowest and highest of their rates give the leak's range. The heap is measured after a GC, "+
+				"and a heap leak is confirmed by comparing heap snapshots in a second launch.")},
+		{section.OfEras, "Protocol versions", ifAny(r, func(t *record.Target) bool { return t.Behaviour != nil },
+			"In legacy versions of MCP (2025-11-25 and earlier), a client starts with a handshake. "+
+				"In the modern version (2026-07-28), each request is self-contained.")},
 	} {
 		if p.Text != "" {
 			passages = append(passages, p)
@@ -82,42 +81,42 @@ func whereAndWhen(r *section.Run) string {
 		}
 		machine := fmt.Sprintf("%s/%s, %s, %s", m.OS, m.Arch, cmp.Or(m.CPU, "unknown CPU"), show.Plural(m.Cores, "core"))
 		if m.Load != nil {
-			machine += fmt.Sprintf(", load average %.2f at the start", *m.Load)
+			machine += fmt.Sprintf(", load average %.2f when the run began", *m.Load)
 		}
 		say("Measured on %s by mcpfine %s on %s.", part.Date.Format(time.DateOnly), r.Shown.Version, machine)
 		if len(m.Environment) > 0 && len(r.Having(section.IsTimed)) > 0 {
-			say("The environment sets %s, which can slow a start%s.", strings.Join(m.Environment, " and "),
-				ifAny(r, section.IsIncident, "; the incident servers run without"))
+			say("The environment sets %s, which can slow startup%s.", strings.Join(m.Environment, " and "),
+				ifAny(r, section.IsIncident, "; the built-in servers do not inherit it"))
 		}
 	}
 	if r.Shown.NoNetwork {
-		say("The servers were started without a network%s.", ifAny(r, isSandboxed, ", in a sandbox that keeps them from changing any file"))
+		say("The servers ran without network access%s.", ifAny(r, isSandboxed, ", in a sandbox that keeps them from changing any file"))
 	}
 	if registry := r.Shown.Registry; registry != nil {
-		say("Tallied on %s from %s of %s. "+
-			"Each server counts once, at its latest version; packages and remotes are entries, of which a server may have several.",
+		say("Counted on %s from %s of %s. Each server is counted once, at its latest version. "+
+			"A server can have several packages and several remote endpoints.",
 			r.Shown.Date.Format(time.DateOnly), show.Plural(registry.Pages, "page"), registry.Source)
 	}
 	return strings.Join(append(sentences, r.Conditions()...), " ")
 }
 
 const incidentServer = "Each SDK runs the same small incident tracker, with three tools, one resource and one prompt, " +
-	"written in that SDK's ordinary style and with its defaults."
+	"written in that SDK's usual style and with its default settings."
 
-// incidentTerms explain the parts of an incident server's name.
+// incidentTerms explains the parts of the built-in servers' names.
 var incidentTerms = [][2]string{
-	{"ts-v1", "ts-v1 is on the TypeScript SDK's first version"},
-	{"ts-v2", "ts-v2 is on the TypeScript SDK's second version"},
-	{"fastmcp", "fastmcp is on the package of that name, and python on the official SDK"},
+	{"ts-v1", "ts-v1 uses version 1 of the TypeScript SDK"},
+	{"ts-v2", "ts-v2 uses version 2 of the TypeScript SDK"},
+	{"fastmcp", "fastmcp uses the FastMCP package, and python uses the official SDK"},
 	{"python-bare", "python-bare uses no SDK"},
-	{"near-empty", "a near-empty server has no tools, and is there to time a launcher"},
-	{"+boom", "+boom adds a tool that throws"},
-	{"+dirty", "+dirty prints a stray line at the start"},
+	{"near-empty", "a near-empty server has no tools, and is used to time launchers"},
+	{"+boom", "+boom adds a tool that throws an exception"},
+	{"+dirty", "+dirty prints a line that is not MCP at startup"},
 	{"+ask", "+ask adds a tool that asks the client a question"},
-	{"+stdio", "+stdio is checked over standard input and output"},
-	{"+http", "+http serves over HTTP without sessions"},
-	{"+sessions", "+sessions serves over HTTP with them"},
-	{"+auth", "+auth wants a bearer token"},
+	{"+stdio", "+stdio is checked over stdio"},
+	{"+http", "+http serves HTTP without sessions"},
+	{"+sessions", "+sessions serves HTTP with sessions"},
+	{"+auth", "+auth requires a bearer token"},
 }
 
 func whatTheServersAre(r *section.Run) string {
@@ -134,28 +133,29 @@ func whatTheServersAre(r *section.Run) string {
 			terms = append(terms, term[1])
 		}
 	}
-	return incidentServer + " A row's name is the SDK and then the launcher" + strings.Join(append([]string{""}, terms...), "; ") + "."
+	return incidentServer + " Targets are named SDK/launcher" + strings.Join(append([]string{""}, terms...), "; ") + "."
 }
 
-func howStartUpIsTimed(r *section.Run) string {
+func howStartupIsTimed(r *section.Run) string {
 	timed := r.Having(section.IsTimed)
 	if len(timed) == 0 {
 		return ""
 	}
 	text := ifAny(r, section.IsSpawned,
-		"Start-up is the time from just before the process is spawned to the last byte of its list of tools. ") +
+		"Startup time runs from just before the process is spawned to the last byte of its tools/list response. ") +
 		ifAny(r, func(t *record.Target) bool { return section.IsTimed(t) && t.IsConnection() },
-			"A running server is timed from a new connection. ") +
-		fmt.Sprintf("Each round launches every target once, in a random order (seed %d). Times are medians of %s, outliers included. ",
-			r.Shown.Seed, section.RunCount(timed)) +
-		"Every target had an untimed launch first"
+			"For a server that is already running, the time starts with a new connection. ") +
+		fmt.Sprintf("Each round launches every target once, in random order (seed %d). Times are medians of %s samples, "+
+			"including outliers. ", r.Shown.Seed, section.RunCount(timed)) +
+		"Every target had one untimed launch first"
 	if warmup := r.Shown.Warmup; warmup != nil && *warmup > 0 {
-		text += ", and then " + show.Plural(*warmup, "round") + " of warm-up"
+		text += ", followed by " + show.Plural(*warmup, "warmup round")
 	}
-	return text + ". So the caches were warm: packages were installed, and their files had just been read." +
+	return text + ", so its packages were installed and its files were in the OS cache." +
 		ifAny(r, func(t *record.Target) bool { return section.Network(t) == "offline" },
-			" A launcher marked offline was told not to ask its registry, which a host's config seldom does; the commands show how.") +
-		ifAny(r, func(t *record.Target) bool { return t.Cold != nil }, " A cold start had an empty package cache, and the network.")
+			" Launchers marked offline were told not to contact their registry, which few host configs do; "+
+				"the table of commands shows how.") +
+		ifAny(r, func(t *record.Target) bool { return t.Cold != nil }, " Cold starts had an empty package cache and used the network.")
 }
 
 func hasDifferencesBy(estimator string) func(*record.Target) bool {
@@ -168,10 +168,11 @@ func howDifferencesAreMade(r *section.Run) string {
 		ifAny(r, hasDifferencesBy(record.HodgesLehmann), " A difference is the Hodges-Lehmann estimate from the differences within each "+
 			"round, with the 95% confidence interval of Wilcoxon's signed-rank test.") +
 		ifAny(r, func(t *record.Target) bool { return section.IsExplained(t) && t.Why.Trials > 0 },
-			" A remedy's saving is a Hodges-Lehmann "+
-				"estimate, whose interval allows for each look at the rounds, or for each rival in them (Bonferroni).")
+			" An optimization's saving is a Hodges-Lehmann estimate. Its confidence interval is widened (Bonferroni) "+
+				"for the number of times that the results were examined, or for the number of candidates.")
 	if len(r.Having(section.IsTimed)) > 0 && (len(r.Comparisons()) > 0 || r.Shown.History != nil) {
-		text += " A change is judged by Wilcoxon's signed-rank test on the rounds' log ratios, and sized by their Hodges-Lehmann estimate."
+		text += " A change is tested with Wilcoxon's signed-rank test on the log ratio of each round, " +
+			"and its size is the Hodges-Lehmann estimate of those ratios."
 	}
 	return text
 }
@@ -180,17 +181,17 @@ func howTokensAreCounted(r *section.Run) string {
 	if r.Shown.Encoding == "" {
 		return ""
 	}
-	text := fmt.Sprintf("Tokens are %s, counted over compact JSON with keys in the order sent. %s", r.Shown.Encoding,
+	text := fmt.Sprintf("Tokens are counted with the %s encoding, on compact JSON with the keys in the order sent. %s", r.Shown.Encoding,
 		section.TokenizerCaveat)
 	if models := r.Models(); len(models) > 0 {
-		text += " A count for a model (" + strings.Join(models, ", ") + ") is of the tools as its own template or provider writes them."
+		text += " Counts for a specific model (" + strings.Join(models, ", ") +
+			") use the format in which its chat template or provider presents the tools."
 	}
 	return text
 }
 
-// Opening is what a reader must know before any table: the verdict's reasons, and how to read a merged run.
-func Opening(r *section.Run) []string {
-	sentences := slices.Clone(r.Shown.Verdict.Reasons)
+// Context returns what a reader must know to trust a run's figures: which commits were compared, and what may have disturbed the timings.
+func Context(r *section.Run) (sentences []string) {
 	if c := r.Shown.Commits; c != nil {
 		head := fmt.Sprintf("%.12s", c.Head)
 		if c.Edited {
@@ -215,6 +216,14 @@ func Opening(r *section.Run) []string {
 	return sentences
 }
 
+// Opening returns what a report says before any table: the reasons for the verdict, and then the run's context.
+func Opening(r *section.Run) (sentences []string) {
+	for _, reason := range r.Shown.Verdict.Reasons {
+		sentences = append(sentences, r.Shorten(reason))
+	}
+	return append(sentences, Context(r)...)
+}
+
 func precisionSentence(p *record.Precision) string {
 	rounds := show.Plural(p.Rounds, "round")
 	if p.StoppedBy == record.StoppedByPrecision {
@@ -223,28 +232,27 @@ func precisionSentence(p *record.Precision) string {
 	why := "the run was interrupted"
 	switch p.StoppedBy {
 	case record.StoppedByTime:
-		why = fmt.Sprintf("the time limit came at %v, which --max-time raises",
+		why = fmt.Sprintf("it stopped at the time limit of %v, which --max-time can raise",
 			time.Duration(p.Seconds*float64(time.Second)).Round(time.Second))
 	case record.StoppedByRuns:
-		why = "that is the limit of --runs"
+		why = "it stopped at the limit set by --runs"
 	}
-	widest := "That is too few for an interval."
+	widest := "There are too few rounds for a confidence interval."
 	if p.WidestPercent != nil {
-		widest = fmt.Sprintf("The widest interval reaches %s%% from its median.", show.Figure(*p.WidestPercent))
+		widest = fmt.Sprintf("The widest confidence interval extends %s%% from its median.", show.Figure(*p.WidestPercent))
 	}
 	return fmt.Sprintf("A precision of %g%% was not reached after %s: %s. %s", p.Percent, rounds, why, widest)
 }
 
 func howMemoryIsCounted(r *section.Run) string {
-	text := ifAny(r, section.IsCounted(record.CountedOnce), "Memory is what the process tree has resident once the tools are listed, "+
-		"and a page that its processes share counts once. ") +
+	text := ifAny(r, section.IsCounted(record.CountedOnce), "Memory is the resident memory of the whole process tree after it has "+
+		"listed its tools. Pages that the processes share are counted once. ") +
 		ifAny(r, section.IsCounted(record.CountedSum),
-			"Memory is the sum of the resident sets of the process tree, once the tools are listed. ") +
+			"Memory is the sum of the resident set sizes in the process tree, after it has listed its tools. ") +
 		ifAny(r, section.IsCounted(record.CountedFootprint),
-			"Memory is the sum of the processes' footprints, as Activity Monitor shows them, once the tools are listed. ") +
+			"Memory is the sum of the processes' footprints, as Activity Monitor shows them, after the tools are listed. ") +
 		ifAny(r, section.IsCounted(record.CountedByEngine),
-			"A container's memory is what its engine reports, which counts shared and cached "+
-				"pages differently. ")
+			"A container's memory is reported by its container engine, which counts shared and cached pages differently. ")
 	if text == "" {
 		return ""
 	}

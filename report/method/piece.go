@@ -9,14 +9,14 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// Piece is a table, or only its chart.
+// Piece is a single table or chart that is exported by itself.
 type Piece struct {
 	*table.Table
 	Method  section.Method
 	IsChart bool
 }
 
-// passages are those of the piece's section, and those of any columns of memory or tokens.
+// passages returns the passages for the piece's section, plus those for any memory or token columns that it has.
 func (p Piece) passages() section.Method {
 	method := p.Method
 	for _, column := range p.Columns {
@@ -29,7 +29,7 @@ func (p Piece) passages() section.Method {
 	return method
 }
 
-// Paragraph says how some pieces were measured, and no more.
+// Paragraph describes how the given pieces were measured, and omits the rest of the method.
 func Paragraph(r *section.Run, pieces []Piece) string {
 	wanted := section.OfPlace
 	for _, piece := range pieces {
@@ -47,7 +47,8 @@ func Paragraph(r *section.Run, pieces []Piece) string {
 	return show.SingleSpaced(strings.Join(append(sentences, versions(r)), " "))
 }
 
-// versions leaves a long list to the table of that name. Where one name has several versions, it says whose each is.
+// versions returns a sentence that lists the software versions, or "" if there are so many that only the versions table can show them.
+// If a package appears in several versions, it names the targets that use each.
 func versions(r *section.Run) string {
 	const most = 16
 	users := map[string]map[string][]string{}

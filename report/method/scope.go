@@ -11,16 +11,16 @@ import (
 	"github.com/mcpfine/mcpfine/report/section"
 )
 
-// WhatWasMeasured heads the one screen.
+// WhatWasMeasured returns the opening sentence of the built-in suite's report.
 func WhatWasMeasured(r *section.Run) string {
-	sentence := "One small MCP server, written for each SDK with that SDK's defaults"
+	sentence := "This compares one small MCP server, written with each SDK and its default settings"
 	if m := r.Shown.Machine; m != nil {
 		sentence += fmt.Sprintf(", on %s of %s", show.Plural(m.Cores, "core"), cmp.Or(m.CPU, m.Arch))
 	}
 	return sentence + "."
 }
 
-// Scope says what was measured, and where.
+// Scope returns a sentence that says what was measured, on which machine and when.
 func Scope(r *section.Run) string {
 	if r.SurveysSDKs() {
 		return WhatWasMeasured(r)
@@ -42,7 +42,7 @@ func Scope(r *section.Run) string {
 	case h != nil:
 		sentence = "Measured: one server at " + show.Plural(len(names), section.PointNouns[h.Of])
 	case r.Shown.Registry != nil:
-		return "Tallied: the servers in " + r.Shown.Registry.Source + "."
+		return "Counted: the servers in " + r.Shown.Registry.Source + "."
 	case len(names) == 0:
 		return ""
 	case len(names) > mostNamed && len(reached) < len(names):

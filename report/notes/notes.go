@@ -1,4 +1,4 @@
-// Package notes has the sections that any run may have.
+// Package notes has the sections that apply to any run: failures, warnings, versions and raw samples.
 package notes
 
 import (
@@ -11,7 +11,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// names says what each short label stands for.
+// names lists the full name behind each short label.
 func names(r *section.Run) *table.Table {
 	t := &table.Table{
 		Title: "Short labels", Columns: []table.Column{table.Label("label"), table.Label("target")}, Detail: true, WholeNames: true,
@@ -24,7 +24,7 @@ func names(r *section.Run) *table.Table {
 	return t
 }
 
-// launches gives each target's real command.
+// launches lists the command that really started each target.
 func launches(r *section.Run) *table.Table {
 	t := &table.Table{
 		Title: "How each target was started", Detail: true,
@@ -78,14 +78,14 @@ func versions(r *section.Run) *table.Table {
 		}
 		protocol := p.Version + " over " + p.Transport
 		if len(p.ClientCapabilities) > 0 {
-			protocol += ", declaring " + strings.Join(p.ClientCapabilities, ", ")
+			protocol += ", with the client capabilities " + strings.Join(p.ClientCapabilities, ", ")
 		}
 		t.Add(table.Text(target.Name), table.Text(protocol), table.Text(strings.Join(software, ", ")))
 	}
 	return t
 }
 
-// Sections are those that any run may have.
+// Sections lists the tables that any run can have.
 var Sections = []section.Section{
 	{
 		ID: "not-measured", Make: unmeasured, Topic: section.Notes,

@@ -1,7 +1,6 @@
 package notes
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -12,7 +11,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// samples is every raw sample, one a row, as pandas and R like them.
+// samples lists every raw sample in its own row, the "long" form that pandas and R expect.
 func samples(r *section.Run) *table.Table {
 	t := &table.Table{Title: "Every sample", OnRequest: true, Columns: []table.Column{
 		table.Label("target"), table.Figure("round", "round"), table.Label("metric"), table.Figure("value", "value"),
@@ -25,18 +24,22 @@ func samples(r *section.Run) *table.Table {
 		}
 	}
 	for _, target := range r.Shown.Targets {
-		name, phases, session := target.Name, cmp.Or(target.Phases, &record.Phases{}), cmp.Or(target.Session, &record.Session{})
+		name := target.Name
 		add(name, record.MetricStartup, target.Startup.Series())
-		add(name, "first_reply_ms", phases.FirstReply.Series())
-		add(name, "handshake_ms", phases.Handshake.Series())
-		add(name, "listing_ms", phases.Listing.Series())
-		add(name, "shutdown_ms", phases.Shutdown.Series())
+		if phases := target.Phases; phases != nil {
+			add(name, "first_reply_ms", phases.FirstReply.Series())
+			add(name, "handshake_ms", phases.Handshake.Series())
+			add(name, "listing_ms", phases.Listing.Series())
+			add(name, "shutdown_ms", phases.Shutdown.Series())
+		}
 		add(name, "cpu_ms", target.CPU.Series())
 		add(name, record.MetricMemory, target.Memory.Series())
 		add(name, record.MetricCold, target.Cold.Series())
-		add(name, record.MetricSessionTime, session.Latency.Series())
-		for i, step := range session.Steps {
-			add(name, fmt.Sprintf("step_%d_ms", i+1), step.Latency.Series())
+		if session := target.Session; session != nil {
+			add(name, record.MetricSessionTime, session.Latency.Series())
+			for i, step := range session.Steps {
+				add(name, fmt.Sprintf("step_%d_ms", i+1), step.Latency.Series())
+			}
 		}
 		for _, m := range r.Metrics.All {
 			if m.Measurement == "load" {

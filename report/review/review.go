@@ -1,4 +1,4 @@
-// Package review has the sections that set all of a server's costs on one screen.
+// Package review has the sections of the review command: a server's costs, and what to fix first.
 package review
 
 import (
@@ -14,7 +14,7 @@ import (
 	"github.com/mcpfine/mcpfine/results/survey"
 )
 
-// Sections are those of a review.
+// Sections lists the tables of a review.
 var Sections = []section.Section{
 	{
 		ID: "review", Make: figures, Topic: section.Review, AlsoUnder: section.Topics{section.Startup}, Rank: 1,
@@ -41,10 +41,12 @@ func figures(r *section.Run) *table.Table {
 	}
 }
 
-var surveyNote = fmt.Sprintf("The survey has %d widely used servers from npm and PyPI. Times do not compare between machines.",
+var surveyNote = fmt.Sprintf("The %d popular servers are from npm and PyPI. Startup time is not compared, because it depends on the machine.",
 	survey.Servers())
 
-// standing places a figure among the survey's, if it was counted as those were.
+var standingColumn = table.Label("beside the survey").Titled(fmt.Sprintf("compared with %d popular servers", survey.Servers()))
+
+// standing compares a figure with those of the popular servers. It is blank if the figure was not measured in the same way.
 func standing(r *section.Run, t *record.Target, figure survey.Figure) table.Cell {
 	var value float64
 	switch {
@@ -57,13 +59,13 @@ func standing(r *section.Run, t *record.Target, figure survey.Figure) table.Cell
 	default:
 		return table.Blank
 	}
-	switch lighter := figure.Lighter(value); lighter {
+	switch smaller := figure.CountBelow(value); smaller {
 	case 0:
-		return table.Text(fmt.Sprintf("heavier than none of %d", survey.Servers()))
+		return table.Text(fmt.Sprintf("smaller than all %d", survey.Servers()))
 	case survey.Servers():
-		return table.Text(fmt.Sprintf("heavier than all %d", lighter))
+		return table.Text(fmt.Sprintf("larger than all %d", smaller))
 	default:
-		return table.Text(fmt.Sprintf("heavier than %d of %d", lighter, survey.Servers()))
+		return table.Text(fmt.Sprintf("larger than %d of %d", smaller, survey.Servers()))
 	}
 }
 
@@ -80,39 +82,69 @@ func tokens(t *record.Target) table.Cell {
 }
 
 func failures(t *record.Target) (count table.Cell, named string) {
-	var all []string
+	var failed []string
 	for _, level := range []string{record.Must, record.Should} {
+		var ids []string
 		for _, c := range t.Checks {
 			if c.Outcome == record.Fail && c.Level == level {
-				all = append(all, c.ID+" ("+level+")")
+				ids = append(ids, c.ID)
 			}
 		}
+		if ids != nil {
+			failed = append(failed, levelNames[level]+": "+strings.Join(ids, ", "))
+		}
 	}
-	passed := len(slices.DeleteFunc(slices.Clone(t.Checks), func(c record.Check) bool { return c.Outcome != record.Pass }))
-	if passed+len(all) == 0 {
+	failures, passes := 0, 0
+	for _, c := range t.Checks {
+		if c.Outcome == record.Pass {
+			passes++
+		} else if c.Outcome == record.Fail && levelNames[c.Level] != "" {
+			failures++
+		}
+	}
+	switch {
+	case passes+failures == 0:
 		return table.NotMeasured, ""
+	case failures == 0:
+		return table.Count(0), fmt.Sprintf("all %d passed", passes)
 	}
-	return table.Count(len(all)), cmp.Or(show.Clip(strings.Join(all, ", "), 130), fmt.Sprintf("%d passed", passed))
+	return table.Count(failures), show.Clip(strings.Join(failed, "; "), 130)
+}
+
+var levelNames = map[string]string{record.Must: "required", record.Should: "recommended"}
+
+// titleOf returns the name and version that the server reports, followed by the target's name if that is different.
+func titleOf(r *section.Run, t *record.Target) string {
+	if t.Protocol == nil || t.Protocol.ServerName == "" || r.OwnNames[t.Name] {
+		return t.Name
+	}
+	reported := strings.TrimSpace(show.Clip(t.Protocol.ServerName, 60) + " " + show.Clip(t.Protocol.ServerVersion, 30))
+	if r.Shorten(t.Name) == t.Protocol.ServerName {
+		return reported
+	}
+	return t.Name + " (" + reported + ")"
 }
 
 func ofOne(r *section.Run, target *record.Target) *table.Table {
-	t := &table.Table{Title: "What " + target.Name + " costs", Notes: []string{surveyNote}, KeepsOrder: true, Columns: []table.Column{
-		table.Label("figure"), table.Figure("measured", "value"), table.Label("beside the survey"), table.Label("of that"),
+	t := &table.Table{Title: titleOf(r, target), Notes: []string{surveyNote}, KeepsOrder: true, Columns: []table.Column{
+		table.Label("figure").Titled("cost"), table.Figure("measured", "value"), standingColumn, table.Label("of that").Titled("details"),
 	}}
-	start := "start-up"
+	startup := table.Cell{Text: "startup time", Plain: "start-up"}
 	if target.IsConnection() {
-		start = "a new connection"
+		startup = table.Cell{Text: "connection time", Plain: "a new connection"}
 	}
-	t.Add(table.Text(start), section.Median(target.Startup), table.Blank, table.Text(largestCause(target)))
+	t.Add(startup, section.Median(target.Startup), table.Blank, table.Text(largestCause(target)))
 	t.Add(table.Text("memory"), memory(target), standing(r, target, survey.Memory), table.Text(ofMemory(target.Memory)))
-	t.Add(table.Text("install"), install(target), standing(r, target, survey.Install), table.Text(ofInstall(target.Footprint)))
-	t.Add(table.Text(section.AllKeys), tokens(target), standing(r, target, survey.Tokens), table.Text(ofTokens(target.Tools)))
+	t.Add(table.Cell{Text: "install size", Plain: "install"}, install(target), standing(r, target, survey.Install),
+		table.Text(ofInstall(target.Footprint)))
+	t.Add(table.Cell{Text: section.AllKeys, Plain: "tokens (all keys)"}, tokens(target), standing(r, target, survey.Tokens),
+		table.Text(ofTokens(target.Tools)))
 	failed, named := failures(target)
 	t.Add(table.Text("failed checks"), failed, table.Blank, table.Text(named))
 	if section.IsSpawned(target) && target.Memory != nil && target.Tools != nil {
-		t.Recaps = []string{fmt.Sprintf("%s starts in %s, holds %s of memory, and lists %s in %s.", target.Name,
-			show.MS(target.Startup.MedianMS),
-			memory(target).Text, show.Plural(target.Tools.Count, "tool"), show.Plural(target.Tools.Tokens, "token"))}
+		t.Recaps = []string{fmt.Sprintf("%s starts in %s, uses %s of memory, and sends %s to the model for %s.", target.Name,
+			show.MS(target.Startup.MedianMS), memory(target).Text, show.Plural(target.Tools.ModelTokens, "token"),
+			show.Plural(target.Tools.Count, "tool"))}
 	}
 	section.NoteSharedPages(t, []*record.Target{target})
 	r.NoteFilters(t)
@@ -129,14 +161,14 @@ func largestCause(t *record.Target) string {
 		return cause
 	}
 	longest := t.Why.Parts[slices.IndexFunc(t.Why.Parts, func(p record.StartPart) bool { return p.Kind == kind })]
-	return fmt.Sprintf("%s, led by %s (%s)", cause, show.Clip(longest.Name, 60), show.MS(longest.MS))
+	return fmt.Sprintf("%s; the slowest is %s (%s)", cause, show.Clip(longest.Name, 60), show.MS(longest.MS))
 }
 
 func ofMemory(m *record.Memory) string {
 	if m == nil || m.LauncherBytes == 0 {
 		return ""
 	}
-	return show.Bytes(m.LauncherBytes) + " is its launcher's, and not compared"
+	return "includes " + show.Bytes(m.LauncherBytes) + " for the launcher, which the comparison leaves out"
 }
 
 func ofInstall(f *record.Footprint) string {
@@ -146,48 +178,52 @@ func ofInstall(f *record.Footprint) string {
 	case f.LoadedPackages == nil:
 		return show.Plural(*f.Packages, "package")
 	}
-	return fmt.Sprintf("a start loads %d of %s", *f.LoadedPackages, show.Plural(*f.Packages, "package"))
+	return fmt.Sprintf("%s, of which %d are loaded at startup", show.Plural(*f.Packages, "package"), *f.LoadedPackages)
 }
 
 func ofTokens(tools *record.Tools) string {
 	if tools == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s are passed on, for %s", show.Count(tools.ModelTokens), show.Plural(tools.Count, "tool"))
+	return fmt.Sprintf("%s; hosts send %s of these tokens to the model", show.Plural(tools.Count, "tool"), show.Count(tools.ModelTokens))
 }
 
-// ofSeveral ranks a set-up by its tokens, unless another order is asked for.
+// ofSeveral lists several servers, with the most tokens first unless the user asked for another order.
 func ofSeveral(r *section.Run, targets []*record.Target) *table.Table {
 	t := &table.Table{Title: "What each server costs", Notes: []string{surveyNote}, Columns: []table.Column{
-		table.Label("server"), table.Figure(section.AllKeys, "tokens"), table.Label("beside the survey"),
-		table.Figure("start-up", "median_ms"), table.Figure("memory", "memory_bytes"), table.Figure("install", "bytes"),
+		table.Label("server"), table.Figure(section.AllKeys, "tokens"), standingColumn,
+		table.Figure("startup time", "median_ms"), table.Figure("memory", "memory_bytes"), table.Figure("install size", "bytes"),
 		table.Figure("failed checks", "failed_checks"),
 	}}
 	if r.Sort == "" {
-		t.Title += ", the most tokens first"
-		slices.SortStableFunc(targets, func(a, b *record.Target) int {
-			return cmp.Or(b.Tools, &record.Tools{}).Tokens - cmp.Or(a.Tools, &record.Tools{}).Tokens
-		})
+		t.Title += ", sorted by tokens"
+		tokensOf := func(t *record.Target) int {
+			if t.Tools == nil {
+				return 0
+			}
+			return t.Tools.Tokens
+		}
+		slices.SortStableFunc(targets, func(a, b *record.Target) int { return tokensOf(b) - tokensOf(a) })
 	}
-	var tools, weight int
+	var tools, total int
 	for _, target := range targets {
 		failed, _ := failures(target)
 		t.Add(table.Text(target.Name), tokens(target), standing(r, target, survey.Tokens), section.Median(target.Startup), memory(target),
 			install(target), failed)
 		if target.Tools != nil {
-			tools, weight = tools+target.Tools.Count, weight+target.Tools.Tokens
+			tools, total = tools+target.Tools.Count, total+target.Tools.Tokens
 		}
 	}
-	t.Headlines = []string{fmt.Sprintf("These %d servers list %s in %s.", len(targets), show.Plural(tools, "tool"),
-		show.Plural(weight, "token"))}
+	t.Headlines = []string{fmt.Sprintf("Together, these %d servers have %s, whose definitions take %s.", len(targets),
+		show.Plural(tools, "tool"), show.Plural(total, "token"))}
 	section.NoteSharedPages(t, targets)
 	r.NoteFilters(t)
 	return t
 }
 
 func actions(r *section.Run) *table.Table {
-	const most = 3
-	t := &table.Table{Title: "What to do, best first", KeepsOrder: true, Columns: []table.Column{
+	const most = 6
+	t := &table.Table{Title: "What to fix first", KeepsOrder: true, Columns: []table.Column{
 		table.Figure("", "rank"), table.Label("id").InCSVAlone(), table.Label("action"), table.Label("command").AsCommands(),
 	}}
 	var all []record.Action

@@ -9,7 +9,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// Models lists those that some target was counted for, in the order named.
+// Models returns the models for which some target's tokens were counted, in the order that the user gave them.
 func (r *Run) Models() (models []string) {
 	for _, t := range r.Having(HasTools) {
 		for _, rendering := range t.Tools.Rendered {
@@ -21,12 +21,14 @@ func (r *Run) Models() (models []string) {
 	return models
 }
 
+// HeaviestItems returns the tools, with the most tokens first.
 func HeaviestItems(tools *record.Tools) []record.Item {
 	items := slices.Clone(tools.Items)
 	slices.SortStableFunc(items, func(a, b record.Item) int { return b.Tokens - a.Tokens })
 	return items
 }
 
+// Catalogues returns the servers that have a tool list. Launchers of one server that list the same tools are merged.
 func (r *Run) Catalogues() []Server {
 	return r.Servers(func(t *record.Target) string {
 		if t.Tools == nil {
@@ -41,12 +43,12 @@ func ListingTokens(l *record.Listing) table.Cell {
 	return table.Of(l, func(l *record.Listing) table.Cell { return table.Count(l.Tokens) })
 }
 
-// Filters says which catalogues are not counted whole.
+// Filters returns a sentence for each server that had tools excluded by --only or --exclude.
 func (r *Run) Filters() (sentences []string) {
 	for _, s := range r.Catalogues() {
 		if s.Tools.LeftOut > 0 {
 			sentences = append(sentences,
-				fmt.Sprintf("A filter leaves out %s of %s.", show.Plural(s.Tools.LeftOut, "more tool"), r.Shorten(s.Label)))
+				fmt.Sprintf("A filter excludes %s of %s.", show.Plural(s.Tools.LeftOut, "more tool"), r.Shorten(s.Label)))
 		}
 	}
 	return sentences

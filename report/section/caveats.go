@@ -8,7 +8,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// Caveats are what a table or chart must say of the whole run when it is taken out of the report.
+// Caveats returns the facts about the whole run that must accompany a table or chart when it is exported by itself.
 func (r *Run) Caveats(topic *Topic) (caveats []string) {
 	if r.Shown.Interrupted {
 		caveats = append(caveats, "The run was interrupted.")
@@ -27,12 +27,12 @@ func timingCaveats(r *Run) (caveats []string) {
 }
 
 func tokenCaveats(r *Run) []string {
-	return append(r.Filters(), "Tokens are "+r.Shown.Encoding+" over compact JSON, unless a model is named.")
+	return append(r.Filters(), "Tokens are counted on compact JSON with the "+r.Shown.Encoding+" encoding, unless a model is named.")
 }
 
-// networkCaveats say of each row that the writer has named what withNetwork says of the others.
+// networkCaveats says whether each relabeled launcher ran offline. The default labels already include that.
 func (r *Run) networkCaveats() (caveats []string) {
-	ways := [][2]string{{"offline", "Offline, with no look-up in a registry: "}, {"registry", "With a look-up in the registry: "}}
+	ways := [][2]string{{"offline", "Offline, without a registry lookup: "}, {"registry", "With a registry lookup: "}}
 	for _, way := range ways {
 		named := r.Having(func(t *record.Target) bool { return Network(t) == way[0] && r.OwnNames[t.Name] })
 		if len(named) > 0 {
@@ -42,20 +42,20 @@ func (r *Run) networkCaveats() (caveats []string) {
 	return caveats
 }
 
-// NoteSharedPages warns of a sum over several processes, and returns its note. A record that does not say how many
-// there were may have had several.
+// NoteSharedPages adds and returns a note if any memory figure is a sum over several processes. A record that lacks the number of
+// processes is assumed to have several.
 func NoteSharedPages(t *table.Table, shown []*record.Target) (note string) {
 	isBound := func(target *record.Target) bool {
 		return IsCounted(record.CountedSum)(target) && target.Memory.Processes != 1
 	}
 	if slices.ContainsFunc(shown, isBound) {
-		note = "Memory is an upper bound for a tree of several processes, since a page that they share counts for each."
+		note = "For a server with several processes, memory is an upper bound, because shared pages are counted once per process."
 		t.Note(note)
 	}
 	return note
 }
 
 const (
-	TokenizerCaveat = "Claude's and Gemini's tokenizers differ."
-	MergedCaveat    = "This joins several runs. Times compare only within one run."
+	TokenizerCaveat = "Claude and Gemini use different tokenizers, so their counts will differ."
+	MergedCaveat    = "This report merges several runs. Only compare times that come from the same run."
 )

@@ -14,7 +14,7 @@ func OptionalCount(n *int) table.Cell {
 	return table.Of(n, func(n *int) table.Cell { return table.Count(*n) })
 }
 
-// ComparisonCell is blank where a table has only one.
+// ComparisonCell names a comparison. It is blank if the run has only one.
 func (r *Run) ComparisonCell(c record.Comparison) table.Cell {
 	if len(r.Comparisons()) == 1 {
 		return table.Blank
@@ -50,7 +50,7 @@ func (r *Run) CostOfAThousand(tokens int) table.Cell {
 	return table.Number(r.Money(show.Figure(cost)), cost)
 }
 
-// Money puts a sign against its amount, and a code apart from it.
+// Money formats an amount in the run's currency: "$3" for a symbol, and "EUR 3" for a code.
 func (r *Run) Money(amount string) string {
 	currency := cmp.Or(r.Shown.Currency, "$")
 	if utf8.RuneCountInString(currency) > 1 {
@@ -72,7 +72,7 @@ func TextTokens(t *record.Text) table.Cell {
 	return table.Of(t, func(t *record.Text) table.Cell { return table.Count(t.Tokens) })
 }
 
-// ServerCell names the server only where a table has several.
+// ServerCell names a server. It is blank if the table has only one.
 func ServerCell(servers []Server, s Server) table.Cell {
 	if len(servers) == 1 {
 		return table.Blank
@@ -80,7 +80,7 @@ func ServerCell(servers []Server, s Server) table.Cell {
 	return table.Text(s.Label)
 }
 
-// TargetCell is blank where a table has only one.
+// TargetCell names a target. It is blank if the table has only one.
 func TargetCell(all []*record.Target, t *record.Target) table.Cell {
 	if len(all) == 1 {
 		return table.Blank

@@ -10,7 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/chart"
 )
 
-// Span says where some labelled values begin and end, which is true however close they are.
+// Span returns a chart title that gives the lowest and the highest value. That claim holds however close the values are.
 func Span(subject string, labels, texts []string, values []float64) string {
 	if len(values) == 0 {
 		return ""
@@ -22,7 +22,7 @@ func Span(subject string, labels, texts []string, values []float64) string {
 	case texts[least] == texts[most]:
 		return fmt.Sprintf("%s is %s for each.", subject, texts[0])
 	}
-	return fmt.Sprintf("%s runs from %s for %s to %s for %s.", subject, texts[least], labels[least], texts[most], labels[most])
+	return fmt.Sprintf("%s ranges from %s for %s to %s for %s.", subject, texts[least], labels[least], texts[most], labels[most])
 }
 
 func SpanOfDots(subject string, dots *chart.Dots) string {
@@ -45,7 +45,7 @@ func SpanOfBars(subject, unit string, stack *chart.Stack) string {
 	return Span(subject, labels, texts, values)
 }
 
-// LargestPart speaks of the longest bar, and of its longest segment.
+// LargestPart returns a chart title about the largest segment of the longest bar.
 func LargestPart(stack *chart.Stack) string {
 	if len(stack.Rows) == 0 {
 		return ""
@@ -55,16 +55,20 @@ func LargestPart(stack *chart.Stack) string {
 		return ""
 	}
 	most := slices.Index(row.Values, slices.Max(row.Values))
-	return fmt.Sprintf(`The largest part of %s is "%s", with %s of its %s %s.`, row.Label, stack.Series[most],
-		show.Percent(row.Values[most]/row.Sum()), show.Figure(row.Sum()), stack.Unit)
+	return fmt.Sprintf(`"%s" accounts for %s of the %s %s of %s.`, stack.Series[most], show.Percent(row.Values[most]/row.Sum()),
+		show.Figure(row.Sum()), stack.Unit, row.Label)
 }
 
-// LargestDifference speaks only of one that is clear.
+// LargestDifference returns a chart title about the largest difference that is statistically significant.
 func LargestDifference(intervals *chart.Intervals) string {
-	clear := slices.DeleteFunc(slices.Clone(intervals.Rows), func(row chart.IntervalRow) bool { return !row.Clear })
-	if len(clear) == 0 {
-		return "No difference is clear."
+	var largest *chart.IntervalRow
+	for _, row := range intervals.Rows {
+		if row.Clear && (largest == nil || math.Abs(row.Value) > math.Abs(largest.Value)) {
+			largest = &row
+		}
 	}
-	row := slices.MaxFunc(clear, func(a, b chart.IntervalRow) int { return cmp.Compare(math.Abs(a.Value), math.Abs(b.Value)) })
-	return fmt.Sprintf("The largest clear difference is that of %s: %s.", row.Label, row.Text)
+	if largest == nil {
+		return "None of the differences is significant."
+	}
+	return fmt.Sprintf("The largest significant difference is %s, for %s.", largest.Text, largest.Label)
 }

@@ -8,13 +8,13 @@ import (
 	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
-// Conditions say what spoiled the times. They are empty for a quiet machine.
+// Conditions returns a sentence for each thing that may have disturbed the timings. It returns none for a quiet machine.
 func (r *Run) Conditions() (sentences []string) {
 	const noticeablyStolen = 10
 	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
 	wasBusy := func(t *record.Target) bool { return t.HasWarning(warning.BusyMachine) }
 	if len(r.Having(wasBusy)) > 0 {
-		say("The machine was busy with other work, so the times are longer than on a quiet one.")
+		say("The machine was busy with other work, so these times are longer than they would be on an idle machine.")
 	}
 	for _, part := range r.Parts() {
 		if part.Machine == nil || part.Machine.Conditions == nil {
@@ -22,17 +22,18 @@ func (r *Run) Conditions() (sentences []string) {
 		}
 		c := part.Machine.Conditions
 		if c.StolenPercent != nil && *c.StolenPercent >= noticeablyStolen {
-			say("This virtual machine's host withheld %.0f%% of the processor time that it asked for.", *c.StolenPercent)
+			say("This virtual machine lost %.0f%% of its CPU time to other guests (steal time).", *c.StolenPercent)
 		}
 		if c.DriftPercent != nil {
-			say("Starts took %.0f%% %s in the last third of the rounds than in the first; paired differences allow for that.",
+			say("Launches took %.0f%% %s at the end of the run than at the beginning. Comparisons are not affected, "+
+				"because they pair launches from the same round.",
 				math.Abs(*c.DriftPercent), longerOrLess(*c.DriftPercent))
 		}
 		if c.OnBattery {
-			say("The machine was on battery power, which may slow it.")
+			say("The machine was on battery power, which may slow it down.")
 		}
 		if c.Throttled != "" {
-			say("The processor was throttled for its %s during the rounds.", c.Throttled)
+			say("The CPU was throttled during the run because of its %s.", c.Throttled)
 		}
 	}
 	return sentences

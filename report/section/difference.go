@@ -7,7 +7,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// Difference is an estimate from paired rounds. Its interval goes wherever it goes.
+// Difference is an estimate from paired rounds, with its confidence interval. The two are always shown together.
 type Difference struct {
 	Value     float64
 	Low, High *float64
@@ -36,7 +36,7 @@ func (d *Difference) IsClear() bool { return d.HasInterval() && !d.HoldsZero() }
 
 func (d *Difference) Span() string { return show.Span(d.Format(*d.Low), d.Format(*d.High)) }
 
-// Cells are the estimate and its interval. CSV has the estimate even where the text does not.
+// Cells returns the estimate and its interval. CSV has the estimate even if the text says that it is not significant.
 func (d *Difference) Cells() []table.Cell {
 	switch {
 	case d == nil:
@@ -59,7 +59,7 @@ func (d *Difference) ChartRow(label string, target *record.Target) chart.Interva
 	return row
 }
 
-// DifferenceColumns take their CSV names from a stem and a unit, such as cpu_ and ms.
+// DifferenceColumns returns the columns for Cells. Their CSV names are built from a stem and a unit, such as cpu_ and ms.
 func DifferenceColumns(title, stem, unit string) []table.Column {
 	return []table.Column{table.Figure(title, stem+"difference_"+unit), table.Figure("95% interval", stem+"low_"+unit, stem+"high_"+unit)}
 }

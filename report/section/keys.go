@@ -6,17 +6,17 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// SortKeys are what targets can be ordered by, least first.
+// SortKeys lists the values of --sort, other than the names of models.
 var SortKeys = []string{"name", "startup", "adds", "memory", "tokens", "model_tokens", "deferred_tokens", "removable_tokens"}
 
-// The three counts of a catalogue, as they are called where no other count stands beside them.
+// Headings for the three token counts of a tool list, for tables that show only one of them.
 const (
-	AllKeys    = "tokens (all keys)"
-	PassedOn   = "tokens (passed on)"
-	LoadsFirst = "tokens (loads first)"
+	AllKeys    = "tokens (full JSON)"
+	PassedOn   = "tokens (sent to the model)"
+	LoadsFirst = "tokens (sent up front)"
 )
 
-// CountNames has the keys that are counts of tokens, as any model's is too.
+// CountNames maps each sort key that is a token count to its heading.
 var CountNames = map[string]string{
 	"tokens":           AllKeys,
 	"model_tokens":     PassedOn,
@@ -24,6 +24,7 @@ var CountNames = map[string]string{
 	"removable_tokens": "removable tokens",
 }
 
+// IsACount reports whether a sort key is a token count, which includes the name of any model.
 func IsACount(key string) bool {
 	return CountNames[key] != "" || key != "" && !slices.Contains(SortKeys, key)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// builtIn names the servers of the built-in suite for a reader who has not seen it. Those that are cryptic need a key beside their ids.
+// builtIn has a readable name for each server in the built-in suite. The cryptic ids are explained below each table.
 var builtIn = []struct {
 	id, name  string
 	isCryptic bool
@@ -30,7 +30,7 @@ func (r *Run) isOfBuiltInSuite(t *record.Target) bool {
 	return t.Server == r.Recorded(t).Server && (IsIncident(t) || slices.ContainsFunc(r.Whole.Targets, IsIncident) && t.Launcher != "")
 }
 
-// ReadableServer is the name of a target's server in a chart or a sentence.
+// ReadableServer returns the name of a target's server for use in a chart or a sentence.
 func (r *Run) ReadableServer(t *record.Target) string {
 	for _, server := range builtIn {
 		if server.id == t.Server && r.isOfBuiltInSuite(t) {
@@ -40,7 +40,7 @@ func (r *Run) ReadableServer(t *record.Target) string {
 	return t.Server
 }
 
-// Key says how to read the names of some targets. It is empty if they need no explaining.
+// Key returns a note that explains the targets' names, or "" if they need no explanation.
 func (r *Run) Key(targets []*record.Target) string {
 	var terms []string
 	for _, server := range builtIn {
@@ -54,5 +54,5 @@ func (r *Run) Key(targets []*record.Target) string {
 	if terms == nil {
 		return ""
 	}
-	return "A name is server/launcher: " + strings.Join(terms, ", ") + "."
+	return "Targets are named server/launcher; " + strings.Join(terms, ", ") + "."
 }

@@ -14,13 +14,18 @@ import (
 type Reply struct {
 	record.Payload
 	Server string
-	Named  table.Cell // the server, where there are several
-	Place  int        // the server's, in the record
+	Named  table.Cell // the server's name, or blank if the run has only one server
+	Place  int        // the server's index in the record
 }
 
 func (r *Run) Replies(test func(*record.Payload) bool) (replies []Reply) {
-	matching := func(t *record.Target) []record.Payload {
-		return slices.DeleteFunc(slices.Clone(t.Payloads), func(p record.Payload) bool { return !test(&p) })
+	matching := func(t *record.Target) (payloads []record.Payload) {
+		for _, p := range t.Payloads {
+			if test(&p) {
+				payloads = append(payloads, p)
+			}
+		}
+		return payloads
 	}
 	servers := r.Servers(func(t *record.Target) (digest string) {
 		for _, p := range matching(t) {

@@ -7,45 +7,54 @@ import (
 	"github.com/mcpfine/mcpfine/internal/metric"
 )
 
-// Run is a record as the sections see it.
+// Run is a record together with the options that affect how the sections show it.
 type Run struct {
-	// Given is the run as it came, Whole the same with ids, differences and the writer's labels, and Shown the part of
-	// that which is shown.
+	// Given is the original record. Whole adds ids, differences and the user's labels. Shown is Whole after --select and --sort.
 	Given, Whole, Shown *record.Run
 	Metrics             metric.Set
-	// Top bounds a list by weight, and OwnTop is true if it is not the default.
+	// Top is the number of rows in a list of the largest items. OwnTop is true if the user set it.
 	Top    int
 	OwnTop bool
-	// Tools and Depth say what to unfold by path. Sort and Reverse are how the targets were ordered.
+	// Tools and Depth select what to break down by JSON path. Sort and Reverse say how the targets were sorted.
 	Tools   []string
 	Depth   int
 	Sort    string
 	Reverse bool
-	// OwnOrder is true if the writer has ordered the targets, by a key or by name.
+	// OwnOrder is true if the user chose the order of the targets, with --sort or --select.
 	OwnOrder bool
-	// Piece is the id of the one table or chart that was asked for. Brief is true if only the main tables were.
+	// Piece is the id of the single table or chart that the user asked for, if any. Brief is true if only the main tables are shown.
 	Piece string
 	Brief bool
-	// Labels holds a short label for each long name, and Shorten puts those into a text.
+	// Labels maps target names to their short labels, and Shorten applies those labels to any text.
 	Labels  map[string]string
 	Shorten func(string) string
-	// OwnNames has the names that the writer gave to targets, which are shown as they are.
+	// OwnNames has the names that the user set with --label. They are never shortened.
 	OwnNames map[string]bool
 }
 
-// Having lists the targets for which the test holds.
-func (r *Run) Having(test func(*record.Target) bool) []*record.Target {
-	return slices.DeleteFunc(slices.Clone(r.Shown.Targets), func(t *record.Target) bool { return !test(t) })
+// Having returns the shown targets that pass the test.
+func (r *Run) Having(test func(*record.Target) bool) (targets []*record.Target) {
+	for _, t := range r.Shown.Targets {
+		if test(t) {
+			targets = append(targets, t)
+		}
+	}
+	return targets
 }
 
-// Recorded is a target as the record has it, whatever the writer calls it.
+// Recorded returns a target as it is in the original record, before any --label.
 func (r *Run) Recorded(t *record.Target) *record.Target {
 	return r.Given.Targets[slices.Index(r.Whole.Targets, t)]
 }
 
-// InRecordedOrder is for a sentence that picks some target, which must be the same one however the rows are sorted.
-func (r *Run) InRecordedOrder(targets []*record.Target) []*record.Target {
-	return slices.DeleteFunc(slices.Clone(r.Whole.Targets), func(t *record.Target) bool { return !slices.Contains(targets, t) })
+// InRecordedOrder returns the targets in the record's order, so that a sentence about one of them does not depend on --sort.
+func (r *Run) InRecordedOrder(targets []*record.Target) (ordered []*record.Target) {
+	for _, t := range r.Whole.Targets {
+		if slices.Contains(targets, t) {
+			ordered = append(ordered, t)
+		}
+	}
+	return ordered
 }
 
 func (r *Run) Comparisons() []record.Comparison {
@@ -55,7 +64,7 @@ func (r *Run) Comparisons() []record.Comparison {
 	return r.Shown.Gate.Comparisons
 }
 
-// Parts lists the runs that the record is made of, which is mostly one.
+// Parts returns the runs that were merged into the record, or the record itself as a single part.
 func (r *Run) Parts() []record.Part {
 	if len(r.Shown.Parts) > 0 {
 		return r.Shown.Parts
@@ -63,7 +72,7 @@ func (r *Run) Parts() []record.Part {
 	return []record.Part{{Date: r.Shown.Date, Command: r.Shown.Command, Machine: r.Shown.Machine}}
 }
 
-// SurveysSDKs is true of a run that times several of the incident servers, and counts their tokens.
+// SurveysSDKs reports whether the run compares SDKs: it has the startup time and tokens of several built-in servers.
 func (r *Run) SurveysSDKs() bool {
 	surveyed := r.Servers(func(t *record.Target) string {
 		if t.Labels[record.LabelKind] == "incident" && IsTimed(t) && HasTools(t) {
@@ -74,7 +83,7 @@ func (r *Run) SurveysSDKs() bool {
 	return len(surveyed) > 1 && len(r.Comparisons()) == 0
 }
 
-// ShowsOneScreen is true if the built-in suite is shown by its digest alone.
+// ShowsOneScreen reports whether the built-in suite is shown as its short summary only.
 func (r *Run) ShowsOneScreen() bool {
 	return r.Shown.View == record.ViewSuite && r.SurveysSDKs() && r.Brief
 }

@@ -1,4 +1,4 @@
-// Package section holds what all sections share: the run as they see it, and the cells and sentences that recur.
+// Package section holds what all report sections share: their view of the run, and common cells and sentences.
 package section
 
 import (
@@ -13,20 +13,20 @@ type Section struct {
 	// Make returns nil, or a table without rows, if there is nothing to show.
 	Make  func(*Run) *table.Table
 	Topic *Topic
-	// AlsoUnder lists other topics whose measurements can fill the table.
+	// AlsoUnder lists other topics whose measurements can produce the table.
 	AlsoUnder Topics
-	// Answers lists the views, such as record.ViewWhy, in which the table is part of the answer and not a detail.
+	// Answers lists the views, such as record.ViewWhy, that show the table by default.
 	Answers []string
-	// Rank orders the tables that can give a sentence to the summary, with 1 first. A table without a rank gives none.
+	// Rank is the order in which tables contribute a sentence to a document's summary, starting at 1. With 0, the table contributes none.
 	Rank int
-	// Spare orders the tables that are dropped when the answer does not fit a screen, with 1 first.
+	// Spare is the order in which tables are dropped when the text does not fit a screen, starting at 1.
 	Spare int
-	// Method, if set, replaces that of the topic. InMethod is true if the table itself is shown with the method.
+	// Method, if set, replaces the topic's method. InMethod is true if the table is shown in the method section.
 	Method   Method
 	InMethod bool
 }
 
-// IsPossible reports whether a run can have the table. The argument says whether the run has any of some measurements or commands.
+// IsPossible reports whether a run can have the table. has reports whether the run includes any of the named measurements or commands.
 func (s Section) IsPossible(has func(names ...string) bool) bool {
 	return s.Topic == Notes || slices.ContainsFunc(append(Topics{s.Topic}, s.AlsoUnder...), func(t *Topic) bool { return has(t.needs...) })
 }

@@ -2,19 +2,19 @@ package section
 
 import "github.com/mcpfine/mcpfine/bench/record"
 
-// Server is a target standing for all the launchers of its server.
+// Server is a target that represents all the launchers of its server.
 type Server struct {
 	*record.Target
 	Label string
 }
 
-// Servers lists the targets that have a section, and folds the launchers of one server into one row
-// when the section is the same for all. digest says what the section holds, or "" if it is absent.
+// Servers returns the targets that have some data, and merges the launchers of a server if their data is the same.
+// digest returns a summary of a target's data, or "" if the target has none.
 func (r *Run) Servers(digest func(*record.Target) string) (servers []Server) {
 	digests := map[string]map[string]bool{}
 	targets := r.Having(func(t *record.Target) bool { return digest(t) != "" })
 	for _, t := range targets {
-		own := r.Recorded(t).Server // two servers may have been given one label
+		own := r.Recorded(t).Server // the user may have given two servers the same label
 		if digests[own] == nil {
 			digests[own] = map[string]bool{}
 		}
@@ -32,5 +32,5 @@ func (r *Run) Servers(digest func(*record.Target) string) (servers []Server) {
 	return servers
 }
 
-// ManyServers is how many servers make a list for each too long for the terminal.
+// ManyServers is the number of servers above which per-server lists are too long for the terminal.
 const ManyServers = 3

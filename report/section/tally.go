@@ -11,7 +11,7 @@ import (
 
 const otherKeys = "other keys"
 
-// KeyColumns picks the heaviest keys across tallies, and one more for all the rest if there are many.
+// KeyColumns returns a column for each of the JSON keys with the most tokens. If there are many, the last column sums up the rest.
 func KeyColumns(tallies []map[string]int) (keys []string, columns []table.Column) {
 	const most = 7
 	total := map[string]int{}
@@ -30,7 +30,7 @@ func KeyColumns(tallies []map[string]int) (keys []string, columns []table.Column
 	return keys, columns
 }
 
-// KeyCells spreads a tally over the keys, so that the cells sum to its total.
+// KeyCells returns a cell for each key from KeyColumns. The cells add up to the tally's total.
 func KeyCells(keys []string, tally map[string]int) (cells []table.Cell, values []float64) {
 	counts := make([]int, len(keys))
 	for key, tokens := range tally {
@@ -47,7 +47,7 @@ func KeyCells(keys []string, tally map[string]int) (cells []table.Cell, values [
 	return cells, values
 }
 
-// TallyText writes the heaviest entries of a tally.
+// TallyText lists the largest entries of a tally.
 func TallyText(tally map[string]int, most int) string {
 	keys := stat.LargestFirst(tally)
 	var entries []string

@@ -10,19 +10,19 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// ServerOf is what a target's colour goes by.
+// ServerOf returns the name that all launchers of a target's server share. Charts choose colors by it.
 func ServerOf(t *record.Target) string { return cmp.Or(t.Server, t.Name) }
 
-// IsFile is true of a saved reply and of a folder.
+// IsFile reports whether the target is a saved response or a folder.
 func IsFile(t *record.Target) bool {
 	kind := t.Labels[record.LabelKind]
 	return kind == "saved" || kind == "project" || kind == "" && t.Protocol == nil && strings.HasSuffix(t.Name, ".json")
 }
 
-// Network says whether a launcher ran offline, or asked its registry.
+// Network returns "offline" or "registry" for a launcher that can contact a registry, and otherwise "".
 func Network(t *record.Target) string { return t.Labels[record.LabelNetwork] }
 
-// IsCounted picks the targets whose memory was counted in one way.
+// IsCounted returns a test for the targets whose memory was counted in the given way.
 func IsCounted(way string) func(*record.Target) bool {
 	return func(t *record.Target) bool { return t.Memory != nil && t.Memory.Counted == way }
 }
@@ -52,7 +52,7 @@ func SampleCounts(timed []*record.Target) (fewest, most int) {
 	return slices.Min(counts), slices.Max(counts)
 }
 
-// RunCount is the number of samples, or its range.
+// RunCount returns the number of samples per target, as a range if it varies.
 func RunCount(timed []*record.Target) string {
 	fewest, most := SampleCounts(timed)
 	if fewest == most {
@@ -61,13 +61,13 @@ func RunCount(timed []*record.Target) string {
 	return show.Count(fewest) + " to " + show.Count(most)
 }
 
-// Of fewer samples than this, the 95th percentile is the greatest, and is called so.
+// LeastForP95 is the fewest samples for a 95th percentile. With fewer it equals the maximum, and is labeled as that.
 const LeastForP95 = 20
 
-// IsSpawned is true of a target that was timed from its spawn, and not from a connection.
+// IsSpawned reports whether the target was timed from its spawn, rather than from a new connection.
 func IsSpawned(t *record.Target) bool { return IsTimed(t) && !t.IsConnection() }
 
-// SettingOf writes a variant's parameters, but for one, and its launcher.
+// SettingOf returns a variant's parameters and launcher as text, omitting the parameter leftOut.
 func SettingOf(t *record.Target, leftOut string) string {
 	var words []string
 	for _, name := range slices.Sorted(maps.Keys(t.Parameters)) {
@@ -78,14 +78,14 @@ func SettingOf(t *record.Target, leftOut string) string {
 	return strings.TrimSpace(strings.Join(words, " ") + " " + t.Launcher)
 }
 
-// IsExplained is true of a target whose start was profiled.
+// IsExplained reports whether the target's startup was profiled.
 func IsExplained(t *record.Target) bool { return t.Why != nil && t.Startup != nil }
 
 func (r *Run) IsNearEmpty(t *record.Target) bool {
 	return IsIncident(t) && strings.HasPrefix(r.Recorded(t).Server, "near-empty-")
 }
 
-// DirectLaunch finds the launch of the same server, on the same runtime, that has no launcher in front of it.
+// DirectLaunch returns the target that starts the same server on the same runtime without a launcher, or nil.
 func (r *Run) DirectLaunch(target *record.Target) *record.Target {
 	switch {
 	case target.Direct:
@@ -96,20 +96,20 @@ func (r *Run) DirectLaunch(target *record.Target) *record.Target {
 	return r.Whole.Target(target.VersusDirect.Reference)
 }
 
-// IsLaunched is true of a start through a launcher that has a direct launch to be held against.
+// IsLaunched reports whether the target starts through a launcher and has a direct launch to be compared with.
 func (r *Run) IsLaunched(t *record.Target) bool {
 	return !t.Direct && IsSpawned(t) && r.DirectLaunch(t) != nil
 }
 
-// PointNouns name a point of each kind of history.
+// PointNouns has the noun for one point in each kind of history.
 var PointNouns = map[string]string{record.OfCommits: "commit", record.OfVersions: "version", record.OfRuns: "run"}
 
-// KindInASentence names each kind of part of a start.
+// KindInASentence describes each kind of startup part, for use in a sentence such as "64% is ...".
 var KindInASentence = map[string]string{
 	record.PartLauncher: "the launcher",
 	record.PartRuntime:  "the runtime and its standard library",
-	record.PartPackage:  "packages",
+	record.PartPackage:  "loading dependencies",
 	record.PartOwn:      "the server's own code",
 	record.PartWaiting:  "waiting",
-	record.PartProtocol: "the handshake and the listing",
+	record.PartProtocol: "the handshake and tools/list",
 }

@@ -2,10 +2,10 @@ package section
 
 // Topic is what a group of tables is about.
 type Topic struct {
-	// Heading is the part of the page that has the tables.
+	// Heading is the heading of the page section that has the tables.
 	Heading string
 	Method  Method
-	// needs lists the measurements or commands of which a run needs one to have the tables.
+	// needs lists measurements and commands. A run can only have the topic's tables if it includes one of them.
 	needs   []string
 	caveats func(*Run) []string
 }
@@ -16,7 +16,7 @@ type Topics []*Topic
 // AtAGlance is the heading of the tables that open a page.
 const AtAGlance = "At a glance"
 
-const startupHeading = "Start-up and memory"
+const startupHeading = "Startup and memory"
 
 // The topics. Any run can have the tables of Notes.
 var (
@@ -33,10 +33,10 @@ var (
 	Profile   = &Topic{startupHeading, OfStartup | OfParts, []string{"profile"}, timingCaveats}
 	Why       = &Topic{startupHeading, OfStartup | OfParts | OfDifferences, []string{"why"}, timingCaveats}
 	Hosts     = &Topic{"Hosts", OfTokens | OfHosts, []string{"hosts"}, nil}
-	Footprint = &Topic{"What is installed", OfInstall, []string{"footprint"}, nil}
+	Footprint = &Topic{"Install size", OfInstall, []string{"footprint"}, nil}
 	Tools     = &Topic{"Tokens", OfTokens, []string{"tools"}, tokenCaveats}
 	Tokens    = &Topic{"Tokens", OfTokens, []string{"tokens"}, tokenCaveats}
-	Soak      = &Topic{"Long life", OfSoak, []string{"soak", "kept"}, nil}
+	Soak      = &Topic{"Leaks and long-running behavior", OfSoak, []string{"soak", "kept"}, nil}
 	Check     = &Topic{"Checks", OfEras, []string{"check"}, nil}
 	Notes     = &Topic{Heading: "Notes on the run"}
 )

@@ -11,7 +11,8 @@ func (c Column) isCalled(name string) bool {
 	return slices.ContainsFunc(append([]string{c.Title, c.Plain}, c.Keys...), func(own string) bool { return strings.EqualFold(own, name) })
 }
 
-// KeepColumns leaves the named ones, in that order. Of two with one heading, one that is shown comes first, and then the next.
+// KeepColumns keeps only the named columns, in that order. If two columns have the same heading, the first mention selects
+// the visible one, and the second mention selects the other.
 func (t *Table) KeepColumns(names []string) error {
 	var kept []int
 	for _, name := range names {
@@ -24,9 +25,13 @@ func (t *Table) KeepColumns(names []string) error {
 		if found < 0 {
 			var known []string
 			for _, c := range t.Columns {
-				known = append(known, cmp.Or(cmp.Or(c.Keys...), c.Plain, c.Title))
+				name := cmp.Or(c.Plain, c.Title)
+				if c.Numeric() {
+					name = c.Keys[0]
+				}
+				known = append(known, name)
 			}
-			return fmt.Errorf("the table %s has no column %q; it has %s", t.ID, name, strings.Join(known, ", "))
+			return fmt.Errorf("the table %s has no column %q; its columns are %s", t.ID, name, strings.Join(known, ", "))
 		}
 		kept = append(kept, found)
 	}
@@ -40,6 +45,7 @@ func (t *Table) KeepColumns(names []string) error {
 	return nil
 }
 
+// Picked returns the elements at the given indexes, in that order.
 func Picked[T any](all []T, indexes []int) (some []T) {
 	for _, i := range indexes {
 		some = append(some, all[i])
@@ -47,7 +53,7 @@ func Picked[T any](all []T, indexes []int) (some []T) {
 	return some
 }
 
-// Relabel changes what people read. CSV keeps the whole names.
+// Relabel passes all displayed text through shorten. CSV output keeps the original text.
 func (t *Table) Relabel(shorten func(string) string) {
 	t.Title, t.Claim = shorten(t.Title), shorten(t.Claim)
 	for i, c := range t.Columns {

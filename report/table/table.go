@@ -1,4 +1,4 @@
-// Package table is the one model from which every format is written.
+// Package table defines the table model from which every output format is written.
 package table
 
 import (
@@ -8,63 +8,63 @@ import (
 	"github.com/mcpfine/mcpfine/report/chart"
 )
 
-// Table holds plain text and numbers. Each writer makes the text inert in its own format.
+// Table holds plain text and numbers. Each output format does its own escaping.
 type Table struct {
 	ID, Title string
 	Columns   []Column
 	Rows      [][]Cell
-	// Headlines answer the user's question, and lead the text. Findings are what a reader might not see in the table,
-	// and Recaps only repeat it, for the summary of a document. Notes say how to read it.
+	// Headlines answer the user's question, and come first in text output. Findings point out what a reader might miss in the table.
+	// Recaps repeat the table in a sentence, for a document's summary. Notes explain how to read the table.
 	Headlines, Findings, Recaps, Notes []string
-	// Caveats are about the whole run, and go with the table when it stands alone.
+	// Caveats apply to the whole run. They are added when the table is exported by itself.
 	Caveats []string
-	// ChartNote is the one of the notes without which the chart would mislead.
+	// ChartNote is the note that must be shown with the chart, because the chart would mislead without it.
 	ChartNote string
-	// Claim is the finding that heads the chart, and Topic the part of the page that the table is in.
+	// Claim is the chart's title, which states a finding. Topic is the heading of the page section that has the table.
 	Chart        chart.Chart
 	Claim, Topic string
-	// OwnTitle is true of a title that the writer gave.
+	// OwnTitle is true if the user set the title.
 	OwnTitle bool
-	// OnRequest keeps a table out of every report. It is for --table, and for its CSV file.
+	// OnRequest leaves the table out of every report. It is only available through --table and as a CSV file.
 	OnRequest bool
 	// Snippets follow the table, for the reader to copy.
 	Snippets []Snippet
-	// Detail keeps the table off the terminal unless it is asked for.
+	// Detail leaves the table out of text output, unless --detail or --table is given.
 	Detail bool
-	// Digest marks a table that repeats others for the one screen, and is in no whole report.
+	// Digest marks a table that summarizes other tables for the terminal. Full reports omit it.
 	Digest bool
-	// KeepsOrder is true of rows that lose their sense in another order, as the paths of a tree do.
+	// KeepsOrder is true if the rows must not be sorted, like the paths of a tree.
 	KeepsOrder bool
-	// WholeNames keeps short labels out of it.
+	// WholeNames keeps target names in the table from being replaced with short labels.
 	WholeNames bool
-	// WithHidden is the same table with the columns that only CSV has.
+	// WithHidden is the same table including its CSV-only columns.
 	WithHidden *Table
 }
 
-// Snippet is some code or commands, with the sentence that leads to them.
+// Snippet is a block of code or commands, with the sentence that introduces it.
 type Snippet struct {
 	Lead  string
 	Lines []string
 }
 
-// Column holds figures if it has keys, and otherwise labels.
+// Column is numeric if it has Keys, and otherwise holds text.
 type Column struct {
 	Title string
-	// Keys name the CSV columns of a numeric column, with their units: one for each value of a cell.
+	// Keys are the CSV column names of a numeric column, including their units. There is one for each value in a cell.
 	Keys []string
-	// Plain stands for the title in CSV, if set.
+	// Plain, if set, is the CSV name of a text column.
 	Plain string
-	// hidden keeps the column out of every format but CSV.
+	// hidden leaves the column out of every format except CSV.
 	hidden bool
-	// Grouping has a terminal write the column's value once, as a heading over its rows, and Beneath on a line under its row.
+	// In a terminal, Grouping shows the column's value once as a heading above its rows, and Beneath shows it on a line below its row.
 	Grouping, Beneath bool
-	// Unbroken keeps a terminal from wrapping a line under a row, so that it can be copied.
+	// Unbroken keeps that line from being wrapped, so that it can be copied.
 	Unbroken bool
-	// Minor lets a paper leave the column out, if the table is too wide with it.
+	// Minor lets LaTeX output drop the column if the table is too wide.
 	Minor bool
 }
 
-// Titled gives the column another heading for people. CSV files and --columns keep the original name, which scripts rely on.
+// Titled changes the heading that is displayed. CSV files and --columns keep the original name, which scripts rely on.
 func (c Column) Titled(heading string) Column {
 	c.Title, c.Plain = heading, c.Title
 	return c
@@ -103,15 +103,15 @@ func Label(title string) Column { return Column{Title: title} }
 // Figure is a column of numbers.
 func Figure(title string, keys ...string) Column { return Column{Title: title, Keys: keys} }
 
-// Cell is one text for people, with the values that it rounds.
+// Cell is the text to display, together with the unrounded values behind it.
 type Cell struct {
 	Text     string
-	Plain    string    // stands for the text in CSV, if set
+	Plain    string    // replaces Text in CSV, if set
 	Values   []float64 // unrounded
-	Verbatim bool      // keeps short labels out of the text
+	Verbatim bool      // target names in Text are not replaced with short labels
 	Bar      float64   // from 0 to 1, drawn beside the text in a terminal
-	// In the first cell, IsRest marks a row that sums others, and that stays last. InCSVAlone keeps a row from people, and NotInCSV from
-	// scripts.
+	// These apply to the first cell of a row. IsRest marks a row that sums up the rows not shown, and stays last when sorting.
+	// InCSVAlone shows the row only in CSV, and NotInCSV shows it everywhere else.
 	IsRest, InCSVAlone, NotInCSV bool
 }
 
@@ -120,22 +120,22 @@ var (
 	Blank       = Cell{}
 )
 
-// LongestName bounds a name that a server chose.
+// LongestName is the most characters shown of a name that a server chose.
 const LongestName = 128
 
 func Text(text string) Cell { return Cell{Text: text} }
 
-// ClippedName bounds a name that a server chose, such as a tool's.
+// ClippedName returns a cell for a name that a server chose, such as a tool's, truncated if it is very long.
 func ClippedName(name string) Cell { return Text(show.Clip(name, LongestName)) }
 
-// Rest heads a row that sums others.
+// Rest returns the first cell of a row that sums up the rows not shown.
 func Rest(text string) Cell { return Cell{Text: text, IsRest: true} }
 
 func Number(text string, values ...float64) Cell { return Cell{Text: text, Values: values} }
 
 func Count(n int) Cell { return Number(show.Count(n), float64(n)) }
 
-// CountIfAny leaves zero blank, so that a column of zeros is pruned.
+// CountIfAny returns a blank cell for zero, so that Prune drops a column of zeros.
 func CountIfAny(n int) Cell {
 	if n > 0 {
 		return Count(n)
@@ -147,7 +147,7 @@ func MS(value float64) Cell { return Number(show.MS(value), value) }
 
 func Size[N int | int64 | float64](bytes N) Cell { return Number(show.Bytes(bytes), float64(bytes)) }
 
-// Share is a percentage, or blank of nothing.
+// Share returns part as a percentage of whole, or a blank cell if whole is zero.
 func Share(part, whole int) Cell {
 	if whole == 0 {
 		return Blank
@@ -157,7 +157,7 @@ func Share(part, whole int) Cell {
 
 func (c Cell) holdsSomething() bool { return c.Text != "" && c.Text != NotMeasured.Text }
 
-// Of gives a cell from a section of the record that may be absent.
+// Of makes a cell from an optional part of the record. If the part is nil, the cell says "not measured".
 func Of[T any](part *T, make func(*T) Cell) Cell {
 	if part == nil {
 		return NotMeasured
@@ -165,25 +165,30 @@ func Of[T any](part *T, make func(*T) Cell) Cell {
 	return make(part)
 }
 
-// Add appends a row, filling it out with blanks.
+// Add appends a row, padding it with blank cells.
 func (t *Table) Add(cells ...Cell) {
 	t.Rows = append(t.Rows, append(cells, make([]Cell, len(t.Columns)-len(cells))...))
 }
 
-// Note adds a note unless it is there.
+// Note adds a note, unless the table already has it.
 func (t *Table) Note(text string) {
 	if !slices.Contains(t.Notes, text) {
 		t.Notes = append(t.Notes, text)
 	}
 }
 
-// Footnotes are all that must travel with the table when it stands alone.
+// Footnotes returns the notes and caveats that must accompany the table when it is exported by itself.
 func (t *Table) Footnotes() []string {
-	isNoted := func(caveat string) bool { return slices.Contains(t.Notes, caveat) }
-	return slices.Concat(t.Notes, slices.DeleteFunc(slices.Clone(t.Caveats), isNoted))
+	notes := slices.Clone(t.Notes)
+	for _, caveat := range t.Caveats {
+		if !slices.Contains(t.Notes, caveat) {
+			notes = append(notes, caveat)
+		}
+	}
+	return notes
 }
 
-// Prune drops the columns that hold nothing in any row. The first stays, since it names the rows.
+// Prune drops the columns that are empty in every row. It keeps the first column, which names the rows.
 func (t *Table) Prune() {
 	for i := len(t.Columns) - 1; i > 0; i-- {
 		if slices.ContainsFunc(t.Rows, func(row []Cell) bool { return row[i].holdsSomething() }) {
@@ -196,7 +201,7 @@ func (t *Table) Prune() {
 	}
 }
 
-// Shown is the table as people see it.
+// Shown returns the table without its CSV-only rows and columns.
 func (t *Table) Shown() *Table {
 	view := *t
 	view.Columns, view.Rows = nil, make([][]Cell, len(t.Rows))
@@ -218,7 +223,7 @@ func (t *Table) Shown() *Table {
 	return &view
 }
 
-// Grid is the table's heading and rows, each text passed through escape.
+// Grid returns the headings and the rows as text, with each cell passed through escape.
 func (t *Table) Grid(escape func(string) string) [][]string {
 	grid := make([][]string, 1+len(t.Rows))
 	for i, c := range t.Columns {
@@ -230,8 +235,8 @@ func (t *Table) Grid(escape func(string) string) [][]string {
 	return grid
 }
 
-// NoClearDifference stands for an estimate whose interval holds zero.
+// NoClearDifference is shown in place of an estimate whose confidence interval includes zero.
 const NoClearDifference = "no significant difference"
 
-// Sentences are all that a table has to say.
+// Sentences returns the table's headlines, recaps and findings.
 func (t *Table) Sentences() []string { return slices.Concat(t.Headlines, t.Recaps, t.Findings) }

@@ -1,4 +1,4 @@
-// Package survey has the figures of widely used servers, as "make survey" last measured them.
+// Package survey has the figures of popular MCP servers, as "make survey" last measured them. review compares a server with these.
 package survey
 
 import (
@@ -13,10 +13,10 @@ import (
 //go:embed costs.csv
 var costs string
 
-// Figure names a column of costs.csv. Times are left out, since they do not compare between machines.
+// Figure names a column of costs.csv. There is none for time, because times cannot be compared between machines.
 type Figure string
 
-// The figures. Memory was read on Linux, and tokens are those of all keys in o200k_base.
+// The figures. Memory was measured on Linux, and tokens are those of the full JSON in o200k_base.
 const (
 	Memory  Figure = "memory_bytes"
 	Install Figure = "bytes"
@@ -24,15 +24,15 @@ const (
 )
 
 var rows = sync.OnceValue(func() [][]string {
-	all, _ := csv.NewReader(strings.NewReader(costs)).ReadAll() // a test reads it
+	all, _ := csv.NewReader(strings.NewReader(costs)).ReadAll() // a test checks that the embedded file parses
 	return all
 })
 
-// Servers counts those that were measured.
+// Servers returns the number of servers that were measured.
 func Servers() int { return len(rows()) - 1 }
 
-// Lighter counts the servers whose figure is below a value.
-func (f Figure) Lighter(value float64) (servers int) {
+// CountBelow returns the number of servers whose figure is less than value.
+func (f Figure) CountBelow(value float64) (servers int) {
 	column := slices.Index(rows()[0], string(f))
 	for _, row := range rows()[1:] {
 		if theirs, err := strconv.ParseFloat(row[column], 64); err == nil && theirs < value {

@@ -10,7 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )
 
-// useLogin gives a remote target the log-in that is stored for its URL. A header that the user gave wins.
+// useLogin gives a remote target the stored login for its URL, unless the user set an Authorization header.
 func useLogin(target *launcher.Target) error {
 	if target.URL == "" || len(target.Argv) > 0 || target.Header.Get("Authorization") != "" {
 		return nil
@@ -27,7 +27,7 @@ var (
 	networkNone     = lazy.Regexp(`\s--net(work)?[= ]none\s`)
 )
 
-// confine makes a target start in a sandbox, or says why that cannot be done.
+// confine makes a target start in the sandbox, or returns an error that says why it cannot.
 func confine(target *launcher.Target, box *sandbox.Sandbox) error {
 	if len(target.Argv) == 0 {
 		return nil
@@ -36,12 +36,13 @@ func confine(target *launcher.Target, box *sandbox.Sandbox) error {
 	line := strings.Join(target.Argv, " ")
 	switch {
 	case target.URL != "":
-		return errors.New("a server that is started without a network cannot be reached over HTTP; use its stdio")
+		return errors.New("a server that runs without a network cannot be reached over HTTP; start it in stdio mode instead")
 	case containerEngine().MatchString(line) && box.ProtectsFiles():
-		return errors.New("a container is started by its engine, which the sandbox cannot reach. " +
+		return errors.New("the sandbox cannot confine a container, because the container engine starts it. " +
 			"Use --no-network instead of --sandbox, and start the container with --network=none")
 	case containerEngine().MatchString(line) && !networkNone().MatchString(line):
-		return errors.New("a container is started by its engine, which has a network; give the engine's run --network=none")
+		return errors.New("--no-network cannot confine a container, because the container engine starts it. " +
+			"Add --network=none to its run command")
 	}
 	return nil
 }

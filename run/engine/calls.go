@@ -9,7 +9,8 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// withVariables fills ${NAME} in the strings of the calls' arguments. One that has no value stays, since it may be the tool's own text.
+// withVariables replaces ${NAME} in the strings of the calls' arguments. An unknown variable is left as it is,
+// because the text may be meant for the tool.
 func withVariables(calls []script.Call, target *launcher.Target, known map[string]string) (filled []script.Call) {
 	fill := func(reference string) string {
 		if _, value, hasValue := target.Resolve(strings.Trim(reference, "${}"), known); hasValue {
@@ -31,7 +32,7 @@ func withVariables(calls []script.Call, target *launcher.Target, known map[strin
 	return filled
 }
 
-// variablesOf are those of --env. PWD is where the server starts, which under --base-ref is in its side's own tree.
+// variablesOf returns the --env variables, plus PWD: the server's working directory, which differs for each side under --base-ref.
 func variablesOf(target *launcher.Target, env []string) map[string]string {
 	known := map[string]string{}
 	known["PWD"], _ = filepath.Abs(target.Dir)

@@ -1,4 +1,4 @@
-// Package engine carries a plan out, and fills a record.
+// Package engine runs the measurements in a plan, and stores their results in a record.
 package engine
 
 import (
@@ -21,24 +21,24 @@ import (
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
-// Engine is one run under way.
+// Engine is a run in progress.
 type Engine struct {
 	// Record holds what has been measured so far.
 	Record *record.Run
 
 	plan      *plan.Plan
 	installer *install.Installer
-	// sandbox is that of --sandbox or --no-network.
+	// sandbox is set by --sandbox or --no-network.
 	sandbox *sandbox.Sandbox
 	counter *tokens.Counter
 	jobs    []*bench.Job
 	names   map[string]int
 	ids     record.IDs
-	// arguments has, for each job, the words of Target.Arguments before they are masked.
+	// arguments has each job's Target.Arguments, as separate words and before masking.
 	arguments [][]string
 }
 
-// Run is Start, Measure and Finish. If the context ends it returns what was measured by then.
+// Run calls Start, Measure and Finish. If the context is canceled, it returns what was measured until then.
 func Run(ctx context.Context, p *plan.Plan) (*record.Run, error) {
 	e, err := Start(ctx, p)
 	if err != nil {
@@ -48,7 +48,7 @@ func Run(ctx context.Context, p *plan.Plan) (*record.Run, error) {
 	return e.Finish(ctx), nil
 }
 
-// Start installs what the plan needs, and gives each target its place in the record.
+// Start installs what the plan needs, and adds each target to the record.
 func Start(ctx context.Context, p *plan.Plan) (*Engine, error) {
 	e, err := newEngine(p)
 	if err != nil {
@@ -67,7 +67,7 @@ func Start(ctx context.Context, p *plan.Plan) (*Engine, error) {
 	return e, nil
 }
 
-// Measure does one task at a time, so that nothing disturbs a timing. The rules, by measurement, stand in for --runs.
+// Measure runs one task at a time, so that nothing disturbs a timing. rules overrides --runs for the measurements that it names.
 func (e *Engine) Measure(ctx context.Context, rules map[string]*bench.StoppingRule) {
 	for stage := range bench.Conclude {
 		e.runStage(ctx, stage, rules)
@@ -97,7 +97,7 @@ func (e *Engine) step(doing string, jobs []*bench.Job) *bench.Step {
 	return &bench.Step{Options: e.plan.Options, Jobs: jobs, Run: e.Record, Installer: e.installer, Counter: e.counter, Doing: doing}
 }
 
-// Explain looks for the parts of a start that make the second of each pair of ids slower than the first.
+// Explain profiles each pair of targets, given by id, to find what makes the second start more slowly than the first.
 func (e *Engine) Explain(ctx context.Context, pairs [][2]string) {
 	const rounds = 11
 	jobs := map[string]*bench.Job{}
@@ -112,7 +112,7 @@ func (e *Engine) Explain(ctx context.Context, pairs [][2]string) {
 	}
 }
 
-// CountSaved gives the targets of a saved run the filter and the counts that the plan's own targets get.
+// CountSaved recounts the tokens of a saved run's targets with the plan's tool filter and models, so that both sides are comparable.
 func (e *Engine) CountSaved(ctx context.Context, saved []*record.Target) error {
 	models := slices.Concat(e.plan.Models, toollist.BudgetedModels(e.plan.Budgets), e.plan.Outline().Models)
 	request := bench.Request{Models: slices.Compact(slices.Sorted(slices.Values(models)))}
@@ -125,7 +125,7 @@ func (e *Engine) CountSaved(ctx context.Context, saved []*record.Target) error {
 	return err
 }
 
-// Preview is the record that a plan starts from: its targets have their ids and names, and nothing is installed or started.
+// Preview returns an empty record with the ids and names of the plan's targets. It installs and starts nothing.
 func Preview(p *plan.Plan) *record.Run {
 	e := &Engine{plan: p, Record: &record.Run{}, names: map[string]int{}, ids: record.IDs{}}
 	for _, entry := range p.Entries {

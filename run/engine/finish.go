@@ -15,7 +15,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/hosts"
 )
 
-// Finish completes the record, which then holds no secret. It has no verdict yet.
+// Finish completes the record and masks every secret in it. The verdict is added later, by the gate.
 func (e *Engine) Finish(ctx context.Context) *record.Run {
 	e.Record.Pair(e.plan.Reference)
 	e.Record.Machine.CPU = processorName()
@@ -25,12 +25,12 @@ func (e *Engine) Finish(ctx context.Context) *record.Run {
 		disclosure.Judge(job.Result, job.Target.AllSecrets())
 		warnOfSandbox(job)
 		hosts.Warn(job.Result, job.Target.Hosting)
-		if job.Result.Tools != nil && job.Result.Refusals == nil { // check may have looked at both eras
+		if job.Result.Tools != nil && job.Result.Refusals == nil { // check may already have done this for both protocol versions
 			refusal.Note(job.Result, refusal.InCatalogue(job.Result))
 		}
 		secrets = append(secrets, job.Secrets()...)
 		if e.Record.Interrupted && isUntouched(job.Result) {
-			job.Result.Skipped = "the run was interrupted first"
+			job.Result.Skipped = "the run was interrupted before it was measured"
 		}
 	}
 	e.Record.Command = commandLine(e.plan.Args, secrets)
@@ -49,7 +49,7 @@ func isUntouched(t *record.Target) bool {
 	return t.Measurable() && t.Protocol == nil && t.Tools == nil && t.Footprint == nil && t.Checks == nil
 }
 
-// warnOfSandbox keeps the server from being blamed for a call that the sandbox may have broken.
+// warnOfSandbox warns that a failed call may be the sandbox's fault, and not the server's.
 func warnOfSandbox(job *bench.Job) {
 	t := job.Result
 	failedACall := func(c record.Check) bool { return c.Outcome == record.Fail && strings.HasPrefix(c.ID, "calls-") }

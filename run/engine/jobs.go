@@ -24,13 +24,13 @@ import (
 	"github.com/mcpfine/mcpfine/servers"
 )
 
-// addJobs installs what needs it, and then adds each entry under each of its launchers.
-// Installs overlap, since most of one is a wait for the network.
+// addJobs installs the entries that need it, and then adds a job for each entry and launcher.
+// Installs run concurrently, because they mostly wait for the network.
 func (e *Engine) addJobs(ctx context.Context) {
 	installed := make([][]*launcher.Target, len(e.plan.Entries))
 	var installs sync.WaitGroup
 	for i, entry := range e.plan.Entries {
-		if installable, _ := entry.Installable(); installable != nil { // the plan has been checked
+		if installable, _ := entry.Installable(); installable != nil { // the plan has already been validated
 			installs.Go(func() { installed[i] = e.install(ctx, entry, installable) })
 		}
 	}
@@ -62,13 +62,13 @@ func (e *Engine) addEntry(ctx context.Context, entry *plan.Entry, installed []*l
 
 func (e *Engine) install(ctx context.Context, entry *plan.Entry, installable *install.Package) (targets []*launcher.Target) {
 	for _, name := range launchersOf(entry, installable) {
-		target := &launcher.Target{Launcher: name} // stays so if the run is interrupted
+		target := &launcher.Target{Launcher: name} // used as it is if the run is interrupted
 		quiet.Beside(ctx, func() { target = e.installer.Target(ctx, installable, name) })
 		if slices.Contains(entry.Variants, "http") {
 			target.URL = servers.URL
 		}
 		if target.Skipped != "" && !entry.Optional {
-			target.Err = fmt.Errorf("%s; install it, or leave out the launcher %s", target.Skipped, name)
+			target.Err = fmt.Errorf("%s; install it, or remove %s from the launchers", target.Skipped, name)
 			target.Skipped = ""
 		}
 		targets = append(targets, target)
@@ -92,7 +92,7 @@ func launchersOf(entry *plan.Entry, installable *install.Package) []string {
 	if entry.Wants(bench.MeasureStartup, bench.MeasureCold) && !entry.Wants(bench.MeasureProfile) {
 		return installable.Launchers(false)
 	}
-	return installable.Launchers(false)[:1] // launchers differ in start-up alone, and why is asked of one
+	return installable.Launchers(false)[:1] // launchers only differ in startup time, and why profiles only one
 }
 
 func plainTarget(entry *plan.Entry) *launcher.Target {
@@ -114,7 +114,7 @@ func plainTarget(entry *plan.Entry) *launcher.Target {
 	return target
 }
 
-// copyOf keeps a run from changing a target that its caller may use again.
+// copyOf copies a target, so that the run does not modify one that the caller may use again.
 func copyOf(target *launcher.Target) *launcher.Target {
 	own := *target
 	own.Env, own.Secrets, own.Header = slices.Clone(own.Env), slices.Clone(own.Secrets), own.Header.Clone()
@@ -124,7 +124,7 @@ func copyOf(target *launcher.Target) *launcher.Target {
 var variable = regexp.MustCompile(`\$\{([^{}]+)\}`)
 
 // configure applies the entry's settings and the plan's to a target, and returns its bearer tokens.
-// It fills in ${VAR}, so that a suite file need hold no secret.
+// It expands ${VAR}, so that a suite file does not need to contain secrets.
 func (e *Engine) configure(entry *plan.Entry, target *launcher.Target) (tokens map[string]string) {
 	env := e.plan.Env
 	if entry.Variant != nil {
@@ -136,7 +136,11 @@ func (e *Engine) configure(entry *plan.Entry, target *launcher.Target) (tokens m
 		given[name] = value
 	}
 	expand := func(text string) string { return target.Expand(text, variable, given) }
-	note := func(err error) { target.Err = cmp.Or(target.Err, err) }
+	note := func(err error) {
+		if target.Err == nil {
+			target.Err = err
+		}
+	}
 
 	if target.Install != nil && target.Install.Ecosystem == launcher.MCPB {
 		settings := map[string]string{}
@@ -180,7 +184,7 @@ func (e *Engine) configure(entry *plan.Entry, target *launcher.Target) (tokens m
 	return tokens
 }
 
-// addJob gives a target its place in the record.
+// addJob configures a target, and adds it to the record and to the list of jobs.
 func (e *Engine) addJob(ctx context.Context, entry *plan.Entry, target *launcher.Target) {
 	if target.Hosting.Host == "" && e.plan.Host != "" {
 		target.StartAs(hosts.ByID(e.plan.Host))
@@ -215,7 +219,11 @@ func (e *Engine) addJob(ctx context.Context, entry *plan.Entry, target *launcher
 	}
 	e.Record.Targets = append(e.Record.Targets, result)
 	job := &bench.Job{Target: target, Result: result, Request: entry.Request, Tokens: tokens}
-	known := variablesOf(target, slices.Concat(e.plan.Env, cmp.Or(entry.Variant, &plan.Variant{}).Env))
+	env := e.plan.Env
+	if entry.Variant != nil {
+		env = slices.Concat(env, entry.Variant.Env)
+	}
+	known := variablesOf(target, env)
 	job.Calls, job.Load.Calls = withVariables(job.Calls, target, known), withVariables(job.Load.Calls, target, known)
 	if slices.Contains(entry.Variants, "auth") {
 		job.KeyVariable = servers.KeyVariable
@@ -223,7 +231,7 @@ func (e *Engine) addJob(ctx context.Context, entry *plan.Entry, target *launcher
 	e.jobs, e.arguments = append(e.jobs, job), append(e.arguments, e.argumentsOf(entry, target))
 }
 
-// identify starts a target's record with its id, name and labels. They are masked here, once, so that they stay unique.
+// identify returns a target's record with its id, name and labels. They are masked before the name is made unique, so that it stays so.
 func (e *Engine) identify(entry *plan.Entry, target *launcher.Target) *record.Target {
 	masker := connection.NewMasker(target.AllSecrets())
 	name := cmp.Or(masker.Name(target.Name), masker.Text(target.URL), "url")

@@ -17,14 +17,14 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// NewRun starts the record of a command with these arguments.
+// NewRun returns an empty record for a command with these arguments.
 func NewRun(args []string) *record.Run {
 	run := newRun(args)
 	run.Machine.CPU = processorName()
 	return run
 }
 
-// processorName takes some milliseconds to read, so a measurement reads it beside its first launch.
+// processorName returns the CPU model. Reading it takes a few milliseconds, so a run does that during its first, untimed launch.
 var processorName = sync.OnceValue(func() string {
 	if processors, err := cpu.Info(); err == nil && len(processors) > 0 {
 		return processors[0].ModelName
@@ -44,7 +44,7 @@ func newRun(args []string) *record.Run {
 	}
 }
 
-// Version is that of mcpfine's module in this program, which may be another's that uses it as a library.
+// Version returns the version of the mcpfine module, also when another program uses it as a library.
 func Version() string {
 	const path = "github.com/mcpfine/mcpfine"
 	if build, ok := debug.ReadBuildInfo(); ok {
@@ -57,7 +57,7 @@ func Version() string {
 	return "dev"
 }
 
-// commandLine masks each word before it is quoted, which would change how a secret is spelled.
+// commandLine joins the arguments with secrets masked. It masks before quoting, because quoting could change how a secret is spelled.
 func commandLine(args, secrets []string) string {
 	if len(args) == 0 {
 		return ""
@@ -69,7 +69,7 @@ func commandLine(args, secrets []string) string {
 
 func thisMachine() *record.Machine {
 	machine := &record.Machine{OS: runtime.GOOS, Arch: runtime.GOARCH, Cores: runtime.NumCPU()}
-	if average, err := load.Avg(); err == nil && runtime.GOOS != "windows" { // Windows has none to read
+	if average, err := load.Avg(); err == nil && runtime.GOOS != "windows" { // Windows has no load average
 		machine.Load = &average.Load1
 	}
 	for _, name := range []string{"NODE_EXTRA_CA_CERTS", "NODE_OPTIONS", "PYTHONDONTWRITEBYTECODE"} {
@@ -80,7 +80,7 @@ func thisMachine() *record.Machine {
 	return machine
 }
 
-// SecretsOf lists those that a build can see.
+// SecretsOf returns the secrets that a --build command can see.
 func SecretsOf(options bench.Options) []string {
 	build := &launcher.Target{Argv: options.Args, Secrets: secret.Inherited(os.Environ())}
 	build.AddEnv(options.Env...)

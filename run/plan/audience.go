@@ -9,8 +9,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/secret"
 )
 
-// checkAudience keeps one server's credentials from the others of a config or a suite file. URLs that were typed are
-// each named by the user, and so are the two files of a comparison.
+// checkAudience keeps one server's credentials from being sent to the other servers in a config or suite file. It does not apply
+// to URLs on the command line, or across the two files of a comparison, because the user named each of those explicitly.
 func checkAudience(o bench.Options, source Source) error {
 	isSecret := func(header string) bool {
 		name, value, _ := strings.Cut(header, ":")
@@ -33,13 +33,13 @@ func checkAudience(o bench.Options, source Source) error {
 		}
 	}
 	if len(origins) > 1 {
-		return fmt.Errorf("a secret in --header or --token would go to %d servers; pick one with --server, "+
-			"or give each its own in the file", len(origins))
+		return fmt.Errorf("a secret in --header or --token would be sent to %d different servers; select one with --server, "+
+			"or set each server's credentials in the file", len(origins))
 	}
 	return nil
 }
 
-// byFile joins the sources that come from one config, and leaves out those that were typed.
+// byFile merges the sources that come from the same config, and omits the targets given on the command line.
 func byFile(sources []Source) (files []Source) {
 	for _, source := range sources {
 		same := slices.IndexFunc(files, func(file Source) bool { return file.Config != "" && file.Config == source.Config })

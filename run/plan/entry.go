@@ -18,23 +18,23 @@ import (
 	"github.com/mcpfine/mcpfine/servers"
 )
 
-// Entry is one server. It gives one target of the record, or one for each launcher. The tags are a suite file's keys.
+// Entry is one server. It produces one target in the record, or one per launcher. The tags are the keys in a suite file.
 type Entry struct {
 	Name   string            `yaml:"name"`
 	Labels map[string]string `yaml:"labels"`
 	// Variant is set if the entry is one of several that differ by parameters.
 	Variant *Variant `yaml:"-"`
-	// Where is the entry's place in a file, for messages.
+	// Where is the entry's location in a file, for error messages.
 	Where string `yaml:"-"`
 
-	// One of these says what the server is. A Command or Package may have a URL too, which it serves.
+	// Exactly one of these identifies the server. A Command or Package can also have a URL, at which it listens.
 	Incident string   `yaml:"server"`
 	Package  string   `yaml:"package"`
 	Command  []string `yaml:"-"`
 	URL      string   `yaml:"url"`
 	Saved    string   `yaml:"saved"`
 	Project  string   `yaml:"project"`
-	// Ready is a target that was made elsewhere, such as from a host's config.
+	// Ready is a target that was built elsewhere, such as from a host's config.
 	Ready *launcher.Target `yaml:"-"`
 
 	Variants  []string `yaml:"variants"`
@@ -43,39 +43,39 @@ type Entry struct {
 	Bin       string   `yaml:"bin"`
 	Dir       string   `yaml:"dir"`
 	Transport string   `yaml:"transport"`
-	// Before, if set, has a package installed as it would have been then.
+	// Before, if set, installs a package with the dependency versions that were current at that time.
 	Before time.Time `yaml:"-"`
-	// The values of Env, Headers and Tokens, and the URL, may hold ${VARIABLE}.
+	// The URL and the values of Env, Headers and Tokens can contain ${VARIABLE}.
 	Env     map[string]string `yaml:"env"`
 	Headers map[string]string `yaml:"headers"`
 	Tokens  map[string]string `yaml:"tokens"`
 
 	bench.Request `yaml:",inline"`
-	// An Extra entry is measured only when all is asked for, and so is ExtraMeasure.
+	// An Extra entry is only measured with --all. So are the measurements in ExtraMeasure.
 	Extra        bool     `yaml:"extra"`
 	ExtraMeasure []string `yaml:"extra_measure"`
-	// Group names the entries to keep in one shard.
+	// Group keeps the entries with the same value in the same shard.
 	Group string `yaml:"group"`
 	// ByDefault is true if the command chose what to measure, because neither --measure nor a suite file did.
 	ByDefault bool `yaml:"-"`
-	// Compared is true if the entry's figures are judged against those of other commits.
+	// Compared is true if the entry's figures are compared with those of other commits.
 	Compared bool `yaml:"-"`
-	// An Optional entry is skipped if its toolchain is absent.
+	// An Optional entry is skipped if its toolchain is not installed.
 	Optional bool `yaml:"-"`
 }
 
-// Variant is one setting of some parameters, as -L makes them.
+// Variant is one combination of the parameter values given with -L.
 type Variant struct {
 	// Of is what the variants share, such as a command line with its placeholders.
 	Of         string
 	Parameters map[string]string
-	// Env holds K=V pairs for this variant alone.
+	// Env holds the K=V pairs that apply only to this variant.
 	Env []string
-	// Unnamed lists the parameters that the target's name does not show, and that are added to it.
+	// Unnamed lists the parameters that do not appear in the target's name, and so are appended to it.
 	Unnamed []string
 }
 
-// Named adds to a name what tells this variant from the others.
+// Named appends to a name the parameters that distinguish this variant from the others.
 func (v *Variant) Named(name string) string {
 	if v == nil || len(v.Unnamed) == 0 {
 		return name
@@ -97,7 +97,7 @@ const (
 	KindProject  = "project"
 )
 
-// Kind says what the server is.
+// Kind returns the entry's kind, such as KindCommand.
 func (e *Entry) Kind() string {
 	switch {
 	case e.Incident != "":
@@ -114,25 +114,32 @@ func (e *Entry) Kind() string {
 	return KindURL
 }
 
-// Asked is what the record is to hold of the entry, as record.Target has it.
-func (e *Entry) Asked() []string {
-	asked := slices.DeleteFunc(slices.Clone(e.Measure), func(name string) bool {
-		return name == bench.MeasureSettled || measurements.Named(name).Implied ||
-			name == bench.MeasureFootprint && e.FootprintIfKnown
-	})
+// Asked returns the value of record.Target.Asked: the measurements whose figures the record must have.
+func (e *Entry) Asked() (asked []string) {
+	for _, name := range e.Measure {
+		isOptional := name == bench.MeasureSettled || name == bench.MeasureFootprint && e.FootprintIfKnown
+		if !isOptional && !measurements.Named(name).Implied {
+			asked = append(asked, name)
+		}
+	}
 	if e.Wants(bench.MeasureStartup) && e.Kind() != KindURL {
 		asked = append(asked, record.AskedMemory)
 	}
 	return asked
 }
 
-// Defaults lists those of Asked that the user did not name. Memory is always one, since it comes with the startup time.
-func (e *Entry) Defaults() []string {
-	return slices.DeleteFunc(e.Asked(), func(name string) bool { return !e.ByDefault && name != record.AskedMemory })
+// Defaults returns the measurements in Asked that the user did not request. Memory is always one, because it comes with startup.
+func (e *Entry) Defaults() (defaults []string) {
+	for _, name := range e.Asked() {
+		if e.ByDefault || name == record.AskedMemory {
+			defaults = append(defaults, name)
+		}
+	}
+	return defaults
 }
 
-// BehindLauncher is the entry for a launcher whose server is also started directly. It leaves out the measurements that a
-// launcher cannot change, and their budgets.
+// BehindLauncher returns the entry for a launcher whose server is also started directly. It omits the measurements that a
+// launcher cannot affect, and their budgets.
 func (e *Entry) BehindLauncher() *Entry {
 	rest := *e
 	rest.Measure = slices.DeleteFunc(slices.Clone(e.Measure), func(name string) bool { return measurements.Named(name).OncePerServer })
@@ -143,7 +150,7 @@ func (e *Entry) BehindLauncher() *Entry {
 	return &rest
 }
 
-// Installable is the entry's package, or nil if it needs no install.
+// Installable returns the entry's package, or nil if it needs no install.
 func (e *Entry) Installable() (p *install.Package, err error) {
 	switch {
 	case e.Incident != "":
@@ -158,13 +165,17 @@ func (e *Entry) Installable() (p *install.Package, err error) {
 	return p, err
 }
 
-// Validate checks all that can be checked before anything is installed.
+// Validate checks everything that can be checked before anything is installed.
 func (e *Entry) Validate() error {
+	var variantEnv []string
+	if e.Variant != nil {
+		variantEnv = e.Variant.Env
+	}
 	return errors.Join(
 		e.validateServer(),
 		input.OneOf("transport", []string{launcher.HTTP, launcher.SSE}, e.Transport),
 		input.OneOf("a key under tokens", check.TokenKinds(), slices.Sorted(maps.Keys(e.Tokens))...),
-		bench.ValidateEnv(cmp.Or(e.Variant, &Variant{}).Env),
+		bench.ValidateEnv(variantEnv),
 		validateNames("extra_measure", e.ExtraMeasure),
 		ValidateRequest(&e.Request))
 }
@@ -178,18 +189,18 @@ func (e *Entry) validateServer() error {
 	}
 	if kinds > 1 || kinds == 0 && e.URL == "" {
 		return errors.New("a target needs exactly one of command, package, url, server, saved and project; " +
-			"a command or package may have a url that it serves")
+			"a command or package can also have the url at which it listens")
 	}
 	installable, err := e.Installable()
 	switch {
 	case err != nil:
 		return err
 	case len(e.Variants) > 0 && e.Incident == "":
-		return errors.New("variants belong to an incident server")
+		return errors.New("variants only applies to the built-in servers, which are selected with the key server")
 	case installable != nil:
-		return input.OneOf("a launcher here", installable.Launchers(true), e.Launchers...)
+		return input.OneOf("a launcher of this package", installable.Launchers(true), e.Launchers...)
 	case len(e.Launchers) > 0:
-		return errors.New("launchers need a package or an incident server; a command names its own launcher")
+		return errors.New("launchers only applies to a package or a built-in server; for a command, put the launcher in the command")
 	}
 	return nil
 }

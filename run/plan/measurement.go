@@ -30,7 +30,7 @@ func suits(name, kind string) bool {
 	return true
 }
 
-// choose settles what is measured on an entry. In a suite the options narrow the entry's own list; elsewhere they replace it.
+// choose decides what is measured on an entry. In a suite, the options restrict the entry's own list. Otherwise they replace it.
 func choose(e *Entry, o bench.Options, inSuite bool) error {
 	if o.Review { // a review calls no tool, even one that a suite file names
 		e.Calls, e.Load.Calls, e.Measure = nil, nil, o.Measure
@@ -59,7 +59,7 @@ func choose(e *Entry, o bench.Options, inSuite bool) error {
 	if e.Tree != nil && len(wanted) > 0 {
 		wanted = append(wanted, bench.MeasureOwnTree)
 	}
-	if isJudged(e) && slices.ContainsFunc(wanted, settles) && e.Incident == "" { // the built-in servers are known to stay as they start
+	if hasVerdict(e) && slices.ContainsFunc(wanted, canChangeAfterStartup) && e.Incident == "" { // the built-in servers never change
 		wanted = append(wanted, bench.MeasureSettled)
 	}
 	if o.Patch && slices.Contains(wanted, bench.MeasureTokens) && !slices.Contains(wanted, bench.MeasureWhy) {
@@ -69,25 +69,25 @@ func choose(e *Entry, o bench.Options, inSuite bool) error {
 	e.Measure = slices.DeleteFunc(slices.Compact(wanted), func(name string) bool { return !suits(name, e.Kind()) })
 	for _, name := range e.Measure {
 		if measurements.Named(name).NeedsCalls && len(e.Calls) == 0 {
-			return fmt.Errorf("a %s needs calls to play; give --call, or calls in the suite's entry", name)
+			return fmt.Errorf("%s needs tool calls to make; add --call, or a calls: list in the suite file", name)
 		}
 	}
-	if e.Side == record.Base { // it measures what head's budgets need, and has none to meet
+	if e.Side == record.Base { // base is measured for comparison, but only head has to meet the budgets
 		e.Budgets, e.FailOnRefusal = nil, false
 	}
 	return nil
 }
 
-// isJudged is true if a verdict rests on an entry's figures. A cost that is only put off must not pass it.
-func isJudged(e *Entry) bool {
+// hasVerdict reports whether a verdict depends on the entry's figures. A server must then not pass just by deferring a cost.
+func hasVerdict(e *Entry) bool {
 	return e.Side != "" || len(e.Budgets) > 0 || e.FailOnRefusal || e.Compared
 }
 
-func settles(measurement string) bool {
+func canChangeAfterStartup(measurement string) bool {
 	return measurement == bench.MeasureTools || measurement == bench.MeasureStartup
 }
 
-// withNeeds adds what each measurement builds on, and cold starts if the options ask for them.
+// withNeeds adds the measurements that each one depends on, and cold starts if the options ask for them.
 func withNeeds(names []string, o bench.Options) []string {
 	for _, name := range names {
 		names = append(names, measurements.Named(name).Needs...)
@@ -98,7 +98,7 @@ func withNeeds(names []string, o bench.Options) []string {
 	return names
 }
 
-// implied is what an entry needs measured without saying so.
+// implied returns the measurements that an entry's settings require, such as those for its budgets.
 func implied(e *Entry, wanted []string) (names []string) {
 	if e.Project != "" {
 		names = append(names, bench.MeasureFootprint)
@@ -119,7 +119,8 @@ func implied(e *Entry, wanted []string) (names []string) {
 
 func unsuited(e *Entry, measurement string) error {
 	if e.Project != "" {
-		return fmt.Errorf("%s is a folder, which only footprint takes; give the command that starts the server", e.Project)
+		return fmt.Errorf("%s is a folder, and only footprint can measure a folder; give the command that starts the server", e.Project)
 	}
-	return fmt.Errorf("%s is a saved file, and measuring %s needs a server to start; use it with tokens or compare", e.Saved, measurement)
+	return fmt.Errorf("%s is a saved file, but measuring %s needs a live server; saved files work with tokens and compare",
+		e.Saved, measurement)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// Outline sums the plan up.
+// Outline summarizes the plan.
 func (p *Plan) Outline() bench.Outline {
 	o := bench.Outline{HasExtras: p.hasExtras}
 	for _, e := range p.Entries {

@@ -1,4 +1,4 @@
-// Package plan says what one run is to do. Flags, a suite file, a host's config and a Go call all become a Plan.
+// Package plan decides what a run will do. Flags, a suite file, a host's config and a Go call are all turned into a Plan.
 package plan
 
 import (
@@ -15,10 +15,10 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/install"
 )
 
-// Source is what one of the user's targets stands for: one entry, or those of a suite file.
+// Source is one of the user's targets: a single entry, or all the entries of a suite file.
 type Source struct {
 	Entries []Entry
-	// IsSuite is true if the entries say for themselves what to measure. Runs and Warmup are then the file's.
+	// IsSuite is true if each entry lists its own measurements. Runs and Warmup then come from the file.
 	IsSuite bool
 	Runs    int
 	Warmup  *int
@@ -26,20 +26,20 @@ type Source struct {
 	Config string
 }
 
-// Plan is checked and complete: each entry has its final settings.
+// Plan is a validated list of entries, each with its final settings.
 type Plan struct {
 	bench.Options
 	Entries []*Entry
 	Config  string
-	// Roots are the system's authorities with those of CA, or nil without CA.
+	// Roots has the system's root certificates plus those in CA. It is nil if CA is not set.
 	Roots *x509.CertPool
-	// Abbreviations give short names to temporary folders in the record.
+	// Abbreviations maps temporary folders to the short names that replace them in the record.
 	Abbreviations map[string]string
 
 	hasExtras bool
 }
 
-// New joins the options with the sources. It changes neither, and starts nothing.
+// New makes a plan from the options and the sources. It modifies neither, and starts nothing.
 func New(options bench.Options, sources ...Source) (*Plan, error) {
 	err := errors.Join(Validate(options), validateLaunchers(options, sources))
 	if err != nil {
@@ -59,10 +59,12 @@ func New(options bench.Options, sources ...Source) (*Plan, error) {
 		if p.Precision == nil {
 			p.Runs = cmp.Or(p.Runs, source.Runs)
 		}
-		p.Warmup = cmp.Or(p.Warmup, source.Warmup)
+		if p.Warmup == nil {
+			p.Warmup = source.Warmup
+		}
 		p.Config = cmp.Or(p.Config, source.Config)
 		for _, entry := range source.Entries {
-			if options.Runs != 0 || options.Precision != nil || entry.Side != "" { // they say how many rounds there are
+			if options.Runs != 0 || options.Precision != nil || entry.Side != "" { // each of these sets the number of rounds
 				entry.MoreRounds = 0
 			}
 			if err := p.add(entry, source.IsSuite); err != nil {
@@ -70,10 +72,13 @@ func New(options bench.Options, sources ...Source) (*Plan, error) {
 			}
 		}
 	}
-	p.Warmup = cmp.Or(p.Warmup, new(bench.DefaultWarmup))
+	if p.Warmup == nil {
+		p.Warmup = new(bench.DefaultWarmup)
+	}
 	p.Entries = slices.DeleteFunc(inShard(p.Entries, p.Shard), func(e *Entry) bool { return len(e.Measure) == 0 || e.Extra && !p.All })
 	if len(p.Entries) == 0 && len(sources) > 0 && p.Shard == nil {
-		return nil, errors.New("there is nothing to measure; --measure only narrows what the entries list, and extra entries need --all")
+		return nil, errors.New("there is nothing to measure; --measure can only select from what the suite's entries list, " +
+			"and entries marked as extra need --all")
 	}
 	return p, nil
 }
@@ -106,7 +111,7 @@ func (p *Plan) add(e Entry, inSuite bool) error {
 	return nil
 }
 
-// override lets the options win over what an entry says. Models add up, and choose settles what is measured.
+// override applies the options on top of an entry's own settings. Lists of models are merged instead.
 func (p *Plan) override(e *Entry) {
 	models := slices.Concat(e.Models, p.Models)
 	e.Request = e.OverriddenBy(bench.Request{
@@ -123,19 +128,23 @@ func (p *Plan) override(e *Entry) {
 	}
 }
 
-// complete gives a target that stands alone what a suite file's entry says for itself.
+// complete applies the flags that correspond to keys of a suite entry to a target from the command line.
 func (p *Plan) complete(e *Entry) {
 	if e.URL != "" {
 		e.Transport = p.Transport
 	}
 	if installable, err := install.ParsePackage(e.Package); err == nil {
 		e.Bin = p.Bin
-		unsuitable := func(name string) bool { return !slices.Contains(installable.Launchers(true), name) }
-		e.Launchers = slices.DeleteFunc(slices.Clone(p.Launchers), unsuitable)
+		e.Launchers = nil
+		for _, name := range p.Launchers {
+			if slices.Contains(installable.Launchers(true), name) {
+				e.Launchers = append(e.Launchers, name)
+			}
+		}
 	}
 }
 
-// checkEarly refuses what in a suite would fail one target alone, since here the user has just typed it.
+// checkEarly rejects an invalid command-line target at once. In a suite, the same problem would only fail that one target.
 func (p *Plan) checkEarly(e *Entry) error {
 	if archive, err := install.ParsePackage(e.Package); err == nil {
 		if err := archive.Inspect(); err != nil {

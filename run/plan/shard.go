@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// ParseShard reads I/N.
+// ParseShard parses a shard given as I/N.
 func ParseShard(text string) (*record.Shard, error) {
 	var shard record.Shard
 	if _, err := fmt.Sscanf(text+"\n", "%d/%d\n", &shard.Index, &shard.Of); err != nil {
@@ -27,21 +26,25 @@ func validateShard(shard *record.Shard) error {
 	return nil
 }
 
-// inShard deals out groups of entries in turn. An entry's launchers, an incident server's variants
-// and the entries of one group stay together, since times compare only within one run.
+// inShard returns the entries of one shard. Groups of entries are assigned to the shards in turn. An entry's launchers, a built-in
+// server's variants and the entries of one group stay together, because times can only be compared within one run.
 func inShard(entries []*Entry, shard *record.Shard) []*Entry {
 	if shard == nil {
 		return entries
 	}
-	turns := map[string]int{}
-	return slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool {
+	groups := map[string]int{}
+	var chosen []*Entry
+	for _, e := range entries {
 		group := cmp.Or(e.Group, e.Incident, e.Name, e.Package, fmt.Sprint(e.Command, e.Args, e.URL, e.Saved))
 		if e.Ready != nil {
 			group = e.Ready.Name
 		}
-		if _, dealt := turns[group]; !dealt {
-			turns[group] = len(turns)
+		if _, seen := groups[group]; !seen {
+			groups[group] = len(groups)
 		}
-		return turns[group]%shard.Of != shard.Index-1
-	})
+		if groups[group]%shard.Of == shard.Index-1 {
+			chosen = append(chosen, e)
+		}
+	}
+	return chosen
 }

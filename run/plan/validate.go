@@ -16,7 +16,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/install"
 )
 
-// Validate checks options by themselves: those that all measurements share, and each one's own.
+// Validate checks the shared options and those of each measurement, without looking at any target.
 func Validate(o bench.Options) error {
 	o = o.WithDefaults()
 	problems := []error{
@@ -31,7 +31,7 @@ func Validate(o bench.Options) error {
 	return errors.Join(problems...)
 }
 
-// ValidateRequest is the same for what a suite file asks.
+// ValidateRequest is like Validate, for the settings in a suite file.
 func ValidateRequest(r *bench.Request) error {
 	problems := []error{
 		validateNames("measure", r.Measure), r.Validate(), script.Validate(r.Calls), input.AtLeast("more_rounds", r.MoreRounds, 0),
@@ -52,7 +52,7 @@ func validateBudgets(budgets map[string]float64) error {
 	}
 	for name, limit := range budgets {
 		if !slices.Contains(names, name) && !strings.HasPrefix(name, record.MetricRendered) {
-			return fmt.Errorf("%q can have no budget; use %s", name, strings.Join(names, ", "))
+			return fmt.Errorf("%q cannot have a budget; the metrics that can are %s", name, strings.Join(names, ", "))
 		}
 		if err := input.AtLeast("a budget", limit, 0); err != nil {
 			return err
@@ -61,7 +61,7 @@ func validateBudgets(budgets map[string]float64) error {
 	return nil
 }
 
-// validateLaunchers wants each launcher to suit some package.
+// validateLaunchers checks that each launcher applies to at least one package.
 func validateLaunchers(o bench.Options, sources []Source) error {
 	var suitable []string
 	for _, source := range sources {
@@ -72,12 +72,12 @@ func validateLaunchers(o bench.Options, sources []Source) error {
 		}
 	}
 	if len(suitable) == 0 && len(o.Launchers) > 0 {
-		return errors.New("--launchers needs a package, such as npm:NAME@VERSION; a command names its own launcher")
+		return errors.New("--launchers only applies to a package, such as npm:NAME@VERSION; for a command, put the launcher in the command")
 	}
 	return input.OneOf("--launchers", suitable, o.Launchers...)
 }
 
-// ReadRoots joins the system's authorities with those in a PEM file. Without a path it returns nil.
+// ReadRoots returns the system's root certificates plus those in a PEM file. It returns nil if path is empty.
 func ReadRoots(path string) (*x509.CertPool, error) {
 	if path == "" {
 		return nil, nil
@@ -91,7 +91,7 @@ func ReadRoots(path string) (*x509.CertPool, error) {
 		roots = x509.NewCertPool()
 	}
 	if !roots.AppendCertsFromPEM(text) {
-		return nil, fmt.Errorf("--ca: %s holds no PEM certificate; convert another form with: openssl x509 -inform der", path)
+		return nil, fmt.Errorf("--ca: %s contains no PEM certificate; convert a DER file with: openssl x509 -inform der", path)
 	}
 	return roots, nil
 }

@@ -9,12 +9,12 @@ import (
 	"github.com/mcpfine/mcpfine/run/internal/outdir"
 )
 
-// Folder is the folder of --out, which is this run's alone until it is closed.
+// Folder is the --out folder. It is locked until it is closed.
 type Folder struct {
 	dir *outdir.Dir
 }
 
-// OpenFolder takes a folder's lock, and refuses one in which any run would replace somebody else's file. Close must follow.
+// OpenFolder locks a folder, and returns an error if any run would overwrite the user's own files there. The caller must call Close.
 func OpenFolder(path string) (*Folder, error) {
 	dir, err := outdir.Open(path)
 	if err != nil {
@@ -35,16 +35,16 @@ func OpenFolder(path string) (*Folder, error) {
 	return f, nil
 }
 
-// Close gives the lock up.
+// Close releases the lock.
 func (f *Folder) Close() { f.dir.Close() }
 
-// Foresee refuses a folder in which a run with these measurements could replace somebody else's file.
-func (f *Folder) Foresee(measures func(names ...string) bool) error {
+// CheckAhead returns an error if a run with these measurements could overwrite the user's own files.
+func (f *Folder) CheckAhead(measures func(names ...string) bool) error {
 	return f.dir.Check(report.PossibleFiles(measures)...)
 }
 
-// adoptRecords takes over a run record that is not on the folder's list, such as one that was copied there. The next run keeps
-// it as the previous record.
+// adoptRecords treats a run record that is not on the folder's list, such as one that was copied there, as written by mcpfine.
+// The next run then keeps it as the previous record.
 func (f *Folder) adoptRecords() {
 	if !f.dir.Exists(RecordName) || f.dir.Owns(RecordName) || f.read(RecordName) == nil {
 		return
@@ -55,15 +55,15 @@ func (f *Folder) adoptRecords() {
 	}
 }
 
-// save writes the record, the report, and each table and chart. The record goes first, since all else can be drawn
-// again from it. The tables and charts of an earlier run go, lest they be taken for this one's.
+// save writes the record, the report, and every table and chart. The record is written first, because everything else can be
+// regenerated from it. Tables and charts of an earlier run are removed, so that they are not mistaken for this run's.
 func (f *Folder) save(run *record.Run, r *report.Report) error {
 	earlier := f.read(RecordName)
 	isDrawnAgain := earlier != nil && !isAnotherRun(earlier, run)
 	if err := f.saveRecord(earlier, run); err != nil {
 		return err
 	}
-	if options := r.Options; options.Chart != "" || len(options.Tables) > 0 { // these were for the one piece
+	if options := r.Options; options.Chart != "" || len(options.Tables) > 0 { // these options only apply to stdout
 		options.Chart, options.Tables, options.Title, options.Columns = "", nil, nil, nil
 		r, _ = Report(run, options)
 	}

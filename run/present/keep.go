@@ -11,13 +11,13 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// The files that hold the record in a folder of results, and the record that it replaced.
+// The names of the record in an --out folder, and of the record that it replaced.
 const (
 	RecordName         = "run.json"
 	PreviousRecordName = "run.previous.json"
 )
 
-// saveRecord touches the earlier record only once a copy of that is whole on the disk.
+// saveRecord writes the record. It only overwrites an earlier record after a complete copy of it is on disk.
 func (f *Folder) saveRecord(earlier, run *record.Run) error {
 	var text bytes.Buffer
 	if err := errors.Join(run.Write(&text), f.dir.Check(RecordName)); err != nil {
@@ -29,33 +29,33 @@ func (f *Folder) saveRecord(earlier, run *record.Run) error {
 			err = f.dir.Write(map[string][]byte{PreviousRecordName: saved})
 		}
 		if err != nil {
-			return fmt.Errorf("the earlier record is kept, and this one is not saved: %w", err)
+			return fmt.Errorf("this run was not saved, and the earlier run.json is unchanged: %w", err)
 		}
 	}
 	if err := f.dir.Write(map[string][]byte{RecordName: text.Bytes()}); err != nil {
-		return fmt.Errorf("any earlier record is kept, and this one is not saved: %w", err)
+		return fmt.Errorf("this run was not saved, and any earlier run.json is unchanged: %w", err)
 	}
 	return nil
 }
 
-// read is nil for anything but a record.
+// read returns the record in a file, or nil if the file is not a record.
 func (f *Folder) read(name string) *record.Run {
 	run, _ := record.Read(f.dir.File(name))
 	return run
 }
 
-// keepsPrevious is true while the previous record is the best of the three, so that no row of bad runs pushes a good one out.
+// keepsPrevious reports whether the previous record is the best of the three, so that a series of bad runs cannot displace a good one.
 func (f *Folder) keepsPrevious(current, next *record.Run) bool {
 	previous := f.read(PreviousRecordName)
 	return previous != nil && worth(previous) > max(worth(current), worth(next))
 }
 
-// worth puts a run that passed above one that failed, and that above one that is not whole.
+// worth ranks a run that passed above one that failed, and both above an incomplete run.
 func worth(run *record.Run) int {
 	return slices.Index([]string{record.Fail, record.Pass}, completed(run, "").Verdict.Outcome)
 }
 
-// isAnotherRun is false when a run is drawn again in its own folder, even at another price.
+// isAnotherRun reports whether two records come from different runs. A different --price or --context does not count.
 func isAnotherRun(earlier, run *record.Run) bool {
 	if !earlier.Date.Equal(run.Date) || earlier.Seed != run.Seed {
 		return true

@@ -1,4 +1,4 @@
-// Package present prepares a run for the report, which only draws, and keeps the folder of its results.
+// Package present prepares a run for the report package, and manages the --out folder.
 package present
 
 import (
@@ -14,15 +14,15 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
-// Report lays out a run, and leaves it as it is. Like report.New, it gives a usable report even with an error.
+// Report lays out a run without modifying it. Like report.New, it returns a usable report even with an error.
 func Report(run *record.Run, options report.Options) (*report.Report, error) {
 	whole := completed(run, options.Reference)
 	unfold(whole, analyze.Unfolding{Tools: options.Tools, Depth: options.Depth, Width: options.Top})
 	return report.New(report.Input{Given: run, Whole: whole, Findings: gate.Findings(whole), Metrics: measurements.Metrics}, options)
 }
 
-// Write draws a run, and saves it in the folder of the options. A caller that holds that folder passes it, and others pass nil.
-// If the options name something that the run lacks, it writes all the same, and returns the error.
+// Write writes the report to w, and saves the run in options.Dir. A caller that has already opened that folder passes it, and others
+// pass nil. If the options name something that the run lacks, Write still writes the report, and returns the error.
 func Write(w io.Writer, run *record.Run, options report.Options, folder *Folder) error {
 	if err := options.Validate(); err != nil {
 		return err
@@ -41,7 +41,8 @@ func Write(w io.Writer, run *record.Run, options report.Options, folder *Folder)
 	return errors.Join(missing, unsaved, r.Write(w))
 }
 
-// completed is a copy with what a run that was made by hand may lack, and with its differences from another reference.
+// completed returns a copy of the run with the ids, differences and verdict that a hand-made record may lack.
+// If reference is set, the differences are recomputed against that target.
 func completed(run *record.Run, reference string) *record.Run {
 	own := *run
 	own.Targets = nil
@@ -62,14 +63,14 @@ func completed(run *record.Run, reference string) *record.Run {
 	return &own
 }
 
-// unfold counts the paths that are to be shown and that a record does not hold, from its definitions.
+// unfold counts the tokens of the JSON paths that are to be shown but are not in the record, using the saved tool definitions.
 func unfold(run *record.Run, more analyze.Unfolding) {
 	if !more.AddsPaths() {
 		return
 	}
 	counter, err := tokens.New(run.Encoding)
 	for _, t := range run.Targets {
-		if t.Tools != nil && err == nil { // an encoding of a later release keeps the paths that it has
+		if t.Tools != nil && err == nil { // with an unknown encoding from a later release, keep the recorded paths
 			t.Tools = new(*t.Tools)
 			t.Tools.Items = slices.Clone(t.Tools.Items)
 			more.Apply(counter, t.Tools.Items)

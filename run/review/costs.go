@@ -11,37 +11,42 @@ import (
 	"github.com/mcpfine/mcpfine/results/survey"
 )
 
-// ofStartup gives the time of a part, and never a saving, which only why can prove.
+// ofStartup suggests a fix for the largest part of startup. It quotes the part's time and never a saving, which only why can measure.
 func ofStartup(t *record.Target) []record.Action {
 	if t.Why == nil || t.Startup == nil || t.IsConnection() {
 		return nil
 	}
-	// For the order alone: a launcher or a wait can go altogether, and loading mostly shrinks by about a third.
+	// These shares are only used for ranking. A launcher or a wait can be removed entirely, and loading usually shrinks by a third.
 	const ofLoading = 0.35
 	var actions []record.Action
 	sums, total := t.Why.ByKind(), t.Startup.MedianMS
-	add := func(id string, ms, removable float64, advice, command string) {
-		if ms >= total/5 {
-			message := fmt.Sprintf(advice, fmt.Sprintf("%s of the start's %s", show.MS(ms), show.MS(total)))
-			actions = append(actions,
-				record.Action{ID: id, Message: message, Command: t.Under(command), Priority: ms * removable / startMS})
+	add := func(id string, ms, removable float64, fix, cause, command string) {
+		if ms < total/5 {
+			return
 		}
+		purpose := "To measure the saving:"
+		switch {
+		case id == "waiting":
+			purpose = "To see where it waits:"
+		case strings.Contains(command, "--patch"):
+			purpose = "To measure the saving and get a patch:"
+		}
+		message := fmt.Sprintf("%s. %s takes %s of the %s startup time. %s", fix, cause, show.MS(ms), show.MS(total), purpose)
+		actions = append(actions, record.Action{ID: id, Message: message, Command: t.Under(command), Priority: ms * removable / startupMS})
 	}
-	add("direct", sums[record.PartLauncher], 1, "Start it without its launcher, which takes %s. This proves the saving:", "why")
-	add("waiting", sums[record.PartWaiting], 1, "List the tools before waiting for anything, which takes %s. This shows where:", "why")
-	const patch = "why --patch sooner.diff"
-	loading := sums[record.PartPackage] + sums[record.PartOwn]
+	add("direct", sums[record.PartLauncher], 1, "Install the server and start it directly", "The launcher", "why")
+	add("waiting", sums[record.PartWaiting], 1, "Answer tools/list before connecting to anything else", "Waiting", "why")
+	const patch = "why --patch startup.diff"
+	loading, mostlyOwnCode := sums[record.PartPackage]+sums[record.PartOwn], sums[record.PartOwn] > sums[record.PartPackage]
 	switch {
 	case t.HasWarning(warning.NoBytecode):
-		add("bytecode", loading, 2*ofLoading, "Let Python keep its bytecode: loading takes %s. This proves the saving:", "why")
-	case t.Why.Runtime == "node":
-		advice := "Ship a bundle with a compile cache: loading takes %s. This proves the saving, and writes the edit:"
-		if sums[record.PartOwn] > sums[record.PartPackage] {
-			advice = "Turn on Node's compile cache: loading takes %s. This proves the saving, and writes the edit:"
-		}
-		add("loading", loading, ofLoading, advice, patch)
+		add("bytecode", loading, 2*ofLoading, "Let Python cache its bytecode (.pyc files)", "Loading code", "why")
+	case t.Why.Runtime == "node" && !mostlyOwnCode:
+		add("loading", loading, ofLoading, "Bundle the server with its dependencies", "Loading modules", patch)
+	case t.Why.Runtime == "node" && t.Why.CanEnableCompileCache:
+		add("loading", loading, ofLoading, "Turn on Node's compile cache", "Loading modules", patch)
 	case t.Why.Runtime == "python":
-		add("loading", loading, ofLoading, "Make the imports cheaper: they take %s. This proves the saving, and writes the edit:", patch)
+		add("loading", loading, ofLoading, "Disable GC during imports, and import packages only when a tool needs them", "Importing", patch)
 	}
 	return best(actions...)
 }
@@ -53,10 +58,10 @@ func ofTokens(t *record.Target) []record.Action {
 	}
 	var actions []record.Action
 	counted := func(id, advice string, saves int, command string) {
-		message := fmt.Sprintf("%s That saves %s of the %s passed on (%s).", advice, show.Count(saves),
+		message := fmt.Sprintf("%s This saves %s of the %s sent to the model (%s).", advice, show.Count(saves),
 			show.Plural(tools.ModelTokens, "token"), show.Percent(float64(saves)/float64(tools.ModelTokens)))
 		actions = append(actions,
-			record.Action{ID: id, Message: message, Command: t.Under(command), SavesTokens: saves, Priority: float64(saves) / passedOn})
+			record.Action{ID: id, Message: message, Command: t.Under(command), SavesTokens: saves, Priority: float64(saves) / modelTokens})
 	}
 	var safe []string
 	for _, saving := range tools.Savings {
@@ -65,40 +70,40 @@ func ofTokens(t *record.Target) []record.Action {
 		case saving.Safe:
 			safe = append(safe, saving.Cause)
 		default:
-			counted("token-choice", "Look at its "+saving.Cause+". "+saving.Advice, *saving.ModelTokens, "tokens --table choices")
-			actions[len(actions)-1].Priority /= 2 // the author may have a reason
+			counted("token-choice", saving.Advice, *saving.ModelTokens, "tokens --table choices")
+			actions[len(actions)-1].Priority /= 2 // the author may have a reason to keep it
 		}
 	}
 	if safe != nil {
-		counted("safe-tokens", "Remove what changes no meaning: "+strings.Join(safe, ", ")+".", *tools.RemovableModelTokens,
-			towardsSafeSavings(t))
+		counted("safe-tokens", "Remove these from the tool definitions, which does not change their meaning: "+
+			strings.Join(safe, ", ")+".", *tools.RemovableModelTokens, safeSavingsCommand(t))
 	}
-	return best(append(actions, ofAHeavyCatalogue(t)...)...)
+	return best(append(actions, ofALargeToolList(t)...)...)
 }
 
-// towardsSafeSavings offers a patch only where one has a place: in Node or Python code that is not bundled with its SDK.
-func towardsSafeSavings(t *record.Target) (command string) {
+// safeSavingsCommand only offers a patch where tokens --patch can write one: in Node or Python code that is not bundled with its SDK.
+func safeSavingsCommand(t *record.Target) string {
 	isScript := t.Why != nil && (t.Why.Runtime == "node" || t.Why.Runtime == "python")
 	if isScript && t.Why.ByKind()[record.PartPackage] > 0 {
-		return "tokens --patch lean.diff"
+		return "tokens --patch tokens.diff"
 	}
 	return "tokens --table places"
 }
 
-// ofAHeavyCatalogue is for one that is heavy for what it says, and not for waste that can be counted.
-func ofAHeavyCatalogue(t *record.Target) []record.Action {
+// ofALargeToolList suggests a cut if the tool list is larger than those of two thirds of the popular servers.
+func ofALargeToolList(t *record.Target) []record.Action {
 	const named, likelyToGo = 3, 0.15
-	if 3*survey.Tokens.Lighter(float64(t.Tools.ModelTokens)) < 2*survey.Servers() {
+	if 3*survey.Tokens.CountBelow(float64(t.Tools.ModelTokens)) < 2*survey.Servers() {
 		return nil
 	}
 	items := slices.SortedStableFunc(slices.Values(t.Tools.Items), func(a, b record.Item) int { return b.ModelTokens - a.ModelTokens })
-	var heaviest []string
+	var largest []string
 	for _, item := range items[:min(named, len(items))] {
-		heaviest = append(heaviest, fmt.Sprintf("%s (%s)", show.Clip(item.Name, 40), show.Count(item.ModelTokens)))
+		largest = append(largest, fmt.Sprintf("%s (%s)", show.Clip(item.Name, 40), show.Count(item.ModelTokens)))
 	}
-	message := fmt.Sprintf("List fewer or shorter tools: its %s pass on %s, led by %s. This shows where they go:",
-		show.Plural(t.Tools.Count, "tool"), show.Plural(t.Tools.ModelTokens, "token"), strings.Join(heaviest, ", "))
-	priority := likelyToGo * float64(t.Tools.ModelTokens) / passedOn
+	message := fmt.Sprintf("List fewer tools, or shorten the largest: %s. The server sends %s to the model for %s. To see where they go:",
+		strings.Join(largest, ", "), show.Plural(t.Tools.ModelTokens, "token"), show.Plural(t.Tools.Count, "tool"))
+	priority := likelyToGo * float64(t.Tools.ModelTokens) / modelTokens
 	return []record.Action{{ID: "heavy-catalogue", Message: message, Command: t.Under("tokens"), Priority: priority}}
 }
 
@@ -116,17 +121,18 @@ func ofInstall(t *record.Target) []record.Action {
 	}
 	actions := []record.Action{{
 		ID: warning.UnusedDependency, Command: t.Under("footprint"), SavesBytes: bytes, Priority: float64(bytes) / installBytes,
-		Message: fmt.Sprintf("Drop the dependencies that its code never imports, unless another needs them: %s. They take %s of %s.",
+		Message: fmt.Sprintf("Remove these dependencies, unless another package needs them: %s. The server's code never imports them, "+
+			"and they take %s of the %s install.",
 			show.Clip(strings.Join(unused, ", "), 100), show.Bytes(bytes), show.Bytes(f.Bytes)),
 	}}
 	const likelyToGo = 0.5
 	idle := slices.DeleteFunc(slices.Clone(f.Installed), f.Loads)
-	if f.LoadedPackages != nil && len(idle) > 0 && 3*survey.Install.Lighter(float64(f.Bytes)) >= 2*survey.Servers() {
+	if f.LoadedPackages != nil && len(idle) > 0 && 3*survey.Install.CountBelow(float64(f.Bytes)) >= 2*survey.Servers() {
 		idleBytes := f.Bytes - f.LoadedBytes()
 		actions = append(actions, record.Action{
 			ID: "not-loaded", Command: t.Under("footprint"), Priority: likelyToGo * float64(idleBytes) / installBytes,
-			Message: fmt.Sprintf("Make optional what few users need: %s of its %s are not loaded at start, led by %s (%s).",
-				show.Bytes(idleBytes), show.Bytes(f.Bytes), idle[0].Name, show.Bytes(idle[0].Bytes)),
+			Message: fmt.Sprintf("Make rarely used dependencies optional, starting with %s (%s). %s of the %s install is not loaded at startup.",
+				idle[0].Name, show.Bytes(idle[0].Bytes), show.Bytes(idleBytes), show.Bytes(f.Bytes)),
 		})
 	}
 	return best(actions...)

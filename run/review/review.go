@@ -1,4 +1,4 @@
-// Package review picks, from what has been measured of a server, the few things that are most worth doing.
+// Package review chooses the most useful fixes for a server from what has been measured.
 package review
 
 import (
@@ -8,39 +8,46 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-const mostActions = 3
+// A review lists usualActions fixes, and up to mostActions if more than that harm users.
+const usualActions, mostActions = 3, 6
 
-// A priority of 1 is what each of these is worth. A start and the tokens are paid again and again, and an install once.
+// These savings each have a priority of 1. Users pay for startup time and tokens in every session, but for an install only once.
 const (
-	startMS      = 1000
-	passedOn     = 2500
+	startupMS    = 1000
+	modelTokens  = 2500
 	installBytes = 400e6
 )
 
-// What keeps a server from working comes before any cost, and what does no harm yet after any that matters.
+// Problems that harm users rank above any cost. Problems that do no harm yet rank below any significant cost.
 const (
-	breaksRequests = 1000
-	breaksClients  = 500
-	passesALimit   = 100
-	mayBreakLater  = 0.045
-	discouraged    = 0.02
-	worthSaying    = 0.01
+	breaksRequests   = 1000
+	breaksClients    = 500
+	exceedsHostLimit = 100
+	leavesProcesses  = 50
+	mayBreakLater    = 0.045
+	discouraged      = 0.02
+	worthSaying      = 0.01
 )
 
-// Advise gives each target of a finished run its actions.
+// Advise sets the actions of each target in a finished run.
 func Advise(run *record.Run) {
 	for _, t := range run.Targets {
 		if !t.Measurable() {
 			continue
 		}
 		actions := slices.Concat(ofFaults(t), ofStartup(t), ofTokens(t), ofInstall(t))
-		if offersNothing(t) { // advice about such a server's costs would mislead
-			actions = []record.Action{{ID: record.ActionNoTools, Priority: breaksRequests, Message: "Does the server need configuration? " +
-				"It lists no tools. Pass the settings that it needs with --env, or as arguments, and review it again."}}
+		if offersNothing(t) { // advice about the costs of such a server would be misleading
+			actions = []record.Action{{ID: record.ActionNoTools, Priority: breaksRequests, Message: "The server lists no tools, " +
+				"so it probably needs configuration. Pass its settings with --env or as arguments, and review it again."}}
 		}
-		actions = slices.DeleteFunc(actions, func(a record.Action) bool { return a.Priority < worthSaying })
 		slices.SortStableFunc(actions, func(a, b record.Action) int { return cmp.Compare(b.Priority, a.Priority) })
-		t.Actions = actions[:min(len(actions), mostActions)]
+		t.Actions = nil
+		for i, action := range actions {
+			harmsUsers := action.Priority >= leavesProcesses
+			if action.Priority >= worthSaying && (i < usualActions || harmsUsers && i < mostActions) {
+				t.Actions = append(t.Actions, action)
+			}
+		}
 	}
 }
 
@@ -50,7 +57,7 @@ func offersNothing(t *record.Target) bool {
 		!slices.ContainsFunc([]*record.Listing{t.Resources, t.ResourceTemplates, t.Prompts}, hasItems)
 }
 
-// best keeps one action of a kind, so that three are about three things.
+// best keeps the action with the highest priority, so that a review does not list several fixes for the same cost.
 func best(actions ...record.Action) []record.Action {
 	if len(actions) == 0 {
 		return nil

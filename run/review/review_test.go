@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
 func TestWhatBreaksComesFirstAndThenTheLargestCost(t *testing.T) {
@@ -28,14 +29,29 @@ func TestWhatBreaksComesFirstAndThenTheLargestCost(t *testing.T) {
 	loading := func(lacking ...string) func(*record.Target) {
 		return func(t *record.Target) { t.Footprint = &record.Footprint{Undeclared: []string{"zod"}, Lacking: lacking} }
 	}
+	warned := func(id string) func(*record.Target) {
+		return func(t *record.Target) { t.Warn(id, "details") }
+	}
 	type faults = []func(*record.Target)
 	for name, c := range map[string]struct {
 		faults faults
 		want   []string
 	}{
-		"nothing to do":             {faults{starting(record.PartPackage, 10), wasting(5)}, nil},
-		"waste over a start":        {faults{starting(record.PartPackage, 250), wasting(14_000)}, []string{"safe-tokens", "loading"}},
-		"a start over waste":        {faults{starting(record.PartPackage, 1200), wasting(100)}, []string{"loading", "safe-tokens"}},
+		"nothing to do":                     {faults{starting(record.PartPackage, 10), wasting(5)}, nil},
+		"waste over startup":                {faults{starting(record.PartPackage, 250), wasting(14_000)}, []string{"safe-tokens", "loading"}},
+		"startup over waste":                {faults{starting(record.PartPackage, 1200), wasting(100)}, []string{"loading", "safe-tokens"}},
+		"own code, without a compile cache": {faults{starting(record.PartOwn, 1200)}, nil},
+		"own code, with a compile cache": {
+			faults{starting(record.PartOwn, 1200), func(t *record.Target) { t.Why.CanEnableCompileCache = true }}, []string{"loading"},
+		},
+		"truncation and orphans over costs": {
+			faults{starting(record.PartPackage, 5000), warned(warning.IgnoresEOF), warned(warning.HostDescriptionLength)},
+			[]string{warning.HostDescriptionLength, warning.IgnoresEOF, "loading"},
+		},
+		"harm is not cut at three": {
+			faults{failing(record.Must), loading("zod"), warned(warning.HostToolCount), warned(warning.LeavesChildren), wasting(900)},
+			[]string{"failed-must", "undeclared-package", warning.HostToolCount, warning.LeavesChildren},
+		},
 		"a launcher over all":       {faults{starting(record.PartPackage, 400), starting(record.PartLauncher, 350)}, []string{"direct"}},
 		"a package that is lacking": {faults{starting(record.PartPackage, 250), loading("zod")}, []string{"undeclared-package", "loading"}},
 		"one that another brings":   {faults{starting(record.PartPackage, 250), loading()}, []string{"loading", "undeclared-package"}},
@@ -71,7 +87,7 @@ func TestAPatchIsOfferedOnlyWhereItHasAPlace(t *testing.T) {
 		started("node", record.PartPackage): true, started("python", record.PartPackage): true,
 		started("node", record.PartOwn): false, started("go", record.PartPackage): false, nil: false,
 	} {
-		if command := towardsSafeSavings(&record.Target{Why: why}); strings.Contains(command, "--patch") != isOffered {
+		if command := safeSavingsCommand(&record.Target{Why: why}); strings.Contains(command, "--patch") != isOffered {
 			t.Errorf("%+v: %s", why, command)
 		}
 	}

@@ -14,7 +14,7 @@ var (
 	wrongType    = lazy.Regexp("cannot unmarshal !!(\\w+)( `.*`)? into (\\S+)")
 )
 
-// explain puts the YAML library's messages, which name Go types, in the file's own terms.
+// explain rewrites the YAML library's errors, which refer to Go types, in terms of the file's keys.
 func explain(err error) error {
 	message := strings.NewReplacer("yaml: unmarshal errors:\n  ", "", "yaml: ", "").Replace(err.Error())
 	message = unknownField().ReplaceAllStringFunc(message, func(text string) string {
@@ -28,7 +28,7 @@ func explain(err error) error {
 		case strings.HasPrefix(goType, "[]"):
 			return "expected a list, such as [a, b]"
 		case strings.Contains(goType, ".") || strings.HasPrefix(goType, "map"):
-			return "expected keys with values"
+			return "expected a mapping of keys to values"
 		default:
 			return "expected a single " + strings.NewReplacer("int", "whole number", "float64", "number", "bool",
 				"true or false").Replace(goType)
@@ -36,7 +36,7 @@ func explain(err error) error {
 	}))
 }
 
-// keysOf finds the named struct below t and lists its YAML keys.
+// keysOf finds the struct with the given name among the fields of t, and returns its YAML keys.
 func keysOf(t reflect.Type, name string, inline bool) (keys []string) {
 	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
 		t = t.Elem()

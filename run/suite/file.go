@@ -14,14 +14,14 @@ type File struct {
 	Version int  `yaml:"version"`
 	Runs    int  `yaml:"runs"`
 	Warmup  *int `yaml:"warmup"`
-	// Request and Budgets hold for every entry that does not say otherwise.
+	// Request and Budgets are the defaults for every entry.
 	bench.Request `yaml:",inline"`
 	Budgets       Budgets  `yaml:"budgets"`
 	Targets       []*Entry `yaml:"targets"`
 	Figures       []Figure `yaml:"figures"`
 }
 
-// Figure is one chart or table to write, in the format of its file's ending. The other keys are the flags of report.
+// Figure is a chart or table to write. The file's extension selects the format. The other keys correspond to the flags of report.
 type Figure struct {
 	File    string            `yaml:"file"`
 	Chart   string            `yaml:"chart"`
@@ -38,14 +38,14 @@ type Figure struct {
 	Theme   string            `yaml:"theme"`
 }
 
-// Entry is one of the plan's, with the keys that a file writes in its own way.
+// Entry is a plan entry, plus the keys that have a special syntax in a suite file.
 type Entry struct {
 	plan.Entry `yaml:",inline"`
 	Command    Words   `yaml:"command"`
 	Budgets    Budgets `yaml:"budgets"`
 }
 
-// planned is the entry with the file's defaults filled in.
+// planned returns the entry with the file's defaults filled in.
 func (e *Entry) planned(file *File) plan.Entry {
 	entry := e.Entry
 	entry.Request = file.OverriddenBy(e.Request)

@@ -22,7 +22,7 @@ import (
 	"github.com/mcpfine/mcpfine/servers"
 )
 
-// Read opens a suite file. Its commands and paths are relative to its own folder.
+// Read reads a suite file. Its commands and paths are relative to the file's folder.
 func Read(path string) (plan.Source, error) {
 	text, err := textfile.Read(path)
 	if err != nil {
@@ -58,7 +58,7 @@ func Read(path string) (plan.Source, error) {
 	return source, nil
 }
 
-// Figures reads only those of a suite file.
+// Figures reads only the figures of a suite file.
 func Figures(path string) ([]Figure, error) {
 	text, err := textfile.Read(path)
 	if err != nil {
@@ -71,7 +71,7 @@ func Figures(path string) ([]Figure, error) {
 	return file.Figures, nil
 }
 
-// modelBeside makes a model that is a folder relative to the file.
+// modelBeside resolves a model that is a folder relative to the suite file.
 func modelBeside(model string, beside func(string) string) string {
 	folder := beside(strings.TrimPrefix(model, "hf:"))
 	if info, err := os.Stat(folder); err == nil && info.IsDir() && model != render.GPTOSS {
@@ -80,7 +80,7 @@ func modelBeside(model string, beside func(string) string) string {
 	return model
 }
 
-// BuiltIn returns the incident suite, in which an absent toolchain is a reason to skip a row and not a failure.
+// BuiltIn returns the built-in suite. If a toolchain is not installed, its targets are skipped instead of failing.
 func BuiltIn() (plan.Source, error) {
 	source, err := parse([]byte(servers.Suite()))
 	for i := range source.Entries {
@@ -123,17 +123,17 @@ func decode(text []byte) (*File, error) {
 	err := decoder.Decode(&file)
 	switch {
 	case file.Version > Version:
-		return nil, fmt.Errorf("it has version %d and this mcpfine reads up to %d; upgrade mcpfine", file.Version, Version)
+		return nil, fmt.Errorf("the file has version %d, but this mcpfine only reads up to %d; upgrade mcpfine", file.Version, Version)
 	case err != nil && !errors.Is(err, io.EOF):
 		return nil, textfile.Explain(explain(err), text, true)
 	case len(file.Targets) == 0:
-		return nil, errors.New(`it lists no targets; add "targets:" with an entry such as "- command: node server.js"`)
+		return nil, errors.New(`the file lists no targets; add "targets:" with an entry such as "- command: node server.js"`)
 	case file.Runs < 0 || file.Warmup != nil && *file.Warmup < 0:
 		return nil, errors.New("runs and warmup cannot be negative")
 	}
 	var next yaml.Node
 	if decoder.Decode(&next) == nil && next.Content[0].Tag != "!!null" {
-		return nil, fmt.Errorf("line %d: a second document starts here; list all targets in one", next.Line)
+		return nil, fmt.Errorf("line %d: a second YAML document starts here; list all targets in one document", next.Line)
 	}
 	return &file, nil
 }

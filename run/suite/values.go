@@ -33,10 +33,10 @@ func (w *Words) UnmarshalYAML(node *yaml.Node) (err error) {
 	return atLine(node, err)
 }
 
-// Budgets are limits by metric. In the file each goes by its metric's Budget key.
+// Budgets maps a metric to its budget. In the file, each is written under its metric's Budget key.
 type Budgets map[string]float64
 
-// UnmarshalYAML reads each limit in its metric's unit.
+// UnmarshalYAML parses each budget in its metric's unit.
 func (b *Budgets) UnmarshalYAML(node *yaml.Node) error {
 	var written map[string]yaml.Node
 	if err := node.Decode(&written); err != nil {
@@ -65,7 +65,7 @@ func (b *Budgets) UnmarshalYAML(node *yaml.Node) error {
 	return nil
 }
 
-// modelBudgets is the key that holds a limit for each model.
+// modelBudgets is the key under which each model can have a token budget.
 const modelBudgets = "models"
 
 func (b Budgets) setModels(node *yaml.Node) error {
@@ -86,7 +86,7 @@ func (b Budgets) set(m metric.Metric, node *yaml.Node) error {
 	if err := node.Decode(&text); err != nil || text == nil {
 		return err
 	}
-	var count int // YAML has more ways to write a whole number than a flag has
+	var count int // YAML accepts more ways to write an integer than a flag does
 	if m.Unit == metric.Count && node.Decode(&count) == nil {
 		text = new(fmt.Sprint(count))
 	}

@@ -1,4 +1,4 @@
-// Package shortname gives long names of targets a label that fits a row.
+// Package shortname chooses short labels for targets, so that their names fit in a table row.
 package shortname
 
 import (
@@ -19,11 +19,16 @@ import (
 // longestLabel leaves room for a table's figures within the width of a terminal.
 const longestLabel = 36
 
-// shortLabels gives a short and distinct label to each name that is too long for a row. It tries any suggested one first.
+// shortLabels returns a short, unique label for each name that is too long for a row. It prefers the suggested labels.
 func shortLabels(names []string, suggested map[string]string) map[string]string {
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	isShort := func(name string) bool { return ansi.StringWidth(name) <= longestLabel }
-	long := slices.DeleteFunc(slices.Clone(names), isShort)
+	var long []string
+	for _, name := range names {
+		if !isShort(name) {
+			long = append(long, name)
+		}
+	}
 	taken := map[string]bool{}
 	for _, name := range names {
 		taken[name] = true
@@ -48,7 +53,7 @@ func shortLabels(names []string, suggested map[string]string) map[string]string 
 	return labels
 }
 
-// shorteners are tried in turn, from the one that loses least.
+// shorteners returns the ways to shorten a name, starting with the one that loses the least information.
 func shorteners(names []string, suggested map[string]string) []func(string) string {
 	unshared := withoutShared(names)
 	return []func(string) string{
@@ -61,7 +66,7 @@ func shorteners(names []string, suggested map[string]string) []func(string) stri
 }
 
 var (
-	// filePath starts a word or a flag's value, and is absolute, or relative with at least two folders.
+	// filePath matches a path at the start of a word or of a flag's value. A relative path must have at least two folders.
 	filePath = lazy.Regexp(`(^|[ =])((?:[A-Za-z]:|~|\.\.?)?[/\\][^ ]+|[\w.-]+[/\\][^ /\\]+[/\\][^ ]+)`)
 	npmScope = lazy.Regexp(`^@[^ /]+/`)
 	scheme   = lazy.Regexp(`^https?://`)
@@ -69,7 +74,7 @@ var (
 	part = lazy.Regexp(`[^ /]*[ /]|[^ /]+`)
 )
 
-// keepingOfPaths leaves the last elements of each path.
+// keepingOfPaths returns a function that keeps only the last elements of each path in a name.
 func keepingOfPaths(elements int) func(string) string {
 	return func(name string) string {
 		if scheme().MatchString(name) {
@@ -83,7 +88,7 @@ func keepingOfPaths(elements int) func(string) string {
 	}
 }
 
-// withoutShared leaves out the parts that all the names have, but for the first and the last.
+// withoutShared returns a function that omits the parts that all the names have, except a name's first and last part.
 func withoutShared(names []string) func(string) string {
 	holders := map[string]int{}
 	for _, name := range names {
@@ -105,6 +110,7 @@ func withoutShared(names []string) func(string) string {
 	}
 }
 
+// OfTargets maps the names of targets and servers to the labels that replace them. Names that need no label are absent.
 func OfTargets(targets []*record.Target) map[string]string {
 	var names []string
 	settings := map[string]string{}
@@ -116,7 +122,8 @@ func OfTargets(targets []*record.Target) map[string]string {
 	}
 	labels := shortLabels(names, settings)
 	maps.Copy(labels, baseNames(targets))
-	// Variants read best when all are labelled alike. A very short name could stand in other text by chance, and so stays.
+	maps.Copy(labels, reportedNames(targets, labels))
+	// Label all variants of a target in the same way. A very short name is left alone, because it could appear in other text by chance.
 	for _, t := range targets {
 		setting := settings[t.Name]
 		fits := setting != "" && len(setting) <= longestLabel && len(t.Name) > longestLabel/2
@@ -134,7 +141,38 @@ func OfTargets(targets []*record.Target) map[string]string {
 	return labels
 }
 
-// baseNames labels each file by as little of its path as tells it from the other targets.
+// reportedNames labels the targets that were given as a command with the name that their server reports. That is only done if the
+// names tell the targets apart, and if the run has one target or the commands are too long to show.
+func reportedNames(targets []*record.Target, shortened map[string]string) map[string]string {
+	labels, used := map[string]string{}, map[string]bool{}
+	for _, t := range targets {
+		used[t.Name] = true
+	}
+	for _, t := range targets {
+		if t.Protocol == nil || !isNamedByItsCommand(t) || t.Side != "" || len(t.Parameters) > 0 {
+			continue
+		}
+		reported := strings.TrimSpace(t.Protocol.ServerName)
+		if used[reported] {
+			return nil
+		}
+		used[reported] = true
+		if reported != "" && ansi.StringWidth(reported) <= longestLabel && (len(targets) == 1 || shortened[t.Name] != "") {
+			labels[t.Name] = reported
+		}
+	}
+	return labels
+}
+
+// isNamedByItsCommand reports whether a target's name is its command line, rather than a name that the user chose.
+// A single word is never replaced, because it could appear in other text by chance.
+func isNamedByItsCommand(t *record.Target) bool {
+	unquoted := strings.NewReplacer("'", "", `"`, "")
+	return t.Labels[record.LabelKind] == "command" && strings.ContainsAny(t.Name, " /") &&
+		strings.HasSuffix(unquoted.Replace(t.Command), unquoted.Replace(t.Name))
+}
+
+// baseNames labels each file with the shortest end of its path that no other target shares.
 func baseNames(targets []*record.Target) map[string]string {
 	const mostFolders = 3
 	ending := func(name string, elements int) string {
@@ -158,7 +196,7 @@ func baseNames(targets []*record.Target) map[string]string {
 	return labels
 }
 
-// Replacer puts the labels in place of the names in any text.
+// Replacer returns a replacer that substitutes the labels for the names in any text.
 func Replacer(labels map[string]string) *strings.Replacer {
 	var pairs []string
 	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }

@@ -1,5 +1,5 @@
-// Package outdir is the one door through which results are written into a user's folder. It keeps a list there of what it
-// has written, with hashes, and replaces or removes nothing else.
+// Package outdir writes results into a user's folder. It keeps a list of the files that it wrote there, with their hashes,
+// and never overwrites or removes any other file.
 package outdir
 
 import (
@@ -20,18 +20,18 @@ import (
 	"github.com/mcpfine/mcpfine/internal/textfile"
 )
 
-// ListName is the list, in the form of sha256sum.
+// ListName is the name of the list of files, which is in sha256sum format.
 const ListName, lockName = record.OutputList, ".mcpfine-lock"
 
-// Dir is a folder that this process alone writes to. Names in it have forward slashes.
+// Dir is a folder that this process has locked. File names in it use forward slashes.
 type Dir struct {
 	Path string
 	lock *flock.Flock
-	// written has the hashes that each file of ours may have. There are two while it is being replaced.
+	// written has the valid hashes of each file that mcpfine wrote. A file has two while it is being replaced.
 	written map[string][]string
 }
 
-// Open makes the folder if need be, and takes its lock. Close must follow.
+// Open creates the folder if needed, and locks it. The caller must call Close.
 func Open(path string) (*Dir, error) {
 	d := &Dir{Path: path, lock: flock.New(filepath.Join(path, lockName), flock.SetPermissions(0o644)), written: map[string][]string{}}
 	err := os.MkdirAll(path, 0o755)
@@ -39,11 +39,11 @@ func Open(path string) (*Dir, error) {
 		err = textfile.CheckWritable(d.File(ListName))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("--out needs a folder that can be written: %w", err)
+		return nil, fmt.Errorf("--out needs a writable folder: %w", err)
 	}
-	// Some network drives have no locks at all, which is no reason to refuse them.
+	// Some network drives do not support locks. They are used without one.
 	if isFree, err := d.lock.TryLock(); !isFree && err == nil {
-		return nil, fmt.Errorf("another run is writing to %s; wait for it, or give --out another folder", path)
+		return nil, fmt.Errorf("another run is writing to %s; wait for it to finish, or choose another --out folder", path)
 	}
 	list, _ := textfile.Read(d.File(ListName))
 	for line := range strings.Lines(string(list)) {
@@ -55,13 +55,13 @@ func Open(path string) (*Dir, error) {
 	return d, nil
 }
 
-// Close gives the lock up.
+// Close releases the lock.
 func (d *Dir) Close() { _ = d.lock.Close() }
 
-// File is the path of a name.
+// File returns the path of a file in the folder.
 func (d *Dir) File(name string) string { return filepath.Join(d.Path, filepath.FromSlash(name)) }
 
-// hashOf is empty for anything but a regular file.
+// hashOf returns a file's SHA-256, or "" if it is not a regular file.
 func (d *Dir) hashOf(name string) string {
 	if info, err := os.Lstat(d.File(name)); err != nil || !info.Mode().IsRegular() {
 		return ""
@@ -78,41 +78,46 @@ func (d *Dir) hashOf(name string) string {
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
-// Exists reports whether anything has the name.
+// Exists reports whether the folder has an entry with the name.
 func (d *Dir) Exists(name string) bool {
 	_, err := os.Lstat(d.File(name))
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// Owns reports whether a file is as it was written here.
+// Owns reports whether mcpfine wrote the file, and it has not changed since.
 func (d *Dir) Owns(name string) bool {
 	hash := d.hashOf(name)
 	return hash != "" && slices.Contains(d.written[name], hash)
 }
 
-// Adopt takes a file as it is for one that was written here.
+// Adopt treats an existing file as if mcpfine had written it.
 func (d *Dir) Adopt(name string) {
 	if hash := d.hashOf(name); hash != "" {
 		d.written[name] = []string{hash}
 	}
 }
 
-// Check refuses names that somebody else's files have.
+// Check returns an error if any of the names belongs to a file that mcpfine does not own.
 func (d *Dir) Check(names ...string) error {
 	const mostNamed = 5
-	taken := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !d.Exists(name) || d.Owns(name) })
+	var taken []string
+	for _, name := range names {
+		if d.Exists(name) && !d.Owns(name) {
+			taken = append(taken, name)
+		}
+	}
 	if len(taken) == 0 {
 		return nil
 	}
 	if len(taken) > mostNamed {
 		taken = append(taken[:mostNamed], fmt.Sprintf("and %d more", len(taken)-mostNamed))
 	}
-	return fmt.Errorf("--out would replace files in %s that mcpfine did not write, or that were edited since: %s; "+
-		"move them away, or give --out another folder", d.Path, strings.Join(taken, ", "))
+	return fmt.Errorf("--out would overwrite files in %s that mcpfine did not write, or that have been edited: %s; "+
+		"move them, or choose another folder", d.Path, strings.Join(taken, ", "))
 }
 
-// Write puts files in place, but for those whose names are taken. They are listed first, so that a run which is
-// killed midway leaves none that looks like somebody else's.
+// Write writes the files, except those that would overwrite the user's. It adds them to the list first, so that a run that is
+// killed midway leaves no files that look like the user's.
 func (d *Dir) Write(files map[string][]byte) error {
 	names := slices.Sorted(maps.Keys(files))
 	failures := []error{d.Check(names...)}
@@ -138,7 +143,7 @@ func (d *Dir) Write(files map[string][]byte) error {
 	return errors.Join(append(failures, d.saveList())...)
 }
 
-// Prune removes the files that were written here and are not to be kept. One that has been edited stays, as the user's.
+// Prune removes the files that mcpfine wrote, unless keep returns true. A file that has been edited now belongs to the user, and stays.
 func (d *Dir) Prune(keep func(name string) bool) (err error) {
 	for name := range d.written {
 		if keep(name) {
