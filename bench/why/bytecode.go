@@ -13,30 +13,30 @@ import (
 	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
-// checkBytecode warns if a timed Python server compiles its modules at every start. It takes one untimed launch,
-// unless the server is no Python or is one that mcpfine installed, and so compiled.
+// checkBytecode warns if a timed Python server recompiles its modules on every launch. The check costs one untimed launch. It is
+// skipped for other runtimes, and for servers that mcpfine installed, which are already compiled.
 func checkBytecode(ctx context.Context, job *bench.Job) {
 	if job.Result.Startup == nil || job.Target.Install != nil || !job.Identity.Uses(trace.Python) {
 		return
 	}
 	quiet.Beside(ctx, func() {
-		if survey, err := trace.NewSurvey(ctx, job.Target); err == nil {
-			warnOfBytecode(survey, job.Result)
+		if traced, err := trace.Inspect(ctx, job.Target); err == nil {
+			warnAboutBytecode(traced, job.Result)
 		}
 	})
 }
 
-func warnOfBytecode(survey *trace.Survey, result *record.Target) {
-	const leastMS, leastShare = 5, 0.05
-	if survey.UncompiledMS < max(leastMS, leastShare*result.Startup.MedianMS) {
+func warnAboutBytecode(traced *trace.Server, result *record.Target) {
+	const minMS, minShare = 5, 0.05
+	if traced.UncompiledMS < max(minMS, minShare*result.Startup.MedianMS) {
 		return
 	}
-	cause := ""
-	if survey.Direct != nil && hook.Variable(survey.Direct, "PYTHONDONTWRITEBYTECODE") != "" {
-		cause = "unset PYTHONDONTWRITEBYTECODE, "
+	advice := "Run"
+	if traced.Direct != nil && hook.Variable(traced.Direct, "PYTHONDONTWRITEBYTECODE") != "" {
+		advice = "Unset PYTHONDONTWRITEBYTECODE, run"
 	}
 	result.Warn(warning.NoBytecode, fmt.Sprintf(
-		"Python compiles %s at every start, for want of bytecode, which took %s in an untimed launch; "+
-			"%srun python -m compileall on the install, or install with UV_COMPILE_BYTECODE=1",
-		show.Plural(len(survey.Uncompiled), "module"), show.MS(survey.UncompiledMS), cause))
+		"Python recompiles %s on every launch because there is no cached bytecode (%s in an untimed launch). "+
+			"%s python -m compileall on the installed files, or install with UV_COMPILE_BYTECODE=1",
+		show.Plural(len(traced.Uncompiled), "module"), show.MS(traced.UncompiledMS), advice))
 }

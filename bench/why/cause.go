@@ -12,8 +12,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/quiet"
 )
 
-// Blame profiles two jobs whose start-up is known, in the same rounds. It notes on head the parts that are new
-// or clearly longer there. A failure here leaves the causes out, and both results as they were.
+// Blame profiles base and head in the same rounds, after their startup has been timed. It records on head the parts that are new or
+// significantly slower. If profiling fails, it records no causes and leaves both results unchanged.
 func Blame(ctx context.Context, base, head *bench.Job, rounds bench.Rounds) {
 	var profilers []*Profiler
 	var contenders []bench.Contender
@@ -31,20 +31,24 @@ func Blame(ctx context.Context, base, head *bench.Job, rounds bench.Rounds) {
 		if p.job.Result.Why == nil {
 			return
 		}
-		p.job.Result.Why.Overhead = nil // the unprofiled launches were in other rounds
+		p.job.Result.Why.Overhead = nil // The unprofiled launches ran in other rounds, so they are not comparable.
 	}
-	base.Result.Why = cmp.Or(base.Result.Why, profilers[0].job.Result.Why)
-	head.Result.Why = cmp.Or(head.Result.Why, profilers[1].job.Result.Why)
+	if base.Result.Why == nil {
+		base.Result.Why = profilers[0].job.Result.Why
+	}
+	if head.Result.Why == nil {
+		head.Result.Why = profilers[1].job.Result.Why
+	}
 	head.Result.Causes = causes(profilers[0], profilers[1])
 }
 
-// partTiming is a part's time in each profiled launch, less the profiler's share of it.
+// partTiming returns a part's time in each profiled launch, corrected for the profiler's overhead by scale.
 func (p *Profiler) partTiming(part trace.Part, scale float64) *record.Timing {
 	return p.timing(func(l *trace.Launch) (ms float64) {
-		for use, spent := range l.Uses {
-			if use.Part == part && use.Slowed {
+		for bucket, spent := range l.Buckets {
+			if bucket.Part == part && bucket.Slowed {
 				ms += scale * spent
-			} else if use.Part == part {
+			} else if bucket.Part == part {
 				ms += spent
 			}
 		}
@@ -52,12 +56,12 @@ func (p *Profiler) partTiming(part trace.Part, scale float64) *record.Timing {
 	})
 }
 
-// scale is what fit made of the work that the profiler slows.
+// scale returns the factor by which fit shrank the work that the profiler slows down.
 func (p *Profiler) scale() float64 {
 	var measured, fitted float64
-	for use, ms := range typical(slices.Collect(maps.Values(p.launches))) {
-		if use.Slowed {
-			measured, fitted = measured+ms, fitted+p.uses[use]
+	for bucket, ms := range typical(slices.Collect(maps.Values(p.launches))) {
+		if bucket.Slowed {
+			measured, fitted = measured+ms, fitted+p.buckets[bucket]
 		}
 	}
 	if measured == 0 {
@@ -66,15 +70,16 @@ func (p *Profiler) scale() float64 {
 	return min(1, fitted/measured)
 }
 
-// causes tests a hundred parts at once, so a part that both sides have must also be a fifth of the slowdown to be named.
+// causes returns the parts that are new or slower in head, largest first. It may test a hundred parts at once, so to avoid false
+// positives a part that both sides have must also account for a fifth of the slowdown.
 func causes(base, head *Profiler) (found []record.Cause) {
 	before, after := base.job.Result, head.job.Result
 	least := max(after.Startup.MedianMS/100, (after.Startup.MedianMS-before.Startup.MedianMS)/5)
 	loaded := map[trace.Part]bool{}
-	for _, file := range slices.Concat(base.survey.Files(), base.survey.BundledFiles()) {
-		loaded[base.survey.Owner(file)] = true
+	for _, file := range slices.Concat(base.traced.Files(), base.traced.BundledFiles()) {
+		loaded[base.traced.Owner(file)] = true
 	}
-	scale := head.scale() // one for both, or a part that is the same would differ
+	scale := head.scale() // Both sides use one factor. Otherwise an unchanged part would appear to differ.
 	for _, part := range after.Why.Parts {
 		id := trace.Part{Name: part.Name, Kind: part.Kind}
 		difference := head.partTiming(id, scale).Less(base.partTiming(id, scale))

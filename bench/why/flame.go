@@ -9,34 +9,38 @@ import (
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
 )
 
-// A frame below this share of the start is left within its parent. No drawing could show it.
-const leastFrame = 0.001
+// minFrameShare is the share of startup below which a frame is merged into its parent, because it would be too narrow to draw.
+const minFrameShare = 0.001
 
-// The record's readers need not follow a chain of imports further than this.
-const deepestFrame = 60
+// maxFrameDepth limits the depth of a flame graph, and with it the nesting that readers of the record must handle.
+const maxFrameDepth = 60
 
+// branch is a node of the flame graph while the graph is being built.
 type branch struct {
 	ms     float64
 	within map[trace.Part]*branch
 }
 
-func flame(survey *trace.Survey, uses map[trace.Use]float64) []record.Frame {
+// flame builds the flame graph of a startup, nested by import chain.
+func flame(traced *trace.Server, buckets map[trace.Bucket]float64) []record.Frame {
 	root := &branch{}
-	for _, use := range inOrder(uses) {
-		root.ms += uses[use]
-		at, frames := root, survey.Frames(use)
-		for _, part := range frames[:min(len(frames), deepestFrame)] {
+	for _, bucket := range inOrder(buckets) {
+		root.ms += buckets[bucket]
+		at, frames := root, traced.Frames(bucket)
+		for _, part := range frames[:min(len(frames), maxFrameDepth)] {
 			if at.within == nil {
 				at.within = map[trace.Part]*branch{}
 			}
-			at.within[part] = cmp.Or(at.within[part], &branch{})
+			if at.within[part] == nil {
+				at.within[part] = &branch{}
+			}
 			at = at.within[part]
-			at.ms += uses[use]
+			at.ms += buckets[bucket]
 		}
 	}
 	frames := root.frames()
-	for i := range frames { // every one at the root stays, so that those sum to the start
-		prune(&frames[i], leastFrame*root.ms)
+	for i := range frames { // Root frames are never pruned, so that they sum to the startup time.
+		prune(&frames[i], minFrameShare*root.ms)
 	}
 	slices.SortStableFunc(frames, func(a, b record.Frame) int { return rank(a.Kind) - rank(b.Kind) })
 	return frames
@@ -52,9 +56,9 @@ func (b *branch) frames() (frames []record.Frame) {
 	return frames
 }
 
-func prune(frame *record.Frame, leastMS float64) {
-	frame.Within = slices.DeleteFunc(frame.Within, func(inner record.Frame) bool { return inner.MS < leastMS })
+func prune(frame *record.Frame, minMS float64) {
+	frame.Within = slices.DeleteFunc(frame.Within, func(inner record.Frame) bool { return inner.MS < minMS })
 	for i := range frame.Within {
-		prune(&frame.Within[i], leastMS)
+		prune(&frame.Within[i], minMS)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench"
 )
 
-// Measurement is why, with its part profile, which tries no remedies.
+// Measurement profiles startup and tries optimizations. Its "profile" part can be requested separately, and tries none.
 var Measurement = bench.Measurement{
 	Name:  bench.MeasureWhy,
 	Parts: []string{bench.MeasureProfile},
@@ -14,7 +14,7 @@ var Measurement = bench.Measurement{
 	Tasks: []bench.Task{
 		{Stage: bench.Discover, Run: attachProfilers},
 		{Stage: bench.Inspect, For: []string{bench.MeasureStartup}, Run: explain},
-		{Stage: bench.Inspect, For: []string{bench.MeasureWhy}, Doing: "trying remedies", Run: tryRemedies},
+		{Stage: bench.Inspect, For: []string{bench.MeasureWhy}, Doing: "trying optimizations", Run: tryRemedies},
 	},
 }
 
@@ -26,7 +26,8 @@ func attachProfilers(ctx context.Context, s *bench.Step) {
 	}
 }
 
-// explain splits each start that was profiled. Of the others it looks only for the one fault that would mislead.
+// explain records the startup breakdown of each profiled job. For other jobs it only checks for missing Python bytecode, which would
+// make their startup time misleading.
 func explain(ctx context.Context, s *bench.Step) {
 	for _, job := range s.Jobs {
 		if profiler, isProfiled := job.Companion.(*Profiler); isProfiled {

@@ -11,53 +11,55 @@ import (
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
 )
 
-// typical averages the middle half of the launches. Unlike medians, means of parts add up.
-func typical(launches []*trace.Launch) map[trace.Use]float64 {
+// typical averages the middle half of the launches by total time. It uses means because the medians of the parts would not add up.
+func typical(launches []*trace.Launch) map[trace.Bucket]float64 {
 	slices.SortFunc(launches, func(a, b *trace.Launch) int { return cmp.Compare(a.TotalMS, b.TotalMS) })
 	middle := launches[len(launches)/4 : len(launches)-len(launches)/4]
-	uses := map[trace.Use]float64{}
+	buckets := map[trace.Bucket]float64{}
 	for _, launch := range middle {
-		for use, ms := range launch.Uses {
-			uses[use] += ms / float64(len(middle))
+		for bucket, ms := range launch.Buckets {
+			buckets[bucket] += ms / float64(len(middle))
 		}
 	}
-	return uses
+	return buckets
 }
 
-// fit makes the uses sum to the start-up. The excess comes first out of the work that the profiler slows, within what
-// a profiler can explain. What remains is noise, and is spread over all work. A wait is as long with a profiler as without.
-func fit(uses map[trace.Use]float64, totalMS float64) map[trace.Use]float64 {
-	const mostShrunk = 0.6
-	fitted := maps.Clone(uses)
-	scale := func(chosen func(trace.Use) bool, least, most float64) {
+// fit scales the buckets so that they sum to the unprofiled startup time. It first shrinks the work that the profiler slows down, by
+// no more than profiler overhead can explain. It treats the remaining difference as noise, and spreads it over all work. Waiting is
+// scaled only as a last resort, because a profiler does not make a wait longer.
+func fit(buckets map[trace.Bucket]float64, totalMS float64) map[trace.Bucket]float64 {
+	const minFactor = 0.6
+	fitted := maps.Clone(buckets)
+	scale := func(chosen func(trace.Bucket) bool, least, most float64) {
 		var inside, outside float64
-		for use, ms := range fitted {
-			if chosen(use) {
+		for bucket, ms := range fitted {
+			if chosen(bucket) {
 				inside += ms
 			} else {
 				outside += ms
 			}
 		}
-		for use := range fitted {
-			if chosen(use) && inside > 0 {
-				fitted[use] *= max(least, min(most, (totalMS-outside)/inside))
+		for bucket := range fitted {
+			if chosen(bucket) && inside > 0 {
+				fitted[bucket] *= max(least, min(most, (totalMS-outside)/inside))
 			}
 		}
 	}
-	scale(func(use trace.Use) bool { return use.Slowed }, mostShrunk, 1)
-	scale(func(use trace.Use) bool { return use.Kind != record.PartWaiting }, mostShrunk, 1/mostShrunk)
-	scale(func(trace.Use) bool { return true }, 0, math.Inf(1))
+	scale(func(bucket trace.Bucket) bool { return bucket.Slowed }, minFactor, 1)
+	scale(func(bucket trace.Bucket) bool { return bucket.Kind != record.PartWaiting }, minFactor, 1/minFactor)
+	scale(func(trace.Bucket) bool { return true }, 0, math.Inf(1))
 	return fitted
 }
 
-// inOrder lists uses from the longest, so that sums and ties come out the same every time.
-func inOrder(uses map[trace.Use]float64) []trace.Use {
-	return slices.SortedFunc(maps.Keys(uses), func(a, b trace.Use) int {
-		return cmp.Or(cmp.Compare(uses[b], uses[a]), strings.Compare(a.File, b.File), strings.Compare(a.Name, b.Name))
+// inOrder sorts the buckets from longest to shortest, so that sums and ties are deterministic.
+func inOrder(buckets map[trace.Bucket]float64) []trace.Bucket {
+	return slices.SortedFunc(maps.Keys(buckets), func(a, b trace.Bucket) int {
+		return cmp.Or(cmp.Compare(buckets[b], buckets[a]), strings.Compare(a.File, b.File), strings.Compare(a.Name, b.Name))
 	})
 }
 
-func parts(survey *trace.Survey, uses map[trace.Use]float64) (all []record.StartPart) {
+// parts sums the buckets into the record's parts, longest first.
+func parts(traced *trace.Server, buckets map[trace.Bucket]float64) (all []record.StartPart) {
 	index := map[trace.Part]int{}
 	partOf := func(p trace.Part) *record.StartPart {
 		if _, known := index[p]; !known {
@@ -65,10 +67,10 @@ func parts(survey *trace.Survey, uses map[trace.Use]float64) (all []record.Start
 		}
 		return &all[index[p]]
 	}
-	for _, use := range inOrder(uses) {
-		part, ms := partOf(use.Part), uses[use]
+	for _, bucket := range inOrder(buckets) {
+		part, ms := partOf(bucket.Part), buckets[bucket]
 		part.MS += ms
-		switch use.Step {
+		switch bucket.Step {
 		case trace.Finding:
 			part.FindingMS += ms
 		case trace.Reading:
@@ -78,14 +80,14 @@ func parts(survey *trace.Survey, uses map[trace.Use]float64) (all []record.Start
 		}
 	}
 	for _, byCall := range []bool{false, true} {
-		for _, use := range inOrder(uses) {
-			if part := partOf(use.Part); part.Via == "" && byCall == (use.Place != "") {
-				part.Via = via(survey, use)
+		for _, bucket := range inOrder(buckets) {
+			if part := partOf(bucket.Part); part.Via == "" && byCall == (bucket.Place != "") {
+				part.Via = via(traced, bucket)
 			}
 		}
 	}
-	for _, file := range slices.Concat(survey.Files(), survey.BundledFiles()) {
-		if i, timed := index[survey.Owner(file)]; timed {
+	for _, file := range slices.Concat(traced.Files(), traced.BundledFiles()) {
+		if i, timed := index[traced.Owner(file)]; timed {
 			all[i].Files++
 		}
 	}
@@ -93,23 +95,23 @@ func parts(survey *trace.Survey, uses map[trace.Use]float64) (all []record.Start
 	return all
 }
 
-// via is how the start came to a use. A part takes that of its longest import, or else of its longest call.
-func via(survey *trace.Survey, use trace.Use) string {
+// via returns the imports or the call that led to a bucket. A part shows the chain of its longest import, or else of its longest call.
+func via(traced *trace.Server, bucket trace.Bucket) string {
 	switch {
-	case use.Kind == record.PartWaiting:
-		return use.Place
-	case use.Kind == record.PartPackage && use.Place != "":
-		return use.Place + " > " + use.Name
-	case use.Kind == record.PartPackage || use.Kind == record.PartOwn:
-		return survey.Via(use.File)
+	case bucket.Kind == record.PartWaiting:
+		return bucket.Place
+	case bucket.Kind == record.PartPackage && bucket.Place != "":
+		return bucket.Place + " > " + bucket.Name
+	case bucket.Kind == record.PartPackage || bucket.Kind == record.PartOwn:
+		return traced.Via(bucket.File)
 	}
 	return ""
 }
 
-func loadedPackages(survey *trace.Survey) (packages, files int) {
+func loadedPackages(traced *trace.Server) (packages, files int) {
 	names := map[string]bool{}
-	for _, file := range survey.Files() {
-		if owner := survey.Owner(file); owner.Kind == record.PartPackage {
+	for _, file := range traced.Files() {
+		if owner := traced.Owner(file); owner.Kind == record.PartPackage {
 			names[owner.Name] = true
 			files++
 		}

@@ -1,7 +1,7 @@
-// Package why splits a server's start-up into parts, and tries remedies for it.
+// Package why breaks a server's startup time down into parts, and tries optimizations that could shorten it.
 //
-// A Profiler plays in the rounds of start-up, as its job's companion. The total comes from the launches
-// without instruments, and the shares from the profiler's.
+// A Profiler runs as its job's companion in the rounds that time startup. The total comes from the unprofiled launches, and each
+// part's share comes from the profiled launches.
 package why
 
 import (
@@ -15,7 +15,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/why/internal/remedy"
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
-	"github.com/mcpfine/mcpfine/bench/why/internal/workshop"
+	"github.com/mcpfine/mcpfine/bench/why/internal/workcopy"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/warning"
@@ -23,44 +23,44 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )
 
-// Profiler launches one job with its runtime's instruments.
+// Profiler launches one job's server with a profiler attached.
 type Profiler struct {
 	job       *bench.Job
-	survey    *trace.Survey
+	traced    *trace.Server
 	connector *connection.Connector
 
-	// launches are by round. One is made in every stride of rounds.
+	// launches holds the profiled launches by round. There is one launch every stride rounds.
 	launches      map[int]*trace.Launch
 	round, stride int
 	lastFailure   error
-	// uses are the launches' time, fitted to the start-up.
-	uses map[trace.Use]float64
+	// buckets holds the time of a typical launch, scaled to sum to the unprofiled startup time.
+	buckets map[trace.Bucket]float64
 }
 
-// About this many profiled launches give steady shares.
+// enoughLaunches is about how many profiled launches it takes to get stable shares.
 const enoughLaunches = 15
 
-// NewProfiler starts the server, untimed, to see what it is. If that fails it notes the error and returns nil.
-// The profiler spreads its launches over the given number of rounds.
+// NewProfiler inspects the server in an untimed launch, and returns a profiler that spreads its launches over the given number of
+// rounds. If the launch fails, NewProfiler records the error and returns nil.
 func NewProfiler(ctx context.Context, job *bench.Job, rounds int) *Profiler {
 	p := &Profiler{
 		job: job, connector: connection.NewConnector(job.Target), launches: map[int]*trace.Launch{}, stride: max(1, rounds/enoughLaunches),
 	}
 	var err error
 	quiet.Beside(ctx, func() {
-		p.survey, err = trace.NewSurvey(ctx, job.Target)
-		if err == nil && len(p.survey.Uncompiled) > 0 { // this may be Python's first start, which keeps the bytecode for the next
-			p.survey, err = trace.NewSurvey(ctx, job.Target)
+		p.traced, err = trace.Inspect(ctx, job.Target)
+		if err == nil && len(p.traced.Uncompiled) > 0 { // This may have been the first launch, in which Python caches its bytecode.
+			p.traced, err = trace.Inspect(ctx, job.Target)
 		}
 	})
-	if p.survey == nil {
+	if p.traced == nil {
 		p.connector.Record(ctx, job.Result, "profile", err)
 		return nil
 	}
 	return p
 }
 
-// Turn makes a profiled launch, if this round is to have one.
+// Turn makes a profiled launch if one is due in this round.
 func (p *Profiler) Turn(ctx context.Context, keep bool) {
 	if !keep {
 		return
@@ -70,10 +70,10 @@ func (p *Profiler) Turn(ctx context.Context, keep bool) {
 	if p.round%p.stride != 0 || len(p.launches) >= 2*enoughLaunches || !result.Measurable() || result.Protocol == nil {
 		return
 	}
-	if p.job.Target.URL != "" { // its phases say all that there is to say
+	if p.job.Target.URL != "" { // A running server cannot be profiled. Its breakdown comes from the connection's phases.
 		return
 	}
-	launch, err := p.survey.Profile(ctx, p.connector, result.Protocol.Era)
+	launch, err := p.traced.Profile(ctx, p.connector, result.Protocol.Era)
 	if err != nil {
 		p.lastFailure = err
 		return
@@ -81,33 +81,33 @@ func (p *Profiler) Turn(ctx context.Context, keep bool) {
 	p.launches[p.round] = launch
 }
 
-// Summarize does nothing, since the parts must wait for the start-up that they sum to.
+// Summarize does nothing. The parts are scaled to the startup time, which is not known until Split.
 func (p *Profiler) Summarize() {}
 
-// Split puts the parts into the record, once the job's start-up is there.
+// Split writes the startup breakdown to the record. It must be called after the job's startup time has been recorded.
 func (p *Profiler) Split(ctx context.Context) {
 	result := p.job.Result
 	if result.Startup == nil {
 		return
 	}
-	why := &record.Why{Runtime: p.survey.Runtime, Coarse: p.survey.Coarse}
+	why := &record.Why{Runtime: p.traced.Runtime, Coarse: p.traced.Coarse}
 	switch {
 	case p.job.Target.URL != "":
-		p.uses = trace.OfConnection(result.Phases.FirstReply.MedianMS, result.Startup.MedianMS)
+		p.buckets = trace.OfConnection(result.Phases.FirstReply.MedianMS, result.Startup.MedianMS)
 	case len(p.launches) == 0:
 		p.connector.Record(ctx, result, "profile", p.lastFailure)
 		return
 	default:
-		p.uses = fit(typical(slices.Collect(maps.Values(p.launches))), result.Startup.MedianMS)
+		p.buckets = fit(typical(slices.Collect(maps.Values(p.launches))), result.Startup.MedianMS)
 	}
-	if p.survey.Runtime != "" {
+	if p.traced.Runtime != "" {
 		why.Profiled = p.timing(func(l *trace.Launch) float64 { return l.TotalMS })
 		why.Overhead = why.Profiled.Less(result.Startup)
 	}
-	why.Parts, why.Flame = parts(p.survey, p.uses), flame(p.survey, p.uses)
-	why.Packages, why.Files = loadedPackages(p.survey)
+	why.Parts, why.Flame = parts(p.traced, p.buckets), flame(p.traced, p.buckets)
+	why.Packages, why.Files = loadedPackages(p.traced)
 	result.Why = why
-	warnOfBytecode(p.survey, result)
+	warnAboutBytecode(p.traced, result)
 }
 
 func (p *Profiler) timing(ms func(*trace.Launch) float64) *record.Timing {
@@ -118,42 +118,47 @@ func (p *Profiler) timing(ms func(*trace.Launch) float64) *record.Timing {
 	return record.TimingOf(series)
 }
 
-// TryRemedies follows Split. It adds to the record each remedy that applies, the best first.
+// TryRemedies tries each optimization that applies, and records the results with the best first. It must be called after Split.
 func (p *Profiler) TryRemedies(ctx context.Context, s *bench.Step) {
 	result := p.job.Result
-	if result.Why == nil || p.survey.Direct == nil {
+	if result.Why == nil || p.traced.Direct == nil {
 		return
 	}
 	var box *sandbox.Sandbox
 	var noSandbox error
-	if p.survey.Runtime == trace.Node || p.survey.Runtime == trace.Python || len(p.job.Calls) > 0 {
+	if p.traced.Runtime == trace.Node || p.traced.Runtime == trace.Python || len(p.job.Calls) > 0 {
 		box, noSandbox = sandboxForTrials(ctx, s, p.job)
 	}
 	if noSandbox != nil && ctx.Err() == nil {
-		result.Warn(warning.NoSandbox, "no edit was tried: "+noSandbox.Error())
+		result.Warn(warning.NoSandbox, "no code changes were tried: "+noSandbox.Error())
 	}
-	project, err := workshop.Open(p.survey, s.Build, s.Env, box)
+	project, err := workcopy.Open(p.traced, s.Build, s.Env, box)
 	if err == nil {
 		defer project.Remove()
 		subject := remedy.Subject{
 			Project: project, Target: p.job.Target, Protocol: result.Protocol, StartMS: result.Startup.MedianMS,
 			Costs: map[string]float64{}, Calls: p.job.Calls, NoSandbox: noSandbox,
 		}
-		for use, ms := range p.uses {
-			subject.Costs[use.File] += ms
+		for bucket, ms := range p.buckets {
+			subject.Costs[bucket.File] += ms
 		}
-		result.Patch, err = remedy.Try(ctx, subject, remedy.Race{Runs: s.Runs, Seed: *s.Seed, Progress: s.Progress}, result.Why)
+		result.Patch, err = remedy.Try(ctx, subject, remedy.Benchmark{Runs: s.Runs, Seed: *s.Seed, Progress: s.Progress}, result.Why)
 	}
 	if err != nil && ctx.Err() == nil {
-		result.Warn(warning.RemediesNotTried, "no remedy was tried: "+err.Error())
+		result.Warn(warning.RemediesNotTried, "no optimizations were tried: "+err.Error())
 	}
 	if noSandbox != nil {
-		result.Patch = &record.Patch{None: "no edit was tried, because this machine has no sandbox; see the warning"}
+		result.Patch = &record.Patch{None: "no code changes were tried, because no sandbox is available on this machine (see the warning)"}
 	}
-	saving := func(r record.Remedy) float64 { return *cmp.Or(r.SavesMS, new(math.Inf(-1))) }
+	saving := func(r record.Remedy) float64 {
+		if r.SavesMS == nil {
+			return math.Inf(-1)
+		}
+		return *r.SavesMS
+	}
 	slices.SortStableFunc(result.Why.Remedies, func(a, b record.Remedy) int {
-		if isProven := a.Outcome == record.RemedySaves; isProven != (b.Outcome == record.RemedySaves) {
-			if isProven {
+		if isVerified := a.Outcome == record.RemedySaves; isVerified != (b.Outcome == record.RemedySaves) {
+			if isVerified {
 				return -1
 			}
 			return 1

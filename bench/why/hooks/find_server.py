@@ -1,6 +1,6 @@
 """Finds where Python files create an MCP server. The request is a JSON file with a list of paths.
 
-For each file that creates one, the answer has the byte offsets of the top-level statement and of the class's name.
+For each file that creates a server, the output has the byte offsets of the top-level statement and of the class name.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ import sys
 
 
 def imported_names(statement: ast.stmt) -> dict[str, str]:
-    """Gives the full name of each name that a statement imports for the whole module."""
+    """Maps each name that a statement imports at module level to its fully qualified name."""
     if isinstance(statement, ast.Import):
         return {
             a.asname or a.name.partition(".")[0]: a.name if a.asname else a.name.partition(".")[0]
@@ -51,7 +51,7 @@ def find(code: bytes) -> dict[str, int] | None:
 
 
 def lists_its_own_tools(code: bytes) -> bool:
-    """Such code would see the edited list too. As a decorator, list_tools() only registers a handler."""
+    """Reports whether the code calls list_tools() and would see the edited list. Use as a decorator does not count."""
     nodes = list(ast.walk(ast.parse(code)))
     decorators = [decorator for node in nodes for decorator in getattr(node, "decorator_list", [])]
     calls = [node for node in nodes if isinstance(node, ast.Call) and node not in decorators]

@@ -1,4 +1,4 @@
-// Package behavior records what a server says about itself and answers to the named calls, and checks that a changed server says the same.
+// Package behavior records a server's version, instructions, tool list and call results, and checks that a changed server matches them.
 package behavior
 
 import (
@@ -21,52 +21,52 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
-// Server is a server to ask.
+// Server is a server whose behavior is recorded or checked.
 type Server struct {
 	Target *launcher.Target
-	// Normalize, if set, replaces a copy's own path in each answer, so that copies compare equal.
+	// Normalize, if set, replaces a copy's own path in each result, so that copies compare equal.
 	Normalize func(string) string
 }
 
 // Baseline is the behavior of an unchanged server.
 type Baseline struct {
-	// ToolForm, if set, gives the form in which two definitions of a tool are compared.
+	// ToolForm, if set, normalizes a tool definition before it is compared.
 	ToolForm func(definition string) string
 
 	era     string
 	listing listing
-	// scripts are the sequences of calls, each of which is played on a fresh process. answers has the replies of each.
+	// scripts are sequences of calls, each of which runs in a new process. answers has the results of each script.
 	scripts [][]script.Call
 	answers [][]answer
 	called  []script.Call
 }
 
-// listing is what a server says about itself. hello is empty if it differs between launches.
+// listing is what a server reports about itself. info is its version and instructions, or "" if they differ between launches.
 type listing struct {
-	hello string
+	info  string
 	tools []string
 }
 
-// answer is the reply to one call. Its text is empty if it differs between launches.
+// answer is the result of one call. Its text is empty if the result differs between launches.
 type answer struct {
 	failed bool
 	text   string
 }
 
-// observation is one launch. It has fewer answers than calls if the server crashed or hung.
+// observation is the behavior of one launch. It has fewer answers than calls if the server crashed or hung.
 type observation struct {
 	listing
 	answers []answer
 }
 
-// Record asks a server twice, so that it can ignore what differs by itself, such as a timestamp in a result.
+// Record records a server's behavior. It runs everything twice, so that it can ignore results that vary anyway, such as timestamps.
 func Record(ctx context.Context, server Server, era string, calls []script.Call) (*Baseline, error) {
 	b := &Baseline{era: era, scripts: scriptsFor(calls), called: calls}
 	first, err := b.observeAll(ctx, server)
 	if err != nil {
 		return nil, err
 	}
-	for i, seen := range first { // a call that crashes or hangs the unchanged server shows nothing, and is not made again
+	for i, seen := range first { // A call that crashes or hangs the unchanged server cannot verify anything, so it is not repeated.
 		b.scripts[i] = b.scripts[i][:len(seen.answers)]
 	}
 	second, err := b.observeAll(ctx, server)
@@ -77,8 +77,8 @@ func Record(ctx context.Context, server Server, era string, calls []script.Call)
 	if !slices.Equal(b.listing.tools, second[0].tools) {
 		return nil, errors.New("the tool list differs between launches, so mcpfine cannot show that an edit leaves it unchanged")
 	}
-	if b.listing.hello != second[0].hello {
-		b.listing.hello = ""
+	if b.listing.info != second[0].info {
+		b.listing.info = ""
 	}
 	for i, seen := range second {
 		b.scripts[i] = b.scripts[i][:len(seen.answers)]
@@ -92,15 +92,15 @@ func Record(ctx context.Context, server Server, era string, calls []script.Call)
 	return b, nil
 }
 
-// scriptsFor plays all calls in order, which shows state that one call leaves for the next. It also plays each call alone, which
-// shows a call that works only because an earlier one has loaded something.
+// scriptsFor returns the call sequences to run. The first has all calls in order, to test state that one call leaves for the next.
+// The others each have one call and the calls whose results it uses, to catch a call that only works after another has loaded something.
 func scriptsFor(calls []script.Call) [][]script.Call {
 	scripts := [][]script.Call{calls}
 	for i := 1; i < len(calls); i++ {
 		alone := []script.Call{calls[i]}
 		for _, earlier := range slices.Backward(calls[:i]) {
-			usesItsAnswer := func(later script.Call) bool { return bytes.Contains(later.Arguments, []byte("{{"+earlier.Tool)) }
-			if slices.ContainsFunc(alone, usesItsAnswer) {
+			usesItsResult := func(later script.Call) bool { return bytes.Contains(later.Arguments, []byte("{{"+earlier.Tool)) }
+			if slices.ContainsFunc(alone, usesItsResult) {
 				alone = slices.Insert(alone, 0, earlier)
 			}
 		}
@@ -109,7 +109,7 @@ func scriptsFor(calls []script.Call) [][]script.Call {
 	return scripts
 }
 
-// observeAll overlaps the launches if they cannot see each other's files.
+// observeAll runs each script in its own launch. The launches run in parallel if they cannot see each other's files.
 func (b *Baseline) observeAll(ctx context.Context, server Server) ([]observation, error) {
 	var launches errgroup.Group
 	launches.SetLimit(1)
@@ -134,17 +134,17 @@ func (b *Baseline) observe(ctx context.Context, server Server, calls []script.Ca
 	if normalize == nil {
 		normalize = func(text string) string { return text }
 	}
-	target := hook.With(server.Target, "PYTHONHASHSEED=0") // or a tool list that is made from a set would never be the same twice
+	target := hook.With(server.Target, "PYTHONHASHSEED=0") // Otherwise a tool list built from a set would differ on every launch.
 	target.Client.Era = b.era
 	err = hook.Listed(ctx, target, func(s *connection.Connection, list *wire.Listing) error {
-		seen.hello = normalize(s.Protocol().ServerVersion + "\n" + s.Hello.Get("instructions").Str())
+		seen.info = normalize(s.Protocol().ServerVersion + "\n" + s.Hello.Get("instructions").Str())
 		for _, tool := range list.Items {
 			seen.tools = append(seen.tools, normalize(string(tool)))
 		}
 		slices.Sort(seen.tools)
-		player := script.On(ctx, s.Client)
+		runner := script.On(ctx, s.Client)
 		for _, call := range calls {
-			exchanges, err := player.Play(call)
+			exchanges, err := runner.Play(call)
 			if err != nil {
 				return context.Cause(ctx)
 			}
@@ -159,24 +159,24 @@ func (b *Baseline) observe(ctx context.Context, server Server, calls []script.Ca
 	return seen, err
 }
 
-// Check starts a changed server, and returns an error that says how it differs.
+// Check starts a changed server, and returns an error that describes how it differs from the baseline, if it does.
 func (b *Baseline) Check(ctx context.Context, server Server) error {
 	seen, err := b.observeAll(ctx, server)
 	switch {
 	case err != nil:
-		return fmt.Errorf("the server stopped at %w", err)
+		return fmt.Errorf("the server failed at %w", err)
 	case !slices.Equal(b.comparable(seen[0].tools), b.comparable(b.listing.tools)):
 		return errors.New("the tool list changed")
-	case b.listing.hello != "" && seen[0].hello != b.listing.hello:
+	case b.listing.info != "" && seen[0].info != b.listing.info:
 		return errors.New("the server's version or instructions changed")
 	}
 	for i, calls := range b.scripts {
 		for j, want := range b.answers[i] {
 			if j == len(seen[i].answers) {
-				return fmt.Errorf("the server did not answer the call of %s", calls[j].Tool)
+				return fmt.Errorf("the server did not respond to the call to %s", calls[j].Tool)
 			}
 			if got := seen[i].answers[j]; got.failed && !want.failed || want.text != "" && got != want {
-				return fmt.Errorf("the answer to %s changed", calls[j].Tool)
+				return fmt.Errorf("the result of %s changed", calls[j].Tool)
 			}
 		}
 	}
@@ -195,7 +195,7 @@ func (b *Baseline) comparable(tools []string) []string {
 	return forms
 }
 
-// Coverage says which tools a successful Check has exercised.
+// Coverage describes which tools a successful Check has tested.
 func (b *Baseline) Coverage() string {
 	compared, succeeded := map[string]bool{}, map[string]bool{}
 	key := func(call script.Call) string { return call.Tool + " " + string(call.Arguments) }
@@ -211,7 +211,7 @@ func (b *Baseline) Coverage() string {
 	for _, call := range b.called {
 		switch {
 		case !succeeded[key(call)] && compared[call.Tool]:
-			failing["one call of "+call.Tool] = true
+			failing["one call to "+call.Tool] = true
 		case !succeeded[key(call)]:
 			failing[call.Tool] = true
 		case !compared[call.Tool]:
@@ -220,17 +220,17 @@ func (b *Baseline) Coverage() string {
 	}
 	var sentences []string
 	if len(b.called) == 0 {
-		sentences = append(sentences, "No tool was called; name some with --call to verify their answers.")
+		sentences = append(sentences, "No tools were called; add --call to check that their results are unchanged.")
 	}
 	if len(compared) > 0 {
-		sentences = append(sentences, fmt.Sprintf("Answers are unchanged for %d of %s.", len(compared),
+		sentences = append(sentences, fmt.Sprintf("Results were compared for %d of %s, and are unchanged.", len(compared),
 			show.Plural(len(b.listing.tools), "tool")))
 	}
 	if len(varying) > 0 {
-		sentences = append(sentences, "Checked only for success, because the answer differs on every launch: "+namesIn(varying)+".")
+		sentences = append(sentences, "Only checked for success, because the result differs on every launch: "+namesIn(varying)+".")
 	}
 	if len(failing) > 0 {
-		sentences = append(sentences, "Not exercised, because the call fails with and without the edit: "+namesIn(failing)+".")
+		sentences = append(sentences, "Not tested, because the call fails both with and without the change: "+namesIn(failing)+".")
 	}
 	return strings.Join(sentences, " ")
 }

@@ -32,17 +32,18 @@ func Esbuild() ([]string, error) {
 	return []string{filepath.ToSlash(self), actAsEsbuild}, err
 }
 
-// CommonJS packages inside an ES module still call require.
+// requireBanner defines require, which CommonJS packages still call after they are bundled into an ES module.
 const requireBanner = `var require = (await import('node:module')).createRequire(import.meta.url);`
 
-// flagsFor makes esbuild choose the same files as Node, keep every module's side effects, and keep the names of classes and functions.
+// flagsFor returns the flags that make esbuild resolve the same files as Node, keep every module's side effects, and keep the names
+// of classes and functions.
 func flagsFor(s Server, external []string) []string {
 	flags := []string{"--bundle", "--platform=node", "--log-level=error", "--keep-names", "--ignore-annotations", "--main-fields=main",
 		"--conditions=node-addons"}
 	if !jssource.IsTypeScript(s.Entry) {
 		flags = append(flags, "--resolve-extensions=.js,.json,.node", "--tsconfig-raw={}")
 	}
-	if s.IsESM { // the bundle is split at each import(), so that what the server loads later is not read at startup
+	if s.IsESM { // Split the bundle at each import(), so that code that the server loads later is not read at startup.
 		flags = append(flags, "--format=esm", "--splitting", "--banner:js="+requireBanner)
 	}
 	for _, name := range external {
@@ -55,14 +56,14 @@ func flagsFor(s Server, external []string) []string {
 type edge struct {
 	// file is empty if the import is external.
 	file, specifier string
-	// isStatement is true of an import statement, and false of require() and import().
+	// isStatement is true for an import statement, and false for require() and import().
 	isStatement bool
 }
 
 // graph is what esbuild reports about one build. All paths are absolute.
 type graph struct {
 	imports map[string][]edge
-	// chunks has the output file that holds each module's code.
+	// chunks maps each module to the output file that contains its code.
 	chunks map[string]string
 }
 
@@ -71,13 +72,13 @@ type buildError struct{ file, message string }
 
 func (e buildError) Error() string { return e.message }
 
-// unresolved is the specifier that esbuild could not find, if that is the error.
+// unresolved returns the specifier that esbuild could not resolve, or "" for any other error.
 func (e buildError) unresolved() (specifier string) {
 	_, _ = fmt.Sscanf(e.message, "Could not resolve %q", &specifier)
 	return specifier
 }
 
-// build bundles the server in memory. Nothing of the server runs, and nothing is written.
+// build bundles the server in memory. It runs none of the server's code and writes no files.
 func build(s Server, external []string) (g graph, problems []buildError, err error) {
 	options, err := cli.ParseBuildOptions(slices.Concat(flagsFor(s, external), []string{"--outdir=" + filepath.Dir(s.Entry)}))
 	if err != nil {

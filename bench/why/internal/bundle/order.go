@@ -5,21 +5,21 @@ import (
 	"slices"
 )
 
-// overtakenError names a module that prepares the process, and that a later module would run before.
-type overtakenError struct{ file string }
+// orderError names a setup module, such as one that sets process.env, that would run too late in a bundle.
+type orderError struct{ file string }
 
-func (e overtakenError) Error() string { return e.file + " would run too late" }
+func (e orderError) Error() string { return e.file + " would run too late" }
 
 // step is one module in the order in which Node runs them at startup.
 type step struct {
 	// file is empty for a package that esbuild could not read.
 	file string
-	// chunk is the bundle's file that holds the module, and is empty for a module outside the bundle.
+	// chunk is the output file that contains the module. It is empty for a module outside the bundle.
 	chunk       string
-	setsUpLater bool
+	setsUpLater bool // the module may set up state for later modules
 }
 
-// checkOrder makes sure that a module such as dotenv/config still runs before the modules that are imported after it.
+// checkOrder checks that a module such as dotenv/config still runs before the modules that are imported after it.
 //
 // An ES module's imports run before its own code. So in a bundle, external modules and shared chunks run before all code of the main
 // chunk, wherever they were imported.
@@ -29,9 +29,9 @@ func (p *planner) checkOrder(final graph) error {
 	}
 	steps := p.startupOrder(final)
 	for i, s := range steps {
-		overtakes := func(later step) bool { return later.chunk != final.chunks[p.Entry] && later.chunk != s.chunk }
-		if s.setsUpLater && slices.ContainsFunc(steps[i+1:], overtakes) {
-			return overtakenError{s.file}
+		runsFirst := func(later step) bool { return later.chunk != final.chunks[p.Entry] && later.chunk != s.chunk }
+		if s.setsUpLater && slices.ContainsFunc(steps[i+1:], runsFirst) {
+			return orderError{s.file}
 		}
 	}
 	return nil
@@ -63,8 +63,8 @@ func (p *planner) startupOrder(final graph) (steps []step) {
 	return steps
 }
 
-// setsUpProcess reports whether one of the author's modules may prepare the process: by itself, by importing a package such as dotenv,
-// or by calling another such module while it is being loaded.
+// setsUpProcess reports whether one of the server's own modules may change global state: directly, by importing a package such as
+// dotenv, or by calling another such module while it loads.
 func (p *planner) setsUpProcess(file string, known map[string]bool) bool {
 	if does, isKnown := known[file]; isKnown {
 		return does

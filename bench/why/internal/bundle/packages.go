@@ -9,7 +9,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/textfile"
 )
 
-// packageName is the package that a specifier names. It is empty for a path, and for one of a package's own "#imports".
+// packageName returns the package that a specifier refers to. It returns "" for a path or a "#" subpath import.
 func packageName(specifier string) string {
 	if specifier == "" || strings.ContainsAny(specifier[:1], "./#") {
 		return ""
@@ -21,7 +21,7 @@ func packageName(specifier string) string {
 	return parts[0]
 }
 
-// findPackage returns the real folder in which Node finds a package when it looks from a folder, or "" if it finds none.
+// findPackage returns the real path of the folder that Node resolves a package to, starting at from, or "" if there is none.
 func findPackage(from, name string) string {
 	for dir := from; ; dir = filepath.Dir(dir) {
 		if real, err := filepath.EvalSymlinks(filepath.Join(dir, "node_modules", name)); err == nil {
@@ -33,7 +33,7 @@ func findPackage(from, name string) string {
 	}
 }
 
-// dependenciesOf lists the packages that a folder's package.json declares for run time.
+// dependenciesOf returns the runtime dependencies in a folder's package.json.
 func dependenciesOf(folder string) (names []string) {
 	text, _ := textfile.Read(filepath.Join(folder, "package.json"))
 	manifest, _ := jsontree.Parse(text)

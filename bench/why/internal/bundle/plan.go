@@ -1,8 +1,8 @@
 // Package bundle decides how a Node server can be bundled without changing what it does.
 //
-// A module that depends on its own place stays outside the bundle, and is loaded by Node as before. Everything that such a module
-// imports stays outside too, or that code would exist twice, each time with its own state. Where no safe division exists, the
-// bundle is declined with the reason. The bundle always goes into the entry point's folder.
+// A module that depends on its own location stays outside the bundle, and Node loads it as before. Everything that such a module
+// imports stays outside too. Otherwise that code would exist twice, each copy with its own state. If there is no safe split, planning
+// fails with the reason. The bundle is always written to the entry point's folder.
 package bundle
 
 import (
@@ -20,10 +20,10 @@ import (
 
 // Server is what a plan needs to know about a server.
 type Server struct {
-	// Root is the folder of the author's package.
+	// Root is the folder of the server's own package.
 	Root, Entry string
 	IsESM       bool
-	// PackageOf returns the name and folder of the package that a file belongs to. Both are empty for the author's own files.
+	// PackageOf returns the name and folder of the package that a file belongs to. Both are empty for the server's own files.
 	PackageOf func(file string) (name, folder string)
 	// Loaded has each import that was seen at startup, as the importing file and the imported file.
 	Loaded [][2]string
@@ -31,11 +31,11 @@ type Server struct {
 
 // Plan is a safe way to bundle a server.
 type Plan struct {
-	// Flags are esbuild's, without those for the output files.
+	// Flags are the flags for esbuild, except those that name the output files.
 	Flags []string
 	// External lists the packages and files that the bundle imports from outside.
 	External []string
-	// Reasons say why some of them must stay outside.
+	// Reasons explain why modules must stay outside the bundle.
 	Reasons []string
 }
 
@@ -44,21 +44,21 @@ type Unsafe string
 
 func (u Unsafe) Error() string { return string(u) }
 
-// planner divides a server into units: each of the author's files is one, and so is each package, in all its versions.
+// planner divides a server into units. Each of the server's own files is a unit, and so is each package with all its versions.
 type planner struct {
 	Server
 	graph
 	modules map[string]*jssource.Module // by file
 	files   map[string][]string         // by unit
-	// outside has the units that stay outside the bundle, each with the reason.
+	// outside maps each unit that stays outside the bundle to the reason.
 	outside map[string]string
 	// opaque has the folders of the packages whose imports are not all known.
 	opaque map[string]bool
-	// absent has the optional packages that are imported and not installed.
+	// absent lists the optional packages that are imported but not installed.
 	absent []string
 }
 
-// New makes a plan. The error is an Unsafe if there is none.
+// New plans a bundle. If no safe plan exists, the error is an Unsafe.
 func New(s Server) (*Plan, error) {
 	p := &planner{
 		Server: s, modules: map[string]*jssource.Module{}, files: map[string][]string{}, outside: map[string]string{},
@@ -75,14 +75,14 @@ func New(s Server) (*Plan, error) {
 	p.followUnseenImports()
 	for {
 		plan, err := p.finish()
-		overtaken, ok := errors.AsType[overtakenError](err)
+		misordered, ok := errors.AsType[orderError](err)
 		if !ok {
 			return plan, err
 		}
-		if p.isOutside(overtaken.file) {
-			return nil, Unsafe(p.name(overtaken.file) + " prepares the process for later modules, and a bundle would change that order")
+		if p.isOutside(misordered.file) {
+			return nil, Unsafe(p.name(misordered.file) + " must run before the modules that follow it, and bundling would change the order")
 		}
-		p.keepOutside(p.unitOf(overtaken.file), p.name(overtaken.file)+" must run before the modules that follow it")
+		p.keepOutside(p.unitOf(misordered.file), p.name(misordered.file)+" must run before the modules that follow it")
 	}
 }
 
@@ -97,7 +97,7 @@ func (p *planner) isOwn(file string) bool { return p.unitOf(file) == file }
 
 func (p *planner) isOutside(file string) bool { return p.outside[p.unitOf(file)] != "" }
 
-// name is a package's name, or the path of one of the author's files from the root.
+// name returns the name of a file's package or, for one of the server's own files, its path relative to the root.
 func (p *planner) name(file string) string {
 	if !p.isOwn(file) {
 		return p.unitOf(file)
@@ -106,7 +106,7 @@ func (p *planner) name(file string) string {
 	return name
 }
 
-// readGraph builds with every module inside. A package that esbuild cannot read, such as one with native code, is left out.
+// readGraph gets the module graph by bundling everything. It excludes packages that esbuild cannot read, such as native addons.
 func (p *planner) readGraph() error {
 	var unreadable, causes []string
 	for {
@@ -143,7 +143,7 @@ func (p *planner) readGraph() error {
 	return nil
 }
 
-// place keeps a file outside the bundle if it needs that.
+// place analyzes a file, and keeps it outside the bundle if necessary.
 func (p *planner) place(file string) error {
 	m := &jssource.Module{}
 	if filepath.Ext(file) != ".json" {
@@ -151,7 +151,7 @@ func (p *planner) place(file string) error {
 		var err error
 		m, err = jssource.Analyze(file, string(code))
 		if err != nil {
-			m = &jssource.Module{LoadsComputedPath: true} // the safest guess
+			m = &jssource.Module{LoadsComputedPath: true} // Assume the worst about a file that cannot be parsed.
 		}
 	}
 	p.modules[file] = m
@@ -184,14 +184,14 @@ func (p *planner) reasonToStayOutside(file string, m *jssource.Module) string {
 	keepsItsFolder := p.isOwn(file) && filepath.Dir(file) == filepath.Dir(p.Entry) && (m.IsESM == p.IsESM || file == p.Entry)
 	switch {
 	case p.isOwn(file) && filepath.Ext(file) == ".json":
-		return "is data that may change after the build"
+		return "is a data file that may change after the build"
 	case m.UsesOwnPath && file != p.Entry:
-		return "uses its own path"
+		return "uses its own file path"
 	case m.UsesFolder && !keepsItsFolder:
-		return "looks for files beside itself"
+		return "looks for files relative to its own folder"
 	case m.ReadsOwnCode:
-		return "uses eval or turns a function into text"
-	case m.NeedsSloppyMode: // a CommonJS bundle is strict too if its entry point is
+		return "uses eval or converts a function to a string"
+	case m.NeedsSloppyMode: // A CommonJS bundle is also strict if its entry point is.
 		return "does not work in strict mode"
 	case folder != "" && hasNativeCode(folder):
 		return "has native code"
@@ -199,7 +199,7 @@ func (p *planner) reasonToStayOutside(file string, m *jssource.Module) string {
 	return ""
 }
 
-// keepOutside also keeps outside everything that the unit imports.
+// keepOutside keeps a unit and everything that it imports outside the bundle.
 func (p *planner) keepOutside(unit, reason string) {
 	if p.outside[unit] != "" {
 		return
@@ -214,7 +214,7 @@ func (p *planner) keepOutside(unit, reason string) {
 	}
 }
 
-// keepOpaque is keepOutside for a package whose imports are not all known. Its declared dependencies stand in for them.
+// keepOpaque is keepOutside for a package whose imports are not all known. It assumes that all declared dependencies are imported.
 func (p *planner) keepOpaque(name, folder, reason string) {
 	p.keepOutside(name, reason)
 	if folder == "" || p.opaque[folder] {
@@ -226,7 +226,7 @@ func (p *planner) keepOpaque(name, folder, reason string) {
 	}
 }
 
-// followUnseenImports handles what was loaded at startup without an import that esbuild knows, such as by node --import or a plugin loader.
+// followUnseenImports excludes files that were loaded at startup in a way that esbuild cannot see, such as by node --import.
 func (p *planner) followUnseenImports() {
 	for _, seen := range p.Loaded {
 		from, to := seen[0], seen[1]
@@ -267,8 +267,8 @@ func (p *planner) finish() (*Plan, error) {
 	return &Plan{Flags: flagsFor(p.Server, slices.Concat(external, p.absent)), External: external, Reasons: reasons}, p.checkOrder(final)
 }
 
-// externalImports lists what bundled code imports from outside. The bundle must find the same package that the importer found. That
-// is certain only for a package that the project itself depends on, so any other keeps its importer outside too.
+// externalImports returns what the bundled code imports from outside. The bundle must resolve each package to the same folder as the
+// original importer did. That is only certain for the project's direct dependencies, so any other package keeps its importer outside too.
 func (p *planner) externalImports() (external []string, err error) {
 	direct := p.directDependencies()
 	for _, file := range slices.Sorted(maps.Keys(p.imports)) {
@@ -279,7 +279,7 @@ func (p *planner) externalImports() (external []string, err error) {
 			case e.file == "" && slices.Contains(p.absent, name) && found != "" && !p.isOutside(file):
 				return nil, Unsafe(name + " is installed for " + p.name(file) + ", but not for every package that imports it")
 			case p.isOutside(file), e.file != "" && !p.isOutside(e.file), e.file == "" && p.outside[name] == "":
-			case e.isStatement && !p.IsESM && !jssource.IsTypeScript(file): // it would become a require, which cannot load every ES module
+			case e.isStatement && !p.IsESM && !jssource.IsTypeScript(file): // It would become require(), which cannot load all ES modules.
 				p.keepOutside(p.unitOf(file), fmt.Sprintf("%s is an ES module that imports %s from outside the bundle", p.name(file),
 					e.specifier))
 				return p.externalImports()
@@ -299,7 +299,7 @@ func (p *planner) externalImports() (external []string, err error) {
 	return slices.Compact(slices.Sorted(slices.Values(external))), nil
 }
 
-// directDependencies has the packages that the project declares, or that the author's files import.
+// directDependencies returns the packages that the project declares or that the server's own files import.
 func (p *planner) directDependencies() map[string]bool {
 	direct := map[string]bool{}
 	for _, name := range dependenciesOf(p.Root) {

@@ -13,7 +13,7 @@ type files = map[string]string
 
 var installed = regexp.MustCompile(`^.*/node_modules/([^/]+)`)
 
-// planOf gives the external imports of a project whose entry is main.mjs, or the reason why it has no plan.
+// planOf returns the external imports of a project whose entry point is main.mjs, or the reason why it cannot be bundled.
 func planOf(t *testing.T, project files, loaded ...[2]string) string {
 	t.Helper()
 	root, err := filepath.EvalSymlinks(t.TempDir())
@@ -37,7 +37,7 @@ func planOf(t *testing.T, project files, loaded ...[2]string) string {
 	return "external: " + strings.Join(plan.External, " ")
 }
 
-func TestWhatDependsOnItsPlaceStaysOutsideWithAllThatItImports(t *testing.T) {
+func TestLocationDependentModulesStayOutsideWithTheirImports(t *testing.T) {
 	const beside = "exports.file = __dirname + '/data';"
 	for want, project := range map[string]files{
 		"external: ": {
@@ -82,7 +82,7 @@ func TestWhatDependsOnItsPlaceStaysOutsideWithAllThatItImports(t *testing.T) {
 		"the entry point cannot be bundled, because lib/a.mjs looks for files": {
 			"main.mjs": `import("./lib/a.mjs");`, "lib/a.mjs": `import "../main.mjs"; export const dir = import.meta.dirname;`,
 		},
-		"env.mjs prepares the process for later modules": {
+		"env.mjs must run before the modules that follow it, and bundling would change": {
 			"main.mjs": `import "./env.mjs"; import { a } from "./shared.mjs"; console.log(a); import("./late.mjs");`,
 			"env.mjs":  "process.env.A = 'b';", "shared.mjs": "export const a = process.env.A;",
 			"late.mjs": `export { a } from "./shared.mjs";`,
@@ -94,13 +94,13 @@ func TestWhatDependsOnItsPlaceStaysOutsideWithAllThatItImports(t *testing.T) {
 	}
 }
 
-func TestWhatAPreloadedModuleImportsStaysOutside(t *testing.T) {
+func TestImportsOfAPreloadedModuleStayOutside(t *testing.T) {
 	project := files{"main.mjs": `import a from "a";`, "node_modules/a/index.js": ""}
 	testenv.Equal(t, planOf(t, project, [2]string{"tracing.mjs", "node_modules/a/index.js"}), "external: a")
 }
 
 func TestThePatchNamesTheBuiltInVersionOfEsbuild(t *testing.T) {
 	if !strings.Contains(testenv.Read(t, testenv.Root, "go.mod"), "github.com/evanw/esbuild v"+EsbuildVersion+"\n") {
-		t.Error("go.mod has another version")
+		t.Error("go.mod has a different esbuild version than EsbuildVersion")
 	}
 }

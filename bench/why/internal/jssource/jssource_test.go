@@ -11,7 +11,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// traits names the fields of a Module that are set, but for IsESM.
+// traits returns the names of the fields of a Module that are set, except IsESM.
 func traits(m *Module) string {
 	var names []string
 	for field, value := range reflect.ValueOf(*m).Fields() {

@@ -9,43 +9,43 @@ import (
 	"github.com/tdewolff/parse/v2/js"
 )
 
-// Module says in which ways a file depends on being loaded by Node from its own place. A bundle changes all of them.
+// Module describes how a file depends on Node loading it from its original location. Bundling can break each of these dependencies.
 type Module struct {
-	// IsESM is true if it has the syntax of an ES module.
+	// IsESM is true if the file uses ES module syntax.
 	IsESM bool
-	// Exports has the names that an ES module exports, with "default" for its default export and "*" for those of another module.
+	// Exports lists the names that an ES module exports, with "default" for the default export and "*" for names that are not known.
 	Exports []string
-	// ExportsAVariable is true if it exports a variable that it assigns again later.
+	// ExportsAVariable is true if the file exports a variable that it reassigns.
 	ExportsAVariable bool
 
-	// UsesFolder is true if it looks for files beside itself.
+	// UsesFolder is true if the file looks for files relative to its own folder.
 	UsesFolder bool
-	// UsesOwnPath is true if it uses its own path for anything else, such as to check whether it is the main module.
+	// UsesOwnPath is true if the file uses its own path for anything else, such as to check whether it is the main module.
 	UsesOwnPath bool
-	// ComparesRequireMain, UsesMetaMain and ReadsScriptPath are the other ways to check that: require.main === module,
+	// ComparesRequireMain, UsesMetaMain and ReadsScriptPath are the other ways to check for the main module: require.main === module,
 	// import.meta.main and process.argv[1].
 	ComparesRequireMain, UsesMetaMain, ReadsScriptPath bool
 
-	// LoadsComputedPath is true if it loads a module whose name is not known until it runs.
+	// LoadsComputedPath is true if the file loads a module whose name is only known at run time.
 	LoadsComputedPath bool
-	// HiddenLoads are the modules that it loads through createRequire, which a bundler does not follow.
+	// HiddenLoads lists the modules loaded through createRequire, which a bundler does not follow.
 	HiddenLoads []string
-	// ReadsOwnCode is true if it uses eval or turns a function into text. A bundler renames variables and adds helper calls.
+	// ReadsOwnCode is true if the file uses eval or converts a function to a string. A bundler renames variables and adds helper calls.
 	ReadsOwnCode bool
-	// NeedsSloppyMode is true if it would fail in strict mode, which holds for all code in an ES module.
+	// NeedsSloppyMode is true if the file would fail in strict mode, which applies to all code in an ES module.
 	NeedsSloppyMode bool
 
-	// SetsUpProcess is true if loading it may change something that later modules see, such as process.env.
+	// SetsUpProcess is true if loading the file may change state that later modules see, such as process.env.
 	SetsUpProcess bool
-	// MayWriteEnv is true if it assigns to process.env anywhere, or hands that object to other code.
+	// MayWriteEnv is true if the file assigns to process.env anywhere, or passes process.env to other code.
 	MayWriteEnv bool
-	// CallsWhileLoading are the modules whose exports it calls while it is being loaded.
+	// CallsWhileLoading lists the modules whose exports the file calls while it loads.
 	CallsWhileLoading []string
-	// ImportsForEffect are the modules that it imports without using a name, as in import "dotenv/config".
+	// ImportsForEffect lists the modules that are imported only for their side effects, as in import "dotenv/config".
 	ImportsForEffect []string
 }
 
-// Analyze reads one file's code.
+// Analyze parses and analyzes one file's code.
 func Analyze(path, code string) (*Module, error) {
 	t, err := parseFile(path, code)
 	if err != nil {
@@ -128,7 +128,7 @@ func (a *analysis) visitExport(statement *js.ExportStmt) {
 	}
 }
 
-// isReassignedName reports whether a variable of the module's top level is assigned after its declaration.
+// isReassignedName reports whether a top-level variable is assigned after its declaration.
 func (a *analysis) isReassignedName(name string) bool {
 	scope := a.nodes[0].syntax.(*js.AST).Scope
 	return slices.ContainsFunc(scope.Declared, func(v *js.Var) bool { return string(v.Data) == name && a.isReassigned(v) })
@@ -141,7 +141,7 @@ func (a *analysis) visitImportMeta(n *node) {
 		a.followPath(n.parent)
 	case "dirname", "resolve":
 		a.UsesFolder = true
-	case "main", "": // a function that is given all of import.meta may read main
+	case "main", "": // A function that receives all of import.meta may read main.
 		a.UsesOwnPath, a.UsesMetaMain = true, true
 	}
 }
@@ -172,7 +172,7 @@ func (a *analysis) visitVariable(n *node) {
 	}
 }
 
-// visitRequire looks at one use of require. isHidden is true if the function came from createRequire.
+// visitRequire analyzes one use of require. isHidden is true if the function came from createRequire.
 func (a *analysis) visitRequire(n *node, isHidden bool) {
 	if call := n.asCallee(); call != nil {
 		module, isFixed := firstString(call)
@@ -252,28 +252,28 @@ func startsWithDots(syntax js.INode) bool {
 	return ok && strings.HasPrefix(unquoted(literal.Data), "..")
 }
 
-// sendsFunctions lists the methods by which Puppeteer, Playwright and Selenium send a function's text to a browser.
+// sendsFunctions lists the Puppeteer, Playwright and Selenium methods that send a function's source to a browser.
 var sendsFunctions = []string{
 	"evaluate", "evaluateAll", "evaluateHandle", "evaluateOnNewDocument", "$eval", "$$eval", "addInitScript", "waitForFunction",
 	"executeScript", "executeAsyncScript",
 }
 
 func (a *analysis) isFunction(syntax js.INode) bool {
-	if variable, ok := plain(syntax).(*js.Var); ok {
+	if variable, ok := unwrap(syntax).(*js.Var); ok {
 		if bound := a.bindings[declared(variable)]; bound.property == "" && bound.value != nil {
 			syntax = bound.value
 		} else {
 			return declared(variable).Decl == js.FunctionDecl
 		}
 	}
-	switch plain(syntax).(type) {
+	switch unwrap(syntax).(type) {
 	case *js.FuncDecl, *js.ArrowFunc:
 		return true
 	}
 	return false
 }
 
-// mayBeAFunction is also true of anything that is imported from another file of the same package.
+// mayBeAFunction reports whether an expression is a function, or is imported from another file of the same package and could be one.
 func (a *analysis) mayBeAFunction(syntax js.INode) bool {
 	return a.isFunction(syntax) || strings.HasPrefix(a.originOf(syntax).module, ".")
 }
@@ -308,7 +308,7 @@ func (a *analysis) visitCall(n *node, call *js.CallExpr) {
 	}
 }
 
-// maySetUpProcess is true of a call such as dotenv.config() or setUp(), and false of one such as server.tool(...).
+// maySetUpProcess reports whether a call may change global state, as dotenv.config() and setUp() may, but server.tool(...) does not.
 func (a *analysis) maySetUpProcess(call *js.CallExpr) bool {
 	if object, _ := member(call.X); object == nil {
 		return true
@@ -318,7 +318,7 @@ func (a *analysis) maySetUpProcess(call *js.CallExpr) bool {
 	return a.global(root) != "" && a.global(root) != "console" || module != "" && !strings.HasPrefix(module, ".")
 }
 
-// visitFunctionConstructor finds new Function("name", "return import(name)"), which is written to hide an import from compilers.
+// visitFunctionConstructor detects new Function("name", "return import(name)"), an idiom that hides an import from compilers.
 func (a *analysis) visitFunctionConstructor(callee js.IExpr, arguments *js.Args) {
 	if a.global(callee) != "Function" || arguments == nil {
 		return

@@ -15,9 +15,9 @@ var afterNew = lazy.Regexp(`\bnew\s+([\w$]+(?:\.[\w$]+)*)`)
 
 const marker = "mcpfineCandidate"
 
-// ServerClasses finds each "new" that creates a server of the MCP SDK. It returns where the class's name starts and ends.
+// ServerClasses finds each "new" expression that creates an MCP SDK server, and returns the start and end offsets of the class name.
 //
-// The syntax tree has no positions. So every candidate in the text is given a numbered property first, which is then found in the tree.
+// The syntax tree has no positions, so a numbered property is first appended to each candidate in the text, and then found in the tree.
 func ServerClasses(path, code string) (spans [][2]int) {
 	candidates := afterNew().FindAllStringSubmatchIndex(code, -1)
 	var marked strings.Builder

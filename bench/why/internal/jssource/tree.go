@@ -20,7 +20,7 @@ type node struct {
 	inFunction bool
 }
 
-// binding says where a variable got its value: from an expression, or from one property of that expression.
+// binding records where a variable got its value: from an expression, or from one property of the expression.
 type binding struct {
 	value    js.IExpr
 	property string
@@ -40,22 +40,22 @@ type tree struct {
 	current  *node
 }
 
-// IsTypeScript goes by the file's name.
+// IsTypeScript reports whether a path has a TypeScript extension.
 func IsTypeScript(path string) bool {
 	return slices.Contains([]string{".ts", ".mts", ".cts", ".tsx"}, filepath.Ext(path))
 }
 
-// parseFile has esbuild translate what the parser cannot read: TypeScript, and very new syntax.
+// parseFile parses a file. esbuild first translates what the parser does not support: TypeScript and very new syntax.
 func parseFile(path, code string) (*tree, error) {
 	var program *js.AST
 	var err error
-	if rest, hasShebang := strings.CutPrefix(code, "#!"); hasShebang { // which the parser accepts only in a module
+	if rest, hasShebang := strings.CutPrefix(code, "#!"); hasShebang { // The parser only accepts a shebang in a module.
 		code = "//" + rest
 	}
 	if !IsTypeScript(path) {
 		program, err = js.Parse(parse.NewInputString(code), js.Options{})
 	}
-	if err != nil { // CommonJS may return from its top level
+	if err != nil { // CommonJS allows a top-level return.
 		program, err = js.Parse(parse.NewInputString(code), js.Options{Inline: true})
 	}
 	if IsTypeScript(path) || err != nil {
@@ -84,7 +84,7 @@ func parseFile(path, code string) (*tree, error) {
 func (t *tree) Enter(syntax js.INode) js.IVisitor {
 	n := &node{syntax: syntax, parent: t.current, inFunction: t.current.inFunction}
 	switch syntax := syntax.(type) {
-	case *js.Args, *js.Arg, *js.GroupExpr: // so that an argument's parent is its call
+	case *js.Args, *js.Arg, *js.GroupExpr: // Skip these, so that an argument's parent is its call.
 		return t
 	case *js.FuncDecl, *js.ArrowFunc, *js.MethodDecl:
 		n.inFunction = true
@@ -154,56 +154,56 @@ func declared(variable *js.Var) *js.Var {
 
 func unquoted(literal []byte) string { return strings.Trim(string(literal), `"'`) }
 
-// plain removes parentheses and await, and the "0," that compilers put before a call.
-func plain(syntax js.INode) js.INode {
+// unwrap removes parentheses, await, and the "0," that compilers put before a call.
+func unwrap(syntax js.INode) js.INode {
 	switch wrapper := syntax.(type) {
 	case *js.GroupExpr:
-		return plain(wrapper.X)
+		return unwrap(wrapper.X)
 	case *js.CommaExpr:
-		return plain(wrapper.List[len(wrapper.List)-1])
+		return unwrap(wrapper.List[len(wrapper.List)-1])
 	case *js.UnaryExpr:
 		if wrapper.Op == js.AwaitToken {
-			return plain(wrapper.X)
+			return unwrap(wrapper.X)
 		}
 	}
 	return syntax
 }
 
-// member splits a.b and a["b"]. The object is nil for any other syntax.
+// member splits a.b or a["b"] into the object and the property. The object is nil for any other syntax.
 func member(syntax js.INode) (object js.INode, property string) {
-	switch access := plain(syntax).(type) {
+	switch access := unwrap(syntax).(type) {
 	case *js.DotExpr:
-		return plain(access.X), access.Y.String()
+		return unwrap(access.X), access.Y.String()
 	case *js.IndexExpr:
 		if literal, ok := access.Y.(*js.LiteralExpr); ok {
 			property = unquoted(literal.Data)
 		}
-		return plain(access.X), property
+		return unwrap(access.X), property
 	}
 	return nil, ""
 }
 
-// rootOf is the leftmost part of a chain such as a.b().c.
+// rootOf returns the leftmost part of a chain such as a.b().c.
 func rootOf(syntax js.INode) js.INode {
-	if call, ok := plain(syntax).(*js.CallExpr); ok && !isLoad(call) {
+	if call, ok := unwrap(syntax).(*js.CallExpr); ok && !isLoad(call) {
 		return rootOf(call.X)
 	}
 	if object, _ := member(syntax); object != nil {
 		return rootOf(object)
 	}
-	return plain(syntax)
+	return unwrap(syntax)
 }
 
-// global is the name of a variable that the file neither declares nor imports, and empty for any other syntax.
+// global returns the name of a variable that the file neither declares nor imports, or "" for any other syntax.
 func (t *tree) global(syntax js.INode) string {
-	variable, ok := plain(syntax).(*js.Var)
+	variable, ok := unwrap(syntax).(*js.Var)
 	if !ok || declared(variable).Decl != js.NoDecl || t.imports[string(variable.Name())].module != "" {
 		return ""
 	}
 	return string(variable.Name())
 }
 
-// nameOf is the last name in a callee, such as "dirname" in path.dirname. An import goes by the name under which it is exported.
+// nameOf returns the last name in a callee, such as "dirname" in path.dirname. For a renamed import, it returns the exported name.
 func (t *tree) nameOf(callee js.INode) string {
 	if object, property := member(callee); object != nil {
 		return property
@@ -211,7 +211,7 @@ func (t *tree) nameOf(callee js.INode) string {
 	if name := t.originOf(callee).name; name != "" {
 		return name
 	}
-	if variable, ok := plain(callee).(*js.Var); ok {
+	if variable, ok := unwrap(callee).(*js.Var); ok {
 		return string(variable.Name())
 	}
 	return ""
@@ -224,16 +224,16 @@ func isImportKeyword(syntax js.INode) bool {
 
 // isLoad reports whether a call is import() or require().
 func isLoad(call *js.CallExpr) bool {
-	variable, isVariable := plain(call.X).(*js.Var)
+	variable, isVariable := unwrap(call.X).(*js.Var)
 	return isImportKeyword(call.X) || isVariable && string(variable.Name()) == "require"
 }
 
-// firstString is the first argument of a call, if that is a fixed string.
+// firstString returns the first argument of a call if the argument is a constant string.
 func firstString(call *js.CallExpr) (text string, isFixed bool) {
 	if len(call.Args.List) == 0 {
 		return "", false
 	}
-	switch argument := plain(call.Args.List[0].Value).(type) {
+	switch argument := unwrap(call.Args.List[0].Value).(type) {
 	case *js.LiteralExpr:
 		return unquoted(argument.Data), argument.TokenType == js.StringToken
 	case *js.TemplateExpr:
@@ -244,11 +244,11 @@ func firstString(call *js.CallExpr) (text string, isFixed bool) {
 
 // namesJSON reports whether an expression is certain to be the path of a JSON file, or a list of such paths.
 func (t *tree) namesJSON(syntax js.INode, depth int) bool {
-	const deepest = 10
-	if depth > deepest {
+	const maxDepth = 10
+	if depth > maxDepth {
 		return false
 	}
-	switch value := plain(syntax).(type) {
+	switch value := unwrap(syntax).(type) {
 	case *js.LiteralExpr:
 		return strings.HasSuffix(unquoted(value.Data), ".json")
 	case *js.TemplateExpr:
@@ -278,14 +278,14 @@ var assignments = []js.TokenType{js.EqToken, js.NullishEqToken, js.OrEqToken, js
 
 // originOf follows an expression back to the import or require that it came from. The module is empty if there is none.
 func (t *tree) originOf(syntax js.INode) origin {
-	const mostSteps = 20 // var a = b, b = a has no end
+	const maxSteps = 20 // Without a limit, var a = b, b = a would loop forever.
 	var names []string
-	for range mostSteps {
+	for range maxSteps {
 		if object, property := member(syntax); object != nil {
 			syntax, names = object, append(names, property)
 			continue
 		}
-		switch value := plain(syntax).(type) {
+		switch value := unwrap(syntax).(type) {
 		case *js.Var:
 			if declared(value).Decl == js.NoDecl {
 				return t.imports[string(value.Name())].within(names)
@@ -296,7 +296,7 @@ func (t *tree) originOf(syntax js.INode) origin {
 			if module, isFixed := firstString(value); isFixed && isLoad(value) {
 				return origin{module: module}.within(names)
 			}
-			helper, isVariable := value.X.(*js.Var) // such as __importStar(require("x")), which a compiler writes
+			helper, isVariable := value.X.(*js.Var) // A compiler's helper, such as __importStar(require("x")).
 			if !isVariable || !strings.HasPrefix(string(helper.Name()), "_") || len(value.Args.List) == 0 {
 				return origin{}
 			}
@@ -308,7 +308,7 @@ func (t *tree) originOf(syntax js.INode) origin {
 	return origin{}
 }
 
-// within adds the names of properties, given from the outermost to the innermost.
+// within appends property names to an origin. The names are given in reverse order, as originOf collects them.
 func (o origin) within(names []string) origin {
 	for _, name := range slices.Backward(names) {
 		if name != "" && name != "default" && o.module != "" {
@@ -326,7 +326,7 @@ func (n *node) is(syntax js.INode) bool {
 	return syntax == n.syntax
 }
 
-// property is the name that is read from this occurrence, as in occurrence.name.
+// property returns the name of the property that is read from this occurrence, as in occurrence.name.
 func (n *node) property() string {
 	if object, name := member(n.parent.syntax); object == n.syntax {
 		return name
@@ -334,7 +334,7 @@ func (n *node) property() string {
 	return ""
 }
 
-// asCallee is the call of which this occurrence is the callee, or nil.
+// asCallee returns the call in which this occurrence is the callee, or nil.
 func (n *node) asCallee() *js.CallExpr {
 	if call, ok := n.parent.syntax.(*js.CallExpr); ok && n.is(call.X) {
 		return call
@@ -347,7 +347,7 @@ func (n *node) isUnderTypeof() bool {
 	return ok && operation.Op == js.TypeofToken
 }
 
-// usesOfResult lists the places where the value of this occurrence is used: the uses of the variable that it initializes, or itself.
+// usesOfResult returns where this occurrence's value is used: the uses of the variable that it initializes, or else the occurrence.
 func (t *tree) usesOfResult(n *node) (uses []*node) {
 	element, isBound := n.parent.syntax.(*js.BindingElement)
 	if !isBound {

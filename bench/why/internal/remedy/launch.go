@@ -10,42 +10,49 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// checkLaunch verifies another way to start the unedited server. That is timed like the user's own command, since a launcher may need
-// the network. The named calls are only made in the sandbox, and only if the user's command starts there.
-func (l *lab) checkLaunch(ctx context.Context, target *launcher.Target) error {
-	if err := l.listing.Check(ctx, behavior.Server{Target: target}); err != nil || len(l.Calls) == 0 || l.NoSandbox != nil {
+// checkLaunch verifies another way to start the unedited server. The new command is timed under the same conditions as the user's
+// command, because a launcher may need the network. The --call calls are only made in the sandbox, and only if the user's command
+// starts there.
+func (o *optimizer) checkLaunch(ctx context.Context, target *launcher.Target) error {
+	if err := o.listing.Check(ctx, behavior.Server{Target: target}); err != nil || len(o.Calls) == 0 || o.NoSandbox != nil {
 		return err
 	}
 	confined := func(t *launcher.Target) behavior.Server {
-		if l.Sandbox != nil {
+		if o.Sandbox != nil {
 			t = hook.With(t, launcher.Offline...)
-			t.Sandbox = l.Sandbox
+			t.Sandbox = o.Sandbox
 		}
 		return behavior.Server{Target: t}
 	}
-	if baseline, err := behavior.Record(ctx, confined(l.Target), l.Protocol.Era, l.Calls); err == nil {
+	if baseline, err := behavior.Record(ctx, confined(o.Target), o.Protocol.Era, o.Calls); err == nil {
 		return baseline.Check(ctx, confined(target))
 	}
 	return nil
 }
 
-func (l *lab) direct(ctx context.Context) (trial, error) {
-	advice := "Install the server once, and put this in the host's config in place of the launcher:"
-	if len(l.SetByLauncher) > 0 {
-		advice = "The launcher sets " + strings.Join(l.SetByLauncher, ", ") + ", so the host must too. " + advice
+// direct prepares the trial that starts the server without its launcher.
+func (o *optimizer) direct(ctx context.Context) (trial, error) {
+	advice := "Install the server once, and use this command in the host's config instead of the launcher:"
+	if o.Shim != "" {
+		advice = "Your command goes through the " + o.Shim + " on every launch. To skip it, use this command in the host's config:"
 	}
-	t := trial{target: l.Direct, against: l.Target, how: []string{advice, inAShell(l.Direct.Argv...)}}
-	if install := l.Target.Install; install != nil && install.Command != nil { // mcpfine's own cache is no place for a host to look
-		t.how = []string{"Install the server once, and put the second line in the host's config:", inAShell(install.Command...),
-			inAShell(append([]string{install.Bin}, install.Args...)...)}
-	} else if l.ChangesFolder() {
-		t.how[1] = inAShell("cd", l.Direct.Dir) + " && " + t.how[1]
+	if len(o.SetByLauncher) > 0 {
+		advice = "The launcher sets " + strings.Join(o.SetByLauncher, ", ") + ", which you must also set in the host's config. " + advice
 	}
-	return t, l.checkLaunch(ctx, t.target)
+	t := trial{target: o.Direct, baseline: o.Target, how: []string{advice, shellCommand(o.Direct.Argv...)}}
+	if install := o.Target.Install; install != nil && install.Command != nil { // A host's config should not point into mcpfine's cache.
+		t.how = []string{"Run the first command once to install the server, and use the second in the host's config:",
+			shellCommand(install.Command...),
+			shellCommand(append([]string{install.Bin}, install.Args...)...)}
+	} else if o.ChangesFolder() {
+		t.how[1] = shellCommand("cd", o.Direct.Dir) + " && " + t.how[1]
+	}
+	return t, o.checkLaunch(ctx, t.target)
 }
 
-// inAShell leaves the home folder outside the quotes, so that the line still runs once that is masked as a tilde.
-func inAShell(words ...string) string {
+// shellCommand quotes words for a shell. It writes the home folder as an unquoted tilde, because reports mask the home folder as a
+// tilde, and a shell does not expand a tilde inside quotes.
+func shellCommand(words ...string) string {
 	home, _ := os.UserHomeDir()
 	var quoted []string
 	for _, word := range words {

@@ -6,50 +6,50 @@ import (
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
 )
 
-// remedy is one change that might shorten a start, or a set of them.
+// remedy is an optimization: one change, or a combination of changes, that might shorten startup.
 type remedy struct {
-	id, title string
-	// edits is true if it changes the server's code, and false if it changes only how the server is started.
+	// id is stored in records. label.Optimization has the title for each id.
+	id string
+	// edits is true if the optimization changes the server's code, and false if it only changes how the server is started.
 	edits   bool
-	applies func(*lab) bool
-	// prepare makes the change, and checks that the server still gives the same answers.
-	prepare func(*lab, context.Context) (trial, error)
+	applies func(*optimizer) bool
+	// prepare makes the change, and checks that the server still returns the same results.
+	prepare func(*optimizer, context.Context) (trial, error)
 }
 
-// A set of edits comes after its parts.
+// remedies lists every optimization. A combination must come after the changes that it combines, because selectBest favors the last.
 var remedies = []remedy{
-	{"direct", "start it directly", false, isLaunched, (*lab).direct},
-	{"compile-cache", "a compile cache", true, isNode, nodeChanges{cache: true}.prepare},
-	{"bundle", "bundle it", true, isNode, nodeChanges{bundle: true}.prepare},
-	{"bundle+compile-cache", "a bundle and a compile cache", true, isNode, nodeChanges{bundle: true, cache: true}.prepare},
-	{"bytecode", "compile the bytecode", false, lacksBytecode, (*lab).bytecode},
-	{"pause-gc", "disable GC during imports", true, importsInPython, pythonChanges{pause: true}.prepare},
-	{"pause-gc+defer-build", "disable GC, and defer pydantic models", true, usesPydantic,
-		pythonChanges{pause: true, deferBuilds: true}.prepare},
-	{"lazy-imports", "lazy imports", true, importsInPython, pythonChanges{lazy: true}.prepare},
-	{"pause-gc+lazy-imports", "disable GC, with lazy imports", true, isLazyWithoutPydantic, pythonChanges{pause: true, lazy: true}.prepare},
-	{"pause-gc+defer-build+lazy-imports", "all three", true, isLazyWithPydantic, pythonChanges{true, true, true}.prepare},
+	{"direct", false, isLaunched, (*optimizer).direct},
+	{"compile-cache", true, isNode, nodeChanges{cache: true}.prepare},
+	{"bundle", true, isNode, nodeChanges{bundle: true}.prepare},
+	{"bundle+compile-cache", true, isNode, nodeChanges{bundle: true, cache: true}.prepare},
+	{"bytecode", false, lacksBytecode, (*optimizer).bytecode},
+	{"pause-gc", true, importsInPython, pythonChanges{pause: true}.prepare},
+	{"pause-gc+defer-build", true, usesPydantic, pythonChanges{pause: true, deferBuilds: true}.prepare},
+	{"lazy-imports", true, importsInPython, pythonChanges{lazy: true}.prepare},
+	{"pause-gc+lazy-imports", true, isLazyWithoutPydantic, pythonChanges{pause: true, lazy: true}.prepare},
+	{"pause-gc+defer-build+lazy-imports", true, isLazyWithPydantic, pythonChanges{true, true, true}.prepare},
 }
 
-func isLaunched(l *lab) bool { return l.IsLaunched() }
+func isLaunched(o *optimizer) bool { return o.IsLaunched() }
 
-func isNode(l *lab) bool { return l.Runtime == trace.Node && l.Entry != "" }
+func isNode(o *optimizer) bool { return o.Runtime == trace.Node && o.Entry != "" }
 
-func lacksBytecode(l *lab) bool { return l.UncompiledMS > usefulShare*l.StartMS }
+func lacksBytecode(o *optimizer) bool { return o.UncompiledMS > usefulShare*o.StartMS }
 
-func importsInPython(l *lab) bool { return l.Runtime == trace.Python && l.openingFile() != "" }
+func importsInPython(o *optimizer) bool { return o.Runtime == trace.Python && o.mainImporter() != "" }
 
-func usesPydantic(l *lab) bool { return importsInPython(l) && l.pydanticFile() != "" }
+func usesPydantic(o *optimizer) bool { return importsInPython(o) && o.pydanticFile() != "" }
 
-func canBeLazy(l *lab) bool {
-	moves, _ := l.worthMoving()
+func canBeLazy(o *optimizer) bool {
+	moves, _ := o.worthMoving()
 	return len(moves) > 0
 }
 
-func isLazyWithoutPydantic(l *lab) bool {
-	return importsInPython(l) && l.checkDeferredBuilds() != nil && canBeLazy(l)
+func isLazyWithoutPydantic(o *optimizer) bool {
+	return importsInPython(o) && o.checkDeferredBuilds() != nil && canBeLazy(o)
 }
 
-func isLazyWithPydantic(l *lab) bool {
-	return importsInPython(l) && l.checkDeferredBuilds() == nil && canBeLazy(l)
+func isLazyWithPydantic(o *optimizer) bool {
+	return importsInPython(o) && o.checkDeferredBuilds() == nil && canBeLazy(o)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/why/internal/bundle"
 	"github.com/mcpfine/mcpfine/bench/why/internal/jssource"
-	"github.com/mcpfine/mcpfine/bench/why/internal/workshop"
+	"github.com/mcpfine/mcpfine/bench/why/internal/workcopy"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
@@ -22,44 +22,44 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// nodeChanges both turn the entry into a small loader. The entry's own code moves to a file beside it, so that the bin and
-// the start command stay as they are.
+// nodeChanges selects the optimizations for a Node server. Both turn the entry point into a small loader and move its code to a file
+// next to it, so that "bin" in package.json and the start command do not change.
 type nodeChanges struct{ bundle, cache bool }
 
 var outputFolder = lazy.Regexp(`^(dist|build|out)/`)
 
-func (l *lab) fromRoot(file string) string {
-	name, _ := filepath.Rel(l.Root(), file)
+func (o *optimizer) fromRoot(file string) string {
+	name, _ := filepath.Rel(o.Root(), file)
 	return filepath.ToSlash(name)
 }
 
-func (l *lab) manifest() *jsontree.Node {
-	text, _ := textfile.Read(filepath.Join(l.Root(), "package.json"))
+func (o *optimizer) manifest() *jsontree.Node {
+	text, _ := textfile.Read(filepath.Join(o.Root(), "package.json"))
 	manifest, _ := jsontree.Parse(text)
 	return manifest
 }
 
-func (l *lab) isModule() bool {
-	switch filepath.Ext(l.Entry) {
+func (o *optimizer) isModule() bool {
+	switch filepath.Ext(o.Entry) {
 	case ".mjs", ".mts":
 		return true
 	case ".cjs", ".cts":
 		return false
 	}
-	entry, err := l.entryModule()
-	return l.manifest().Get("type").Str() == "module" || err == nil && entry.IsESM
+	entry, err := o.entryModule()
+	return o.manifest().Get("type").Str() == "module" || err == nil && entry.IsESM
 }
 
-// entryIsBuilt is true if the package's build writes the entry, so that a patch must change the build and not that file.
-func (l *lab) entryIsBuilt(ctx context.Context) bool {
-	if l.manifest().Get("scripts", "build") == nil {
+// entryIsBuilt reports whether the package's build generates the entry point. If so, a patch must change the build, not the file.
+func (o *optimizer) entryIsBuilt(ctx context.Context) bool {
+	if o.manifest().Get("scripts", "build") == nil {
 		return false
 	}
-	_, err := proc.Run(ctx, l.Sandbox.Confine(proc.Command{Argv: []string{"git", "check-ignore", "--quiet", l.Entry}, Dir: l.Root()}))
-	return err == nil || outputFolder().MatchString(l.fromRoot(l.Entry))
+	_, err := proc.Run(ctx, o.Sandbox.Confine(proc.Command{Argv: []string{"git", "check-ignore", "--quiet", o.Entry}, Dir: o.Root()}))
+	return err == nil || outputFolder().MatchString(o.fromRoot(o.Entry))
 }
 
-// freePath keeps a patch from replacing a file of the author's.
+// freePath returns a path that does not exist yet, so that a patch never overwrites one of the project's files.
 func freePath(stem, ending string) string {
 	path := stem + ending
 	for n := 2; paths.Exists(path); n++ {
@@ -74,130 +74,131 @@ func isAtLeast(version string, major, minor int) bool {
 	return slices.Compare(has[:], []int{major, minor}) >= 0
 }
 
-func (l *lab) checkCompileCache() error {
+func (o *optimizer) checkCompileCache() error {
 	switch {
-	case !isAtLeast(l.Version, 22, 8):
-		return notTried("it needs Node 22.8, and this is " + l.Version)
-	case hook.Variable(l.Direct, "NODE_COMPILE_CACHE") != "" || strings.Contains(workshop.Read(l.Entry), "enableCompileCache"):
-		return noGain("the compile cache is on already")
+	case !isAtLeast(o.Version, 22, 8):
+		return notTried("requires Node 22.8 or later (found " + o.Version + ")")
+	case hook.Variable(o.Direct, "NODE_COMPILE_CACHE") != "" || strings.Contains(workcopy.Read(o.Entry), "enableCompileCache"):
+		return noGain("the compile cache is already enabled")
 	}
 	return nil
 }
 
-// checkLoader declines a loader in front of the entry point if that would change which module is the main one.
-func (l *lab) checkLoader() (*jssource.Module, error) {
-	entry, err := l.entryModule()
-	name := l.fromRoot(l.Entry)
+// checkLoader returns the parsed entry point, or an error if putting a loader in front of it could change the server's behavior.
+func (o *optimizer) checkLoader() (*jssource.Module, error) {
+	entry, err := o.entryModule()
+	name := o.fromRoot(o.Entry)
 	if err != nil {
-		return nil, notTried(fmt.Sprintf("%s cannot be parsed: %v", name, err))
+		return nil, notTried(fmt.Sprintf("cannot parse %s: %v", name, err))
 	}
 	if entry.UsesMetaMain {
-		return nil, notTried(name + " may read import.meta.main, which would be false behind a loader")
+		return nil, notTried(name + " may read import.meta.main, which would be false once this change puts a loader in front of it")
 	}
-	for _, i := range l.Imports {
-		if i.To == l.Entry && filepath.IsAbs(i.From) {
-			return nil, notTried(fmt.Sprintf("%s imports %s, and would get the loader instead", l.Place(i.From, 0), name))
+	for _, i := range o.Imports {
+		if i.To == o.Entry && filepath.IsAbs(i.From) {
+			return nil, notTried(fmt.Sprintf("%s imports %s, which this change would replace with a loader", o.Place(i.From, 0), name))
 		}
 	}
 	if !checksIfMain(entry) {
 		return entry, nil
 	}
-	// The loader then points process.argv[1] at the moved code, so that the entry point's own check still passes.
-	for _, file := range l.OwnFiles() {
-		m, err := jssource.Analyze(file, workshop.Read(file))
-		if err == nil && file != l.Entry && m.ReadsScriptPath && !m.UsesOwnPath {
-			return nil, notTried(l.fromRoot(file) + " reads process.argv[1], which a loader would have to change")
+	// The entry point checks whether it is the main module. To keep that true, the loader points process.argv[1] at the moved code.
+	for _, file := range o.OwnFiles() {
+		m, err := jssource.Analyze(file, workcopy.Read(file))
+		if err == nil && file != o.Entry && m.ReadsScriptPath && !m.UsesOwnPath {
+			return nil, notTried(o.fromRoot(file) + " reads process.argv[1], which this change would have to modify")
 		}
 	}
 	return entry, nil
 }
 
-// checkCopiedExports is for a loader that imports the server's code late, and then exports the values that it finds there.
-func (l *lab) checkCopiedExports(entry *jssource.Module) error {
-	name := l.fromRoot(l.Entry)
+// checkCopiedExports returns an error if a loader cannot import the server's code dynamically and re-export copies of its values.
+func (o *optimizer) checkCopiedExports(entry *jssource.Module) error {
+	name := o.fromRoot(o.Entry)
 	if entry.ExportsAVariable || slices.Contains(entry.Exports, "*") {
-		return notTried(name + " has exports that a loader in front of it could not pass on")
+		return notTried(name + " has exports that could not be re-exported by the loader that this change adds")
 	}
 	isLibrary := false
-	for _, field := range []*jsontree.Node{l.manifest().Get("main"), l.manifest().Get("exports")} {
+	for _, field := range []*jsontree.Node{o.manifest().Get("main"), o.manifest().Get("exports")} {
 		if field != nil {
 			field.Walk(func(n *jsontree.Node) { isLibrary = isLibrary || n.Is('"') && path.Clean(n.Text) == name })
 		}
 	}
-	if isLibrary { // the loader has a top-level await
-		return notTried(name + " is also the package's library, which could no longer be loaded with require")
+	if isLibrary { // The loader uses top-level await, which require does not support.
+		return notTried(name + " is also the package's library entry point, and this change would break loading it with require")
 	}
 	return nil
 }
 
 func checksIfMain(m *jssource.Module) bool { return m.UsesOwnPath || m.ComparesRequireMain }
 
-func (l *lab) planBundle() (*bundle.Plan, error) {
-	server := bundle.Server{Root: l.Root(), Entry: l.Entry, IsESM: l.isModule(), PackageOf: l.NodePackage}
-	for _, i := range l.Imports {
+func (o *optimizer) planBundle() (*bundle.Plan, error) {
+	server := bundle.Server{Root: o.Root(), Entry: o.Entry, IsESM: o.isModule(), PackageOf: o.NodePackage}
+	for _, i := range o.Imports {
 		server.Loaded = append(server.Loaded, [2]string{i.From, i.To})
 	}
 	return bundle.New(server)
 }
 
-// esbuild is the project's own, if it has one, since that is what the patch will run.
-func (l *lab) esbuild() ([]string, error) {
-	if path, err := exec.LookPath(filepath.Join(l.Root(), "node_modules", ".bin", "esbuild")); err == nil {
+// esbuild returns the command that runs esbuild. It prefers the project's own esbuild, because the patch will use that one.
+func (o *optimizer) esbuild() ([]string, error) {
+	if path, err := exec.LookPath(filepath.Join(o.Root(), "node_modules", ".bin", "esbuild")); err == nil {
 		return []string{path}, nil
 	}
 	return bundle.Esbuild()
 }
 
-func (changes nodeChanges) patch(l *lab, ctx context.Context) (n nodePatch, err error) {
+func (changes nodeChanges) patch(o *optimizer, ctx context.Context) (n nodePatch, err error) {
 	if changes.cache {
-		if err := l.checkCompileCache(); err != nil {
+		if err := o.checkCompileCache(); err != nil {
 			return n, err
 		}
 	}
-	ending := cmp.Or(filepath.Ext(l.Entry), ".js")
+	ending := cmp.Or(filepath.Ext(o.Entry), ".js")
 	n = nodePatch{
-		lab: l, nodeChanges: changes, isBuilt: l.entryIsBuilt(ctx), source: freePath(strings.TrimSuffix(l.Entry, ending)+".source", ending),
-		script: freePath(filepath.Join(l.Root(), "scripts", "start-sooner"), ".mjs"),
+		optimizer: o, nodeChanges: changes, isBuilt: o.entryIsBuilt(ctx),
+		source: freePath(strings.TrimSuffix(o.Entry, ending)+".source", ending),
+		script: freePath(filepath.Join(o.Root(), "scripts", "optimize-startup"), ".mjs"),
 	}
-	n.entry, err = l.checkLoader()
+	n.entry, err = o.checkLoader()
 	if err != nil {
 		return n, err
 	}
 	if len(n.entry.Exports) > 0 && !n.reexports() {
-		if err := l.checkCopiedExports(n.entry); err != nil {
+		if err := o.checkCopiedExports(n.entry); err != nil {
 			return n, err
 		}
 	}
 	if changes.bundle {
 		ending = ".cjs"
-		if l.isModule() {
+		if o.isModule() {
 			ending = ".mjs"
 		}
-		n.bundled = freePath(filepath.Join(filepath.Dir(l.Entry), "bundle"), ending)
-		n.plan, err = l.plannedBundle()
+		n.bundled = freePath(filepath.Join(filepath.Dir(o.Entry), "bundle"), ending)
+		n.plan, err = o.plannedBundle()
 	}
 	return n, err
 }
 
-func (changes nodeChanges) prepare(l *lab, ctx context.Context) (t trial, err error) {
-	n, err := changes.patch(l, ctx)
+func (changes nodeChanges) prepare(o *optimizer, ctx context.Context) (t trial, err error) {
+	n, err := changes.patch(o, ctx)
 	if err != nil {
 		return t, err
 	}
-	esbuild, err := l.esbuild()
+	esbuild, err := o.esbuild()
 	if err != nil {
 		return t, err
 	}
 	env := []string{"ESBUILD=" + launcher.Join(esbuild)}
 	t.edits, t.how = n.edits(), n.describe()
-	err = l.tryOnACopy(ctx, &t, func(c *workshop.Copy) error {
-		if t.edits[n.script] == "" || l.Build != "" && (n.isBuilt || paths.Exists(c.Path(n.bundled))) { // the build has run it
+	err = o.tryOnACopy(ctx, &t, func(c *workcopy.Copy) error {
+		if t.edits[n.script] == "" || o.Build != "" && (n.isBuilt || paths.Exists(c.Path(n.bundled))) { // --build already ran the script.
 			return nil
 		}
-		if !c.Holds(l.Entry) || !c.Holds(l.Root()) {
-			return notTried("its entry lies behind a link, outside the project")
+		if !c.Contains(o.Entry) || !c.Contains(o.Root()) {
+			return notTried("the entry point is behind a symlink that leads outside the project")
 		}
-		return c.Run(ctx, "the new step of the build", proc.Command{Argv: []string{l.Program, c.Path(n.script)}, Env: env})
+		return c.Run(ctx, "the new build step", proc.Command{Argv: []string{o.Program, c.Path(n.script)}, Env: env})
 	}, env...)
 	return t, err
 }

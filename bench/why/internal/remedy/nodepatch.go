@@ -14,26 +14,26 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/why/internal/bundle"
 	"github.com/mcpfine/mcpfine/bench/why/internal/jssource"
-	"github.com/mcpfine/mcpfine/bench/why/internal/workshop"
+	"github.com/mcpfine/mcpfine/bench/why/internal/workcopy"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// nodePatch is the files of one set of nodeChanges.
+// nodePatch generates the files for one set of nodeChanges.
 type nodePatch struct {
-	*lab
+	*optimizer
 	nodeChanges
 	entry *jssource.Module
 	// plan is nil without a bundle.
 	plan *bundle.Plan
-	// isBuilt is true if the build writes the entry.
+	// isBuilt is true if the build generates the entry point.
 	isBuilt bool
-	// source takes the entry's own code, bundled is the bundle if there is one, and script is the new step of the build.
+	// source is where the entry point's code moves to, bundled is the bundle if there is one, and script is the new build step.
 	source, bundled, script string
 }
 
-// reexports is true if the loader is only an export statement.
+// reexports reports whether the loader can consist of export statements only.
 func (n nodePatch) reexports() bool {
 	return n.isModule() && n.isBuilt && !n.cache && !checksIfMain(n.entry)
 }
@@ -43,9 +43,9 @@ func (n nodePatch) fromEntry(path string) string {
 	return strconv.Quote("./" + filepath.ToSlash(name))
 }
 
-// loader is the new entry.
+// loader returns the code of the new entry point.
 func (n nodePatch) loader() string {
-	code := workshop.Read(n.Entry)
+	code := workcopy.Read(n.Entry)
 	lines := []string{"// The server's code is in " + filepath.Base(n.source) + "."}
 	if shebang, _, _ := strings.Cut(code, "\n"); strings.HasPrefix(shebang, "#!") {
 		lines = slices.Insert(lines, 0, strings.TrimSpace(shebang))
@@ -58,19 +58,19 @@ func (n nodePatch) loader() string {
 		}
 		return strings.Join(lines, "\n") + "\n"
 	}
-	words := inCommonJS
+	syntax := commonJSSyntax
 	if n.isModule() {
-		words = inAModule
+		syntax = esmSyntax
 	}
 	var body []string
-	if n.bundle && !n.isBuilt { // the sources serve until there is a bundle
-		body = append(body, fmt.Sprintf("const server = fs.existsSync(%s) ? %s : %s;", fmt.Sprintf(words.pathOf, server), server,
+	if n.bundle && !n.isBuilt { // Fall back to the source until the bundle has been built.
+		body = append(body, fmt.Sprintf("const server = fs.existsSync(%s) ? %s : %s;", fmt.Sprintf(syntax.pathOf, server), server,
 			n.fromEntry(n.source)))
 		server = "server"
 	}
-	load := fmt.Sprintf(words.load, server)
+	load := fmt.Sprintf(syntax.load, server)
 	if checksIfMain(n.entry) {
-		load = fmt.Sprintf(words.loadAsMain, server)
+		load = fmt.Sprintf(syntax.loadAsMain, server)
 	}
 	if n.isModule() && len(n.entry.Exports) > 0 {
 		load = strings.Replace(load, "await import(", "const loaded = await import(", 1)
@@ -80,44 +80,45 @@ func (n nodePatch) loader() string {
 	}
 	if n.cache {
 		body = append(body, "modules.enableCompileCache?.();",
-			"setTimeout(() => modules.flushCompileCache?.(), 2000).unref(); // in case the server never finishes loading",
-			load, "modules.flushCompileCache?.(); // Node writes it only at a clean exit otherwise")
+			"setTimeout(() => modules.flushCompileCache?.(), 2000).unref(); // Save the cache even if loading never finishes.",
+			load, "modules.flushCompileCache?.(); // Without this, Node only saves the cache on a clean exit.")
 	} else {
 		body = append(body, load)
 	}
 	for _, builtIn := range [][2]string{{"fs", "fs"}, {"modules", "module"}, {"url", "url"}} {
 		if strings.Contains(strings.Join(body, " "), builtIn[0]+".") {
-			lines = append(lines, fmt.Sprintf(words.builtIn, builtIn[0], builtIn[1]))
+			lines = append(lines, fmt.Sprintf(syntax.builtIn, builtIn[0], builtIn[1]))
 		}
 	}
 	return strings.Join(slices.Concat(lines, []string{""}, body), "\n") + "\n"
 }
 
-// dialect is how one kind of module writes the parts of a loader. loadAsMain is for a server that asks whether it is the program.
-type dialect struct{ builtIn, pathOf, load, loadAsMain string }
+// loaderSyntax has the code templates of a loader for one module system. loadAsMain is for a server that checks whether it is the
+// main module.
+type loaderSyntax struct{ builtIn, pathOf, load, loadAsMain string }
 
 var (
-	inAModule = dialect{
+	esmSyntax = loaderSyntax{
 		builtIn: `import %s from "node:%s";`, pathOf: "new URL(%s, import.meta.url)", load: "await import(%s);",
 		loadAsMain: `const program = fs.existsSync(process.argv[1]) && fs.realpathSync(process.argv[1]);
 if (program === url.fileURLToPath(import.meta.url)) process.argv[1] = url.fileURLToPath(new URL(%[1]s, import.meta.url));
 await import(%[1]s);`,
 	}
-	inCommonJS = dialect{
+	commonJSSyntax = loaderSyntax{
 		builtIn: `const %s = require("node:%s");`, pathOf: `__dirname + "/" + %s`, load: "module.exports = require(%s);",
 		loadAsMain: `if (require.main === module) modules.runMain((process.argv[1] = require.resolve(%[1]s)));
 else module.exports = require(%[1]s);`,
 	}
 )
 
-func inJavaScript(value any) string {
+func jsLiteral(value any) string {
 	text, _ := json.Marshal(value, jsontext.WithIndent("  "))
 	return string(text)
 }
 
-// buildStep can be run again, whether or not the compiler has rewritten the entry since.
+// buildStep returns the script that the patch adds to the build. It is safe to rerun, whether or not the entry point was recompiled.
 func (n nodePatch) buildStep() string {
-	text := `// The last step of the build, which makes the server start sooner.
+	text := `// Runs as the last step of the build, to make the server start faster.
 import fs from "node:fs";
 import process from "node:process";
 import { fileURLToPath, URL } from "node:url";
@@ -132,7 +133,7 @@ const entry = %q;
 const loader = %s.join("\n");
 if (fs.readFileSync(entry, "utf8") !== loader) fs.copyFileSync(entry, %q);
 fs.writeFileSync(entry, loader);
-`, n.fromRoot(n.Entry), inJavaScript(strings.Split(n.loader(), "\n")), n.fromRoot(n.source))
+`, n.fromRoot(n.Entry), jsLiteral(strings.Split(n.loader(), "\n")), n.fromRoot(n.source))
 	}
 	if !n.bundle {
 		return text
@@ -144,7 +145,7 @@ fs.writeFileSync(entry, loader);
 		"--out-extension:.js=" + ending,
 	})
 	esbuild := "npx --yes esbuild@" + bundle.EsbuildVersion
-	if cmp.Or(n.manifest().Get("devDependencies", "esbuild"), n.manifest().Get("dependencies", "esbuild")) != nil {
+	if n.manifest().Get("devDependencies", "esbuild") != nil || n.manifest().Get("dependencies", "esbuild") != nil {
 		esbuild = "npx esbuild"
 	}
 	return text + fmt.Sprintf(`
@@ -154,19 +155,19 @@ for (const old of fs.readdirSync(folder).filter((file) => file.startsWith(%q))) 
 // A module that has native code or depends on its own path must stay external, and so must everything that it imports.
 const flags = %s;
 execSync([process.env.ESBUILD ?? %q, ...flags.map((flag) => JSON.stringify(flag))].join(" "), { stdio: "inherit" });
-`, n.fromRoot(filepath.Dir(n.Entry)), name+"-part-", inJavaScript(flags), esbuild)
+`, n.fromRoot(filepath.Dir(n.Entry)), name+"-part-", jsLiteral(flags), esbuild)
 }
 
-func (n nodePatch) edits() workshop.Edits {
-	edits := workshop.Edits{}
+func (n nodePatch) edits() workcopy.Edits {
+	edits := workcopy.Edits{}
 	if !n.isBuilt {
-		edits[n.source], edits[n.Entry] = workshop.Read(n.Entry), n.loader()
+		edits[n.source], edits[n.Entry] = workcopy.Read(n.Entry), n.loader()
 	}
 	if n.isBuilt || n.bundle {
 		edits[n.script] = n.buildStep()
 	}
 	path := filepath.Join(n.Root(), "package.json")
-	if text := workshop.Read(path); text != "" && n.editedManifest(text) != text {
+	if text := workcopy.Read(path); text != "" && n.editedManifest(text) != text {
 		edits[path] = n.editedManifest(text)
 	}
 	return edits
@@ -179,7 +180,7 @@ var (
 	objectStart  = lazy.Regexp(`\{(\s*)`)
 )
 
-// withFirstMember puts one at the start of an object or array, laid out as the next is.
+// withFirstMember inserts a member at the start of a JSON object or array, with the same whitespace as the member that follows.
 func withFirstMember(text string, start *regexp.Regexp, member string) string {
 	at := start.FindStringSubmatchIndex(text)
 	if !strings.ContainsAny(text[at[1]:at[1]+1], "]}") {
@@ -188,7 +189,7 @@ func withFirstMember(text string, start *regexp.Regexp, member string) string {
 	return text[:at[1]] + member + text[at[1]:]
 }
 
-// editedManifest changes the text, so that the rest of it stays as the author has laid it out.
+// editedManifest returns the patched package.json. It edits the text directly, to preserve the file's formatting.
 func (n nodePatch) editedManifest(text string) string {
 	manifest, step := n.manifest(), "node "+n.fromRoot(n.script)
 	switch {
@@ -203,7 +204,7 @@ func (n nodePatch) editedManifest(text string) string {
 	default:
 		text = withFirstMember(text, objectStart(), `"scripts": { "build": "`+step+`" }`)
 	}
-	for _, path := range []string{n.source, n.bundled} { // a list of files must ship the new ones
+	for _, path := range []string{n.source, n.bundled} { // If package.json has a "files" list, it must include the new files.
 		name := n.fromRoot(path)
 		ships := func(entry *jsontree.Node) bool {
 			return strings.HasPrefix(name, strings.TrimRight(strings.TrimPrefix(entry.Str(), "./"), "/*")+"/")
@@ -219,18 +220,19 @@ func (n nodePatch) describe() []string {
 	entry := n.fromRoot(n.Entry)
 	how := []string{fmt.Sprintf("%s becomes a small loader, and its code moves to %s.", entry, filepath.Base(n.source))}
 	if n.cache {
-		how = append(how, "The loader turns on Node's compile cache, and flushes it.")
+		how = append(how, "The loader enables Node's compile cache, and saves the cache once the server has loaded.")
 	}
 	if n.bundle {
-		how = append(how, fmt.Sprintf("A last step of npm run build bundles the server into %s, with a source map.", n.fromRoot(n.bundled)))
+		how = append(how, fmt.Sprintf("A new last step in npm run build bundles the server into %s, with a source map.",
+			n.fromRoot(n.bundled)))
 	}
 	if n.bundle && !n.isBuilt {
-		how = append(how, "Run that build after each change, and have git ignore the bundle.")
+		how = append(how, "Run npm run build after every change, and add the bundle to .gitignore.")
 	}
 	if !n.bundle || len(n.plan.External) == 0 {
 		return how
 	}
-	how = append(how, "Outside the bundle: "+strings.ReplaceAll(show.FirstFew(n.plan.External, 6), ";", ",")+".")
+	how = append(how, "Not bundled: "+strings.ReplaceAll(show.FirstFew(n.plan.External, 6), ";", ",")+".")
 	for _, reason := range n.plan.Reasons[:min(3, len(n.plan.Reasons))] {
 		how = append(how, "  "+reason+".")
 	}

@@ -1,7 +1,6 @@
 package remedy
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -12,26 +11,26 @@ import (
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/why/internal/behavior"
-	"github.com/mcpfine/mcpfine/bench/why/internal/workshop"
+	"github.com/mcpfine/mcpfine/bench/why/internal/workcopy"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
-// pythonChanges are edits that can be made together.
+// pythonChanges selects the optimizations for a Python server: disabling GC, deferring pydantic model builds, and lazy imports.
 type pythonChanges struct{ pause, deferBuilds, lazy bool }
 
-func (l *lab) askPython(ctx context.Context, script string, request, answer any) error {
-	if err := l.AskPython(ctx, script, request, answer); err != nil {
+func (o *optimizer) askPython(ctx context.Context, script string, request, answer any) error {
+	if err := o.AskPython(ctx, script, request, answer); err != nil {
 		return notTried(err.Error())
 	}
 	return nil
 }
 
-var pydanticsVersion = lazy.Regexp(`(?m)^VERSION = ['"]([\d.]+)`)
+var pydanticVersion = lazy.Regexp(`(?m)^VERSION = ['"]([\d.]+)`)
 
-// pydanticFile is the file that has pydantic's version. It is empty if the server does not load pydantic.
-func (l *lab) pydanticFile() string {
-	for _, i := range l.Imports {
+// pydanticFile returns the path of pydantic's version.py, or "" if the server does not load pydantic.
+func (o *optimizer) pydanticFile() string {
+	for _, i := range o.Imports {
 		if strings.HasSuffix(filepath.ToSlash(i.To), "/pydantic/version.py") {
 			return i.To
 		}
@@ -39,9 +38,9 @@ func (l *lab) pydanticFile() string {
 	return ""
 }
 
-// lineThatLoads is the line of one file through which another is first loaded, or 0.
-func (l *lab) lineThatLoads(from, file string) int {
-	for _, i := range l.Chain(file) {
+// lineThatLoads returns the line in from whose import first leads to file, or 0.
+func (o *optimizer) lineThatLoads(from, file string) int {
+	for _, i := range o.Chain(file) {
 		if i.From == from {
 			return i.Line
 		}
@@ -49,22 +48,24 @@ func (l *lab) lineThatLoads(from, file string) int {
 	return 0
 }
 
-// inspectsModels matches the names that differ on a model which has not been built yet.
+// inspectsModels matches code that would see a difference between a built model and a deferred one.
 var inspectsModels = lazy.Regexp(`\binspect\.signature\b|import .*\bsignature\b|__signature__|__pydantic_\w+__`)
 
-// checkDeferredBuilds allows only a pydantic that can serialize a nested model which it has not built yet (pydantic/pydantic#13647).
-// The patch repeats this test, because the server's users may have another version.
-func (l *lab) checkDeferredBuilds() error {
-	version := "of an unknown version"
-	if match := pydanticsVersion().FindStringSubmatch(workshop.Read(l.pydanticFile())); match != nil {
+// checkDeferredBuilds returns an error if it is unsafe to defer building pydantic models. Before 2.14, pydantic cannot serialize a
+// nested model that it has not built yet (pydantic/pydantic#13647). The patch repeats the version check at run time, because the
+// server's users may have another version.
+func (o *optimizer) checkDeferredBuilds() error {
+	version := "an unknown version"
+	if match := pydanticVersion().FindStringSubmatch(workcopy.Read(o.pydanticFile())); match != nil {
 		version = match[1]
 	}
 	if !isAtLeast(version, 2, 14) {
-		return notTried("before pydantic 2.14, a tool that returns a nested model would fail, and this is pydantic " + version)
+		return notTried("requires pydantic 2.14 or later (found " + version + "). " +
+			"In older versions, tools that return nested models would fail")
 	}
-	for _, file := range l.OwnFiles() {
-		if name := inspectsModels().FindString(workshop.Read(file)); name != "" {
-			return notTried(fmt.Sprintf("%s has %q, which could see a model that has not been built yet", l.Place(file, 0), name))
+	for _, file := range o.OwnFiles() {
+		if name := inspectsModels().FindString(workcopy.Read(file)); name != "" {
+			return notTried(fmt.Sprintf("%s contains %q, which could inspect a model before it is built", o.Place(file, 0), name))
 		}
 	}
 	return nil
@@ -73,85 +74,95 @@ func (l *lab) checkDeferredBuilds() error {
 //go:embed hooks/edit_imports.py
 var editImports string
 
-func (changes pythonChanges) prepare(l *lab, ctx context.Context) (t trial, err error) {
-	if err := l.checkDeferredBuilds(); err != nil && changes.deferBuilds {
+func (changes pythonChanges) prepare(o *optimizer, ctx context.Context) (t trial, err error) {
+	if err := o.checkDeferredBuilds(); err != nil && changes.deferBuilds {
 		return t, err
 	}
 	if !changes.lazy {
-		return l.editPython(ctx, changes, nil)
+		return o.editPython(ctx, changes, nil)
 	}
-	moving, err := l.worthMoving()
+	moving, err := o.worthMoving()
 	if err != nil {
 		return t, err
 	}
-	return l.editPython(ctx, changes, moving)
+	return o.editPython(ctx, changes, moving)
 }
 
-func (l *lab) pythonEdits(ctx context.Context, changes pythonChanges, moving []move) (edits workshop.Edits, err error) {
+func (o *optimizer) pythonEdits(ctx context.Context, changes pythonChanges, moving []move) (edits workcopy.Edits, err error) {
 	lines := map[string][]int{}
 	request := map[string]any{"move": lines, "pause": "", "defer": nil}
 	if changes.pause {
-		opening, ran := l.openingFile(), []int{}
-		for _, i := range l.Imports {
-			if i.From == opening {
+		importer, ran := o.mainImporter(), []int{}
+		for _, i := range o.Imports {
+			if i.From == importer {
 				ran = append(ran, i.Line)
 			}
 		}
-		request["pause"], request["ran"] = l.Source(opening), ran
+		request["pause"], request["ran"] = o.Source(importer), ran
 		if changes.deferBuilds {
-			request["defer"] = l.lineThatLoads(opening, l.pydanticFile())
+			request["defer"] = o.lineThatLoads(importer, o.pydanticFile())
 		}
 	}
 	for _, m := range moving {
-		lines[l.Source(m.file)] = append(lines[l.Source(m.file)], m.line)
+		lines[o.Source(m.file)] = append(lines[o.Source(m.file)], m.line)
 	}
-	err = l.askPython(ctx, editImports, request, &edits)
+	err = o.askPython(ctx, editImports, request, &edits)
 	return edits, err
 }
 
-func (l *lab) editPython(ctx context.Context, changes pythonChanges, moving []move) (t trial, err error) {
+func (o *optimizer) editPython(ctx context.Context, changes pythonChanges, moving []move) (t trial, err error) {
 	if changes.pause {
-		t.how = []string{"In " + l.Place(l.openingFile(), 0) + ", GC is disabled during the imports."}
+		t.how = []string{"GC is disabled while " + o.Place(o.mainImporter(), 0) + " runs its imports, and enabled again afterward."}
 	}
 	if changes.deferBuilds {
-		t.how = append(t.how, "With pydantic 2.14 or later, the imported models are built when they are first used.")
+		t.how = append(t.how, "With pydantic 2.14 or later, imported models are built on first use instead of at startup.")
 	}
-	t.how = append(t.how, l.describeMoves(moving)...)
-	t.edits, err = l.pythonEdits(ctx, changes, moving)
+	t.how = append(t.how, o.describeMoves(moving)...)
+	t.edits, err = o.pythonEdits(ctx, changes, moving)
 	if err == nil {
-		err = l.tryOnACopy(ctx, &t, nil)
+		err = o.tryOnACopy(ctx, &t, nil)
 	}
 	return t, err
 }
 
-// openingFile is the author's file through whose own imports most of the start is loaded.
-func (l *lab) openingFile() string {
+// mainImporter returns the server's own file whose top-level imports account for the most startup time.
+func (o *optimizer) mainImporter() string {
 	through := map[string]int64{}
-	for _, file := range l.Files() {
-		for _, i := range l.Chain(file) {
-			isAtTheTop := i.Line > 0 && !strings.HasPrefix(l.lineOf(i.From, i.Line), " ") &&
-				!strings.HasPrefix(l.lineOf(i.From, i.Line), "\t")
-			if l.Owner(i.From).Kind == record.PartOwn && !l.IsGenerated(i.From) && i.Specifier != "" && isAtTheTop {
-				through[i.From] += 1 + int64(1000*l.Costs[file])
+	for _, file := range o.Files() {
+		for _, i := range o.Chain(file) {
+			isAtTheTop := i.Line > 0 && !strings.HasPrefix(o.lineOf(i.From, i.Line), " ") &&
+				!strings.HasPrefix(o.lineOf(i.From, i.Line), "\t")
+			if o.Owner(i.From).Kind == record.PartOwn && !o.IsGenerated(i.From) && i.Specifier != "" && isAtTheTop {
+				through[i.From] += 1 + int64(1000*o.Costs[file])
 			}
 		}
 	}
-	return cmp.Or(stat.LargestFirst(through)...)
+	if files := stat.LargestFirst(through); len(files) > 0 {
+		return files[0]
+	}
+	return ""
 }
 
-func (l *lab) lineOf(file string, number int) string {
-	if l.lines[file] == nil && l.Owner(file).Kind == record.PartOwn {
-		l.lines[file] = strings.Split(workshop.Read(file), "\n")
+// lineOf returns the first nonempty line at or after a line number in one of the server's own files, or "".
+func (o *optimizer) lineOf(file string, number int) string {
+	if o.lines[file] == nil && o.Owner(file).Kind == record.PartOwn {
+		o.lines[file] = strings.Split(workcopy.Read(file), "\n")
 	}
-	return cmp.Or(l.lines[file][min(number-1, len(l.lines[file])):]...)
+	for _, line := range o.lines[file][min(number-1, len(o.lines[file])):] {
+		if line != "" {
+			return line
+		}
+	}
+	return ""
 }
 
-func (l *lab) bytecode(ctx context.Context) (trial, error) {
-	advice := "Compile once after each install, which uv does with --compile-bytecode or UV_COMPILE_BYTECODE=1:"
-	if hook.Variable(l.Direct, "PYTHONDONTWRITEBYTECODE") != "" {
-		advice = "PYTHONDONTWRITEBYTECODE is set, so Python keeps none. Unset it, or compile once after each install:"
+// bytecode prepares the trial that lets Python use cached bytecode.
+func (o *optimizer) bytecode(ctx context.Context) (trial, error) {
+	advice := "Run this command after each install, or install with uv's --compile-bytecode or UV_COMPILE_BYTECODE=1:"
+	if hook.Variable(o.Direct, "PYTHONDONTWRITEBYTECODE") != "" {
+		advice = "PYTHONDONTWRITEBYTECODE is set, so Python does not cache bytecode. Unset it, or run this command after each install:"
 	}
-	command := inAShell(slices.Concat([]string{l.Program, "-m", "compileall", "-q"}, l.UncompiledFolders())...)
-	t := trial{target: l.WithBytecode(l.Direct), against: l.Direct, how: []string{advice, command}}
-	return t, l.listing.Check(ctx, behavior.Server{Target: t.target})
+	command := shellCommand(slices.Concat([]string{o.Program, "-m", "compileall", "-q"}, o.UncompiledFolders())...)
+	t := trial{target: o.WithBytecode(o.Direct), baseline: o.Direct, how: []string{advice, command}}
+	return t, o.listing.Check(ctx, behavior.Server{Target: t.target})
 }

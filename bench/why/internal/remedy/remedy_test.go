@@ -10,10 +10,11 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
+	"github.com/mcpfine/mcpfine/bench/why/label"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// started is a start of about that long in each round, every other one longer by the noise.
+// started returns launch times of about ms, with the noise subtracted and added in alternate rounds.
 func started(ms, noise float64, rounds int) *record.Timing {
 	var samples []float64
 	for round := range rounds {
@@ -22,7 +23,7 @@ func started(ms, noise float64, rounds int) *record.Timing {
 	return record.NewTiming(samples)
 }
 
-func TestNoGainNeedsAnIntervalThatRulesAUsefulOneOut(t *testing.T) {
+func TestNoGainRequiresAnIntervalThatExcludesAUsefulSaving(t *testing.T) {
 	for _, c := range []struct {
 		after, noise  float64
 		rounds, tests int
@@ -31,9 +32,9 @@ func TestNoGainNeedsAnIntervalThatRulesAUsefulOneOut(t *testing.T) {
 		{80, 0, 15, 4, record.RemedySaves},
 		{99, 0, 15, 1, record.RemedyNoGain},
 		{120, 0, 15, 1, record.RemedyNoGain},
-		{95, 20, 16, 1, record.RemedyInconclusive + "about --runs 260 would settle it"},
+		{95, 20, 16, 1, record.RemedyInconclusive + "try again with --runs 260"},
 		{80, 0, 6, 1, record.RemedySaves},
-		{80, 0, 6, 4, record.RemedyInconclusive + "about --runs 8 would settle it"},
+		{80, 0, 6, 4, record.RemedyInconclusive + "try again with --runs 8"},
 	} {
 		r := record.Remedy{Before: started(100, 0, c.rounds), After: started(c.after, c.noise, c.rounds)}
 		conclude(&r, c.tests)
@@ -41,11 +42,19 @@ func TestNoGainNeedsAnIntervalThatRulesAUsefulOneOut(t *testing.T) {
 	}
 }
 
-func TestWithoutAWinnerNoRivalSaves(t *testing.T) {
-	rivals := []*trial{{result: &record.Remedy{Outcome: record.RemedySaves}}, {result: &record.Remedy{Outcome: record.RemedyNoGain}}}
-	leaveUnproven(rivals)
-	testenv.Equal(t, rivals[0].result.Outcome, record.RemedyInconclusive)
-	testenv.Equal(t, rivals[1].result.Outcome, record.RemedyNoGain)
+func TestEveryOptimizationHasATitle(t *testing.T) {
+	for _, r := range remedies {
+		if label.Optimization(r.id) == "" {
+			t.Errorf("%s has no title", r.id)
+		}
+	}
+}
+
+func TestNoCandidateSavesTimeUnlessOneIsConfirmed(t *testing.T) {
+	candidates := []*trial{{result: &record.Remedy{Outcome: record.RemedySaves}}, {result: &record.Remedy{Outcome: record.RemedyNoGain}}}
+	markUnconfirmed(candidates)
+	testenv.Equal(t, candidates[0].result.Outcome, record.RemedyInconclusive)
+	testenv.Equal(t, candidates[1].result.Outcome, record.RemedyNoGain)
 }
 
 func TestALazyImportSavesOnlyWhatNothingElseLoads(t *testing.T) {
@@ -58,10 +67,10 @@ func TestALazyImportSavesOnlyWhatNothingElseLoads(t *testing.T) {
 		g.importsOf[i.From] = append(g.importsOf[i.From], i)
 	}
 	plot := move{imports: imports[:1]}
-	testenv.Equal(t, g.brings(g.reach([]string{"main"}, []move{plot}), plot), 21)
+	testenv.Equal(t, g.addedMS(g.reach([]string{"main"}, []move{plot}), plot), 21)
 }
 
-func askedOfPython(t *testing.T, script string, request, answer any) {
+func runPython(t *testing.T, script string, request, answer any) {
 	t.Helper()
 	testenv.Need(t, "python3")
 	encoded, _ := json.Marshal(request)
@@ -90,7 +99,7 @@ func TestAnImportMovesOnlyWhereThatIsSafe(t *testing.T) {
 	} {
 		var safe map[string]pythonFile
 		path := testenv.Write(t, t.TempDir(), "server.py", "import a\n"+code+"\n")
-		askedOfPython(t, editImports, map[string]any{"project": []string{path}, "loaded": []string{path}}, &safe)
+		runPython(t, editImports, map[string]any{"project": []string{path}, "loaded": []string{path}}, &safe)
 		if got := len(safe[path].Movable) == 1; got != canMove {
 			t.Errorf("%q: %v", code, got)
 		}
@@ -110,7 +119,7 @@ func TestAnImportMovesOnlyWhereThatIsSafe(t *testing.T) {
 		"import other\nother.a()":                                      false,
 	} {
 		var safe map[string]pythonFile
-		askedOfPython(t, editImports, map[string]any{"project": []string{testenv.Write(t, dir, "uses.py", other)},
+		runPython(t, editImports, map[string]any{"project": []string{testenv.Write(t, dir, "uses.py", other)},
 			"loaded": []string{path}}, &safe)
 		if (safe[path].Movable[0].UsedBy != "") != mayUseIt {
 			t.Errorf("%q: %+v", other, safe)
@@ -152,7 +161,7 @@ func TestOnlyAModuleThatJustDefinesNamesCanBeImportedLater(t *testing.T) {
 			want = append(want, code)
 		}
 	}
-	askedOfPython(t, sideEffects, files, &got)
+	runPython(t, sideEffects, files, &got)
 	for i, file := range got {
 		got[i] = testenv.Read(t, file)
 	}
@@ -174,7 +183,7 @@ def g():
 	return y
 `))
 	var edited map[string]string
-	askedOfPython(t, editImports, map[string]any{"move": map[string][]int{path: {4}}, "pause": path, "ran": []int{3}, "defer": nil},
+	runPython(t, editImports, map[string]any{"move": map[string][]int{path: {4}}, "pause": path, "ran": []int{3}, "defer": nil},
 		&edited)
 	testenv.Equal(t, edited[path], crlf(`"""Doc."""
 from __future__ import annotations
@@ -208,7 +217,7 @@ func TestGCIsOnAgainBeforeTheServerCanRun(t *testing.T) {
 	} {
 		path := testenv.Write(t, t.TempDir(), "server.py", code)
 		var edited map[string]string
-		askedOfPython(t, editImports, map[string]any{"move": map[string]int{}, "pause": path, "ran": []int{1, 3}, "defer": nil}, &edited)
+		runPython(t, editImports, map[string]any{"move": map[string]int{}, "pause": path, "ran": []int{1, 3}, "defer": nil}, &edited)
 		if !strings.Contains(edited[path], after+"\n\ngc.freeze()\ngc.enable()") {
 			t.Error(edited[path])
 		}
@@ -218,7 +227,7 @@ func TestGCIsOnAgainBeforeTheServerCanRun(t *testing.T) {
 func TestPydanticIsImportedNoEarlierThanBefore(t *testing.T) {
 	path := testenv.Write(t, t.TempDir(), "server.py", "import sys\nsys.path.append('lib')\nimport sdk\nsdk.run()\n")
 	var edited map[string]string
-	askedOfPython(t, editImports, map[string]any{"move": map[string]int{}, "pause": path, "ran": []int{1, 3}, "defer": 3}, &edited)
+	runPython(t, editImports, map[string]any{"move": map[string]int{}, "pause": path, "ran": []int{1, 3}, "defer": 3}, &edited)
 	inOrder := regexp.MustCompile(`(?s)'lib'\)\nimport pydantic\n.*\nimport sdk\n.*pop\("defer_build", None\)\nsdk.run`)
 	if !inOrder.MatchString(edited[path]) {
 		t.Error(edited[path])

@@ -1,5 +1,5 @@
-// Package remedy tries changes that might shorten a server's start. Each edit is made to a copy of the project, and timed against
-// another copy that has none.
+// Package remedy tries optimizations that might shorten a server's startup. Each edit is applied to a copy of the project, and timed
+// baseline an unedited copy.
 package remedy
 
 import (
@@ -13,7 +13,8 @@ import (
 	"github.com/mcpfine/mcpfine/bench/why/internal/behavior"
 	"github.com/mcpfine/mcpfine/bench/why/internal/bundle"
 	"github.com/mcpfine/mcpfine/bench/why/internal/jssource"
-	"github.com/mcpfine/mcpfine/bench/why/internal/workshop"
+	"github.com/mcpfine/mcpfine/bench/why/internal/workcopy"
+	"github.com/mcpfine/mcpfine/bench/why/label"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/launcher"
@@ -21,22 +22,22 @@ import (
 
 // Subject is a server that has been profiled.
 type Subject struct {
-	*workshop.Project
+	*workcopy.Project
 	Target   *launcher.Target
 	Protocol *record.Protocol
-	// StartMS is its start-up, and Costs the milliseconds of each file.
+	// StartMS is the median startup time, and Costs is the time attributed to each file, in milliseconds.
 	StartMS float64
 	Costs   map[string]float64
-	// Calls must have the same answers after a change.
+	// Calls must return the same results after a change.
 	Calls []script.Call
-	// NoSandbox says why no edit can be tried. It is nil if edits can be tried.
+	// NoSandbox is the reason why edits cannot be tried, or nil if they can.
 	NoSandbox error
 }
 
-// lab is a subject, with what its trials share.
-type lab struct {
+// optimizer prepares the trials for one subject, and caches the work that they share.
+type optimizer struct {
 	Subject
-	// listing is what the user's own command says about itself.
+	// listing is the version, instructions and tool list of the server when the user's own command starts it.
 	listing       *behavior.Baseline
 	unchanged     func() (*unchangedCopy, error)
 	plannedBundle func() (*bundle.Plan, error)
@@ -45,21 +46,21 @@ type lab struct {
 	lines         map[string][]string
 }
 
-// unchangedCopy is what every edit is compared with.
+// unchangedCopy is the unedited copy that every edit is compared with.
 type unchangedCopy struct {
 	target *launcher.Target
 	*behavior.Baseline
 }
 
-// trial is a changed server, and the one to hold it against. One without edits changes only how the server is started.
+// trial is a changed server and the baseline to compare it against. A trial without edits only changes how the server is started.
 type trial struct {
-	target, against *launcher.Target
-	edits           workshop.Edits
-	how             []string
-	result          *record.Remedy
+	target, baseline *launcher.Target
+	edits            workcopy.Edits
+	how              []string
+	result           *record.Remedy
 }
 
-// notTried is a reason that lies with this machine or this project's form, and noGain one that needs no timing.
+// notTried is an error for an optimization that this machine or project does not allow. noGain is for one that cannot save any time.
 type (
 	notTried string
 	noGain   string
@@ -68,38 +69,38 @@ type (
 func (e notTried) Error() string { return string(e) }
 func (e noGain) Error() string   { return string(e) }
 
-// Try adds to a profile each remedy that applies. The patch is of the best set of edits that was proven, if any was.
-func Try(ctx context.Context, subject Subject, r Race, why *record.Why) (patch *record.Patch, err error) {
-	l := &lab{Subject: subject, lines: map[string][]string{}}
-	l.unchanged = sync.OnceValues(func() (*unchangedCopy, error) { return l.copyUnchanged(ctx) })
-	l.plannedBundle = sync.OnceValues(l.planBundle)
-	l.entryModule = sync.OnceValues(func() (*jssource.Module, error) { return jssource.Analyze(l.Entry, workshop.Read(l.Entry)) })
-	l.worthMoving = sync.OnceValues(func() ([]move, error) { return l.findMoves(ctx) })
+// Try tries each optimization that applies, and adds the results to why. It returns the patch for the best verified edits, if any.
+func Try(ctx context.Context, subject Subject, b Benchmark, why *record.Why) (patch *record.Patch, err error) {
+	o := &optimizer{Subject: subject, lines: map[string][]string{}}
+	o.unchanged = sync.OnceValues(func() (*unchangedCopy, error) { return o.copyUnchanged(ctx) })
+	o.plannedBundle = sync.OnceValues(o.planBundle)
+	o.entryModule = sync.OnceValues(func() (*jssource.Module, error) { return jssource.Analyze(o.Entry, workcopy.Read(o.Entry)) })
+	o.worthMoving = sync.OnceValues(func() ([]move, error) { return o.findMoves(ctx) })
 	var results []*record.Remedy
 	var trials []*trial
 	quiet.Beside(ctx, func() {
 		for _, remedy := range remedies {
-			if remedy.edits && l.NoSandbox != nil || !remedy.applies(l) || ctx.Err() != nil {
+			if remedy.edits && o.NoSandbox != nil || !remedy.applies(o) || ctx.Err() != nil {
 				continue
 			}
-			if l.listing == nil {
-				l.listing, err = behavior.Record(ctx, behavior.Server{Target: l.Target}, l.Protocol.Era, nil)
+			if o.listing == nil {
+				o.listing, err = behavior.Record(ctx, behavior.Server{Target: o.Target}, o.Protocol.Era, nil)
 			}
 			if err != nil {
 				return
 			}
-			r.Progress("preparing: "+remedy.title, 0, 0)
-			t := l.prepare(ctx, remedy)
+			b.Progress("preparing: "+label.Optimization(remedy.id), 0, 0)
+			t := o.prepare(ctx, remedy)
 			results = append(results, t.result)
 			if t.result.Outcome == "" {
 				trials = append(trials, t)
 			}
 		}
 	})
-	r.protocol = l.Protocol
-	winner := r.run(ctx, trials)
+	b.protocol = o.Protocol
+	winner := b.run(ctx, trials)
 	for _, result := range results {
-		if ctx.Err() == nil || result.SavesMS != nil { // a trial that was cut short has not failed
+		if ctx.Err() == nil || result.SavesMS != nil { // An interrupted trial is omitted rather than reported as failed.
 			why.Remedies = append(why.Remedies, *result)
 		}
 	}
@@ -107,13 +108,14 @@ func Try(ctx context.Context, subject Subject, r Race, why *record.Why) (patch *
 	if winner == nil {
 		return nil, err
 	}
-	return &record.Patch{Remedy: winner.result.ID, Files: l.Names(winner.edits), Diff: l.Diff(winner.edits), Unchecked: l.unchecked()}, err
+	return &record.Patch{Remedy: winner.result.ID, Files: o.Names(winner.edits), Diff: o.Diff(winner.edits), Unchecked: o.coverage()}, err
 }
 
-func (l *lab) prepare(ctx context.Context, r remedy) *trial {
-	t, err := r.prepare(l, ctx)
-	t.result = &record.Remedy{ID: r.id, Title: r.title, How: secret.Only(l.Direct.AllSecrets()).Text(strings.Join(t.how, "\n"))}
-	t.result.Files = l.Names(t.edits)
+func (o *optimizer) prepare(ctx context.Context, r remedy) *trial {
+	t, err := r.prepare(o, ctx)
+	how := secret.Only(o.Direct.AllSecrets()).Text(strings.Join(t.how, "\n"))
+	t.result = &record.Remedy{ID: r.id, Title: label.Optimization(r.id), How: how}
+	t.result.Files = o.Names(t.edits)
 	if err == nil {
 		return &t
 	}
@@ -128,36 +130,37 @@ func (l *lab) prepare(ctx context.Context, r remedy) *trial {
 	return &t
 }
 
-func (l *lab) copyUnchanged(ctx context.Context) (*unchangedCopy, error) {
-	c, baseline, err := l.Baseline(ctx, l.listing, l.Protocol.Era, l.Calls)
+func (o *optimizer) copyUnchanged(ctx context.Context) (*unchangedCopy, error) {
+	c, baseline, err := o.Baseline(ctx, o.listing, o.Protocol.Era, o.Calls)
 	if err != nil {
 		return nil, notTried(err.Error())
 	}
 	return &unchangedCopy{c.Target(), baseline}, nil
 }
 
-// tryOnACopy gives a trial with edits its two targets. finish, if set, completes the copy, and env is for its build.
-func (l *lab) tryOnACopy(ctx context.Context, t *trial, finish func(*workshop.Copy) error, env ...string) error {
-	unchanged, err := l.unchanged()
+// tryOnACopy applies a trial's edits to a copy, sets the trial's two targets, and checks that the copy behaves the same. finish, if
+// set, runs after the copy is built. env has extra variables for the build.
+func (o *optimizer) tryOnACopy(ctx context.Context, t *trial, finish func(*workcopy.Copy) error, env ...string) error {
+	unchanged, err := o.unchanged()
 	if err != nil {
 		return err
 	}
-	c, err := l.Copy(ctx, t.edits, env...)
+	c, err := o.Copy(ctx, t.edits, env...)
 	if err == nil && finish != nil {
 		err = finish(c)
 	}
 	if err != nil {
 		return err
 	}
-	t.target, t.against = c.Target(), unchanged.target
+	t.target, t.baseline = c.Target(), unchanged.target
 	return unchanged.Check(ctx, c.Server())
 }
 
-// unchecked says what the verification of a patch has covered.
-func (l *lab) unchecked() string {
-	unchanged, _ := l.unchanged()
-	if l.Build == "" {
+// coverage describes what was and was not verified about a patch.
+func (o *optimizer) coverage() string {
+	unchanged, _ := o.unchanged()
+	if o.Build == "" {
 		return "The tool list is unchanged. " + unchanged.Coverage() + " Your build and your tests were not run."
 	}
-	return "The tool list is unchanged. " + unchanged.Coverage() + " Your build passed, and nothing else was run."
+	return "The tool list is unchanged. " + unchanged.Coverage() + " Your --build command passed, and nothing else was run."
 }

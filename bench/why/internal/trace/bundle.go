@@ -16,21 +16,21 @@ import (
 	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
-// bundle is one of the author's files that a bundler has made of many, with the source map that tells them apart.
+// bundle is one of the server's own files that a bundler built from many sources, with its source map.
 type bundle struct {
 	*sourcemap.Consumer
 	dir string
-	// bytes is how much of it each source makes up.
+	// bytes estimates how many bytes of the bundle come from each source.
 	bytes map[string]float64
 	total float64
 }
 
 var mapComment = lazy.Regexp(`//# sourceMappingURL=(\S+)\s*$`)
 
-// readBundle is nil for a file that has no source map, or that holds no package's code.
-func (s *Survey) readBundle(file string) *bundle {
+// readBundle reads a file's source map. It returns nil if the file has no source map or contains no code from a dependency.
+func (s *Server) readBundle(file string) *bundle {
 	code, _ := os.ReadFile(file)
-	address := filepath.Base(file) + ".map" // for a map that the code does not name
+	address := filepath.Base(file) + ".map" // The default, for code without a sourceMappingURL comment.
 	if match := mapComment().FindSubmatch(code[max(0, bytes.LastIndex(code, []byte("//# sourceMappingURL="))):]); match != nil {
 		address = string(match[1])
 	}
@@ -65,13 +65,13 @@ func (s *Survey) readBundle(file string) *bundle {
 	return nil
 }
 
-// sourceAt takes a place that counts from zero, as a profile has it.
+// sourceAt returns the source file for a position in the bundle, or "". The position is zero-based, as in a V8 profile.
 func (b *bundle) sourceAt(line, column int) string {
 	source, _, _, _, isMapped := b.Source(line+1, column)
 	if !isMapped || source == "" {
 		return ""
 	}
-	if rest, isWebpacks := strings.CutPrefix(source, "webpack://"); isWebpacks { // from the project's folder, after a name
+	if rest, isWebpack := strings.CutPrefix(source, "webpack://"); isWebpack { // The format is webpack://name/path-in-project.
 		_, rest, _ = strings.Cut(rest, "/")
 		source = "../" + rest
 	}
@@ -82,8 +82,8 @@ func (b *bundle) sourceAt(line, column int) string {
 	return filepath.Join(b.dir, source)
 }
 
-// findBundles makes each source of a bundle an import of it.
-func (s *Survey) findBundles() {
+// findBundles finds the bundles among the server's own files, and treats each of a bundle's sources as imported by the bundle.
+func (s *Server) findBundles() {
 	s.bundles = map[string]*bundle{}
 	for _, file := range s.Files() {
 		if s.Owner(file).Kind != record.PartOwn {
@@ -98,19 +98,19 @@ func (s *Survey) findBundles() {
 	}
 }
 
-// BundledFiles lists the sources of the bundles.
-func (s *Survey) BundledFiles() (files []string) {
+// BundledFiles returns the source files of all bundles.
+func (s *Server) BundledFiles() (files []string) {
 	for _, b := range s.bundles {
 		files = slices.AppendSeq(files, maps.Keys(b.bytes))
 	}
 	return files
 }
 
-// unbundle gives each function of a bundle the file that it was written in. The top level holds the code of many, so its own
-// samples are dealt out to those by the lines that the profiler saw.
-func (s *Survey) unbundle(p *v8Profile) {
+// unbundle rewrites a profile so that each function in a bundle points to its source file. A bundle's top level contains code from
+// many sources, so its samples are distributed by the line numbers that the profiler recorded.
+func (s *Server) unbundle(p *v8Profile) {
 	nextID := len(p.Nodes) + 1
-	dealt := map[int][]int{}
+	reassigned := map[int][]int{}
 	for i := range p.Nodes {
 		node := p.Nodes[i]
 		frame, b := node.CallFrame, s.bundles[pathOf(node.CallFrame.URL)]
@@ -126,24 +126,24 @@ func (s *Survey) unbundle(p *v8Profile) {
 			child := v8Node{ID: nextID, CallFrame: v8Frame{URL: cmp.Or(b.sourceAt(at.Line-1, withinAnyIndent), frame.URL), LineNumber: 1}}
 			p.Nodes[i].Children = append(p.Nodes[i].Children, child.ID)
 			p.Nodes, nextID = append(p.Nodes, child), nextID+1
-			dealt[node.ID] = append(dealt[node.ID], slices.Repeat([]int{child.ID}, at.Ticks)...)
+			reassigned[node.ID] = append(reassigned[node.ID], slices.Repeat([]int{child.ID}, at.Ticks)...)
 		}
 	}
 	for i, id := range p.Samples {
-		if len(dealt[id]) > 0 {
-			p.Samples[i], dealt[id] = dealt[id][0], dealt[id][1:]
+		if len(reassigned[id]) > 0 {
+			p.Samples[i], reassigned[id] = reassigned[id][0], reassigned[id][1:]
 		}
 	}
 }
 
-// spendOn notes some time, and shares that of reading or compiling a bundle among its sources by their sizes.
+// spendOn adds time to an activity's bucket. Time spent reading or compiling a bundle is divided among its sources by size.
 func (t *timeline) spendOn(a activity, hasReplied bool, ms float64) {
 	b := t.bundles[a.file]
 	if b == nil || a.step != Compiling && a.step != Reading {
-		t.launch.add(t.use(a, hasReplied), ms)
+		t.launch.add(t.bucket(a, hasReplied), ms)
 		return
 	}
 	for source, size := range b.bytes {
-		t.launch.add(t.use(activity{file: source, step: a.step}, hasReplied), ms*size/b.total)
+		t.launch.add(t.bucket(activity{file: source, step: a.step}, hasReplied), ms*size/b.total)
 	}
 }

@@ -15,21 +15,46 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/server"
 )
 
-// startsProgram reports whether the target's own command is that program, named outright or by a shebang.
-func (s *Survey) startsProgram(program string) bool {
+// startsProgram reports whether the target's command runs the program directly, by name or through a shebang.
+func (s *Server) startsProgram(program string) bool {
 	command := connection.CommandOf(s.target)
 	command.Argv = server.Interpreted(s.target)
 	path, _ := proc.LookPath(command)
 	return textfile.Same(path, program)
 }
 
-// hasArguments is false where the runtime ran a launcher that is written in its own language, such as npx or poetry.
-func (s *Survey) hasArguments(argv []string) bool {
+// hasArguments reports whether the runtime received the arguments of the target's command. It did not if it first ran a launcher
+// written in the same language, such as npx or poetry.
+func (s *Server) hasArguments(argv []string) bool {
 	sameName := func(a, b string) bool { return filepath.Base(a) == filepath.Base(b) }
 	return slices.EqualFunc(server.Interpreted(s.target)[1:], argv[1:], sameName)
 }
 
-func (s *Survey) setDirect(argv []string, dir, program string, launched bool) {
+// findShim returns a name for the shim or wrapper that the target's command resolves to on PATH, or "" if there is none. argv is the
+// command line of the server's process. A command such as "python3 server.py" looks like it has no launcher, but pyenv, asdf and
+// similar tools put a script of that name on PATH, and the script can take longer than Python does to start.
+func (s *Server) findShim(argv []string) string {
+	command := connection.CommandOf(s.target)
+	command.Argv = server.Interpreted(s.target)
+	path, err := proc.LookPath(command)
+	if err != nil || textfile.Same(path, argv[0]) {
+		return ""
+	}
+	name, folder := filepath.Base(path), filepath.Dir(path)
+	runsScriptOfSameName := len(argv) > 1 && filepath.Base(argv[1]) == name // Console scripts get shims too.
+	switch {
+	case !s.hasArguments(argv) && !runsScriptOfSameName:
+		return ""
+	case filepath.Base(folder) == "shims":
+		return strings.TrimPrefix(filepath.Base(filepath.Dir(folder)), ".") + " shim"
+	case server.RuntimeOf(name).TakesHooks():
+		return name + " wrapper"
+	}
+	return ""
+}
+
+// setDirect works out how to start the server without its launcher, from the process that turned out to be the server.
+func (s *Server) setDirect(argv []string, dir, program string, launched bool) {
 	direct := *s.target
 	switch install := s.target.Install; {
 	case s.target.Direct || !launched && install == nil:
@@ -41,24 +66,25 @@ func (s *Survey) setDirect(argv []string, dir, program string, launched bool) {
 	}
 }
 
-// launchersOwn are the variables that shells and package managers set for themselves. macOS adds some in lower case, and
-// Windows some with no name.
-var launchersOwn = lazy.Regexp(`^(|[a-z_]\w*|PATH|(OLD)?PWD|SHLVL|LC_CTYPE|NODE|COLOR|EDITOR|(INIT|PROJECT)_CWD|VIRTUAL_ENV\w*|UV|` +
+// launcherVariables matches the environment variables that shells and package managers set for their own use. macOS adds some with
+// lowercase names, and Windows adds some with an empty name.
+var launcherVariables = lazy.Regexp(`^(|[a-z_]\w*|PATH|(OLD)?PWD|SHLVL|LC_CTYPE|NODE|COLOR|EDITOR|(INIT|PROJECT)_CWD|VIRTUAL_ENV\w*|UV|` +
 	`(UV|PYENV|NVM|PNPM|YARN|BERRY|COREPACK|POETRY|MCPFINE)_\w+)$`)
 
-// handedDown lists the variables that a server was given by its launcher, and not by mcpfine.
-func handedDown(env []string, started *launcher.Target, hooks string) (pairs []string) {
+// addedByLauncher returns the environment variables that the server got from its launcher rather than from mcpfine.
+func addedByLauncher(env []string, started *launcher.Target, hooks string) (pairs []string) {
 	for _, pair := range env {
 		name, value, isPair := strings.Cut(pair, "=")
-		if isPair && !launchersOwn().MatchString(name) && value != hook.Variable(started, name) && !strings.Contains(value, hooks) {
+		if isPair && !launcherVariables().MatchString(name) && value != hook.Variable(started, name) && !strings.Contains(value, hooks) {
 			pairs = append(pairs, pair)
 		}
 	}
 	return pairs
 }
 
-// keepSettings gives the direct launch the launcher's variables. What the launcher adds may hold secrets that nobody typed.
-func (s *Survey) keepSettings(pairs []string) {
+// inheritEnv adds the launcher's variables to the direct launch. It also registers secrets in the variables and arguments for
+// masking, because a launcher can supply secrets that the user never gave to mcpfine.
+func (s *Server) inheritEnv(pairs []string) {
 	if s.Direct == nil || !s.IsLaunched() || s.target.Install != nil {
 		return
 	}
@@ -71,7 +97,7 @@ func (s *Survey) keepSettings(pairs []string) {
 	slices.Sort(s.SetByLauncher)
 }
 
-// ChangesFolder is true if the launcher starts the server elsewhere than it was started itself.
-func (s *Survey) ChangesFolder() bool {
+// ChangesFolder reports whether the launcher starts the server in a different working directory.
+func (s *Server) ChangesFolder() bool {
 	return !textfile.Same(filepath.Clean(s.target.Dir), filepath.Clean(s.Direct.Dir))
 }

@@ -10,50 +10,51 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/why/label"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
-// The steps of loading a file, before it runs.
+// The steps of loading a file before it runs.
 const (
 	Finding   = "finding"
 	Reading   = "reading"
 	Compiling = "compiling"
 )
 
-// Use is what some of a start was spent on.
-type Use struct {
+// Bucket identifies what a slice of startup time was spent on.
+type Bucket struct {
 	Part
-	// File is the one being loaded, if any, and Step how far that had got. It is empty once the file runs.
+	// File is the file being loaded, if any. Step is the loading step, and is empty once the file is running.
 	File, Step string
-	// Calls are the functions that were running, one a line, from the outermost. Place is the author's line among them.
+	// Calls lists the running functions, one per line, outermost first. Place is the innermost location in the server's own code.
 	Calls, Place string
-	// Slowed is true of work that the profiler makes longer.
+	// Slowed is true for work that takes longer under the profiler.
 	Slowed bool
 }
 
-// Launch is one profiled start. Its uses sum to a little less than TotalMS, since the hook's own set-up is left out.
+// Launch is one profiled launch. Its buckets sum to slightly less than TotalMS, because the hook's own setup is excluded.
 type Launch struct {
 	TotalMS float64
-	Uses    map[Use]float64
+	Buckets map[Bucket]float64
 }
 
-func (l *Launch) add(use Use, ms float64) {
+func (l *Launch) add(bucket Bucket, ms float64) {
 	if ms > 0 {
-		l.Uses[use] += ms
+		l.Buckets[bucket] += ms
 	}
 }
 
-// observed is what the client saw of a launch.
+// observed is what the client can see of a launch from outside the server.
 type observed struct {
 	started, firstReply, listed time.Time
 	server                      proc.Server
 	stderr                      string
 }
 
-// Profile starts the server once, with its instruments. It is for work inside quiet.Alone.
-func (s *Survey) Profile(ctx context.Context, connector *connection.Connector, era string) (*Launch, error) {
+// Profile launches the server once with a profiler attached. Call it inside quiet.Alone.
+func (s *Server) Profile(ctx context.Context, connector *connection.Connector, era string) (*Launch, error) {
 	in, err := newInstruments()
 	if err != nil {
 		return nil, err
@@ -63,19 +64,19 @@ func (s *Survey) Profile(ctx context.Context, connector *connection.Connector, e
 	if err != nil {
 		return nil, err
 	}
-	l := &Launch{TotalMS: stat.Milliseconds(seen.listed.Sub(seen.started)), Uses: map[Use]float64{}}
+	l := &Launch{TotalMS: stat.Milliseconds(seen.listed.Sub(seen.started)), Buckets: map[Bucket]float64{}}
 	if s.Runtime != Node && s.Runtime != Python {
 		s.splitFromOutside(ctx, l, seen)
 		return l, nil
 	}
 	r, err := in.serverReport(seen.listed)
 	if err != nil || r == nil {
-		return nil, cmp.Or(err, errors.New("the server wrote no profile"))
+		return nil, cmp.Or(err, errors.New("the server process did not write a profile"))
 	}
 	if err := s.splitBoot(ctx, l, r, r.Started-r.clockAt(seen.started)); err != nil {
 		return nil, err
 	}
-	t := &timeline{Survey: s, launch: l, from: r.Ready, replied: r.clockAt(seen.firstReply), until: r.clockAt(seen.listed)}
+	t := &timeline{Server: s, launch: l, from: r.Ready, replied: r.clockAt(seen.firstReply), until: r.clockAt(seen.listed)}
 	if s.Runtime == Node {
 		t.readNode(r)
 	} else {
@@ -84,7 +85,7 @@ func (s *Survey) Profile(ctx context.Context, connector *connection.Connector, e
 	return l, nil
 }
 
-func (s *Survey) observe(ctx context.Context, connector *connection.Connector, era string, in instruments) (seen observed, err error) {
+func (s *Server) observe(ctx context.Context, connector *connection.Connector, era string, in instruments) (seen observed, err error) {
 	switch s.Runtime {
 	case Node, Python:
 		connector.Target = in.attachedTo(s.target)
@@ -101,27 +102,28 @@ func (s *Survey) observe(ctx context.Context, connector *connection.Connector, e
 	}
 	seen = observed{started: launch.Started, firstReply: launch.FirstReply, listed: listing.At(), server: launch.Process.Server()}
 	in.askForReports(ctx)
-	launch.Close() // which waits for the last of stderr; on a busy machine, a reply can overtake it
+	launch.Close() // Close waits for the end of stderr. On a busy machine, the reply can arrive before the stderr output.
 	seen.stderr = launch.Process.Stderr()
 	return seen, nil
 }
 
-// splitBoot divides the time until the hook ran. What the runtime takes by itself is its own, and the rest the launcher's.
-func (s *Survey) splitBoot(ctx context.Context, l *Launch, r *report, untilHook float64) error {
+// splitBoot divides the time before the hook ran. The runtime gets the time that it needs to boot, and the launcher gets the rest.
+func (s *Server) splitBoot(ctx context.Context, l *Launch, r *report, untilHook float64) error {
 	boot := untilHook
 	if s.IsLaunched() {
-		alone, err := s.bootAlone(ctx, r.Argv[0])
+		alone, err := s.bootTime(ctx, r.Argv[0])
 		if err != nil {
 			return err
 		}
 		boot = min(boot, alone)
 	}
-	l.add(Use{Part: s.launcher()}, untilHook-boot)
-	l.add(Use{Part: s.runtimeItself()}, boot)
+	l.add(Bucket{Part: s.launcher()}, untilHook-boot)
+	l.add(Bucket{Part: s.runtimePart()}, boot)
 	return nil
 }
 
-func (s *Survey) bootAlone(ctx context.Context, program string) (float64, error) {
+// bootTime measures how long the runtime takes to reach the hook when it runs an empty program without a launcher.
+func (s *Server) bootTime(ctx context.Context, program string) (float64, error) {
 	in, err := newInstruments()
 	if err != nil {
 		return 0, err
@@ -138,19 +140,19 @@ func (s *Survey) bootAlone(ctx context.Context, program string) (float64, error)
 	}
 	r, err := in.serverReport(outcome.Started)
 	if err != nil || r == nil {
-		return 0, cmp.Or(err, errors.New("the runtime wrote no profile"))
+		return 0, cmp.Or(err, errors.New("the runtime did not write a profile for an empty program"))
 	}
 	return r.Started - r.clockAt(outcome.Started), nil
 }
 
-func (s *Survey) launcher() Part {
-	return Part{cmp.Or(s.target.Launcher, filepath.Base(s.target.Argv[0])), record.PartLauncher}
+func (s *Server) launcher() Part {
+	return Part{cmp.Or(s.target.Launcher, s.Shim, filepath.Base(s.target.Argv[0])), record.PartLauncher}
 }
 
-func (s *Survey) runtimeItself() Part {
+func (s *Server) runtimePart() Part {
 	name := s.Runtime
 	if name == "" {
 		name, _, _ = strings.Cut(s.target.Install.Runtime, " ")
 	}
-	return Part{name + " itself", record.PartRuntime}
+	return Part{label.Runtime(name), record.PartRuntime}
 }

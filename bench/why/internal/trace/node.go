@@ -16,7 +16,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
-// v8Profile is the inspector's format. Its times are microseconds.
+// v8Profile is a CPU profile in the V8 inspector's format. Times are in microseconds.
 type v8Profile struct {
 	Nodes              []v8Node
 	StartTime, EndTime float64
@@ -28,7 +28,7 @@ type v8Node struct {
 	ID        int
 	CallFrame v8Frame
 	Children  []int
-	// PositionTicks has its own samples by line, from 1.
+	// PositionTicks counts the node's own samples by line. Lines start at 1.
 	PositionTicks []struct{ Line, Ticks int }
 }
 
@@ -49,28 +49,28 @@ func (f v8Frame) isLoader() bool {
 
 func (f v8Frame) isBuiltIn() bool { return !filepath.IsAbs(pathOf(f.URL)) || f.isHook() }
 
-// pathOf turns a file URL into a path, and leaves anything else alone.
+// pathOf converts a file URL to a path, and returns any other string unchanged.
 func pathOf(address string) string {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Scheme != "file" {
 		return address
 	}
-	if rest := strings.TrimPrefix(parsed.Path, "/"); filepath.IsAbs(rest) { // after a drive's letter
+	if rest := strings.TrimPrefix(parsed.Path, "/"); filepath.IsAbs(rest) { // A Windows path, which starts with a drive letter.
 		return filepath.FromSlash(rest)
 	}
 	return parsed.Path
 }
 
-// What a stack shows Node to be doing.
+// nodeWork is what Node is doing, according to a sampled stack.
 type nodeWork int
 
 const (
 	running   nodeWork = iota // the server's JavaScript
-	requiring                 // the CommonJS loader, whose spans say which file
-	importing                 // the ES module loader, which does not say
+	requiring                 // the CommonJS loader; the hook's spans identify the file
+	importing                 // the ES module loader; the file is unknown
 	internal                  // Node's own code, with none of the server's on the stack
 	idling
-	untold // the collector and other native work, which go with what came before
+	unattributed // GC and other native work, which is attributed to the previous activity
 )
 
 type nodeStack struct {
@@ -85,16 +85,16 @@ var (
 	builtInFrame   = lazy.Regexp(`compileForPublicLoader|getESMFacade|loadBuiltin`)
 )
 
-// readStack interprets the frames of one sample, from the outermost.
+// readStack classifies one sample from its frames, outermost first.
 func readStack(frames []v8Frame) (s nodeStack) {
-	var beyond strings.Builder // the frames after the last of the server's
+	var beyond strings.Builder // Node's own frames below the server's innermost frame
 	s.work = internal
 	for _, f := range frames {
 		switch {
 		case f.FunctionName == "(idle)":
 			return nodeStack{idling, activity{idle: true}}
 		case f.FunctionName == "(garbage collector)" || f.FunctionName == "(program)":
-			return nodeStack{work: untold}
+			return nodeStack{work: unattributed}
 		case !f.isBuiltIn():
 			if f.isTopLevel() {
 				s.file, s.calls = pathOf(f.URL), nil
@@ -149,7 +149,7 @@ func (p *v8Profile) stacks() map[int]nodeStack {
 	return stacks
 }
 
-// stretch is a sample, or several idle ones in a row.
+// stretch is one sample, or a run of consecutive idle samples.
 type stretch struct {
 	from, to float64
 	nodeStack
@@ -165,7 +165,7 @@ func (r *report) stretches() (all []stretch) {
 	for i, id := range r.Profile.Samples {
 		from, stack := at, stacks[id]
 		at += r.Profile.TimeDeltas[i] / 1000
-		if stack.work == untold {
+		if stack.work == unattributed {
 			stack = last
 		}
 		if stack.work == idling && len(all) > 0 && all[len(all)-1].work == idling {
@@ -180,9 +180,10 @@ func (r *report) stretches() (all []stretch) {
 	return all
 }
 
-// A pause that is shorter than this, while modules load, is the wait for a file.
+// longestReadMS is the longest pause during module loading that counts as reading a file rather than as waiting.
 const longestReadMS = 8
 
+// readNode attributes the samples of a Node profile to buckets.
 func (t *timeline) readNode(r *report) {
 	t.unbundle(&r.Profile)
 	stretches, lastImport := r.stretches(), 0.0
@@ -193,15 +194,15 @@ func (t *timeline) readNode(r *report) {
 	}
 	spans, byStep := spanCursor{ahead: r.Spans}, map[string]float64{}
 	for _, s := range stretches {
-		amidImports := s.to <= lastImport
+		duringImports := s.to <= lastImport
 		switch {
 		case s.work == requiring:
 			spans.moveTo(s.to)
 			s.file = cmp.Or(spans.file(), s.file, t.Entry)
-		case s.work == idling && amidImports && s.to-s.from < longestReadMS:
+		case s.work == idling && duringImports && s.to-s.from < longestReadMS:
 			byStep[Reading] += t.within(s)
 			continue
-		case s.work == importing || s.work == internal && amidImports:
+		case s.work == importing || s.work == internal && duringImports:
 			byStep[s.step] += t.within(s)
 			continue
 		case s.work == internal:
@@ -216,8 +217,8 @@ func (t *timeline) readNode(r *report) {
 
 func (t *timeline) within(s stretch) float64 { return max(0, min(s.to, t.until)-max(s.from, t.from)) }
 
-// shareAmongModules divides a step of the ES module loader, which works on many files at once: finding by the imports
-// of each file, reading equally, and compiling by size.
+// shareAmongModules divides the time of one ES module loader step among the files, because the loader works on many files at once.
+// Finding is divided by how often each file is imported, reading is divided equally, and compiling is divided by file size.
 func (t *timeline) shareAmongModules(step string, ms float64) {
 	weights, total := map[string]float64{}, 0.0
 	for _, i := range t.Imports {
@@ -227,7 +228,7 @@ func (t *timeline) shareAmongModules(step string, ms float64) {
 		}
 		weight := 1.0
 		if info, err := os.Stat(i.To); err == nil && step == Compiling {
-			const perFile = 2000 // making a module costs about as much as this many bytes of source
+			const perFile = 2000 // Creating a module costs about as much as compiling this many bytes of source.
 			weight = float64(info.Size() + perFile)
 		}
 		weights[i.To] += weight
@@ -241,8 +242,8 @@ func (t *timeline) shareAmongModules(step string, ms float64) {
 	}
 }
 
-// nodeImports reads a survey's log, and looks up the author's lines.
-func (s *Survey) nodeImports(log string) (imports []Import) {
+// nodeImports reads the hook's import log, and finds the line number of each import in the server's own files.
+func (s *Server) nodeImports(log string) (imports []Import) {
 	text, _ := os.ReadFile(log)
 	sources := map[string][]byte{}
 	for line := range bytes.Lines(text) {
@@ -264,7 +265,8 @@ func (s *Survey) nodeImports(log string) (imports []Import) {
 	return imports
 }
 
-// Mentions matches an import of a specifier in JavaScript, from its keyword to the closing quote. The group is all before the quotes.
+// Mentions returns a pattern that matches a JavaScript import of the specifier, from the keyword to the closing quote. Group 1 is
+// the text before the opening quote.
 func Mentions(specifier string) *regexp.Regexp {
 	return regexp.MustCompile(`(\b(?:from|import|require)\s*\(?\s*)["'` + "`]" + regexp.QuoteMeta(specifier) + `["'` + "`]")
 }

@@ -11,35 +11,36 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/why/label"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/textfile"
 )
 
-// Part is whom some time belongs to: a package, one of the author's files, or one of the fixed parts.
+// Part is what startup time is attributed to: a dependency, one of the server's own files, or a fixed part such as the runtime.
 type Part struct{ Name, Kind string }
 
-// The parts that are no package or file.
+// The parts that are not a dependency or a file.
 var (
 	libraryPart  = Part{"standard library", record.PartRuntime}
 	waitingPart  = Part{"waiting", record.PartWaiting}
-	protocolPart = Part{"handshake and listing", record.PartProtocol}
+	protocolPart = Part{label.Handshake, record.PartProtocol}
 )
 
-// typeStripper stands for the file that is being loaded while Node takes the types out of TypeScript.
+// typeStripper is the placeholder file name for the time that Node spends stripping TypeScript types.
 const typeStripper = "node:typescript"
 
-// owned is a file's part, and its short name.
+// owned is the part that a file belongs to, and the file's short name.
 type owned struct {
 	Part
 	file string
 }
 
-// owners tells the author's files from those of packages and the standard library.
+// owners determines whether a file belongs to the server itself, to a dependency or to the standard library.
 type owners struct {
 	runtime string
-	// root is the folder of the author's code, and name the package that it is, if it is one.
+	// root is the folder of the server's own code. name is its package name, if it is an installed package.
 	root, name string
 	entry      string
 	// path and library are Python's sys.path and the folder of its standard library.
@@ -105,7 +106,8 @@ func (o *owners) inNode(file string) owned {
 	return owned{Part{p.name, record.PartPackage}, p.name + "/" + name}
 }
 
-// nodePackageAt finds the package that holds a folder. Within node_modules the path says; a linked one has only its manifest.
+// nodePackageAt returns the package that contains a folder. Inside node_modules the path identifies the package. A linked package
+// can only be identified by its package.json.
 func (o *owners) nodePackageAt(dir string) nodePackage {
 	p, found := o.packageAt[dir]
 	if found || dir == filepath.Dir(dir) {
@@ -131,11 +133,11 @@ func manifestName(dir string) string {
 	return manifest.Get("name").Str()
 }
 
-// importRoot is the longest entry of sys.path that holds a file, and name the rest of its path.
+// importRoot returns the longest entry of sys.path that contains a file, and the file's path relative to that entry.
 func (o *owners) importRoot(file string) (root, name string) {
 	name = filepath.Base(file)
 	for _, folder := range o.path {
-		if rest, holds := paths.Relative(folder, file); holds && len(folder) > len(root) {
+		if rest, contains := paths.Relative(folder, file); contains && len(folder) > len(root) {
 			root, name = folder, rest
 		}
 	}
@@ -144,7 +146,7 @@ func (o *owners) importRoot(file string) (root, name string) {
 
 func isSiteFolder(folder string) bool { return strings.HasSuffix(folder, "-packages") }
 
-// packageOf is the distribution that installed a Python file, or else its top-level module.
+// packageOf returns the distribution that installed a Python file, or else the file's top-level module.
 func (o *owners) packageOf(file string) string {
 	root, name := o.importRoot(file)
 	if _, read := o.distributions[root]; !read {
@@ -192,8 +194,8 @@ func (o *owners) isConsoleScript() bool {
 	return len(script) < longest && consoleScript().Match(script) && filepath.Ext(o.entry) != ".py"
 }
 
-// adopt finds the author's package where Python was given only a way into it: a console script, or a module by -m.
-func (o *owners) adopt(imports []Import) {
+// findOwnPackage identifies the server's own package when Python was started with a console script or with -m.
+func (o *owners) findOwnPackage(imports []Import) {
 	if o.runtime != Python {
 		return
 	}

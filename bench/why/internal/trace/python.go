@@ -5,14 +5,15 @@ import (
 	"slices"
 )
 
-// pythonSample is the main thread's stack, from the innermost module that was running.
+// pythonSample is a sample of the main thread's stack, starting at the innermost module that was running.
 type pythonSample struct {
 	At    float64
 	Idle  bool
 	Stack []frame
 }
 
-// readPython cuts the start wherever an import or one of its steps began or ended, and at each sample.
+// readPython attributes a Python profile to buckets. It splits the timeline at every sample, and wherever an import or one of its
+// steps begins or ends.
 func (t *timeline) readPython(r *report) {
 	cuts := []float64{t.from, t.until}
 	for _, s := range r.Spans {
@@ -41,7 +42,7 @@ func (s pythonSample) isIn(file string) bool {
 	return len(s.Stack) > 0 && (s.Stack[0].File == file || file == "")
 }
 
-// withSpecifiers completes the first load of each module from the statement on the same line.
+// withSpecifiers fills in the specifier for the first load of each module, from the import statement logged for the same line.
 func withSpecifiers(imports []Import) []Import {
 	written := map[Import]string{}
 	for _, i := range imports {

@@ -26,16 +26,16 @@ type report struct {
 	Dir, Entry       string
 	// Stdin identifies the pipe that the process reads.
 	Stdin string
-	// Epoch is the Unix time at which that clock read zero. From Started to Ready the hook was setting itself up.
+	// Epoch is the Unix time at which the process's clock was zero. The hook's own setup lasts from Started to Ready.
 	Epoch, Started, Ready, Ended float64
 	Spans                        []span
 
-	// Node's alone.
+	// Node only.
 	Flags   []string
 	Profile v8Profile
 	Stopped float64
 
-	// Python's alone.
+	// Python only.
 	Samples  []pythonSample
 	Imports  []Import
 	Path     []string
@@ -46,7 +46,7 @@ type report struct {
 	file string
 }
 
-// span is the time of one import, or of one step within it. To is zero if it had not ended.
+// span is the duration of one import, or of one step of an import. To is zero if the span had not ended.
 type span struct {
 	From, To   float64
 	File, Step string
@@ -69,26 +69,26 @@ func (in instruments) files(ending string) []string {
 	return names
 }
 
-// askForReports waits until every hooked process has written its report. One that is blocked writes it at its exit.
+// askForReports tells every hooked process to write its report, and waits up to 3 seconds. A blocked process writes it on exit.
 func (in instruments) askForReports(ctx context.Context) {
-	const patience = 3 * time.Second
+	const timeout = 3 * time.Second
 	if in.Write("stop", "") != nil {
 		return
 	}
-	for deadline := time.Now().Add(patience); len(in.files(".started")) > 0 && time.Now().Before(deadline) && ctx.Err() == nil; {
+	for deadline := time.Now().Add(timeout); len(in.files(".started")) > 0 && time.Now().Before(deadline) && ctx.Err() == nil; {
 		time.Sleep(5 * time.Millisecond)
 	}
 }
 
-// serverReport picks the server among the hooked processes that lived at a moment: the last to which stdin was
-// handed down. It is nil if there is none.
+// serverReport returns the server's report, or nil if there is none. Among the hooked processes that had not ended by the given time,
+// the server is the last one to inherit the first one's stdin.
 func (in instruments) serverReport(alive time.Time) (*report, error) {
 	var reports []*report
 	for _, name := range in.files(".json") {
 		r := &report{file: in.Path(name)}
 		data, err := os.ReadFile(r.file)
 		if err := errors.Join(err, jsontree.Unmarshal(data, r)); err != nil {
-			return nil, fmt.Errorf("the profile cannot be read: %w", err)
+			return nil, fmt.Errorf("cannot read the profile: %w", err)
 		}
 		if r.Ended >= r.clockAt(alive) {
 			reports = append(reports, r)
@@ -105,10 +105,10 @@ func (in instruments) serverReport(alive time.Time) (*report, error) {
 
 func (r *report) clockAt(moment time.Time) float64 { return float64(moment.UnixMicro())/1000 - r.Epoch }
 
-// spanCursor walks through nested spans in the order of time.
+// spanCursor iterates over nested spans in time order.
 type spanCursor struct{ ahead, open []span }
 
-// moveTo leaves open the spans that hold a moment, the innermost last.
+// moveTo advances the cursor, so that open has the spans that contain the moment, innermost last.
 func (c *spanCursor) moveTo(moment float64) {
 	for len(c.ahead) > 0 && c.ahead[0].From <= moment {
 		c.open, c.ahead = append(c.open, c.ahead[0]), c.ahead[1:]
@@ -116,7 +116,7 @@ func (c *spanCursor) moveTo(moment float64) {
 	c.open = slices.DeleteFunc(c.open, func(s span) bool { return s.To != 0 && s.To <= moment })
 }
 
-// file is the innermost that is being loaded.
+// file returns the innermost file that is being loaded.
 func (c *spanCursor) file() string {
 	for _, s := range slices.Backward(c.open) {
 		if s.File != "" {

@@ -8,9 +8,9 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// timeline gives each moment of a profile to a part. Its times are on the profiled process's clock.
+// timeline attributes each moment of a profile to a part. Its times are on the profiled process's clock.
 type timeline struct {
-	*Survey
+	*Server
 	launch               *Launch
 	from, replied, until float64
 }
@@ -23,14 +23,14 @@ type frame struct {
 
 // activity is what a process was doing at some moment.
 type activity struct {
-	// file is the one being loaded, and step how far that had got.
+	// file is the file being loaded, and step is the loading step.
 	file, step string
-	// calls are the functions running within it, from the outermost.
+	// calls lists the functions that are running, outermost first.
 	calls []frame
 	idle  bool
 }
 
-// spend notes an activity for the part of some time that lies within the start.
+// spend records an activity for the part of an interval that falls within startup.
 func (t *timeline) spend(from, to float64, a activity) {
 	from, to = max(from, t.from), min(to, t.until)
 	if before := min(to, t.replied) - from; before > 0 {
@@ -41,31 +41,32 @@ func (t *timeline) spend(from, to float64, a activity) {
 	}
 }
 
-// use is the one rule of attribution. Loading a package is that package's time, whatever it calls or waits for.
-// Other time is waiting, or the protocol's once the server has replied, or that of the package which the author's code called.
-func (t *timeline) use(a activity, hasReplied bool) Use {
-	use := Use{Part: t.Owner(a.file), File: a.file, Step: a.step, Slowed: true}
+// bucket decides where an activity's time is attributed. All time spent loading a dependency belongs to the dependency, whatever it
+// calls or waits for. Other time counts as waiting if the process is idle, and as protocol time after the first reply. The rest
+// belongs to the dependency that the server's code called, or else to the server's code.
+func (t *timeline) bucket(a activity, hasReplied bool) Bucket {
+	bucket := Bucket{Part: t.Owner(a.file), File: a.file, Step: a.step, Slowed: true}
 	isImport := a.file != "" && a.file != t.Entry
-	if a.step != "" || isImport && use.Kind != record.PartOwn {
-		return use
+	if a.step != "" || isImport && bucket.Kind != record.PartOwn {
+		return bucket
 	}
 	own, called := t.boundary(a.calls)
 	if own != nil {
-		use.Part, use.Place = t.Owner(own.File), t.Place(own.File, own.Line)
+		bucket.Part, bucket.Place = t.Owner(own.File), t.Place(own.File, own.Line)
 	}
-	use.Calls = t.describe(a.calls)
+	bucket.Calls = t.describe(a.calls)
 	switch {
 	case a.idle:
-		use.Part, use.Slowed = waitingPart, false
+		bucket.Part, bucket.Slowed = waitingPart, false
 	case hasReplied && !isImport:
-		use.Part, use.File = protocolPart, ""
+		bucket.Part, bucket.File = protocolPart, ""
 	case called != nil:
-		use.Part = t.Owner(called.File)
+		bucket.Part = t.Owner(called.File)
 	}
-	return use
+	return bucket
 }
 
-// boundary finds the innermost of the author's functions, and the first function of a package within it.
+// boundary returns the innermost frame of the server's own code, and the first frame of a dependency that it calls.
 func (t *timeline) boundary(calls []frame) (own, called *frame) {
 	for i, call := range calls {
 		switch kind := t.Owner(call.File).Kind; {
@@ -78,7 +79,7 @@ func (t *timeline) boundary(calls []frame) (own, called *frame) {
 	return own, called
 }
 
-// describe keeps the author's functions, and the first of each package that a stack goes through.
+// describe shortens a stack to the server's own functions and the first function of each dependency, one per line.
 func (t *timeline) describe(calls []frame) string {
 	const most = 8
 	var lines []string
@@ -94,28 +95,28 @@ func (t *timeline) describe(calls []frame) string {
 	return strings.Join(lines, "\n")
 }
 
-// Frames is the use's place in a flame graph, from the root.
-func (s *Survey) Frames(use Use) (frames []Part) {
-	if use.File == "" {
-		frames = []Part{use.Part}
+// Frames returns a bucket's path in the flame graph, starting at the root.
+func (s *Server) Frames(bucket Bucket) (frames []Part) {
+	if bucket.File == "" {
+		frames = []Part{bucket.Part}
 	} else {
-		chain := s.Chain(use.File)
+		chain := s.Chain(bucket.File)
 		for _, i := range chain {
 			frames = append(frames, Part{s.Place(i.From, 0), s.Owner(i.From).Kind})
 		}
-		frames = append(frames, Part{s.Place(use.File, 0), s.Owner(use.File).Kind})
+		frames = append(frames, Part{s.Place(bucket.File, 0), s.Owner(bucket.File).Kind})
 	}
-	for call := range strings.Lines(use.Calls) {
+	for call := range strings.Lines(bucket.Calls) {
 		kind, name, _ := strings.Cut(strings.TrimSuffix(call, "\n"), "\t")
-		if use.Kind == record.PartProtocol {
-			kind = use.Kind
+		if bucket.Kind == record.PartProtocol {
+			kind = bucket.Kind
 		}
 		frames = append(frames, Part{name, kind})
 	}
-	if use.Step != "" {
-		frames = append(frames, Part{"(" + use.Step + ")", use.Kind})
+	if bucket.Step != "" {
+		frames = append(frames, Part{"(" + bucket.Step + ")", bucket.Kind})
 	}
-	if use.Part == waitingPart && frames[len(frames)-1] != waitingPart {
+	if bucket.Part == waitingPart && frames[len(frames)-1] != waitingPart {
 		frames = append(frames, waitingPart)
 	}
 	return slices.DeleteFunc(frames, func(p Part) bool { return p.Name == "" })

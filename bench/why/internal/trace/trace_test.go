@@ -2,17 +2,20 @@ package trace
 
 import (
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/testenv"
+	"github.com/mcpfine/mcpfine/launcher"
 )
 
-func TestWhoseEachNodeFileIs(t *testing.T) {
+func TestNodeFilesAreAttributedToTheirPackages(t *testing.T) {
 	root := t.TempDir()
 	testenv.Write(t, root, "app/package.json", `{"name": "mine"}`)
 	testenv.Write(t, root, "app/dist/package.json", `{"type": "module"}`)
@@ -30,14 +33,14 @@ func TestWhoseEachNodeFileIs(t *testing.T) {
 	testenv.Equal(t, o.of("node:fs").Part, libraryPart)
 }
 
-func TestAConsoleScriptLeadsToTheAuthorsPackage(t *testing.T) {
+func TestAConsoleScriptIdentifiesTheServersOwnPackage(t *testing.T) {
 	root := t.TempDir()
 	library := filepath.Join(root, "lib")
 	site := filepath.Join(library, "site-packages")
 	entry := testenv.Write(t, root, "bin/serve", "import sys\nfrom mine.cli import main\nsys.exit(main())\n")
 	testenv.Write(t, site, "PyYAML-6.0.dist-info/RECORD", "yaml/__init__.py,,\n")
 	o := newOwners(&report{Runtime: Python, Entry: entry, Path: []string{library, site}, Library: library})
-	o.adopt([]Import{{From: entry, To: filepath.Join(library, "re.py")}, {From: entry, To: filepath.Join(site, "mine", "cli.py")}})
+	o.findOwnPackage([]Import{{From: entry, To: filepath.Join(library, "re.py")}, {From: entry, To: filepath.Join(site, "mine", "cli.py")}})
 	for file, want := range map[string]Part{
 		"re.py":                          libraryPart,
 		"site-packages/mine/tools.py":    {"mine/tools.py", record.PartOwn},
@@ -48,13 +51,13 @@ func TestAConsoleScriptLeadsToTheAuthorsPackage(t *testing.T) {
 	}
 }
 
-// nodeApp is a survey of a project, with the paths of its entry, another of its own files, and a package's.
-func nodeApp(t *testing.T) (s *Survey, entry, own, zod string) {
+// nodeApp returns a traced project, with the paths of its entry point, another of its own files, and a dependency's file.
+func nodeApp(t *testing.T) (s *Server, entry, own, zod string) {
 	t.Helper()
 	root := t.TempDir()
 	testenv.Write(t, root, "package.json", `{"name": "mine"}`)
 	entry, own, zod = filepath.Join(root, "main.js"), filepath.Join(root, "db.js"), filepath.Join(root, "node_modules", "zod", "index.js")
-	return &Survey{Entry: entry, owners: newOwners(&report{Runtime: Node, Entry: entry})}, entry, own, zod
+	return &Server{Entry: entry, owners: newOwners(&report{Runtime: Node, Entry: entry})}, entry, own, zod
 }
 
 func TestAChainOfImportsHasNoLoop(t *testing.T) {
@@ -65,7 +68,7 @@ func TestAChainOfImportsHasNoLoop(t *testing.T) {
 	testenv.Equal(t, s.Via(zod), "db.js:7 > zod")
 }
 
-func TestWhoseEachMomentIs(t *testing.T) {
+func TestActivitiesAreAttributedToParts(t *testing.T) {
 	s, entry, own, zod := nodeApp(t)
 	intoZod := []frame{{Name: "setUp", File: own, Line: 3}, {Name: "parse", File: zod}}
 	for _, c := range []struct {
@@ -80,12 +83,12 @@ func TestWhoseEachMomentIs(t *testing.T) {
 		{activity{file: entry, idle: true}, true, waitingPart.Name},
 		{activity{file: entry, calls: intoZod}, true, protocolPart.Name},
 	} {
-		line := &timeline{Survey: s}
-		testenv.Equal(t, line.use(c.activity, c.hasReplied).Name, c.want)
+		line := &timeline{Server: s}
+		testenv.Equal(t, line.bucket(c.activity, c.hasReplied).Name, c.want)
 	}
 }
 
-func TestTheUsesOfAPythonStartSumToItsLength(t *testing.T) {
+func TestPythonBucketsSumToTheStartupTime(t *testing.T) {
 	s, entry, own, _ := nodeApp(t)
 	rapid.Check(t, func(t *rapid.T) {
 		times := rapid.SliceOfN(rapid.Float64Range(1, 200), 2, 20).Draw(t, "times")
@@ -94,14 +97,37 @@ func TestTheUsesOfAPythonStartSumToItsLength(t *testing.T) {
 		for i, at := range times {
 			r.Samples = append(r.Samples, pythonSample{At: at, Idle: i%3 == 0, Stack: []frame{{File: entry}}})
 		}
-		line := &timeline{Survey: s, launch: &Launch{Uses: map[Use]float64{}}, from: 20, replied: 100, until: 150}
+		line := &timeline{Server: s, launch: &Launch{Buckets: map[Bucket]float64{}}, from: 20, replied: 100, until: 150}
 		line.readPython(r)
 		sum := 0.0
-		for _, ms := range line.launch.Uses {
+		for _, ms := range line.launch.Buckets {
 			sum += ms
 		}
 		if math.Abs(sum-130) > 1e-6 {
-			t.Fatalf("they sum to %v", sum)
+			t.Fatalf("the buckets sum to %v, want 130", sum)
 		}
 	})
+}
+
+func TestAShimIsNamedAsTheLauncher(t *testing.T) {
+	testenv.Need(t, "sh")
+	root := t.TempDir()
+	program := func(name string) string {
+		path := testenv.Write(t, root, name, "#!/bin/sh\n")
+		testenv.Check(t, os.Chmod(path, 0o755))
+		return path
+	}
+	python := program("real/python3")
+	for _, c := range []struct{ program, command, ran, want string }{
+		{".pyenv/shims/python3", "python3 server.py", "server.py", "pyenv shim"},
+		{"mise/shims/serve", "serve --stdio", "/env/bin/serve --stdio", "mise shim"},
+		{"bin/python3", "python3 server.py", "server.py", "python3 wrapper"},
+		{".pyenv/shims/poetry", "poetry run python server.py", "server.py", "poetry"},
+		{"real/python3", "python3 server.py", "server.py", "python3"},
+	} {
+		path := filepath.Dir(program(c.program))
+		s := &Server{target: &launcher.Target{Argv: strings.Fields(c.command), Env: []string{"PATH=" + path}}}
+		s.Shim = s.findShim(append([]string{python}, strings.Fields(c.ran)...))
+		testenv.Equal(t, s.launcher(), Part{c.want, record.PartLauncher})
+	}
 }

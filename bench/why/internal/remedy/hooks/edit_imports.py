@@ -1,7 +1,7 @@
-"""Edits the imports of a server's files, where their syntax trees show that this is safe. It writes no file itself.
+"""Edits the imports in a server's files where the syntax tree shows that it is safe. This script writes no files.
 
-The request is a JSON file. With "project" the answer lists the imports that could move, and otherwise it has
-the new text of each file.
+The request is a JSON file. If it has a "project" key, the output lists the imports that could move. Otherwise the
+output has the new text of each edited file.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ RESUME = "\ngc.freeze()\ngc.enable()\n"
 DEFER = """\
 import pydantic
 
-# Build each model when it is first used. Older versions then fail to serialize nested models.
+# Build each model on first use. Before pydantic 2.14, this breaks the serialization of nested models.
 if [int(part) for part in pydantic.VERSION.split(".")[:2]] >= [2, 14]:
     pydantic.BaseModel.model_config["defer_build"] = True
 
@@ -61,7 +61,7 @@ def names_in(nodes: list[Any]) -> list[ast.Name]:
 
 
 def words_that_must_stay(tree: ast.Module) -> set[str]:
-    """Those in annotations, which an SDK may evaluate later, and those that are bound again or exported."""
+    """Returns the names used in annotations, which an SDK may evaluate later, and those rebound or exported."""
     words: set[str] = set()
     for node in ast.walk(tree):
         annotation = getattr(node, "annotation", None) or getattr(node, "returns", None)
@@ -81,12 +81,12 @@ def words_that_must_stay(tree: ast.Module) -> set[str]:
 
 
 class OtherFile:
-    """The ways in which a file, such as a test, may reach the names of another module."""
+    """Records how a file, such as a test, may access the names of another module."""
 
     def __init__(self, path: str) -> None:
         self.path = path
         self.imported: set[tuple[str, str]] = set()
-        # Names after a dot, in a string or as a keyword argument. A fixture or an alias hides their owner.
+        # Names that appear after a dot, in a string or as a keyword argument. A fixture or alias can hide their module.
         self.reached: set[str] = set()
         self.mentioned: set[str] = set()
         self.is_test = bool(re.search(r"^(conf)?test|_test\.py$", os.path.basename(path)))
@@ -135,13 +135,13 @@ class Module:
         self.functions = list(outermost_functions(self.tree))
 
     def insert(self, before: int, text: str) -> None:
-        """Counts the lines of the file as it was, from 1."""
+        """Inserts text before a line. Line numbers start at 1 and refer to the original file."""
         if before > len(self.lines):
             self.lines.append("")
         self.lines[before - 1] = text.replace("\n", self.newline) + self.lines[before - 1]
 
     def first_line_of(self, statement: ast.stmt) -> int:
-        """That is the line of its first decorator, or of the comment that leads it."""
+        """Returns the first line of a statement, including its decorators and, if indented, its leading comment."""
         line = min([statement.lineno] + [d.lineno for d in getattr(statement, "decorator_list", [])])
         while line > 1 and re.match(r"\s*#(?!!|.*coding[:=]| ///)", self.lines[line - 2]) and statement.col_offset:
             line -= 1
@@ -156,7 +156,7 @@ class Module:
         return [f for f in self.functions if bound_names(statement) & {name.id for name in names_in(f.body)}]
 
     def user_elsewhere(self, statement: Import, others: list[OtherFile]) -> str:
-        """The path of a file that may import one of the statement's names from this module, or patch it here."""
+        """Returns the path of a file that may import or patch one of the statement's names through this module."""
         module = os.path.basename(self.path.removesuffix(os.sep + "__init__.py")).removesuffix(".py")
         for other in others:
             if other.path != self.path and any(other.may_use(module, name) for name in bound_names(statement)):
@@ -164,7 +164,7 @@ class Module:
         return ""
 
     def movable(self) -> list[Import]:
-        """An import can move if each of its names is used, and only ever inside the bodies of functions."""
+        """Returns the imports whose names are all used, and only used inside function bodies."""
         inside = {id(name) for function in self.functions for name in names_in(function.body)}
         all_names = names_in([self.tree])
         staying = words_that_must_stay(self.tree) | {name.id for name in all_names if id(name) not in inside}
@@ -196,12 +196,12 @@ class Module:
                 self.lines[line - 1] = ""
 
     def guarded_lines(self) -> list[list[int]]:
-        """The first and last line of each try or with statement, which may catch the failure of an import."""
+        """Returns the first and last line of each try or with block, which may catch an import error."""
         blocks = [node for node in ast.walk(self.tree) if isinstance(node, (ast.Try, ast.With))]
         return [[block.lineno, block.body[-1].end_lineno or 0] for block in blocks]
 
     def submodules_not_imported(self) -> list[str]:
-        """Names such as urllib.request in a file that only imports urllib. They rely on some other import."""
+        """Returns names such as urllib.request in a file that only imports urllib. They rely on another import."""
         aliases = [alias for node in ast.walk(self.tree) if isinstance(node, ast.Import) for alias in node.names]
         modules = {alias.asname: alias.name for alias in aliases if alias.asname}
         modules.update((alias.name.partition(".")[0],) * 2 for alias in aliases if not alias.asname)
@@ -212,8 +212,8 @@ class Module:
                 used.add(f"{modules[first]}.{rest}")
         return sorted(name for name in used if not any(f"{alias.name}.".startswith(f"{name}.") for alias in aliases))
 
-    def last_import_of_the_head(self, lines_that_ran: list[int]) -> Import:
-        """GC must be on again before anything could start the server, with these arguments or with others."""
+    def last_leading_import(self, lines_that_ran: list[int]) -> Import:
+        """Returns the import after which to enable GC again, before any code that could start the server."""
         last = self.imports[0]
         for statement in self.tree.body[self.tree.body.index(last) :]:
             is_block = isinstance(statement, (ast.If, ast.Try, ast.With, ast.For, ast.While))
@@ -223,10 +223,13 @@ class Module:
                 last = statement
         return last
 
-    def pause_collector(self, lines_that_ran: list[int], defer_from: int | None) -> None:
-        """defer_from is the line that first loads pydantic, which may not be importable before that line."""
+    def pause_gc(self, lines_that_ran: list[int], defer_from: int | None) -> None:
+        """Disables GC around the imports. defer_from is the line that first loads pydantic.
+
+        pydantic may not be importable before that line, so the code that defers model builds goes there.
+        """
         first = next(s for s in self.tree.body if not is_docstring(s) and getattr(s, "module", "") != "__future__")
-        last = self.last_import_of_the_head(lines_that_ran)
+        last = self.last_leading_import(lines_that_ran)
         self.insert((last.end_lineno or 0) + 1, RESUME if defer_from is None else RESUME + STOP_DEFERRING)
         if defer_from is not None:
             earlier = [s for s in self.tree.body if first.lineno <= s.lineno <= min(defer_from, last.lineno)]
@@ -270,7 +273,7 @@ def main() -> None:
     for module in readable(sorted({*request["move"], request["pause"]} - {""})):
         module.move(request["move"].get(module.path, []))
         if module.path == request["pause"]:
-            module.pause_collector(request["ran"], request["defer"])
+            module.pause_gc(request["ran"], request["defer"])
         edited[module.path] = module.mark + "".join(module.lines)
     json.dump(edited, sys.stdout)
 

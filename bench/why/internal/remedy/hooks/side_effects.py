@@ -1,7 +1,7 @@
 """Lists the modules that do more than define names when they are imported.
 
 Importing such a module later could change what the server does.
-The request is a JSON file with a list of paths. A module passes only if all that it runs is known to be harmless.
+The request is a JSON file with a list of paths. A module is listed unless everything it runs is known to be harmless.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ import pathlib
 import sys
 from collections.abc import Iterator
 
-# Calling one of these, or anything in one of these modules, changes nothing outside the caller.
+# Calling these functions, or anything in these modules, has no side effects outside the caller.
 HARMLESS = """
 abc asyncio.Lock asyncio.Semaphore base64 collections contextlib contextvars dataclasses datetime decimal.Decimal enum
 fractions functools hashlib importlib.metadata itertools json logging.getLogger math operator os.path pathlib.Path
@@ -25,9 +25,9 @@ HARMLESS_METHODS = {name for kind in (bytes, dict, list, set, str, pathlib.PureP
     "replace"
 }
 HARMLESS_METHODS |= {"debug", "deleter", "getChild", "hexdigest", "info", "setter"}
-# These depend on the working directory, unless their path is made from __file__.
+# These functions depend on the working directory, unless their path is derived from __file__.
 READS_A_PATH = set("absolute abspath cwd exists isdir isfile read_bytes read_text realpath relpath resolve".split())
-# What a module reads from these may be different later.
+# These values may have changed by the time a lazy import runs.
 CHANGING_STATE = ("os.environ", "sys.argv")
 CLOCKS = ("time.time", "time.monotonic", "time.perf_counter", "datetime.datetime.now", "datetime.datetime.utcnow")
 
@@ -39,7 +39,7 @@ def is_within(name: str, prefixes: list[str] | tuple[str, ...]) -> bool:
 
 
 def run_by(node: ast.AST) -> Iterator[ast.AST]:
-    """Walks the code that runs with a statement, which leaves out the bodies of functions and of a main guard."""
+    """Yields the nodes that run at import time. It skips function bodies and the __main__ guard."""
     yield node
     children: list[ast.AST] = list(ast.iter_child_nodes(node))
     if isinstance(node, Definition):
@@ -57,7 +57,7 @@ class Module:
         self.tree = tree
         self.definitions = {node.name: node for node in tree.body if isinstance(node, (*Definition, ast.ClassDef))}
         self.followed: set[str] = set()
-        # The full name of what each imported name, or other name for it, stands for.
+        # Maps each imported name, and each alias of one, to its fully qualified name.
         self.imported: dict[str, str] = {}
         for node in ast.walk(tree):
             if isinstance(node, ast.Import):
@@ -72,7 +72,7 @@ class Module:
                 self.imported[node.targets[0].id] = self.origin(node.value)
 
     def origin(self, node: ast.AST) -> str:
-        """The full name of an imported object, such as os.environ. It is empty for the module's own objects."""
+        """Returns the full name of an imported object, such as os.environ, or "" for the module's own objects."""
         if isinstance(node, ast.Name):
             return self.imported.get(node.id, "")
         if isinstance(node, ast.Attribute) and self.origin(node.value):
@@ -104,7 +104,7 @@ class Module:
         if isinstance(node, ast.AugAssign):
             return bool(self.origin(node.target))
         if isinstance(node, ast.alias):
-            return node.name == "*"  # which hides whose names the module changes
+            return node.name == "*"  # a star import hides which module's names are changed
         if isinstance(node, ast.Call):
             return not self.is_harmless_call(node)
         callees = list(getattr(node, "decorator_list", []))
@@ -117,14 +117,14 @@ class Module:
         name = self.origin(call.func) or ast.unparse(call.func)
         if name.rpartition(".")[2] in READS_A_PATH:
             return any(isinstance(part, ast.Name) and part.id == "__file__" for part in ast.walk(call))
-        if name in self.definitions:  # the module's own function could change an imported object that it is given
+        if name in self.definitions:  # the module's own function could modify an imported object that is passed to it
             given = [self.origin(argument) for argument in (*call.args, *(keyword.value for keyword in call.keywords))]
             if any(origin and not is_within(origin, HARMLESS) for origin in given):
                 return False
         return self.is_harmless_callee(call.func)
 
     def remembers_the_time(self, nodes: list[ast.AST]) -> bool:
-        """True of STARTED = time.time(), but not if the same code goes on to use the value, as a timer does."""
+        """Reports whether the code stores the time, as in STARTED = time.time(), without using it as a timer would."""
         used = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
         for node in nodes:
             stores = isinstance(node, (ast.Assign, ast.AnnAssign, ast.Return))

@@ -1,7 +1,7 @@
-"""Watches a Python process start, and writes its report when mcpfine asks for it, or at the exit.
+"""Profiles the startup of a Python process, and writes a report when mcpfine asks for it or when the process exits.
 
-Imports are timed where -X importtime times them, and here also with their files, their steps and the lines that ask
-for them. Between imports a thread samples the stack. Only modules that Python has loaded anyway are imported.
+Imports are timed at the same points as with -X importtime, but with their files, loading steps and importing lines.
+A thread samples the stack to cover the time between imports. This module only imports what Python has already loaded.
 """
 
 import _thread
@@ -66,7 +66,7 @@ def time_calls(owner: object, name: str, step: str) -> None:
 
 
 def process_state() -> object:
-    """What an import may change that other modules then depend on."""
+    """Returns the global state that an import may change and that other modules may depend on."""
     root = getattr(sys.modules.get("logging"), "root", None)
     logging = (root.level, root.handlers[:]) if root and (root.handlers or root.level != 30) else None
     return dict(getattr(os.environ, "_data", {})), os.getcwd(), sys.path[:], logging
@@ -131,7 +131,7 @@ def sample_until_stopped(folder: str, report: "dict[str, Any]") -> None:
 
 
 def as_json(value: object) -> str:
-    """Stands in for the json module, which the server may be in the middle of importing, or have one of its own for."""
+    """Encodes JSON without the json module, which the server may be importing right now or may shadow."""
     if isinstance(value, dict):
         return "{" + ",".join(f'"{key}":{as_json(member)}' for key, member in list(value.items())) + "}"
     if isinstance(value, list):

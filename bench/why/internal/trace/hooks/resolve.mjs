@@ -1,4 +1,4 @@
-// Logs the imports of ES modules, on a Node that runs loader hooks in a thread of their own.
+// Logs ES module imports on Node versions that run loader hooks in a separate thread.
 import { appendFileSync } from "node:fs";
 
 let log;

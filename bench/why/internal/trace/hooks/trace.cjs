@@ -1,5 +1,5 @@
-// Watches a Node process start. In a survey it logs which file imports which; otherwise it runs V8's profiler.
-// It writes its report when mcpfine asks for it, or at the exit.
+// Traces the startup of a Node process. With MCPFINE_SURVEY set, it logs every import. Otherwise it runs V8's profiler.
+// It writes a report when mcpfine asks for it or when the process exits.
 const startedAt = process.hrtime();
 const fs = require("node:fs");
 const Module = require("node:module");
@@ -11,7 +11,7 @@ const isAnotherThread = process.env.MCPFINE_TRACED === String(process.pid);
 const milliseconds = ([seconds, nanoseconds]) => seconds * 1e3 + nanoseconds / 1e6;
 const now = () => milliseconds(process.hrtime());
 
-// Each require is a span of time, with the file that it loaded unless that was loaded already.
+// Records a span for each require call, with the file that it loaded unless the file was already cached.
 function timeRequires() {
   const spans = [];
   const open = [];
@@ -48,7 +48,7 @@ function profile() {
   };
 }
 
-function survey() {
+function logImports() {
   const log = `${folder}/${process.pid}.imports`;
   const note = (entry) => fs.appendFileSync(log, `${JSON.stringify(entry)}\n`);
   const load = Module._load;
@@ -56,7 +56,7 @@ function survey() {
     try {
       if (parent?.filename) note({ from: parent.filename, specifier, to: Module._resolveFilename(specifier, parent) });
     } catch {
-      // The real load fails next, as the server expects.
+      // Ignore the error. The real load below throws it where the server expects it.
     }
     return load.call(this, specifier, parent, ...rest);
   };
@@ -79,7 +79,7 @@ function entry() {
   try {
     return require.resolve(process.argv[1]);
   } catch {
-    return ""; // as with node -e
+    return ""; // There is no entry file, as with node -e.
   }
 }
 
@@ -88,9 +88,10 @@ function watch() {
   const argv = [process.execPath, ...process.execArgv, ...process.argv.slice(1)];
   const report = { runtime: "node", version: process.versions.node, argv, dir: process.cwd(), started: milliseconds(startedAt) };
   report.flags = process.execArgv;
-  // A plain stat of a pipe stays in a buffer that realpath reads, and Node then stops following links. bigint has its own.
+  // A regular stat of a pipe leaves its result in a buffer that realpath reads, and Node then stops following symlinks.
+  // A bigint stat uses a separate buffer.
   report.stdin = String(fs.fstatSync(0, { bigint: true }).ino);
-  const complete = process.env.MCPFINE_SURVEY ? survey() : profile();
+  const complete = process.env.MCPFINE_SURVEY ? logImports() : profile();
   const path = `${folder}/${process.pid}`;
   fs.writeFileSync(`${path}.started`, "");
 

@@ -1,4 +1,4 @@
-package workshop
+package workcopy
 
 import (
 	"context"
@@ -10,8 +10,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
-// AskPython runs a script of mcpfine's with the server's own Python, which is the only parser that knows all of the server's syntax.
-// The script gets the path of a JSON request, and prints a JSON answer. None of the server's code runs.
+// AskPython runs one of mcpfine's scripts with the server's own Python, the only parser that is sure to support the server's syntax.
+// The script receives the path of a JSON request, and prints a JSON response. None of the server's code runs.
 func (p *Project) AskPython(ctx context.Context, script string, request, answer any) error {
 	path := p.scratch.Path("request.json")
 	encoded, _ := json.Marshal(request)

@@ -1,4 +1,4 @@
-package workshop
+package workcopy
 
 import (
 	"os"
@@ -38,9 +38,9 @@ func TestNeitherAnEditNorABuildReachesTheOriginal(t *testing.T) {
 	testenv.Equal(t, Read(c.Path(source)), "built\n")
 
 	unbuilt := projectIn(t, root, "")
-	for _, behindALink := range []string{installed, filepath.Join(root, "folder", "shared.js"), filepath.Join(root, "file")} {
-		if _, err := unbuilt.Copy(t.Context(), Edits{behindALink: "new"}); err == nil {
-			t.Errorf("%s was edited", behindALink)
+	for _, linked := range []string{installed, filepath.Join(root, "folder", "shared.js"), filepath.Join(root, "file")} {
+		if _, err := unbuilt.Copy(t.Context(), Edits{linked: "new"}); err == nil {
+			t.Errorf("%s was edited", linked)
 		}
 	}
 	testenv.Equal(t, []string{Read(source), Read(installed), Read(shared)}, []string{"old", "old", "old"})

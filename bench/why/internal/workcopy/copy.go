@@ -1,4 +1,4 @@
-package workshop
+package workcopy
 
 import (
 	"cmp"
@@ -23,28 +23,28 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/server"
 )
 
-// Copy is the project once more, with some edits. All copies are laid out alike, so that only the edits differ.
+// Copy is a copy of the project with edits applied. All copies have the same layout, so that they only differ in their edits.
 type Copy struct {
 	project *Project
-	// Dir stands for the project's outermost folder.
+	// Dir is the copy of the project's outermost folder.
 	Dir string
-	// temporary is the TMPDIR of the copy's Node server, in which a compile cache lasts from one launch to the next.
+	// temporary is TMPDIR for the copy's Node server. It keeps the compile cache from one launch to the next.
 	temporary string
 	files     int
 	bytes     int64
 }
 
-// A copy holds no more than this.
+// The size limits of a copy.
 const (
-	mostFiles = 300_000
-	mostBytes = 4e9
+	maxFiles = 300_000
+	maxBytes = 4e9
 )
 
-// ErrTooLarge is a project that is not copied.
-var ErrTooLarge = fmt.Errorf("its folder holds over %s files or %s; give the server a folder of its own", show.Count(mostFiles),
-	show.Bytes(mostBytes))
+// ErrTooLarge is returned for a project that is too large to copy.
+var ErrTooLarge = fmt.Errorf("the project folder is too large to copy (over %s files or %s); move the server into its own folder",
+	show.Count(maxFiles), show.Bytes(maxBytes))
 
-// Copy makes one with the edits, and builds it if the project has a build. The build also gets the given variables.
+// Copy copies the project, applies the edits, and runs the build command if there is one. env has extra variables for the build.
 func (p *Project) Copy(ctx context.Context, edits Edits, env ...string) (*Copy, error) {
 	p.copies++
 	name := fmt.Sprintf("%02d", p.copies)
@@ -54,9 +54,12 @@ func (p *Project) Copy(ctx context.Context, edits Edits, env ...string) (*Copy, 
 	}
 	if err := filepath.WalkDir(p.top, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == p.top {
-			return nil //nolint:nilerr // what cannot be read, the server cannot read either
+			return nil //nolint:nilerr // the server cannot read an unreadable path either
 		}
-		return cmp.Or(context.Cause(ctx), c.add(path, entry))
+		if err := context.Cause(ctx); err != nil {
+			return err
+		}
+		return c.add(path, entry)
 	}); err != nil {
 		return nil, err
 	}
@@ -75,7 +78,7 @@ func (p *Project) Copy(ctx context.Context, edits Edits, env ...string) (*Copy, 
 	return c, nil
 }
 
-// Run runs a step that completes the copy, and that can write only to the copy.
+// Run runs an extra build step, which can only write to the copy.
 func (c *Copy) Run(ctx context.Context, step string, command proc.Command) error {
 	_, err := proc.Run(ctx, c.project.Sandbox.Keeping(c.Dir).Confine(command))
 	return describeFailure(step, err)
@@ -85,19 +88,20 @@ func (c *Copy) Run(ctx context.Context, step string, command proc.Command) error
 func describeFailure(step string, err error) error {
 	if status, output := proc.AsRunError(err); status != "" {
 		lines := strings.Split(strings.TrimSpace(ansi.Strip(output)), "\n")
-		telling := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), "error") })
-		if telling < 0 {
-			telling = len(lines) - 1
+		causeLine := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), "error") })
+		if causeLine < 0 {
+			causeLine = len(lines) - 1
 		}
-		return fmt.Errorf("%s failed (%s): %s", step, status, show.Clip(show.SingleSpaced(lines[telling]), 200))
+		return fmt.Errorf("%s failed (%s): %s", step, status, show.Clip(show.SingleSpaced(lines[causeLine]), 200))
 	}
 	return err
 }
 
-// Path is where one of the project's files is in the copy.
+// Path returns the path in the copy for one of the project's files.
 func (c *Copy) Path(original string) string { return rebased(original, c.project.outer, c.Dir) }
 
-// linkAround lets the copy find what lies above the project, such as a workspace's packages. A build gets only those packages.
+// linkAround symlinks the entries of the folders above the project, such as a workspace's packages, so that the copy can find them.
+// If there is a build, only node_modules is linked.
 func (c *Copy) linkAround() error {
 	for inner := c.project.top; inner != c.project.outer; inner = filepath.Dir(inner) {
 		entries, _ := os.ReadDir(filepath.Dir(inner))
@@ -114,8 +118,9 @@ func (c *Copy) linkAround() error {
 	return nil
 }
 
-// add links what is installed, hidden or very large, unless there is a build, which could write through a link. A build must make its own
-// virtual environment, since the scripts of a copied one would run the original.
+// add copies one file or folder. Installed packages, hidden folders and very large files are symlinked instead, unless there is a
+// build, which could write through the link. A build must create its own virtual environment, because the scripts in a copied
+// environment would run the original.
 func (c *Copy) add(path string, entry fs.DirEntry) error {
 	const large = 50e6
 	p := c.project
@@ -129,7 +134,7 @@ func (c *Copy) add(path string, entry fs.DirEntry) error {
 	switch {
 	case err != nil, entry.Name() == ".git", entry.Name() == "__pycache__", path == p.scratch.Path(), p.leavesOut(path):
 		return skip(nil)
-	case p.Build == "" && (entry.IsDir() && p.isAside(path) || info.Size() > large):
+	case p.Build == "" && (entry.IsDir() && p.canLink(path) || info.Size() > large):
 		return skip(os.Symlink(path, c.Path(path)))
 	case paths.Exists(path, "pyvenv.cfg"):
 		return skip(nil)
@@ -141,13 +146,14 @@ func (c *Copy) add(path string, entry fs.DirEntry) error {
 		return nil
 	}
 	c.files, c.bytes = c.files+1, c.bytes+info.Size()
-	if c.files > mostFiles || c.bytes > mostBytes {
+	if c.files > maxFiles || c.bytes > maxBytes {
 		return ErrTooLarge
 	}
 	return copyReadable(path, c.Path(path), info.Mode())
 }
 
-// relink has a link lead to the copy of what it led to. For a build, a folder outside is left out, and the build must install it.
+// relink copies a symlink, and points it into the copy if its target is inside the project. If there is a build, a linked file
+// outside the project is copied, and a linked folder outside the project is omitted, so the build must install it.
 func (c *Copy) relink(path string) error {
 	target, err := os.Readlink(path)
 	if !filepath.IsAbs(target) {
@@ -167,7 +173,7 @@ func (c *Copy) relink(path string) error {
 	return os.Symlink(target, c.Path(path))
 }
 
-// copyReadable leaves out a file that the user cannot read, since the server cannot read it either.
+// copyReadable copies a file. It skips a file that the user cannot read, because the server cannot read it either.
 func copyReadable(from, to string, mode fs.FileMode) error {
 	err := paths.CopyFile(from, to, mode|0o600)
 	if failure, isOfAFile := errors.AsType[*fs.PathError](err); isOfAFile && failure.Op == "open" && failure.Path == from {
@@ -176,7 +182,7 @@ func copyReadable(from, to string, mode fs.FileMode) error {
 	return err
 }
 
-// edit writes through a root, so that no link can lead a write out of the copy.
+// edit writes the edits through an os.Root, so that a symlink cannot redirect a write outside the copy.
 func (c *Copy) edit(edits Edits) error {
 	root, err := os.OpenRoot(c.Path(c.project.top))
 	if err != nil {
@@ -186,25 +192,26 @@ func (c *Copy) edit(edits Edits) error {
 	for path, text := range edits {
 		name := rebased(path, c.project.top, "")
 		if err := errors.Join(root.MkdirAll(filepath.Dir(name), 0o700), root.WriteFile(name, []byte(text), 0o600)); err != nil {
-			return fmt.Errorf("%s lies outside the project", filepath.Base(path))
+			return fmt.Errorf("cannot edit %s, because it is outside the project", filepath.Base(path))
 		}
 	}
 	return nil
 }
 
-// Holds reports whether a path of the project is really in the copy, and not only behind a link.
-func (c *Copy) Holds(original string) bool {
+// Contains reports whether a path of the project was really copied, rather than only symlinked.
+func (c *Copy) Contains(original string) bool {
 	real, err := filepath.EvalSymlinks(c.Path(original))
 	top, _ := filepath.EvalSymlinks(c.Dir)
 	return err == nil && paths.Within(top, real)
 }
 
-// Server is the copy, for comparing its behavior with another's.
+// Server returns the copy in the form that the behavior package compares.
 func (c *Copy) Server() behavior.Server {
 	return behavior.Server{Target: c.Target(), Normalize: c.AsOriginal}
 }
 
-// Target starts the copy in the sandbox, with the flags and arguments of the original. What the runtime caches goes to the scratch folder.
+// Target returns a target that starts the copy in the sandbox, with the original's flags and arguments. The runtime's caches go to the
+// scratch folder.
 func (c *Copy) Target() *launcher.Target {
 	p := c.project
 	moved := func(word string) string {
@@ -231,7 +238,7 @@ func (c *Copy) Target() *launcher.Target {
 	if p.Runtime == trace.Node {
 		return hook.With(&target, "TMPDIR="+c.temporary)
 	}
-	for i, word := range target.Argv { // such as a console script, in an environment that the copy lacks
+	for i, word := range target.Argv { // Use the original of a file that was not copied, such as a virtual environment's script.
 		if original := filepath.Join(p.Dir, word); i > 0 && paths.Exists(original) && !paths.Exists(target.Dir, word) {
 			target.Argv[i] = original
 		}
@@ -241,10 +248,10 @@ func (c *Copy) Target() *launcher.Target {
 	return p.WithBytecode(hook.With(&target, "PYTHONPATH="+search))
 }
 
-// WithBytecode has a Python keep what it compiles, and none of that in the user's folders.
+// WithBytecode returns a target in which Python caches bytecode in the scratch folder, never in the user's folders.
 func (p *Project) WithBytecode(target *launcher.Target) *launcher.Target {
 	bytecode := p.scratch.Path("bytecode")
-	_ = os.Mkdir(bytecode, 0o700) // it is there already after the first call
+	_ = os.Mkdir(bytecode, 0o700) // The folder already exists after the first call.
 	target = hook.With(target, "PYTHONDONTWRITEBYTECODE=", "PYTHONPYCACHEPREFIX="+bytecode)
 	target.Sandbox = target.Sandbox.Keeping(bytecode)
 	target.Argv = slices.Clone(server.Interpreted(target))
@@ -261,16 +268,16 @@ func (c *Copy) moved(path string) string {
 	return path
 }
 
-// AsOriginal takes the copy's own place out of what its server says.
+// AsOriginal replaces the copy's path in a text with the original project's path.
 func (c *Copy) AsOriginal(text string) string {
 	real, _ := filepath.EvalSymlinks(c.Dir)
 	return strings.NewReplacer(cmp.Or(real, c.Dir), c.project.outer, c.Dir, c.project.outer).Replace(text)
 }
 
-// isAside is true of a folder that can be linked, because no edit concerns it. A server may write to a hidden folder such as .cache,
-// so that is linked only if the sandbox throws such writes away.
-func (p *Project) isAside(folder string) bool {
-	holdsCode := func(file string) bool { return paths.Within(folder, p.Source(file)) }
+// canLink reports whether a folder can be symlinked instead of copied, because no edit touches it. A server may write to a hidden
+// folder such as .cache, so a hidden folder is only linked if the sandbox discards writes.
+func (p *Project) canLink(folder string) bool {
+	containsCode := func(file string) bool { return paths.Within(folder, p.Source(file)) }
 	isHidden := strings.HasPrefix(filepath.Base(folder), ".")
-	return isInstalled(folder) || isHidden && p.Sandbox.DiscardsWrites() && !slices.ContainsFunc(p.OwnFiles(), holdsCode)
+	return isInstalled(folder) || isHidden && p.Sandbox.DiscardsWrites() && !slices.ContainsFunc(p.OwnFiles(), containsCode)
 }

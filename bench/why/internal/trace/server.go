@@ -1,4 +1,5 @@
-// Package trace launches a server with its runtime's instruments, and says whose each moment of the start was.
+// Package trace launches a server with a profiler attached, and attributes its startup time to the launcher, the runtime,
+// dependencies and the server's own code.
 package trace
 
 import (
@@ -15,6 +16,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/why/label"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/launcher"
@@ -22,28 +24,31 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/server"
 )
 
-// The runtimes that have instruments.
+// The runtimes that mcpfine can profile.
 const (
 	Node   = "node"
 	Python = "python"
 	Go     = "go"
 )
 
-// Survey is what one untimed launch shows of a server.
-type Survey struct {
-	// Runtime is empty if it has no instruments, and Coarse then says why.
+// Server describes a server as seen in one traced, untimed launch: its runtime, its command line and its imports.
+type Server struct {
+	// Runtime is empty if the server cannot be profiled. Coarse then explains why.
 	Runtime, Version, Coarse string
-	// Direct starts the server with no launcher. It is the target itself if that has none, and nil if it is unknown.
+	// Direct starts the server without a launcher. It is the target itself if there is no launcher, and nil if the command is unknown.
 	Direct *launcher.Target
-	// SetByLauncher names the variables that Direct has from the launcher.
+	// Shim names the version manager's shim or the wrapper that the target's command resolves to, such as "pyenv shim". It is empty if
+	// there is none.
+	Shim string
+	// SetByLauncher names the environment variables that Direct inherits from the launcher.
 	SetByLauncher []string
 	// Entry is the file that the runtime was given.
 	Entry string
-	// Program, with its Flags before the entry and Args after it, ran in Dir. The two lists are known of Node alone.
+	// Program ran in Dir, with Flags before the entry point and Args after it. Flags and Args are only known for Node.
 	Program, Dir string
 	Flags, Args  []string
 	Imports      []Import
-	// Uncompiled lists the Python files that had no bytecode, and UncompiledMS is the time that went into compiling them.
+	// Uncompiled lists the Python files that had no cached bytecode, and UncompiledMS is the time spent compiling them.
 	Uncompiled   []string
 	UncompiledMS float64
 	// ChangeProcess lists the Python files whose import changed the environment, the working directory, sys.path or the root logger.
@@ -51,28 +56,28 @@ type Survey struct {
 
 	target *launcher.Target
 	owners *owners
-	// bundles are the author's files that hold packages, by their paths.
+	// bundles has the server's own files that contain bundled dependencies, by path.
 	bundles map[string]*bundle
-	// first has the import that first asked for each file.
+	// first maps each file to the import that first loaded it.
 	first map[string]Import
 	build *debug.BuildInfo
 }
 
-// Import is one file asking for another.
+// Import is one file importing another.
 type Import struct {
 	From, To string
-	// Specifier is the name as the importer wrote it, and Line where. A package's lines are not looked up.
+	// Specifier is the imported name as written, and Line is its line number. Lines are not looked up inside Node dependencies.
 	Specifier string
 	Line      int
-	// Module is true of an import that Node's ES module loader served.
+	// Module is true if Node's ES module loader handled the import.
 	Module bool
 }
 
-// NewSurvey starts the target once.
-func NewSurvey(ctx context.Context, target *launcher.Target) (*Survey, error) {
-	s := &Survey{target: target, owners: newOwners(&report{})}
+// Inspect launches the target once with import tracing, and describes the server.
+func Inspect(ctx context.Context, target *launcher.Target) (*Server, error) {
+	s := &Server{target: target, owners: newOwners(&report{})}
 	if target.URL != "" {
-		s.Coarse = "the server was running already, so only the connection is timed"
+		s.Coarse = "the server was already running, so only the connection was timed"
 		return s, nil
 	}
 	in, err := newInstruments()
@@ -88,7 +93,7 @@ func NewSurvey(ctx context.Context, target *launcher.Target) (*Survey, error) {
 		in.askForReports(ctx)
 		return nil
 	}
-	if hook.Listed(ctx, hooked, look) != nil { // which may be the hook's doing, and no fault of the server's
+	if hook.Listed(ctx, hooked, look) != nil { // The hook may have caused the failure, so try again without it.
 		if err := hook.Listed(ctx, target, look); err != nil {
 			return nil, err
 		}
@@ -102,14 +107,15 @@ func NewSurvey(ctx context.Context, target *launcher.Target) (*Survey, error) {
 	default:
 		s.readReport(r, r.clockAt(listed))
 	}
-	s.keepSettings(handedDown(process.Env, hooked, in.Path()))
+	s.inheritEnv(addedByLauncher(process.Env, hooked, in.Path()))
 	return s, nil
 }
 
-// IsLaunched reports whether something stands between the spawn and the runtime.
-func (s *Survey) IsLaunched() bool { return s.Direct != s.target }
+// IsLaunched reports whether the target starts its runtime through a launcher or a shim.
+func (s *Server) IsLaunched() bool { return s.Direct != s.target }
 
-func (s *Survey) readProcess(process proc.Server) {
+// readProcess describes a server that wrote no report, using only what the operating system shows of its process.
+func (s *Server) readProcess(process proc.Server) {
 	s.setDirect(process.Argv, process.Dir, process.Program, process.Launched)
 	build, err := buildinfo.ReadFile(process.Program)
 	name := filepath.Base(process.Program)
@@ -119,22 +125,24 @@ func (s *Survey) readProcess(process proc.Server) {
 	case err == nil:
 		s.Runtime, s.Version, s.build = Go, strings.TrimPrefix(build.GoVersion, "go"), build
 	case server.RuntimeOf(name).TakesHooks():
-		s.Coarse = name + " gave no profile: it ignored the hook or cannot run with it, as with python -I or node --permission, " +
-			"or was killed before it could write one"
+		s.Coarse = name + " did not write a profile. Either it cannot load mcpfine's hook, as with python -I or node --permission, " +
+			"or it was killed first"
 	default:
-		s.Coarse = "mcpfine has instruments for Node, Python and Go, and none for " + name
+		s.Coarse = label.NoProfiler(name)
 	}
 }
 
-func (s *Survey) readReport(r *report, listed float64) {
-	if !server.RuntimeOf(r.Argv[0]).TakesHooks() { // another runtime that reads NODE_OPTIONS
-		s.Coarse = "mcpfine has instruments for Node, Python and Go, and none for " + filepath.Base(r.Argv[0])
+// readReport describes a server from its hook's report. listed is when the tool list arrived, on the report's clock.
+func (s *Server) readReport(r *report, listed float64) {
+	if !server.RuntimeOf(r.Argv[0]).TakesHooks() { // Some other runtimes also read NODE_OPTIONS.
+		s.Coarse = label.NoProfiler(filepath.Base(r.Argv[0]))
 		s.setDirect(r.Argv, r.Dir, r.Argv[0], !s.startsProgram(r.Argv[0]))
 		return
 	}
 	s.Runtime, s.Version, s.Entry, s.Uncompiled = r.Runtime, r.Version, r.Entry, r.Compiled
 	s.ChangeProcess = r.Changing
 	s.setDirect(r.Argv, r.Dir, r.Argv[0], !s.startsProgram(r.Argv[0]) || !s.hasArguments(r.Argv))
+	s.Shim = s.findShim(r.Argv)
 	s.owners = newOwners(r)
 	s.Program, s.Dir = r.Argv[0], r.Dir
 	if r.Runtime == Node {
@@ -144,7 +152,7 @@ func (s *Survey) readReport(r *report, listed float64) {
 		s.Imports = withSpecifiers(r.Imports)
 	}
 	s.Imports = slices.DeleteFunc(s.Imports, func(i Import) bool { return !filepath.IsAbs(i.To) || i.To == i.From })
-	s.owners.adopt(s.Imports)
+	s.owners.findOwnPackage(s.Imports)
 	s.findFirstImports()
 	if r.Runtime == Node {
 		s.findBundles()
@@ -156,8 +164,8 @@ func (s *Survey) readReport(r *report, listed float64) {
 	}
 }
 
-// findFirstImports takes only importers that have been reached already, so that the chains have no loop.
-func (s *Survey) findFirstImports() {
+// findFirstImports records the import that first loaded each file. A file that has already been seen is skipped, so chains cannot loop.
+func (s *Server) findFirstImports() {
 	s.first = map[string]Import{}
 	reached := map[string]bool{s.Entry: true}
 	for _, i := range s.Imports {
@@ -168,8 +176,8 @@ func (s *Survey) findFirstImports() {
 	}
 }
 
-// Chain lists the imports that lead from the entry to a file.
-func (s *Survey) Chain(file string) (chain []Import) {
+// Chain returns the imports that lead from the entry point to a file.
+func (s *Server) Chain(file string) (chain []Import) {
 	for i, found := s.first[file]; found; i, found = s.first[i.From] {
 		chain = append(chain, i)
 	}
@@ -177,8 +185,8 @@ func (s *Survey) Chain(file string) (chain []Import) {
 	return chain
 }
 
-// Files lists all that was loaded.
-func (s *Survey) Files() []string {
+// Files returns every file that was loaded.
+func (s *Server) Files() []string {
 	files := map[string]bool{s.Entry: true}
 	for _, i := range s.Imports {
 		files[i.To] = true
@@ -187,8 +195,8 @@ func (s *Survey) Files() []string {
 	return slices.Sorted(maps.Keys(files))
 }
 
-// Via writes the chain to a file from the last of the author's own lines in it, naming each package once.
-func (s *Survey) Via(file string) string {
+// Via formats the import chain to a file. It starts at the last line of the server's own code, and names each dependency once.
+func (s *Server) Via(file string) string {
 	var steps []string
 	for _, i := range s.Chain(file) {
 		if s.Owner(i.From).Kind == record.PartOwn {
@@ -199,11 +207,11 @@ func (s *Survey) Via(file string) string {
 	return strings.Join(slices.Compact(steps), " > ")
 }
 
-// Owner says whose a file is.
-func (s *Survey) Owner(file string) Part { return s.owners.of(file).Part }
+// Owner returns the part that a file belongs to.
+func (s *Server) Owner(file string) Part { return s.owners.of(file).Part }
 
-// NodePackage returns the name and folder of the package that holds a file. Both are empty for the author's own files.
-func (s *Survey) NodePackage(file string) (name, folder string) {
+// NodePackage returns the name and folder of the package that contains a file. Both are empty for the server's own files.
+func (s *Server) NodePackage(file string) (name, folder string) {
 	if s.Owner(file).Kind != record.PartPackage {
 		return "", ""
 	}
@@ -211,22 +219,23 @@ func (s *Survey) NodePackage(file string) (name, folder string) {
 	return p.name, p.root
 }
 
-// IsGenerated is true of a console script, which an installer wrote.
-func (s *Survey) IsGenerated(file string) bool { return file == s.Entry && s.owners.isConsoleScript() }
+// IsGenerated reports whether a file is a console script that an installer generated.
+func (s *Server) IsGenerated(file string) bool { return file == s.Entry && s.owners.isConsoleScript() }
 
-// Root is the folder of the author's own code.
-func (s *Survey) Root() string { return s.owners.root }
+// Root returns the folder of the server's own code.
+func (s *Server) Root() string { return s.owners.root }
 
-// Place names a file without the folders that only say where it is installed, and its line if that is known.
-func (s *Survey) Place(file string, line int) string {
+// Place formats a file's name without its install location, followed by the line number if that is known.
+func (s *Server) Place(file string, line int) string {
 	if line == 0 {
 		return s.owners.of(file).file
 	}
 	return fmt.Sprint(s.owners.of(file).file, ":", line)
 }
 
-// UncompiledFolders lists the folders on Python's path, or the author's own packages in them, that hold Uncompiled.
-func (s *Survey) UncompiledFolders() []string {
+// UncompiledFolders returns the folders to compile so that the Uncompiled files get bytecode. Each is an entry of sys.path or, for the
+// server's own code, a top-level package or module in such an entry.
+func (s *Server) UncompiledFolders() []string {
 	folders := map[string]bool{}
 	for _, file := range s.Uncompiled {
 		root, name := s.owners.importRoot(file)

@@ -1,4 +1,4 @@
-package workshop
+package workcopy
 
 import (
 	"context"
@@ -8,8 +8,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/why/internal/behavior"
 )
 
-// Baseline makes a copy without edits, and records its behavior in the sandbox. If the original server's listing is given, the copy
-// must match it.
+// Baseline makes an unedited copy, and records its behavior in the sandbox. If original is not nil, the copy must behave the same.
 func (p *Project) Baseline(ctx context.Context, original *behavior.Baseline, era string, calls []script.Call) (*Copy, *behavior.Baseline,
 	error) {
 	baseline := original
@@ -21,10 +20,10 @@ func (p *Project) Baseline(ctx context.Context, original *behavior.Baseline, era
 		baseline, err = behavior.Record(ctx, c.Server(), era, calls)
 	}
 	if err != nil && p.Sandbox.ProtectsFiles() {
-		return nil, nil, fmt.Errorf("even a copy without edits does not work in the sandbox: %w", err)
+		return nil, nil, fmt.Errorf("an unedited copy of the project does not work in the sandbox: %w", err)
 	}
 	if err != nil {
-		return nil, nil, fmt.Errorf("even a copy without edits does not work: %w", err)
+		return nil, nil, fmt.Errorf("an unedited copy of the project does not work: %w", err)
 	}
 	return c, baseline, nil
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )
 
-// sandboxForTrials returns the sandbox in which a job's edits are tried, and notes it in the record. Under --no-sandbox, the trials
-// run like the server itself.
+// sandboxForTrials returns the sandbox in which a job's edits are tested, and labels the record with it. With --no-sandbox, edited
+// copies run the same way as the server itself.
 func sandboxForTrials(ctx context.Context, s *bench.Step, job *bench.Job) (*sandbox.Sandbox, error) {
 	label := func(value string) {
 		job.Result.Labels = bench.Layered(job.Result.Labels, map[string]string{record.LabelSandbox: value})
@@ -24,8 +24,8 @@ func sandboxForTrials(ctx context.Context, s *bench.Step, job *bench.Job) (*sand
 	}
 	box, err := sandbox.New(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("edited code runs only in the sandbox, and %w. To try edits with your real files and network, "+
-			"add --no-sandbox", err)
+		return nil, fmt.Errorf("mcpfine only runs edited code in a sandbox, but %w. To test edits with access to your real files and "+
+			"network, add --no-sandbox", err)
 	}
 	label(box.Method() + " (trials)")
 	return box, nil

@@ -1,6 +1,6 @@
-// Package workshop makes edits to real copies of a server's project, starts those, and writes the edits as a diff.
-// The project itself is never written.
-package workshop
+// Package workcopy makes working copies of a server's project, applies edits to them, starts them, and formats the edits as a diff.
+// It never writes to the original project.
+package workcopy
 
 import (
 	"io/fs"
@@ -20,38 +20,38 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )
 
-// Project is the sources of a server.
+// Project is a server's source tree.
 type Project struct {
-	*trace.Survey
-	// Build is a shell command that builds a copy, and BuildEnv holds K=V pairs for it.
+	*trace.Server
+	// Build is a shell command that builds a copy, and BuildEnv has KEY=VALUE pairs for the command.
 	Build    string
 	BuildEnv []string
-	// Sandbox confines all that runs in a copy.
+	// Sandbox confines everything that runs in a copy.
 	Sandbox *sandbox.Sandbox
-	// Base is the folder from which a diff names its files: the checkout, or else the project.
+	// Base is the folder that paths in a diff are relative to: the root of the git checkout, or else the project's folder.
 	Base string
-	// top is the folder that is copied, or of which only some entries are. Between it and outer, all else is linked.
+	// top is the folder that is copied. If only is set, just those entries are copied. Everything else up to outer is symlinked.
 	top, outer string
 	only       []string
-	// sources is where the files are edited that run from the survey's root. It is another folder for a Python project that is installed.
+	// sources is the folder in which files are edited. It differs from Root for a Python project that runs from site-packages.
 	sources string
 	scratch *scratch.Folder
 	copies  int
 }
 
-// Edits are new texts by the paths of the project's files.
+// Edits maps the path of each edited file to its new text.
 type Edits map[string]string
 
-// Open finds the sources of a server that has been surveyed. Remove must follow.
-func Open(survey *trace.Survey, build string, env []string, box *sandbox.Sandbox) (p *Project, err error) {
-	p = &Project{Survey: survey, Build: build, BuildEnv: env, Sandbox: box, sources: survey.Root()}
+// Open finds the sources of a traced server. The caller must call Remove.
+func Open(traced *trace.Server, build string, env []string, box *sandbox.Sandbox) (p *Project, err error) {
+	p = &Project{Server: traced, Build: build, BuildEnv: env, Sandbox: box, sources: traced.Root()}
 	if strings.HasSuffix(p.sources, "-packages") {
 		p.findInstalledSources()
 	}
 	p.top, p.outer, p.Base = p.sources, p.sources, p.sources
 	for dir := p.sources; p.only == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if paths.Exists(dir, "pyproject.toml") && p.top == p.sources && p.Runtime == trace.Python && filepath.Dir(p.sources) == dir {
-			p.top, p.outer, p.Base = dir, dir, dir // above src
+			p.top, p.outer, p.Base = dir, dir, dir // In a src layout, the project is the parent of src.
 		}
 		if paths.Exists(dir, "node_modules") || paths.Exists(dir, "package.json") {
 			p.outer = dir
@@ -68,7 +68,8 @@ func Open(survey *trace.Survey, build string, env []string, box *sandbox.Sandbox
 	return p, err
 }
 
-// findInstalledSources looks in the current folder for the very files that run. Without those, the installed ones are copied.
+// findInstalledSources looks in the current folder for source files identical to the installed files that run. If it finds none, the
+// installed files are copied instead.
 func (p *Project) findInstalledSources() {
 	own := slices.DeleteFunc(p.OwnFiles(), func(file string) bool { return !paths.Within(p.Root(), file) })
 	here, _ := os.Getwd()
@@ -90,12 +91,12 @@ func (p *Project) findInstalledSources() {
 // Remove deletes every copy.
 func (p *Project) Remove() { p.scratch.Remove() }
 
-// OwnFiles are those of the author's that the server loads.
+// OwnFiles returns the loaded files that are the server's own code.
 func (p *Project) OwnFiles() []string {
 	return slices.DeleteFunc(p.Files(), func(file string) bool { return p.Owner(file).Kind != record.PartOwn || p.IsGenerated(file) })
 }
 
-// Source is the file to edit for one that the server loads.
+// Source returns the file to edit in order to change a file that the server loads.
 func (p *Project) Source(file string) string {
 	if !paths.Within(p.Root(), file) {
 		return file
@@ -103,10 +104,10 @@ func (p *Project) Source(file string) string {
 	return rebased(file, p.Root(), p.sources)
 }
 
-// Search lists the project's own files that have one of some endings, tests included.
+// Search returns the project's own files with one of the given extensions, including tests.
 func (p *Project) Search(endings ...string) []string { return p.search(p.top, endings...) }
 
-// SearchCheckout is Search for the whole checkout, whose tests may lie outside the project's folder.
+// SearchCheckout is like Search but covers the whole checkout, because tests may be outside the project's folder.
 func (p *Project) SearchCheckout(endings ...string) []string { return p.search(p.Base, endings...) }
 
 func (p *Project) search(top string, endings ...string) (files []string) {
@@ -130,7 +131,7 @@ func (p *Project) leavesOut(path string) bool {
 	return p.only != nil && filepath.Dir(path) == p.top && !slices.Contains(p.only, filepath.Base(path))
 }
 
-// Diff is for git apply.
+// Diff formats the edits as a patch for git apply.
 func (p *Project) Diff(edits Edits) (diff string) {
 	for _, path := range slices.Sorted(maps.Keys(edits)) {
 		name := filepath.ToSlash(rebased(path, p.Base, ""))
@@ -144,7 +145,7 @@ func (p *Project) Diff(edits Edits) (diff string) {
 	return diff
 }
 
-// Names are those of the edited files, as the diff has them.
+// Names returns the names of the edited files as they appear in the diff.
 func (p *Project) Names(edits Edits) (names []string) {
 	for _, path := range slices.Sorted(maps.Keys(edits)) {
 		names = append(names, filepath.ToSlash(rebased(path, p.Base, "")))
@@ -159,7 +160,7 @@ func quoted(name string) string {
 	return name
 }
 
-// Read is empty for a file that cannot be read.
+// Read returns the text of a file, or "" if the file cannot be read.
 func Read(path string) string {
 	text, _ := os.ReadFile(path)
 	return string(text)
@@ -170,7 +171,7 @@ func rebased(path, from, to string) string {
 	return filepath.Join(to, rest)
 }
 
-// isInstalled is true of a folder of other people's packages.
+// isInstalled reports whether a folder contains installed dependencies.
 func isInstalled(folder string) bool {
 	return filepath.Base(folder) == "node_modules" || paths.Exists(folder, "pyvenv.cfg")
 }

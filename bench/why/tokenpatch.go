@@ -1,7 +1,6 @@
 package why
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -20,21 +19,21 @@ import (
 	"github.com/mcpfine/mcpfine/bench/why/internal/behavior"
 	"github.com/mcpfine/mcpfine/bench/why/internal/jssource"
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
-	"github.com/mcpfine/mcpfine/bench/why/internal/workshop"
+	"github.com/mcpfine/mcpfine/bench/why/internal/workcopy"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/tokens"
 	"github.com/mcpfine/mcpfine/tokens/advice"
 	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
-// Lean makes a catalogue's safe savings as an edit of the server's source, and proves that on a copy.
+// Lean is the measurement behind tokens --patch. It applies the safe token savings to the server's source, and verifies them on a copy.
 var Lean = bench.Measurement{
 	Name:    bench.MeasureLean,
 	Implied: true,
-	Tasks: []bench.Task{{Stage: bench.Use, Doing: "trying the edit on a copy", Run: func(ctx context.Context, s *bench.Step) {
+	Tasks: []bench.Task{{Stage: bench.Use, Doing: "testing the patch on a copy", Run: func(ctx context.Context, s *bench.Step) {
 		s.Each(ctx, func(job *bench.Job) {
 			quiet.Beside(ctx, func() {
-				patch, err := makeLean(ctx, s, job)
+				patch, err := makeTokenPatch(ctx, s, job)
 				if err != nil {
 					patch = &record.Patch{None: err.Error()}
 				}
@@ -44,34 +43,35 @@ var Lean = bench.Measurement{
 	}}},
 }
 
-func makeLean(ctx context.Context, s *bench.Step, job *bench.Job) (*record.Patch, error) {
+// makeTokenPatch returns a verified patch that makes the tool list smaller. The error explains why there is no patch.
+func makeTokenPatch(ctx context.Context, s *bench.Step, job *bench.Job) (*record.Patch, error) {
 	before := job.Result.Tools
 	savings := advice.WorthAnEdit(before.Savings)
 	if len(savings) == 0 {
-		return nil, errors.New("no safe change would save the model anything")
+		return nil, errors.New("no safe change would reduce the tokens sent to the model")
 	}
-	survey, err := trace.NewSurvey(ctx, job.Target)
+	traced, err := trace.Inspect(ctx, job.Target)
 	if err != nil {
 		return nil, err
 	}
-	if survey.Runtime != trace.Node && survey.Runtime != trace.Python {
-		return nil, errors.New("an edit can be placed only in a Node or Python server that mcpfine starts")
+	if traced.Runtime != trace.Node && traced.Runtime != trace.Python {
+		return nil, errors.New("mcpfine can only patch a Node or Python server that it launches itself")
 	}
 	box, err := sandboxForTrials(ctx, s, job)
 	if err != nil {
 		return nil, err
 	}
-	project, err := workshop.Open(survey, s.Build, s.Env, box)
+	project, err := workcopy.Open(traced, s.Build, s.Env, box)
 	if err != nil {
 		return nil, err
 	}
 	defer project.Remove()
-	running, sources, err := leanEdits(ctx, project, savings)
+	running, sources, err := tokenEdits(ctx, project, savings)
 	if err != nil {
 		return nil, err
 	}
 	if len(sources) == 0 {
-		return nil, errors.New("none of its own files creates the SDK's server, so there is no place for the edit")
+		return nil, errors.New("mcpfine could not find where the server's own code creates the SDK's server object")
 	}
 	_, baseline, err := project.Baseline(ctx, nil, job.Result.Protocol.Era, job.Calls)
 	if err != nil {
@@ -81,16 +81,16 @@ func makeLean(ctx context.Context, s *bench.Step, job *bench.Job) (*record.Patch
 	if s.Build != "" {
 		running = sources
 	} else if !maps.Equal(running, sources) {
-		patch.Unchecked += " The same edit was counted in the built file; give --build to compile the source itself."
+		patch.Unchecked += " Tokens were counted with the same edit applied to the built file. Add --build to compile the patched source."
 	}
 	after, err := verifyAndCount(ctx, project, running, baseline, job, s.Counter)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("with the edit, %w", err)
+		return nil, fmt.Errorf("with the patch applied, %w", err)
 	case after.Count != before.Count+before.LeftOut || before.LeftOut > 0:
-		return nil, errors.New("the copy lists other tools; leave out --only and --exclude, if you gave them")
+		return nil, errors.New("the patched copy lists a different set of tools. If you used --only or --exclude, try again without them")
 	case after.ModelTokens >= before.ModelTokens:
-		return nil, errors.New("in a copy, the edit saved the model nothing")
+		return nil, errors.New("the patch did not reduce the tokens sent to the model when it was tested on a copy")
 	}
 	patch.SavesTokens, patch.SavesModelTokens = before.Tokens-after.Tokens, before.ModelTokens-after.ModelTokens
 	return patch, nil
@@ -100,26 +100,27 @@ func makeLean(ctx context.Context, s *bench.Step, job *bench.Job) (*record.Patch
 var findServer string
 
 // editPythonServers returns the new text of each file that creates the SDK's server.
-func editPythonServers(ctx context.Context, p *workshop.Project, files []string, savings []record.Saving) (workshop.Edits, error) {
+func editPythonServers(ctx context.Context, p *workcopy.Project, files []string, savings []record.Saving) (workcopy.Edits, error) {
 	var found struct {
 		Sites   map[string]advice.PythonSite
 		Listing []string
 	}
 	err := p.AskPython(ctx, findServer, files, &found)
 	if len(found.Listing) > 0 {
-		return nil, fmt.Errorf("%s calls list_tools itself, and the edit would change what it gets", filepath.Base(found.Listing[0]))
+		return nil, fmt.Errorf("%s calls list_tools itself, and the patch would change the result", filepath.Base(found.Listing[0]))
 	}
-	edits := workshop.Edits{}
+	edits := workcopy.Edits{}
 	for file, site := range found.Sites {
-		edits[file] = advice.EditPython(workshop.Read(file), site, savings)
+		edits[file] = advice.EditPython(workcopy.Read(file), site, savings)
 	}
 	return edits, err
 }
 
-func editNodeServers(files []string, savings []record.Saving) workshop.Edits {
-	edits := workshop.Edits{}
+// editNodeServers returns the new text of each file that creates the SDK's server.
+func editNodeServers(files []string, savings []record.Saving) workcopy.Edits {
+	edits := workcopy.Edits{}
 	for _, file := range files {
-		code := workshop.Read(file)
+		code := workcopy.Read(file)
 		if classes := jssource.ServerClasses(file, code); len(classes) > 0 {
 			edits[file] = advice.EditNode(code, jssource.IsTypeScript(file), classes, savings)
 		}
@@ -127,8 +128,8 @@ func editNodeServers(files []string, savings []record.Saving) workshop.Edits {
 	return edits
 }
 
-// leanEdits are those of the files that run, and those of the files that they are built from, which may be the same.
-func leanEdits(ctx context.Context, project *workshop.Project, savings []record.Saving) (running, sources workshop.Edits, err error) {
+// tokenEdits returns the edits for the files that run, and for the source files that they are built from. The two may be the same.
+func tokenEdits(ctx context.Context, project *workcopy.Project, savings []record.Saving) (running, sources workcopy.Edits, err error) {
 	var loaded []string
 	for _, file := range project.OwnFiles() {
 		loaded = append(loaded, project.Source(file))
@@ -149,8 +150,9 @@ func leanEdits(ctx context.Context, project *workshop.Project, savings []record.
 	return running, sources, nil
 }
 
-// withoutWaste is a tool's definition with all safe savings made. An edit that removes anything else gives a different result.
-func withoutWaste(definition string) string {
+// withSafeSavings returns a tool definition with all safe savings applied. Definitions are compared in this form, so that an edit
+// that removes anything else is detected.
+func withSafeSavings(definition string) string {
 	slim, err := analyze.Slim(jsontext.Value(definition))
 	if err != nil || slim.Canonicalize() != nil {
 		return definition
@@ -158,22 +160,26 @@ func withoutWaste(definition string) string {
 	return string(slim)
 }
 
+// verifyAndCount applies the edits to a copy, checks that the copy behaves like the baseline, and counts the tokens of its tool list.
 func verifyAndCount(
-	ctx context.Context, p *workshop.Project, edits workshop.Edits, baseline *behavior.Baseline, job *bench.Job, c *tokens.Counter,
+	ctx context.Context, p *workcopy.Project, edits workcopy.Edits, baseline *behavior.Baseline, job *bench.Job, c *tokens.Counter,
 ) (*record.Tools, error) {
 	edited, err := p.Copy(ctx, edits)
 	if err != nil {
 		return nil, err
 	}
-	baseline.ToolForm = withoutWaste
+	baseline.ToolForm = withSafeSavings
 	if err := baseline.Check(ctx, edited.Server()); err != nil {
 		return nil, err
 	}
 	copied := &bench.Job{Target: edited.Target(), Result: &record.Target{}, Request: bench.Request{Measure: []string{bench.MeasureTools}}}
-	settle := time.Duration(job.Result.Settled.WatchedMS * float64(time.Millisecond))
-	toollist.Collect(ctx, []*bench.Job{copied}, bench.Options{Settle: &settle}, c)
+	watchTime := time.Duration(job.Result.Settled.WatchedMS * float64(time.Millisecond))
+	toollist.Collect(ctx, []*bench.Job{copied}, bench.Options{Settle: &watchTime}, c)
 	if copied.Result.Tools == nil {
-		return nil, fmt.Errorf("it failed at %w", cmp.Or(context.Cause(ctx), error(copied.Result.Error)))
+		if err := context.Cause(ctx); err != nil {
+			return nil, err
+		}
+		return nil, fmt.Errorf("the server failed at %w", copied.Result.Error)
 	}
 	return copied.Result.Tools, nil
 }
