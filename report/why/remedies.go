@@ -1,9 +1,7 @@
 package why
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -13,18 +11,19 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
+// remedies lists each optimization that was tried, with the time that it saved.
 func remedies(r *section.Run) *table.Table {
 	explained := r.Having(section.IsExplained)
-	intervals := &chart.Intervals{Title: "What each remedy saved", Unit: "ms"}
-	t := &table.Table{Title: "Remedies, tried on a copy", Detail: len(explained) > section.ManyServers, Columns: []table.Column{
-		table.Label("remedy"),
+	intervals := &chart.Intervals{Title: "Startup time saved by each optimization", Unit: "ms"}
+	t := &table.Table{Title: "Optimizations, measured on a copy", Detail: len(explained) > section.ManyServers, Columns: []table.Column{
+		table.Label("remedy").Titled("optimization"),
 		table.Label("id").InCSVAlone(),
 		table.Label("target").AsHeadings(),
-		table.Figure("from", "before_ms"),
+		table.Figure("before", "before_ms"),
 		table.Figure("saves", "saves_ms"),
 		table.Figure("95% interval", "low_ms", "high_ms"),
 		table.Figure("share", "percent"),
-		table.Label("outcome"),
+		table.Label("outcome").Titled("result"),
 	}}
 	for _, target := range explained {
 		for _, remedy := range target.Why.Remedies {
@@ -32,11 +31,11 @@ func remedies(r *section.Run) *table.Table {
 			before := table.Blank
 			if saved != nil {
 				cells = append(saved.Cells(), table.Blank)
-				name := strings.TrimPrefix(section.TargetCell(explained, target).Text+": "+remedy.Title, ": ")
+				name := strings.TrimPrefix(section.TargetCell(explained, target).Text+": "+title(remedy), ": ")
 				intervals.Rows = append(intervals.Rows, saved.ChartRow(name, target))
 				t.Chart = intervals
 				before = table.MS(remedy.Before.MedianMS)
-				t.Note("Each saving is from a start without the change, in the same rounds.")
+				t.Note("Each saving compares launches with and without the change, in the same rounds.")
 			}
 			if saved != nil && !saved.HasInterval() {
 				cells[1].Text = ""
@@ -48,22 +47,35 @@ func remedies(r *section.Run) *table.Table {
 				}
 			}
 			if remedy.Ceiling && saved != nil {
-				t.Note("The figure for lazy imports is a ceiling: they were left out, " +
+				t.Note("The saving from lazy imports is an upper bound: the imports were removed for the measurement, " +
 					"and a real change moves their time to the first call.")
 			}
-			t.Add(table.Text(remedy.Title), table.Text(remedy.ID), section.TargetCell(explained, target), before, cells[0], cells[1],
-				cells[2],
-				outcome(remedy))
+			t.Add(table.Cell{Text: title(remedy), Plain: remedy.Title}, table.Text(remedy.ID), section.TargetCell(explained, target),
+				before, cells[0], cells[1], cells[2], outcome(remedy))
 		}
 		if best := bestRemedy(target); best != "" && len(explained) <= section.ManyServers {
 			t.Headlines = append(t.Headlines, strings.TrimPrefix(section.TargetCell(explained, target).Text+": "+best, ": "))
 		}
 	}
-	t.Claim = cmp.Or(t.Headlines...)
-	if !slices.ContainsFunc(explained, func(t *record.Target) bool { return bestProven(t) != nil }) {
-		t.Claim = "No remedy was proven."
-	}
+	t.Claim = savingClaim(explained)
 	return t
+}
+
+// savingClaim returns a chart title that states the verified saving with the largest share of its target's startup.
+func savingClaim(explained []*record.Target) string {
+	claim, largest := "No optimization gave a verified saving.", 0.0
+	for _, target := range explained {
+		best := bestVerified(target)
+		if best == nil {
+			continue
+		}
+		if share := *best.SavesMS / best.Before.MedianMS; share > largest {
+			largest = share
+			claim = fmt.Sprintf("%q saves %s of %s's startup (%s of %s).", title(*best), show.Percent(share), target.Name,
+				show.MS(*best.SavesMS), show.MS(best.Before.MedianMS))
+		}
+	}
+	return claim
 }
 
 func saving(r record.Remedy) *section.Difference {
@@ -73,25 +85,32 @@ func saving(r record.Remedy) *section.Difference {
 	return &section.Difference{Value: *r.SavesMS, Low: r.LowMS, High: r.HighMS, Format: show.MS}
 }
 
+// outcome shows what came of an optimization, and why. CSV keeps the outcome in the record.
 func outcome(r record.Remedy) table.Cell {
-	if r.Reason == "" {
-		return table.Text(r.Outcome)
+	shown, reason := r.Outcome, ""
+	if r.Outcome == record.RemedySaves {
+		shown = "faster"
 	}
-	return table.Text(r.Outcome + ": " + show.Clip(r.Reason, 200))
+	if r.Reason != "" {
+		reason = ": " + show.Clip(r.Reason, 200)
+	}
+	return table.Cell{Text: shown + reason, Plain: r.Outcome + reason}
 }
 
+// howTo returns the instructions for applying an optimization.
 func howTo(r record.Remedy, target string, patch *record.Patch) table.Snippet {
-	lines, name := strings.Split(r.How, "\n"), strings.TrimPrefix(target+": "+r.Title, ": ")
+	lines, name := strings.Split(r.How, "\n"), strings.TrimPrefix(target+": "+title(r), ": ")
 	if r.Files == nil {
 		return table.Snippet{Lead: fmt.Sprintf("[%s] %s", name, lines[0]), Lines: lines[1:]}
 	}
-	lead := fmt.Sprintf("[%s] --patch FILE writes this edit of %s. %s", name, strings.ReplaceAll(show.FirstFew(r.Files, 4), ";", ","),
-		patch.Unchecked)
+	lead := fmt.Sprintf("[%s] Add --patch FILE to write this change as a patch for %s. %s", name,
+		strings.ReplaceAll(show.FirstFew(r.Files, 4), ";", ","), patch.Unchecked)
 	return table.Snippet{Lead: lead, Lines: lines}
 }
 
-// bestProven is the largest saving that is no ceiling, or nil. The remedies come with the best first.
-func bestProven(target *record.Target) *record.Remedy {
+// bestVerified returns the optimization with the largest verified saving, or nil. It skips savings that are only an upper bound, and
+// edits that did not become the patch. The record lists the best optimization first.
+func bestVerified(target *record.Target) *record.Remedy {
 	for _, r := range target.Why.Remedies {
 		isARunnerUp := r.Files != nil && (target.Patch == nil || target.Patch.Remedy != r.ID)
 		if r.Outcome == record.RemedySaves && !r.Ceiling && !isARunnerUp && saving(r).HasInterval() {
@@ -102,10 +121,10 @@ func bestProven(target *record.Target) *record.Remedy {
 }
 
 func bestRemedy(target *record.Target) string {
-	r := bestProven(target)
+	r := bestVerified(target)
 	if r == nil {
 		return ""
 	}
-	return fmt.Sprintf("The best proven remedy, %q, saves %s (%s), which is %s of %s.", r.Title, show.MS(*r.SavesMS),
-		saving(*r).Span(), show.Percent(*r.SavesMS/r.Before.MedianMS), show.MS(r.Before.MedianMS))
+	return fmt.Sprintf("The best optimization, %q, saves %s of %s (%s; 95%% confidence interval %s).", title(*r), show.MS(*r.SavesMS),
+		show.MS(r.Before.MedianMS), show.Percent(*r.SavesMS/r.Before.MedianMS), saving(*r).Span())
 }

@@ -13,38 +13,48 @@ import (
 
 func hasRemedies(t *record.Target) bool { return section.IsExplained(t) && len(t.Why.Remedies) > 0 }
 
-// longestBesideRuntime leaves out what no author can change, unless there is nothing else.
-func longestBesideRuntime(why *record.Why) record.StartPart {
-	parts := slices.DeleteFunc(slices.Clone(why.Parts), func(p record.StartPart) bool { return p.Kind == record.PartRuntime })
+// longestExceptRuntime returns the longest part outside the runtime, which an author cannot change. If all parts belong to the
+// runtime, it returns the longest of them.
+func longestExceptRuntime(why *record.Why) record.StartPart {
+	var parts []record.StartPart
+	for _, p := range why.Parts {
+		if p.Kind != record.PartRuntime {
+			parts = append(parts, p)
+		}
+	}
 	if len(parts) == 0 {
 		parts = why.Parts
 	}
 	return slices.MaxFunc(parts, byTime)
 }
 
-// bestRemedies is the tables of parts and of remedies, in one line a server.
+// bestRemedies summarizes the breakdown and the optimizations of many servers, with one row for each server.
 func bestRemedies(r *section.Run) *table.Table {
 	explained := r.Having(section.IsExplained)
 	if len(explained) <= section.ManyServers || !slices.ContainsFunc(explained, hasRemedies) {
 		return nil
 	}
-	explained = slices.DeleteFunc(slices.Clone(explained), func(t *record.Target) bool { return len(t.Why.Parts) == 0 })
-	t := &table.Table{Title: "The longest part of each start beside its runtime, and the best proven remedy", Columns: []table.Column{
+	t := &table.Table{Title: "Longest part of startup (excluding the runtime) and best optimization", Columns: []table.Column{
 		table.Label("target"),
 		table.Label("longest part"),
-		table.Figure("of the start", "part_percent"),
-		table.Label("remedy"),
+		table.Figure("share of startup", "part_percent"),
+		table.Label("remedy").Titled("optimization"),
 		table.Figure("saves", "saves_ms"),
 		table.Figure("95% interval", "low_ms", "high_ms"),
-		table.Figure("share", "percent"),
+		table.Figure("share saved", "percent"),
 	}}
 	var shares []float64
 	for _, target := range explained {
-		longest := longestBesideRuntime(target.Why)
-		cells := []table.Cell{table.Text(target.Name), table.Text(longest.Name), section.ShareOf(longest.MS, target.Startup.MedianMS)}
-		best := bestProven(target)
+		if len(target.Why.Parts) == 0 {
+			continue
+		}
+		longest := longestExceptRuntime(target.Why)
+		cells := []table.Cell{
+			table.Text(target.Name), partCell(longest.Name, longest.Kind), section.ShareOf(longest.MS, target.Startup.MedianMS),
+		}
+		best := bestVerified(target)
 		if best == nil {
-			t.Add(append(cells, table.Text("none proven"), table.Blank, table.Blank, table.Blank)...)
+			t.Add(append(cells, table.Cell{Text: "none verified", Plain: "none proven"}, table.Blank, table.Blank, table.Blank)...)
 			continue
 		}
 		t.Add(append(cells, table.Text(best.ID), table.MS(*best.SavesMS), saving(*best).Cells()[1],
@@ -52,9 +62,9 @@ func bestRemedies(r *section.Run) *table.Table {
 		shares = append(shares, *best.SavesMS/best.Before.MedianMS)
 	}
 	if len(shares) > 0 {
-		t.Note(fmt.Sprintf("A remedy was proven for %d of %d, and saves a median of %s of their start. A share is of the start "+
-			"in that remedy's own rounds. The best of several is apt to read a little high.",
-			len(shares), len(explained), show.Percent(stat.Median(shares))))
+		t.Note(fmt.Sprintf("An optimization was verified for %d of %s, with a median saving of %s of startup time. Each share is "+
+			"relative to the unchanged server in the same rounds. Picking the best of several optimizations tends to overstate "+
+			"the saving slightly.", len(shares), show.Plural(len(t.Rows), "server"), show.Percent(stat.Median(shares))))
 	}
 	return t
 }

@@ -1,4 +1,4 @@
-// Package why has the sections on the parts of a start, and on remedies.
+// Package why has the report sections for the startup breakdown and for the optimizations that were tried.
 package why
 
 import (
@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/why/label"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/report/chart"
@@ -16,19 +17,19 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// Sections are those of a profile and its remedies.
+// Sections lists the tables for a startup profile and its optimizations.
 var Sections = []section.Section{
-	{ID: "why", Make: startParts, Topic: section.Profile, Rank: 4, Answers: []string{record.ViewWhy}},
-	{ID: "why-kinds", Make: startKinds, Topic: section.Profile, Rank: 13, Answers: []string{record.ViewWhy}},
+	{ID: "why", Make: startupParts, Topic: section.Profile, Rank: 4, Answers: []string{record.ViewWhy}},
+	{ID: "why-kinds", Make: startupKinds, Topic: section.Profile, Rank: 13, Answers: []string{record.ViewWhy}},
 	{ID: "best-remedies", Make: bestRemedies, Topic: section.Why},
 	{ID: "remedies", Make: remedies, Topic: section.Why, Rank: 5, Answers: []string{record.ViewWhy}},
 }
 
-// startParts lists the longest parts of each start, and the rest in one row.
-func startParts(r *section.Run) *table.Table {
+// startupParts lists the longest parts of each target's startup, and sums the rest in one row.
+func startupParts(r *section.Run) *table.Table {
 	explained := r.Having(section.IsExplained)
-	flame := &chart.Flame{Title: "Where the start-up goes, by chain of imports"}
-	t := &table.Table{Title: "Where the start-up goes", Chart: flame, Detail: len(explained) > section.ManyServers, Columns: []table.Column{
+	flame := &chart.Flame{Title: "Startup time by import chain"}
+	t := &table.Table{Title: "Startup time breakdown", Chart: flame, Detail: len(explained) > section.ManyServers, Columns: []table.Column{
 		table.Label("part"),
 		table.Label("target").AsHeadings(),
 		table.Label("kind"),
@@ -46,22 +47,22 @@ func startParts(r *section.Run) *table.Table {
 		for _, p := range shown {
 			time := table.MS(p.MS)
 			time.Bar = p.MS / slices.MaxFunc(shown, byTime).MS
-			t.Add(table.Cell{Text: p.Name, IsRest: p.Kind == ""}, section.TargetCell(explained, target), table.Text(p.Kind), time,
+			name := partCell(p.Name, p.Kind)
+			name.IsRest = p.Kind == ""
+			t.Add(name, section.TargetCell(explained, target), table.Cell{Text: kindName(p.Kind), Plain: p.Kind}, time,
 				section.ShareOf(p.MS, total),
 				table.CountIfAny(p.Files), table.MS(p.FindingMS), table.MS(p.ReadingMS), table.MS(p.CompilingMS), importers(p))
 		}
 		if len(explained) <= section.ManyServers {
-			t.Headlines = append(t.Headlines, startInASentence(target))
+			t.Headlines = append(t.Headlines, startupHeadline(target))
 		}
 		if target.Why.Coarse != "" {
-			t.Note(fmt.Sprintf("The parts of %s are coarse: %s.", target.Name, target.Why.Coarse))
+			t.Note(fmt.Sprintf("The breakdown for %s is limited: %s.", target.Name, label.Coarse(target.Why.Coarse)))
 		}
-		flame.Panels = append(flame.Panels, chart.FlamePanel{Label: target.Name, Frames: target.Why.Flame})
+		flame.Panels = append(flame.Panels, chart.FlamePanel{Label: target.Name, Frames: relabeled(target.Why.Flame)})
 	}
-	if len(explained) == 1 {
-		t.Claim = startInASentence(explained[0])
-	} else if len(explained) > 1 {
-		t.Claim = startInASentence(slices.MaxFunc(explained, section.ByMedian))
+	if len(explained) > 0 {
+		t.Claim = startupClaim(slices.MaxFunc(explained, section.ByMedian))
 	}
 	if note := overheadNote(explained); note != "" {
 		t.Note(note)
@@ -71,13 +72,14 @@ func startParts(r *section.Run) *table.Table {
 
 func byTime(a, b record.StartPart) int { return cmp.Compare(a.MS, b.MS) }
 
-// importers leaves the part itself off the end of its chain, since the row names it, and the scopes off npm's names.
+// importers shows a part's import chain. It omits npm scopes, and the part's own name at the end, which the row already shows.
 func importers(p record.StartPart) table.Cell {
 	return table.Cell{Text: scope().ReplaceAllString(strings.TrimSuffix(p.Via, " > "+p.Name), "> "), Plain: p.Via}
 }
 
 var scope = lazy.Regexp(`> @[^/ ]+/`)
 
+// withRestFolded returns the first top parts, followed by one part that sums the rest.
 func withRestFolded(parts []record.StartPart, top int) []record.StartPart {
 	if len(parts) <= top+1 {
 		return parts
@@ -92,21 +94,47 @@ func withRestFolded(parts []record.StartPart, top int) []record.StartPart {
 	return append(slices.Clone(parts[:top]), rest)
 }
 
-func startInASentence(t *record.Target) string {
-	largest, ms := t.Why.LargestKind()
+// largestKind returns the kind of part that takes the most time, a phrase for it that can start a sentence, and its time.
+// The phrase names the launcher, because a version manager's shim does not appear in the command that the user typed.
+func largestKind(why *record.Why) (kind, phrase string, ms float64) {
+	kind, ms = why.LargestKind()
+	phrase = kindPhrases[kind]
+	if i := slices.IndexFunc(why.Parts, func(p record.StartPart) bool { return p.Kind == kind }); i >= 0 && kind == record.PartLauncher {
+		phrase += " (" + why.Parts[i].Name + ")"
+	}
+	return kind, phrase, ms
+}
+
+// startupClaim returns a chart title that states what takes the largest share of a target's startup.
+func startupClaim(t *record.Target) string {
+	_, phrase, ms := largestKind(t.Why)
+	if ms == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s takes %s of %s's startup (%s of %s).", phrase, show.Percent(ms/t.Startup.MedianMS), t.Name, show.MS(ms),
+		show.MS(t.Startup.MedianMS))
+}
+
+// startupHeadline gives a target's startup time and says what takes the largest share of it.
+func startupHeadline(t *record.Target) string {
+	largest, phrase, ms := largestKind(t.Why)
 	total := t.Startup.MedianMS
-	what := section.KindInASentence[largest]
+	headline := fmt.Sprintf("%s starts in %s.", t.Name, show.MS(total))
+	if ms == 0 {
+		return headline
+	}
 	var beforeRunning float64
 	for _, p := range t.Why.Parts {
 		if p.Kind == record.PartPackage {
 			beforeRunning += p.FindingMS + p.ReadingMS + p.CompilingMS
 		}
 	}
+	details := ""
 	if largest == record.PartPackage && t.Why.Files > 0 {
-		what = fmt.Sprintf("loading %s of packages: %s to find, read and compile them, and %s to run them",
-			show.Plural(t.Why.Files, "file"), show.MS(beforeRunning), show.MS(ms-beforeRunning))
+		details = fmt.Sprintf(": %s to find, read and compile %s, and %s to run the code",
+			show.MS(beforeRunning), show.Plural(t.Why.Files, "file"), show.MS(ms-beforeRunning))
 	}
-	return fmt.Sprintf("%s starts in %s. %s of that is %s.", t.Name, show.MS(total), show.Percent(ms/total), what)
+	return fmt.Sprintf("%s %s takes %s of that time%s.", headline, phrase, show.Percent(ms/total), details)
 }
 
 func overheadNote(explained []*record.Target) string {
@@ -123,22 +151,26 @@ func overheadNote(explained []*record.Target) string {
 	if len(percents) > 1 {
 		overhead += " to " + show.Change(slices.Max(percents))
 	}
-	return "The total is the median of launches without the profiler, and the shares are from launches with it. Its overhead was " +
-		overhead + "."
+	return "The total is the median of launches without the profiler. The shares come from separate, profiled launches " +
+		"(profiler overhead: " + overhead + ")."
 }
 
-// startKinds sets several starts side by side.
-func startKinds(r *section.Run) *table.Table {
+// startupKinds compares the startup of several targets by kind of part.
+func startupKinds(r *section.Run) *table.Table {
 	explained := r.Having(section.IsExplained)
 	if len(explained) < 2 {
 		return nil
 	}
-	stack := &chart.Stack{Title: "Start-up by kind of part", Unit: "ms", Series: record.PartKinds()}
+	stack := &chart.Stack{Title: "Startup time by category", Unit: "ms", Series: record.PartKinds()}
 	t := &table.Table{
-		Title: stack.Title, Chart: stack, Columns: []table.Column{table.Label("target"), table.Figure("start-up", "median_ms")},
+		Title: stack.Title, Chart: stack, Columns: []table.Column{table.Label("target"), table.Figure("startup", "median_ms")},
 	}
 	for _, kind := range stack.Series {
-		t.Columns = append(t.Columns, table.Figure(kind, kind+"_ms"))
+		name := kindName(kind)
+		if kind == record.PartPackage {
+			name = "dependencies"
+		}
+		t.Columns = append(t.Columns, table.Figure(name, kind+"_ms"))
 	}
 	for _, target := range explained {
 		sums, total := target.Why.ByKind(), target.Startup.MedianMS
@@ -154,28 +186,34 @@ func startKinds(r *section.Run) *table.Table {
 		t.Add(cells...)
 		stack.Rows = append(stack.Rows, row)
 	}
-	coarse := section.NamesOf(slices.DeleteFunc(r.InRecordedOrder(explained), func(t *record.Target) bool { return t.Why.Coarse == "" }))
+	var coarse []*record.Target
+	for _, target := range r.InRecordedOrder(explained) {
+		if target.Why.Coarse != "" {
+			coarse = append(coarse, target)
+		}
+	}
 	if len(coarse) > 0 {
-		t.ChartNote = "Packages count as own code for " + strings.Join(coarse, ", ") + ", where they could not be told apart."
+		t.ChartNote = "Dependencies are counted as own code for " + strings.Join(section.NamesOf(coarse), ", ") +
+			", because mcpfine could not time them separately."
 		t.Note(t.ChartNote)
 	}
-	t.Claim = section.LargestPart(stack)
-	if sentence := findingOnStarts(r, explained); sentence != "" {
+	t.Claim = startupClaim(slices.MaxFunc(explained, section.ByMedian))
+	if sentence := startupFinding(r, explained); sentence != "" {
 		t.Findings = []string{sentence}
 	}
 	return t
 }
 
-// findingOnStarts contrasts two starts, unless they would be an arbitrary pair among many.
-func findingOnStarts(r *section.Run, explained []*record.Target) string {
+// startupFinding compares the startup of two targets. With many targets any pair would be arbitrary, so it summarizes them instead.
+func startupFinding(r *section.Run, explained []*record.Target) string {
 	if len(explained) > section.ManyServers && !r.SurveysSDKs() {
-		return startsSpentOnPackages(explained)
+		return dependencyFinding(explained)
 	}
-	return gapInASentence(contrasted(r.InRecordedOrder(explained)))
+	return describeGap(pairToCompare(r.InRecordedOrder(explained)))
 }
 
-// startsSpentOnPackages counts only the starts whose packages could be told apart.
-func startsSpentOnPackages(explained []*record.Target) string {
+// dependencyFinding counts the servers that spend most of their startup loading dependencies. It skips those with a limited breakdown.
+func dependencyFinding(explained []*record.Target) string {
 	var known, mostly int
 	for _, t := range explained {
 		if t.Why.Coarse != "" {
@@ -186,14 +224,18 @@ func startsSpentOnPackages(explained []*record.Target) string {
 			mostly++
 		}
 	}
-	if known == 0 {
+	switch {
+	case known == 0:
 		return ""
+	case mostly == 0:
+		return "No profiled server spends more than half of its startup loading dependencies."
 	}
-	return fmt.Sprintf("Loading packages takes over half of %d of %s.", mostly, show.Plural(known, "start"))
+	return fmt.Sprintf("Loading dependencies takes more than half of the startup time for %d of %s.", mostly,
+		show.Plural(known, "profiled server"))
 }
 
-// contrasted is the first Python server and the first Node one, or else the first two.
-func contrasted(explained []*record.Target) (a, b *record.Target) {
+// pairToCompare returns the first Python server and the first Node server, or else the first two targets.
+func pairToCompare(explained []*record.Target) (a, b *record.Target) {
 	first := func(runtime string) int {
 		return slices.IndexFunc(explained, func(t *record.Target) bool { return t.Why.Runtime == runtime })
 	}
@@ -204,8 +246,8 @@ func contrasted(explained []*record.Target) (a, b *record.Target) {
 	return explained[0], explained[1]
 }
 
-// gapInASentence names every kind of part that makes up a twentieth of the gap, in either direction.
-func gapInASentence(a, b *record.Target) string {
+// describeGap explains why one target starts slower than another. It names each kind of part that differs by at least 5% of the gap.
+func describeGap(a, b *record.Target) string {
 	if a.Part != b.Part || a.IsConnection() != b.IsConnection() {
 		return ""
 	}
@@ -213,7 +255,7 @@ func gapInASentence(a, b *record.Target) string {
 		a, b = b, a
 	}
 	if len(a.Startup.IntervalMS) != 2 || len(b.Startup.IntervalMS) != 2 || a.Startup.IntervalMS[0] <= b.Startup.IntervalMS[1] {
-		return "" // the gap is between the medians, and their intervals do not bear it out
+		return "" // The confidence intervals are missing or overlap, so the gap may be noise.
 	}
 	gap, slow, fast := a.Startup.MedianMS-b.Startup.MedianMS, a.Why.ByKind(), b.Why.ByKind()
 	kinds := record.PartKinds()
@@ -224,32 +266,34 @@ func gapInASentence(a, b *record.Target) string {
 		if math.Abs(difference) < gap/20 {
 			continue
 		}
-		clause := show.Signed(show.MS(difference)) + " in " + section.KindInASentence[kind]
+		clause := strings.ToLower(kindPhrases[kind][:1]) + kindPhrases[kind][1:] + " " + show.Signed(show.MS(difference))
 		if difference > 0 && (kind == record.PartPackage || kind == record.PartRuntime) && b.Why.Coarse == "" {
-			clause += fmt.Sprintf(" (%s, against %s)", longestOf(a.Why, kind), longestOf(b.Why, kind))
+			clause += fmt.Sprintf(" (%s vs. %s)", longestOf(a.Why, kind), longestOf(b.Why, kind))
 		}
 		clauses = append(clauses, clause)
 	}
-	// The gap itself is left to the table of paired differences, whose estimate is not that of two medians.
-	return fmt.Sprintf("%s starts in %s, and %s in %s: %s.", a.Name, show.MS(a.Startup.MedianMS), b.Name, show.MS(b.Startup.MedianMS),
-		strings.Join(clauses, "; "))
+	// The total gap is left to the table of paired differences, whose estimate is not the difference between two medians.
+	return fmt.Sprintf("%s starts in %s and %s in %s. The difference comes from: %s.", a.Name, show.MS(a.Startup.MedianMS),
+		b.Name, show.MS(b.Startup.MedianMS), strings.Join(clauses, "; "))
 }
 
+// longestOf lists the three longest parts of one kind with their times.
 func longestOf(why *record.Why, kind string) string {
 	const most = 3
 	var named []string
 	for _, p := range why.Parts {
 		if p.Kind == kind && len(named) < most {
-			named = append(named, p.Name+" "+show.MS(p.MS))
+			named = append(named, label.Part(p.Name, p.Kind)+" "+show.MS(p.MS))
 		}
 	}
 	return cmp.Or(strings.Join(named, ", "), "none")
 }
 
+// Causes lists the parts of startup that are new or slower in head.
 func Causes(r *section.Run) *table.Table {
-	t := &table.Table{Title: "What takes longer in head", Columns: slices.Concat(
+	t := &table.Table{Title: "Parts of startup that are slower in head", Columns: slices.Concat(
 		[]table.Column{table.Label("part"), table.Label("target").AsHeadings(), table.Label("kind")},
-		section.DifferenceColumns("adds", "", "ms"),
+		section.DifferenceColumns("added time", "", "ms"),
 		[]table.Column{table.Label("imported by")},
 	)}
 	for _, c := range r.Comparisons() {
@@ -258,11 +302,12 @@ func Causes(r *section.Run) *table.Table {
 			continue
 		}
 		for _, cause := range head.Causes[:min(len(head.Causes), r.Top)] {
-			kind, adds := cause.Kind, section.InTime(&cause.TimeDifference).Cells()
+			kind, adds := table.Cell{Text: kindName(cause.Kind), Plain: cause.Kind}, section.InTime(&cause.TimeDifference).Cells()
 			if cause.New {
-				kind += ", newly loaded"
+				kind.Text += ", newly loaded"
+				kind.Plain += ", newly loaded"
 			}
-			t.Add(table.Text(cause.Name), r.ComparisonCell(c), table.Text(kind), adds[0], adds[1],
+			t.Add(partCell(cause.Name, cause.Kind), r.ComparisonCell(c), kind, adds[0], adds[1],
 				importers(record.StartPart{Name: cause.Name, Via: cause.Via}))
 		}
 	}
