@@ -1,4 +1,4 @@
-// Package tokens counts what MCP definitions and results cost a model: bytes in, counts out, no I/O.
+// Package tokens counts the tokens in text, such as MCP definitions and results. It does no I/O.
 package tokens
 
 import (
@@ -12,30 +12,30 @@ import (
 // DefaultEncoding is the vocabulary of OpenAI's current models.
 const DefaultEncoding = "o200k_base"
 
-// Counter counts in one encoding. It is not safe for concurrent use.
+// Counter counts tokens in one encoding. It is not safe for concurrent use.
 type Counter struct {
 	name string
 	encoding
 	merger merger
 	recent [recentPieces]shortPiece
-	// remembered holds the lengths of the tokens of longer pieces.
-	remembered map[string][]uint8
-	plain      *tiktoken.Tiktoken
-	ends       []int32
+	// cache contains the token lengths of pieces that are too long for recent.
+	cache map[string][]uint8
+	plain *tiktoken.Tiktoken
+	ends  []int32
 }
 
-// New returns a counter for o200k_base or cl100k_base. It gives tiktoken-go's answers from
-// tiktoken-go's vocabulary by a faster route.
+// New returns a counter for o200k_base or cl100k_base. It uses the same vocabulary and returns the same counts as tiktoken-go,
+// but is faster.
 func New(name string) (*Counter, error) {
 	encoding, known := encodings[name]
 	if !known {
 		return nil, fmt.Errorf("unknown encoding %q; use o200k_base or cl100k_base", name)
 	}
-	return &Counter{name: name, encoding: encoding, merger: merger{vocabulary: encoding.vocabulary}, remembered: map[string][]uint8{}}, nil
+	return &Counter{name: name, encoding: encoding, merger: merger{vocabulary: encoding.vocabulary}, cache: map[string][]uint8{}}, nil
 }
 
-// NewPlain returns a counter that has tiktoken-go itself do the encoding, to verify a count.
-// It is slow, and quadratic in one unbroken run.
+// NewPlain returns a counter that uses tiktoken-go itself, for verifying a count.
+// It is slow, and takes quadratic time on a long unbroken run of characters.
 func NewPlain(name string) (*Counter, error) {
 	counter, err := New(name)
 	if err != nil {
@@ -46,10 +46,10 @@ func NewPlain(name string) (*Counter, error) {
 	return counter, err
 }
 
-// Encoding is the name of the vocabulary.
+// Encoding returns the name of the vocabulary.
 func (c *Counter) Encoding() string { return c.name }
 
-// Count counts text. Special-token text such as <|endoftext|> is ordinary text.
+// Count returns the number of tokens in text. Special tokens such as <|endoftext|> are treated as ordinary text.
 func (c *Counter) Count(text string) (count int) {
 	if c.plain != nil {
 		return len(c.encode(text))
@@ -73,7 +73,7 @@ func (c *Counter) encode(text string) []int32 {
 	return ends
 }
 
-// valid puts U+FFFD for each byte that is not UTF-8.
+// valid replaces each byte that is not valid UTF-8 with U+FFFD.
 func valid(text string) string {
 	if utf8.ValidString(text) {
 		return text
@@ -81,7 +81,7 @@ func valid(text string) string {
 	return string([]rune(text))
 }
 
-// scan tells of the tokens in order: each bit is the last byte of one, counted from the offset.
+// scan calls found for the tokens in order. Each set bit in tokenEnds marks the last byte of a token, relative to offset.
 func (c *Counter) scan(text string, found func(offset int, tokenEnds uint64)) {
 	for offset := 0; offset < len(text); {
 		rest := text[offset:]

@@ -34,7 +34,7 @@ func TestSharedVectors(t *testing.T) {
 	}
 }
 
-func TestEachTableHoldsItsVocabulary(t *testing.T) {
+func TestEachTableMatchesItsVocabulary(t *testing.T) {
 	for name, encoding := range encodings {
 		ranks, err := loader.NewOfflineLoader().LoadTiktokenBpe(name + ".tiktoken")
 		testenv.Check(t, err)
@@ -71,7 +71,7 @@ func TestFastPathEqualsPlainTiktoken(t *testing.T) {
 	}
 }
 
-func TestAWindowFindsThePiecesThatSplittingDoes(t *testing.T) {
+func TestWindowFindsTheSamePiecesAsSplitting(t *testing.T) {
 	plain := rapid.SampledFrom([]string{"a", "bc", "Z", "QR", "1", "23", " ", "  ", `"`, ":{", "/", "_", "\x00"})
 	fragment := rapid.OneOf(plain, plain, plain, plain, plain, plain, plain, rapid.SampledFrom(testenv.AwkwardFragments))
 	rapid.Check(t, func(t *rapid.T) {
@@ -88,7 +88,7 @@ func TestAWindowFindsThePiecesThatSplittingDoes(t *testing.T) {
 	})
 }
 
-// This one is for the race detector.
+// This test is meant for the race detector.
 func TestPlainCountersCanBeMadeConcurrently(t *testing.T) {
 	if testing.Short() {
 		t.Skip("tiktoken-go is slow to load each vocabulary")
@@ -113,7 +113,7 @@ func TestLongRun(t *testing.T) {
 	}
 }
 
-// BenchmarkFirstPass is for profiling. The targets are in the package targets.
+// BenchmarkFirstPass is for profiling. The performance targets are tested in e2e/targets.
 func BenchmarkFirstPass(b *testing.B) {
 	var texts []string
 	for _, name := range []string{"context7", "notion", "playwright"} {

@@ -7,12 +7,12 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/internal/table"
 )
 
-// merger applies byte-pair encoding: join the neighbours whose union has the lowest rank, leftmost
-// first, until no union is a token. A heap keeps that at n log n however long the piece is.
+// merger applies byte-pair encoding: it joins the adjacent pair with the lowest rank, leftmost first, until no pair forms a token.
+// A heap keeps this at O(n log n) for pieces of any length.
 type merger struct {
 	vocabulary *table.Table
 	parts      []part   // indexed by the byte at which a part starts
-	heap       []uint64 // rank above, start below, so that the least is the next to join
+	heap       []uint64 // rank in the high 32 bits and start in the low 32, so the minimum is the next pair to join
 }
 
 type part struct {
@@ -31,7 +31,7 @@ func (m *merger) merge(piece string) []uint8 {
 		m.parts = append(m.parts, part{previous: i - 1, next: i + 1})
 	}
 	for i := range size {
-		m.offer(piece, i)
+		m.enqueue(piece, i)
 	}
 	for len(m.heap) > 0 {
 		least := m.pop()
@@ -46,9 +46,9 @@ func (m *merger) merge(piece string) []uint8 {
 		if left.next < size {
 			m.parts[left.next].previous = start
 		}
-		m.offer(piece, start)
+		m.enqueue(piece, start)
 		if left.previous >= 0 {
-			m.offer(piece, left.previous)
+			m.enqueue(piece, left.previous)
 		}
 	}
 	var lengths []uint8
@@ -58,7 +58,7 @@ func (m *merger) merge(piece string) []uint8 {
 	return lengths
 }
 
-// mergeShort is merge for a short piece, where a scan is quicker than a heap. It sets a bit for each token's last byte.
+// mergeShort is merge for a short piece, where a linear scan is faster than a heap. It sets a bit for each token's last byte.
 func (m *merger) mergeShort(piece string) uint16 {
 	size := len(piece)
 	if size == 1 || m.vocabulary.Rank(piece) != table.NoRank {
@@ -92,8 +92,8 @@ func (m *merger) mergeShort(piece string) uint16 {
 	}
 }
 
-// offer ranks the part at start joined with the next, and queues the pair if that is a token.
-func (m *merger) offer(piece string, start int32) {
+// enqueue ranks the part at start joined with the next part, and queues the pair if it forms a token.
+func (m *merger) enqueue(piece string, start int32) {
 	left := &m.parts[start]
 	left.rank = table.NoRank
 	if int(left.next) < len(piece) {
@@ -104,7 +104,7 @@ func (m *merger) offer(piece string, start int32) {
 	}
 }
 
-// push and pop stand in for container/heap, which would allocate for every element.
+// push and pop replace container/heap, which would allocate for every element.
 func (m *merger) push(value uint64) {
 	m.heap = append(m.heap, value)
 	i := len(m.heap) - 1

@@ -5,14 +5,14 @@ import (
 	"strings"
 )
 
-// Encoded is a text that was encoded once. Each token belongs to the part that holds its middle byte, so that parts sum
-// exactly to the whole. It is valid until its counter is used again.
+// Encoded is a tokenized text whose parts can be counted. Each token belongs to the part that contains its middle byte, so the parts
+// add up exactly to the whole. It is valid until its counter is used again.
 type Encoded struct{ ends []int32 }
 
-// Encode is for a text whose parts are to be counted.
+// Encode tokenizes text so that its parts can be counted.
 func (c *Counter) Encode(text string) Encoded { return Encoded{c.encode(text)} }
 
-// Count is the number of tokens in the whole text.
+// Count returns the number of tokens in the whole text.
 func (e Encoded) Count() int { return len(e.ends) }
 
 // Between counts the tokens of the part between two byte offsets.
@@ -29,7 +29,7 @@ func (e Encoded) before(offset int) int {
 	})
 }
 
-// CountParts counts texts as the one text that they make in a row.
+// CountParts tokenizes the concatenation of parts and returns the number of tokens in each part.
 func (c *Counter) CountParts(parts []string) []int {
 	whole := c.Encode(strings.Join(parts, ""))
 	counts, offset := make([]int, len(parts)), 0

@@ -5,8 +5,8 @@ import (
 	"unicode/utf8"
 )
 
-// Text is cut into pieces before merging. Each splitter here returns the length of the first piece,
-// and matches what its encoding's regular expression in tiktoken-go matches, in linear time.
+// Text is split into pieces before merging. Each splitter here returns the length of the first piece. It matches the same text as
+// the encoding's regular expression in tiktoken-go, but in linear time.
 
 type class uint8
 
@@ -16,7 +16,7 @@ const (
 	caseless                   // Lm, Lo
 	mark
 	number
-	blank // white space but for CR and LF
+	blank // whitespace other than CR and LF
 	newline
 	other
 
@@ -55,7 +55,7 @@ func classify(r rune) class {
 	return other
 }
 
-// classAt gives the class and the end of the character at i; past the end the class is 0.
+// classAt returns the class and the end offset of the character at i. Past the end of the text, the class is 0.
 func classAt(text string, i int) (class, int) {
 	if i >= len(text) {
 		return 0, i
@@ -92,7 +92,7 @@ func splitO200k(text string) int {
 	head := skip(text, start, wordHead)
 	end := skip(text, head, wordTail)
 	if end == head {
-		// With no lower-case tail, the pattern backs up to the last character that can be a tail.
+		// Without a lowercase tail, the pattern backtracks to the last character that can be a tail.
 		if lastTail := lastOf(text[:head], start, wordTail); lastTail > start {
 			end = lastTail
 		} else if first == mark {
@@ -105,7 +105,7 @@ func splitO200k(text string) int {
 	return splitNonWord(text, true)
 }
 
-// lastOf is the end of the last character of the classes at or after start, or start if there is none.
+// lastOf returns the end of the last character at or after start that is in classes, or start if there is none.
 func lastOf(text string, start int, classes class) int {
 	last := start
 	for i := start; i < len(text); {
@@ -132,7 +132,7 @@ func splitCl100k(text string) int {
 	return splitNonWord(text, false)
 }
 
-// contraction is the length of a leading 's, 't, 'm, 'd, 're, 've or 'll in either case.
+// contraction returns the length of a leading 's, 't, 'm, 'd, 're, 've or 'll, ignoring case.
 func contraction(text string) int {
 	if len(text) < 2 || text[0] != '\'' {
 		return 0
@@ -153,7 +153,7 @@ func contraction(text string) int {
 	return 0
 }
 
-// splitNonWord takes up to three digits, a run of symbols, or white space.
+// splitNonWord returns the length of a leading run of up to three digits, of symbols, or of whitespace.
 func splitNonWord(text string, slashFollowsSymbols bool) int {
 	if first, end := classAt(text, 0); first == number {
 		for range 2 {
@@ -177,7 +177,7 @@ func splitNonWord(text string, slashFollowsSymbols bool) int {
 	if afterNewline := lastOf(text[:end], 0, newline); afterNewline > 0 {
 		return afterNewline
 	}
-	// The last blank before more text is left to lead that text.
+	// If more text follows, the last blank belongs to the next piece.
 	if _, size := utf8.DecodeLastRuneInString(text[:end]); end < len(text) && end > size {
 		return end - size
 	}

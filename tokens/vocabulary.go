@@ -12,7 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/internal/table"
 )
 
-// The vocabularies are OpenAI's, from tiktoken, under the MIT licence. A test holds each table to its source.
+// The vocabularies are OpenAI's, from tiktoken, under the MIT license. A test checks each table against its source.
 //
 //go:generate go run ./internal/table/generate o200k_base cl100k_base
 var (
@@ -23,7 +23,7 @@ var (
 )
 
 type encoding struct {
-	// split finds one piece. pieceEnds, if set, finds several more quickly where it can.
+	// split finds one piece. pieceEnds, if set, is a fast path that finds several pieces at once.
 	split      func(text string) int
 	pieceEnds  func(text string) uint64
 	vocabulary *table.Table
@@ -34,13 +34,13 @@ var encodings = map[string]encoding{
 	"cl100k_base": {splitCl100k, nil, table.Open(cl100kTable)},
 }
 
-// tableLoader gives tiktoken-go a vocabulary, which it would otherwise download.
+// tableLoader provides the embedded vocabularies to tiktoken-go, which would otherwise download them.
 type tableLoader struct{}
 
 func (tableLoader) LoadTiktokenBpe(address string) (map[string]int, error) {
 	encoding, known := encodings[strings.TrimSuffix(path.Base(address), ".tiktoken")]
 	if !known {
-		return nil, fmt.Errorf("mcpfine has no vocabulary %s", path.Base(address))
+		return nil, fmt.Errorf("mcpfine does not include the vocabulary %s", path.Base(address))
 	}
 	ranks := make(map[string]int, encoding.vocabulary.Len())
 	for rank := range encoding.vocabulary.Len() {
@@ -49,5 +49,5 @@ func (tableLoader) LoadTiktokenBpe(address string) (map[string]int, error) {
 	return ranks, nil
 }
 
-// The loader is a global of tiktoken-go's that no lock guards, so it is set once.
+// useOwnTables sets the loader only once, because it is a global in tiktoken-go that no lock guards.
 var useOwnTables = sync.OnceFunc(func() { tiktoken.SetBpeLoader(tableLoader{}) })

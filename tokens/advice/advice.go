@@ -1,10 +1,9 @@
-// Package advice words what was found in a catalogue or a result as a step to take, in the terms of the server's SDK.
+// Package advice turns the savings found in a tool list or a result into instructions and code for the server's SDK.
 package advice
 
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -12,15 +11,15 @@ import (
 	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
-// The SDKs for which advice has its own wording.
+// The SDKs that have their own advice.
 const (
 	PythonSDK     = "python"
 	TypeScriptSDK = "typescript"
 	GoSDK         = "go"
 )
 
-// SDKOf names an SDK only by a mark that no other leaves on a definition. A draft-07 schema or the
-// order of keys is none, since many servers have those.
+// SDKOf identifies the SDK that generated a tool definition, or returns "". It relies only on traits that are unique to one SDK.
+// A draft-07 schema or the order of keys is not enough, because many servers share those.
 func SDKOf(tool *jsontree.Node) string {
 	switch schema := tool.Get("inputSchema"); {
 	case schema.Get("title").Str() == tool.Get("name").Str()+"Arguments":
@@ -31,8 +30,8 @@ func SDKOf(tool *jsontree.Node) string {
 	return ""
 }
 
-// OnCatalogue words a catalogue's advice, and gives its snippets, for the SDK that its server is known to use.
-func OnCatalogue(sdk string, tools *record.Tools) {
+// ForToolList records the server's SDK and sets the advice and the snippet of each saving for that SDK.
+func ForToolList(sdk string, tools *record.Tools) {
 	tools.SDK = sdk
 	for i, saving := range tools.Savings {
 		tools.Savings[i].Advice = advise(saving, sdk)
@@ -40,87 +39,100 @@ func OnCatalogue(sdk string, tools *record.Tools) {
 	}
 }
 
-// OnResult gives the snippets for one result.
-func OnResult(sdk string, payload *record.Payload) {
+// ForResult sets the snippet of each saving in a result.
+func ForResult(sdk string, payload *record.Payload) {
 	for i, saving := range payload.Savings {
 		payload.Savings[i].Snippet = resultSnippets[saving.Cause][sdk]
 	}
 }
 
-// wordings say what to change, by cause and SDK. The empty SDK is for any other.
-var wordings = map[string]map[string]string{
-	record.UnreachableDefs: {"": "Attach to each tool only the definitions that its $ref values reach."},
+// instructions contains the advice for each cause, by SDK. The empty SDK is the fallback. Reports quote an entry without its cause,
+// so each entry must be a complete instruction.
+var instructions = map[string]map[string]string{
+	record.UnreachableDefs: {"": "Remove the $defs entries that no $ref in the same schema points to."},
 	record.Dialect: {
-		"":            "These schemas mean the same without it, but some hosts pick their validator by it. Try yours first.",
-		TypeScriptSDK: "A conversion from zod adds it, if you use one. Some hosts pick their validator by it, so try yours first.",
+		"":            "Remove $schema from the tool schemas, which mean the same without it. " + dialectCaveat,
+		TypeScriptSDK: "Remove $schema from the tool schemas (converting from zod adds it). " + dialectCaveat,
 	},
 	record.Defaults: {
-		"":            "Leave out the keys that have their default value.",
-		TypeScriptSDK: "registerTool adds execution, which says only what the spec assumes.",
+		"":            "Remove the keys that are set to their default value from the tool definitions.",
+		TypeScriptSDK: `Remove the "execution" key that registerTool adds to each tool. It only repeats the default.`,
 	},
 	record.DefaultHints: {
-		"":    "The spec gives them these values anyway, but hosts decide when to ask the user from the hints that are present.",
-		GoSDK: "ToolAnnotations always writes readOnlyHint and idempotentHint. Hosts decide when to ask the user from such hints.",
+		"":    "Remove the annotation hints that are set to their default value. " + hintsCaveat,
+		GoSDK: "Remove readOnlyHint and idempotentHint where they are false (ToolAnnotations always writes them). " + hintsCaveat,
 	},
 	record.Titles: {
-		"":        "Leave out a title that only spells the name.",
-		PythonSDK: "Pydantic derives them from the names.",
+		"":        `Remove each "title" that only repeats the name of its tool or property.`,
+		PythonSDK: `Remove the "title" keys that Pydantic generates from the names in each schema.`,
 	},
 	record.OutputSchemas: {
-		"":            "Leave it out unless a client validates structuredContent.",
-		PythonSDK:     "It is derived from the return type; pass structured_output=False to tool().",
-		TypeScriptSDK: "Leave outputSchema out of registerTool unless a client validates the result.",
-		GoSDK:         "It is derived from the handler's output type; make that type any.",
+		"":            "Remove outputSchema from the tools" + unlessValidated,
+		PythonSDK:     "Pass structured_output=False to tool() to remove the outputSchema derived from the return type" + unlessValidated,
+		TypeScriptSDK: "Remove outputSchema from your registerTool calls" + unlessValidated,
+		GoSDK:         `Change each handler's output type to "any" to remove its outputSchema` + unlessValidated,
 	},
-	record.RepeatedDescriptions: {"": "Say it once, in the server's instructions, or shorten it."},
+	record.RepeatedDescriptions: {"": "Shorten the descriptions that appear more than once, or move them to the server's instructions."},
 	record.NullableAnyOf: {
-		"": "An argument that may be left out need not also allow null. Some models are shown no type for an anyOf.",
+		"": `Replace "anyOf": [type, null] with the plain type in optional arguments. Some models are shown no type for an anyOf.`,
 	},
-	record.DeprecatedTools: {"": "Stop listing it. It can still answer those who call it by name."},
-	record.LargeEnums:      {"": "Take a plain string, and name the valid values in the error."},
-	record.Indentation: {
-		"": "Write compact JSON.",
+	record.DeprecatedTools: {"": "Remove deprecated tools from tools/list. The server can still handle calls to them by name."},
+	record.LargeEnums: {
+		"": "Replace enums of 30 or more values with a plain string, and list the valid values in the error message.",
 	},
+	record.Indentation: {"": "Return compact JSON, without indentation."},
 	record.Escapes: {
-		"": "Write the characters themselves: ensure_ascii=False in Python, SetEscapeHTML(false) in Go.",
+		"": `Return characters without \u escapes: use ensure_ascii=False in Python, or SetEscapeHTML(false) in Go.`,
 	},
-	record.EncodedFile:    {"": "Send it as an image, audio or resource block. As text, a model cannot see it, and pays for each letter."},
-	record.EmptyValues:    {"": "Leave out the members that are null or empty."},
-	record.RepeatedValues: {"": "Give it once, beside the rows, or leave it out."},
-	record.RepeatedKeys:   {"": "Write the rows as a table or as CSV, with the keys once."},
+	record.EncodedFile: {
+		"": "Return the file as an image, audio or resource block. A model cannot read base64 text, which still costs tokens.",
+	},
+	record.EmptyValues:    {"": "Omit null and empty fields from the result."},
+	record.RepeatedValues: {"": "Move the values that are the same in every row out of the rows, or omit them."},
+	record.RepeatedKeys:   {"": "Return the rows as a table or as CSV, so that each key appears only once."},
 	record.Duplicate: {
-		"": "The result is sent twice. The spec advises that, for older clients; unless yours need both, send the text alone.",
+		"": "Return only the text, without the same data in structuredContent, unless your clients need both. " +
+			"The spec recommends sending both, to support older clients.",
 	},
 }
 
-// blamedPaths has, for the advice that blames an SDK, the only paths that the SDK writes by itself.
-var blamedPaths = map[string]func() *regexp.Regexp{
+const (
+	dialectCaveat   = "Test with your hosts first, because some use it to choose a validator."
+	hintsCaveat     = "Test with your hosts first, because they use the hints that are present to decide when to ask the user."
+	unlessValidated = ", unless a client validates structuredContent."
+)
+
+// sdkPaths matches, for each cause whose advice names an SDK as the source, the paths that the SDK generates by itself.
+var sdkPaths = map[string]func() *regexp.Regexp{
 	record.Defaults:     lazy.Regexp(`^execution`),
 	record.DefaultHints: lazy.Regexp(`^annotations($|\.(readOnlyHint|idempotentHint)$)`),
 	record.Titles:       lazy.Regexp(`^(in|out)putSchema\.`),
 }
 
-// General is the advice against a cause for a server of any SDK.
-func General(cause string) string { return wordings[cause][""] }
+// General returns the advice for a cause that applies to any SDK.
+func General(cause string) string { return instructions[cause][""] }
 
-// advise blames an SDK only for what was found.
+// advise returns the advice for a saving. It names the SDK as the source only if the SDK generates some of the paths that were found.
 func advise(saving record.Saving, sdk string) string {
-	general, ofSDK := General(saving.Cause), wordings[saving.Cause][sdk]
-	blamed := blamedPaths[saving.Cause]
-	if blamed == nil || ofSDK == "" || sdk == "" {
+	general, ofSDK := General(saving.Cause), instructions[saving.Cause][sdk]
+	sdkPath := sdkPaths[saving.Cause]
+	if sdkPath == nil || ofSDK == "" || sdk == "" {
 		return cmp.Or(ofSDK, general)
 	}
-	var paths []string
+	generated, handwritten := 0, 0
 	for _, place := range saving.Places {
-		paths = append(paths, place.Paths...)
+		for _, path := range place.Paths {
+			if sdkPath().MatchString(path) {
+				generated++
+			} else {
+				handwritten++
+			}
+		}
 	}
-	switch others := slices.DeleteFunc(slices.Clone(paths), blamed().MatchString); len(others) {
-	case len(paths):
+	if generated == 0 {
 		return general
-	case 0:
-		return ofSDK
 	}
-	if saving.Safe {
+	if handwritten > 0 && saving.Safe {
 		return ofSDK + " " + general
 	}
 	return ofSDK

@@ -8,10 +8,15 @@ import (
 	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
-// WorthAnEdit picks the safe savings that reach the model.
-func WorthAnEdit(savings []record.Saving) []record.Saving {
-	return slices.DeleteFunc(slices.Clone(savings),
-		func(s record.Saving) bool { return !s.Safe || s.ModelTokens != nil && *s.ModelTokens <= 0 })
+// WorthAnEdit returns the safe savings that reduce the tokens sent to the model. It includes savings from old records, which lack
+// that count.
+func WorthAnEdit(savings []record.Saving) (worthwhile []record.Saving) {
+	for _, s := range savings {
+		if s.Safe && (s.ModelTokens == nil || *s.ModelTokens > 0) {
+			worthwhile = append(worthwhile, s)
+		}
+	}
+	return worthwhile
 }
 
 var (
@@ -20,10 +25,10 @@ var (
 	withoutTypes = strings.NewReplacer("<T>(Server: T): T", "(Server)", " as any", "", ": any[]", "", ": any", "")
 )
 
-// InJavaScript is a TypeScript snippet without its types.
+// InJavaScript returns a TypeScript snippet with its type annotations removed.
 func InJavaScript(snippet string) string { return withoutTypes.Replace(snippet) }
 
-// PythonServerClass is the class of which some Python code makes its server, if it does. It differs between the SDK's versions.
+// PythonServerClass returns the class that the code uses to create its server, or "". The class depends on the SDK version.
 func PythonServerClass(code string) string {
 	if match := makesPythonServer().FindStringSubmatch(code); match != nil {
 		return match[1]
@@ -31,7 +36,7 @@ func PythonServerClass(code string) string {
 	return ""
 }
 
-// definitionsFor is a snippet without its first line, which says how to use it, and with the line endings of the file that it goes into.
+// definitionsFor prepares a snippet for insertion into code. It drops the usage comment on the first line and matches the line endings.
 func definitionsFor(code, snippet string) string {
 	_, snippet, _ = strings.Cut(snippet+"\n", "\n")
 	return withLineEndingsOf(code, snippet)
@@ -44,23 +49,24 @@ func withLineEndingsOf(code, lines string) string {
 	return lines
 }
 
-// EditNode returns a file's code with the savings made. Each span is where the name of the SDK's server class follows a "new".
+// EditNode returns the code with the savings applied. Each span in classes is the name of the SDK's server class in a "new" expression.
 func EditNode(code string, isTypeScript bool, classes [][2]int, savings []record.Saving) string {
 	snippet := Snippet(TypeScriptSDK, "", savings...)
 	if !isTypeScript {
 		snippet = InJavaScript(snippet)
 	}
 	for _, span := range slices.Backward(classes) {
-		code = code[:span[0]] + "(leanTools(" + code[span[0]:span[1]] + "))" + code[span[1]:]
+		code = code[:span[0]] + "(slimTools(" + code[span[0]:span[1]] + "))" + code[span[1]:]
 	}
 	return code + withLineEndingsOf(code, "\n") + definitionsFor(code, snippet)
 }
 
-// PythonSite is where a file creates its server, as byte offsets: of the top-level statement, and of the class's name in the call.
+// PythonSite locates the code that creates a server, in byte offsets. Statement is the start of the enclosing top-level statement.
+// Start and End delimit the class name in the call.
 type PythonSite struct{ Statement, Start, End int }
 
-// EditPython returns a file's code with the savings made.
+// EditPython returns the code with the savings applied.
 func EditPython(code string, at PythonSite, savings []record.Saving) string {
 	class := definitionsFor(code, Snippet(PythonSDK, code[at.Start:at.End], savings...)+"\n\n")
-	return code[:at.Statement] + class + code[at.Statement:at.Start] + "LeanServer" + code[at.End:]
+	return code[:at.Statement] + class + code[at.Statement:at.Start] + "SlimServer" + code[at.End:]
 }

@@ -10,7 +10,7 @@ import (
 
 var titles = []record.Saving{{Cause: record.Titles, Safe: true, ModelTokens: new(9)}}
 
-func TestOnlyWhatIsSafeAndReachesTheModelIsWorthAnEdit(t *testing.T) {
+func TestWorthAnEditKeepsSafeSavingsThatReachTheModel(t *testing.T) {
 	others := []record.Saving{{Cause: record.Defaults, Safe: true, ModelTokens: new(0)}, {Cause: record.Dialect, ModelTokens: new(9)}}
 	testenv.Equal(t, WorthAnEdit(append(others, titles...)), titles)
 }
@@ -19,10 +19,10 @@ func TestAnEditKeepsTheFilesLanguageAndLineEndings(t *testing.T) {
 	const node, python = "s = new McpServer({});", "import x\r\n@cache\r\ndef make():\r\n    return FastMCP()\r\n"
 	class, name := [][2]int{{8, 17}}, strings.Index(python, "FastMCP")
 	for _, c := range []struct{ edited, has, lacks string }{
-		{EditNode(node, true, class, titles), "new (leanTools(McpServer))({})", "Make your server"},
-		{EditNode(node, false, class, titles), "function leanTools(Server) {", ": any"},
+		{EditNode(node, true, class, titles), "new (slimTools(McpServer))({})", "Create your server"},
+		{EditNode(node, false, class, titles), "function slimTools(Server) {", ": any"},
 		{EditPython(python, PythonSite{10, name, name + 7}, titles), "kept\r\n\r\n\r\n@cache\r\ndef", "return FastMCP("},
-		{EditPython("app = MCPServer()\n", PythonSite{0, 6, 15}, titles), "class LeanServer(MCPServer):", "FastMCP"},
+		{EditPython("app = MCPServer()\n", PythonSite{0, 6, 15}, titles), "class SlimServer(MCPServer):", "FastMCP"},
 	} {
 		if !strings.Contains(c.edited, c.has) || strings.Contains(c.edited, c.lacks) {
 			t.Errorf("want %q and no %q in:\n%s", c.has, c.lacks, c.edited)

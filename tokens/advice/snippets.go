@@ -9,14 +9,14 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// A snippet edits each tool as it is listed, through the SDK's public API alone.
-// A test applies each to an incident server and counts again.
+// A snippet edits each tool as the server lists it, using only the SDK's public API.
+// An end-to-end test applies each snippet to a server and counts the tokens again.
 
-// language is how one SDK's snippets are put together.
+// language contains the parts from which one SDK's snippets are assembled.
 type language struct {
-	// frame has a line EDITS where the edits go, and its first line says how to use it. comment starts a remark.
+	// frame is the template. The edits replace EDITS, and its first line is a usage comment. comment is the line comment marker.
 	frame, comment string
-	// helpers go where the frame has HELPERS, each if the edits mention its name.
+	// helpers are pairs of a name and its code. The code replaces HELPERS in the frame if an edit uses the name.
 	helpers [][2]string
 	edits   map[string]string
 }
@@ -24,7 +24,7 @@ type language struct {
 var languages = map[string]language{
 	TypeScriptSDK: {
 		comment: "//",
-		helpers: [][2]string{{"nestedSchemas(", `// Lists a schema and the schemas in it. Defaults and examples are data, not schemas.
+		helpers: [][2]string{{"nestedSchemas(", `// Lists a schema and its subschemas. Skips defaults and examples, which are data.
 function nestedSchemas(s: any): any[] {
   if (Array.isArray(s)) return s.flatMap(nestedSchemas);
   if (!s || typeof s !== "object") return [];
@@ -33,9 +33,9 @@ function nestedSchemas(s: any): any[] {
   return [s, ...nestedSchemas([direct, named])];
 }
 `}},
-		frame: `// Make your server with: new (leanTools(McpServer))(...)
-HELPERS// Leaves out of each listed tool what tells the model nothing.
-function leanTools<T>(Server: T): T {
+		frame: `// Create your server with: new (slimTools(McpServer))(...)
+HELPERS// Wraps a server class to remove unnecessary tokens from its tools/list responses.
+function slimTools<T>(Server: T): T {
   const slim = (listed: any) => {
     const seen = new Set();
     return JSON.parse(JSON.stringify(listed)).filter((tool: any) => {
@@ -44,8 +44,8 @@ function leanTools<T>(Server: T): T {
     });
   };
   return new Proxy(Server as any, {
-    construct(made: any, args: any) {
-      const server = new made(...args), protocol = server.server ?? server, connect = protocol.connect.bind(protocol);
+    construct(target: any, args: any) {
+      const server = new target(...args), protocol = server.server ?? server, connect = protocol.connect.bind(protocol);
       protocol.connect = (transport: any) => {
         const send = transport.send.bind(transport);
         transport.send = (message: any, options: any) => {
@@ -102,7 +102,7 @@ for (const [key, p] of Object.entries(s.properties ?? {}) as any) {
 	PythonSDK: {
 		comment: "#",
 		helpers: [][2]string{{"nested_schemas(", `def nested_schemas(s: Any) -> list[Any]:
-    """Lists a schema and the schemas in it. Defaults and examples are data, not schemas."""
+    """Lists a schema and its subschemas. Skips defaults and examples, which are data."""
     if isinstance(s, list):
         return [each for item in s for each in nested_schemas(item)]
     if not isinstance(s, dict):
@@ -113,12 +113,12 @@ for (const [key, p] of Object.entries(s.properties ?? {}) as any) {
 
 
 `}},
-		frame: `# Make your server of this class.
+		frame: `# Create your server from this class.
 from typing import Any
 
 
-HELPERSclass LeanServer(SERVER):
-    """Leaves out of each listed tool what tells the model nothing."""
+HELPERSclass SlimServer(SERVER):
+    """Removes unnecessary tokens from tools/list responses."""
 
     async def list_tools(self) -> list[Any]:
         kept = []
@@ -166,7 +166,7 @@ tool["annotations"] = {k: v for k, v in tool.get("annotations", {}).items() if h
         seen.add(s.pop("description") if s["description"] in seen else s["description"])`,
 		},
 	},
-	// The go-sdk derives none of the other causes, which can then only be in a schema that the author wrote out.
+	// The Go SDK generates none of the other causes, so they can only occur in a schema that was written by hand.
 	GoSDK: {
 		comment: "//",
 		frame: `server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
@@ -191,14 +191,14 @@ tool["annotations"] = {k: v for k, v in tool.get("annotations", {}).items() if h
 	},
 }
 
-// resultSnippets go into the handler that returns a value.
+// resultSnippets contains code for a tool handler's return value, by cause and SDK.
 var resultSnippets = map[string]map[string]string{
 	record.Indentation: {TypeScriptSDK: compactInTypeScript, PythonSDK: compactInPython, GoSDK: compactInGo},
 	record.Escapes:     {TypeScriptSDK: compactInTypeScript, PythonSDK: compactInPython, GoSDK: compactInGo},
 	record.Duplicate: {
-		TypeScriptSDK: "return { content }; // no structuredContent, and no outputSchema in registerTool",
+		TypeScriptSDK: "return { content }; // omit structuredContent, and remove outputSchema from registerTool",
 		PythonSDK:     "@server.tool(structured_output=False)",
-		GoSDK:         "// with any as the handler's output type\n" + compactInGo,
+		GoSDK:         "// Declare the handler's output type as any.\n" + compactInGo,
 	},
 }
 
@@ -212,8 +212,8 @@ err := encoder.Encode(value)
 return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: strings.TrimSpace(text.String())}}}, nil, err`
 )
 
-// Snippet is code for an SDK that makes some of a catalogue's savings. It is empty if there is none for any of them.
-// serverClass is that of a Python server, if it is known.
+// Snippet returns code that applies the savings to a tool list in the given SDK, or "" if the SDK has code for none of them.
+// serverClass is the class of a Python server, if known.
 func Snippet(sdk, serverClass string, savings ...record.Saving) string {
 	l := languages[sdk]
 	var edits []string
@@ -244,7 +244,7 @@ func Snippet(sdk, serverClass string, savings ...record.Saving) string {
 
 var withoutSeen = strings.NewReplacer("    const seen = new Set();\n", "", "        seen: set[str] = set()\n", "")
 
-// quotedTools are string literals in all three languages.
+// quotedTools returns the names of a saving's tools as string literals that are valid in all three languages.
 func quotedTools(saving record.Saving) string {
 	var names []string
 	for _, place := range saving.Places {

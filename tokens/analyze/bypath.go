@@ -15,7 +15,7 @@ import (
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
-// The rows of a result that are no path.
+// Labels for the tokens of a result that belong to no JSON path. Records store them.
 const (
 	outsideJSON = "(text)"
 	wholeValue  = "(the whole)"
@@ -24,11 +24,11 @@ const (
 
 const (
 	mostPaths = 50
-	// Below deepestPath, members count with their parent.
+	// Members nested deeper than deepestPath are counted with their parent.
 	deepestPath = 12
 )
 
-// byPath splits a result's tokens by JSON path, with the items of each array folded into one. It is nil without JSON.
+// byPath breaks down a result's tokens by JSON path, merging the items of each array into one path. It returns nil if there is no JSON.
 func byPath(c *tokens.Counter, parts []part) (paths []record.PathTokens) {
 	tally := map[string]int{}
 	for _, p := range parts {
@@ -54,8 +54,8 @@ func byPath(c *tokens.Counter, parts []part) (paths []record.PathTokens) {
 	return record.FoldPaths(paths, mostPaths)
 }
 
-// tallyPaths gives every byte of a JSON value to one path. White space and opening brackets go with what follows them, and
-// closing ones with what they follow.
+// tallyPaths assigns every byte of a JSON value to one path. Whitespace and opening brackets belong to the value after them, and
+// closing brackets to the value before them.
 func tallyPaths(value, root string, add func(path string, from, to int)) {
 	var open []string // the paths of the objects and arrays that are open
 	decoder := jsontext.NewDecoder(strings.NewReader(value), jsontree.Lenient...)
@@ -86,8 +86,8 @@ func tallyPaths(value, root string, add func(path string, from, to int)) {
 	}
 }
 
-// fieldName has few digits, which an id or a token has many of.
-// fieldName leaves the lengths to isFieldName, since a counted class of all letters takes milliseconds to compile.
+// fieldName matches keys with at most one short run of digits, which rules out most IDs and tokens. isFieldName checks the lengths,
+// because a counted repetition of \pL takes milliseconds to compile.
 var fieldName = lazy.Regexp(`^([\pL_$@][\pL_$@ :-]*)(?:\d{1,3}([\pL_ -]*))?$`)
 
 func isFieldName(key string) bool {
@@ -96,7 +96,8 @@ func isFieldName(key string) bool {
 	return parts != nil && utf8.RuneCountInString(parts[1]) <= longestStem && utf8.RuneCountInString(parts[2]) <= longestEnding
 }
 
-// member folds the keys that are data, such as ids and addresses, into a star. They would each get a row, and may be private.
+// member returns the path of a key under parent. Keys that are data, such as IDs and addresses, become "*", because each would get
+// its own row and they may be private.
 func member(parent, key string) string {
 	if !isFieldName(key) {
 		key = "*"

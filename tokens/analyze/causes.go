@@ -8,7 +8,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// cut is a member to remove, with any that take its place. One without a path is part of another change.
+// cut is a member to remove, and any members that replace it. A cut without a path is part of another cut and is not reported.
 type cut struct {
 	parent, member *node
 	path           string
@@ -19,14 +19,14 @@ func cutAt(parent *node, path, key string) cut {
 	return cut{parent: parent, member: parent.Get(key), path: strings.TrimPrefix(path+"."+key, ".")}
 }
 
-// cause finds what can go from a tool for one reason.
+// cause finds the members that can be removed from a tool for one reason.
 type cause struct {
 	name string
 	find func(tool *node, documents []*document) []cut
 }
 
-// safeCauses change nothing that a validator or a host acts on. They apply in this order, each to what
-// the last one left, so that their savings sum.
+// safeCauses change nothing that a validator or a host acts on. They are applied in this order, each to the output of the previous
+// one, so that their savings add up.
 var safeCauses = []cause{
 	{record.UnreachableDefs, unreachableDefinitions},
 	{record.Defaults, defaultValues},
@@ -40,7 +40,7 @@ func unreachableDefinitions(_ *node, documents []*document) (cuts []cut) {
 		}
 		isPinned := func(n *node) bool { return d.pinned[n] }
 		for _, container := range d.Children {
-			// A reference that ends at the container itself keeps all of it.
+			// A reference to the container itself keeps all of its definitions.
 			wholeIsUsed := isPinned(container) && !slices.ContainsFunc(container.Children, isPinned)
 			if !isDefinitions(container) || wholeIsUsed {
 				continue
@@ -60,7 +60,7 @@ func unreachableDefinitions(_ *node, documents []*document) (cuts []cut) {
 	return cuts
 }
 
-// Without $schema the dialect is 2020-12. These keywords mean something else, or nothing, in an earlier one.
+// changedSince lists, for each earlier dialect, the keywords whose meaning differs in 2020-12, which is the default without $schema.
 var changedSince = map[string][]string{
 	"draft/2019-09": {"additionalItems", "prefixItems", "dependencies", "unevaluatedItems", "$recursiveAnchor"},
 	"draft-07": {
@@ -69,8 +69,9 @@ var changedSince = map[string][]string{
 	},
 }
 
-// needlessDialect is no safe cause: hosts pick their validator by $schema.
-func needlessDialect(_ *node, documents []*document) (cuts []cut) {
+// unnecessaryDialect finds $schema keywords that do not affect the schema's meaning. Removing them is optional rather than safe,
+// because hosts use $schema to choose a validator.
+func unnecessaryDialect(_ *node, documents []*document) (cuts []cut) {
 	for _, d := range documents {
 		_, dialect, _ := strings.Cut(strings.TrimSuffix(d.Get("$schema").Str(), "#"), "://json-schema.org/")
 		dialect = strings.TrimSuffix(dialect, "/schema")
@@ -83,7 +84,8 @@ func needlessDialect(_ *node, documents []*document) (cuts []cut) {
 	return cuts
 }
 
-// A list under items was a tuple, and draft 7 ignores the keywords beside a $ref.
+// dependsOnDialect reports whether a schema has a form that changed meaning: an array under items used to be a tuple, and draft 7
+// ignores the keywords next to a $ref.
 func dependsOnDialect(s site) bool {
 	if s.Get("items").Is('[') {
 		return true
@@ -109,7 +111,7 @@ func hasValue(member *node, value string) bool {
 	return len(member.Children) == 0 && value != "" && string(member.Compact()) == value
 }
 
-// defaultsIn cuts the members of one of a tool's sections that have their default value.
+// defaultsIn returns cuts for the members of tool[key] that are set to their default value.
 func defaultsIn(tool *node, key string, defaults map[string]string) []cut {
 	section := tool.Get(key)
 	if !section.Is('{') {
@@ -118,7 +120,8 @@ func defaultsIn(tool *node, key string, defaults map[string]string) []cut {
 	return cutMembers(tool, section, func(member *node) bool { return hasValue(member, defaults[member.Key]) })
 }
 
-// defaultHints is no safe cause: hosts decide when to ask the user from the hints that are present.
+// defaultHints finds annotation hints that are set to their default. Removing them is optional rather than safe, because hosts use
+// the hints that are present to decide when to ask the user.
 func defaultHints(tool *node, _ []*document) []cut {
 	return defaultsIn(tool, "annotations", hintDefaults)
 }
@@ -126,12 +129,12 @@ func defaultHints(tool *node, _ []*document) []cut {
 func defaultValues(tool *node, documents []*document) []cut {
 	cuts := defaultsIn(tool, "execution", executionDefaults)
 	for _, d := range documents {
-		// Beside unevaluatedProperties, even a true additionalProperties has an effect.
+		// With unevaluatedProperties, even "additionalProperties": true has an effect.
 		openByDefault := !d.opaque && !d.uses("unevaluatedProperties")
 		for _, s := range d.sites {
 			for _, keyword := range s.Children {
-				saysOpen := keyword.Key == "additionalProperties" && keyword.Is('t')
-				isDefault := hasValue(keyword, keywordDefaults[keyword.Key]) || openByDefault && saysOpen
+				allowsAny := keyword.Key == "additionalProperties" && keyword.Is('t')
+				isDefault := hasValue(keyword, keywordDefaults[keyword.Key]) || openByDefault && allowsAny
 				if isDefault && !d.pinned[keyword] {
 					cuts = append(cuts, cut{parent: s.Node, member: keyword, path: s.Path + "." + keyword.Key})
 				}
@@ -141,10 +144,10 @@ func defaultValues(tool *node, documents []*document) []cut {
 	return cuts
 }
 
-// cutMembers cuts from a section of a tool, and cuts the section if that would leave it empty.
-func cutMembers(tool, section *node, goes func(member *node) bool) (cuts []cut) {
+// cutMembers returns cuts for the matching members of a section, or one cut for the whole section if all of them match.
+func cutMembers(tool, section *node, matches func(member *node) bool) (cuts []cut) {
 	for _, member := range section.Children {
-		if goes(member) {
+		if matches(member) {
 			cuts = append(cuts, cut{parent: section, member: member, path: section.Key + "." + member.Key})
 		}
 	}
@@ -154,16 +157,16 @@ func cutMembers(tool, section *node, goes func(member *node) bool) (cuts []cut) 
 	return cuts
 }
 
-// repeats reports whether a title is one of the names but for case and separators.
+// repeats reports whether a title equals one of the names, ignoring case and separators.
 func repeats(title *node, names ...string) bool {
 	if !title.Is('"') {
 		return false
 	}
-	return slices.ContainsFunc(names, func(name string) bool { return name != "" && bare(name) == bare(title.Text) })
+	return slices.ContainsFunc(names, func(name string) bool { return name != "" && normalize(name) == normalize(title.Text) })
 }
 
-// bare is a text in lower case and without separators.
-func bare(text string) string {
+// normalize lowercases text and removes its separators.
+func normalize(text string) string {
 	return strings.Map(func(r rune) rune {
 		if strings.ContainsRune(" _-.", r) {
 			return -1
@@ -176,7 +179,7 @@ func repeatedTitles(tool *node, documents []*document) (cuts []cut) {
 	name := tool.Get("name").Str()
 	title := tool.Get("title")
 	annotations := tool.Get("annotations")
-	// Hosts show title, then annotations.title, then name, so removing one must not bring up another.
+	// Hosts fall back from title to annotations.title to name, so removing one title must not expose a different one.
 	if repeats(title, name) && (annotations.Get("title") == nil || repeats(annotations.Get("title"), name)) {
 		cuts = append(cuts, cutAt(tool, "", "title"))
 	}

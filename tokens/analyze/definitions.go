@@ -1,4 +1,4 @@
-// Package analyze says where the tokens of a catalogue or a result are, and how many of them could go.
+// Package analyze breaks down the tokens of a tool list or a result, and finds the tokens that could be removed.
 package analyze
 
 import (
@@ -13,21 +13,21 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/advice"
 )
 
-// weighed is a JSON value that was encoded once. It is valid until the counter is used again.
-type weighed struct {
+// encodedJSON is a tokenized JSON value. It is valid until the counter is used again.
+type encodedJSON struct {
 	tokens.Encoded
 	root *jsontree.Node
 	text []byte
 }
 
-func encode(c *tokens.Counter, root *jsontree.Node) weighed {
+func encode(c *tokens.Counter, root *jsontree.Node) encodedJSON {
 	text := root.Compact()
-	return weighed{c.Encode(string(text)), root, text}
+	return encodedJSON{c.Encode(string(text)), root, text}
 }
 
-func (w weighed) of(node *jsontree.Node) int { return w.Between(node.Start, node.End) }
+func (w encodedJSON) of(node *jsontree.Node) int { return w.Between(node.Start, node.End) }
 
-func (w weighed) byKey() map[string]int {
+func (w encodedJSON) byKey() map[string]int {
 	if !w.root.Is('{') || len(w.root.Children) == 0 {
 		return map[string]int{"(no key)": w.Count()}
 	}
@@ -40,11 +40,12 @@ func (w weighed) byKey() map[string]int {
 
 func countJSON(c *tokens.Counter, root *jsontree.Node) int { return c.Count(string(root.Compact())) }
 
-func passedOn(tool *jsontree.Node) *jsontree.Node {
+// sentToModel returns the parts of a tool definition that hosts send to the model.
+func sentToModel(tool *jsontree.Node) *jsontree.Node {
 	return tool.Only("name", "description", "inputSchema")
 }
 
-// Listing weighs definitions of resources or prompts, each as compact JSON with its keys in the order sent.
+// Listing counts the tokens of resource or prompt definitions. Each is counted as compact JSON, with its keys in the order received.
 func Listing(c *tokens.Counter, definitions []jsontext.Value) (*record.Listing, error) {
 	return listEach(c, definitions, func(*jsontree.Node, *record.Item) {})
 }
@@ -73,24 +74,24 @@ func listEach(c *tokens.Counter, definitions []jsontext.Value, each func(*jsontr
 	return listing, nil
 }
 
-// Tools weighs a catalogue and finds what can be removed from it.
-// The totals are sums over the definitions, so paging and order do not change them.
+// Tools counts the tokens of a tool list and finds what can be removed from it.
+// The totals are sums over the definitions, so pagination and order do not affect them.
 func Tools(c *tokens.Counter, definitions []jsontext.Value) (*record.Tools, error) {
 	tools := &record.Tools{RemovableModelTokens: new(0)}
-	savings := &tally{counter: c, choices: choices(), savings: map[string]*record.Saving{}}
+	savings := &tally{counter: c, optionalCauses: optionalCauses(), savings: map[string]*record.Saving{}}
 	listing, err := listEach(c, definitions, func(root *jsontree.Node, item *record.Item) {
-		item.ModelTokens = countJSON(c, passedOn(root))
+		item.ModelTokens = countJSON(c, sentToModel(root))
 		tools.ModelTokens += item.ModelTokens
 		tools.DeferredTokens += c.Count(root.Get("name").Str())
 		removable := savings.add(root, item)
 		tools.RemovableTokens += removable.all
-		*tools.RemovableModelTokens += removable.passedOn
+		*tools.RemovableModelTokens += removable.sentToModel
 	})
 	if err != nil {
 		return nil, err
 	}
 	tools.Listing = *listing
 	tools.Savings = savings.largestFirst()
-	advice.OnCatalogue(savings.sdk, tools)
+	advice.ForToolList(savings.sdk, tools)
 	return tools, nil
 }

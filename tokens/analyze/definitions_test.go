@@ -15,7 +15,7 @@ import (
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
-func sharedCatalogue(t testing.TB, name string) []jsontext.Value {
+func sharedToolList(t testing.TB, name string) []jsontext.Value {
 	t.Helper()
 	var reply struct {
 		Result struct{ Tools []jsontext.Value }
@@ -24,18 +24,18 @@ func sharedCatalogue(t testing.TB, name string) []jsontext.Value {
 	return reply.Result.Tools
 }
 
-func weighTools(t testing.TB, definitions ...jsontext.Value) *record.Tools {
+func countTools(t testing.TB, definitions ...jsontext.Value) *record.Tools {
 	t.Helper()
 	tools, err := Tools(newCounter(t), definitions)
 	testenv.Check(t, err)
 	return tools
 }
 
-func TestSharedCatalogues(t *testing.T) {
+func TestSharedToolLists(t *testing.T) {
 	rows := strings.Split(strings.TrimSpace(testenv.Read(t, testenv.Shared(t, "data", "catalogues", "expected.tsv"))), "\n")
 	for _, want := range rows[1:] {
 		name, _, _ := strings.Cut(want, "\t")
-		tools := weighTools(t, sharedCatalogue(t, name)...)
+		tools := countTools(t, sharedToolList(t, name)...)
 		if got := fmt.Sprintf("%s\t%d\t%d\t%d", name, tools.Count, tools.Tokens, tools.ModelTokens); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
@@ -44,7 +44,7 @@ func TestSharedCatalogues(t *testing.T) {
 
 func TestEachTokenGoesToTheMemberWithItsMiddleByte(t *testing.T) {
 	// The tokens are  {" name ":" add "," title ":" Add "}  and the comma is the middle of the fifth.
-	tools := weighTools(t, jsontext.Value(`{ "name": "\u0061dd", "title": "Add" }`))
+	tools := countTools(t, jsontext.Value(`{ "name": "\u0061dd", "title": "Add" }`))
 	if diff := cmp.Diff(map[string]int{"name": 4, "title": 5}, tools.ByKey); diff != "" || tools.Tokens != 9 || tools.ModelTokens != 5 {
 		t.Errorf("%+v\n%s", tools, diff)
 	}
@@ -86,7 +86,7 @@ func TestPartsSumToTheWhole(t *testing.T) {
 	})
 }
 
-func TestResultCountsDecodedTextAndGivesBinaryInBytes(t *testing.T) {
+func TestResultCountsDecodedTextAndReportsBinaryInBytes(t *testing.T) {
 	const (
 		text  = `{"type":"text","text":"{\n  \"id\": \"INC-3\"\n}"}`
 		image = `{"type":"image","data":"AAECAwQ=","mimeType":"image/png"}`

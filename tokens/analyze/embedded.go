@@ -8,8 +8,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
-// part is one text of a result. SDKs wrap a tool's text as the one member of structuredContent; the part is then that
-// text, and key the member's name.
+// part is one text in a result. SDKs wrap a tool's text as the only member of structuredContent. In that case, text is the unwrapped
+// text and key is the member's name.
 type part struct{ text, key string }
 
 func partOf(text string) part {
@@ -23,7 +23,7 @@ func partOf(text string) part {
 	return part{text: text}
 }
 
-// written is what the model reads.
+// written returns the text that the model receives, including any wrapper.
 func (p part) written() string {
 	if p.key == "" {
 		return p.text
@@ -32,13 +32,13 @@ func (p part) written() string {
 	return string(wrapper.Compact())
 }
 
-// stretch is some bytes of a text.
-type stretch struct{ start, end int }
+// span is a range of bytes in a text.
+type span struct{ start, end int }
 
-// jsonIn finds the objects and arrays in a text: the whole of it, its lines, or those under a heading or in a fence.
-func jsonIn(text string) (found []stretch) {
+// jsonIn finds the JSON objects and arrays in a text. They can be the whole text, separate lines, or follow a heading or a code fence.
+func jsonIn(text string) (found []span) {
 	const shortest = 20 // in prose, "[1]" is a footnote
-	// Text that only starts like JSON is read again from each bracket within it, so that work is bounded.
+	// Text that starts like JSON but is invalid is parsed again from each bracket in it. The allowance limits that quadratic work.
 	allowance := 8*len(text) + 1<<16
 	for at := 0; at < len(text) && allowance > 0; at++ {
 		opens := text[at] == '{' || text[at] == '['
@@ -53,14 +53,14 @@ func jsonIn(text string) (found []stretch) {
 			continue
 		}
 		if len(value) >= shortest || len(value) == len(strings.TrimSpace(text)) {
-			found = append(found, stretch{at, at + len(value)})
+			found = append(found, span{at, at + len(value)})
 		}
 		at += len(value) - 1
 	}
 	return found
 }
 
-// editJSON changes each JSON value in a text, and leaves the rest.
+// editJSON applies edit to each JSON value in a text and leaves the rest unchanged.
 func editJSON(text string, edit func(value string) string) string {
 	var edited strings.Builder
 	at := 0

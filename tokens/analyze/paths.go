@@ -11,8 +11,8 @@ import (
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
-// Paths breaks a definition down by JSON path, heaviest first, to a depth. The parts sum to their
-// parent at every level: those beyond width are folded into one, and a member's own key is a part too.
+// Paths breaks down a definition's tokens by JSON path, largest first, to the given depth. At every level the parts add up to their
+// parent: parts beyond width are merged into one, and a member's own key counts as a part.
 func Paths(c *tokens.Counter, definition jsontext.Value, depth, width int) ([]record.Path, error) {
 	root, err := jsontree.Parse(definition)
 	if err != nil {
@@ -21,7 +21,7 @@ func Paths(c *tokens.Counter, definition jsontext.Value, depth, width int) ([]re
 	return encode(c, root).paths(root, depth, width), nil
 }
 
-func (w weighed) paths(parent *node, depth, width int) (paths []record.Path) {
+func (w encodedJSON) paths(parent *node, depth, width int) (paths []record.Path) {
 	if depth == 0 || len(parent.Children) == 0 {
 		return nil
 	}

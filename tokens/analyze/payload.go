@@ -14,18 +14,18 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/advice"
 )
 
-// Text weighs texts that a model reads, each by itself.
+// Text counts the tokens and characters of texts that a model reads. Each text is tokenized separately.
 func Text(c *tokens.Counter, texts ...string) *record.Text {
-	weight := &record.Text{Text: strings.Join(texts, "\n")}
+	total := &record.Text{Text: strings.Join(texts, "\n")}
 	for _, text := range texts {
-		weight.Characters += utf8.RuneCountInString(text)
-		weight.Tokens += c.Count(text)
+		total.Characters += utf8.RuneCountInString(text)
+		total.Tokens += c.Count(text)
 	}
-	return weight
+	return total
 }
 
-// Result weighs the result of a call or a read: what a model would read of it under a rule, and the envelope per key.
-// The rule is a form, or empty for record.FormHeavier.
+// Result counts the tokens in the result of a tool call or a resource read: the part that a model would receive, and the whole
+// envelope by key. rule is the form to count, such as record.FormText. An empty rule means record.FormHeavier.
 func Result(c *tokens.Counter, result []byte, rule string) (record.Payload, error) {
 	root, err := jsontree.Parse(result)
 	if err != nil {
@@ -33,7 +33,7 @@ func Result(c *tokens.Counter, result []byte, rule string) (record.Payload, erro
 	}
 	payload := record.Payload{Outcome: record.OutcomeResult}
 	if root.Get("isError").Is('t') {
-		payload.Outcome, rule = record.OutcomeToolError, record.FormText // which is where an error is explained
+		payload.Outcome, rule = record.OutcomeToolError, record.FormText // errors are explained in the text
 	}
 	texts, binaryBytes := contentOf(root)
 	structured := root.Get("structuredContent")
@@ -42,7 +42,7 @@ func Result(c *tokens.Counter, result []byte, rule string) (record.Payload, erro
 	return payload, nil
 }
 
-// chooseForm is empty for a result that has only the usual form.
+// chooseForm returns the form of the result to count, or "" if the result has no structuredContent.
 func chooseForm(c *tokens.Counter, texts []string, structured *node, rule string) string {
 	switch {
 	case structured == nil || structured.Is('n'):
@@ -67,7 +67,7 @@ func inForm(form string, texts []string, structured *node) []string {
 	return texts
 }
 
-// Explain adds to a result where its tokens are, and which of them could go. That takes some ten times as long as its count.
+// Explain adds the breakdown by path and the possible savings to a payload. It takes about ten times as long as counting.
 func Explain(c *tokens.Counter, payload *record.Payload, sdk string) {
 	root, err := jsontree.Parse(payload.Envelope)
 	if err != nil || payload.Outcome == record.OutcomeProtocolError {
@@ -81,10 +81,10 @@ func Explain(c *tokens.Counter, payload *record.Payload, sdk string) {
 	}
 	payload.ByPath = byPath(c, parts)
 	payload.Savings = append(waste(c, parts), duplicates(c, texts, structured)...)
-	advice.OnResult(sdk, payload)
+	advice.ForResult(sdk, payload)
 }
 
-// TextOf is the text of a result, or failing that its structuredContent. It empties the result's binary data.
+// TextOf returns the text of a result, or its structuredContent if it has no text. It clears the binary data in result.
 func TextOf(result *jsontree.Node) string {
 	texts, _ := contentOf(result)
 	if structured := result.Get("structuredContent"); structured != nil && len(texts) == 0 {
@@ -100,7 +100,7 @@ func contentOf(root *jsontree.Node) (texts []string, binaryBytes int) {
 		switch {
 		case binary.Is('"'):
 			binaryBytes += base64.RawStdEncoding.DecodedLen(len(strings.TrimRight(binary.Text, "=")))
-			binary.Text = "" // so that the envelope is weighed without it
+			binary.Text = "" // exclude it from the envelope's count
 		case block.Get("text").Is('"'):
 			texts = append(texts, block.Get("text").Text)
 		default:
@@ -110,7 +110,7 @@ func contentOf(root *jsontree.Node) (texts []string, binaryBytes int) {
 	return texts, binaryBytes
 }
 
-// Error weighs a JSON-RPC error, of which a model reads the message.
+// Error counts the tokens of a JSON-RPC error. A model receives only the message.
 func Error(c *tokens.Counter, failure []byte) (record.Payload, error) {
 	root, err := jsontree.Parse(failure)
 	if err != nil {
@@ -129,7 +129,7 @@ func fill(c *tokens.Counter, payload *record.Payload, envelope *jsontree.Node, t
 	payload.Body = Text(c, texts...)
 }
 
-// Reply counts a result or an error. Anything else is the server's refusal.
+// Reply counts the tokens of a result or an error. For any other reply, it returns a wire.Refusal.
 func Reply(counter *tokens.Counter, reply *wire.Reply, rule string) (record.Payload, error) {
 	switch {
 	case reply.Failed():

@@ -6,7 +6,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
-// A reshaping changes a JSON value in place, and names the paths that it touches.
+// A reshaping changes a JSON value in place and calls touched with each path that it changes.
 type reshaping func(value *node, path string, touched func(path string))
 
 func inEachTree(reshape reshaping) change {
@@ -36,7 +36,7 @@ func pathOf(parent *node, path string, child *node) string {
 	return member(path, child.Key)
 }
 
-// dropEmptyValues leaves the items of an array, whose places mean something.
+// dropEmptyValues removes null and empty members from objects. It keeps array items, because their positions matter.
 func dropEmptyValues(value *node, path string, touched func(string)) {
 	value.Children = slices.DeleteFunc(value.Children, func(child *node) bool {
 		if len(child.Children) > 0 {
@@ -50,13 +50,13 @@ func dropEmptyValues(value *node, path string, touched func(string)) {
 	})
 }
 
-// atEachArrayOfRows reshapes the outermost arrays of several objects.
+// atEachArrayOfRows applies reshape to the outermost arrays that consist of three or more objects.
 func atEachArrayOfRows(reshape reshaping) reshaping {
 	const fewestRows = 3
 	var visit reshaping
 	visit = func(value *node, path string, touched func(string)) {
-		isNoObject := func(row *node) bool { return !row.Is('{') }
-		if value.Is('[') && len(value.Children) >= fewestRows && !slices.ContainsFunc(value.Children, isNoObject) {
+		isNotObject := func(row *node) bool { return !row.Is('{') }
+		if value.Is('[') && len(value.Children) >= fewestRows && !slices.ContainsFunc(value.Children, isNotObject) {
 			reshape(value, path+"[]", touched)
 			return
 		}
@@ -69,8 +69,8 @@ func atEachArrayOfRows(reshape reshaping) reshaping {
 	return visit
 }
 
-// sayOnce moves what all rows have in common to a first row of its own.
-func sayOnce(array *node, path string, touched func(string)) {
+// hoistShared moves the members that all rows share into a new first row.
+func hoistShared(array *node, path string, touched func(string)) {
 	if shared := takeShared(array.Children, path, touched); len(shared) > 0 {
 		array.Children = slices.Insert(array.Children, 0, &node{Kind: '{', Children: shared})
 	}
@@ -108,7 +108,7 @@ func isSame(a, b *node) bool {
 	return a.Key == b.Key && a.Kind == b.Kind && a.Text == b.Text && slices.EqualFunc(a.Children, b.Children, isSame)
 }
 
-// asTable writes the keys once, as a first row, and the rest as arrays. It leaves rows that have too little in common.
+// asTable rewrites the rows as arrays of values under a header row of keys. It does nothing if the rows share too few keys.
 func asTable(array *node, path string, touched func(string)) {
 	heading, columnOf, cells := &node{Kind: '['}, map[string]int{}, 0
 	for _, row := range array.Children {

@@ -29,7 +29,7 @@ func resultOf(text string, structured any) []byte {
 	return encoded
 }
 
-// rows is an array whose items are the format, filled in with their numbers.
+// rows returns a JSON array of count items. Each item is format filled in with its index.
 func rows(count int, format string) string {
 	var all []string
 	for i := range count {
@@ -62,7 +62,7 @@ func TestWhichFormOfAResultIsCounted(t *testing.T) {
 	}
 }
 
-func TestPathsFoldArraysWhereverTheJSONStands(t *testing.T) {
+func TestPathsMergeArrayItemsWhereverTheJSONAppears(t *testing.T) {
 	c := newCounter(t)
 	items := `{"items":` + rows(20, `{"n":%d,"author":{"avatar_url":"https://forge.example/avatars/someone/large.png"}}`) + `}`
 	for text, want := range map[string]string{
@@ -82,7 +82,7 @@ func TestPathsFoldArraysWhereverTheJSONStands(t *testing.T) {
 	testenv.Equal(t, wrapped.ByPath[0].Path, "result.items[].author.avatar_url")
 }
 
-func TestEachShapeOfWasteGetsItsRemedyFirst(t *testing.T) {
+func TestTheLargestSavingInAResultComesFirst(t *testing.T) {
 	c := newCounter(t)
 	picture := base64.StdEncoding.EncodeToString(append([]byte("\x89PNG\r\n\x1a\n"), bytes.Repeat([]byte("noise 123"), 90)...))
 	for text, want := range map[string]string{
@@ -103,7 +103,7 @@ func TestEachShapeOfWasteGetsItsRemedyFirst(t *testing.T) {
 	}
 }
 
-func TestPathsSumToTheResultAndSavingsToNoMore(t *testing.T) {
+func TestPathsSumToTheResultAndSavingsDoNotExceedIt(t *testing.T) {
 	c := newCounter(t)
 	pieces := []string{
 		"{", "}", "[", "]", ",", ":", " ", "\n", `"a"`, `"é\u00e9"`, "null", "12", "```", `{"a":[{"b":null},{"c":{}}],"d":"some text"}`,

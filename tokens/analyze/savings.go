@@ -38,7 +38,7 @@ func apply(cuts []cut) (undo func()) {
 	}
 }
 
-// slim makes the safe changes, reports each, and returns the schemas as they then are.
+// slim applies the safe changes, calls changed for each cause that applied, and returns the resulting schemas.
 func slim(tool *node, changed func(cause string, cuts []cut)) []*document {
 	current := documents(tool)
 	for _, cause := range safeCauses {
@@ -51,7 +51,7 @@ func slim(tool *node, changed func(cause string, cuts []cut)) []*document {
 	return current
 }
 
-// Slim returns a tool's definition with the safe changes made.
+// Slim returns a tool definition with the safe changes applied.
 func Slim(definition jsontext.Value) (jsontext.Value, error) {
 	tool, err := jsontree.Parse(definition)
 	if err != nil {
@@ -61,57 +61,57 @@ func Slim(definition jsontext.Value) (jsontext.Value, error) {
 	return tool.Compact(), nil
 }
 
-// tally gathers a catalogue's savings. Each is found by making the change and counting again.
+// tally collects the savings of a tool list. It measures each saving by applying the change and counting again.
 type tally struct {
-	counter *tokens.Counter
-	choices []cause
-	savings map[string]*record.Saving
-	sdk     string
+	counter        *tokens.Counter
+	optionalCauses []cause
+	savings        map[string]*record.Saving
+	sdk            string
 }
 
-// weight is a tool's tokens: of all its keys, and of those that hosts pass on.
-type weight struct{ all, passedOn int }
+// counts is the number of tokens in a tool's full JSON, and in the part that is sent to the model.
+type counts struct{ all, sentToModel int }
 
-func (w weight) less(other weight) weight {
-	return weight{w.all - other.all, w.passedOn - other.passedOn}
+func (w counts) less(other counts) counts {
+	return counts{w.all - other.all, w.sentToModel - other.sentToModel}
 }
 
-// reweigh counts what hosts pass on only if some cut is in that.
-func (t *tally) reweigh(tool *node, before weight, cuts []cut) weight {
+// recount counts a tool after cuts. It recounts the part sent to the model only if a cut affects that part.
+func (t *tally) recount(tool *node, before counts, cuts []cut) counts {
 	if len(tool.Children) == 0 {
-		return weight{}
+		return counts{}
 	}
-	after := weight{countJSON(t.counter, tool), before.passedOn}
-	isPassedOn := func(c cut) bool { return strings.HasPrefix(c.path, "inputSchema") || c.path == "description" }
-	if slices.ContainsFunc(cuts, isPassedOn) {
-		after.passedOn = countJSON(t.counter, passedOn(tool))
+	after := counts{countJSON(t.counter, tool), before.sentToModel}
+	isSentToModel := func(c cut) bool { return strings.HasPrefix(c.path, "inputSchema") || c.path == "description" }
+	if slices.ContainsFunc(cuts, isSentToModel) {
+		after.sentToModel = countJSON(t.counter, sentToModel(tool))
 	}
 	return after
 }
 
-// add changes the tool, and returns what is safe to remove.
-func (t *tally) add(tool *node, item *record.Item) (removable weight) {
+// add records a tool's savings and returns the tokens that are safe to remove. It applies the safe changes to tool in place.
+func (t *tally) add(tool *node, item *record.Item) (removable counts) {
 	if t.sdk == "" {
 		t.sdk = advice.SDKOf(tool)
 	}
-	whole := weight{item.Tokens, item.ModelTokens}
+	whole := counts{item.Tokens, item.ModelTokens}
 	left := whole
 	current := slim(tool, func(cause string, cuts []cut) {
-		after := t.reweigh(tool, left, cuts)
+		after := t.recount(tool, left, cuts)
 		t.note(cause, true, item.Name, cuts, left.less(after))
 		left = after
 	})
-	for _, choice := range t.choices {
-		if cuts := choice.find(tool, current); len(cuts) > 0 {
+	for _, optional := range t.optionalCauses {
+		if cuts := optional.find(tool, current); len(cuts) > 0 {
 			undo := apply(cuts)
-			t.note(choice.name, false, item.Name, cuts, left.less(t.reweigh(tool, left, cuts)))
+			t.note(optional.name, false, item.Name, cuts, left.less(t.recount(tool, left, cuts)))
 			undo()
 		}
 	}
 	return whole.less(left)
 }
 
-func (t *tally) note(cause string, safe bool, tool string, cuts []cut, saved weight) {
+func (t *tally) note(cause string, safe bool, tool string, cuts []cut, saved counts) {
 	const pathsForATool = 20
 	if t.savings[cause] == nil {
 		t.savings[cause] = &record.Saving{Cause: cause, Safe: safe, ModelTokens: new(0)}
@@ -127,11 +127,11 @@ func (t *tally) note(cause string, safe bool, tool string, cuts []cut, saved wei
 		}
 	}
 	saving.Tokens += saved.all
-	*saving.ModelTokens += saved.passedOn
+	*saving.ModelTokens += saved.sentToModel
 	saving.Places = append(saving.Places, place)
 }
 
-// largestFirst leads with what a model would be spared.
+// largestFirst returns the savings, sorted by how much they reduce the tokens sent to the model.
 func (t *tally) largestFirst() (savings []record.Saving) {
 	const placesForACause = 200
 	for _, saving := range t.savings {

@@ -26,7 +26,7 @@ func TestSlim(t *testing.T) {
 		after        string // empty if nothing changes
 	}{
 		{
-			name: "a default and a repeated title go, and hints stay",
+			name: "a default and a repeated title are removed, and hints stay",
 			before: `{"name":"get_it","title":"Get It","annotations":{"readOnlyHint":true,"openWorldHint":true},` +
 				`"execution":{"taskSupport":"forbidden"}}`,
 			after: `{"name":"get_it","annotations":{"readOnlyHint":true,"openWorldHint":true}}`,
@@ -36,7 +36,7 @@ func TestSlim(t *testing.T) {
 			before: `{"name":"a","title":"A","annotations":{"title":"Something else"}}`,
 		},
 		{
-			name:   "derived titles and an empty list go",
+			name:   "derived titles and an empty list are removed",
 			before: `{"name":"f","inputSchema":{"title":"fArguments","required":[],"properties":{"user_id":{"title":"User Id"}}}}`,
 			after:  `{"name":"f","inputSchema":{"properties":{"user_id":{}}}}`,
 		},
@@ -46,7 +46,7 @@ func TestSlim(t *testing.T) {
 				`"$schema":{},"$defs":{}}}}`,
 		},
 		{
-			name: "a definition that only reaches itself goes",
+			name: "a definition that only refers to itself is removed",
 			before: `{"inputSchema":{"items":{"$ref":"#/$defs/a~1b"},` +
 				`"$defs":{"a/b":{"$ref":"#/$defs/c"},"c":{},"d":{"$ref":"#/$defs/d"}}}}`,
 			after: `{"inputSchema":{"items":{"$ref":"#/$defs/a~1b"},"$defs":{"a/b":{"$ref":"#/$defs/c"},"c":{}}}}`,
@@ -60,11 +60,11 @@ func TestSlim(t *testing.T) {
 			before: `{"inputSchema":{"discriminator":{"mapping":{"x":"#/$defs/a"}},"$defs":{"a":{}}}}`,
 		},
 		{
-			name:   "a dialect stays, since hosts pick their validator by it",
+			name:   "a dialect stays, because hosts use it to choose a validator",
 			before: `{"inputSchema":{` + draft7 + `,"properties":{"format":{}}}}`,
 		},
 		{
-			name:   "draft 7 stays beside a tuple",
+			name:   "draft 7 stays if the schema has a tuple",
 			before: `{"inputSchema":{` + draft7 + `,"properties":{"a":{"items":[{}]}}}}`,
 		},
 		{
@@ -79,11 +79,11 @@ func TestSlim(t *testing.T) {
 	}
 }
 
-func TestRemovableTokensOfSharedCatalogues(t *testing.T) {
+func TestRemovableTokensOfSharedToolLists(t *testing.T) {
 	for name, independent := range map[string]float64{"notion": 12450, "playwright": 800, "context7": 45} {
-		tools := weighTools(t, sharedCatalogue(t, name)...)
+		tools := countTools(t, sharedToolList(t, name)...)
 		got := tools.RemovableTokens
-		for _, saving := range tools.Savings { // the independent count took these for safe too
+		for _, saving := range tools.Savings { // the independent count also treated these causes as safe
 			if saving.Cause == record.Dialect || saving.Cause == record.DefaultHints {
 				got += saving.Tokens
 			}
@@ -104,7 +104,7 @@ type keywordValue struct {
 	value any
 }
 
-// Each is a default, is like one, or means something else in another dialect.
+// Each of trickyKeywords is a default, resembles a default, or has a different meaning in another dialect.
 var trickyKeywords = []keywordValue{
 	{"minLength", 0},
 	{"minLength", 2},
@@ -198,7 +198,7 @@ func TestASlimmedSchemaAcceptsTheSameValues(t *testing.T) {
 			}
 		}
 	})
-	// A share and not a count, since rapid draws fewer cases under -short.
+	// Check a ratio rather than a count, because rapid draws fewer cases under -short.
 	if valid*10 < drawn*3 {
 		t.Errorf("only %d of %d schemas were valid", valid, drawn)
 	}
@@ -211,11 +211,11 @@ func causes(savings []record.Saving) (names []string) {
 	return names
 }
 
-func TestTheAuthorsChoicesAreListedApart(t *testing.T) {
+func TestOptionalSavingsAreNotCountedAsRemovable(t *testing.T) {
 	const described = `{"description":"An identifier of the page, as the search tool returns it."}`
 	enum := `{"enum":[` + strings.Repeat(`"x",`, 40) + `"y"]}`
 	properties := `{"a":` + described + `,"b":` + described + `,"c":` + enum + `}`
-	tools := weighTools(t, []byte(`{"name":"t","outputSchema":{"type":"object"},"inputSchema":{"properties":`+properties+`}}`))
+	tools := countTools(t, []byte(`{"name":"t","outputSchema":{"type":"object"},"inputSchema":{"properties":`+properties+`}}`))
 	const want = "[very large enums x1 repeated descriptions x1 output schemas x1]"
 	if got := fmt.Sprint(causes(tools.Savings)); got != want || tools.RemovableTokens != 0 {
 		t.Error(got, tools.RemovableTokens)

@@ -12,13 +12,13 @@ type node = jsontree.Node
 
 type site = schema.Site
 
-// document is one of a tool's two schemas, with what its references reach.
+// document is a tool's input or output schema, with the targets of its references.
 type document struct {
 	site
 	sites []site
-	// pinned holds each node on the way to the target of a reference that is in use.
+	// pinned contains every node on the path to the target of a reachable reference.
 	pinned map[*node]bool
-	// opaque is true if a reference cannot be followed with certainty, so that nothing may be removed on its account.
+	// opaque is true if some reference cannot be resolved with certainty. Changes that depend on references are then skipped.
 	opaque bool
 }
 
@@ -38,7 +38,8 @@ func isDefinitions(member *node) bool {
 	return (member.Key == "$defs" || member.Key == "definitions") && member.Is('{')
 }
 
-// followReferences errs towards keeping: any text that looks like a pointer counts, as in an OpenAPI discriminator.
+// followReferences sets pinned and opaque. To be conservative, it treats any string that looks like a JSON pointer as a reference,
+// because OpenAPI discriminators use those.
 func (d *document) followReferences() {
 	isSchema := make(map[*node]bool, len(d.sites))
 	for _, s := range d.sites {
@@ -52,20 +53,25 @@ func (d *document) followReferences() {
 	}
 	lookup := schema.Index{}
 	// A definition joins the queue when a reference first reaches it.
-	queue := slices.DeleteFunc(slices.Clone(d.Children), isDefinitions)
+	var queue []*node
+	for _, member := range d.Children {
+		if !isDefinitions(member) {
+			queue = append(queue, member)
+		}
+	}
 	follow := func(n *node) {
 		isReference := n.Key == "$ref" && n.Is('"') && n.Text != "#"
 		if !isReference && !strings.HasPrefix(n.Str(), "#/") {
 			return
 		}
-		way := lookup.Follow(d.Node, n.Text)
-		if isReference && !endsAtSchema(way, isSchema) {
+		route := lookup.Follow(d.Node, n.Text)
+		if isReference && !endsAtSchema(route, isSchema) {
 			d.opaque = true
 		}
-		if len(way) > 1 && isDefinitions(way[0]) && !d.pinned[way[1]] {
-			queue = append(queue, way[1])
+		if len(route) > 1 && isDefinitions(route[0]) && !d.pinned[route[1]] {
+			queue = append(queue, route[1])
 		}
-		for _, step := range way {
+		for _, step := range route {
 			d.pinned[step] = true
 		}
 	}
@@ -74,12 +80,12 @@ func (d *document) followReferences() {
 	}
 }
 
-// endsAtSchema is false for a way that leads nowhere, or to an object whose keywords were not looked at.
-func endsAtSchema(way []*node, isSchema map[*node]bool) bool {
-	if way == nil {
+// endsAtSchema reports whether a reference resolved, and its target is not an object that was never scanned as a schema.
+func endsAtSchema(route []*node, isSchema map[*node]bool) bool {
+	if route == nil {
 		return false
 	}
-	target := way[len(way)-1]
+	target := route[len(route)-1]
 	return !target.Is('{') || isSchema[target]
 }
 

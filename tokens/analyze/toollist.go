@@ -12,15 +12,15 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/advice"
 )
 
-// What is kept of the breakdown by path is bounded, so that a huge catalogue gives a usable record.
+// These limit the stored breakdown by path, so that a huge tool list still produces a usable record.
 const (
 	unfoldedTools = 100
 	unfoldedDepth = 8
 	unfoldedWidth = 25
 )
 
-// Catalogue is all that the record holds of a server's tools, whether they were listed live, saved or tapped.
-// instructions may be nil. Without an SDK, the advice is for the one that the definitions give away.
+// Catalogue returns the complete analysis of a tool list, whether it came from a live server, a saved reply or a tap.
+// instructions may be nil. If sdk is empty, the advice is for the SDK detected from the definitions.
 func Catalogue(c *tokens.Counter, definitions []jsontext.Value, instructions *record.Text, sdk string) (*record.Tools, error) {
 	tools, err := Tools(c, definitions)
 	if err != nil {
@@ -29,30 +29,30 @@ func Catalogue(c *tokens.Counter, definitions []jsontext.Value, instructions *re
 	if instructions != nil {
 		tools.DeferredTokens += instructions.Tokens
 	}
-	advice.OnCatalogue(cmp.Or(sdk, tools.SDK), tools)
+	advice.ForToolList(cmp.Or(sdk, tools.SDK), tools)
 	Unfolding{}.Apply(c, tools.Items)
 	return tools, nil
 }
 
-// Unfolding asks for the paths of some Tools beside the heaviest, or for a greater Depth or Width of each.
+// Unfolding extends the default breakdown by path to the named Tools, or to a greater Depth or Width.
 type Unfolding struct {
 	Tools        []string
 	Depth, Width int
 }
 
-// AddsPaths is false if a catalogue has all that is asked for already.
+// AddsPaths reports whether u may add anything to the default breakdown.
 func (u Unfolding) AddsPaths() bool {
 	return len(u.Tools) > 0 || u.Depth > unfoldedDepth || u.Width > unfoldedWidth
 }
 
-// Apply gives the items their paths. One whose definition was masked after it was counted keeps those that it has.
+// Apply sets the paths of the items. An item whose definition was masked after it was counted keeps its existing paths.
 func (u Unfolding) Apply(c *tokens.Counter, items []record.Item) {
-	heaviest := make([]*record.Item, len(items))
+	largest := make([]*record.Item, len(items))
 	for i := range items {
-		heaviest[i] = &items[i]
+		largest[i] = &items[i]
 	}
-	slices.SortStableFunc(heaviest, func(a, b *record.Item) int { return b.Tokens - a.Tokens })
-	for rank, item := range heaviest {
+	slices.SortStableFunc(largest, func(a, b *record.Item) int { return b.Tokens - a.Tokens })
+	for rank, item := range largest {
 		if rank >= unfoldedTools && !slices.Contains(u.Tools, item.Name) {
 			continue
 		}

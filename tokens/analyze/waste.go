@@ -17,25 +17,25 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/advice"
 )
 
-// A change is one way to make a result's text shorter. It names the paths that it touches, if it knows them.
+// A change is one way to shorten a result's text. It calls touched with each path that it changes, if it knows the paths.
 type change func(text string, touched func(path string)) string
 
-// changes are made in this order, each to what the last one left, so that their savings add up.
+// changes are applied in this order, each to the output of the previous one, so that their savings add up.
 var changes = []struct {
 	cause  string
 	change change
-	// least is the saving that is worth a word. Those that change the data's shape need more than those that only respell it.
+	// least is the smallest saving to report. It is higher for changes to the data's structure than for changes to its formatting.
 	least int
 }{
 	{record.Indentation, func(text string, _ func(string)) string { return editJSON(text, withoutIndentation) }, 1},
 	{record.Escapes, func(text string, _ func(string)) string { return withoutEscapes(text) }, 1},
 	{record.EncodedFile, withoutEncodedFiles, 1},
 	{record.EmptyValues, inEachTree(dropEmptyValues), 20},
-	{record.RepeatedValues, inEachTree(atEachArrayOfRows(sayOnce)), 20},
+	{record.RepeatedValues, inEachTree(atEachArrayOfRows(hoistShared)), 20},
 	{record.RepeatedKeys, inEachTree(atEachArrayOfRows(asTable)), 20},
 }
 
-// waste finds what a result could lose, by making each change and counting again. The largest saving comes first.
+// waste returns the possible savings in a result, largest first. It measures each by applying the change and counting again.
 func waste(c *tokens.Counter, parts []part) (savings []record.Saving) {
 	const mostNamed = 5
 	for _, step := range changes {
@@ -61,7 +61,7 @@ func waste(c *tokens.Counter, parts []part) (savings []record.Saving) {
 	return savings
 }
 
-// duplicates finds the texts that repeat structuredContent. That is counted by itself, since few hosts pass on both.
+// duplicates finds the texts that repeat structuredContent. This saving is counted separately, because few hosts send both to the model.
 func duplicates(c *tokens.Counter, texts []string, structured *node) []record.Saving {
 	repeated := dataIn(structured)
 	saving := record.Saving{Cause: record.Duplicate, Advice: advice.General(record.Duplicate)}
@@ -78,7 +78,7 @@ func duplicates(c *tokens.Counter, texts []string, structured *node) []record.Sa
 
 var base64Run = lazy.Regexp(`[A-Za-z0-9+/]{200,}={0,2}`)
 
-// withoutEncodedFiles takes out the base64 whose first bytes are those of a picture, a sound or a PDF.
+// withoutEncodedFiles removes base64 data that starts like an image, an audio file or a PDF.
 func withoutEncodedFiles(text string, _ func(string)) string {
 	return base64Run().ReplaceAllStringFunc(text, func(encoded string) string {
 		start, _ := base64.StdEncoding.DecodeString(encoded[:200])
@@ -101,7 +101,7 @@ func withoutIndentation(text string) string {
 	return string(value)
 }
 
-// An escaped backslash is matched too, so that a u after it is left alone.
+// escapes also matches an escaped backslash, so that a "u" after it is not mistaken for an escape.
 var escapes = regexp.MustCompile(`\\\\|(\\u[0-9a-fA-F]{4})+`)
 
 func withoutEscapes(text string) string {
@@ -115,8 +115,8 @@ func withoutEscapes(text string) string {
 	})
 }
 
-// dataIn lists the forms in which a text could repeat structuredContent: the whole, one member, which is how SDKs wrap
-// a value that is no object, or, if it is too long to be the same by chance, an item or a string further down.
+// dataIn returns the texts that would count as a repeat of structuredContent: the whole value, its only member (SDKs wrap non-object
+// values that way), and any nested item or string that is too long to match by chance.
 func dataIn(structured *node) map[string]bool {
 	const byChance = 20
 	forms := map[string]bool{}

@@ -1,4 +1,5 @@
-// Package harmony writes tools as gpt-oss is given them. A test holds it to the PyPI package openai-harmony 0.0.8, quirks included.
+// Package harmony renders tools in the format that gpt-oss receives. A test checks that the output matches the PyPI package
+// openai-harmony 0.0.8, including its quirks.
 package harmony
 
 import (
@@ -15,7 +16,7 @@ import (
 
 type node = jsontree.Node
 
-// Parts is the text from "namespace functions {" to its end: that line, each tool, and the closing line.
+// Parts returns the rendered "namespace functions" block in parts: the opening line, each tool, and the closing line.
 func Parts(tools []*jsontree.Node) []string {
 	parts, _ := render(tools)
 	return parts
@@ -33,10 +34,10 @@ func render(tools []*node) (parts []string, shown map[*node]bool) {
 	return append(parts, "} // namespace functions"), w.shown
 }
 
-// writer notes each schema and keyword that has a bearing on the text.
+// writer renders tools and records which schemas and keywords affect the output.
 type writer struct{ shown map[*node]bool }
 
-// take gives a keyword if it has the kind, and notes it as shown.
+// take returns a keyword's value and marks it as shown. It returns nil if the value is missing or of another kind.
 func (w *writer) take(schema *node, keyword string, kind jsontext.Kind) *node {
 	value := schema.Get(keyword)
 	if !value.Is(kind) {
@@ -151,7 +152,7 @@ func (w *writer) property(schema *node, label, indent string) (text string) {
 		text += comment(indent, "Examples:") + strings.Join(lines, "")
 	}
 	if variants := w.take(schema, "oneOf", '['); variants != nil {
-		return text + w.choice(schema, variants.Children, label, indent)
+		return text + w.oneOfProperty(schema, variants.Children, label, indent)
 	}
 	text += indent + label + " " + w.orNull(schema, indent+"    ") + ","
 	if isPlain && schema.Get("default") != nil {
@@ -160,8 +161,8 @@ func (w *writer) property(schema *node, label, indent string) (text string) {
 	return text + "\n"
 }
 
-// choice is a property with oneOf. Its description stands above it, unless the first variant has the same.
-func (w *writer) choice(schema *node, variants []*node, label, indent string) string {
+// oneOfProperty renders a property that has oneOf. Its description goes above it, unless the first variant has the same description.
+func (w *writer) oneOfProperty(schema *node, variants []*node, label, indent string) string {
 	var text strings.Builder
 	own := w.take(schema, "description", '"')
 	repeats := func(variant *node) bool {
@@ -189,20 +190,20 @@ func (w *writer) choice(schema *node, variants []*node, label, indent string) st
 
 func (w *writer) variant(schema *node, indent string, description *node, enumDefault func(*node) string) string {
 	text := indent + " | " + w.orNull(schema, indent+"   ")
-	var remarks []string
+	var comments []string
 	if description != nil {
-		remarks = append(remarks, description.Text)
+		comments = append(comments, description.Text)
 	}
 	if schema.Get("default") != nil {
-		remarks = append(remarks, w.defaultOf(schema, enumDefault))
+		comments = append(comments, w.defaultOf(schema, enumDefault))
 	}
-	if len(remarks) == 0 {
+	if len(comments) == 0 {
 		return text
 	}
-	return text + " // " + strings.Join(remarks, " ")
+	return text + " // " + strings.Join(comments, " ")
 }
 
-// defaultOf quotes a string without escaping it. One that is of an enum is written as the place demands.
+// defaultOf renders a default value. A string is quoted without escaping, except that ofEnum formats the default of an enum.
 func (w *writer) defaultOf(schema *node, ofEnum func(*node) string) string {
 	value, enum := schema.Get("default"), schema.Get("enum")
 	w.shown[value] = true
@@ -217,7 +218,7 @@ func (w *writer) defaultOf(schema *node, ofEnum func(*node) string) string {
 
 func asWritten(value *node) string { return value.Text }
 
-// asJSON is compact, with its numbers as Rust's serde_json writes them.
+// asJSON returns compact JSON, with numbers formatted as Rust's serde_json formats them.
 func asJSON(value *node) string {
 	own, _ := jsontree.Parse(value.Compact())
 	own.Walk(func(n *node) {
@@ -247,11 +248,12 @@ func number(text string) string {
 	return plain
 }
 
-// readAsSerde scales the leading digits by a power of ten, which can miss the nearest float by one in the last place.
+// readAsSerde parses a float the way serde_json does. It scales the leading digits by a power of ten, which can differ from the
+// nearest float by one unit in the last place.
 func readAsSerde(text string) float64 {
 	value, _ := strconv.ParseFloat(text, 64)
 	digits, exponent := strings.TrimPrefix(text, "-"), 0
-	if strings.ContainsAny(text, ".eE") { // Python has rewritten it by then
+	if strings.ContainsAny(text, ".eE") { // Python reformats such a number before serde_json sees it
 		mantissa, power, _ := strings.Cut(strconv.FormatFloat(math.Abs(value), 'e', -1, 64), "e")
 		digits = strings.Replace(mantissa, ".", "", 1)
 		exponent, _ = strconv.Atoi(power)

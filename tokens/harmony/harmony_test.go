@@ -87,28 +87,28 @@ func TestGeneratedSchemasAgreeWithOpenAIHarmony(t *testing.T) {
 		return fmt.Sprintf(`{"name": "t", "description": %s, "inputSchema": %s}`, rapid.SampledFrom(texts).Draw(t, "text"),
 			generatedSchema(t, 3))
 	})
-	var catalogues []string
+	var toolLists []string
 	for seed := range 1500 {
-		catalogues = append(catalogues, "["+tool.Example(seed)+`, {"name": "bare"}]`)
+		toolLists = append(toolLists, "["+tool.Example(seed)+`, {"name": "bare"}]`)
 	}
 	vocabulary, err := assets.Assets.ReadFile("o200k_base.tiktoken")
 	testenv.Check(t, err)
 	command := exec.Command(python, "testdata/render.py")
 	command.Env = append(os.Environ(), "TIKTOKEN_ENCODINGS_BASE="+filepath.Dir(testenv.Write(t, t.TempDir(), "o200k_base.tiktoken",
 		string(vocabulary))))
-	command.Stdin, command.Stderr = strings.NewReader(strings.Join(catalogues, "\n")), os.Stderr
+	command.Stdin, command.Stderr = strings.NewReader(strings.Join(toolLists, "\n")), os.Stderr
 	output, err := command.Output()
 	testenv.Check(t, err)
 
 	counter, _ := tokens.New("o200k_base")
 	answers := json.NewDecoder(bytes.NewReader(output))
-	for _, catalogue := range catalogues {
+	for _, toolList := range toolLists {
 		var want struct {
 			Text   string
 			Tokens int
 		}
 		testenv.Check(t, answers.Decode(&want))
-		tools, err := jsontree.Parse([]byte(catalogue))
+		tools, err := jsontree.Parse([]byte(toolList))
 		testenv.Check(t, err)
 		parts, sum := Parts(tools.Children), 0
 		for _, count := range counter.CountParts(parts) {
@@ -120,7 +120,7 @@ func TestGeneratedSchemasAgreeWithOpenAIHarmony(t *testing.T) {
 	}
 }
 
-func TestUnseenNamesWhatIsDropped(t *testing.T) {
+func TestUnseenListsDroppedKeywords(t *testing.T) {
 	tools, _ := jsontree.Parse([]byte(`[{"name": "t", "inputSchema": {"$schema": "x", "type": "object", "properties": {
 		"shown": {"type": "string", "description": "a", "enum": ["x"], "pattern": "x"},
 		"number": {"type": "integer", "enum": [1], "minimum": 1},

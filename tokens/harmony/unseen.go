@@ -11,8 +11,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/schema"
 )
 
-// Unseen lists what the author wrote in the input schemas and the model is never shown, the descriptions first.
-// Of a schema that is dropped whole, only its description counts beside the keyword that holds it.
+// Unseen lists the input schema keywords that the model never sees, descriptions first. If a whole subschema is dropped, only its
+// description and the keyword that contains it are counted.
 func Unseen(tools []*jsontree.Node) (unseen []record.Unseen) {
 	const placesKept = 20
 	_, shown := render(tools)
@@ -23,8 +23,11 @@ func Unseen(tools []*jsontree.Node) (unseen []record.Unseen) {
 				if keyword.Key == "$schema" || !shown[site.Node] && keyword.Key != "description" {
 					continue
 				}
-				u := cmp.Or(byKeyword[keyword.Key], &record.Unseen{Keyword: keyword.Key})
-				byKeyword[keyword.Key] = u
+				u := byKeyword[keyword.Key]
+				if u == nil {
+					u = &record.Unseen{Keyword: keyword.Key}
+					byKeyword[keyword.Key] = u
+				}
 				u.Of++
 				if shown[keyword] {
 					continue
@@ -41,14 +44,14 @@ func Unseen(tools []*jsontree.Node) (unseen []record.Unseen) {
 			unseen = append(unseen, *u)
 		}
 	}
-	weight := func(u record.Unseen) int {
+	priority := func(u record.Unseen) int {
 		if u.Keyword == "description" {
 			return math.MaxInt32
 		}
 		return u.Count
 	}
 	slices.SortFunc(unseen, func(a, b record.Unseen) int {
-		return cmp.Or(weight(b)-weight(a), strings.Compare(a.Keyword, b.Keyword))
+		return cmp.Or(priority(b)-priority(a), strings.Compare(a.Keyword, b.Keyword))
 	})
 	return unseen
 }

@@ -1,4 +1,4 @@
-"""Reads catalogues as JSON Lines, and writes each as openai-harmony renders it, with its count."""
+"""Reads tool lists as JSON Lines, and prints the openai-harmony rendering and token count of each."""
 
 import json
 import sys

@@ -1,5 +1,5 @@
-// Package table holds a vocabulary as a hash table that is used where it lies in the program's file.
-// Filling a table of 200,000 tokens at each start would take longer than most servers take to start.
+// Package table stores a vocabulary as a hash table that is read in place from the executable.
+// Building a table of 200,000 tokens on every run would take longer than most servers take to start.
 package table
 
 import (
@@ -7,12 +7,12 @@ import (
 	"math/bits"
 )
 
-// A table's file is four parts. Each number is 32 bits, little-endian.
+// A table file has four parts. Each number is 32 bits, little-endian.
 //
 //	header   the number of tokens, and the number of slots, which is a power of two
-//	slots    bits of a token's hash above rankBits and its rank+1 below, or 0; a taken slot passes on to the next
-//	offsets  where each token starts in the text, and where the last ends
-//	text     every token, in the order of their ranks
+//	slots    a token's hash in the bits above rankBits and its rank+1 below, or 0 if empty; collisions use linear probing
+//	offsets  where each token starts in the text, and where the last one ends
+//	text     all tokens, in rank order
 const (
 	headerSize = 8
 	rankBits   = 18
@@ -32,7 +32,7 @@ func numberAt(part string, i uint32) uint32 {
 	return uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16 | uint32(b[3])<<24
 }
 
-// Open takes what Build made, and copies nothing.
+// Open returns the table in a file created by Build, without copying it.
 func Open(file string) *Table {
 	tokens, slots := numberAt(file, 0), numberAt(file, 1)
 	offsetsAt := headerSize + 4*slots
@@ -40,28 +40,28 @@ func Open(file string) *Table {
 	return &Table{slots: file[headerSize:offsetsAt], offsets: file[offsetsAt:textAt], text: file[textAt:], lastSlot: slots - 1}
 }
 
-// Len is the number of tokens.
+// Len returns the number of tokens.
 func (t *Table) Len() int { return len(t.offsets)/4 - 1 }
 
-// Token gives the bytes of a rank.
+// Token returns the token with the given rank.
 func (t *Table) Token(rank uint32) string {
 	return t.text[numberAt(t.offsets, rank):numberAt(t.offsets, rank+1)]
 }
 
-// word is the first eight bytes of a text that has them, as a number.
+// word returns the first eight bytes of b as a little-endian number.
 func word(b string) uint64 {
 	_ = b[7]
 	return uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
 		uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
 }
 
-// Mix scrambles two numbers into one.
+// Mix hashes two numbers into one.
 func Mix(a, b uint64) uint64 {
 	high, low := bits.Mul64(a^0x9E3779B97F4A7C15, b^0xD6E8FEB86659FD93)
 	return high ^ low
 }
 
-// hash is the same on every machine, since the table is made once.
+// hash must return the same value on every machine, because the table is generated ahead of time.
 func hash(token string) (slot, tag uint32) {
 	sum := uint64(len(token))
 	for ; len(token) >= 8; token = token[8:] {
@@ -75,7 +75,7 @@ func hash(token string) (slot, tag uint32) {
 	return uint32(sum), uint32(sum>>32) &^ rankMask
 }
 
-// Rank is NoRank for bytes that are no token.
+// Rank returns the rank of a token, or NoRank if it is not in the vocabulary.
 func (t *Table) Rank(token string) uint32 {
 	for slot, tag := hash(token); ; slot++ {
 		entry := numberAt(t.slots, slot&t.lastSlot)
@@ -88,7 +88,7 @@ func (t *Table) Rank(token string) uint32 {
 	}
 }
 
-// Build makes the file of a table from tokens in the order of their ranks.
+// Build returns the table file for tokens, which must be in rank order.
 func Build(tokens []string) []byte {
 	slots := make([]uint32, 1<<bits.Len(uint(2*len(tokens))))
 	lastSlot := uint32(len(slots) - 1)

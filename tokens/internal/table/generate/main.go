@@ -1,4 +1,4 @@
-// Generate writes a table for each encoding that it is given, from the vocabularies in tiktoken-go-loader.
+// Generate writes a table for each encoding named on the command line, from the vocabularies in tiktoken-go-loader.
 package main
 
 import (

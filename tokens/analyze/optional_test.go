@@ -24,7 +24,7 @@ func savingOf(t *testing.T, definition, cause string) *record.Saving {
 	return nil
 }
 
-func TestOnlyAToolThatCallsItselfDeprecatedIs(t *testing.T) {
+func TestOnlyToolsMarkedAsDeprecatedAreReported(t *testing.T) {
 	for description, want := range map[string]bool{
 		"Read a file. DEPRECATED: Use read_text_file instead.": true,
 		"[Deprecated] Reads a file":                            true,
@@ -41,7 +41,7 @@ func TestOnlyAToolThatCallsItselfDeprecatedIs(t *testing.T) {
 	}
 }
 
-func TestOnlyAnOptionalArgumentLosesItsNull(t *testing.T) {
+func TestNullIsRemovedOnlyFromOptionalArguments(t *testing.T) {
 	const nullable = `{"anyOf": [{"type": "string"}, {"type": "null"}], "default": null}`
 	definition := `{"name": "t", "inputSchema": {"required": ["b"], "properties": {"a": ` + nullable + `, "b": ` + nullable + `}}}`
 	if s := savingOf(t, definition, record.NullableAnyOf); s == nil || s.Count != 1 || *s.ModelTokens != s.Tokens || s.Tokens < 10 {

@@ -8,11 +8,11 @@ import (
 	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
-// choices are for the author to weigh, since each removes information. Each is counted by itself,
-// after the safe changes.
-func choices() []cause {
+// optionalCauses returns the savings that remove information, so the server's author has to decide on them. Each is counted
+// separately, after the safe changes.
+func optionalCauses() []cause {
 	return []cause{
-		{record.Dialect, needlessDialect},
+		{record.Dialect, unnecessaryDialect},
 		{record.DefaultHints, defaultHints},
 		{record.OutputSchemas, outputSchema},
 		{record.NullableAnyOf, nullableAnyOf},
@@ -34,7 +34,7 @@ func largeEnums(tool *node, documents []*document) []cut {
 	return cutEverywhere(tool, documents, "enum", func(enum *node) bool { return len(enum.Children) >= largeEnum })
 }
 
-// seenDescriptions lasts for a catalogue, so that a repeat is found across its tools.
+// seenDescriptions is shared by all tools in a list, so that repeats are found across tools.
 type seenDescriptions map[string]bool
 
 func (seen seenDescriptions) repeated(tool *node, documents []*document) []cut {
@@ -49,21 +49,21 @@ func (seen seenDescriptions) repeated(tool *node, documents []*document) []cut {
 	})
 }
 
-// cutEverywhere cuts a key from the tool and from each of its schemas, where its value is one that goes.
-func cutEverywhere(tool *node, documents []*document, key string, goes func(member *node) bool) (cuts []cut) {
+// cutEverywhere returns cuts for a key in the tool and in each of its schemas, wherever the value matches.
+func cutEverywhere(tool *node, documents []*document, key string, matches func(member *node) bool) (cuts []cut) {
 	sites := []site{{Node: tool}}
 	for _, d := range documents {
 		sites = append(sites, d.sites...)
 	}
 	for _, s := range sites {
-		if member := s.Get(key); member != nil && goes(member) {
+		if member := s.Get(key); member != nil && matches(member) {
 			cuts = append(cuts, cutAt(s.Node, s.Path, key))
 		}
 	}
 	return cuts
 }
 
-// nullableAnyOf puts X in place of "X or null" for an argument that may be left out anyway.
+// nullableAnyOf replaces "X or null" with X in optional arguments.
 func nullableAnyOf(_ *node, documents []*document) (cuts []cut) {
 	for _, d := range documents {
 		if d.Path != "inputSchema" {
@@ -91,24 +91,27 @@ func withoutNull(property *node, path string) []cut {
 		return nil
 	}
 	merge := cutAt(property, path, "anyOf")
-	merge.with = slices.DeleteFunc(slices.Clone(branches[1-null].Children),
-		func(keyword *node) bool { return property.Get(keyword.Key) != nil })
+	for _, keyword := range branches[1-null].Children {
+		if property.Get(keyword.Key) == nil {
+			merge.with = append(merge.with, keyword)
+		}
+	}
 	if property.Get("default").Is('n') {
 		return []cut{merge, {parent: property, member: property.Get("default")}}
 	}
 	return []cut{merge}
 }
 
-// A tool that lists deprecated packages does not call itself so.
+// selfDeprecation matches text that marks the tool itself as deprecated, but not text such as "lists deprecated packages".
 var selfDeprecation = lazy.Regexp(`(?i)(^|[.!\n]\s*)[^\w\s]*\s*deprecated\s*([:.!,\])*–—]|- |$)|[(\[]deprecated[)\]]\W*$|@deprecated|` +
 	`this (tool|function|endpoint|method) (is|has been) (now )?deprecated`)
 
 func deprecatedTool(tool *node, _ []*document) (cuts []cut) {
-	saysSo := func(key string) bool {
+	isMarked := func(key string) bool {
 		text := tool.Get(key).Str()
 		return strings.Contains(strings.ToLower(text), "deprecated") && selfDeprecation().MatchString(text)
 	}
-	if !saysSo("description") && !saysSo("title") && !tool.Get("inputSchema", "deprecated").Is('t') {
+	if !isMarked("description") && !isMarked("title") && !tool.Get("inputSchema", "deprecated").Is('t') {
 		return nil
 	}
 	for _, member := range tool.Children {
