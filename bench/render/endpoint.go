@@ -38,20 +38,21 @@ type endpoint struct {
 func (p *provider) counter(model string) (counter, error) {
 	e := endpoint{provider: p, model: model, key: strings.TrimSpace(os.Getenv(p.keyVariable))}
 	if e.key == "" {
-		return nil, fmt.Errorf("%s:%s needs your key in %s, and sends the catalogue to that provider", p.name, model, p.keyVariable)
+		return nil, fmt.Errorf("%s:%s needs an API key; set %s (the tool definitions will be sent to that provider)",
+			p.name, model, p.keyVariable)
 	}
 	var err error
 	e.address, err = url.Parse(strings.TrimRight(cmp.Or(os.Getenv(p.baseVariable), p.base), "/") + p.path(model))
 	if err != nil || e.address.Host == "" {
-		return nil, fmt.Errorf("%s is no URL; write it as %s", p.baseVariable, p.base)
+		return nil, fmt.Errorf("%s is not a valid URL; use a URL such as %s", p.baseVariable, p.base)
 	}
 	return e.count, nil
 }
 
-func (e endpoint) count(ctx context.Context, catalogues []Catalogue, options Options) (renderings []record.Rendering, _ error) {
-	for _, c := range catalogues {
+func (e endpoint) count(ctx context.Context, lists []ToolList, options Options) (renderings []record.Rendering, _ error) {
+	for _, c := range lists {
 		rendering := record.Rendering{SentTo: e.address.Host}
-		announce := sync.OnceFunc(func() { options.Announce("sending the catalogue of " + c.Name + " to " + e.address.Host) })
+		announce := sync.OnceFunc(func() { options.Announce("sending the tool definitions of " + c.Name + " to " + e.address.Host) })
 		if count, err := e.countOne(ctx, c, announce); err != nil {
 			rendering.Error = secret.NewMasker(e.key).Head(err.Error(), 500)
 		} else {
@@ -62,8 +63,8 @@ func (e endpoint) count(ctx context.Context, catalogues []Catalogue, options Opt
 	return renderings, nil
 }
 
-// countOne asks with the tools and without, so that what every request holds is left out.
-func (e endpoint) countOne(ctx context.Context, c Catalogue, announce func()) (int, error) {
+// countOne requests a count with the tools and one without, and returns the difference, which excludes the fixed cost of a request.
+func (e endpoint) countOne(ctx context.Context, c ToolList, announce func()) (int, error) {
 	definitions := c.Tools.Definitions()
 	secret.Only(c.Secrets).Scrub(&definitions)
 	var tools []*jsontree.Node
@@ -80,12 +81,12 @@ func (e endpoint) countOne(ctx context.Context, c Catalogue, announce func()) (i
 	}
 	without, err := e.cached(ctx, nil, announce)
 	if err == nil && with <= without {
-		err = errors.New("it counts no more with the tools than without, so it does not count them")
+		err = errors.New("the provider does not count tools: its count did not increase when the tools were added")
 	}
 	return with - without, err
 }
 
-// cached keeps each count in a file that is named by a hash of the request, which holds no key.
+// cached returns the count for a request, using a file cache. Each file is named by a hash of the request, without the API key.
 func (e endpoint) cached(ctx context.Context, tools []*jsontree.Node, announce func()) (int, error) {
 	body, err := encode(e.body(e.model, tools))
 	cache, cacheErr := install.CacheDir()
@@ -98,14 +99,15 @@ func (e endpoint) cached(ctx context.Context, tools []*jsontree.Node, announce f
 		return count, nil
 	}
 	announce()
-	count, err := e.ask(ctx, body)
+	count, err := e.send(ctx, body)
 	if err == nil && os.MkdirAll(filepath.Dir(path), 0o755) == nil {
-		_ = textfile.Write(path, []byte(strconv.Itoa(count))) // without a cache, it is asked again next time
+		_ = textfile.Write(path, []byte(strconv.Itoa(count))) // if this fails, the next run repeats the request
 	}
 	return count, err
 }
 
-func (e endpoint) ask(ctx context.Context, body []byte) (int, error) {
+// send posts a count request and retries after temporary failures.
+func (e endpoint) send(ctx context.Context, body []byte) (int, error) {
 	const mostTries, longestWait = 6, time.Minute
 	try := func() (int, error) {
 		reply, err := e.post(ctx, body)
@@ -114,10 +116,10 @@ func (e endpoint) ask(ctx context.Context, body []byte) (int, error) {
 		}
 		count, err := e.read(reply)
 		switch wait := wire.RetryAfter(reply.Header); {
-		case !willPass(reply):
+		case !isTemporary(reply):
 			return count, backoff.Permanent(err)
 		case wait > longestWait:
-			return 0, backoff.Permanent(fmt.Errorf("%w; it asks for a wait of %v, so try again later", err, wait.Round(time.Second)))
+			return 0, backoff.Permanent(fmt.Errorf("%w; the provider asks you to wait %v, so try later", err, wait.Round(time.Second)))
 		case wait > 0:
 			return 0, fmt.Errorf("%w; %w", err, &backoff.RetryAfterError{Duration: wait})
 		}
@@ -126,18 +128,18 @@ func (e endpoint) ask(ctx context.Context, body []byte) (int, error) {
 	return backoff.Retry(ctx, try, backoff.WithMaxTries(mostTries))
 }
 
-// willPass is true of a rate limit or an outage. An account without credit gets 429 too, and no wait mends that.
-func willPass(reply *wire.Reply) bool {
+// isTemporary reports whether a reply is a rate limit or an outage. An account without credit also gets 429, but waiting does not help.
+func isTemporary(reply *wire.Reply) bool {
 	const overloaded = 529 // Anthropic's
-	passing := []int{http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
+	temporary := []int{http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
 		overloaded}
 	if reply.Status == http.StatusTooManyRequests {
 		return !bytes.Contains(reply.Raw, []byte(`"insufficient_quota"`))
 	}
-	return slices.Contains(passing, reply.Status)
+	return slices.Contains(temporary, reply.Status)
 }
 
-// A redirect is not followed, since the key would go with it.
+// client does not follow redirects, because they would forward the API key.
 var client = &http.Client{Timeout: 2 * time.Minute,
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
@@ -159,14 +161,14 @@ func (e endpoint) post(ctx context.Context, body []byte) (*wire.Reply, error) {
 
 func (e endpoint) read(reply *wire.Reply) (int, error) {
 	answer, _ := jsontree.Parse(reply.Raw)
-	said := cmp.Or(answer.Get("error", "message").Str(), strings.TrimSpace(string(reply.Raw)))
+	message := cmp.Or(answer.Get("error", "message").Str(), strings.TrimSpace(string(reply.Raw)))
 	switch count := answer.Get(e.countKey); {
 	case reply.Status == http.StatusUnauthorized || reply.Status == http.StatusForbidden:
-		return 0, fmt.Errorf("%s answered HTTP %d; check %s: %s", e.address.Host, reply.Status, e.keyVariable, said)
+		return 0, fmt.Errorf("%s returned HTTP %d; check %s: %s", e.address.Host, reply.Status, e.keyVariable, message)
 	case reply.Status != http.StatusOK:
-		return 0, fmt.Errorf("%s answered HTTP %d: %s", e.address.Host, reply.Status, said)
+		return 0, fmt.Errorf("%s returned HTTP %d: %s", e.address.Host, reply.Status, message)
 	case count.Is('0'):
 		return strconv.Atoi(count.Text)
 	}
-	return 0, fmt.Errorf("the reply of %s has no %s: %s", e.address.Host, e.countKey, said)
+	return 0, fmt.Errorf("the response from %s has no %s field: %s", e.address.Host, e.countKey, message)
 }

@@ -10,16 +10,16 @@ import (
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
-// provider is a service that counts a request's tokens. Each is asked as its own Python SDK asks.
+// provider is an API that counts the tokens in a request. The requests match those of the provider's own Python SDK.
 type provider struct {
 	name string
-	// keyVariable and baseVariable are the SDK's. Without the second, base is the address.
+	// keyVariable and baseVariable are the environment variables that the SDK reads. base is the URL if baseVariable is not set.
 	keyVariable, baseVariable, base string
 	path                            func(model string) string
 	header                          func(key string) http.Header
-	// body has no tools if there are none.
+	// body builds the request, omitting the tools field if there are no tools.
 	body func(model string, tools []*jsontree.Node) object
-	// countKey holds the count in the reply.
+	// countKey is the response field that contains the count.
 	countKey string
 }
 

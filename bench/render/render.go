@@ -1,4 +1,4 @@
-// Package render counts catalogues as particular models are given them.
+// Package render counts the tokens of tool lists in the format that a particular model receives.
 package render
 
 import (
@@ -21,27 +21,27 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/harmony"
 )
 
-// GPTOSS is the model that is built in.
+// GPTOSS is the only model whose format and tokenizer are built in.
 const GPTOSS = "gpt-oss"
 
-// Options give a count what it may need.
+// Options contains the dependencies that some counts need.
 type Options struct {
-	// Installer fetches transformers.
+	// Installer installs the transformers package.
 	Installer *install.Installer
-	// Announce is told before a catalogue leaves the machine.
+	// Announce is called before a tool list is sent to a provider.
 	Announce func(string)
 }
 
-// Catalogue is some tools to count, and the masker for what of them may be sent elsewhere.
-type Catalogue struct {
+// ToolList is a server's tools to count.
+type ToolList struct {
 	Name  string
 	Tools *record.Tools
-	// Secrets are masked before the catalogue is sent to a provider.
+	// Secrets are masked before the tools are sent to a provider.
 	Secrets []string
 }
 
-// counter gives one rendering for each catalogue, or an error that holds for all.
-type counter func(context.Context, []Catalogue, Options) ([]record.Rendering, error)
+// counter returns one rendering for each tool list, or an error that applies to all of them.
+type counter func(context.Context, []ToolList, Options) ([]record.Rendering, error)
 
 var repository = lazy.Regexp(`^\w[\w.-]*(/[\w.-]+)?$`)
 
@@ -60,11 +60,11 @@ func counterFor(model string) (counter, error) {
 	case prefix == "hf" && repository().MatchString(name):
 		return template(name).count, nil
 	}
-	return nil, fmt.Errorf("%q is no model; give gpt-oss, hf:ORG/NAME, a tokenizer's folder, anthropic:MODEL, openai:MODEL or gemini:MODEL",
-		model)
+	return nil, fmt.Errorf("unknown model %q; use gpt-oss, hf:ORG/NAME, the path of a tokenizer directory, "+
+		"anthropic:MODEL, openai:MODEL or gemini:MODEL", model)
 }
 
-// Validate refuses a name that is no model's, and a provider whose key is not set.
+// Validate rejects unknown model names, and providers whose API key is not set.
 func Validate(models ...string) error {
 	for _, model := range models {
 		if _, err := counterFor(model); err != nil {
@@ -74,10 +74,10 @@ func Validate(models ...string) error {
 	return nil
 }
 
-// Run adds a model's count to each catalogue, or the reason why it has none.
-func Run(ctx context.Context, model string, catalogues []Catalogue, options Options) {
-	var toCount []Catalogue
-	for _, c := range catalogues {
+// Run adds the model's count to each tool list, or the error that prevented the count.
+func Run(ctx context.Context, model string, lists []ToolList, options Options) {
+	var toCount []ToolList
+	for _, c := range lists {
 		if len(c.Tools.Items) == 0 {
 			c.Tools.Rendered = append(c.Tools.Rendered, record.Rendering{Model: model, Tokens: new(0)})
 		} else {
@@ -104,26 +104,26 @@ func Run(ctx context.Context, model string, catalogues []Catalogue, options Opti
 	}
 }
 
-// parsed gives the tools as they are, and with the safe changes made.
+// parsed returns the original tools, and the same tools with the safe changes applied.
 func parsed(tools *record.Tools) (whole, slim []*jsontree.Node, err error) {
 	for _, definition := range tools.Definitions() {
 		slimmed, slimErr := analyze.Slim(definition)
 		before, beforeErr := jsontree.Parse(definition)
 		after, afterErr := jsontree.Parse(slimmed)
 		if err := cmp.Or(slimErr, beforeErr, afterErr); err != nil {
-			return nil, nil, fmt.Errorf("a definition cannot be read: %w", err)
+			return nil, nil, fmt.Errorf("cannot parse a tool definition: %w", err)
 		}
 		whole, slim = append(whole, before), append(slim, after)
 	}
 	return whole, slim, nil
 }
 
-func countHarmony(_ context.Context, catalogues []Catalogue, _ Options) (renderings []record.Rendering, err error) {
+func countHarmony(_ context.Context, lists []ToolList, _ Options) (renderings []record.Rendering, err error) {
 	counter, err := tokens.New("o200k_base")
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range catalogues {
+	for _, c := range lists {
 		whole, slim, err := parsed(c.Tools)
 		if err != nil {
 			return nil, err
@@ -144,7 +144,7 @@ func countHarmony(_ context.Context, catalogues []Catalogue, _ Options) (renderi
 
 type object = map[string]any
 
-// function is what every provider takes of a tool, with the schema under that provider's key.
+// function returns the fields of a tool that every provider accepts, with the input schema under the provider's own key.
 func function(tool *jsontree.Node, schemaKey string) object {
 	declared := object{"name": tool.Get("name").Str(), "description": tool.Get("description").Str()}
 	if schema := tool.Get("inputSchema"); schema != nil {
@@ -153,7 +153,7 @@ func function(tool *jsontree.Node, schemaKey string) object {
 	return declared
 }
 
-// encode sorts the keys of the maps that are made here, and leaves a schema's in the order sent.
+// encode marshals a request. It sorts the keys of Go maps, but keeps a schema's keys in the order that the server sent.
 func encode(value any) ([]byte, error) {
 	return json.Marshal(value, json.Deterministic(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }

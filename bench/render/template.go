@@ -24,17 +24,17 @@ import (
 //go:embed template.py
 var templateScript string
 
-// transformers needs no torch for a tokenizer, and Jinja for a template.
+// transformers needs Jinja for chat templates. It does not need torch to load a tokenizer.
 var transformers = install.Package{Ecosystem: launcher.PyPI, Name: "transformers", Version: "5.27.1", With: []string{"jinja2"}}
 
-// template is a model on Hugging Face, or a folder with its tokenizer.
+// template is the name of a model on Hugging Face, or a directory that contains its tokenizer.
 type template string
 
-func (t template) count(ctx context.Context, catalogues []Catalogue, options Options) ([]record.Rendering, error) {
+func (t template) count(ctx context.Context, lists []ToolList, options Options) ([]record.Rendering, error) {
 	installed := options.Installer.Target(ctx, new(transformers), "python")
 	if installed.Err != nil || installed.Skipped != "" {
 		_, output := proc.AsRunError(installed.Err)
-		return nil, fmt.Errorf("transformers could not be installed: %s",
+		return nil, fmt.Errorf("cannot install the Python package transformers: %s",
 			lastLine(cmp.Or(installed.Skipped, output, fmt.Sprint(installed.Err))))
 	}
 	folder, err := scratch.New("tools")
@@ -43,13 +43,13 @@ func (t template) count(ctx context.Context, catalogues []Catalogue, options Opt
 	}
 	defer folder.Remove()
 	input := folder.Path("tools.json")
-	if err := writeCatalogues(input, catalogues); err != nil {
+	if err := writeToolLists(input, lists); err != nil {
 		return nil, err
 	}
 	const limit = 10 * time.Minute
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("not done after %v; check the network", limit))
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("timed out after %v; check your network connection", limit))
 	defer cancel()
-	// Isolated, so that no module in the current folder is imported.
+	// -I keeps Python from importing modules from the current directory.
 	outcome, err := proc.Run(ctx, proc.Command{Argv: []string{installed.Argv[0], "-I", "-c", templateScript, string(t), input}})
 	if _, output := proc.AsRunError(err); output != "" {
 		return nil, errors.New(lastLine(output))
@@ -58,8 +58,8 @@ func (t template) count(ctx context.Context, catalogues []Catalogue, options Opt
 		return nil, err
 	}
 	var renderings []record.Rendering
-	if err := json.Unmarshal([]byte(outcome.Stdout), &renderings); err != nil || len(renderings) != len(catalogues) {
-		return nil, errors.New("transformers gave no counts: " + lastLine(outcome.Stdout))
+	if err := json.Unmarshal([]byte(outcome.Stdout), &renderings); err != nil || len(renderings) != len(lists) {
+		return nil, errors.New("transformers returned no token counts: " + lastLine(outcome.Stdout))
 	}
 	return renderings, nil
 }
@@ -69,9 +69,9 @@ func lastLine(text string) string {
 	return show.Clip(text[strings.LastIndex(text, "\n")+1:], 400)
 }
 
-func writeCatalogues(path string, catalogues []Catalogue) error {
+func writeToolLists(path string, lists []ToolList) error {
 	var all [][2][]jsontext.Value
-	for _, c := range catalogues {
+	for _, c := range lists {
 		whole, slim, err := parsed(c.Tools)
 		if err != nil {
 			return err

@@ -1,6 +1,7 @@
-"""Counts catalogues with a model's own chat template and tokenizer.
+"""Counts the tokens of tool lists with a model's own chat template and tokenizer.
 
-The arguments are the model, and a JSON file that holds each catalogue twice: as it is, and with the safe changes made.
+The arguments are the model and a JSON file. The file contains each tool list twice: the original, and a copy with the
+safe changes applied.
 """
 
 import importlib
@@ -36,13 +37,13 @@ def prompt(tokenizer: Any, tools: Tools) -> list[int]:
 
 def count(tokenizer: Any, whole: Tools, slim: Tools) -> dict[str, Any]:
     try:
-        bare, full, lean = (prompt(tokenizer, tools) for tools in ([], whole, slim))
+        bare, full, slimmed = (prompt(tokenizer, tools) for tools in ([], whole, slim))
         renamed = prompt(tokenizer, [{**tool, "name": f"{tool.get('name')}_changed"} for tool in whole])
     except Exception as error:
-        return {"error": f"its chat template fails on these tools: {one_line(error)}"}
+        return {"error": f"the model's chat template failed on these tools: {one_line(error)}"}
     if renamed == full:
-        return {"error": "its chat template ignores tools, so this model is never shown them"}
-    return {"tokens": len(full) - len(bare), "removable_tokens": len(full) - len(lean)}
+        return {"error": "the model's chat template ignores tools, so the model never sees them"}
+    return {"tokens": len(full) - len(bare), "removable_tokens": len(full) - len(slimmed)}
 
 
 def main(model: str, path: str) -> None:
@@ -53,10 +54,10 @@ def main(model: str, path: str) -> None:
         )
     except Exception as error:
         sys.exit(
-            f"its tokenizer could not be loaded; check the name, and HF_TOKEN for a gated model: {one_line(error)}"
+            f"cannot load the tokenizer; check the model name, and set HF_TOKEN for a gated model: {one_line(error)}"
         )
     if not tokenizer.chat_template:
-        sys.exit("it has no chat template; name the model's instruction-tuned version")
+        sys.exit("the model has no chat template; use its instruction-tuned version")
     with open(path, encoding="utf-8") as file:
         print(json.dumps([count(tokenizer, whole, slim) for whole, slim in json.load(file)]))
 

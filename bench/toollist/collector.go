@@ -1,7 +1,6 @@
 package toollist
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,25 +21,25 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
-// collector counts what one server sends, in an untimed launch, or what a saved reply holds.
+// collector counts the tokens that one server sends during an untimed launch, or the tokens in a saved reply.
 type collector struct {
 	*bench.Job
 	options   bench.Options
 	counter   *tokens.Counter
 	connector *connection.Connector
 	session   *connection.Connection
-	// first is its first list of tools.
+	// first is the server's first tools/list response.
 	first *wire.Listing
 }
 
-// relaunches is how many more lists to look at when no timed launches follow: a few where that costs
-// next to nothing, and more where a verdict rests on the count.
+// relaunches returns how many more launches to check for a tool list that varies. Timed launches make that check themselves.
+// Without them, a remote server gets two, which are nearly free, and a count that decides a verdict gets four.
 func (c *collector) relaunches() int {
 	_, hasBudget := c.Budgets[record.MetricTokens]
 	_, hasToolBudget := c.Budgets[record.MetricToolTokens]
 	switch {
 	case c.Result.Tools.Count+c.Result.Tools.LeftOut == 0 && c.session.Declares("tools"):
-		return 4 // an empty list from a server that declares tools always gets a second look
+		return 4 // always recheck an empty list from a server that declares tools
 	case c.Wants(bench.MeasureStartup):
 		return 0
 	case hasBudget || hasToolBudget || c.Side != "":
@@ -51,9 +50,9 @@ func (c *collector) relaunches() int {
 	return 0
 }
 
-func (c *collector) weighServer(ctx context.Context) error {
+func (c *collector) countServer(ctx context.Context) error {
 	c.Result.Protocol = c.session.Protocol()
-	if err := c.weigh(ctx); err != nil {
+	if err := c.countAll(ctx); err != nil {
 		return c.session.Fail(err)
 	}
 	c.session.Finish(c.Result)
@@ -62,7 +61,7 @@ func (c *collector) weighServer(ctx context.Context) error {
 	return nil
 }
 
-// relaunch looks at the lists of further launches.
+// relaunch launches the server again to detect a tool list that varies between launches.
 func (c *collector) relaunch(ctx context.Context) {
 	if !c.Result.Measurable() || c.Result.Tools == nil {
 		return
@@ -85,15 +84,16 @@ func (c *collector) relaunch(ctx context.Context) {
 
 func (c *collector) warnOfFailedRelaunch(ctx context.Context, err error) {
 	if ctx.Err() == nil {
-		c.Result.Warn(warning.ListNotRepeated, fmt.Sprintf("a further launch failed, so the first one's list is counted: %v", err))
+		c.Result.Warn(warning.ListNotRepeated,
+			fmt.Sprintf("launching the server again failed, so the tool list from the first launch was counted: %v", err))
 	}
 }
 
-// patience bounds the wait for a reply that the measurement can do without.
-const patience = 3 * time.Second
+// optionalReplyTimeout limits the wait for a reply that the measurement does not depend on.
+const optionalReplyTimeout = 3 * time.Second
 
-func (c *collector) weigh(ctx context.Context) error {
-	listing, err := c.settledTools(ctx)
+func (c *collector) countAll(ctx context.Context) error {
+	listing, err := c.finalTools(ctx)
 	if err != nil {
 		return err
 	}
@@ -104,31 +104,31 @@ func (c *collector) weigh(ctx context.Context) error {
 			return err
 		}
 	}
-	if c.Wants(bench.MeasureTokens) || c.Side != "" && c.Wants(bench.MeasureTools) { // a prompt that is gone breaks its users too
-		if err := c.weighContent(ctx); err != nil {
+	if c.Wants(bench.MeasureTokens) || c.Side != "" && c.Wants(bench.MeasureTools) { // removing a prompt is a breaking change too
+		if err := c.countContent(ctx); err != nil {
 			return err
 		}
 	}
 	if c.Wants(bench.MeasureHosts) {
 		c.transcribeLists(ctx)
 	}
-	// Check makes the calls itself, but keeps no transcript.
+	// The check measurement makes the calls itself, but does not record the transcript that hosts need.
 	if c.Wants(bench.MeasureCalls) && !c.Wants(bench.MeasureCheck) || c.Wants(bench.MeasureHosts) {
 		if err := c.makeCalls(ctx); err != nil {
 			return err
 		}
 	}
 	if c.Wants(bench.MeasureTokens) {
-		c.drawOutErrors(ctx)
+		c.probeErrors(ctx)
 	}
 	return nil
 }
 
-// makeCalls weighs the first reply to each call.
+// makeCalls makes each named call and counts the tokens of its first reply.
 func (c *collector) makeCalls(ctx context.Context) error {
-	player := script.On(ctx, c.session.Client)
+	runner := script.On(ctx, c.session.Client)
 	for _, call := range c.Calls {
-		exchanges, err := player.Play(call)
+		exchanges, err := runner.Play(call)
 		if _, unfilled := errors.AsType[script.UnfilledError](err); unfilled {
 			return &wire.StepError{Step: "the call of " + call.Tool, Err: err}
 		}
@@ -138,7 +138,7 @@ func (c *collector) makeCalls(ctx context.Context) error {
 		c.Transcript.Calls = append(c.Transcript.Calls,
 			bench.MadeCall{Tool: call.Tool, Arguments: exchanges[0].Arguments, Reply: exchanges[0].Reply})
 		script.NoteWrong(c.Result, c.connector.Masker, call, exchanges)
-		if err := c.keep(ctx, record.KindCall, call.Tool, "tools/call", exchanges[0].Reply); err != nil {
+		if err := c.recordReply(ctx, record.KindCall, call.Tool, "tools/call", exchanges[0].Reply); err != nil {
 			return err
 		}
 		c.Result.Payloads[len(c.Result.Payloads)-1].ErrorExpected = call.ExpectsError()
@@ -146,7 +146,7 @@ func (c *collector) makeCalls(ctx context.Context) error {
 	return nil
 }
 
-// transcribeLists is for hosts, some of which add tools of their own for a server that has resources.
+// transcribeLists records the resource and prompt lists for the hosts measurement. Some hosts add tools if a server has resources.
 func (c *collector) transcribeLists(ctx context.Context) {
 	c.Transcript.Lists = map[string][]jsontext.Value{}
 	for _, method := range []string{"resources/list", "resources/templates/list", "prompts/list"} {
@@ -161,7 +161,8 @@ func (c *collector) transcribeLists(ctx context.Context) {
 	}
 }
 
-func (c *collector) weighContent(ctx context.Context) error {
+// countContent counts the resource, template and prompt lists, and then the resource bodies.
+func (c *collector) countContent(ctx context.Context) error {
 	for _, list := range []struct {
 		capability, method string
 		into               **record.Listing
@@ -176,8 +177,10 @@ func (c *collector) weighContent(ctx context.Context) error {
 		}
 		listing, err := c.session.List(ctx, list.method)
 		if refusal, ok := errors.AsType[wire.Refusal](err); ok {
+			// The comparison looks for the method, with a space on each side, in this message.
 			c.Result.Warn(warning.ListRefused,
-				fmt.Sprintf("%s is declared but %s was not measured: %v", list.capability, list.method, refusal))
+				fmt.Sprintf("the server declares the %s capability, but %s failed and was not measured: %v",
+					list.capability, list.method, refusal))
 			continue
 		}
 		if err != nil {
@@ -197,7 +200,7 @@ func (c *collector) readResources(ctx context.Context) error {
 	}
 	for i, item := range c.Result.Resources.Items {
 		if i == *c.options.MaxResources {
-			c.Result.Warn(warning.ResourcesUnread, fmt.Sprintf("%d of %d resources were read; raise --max-resources for the rest",
+			c.Result.Warn(warning.ResourcesUnread, fmt.Sprintf("read only %d of %d resources; raise --max-resources to read the rest",
 				i, c.Result.Resources.Count))
 			break
 		}
@@ -205,15 +208,17 @@ func (c *collector) readResources(ctx context.Context) error {
 			URI string `json:"uri"`
 		}
 		_ = wire.Unmarshal(item.Definition, &resource)
-		if err := c.ask(ctx, record.KindResource, resource.URI, "resources/read", map[string]any{"uri": resource.URI}); err != nil {
+		params := map[string]any{"uri": resource.URI}
+		if err := c.sendAndRecord(ctx, record.KindResource, resource.URI, "resources/read", params); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// drawOutErrors comes last and waits briefly, because some servers ignore or die of such requests.
-func (c *collector) drawOutErrors(ctx context.Context) {
+// probeErrors sends invalid requests and counts the error replies. It runs last and with a short timeout, because some servers
+// ignore such requests or crash.
+func (c *collector) probeErrors(ctx context.Context) {
 	for _, probe := range []struct {
 		name, method string
 		params       map[string]any
@@ -225,34 +230,39 @@ func (c *collector) drawOutErrors(ctx context.Context) {
 		if probe.method == "resources/read" && !c.session.Declares("resources") {
 			continue
 		}
-		if err := c.ask(ctx, record.KindProbe, probe.name, probe.method, probe.params); err != nil && ctx.Err() == nil {
+		if err := c.sendAndRecord(ctx, record.KindProbe, probe.name, probe.method, probe.params); err != nil && ctx.Err() == nil {
 			unanswered := record.Payload{Kind: record.KindProbe, Name: probe.name, Outcome: record.OutcomeNoReply}
 			c.Result.Payloads = append(c.Result.Payloads, unanswered)
 		}
 	}
 }
 
-func (c *collector) ask(ctx context.Context, kind, name, method string, params map[string]any) error {
+func (c *collector) sendAndRecord(ctx context.Context, kind, name, method string, params map[string]any) error {
 	request := c.session.NewRequest(method, params)
 	if kind == record.KindProbe {
-		request.Patience = patience
+		request.Patience = optionalReplyTimeout
 	}
 	reply, err := c.session.Do(ctx, request)
 	if err != nil {
 		return err
 	}
-	return c.keep(ctx, kind, name, method, reply)
+	return c.recordReply(ctx, kind, name, method, reply)
 }
 
-func (c *collector) keep(ctx context.Context, kind, name, method string, reply *wire.Reply) error {
+// recordReply counts the tokens of a reply and adds it to the payloads.
+func (c *collector) recordReply(ctx context.Context, kind, name, method string, reply *wire.Reply) error {
 	if reply.OK() && reply.NeedsInput() {
-		c.Result.Warn(warning.InputRequired, name+" asks the client for input, so it has no result to weigh")
+		c.Result.Warn(warning.InputRequired, name+" asked the client for input instead of returning a result, so it was not counted")
 		c.Result.Payloads = append(c.Result.Payloads, record.Payload{Kind: kind, Name: name, Outcome: record.OutcomeNeedsInput})
 		return nil
 	}
 	payload, err := quiet.Abandonable(ctx, func() (record.Payload, error) {
 		payload, err := analyze.Reply(c.counter, reply, c.Result.ResultRule)
-		analyze.Explain(c.counter, &payload, cmp.Or(c.Result.Tools, &record.Tools{}).SDK)
+		sdk := ""
+		if c.Result.Tools != nil {
+			sdk = c.Result.Tools.SDK
+		}
+		analyze.Explain(c.counter, &payload, sdk)
 		return payload, err
 	})
 	if err != nil {

@@ -16,33 +16,33 @@ import (
 	"github.com/mcpfine/mcpfine/internal/schema"
 )
 
-// heavyDescription is one to look for in the source, with the best match so far.
-type heavyDescription struct {
+// longDescription is a description to find in the source code, with the best match so far.
+type longDescription struct {
 	record.Description
-	// phrases are pieces of it that source code would hold as they are.
+	// phrases are fragments of the description that would appear in source code without escaping.
 	phrases [][]byte
 	matched int
 }
 
 var plainPhrase = lazy.Regexp(`[\p{L}\d][\p{L}\d ,.:;()-]{14,38}[\p{L}\d]`)
 
-// locateDescriptions finds where the heaviest descriptions are written. One that is put together at run time is left out.
+// locateDescriptions finds the source location of the longest descriptions. It omits descriptions that are assembled at run time.
 func (c *collector) locateDescriptions(tools *record.Tools) (located []record.Description) {
 	folder, isProject := sourceOf(c.Job)
 	if folder == "" {
 		return nil
 	}
-	heavy := c.heaviestDescriptions(tools)
-	if len(heavy) == 0 {
+	longest := c.longestDescriptions(tools)
+	if len(longest) == 0 {
 		return nil
 	}
 	for _, name := range sourceFiles(folder, isProject) {
 		source, _ := os.ReadFile(filepath.Join(folder, name))
-		for _, d := range heavy {
+		for _, d := range longest {
 			d.lookIn(name, source)
 		}
 	}
-	for _, d := range heavy {
+	for _, d := range longest {
 		if 2*d.matched > len(d.phrases) {
 			located = append(located, d.Description)
 		}
@@ -50,7 +50,7 @@ func (c *collector) locateDescriptions(tools *record.Tools) (located []record.De
 	return located
 }
 
-func (c *collector) heaviestDescriptions(tools *record.Tools) (heavy []*heavyDescription) {
+func (c *collector) longestDescriptions(tools *record.Tools) (longest []*longDescription) {
 	const most, leastTokens, mostPhrases, mostTools = 10, 25, 8, 100
 	items := slices.SortedStableFunc(slices.Values(tools.Items), func(a, b record.Item) int { return b.ModelTokens - a.ModelTokens })
 	seen := map[string]bool{}
@@ -61,16 +61,17 @@ func (c *collector) heaviestDescriptions(tools *record.Tools) (heavy []*heavyDes
 			if count := c.counter.Count(text); count >= leastTokens && !seen[text] {
 				seen[text] = true
 				d := record.Description{Tool: item.Name, Path: strings.TrimPrefix(site.Path+".description", "."), Tokens: count}
-				heavy = append(heavy, &heavyDescription{Description: d, phrases: plainPhrase().FindAll([]byte(text), mostPhrases)})
+				longest = append(longest, &longDescription{Description: d, phrases: plainPhrase().FindAll([]byte(text), mostPhrases)})
 			}
 		}
 	}
-	slices.SortStableFunc(heavy, func(a, b *heavyDescription) int { return b.Tokens - a.Tokens })
-	return heavy[:min(len(heavy), most)]
+	slices.SortStableFunc(longest, func(a, b *longDescription) int { return b.Tokens - a.Tokens })
+	return longest[:min(len(longest), most)]
 }
 
-// lookIn starts from the rarest phrase in the file, since descriptions often open alike, and takes the others from near it.
-func (d *heavyDescription) lookIn(name string, source []byte) {
+// lookIn updates the best match from one source file. Descriptions often start alike, so it finds the phrase that is rarest in the
+// file and looks for the other phrases near it.
+func (d *longDescription) lookIn(name string, source []byte) {
 	const near = 2000
 	var rarest []byte
 	for _, phrase := range d.phrases {
@@ -97,12 +98,12 @@ func (d *heavyDescription) lookIn(name string, source []byte) {
 }
 
 var (
-	sourceEnding = lazy.Regexp(`\.([cm]?[jt]sx?|py|go|rs|java|kt|cs|rb|php|json|ya?ml|toml)$`)
-	notSource    = lazy.Regexp(`^(\..+|node_modules|venv|site-packages|__pycache__|target|vendor|tests?|__tests__|testdata)$`)
-	secondChoice = lazy.Regexp(`^(dist|build|out|lib)/|\.(json|ya?ml|toml)$|[._](test|spec)\.`)
+	sourceEnding    = lazy.Regexp(`\.([cm]?[jt]sx?|py|go|rs|java|kt|cs|rb|php|json|ya?ml|toml)$`)
+	notSource       = lazy.Regexp(`^(\..+|node_modules|venv|site-packages|__pycache__|target|vendor|tests?|__tests__|testdata)$`)
+	lowPriorityFile = lazy.Regexp(`^(dist|build|out|lib)/|\.(json|ya?ml|toml)$|[._](test|spec)\.`)
 )
 
-// sourceFiles lists what a person wrote before what a build made of it. Outside a project it stays in the one folder.
+// sourceFiles lists the source files in folder, with handwritten code before build output. It only searches subfolders of a project.
 func sourceFiles(folder string, isProject bool) []string {
 	const mostEntries, largestFile = 20_000, 4 << 20
 	var written, built []string
@@ -124,7 +125,7 @@ func sourceFiles(folder string, isProject bool) []string {
 			return nil
 		}
 		sizes[path] = info.Size()
-		if secondChoice().MatchString(path) {
+		if lowPriorityFile().MatchString(path) {
 			built = append(built, path)
 		} else {
 			written = append(written, path)

@@ -13,9 +13,9 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
-// choose applies the target's own filters, such as a config's, and then the command line's.
-// It also returns the names of the other tools, and the patterns that match nothing.
-func choose(definitions []jsontext.Value, t *launcher.Target, o bench.Options) (chosen []jsontext.Value, leftOut, unmatched []string) {
+// filterTools applies the target's own filters, such as those from a host config, and then --only and --exclude.
+// It also returns the names of the excluded tools, and the patterns that matched nothing.
+func filterTools(definitions []jsontext.Value, t *launcher.Target, o bench.Options) (chosen []jsontext.Value, leftOut, unmatched []string) {
 	exclude := slices.Concat(t.Exclude, o.Exclude)
 	if t.Only == nil && o.Only == nil && exclude == nil {
 		return definitions, nil, nil
@@ -43,14 +43,14 @@ func choose(definitions []jsontext.Value, t *launcher.Target, o bench.Options) (
 	return chosen, leftOut, unmatched
 }
 
-// refilter narrows a saved catalogue to what a filter leaves of it. The tools keep the counts that were saved, since
-// their definitions may have been masked after that. A list that varied is left alone, as its other forms were not saved.
+// refilter applies --only and --exclude to a saved tool list. The tools keep their saved counts, because their definitions may have
+// been masked after counting. A list that varied between launches is not filtered, because its other variants were not saved.
 func refilter(saved *record.Target, counter *tokens.Counter, options bench.Options) error {
 	whole := saved.Tools
 	if whole == nil || whole.Varies != nil {
 		return nil
 	}
-	chosen, leftOut, _ := choose(whole.Definitions(), &launcher.Target{}, options)
+	chosen, leftOut, _ := filterTools(whole.Definitions(), &launcher.Target{}, options)
 	if len(leftOut) == 0 {
 		return nil
 	}

@@ -1,14 +1,12 @@
-// Package toollist counts the tokens of what a server sends: its tools, its other listings, and its replies.
+// Package toollist counts the tokens that a server sends: its tool list, its resource and prompt lists, and its replies.
 package toollist
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,7 +17,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// Measurement is tokens, with its parts tools and calls.
+// Measurement is the tokens measurement. Its parts, tools and calls, can also be requested separately.
 var Measurement = bench.Measurement{
 	Name:       bench.MeasureTokens,
 	Title:      "Tokens",
@@ -45,26 +43,26 @@ func settings(o *bench.Options) []bench.Setting {
 	return append(bench.ListingSettings(o),
 		bench.Setting{
 			Flag: "model", Into: &o.Models, Idle: bench.ACatalogue,
-			Usage: "also count the tools in the form that `MODEL` reads them in: gpt-oss, hf:ORG/NAME or a folder; " +
-				"or anthropic:M, openai:M or gemini:M, which are sent the catalogue",
+			Usage: "also count the tools in the format that `MODEL` receives: gpt-oss, hf:ORG/NAME or a tokenizer directory; " +
+				"anthropic:NAME, openai:NAME and gemini:NAME send the tool definitions to that provider",
 		},
 		bench.Setting{
 			Flag: "only", Into: bench.List{Into: &o.Only}, Idle: bench.ACatalogue,
-			Usage: "weigh only the tools that match these patterns, such as 'git_*'",
+			Usage: "count only the tools that match these patterns, such as 'git_*'",
 		},
 		bench.Setting{
 			Flag: "exclude", Into: bench.List{Into: &o.Exclude}, Idle: bench.ACatalogue,
-			Usage: "do not weigh the tools that match these patterns",
+			Usage: "do not count the tools that match these patterns",
 		},
 		bench.Setting{
 			Flag: "max-resources", Into: &o.MaxResources, Default: bench.DefaultMaxResources,
 			With:  bench.InTokens | bench.InSuite | bench.Comparisons,
 			Idle:  bench.AllOf(bench.Measuring("no resources are read", bench.MeasureTokens), bench.AServer),
-			Usage: "resource bodies to read from one server",
+			Usage: "maximum number of resources to read from each server",
 		},
 		bench.Setting{
 			Flag: "max-model-tokens", Into: modelBudget(o), With: bench.Budgets, IsBudget: true,
-			Usage: "given `MODEL=N`, fail above N tokens in that --model's count",
+			Usage: "fail if the tools exceed N tokens for MODEL, given as `MODEL=N`",
 		})
 }
 
@@ -72,15 +70,19 @@ func modelBudget(o *bench.Options) bench.Parsed {
 	return bench.Parsed{Kind: "string", Set: func(text string) error {
 		at := strings.LastIndex(text, "=")
 		if at < 1 {
-			return errors.New("write MODEL=N, such as gpt-oss=3000")
+			return errors.New("expected MODEL=N, such as gpt-oss=3000")
 		}
 		return o.SetBudget(Rendered(text[:at]), text[at+1:])
 	}}
 }
 
 func checkOptions(o bench.Options) error {
+	var settleErr error
+	if o.Settle != nil {
+		settleErr = input.AtLeast("--settle", *o.Settle, 0)
+	}
 	return errors.Join(
-		input.AtLeast("--settle", *cmp.Or(o.Settle, new(time.Duration)), 0),
+		settleErr,
 		input.AtLeast("--max-resources", *o.MaxResources, 0),
 		render.Validate(slices.Concat(o.Models, BudgetedModels(o.Budgets))...))
 }
@@ -92,8 +94,8 @@ func checkSaved(_ bench.Options, target *launcher.Target) (err error) {
 	return err
 }
 
-// countTokens overlaps the waits of the servers that are watched for long. Of the others, it overlaps those that cannot disturb
-// one another, each with a counter of its own.
+// countTokens collects the tokens of every job. Servers that need a long watch are watched together at the end. Stateless installed
+// servers cannot disturb each other, so they run concurrently, each with its own counter. All others run one at a time.
 func countTokens(ctx context.Context, s *bench.Step) {
 	var overlapping errgroup.Group
 	overlapping.SetLimit(runtime.NumCPU())
@@ -111,7 +113,7 @@ func countTokens(ctx context.Context, s *bench.Step) {
 			Collect(ctx, []*bench.Job{job}, s.Options, shared)
 		default:
 			overlapping.Go(func() error {
-				own, _ := s.NewCounter() // one has been made already
+				own, _ := s.NewCounter() // cannot fail, because the shared counter was created the same way
 				Collect(ctx, []*bench.Job{job}, s.Options, own)
 				return nil
 			})

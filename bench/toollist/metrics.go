@@ -14,22 +14,22 @@ import (
 var metrics = []metric.Metric{
 	{
 		Name:         record.MetricTokens,
-		Label:        "tokens (all keys)",
+		Label:        "tokens (full JSON)",
 		Plain:        "tokens",
 		Measurement:  bench.MeasureTools,
 		Value:        ofTools(func(t *record.Tools) int { return t.Tokens }),
 		Limit:        metric.TokenGrowth,
 		DefaultLimit: 5,
 		Budget:       "tokens",
-		BudgetHelp:   "a catalogue's tokens",
+		BudgetHelp:   "the tokens in the tool list's full JSON",
 		Worst:        ofVariation(func(v *record.Variation) int { return v.MaxTokens }),
-		WorstIs:      "in the heaviest of its lists",
+		WorstIs:      "in its largest tool list",
 		Partial:      lacksPages,
 		Unlike:       Unlike,
 	},
 	{
 		Name:         record.MetricModelTokens,
-		Label:        "tokens (passed on)",
+		Label:        "tokens (sent to the model)",
 		Plain:        "model tokens",
 		Measurement:  bench.MeasureTools,
 		Value:        ofTools(func(t *record.Tools) int { return t.ModelTokens }),
@@ -58,12 +58,12 @@ var metrics = []metric.Metric{
 		Name:        record.MetricToolTokens,
 		Label:       "tokens of one tool",
 		Measurement: bench.MeasureTools,
-		Value:       ofTools(heaviestTool),
+		Value:       ofTools(largestTool),
 		Compared:    metric.Never,
 		Budget:      "tool_tokens",
-		BudgetHelp:  "each tool's tokens",
+		BudgetHelp:  "the tokens in any one tool definition",
 		Worst:       ofVariation(func(v *record.Variation) int { return v.MaxToolTokens }),
-		WorstIs:     "in the heaviest of its lists",
+		WorstIs:     "in its largest tool list",
 		Partial:     lacksPages,
 		Over:        toolsOver,
 	},
@@ -71,12 +71,12 @@ var metrics = []metric.Metric{
 		Name:        record.MetricResultTokens,
 		Label:       "tokens of one result",
 		Measurement: bench.MeasureCalls,
-		Value:       heaviestResult,
+		Value:       largestResult,
 		Compared:    metric.Never,
 		Budget:      "result_tokens",
-		BudgetHelp:  "each result of a named call",
+		BudgetHelp:  "the tokens in the result of any named call",
 		Over:        resultsOver,
-		Blame:       blameHeaviestResult,
+		Blame:       blameLargestResult,
 		Partial:     metric.HadFailedCalls,
 	},
 }
@@ -112,7 +112,7 @@ func instructionsDiffer(base, head *record.Target) bool {
 	return base.Instructions != nil && head.Instructions != nil && base.Instructions.Tokens != head.Instructions.Tokens
 }
 
-func heaviestTool(tools *record.Tools) (tokens int) {
+func largestTool(tools *record.Tools) (tokens int) {
 	for _, item := range tools.Items {
 		tokens = max(tokens, item.Tokens)
 	}
@@ -120,29 +120,30 @@ func heaviestTool(tools *record.Tools) (tokens int) {
 }
 
 func toolsOver(t *record.Target, limit float64) []string {
-	heaviest := map[string]int{}
+	largest := map[string]int{}
 	for _, item := range t.Tools.Items {
-		heaviest[item.Name] = max(heaviest[item.Name], item.Tokens)
+		largest[item.Name] = max(largest[item.Name], item.Tokens)
 	}
-	return metric.NamesOver(heaviest, limit)
+	return metric.NamesOver(largest, limit)
 }
 
-// Unlike says why the catalogues of two targets are not of the same thing. It is empty if they are.
+// Unlike returns the reason that the tool lists of two targets cannot be compared, or "" if they can.
 func Unlike(base, head *record.Target) string {
 	if tool := cmp.Or(filteredOutOf(base.Tools, head.Tools), filteredOutOf(head.Tools, base.Tools)); tool != "" {
-		return fmt.Sprintf("a filter keeps %s out of one side alone; give both the same --only and --exclude", show.Clip(tool, 60))
+		return fmt.Sprintf("the tool %s is filtered out on only one side; use the same --only and --exclude for both", show.Clip(tool, 60))
 	}
 	if base.Protocol == nil || head.Protocol == nil {
 		return ""
 	}
 	declared := func(t *record.Target) []string { return slices.Sorted(slices.Values(t.Protocol.ClientCapabilities)) }
 	if !slices.Equal(declared(base), declared(head)) {
-		return "the two sides were listed for unlike clients; give both the same --client-capabilities"
+		return "base and head were measured with different client capabilities; use the same --client-capabilities for both"
 	}
 	return ""
 }
 
-// filteredOutOf names a tool that the other side counts, and that this side's filter has left out or may have.
+// filteredOutOf returns a tool that other includes and that this side's filter excluded. Old records do not name the excluded tools,
+// so for them any missing tool qualifies.
 func filteredOutOf(this, other *record.Tools) string {
 	counted, leftOut := map[string]bool{}, map[string]bool{}
 	for _, item := range this.Items {

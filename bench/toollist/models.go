@@ -1,7 +1,6 @@
 package toollist
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -16,16 +15,18 @@ import (
 
 var models = metric.Family{Prefix: record.MetricRendered, Named: Rendered, In: modelsOf}
 
-// modelsOf lists those that a target was counted for, or has a budget for.
+// modelsOf lists the models for which a target has a count or a budget.
 func modelsOf(t *record.Target) []string {
 	names := BudgetedModels(t.Budgets)
-	for _, rendering := range cmp.Or(t.Tools, &record.Tools{}).Rendered {
-		names = append(names, rendering.Model)
+	if t.Tools != nil {
+		for _, rendering := range t.Tools.Rendered {
+			names = append(names, rendering.Model)
+		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
-// Rendered is the metric of one model's count.
+// Rendered returns the metric for one model's token count.
 func Rendered(model string) metric.Metric {
 	return metric.Metric{
 		Name:         record.MetricRendered + model,
@@ -46,7 +47,7 @@ func renderedTokens(r *record.Rendering) *float64 {
 	return new(float64(*r.Tokens))
 }
 
-// BudgetedModels lists those that have a budget.
+// BudgetedModels lists the models that have a budget.
 func BudgetedModels(budgets map[string]float64) (models []string) {
 	for _, name := range slices.Sorted(maps.Keys(budgets)) {
 		if model, isOne := strings.CutPrefix(name, record.MetricRendered); isOne {
@@ -56,9 +57,9 @@ func BudgetedModels(budgets map[string]float64) (models []string) {
 	return models
 }
 
-// countModels gives each catalogue the counts that it is asked for and lacks.
+// countModels adds the requested per-model counts that each tool list does not have yet.
 func countModels(ctx context.Context, s *bench.Step) {
-	byModel := map[string][]render.Catalogue{}
+	byModel := map[string][]render.ToolList{}
 	var inOrder []string
 	for _, job := range s.Jobs {
 		tools := job.Result.Tools
@@ -70,7 +71,7 @@ func countModels(ctx context.Context, s *bench.Step) {
 			if byModel[model] == nil {
 				inOrder = append(inOrder, model)
 			}
-			byModel[model] = append(byModel[model], render.Catalogue{Name: job.Result.Name, Tools: tools, Secrets: job.Target.AllSecrets()})
+			byModel[model] = append(byModel[model], render.ToolList{Name: job.Result.Name, Tools: tools, Secrets: job.Target.AllSecrets()})
 		}
 	}
 	options := render.Options{Installer: s.Installer, Announce: s.Installer.Announce}
@@ -79,7 +80,7 @@ func countModels(ctx context.Context, s *bench.Step) {
 	}
 }
 
-// Recount gives the results of a saved run the filter and the models of a step, from the definitions that they hold.
+// Recount applies a step's filters and models to the results of a saved run, using the tool definitions stored in them.
 func Recount(ctx context.Context, s *bench.Step) error {
 	for _, job := range s.Jobs {
 		if err := refilter(job.Result, s.Counter, s.Options); err != nil {

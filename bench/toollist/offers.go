@@ -23,29 +23,30 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
-// A server can list other tools in each protocol era, and to a client that declares capabilities. A comparison therefore
-// connects to each side as four kinds of client. The measured session was one of them.
+// A server can list different tools for each protocol version (legacy or modern), and for a client that declares capabilities.
+// A comparison therefore connects to each side as four kinds of client. The measured session is one of the four.
 
-// visit is one further connection.
-type visit struct {
+// variant is an extra connection as one of the other kinds of client.
+type variant struct {
 	*collector
 	offer record.Offer
 	tools []jsontext.Value
 	err   error
 }
 
-// collectOffers overlaps the launches. One that may have failed because of that, as for a port or a lock, is repeated alone.
+// collectOffers records what each server offers to the other kinds of client. The launches run concurrently. A launch that may have
+// failed for that reason, such as a conflict over a port or a lock, is retried by itself.
 func collectOffers(ctx context.Context, collectors []*collector) {
-	var visits []*visit
+	var variants []*variant
 	var running errgroup.Group
-	running.SetLimit(2 * runtime.NumCPU()) // much of a visit is waiting
+	running.SetLimit(2 * runtime.NumCPU()) // each connection spends much of its time waiting
 	for _, c := range collectors {
-		for _, chain := range c.planVisits() {
-			visits = append(visits, chain...)
+		for _, chain := range c.planVariants() {
+			variants = append(variants, chain...)
 			running.Go(func() error {
 				chain[0].run(ctx)
 				for _, next := range chain[1:] {
-					next.err = errEraNotSpoken
+					next.err = errEraUnsupported
 					if chain[0].err == nil {
 						next.run(ctx)
 					}
@@ -55,15 +56,15 @@ func collectOffers(ctx context.Context, collectors []*collector) {
 		}
 	}
 	_ = running.Wait()
-	for i, v := range visits {
-		isAnswered := func(other *visit) bool { return other.offer.Era == v.offer.Era && other.err == nil }
+	for i, v := range variants {
+		isAnswered := func(other *variant) bool { return other.offer.Era == v.offer.Era && other.err == nil }
 		_, isRefused := errors.AsType[wire.Refusal](v.err)
 		_, isNotModern := errors.AsType[wire.NotModernError](v.err)
 		switch {
 		case v.err == nil || isRefused || isNotModern:
-		case errors.Is(v.err, errEraNotSpoken) && visits[i-1].err != nil:
+		case errors.Is(v.err, errEraUnsupported) && variants[i-1].err != nil:
 			continue
-		case !wire.TimedOut(v.err) || v.isInMeasuredEra() || len(collectors) == 1 || slices.ContainsFunc(visits, isAnswered):
+		case !wire.TimedOut(v.err) || v.isInMeasuredEra() || len(collectors) == 1 || slices.ContainsFunc(variants, isAnswered):
 			v.run(ctx)
 		}
 		if ctx.Err() == nil {
@@ -72,21 +73,21 @@ func collectOffers(ctx context.Context, collectors []*collector) {
 	}
 }
 
-var errEraNotSpoken = errors.New("the server does not speak this era")
+var errEraUnsupported = errors.New("the server does not support this protocol version")
 
-// planVisits returns chains of visits. A later visit in a chain is made only if the first succeeds.
-func (c *collector) planVisits() (chains [][]*visit) {
+// planVariants returns the connections to make, in chains. The rest of a chain runs only if its first connection succeeds.
+func (c *collector) planVariants() (chains [][]*variant) {
 	if c.Side == "" || !c.Result.Measurable() || c.Result.Tools == nil {
 		return nil
 	}
 	era := c.Result.Protocol.Era
 	c.Result.Offers = []record.Offer{{Era: era, Capabilities: capabilitiesOf(c.session)}}
-	chains = [][]*visit{{{collector: c, offer: record.Offer{Era: era, ToCapableClient: true}}}}
+	chains = [][]*variant{{{collector: c, offer: record.Offer{Era: era, ToCapableClient: true}}}}
 	if asked := c.Target.Client.Era; asked == era || c.Target.Transport == launcher.SSE {
 		return chains
 	}
 	other := wire.OtherEra(era)
-	return append(chains, []*visit{
+	return append(chains, []*variant{
 		{collector: c, offer: record.Offer{Era: other}}, {collector: c, offer: record.Offer{Era: other, ToCapableClient: true}},
 	})
 }
@@ -98,10 +99,10 @@ func capabilitiesOf(s *connection.Connection) jsontext.Value {
 	return nil
 }
 
-func (v *visit) isInMeasuredEra() bool { return v.offer.Era == v.Result.Protocol.Era }
+func (v *variant) isInMeasuredEra() bool { return v.offer.Era == v.Result.Protocol.Era }
 
-// open makes the handshake. version is for the legacy era, where "" means the latest.
-func (v *visit) open(ctx context.Context, version string) (*connection.Connection, error) {
+// open connects and performs the handshake. version selects a legacy protocol version, and "" means the latest.
+func (v *variant) open(ctx context.Context, version string) (*connection.Connection, error) {
 	target := *v.Target
 	if v.offer.ToCapableClient {
 		target.Client.ClientCapabilities = launcher.ClientCapabilities
@@ -125,14 +126,14 @@ func (v *visit) open(ctx context.Context, version string) (*connection.Connectio
 	return s, nil
 }
 
-func (v *visit) run(ctx context.Context) {
+func (v *variant) run(ctx context.Context) {
 	s, err := v.open(ctx, "")
 	if err != nil {
 		v.err = err
 		return
 	}
 	listing, err := s.ListTools(ctx)
-	if wait := v.timeToSettle(s); err == nil && wait > 0 {
+	if wait := v.timeToWait(s); err == nil && wait > 0 {
 		_ = clock.Sleep(ctx, wait)
 		listing, err = s.ListTools(ctx)
 	}
@@ -147,8 +148,8 @@ func (v *visit) run(ctx context.Context) {
 	s.Close()
 }
 
-// timeToSettle is the whole settle time only if the measured session's list changed during it.
-func (v *visit) timeToSettle(s *connection.Connection) time.Duration {
+// timeToWait returns how long to wait for late tools. It is the full --settle time only if the list changed in the measured session.
+func (v *variant) timeToWait(s *connection.Connection) time.Duration {
 	length, _ := v.SettleTime(v.options)
 	switch {
 	case v.Result.HasWarning(warning.ListChanged):
@@ -159,9 +160,9 @@ func (v *visit) timeToSettle(s *connection.Connection) time.Duration {
 	return 0
 }
 
-// agreedVersions repeats initialize in the open session for each version, which most servers allow. It then closes that session,
-// and starts a new one for each version that was not confirmed.
-func (v *visit) agreedVersions(ctx context.Context, s *connection.Connection) []string {
+// agreedVersions returns the legacy protocol versions that the server accepts. It repeats initialize in the open session for each
+// version, which most servers allow. It then closes that session and opens a new one for each version that is still unconfirmed.
+func (v *variant) agreedVersions(ctx context.Context, s *connection.Connection) []string {
 	agreed := []string{s.Version}
 	for _, version := range wire.LegacyVersions {
 		if version == s.Version || s.Process == nil {
@@ -195,14 +196,14 @@ func (v *visit) agreedVersions(ctx context.Context, s *connection.Connection) []
 	return slices.Compact(agreed)
 }
 
-// record keeps only how the visit's tools differ from the measured list.
-func (v *visit) record() {
+// record stores the offer. Of its tools, it stores only the differences from the measured list.
+func (v *variant) record() {
 	defer func() { v.Result.Offers = append(v.Result.Offers, v.offer) }()
 	if v.err != nil {
 		v.offer.Error = v.connector.Masker.Head(v.err.Error(), 200)
 		return
 	}
-	chosen, _, _ := choose(v.tools, v.Target, v.options)
+	chosen, _, _ := filterTools(v.tools, v.Target, v.options)
 	measured := map[string]jsontext.Value{}
 	for _, item := range v.Result.Tools.Items {
 		measured[item.Name] = item.Definition

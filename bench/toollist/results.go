@@ -12,24 +12,26 @@ import (
 	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
-// results has the heaviest answer of each tool that was called.
+// results returns the tokens in the largest result of each tool that was called.
 func results(t *record.Target) map[string]int {
-	heaviest := map[string]int{}
-	for _, step := range cmp.Or(t.Session, &record.Session{}).Steps {
-		heaviest[step.Tool] = max(heaviest[step.Tool], step.MaxTokens)
+	largest := map[string]int{}
+	if t.Session != nil {
+		for _, step := range t.Session.Steps {
+			largest[step.Tool] = max(largest[step.Tool], step.MaxTokens)
+		}
 	}
 	for _, p := range t.Payloads {
 		if p.Kind == record.KindCall && p.Body != nil {
-			heaviest[p.Name] = max(heaviest[p.Name], p.Body.Tokens)
+			largest[p.Name] = max(largest[p.Name], p.Body.Tokens)
 		}
 	}
-	return heaviest
+	return largest
 }
 
-func heaviestResult(t *record.Target) *float64 {
+func largestResult(t *record.Target) *float64 {
 	counts := slices.Collect(maps.Values(results(t)))
-	isMeant := func(p record.Payload) bool { return p.Kind == record.KindCall && (!p.Failed() || p.ErrorExpected) }
-	if len(counts) == 0 || len(t.Payloads) > 0 && !slices.ContainsFunc(t.Payloads, isMeant) { // errors alone say nothing of results
+	isExpected := func(p record.Payload) bool { return p.Kind == record.KindCall && (!p.Failed() || p.ErrorExpected) }
+	if len(counts) == 0 || len(t.Payloads) > 0 && !slices.ContainsFunc(t.Payloads, isExpected) { // unexpected errors are not results
 		return nil
 	}
 	return new(float64(slices.Max(counts)))
@@ -39,11 +41,11 @@ func resultsOver(t *record.Target, limit float64) []string {
 	return metric.NamesOver(results(t), limit)
 }
 
-func blameHeaviestResult(_, t *record.Target) string {
+func blameLargestResult(_, t *record.Target) string {
 	return BlameResult(nil, t, cmp.Or(stat.LargestFirst(results(t))...))
 }
 
-// BlameResult names the path that grew most in a tool's result, or without a base the heaviest. It is empty if none is known.
+// BlameResult describes the path that grew most in a tool's result, or the largest path if base is nil. It returns "" if there is none.
 func BlameResult(base, head *record.Target, tool string) string {
 	growth := map[string]int{}
 	for _, path := range pathsOf(head, tool) {
@@ -58,15 +60,18 @@ func BlameResult(base, head *record.Target, tool string) string {
 	case growth[most] <= 0:
 		return ""
 	case base == nil:
-		return fmt.Sprintf("its heaviest path is %s, with %s", most, show.Plural(growth[most], "token"))
-	case pathsOf(base, tool) == nil: // there was no JSON, or its record has no paths
-		return fmt.Sprintf("its heaviest path is now %s, with %s", most, show.Plural(growth[most], "token"))
+		return fmt.Sprintf("the largest part of the result is %s, with %s", most, show.Plural(growth[most], "token"))
+	case pathsOf(base, tool) == nil: // the base result was not JSON, or its record has no paths
+		return fmt.Sprintf("the largest part of the result is now %s, with %s", most, show.Plural(growth[most], "token"))
 	}
 	return fmt.Sprintf("%s grew by %s", most, show.Plural(growth[most], "token"))
 }
 
 func pathsOf(t *record.Target, tool string) []record.PathTokens {
-	for _, p := range cmp.Or(t, &record.Target{}).Payloads {
+	if t == nil {
+		return nil
+	}
+	for _, p := range t.Payloads {
 		if p.Kind == record.KindCall && p.Name == tool {
 			return p.ByPath
 		}
@@ -74,12 +79,12 @@ func pathsOf(t *record.Target, tool string) []record.PathTokens {
 	return nil
 }
 
-// UnlikeResults says why the results of two targets were not counted alike. It is empty if they were, or if it cannot matter.
+// UnlikeResults returns the reason that the results of two targets cannot be compared, or "" if they can.
 func UnlikeResults(base, head *record.Target) string {
 	hasTwoForms := func(p record.Payload) bool { return p.Form != "" }
 	if base.ResultRule == head.ResultRule || !slices.ContainsFunc(base.Payloads, hasTwoForms) {
 		return ""
 	}
-	return fmt.Sprintf("base's results were counted by the rule %q and head's by %q; measure the base again, with the same --host",
+	return fmt.Sprintf("base and head counted their results by different rules (%q and %q); measure base again with the same --host",
 		base.ResultRule, head.ResultRule)
 }

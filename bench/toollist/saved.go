@@ -20,11 +20,11 @@ import (
 
 type savedList struct {
 	definitions []jsontext.Value
-	// goesOn is true if the last page points to a further one.
-	goesOn, isUTF8 bool
+	// hasMore is true if the last page has a nextCursor.
+	hasMore, isUTF8 bool
 }
 
-func (c *collector) weighSaved(ctx context.Context) error {
+func (c *collector) countSaved(ctx context.Context) error {
 	saved, err := quiet.Abandonable(ctx, func() (savedList, error) { return readSaved(c.Target.Saved) })
 	if err != nil {
 		return err
@@ -32,19 +32,19 @@ func (c *collector) weighSaved(ctx context.Context) error {
 	if err := c.Record(ctx, saved.definitions); err != nil {
 		return err
 	}
-	if saved.goesOn {
+	if saved.hasMore {
 		c.Result.Tools.Incomplete = true
 		c.Result.Warn(warning.ListIncomplete,
-			"it ends with a nextCursor, so it is only part of the list; append the other pages, or give the server")
+			"the file ends with a nextCursor, so it contains only part of the tool list; append the other pages, or measure the server")
 	}
 	if !saved.isUTF8 {
-		c.Result.Warn(warning.NotUTF8, "the file is not UTF-8, so each bad byte is counted as U+FFFD; save it as UTF-8")
+		c.Result.Warn(warning.NotUTF8, "the file is not valid UTF-8, so each invalid byte was counted as U+FFFD; save it as UTF-8")
 	}
 	return nil
 }
 
-// readSaved returns the definitions in a saved tools/list reply. The file may hold the whole reply,
-// its result, or the array of tools; or several messages, whose pages are then joined; or what curl prints.
+// readSaved returns the definitions in a saved tools/list reply. The file can contain the whole reply, its result, the array of
+// tools, or the output of curl. If it contains several messages, their pages are joined.
 func readSaved(path string) (savedList, error) {
 	text, err := textfile.Read(path)
 	if err != nil {
@@ -63,21 +63,21 @@ func readSaved(path string) (savedList, error) {
 		}
 		if page, cursor, isPage := toolsIn(value); isPage {
 			saved.definitions = append(saved.definitions, page...)
-			saved.goesOn = cursor != ""
+			saved.hasMore = cursor != ""
 			found = true
 		}
 	}
 	if !found {
-		return savedList{}, fmt.Errorf(`%s has no "tools" array, so it is no tools/list reply; `+
-			`for a host's config use --config, for a run use "mcpfine report"`, path)
+		return savedList{}, fmt.Errorf(`%s is not a tools/list reply: it has no "tools" array; `+
+			`use --config for a host config, or "mcpfine report" for a saved run`, path)
 	}
 	return saved, nil
 }
 
-// framing is what stands around a message in an event stream, or before it in the output of curl -i.
+// framing matches the SSE fields around a message, and the HTTP headers that curl -i prints before it.
 var framing = regexp.MustCompile(`^(data:|(HTTP/[\d.]+ |[A-Za-z][\w-]*:|:).*)`)
 
-// withoutFraming puts spaces in its place, so that an error still names the right line and column.
+// withoutFraming replaces the framing with spaces, so that errors still report the right line and column.
 func withoutFraming(text []byte) []byte {
 	if !framing.Match(bytes.TrimSpace(text)) {
 		return text

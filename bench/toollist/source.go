@@ -1,7 +1,6 @@
 package toollist
 
 import (
-	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,16 +17,21 @@ import (
 
 var consoleImport = lazy.Regexp(`(?m)^from (\w+)`)
 
-// sourceOf is the folder of a server's own code, and whether it is a project, whose folders are all the server's.
+// sourceOf returns the folder that contains a server's own code. isProject is true if its subfolders also belong to the server.
 func sourceOf(job *bench.Job) (folder string, isProject bool) {
-	id := cmp.Or(job.Identity, &server.Identity{})
+	id := job.Identity
 	switch install := job.Target.Install; {
 	case install != nil && install.Ecosystem == launcher.PyPI:
 		script, _ := os.ReadFile(install.Entry)
 		if module := consoleImport().FindSubmatch(script); module != nil {
 			found, _ := fs.Glob(os.DirFS(install.Dir), "venv/lib/*/site-packages/"+string(module[1]))
-			return filepath.Join(install.Dir, cmp.Or(append(found, "absent")...)), true
+			packageDir := "absent" // a folder that does not exist, so that no files are found
+			if len(found) > 0 {
+				packageDir = found[0]
+			}
+			return filepath.Join(install.Dir, packageDir), true
 		}
+	case id == nil:
 	case id.Project != "":
 		return id.Project, true
 	case id.Entry != "":
@@ -36,7 +40,7 @@ func sourceOf(job *bench.Job) (folder string, isProject bool) {
 	return "", false
 }
 
-// sdkOf is the SDK as the token advice names it, since most tool definitions do not show which SDK wrote them.
+// sdkOf returns the advice package's name for a server's SDK. Most tool definitions do not reveal which SDK generated them.
 func sdkOf(id *server.Identity) string {
 	switch {
 	case id == nil:
@@ -49,7 +53,7 @@ func sdkOf(id *server.Identity) string {
 	return ""
 }
 
-// serverClassOf reads a Python server's source for the class that its version of the SDK has.
+// serverClassOf searches a Python server's source for its server class, which depends on the SDK version.
 func serverClassOf(job *bench.Job) string {
 	folder, isProject := sourceOf(job)
 	if folder == "" {

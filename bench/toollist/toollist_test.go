@@ -25,7 +25,7 @@ func counted(t *testing.T, target *launcher.Target, options bench.Options, measu
 	return job.Result
 }
 
-func TestWhatIsAskedForIsCountedAndNoMore(t *testing.T) {
+func TestOnlyTheRequestedPartsAreCounted(t *testing.T) {
 	got := counted(t, &launcher.Target{Argv: testenv.Server(t)}, bench.Options{Exclude: []string{"count"}}, bench.MeasureTools)
 	if got.Tools.Count != 2 || got.Tools.LeftOut != 1 || got.Instructions.Tokens != 5 || got.Prompts != nil {
 		t.Errorf("%+v", got)

@@ -18,10 +18,10 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
-// Record counts the tools that the filters leave.
+// Record filters the tools, counts their tokens and stores the result.
 func (c *collector) Record(ctx context.Context, definitions []jsontext.Value) error {
-	chosen, leftOut, unmatched := choose(definitions, c.Target, c.options)
-	tools, err := quiet.Abandonable(ctx, func() (*record.Tools, error) { return c.weighTools(chosen) })
+	chosen, leftOut, unmatched := filterTools(definitions, c.Target, c.options)
+	tools, err := quiet.Abandonable(ctx, func() (*record.Tools, error) { return c.countTools(chosen) })
 	if err != nil {
 		return &wire.StepError{Step: "tools/list", Err: err}
 	}
@@ -32,16 +32,16 @@ func (c *collector) Record(ctx context.Context, definitions []jsontext.Value) er
 	tools.ByRule = c.byRule(tools)
 	c.Result.Tools = tools
 	if len(unmatched) > 0 {
-		c.Result.Warn(warning.FilterUnmatched, fmt.Sprintf("no tool matches %q; check the spelling", unmatched))
+		c.Result.Warn(warning.FilterUnmatched, fmt.Sprintf("no tool matches the filter %q; check the spelling", unmatched))
 	}
 	return nil
 }
 
-func (c *collector) weighTools(definitions []jsontext.Value) (*record.Tools, error) {
+func (c *collector) countTools(definitions []jsontext.Value) (*record.Tools, error) {
 	tools, err := analyze.Catalogue(c.counter, definitions, c.Result.Instructions, sdkOf(c.Identity))
 	if err == nil && tools.SDK == advice.PythonSDK {
 		tools.ServerClass = serverClassOf(c.Job)
-		advice.OnCatalogue(tools.SDK, tools)
+		advice.ForToolList(tools.SDK, tools)
 	}
 	more := analyze.Unfolding{Tools: c.options.Unfold, Depth: c.options.Depth, Width: c.options.Width}
 	if err == nil && more.AddsPaths() {
@@ -50,14 +50,14 @@ func (c *collector) weighTools(definitions []jsontext.Value) (*record.Tools, err
 	return tools, err
 }
 
-// Totals is of the tools that the filters leave.
-func (c *collector) Totals(definitions []jsontext.Value) (tokens, heaviest int) {
-	chosen, _, _ := choose(definitions, c.Target, c.options)
+// Totals filters the tools and returns their total tokens and the tokens of the largest tool.
+func (c *collector) Totals(definitions []jsontext.Value) (tokens, largest int) {
+	chosen, _, _ := filterTools(definitions, c.Target, c.options)
 	listing, err := analyze.Listing(c.counter, chosen)
 	if err != nil {
 		return 0, 0
 	}
-	return listing.Tokens, heaviestTool(&record.Tools{Listing: *listing})
+	return listing.Tokens, largestTool(&record.Tools{Listing: *listing})
 }
 
 func toolName(definition jsontext.Value) string {
@@ -68,14 +68,16 @@ func toolName(definition jsontext.Value) string {
 	return tool.Name
 }
 
-// byRule is nil unless the target's host is one whose rule has been seen in its requests.
+// byRule estimates the tokens that the target's host sends up front. It returns nil unless that host's requests have been observed.
 func (c *collector) byRule(tools *record.Tools) *record.HostRule {
 	host := hosts.ByID(c.Target.Hosting.Host)
 	if host.Program == nil {
 		return nil
 	}
 	rule := &record.HostRule{Host: host.ID, Defers: host.Loads != hosts.Definitions}
-	rule.Tokens = c.counter.Count(host.KeptOf(cmp.Or(c.Result.Instructions, &record.Text{}).Text))
+	if c.Result.Instructions != nil {
+		rule.Tokens = c.counter.Count(host.KeptOf(c.Result.Instructions.Text))
+	}
 	for _, item := range tools.Items {
 		tool, _ := jsontree.Parse(item.Definition)
 		switch {

@@ -1,7 +1,6 @@
 package toollist
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -15,7 +14,7 @@ import (
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
-// watchedAtOnce bounds the servers that are up together.
+// watchedAtOnce limits how many servers run at the same time.
 const watchedAtOnce = 8
 
 // open starts the server and lists its tools, which begins the watch.
@@ -42,7 +41,7 @@ func (c *collector) close() {
 	c.connector.Stop()
 }
 
-// resident is 0 where it cannot be read, or is not asked for.
+// resident returns the server's resident memory, or 0 if it is unavailable or was not requested.
 func (c *collector) resident() int64 {
 	if c.session.Tree() == nil || !c.Wants(bench.MeasureSettled) || !c.Wants(bench.MeasureStartup) {
 		return 0
@@ -51,7 +50,8 @@ func (c *collector) resident() int64 {
 	return usage.Resident
 }
 
-// watch leaves the server alone for its time, and for as long again after each change that it announces late in that time.
+// watch leaves the server idle for the --settle time, so that late tools can appear. A list_changed notification near the end
+// extends the wait, up to maxChanges times.
 func (c *collector) watch(ctx context.Context) {
 	const changed, maxChanges = "notifications/tools/list_changed", 10
 	length, ifDeclared := c.SettleTime(c.options)
@@ -67,15 +67,18 @@ func (c *collector) watch(ctx context.Context) {
 			end, n = quietFrom, n+1
 		}
 	}
-	settled := cmp.Or(c.Result.Settled, &record.Settled{WatchedMS: stat.Milliseconds(end.Sub(c.first.At())), ListedBytes: listed})
+	settled := c.Result.Settled
+	if settled == nil {
+		settled = &record.Settled{WatchedMS: stat.Milliseconds(end.Sub(c.first.At())), ListedBytes: listed}
+	}
 	if resident := c.resident(); resident > 0 && listed > 0 {
 		settled.SamplesBytes = append(settled.SamplesBytes, resident)
 	}
 	c.Result.Settled = settled
 }
 
-// watchTogether overlaps the waits of some servers, and nothing else: they start one after another, and are then given to then
-// one after another. One that cannot start beside the others, as for a port or a lock, is watched alone afterwards.
+// watchTogether watches several servers at once. Only the waits overlap: the servers start one at a time, and then is called for one
+// at a time. A server that fails to start while others are running, perhaps over a port or a lock, is retried by itself afterward.
 func watchTogether(ctx context.Context, collectors []*collector, then func(*collector, error)) {
 	for group := range slices.Chunk(collectors, watchedAtOnce) {
 		var up, later []*collector
@@ -105,37 +108,44 @@ func watchTogether(ctx context.Context, collectors []*collector, then func(*coll
 	}
 }
 
-// Collect counts what some servers send. Memory that moves is read in two more launches, since one may be a fluke.
+// Collect counts the tokens that the servers send. If a server's memory changed during the watch, Collect measures the memory in two
+// more launches, because a single reading may be a fluke.
 func Collect(ctx context.Context, jobs []*bench.Job, options bench.Options, counter *tokens.Counter) {
 	var collectors []*collector
 	quiet.Beside(ctx, func() {
 		for _, job := range jobs {
 			c := &collector{Job: job, options: options, counter: counter, connector: connection.NewConnector(job.Target)}
 			if job.Target.Saved != "" {
-				c.connector.Record(ctx, job.Result, "read", c.weighSaved(ctx))
+				c.connector.Record(ctx, job.Result, "read", c.countSaved(ctx))
 			} else {
 				collectors = append(collectors, c)
 			}
 		}
 		watchTogether(ctx, collectors, func(c *collector, err error) {
 			if err == nil {
-				err = c.weighServer(ctx)
+				err = c.countServer(ctx)
 			}
 			c.connector.Record(ctx, c.Result, "connect", err)
-			if c.Target.URL != "" { // while it is still served
+			if c.Target.URL != "" { // do this now, while the HTTP server is still running
 				c.relaunch(ctx)
 				collectOffers(ctx, []*collector{c})
 			}
 		})
+		var local, memoryChanged []*collector
 		for _, c := range collectors {
 			if c.Target.URL == "" {
 				c.relaunch(ctx)
+				local = append(local, c)
 			}
 		}
-		collectOffers(ctx, slices.DeleteFunc(slices.Clone(collectors), func(c *collector) bool { return c.Target.URL != "" }))
-		moving := slices.DeleteFunc(collectors, func(c *collector) bool { return !c.Result.Measurable() || !c.Result.Settled.Moved() })
+		collectOffers(ctx, local)
+		for _, c := range collectors {
+			if c.Result.Measurable() && c.Result.Settled.Moved() {
+				memoryChanged = append(memoryChanged, c)
+			}
+		}
 		for range 2 {
-			watchTogether(ctx, moving, func(*collector, error) {})
+			watchTogether(ctx, memoryChanged, func(*collector, error) {})
 		}
 	})
 }

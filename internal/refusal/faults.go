@@ -1,7 +1,6 @@
 package refusal
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,31 +12,32 @@ import (
 
 type node = jsontree.Node
 
-// tool is a definition, with every schema within its two.
+// tool is a tool definition, with all subschemas of its input and output schemas.
 type tool struct {
 	*node
 	input, output []schema.Site
 	isModern      bool
 }
 
-// fault says what is wrong at a path, and what to write there.
+// fault describes a problem at a path and its fix. what continues a sentence that starts with the path, and edit is an instruction.
 type fault struct{ path, what, edit string }
 
-var outsideAName = lazy.Regexp(`[^\w-]+`)
+const invalidName = "has an invalid character or length"
 
-func nameOutside(pattern string) func(*tool) []fault {
+var invalidNameCharacters = lazy.Regexp(`[^\w-]+`)
+
+func nameMustMatch(pattern string) func(*tool) []fault {
 	allowed := lazy.Regexp(pattern)
 	return func(t *tool) []fault {
 		name := t.Get("name").Str()
 		if allowed().MatchString(name) {
 			return nil
 		}
-		mended := outsideAName().ReplaceAllString(name, "_")
-		if mended == "" || strings.ContainsAny(mended[:1], "0123456789-") {
-			mended = "tool_" + mended
+		fixed := invalidNameCharacters().ReplaceAllString(name, "_")
+		if fixed == "" || strings.ContainsAny(fixed[:1], "0123456789-") {
+			fixed = "tool_" + fixed
 		}
-		return []fault{{"name", "has a character or a length that is not allowed",
-			fmt.Sprintf("unless the host rewrites it, name it %.64s", mended)}}
+		return []fault{{"name", invalidName, fmt.Sprintf("rename it to %.64s, unless the host rewrites tool names", fixed)}}
 	}
 }
 
@@ -46,26 +46,26 @@ func moreThan(most int) func(int) []fault {
 		if tools <= most {
 			return nil
 		}
-		return []fault{{"tools", fmt.Sprintf("has more than %d entries", most), "list fewer, or let the user choose among sets of them"}}
+		return []fault{{"tools", fmt.Sprintf("has more than %d entries", most), "list fewer tools, or let the user choose a toolset"}}
 	}
 }
 
-func noObject(root *node, key string) []fault {
+func notObject(root *node, key string) []fault {
 	if root.Get("type").Str() == "object" {
 		return nil
 	}
-	return []fault{{key + ".type", `is not "object"`, `write "type": "object" there`}}
+	return []fault{{key + ".type", `is not "object"`, `set "type": "object"`}}
 }
 
-func inputIsNoObject(t *tool) []fault { return noObject(t.Get("inputSchema"), "inputSchema") }
+func inputIsNotObject(t *tool) []fault { return notObject(t.Get("inputSchema"), "inputSchema") }
 
-func outputIsNoObject(t *tool) []fault {
+func outputIsNotObject(t *tool) []fault {
 	if t.isModern || t.Get("outputSchema") == nil {
 		return nil
 	}
-	faults := noObject(t.Get("outputSchema"), "outputSchema")
+	faults := notObject(t.Get("outputSchema"), "outputSchema")
 	for i := range faults {
-		faults[i].what += " as the legacy era requires"
+		faults[i].what += " (required in protocol 2025-11-25 and earlier)"
 	}
 	return faults
 }
@@ -74,8 +74,8 @@ func atTheRoot(keywords ...string) func(*tool) []fault {
 	return func(t *tool) (faults []fault) {
 		for _, keyword := range keywords {
 			if t.Get("inputSchema", keyword) != nil {
-				const edit = `remove it, list every argument under "properties", and check the rule in the handler`
-				faults = append(faults, fault{"inputSchema." + keyword, "stands at the root", edit})
+				const edit = `remove it, list every argument under "properties", and enforce the constraint in the handler`
+				faults = append(faults, fault{"inputSchema." + keyword, "is at the root of the schema", edit})
 			}
 		}
 		return faults
@@ -91,7 +91,7 @@ func anywhere(find func(schema.Site) []fault) func(*tool) []fault {
 	}
 }
 
-// valuesOf is a list's items, or the one value that stands for such a list.
+// valuesOf returns the items of an array, or a single value as a list of one.
 func valuesOf(n *node) []*node {
 	if n == nil || n.Is('[') {
 		return n.Items()
@@ -99,21 +99,21 @@ func valuesOf(n *node) []*node {
 	return []*node{n}
 }
 
-const sayTheItems = `write "items": {"type": "string"}, or the type that the items have`
+const declareItems = `set "items" to the schema of the items, such as {"type": "string"}`
 
 func arrayWithoutItems(s schema.Site) []fault {
 	isArray := slices.ContainsFunc(valuesOf(s.Get("type")), func(name *node) bool { return name.Str() == "array" })
 	if !isArray || s.Get("items") != nil || s.Get("$ref") != nil {
 		return nil
 	}
-	return []fault{{s.Path, "is an array without items", sayTheItems}}
+	return []fault{{s.Path, "is an array without items", declareItems}}
 }
 
 func itemsTrue(s schema.Site) []fault {
 	if !s.Get("items").Is('t') {
 		return nil
 	}
-	return []fault{{s.Path + ".items", "is true in place of a schema", sayTheItems}}
+	return []fault{{s.Path + ".items", "is true instead of a schema object", declareItems}}
 }
 
 var propertyName = lazy.Regexp(`^[\w.-]{1,64}$`)
@@ -125,11 +125,14 @@ func propertiesOf(s *node) []*node {
 	return nil
 }
 
-func oddPropertyNames(s schema.Site) (faults []fault) {
+func invalidPropertyNames(s schema.Site) (faults []fault) {
 	for _, property := range propertiesOf(s.Node) {
 		if !propertyName().MatchString(property.Key) {
-			edit := fmt.Sprintf("name it %.64s", cmp.Or(strings.Trim(outsideAName().ReplaceAllString(property.Key, "_"), "_"), "in ASCII"))
-			faults = append(faults, fault{s.Path + ".properties." + property.Key, "has a character or a length that is not allowed", edit})
+			edit := "rename it using ASCII letters and digits"
+			if fixed := strings.Trim(invalidNameCharacters().ReplaceAllString(property.Key, "_"), "_"); fixed != "" {
+				edit = fmt.Sprintf("rename it to %.64s", fixed)
+			}
+			faults = append(faults, fault{s.Path + ".properties." + property.Key, invalidName, edit})
 		}
 	}
 	return faults
@@ -140,9 +143,9 @@ func booleanProperties(t *tool) (faults []fault) {
 		for _, property := range propertiesOf(t.Get(key)) {
 			path := key + ".properties." + property.Key
 			if property.Is('t') {
-				faults = append(faults, fault{path, "has the schema true", "write {} in its place"})
+				faults = append(faults, fault{path, "has the schema true", "replace it with {}"})
 			} else if property.Is('f') {
-				faults = append(faults, fault{path, "has the schema false", `write {"not": {}} in its place`})
+				faults = append(faults, fault{path, "has the schema false", `replace it with {"not": {}}`})
 			}
 		}
 	}

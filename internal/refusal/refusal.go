@@ -1,4 +1,4 @@
-// Package refusal finds the tools that a model's provider, or a client, would turn away. One such tool can fail every request.
+// Package refusal finds the tools that a model provider or a client would reject. One such tool can make every request fail.
 package refusal
 
 import (
@@ -18,7 +18,7 @@ import (
 
 const mostFaults = 1000
 
-// Find holds a catalogue against the rules. A fault that several rules find is listed once, with all who refuse it.
+// Find checks a tool list against the rules. A fault that breaks several rules is listed once, with everyone who rejects it.
 func Find(definitions []jsontext.Value, protocol *record.Protocol) (faults []record.Refusal) {
 	isModern := protocol != nil && protocol.Era == "modern"
 	for _, definition := range definitions {
@@ -28,22 +28,23 @@ func Find(definitions []jsontext.Value, protocol *record.Protocol) (faults []rec
 		}
 		t := &tool{root, schema.Sites(root.Get("inputSchema"), "inputSchema"), schema.Sites(root.Get("outputSchema"), "outputSchema"),
 			isModern}
-		faults = append(faults, under(cmp.Or(root.Get("name").Str(), "(unnamed)"), func(r Rule) []fault {
+		faults = append(faults, applyRules(cmp.Or(root.Get("name").Str(), "(unnamed)"), func(r Rule) []fault {
 			if r.inTool == nil {
 				return nil
 			}
 			return r.inTool(t)
 		})...)
 	}
-	return append(under("", func(r Rule) []fault {
-		if r.inCatalogue == nil {
+	return append(applyRules("", func(r Rule) []fault {
+		if r.inToolList == nil {
 			return nil
 		}
-		return r.inCatalogue(len(definitions))
+		return r.inToolList(len(definitions))
 	}), faults...)
 }
 
-func under(tool string, find func(Rule) []fault) (found []record.Refusal) {
+// applyRules runs find for every rule and merges identical faults. tool is empty for the rules about the whole list.
+func applyRules(tool string, find func(Rule) []fault) (found []record.Refusal) {
 	places := map[fault]int{}
 	for _, rule := range Rules {
 		for _, f := range find(rule) {
@@ -58,12 +59,12 @@ func under(tool string, find func(Rule) []fault) (found []record.Refusal) {
 	return found
 }
 
-// InCatalogue is Find for a target whose tools were counted.
+// InCatalogue calls Find on the recorded tool list of a target.
 func InCatalogue(target *record.Target) []record.Refusal {
 	return Find(target.Tools.Definitions(), target.Protocol)
 }
 
-// Note puts the faults into a target's record, with one warning for each id.
+// Note stores the faults in a target's record and adds one warning for each rule ID.
 func Note(target *record.Target, faults []record.Refusal) {
 	target.Refusals = &record.Refusals{RulesOf: Date, ToolsBy: map[string]int{}, Faults: faults[:min(len(faults), mostFaults)]}
 	type pair struct{ tool, by string }
@@ -83,15 +84,15 @@ func Note(target *record.Target, faults []record.Refusal) {
 	}
 }
 
-// Describe spells out the first few faults, and counts the rest.
+// Describe returns the first few faults in full, followed by the number of remaining faults.
 func Describe(faults []record.Refusal) string {
-	const spelledOut = 3
+	const shownInFull = 3
 	var sentences []string
-	for _, f := range faults[:min(len(faults), spelledOut)] {
+	for _, f := range faults[:min(len(faults), shownInFull)] {
 		sentences = append(sentences, f.String())
 	}
-	if rest := len(faults) - spelledOut; rest > 0 {
-		sentences = append(sentences, fmt.Sprintf("The table refusals has %s more", show.Count(rest)))
+	if rest := len(faults) - shownInFull; rest > 0 {
+		sentences = append(sentences, fmt.Sprintf("Use --table refusals to see %s more", show.Count(rest)))
 	}
 	return strings.Join(sentences, ". ")
 }

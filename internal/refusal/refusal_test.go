@@ -52,7 +52,7 @@ func TestFaultsOfAProperty(t *testing.T) {
 		`{"const": 1, "additionalProperties": false, "type": ["string", "null"], "nullable": true}`:    "",
 	} {
 		if got := found(withProperty(schema), nil); got != want {
-			t.Errorf("%s gives %q, want %q", schema, got, want)
+			t.Errorf("%s: got %q, want %q", schema, got, want)
 		}
 	}
 }
@@ -69,7 +69,7 @@ func TestFaultsOfATool(t *testing.T) {
 		`"name": "t", "inputSchema": {"type": "object", "properties": {"p": {"items": [{}]}}, ` + older + `}`: "",
 	} {
 		if got := found("{"+members+"}", nil); got != want {
-			t.Errorf("%s gives %q, want %q", members, got, want)
+			t.Errorf("%s: got %q, want %q", members, got, want)
 		}
 	}
 	if got := found(`{"name": "t", "outputSchema": {"type": "array"}, `+plain+`}`, &record.Protocol{Era: "modern"}); got != "" {

@@ -2,10 +2,10 @@ package refusal
 
 import "github.com/mcpfine/mcpfine/internal/warning"
 
-// Date is when the rules were last held against their sources. No provider was asked.
+// Date is when the rules were last checked against their sources. They were not tested against the providers' APIs.
 const Date = "2026-12-26"
 
-// Those who refuse.
+// The providers and clients that reject tools. Records store these names.
 const (
 	OpenAI     = "OpenAI"
 	Anthropic  = "Anthropic"
@@ -14,57 +14,57 @@ const (
 	TypeScript = "the TypeScript SDK's client"
 )
 
-// Refusers lists them in the order shown.
+// Refusers returns the providers and clients in display order.
 func Refusers() []string { return []string{OpenAI, Anthropic, Gemini, Strict, TypeScript} }
 
-// Rule is one reason for which a tool is refused.
+// Rule is one requirement that a tool must meet to be accepted.
 type Rule struct {
-	// ID is its warning's. A rule without one is only a note, since hosts mend what breaks it.
+	// ID is the ID of the rule's warning. A rule without an ID is only documented, because hosts fix violations themselves.
 	ID           string
 	Rule, Source string
 	By           []string
-	// One of these finds the faults, unless it is a note.
-	inTool      func(*tool) []fault
-	inCatalogue func(tools int) []fault
+	// One of these functions finds the violations. Both are nil in a rule without an ID.
+	inTool     func(*tool) []fault
+	inToolList func(tools int) []fault
 }
 
-// Rules is the whole table. "Public reports" are issues in which users quote the provider's error.
+// Rules lists every rule. "Public reports" are issues in which users quote the provider's error.
 var Rules = []Rule{
 	{
 		ID: warning.RefusedName, By: []string{OpenAI},
-		Rule:   "A name has up to 64 letters, digits, `_` and `-`.",
+		Rule:   "A tool name has at most 64 characters: letters, digits, `_` and `-`.",
 		Source: "`FunctionDefinition` in PyPI openai 3.76.1",
-		inTool: nameOutside(`^[\w-]{1,64}$`),
+		inTool: nameMustMatch(`^[\w-]{1,64}$`),
 	},
 	{
 		ID: warning.RefusedName, By: []string{Anthropic},
-		Rule:   "A name has up to 128 letters, digits, `_` and `-`.",
+		Rule:   "A tool name has at most 128 characters: letters, digits, `_` and `-`.",
 		Source: "public reports",
-		inTool: nameOutside(`^[\w-]{1,128}$`),
+		inTool: nameMustMatch(`^[\w-]{1,128}$`),
 	},
 	{
 		ID: warning.RefusedName, By: []string{Gemini},
-		Rule:   "A name starts with a letter or `_`, may also have `.` and `:`, and has up to 128 characters.",
+		Rule:   "A tool name starts with a letter or `_` and has at most 128 characters: letters, digits, `_`, `-`, `.` and `:`.",
 		Source: "`FunctionDeclaration` in PyPI google-genai 3.12.0",
-		inTool: nameOutside(`^[A-Za-z_][\w.:-]{0,127}$`),
+		inTool: nameMustMatch(`^[A-Za-z_][\w.:-]{0,127}$`),
 	},
 	{
 		ID: warning.RefusedToolCount, By: []string{OpenAI},
-		Rule:        "A request to Chat Completions has up to 128 tools.",
-		Source:      "public reports",
-		inCatalogue: moreThan(128),
+		Rule:       "A Chat Completions request has at most 128 tools.",
+		Source:     "public reports",
+		inToolList: moreThan(128),
 	},
 	{
 		ID: warning.RefusedToolCount, By: []string{Gemini},
-		Rule:        "A request has up to 512 tools.",
-		Source:      "`Tool` in PyPI google-genai 3.12.0",
-		inCatalogue: moreThan(512),
+		Rule:       "A request has at most 512 tools.",
+		Source:     "`Tool` in PyPI google-genai 3.12.0",
+		inToolList: moreThan(512),
 	},
 	{
 		ID: warning.RefusedRootType, By: []string{OpenAI, Anthropic, Gemini, TypeScript},
 		Rule:   "The input schema has the type `object`.",
 		Source: "`ToolParam` in PyPI anthropic 2.25.0, `FunctionDeclaration`, `ToolSchema` in the TypeScript SDK, and public reports",
-		inTool: inputIsNoObject,
+		inTool: inputIsNotObject,
 	},
 	{
 		ID: warning.RefusedRootKeyword, By: []string{OpenAI, Anthropic},
@@ -74,7 +74,7 @@ var Rules = []Rule{
 	},
 	{
 		ID: warning.RefusedRootKeyword, By: []string{OpenAI},
-		Rule:   "Nor has it `enum` or `not` there.",
+		Rule:   "The input schema has no `enum` or `not` at its root.",
 		Source: "public reports",
 		inTool: atTheRoot("enum", "not"),
 	},
@@ -86,48 +86,48 @@ var Rules = []Rule{
 	},
 	{
 		ID: warning.RefusedBooleanItems, By: []string{Strict},
-		Rule:   "`items` is a schema, and not `true`.",
+		Rule:   "`items` is a schema object, not `true`.",
 		Source: "public reports",
 		inTool: anywhere(itemsTrue),
 	},
 	{
 		ID: warning.RefusedPropertyName, By: []string{Anthropic},
-		Rule:   "A property's name has up to 64 letters, digits, `_`, `.` and `-`.",
+		Rule:   "A property name has at most 64 characters: letters, digits, `_`, `.` and `-`.",
 		Source: "public reports",
-		inTool: anywhere(oddPropertyNames),
+		inTool: anywhere(invalidPropertyNames),
 	},
 	{
 		ID: warning.RefusedInvalidSchema, By: []string{OpenAI, Anthropic},
-		Rule:   "Every keyword of the input schema has a value of the right kind, and every `$ref` leads to a schema in it.",
+		Rule:   "Every keyword in the input schema has a valid value, and every `$ref` resolves within the schema.",
 		Source: "JSON Schema 2020-12, and public reports",
-		inTool: func(t *tool) []fault { return broken(t.input) },
+		inTool: func(t *tool) []fault { return schemaErrors(t.input) },
 	},
 	{
 		ID: warning.RefusedInvalidSchema, By: []string{TypeScript},
-		Rule:   "The same holds of the output schema, which the client compiles when it lists the tools.",
+		Rule:   "The output schema is valid in the same way. The client compiles it when it lists the tools.",
 		Source: "`Client.listTools` in the TypeScript SDK",
-		inTool: func(t *tool) []fault { return broken(t.output) },
+		inTool: func(t *tool) []fault { return schemaErrors(t.output) },
 	},
 	{
 		ID: warning.RefusedOutputType, By: []string{TypeScript},
-		Rule:   "In the legacy era, the output schema has the type `object`.",
+		Rule:   "In protocol version 2025-11-25 and earlier, the output schema has the type `object`.",
 		Source: "`ToolSchema` in the TypeScript SDK, and github.com/opentokenz/mcpx/issues/28",
-		inTool: outputIsNoObject,
+		inTool: outputIsNotObject,
 	},
 	{
 		ID: warning.RefusedBooleanSchema, By: []string{TypeScript},
-		Rule:   "No property at the root of a schema is `true` or `false`.",
+		Rule:   "No top-level property has `true` or `false` as its schema.",
 		Source: "`ToolSchema` in the TypeScript SDK",
 		inTool: booleanProperties,
 	},
 	{
 		By:     []string{OpenAI},
-		Rule:   "The root has `properties`. The spec's own form for a tool without arguments has none.",
+		Rule:   "The input schema has `properties` at its root. The spec's own example of a tool without arguments omits it.",
 		Source: "public reports",
 	},
 	{
 		By:     []string{Gemini},
-		Rule:   "`parameters` takes no `$ref`, `$schema`, `const`, `additionalProperties` or list of types. `parametersJsonSchema` does.",
+		Rule:   "`parameters` has no `$ref`, `$schema`, `const`, `additionalProperties` or list of types. `parametersJsonSchema` may.",
 		Source: "`FunctionDeclaration`, and public reports",
 	},
 }

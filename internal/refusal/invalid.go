@@ -16,25 +16,25 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// valueKind is what some keywords must hold.
+// valueKind describes the value that a group of keywords requires.
 type valueKind struct {
 	keywords, wanted string
-	holds            func(*node) bool
+	isValid          func(*node) bool
 }
 
 var valueKinds = []valueKind{
 	{"type", "string, number, integer, boolean, object, array or null, or a list of those", isType},
-	{"required", "a list of different names, in the schema of the object", func(n *node) bool { return isSetOf(n, isString) }},
-	{"properties patternProperties dependentSchemas $defs definitions", "an object of schemas", isMapOfSchemas},
-	{"allOf anyOf oneOf prefixItems", "a list of one schema or more", isListOfSchemas},
+	{"required", "a list of unique property names, set on the parent object", func(n *node) bool { return isSetOf(n, isString) }},
+	{"properties patternProperties dependentSchemas $defs definitions", "an object whose values are schemas", isMapOfSchemas},
+	{"allOf anyOf oneOf prefixItems", "a non-empty list of schemas", isListOfSchemas},
 	{"items additionalProperties unevaluatedProperties unevaluatedItems contains propertyNames not if then else", "a schema", isSchema},
 	{"enum examples", "a list", func(n *node) bool { return n.Is('[') }},
 	{"minimum maximum exclusiveMinimum exclusiveMaximum", "a number", func(n *node) bool { return n.Is('0') }},
-	{"multipleOf", "a number above zero", func(n *node) bool { return numberOf(n) > 0 }},
-	{"minLength maxLength minItems maxItems minProperties maxProperties minContains maxContains", "a whole number from zero up", isCount},
+	{"multipleOf", "a positive number", func(n *node) bool { return numberOf(n) > 0 }},
+	{"minLength maxLength minItems maxItems minProperties maxProperties minContains maxContains", "a non-negative integer", isCount},
 	{"title description format $ref $schema $id $comment", "a string", isString},
 	{"uniqueItems deprecated readOnly writeOnly", "true or false", isBoolean},
-	{"pattern", "a regular expression", isPattern},
+	{"pattern", "a valid regular expression", isPattern},
 }
 
 var kindOfKeyword = sync.OnceValue(func() map[string]valueKind {
@@ -51,19 +51,19 @@ func isString(n *node) bool  { return n.Is('"') }
 func isBoolean(n *node) bool { return n.Is('t') || n.Is('f') }
 func isSchema(n *node) bool  { return n.Is('{') || isBoolean(n) }
 
-func all(n *node, holds func(*node) bool) bool {
-	return !slices.ContainsFunc(n.Children, func(child *node) bool { return !holds(child) })
+func all(n *node, isValid func(*node) bool) bool {
+	return !slices.ContainsFunc(n.Children, func(child *node) bool { return !isValid(child) })
 }
 
 func isMapOfSchemas(n *node) bool  { return n.Is('{') && all(n, isSchema) }
 func isListOfSchemas(n *node) bool { return n.Is('[') && len(n.Children) > 0 && all(n, isSchema) }
 
-func isSetOf(n *node, holds func(*node) bool) bool {
+func isSetOf(n *node, isValid func(*node) bool) bool {
 	texts := map[string]bool{}
 	for _, child := range n.Children {
 		texts[child.Text] = true
 	}
-	return n.Is('[') && all(n, holds) && len(texts) == len(n.Children)
+	return n.Is('[') && all(n, isValid) && len(texts) == len(n.Children)
 }
 
 func isType(n *node) bool {
@@ -83,7 +83,7 @@ func numberOf(n *node) float64 {
 
 func isCount(n *node) bool { return numberOf(n) >= 0 && numberOf(n) == math.Trunc(numberOf(n)) }
 
-// isPattern takes either engine's word, since validators differ in what they add to the common syntax.
+// isPattern accepts a pattern that is valid in either Go or ECMAScript, because validators support different extensions.
 func isPattern(n *node) bool {
 	if _, err := syntax.Parse(n.Text, syntax.Perl); err == nil {
 		return n.Is('"')
@@ -92,8 +92,8 @@ func isPattern(n *node) bool {
 	return err == nil
 }
 
-// wasLawful is true of the forms that an earlier dialect had, where the schema names that dialect.
-func wasLawful(keyword *node, dialect string) bool {
+// validInEarlierDialect reports whether a keyword uses an older form that the schema's declared dialect allows.
+func validInEarlierDialect(keyword *node, dialect string) bool {
 	switch keyword.Key {
 	case "items":
 		return isListOfSchemas(keyword) && (strings.Contains(dialect, "draft-0") || strings.Contains(dialect, "2019-09"))
@@ -103,24 +103,24 @@ func wasLawful(keyword *node, dialect string) bool {
 	return false
 }
 
-// broken finds what makes a schema no JSON Schema. The root is the first of its sites.
-func broken(sites []schema.Site) (faults []fault) {
+// schemaErrors finds the violations of JSON Schema in a schema. The first site is the root.
+func schemaErrors(sites []schema.Site) (faults []fault) {
 	if len(sites) == 0 {
 		return nil
 	}
 	dialect := sites[0].Get("$schema").Str()
 	for _, site := range sites {
 		for _, keyword := range site.Children {
-			if kind, known := kindOfKeyword()[keyword.Key]; known && !kind.holds(keyword) && !wasLawful(keyword, dialect) {
-				what := fmt.Sprintf("is %s, and so no JSON Schema", show.Clip(string(keyword.Compact()), 40))
-				faults = append(faults, fault{site.Path + "." + keyword.Key, what, "write " + kind.wanted})
+			if kind, known := kindOfKeyword()[keyword.Key]; known && !kind.isValid(keyword) && !validInEarlierDialect(keyword, dialect) {
+				what := fmt.Sprintf("has the value %s (invalid JSON Schema)", show.Clip(string(keyword.Compact()), 40))
+				faults = append(faults, fault{site.Path + "." + keyword.Key, what, "use " + kind.wanted})
 			}
 		}
 	}
 	return append(faults, brokenReferences(sites)...)
 }
 
-// brokenReferences says nothing of a schema with ids within it, since those change what a reference means.
+// brokenReferences finds unresolved and circular references. It skips a schema with a nested $id, which changes how they resolve.
 func brokenReferences(sites []schema.Site) (faults []fault) {
 	root, index := sites[0].Node, schema.Index{}
 	targets := map[string]*node{"#": root, "": root}
@@ -134,8 +134,8 @@ func brokenReferences(sites []schema.Site) (faults []fault) {
 	}
 	targetOf := func(reference *node) *node {
 		local := strings.TrimPrefix(reference.Text, strings.TrimSuffix(root.Get("$id").Str(), "#"))
-		if way := index.Follow(root, local); way != nil {
-			return way[len(way)-1]
+		if route := index.Follow(root, local); route != nil {
+			return route[len(route)-1]
 		}
 		return targets[local]
 	}
@@ -146,10 +146,9 @@ func brokenReferences(sites []schema.Site) (faults []fault) {
 		}
 		path, quoted := site.Path+".$ref", show.Clip(reference.Text, 80)
 		if !isSchema(targetOf(reference)) {
-			faults = append(faults, fault{path, "refers to " + quoted + ", and the schema has no such part", "put that schema under $defs"})
+			faults = append(faults, fault{path, "has an unresolved reference to " + quoted, "define that schema under $defs"})
 		} else if leadsBackTo(site.Node, targetOf) {
-			faults = append(faults, fault{path, "refers to " + quoted + ", and so to itself alone",
-				"refer to a schema that says something"})
+			faults = append(faults, fault{path, "has a circular reference to " + quoted, "point it to a schema that is more than a $ref"})
 		}
 	}
 	return faults
