@@ -14,21 +14,21 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// shortModel leaves out the organization, or the folders.
+// shortModel returns a model's name without its organization or directory.
 func shortModel(model string) string {
 	return path.Base(filepath.ToSlash(strings.TrimPrefix(model, "hf:")))
 }
 
 func rendered(r *section.Run) *table.Table {
 	servers := r.Catalogues()
-	t := &table.Table{Title: "Tokens as each model is given the tools", Columns: []table.Column{
+	t := &table.Table{Title: "Tokens in each model's own tool format", Columns: []table.Column{
 		table.Label("server"),
 		table.Label("model"),
 		table.Figure("tokens", "tokens"),
-		table.Figure("against compact JSON", "ratio_to_model_tokens"),
-		table.Figure("removable", "removable_tokens"),
+		table.Figure("ratio to compact JSON", "ratio_to_model_tokens"),
+		table.Figure("safe to remove", "removable_tokens"),
 	}}
-	t.Note("The ratio is to the compact JSON of what hosts pass on: each tool's name, description and inputSchema.")
+	t.Note("The ratio is relative to the compact JSON of each tool's name, description and inputSchema.")
 	for _, s := range servers {
 		for _, rendering := range s.Tools.Rendered {
 			ratio, removable := table.Blank, table.Blank
@@ -41,7 +41,7 @@ func rendered(r *section.Run) *table.Table {
 			}
 			t.Add(table.Text(s.Label), table.Text(rendering.Model), section.OptionalCount(rendering.Tokens), ratio, removable)
 			if rendering.SentTo != "" {
-				t.Note(fmt.Sprintf("For %s the catalogue is sent to %s, and the count is that provider's own.", rendering.Model,
+				t.Note(fmt.Sprintf("The count for %s is the provider's own. The tool definitions were sent to %s.", rendering.Model,
 					rendering.SentTo))
 			}
 		}
@@ -60,24 +60,30 @@ func spanOfModel(model string, servers []section.Server) string {
 			}
 		}
 	}
-	return cmp.Or(section.Span("What "+model+" is given", labels, texts, values), "Nothing was counted for "+model+".")
+	if len(values) == 0 {
+		return "No token count is available for " + model + "."
+	}
+	return section.Span("The "+model+" token count", labels, texts, values)
 }
 
 func unseen(r *section.Run) *table.Table {
 	servers := r.Catalogues()
-	t := &table.Table{Title: "Written, and never shown to gpt-oss", Detail: tokensAreAside(r) || len(servers) > section.ManyServers,
+	t := &table.Table{
+		Title:  "Schema keywords that gpt-oss never sees",
+		Detail: tokensAreSecondary(r) || len(servers) > section.ManyServers,
 		Columns: []table.Column{
-			table.Label("keyword"), table.Label("server").AsHeadings(), table.Figure("dropped", "count"), table.Figure("of", "of"),
-			table.Label("first at"),
-		}}
+			table.Label("keyword"), table.Label("server").AsHeadings(), table.Figure("dropped", "count"), table.Figure("out of", "of"),
+			table.Label("first at").Titled("first location"),
+		},
+	}
 	for _, s := range servers {
 		for _, rendering := range s.Tools.Rendered {
 			for _, u := range rendering.Unseen[:min(r.Top, len(rendering.Unseen))] {
 				t.Add(table.ClippedName(u.Keyword), section.ServerCell(servers, s), table.Count(u.Count), table.Count(u.Of),
 					table.ClippedName(cmp.Or(u.Places...)))
 				if u.Keyword == "description" {
-					t.Findings = append(t.Findings, fmt.Sprintf("%s of the %s in the schemas of %s never reach %s.",
-						show.Count(u.Count), show.Plural(u.Of, "description"), s.Label, rendering.Model))
+					t.Findings = append(t.Findings, fmt.Sprintf("%s never sees %s of the %s in the input schemas of %s.",
+						rendering.Model, show.Count(u.Count), show.Plural(u.Of, "description"), s.Label))
 				}
 			}
 		}
@@ -85,22 +91,22 @@ func unseen(r *section.Run) *table.Table {
 	return t
 }
 
-// countMeaning says what a count of tokens holds.
+// countMeaning describes the token count that a --sort key names.
 func countMeaning(key string) string {
 	switch key {
 	case "tokens":
-		return "the tokens of all keys of its tools"
+		return "the tokens in the full JSON of their tools"
 	case "model_tokens":
-		return "the tokens that hosts pass on of its tools"
+		return "the tokens sent to the model"
 	case "deferred_tokens":
-		return "the tokens of its tools' names and its instructions"
+		return "the tokens in their tool names and instructions"
 	case "removable_tokens":
 		return "the tokens that are safe to remove"
 	}
-	return "the tokens that " + shortModel(key) + " is given"
+	return "the tokens in the tool format of " + shortModel(key)
 }
 
-// ranking orders the servers by the count that --sort names, or else by all keys, from the heaviest.
+// ranking orders the servers by the token count that --sort names. By default, it orders them by full JSON, largest first.
 func ranking(r *section.Run) *table.Table {
 	key, servers := r.Sort, r.Catalogues()
 	if !section.IsACount(key) {
@@ -120,24 +126,29 @@ func ranking(r *section.Run) *table.Table {
 		table.Label("server"), table.Figure("rank", "rank"), table.Figure("tools", "tools"), table.Figure(counting, "tokens"),
 	}}
 	if r.OwnTop && r.Piece == "ranking" && len(servers) > r.Top {
-		end := "heaviest"
+		end := "largest"
 		if key == r.Sort && !r.Reverse {
-			end = "lightest"
+			end = "smallest"
 		}
-		t.ChartNote = fmt.Sprintf("These are the %s %s of %s.", end, show.Count(r.Top), show.Plural(len(servers), "server"))
+		t.ChartNote = fmt.Sprintf("Showing the %s %s of %s.", end, show.Count(r.Top), show.Plural(len(servers), "server"))
 		t.Note(t.ChartNote)
 		servers = servers[:r.Top]
 	}
 	ofWholeRun := *r
 	ofWholeRun.Shown = r.Whole
-	field := slices.DeleteFunc(ofWholeRun.Catalogues(), func(s section.Server) bool { return section.SortValue(s.Target, key) == nil })
-	t.Note(fmt.Sprintf("Rank 1 is the heaviest of the run's %s, by %s.", show.Plural(len(field), "server"), countMeaning(key)))
+	ranked := slices.DeleteFunc(ofWholeRun.Catalogues(), func(s section.Server) bool { return section.SortValue(s.Target, key) == nil })
+	t.Note(fmt.Sprintf("Rank 1 is the largest of the %s in this run, by %s.", show.Plural(len(ranked), "server"), countMeaning(key)))
 	for _, s := range servers {
-		rank := 1 + len(slices.DeleteFunc(slices.Clone(field), func(other section.Server) bool { return value(other) <= value(s) }))
+		rank := 1
+		for _, other := range ranked {
+			if value(other) > value(s) {
+				rank++
+			}
+		}
 		t.Add(table.Text(s.Label), table.Count(rank), table.Count(s.Tools.Count), table.Count(int(value(s))))
 		bars.Rows = append(bars.Rows, chart.StackRow{Label: s.Label, Server: section.ServerOf(s.Target), Values: []float64{value(s)},
 			Total: show.Count(int(value(s)))})
 	}
-	t.Claim = section.SpanOfBars("The catalogue", " tokens", bars)
+	t.Claim = section.SpanOfBars("The tool list", " tokens", bars)
 	return t
 }

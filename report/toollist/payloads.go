@@ -14,12 +14,12 @@ func bodies(title, what string, replies []section.Reply) *table.Table {
 	t := &table.Table{Title: title, Columns: []table.Column{
 		table.Label(what),
 		table.Label("server"),
-		table.Label("form"),
+		table.Label("form").Titled("part counted"),
 		table.Figure("characters", "characters"),
 		table.Figure("tokens", "tokens"),
-		table.Figure("binary", "binary_bytes"),
-		table.Figure("envelope", "envelope_tokens"),
-		table.Label("envelope by key"),
+		table.Figure("binary data", "binary_bytes"),
+		table.Figure("tokens as JSON", "envelope_tokens"),
+		table.Label("envelope by key").Titled("JSON tokens by key"),
 	}}
 	for _, p := range replies {
 		binary := table.Blank
@@ -40,24 +40,30 @@ func succeeded(kind string) func(*record.Payload) bool {
 
 func resourceBodies(r *section.Run) *table.Table {
 	replies := r.Replies(succeeded(record.KindResource))
-	t := bodies("Resource bodies", "resource", replies)
+	t := bodies("Tokens in resource contents", "resource", replies)
 	if len(replies) == 0 {
 		return t
 	}
 	first := slices.MinFunc(replies, func(a, b section.Reply) int { return a.Place - b.Place })
-	same := slices.DeleteFunc(slices.Clone(replies), func(p section.Reply) bool { return p.Name != first.Name })
+	var same []section.Reply
+	for _, p := range replies {
+		if p.Name == first.Name {
+			same = append(same, p)
+		}
+	}
 	byTokens := func(a, b section.Reply) int { return a.Body.Tokens - b.Body.Tokens }
-	light, heavy := slices.MinFunc(same, byTokens), slices.MaxFunc(same, byTokens)
-	least, most := light.Body.Tokens, heavy.Body.Tokens
+	smallest, largest := slices.MinFunc(same, byTokens), slices.MaxFunc(same, byTokens)
+	least, most := smallest.Body.Tokens, largest.Body.Tokens
 	if most > least && least > 0 {
-		t.Findings = []string{fmt.Sprintf("%s is %s from %s and %s from %s (+%s).",
-			light.Name, show.Plural(least, "token"), light.Server, show.Count(most), heavy.Server, table.Share(most-least, least).Text)}
+		t.Findings = []string{fmt.Sprintf("The resource %s has %s on %s and %s on %s (+%s).",
+			smallest.Name, show.Plural(least, "token"), smallest.Server, show.Count(most), largest.Server,
+			table.Share(most-least, least).Text)}
 	}
 	return t
 }
 
 func callResults(r *section.Run) *table.Table {
-	t := bodies("Results of the named calls", "tool", r.Replies(succeeded(record.KindCall)))
+	t := bodies("Tokens in tool results", "tool", r.Replies(succeeded(record.KindCall)))
 	t.Detail = r.ManyReplied()
 	for _, target := range r.Shown.Targets {
 		if slices.ContainsFunc(target.Payloads, func(p record.Payload) bool { return p.Form != "" }) {
@@ -68,16 +74,17 @@ func callResults(r *section.Run) *table.Table {
 }
 
 var resultRules = map[string]string{
-	record.FormHeavier:    "Hosts pass on a result's text, its structuredContent or both. The heavier is counted, unless --host names one.",
-	record.FormText:       "A result is counted by its text, if it has any.",
-	record.FormStructured: "A result is counted by its structuredContent, if it has any, as its host passes it on.",
-	record.FormBoth:       "A result is counted by its text and its structuredContent, as its host passes both on.",
+	record.FormHeavier: "Hosts send the model a result's text, its structuredContent or both. " +
+		"The larger one is counted; use --host to count what a specific host sends.",
+	record.FormText:       "The text of each result is counted, if it has any.",
+	record.FormStructured: "The structuredContent of each result is counted, if it has any, because this host sends that to the model.",
+	record.FormBoth:       "Both the text and the structuredContent of each result are counted, because this host sends both to the model.",
 }
 
-// resultPaths leaves out the results that are too small for their parts to matter.
+// resultPaths breaks down each result by JSON path. It skips small results unless this table was requested.
 func resultPaths(r *section.Run) *table.Table {
 	const worthSplitting = 100
-	t := &table.Table{Title: "Where the tokens of each result go", Detail: r.ManyReplied(), Columns: []table.Column{
+	t := &table.Table{Title: "Tokens in each result, by JSON path", Detail: r.ManyReplied(), Columns: []table.Column{
 		table.Label("path"), table.Label("tool").AsHeadings(), table.Label("server"),
 		table.Figure("tokens", "tokens"), table.Figure("share", "percent"),
 	}}

@@ -13,6 +13,20 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/advice"
 )
 
+// causeNames has display names for the stored causes that are unclear by themselves.
+var causeNames = map[string]string{
+	record.UnreachableDefs: "unused $defs",
+	record.Dialect:         "unnecessary $schema",
+	record.DefaultHints:    "hints set to their default",
+	record.RepeatedValues:  "values repeated in every row",
+	record.RepeatedKeys:    "keys repeated in every row",
+}
+
+func causeCell(cause string) table.Cell {
+	return table.Cell{Text: cmp.Or(causeNames[cause], cause), Plain: cause}
+}
+
+// where returns the first location of a saving, and how many more there are.
 func where(saving record.Saving) string {
 	if len(saving.Places) == 0 || len(saving.Places[0].Paths) == 0 {
 		return ""
@@ -26,18 +40,20 @@ func where(saving record.Saving) string {
 
 func savings(r *section.Run, title string, safe bool) *table.Table {
 	servers := r.Catalogues()
-	t := &table.Table{Title: title, Detail: tokensAreAside(r) || len(servers) > section.ManyServers, Columns: []table.Column{
+	t := &table.Table{Title: title, Detail: tokensAreSecondary(r) || len(servers) > section.ManyServers, Columns: []table.Column{
 		table.Label("cause"),
 		table.Label("server").AsHeadings(),
-		table.Figure("passed on", "model_tokens"),
-		table.Figure("all keys", "tokens"),
+		table.Figure(sentToModel, "model_tokens"),
+		table.Figure(fullJSON, "tokens"),
 		table.Label("where"),
 		table.Label("what to change").UnderItsRow(),
 	}}
 	for _, s := range servers {
-		chosen := slices.DeleteFunc(slices.Clone(s.Tools.Savings), func(saving record.Saving) bool { return saving.Safe != safe })
-		for _, saving := range chosen {
-			t.Add(table.Text(saving.Cause), section.ServerCell(servers, s), section.OptionalCount(saving.ModelTokens),
+		for _, saving := range s.Tools.Savings {
+			if saving.Safe != safe {
+				continue
+			}
+			t.Add(causeCell(saving.Cause), section.ServerCell(servers, s), section.OptionalCount(saving.ModelTokens),
 				table.Count(saving.Tokens),
 				table.Text(where(saving)), table.Text(saving.Advice))
 		}
@@ -48,56 +64,62 @@ func savings(r *section.Run, title string, safe bool) *table.Table {
 	return t
 }
 
-// offerEdit tells of a patch. One snippet stands in where none could be placed, and in the detail.
+// offerEdit reports the result of --patch. It shows a snippet instead if the patch saved nothing, or in the detailed report.
 func offerEdit(r *section.Run, t *table.Table, s section.Server) {
 	worthwhile := advice.WorthAnEdit(s.Tools.Savings)
 	code := advice.Snippet(s.Tools.SDK, s.Tools.ServerClass, worthwhile...)
 	switch patch := s.Patch; {
 	case patch != nil && patch.SavesModelTokens > 0:
-		t.Headlines = append(t.Headlines, fmt.Sprintf("In a copy, an edit of %s saved %s, of which hosts pass on %s. %s",
-			strings.Join(patch.Files, ", "), show.Plural(patch.SavesTokens, "token"), show.Count(patch.SavesModelTokens), patch.Unchecked))
+		t.Headlines = append(t.Headlines, fmt.Sprintf(
+			"The patch to %s saves %s sent to the model (%s in the full JSON), measured on a copy of the server. %s",
+			strings.Join(patch.Files, ", "), show.Plural(patch.SavesModelTokens, "token"), show.Count(patch.SavesTokens), patch.Unchecked))
 	case code != "" && (patch != nil || !r.Brief):
 		t.Snippets = append(t.Snippets,
-			table.Snippet{Lead: "This spares the model those tokens of " + s.Label + ":", Lines: strings.Split(code, "\n")})
+			table.Snippet{Lead: "To remove these tokens from " + s.Label + ", add this code:", Lines: strings.Split(code, "\n")})
 	case code != "":
-		t.Note("tokens --patch FILE writes the edit that makes these changes.")
+		t.Note("Use mcpfine tokens --patch FILE to write a patch that makes these changes.")
 	}
 }
 
 func safeSavings(r *section.Run) *table.Table {
-	t := savings(r, "Safe to remove", true)
+	t := savings(r, "Tokens that are safe to remove", true)
 	if len(t.Rows) == 0 {
 		return t
 	}
 	s := slices.MaxFunc(r.Catalogues(), func(a, b section.Server) int { return a.Tools.RemovableTokens - b.Tools.RemovableTokens })
-	t.Findings = []string{removableInASentence(s)}
+	t.Findings = []string{removableSentence(s)}
 	removableChart(t, r.Catalogues())
-	t.Note("tokens --slim FILE writes the catalogue without them, and --table places lists the paths.")
+	t.Note("Use mcpfine tokens --slim FILE to save the tool list without them, or --table places to locate them.")
 	return t
 }
 
-// removableInASentence leads with what reaches a model, which is often much less than the catalogue would lose.
-func removableInASentence(s section.Server) string {
+// removableSentence summarizes the safe savings. It separates the tokens sent to the model from those in the full JSON, because
+// the model often saves far fewer.
+func removableSentence(s section.Server) string {
 	tools := s.Tools
-	ofAll := fmt.Sprintf("%s of the %s tokens of %s (%s) can be removed safely.",
-		show.Count(tools.RemovableTokens), show.Count(tools.Tokens), s.Label, table.Share(tools.RemovableTokens, tools.Tokens).Text)
+	sentence := fmt.Sprintf("You can safely remove %s of the %s in the full JSON of %s (%s).", show.Count(tools.RemovableTokens),
+		show.Plural(tools.Tokens, "token"), s.Label, table.Share(tools.RemovableTokens, tools.Tokens).Text)
 	if tools.RemovableModelTokens == nil {
-		return ofAll
+		return sentence
 	}
-	spared := fmt.Sprintf("Hosts would pass on %s fewer of %s (%s)", show.Count(*tools.RemovableModelTokens),
-		show.Plural(tools.ModelTokens, "token"), table.Share(*tools.RemovableModelTokens, tools.ModelTokens).Text)
+	if saved := *tools.RemovableModelTokens; saved > 0 {
+		sentence += fmt.Sprintf(" That saves %s of the %s sent to the model (%s).", show.Count(saved),
+			show.Plural(tools.ModelTokens, "token"), table.Share(saved, tools.ModelTokens).Text)
+	} else {
+		sentence += " This only makes the response smaller, because hosts do not send those keys to the model."
+	}
 	for _, given := range tools.Rendered {
-		if given.Tokens != nil && given.RemovableTokens != nil {
-			spared += fmt.Sprintf("; %s would be spared %s of %s", shortModel(given.Model), show.Count(*given.RemovableTokens),
-				show.Count(*given.Tokens))
+		if given.Tokens != nil && given.RemovableTokens != nil && *given.RemovableTokens > 0 {
+			sentence += fmt.Sprintf(" For %s, it saves %s of %s.", shortModel(given.Model), show.Count(*given.RemovableTokens),
+				show.Plural(*given.Tokens, "token"))
 		}
 	}
-	return spared + ". Counting all keys, " + ofAll
+	return sentence
 }
 
 func descriptions(r *section.Run) *table.Table {
 	servers := r.Catalogues()
-	t := &table.Table{Title: "Heaviest descriptions, and where they are written", Detail: len(servers) > section.ManyServers,
+	t := &table.Table{Title: "Longest descriptions and their source locations", Detail: len(servers) > section.ManyServers,
 		Columns: []table.Column{
 			table.Label("tool"), table.Label("server").AsHeadings(), table.Label("path"), table.Figure("tokens", "tokens"),
 			table.Label("source"),
@@ -111,13 +133,13 @@ func descriptions(r *section.Run) *table.Table {
 	return t
 }
 
-func choices(r *section.Run) *table.Table {
-	return savings(r, "The author's call (each counted by itself, after the safe changes)", false)
+func optionalSavings(r *section.Run) *table.Table {
+	return savings(r, "Optional savings (each counted separately, after the safe changes)", false)
 }
 
 func places(r *section.Run) *table.Table {
 	servers := r.Catalogues()
-	t := &table.Table{Title: "Where each saving is", Detail: true, Columns: []table.Column{
+	t := &table.Table{Title: "Location of each saving", Detail: true, Columns: []table.Column{
 		table.Label("cause"),
 		table.Label("server"),
 		table.Label("tool"),
@@ -128,7 +150,7 @@ func places(r *section.Run) *table.Table {
 		for _, saving := range s.Tools.Savings {
 			for _, place := range saving.Places[:min(r.Top, len(saving.Places))] {
 				paths := show.Clip(strings.Join(place.Paths, ", "), 400)
-				t.Add(table.Text(saving.Cause), section.ServerCell(servers, s), table.ClippedName(place.Tool), table.Count(place.Tokens),
+				t.Add(causeCell(saving.Cause), section.ServerCell(servers, s), table.ClippedName(place.Tool), table.Count(place.Tokens),
 					table.Text(paths))
 			}
 		}
@@ -137,17 +159,21 @@ func places(r *section.Run) *table.Table {
 }
 
 func resultSavings(r *section.Run) *table.Table {
-	t := &table.Table{Title: "Removable from results and resources", Detail: r.ManyReplied(), Columns: []table.Column{
-		table.Label("reply"), table.Label("server").AsHeadings(), table.Label("cause"), table.Figure("tokens", "tokens"),
+	t := &table.Table{Title: "Possible savings in results and resources", Detail: r.ManyReplied(), Columns: []table.Column{
+		table.Label("reply").Titled("tool or resource"), table.Label("server").AsHeadings(), table.Label("cause"),
+		table.Figure("tokens", "tokens"),
 		table.Figure("share", "percent"),
 		table.Label("where"), table.Label("what to change").UnderItsRow(),
 	}}
 	for _, p := range r.Replies(func(p *record.Payload) bool { return p.Body != nil }) {
 		for _, saving := range p.Savings {
-			t.Add(table.ClippedName(p.Name), table.Text(p.Server), table.Text(saving.Cause),
+			t.Add(table.ClippedName(p.Name), table.Text(p.Server), causeCell(saving.Cause),
 				table.Count(saving.Tokens), table.Share(saving.Tokens, p.Body.Tokens), table.Text(where(saving)),
 				table.Text(saving.Advice))
-			code := table.Snippet{Lead: "Against " + saving.Cause + ", in the handler:", Lines: strings.Split(saving.Snippet, "\n")}
+			code := table.Snippet{
+				Lead:  "To remove the " + causeCell(saving.Cause).Text + ", use this in your handler:",
+				Lines: strings.Split(saving.Snippet, "\n"),
+			}
 			if saving.Snippet != "" &&
 				!slices.ContainsFunc(t.Snippets, func(s table.Snippet) bool { return slices.Equal(s.Lines, code.Lines) }) {
 				t.Snippets = append(t.Snippets, code)
@@ -157,17 +183,17 @@ func resultSavings(r *section.Run) *table.Table {
 	return t
 }
 
-// paths unfolds the tools that were asked for, or else each server's heaviest.
+// paths breaks down the requested tools by JSON path. By default, it shows each server's largest tool.
 func paths(r *section.Run) *table.Table {
 	servers := r.Catalogues()
 	asked := len(r.Tools) > 0 || r.Depth > 0
 	t := &table.Table{
-		Title:      "Tokens by path",
+		Title:      "Tokens by JSON path",
 		KeepsOrder: true,
 		Detail:     !asked,
 		Columns: []table.Column{table.Label("path"), table.Label("server"), table.Figure("tokens", "tokens"),
-			table.Figure("of the tool", "percent_of_tool")},
-		Notes: []string{"The parts below each path sum to it; " + record.OwnKey + " is the path's own name."},
+			table.Figure("share of the tool", "percent_of_tool")},
+		Notes: []string{"The rows under each path add up to its total. " + record.OwnKey + " counts the key itself."},
 	}
 	for _, s := range servers {
 		var unfold func(path record.Path, full string, depth, whole int)
@@ -192,7 +218,7 @@ func paths(r *section.Run) *table.Table {
 
 const defaultDepth = 3
 
-// unfolds says whether a tool is shown by path. Its rank is 0 if it is its server's heaviest.
+// unfolds reports whether to break down a tool by path. rank is 0 for the server's largest tool.
 func unfolds(r *section.Run, tool string, rank int) bool {
 	switch {
 	case len(r.Tools) > 0:
@@ -209,24 +235,26 @@ func contextCost(r *section.Run) *table.Table {
 	if window == 0 && price == 0 {
 		return nil
 	}
-	t := &table.Table{Title: "What the tools take from each request", Columns: []table.Column{
+	t := &table.Table{Title: "What the tools cost per request", Columns: []table.Column{
 		table.Label("server"),
-		table.Label("counting"),
+		table.Label("counting").Titled("what is counted"),
 		table.Figure("tokens", "tokens"),
-		table.Figure("of "+show.Count(window), "percent_of_context"),
-		table.Figure("for 1,000 requests", "cost_of_1000_requests"),
+		table.Figure("share of "+show.Count(window), "percent_of_context"),
+		table.Figure("cost of 1,000 requests", "cost_of_1000_requests"),
 	}}
 	if price > 0 {
-		t.Note(fmt.Sprintf("The cost is at %s for a million input tokens, without caching. "+
-			"Providers render tools in their own way, so it is an estimate.", r.Money(fmt.Sprint(price))))
+		t.Note(fmt.Sprintf("The cost assumes %s per million input tokens, without caching. "+
+			"It is an estimate, because each provider formats tools differently.", r.Money(fmt.Sprint(price))))
 	}
 	addRow := func(name string, counting table.Cell, tokens int) {
 		t.Add(table.Text(name), counting, table.Count(tokens), table.Share(tokens, window), r.CostOfAThousand(tokens))
 	}
 	addRows := func(name string, tools *record.Tools) {
-		addRow(name, table.Text("all keys"), tools.Tokens)
-		addRow(name, table.Text("passed on"), tools.ModelTokens)
-		addRow(name, table.Text("loads first"), tools.DeferredTokens)
+		addRow(name, table.Cell{Text: fullJSON, Plain: "all keys"}, tools.Tokens)
+		if hasModelTokens(tools) {
+			addRow(name, table.Cell{Text: sentToModel, Plain: "passed on"}, tools.ModelTokens)
+			addRow(name, table.Cell{Text: sentUpFront, Plain: "loads first"}, tools.DeferredTokens)
+		}
 	}
 	var total record.Tools
 	for _, s := range r.Catalogues() {

@@ -14,25 +14,25 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// OfASetup are the sections for all the servers in a host's config.
+// OfASetup contains the sections that cover all the servers in a host's config.
 var OfASetup = []section.Section{
 	{ID: "setup", Make: setup, Topic: section.Tools, Rank: 8, Answers: []string{record.ViewSetup}},
 	{ID: "collisions", Make: collisions, Topic: section.Tools, Answers: []string{record.ViewReview, record.ViewSetup}},
 }
 
-// setup is the one table for all the servers in a host's config.
+// setup returns the summary table of the servers in a host's config.
 func setup(r *section.Run) *table.Table {
 	counted := r.Having(section.HasTools)
 	if r.Shown.Config == "" || len(counted) == 0 {
 		return nil
 	}
-	t := &table.Table{Title: "The servers in " + r.Shown.Config, Columns: []table.Column{
+	t := &table.Table{Title: "Servers in " + r.Shown.Config, Columns: []table.Column{
 		table.Label("server"),
 		table.Figure("tools", "tools"),
 		table.Figure(section.AllKeys, "tokens"),
 		table.Figure("share", "percent"),
-		table.Figure("passed on", "model_tokens"),
-		table.Figure("start-up", "median_ms"),
+		table.Figure(sentToModel, "model_tokens"),
+		table.Figure("startup", "median_ms"),
 		table.Label("note"),
 	}}
 	var tools, tokens, modelTokens, failed int
@@ -51,34 +51,40 @@ func setup(r *section.Run) *table.Table {
 		default:
 			note := table.Blank
 			if section.IsTimed(target) && target.IsConnection() {
-				note = table.Text("a new connection")
+				note = table.Text("time to connect")
 			}
 			t.Add(table.Text(target.Name), table.Count(target.Tools.Count), table.Count(target.Tools.Tokens),
 				table.Share(target.Tools.Tokens, tokens),
-				table.Count(target.Tools.ModelTokens), section.Median(target.Startup), note)
+				modelTokensCell(target.Tools, target.Tools.ModelTokens), section.Median(target.Startup), note)
 		}
 	}
 	slowest := table.Blank
 	var notes []string
 	if timed := r.Having(section.IsTimed); len(timed) > 0 {
 		slowest = section.Median(slices.MaxFunc(timed, section.ByMedian).Startup)
-		notes = append(notes, "the slowest start")
+		notes = append(notes, "slowest startup")
 	}
 	which := "measured"
 	if hidden := len(r.Whole.Targets) - len(r.Shown.Targets); hidden > 0 {
 		which = "selected"
-		notes = append(notes, fmt.Sprintf("without the %d not selected", hidden))
+		notes = append(notes, fmt.Sprintf("excludes %d not selected", hidden))
 	}
 	if failed > 0 {
-		notes = append(notes, fmt.Sprintf("without the %d that failed", failed))
+		notes = append(notes, fmt.Sprintf("excludes %d that failed", failed))
 	}
-	t.Add(table.Rest("total"), table.Count(tools), table.Count(tokens), table.Blank, table.Count(modelTokens), slowest,
+	total := table.NotMeasured
+	if !slices.ContainsFunc(counted, func(target *record.Target) bool { return !hasModelTokens(target.Tools) }) {
+		total = table.Count(modelTokens)
+		t.Headlines = setupHeadlines(r, len(counted), which, tools, modelTokens)
+	}
+	t.Add(table.Rest("total"), table.Count(tools), table.Count(tokens), table.Blank, total, slowest,
 		table.Text(strings.Join(notes, "; ")))
-	t.Recaps = []string{fmt.Sprintf("The %s %s list %s in %s.",
-		show.Plural(len(counted), "server"), which, show.Plural(tools, "tool"), show.Plural(tokens, "token"))}
+	t.Recaps = []string{fmt.Sprintf("The %s %s %s, with %s in the full JSON.", show.Plural(len(counted), which+" server"),
+		verbFor(len(counted), "list"), show.Plural(tools, "tool"), show.Plural(tokens, "token"))}
 	host := hosts.ByID(r.Shown.Targets[0].Labels[record.LabelHost])
 	if effects := host.ToolCount(tools); effects != "" {
-		t.Findings = append(t.Findings, "That is too many for "+cmp.Or(host.Name, "some hosts")+": "+effects+".")
+		t.Findings = append(t.Findings, fmt.Sprintf("%s is too many for %s: %s.", show.Plural(tools, "tool"),
+			cmp.Or(host.Name, "some hosts"), effects))
 	}
 	r.NoteFilters(t)
 	return t
@@ -94,7 +100,7 @@ func collisions(r *section.Run) *table.Table {
 			owners[item.Name] = append(owners[item.Name], target.Name)
 		}
 	}
-	t := &table.Table{Title: "Tool names that collide", Columns: []table.Column{table.Label("tool"), table.Label("listed by")}}
+	t := &table.Table{Title: "Duplicate tool names", Columns: []table.Column{table.Label("tool"), table.Label("listed by")}}
 	for _, name := range slices.Sorted(maps.Keys(owners)) {
 		if len(owners[name]) > 1 {
 			t.Add(table.ClippedName(name), table.Text(strings.Join(owners[name], ", ")))

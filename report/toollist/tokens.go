@@ -1,8 +1,7 @@
-// Package toollist has the sections on tokens: catalogues, results and what can be removed from them.
+// Package toollist contains the report sections on tokens: tool lists, results, and what can be removed from them.
 package toollist
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,7 +16,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// Sections are those of catalogues and results.
+// Sections contains the sections on tool lists and results.
 var Sections = []section.Section{
 	{ID: "tokens", Make: tokenTotals, Topic: section.Tools, Answers: []string{record.ViewTap}},
 	{ID: "rendered", Make: rendered, Topic: section.Tools, Answers: []string{record.ViewSession}},
@@ -34,7 +33,7 @@ var Sections = []section.Section{
 	{ID: "unseen", Make: unseen, Topic: section.Tools, Rank: 17, Spare: 8},
 	{ID: "paths", Make: paths, Topic: section.Tools, Answers: []string{record.ViewTap, record.ViewSetup}},
 	{ID: "savings", Make: safeSavings, Topic: section.Tools, Rank: 16, Answers: []string{record.ViewTap}},
-	{ID: "choices", Make: choices, Topic: section.Tools, Spare: 15},
+	{ID: "choices", Make: optionalSavings, Topic: section.Tools, Spare: 15},
 	{ID: "places", Make: places, Topic: section.Tools},
 	{ID: "context", Make: contextCost, Topic: section.Tools, Answers: []string{record.ViewTap, record.ViewSetup}},
 	{ID: "listings", Make: otherListings, Topic: section.Tools, Spare: 2},
@@ -53,38 +52,57 @@ var Sections = []section.Section{
 	},
 }
 
-// tokensAreAside is true of a run that counted catalogues only to show them beside start-up times.
-func tokensAreAside(r *section.Run) bool {
+// The names of the three ways to count a tool list.
+const (
+	fullJSON    = "full JSON"
+	sentToModel = "sent to the model"
+	sentUpFront = "sent up front"
+)
+
+// hasModelTokens reports whether the tokens sent to the model were counted. Old records may lack the count, which then reads as zero.
+func hasModelTokens(tools *record.Tools) bool { return tools.ModelTokens > 0 || tools.Tokens == 0 }
+
+// modelTokensCell returns a cell for a count that a record only has if it has the tokens sent to the model.
+func modelTokensCell(tools *record.Tools, count int) table.Cell {
+	if !hasModelTokens(tools) {
+		return table.NotMeasured
+	}
+	return table.Count(count)
+}
+
+// tokensAreSecondary reports whether the run counted tool lists only to show them next to startup times.
+func tokensAreSecondary(r *section.Run) bool {
 	return len(r.Having(section.IsTimed)) > 0 && len(r.Having(func(t *record.Target) bool { return t.Prompts != nil })) == 0
 }
 
 func tokenTotals(r *section.Run) *table.Table {
 	t := &table.Table{
 		Title:  fmt.Sprintf("Tokens in tools/list (%s)", r.Shown.Encoding),
-		Detail: tokensAreAside(r),
+		Detail: tokensAreSecondary(r),
 		Columns: []table.Column{
 			table.Label("server"),
 			table.Figure("tools", "tools"),
-			table.Figure("all keys", "tokens"),
-			table.Figure("passed on", "model_tokens"),
-			table.Figure("loads first", "deferred_tokens"),
-			table.Figure("removable", "removable_tokens"),
-			table.Figure("in its host", "host_tokens"),
+			table.Figure(fullJSON, "tokens"),
+			table.Figure(sentToModel, "model_tokens"),
+			table.Figure(sentUpFront, "deferred_tokens"),
+			table.Figure("safe to remove", "removable_tokens"),
+			table.Figure("sent by its host", "host_tokens"),
 		},
+		Headlines: totalsHeadlines(r),
 		Notes: []string{
-			"Hosts pass on each tool's name, description and inputSchema, counted here as compact JSON; a model's own form can be " +
-				"a tenth of that or twice as much, and --model counts it. " +
-				"A host that defers tools loads names and instructions first. " + section.TokenizerCaveat,
+			"Sent to the model: each tool's name, description and inputSchema, as compact JSON.",
+			"Sent up front: only the tool names and server instructions, in a host with tool search.",
+			"A model's own format can be 0.1x to 2x this size; use --model to count it. " + section.TokenizerCaveat,
 		},
 	}
 	for _, s := range r.Catalogues() {
-		t.Add(table.Text(s.Label), table.Count(s.Tools.Count), table.Count(s.Tools.Tokens), table.Count(s.Tools.ModelTokens),
-			table.Count(s.Tools.DeferredTokens), table.Count(s.Tools.RemovableTokens), byRule(t, s.Tools.ByRule))
+		t.Add(table.Text(s.Label), table.Count(s.Tools.Count), table.Count(s.Tools.Tokens), modelTokensCell(s.Tools, s.Tools.ModelTokens),
+			modelTokensCell(s.Tools, s.Tools.DeferredTokens), table.Count(s.Tools.RemovableTokens), byRule(t, s.Tools.ByRule))
 		if s.Instructions == nil {
-			t.Note("A saved reply has no instructions, so none are counted for it.")
+			t.Note("A saved tools/list reply does not include the server instructions, so they are not counted.")
 		}
 		if s.Settled != nil {
-			t.Note(howLongWatched(s.Settled))
+			t.Note(waitNote(s.Settled))
 		}
 	}
 	r.NoteFilters(t)
@@ -92,7 +110,7 @@ func tokenTotals(r *section.Run) *table.Table {
 }
 
 func otherListings(r *section.Run) *table.Table {
-	t := &table.Table{Title: "Tokens in the instructions and other listings", Detail: tokensAreAside(r), Columns: []table.Column{
+	t := &table.Table{Title: "Tokens in the instructions and other lists", Detail: tokensAreSecondary(r), Columns: []table.Column{
 		table.Label("server"),
 		table.Figure("instructions", "instructions_tokens"),
 		table.Figure("resources", "resource_list_tokens"),
@@ -122,7 +140,7 @@ func tokensByKey(r *section.Run) *table.Table {
 	t := &table.Table{
 		Title:   stack.Title,
 		Chart:   stack,
-		Detail:  tokensAreAside(r),
+		Detail:  tokensAreSecondary(r),
 		Columns: slices.Concat([]table.Column{table.Label("server"), table.Figure("total", "tokens")}, columns),
 	}
 	for _, s := range servers {
@@ -130,37 +148,39 @@ func tokensByKey(r *section.Run) *table.Table {
 		t.Add(append([]table.Cell{table.Text(s.Label), table.Count(s.Tools.Tokens)}, cells...)...)
 		stack.Rows = append(stack.Rows, chart.StackRow{Label: s.Label, Values: values, Total: show.Count(s.Tools.Tokens)})
 	}
-	if r.ShowsOneScreen() { // which has no room for the models' own table
+	if r.ShowsOneScreen() { // the one-screen summary has no room for the table of models
 		for _, model := range r.Models() {
 			t.Note(spanOfModel(model, servers))
 		}
 	}
-	t.Recaps = []string{catalogueFinding(servers)}
-	t.Claim = section.SpanOfBars("The catalogue", " tokens", stack)
+	t.Recaps = []string{sizeFinding(servers)}
+	t.Claim = section.SpanOfBars("The tool list", " tokens", stack)
 	return t
 }
 
-func catalogueFinding(servers []section.Server) string {
+// sizeFinding describes the largest tool list, and how it differs from the smallest.
+func sizeFinding(servers []section.Server) string {
 	byTokens := func(a, b section.Server) int { return a.Tools.Tokens - b.Tools.Tokens }
-	light, heavy := slices.MinFunc(servers, byTokens), slices.MaxFunc(servers, byTokens)
-	tools := show.Plural(heavy.Tools.Count, "tool")
-	finding := fmt.Sprintf("%s lists %s in %s", heavy.Label, tools, show.Plural(heavy.Tools.Tokens, "token"))
-	if heavy.Tools.LeftOut > 0 {
-		finding = "As filtered, " + finding
+	smallest, largest := slices.MinFunc(servers, byTokens), slices.MaxFunc(servers, byTokens)
+	tools := show.Plural(largest.Tools.Count, "tool")
+	finding := fmt.Sprintf("%s lists %s in %s of JSON", largest.Label, tools, show.Plural(largest.Tools.Tokens, "token"))
+	if largest.Tools.LeftOut > 0 {
+		finding = "After filtering, " + finding
 	}
-	if light.Tools.Tokens == heavy.Tools.Tokens {
-		key := stat.LargestFirst(heavy.Tools.ByKey)[0]
-		return fmt.Sprintf("%s, %s of them in %s.", finding, table.Share(heavy.Tools.ByKey[key], heavy.Tools.Tokens).Text, key)
+	if smallest.Tools.Tokens == largest.Tools.Tokens {
+		key := stat.LargestFirst(largest.Tools.ByKey)[0]
+		return fmt.Sprintf("%s, %s of them in %s.", finding, table.Share(largest.Tools.ByKey[key], largest.Tools.Tokens).Text, key)
 	}
-	gap := heavy.Tools.Tokens - light.Tools.Tokens
-	return fmt.Sprintf("%s, %s more than %s: %s.", finding, show.Count(gap), light.Label, partsOfAGap(heavy.Tools.ByKey, light.Tools.ByKey))
+	gap := largest.Tools.Tokens - smallest.Tools.Tokens
+	return fmt.Sprintf("%s, %s more than %s: %s.", finding, show.Count(gap), smallest.Label,
+		describeGap(largest.Tools.ByKey, smallest.Tools.ByKey))
 }
 
-// partsOfAGap names the keys that differ most, in either direction, and the rest together, so that the parts sum to the gap.
-func partsOfAGap(heavy, light map[string]int) string {
+// describeGap names the keys whose token counts differ most, in either direction. It sums the rest, so the parts add up to the gap.
+func describeGap(largest, smallest map[string]int) string {
 	const most = 3
-	excess, sizes := maps.Clone(heavy), map[string]int{}
-	for key, tokens := range light {
+	excess, sizes := maps.Clone(largest), map[string]int{}
+	for key, tokens := range smallest {
 		excess[key] -= tokens
 	}
 	for key, tokens := range excess {
@@ -184,55 +204,59 @@ func partsOfAGap(heavy, light map[string]int) string {
 func tokensByTool(r *section.Run) *table.Table {
 	servers := r.Catalogues()
 	t := &table.Table{
-		Title:  "Heaviest tools",
-		Detail: tokensAreAside(r) || len(servers) > section.ManyServers,
+		Title:  "Largest tools",
+		Detail: tokensAreSecondary(r) || len(servers) > section.ManyServers,
 		Columns: []table.Column{
 			table.Label("tool"),
-			table.Label("server"),
-			table.Figure("all keys", "tokens"),
+			table.Label("server").AsHeadings(),
+			table.Figure(fullJSON, "tokens"),
 			table.Figure("share", "percent"),
-			table.Figure("passed on", "model_tokens"),
+			table.Figure(sentToModel, "model_tokens"),
 			table.Figure("gpt-oss", record.MetricRendered+"gpt-oss"),
-			table.Label("heaviest keys").IfThereIsRoom(),
+			table.Label("heaviest keys").Titled("largest keys").IfThereIsRoom(),
 		},
 	}
 	for _, s := range servers {
-		byTool := cmp.Or(s.Tools.Rendering("gpt-oss"), &record.Rendering{}).ByTool
+		var byTool map[string]int
+		if rendering := s.Tools.Rendering("gpt-oss"); rendering != nil {
+			byTool = rendering.ByTool
+		}
 		items := section.HeaviestItems(s.Tools)
 		restTokens, restModelTokens := s.Tools.Tokens, s.Tools.ModelTokens
 		for _, item := range items[:min(r.Top, len(items))] {
 			t.Add(table.ClippedName(item.Name), section.ServerCell(servers, s), table.Count(item.Tokens),
 				table.Share(item.Tokens, s.Tools.Tokens),
-				table.Count(item.ModelTokens), table.CountIfAny(byTool[item.Name]), table.Text(section.TallyText(item.ByKey, 2)))
+				modelTokensCell(s.Tools, item.ModelTokens), table.CountIfAny(byTool[item.Name]),
+				table.Text(section.TallyText(item.ByKey, 2)))
 			restTokens -= item.Tokens
 			restModelTokens -= item.ModelTokens
 		}
 		if len(items) > r.Top {
 			rest := fmt.Sprintf("(%s more)", show.Count(len(items)-r.Top))
 			t.Add(table.Rest(rest), section.ServerCell(servers, s), table.Count(restTokens), table.Share(restTokens, s.Tools.Tokens),
-				table.Count(restModelTokens))
+				modelTokensCell(s.Tools, restModelTokens))
 		}
 	}
-	heaviestToolsChart(r, t, servers)
+	largestToolsChart(r, t, servers)
 	return t
 }
 
-// byRule says in a note what the figure holds.
+// byRule returns the cell for the tokens that the server's host sends up front, and adds a note that explains the figure.
 func byRule(t *table.Table, rule *record.HostRule) table.Cell {
 	if rule == nil {
 		return table.Blank
 	}
-	way := " gives the model every definition from the start."
+	behavior := " sends every tool definition up front."
 	if rule.Defers {
-		way = " defers tools, and adds a definition only when the model fetches it."
+		behavior = " uses tool search, so it sends a definition only when the model asks for it."
 	}
-	t.Note(hosts.ByID(rule.Host).Name + way + " The last column is what it loads first, by that rule; mcpfine hosts measures it.")
+	t.Note(hosts.ByID(rule.Host).Name + behavior + " The last column estimates what it sends up front; run mcpfine hosts to measure that.")
 	return table.Count(rule.Tokens)
 }
 
-func howLongWatched(settled *record.Settled) string {
+func waitNote(settled *record.Settled) string {
 	if settled.WatchedMS == 0 {
-		return "A list that is not declared to change was counted at once; --settle 3s waits for tools that come later."
+		return "Without listChanged, tools are counted immediately. Use --settle 3s to wait for late ones."
 	}
-	return fmt.Sprintf("The list was watched for %.1f s after the start; --settle changes that.", settled.WatchedMS/1000)
+	return fmt.Sprintf("mcpfine waited %.1f s for the tool list to change. Use --settle to wait longer.", settled.WatchedMS/1000)
 }

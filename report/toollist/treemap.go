@@ -13,11 +13,11 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-func heaviestServer(servers []section.Server) section.Server {
+func largestServer(servers []section.Server) section.Server {
 	return slices.MaxFunc(servers, func(a, b section.Server) int { return a.Tools.Tokens - b.Tools.Tokens })
 }
 
-// toolsByKey is the tools of some servers, each cut into its keys, from the heaviest.
+// toolsByKey returns one row for each tool of the servers, largest first, with its tokens broken down by key.
 func toolsByKey(servers []section.Server) (keys []string, rows []chart.StackRow) {
 	var tallies []map[string]int
 	for _, s := range servers {
@@ -35,22 +35,22 @@ func toolsByKey(servers []section.Server) (keys []string, rows []chart.StackRow)
 	return keys, rows
 }
 
-// heaviestToolsChart draws the heaviest tools of all the servers together.
-func heaviestToolsChart(r *section.Run, t *table.Table, servers []section.Server) {
+// largestToolsChart adds a chart of the largest tools across all servers.
+func largestToolsChart(r *section.Run, t *table.Table, servers []section.Server) {
 	keys, rows := toolsByKey(servers)
 	if len(rows) > 0 {
 		t.Chart = &chart.Stack{Title: t.Title, Unit: "tokens", Series: keys, Rows: rows[:min(len(rows), r.Top)]}
-		t.Claim = fmt.Sprintf("The heaviest tool is %s, with %s tokens.", rows[0].Label, rows[0].Total)
+		t.Claim = fmt.Sprintf("The largest tool is %s, with %s tokens.", rows[0].Label, rows[0].Total)
 	}
 }
 
-// treemap is of the heaviest catalogue that is shown.
+// treemap breaks down the largest tool list in the report by tool and key.
 func treemap(r *section.Run) *table.Table {
 	const mostTiles = 200
 	if len(r.Catalogues()) == 0 {
 		return nil
 	}
-	s := heaviestServer(r.Catalogues())
+	s := largestServer(r.Catalogues())
 	keys, tiles := toolsByKey([]section.Server{s})
 	if len(tiles) == 0 {
 		return nil
@@ -66,7 +66,7 @@ func treemap(r *section.Run) *table.Table {
 		tiles = append(tiles[:mostTiles], rest)
 	}
 	_, columns := section.KeyColumns([]map[string]int{s.Tools.ByKey})
-	t := &table.Table{Title: "The catalogue of " + s.Label + ", by tool and key", Detail: true}
+	t := &table.Table{Title: "Tokens of " + s.Label + ", by tool and key", Detail: true}
 	t.Columns = slices.Concat([]table.Column{table.Label("tool"), table.Figure("total", "tokens")}, columns)
 	t.Chart = &chart.Treemap{Title: t.Title, Keys: keys, Tiles: tiles}
 	key := stat.LargestFirst(s.Tools.ByKey)[0]
@@ -82,10 +82,10 @@ func treemap(r *section.Run) *table.Table {
 	return t
 }
 
-// removableChart shows how much of each catalogue the safe changes take away.
+// removableChart adds a chart of how much of each tool list the safe changes remove.
 func removableChart(t *table.Table, servers []section.Server) {
-	stack := &chart.Stack{Title: "Tokens that are safe to remove, over all keys", Unit: "tokens",
-		Series: []string{"safe to remove", "stays"}}
+	stack := &chart.Stack{Title: "Tokens in the full JSON that are safe to remove", Unit: "tokens",
+		Series: []string{"safe to remove", "remaining"}}
 	for _, s := range servers {
 		removable, all := s.Tools.RemovableTokens, s.Tools.Tokens
 		stack.Rows = append(stack.Rows, chart.StackRow{
@@ -95,7 +95,7 @@ func removableChart(t *table.Table, servers []section.Server) {
 	}
 	most := slices.MaxFunc(servers, func(a, b section.Server) int { return a.Tools.RemovableTokens - b.Tools.RemovableTokens })
 	t.Chart = stack
-	t.Claim = fmt.Sprintf("%s of the catalogue of %s can be removed safely.",
+	t.Claim = fmt.Sprintf("%s of the tool list of %s can be removed safely.",
 		table.Share(most.Tools.RemovableTokens, most.Tools.Tokens).Text,
 		most.Label)
 }
