@@ -15,11 +15,19 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
-// The rules of authorization are OAuth's. A server may have a scheme of its own, such as a fixed token.
-const notOAuth = skipped("nothing shows that the server uses OAuth, whose rule this is")
+// notOAuth skips an authorization check. The rules come from OAuth, and a server may use its own scheme, such as a fixed token.
+const notOAuth = skipped("this rule only applies to OAuth, and the server shows no sign of using OAuth")
 
-// metadataRevision is the first that has protected resource metadata.
+// metadataRevision is the first protocol version that has protected resource metadata.
 const metadataRevision = "2025-06-18"
+
+// tokenDescriptions names each kind of invalid token in a failure message.
+var tokenDescriptions = map[string]string{
+	"none":           "no token",
+	"garbage":        "a malformed token",
+	"other-audience": "a token for another audience",
+	"expired":        "an expired token",
+}
 
 func tokenRequired(p *prober) error {
 	replies, err := p.tokenReplies()
@@ -35,9 +43,9 @@ func tokenRequired(p *prober) error {
 			p.last = e
 			continue
 		}
-		failure := fmt.Errorf("%s: %w", kind, hasStatus(e, http.StatusUnauthorized))
-		if e.Status >= http.StatusBadRequest { // it was kept out, so nothing is wrong with the verifying
-			failure = withFix{failure, "The token is refused, but with the wrong status. Answer 401, which tells a client to log in."}
+		failure := fmt.Errorf("for a request with %s, %w", tokenDescriptions[kind], hasStatus(e, http.StatusUnauthorized))
+		if e.Status >= http.StatusBadRequest { // the request was rejected, so only the status is wrong
+			failure = withFix{failure, "Reject a missing or invalid token with HTTP 401, the status that tells a client to log in."}
 		}
 		usesOAuth := p.usesOAuth()
 		p.last = e
@@ -59,7 +67,7 @@ func scopeEnforced(p *prober) error {
 	}
 	e, sent := replies["no-scope"]
 	if !sent {
-		return skipped("give --token no-scope=TOKEN")
+		return skipped("this check needs a token that lacks the scope; pass one with --token no-scope=TOKEN")
 	}
 	if e.Status != http.StatusForbidden && !p.usesOAuth() {
 		return notOAuth
@@ -70,24 +78,24 @@ func scopeEnforced(p *prober) error {
 	case e.TurnedAway():
 		return failure
 	case e.request == nil || e.request.Method != "tools/call" || bytes.Contains(e.request.Params, []byte(bench.AbsentTool)):
-		return skipped("the scope may be needed for a call alone; name such a call with --call")
+		return skipped("the server may only require the scope for a tool call; name such a call with --call")
 	case e.Failed() || e.result().Get("isError").Is('t'):
-		return advisory{failure} // it was refused, but not so that a client can ask for more
+		return advisory{failure} // the call was rejected, but not in a way that tells a client to request the scope
 	}
 	return failure
 }
 
-// usesOAuth looks for a sign of OAuth in the server's challenges and well-known documents.
+// usesOAuth reports whether the server's challenges or well-known documents show that it uses OAuth.
 func (p *prober) usesOAuth() bool {
 	for _, e := range p.byToken {
 		if challenge := challengeOf(e); challenge["resource_metadata"] != "" || challenge["error"] == "insufficient_scope" {
 			return true
 		}
 	}
-	return p.SigningKey != "" || p.fetch(p.metadataPlaces()...) != nil || p.hasOwnIssuer()
+	return p.SigningKey != "" || p.fetch(p.metadataURLs()...) != nil || p.hasOwnIssuer()
 }
 
-// hasOwnIssuer reports whether the server is its own authorization server, as all were under 2025-03-26.
+// hasOwnIssuer reports whether the server is its own authorization server, as every server was in 2025-03-26.
 func (p *prober) hasOwnIssuer() bool {
 	return p.fetch(p.origin()+"/.well-known/oauth-authorization-server").Get("issuer") != nil
 }
@@ -99,18 +107,18 @@ func (p *prober) ownURL() *url.URL {
 
 func (p *prober) origin() string { return p.ownURL().Scheme + "://" + p.ownURL().Host }
 
-func (p *prober) metadataPlaces() []string {
+func (p *prober) metadataURLs() []string {
 	wellKnown := p.origin() + "/.well-known/oauth-protected-resource"
 	return []string{wellKnown + strings.TrimSuffix(p.ownURL().EscapedPath(), "/"), wellKnown}
 }
 
-// fetch gives the first JSON object that one of the places serves to a client without a token.
-// A server that answers every path alike may serve an error there, which is no such document.
-func (p *prober) fetch(places ...string) (document *jsontree.Node) {
-	_ = p.inFresh(func(s *connection.Connection) error {
-		for _, place := range places {
+// fetch requests each URL without a token and returns the first OAuth metadata document that it finds, or nil.
+// It ignores other JSON objects, because some servers return the same error object for every path.
+func (p *prober) fetch(urls ...string) (document *jsontree.Node) {
+	_ = p.inNewConnection(func(s *connection.Connection) error {
+		for _, address := range urls {
 			anonymous := http.Header{"Accept": {"application/json"}, "Authorization": nil}
-			e := p.sendOn(s, &wire.Request{Verb: http.MethodGet, URL: place, Header: anonymous, Patience: p.patience})
+			e := p.sendOn(s, &wire.Request{Verb: http.MethodGet, URL: address, Header: anonymous, Patience: p.shortTimeout})
 			served, _ := jsontree.Parse(e.Raw)
 			if e.Status == http.StatusOK && served.Is('{') && len(served.Only("resource", "authorization_servers", "issuer").Items()) > 0 {
 				document = served
@@ -127,56 +135,57 @@ func resourceMetadata(p *prober) error {
 	if err != nil {
 		return err
 	}
-	places := p.metadataPlaces()
+	urls := p.metadataURLs()
 	named := challengeOf(replies["none"])["resource_metadata"]
 	if named != "" {
 		address, err := url.Parse(named)
 		if err != nil || !origin.Same(address, p.ownURL()) {
-			return skipped("the metadata is at another origin, where mcpfine does not follow")
+			return skipped("the metadata is at another origin, and mcpfine does not send requests to other origins")
 		}
-		places = []string{named}
+		urls = []string{named}
 	}
-	document := p.fetch(places...)
+	document := p.fetch(urls...)
 	if document == nil {
 		return p.whyNoMetadata(named != "")
 	}
 	if !document.Get("resource").Is('"') || len(document.Get("authorization_servers").Items()) == 0 {
-		return errors.New("resource or authorization_servers is missing")
+		return errors.New("the protected resource metadata has no resource or no authorization_servers")
 	}
 	if resource := document.Get("resource").Str(); !covers(resource, p.ownURL()) {
-		return fmt.Errorf("the metadata is for %s, not for this endpoint, so clients refuse it; behind a proxy, check the public URL",
+		return fmt.Errorf("the metadata is for %s, not for this endpoint, so clients reject it; behind a proxy, check the public URL",
 			resource)
 	}
 	if named == "" && p.Connection != nil && p.Version == metadataRevision {
 		p.last = replies["none"]
-		return errors.New("the 401 does not name the metadata in WWW-Authenticate, as " + metadataRevision + " requires")
+		return errors.New("the 401 response has no resource_metadata in WWW-Authenticate, which " + metadataRevision + " requires")
 	}
 	return nil
 }
 
+// whyNoMetadata decides whether missing metadata is a failure or a skip. isNamed is true if the 401 response gave its URL.
 func (p *prober) whyNoMetadata(isNamed bool) error {
 	evidence := p.last
 	defer func() { p.last = evidence }()
 	switch {
 	case evidence.err != nil:
-		return skipped("asking for the metadata got no reply")
+		return skipped("the server did not reply to the request for its metadata")
 	case isNamed:
 	case !p.usesOAuth():
 		return notOAuth
 	case p.Connection == nil:
-		return skipped("the rule starts with " + metadataRevision + ", and the server's revision is unknown without a token")
+		return skipped("this rule starts with " + metadataRevision + ", and the server's protocol version is unknown without a token")
 	}
-	return errors.New("no metadata was found")
+	return errors.New("the server does not publish protected resource metadata")
 }
 
-// covers reports whether a resource identifier is the endpoint or a path above it, which clients accept too.
+// covers reports whether a resource identifier is the endpoint or one of its parent paths. Clients accept both.
 func covers(resource string, endpoint *url.URL) bool {
 	address, err := url.Parse(resource)
 	if err != nil {
 		return false
 	}
 	if origin.IsLoopback(address) && origin.IsLoopback(endpoint) && address.Port() == endpoint.Port() {
-		address.Host = endpoint.Host // localhost and 127.0.0.1 are one place
+		address.Host = endpoint.Host // localhost and 127.0.0.1 are the same host
 	}
 	return wire.Covers(address.String(), endpoint)
 }

@@ -2,13 +2,13 @@ package check
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"errors"
-
 	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/check/internal/conformance"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
@@ -17,7 +17,7 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
-// keepPayload weighs a reply for the disclosure table, the first time that it is seen.
+// keepPayload counts the tokens in a reply and saves it for the disclosure table, unless an equivalent reply is already saved.
 func (p *prober) keepPayload(kind, name string, e exchange) (payload record.Payload) {
 	payload, _ = analyze.Reply(p.Counter, e.Reply, p.result.ResultRule)
 	payload.Kind, payload.Name = kind, name
@@ -32,6 +32,7 @@ func (p *prober) keepPayload(kind, name string, e exchange) (payload record.Payl
 	return payload
 }
 
+// makeCalls makes the calls that the user named, once per target, and records the results.
 func (p *prober) makeCalls() {
 	if p.called || len(p.Calls) == 0 {
 		return
@@ -39,11 +40,10 @@ func (p *prober) makeCalls() {
 	p.called = true
 	player := &script.Player{Answer: p.Answer}
 	player.Send = func(params map[string]any) (*wire.Reply, error) {
-		return p.ask("tools/call", params).Reply,
-			nil
-	} // silence is an answer here
+		return p.ask("tools/call", params).Reply, nil // a missing reply is recorded as a result, not as an error
+	}
 	for _, call := range p.Calls {
-		sequence := p.play(player, call)
+		sequence := p.runCall(player, call)
 		if sequence.Correct != nil {
 			p.seen.Works["correct"] = outcomeOf(*sequence.Correct && p.seen.Works["correct"] != record.Fail)
 		}
@@ -52,7 +52,8 @@ func (p *prober) makeCalls() {
 	}
 }
 
-func (p *prober) play(player *script.Player, call script.Call) record.Sequence {
+// runCall makes one named call, including its repeats, and compares the answers with the expected ones.
+func (p *prober) runCall(player *script.Player, call script.Call) record.Sequence {
 	sequence := record.Sequence{Tool: call.Tool, Era: p.era}
 	exchanges, err := player.Play(call)
 	for _, e := range exchanges {
@@ -77,7 +78,7 @@ func (p *prober) play(player *script.Player, call script.Call) record.Sequence {
 	return sequence
 }
 
-// callsTo lists this era's exchanges with a tool.
+// callsTo returns this prober's tools/call exchanges for a tool.
 func (p *prober) callsTo(tool string) (calls []exchange) {
 	for _, e := range p.history {
 		params, _ := jsontree.Parse(e.request.Params)
@@ -89,7 +90,7 @@ func (p *prober) callsTo(tool string) (calls []exchange) {
 }
 
 func structuredOutput(p *prober) error {
-	var outcome error = skipped("no named call gave a result for a tool with an outputSchema")
+	var outcome error = skipped("no call returned a result from a tool that has an outputSchema; name one with --call")
 	for _, call := range p.Calls {
 		schema := p.Tool(call.Tool).Get("outputSchema")
 		for _, e := range p.callsTo(call.Tool) {
@@ -97,8 +98,8 @@ func structuredOutput(p *prober) error {
 				continue
 			}
 			p.last = e
-			if err := conforms(e.result(), schema, p.Version); err != nil {
-				return fmt.Errorf("%s: %w", call.Tool, err)
+			if err := asOutcome(conformance.ToolResult(e.result(), schema, p.Version)); err != nil {
+				return fmt.Errorf("in the result of %s, %w", call.Tool, err)
 			}
 			outcome = nil
 		}
@@ -107,7 +108,7 @@ func structuredOutput(p *prober) error {
 }
 
 func callsCorrect(p *prober) error {
-	var outcome error = skipped("no call has an expected answer")
+	var outcome error = skipped("no named call has an expected answer")
 	for i, sequence := range p.seen.Calls {
 		if sequence.Correct == nil || sequence.Era != p.era {
 			continue
@@ -119,7 +120,7 @@ func callsCorrect(p *prober) error {
 			return fmt.Errorf("%s returned an error: %s", sequence.Tool, strings.Join(sequence.Answers, ", "))
 		}
 		if !*sequence.Correct {
-			return fmt.Errorf("%s gave %s, not %s", sequence.Tool, strings.Join(sequence.Answers, ", "), p.Calls[i].Expect)
+			return fmt.Errorf("%s returned %s instead of %s", sequence.Tool, strings.Join(sequence.Answers, ", "), p.Calls[i].Expect)
 		}
 		outcome = nil
 	}
@@ -132,7 +133,7 @@ func callWithoutArguments(p *prober) error {
 	if err := p.needs("tools"); err != nil {
 		return err
 	}
-	return p.inSecond(func(s *connection.Connection) error {
+	return p.inSecondSession(func(s *connection.Connection) error {
 		tools := []string{bench.AbsentTool}
 		hasNone := func(call script.Call) bool {
 			arguments, _ := jsontree.Parse(call.Arguments)
@@ -144,7 +145,7 @@ func callWithoutArguments(p *prober) error {
 		for _, tool := range tools {
 			p.last = p.sendOn(s, s.NewRequest("tools/call", map[string]any{"name": tool}))
 			if errors.Is(p.last.err, wire.ErrClosed) {
-				return errors.New("the server exited")
+				return errors.New("the server exited after a tools/call request that had no arguments")
 			}
 		}
 		return nil

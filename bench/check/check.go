@@ -1,5 +1,5 @@
-// Package check probes a server for protocol faults, hygiene, error disclosure and authorization.
-// It calls a real tool only when the user names it.
+// Package check tests a server for protocol violations, bad practices, leaky error messages and authorization mistakes.
+// It only calls a real tool when the user names that tool.
 package check
 
 import (
@@ -20,24 +20,24 @@ import (
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
-// Options say what to probe and what fails.
+// Options selects the checks to run and decides which failures fail the command.
 type Options struct {
 	Counter *tokens.Counter
-	// Only, if given, names the checks to run. The era matrix is then left out.
+	// Only lists the checks to run. If it is set, the facts about protocol version support are not collected.
 	Only []string
-	// Allow names failures that are known. Strict makes a failed SHOULD block too.
+	// Allow lists the checks that may fail. Strict makes a failed SHOULD check fail the command too.
 	Allow  []string
 	Strict bool
-	// Calls are made once, in the first era that the server speaks.
+	// Calls are made once, using the first protocol version that the server supports.
 	Calls []script.Call
-	// Tokens holds a bearer token for any of TokenKinds. With SigningKey they are signed here, as HS256.
+	// Tokens maps any of TokenKinds to a bearer token. If SigningKey is set, mcpfine signs the tokens itself with HS256.
 	Tokens     map[string]string
 	SigningKey string
-	// Settle is how long a list that may change is given to do so.
+	// Settle is how long to wait for the tool list to change, if the server declares listChanged.
 	Settle time.Duration
 }
 
-// checker is one target being checked.
+// checker holds the state of checking one target.
 type checker struct {
 	Options
 	ctx       context.Context
@@ -46,34 +46,35 @@ type checker struct {
 	identify  func(context.Context, *connection.Connection)
 	seen      *record.Behaviour
 	checks    map[string]*record.Check
-	// spoken lists the eras that opened, and refusals holds the error of each that did not.
-	spoken   []string
-	refusals map[string]error
-	// patience bounds a wait on which no verdict rests.
-	patience time.Duration
-	// lost says why no more can be asked of the server.
-	lost error
-	// revisions lists the legacy revisions that are served, and is nil until they have been asked for.
+	// supportedEras lists the eras (legacy, modern) in which a session opened. openErrors has the error for each era that failed to open.
+	supportedEras []string
+	openErrors    map[string]error
+	// shortTimeout is a short timeout for waits that cannot fail a check.
+	shortTimeout time.Duration
+	// fatalErr is the error that prevents further requests to the server, if any.
+	fatalErr error
+	// revisions lists the legacy protocol versions that the server supports. It is nil until servedRevisions runs.
 	revisions []string
 	// called is set once the named calls have been made.
 	called bool
-	// pagesItsLists is true if the tools came in several pages.
-	pagesItsLists bool
+	// paginates is true if tools/list returned more than one page.
+	paginates bool
 }
 
-// Run probes each era in a fresh process or connection. A server that opens in neither is one error.
+// Run checks the legacy and the modern protocol, each in a new process or connection. If the server supports neither, Run records
+// a single error.
 func Run(ctx context.Context, job *bench.Job, options Options) {
 	target := *job.Target
 	target.Header = maps.Clone(target.Header)
 	c := &checker{
-		Options:   options,
-		ctx:       ctx,
-		connector: connection.NewConnector(&target),
-		result:    job.Result,
-		identify:  job.Identify,
-		seen:      &record.Behaviour{Works: map[string]string{"connects": record.Pass}},
-		checks:    map[string]*record.Check{},
-		refusals:  map[string]error{},
+		Options:    options,
+		ctx:        ctx,
+		connector:  connection.NewConnector(&target),
+		result:     job.Result,
+		identify:   job.Identify,
+		seen:       &record.Behaviour{Works: map[string]string{"connects": record.Pass}},
+		checks:     map[string]*record.Check{},
+		openErrors: map[string]error{},
 	}
 	defer c.connector.Stop()
 	err := c.connector.Serve(ctx)
@@ -84,20 +85,20 @@ func Run(ctx context.Context, job *bench.Job, options Options) {
 	c.connector.Record(ctx, job.Result, "connect", err)
 	if err == nil && ctx.Err() == nil {
 		c.conclude()
-		sdk.Attribute(job.Result, c.pagesItsLists)
-		c.connector.Record(ctx, job.Result, "check", c.lost)
+		sdk.Attribute(job.Result, c.paginates)
+		c.connector.Record(ctx, job.Result, "check", c.fatalErr)
 	}
 }
 
 func (c *checker) probeEras() error {
 	started := time.Now()
 	first, err := c.connector.Connect(c.ctx)
-	c.patience = min(2*time.Second+3*time.Since(started), c.connector.Timeout())
+	c.shortTimeout = min(2*time.Second+3*time.Since(started), c.connector.Timeout())
 	hasCredentials := len(c.connector.Target.Header) > 0 || c.connector.Target.Login != nil
-	if connection.NeedsToken(err) && !hasCredentials && len(c.Calls) == 0 { // credentials that are refused are an error
-		c.result.Warn(warning.NeedsToken, "only authorization was checked: "+err.Error())
+	if connection.NeedsToken(err) && !hasCredentials && len(c.Calls) == 0 { // rejected credentials are an error instead
+		c.result.Warn(warning.NeedsToken, "only the authorization checks ran, because the server needs a token: "+err.Error())
 		c.seen.Works["connects"] = record.Fail
-		unopened := &prober{checker: c, era: eraRefused(err)}
+		unopened := &prober{checker: c, era: rejectedEra(err)}
 		unopened.run(func(p probe) bool { return p.transport == protected })
 		return nil
 	}
@@ -107,16 +108,16 @@ func (c *checker) probeEras() error {
 	if c.result.Protocol == nil {
 		c.result.Protocol = first.Protocol()
 	}
-	c.spoken = []string{first.Era()}
-	c.finish(first) // a server need not be able to run twice at once
+	c.supportedEras = []string{first.Era()}
+	c.finish(first) // some servers cannot run twice at the same time
 	if other := wire.OtherEra(first.Era()); c.askedEra() == "" && c.tryEra(other) {
-		c.spoken = append(c.spoken, other)
+		c.supportedEras = append(c.supportedEras, other)
 	}
 	c.noteEras()
-	for _, era := range c.spoken {
+	for _, era := range c.supportedEras {
 		s, err := c.connector.Open(c.ctx, era)
 		if err != nil {
-			c.lost = cmp.Or(c.lost, err)
+			c.fatalErr = cmp.Or(c.fatalErr, err)
 			break
 		}
 		p := &prober{checker: c, era: era, Connection: s}
@@ -125,14 +126,15 @@ func (c *checker) probeEras() error {
 	return nil
 }
 
-// eraRefused is the era of the opening that an error came from.
-func eraRefused(err error) string {
+// rejectedEra returns the era of the opening request that caused err.
+func rejectedEra(err error) string {
 	if step, ok := errors.AsType[*wire.StepError](err); ok && step.Step == "server/discover" {
 		return modern
 	}
 	return legacy
 }
 
+// askedEra returns the era that the user chose with --era, or "" for auto.
 func (c *checker) askedEra() string {
 	if era := c.connector.Target.Client.Era; era != "auto" {
 		return era
@@ -140,11 +142,11 @@ func (c *checker) askedEra() string {
 	return ""
 }
 
-func (c *checker) speaks(era string) bool { return slices.Contains(c.spoken, era) }
+func (c *checker) supports(era string) bool { return slices.Contains(c.supportedEras, era) }
 
 func (c *checker) wants(id string) bool { return len(c.Only) == 0 || slices.Contains(c.Only, id) }
 
-// IDs lists every check, in order.
+// IDs returns the id of every check, in order.
 func IDs() (ids []string) {
 	for _, p := range probes {
 		ids = append(ids, p.id)

@@ -40,10 +40,10 @@ func find(result *record.Target, id string) record.Check {
 	return result.Checks[slices.IndexFunc(result.Checks, func(c record.Check) bool { return c.ID == id })]
 }
 
-// Each check is failed by the test server's fault of the same name, and passed without it.
+// Each check must fail when the test server has the fault of the same name, and pass when it does not.
 func TestEveryCheckCanPassAndFail(t *testing.T) {
 	if testing.Short() {
-		t.Skip("checks two servers for each probe, and waits for those that hang")
+		t.Skip("checks two servers for each probe, and waits for the servers that hang")
 	}
 	needs := map[string]string{
 		"listen-acknowledged":       "changing",
@@ -69,7 +69,7 @@ func TestEveryCheckCanPassAndFail(t *testing.T) {
 	}
 }
 
-func TestNoCheckIsLost(t *testing.T) {
+func TestTheNumberOfChecks(t *testing.T) {
 	if len(probes) != 52 {
 		t.Errorf("there are %d checks, want the 51 probes and calls-correct", len(probes))
 	}
@@ -86,11 +86,20 @@ func TestACorrectServerFailsNothing(t *testing.T) {
 	}
 }
 
-func TestStrayLinesArePlacedAndTheStrictClientIsRun(t *testing.T) {
+func TestStrayLinesAreTimedAndTheStrictClientIsRun(t *testing.T) {
 	for fault, want := range map[string]string{"stdout-clean": "before the first reply, dies", "goodbye": "at exit, survives"} {
 		out := checked(t, Options{Only: []string{"stdout-clean"}}, fault).Behaviour.Stdout
 		if got := out.Stray[0].When + ", " + out.StrictClient; !strings.HasPrefix(got, want) {
 			t.Errorf("%s: %s", fault, got)
+		}
+	}
+}
+
+func TestTheFixForAnUnknownResourceNamesTheCodeOfTheProtocolVersion(t *testing.T) {
+	for setUp, want := range map[string]string{"legacy-only": "Return error -32002 ", "modern-only": "Return error -32602 "} {
+		c := find(checked(t, Options{Only: []string{"unknown-resource"}}, setUp, "unknown-resource"), "unknown-resource")
+		if !strings.HasPrefix(c.Fix, want) {
+			t.Errorf("%s: %+v", setUp, c)
 		}
 	}
 }

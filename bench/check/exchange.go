@@ -12,7 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/secret"
 )
 
-// exchange is a request with its reply, which is empty if err says that none came.
+// exchange is a request and its reply. If no reply arrived, Reply is empty and err has the reason.
 type exchange struct {
 	request *wire.Request
 	*wire.Reply
@@ -24,7 +24,7 @@ func (e exchange) result() *jsontree.Node {
 	return root
 }
 
-// brief is the gist of the reply, for a cell of a table.
+// brief returns a short form of the reply for a table cell, such as "400, -32020".
 func (e exchange) brief() string {
 	var parts []string
 	if e.Status != 0 {
@@ -41,6 +41,24 @@ func (e exchange) brief() string {
 	return strings.Join(parts, ", ")
 }
 
+// summary describes the reply for use in a sentence, such as "HTTP 400 with error -32020".
+func (e exchange) summary() string {
+	switch {
+	case e.err != nil:
+		return "no reply"
+	case e.Failed() && e.Status != 0:
+		return fmt.Sprintf("HTTP %d with error %d", e.Status, e.Code())
+	case e.Failed():
+		return fmt.Sprint("error ", e.Code())
+	case e.Status == 0:
+		return "a result"
+	case e.OK():
+		return fmt.Sprintf("HTTP %d with a result", e.Status)
+	}
+	return fmt.Sprint("HTTP ", e.Status)
+}
+
+// headerLines formats the headers that matter to the checks, with credentials and session ids masked.
 func headerLines(header http.Header) (text string) {
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		switch {
@@ -54,6 +72,7 @@ func headerLines(header http.Header) (text string) {
 	return text
 }
 
+// describe formats the request and the reply as evidence, masked and truncated.
 func (e exchange) describe(masker *secret.Masker) (request, reply string) {
 	const most = 700
 	if e.request == nil {
@@ -74,7 +93,7 @@ func (e exchange) describe(masker *secret.Masker) (request, reply string) {
 	return masker.Head(request, most), masker.Head(strings.TrimSpace(reply), most)
 }
 
-// fromGateway reports whether the reply says that something in front of the server could not reach it.
+// fromGateway reports whether the reply comes from a proxy or gateway that could not reach the server.
 func (e exchange) fromGateway() bool {
 	return e.Status >= http.StatusBadGateway && e.Status <= http.StatusGatewayTimeout && !e.Failed()
 }

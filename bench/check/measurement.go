@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -18,7 +17,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// Measurement is the checks.
+// Measurement runs the protocol checks.
 var Measurement = bench.Measurement{
 	Name:         bench.MeasureCheck,
 	Title:        "Checks",
@@ -38,25 +37,25 @@ func settings(o *bench.Options) []bench.Setting {
 	return append([]bench.Setting{
 		{
 			Flag: "strict", Into: &o.Strict, Idle: checksRun,
-			Usage: "also fail a SHOULD check and, in compare --fail-on-breaking, a possibly breaking change",
+			Usage: "also fail on a failed SHOULD check and, with compare --fail-on-breaking, on a possibly breaking change",
 		},
-		{Flag: "allow", Into: bench.List{Into: &o.Allow}, Idle: checksRun, Usage: "accept failures of these checks"},
+		{Flag: "allow", Into: bench.List{Into: &o.Allow}, Idle: checksRun, Usage: "allow these checks to fail"},
 		{Flag: "checks", Into: bench.List{Into: &o.Checks}, Idle: checksRun, Usage: "run only these checks"},
 		{
 			Flag: "token", Into: tokenPairs(&o.Tokens), Idle: bench.AllOf(checksRun, bench.AURL),
-			Usage: "a bearer token as `KIND=TOKEN`, for " + strings.Join(TokenKinds(), ", "),
+			Usage: "bearer token for the authorization checks, as `KIND=TOKEN`; KIND is one of " + strings.Join(TokenKinds(), ", "),
 		},
 	}, bench.ListingSettings(o)...)
 }
 
-// tokenPairs quotes nothing in its error, since a pair that lacks its kind is a bare token.
+// tokenPairs parses --token values. Its error does not quote the value, because a value without a kind is a bare token.
 func tokenPairs(into *map[string]string) bench.Later {
 	return func(pairs []string) error {
 		*into = map[string]string{}
 		for _, pair := range pairs {
 			kind, token, _ := strings.Cut(pair, "=")
 			if token == "" || !slices.Contains(TokenKinds(), kind) {
-				return fmt.Errorf("--token needs KIND=TOKEN, with KIND one of %s", strings.Join(TokenKinds(), ", "))
+				return fmt.Errorf("--token must be KIND=TOKEN, where KIND is one of %s", strings.Join(TokenKinds(), ", "))
 			}
 			(*into)[kind] = token
 		}
@@ -77,9 +76,12 @@ func runChecks(ctx context.Context, s *bench.Step) {
 		if job.Target.Install != nil && job.Target.Install.Stateless {
 			settle = bench.DefaultSettle
 		}
-		counter, _ := s.NewCounter() // a counter is for one goroutine, and the step has one of this encoding
+		if s.Settle != nil {
+			settle = *s.Settle
+		}
+		counter, _ := s.NewCounter() // each goroutine needs its own counter; the step has already loaded this encoding
 		options := Options{
-			Counter: counter, Strict: s.Strict, Settle: *cmp.Or(s.Settle, &settle),
+			Counter: counter, Strict: s.Strict, Settle: settle,
 			Only: job.Checks, Allow: job.Allow, Calls: job.Calls, Tokens: job.Tokens,
 		}
 		if job.KeyVariable != "" {
@@ -90,7 +92,7 @@ func runChecks(ctx context.Context, s *bench.Step) {
 	})
 }
 
-// A failure that does not block, such as a SHOULD, is a skip, so that it is seen and fails nothing.
+// findings returns a finding for each check. A non-blocking failure, such as a SHOULD, becomes a skip: it is shown but fails nothing.
 func findings(target *record.Target) (found []finding.Finding) {
 	var blocking []string
 	for _, c := range target.Checks {
@@ -101,24 +103,26 @@ func findings(target *record.Target) (found []finding.Finding) {
 				level += ", allowed"
 			}
 			if c.Old {
-				level += ", old"
+				level += ", also fails in base"
 			}
 			f.Outcome = record.Skip
-			f.Detail = fmt.Sprintf("%s: %s %s. %s Request: %s Reply: %s", level, c.Rule, c.Detail, c.Fix, c.Request, c.Reply)
+			f.Detail = fmt.Sprintf("%s: %s Failed: %s. %s Request: %s Reply: %s", level, c.Rule, c.Detail, c.Fix, c.Request, c.Reply)
 		}
-		if c.Blocking && target.Side != record.Base { // a comparison's base is what is being mended
-			f.Outcome, f.Headline = record.Fail, "a check failed"
+		if c.Blocking && target.Side != record.Base { // in a comparison, only head's failures count, since head may be the fix
+			f.Outcome = record.Fail
 			blocking = append(blocking, c.ID)
 		}
 		found = append(found, f)
 	}
 	if first := slices.IndexFunc(found, func(f finding.Finding) bool { return f.Outcome == record.Fail }); first >= 0 {
-		found[first].Reason = fmt.Sprintf("%s fails %s: %s.", target.Name, show.Plural(len(blocking), "check"),
-			strings.Join(blocking, ", "))
+		count, ids := show.Plural(len(blocking), "check"), strings.Join(blocking, ", ")
+		found[first].Headline = fmt.Sprintf("%s (%s)", count, show.Clip(ids, 80))
+		found[first].Reason = fmt.Sprintf("%s failed %s: %s.", target.Name, count, ids)
 	}
 	return found
 }
 
+// markOld marks head's failures that base also has, so that they do not block. More stray lines on stdout count as a new failure.
 func markOld(base, head *record.Target) {
 	for i, c := range head.Checks {
 		failed := func(before record.Check) bool { return before.ID == c.ID && before.Outcome == record.Fail }
@@ -130,7 +134,10 @@ func markOld(base, head *record.Target) {
 }
 
 func strayLines(t *record.Target) (lines int) {
-	for _, stray := range cmp.Or(cmp.Or(t.Behaviour, &record.Behaviour{}).Stdout, &record.Stdout{}).Stray {
+	if t.Behaviour == nil || t.Behaviour.Stdout == nil {
+		return 0
+	}
+	for _, stray := range t.Behaviour.Stdout.Stray {
 		lines += stray.Lines
 	}
 	return lines

@@ -23,18 +23,18 @@ const futureVersion = "2099-01-01"
 func discover(p *prober) error {
 	e := p.ask("server/discover", nil)
 	complete := e.result().Get("supportedVersions").Is('[') && e.result().Get("capabilities").Is('{')
-	return cmp.Or(succeeded(e), expect(complete, "supportedVersions or capabilities is missing"))
+	return cmp.Or(succeeded(e), expect(complete, "the server/discover result lacks supportedVersions or capabilities"))
 }
 
 func isListOrDiscover(method string) bool {
 	return wire.ListKeys[method] != "" || method == "server/discover"
 }
 
-// eachResult judges the successful modern exchanges so far, of which there is always the opening.
+// eachResult runs a check on the result of every successful modern exchange so far, which always includes server/discover.
 func (p *prober) eachResult(check func(method string, result *jsontree.Node) error) error {
-	p.remember(p.Opening(), p.Greeting, nil)
+	p.addToHistory(p.Opening(), p.Greeting, nil)
 	return p.each(func(e exchange) error {
-		// A request that a probe made malformed may have been served as a legacy one.
+		// The server may have treated a deliberately malformed request as a legacy request.
 		modernBody := bytes.Contains(e.request.Params, []byte(wire.ModernVersion))
 		isModern := modernBody && (!p.overHTTP() || e.request.Header.Get(wire.VersionHeader) != "")
 		if !e.OK() || !isModern || e.request.Method == "ping" || e.request.Method == "logging/setLevel" {
@@ -48,7 +48,7 @@ func resultType(p *prober) error {
 	return p.eachResult(func(method string, result *jsontree.Node) error {
 		kind := result.Get("resultType").Str()
 		known := kind == "input_required" || kind != "" && p.Declares("extensions")
-		return expect(kind == "complete" || known && !isListOrDiscover(method), "resultType is %q", kind)
+		return expect(kind == "complete" || known && !isListOrDiscover(method), "resultType is %q instead of \"complete\"", kind)
 	})
 }
 
@@ -60,7 +60,7 @@ func cacheHints(p *prober) error {
 		for _, page := range list.Pages {
 			if cacheScopeOf(page) != cacheScopeOf(list.Pages[0]) {
 				p.last = list.evidence
-				return fmt.Errorf("%s: cacheScope differs between pages", method)
+				return fmt.Errorf("for %s, cacheScope differs between pages", method)
 			}
 		}
 	}
@@ -70,13 +70,13 @@ func cacheHints(p *prober) error {
 		}
 		ttl, scope := result.Get("ttlMs"), result.Get("cacheScope").Str()
 		if !ttl.Is('0') || scope != "public" && scope != "private" {
-			return errors.New("ttlMs or a valid cacheScope is missing")
+			return errors.New("the result lacks ttlMs or a valid cacheScope")
 		}
 		if method == "tools/list" {
 			p.fact("cache hints", fmt.Sprintf("%s, %s ms", scope, ttl.Text))
 		}
 		ms, _ := strconv.ParseFloat(ttl.Text, 64)
-		return expect(ms >= 0 && ms == math.Trunc(ms), "ttlMs is %s", ttl.Text)
+		return expect(ms >= 0 && ms == math.Trunc(ms), "ttlMs is %s, which is not a non-negative integer", ttl.Text)
 	})
 }
 
@@ -86,7 +86,7 @@ func cacheScopeOf(page *wire.Reply) string {
 
 func serverInfo(p *prober) error {
 	return p.eachResult(func(_ string, result *jsontree.Node) error {
-		return expect(namesServer(result.Get("_meta", wire.Meta+"serverInfo")), "serverInfo with name and version is missing")
+		return expect(namesServer(result.Get("_meta", wire.Meta+"serverInfo")), "_meta lacks a serverInfo with name and version")
 	})
 }
 
@@ -95,9 +95,9 @@ func noHandshakeNeeded(p *prober) error {
 		return err
 	}
 	if p.lists["tools/list"].err != nil {
-		return skipped("the list fails after server/discover too")
+		return skipped("tools/list also fails after server/discover")
 	}
-	return p.inFresh(func(s *connection.Connection) error { return succeeded(p.sendOn(s, s.NewRequest("tools/list", nil))) })
+	return p.inNewConnection(func(s *connection.Connection) error { return succeeded(p.sendOn(s, s.NewRequest("tools/list", nil))) })
 }
 
 func clientInfoOptional(p *prober) error {
@@ -106,7 +106,7 @@ func clientInfoOptional(p *prober) error {
 
 func capabilitiesRequired(p *prober) error {
 	e := p.observe("_meta without clientCapabilities", p.send(p.withMeta("server/discover", "clientCapabilities", nil)))
-	return p.refused(e, http.StatusBadRequest, wire.InvalidParams)
+	return p.expectError(e, http.StatusBadRequest, wire.InvalidParams)
 }
 
 func futureVersionRefused(p *prober) error {
@@ -115,25 +115,29 @@ func futureVersionRefused(p *prober) error {
 		withHeader(request, wire.VersionHeader, futureVersion)
 	}
 	e := p.send(request)
-	if err := p.refused(e, http.StatusBadRequest, wire.UnsupportedVersion); err != nil {
+	if err := p.expectError(e, http.StatusBadRequest, wire.UnsupportedVersion); err != nil {
 		return err
 	}
 	failure, _ := jsontree.Parse(e.Error)
 	complete := failure.Get("data", "supported").Is('[') && failure.Get("data", "requested").Str() == futureVersion
-	return expect(complete, "data.supported or data.requested is missing")
+	return expect(complete, "the error lacks data.supported, or data.requested is not the requested version")
 }
 
 func removedMethods(p *prober) error {
-	if err := p.refused(p.ask("ping", nil), http.StatusNotFound, wire.MethodNotFound); err != nil {
-		return fmt.Errorf("ping: %w", err)
+	if err := p.expectError(p.ask("ping", nil), http.StatusNotFound, wire.MethodNotFound); err != nil {
+		return fmt.Errorf("for ping, %w", err)
 	}
-	return p.refused(p.ask("logging/setLevel", map[string]any{"level": "emergency"}), http.StatusNotFound, wire.MethodNotFound)
+	setLevel := p.ask("logging/setLevel", map[string]any{"level": "emergency"})
+	if err := p.expectError(setLevel, http.StatusNotFound, wire.MethodNotFound); err != nil {
+		return fmt.Errorf("for logging/setLevel, %w", err)
+	}
+	return nil
 }
 
 func quietUnlessAsked(p *prober) error {
-	for _, message := range p.heardSoFar().Messages {
+	for _, message := range p.outputSoFar().Messages {
 		if message.ID != nil || message.Method == "notifications/message" {
-			return fmt.Errorf("it sent %s with %s", message.Method, cmp.Or(string(message.Params), "no params"))
+			return fmt.Errorf("the server sent %s with %s", message.Method, cmp.Or(string(message.Params), "no params"))
 		}
 	}
 	return nil
@@ -142,7 +146,7 @@ func quietUnlessAsked(p *prober) error {
 func noReservedCodes(p *prober) error {
 	return p.each(func(e exchange) error {
 		code := e.Code()
-		return expect(code != wire.ResourceNotFound && (code > -32023 || code < -32099), "it gave %d", code)
+		return expect(code != wire.ResourceNotFound && (code > -32023 || code < -32099), "the server returned reserved error code %d", code)
 	})
 }
 
@@ -156,21 +160,22 @@ func listenAcknowledged(p *prober) error {
 		}
 	}
 	if len(filter) == 0 {
-		return skipped("the server declares no listChanged")
+		return skipped("the server does not declare listChanged")
 	}
 	request := p.NewRequest("subscriptions/listen", map[string]any{"notifications": filter})
 	heard := p.listen(request)
 	if len(heard) == 0 {
-		return errors.New("no acknowledgement came")
+		return errors.New("the server did not acknowledge subscriptions/listen")
 	}
 	p.last.Reply = &wire.Reply{Raw: fmt.Appendf(nil, "%s %s", heard[0].Method, heard[0].Params)}
 	params, _ := jsontree.Parse(heard[0].Params)
 	tag := params.Get("_meta", wire.Meta+"subscriptionId")
 	tagged := tag != nil && string(tag.Compact()) == request.ID
-	return expect(heard[0].Method == acknowledged && tagged, "the first message is no acknowledgement with the id %s", request.ID)
+	return expect(heard[0].Method == acknowledged && tagged,
+		"the subscription's first message is not an acknowledgment with subscriptionId %s", request.ID)
 }
 
-// listen holds a subscription open until it is acknowledged or refused, and returns the messages that belong to it.
+// listen keeps a subscription open until it is acknowledged or rejected, and returns the subscription's messages.
 func (p *prober) listen(request *wire.Request) []wire.Message {
 	before := len(p.Heard().Messages)
 	listening, cancel := context.WithCancel(p.ctx)
@@ -182,7 +187,11 @@ func (p *prober) listen(request *wire.Request) []wire.Message {
 	}()
 	p.Await(listening, acknowledged, 0, p.connector.Timeout())
 	cancel()
-	p.last = exchange{request, cmp.Or(<-ended, &wire.Reply{}), nil}
+	reply := <-ended
+	if reply == nil {
+		reply = &wire.Reply{}
+	}
+	p.last = exchange{request, reply, nil}
 	if !p.overHTTP() {
 		_, _ = p.Do(p.ctx, p.Notification("notifications/cancelled", map[string]any{"requestId": jsontext.Value(request.ID)}))
 	}
@@ -192,10 +201,11 @@ func (p *prober) listen(request *wire.Request) []wire.Message {
 	})
 }
 
+// modernOnly returns a skip unless the server is known to reject the legacy protocol.
 func (p *prober) modernOnly() error {
-	refusal, _ := errors.AsType[wire.Refusal](p.refusals[legacy])
-	if p.refusals[legacy] == nil || refusal.Reply != nil && refusal.Throttled() {
-		return skipped("the server is not known to be modern-only")
+	refusal, _ := errors.AsType[wire.Refusal](p.openErrors[legacy])
+	if p.openErrors[legacy] == nil || refusal.Reply != nil && refusal.Throttled() {
+		return skipped("this rule only applies to servers that are known to reject the legacy protocol")
 	}
 	return nil
 }
@@ -204,9 +214,10 @@ func initializeNamesVersions(p *prober) error {
 	if err := p.modernOnly(); err != nil {
 		return err
 	}
-	p.last = exchange{&wire.Request{ID: "1", Method: "initialize"}, &wire.Reply{}, p.refusals[legacy]}
+	p.last = exchange{&wire.Request{ID: "1", Method: "initialize"}, &wire.Reply{}, p.openErrors[legacy]}
 	if refusal, ok := errors.AsType[wire.Refusal](p.last.err); ok {
 		p.last.Reply, p.last.err = refusal.Reply, nil
 	}
-	return expect(bytes.Contains(p.last.Raw, []byte(wire.ModernVersion)), "the refusal does not name %s", wire.ModernVersion)
+	return expect(bytes.Contains(p.last.Raw, []byte(wire.ModernVersion)),
+		"the server rejected initialize without mentioning %s", wire.ModernVersion)
 }

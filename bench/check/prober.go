@@ -12,20 +12,20 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
-// prober is one era being probed, mostly in one session.
+// prober runs the probes for one era. Most probes share its main session.
 type prober struct {
 	*checker
 	*connection.Connection
 	era string
-	// history holds every exchange, and last the one that is evidence for the probe under way.
+	// history has every exchange. last is the exchange that serves as evidence for the current probe.
 	history []exchange
 	last    exchange
 	lists   map[string]listed
 	byToken map[string]exchange
-	// earlier is what the sessions that the main one replaced had sent besides replies.
+	// earlier has the output other than replies from the sessions that the main session replaced.
 	earlier wire.Heard
-	// hurry, if set, bounds each wait. It is for the facts of the era matrix, on which no verdict rests.
-	hurry time.Duration
+	// maxWait limits each wait, if it is set. It is only used for facts, which cannot fail a check.
+	maxWait time.Duration
 }
 
 func (c *checker) hasTransport(t transport) bool {
@@ -52,10 +52,10 @@ func (p *prober) run(include func(probe) bool) {
 		if include(probe) && p.applies(probe) && p.ctx.Err() == nil {
 			p.last = exchange{}
 			outcome := p.try(probe)
-			p.note(probe, p.era, doubt(probe, outcome, p.last), p.last)
+			p.recordOutcome(probe, p.era, skipIfInconclusive(probe, outcome, p.last), p.last)
 		}
 	}
-	if p.Connection != nil && p.lost == nil && len(p.Only) == 0 {
+	if p.Connection != nil && p.fatalErr == nil && len(p.Only) == 0 {
 		p.finish(p.Connection)
 		p.noteMethods()
 	}
@@ -63,10 +63,10 @@ func (p *prober) run(include func(probe) bool) {
 
 func (p *prober) try(probe probe) error {
 	switch {
-	case p.lost != nil:
-		return skipped("the server had stopped answering")
+	case p.fatalErr != nil:
+		return skipped(stoppedResponding)
 	case p.Connection != nil && p.Version < probe.since:
-		return skipped(fmt.Sprintf("the rule starts with %s, and the server speaks %s", probe.since, p.Version))
+		return skipped(fmt.Sprintf("this rule starts with %s, and the server uses %s", probe.since, p.Version))
 	}
 	return probe.run(p)
 }
@@ -75,8 +75,8 @@ func (p *prober) applies(probe probe) bool {
 	return p.wants(probe.id) && (probe.era == "" || probe.era == p.era) && p.hasTransport(probe.transport)
 }
 
-// harmless is a method that the server should answer, with no effect.
-func (p *prober) harmless() string {
+// safeMethod returns a method that the server should support and that has no side effects.
+func (p *prober) safeMethod() string {
 	if p.Declares("tools") {
 		return "tools/list"
 	}
@@ -86,7 +86,7 @@ func (p *prober) harmless() string {
 	return "ping"
 }
 
-// withHeader sets a header of a request, or with no value takes it out.
+// withHeader sets a request header, or removes the header if no value is given.
 func withHeader(request *wire.Request, name string, value ...string) *wire.Request {
 	if request.Header == nil {
 		request.Header = http.Header{}
@@ -95,7 +95,7 @@ func withHeader(request *wire.Request, name string, value ...string) *wire.Reque
 	return request
 }
 
-// withMeta builds a modern request with one key of _meta changed, or with a nil value taken out.
+// withMeta builds a modern request with one _meta key changed, or removed if value is nil.
 func (p *prober) withMeta(method, key string, value any) *wire.Request {
 	meta := p.RequestMeta()
 	if value == nil {
@@ -106,46 +106,49 @@ func (p *prober) withMeta(method, key string, value any) *wire.Request {
 	return p.NewRequest(method, map[string]any{"_meta": meta})
 }
 
-// refused expects one of the error codes and, over HTTP, the status unless that is 0.
-func (p *prober) refused(e exchange, status int, codes ...int) error {
+// expectError expects the reply to have one of the error codes. Over HTTP it also expects the status, unless status is 0.
+func (p *prober) expectError(e exchange, status int, codes ...int) error {
 	statusCounts := status != 0 && p.overHTTP()
 	if e.err == nil && e.Failed() && slices.Contains(codes, e.Code()) && (!statusCounts || e.Status == status) {
 		return nil
 	}
-	want := fmt.Sprint(codes[0])
+	want := fmt.Sprint("error ", codes[0])
 	if statusCounts {
-		want = fmt.Sprint(status, ", ", want)
+		want = fmt.Sprintf("HTTP %d with %s", status, want)
 	}
-	return fmt.Errorf("expected %s and got %s", want, e.brief())
+	return fmt.Errorf("the server returned %s instead of %s", e.summary(), want)
 }
 
-func succeeded(e exchange) error { return expect(e.OK(), "expected a result and got %s", e.brief()) }
+func succeeded(e exchange) error {
+	return expect(e.OK(), "the server returned %s instead of a result", e.summary())
+}
 
 func hasStatus(e exchange, status int) error {
-	return expect(e.Status == status, "expected %d and got %s", status, e.brief())
+	return expect(e.Status == status, "the server returned %s instead of HTTP %d", e.summary(), status)
 }
 
-// expect returns the complaint unless the condition holds. A probe with several gives cmp.Or the lot, for the first.
-func expect(holds bool, format string, args ...any) error {
-	if holds {
+// expect returns an error unless ok is true. A probe with several expectations passes them to cmp.Or to get the first failure.
+func expect(ok bool, format string, args ...any) error {
+	if ok {
 		return nil
 	}
 	return fmt.Errorf(format, args...)
 }
 
+// needs returns a skip if the server does not declare a capability.
 func (p *prober) needs(capability string) error {
 	if !p.Declares(capability) {
-		return skipped("the server does not declare " + capability)
+		return skipped("the server does not declare the " + capability + " capability")
 	}
 	return nil
 }
 
-// each checks the earlier exchanges in turn, and makes the first that fails the evidence.
+// each runs a check on every earlier exchange. The first exchange that fails becomes the evidence.
 func (p *prober) each(check func(exchange) error) error {
 	for _, e := range p.history {
 		if err := check(e); err != nil {
 			p.last = e
-			return fmt.Errorf("%s: %w", e.request.Method, err)
+			return fmt.Errorf("for %s, %w", e.request.Method, err)
 		}
 	}
 	return nil

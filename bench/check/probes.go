@@ -13,10 +13,10 @@ const (
 	anyTransport transport = iota
 	stdioOnly
 	httpOnly
-	protected // HTTP, and needs no open session
+	protected // HTTP only, and runs even if no session could be opened
 )
 
-// stage orders the probes: those that judge the whole run follow the rest, and the last close the session.
+// stage orders the probes. Ordinary probes run first, then probes that inspect all earlier replies, then probes that close the session.
 type stage int
 
 const (
@@ -24,13 +24,13 @@ const (
 	closing
 )
 
-// probe puts one fault in a request, or looks at one property, and returns nil, a failure or skipped.
+// probe is one check. Its run function sends a faulty request or inspects one property, and returns nil, a failure or skipped.
 type probe struct {
 	id                 string
 	era                string // empty for both
 	transport          transport
 	stage              stage
-	since              string // the first revision that has the rule
+	since              string // the first protocol version that has the rule
 	level, legacyLevel string
 	run                func(*prober) error
 	rule, fix          string
@@ -49,15 +49,15 @@ const (
 )
 
 var probes = []probe{
-	// Both eras.
+	// Legacy and modern protocol.
 	{
 		id:        "stdout-clean",
 		transport: stdioOnly,
 		stage:     closing,
 		level:     must,
 		run:       stdoutClean,
-		rule:      "Every line on stdout is one UTF-8 JSON-RPC message.",
-		fix:       "Write logs and banners to stderr.",
+		rule:      "Every line on stdout is a single JSON-RPC message in UTF-8.",
+		fix:       "Write logs and banners to stderr instead of stdout.",
 	},
 	{
 		id:          "exits-on-eof",
@@ -66,97 +66,97 @@ var probes = []probe{
 		level:       should,
 		legacyLevel: info,
 		run:         exitsOnEOF,
-		rule:        "The process exits when its stdin closes.",
-		fix:         "Stop timers and children, and exit, at the end of stdin.",
+		rule:        "The server exits when its stdin is closed.",
+		fix:         "When stdin is closed, stop all timers and child processes and exit.",
 	},
 	{
 		id:    "id-echoed",
 		level: must,
 		run:   idEchoed,
-		rule:  "A reply has its request's id, of the same type, and either result or error.",
-		fix:   "Copy the id unchanged, and send only one of the two.",
+		rule:  "A reply has the same id as its request, with the same JSON type, and has either a result or an error.",
+		fix:   "Copy the request's id into the reply unchanged, and include exactly one of result and error.",
 	},
 	{
 		id:    "unknown-method",
 		level: must,
 		run:   unknownMethod,
-		rule:  "An unknown method gives -32601, with 404 over modern HTTP.",
-		fix:   "Answer every request that has no handler with -32601.",
+		rule:  "An unknown method returns error -32601. In the modern protocol, the HTTP status is 404.",
+		fix:   "Return error -32601 for an unknown method. Over HTTP in protocol 2026-07-28, also use status 404.",
 	},
 	{
 		id:    "lists-well-formed",
 		level: must,
 		run:   listsWellFormed,
-		rule:  "Each declared list has the required keys, each schema is valid, and each inputSchema is an object's.",
-		fix:   "Correct the item named, or do not declare the capability.",
+		rule:  "Every listed item has its required fields, every schema is valid, and every inputSchema has type object.",
+		fix:   "Correct the list result, or stop declaring the capability if the server does not support it.",
 	},
 	{
 		id:    "tool-names",
 		level: should,
 		run:   toolNames,
-		rule:  "Tool names are unique, and 1 to 128 of A-Z, a-z, 0-9, _, - and dot.",
-		fix:   "Rename the tool.",
+		rule:  "Tool names are unique, are 1 to 128 characters long, and use only A-Z, a-z, 0-9, underscore, hyphen and dot.",
+		fix:   "Give the tool a unique name of up to 128 ASCII letters, digits, underscores, hyphens and dots.",
 	},
 	{
 		id:    "bad-cursor",
 		level: should,
 		run:   badCursor,
-		rule:  "An invented cursor gives -32602.",
-		fix:   "Refuse a cursor that you did not issue.",
+		rule:  "A list request with an invalid cursor returns error -32602.",
+		fix:   "Return error -32602 for a cursor that the server did not issue.",
 	},
 	{
 		id:    "pages-end",
 		level: info,
 		run:   pagesEnd,
-		rule:  "Following nextCursor ends, and no cursor repeats.",
-		fix:   "Leave nextCursor out of the last page.",
+		rule:  "Following nextCursor reaches a last page, and no cursor repeats.",
+		fix:   "Omit nextCursor from the last page of a list.",
 	},
 	{
 		id:    "unknown-tool",
 		level: should,
 		run:   unknownTool,
-		rule:  "An unknown tool gives a JSON-RPC error, not a result with isError.",
-		fix:   "Answer it with -32602.",
+		rule:  "Calling an unknown tool returns a JSON-RPC error, not a result with isError.",
+		fix:   "Return error -32602 for an unknown tool.",
 	},
 	{
 		id:    "unknown-prompt",
 		level: should,
 		run:   unknownPrompt,
-		rule:  "An unknown prompt gives -32602.",
-		fix:   "Answer it with -32602.",
+		rule:  "Requesting an unknown prompt returns error -32602.",
+		fix:   "Return error -32602 for an unknown prompt.",
 	},
 	{
 		id:          "unknown-resource",
 		level:       must,
 		legacyLevel: should,
 		run:         unknownResource,
-		rule:        "An unknown resource gives -32602, or -32002 in the legacy era.",
-		fix:         "Answer with the era's code, never with empty contents.",
+		rule:        "Reading an unknown resource returns error -32602 in the modern protocol, and -32002 in the legacy protocol.",
+		fix:         "Return error -32602 for an unknown resource, never empty contents. Only legacy clients get -32002.",
 	},
 	{
 		id:    "survives-bad-json",
 		level: info,
 		run:   survivesBadJSON,
-		rule:  "Truncated JSON gives -32700 or a 4xx status, and the server stays up.",
-		fix:   "Answer with -32700 and keep reading.",
+		rule:  "Truncated JSON returns error -32700 or an HTTP 4xx status, and the server keeps running.",
+		fix:   "Return error -32700 for invalid JSON, and keep reading requests.",
 	},
 	{
 		id:    "structured-output",
 		since: "2025-06-18",
 		level: must,
 		run:   structuredOutput,
-		rule:  "A named tool with an outputSchema returns valid blocks and conforming structuredContent.",
-		fix:   "Return what the schema describes, or correct the schema.",
+		rule:  "A tool with an outputSchema returns valid content blocks, and structuredContent that matches the schema.",
+		fix:   "Return valid content blocks and structuredContent that matches the outputSchema, or correct the schema.",
 	},
 
-	// The modern era.
+	// Modern protocol (2026-07-28).
 	{
 		id:    "discover",
 		era:   modern,
 		level: must,
 		run:   discover,
-		rule:  "server/discover gives supportedVersions and capabilities.",
-		fix:   "Add the missing key.",
+		rule:  "server/discover returns supportedVersions and capabilities.",
+		fix:   "Include supportedVersions and capabilities in the server/discover result.",
 	},
 	{
 		id:    "result-type",
@@ -164,8 +164,8 @@ var probes = []probe{
 		stage: wholeRun,
 		level: must,
 		run:   resultType,
-		rule:  "Every result has a resultType, which is complete for discover and the lists.",
-		fix:   "Set resultType on every result.",
+		rule:  `Every result has a resultType, which is "complete" for server/discover and the list methods.`,
+		fix:   `Set resultType on every result. Use "complete" unless the server needs input from the client.`,
 	},
 	{
 		id:    "cache-hints",
@@ -173,8 +173,8 @@ var probes = []probe{
 		stage: wholeRun,
 		level: must,
 		run:   cacheHints,
-		rule:  "Discover, lists and reads have a whole ttlMs of 0 or more, and a cacheScope that is the same on all pages.",
-		fix:   "Set ttlMs, and cacheScope to public or private.",
+		rule:  "Discover, list and read results have a non-negative integer ttlMs, and the same cacheScope on every page.",
+		fix:   `Set ttlMs to 0 or more and cacheScope to "public" or "private" in discover, list and read results.`,
 	},
 	{
 		id:    "server-info",
@@ -182,64 +182,64 @@ var probes = []probe{
 		stage: wholeRun,
 		level: should,
 		run:   serverInfo,
-		rule:  "Every result names the server and its version in _meta.",
-		fix:   "Set " + wire.Meta + "serverInfo.",
+		rule:  "Every result has the server's name and version in _meta.",
+		fix:   "Add " + wire.Meta + "serverInfo, with name and version, to the _meta of every result.",
 	},
 	{
 		id:    "no-handshake-needed",
 		era:   modern,
 		level: must,
 		run:   noHandshakeNeeded,
-		rule:  "A list succeeds as the very first request.",
-		fix:   "Take version and capabilities from each request alone.",
+		rule:  "tools/list succeeds as the first request, without an earlier server/discover.",
+		fix:   "Read the protocol version and capabilities from each request's _meta instead of requiring a handshake.",
 	},
 	{
 		id:    "client-info-optional",
 		era:   modern,
 		level: must,
 		run:   clientInfoOptional,
-		rule:  "A request without clientInfo succeeds.",
-		fix:   "Do not require clientInfo.",
+		rule:  "A request without clientInfo in _meta succeeds.",
+		fix:   "Accept requests that have no clientInfo in _meta.",
 	},
 	{
 		id:    "capabilities-required",
 		era:   modern,
 		level: must,
 		run:   capabilitiesRequired,
-		rule:  "A request without clientCapabilities gives -32602, with 400 over HTTP.",
-		fix:   "Validate _meta on every request.",
+		rule:  "A request without clientCapabilities in _meta returns error -32602. The HTTP status is 400.",
+		fix:   "Return error -32602 (status 400 over HTTP) for a request that has no clientCapabilities in _meta.",
 	},
 	{
 		id:    "future-version-refused",
 		era:   modern,
 		level: must,
 		run:   futureVersionRefused,
-		rule:  "An unknown version gives -32022 with supported and requested, with 400 over HTTP.",
-		fix:   "Check the version of every request.",
+		rule:  "An unknown protocol version returns error -32022 with data.supported and data.requested. The HTTP status is 400.",
+		fix:   "Return error -32022 (status 400 over HTTP) with data.supported and data.requested for an unsupported version.",
 	},
 	{
 		id:    "stable-order",
 		era:   modern,
 		level: should,
 		run:   stableOrder,
-		rule:  "The same tools come in the same order, also on a new connection.",
-		fix:   "Sort the tools.",
+		rule:  "tools/list returns the tools in the same order every time, including on a new connection.",
+		fix:   "Return the tools in a fixed order, for example sorted by name.",
 	},
 	{
 		id:    "same-lists",
 		era:   modern,
 		level: must,
 		run:   sameLists,
-		rule:  "Two connections with the same credentials see the same lists.",
-		fix:   "Keep the lists free of connection state.",
+		rule:  "Two connections with the same credentials get the same tools, resources and prompts.",
+		fix:   "Do not let the lists of tools, resources and prompts depend on the state of a connection.",
 	},
 	{
 		id:    "removed-methods",
 		era:   modern,
 		level: info,
 		run:   removedMethods,
-		rule:  "ping and logging/setLevel, which were removed, give -32601.",
-		fix:   "Serve them to legacy sessions alone.",
+		rule:  "ping and logging/setLevel, which 2026-07-28 removed, return error -32601. The HTTP status is 404.",
+		fix:   "Return error -32601 (status 404 over HTTP) for ping and logging/setLevel, except in legacy sessions.",
 	},
 	{
 		id:    "quiet-unless-asked",
@@ -247,8 +247,8 @@ var probes = []probe{
 		stage: wholeRun,
 		level: must,
 		run:   quietUnlessAsked,
-		rule:  "The server sends no request, and no log message without a logLevel.",
-		fix:   "Use input_required for requests, and honour logLevel.",
+		rule:  "The server sends no requests, and only sends log messages for a request that sets logLevel.",
+		fix:   "Return an input_required result instead of sending a request, and only send logs if the request sets logLevel.",
 	},
 	{
 		id:    "no-reserved-codes",
@@ -256,35 +256,35 @@ var probes = []probe{
 		stage: wholeRun,
 		level: must,
 		run:   noReservedCodes,
-		rule:  "No error has the code -32002, -32042, or -32023 to -32099.",
-		fix:   "Use -32602 or -32603, or a code outside the reserved range.",
+		rule:  "No error uses a reserved code: -32002, or -32023 to -32099 (which includes -32042).",
+		fix:   "Replace the reserved error code with -32602, -32603, or a code outside the range that JSON-RPC reserves.",
 	},
 	{
 		id:    "listen-acknowledged",
 		era:   modern,
 		level: must,
 		run:   listenAcknowledged,
-		rule:  "subscriptions/listen is acknowledged first, tagged with its id.",
-		fix:   "Send the acknowledgement, or do not declare listChanged.",
+		rule:  "The first message of a subscriptions/listen stream is an acknowledgment that has the request's id.",
+		fix:   "Send " + acknowledged + " first, with the request's id as subscriptionId, or do not declare listChanged.",
 	},
 	{
 		id:    "initialize-names-versions",
 		era:   modern,
 		level: should,
 		run:   initializeNamesVersions,
-		rule:  "A modern-only server names its versions when it refuses initialize.",
-		fix:   "Put them in the error's data.supported.",
+		rule:  "A server that only supports the modern protocol lists its protocol versions when it rejects initialize.",
+		fix:   "When rejecting initialize, list the supported protocol versions in the error's data.supported.",
 	},
 
-	// HTTP, mostly in the modern era.
+	// HTTP, mostly in the modern protocol.
 	{
 		id:        "meta-version-required",
 		era:       modern,
 		transport: httpOnly,
 		level:     must,
 		run:       metaVersionRequired,
-		rule:      "A modern header without protocolVersion in _meta gives 400 and -32602.",
-		fix:       "Validate _meta on every request.",
+		rule:      "A request with a modern version header but no protocolVersion in _meta returns HTTP 400 with error -32602.",
+		fix:       "Return HTTP 400 with error -32602 for a request that has no protocolVersion in _meta.",
 	},
 	{
 		id:        "version-header-required",
@@ -292,8 +292,9 @@ var probes = []probe{
 		transport: httpOnly,
 		level:     must,
 		run:       versionHeaderRequired,
-		rule:      "A modern body without MCP-Protocol-Version gives 400 and -32020, unless 2025-03-26 is served.",
-		fix:       "Require the header.",
+		rule: "A modern request without MCP-Protocol-Version returns HTTP 400 with error -32020, unless the server also " +
+			"supports 2025-03-26.",
+		fix: "Return HTTP 400 with error -32020 for a request that has no MCP-Protocol-Version header.",
 	},
 	{
 		id:        "version-header-matches",
@@ -301,8 +302,8 @@ var probes = []probe{
 		transport: httpOnly,
 		level:     must,
 		run:       versionHeaderMatches,
-		rule:      "A version header unlike _meta gives 400 and -32020.",
-		fix:       "Compare the header with the body.",
+		rule:      "An MCP-Protocol-Version header that differs from the version in _meta returns HTTP 400 with error -32020.",
+		fix:       "Return HTTP 400 with error -32020 if MCP-Protocol-Version differs from protocolVersion in _meta.",
 	},
 	{
 		id:        "method-header",
@@ -310,8 +311,8 @@ var probes = []probe{
 		transport: httpOnly,
 		level:     must,
 		run:       methodHeader,
-		rule:      "A missing or different Mcp-Method gives 400 and -32020.",
-		fix:       "Compare the header with the body.",
+		rule:      "A missing or incorrect Mcp-Method header returns HTTP 400 with error -32020.",
+		fix:       "Return HTTP 400 with error -32020 if Mcp-Method is missing or differs from the method in the body.",
 	},
 	{
 		id:        "name-header",
@@ -319,8 +320,8 @@ var probes = []probe{
 		transport: httpOnly,
 		level:     must,
 		run:       nameHeader,
-		rule:      "A missing or different Mcp-Name gives 400 and -32020.",
-		fix:       "Compare the header with the body.",
+		rule:      "A missing or incorrect Mcp-Name header returns HTTP 400 with error -32020.",
+		fix:       "Return HTTP 400 with error -32020 if Mcp-Name is missing or differs from the name in the body.",
 	},
 	{
 		id:        "name-header-base64",
@@ -328,8 +329,8 @@ var probes = []probe{
 		transport: httpOnly,
 		level:     must,
 		run:       nameHeaderBase64,
-		rule:      "An Mcp-Name in Base64 form is decoded before it is compared.",
-		fix:       "Decode =?base64?...?= values.",
+		rule:      "A Base64-encoded Mcp-Name header is decoded before it is compared with the body.",
+		fix:       "Decode an Mcp-Name of the form =?base64?...?= before comparing it with the name in the body.",
 	},
 	{
 		id:        "param-headers-valid",
@@ -337,8 +338,9 @@ var probes = []probe{
 		transport: httpOnly,
 		level:     must,
 		run:       paramHeadersValid,
-		rule:      "Each x-mcp-header is a unique token, on a string, integer or boolean reached through properties.",
-		fix:       "Correct the annotation; clients drop the tool.",
+		rule: "Each x-mcp-header is a unique, valid header name on a string, integer or boolean property that is nested " +
+			"only in properties.",
+		fix: "Correct or remove the x-mcp-header annotation. Clients drop a tool that has an invalid one.",
 	},
 	{
 		id:        "param-header-matches",
@@ -346,8 +348,8 @@ var probes = []probe{
 		transport: httpOnly,
 		level:     must,
 		run:       paramHeaderMatches,
-		rule:      "For a named call, an Mcp-Param header unlike its argument gives 400 and -32020.",
-		fix:       "Compare the header with the argument.",
+		rule:      "An Mcp-Param header that differs from the tool call's argument returns HTTP 400 with error -32020.",
+		fix:       "Return HTTP 400 with error -32020 if an Mcp-Param header differs from its argument.",
 	},
 	{
 		id:        "no-sessions",
@@ -355,8 +357,8 @@ var probes = []probe{
 		transport: httpOnly,
 		level:     should,
 		run:       noSessions,
-		rule:      "A modern-only server answers GET and DELETE with 405, and ignores a session id.",
-		fix:       "Accept POST alone, and issue no session.",
+		rule:      "A server that only supports the modern protocol returns HTTP 405 for GET and DELETE, and ignores session ids.",
+		fix:       "Return HTTP 405 for GET and DELETE. Ignore the Mcp-Session-Id header, and do not send one.",
 	},
 	{
 		id:        "content-type",
@@ -364,42 +366,42 @@ var probes = []probe{
 		transport: httpOnly,
 		level:     must,
 		run:       contentType,
-		rule:      "A reply is application/json or text/event-stream.",
-		fix:       "Set Content-Type.",
+		rule:      "The Content-Type of a reply is application/json or text/event-stream.",
+		fix:       "Set the Content-Type of every reply to application/json or text/event-stream.",
 	},
 	{
 		id:        "origin-checked",
 		transport: httpOnly,
 		level:     must,
 		run:       originChecked,
-		rule:      "A foreign Origin is refused, with 403 from 2025-11-25. A public server may allow any.",
-		fix:       "Turn on the SDK's Origin check, which stops web pages from reaching a local server.",
+		rule:      "A request with a foreign Origin is rejected, with HTTP 403 since 2025-11-25. A public server may allow any origin.",
+		fix:       "Enable the SDK's Origin check and return HTTP 403, so that web pages cannot reach a local server.",
 	},
 
-	// The legacy era.
+	// Legacy protocol (2025-11-25 and earlier).
 	{
 		id:    "initialize",
 		era:   legacy,
 		level: must,
 		run:   initialize,
-		rule:  "initialize gives protocolVersion, capabilities and serverInfo.",
-		fix:   "Add the missing key.",
+		rule:  "initialize returns protocolVersion, capabilities and serverInfo.",
+		fix:   "Include protocolVersion, capabilities and serverInfo (with name and version) in the initialize result.",
 	},
 	{
 		id:    "version-negotiated",
 		era:   legacy,
 		level: must,
 		run:   versionNegotiated,
-		rule:  "Asked for an unknown revision, the server offers one that it supports.",
-		fix:   "Echo a revision only if you support it.",
+		rule:  "When initialize requests an unknown protocol version, the server replies with a version that it supports.",
+		fix:   "If the requested protocol version is unsupported, reply with the newest version that the server supports.",
 	},
 	{
 		id:    "ping",
 		era:   legacy,
 		level: must,
 		run:   ping,
-		rule:  "ping gives an empty result.",
-		fix:   "Answer ping with {}.",
+		rule:  "ping returns an empty result.",
+		fix:   "Return the empty result {} for ping.",
 	},
 	{
 		id:        "notification-accepted",
@@ -408,8 +410,8 @@ var probes = []probe{
 		transport: httpOnly,
 		level:     must,
 		run:       notificationAccepted,
-		rule:      "A notification gives 202 with no body.",
-		fix:       "Answer notifications with 202.",
+		rule:      "A notification returns HTTP 202 with no body.",
+		fix:       "Return HTTP 202 with no body for a notification.",
 	},
 	{
 		id:        "bad-version-header",
@@ -418,8 +420,8 @@ var probes = []probe{
 		transport: httpOnly,
 		level:     must,
 		run:       badVersionHeader,
-		rule:      "An unsupported MCP-Protocol-Version gives 400.",
-		fix:       "Validate the header.",
+		rule:      "An unsupported MCP-Protocol-Version header returns HTTP 400.",
+		fix:       "Return HTTP 400 if the MCP-Protocol-Version header has a version that the server does not support.",
 	},
 	{
 		id:        "get-stream",
@@ -428,8 +430,8 @@ var probes = []probe{
 		transport: httpOnly,
 		level:     must,
 		run:       getStream,
-		rule:      "GET gives an event stream or 405.",
-		fix:       "Add a GET route that answers 405.",
+		rule:      "A GET request returns an event stream or HTTP 405.",
+		fix:       "Add a GET route that returns HTTP 405, unless the server offers an event stream.",
 	},
 	{
 		id:        "session-required",
@@ -438,8 +440,8 @@ var probes = []probe{
 		transport: httpOnly,
 		level:     should,
 		run:       sessionRequired,
-		rule:      "Leaving out an issued session id gives 400.",
-		fix:       "Require the id, or issue none.",
+		rule:      "If the server issues session ids, a request without one returns HTTP 400.",
+		fix:       "Return HTTP 400 for a request that has no Mcp-Session-Id header, or stop issuing session ids.",
 	},
 	{
 		id:        "session-deleted",
@@ -448,8 +450,8 @@ var probes = []probe{
 		transport: httpOnly,
 		level:     must,
 		run:       sessionDeleted,
-		rule:      "A session that was deleted gives 404.",
-		fix:       "Answer an unknown session id with 404.",
+		rule:      "A request in a deleted session returns HTTP 404.",
+		fix:       "Return HTTP 404 for a deleted or unknown session id.",
 	},
 
 	// Authorization.
@@ -459,8 +461,8 @@ var probes = []probe{
 		transport: protected,
 		level:     must,
 		run:       tokenRequired,
-		rule:      "Under OAuth no token, garbage, an expired token and one for another audience each give 401.",
-		fix:       "Verify signature, expiry and audience.",
+		rule:      "With OAuth, a token that is missing, malformed, expired or meant for another audience returns HTTP 401.",
+		fix:       "Verify the token's signature, expiry and audience, and return HTTP 401 if the token is missing or invalid.",
 	},
 	{
 		id:        "resource-metadata",
@@ -468,8 +470,8 @@ var probes = []probe{
 		transport: protected,
 		level:     must,
 		run:       resourceMetadata,
-		rule:      "Under OAuth the server publishes metadata with its own URL as resource, and authorization_servers.",
-		fix:       "Serve /.well-known/oauth-protected-resource for this endpoint, and name it in the 401.",
+		rule:      "With OAuth, the server publishes protected resource metadata that has its own URL and its authorization_servers.",
+		fix:       "Serve /.well-known/oauth-protected-resource for this endpoint, and link to it in the 401's WWW-Authenticate.",
 	},
 	{
 		id:        "scope-enforced",
@@ -477,24 +479,24 @@ var probes = []probe{
 		transport: protected,
 		level:     must,
 		run:       scopeEnforced,
-		rule:      "Under OAuth a valid token without the scope gives 403.",
-		fix:       "Check scopes, and answer with insufficient_scope.",
+		rule:      "With OAuth, a valid token that lacks the required scope returns HTTP 403.",
+		fix:       "Return HTTP 403 with insufficient_scope for a token that lacks the required scope.",
 	},
 
 	{
 		id:    "call-without-arguments",
 		level: must,
 		run:   callWithoutArguments,
-		rule:  "The server stays up after a tools/call that leaves out the optional arguments.",
-		fix:   "Treat missing arguments as an empty object.",
+		rule:  "The server keeps running after a tools/call request that omits the optional arguments field.",
+		fix:   "Treat a missing arguments field in tools/call as an empty object.",
 	},
 
-	// The user's own calls.
+	// The calls that the user named.
 	{
 		id:    "calls-correct",
 		level: must,
 		run:   callsCorrect,
-		rule:  "Each named call gives the answer that the user expects.",
-		fix:   "Look for state that does not outlive a request.",
+		rule:  "Each call that the user names returns the expected answer.",
+		fix:   "Check the tool's handler and the expected answer. A common cause is state that is lost between requests.",
 	},
 }

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,14 +15,14 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
-// batchRevision is the only one that allows a JSON array of messages, whose frame is then no stray text.
+// batchRevision is the only protocol version that allows a JSON array of messages. Its brackets and commas are not stray text.
 const batchRevision = "2025-03-26"
 
 var batchFrame = lazy.Regexp(`^\s*[\[\],]\s*$`)
 
 func stdoutClean(p *prober) error {
 	p.Close()
-	heard := p.heardSoFar()
+	heard := p.outputSoFar()
 	var stray []record.StrayText
 	for _, text := range heard.Stray {
 		if p.Version == batchRevision && batchFrame().MatchString(text.Text) {
@@ -42,7 +41,7 @@ func stdoutClean(p *prober) error {
 		p.seen.Stdout.Stray = stray
 	}
 	if len(stray) > 0 {
-		return fmt.Errorf("%s: %q", stray[0].When, stray[0].Sample)
+		return fmt.Errorf("the server wrote non-MCP text to stdout %s: %q", stray[0].When, stray[0].Sample)
 	}
 	return p.each(func(e exchange) error { return expect(utf8.Valid(e.Raw), "the reply is not valid UTF-8") })
 }
@@ -51,10 +50,11 @@ func exitsOnEOF(p *prober) error {
 	if p.Close().OnEOF {
 		return nil
 	}
-	return errors.New("it had to be signalled")
+	return errors.New("the server kept running after stdin closed, so mcpfine had to stop it with a signal")
 }
 
-// strictClient runs the go-sdk's client, which gives up at the first line that is no message.
+// strictClient connects with the Go SDK's client, which disconnects at the first line that is not a JSON-RPC message.
+// It returns the value for record.Stdout.StrictClient.
 func (p *prober) strictClient() string {
 	t := p.connector.Target
 	process, err := proc.Prepare(connection.CommandOf(t))
@@ -65,14 +65,17 @@ func (p *prober) strictClient() string {
 		return "not run: " + err.Error()
 	}
 	defer process.Stop(proc.Grace{})
-	ctx, cancel := context.WithTimeout(p.ctx, 2*p.patience)
+	ctx, cancel := context.WithTimeout(p.ctx, 2*p.shortTimeout)
 	defer cancel()
 	version := wire.LegacyVersion
 	if p.era == modern {
 		version = wire.ModernVersion
 	}
 	if err := sdk.ConnectStrictly(ctx, process, version, p.Declares("tools")); err != nil {
-		return "dies: " + p.connector.Masker.Head(strings.TrimSpace(cmp.Or(errors.Unwrap(err), err).Error()), 120)
+		if cause := errors.Unwrap(err); cause != nil {
+			err = cause
+		}
+		return "dies: " + p.connector.Masker.Head(strings.TrimSpace(err.Error()), 120)
 	}
 	return "survives"
 }

@@ -13,11 +13,11 @@ import (
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
-// Forgiving compiles a schema as servers really apply it. It checks formats, and leaves out keywords that are not valid and
-// references that lead nowhere.
+// Forgiving compiles a schema the way that servers apply it in practice. It validates formats, and ignores invalid keywords and
+// unresolvable references.
 func Forgiving(schema *jsontree.Node) (*Validator, error) {
 	const mostRepairs = 20
-	schema, _ = jsontree.Parse(schema.Compact()) // a copy to repair
+	schema, _ = jsontree.Parse(schema.Compact()) // repair a copy
 	rewriteDialects(schema)
 	var unresolved []string
 	for repairs := 0; ; repairs++ {
@@ -35,6 +35,7 @@ func Forgiving(schema *jsontree.Node) (*Validator, error) {
 	}
 }
 
+// dropReferencesIn removes each $ref that a compiler error message mentions, and returns the removed references.
 func dropReferencesIn(schema *jsontree.Node, message string) (dropped []string) {
 	schema.Walk(func(n *jsontree.Node) {
 		n.Children = slices.DeleteFunc(n.Children, func(member *jsontree.Node) bool {
@@ -50,12 +51,12 @@ func dropReferencesIn(schema *jsontree.Node, message string) (dropped []string) 
 	return dropped
 }
 
-// dropInvalidKeywords reports whether it changed anything.
+// dropInvalidKeywords removes the keywords that a compiler error points to, and reports whether it changed anything.
 func dropInvalidKeywords(schema *jsontree.Node, err error) (isChanged bool) {
-	locations := [][]string{{"$schema"}} // a dialect that the library does not know
+	locations := [][]string{{"$schema"}} // by default, assume that the library does not know the dialect
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
-		complaint, _ := errors.AsType[*jsonschema.ValidationError](invalid.Err)
-		locations = deepestLocations(complaint)
+		violation, _ := errors.AsType[*jsonschema.ValidationError](invalid.Err)
+		locations = deepestLocations(violation)
 	}
 	for _, location := range locations {
 		var object, keyword *jsontree.Node
@@ -74,17 +75,17 @@ func dropInvalidKeywords(schema *jsontree.Node, err error) (isChanged bool) {
 	return isChanged
 }
 
-// deepestLocations leaves out a complaint about a value if there is also one about something inside it.
-func deepestLocations(complaint *jsonschema.ValidationError) (locations [][]string) {
-	if complaint == nil {
+// deepestLocations returns the locations of a validation error. It omits a value if something inside the value also has an error.
+func deepestLocations(violation *jsonschema.ValidationError) (locations [][]string) {
+	if violation == nil {
 		return nil
 	}
-	for _, cause := range complaint.Causes {
+	for _, cause := range violation.Causes {
 		locations = append(locations, deepestLocations(cause)...)
 	}
-	locations = slices.DeleteFunc(locations, func(location []string) bool { return len(location) <= len(complaint.InstanceLocation) })
+	locations = slices.DeleteFunc(locations, func(location []string) bool { return len(location) <= len(violation.InstanceLocation) })
 	if len(locations) == 0 {
-		return [][]string{complaint.InstanceLocation}
+		return [][]string{violation.InstanceLocation}
 	}
 	return locations
 }
@@ -94,8 +95,8 @@ var emptySchema = sync.OnceValue(func() *jsonschema.Schema {
 	return v.Schema
 })
 
-// AllAccept reports whether a value is valid for some compiled schemas. It asks through "not", because the library then stops
-// at the first fault and builds no error messages.
+// AllAccept reports whether a value is valid for all of the schemas. It validates through "not", because the library then stops
+// at the first violation and builds no error messages.
 func AllAccept(schemas []*jsonschema.Schema, value any) bool {
 	negation := *emptySchema()
 	negation.Bool = nil // the library compiles {} as true

@@ -13,13 +13,13 @@ import (
 
 var uuidWithVersion = lazy.Regexp(`(?i)^[\da-f]{8}-[\da-f]{4}-(\d)[\da-f]{3}-[\da-f]{4}-[\da-f]{12}$`)
 
-// assertFormats checks the standard formats, and those that pydantic and zod add.
+// assertFormats enables validation of the standard formats and of the formats that pydantic and zod add.
 func assertFormats(compiler *jsonschema.Compiler) {
 	compiler.AssertFormat()
 	register := func(name string, isValid func(string) bool) {
 		compiler.RegisterFormat(&jsonschema.Format{Name: name, Validate: func(value any) error {
 			if text, isText := value.(string); isText && !isValid(text) {
-				return errors.New("it is not " + name)
+				return errors.New("the value is not valid " + name)
 			}
 			return nil
 		}})
@@ -36,7 +36,7 @@ func assertFormats(compiler *jsonschema.Compiler) {
 	})
 }
 
-// rewriteDialects turns OpenAPI's nullable, and zod 3's way of asking for base64, into keywords that the validator applies.
+// rewriteDialects converts OpenAPI's nullable and zod 3's contentEncoding: base64 into keywords that the validator enforces.
 func rewriteDialects(root *jsontree.Node) {
 	for _, site := range schema.Sites(root, "") {
 		if typ := site.Get("type"); typ.Is('"') && typ.Text != "null" && site.Get("nullable").Is('t') {

@@ -1,4 +1,4 @@
-// Package validate holds a JSON Schema to its dialect, and a value to its schema.
+// Package validate validates a JSON Schema against its dialect, and a value against its schema.
 package validate
 
 import (
@@ -15,7 +15,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
-// noLoader keeps a $ref from reaching the network or the disk.
+// noLoader prevents a $ref from reading from the network or the disk.
 type noLoader struct{}
 
 func (noLoader) Load(string) (any, error) { return nil, errors.New("not fetched") }
@@ -23,13 +23,13 @@ func (noLoader) Load(string) (any, error) { return nil, errors.New("not fetched"
 // Validator is a compiled schema.
 type Validator struct {
 	*jsonschema.Schema
-	// IsUnsure is true once it has met a pattern that it could not apply.
+	// IsUnsure is true once validation has reached a pattern that it could not evaluate.
 	IsUnsure bool
-	// Unresolved lists the references that Forgiving left out.
+	// Unresolved lists the references that Forgiving ignored.
 	Unresolved []string
 }
 
-// pattern is a regular expression of ECMAScript, which has more than Go's, such as lookahead.
+// pattern is an ECMAScript regular expression. That syntax has features that Go's lacks, such as lookahead.
 type pattern struct {
 	source string
 	owner  *Validator
@@ -42,14 +42,14 @@ func (v *Validator) compilePattern(source string) (jsonschema.Regexp, error) {
 	compiled.native, _ = regexp.Compile(source)
 	compiled.ecma, _ = regexp2.Compile(source, regexp2.ECMAScript|regexp2.Unicode)
 	if compiled.ecma != nil {
-		compiled.ecma.MatchTimeout = time.Second // it backtracks
+		compiled.ecma.MatchTimeout = time.Second // this engine backtracks, so a match can take very long
 	}
 	return compiled, nil
 }
 
 func (p pattern) String() string { return p.source }
 
-// MatchString takes either engine's word for a match, since they differ in corners such as \s and \p{…}.
+// MatchString reports whether either engine matches, because the engines differ in details such as \s and \p{…}.
 func (p pattern) MatchString(text string) bool {
 	if p.native != nil && p.native.MatchString(text) {
 		return true
@@ -69,7 +69,7 @@ func decoded(n *jsontree.Node) any {
 	return value
 }
 
-// dialectsOf lists how a schema without $schema may be read. No revision before 2025-11-25 names a dialect.
+// dialectsOf returns the dialects to try for a schema without $schema. MCP specifies no default dialect before 2025-11-25.
 func dialectsOf(revision string) []*jsonschema.Draft {
 	if revision >= "2025-11-25" {
 		return []*jsonschema.Draft{jsonschema.Draft2020}
@@ -77,25 +77,30 @@ func dialectsOf(revision string) []*jsonschema.Draft {
 	return []*jsonschema.Draft{jsonschema.Draft2020, jsonschema.Draft7, jsonschema.Draft4}
 }
 
-// looseEnum matches the complaint about an enum that is empty or has a value twice, which is only discouraged.
+// looseEnum matches the error for an enum that is empty or has duplicates, which JSON Schema only discourages.
 var looseEnum = regexp.MustCompile(`/enum': (minItems|items at)`)
 
-// These keep a value from being judged, and are no fault of it or of its schema.
+// These errors mean that a value could not be validated. They do not mean that the value or its schema is wrong.
 var (
-	ErrRefersOutside = errors.New("the schema refers to another, which is not fetched")
-	ErrUnsure        = errors.New("the schema has a pattern that mcpfine cannot apply")
+	ErrRefersOutside = errors.New("the schema refers to an external schema, which mcpfine does not fetch")
+	ErrUnsure        = errors.New("the schema has a pattern that mcpfine cannot evaluate")
 )
 
-// Discouraged is a fault in a schema that JSON Schema only advises against.
+// IsInconclusive reports whether err is ErrRefersOutside or ErrUnsure.
+func IsInconclusive(err error) bool {
+	return errors.Is(err, ErrRefersOutside) || errors.Is(err, ErrUnsure)
+}
+
+// Discouraged is a problem in a schema that JSON Schema advises against but does not forbid.
 type Discouraged struct{ error }
 
-// Schema says what is wrong with a schema, as a revision of MCP reads it.
+// Schema returns an error if a schema is invalid under the given MCP protocol version.
 func Schema(schema *jsontree.Node, revision string) error {
 	_, err := compile(schema, revision)
 	return err
 }
 
-// Value says what is wrong with a value, or with the schema that it should meet.
+// Value returns an error if a value does not match its schema, or if the schema is invalid.
 func Value(value, schema *jsontree.Node, revision string) error {
 	v, err := compile(schema, revision)
 	if err != nil {
@@ -120,7 +125,7 @@ func compile(schema *jsontree.Node, revision string) (*Validator, error) {
 	return v, err
 }
 
-// compileInAny uses the first dialect in which the schema is valid. If there is none, the error is the first dialect's.
+// compileInAny compiles a schema in the first dialect in which it is valid. If there is none, it returns the first dialect's error.
 func compileInAny(schema *jsontree.Node, dialects []*jsonschema.Draft, checksFormats bool) (_ *Validator, firstErr error) {
 	const address = "mcpfine://schema"
 	for _, dialect := range dialects {
@@ -146,7 +151,7 @@ func compileInAny(schema *jsontree.Node, dialects []*jsonschema.Draft, checksFor
 	return nil, firstErr
 }
 
-// ignoreFormats makes format an annotation in every dialect, since none obliges a validator to assert it.
+// ignoreFormats treats format as an annotation in every dialect, because no dialect requires a validator to enforce it.
 func ignoreFormats(compiler *jsonschema.Compiler, schema *jsontree.Node) {
 	schema.Walk(func(n *jsontree.Node) {
 		if name := n.Get("format").Str(); name != "" {
@@ -155,7 +160,7 @@ func ignoreFormats(compiler *jsonschema.Compiler, schema *jsontree.Node) {
 	})
 }
 
-// lastLine keeps the library's most specific complaint.
+// lastLine reduces the library's multi-line error to its last line, which is the most specific.
 func lastLine(err error) error {
 	if err == nil {
 		return nil

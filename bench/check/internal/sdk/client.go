@@ -8,7 +8,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 )
 
-// ConnectStrictly uses the Go SDK's client, which gives up at the first line on stdout that is not a message.
+// ConnectStrictly connects with the Go SDK's client, which disconnects at the first line on stdout that is not a message.
 func ConnectStrictly(ctx context.Context, process *proc.Process, version string, listsTools bool) error {
 	defer context.AfterFunc(ctx, func() { _ = process.Stdout.Close() })()
 	pipes := &mcp.IOTransport{Reader: process.Stdout, Writer: process.Stdin}

@@ -1,4 +1,4 @@
-// Package sdk has what the checks know about MCP's SDKs: the failures that they cause in any server, and their strictest client.
+// Package sdk recognizes the check failures that an MCP SDK causes in every server, and runs the strictest SDK client.
 package sdk
 
 import (
@@ -9,14 +9,15 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// behavior is a failure of a server that has one tool and no other code. The words are those of the SDK's own reply.
+// behavior is a check failure that occurs even in a minimal server with one tool. It is recognized by a message from the SDK's
+// reply and by the form of that reply.
 type behavior struct {
-	check       string
-	sdks        []string
-	words, form string
+	check         string
+	sdks          []string
+	message, form string
 }
 
-// The forms of a reply.
+// JSON fragments that identify the form of a reply.
 const (
 	anError    = `"error":`
 	aToolError = `"isError":true`
@@ -38,21 +39,21 @@ var behaviors = []behavior{
 	{"bad-cursor", slices.Concat(python, typeScript), "", aResult},
 }
 
-// Attribute marks the failed checks that are the SDK's doing, and replaces their advice. A server that pages its lists reads
-// cursors with its own code.
-func Attribute(target *record.Target, pagesItsLists bool) {
+// Attribute marks the failed checks that the SDK causes, and replaces their fix. It does not blame the SDK for bad-cursor if the
+// server paginates its lists, because such a server reads cursors in its own code.
+func Attribute(target *record.Target, paginates bool) {
 	id := target.Identity
 	for i, check := range target.Checks {
 		isKnown := func(b behavior) bool {
-			return b.check == check.ID && slices.Contains(b.sdks, id.SDK) && strings.Contains(check.Reply, b.words) &&
-				strings.Contains(check.Reply, b.form) && (b.check != "bad-cursor" || !pagesItsLists)
+			return b.check == check.ID && slices.Contains(b.sdks, id.SDK) && strings.Contains(check.Reply, b.message) &&
+				strings.Contains(check.Reply, b.form) && (b.check != "bad-cursor" || !paginates)
 		}
 		if id == nil || check.Outcome != record.Fail || !slices.ContainsFunc(behaviors, isKnown) {
 			continue
 		}
 		name := strings.TrimSpace(id.SDK + " " + id.SDKVersion)
 		target.Checks[i].CausedBy = name
-		target.Checks[i].Fix = "This is the default behavior of the SDK, " + name + ". " +
-			"Try a newer version, or accept it with --allow " + check.ID + "."
+		target.Checks[i].Fix = "This is the default behavior of " + name + ". " +
+			"Try a newer version of the SDK, or accept the failure with --allow " + check.ID + "."
 	}
 }

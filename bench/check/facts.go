@@ -16,47 +16,50 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
-// The era matrix: facts for people who are migrating, which are neither right nor wrong.
+// This file collects facts about protocol version support, for authors who are migrating. Facts neither pass nor fail.
+// The questions and answers are stored in records and CSV files, so they stay as they are. report/check rewords them for display.
 
 const legacySession = "legacy session id"
 
+// fact records the first answer to a question, unless only some checks are running.
 func (c *checker) fact(question, answer string) {
 	if len(c.Only) == 0 && !slices.ContainsFunc(c.seen.Facts, func(f record.Fact) bool { return f.Question == question }) {
 		c.seen.Facts = append(c.seen.Facts, record.Fact{Question: question, Answer: answer})
 	}
 }
 
+// observe records a reply as the answer to a question, and returns the exchange.
 func (p *prober) observe(question string, e exchange) exchange {
 	p.fact(question, strings.Replace(e.brief(), "a result", "accepted", 1))
 	return e
 }
 
-// tryEra reports whether the server's other era opens, and otherwise notes how it refuses.
+// tryEra reports whether a session opens in the given era. If it does not, tryEra records the error.
 func (c *checker) tryEra(era string) bool {
 	s, err := c.connector.Dial(c.ctx, era)
 	if err != nil {
-		c.refusals[era] = err
+		c.openErrors[era] = err
 		return false
 	}
 	defer c.finish(s)
 	opening := s.Opening()
-	opening.Patience = c.patience
-	c.refusals[era] = s.Open(c.ctx, opening)
-	if c.refusals[era] != nil && era == modern {
+	opening.Patience = c.shortTimeout
+	c.openErrors[era] = s.Open(c.ctx, opening)
+	if c.openErrors[era] != nil && era == modern {
 		c.fact("trying server/discover first", c.discoverCost(s))
 	}
-	return c.refusals[era] == nil
+	return c.openErrors[era] == nil
 }
 
-// observer is a prober for facts, which does not wait long for any of them.
+// observer returns a prober for collecting facts, which uses the short timeout.
 func (c *checker) observer(era string) *prober {
-	return &prober{checker: c, era: era, hurry: c.patience}
+	return &prober{checker: c, era: era, maxWait: c.shortTimeout}
 }
 
-// discoverCost says what a client loses by opening with server/discover on a legacy server. The
-// refusal is timed a second time, since the first includes the server's own start.
+// discoverCost describes what it costs a client to try server/discover first on a legacy server. It repeats the request to time
+// it, because the first attempt includes the server's startup.
 func (c *checker) discoverCost(s *connection.Connection) string {
-	switch err := c.refusals[modern]; {
+	switch err := c.openErrors[modern]; {
 	case wire.TimedOut(err):
 		return "the client's whole time-out"
 	case errors.Is(err, wire.ErrClosed):
@@ -70,6 +73,7 @@ func (c *checker) discoverCost(s *connection.Connection) string {
 	return show.MS(stat.Milliseconds(again.At.Sub(start))) + " for a refusal"
 }
 
+// refusalText describes how the server rejected an opening request.
 func refusalText(err error) string {
 	if refusal, ok := errors.AsType[wire.Refusal](err); ok {
 		return exchange{Reply: refusal.Reply}.brief()
@@ -83,20 +87,20 @@ func refusalText(err error) string {
 	return "no reply"
 }
 
-// negotiate asks a fresh process for a revision.
+// negotiate sends initialize with a protocol version to a new process or connection.
 func (c *checker) negotiate(version string) exchange {
 	p := c.observer(legacy)
 	e := exchange{Reply: &wire.Reply{}, err: wire.ErrClosed}
-	_ = p.inFresh(func(s *connection.Connection) error {
+	_ = p.inNewConnection(func(s *connection.Connection) error {
 		e = p.sendOn(s, s.NewRequest("initialize", s.InitializeParams(version)))
 		return nil
 	})
 	return e
 }
 
-// servedRevisions asks for each legacy revision in turn, the first time that it is needed.
+// servedRevisions returns the legacy protocol versions that the server supports. The first call negotiates each version.
 func (c *checker) servedRevisions() []string {
-	if c.revisions == nil && c.refusals[legacy] == nil {
+	if c.revisions == nil && c.openErrors[legacy] == nil {
 		c.revisions = []string{}
 		for _, asked := range wire.LegacyVersions {
 			if c.negotiate(asked).result().Get("protocolVersion").Str() == asked {
@@ -107,24 +111,25 @@ func (c *checker) servedRevisions() []string {
 	return c.revisions
 }
 
+// noteEras records which protocol versions the server supports.
 func (c *checker) noteEras() {
 	if len(c.Only) > 0 {
 		return
 	}
-	cost := c.seen.Facts // tryEra noted it, but it belongs after the eras
+	cost := c.seen.Facts // tryEra recorded this fact, but it is listed after the eras
 	c.seen.Facts = nil
 	for _, era := range []string{legacy, modern} {
-		if c.speaks(era) {
+		if c.supports(era) {
 			c.fact(era+" era", "yes")
-		} else if c.refusals[era] != nil {
-			c.fact(era+" era", "no: "+refusalText(c.refusals[era]))
+		} else if c.openErrors[era] != nil {
+			c.fact(era+" era", "no: "+refusalText(c.openErrors[era]))
 		}
 	}
 	c.seen.Facts = append(c.seen.Facts, cost...)
-	if c.speaks(modern) {
+	if c.supports(modern) {
 		c.fact("trying server/discover first", "nothing")
 	}
-	if c.speaks(legacy) {
+	if c.supports(legacy) {
 		served := c.servedRevisions()
 		revisions := strings.Join(served, " ")
 		if len(served) == len(wire.LegacyVersions) {
@@ -139,10 +144,10 @@ func (c *checker) noteEras() {
 	}
 }
 
-// noteSessionless sends what a client that knows nothing of sessions would.
+// noteSessionless records how the server replies to a client that does not use sessions.
 func (c *checker) noteSessionless() {
 	p := c.observer(modern)
-	_ = p.inFresh(func(s *connection.Connection) error {
+	_ = p.inNewConnection(func(s *connection.Connection) error {
 		p.Connection = s
 		p.observe("modern tools/list, no session", p.sendOn(s, s.NewRequest("tools/list", nil)))
 		e := p.get(withHeader(s.Bare(http.MethodGet), wire.VersionHeader))
@@ -155,23 +160,23 @@ func (c *checker) noteSessionless() {
 	})
 }
 
-// noteMethods tries, in a session of its own, the methods that came or went between the eras.
-// A method that is there refuses the made-up task by another code than -32601.
+// noteMethods tries the methods that were added or removed between the eras, in a separate session.
+// A server that implements a tasks method rejects the nonexistent task with a code other than -32601.
 func (p *prober) noteMethods() {
-	p.hurry = p.patience
-	_ = p.inSecond(func(s *connection.Connection) error {
+	p.maxWait = p.shortTimeout
+	_ = p.inSecondSession(func(s *connection.Connection) error {
 		task := map[string]any{"taskId": "mcpfine-no-such-task"}
 		tasks := []string{"get", "result", "list", "cancel"}
 		ask := func(method string, params map[string]any) string {
 			return availability(p.sendOn(s, s.NewRequest(method, params)))
 		}
-		ask(p.harmless(), nil) // some SDKs settle on an era only at the first request after server/discover
+		ask(p.safeMethod(), nil) // some SDKs only choose an era at the first request after server/discover
 		p.fact(p.era+" ping", ask("ping", nil))
 		p.fact(p.era+" logging/setLevel", ask("logging/setLevel", map[string]any{"level": "emergency"}))
 		if p.era == modern {
 			meta := s.RequestMeta()
 			meta[wire.Meta+"logLevel"] = "emergency"
-			p.fact("modern logLevel in _meta", ask(p.harmless(), map[string]any{"_meta": meta}))
+			p.fact("modern logLevel in _meta", ask(p.safeMethod(), map[string]any{"_meta": meta}))
 			meta[wire.Meta+"clientCapabilities"] = map[string]any{"extensions": map[string]any{wire.Meta + "tasks": struct{}{}}}
 			task["_meta"] = meta
 			task["inputResponses"] = struct{}{}
@@ -184,7 +189,7 @@ func (p *prober) noteMethods() {
 	})
 }
 
-// availability says what a reply shows of its method.
+// availability describes whether a reply shows that its method is implemented.
 func availability(e exchange) string {
 	switch {
 	case e.OK():

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -18,7 +17,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
-// TokenKinds lists the tokens that Options.Tokens can hold, in the order of the ladder.
+// TokenKinds returns the keys that Options.Tokens accepts, in the order in which the tokens are tried.
 func TokenKinds() []string {
 	return []string{"other-audience", "expired", "no-expiry", "no-scope", "right"}
 }
@@ -33,7 +32,7 @@ func (c *checker) prepareTokens() {
 	c.connector.Mask(slices.Collect(maps.Values(c.Tokens))...)
 }
 
-// signTokens makes a token for each kind: the right one, with one claim changed or, for nil, taken out.
+// signTokens signs a token of each kind. Each is the valid token with one claim changed, or removed if the change is nil.
 func signTokens(key, audience string) map[string]string {
 	changes := map[string]jwt.MapClaims{
 		"other-audience": {"aud": "https://other.invalid/mcp"},
@@ -54,6 +53,7 @@ func signTokens(key, audience string) map[string]string {
 
 var challengeParameter = lazy.Regexp(`(\w+)=(?:"((?:[^"\\]|\\.)*)"|([^\s,]+))`)
 
+// challengeOf returns the parameters of the reply's WWW-Authenticate header.
 func challengeOf(e exchange) map[string]string {
 	challenge := map[string]string{}
 	for _, match := range challengeParameter().FindAllStringSubmatch(strings.Join(e.Header.Values("WWW-Authenticate"), ", "), -1) {
@@ -62,7 +62,7 @@ func challengeOf(e exchange) map[string]string {
 	return challenge
 }
 
-// depth is how far into a session a token is tried. A server may ask for it, or for a scope, at any of these.
+// depth is how far into a session a token is tried. A server may first require a token or a scope at any depth.
 type depth int
 
 const (
@@ -71,30 +71,32 @@ const (
 	atCall
 )
 
-// tokenReplies tries each token that there is, once for each era. It gives the exchange at which each was refused, or else its last.
+// tokenReplies tries every available token, once per era. For each kind of token it returns the exchange in which the server
+// rejected the token, or the last exchange if the token was accepted.
 func (p *prober) tokenReplies() (map[string]exchange, error) {
 	if p.byToken == nil {
 		p.byToken = map[string]exchange{}
-		ladder := p.tryTokens()
+		attempts := p.tryTokens()
 		if p.seen.Ladder == nil {
-			p.seen.Ladder = ladder
+			p.seen.Ladder = attempts
 		}
 	}
 	if none := p.byToken["none"]; !none.TurnedAway() {
 		p.last = none
 		if none.err != nil || none.Throttled() {
-			return nil, skipped("a request without a token got " + none.brief())
+			return nil, skipped("a request without a token got " + none.summary())
 		}
-		return nil, skipped("the server takes every request that was tried without a token")
+		return nil, skipped("the server accepted every request that was sent without a token")
 	}
 	return p.byToken, nil
 }
 
-func (p *prober) tryTokens() (ladder []record.Rung) {
-	none, gate := p.tryToken(nil, atCall)
+// tryTokens finds the depth at which the server requires a token, and then tries each kind of token at that depth.
+func (p *prober) tryTokens() (attempts []record.Rung) {
+	none, requiredAt := p.tryToken(nil, atCall)
 	if !none.TurnedAway() {
-		gate = atOpening
-		none, _ = p.tryToken(nil, gate)
+		requiredAt = atOpening
+		none, _ = p.tryToken(nil, requiredAt)
 	}
 	p.byToken["none"] = none
 	if !none.TurnedAway() && len(p.Tokens) == 0 {
@@ -104,18 +106,18 @@ func (p *prober) tryTokens() (ladder []record.Rung) {
 		if authorization := p.authorizationOf(kind); authorization != nil && kind == "no-scope" {
 			p.byToken[kind], _ = p.tryToken(authorization, atCall)
 		} else if authorization != nil {
-			p.byToken[kind], _ = p.tryToken(authorization, gate)
+			p.byToken[kind], _ = p.tryToken(authorization, requiredAt)
 		}
 		if e, sent := p.byToken[kind]; sent {
-			ladder = append(ladder, record.Rung{Token: kind, Status: e.Status, Challenge: challengeOf(e)})
+			attempts = append(attempts, record.Rung{Token: kind, Status: e.Status, Challenge: challengeOf(e)})
 		} else {
-			ladder = append(ladder, record.Rung{Token: kind})
+			attempts = append(attempts, record.Rung{Token: kind})
 		}
 	}
-	return ladder
+	return attempts
 }
 
-// authorizationOf is the header for a kind of token, or nil if there is no such token.
+// authorizationOf returns the Authorization header for a kind of token, or nil if no such token is available.
 func (p *prober) authorizationOf(kind string) []string {
 	switch token := p.Tokens[kind]; {
 	case kind == "garbage":
@@ -126,12 +128,12 @@ func (p *prober) authorizationOf(kind string) []string {
 		if token, _ := p.connector.Token(p.ctx); token != "" {
 			return []string{"Bearer " + token}
 		}
-		return p.connector.Target.Header["Authorization"] // without one, it is not tried
+		return p.connector.Target.Header["Authorization"] // nil if the user gave no header, so this kind is not tried
 	}
 	return nil
 }
 
-// tryToken goes into a session of its own until the token is refused, or as far as the limit.
+// tryToken opens a separate session and sends requests until the token is rejected or the depth limit is reached.
 func (p *prober) tryToken(authorization []string, limit depth) (exchange, depth) {
 	target := *p.connector.Target
 	target.Argv, target.Login, target.URL = nil, nil, p.connector.URL
@@ -169,16 +171,17 @@ func (p *prober) tryToken(authorization []string, limit depth) (exchange, depth)
 func (p *prober) openWith(s *connection.Connection, opening *wire.Request) exchange {
 	err := s.Open(p.ctx, opening)
 	if refusal, ok := errors.AsType[wire.Refusal](err); ok {
-		return p.remember(opening, refusal.Reply, nil)
+		return p.addToHistory(opening, refusal.Reply, nil)
 	}
-	return p.remember(opening, s.Greeting, err)
+	return p.addToHistory(opening, s.Greeting, err)
 }
 
-// callsForTokens are the named calls that need no earlier answer, or else a call of no tool.
-// Without credentials the named calls have been made already, and are not made twice.
+// callsForTokens returns the named calls that do not depend on an earlier answer, or else a call to a nonexistent tool.
+// If there are no credentials, the named calls were already made without a token, so they are not repeated.
 func (p *prober) callsForTokens() (calls []script.Call) {
+	hasCredentials := func() bool { return len(p.Tokens) > 0 || len(p.authorizationOf("right")) > 0 }
 	for _, call := range p.Calls {
-		if !script.Refers(call) && cmp.Or(len(p.Tokens), len(p.authorizationOf("right"))) > 0 {
+		if !script.Refers(call) && hasCredentials() {
 			calls = append(calls, call)
 		}
 	}
