@@ -15,7 +15,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
-// words holds how many bytes of a text each word takes up. Hosts wrap, indent, reorder and cut a result, and its words survive that.
+// words maps each word of a text to the total bytes of its occurrences. Results are compared by words, because words stay intact
+// when a host wraps, indents, reorders or truncates a result.
 type words map[string]int
 
 var wordPattern = lazy.Regexp(`\\[nrt]|[\pL\pN]+`)
@@ -39,8 +40,8 @@ func (w words) sharedWith(other words) (bytes int) {
 
 func (w words) size() int { return w.sharedWith(w) }
 
-// arrival says what became of a result. inRequest is the text that the model got, and inFile what the host wrote to a file
-// instead. usual is the form to name where the two cannot be told apart.
+// arrival works out which form of a result reached the model, and how much of it. inRequest is the text that the model received,
+// and inFile is the text that the host wrote to a file instead. usual is the form to report if the forms are indistinguishable.
 func arrival(reply *wire.Reply, inRequest, inFile, usual string) *record.Arrival {
 	text, structured := formsOf(reply)
 	forms := map[string]words{
@@ -54,15 +55,16 @@ func arrival(reply *wire.Reply, inRequest, inFile, usual string) *record.Arrival
 	default:
 		a.Form = likeliestForm(forms, wordsOf(cmp.Or(inFile, inRequest)), usual)
 	}
-	// A few words may be respelt, as 1.0 is.
-	const mostRespelt = 16
+	// Allow a small difference, because a host may reformat values, such as 1.0 to 1.
+	const toleranceBytes = 16
 	whole, kept := forms[a.Form].size(), forms[a.Form].sharedWith(wordsOf(inRequest))
-	if whole-kept > max(mostRespelt, whole/200) {
+	if whole-kept > max(toleranceBytes, whole/200) {
 		a.Cut, a.KeptPercent = true, 100*float64(kept)/float64(whole)
 	}
 	return a
 }
 
+// formsOf returns the text content and the structuredContent of a reply. The text of a JSON-RPC error is its message.
 func formsOf(reply *wire.Reply) (text, structured string) {
 	if reply.Failed() {
 		failure, _ := jsontree.Parse(reply.Error)
@@ -78,7 +80,7 @@ func formsOf(reply *wire.Reply) (text, structured string) {
 	return strings.TrimSpace(text), structured
 }
 
-// likeliestForm is both if that explains much more of what was seen than either alone.
+// likeliestForm returns the form that best matches the words seen. It returns FormBoth if that matches far more than either form.
 func likeliestForm(forms map[string]words, seen words, usual string) string {
 	text, structured := forms[record.FormText].sharedWith(seen), forms[record.FormStructured].sharedWith(seen)
 	smaller := min(forms[record.FormText].size(), forms[record.FormStructured].size())
@@ -91,24 +93,24 @@ func likeliestForm(forms map[string]words, seen words, usual string) string {
 	return record.FormText
 }
 
-// filesNamedIn reads the files in a host's home that a text points to.
+// filesNamedIn returns the contents of the files in a host's home directory that a text mentions.
 func filesNamedIn(text, home string) (content string) {
 	paths := regexp.MustCompile(regexp.QuoteMeta(home)+`[\w./\\-]*\w`).FindAllString(text, -1)
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
 		name, _ := filepath.Rel(home, path)
-		saved, _ := fs.ReadFile(os.DirFS(home), filepath.ToSlash(name)) // which refuses a name that leads out
+		saved, _ := fs.ReadFile(os.DirFS(home), filepath.ToSlash(name)) // DirFS rejects a name outside home
 		content += string(saved)
 	}
 	return content
 }
 
-func hasPicture(reply *wire.Reply) bool {
+func hasImage(reply *wire.Reply) bool {
 	result, _ := jsontree.Parse(reply.Result)
 	return slices.ContainsFunc(result.Get("content").Items(), func(block *jsontree.Node) bool { return block.Get("type").Str() == "image" })
 }
 
-// picturesIn counts by their media types, which each API has beside the data or at its start.
-func picturesIn(request *jsontree.Node) (count int) {
+// countImages counts the images in a request by their media types. Every API puts the type next to the data or at its start.
+func countImages(request *jsontree.Node) (count int) {
 	request.Walk(func(n *jsontree.Node) {
 		if strings.HasPrefix(n.Str(), "image/") || strings.HasPrefix(n.Str(), "data:image/") {
 			count++

@@ -11,41 +11,46 @@ import (
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
-// scale counts the requests of launches that run at once.
-type scale struct {
+// sharedCounter is a token counter that concurrent launches can share.
+type sharedCounter struct {
 	lock    sync.Mutex
 	counter *tokens.Counter
 }
 
-func (s *scale) count(text string) int {
+func (s *sharedCounter) count(text string) int {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	return s.counter.Count(text)
 }
 
-// unseen are the members of a request that are about it, and that differ from launch to launch.
-var unseen = []string{"metadata", "client_metadata", "prompt_cache_key"}
+// metadataKeys lists the request fields that are not sent to the model and that differ between launches.
+var metadataKeys = []string{"metadata", "client_metadata", "prompt_cache_key"}
 
 var (
 	uuid = lazy.Regexp(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
-	// picture is binary data as the APIs carry it, which a provider counts in its own way.
-	picture = lazy.Regexp(`("data":"|;base64,)[A-Za-z0-9+/=]{100,}`)
+	// base64Data matches Base64 data in a request. It is not counted, because each provider has its own way to count images.
+	base64Data = lazy.Regexp(`("data":"|;base64,)[A-Za-z0-9+/=]{100,}`)
 )
 
-// countSteadily counts some of a request as compact JSON. What is random in it is first given a fixed value, so that a count repeats.
-// The ids that the server itself wrote are left as they are.
-func (s *scale) countSteadily(value *jsontree.Node, home, ofServer string) int {
+// countNormalized counts the tokens in part of a request, as compact JSON. It first replaces random values with fixed ones, so that
+// the count is repeatable. UUIDs that appear in ofServer came from the server, and are left unchanged.
+func (s *sharedCounter) countNormalized(value *jsontree.Node, home, serverText string) int {
 	if value == nil {
 		return 0
 	}
-	steady := *value
-	steady.Children = slices.DeleteFunc(slices.Clone(value.Children), func(n *jsontree.Node) bool { return slices.Contains(unseen, n.Key) })
-	text := strings.ReplaceAll(string(steady.Compact()), filepath.Base(home), "home")
+	normalized := *value
+	normalized.Children = nil
+	for _, child := range value.Children {
+		if !slices.Contains(metadataKeys, child.Key) {
+			normalized.Children = append(normalized.Children, child)
+		}
+	}
+	text := strings.ReplaceAll(string(normalized.Compact()), filepath.Base(home), "home")
 	text = uuid().ReplaceAllStringFunc(text, func(id string) string {
-		if strings.Contains(ofServer, id) {
+		if strings.Contains(serverText, id) {
 			return id
 		}
 		return "id"
 	})
-	return s.count(picture().ReplaceAllString(text, "$1"))
+	return s.count(base64Data().ReplaceAllString(text, "$1"))
 }

@@ -25,8 +25,9 @@ import (
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
-// visitOf plays a server of one tool to a host that is a Node script. In that, post(path, body) reaches the model and the stand-in.
-func visitOf(t *testing.T, script string, patience time.Duration) *record.HostRun {
+// measureScript measures a server with one tool in a host that is a Node script. In the script, post(path, body) reaches the model and
+// the mock server.
+func measureScript(t *testing.T, script string, timeout time.Duration) *record.HostRun {
 	t.Helper()
 	testenv.Need(t, "node")
 	node, err := exec.Command("node", "-p", "process.execPath").Output()
@@ -40,54 +41,54 @@ func visitOf(t *testing.T, script string, patience time.Duration) *record.HostRu
 		const ask = (...names) => post("/v1/chat/completions", { tools: names.map((name) => ({ function: { name, parameters: {} } })) });
 		` + script}}
 	tools := &record.Tools{Listing: record.Listing{Items: []record.Item{{Name: "add", Definition: []byte(`{"name":"add"}`)}}}}
-	v := &visit{
-		maskedServer: maskedServer{Tools: tools},
-		result:       &record.Target{},
-		program:      program{Release: hosts.Release{Host: host}, argv: []string{strings.TrimSpace(string(node))}},
-		conditions:   conditions{server: "server", patience: patience},
-		scale:        &scale{counter: counter},
-		baseline:     func() (int, error) { return 1, nil },
-		run:          &record.HostRun{},
+	m := &hostMeasurement{
+		maskedServer:  maskedServer{Tools: tools},
+		result:        &record.Target{},
+		program:       program{Release: hosts.Release{Host: host}, argv: []string{strings.TrimSpace(string(node))}},
+		launchOptions: launchOptions{server: "server", timeout: timeout},
+		counter:       &sharedCounter{counter: counter},
+		baseline:      func() (int, error) { return 1, nil },
+		run:           &record.HostRun{},
 	}
-	v.play(t.Context())
-	v.conclude(t.Context())
-	return v.run
+	m.measure(t.Context())
+	m.conclude(t.Context())
+	return m.run
 }
 
-func TestAHostThatGoesWrongIsNotMeasured(t *testing.T) {
+func TestAHostThatFailsIsNotMeasured(t *testing.T) {
 	for script, want := range map[string]string{
-		`console.log("please log in"); process.exit(3)`: "it ended (exit status 3) and said: please log in",
-		`await post("/v9/think", {}).catch(() => {})`:   "it sent a request to /v9/think",
-		`await ask("bash")`:                             "before it had listed the server's tools",
+		`console.log("please log in"); process.exit(3)`: "the host exited (exit status 3) and printed: please log in",
+		`await post("/v9/think", {}).catch(() => {})`:   "the host sent a request to /v9/think",
+		`await ask("bash")`:                             "before it listed the server's tools",
 		`await list(); await ask("bash")`:               "none of the server's tools",
 	} {
-		if run := visitOf(t, script, time.Minute); run.FirstTokens != nil || !strings.Contains(run.Error, want) {
+		if run := measureScript(t, script, time.Minute); run.FirstTokens != nil || !strings.Contains(run.Error, want) {
 			t.Errorf("%s: %+v", script, run)
 		}
 	}
-	if run := visitOf(t, `setInterval(() => {}, 1000)`, 300*time.Millisecond); !strings.Contains(run.Error,
-		"asked the model nothing for 300ms") {
+	if run := measureScript(t, `setInterval(() => {}, 1000)`, 300*time.Millisecond); !strings.Contains(run.Error,
+		"sent no request to the model for 300ms") {
 		t.Errorf("%+v", run)
 	}
 }
 
-func TestAHostReachesOnlyTheModelAndHasNoVariableOfOurs(t *testing.T) {
+func TestAHostReachesOnlyTheModelAndInheritsNoVariables(t *testing.T) {
 	var reached atomic.Bool
 	outside := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached.Store(true) }))
 	defer outside.Close()
 	t.Setenv("MY_OWN", "1")
-	run := visitOf(t, fmt.Sprintf(`await fetch(%q).catch(() => {});
+	run := measureScript(t, fmt.Sprintf(`await fetch(%q).catch(() => {});
 		if (process.env.MY_OWN || process.env.HOME == %q) process.exit(9);
 		await list(); await ask("bash", "server_add")`, outside.URL, os.Getenv("HOME")), time.Minute)
 	if run.Error != "" || run.FirstTokens == nil || reached.Load() == run.Enclosed {
 		t.Errorf("%+v; the outside was reached: %v", run, reached.Load())
 	}
 	if exec.Command("unshare", "--map-root-user", "--net", "true").Run() == nil && !run.Enclosed {
-		t.Error("it had no network of its own")
+		t.Error("the host was not isolated from the network")
 	}
 }
 
-func TestToolsAreFoundHoweverAHostRespellsThem(t *testing.T) {
+func TestToolsAreMatchedAfterAHostRenamesThem(t *testing.T) {
 	long := strings.Repeat("list_all_", 8)
 	definitions := []definition{{name: "a-b"}, {name: "a_b"}, {name: "x.y"}, {name: long + "cats"}, {name: long + "dogs"}, {name: "gone"}}
 	offered := []model.Tool{{Name: "s_list_all_l...all_dogs"}, {Name: "s_a_b"}, {Name: "s_list_all_l...all_cats"}, {Name: "s_x_y"},
@@ -95,11 +96,11 @@ func TestToolsAreFoundHoweverAHostRespellsThem(t *testing.T) {
 	matched := match(definitions, offered, "s_")
 	testenv.Equal(t, matched, map[int]model.Tool{0: offered[4], 1: offered[1], 2: offered[3], 3: offered[2], 4: offered[0]})
 	var lost losses
-	lost.addOfTools(definitions, matched, "s_")
+	lost.addToolLosses(definitions, matched, "s_")
 	testenv.Equal(t, fmt.Sprintln(lost[0].Kind, lost[0].Count, lost[1].Kind, lost[1].Example), "name shortened 2 tool dropped gone\n")
 }
 
-func TestTheFormAndTheCutOfAResultAreToldFromItsWords(t *testing.T) {
+func TestTheFormAndTruncationOfAResultAreDetected(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		row := func(word string) (rows []string) {
 			for i := range rapid.IntRange(20, 200).Draw(t, word) {
@@ -120,7 +121,7 @@ func TestTheFormAndTheCutOfAResultAreToldFromItsWords(t *testing.T) {
 	})
 }
 
-// A suite file may ask for hosts while --host only gives the rules of one that cannot be run.
+// A suite file may request the hosts measurement while --host names a host that mcpfine has limits for but cannot run.
 func TestAHostWithoutAProgramIsNeverRun(t *testing.T) {
 	testenv.Equal(t, len(releasesOf(&bench.Job{}, bench.Options{Host: "cursor"})), len(hosts.Runnable()))
 	testenv.Equal(t, len(releasesOf(&bench.Job{}, bench.Options{Host: "codex"})), 1)

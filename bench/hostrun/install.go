@@ -20,14 +20,14 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/install"
 )
 
-// releasesOf lists the hosts to run for a job: those that are named, or else that of --host if it can be run, or else all.
+// releasesOf returns the hosts to run for a job: the job's own list, or else the --host if mcpfine can run it, or else all hosts.
 func releasesOf(job *bench.Job, o bench.Options) (releases []hosts.Release) {
 	named := job.Hosts
 	if len(named) == 0 && hosts.ByID(o.Host).Program != nil {
 		named = []string{o.Host}
 	}
 	for _, text := range bench.FirstGiven(named, hosts.Runnable()) {
-		release, _ := hosts.ParseRelease(text) // the plan has been checked
+		release, _ := hosts.ParseRelease(text) // already validated with the plan
 		releases = append(releases, release)
 	}
 	return releases
@@ -37,7 +37,7 @@ func packageOf(r hosts.Release) *install.Package {
 	return &install.Package{Ecosystem: launcher.NPM, Name: r.Program.Package, Version: r.Version, IsProgram: true, Bytes: r.Program.Bytes}
 }
 
-// pinned gives a tag its version. With an error, the release keeps its tag.
+// pinned resolves a tag such as "latest" to a version. On an error, the release keeps its tag.
 func pinned(ctx context.Context, installer *install.Installer, r hosts.Release) (hosts.Release, error) {
 	p := packageOf(r)
 	err := installer.Pin(ctx, p)
@@ -45,7 +45,7 @@ func pinned(ctx context.Context, installer *install.Installer, r hosts.Release) 
 	return r, err
 }
 
-// installHosts gives each job a run for each of its hosts, with the error of any that cannot be installed.
+// installHosts installs the hosts and adds a HostRun for each one to every job. A failed install is recorded in the HostRun.
 func installHosts(ctx context.Context, s *bench.Step) {
 	var wanted []hosts.Release
 	for _, job := range s.Jobs {
@@ -73,13 +73,14 @@ func installHosts(ctx context.Context, s *bench.Step) {
 		for _, job := range s.Jobs {
 			for i, run := range job.Result.Hosts {
 				if err != nil && run.Host == release.ID && run.Version == release.Version {
-					job.Result.Hosts[i].Error = "it could not be installed: " + err.Error()
+					job.Result.Hosts[i].Error = "the host could not be installed: " + err.Error()
 				}
 			}
 		}
 	}
 }
 
+// announceSize tells the user which hosts will be downloaded and how much disk space they need.
 func announceSize(s *bench.Step, wanted []hosts.Release) {
 	var names []string
 	var bytes int64
@@ -89,12 +90,12 @@ func announceSize(s *bench.Step, wanted []hosts.Release) {
 		}
 	}
 	if len(names) > 0 {
-		s.Progress(fmt.Sprintf("fetching %s from npm, once; that takes about %s of disk", strings.Join(names, ", "), show.Bytes(bytes)), 0,
-			0)
+		message := fmt.Sprintf("downloading %s from npm (first run only, about %s on disk)", strings.Join(names, ", "), show.Bytes(bytes))
+		s.Progress(message, 0, 0)
 	}
 }
 
-// installed installs a host if need be, and finds its program.
+// installed installs a host if necessary and returns its executable.
 func installed(ctx context.Context, installer *install.Installer, r hosts.Release) (program, error) {
 	target := installer.Target(ctx, packageOf(r), "node")
 	if target.Skipped != "" {

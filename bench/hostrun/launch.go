@@ -27,39 +27,39 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )
 
-// program is a host that is installed.
+// program is an installed host.
 type program struct {
 	hosts.Release
 	argv []string
-	// dir is where it is installed, and node the folder of the Node that some hosts run on.
+	// dir is the install directory. node is the directory of the Node executable that some hosts need.
 	dir, node string
 }
 
-// launch is one run of a host, against a model and a stand-in of its own.
+// launch is one run of a host, with its own scripted model and mock server.
 type launch struct {
 	*model.Model
-	standIn  *standIn
-	home     *scratch.Folder
-	process  *proc.Process
-	web      *http.Server
-	patience time.Duration
-	// notEnclosed says why it has no network of its own.
-	notEnclosed error
+	mock    *mockServer
+	home    *scratch.Folder
+	process *proc.Process
+	web     *http.Server
+	timeout time.Duration
+	// isolationErr is the reason why the host could not be isolated from the network, if any.
+	isolationErr error
 }
 
-// conditions are what a launch needs beside its program and its stand-in.
-type conditions struct {
-	// server is the name that the host's config gives the stand-in.
-	server   string
-	patience time.Duration
-	// mustEnclose refuses to start a host that could reach the network.
-	mustEnclose bool
+// launchOptions has the settings of a launch, apart from its program and mock server.
+type launchOptions struct {
+	// server is the name of the mock server in the host's config.
+	server  string
+	timeout time.Duration
+	// mustIsolate makes the launch fail if the host cannot be isolated from the network.
+	mustIsolate bool
 	count       func(string) int
 }
 
-// start is followed by stop, even if it fails.
-func (l *launch) start(p program, c conditions) (err error) {
-	l.Model, l.patience = model.New(c.count), c.patience
+// start starts the host, the model and the mock server. The caller must call stop, even if start fails.
+func (l *launch) start(p program, c launchOptions) (err error) {
+	l.Model, l.timeout = model.New(c.count), c.timeout
 	l.home, err = scratch.New("host")
 	if err != nil {
 		return err
@@ -68,28 +68,29 @@ func (l *launch) start(p program, c conditions) (err error) {
 	if err != nil {
 		return err
 	}
-	command, err := l.furnish(p, c.server, "http://"+listener.Addr().String())
+	command, err := l.prepareHome(p, c.server, "http://"+listener.Addr().String())
 	if err == nil {
-		listener, err = l.spawn(command, listener, c.mustEnclose)
+		listener, err = l.spawn(command, listener, c.mustIsolate)
 	}
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
 	_, _ = l.process.Stdin.Close(), l.process.Stdout.Close()
 	routes := http.NewServeMux()
-	routes.Handle("/mcp", l.standIn)
+	routes.Handle("/mcp", l.mock)
 	routes.Handle("/", l.Model)
 	l.web = &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
 	go func() { _ = l.web.Serve(listener) }()
 	return nil
 }
 
-// spawn gives the listener that the host can reach: one in its own network, or failing that the one that it was given.
-func (l *launch) spawn(command proc.Command, open net.Listener, mustEnclose bool) (net.Listener, error) {
-	box, _ := sandbox.NetworkOnly(context.Background()) // without one, the next call gives ErrNoListener
+// spawn starts the host and returns the listener that the host can reach: a new one inside the host's isolated network, or open
+// if isolation is unavailable.
+func (l *launch) spawn(command proc.Command, open net.Listener, mustIsolate bool) (net.Listener, error) {
+	box, _ := sandbox.NetworkOnly(context.Background()) // without a sandbox, the next call returns ErrNoListener
 	process, listener, err := box.PrepareWithListener(command, open.Addr().(*net.TCPAddr).Port)
-	if errors.Is(err, sandbox.ErrNoListener) && !mustEnclose {
-		l.notEnclosed, listener = err, open
+	if errors.Is(err, sandbox.ErrNoListener) && !mustIsolate {
+		l.isolationErr, listener = err, open
 		process, err = proc.Prepare(command)
 	}
 	if err != nil {
@@ -105,11 +106,11 @@ func (l *launch) spawn(command proc.Command, open net.Listener, mustEnclose bool
 	return listener, nil
 }
 
-// furnish writes the host's config into its home, and gives a command that has none of the user's variables.
-func (l *launch) furnish(p program, server, base string) (proc.Command, error) {
+// prepareHome writes the host's config into its temporary home, and returns a command without the user's environment variables.
+func (l *launch) prepareHome(p program, server, base string) (proc.Command, error) {
 	home := l.home.Path()
 	fill := strings.NewReplacer("{base}", base, "{mcp}", base+"/mcp", "{server}", server, "{home}", home, "{install}", p.dir).Replace
-	// Hosts look for a project's instructions in each folder above, up to the first that has a repository.
+	// Hosts search parent directories for project instructions, up to the first repository root. An empty repository stops them.
 	files := bench.Layered(p.Program.Files, map[string]string{
 		"work/.git/HEAD": "ref: refs/heads/main\n", "work/.git/objects/.keep": "", "work/.git/refs/.keep": "", "tmp/.keep": "",
 	})
@@ -119,7 +120,7 @@ func (l *launch) furnish(p program, server, base string) (proc.Command, error) {
 			return proc.Command{}, err
 		}
 	}
-	command := proc.Command{Argv: slices.Clone(p.argv), Dir: l.home.Path("work"), Inherits: isOfTheSystem, StdoutToStderr: true}
+	command := proc.Command{Argv: slices.Clone(p.argv), Dir: l.home.Path("work"), Inherits: isSystemVariable, StdoutToStderr: true}
 	for _, argument := range p.Program.Args {
 		command.Argv = append(command.Argv, fill(argument))
 	}
@@ -128,7 +129,7 @@ func (l *launch) furnish(p program, server, base string) (proc.Command, error) {
 		l.home.Path("tmp"):     "TMPDIR TEMP TMP",
 		l.home.Path("AppData"): "APPDATA LOCALAPPDATA",
 		systemPath(p.node):     "PATH",
-		base:                   "HTTP_PROXY HTTPS_PROXY http_proxy https_proxy", // which leads nowhere
+		base:                   "HTTP_PROXY HTTPS_PROXY http_proxy https_proxy", // the model's server forwards nothing
 		"127.0.0.1":            "NO_PROXY no_proxy",
 	} {
 		for name := range strings.FieldsSeq(names) {
@@ -141,8 +142,8 @@ func (l *launch) furnish(p program, server, base string) (proc.Command, error) {
 	return command, nil
 }
 
-// isOfTheSystem has the variables without which no program runs on Windows.
-func isOfTheSystem(name, _ string) bool {
+// isSystemVariable reports whether an environment variable is one that every program needs on Windows.
+func isSystemVariable(name, _ string) bool {
 	return slices.Contains([]string{"SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PATHEXT"}, strings.ToUpper(name))
 }
 
@@ -154,16 +155,16 @@ func systemPath(node string) string {
 	return strings.Join(folders, string(filepath.ListSeparator))
 }
 
-// await waits for the host's next request, and says what became of a host that sends none.
+// await waits for the host's next request to the model. It returns an error if the host exits or times out first.
 func (l *launch) await(ctx context.Context) error {
-	hung := fmt.Errorf("it asked the model nothing for %v; --timeout gives it longer", l.patience)
-	ctx, stopWaiting := context.WithTimeoutCause(ctx, l.patience, hung)
+	hung := fmt.Errorf("the host sent no request to the model for %v; use --timeout to wait longer", l.timeout)
+	ctx, stopWaiting := context.WithTimeoutCause(ctx, l.timeout, hung)
 	defer stopWaiting()
 	ctx, end := context.WithCancelCause(ctx)
 	go func() {
 		select {
 		case <-l.process.Exited():
-			end(fmt.Errorf("it ended (%s) and said: %s", l.process.Status(), l.lastWords()))
+			end(fmt.Errorf("the host exited (%s) and printed: %s", l.process.Status(), l.outputTail()))
 		case <-ctx.Done():
 			end(nil)
 		}
@@ -171,13 +172,14 @@ func (l *launch) await(ctx context.Context) error {
 	return l.Await(ctx)
 }
 
-func (l *launch) lastWords() string {
-	time.Sleep(100 * time.Millisecond) // for the pipes to be read
+// outputTail returns the last three lines of the host's output, as one line.
+func (l *launch) outputTail() string {
+	time.Sleep(100 * time.Millisecond) // let the pipes drain
 	lines := strings.Split(strings.TrimSpace(ansi.Strip(cmp.Or(strings.TrimSpace(l.process.Stderr()), "nothing"))), "\n")
 	return show.Clip(show.SingleSpaced(strings.Join(lines[max(0, len(lines)-3):], " ")), 300)
 }
 
-// stop does not let the host finish its turn, since all has been seen by then.
+// stop ends the host without letting it finish its turn, because everything has been measured by then.
 func (l *launch) stop() {
 	if l.process != nil {
 		l.process.Stop(proc.Grace{})

@@ -13,7 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// losses gathers the ways in which the model gets less than the server lists.
+// losses collects what a host drops or truncates from the server's tools and instructions.
 type losses []record.Loss
 
 func (all *losses) add(loss record.Loss) {
@@ -24,11 +24,11 @@ func (all *losses) add(loss record.Loss) {
 	(*all)[i].Count++
 }
 
-// addIfCut takes the start of a text that is shorter than chance would give for none of it.
-func (all *losses) addIfCut(kind, where, sent, given string) {
-	const byChance = 16
-	kept, whole := arrives(sent, given), utf8.RuneCountInString(show.SingleSpaced(sent))
-	if kept < min(byChance, whole) {
+// addIfTruncated adds a loss if given does not contain all of sent. A very short match may be a coincidence, so it counts as none.
+func (all *losses) addIfTruncated(kind, where, sent, given string) {
+	const minMatch = 16
+	kept, whole := matchedPrefix(sent, given), utf8.RuneCountInString(show.SingleSpaced(sent))
+	if kept < min(minMatch, whole) {
 		kept = 0
 	}
 	if kept < whole {
@@ -36,13 +36,14 @@ func (all *losses) addIfCut(kind, where, sent, given string) {
 	}
 }
 
-// arrives is how many characters of a text's start are in another, however that is indented.
-func arrives(sent, given string) int {
+// matchedPrefix returns how many leading characters of sent appear in given, ignoring differences in whitespace.
+func matchedPrefix(sent, given string) int {
 	characters, within := []rune(show.SingleSpaced(sent)), show.SingleSpaced(given)
 	return sort.Search(len(characters), func(i int) bool { return !strings.Contains(within, string(characters[:i+1])) })
 }
 
-func (all *losses) addOfTools(definitions []definition, offered map[int]model.Tool, prefix string) {
+// addToolLosses compares each tool definition with the tool that the host offered to the model, and adds the losses.
+func (all *losses) addToolLosses(definitions []definition, offered map[int]model.Tool, prefix string) {
 	for i, d := range definitions {
 		tool, isOffered := offered[i]
 		if !isOffered {
@@ -52,7 +53,7 @@ func (all *losses) addOfTools(definitions []definition, offered map[int]model.To
 		if !strings.Contains(lettersOf(tool.FullName()), lettersOf(d.name)) {
 			all.add(record.Loss{Kind: record.LostName, Example: tool.FullName(), Kept: new(len(tool.FullName()) - len(prefix))})
 		}
-		all.addIfCut(record.LostDescription, d.name, d.description, tool.Description)
+		all.addIfTruncated(record.LostDescription, d.name, d.description, tool.Description)
 		removed := func(keyword string) {
 			all.add(record.Loss{Kind: record.LostKeyword, Keyword: keyword, Example: d.name})
 		}
@@ -64,7 +65,7 @@ func (all *losses) addOfTools(definitions []definition, offered map[int]model.To
 	}
 }
 
-// missingKeywords names the keywords that a schema has lost, and not those within what it has lost.
+// missingKeywords calls removed for each keyword of sent that given lacks. It skips the keywords inside a removed subschema.
 func missingKeywords(sent, given *jsontree.Node, removed func(keyword string)) {
 	kept := map[string]*jsontree.Node{}
 	for _, site := range schema.Sites(given, "") {
@@ -73,7 +74,7 @@ func missingKeywords(sent, given *jsontree.Node, removed func(keyword string)) {
 	for _, site := range schema.Sites(sent, "") {
 		for _, keyword := range site.Children {
 			there := kept[site.Path]
-			isMoved := strings.Contains(there.Get("description").Str(), keyword.Key+":") // where the model still reads it
+			isMoved := strings.Contains(there.Get("description").Str(), keyword.Key+":") // the model still sees it there
 			if there != nil && there.Get(keyword.Key) == nil && !isMoved {
 				removed(keyword.Key)
 			}
@@ -81,19 +82,19 @@ func missingKeywords(sent, given *jsontree.Node, removed func(keyword string)) {
 	}
 }
 
-// beyondTypes are the keywords for which TypeScript has no words.
-var beyondTypes = strings.Fields("format pattern default minimum maximum minLength maxLength minItems maxItems examples")
+// notInTypeScript lists the JSON Schema keywords that TypeScript types cannot express.
+var notInTypeScript = strings.Fields("format pattern default minimum maximum minLength maxLength minItems maxItems examples")
 
-// undeclaredKeywords is missingKeywords for a tool that is declared in TypeScript.
+// undeclaredKeywords is like missingKeywords, for a tool that the host declares in TypeScript.
 func undeclaredKeywords(sent *jsontree.Node, declaration string, removed func(keyword string)) {
 	code := show.SingleSpaced(strings.ReplaceAll(declaration, "//", ""))
 	for _, site := range schema.Sites(sent, "") {
-		if strings.Contains(site.Path, "$defs") || strings.Contains(site.Path, "definitions") { // which may well be unused
+		if strings.Contains(site.Path, "$defs") || strings.Contains(site.Path, "definitions") { // definitions may be unused
 			continue
 		}
 		for _, keyword := range site.Children {
-			isUnsaid := slices.Contains(beyondTypes, keyword.Key) && !strings.Contains(code, keyword.Key+":")
-			if isUnsaid || keyword.Key == "description" &&
+			isMissing := slices.Contains(notInTypeScript, keyword.Key) && !strings.Contains(code, keyword.Key+":")
+			if isMissing || keyword.Key == "description" &&
 				!strings.Contains(code, show.SingleSpaced(strings.ReplaceAll(keyword.Text, "//", ""))) {
 				removed(keyword.Key)
 			}

@@ -10,7 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/secret"
 )
 
-// maskedServer is all that a host is given of a server. Secrets are masked before the host sees them, because a host may truncate
+// maskedServer is the server data that a host receives. Secrets are masked before the host sees them, because a host may truncate
 // or re-encode text, and a part of a secret would not be recognized afterwards.
 type maskedServer struct {
 	Tools        *record.Tools

@@ -27,10 +27,11 @@ func definitionsOf(tools *record.Tools) (all []definition) {
 
 var punctuation = lazy.Regexp(`[^a-z0-9]`)
 
+// lettersOf returns a name in lower case, with only its letters and digits.
 func lettersOf(name string) string { return punctuation().ReplaceAllString(strings.ToLower(name), "") }
 
-// match finds each definition among the tools that a host offers, by its place. Hosts change the punctuation of a name,
-// and cut a long one at its end or in its middle. The surest matches are made first.
+// match maps the index of each definition to the tool that the host offers for it. Hosts change the punctuation in names, and
+// truncate long names at the end or in the middle. So match tries exact names, then names without punctuation, then similar names.
 func match(definitions []definition, offered []model.Tool, prefix string) map[int]model.Tool {
 	matched, left := map[int]model.Tool{}, slices.Clone(offered)
 	for _, spelling := range []func(string) string{strings.Clone, lettersOf} {
@@ -54,27 +55,28 @@ func match(definitions []definition, offered []model.Tool, prefix string) map[in
 		if _, isMatched := matched[i]; isMatched || len(left) == 0 {
 			continue
 		}
-		best := slices.MaxFunc(left, func(a, b model.Tool) int { return likeness(d, a, prefix) - likeness(d, b, prefix) })
-		if likeness(d, best, prefix) > 0 {
+		best := slices.MaxFunc(left, func(a, b model.Tool) int { return similarity(d, a, prefix) - similarity(d, b, prefix) })
+		if similarity(d, best, prefix) > 0 {
 			matched[i], left = best, slices.DeleteFunc(left, func(tool model.Tool) bool { return tool == best })
 		}
 	}
 	return matched
 }
 
-// likeness is zero unless the names start alike, and higher the more of the names' ends and the descriptions agree.
-func likeness(d definition, tool model.Tool, prefix string) int {
-	const byChance = 8
+// similarity scores a tool as a match for a definition. It is 0 unless the names share a prefix, and grows with a shared suffix and
+// a shared description.
+func similarity(d definition, tool model.Tool, prefix string) int {
+	const minMatch = 8
 	own, given := lettersOf(d.name), lettersOf(strings.TrimPrefix(tool.FullName(), prefix))
 	start := sharedStart(own, given)
-	if start < min(byChance, len(own)) {
+	if start < min(minMatch, len(own)) {
 		return 0
 	}
 	end := 0
 	for end < min(len(own), len(given)) && own[len(own)-1-end] == given[len(given)-1-end] {
 		end++
 	}
-	return 1 + start + end + arrives(d.description, tool.Description)
+	return 1 + start + end + matchedPrefix(d.description, tool.Description)
 }
 
 func sharedStart(a, b string) (length int) {

@@ -1,4 +1,4 @@
-// Package hostrun runs real hosts against a scripted model, and measures what each gives that model of a server.
+// Package hostrun runs real hosts against a scripted model, and measures what each host sends to the model for a server.
 package hostrun
 
 import (
@@ -17,14 +17,14 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/hosts"
 )
 
-// Measurement is the hosts.
+// Measurement runs the hosts.
 var Measurement = bench.Measurement{
 	Name:       bench.MeasureHosts,
 	Needs:      []string{bench.MeasureTools, bench.MeasureCalls},
 	TakesSaved: true,
 	Tasks: []bench.Task{
 		{Stage: bench.Install, Run: installHosts},
-		{Stage: bench.Conclude, Doing: "running hosts", Run: measure}, // with the list that the server usually gives
+		{Stage: bench.Conclude, Doing: "running hosts", Run: measure}, // runs late, to use the server's most common tool list
 	},
 	CheckOptions: checkOptions,
 	CheckRequest: func(r *bench.Request) error { return checkNames(r.Hosts) },
@@ -49,13 +49,13 @@ func checkNames(names []string) error {
 	return nil
 }
 
-// defaultPatience is for each request. A host's first can take a quarter of a minute on a busy machine.
-const defaultPatience = 90 * time.Second
+// defaultTimeout is how long to wait for each request. A host's first request can take 15 seconds on a busy machine.
+const defaultTimeout = 90 * time.Second
 
-// measure runs several hosts at once, since nothing is timed. One baseline serves every job.
+// measure runs several hosts in parallel, since nothing is timed. Jobs with the same host and server name share a baseline.
 func measure(ctx context.Context, s *bench.Step) {
-	counts := &scale{counter: s.CountTokens()}
-	var visits []*visit
+	counts := &sharedCounter{counter: s.CountTokens()}
+	var measurements []*hostMeasurement
 	var launches []func()
 	baselines := map[string]func() (int, error){}
 	for _, job := range s.Jobs {
@@ -65,27 +65,27 @@ func measure(ctx context.Context, s *bench.Step) {
 			continue
 		}
 		for i := range job.Result.Hosts {
-			v := newVisit(ctx, s, job, &job.Result.Hosts[i], counts)
-			if v == nil {
+			m := newHostMeasurement(ctx, s, job, &job.Result.Hosts[i], counts)
+			if m == nil {
 				continue
 			}
-			key := v.ID + " " + v.Version + " " + v.server
+			key := m.ID + " " + m.Version + " " + m.server
 			if baselines[key] == nil {
-				baseline := sync.OnceValues(func() (int, error) { return countBaseline(ctx, v.program, v.conditions, counts) })
+				baseline := sync.OnceValues(func() (int, error) { return countBaseline(ctx, m.program, m.launchOptions, counts) })
 				baselines[key], launches = baseline, append(launches, func() { _, _ = baseline() })
 			}
-			v.baseline, visits, launches = baselines[key], append(visits, v), append(launches, func() { v.play(ctx) })
+			m.baseline, measurements, launches = baselines[key], append(measurements, m), append(launches, func() { m.measure(ctx) })
 		}
 	}
 	quiet.Beside(ctx, func() { runAll(ctx, s, launches) })
-	for _, v := range visits {
-		v.conclude(ctx)
+	for _, m := range measurements {
+		m.conclude(ctx)
 	}
 }
 
 func runAll(ctx context.Context, s *bench.Step, launches []func()) {
 	var running errgroup.Group
-	// Two more than the cores keeps those busy while a host waits. The cap is for memory: a host takes up to half a gigabyte.
+	// Two extra launches keep the cores busy while a host waits. The cap limits memory use: a host needs up to 500 MB.
 	running.SetLimit(min(runtime.NumCPU()+2, 10))
 	for i := 0; i < len(launches) && ctx.Err() == nil; i++ {
 		s.Report(i, len(launches))
@@ -97,8 +97,8 @@ func runAll(ctx context.Context, s *bench.Step, launches []func()) {
 	_ = running.Wait()
 }
 
-// newVisit is nil for a host that is not installed.
-func newVisit(ctx context.Context, s *bench.Step, job *bench.Job, run *record.HostRun, counts *scale) *visit {
+// newHostMeasurement returns nil if the host is not installed.
+func newHostMeasurement(ctx context.Context, s *bench.Step, job *bench.Job, run *record.HostRun, counts *sharedCounter) *hostMeasurement {
 	if run.Error != "" {
 		return nil
 	}
@@ -107,10 +107,10 @@ func newVisit(ctx context.Context, s *bench.Step, job *bench.Job, run *record.Ho
 		run.Error = err.Error()
 		return nil
 	}
-	// A name of letters and digits means the same in every host's config, and none respells it.
+	// A name with only letters and digits is valid in every host's config, and no host rewrites it.
 	server := cmp.Or(lettersOf(job.Target.Hosting.Name), "server")
-	c := conditions{server: server, patience: cmp.Or(job.Timeout, defaultPatience), mustEnclose: s.NoNetwork || s.Sandbox,
+	c := launchOptions{server: server, timeout: cmp.Or(job.Timeout, defaultTimeout), mustIsolate: s.NoNetwork || s.Sandbox,
 		count: counts.count}
-	return &visit{maskedServer: maskedCopy(job), result: job.Result, run: run, program: p, conditions: c, scale: counts,
+	return &hostMeasurement{maskedServer: maskedCopy(job), result: job.Result, run: run, program: p, launchOptions: c, counter: counts,
 		err: context.Canceled}
 }

@@ -16,10 +16,10 @@ var metrics = []metric.Metric{{
 	Name:        record.MetricHostTokens,
 	Label:       "tokens in a host's first request",
 	Measurement: bench.MeasureHosts,
-	Value:       heaviestFirst,
+	Value:       maxFirstTokens,
 	Compared:    metric.Never,
 	Budget:      "host_tokens",
-	BudgetHelp:  "what a server adds to each host's first request",
+	BudgetHelp:  "the tokens that a server adds to each host's first request",
 	Over:        func(t *record.Target, limit float64) []string { return metric.NamesOver(firstTokens(t), limit) },
 	Partial:     func(t *record.Target) bool { return len(firstTokens(t)) < len(t.Hosts) },
 }}
@@ -34,7 +34,7 @@ func firstTokens(t *record.Target) map[string]int {
 	return byHost
 }
 
-func heaviestFirst(t *record.Target) *float64 {
+func maxFirstTokens(t *record.Target) *float64 {
 	counts := slices.Collect(maps.Values(firstTokens(t)))
 	if len(counts) == 0 {
 		return nil
@@ -68,7 +68,8 @@ func ofHost(key string) metric.Metric {
 		Unlike: func(base, head *record.Target) string {
 			before, now := runOf(base).Version, runOf(head).Version
 			if before != now {
-				return fmt.Sprintf("base was measured under %s and head under %s; give --host %s@%[1]s", before, now, runOf(base).Host)
+				return fmt.Sprintf("base was measured with host version %s and head with %s; use --host %s@%[1]s to match them",
+					before, now, runOf(base).Host)
 			}
 			return toollist.Unlike(base, head)
 		},

@@ -17,36 +17,37 @@ import (
 	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
-// script is the model's side of one turn. It asks for the server's tools and for their search, and for nothing else.
+// script plays the model's side of one turn. It only calls the server's tools and the host's tool search.
 type script struct {
 	*launch
-	// prefix is what the host puts before the names of the server's tools.
+	// prefix is the text that the host adds before the names of the server's tools.
 	prefix string
-	// requests are those worth keeping, by what each followed.
+	// requests has the requests to save, keyed by the step that led to each.
 	requests map[string]*jsontree.Node
 }
 
-// The requests that every figure is counted from.
+// The keys of the requests whose tokens are counted.
 const (
 	firstRequest = "first"
 	afterFetch   = "after-fetch"
 )
 
-// A way is how a host lets the model reach a server's tools.
-type way interface {
-	// fetch brings one deferred tool into the conversation, as a model would before it calls that.
+// toolAccess is the mechanism by which a host exposes a server's tools to the model.
+type toolAccess interface {
+	// fetch loads one deferred tool into the conversation, as a model would before calling it.
 	fetch(ctx context.Context, tool string) error
-	// offered is all the server's tools as the model gets them.
+	// offered returns all of the server's tools, as the model receives them.
 	offered(ctx context.Context) ([]model.Tool, error)
 	call(tool model.Tool, arguments string)
 }
 
+// open waits for the host's first request and saves it.
 func (s *script) open(ctx context.Context) error {
 	if err := s.await(ctx); err != nil {
 		return err
 	}
-	if wasListed, _ := s.standIn.state(); !wasListed {
-		return errors.New("it asked the model before it had listed the server's tools")
+	if wasListed, _ := s.mock.state(); !wasListed {
+		return errors.New("the host sent a request to the model before it listed the server's tools")
 	}
 	s.requests[firstRequest] = s.Current.Body
 	return nil
@@ -62,12 +63,12 @@ func (s *script) ask(ctx context.Context, tool model.Tool, input any) error {
 	return s.await(ctx)
 }
 
-// chooseWay goes by what the first request offers, since that can differ between a host's releases and models.
-func (s *script) chooseWay() (chosen way, defers bool) {
-	if len(s.declared()) >= len(s.standIn.tools) {
+// detectToolAccess detects the mechanism from the first request, because it can vary with the host's version and model.
+func (s *script) detectToolAccess() (chosen toolAccess, defers bool) {
+	if len(s.declared()) >= len(s.mock.tools) {
 		return upFront{s}, false
 	}
-	for _, tool := range s.Current.Tools { // some may be declared all the same, since a tool can ask for that
+	for _, tool := range s.Current.Tools { // some tools may be declared anyway, since a tool can opt out of deferral
 		switch {
 		case tool.Name == "ToolSearch" && len(s.deferredNames()) > 0:
 			return &byName{upFront{s}, tool, s.deferredNames()}, true
@@ -83,7 +84,7 @@ func (s *script) chooseWay() (chosen way, defers bool) {
 	return upFront{s}, false
 }
 
-// declared lists the server's tools in the current request, each once.
+// declared returns the server's tools in the current request, without duplicates.
 func (s *script) declared() (tools []model.Tool) {
 	seen := map[string]bool{}
 	for _, tool := range s.Current.Tools {
@@ -94,7 +95,7 @@ func (s *script) declared() (tools []model.Tool) {
 	return tools
 }
 
-// upFront is a host that gives every definition in every request.
+// upFront is for a host that sends every tool definition in every request.
 type upFront struct{ *script }
 
 func (upFront) fetch(context.Context, string) error { return nil }
@@ -103,7 +104,7 @@ func (w upFront) offered(context.Context) ([]model.Tool, error) { return w.decla
 
 func (w upFront) call(tool model.Tool, arguments string) { w.Ask(tool, arguments) }
 
-// byName is a host that lists the names, and fetches definitions by name.
+// byName is for a host that sends only tool names, and lets the model load definitions by name.
 type byName struct {
 	upFront
 	search model.Tool
@@ -123,7 +124,7 @@ func (w *byName) fetch(ctx context.Context, tool string) error {
 	return w.selectTools(ctx, bench.FirstGiven(slices.Collect(maps.Values(matched)), w.names[:min(1, len(w.names))]))
 }
 
-// offered fetches a few at a time, since the host takes only so many names at once.
+// offered loads the tools in batches, because the host limits the number of names in one search.
 func (w *byName) offered(ctx context.Context) ([]model.Tool, error) {
 	for some := range slices.Chunk(w.names, 20) {
 		if err := w.selectTools(ctx, some); err != nil {
@@ -141,7 +142,7 @@ func (w *byName) selectTools(ctx context.Context, tools []model.Tool) error {
 	return w.ask(ctx, w.search, object{"query": "select:" + strings.Join(names, ","), "max_results": max(1, len(names))})
 }
 
-// byQuery is a host that searches its tools for words.
+// byQuery is for a host that lets the model search for tools by keyword.
 type byQuery struct {
 	upFront
 	search model.Tool
@@ -151,24 +152,24 @@ func (w byQuery) fetch(ctx context.Context, tool string) error {
 	return w.ask(ctx, w.search, object{"query": tool, "limit": 1})
 }
 
-// offered searches for each tool that no search has brought yet.
+// offered searches for each tool that no earlier search has loaded.
 func (w byQuery) offered(ctx context.Context) ([]model.Tool, error) {
-	const alike = 20 // tools that a search may rank above the one that is meant
-	for _, tool := range w.standIn.tools {
+	const maxResults = 20 // allows for similar tools that rank above the intended one
+	for _, tool := range w.mock.tools {
 		parsed, _ := jsontree.Parse(tool)
 		name := parsed.Get("name").Str()
-		isBrought := func(t model.Tool) bool { return lettersOf(t.FullName()) == lettersOf(w.prefix+name) }
-		if slices.ContainsFunc(w.declared(), isBrought) {
+		isLoaded := func(t model.Tool) bool { return lettersOf(t.FullName()) == lettersOf(w.prefix+name) }
+		if slices.ContainsFunc(w.declared(), isLoaded) {
 			continue
 		}
-		if err := w.ask(ctx, w.search, object{"query": name, "limit": alike}); err != nil {
+		if err := w.ask(ctx, w.search, object{"query": name, "limit": maxResults}); err != nil {
 			return nil, err
 		}
 	}
 	return w.declared(), nil
 }
 
-// inCode is a host whose model writes JavaScript, and finds the tools declared there in TypeScript.
+// inCode is for a host whose model calls tools from JavaScript, and sees them as TypeScript declarations.
 type inCode struct {
 	*script
 	exec model.Tool
@@ -178,15 +179,15 @@ var notInAnIdentifier = lazy.Regexp(`\W`)
 
 func (w inCode) fetch(ctx context.Context, tool string) error {
 	name := w.prefix + notInAnIdentifier().ReplaceAllString(tool, "_")
-	const enough = 48 // of a name that the host may have shortened
+	const prefixLength = 48 // match only this many characters, because the host may have shortened the name
 	find := fmt.Sprintf("ALL_TOOLS.find((t) => t.name == %q)", name)
-	if len(name) > enough {
-		find = fmt.Sprintf("ALL_TOOLS.find((t) => t.name.startsWith(%q))", name[:enough])
+	if len(name) > prefixLength {
+		find = fmt.Sprintf("ALL_TOOLS.find((t) => t.name.startsWith(%q))", name[:prefixLength])
 	}
 	return w.ask(ctx, w.exec, "text("+find+")")
 }
 
-// listPage prints some tools, and stops well below the size at which the host would cut the output.
+// listPage is a script that prints a page of tools. It stops well below the size at which the host truncates output.
 const listPage = `let size = 0;
 for (const t of ALL_TOOLS.filter((t) => t.name.startsWith(%q)).slice(%d)) {
   size += t.description.length;
@@ -195,7 +196,7 @@ for (const t of ALL_TOOLS.filter((t) => t.name.startsWith(%q)).slice(%d)) {
 }`
 
 func (w inCode) offered(ctx context.Context) (tools []model.Tool, err error) {
-	for len(tools) < len(w.standIn.tools) {
+	for len(tools) < len(w.mock.tools) {
 		if err := w.ask(ctx, w.exec, fmt.Sprintf(listPage, w.prefix, len(tools))); err != nil {
 			return nil, err
 		}
@@ -211,7 +212,7 @@ func (w inCode) offered(ctx context.Context) (tools []model.Tool, err error) {
 	return tools, nil
 }
 
-// callInCode picks the form that the same host passes on where its model writes no code.
+// callInCode is a script that calls a tool. It prints the form of the result that the same host sends when it does not use code.
 const callInCode = `const r = await tools[%q](%s);
 if (r.structuredContent) text(r.structuredContent);
 else for (const block of r.content) block.type == "image" ? image(block) : text(block.text ?? block);`
@@ -220,7 +221,7 @@ func (w inCode) call(tool model.Tool, arguments string) {
 	w.Ask(w.exec, fmt.Sprintf(callInCode, tool.Name, arguments))
 }
 
-// textIn joins the strings in some JSON.
+// textIn joins all string values in a JSON value, except those of "type" fields.
 func textIn(value *jsontree.Node) string {
 	var text strings.Builder
 	if value != nil {

@@ -14,12 +14,12 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-// ownRun is a host's plain turn with the same tools, from its start to its exit.
-func ownRun(b *testing.B, v *visit) time.Duration {
+// timePlainRun times an ordinary turn of a host with the same tools, from launch to exit.
+func timePlainRun(b *testing.B, m *hostMeasurement) time.Duration {
 	b.Helper()
-	l, started := &launch{standIn: &standIn{tools: v.Tools.Definitions()}}, time.Now()
+	l, started := &launch{mock: &mockServer{tools: m.Tools.Definitions()}}, time.Now()
 	defer l.stop()
-	testenv.Check(b, l.start(v.program, v.conditions))
+	testenv.Check(b, l.start(m.program, m.launchOptions))
 	testenv.Check(b, l.await(b.Context()))
 	l.EndTurn()
 	<-l.process.Exited()
@@ -38,7 +38,7 @@ func BenchmarkFiveHostsAgainstTheirOwnRuns(b *testing.B) {
 	job := &bench.Job{Target: &launcher.Target{}, Result: &record.Target{Tools: tools}}
 	step := &bench.Step{Options: options, Jobs: []*bench.Job{job}, Run: &record.Run{}, Installer: installer, Counter: counter}
 	installHosts(b.Context(), step)
-	measure(b.Context(), step) // some unpack themselves the first time
+	measure(b.Context(), step) // warm up, because some hosts unpack themselves on the first run
 	var ratios []float64
 	for range 3 {
 		started := time.Now()
@@ -49,13 +49,13 @@ func BenchmarkFiveHostsAgainstTheirOwnRuns(b *testing.B) {
 			if run.Error != "" {
 				b.Fatal(run.Error)
 			}
-			apart += ownRun(b, newVisit(b.Context(), step, job, &run, &scale{counter: counter}))
+			apart += timePlainRun(b, newHostMeasurement(b.Context(), step, job, &run, &sharedCounter{counter: counter}))
 		}
 		ratios = append(ratios, together.Seconds()/apart.Seconds())
 	}
 	ratio := stat.Median(ratios)
 	b.ReportMetric(ratio, "x-own")
 	if ratio > 1.3 {
-		b.Errorf("%.2f times their own runs is above the target of 1.3", ratio)
+		b.Errorf("measuring took %.2f times as long as running the hosts directly; the target is 1.3", ratio)
 	}
 }

@@ -7,9 +7,9 @@ import (
 	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
-// The variables that hosts pass on. A name that a system lacks does no harm, so Unix and Windows share a list.
+// The environment variables that hosts pass to a server. Unix and Windows share each list, since an unset name is harmless.
 const (
-	// basicVariables are what the TypeScript SDK's client gives every server.
+	// basicVariables are the variables that the TypeScript SDK's client passes to every server.
 	basicVariables = "HOME LOGNAME PATH SHELL TERM USER " +
 		"APPDATA HOMEDRIVE HOMEPATH LOCALAPPDATA PROCESSOR_ARCHITECTURE PROGRAMFILES SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE"
 	codexVariables = "HOME LOGNAME PATH SHELL TERM USER __CF_USER_TEXT_ENCODING LANG LC_ALL TMPDIR TZ " +
@@ -22,7 +22,7 @@ func among(names string) func(name, value string) bool {
 	return func(name, _ string) bool { return slices.Contains(listed, strings.ToUpper(name)) }
 }
 
-// Gemini CLI withholds a variable for its value, for a word in its name, or for its whole name.
+// Gemini CLI withholds a variable if its value looks like a secret, or if its name contains a certain word or is on a list.
 var (
 	geminiSecretValue = lazy.Regexp(`(?i)-----BEGIN (\w+ PRIVATE KEY|CERTIFICATE)|(https?|ftp|smtp)://[^:\s/]+:[^@\s]+@|` +
 		`(gh[pousr]|github_pat)_\w{36}|AIzaSy[\w-]{33}|AKIA[a-z0-9]{16}|eyJ[\w-]*\.[\w-]*\.[\w-]*|` +

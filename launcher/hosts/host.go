@@ -1,5 +1,5 @@
-// Package hosts describes the programs that start MCP servers: where each keeps its config, how it reads that,
-// and the limits that it puts on a server. It warns of those that a server nears.
+// Package hosts describes the applications that start MCP servers: where each keeps its config, how it reads the config, and
+// which limits it puts on a server. It also warns when a server exceeds or approaches those limits.
 package hosts
 
 import (
@@ -9,84 +9,84 @@ import (
 	"time"
 )
 
-// Host is one such program.
+// Host describes one MCP host application.
 type Host struct {
-	// ID is its name in flags, and Name its name for people.
+	// ID is the name used in flags, and Name is the display name.
 	ID, Name string
 
-	// Configs are its config files. A path starts with ./ for a project's, ~/ for the home folder, or
-	// $CONFIG/ for the user's folder of settings.
+	// Configs lists the host's config files. A path starts with ./ for the project directory, ~/ for the home directory, or
+	// $CONFIG/ for the user's config directory.
 	Configs []string
-	// Shapes are paths that its config alone has. A step * is any member, [] is any item, and =text asks for a value.
+	// Shapes lists paths that only this host's config has. In a path, * is any member, [] is any item, and =text requires a value.
 	Shapes []string
-	// Hints are words in the name of a file or its folder that point to it, where path and shape do not.
+	// Hints lists words in a file or directory name that identify the host when the path and the shape do not.
 	Hints []string
 	// URLNeedsType is true if the host skips an entry that has a URL and does not name its transport.
 	URLNeedsType bool
 
-	// Inherits says which of the user's variables a server gets, and is nil for all. Sets holds K=V pairs that it adds.
+	// Inherits reports whether a server gets one of the user's variables; nil means all. Sets has K=V pairs that the host adds.
 	Inherits func(name, value string) bool
 	Sets     []string
-	// Expansion says what becomes of references to variables.
+	// Expansion describes how the host expands references to variables.
 	Expansion Expansion
-	// Switches say how servers and tools are turned off, besides the keys in an entry that most hosts have.
+	// Switches describes how the config disables servers and tools, apart from the entry keys that most hosts share.
 	Switches Switches
-	// TimeoutKey is the key by which an entry changes how long the host waits for it to start, in TimeoutUnit.
+	// TimeoutKey is the entry key that sets the server's startup timeout, in units of TimeoutUnit.
 	TimeoutKey  string
 	TimeoutUnit time.Duration
 
-	// Program says how to run it against a scripted model. It is nil for a host that cannot be run so.
+	// Program describes how to run the host against a scripted model. It is nil if mcpfine cannot run the host.
 	Program *Program
-	// Loads is what it puts into its first request. That is known of those with a Program.
+	// Loads is how much of the tool list the host sends in its first request. It is only known for hosts with a Program.
 	Loads Loading
-	// AlwaysLoads is the key in _meta by which a tool has its definition loaded all the same.
+	// AlwaysLoads is the _meta key that makes the host send a tool's definition up front anyway.
 	AlwaysLoads string
-	// ResultForm is the form of a result that it gives the model, if that is known.
+	// ResultForm is the form of a tool result that the host sends to the model, if known.
 	ResultForm string
 
-	// prefix is the format of what it puts before a tool's name, and longestLabel cuts the server's name in that.
+	// prefix is the format of the text that the host adds before a tool's name. longestLabel truncates the server's name in it.
 	prefix       string
 	longestLabel int
 	limits       []limit
 }
 
-// Loading is how much of a server's tools a host gives the model before that asks for any.
+// Loading is how much of a server's tool list a host sends to the model up front.
 type Loading int
 
-// A host that loads less than the definitions defers them: the model fetches one when it needs it.
+// With NamesAlone or NoTools, the host defers the definitions: the model loads each one when it needs the tool.
 const (
 	Definitions Loading = iota
 	NamesAlone
 	NoTools
 )
 
-// Expansion holds a rule for each part of an entry.
+// Expansion has a rule for each part of a config entry.
 type Expansion struct{ Command, Env, URL, Headers Rule }
 
-// Rule says which references are filled in. The zero value leaves text as it is.
+// Rule describes which references are expanded. The zero value leaves text unchanged.
 type Rule struct {
-	// Pattern matches a reference. Its groups hold NAME or NAME:-default, perhaps after "env:" or "input:", or "file:PATH".
+	// Pattern matches a reference. Its groups capture NAME or NAME:-default, optionally after "env:" or "input:", or "file:PATH".
 	Pattern *regexp.Regexp
 	Unset   Unset
-	// Tilde is true if a leading ~ is the home folder.
+	// Tilde is true if a leading ~ expands to the home directory.
 	Tilde bool
 }
 
-// Unset is what becomes of a reference to a variable that is not set.
+// Unset is how a host treats a reference to an unset variable.
 type Unset int
 
-// A host that asks the user or looks in a keychain has a value that mcpfine lacks, so there the server Fails.
+// Fails also covers hosts that prompt the user or read a keychain, because mcpfine cannot get the value that way.
 const (
 	Fails Unset = iota
 	BecomesEmpty
 	StaysAsWritten
 )
 
-// Switches are paths in a config, with their steps joined by dots.
+// Switches has the paths of config settings, with dots between the keys.
 type Switches struct {
-	// Off lists servers that are not started, and On, unless it is empty, the only ones that are.
+	// Off is the list of disabled servers. On is the list of the only enabled servers, unless that list is empty.
 	Off, On string
-	// Beside names other files, written as Configs are, that may hold Off for a project's config.
+	// Beside lists other files that may contain Off for a project's config, in the same notation as Configs.
 	Beside []string
 	// OnlyTools is an entry's key that lists the only tools to offer.
 	OnlyTools string
@@ -94,10 +94,10 @@ type Switches struct {
 	ToolGlobs string
 }
 
-// Any stands in for a host that could not be told. It reads what most hosts do, and has the limits of all.
+// Any is used when the host is unknown. It reads the config syntax of most hosts, and has the limits of all hosts.
 var Any = Host{Expansion: everywhere(braces), prefix: "mcp__%s__"}
 
-// ByID returns Any for an id that is no host's.
+// ByID returns the host with the given id, or Any if there is none.
 func ByID(id string) Host {
 	if i := slices.IndexFunc(All, func(h Host) bool { return h.ID == id }); i >= 0 {
 		return All[i]
@@ -105,7 +105,7 @@ func ByID(id string) Host {
 	return Any
 }
 
-// IDs names every host.
+// IDs returns the id of every host.
 func IDs() (ids []string) {
 	for _, host := range All {
 		ids = append(ids, host.ID)
@@ -113,15 +113,15 @@ func IDs() (ids []string) {
 	return ids
 }
 
-// Hosting says which host starts a server, and what its config says that bears on the host's limits.
+// Hosting identifies the host that starts a server, and has the config settings that affect the host's limits.
 type Hosting struct {
-	// Host is an ID, or empty if it is not known. Name is what the host calls the server.
+	// Host is a host's ID, or empty if unknown. Name is the server's name in the host's config.
 	Host, Name string
-	// Timeout, if set, is how long the host waits for this server in place of its default.
+	// Timeout, if set, overrides the host's default startup timeout for this server.
 	Timeout time.Duration
 }
 
-// Prefix is what the host puts before the names of a server's tools.
+// Prefix returns the text that the host adds before the names of a server's tools.
 func (h Host) Prefix(server string) string {
 	if h.prefix == "" || server == "" {
 		return ""

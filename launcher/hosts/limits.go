@@ -12,7 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
-// quantity is what is limited, in the unit that hosts count it in. A length is JavaScript's, in UTF-16 units.
+// quantity is something that hosts limit, in the unit that they use. Lengths are in UTF-16 code units, as in JavaScript.
 type quantity int
 
 const (
@@ -30,39 +30,40 @@ const (
 type limit struct {
 	quantity quantity
 	value    float64
-	// effect says what the host does. One that is known only second-hand says "reportedly".
+	// effect is a clause that describes what the host does. It includes "reportedly" if the behavior is only known secondhand.
 	effect string
 }
 
-// limits are those that one server has to keep, the lowest first.
+// limits is the set of limits that apply to one server, lowest first.
 type limits []limit
 
-// ofProviders holds under a host that passes names on as they are.
-var ofProviders = limit{nameLength, 64, "most providers reportedly refuse names over 64"}
+// providerNameLimit is the providers' name limit, which applies if the host has no name limit of its own.
+var providerNameLimit = limit{nameLength, 64, "most providers reportedly reject tool names over 64 characters"}
 
 func isOf(q quantity) func(limit) bool { return func(l limit) bool { return l.quantity == q } }
 
-// limitsOf gives a host's own limits, or every host's for Any. A name is judged with one prefix, and so by one limit.
+// limitsOf returns a host's limits, or the limits of all hosts for Any. Any uses only the providers' name limit, because each
+// host's name limit depends on that host's prefix.
 func limitsOf(host Host) limits {
 	all := slices.Clone(host.limits)
 	if host.ID == "" {
 		for _, other := range All {
 			all = append(all, other.limits...)
 		}
-		// Nearly every server would be told of the hosts that show little or nothing of its instructions.
-		const worthTelling = 1000
+		// Leave out the hosts that send little or none of the instructions, or nearly every server would get a warning.
+		const minInstructionsLimit = 1000
 		all = slices.DeleteFunc(all, func(l limit) bool {
-			return l.quantity == nameLength || l.quantity == instructionsLength && l.value < worthTelling
+			return l.quantity == nameLength || l.quantity == instructionsLength && l.value < minInstructionsLimit
 		})
 	}
 	if !slices.ContainsFunc(all, isOf(nameLength)) {
-		all = append(all, ofProviders)
+		all = append(all, providerNameLimit)
 	}
 	slices.SortStableFunc(all, func(a, b limit) int { return cmp.Compare(a.value, b.value) })
 	return all
 }
 
-// exceeded says what hosts do about a value, or nothing if it is within all limits.
+// exceeded describes what hosts do when a quantity has the given value. It returns "" if the value is within all limits.
 func (all limits) exceeded(q quantity, value float64) string {
 	var effects []string
 	for _, l := range all {
@@ -73,42 +74,45 @@ func (all limits) exceeded(q quantity, value float64) string {
 	return strings.Join(effects, "; ")
 }
 
-// Warn adds a warning to a target for each kind of limit that it passes.
+// Warn adds a warning to a target for each kind of limit that the target exceeds.
 func Warn(target *record.Target, hosting Hosting) {
 	host := ByID(hosting.Host)
-	kept := limitsOf(host)
+	applicable := limitsOf(host)
 	if hosting.Timeout > 0 {
-		own := limit{startupMS, stat.Milliseconds(hosting.Timeout), fmt.Sprintf("its entry has %s wait %v", host.Name, hosting.Timeout)}
-		kept = append(slices.DeleteFunc(kept, isOf(startupMS)), own)
+		effect := fmt.Sprintf("%s is configured to wait %v for this server", host.Name, hosting.Timeout)
+		applicable = append(slices.DeleteFunc(applicable, isOf(startupMS)), limit{startupMS, stat.Milliseconds(hosting.Timeout), effect})
 	}
-	kept.warnOfTime(target, warning.HostTimeout, "start-up", target.Startup)
-	kept.warnOfTime(target, warning.HostTimeoutCold, "a cold start", target.Cold)
-	// Outside a config the server's own name stands in for the one that a user would give it.
-	server := cmp.Or(hosting.Name, cmp.Or(target.Protocol, &record.Protocol{}).ServerName)
-	kept.warnOfSizes(target, host.Prefix(server))
+	applicable.warnAboutTime(target, warning.HostTimeout, "startup", target.Startup)
+	applicable.warnAboutTime(target, warning.HostTimeoutCold, "a cold start", target.Cold)
+	// Without a config, assume that the user would register the server under the name that it reports.
+	server := hosting.Name
+	if server == "" && target.Protocol != nil {
+		server = target.Protocol.ServerName
+	}
+	applicable.warnAboutSizes(target, host.Prefix(server))
 }
 
-// Half a time-out is worth a word too, since a user's machine may well be twice as slow.
-func (all limits) warnOfTime(target *record.Target, id, what string, timing *record.Timing) {
+// warnAboutTime warns if a timing exceeds a host's timeout. It also warns at half the timeout, since a user's machine may be slower.
+func (all limits) warnAboutTime(target *record.Target, id, what string, timing *record.Timing) {
 	const leastForP95 = 20
 	if timing == nil {
 		return
 	}
-	takes := fmt.Sprintf("%s takes %s at its 95th percentile", what, show.MS(timing.P95MS))
+	takes := fmt.Sprintf("%s takes %s at the 95th percentile", what, show.MS(timing.P95MS))
 	if runs := len(timing.SamplesMS); runs < leastForP95 {
 		takes = fmt.Sprintf("%s took up to %s in %s", what, show.MS(timing.P95MS), show.Plural(runs, "run"))
 	}
 	if effects := all.exceeded(startupMS, timing.P95MS); effects != "" {
-		target.Warn(id, takes+", which is past a host's time-out: "+effects)
+		target.Warn(id, takes+", which exceeds a host's timeout: "+effects)
 	} else if effects := all.exceeded(startupMS, 2*timing.P95MS); effects != "" {
-		target.Warn(id, takes+", so a machine half as fast would pass a host's time-out: "+effects)
+		target.Warn(id, takes+", so it would exceed a host's timeout on a machine half as fast: "+effects)
 	}
 }
 
-// ToolCount says what the host does about so many tools in one set-up, or nothing if it takes them.
+// ToolCount describes the host's limits that a total number of tools exceeds. It returns "" if the host accepts that many.
 func (h Host) ToolCount(tools int) string { return limitsOf(h).exceeded(toolCount, float64(tools)) }
 
-// KeptOf is as much of a server's instructions as the host puts into its first request.
+// KeptOf returns the part of a server's instructions that the host includes in its first request.
 func (h Host) KeptOf(instructions string) string {
 	for _, l := range h.limits {
 		if characters := []rune(instructions); l.quantity == instructionsLength && len(characters) > int(l.value) {
@@ -118,7 +122,7 @@ func (h Host) KeptOf(instructions string) string {
 	return instructions
 }
 
-// CutsResult reports whether the model would get only some of a text, or a file's name in its place.
+// CutsResult reports whether the host would truncate a tool result or move it to a file.
 func (h Host) CutsResult(text string) bool {
 	for q, size := range sizesOfResult(text) {
 		if limits(h.limits).exceeded(q, float64(size)) != "" {

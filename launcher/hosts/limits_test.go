@@ -9,11 +9,11 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-func TestOnlyTheLimitsThatArePassedAreNamed(t *testing.T) {
+func TestOnlyExceededLimitsAreNamed(t *testing.T) {
 	for tools, want := range map[int]string{
 		100: "",
-		101: "Windsurf allows 100 in all",
-		129: "Windsurf allows 100 in all; VS Code allows 128 in a request",
+		101: "Windsurf allows 100 tools in total",
+		129: "Windsurf allows 100 tools in total; VS Code allows 128 tools per request",
 	} {
 		if got := Any.ToolCount(tools); got != want || ByID("codex").ToolCount(tools) != "" {
 			t.Errorf("%d tools: %q", tools, got)
@@ -21,7 +21,7 @@ func TestOnlyTheLimitsThatArePassedAreNamed(t *testing.T) {
 	}
 }
 
-func TestLimitsAreEachHostsOwn(t *testing.T) {
+func TestEachHostHasItsOwnLimits(t *testing.T) {
 	starting := func(ms float64) *record.Target { return &record.Target{Startup: &record.Timing{P95MS: ms}} }
 	tool := func(name, description string) *record.Target {
 		definition := fmt.Appendf(nil, `{"description":%q}`, description)
@@ -33,21 +33,23 @@ func TestLimitsAreEachHostsOwn(t *testing.T) {
 	for i, c := range []struct {
 		target  *record.Target
 		hosting Hosting
-		want    string // the end of the one warning
+		want    string // the end of the only warning
 	}{
 		{starting(2000), Hosting{}, ""},
 		{starting(11_000), Hosting{}, ": Continue waits 20 s"},
 		{starting(3000), server("opencode", 1), ""},
 		{starting(16_000), server("opencode", 1), ": opencode waits 30 s"},
 		{starting(16_000), Hosting{Host: "codex", Timeout: time.Minute}, ""},
-		{starting(600), Hosting{Host: "codex", Timeout: time.Second}, ": its entry has Codex wait 1s"},
+		{starting(600), Hosting{Host: "codex", Timeout: time.Second}, ": Codex is configured to wait 1s for this server"},
 		{tool("echo", ""), server("claude-code", 53), ""},
-		{tool("echo", ""), server("claude-code", 54), "65 characters: Claude Code's requests reportedly fail with a name over 64"},
+		{tool("echo", ""), server("claude-code", 54),
+			"65 characters: Claude Code's requests reportedly fail if a tool name exceeds 64 characters"},
 		{tool("echo", ""), server("gemini", 54), ""},
-		{tool("echo", ""), server("gemini", 55), "64 characters: Gemini CLI shortens names over 63"},
+		{tool("echo", ""), server("gemini", 55), "64 characters: Gemini CLI shortens tool names over 63 characters"},
 		{tool("echo", ""), server("vscode", 100), ""},
 		{tool("a", strings.Repeat("字", 700)), Hosting{}, ""},
-		{tool("a", strings.Repeat("😀", 1025)), Hosting{}, "2,050 characters: Claude Code before 2.1.296 cuts them at 2,048"},
+		{tool("a", strings.Repeat("😀", 1025)), Hosting{},
+			"2,050 characters: Claude Code before 2.1.296 truncates descriptions to 2,048 characters"},
 		{tool("a", strings.Repeat("x", 5000)), server("codex", 1), ""},
 	} {
 		Warn(c.target, c.hosting)
@@ -61,7 +63,7 @@ func TestLimitsAreEachHostsOwn(t *testing.T) {
 	}
 }
 
-func TestWhatEachHostPassesOn(t *testing.T) {
+func TestWhichVariablesEachHostPassesToAServer(t *testing.T) {
 	for line, want := range map[string]bool{
 		"codex PATH=/bin": true, "codex OTHER=1": false, "continue OTHER=1": false, "copilot Path=/bin": true,
 		"gemini OTHER=1": true, "gemini MY_TOKEN=1": false, "gemini DB=https://me:word@h": false, "gemini GEMINI_CLI_KEY=1": true,

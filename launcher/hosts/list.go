@@ -7,7 +7,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// The ways in which hosts write a reference to a variable.
+// The syntaxes that hosts use for references to variables.
 var (
 	braces       = Rule{Pattern: regexp.MustCompile(`\$\{([^{}]+)\}|\{(env:\w+)\}`), Tilde: true}
 	likeAShell   = Rule{Pattern: regexp.MustCompile(`\$\{([^{}]+)\}|\$([A-Za-z_]\w*)`), Unset: StaysAsWritten, Tilde: true}
@@ -20,8 +20,8 @@ func everywhere(rule Rule) Expansion {
 	return Expansion{Command: rule, Env: rule, URL: rule, Headers: rule}
 }
 
-// All was gathered in December 2026, from the sources and docs that docs/targets.md names. Hosts change their rules, so a
-// test holds those that have a Program to what it does.
+// All lists the known hosts as of December 2026, based on the sources and documentation cited in docs/targets.md. Hosts change
+// their rules, so a test compares each host that has a Program with its real behavior.
 var All = []Host{
 	{
 		ID:           "claude-code",
@@ -43,12 +43,12 @@ var All = []Host{
 		prefix: "mcp__%s__",
 		limits: []limit{
 			{startupMS, 30_000, "Claude Code waits 30 s"},
-			{nameLength, 64, "Claude Code's requests reportedly fail with a name over 64"},
-			{nameLength, 128, "it drops a tool whose name is over 128"},
-			{descriptionLength, 2048, "Claude Code before 2.1.296 cuts them at 2,048"},
-			{descriptionLength, 16_384, "later releases cut them at 16,384"},
-			{instructionsLength, 4096, "Claude Code cuts them at 4,096"},
-			{resultLength, 50_000, "Claude Code puts one over 50,000 in a file"},
+			{nameLength, 64, "Claude Code's requests reportedly fail if a tool name exceeds 64 characters"},
+			{nameLength, 128, "Claude Code drops tools with names over 128 characters"},
+			{descriptionLength, 2048, "Claude Code before 2.1.296 truncates descriptions to 2,048 characters"},
+			{descriptionLength, 16_384, "later versions truncate them to 16,384 characters"},
+			{instructionsLength, 4096, "Claude Code truncates instructions to 4,096 characters"},
+			{resultLength, 50_000, "Claude Code moves results over 50,000 characters to a file"},
 		},
 	},
 	{
@@ -76,8 +76,8 @@ var All = []Host{
 		prefix:       "mcp_%s_",
 		longestLabel: 13,
 		limits: []limit{
-			{nameLength, 64, "VS Code cuts names at 64"},
-			{toolCount, 128, "VS Code allows 128 in a request"},
+			{nameLength, 64, "VS Code truncates tool names to 64 characters"},
+			{toolCount, 128, "VS Code allows 128 tools per request"},
 		},
 	},
 	{
@@ -94,9 +94,9 @@ var All = []Host{
 		prefix:      "mcp__%s__",
 		limits: []limit{
 			{startupMS, 30_000, "Codex waits 30 s"},
-			{nameLength, 128, "Codex shortens names over 128"},
-			{instructionsLength, 250, "Codex shows 250 of them until a tool is fetched"},
-			{resultBytes, 40_000, "Codex cuts one at 40,000 bytes"},
+			{nameLength, 128, "Codex shortens tool names over 128 characters"},
+			{instructionsLength, 250, "Codex sends only the first 250 characters until the model loads a tool"},
+			{resultBytes, 40_000, "Codex truncates results to 40,000 bytes"},
 			{schemaBytes, 5000, "Codex compacts schemas over 5,000 bytes"},
 		},
 	},
@@ -117,8 +117,8 @@ var All = []Host{
 		TimeoutUnit: time.Millisecond,
 		prefix:      "mcp_%s_",
 		limits: []limit{
-			{nameLength, 63, "Gemini CLI shortens names over 63"},
-			{resultLength, 40_000, "Gemini CLI cuts one at 40,000"},
+			{nameLength, 63, "Gemini CLI shortens tool names over 63 characters"},
+			{resultLength, 40_000, "Gemini CLI truncates results to 40,000 characters"},
 		},
 	},
 	{
@@ -128,7 +128,7 @@ var All = []Host{
 		Configs:    []string{"./.zed/settings.json", "~/.config/zed/settings.json"},
 		Shapes:     []string{"context_servers"},
 		Expansion:  everywhere(braces),
-		limits:     []limit{{nameLength, 64, "Zed cuts names at 64"}},
+		limits:     []limit{{nameLength, 64, "Zed truncates tool names to 64 characters"}},
 	},
 	{
 		ID:        "windsurf",
@@ -137,7 +137,7 @@ var All = []Host{
 		Shapes:    []string{"mcpServers.*.serverUrl"},
 		Hints:     []string{"windsurf"},
 		Expansion: everywhere(braces),
-		limits:    []limit{{toolCount, 100, "Windsurf allows 100 in all"}},
+		limits:    []limit{{toolCount, 100, "Windsurf allows 100 tools in total"}},
 	},
 	{
 		ID:         "opencode",
@@ -155,8 +155,8 @@ var All = []Host{
 		prefix:      "%s_",
 		limits: []limit{
 			{startupMS, 30_000, "opencode waits 30 s"},
-			{resultBytes, 51_200, "opencode cuts one at 51,200 bytes"},
-			{resultLines, 2000, "opencode cuts one at 2,000 lines"},
+			{resultBytes, 51_200, "opencode truncates results to 51,200 bytes"},
+			{resultLines, 2000, "opencode truncates results to 2,000 lines"},
 		},
 	},
 	{
@@ -196,9 +196,9 @@ var All = []Host{
 		Switches:   Switches{OnlyTools: "tools"},
 		prefix:     "%s-",
 		limits: []limit{
-			{nameLength, 64, "Copilot CLI cuts names at 64"},
-			{instructionsLength, 0, "Copilot CLI drops them"},
-			{resultBytes, 20_480, "Copilot CLI puts one over 20,480 bytes in a file"},
+			{nameLength, 64, "Copilot CLI truncates tool names to 64 characters"},
+			{instructionsLength, 0, "Copilot CLI does not send instructions to the model"},
+			{resultBytes, 20_480, "Copilot CLI moves results over 20,480 bytes to a file"},
 		},
 	},
 }

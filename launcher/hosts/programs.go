@@ -8,19 +8,19 @@ import (
 	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
-// Program is a host as its makers publish it on npm, and how to have it take one turn against a model on loopback.
-// In Args, Env and Files, {base} is the model's address, {mcp} the server's, {server} its name, {home} the scratch home, and
-// {install} the folder that the host is installed in.
+// Program describes a host's official npm package, and how to make the host run one turn against a model on localhost.
+// In Args, Env and Files, {base} is the model's URL, {mcp} is the server's URL, {server} is the server's name, {home} is the
+// temporary home directory, and {install} is the host's install directory.
 type Program struct {
-	// Version is the one that is run unless another is named, and Bytes about what that takes on disk.
+	// Version is the default version to run. Bytes is its approximate size on disk.
 	Package, Version string
 	Bytes            int64
-	// Native are patterns, below node_modules, for the program in its platform's package. Without one, the package's bin is run.
+	// Native has glob patterns under node_modules for the platform's executable. If none matches, the package's bin is run.
 	Native []string
 	Args   []string
-	// Env holds K=V pairs: the dummy key, and every switch that keeps it off the network.
+	// Env has K=V pairs: a dummy API key, and every setting that keeps the host offline.
 	Env []string
-	// Files are written below the scratch home.
+	// Files are written to the temporary home directory.
 	Files map[string]string
 }
 
@@ -79,7 +79,7 @@ var opencode = Program{
 	Package: "opencode-ai",
 	Version: "1.18.33",
 	Bytes:   370e6,
-	Native:  []string{"opencode-*-baseline/bin/opencode*", "opencode-*-*/bin/opencode*"}, // the first runs on any processor
+	Native:  []string{"opencode-*-baseline/bin/opencode*", "opencode-*-*/bin/opencode*"}, // the baseline build runs on any CPU
 	Args:    []string{"run", "hi"},
 	Env: []string{"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_PROJECT_CONFIG=1",
 		"npm_config_offline=true"},
@@ -105,13 +105,13 @@ var copilotCLI = Program{
 	},
 }
 
-// Release is a host that can be run, at a version or a tag.
+// Release is a runnable host at a specific version or npm tag.
 type Release struct {
 	Host
 	Version string
 }
 
-// Runnable names the hosts that have a Program.
+// Runnable returns the ids of the hosts that have a Program.
 func Runnable() (ids []string) {
 	for _, host := range All {
 		if host.Program != nil {
@@ -123,15 +123,15 @@ func Runnable() (ids []string) {
 
 var versionOrTag = lazy.Regexp(`^\w[\w.+-]*$`)
 
-// ParseRelease reads ID or ID@VERSION.
+// ParseRelease parses ID or ID@VERSION.
 func ParseRelease(text string) (Release, error) {
 	id, version, hasVersion := strings.Cut(strings.TrimSpace(text), "@")
 	host := ByID(id)
 	if host.Program == nil {
-		return Release{}, fmt.Errorf("%q is no host that mcpfine can run; use %s", id, strings.Join(Runnable(), ", "))
+		return Release{}, fmt.Errorf("mcpfine cannot run the host %q; use one of %s", id, strings.Join(Runnable(), ", "))
 	}
 	if hasVersion && !versionOrTag().MatchString(version) {
-		return Release{}, fmt.Errorf("%q has no version; write it as %s@%s or %[2]s@latest", text, id, host.Program.Version)
+		return Release{}, fmt.Errorf("%q has no valid version after the @; use %s@%s or %[2]s@latest", text, id, host.Program.Version)
 	}
 	return Release{host, cmp.Or(version, host.Program.Version)}, nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
-// worst keeps the largest of some values, and counts those that pass a limit.
+// worst counts the values that exceed a limit, and remembers the largest.
 type worst struct {
 	limits       limits
 	quantity     quantity
@@ -19,10 +19,10 @@ type worst struct {
 	value, count int
 }
 
-func (w *worst) passes(value int) bool { return w.limits.exceeded(w.quantity, float64(value)) != "" }
+func (w *worst) exceeds(value int) bool { return w.limits.exceeded(w.quantity, float64(value)) != "" }
 
-func (w *worst) see(name string, value int) {
-	if w.passes(value) {
+func (w *worst) add(name string, value int) {
+	if w.exceeds(value) {
 		w.count++
 		if value > w.value {
 			w.name, w.value = name, value
@@ -30,18 +30,19 @@ func (w *worst) see(name string, value int) {
 	}
 }
 
-// warn fills the format with the name and the value.
+// warn adds a warning if any value exceeded a limit. The format takes the name and the size of the largest value.
 func (w *worst) warn(target *record.Target, id, format string) {
 	if w.count == 0 {
 		return
 	}
 	message := fmt.Sprintf(format, show.Clip(w.name, 100), show.Count(w.value))
 	if w.count > 1 {
-		message += fmt.Sprintf(", the worst of %s", show.Count(w.count))
+		message += fmt.Sprintf(" (the largest of %s over the limit)", show.Count(w.count))
 	}
 	target.Warn(id, message+": "+w.limits.exceeded(w.quantity, float64(w.value)))
 }
 
+// length returns the length of a text in UTF-16 code units, which is how JavaScript hosts measure it.
 func length(text string) (units int) {
 	for _, r := range text {
 		units += utf16.RuneLen(r)
@@ -49,57 +50,57 @@ func length(text string) (units int) {
 	return units
 }
 
-func (all limits) warnOfSizes(target *record.Target, prefix string) {
+func (all limits) warnAboutSizes(target *record.Target, prefix string) {
 	of := func(q quantity) *worst { return &worst{limits: all, quantity: q} }
 	names, texts, schemas := of(nameLength), of(descriptionLength), of(schemaBytes)
 	if target.Tools != nil {
 		for _, item := range target.Tools.Items {
-			names.see(prefix+item.Name, length(prefix+item.Name))
-			if !texts.passes(len(item.Definition)) && !schemas.passes(len(item.Definition)) {
-				continue // no part of it can be too long, so it need not be parsed
+			names.add(prefix+item.Name, length(prefix+item.Name))
+			if !texts.exceeds(len(item.Definition)) && !schemas.exceeds(len(item.Definition)) {
+				continue // the whole definition is within the limits, so skip parsing it
 			}
 			tool, _ := jsontree.Parse(item.Definition)
-			texts.see("the description of "+item.Name, length(tool.Get("description").Str()))
+			texts.add(item.Name, length(tool.Get("description").Str()))
 			if schema := tool.Get("inputSchema"); schema != nil {
-				schemas.see(item.Name, len(schema.Compact()))
+				schemas.add(item.Name, len(schema.Compact()))
 			}
 		}
 		if effects := all.exceeded(toolCount, float64(target.Tools.Count)); effects != "" {
-			target.Warn(warning.HostToolCount, fmt.Sprintf("it lists %s tools: %s", show.Count(target.Tools.Count), effects))
+			target.Warn(warning.HostToolCount, fmt.Sprintf("the server has %s tools: %s", show.Count(target.Tools.Count), effects))
 		}
 	}
 	instructions := of(instructionsLength)
 	if target.Instructions != nil {
-		instructions.see("the text of the instructions", length(target.Instructions.Text))
+		instructions.add("the server's instructions", length(target.Instructions.Text))
 	}
-	names.warn(target, warning.HostNameLength, "the name %s has %s characters")
-	texts.warn(target, warning.HostDescriptionLength, "%s has %s characters")
+	names.warn(target, warning.HostNameLength, "the tool name %s has %s characters")
+	texts.warn(target, warning.HostDescriptionLength, "the description of %s has %s characters")
 	schemas.warn(target, warning.HostSchemaSize, "the input schema of %s has %s bytes")
-	instructions.warn(target, warning.HostDescriptionLength, "%s has %s characters")
-	all.warnOfResults(target)
+	instructions.warn(target, warning.HostDescriptionLength, "%s have %s characters")
+	all.warnAboutResults(target)
 }
 
 func sizesOfResult(text string) map[quantity]int {
 	return map[quantity]int{resultLength: length(text), resultBytes: len(text), resultLines: strings.Count(text, "\n") + 1}
 }
 
-// warnOfResults speaks of the longest result that some host would cut.
-func (all limits) warnOfResults(target *record.Target) {
+// warnAboutResults warns about the longest tool result that exceeds a host's limit.
+func (all limits) warnAboutResults(target *record.Target) {
 	var longest record.Payload
 	var effects []string
 	for _, p := range target.Payloads {
 		if p.Body == nil || p.Kind != record.KindCall || longest.Body != nil && longest.Body.Characters > p.Body.Characters {
 			continue
 		}
-		var passed []string
+		var exceeded []string
 		sizes := sizesOfResult(p.Body.Text)
 		for _, l := range all {
 			if float64(sizes[l.quantity]) > l.value {
-				passed = append(passed, l.effect)
+				exceeded = append(exceeded, l.effect)
 			}
 		}
-		if len(passed) > 0 {
-			longest, effects = p, passed
+		if len(exceeded) > 0 {
+			longest, effects = p, exceeded
 		}
 	}
 	if len(effects) > 0 {

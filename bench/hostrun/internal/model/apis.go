@@ -7,7 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-const word = "Done."
+const finalText = "Done."
 
 func declared(tool *node, schemaKeys ...string) Tool {
 	t := Tool{Name: tool.Get("name").Str(), Description: tool.Get("description").Str()}
@@ -17,9 +17,9 @@ func declared(tool *node, schemaKeys ...string) Tool {
 	return t
 }
 
-// messages is Anthropic's API.
+// messages is Anthropic's Messages API.
 var messages = api{
-	pathHolds: "/messages",
+	pathContains: "/messages",
 	tools: func(body *node) (tools []Tool) {
 		for _, tool := range body.Get("tools").Items() {
 			tools = append(tools, declared(tool, "input_schema"))
@@ -37,8 +37,8 @@ var messages = api{
 		return id, content
 	},
 	reply: func(c call, model string) (object, []any) {
-		block, stop := object{"type": "text", "text": word}, "end_turn"
-		opening, delta := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": word}
+		block, stop := object{"type": "text", "text": finalText}, "end_turn"
+		opening, delta := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": finalText}
 		if c.id != "" {
 			block, stop = object{"type": "tool_use", "id": c.id, "name": c.tool.Name, "input": jsontext.Value(c.input)}, "tool_use"
 			opening = object{"type": "tool_use", "id": c.id, "name": c.tool.Name, "input": object{}}
@@ -62,9 +62,9 @@ var messages = api{
 	},
 }
 
-// responses is OpenAI's newer API. Tools can also arrive among the input, and be grouped in namespaces.
+// responses is OpenAI's Responses API. Tools can also appear in the input items, and can be grouped in namespaces.
 var responses = api{
-	pathHolds: "/responses",
+	pathContains: "/responses",
 	tools: func(body *node) []Tool {
 		tools := inNamespace("", body.Get("tools"))
 		for _, item := range body.Get("input").Items() {
@@ -84,7 +84,7 @@ var responses = api{
 		item := object{"type": "function_call", "call_id": c.id, "name": c.tool.Name, "arguments": c.input}
 		switch {
 		case c.id == "":
-			item = object{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": word}}}
+			item = object{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": finalText}}}
 		case c.tool.kind == "custom":
 			item = object{"type": "custom_tool_call", "call_id": c.id, "name": c.tool.Name, "input": c.input}
 		case c.tool.kind == "tool_search":
@@ -109,7 +109,7 @@ func inNamespace(namespace string, listed *node) (tools []Tool) {
 	for _, tool := range listed.Items() {
 		t := declared(tool, "parameters")
 		t.Namespace, t.kind = namespace, tool.Get("type").Str()
-		t.Name = cmp.Or(t.Name, t.kind) // one that the API has built in goes by its type
+		t.Name = cmp.Or(t.Name, t.kind) // a built-in tool has only a type
 		if t.kind == "namespace" {
 			tools = append(tools, inNamespace(t.Name, tool.Get("tools"))...)
 		} else {
@@ -119,9 +119,9 @@ func inNamespace(namespace string, listed *node) (tools []Tool) {
 	return tools
 }
 
-// chatCompletions is OpenAI's older API, which most other providers speak too.
+// chatCompletions is OpenAI's Chat Completions API, which most other providers also support.
 var chatCompletions = api{
-	pathHolds: "/chat/completions",
+	pathContains: "/chat/completions",
 	tools: func(body *node) (tools []Tool) {
 		for _, tool := range body.Get("tools").Items() {
 			tools = append(tools, declared(tool.Get("function"), "parameters"))
@@ -137,7 +137,7 @@ var chatCompletions = api{
 		return id, content
 	},
 	reply: func(c call, model string) (object, []any) {
-		message, stop := object{"role": "assistant", "content": word}, "stop"
+		message, stop := object{"role": "assistant", "content": finalText}, "stop"
 		if c.id != "" {
 			function := object{"name": c.tool.Name, "arguments": c.input}
 			message = object{"role": "assistant",
@@ -155,9 +155,9 @@ var chatCompletions = api{
 	},
 }
 
-// generateContent is Google's API. The name starts with a capital where it streams.
+// generateContent is Google's Gemini API. The pattern omits the first letter, so that it also matches streamGenerateContent.
 var generateContent = api{
-	pathHolds: "enerateContent",
+	pathContains: "enerateContent",
 	tools: func(body *node) (tools []Tool) {
 		for _, group := range body.Get("tools").Items() {
 			for _, tool := range group.Get("functionDeclarations").Items() {
@@ -177,7 +177,7 @@ var generateContent = api{
 		return id, content
 	},
 	reply: func(c call, _ string) (object, []any) {
-		part := object{"text": word}
+		part := object{"text": finalText}
 		if c.id != "" {
 			part = object{"functionCall": object{"id": c.id, "name": c.tool.Name, "args": jsontext.Value(c.input)}}
 		}

@@ -1,4 +1,4 @@
-// Package model plays a language model to a host, in the host's own API, and lets a script say which tool it asks for next.
+// Package model is a mock language model that serves a host's own API. A script decides which tool the model calls next.
 package model
 
 import (
@@ -23,16 +23,16 @@ type (
 	object = map[string]any
 )
 
-// Tool is one that a host offers the model.
+// Tool is a tool that a host offers to the model.
 type Tool struct {
 	Namespace, Name, Description string
-	// Schema is nil where the input is free text, or where the description declares the tool.
+	// Schema is nil if the input is free text, or if the tool is declared in its description.
 	Schema *jsontree.Node
-	// kind is the API's word for a tool that is no function.
+	// kind is the API's type name for the tool. It matters for tools that are not functions.
 	kind string
 }
 
-// FullName is the name with its namespace, as the host's prefix has it.
+// FullName returns the name joined to its MCP namespace, so that it starts with the host's prefix.
 func (t Tool) FullName() string {
 	if strings.HasPrefix(t.Namespace, "mcp") {
 		return strings.TrimRight(t.Namespace, "_") + "__" + strings.TrimPrefix(t.Name, "__")
@@ -40,17 +40,17 @@ func (t Tool) FullName() string {
 	return t.Name
 }
 
-// Request is one in which the host waits for the model's next move.
+// Request is a request from the host that is waiting for the model's response.
 type Request struct {
 	Body  *jsontree.Node
 	Model string
 	Tools []Tool
-	// Result is what the model is given in answer to its last call.
+	// Result is the result of the model's last tool call.
 	Result *jsontree.Node
 	answer chan call
 }
 
-// call is the model's move. Without a tool, it says a word and ends the turn.
+// call is the model's response. Without a tool, the model replies with a short text and ends the turn.
 type call struct {
 	id   string
 	tool Tool
@@ -58,32 +58,32 @@ type call struct {
 	input string
 }
 
-// api is one of the ways to ask a model.
+// api describes one provider's HTTP API.
 type api struct {
-	pathHolds string
-	tools     func(body *node) []Tool
-	// lastResult finds the newest answer to a call, and that call's id.
+	pathContains string
+	tools        func(body *node) []Tool
+	// lastResult returns the id and the content of the most recent tool result.
 	lastResult func(body *node) (id string, content *node)
-	// reply gives a move as one message, and as the events of a stream.
+	// reply formats a response, both as a single message and as stream events.
 	reply func(c call, model string) (whole object, events []any)
 }
 
 var apis = []api{messages, responses, chatCompletions, generateContent}
 
-// Model is an http.Handler for the host, and a conversation for the script.
+// Model is an http.Handler that the host sends requests to. A script drives it with Await and Ask.
 type Model struct {
 	count    func(text string) int
 	requests chan *Request
-	// lock guards awaited, the id of the last call, and stranger, the path of a request in no known API.
-	lock              sync.Mutex
-	awaited, stranger string
+	// lock guards awaited, the id of the last call, and unknownPath, the path of the last request that matched no known API.
+	lock                 sync.Mutex
+	awaited, unknownPath string
 
 	calls int
-	// Current is the request that the script is to answer.
+	// Current is the request that the script must answer next.
 	Current *Request
 }
 
-// New takes the tokenizer with which to answer a host that asks for a count.
+// New returns a Model that uses count to answer a host's token counting requests.
 func New(count func(text string) int) *Model {
 	return &Model{count: count, requests: make(chan *Request)}
 }
@@ -97,44 +97,45 @@ func (m *Model) Await(ctx context.Context) error {
 	}
 	m.lock.Lock()
 	defer m.lock.Unlock()
-	if m.stranger != "" {
-		return fmt.Errorf("%w; it sent a request to %s, in a form that mcpfine does not know", context.Cause(ctx), m.stranger)
+	if m.unknownPath != "" {
+		return fmt.Errorf("%w; the host sent a request to %s in a format that mcpfine does not recognize",
+			context.Cause(ctx), m.unknownPath)
 	}
 	return context.Cause(ctx)
 }
 
-// Ask answers the current request with a call. Await then gives the request that has its result.
+// Ask answers the current request with a tool call. The next Await receives the request that contains the result.
 func (m *Model) Ask(tool Tool, input string) {
 	m.calls++
-	id := fmt.Sprintf("call%05d", m.calls) // letters and digits alone, which no host rewrites
+	id := fmt.Sprintf("call%05d", m.calls) // only letters and digits, so that no host rewrites the id
 	m.lock.Lock()
 	m.awaited = id
 	m.lock.Unlock()
 	m.Current.answer <- call{id, tool, input}
 }
 
-// EndTurn answers the current request with a word.
+// EndTurn answers the current request with a short text.
 func (m *Model) EndTurn() { m.Current.answer <- call{} }
 
-// mostBytes is far beyond any model's context.
-const mostBytes = 256 << 20
+// maxRequestBytes limits the size of a request. It is far larger than any model's context window.
+const maxRequestBytes = 256 << 20
 
 func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, err := read(r)
-	spoken := slices.IndexFunc(apis, func(a api) bool { return strings.Contains(r.URL.Path, a.pathHolds) })
+	format := slices.IndexFunc(apis, func(a api) bool { return strings.Contains(r.URL.Path, a.pathContains) })
 	switch {
-	case r.Method != http.MethodPost: // such as a list of models, or a tunnel through what the host takes for a proxy
+	case r.Method != http.MethodPost: // such as a request for the model list, or a CONNECT from a host that uses this as its proxy
 		w.WriteHeader(http.StatusNotFound)
 	case err == nil && (strings.HasSuffix(r.URL.Path, "count_tokens") || strings.HasSuffix(r.URL.Path, ":countTokens")):
 		count := m.count(string(body.Compact()))
 		writeJSON(w, object{"input_tokens": count, "totalTokens": count})
-	case err != nil || spoken < 0:
+	case err != nil || format < 0:
 		m.lock.Lock()
-		m.stranger = r.URL.Path
+		m.unknownPath = r.URL.Path
 		m.lock.Unlock()
 		w.WriteHeader(http.StatusNotFound)
 	default:
-		m.converse(w, r, apis[spoken], body)
+		m.converse(w, r, apis[format], body)
 	}
 }
 
@@ -146,23 +147,23 @@ func read(r *http.Request) (body *node, err error) {
 			return nil, err
 		}
 	}
-	text, err := io.ReadAll(io.LimitReader(content, mostBytes))
+	text, err := io.ReadAll(io.LimitReader(content, maxRequestBytes))
 	if err != nil {
 		return nil, err
 	}
 	return jsontree.Parse(text)
 }
 
-// converse leaves to the script only the conversation itself. A host also asks for titles and the like, and gets a word.
-func (m *Model) converse(w http.ResponseWriter, r *http.Request, spoken api, body *node) {
+// converse passes a request of the main conversation to the script. Side requests, such as for a title, get a short text.
+func (m *Model) converse(w http.ResponseWriter, r *http.Request, format api, body *node) {
 	inPath, _, _ := strings.Cut(path.Base(r.URL.Path), ":")
-	request := &Request{Body: body, Model: cmp.Or(body.Get("model").Str(), inPath), Tools: spoken.tools(body), answer: make(chan call, 1)}
+	request := &Request{Body: body, Model: cmp.Or(body.Get("model").Str(), inPath), Tools: format.tools(body), answer: make(chan call, 1)}
 	var id string
-	id, request.Result = spoken.lastResult(body)
+	id, request.Result = format.lastResult(body)
 	m.lock.Lock()
 	isAwaited := strings.Contains(id, m.awaited)
 	m.lock.Unlock()
-	var move call
+	var response call
 	if len(request.Tools) > 0 && isAwaited {
 		select {
 		case m.requests <- request:
@@ -170,12 +171,12 @@ func (m *Model) converse(w http.ResponseWriter, r *http.Request, spoken api, bod
 			return
 		}
 		select {
-		case move = <-request.answer:
+		case response = <-request.answer:
 		case <-r.Context().Done():
 			return
 		}
 	}
-	whole, events := spoken.reply(move, request.Model)
+	whole, events := format.reply(response, request.Model)
 	if body.Get("stream").Is('t') || r.URL.Query().Get("alt") == "sse" {
 		writeEvents(w, events)
 	} else {
@@ -183,7 +184,7 @@ func (m *Model) converse(w http.ResponseWriter, r *http.Request, spoken api, bod
 	}
 }
 
-// inOrder keeps a count from varying, since a host sends a move back with its keys in the order that it got them.
+// inOrder sorts keys so that token counts are repeatable: a host sends a response back with its keys in the order received.
 var inOrder = json.JoinOptions(json.Deterministic(true), json.JoinOptions(jsontree.Lenient...))
 
 func writeJSON(w http.ResponseWriter, value object) {
@@ -191,7 +192,7 @@ func writeJSON(w http.ResponseWriter, value object) {
 	_ = json.MarshalWrite(w, value, inOrder)
 }
 
-// writeEvents names an event by its type, if it has one, and writes a string as it is.
+// writeEvents writes server-sent events. An object's type field becomes the event name, and a string is written unchanged.
 func writeEvents(w http.ResponseWriter, events []any) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	for _, event := range events {

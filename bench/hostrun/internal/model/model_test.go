@@ -15,8 +15,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// Each API as a host speaks it: a request with a tool, and with the result of the first call where there is a %s.
-var spoken = map[string][2]string{
+// samples has, for each API, a request with one tool and the result of the first call. The result replaces the request's %s.
+var samples = map[string][2]string{
 	"/v1/messages": {
 		`{"tools":[{"name":"add","input_schema":{}}],"messages":[%s]}`,
 		`{"content":[{"type":"tool_result","tool_use_id":"call00001","content":"three"}]}`,
@@ -47,11 +47,11 @@ func post(ctx context.Context, m *Model, path, body string) string {
 }
 
 func TestACallAndItsResultInEachAPI(t *testing.T) {
-	for path, forms := range spoken {
+	for path, forms := range samples {
 		m, replies := New(func(text string) int { return len(text) }), make(chan string, 3)
 		go func() {
 			first := fmt.Sprintf(forms[0], "")
-			// The second is beside the conversation, as it lacks the result.
+			// The second request lacks the result, so it is a side request.
 			for _, body := range []string{first, first, fmt.Sprintf(forms[0], forms[1])} {
 				replies <- post(t.Context(), m, path, body)
 			}
@@ -60,7 +60,7 @@ func TestACallAndItsResultInEachAPI(t *testing.T) {
 		m.Ask(m.Current.Tools[0], `{"a":1}`)
 		testenv.Check(t, m.Await(t.Context()))
 		called, aside := <-replies, <-replies
-		if !strings.Contains(called, `"add"`) || !strings.Contains(aside, word) || m.Current.Result.Str() != "three" {
+		if !strings.Contains(called, `"add"`) || !strings.Contains(aside, finalText) || m.Current.Result.Str() != "three" {
 			t.Errorf("%s: %s, then %s, and the result is %+v", path, called, aside, m.Current.Result)
 		}
 	}

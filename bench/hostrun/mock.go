@@ -15,32 +15,32 @@ import (
 
 type object = map[string]any
 
-// standIn is an MCP server over HTTP that says again what the target said. So a host reaches no real tool.
+// mockServer is an MCP server over HTTP that replays the target's recorded replies, so that a host never reaches a real tool.
 // The zero value has no tools.
-type standIn struct {
+type mockServer struct {
 	tools        []jsontext.Value
 	instructions string
 	bench.Transcript
 
 	lock      sync.Mutex
 	wasListed bool
-	// expected is the call that the model has just asked for, and nil once the host has made it.
+	// expected is the call that the model has just requested. It becomes nil once the host has made the call.
 	expected *bench.MadeCall
 }
 
-func (s *standIn) expect(call *bench.MadeCall) {
+func (s *mockServer) expect(call *bench.MadeCall) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	s.expected = call
 }
 
-func (s *standIn) state() (wasListed, wasCalled bool) {
+func (s *mockServer) state() (wasListed, wasCalled bool) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	return s.wasListed, s.expected == nil
 }
 
-func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (s *mockServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	text, _ := io.ReadAll(r.Body)
 	message, _ := jsontree.Parse(text)
 	switch {
@@ -56,14 +56,14 @@ func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// answer speaks the legacy era, which every host falls back to.
-func (s *standIn) answer(method string, params *jsontree.Node) (key string, answer any) {
+// answer returns the reply to a request. It uses the legacy protocol, which every host can fall back to.
+func (s *mockServer) answer(method string, params *jsontree.Node) (key string, answer any) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	listKeys := map[string]string{"resources/list": "resources", "resources/templates/list": "resourceTemplates", "prompts/list": "prompts"}
 	switch call := s.expected; {
 	case method == "initialize":
-		return "result", s.hello(params.Get("protocolVersion").Str())
+		return "result", s.initializeResult(params.Get("protocolVersion").Str())
 	case method == "ping":
 		return "result", object{}
 	case method == "tools/list":
@@ -81,15 +81,15 @@ func (s *standIn) answer(method string, params *jsontree.Node) (key string, answ
 	return "error", object{"code": -32601, "message": "Method not found"}
 }
 
-func (s *standIn) hello(version string) object {
+func (s *mockServer) initializeResult(version string) object {
 	capabilities := object{"tools": object{}}
 	for method := range s.Lists {
 		capability, _, _ := strings.Cut(method, "/")
 		capabilities[capability] = object{}
 	}
-	hello := object{"protocolVersion": version, "capabilities": capabilities, "serverInfo": object{"name": "stand-in", "version": "1"}}
+	result := object{"protocolVersion": version, "capabilities": capabilities, "serverInfo": object{"name": "stand-in", "version": "1"}}
 	if s.instructions != "" {
-		hello["instructions"] = s.instructions
+		result["instructions"] = s.instructions
 	}
-	return hello
+	return result
 }
