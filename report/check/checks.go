@@ -1,16 +1,18 @@
-// Package check has the sections on the checks, and on errors.
+// Package check builds the report sections for protocol checks and error messages.
 package check
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/report/section"
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// Sections are those of the checks.
+// Sections lists the report sections for the checks.
 var Sections = []section.Section{
 	{ID: "checks", Make: checkSummary, Topic: section.Check},
 	{ID: "checks-compared", Make: checksCompared, Topic: section.Check},
@@ -18,7 +20,7 @@ var Sections = []section.Section{
 	{ID: "eras-stdio", Make: erasOverStdio, Topic: section.Check, Rank: 24, Spare: 13},
 	{ID: "eras-http", Make: erasOverHTTP, Topic: section.Check, Rank: 25, Spare: 12},
 	{ID: "stdout", Make: stdout, Topic: section.Check, Spare: 16},
-	{ID: "ladder", Make: ladder, Topic: section.Check},
+	{ID: "ladder", Make: bearerTokens, Topic: section.Check},
 	{ID: "sequences", Make: sequences, Topic: section.Check},
 	{ID: "disclosure", Make: disclosure, Topic: section.Calls, AlsoUnder: section.Topics{section.Check}, Rank: 23},
 	{ID: "failed-calls", Make: failedCalls, Topic: section.Calls, Answers: []string{record.ViewSuite}},
@@ -28,15 +30,18 @@ var Sections = []section.Section{
 	{ID: "evidence", Make: evidence, Topic: section.Check},
 }
 
-// checked lists the targets that were checked and pass the test, each under its shortest clear name.
+// checked returns the checked targets that satisfy test, each labeled with its shortest unambiguous name.
 func checked(r *section.Run, test func(*record.Target) bool) []section.Server {
 	return r.Servers(func(t *record.Target) string {
 		if t.Behaviour == nil || !test(t) {
 			return ""
 		}
-		return t.Name // launchers are not folded, since their checks may differ
+		return t.Name // keep launchers separate, since their results may differ
 	})
 }
+
+// notTested is the cell for a check or step that did not run.
+var notTested = reworded("not tested", table.NotMeasured.Text)
 
 func anyTarget(*record.Target) bool { return true }
 
@@ -44,7 +49,7 @@ func hasFacts(t *record.Target) bool { return len(t.Behaviour.Facts) > 0 }
 
 func isFailure(c record.Check) bool { return c.Outcome == record.Fail }
 
-// sideBySide starts a table with a column for each server.
+// sideBySide returns an empty table with a column for each server.
 func sideBySide(title string, servers []section.Server, first ...table.Column) *table.Table {
 	t := &table.Table{Title: title, Columns: first}
 	for _, s := range servers {
@@ -53,23 +58,31 @@ func sideBySide(title string, servers []section.Server, first ...table.Column) *
 	return t
 }
 
+// hiddenIfAllPass keeps a step's column out of the display, but not out of CSV, if every server passed that step.
+func hiddenIfAllPass(column table.Column, step string, servers []section.Server) table.Column {
+	if slices.ContainsFunc(servers, func(s section.Server) bool { return s.Behaviour.Works[step] != record.Pass }) {
+		return column
+	}
+	return column.InCSVAlone()
+}
+
 func checkSummary(r *section.Run) *table.Table {
-	t := &table.Table{Title: "Checks passed, failed by level, and skipped", Columns: []table.Column{
-		table.Label("target"),
-		table.Figure("pass", "passed"),
-		table.Figure("MUST", "failed_must"),
-		table.Figure("SHOULD", "failed_should"),
-		table.Figure("INFO", "failed_info"),
-		table.Figure("skip", "skipped"),
-		table.Label("connects"),
-		table.Label("lists"),
-		table.Label("calls"),
-		table.Label("correct"),
-	}}
 	servers := checked(r, anyTarget)
 	if len(servers) > 2*section.ManyServers && len(checked(r, hasFacts)) > 0 {
-		servers = checked(r, hasFacts) // those that had only a few checks have tables of their own
+		servers = checked(r, hasFacts) // targets that ran only a few checks appear in other tables
 	}
+	t := &table.Table{Title: "Check results", Columns: []table.Column{
+		table.Label("target"),
+		table.Figure("passed", "passed"),
+		table.Figure("failed MUST", "failed_must"),
+		table.Figure("failed SHOULD", "failed_should"),
+		table.Figure("failed INFO", "failed_info"),
+		table.Figure("not tested", "skipped"),
+		hiddenIfAllPass(table.Label("connects"), "connects", servers),
+		hiddenIfAllPass(table.Label("lists").Titled("lists tools"), "lists", servers),
+		table.Label("calls").Titled("calls succeed"),
+		table.Label("correct").Titled("answers correct"),
+	}}
 	for _, s := range servers {
 		tally := map[string]int{}
 		for _, c := range s.Checks {
@@ -87,11 +100,38 @@ func checkSummary(r *section.Run) *table.Table {
 			row = append(row, outcomeCell(s.Behaviour.Works[step], "yes", "no"))
 		}
 		t.Add(row...)
+		// In a benchmark or a comparison, the checks are not the main result.
+		if s.Startup == nil && len(r.Comparisons()) == 0 && len(servers) <= section.ManyServers {
+			t.Headlines = append(t.Headlines, checkHeadline(s.Label, tally))
+		}
 	}
 	return t
 }
 
-// outcomeCell puts an outcome in the words given for a pass and a failure.
+// checkHeadline summarizes a server's results. tally counts failures by level, and the other checks by outcome.
+func checkHeadline(server string, tally map[string]int) string {
+	var failures []string
+	ran := tally[record.Pass]
+	for _, level := range []string{record.Must, record.Should, record.Info} {
+		if tally[level] > 0 {
+			ran += tally[level]
+			failures = append(failures, fmt.Sprintf("%d %s", tally[level], level))
+		}
+	}
+	switch {
+	case ran == 0:
+		return "None of the checks could be tested on " + server + "."
+	case failures != nil:
+		return fmt.Sprintf("%s passed %d of %s and failed %d (%s).", server, tally[record.Pass], show.Plural(ran, "check"),
+			ran-tally[record.Pass], strings.Join(failures, ", "))
+	case ran == 1:
+		return server + " passed the only check that ran."
+	}
+	return fmt.Sprintf("%s passed all %d checks that ran.", server, ran)
+}
+
+// outcomeCell shows an outcome with the given words for a pass and a failure. A step that did not run is "not measured", so that
+// a column of such steps is pruned.
 func outcomeCell(outcome, passed, failed string) table.Cell {
 	switch outcome {
 	case record.Pass:
@@ -115,34 +155,35 @@ func failingEras(c record.Check) string {
 	return strings.Join(eras, ", ")
 }
 
-func levelText(c record.Check) string {
+// levelCell shows a failed check's level, and why the failure does not block, if it is old or allowed.
+func levelCell(c record.Check) table.Cell {
 	if c.Old {
-		return c.Level + ", old"
+		return reworded(c.Level+", also in base", c.Level+", old")
 	}
 	if c.Allowed {
-		return c.Level + ", allowed"
+		return table.Text(c.Level + ", allowed")
 	}
-	return c.Level
+	return table.Text(c.Level)
 }
 
 func checkFailures(r *section.Run) *table.Table {
 	servers := checked(r, anyTarget)
 	t := &table.Table{Title: "Failed checks", Detail: len(servers) > section.ManyServers, Columns: []table.Column{
-		table.Label("check"), table.Label("target"), table.Label("level"), table.Label("era"), table.Label("what happened"),
-		table.Label("fix"),
+		table.Label("check"), table.Label("target"), table.Label("level"), table.Label("era").Titled("protocol"),
+		table.Label("what happened"), table.Label("fix").UnderItsRow(),
 	}}
 	for _, level := range []string{record.Must, record.Should, record.Info} {
 		for _, s := range servers {
 			for _, c := range s.Checks {
 				if isFailure(c) && c.Level == level {
-					t.Add(table.Text(c.ID), section.ServerCell(servers, s), table.Text(levelText(c)), table.Text(failingEras(c)),
+					t.Add(table.Text(c.ID), section.ServerCell(servers, s), levelCell(c), table.Text(failingEras(c)),
 						table.Text(c.Detail), table.Text(c.Fix))
 				}
 			}
 		}
 	}
 	if len(t.Rows) > 0 {
-		t.Notes = []string{"--table evidence shows the rule, the request and the reply of each."}
+		t.Notes = []string{"Use --table evidence to see the rule, the request and the reply for each failed check."}
 	}
 	return t
 }
@@ -156,7 +197,7 @@ func findCheck(checks []record.Check, id string) (record.Check, bool) {
 	return record.Check{}, false
 }
 
-// checkMatrix has a row for each check that passes the test in any target.
+// checkMatrix builds a table with a row for each check that satisfies include in at least one target.
 func checkMatrix(title string, servers []section.Server, include func(record.Check) bool) *table.Table {
 	t := sideBySide(title, servers, table.Label("check"))
 	var ids []string
@@ -173,11 +214,13 @@ func checkMatrix(title string, servers []section.Server, include func(record.Che
 			c, found := findCheck(s.Checks, id)
 			switch {
 			case !found:
-				row = append(row, table.NotMeasured)
+				row = append(row, notTested)
 			case isFailure(c):
-				row = append(row, table.Text("fail "+c.Level))
+				row = append(row, reworded("failed "+c.Level, "fail "+c.Level))
+			case c.Outcome == record.Pass:
+				row = append(row, reworded("passed", c.Outcome))
 			default:
-				row = append(row, table.Text(c.Outcome))
+				row = append(row, reworded(notTested.Text, c.Outcome))
 			}
 		}
 		t.Add(row...)
@@ -187,7 +230,7 @@ func checkMatrix(title string, servers []section.Server, include func(record.Che
 
 func checksCompared(r *section.Run) *table.Table {
 	if servers := checked(r, hasFacts); len(servers) > 1 {
-		return checkMatrix("Checks that some target fails", servers, isFailure)
+		return checkMatrix("Checks that at least one target failed", servers, isFailure)
 	}
 	return nil
 }
@@ -197,7 +240,7 @@ func allChecks(r *section.Run) *table.Table {
 	if len(servers) == 0 {
 		servers = checked(r, anyTarget)
 	}
-	t := checkMatrix("Every check", servers, func(record.Check) bool { return true })
+	t := checkMatrix("All checks", servers, func(record.Check) bool { return true })
 	t.Detail = true
 	return t
 }

@@ -20,10 +20,15 @@ func TestACheckThatATargetLacksIsNotShownAsPassed(t *testing.T) {
 	r := &section.Run{Given: run, Whole: run, Shown: run}
 	testenv.Equal(t, allChecks(r).Grid(strings.Clone), [][]string{
 		{"check", "a", "b"},
-		{"ping", "pass", "fail MUST"},
-		{"cursor", "fail SHOULD", "not measured"},
+		{"ping", "passed", "failed MUST"},
+		{"cursor", "failed SHOULD", "not tested"},
 	})
 	testenv.Equal(t, checkSummary(r).Grid(strings.Clone)[1], []string{"a", "1", "0", "1", "0", "0", "", "", "not measured", ""})
+	testenv.Equal(t, checkSummary(r).Headlines, []string{
+		"a passed 1 of 2 checks and failed 1 (1 SHOULD).",
+		"b passed 0 of 1 check and failed 1 (1 MUST).",
+	})
+	testenv.Equal(t, allChecks(r).Rows[0][2].Plain, "fail MUST") // CSV keeps the stored value
 	failures := checkFailures(r).Rows
 	testenv.Equal(t, failures[0][0].Text+" "+failures[1][0].Text, "ping cursor") // a MUST comes first
 }

@@ -9,17 +9,17 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// failedCalls is the disclosure table in one line a server.
+// failedCalls condenses the disclosure table to one row per server.
 func failedCalls(r *section.Run) *table.Table {
 	if !r.SurveysSDKs() {
 		return nil
 	}
-	t := &table.Table{Title: "What the model reads when a handler throws", Digest: true, Columns: []table.Column{
+	t := &table.Table{Title: "Error message that the model sees when a handler throws", Digest: true, Columns: []table.Column{
 		table.Label("server"), table.Figure("tokens", "tokens"), table.Label("verdict"), table.Label("text"),
 	}}
 	for _, p := range r.ErrorReplies() {
 		if p.Kind == record.KindCall && p.Name == "boom" && p.Disclosure != nil {
-			t.Add(p.Named, section.TextTokens(p.Body), table.Text(p.Disclosure.Verdict),
+			t.Add(p.Named, section.TextTokens(p.Body), verdictOn(&record.Disclosure{Verdict: p.Disclosure.Verdict}),
 				table.Text(show.Clip(show.SingleSpaced(p.Body.Text), 48)))
 		}
 	}
@@ -28,8 +28,8 @@ func failedCalls(r *section.Run) *table.Table {
 
 func errorPayloads(r *section.Run) *table.Table {
 	t := &table.Table{
-		Title: "Errors, and what reaches the model",
-		// Those of calls have a table of their own.
+		Title: "Error replies and the text that the model sees",
+		// Errors from tool calls are already in the disclosure table.
 		Detail: r.ManyReplied() || !slices.ContainsFunc(r.ErrorReplies(), func(p section.Reply) bool { return p.Kind != record.KindCall }),
 		Columns: []table.Column{table.Label("request"), table.Label("server"), table.Label("reply"), table.Figure("tokens", "tokens"),
 			{Title: "verdict", Plain: "it"}, table.Label("text")},
@@ -49,7 +49,7 @@ func errorsByKey(r *section.Run) *table.Table {
 	}
 	keys, columns := section.KeyColumns(tallies)
 	t := &table.Table{
-		Title:  "Tokens in each error's envelope, by key",
+		Title:  "Tokens in each error reply, by JSON key",
 		Detail: true,
 		Columns: slices.Concat([]table.Column{table.Label("request"), table.Label("server"), table.Figure("total", "envelope_tokens")},
 			columns),

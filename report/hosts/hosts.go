@@ -1,4 +1,4 @@
-// Package hosts has the sections on what real hosts give a model.
+// Package hosts builds the report sections that show what real hosts send to a model.
 package hosts
 
 import (
@@ -15,7 +15,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// Sections are those of the hosts that were run.
+// Sections lists the report sections for the hosts that were run.
 var Sections = []section.Section{
 	{ID: "servers-by-host", Make: serversByHost, Topic: section.Hosts, Answers: []string{record.ViewHosts}},
 	{ID: "hosts", Make: byHost, Topic: section.Hosts, Rank: 7, Answers: []string{record.ViewHosts}},
@@ -23,8 +23,8 @@ var Sections = []section.Section{
 	{ID: "host-losses", Make: losses, Topic: section.Hosts},
 }
 
-// visited lists the servers that were shown to some host.
-func visited(r *section.Run) []section.Server {
+// measuredServers returns the servers that were measured in at least one host.
+func measuredServers(r *section.Run) []section.Server {
 	return r.Servers(func(t *record.Target) (digest string) {
 		for _, run := range t.Hosts {
 			digest += fmt.Sprint(run.Host, run.Version, run.Error, section.OptionalCount(run.FirstTokens).Text)
@@ -38,7 +38,7 @@ func visited(r *section.Run) []section.Server {
 
 func nameOf(run record.HostRun) string { return cmp.Or(known.ByID(run.Host).Name, run.Host) }
 
-// nameAmong adds the version where a server was shown to several of one host.
+// nameAmong returns the host's name, with its version if the server was measured in several versions of that host.
 func nameAmong(s section.Server, run record.HostRun) string {
 	return nameOf(run) + strings.Replace(strings.TrimPrefix(s.HostKey(run), run.Host), "@", " ", 1)
 }
@@ -47,22 +47,23 @@ func hostCell(run record.HostRun) table.Cell {
 	return table.Cell{Text: nameOf(run) + " " + run.Version, Plain: run.Host + "@" + run.Version}
 }
 
-func notABill(r *section.Run) string {
-	return "Counts are " + r.Shown.Encoding + " of the JSON of a host's request, against a server with no tools. They are not a bill."
+func countingNote(r *section.Run) string {
+	return "Each count is the " + r.Shown.Encoding + " tokens in the JSON of the host's request, minus the same request for a server " +
+		"with no tools. It is not what a provider would bill."
 }
 
 func byHost(r *section.Run) *table.Table {
-	servers := visited(r)
+	servers := measuredServers(r)
 	bars := &chart.Stack{Title: "Tokens that the server adds to a host's request", Unit: "tokens", Series: []string{"first request"}}
-	t := &table.Table{Title: "What each host gives the model", Chart: bars, Detail: len(servers) > section.ManyServers,
+	t := &table.Table{Title: "Tokens that each host sends to the model", Chart: bars, Detail: len(servers) > section.ManyServers,
 		Columns: []table.Column{
 			table.Label("host"),
 			table.Label("server").AsHeadings(),
 			table.Figure("first request", "first_tokens"),
-			table.Figure("after a fetch", "fetched_tokens"),
-			table.Label("lost on the way"),
+			table.Figure("after loading one tool", "fetched_tokens"),
+			table.Label("lost on the way").Titled("dropped or truncated by the host"),
 		}}
-	t.ChartNote = notABill(r)
+	t.ChartNote = countingNote(r)
 	t.Note(t.ChartNote)
 	for _, s := range servers {
 		for _, run := range s.Hosts {
@@ -76,7 +77,7 @@ func byHost(r *section.Run) *table.Table {
 			if run.FetchedTokens != nil {
 				fetched, row.Values[1] = table.Count(*run.FetchedTokens), float64(max(0, *run.FetchedTokens-*run.FirstTokens))
 				row.Total += ", then " + fetched.Text
-				bars.Series = []string{"first request", "fetching one tool"}
+				bars.Series = []string{"first request", "loading one tool"}
 				t.Note(fetchNote(servers, s, run))
 			}
 			if len(servers) > 1 {
@@ -85,7 +86,7 @@ func byHost(r *section.Run) *table.Table {
 			t.Add(hostCell(run), section.ServerCell(servers, s), table.Count(*run.FirstTokens), fetched, table.Text(lossesInBrief(run)))
 			bars.Rows = append(bars.Rows, row)
 		}
-		if sentence := spanOverHosts(s); sentence != "" && !t.Detail {
+		if sentence := hostsHeadline(s); sentence != "" && !t.Detail {
 			t.Headlines = append(t.Headlines, sentence)
 		}
 	}
@@ -101,14 +102,20 @@ func byHost(r *section.Run) *table.Table {
 
 func fetchNote(servers []section.Server, s section.Server, run record.HostRun) string {
 	if len(servers) > section.ManyServers {
-		return "A host with a second figure defers tools. That figure is of the request after one tool was fetched."
+		return "Some hosts send a tool's definition only when the model asks for it. The second count is the request after that."
 	}
-	return fmt.Sprintf("A host with a second figure defers tools. For %s, that figure is of the request after %s was fetched.",
+	return fmt.Sprintf("Some hosts send a tool's definition only when the model asks for it. For %s, the model asked for %s.",
 		s.Label, show.Clip(run.FetchedTool, table.LongestName))
 }
 
-func spanOverHosts(s section.Server) string {
-	runs := slices.DeleteFunc(slices.Clone(s.Hosts), func(run record.HostRun) bool { return run.FirstTokens == nil })
+// hostsHeadline returns the headline for a server: the smallest and largest number of tokens that it adds to a first request.
+func hostsHeadline(s section.Server) string {
+	var runs []record.HostRun
+	for _, run := range s.Hosts {
+		if run.FirstTokens != nil {
+			runs = append(runs, run)
+		}
+	}
 	if len(runs) == 0 {
 		return ""
 	}
@@ -117,15 +124,16 @@ func spanOverHosts(s section.Server) string {
 	name := func(run record.HostRun) string { return nameAmong(s, run) }
 	switch tokens := show.Plural(*least.FirstTokens, "token"); {
 	case len(runs) == 1:
-		return fmt.Sprintf("%s adds %s to the first request of %s.", s.Label, tokens, name(least))
+		return fmt.Sprintf("%s adds %s to the first request in %s.", s.Label, tokens, name(least))
 	case byTokens(least, most) == 0:
-		return fmt.Sprintf("%s adds %s to the first request of each.", s.Label, tokens)
+		return fmt.Sprintf("%s adds %s to the first request in every host measured.", s.Label, tokens)
 	default:
-		return fmt.Sprintf("%s adds from %s to the first request, in %s, to %s, in %s.", s.Label, tokens, name(least),
-			show.Count(*most.FirstTokens), name(most))
+		return fmt.Sprintf("%s adds between %s (%s) and %s (%s) to a host's first request.", s.Label, tokens, name(least),
+			show.Plural(*most.FirstTokens, "token"), name(most))
 	}
 }
 
+// lossesInBrief summarizes what a host dropped or truncated, for one table cell.
 func lossesInBrief(run record.HostRun) string {
 	const mostKeywords = 4
 	var phrases, keywords []string
@@ -136,9 +144,9 @@ func lossesInBrief(run record.HostRun) string {
 		case loss.Kind == record.LostInstructions && *loss.Kept == 0:
 			phrases = append(phrases, "instructions dropped")
 		case loss.Kind == record.LostInstructions:
-			phrases = append(phrases, "instructions cut at "+show.Count(*loss.Kept))
+			phrases = append(phrases, "instructions truncated to "+show.Plural(*loss.Kept, "character"))
 		default:
-			noun, verb, _ := strings.Cut(loss.Kind, " ")
+			noun, verb, _ := strings.Cut(lossText(loss.Kind), " ")
 			phrases = append(phrases, show.Plural(loss.Count, noun)+" "+verb)
 		}
 	}
@@ -146,16 +154,19 @@ func lossesInBrief(run record.HostRun) string {
 		keywords = append(keywords[:mostKeywords-1], fmt.Sprintf("%d more", len(keywords)-mostKeywords+1))
 	}
 	if len(keywords) > 0 {
-		phrases = append(phrases, "keywords removed: "+strings.Join(keywords, ", "))
+		phrases = append(phrases, "schema keywords removed: "+strings.Join(keywords, ", "))
 	}
 	return cmp.Or(strings.Join(phrases, "; "), "nothing")
 }
 
+// lossText returns the display text for a kind of loss, such as "description truncated".
+func lossText(kind string) string { return strings.Replace(kind, " cut", " truncated", 1) }
+
 func losses(r *section.Run) *table.Table {
-	servers := visited(r)
-	t := &table.Table{Title: "What is lost on the way", Detail: true, Columns: []table.Column{
-		table.Label("host"), table.Label("server").AsHeadings(), table.Label("loss"), table.Label("keyword"),
-		table.Figure("times", "count"), table.Label("first at"), table.Figure("characters kept", "kept"),
+	servers := measuredServers(r)
+	t := &table.Table{Title: "What each host drops or truncates", Detail: true, Columns: []table.Column{
+		table.Label("host"), table.Label("server").AsHeadings(), table.Label("loss").Titled("change"), table.Label("keyword"),
+		table.Figure("count", "count"), table.Label("first at").Titled("first example"), table.Figure("characters kept", "kept"),
 	}}
 	for _, s := range servers {
 		for _, run := range s.Hosts {
@@ -164,7 +175,8 @@ func losses(r *section.Run) *table.Table {
 				if loss.Kept != nil {
 					kept = table.Count(*loss.Kept)
 				}
-				t.Add(hostCell(run), section.ServerCell(servers, s), table.Text(loss.Kind), table.ClippedName(loss.Keyword),
+				kind := table.Cell{Text: lossText(loss.Kind), Plain: loss.Kind}
+				t.Add(hostCell(run), section.ServerCell(servers, s), kind, table.ClippedName(loss.Keyword),
 					table.Count(loss.Count), table.ClippedName(loss.Example), kept)
 			}
 		}
@@ -173,10 +185,10 @@ func losses(r *section.Run) *table.Table {
 }
 
 func results(r *section.Run) *table.Table {
-	servers := visited(r)
-	t := &table.Table{Title: "What arrives of each result", Detail: len(servers) > section.ManyServers, Columns: []table.Column{
-		table.Label("host"), table.Label("tool").AsHeadings(), table.Label("server"), table.Label("form"),
-		table.Figure("tokens", "tokens"), table.Figure("of the result", "kept_percent"), table.Label("note"),
+	servers := measuredServers(r)
+	t := &table.Table{Title: "Tool results as the model receives them", Detail: len(servers) > section.ManyServers, Columns: []table.Column{
+		table.Label("host"), table.Label("tool").AsHeadings(), table.Label("server"), table.Label("form").Titled("content sent"),
+		table.Figure("tokens", "tokens"), table.Figure("share sent", "kept_percent"), table.Label("note"),
 	}}
 	for _, s := range servers {
 		for call := 0; slices.ContainsFunc(s.Hosts, func(run record.HostRun) bool { return call < len(run.Results) }); call++ {
@@ -187,7 +199,8 @@ func results(r *section.Run) *table.Table {
 						arrived(result)...)...)
 				}
 				if run.Host == "codex" {
-					t.Note("Where Codex's model writes code, that code picks the form. This one picks structuredContent, if there is any.")
+					t.Note("When Codex's model calls tools from code, that code decides which content is sent. " +
+						"mcpfine's scripted model sends structuredContent if the result has it.")
 				}
 			}
 		}
@@ -195,6 +208,7 @@ func results(r *section.Run) *table.Table {
 	return t
 }
 
+// arrived returns the cells that describe how much of a tool result reached the model.
 func arrived(result record.HostResult) []table.Cell {
 	if result.Arrival == nil {
 		return []table.Cell{table.Blank, table.NotMeasured, table.Blank, table.Text(result.Error)}
@@ -202,16 +216,16 @@ func arrived(result record.HostResult) []table.Cell {
 	rest := ""
 	switch {
 	case result.Cut && result.InFile:
-		rest = "the rest is put in a file"
+		rest = "the rest is moved to a file"
 	case result.Cut:
-		rest = "the rest is cut"
+		rest = "the rest is truncated"
 	case result.PictureArrives != nil && *result.PictureArrives:
-		rest = "its picture arrives too"
+		rest = "the image is also sent"
 	case result.PictureArrives != nil:
-		rest = "its picture does not arrive"
+		rest = "the image is not sent"
 	}
 	kept := section.ShareOf(result.KeptPercent, 100)
-	if result.KeptPercent < 1 { // the host's own words can match a few by chance
+	if result.KeptPercent < 1 { // a few words of the host's own message can match by chance
 		kept.Text = "under 1%"
 	}
 	return []table.Cell{table.Text(result.Form), table.Count(result.Tokens), kept, table.Text(rest)}

@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,9 +11,9 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// serversByHost gives many servers a line each, and each host a column.
+// serversByHost builds a table with a row for each server and a column for each host, for runs with many servers.
 func serversByHost(r *section.Run) *table.Table {
-	servers := visited(r)
+	servers := measuredServers(r)
 	if len(servers) <= section.ManyServers {
 		return nil
 	}
@@ -43,9 +44,10 @@ func serversByHost(r *section.Run) *table.Table {
 			medians = append(medians, show.Count(int(stat.Median(counts[column])))+" in "+name)
 		}
 	}
-	t.Note(notABill(r))
+	t.Note(countingNote(r))
 	if len(medians) > 0 {
-		t.Note("The medians are " + strings.Join(medians, ", ") + ".")
+		t.Headlines = []string{fmt.Sprintf("The median number of tokens that these %d servers add to the first request is %s.",
+			len(servers), strings.Join(medians, ", "))}
 	}
 	return t
 }
