@@ -1,4 +1,4 @@
-// Package disclosure judges what an error tells the model: nothing of use, or more than the server should give away.
+// Package disclosure classifies the error messages that a model sees: helpful, uninformative, or leaking internal details.
 package disclosure
 
 import (
@@ -49,7 +49,7 @@ var leaks = []struct {
 	)},
 }
 
-// filler is what an error can say without telling the model anything.
+// filler matches the generic words in an error message, which tell the model nothing.
 var filler = anyOf(ignoreCase,
 	`\b(an?|the|mcp|error|exception|executing|calling|tool|internal|server)\b`,
 	`\b(failed|failure|unexpected|unknown error|occurred|something|went|wrong|request)\b`,
@@ -57,7 +57,7 @@ var filler = anyOf(ignoreCase,
 	`[^\pL]+`,
 )
 
-// Judge notes what each of a target's errors tells the model.
+// Judge classifies each of a target's error replies, and stores the result in the payload's Disclosure.
 func Judge(target *record.Target, secrets []string) {
 	for i, payload := range target.Payloads {
 		if payload.Failed() && payload.Body != nil {

@@ -1,4 +1,4 @@
-// Package schema finds its way around a JSON Schema.
+// Package schema walks a JSON Schema and resolves its local references.
 package schema
 
 import (
@@ -10,7 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
-// Keywords whose value is a schema or a list of them, and those whose value maps names to schemas.
+// holdsSchemas are the keywords whose value is a schema or a list of schemas. The value of namesSchemas maps names to schemas.
 var (
 	holdsSchemas = []string{
 		"items", "prefixItems", "additionalItems", "contains", "unevaluatedItems", "additionalProperties", "propertyNames",
@@ -19,16 +19,16 @@ var (
 	namesSchemas = []string{"properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"}
 )
 
-// Site is a schema with its place.
+// Site is a schema or subschema, with its path.
 type Site struct {
 	*jsontree.Node
 	Path string
-	// Name is the property or definition that it describes, if any.
+	// Name is the property or definition that the schema describes, if any.
 	Name string
 }
 
-// Sites lists a schema and all below it. Only their members are keywords: a property that is named
-// title, or a key inside a default or an enum, is not.
+// Sites returns a schema and all of its subschemas. Only the members of these objects are keywords: a property named "title",
+// or a key inside a default or an enum, is not a keyword.
 func Sites(root *jsontree.Node, path string) []Site {
 	return schemas(Site{Node: root, Path: path}, nil)
 }
@@ -56,13 +56,13 @@ func schemas(at Site, found []Site) []Site {
 	return found
 }
 
-// Index finds members by name or position in constant time, since $defs can hold thousands.
+// Index looks up members by name or position in constant time, because $defs can have thousands of members.
 type Index map[*jsontree.Node]map[string]*jsontree.Node
 
 var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
 
-// Follow returns the nodes along a local JSON pointer, or nil if it leads nowhere.
-func (index Index) Follow(from *jsontree.Node, reference string) (way []*jsontree.Node) {
+// Follow returns the nodes along a local JSON pointer, or nil if the pointer does not resolve.
+func (index Index) Follow(from *jsontree.Node, reference string) (path []*jsontree.Node) {
 	pointer, isLocal := strings.CutPrefix(reference, "#/")
 	pointer, err := url.PathUnescape(pointer)
 	if !isLocal || err != nil {
@@ -79,9 +79,9 @@ func (index Index) Follow(from *jsontree.Node, reference string) (way []*jsontre
 		if from == nil {
 			return nil
 		}
-		way = append(way, from)
+		path = append(path, from)
 	}
-	return way
+	return path
 }
 
 func memberName(parent *jsontree.Node, i int) string {

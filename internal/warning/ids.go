@@ -1,146 +1,146 @@
-// Package warning holds the id of every warning. The manual's table is made from the comments here.
+// Package warning defines the id of every warning. The manual's tables of warnings are generated from the comments in this file.
 package warning
 
-// What a tolerant host forgives.
+// Protocol problems that tolerant hosts accept.
 const (
-	// The server writes text that is not MCP on stdout.
+	// The server writes non-MCP text to stdout.
 	StdoutNoise = "stdout-noise"
-	// The server keeps running after its stdin closes, and has to be signalled.
+	// The server keeps running after its stdin is closed, so it has to be stopped with a signal.
 	IgnoresEOF = "ignores-eof"
-	// The server exits and leaves other processes running.
+	// The server leaves child processes running when it exits.
 	LeavesChildren = "leaves-children"
-	// A reply is not valid UTF-8. Each bad byte is counted as U+FFFD, which is what a host passes on.
+	// A reply is not valid UTF-8. Each invalid byte is counted as U+FFFD, which is what a host sends to the model.
 	NotUTF8 = "not-utf8"
-	// A reply comes wrapped in a JSON array.
+	// A reply is wrapped in a JSON array.
 	BatchedReply = "batched-reply"
-	// An event lacks the blank line that ends it.
+	// A server-sent event is missing the blank line that ends it.
 	UnendedEvent = "unended-event"
 	// A reply's `Content-Encoding` or `Content-Length` does not match its body.
 	WrongEncoding = "wrong-encoding"
-	// Every request pays for a redirect.
+	// Every request is redirected, which adds a round trip.
 	Redirected = "redirected"
-	// The server answers 429. mcpfine waits as long as `Retry-After` says, and times none of that.
+	// The server returns HTTP 429. mcpfine waits as long as `Retry-After` says, and excludes the wait from its timings.
 	RateLimited = "rate-limited"
-	// The server ends sessions with 404, and mcpfine opens new ones.
+	// The server ends sessions with HTTP 404, so mcpfine opens new sessions.
 	SessionRenewed = "session-renewed"
 )
 
-// What bears on a count of tokens.
+// Warnings that affect token counts.
 const (
-	// The tools come in a changing order.
+	// The order of the tools changes from one listing to the next, which defeats prompt caching.
 	UnstableOrder = "unstable-order"
-	// The list changes just after the start. The one that it has after `--settle` is counted.
+	// The tool list changes shortly after startup. mcpfine counts the list as it is after `--settle`.
 	ListChanged = "list-changed"
-	// The list differs between launches. The usual one is counted, and budgets take the heaviest.
+	// The tool list differs between launches. mcpfine counts the most common list, and checks budgets against the largest.
 	ListVaries = "list-varies"
-	// A second `tools/list` fails, so the first is counted.
+	// A second `tools/list` request fails, so mcpfine counts the first reply.
 	ListNotRepeated = "list-not-repeated"
-	// A saved reply is only a page of its list. It is counted, and is never compared.
+	// A saved reply is only one page of a list. mcpfine counts that page, but never uses it in a comparison.
 	ListIncomplete = "list-incomplete"
-	// A list that the server declares is refused.
+	// The server declares a capability, but returns an error for its list request.
 	ListRefused = "list-refused"
-	// The list ends with an empty `nextCursor`.
+	// The last page of a list has an empty `nextCursor`.
 	EmptyCursor = "empty-cursor"
-	// A pattern of `--only`, `--exclude` or a config matches no tool.
+	// A pattern in `--only`, `--exclude` or a host's config matches no tool.
 	FilterUnmatched = "filter-unmatched"
-	// There are more resources than `--max-resources`.
+	// The server has more resources than `--max-resources`, so some were not read.
 	ResourcesUnread = "resources-unread"
-	// A step of a session gives an error, or asks for input, in place of a result. What it says is counted.
+	// A step of a session returns an error or asks for input instead of returning a result. mcpfine counts that reply.
 	StepFailed = "step-failed"
-	// A call or a read asks the client for input, so it has no result to weigh.
+	// A tool call or resource read asks the client for input, so there is no result to count.
 	InputRequired = "input-required"
 )
 
-// What bears on a time or a size.
+// Warnings that affect timings and sizes.
 const (
-	// Other processes kept a quarter of the cores busy, or more, while start-up was timed.
+	// Other processes used at least a quarter of the CPU cores while startup was being timed.
 	BusyMachine = "busy-machine"
-	// The server loads a package that its own code imports and its manifest does not declare. That is counted in the install.
+	// The server's own code imports a package that its manifest does not declare. The package counts toward the install size.
 	Undeclared = "undeclared-package"
 	// The server declares a dependency that none of its own files imports.
 	UnusedDependency = "unused-dependency"
-	// A compared load ended early, since the server had grown by a gigabyte.
+	// A load test in a comparison stopped early, because the server's memory grew by a gigabyte.
 	LoadStopped = "load-stopped"
-	// Some launches failed, and are not in the median.
+	// Some launches failed. They are not included in the median.
 	FailedLaunches = "failed-launches"
-	// The server's memory could not be read.
+	// mcpfine could not read the server's memory usage.
 	MemoryUnknown = "memory-unknown"
-	// A soak could not read the server's heap, so it watched the memory from outside, which finds only large leaks.
+	// `soak` could not read the server's heap, so it measured process memory instead, which only reveals large leaks.
 	HeapUnread = "heap-unread"
-	// The server runs in a container. Its memory is the engine's figure, and its processor time is not measured.
+	// The server runs in a container. Its memory usage comes from the container engine, and its CPU time is not measured.
 	InContainer = "in-container"
-	// A container that mcpfine started could not be removed.
+	// mcpfine could not remove a container that it started.
 	ContainerLeft = "container-left"
-	// Python compiles modules at every start, because their bytecode is missing and is not written.
+	// Python compiles modules at every launch, because their bytecode is missing and is not being cached.
 	NoBytecode = "no-bytecode"
-	// `why` could not establish the server's usual answers, and so tried no remedy.
+	// `why` could not record the unmodified server's answers for comparison, so it tried no optimizations.
 	RemediesNotTried = "remedies-not-tried"
-	// This machine has no sandbox, so `why` tried no edit.
+	// No sandbox is available on this machine, so `why` tried no code edits.
 	NoSandbox = "no-sandbox"
-	// A named call failed under `--sandbox`, which may be the cause.
+	// A named call failed under `--sandbox`. The sandbox may be the cause.
 	CallInSandbox = "call-in-sandbox"
 	// A cold start failed.
 	ColdFailed = "cold-failed"
-	// What the server installs could not be found.
+	// mcpfine could not find the server's installed files, so the install size is unknown.
 	FootprintUnknown = "footprint-unknown"
-	// Under a load, the server answered nothing for a long time.
+	// The server stopped responding for a long time during a load test.
 	Stalled = "stalled"
-	// mcpfine itself sent requests late.
+	// mcpfine itself sent requests later than scheduled.
 	ClientBehind = "client-behind"
-	// mcpfine itself kept a core busy, so the server may be faster than it reads.
+	// mcpfine itself saturated a CPU core, so the server may be faster than the results show.
 	ClientBound = "client-bound"
-	// Requests that were due at `--rate` were never sent.
+	// Some requests that `--rate` scheduled were never sent.
 	RateNotReached = "rate-not-reached"
 )
 
-// What a host or a client will not take.
+// Limits of hosts, providers and clients.
 const (
-	// Start-up is past a host's time-out, or over half of it.
+	// Startup takes longer than a host's timeout, or more than half of that timeout.
 	HostTimeout = "host-timeout"
-	// The same holds of a cold start.
+	// A cold start takes longer than a host's timeout, or more than half of that timeout.
 	HostTimeoutCold = "host-timeout-cold"
-	// There are more tools than a host allows.
+	// The server has more tools than a host allows.
 	HostToolCount = "host-tool-count"
-	// A tool's name, with the host's prefix, is too long.
+	// A tool's name is too long once the host adds its prefix.
 	HostNameLength = "host-name-length"
-	// A description or the instructions are longer than a host keeps.
+	// A tool description or the server's instructions are so long that a host truncates or drops them.
 	HostDescriptionLength = "host-description-length"
-	// An input schema is larger than a host keeps.
+	// An input schema is so large that a host compacts it.
 	HostSchemaSize = "host-schema-size"
-	// A result is larger than a host keeps.
+	// A tool result is so large that a host truncates it or moves it to a file.
 	HostResultSize = "host-result-size"
-	// The hosts could not be given a network of their own, so only their offline switches kept them off the real one.
+	// mcpfine could not isolate the hosts from the network, so only their own offline settings kept them from using it.
 	HostNotEnclosed = "host-not-enclosed"
-	// A tool's name has a character or a length that a provider refuses.
+	// A provider rejects a tool's name because of its length or one of its characters.
 	RefusedName = "refused-name"
-	// There are more tools than a provider takes in one request.
+	// The server has more tools than a provider accepts in one request.
 	RefusedToolCount = "refused-tool-count"
-	// An input schema is not of the type `object`.
+	// An input schema does not have the type `object`.
 	RefusedRootType = "refused-root-type"
 	// An input schema has a keyword such as `anyOf` at its root.
 	RefusedRootKeyword = "refused-root-keyword"
-	// An array has no `items`.
+	// An array schema has no `items`.
 	RefusedArrayItems = "refused-array-without-items"
-	// An array's `items` is `true`.
+	// An array schema's `items` is `true`.
 	RefusedBooleanItems = "refused-items-true"
-	// A property's name has a character or a length that a provider refuses.
+	// A provider rejects a property's name because of its length or one of its characters.
 	RefusedPropertyName = "refused-property-name"
-	// A schema is itself broken, in a keyword or a reference.
+	// A schema has an invalid keyword or a broken reference.
 	RefusedInvalidSchema = "refused-invalid-schema"
-	// An output schema is not of the type `object`, which the legacy era requires.
+	// An output schema does not have the type `object`, which the legacy protocol (2025-11-25 and earlier) requires.
 	RefusedOutputType = "refused-output-type"
-	// A property's schema is `true` or `false`, for which the TypeScript SDK's client refuses the whole list.
+	// A property's schema is `true` or `false`, which makes the TypeScript SDK's client reject the whole tool list.
 	RefusedBooleanSchema = "refused-boolean-schema"
 )
 
-// What bears on the checks, or on a log of tap.
+// Warnings from check and tap.
 const (
-	// The server needs a token, so only its authorization was checked.
+	// The server needs a token, so only the authorization checks ran.
 	NeedsToken = "needs-token"
-	// A check on the allow-list did not fail.
+	// A check on the allow list did not fail.
 	StaleAllow = "stale-allow"
-	// Some traffic was too large or too fast to log.
+	// Some messages were too large or arrived too fast to be logged.
 	LogIncomplete = "log-incomplete"
-	// Lines of the log could not be read.
+	// Some lines of the log could not be read.
 	LogDamaged = "log-damaged"
 )
