@@ -22,7 +22,7 @@ type fakeServer struct {
 	capacity int
 	ttl      time.Duration
 	sweeps   bool
-	// isOpaque hides the heap, so that only the peak of the memory shows, as it does with most allocators.
+	// isOpaque hides the heap, so that only peak memory is visible, as with most allocators.
 	isOpaque bool
 
 	added       []time.Time
@@ -30,7 +30,7 @@ type fakeServer struct {
 	lastSweep   time.Time
 }
 
-func (f *fakeServer) held() int64 {
+func (f *fakeServer) usage() int64 {
 	now := time.Now()
 	if f.sweeps {
 		f.lastSweep = f.lastSweep.Add(now.Sub(f.lastSweep).Truncate(f.ttl))
@@ -39,20 +39,20 @@ func (f *fakeServer) held() int64 {
 	for len(f.added) > 0 && (f.capacity > 0 && len(f.added) > f.capacity || f.ttl > 0 && now.Sub(f.added[0]) >= f.ttl) {
 		f.added = f.added[1:]
 	}
-	held := int64(len(f.added))*f.entry + f.calls*f.leak
-	f.peak = max(f.peak, held)
-	return held
+	usage := int64(len(f.added))*f.entry + f.calls*f.leak
+	f.peak = max(f.peak, usage)
+	return usage
 }
 
 func (f *fakeServer) call(context.Context) (int, error) {
 	time.Sleep(f.callTime)
 	f.added, f.calls = append(f.added, time.Now()), f.calls+1
-	f.held()
+	f.usage()
 	return 1, nil
 }
 
 func (f *fakeServer) sample(context.Context) (record.SoakSample, error) {
-	sample := record.SoakSample{HeapBytes: new(f.held()), AllocatedBytes: 5e7 + f.peak, Processes: 1}
+	sample := record.SoakSample{HeapBytes: new(f.usage()), AllocatedBytes: 5e7 + f.peak, Processes: 1}
 	if f.isOpaque {
 		sample.HeapBytes = nil
 	}
@@ -60,8 +60,8 @@ func (f *fakeServer) sample(context.Context) (record.SoakSample, error) {
 }
 
 func (f *fakeServer) garbageAllowed(float64) float64 { return 0 }
-func (f *fakeServer) isNearMemoryCap() bool          { return f.held() > 750e6 }
-func (f *fakeServer) hasPiledUp() bool               { return false }
+func (f *fakeServer) isNearMemoryCap() bool          { return f.usage() > 750e6 }
+func (f *fakeServer) hasTooManyHandles() bool        { return false }
 
 func soakFake(t *testing.T, f fakeServer, length time.Duration) (r *repetition, v verdict, took time.Duration) {
 	synctest.Test(t, func(t *testing.T) {
@@ -72,7 +72,7 @@ func soakFake(t *testing.T, f fakeServer, length time.Duration) (r *repetition, 
 		}
 		testenv.Check(t, r.run(t.Context(), length, math.MaxInt/2))
 		inHeap, outside := r.verdictOn(r.heap(), true), r.verdictOn(r.allocated(), true)
-		r.Heap, r.Allocated = r.heap().kept(inHeap), r.allocated().kept(outside)
+		r.Heap, r.Allocated = r.heap().retained(inHeap), r.allocated().retained(outside)
 		v, took = max(inHeap, outside), time.Since(r.started)
 	})
 	return r, v, took
@@ -85,7 +85,7 @@ func drawServer(r *rapid.T) (fakeServer, time.Duration) {
 	}, rapid.SampledFrom([]time.Duration{briefDuration, DefaultDuration}).Draw(r, "duration")
 }
 
-func TestAnOrdinaryCacheIsNoLeak(t *testing.T) {
+func TestAnOrdinaryCacheIsNotALeak(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		f, length := drawServer(r)
 		f.entry = rapid.Int64Range(100, 70_000).Draw(r, "entry")
@@ -117,9 +117,9 @@ func TestALeakIsFoundAtItsRate(t *testing.T) {
 
 func TestALeakBesideACacheIsFound(t *testing.T) {
 	for name, f := range map[string]fakeServer{
-		"LRU":            {callTime: 3 * time.Millisecond, entry: 2000, leak: 200, capacity: 10_000},
-		"TTL":            {callTime: time.Millisecond, entry: 1000, leak: 1000, ttl: time.Minute},
-		"TTL, from afar": {callTime: time.Millisecond, entry: 5000, leak: 5000, ttl: time.Minute, isOpaque: true},
+		"LRU":                      {callTime: 3 * time.Millisecond, entry: 2000, leak: 200, capacity: 10_000},
+		"TTL":                      {callTime: time.Millisecond, entry: 1000, leak: 1000, ttl: time.Minute},
+		"TTL, process memory only": {callTime: time.Millisecond, entry: 5000, leak: 5000, ttl: time.Minute, isOpaque: true},
 	} {
 		if _, v, _ := soakFake(t, f, DefaultDuration); v != leak {
 			t.Errorf("%s: the verdict is %d", name, v)
@@ -135,13 +135,13 @@ func TestACleanServerTakesNoLongerThanItsDuration(t *testing.T) {
 	}
 }
 
-func TestSlowCallsAreInconclusiveAndTheNamedDurationDecides(t *testing.T) {
+func TestSlowCallsAreInconclusiveUntilTheSuggestedDuration(t *testing.T) {
 	for want, f := range map[verdict]fakeServer{
 		leak:   {callTime: 50 * time.Millisecond, leak: 10_000},
 		noLeak: {callTime: 50 * time.Millisecond, entry: 10_000, capacity: DefaultCacheSize},
 	} {
 		r, v, _ := soakFake(t, f, DefaultDuration)
-		if message := r.describeUndecided(record.SoakFinding{}, calling, true); v != undecided ||
+		if message := r.describeUndecided(record.SoakFinding{}, callWorkload, true); v != undecided ||
 			!strings.Contains(message, "--duration 12m") {
 			t.Errorf("the verdict is %d: %s", v, message)
 		}
@@ -158,7 +158,23 @@ func TestRemovingACachesBoundIsARegression(t *testing.T) {
 	}
 }
 
-func TestMemoryThatACacheInTheHeapExplainsIsNotLeftInDoubt(t *testing.T) {
+func TestTheHeadlineDescribesEachFailedCheck(t *testing.T) {
+	target := &record.Target{Soak: &record.Soak{
+		Findings: []record.SoakFinding{{ID: leakSession}, {ID: idleCPU, Allowed: true}, {ID: leakDescriptors}},
+		Repetitions: []record.Repetition{
+			{Of: record.OfCall, Heap: &record.Kept{Bytes: 3}},
+			{Of: record.OfSession, Heap: &record.Kept{Bytes: 10_200, IsLeak: true}},
+		},
+	}}
+	testenv.Equal(t, findings(target)[0].Headline, "memory leak of 10.2 kB per session; file descriptor leak")
+	for _, id := range IDs {
+		if problems[id] == "" {
+			t.Errorf("%s has no description", id)
+		}
+	}
+}
+
+func TestGrowthExplainedByAHeapCacheIsNotInconclusive(t *testing.T) {
 	side := func(heap *record.Kept, allocated float64) *record.Target {
 		return &record.Target{Soak: &record.Soak{Repetitions: []record.Repetition{{
 			Of: record.OfCall, Count: 25000, Heap: heap, Allocated: &record.Kept{Bytes: allocated, IntervalBytes: []float64{1,

@@ -6,47 +6,49 @@ import (
 	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
-// curve is how much a server held after each count of some work. The counts rise, from zero.
-type curve struct{ counts, held []float64 }
+// curve is a server's resource usage as a function of the number of operations. The counts start at zero and increase.
+type curve struct{ counts, usage []float64 }
 
 const (
-	// warmUp is the share of a curve that is left to caches, pools and compilers.
+	// warmUp is the fraction of a curve that is ignored while caches, pools and JIT compilers warm up.
 	warmUp = 0.4
-	// The rest is cut into so many spans. The least and the most of six values are a 97% interval of their median.
+	// spans is the number of equal parts that the rest is divided into. The minimum and maximum of six values are a 97% confidence
+	// interval for their median.
 	spans = 6
-	// fewestSamples are needed for a span to mean anything.
-	fewestSamples = 10
+	// minSamples is the number of samples needed for the spans to be meaningful.
+	minSamples = 10
 )
 
 func (c curve) end() float64 { return c.counts[len(c.counts)-1] }
 
-// kept is what the server never gave back: at each count, the least that it held then or later.
-func (c curve) kept() curve {
-	kept := slices.Clone(c.held)
-	for i := len(kept) - 2; i >= 0; i-- {
-		kept[i] = min(kept[i], kept[i+1])
+// retained returns the usage that the server never released: at each count, the minimum of that sample and all later ones.
+func (c curve) retained() curve {
+	retained := slices.Clone(c.usage)
+	for i := len(retained) - 2; i >= 0; i-- {
+		retained[i] = min(retained[i], retained[i+1])
 	}
-	return curve{c.counts, kept}
+	return curve{c.counts, retained}
 }
 
+// at returns the usage at a count, interpolated between samples.
 func (c curve) at(count float64) float64 {
 	after, _ := slices.BinarySearch(c.counts, count)
 	after = min(max(after, 1), len(c.counts)-1)
 	share := (count - c.counts[after-1]) / (c.counts[after] - c.counts[after-1])
-	return c.held[after-1] + share*(c.held[after]-c.held[after-1])
+	return c.usage[after-1] + share*(c.usage[after]-c.usage[after-1])
 }
 
-// growth is what was kept in each of the later spans of a curve.
+// growth is the increase in retained usage in each span after the warm-up.
 type growth struct {
 	gains     [spans]float64
 	spanCount float64
 }
 
 func (c curve) growth() (g growth) {
-	kept, from := c.kept(), warmUp*c.end()
+	retained, from := c.retained(), warmUp*c.end()
 	g.spanCount = (c.end() - from) / spans
 	for i := range g.gains {
-		g.gains[i] = kept.at(from+float64(i+1)*g.spanCount) - kept.at(from+float64(i)*g.spanCount)
+		g.gains[i] = retained.at(from+float64(i+1)*g.spanCount) - retained.at(from+float64(i)*g.spanCount)
 	}
 	return g
 }
@@ -58,7 +60,7 @@ func (g growth) total() (sum float64) {
 	return sum
 }
 
-// rate is what was kept for each piece of work.
+// rate returns the amount retained per operation.
 func (g growth) rate() float64 { return g.total() / (spans * g.spanCount) }
 
 // lastingRate is like rate, but leaves out the first two spans if they gained far more than the rest, as when a cache filled up.
@@ -74,52 +76,52 @@ func (g growth) interval() []float64 {
 	return []float64{slices.Min(g.gains[:]) / g.spanCount, slices.Max(g.gains[:]) / g.spanCount}
 }
 
-// lateGain is the smaller gain of the last two spans.
+// lateGain returns the smaller gain of the last two spans.
 func (g growth) lateGain() float64 { return min(g.gains[spans-2], g.gains[spans-1]) }
 
-// rule tells steady growth from warming up and from noise.
+// rule distinguishes steady growth from warm-up and noise.
 type rule struct {
-	// leastRate and leastTotal are what warming up, or a collector that has not run, cannot explain.
-	leastRate, leastTotal float64
-	// step is the least by which the gauge moves, and cycle the count after which the work repeats.
+	// minRate and minTotal are the smallest growth that warm-up or uncollected garbage cannot explain.
+	minRate, minTotal float64
+	// step is the resolution of the measurement, and cycle is the count after which the workload repeats.
 	step  float64
 	cycle int
 }
 
-// isSteady is true if the growth goes on at about one rate through each third of the later spans, and to their very end.
+// isSteady reports whether growth continues at about the same rate through each third of the spans, up to the very end.
 func (r rule) isSteady(g growth) bool {
-	if g.rate() < r.leastRate || g.total() < r.leastTotal {
+	if g.rate() < r.minRate || g.total() < r.minTotal {
 		return false
 	}
 	first, second, third := g.gains[0]+g.gains[1], g.gains[2]+g.gains[3], g.gains[4]+g.gains[5]
-	usual := stat.Median([]float64{first, second, third}) // a table that doubles makes one third stand out
+	usual := stat.Median([]float64{first, second, third}) // a hash table that doubles in size makes one third stand out
 	pauses := min(first, second, third) <= usual/3
 	early, middle, late := min(g.gains[0], g.gains[1]), min(g.gains[2], g.gains[3]), g.lateGain()
-	slowsDown := middle < 0.85*early && late < 0.85*middle && early-late > r.coarseness(g)
+	slowsDown := middle < 0.85*early && late < 0.85*middle && early-late > r.stepError(g)
 	return !pauses && !slowsDown && !r.hasStopped(g)
 }
 
-// hasStopped is true if one of the last two spans gained less than half as much as any span before them.
+// hasStopped reports whether one of the last two spans gained less than half as much as every earlier span.
 func (r rule) hasStopped(g growth) bool {
-	return g.lateGain() < slices.Min(g.gains[:spans-2])/2-r.coarseness(g)
+	return g.lateGain() < slices.Min(g.gains[:spans-2])/2-r.stepError(g)
 }
 
-// coarseness is how much a span's gain can be off, because the figure moves in steps.
-func (r rule) coarseness(g growth) float64 { return max(r.step, g.rate()*float64(r.cycle)) }
+// stepError returns how far a span's gain can be off because the measurement moves in steps.
+func (r rule) stepError(g growth) float64 { return max(r.step, g.rate()*float64(r.cycle)) }
 
-// smallestLeak is the least rate that the rule would have found on top of this very curve, with all its noise.
+// smallestLeak returns the smallest leak rate that the rule would detect if it were added to this curve, including its noise.
 func (r rule) smallestLeak(c curve) float64 {
-	planted := func(rate float64) growth {
-		leaking := curve{c.counts, slices.Clone(c.held)}
+	withLeak := func(rate float64) growth {
+		leaking := curve{c.counts, slices.Clone(c.usage)}
 		for i, count := range c.counts {
-			leaking.held[i] += rate * count
+			leaking.usage[i] += rate * count
 		}
 		return leaking.growth()
 	}
 	const terabyte, nextSmaller = 1e12, 0.9
-	floor := max(r.leastRate, r.leastTotal/((1-warmUp)*c.end()))
+	floor := max(r.minRate, r.minTotal/((1-warmUp)*c.end()))
 	rate := float64(terabyte)
-	for rate*nextSmaller > floor && r.isSteady(planted(rate*nextSmaller)) {
+	for rate*nextSmaller > floor && r.isSteady(withLeak(rate*nextSmaller)) {
 		rate *= nextSmaller
 	}
 	return rate

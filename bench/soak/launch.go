@@ -26,36 +26,37 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
-// launch is a server that has listed its tools, and that is kept under its cap of memory.
+// launch is a running server that has listed its tools and is kept under a memory cap.
 type launch struct {
 	*connection.Connection
 	connector *connection.Connector
-	// watch is nil if the server's processes cannot be seen, and blind then says why.
-	watch *proc.Watch
-	blind error
-	// gauge is nil unless the launch has the hook.
-	gauge *heap.Gauge
-	// memoryCap is the memory at which the work ends. nearCap is set once the server has gone three quarters of the way there.
+	// watch is nil if the server's processes cannot be inspected. watchErr is then the reason.
+	watch    *proc.Watch
+	watchErr error
+	// inspector is nil unless the server was launched with the heap hook.
+	inspector *heap.Inspector
+	// memoryCap is the memory usage at which the workload stops. nearCap is set when the server has grown three quarters of the way to it.
 	memoryCap int64
 	nearCap   atomic.Bool
 }
 
-// capError is a server that has reached its cap of memory.
+// capError means that the server has reached its memory cap.
 type capError struct{ bytes int64 }
 
 func (e capError) Error() string {
-	return fmt.Sprintf("the server reached the cap of %s, which --memory-cap raises", show.Bytes(e.bytes))
+	return fmt.Sprintf("the server reached the memory cap of %s; raise it with --memory-cap", show.Bytes(e.bytes))
 }
 
-// with opens a launch for some work, whose context ends at the cap. An error comes back with the server's last words.
-func (s *soak) with(ctx context.Context, hooked bool, work func(context.Context, *launch) error) (err error) {
+// withLaunch launches the server and calls work, with a context that is canceled at the memory cap. A returned error includes the
+// end of the server's stderr.
+func (s *soak) withLaunch(ctx context.Context, hooked bool, work func(context.Context, *launch) error) (err error) {
 	l, target := &launch{}, s.Target
 	if hooked && len(target.Argv) > 0 {
-		l.gauge, target, err = heap.NewGauge(withEagerCollector(target), connection.NewConnector(target).Timeout())
+		l.inspector, target, err = heap.NewInspector(withEagerGC(target), connection.NewConnector(target).Timeout())
 		if err != nil {
 			return err
 		}
-		defer l.gauge.Remove()
+		defer l.inspector.Remove()
 	}
 	l.connector = connection.NewConnector(target)
 	l.connector.Lasts = 2 * max(s.duration, extraTime)
@@ -76,7 +77,7 @@ func (s *soak) with(ctx context.Context, hooked bool, work func(context.Context,
 	s.Identify(ctx, l.Connection)
 	ctx, stop := context.WithCancelCause(ctx)
 	var guard sync.WaitGroup
-	l.watch, l.blind = l.findProcesses()
+	l.watch, l.watchErr = l.findProcesses()
 	if l.watch != nil {
 		start := allocatedBy(l.watch.Members())
 		l.memoryCap = cmp.Or(int64(s.Soak.MemoryCap), start+headroom())
@@ -91,19 +92,21 @@ func (s *soak) with(ctx context.Context, hooked bool, work func(context.Context,
 	return nil
 }
 
-// forJava has the JVM collect early. A heap that is touched at the start cannot seem to grow as the JVM works its way through it.
-const forJava = "-XX:MaxNewSize=16m -XX:InitialRAMPercentage=0.1 -XX:GCTimeRatio=1 -XX:+AlwaysPreTouch "
+// eagerJavaFlags makes the JVM run its GC early. It also pre-touches the heap, which would otherwise appear to grow as the JVM uses
+// each page for the first time.
+const eagerJavaFlags = "-XX:MaxNewSize=16m -XX:InitialRAMPercentage=0.1 -XX:GCTimeRatio=1 -XX:+AlwaysPreTouch "
 
 var javaHeapFlag = lazy.Regexp(`-Xm[sn]|-XX:\S*(Initial(Heap|RAM)|MinHeap|New(Size|Ratio)|GCTimeRatio|PreTouch)`)
 
-// withEagerCollector keeps garbage from looking like a leak, where the heap cannot be read. The user's own settings win.
-func withEagerCollector(target *launcher.Target) *launcher.Target {
+// withEagerGC makes Go and Java servers run their GC often. mcpfine cannot read their heaps, so garbage would otherwise look like a
+// leak. The user's own GC settings take precedence.
+func withEagerGC(target *launcher.Target) *launcher.Target {
 	env, given := []string{"GOGC=" + cmp.Or(hook.Variable(target, "GOGC"), "10")}, slices.Clone(target.Argv)
 	for _, name := range []string{"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "JAVA_OPTS"} {
 		given = append(given, hook.Variable(target, name))
 	}
 	if !slices.ContainsFunc(given, javaHeapFlag().MatchString) {
-		env = append(env, "JAVA_TOOL_OPTIONS="+forJava+hook.Variable(target, "JAVA_TOOL_OPTIONS"))
+		env = append(env, "JAVA_TOOL_OPTIONS="+eagerJavaFlags+hook.Variable(target, "JAVA_TOOL_OPTIONS"))
 	}
 	return hook.With(target, env...)
 }
@@ -120,12 +123,12 @@ func (l *launch) findProcesses() (*proc.Watch, error) {
 	return proc.WatchListener(port)
 }
 
-// guard ends the work at the cap, and kills a server that mcpfine has started, since that may go on growing by itself.
+// guard stops the workload at the memory cap. It also kills a server that mcpfine started, which might keep growing on its own.
 func (l *launch) guard(ctx context.Context, start int64, stop context.CancelCauseFunc) {
-	const looksAtOneTree = 20 // finding the processes costs more than reading them
+	const pollsPerListing = 20 // listing the processes is slower than reading their memory usage
 	var members []proc.Watched
-	for look := 0; ctx.Err() == nil; look++ {
-		if look%looksAtOneTree == 0 {
+	for poll := 0; ctx.Err() == nil; poll++ {
+		if poll%pollsPerListing == 0 {
 			members = l.watch.Members()
 		}
 		allocated := allocatedBy(members)
@@ -140,7 +143,7 @@ func (l *launch) guard(ctx context.Context, start int64, stop context.CancelCaus
 	}
 }
 
-// headroom is what a server may add by default.
+// headroom returns how much a server's memory may grow by default: 1 GB, or half of the available memory if that is less.
 var headroom = sync.OnceValue(func() int64 {
 	const gigabyte = 1e9
 	if memory, err := mem.VirtualMemory(); err == nil {
@@ -163,7 +166,7 @@ func pidsOf(members []proc.Watched) (pids []int) {
 	return pids
 }
 
-// serving leaves out the launchers.
-func (l *launch) serving() []proc.Watched {
+// serverProcesses returns the server's processes, without launchers such as npx.
+func (l *launch) serverProcesses() []proc.Watched {
 	return slices.DeleteFunc(l.watch.Members(), func(member proc.Watched) bool { return member.IsLauncher })
 }

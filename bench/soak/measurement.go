@@ -1,9 +1,11 @@
-// Package soak finds what goes wrong in a server's long life.
+// Package soak finds problems that appear when a server runs for a long time, such as leaks, idle CPU usage and blocking calls.
 package soak
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -12,9 +14,10 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/finding"
 	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// The faults that are looked for.
+// The IDs of the soak checks.
 const (
 	leakCall        = "leak-call"
 	leakSession     = "leak-session"
@@ -29,21 +32,36 @@ const (
 	outlivesHost    = "outlives-host"
 )
 
-// IDs are in the order shown.
+// IDs lists the soak checks in display order.
 var IDs = []string{
 	leakCall, leakSession, leakAbandoned, leakRejected, leakDescriptors, leakChildren, idleCPU, blocks, ignoresCancel, crashesOnCancel,
 	outlivesHost,
 }
 
+// problems describes what each failed check means, for the verdict's headline.
+var problems = map[string]string{
+	leakCall:        "memory leak in calls",
+	leakSession:     "memory leak in sessions",
+	leakAbandoned:   "memory leak in abandoned sessions",
+	leakRejected:    "memory leak in rejected requests",
+	leakDescriptors: "file descriptor leak",
+	leakChildren:    "child process leak",
+	idleCPU:         "CPU usage while idle",
+	blocks:          "a slow call blocks other requests",
+	ignoresCancel:   "canceled calls keep running",
+	crashesOnCancel: "the server exits when a call is canceled",
+	outlivesHost:    "the server keeps running after its host exits",
+}
+
 // DefaultDuration is how long the calls are repeated.
 const DefaultDuration = 25 * time.Second
 
-// Measurement is a soak.
+// Measurement is the soak test.
 var Measurement = bench.Measurement{
 	Name:          bench.MeasureSoak,
 	Title:         "Soak",
 	Parts:         []string{bench.MeasureKept},
-	Tasks:         []bench.Task{{Stage: bench.Use, Doing: "soaking", Run: measure}},
+	Tasks:         []bench.Task{{Stage: bench.Use, Doing: "running the soak test", Run: measure}},
 	Settings:      settings,
 	Allows:        IDs,
 	CheckOptions:  func(o bench.Options) error { return validate(o.Soak) },
@@ -56,29 +74,30 @@ var Measurement = bench.Measurement{
 }
 
 func settings(o *bench.Options) []bench.Setting {
-	aSoak := bench.Measuring("nothing is soaked", bench.MeasureSoak, bench.MeasureKept)
+	needsSoak := bench.Measuring("no soak test is run", bench.MeasureSoak, bench.MeasureKept)
 	return []bench.Setting{
-		{Flag: "duration", Into: &o.Soak.Duration, Default: DefaultDuration, Idle: aSoak, Usage: "how long to repeat the calls"},
+		{Flag: "duration", Into: &o.Soak.Duration, Default: DefaultDuration, Idle: needsSoak, Usage: "how long to repeat the calls"},
 		{
-			Flag: "memory-cap", Into: bench.Parsed{Kind: "size", Set: o.Soak.MemoryCap.Set}, Idle: aSoak,
-			Usage: "stop when the server has this much memory", Default: "1GB more than at its start",
+			Flag: "memory-cap", Into: bench.Parsed{Kind: "size", Set: o.Soak.MemoryCap.Set}, Idle: needsSoak,
+			Usage: "stop when the server uses this much memory", Default: "1GB more than at startup",
 		},
 		{
-			Flag: "cache-size", Into: &o.Soak.CacheSize, Default: DefaultCacheSize, Idle: aSoak,
-			Usage: "a cache of up to `N` entries is not a leak",
+			Flag: "cache-size", Into: &o.Soak.CacheSize, Default: DefaultCacheSize, Idle: needsSoak,
+			Usage: "do not report a cache of up to `N` entries as a leak",
 		},
 		{
-			Flag: "cache-ttl", Into: &o.Soak.CacheTTL, Default: DefaultCacheTTL, Idle: aSoak,
-			Usage: "memory that expires within this time is not a leak",
+			Flag: "cache-ttl", Into: &o.Soak.CacheTTL, Default: DefaultCacheTTL, Idle: needsSoak,
+			Usage: "do not report memory that is freed within this time as a leak",
 		},
-		{Flag: "allow", Into: bench.List{Into: &o.Allow}, Idle: aSoak, Usage: "accept these findings"},
-		{Flag: "allow-remote", Into: &o.AllowRemote, Idle: bench.AllOf(aSoak, bench.AURL), Usage: "call a server beyond loopback"},
+		{Flag: "allow", Into: bench.List{Into: &o.Allow}, Idle: needsSoak, Usage: "do not fail on these checks"},
+		{Flag: "allow-remote", Into: &o.AllowRemote, Idle: bench.AllOf(needsSoak, bench.AURL),
+			Usage: "allow testing a server that is not on localhost"},
 	}
 }
 
 func validate(s bench.Soak) error {
 	if s.Duration < 0 || s.MemoryCap < 0 {
-		return errors.New("a soak's duration and memory cap must be positive")
+		return errors.New("the soak duration and the memory cap must be positive")
 	}
 	if s.CacheSize != nil && (*s.CacheSize < 0 || *s.CacheSize > 1e7) {
 		return errors.New("the cache size must be between 0 and 10,000,000 entries")
@@ -101,7 +120,8 @@ func measure(ctx context.Context, s *bench.Step) {
 
 func findings(target *record.Target) (found []finding.Finding) {
 	soak := target.Soak
-	if soak == nil || target.Side != "" && !slices.Contains(target.Asked, bench.MeasureSoak) { // the metric speaks then
+	// In a comparison that measures only retained memory, the metric decides the verdict.
+	if soak == nil || target.Side != "" && !slices.Contains(target.Asked, bench.MeasureSoak) {
 		return nil
 	}
 	add := func(entry record.SoakFinding, outcome string) {
@@ -116,10 +136,10 @@ func findings(target *record.Target) (found []finding.Finding) {
 			continue
 		}
 		add(entry, record.Fail)
-		failing = append(failing, entry.ID)
+		failing = append(failing, describeProblem(soak, entry.ID))
 	}
 	if first := slices.IndexFunc(found, finding.Finding.IsAdverse); first >= 0 {
-		found[first].Headline = "the soak found " + strings.Join(failing, ", ")
+		found[first].Headline = strings.Join(failing, "; ")
 	}
 	for _, entry := range soak.Inconclusive {
 		if entry.Allowed || entry.Old || target.Side == record.Base {
@@ -136,7 +156,19 @@ func findings(target *record.Target) (found []finding.Finding) {
 	}
 	if len(soak.Findings)+len(soak.Inconclusive)+len(soak.Clear) == 0 && target.Error == nil {
 		found = append(found, finding.About(target, "soak", record.Unmeasured,
-			"nothing could be looked for; give the command that starts the server"))
+			"no soak check could be run; pass the command that starts the server"))
 	}
 	return found
+}
+
+// describeProblem returns a short description of a failed check. For a memory leak, it includes the rate.
+func describeProblem(soak *record.Soak, id string) string {
+	for _, k := range []workload{callWorkload, sessionWorkload, abandonedWorkload, rejectedWorkload} {
+		for _, r := range soak.Repetitions {
+			if k.id == id && k.of == r.Of && r.Telling() != nil {
+				return fmt.Sprintf("memory leak of %s per %s", show.Bytes(r.Telling().Bytes), r.Of)
+			}
+		}
+	}
+	return cmp.Or(problems[id], id)
 }

@@ -14,31 +14,31 @@ import (
 
 var metrics = []metric.Metric{{
 	Name:        record.MetricKept,
-	Label:       "memory kept for each call",
+	Label:       "memory retained per call",
 	Unit:        metric.Bytes,
 	Measurement: bench.MeasureKept,
 	Value: func(t *record.Target) *float64 {
-		if kept := keptByCalls(t); kept != nil {
-			return &kept.Bytes
+		if retained := retainedPerCall(t); retained != nil {
+			return &retained.Bytes
 		}
 		return nil
 	},
 	Range: func(t *record.Target) (float64, float64) {
-		return keptByCalls(t).IntervalBytes[0], keptByCalls(t).IntervalBytes[1]
+		return retainedPerCall(t).IntervalBytes[0], retainedPerCall(t).IntervalBytes[1]
 	},
 	Limit:        metric.MemoryGrowth,
 	DefaultLimit: 25,
-	Overrule:     unlessItLeaks,
+	Overrule:     ignoreUnlessLeak,
 	Unlike:       unconfirmedGrowth,
 	Blame: func(_, head *record.Target) string {
 		if leak := leakOfCalls(head); leak.Holder != "" {
-			return leak.Holder + " holds it"
+			return "the memory is retained by " + leak.Holder
 		}
 		return ""
 	},
 }}
 
-func keptByCalls(t *record.Target) *record.Kept {
+func retainedPerCall(t *record.Target) *record.Kept {
 	if t.Soak == nil || len(t.Soak.Repetitions) == 0 || t.Soak.Repetitions[0].Of != record.OfCall {
 		return nil
 	}
@@ -54,14 +54,14 @@ func leakOfCalls(t *record.Target) record.SoakFinding {
 	return record.SoakFinding{}
 }
 
-// differ is true if two rates are further apart than the runs of one build are.
+// differ reports whether two rates are further apart than two runs of the same build would be.
 func differ(before, after *record.Kept) bool {
-	return math.Abs(after.Bytes-before.Bytes) >= max(leastInAHeap, min(after.Bytes, before.Bytes)/2)
+	return math.Abs(after.Bytes-before.Bytes) >= max(minHeapRate, min(after.Bytes, before.Bytes)/2)
 }
 
-// unlessItLeaks lets only a leak count as a change. Any other growth belongs to a cache or a compiler.
-func unlessItLeaks(base, head *record.Target) string {
-	before, after := keptByCalls(base), keptByCalls(head)
+// ignoreUnlessLeak counts a difference as a change only if it is a leak. Any other growth comes from a cache or a JIT compiler.
+func ignoreUnlessLeak(base, head *record.Target) string {
+	before, after := retainedPerCall(base), retainedPerCall(head)
 	larger := after
 	if before.Bytes > after.Bytes {
 		larger = before
@@ -75,29 +75,30 @@ func unlessItLeaks(base, head *record.Target) string {
 	return ""
 }
 
-// unconfirmedGrowth describes steady growth of head's memory that base does not have, and that could still be a cache or garbage.
-// A runtime whose heap mcpfine cannot read may show a leak only in this way.
+// unconfirmedGrowth describes steady memory growth in head that base does not have, but that could still be a cache or garbage.
+// If mcpfine cannot read a runtime's heap, this may be the only sign of a leak.
 func unconfirmedGrowth(base, head *record.Target) string {
-	const leastRate, leastTotal, timesBase = 1e3, 4e6, 4
+	const minRate, minTotal, timesBase = 1e3, 4e6, 4
 	before, after := base.Soak.Repetitions[0], head.Soak.Repetitions[0]
 	if before.Allocated == nil || after.Allocated == nil || after.Telling().IsLeak || leakOfCalls(head).Allowed {
 		return ""
 	}
-	if kept := after.Telling(); kept.IsUndecided && kept.Bytes > before.Telling().Bytes && differ(before.Telling(), kept) {
+	if retained := after.Telling(); retained.IsUndecided && retained.Bytes > before.Telling().Bytes && differ(before.Telling(), retained) {
 		return strings.TrimSuffix(leakOfCalls(head).Message, ".")
 	}
 	outsideHeap, inEverySpan := after.Allocated.Bytes, after.Allocated.IntervalBytes[0] > 0
 	if after.Heap != nil {
-		outsideHeap -= 2 * after.Heap.IntervalBytes[1] // unlike Heap.Bytes, this includes what a cache took
+		outsideHeap -= 2 * after.Heap.IntervalBytes[1] // unlike Heap.Bytes, this includes cache growth
 	}
-	if !inEverySpan || outsideHeap < max(leastRate, timesBase*before.Allocated.Bytes) || outsideHeap*float64(after.Count) < leastTotal {
+	if !inEverySpan || outsideHeap < max(minRate, timesBase*before.Allocated.Bytes) || outsideHeap*float64(after.Count) < minTotal {
 		return ""
 	}
-	return fmt.Sprintf("head's memory grew by %s per call and base's by %s, but the run was too short to tell a leak from garbage; "+
-		"run mcpfine soak on head", show.Bytes(int64(after.Allocated.Bytes)), show.Bytes(int64(before.Allocated.Bytes)))
+	return fmt.Sprintf("memory grew by %s per call in head and by %s in base, but the run was too short to distinguish a leak from "+
+		"uncollected garbage; run mcpfine soak on head",
+		show.Bytes(int64(after.Allocated.Bytes)), show.Bytes(int64(before.Allocated.Bytes)))
 }
 
-// markOld marks the faults that base has too. Growth in head that is inconclusive is old if base grows in the same way.
+// markOld marks head's findings that base also has. Inconclusive growth in head is old if base leaks or is inconclusive too.
 func markOld(base, head *record.Target) {
 	if base.Soak == nil || head.Soak == nil {
 		return

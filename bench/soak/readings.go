@@ -6,57 +6,59 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// reading is one figure through a repetition, with the rule that judges it. The curve ends where the work paused.
+// reading is the history of one quantity during a repetition, with the rule that evaluates it. The curve ends at the pause.
 type reading struct {
 	curve
 	growth
 	rule
-	// later has the figure at the end of the pause, and then during the retest.
+	// later contains the value at the end of the pause, followed by the values during the retest.
 	later []float64
 }
 
-// grows is true of steady growth, which may still be a cache's.
+// grows reports whether there is steady growth, which may still be a cache.
 func (r *reading) grows() bool { return r != nil && r.isSteady(r.growth) }
 
-// hasLeveledOff is true of growth that was large, and that had all but ended by the last span.
+// hasLeveledOff reports whether there was large growth that had nearly stopped by the last span.
 func (r *reading) hasLeveledOff() bool {
-	return r.total() >= r.leastTotal && r.gains[spans-1] < r.total()/spans/4
+	return r.total() >= r.minTotal && r.gains[spans-1] < r.total()/spans/4
 }
 
-// gained is the growth over all the work before the pause, at the rate that followed the warm-up.
+// gained returns the total growth before the pause, extrapolated from the rate after the warm-up.
 func (r *reading) gained() float64 { return r.lastingRate() * r.end() }
 
-// released is how much the figure fell during the pause.
+// released returns how much the value fell during the pause.
 func (r *reading) released() float64 {
 	if len(r.later) == 0 {
 		return 0
 	}
-	return r.held[len(r.held)-1] - r.later[0]
+	return r.usage[len(r.usage)-1] - r.later[0]
 }
 
-// overPeak is how far the end of the retest lies above the peak before the pause. peakMargin is how far it may.
-func (r *reading) overPeak() float64   { return r.later[len(r.later)-1] - slices.Max(r.held) }
-func (r *reading) peakMargin() float64 { return max(r.gained()/4, r.leastTotal) }
+// overPeak returns how far the last value of the retest is above the peak before the pause.
+func (r *reading) overPeak() float64 { return r.later[len(r.later)-1] - slices.Max(r.usage) }
+
+// peakMargin returns the largest overPeak that does not indicate a leak.
+func (r *reading) peakMargin() float64 { return max(r.gained()/4, r.minTotal) }
 
 func (r *reading) exceedsPeak() bool {
 	return r.grows() && len(r.later) > 1 && r.overPeak() > r.peakMargin()
 }
 
-// read returns nil unless there are enough samples, and each has the figure.
+// read extracts one quantity from the samples. It returns nil if there are too few samples, or if any sample lacks the quantity.
 func (r *repetition) read(figure func(record.SoakSample) *float64, by rule) *reading {
 	by.cycle = r.cycle
 	read := &reading{rule: by}
 	for i, sample := range r.Samples {
-		switch held := figure(sample); {
-		case held == nil:
+		switch usage := figure(sample); {
+		case usage == nil:
 			return nil
 		case r.beforePause > 0 && i >= r.beforePause:
-			read.later = append(read.later, *held)
+			read.later = append(read.later, *usage)
 		default:
-			read.counts, read.held = append(read.counts, float64(sample.Count)), append(read.held, *held)
+			read.counts, read.usage = append(read.counts, float64(sample.Count)), append(read.usage, *usage)
 		}
 	}
-	if len(read.counts) < fewestSamples {
+	if len(read.counts) < minSamples {
 		return nil
 	}
 	read.growth = read.curve.growth()
@@ -70,56 +72,57 @@ func number[N int | int64](n *N) *float64 {
 	return new(float64(*n))
 }
 
-// leastInAHeap is above the 5 to 12 bytes per call that V8 retains for itself as it warms up.
-const leastInAHeap = 32
+// minHeapRate is the smallest leak that is reported, in bytes per call. V8 itself retains 5 to 12 bytes per call as it warms up.
+const minHeapRate = 32
 
 func (r *repetition) heap() *reading {
-	return r.read(func(s record.SoakSample) *float64 { return number(s.HeapBytes) }, rule{leastRate: leastInAHeap, leastTotal: 256e3})
+	return r.read(func(s record.SoakSample) *float64 { return number(s.HeapBytes) }, rule{minRate: minHeapRate, minTotal: 256e3})
 }
 
-// beyondDoubt is the least growth that needs no confirmation.
-const beyondDoubt = 8e6
+// certainGrowth is the growth in bytes above which a leak needs no confirmation.
+const certainGrowth = 8e6
 
-// allocated is the memory as the system sees it, which includes garbage.
+// allocated returns the reading of process memory as the OS sees it, which includes garbage.
 func (r *repetition) allocated() *reading {
 	const arena = 1 << 20
-	slack := max(beyondDoubt, r.meter.garbageAllowed(float64(r.Samples[0].AllocatedBytes)))
+	slack := max(certainGrowth, r.meter.garbageAllowed(float64(r.Samples[0].AllocatedBytes)))
 	return r.read(func(s record.SoakSample) *float64 { return number(&s.AllocatedBytes) },
-		rule{leastRate: leastInAHeap, leastTotal: slack, step: arena})
+		rule{minRate: minHeapRate, minTotal: slack, step: arena})
 }
 
 func (r *repetition) descriptors() *reading {
-	return r.read(func(s record.SoakSample) *float64 { return number(s.Descriptors) }, rule{leastTotal: 6, step: 1})
+	return r.read(func(s record.SoakSample) *float64 { return number(s.Descriptors) }, rule{minTotal: 6, step: 1})
 }
 
 func (r *repetition) processes() *reading {
-	return r.read(func(s record.SoakSample) *float64 { return number(&s.Processes) }, rule{leastTotal: 4, step: 1})
+	return r.read(func(s record.SoakSample) *float64 { return number(&s.Processes) }, rule{minTotal: 4, step: 1})
 }
 
-// pilesUp is for file descriptors and processes. They may stay open for a while, so most of them must have outlasted the pause.
-func (r *reading) pilesUp() bool { return r.grows() && r.released() <= r.total()/2 }
+// accumulates reports whether file descriptors or processes leak. They may legitimately stay open for a while, so most of them must
+// have outlasted the pause.
+func (r *reading) accumulates() bool { return r.grows() && r.released() <= r.total()/2 }
 
 func (r *repetition) memoryGrows() bool { return r.heap().grows() || r.allocated().grows() }
 
-// risingMemory returns the first memory figure that grows steadily or gained in both of the last two spans, or else nil.
+// risingMemory returns the first memory reading that grows steadily or that grew in both of the last two spans. It may return nil.
 func (r *repetition) risingMemory() *reading {
 	for _, read := range []*reading{r.heap(), r.allocated()} {
-		if read.grows() || read != nil && read.lateGain() >= max(read.leastRate*read.spanCount, read.leastTotal/spans) {
+		if read.grows() || read != nil && read.lateGain() >= max(read.minRate*read.spanCount, read.minTotal/spans) {
 			return read
 		}
 	}
 	return nil
 }
 
-// isInDoubt is true of growth that is not steady or large enough yet, and that more work may show to be both.
+// isInDoubt reports whether there is growth that is not yet steady or large enough to count, but that a longer run might confirm.
 func (r *repetition) isInDoubt() bool {
 	readings := []*reading{r.heap(), r.allocated(), r.descriptors(), r.processes()}
 	return !slices.ContainsFunc(readings, (*reading).grows) && slices.ContainsFunc(readings, func(read *reading) bool {
-		return read != nil && read.rate() >= read.leastRate && read.total() >= read.leastTotal/4
+		return read != nil && read.rate() >= read.minRate && read.total() >= read.minTotal/4
 	})
 }
 
-// verdict is what a repetition showed about the growth of one memory figure.
+// verdict is what a repetition showed about the growth of one memory reading.
 type verdict int
 
 const (
@@ -129,36 +132,36 @@ const (
 	leak
 )
 
-// verdictOn judges a memory figure. Growth that reaches the memory cap counts as a leak, whatever it is for.
-func (r *repetition) verdictOn(read *reading, isWhole bool) verdict {
+// verdictOn evaluates a memory reading. Growth that reaches the memory cap counts as a leak, even if it is a cache.
+func (r *repetition) verdictOn(read *reading, isComplete bool) verdict {
 	switch {
 	case !read.grows():
 		return noLeak
-	case read.exceedsPeak() || r.meter.hasPiledUp() || r.isCapped && !isWhole:
+	case read.exceedsPeak() || r.meter.hasTooManyHandles() || r.isCapped && !isComplete:
 		return leak
-	case r.isRetested && isWhole && r.cycle == r.passSize: // the retest leaves out slow calls, so it cannot clear them
+	case r.isRetested && isComplete && r.cycle == r.passSize: // the retest skips slow calls, so it cannot rule out a leak in them
 		return noLeak
 	}
 	return undecided
 }
 
-// kept is the figure for the record. What a cache took is left out.
-func (r *reading) kept(v verdict) *record.Kept {
+// retained returns the memory retained per operation for the record, excluding cache growth.
+func (r *reading) retained(v verdict) *record.Kept {
 	if r == nil {
 		return nil
 	}
-	kept := &record.Kept{Bytes: r.lastingRate(), IntervalBytes: r.interval(), IsLeak: v == leak, IsUndecided: v == undecided}
+	retained := &record.Kept{Bytes: r.lastingRate(), IntervalBytes: r.interval(), IsLeak: v == leak, IsUndecided: v == undecided}
 	switch {
 	case v == leak && r.released() > r.gained()/4:
-		kept.Bytes = max(r.gained()-r.released(), r.overPeak()) / r.end()
+		retained.Bytes = max(r.gained()-r.released(), r.overPeak()) / r.end()
 	case v != noLeak:
 	case r.grows() && len(r.later) > 1:
-		kept.Bytes, kept.SmallestBytes = max(0, r.overPeak())/r.end(), r.peakMargin()/r.end()
+		retained.Bytes, retained.SmallestBytes = max(0, r.overPeak())/r.end(), r.peakMargin()/r.end()
 	case r.hasLeveledOff():
-		kept.Bytes, kept.SmallestBytes = r.gains[spans-1]/r.spanCount, r.smallestLeak(r.curve)
+		retained.Bytes, retained.SmallestBytes = r.gains[spans-1]/r.spanCount, r.smallestLeak(r.curve)
 	default:
-		kept.SmallestBytes = r.smallestLeak(r.curve)
+		retained.SmallestBytes = r.smallestLeak(r.curve)
 	}
-	kept.IntervalBytes[0] = min(kept.IntervalBytes[0], kept.Bytes)
-	return kept
+	retained.IntervalBytes[0] = min(retained.IntervalBytes[0], retained.Bytes)
+	return retained
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// repetition is one kind of work in one launch, with samples of what the server held along the way.
+// repetition is one workload in one launch, with samples of the server's resource usage along the way.
 type repetition struct {
 	record.Repetition
 	*work
@@ -16,32 +16,32 @@ type repetition struct {
 	cache    cacheBounds
 	progress func(doing string, done, total int)
 	started  time.Time
-	// beforePause is the number of samples that were taken before the work paused, or 0 if it did not pause.
+	// beforePause is the number of samples taken before the workload paused, or 0 if it did not pause.
 	beforePause int
-	// isRetested is true once the work was resumed after the pause, to see whether the memory grows any further.
+	// isRetested is true once the workload has resumed after the pause, to see whether memory grows any further.
 	isRetested bool
-	// isCapped is true if the work ended because the server reached its memory cap, or came close to it.
+	// isCapped is true if the workload stopped because the server reached its memory cap or came close to it.
 	isCapped bool
-	// doubt is what the second launch showed, if it named no holder.
-	doubt string
+	// snapshotNote explains why the heap snapshots of the second launch did not identify a leak.
+	snapshotNote string
 }
 
-// meter reads a running server.
+// meter reads the resource usage of a running server.
 type meter interface {
 	sample(context.Context) (record.SoakSample, error)
-	// garbageAllowed is how much memory the server may gain before its GC runs, given what it had at the start.
+	// garbageAllowed returns how much memory the server may gain before its GC runs, given its memory at the start.
 	garbageAllowed(start float64) float64
 	isNearMemoryCap() bool
-	// hasPiledUp is true if more file descriptors or processes would harm the server or the machine.
-	hasPiledUp() bool
+	// hasTooManyHandles reports whether more file descriptors or processes would harm the server or the machine.
+	hasTooManyHandles() bool
 }
 
-// run repeats the work for a length of time, or up to a count. It goes on only if something grows.
-func (r *repetition) run(ctx context.Context, length time.Duration, most int) error {
+// run repeats the workload for length, or up to maxCount operations. It runs longer only if something is growing.
+func (r *repetition) run(ctx context.Context, length time.Duration, maxCount int) error {
 	r.started = time.Now()
-	err := r.repeatFor(ctx, length, most)
+	err := r.repeatFor(ctx, length, maxCount)
 	if err == nil && r.isInDoubt() {
-		err = r.repeatFor(ctx, 2*length, 2*most)
+		err = r.repeatFor(ctx, 2*length, 2*maxCount)
 	}
 	if err == nil && r.memoryGrows() {
 		err = r.fillCaches(ctx, length)
@@ -50,7 +50,7 @@ func (r *repetition) run(ctx context.Context, length time.Duration, most int) er
 		return err
 	}
 	switch {
-	case r.memoryGrows() && r.hasFilledCaches() && !r.meter.hasPiledUp():
+	case r.memoryGrows() && r.hasFilledCaches() && !r.meter.hasTooManyHandles():
 		return r.retestAfterExpiry(ctx)
 	case r.descriptors().grows() || r.processes().grows():
 		r.progress("waiting for files and processes to close", 0, 0)
@@ -59,26 +59,27 @@ func (r *repetition) run(ctx context.Context, length time.Duration, most int) er
 	return nil
 }
 
-func (r *repetition) repeatFor(ctx context.Context, length time.Duration, most int) error {
+func (r *repetition) repeatFor(ctx context.Context, length time.Duration, maxCount int) error {
 	total, shown := int(math.Ceil(length.Seconds())), 0
 	return r.repeatUntil(ctx, func() bool {
 		if done := min(int(r.Seconds), total); done > shown {
 			shown = done
-			r.progress("repeating the "+r.Of, done, total)
+			r.progress("repeating "+r.Of+"s", done, total)
 		}
-		return r.Seconds >= length.Seconds() || r.Count >= most || r.mustStopAtCap()
+		return r.Seconds >= length.Seconds() || r.Count >= maxCount || r.mustStopAtCap()
 	})
 }
 
-// mustStopAtCap stops growth a little before the memory cap, which leaves room for the retest.
+// mustStopAtCap reports whether growing memory is close to the cap. Stopping before the cap leaves room for the retest.
 func (r *repetition) mustStopAtCap() bool {
 	r.isCapped = r.isCapped || r.meter.isNearMemoryCap() && r.memoryGrows()
 	return r.isCapped
 }
 
-// repeatUntil takes a sample whenever the count has grown by an eighth, so that there are enough samples wherever it stops.
+// repeatUntil repeats the workload until isOver returns true. It takes a sample whenever the count has grown by an eighth, so that
+// there are enough samples no matter when it stops.
 func (r *repetition) repeatUntil(ctx context.Context, isOver func() bool) error {
-	for len(r.Samples) <= fewestSamples || !isOver() && !r.meter.hasPiledUp() {
+	for len(r.Samples) <= minSamples || !isOver() && !r.meter.hasTooManyHandles() {
 		for from := r.Count; len(r.Samples) > 0 && (r.Count == from || r.Count < from+from/8 && !isOver()); {
 			started := time.Now()
 			count, err := r.pass(ctx)

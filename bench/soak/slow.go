@@ -22,21 +22,21 @@ import (
 )
 
 const (
-	// slowCall is the least time in which a call can be seen to hold up others, or be cancelled.
+	// slowCall is the shortest call that can be tested for blocking and cancellation.
 	slowCall = 150 * time.Millisecond
-	// tries keeps a moment of a busy machine from becoming a finding.
+	// tries is how often each test is repeated, so that a briefly busy machine does not cause a finding.
 	tries = 3
 )
 
-// watchSlowCalls makes each slow call beside pings, and then cancels it.
-func (s *soak) watchSlowCalls(ctx context.Context, c *caller) error {
+// checkSlowCalls tests whether each slow call blocks pings, and then whether it can be canceled.
+func (s *soak) checkSlowCalls(ctx context.Context, c *caller) error {
 	for i, call := range c.calls {
 		if c.warm[i] < slowCall {
 			continue
 		}
-		isBlocking, err := s.watchPings(ctx, c, i)
-		if err == nil && !isBlocking { // a server that reads nothing cannot read a cancellation either
-			err = s.watchCancel(ctx, c, i)
+		isBlocking, err := s.checkBlocking(ctx, c, i)
+		if err == nil && !isBlocking { // a blocked server cannot read a cancellation either
+			err = s.checkCancellation(ctx, c, i)
 		}
 		if s.hasFound(crashesOnCancel) {
 			break
@@ -46,16 +46,16 @@ func (s *soak) watchSlowCalls(ctx context.Context, c *caller) error {
 		}
 	}
 	if s.hasFound(blocks) {
-		s.cannotSee("a call that blocks cannot be cancelled; fix that first", ignoresCancel, crashesOnCancel)
+		s.addNotTested("a call that blocks the server cannot be canceled; fix the blocking call first", ignoresCancel, crashesOnCancel)
 	}
 	if s.hasFound(crashesOnCancel) {
-		s.cannotSee("the server exits when a call is cancelled; fix that first", ignoresCancel)
+		s.addNotTested("the server exits when a call is canceled; fix crashes-on-cancel first", ignoresCancel)
 	}
-	s.cannotSee(fmt.Sprintf("no named call takes %d ms", slowCall.Milliseconds()), blocks, ignoresCancel, crashesOnCancel)
+	s.addNotTested(fmt.Sprintf("needs a --call that takes at least %d ms", slowCall.Milliseconds()), blocks, ignoresCancel, crashesOnCancel)
 	return nil
 }
 
-// answer is how a request ended.
+// answer is the response to a request, or the error that prevented one.
 type answer struct {
 	reply *wire.Reply
 	err   error
@@ -70,7 +70,7 @@ func (c *caller) send(ctx context.Context, request *wire.Request) <-chan answer 
 	return answered
 }
 
-// ping takes any reply for an answer. The modern era has no ping, so the list stands in.
+// ping returns the time until any response arrives, even an error. The modern protocol has no ping, so tools/list is used there.
 func (c *caller) ping(ctx context.Context) (time.Duration, error) {
 	method := "ping"
 	if c.Era() == wire.Modern {
@@ -78,14 +78,14 @@ func (c *caller) ping(ctx context.Context) (time.Duration, error) {
 	}
 	sent := time.Now()
 	_, err := c.Do(ctx, c.NewRequest(method, nil))
-	if c.HeldUp() { // by a rate limit, which is no fault of the call
+	if c.HeldUp() { // a delay from a rate limit is not caused by the slow call
 		return 0, err
 	}
 	return time.Since(sent), err
 }
 
-// longestHold is how much longer than usual the slowest ping took during one call.
-func (c *caller) longestHold(ctx context.Context, index int) (longest time.Duration, err error) {
+// longestPingDelay makes one call, and returns how much longer than usual the slowest ping took while the call was running.
+func (c *caller) longestPingDelay(ctx context.Context, index int) (longest time.Duration, err error) {
 	request, err := c.request(index)
 	if err != nil {
 		return 0, err
@@ -105,41 +105,42 @@ func (c *caller) longestHold(ctx context.Context, index int) (longest time.Durat
 	return 0, err
 }
 
-func (s *soak) watchPings(ctx context.Context, c *caller, index int) (isBlocking bool, err error) {
+func (s *soak) checkBlocking(ctx context.Context, c *caller, index int) (isBlocking bool, err error) {
 	tool, length := c.calls[index].Tool, c.warm[index]
 	noticeable := min(max(length/4, 100*time.Millisecond), 500*time.Millisecond)
-	var holds []float64
+	var delays []float64
 	for range tries {
-		hold, err := c.longestHold(ctx, index)
+		delay, err := c.longestPingDelay(ctx, index)
 		if err != nil {
 			return false, err
 		}
-		if hold < noticeable {
-			s.clear(blocks, "While %s runs, a ping waits %s at most.", tool, show.MS(stat.Milliseconds(hold)))
+		if delay < noticeable {
+			s.addPassed(blocks, "Pings are delayed by at most %s while %s runs.", show.MS(stat.Milliseconds(delay)), tool)
 			return false, nil
 		}
-		holds = append(holds, stat.Milliseconds(hold))
+		delays = append(delays, stat.Milliseconds(delay))
 	}
-	s.find(record.SoakFinding{ID: blocks, Holder: tool, Message: fmt.Sprintf(
-		"While %s runs, a ping waits %s, and so does every other call. Move its work off the thread that reads requests.",
-		tool, show.MS(stat.Median(holds)))})
+	s.addFinding(record.SoakFinding{ID: blocks, Holder: tool, Message: fmt.Sprintf(
+		"%s blocks the server: a ping waits %s while it runs, as does any other request. "+
+			"Move the tool's work off the thread that reads requests.",
+		tool, show.MS(stat.Median(delays)))})
 	return true, nil
 }
 
-// cancelled is what was seen of one call that was cancelled a quarter of the way through.
-type cancelled struct {
-	// before and after are the shares of a core that the server used.
+// cancellation is what was observed when a call was canceled a quarter of the way through.
+type cancellation struct {
+	// before and after are the server's CPU usage before and after the cancellation, as fractions of one core.
 	before, after float64
-	// finished is true if the result came all the same, at about its usual time.
+	// finished is true if the result arrived anyway, at about the usual time.
 	finished bool
 }
 
-func (c *caller) cancelOnce(ctx context.Context, index int) (seen cancelled, err error) {
+func (c *caller) cancelOnce(ctx context.Context, index int) (observed cancellation, err error) {
 	request, err := c.request(index)
 	if err != nil {
-		return seen, err
+		return observed, err
 	}
-	request.ID = strconv.Quote("cancel-" + rand.Text()) // a server may remember it beyond this session
+	request.ID = strconv.Quote("cancel-" + rand.Text()) // unique, because a server may remember canceled IDs across sessions
 	waiting, hangUp := context.WithCancel(ctx)
 	defer hangUp()
 	quarter, sent := c.warm[index]/4, time.Now()
@@ -152,61 +153,64 @@ func (c *caller) cancelOnce(ctx context.Context, index int) (seen cancelled, err
 		}
 		return share
 	}
-	seen.before = cores(quarter)
+	observed.before = cores(quarter)
 	if c.Era() == wire.Modern && c.Process == nil {
-		hangUp() // which is how that era cancels over HTTP
+		hangUp() // the modern protocol cancels an HTTP request by closing its stream
 	} else {
 		_, err = c.Do(ctx, c.Notification("notifications/cancelled", map[string]any{"requestId": jsontext.Value(request.ID)}))
 	}
 	cores(quarter)
-	seen.after = cores(3 * quarter / 2)
+	observed.after = cores(3 * quarter / 2)
 	select {
 	case a := <-answered:
-		seen.finished = a.err == nil && script.Exchange{Reply: a.reply}.Succeeded() && a.reply.At.Sub(sent) > 3*quarter
+		observed.finished = a.err == nil && script.Exchange{Reply: a.reply}.Succeeded() && a.reply.At.Sub(sent) > 3*quarter
 	case <-time.After(3 * quarter / 2):
 	}
-	return seen, cmp.Or(context.Cause(ctx), err)
+	return observed, cmp.Or(context.Cause(ctx), err)
 }
 
-// watchCancel has two kinds of evidence: the processor, and a result that comes all the same. Most SDKs hold such a result back.
-func (s *soak) watchCancel(ctx context.Context, c *caller, index int) error {
-	const computes = 0.1
+// checkCancellation tests whether a canceled call stops. It uses two signs that the call kept running: CPU usage, and a result that
+// arrives anyway. The result alone is not enough, because most SDKs suppress it.
+func (s *soak) checkCancellation(ctx context.Context, c *caller, index int) error {
+	const busy = 0.1
 	tool := c.calls[index].Tool
 	if c.connector.Transport() == launcher.HTTP && c.Era() == wire.Legacy && c.SessionID() == "" {
-		s.cannotSee("without sessions, a server cannot tell whose request is cancelled", ignoresCancel, crashesOnCancel)
+		s.addNotTested("the server has no sessions, so it cannot match a cancellation to a request", ignoresCancel, crashesOnCancel)
 		return nil
 	}
-	var ranOn, stopped int
+	var keptRunning, stopped int
 	for range tries {
-		seen, err := c.cancelOnce(ctx, index)
+		observed, err := c.cancelOnce(ctx, index)
 		if err == nil {
 			_, err = c.ping(ctx)
 		}
 		if tree := c.Tree(); ctx.Err() == nil && tree != nil &&
 			(tree.Status() != "" || c.Process != nil && errors.Is(err, wire.ErrClosed)) {
-			s.find(record.SoakFinding{ID: crashesOnCancel, Holder: tool, Message: "The server exits when a call of " + tool +
-				" is cancelled, which hosts do when the user stops a turn. Update the SDK, or handle the cancellation in the tool."})
+			s.addFinding(record.SoakFinding{ID: crashesOnCancel, Holder: tool, Message: "The server exits when a call to " + tool +
+				" is canceled. Hosts cancel calls when the user interrupts the model. " +
+				"Update the SDK, or handle cancellation in the tool."})
 			return nil
 		}
 		if err != nil {
 			return err
 		}
-		cpuTells := seen.before > computes && !s.hasFound(idleCPU)
-		if seen.finished || cpuTells && seen.after > seen.before/2 {
-			ranOn++
-		} else if cpuTells {
+		usesCPU := observed.before > busy && !s.hasFound(idleCPU)
+		if observed.finished || usesCPU && observed.after > observed.before/2 {
+			keptRunning++
+		} else if usesCPU {
 			stopped++
 		}
 	}
-	s.clear(crashesOnCancel, "The server stays up when %s is cancelled.", tool)
+	s.addPassed(crashesOnCancel, "The server keeps running when %s is canceled.", tool)
 	switch {
-	case 2*ranOn > tries:
-		s.find(record.SoakFinding{ID: ignoresCancel, Holder: tool,
-			Message: tool + " runs on after it is cancelled. Pass the request's signal or context to its work."})
+	case 2*keptRunning > tries:
+		s.addFinding(record.SoakFinding{ID: ignoresCancel, Holder: tool,
+			Message: tool + " keeps running after it is canceled. " +
+				"Pass the request's abort signal or context to the code that does the work."})
 	case 2*stopped > tries:
-		s.clear(ignoresCancel, "%s stops when it is cancelled.", tool)
+		s.addPassed(ignoresCancel, "%s stops when it is canceled.", tool)
 	default:
-		s.cannotSee(tool+" gives no result once it is cancelled, and the processor does not show whether it stopped", ignoresCancel)
+		s.addNotTested(tool+" returns no result after it is canceled, but CPU usage does not show whether it stopped", ignoresCancel)
 	}
 	return nil
 }

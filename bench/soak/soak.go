@@ -13,21 +13,21 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
-// soak is one job under way. Each part of it has a launch of its own, so that none meets what another has left.
+// soak is the soak test of one job. Each part gets its own launch, so that it is not affected by what an earlier part left behind.
 type soak struct {
 	*bench.Job
 	step     *bench.Step
 	duration time.Duration
-	seen     *record.Soak
-	// isFull is set once a server that cannot be started again has reached its cap.
+	results  *record.Soak
+	// isFull is set once a server that mcpfine cannot restart has reached its memory cap.
 	isFull bool
 }
 
-// briefDuration is that of the calls alone, as a comparison repeats them on each side.
+// briefDuration is the default duration when only retained memory is measured, as on each side of a comparison.
 const briefDuration = 5 * time.Second
 
 func newSoak(job *bench.Job, step *bench.Step) *soak {
-	s := &soak{Job: job, step: step, duration: cmp.Or(job.Soak.Duration, briefDuration), seen: &record.Soak{}}
+	s := &soak{Job: job, step: step, duration: cmp.Or(job.Soak.Duration, briefDuration), results: &record.Soak{}}
 	if job.Wants(bench.MeasureSoak) {
 		s.duration = cmp.Or(job.Soak.Duration, DefaultDuration)
 	}
@@ -35,7 +35,7 @@ func newSoak(job *bench.Job, step *bench.Step) *soak {
 }
 
 func (s *soak) run(ctx context.Context) {
-	if !s.Wants(bench.MeasureSoak) && s.Result.FailedCall() != "" { // which the comparison reports
+	if !s.Wants(bench.MeasureSoak) && s.Result.FailedCall() != "" { // the comparison already reports the failed call
 		return
 	}
 	step, err := "connect", bench.RefuseRemote(s.step.Options, s.Target)
@@ -43,46 +43,46 @@ func (s *soak) run(ctx context.Context) {
 		step, err = "soak", s.lookForAll(ctx)
 	}
 	connection.NewConnector(s.Target).Record(ctx, s.Result, step, err)
-	for _, list := range [][]record.SoakFinding{s.seen.Findings, s.seen.Inconclusive, s.seen.Clear, s.seen.Unseen} {
+	for _, list := range [][]record.SoakFinding{s.results.Findings, s.results.Inconclusive, s.results.Clear, s.results.Unseen} {
 		slices.SortStableFunc(list, func(a, b record.SoakFinding) int { return slices.Index(IDs, a.ID) - slices.Index(IDs, b.ID) })
 	}
-	if i := slices.IndexFunc(s.seen.Unseen, hasID(leakCall)); i >= 0 {
-		s.Result.CannotObserve(bench.MeasureKept, s.seen.Unseen[i].Message)
+	if i := slices.IndexFunc(s.results.Unseen, hasID(leakCall)); i >= 0 {
+		s.Result.CannotObserve(bench.MeasureKept, s.results.Unseen[i].Message)
 	}
-	if err == nil || len(s.seen.Findings)+len(s.seen.Clear)+len(s.seen.Repetitions) > 0 {
-		s.Result.Soak = s.seen
+	if err == nil || len(s.results.Findings)+len(s.results.Clear)+len(s.results.Repetitions) > 0 {
+		s.Result.Soak = s.results
 	}
 }
 
 func (s *soak) lookForAll(ctx context.Context) error {
 	if !s.Wants(bench.MeasureSoak) {
-		return s.lookForLeaks(ctx, calling)
+		return s.lookForLeaks(ctx, callWorkload)
 	}
-	s.tell("watching it idle, and during a call")
-	kinds, err := s.watchConduct(ctx)
+	s.showProgress("checking idle CPU, blocking and cancellation")
+	workloads, err := s.checkBehavior(ctx)
 	if err != nil {
 		return err
 	}
-	for _, kind := range kinds {
+	for _, workload := range workloads {
 		if s.isFull {
-			s.cannotSee("the server had reached its cap of memory", kind.id)
-		} else if err := s.lookForLeaks(ctx, kind); err != nil {
+			s.addNotTested("the server had already reached its memory cap", workload.id)
+		} else if err := s.lookForLeaks(ctx, workload); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *soak) tell(doing string) { s.step.Progress(s.Result.Name+": "+doing, 0, 0) }
+func (s *soak) showProgress(doing string) { s.step.Progress(s.Result.Name+": "+doing, 0, 0) }
 
-// find notes a fault. It stands in for whatever else was said of that id, unless that is a finding too.
-func (s *soak) find(f record.SoakFinding) {
+// addFinding records a failed check. It replaces an earlier passed or not-tested result for the same ID, but not an earlier failure.
+func (s *soak) addFinding(f record.SoakFinding) {
 	if s.hasFound(f.ID) {
 		return
 	}
 	f.Allowed = s.isAllowed(f.ID)
-	s.seen.Findings = append(s.seen.Findings, f)
-	s.seen.Clear, s.seen.Unseen = slices.DeleteFunc(s.seen.Clear, hasID(f.ID)), slices.DeleteFunc(s.seen.Unseen, hasID(f.ID))
+	s.results.Findings = append(s.results.Findings, f)
+	s.results.Clear, s.results.Unseen = slices.DeleteFunc(s.results.Clear, hasID(f.ID)), slices.DeleteFunc(s.results.Unseen, hasID(f.ID))
 }
 
 func (s *soak) isAllowed(id string) bool { return slices.Contains(s.Allow, id) }
@@ -91,22 +91,22 @@ func hasID(id string) func(record.SoakFinding) bool {
 	return func(f record.SoakFinding) bool { return f.ID == id }
 }
 
-func (s *soak) hasFound(id string) bool { return slices.ContainsFunc(s.seen.Findings, hasID(id)) }
+func (s *soak) hasFound(id string) bool { return slices.ContainsFunc(s.results.Findings, hasID(id)) }
 
-// note adds to a list unless something has been said of the id.
-func (s *soak) note(list *[]record.SoakFinding, id, message string) {
-	if !slices.ContainsFunc(slices.Concat(s.seen.Findings, s.seen.Clear, s.seen.Unseen), hasID(id)) {
+// addOnce appends a result to list, unless the check already has a result.
+func (s *soak) addOnce(list *[]record.SoakFinding, id, message string) {
+	if !slices.ContainsFunc(slices.Concat(s.results.Findings, s.results.Clear, s.results.Unseen), hasID(id)) {
 		*list = append(*list, record.SoakFinding{ID: id, Message: message})
 	}
 }
 
-func (s *soak) clear(id, format string, args ...any) {
-	s.note(&s.seen.Clear, id, fmt.Sprintf(format, args...))
+func (s *soak) addPassed(id, format string, args ...any) {
+	s.addOnce(&s.results.Clear, id, fmt.Sprintf(format, args...))
 }
 
-func (s *soak) cannotSee(reason string, ids ...string) {
+func (s *soak) addNotTested(reason string, ids ...string) {
 	for _, id := range ids {
-		s.note(&s.seen.Unseen, id, reason)
+		s.addOnce(&s.results.Unseen, id, reason)
 	}
 }
 

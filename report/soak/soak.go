@@ -1,4 +1,4 @@
-// Package soak has the sections on a server's long life.
+// Package soak builds the report tables for a soak test.
 package soak
 
 import (
@@ -13,87 +13,97 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// Sections are those of a soak.
+// Sections lists the tables of a soak test.
 var Sections = []section.Section{
-	{ID: "soak", Make: lookedFor, Topic: section.Soak, Rank: 19},
-	{ID: "soak-memory", Make: memoryKept, Topic: section.Soak, Rank: 20},
+	{ID: "soak", Make: checks, Topic: section.Soak, Rank: 19},
+	{ID: "soak-memory", Make: memoryRetained, Topic: section.Soak, Rank: 20},
 }
 
 func isSoaked(t *record.Target) bool { return t.Soak != nil }
 
-func lookedFor(r *section.Run) *table.Table {
-	t := &table.Table{Title: "What the soak looked for", Columns: []table.Column{
-		table.Label("id"), table.Label("target").AsHeadings(), table.Label("outcome"), table.Label("what was seen"),
+// shownAs returns a cell that shows text, and that has csvValue in CSV files.
+func shownAs(text, csvValue string) table.Cell { return table.Cell{Text: text, Plain: csvValue} }
+
+func checks(r *section.Run) *table.Table {
+	t := &table.Table{Title: "Soak test results", Columns: []table.Column{
+		table.Label("id").Titled("check"), table.Label("target").AsHeadings(), table.Label("outcome").Titled("result"),
+		table.Label("what was seen").Titled("details"),
 		table.Label("holder").InCSVAlone(),
 	}}
 	targets := r.Having(isSoaked)
 	for _, target := range targets {
-		add := func(f record.SoakFinding, outcome string) {
-			t.Add(table.Text(f.ID), section.TargetCell(targets, target), table.Text(outcome), table.Text(f.Message), table.Text(f.Holder))
+		add := func(f record.SoakFinding, outcome table.Cell) {
+			t.Add(table.Text(f.ID), section.TargetCell(targets, target), outcome, table.Text(f.Message), table.Text(f.Holder))
 		}
 		for _, f := range target.Soak.Findings {
-			outcome := "FOUND"
+			outcome := shownAs("FAILED", "FOUND")
 			if f.Allowed {
-				outcome = "allowed"
+				outcome = shownAs("failed (allowed)", "allowed")
 			} else if f.Old {
-				outcome = "old"
+				outcome = shownAs("failed (also in base)", "old")
 			}
 			add(f, outcome)
 			t.Recaps = append(t.Recaps, target.Name+", "+f.ID+": "+f.Message)
 		}
 		for _, f := range target.Soak.Inconclusive {
-			add(f, "inconclusive")
+			add(f, table.Text("inconclusive"))
 			t.Recaps = append(t.Recaps, target.Name+", "+f.ID+": "+f.Message)
 		}
 		for _, f := range target.Soak.Clear {
-			add(f, "clear")
+			add(f, shownAs("passed", "clear"))
 		}
 		for _, f := range target.Soak.Unseen {
-			add(f, "not seen")
+			add(f, shownAs("not tested", "not seen"))
 		}
 	}
 	return t
 }
 
-func memoryKept(r *section.Run) *table.Table {
-	lines := &chart.Lines{Title: "Memory gained as the work is repeated", Parameter: "the number of times", Unit: "MB"}
-	t := &table.Table{Title: "Memory kept", Columns: []table.Column{
-		table.Label("for each"), table.Label("target").AsHeadings(), table.Figure("times", "count"), table.Figure("kept", "kept_bytes"),
-		table.Figure("95% interval", "kept_low_bytes", "kept_high_bytes"), table.Label("read from"),
+func memoryRetained(r *section.Run) *table.Table {
+	lines := &chart.Lines{Title: "Memory growth during the soak test", Parameter: "repetitions", Unit: "MB"}
+	t := &table.Table{Title: "Memory retained per operation", Columns: []table.Column{
+		table.Label("for each").Titled("operation"),
+		table.Label("target").AsHeadings(),
+		table.Figure("repetitions", "count"),
+		table.Figure("retained", "kept_bytes"),
+		table.Figure("95% interval", "kept_low_bytes", "kept_high_bytes"),
+		table.Label("read from").Titled("measured in"),
 	}}
 	targets, noLeak := r.Having(isSoaked), "No memory leak was found."
 	for _, target := range targets {
+		if sentence := headline(target); sentence != "" && r.Shown.View == record.ViewTables {
+			t.Headlines = append(t.Headlines, sentence)
+		}
 		for _, repetition := range target.Soak.Repetitions {
-			kept := repetition.Telling()
+			retained := repetition.Telling()
 			row := []table.Cell{table.Text(repetition.Of), section.TargetCell(targets, target), table.Count(repetition.Count)}
-			if kept == nil {
+			if retained == nil {
 				t.Add(append(row, table.NotMeasured)...)
 				continue
 			}
-			source, low, high := "outside", kept.IntervalBytes[0], kept.IntervalBytes[1]
-			if kept == repetition.Heap {
-				source = repetition.Runtime + "'s heap"
+			source, low, high := shownAs("process memory", "outside"), retained.IntervalBytes[0], retained.IntervalBytes[1]
+			if retained == repetition.Heap {
+				source = table.Text(repetition.Runtime + "'s heap")
 			}
-			t.Add(append(row, table.Size(kept.Bytes), table.Number(show.Span(show.Bytes(low), show.Bytes(high)), low, high),
-				table.Text(source))...)
+			t.Add(append(row, table.Size(retained.Bytes), table.Number(show.Span(show.Bytes(low), show.Bytes(high)), low, high), source)...)
 			name := repetition.Of
 			if len(targets) > 1 {
 				name = target.Name + ": " + name
 			}
 			addLine(lines, name, repetition)
 			t.Chart = lines
-			if kept.IsLeak && t.Claim == "" {
-				t.Claim = fmt.Sprintf("%s keeps %s for each %s.", target.Name, show.Bytes(kept.Bytes), repetition.Of)
+			if retained.IsLeak && t.Claim == "" {
+				t.Claim = fmt.Sprintf("%s leaks %s per %s.", target.Name, show.Bytes(retained.Bytes), repetition.Of)
 			}
-			if kept.IsUndecided {
-				noLeak = "Memory grew, but the run was too short to tell a leak from a cache."
+			if retained.IsUndecided {
+				noLeak = "Memory grew, but the run was too short to distinguish a leak from a cache."
 			}
 			if len(repetition.Calls) > 1 {
 				t.Note("Calls: " + section.TallyText(repetition.Calls, 10) + ".")
 			}
 		}
 	}
-	t.ChartNote = "The first 40% of each run is left to caches and compilers, and only the rest is judged."
+	t.ChartNote = "The first 40% of each run is ignored, while caches and JIT compilers warm up."
 	t.Note(t.ChartNote)
 	if len(t.Rows) == 1 {
 		lines.Parameter = t.Rows[0][0].Text + "s"
@@ -102,16 +112,55 @@ func memoryKept(r *section.Run) *table.Table {
 	return t
 }
 
-// addLine draws what was gained since the lowest point, which is the start but for garbage of the start-up.
+// headline summarizes a target's memory in one sentence. It describes the first leak, or else the first inconclusive growth, or else
+// the first workload that passed. It returns "" if memory was not evaluated.
+func headline(target *record.Target) string {
+	soak := target.Soak
+	if r, f := firstWithResult(soak, soak.Findings); r != nil {
+		sentence := fmt.Sprintf("%s leaks %s per %s", target.Name, show.Bytes(r.Telling().Bytes), r.Of)
+		if f.Holder != "" {
+			sentence += ", retained by " + f.Holder
+		}
+		return sentence + "."
+	}
+	if r, _ := firstWithResult(soak, soak.Inconclusive); r != nil {
+		return fmt.Sprintf("%s grew by %s per %s over %s, which could be a leak or a cache.", target.Name,
+			show.Bytes(r.Telling().Bytes), r.Of, show.Plural(r.Count, r.Of))
+	}
+	if r, _ := firstWithResult(soak, soak.Clear); r != nil {
+		return fmt.Sprintf("%s retained %s per %s over %s, with no sign of a memory leak.", target.Name,
+			show.Bytes(r.Telling().Bytes), r.Of, show.Plural(r.Count, r.Of))
+	}
+	return ""
+}
+
+// leakChecks maps each workload to the ID of its memory leak check.
+var leakChecks = map[string]string{
+	record.OfCall: "leak-call", record.OfSession: "leak-session", record.OfAbandoned: "leak-abandoned", record.OfRejected: "leak-rejected",
+}
+
+// firstWithResult returns the first measured repetition whose leak check is in results, and that result. It returns nil if there is none.
+func firstWithResult(soak *record.Soak, results []record.SoakFinding) (*record.Repetition, record.SoakFinding) {
+	for _, r := range soak.Repetitions {
+		for _, result := range results {
+			if result.ID == leakChecks[r.Of] && r.Telling() != nil {
+				return &r, result
+			}
+		}
+	}
+	return nil, record.SoakFinding{}
+}
+
+// addLine plots memory relative to the lowest sample. That is usually the first one, unless it includes garbage from startup.
 func addLine(lines *chart.Lines, name string, repetition record.Repetition) {
-	held := func(sample record.SoakSample) int64 {
+	usage := func(sample record.SoakSample) int64 {
 		if repetition.Telling() == repetition.Heap {
 			return *sample.HeapBytes
 		}
 		return sample.AllocatedBytes
 	}
-	least := held(slices.MinFunc(repetition.Samples, func(a, b record.SoakSample) int { return cmp.Compare(held(a), held(b)) }))
+	lowest := usage(slices.MinFunc(repetition.Samples, func(a, b record.SoakSample) int { return cmp.Compare(usage(a), usage(b)) }))
 	for _, sample := range repetition.Samples {
-		lines.Add(name, chart.Point{X: float64(sample.Count), Y: float64(held(sample)-least) / 1e6})
+		lines.Add(name, chart.Point{X: float64(sample.Count), Y: float64(usage(sample)-lowest) / 1e6})
 	}
 }

@@ -1,4 +1,4 @@
-// Package hook gets code into a server's Node or Python through the environment, so that no file of the server changes.
+// Package hook injects code into a Node or Python server through environment variables, without changing the server's files.
 package hook
 
 import (
@@ -21,13 +21,14 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
-// Folder is a temporary copy of some hooks, with room for what they write.
+// Folder is a temporary directory that contains hook scripts and the files that they write.
 type Folder struct{ *scratch.Folder }
 
 //go:embed hooks/sitecustomize.py
 var pythonLoader embed.FS
 
-// Unpack copies the folder "hooks" of some embedded files. A Python hook must be named mcpfine_hook.py. Remove must follow.
+// Unpack copies the "hooks" directory of files to a new Folder. A Python hook must be named mcpfine_hook.py. The caller must call
+// Remove.
 func Unpack(files fs.FS) (Folder, error) {
 	folder, err := scratch.New("hooks")
 	if err != nil {
@@ -40,22 +41,22 @@ func Unpack(files fs.FS) (Folder, error) {
 	return Folder{folder}, nil
 }
 
-// Attach returns a copy of the target that has the variables, and that can write to the folder even in a sandbox.
+// Attach returns a copy of target that has the extra environment variables, and that can write to the folder even in a sandbox.
 func (f Folder) Attach(target *launcher.Target, env ...string) *launcher.Target {
 	hooked := With(target, env...)
 	hooked.Sandbox = target.Sandbox.Keeping(f.Path())
 	return hooked
 }
 
-// Write makes a file for the hooks to read.
+// Write creates a file for the hooks to read.
 func (f Folder) Write(name, content string) error {
 	return paths.WriteInside(f.Path(), name, []byte(content), 0o600)
 }
 
-// ForNode is the variable that has Node run a hook before whatever it was told to load.
+// ForNode returns the NODE_OPTIONS setting that makes Node run a hook before any other preloaded module.
 func (f Folder) ForNode(target *launcher.Target, script string) string {
 	own := Variable(target, "NODE_OPTIONS")
-	if sandboxed().MatchString(own + " " + strings.Join(target.Argv, " ")) { // Node would end at the hook's first read
+	if sandboxed().MatchString(own + " " + strings.Join(target.Argv, " ")) { // --permission would make Node exit when the hook reads a file
 		return "NODE_OPTIONS=" + own
 	}
 	return "NODE_OPTIONS=--require " + strconv.Quote(f.Path("hooks", script)) + " " + own
@@ -63,13 +64,13 @@ func (f Folder) ForNode(target *launcher.Target, script string) string {
 
 var sandboxed = lazy.Regexp(`(^| )--(experimental-)?permission( |$)`)
 
-// ForPython is the variable that has Python run the hook, and then the server's own sitecustomize.
+// ForPython returns the PYTHONPATH setting that makes Python run the hook, followed by the server's own sitecustomize.
 func (f Folder) ForPython(target *launcher.Target) string {
 	const separator = string(filepath.ListSeparator)
 	return "PYTHONPATH=" + strings.TrimSuffix(f.Path("hooks")+separator+Variable(target, "PYTHONPATH"), separator)
 }
 
-// Variable is the value that the target's process would see.
+// Variable returns the value of an environment variable as the target's process would see it.
 func Variable(target *launcher.Target, name string) string {
 	value := os.Getenv(name)
 	if target.Inherits != nil && !target.Inherits(name, value) {
@@ -78,14 +79,14 @@ func Variable(target *launcher.Target, name string) string {
 	return proc.Getenv(append([]string{name + "=" + value}, target.Env...), name)
 }
 
-// With is a copy of the target that has more variables.
+// With returns a copy of target with extra environment variables.
 func With(target *launcher.Target, env ...string) *launcher.Target {
 	changed := *target
 	changed.Env = slices.Concat(target.Env, env)
 	return &changed
 }
 
-// Listed starts a target, untimed, and lets look see it once it has listed its tools.
+// Listed launches target without timing it, lists its tools, and calls look while the server is still running.
 func Listed(ctx context.Context, target *launcher.Target, look func(*connection.Connection, *wire.Listing) error) error {
 	connector := connection.NewConnector(target)
 	if err := connector.Serve(ctx); err != nil {

@@ -1,10 +1,10 @@
-"""Runs the measurement's hook that is beside this file, and then the sitecustomize that the server would have had."""
+"""Runs the mcpfine hook in this directory, and then the server's own sitecustomize if it has one."""
 
 import os
 import sys
 
 __import__("mcpfine_hook")
-del sys.modules["mcpfine_hook"]  # another of mcpfine's folders may follow on the path, with a hook of its own
+del sys.modules["mcpfine_hook"]  # a later mcpfine directory on sys.path may have a different hook with this name
 
 sys.path.remove(os.path.dirname(__file__))
 this = sys.modules.pop(__name__)

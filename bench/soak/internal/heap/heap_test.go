@@ -18,12 +18,12 @@ const tiny = `{"snapshot":{"meta":{
 "edges":[1,0,5, 0,3,10, 1,0,15, 1,1,20],
 "strings":["","system / Context","Array","log","a secret"]}`
 
-func TestNewObjectsArePutOnTheirVariable(t *testing.T) {
+func TestNewObjectsAreAttributedToTheirVariable(t *testing.T) {
 	c, lastIDs, err := readSnapshot(strings.NewReader(tiny), []uint32{9, 19})
 	testenv.Check(t, err)
 	testenv.Equal(t, c.Bytes, 252)
 	testenv.Equal(t, lastIDs, []uint32{9, 19, 5})
-	testenv.Equal(t, holdersOf(c.Objects), []Holder{{Name: "log", Path: "log", Grew: [2]int64{100, 120}}})
+	testenv.Equal(t, retainersOf(c.Objects), []Retainer{{Name: "log", Path: "log", Grew: [2]int64{100, 120}}})
 }
 
 func TestADamagedSnapshotIsAnErrorOrAnAnswerAndNeverAPanic(t *testing.T) {
@@ -31,13 +31,13 @@ func TestADamagedSnapshotIsAnErrorOrAnAnswerAndNeverAPanic(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		at := rapid.SampledFrom(numbers).Draw(r, "number")
 		damaged := tiny[:at[0]] + rapid.SampledFrom([]string{"-1", "0", "1", "2", "7", "24", "99", "1,1"}).Draw(r, "new") + tiny[at[1]:]
-		if c, _, err := readSnapshot(strings.NewReader(damaged), []uint32{9, 19}); err == nil && len(holdersOf(c.Objects)) > 4 {
-			r.Fatalf("%s has more holders than objects", damaged)
+		if c, _, err := readSnapshot(strings.NewReader(damaged), []uint32{9, 19}); err == nil && len(retainersOf(c.Objects)) > 4 {
+			r.Fatalf("%s has more retainers than objects", damaged)
 		}
 	})
 }
 
-func TestAHolderIsWrittenInTheAuthorsNamesAndWithoutKeys(t *testing.T) {
+func TestARetainerUsesSourceNamesAndHidesKeys(t *testing.T) {
 	for want, links := range map[string]string{
 		"Store.rows app.store.rows":         "variable app Object, field store Store, field rows Array",
 		"sessions[…].log sessions[…].log":   "variable sessions Object, field tok_4f9a81 Object, field log Array",
@@ -51,17 +51,17 @@ func TestAHolderIsWrittenInTheAuthorsNamesAndWithoutKeys(t *testing.T) {
 			objects = append(objects, object{Parent: len(objects) - 1, Link: words[0], Name: words[1], Class: words[2]})
 		}
 		objects = append(objects, object{Parent: len(objects) - 1, Link: item, New: true, Grew: [2]int64{8, 8}})
-		holder := holdersOf(objects)[0]
-		testenv.Equal(t, holder.Name+" "+holder.Path, want)
+		retainer := retainersOf(objects)[0]
+		testenv.Equal(t, retainer.Name+" "+retainer.Path, want)
 	}
 }
 
-func TestTheHolderIsTheOneThatGrowsAtTheLeaksRate(t *testing.T) {
-	c := Growth{Holders: []Holder{
+func TestTheRetainerThatGrowsAtTheLeakRateIsChosen(t *testing.T) {
+	c := Growth{Retainers: []Retainer{
 		{Name: "cache", Grew: [2]int64{9e6, 9e6}}, {Name: "latest", Grew: [2]int64{0, 2e5}}, {Name: "leak", Grew: [2]int64{9e4, 3e5}},
 	}}
-	testenv.Equal(t, c.Keeping(1e5).Name, "leak")
-	testenv.Equal(t, c.Keeping(100), nil)
+	testenv.Equal(t, c.ClosestTo(1e5).Name, "leak")
+	testenv.Equal(t, c.ClosestTo(100), nil)
 }
 
 func TestOnlyNamesThatOccurInTheSourceAreKept(t *testing.T) {

@@ -1,116 +1,151 @@
 package heap
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"strings"
+
+	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
-// retainer says that a node is reached from its parent by an edge.
-type retainer struct{ node, parent, edge uint32 }
+// The kinds of reference from one object to another. Any other kind is internal to the runtime, and has no name in source code.
+const (
+	variable = "variable"
+	field    = "field"
+	item     = "item"
+)
 
-// isCode is true of what the compiler makes and learns as it warms up.
-func (n heapNode) isCode() bool { return n.kind == "code" || n.kind == "object shape" }
-
-// retainers reaches each node by a shortest way from the root, parents first. What only code or a weak edge leads to is left out.
-// A way through the engine's own tables is taken only where the author's objects offer none.
-func (s *snapshot) retainers() []retainer {
-	reached := make([]bool, s.count())
-	reached[0] = true
-	order := append(make([]retainer, 0, s.count()), retainer{})
-	var deferred []retainer
-	for next := 0; next < len(order) || len(deferred) > 0; next++ {
-		for ; next == len(order) && len(deferred) > 0; deferred = deferred[1:] {
-			if r := deferred[0]; !reached[r.node] {
-				reached[r.node], order = true, append(order, r)
-			}
-		}
-		if next == len(order) {
-			break
-		}
-		parent := order[next].node
-		from := s.node(parent)
-		for i := s.firstEdge[parent]; i < s.firstEdge[parent+1]; i++ {
-			switch e := s.edge(i); {
-			case reached[e.to] || e.kind == "weak" || s.node(e.to).isCode():
-			case from.kind == "synthetic" && parent != 0 || strings.Contains(e.name, "pair in WeakMap"):
-				deferred = append(deferred, retainer{e.to, parent, i})
-			default:
-				reached[e.to], order = true, append(order, retainer{e.to, parent, i})
-			}
-		}
-	}
-	return order
+// object is a heap object that grew, or that retains one that grew. In a list of objects, each comes after its parent.
+type object struct {
+	// Parent is the index of the parent, or -1 for a root. Link and Name describe the parent's reference to this object.
+	Parent int    `json:"parent"`
+	Link   string `json:"link"`
+	Name   string `json:"name"`
+	Class  string `json:"class"`
+	// New is true if the object was created in either span. Grew is its growth in bytes in each span.
+	New  bool     `json:"new"`
+	Grew [2]int64 `json:"grew"`
+	// Bounded is true for a container with a fixed capacity. Only the Python hook sets it.
+	Bounded bool `json:"bounded"`
 }
 
-func (s *snapshot) dataBytes(held []retainer) (total int64) {
-	for _, r := range held {
-		total += int64(s.node(r.node).bytes)
-	}
-	return total
+// Retainer is a container that retains memory, with its growth in each span.
+type Retainer struct {
+	// Name starts at the nearest class, as in Server.history, and Path at the nearest variable, as in server.history.
+	Name, Path string
+	Grew       [2]int64
+	Bounded    bool
 }
 
-// newSince lists the objects that are younger than the first of two earlier snapshots, and those that hold them.
-func (s *snapshot) newSince(held []retainer, first, second uint32) (objects []object) {
-	// spans has 1 or 2 for a new node. One of Node's own, such as a buffer's bytes, is as old as its holder.
-	spans, needed := make([]int8, s.count()), make([]bool, s.count())
-	for _, r := range held[1:] {
-		switch n := s.node(r.node); {
-		case n.kind == "native" || n.kind == "synthetic":
-			spans[r.node] = spans[r.parent]
-		case n.id > second:
-			spans[r.node] = 2
-		case n.id > first:
-			spans[r.node] = 1
-		}
-	}
-	for _, r := range slices.Backward(held[1:]) {
-		needed[r.node] = needed[r.node] || spans[r.node] > 0
-		needed[r.parent] = needed[r.parent] || needed[r.node]
-	}
-	places, exported := map[uint32]int{0: -1}, s.exportedNames()
-	for _, r := range held[1:] {
-		if !needed[r.node] {
-			continue
-		}
-		n := s.node(r.node)
-		o := object{Parent: places[r.parent], New: spans[r.node] > 0}
-		o.Link, o.Name = s.linkOf(r, exported)
-		if n.kind == "object" && !strings.HasPrefix(n.name, "system / ") { // the name of a string is its content
-			o.Class, _, _ = strings.Cut(n.name, " ")
-		}
-		if o.New {
-			o.Grew[spans[r.node]-1] = int64(n.bytes)
-		}
-		places[r.node], objects = len(objects), append(objects, o)
-	}
-	return objects
+// accessPath is the expression that would refer to an object in source code.
+type accessPath struct {
+	name, path string
+	bounded    bool
 }
 
-func (s *snapshot) linkOf(r retainer, exported map[uint32]string) (link, name string) {
-	e, parent := s.edge(r.edge), s.node(r.parent)
+var (
+	// genericClass matches built-in classes, whose names do not help to identify an object.
+	genericClass = lazy.Regexp(`^(|Object|Array|Map|Set|Function|Promise|global|process|Module|EventEmitter|EventTarget|AbortSignal|` +
+		`dict|list|function|defaultdict|OrderedDict|SimpleNamespace|_local)$`)
+	// identifier matches keys that look like field names. Any other key may be data, such as a session ID, and is never shown.
+	identifier = lazy.Regexp(`^[#$_a-zA-Z][$_.a-zA-Z]{0,60}\d{0,2}$`)
+)
+
+// maxFields is the number of new fields above which an object is treated as a map, whose keys are data.
+const maxFields = 8
+
+// extended returns the access path of o, given that t is the access path of its parent.
+func (t accessPath) extended(parent, o object) accessPath {
+	const longest = 200
+	t.bounded = t.bounded || o.Bounded
+	isGeneric := genericClass().MatchString(parent.Class)
+	step := "." + o.Name
 	switch {
-	case exported[r.parent] != "":
-		return variable, exported[r.parent]
-	case e.kind == "context", e.kind == "property" && strings.HasPrefix(parent.name, "global"):
-		return variable, e.name
-	case e.kind == "property":
-		return field, strings.TrimSuffix(strings.TrimPrefix(e.name, "<symbol "), ">")
-	case e.kind == "element" && parent.kind == "object", parent.kind == "array" && s.node(r.node).kind == "object":
-		return item, ""
+	case o.Link == variable && (o.Name == "this" || o.Name == "self"):
+		return accessPath{o.Class, o.Class, o.Bounded}
+	case o.Link == variable && identifier().MatchString(o.Name):
+		return accessPath{o.Name, o.Name, o.Bounded}
+	case o.Link == "" || len(t.path) > longest:
+		return t
+	case o.Link == field && o.Class == parent.Class && (!isGeneric || o.Name == parent.Name && o.Name != ""):
+		// This is the next node of a linked list.
+		return t
+	case o.Link != field || !identifier().MatchString(o.Name):
+		step = "[…]"
 	}
-	return "", ""
+	if !isGeneric && identifier().MatchString(parent.Class) {
+		t.name = parent.Class
+	}
+	t.path = strings.TrimPrefix(cmp.Or(t.path, t.name)+step, ".")
+	t.name = strings.TrimPrefix(t.name+step, ".")
+	return t
 }
 
-// exportedNames names the cells in which ES modules keep what they export. A module's table has each name just before its cell.
-func (s *snapshot) exportedNames() map[uint32]string {
-	names := map[uint32]string{}
-	for table := range s.count() {
-		for i := s.firstEdge[table] + 1; s.node(table).kind == "array" && i < s.firstEdge[table+1]; i++ {
-			name, cell := s.node(s.edge(i-1).to), s.edge(i).to
-			if name.kind == "string" && s.node(cell).name == "system / Cell" {
-				names[cell] = name.name
-			}
+// retainersOf attributes the growth of each object to its nearest ancestor that already existed, or to the field of that ancestor.
+func retainersOf(objects []object) (retainers []Retainer) {
+	newFields := map[int]int{}
+	for _, o := range objects {
+		if o.New && o.Link == field {
+			newFields[o.Parent]++
 		}
 	}
-	return names
+	accessPaths := make([]accessPath, len(objects))
+	grew := map[accessPath][2]int64{}
+	for i, o := range objects {
+		var parent object
+		if o.Parent >= 0 {
+			parent, accessPaths[i] = objects[o.Parent], accessPaths[o.Parent]
+		}
+		isElement := o.Link == item || o.Link == field && newFields[o.Parent] > maxFields
+		if !o.New || !parent.New && !isElement {
+			accessPaths[i] = accessPaths[i].extended(parent, o)
+		}
+		t := accessPaths[i]
+		grew[t] = [2]int64{grew[t][0] + o.Grew[0], grew[t][1] + o.Grew[1]}
+	}
+	for t, gains := range grew {
+		if t.name != "" && gains[0]+gains[1] > 0 {
+			retainers = append(retainers, Retainer{
+				Name: strings.TrimSuffix(t.name, "[…]"), Path: strings.TrimSuffix(t.path, "[…]"),
+				Grew: gains, Bounded: t.bounded,
+			})
+		}
+	}
+	slices.SortFunc(retainers, func(a, b Retainer) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Path, b.Path))
+	})
+	return retainers
+}
+
+// ClosestTo returns the retainer that grew by about the given number of bytes in each span, or nil if there is none. This is not
+// always the one that grew most, which may be a cache that is still filling.
+func (c Growth) ClosestTo(bytes float64) (best *Retainer) {
+	// Try the smaller gain first, then the mean. A hash table that doubles in size grows unevenly, and a container that is copied on
+	// every call is entirely new in the last span.
+	for _, gain := range []func(Retainer) int64{
+		func(h Retainer) int64 { return min(h.Grew[0], h.Grew[1]) },
+		func(h Retainer) int64 { return (h.Grew[0] + h.Grew[1]) / 2 },
+	} {
+		nearest := math.Log(4)
+		for _, h := range c.Retainers {
+			if distance := math.Abs(math.Log(float64(gain(h)) / bytes)); distance < nearest {
+				best, nearest = &h, distance
+			}
+		}
+		if best != nil {
+			return best
+		}
+	}
+	return nil
+}
+
+// NamesAbove returns the names of the retainers that grew by at least the given number of bytes in each span.
+func (c Growth) NamesAbove(bytes float64) (names []string) {
+	for _, h := range c.Retainers {
+		if float64(min(h.Grew[0], h.Grew[1])) >= bytes {
+			names = append(names, h.Name)
+		}
+	}
+	return slices.Compact(names)
 }

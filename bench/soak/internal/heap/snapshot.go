@@ -11,7 +11,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
-// snapshot is V8's graph of a heap. Its nodes and edges are rows of numbers, and its meta names their columns.
+// snapshot is a V8 heap snapshot. Nodes and edges are stored as flat rows of numbers, and Meta names their columns.
 type snapshot struct {
 	Header struct {
 		Meta struct {
@@ -26,11 +26,11 @@ type snapshot struct {
 	Strings []string `json:"strings"`
 
 	nodeTypes, edgeTypes []string
-	// firstEdge has an entry for each node, and one for the end.
+	// firstEdge has the index of each node's first edge, followed by the total number of edges.
 	firstEdge []uint32
 }
 
-// The columns with which every version of V8 starts its rows.
+// The columns that come first in every version of V8.
 var (
 	nodeColumns = []string{"type", "name", "id", "self_size", "edge_count"}
 	edgeColumns = []string{"type", "name_or_index", "to_node"}
@@ -42,7 +42,7 @@ type heapNode struct {
 }
 
 type heapEdge struct {
-	// name is empty for an edge that has a number.
+	// name is empty for an edge that has an index instead.
 	kind, name string
 	to         uint32
 }
@@ -56,7 +56,7 @@ func parseSnapshot(file io.Reader) (*snapshot, error) {
 	isKnown := len(meta.NodeFields) >= len(nodeColumns) && slices.Equal(meta.NodeFields[:len(nodeColumns)], nodeColumns) &&
 		slices.Equal(meta.EdgeFields, edgeColumns) && len(meta.NodeTypes) > 0 && len(meta.EdgeTypes) > 0
 	if !isKnown {
-		return nil, errors.New("it has columns that mcpfine does not know")
+		return nil, errors.New("unsupported snapshot format")
 	}
 	if err := errors.Join(json.Unmarshal(meta.NodeTypes[0], &s.nodeTypes), json.Unmarshal(meta.EdgeTypes[0], &s.edgeTypes)); err != nil {
 		return nil, err
@@ -82,7 +82,7 @@ func parseSnapshot(file io.Reader) (*snapshot, error) {
 	return s, nil
 }
 
-var errDamaged = errors.New("its rows do not fit together")
+var errDamaged = errors.New("the nodes and edges are inconsistent")
 
 func within[T any](index uint32, list []T) bool { return int(index) < len(list) }
 
@@ -106,7 +106,7 @@ func (s *snapshot) edge(i uint32) heapEdge {
 	return e
 }
 
-// lastID is that of the youngest object of JavaScript. The ids of Node's own objects follow no order.
+// lastID returns the ID of the newest JavaScript object. The IDs of Node's native objects are not in any order.
 func (s *snapshot) lastID() (last uint32) {
 	for i := range s.count() {
 		if n := s.node(i); n.kind == "object" {

@@ -43,7 +43,7 @@ func hideData(objects []object, source io.Reader) {
 // privateInPython matches the name under which Python stores self.__rows in the class Store, which is _Store__rows.
 var privateInPython = lazy.Regexp(`^_([A-Za-z]\w*?)(__\w+)$`)
 
-// wordsOfName gives the words that the author wrote for a name. The hook writes a Python class variable as Class.name.
+// wordsOfName returns the identifiers in an object's name as they appear in source code. A Python class variable is Class.name.
 func (o object) wordsOfName() []string {
 	if match := privateInPython().FindStringSubmatch(o.Name); match != nil {
 		return match[1:]

@@ -1,4 +1,5 @@
-// Answers mcpfine's questions about the heap of this process or worker thread. They come through files, which every launcher and system allows.
+// Responds to mcpfine's queries about the heap of this process or worker thread.
+// Queries and responses are exchanged through files, which works with every launcher and OS.
 const fs = require("node:fs");
 const { join } = require("node:path");
 const { isMainThread, isInternalThread, threadId } = require("node:worker_threads");
@@ -15,7 +16,7 @@ function liveBytes(v8) {
     collect = require("node:vm").runInNewContext("gc");
   }
   collect();
-  collect(); // which takes what the finalizers of the first have let go
+  collect(); // the second GC frees what the finalizers of the first one released
   const data = v8.getHeapSpaceStatistics().filter((space) => !/code|trusted/.test(space.space_name));
   return data.reduce((sum, space) => sum + space.space_used_size, process.memoryUsage().external);
 }
@@ -34,7 +35,7 @@ function writeSource(file) {
   session.disconnect();
 }
 
-// mcpfine has opened an empty file for the answer. Its name is deleted first, so that no snapshot can be left on disk.
+// mcpfine has already opened an empty file for the response. Unlink it before writing, so that no snapshot can be left on disk.
 function answer(question) {
   const v8 = require("node:v8");
   const path = join(folder, `${id}.${question}`);
@@ -46,7 +47,7 @@ function answer(question) {
     fs.writeFileSync(file, String(liveBytes(v8)));
   } else if (question.startsWith("source")) {
     writeSource(file);
-  } else if (question.startsWith("dump")) {
+  } else if (question.startsWith("snapshot")) {
     v8.writeHeapSnapshot(canDelete ? `/dev/fd/${file}` : path);
   }
   fs.closeSync(file);
@@ -55,7 +56,7 @@ function answer(question) {
 
 function serve() {
   fs.writeFileSync(join(folder, `${id}.Node`), "");
-  // Young garbage would otherwise take ever more memory, and look like a leak from outside.
+  // Keep the young generation from growing. Its garbage would otherwise look like a leak in process memory.
   require("node:v8").setFlagsFromString("--semi-space-growth-factor=1");
   let answered = "";
   const poll = () => {
@@ -68,7 +69,7 @@ function serve() {
   setInterval(quietly(poll), 10).unref();
 }
 
-// An error in the hook, such as having no file descriptor left, must not end the server.
+// Wraps step to ignore errors. An error in the hook, such as running out of file descriptors, must not crash the server.
 function quietly(step) {
   return () => {
     try {
@@ -82,7 +83,7 @@ if (isNode && folder && !isInternalThread) {
     const file = join(folder, `${process.pid}-${worker.threadId}.Node`);
     worker.once("exit", quietly(() => fs.unlinkSync(file)));
   });
-  // A process or worker that starts after the first question may belong to a single call. It counts once it has lasted a second.
+  // A process or worker that starts after the first query may belong to a single call, so it registers only after one second.
   if (fs.existsSync(join(folder, "question"))) setTimeout(quietly(serve), 1000).unref();
   else quietly(serve)();
 }

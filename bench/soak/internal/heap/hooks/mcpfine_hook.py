@@ -1,4 +1,4 @@
-"""Answers mcpfine's questions about this process's heap. They come through files, which work under any launcher."""
+"""Responds to mcpfine's queries about this process's heap. They arrive in files, which works with any launcher."""
 
 import _thread
 import gc
@@ -16,7 +16,7 @@ def live_bytes() -> str:
 
     gc.collect()
     if not tracemalloc.is_tracing():
-        gc.freeze()  # so that later collections need not look at all that was imported
+        gc.freeze()  # later collections can then skip everything that was imported
         tracemalloc.start()
     return str(tracemalloc.get_traced_memory()[0])
 
@@ -26,15 +26,21 @@ def text_for(topic: str) -> str:
         return live_bytes()
     if topic == "ping":
         return ""
-    if HOOKS not in sys.path:  # sitecustomize has taken it off
+    if HOOKS not in sys.path:  # sitecustomize removed it
         sys.path.append(HOOKS)
-    import mcpfine_dump as dump
+    import mcpfine_snapshot as snapshot
 
-    return {"dump": dump.take, "source": dump.source, "trace": dump.start_tracing, "sites": dump.sites}[topic]()
+    handlers = {
+        "snapshot": snapshot.take,
+        "source": snapshot.source,
+        "trace": snapshot.start_tracing,
+        "sites": snapshot.sites,
+    }
+    return handlers[topic]()
 
 
 def answer(question: str) -> None:
-    """mcpfine has opened an empty file for the answer. Its name is deleted first, so that nothing stays on disk."""
+    """Writes the response to the file that mcpfine has opened. Unlinks it first, so that nothing stays on disk."""
     path = os.path.join(FOLDER, f"{os.getpid()}.{question}")
     if not os.path.exists(path):
         return
@@ -63,22 +69,22 @@ def serve(sleep: "Callable[[float], None]", is_late: bool) -> None:
             if question.endswith("?") and question != answered:
                 answered = question
                 answer(question[:-1])
-        except OSError:  # there is no question yet, or the server has no file descriptor left
+        except OSError:  # there is no query yet, or the server has run out of file descriptors
             continue
 
 
 def begin(
     start_thread: "Callable[..., int]" = _thread.start_new_thread, sleep: "Callable[[float], None]" = time.sleep
 ) -> None:
-    """The defaults are bound now, before a library such as gevent replaces them."""
-    # A process that starts after the first question may belong to a single call. It counts once it has lasted a second.
+    """Starts the hook's thread. The defaults are bound now, before a library such as gevent can patch them."""
+    # A process that starts after the first query may belong to a single call, so it registers only after one second.
     is_late = os.path.exists(QUESTION)
     if not is_late:
         register()
     start_thread(serve, (sleep, is_late))
 
 
-TYPE_CHECKING = False  # typing's own would add its import to every process
+TYPE_CHECKING = False  # importing this from typing would slow down every process
 if TYPE_CHECKING:
     from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-// Package heap looks into the heap of a Node or Python server, through a hook in its environment.
+// Package heap inspects the heap of a Node or Python server, using a hook that is injected through environment variables.
 package heap
 
 import (
@@ -24,13 +24,13 @@ import (
 //go:embed hooks
 var hooks embed.FS
 
-// The runtimes that take the hook.
+// The runtimes that support the hook.
 const (
 	node   = "Node"
 	python = "Python"
 )
 
-// member is one heap: that of a process, or of a Node worker thread. Its hook creates the file ID.RUNTIME, where the ID is PID or
+// member is the heap of one process or one Node worker thread. Its hook creates the file ID.RUNTIME, where the ID is PID or
 // PID-THREAD. The file of a worker is deleted when the worker ends.
 type member struct {
 	pid         int
@@ -39,31 +39,31 @@ type member struct {
 
 func (m member) isWorker() bool { return strings.Contains(m.id, "-") }
 
-// Gauge asks the processes of one launch about their heaps.
-type Gauge struct {
+// Inspector queries the heaps of the processes in one launch.
+type Inspector struct {
 	folder  hook.Folder
 	members []member
-	// blocked has the workers that did not answer, such as one that waits in Atomics.wait. Their memory shows only from outside.
-	blocked  []member
-	asked    int
-	patience time.Duration
+	// blocked lists the workers that did not respond, such as one in Atomics.wait. Their heaps count only toward process memory.
+	blocked []member
+	asked   int
+	timeout time.Duration
 }
 
-// NewGauge gives the target to start in place of the one given. Remove must follow.
-func NewGauge(target *launcher.Target, patience time.Duration) (*Gauge, *launcher.Target, error) {
+// NewInspector returns an inspector, and a copy of target that loads the hook. The caller must call Remove.
+func NewInspector(target *launcher.Target, timeout time.Duration) (*Inspector, *launcher.Target, error) {
 	folder, err := hook.Unpack(hooks)
 	if err != nil {
 		return nil, nil, err
 	}
 	hooked := folder.Attach(target, folder.ForNode(target, "heap.cjs"), folder.ForPython(target), "MCPFINE_HEAP="+folder.Path())
-	return &Gauge{folder: folder, patience: patience}, hooked, nil
+	return &Inspector{folder: folder, timeout: timeout}, hooked, nil
 }
 
-// Remove deletes the hooks, and all that they wrote.
-func (g *Gauge) Remove() { g.folder.Remove() }
+// Remove deletes the hooks and everything that they wrote.
+func (g *Inspector) Remove() { g.folder.Remove() }
 
 // Attach selects the heaps to read: those of the given processes and of their workers, if they have the hook.
-func (g *Gauge) Attach(pids []int) {
+func (g *Inspector) Attach(pids []int) {
 	files, _ := os.ReadDir(g.folder.Path())
 	g.members = nil
 	for _, pid := range pids {
@@ -78,8 +78,8 @@ func (g *Gauge) Attach(pids []int) {
 	}
 }
 
-// Runtime names the runtimes that are attached. It is empty if none is.
-func (g *Gauge) Runtime() string {
+// Runtime returns the names of the attached runtimes, or "" if there are none.
+func (g *Inspector) Runtime() string {
 	var names []string
 	for _, m := range g.members {
 		names = append(names, m.runtime)
@@ -88,21 +88,21 @@ func (g *Gauge) Runtime() string {
 	return strings.Join(slices.Compact(names), " and ")
 }
 
-// Sees reports whether a process is attached.
-func (g *Gauge) Sees(pid int) bool {
+// IsAttached reports whether a process is attached.
+func (g *Inspector) IsAttached(pid int) bool {
 	return slices.ContainsFunc(g.members, func(m member) bool { return m.pid == pid })
 }
 
-// workerPatience is how long a worker thread may take to answer before it counts as blocked.
-const workerPatience = 3 * time.Second
+// workerTimeout is how long a worker thread may take to respond before it counts as blocked.
+const workerTimeout = 3 * time.Second
 
-// Size runs the GC, and returns the bytes that are left. Python counts only what it has allocated since it was first asked.
-func (g *Gauge) Size(ctx context.Context) (total int64, err error) {
-	patience := g.patience
+// Size runs the GC and returns the size of the live heap. Python counts only what it has allocated since the first call.
+func (g *Inspector) Size(ctx context.Context) (total int64, err error) {
+	timeout := g.timeout
 	if g.asked == 0 { // a server that never returns to its event loop will never answer
-		patience = min(patience, 10*time.Second)
+		timeout = min(timeout, 10*time.Second)
 	}
-	err = g.ask(ctx, "size", patience, workerPatience, func(_ member, answer io.Reader) error {
+	err = g.ask(ctx, "size", timeout, workerTimeout, func(_ member, answer io.Reader) error {
 		var size int64
 		_, err := fmt.Fscan(answer, &size)
 		total += size
@@ -111,10 +111,11 @@ func (g *Gauge) Size(ctx context.Context) (total int64, err error) {
 	return total, err
 }
 
-// ask has each process write its answer to a file. A heap snapshot holds the server's secrets, so it must not stay on disk if
-// mcpfine is killed. mcpfine therefore opens the empty file first, and the hook deletes the file's name before it writes.
-// A heap that has ended is left out.
-func (g *Gauge) ask(ctx context.Context, topic string, patience, workerPatience time.Duration, read func(member, io.Reader) error) error {
+// ask sends a query to every attached heap and passes each response to read. Processes and workers that have exited are skipped.
+//
+// Responses are written to files. A heap snapshot contains the server's secrets, so it must not stay on disk if mcpfine is killed.
+// mcpfine therefore opens the empty file first, and the hook unlinks the file before writing to it.
+func (g *Inspector) ask(ctx context.Context, topic string, timeout, workerTimeout time.Duration, read func(member, io.Reader) error) error {
 	g.asked++
 	question := fmt.Sprint(topic, "-", g.asked)
 	folder, err := os.OpenRoot(g.folder.Path())
@@ -129,7 +130,7 @@ func (g *Gauge) ask(ctx context.Context, topic string, patience, workerPatience 
 		if err != nil {
 			return err
 		}
-		defer folder.Remove(name) //nolint:errcheck // only Windows still has the name, since it cannot delete an open file
+		defer folder.Remove(name) //nolint:errcheck // the file still exists only on Windows, which cannot delete an open file
 		defer answers[m].Close()
 	}
 	if err := g.folder.Write("question", question+"?"); err != nil {
@@ -138,9 +139,9 @@ func (g *Gauge) ask(ctx context.Context, topic string, patience, workerPatience 
 	asked := time.Now()
 	var answered []member
 	for m, answer := range answers {
-		deadline := asked.Add(patience)
+		deadline := asked.Add(timeout)
 		if m.isWorker() {
-			deadline = asked.Add(workerPatience)
+			deadline = asked.Add(workerTimeout)
 		}
 		switch err := g.await(ctx, m, answer.Name()+".done", deadline); {
 		case err == nil:
@@ -148,31 +149,31 @@ func (g *Gauge) ask(ctx context.Context, topic string, patience, workerPatience 
 				return err
 			}
 			answered = append(answered, m)
-		case errors.Is(err, errSilent) && m.isWorker():
+		case errors.Is(err, errNoResponse) && m.isWorker():
 			g.blocked = append(g.blocked, m)
-		case !errors.Is(err, errEnded):
+		case !errors.Is(err, errExited):
 			return err
 		}
 	}
 	if len(answered) == 0 {
-		return errEnded
+		return errExited
 	}
 	g.members = answered
 	return nil
 }
 
 var (
-	errEnded  = errors.New("its process ended")
-	errSilent = errors.New("its runtime did not answer in time")
+	errExited     = errors.New("the process exited")
+	errNoResponse = errors.New("the runtime did not respond in time")
 )
 
-func (g *Gauge) await(ctx context.Context, m member, path string, deadline time.Time) error {
+func (g *Inspector) await(ctx context.Context, m member, path string, deadline time.Time) error {
 	for os.Remove(path) != nil {
 		if !proc.IsRunning(m.pid) || !paths.Exists(g.folder.Path(m.id+"."+m.runtime)) {
-			return errEnded
+			return errExited
 		}
 		if time.Now().After(deadline) {
-			return errSilent
+			return errNoResponse
 		}
 		if err := clock.Sleep(ctx, 3*time.Millisecond); err != nil {
 			return err

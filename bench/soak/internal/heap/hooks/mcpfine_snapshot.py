@@ -1,4 +1,7 @@
-"""Walks the heap from its modules and frames. The third walk reports what has grown, by names alone."""
+"""Takes heap snapshots by walking from modules and stack frames.
+
+The third snapshot reports which objects have grown. It contains names only, never values.
+"""
 
 import collections
 import contextlib
@@ -14,7 +17,7 @@ import weakref
 from collections.abc import Iterator
 from typing import Any
 
-# A link is its kind, its name and the object that it leads to.
+# A link is a reference to an object: its kind, its name and the object.
 Link = tuple[str, str, Any]
 
 OWN_FOLDER = os.path.dirname(__file__)
@@ -29,28 +32,28 @@ def named(kind: str, names: Any, prefix: str = "") -> Iterator[Link]:
         yield kind, prefix + str(name), value
 
 
-def links_of(holder: Any) -> Iterator[Link]:
-    """Uses type() and the base classes' methods throughout, so that none of the server's code runs."""
-    kind = type(holder)
+def links_of(parent: Any) -> Iterator[Link]:
+    """Yields an object's references. Uses only type() and base class methods, so that no server code runs."""
+    kind = type(parent)
     if issubclass(kind, types.ModuleType):
-        return  # the roots have its variables
+        return  # module variables are already roots
     if issubclass(kind, type):
-        yield from named("variable", vars(holder), holder.__name__ + ".")
+        yield from named("variable", vars(parent), parent.__name__ + ".")
     elif kind is types.FunctionType:
-        for name, cell in zip(holder.__code__.co_freevars, holder.__closure__ or ()):
+        for name, cell in zip(parent.__code__.co_freevars, parent.__closure__ or ()):
             yield from (("variable", name, value) for value in gc.get_referents(cell))
-    elif kind is types.CoroutineType and holder.cr_frame:
-        yield from named("variable", holder.cr_frame.f_locals)
+    elif kind is types.CoroutineType and parent.cr_frame:
+        yield from named("variable", parent.cr_frame.f_locals)
     if kind.__dictoffset__ and not issubclass(kind, type):
         with contextlib.suppress(AttributeError, TypeError):
-            yield from named("field", object.__getattribute__(holder, "__dict__"))
+            yield from named("field", object.__getattribute__(parent, "__dict__"))
     for name, slot in slots_of(kind):
         with contextlib.suppress(AttributeError):
-            yield "field", name, slot.__get__(holder)
-    if issubclass(kind, dict):  # the collector does not visit keys that are strings
-        yield from (("item", "", key) for key in list(dict.keys(holder)))
+            yield "field", name, slot.__get__(parent)
+    if issubclass(kind, dict):  # the GC does not visit string keys
+        yield from (("item", "", key) for key in list(dict.keys(parent)))
     link = "item" if issubclass(kind, (dict, list, set, tuple, collections.deque)) else ""
-    yield from ((link, "", value) for value in gc.get_referents(holder))
+    yield from ((link, "", value) for value in gc.get_referents(parent))
 
 
 def slots_of(kind: type) -> list[tuple[str, Any]]:
@@ -62,7 +65,7 @@ def slots_of(kind: type) -> list[tuple[str, Any]]:
 
 def roots() -> Iterator[Link]:
     modules = [vars(module) for module in list(sys.modules.values()) if issubclass(type(module), types.ModuleType)]
-    # A variable that several modules import goes by its name in the server's own.
+    # Visit the server's own modules first, so that a variable imported by several modules gets the server's name.
     for names in sorted(modules, key=lambda names: distance(str(names.get("__file__")))):
         if not str(names.get("__file__")).startswith(OWN_FOLDER):
             yield from named("variable", names)
@@ -75,7 +78,7 @@ def roots() -> Iterator[Link]:
 
 @functools.cache
 def distance(file: str) -> int:
-    """How far a file is from the author: 0 for their own, 1 for an installed package, 2 for Python's."""
+    """Ranks a file by its origin: 0 for the server's own code, 1 for an installed package, 2 for Python itself."""
     if "-packages" + os.sep in file:
         return 1
     return 2 if not file.endswith(".py") or file.startswith((sysconfig.get_path("stdlib"), OWN_FOLDER)) else 0
@@ -88,19 +91,19 @@ def is_bounded(value: Any) -> bool:
 
 
 def walk() -> list[tuple[int, Link]]:
-    """Every object with the place of its holder, by a shortest way."""
+    """Returns every reachable object with the index of its parent on a shortest path from the roots."""
     found: list[tuple[int, Link]] = []
     seen = {id(vars(module)) for module in list(sys.modules.values()) if issubclass(type(module), types.ModuleType)}
 
     def visit(parent: int, links: Iterator[Link]) -> None:
-        with contextlib.suppress(Exception):  # an object of some extension may not bear a look
+        with contextlib.suppress(Exception):  # inspecting an object from a C extension may raise
             for link in links:
                 if id(link[2]) not in seen:
                     seen.add(id(link[2]))
                     found.append((parent, link))
 
     visit(-1, roots())
-    weak: list[int] = []  # these keep nothing alive by themselves, so they get only what nothing else holds
+    weak: list[int] = []  # weak containers are visited last, so they get only objects that nothing else retains
     place = 0
     while place < len(found) or weak:
         if place == len(found):
@@ -159,7 +162,7 @@ def take() -> str:
 
 
 def source() -> str:
-    """The code of every loaded module. mcpfine shows only the names that occur in it."""
+    """Returns the source of every loaded module. mcpfine shows only the names that occur in it."""
     modules = [vars(module) for module in list(sys.modules.values()) if issubclass(type(module), types.ModuleType)]
     texts = []
     for path in (str(names.get("__file__")) for names in modules):
@@ -170,14 +173,14 @@ def source() -> str:
 
 
 def start_tracing() -> str:
-    """Tracing makes every allocation slow, so it waits until the walks are done."""
+    """Starts tracemalloc. Tracing slows down every allocation, so it starts only after the snapshots."""
     earlier_sizes.clear()
     tracemalloc.start(8)
     return ""
 
 
 def sites() -> str:
-    """The bytes that are still live, by the innermost line that is not Python's own."""
+    """Returns the live bytes by allocation site, which is the innermost line outside the standard library."""
     gc.collect()
     snapshot = tracemalloc.take_snapshot()
     tracemalloc.stop()
