@@ -10,7 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
-// client plays the calls in order, again and again, with answers of its own to refer to.
+// client repeats the calls in order. It keeps its own results, which later calls can refer to.
 type client struct {
 	session *connection.Connection
 	player  *script.Player
@@ -18,7 +18,7 @@ type client struct {
 	next    int
 }
 
-// isScripted is true if the calls cannot simply be repeated side by side.
+// isScripted reports whether the calls must be made in order, instead of being repeated independently.
 func (j job) isScripted() bool {
 	dependsOnOrder := func(call script.Call) bool {
 		return script.Refers(call) || call.Expect != "" && call.Repeat < 2
@@ -26,11 +26,11 @@ func (j job) isScripted() bool {
 	return j.Session && len(j.Calls) > 0 || slices.ContainsFunc(j.Calls, dependsOnOrder)
 }
 
-// openClients gives each its own session over HTTP, if sessions are played. Over stdio all share the one server.
+// openClients creates one client per worker. With --session over HTTP, each gets its own MCP session. Otherwise they share one.
 func (d *driver) openClients(ctx context.Context) error {
 	var calls []script.Call
 	for _, call := range d.Calls {
-		if call.Repeat > 1 { // a sequence of answers holds only for a client that is alone
+		if call.Repeat > 1 { // an expected sequence of results is only valid when there is a single client
 			call.Expect = ""
 		}
 		calls = append(calls, slices.Repeat([]script.Call{call}, max(1, call.Repeat))...)
@@ -55,8 +55,9 @@ func (d *driver) openClients(ctx context.Context) error {
 	return nil
 }
 
-// rehearse plays the calls once, untimed but for the first, so that a reference which can never be filled is an error and no load.
-func (d *driver) rehearse(ctx context.Context) error {
+// dryRun makes the calls once before the load test, so that a reference that can never be filled is reported as an error. Only the
+// first call is timed.
+func (d *driver) dryRun(ctx context.Context) error {
 	player := script.On(ctx, d.session.Client)
 	for i, call := range d.Calls {
 		exchanges, err := player.Play(call)
@@ -71,7 +72,8 @@ func (d *driver) rehearse(ctx context.Context) error {
 	return nil
 }
 
-// step makes the next call, and says how it failed. Where an earlier failure leaves a reference unfilled, the client starts over.
+// step makes the next call. failure is the kind of failure, or "" for a success. If an earlier failure leaves a reference unfilled,
+// the client starts again from the first call.
 func (c *client) step(ctx context.Context) (reply *wire.Reply, failure string, err error) {
 	c.player.Send = func(params map[string]any) (*wire.Reply, error) {
 		return c.session.DoOnce(ctx, c.session.NewRequest("tools/call", params))

@@ -9,39 +9,41 @@ import (
 	"github.com/mcpfine/mcpfine/internal/clock"
 )
 
-// cpuAccount tells the processor time that a server spends on requests from what it spends anyway.
+// cpuAccount separates the CPU time that a server spends on requests from the CPU time that it uses even when idle.
 type cpuAccount struct {
-	// inTurns is what it used while it was loaded. hasGaps is set if that could not always be read.
-	inTurns time.Duration
-	hasGaps bool
-	// idleShare is the part of a core that it used afterwards, when nothing was asked.
+	// underLoad is the CPU time used during the load test. hasGaps is set if it could not be read for some turn.
+	underLoad time.Duration
+	hasGaps   bool
+	// idleShare is the fraction of a core that the server used while idle after the load test.
 	idleShare *float64
 }
 
 func (a *cpuAccount) addTurn(before, after *proc.Usage) {
-	if before == nil || after == nil || after.CPU < before.CPU { // a process has left the tree, and taken its time along
+	if before == nil || after == nil || after.CPU < before.CPU { // a process has exited, so its CPU time is no longer in the total
 		a.hasGaps = true
 		return
 	}
-	a.inTurns += after.CPU - before.CPU
+	a.underLoad += after.CPU - before.CPU
 }
 
-// settle gives no time for the requests if the idle work is so much more that a small error in it would be all of the figure.
-func (a *cpuAccount) settle(elapsed time.Duration) (requestsMS, idlePercent *float64) {
-	const mostIdlePerRequests = 3
+// subtractIdle returns the CPU time spent on requests, and the idle CPU usage. requestsMS is nil if idle usage dominates, because a
+// small error in the idle usage would then outweigh the result.
+func (a *cpuAccount) subtractIdle(elapsed time.Duration) (requestsMS, idlePercent *float64) {
+	const maxIdleRatio = 3
 	if a.hasGaps || a.idleShare == nil {
 		return nil, nil
 	}
 	idleMS := *a.idleShare * milliseconds(elapsed)
-	if net := milliseconds(a.inTurns) - idleMS; idleMS <= mostIdlePerRequests*net {
+	if net := milliseconds(a.underLoad) - idleMS; idleMS <= maxIdleRatio*net {
 		requestsMS = &net
 	}
 	return requestsMS, new(100 * *a.idleShare)
 }
 
-// watchIdle watches all the servers at once, after their loads. What those have left to do, such as a collection, gets a moment first.
-func watchIdle(ctx context.Context, drivers []*driver) {
-	const aftermath, longest = 100 * time.Millisecond, time.Second
+// measureIdleCPU measures the idle CPU usage of all servers at once, after their load tests. It first waits briefly for leftover
+// work, such as a GC, to finish.
+func measureIdleCPU(ctx context.Context, drivers []*driver) {
+	const cooldown, longest = 100 * time.Millisecond, time.Second
 	var length time.Duration
 	for _, d := range drivers {
 		if d.after != nil {
@@ -51,7 +53,7 @@ func watchIdle(ctx context.Context, drivers []*driver) {
 	if length == 0 {
 		return
 	}
-	proc.SleepUntil(ctx, clock.Now().Add(aftermath))
+	proc.SleepUntil(ctx, clock.Now().Add(cooldown))
 	var watches sync.WaitGroup
 	for _, d := range drivers {
 		watches.Go(func() {

@@ -23,31 +23,31 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
-// driver is one job under way.
+// driver runs the load test of one job.
 type driver struct {
 	job
 	*tally
 	connector *connection.Connector
 	session   *connection.Connection
-	// Either the prepared requests are repeated, or the clients play the calls.
+	// A driver either repeats the prepared requests, or has clients that make the calls in order.
 	prepared []*wire.Request
 	clients  []*client
 	first    *float64
-	// before and after are the server at the start, and at the end of its last turn.
+	// before and after are the server's resource usage at the start, and at the end of its latest turn.
 	before, after *proc.Usage
 
-	// played is the planned length of the turns so far, and elapsed what they really took.
-	played, elapsed, ownCPU time.Duration
-	unsent                  atomic.Int64
-	cpu                     cpuAccount
-	death                   error
+	// planned is the planned length of the turns so far, and elapsed is their actual length.
+	planned, elapsed, ownCPU time.Duration
+	unsent                   atomic.Int64
+	cpu                      cpuAccount
+	fatalErr                 error
 }
 
 func newDriver(j job) *driver {
 	return &driver{job: j, connector: connection.NewConnector(j.Target), tally: newTally(j.sliceLength(), j.asked())}
 }
 
-// start opens the session and makes the first request, which pays for whatever the server does lazily.
+// start connects to the server and sends the first request, which is timed separately because it includes lazy initialization.
 func (d *driver) start(ctx context.Context) (err error) {
 	if err := d.connector.Serve(ctx); err != nil {
 		return err
@@ -64,7 +64,7 @@ func (d *driver) start(ctx context.Context) (err error) {
 	if err := d.prepare(ctx); err != nil {
 		return d.session.Fail(err)
 	}
-	if err := d.askFirst(ctx); err != nil {
+	if err := d.sendFirst(ctx); err != nil {
 		return d.session.Fail(err)
 	}
 	d.before = d.usage()
@@ -78,9 +78,9 @@ func (d *driver) stop() {
 	d.connector.Stop()
 }
 
-func (d *driver) askFirst(ctx context.Context) error {
+func (d *driver) sendFirst(ctx context.Context) error {
 	if d.clients != nil {
-		return d.rehearse(ctx)
+		return d.dryRun(ctx)
 	}
 	sent := clock.Now()
 	reply, err := d.session.Do(ctx, d.prepared[0])
@@ -98,7 +98,7 @@ func (d *driver) prepare(ctx context.Context) error {
 		d.prepared = []*wire.Request{d.session.NewRequest("tools/list", nil)}
 		return nil
 	}
-	// A host lists first, and a tool's definition may ask for headers.
+	// List the tools first, as a host does. A tool's definition may also require HTTP headers.
 	if _, err := d.session.List(ctx, "tools/list"); err != nil {
 		return err
 	}
@@ -111,7 +111,7 @@ func (d *driver) prepare(ctx context.Context) error {
 	return nil
 }
 
-// usage is nil for a server that cannot be read.
+// usage returns the server's resource usage, or nil if it cannot be read.
 func (d *driver) usage() *proc.Usage {
 	tree := d.session.Tree()
 	if tree == nil {
@@ -124,20 +124,21 @@ func (d *driver) usage() *proc.Usage {
 	return &usage
 }
 
-// goesOn is false of a server that has gone or hangs, where each further turn would take a whole time-out.
-func (d *driver) goesOn() bool { return d.death == nil && !d.silence.TimedOut }
+// canContinue reports whether the server is still responding. If it hangs, every further turn would take a full timeout.
+func (d *driver) canContinue() bool { return d.fatalErr == nil && !d.silence.TimedOut }
 
-// Turn plays one slice.
+// Turn runs the load for one slice.
 func (d *driver) Turn(ctx context.Context, _ bool) {
-	const mostGrowth = 1e9 // many rounds of a server that leaks would take the machine's memory
-	if d.after != nil && d.before != nil && d.after.Resident-d.before.Resident > mostGrowth {
-		d.Result.Warn(warning.LoadStopped, "the load was stopped, since the server had grown by 1 GB; see why with mcpfine soak")
-	} else if d.goesOn() {
+	const maxGrowth = 1e9 // over many rounds, a leaking server could use up the machine's memory
+	if d.after != nil && d.before != nil && d.after.Resident-d.before.Resident > maxGrowth {
+		d.Result.Warn(warning.LoadStopped,
+			"the load test was stopped because the server's memory grew by 1 GB; run mcpfine soak to find the cause")
+	} else if d.canContinue() {
 		d.drive(ctx, d.tally.sliceLength)
 	}
 }
 
-// Summarize fills the record with all that needs no further work.
+// Summarize records the results that are cheap to compute. finish adds the rest.
 func (d *driver) Summarize() {
 	if d.elapsed == 0 {
 		return
@@ -162,8 +163,8 @@ func (d *driver) Summarize() {
 	if len(d.Calls) > 0 {
 		d.Result.Load.ByTool = d.summarizeTools()
 	}
-	if d.death != nil {
-		d.Result.Error = &record.Failure{Step: "load", Message: "the server has gone"} // finish says how
+	if d.fatalErr != nil {
+		d.Result.Error = &record.Failure{Step: "load", Message: "the server exited or disconnected"} // finish adds the details
 	}
 }
 
@@ -177,22 +178,23 @@ func (j job) asked() (names []string) {
 	return names
 }
 
-// finish completes the record and ends the session. If the server has failed since the load, its way of ending is not recorded.
+// finish completes the record and closes the connection. If the server failed after the load test, its shutdown behavior is not
+// recorded.
 func (d *driver) finish(ctx context.Context, counter *tokens.Counter, hasFailedSince bool) {
 	d.Summarize()
 	if load := d.Result.Load; load != nil {
 		if d.after != nil && d.before != nil {
 			load.MemoryGrowthBytes = new(d.after.Resident - d.before.Resident)
 		}
-		load.ServerCPUMS, load.IdleCPUPercent = d.cpu.settle(d.elapsed)
+		load.ServerCPUMS, load.IdleCPUPercent = d.cpu.subtractIdle(d.elapsed)
 		load.TokensPerResult = d.tokensPerResult(counter)
 		d.warn(load)
 	}
-	d.keepErrors(counter)
+	d.recordErrors(counter)
 	d.session.WarnOfFaults(d.Result)
 	switch {
-	case d.death != nil:
-		d.connector.Record(ctx, d.Result, "load", d.session.Fail(d.death))
+	case d.fatalErr != nil:
+		d.connector.Record(ctx, d.Result, "load", d.session.Fail(d.fatalErr))
 	case d.successes == 0 && d.requests > 0 && !d.silence.TimedOut:
 		allFailed := errors.New("every request failed" + d.Result.ErrorOf(d.asked()[0]))
 		d.connector.Record(ctx, d.Result, "load", d.session.Fail(&wire.StepError{Step: "load", Err: allFailed}))
@@ -203,10 +205,10 @@ func (d *driver) finish(ctx context.Context, counter *tokens.Counter, hasFailedS
 	}
 }
 
-// keepErrors puts the words of each tool that never worked into the record, unless they are there.
-func (d *driver) keepErrors(counter *tokens.Counter) {
+// recordErrors records the error response of each tool that never succeeded, unless the record already has one.
+func (d *driver) recordErrors(counter *tokens.Counter) {
 	for _, name := range d.neverAnswered() {
-		reply := d.byTool[slices.Index(d.tools, name)].refusal
+		reply := d.byTool[slices.Index(d.tools, name)].firstError
 		if reply == nil || d.Result.ErrorOf(name) != "" {
 			continue
 		}
@@ -256,20 +258,20 @@ func (d *driver) tokensIn(result jsontext.Value, counter *tokens.Counter) (int, 
 func (d *driver) warn(load *record.Load) {
 	if d.late*100 > d.requests {
 		d.Result.Warn(warning.ClientBehind, fmt.Sprintf(
-			"mcpfine itself could not keep up: it sent %s of the requests over %v late, and that is in the latencies; lower --rate",
+			"mcpfine could not keep up: it sent %s of the requests more than %v late, which inflates the latencies; lower --rate",
 			show.Percent(float64(d.late)/float64(d.requests)), noticeableLag))
 	}
 	if load.Stall != nil {
-		d.Result.Warn(warning.Stalled, fmt.Sprintf("the server answered nothing for %s, which percentiles of requests can hide",
+		d.Result.Warn(warning.Stalled, fmt.Sprintf("the server stopped responding for %s, which the latency percentiles may not show",
 			show.MS(load.Stall.MS)))
 	}
 	if load.Unsent > 0 && d.pausedUntil.Load() == 0 {
 		d.Result.Warn(warning.RateNotReached, fmt.Sprintf(
-			"could not keep up with --rate: %s were never sent, so the latencies read low; raise --concurrency or lower --rate",
-			show.Plural(load.Unsent, "request")))
+			"could not keep up with --rate: %s could not be sent, so the reported latencies are too low; "+
+				"raise --concurrency or lower --rate", show.Plural(load.Unsent, "request")))
 	}
-	busierThanServer := d.ownCPU > d.cpu.inTurns
+	busierThanServer := d.ownCPU > d.cpu.underLoad
 	if d.ownCPU > d.elapsed*8/10 && busierThanServer {
-		d.Result.Warn(warning.ClientBound, "mcpfine itself kept a core busy, so the server may be faster than this shows")
+		d.Result.Warn(warning.ClientBound, "mcpfine itself used most of a CPU core, so the server may be faster than these results show")
 	}
 }

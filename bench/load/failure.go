@@ -10,7 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// isFatal tells a server that has gone from one request that went wrong.
+// isFatal reports whether err means that the server is gone, and not just that one request failed.
 func (d *driver) isFatal(err error) bool {
 	if err == nil {
 		return false
@@ -20,7 +20,7 @@ func (d *driver) isFatal(err error) bool {
 	if network != nil && network.Op == "dial" {
 		return true
 	}
-	// Over Streamable HTTP each request has a stream of its own.
+	// Over Streamable HTTP, each request has its own stream, so a broken stream affects only that request.
 	return d.connector.Transport() != launcher.HTTP && (errors.Is(err, wire.ErrClosed) || tooLarge)
 }
 
@@ -29,7 +29,7 @@ const (
 	unusable = "no usable result"
 )
 
-// failureKind is empty for a success. A result with isError is no success, whatever its status.
+// failureKind classifies a failed request, and returns "" for a success. A result with isError is a failure, whatever its HTTP status.
 func failureKind(reply *wire.Reply, err error, isCall bool) string {
 	switch {
 	case err != nil && wire.TimedOut(err):
@@ -54,7 +54,7 @@ func failureKind(reply *wire.Reply, err error, isCall bool) string {
 	return ""
 }
 
-// isToolError looks for the key before it parses, since it runs for every reply.
+// isToolError reports whether a result has isError set. It runs for every response, so it searches for the key before parsing.
 func isToolError(reply *wire.Reply) bool {
 	_, after, hasKey := bytes.Cut(reply.Result, []byte(`"isError"`))
 	if !hasKey || bytes.HasPrefix(after, []byte(":false")) && !bytes.Contains(after, []byte(`"isError"`)) {

@@ -10,15 +10,15 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 )
 
-// group counts and times some of a load's requests: all of them, or the calls of one tool.
+// group counts and times a set of requests: either the whole load test, or the calls to one tool.
 type group struct {
 	requests, successes int
 	errors              map[string]int
 	latencies           *hdrhistogram.Histogram
 	sliceLength         time.Duration
 	slices              []*slice
-	// refusal is the first reply that was no success.
-	refusal *wire.Reply
+	// firstError is the first response that was not a success.
+	firstError *wire.Reply
 }
 
 func newGroup(sliceLength time.Duration) *group {
@@ -35,10 +35,10 @@ func (g *group) add(o outcome, position, waited time.Duration) {
 		g.errors[o.failure]++
 		part.Errors++
 	}
-	if o.failure != "" && o.reply != nil && g.refusal == nil {
-		g.refusal = new(*o.reply)
+	if o.failure != "" && o.reply != nil && g.firstError == nil {
+		g.firstError = new(*o.reply)
 	}
-	// A failure may be quick only because it did no work, but whoever waited for a time-out did wait that long.
+	// Failures are not timed, because they may be fast only by skipping the work. Timeouts are timed, because the caller did wait.
 	if o.failure != "" && o.failure != timeout {
 		return
 	}
@@ -52,11 +52,11 @@ func (g *group) add(o outcome, position, waited time.Duration) {
 
 type slice struct {
 	record.Slice
-	// latencies is kept only while the slice is under way.
+	// latencies is released when the slice ends.
 	latencies *hdrhistogram.Histogram
 }
 
-// sliceAt is the slice that holds a moment of the load.
+// sliceAt returns the slice that contains position, which is the time since the start of the load test.
 func (g *group) sliceAt(position time.Duration) *slice {
 	index := int(position / g.sliceLength)
 	for len(g.slices) <= index {
@@ -65,7 +65,7 @@ func (g *group) sliceAt(position time.Duration) *slice {
 	return g.slices[index]
 }
 
-// endTurn shares a turn's time among its slices. The wait for the last replies goes to the last.
+// endTurn divides a turn's time among its slices. Time spent waiting for the final responses is added to the last slice.
 func (g *group) endTurn(from, length, spent time.Duration) {
 	end := from + min(length, spent)
 	for position := from; position < end; {

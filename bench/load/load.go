@@ -13,14 +13,14 @@ import (
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
-// Defaults and limits for a load.
+// Defaults and limits for a load test.
 const (
 	DefaultDuration = 5 * time.Second
 	MaxConcurrency  = 10_000
 	MaxRate         = 10_000_000
 )
 
-// job is a target and how to load it, with the defaults filled in.
+// job is a target and its load settings, with the defaults filled in.
 type job struct {
 	bench.Load
 	Target      *launcher.Target
@@ -31,11 +31,11 @@ type job struct {
 }
 
 const (
-	// slicesInDuration is how many samples a load's duration gives.
+	// slicesInDuration is the number of slices that a load test is divided into. Each slice is one sample.
 	slicesInDuration = 25
-	// A shorter slice would mostly time the waking of the two processes.
+	// A shorter slice would mostly measure the time to wake the two processes.
 	shortestSlice = 20 * time.Millisecond
-	// Several targets take turns of this length, so that drift in the machine's speed falls on all alike.
+	// Multiple targets take turns of this length, so that drift in the machine's speed affects them equally.
 	longTurn = time.Second
 )
 
@@ -46,7 +46,7 @@ func newJob(of *bench.Job, allowRemote bool) job {
 	return j
 }
 
-// sliceLength leaves room for at least one request at a fixed rate.
+// sliceLength returns the length of one slice. At a fixed rate, it is long enough for at least one request.
 func (j job) sliceLength() time.Duration {
 	length := max(j.Duration/slicesInDuration, shortestSlice)
 	if j.Rate > 0 {
@@ -55,8 +55,8 @@ func (j job) sliceLength() time.Duration {
 	return length
 }
 
-// run loads each job for its duration. What was measured is kept if a server dies or the context ends.
-// Calls from several goroutines take turns.
+// run load tests each job for its duration. Partial results are kept if a server exits or ctx is canceled.
+// Concurrent calls to run are serialized.
 func run(ctx context.Context, jobs []job, counter *tokens.Counter, progress func(done, total int)) {
 	withDrivers(ctx, jobs, counter, func(drivers []*driver) {
 		var done, total time.Duration
@@ -66,11 +66,11 @@ func run(ctx context.Context, jobs []job, counter *tokens.Counter, progress func
 		for before := time.Duration(-1); done > before; {
 			before = done
 			for _, d := range drivers {
-				length := d.Duration - d.played
+				length := d.Duration - d.planned
 				if len(drivers) > 1 {
 					length = min(length, longTurn)
 				}
-				if length > 0 && d.goesOn() && ctx.Err() == nil {
+				if length > 0 && d.canContinue() && ctx.Err() == nil {
 					progress(int(done.Milliseconds()), int(total.Milliseconds()))
 					d.drive(ctx, length)
 					done += length
@@ -80,8 +80,8 @@ func run(ctx context.Context, jobs []job, counter *tokens.Counter, progress func
 	})
 }
 
-// runPaired loads each job for one slice in every round, so that the slices of two jobs can be compared
-// in pairs. A slice is a 25th of the job's duration.
+// runPaired runs one slice of each job per round, so that the slices of two jobs can be compared in pairs.
+// A slice is 1/25 of the job's duration.
 func runPaired(ctx context.Context, jobs []job, counter *tokens.Counter, rounds bench.Rounds) {
 	withDrivers(ctx, jobs, counter, func(drivers []*driver) {
 		var contenders []bench.Contender
@@ -92,8 +92,8 @@ func runPaired(ctx context.Context, jobs []job, counter *tokens.Counter, rounds 
 	})
 }
 
-// withDrivers opens a session with each job, lets play load them, and fills their records.
-func withDrivers(ctx context.Context, jobs []job, counter *tokens.Counter, play func([]*driver)) {
+// withDrivers connects to each job's server, calls generateLoad, and then records the results.
+func withDrivers(ctx context.Context, jobs []job, counter *tokens.Counter, generateLoad func([]*driver)) {
 	quiet.Alone(ctx, func() {
 		defer quiet.SetCollector(300)()
 		var drivers []*driver
@@ -103,7 +103,7 @@ func withDrivers(ctx context.Context, jobs []job, counter *tokens.Counter, play 
 		}
 		for _, job := range jobs {
 			d := newDriver(job)
-			d.connector.Lasts = whole // the jobs take turns, and each keeps its session
+			d.connector.Lasts = whole // the jobs take turns, so each connection stays open for the total duration
 			defer d.stop()
 			if err := d.start(ctx); err != nil {
 				d.connector.Record(ctx, job.Result, "connect", err)
@@ -111,13 +111,13 @@ func withDrivers(ctx context.Context, jobs []job, counter *tokens.Counter, play 
 			}
 			drivers = append(drivers, d)
 		}
-		play(drivers)
-		watchIdle(ctx, drivers)
+		generateLoad(drivers)
+		measureIdleCPU(ctx, drivers)
 		for _, d := range drivers {
 			burstFailure := d.tryBursts(ctx)
 			d.finish(ctx, counter, burstFailure != "")
 			d.stop()
-			d.blameParallelCalls(ctx, burstFailure)
+			d.confirmParallelFailure(ctx, burstFailure)
 		}
 	})
 }

@@ -11,12 +11,12 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// Measurement is a load.
+// Measurement is the load test.
 var Measurement = bench.Measurement{
 	Name:          bench.MeasureLoad,
 	Title:         "Load",
 	ByDuration:    true,
-	Tasks:         []bench.Task{{Stage: bench.Use, Doing: "loading", Run: measure}},
+	Tasks:         []bench.Task{{Stage: bench.Use, Doing: "running the load test", Run: measure}},
 	Settings:      settings,
 	CheckOptions:  func(o bench.Options) error { return validate(o.Load) },
 	CheckRequest:  func(r *bench.Request) error { return validate(r.Load) },
@@ -29,23 +29,24 @@ var Measurement = bench.Measurement{
 }
 
 func settings(o *bench.Options) []bench.Setting {
-	aLoad := bench.Measuring("no load is measured", bench.MeasureLoad)
+	needsLoad := bench.Measuring("no load test is run", bench.MeasureLoad)
 	return []bench.Setting{
-		{Flag: "duration", Into: &o.Load.Duration, Default: DefaultDuration, Idle: aLoad, Usage: "how long to load each target"},
-		{Flag: "concurrency", Into: &o.Load.Concurrency, Default: 1, Idle: aLoad, Usage: "most requests in flight"},
-		{Flag: "rate", Into: &o.Load.Rate, Default: "as fast as they are answered", Idle: aLoad, Usage: "requests a second"},
-		{Flag: "session", Into: &o.Load.Session, Idle: bench.AllOf(aLoad, bench.SomeCalls),
-			Usage: "have each client play the calls in order"},
-		{Flag: "allow-remote", Into: &o.AllowRemote, Idle: bench.AllOf(aLoad, bench.AURL), Usage: "load a server beyond loopback"},
+		{Flag: "duration", Into: &o.Load.Duration, Default: DefaultDuration, Idle: needsLoad, Usage: "how long to test each target"},
+		{Flag: "concurrency", Into: &o.Load.Concurrency, Default: 1, Idle: needsLoad, Usage: "maximum number of requests in flight"},
+		{Flag: "rate", Into: &o.Load.Rate, Default: "as fast as the server responds", Idle: needsLoad, Usage: "requests per second"},
+		{Flag: "session", Into: &o.Load.Session, Idle: bench.AllOf(needsLoad, bench.SomeCalls),
+			Usage: "have each client make the calls in order"},
+		{Flag: "allow-remote", Into: &o.AllowRemote, Idle: bench.AllOf(needsLoad, bench.AURL),
+			Usage: "allow testing a server that is not on localhost"},
 	}
 }
 
-// validate holds the settings to the limits of a load.
+// validate checks that the load settings are within their limits.
 func validate(l bench.Load) error {
 	const slowestRate = 0.001
 	validRate := l.Rate == 0 || l.Rate >= slowestRate && l.Rate <= MaxRate
 	if l.Duration < 0 || l.Concurrency < 0 || l.Concurrency > MaxConcurrency || !validRate {
-		return fmt.Errorf("duration must be positive, concurrency from 1 to %d, and rate from %g to %d",
+		return fmt.Errorf("duration must be positive, concurrency must be from 1 to %d, and rate must be from %g to %d",
 			MaxConcurrency, slowestRate, MaxRate)
 	}
 	return script.Validate(l.Calls)
@@ -60,7 +61,8 @@ func measure(ctx context.Context, s *bench.Step) {
 		run(ctx, jobs, s.CountTokens(), s.Report)
 		return
 	}
-	runPaired(ctx, jobs, s.CountTokens(), s.Rounds(*s.Imposed, 0)) // both sides warm up alike, and the first request is timed apart
+	// No warm-up rounds are needed: both sides warm up equally, and the first request is timed separately.
+	runPaired(ctx, jobs, s.CountTokens(), s.Rounds(*s.Imposed, 0))
 }
 
 func stalled(t *record.Target) bool {
@@ -69,32 +71,37 @@ func stalled(t *record.Target) bool {
 
 func flaw(t *record.Target) string {
 	if t.Side == record.Base && stalled(t) {
-		return "stopped answering under the load"
+		return "stopped responding under load"
 	}
 	return ""
 }
 
-// findings fail a load whose figures describe only the little that worked. A budget for errors speaks for itself.
+// findings fails a load test in which so much went wrong that the latencies would be misleading. If the user set an error rate
+// budget, that budget decides how many errors are acceptable.
 func findings(target *record.Target) []finding.Finding {
 	load := target.Load
 	if load == nil || target.Error != nil || target.Side == record.Base {
 		return nil
 	}
-	var detail string
+	var headline, detail string
 	_, hasErrorBudget := target.Budgets[record.MetricErrorRate]
 	switch {
 	case load.ParallelFailure != "":
+		headline = "the server fails when calls are made in parallel"
 		detail = "calls work one at a time, but parallel calls fail: " + load.ParallelFailure
 	case stalled(target):
-		detail = "the server stalled, and answered nothing for " + show.MS(load.Stall.MS)
+		headline = "the server stopped responding under load"
+		detail = "the server stalled and sent no response for " + show.MS(load.Stall.MS)
 	case len(load.NeverAnswered) > 0 && !hasErrorBudget:
-		detail = "every call of " + load.NeverAnswered[0] + " failed" + target.ErrorOf(load.NeverAnswered[0])
+		headline = show.Plural(len(load.NeverAnswered), "tool") + " failed on every call"
+		detail = "every call to " + load.NeverAnswered[0] + " failed" + target.ErrorOf(load.NeverAnswered[0])
 	case load.Errors > load.Requests/2 && !hasErrorBudget:
-		detail = fmt.Sprintf("most requests failed, %s of %s", show.Count(load.Errors), show.Count(load.Requests))
+		headline = show.Percent(float64(load.Errors)/float64(load.Requests)) + " of requests failed under load"
+		detail = fmt.Sprintf("most requests failed (%s of %s)", show.Count(load.Errors), show.Count(load.Requests))
 	default:
 		return nil
 	}
 	f := finding.About(target, "load", record.Fail, detail)
-	f.Headline = "a server did not stand the load"
+	f.Headline = headline
 	return []finding.Finding{f}
 }

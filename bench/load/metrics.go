@@ -1,7 +1,6 @@
 package load
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -22,7 +21,7 @@ var metrics = []metric.Metric{
 		Limit:        metric.Slowdown,
 		DefaultLimit: 10,
 		Floor:        metric.Fixed(metric.LatencyFloorMS),
-		Unlike:       unlikeLoads,
+		Unlike:       whyNotComparable,
 	},
 	{
 		Name:         record.MetricP99,
@@ -38,9 +37,9 @@ var metrics = []metric.Metric{
 		Budget:       "p99",
 		BudgetHelp:   "p99 latency, such as 20ms",
 		Worst:        longStall,
-		WorstIs:      "for callers who keep coming during its stall",
+		WorstIs:      "for requests that would arrive while the server is stalled",
 		Partial:      leftRequestsOut,
-		Unlike:       unlikeLoads,
+		Unlike:       whyNotComparable,
 	},
 	{
 		Name:           record.MetricThroughput,
@@ -54,7 +53,7 @@ var metrics = []metric.Metric{
 		DefaultLimit:   10,
 		Floor:          throughputFloor,
 		Compared:       neitherHasARate,
-		Unlike:         unlikeLoads,
+		Unlike:         whyNotComparable,
 	},
 	{
 		Name:         record.MetricErrorRate,
@@ -69,8 +68,8 @@ var metrics = []metric.Metric{
 		DefaultLimit: 10,
 		Floor:        metric.Fixed(0.1),
 		Budget:       "error_rate",
-		BudgetHelp:   "failed requests, such as 0.1%",
-		Unlike:       unlikeLoads,
+		BudgetHelp:   "the error rate, such as 0.1%",
+		Unlike:       whyNotComparable,
 		Partial:      hadUnsentRequests,
 	},
 }
@@ -106,8 +105,9 @@ func leftRequestsOut(t *record.Target) bool {
 	return hadUnsentRequests(t) || len(t.Load.NeverAnswered) > 0
 }
 
-// longStall is the p99 that a steady stream of callers would have seen in a closed loop's stall: those who
-// came in its first hundredth of the load would have waited for the rest of it.
+// longStall returns the p99 that a steady stream of requests would have seen during a stall. Without --rate, mcpfine sends nothing
+// while it waits, so the measured p99 hides the stall. The slowest 1% of a steady stream would arrive at the start of the stall and
+// wait for the rest of it.
 func longStall(t *record.Target) float64 {
 	if t.Load.Stall == nil || t.Load.Rate > 0 {
 		return 0
@@ -124,7 +124,7 @@ func throughput(t *record.Target) *float64 {
 
 func sliceThroughput(s record.Slice) *float64 { return ratio(float64(s.Requests-s.Errors), s.Seconds) }
 
-// throughputFloor is the throughput that would be lost if each request took the least latency longer that counts.
+// throughputFloor returns the throughput that would be lost if each request slowed down by the smallest latency change that counts.
 func throughputFloor(base *record.Target) float64 {
 	inFlight, perSecond := float64(base.Load.Concurrency), base.Load.PerSecond
 	if perSecond == 0 {
@@ -133,9 +133,10 @@ func throughputFloor(base *record.Target) float64 {
 	return perSecond - inFlight/(inFlight/perSecond+metric.LatencyFloorMS/1000)
 }
 
-// At a metric.Fixed rate the throughput is the rate.
+// neitherHasARate reports whether both sides ran without --rate. At a fixed rate, throughput is just that rate.
 func neitherHasARate(base, head *record.Target) bool {
-	return cmp.Or(base.Load, &record.Load{}).Rate == 0 && cmp.Or(head.Load, &record.Load{}).Rate == 0
+	hasRate := func(t *record.Target) bool { return t.Load != nil && t.Load.Rate != 0 }
+	return !hasRate(base) && !hasRate(head)
 }
 
 func errorPercent(t *record.Target) *float64 {
@@ -156,15 +157,16 @@ func ratio(part, whole float64) *float64 {
 	return new(part / whole)
 }
 
-func unlikeLoads(base, head *record.Target) string {
+// whyNotComparable returns the reason why two load tests cannot be compared, or "" if they can.
+func whyNotComparable(base, head *record.Target) string {
 	before, after := base.Load, head.Load
 	switch {
 	case before.Concurrency != after.Concurrency || before.Rate != after.Rate:
-		return "the two sides were loaded with another concurrency or rate; give both the same"
+		return "base and head were tested with a different concurrency or rate; use the same settings for both"
 	case !slices.Equal(before.Asked, after.Asked):
-		return "the two sides were loaded with other calls; give both the same"
+		return "base and head were tested with different calls; use the same calls for both"
 	case len(before.NeverAnswered) > 0:
-		return before.NeverAnswered[0] + " failed every time in base, so its call was not measured; mend the call"
+		return before.NeverAnswered[0] + " failed on every call in base, so it was not measured; fix the call"
 	}
 	return ""
 }

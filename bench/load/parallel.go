@@ -12,48 +12,49 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// Hosts send several calls at once, and the default load sends one at a time. A few untimed bursts after it find a server
-// that fails only with calls in parallel.
+// Hosts send several calls at once, but the default load test sends one at a time. A few untimed bursts afterward detect a server
+// that fails only when calls are made in parallel.
 const (
 	burstSize    = 8
-	mostBursts   = 20
+	maxBursts    = 20
 	burstingTime = 300 * time.Millisecond
 )
 
-// tryBursts runs after a default load in which nothing failed. It returns what went wrong, or "".
+// tryBursts sends bursts after a default load test in which nothing failed. It returns a description of the failure, or "".
 func (d *driver) tryBursts(ctx context.Context) string {
 	if !d.triesBursts || len(d.prepared) == 0 || d.successes == 0 || d.successes < d.requests {
 		return ""
 	}
-	return d.sendBursts(ctx, d.burstPatience())
+	return d.sendBursts(ctx, d.burstTimeout())
 }
 
-// burstPatience leaves a server that takes its calls in turn ample time for a whole burst.
-func (d *driver) burstPatience() time.Duration {
+// burstTimeout returns a timeout that is long enough even for a server that handles the calls of a burst one at a time.
+func (d *driver) burstTimeout() time.Duration {
 	return 5*time.Second + 4*burstSize*time.Duration(d.latencies.Max())
 }
 
-func (d *driver) sendBursts(ctx context.Context, patience time.Duration) (failure string) {
-	for burst, started := 0, time.Now(); failure == "" && burst < mostBursts && time.Since(started) < burstingTime; burst++ {
-		failure = d.sendAtOnce(ctx, burst*burstSize, burstSize, patience)
+func (d *driver) sendBursts(ctx context.Context, timeLimit time.Duration) (failure string) {
+	for burst, started := 0, time.Now(); failure == "" && burst < maxBursts && time.Since(started) < burstingTime; burst++ {
+		failure = d.sendAtOnce(ctx, burst*burstSize, burstSize, timeLimit)
 	}
 	return failure
 }
 
-// asksToSlowDown matches the error of a server that limits its callers on purpose.
+// asksToSlowDown matches the error of a server that rate-limits its clients on purpose.
 var asksToSlowDown = lazy.Regexp(`(?i)too many|rate.?limit|quota|retry (later|after)|try again`)
 
-// failsOnlyInBursts is false if the server answers with errors and then fails a single call too, as one does that has used up a quota.
-func (d *driver) failsOnlyInBursts(ctx context.Context, patience time.Duration) bool {
-	failure := d.sendBursts(ctx, patience)
-	return failure != "" && (!strings.HasPrefix(failure, answeredWithError) || d.sendAtOnce(ctx, 0, 1, patience) == "")
+// failsOnlyInBursts reports whether bursts fail. It returns false if the server responds with errors and then fails a single call
+// too, as happens when a quota is used up.
+func (d *driver) failsOnlyInBursts(ctx context.Context, timeLimit time.Duration) bool {
+	failure := d.sendBursts(ctx, timeLimit)
+	return failure != "" && (!strings.HasPrefix(failure, answeredWithError) || d.sendAtOnce(ctx, 0, 1, timeLimit) == "")
 }
 
-const answeredWithError = "the server answered "
+const answeredWithError = "the server responded with "
 
-// sendAtOnce sends some requests together, starting with the one of that number. It describes one that failed.
-func (d *driver) sendAtOnce(ctx context.Context, first, count int, patience time.Duration) string {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// sendAtOnce sends count requests in parallel, starting with call number first. It returns a description of one failure, or "".
+func (d *driver) sendAtOnce(ctx context.Context, first, count int, timeLimit time.Duration) string {
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 	failures := make([]string, count)
 	var requests sync.WaitGroup
@@ -64,13 +65,13 @@ func (d *driver) sendAtOnce(ctx context.Context, first, count int, patience time
 				request = d.session.NewRequest("tools/call", d.Calls[(first+i)%len(d.Calls)].Params())
 			}
 			reply, err := d.session.DoOnce(ctx, request)
-			// Throttling excuses a burst. A single call that is throttled has not worked.
+			// Being rate-limited is acceptable in a burst, but counts as a failure for a single call.
 			isExcused := count > 1 && err == nil && (reply.Throttled() || asksToSlowDown().Match(reply.Raw))
 			switch kind := failureKind(reply, err, len(d.Calls) > 0); {
 			case d.isFatal(err):
 				failures[i] = "the server exited"
 			case err != nil:
-				failures[i] = "a request got no answer"
+				failures[i] = "a request got no response"
 			case kind != "" && !isExcused:
 				failures[i] = answeredWithError + d.connector.Masker.Head(string(reply.Raw), 200)
 			}
@@ -80,11 +81,11 @@ func (d *driver) sendAtOnce(ctx context.Context, first, count int, patience time
 	return cmp.Or(failures...)
 }
 
-// blameParallelCalls records a failure as one of parallel calls only if a new session confirms that. burstFailure is the result
-// of tryBursts. The driver must have stopped.
-func (d *driver) blameParallelCalls(ctx context.Context, burstFailure string) {
+// confirmParallelFailure attributes a failure to parallel calls if a new connection confirms that. burstFailure is the result of
+// tryBursts. The driver must already be stopped.
+func (d *driver) confirmParallelFailure(ctx context.Context, burstFailure string) {
 	load := d.Result.Load
-	failedUnderLoad := d.Concurrency > 1 && (!d.goesOn() || d.successes < d.requests/2)
+	failedUnderLoad := d.Concurrency > 1 && (!d.canContinue() || d.successes < d.requests/2)
 	if load == nil || d.isScripted() || d.Result.Side != "" || burstFailure == "" && !failedUnderLoad {
 		return
 	}
@@ -96,16 +97,17 @@ func (d *driver) blameParallelCalls(ctx context.Context, burstFailure string) {
 	}
 	defer again.session.Close()
 	switch {
-	case burstFailure != "" && again.failsOnlyInBursts(ctx, d.burstPatience()) && ctx.Err() == nil:
-		load.ParallelFailure = "with " + show.Count(burstSize) + " in flight, " + burstFailure
-	case failedUnderLoad && again.worksInTurn(ctx, d.successes+d.Concurrency):
-		load.ParallelFailure = "with " + show.Count(d.Concurrency) + " in flight, " + d.describeFailure()
+	case burstFailure != "" && again.failsOnlyInBursts(ctx, d.burstTimeout()) && ctx.Err() == nil:
+		load.ParallelFailure = "with " + show.Count(burstSize) + " requests in flight, " + burstFailure
+	case failedUnderLoad && again.worksSequentially(ctx, d.successes+d.Concurrency):
+		load.ParallelFailure = "with " + show.Count(d.Concurrency) + " requests in flight, " + d.describeFailure()
 		d.Result.Error = nil
 	}
 }
 
-// worksInTurn needs as many successes as the load had, or a server that always fails after so many calls would be misjudged.
-func (d *driver) worksInTurn(ctx context.Context, requests int) bool {
+// worksSequentially reports whether the given number of requests succeed one at a time. The number must be at least as high as the
+// successes under load. Otherwise a server that always fails after N calls would appear to fail only in parallel.
+func (d *driver) worksSequentially(ctx context.Context, requests int) bool {
 	started := time.Now()
 	for i := range requests {
 		if time.Since(started) > 2*d.Duration || d.sendAtOnce(ctx, i, 1, d.connector.Timeout()) != "" {
@@ -117,12 +119,12 @@ func (d *driver) worksInTurn(ctx context.Context, requests int) bool {
 
 func (d *driver) describeFailure() string {
 	switch {
-	case d.death != nil && d.Result.Error != nil && d.Result.Error.Cause != "":
+	case d.fatalErr != nil && d.Result.Error != nil && d.Result.Error.Cause != "":
 		return "the server exited: " + d.Result.Error.Cause
-	case d.death != nil:
+	case d.fatalErr != nil:
 		return "the server exited"
 	case d.silence.TimedOut:
-		return "the server stopped answering"
+		return "the server stopped responding"
 	}
 	return show.Count(d.requests-d.successes) + " of " + show.Plural(d.requests, "request") + " failed"
 }

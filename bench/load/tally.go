@@ -20,28 +20,28 @@ const (
 	noticeableLag  = 5 * time.Millisecond
 )
 
-// tally takes the replies, in memory that does not grow with their number.
+// tally accumulates responses, in memory that does not grow with their number.
 type tally struct {
 	lock sync.Mutex
 	*group
-	// tools are the names that are asked, each once, and byTool has the group of each. The only one has the whole load's.
+	// tools lists the distinct tools that are called, and byTool has a group for each. A single tool shares the overall group.
 	tools  []string
 	byTool []*group
-	// toolOf has the place in tools of each name that is asked.
+	// toolOf maps the index of each call to an index in tools.
 	toolOf []int
 	late   int
-	// results is an even sample, whose tokens are counted once the load is over.
+	// results is a uniform random sample of the results. Their tokens are counted after the load test.
 	results []jsontext.Value
 
 	lastAnswer time.Time
 	silence    record.Stall
-	// pausedUntil is when a server that is limiting the rate wants the next request, in nanoseconds since 1970.
+	// pausedUntil is when a rate-limiting server allows the next request, in Unix nanoseconds.
 	pausedUntil atomic.Int64
 }
 
-// outcome is what came of one request.
+// outcome is the result of one request.
 type outcome struct {
-	// tool is a place in the tally's tools.
+	// tool is an index in tally.tools.
 	tool  int
 	reply *wire.Reply
 	// failure is empty for a success.
@@ -118,7 +118,7 @@ func (t *tally) summarizeTools() (tools []record.ToolLoad) {
 	return tools
 }
 
-// noteSilence keeps the longest part of a request's wait in which no other was answered either.
+// noteSilence tracks the longest time during which a request was waiting and the server sent no response to any request.
 func (t *tally) noteSilence(waited time.Duration, ended time.Time, timedOut bool) {
 	silence := min(waited, ended.Sub(t.lastAnswer))
 	t.silence.MS = max(t.silence.MS, milliseconds(silence))
@@ -130,7 +130,8 @@ func (t *tally) noteSilence(waited time.Duration, ended time.Time, timedOut bool
 	}
 }
 
-// stall is the longest silence, if it stands out. A closed loop sends nothing meanwhile, so its percentiles hide it.
+// stall returns the longest silence if it is unusually long, and otherwise nil. Without --rate, no new requests are sent during a
+// stall, so the percentiles hide it.
 func (t *tally) stall() *record.Stall {
 	const shortestMS, timesTheMedian = 500, 20
 	if t.silence.TimedOut || t.silence.MS > max(shortestMS, timesTheMedian*percentile(t.latencies, 50)) && t.successes > 0 {

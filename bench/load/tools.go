@@ -6,7 +6,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
-// families hold each of several tools to what the whole load is held to, since a slow tool hides a quick one among pooled requests.
+// families applies the load metrics to each tool separately, because a slow tool hides changes in a fast one when they are pooled.
 var families = []metric.Family{ofEachTool(record.MetricP50), ofEachTool(record.MetricP99), ofEachTool(record.MetricErrorRate)}
 
 func ofEachTool(name string) metric.Family {
@@ -35,7 +35,7 @@ func ofTool(whole metric.Metric, tool string) metric.Metric {
 	return m
 }
 
-// withOnly is a target whose whole load is one tool's part. It has no load if the tool is not one of several.
+// withOnly returns a target whose load results are those of one tool. Its Load is nil unless the tool is one of several in t.
 func withOnly(tool string, t *record.Target) *record.Target {
 	for _, part := range t.Load.SeveralTools() {
 		if part.Tool == tool {

@@ -12,7 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// schedule is when each request of a fixed rate is due, from the start of the whole load.
+// schedule is a fixed rate in requests per second. It determines when each request is due, relative to the start of the load test.
 type schedule float64
 
 func (rate schedule) due(request int64) time.Duration {
@@ -28,37 +28,38 @@ func (rate schedule) before(moment time.Duration) int64 {
 	return n
 }
 
-// catchUp is how long after its turn a fixed rate may go on sending what fell behind.
+// catchUp is how long after the end of a turn overdue requests may still be sent.
 const catchUp = 2 * time.Second
 
-// turn is one unbroken stretch of a load.
+// turn is one uninterrupted period of load on one target.
 type turn struct {
 	rate schedule
-	// origin is when the load would have begun had it never paused for other targets.
+	// origin is when the load test would have started if it had never paused for other targets.
 	origin, end time.Time
 	endPosition time.Duration
-	// next is the number of the next request, and last that of the first which belongs to a later turn.
+	// next is the number of the next request. last is the number of the first request that belongs to a later turn.
 	next atomic.Int64
 	last int64
-	// least is how many requests a turn without a rate makes even if they outlast it, so that every call has a sample in every turn.
-	least int64
+	// minRequests is how many requests a turn without a rate sends even if it runs over time, so that every call has a sample in
+	// every turn.
+	minRequests int64
 }
 
 // slot is one request's place in a turn.
 type slot struct {
 	number    int64
 	due, sent time.Time
-	// position is when it was due, from the start of the load; lag is how late mcpfine itself is for it.
+	// position is when the request was due, relative to the start of the load test. lag is how late mcpfine itself was in sending it.
 	position, lag time.Duration
 }
 
-// takeAtOnce numbers the next request of a turn without a rate.
+// takeAtOnce returns the number of the next request in a turn without a rate, and whether to send it.
 func (t *turn) takeAtOnce(now time.Time) (number int64, more bool) {
 	number = t.next.Add(1) - 1
-	return number, now.Before(t.end) || number < t.least
+	return number, now.Before(t.end) || number < t.minRequests
 }
 
-// slotAt is for a request without a rate. One that is sent after the end of its turn still belongs to that.
+// slotAt returns the slot of a request in a turn without a rate. A request sent after the end of the turn still counts toward it.
 func (t *turn) slotAt(sent time.Time) slot {
 	return slot{due: sent, sent: sent, position: min(sent.Sub(t.origin), t.endPosition-1)}
 }
@@ -92,40 +93,40 @@ func (t *turn) take(ctx context.Context) (s slot, more bool) {
 func (d *driver) drive(ctx context.Context, length time.Duration) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	// A server on this machine needs cores too, and idle threads of ours would spin on them. A fixed
-	// rate keeps them all, so that a thread which naps does not hold up one that reads.
+	// A local server needs CPU cores too, and mcpfine's idle threads would spin on them. With a fixed rate, all threads are kept, so
+	// that a thread that sleeps until its request is due does not delay one that reads responses.
 	if d.Rate == 0 {
 		defer quiet.SetThreads(d.threads())()
 	}
 	before := d.usage()
 	cpu, start := proc.OwnCPU(), clock.Now()
-	t := &turn{rate: schedule(d.Rate), origin: start.Add(-d.played), end: start.Add(length), endPosition: d.played + length}
-	t.least = int64(len(d.prepared))
+	t := &turn{rate: schedule(d.Rate), origin: start.Add(-d.planned), end: start.Add(length), endPosition: d.planned + length}
+	t.minRequests = int64(len(d.prepared))
 	if t.rate > 0 {
-		t.next.Store(t.rate.before(d.played))
-		t.last = t.rate.before(d.played + length)
+		t.next.Store(t.rate.before(d.planned))
+		t.last = t.rate.before(d.planned + length)
 	}
 	if d.connector.Transport() == launcher.Stdio && d.Rate == 0 && d.clients == nil {
 		d.pipeline(ctx, t, stop)
 	} else {
-		d.sideBySide(ctx, t, stop)
+		d.runWorkers(ctx, t, stop)
 	}
 	spent := clock.Since(start)
 	if err := context.Cause(ctx); d.isFatal(err) {
-		d.death = err
+		d.fatalErr = err
 	} else if err == nil {
 		spent = max(spent, length)
 		d.unsent.Add(max(0, t.last-t.next.Load()))
 	}
-	d.endTurn(d.played, length, spent)
-	d.played += length
+	d.endTurn(d.planned, length, spent)
+	d.planned += length
 	d.elapsed += spent
 	d.ownCPU += proc.OwnCPU() - cpu
 	d.after = d.usage()
 	d.cpu.addTurn(before, d.after)
 }
 
-// threads is one for a pipe, where more would only split its batches and wake each other.
+// threads returns how many threads to use. Stdio gets one, because more would only split its batches and wake each other.
 func (d *driver) threads() int {
 	if d.connector.Transport() == launcher.Stdio {
 		return 1

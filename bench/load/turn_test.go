@@ -18,22 +18,22 @@ func TestTheScheduleCountsExactlyTheRequestsDueBeforeAMoment(t *testing.T) {
 	})
 }
 
-func TestSlicesShareAllOfALoadsTime(t *testing.T) {
+func TestSliceDurationsAddUpToTheElapsedTime(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		milliseconds := rapid.Map(rapid.IntRange(1, 300), func(n int) time.Duration { return time.Duration(n) * time.Millisecond })
 		counted := newGroup(20*time.Millisecond + milliseconds.Draw(t, "slice"))
-		var played, elapsed time.Duration
+		var planned, elapsed time.Duration
 		for _, length := range rapid.SliceOfN(milliseconds, 1, 5).Draw(t, "turns") {
 			spent := length + milliseconds.Draw(t, "overrun")
-			counted.endTurn(played, length, spent)
-			played += length
+			counted.endTurn(planned, length, spent)
+			planned += length
 			elapsed += spent
 		}
 		seconds := 0.0
 		for _, part := range counted.summarizeSlices() {
 			seconds += part.Seconds
 		}
-		if math.Abs(seconds-elapsed.Seconds()) > 1e-9 || len(counted.slices) != int((played-1)/counted.sliceLength)+1 {
+		if math.Abs(seconds-elapsed.Seconds()) > 1e-9 || len(counted.slices) != int((planned-1)/counted.sliceLength)+1 {
 			t.Fatalf("%d slices have %v s of %v", len(counted.slices), seconds, elapsed)
 		}
 	})

@@ -10,7 +10,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 )
 
-// pipeline plays a turn over a pipe from one goroutine, since passing each reply to another would cost more than a fast server does.
+// pipeline runs a turn over stdio from a single goroutine. Handing each response to another goroutine would take longer than a fast
+// server takes to respond.
 func (d *driver) pipeline(ctx context.Context, t *turn, stop context.CancelCauseFunc) {
 	d.session.Play(ctx, wire.Pipeline{
 		Requests: d.prepared,
@@ -20,28 +21,28 @@ func (d *driver) pipeline(ctx context.Context, t *turn, stop context.CancelCause
 			return int(number % int64(len(d.prepared))), more
 		},
 		Done: func(which int, sent time.Time, reply *wire.Reply, err error) {
-			d.settle(ctx, d.outcomeOf(which, reply, err), t.slotAt(sent), stop)
+			d.recordOutcome(ctx, d.outcomeOf(which, reply, err), t.slotAt(sent), stop)
 		},
 	})
 }
 
-// sideBySide plays a turn with a goroutine for each request in flight.
-func (d *driver) sideBySide(ctx context.Context, t *turn, stop context.CancelCauseFunc) {
+// runWorkers runs a turn with one goroutine for each request in flight.
+func (d *driver) runWorkers(ctx context.Context, t *turn, stop context.CancelCauseFunc) {
 	var workers sync.WaitGroup
 	for worker := range d.Concurrency {
 		workers.Go(func() {
-			ask, done := d.asker(ctx, worker)
+			send, done := d.sender(ctx, worker)
 			defer done()
-			d.work(ctx, t, ask, stop)
+			d.work(ctx, t, send, stop)
 		})
 	}
 	workers.Wait()
 }
 
-// asker makes the request of a slot.
-type asker func(slot) outcome
+// sender sends the request for a slot and returns its outcome.
+type sender func(slot) outcome
 
-func (d *driver) asker(ctx context.Context, worker int) (ask asker, done func()) {
+func (d *driver) sender(ctx context.Context, worker int) (send sender, done func()) {
 	if d.clients != nil {
 		c := d.clients[worker]
 		return func(slot) outcome {
@@ -63,7 +64,7 @@ func (d *driver) outcomeOf(prepared int, reply *wire.Reply, err error) outcome {
 }
 
 // work keeps one request in flight until the turn ends.
-func (d *driver) work(ctx context.Context, t *turn, ask asker, stop context.CancelCauseFunc) {
+func (d *driver) work(ctx context.Context, t *turn, send sender, stop context.CancelCauseFunc) {
 	for {
 		s, more := t.take(ctx)
 		if !more || ctx.Err() != nil {
@@ -72,12 +73,13 @@ func (d *driver) work(ctx context.Context, t *turn, ask asker, stop context.Canc
 		if d.pausedUntil.Load() != 0 && d.yieldsToRateLimit(ctx, t, s) {
 			continue
 		}
-		d.settle(ctx, ask(s), s, stop)
+		d.recordOutcome(ctx, send(s), s, stop)
 	}
 }
 
-// settle counts a request, unless only the end of the context has cut it short.
-func (d *driver) settle(ctx context.Context, o outcome, s slot, stop context.CancelCauseFunc) {
+// recordOutcome counts a request, unless it failed only because ctx was canceled. It stops the turn if the server is gone, and
+// pauses sending if the server is rate-limiting.
+func (d *driver) recordOutcome(ctx context.Context, o outcome, s slot, stop context.CancelCauseFunc) {
 	fatal := d.isFatal(o.err)
 	if o.err == nil || ctx.Err() == nil || fatal {
 		d.add(o, s)
@@ -90,7 +92,7 @@ func (d *driver) settle(ctx context.Context, o outcome, s slot, stop context.Can
 	}
 }
 
-// yieldsToRateLimit reports whether a request falls into the wait that the server has asked for, and so is not sent.
+// yieldsToRateLimit reports whether a request is due during a pause that the server asked for. Such a request is not sent.
 func (d *driver) yieldsToRateLimit(ctx context.Context, t *turn, s slot) bool {
 	resume := time.Unix(0, d.pausedUntil.Load())
 	if !s.due.Before(resume) {

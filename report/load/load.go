@@ -1,4 +1,4 @@
-// Package load has the sections on a load.
+// Package load builds the report tables for a load test.
 package load
 
 import (
@@ -14,7 +14,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// Sections are those of a load.
+// Sections lists the tables of a load test.
 var Sections = []section.Section{
 	{ID: "load", Make: latency, Topic: section.Load, Rank: 21},
 	{ID: "load-by-tool", Make: byTool, Topic: section.Load},
@@ -24,57 +24,84 @@ var Sections = []section.Section{
 func isLoadTested(t *record.Target) bool { return t.Load != nil }
 
 func latency(r *section.Run) *table.Table {
-	spread := &chart.Histograms{Title: "How the latency of a request is spread"}
+	spread := &chart.Histograms{Title: "Distribution of request latency"}
 	t := &table.Table{Title: "Latency and throughput", Columns: []table.Column{
 		table.Label("target"),
-		table.Figure("a second", "per_second"),
+		table.Figure("requests/s", "per_second"),
 		table.Figure("p50", "p50_ms"),
 		table.Figure("p90", "p90_ms").IfThereIsRoom(),
 		table.Figure("p99", "p99_ms"),
 		table.Figure("max", "max_ms").IfThereIsRoom(),
-		table.Figure("first", "first_ms"),
+		table.Figure("first request", "first_ms"),
 		table.Figure("errors", "errors"),
 	}}
 	targets := r.Having(isLoadTested)
+	var timed []*record.Target
 	for _, target := range targets {
 		load := target.Load
 		if l := load.Latency; l != nil {
+			timed = append(timed, target)
 			spread.Rows = append(spread.Rows, histograms(target, len(targets) > 1)...)
 			t.Chart = spread
-			t.Claim = fmt.Sprintf("Half the requests to %s take up to %s, and 99 in 100 up to %s.", target.Name, show.MS(l.P50MS),
-				show.MS(l.P99MS))
+			t.Claim = fmt.Sprintf("%s has a median latency of %s and a p99 of %s.", target.Name, show.MS(l.P50MS), show.MS(l.P99MS))
 			if load.Requests-load.Errors < 100 {
-				t.Note("Of fewer than 100 requests, the p99 is the slowest.")
+				t.Note("With fewer than 100 requests, p99 is the slowest request.")
 			}
 		}
 		row := []table.Cell{table.Text(target.Name), section.PlainFigure(load.PerSecond)}
 		row = append(row, percentiles(load.Latency)...)
 		row = append(row, section.OptionalMS(load.FirstMS), table.Count(load.Errors))
 		t.Add(row...)
-		pace := "each sent when one is answered"
-		if load.Rate > 0 {
-			pace = fmt.Sprintf("at %g a second, timed from when each was due", load.Rate)
-		}
-		asked := strings.Join(load.Asked, ", ")
-		timed := "Only successes"
-		if load.TimeoutsTimed {
-			timed = "Successes and time-outs"
-		}
-		t.Note(fmt.Sprintf("Requests: %s, up to %d in flight, %s. %s are timed.", asked, load.Concurrency, pace, timed))
+		t.Note(describeMethod(load))
 	}
-	if timed := slices.DeleteFunc(targets, func(t *record.Target) bool { return t.Load.Latency == nil }); len(timed) > 1 {
+	// In other views, the load test is only one of several measurements.
+	isMainResult := r.Shown.View == record.ViewTables
+	if len(timed) > 1 {
 		byP50 := func(a, b *record.Target) int { return cmp.Compare(a.Load.P50MS, b.Load.P50MS) }
 		fast, slow := slices.MinFunc(timed, byP50), slices.MaxFunc(timed, byP50)
 		if fast.Load.P50MS < 0.2 {
-			t.Note("Around 0.1 ms, much of a request is the system waking the two processes, so small differences do not rank servers.")
+			t.Note("At latencies around 0.1 ms, much of the time is spent by the OS waking the two processes, " +
+				"so small differences between servers are not meaningful.")
 		}
-		t.Recaps = []string{fmt.Sprintf("A warm request takes from %s (%s) to %s (%s) at the median.",
-			show.MS(fast.Load.P50MS), fast.Name, show.MS(slow.Load.P50MS), slow.Name)}
-		t.Claim = t.Recaps[0]
+		t.Claim = fmt.Sprintf("Median latency ranges from %s (%s) to %s (%s).",
+			show.MS(fast.Load.P50MS), fast.Name, show.MS(slow.Load.P50MS), slow.Name)
+		if isMainResult {
+			t.Headlines = []string{t.Claim}
+		} else {
+			t.Recaps = []string{t.Claim}
+		}
 	} else if len(timed) == 1 {
 		t.Claim = cmp.Or(medianOfEachTool(timed[0].Load), t.Claim)
+		if isMainResult && timed[0].Load.PerSecond > 0 {
+			t.Headlines = []string{headline(timed[0])}
+		}
 	}
 	return t
+}
+
+// headline summarizes the throughput, latency and errors of a target that has latencies.
+func headline(target *record.Target) string {
+	load := target.Load
+	sentence := fmt.Sprintf("%s handled %s requests/s, with a median latency of %s and a p99 of %s.", target.Name,
+		show.Figure(load.PerSecond), show.MS(load.P50MS), show.MS(load.P99MS))
+	if load.Errors > 0 {
+		sentence += fmt.Sprintf(" %s of %s failed.", show.Count(load.Errors), show.Plural(load.Requests, "request"))
+	}
+	return sentence
+}
+
+// describeMethod returns a note on which requests were sent, at what pace, and which of them were timed.
+func describeMethod(load *record.Load) string {
+	requests := strings.Join(load.Asked, ", ")
+	note := fmt.Sprintf("Sent %s as fast as the server responded, with concurrency %d.", requests, load.Concurrency)
+	if load.Rate > 0 {
+		note = fmt.Sprintf("Sent %s at %g requests/s, with concurrency %d. Latency is measured from each request's scheduled time.",
+			requests, load.Rate, load.Concurrency)
+	}
+	if load.TimeoutsTimed {
+		return note + " Latencies include successful requests and timeouts."
+	}
+	return note + " Latencies include only successful requests."
 }
 
 func percentiles(l *record.Latency) []table.Cell {
@@ -84,11 +111,16 @@ func percentiles(l *record.Latency) []table.Cell {
 	return []table.Cell{table.MS(l.P50MS), table.MS(l.P90MS), table.MS(l.P99MS), table.MS(l.MaxMS)}
 }
 
-func timedTools(load *record.Load) []record.ToolLoad {
-	return slices.DeleteFunc(slices.Clone(load.SeveralTools()), func(tool record.ToolLoad) bool { return tool.Latency == nil })
+func timedTools(load *record.Load) (timed []record.ToolLoad) {
+	for _, tool := range load.SeveralTools() {
+		if tool.Latency != nil {
+			timed = append(timed, tool)
+		}
+	}
+	return timed
 }
 
-// histograms has a row for each of several tools, or else one for the target.
+// histograms returns one row per tool if several tools were called, and otherwise one row for the target.
 func histograms(target *record.Target, amongOthers bool) (rows []chart.HistogramRow) {
 	add := func(label string, l *record.Latency) {
 		rows = append(rows, chart.HistogramRow{
@@ -114,12 +146,12 @@ func medianOfEachTool(load *record.Load) string {
 	}
 	byP50 := func(a, b record.ToolLoad) int { return cmp.Compare(a.P50MS, b.P50MS) }
 	fast, slow := slices.MinFunc(tools, byP50), slices.MaxFunc(tools, byP50)
-	return fmt.Sprintf("At the median, a call takes from %s (%s) to %s (%s).", show.MS(fast.P50MS), fast.Tool, show.MS(slow.P50MS),
+	return fmt.Sprintf("Median latency ranges from %s (%s) to %s (%s).", show.MS(fast.P50MS), fast.Tool, show.MS(slow.P50MS),
 		slow.Tool)
 }
 
 func byTool(r *section.Run) *table.Table {
-	t := &table.Table{Title: "Latency of each tool", Columns: []table.Column{
+	t := &table.Table{Title: "Latency by tool", Columns: []table.Column{
 		table.Label("target").AsHeadings(),
 		table.Label("tool"),
 		table.Figure("calls", "requests"),
@@ -136,7 +168,7 @@ func byTool(r *section.Run) *table.Table {
 			row = append(row, percentiles(tool.Latency)...)
 			t.Add(append(row, table.Count(tool.Errors), table.Text(section.TallyText(tool.ErrorsByKind, 10)))...)
 			if target.Load.Concurrency > 1 {
-				t.Note("A quick tool that is slow here waits behind the others; load it alone to see its own time.")
+				t.Note("A fast tool can look slow here if it waits behind other calls. To measure one tool, load test it on its own.")
 			}
 		}
 	}
@@ -144,12 +176,12 @@ func byTool(r *section.Run) *table.Table {
 }
 
 func loadCost(r *section.Run) *table.Table {
-	t := &table.Table{Title: "What the requests cost", Columns: []table.Column{
+	t := &table.Table{Title: "Cost per request", Columns: []table.Column{
 		table.Label("target"),
 		table.Figure("requests", "requests"),
-		table.Figure("tokens a result", "tokens_per_result"),
-		table.Figure("CPU a request", "cpu_ms_per_request"),
-		table.Figure("memory growth", "memory_growth_bytes"),
+		table.Figure("tokens/result", "tokens_per_result"),
+		table.Figure("CPU/request", "cpu_ms_per_request"),
+		table.Figure("total memory growth", "memory_growth_bytes"),
 		table.Label("errors by kind"),
 	}}
 	for _, target := range r.Having(isLoadTested) {
@@ -173,9 +205,9 @@ func idleNote(target *record.Target) string {
 	if idle == nil || *idle < noticeablePercent && target.Load.ServerCPUMS != nil {
 		return ""
 	}
-	uses := fmt.Sprintf("%s uses %s of a core while nothing is asked", target.Name, show.Percent(*idle/100))
+	uses := fmt.Sprintf("%s uses %s of a CPU core while idle.", target.Name, show.Percent(*idle/100))
 	if target.Load.ServerCPUMS == nil {
-		return uses + ", which hides what so few requests cost; raise --rate or --concurrency."
+		return uses + " This hides the CPU time of so few requests. Raise --rate or --concurrency to measure it."
 	}
-	return uses + ", and that is not counted."
+	return uses + " This is not included in the CPU time per request."
 }
