@@ -1,4 +1,5 @@
-// Package conversation measures a session: the named calls, played in order on a fresh server in every round.
+// Package conversation implements the session command. A conversation is the user's calls, made in order on a newly launched server
+// in every round.
 package conversation
 
 import (
@@ -19,44 +20,45 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
-// Measurement is a session.
+// Measurement measures the tokens and the latency of a conversation.
 var Measurement = bench.Measurement{
 	Name:          bench.MeasureSession,
 	Needs:         []string{bench.MeasureTools},
 	NeedsCalls:    true,
-	Tasks:         []bench.Task{{Stage: bench.Use, Doing: "playing sessions", Run: measure}},
+	Tasks:         []bench.Task{{Stage: bench.Use, Doing: "running the calls", Run: measure}},
 	OncePerServer: true,
 	Metrics:       metrics,
 	Families:      []metric.Family{steps, firstCalls},
 }
 
-// measure plays each job's session once a round. What was measured is kept if the context ends.
+// measure runs each job's conversation once per round. Partial results are kept if ctx is canceled.
 func measure(ctx context.Context, s *bench.Step) {
 	quiet.Alone(ctx, func() {
 		var contenders []bench.Contender
 		for _, job := range s.Jobs {
-			contenders = append(contenders, &player{Job: job, counter: s.CountTokens()})
+			contenders = append(contenders, &runner{Job: job, counter: s.CountTokens()})
 		}
 		s.Rounds(s.Rule(), *s.Warmup).Play(ctx, contenders)
 	})
 	for _, job := range s.Jobs {
 		if job.Result.Measurable() && job.Result.Session == nil && ctx.Err() == nil {
 			job.Result.Error = &record.Failure{
-				Step: "session", Message: "every round was held up by a rate limit or a lost session, so none could be timed",
+				Step: "session", Message: "no round could be timed, because each was delayed by a rate limit or an expired session",
 			}
 		}
 	}
 }
 
-type player struct {
+// runner runs the conversation of one job, and collects its rounds.
+type runner struct {
 	*bench.Job
 	counter *tokens.Counter
 	rounds  []round
-	// turns counts the rounds that were to be kept, of which some may have given nothing.
+	// turns counts the rounds after the warm-up, including those that produced no result.
 	turns int
 }
 
-// round is one play of the session, and of its first call again.
+// round is one run of the conversation. againMS is the latency of its first call when repeated at the end.
 type round struct {
 	number  int
 	steps   []step
@@ -70,37 +72,38 @@ type step struct {
 	errorExpected                  bool
 }
 
-func (p *player) Turn(ctx context.Context, keep bool) {
-	if !p.Result.Measurable() {
+func (r *runner) Turn(ctx context.Context, keep bool) {
+	if !r.Result.Measurable() {
 		return
 	}
-	connector := connection.NewConnector(p.Target)
+	connector := connection.NewConnector(r.Target)
 	defer connector.Stop()
-	played, err := p.play(ctx, connector)
-	connector.Record(ctx, p.Result, "session", err)
+	current, err := r.runOnce(ctx, connector)
+	connector.Record(ctx, r.Result, "session", err)
 	if !keep {
 		return
 	}
-	if err == nil && played != nil {
-		played.number = p.turns
-		p.rounds = append(p.rounds, *played)
+	if err == nil && current != nil {
+		current.number = r.turns
+		r.rounds = append(r.rounds, *current)
 	}
-	p.turns++
+	r.turns++
 }
 
-// play gives no round if the client was held up, as by a rate limit, since that time is not the server's.
-func (p *player) play(ctx context.Context, connector *connection.Connector) (*round, error) {
+// runOnce runs the conversation once. It returns a nil round if the client was delayed, for example by a rate limit, because that
+// time should not be attributed to the server.
+func (r *runner) runOnce(ctx context.Context, connector *connection.Connector) (*round, error) {
 	if err := connector.Serve(ctx); err != nil {
 		return nil, err
 	}
-	s, err := connector.Open(ctx, p.Result.Protocol.Era)
+	s, err := connector.Open(ctx, r.Result.Protocol.Era)
 	if err != nil {
 		return nil, err
 	}
 	defer func() {
-		s.Finish(p.Result)
-		if p.turns == 0 {
-			s.NoteNoise(p.Result)
+		s.Finish(r.Result)
+		if r.turns == 0 {
+			s.NoteNoise(r.Result)
 		}
 	}()
 	if _, err := s.ListTools(ctx); err != nil {
@@ -108,7 +111,7 @@ func (p *player) play(ctx context.Context, connector *connection.Connector) (*ro
 	}
 	var all [][]script.Exchange
 	client := script.On(ctx, s.Client)
-	for _, call := range p.Calls {
+	for _, call := range r.Calls {
 		exchanges, err := client.Play(call)
 		if err == nil && (call.Expect == "" || call.ExpectsError()) && !exchanges[0].Succeeded() {
 			err = checkListed(ctx, s, call.Tool)
@@ -118,38 +121,39 @@ func (p *player) play(ctx context.Context, connector *connection.Connector) (*ro
 		}
 		all = append(all, exchanges)
 	}
-	played := &round{}
-	if again, err := client.Ask(p.Calls[0]); err == nil && again.Succeeded() && all[0][0].Succeeded() {
-		played.againMS = new(stat.Milliseconds(again.Elapsed))
+	current := &round{}
+	if again, err := client.Ask(r.Calls[0]); err == nil && again.Succeeded() && all[0][0].Succeeded() {
+		current.againMS = new(stat.Milliseconds(again.Elapsed))
 	}
 	if s.HeldUp() {
 		return nil, nil
 	}
-	played.steps, err = p.weigh(all, connector)
-	return played, err
+	current.steps, err = r.countTokens(all, connector)
+	return current, err
 }
 
-// checkListed keeps the error for a misspelt tool from passing as a cheap result. It asks anew, since a call may add tools.
+// checkListed returns an error if the server has no such tool, so that the error for a misspelled name is not counted as a small
+// result. It lists the tools again, because an earlier call may have added some.
 func checkListed(ctx context.Context, s *connection.Connection, tool string) error {
 	if _, err := s.ListTools(ctx); err != nil {
 		return err
 	}
 	if s.Tool(tool) == nil {
-		return errors.New("the server lists no such tool; mcpfine tokens --table tools shows its names")
+		return errors.New("the server has no tool with this name; run mcpfine tokens --table tools to list its tools")
 	}
 	return nil
 }
 
-// weigh comes after the last call, so that no counting falls between two.
-func (p *player) weigh(all [][]script.Exchange, connector *connection.Connector) (steps []step, err error) {
+// countTokens turns the exchanges into steps. It runs after the last call, so that counting does not add delays between calls.
+func (r *runner) countTokens(all [][]script.Exchange, connector *connection.Connector) (steps []step, err error) {
 	for i, exchanges := range all {
-		call := p.Calls[i]
-		script.NoteWrong(p.Result, connector.Masker, call, exchanges)
-		if p.Side == "" { // a comparison fails only if base does not have the error too
-			script.NoteError(p.Result, connector.Masker, call, exchanges)
+		call := r.Calls[i]
+		script.NoteWrong(r.Result, connector.Masker, call, exchanges)
+		if r.Side == "" { // a comparison fails only if head has an error that base does not
+			script.NoteError(r.Result, connector.Masker, call, exchanges)
 		}
 		for _, e := range exchanges {
-			payload, err := analyze.Reply(p.counter, e.Reply, p.Result.ResultRule)
+			payload, err := analyze.Reply(r.counter, e.Reply, r.Result.ResultRule)
 			if err != nil {
 				return nil, &wire.StepError{Step: "the call of " + call.Tool, Err: err}
 			}
@@ -157,61 +161,63 @@ func (p *player) weigh(all [][]script.Exchange, connector *connection.Connector)
 			if e.Reply.NeedsInput() {
 				payload.Outcome = record.OutcomeNeedsInput
 			}
-			p.keep(payload, e)
+			r.recordPayload(payload, e)
 			steps = append(steps, step{
 				tool: call.Tool, outcome: payload.Outcome, ms: stat.Milliseconds(e.Elapsed), errorExpected: payload.ErrorExpected,
-				arguments: p.counter.Count(string(e.Arguments)), result: payload.Body.Tokens, binaryBytes: payload.BinaryBytes,
+				arguments: r.counter.Count(string(e.Arguments)), result: payload.Body.Tokens, binaryBytes: payload.BinaryBytes,
 			})
 		}
 	}
 	return steps, nil
 }
 
-// keep puts a tool's first reply into the record, for its advice.
-func (p *player) keep(payload record.Payload, e script.Exchange) {
+// recordPayload records the first response of each tool, with suggestions for making it smaller.
+func (r *runner) recordPayload(payload record.Payload, e script.Exchange) {
 	if !e.Succeeded() && !payload.ErrorExpected {
-		p.Result.Warn(warning.StepFailed, payload.Name+" gave no result in the session, and what it said instead is counted")
+		r.Result.Warn(warning.StepFailed, "a call to "+payload.Name+" did not succeed, so the tokens of its error are counted instead")
 	}
-	if !slices.ContainsFunc(p.Result.Payloads,
-		func(kept record.Payload) bool { return kept.Kind == payload.Kind && kept.Name == payload.Name }) {
-		analyze.Explain(p.counter, &payload, p.Result.Tools.SDK)
-		p.Result.Payloads = append(p.Result.Payloads, payload)
+	if !slices.ContainsFunc(r.Result.Payloads,
+		func(recorded record.Payload) bool {
+			return recorded.Kind == payload.Kind && recorded.Name == payload.Name
+		}) {
+		analyze.Explain(r.counter, &payload, r.Result.Tools.SDK)
+		r.Result.Payloads = append(r.Result.Payloads, payload)
 	}
 }
 
-func (p *player) Summarize() {
-	if len(p.rounds) == 0 {
+func (r *runner) Summarize() {
+	if len(r.rounds) == 0 {
 		return
 	}
 	var steps []record.Step
-	for i := range p.rounds[0].steps {
-		steps = append(steps, p.summarizeStep(i))
+	for i := range r.rounds[0].steps {
+		steps = append(steps, r.summarizeStep(i))
 	}
 	var totals, again stat.Series
-	for _, r := range p.rounds {
+	for _, each := range r.rounds {
 		total := 0.0
-		for _, s := range r.steps {
+		for _, s := range each.steps {
 			total += s.ms
 		}
-		totals.Set(r.number, total)
-		if r.againMS != nil {
-			again.Set(r.number, *r.againMS)
+		totals.Set(each.number, total)
+		if each.againMS != nil {
+			again.Set(each.number, *each.againMS)
 		}
 	}
-	p.Result.Session = record.NewSession(p.Result, steps)
-	p.Result.Session.Latency = record.TimingOf(totals)
-	if len(again.Samples()) == len(p.rounds) {
-		p.Result.Session.FirstCallExtra = steps[0].Latency.Less(record.TimingOf(again))
+	r.Result.Session = record.NewSession(r.Result, steps)
+	r.Result.Session.Latency = record.TimingOf(totals)
+	if len(again.Samples()) == len(r.rounds) {
+		r.Result.Session.FirstCallExtra = steps[0].Latency.Less(record.TimingOf(again))
 	}
 }
 
-func (p *player) summarizeStep(i int) record.Step {
+func (r *runner) summarizeStep(i int) record.Step {
 	var times stat.Series
 	var arguments, results []int
 	outcome, binaryBytes := record.OutcomeResult, 0
-	for _, r := range p.rounds {
-		s := r.steps[i]
-		times.Set(r.number, s.ms)
+	for _, each := range r.rounds {
+		s := each.steps[i]
+		times.Set(each.number, s.ms)
 		arguments, results = append(arguments, s.arguments), append(results, s.result)
 		binaryBytes = max(binaryBytes, s.binaryBytes)
 		if s.outcome != record.OutcomeResult {
@@ -222,8 +228,8 @@ func (p *player) summarizeStep(i int) record.Step {
 	slices.Sort(results)
 	latency, middle := record.TimingOf(times), len(results)/2
 	return record.Step{
-		Tool: p.rounds[0].steps[i].tool, Outcome: outcome, MedianMS: latency.MedianMS, Latency: latency,
+		Tool: r.rounds[0].steps[i].tool, Outcome: outcome, MedianMS: latency.MedianMS, Latency: latency,
 		Tokens: results[middle], MinTokens: results[0], MaxTokens: results[len(results)-1], ArgumentTokens: arguments[middle],
-		BinaryBytes: binaryBytes, ErrorExpected: p.rounds[0].steps[i].errorExpected,
+		BinaryBytes: binaryBytes, ErrorExpected: r.rounds[0].steps[i].errorExpected,
 	}
 }

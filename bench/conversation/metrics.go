@@ -19,15 +19,15 @@ var metrics = []metric.Metric{
 		Name:         record.MetricSessionTokens,
 		Label:        "session tokens",
 		Measurement:  bench.MeasureSession,
-		Value:        sessionTokens,
-		Range:        sessionRange,
+		Value:        totalTokens,
+		Range:        tokenRange,
 		Limit:        metric.TokenGrowth,
 		DefaultLimit: 5,
 		Budget:       "session_tokens",
-		BudgetHelp:   "all that a session's conversation holds",
-		Worst:        heaviestSession,
-		WorstIs:      "with the heaviest of each result",
-		Unlike:       unlikeConversations,
+		BudgetHelp:   "the total tokens in a session",
+		Worst:        maxTokens,
+		WorstIs:      "with the largest result of each call",
+		Unlike:       whyTotalsNotComparable,
 		Partial:      metric.HadFailedCalls,
 	},
 	{
@@ -35,12 +35,12 @@ var metrics = []metric.Metric{
 		Label:        "session time",
 		Unit:         metric.Milliseconds,
 		Measurement:  bench.MeasureSession,
-		Value:        metric.MedianOf(sessionSamples),
-		Samples:      sessionSamples,
+		Value:        metric.MedianOf(latencySamples),
+		Samples:      latencySamples,
 		Limit:        metric.Slowdown,
 		DefaultLimit: 10,
 		Floor:        metric.Fixed(4 * metric.LatencyFloorMS),
-		Unlike:       unlikeSessions,
+		Unlike:       whyCallsNotComparable,
 	},
 }
 
@@ -52,14 +52,23 @@ func stepNamed(name string) metric.Metric {
 	return ofStep(number, tool)
 }
 
+// recordedSteps returns the steps of a target's conversation, or nil if it has none.
+func recordedSteps(t *record.Target) []record.Step {
+	if t.Session == nil {
+		return nil
+	}
+	return t.Session.Steps
+}
+
 func stepsOf(t *record.Target) (names []string) {
-	for i, step := range cmp.Or(t.Session, &record.Session{}).Steps {
+	for i, step := range recordedSteps(t) {
 		names = append(names, fmt.Sprint(i+1, ":", step.Tool))
 	}
 	return names
 }
 
-// ofStep is the metric of one step's result, counted from 1. A total would hide its growth behind a large catalogue.
+// ofStep returns the metric for the tokens in one step's result. Steps are numbered from 1. In the total, a large tool list would
+// hide the growth of one result.
 func ofStep(number int, tool string) metric.Metric {
 	step := func(t *record.Target) *record.Step {
 		if t.Session == nil || number < 1 || number > len(t.Session.Steps) || t.Session.Steps[number-1].Tool != tool {
@@ -82,26 +91,26 @@ func ofStep(number int, tool string) metric.Metric {
 		},
 		Limit:        metric.TokenGrowth,
 		DefaultLimit: 5,
-		Unlike:       unlikeResults,
+		Unlike:       whyResultsNotComparable,
 		Blame:        func(base, head *record.Target) string { return toollist.BlameResult(base, head, tool) },
 	}
 }
 
-func sessionSamples(t *record.Target) stat.Series {
+func latencySamples(t *record.Target) stat.Series {
 	if t.Session == nil {
 		return nil
 	}
 	return t.Session.Latency.Series()
 }
 
-func sessionTokens(t *record.Target) *float64 {
+func totalTokens(t *record.Target) *float64 {
 	if t.Session == nil {
 		return nil
 	}
 	return new(float64(t.Session.Tokens))
 }
 
-func sessionRange(t *record.Target) (least, most float64) {
+func tokenRange(t *record.Target) (least, most float64) {
 	least, most = float64(t.Session.Tokens), float64(t.Session.Tokens)
 	for _, step := range t.Session.Steps {
 		least, most = least+float64(step.MinTokens-step.Tokens), most+float64(step.MaxTokens-step.Tokens)
@@ -109,39 +118,46 @@ func sessionRange(t *record.Target) (least, most float64) {
 	return least, most
 }
 
-func heaviestSession(t *record.Target) float64 {
-	_, most := sessionRange(t)
+func maxTokens(t *record.Target) float64 {
+	_, most := tokenRange(t)
 	return most
 }
 
-func unlikeSessions(base, head *record.Target) string {
+// whyCallsNotComparable returns the reason why the calls of two conversations cannot be compared, or "" if they can.
+func whyCallsNotComparable(base, head *record.Target) string {
 	if !slices.EqualFunc(base.Session.Steps, head.Session.Steps, func(a, b record.Step) bool { return a.Tool == b.Tool }) {
-		return "the two sides played other calls; give both the same"
+		return "base and head were tested with different calls; use the same calls for both"
 	}
 	if tool := cmp.Or(head.FailedCall(), base.FailedCall()); tool != "" {
-		return fmt.Sprintf(`%s gave no result%s, so its call was not measured; mend the call, or expect {"isError": true}`,
+		return fmt.Sprintf(`the call to %s failed%s, so it was not measured; fix the call, or expect {"isError": true}`,
 			tool, cmp.Or(head.ErrorOf(tool), base.ErrorOf(tool)))
 	}
 	return ""
 }
 
-func unlikeResults(base, head *record.Target) string {
-	return cmp.Or(unlikeSessions(base, head), toollist.UnlikeResults(base, head))
+func whyResultsNotComparable(base, head *record.Target) string {
+	return cmp.Or(whyCallsNotComparable(base, head), toollist.UnlikeResults(base, head))
 }
 
-// unlikeConversations is for a total that holds the catalogue too.
-func unlikeConversations(base, head *record.Target) string {
+// whyTotalsNotComparable is like whyResultsNotComparable, but also checks the tool definitions, which are part of the total.
+func whyTotalsNotComparable(base, head *record.Target) string {
 	if base.Tools == nil || head.Tools == nil {
-		return unlikeResults(base, head)
+		return whyResultsNotComparable(base, head)
 	}
-	if none := new(record.HostRule); cmp.Or(base.Tools.ByRule, none).Host != cmp.Or(head.Tools.ByRule, none).Host {
-		return "the two sides' tools were counted by the rules of other hosts; measure the base again, with the same --host"
+	host := func(t *record.Target) string {
+		if t.Tools.ByRule == nil {
+			return ""
+		}
+		return t.Tools.ByRule.Host
 	}
-	return cmp.Or(unlikeResults(base, head), toollist.Unlike(base, head))
+	if host(base) != host(head) {
+		return "the tools of base and head were counted for different hosts; measure base again with the same --host"
+	}
+	return cmp.Or(whyResultsNotComparable(base, head), toollist.Unlike(base, head))
 }
 
 var firstCalls = metric.Family{Prefix: record.MetricFirstCall, Named: firstCallOf, In: func(t *record.Target) (tools []string) {
-	for _, step := range cmp.Or(t.Session, &record.Session{}).Steps {
+	for _, step := range recordedSteps(t) {
 		if !slices.Contains(tools, step.Tool) {
 			tools = append(tools, step.Tool)
 		}
@@ -149,10 +165,10 @@ var firstCalls = metric.Family{Prefix: record.MetricFirstCall, Named: firstCallO
 	return tools
 }}
 
-// firstCallOf is the time of a tool's first call in a fresh server, which pays for whatever the start has put off.
+// firstCallOf returns the metric for the latency of a tool's first call, which includes any work that was deferred at startup.
 func firstCallOf(tool string) metric.Metric {
 	samples := func(t *record.Target) stat.Series {
-		for _, step := range cmp.Or(t.Session, &record.Session{}).Steps {
+		for _, step := range recordedSteps(t) {
 			if step.Tool == tool {
 				return step.Latency.Series()
 			}
@@ -162,7 +178,8 @@ func firstCallOf(tool string) metric.Metric {
 	return metric.Metric{
 		Name: record.MetricFirstCall + tool, Label: "first call of " + tool, Unit: metric.Milliseconds, Measurement: bench.MeasureSession,
 		Value: metric.MedianOf(samples), Samples: samples, Limit: metric.Slowdown, DefaultLimit: 10, Floor: metric.Fixed(10),
-		Unlike:   unlikeSessions,
-		Compared: func(base, head *record.Target) bool { return samples(base) != nil && samples(head) != nil }, // or the session says why
+		Unlike: whyCallsNotComparable,
+		// If a side has no samples, the conversation's own metrics report why.
+		Compared: func(base, head *record.Target) bool { return samples(base) != nil && samples(head) != nil },
 	}
 }

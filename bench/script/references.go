@@ -13,26 +13,26 @@ import (
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
-// A backslash before a reference makes it plain text.
+// reference matches {{tool.path}}. A backslash before a reference makes it literal text.
 var reference = regexp.MustCompile(`\\?\{\{([^{}]+)\}\}`)
 
-// UnfilledError names a reference to something that no answer had.
+// UnfilledError is a reference that could not be resolved from any earlier result.
 type UnfilledError string
 
 func (e UnfilledError) Error() string {
-	return fmt.Sprintf(`no earlier answer has %s; check the path, or write \{{ for braces that are meant as text`, string(e))
+	return fmt.Sprintf(`no earlier result contains %s; check the path, or write \{{ for literal braces`, string(e))
 }
 
-// Refers reports whether a call's arguments may hold a reference.
+// Refers reports whether a call's arguments may contain a reference.
 func Refers(call Call) bool { return reference.Match(call.Arguments) }
 
-// Escaped is a text that is sent as it stands, whatever braces it has.
+// Escaped escapes everything in text that looks like a reference, so that the text is sent unchanged.
 func Escaped(text string) string {
 	return reference.ReplaceAllStringFunc(text, func(match string) string { return `\` + match })
 }
 
-// filled puts that part of the tool's latest answer in place of each {{tool.path}}. A string that is only a
-// reference takes the answer's type. Within a longer string, braces that name no tool are text, as in a template.
+// filled replaces each {{tool.path}} with that part of the tool's latest result. A string that consists of only a reference takes
+// on the JSON type of the value. Inside a longer string, braces that do not name a tool are left as they are.
 func (p *Player) filled(arguments jsontext.Value) (jsontext.Value, error) {
 	if arguments == nil {
 		return jsontext.Value("{}"), nil
@@ -44,7 +44,7 @@ func (p *Player) filled(arguments jsontext.Value) (jsontext.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	var texts []*jsontree.Node // gathered first, so that braces in an answer are never taken for a reference
+	var texts []*jsontree.Node // collected first, so that braces in a substituted result are never treated as a reference
 	root.Walk(func(n *jsontree.Node) {
 		if n.Is('"') {
 			texts = append(texts, n)
@@ -83,7 +83,7 @@ func (p *Player) fill(n *jsontree.Node) (err error) {
 	return err
 }
 
-// lookUp tries each dot as the end of the tool's name, which may have dots itself.
+// lookUp resolves a reference. A tool's name may contain dots, so it tries each dot as the end of the name.
 func (p *Player) lookUp(path string) (value *jsontree.Node, namesATool bool) {
 	steps := strings.Split(strings.TrimSpace(path), ".")
 	for i := len(steps); i > 0 && value == nil; i-- {
@@ -100,7 +100,7 @@ func (p *Player) lookUp(path string) (value *jsontree.Node, namesATool bool) {
 	return value, namesATool
 }
 
-// ValueOf is what a later call can refer to in a reply.
+// ValueOf returns the value in a response that later calls can refer to.
 func ValueOf(reply *wire.Reply) *jsontree.Node {
 	value, _ := answerOf(reply)
 	return value

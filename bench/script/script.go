@@ -1,5 +1,5 @@
-// Package script makes the calls that a user has named, in order, with each reference filled from the answers before it.
-// Every measurement that calls a real tool does so through it.
+// Package script makes the tool calls that the user specified, in order, and fills references from earlier results.
+// Every measurement that calls a real tool uses this package.
 package script
 
 import (
@@ -22,12 +22,12 @@ import (
 type Call struct {
 	Tool      string
 	Arguments jsontext.Value
-	// Repeat and Expect say how often to call, and the answer as JSON or as text that it holds.
+	// Repeat is how many times to make the call. Expect is the expected result, as JSON or as text that the result must contain.
 	Repeat int
 	Expect string
 }
 
-// Params are the parameters of the call's tools/call request.
+// Params returns the parameters of the call's tools/call request.
 func (c Call) Params() map[string]any {
 	if c.Arguments == nil {
 		c.Arguments = jsontext.Value("{}")
@@ -35,55 +35,55 @@ func (c Call) Params() map[string]any {
 	return map[string]any{"name": c.Tool, "arguments": c.Arguments}
 }
 
-// Validate checks the form of calls.
+// Validate checks that each call names a tool, and that its arguments are a JSON object.
 func Validate(calls []Call) error {
 	for _, call := range calls {
 		isObject := call.Arguments.Kind() == '{' && call.Arguments.IsValid()
 		if call.Tool == "" || call.Arguments != nil && !isObject {
-			return errors.New("a call needs a tool, and its arguments must be keys with values")
+			return errors.New("each call needs a tool name, and its arguments must be an object of keys and values")
 		}
 	}
 	return nil
 }
 
-// ExpectsError is true if the expectation is {"isError": true}, which any error meets and no result does.
+// ExpectsError reports whether the expectation is {"isError": true}, which matches any error and no successful result.
 func (c Call) ExpectsError() bool {
 	want, _ := jsontree.Parse([]byte(c.Expect))
 	return want.Get("isError").Is('t') && len(want.Children) == 1
 }
 
-// Exchange is one call with its last reply.
+// Exchange is one call and its final response.
 type Exchange struct {
-	// Arguments are as they were sent.
+	// Arguments are the arguments that were sent, with references filled.
 	Arguments jsontext.Value
 	Reply     *wire.Reply
 	Elapsed   time.Duration
-	// Text is the answer to show, and value the one to compare and refer to.
+	// Text is the result for display. value is the result for comparisons and references.
 	Text  string
 	value *jsontree.Node
 }
 
-// Succeeded is false of an error of either kind, and of a request for input that could not be met.
+// Succeeded reports whether the call returned a result. JSON-RPC errors, tool errors and unmet requests for input are failures.
 func (e Exchange) Succeeded() bool {
 	result, _ := jsontree.Parse(e.Reply.Result)
 	return e.Reply.OK() && !e.Reply.NeedsInput() && !result.Get("isError").Is('t')
 }
 
-// Meets reports whether the answer is the one expected of a single call.
+// Meets reports whether the result of a single call matches an expectation.
 func (e Exchange) Meets(expectation string) bool {
 	return isExpected(expectation, &jsontree.Node{Kind: '[', Children: []*jsontree.Node{e.value}})
 }
 
-// Player is one client's side of a conversation.
+// Player makes the calls of one client, and remembers each tool's latest result for references.
 type Player struct {
-	// Send makes one tools/call, and Answer gives the client's answer to a server's request, or nil.
+	// Send makes one tools/call request. Answer returns the client's response to a request from the server, or nil.
 	Send   func(params map[string]any) (*wire.Reply, error)
 	Answer func(method string) jsontext.Value
 
 	latest map[string]*jsontree.Node
 }
 
-// On plays over a connection.
+// On returns a Player that makes its calls through client.
 func On(ctx context.Context, client *wire.Client) *Player {
 	send := func(params map[string]any) (*wire.Reply, error) {
 		return client.Do(ctx, client.NewRequest("tools/call", params))
@@ -118,7 +118,7 @@ func (p *Player) Ask(call Call) (e Exchange, err error) {
 	return e, nil
 }
 
-// withInput echoes the last result's state, and no earlier one's.
+// withInput returns the parameters for retrying a call with the requested input. It echoes only the latest requestState.
 func (p *Player) withInput(tool string, e Exchange) map[string]any {
 	result, _ := jsontree.Parse(e.Reply.Result)
 	responses := map[string]jsontext.Value{}
@@ -134,7 +134,7 @@ func (p *Player) withInput(tool string, e Exchange) map[string]any {
 	return params
 }
 
-// Play makes a call as often as it asks. On an error it returns the exchanges before that.
+// Play makes a call as many times as its Repeat field specifies. On an error, it also returns the exchanges completed so far.
 func (p *Player) Play(call Call) (exchanges []Exchange, err error) {
 	for range max(1, call.Repeat) {
 		e, err := p.Ask(call)
@@ -146,7 +146,7 @@ func (p *Player) Play(call Call) (exchanges []Exchange, err error) {
 	return exchanges, nil
 }
 
-// Wrong says how the answers to a call differ from those expected. It is empty if they do not, or if nothing is expected.
+// Wrong describes how a call's results differ from the expected ones. It returns "" if they match, or if nothing is expected.
 func Wrong(call Call, exchanges []Exchange) string {
 	answers := &jsontree.Node{Kind: '['}
 	successes := 0
@@ -160,11 +160,11 @@ func Wrong(call Call, exchanges []Exchange) string {
 	if call.Expect == "" || call.ExpectsError() && successes == 0 || successes == len(exchanges) && isExpected(call.Expect, answers) {
 		return ""
 	}
-	return fmt.Sprintf("%s should give %s, and gave %s", call.Tool, call.Expect, strings.Join(texts, ", "))
+	return fmt.Sprintf("%s was expected to return %s, but returned %s", call.Tool, call.Expect, strings.Join(texts, ", "))
 }
 
-// answerOf gives a reply as a value and as text. The value is the text if that is JSON, or else the structured
-// content, or else the text as a string.
+// answerOf returns a response as a value and as text. The value is the parsed text if the text is JSON. Otherwise it is the
+// structured content if there is any, or else the text as a string.
 func answerOf(reply *wire.Reply) (value *jsontree.Node, text string) {
 	result, _ := jsontree.Parse(reply.Result)
 	failure, _ := jsontree.Parse(reply.Error)
@@ -175,7 +175,7 @@ func answerOf(reply *wire.Reply) (value *jsontree.Node, text string) {
 	return cmp.Or(result.Get("structuredContent"), &jsontree.Node{Kind: '"', Text: text}), text
 }
 
-// Params are those of a call's request, with its references filled.
+// Params returns the parameters of a call's request, with its references filled.
 func (p *Player) Params(call Call) (params map[string]any, err error) {
 	call.Arguments, err = p.filled(call.Arguments)
 	return call.Params(), err

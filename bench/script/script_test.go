@@ -50,12 +50,12 @@ func TestReferences(t *testing.T) {
 	} {
 		got, err := afterAnswers().filled(jsontext.Value(`{"a":` + argument + `}`))
 		if (err != nil) != (want == "") || err == nil && string(got) != `{"a":`+want+`}` {
-			t.Errorf("%s gives %s, %v", argument, got, err)
+			t.Errorf("%s: got %s, %v", argument, got, err)
 		}
 	}
 }
 
-func TestEscapedTextIsSentAsItStands(t *testing.T) {
+func TestEscapedTextIsSentUnchanged(t *testing.T) {
 	pieces := []string{"{{", "}}", "{", "}", `\`, "notes.make.id", "x", " "}
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "")

@@ -9,7 +9,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/input"
 )
 
-// UnmarshalYAML reads a call as a suite file has it.
+// UnmarshalYAML reads a call from a suite file.
 func (c *Call) UnmarshalYAML(node *yaml.Node) error {
 	var written struct {
 		Tool      string
@@ -31,7 +31,7 @@ func (c *Call) UnmarshalYAML(node *yaml.Node) error {
 // yamlJSON is a YAML value as JSON text.
 type yamlJSON []byte
 
-// UnmarshalYAML converts the value. A date stays the text that was typed.
+// UnmarshalYAML converts the value to JSON. Dates are kept as the text that was typed.
 func (j *yamlJSON) UnmarshalYAML(node *yaml.Node) error {
 	keepDates(node)
 	var value any
@@ -40,7 +40,7 @@ func (j *yamlJSON) UnmarshalYAML(node *yaml.Node) error {
 		*j, err = json.Marshal(value, json.Deterministic(true))
 	}
 	if err != nil {
-		return fmt.Errorf("line %d: this cannot be written as JSON: %w", node.Line, err)
+		return fmt.Errorf("line %d: this value cannot be converted to JSON: %w", node.Line, err)
 	}
 	return nil
 }
@@ -54,7 +54,7 @@ func keepDates(node *yaml.Node) {
 	}
 }
 
-// yamlExpectation is an expected answer: text as it is, and any other YAML value as JSON.
+// yamlExpectation is an expected result. A scalar is kept as text, and any other YAML value is converted to JSON.
 type yamlExpectation string
 
 // UnmarshalYAML converts the value.
