@@ -1,4 +1,4 @@
-// Package registry has the sections of a tally of the registry.
+// Package registry builds the report tables that count the servers in an MCP registry.
 package registry
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// Sections are those of a tally of the registry.
+// Sections lists the tables of a registry crawl.
 var Sections = []section.Section{
 	{ID: "registry-servers", Make: serversByInstall, Topic: section.Registry, Rank: 26},
 	{ID: "registry-packages", Make: packagesByRegistry, Topic: section.Registry, Rank: 27},
@@ -21,20 +21,22 @@ var Sections = []section.Section{
 	{ID: "registry-remotes", Make: remotesByTransport, Topic: section.Registry, Rank: 28},
 }
 
-// registryTable makes the section for one of the registry's tallies.
-func registryTable(title, kind, unit string, pick func(*record.Registry) map[string]int) func(*section.Run) *table.Table {
+// registryTable returns a function that builds the table for one of the registry's counts.
+func registryTable(title string, category table.Column, unit string,
+	pick func(*record.Registry) map[string]int) func(*section.Run) *table.Table {
 	return func(r *section.Run) *table.Table {
 		if r.Shown.Registry == nil || r.Shown.Registry.Pages == 0 {
 			return nil
 		}
 		stack := &chart.Stack{Title: title, Unit: unit}
-		if !r.Shown.Registry.Complete { // in the title and the headings, since a table or chart travels alone
+		heading := unit
+		if !r.Shown.Registry.Complete { // mark both the title and the heading, because a table or chart may be shared on its own
 			stack.Title += " (incomplete crawl)"
-			unit += " so far"
+			heading += " so far"
 		}
 		t := &table.Table{
 			Title: stack.Title, Chart: stack,
-			Columns: []table.Column{table.Label(kind), table.Figure(unit, unit), table.Figure("share", "percent")},
+			Columns: []table.Column{category, table.Figure(heading, heading), table.Figure("share", "percent")},
 		}
 		tally := pick(r.Shown.Registry)
 		total := 0
@@ -50,15 +52,20 @@ func registryTable(title, kind, unit string, pick func(*record.Registry) map[str
 			return t
 		}
 		t.Add(table.Rest("total"), table.Count(total))
-		finding := func(n int, claim string) string {
-			all := show.Plural(total, strings.TrimSuffix(unit, "s"))
+		finding := func(n int, singular, plural string) string {
+			claim := plural
+			if n == 1 {
+				claim = singular
+			}
+			all := show.Plural(total, strings.TrimSuffix(unit, "s")) + strings.TrimPrefix(heading, unit)
 			return fmt.Sprintf("Of %s, %s (%s) %s.", all, show.Count(n), table.Share(n, total).Text, claim)
 		}
-		if kind == "offers" {
-			t.Findings = []string{finding(tally[record.RemotesOnly]+tally[record.Neither], "have nothing to install")}
+		if unit == "servers" {
+			withoutPackages := tally[record.RemotesOnly] + tally[record.Neither]
+			t.Findings = []string{finding(withoutPackages, "has nothing to install", "have nothing to install")}
 		} else {
 			top := stat.LargestFirst(tally)[0]
-			t.Findings = []string{finding(tally[top], "are "+top)}
+			t.Findings = []string{finding(tally[top], "uses "+top, "use "+top)}
 		}
 		t.Claim = t.Findings[0]
 		return t
@@ -66,12 +73,12 @@ func registryTable(title, kind, unit string, pick func(*record.Registry) map[str
 }
 
 var (
-	serversByInstall = registryTable("Servers by what there is to install", "offers", "servers",
+	serversByInstall = registryTable("Servers by distribution method", table.Label("offers").Titled("distributed as"), "servers",
 		func(r *record.Registry) map[string]int { return r.ByInstall })
-	packagesByRegistry = registryTable("Packages by registry", "registry", "packages",
+	packagesByRegistry = registryTable("Packages by registry", table.Label("registry"), "packages",
 		func(r *record.Registry) map[string]int { return r.PackagesByRegistry })
-	packagesByTransport = registryTable("Packages by transport", "transport", "packages",
+	packagesByTransport = registryTable("Packages by transport", table.Label("transport"), "packages",
 		func(r *record.Registry) map[string]int { return r.PackagesByTransport })
-	remotesByTransport = registryTable("Remotes by transport", "transport", "remotes",
+	remotesByTransport = registryTable("Remote endpoints by transport", table.Label("transport"), "remotes",
 		func(r *record.Registry) map[string]int { return r.RemotesByTransport })
 )

@@ -1,4 +1,4 @@
-// Package tap has the sections of a log of tap.
+// Package tap builds the report tables for a log written by mcpfine tap.
 package tap
 
 import (
@@ -10,7 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// Sections are those of a log of tap.
+// Sections lists the tables of a tap log.
 var Sections = []section.Section{
 	{ID: "clients", Make: clients, Topic: section.Tap, Answers: []string{record.ViewTap}},
 	{ID: "received", Make: received, Topic: section.Tap, Answers: []string{record.ViewTap}},
@@ -27,10 +27,10 @@ func tappedServers(r *section.Run) []section.Server {
 }
 
 func clients(r *section.Run) *table.Table {
-	t := &table.Table{Title: "Who connected", Columns: []table.Column{
+	t := &table.Table{Title: "Clients that connected", Columns: []table.Column{
 		table.Label("client"),
-		table.Label("era"),
-		table.Label("revision"),
+		table.Label("era").Titled("protocol"),
+		table.Label("revision").Titled("version"),
 		table.Figure("sessions", "sessions"),
 		table.Label("server"),
 	}}
@@ -48,9 +48,9 @@ func clients(r *section.Run) *table.Table {
 
 func received(r *section.Run) *table.Table {
 	servers := tappedServers(r)
-	t := &table.Table{Title: "What the server received", Columns: []table.Column{
+	t := &table.Table{Title: "Messages received by the server", Columns: []table.Column{
 		table.Label("method"), table.Label("server"), table.Figure("messages", "messages"), table.Figure("tokens", "tokens"),
-		table.Label("the first one's params"),
+		table.Label("the first one's params").Titled("params of the first message"),
 	}}
 	for _, s := range servers {
 		for _, m := range s.Tap.Received {
@@ -62,7 +62,7 @@ func received(r *section.Run) *table.Table {
 
 func toolUse(r *section.Run) *table.Table {
 	servers := tappedServers(r)
-	t := &table.Table{Title: "Tools in use", Columns: []table.Column{
+	t := &table.Table{Title: "Tool usage", Columns: []table.Column{
 		table.Label("tool"),
 		table.Label("server"),
 		table.Figure("calls", "calls"),
@@ -72,31 +72,31 @@ func toolUse(r *section.Run) *table.Table {
 		table.Figure("p95", "p95_ms"),
 		table.Figure("tokens in", "tokens_in"),
 		table.Figure("tokens out", "tokens_out"),
-		table.Figure("definition", "definition_tokens"),
+		table.Figure("definition tokens", "definition_tokens"),
 	}}
 	for _, s := range servers {
-		idle, idleTokens := 0, 0
+		unused, unusedTokens := 0, 0
 		for _, tool := range s.Tap.Tools {
 			name := table.ClippedName(tool.Name)
 			if tool.Calls == 0 && tool.DefinitionTokens != nil {
-				idle++
-				idleTokens += *tool.DefinitionTokens
+				unused++
+				unusedTokens += *tool.DefinitionTokens
 				t.Add(name, section.ServerCell(servers, s), table.Count(0), table.Blank, table.Blank, table.Blank, table.Blank,
 					table.Blank, table.Blank, table.Count(*tool.DefinitionTokens))
 				continue
 			}
 			p95 := table.Of(tool.Latency, func(l *record.Timing) table.Cell { return table.MS(l.P95MS) })
 			if tool.Latency != nil && len(tool.Latency.SamplesMS) < section.LeastForP95 {
-				t.Note("Of fewer than 20 calls, the p95 is the slowest.")
+				t.Note("With fewer than 20 calls, p95 is the slowest call.")
 			}
 			t.Add(name, section.ServerCell(servers, s), table.Count(tool.Calls), table.Count(tool.Errors),
 				table.CountIfAny(tool.Unanswered),
 				section.Median(tool.Latency), p95, table.Count(tool.TokensIn), table.Count(tool.TokensOut),
 				section.OptionalCount(tool.DefinitionTokens))
 		}
-		if idle > 0 && s.Tools != nil {
-			finding := fmt.Sprintf("Paid for and never called: %d of %s, with %s of the %s tokens that hosts pass on.",
-				idle, show.Plural(s.Tools.Count, "tool"), show.Count(idleTokens), show.Count(s.Tools.ModelTokens))
+		if unused > 0 && s.Tools != nil {
+			finding := fmt.Sprintf("Never called: %d of %s. Unused definitions take up %s of the %s tokens sent to the model.",
+				unused, show.Plural(s.Tools.Count, "tool"), show.Count(unusedTokens), show.Count(s.Tools.ModelTokens))
 			t.Findings = append(t.Findings, finding)
 		}
 	}

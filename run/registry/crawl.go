@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,7 +19,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
-// Official is the address of the official registry's list.
+// Official is the URL of the official registry's server list.
 const Official = "https://registry.modelcontextprotocol.io/v0.1/servers"
 
 const (
@@ -33,14 +32,14 @@ const (
 // Crawl pages through a registry, one request at a time.
 type Crawl struct {
 	URL *url.URL
-	// Pause is the rest between pages, and the first wait after a failure that names none.
+	// Pause is the delay between pages. It also sets the first retry delay if the registry sends no Retry-After header.
 	Pause, Timeout time.Duration
-	// Save, if set, takes each page as one line.
+	// Save, if set, receives each page as one line.
 	Save     io.Writer
 	Announce func(string)
 }
 
-// Run returns the tally of what could be read, which says whether that is all.
+// Run crawls the registry and returns the counts. If it stops early, the result is marked incomplete and includes the reason.
 func (c Crawl) Run(ctx context.Context) *record.Registry {
 	address := *c.URL
 	if strings.Trim(address.Path, "/") == "" {
@@ -68,14 +67,14 @@ func (c Crawl) Run(ctx context.Context) *record.Registry {
 			return t.end(nil)
 		}
 		if followed[cursor] || t.Pages == maxPages {
-			return t.end(errors.New("the pages do not end"))
+			return t.end(errors.New("the registry's pagination does not end"))
 		}
 		followed[cursor] = true
 		if t.Pages%25 == 0 {
 			c.Announce(fmt.Sprintf("%d servers so far", t.Servers))
 		}
 		query.Set("cursor", cursor)
-		_ = clock.Sleep(ctx, c.Pause) // the next request fails if the context has ended
+		_ = clock.Sleep(ctx, c.Pause) // if ctx is canceled, the next request fails
 	}
 }
 
@@ -84,29 +83,33 @@ func (c Crawl) save(page jsontext.Value) error {
 		return nil
 	}
 	if err := page.Compact(jsontree.Lenient...); err != nil {
-		return nil // not reached for a page that was tallied
+		return nil // unreachable, because the page has already been parsed
 	}
 	_, err := c.Save.Write(append(page, '\n'))
 	return err
 }
 
-// fetch tries again after a rate limit, a server fault or a broken connection.
+// fetch downloads one page. It retries after a rate limit, a server error or a broken connection.
 func (c Crawl) fetch(ctx context.Context, address string) (jsontext.Value, error) {
 	var failure error
 	advice := "; check --url and the network"
 	try := func() (jsontext.Value, error) {
 		page, status, wait, err := c.get(ctx, address)
-		failure = cmp.Or(err, fmt.Errorf("HTTP %d %s", status, http.StatusText(status)))
+		failure = err
+		if err == nil {
+			failure = fmt.Errorf("HTTP %d %s", status, http.StatusText(status))
+		}
 		switch {
 		case err == nil && status == http.StatusOK:
 			return page, nil
 		case errors.As(err, new(*http.MaxBytesError)):
-			failure, advice = fmt.Errorf("it is larger than %d MiB, which no page of a registry is", maxPageBytes>>20), "; check --url"
+			failure = fmt.Errorf("the response is larger than %d MiB, which is too large for a registry page", maxPageBytes>>20)
+			advice = "; check --url"
 			return nil, backoff.Permanent(failure)
 		case err == nil && status != http.StatusTooManyRequests && status < 500:
 			return nil, backoff.Permanent(failure)
 		case wait > maxWait:
-			advice = fmt.Sprintf(", and the registry asks to wait %v; try again then", wait.Round(time.Second))
+			advice = fmt.Sprintf("; the registry asks to wait %v, so try again after that", wait.Round(time.Second))
 			return nil, backoff.Permanent(failure)
 		case wait > 0:
 			return nil, &backoff.RetryAfterError{Duration: wait}
@@ -114,7 +117,7 @@ func (c Crawl) fetch(ctx context.Context, address string) (jsontext.Value, error
 		return nil, failure
 	}
 	announce := func(_ error, wait time.Duration) {
-		c.Announce(fmt.Sprintf("%v; waiting %v", failure, wait.Round(time.Millisecond)))
+		c.Announce(fmt.Sprintf("%v; retrying in %v", failure, wait.Round(time.Millisecond)))
 	}
 	doubling := &backoff.ExponentialBackOff{InitialInterval: 2 * c.Pause, Multiplier: 2, MaxInterval: maxWait}
 	page, err := backoff.Retry(ctx, try,
@@ -133,7 +136,7 @@ func (c Crawl) get(ctx context.Context, address string) (page []byte, status int
 	request.Header = http.Header{"Accept": {"application/json"}, "User-Agent": {"mcpfine"}}
 	response, err := (&http.Client{Timeout: c.Timeout}).Do(request)
 	if err != nil {
-		return nil, 0, 0, errors.Unwrap(err) // without the URL
+		return nil, 0, 0, errors.Unwrap(err) // leave the URL out of the message
 	}
 	defer response.Body.Close()
 	page, err = io.ReadAll(http.MaxBytesReader(nil, response.Body, maxPageBytes))

@@ -24,7 +24,7 @@ func crawlOf(t *testing.T, handler http.HandlerFunc) Crawl {
 	return Crawl{URL: address, Timeout: time.Minute, Announce: func(string) {}}
 }
 
-func TestCrawlFollowsCursorsAndSavesAPageALine(t *testing.T) {
+func TestCrawlFollowsCursorsAndSavesOnePagePerLine(t *testing.T) {
 	first, second := page("a b&c", named("a")), page("", named("b"))
 	pages := map[string]string{
 		"/v0.1/servers?limit=100&version=latest":                strings.ReplaceAll(first, ":", ":\n  "),
@@ -41,7 +41,7 @@ func TestCrawlFollowsCursorsAndSavesAPageALine(t *testing.T) {
 	}
 }
 
-func TestCrawlTriesAgainOnlyWhenThatMayHelp(t *testing.T) {
+func TestCrawlRetriesOnlyTransientFailures(t *testing.T) {
 	for _, c := range []struct {
 		name       string
 		status     int
@@ -52,8 +52,8 @@ func TestCrawlTriesAgainOnlyWhenThatMayHelp(t *testing.T) {
 	}{
 		{"a short rate limit", http.StatusTooManyRequests, "0", 2, 3, ""},
 		{"a long rate limit", http.StatusTooManyRequests, "3600", 1, 1, "asks to wait 1h0m0s"},
-		{"a lasting fault", http.StatusBadGateway, "", 99, maxTries, "page 1: HTTP 502 Bad Gateway"},
-		{"a wrong address", http.StatusNotFound, "", 1, 1, "page 1: HTTP 404 Not Found; check --url"},
+		{"a persistent server error", http.StatusBadGateway, "", 99, maxTries, "page 1: HTTP 502 Bad Gateway"},
+		{"a wrong URL", http.StatusNotFound, "", 1, 1, "page 1: HTTP 404 Not Found; check --url"},
 	} {
 		var requests atomic.Int32
 		got := crawlOf(t, func(w http.ResponseWriter, _ *http.Request) {
@@ -73,18 +73,18 @@ func TestCrawlTriesAgainOnlyWhenThatMayHelp(t *testing.T) {
 func TestCrawlStopsAtACursorThatRepeats(t *testing.T) {
 	crawl := crawlOf(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, page("again", named("a"))) })
 	got := crawl.Run(t.Context())
-	if got.Complete || got.Problem != "the pages do not end" || got.Pages != 2 || got.Servers != 1 {
+	if got.Complete || got.Problem != "the registry's pagination does not end" || got.Pages != 2 || got.Servers != 1 {
 		t.Errorf("%+v", got)
 	}
 }
 
-func TestCrawlSaysThatAPageIsTooLarge(t *testing.T) {
+func TestCrawlRejectsAPageThatIsTooLarge(t *testing.T) {
 	var requests atomic.Int32
 	got := crawlOf(t, func(w http.ResponseWriter, _ *http.Request) {
 		requests.Add(1)
 		_, _ = w.Write(make([]byte, maxPageBytes+1))
 	}).Run(t.Context())
-	if got.Complete || requests.Load() != 1 || !strings.Contains(got.Problem, "page 1: it is larger than 64 MiB") {
+	if got.Complete || requests.Load() != 1 || !strings.Contains(got.Problem, "page 1: the response is larger than 64 MiB") {
 		t.Errorf("after %d requests, %+v", requests.Load(), got)
 	}
 }

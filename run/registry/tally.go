@@ -1,4 +1,4 @@
-// Package registry tallies the servers in an MCP registry, live or from a saved crawl.
+// Package registry counts the servers in an MCP registry, live or from a saved crawl.
 package registry
 
 import (
@@ -31,7 +31,7 @@ func newTally(source string) *tally {
 	return &tally{Registry: registry, seen: map[string]bool{}}
 }
 
-// addPage counts a page and returns its next cursor. Unlike in MCP, an empty one ends the list.
+// addPage counts the servers on a page and returns the next cursor. Unlike in MCP, an empty cursor ends the list.
 func (t *tally) addPage(text []byte) (cursor string, err error) {
 	page, err := jsontree.Parse(text)
 	if err != nil {
@@ -40,7 +40,7 @@ func (t *tally) addPage(text []byte) (cursor string, err error) {
 	entries := cmp.Or(page.Get("servers"), page)
 	isEmptyPage := page.Get("servers").Is('n')
 	if !entries.Is('[') && !isEmptyPage {
-		return "", errors.New(`it has no "servers" array, so it is no page of a registry`)
+		return "", errors.New(`not a registry page: there is no "servers" array`)
 	}
 	for _, entry := range entries.Items() {
 		t.add(entry)
@@ -49,7 +49,7 @@ func (t *tally) addPage(text []byte) (cursor string, err error) {
 	return cmp.Or(page.Get("metadata", "nextCursor"), page.Get("metadata", "next_cursor")).Str(), nil
 }
 
-// add reads leniently, since real records break the registry's own schema.
+// add counts one entry. It is lenient, because real entries violate the registry's own schema.
 func (t *tally) add(entry *jsontree.Node) {
 	server := cmp.Or(entry.Get("server"), entry)
 	status := entry.Get("_meta", "io.modelcontextprotocol.registry/official")
@@ -107,7 +107,7 @@ func (t *tally) end(err error) *record.Registry {
 	return t.Registry
 }
 
-// Read tallies a saved crawl: one page, several one after another, or an array of servers.
+// Read counts the servers in a saved crawl, which can be one page, a sequence of pages, or an array of servers.
 // It returns an error only if not even one page can be read.
 func Read(path string) (*record.Registry, error) {
 	text, err := textfile.Read(path)
@@ -125,7 +125,7 @@ func Read(path string) (*record.Registry, error) {
 	case !errors.Is(err, io.EOF):
 		return t.end(err), nil
 	case cursor != "":
-		return t.end(errors.New("the last saved page points to a further one")), nil
+		return t.end(errors.New("the last saved page refers to a next page that was not saved")), nil
 	}
 	return t.end(nil), nil
 }

@@ -52,13 +52,13 @@ func TestReadTalliesEachLiveServerOnce(t *testing.T) {
 	}
 }
 
-func TestReadSaysWhetherACrawlIsWhole(t *testing.T) {
+func TestReadReportsWhetherACrawlIsComplete(t *testing.T) {
 	first := page("2", named("a")) + "\n"
 	for _, c := range []struct{ name, text, problem string }{
 		{"an array of servers", "[" + named("a") + "]", ""},
 		{"a last page of null", first + `{"servers":null}`, ""},
-		{"a missing page", first, "points to a further one"},
-		{"an older spelling", `{"servers":[{"name":"a"}],"metadata":{"next_cursor":"2"}}`, "points to a further one"},
+		{"a missing page", first, "refers to a next page"},
+		{"an older spelling", `{"servers":[{"name":"a"}],"metadata":{"next_cursor":"2"}}`, "refers to a next page"},
 		{"a page cut off", first + `{"servers":[`, "line 2"},
 		{"something else", first + `{"error":"busy"}`, `no "servers" array`},
 	} {

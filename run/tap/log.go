@@ -25,11 +25,11 @@ const (
 	logVersion = 1
 	fromClient = "client"
 	fromServer = "server"
-	// maxBacklog bounds what waits for a slow disk. Beyond it the log loses data, and says so.
+	// maxBacklog limits the bytes that are queued for a slow disk. Further data is dropped, and the log records how much.
 	maxBacklog = 128 << 20
 )
 
-// entry is one line of the log. It has one of Command, Message, Text, Lost and Exit.
+// entry is one line of the log. Exactly one of Command, Message, Text, Lost and Exit is set.
 type entry struct {
 	Tap     int       `json:"tap"`
 	Session string    `json:"session" mask:"no"`
@@ -50,7 +50,7 @@ type chunk struct {
 	data []byte
 }
 
-// logger does all its work aside: the relay only appends to a queue, which is emptied a few times a second.
+// logger writes the log in the background, so that it does not slow down the relay. The relay only appends to a queue.
 type logger struct {
 	session string
 	started time.Time
@@ -79,7 +79,7 @@ func startLog(path string, argv []string, stderr io.Writer) *logger {
 	go func() {
 		defer close(l.done)
 		if err := l.write(path); err != nil {
-			_, _ = fmt.Fprintf(stderr, "mcpfine tap: going on without a log: %v\n", err)
+			_, _ = fmt.Fprintf(stderr, "mcpfine tap: continuing without a log: %v\n", err)
 			l.lock.Lock()
 			defer l.lock.Unlock()
 			l.queue = nil
@@ -89,7 +89,7 @@ func startLog(path string, argv []string, stderr io.Writer) *logger {
 	return l
 }
 
-func (l *logger) pass(from string, data []byte) {
+func (l *logger) enqueue(from string, data []byte) {
 	now := clock.Now()
 	l.lock.Lock()
 	defer l.lock.Unlock()
@@ -101,7 +101,7 @@ func (l *logger) pass(from string, data []byte) {
 	l.backlog += len(data)
 }
 
-// take empties the queue, and returns it with the number of bytes that found it full.
+// take empties the queue. It returns the chunks, and the number of bytes that were dropped because the queue was full.
 func (l *logger) take() (queue []chunk, lost int) {
 	l.lock.Lock()
 	defer l.lock.Unlock()
@@ -110,7 +110,7 @@ func (l *logger) take() (queue []chunk, lost int) {
 	return queue, lost
 }
 
-// close does not wait long, since the log may be on a disk that hangs.
+// close logs the exit status and flushes the log. It waits at most two seconds, because the disk may hang.
 func (l *logger) close(status string) {
 	l.exit <- status
 	select {
@@ -119,7 +119,7 @@ func (l *logger) close(status string) {
 	}
 }
 
-// openLog makes the file its owner's alone, and ends a line that another copy left unfinished.
+// openLog opens the log for appending, readable only by its owner. It ends any line that another tap process left unfinished.
 func openLog(path string) (*os.File, error) {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
@@ -136,7 +136,7 @@ func openLog(path string) (*os.File, error) {
 	return file, nil
 }
 
-// write appends whole lines in single writes, which keeps several copies from mixing theirs.
+// write flushes the queue until the server exits. It writes only whole lines, so that tap processes can share a log.
 func (l *logger) write(path string) error {
 	file, err := openLog(path)
 	if err != nil {
@@ -157,7 +157,7 @@ func (l *logger) write(path string) error {
 			l.add(entry{Lost: lost}, clock.Now())
 		}
 		if status != "" {
-			// A last line may lack its newline.
+			// The last line may not end with a newline.
 			l.split(chunk{from: fromClient, at: clock.Now(), data: []byte("\n")})
 			l.split(chunk{from: fromServer, at: clock.Now(), data: []byte("\n")})
 			l.add(entry{Exit: status}, clock.Now())

@@ -16,7 +16,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// logged gives what each line of a log holds, by the side that sent it. The start and the exit have no side.
+// logged returns the content of each log line, grouped by sender. The launch and exit entries have no sender.
 func logged(t *testing.T, path string) map[string][]string {
 	t.Helper()
 	bySide := map[string][]string{}
@@ -53,7 +53,7 @@ func TestRunRelaysUnchangedAndLogsWithoutSecrets(t *testing.T) {
 	}
 }
 
-func TestRunGoesOnWithoutALog(t *testing.T) {
+func TestRunContinuesWithoutALog(t *testing.T) {
 	testenv.Need(t, "cat")
 	dir := t.TempDir()
 	stderr, err := os.Create(filepath.Join(dir, "stderr"))
@@ -64,7 +64,7 @@ func TestRunGoesOnWithoutALog(t *testing.T) {
 	_, err = Run([]string{"cat"}, filepath.Join(dir, "absent", "log"), host)
 	testenv.Check(t, err)
 	warning := testenv.Read(t, stderr.Name())
-	if received.String() != "hello\n" || !strings.Contains(warning, "going on without a log") {
+	if received.String() != "hello\n" || !strings.Contains(warning, "continuing without a log") {
 		t.Errorf("the host got %q and the warning %q", &received, warning)
 	}
 }
@@ -79,8 +79,8 @@ func TestTheLogDoesNotDependOnWhereTheStreamIsCut(t *testing.T) {
 		path := testenv.Write(t, dir, "log", "")
 		log := startLog(path, []string{"server"}, io.Discard)
 		for piece := range slices.Chunk([]byte(strings.Join(want, "\n")), rapid.IntRange(1, 40).Draw(r, "size")) {
-			log.pass(fromClient, piece)
-			log.pass(fromServer, piece)
+			log.enqueue(fromClient, piece)
+			log.enqueue(fromServer, piece)
 		}
 		log.close("exit status 0")
 		got := logged(t, path)

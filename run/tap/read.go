@@ -18,7 +18,7 @@ import (
 	"github.com/mcpfine/mcpfine/tokens"
 )
 
-// IsLog reports whether a file starts like a log.
+// IsLog reports whether a file starts like a tap log.
 func IsLog(path string) bool {
 	file, err := os.Open(path)
 	if err != nil {
@@ -29,14 +29,14 @@ func IsLog(path string) bool {
 	return versionKey.Match(first) && !bytes.Contains(first, []byte(`"targets":`))
 }
 
-// The key need not come first, since a log may have been through jq.
+// versionKey matches the "tap" key anywhere in a line, because a tool such as jq may have reordered the keys.
 var versionKey = regexp.MustCompile(`[{,] ?"tap": ?\d`)
 
-// A logged line is at most one message, in which every byte may have become an escape of six.
+// A log line contains at most one message, in which every byte may have become a six-byte escape.
 const maxLineBytes = 7 * wire.DefaultMaxMessage
 
-// eachEntry reads a log in order, and counts the lines that are damaged.
-func eachEntry(path string, hear func(entry)) (damaged int, err error) {
+// eachEntry calls handle for each entry of a log in order, and returns the number of damaged lines.
+func eachEntry(path string, handle func(entry)) (damaged int, err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return 0, err
@@ -51,50 +51,50 @@ func eachEntry(path string, hear func(entry)) (damaged int, err error) {
 		case wire.Unmarshal(line, &e) != nil || e.Tap == 0:
 			damaged++
 		case e.Tap > logVersion:
-			return 0, fmt.Errorf("%s is a log of version %d; upgrade mcpfine", path, e.Tap)
+			return 0, fmt.Errorf("%s uses log format %d, which is too new; upgrade mcpfine", path, e.Tap)
 		default:
-			hear(e)
+			handle(e)
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return 0, fmt.Errorf("%s has a line of over %d MiB, which tap never writes; take that line out", path, maxLineBytes>>20)
+		return 0, fmt.Errorf("%s has a line longer than %d MiB, which tap never writes; remove that line", path, maxLineBytes>>20)
 	}
 	return damaged, lines.Err()
 }
 
-// Read weighs a log, giving one target for each server's command. Damaged lines are passed over, with a warning.
+// Read analyzes a log and returns a record with one target per server command. Damaged lines are skipped with a warning.
 func Read(path string, counter *tokens.Counter) (*record.Run, error) {
 	run := &record.Run{Format: record.Format, View: record.ViewTap, Encoding: counter.Encoding()}
 	servers := map[string]*server{}
-	sessions := map[string]*conversation{}
+	sessions := map[string]*session{}
 	damaged, err := eachEntry(path, func(e entry) {
 		if sessions[e.Session] == nil {
-			name := secret.NewMasker().Text(cmp.Or(e.Command, "a server whose start is not in the log"))
+			name := secret.NewMasker().Text(cmp.Or(e.Command, "unknown server (its launch is not in the log)"))
 			if servers[name] == nil {
 				servers[name] = newServer(name, counter)
 				run.Targets = append(run.Targets, servers[name].target)
 			}
-			sessions[e.Session] = &conversation{server: servers[name], pending: map[string]request{}}
+			sessions[e.Session] = &session{server: servers[name], pending: map[string]request{}}
 		}
 		if run.Date.IsZero() {
 			run.Date = e.At
 		}
-		sessions[e.Session].hear(e)
+		sessions[e.Session].handle(e)
 	})
 	if err != nil {
 		return nil, err
 	}
 	if len(run.Targets) == 0 && damaged > 0 {
-		return nil, fmt.Errorf("no line of %s is as tap writes it; use the log as it was before it was edited", path)
+		return nil, fmt.Errorf("%s contains no valid tap log entries; use the original, unedited log", path)
 	}
 	if len(run.Targets) == 0 {
-		return nil, fmt.Errorf("%s has no whole line yet; let the host start the server first", path)
+		return nil, fmt.Errorf("%s has no entries yet; let the host start the server first", path)
 	}
 	for _, s := range servers {
 		s.summarize()
 	}
 	if damaged > 0 {
-		run.Targets[0].Warn(warning.LogDamaged, show.Plural(damaged, "line")+" of the log could not be read and went uncounted")
+		run.Targets[0].Warn(warning.LogDamaged, "skipped "+show.Plural(damaged, "line")+" of the log that could not be read")
 	}
 	secret.NewMasker().Scrub(run)
 	return run, nil

@@ -16,8 +16,8 @@ func started(session, command string) string {
 	return fmt.Sprintf(`{"tap":1,"session":%q,"command":%q}`, session, command)
 }
 
-// said is a line of the log that holds a JSON-RPC message with the given members.
-func said(session, from string, ms int, members string) string {
+// messageLine returns a log line that contains a JSON-RPC message with the given members.
+func messageLine(session, from string, ms int, members string) string {
 	return fmt.Sprintf(`{"tap":1,"session":%q,"from":%q,"ms":%d,"message":{"jsonrpc":"2.0",%s}}`, session, from, ms, members)
 }
 
@@ -37,17 +37,17 @@ func TestReadMatchesRepliesWithinASession(t *testing.T) {
 		started("a", "server"),
 		started("b", "server"),
 		started("c", "another server"),
-		said("a", fromClient, 10, `"id":1,`+call),
-		said("b", fromClient, 20, `"id":1,`+call),
-		said("b", fromServer, 23, `"id":1,`+reply),
-		said("a", fromServer, 50, `"id":"1",`+reply),
-		said("a", fromClient, 60, `"id":2,`+call),
-		said("a", fromServer, 61, `"id":2,"error":{"code":-32603,"message":"failed"}`),
-		said("a", fromClient, 70, `"id":3,`+call),
+		messageLine("a", fromClient, 10, `"id":1,`+call),
+		messageLine("b", fromClient, 20, `"id":1,`+call),
+		messageLine("b", fromServer, 23, `"id":1,`+reply),
+		messageLine("a", fromServer, 50, `"id":"1",`+reply),
+		messageLine("a", fromClient, 60, `"id":2,`+call),
+		messageLine("a", fromServer, 61, `"id":2,"error":{"code":-32603,"message":"failed"}`),
+		messageLine("a", fromClient, 70, `"id":3,`+call),
 	)
 	testenv.Check(t, err)
 	if len(run.Targets) != 2 {
-		t.Fatalf("two commands gave %d targets", len(run.Targets))
+		t.Fatalf("got %d targets for two commands", len(run.Targets))
 	}
 	seen := run.Targets[0].Tap
 	want := []record.ToolUse{{
@@ -67,16 +67,16 @@ func TestReadMatchesRepliesWithinASession(t *testing.T) {
 	}
 }
 
-func TestReadWeighsTheLatestWholeListing(t *testing.T) {
+func TestReadCountsTheLatestCompleteToolList(t *testing.T) {
 	run, err := readLines(t,
-		said("a", fromClient, 0, `"id":1,"method":"tools/list"`),
-		said("a", fromServer, 0, `"id":1,"result":{"tools":[{"name":"replaced"}]}`),
-		said("a", fromClient, 0, `"id":2,"method":"tools/list"`),
-		said("a", fromServer, 0, `"id":2,"result":{"tools":[{"name":"first"}],"nextCursor":"2"}`),
-		said("a", fromClient, 0, `"id":3,"method":"tools/list","params":{"cursor":"2"}`),
-		said("a", fromServer, 0, `"id":3,"result":{"tools":[{"name":"second"}]}`),
-		said("a", fromClient, 0, `"id":4,"method":"tools/list"`),
-		said("a", fromServer, 0, `"id":4,"result":{"tools":[{"name":"unfinished"}],"nextCursor":"2"}`),
+		messageLine("a", fromClient, 0, `"id":1,"method":"tools/list"`),
+		messageLine("a", fromServer, 0, `"id":1,"result":{"tools":[{"name":"replaced"}]}`),
+		messageLine("a", fromClient, 0, `"id":2,"method":"tools/list"`),
+		messageLine("a", fromServer, 0, `"id":2,"result":{"tools":[{"name":"first"}],"nextCursor":"2"}`),
+		messageLine("a", fromClient, 0, `"id":3,"method":"tools/list","params":{"cursor":"2"}`),
+		messageLine("a", fromServer, 0, `"id":3,"result":{"tools":[{"name":"second"}]}`),
+		messageLine("a", fromClient, 0, `"id":4,"method":"tools/list"`),
+		messageLine("a", fromServer, 0, `"id":4,"result":{"tools":[{"name":"unfinished"}],"nextCursor":"2"}`),
 	)
 	testenv.Check(t, err)
 	var names []string
@@ -88,15 +88,15 @@ func TestReadWeighsTheLatestWholeListing(t *testing.T) {
 	}
 }
 
-func TestReadNamesTheEraThatAClientSettledOn(t *testing.T) {
+func TestReadRecordsTheNegotiatedProtocolVersion(t *testing.T) {
 	const modern = `"params":{"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28"}}`
 	run, err := readLines(t,
-		said("a", fromClient, 0, `"id":1,"method":"server/discover",`+modern),
-		said("a", fromServer, 0, `"id":1,"result":{}`),
-		said("a", fromClient, 0, `"id":2,"method":"initialize","params":{"clientInfo":{"name":"host","version":"1"}}`),
-		said("a", fromServer, 0, `"id":2,"result":{"protocolVersion":"2025-11-25"}`),
-		said("b", fromClient, 0, `"id":1,"method":"tools/list",`+modern),
-		said("b", fromServer, 0, `"id":1,"result":{"tools":[]}`),
+		messageLine("a", fromClient, 0, `"id":1,"method":"server/discover",`+modern),
+		messageLine("a", fromServer, 0, `"id":1,"result":{}`),
+		messageLine("a", fromClient, 0, `"id":2,"method":"initialize","params":{"clientInfo":{"name":"host","version":"1"}}`),
+		messageLine("a", fromServer, 0, `"id":2,"result":{"protocolVersion":"2025-11-25"}`),
+		messageLine("b", fromClient, 0, `"id":1,"method":"tools/list",`+modern),
+		messageLine("b", fromServer, 0, `"id":1,"result":{"tools":[]}`),
 	)
 	testenv.Check(t, err)
 	want := []record.Client{
@@ -108,7 +108,7 @@ func TestReadNamesTheEraThatAClientSettledOn(t *testing.T) {
 	}
 }
 
-func TestReadWarnsOfWhatItCouldNotCount(t *testing.T) {
+func TestReadWarnsAboutUncountedData(t *testing.T) {
 	for line, want := range map[string]string{
 		`{"tap":1,"session":"a","mess`:                           "log-damaged",
 		`{"tap":1,"session":"a","lost_bytes":9}`:                 "log-incomplete",
@@ -122,10 +122,10 @@ func TestReadWarnsOfWhatItCouldNotCount(t *testing.T) {
 	}
 }
 
-func TestReadRefusesAnEmptyDamagedOrNewerLog(t *testing.T) {
+func TestReadRejectsAnEmptyDamagedOrNewerLog(t *testing.T) {
 	for line, want := range map[string]string{
-		"":                                  "no whole line yet",
-		`{"tap":1,"at":"2026-12-25 20:43"}`: "is as tap writes it",
+		"":                                  "no entries yet",
+		`{"tap":1,"at":"2026-12-25 20:43"}`: "no valid tap log entries",
 		`{"tap":2}`:                         "upgrade mcpfine",
 	} {
 		if _, err := readLines(t, line); err == nil || !strings.Contains(err.Error(), want) {

@@ -9,5 +9,5 @@ const brokenPipe = syscall.SIGPIPE
 
 var relayedSignals = []os.Signal{os.Interrupt, syscall.SIGTERM}
 
-// ExitLike returns the server's status.
+// ExitLike returns the server's exit code.
 func ExitLike(state *os.ProcessState) int { return state.ExitCode() }

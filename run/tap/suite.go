@@ -19,12 +19,12 @@ import (
 	"github.com/mcpfine/mcpfine/internal/secret"
 )
 
-const suiteHeading = `Made from a log of tap. Running it calls these real tools, in every round,
-so first take out any that must not be repeated. Paths are relative to this file.
-Each *** looked like a secret. Type it in again, or better, give it to the server
-through env, as in {API_KEY: "${API_KEY}"}.`
+const suiteHeading = `Generated from an mcpfine tap log. Running this suite calls these real tools in every round,
+so first remove any call that is not safe to repeat. Paths are relative to this file.
+Values that looked like secrets were replaced with ***. Type them in again or, better,
+pass them to the server through env, as in {API_KEY: "${API_KEY}"}.`
 
-// Suite writes a suite file that plays each of a log's sessions. It starts nothing.
+// Suite returns a suite file that replays the tool calls of each session in a log. It does not launch any server.
 func Suite(path string) ([]byte, error) {
 	var order []*transcript
 	sessions := map[string]*transcript{}
@@ -34,14 +34,14 @@ func Suite(path string) ([]byte, error) {
 				known: map[string]string{}}
 			order = append(order, sessions[e.Session])
 		}
-		sessions[e.Session].hear(e)
+		sessions[e.Session].handle(e)
 	})
 	if err != nil {
 		return nil, err
 	}
 	order = slices.DeleteFunc(order, func(t *transcript) bool { return len(t.Calls) == 0 })
 	if len(order) == 0 {
-		return nil, fmt.Errorf("%s has no tool call to make a session of; use the server through tap first", path)
+		return nil, fmt.Errorf("%s contains no tool calls to replay; call some tools through mcpfine tap first", path)
 	}
 	for i, t := range order {
 		t.Name = fmt.Sprint("session ", i+1)
@@ -64,13 +64,13 @@ type suiteFile struct {
 	Targets       []*transcript
 }
 
-// transcript is one session, as an entry of a suite.
+// transcript is the calls of one logged session, as an entry in a suite file.
 type transcript struct {
 	Name, Command string
 	Calls         []suiteCall
 
-	// pending has the tool of each request. known has a reference for each id in the tools' latest answers,
-	// and "" for one that the client sent first.
+	// pending maps each unanswered request to its tool. known maps each ID in the tools' latest results to a reference to it, or to
+	// "" if the client sent that ID first.
 	pending, known map[string]string
 }
 
@@ -79,11 +79,11 @@ type suiteCall struct {
 	Arguments *yaml.Node `yaml:",omitempty"`
 }
 
-func (t *transcript) hear(e entry) {
+func (t *transcript) handle(e entry) {
 	message, _ := wire.Decode(e.Message)
 	if e.From == fromClient && message.Method == "tools/call" {
 		params, _ := jsontree.Parse(message.Params)
-		if params.Get("inputResponses") != nil || params.Get("requestState") != nil { // the same call, going on
+		if params.Get("inputResponses") != nil || params.Get("requestState") != nil { // this continues an earlier call
 			t.pending[message.Key()] = params.Get("name").Str()
 			return
 		}
@@ -95,14 +95,14 @@ func (t *transcript) hear(e entry) {
 	} else if tool := t.pending[message.Key()]; e.From == fromServer && message.Method == "" && tool != "" {
 		delete(t.pending, message.Key())
 		maps.DeleteFunc(t.known, func(_, reference string) bool { return strings.HasPrefix(reference, tool+".") })
-		t.learn(script.ValueOf(&wire.Reply{Message: message}), tool)
+		t.collectIDs(script.ValueOf(&wire.Reply{Message: message}), tool)
 	}
 }
 
 var idKey = lazy.Regexp(`(?i:(^|_)(id|uuid|handle|cursor))$|[a-z](Id|ID|Cursor)$`)
 
-// learn notes the ids in an answer, which a replay will get anew.
-func (t *transcript) learn(value *jsontree.Node, path string) {
+// collectIDs remembers the IDs in a result. A replay will get different IDs, so later calls must use references to them.
+func (t *transcript) collectIDs(value *jsontree.Node, path string) {
 	for i, child := range value.Items() {
 		step := cmp.Or(child.Key, strconv.Itoa(i))
 		if strings.ContainsAny(step, ".{}") {
@@ -111,13 +111,14 @@ func (t *transcript) learn(value *jsontree.Node, path string) {
 		if _, seen := t.known[child.Text]; !seen && child.Text != "" && idKey().MatchString(child.Key) {
 			t.known[child.Text] = path + "." + step
 		}
-		t.learn(child, path+"."+step)
+		t.collectIDs(child, path+"."+step)
 	}
 }
 
 var revisionKey = lazy.Regexp(`(?i)(^|_)(commit|sha|hash|ref|revision)$`)
 
-// secretsIn takes a random look for a secret's, but not where ids and hashes are at home. A bare "key" is mostly a record's.
+// secretsIn returns the secrets in a string value. Random-looking text counts as a secret, except under keys that normally contain
+// IDs or hashes. A field named just "key" is usually the key of a record, so that name alone does not mark a secret.
 func secretsIn(n *jsontree.Node) []string {
 	switch {
 	case n.Key == "key":

@@ -1,4 +1,4 @@
-// Package tap sits between a host and a server, passes everything unchanged, and logs what passes.
+// Package tap is a proxy between a host and a stdio server. It forwards all traffic unchanged and logs it.
 package tap
 
 import (
@@ -18,8 +18,8 @@ type Streams struct {
 	Stderr *os.File
 }
 
-// Run starts the server, relays until it has exited, and returns how it did. Signals are passed on.
-// Nothing that happens to the log reaches the connection.
+// Run starts the server, relays its traffic and signals until it exits, and returns its exit state.
+// Problems with the log never affect the connection.
 func Run(argv []string, logPath string, host Streams) (*os.ProcessState, error) {
 	server, err := proc.Prepare(proc.Command{Argv: argv, AsItIs: true, Stderr: host.Stderr})
 	if err != nil {
@@ -36,11 +36,11 @@ func Run(argv []string, logPath string, host Streams) (*os.ProcessState, error) 
 		relay(server.Stdin, host.Stdin, log, fromClient)
 		_ = server.Stdin.Close()
 	}()
-	output := &lastOutput{file: server.Stdout}
+	output := &drainingReader{file: server.Stdout}
 	relayed := make(chan struct{})
 	go func() {
 		relay(host.Stdout, output, log, fromServer)
-		_ = server.Stdout.Close() // if the host has gone, the server finds out as it would have
+		_ = server.Stdout.Close() // if the host has exited, the server gets a broken pipe, as it would without tap
 		close(relayed)
 	}()
 	for running := true; running; {
@@ -60,13 +60,13 @@ func Run(argv []string, logPath string, host Streams) (*os.ProcessState, error) 
 	return server.State(), nil
 }
 
-// relay hands each chunk to the log before passing it on, so that a request is logged before its reply.
+// relay copies data and logs it. Each chunk is logged before it is forwarded, so that a request is logged before its response.
 func relay(to io.Writer, from io.Reader, log *logger, direction string) {
 	buffer := make([]byte, 64<<10)
 	for {
 		n, err := from.Read(buffer)
 		if n > 0 {
-			log.pass(direction, buffer[:n])
+			log.enqueue(direction, buffer[:n])
 			if _, err := to.Write(buffer[:n]); err != nil {
 				return
 			}
@@ -77,14 +77,14 @@ func relay(to io.Writer, from io.Reader, log *logger, direction string) {
 	}
 }
 
-// lastOutput reads all that a server left in the pipe, however slow the host is, without waiting
-// for ever on a stray process that holds the pipe open.
-type lastOutput struct {
+// drainingReader reads everything that a server left in the pipe, however slow the host is. Once ending is set, each read has a
+// deadline, so that a stray process that keeps the pipe open cannot block tap forever.
+type drainingReader struct {
 	file   *os.File
 	ending atomic.Bool
 }
 
-func (o *lastOutput) Read(buffer []byte) (int, error) {
+func (o *drainingReader) Read(buffer []byte) (int, error) {
 	if o.ending.Load() {
 		_ = o.file.SetReadDeadline(time.Now().Add(time.Second))
 	}

@@ -19,16 +19,16 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
-// server gathers all the sessions of one command.
+// server accumulates the statistics of all sessions with the same server command.
 type server struct {
 	target    *record.Target
 	counter   *tokens.Counter
 	tools     map[string]*record.ToolUse
 	latencies map[string][]float64
-	catalogue []jsontext.Value // the latest whole listing
-	// heaviest has each tool's largest result, and longest the steps of the session with most calls.
-	heaviest map[string]record.Payload
-	longest  []record.Step
+	toolList  []jsontext.Value // the latest complete tool list
+	// largest has each tool's largest result. longest has the steps of the session with the most calls.
+	largest map[string]record.Payload
+	longest []record.Step
 }
 
 func newServer(name string, counter *tokens.Counter) *server {
@@ -37,12 +37,12 @@ func newServer(name string, counter *tokens.Counter) *server {
 		counter:   counter,
 		tools:     map[string]*record.ToolUse{},
 		latencies: map[string][]float64{},
-		heaviest:  map[string]record.Payload{},
+		largest:   map[string]record.Payload{},
 	}
 }
 
-// conversation is one session.
-type conversation struct {
+// session is the state of one logged MCP session.
+type session struct {
 	*server
 	pending    map[string]request
 	pages      []jsontext.Value
@@ -63,56 +63,56 @@ func (s *server) tool(name string) *record.ToolUse {
 	return s.tools[name]
 }
 
-func (c *conversation) hear(e entry) {
+func (s *session) handle(e entry) {
 	message, isMessage := wire.Decode(e.Message)
 	switch {
 	case e.Lost > 0:
-		c.target.Warn(warning.LogIncomplete, "some traffic was too large or too fast to log, and is not counted")
+		s.target.Warn(warning.LogIncomplete, "some traffic was too large or arrived too fast to be logged, and is not counted")
 	case e.From == fromServer && !isMessage:
-		c.target.Warn(warning.StdoutNoise, "stdout holds text that is not MCP: "+show.Clip(e.Text+string(e.Message), 80))
+		s.target.Warn(warning.StdoutNoise, "the server wrote non-MCP text to stdout: "+show.Clip(e.Text+string(e.Message), 80))
 	case e.From == fromClient && isMessage:
-		c.received(message, e.MS)
+		s.received(message, e.MS)
 	case e.From == fromServer && message.Method == "":
-		if asked, waiting := c.pending[message.Key()]; waiting {
-			delete(c.pending, message.Key())
-			c.answered(asked, message, e.MS)
+		if asked, waiting := s.pending[message.Key()]; waiting {
+			delete(s.pending, message.Key())
+			s.answered(asked, message, e.MS)
 		}
 	}
 }
 
-func (c *conversation) count(n *jsontree.Node) int {
+func (s *session) count(n *jsontree.Node) int {
 	if n == nil {
 		return 0
 	}
-	return c.counter.Count(string(n.Compact()))
+	return s.counter.Count(string(n.Compact()))
 }
 
-func (c *conversation) received(message wire.Message, ms float64) {
+func (s *session) received(message wire.Message, ms float64) {
 	method, content := message.Method, message.Params
 	if method == "" {
 		method, content = "(a reply to the server)", message.Result
 	}
 	params, _ := jsontree.Parse(content)
-	seen := c.target.Tap
+	seen := s.target.Tap
 	i := slices.IndexFunc(seen.Received, func(r record.Received) bool { return r.Method == method })
 	if i < 0 {
 		i = len(seen.Received)
 		seen.Received = append(seen.Received, record.Received{Method: method, Sample: sample(content)})
 	}
 	seen.Received[i].Count++
-	seen.Received[i].Tokens += c.count(params)
+	seen.Received[i].Tokens += s.count(params)
 	if message.ID != nil && message.Method != "" {
-		c.pending[message.Key()] = request{method, params, ms}
+		s.pending[message.Key()] = request{method, params, ms}
 	}
 	if method == "tools/call" {
-		tool := c.tool(params.Get("name").Str())
+		tool := s.tool(params.Get("name").Str())
 		tool.Calls++
 		tool.Unanswered++
-		tool.TokensIn += c.count(params.Get("arguments"))
+		tool.TokensIn += s.count(params.Get("arguments"))
 	}
 }
 
-// sample leaves out _meta, and masks the values of keys that name a secret.
+// sample returns the start of params for display. It omits _meta, and masks the values of keys that look like secrets.
 func sample(params jsontext.Value) string {
 	root, err := jsontree.Parse(params)
 	if err != nil {
@@ -127,7 +127,7 @@ func sample(params jsontext.Value) string {
 	return secret.NewMasker().Head(string(root.Compact()), 120)
 }
 
-func (c *conversation) answered(asked request, reply wire.Message, ms float64) {
+func (s *session) answered(asked request, reply wire.Message, ms float64) {
 	var result struct {
 		Tools        []jsontext.Value `json:"tools"`
 		NextCursor   *string          `json:"nextCursor"`
@@ -135,7 +135,7 @@ func (c *conversation) answered(asked request, reply wire.Message, ms float64) {
 		Instructions string           `json:"instructions"`
 	}
 	if asked.method == "tools/call" {
-		c.called(asked, reply, ms)
+		s.called(asked, reply, ms)
 	}
 	if reply.Failed() {
 		return
@@ -143,87 +143,91 @@ func (c *conversation) answered(asked request, reply wire.Message, ms float64) {
 	_ = wire.Unmarshal(reply.Result, &result)
 	switch asked.method {
 	case "initialize", "server/discover":
-		c.target.Instructions = analyze.Text(c.counter, result.Instructions)
+		s.target.Instructions = analyze.Text(s.counter, result.Instructions)
 	case "tools/list":
 		if !asked.params.Get("cursor").Is('"') {
-			c.pages = nil
+			s.pages = nil
 		}
-		c.pages = append(c.pages, result.Tools...)
+		s.pages = append(s.pages, result.Tools...)
 		if result.NextCursor == nil || *result.NextCursor == "" {
-			c.catalogue = append([]jsontext.Value{}, c.pages...)
+			s.toolList = append([]jsontext.Value{}, s.pages...)
 		}
 	}
 	meta := asked.params.Get("_meta")
 	modernVersion := meta.Get(wire.Meta + "protocolVersion").Str()
 	switch {
 	case asked.method == "initialize":
-		c.identify(asked.params.Get("clientInfo"), wire.Legacy, result.Version)
+		s.identify(asked.params.Get("clientInfo"), wire.Legacy, result.Version)
 	case asked.method == "server/discover":
-	// A client may try this and then settle on initialize, so it alone decides nothing.
+		// A client may try this and then fall back to initialize, so it does not determine the protocol version.
 	case modernVersion != "":
-		c.identify(meta.Get(wire.Meta+"clientInfo"), wire.Modern, modernVersion)
+		s.identify(meta.Get(wire.Meta+"clientInfo"), wire.Modern, modernVersion)
 	}
 }
 
-func (c *conversation) identify(who *jsontree.Node, era, version string) {
-	if c.identified {
+func (s *session) identify(who *jsontree.Node, era, version string) {
+	if s.identified {
 		return
 	}
-	c.identified = true
+	s.identified = true
 	name := cmp.Or(strings.TrimSpace(who.Get("name").Str()+" "+who.Get("version").Str()), "(unnamed)")
-	seen := c.target.Tap
+	seen := s.target.Tap
 	i := slices.IndexFunc(seen.Clients, func(k record.Client) bool { return k.Name == name && k.Version == version })
 	if i < 0 {
 		i = len(seen.Clients)
 		seen.Clients = append(seen.Clients, record.Client{Name: name, Era: era, Version: version})
 	}
 	seen.Clients[i].Sessions++
-	c.target.Protocol = &record.Protocol{Era: era, Version: version, Transport: "stdio"}
+	s.target.Protocol = &record.Protocol{Era: era, Version: version, Transport: "stdio"}
 }
 
-func (c *conversation) called(asked request, reply wire.Message, ms float64) {
-	tool := c.tool(asked.params.Get("name").Str())
-	payload, err := analyze.Reply(c.counter, &wire.Reply{Message: reply}, record.FormHeavier)
+func (s *session) called(asked request, reply wire.Message, ms float64) {
+	tool := s.tool(asked.params.Get("name").Str())
+	payload, err := analyze.Reply(s.counter, &wire.Reply{Message: reply}, record.FormHeavier)
 	tool.Unanswered--
 	if err == nil {
 		tool.TokensOut += payload.Body.Tokens
-		c.keep(tool.Name, payload, c.count(asked.params.Get("arguments")), ms-asked.ms)
+		s.recordCall(tool.Name, payload, s.count(asked.params.Get("arguments")), ms-asked.ms)
 	}
 	if payload.Outcome == record.OutcomeResult {
-		c.latencies[tool.Name] = append(c.latencies[tool.Name], ms-asked.ms)
+		s.latencies[tool.Name] = append(s.latencies[tool.Name], ms-asked.ms)
 	} else {
 		tool.Errors++
 	}
 }
 
-// keep notes a call's figures.
-func (c *conversation) keep(tool string, payload record.Payload, arguments int, ms float64) {
+// recordCall adds a call to the session's steps, and tracks the tool's largest result.
+func (s *session) recordCall(tool string, payload record.Payload, arguments int, ms float64) {
 	result := payload.Body.Tokens
-	c.steps = append(c.steps, record.Step{
+	s.steps = append(s.steps, record.Step{
 		Tool: tool, Outcome: payload.Outcome, MedianMS: ms, Tokens: result, MinTokens: result, MaxTokens: result, ArgumentTokens: arguments,
 		BinaryBytes: payload.BinaryBytes,
 	})
-	if len(c.steps) >= len(c.longest) {
-		c.longest = c.steps
+	if len(s.steps) >= len(s.longest) {
+		s.longest = s.steps
 	}
-	if known := c.heaviest[tool].Body; payload.Outcome == record.OutcomeResult && (known == nil || result > known.Tokens) {
+	if known := s.largest[tool].Body; payload.Outcome == record.OutcomeResult && (known == nil || result > known.Tokens) {
 		payload.Kind, payload.Name = record.KindCall, tool
-		c.heaviest[tool] = payload
+		s.largest[tool] = payload
 	}
 }
 
 func (s *server) summarize() {
-	if tools, err := analyze.Catalogue(s.counter, s.catalogue, s.target.Instructions, ""); err == nil && s.catalogue != nil {
+	if tools, err := analyze.Catalogue(s.counter, s.toolList, s.target.Instructions, ""); err == nil && s.toolList != nil {
 		s.target.Tools = tools
 		for _, item := range tools.Items {
 			s.tool(item.Name).DefinitionTokens = &item.ModelTokens
 		}
 		refusal.Note(s.target, refusal.InCatalogue(s.target))
 	}
-	for _, tool := range slices.Sorted(maps.Keys(s.heaviest)) {
-		payload := s.heaviest[tool]
-		analyze.Explain(s.counter, &payload, cmp.Or(s.target.Tools, &record.Tools{}).SDK)
-		payload.Body.Text, payload.Envelope = "", nil // what a call said stays in the log, which only its owner can read
+	for _, tool := range slices.Sorted(maps.Keys(s.largest)) {
+		payload := s.largest[tool]
+		sdk := ""
+		if s.target.Tools != nil {
+			sdk = s.target.Tools.SDK
+		}
+		analyze.Explain(s.counter, &payload, sdk)
+		payload.Body.Text, payload.Envelope = "", nil // result contents stay in the log, which only its owner can read
 		s.target.ResultRule = record.FormHeavier
 		s.target.Payloads = append(s.target.Payloads, payload)
 	}
