@@ -5,30 +5,30 @@ inputs:
     description: The server's command line, or a suite file.
     required: true
   base-ref:
-    description: The commit to compare with, which must have been fetched. The default is what the pull request is merged into.
+    description: The commit to compare with. It must already be fetched. Defaults to the base of the pull request.
     default: ""
   build:
-    description: A shell command that builds the server. It runs once in each tree.
+    description: A shell command that builds the server. It runs once for base and once for head.
     default: ""
   args:
-    description: Further flags for mcpfine compare, one a line, as in --max-slowdown=10%.
+    description: Extra flags for mcpfine compare, one per line, such as --max-slowdown=10%.
     default: ""
   comment:
-    description: "With true, keep one comment on the pull request up to date. The job then needs the permission pull-requests: write."
+    description: "If true, post the report as a pull request comment and keep it up to date. Needs the permission pull-requests: write."
     default: "false"
   github-token:
-    description: The token that writes the comment.
+    description: The token used to post the comment.
     default: ${{ github.token }}
   working-directory:
-    description: Where the target and the build run.
+    description: The directory in which the target and the build run.
     default: .
   out:
-    description: Where run.json, the report and the charts go.
+    description: The directory for run.json, the report and the charts.
     default: ${{ runner.temp }}/mcpfine-results
 runs:
   using: composite
   steps:
-    # Any Go from 1.21 on fetches the toolchain that mcpfine needs. One that is there stays, since the build may want it.
+    # Go 1.21 and later download the toolchain that mcpfine needs. An installed Go is kept, because the build may depend on it.
     - name: Look for Go
       id: go
       shell: bash
@@ -40,8 +40,8 @@ runs:
       with:
         go-version: stable
         cache: false
-    # The steps that have the token are separate, so that neither the build nor the server is given it.
-    - name: Withdraw the last verdict
+    # The token is only set in separate steps, so that neither the build nor the server can read it.
+    - name: Clear the previous verdict
       if: ${{ inputs.comment == 'true' }}
       shell: bash
       env:
@@ -57,7 +57,7 @@ runs:
     - name: Compare
       shell: bash
       working-directory: ${{ inputs.working-directory }}
-      # Inputs reach the script as variables, never as its text.
+      # Inputs are passed as environment variables, never interpolated into the script.
       env:
         MCPFINE_TARGET: ${{ inputs.target }}
         MCPFINE_BASE_REF: ${{ inputs.base-ref }}
@@ -77,7 +77,7 @@ runs:
             tee -a "$RUNNER_TEMP/mcpfine-comment.md" "$GITHUB_STEP_SUMMARY"
           exit 3
         fi
-        # The merge that is checked out may be with a later commit than the event names. Its first parent is that commit.
+        # The checked-out merge may be based on a later commit than the event names. Its first parent is the true base.
         if [ -z "$MCPFINE_BASE_REF" ]; then
           MCPFINE_BASE_REF=$MCPFINE_EVENT_BASE
           if [ "${#parents[@]}" = 2 ] && [ "$(git rev-parse HEAD)" != "$MCPFINE_EVENT_HEAD" ]; then MCPFINE_BASE_REF=${parents[0]}; fi

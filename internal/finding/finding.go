@@ -1,4 +1,4 @@
-// Package finding holds what a verdict is made of.
+// Package finding defines the individual results that a verdict is based on.
 package finding
 
 import (
@@ -7,20 +7,21 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// Finding is one thing that was judged. The verdict is the worst of a run's findings, and JUnit has a case for each.
+// Finding is the result of one check or comparison. The verdict is the worst of a run's findings. JUnit output has a test case for each.
 type Finding struct {
-	// Subject is what was judged, and Name in what respect. TargetID is set where the subject is one target.
+	// Subject is what was evaluated, and Name is the aspect. TargetID is set if the subject is a single target.
 	Subject, Name, TargetID string
-	// Outcome is one of a verdict's, or record.Skip for what is shown and decides nothing.
+	// Outcome is a verdict's outcome, or record.Skip for a finding that is shown but does not affect the verdict.
 	Outcome string
 	Detail  string
-	// Reason is the finding's sentence in the verdict, if it has one. Headline heads a verdict that it fails.
+	// Reason is the finding's sentence in the verdict, if any. Headline follows "Failed: ", "Inconclusive: " or "Not measured: " if
+	// this finding decides the verdict. Headlines are not masked, so they must not quote a command or a server's output.
 	Reason, Headline string
-	// OfOneFigure marks a figure that went unjudged while the rest is sound, so that a failure elsewhere still stands.
+	// OfOneFigure marks a single metric that could not be compared while the rest are valid, so a failure elsewhere still counts.
 	OfOneFigure bool
 }
 
-// About is a finding whose subject is one target. Its reason is its detail.
+// About returns a finding about one target. Its reason is the target's name followed by the detail.
 func About(target *record.Target, name, outcome, detail string) Finding {
 	f := Finding{Subject: target.Name, TargetID: target.ID, Name: name, Outcome: outcome, Detail: detail}
 	if detail != "" {
@@ -29,5 +30,5 @@ func About(target *record.Target, name, outcome, detail string) Finding {
 	return f
 }
 
-// IsAdverse is true of a finding that keeps its run from passing.
+// IsAdverse reports whether a finding prevents its run from passing.
 func (f Finding) IsAdverse() bool { return f.Outcome != record.Pass && f.Outcome != record.Skip }

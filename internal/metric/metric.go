@@ -1,5 +1,5 @@
-// Package metric describes a figure that can be compared or given a budget. Each measurement lists its own, and the gate,
-// the flags, the suite file and the report all work from those.
+// Package metric describes the values that can be compared or given a budget. Each measurement lists its own metrics. The gate,
+// the flags, the suite file and the report are all driven by those lists.
 package metric
 
 import (
@@ -10,79 +10,79 @@ import (
 	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
-// Metric is one figure of a target.
+// Metric is one measured value of a target, such as startup time.
 type Metric struct {
-	// Name is its key in the record, and Label its name for people.
+	// Name is the metric's key in the record, and Label is its display name.
 	Name, Label string
-	// Plain stands for the label in the files that scripts read, if set.
+	// Plain, if set, replaces the label in machine-readable files.
 	Plain string
 	Unit  Unit
-	// Measurement is what must be measured to have it. AskedAs is its word in Target.Asked, if that is another.
+	// Measurement is the measurement that produces the metric. AskedAs is its name in Target.Asked, if that is different.
 	Measurement, AskedAs string
-	// Value is the figure for the whole run, or nil if it was not measured.
+	// Value returns the value for the whole run, or nil if it was not measured.
 	Value func(*record.Target) *float64
-	// Samples, which only a noisy metric has, gives the value of each round.
+	// Samples returns the value of each round. It is set only for a noisy metric.
 	Samples func(*record.Target) stat.Series
-	// Range, if set, gives the least and the most of a count that can differ between rounds.
+	// Range, if set, returns the minimum and maximum of a count that can vary between rounds.
 	Range func(*record.Target) (least, most float64)
-	// InBursts marks a metric that a change moves in some rounds only, as rare slow or failed calls do.
+	// InBursts marks a metric in which a regression shows in only some rounds, as with rare slow or failed calls.
 	InBursts       bool
 	HigherIsBetter bool
-	// Portable is true of a noisy metric that does not depend on the machine, so that a saved run may gate it.
+	// Portable marks a noisy metric that does not depend on the machine, so a comparison with a saved run can fail on it.
 	Portable bool
-	// OfMachine is true of a figure without samples that depends on the machine, so that a saved run may not gate it.
+	// OfMachine marks a metric without samples that depends on the machine, so a comparison with a saved run only shows it.
 	OfMachine bool
-	// Unsteady is true of one that depends on the network, and never decides a gate.
+	// Unsteady marks a metric that depends on the network, and never affects the verdict of a comparison.
 	Unsteady bool
 
-	// Limit names the option that says how much it may worsen, and DefaultLimit is the percentage without
-	// that option. A metric with no Limit is shown and never gated.
+	// Limit names the flag that sets the metric's threshold, and DefaultLimit is the default threshold in percent.
+	// A metric with no Limit is shown, but never fails a comparison.
 	Limit        Limit
 	DefaultLimit float64
-	// Floor is the least change that counts, in the metric's unit, where a share of very little would be noise.
+	// Floor returns the smallest change that can be a regression, in the metric's unit. A percentage of a tiny value would be noise.
 	Floor func(base *record.Target) float64
-	// Overrule, if set, may give another verdict to a figure without samples that differs. It is empty to leave that as it is.
+	// Overrule, if set, can replace the verdict for a metric without samples that changed. It returns "" to keep the verdict.
 	Overrule func(base, head *record.Target) string
-	// Compared, if set, says whether a pair of targets has this comparison at all. Either may lack the figure.
+	// Compared, if set, reports whether the metric applies to a pair of targets. Either target may have no value.
 	Compared func(base, head *record.Target) bool
-	// Unlike, if set, says why the figures of two targets are not of the same thing, and what to do. It is empty if they are.
+	// Unlike, if set, explains why the values of two targets are not comparable, and what to do. It returns "" if they are comparable.
 	Unlike func(base, head *record.Target) string
 
-	// Budget is its key in a suite file. The flag is --max- and the key, and BudgetHelp its help.
+	// Budget is the metric's key in a suite file. Its flag is --max- followed by the key, and BudgetHelp is the flag's help text.
 	Budget, BudgetHelp string
-	// UnderBudgetOf names the metric whose budget holds for this one too.
+	// UnderBudgetOf names another metric whose budget also applies to this one.
 	UnderBudgetOf string
-	// Worst, if set, is what a budget holds where the figure varies, and WorstIs says what that is.
+	// Worst, if set, returns the worst case of a value that varies, which must also meet the budget. WorstIs describes that case.
 	Worst   func(*record.Target) float64
 	WorstIs string
-	// Partial is true if the worst samples are missing, so that the figure may read low.
+	// Partial reports whether the worst samples are missing, so that the value may be too low.
 	Partial func(*record.Target) bool
-	// Blame, if set, names the part of a figure that grew most from base to head. Without a base, it names the largest.
+	// Blame, if set, names the part of the value that grew most from base to head. If base is nil, it names the largest part.
 	Blame func(base, head *record.Target) string
-	// Over names the tools that are over a budget, for a metric that holds for each.
+	// Over returns the tools that exceed a budget, for a metric whose budget applies to each tool.
 	Over func(t *record.Target, limit float64) []string
 }
 
-// PlainLabel is its name in CSV, and in the series of another tool's history.
+// PlainLabel returns the metric's name in CSV files and in exports to other benchmark trackers.
 func (m Metric) PlainLabel() string { return cmp.Or(m.Plain, m.Label) }
 
-// IsAskedOf reports whether the target was to have this figure.
-func (m Metric) IsAskedOf(t *record.Target) bool { return slices.Contains(t.Asked, m.word()) }
+// IsAskedOf reports whether the plan included this metric for the target.
+func (m Metric) IsAskedOf(t *record.Target) bool { return slices.Contains(t.Asked, m.askedName()) }
 
-// IsNamedFor reports whether the user asked for this figure, and did not just get it by default.
+// IsNamedFor reports whether the user asked for this metric explicitly, and did not just get it by default.
 func (m Metric) IsNamedFor(t *record.Target) bool {
-	return m.IsAskedOf(t) && !slices.Contains(t.Defaults, m.word())
+	return m.IsAskedOf(t) && !slices.Contains(t.Defaults, m.askedName())
 }
 
-// WhyUnobservable says why mcpfine could not see this figure of the target. It is empty if no reason was recorded.
-func (m Metric) WhyUnobservable(t *record.Target) string { return t.Unobservable[m.word()] }
+// WhyUnobservable returns the reason why mcpfine could not measure this metric for the target, or "" if none was recorded.
+func (m Metric) WhyUnobservable(t *record.Target) string { return t.Unobservable[m.askedName()] }
 
-func (m Metric) word() string { return cmp.Or(m.AskedAs, m.Measurement) }
+func (m Metric) askedName() string { return cmp.Or(m.AskedAs, m.Measurement) }
 
-// Limit is one of the options that bound a change.
+// Limit is the name of a flag that sets a threshold.
 type Limit string
 
-// The limits, by their flags.
+// The threshold flags.
 const (
 	Slowdown     Limit = "max-slowdown"
 	MemoryGrowth Limit = "max-memory-growth"

@@ -31,7 +31,7 @@ func TestAmountsAreReadInTheirUnits(t *testing.T) {
 	})
 }
 
-func TestAnAmountThatCouldMeanTwoThingsIsRefused(t *testing.T) {
+func TestAnAmbiguousAmountIsRejected(t *testing.T) {
 	for text, unit := range map[string]Unit{"80": Bytes, "500": Milliseconds, "0.05": Percent, "NaN%": Percent, "1.5": Count} {
 		if value, err := unit.Parse(text); err == nil {
 			t.Errorf("%s was read as %v", text, value)

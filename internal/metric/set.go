@@ -7,21 +7,22 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// Family is metrics of which a target may have any number, such as one for each model.
+// Family is a group of metrics of which a target may have any number, such as one for each model.
 type Family struct {
-	// Prefix starts the name of each. Named and In deal in the rest of the name.
+	// Prefix starts the name of each metric. Named takes the rest of the name, and In returns the rest of each name that a target has.
 	Prefix string
 	Named  func(string) Metric
 	In     func(*record.Target) []string
 }
 
-// Set is the metrics of some measurements, in the order shown.
+// Set contains the metrics of some measurements, in display order.
 type Set struct {
 	All      []Metric
 	Families []Family
 }
 
-// Named returns the metric with a name. One that a later release added gets a row that can at least be shown.
+// Named returns the metric with a name. For an unknown name, as in a record from a later release, it returns a placeholder that
+// can still be displayed.
 func (s Set) Named(name string) Metric {
 	if i := slices.IndexFunc(s.All, func(m Metric) bool { return m.Name == name }); i >= 0 {
 		return s.All[i]
@@ -34,7 +35,7 @@ func (s Set) Named(name string) Metric {
 	return Metric{Name: name, Label: name, Value: func(*record.Target) *float64 { return nil }}
 }
 
-// Of is All, and then what a target has of each family.
+// Of returns All, followed by the target's metrics from each family.
 func (s Set) Of(t *record.Target) []Metric {
 	all := slices.Clone(s.All)
 	for _, family := range s.Families {
@@ -46,6 +47,11 @@ func (s Set) Of(t *record.Target) []Metric {
 }
 
 // Budgeted lists the metrics that can have a budget.
-func (s Set) Budgeted() []Metric {
-	return slices.DeleteFunc(slices.Clone(s.All), func(m Metric) bool { return m.Budget == "" })
+func (s Set) Budgeted() (metrics []Metric) {
+	for _, m := range s.All {
+		if m.Budget != "" {
+			metrics = append(metrics, m)
+		}
+	}
+	return metrics
 }

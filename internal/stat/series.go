@@ -5,10 +5,10 @@ import (
 	"slices"
 )
 
-// Series holds the samples of one thing, each at the index of its round. A round that gave none holds NaN.
+// Series contains the samples of one metric, indexed by round. A round without a sample contains NaN.
 type Series []float64
 
-// NewSeries puts each sample in its round. Without rounds, none was missed.
+// NewSeries puts each sample at the index of its round. If rounds is empty or invalid, it assumes that no round was missed.
 func NewSeries(samples []float64, rounds []int) (series Series) {
 	const mostRounds = 10_000_000
 	if len(rounds) != len(samples) || len(rounds) == 0 || slices.Min(rounds) < 0 || slices.Max(rounds) > mostRounds {
@@ -20,7 +20,7 @@ func NewSeries(samples []float64, rounds []int) (series Series) {
 	return series
 }
 
-// Set gives a round its sample.
+// Set stores the sample of a round.
 func (s *Series) Set(round int, sample float64) {
 	for len(*s) <= round {
 		*s = append(*s, math.NaN())
@@ -28,10 +28,10 @@ func (s *Series) Set(round int, sample float64) {
 	(*s)[round] = sample
 }
 
-// Samples leaves out the rounds that gave none.
+// Samples returns the samples, without the rounds that have none.
 func (s Series) Samples() []float64 { return slices.DeleteFunc(slices.Clone(s), math.IsNaN) }
 
-// Rounds says which round each of Samples is from. It is nil if none was missed.
+// Rounds returns the round of each element of Samples, or nil if no round was missed.
 func (s Series) Rounds() (rounds []int) {
 	for round, sample := range s {
 		if !math.IsNaN(sample) {

@@ -9,18 +9,18 @@ import (
 	"golang.org/x/perf/benchmath"
 )
 
-// The null distribution is enumerated up to these sizes and is normal beyond, as in SciPy.
+// The null distribution is computed exactly up to these sample sizes. Larger samples use the normal approximation, as in SciPy.
 const (
 	exactWithoutTies = 50
 	exactWithTies    = 13
 )
 
-// SignedRank is the one-sided p-value of Wilcoxon's test that paired differences tend to be above zero.
+// SignedRank returns the one-sided p-value of the Wilcoxon signed-rank test that paired differences tend to be above zero.
 // Zeros are dropped, and ties share their mean rank.
 func SignedRank(differences []float64) float64 {
 	nonzero := slices.DeleteFunc(slices.Clone(differences), func(d float64) bool { return d == 0 })
 	slices.SortFunc(nonzero, func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) })
-	var ranks []int // doubled, which keeps mean ranks whole
+	var ranks []int // doubled, so that mean ranks are integers
 	positive := 0
 	untied := len(nonzero) == len(differences)
 	for first, next := 0, 0; first < len(nonzero); first = next {
@@ -44,7 +44,7 @@ func SignedRank(differences []float64) float64 {
 	return tail(positive)
 }
 
-// upperTail gives the chance that the ranks, each counted on the toss of a coin, sum to at least a value.
+// upperTail returns a function for the probability that the ranks sum to at least a value, if each is included with probability 1/2.
 func upperTail(ranks []int, exact bool) func(sum int) float64 {
 	total, squares := 0, 0.0
 	for _, rank := range ranks {
@@ -70,8 +70,8 @@ func upperTail(ranks []int, exact bool) func(sum int) float64 {
 	return func(sum int) float64 { return chance[min(sum, total+1)] }
 }
 
-// Estimate gives the Hodges-Lehmann estimate of a comparison that is not empty, and the bounds that Test gives
-// at a one-sided error rate. Unlike a median, it moves when some rounds change by much and the rest not at all.
+// Estimate returns the Hodges-Lehmann estimate of a non-empty comparison, with the confidence bounds that match Test at a one-sided
+// error rate. Unlike a median, the estimate moves when some rounds change a lot and the rest do not change.
 func (c Comparison) Estimate(alpha float64) Estimate {
 	sorted := slices.Sorted(slices.Values(c))
 	ranks := make([]int, len(sorted))
@@ -88,7 +88,7 @@ func (c Comparison) Estimate(alpha float64) Estimate {
 	return Estimate{value, walshAverage(sorted, averages+1-critical), walshAverage(sorted, critical)}
 }
 
-// walshAverage is the kth least of the means of all pairs, found by bisection since there are n² of them.
+// walshAverage returns the kth smallest of the means of all pairs. It uses bisection, because there are O(n²) pairs.
 func walshAverage(sorted []float64, k int) float64 {
 	low, high := sorted[0], sorted[len(sorted)-1]
 	for range 64 {
@@ -103,7 +103,7 @@ func walshAverage(sorted []float64, k int) float64 {
 	return kth
 }
 
-// meansAtMost counts the means of pairs that do not pass a limit, and gives the greatest of them.
+// meansAtMost returns the number of pairwise means that do not exceed a limit, and the greatest of them.
 func meansAtMost(sorted []float64, limit float64) (count int, greatest float64) {
 	greatest = sorted[0]
 	for i, j := 0, len(sorted)-1; i <= j; {
@@ -119,7 +119,7 @@ func meansAtMost(sorted []float64, limit float64) (count int, greatest float64) 
 	return count, greatest
 }
 
-// Unpaired is the one-sided p-value of the Mann-Whitney test that head tends to be above base.
+// Unpaired returns the one-sided p-value of the Mann-Whitney test that head tends to be above base.
 func Unpaired(base, head []float64) float64 {
 	sample := func(values []float64) *benchmath.Sample {
 		return benchmath.NewSample(slices.Clone(values), &benchmath.DefaultThresholds)

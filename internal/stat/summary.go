@@ -15,11 +15,11 @@ import (
 // Summary describes a sample without assuming its distribution.
 type Summary struct {
 	Median, Min, P95 float64
-	// Interval holds the median with 95% confidence. It is nil below six samples, which are too few.
+	// Interval is the 95% confidence interval of the median. It is nil for fewer than six samples.
 	Interval []float64
 }
 
-// Summarize describes a sample that is not empty. Outliers stay in.
+// Summarize describes a non-empty sample. It does not remove outliers.
 func Summarize(sample []float64) Summary {
 	sorted := benchmath.NewSample(slices.Clone(sample), &benchmath.DefaultThresholds)
 	p95, _ := stats.PercentileNearestRank(sample, 95)
@@ -30,7 +30,7 @@ func Summarize(sample []float64) Summary {
 	return summary
 }
 
-// Median is NaN for an empty sample.
+// Median returns the median of a sample, or NaN if the sample is empty.
 func Median(sample []float64) float64 {
 	median, _ := stats.Median(sample)
 	return median
@@ -45,10 +45,10 @@ func Floats(counts []int64) []float64 {
 	return floats
 }
 
-// Milliseconds makes a sample of a duration, to the microsecond.
+// Milliseconds converts a duration to milliseconds, with microsecond precision.
 func Milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 
-// LargestFirst orders the keys of a tally, and equals by name.
+// LargestFirst returns the keys of a tally, largest value first. Ties are sorted by name.
 func LargestFirst[N int | int64](tally map[string]N) []string {
 	return slices.SortedFunc(maps.Keys(tally), func(a, b string) int { return cmp.Or(cmp.Compare(tally[b], tally[a]), cmp.Compare(a, b)) })
 }

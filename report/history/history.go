@@ -1,4 +1,4 @@
-// Package history has the sections of a history.
+// Package history builds the report sections for mcpfine history.
 package history
 
 import (
@@ -17,7 +17,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// Sections are those of a history.
+// Sections are the sections of a history.
 var Sections = []section.Section{
 	{ID: "steps", Make: steps, Topic: section.History, Answers: []string{record.ViewHistory}},
 	{ID: "history", Make: overTime, Topic: section.History, Rank: 3, Answers: []string{record.ViewHistory}},
@@ -36,13 +36,13 @@ func pointAt(r *section.Run, ref, series string) record.Point {
 	return record.Point{Ref: ref, Label: ref}
 }
 
-// steps is the table for release notes.
+// steps builds the table of significant changes, which is suitable for release notes.
 func steps(r *section.Run) *table.Table {
 	h := r.Shown.History
 	if h == nil {
 		return nil
 	}
-	t := &table.Table{Title: "What changed, and where", Columns: []table.Column{
+	t := &table.Table{Title: "Significant changes", Columns: []table.Column{
 		table.Label(section.PointNouns[h.Of]),
 		table.Label("server").AsHeadings(),
 		table.Label("metric"),
@@ -50,27 +50,30 @@ func steps(r *section.Run) *table.Table {
 		table.Figure("after", "head"),
 		table.Figure("change", "percent"),
 		table.Figure("95% interval", "interval_low_percent", "interval_high_percent"),
-		table.Label("why").UnderItsRow(),
+		table.Label("why").Titled("cause").UnderItsRow(),
 	}}
 	for _, step := range h.Steps {
 		p := pointAt(r, step.Ref, step.Series)
 		why := slices.DeleteFunc([]string{show.Clip(p.Subject, 100), step.Cause}, func(s string) bool { return s == "" })
 		if step.Between > 0 {
-			why = append(why, fmt.Sprintf("it may be in any of the %s after %s", show.Plural(step.Between+1, section.PointNouns[h.Of]),
-				pointAt(r, step.Since, step.Series).Label))
+			why = append(why, fmt.Sprintf("the change may be in any of the %s after %s",
+				show.Plural(step.Between+1, section.PointNouns[h.Of]), pointAt(r, step.Since, step.Series).Label))
 		}
 		percent, interval := comparison.ChangeCells(step.Change)
 		t.Add(table.Cell{Text: p.Label, Plain: p.Ref}, table.Text(step.Series), comparison.MetricLabel(r, step.Metric),
 			comparison.Amount(r, step.Metric, step.Base),
 			comparison.Amount(r, step.Metric, step.Head), percent, interval, table.Text(strings.Join(why, ": ")))
 		if step.Rounds > 0 {
-			t.Note("Each step in time or memory was confirmed against the point before it, in fresh paired rounds.")
+			t.Note("Each change in time or memory was confirmed against the previous " + section.PointNouns[h.Of] +
+				" in new paired rounds. Its percentage is the typical change within one round, " +
+				"so it can differ from the ratio of before and after.")
 		}
 	}
 	return t
 }
 
-func historyInASentence(r *section.Run) string {
+// summary returns one sentence on how many points had a significant change.
+func summary(r *section.Run) string {
 	h := r.Shown.History
 	measured, stepped := map[string]bool{}, map[string]bool{}
 	for _, p := range h.Points {
@@ -81,23 +84,23 @@ func historyInASentence(r *section.Run) string {
 	for _, step := range h.Steps {
 		stepped[step.Ref] = true
 	}
-	sentence := "No metric stepped in " + show.Plural(h.Length, section.PointNouns[h.Of])
+	sentence := "No metric changed significantly in " + show.Plural(h.Length, section.PointNouns[h.Of])
 	if len(stepped) > 0 {
-		sentence = fmt.Sprintf("A metric stepped at %d of %s", len(stepped), show.Plural(h.Length, section.PointNouns[h.Of]))
+		sentence = fmt.Sprintf("Metrics changed significantly in %d of %s", len(stepped), show.Plural(h.Length, section.PointNouns[h.Of]))
 	}
 	if len(measured) < h.Length {
-		sentence += fmt.Sprintf(", of which %d were measured", len(measured))
+		sentence += fmt.Sprintf(" (%d measured)", len(measured))
 	}
 	return sentence + "."
 }
 
-// overTime lists every point that was tried.
+// overTime builds the table of every point that mcpfine tried to measure.
 func overTime(r *section.Run) *table.Table {
 	h := r.Shown.History
 	if h == nil {
 		return nil
 	}
-	t := &table.Table{Title: "Each " + section.PointNouns[h.Of] + ", from the oldest", Columns: []table.Column{
+	t := &table.Table{Title: "Results by " + section.PointNouns[h.Of] + ", oldest first", Columns: []table.Column{
 		table.Label(section.PointNouns[h.Of]), table.Label("server").AsHeadings(), table.Label("date"),
 	}}
 	shown := []string{record.MetricStartup, record.MetricMemory, record.MetricTokens, record.MetricSessionTokens, record.MetricInstallSize}
@@ -118,17 +121,17 @@ func overTime(r *section.Run) *table.Table {
 		t.Add(append(cells, table.Text(p.Dependencies), table.Text(show.Clip(p.Skipped, 400)))...)
 	}
 	if r.Shown.Verdict.Passed() {
-		t.Headlines = []string{historyInASentence(r)}
+		t.Headlines = []string{summary(r)}
 	}
 	if !h.TimesCompare {
-		t.Note("Times and memory are from different runs, and are not comparable. Tokens and sizes are exact.")
+		t.Note("Timings and memory come from different runs, so they are not comparable. Token counts and sizes are exact.")
 	}
 	if h.Length > len(h.Points) {
-		t.Note("The range was searched by halving, which misses a change that is undone again between two of these points.")
+		t.Note("The range was bisected, so a change that was made and reverted between two of these rows would be missed.")
 	}
 	for _, name := range shown {
 		if t.Chart == nil {
-			t.Chart, t.Claim = trend(r, name), stepsInASentence(r, name)
+			t.Chart, t.Claim = trend(r, name), describeSteps(r, name)
 		}
 	}
 	return t
@@ -141,7 +144,8 @@ func valueAt(r *section.Run, p record.Point, name string) *float64 {
 	return nil
 }
 
-func stepsInASentence(r *section.Run, name string) string {
+// describeSteps returns one sentence on where a metric changed.
+func describeSteps(r *section.Run, name string) string {
 	h, subject := r.Shown.History, "The "+r.Metrics.Named(name).Label
 	var steps []string
 	for _, step := range h.Steps {
@@ -152,21 +156,25 @@ func stepsInASentence(r *section.Run, name string) string {
 	}
 	switch {
 	case r.Metrics.Named(name).Samples != nil && !h.TimesCompare:
-		return subject + " of different runs is not comparable."
+		return subject + " cannot be compared across separate runs."
 	case len(steps) == 0:
-		return "No step was found in the " + r.Metrics.Named(name).Label + "."
+		return subject + " did not change significantly."
 	case len(steps) > 3:
-		return fmt.Sprintf("%s stepped %d times.", subject, len(steps))
+		return fmt.Sprintf("%s changed %d times.", subject, len(steps))
 	}
-	return subject + " stepped at " + strings.Join(steps, " and ") + "."
+	return subject + " changed at " + strings.Join(steps, " and ") + "."
 }
 
-// trend is one metric's chart, with its steps marked. It is nil if no point has the metric.
+// trendTitle returns a title such as "Startup time by commit".
+func trendTitle(label, noun string) string {
+	return strings.ToUpper(label[:1]) + label[1:] + " by " + noun
+}
+
+// trend returns the chart of one metric, with its significant changes marked. It returns nil if no point has the metric.
 func trend(r *section.Run, name string) chart.Chart {
 	h, m := r.Shown.History, r.Metrics.Named(name)
-	lines := &chart.Lines{Title: "The " + m.Label + " of each " + section.PointNouns[h.Of], Parameter: section.PointNouns[h.Of],
-		Unit:  "tokens",
-		Ticks: map[float64]string{}}
+	noun := section.PointNouns[h.Of]
+	lines := &chart.Lines{Title: trendTitle(m.Label, noun), Parameter: noun, Unit: "tokens", Ticks: map[float64]string{}}
 	scale := 1.0
 	switch m.Unit {
 	case metric.Bytes:
@@ -186,7 +194,7 @@ func trend(r *section.Run, name string) chart.Chart {
 		for _, step := range h.Steps {
 			if step.Ref == p.Ref && step.Series == p.Series && step.Metric == name {
 				percent, _ := comparison.ChangeCells(step.Change)
-				point.Mark = cmp.Or(percent.Text, "step")
+				point.Mark = cmp.Or(percent.Text, "from zero")
 			}
 		}
 		lines.Ticks[point.X] = p.Label
@@ -198,14 +206,14 @@ func trend(r *section.Run, name string) chart.Chart {
 	return lines
 }
 
-// trendOf makes the table of one metric's chart.
+// trendOf returns a function that builds the table and chart of one metric.
 func trendOf(name string) func(*section.Run) *table.Table {
 	return func(r *section.Run) *table.Table {
 		if r.Shown.History == nil {
 			return nil
 		}
 		noun, title := section.PointNouns[r.Shown.History.Of], r.Metrics.Named(name).Label
-		t := &table.Table{Title: "The " + title + " of each " + noun, Chart: trend(r, name), Claim: stepsInASentence(r, name), Detail: true,
+		t := &table.Table{Title: trendTitle(title, noun), Chart: trend(r, name), Claim: describeSteps(r, name), Detail: true,
 			Columns: []table.Column{table.Label(noun), table.Label("server"), table.Figure(title, name)}}
 		for _, p := range r.Shown.History.Points {
 			if value := valueAt(r, p, name); value != nil {

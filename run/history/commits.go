@@ -17,14 +17,14 @@ import (
 	"github.com/mcpfine/mcpfine/run/plan"
 )
 
-// OfCommits measures a source at the commits of a range, each built in a temporary copy.
+// OfCommits measures a server at the commits in a range. Each commit is built in a temporary copy.
 func OfCommits(ctx context.Context, options bench.Options, span string, source plan.Source) (*record.Run, error) {
 	source, err := oneServer(source, options)
 	if err := errors.Join(err, plan.Validate(options)); err != nil {
 		return nil, err
 	}
 	if kind := source.Entries[0].Kind(); kind != plan.KindCommand && kind != plan.KindSaved {
-		return nil, errors.New("with --commits the target must be a command or a file in the repository; for a package, give --last N")
+		return nil, errors.New("with --commits the target must be a command or a file in the repository; for a package, use --last N")
 	}
 	checkout, err := worktree.Find(ctx)
 	if err != nil {
@@ -51,7 +51,7 @@ func OfCommits(ctx context.Context, options bench.Options, span string, source p
 	}
 	s.prepare = func(ctx context.Context, p *point) (plan.Entry, error) {
 		tree := bench.Tree{Root: trees.Path(p.Label), Checkout: checkout.Root, Changed: changed}
-		tree.Differs = func(name string) bool { // a file that a build has made may differ
+		tree.Differs = func(name string) bool { // any file that the build generated may differ
 			return slices.Contains(changed, name) || !checkout.Has(ctx, p.Ref, name)
 		}
 		entry, err := s.build(ctx, checkout, p, tree)
@@ -65,6 +65,7 @@ func OfCommits(ctx context.Context, options bench.Options, span string, source p
 
 const shortHash = 9
 
+// build copies and builds a commit, checks that the server starts, and returns the entry that runs it.
 func (s *search) build(ctx context.Context, checkout worktree.Checkout, p *point, tree bench.Tree) (entry plan.Entry, err error) {
 	root := tree.Root
 	s.options.Progress("building "+p.Label, 0, 0)
@@ -77,19 +78,19 @@ func (s *search) build(ctx context.Context, checkout worktree.Checkout, p *point
 	if err != nil {
 		failed := &record.Target{}
 		connection.NewConnector(&launcher.Target{Secrets: engine.SecretsOf(s.options)}).Record(ctx, failed, "build", err)
-		return entry, fmt.Errorf("it failed at %w", failed.Error)
+		return entry, fmt.Errorf("failed at %w", failed.Error)
 	}
 	entry = s.source.Entries[0]
 	if err := checkout.Relocate(&entry, root); err != nil {
 		return entry, err
 	}
-	proving := entry
-	proving.Tree = &tree
-	if failure := s.probe(ctx, proving); failure != nil {
+	trial := entry
+	trial.Tree = &tree
+	if failure := s.probe(ctx, trial); failure != nil {
 		if s.options.Build == "" && connection.LacksCode(failure) {
-			failure.Message += "; a copy has nothing that git ignores, so give --build"
+			failure.Message += "; each commit is a fresh copy without git-ignored files, so install and build it with --build"
 		}
-		return entry, fmt.Errorf("it failed at %w", failure)
+		return entry, fmt.Errorf("failed at %w", failure)
 	}
 	return entry, nil
 }

@@ -1,7 +1,8 @@
-// Package history measures one server at many commits or versions, and names those at which a metric stepped.
+// Package history measures one server at many commits or versions ("points"), and finds the points at which a metric changed
+// significantly ("steps").
 //
-// Rounds over all that is built only raise suspects. A step in a noisy metric is named once the gate's paired test finds it
-// again in fresh rounds, with the gate's error rate shared among all suspects. So many points give no more false alarms than one.
+// The rounds over all built points only identify suspects. A step in a noisy metric is reported once the gate's paired test finds it
+// again in new rounds, with the gate's error rate shared among all suspects. Many points therefore give no more false alarms than one.
 package history
 
 import (
@@ -21,12 +22,12 @@ import (
 )
 
 const (
-	// A range of up to wholeRange points is measured whole. A longer one starts from a few, and is halved where they differ.
+	// A range of up to wholeRange points is measured in full. A longer range starts with firstPoints, and is bisected where they differ.
 	wholeRange, firstPoints = 16, 5
-	// searchRounds are enough to choose a half, since a wrong choice is found out later.
+	// searchRounds is enough to choose a half, because a wrong choice is detected later.
 	searchRounds = 12
-	// suspicion is the one-sided error rate at which a change is followed up.
-	suspicion = 0.025
+	// screeningAlpha is the one-sided error rate at which a change becomes a suspect.
+	screeningAlpha = 0.025
 )
 
 type point struct {
@@ -36,19 +37,19 @@ type point struct {
 	tried bool
 }
 
-// search is one history under way.
+// search is the state of one history run.
 type search struct {
 	options bench.Options
 	source  plan.Source
 	of      string
 	points  []*point
-	// prepare builds or installs a point, and gives its entry.
+	// prepare builds or installs a point, and returns its entry.
 	prepare       func(context.Context, *point) (plan.Entry, error)
 	abbreviations map[string]string
 	tries         int
 }
 
-// span is two points with none between them that has been measured.
+// span is two points with no measured point between them.
 type span struct{ from, to *point }
 
 func (s *search) run(ctx context.Context) (*record.Run, error) {
@@ -66,11 +67,11 @@ func (s *search) run(ctx context.Context) (*record.Run, error) {
 			return nil, err
 		}
 		s.dropFailed(run)
-		suspects = s.suspects(run, neighbours(s.usable()))
+		suspects = s.suspects(run, neighbors(s.usable()))
 		if pass == mostPasses || ctx.Err() != nil || !slices.ContainsFunc(suspects, s.canBeHalved) {
 			break
 		}
-		if err := s.narrow(ctx, suspects); err != nil {
+		if err := s.bisect(ctx, suspects); err != nil {
 			return nil, err
 		}
 	}
@@ -79,7 +80,7 @@ func (s *search) run(ctx context.Context) (*record.Run, error) {
 	return run, err
 }
 
-// announce checks the options on a plan of one point, before anything is built.
+// announce validates the options with a one-point plan, and reports that plan to the caller, before anything is built.
 func (s *search) announce() error {
 	p, err := plan.New(s.options, s.source)
 	if err != nil || p.Planned == nil {
@@ -101,10 +102,10 @@ func (s *search) tryFirstPoints(ctx context.Context) {
 	}
 }
 
-// mostTries bounds the builds of a range that changes everywhere.
+// mostTries limits the number of builds, for a range in which every point differs.
 func (s *search) mostTries() int { return max(wholeRange, 8*bits.Len(uint(len(s.points)))) }
 
-// tryNear gives a usable point near an index and between two others, or nil. It goes further off with each failure.
+// tryNear returns a usable point near index and strictly between after and before, or nil. It looks further away after each failure.
 func (s *search) tryNear(ctx context.Context, index, after, before int) *point {
 	for distance := 0; distance < before-after; distance = max(1, 2*distance) {
 		for _, i := range []int{index + distance, index - distance} {
@@ -135,27 +136,38 @@ func (s *search) try(ctx context.Context, p *point) bool {
 	return true
 }
 
-func (s *search) usable() []*point {
-	return slices.DeleteFunc(slices.Clone(s.points), func(p *point) bool { return p.entry == nil })
+// usable returns the points that were prepared successfully.
+func (s *search) usable() (points []*point) {
+	for _, p := range s.points {
+		if p.entry != nil {
+			points = append(points, p)
+		}
+	}
+	return points
 }
 
-func neighbours(points []*point) (spans []span) {
+func neighbors(points []*point) (spans []span) {
 	for i := 1; i < len(points); i++ {
 		spans = append(spans, span{points[i-1], points[i]})
 	}
 	return spans
 }
 
-func (s *search) untried(within span) []*point {
-	return slices.DeleteFunc(slices.Clone(s.points[within.from.Index+1:within.to.Index]), func(p *point) bool { return p.tried })
+func (s *search) untried(within span) (points []*point) {
+	for _, p := range s.points[within.from.Index+1 : within.to.Index] {
+		if !p.tried {
+			points = append(points, p)
+		}
+	}
+	return points
 }
 
 func (s *search) canBeHalved(within span) bool {
 	return len(s.untried(within)) > 0 && s.tries < s.mostTries()
 }
 
-// narrow halves the spans until each is between neighbours, or shows no change.
-func (s *search) narrow(ctx context.Context, open []span) error {
+// bisect halves the spans until each one is between neighboring points or shows no change.
+func (s *search) bisect(ctx context.Context, open []span) error {
 	for len(open) > 0 && ctx.Err() == nil {
 		var halves []span
 		for _, whole := range open {
@@ -189,17 +201,17 @@ func endsOf(spans []span) (points []*point) {
 	return slices.Compact(points)
 }
 
-// A point's target is found by its place in the range, since its ref may be masked as a secret.
+// A point's target is looked up by its index in the range, because its ref may be masked as a secret.
 const refLabel, placeLabel = "ref", "point"
 
-// named is an entry as the target of a point.
+// named returns the entry with a point's name and labels, and without its budgets and extra rounds.
 func named(entry plan.Entry, p *point) plan.Entry {
 	entry.Name, entry.Budgets, entry.FailOnRefusal, entry.MoreRounds = p.Label, nil, false, 0
 	entry.Labels = bench.Layered(entry.Labels, map[string]string{refLabel: p.Ref, placeLabel: strconv.Itoa(p.Index)})
 	return entry
 }
 
-// plan is for timing points in the same rounds.
+// plan returns a plan that times the points in the same rounds.
 func (s *search) plan(points []*point, options bench.Options) (*plan.Plan, error) {
 	source := s.source
 	source.Entries, options.View = nil, record.ViewHistory
@@ -226,7 +238,7 @@ func (s *search) measure(ctx context.Context, points []*point, options bench.Opt
 	return engine.Run(ctx, p)
 }
 
-// probe starts an entry once, and says why it cannot be measured.
+// probe launches an entry once. It returns the reason why the entry cannot be measured, or nil.
 func (s *search) probe(ctx context.Context, entry plan.Entry) *record.Failure {
 	entry.Measure, entry.FootprintIfKnown = []string{bench.MeasureTools}, false
 	options := s.options
@@ -247,10 +259,10 @@ func targetOf(run *record.Run, p *point) *record.Target {
 	return run.Targets[slices.IndexFunc(run.Targets, func(t *record.Target) bool { return t.Labels[placeLabel] == strconv.Itoa(p.Index) })]
 }
 
-// flawOf says why a point must be skipped. Held against its neighbours, it would hide a step or feign one.
+// flawOf explains why a point must be skipped, or returns "". A flawed point could hide a step or create a false one.
 func flawOf(t *record.Target) string {
 	if tool := t.FailedCall(); t.Session != nil && tool != "" {
-		return "gave no result for " + tool
+		return "returned no result for " + tool
 	}
 	return gate.Flaw(t)
 }
@@ -258,7 +270,7 @@ func flawOf(t *record.Target) string {
 func (s *search) dropFailed(run *record.Run) {
 	for _, p := range s.usable() {
 		if flaw := flawOf(targetOf(run, p)); flaw != "" {
-			p.entry, p.Skipped = nil, "it "+flaw
+			p.entry, p.Skipped = nil, "the server "+flaw
 		}
 	}
 	run.Targets = slices.DeleteFunc(run.Targets, func(t *record.Target) bool { return flawOf(t) != "" })
@@ -285,10 +297,10 @@ func (s *search) finish(ctx context.Context, run *record.Run, steps []record.His
 	gate.Decide(run)
 }
 
-// oneServer is the source's only entry, with what a history measures unless it is told otherwise.
+// oneServer checks that the source has a single entry, and gives that entry the default measurements of a history if it names none.
 func oneServer(source plan.Source, options bench.Options) (plan.Source, error) {
 	if len(source.Entries) != 1 || len(source.Entries[0].Launchers) > 1 || len(options.Launchers) > 1 {
-		return source, errors.New("a history is of one server under one launcher; give a suite file with one entry")
+		return source, errors.New("history measures one server with one launcher; give a single entry and at most one launcher")
 	}
 	entry := source.Entries[0]
 	if len(entry.Measure) == 0 {

@@ -15,8 +15,8 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-// searched is the history of a range whose points are saved catalogues, with as many tools as a function says.
-// A point without tools cannot be built. It also gives the number of builds.
+// searched returns the history of a range whose points are saved tool lists, and the number of builds. toolsAt returns the
+// number of tools at each point. A point with no tools fails to build.
 func searched(t *testing.T, length int, toolsAt func(index int) int) (*record.History, int) {
 	t.Helper()
 	dir, entry := t.TempDir(), plan.Entry{Command: []string{"server"}, Request: bench.Request{Measure: []string{bench.MeasureTools}}}
@@ -48,7 +48,7 @@ func tokenSteps(h *record.History) (steps []string) {
 	return steps
 }
 
-func TestHalvingFindsAStepAnywhereInFewBuilds(t *testing.T) {
+func TestBisectionFindsAStepAnywhereInFewBuilds(t *testing.T) {
 	const length = 200
 	for _, at := range []int{1, 2, 49, 50, 137, length - 1} {
 		h, builds := searched(t, length, func(index int) int { return 1 + min(1, index/at) })

@@ -12,10 +12,10 @@ import (
 	"github.com/mcpfine/mcpfine/run/gate"
 )
 
-// OfRuns lays saved runs out by date. Only exact figures can step, since the runs share no rounds.
+// OfRuns builds a history from saved runs, ordered by date. It finds steps only in exact metrics, because the runs share no rounds.
 func OfRuns(options bench.Options, paths []string) (*record.Run, error) {
 	if len(paths) < 2 {
-		return nil, errors.New("give two saved runs or more, or --commits A..B, or --last N")
+		return nil, errors.New("history needs two or more saved runs, --commits A..B, or --last N")
 	}
 	runs, pathOf := []*record.Run{}, map[*record.Run]string{}
 	for _, path := range paths {
@@ -23,7 +23,7 @@ func OfRuns(options bench.Options, paths []string) (*record.Run, error) {
 		if err != nil {
 			return nil, err
 		}
-		runs, pathOf[run] = append(runs, withFiguresAlone(run)), secret.NewMasker().Text(path)
+		runs, pathOf[run] = append(runs, withoutVerdict(run)), secret.NewMasker().Text(path)
 	}
 	slices.SortStableFunc(runs, func(a, b *record.Run) int { return a.Date.Compare(b.Date) })
 	isOneServer := !slices.ContainsFunc(runs, func(run *record.Run) bool { return len(run.Targets) > 1 })
@@ -63,21 +63,21 @@ func OfRuns(options bench.Options, paths []string) (*record.Run, error) {
 	return merged, nil
 }
 
-// withFiguresAlone drops what a run was judged by at the time. A comparison stands for its head.
-func withFiguresAlone(run *record.Run) *record.Run {
+// withoutVerdict removes a run's gate, budgets, checks and warnings, leaving its measurements. For a comparison, it keeps only head.
+func withoutVerdict(run *record.Run) *record.Run {
 	run.Gate, run.Shard, run.Commits, run.History, run.Interrupted, run.Config = nil, nil, nil, nil, false, ""
 	run.Targets = slices.DeleteFunc(run.Targets, func(t *record.Target) bool { return t.Side == record.Base })
 	for _, t := range run.Targets {
 		t.Name, t.Side = strings.TrimPrefix(t.Name, record.Head+": "), ""
 		t.Budgets, t.FailOnRefusal, t.Checks, t.WrongAnswers, t.Warnings = nil, false, nil, nil, nil
 		if flaw := flawOf(t); flaw != "" {
-			t.Skipped, t.Error = "it "+flaw, nil
+			t.Skipped, t.Error = "the server "+flaw, nil
 		}
 	}
 	return run
 }
 
-// labelOf is the run's day, with the time if another has the same day.
+// labelOf returns the date of a run. It adds the time if another run has the same date.
 func labelOf(run *record.Run, all []*record.Run) string {
 	day := run.Date.Format(time.DateOnly)
 	if slices.ContainsFunc(all, func(other *record.Run) bool { return other != run && other.Date.Format(time.DateOnly) == day }) {

@@ -15,14 +15,15 @@ import (
 	"github.com/mcpfine/mcpfine/run/gate"
 )
 
-// limits are the gate's, but that tokens are exact, so any change in them is a step unless a limit is given.
+// limits returns the gate's thresholds, except that the threshold for tokens defaults to zero. Token counts are exact, so any
+// change is a step.
 func limits(options bench.Options) map[metric.Limit]float64 {
 	given := options.Limits()
 	given[metric.TokenGrowth] = cmp.Or(given[metric.TokenGrowth], 0)
 	return given
 }
 
-// isStep is true of a change beyond its limit, in either direction.
+// isStep reports whether a change exceeds its threshold, in either direction.
 func isStep(c record.Change) bool {
 	if c.LimitPercent == nil || c.Advisory {
 		return false
@@ -33,13 +34,13 @@ func isStep(c record.Change) bool {
 
 func isNoisy(c record.Change) bool { return measurements.Metrics.Named(c.Metric).Samples != nil }
 
-// isSuspect also takes a large change from rounds that were too few, or too uneven, to judge it.
+// isSuspect reports whether a change is a step, or is large but had too few or too noisy rounds to be confirmed.
 func isSuspect(c record.Change) bool {
 	isOpen := c.Verdict == record.Inconclusive || c.Verdict == record.InDoubt && isNoisy(c)
 	return isStep(c) || isOpen && c.Percent != nil && math.Abs(*c.Percent) > *c.LimitPercent
 }
 
-// changes compares two targets. It leaves out the counts of a catalogue that differs between launches, which are luck.
+// changes returns the changes of a comparison. It omits token counts if a tool list varies between launches, because they are random.
 func changes(c record.Comparison, before, after *record.Target) []record.Change {
 	varies := func(t *record.Target) bool { return t.Tools != nil && t.Tools.Varies != nil }
 	return slices.DeleteFunc(slices.Clone(c.Changes), func(change record.Change) bool {
@@ -54,9 +55,9 @@ func pairsOf(run *record.Run, spans []span) (pairs [][2]*record.Target) {
 	return pairs
 }
 
-// screen compares the ends of each span, leniently.
+// screen compares the ends of each span with the lenient error rate screeningAlpha.
 func (s *search) screen(run *record.Run, spans []span) []record.Comparison {
-	return gate.ComparePairs(pairsOf(run, spans), gate.Options{Limits: limits(s.options), Paired: true, Alpha: suspicion}).Comparisons
+	return gate.ComparePairs(pairsOf(run, spans), gate.Options{Limits: limits(s.options), Paired: true, Alpha: screeningAlpha}).Comparisons
 }
 
 func (s *search) suspects(run *record.Run, spans []span) (found []span) {
@@ -68,7 +69,7 @@ func (s *search) suspects(run *record.Run, spans []span) (found []span) {
 	return found
 }
 
-// confirm takes the exact steps from the run, and times the other suspects again.
+// confirm returns the steps, in order. It takes steps in exact metrics from the run, and measures the other suspects again.
 func (s *search) confirm(ctx context.Context, run *record.Run, suspects []span) (steps []record.HistoryStep, err error) {
 	steps = []record.HistoryStep{}
 	var noisy []span
@@ -98,6 +99,7 @@ func (s *search) confirm(ctx context.Context, run *record.Run, suspects []span) 
 	return steps, err
 }
 
+// timeAgain measures the spans in new paired rounds, and returns the steps that it confirms in the suspected metrics.
 func (s *search) timeAgain(ctx context.Context, spans []span, suspected map[span][]string) (steps []record.HistoryStep, err error) {
 	options := gate.Options{Limits: limits(s.options), Paired: true, BothWays: true}
 	stepsIn := func(run *record.Run) (found []record.HistoryStep, ids [][2]string) {
@@ -126,8 +128,8 @@ func (s *search) timeAgain(ctx context.Context, spans []span, suspected map[span
 		return nil, err
 	}
 	options.Looks = gate.PlanLooks(p.Outline(), 0)
-	judge := func() gate.Result { return gate.ComparePairs(pairsOf(e.Record, spans), options) }
-	e.Measure(ctx, gate.StoppingRules(options.Looks, 0, judge))
+	compareSoFar := func() gate.Result { return gate.ComparePairs(pairsOf(e.Record, spans), options) }
+	e.Measure(ctx, gate.StoppingRules(options.Looks, 0, compareSoFar))
 	if ctx.Err() != nil {
 		return nil, nil
 	}
@@ -137,7 +139,7 @@ func (s *search) timeAgain(ctx context.Context, spans []span, suspected map[span
 	return steps, nil
 }
 
-// exactSteps names one count of the catalogue, where several would tell of the same change.
+// exactSteps returns the steps in exact metrics. If several token counts reflect the same change, it reports only one of them.
 func exactSteps(within span, c record.Comparison, before, after *record.Target) (steps []record.HistoryStep) {
 	all := slices.DeleteFunc(changes(c, before, after), func(change record.Change) bool { return isNoisy(change) || !isStep(change) })
 	tokensStepped := slices.ContainsFunc(all, func(change record.Change) bool { return change.Metric == record.MetricTokens })

@@ -19,12 +19,13 @@ type github struct {
 	waits      backoff.BackOff
 }
 
-// temporary is a failure that is worth trying again. wait is what GitHub asked for, if anything.
+// temporary is an error that is worth retrying. wait is the delay that GitHub requested, if any.
 type temporary struct {
 	error
 	wait time.Duration
 }
 
+// retry calls work until it succeeds, fails permanently, or runs out of tries or time.
 func (g github) retry(ctx context.Context, work func() error) (err error) {
 	const tries, longest = 6, 3 * time.Minute
 	_, _ = backoff.Retry(ctx, func() (any, error) {
@@ -40,7 +41,8 @@ func (g github) retry(ctx context.Context, work func() error) (err error) {
 	return err
 }
 
-func (g github) ask(ctx context.Context, method, path string, body, into any) error {
+// request sends an API request with body as JSON, and decodes the JSON response.
+func (g github) request(ctx context.Context, method, path string, body, into any) error {
 	var encoded []byte
 	if body != nil {
 		encoded, _ = json.Marshal(body)
@@ -59,7 +61,7 @@ func (g github) ask(ctx context.Context, method, path string, body, into any) er
 	}
 	defer response.Body.Close()
 	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-	isRateLimit := seconds > 0 || response.Header.Get("X-Ratelimit-Remaining") == "0" // these also come as 403
+	isRateLimit := seconds > 0 || response.Header.Get("X-Ratelimit-Remaining") == "0" // GitHub also reports rate limits as 403
 	switch status := response.StatusCode; {
 	case status < http.StatusMultipleChoices:
 		return json.UnmarshalRead(response.Body, into)
@@ -69,7 +71,7 @@ func (g github) ask(ctx context.Context, method, path string, body, into any) er
 	case status >= http.StatusInternalServerError:
 		return temporary{error: fmt.Errorf("GitHub is unavailable (%s); run the job again later", response.Status)}
 	case status == http.StatusForbidden || status == http.StatusNotFound:
-		return fmt.Errorf("GitHub answered %s; the job needs the permission pull-requests: write", response.Status)
+		return fmt.Errorf("GitHub returned %s; give the job the permission pull-requests: write", response.Status)
 	}
-	return fmt.Errorf("GitHub answered %s", response.Status)
+	return fmt.Errorf("GitHub returned %s", response.Status)
 }

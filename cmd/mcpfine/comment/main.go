@@ -1,5 +1,5 @@
-// Comment keeps one comment on a pull request up to date, for the GitHub Action. With the argument "start" it withdraws an
-// earlier verdict. Otherwise it posts the report that comes on stdin.
+// Comment keeps one comment on a pull request up to date, for the GitHub Action. With the argument "start", it replaces an
+// earlier verdict with a placeholder. Otherwise it posts the report that it reads from stdin.
 package main
 
 import (
@@ -25,21 +25,21 @@ func main() {
 	if slices.Contains(os.Args[1:], "start") {
 		err = t.withdraw(context.Background())
 	} else {
-		report, _ := io.ReadAll(os.Stdin) // without a report, the comment says so
+		report, _ := io.ReadAll(os.Stdin) // publish handles an empty report
 		err = t.publish(context.Background(), string(report))
 	}
-	if err != nil { // as for a fork, whose token cannot write. The gate's own verdict stands.
-		fmt.Printf("::warning::The comment was not written: %s\n", show.SingleSpaced(show.Inert(err.Error())))
+	if err != nil { // for example in a fork, whose token is read-only. This does not change the gate's verdict.
+		fmt.Printf("::warning::Could not post the pull request comment: %s\n", show.SingleSpaced(show.Inert(err.Error())))
 	}
 }
 
-// thread is the comments of one pull request.
+// thread is the comment thread of one pull request.
 type thread struct {
 	github
 	repository, number string
 	// commit is the head of the pull request that this run measures.
 	commit string
-	// job names the workflow's job and its matrix values. With step, it tells this comment from all others.
+	// job names the workflow's job and its matrix values. Together, job and step identify this comment.
 	job, step string
 }
 
@@ -66,22 +66,24 @@ type comment struct {
 	} `json:"user"`
 }
 
-// withdraw runs before the comparison, so that no old verdict remains if the job is cancelled or times out.
+// withdraw removes the previous verdict. It runs before the comparison, so no stale verdict remains if the job is canceled or times out.
 func (t thread) withdraw(ctx context.Context) error {
-	return t.write(ctx, "## No verdict yet\n\nThe comparison has started. If this stays here, the job was cancelled or timed out.\n", false)
+	const text = "## No verdict yet\n\nThe comparison is running. If this comment is not updated, the job was canceled or timed out.\n"
+	return t.write(ctx, text, false)
 }
 
 func (t thread) publish(ctx context.Context, report string) error {
 	if strings.TrimSpace(report) == "" {
-		report = "## Not measured: the comparison gave no report\n\nThe job's log says why.\n"
+		report = "## Not measured: the comparison produced no report\n\nSee the job's log for the cause.\n"
 	}
 	return t.write(ctx, report, true)
 }
 
-// write starts again after a temporary failure. A comment that was created despite an error is then found, and not doubled.
+// write creates or updates the comment. After a temporary failure it starts again from the search, so a comment that was created
+// despite an error is not duplicated.
 func (t thread) write(ctx context.Context, text string, mayCreate bool) error {
 	if t.number == "" {
-		return errors.New("this run is not of a pull request")
+		return errors.New("this workflow run is not for a pull request")
 	}
 	marker := fmt.Sprintf("<!-- mcpfine %.8x -->\n", sha256.Sum256([]byte(t.job+"\n"+t.step)))
 	footer := fmt.Sprintf("<sub>For commit %.12s, from %s.</sub>\n", t.commit, format.MarkdownText(show.Clip(t.job, 200)))
@@ -95,9 +97,9 @@ func (t thread) write(ctx context.Context, text string, mayCreate bool) error {
 			return err
 		}
 		if own != nil {
-			return t.ask(ctx, http.MethodPatch, fmt.Sprintf("/repos/%s/issues/comments/%d", t.repository, own.ID), body, new(comment))
+			return t.request(ctx, http.MethodPatch, fmt.Sprintf("/repos/%s/issues/comments/%d", t.repository, own.ID), body, new(comment))
 		}
-		return t.ask(ctx, http.MethodPost, t.comments(), body, new(comment))
+		return t.request(ctx, http.MethodPost, t.comments(), body, new(comment))
 	})
 }
 
@@ -112,22 +114,23 @@ func (t thread) checkCommitIsLatest(ctx context.Context) error {
 			SHA string `json:"sha"`
 		} `json:"head"`
 	}
-	err := t.ask(ctx, http.MethodGet, "/repos/"+t.repository+"/pulls/"+t.number, nil, &pull)
+	err := t.request(ctx, http.MethodGet, "/repos/"+t.repository+"/pulls/"+t.number, nil, &pull)
 	if err == nil && t.commit != "" && pull.Head.SHA != t.commit {
-		return errors.New("the pull request has a newer commit than the one that this run measures")
+		return errors.New("the pull request has a newer commit than the one that this run measured")
 	}
-	if _, mayPass := errors.AsType[temporary](err); mayPass {
+	if _, isTemporary := errors.AsType[temporary](err); isTemporary {
 		return err
 	}
-	return nil // a token that may comment need not be allowed to read this
+	return nil // a token that can comment may not have permission to read the pull request
 }
 
-// find returns only the token's own comment, because anyone can paste the marker. An app's token has no user, and writes as a bot.
+// find returns the comment with the marker, or nil. It accepts only the token's own comment, because anyone can paste the marker.
+// An app's token has no user, and writes as a bot.
 func (t thread) find(ctx context.Context, marker string) (*comment, error) {
 	var self struct {
 		Login string `json:"login"`
 	}
-	if err, mayPass := errors.AsType[temporary](t.ask(ctx, http.MethodGet, "/user", nil, &self)); mayPass {
+	if err, isTemporary := errors.AsType[temporary](t.request(ctx, http.MethodGet, "/user", nil, &self)); isTemporary {
 		return nil, err
 	}
 	isOurs := func(c comment) bool {
@@ -136,7 +139,8 @@ func (t thread) find(ctx context.Context, marker string) (*comment, error) {
 	const perPage = 100
 	for page := 1; ; page++ {
 		var found []comment
-		if err := t.ask(ctx, http.MethodGet, fmt.Sprintf("%s?per_page=%d&page=%d", t.comments(), perPage, page), nil, &found); err != nil {
+		path := fmt.Sprintf("%s?per_page=%d&page=%d", t.comments(), perPage, page)
+		if err := t.request(ctx, http.MethodGet, path, nil, &found); err != nil {
 			return nil, err
 		}
 		if i := slices.IndexFunc(found, isOurs); i >= 0 {

@@ -15,7 +15,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// pullRequest mocks the documented routes of issue comments, with their pages, for an app's token. The first requests get the
+// pullRequest mocks the documented routes of issue comments, with pagination, for an app's token. The first requests get the
 // statuses in failures. It returns a job that measures the latest commit.
 func pullRequest(t *testing.T, comments *[]comment, failures ...int) thread {
 	routes := http.NewServeMux()
@@ -59,7 +59,7 @@ func pullRequest(t *testing.T, comments *[]comment, failures ...int) thread {
 	}
 }
 
-// headlines has the first line of each marked comment.
+// headlines returns the first line of each marked comment.
 func headlines(comments []comment) (lines []string) {
 	for _, c := range comments {
 		if _, text, isMarked := strings.Cut(c.Body, "-->\n"); isMarked {
@@ -106,7 +106,7 @@ func TestAnOldPassDoesNotOutliveTheNextRun(t *testing.T) {
 	testenv.Check(t, job.withdraw(t.Context()))
 	testenv.Equal(t, headlines(comments), []string{"## No verdict yet"})
 	testenv.Check(t, job.publish(t.Context(), ""))
-	testenv.Equal(t, headlines(comments), []string{"## Not measured: the comparison gave no report"})
+	testenv.Equal(t, headlines(comments), []string{"## Not measured: the comparison produced no report"})
 }
 
 func TestARunOfAnOlderCommitLeavesTheCommentAlone(t *testing.T) {

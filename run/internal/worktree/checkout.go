@@ -15,24 +15,27 @@ import (
 	"github.com/mcpfine/mcpfine/internal/paths"
 )
 
-// Checkout is the user's own, which is only read.
+// Checkout is the user's git checkout. mcpfine only reads it.
 type Checkout struct {
-	// Root is its top folder, and Prefix the current directory, relative to that.
+	// Root is the top-level directory, and Prefix is the current directory relative to Root.
 	Root, Prefix string
-	// gitDir is the checkout's own, and commonDir the one that has the objects. They differ in a linked worktree.
+	// gitDir is the checkout's own git directory, and commonDir is the one with the objects. They differ in a linked worktree.
 	gitDir, commonDir string
 }
 
-// Find gives the checkout that the current directory is in.
+// Find returns the checkout that contains the current directory.
 func Find(ctx context.Context) (Checkout, error) {
-	env := callersSettings()
-	if os.Getenv("GIT_WORK_TREE") != "" { // only then do the variables say more than the current directory does
-		env = append(env, callers("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR")...)
+	env := inheritedConfig()
+	if os.Getenv("GIT_WORK_TREE") != "" { // otherwise the current directory is enough to find the repository
+		env = append(env, inheritedEnv("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR")...)
 	}
 	answer, err := runGit(ctx, "", env, "rev-parse", "--show-toplevel", "--show-prefix", "--absolute-git-dir", "--git-common-dir")
 	lines := strings.Split(answer, "\n")
 	if err != nil || len(lines) != 4 {
-		return Checkout{}, fmt.Errorf("this needs a git checkout: %w", cmp.Or(err, errors.New("its path has a line break")))
+		if err == nil {
+			err = errors.New("the path of the checkout contains a line break")
+		}
+		return Checkout{}, fmt.Errorf("this command needs a git checkout: %w", err)
 	}
 	c := Checkout{Root: lines[0], Prefix: lines[1], gitDir: lines[2], commonDir: lines[3]}
 	if !filepath.IsAbs(c.commonDir) {
@@ -49,15 +52,15 @@ func (c Checkout) resolve(ctx context.Context, ref string) (string, error) {
 	commit, err := c.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
 	switch {
 	case err != nil && c.isShallow():
-		return "", fmt.Errorf("git knows no commit %q in this shallow clone; run: git fetch --unshallow, and fetch its branch", ref)
+		return "", fmt.Errorf("git cannot find commit %q in this shallow clone; fetch its branch, and run: git fetch --unshallow", ref)
 	case err != nil:
-		return "", fmt.Errorf("git knows no commit %q; check the name, or run: git fetch", ref)
+		return "", fmt.Errorf("git cannot find commit %q; check the name, or run: git fetch", ref)
 	}
 	return commit, nil
 }
 
-// mergeBase is the last commit that the working tree shares with another, so that what others have added since counts for
-// neither side. With no history in common, it is that other commit.
+// mergeBase returns the last commit that the working tree shares with tip, so that commits added to tip since then count for
+// neither side. If they have no history in common, it returns tip.
 func (c Checkout) mergeBase(ctx context.Context, tip string) (string, error) {
 	ours := []string{"HEAD"}
 	if merging, err := c.resolve(ctx, "MERGE_HEAD"); err == nil {
@@ -66,21 +69,22 @@ func (c Checkout) mergeBase(ctx context.Context, tip string) (string, error) {
 	if base, err := c.git(ctx, append([]string{"merge-base", tip}, ours...)...); err == nil {
 		return base, nil
 	}
-	head, err := c.git(ctx, "cat-file", "commit", "HEAD") // which names its parents, even where a shallow clone hides them
+	head, err := c.git(ctx, "cat-file", "commit", "HEAD") // lists the parents, even if a shallow clone hides them
 	header, _, _ := strings.Cut(head, "\n\n")
 	if err == nil && c.isShallow() && !strings.Contains(header, "\nparent "+tip) {
-		return "", errors.New("this shallow clone lacks the commit at which the branch left --base-ref; run: git fetch --unshallow")
+		return "", errors.New("this shallow clone is missing the merge base with --base-ref; run: git fetch --unshallow")
 	}
 	return tip, err
 }
 
-// Commit is one of a range.
+// Commit is one commit in a range.
 type Commit struct {
 	Hash, Subject string
 	Date          time.Time
 }
 
-// Commits lists the range A..B from the oldest, along first parents. It starts with the commit that the first of them changed.
+// Commits lists the range A..B, oldest first, following first parents. The list starts with the parent of the first commit in
+// the range, as a baseline.
 func (c Checkout) Commits(ctx context.Context, span string) (commits []Commit, err error) {
 	from, to, isRange := strings.Cut(span, "..")
 	if !isRange || from == "" || strings.HasPrefix(to, ".") {
@@ -94,7 +98,7 @@ func (c Checkout) Commits(ctx context.Context, span string) (commits []Commit, e
 	count, err := c.git(ctx, "rev-list", "--first-parent", "--count", first+".."+last)
 	length, _ := strconv.Atoi(count)
 	if err != nil || length == 0 {
-		return nil, cmp.Or(err, fmt.Errorf("there is no commit in %s; give the older one first", span))
+		return nil, cmp.Or(err, fmt.Errorf("the range %s has no commits; put the older commit first", span))
 	}
 	log, err := c.git(ctx, "log", "--first-parent", "--no-show-signature", "--reverse", "--format=%H %ct %s", "-n",
 		strconv.Itoa(length+1), last, "--")
@@ -105,12 +109,12 @@ func (c Checkout) Commits(ctx context.Context, span string) (commits []Commit, e
 		}
 	}
 	if err == nil && len(commits) <= length && c.isShallow() {
-		return nil, fmt.Errorf("this shallow clone lacks the start of %s; run: git fetch --unshallow", span)
+		return nil, fmt.Errorf("this shallow clone is missing the start of %s; run: git fetch --unshallow", span)
 	}
 	return commits, err
 }
 
-// ChangedIn lists the files that any of the commits after the first has changed.
+// ChangedIn lists the files that were changed by any of the commits except the first.
 func (c Checkout) ChangedIn(ctx context.Context, commits []Commit) ([]string, error) {
 	span := commits[0].Hash + ".." + commits[len(commits)-1].Hash
 	log, err := c.git(ctx, "log", "--first-parent", "-m", "--no-show-signature", "--no-renames", "--name-only", "--format=", "-z", span,
@@ -118,7 +122,7 @@ func (c Checkout) ChangedIn(ctx context.Context, commits []Commit) ([]string, er
 	return slices.Compact(slices.Sorted(slices.Values(names(log)))), err
 }
 
-// Has reports whether a commit has a file.
+// Has reports whether a commit contains a file.
 func (c Checkout) Has(ctx context.Context, hash, path string) bool {
 	listed, _ := c.git(ctx, "--literal-pathspecs", "ls-tree", hash, "--", filepath.ToSlash(path))
 	return listed != ""

@@ -13,23 +13,23 @@ import (
 	"github.com/mcpfine/mcpfine/internal/paths"
 )
 
-// Copy lays a commit out in a new folder.
+// Copy checks out a commit in a new directory.
 func (c Checkout) Copy(ctx context.Context, hash, folder string) error {
-	if err := c.borrow(ctx, hash, folder); err != nil {
+	if err := c.initRepository(ctx, hash, folder); err != nil {
 		return err
 	}
 	err := c.readTree(ctx, folder, "--reset", "-u", hash)
 	if promisors, _ := c.git(ctx, "config", "--get-regexp", `^remote\..*\.promisor$`); err != nil && promisors != "" {
-		return fmt.Errorf("this partial clone lacks files of %.12s, and could not fetch them; "+
+		return fmt.Errorf("this partial clone is missing files of commit %.12s, and git could not fetch them; "+
 			"run: git fetch --refetch --no-filter (%w)", hash, err)
 	}
 	return err
 }
 
-// readTree fills the folder's own index, and with -u its files. It goes through the user's repository, which has the
-// filters that a checkout needs, and can fetch what a partial clone lacks.
+// readTree fills the directory's own index, and with -u also its files. It runs in the user's repository, which has the
+// filters that a checkout needs, and can fetch what a partial clone is missing.
 func (c Checkout) readTree(ctx context.Context, folder string, args ...string) error {
-	env := append(callersSettings(), "GIT_INDEX_FILE="+filepath.Join(folder, ".git", "index"))
+	env := append(inheritedConfig(), "GIT_INDEX_FILE="+filepath.Join(folder, ".git", "index"))
 	_, err := runGit(ctx, folder, env, append([]string{
 		"--git-dir", c.gitDir, "--work-tree", folder, "-c", "core.splitIndex=false", "-c", "index.sparse=false",
 		"read-tree", "--no-recurse-submodules",
@@ -37,9 +37,9 @@ func (c Checkout) readTree(ctx context.Context, folder string, args ...string) e
 	return err
 }
 
-// borrow makes the folder a repository at a commit, for builds that ask git for a version. It borrows the user's objects,
-// and has copies of their refs and settings. A linked worktree would share those, and let a build change them.
-func (c Checkout) borrow(ctx context.Context, hash, folder string) error {
+// initRepository makes the directory a repository at a commit, for builds that ask git for a version. It shares the user's objects,
+// but has its own copy of their refs and its own config file. A linked worktree would share those, and let a build change them.
+func (c Checkout) initRepository(ctx context.Context, hash, folder string) error {
 	format, formatErr := c.git(ctx, "rev-parse", "--show-object-format")
 	refs, refsErr := c.git(ctx, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags")
 	if err := cmp.Or(formatErr, refsErr); err != nil {
@@ -68,9 +68,9 @@ func (c Checkout) borrow(ctx context.Context, hash, folder string) error {
 	return err
 }
 
-// copyWorkingTree lays out the files that git tracks or would add, as they are now.
+// copyWorkingTree copies the current contents of the files that git tracks or would add.
 func (c Checkout) copyWorkingTree(ctx context.Context, head string, files []string, folder string) error {
-	if err := c.borrow(ctx, head, folder); err != nil {
+	if err := c.initRepository(ctx, head, folder); err != nil {
 		return err
 	}
 	for _, name := range files {

@@ -9,8 +9,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 )
 
-// runGit is the one door to git. Like every program, it inherits none of the variables by which a hook is told of its
-// repository, so it works on the one that its folder or its arguments name. It runs no hook and no upkeep.
+// runGit runs every git command of this package, with hooks and maintenance disabled. Like all programs that mcpfine starts, git does
+// not inherit the variables that point a hook at its repository, so it uses the repository that dir or the arguments name.
 func runGit(ctx context.Context, dir string, env []string, args ...string) (string, error) {
 	argv := []string{"git", "--no-optional-locks"}
 	for _, setting := range []string{"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false"} {
@@ -23,8 +23,8 @@ func runGit(ctx context.Context, dir string, env []string, args ...string) (stri
 	return strings.TrimSuffix(outcome.Stdout, "\n"), err
 }
 
-// callers gives those of the named variables that are set, as K=V.
-func callers(names ...string) (env []string) {
+// inheritedEnv returns the named environment variables that are set, as K=V.
+func inheritedEnv(names ...string) (env []string) {
 	for _, name := range names {
 		if value, isSet := os.LookupEnv(name); isSet {
 			env = append(env, name+"="+value)
@@ -33,15 +33,15 @@ func callers(names ...string) (env []string) {
 	return env
 }
 
-// callersSettings are the settings that came through the environment, such as CI's safe.directory. They name no repository.
-func callersSettings() []string { return callers("GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS") }
+// inheritedConfig returns the git settings passed in the environment, such as safe.directory in CI. They do not select a repository.
+func inheritedConfig() []string { return inheritedEnv("GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS") }
 
-// git asks the user's repository. Nothing that is run through it may write there.
+// git runs a command in the user's repository. The command must not write to it.
 func (c Checkout) git(ctx context.Context, args ...string) (string, error) {
-	return runGit(ctx, c.Root, callersSettings(), append([]string{"--git-dir", c.gitDir, "--work-tree", c.Root}, args...)...)
+	return runGit(ctx, c.Root, inheritedConfig(), append([]string{"--git-dir", c.gitDir, "--work-tree", c.Root}, args...)...)
 }
 
-// names cuts the output of -z.
+// names splits the NUL-separated output of git's -z option.
 func names(output string) []string {
 	return strings.FieldsFunc(output, func(r rune) bool { return r == 0 })
 }

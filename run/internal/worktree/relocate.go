@@ -14,8 +14,8 @@ import (
 	"github.com/mcpfine/mcpfine/run/plan"
 )
 
-// Relocate points every path that an entry has into the checkout at another root: one left behind would start
-// the same build everywhere. The entry keeps the name that it had.
+// Relocate rewrites every path in an entry that points into the checkout, so that it points into root. A path that was missed would
+// start the same build on every side. The entry keeps its original name.
 func (c Checkout) Relocate(e *plan.Entry, root string) error {
 	movePath := func(path string) string {
 		absolute, _ := filepath.Abs(path)
@@ -30,7 +30,7 @@ func (c Checkout) Relocate(e *plan.Entry, root string) error {
 	if e.Saved != "" {
 		e.Name, e.Saved = cmp.Or(e.Name, filepath.Base(e.Saved)), movePath(e.Saved)
 	}
-	if install.IsArchive(e.Package) { // which the build packs in each tree
+	if install.IsArchive(e.Package) { // the build packs the archive in each tree
 		e.Package = movePath(e.Package)
 	}
 	if e.Project != "" {
@@ -38,7 +38,7 @@ func (c Checkout) Relocate(e *plan.Entry, root string) error {
 	}
 	e.Dir = movePath(e.Dir)
 	if !strings.HasPrefix(e.Dir, root) {
-		return errors.New("the target starts outside the repository, where both sides would be the same; keep the suite file inside it")
+		return errors.New("the target runs outside the repository, so both sides would be identical; move the suite file inside it")
 	}
 	if target, err := launcher.FromArgv(slices.Concat(e.Command, e.Args)); err == nil && len(e.Command) > 0 {
 		e.Name = cmp.Or(e.Name, target.Name)
@@ -52,8 +52,8 @@ func (c Checkout) Relocate(e *plan.Entry, root string) error {
 	return nil
 }
 
-// Move points each path into the checkout that a text holds at another root. The checkout may be
-// spelled as git has it, or as it was reached, through a symbolic link.
+// Move rewrites each path in a text that points into the checkout, so that it points into root. It recognizes the checkout both by
+// the path that git reports and by a path through a symbolic link.
 func (c Checkout) Move(text, root string) string {
 	spellings := regexp.QuoteMeta(filepath.Clean(c.Root))
 	if here, err := os.Getwd(); err == nil {
@@ -64,7 +64,7 @@ func (c Checkout) Move(text, root string) string {
 		}
 	}
 	paths := regexp.MustCompile(`(^|[\s=:"',])(?:` + spellings + `)($|[/\\\s:"',])`)
-	// A match takes the delimiter after it, which the next path may need, so the rest is searched from there.
+	// A match includes the delimiter after it, which the next path may need, so the search continues from that delimiter.
 	var moved strings.Builder
 	for {
 		match := paths.FindStringSubmatchIndex(text)

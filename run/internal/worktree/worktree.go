@@ -1,5 +1,5 @@
-// Package worktree lays out a git ref and the working tree side by side, in temporary folders, so that both are
-// built and started alike. The user's checkout is never written to, and their repository keeps no note of the copies.
+// Package worktree copies a git ref and the working tree into temporary directories, so that both are built and started in the
+// same way. The user's checkout is never modified, and their repository keeps no record of the copies.
 package worktree
 
 import (
@@ -19,20 +19,20 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )
 
-// Pair is the two trees.
+// Pair is the temporary trees of base and head.
 type Pair struct {
 	Checkout
 	// Base and Head are the roots of the trees.
 	Base, Head string
 	Commits    record.Commits
-	// Changed lists the files that differ between the trees, or that only one has, before any build.
+	// Changed lists the files that differ between the trees, or exist in only one, before any build.
 	Changed []string
 
 	folder *scratch.Folder
 }
 
-// New lays out the merge base with the ref as Base. Head is a copy of the working tree, with its uncommitted changes and
-// new files and without what git ignores. Remove must follow.
+// New creates the two trees. Base is the merge base with ref. Head is a copy of the working tree, including uncommitted changes and
+// new files, but without git-ignored files. The caller must call Remove.
 func New(ctx context.Context, ref string) (p *Pair, err error) {
 	p = &Pair{}
 	p.Checkout, err = Find(ctx)
@@ -42,7 +42,7 @@ func New(ctx context.Context, ref string) (p *Pair, err error) {
 	if err := p.findCommits(ctx, ref); err != nil {
 		return nil, err
 	}
-	// They are listed first, since the temporary folder may be in the checkout.
+	// List the files before creating the temporary directory, which may be inside the checkout.
 	files, err := p.git(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
 	if err != nil {
 		return nil, err
@@ -87,7 +87,7 @@ func (p *Pair) fill(ctx context.Context, workingFiles []string) error {
 	return err
 }
 
-// Differs reports whether a file is not the same in the two trees, but for the tree's own path in it.
+// Differs reports whether a file differs between the two trees, ignoring each tree's own path in the file's contents.
 func (p *Pair) Differs(name string) bool {
 	read := func(root string) ([]byte, bool) {
 		content, err := os.ReadFile(filepath.Join(root, name))
@@ -98,7 +98,7 @@ func (p *Pair) Differs(name string) bool {
 	return inBase != inHead || !bytes.Equal(before, after)
 }
 
-// Build runs --build in a subfolder of a tree. Under --sandbox, the build can change only that tree.
+// Build runs --build in a subdirectory of a tree. With --sandbox, the build can modify only that tree.
 func Build(ctx context.Context, root, subfolder string, options bench.Options) (err error) {
 	var box *sandbox.Sandbox
 	if options.Sandbox {

@@ -27,12 +27,12 @@ func gitIn(t *testing.T, dir string, args ...string) string {
 	return string(output)
 }
 
-// enterFolder moves the test to an empty folder, where git sees no settings and no repository of the user's.
+// enterFolder moves the test to an empty directory, where git sees neither the user's settings nor their repository.
 func enterFolder(t *testing.T) string {
 	t.Helper()
 	testenv.Need(t, "git")
 	for _, pair := range os.Environ() {
-		// Inside a hook, git names its own repository in these.
+		// Inside a hook, these variables point git at the hook's repository.
 		if name, _, _ := strings.Cut(pair, "="); strings.HasPrefix(name, "GIT_") {
 			t.Setenv(name, "") // restores it afterwards
 			testenv.Check(t, os.Unsetenv(name))
@@ -136,7 +136,7 @@ func TestNewNamesWhatIsMissing(t *testing.T) {
 	}
 	enterRepository(t, nil)
 	for _, ref := range []string{"absent", "--all"} {
-		if _, err := New(t.Context(), ref); err == nil || !strings.Contains(err.Error(), "git knows no commit") {
+		if _, err := New(t.Context(), ref); err == nil || !strings.Contains(err.Error(), "git cannot find commit") {
 			t.Errorf("%s: %v", ref, err)
 		}
 	}
@@ -144,7 +144,7 @@ func TestNewNamesWhatIsMissing(t *testing.T) {
 
 func TestBuildRunsInAShellInTheTree(t *testing.T) {
 	dir := t.TempDir()
-	testenv.Check(t, Build(t.Context(), dir, ".", bench.Options{Build: `printf %s "$FLAVOUR" > built`, Env: []string{"FLAVOUR=plain"}}))
+	testenv.Check(t, Build(t.Context(), dir, ".", bench.Options{Build: `printf %s "$FLAVOR" > built`, Env: []string{"FLAVOR=plain"}}))
 	if got := testenv.Read(t, dir, "built"); got != "plain" {
 		t.Errorf("the build wrote %q", got)
 	}
