@@ -1,4 +1,4 @@
-// Package compare measures two sides in the same rounds, and has the gate judge them.
+// Package compare measures base and head in the same rounds, and passes the results to the gate.
 package compare
 
 import (
@@ -16,10 +16,10 @@ import (
 	"github.com/mcpfine/mcpfine/run/plan"
 )
 
-// Run compares head with base. If the context ends it returns what was measured by then.
+// Run compares head with base. If the context is canceled, it returns the results so far.
 func Run(ctx context.Context, options bench.Options, base, head Side) (*record.Run, error) {
 	if options.Build != "" {
-		return nil, errors.New("--build goes with --base-ref")
+		return nil, errors.New("--build only works with --base-ref; add --base-ref, or remove --build")
 	}
 	c, err := newComparison(options, base, head)
 	if err != nil {
@@ -32,21 +32,21 @@ type comparison struct {
 	base, head Side
 	plan       *plan.Plan
 	gate       gate.Options
-	// unbuilt is true of temporary trees in which no build has run.
+	// unbuilt is true if the sides are temporary trees in which no build was run.
 	unbuilt bool
 	commits *record.Commits
 }
 
 func newComparison(options bench.Options, base, head Side) (*comparison, error) {
 	if options.Shard != nil && (!base.IsSuite || !head.IsSuite) {
-		return nil, errors.New("--shard splits suite files; give one for each side")
+		return nil, errors.New("--shard only works with suite files; give a suite file for both base and head")
 	}
 	base.name, head.name = record.Base, record.Head
 	p, err := plan.New(options, slices.Concat(head.toMeasure(base, options), base.toMeasure(head, options))...)
 	if err != nil {
 		return nil, err
 	}
-	// Head was planned first so that its warm-up wins. Base is shown first.
+	// Head was planned first so that its warmup setting takes priority, but base is shown first.
 	slices.SortStableFunc(p.Entries, func(a, b *plan.Entry) int { return cmp.Compare(a.Side, b.Side) })
 	c := &comparison{base: base, head: head, plan: p}
 	c.gate = gate.Options{Limits: options.Limits(), Paired: base.isLive() && head.isLive(), GateUnpaired: options.GateSaved}
@@ -56,7 +56,7 @@ func newComparison(options bench.Options, base, head Side) (*comparison, error) 
 	return c, errors.Join(c.checkEncodings(), c.checkRounds())
 }
 
-// checkRounds refuses rounds so few that a test could not fail, whatever head did.
+// checkRounds rejects a value of --runs that is too low for some test to detect a regression of any size.
 func (c *comparison) checkRounds() error {
 	if c.plan.Runs == 0 || !c.gate.Paired && !c.gate.GateUnpaired {
 		return nil
@@ -64,18 +64,41 @@ func (c *comparison) checkRounds() error {
 	base, head := c.join(engine.Preview(c.plan))
 	least := 0
 	for measurement, looks := range gate.PlanLooks(c.plan.Outline(), c.plan.Runs) {
-		if looks == 1 {
-			least = max(least, gate.LeastRounds(base, head, c.gate, measurement))
+		if looks > 1 { // --runs does not set this measurement's rounds
+			continue
 		}
+		extraTests := 0
+		if measurement == bench.MeasureSession {
+			extraTests = c.firstCallTests()
+		}
+		least = max(least, gate.MinRounds(base, head, c.gate, measurement, extraTests))
 	}
 	if c.plan.Runs < least {
-		return fmt.Errorf("with --runs %d no slowdown could fail this gate, which needs at least %d; "+
-			"raise --runs or leave it out, or time nothing with --measure tools", c.plan.Runs, least)
+		return fmt.Errorf("--runs %d is too few to detect a slowdown in this comparison; use --runs %d or more, omit --runs, "+
+			"or skip timing with --measure tools", c.plan.Runs, least)
 	}
 	return nil
 }
 
-// slower lists the pairs whose regression a profile of the start may explain.
+// firstCallTests returns the number of first-call times that will be tested: one for each tool that each head target calls.
+// These metrics do not exist until a session has run, so a preview of the targets does not include them.
+func (c *comparison) firstCallTests() (count int) {
+	for _, entry := range c.plan.Entries {
+		if entry.Side != record.Head || !entry.Wants(bench.MeasureSession) {
+			continue
+		}
+		tools := map[string]bool{}
+		for _, call := range entry.Calls {
+			tools[call.Tool] = true
+		}
+		single := *c.plan
+		single.Entries = []*plan.Entry{entry}
+		count += len(tools) * len(engine.Preview(&single).Targets)
+	}
+	return count
+}
+
+// slower returns the ids of the pairs that have a regression which a startup profile may explain.
 func slower(comparisons []record.Comparison) (ids [][2]string) {
 	explicable := func(change record.Change) bool {
 		return change.Verdict == record.Regression && (change.Metric == record.MetricStartup || change.Metric == record.MetricMemory)
@@ -88,7 +111,7 @@ func slower(comparisons []record.Comparison) (ids [][2]string) {
 	return ids
 }
 
-// encoding is that of the tokens counted now, or else of a saved side's.
+// encoding returns the token encoding of this run if it counts tokens, and otherwise the encoding of a saved side.
 func (c *comparison) encoding() string {
 	if c.plan.Outline().Measures(bench.MeasureTools, bench.MeasureCalls, bench.MeasureCheck, bench.MeasureLoad) {
 		return c.plan.Encoding
@@ -99,7 +122,8 @@ func (c *comparison) encoding() string {
 func (c *comparison) checkEncodings() error {
 	for _, side := range []Side{c.base, c.head} {
 		if saved := side.savedEncoding(); saved != "" && saved != c.encoding() {
-			return fmt.Errorf("%s counts tokens in %s and the other side in %s; give --encoding", side.name, saved, c.encoding())
+			return fmt.Errorf("%s counts tokens in %s, but the other side uses %s; use --encoding to make them match",
+				side.name, saved, c.encoding())
 		}
 	}
 	return nil
@@ -115,10 +139,10 @@ func (c *comparison) run(ctx context.Context) (*record.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	judge := func() gate.Result { return gate.Compare(c.base.targets(e.Record), c.head.targets(e.Record), c.gate) }
-	e.Measure(ctx, gate.StoppingRules(c.gate.Looks, c.plan.Runs, judge))
+	compareSoFar := func() gate.Result { return gate.Compare(c.base.targets(e.Record), c.head.targets(e.Record), c.gate) }
+	e.Measure(ctx, gate.StoppingRules(c.gate.Looks, c.plan.Runs, compareSoFar))
 	if c.gate.Paired {
-		e.Explain(ctx, slower(judge().Comparisons))
+		e.Explain(ctx, slower(compareSoFar().Comparisons))
 	}
 	run := e.Finish(ctx)
 	run.Encoding, run.Commits, run.View = c.encoding(), c.commits, record.ViewCompare
@@ -130,10 +154,10 @@ func (c *comparison) run(ctx context.Context) (*record.Run, error) {
 		suggestBuild(run.Targets)
 	}
 	comparisons := gate.Compare(base, head, c.gate).Comparisons
-	if c.plan.Shard != nil { // which may well have none
+	if c.plan.Shard != nil { // a shard may have no targets
 		comparisons = slices.DeleteFunc(comparisons, func(c record.Comparison) bool { return c.BaseID == "" && c.HeadID == "" })
 	}
-	tellApart(run, comparisons)
+	disambiguate(run, comparisons)
 	gate.Qualify(ctx, run, comparisons, c.plan.Options)
 	gate.Judge(run, comparisons)
 	return run, nil
@@ -142,14 +166,14 @@ func (c *comparison) run(ctx context.Context) (*record.Run, error) {
 func (c *comparison) outline() bench.Outline {
 	preview := engine.Preview(c.plan)
 	c.join(preview)
-	tellApart(preview, nil)
+	disambiguate(preview, nil)
 	outline := c.plan.Outline()
 	outline.Targets = preview.Targets
 	outline.HasSavedRun = c.base.Saved != nil || c.head.Saved != nil
 	return outline
 }
 
-// join gives a run the targets of both sides, saved ones too.
+// join sets a run's targets to those of both sides, including saved ones, and returns each side's targets.
 func (c *comparison) join(run *record.Run) (base, head []*record.Target) {
 	base, head = c.base.targets(run), c.head.targets(run)
 	if c.base.Saved != nil && c.head.Saved == nil && !c.head.IsSuite {
@@ -168,20 +192,23 @@ func (c *comparison) join(run *record.Run) (base, head []*record.Target) {
 	return base, head
 }
 
-// pickedBy narrows a saved run to the targets that the other side names, if it names any: the user
-// asked about those alone, so the rest have not vanished.
+// pickedBy returns the saved targets whose names the other side also has, or all of them if no name matches. The user
+// asked about only those targets, so the others must not be reported as missing.
 func pickedBy(named, saved []*record.Target) []*record.Target {
-	picked := slices.DeleteFunc(slices.Clone(saved), func(t *record.Target) bool {
-		return !slices.ContainsFunc(named, func(n *record.Target) bool { return n.Name == t.Name })
-	})
+	var picked []*record.Target
+	for _, t := range saved {
+		if slices.ContainsFunc(named, func(n *record.Target) bool { return n.Name == t.Name }) {
+			picked = append(picked, t)
+		}
+	}
 	if len(picked) == 0 {
 		return saved
 	}
 	return picked
 }
 
-// tellApart puts the side in front of the names that both sides have.
-func tellApart(run *record.Run, comparisons []record.Comparison) {
+// disambiguate prefixes "base: " or "head: " to the target names that both sides have.
+func disambiguate(run *record.Run, comparisons []record.Comparison) {
 	uses := map[string]int{}
 	for _, t := range run.Targets {
 		uses[t.Name]++

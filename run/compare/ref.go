@@ -18,8 +18,8 @@ import (
 	"github.com/mcpfine/mcpfine/run/plan"
 )
 
-// WithRef compares head in the working tree with base at a git ref. Both are built and started
-// in temporary trees, so the checkout is never written to.
+// WithRef compares the working tree (head) with a git ref (base). Both are built and started
+// in temporary trees, so the checkout is never modified.
 func WithRef(ctx context.Context, options bench.Options, ref string, base, head plan.Source) (*record.Run, error) {
 	if err := plan.Validate(options); err != nil {
 		return nil, err
@@ -60,16 +60,17 @@ func WithRef(ctx context.Context, options bench.Options, ref string, base, head 
 	return c.run(ctx)
 }
 
+// suggestBuild adds advice about --build to the errors of targets that failed because code is missing.
 func suggestBuild(targets []*record.Target) {
 	for _, target := range targets {
 		if target.Error != nil && connection.LacksCode(target.Error) {
-			target.Error.Message += "; neither tree has what git ignores, so install and build it with --build, " +
-				"as in --build 'npm ci && npm run build'"
+			target.Error.Message += "; base and head are fresh copies without git-ignored files, so install and build them with --build, " +
+				"for example --build 'npm ci && npm run build'"
 		}
 	}
 }
 
-// unfinished is the record of a comparison that ended before anything was measured.
+// unfinished returns the record of a comparison that ended before anything was measured.
 func unfinished(ctx context.Context, options bench.Options, failed ...*record.Target) *record.Run {
 	run := engine.NewRun(options.Args)
 	run.Interrupted = ctx.Err() != nil
@@ -81,7 +82,7 @@ func unfinished(ctx context.Context, options bench.Options, failed ...*record.Ta
 	return run
 }
 
-// tree is one of the two.
+// tree is the temporary copy of base or head.
 type tree struct {
 	pair *worktree.Pair
 	name string
@@ -92,7 +93,7 @@ func newTree(pair *worktree.Pair, name, root, other string) tree {
 	return tree{pair, name, bench.Tree{Root: root, Other: other, Checkout: pair.Root, Changed: pair.Changed, Differs: pair.Differs}}
 }
 
-// build returns nil, or a target that says why the build failed.
+// build runs --build in the tree. It returns nil on success, and otherwise a target that records why the build failed.
 func (t tree) build(ctx context.Context, options bench.Options) *record.Target {
 	if options.Build == "" {
 		return nil
@@ -108,7 +109,7 @@ func (t tree) build(ctx context.Context, options bench.Options) *record.Target {
 	return failed
 }
 
-// side moves a source into the tree. A suite file is read from the checkout for both trees.
+// side returns the side that runs a source inside this tree. Both trees use the suite file from the checkout.
 func (t tree) side(source plan.Source) (Side, error) {
 	source.Entries = slices.Clone(source.Entries)
 	for i := range source.Entries {

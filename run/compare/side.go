@@ -18,7 +18,7 @@ type Side struct {
 	name string
 }
 
-// NewSide reads a source that is a saved run, and leaves any other to be measured.
+// NewSide returns the side for a source. If the source is a saved run, it reads the file. Any other source is measured later.
 func NewSide(source plan.Source) (Side, error) {
 	if source.IsSuite || source.Entries[0].Saved == "" {
 		return Side{Source: source}, nil
@@ -30,7 +30,7 @@ func NewSide(source plan.Source) (Side, error) {
 	return Side{Saved: saved}, err
 }
 
-// isLive is false of a saved run and of saved replies.
+// isLive reports whether the side has a server to run. It is false for a saved run and for saved responses.
 func (s Side) isLive() bool {
 	return slices.ContainsFunc(s.Entries, func(e plan.Entry) bool { return e.Saved == "" })
 }
@@ -56,13 +56,13 @@ func (s Side) hasTimes() bool {
 	return slices.ContainsFunc(s.Saved.Targets, func(t *record.Target) bool { return t.Startup != nil })
 }
 
-// toMeasure is the side's part of the plan. Nothing is timed against a side that has no times.
+// toMeasure returns the side's part of the plan. By default, startup is not timed if the other side has no timings.
 func (s Side) toMeasure(other Side, options bench.Options) []plan.Source {
 	if s.Saved != nil {
 		return nil
 	}
 	source := s.Source
-	source.Runs = 0 // the gate knows how many it needs
+	source.Runs = 0 // the gate decides how many rounds it needs
 	source.Entries = slices.Clone(source.Entries)
 	for i := range source.Entries {
 		e := &source.Entries[i]
@@ -81,10 +81,15 @@ func (s Side) toMeasure(other Side, options bench.Options) []plan.Source {
 	return []plan.Source{source}
 }
 
-// targets picks the side's targets. A saved comparison stands for its head.
+// targets returns the side's targets. If the side is a saved comparison, it returns that comparison's head targets.
 func (s Side) targets(measured *record.Run) (targets []*record.Target) {
 	if s.Saved == nil {
-		return slices.DeleteFunc(slices.Clone(measured.Targets), func(t *record.Target) bool { return t.Side != s.name })
+		for _, t := range measured.Targets {
+			if t.Side == s.name {
+				targets = append(targets, t)
+			}
+		}
+		return targets
 	}
 	ids := record.IDs{}
 	for _, saved := range s.Saved.Targets {
@@ -104,7 +109,8 @@ func (s Side) targets(measured *record.Run) (targets []*record.Target) {
 	return targets
 }
 
-// costsOfCalls is all that named calls cost, as far as this side can have it too.
+// costsOfCalls returns the measurements to run for --call. If this side is a saved run, session and retained memory are included
+// only if that run measured them.
 func (s Side) costsOfCalls() []string {
 	names := []string{bench.MeasureLoad}
 	for _, name := range []string{bench.MeasureSession, bench.MeasureKept} {

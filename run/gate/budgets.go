@@ -11,12 +11,12 @@ import (
 	"github.com/mcpfine/mcpfine/internal/metric"
 )
 
-// checkBudgets holds each target to its budgets. A comparison's base has none to meet.
+// checkBudgets checks each target against its budgets. Budgets do not apply to the base of a comparison.
 func checkBudgets(targets []*record.Target) (checks []record.BudgetCheck) {
 	for _, target := range withoutSkipped(targets) {
 		for _, m := range measurements.Metrics.Of(target) {
 			limit, given := target.Budgets[cmp.Or(m.UnderBudgetOf, m.Name)]
-			isPartNotMeasured := m.UnderBudgetOf != "" && m.Value(target) == nil // which the check of the whole reports
+			isPartNotMeasured := m.UnderBudgetOf != "" && m.Value(target) == nil // the budget's main metric reports this
 			if given && target.Side != record.Base && !isPartNotMeasured {
 				checks = append(checks, checkBudget(target, m, limit))
 			}
@@ -25,7 +25,7 @@ func checkBudgets(targets []*record.Target) (checks []record.BudgetCheck) {
 	return checks
 }
 
-// checkBudget does not pass what was not measured.
+// checkBudget checks one metric against its budget. A value that is missing or incomplete never passes.
 func checkBudget(target *record.Target, m metric.Metric, limit float64) record.BudgetCheck {
 	check := record.BudgetCheck{Target: target.Name, TargetID: target.ID, Metric: m.Name, Limit: limit, Value: m.Value(target)}
 	if check.Value != nil && m.Worst != nil && m.Worst(target) > *check.Value {
@@ -65,12 +65,12 @@ func describeBudget(b record.BudgetCheck) string {
 	m := measurements.Metrics.Named(b.Metric)
 	limit := m.Unit.Format(b.Limit)
 	if b.Value == nil {
-		return fmt.Sprintf("%s was not measured, so its budget of %s is unchecked", m.Label, limit)
+		return fmt.Sprintf("%s could not be measured, so the budget of %s was not checked", m.Label, limit)
 	}
 	value := strings.TrimSpace(m.Unit.Format(*b.Value) + " " + b.Basis)
-	text := fmt.Sprintf("%s is %s against a budget of %s", m.Label, value, limit)
+	text := fmt.Sprintf("%s measured %s against a budget of %s", m.Label, value, limit)
 	if b.Verdict == record.NotMeasured {
-		text += ", but it leaves out launches or calls that failed, pages not saved or requests never sent"
+		text += ", but the true value may be higher: it excludes failed launches or calls, unsaved pages or unsent requests"
 	}
 	if len(b.Tools) > 0 {
 		text += " (" + firstNames(b.Tools) + ")"

@@ -9,10 +9,10 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// mostCauses bounds a sentence. The report's tables have the rest.
-const mostCauses = 3
+// maxCauses is the number of causes that one sentence names. The report's tables list the rest.
+const maxCauses = 3
 
-// Cause names what is behind a change, in either direction. It is empty if nothing is known.
+// Cause describes what caused a regression or an improvement. It returns "" if nothing is known.
 func Cause(change record.Change, c record.Comparison, base, head *record.Target) string {
 	if base == nil || head == nil {
 		return ""
@@ -23,9 +23,9 @@ func Cause(change record.Change, c record.Comparison, base, head *record.Target)
 	case blame != nil:
 		return blame(base, head)
 	case change.Metric == record.MetricStartup && grew:
-		found = parts(head.Causes, "%s is newly loaded, and takes %s", "%s takes %s longer")
+		found = describeParts(head.Causes, "%s is newly loaded and takes %s", "%s takes %s longer")
 	case change.Metric == record.MetricStartup:
-		found = parts(base.Causes, "%s is no longer loaded, and took %s", "%s takes %s less")
+		found = describeParts(base.Causes, "%s is no longer loaded (it took %s)", "%s takes %s less")
 	case change.Metric == record.MetricMemory:
 		for _, cause := range head.Causes {
 			if cause.New {
@@ -33,20 +33,21 @@ func Cause(change record.Change, c record.Comparison, base, head *record.Target)
 			}
 		}
 	case change.Metric == record.MetricTokens:
-		found = tools(c.Tools)
+		found = describeTools(c.Tools)
 	}
 	if len(found) == 0 && change.Metric == record.MetricStartup && head.Why != nil {
-		return "no one part of the start accounts for it"
+		return "no single part of startup accounts for the change"
 	}
-	return show.FirstFew(found, mostCauses)
+	return show.FirstFew(found, maxCauses)
 }
 
-// parts words what only the larger side has in one way, and the rest in another.
-func parts(causes []record.Cause, alone, both string) (found []string) {
+// describeParts describes each part of startup that differs. It uses newFormat for a part that only the slower side loads, and
+// sharedFormat for a part that both sides load.
+func describeParts(causes []record.Cause, newFormat, sharedFormat string) (found []string) {
 	for _, c := range causes {
-		text := fmt.Sprintf(both, c.Name, show.MS(c.DifferenceMS))
+		text := fmt.Sprintf(sharedFormat, c.Name, show.MS(c.DifferenceMS))
 		if c.New {
-			text = fmt.Sprintf(alone, c.Name, show.MS(c.DifferenceMS))
+			text = fmt.Sprintf(newFormat, c.Name, show.MS(c.DifferenceMS))
 		}
 		if c.Via != "" {
 			text += " (" + c.Via + ")"
@@ -56,7 +57,8 @@ func parts(causes []record.Cause, alone, both string) (found []string) {
 	return found
 }
 
-func tools(changes []record.ToolChange) (found []string) {
+// describeTools describes each tool whose token count changed, largest change first.
+func describeTools(changes []record.ToolChange) (found []string) {
 	size := func(c record.ToolChange) int { return max(c.Tokens, -c.Tokens) }
 	for _, c := range slices.SortedStableFunc(slices.Values(changes), func(a, b record.ToolChange) int { return size(b) - size(a) }) {
 		if c.Tokens != 0 {

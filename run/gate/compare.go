@@ -1,50 +1,56 @@
-// Package gate judges a run: head against base, each budget, and from all that the run's one verdict.
+// Package gate decides whether a run passes. It compares head with base, checks each budget, and combines the results into a verdict.
 package gate
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/metric"
 )
 
-// significance is the one-sided error rate of the whole gate. False alarms are rarer still, since a
-// change must also be over its limit.
+// significance is the one-sided error rate of the whole gate. False alarms are rarer than this, because a
+// change must also exceed its threshold.
 const significance = 0.024
 
-// Options say how two sides are compared.
+// Options control how two sides are compared.
 type Options struct {
-	// Limits are percentages that stand in for the metrics' own.
+	// Limits are thresholds, in percent, that override the metrics' defaults.
 	Limits map[metric.Limit]float64
 	// Paired is true when both sides were measured in the same rounds.
 	Paired bool
 	// GateUnpaired lets unpaired timings fail the gate.
 	GateUnpaired bool
-	// Looks says how often each measurement's rounds may be judged on the way. It names all that are
-	// planned, since those that are still to come need their share of the error rate.
+	// Looks is the number of times that each measurement's rounds may be tested. It must list every planned
+	// measurement, because those that have not run yet also need their share of the error rate.
 	Looks map[string]int
-	// BothWays halves each test's error rate, where an improvement is a finding too. Alpha, if set, is that rate outright.
+	// BothWays halves each test's error rate, for callers that also report improvements. Alpha, if set, replaces the computed rate.
 	BothWays bool
 	Alpha    float64
 }
 
-// Result is the comparisons, and the measurements for which more rounds could change a verdict.
+// Result is the outcome of comparing two sides.
 type Result struct {
 	Comparisons []record.Comparison
-	Open        map[string]bool
+	// Undecided contains the measurements for which more rounds could change a verdict.
+	Undecided map[string]bool
+	// Futile is true if more rounds are pointless, because a target has failed in every pair.
+	Futile bool
 }
 
-// Compare judges each head target against its base.
+// Compare compares each head target with its base.
 func Compare(base, head []*record.Target, options Options) Result {
 	pairs := match(base, head)
 	if len(pairs) == 0 {
-		return Result{Comparisons: []record.Comparison{{Name: "all targets", Problem: "neither side has a measured target"}}}
+		return Result{Comparisons: []record.Comparison{{Name: "all targets", Problem: "neither base nor head has a measured target"}}}
 	}
-	return compareAll(pairs, options, pair.problem)
+	result := compareAll(pairs, options, pair.problem)
+	result.Futile = !slices.ContainsFunc(pairs, pair.needsRounds)
+	return result
 }
 
-// ComparePairs is Compare for targets that are matched already, each as base and head, and that have no Flaw.
+// ComparePairs is like Compare, for targets that are already matched as {base, head} and have no Flaw.
 func ComparePairs(matched [][2]*record.Target, options Options) Result {
 	var pairs []pair
 	for _, two := range matched {
@@ -54,28 +60,33 @@ func ComparePairs(matched [][2]*record.Target, options Options) Result {
 }
 
 func compareAll(pairs []pair, options Options, problem func(pair) string) Result {
-	j := judge{Options: options, alphas: shareErrorRate(pairs, options.Looks), open: map[string]bool{}}
+	j := comparer{Options: options, alphas: shareErrorRate(countTests(pairs, options.Looks), options.Looks), open: map[string]bool{}}
 	var comparisons []record.Comparison
 	for _, p := range pairs {
 		comparisons = append(comparisons, j.compare(p, problem(p)))
 	}
-	return Result{Comparisons: comparisons, Open: j.open}
+	return Result{Comparisons: comparisons, Undecided: j.open}
 }
 
-// shareErrorRate gives each test of a measurement its part of the significance, which is divided equally
-// among the measurements, then among a measurement's looks, and then among its tests.
-func shareErrorRate(pairs []pair, looks map[string]int) (alphas map[string]float64) {
+// countTests returns the number of statistical tests in each measurement. Every planned measurement has an entry.
+func countTests(pairs []pair, looks map[string]int) map[string]int {
 	tests := map[string]int{}
 	for measurement := range looks {
 		tests[measurement] = 0
 	}
 	for _, p := range pairs {
 		for _, m := range measurements.Metrics.Of(cmp.Or(p.head, p.base)) {
-			if isTested(m) && (p.owes(m) || p.has(m)) {
+			if isTested(m) && (p.requires(m) || p.has(m)) {
 				tests[m.Measurement]++
 			}
 		}
 	}
+	return tests
+}
+
+// shareErrorRate returns the error rate for one test of each measurement. The gate's significance is divided equally
+// among the measurements, then among a measurement's looks, and then among its tests.
+func shareErrorRate(tests, looks map[string]int) (alphas map[string]float64) {
 	alphas = map[string]float64{}
 	for measurement, count := range tests {
 		alphas[measurement] = significance / float64(len(tests)*max(1, looks[measurement])*max(1, count))
@@ -83,13 +94,14 @@ func shareErrorRate(pairs []pair, looks map[string]int) (alphas map[string]float
 	return alphas
 }
 
-type judge struct {
+// comparer compares pairs of targets. It records in open which measurements need more rounds.
+type comparer struct {
 	Options
 	alphas map[string]float64
 	open   map[string]bool
 }
 
-func (j judge) compare(p pair, problem string) record.Comparison {
+func (j comparer) compare(p pair, problem string) record.Comparison {
 	c := record.Comparison{Name: cmp.Or(p.head, p.base).Name, Problem: problem}
 	if p.base != nil {
 		c.Base, c.BaseID = p.base.Name, p.base.ID
@@ -101,10 +113,10 @@ func (j judge) compare(p pair, problem string) record.Comparison {
 		return c
 	}
 	for _, m := range measurements.Metrics.Of(p.head) {
-		reason := j.whyNotJudged(p, m)
+		reason := j.whyNotCompared(p, m)
 		switch {
 		case reason != "":
-			isAdvisory := j.isAdvisory(m) || m.Limit == "" || !p.has(m) && !p.owes(m)
+			isAdvisory := j.isAdvisory(m) || m.Limit == "" || !p.has(m) && !p.requires(m)
 			c.Unjudged = append(c.Unjudged, record.Unjudged{Metric: m.Name, Reason: reason, Advisory: isAdvisory})
 		case p.has(m):
 			change := j.change(p, m)
@@ -114,22 +126,22 @@ func (j judge) compare(p pair, problem string) record.Comparison {
 	}
 	if tokens := measurements.Metrics.Named(record.MetricTokens); p.has(tokens) && tokens.Unlike(p.base, p.head) == "" {
 		c.Tools = diffTools(p.base.Tools.Items, p.head.Tools.Items)
-		c.Refused = newlyRefused(p)
+		c.Refused = newlyRejected(p)
 	}
 	return c
 }
 
-// isAdvisory is true of a metric that is shown, and decides nothing.
-func (j judge) isAdvisory(m metric.Metric) bool {
+// isAdvisory reports whether a metric is only shown, and cannot affect the verdict.
+func (j comparer) isAdvisory(m metric.Metric) bool {
 	dependsOnMachine := m.OfMachine || m.Samples != nil && !m.Portable
 	return m.Unsteady || dependsOnMachine && !j.Paired && !j.GateUnpaired
 }
 
-// whyNotJudged is empty if the pair can be judged in a metric, or need not be.
-func (j judge) whyNotJudged(p pair, m metric.Metric) string {
+// whyNotCompared explains why a metric cannot be compared. It returns "" if the metric can be compared, or does not need to be.
+func (j comparer) whyNotCompared(p pair, m metric.Metric) string {
 	if !p.has(m) {
-		if (p.owes(m) || p.isComparedIn(m) && p.cause(m) != "") && m.Limit != "" && !j.isAdvisory(m) {
-			return p.lack(m)
+		if (p.requires(m) || p.isComparedIn(m) && p.cause(m) != "") && m.Limit != "" && !j.isAdvisory(m) {
+			return p.whyMissing(m)
 		}
 		return ""
 	}
@@ -139,12 +151,12 @@ func (j judge) whyNotJudged(p pair, m metric.Metric) string {
 		}
 	}
 	if m.Samples != nil && !p.hasSamples(m) && !j.isAdvisory(m) {
-		return "a side was saved without its samples; measure it again"
+		return "one side was saved without its samples; measure it again"
 	}
 	return ""
 }
 
-func (j judge) limit(m metric.Metric) *float64 {
+func (j comparer) limit(m metric.Metric) *float64 {
 	if m.Limit == "" {
 		return nil
 	}
@@ -154,7 +166,7 @@ func (j judge) limit(m metric.Metric) *float64 {
 	return &m.DefaultLimit
 }
 
-func (j judge) alpha(m metric.Metric) float64 {
+func (j comparer) alpha(m metric.Metric) float64 {
 	alpha := cmp.Or(j.Alpha, j.alphas[m.Measurement], significance)
 	if j.BothWays {
 		return alpha / 2
@@ -162,7 +174,7 @@ func (j judge) alpha(m metric.Metric) float64 {
 	return alpha
 }
 
-func (j judge) change(p pair, m metric.Metric) record.Change {
+func (j comparer) change(p pair, m metric.Metric) record.Change {
 	base, head := *m.Value(p.base), *m.Value(p.head)
 	if m.Samples == nil {
 		change := counted(p, m, j.limit(m))
@@ -181,13 +193,13 @@ func (j judge) change(p pair, m metric.Metric) record.Change {
 		inBursts:       m.InBursts,
 		higherIsBetter: m.HigherIsBetter,
 	}
-	judged := r.unpaired
+	compare := r.unpaired
 	if j.Paired {
-		judged = r.paired
+		compare = r.paired
 	}
-	change, settled := judged(m.Samples(p.base), m.Samples(p.head))
+	change, decided := compare(m.Samples(p.base), m.Samples(p.head))
 	change.Advisory = j.isAdvisory(m)
-	if !settled {
+	if !decided {
 		j.open[m.Measurement] = true
 	}
 	return change

@@ -7,7 +7,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/metric"
 )
 
-// growth is a percentage, or nil for a growth from zero.
+// growth returns the change from base to head in percent, or nil for growth from zero.
 func growth(base, head float64) *float64 {
 	if base == 0 && head > 0 {
 		return nil
@@ -15,7 +15,7 @@ func growth(base, head float64) *float64 {
 	return new(100 * (head - base) / max(base, tiny))
 }
 
-// exact judges a count. With no limit it is never a regression.
+// exact compares two counts. Without a threshold, a change is never a regression.
 func exact(base, head float64, limitPercent *float64) record.Change {
 	change := record.Change{Base: base, Head: head, Percent: growth(base, head), LimitPercent: limitPercent}
 	switch {
@@ -33,10 +33,10 @@ func exact(base, head float64, limitPercent *float64) record.Change {
 	return change
 }
 
-// counted judges a count that may differ between launches or rounds, as one with ids in it does.
+// counted compares a count that may vary between launches or rounds, such as the tokens of a result that contains ids.
 func counted(p pair, m metric.Metric, limitPercent *float64) record.Change {
 	change := exact(*m.Value(p.base), *m.Value(p.head), limitPercent)
-	if m.Range != nil && isLuck(m, p.base, p.head) && isLuck(m, p.head, p.base) {
+	if m.Range != nil && isChance(m, p.base, p.head) && isChance(m, p.head, p.base) {
 		change.Verdict = record.NoChange
 	}
 	if m.Overrule != nil && change.Verdict != record.NoChange {
@@ -46,22 +46,22 @@ func counted(p pair, m metric.Metric, limitPercent *float64) record.Change {
 		return change
 	}
 	worstCase := exact(max(change.Base, m.Worst(p.base)), max(change.Head, m.Worst(p.head)), new(farBeyond(*limitPercent)))
-	if worstCase.Verdict == record.Regression && (m.Range == nil || worstCase.Head > reach(m, p.base)) {
+	if worstCase.Verdict == record.Regression && (m.Range == nil || worstCase.Head > chanceCeiling(m, p.base)) {
 		change.Verdict = record.InDoubt
 	}
 	return change
 }
 
-// reach is how high a target's count may come out by chance: beyond its most by as much as it varies.
-func reach(m metric.Metric, t *record.Target) float64 {
+// chanceCeiling returns how high a target's count could be by chance: its maximum plus the width of its range.
+func chanceCeiling(m metric.Metric, t *record.Target) float64 {
 	least, most := m.Range(t)
 	return most + (most - least)
 }
 
-// isLuck reports whether the lighter side's own variation explains the heavier's count. The heavier's does not count,
-// or a side could hide any growth by varying more.
-func isLuck(m metric.Metric, lighter, heavier *record.Target) bool {
-	_, lighterMost := m.Range(lighter)
-	heavierLeast, _ := m.Range(heavier)
-	return heavierLeast <= lighterMost && *m.Value(heavier) <= reach(m, lighter)
+// isChance reports whether the smaller side's own variation explains the larger side's count. The larger side's variation is
+// ignored, or a server could hide any growth by varying more.
+func isChance(m metric.Metric, smaller, larger *record.Target) bool {
+	_, smallerMax := m.Range(smaller)
+	largerMin, _ := m.Range(larger)
+	return largerMin <= smallerMax && *m.Value(larger) <= chanceCeiling(m, smaller)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
-// diffTools names each tool that was added, removed or changed, largest growth first.
+// diffTools lists the tools that were added, removed or changed, largest growth first.
 func diffTools(base, head []record.Item) (changes []record.ToolChange) {
 	earlier := map[string][]record.Item{}
 	for _, item := range base {
@@ -40,6 +40,7 @@ func diffTools(base, head []record.Item) (changes []record.ToolChange) {
 	return changes
 }
 
+// diffKeys returns the change in tokens for each key of a tool definition whose value or token count differs.
 func diffKeys(base, head record.Item) map[string]int {
 	before, _ := jsontree.Parse(base.Definition)
 	after, _ := jsontree.Parse(head.Definition)

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -12,7 +11,8 @@ import (
 	"github.com/mcpfine/mcpfine/run/gate/internal/edits"
 )
 
-// describeEdits says in words what has changed in each tool and in the rest of the server. It reports whether text was removed.
+// describeEdits adds to c a description of what changed in each tool and in the rest of the server. It reports whether any
+// text was removed.
 func describeEdits(c *record.Comparison, base, head *record.Target) (removesText bool) {
 	described := map[string]bool{}
 	describe := func(changes []record.ToolChange, before, after []record.Item, client string) (kept []record.ToolChange) {
@@ -36,10 +36,13 @@ func describeEdits(c *record.Comparison, base, head *record.Target) (removesText
 	}
 	c.Tools = describe(c.Tools, base.Tools.Items, head.Tools.Items, "")
 	for _, after := range head.Offers {
-		if len(base.Offers) == 0 || after.Error != "" { // a saved base may not say what it offered to other clients
+		if len(base.Offers) == 0 || after.Error != "" { // a saved base may not record what it offered to other clients
 			continue
 		}
-		before := cmp.Or(base.OfferLike(after), &record.Offer{})
+		before := base.OfferLike(after)
+		if before == nil {
+			before = &record.Offer{}
+		}
 		if before.HasOwnTools() || after.HasOwnTools() {
 			old, current := base.ToolsIn(*before), head.ToolsIn(after)
 			c.Tools = append(c.Tools, describe(diffTools(old, current), old, current, after.Client())...)
@@ -58,6 +61,7 @@ func definitionsOf(items []record.Item) map[string]*jsontree.Node {
 	return named
 }
 
+// editsBesideTools lists the changes to the instructions, prompts, resources, protocol versions and capabilities.
 func editsBesideTools(base, head *record.Target) (l edits.List) {
 	if base.Instructions != nil && head.Instructions != nil {
 		l.Text("the instructions", base.Instructions.Text, head.Instructions.Text)
@@ -82,6 +86,7 @@ func editsBesideTools(base, head *record.Target) (l edits.List) {
 	return l
 }
 
+// offered returns the protocol versions and capabilities that a target offers to any client.
 func offered(t *record.Target) (versions, capabilities []string) {
 	for _, o := range t.Offers {
 		versions, capabilities = append(versions, o.Versions...), append(capabilities, breaking.Capabilities(o.Capabilities)...)

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,7 +11,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// Findings lists all that a run's verdict rests on.
+// Findings returns everything that a run's verdict is based on.
 func Findings(run *record.Run) (findings []finding.Finding) {
 	for _, target := range run.Targets {
 		findings = append(findings, ofTarget(target))
@@ -24,19 +23,22 @@ func Findings(run *record.Run) (findings []finding.Finding) {
 		findings = append(findings, ofAnswers(target)...)
 	}
 	findings = append(findings, ofWholeRun(run)...)
-	judged := cmp.Or(run.Gate, &record.Gate{})
-	for _, comparison := range judged.Comparisons {
-		findings = append(findings, ofComparison(run, comparison)...)
-	}
-	for _, budget := range judged.Budgets {
-		findings = append(findings, ofBudget(budget))
+	if run.Gate != nil {
+		for _, comparison := range run.Gate.Comparisons {
+			findings = append(findings, ofComparison(run, comparison)...)
+		}
+		for _, budget := range run.Gate.Budgets {
+			findings = append(findings, ofBudget(budget))
+		}
 	}
 	if slices.ContainsFunc(findings, finding.Finding.IsAdverse) {
 		return findings
 	}
-	if nothing := nothingJudged(run); nothing != "" {
-		findings = append(findings,
-			finding.Finding{Subject: "run", Name: "judged", Outcome: record.Unmeasured, Detail: nothing, Reason: nothing})
+	if reason := whyVacuous(run); reason != "" {
+		findings = append(findings, finding.Finding{
+			Subject: "run", Name: "judged", Outcome: record.Unmeasured, Detail: reason, Reason: reason,
+			Headline: "there was nothing to check",
+		})
 	}
 	return findings
 }
@@ -46,12 +48,12 @@ func ofTarget(target *record.Target) finding.Finding {
 	switch {
 	case target.Error != nil:
 		f.Outcome, f.Detail = record.Unmeasured, target.Error.Error()
-		if target.Side == "" { // a comparison says it in its own words
+		if target.Side == "" { // a comparison reports the failure itself
 			f.Reason = target.Name + " failed at " + target.Error.Step + "."
 		}
 	case len(target.Actions) > 0 && target.Actions[0].ID == record.ActionNoTools:
-		f.Outcome, f.Detail = record.Unmeasured, "it lists no tools"
-		f.Reason = target.Name + " lists no tools. Does it need configuration?"
+		f.Outcome, f.Detail, f.Headline = record.Unmeasured, "the server lists no tools", "a server lists no tools"
+		f.Reason = target.Name + " lists no tools. Check whether it needs configuration."
 	case target.Skipped != "":
 		f.Outcome, f.Detail = record.Skip, target.Skipped
 	}
@@ -61,7 +63,7 @@ func ofTarget(target *record.Target) finding.Finding {
 func ofAnswers(target *record.Target) (findings []finding.Finding) {
 	for _, wrong := range target.WrongAnswers {
 		f := finding.About(target, "answers", record.Fail, wrong)
-		f.Headline = "a call gave the wrong answer"
+		f.Headline = "a call returned the wrong result"
 		if target.Side == record.Base {
 			f.Outcome = record.Skip
 		}
@@ -70,28 +72,37 @@ func ofAnswers(target *record.Target) (findings []finding.Finding) {
 	return findings
 }
 
+// ofWholeRun returns the findings that are about the run itself and not about a target.
 func ofWholeRun(run *record.Run) (findings []finding.Finding) {
 	add := func(outcome, sentence string) {
 		findings = append(findings, finding.Finding{Subject: "run", Name: "whole", Outcome: outcome, Detail: sentence, Reason: sentence})
 	}
 	if run.Interrupted {
-		add(record.Interrupted, "The run was interrupted; this is what had been measured by then.")
+		add(record.Interrupted, "The run was interrupted. These are the results so far.")
 	}
-	if h := run.History; h != nil && len(slices.DeleteFunc(slices.Clone(h.Points),
-		func(p record.Point) bool { return p.Target == "" })) < 2 {
-		add(record.Unmeasured, "Fewer than two points could be measured, so there is no history.")
+	if run.History != nil && measuredPoints(run.History) < 2 {
+		add(record.Unmeasured, "A history needs at least two commits, versions or runs, and fewer could be measured.")
 	}
 	if registry := run.Registry; registry != nil && !registry.Complete {
-		add(record.Unmeasured, "The crawl is incomplete: "+registry.Problem+".")
+		add(record.Unmeasured, "The registry crawl is incomplete: "+registry.Problem+".")
 	}
 	if missing := missingShards(run); missing != "" {
 		outcome := record.Unmeasured
-		if run.Shard != nil { // one shard answers for itself alone
+		if run.Shard != nil { // a single shard is not expected to contain the others
 			outcome = record.Skip
 		}
-		add(outcome, "This is not the whole: it lacks shard "+missing+".")
+		add(outcome, "These results are incomplete. Missing: shard "+missing+".")
 	}
 	return findings
+}
+
+func measuredPoints(h *record.History) (count int) {
+	for _, p := range h.Points {
+		if p.Target != "" {
+			count++
+		}
+	}
+	return count
 }
 
 func missingShards(run *record.Run) string {
@@ -102,6 +113,7 @@ func missingShards(run *record.Run) string {
 	return show.Clip(strings.Join(missing, ", "), 100)
 }
 
+// firstNames joins the first few names with commas, and counts the rest.
 func firstNames(names []string) string {
 	const most = 4
 	text := show.Clip(strings.Join(names[:min(most, len(names))], ", "), 200)

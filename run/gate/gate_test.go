@@ -16,19 +16,19 @@ import (
 
 var defaults = Options{Paired: true, Looks: map[string]int{"startup": len(Looks)}}
 
-func judged(targets []*record.Target, comparisons []record.Comparison) string {
+func outcomeFor(targets []*record.Target, comparisons []record.Comparison) string {
 	run := &record.Run{Targets: targets}
 	Judge(run, comparisons)
 	return run.Verdict.Outcome
 }
 
-// timed has steady memory beside its times, so that the error rate is shared as in a real comparison.
+// timed returns a target with these startup times and constant memory, so that the error rate is shared as in a real comparison.
 func timed(samples []float64) []*record.Target {
 	memory := &record.Memory{SamplesBytes: slices.Repeat([]int64{5e7}, len(samples))}
 	return []*record.Target{{Name: "s", Startup: &record.Timing{SamplesMS: samples}, Memory: memory, Tools: &record.Tools{}}}
 }
 
-// failureRate plays whole gates on consecutive launch times, with head slowed by a factor.
+// failureRate simulates gates on consecutive launch times, with head slowed by a factor, and returns the share that do not pass.
 func failureRate(times func(*rand.Rand) []float64, slowdown float64) float64 {
 	const trials = 500
 	random, failures := rand.New(rand.NewPCG(1, 2)), 0
@@ -42,11 +42,11 @@ func failureRate(times func(*rand.Rand) []float64, slowdown float64) float64 {
 		for _, rounds := range Looks {
 			result := Compare(timed(base[:rounds]), timed(head[:rounds]), defaults)
 			comparisons = result.Comparisons
-			if !result.Open["startup"] {
+			if !result.Undecided["startup"] {
 				break
 			}
 		}
-		if judged(nil, comparisons) != record.Pass {
+		if outcomeFor(nil, comparisons) != record.Pass {
 			failures++
 		}
 	}
@@ -79,7 +79,7 @@ func TestRatesOnDriftingNoise(t *testing.T) {
 		for range 200 {
 			drift = 0.97*drift + 0.04*random.NormFloat64()
 			if random.Float64() < 0.03 {
-				busy = 0.4 - busy // a neighbour starts or stops
+				busy = 0.4 - busy // another process starts or stops
 			}
 			spike := 0.0
 			if random.Float64() < 0.03 {
@@ -116,13 +116,13 @@ func TestVerdictsOnStartup(t *testing.T) {
 	} {
 		comparisons := Compare(timed(around(c.base, c.rounds)), timed(around(c.head, c.rounds)), c.options).Comparisons
 		change := comparisons[0].Changes[0]
-		if change.Verdict != c.verdict || judged(nil, comparisons) != c.gate || math.Abs(*change.Percent-100*(c.head/c.base-1)) > 0.5 {
+		if change.Verdict != c.verdict || outcomeFor(nil, comparisons) != c.gate || math.Abs(*change.Percent-100*(c.head/c.base-1)) > 0.5 {
 			t.Errorf("%+v gave %+v", c, change)
 		}
 	}
 }
 
-func TestGrowthOfExactlyTheLimitPasses(t *testing.T) {
+func TestGrowthOfExactlyTheThresholdPasses(t *testing.T) {
 	for _, c := range []struct {
 		base, head, limit float64
 		want              string
@@ -139,7 +139,7 @@ func TestGrowthOfExactlyTheLimitPasses(t *testing.T) {
 	}
 }
 
-func TestEachTargetIsPairedWithItsNamesake(t *testing.T) {
+func TestTargetsArePairedByName(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		side := func(label string) (targets []*record.Target) {
 			for _, n := range rapid.SliceOfNDistinct(rapid.IntRange(1, 6), 2, 6, rapid.ID).Draw(t, label) {
@@ -168,7 +168,7 @@ func TestABudgetDoesNotPassOnAPartialSample(t *testing.T) {
 	} {
 		for limit, want := range map[float64]string{10: record.Unmeasured, 1: record.Fail} {
 			target.Budgets = map[string]float64{metric: limit}
-			if judged([]*record.Target{target}, nil) != want {
+			if outcomeFor([]*record.Target{target}, nil) != want {
 				t.Errorf("%s at %v is not %s", metric, limit, want)
 			}
 		}

@@ -10,11 +10,11 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// behaviour is a made-up server: its usual latency, and the shares of its calls that take 350 ms or fail.
-type behaviour struct{ ms, slow, failing float64 }
+// serverModel is a simulated server: its usual latency, and the shares of its calls that take 350 ms or fail.
+type serverModel struct{ ms, slow, failing float64 }
 
-// madeUpLoad is one request in flight, in slices of 200 ms.
-type madeUpLoad struct {
+// simulatedLoad is a load test with one request in flight, in slices of 200 ms.
+type simulatedLoad struct {
 	record.Load
 	latencies []float64
 }
@@ -23,7 +23,7 @@ func quantile(values []float64, q float64) float64 {
 	return slices.Sorted(slices.Values(values))[int(math.Ceil(q*float64(len(values))))-1]
 }
 
-func (l *madeUpLoad) addSlice(random *rand.Rand, server behaviour, machine float64) {
+func (l *simulatedLoad) addSlice(random *rand.Rand, server serverModel, machine float64) {
 	var part record.Slice
 	var latencies []float64
 	for part.Seconds < 0.2 {
@@ -52,16 +52,16 @@ func (l *madeUpLoad) addSlice(random *rand.Rand, server behaviour, machine float
 	l.Seconds += part.Seconds
 }
 
-func (l *madeUpLoad) side() []*record.Target {
+func (l *simulatedLoad) side() []*record.Target {
 	l.Concurrency = 1
 	l.PerSecond = float64(l.Requests-l.Errors) / l.Seconds
 	l.Latency = &record.Latency{P50MS: quantile(l.latencies, 0.5), P99MS: quantile(l.latencies, 0.99)}
 	return []*record.Target{{Name: "s", Load: &l.Load}}
 }
 
-// playLoadGate returns the metrics that were found to have regressed.
-func playLoadGate(random *rand.Rand, before, after behaviour, options Options) (regressed []string) {
-	var base, head madeUpLoad
+// runLoadGate simulates a gate on two load tests, and returns the metrics that were found to have regressed.
+func runLoadGate(random *rand.Rand, before, after serverModel, options Options) (regressed []string) {
+	var base, head simulatedLoad
 	var result Result
 	drift := 0.0
 	for _, rounds := range Looks {
@@ -71,7 +71,7 @@ func playLoadGate(random *rand.Rand, before, after behaviour, options Options) (
 			head.addSlice(random, after, math.Exp(drift+0.08*random.NormFloat64()))
 		}
 		result = Compare(base.side(), head.side(), options)
-		if !result.Open["load"] {
+		if !result.Undecided["load"] {
 			break
 		}
 	}
@@ -88,21 +88,21 @@ var loadAndStartup = Options{Paired: true, Looks: map[string]int{"startup": len(
 func TestRatesOfTheLoadGate(t *testing.T) {
 	testenv.Slow(t)
 	const trials = 300
-	steady, flaky := behaviour{ms: 10}, behaviour{ms: 10, slow: 0.01, failing: 0.05}
+	steady, flaky := serverModel{ms: 10}, serverModel{ms: 10, slow: 0.01, failing: 0.05}
 	for name, c := range map[string]struct {
-		base, head  behaviour
+		base, head  serverModel
 		least, most float64
 	}{
-		"identical builds":               {steady, steady, 0, 0.012},
-		"identical and flaky":            {flaky, flaky, 0, 0.012},
-		"25% slower":                     {steady, behaviour{ms: 12.5}, 0.99, 1},
-		"one call in 50 takes 350 ms":    {steady, behaviour{ms: 10, slow: 0.02}, 0.95, 1},
-		"one call in 50 fails":           {steady, behaviour{ms: 10, failing: 0.02}, 0.95, 1},
-		"mended of stalls and of errors": {flaky, steady, 0, 0.012},
+		"identical builds":            {steady, steady, 0, 0.012},
+		"identical and flaky":         {flaky, flaky, 0, 0.012},
+		"25% slower":                  {steady, serverModel{ms: 12.5}, 0.99, 1},
+		"one call in 50 takes 350 ms": {steady, serverModel{ms: 10, slow: 0.02}, 0.95, 1},
+		"one call in 50 fails":        {steady, serverModel{ms: 10, failing: 0.02}, 0.95, 1},
+		"stalls and errors fixed":     {flaky, steady, 0, 0.012},
 	} {
 		random, failures := rand.New(rand.NewPCG(3, 4)), 0.0
 		for range trials {
-			if len(playLoadGate(random, c.base, c.head, loadAndStartup)) > 0 {
+			if len(runLoadGate(random, c.base, c.head, loadAndStartup)) > 0 {
 				failures++
 			}
 		}
@@ -115,17 +115,17 @@ func TestRatesOfTheLoadGate(t *testing.T) {
 
 func TestEachKindOfLoadRegressionIsNamed(t *testing.T) {
 	for _, c := range []struct {
-		head    behaviour
+		head    serverModel
 		options Options
 		want    []string
 	}{
-		{behaviour{ms: 15}, loadAndStartup, []string{record.MetricP50, record.MetricP99, record.MetricThroughput}},
-		{behaviour{ms: 5, failing: 0.3}, loadAndStartup, []string{record.MetricThroughput, record.MetricErrorRate}},
-		{behaviour{ms: 2}, loadAndStartup, nil},
-		{behaviour{ms: 15, failing: 0.3}, Options{}, []string{record.MetricErrorRate}}, // of a saved run, errors alone count
-		{behaviour{ms: 15}, Options{GateUnpaired: true}, []string{record.MetricP50, record.MetricP99, record.MetricThroughput}},
+		{serverModel{ms: 15}, loadAndStartup, []string{record.MetricP50, record.MetricP99, record.MetricThroughput}},
+		{serverModel{ms: 5, failing: 0.3}, loadAndStartup, []string{record.MetricThroughput, record.MetricErrorRate}},
+		{serverModel{ms: 2}, loadAndStartup, nil},
+		{serverModel{ms: 15, failing: 0.3}, Options{}, []string{record.MetricErrorRate}}, // against a saved run, only errors count
+		{serverModel{ms: 15}, Options{GateUnpaired: true}, []string{record.MetricP50, record.MetricP99, record.MetricThroughput}},
 	} {
-		if got := playLoadGate(rand.New(rand.NewPCG(5, 6)), behaviour{ms: 5}, c.head, c.options); !slices.Equal(got, c.want) {
+		if got := runLoadGate(rand.New(rand.NewPCG(5, 6)), serverModel{ms: 5}, c.head, c.options); !slices.Equal(got, c.want) {
 			t.Errorf("%+v gave %v, want %v", c.head, got, c.want)
 		}
 	}

@@ -10,12 +10,17 @@ import (
 	"github.com/mcpfine/mcpfine/internal/metric"
 )
 
-// Looks are the numbers of rounds after which a comparison may stop.
+// Looks are the numbers of rounds after which a comparison is tested and may stop.
 var Looks = []int{25, 50, 100}
 
+// futilityCheck is the number of rounds after which a comparison stops if one side cannot run. A server whose launches all fail
+// has been marked as failed by then. No statistical test is evaluated at this point, so it uses none of the error rate.
+const futilityCheck = 3
+
+// isTested reports whether a metric is compared with a statistical test.
 func isTested(m metric.Metric) bool { return m.Samples != nil && !m.Unsteady }
 
-// PlanLooks says how often each noisy measurement of a run may be judged: once if a number of runs fixes its rounds.
+// PlanLooks returns how many times each noisy measurement may be tested. That is once if runs fixes the number of rounds.
 func PlanLooks(outline bench.Outline, runs int) map[string]int {
 	looks := map[string]int{}
 	for _, m := range measurements.All {
@@ -30,24 +35,34 @@ func PlanLooks(outline bench.Outline, runs int) map[string]int {
 	return looks
 }
 
-// StoppingRules end each measurement's rounds at the first look that leaves no doubt, or else after the number of runs.
-func StoppingRules(looks map[string]int, runs int, judge func() Result) map[string]*bench.StoppingRule {
+// StoppingRules returns a rule for each measurement, to be used for one series of rounds. The rounds end at the first look at which
+// the result is decided, or after the fixed number of runs. They end early if one side cannot run.
+func StoppingRules(looks map[string]int, runs int, compare func() Result) map[string]*bench.StoppingRule {
 	rules := map[string]*bench.StoppingRule{}
 	for measurement, count := range looks {
-		rules[measurement] = &bench.StoppingRule{Most: runs}
+		rule := &bench.StoppingRule{Most: runs, Looks: []int{futilityCheck}}
 		if count > 1 {
-			isSettled := func() bool { return !judge().Open[measurement] }
-			rules[measurement] = &bench.StoppingRule{Most: slices.Max(Looks), Looks: Looks, Enough: isSettled}
+			rule.Most, rule.Looks = slices.Max(Looks), append(rule.Looks, Looks...)
 		}
+		calls := 0
+		rule.Enough = func() bool {
+			calls++
+			result, isLook := compare(), calls > 1 // the first call is the futility check
+			return result.Futile || isLook && !result.Undecided[measurement]
+		}
+		rules[measurement] = rule
 	}
 	return rules
 }
 
-// LeastRounds is the fewest rounds in which every test that will be asked of these targets can fail.
-func LeastRounds(base, head []*record.Target, options Options, measurement string) int {
+// MinRounds returns the fewest rounds with which every test of a measurement can detect a regression. extraTests is the number
+// of tests that the targets do not show yet, because their metrics only appear once they are measured.
+func MinRounds(base, head []*record.Target, options Options, measurement string, extraTests int) int {
 	if !options.Paired {
-		return leastForAnInterval
+		return minSamplesForInterval
 	}
-	alpha := shareErrorRate(match(base, head), options.Looks)[measurement]
-	return int(-math.Log2(alpha)) + 1 // n rounds that all lean one way have a chance of 2^-n
+	tests := countTests(match(base, head), options.Looks)
+	tests[measurement] += extraTests
+	alpha := shareErrorRate(tests, options.Looks)[measurement]
+	return int(-math.Log2(alpha)) + 1 // the chance that head is worse in all of n rounds is 2^-n
 }

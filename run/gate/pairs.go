@@ -11,10 +11,10 @@ import (
 	"github.com/mcpfine/mcpfine/internal/metric"
 )
 
-// pair is one target before and after. A new target has no base, and one that vanished has no head.
+// pair is one target before and after a change. A new target has no base, and a removed target has no head.
 type pair struct{ base, head *record.Target }
 
-// match pairs targets by name. Where each side is one server, whatever its name, it pairs them by launcher.
+// match pairs targets by name. If each side is a single server, it ignores the names and pairs them by launcher.
 func match(base, head []*record.Target) (pairs []pair) {
 	base, head = withoutSkipped(base), withoutSkipped(head)
 	key := func(t *record.Target) string { return t.Name }
@@ -38,8 +38,13 @@ func match(base, head []*record.Target) (pairs []pair) {
 	return pairs
 }
 
-func withoutSkipped(targets []*record.Target) []*record.Target {
-	return slices.DeleteFunc(slices.Clone(targets), func(t *record.Target) bool { return t.Skipped != "" })
+func withoutSkipped(targets []*record.Target) (kept []*record.Target) {
+	for _, t := range targets {
+		if t.Skipped == "" {
+			kept = append(kept, t)
+		}
+	}
+	return kept
 }
 
 func isOneServer(targets []*record.Target) bool {
@@ -49,26 +54,35 @@ func isOneServer(targets []*record.Target) bool {
 	return !slices.ContainsFunc(targets, func(t *record.Target) bool { return t.Server == "" || t.Server != targets[0].Server })
 }
 
-// isComparedIn is false of a metric that this pair has no use for.
+// needsRounds reports whether more rounds are of any use: head is running, and it either has a budget to check or a base that has
+// not failed.
+func (p pair) needsRounds() bool {
+	if p.head == nil || p.head.Error != nil {
+		return false
+	}
+	return p.base == nil || p.base.Error == nil || len(p.head.Budgets) > 0
+}
+
+// isComparedIn reports whether a metric applies to this pair.
 func (p pair) isComparedIn(m metric.Metric) bool {
 	return p.base != nil && p.head != nil && (m.Compared == nil || m.Compared(p.base, p.head))
 }
 
-// has reports whether both sides have a metric's figure.
+// has reports whether both sides have a value for a metric.
 func (p pair) has(m metric.Metric) bool {
 	return p.isComparedIn(m) && m.Value(p.base) != nil && m.Value(p.head) != nil
 }
 
-// owes reports whether a metric must be judged before the pair can pass.
-func (p pair) owes(m metric.Metric) bool {
+// requires reports whether a metric must be compared before the pair can pass.
+func (p pair) requires(m metric.Metric) bool {
 	if !p.isComparedIn(m) || p.isExcused(m) {
 		return false
 	}
 	return p.asks(p.base, m) || p.asks(p.head, m) || m.Name == record.MetricInstallSize && p.lostItsInstall()
 }
 
-// asks reports whether one side needs a metric judged. A saved run may have measured more than this comparison is about, so it
-// needs only what the other side, saved too, was also asked for.
+// asks reports whether one side needs a metric to be compared. A saved run may have measured more than this comparison covers, so it
+// needs a metric only if both sides are saved runs and the metric was requested for both.
 func (p pair) asks(side *record.Target, m metric.Metric) bool {
 	if side.FromSavedRun {
 		return p.base.FromSavedRun && p.head.FromSavedRun && m.IsAskedOf(p.base) && m.IsAskedOf(p.head)
@@ -76,7 +90,7 @@ func (p pair) asks(side *record.Target, m metric.Metric) bool {
 	return m.IsAskedOf(side)
 }
 
-// isExcused is true of a figure that the user did not name, and that cannot be observed on either side.
+// isExcused reports whether a metric may be missing: the user did not name it, and it cannot be observed on either side.
 func (p pair) isExcused(m metric.Metric) bool {
 	excuses := func(t *record.Target) bool {
 		return m.Value(t) == nil && (!p.asks(t, m) || !m.IsNamedFor(t) && m.WhyUnobservable(t) != "")
@@ -84,20 +98,21 @@ func (p pair) isExcused(m metric.Metric) bool {
 	return p.cause(m) != "" && excuses(p.base) && excuses(p.head)
 }
 
-// cause is the recorded reason why a side has no figure.
+// cause returns the recorded reason why a side has no value for a metric.
 func (p pair) cause(m metric.Metric) string {
 	return cmp.Or(m.WhyUnobservable(p.head), m.WhyUnobservable(p.base))
 }
 
-// lostItsInstall is for an install that is counted only where it can be found. One program finds it on both sides or on neither.
+// lostItsInstall reports whether the install was found on only one side. Install size is optional, but if both sides run the
+// same program, the install should be found on both or on neither.
 func (p pair) lostItsInstall() bool {
 	program := func(t *record.Target) string { return path.Base(strings.SplitN(t.Command, " ", 2)[0]) }
 	bothAreLive := !p.base.FromSavedRun && !p.head.FromSavedRun
 	return bothAreLive && program(p.base) == program(p.head) && (p.base.Footprint == nil) != (p.head.Footprint == nil)
 }
 
-// lack says which side lacks a figure.
-func (p pair) lack(m metric.Metric) string {
+// whyMissing explains which side has no value for a metric, and why.
+func (p pair) whyMissing(m metric.Metric) string {
 	switch {
 	case p.cause(m) != "" && m.Value(p.base) != nil:
 		return "in head, " + p.cause(m)
@@ -106,22 +121,22 @@ func (p pair) lack(m metric.Metric) string {
 	case p.cause(m) != "":
 		return p.cause(m)
 	case m.Value(p.base) != nil:
-		return "head has no such figure; measure the same on both sides, and see the warnings"
+		return "head has no value; measure the same things on both sides, and see the warnings"
 	case m.Value(p.head) != nil:
-		return "base has no such figure; measure the same on both sides, and see the warnings"
+		return "base has no value; measure the same things on both sides, and see the warnings"
 	}
-	return "neither side has such a figure; see the warnings"
+	return "neither side has a value; see the warnings"
 }
 
-// hasSamples is false of an exact metric, and of a load that was saved without its slices.
+// hasSamples reports whether both sides have samples. An exact metric has none, nor does a load test saved without its slices.
 func (p pair) hasSamples(m metric.Metric) bool {
 	return m.Samples != nil && p.has(m) && len(m.Samples(p.base)) > 0 && len(m.Samples(p.head)) > 0
 }
 
-// problem says why the pair cannot be compared. A crash would otherwise read as a saving.
+// problem explains why the pair cannot be compared, or returns "". Without this check, a crash would look like an improvement.
 func (p pair) problem() string {
 	if p.head == nil {
-		return "it was measured in base and is missing or skipped in head"
+		return "the target was measured in base, but is missing or skipped in head"
 	}
 	if failure := Flaw(p.head); failure != "" {
 		return record.Head + " " + failure
@@ -134,13 +149,13 @@ func (p pair) problem() string {
 	}
 	switch {
 	case !slices.ContainsFunc(measurements.Metrics.All, p.has) && (!wasChecked(p.base) || !wasChecked(p.head)):
-		return "the two sides have no measurement in common"
+		return "base and head have no measurement in common"
 	case p.base.Tools != nil && p.head.Tools != nil && p.base.Tools.Count > 0 && p.head.Tools.Count+p.head.Tools.LeftOut == 0:
-		return "head lists no tools at all"
+		return "head lists no tools"
 	case p.base.Tools != nil && p.head.Tools != nil && p.base.Tools.Count > 0 && p.head.Tools.Count == 0:
-		return "the filter leaves none of head's tools"
+		return "the filter excludes all of head's tools"
 	case p.head.FailedCall() != "" && p.base.FailedCall() == "" && madeCalls(p.base):
-		return "the call of " + p.head.FailedCall() + " fails in head, and not in base" + p.head.ErrorOf(p.head.FailedCall())
+		return "calling " + p.head.FailedCall() + " works in base but fails in head" + p.head.ErrorOf(p.head.FailedCall())
 	}
 	return ""
 }
@@ -149,7 +164,7 @@ func madeCalls(t *record.Target) bool {
 	return t.Session != nil || slices.ContainsFunc(t.Payloads, func(p record.Payload) bool { return p.Kind == record.KindCall })
 }
 
-// Flaw says why none of a target's figures can be trusted in a comparison. It is empty if they can.
+// Flaw explains why a target's results cannot be trusted in a comparison. It returns "" if they can.
 func Flaw(t *record.Target) string {
 	if t.Error != nil {
 		return "failed at " + t.Error.Error()

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,13 +15,12 @@ import (
 	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/refusal"
-	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/run/gate/internal/breaking"
 )
 
-// Qualify adds to the last comparisons of a run what no metric shows: what head breaks, which of its faults are old, and which
-// of its savings are none.
+// Qualify adds to a run's final comparisons what the metrics do not show: head's breaking changes, which of its failures base
+// already had, and which of its savings are not real improvements.
 func Qualify(ctx context.Context, run *record.Run, comparisons []record.Comparison, o bench.Options) {
 	for i := range comparisons {
 		c := &comparisons[i]
@@ -37,12 +35,12 @@ func Qualify(ctx context.Context, run *record.Run, comparisons []record.Comparis
 		}
 		c.FailsOnBreaking, c.Strict, c.NewNoise = o.FailOnBreaking, o.Strict, newNoise(base, head)
 		removesText := false
-		if areWholeAndAlike(base, head) {
+		if haveComparableTools(base, head) {
 			found, _ := quiet.Abandonable(ctx, func() (breaking.Changes, error) { return breaking.Between(ctx, base, head), nil })
 			c.Breaking, c.PossiblyBreaking, run.Interrupted = found.Certain, found.Possible, run.Interrupted || ctx.Err() != nil
 			removesText = describeEdits(c, base, head)
 		} else if o.FailOnBreaking && c.Problem == "" {
-			c.Problem = "breaking changes were not looked for, since that takes both sides' whole lists of tools; measure tools too"
+			c.Problem = "cannot check for breaking changes without the complete tool list of both sides; measure tools too"
 		}
 		accept(c, o.AllowBreaking)
 		for k, change := range c.Changes {
@@ -53,11 +51,12 @@ func Qualify(ctx context.Context, run *record.Run, comparisons []record.Comparis
 	}
 }
 
-func areWholeAndAlike(base, head *record.Target) bool {
+// haveComparableTools reports whether both sides have complete tool lists that were collected in the same way.
+func haveComparableTools(base, head *record.Target) bool {
 	return base.Tools != nil && head.Tools != nil && Flaw(base)+Flaw(head)+toollist.Unlike(base, head) == ""
 }
 
-// accept marks what --allow-breaking names. A tool's name accepts all its changes.
+// accept marks the changes that --allow-breaking names. The name of a tool accepts all changes to that tool.
 func accept(c *record.Comparison, names []string) {
 	for _, changes := range [][]record.Breaking{c.Breaking, c.PossiblyBreaking} {
 		for i, b := range changes {
@@ -70,10 +69,11 @@ func accept(c *record.Comparison, names []string) {
 	}
 }
 
-// newNoise goes by the number of kinds of line, so that one whose wording has changed is not new.
+// newNoise returns the non-MCP lines that only head writes to stdout. It first compares the number of distinct lines, so that a
+// reworded line does not count as new.
 func newNoise(base, head *record.Target) []string {
-	wasNotKept := base.Protocol == nil || base.Noise == nil && base.HasWarning(warning.StdoutNoise) // as in a saved run
-	if head.NoiseAllowed || wasNotKept || len(head.Noise) <= len(base.Noise) {
+	wasNotRecorded := base.Protocol == nil || base.Noise == nil && base.HasWarning(warning.StdoutNoise) // as in a saved run
+	if head.NoiseAllowed || wasNotRecorded || len(head.Noise) <= len(base.Noise) {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(head.Noise), func(line string) bool {
@@ -81,6 +81,7 @@ func newNoise(base, head *record.Target) []string {
 	})
 }
 
+// whyNoImprovement explains why a lower value should not be reported as an improvement, or returns "".
 func whyNoImprovement(c record.Comparison, change record.Change, removesText bool) string {
 	m := measurements.Metrics.Named(change.Metric)
 	savesByBreaking := func(tool record.ToolChange) bool {
@@ -89,19 +90,19 @@ func whyNoImprovement(c record.Comparison, change record.Change, removesText boo
 	comesBack := func(other record.Change) bool {
 		return other.Metric == record.MetricSettledMemory && other.Head-other.Base > (change.Head-change.Base)/2
 	}
-	isOfTheCatalogue := m.Limit == metric.TokenGrowth && !strings.HasPrefix(m.Name, record.MetricStep)
+	isToolListMetric := m.Limit == metric.TokenGrowth && !strings.HasPrefix(m.Name, record.MetricStep)
 	switch {
-	case isOfTheCatalogue && slices.ContainsFunc(c.Tools, savesByBreaking):
-		return "by a breaking change"
-	case isOfTheCatalogue && removesText:
-		return "changed; text was removed"
+	case isToolListMetric && slices.ContainsFunc(c.Tools, savesByBreaking):
+		return "lower because of a breaking change"
+	case isToolListMetric && removesText:
+		return "lower because text was removed"
 	case m.Name == record.MetricMemory && record.AreFarApart(change.Base, change.Head) && slices.ContainsFunc(c.Changes, comesBack):
-		return "only moved to after the start"
+		return "only deferred until after startup"
 	}
 	return ""
 }
 
-// ofRelease are the findings on what Qualify has added.
+// ofRelease returns the findings for what Qualify added to a comparison.
 func ofRelease(c record.Comparison, about string) (findings []finding.Finding) {
 	add := func(name, detail, headline string, fails bool) {
 		f := finding.Finding{Subject: c.Name, Name: name, Outcome: record.Skip, Detail: detail, Reason: about + detail + "."}
@@ -110,42 +111,28 @@ func ofRelease(c record.Comparison, about string) (findings []finding.Finding) {
 		}
 		findings = append(findings, f)
 	}
-	refused := slices.DeleteFunc(slices.Clone(c.Refused), func(r record.Refusal) bool { return r.Allowed })
-	if len(refused) > 0 {
-		add("refused", "newly refused: "+refusal.Describe(refused), "a provider or client would now refuse head's tools", true)
+	var rejected []record.Refusal
+	for _, r := range c.Refused {
+		if !r.Allowed {
+			rejected = append(rejected, r)
+		}
+	}
+	if len(rejected) > 0 {
+		add("refused", "newly rejected: "+refusal.Describe(rejected), "a provider or client would reject head's tools", true)
 	}
 	summaries := c.BreakingSummaries()
 	if summaries.Certain != "" {
-		add("breaking", summaries.Certain, "what worked would stop working", c.FailsOnBreaking)
+		add("breaking", summaries.Certain, "", c.FailsOnBreaking) // the verdict's headline counts the breaking changes
 	}
 	if summaries.Possible != "" {
-		add("possibly breaking", summaries.Possible, "what worked may stop working", c.FailsOnBreaking && c.Strict)
+		add("possibly breaking", summaries.Possible, "", c.FailsOnBreaking && c.Strict)
 	}
 	if summaries.Accepted != "" {
 		add("accepted", summaries.Accepted, "", false)
 	}
 	if len(c.NewNoise) > 0 {
-		add("stdout", fmt.Sprintf("stdout has a new line that is not MCP, %q, at which a strict client disconnects; log to stderr",
-			c.NewNoise[0]), "new noise on stdout", true)
+		add("stdout", fmt.Sprintf("head writes a new non-MCP line to stdout (%q), which makes strict clients disconnect. "+
+			"Log to stderr instead", c.NewNoise[0]), "head writes new non-MCP output to stdout", true)
 	}
 	return findings
-}
-
-// withBreaking puts the breaking changes into a headline. It never leaves them behind the word "Pass".
-func withBreaking(verdict *record.Verdict, g *record.Gate) string {
-	var certain, possible int
-	for _, c := range g.Comparisons {
-		certain, possible = certain+len(record.Unaccepted(c.Breaking)), possible+len(record.Unaccepted(c.PossiblyBreaking))
-	}
-	count := show.Plural(certain, "breaking change")
-	if certain == 0 {
-		count = show.Plural(possible, "possibly breaking change")
-	}
-	switch {
-	case cmp.Or(certain, possible) == 0:
-		return verdict.Headline
-	case verdict.Outcome == record.Pass:
-		return "Needs review: " + count + ", and no cost is over its limit"
-	}
-	return verdict.Headline + ", with " + count
 }

@@ -11,25 +11,25 @@ import (
 // tiny keeps a ratio finite.
 const tiny = 1e-9
 
-// leastForAnInterval is the fewest samples whose median has a 95% interval.
-const leastForAnInterval = 6
+// minSamplesForInterval is the fewest samples whose median has a 95% confidence interval.
+const minSamplesForInterval = 6
 
-// farBeyond is the percentage from which a change that no test bears out is in doubt, and cannot pass.
-// Identical builds often stray just over a limit, and seldom so far.
-func farBeyond(limitPercent float64) float64 { return max(timesTheLimit*limitPercent, 15) }
+// farBeyond returns the percentage above which a change is inconclusive, and cannot pass, even though no test confirms it.
+// Identical builds often differ by slightly more than a threshold, but rarely by this much.
+func farBeyond(limitPercent float64) float64 { return max(farFactor*limitPercent, 15) }
 
-const timesTheLimit = 3
+const farFactor = 3
 
-// rule is what a noisy change must pass to be a regression: a test must find it, and it must be over
-// both the limit and the floor.
+// rule decides whether a change in a noisy metric is a regression. The change must be statistically significant, and it must
+// exceed both the threshold and the floor.
 type rule struct {
-	// base and head are the figures for the whole run.
+	// base and head are the values for the whole run.
 	base, head                 float64
 	alpha, limitPercent, floor float64
 	inBursts, higherIsBetter   bool
 }
 
-// worsening is the logarithm of how many times worse head is.
+// worsening returns the logarithm of how many times worse head is than base.
 func (r rule) worsening(base, head float64) float64 {
 	if r.higherIsBetter {
 		return stat.LogRatio(head, base)
@@ -37,7 +37,7 @@ func (r rule) worsening(base, head float64) float64 {
 	return stat.LogRatio(base, head)
 }
 
-// percent turns a worsening back into the change of the figure itself.
+// percent converts a worsening back to the percentage change of the value itself.
 func (r rule) percent(worsening float64) float64 {
 	if r.higherIsBetter {
 		worsening = -worsening
@@ -51,7 +51,7 @@ func (r rule) interval(low, high float64) []float64 {
 	return bounds
 }
 
-// threshold is the least worsening that counts.
+// threshold returns the smallest worsening that can be a regression.
 func (r rule) threshold() float64 {
 	byFloor := math.Log1p(r.floor / max(r.base, r.floor, tiny))
 	if r.higherIsBetter {
@@ -60,18 +60,18 @@ func (r rule) threshold() float64 {
 	return max(math.Log1p(r.limitPercent/100), byFloor)
 }
 
-// differs reports whether two figures are further apart than the limit and the floor. Either may be zero.
+// differs reports whether two values are further apart than both the threshold and the floor. Either value may be zero.
 func (r rule) differs(a, b float64) bool {
 	return math.Abs(a-b) > max(r.floor, min(a, b)*r.limitPercent/100)
 }
 
-// far is the rule with the wider limit and floor of farBeyond.
+// far returns the rule with the wider threshold of farBeyond, and a floor widened to match.
 func (r rule) far() rule {
-	r.limitPercent, r.floor = farBeyond(r.limitPercent), timesTheLimit*r.floor
+	r.limitPercent, r.floor = farBeyond(r.limitPercent), farFactor*r.floor
 	return r
 }
 
-// orInDoubt keeps a worsening that is far beyond the limit from passing because a few odd rounds spoiled its test.
+// orInDoubt prevents a worsening far beyond the threshold from passing just because a few outlier rounds spoiled its test.
 func (r rule) orInDoubt(verdict string, worsening float64) string {
 	if verdict != record.Regression && worsening > r.far().threshold() {
 		return record.InDoubt
@@ -83,7 +83,7 @@ func (r rule) newChange(rounds int) record.Change {
 	return record.Change{Base: r.base, Head: r.head, LimitPercent: &r.limitPercent, Rounds: rounds, Verdict: record.Inconclusive}
 }
 
-// verdict takes whether a test found head worse or better, and whether the size of that counts.
+// verdict classifies a change by whether a test found head worse or better, and whether the change exceeds the threshold.
 func verdict(worse, better, large bool) string {
 	switch {
 	case worse && large:
@@ -96,9 +96,9 @@ func verdict(worse, better, large bool) string {
 	return record.NoChange
 }
 
-// paired judges the rounds that both sides have. The verdict is settled when it is a regression, or when more rounds
+// paired compares the rounds that both sides have. The result is decided if it is a regression, or if more rounds
 // are unlikely to make it one.
-func (r rule) paired(base, head stat.Series) (change record.Change, settled bool) {
+func (r rule) paired(base, head stat.Series) (change record.Change, decided bool) {
 	pairs := stat.Pair(base, head)
 	switch {
 	case len(pairs.Base) == 0:
@@ -109,8 +109,8 @@ func (r rule) paired(base, head stat.Series) (change record.Change, settled bool
 	return r.pairedByRatio(pairs)
 }
 
-// pairedByRatio takes the size of the change from the typical ratio within a round.
-func (r rule) pairedByRatio(pairs stat.Pairs) (change record.Change, settled bool) {
+// pairedByRatio estimates the size of the change from the typical ratio of head to base within a round.
+func (r rule) pairedByRatio(pairs stat.Pairs) (change record.Change, decided bool) {
 	comparison := pairs.Compare(r.worsening)
 	size := comparison.Estimate(r.alpha)
 	worse, better := comparison.Test()
@@ -127,22 +127,22 @@ func (r rule) pairedByRatio(pairs stat.Pairs) (change record.Change, settled boo
 	return change, change.Verdict == record.Regression || size.High < r.threshold()
 }
 
-// pairedInBursts tests only the rounds in which the sides clearly differ, since the many quiet ones would
-// drown them. That choice treats both sides alike, so the test keeps its error rate.
-func (r rule) pairedInBursts(pairs stat.Pairs) (change record.Change, settled bool) {
-	var unlike stat.Pairs
+// pairedInBursts tests only the rounds in which the sides clearly differ, because the many uneventful rounds would
+// hide them. The selection treats both sides equally, so the test keeps its error rate.
+func (r rule) pairedInBursts(pairs stat.Pairs) (change record.Change, decided bool) {
+	var differing stat.Pairs
 	for i, base := range pairs.Base {
 		if r.differs(base, pairs.Head[i]) {
-			unlike.Base, unlike.Head = append(unlike.Base, base), append(unlike.Head, pairs.Head[i])
+			differing.Base, differing.Head = append(differing.Base, base), append(differing.Head, pairs.Head[i])
 		}
 	}
-	worse, better := unlike.Compare(stat.Difference).Test()
+	worse, better := differing.Compare(stat.Difference).Test()
 	change = r.overTheWholeRun(len(pairs.Base), worse, better)
-	leansWorse := worse < 0.5 && r.head > r.base && r.differs(r.base, r.head)
-	return change, change.Verdict == record.Regression || !leansWorse && change.Verdict != record.InDoubt
+	tendsWorse := worse < 0.5 && r.head > r.base && r.differs(r.base, r.head)
+	return change, change.Verdict == record.Regression || !tendsWorse && change.Verdict != record.InDoubt
 }
 
-// overTheWholeRun takes the size of the change from the two figures themselves.
+// overTheWholeRun takes the size of the change from the two whole-run values.
 func (r rule) overTheWholeRun(rounds int, worse, better float64) record.Change {
 	change := r.newChange(rounds)
 	change.Percent, change.P = growth(r.base, r.head), &worse
@@ -157,8 +157,9 @@ func (r rule) overTheWholeRun(rounds int, worse, better float64) record.Change {
 	return change
 }
 
-// unpaired judges samples from different runs, between which anything may have changed. No more can be had, so it is settled.
-func (r rule) unpaired(baseSeries, headSeries stat.Series) (change record.Change, settled bool) {
+// unpaired compares samples from different runs, between which anything may have changed. No more samples can be taken, so the
+// result is always decided.
+func (r rule) unpaired(baseSeries, headSeries stat.Series) (change record.Change, decided bool) {
 	base, head := baseSeries.Samples(), headSeries.Samples()
 	rounds := min(len(base), len(head))
 	if rounds == 0 {
@@ -166,7 +167,7 @@ func (r rule) unpaired(baseSeries, headSeries stat.Series) (change record.Change
 	}
 	worse := stat.Unpaired(base, head)
 	if r.inBursts {
-		apart := min(worse, 1-worse) // both medians may be zero, so the figures give the direction
+		apart := min(worse, 1-worse) // both medians may be zero, so the direction comes from the whole-run values
 		return r.overTheWholeRun(rounds, apart, apart), true
 	}
 	if r.higherIsBetter {

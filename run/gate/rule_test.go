@@ -6,7 +6,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-// A remainder would be printed, as a change of -0.0000000000000027%.
+// A rounding error would be printed as a change of -0.0000000000000027%.
 func TestEqualAndOppositeRoundsAreNoChangeAtAll(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		a, b := rapid.Float64Range(1, 1e9).Draw(t, "a"), rapid.Float64Range(1, 1e9).Draw(t, "b")

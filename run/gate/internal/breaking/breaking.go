@@ -1,4 +1,4 @@
-// Package breaking finds what a new build of a server would break for those who use the old one.
+// Package breaking finds the changes in a new build of a server that would break clients of the old build.
 package breaking
 
 import (
@@ -12,10 +12,10 @@ import (
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
-// Changes are what head breaks, and what it may break.
+// Changes are the changes in head that are certainly breaking, and those that may be.
 type Changes struct{ Certain, Possible []record.Breaking }
 
-// Between compares two targets that have both listed their tools.
+// Between returns the breaking changes from base to head. Both targets must have listed their tools.
 func Between(ctx context.Context, base, head *record.Target) Changes {
 	f := &finder{ctx: ctx, base: base, head: head, seen: map[[4]string]bool{}}
 	f.inProtocol()
@@ -31,12 +31,12 @@ type finder struct {
 	Changes
 	ctx        context.Context
 	base, head *record.Target
-	// client is set while the offers to another kind of client are compared.
+	// client names the kind of client whose tools are being compared. It is empty for the client that was measured.
 	client string
 	seen   map[[4]string]bool
 }
 
-// add keeps only the first of the clients that see one change.
+// add records a breaking change. If several kinds of client see the same change, only the first is kept.
 func (f *finder) add(b record.Breaking, isCertain bool) {
 	key := [4]string{b.Of, b.Tool, b.Path, b.Detail}
 	if f.seen[key] {
@@ -51,16 +51,16 @@ func (f *finder) add(b record.Breaking, isCertain bool) {
 	}
 }
 
-func (f *finder) gone(of, name string) {
-	f.add(record.Breaking{Tool: name, Of: of, Kind: record.BreaksRemoved, Detail: "is gone"}, true)
+func (f *finder) removed(of, name string) {
+	f.add(record.Breaking{Tool: name, Of: of, Kind: record.BreaksRemoved, Detail: "was removed"}, true)
 }
 
 type byName = map[string]*jsontree.Node
 
-// eitherTree makes the folders of the two sides of --base-ref equal.
+// eitherTree hides the difference between the two temporary directories of --base-ref.
 var eitherTree = strings.NewReplacer("$BASE", "$HEAD")
 
-// definitions has nil for an item of an old record, which may have only a name.
+// definitions returns the parsed items, indexed by one of their keys. The value is nil for an item of an old record that has only a name.
 func definitions(items []record.Item, key string) byName {
 	named := byName{}
 	for _, item := range items {
@@ -70,7 +70,7 @@ func definitions(items []record.Item, key string) byName {
 	return named
 }
 
-// Names lists the items of a listing by one of their keys.
+// Names returns the value of one key for each item of a listing, sorted.
 func Names(listing *record.Listing, key string) []string {
 	return slices.Sorted(maps.Keys(definitions(listing.Items, key)))
 }

@@ -57,7 +57,7 @@ func TestPromptsAndResources(t *testing.T) {
 		"prompt p argument-required a; prompt q removed; resource x://b removed; resource v://x{?page} removed")
 }
 
-func TestTheShapeOfANamedCallsResult(t *testing.T) {
+func TestTheStructureOfACallResult(t *testing.T) {
 	text := func(texts ...string) string {
 		var blocks []string
 		for _, text := range texts {

@@ -11,12 +11,13 @@ import (
 	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
-// listed returns both sides' items, or nil if a side has no such list. A list that only head refuses is a breaking change.
+// listed returns the items of both sides, or nil if either side has no such list. If only head rejects the list request, it records
+// a breaking change.
 func (f *finder) listed(method, key string, base, head *record.Listing) (before, after byName) {
-	isRefusal := func(w record.Warning) bool {
+	isRejection := func(w record.Warning) bool {
 		return w.ID == warning.ListRefused && strings.Contains(w.Message, " "+method+" ")
 	}
-	if base != nil && base.Count > 0 && head == nil && slices.ContainsFunc(f.head.Warnings, isRefusal) {
+	if base != nil && base.Count > 0 && head == nil && slices.ContainsFunc(f.head.Warnings, isRejection) {
 		f.add(record.Breaking{Of: "method", Tool: method, Kind: record.BreaksFails, Detail: "now fails"}, true)
 	}
 	if base == nil || head == nil {
@@ -39,13 +40,13 @@ func (f *finder) inPrompts() {
 			f.add(record.Breaking{Tool: name, Of: "prompt", Kind: kind, Path: path, Detail: detail}, true)
 		}
 		if _, isThere := head[name]; !isThere {
-			f.gone("prompt", name)
+			f.removed("prompt", name)
 			continue
 		}
 		before, after := argumentsOf(base[name]), argumentsOf(head[name])
 		for _, argument := range slices.Sorted(maps.Keys(before)) {
 			if _, isThere := after[argument]; !isThere {
-				add(record.BreaksArgumentRemoved, argument, "is gone")
+				add(record.BreaksArgumentRemoved, argument, "was removed")
 			}
 		}
 		for _, argument := range slices.Sorted(maps.Keys(after)) {
@@ -62,14 +63,14 @@ func (f *finder) inResources() {
 	for _, uri := range slices.Sorted(maps.Keys(base)) {
 		_, isKept := head[uri]
 		if _, isMoved := head[moved[uri]]; !isKept && !isMoved {
-			f.gone("resource", uri)
+			f.removed("resource", uri)
 		}
 	}
 	base, head = f.listed("resources/templates/list", "uriTemplate", f.base.ResourceTemplates, f.head.ResourceTemplates)
 	kept := slices.Collect(maps.Keys(head))
 	for _, template := range slices.Sorted(maps.Keys(base)) {
 		if !slices.ContainsFunc(kept, func(other string) bool { return coversTemplate(other, template) }) {
-			f.gone("resource", template)
+			f.removed("resource", template)
 		}
 	}
 }
@@ -79,7 +80,8 @@ var (
 	queryVariables = lazy.Regexp(`\{[?&]([^}]*)\}`)
 )
 
-// coversTemplate reports whether a template matches every URI of an older one. The names of variables appear only in a query.
+// coversTemplate reports whether a template matches every URI that an older template matched. Variable names matter only in the
+// query, because that is the only place where they appear in the URI.
 func coversTemplate(newer, older string) bool {
 	split := func(template string) (path string, query []string) {
 		for _, match := range queryVariables().FindAllStringSubmatch(template, -1) {
@@ -92,8 +94,8 @@ func coversTemplate(newer, older string) bool {
 	return newPath == oldPath && !slices.ContainsFunc(oldQuery, func(name string) bool { return !slices.Contains(newQuery, name) })
 }
 
-// MovedWidgets maps each ui:// URI that one of base's tools refers to, to the URI in the same place of head's tool. Hosts find
-// such a resource only through the tool, so its URI may change with its content.
+// MovedWidgets maps each ui:// URI that a tool in base refers to, to the URI at the same position in head's tool. Hosts find
+// these resources only through the tool, so the URI may safely change when the content does.
 func MovedWidgets(base, head *record.Target) map[string]string {
 	moved := map[string]string{}
 	var compare func(before, after *jsontree.Node)

@@ -10,7 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
-// inProtocol compares the eras, versions and capabilities of the two sides.
+// inProtocol compares the handshakes, protocol versions and capabilities of the two sides.
 func (f *finder) inProtocol() {
 	for _, before := range f.base.Offers {
 		after := f.head.OfferLike(before)
@@ -22,7 +22,7 @@ func (f *finder) inProtocol() {
 			continue
 		}
 		for _, version := range before.Versions {
-			// A client of a version that head lacks is offered head's latest, and may not know it.
+			// A client that asks for a version that head dropped is offered head's latest version, which it may not support.
 			if after.Versions != nil && !slices.Contains(after.Versions, version) {
 				f.add(record.Breaking{Of: "protocol", Tool: version, Kind: record.BreaksRemoved, Detail: "is no longer supported"}, true)
 			}
@@ -30,7 +30,7 @@ func (f *finder) inProtocol() {
 		kept := Capabilities(after.Capabilities)
 		for _, name := range Capabilities(before.Capabilities) {
 			if !slices.Contains(kept, name) && f.isReliedOn(name) {
-				f.gone("capability", name)
+				f.removed("capability", name)
 			}
 		}
 	}
@@ -42,13 +42,13 @@ func failureOf(o record.Offer) record.Breaking {
 		b.Tool = "server/discover"
 	}
 	if o.ToCapableClient {
-		b.Detail += " for a client with capabilities"
+		b.Detail += " for a client that declares capabilities"
 	}
 	b.Detail += " (" + o.Error + ")"
 	return b
 }
 
-// Capabilities lists the names in a server's capabilities, as in resources and resources.subscribe.
+// Capabilities lists the names of a server's capabilities, such as resources and resources.subscribe.
 func Capabilities(declared jsontext.Value) (names []string) {
 	root, _ := jsontree.Parse(declared)
 	for _, capability := range root.Items() {
@@ -64,7 +64,8 @@ func Capabilities(declared jsontext.Value) (names []string) {
 	return names
 }
 
-// isReliedOn is false of what SDKs declare by default, and that gives a client nothing to use.
+// isReliedOn reports whether a client could depend on a capability. It is false for capabilities that SDKs declare by default and
+// that give a client nothing to use.
 func (f *finder) isReliedOn(capability string) bool {
 	isEmpty := func(l *record.Listing) bool { return l != nil && l.Count == 0 }
 	switch capability {
@@ -78,7 +79,7 @@ func (f *finder) isReliedOn(capability string) bool {
 	return true
 }
 
-// inOffers compares the tools that each other kind of client sees.
+// inOffers compares the tool lists that the server gives to other kinds of client.
 func (f *finder) inOffers() {
 	for _, before := range f.base.Offers {
 		after := f.head.OfferLike(before)

@@ -1,7 +1,6 @@
 package breaking
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,10 +10,15 @@ import (
 	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
-// inResults compares the shapes of the named calls' results: the order and kinds of their blocks, and the fields of their JSON.
+// inResults compares the structure of the results of --call: the order and types of the content blocks, and the fields of their JSON.
 func (f *finder) inResults() {
-	calls := func(t *record.Target) []record.Payload {
-		return slices.DeleteFunc(slices.Clone(t.Payloads), func(p record.Payload) bool { return p.Kind != record.KindCall })
+	calls := func(t *record.Target) (payloads []record.Payload) {
+		for _, p := range t.Payloads {
+			if p.Kind == record.KindCall {
+				payloads = append(payloads, p)
+			}
+		}
+		return payloads
 	}
 	base, head := calls(f.base), calls(f.head)
 	for i := range min(len(base), len(head)) {
@@ -28,14 +32,14 @@ func (f *finder) inResults() {
 		}
 		inBlocks(before.Get("content").Items(), after.Get("content").Items(), add)
 		if structured := before.Get("structuredContent"); structured != nil && after.Get("structuredContent") == nil {
-			add("structuredContent", "is gone")
+			add("structuredContent", "was removed")
 		} else if structured != nil {
 			inValues("structuredContent", []*jsontree.Node{structured}, []*jsontree.Node{after.Get("structuredContent")}, add)
 		}
 	}
 }
 
-// jsonIn returns the object or array that a text block holds, or nil.
+// jsonIn returns the JSON object or array in a text block, or nil.
 func jsonIn(block *jsontree.Node) *jsontree.Node {
 	if value, _ := jsontree.Parse([]byte(block.Get("text").Str())); value.Is('{') || value.Is('[') {
 		return value
@@ -50,7 +54,8 @@ func kindOfBlock(block *jsontree.Node) string {
 	return block.Get("type").Str()
 }
 
-// inBlocks lets head add blocks at the end, and have fewer of a kind that repeats. It stops at the first block that is out of place.
+// inBlocks compares content blocks. Head may add blocks at the end, and may have fewer blocks of a type that repeats. The comparison
+// stops at the first block that is out of place.
 func inBlocks(base, head []*jsontree.Node, add func(path, detail string)) {
 	for i, before := range base {
 		path := fmt.Sprintf("content[%d]", i)
@@ -62,11 +67,11 @@ func inBlocks(base, head []*jsontree.Node, add func(path, detail string)) {
 		case i >= len(head) && isInAList:
 			continue
 		case i >= len(head):
-			add(path, "("+kindOfBlock(before)+") is gone")
+			add(path, "("+kindOfBlock(before)+") was removed")
 		case kindOfBlock(head[i]) != kindOfBlock(before):
-			add(path, "went from "+kindOfBlock(before)+" to "+kindOfBlock(head[i]))
+			add(path, "changed from "+kindOfBlock(before)+" to "+kindOfBlock(head[i]))
 		case movedTo >= 0 && !sameText(head[i]):
-			add(path, fmt.Sprintf("has moved to content[%d]", movedTo))
+			add(path, fmt.Sprintf("moved to content[%d]", movedTo))
 		default:
 			inValues(path, []*jsontree.Node{jsonIn(before)}, []*jsontree.Node{jsonIn(head[i])}, add)
 			continue
@@ -80,7 +85,7 @@ var typeNames = map[byte]string{'{': "object", '[': "array", '"': "string", '0':
 // looksLikeData matches a key that is probably an id or a date, and so differs from call to call.
 var looksLikeData = lazy.Regexp(`\d.*\d.*\d|^\d+$`)
 
-// inValues compares all the values that each side has at one path. A null or an empty array says nothing about the shape.
+// inValues compares all the values that each side has at one path. It ignores nulls and empty arrays, which reveal no structure.
 func inValues(path string, base, head []*jsontree.Node, add func(path, detail string)) {
 	typesBefore, before := membersOf(base)
 	typesAfter, after := membersOf(head)
@@ -88,22 +93,26 @@ func inValues(path string, base, head []*jsontree.Node, add func(path, detail st
 		return
 	}
 	if !slices.ContainsFunc(typesAfter, func(name string) bool { return slices.Contains(typesBefore, name) }) {
-		add(path, "went from "+typesBefore[0]+" to "+typesAfter[0])
+		add(path, "changed from "+typesBefore[0]+" to "+typesAfter[0])
 		return
 	}
 	for _, step := range slices.Sorted(maps.Keys(before)) {
 		if after[step] == nil && step != "[]" && !looksLikeData().MatchString(step) && slices.Contains(typesAfter, "object") {
-			add(path+step, "is gone")
+			add(path+step, "was removed")
 		} else {
 			inValues(path+step, before[step], after[step], add)
 		}
 	}
 }
 
+// membersOf returns the JSON types of some values, and their members grouped by path step: ".key" or "[]".
 func membersOf(values []*jsontree.Node) (types []string, members map[string][]*jsontree.Node) {
 	members = map[string][]*jsontree.Node{}
 	for _, value := range values {
-		name := typeNames[byte(cmp.Or(value, &jsontree.Node{}).Kind)]
+		if value == nil {
+			continue
+		}
+		name := typeNames[byte(value.Kind)]
 		if name != "" && !slices.Contains(types, name) {
 			types = append(types, name)
 		}

@@ -9,34 +9,34 @@ import (
 	"github.com/mcpfine/mcpfine/run/gate/internal/subset"
 )
 
-// wording turns a difference into a breaking change. In the detail, % stands for Difference.What.
+// wording maps each kind of schema difference to a kind of breaking change and its description. % is replaced by Difference.What.
 type wording map[subset.Kind]struct{ kind, detail string }
 
 var ofInputs = wording{
-	subset.Type:       {record.BreaksType, "no longer accepts %"},
-	subset.OtherType:  {record.BreaksType, "no longer accepts %"},
-	subset.Values:     {record.BreaksEnum, "no longer accepts %"},
-	subset.OnlyValues: {record.BreaksEnum, "now accepts only %"},
-	subset.Range:      {record.BreaksRange, "now has %"},
-	subset.Constraint: {record.BreaksConstraint, "has a new or changed constraint (%)"},
-	subset.Required:   {record.BreaksRequired, "is now required"},
-	subset.Gone:       {record.BreaksArgumentRemoved, "is gone"},
-	subset.Unreadable: {record.BreaksUnknown, "has changed and could not be compared: %"},
+	subset.Type:         {record.BreaksType, "changed from %"},
+	subset.OtherType:    {record.BreaksType, "changed from %"},
+	subset.Values:       {record.BreaksEnum, "no longer accepts %"},
+	subset.OnlyValues:   {record.BreaksEnum, "now accepts only %"},
+	subset.Range:        {record.BreaksRange, "has a stricter limit (%)"},
+	subset.Constraint:   {record.BreaksConstraint, "has a new or changed constraint (%)"},
+	subset.Required:     {record.BreaksRequired, "is now required"},
+	subset.Removed:      {record.BreaksArgumentRemoved, "was removed"},
+	subset.Incomparable: {record.BreaksUnknown, "changed, and could not be compared: %"},
 }
 
 var ofOutputs = wording{
-	subset.Type:       {record.BreaksOutputWidened, "can now be %"},
-	subset.OtherType:  {record.BreaksOutput, "has another type, %"},
-	subset.Values:     {record.BreaksOutputWidened, "can now be %"},
-	subset.OnlyValues: {record.BreaksOutputWidened, "is no longer limited to %"},
-	subset.Range:      {record.BreaksOutputWidened, "no longer keeps to %"},
-	subset.Constraint: {record.BreaksOutputWidened, "has lost or changed a constraint (%)"},
-	subset.Required:   {record.BreaksOutputWidened, "is now optional"},
-	subset.Gone:       {record.BreaksOutput, "is gone"},
-	subset.Unreadable: {record.BreaksUnknown, "has changed and could not be compared: %"},
+	subset.Type:         {record.BreaksOutputWidened, "changed from %"},
+	subset.OtherType:    {record.BreaksOutput, "changed from %"},
+	subset.Values:       {record.BreaksOutputWidened, "can now be %"},
+	subset.OnlyValues:   {record.BreaksOutputWidened, "is no longer limited to %"},
+	subset.Range:        {record.BreaksOutputWidened, "no longer guarantees %"},
+	subset.Constraint:   {record.BreaksOutputWidened, "has a removed or changed constraint (%)"},
+	subset.Required:     {record.BreaksOutputWidened, "is now optional"},
+	subset.Removed:      {record.BreaksOutput, "was removed"},
+	subset.Incomparable: {record.BreaksUnknown, "changed, and could not be compared: %"},
 }
 
-// inSchemas lets an input only get wider, and an output only narrower.
+// inSchemas compares a tool's schemas. An input schema may only get wider, and an output schema may only get narrower.
 func (f *finder) inSchemas(tool string, base, head *jsontree.Node) {
 	before, after := base.Get("inputSchema"), head.Get("inputSchema")
 	if differ(before, after) {
@@ -44,7 +44,7 @@ func (f *finder) inSchemas(tool string, base, head *jsontree.Node) {
 	}
 	switch before, after := base.Get("outputSchema"), head.Get("outputSchema"); {
 	case before != nil && after == nil:
-		f.add(record.Breaking{Tool: tool, Kind: record.BreaksOutput, Path: "outputSchema", Detail: "is gone"}, true)
+		f.add(record.Breaking{Tool: tool, Kind: record.BreaksOutput, Path: "outputSchema", Detail: "was removed"}, true)
 	case differ(before, after):
 		f.addDifferences(tool, "outputSchema.", ofOutputs, subset.Compare(f.ctx, after, before, subset.B))
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// edit is a change to a schema, and what it breaks. A question mark follows what it may break.
+// edit is a change to a schema, and what it breaks. A question mark marks a possibly breaking change.
 type edit struct{ base, head, want string }
 
 func checkEdits(t *testing.T, key, wrapper string, edits []edit) {
@@ -141,5 +141,19 @@ func TestABreakingChangeHasAnExample(t *testing.T) {
 	const tool = `{"name":"t","inputSchema":{"properties":{"q":{"type":"string"},"limit":{"type":"integer","maximum":%d}},
 		"required":["q"]}}`
 	found := Between(t.Context(), withTools(fmt.Sprintf(tool, 100)), withTools(fmt.Sprintf(tool, 50))).Certain[0]
-	testenv.Equal(t, found.String()+" "+string(found.Example), `t: limit now has maximum 50 {"limit":51,"q":"a"}`)
+	testenv.Equal(t, found.String()+" "+string(found.Example), `t: limit has a stricter limit (maximum 50) {"limit":51,"q":"a"}`)
+}
+
+func TestATypeChangeNamesTheOldAndNewTypes(t *testing.T) {
+	for _, c := range []struct{ key, base, head, want string }{
+		{"inputSchema", `{"type":"number"}`, `{"type":"integer"}`, "t: v changed from number to integer"},
+		{"inputSchema", `{"type":["string","null"]}`, `{"type":"string"}`, "t: v changed from string or null to string"},
+		{"inputSchema", `{}`, `{"type":"string"}`, "t: v changed from any type to string"},
+		{"outputSchema", `{"type":"integer"}`, `{"type":"string"}`, "t: outputSchema.v changed from integer to string"},
+	} {
+		side := func(schema string) *record.Target {
+			return withTools(fmt.Sprintf(`{"name":"t",%q:`+inV+`}`, c.key, schema))
+		}
+		testenv.Equal(t, Between(t.Context(), side(c.base), side(c.head)).Certain[0].String(), c.want)
+	}
 }

@@ -15,9 +15,9 @@ func (f *finder) inTools(base, head byName) {
 		switch after, isThere := head[name]; {
 		case f.ctx.Err() != nil:
 		case successors[name] != "":
-			f.add(record.Breaking{Tool: name, Kind: record.BreaksRenamed, Detail: "is now " + successors[name]}, true)
+			f.add(record.Breaking{Tool: name, Kind: record.BreaksRenamed, Detail: "was renamed to " + successors[name]}, true)
 		case !isThere:
-			f.gone("", name)
+			f.removed("", name)
 		case differ(base[name], after):
 			f.inSchemas(name, base[name], after)
 			f.inUsage(name, base[name], after)
@@ -25,9 +25,10 @@ func (f *finder) inTools(base, head byName) {
 	}
 }
 
-// successorsOf pairs a tool that is gone with the one new tool that has its description, or else its arguments.
+// successorsOf detects renamed tools. It maps a removed tool to the only new tool with the same description or, failing that, the
+// same input schema.
 func successorsOf(base, head byName) map[string]string {
-	likenesses := func(tool *jsontree.Node) (keys []string) {
+	fingerprints := func(tool *jsontree.Node) (keys []string) {
 		if description := tool.Get("description").Str(); description != "" {
 			keys = append(keys, "says "+description)
 		}
@@ -39,7 +40,7 @@ func successorsOf(base, head byName) map[string]string {
 	added := map[string][]string{}
 	for name, tool := range head {
 		if _, isOld := base[name]; !isOld {
-			for _, key := range likenesses(tool) {
+			for _, key := range fingerprints(tool) {
 				added[key] = append(added[key], name)
 			}
 		}
@@ -49,7 +50,7 @@ func successorsOf(base, head byName) map[string]string {
 		if _, isKept := head[name]; isKept {
 			continue
 		}
-		for _, key := range likenesses(tool) {
+		for _, key := range fingerprints(tool) {
 			if len(added[key]) == 1 {
 				successors[name] = cmp.Or(successors[name], added[key][0])
 			}
@@ -58,30 +59,31 @@ func successorsOf(base, head byName) map[string]string {
 	return successors
 }
 
-// MayDestroy goes by the specification's defaults: a tool is destructive unless it says otherwise.
+// MayDestroy reports whether a tool may be destructive. By the specification's defaults, a tool is destructive unless its
+// annotations say otherwise.
 func MayDestroy(tool *jsontree.Node) bool {
 	return !tool.Get("annotations", "readOnlyHint").Is('t') && !tool.Get("annotations", "destructiveHint").Is('f')
 }
 
-// inUsage compares how a tool may be called, and by whom.
+// inUsage compares how a tool may be called, and by whom: its destructive hint, task support and visibility.
 func (f *finder) inUsage(name string, base, head *jsontree.Node) {
 	add := func(kind, path, detail string) {
 		f.add(record.Breaking{Tool: name, Kind: kind, Path: path, Detail: detail}, true)
 	}
 	if MayDestroy(head) && !MayDestroy(base) {
-		add(record.BreaksDestructive, "annotations", "now mark it as destructive")
+		add(record.BreaksDestructive, "annotations", "now mark the tool as destructive")
 	}
 	taskSupport := func(tool *jsontree.Node) string {
 		return cmp.Or(tool.Get("execution", "taskSupport").Str(), "forbidden")
 	}
 	before, after := taskSupport(base), taskSupport(head)
 	if after != before && after != "optional" {
-		add(record.BreaksTaskSupport, "execution.taskSupport", "went from "+before+" to "+after)
+		add(record.BreaksTaskSupport, "execution.taskSupport", "changed from "+before+" to "+after)
 	}
 	for _, viewer := range []string{"model", "app"} {
-		// Only a tool with a user interface, or one that names its viewers, is known to be called by an app.
+		// An app is only known to call a tool that has _meta.ui, which gives it a user interface or a visibility.
 		if isVisibleTo(viewer, base) && !isVisibleTo(viewer, head) && (viewer == "model" || base.Get("_meta", "ui") != nil) {
-			add(record.BreaksVisibility, "_meta.ui.visibility", "now hides it from the "+viewer)
+			add(record.BreaksVisibility, "_meta.ui.visibility", "now hides the tool from the "+viewer)
 		}
 	}
 }

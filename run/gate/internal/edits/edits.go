@@ -1,4 +1,4 @@
-// Package edits describes, for a reviewer, the changes to a server that break nothing.
+// Package edits describes the non-breaking changes to a server, for a reviewer.
 package edits
 
 import (
@@ -13,10 +13,10 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// List is the edits of one tool, or of the rest of a server.
+// List contains the edits to one tool, or to the rest of a server.
 type List struct {
 	Details []string
-	// RemovesText is true if some description has fewer words than before.
+	// RemovesText is true if any description has fewer words than before.
 	RemovesText bool
 }
 
@@ -48,7 +48,7 @@ func InTool(base, head *jsontree.Node) (l List) {
 		}
 	}
 	if len(added) > 0 {
-		l.Details = append(l.Details, "it now takes "+show.Clip(strings.Join(added, ", "), 200))
+		l.Details = append(l.Details, "now also accepts "+show.Clip(strings.Join(added, ", "), 200))
 	}
 	l.Details = slices.Concat(l.Details, texts.Details)
 	return List{l.Details[:min(len(l.Details), mostDetails)], texts.RemovesText}
@@ -56,10 +56,12 @@ func InTool(base, head *jsontree.Node) (l List) {
 
 var keywordsInPath = strings.NewReplacer(".properties.", ".", ".items", "[]", ".$defs.", ".", ".definitions.", ".")
 
+// argumentName converts a path in a schema to the name of an argument, such as filter.tags[].
 func argumentName(path string) string {
 	return show.WithoutMiddle(strings.TrimPrefix(keywordsInPath.Replace(path), "."), 80)
 }
 
+// value adds a detail if a value changed. The report recognizes the words "went from", and lists these edits first.
 func (l *List) value(name string, base, head *jsontree.Node) {
 	write := func(value *jsontree.Node) string {
 		if value == nil {
@@ -72,7 +74,7 @@ func (l *List) value(name string, base, head *jsontree.Node) {
 	}
 }
 
-// Text shows the words that were removed from a text, and those that were added.
+// Text adds a detail that quotes the words that were removed from a text or added to it.
 func (l *List) Text(name, base, head string) {
 	const mostEdits, wordsBetweenEdits = 3, 3
 	before, after := strings.Fields(base), strings.Fields(head)
@@ -89,9 +91,9 @@ func (l *List) Text(name, base, head string) {
 	for _, h := range hunks[:min(len(hunks), mostEdits)] {
 		switch removed, added := before[h.Start:h.End], after[h.ReplStart:h.ReplEnd]; {
 		case len(added) == 0:
-			edits = append(edits, "lost "+quote(removed))
+			edits = append(edits, "no longer says "+quote(removed))
 		case len(removed) == 0:
-			edits = append(edits, "gained "+quote(added))
+			edits = append(edits, "now also says "+quote(added))
 		default:
 			edits = append(edits, "changed "+quote(removed)+" to "+quote(added))
 		}
@@ -105,7 +107,7 @@ func (l *List) Text(name, base, head string) {
 	l.RemovesText = l.RemovesText || len(after) < len(before)
 }
 
-// Names adds a detail such as "new prompts: a, b" for the names that only one list has.
+// Names adds a detail such as "new prompts: a, b" for the names that are in the first list and not in the second.
 func (l *List) Names(label string, in, notIn []string) {
 	isKnown := map[string]bool{}
 	for _, name := range notIn {

@@ -14,11 +14,11 @@ const (
 	mostDifferences = 200
 	longestPath     = 400
 	longestExample  = 2000
-	// stepsForOneExample keeps a value that is slow to validate from using up the steps of the others.
+	// stepsForOneExample stops a value that is slow to validate from using up the steps that other examples need.
 	stepsForOneExample = 200_000
 )
 
-// place is a failure, with the links that lead to it from the root.
+// place is a failure together with the links that lead to it from the root.
 type place struct {
 	*failure
 	parent *place
@@ -49,9 +49,9 @@ func (c *comparison) explain(root *failure) (differences []Difference) {
 				listed[key] = len(differences)
 				differences = append(differences, Difference{Path: key.path, Kind: f.kind, What: f.what})
 			}
-			if d := &differences[listed[key]]; !d.IsCertain && f.kind != Unreadable {
+			if d := &differences[listed[key]]; !d.IsCertain && f.kind != Incomparable {
 				d.Example, d.IsCertain = c.findExample(todo[0], f)
-				d.IsCertain = d.IsCertain || f.kind == Gone
+				d.IsCertain = d.IsCertain || f.kind == Removed
 			}
 		}
 	}
@@ -67,7 +67,7 @@ func (p *place) path(f fault) string {
 	return show.WithoutMiddle(strings.TrimPrefix(strings.Join(labels, ""), "."), longestPath)
 }
 
-// findExample tries values that could show a fault, each inside the simplest value that leads to its place.
+// findExample looks for a value that demonstrates a fault. It wraps each candidate in the simplest value that reaches the fault's path.
 func (c *comparison) findExample(p *place, f fault) (example jsontext.Value, isFound bool) {
 	allowed := min(c.stepsLeft, stepsForOneExample)
 	reserved := c.stepsLeft - allowed
@@ -95,7 +95,8 @@ func (c *comparison) findExample(p *place, f fault) (example jsontext.Value, isF
 	return example, isFound
 }
 
-// fitsIn returns about how many bytes are left after writing a value. It stops early, since shared parts can make a value huge.
+// fitsIn returns roughly how many bytes of room are left after encoding a value. It stops early, because shared parts can make
+// a value huge.
 func fitsIn(value any, room int) int {
 	members, _ := value.([]any)
 	if object, isObject := value.(map[string]any); isObject {
@@ -115,13 +116,13 @@ func (c *comparison) candidates(f fault) []any {
 	switch {
 	case f.a == nil:
 		return f.candidates
-	case f.kind == Gone && c.older == A:
+	case f.kind == Removed && c.older == A:
 		var objects []any
 		for _, value := range c.simplestIn(c.property(f.a, f.key)) {
 			objects = append(objects, c.enclose(value, f))
 		}
 		return objects
-	case f.kind == Gone || f.kind == Required:
+	case f.kind == Removed || f.kind == Required:
 		object := c.object(f.a)
 		delete(object, f.key)
 		if !f.b.requires(f.key) {
@@ -132,7 +133,7 @@ func (c *comparison) candidates(f fault) []any {
 	return c.samples(f.a, f.b)
 }
 
-// enclose puts a value at a link's key or index, in an object or array that is otherwise as simple as possible.
+// enclose wraps a value in the simplest possible object or array, at a link's key or index.
 func (c *comparison) enclose(value any, link fault) any {
 	if link.a.typ == "array" {
 		array := c.array(link.a, max(link.index+1, int(link.a.bound(lower).value)))

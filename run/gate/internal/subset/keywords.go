@@ -10,7 +10,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
-// shapePair collects the faults of two shapes of one type.
+// shapePair collects the faults between two shapes of the same type.
 type shapePair struct {
 	*comparison
 	a, b   *shape
@@ -22,7 +22,7 @@ func (p *shapePair) add(f fault) {
 	p.faults = append(p.faults, f)
 }
 
-// descend compares a member of the two shapes. link says where that member is.
+// descend compares one property or item of the two shapes. link identifies that property or item.
 func (p *shapePair) descend(link fault, a, b *union) {
 	link.cause = p.compareUnions(a, b)
 	if link.cause != nil {
@@ -30,7 +30,7 @@ func (p *shapePair) descend(link fault, a, b *union) {
 	}
 }
 
-// compareShapes holds each of B's keywords against A, which has infinitely many values.
+// compareShapes checks each of B's keywords against A. A must not be a finite list of values.
 func (c *comparison) compareShapes(a, b *shape) []fault {
 	p := &shapePair{comparison: c, a: a, b: b}
 	if b.values != nil {
@@ -66,8 +66,8 @@ func (p *shapePair) compareBounds(direction float64, ofA bound) {
 	})
 }
 
-// opaque lists the keywords that are not reasoned about, with the type that they apply to and their fields in the library.
-// B may have them only as A has them. Those without fields depend on the whole schema.
+// opaque lists the keywords that this package does not analyze, with the type that each applies to and its fields in the JSON Schema
+// library. B may use such a keyword only if A has the identical keyword. A keyword with no fields depends on the whole schema.
 var opaque = []struct {
 	keyword, typ string
 	isIn         func(*node) bool
@@ -89,7 +89,7 @@ func (p *shapePair) compareOpaque(part *node) {
 		if o.typ != "" && o.typ != p.a.typ || !o.isIn(part) {
 			continue
 		}
-		// Where only declared keys are sent, and each is known to B, nothing is left unevaluated.
+		// If only declared keys are sent, and B declares all of them, no property is left unevaluated.
 		isUnknown := func(key string) bool { return part.Properties[key] == nil }
 		if o.keyword == "unevaluatedProperties" && !p.isOpen(p.a) && len(p.b.parts) == 1 && !slices.ContainsFunc(p.a.declared, isUnknown) {
 			continue
@@ -123,16 +123,16 @@ func (p *shapePair) compareStrings() {
 		if pattern == nil || p.a.has(func(own *node) bool { return own.Pattern != nil && own.Pattern.String() == pattern.String() }) {
 			continue
 		}
-		spellsOutTheFormat := hasFormat && !p.a.has(func(own *node) bool { return own.Pattern != nil }) &&
+		restatesFormat := hasFormat && !p.a.has(func(own *node) bool { return own.Pattern != nil }) &&
 			formatSamples[format.Name] != nil &&
 			!slices.ContainsFunc(formatSamples[format.Name], func(text string) bool { return !pattern.MatchString(text) })
-		if !spellsOutTheFormat {
+		if !restatesFormat {
 			p.add(fault{kind: Constraint, what: "pattern", isExample: func(v any) bool { return !pattern.MatchString(fmt.Sprint(v)) }})
 		}
 	}
 }
 
-// implies knows that a UUID of one version, such as uuid4, is a UUID.
+// implies reports whether a string of one format always has another format too. For example, every uuid4 is a uuid.
 func implies(format, other string) bool {
 	return format == other || other == "uuid" && strings.HasPrefix(format, other)
 }
@@ -157,9 +157,9 @@ func (p *shapePair) compareObjects() {
 	for _, key := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.declared, b.declared)))) {
 		inA, inB := a.declares(key) || isAOpen, b.declares(key) || isBOpen
 		at := fault{key: key, label: "." + key}
-		isGone := !inB && p.older == A && !p.property(a, key).isEmpty() || !inA && p.older == B && !p.property(b, key).isEmpty()
-		if isGone {
-			p.add(fault{key: key, label: at.label, kind: Gone})
+		isRemoved := !inB && p.older == A && !p.property(a, key).isEmpty() || !inA && p.older == B && !p.property(b, key).isEmpty()
+		if isRemoved {
+			p.add(fault{key: key, label: at.label, kind: Removed})
 		} else if b.requires(key) && !a.requires(key) {
 			p.add(fault{key: key, label: at.label, kind: Required})
 		}
@@ -173,7 +173,7 @@ func (p *shapePair) compareObjects() {
 		p.add(fault{kind: Constraint, what: "propertyNames"})
 	}
 	if isAOpen && !isBOpen && p.older == A && p.otherProperties(b).acceptsAll() { // a map's entries would be ignored
-		p.add(fault{key: p.undeclaredKey(a, b), label: ".*", kind: Gone})
+		p.add(fault{key: p.undeclaredKey(a, b), label: ".*", kind: Removed})
 	}
 	if isAOpen && (isBOpen || p.older == A) {
 		for _, part := range b.parts {
@@ -182,7 +182,7 @@ func (p *shapePair) compareObjects() {
 	}
 }
 
-// compareOtherProperties is for the keys that neither side declares.
+// compareOtherProperties compares the keys that neither side declares.
 func (p *shapePair) compareOtherProperties(part *node) {
 	at, others := fault{label: ".*"}, p.unionOf(asParts(part.AdditionalProperties)...)
 	patterns := patternsOf(part)
@@ -202,7 +202,7 @@ func (p *shapePair) compareOtherProperties(part *node) {
 		at.key = p.undeclaredKey(p.a, p.b)
 		p.descend(at, p.unionOf(asParts(own.AdditionalProperties)...), others)
 		for i, pattern := range patternsOf(own) {
-			at.key = spell(pattern.String(), 1, false)
+			at.key = sampleString(pattern.String(), 1, false)
 			p.descend(at, p.unionOf(own.PatternProperties[pattern]), p.unionOf(part.PatternProperties[patterns[i]]))
 		}
 	}

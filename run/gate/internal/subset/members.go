@@ -10,7 +10,7 @@ import (
 
 var nothing = &node{Bool: new(false)}
 
-// asParts reads a keyword that the library keeps as nil, a boolean or a schema.
+// asParts converts a keyword that the library stores as nil, a boolean or a schema to a list of schemas.
 func asParts(keyword any) []*node {
 	if n, isSchema := keyword.(*node); isSchema && n != nil {
 		return []*node{n}
@@ -23,8 +23,7 @@ func asParts(keyword any) []*node {
 
 func patternsOf(part *node) []jsonschema.Regexp {
 	return slices.SortedFunc(maps.Keys(part.PatternProperties), func(a, b jsonschema.Regexp) int {
-		return cmp.Compare(a.String(),
-			b.String())
+		return cmp.Compare(a.String(), b.String())
 	})
 }
 
@@ -40,7 +39,7 @@ func (s *shape) requires(key string) bool {
 
 func (s *shape) has(test func(*node) bool) bool { return slices.ContainsFunc(s.parts, test) }
 
-// property is what an object may have under a key.
+// property returns the values that an object may have under a key.
 func (c *comparison) property(s *shape, key string) *union {
 	if known := s.properties[key]; known != nil {
 		return known
@@ -65,7 +64,7 @@ func (c *comparison) property(s *shape, key string) *union {
 	return s.properties[key]
 }
 
-// otherProperties contains whatever an object may have under a key that it does not declare.
+// otherProperties returns the values that an object may have under a key that it does not declare.
 func (c *comparison) otherProperties(s *shape) *union {
 	var parts []*node
 	for _, part := range s.parts {
@@ -76,8 +75,8 @@ func (c *comparison) otherProperties(s *shape) *union {
 	return c.unionOf(parts...)
 }
 
-// isOpen is true of an object whose undeclared keys are really used: a map, or a free-form value. A whole schema that declares
-// no keys is a tool without arguments.
+// isOpen reports whether an object's undeclared keys are really used, as in a map or a free-form value. A root schema that declares
+// no keys is not open: it describes a tool without arguments.
 func (c *comparison) isOpen(s *shape) bool {
 	others := c.otherProperties(s)
 	isMap := !others.acceptsAll() || s.has(func(n *node) bool { return len(n.PatternProperties) > 0 })
@@ -91,7 +90,7 @@ var anyString = func() *node {
 	return n
 }()
 
-// keys is the names that an object's keys may have.
+// keys returns the names that an object's keys may have.
 func (c *comparison) keys(s *shape) *union {
 	parts := []*node{anyString}
 	for _, part := range s.parts {
@@ -100,7 +99,7 @@ func (c *comparison) keys(s *shape) *union {
 	return c.unionOf(parts...)
 }
 
-// tuple returns the schemas of an array's first items and of the rest, in the keywords of any draft.
+// tuple returns the schemas of an array's first items and of its remaining items, for any draft of JSON Schema.
 func tuple(part *node) (first, rest []*node) {
 	if listed, isTuple := part.Items.([]*node); isTuple {
 		return listed, asParts(part.AdditionalItems)
@@ -128,7 +127,7 @@ func (c *comparison) item(s *shape, index int) *union {
 	return c.unionOf(parts...)
 }
 
-// largestSent is like the upper bound, but leaves out the items and keys that nobody sends.
+// largestSent returns a shape's upper bound, not counting the undeclared items and keys that no client sends.
 func (c *comparison) largestSent(s *shape) bound {
 	largest := s.bound(upper)
 	switch length := s.tupleLength(); {

@@ -1,9 +1,9 @@
 package subset
 
-// pair is two unions or two shapes, of A and of B.
+// pair is two unions or two shapes, one from A and one from B.
 type pair [2]any
 
-// failure lists why a pair is not known to be a subset.
+// failure lists the reasons why A's side of a pair is not known to be a subset of B's side.
 type failure struct {
 	pair   pair
 	faults []fault
@@ -14,21 +14,21 @@ type fault struct {
 	a, b *shape
 	kind Kind
 	what string
-	// key is the property that is required or gone, or the one that leads to cause. In an array, index leads there.
+	// key is the property that is required or removed, or the property that leads to cause. For an array, index leads to cause.
 	key   string
 	index int
 	// label is how the key or index is written in a path.
 	label string
 	cause *failure
-	// candidates, if set, are the values to try as examples. isExample, if set, picks those that show this very fault.
+	// candidates, if set, are the values to try as examples. isExample, if set, selects the values that show this particular fault.
 	candidates []any
 	isExample  func(any) bool
 }
 
-// memo remembers each pair. A pair that is met again while it is being compared is assumed to hold, which is what makes
-// recursive schemas finite. If such a pair then fails, everything is compared again.
+// memo caches the result for each pair. A pair that is reached again while it is still being compared is assumed to be a subset,
+// which makes the comparison of recursive schemas terminate. If that pair then fails, everything is compared again.
 type memo struct {
-	// failed is kept from pass to pass.
+	// failed is kept between passes.
 	failed            map[pair]*failure
 	finished, assumed map[pair]bool
 	mustRepeat        bool
@@ -36,7 +36,7 @@ type memo struct {
 
 // decide returns nil if A is a subset of B.
 func (c *comparison) decide() *failure {
-	const passesToCompleteAList = 3 // once the answer is not yes, a further pass can only add reasons
+	const passesToCompleteAList = 3 // once a failure is found, another pass can only add more reasons
 	c.failed = map[pair]*failure{}
 	for pass := 1; ; pass++ {
 		c.finished, c.assumed, c.mustRepeat = map[pair]bool{}, map[pair]bool{}, false

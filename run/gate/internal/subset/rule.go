@@ -8,14 +8,14 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// compareUnions needs a place in B for each of A's shapes.
+// compareUnions checks that B contains each of A's shapes.
 func (c *comparison) compareUnions(a, b *union) *failure {
 	return c.remember(pair{a, b}, func() (faults []fault) {
 		switch {
 		case b.acceptsAll() || a.isEmpty() || slices.EqualFunc(a.parts, b.parts, c.same):
 			return nil
 		case a.isTooWide || b.isTooWide:
-			return []fault{{kind: Unreadable, what: "it has too many alternatives, or a $ref that leads to itself"}}
+			return []fault{{kind: Incomparable, what: "the schema has too many alternatives, or a $ref that refers to itself"}}
 		}
 		var lacking []*shape
 		for _, s := range a.shapes {
@@ -30,11 +30,11 @@ func (c *comparison) compareUnions(a, b *union) *failure {
 				}
 			}
 		}
-		faults = append(faults, c.fieldsGoneFromMembers(a, b)...)
+		faults = append(faults, c.fieldsRemovedFromMembers(a, b)...)
 		if lacking == nil {
 			return faults
 		}
-		lost := fault{kind: Type, what: describeTypes(lacking)}
+		lost := fault{kind: Type, what: c.describeTypeChange(a, b)}
 		if len(lacking) == len(a.shapes) {
 			lost.kind = OtherType
 		}
@@ -45,9 +45,9 @@ func (c *comparison) compareUnions(a, b *union) *failure {
 	})
 }
 
-// fieldsGoneFromMembers finds a field of an older union that no member has any more. The member that lost it may fit another,
-// smaller member. A member whose tag is gone only makes the union narrower.
-func (c *comparison) fieldsGoneFromMembers(a, b *union) (faults []fault) {
+// fieldsRemovedFromMembers finds the fields of an older output union that no member has any more. This needs its own check, because
+// the member that lost a field may still fit another, smaller member. Removing a whole tagged member only makes the union narrower.
+func (c *comparison) fieldsRemovedFromMembers(a, b *union) (faults []fault) {
 	newer, older := a.shapesOf("object"), b.shapesOf("object")
 	if c.older != B || len(older) < 2 || slices.ContainsFunc(newer, c.isOpen) {
 		return nil
@@ -58,13 +58,23 @@ func (c *comparison) fieldsGoneFromMembers(a, b *union) (faults []fault) {
 				continue
 			}
 			if i := slices.IndexFunc(newer, func(s *shape) bool { return c.differingTag(s, member) == "" }); i >= 0 {
-				faults = append(faults, fault{a: newer[i], b: member, kind: Gone, key: key, label: "." + key})
+				faults = append(faults, fault{a: newer[i], b: member, kind: Removed, key: key, label: "." + key})
 			}
 		}
 	}
 	return faults
 }
 
+// describeTypeChange returns the older schema's types and then the newer schema's, as in "number to integer".
+func (c *comparison) describeTypeChange(a, b *union) string {
+	older, newer := a, b
+	if c.older == B {
+		older, newer = b, a
+	}
+	return describeTypes(older.shapes) + " to " + describeTypes(newer.shapes)
+}
+
+// describeTypes returns the JSON Schema types of some shapes, as in "string or null".
 func describeTypes(shapes []*shape) string {
 	var names []string
 	for _, typ := range types {
@@ -72,7 +82,13 @@ func describeTypes(shapes []*shape) string {
 			names = append(names, typ)
 		}
 	}
-	return strings.NewReplacer("integer, fraction", "number", "fraction", "fractions").Replace(strings.Join(names, ", "))
+	switch len(names) {
+	case 0:
+		return "no valid value"
+	case len(types):
+		return "any type"
+	}
+	return strings.NewReplacer("integer or fraction", "number", "fraction", "non-integer number").Replace(strings.Join(names, " or "))
 }
 
 func describeValues(values []any) string {
@@ -83,7 +99,7 @@ func describeValues(values []any) string {
 	return show.Clip(strings.Join(texts, ", "), 100)
 }
 
-// rejectedValues asks the validator about each value of a finite shape.
+// rejectedValues validates each value of a finite shape, and returns a fault for the values that B rejects.
 func rejectedValues(s *shape, a, b *union) []fault {
 	rejected := slices.DeleteFunc(s.sortedValues(), func(value any) bool { return b.accepts(value) || !a.accepts(value) })
 	if len(rejected) == 0 {
@@ -92,7 +108,7 @@ func rejectedValues(s *shape, a, b *union) []fault {
 	return []fault{{kind: Values, what: describeValues(rejected), candidates: rejected}}
 }
 
-// acceptsEachInteger recognizes a short range that B writes as an enum, or in several pieces.
+// acceptsEachInteger reports whether B accepts every integer of a short range, which B may write as an enum or as several ranges.
 func acceptsEachInteger(s *shape, b *union) bool {
 	const longest = 256
 	first, last := s.bound(lower).value, s.bound(upper).value
@@ -107,7 +123,7 @@ func acceptsEachInteger(s *shape, b *union) bool {
 	return true
 }
 
-// placeShape looks for one of B's shapes that contains a shape of A. If there is none, it returns the faults of the closest.
+// placeShape looks for a shape of B that contains a shape of A. If there is none, it returns the faults of the closest match.
 func (c *comparison) placeShape(a *shape, ofA, ofB *union) (closest []fault) {
 	candidates := ofB.shapesOf(a.typ)
 	hasMembers := len(candidates) > 1 || len(ofA.shapesOf(a.typ)) > 1
@@ -117,7 +133,8 @@ func (c *comparison) placeShape(a *shape, ofA, ofB *union) (closest []fault) {
 	hasTwin := slices.Equal(a.declared, candidates[0].declared)
 	var otherTag string
 	for i, b := range candidates {
-		// An output that fails the member with its own keys is not saved by a smaller member, whose readers ignore the other keys.
+		// If an output does not fit the member that has the same keys, a smaller member does not count as a match: clients that
+		// expect the smaller member ignore the other keys.
 		isSmallerOutput := c.older == B && len(b.declared) < len(a.declared)
 		if closest != nil && hasTwin && (isSmallerOutput || c.losesAKey(a, b)) {
 			continue
@@ -145,7 +162,7 @@ func (c *comparison) placeShape(a *shape, ofA, ofB *union) (closest []fault) {
 	return []fault{{a: a, kind: Values, what: "an object whose " + otherTag + " is " + show.Clip(strings.Join(tags, " or "), 100)}}
 }
 
-// losesAKey is a quick test for a pair that cannot hold, because the newer side lacks a key of the older.
+// losesAKey reports whether the newer shape lacks a key of the older shape. It is a quick way to rule out a pair.
 func (c *comparison) losesAKey(a, b *shape) bool {
 	older, newer := a, b
 	if c.older == B {
@@ -155,18 +172,18 @@ func (c *comparison) losesAKey(a, b *shape) bool {
 	return slices.ContainsFunc(older.declared, isLost) && !c.isOpen(newer)
 }
 
-// distance weighs keys most, since they show best which member of a union is meant.
+// distance scores how far a shape is from matching. Faults in keys count most, because keys best identify the member of a union.
 func distance(faults []fault) (total int) {
 	for _, f := range faults {
 		total++
-		if f.cause == nil && (f.kind == Gone || f.kind == Required || f.kind == OnlyValues) {
+		if f.cause == nil && (f.kind == Removed || f.kind == Required || f.kind == OnlyValues) {
 			total += 2
 		}
 	}
 	return total
 }
 
-// differingTag returns a key for which two objects have fixed values, and none in common.
+// differingTag returns a key for which both objects have fixed values but no value in common, or "" if there is no such key.
 func (c *comparison) differingTag(a, b *shape) string {
 	for _, key := range a.declared {
 		c.step()
@@ -182,7 +199,7 @@ func isFinite(u *union) bool {
 	return len(u.shapes) > 0 && !slices.ContainsFunc(u.shapes, func(s *shape) bool { return s.values == nil })
 }
 
-// areDisjoint looks only at types and fixed values.
+// areDisjoint reports whether two unions have no value in common, based only on their types and fixed values.
 func areDisjoint(first, second *union) bool {
 	for _, one := range first.shapes {
 		for _, other := range second.shapes {
@@ -203,7 +220,7 @@ func shareAValue(one, other *shape) bool {
 	return false
 }
 
-// mayAlsoFit is false if no value of the shape can fit any of the others.
+// mayAlsoFit reports whether a value of the shape could also match one of the others, which oneOf would reject.
 func (c *comparison) mayAlsoFit(a *shape, others []*shape) bool {
 	isTagWithDefault := func(u *union) bool {
 		return isFinite(u) && slices.ContainsFunc(u.parts, func(n *node) bool { return n.Default != nil })

@@ -13,11 +13,11 @@ import (
 type content struct {
 	text       string
 	subschemas []*node
-	// constrains is false of a schema that has only references and combinators.
+	// constrains is false for a schema that has only references and combinators.
 	constrains bool
 }
 
-// The library's fields that do not affect which values are valid, and those that only lead to other schemas.
+// The library's fields that do not affect which values are valid, and the fields that only refer to other schemas.
 var (
 	annotations = strings.Fields(`DraftVersion Location ID Anchor Title Description Default Comment ReadOnly WriteOnly Examples
 		Deprecated Extensions ContentEncoding ContentMediaType ContentSchema`)
@@ -28,7 +28,7 @@ var keywordFields = slices.DeleteFunc(reflect.VisibleFields(reflect.TypeFor[node
 	return !field.IsExported() || slices.Contains(annotations, field.Name)
 })
 
-func (c *catalog) contentOf(n *node) content {
+func (c *cache) contentOf(n *node) content {
 	known, isKnown := c.contents[n]
 	if !isKnown {
 		known = readContent(n, nil)
@@ -37,7 +37,7 @@ func (c *catalog) contentOf(n *node) content {
 	return known
 }
 
-// readContent reads the named fields, or with nil all of them. It uses reflection so that no keyword can be forgotten.
+// readContent reads the named fields, or all fields if only is nil. It uses reflection so that no keyword can be missed.
 func readContent(n *node, only []string) (read content) {
 	var text strings.Builder
 	for _, field := range keywordFields {
@@ -92,8 +92,8 @@ func (c *comparison) sameIn(fields []string, a, b *node) bool {
 	return ofA.text == ofB.text && slices.EqualFunc(ofA.subschemas, ofB.subschemas, c.same)
 }
 
-// same reports whether two schemas are written alike, apart from annotations and the names of definitions. It visits each pair
-// below them once, and then marks every pair that leads to a difference.
+// same reports whether two schemas are identical, apart from annotations and the names of definitions. It visits each pair of
+// subschemas once, and then marks every pair that leads to a difference.
 func (c *comparison) same(a, b *node) bool {
 	type twins = [2]*node
 	var differing []twins

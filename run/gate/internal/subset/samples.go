@@ -9,12 +9,12 @@ import (
 	"github.com/mcpfine/mcpfine/internal/validate"
 )
 
-// Samples are guesses. None is shown before the validator has checked it.
+// The samples in this file are guesses. The validator checks each one before it is shown as an example.
 
-// longestSample bounds the length of a string or array that is built.
+// longestSample limits the length of a generated string or array.
 const longestSample = 1 << 20
 
-// simplestIn returns one value of a union, or none.
+// simplestIn returns a slice with one value of a union, or nil if it finds none.
 func (c *comparison) simplestIn(u *union) []any {
 	for _, typ := range types {
 		for _, s := range u.shapesOf(typ) {
@@ -26,7 +26,7 @@ func (c *comparison) simplestIn(u *union) []any {
 	return nil
 }
 
-// simplest returns one value of a shape, or none. A shape that is asked for while its own value is being built has none.
+// simplest returns a slice with one value of a shape, or nil if it finds none. A recursive call for the same shape returns nil.
 func (c *comparison) simplest(s *shape) []any {
 	if s.isSampled {
 		return s.simplest
@@ -54,7 +54,7 @@ func (c *comparison) validSamples(s *shape, most int) (valid []any) {
 	return valid
 }
 
-// samples lists values that may fit a shape, the plainest first. It includes some on each side of another shape's bounds.
+// samples lists values that may fit a shape, simplest first. It includes values just inside and outside the other shape's bounds.
 func (c *comparison) samples(s, other *shape) (values []any) {
 	if s.values != nil {
 		return s.sortedValues()
@@ -108,7 +108,7 @@ func numbersNear(s *shape, near float64) []any {
 	return numbers
 }
 
-// formatSamples has ordinary values of each format that the validator checks.
+// formatSamples has typical values for each format that the validator checks.
 var formatSamples = map[string][]string{
 	"email": {"a@example.com", "First.Last2+tag@mail.example.org"}, "hostname": {"example.com"}, "base64": {"YQ==", "a+/9"},
 	"uri": {"https://example.com/", "http://example.org/a?b=c", "file:///a"}, "uri-reference": {"/a"}, "uri-template": {"/{a}"},
@@ -130,8 +130,8 @@ func textsOfLength(s *shape, length int) (texts []any) {
 		}
 		if part.Pattern != nil {
 			pattern := part.Pattern.String()
-			extra := max(0, length-len(spell(pattern, 0, false)))
-			texts = append(texts, spell(pattern, extra, false), spell(pattern, extra, true))
+			extra := max(0, length-len(sampleString(pattern, 0, false)))
+			texts = append(texts, sampleString(pattern, extra, false), sampleString(pattern, extra, true))
 		}
 	}
 	for _, letter := range []string{"a", "Z", "0", " "} {
@@ -140,7 +140,7 @@ func textsOfLength(s *shape, length int) (texts []any) {
 	return texts
 }
 
-// array is shorter than asked for if an item has no value.
+// array returns a sample array. It is shorter than length if no value can be found for an item.
 func (c *comparison) array(s *shape, length int) []any {
 	array, isUnique := []any{}, s.has(func(n *node) bool { return n.UniqueItems })
 	for i := range min(length, longestSample) {
@@ -160,7 +160,7 @@ func (c *comparison) array(s *shape, length int) []any {
 	return array
 }
 
-// object has the required keys, and any tag that tells it from other members of a union.
+// object returns a sample object with the required keys, and any tag that distinguishes it from other members of a union.
 func (c *comparison) object(s *shape) map[string]any {
 	return c.objectOfSize(s, int(s.bound(lower).value))
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// models makes n models that each hold a union of all of them. The last one has a field of the given type.
+// models makes n models that each contain a union of all of them. The last one has a field of the given type.
 func models(n int, combinator, leaf string) *jsontree.Node {
 	var references, definitions []string
 	for i := range n {
@@ -68,7 +68,7 @@ func TestLargeRecursiveSchemasGetAnAnswer(t *testing.T) {
 }
 
 func TestPastALimitOrAfterAnInterruptTheAnswerIsUnknown(t *testing.T) {
-	cancelled, cancel := context.WithCancel(t.Context())
+	canceled, cancel := context.WithCancel(t.Context())
 	cancel()
 	members := strings.TrimSuffix(strings.Repeat(`{"anyOf":[{"minimum":1},{"maximum":2}]},`, 30), ",")
 	product := func(leaf string) *jsontree.Node {
@@ -77,15 +77,15 @@ func TestPastALimitOrAfterAnInterruptTheAnswerIsUnknown(t *testing.T) {
 	for _, found := range [][]Difference{
 		Compare(t.Context(), chain(7000, "number"), chain(7000, "integer"), A),
 		Compare(t.Context(), product("number"), product("integer"), A),
-		Compare(cancelled, chain(500, "number"), chain(500, "integer"), A),
+		Compare(canceled, chain(500, "number"), chain(500, "integer"), A),
 	} {
-		if len(found) != 1 || found[0].Kind != Unreadable || found[0].IsCertain {
+		if len(found) != 1 || found[0].Kind != Incomparable || found[0].IsCertain {
 			t.Errorf("%+v", found)
 		}
 	}
 }
 
-// The target is a second and 100 MB for 100 models, and for a chain of 2,000 references.
+// The goal is one second and 100 MB for 100 models, and for a chain of 2,000 references.
 func BenchmarkLargeSchemas(b *testing.B) {
 	for name, build := range large(100) {
 		narrow, wide := build("integer"), build("number")
@@ -93,7 +93,7 @@ func BenchmarkLargeSchemas(b *testing.B) {
 			b.Run(name+"/"+direction, func(b *testing.B) {
 				for b.Loop() {
 					if slices.ContainsFunc(Compare(b.Context(), schemas[A], schemas[B], A),
-						func(d Difference) bool { return d.Kind == Unreadable }) {
+						func(d Difference) bool { return d.Kind == Incomparable }) {
 						b.Fatal("there is no answer")
 					}
 				}

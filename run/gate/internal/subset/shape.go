@@ -11,20 +11,20 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// types splits numbers into integers and fractions, so that each value has exactly one. Simple types come first, for short examples.
+// types splits numbers into integers and fractions, so each value has exactly one type. Simple types come first to keep examples short.
 var types = []string{"string", "integer", "fraction", "boolean", "null", "array", "object"}
 
-// shape is the values of one type that satisfy some schemas, without regard to those schemas' references and combinators.
+// shape is the set of values of one type that satisfy some schemas, ignoring those schemas' references and combinators.
 type shape struct {
 	typ   string
 	parts []*node
-	// values, unless it is nil, has the only possible values by their canonical JSON.
+	// values, if not nil, contains the only allowed values, indexed by their canonical JSON.
 	values map[string]any
-	// declared and required are an object's keys, in order. A required key counts as declared.
+	// declared and required are an object's keys, sorted. A required key counts as declared.
 	declared, required []string
 
 	properties map[string]*union
-	// simplest is a valid value, once it has been looked for.
+	// simplest caches a valid value, once isSampled is true.
 	simplest  []any
 	isSampled bool
 }
@@ -101,7 +101,7 @@ func (s *shape) sortedValues() (values []any) {
 	return values
 }
 
-// canonical is the same for equal values, such as 1 and 1.0.
+// canonical returns JSON that is identical for equal values, such as 1 and 1.0.
 func canonical(value any) string {
 	encoded, _ := json.Marshal(value)
 	text := jsontext.Value(encoded)
@@ -128,7 +128,7 @@ func typeOf(value any) string {
 	return "fraction"
 }
 
-// sizeOf is what a type's bounds apply to: a number's value, or else a length.
+// sizeOf returns the quantity that bounds apply to: the value of a number, or the length of anything else.
 func sizeOf(value any) float64 {
 	switch value := value.(type) {
 	case json.Number:
@@ -163,12 +163,12 @@ func (b bound) isStricterThan(other bound, direction float64) bool {
 	return direction*b.value < direction*other.value || b.value == other.value && b.isExclusive && !other.isExclusive
 }
 
-// largestSafeInteger is what zod writes as the bounds of any integer. No caller goes beyond it.
+// largestSafeInteger is the bound that zod emits for every integer. No caller exceeds it.
 const largestSafeInteger = 1<<53 - 1
 
 func (s *shape) isNumber() bool { return s.typ == "integer" || s.typ == "fraction" }
 
-// bound is the strictest one in a direction.
+// bound returns the shape's strictest bound in a direction.
 func (s *shape) bound(direction float64) bound {
 	strictest := bound{value: direction * largestSafeInteger}
 	if direction == lower && !s.isNumber() {
@@ -196,7 +196,7 @@ func boundsOf(part *node, typ string, direction float64) (bounds []bound) {
 		}
 		b := bound{keyword: keyword, isExclusive: isExclusive}
 		b.value, _ = value.Float64()
-		if typ == "integer" { // move to the last integer inside
+		if typ == "integer" { // round to the last integer inside the bound
 			inside := direction * math.Floor(direction*b.value)
 			if inside == b.value && isExclusive {
 				inside -= direction

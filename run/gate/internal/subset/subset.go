@@ -1,12 +1,12 @@
 // Package subset decides whether one JSON Schema accepts every value that another describes.
 //
-// The question is always "is A a subset of B", and the answer is yes, no or unknown. "No" needs an example that the validator
-// accepts for A and rejects for B, or a declared key that is gone.
+// The question is always "is A a subset of B", and the answer is yes, no or unknown. "No" requires an example that the validator
+// accepts for A and rejects for B, or a declared key that was removed.
 //
-// A is read as what a program that follows it would really send:
+// A is interpreted as the values that a program which follows it would really send:
 //   - An object has only the keys that it declares, unless it is a map or declares none. A tuple has only its declared items.
 //   - The tag of a union's member is sent even if it has a default.
-//   - A pattern that is added beside an unchanged format only spells that format out.
+//   - A pattern that is added next to an unchanged format only restates that format.
 package subset
 
 import (
@@ -37,28 +37,28 @@ const (
 // Kind is a way in which B is stricter than A.
 type Kind int
 
-// The comments say what Difference.What holds.
+// The comment on each kind describes Difference.What.
 const (
-	Type       Kind = iota // the types that B lacks
-	OtherType              // the same, where B has none of A's types
-	Values                 // the values, or the member of a union, that B lacks
-	OnlyValues             // the only values that B accepts
-	Range                  // B's bound
-	Constraint             // B's keyword
-	Required               // nothing
-	Gone                   // nothing; the older schema declares the key, and the newer does not
-	Unreadable             // why the schemas could not be compared
+	Type         Kind = iota // the older and newer types, as in "number to integer"; B lacks some of A's types
+	OtherType                // the same, but B has none of A's types
+	Values                   // the values, or the member of a union, that B lacks
+	OnlyValues               // the only values that B accepts
+	Range                    // B's bound
+	Constraint               // B's keyword
+	Required                 // nothing
+	Removed                  // nothing; the older schema declares the key, and the newer does not
+	Incomparable             // why the schemas could not be compared
 )
 
 // Difference is one reason why A is not, or may not be, a subset of B.
 type Difference struct {
-	// Path is the place in a value, as in filter.tags[]. The keys of a map are written as *.
+	// Path is the location within a value, as in filter.tags[]. The keys of a map are written as *.
 	Path string
 	Kind Kind
 	What string
 	// IsCertain is false if the answer is unknown.
 	IsCertain bool
-	// Example is a whole value that A accepts and B rejects. It is left out if it is long.
+	// Example is a complete value that A accepts and B rejects. It is omitted if it is long.
 	Example jsontext.Value
 }
 
@@ -69,19 +69,19 @@ const (
 	mostSteps      = 3_000_000
 )
 
-// Compare returns nothing if A is a subset of B. A key that only the older side declares is a difference, and one that only
-// the newer side declares is none.
+// Compare returns the reasons why A is not a subset of B, or nil if it is one. A key that only the older schema declares is a
+// difference. A key that only the newer schema declares is not.
 func Compare(ctx context.Context, a, b *jsontree.Node, older Side) (differences []Difference) {
-	c := &comparison{ctx: ctx, older: older, stepsLeft: mostSteps, catalog: newCatalog()}
+	c := &comparison{ctx: ctx, older: older, stepsLeft: mostSteps, cache: newCache()}
 	err := c.compile(a, b)
 	if err == nil {
 		err = withinLimits(func() { differences = c.explain(c.decide()) })
 	}
 	if err == nil && !slices.Equal(c.documents[A].Unresolved, c.documents[B].Unresolved) {
-		err = errors.New("a $ref that leads outside the schema has changed")
+		err = errors.New("an external $ref changed")
 	}
 	if err != nil {
-		differences = append(differences, Difference{Kind: Unreadable, What: err.Error()})
+		differences = append(differences, Difference{Kind: Incomparable, What: err.Error()})
 	}
 	return differences
 }
@@ -90,7 +90,7 @@ type node = jsonschema.Schema
 
 // comparison is the state of one call of Compare.
 type comparison struct {
-	*catalog
+	*cache
 	ctx       context.Context
 	older     Side
 	documents [2]*validate.Validator
@@ -103,7 +103,7 @@ func (c *comparison) compile(sources ...*jsontree.Node) error {
 	for side, source := range sources {
 		compiling.Go(func() (err error) {
 			if len(schema.Sites(source, "")) > mostSubschemas {
-				return fmt.Errorf("it has more than %s subschemas", show.Count(mostSubschemas))
+				return fmt.Errorf("the schema has more than %s subschemas", show.Count(mostSubschemas))
 			}
 			c.documents[side], err = validate.Forgiving(source)
 			return err
@@ -118,9 +118,9 @@ func (c *comparison) compile(sources ...*jsontree.Node) error {
 	return nil
 }
 
-var errTooComplex = errors.New("it is too complex")
+var errTooComplex = errors.New("the schema is too complex")
 
-// step counts one unit of work. It stops by panicking, because it is also called inside the validator, which cannot be cancelled.
+// step counts one unit of work. It panics to stop the comparison, because it also runs inside the validator, which cannot be canceled.
 func (c *comparison) step() {
 	c.stepsLeft--
 	if c.stepsLeft < 0 || c.stepsLeft%1024 == 0 && c.ctx.Err() != nil {
@@ -128,7 +128,7 @@ func (c *comparison) step() {
 	}
 }
 
-// withinLimits turns the panic of step into an error.
+// withinLimits runs work, and converts a panic from step into an error.
 func withinLimits(work func()) (err error) {
 	defer func() {
 		switch cause := recover(); cause {
@@ -143,7 +143,7 @@ func withinLimits(work func()) (err error) {
 	return nil
 }
 
-// Validate makes the comparison an extension of the validator, which calls it for each subschema that it applies.
+// Validate implements a validator extension that counts steps. The validator calls it for each subschema that it applies.
 func (c *comparison) Validate(*jsonschema.ValidatorContext, any) { c.step() }
 
 func (c *comparison) countValidationSteps(root *node) {

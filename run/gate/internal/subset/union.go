@@ -9,13 +9,13 @@ import (
 	"github.com/mcpfine/mcpfine/internal/validate"
 )
 
-// union is the values that some schemas all accept, with every reference and combinator multiplied out into shapes.
+// union is the set of values that some schemas all accept, with every reference and combinator expanded into shapes.
 type union struct {
 	parts  []*node
 	shapes []*shape
 	// hasOneOf means that a value which fits two shapes may be rejected.
 	hasOneOf bool
-	// isTooWide is true, and there are no shapes, if there would be more than mostBranches or a reference only leads to itself.
+	// isTooWide is true, and shapes is empty, if there would be more than mostBranches branches or a reference refers only to itself.
 	isTooWide bool
 }
 
@@ -36,8 +36,8 @@ func (u *union) shapesOf(typ string) (shapes []*shape) {
 	return shapes
 }
 
-// catalog makes each union and shape once. Unions with the same members are one union, wherever they are written.
-type catalog struct {
+// cache ensures that each union and shape is created once. Unions with the same members are shared, wherever they appear.
+type cache struct {
 	contents           map[*node]content
 	areSame            map[[2]*node]bool
 	branches           map[*node]expansion
@@ -45,8 +45,8 @@ type catalog struct {
 	shapes             map[string]*shape
 }
 
-func newCatalog() *catalog {
-	return &catalog{
+func newCache() *cache {
+	return &cache{
 		contents: map[*node]content{}, areSame: map[[2]*node]bool{}, branches: map[*node]expansion{},
 		byParts: map[string]*union{}, byMembers: map[string]*union{}, shapes: map[string]*shape{},
 	}
@@ -86,7 +86,7 @@ func (c *comparison) unionOf(parts ...*node) *union {
 	return u
 }
 
-// branch is one way through a schema's anyOf and oneOf. Its parts must all hold.
+// branch is one combination of choices from a schema's anyOf and oneOf. A value must satisfy all of its parts.
 type branch struct {
 	parts   []*node
 	choices string
@@ -146,15 +146,15 @@ func (c *comparison) choose(keyword string, members []*node) (all expansion) {
 }
 
 func (c *comparison) intersect(first, second expansion) (both expansion) {
-	saysNothing := func(e expansion) bool {
+	isUnconstrained := func(e expansion) bool {
 		return len(e.branches) == 1 && len(e.branches[0].parts) == 0 && e.branches[0].choices == ""
 	}
 	switch {
 	case first.isTooWide || second.isTooWide || len(first.branches)*len(second.branches) > mostBranches:
 		return expansion{isTooWide: true}
-	case saysNothing(first):
+	case isUnconstrained(first):
 		return second
-	case saysNothing(second):
+	case isUnconstrained(second):
 		return first
 	}
 	for _, one := range first.branches {

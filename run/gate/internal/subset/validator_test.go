@@ -18,7 +18,7 @@ type object = map[string]any
 
 var scalars = []any{nil, true, false, 0.0, 1.0, 2.0, 4.0, 0.5, 1.5, -1.0, "", "a", "ab", "b"}
 
-// The generated schemas avoid the cases in which the rule departs from a validator on purpose: an object that declares any key
+// The generated schemas avoid the cases in which Compare deliberately differs from a validator: an object that declares any key
 // declares x and y, and a tuple says what may follow it. References recur only through a property or an item.
 func drawSchema(r *rapid.T, depth int, mayRefer bool) object {
 	schema := object{}
@@ -140,7 +140,7 @@ func TestYesIsNeverWrongAndEveryExampleIsReal(t *testing.T) {
 		for _, d := range differences {
 			var example any
 			if d.Example != nil && (json.Unmarshal(d.Example, &example) != nil || !inA(example) || inB(example)) {
-				r.Fatalf("%s does not tell\n%s from\n%s", d.Example, a, b)
+				r.Fatalf("%s does not distinguish\n%s from\n%s", d.Example, a, b)
 			}
 			if d.Example != nil {
 				answers["example"]++

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -11,8 +10,8 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// mishap is one thing that goes wrong in measuring a side.
-type mishap func(t *rapid.T, side *record.Target)
+// fault simulates one thing that can go wrong while a side is measured.
+type fault func(t *rapid.T, side *record.Target)
 
 func dropRounds[T any](t *rapid.T, samples []T, rounds []int) (kept []T, keptRounds []int) {
 	chance := rapid.SampledFrom([]int{5, 50, 90}).Draw(t, "percent dropped")
@@ -35,7 +34,7 @@ func withFewerRounds(t *rapid.T, timing *record.Timing) *record.Timing {
 	return &record.Timing{SamplesMS: samples, Rounds: rounds, Failed: timing.Failed}
 }
 
-var mishaps = []mishap{
+var faults = []fault{
 	func(t *rapid.T, side *record.Target) { side.Startup = withFewerRounds(t, side.Startup) },
 	func(_ *rapid.T, side *record.Target) { side.Startup = nil },
 	func(_ *rapid.T, side *record.Target) { side.Memory = nil },
@@ -45,12 +44,22 @@ var mishaps = []mishap{
 	func(_ *rapid.T, side *record.Target) { side.Load = nil },
 	func(_ *rapid.T, side *record.Target) { side.Skipped = "its toolchain is absent" },
 	func(_ *rapid.T, side *record.Target) { side.Error = &record.Failure{Step: "launch"} },
-	func(_ *rapid.T, side *record.Target) { cmp.Or(side.Startup, &record.Timing{}).Failed++ },
 	func(_ *rapid.T, side *record.Target) {
-		cmp.Or(side.Memory, &record.Memory{}).Counted = record.CountedSum
+		if side.Startup != nil {
+			side.Startup.Failed++
+		}
 	},
-	func(_ *rapid.T, side *record.Target) { cmp.Or(side.Load, &record.Load{}).Slices = nil },
-	func(t *rapid.T, side *record.Target) { // a neighbour stalls one start
+	func(_ *rapid.T, side *record.Target) {
+		if side.Memory != nil {
+			side.Memory.Counted = record.CountedSum
+		}
+	},
+	func(_ *rapid.T, side *record.Target) {
+		if side.Load != nil {
+			side.Load.Slices = nil
+		}
+	},
+	func(t *rapid.T, side *record.Target) { // another process stalls one launch
 		if s := side.Startup; s != nil {
 			s.SamplesMS[rapid.IntRange(0, len(s.SamplesMS)-1).Draw(t, "stalled")] *= 20
 		}
@@ -70,7 +79,7 @@ var mishaps = []mishap{
 			s.Steps[0], s.Tokens = record.Step{Tool: "search", Outcome: record.OutcomeToolError, Tokens: 5, MinTokens: 5, MaxTokens: 5}, 105
 		}
 	},
-	func(_ *rapid.T, side *record.Target) { // a result is now and then very short
+	func(_ *rapid.T, side *record.Target) { // a result is occasionally very short
 		if s := side.Session; s != nil {
 			s.Steps[0].MinTokens = 1
 		}
@@ -82,7 +91,10 @@ var mishaps = []mishap{
 		}
 	},
 	func(t *rapid.T, side *record.Target) { // a rate limit leaves slices empty
-		for i := range cmp.Or(side.Load, &record.Load{}).Slices {
+		if side.Load == nil {
+			return
+		}
+		for i := range side.Load.Slices {
 			if rapid.Bool().Draw(t, "empty") {
 				side.Load.Slices[i] = record.Slice{Seconds: 0.2}
 			}
@@ -95,7 +107,7 @@ var plantable = []string{
 	record.MetricSessionTime, record.MetricSessionTokens, record.MetricP50,
 }
 
-// wholeSide has every measurement, with some noise, and one metric four times as large.
+// wholeSide returns a target with every measurement and some noise. The planted metric is four times its usual size.
 func wholeSide(random *rand.Rand, name, planted string, rounds int) *record.Target {
 	size := func(metric string, usual float64) float64 {
 		if metric == planted {
@@ -146,10 +158,10 @@ func TestNothingLetsALargeRegressionPass(t *testing.T) {
 			random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "noise"), 0))
 			planted, rounds := rapid.SampledFrom(plantable).Draw(t, "planted"), rapid.IntRange(1, 30).Draw(t, "rounds")
 			base, head := wholeSide(random, record.Base, "", rounds), wholeSide(random, record.Head, planted, rounds)
-			for range rapid.IntRange(0, 3).Draw(t, "mishaps") {
-				mishap := rapid.SampledFrom(mishaps).Draw(t, "mishap")
+			for range rapid.IntRange(0, 3).Draw(t, "faults") {
+				fault := rapid.SampledFrom(faults).Draw(t, "fault")
 				for _, side := range rapid.SampledFrom([][]*record.Target{{base}, {head}, {base, head}}).Draw(t, "sides") {
-					mishap(t, side)
+					fault(t, side)
 				}
 			}
 			paired := rapid.Bool().Draw(t, "paired")
@@ -171,14 +183,14 @@ func TestTheSameGatesPassWithNothingPlanted(t *testing.T) {
 	}
 }
 
-func TestLeastRoundsIsWhereATestCanFirstFail(t *testing.T) {
+func TestMinRoundsIsWhereATestCanFirstFail(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	outcome := func(rounds int) string {
 		base, head := wholeSide(random, record.Base, "", rounds), wholeSide(random, record.Head, record.MetricStartup, rounds)
 		return wholeGate(base, head, defaults).Outcome
 	}
 	sides := []*record.Target{wholeSide(random, record.Base, "", 0), wholeSide(random, record.Head, "", 0)}
-	least := LeastRounds(sides[:1], sides[1:], defaults, "startup")
+	least := MinRounds(sides[:1], sides[1:], defaults, "startup", 0)
 	if outcome(least) != record.Fail || outcome(least-1) != record.Unmeasured {
 		t.Errorf("%d rounds give %s, and one fewer %s", least, outcome(least), outcome(least-1))
 	}

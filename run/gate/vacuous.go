@@ -7,23 +7,24 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// nothingJudged says why a gate could not have failed, whatever the server did. That is never a pass, except for one
-// shard of several, which may have only new targets or none of the filtered tools. Merging the shards judges the whole.
-func nothingJudged(run *record.Run) string {
+// whyVacuous explains why a gate could not have failed, whatever the server did. It returns "" for a gate that could have failed.
+// A vacuous gate never passes, except in one shard of several, which may contain only new targets or none of the filtered tools.
+// The whole run is evaluated when the shards are merged.
+func whyVacuous(run *record.Run) string {
 	hasBudgets := slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return len(t.Budgets) > 0 })
 	switch {
 	case run.Gate != nil && isFilteredAway(run.Targets) && (run.Shard == nil || run.Shard.Of == 1):
-		return "Nothing was weighed: the filter leaves no tool; check --only and --exclude."
+		return "No tokens were counted, because the filter excludes every tool. Check --only and --exclude."
 	case run.Shard != nil && run.Shard.Of > 1:
 		return ""
 	case run.Gate == nil && hasBudgets:
-		return "No budget was checked: every target that has one was skipped."
+		return "No budget was checked, because every target with a budget was skipped."
 	case run.Gate == nil:
 		return ""
 	case len(run.Gate.Comparisons) > 0:
 		return nothingCompared(run)
 	case len(run.Gate.Budgets) == 0 && !slices.ContainsFunc(run.Targets, wasChecked):
-		return "Nothing was checked: every check was skipped; --table all-checks lists them, and run.json has each reason."
+		return "Every check was skipped. Use --table all-checks to list them; run.json has the reason for each."
 	}
 	return ""
 }
@@ -32,9 +33,9 @@ func nothingCompared(run *record.Run) string {
 	g := run.Gate
 	switch {
 	case !slices.ContainsFunc(g.Comparisons, func(c record.Comparison) bool { return c.Base != "" }):
-		return "Nothing was compared: the base has none of these targets."
+		return "Nothing was compared, because base has none of these targets."
 	case len(g.Budgets) == 0 && !slices.ContainsFunc(g.Comparisons, couldHaveFailed) && !slices.ContainsFunc(run.Targets, wasChecked):
-		return "Nothing could have failed: every figure that the sides share is advisory; measure tokens too, or give --gate-saved."
+		return "Nothing could have failed, because every metric that both sides have is advisory. Measure tokens too, or add --gate-saved."
 	}
 	return ""
 }
@@ -48,6 +49,7 @@ func wasChecked(t *record.Target) bool {
 		slices.ContainsFunc(t.Checks, func(c record.Check) bool { return c.Outcome != record.Skip })
 }
 
+// isFilteredAway reports whether --only and --exclude removed every tool.
 func isFilteredAway(targets []*record.Target) bool {
 	var counted, leftOut int
 	for _, t := range targets {

@@ -9,25 +9,25 @@ import (
 
 var lookaround = lazy.Regexp(`\(\?<?[=!](?:\\.|[^()\\]|\([^()]*\))*\)`)
 
-// spell guesses a text that matches a pattern. Its repetitions take as many extra turns as they can, up to a total. It picks the
-// first of any choice, or with isLast the last.
-func spell(pattern string, extra int, isLast bool) string {
+// sampleString generates a string that probably matches a pattern. It adds up to extra optional repetitions in total. At each
+// choice it takes the first alternative, or the last if isLast is true.
+func sampleString(pattern string, extra int, isLast bool) string {
 	parsed, err := syntax.Parse(lookaround().ReplaceAllString(pattern, ""), syntax.Perl)
 	if err != nil {
 		return ""
 	}
-	s := &speller{extra: extra, isLast: isLast}
+	s := &stringSampler{extra: extra, isLast: isLast}
 	s.write(parsed)
 	return s.text.String()
 }
 
-type speller struct {
+type stringSampler struct {
 	text   strings.Builder
 	extra  int
 	isLast bool
 }
 
-func (s *speller) write(re *syntax.Regexp) {
+func (s *stringSampler) write(re *syntax.Regexp) {
 	switch re.Op {
 	case syntax.OpLiteral:
 		s.text.WriteString(string(re.Rune))
@@ -56,8 +56,8 @@ func (s *speller) write(re *syntax.Regexp) {
 	}
 }
 
-// repeat has no upper limit if most is -1.
-func (s *speller) repeat(re *syntax.Regexp, least, most int) {
+// repeat writes between least and most repetitions. If most is -1, there is no upper limit.
+func (s *stringSampler) repeat(re *syntax.Regexp, least, most int) {
 	more := s.extra
 	if most >= 0 {
 		more = min(more, most-least)
@@ -68,8 +68,8 @@ func (s *speller) repeat(re *syntax.Regexp, least, most int) {
 	}
 }
 
-// writeOneOf takes the ranges of a character class, as pairs of their ends. It prefers characters that are easy to read.
-func (s *speller) writeOneOf(ranges []rune) {
+// writeOneOf writes one character of a class, given as pairs of range endpoints. It prefers characters that are easy to read.
+func (s *stringSampler) writeOneOf(ranges []rune) {
 	preferred := "aA01_-."
 	if s.isLast {
 		preferred = ".-_9Zz"
