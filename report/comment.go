@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,40 +15,45 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// A comment has at most 40 lines, of which the Action adds two. Headings and blank lines take 15, and the lists share the rest.
+// A comment has at most 40 lines. The Action adds two, headings and blank lines take 15, and the lists share the rest.
 const (
 	linesForLists = 23
 	mostReasons   = 6
 	mostSteps     = 4
-	// The table keeps this many rows, however much else has changed.
+	// The table keeps at least this many rows, however long the other lists are.
 	fewestFigures = 5
 	longestLine   = 500
 )
 
-// comment is the Markdown of a comparison: the verdict, why, what changed and what to do. The page has the rest.
+// comment returns the pull request comment for a comparison, in Markdown: the verdict, its reasons, what changed and what to do.
+// The HTML report has the rest.
 func (r *Report) comment() string {
-	headline := cmp.Or(r.Options.Title, &r.Shown.Verdict.Headline)
+	headline := r.Shown.Verdict.Headline
+	if r.Options.Title != nil {
+		headline = *r.Options.Title
+	}
 	reasons, steps := firstOf(r.reasons(), mostReasons), firstOf(comparison.NextSteps(r.Run), mostSteps)
 	diff, room := comparison.Diff(r.Run), linesForLists-len(reasons)-len(steps)
 	var figures string
 	if changes := r.table("changes"); changes != nil {
 		short := &table.Table{Columns: changes.Columns, Rows: mostTelling(changes, max(fewestFigures, room-len(diff)))}
 		if left := len(changes.Rows) - len(short.Rows); left > 0 {
-			short.Note(fmt.Sprintf("The page has %s more.", show.Plural(left, "row")))
+			short.Note(fmt.Sprintf("The HTML report has %s.", show.Plural(left, "more row")))
 		}
 		figures, room = format.Markdown(short)+"\n", room-len(short.Rows)
 	}
-	text := "## " + format.MarkdownText(*headline) + "\n\n" + bullets(reasons) + diffList(diff, room) + figures
+	text := "## " + format.MarkdownText(headline) + "\n\n" + bullets(reasons) + diffList(diff, room) + figures
 	if len(steps) > 0 {
 		text += "**What to do**\n\n" + bullets(steps)
 	}
-	rest := "--out DIR writes a page with every table, the charts and the method."
+	rest := "Add --out DIR to write an HTML report with all tables, the charts and the method."
 	if r.Options.Dir != "" {
-		rest = "Every table, the charts and the method are in report.html, among the run's files."
+		rest = "See report.html in the run's output for all tables, the charts and the method."
 	}
 	return text + "<sub>" + format.MarkdownText(rest) + "</sub>\n"
 }
 
+// diffList formats the changes to the server as a list of at most room lines. The last line counts the entries that do not fit.
 func diffList(entries []comparison.Entry, room int) string {
 	if len(entries) == 0 {
 		return ""
@@ -75,19 +79,22 @@ func diffList(entries []comparison.Entry, room int) string {
 	return text + "\n"
 }
 
-// reasons has the verdict's reasons, except those that the list of changes repeats, and then the warnings that head alone has.
+// reasons returns the verdict's reasons, followed by the warnings that are new in head. It drops the reasons that end with a summary
+// of breaking changes, because the list of changes repeats those.
 func (r *Report) reasons() []string {
 	reasons := method.Opening(r.Run)
 	for _, c := range r.Comparisons() {
 		summaries := c.BreakingSummaries()
 		for _, summary := range []string{summaries.Possible, summaries.Accepted, summaries.Certain} {
 			reasons = slices.DeleteFunc(reasons, func(reason string) bool {
-				return summary != "" && strings.HasSuffix(reason,
-					r.Shorten(summary+"."))
+				return summary != "" && strings.HasSuffix(reason, r.Shorten(summary+"."))
 			})
 		}
 		base, head := r.Shown.Target(c.BaseID), r.Shown.Target(c.HeadID)
-		for _, w := range cmp.Or(head, &record.Target{}).Warnings {
+		if head == nil {
+			continue
+		}
+		for _, w := range head.Warnings {
 			isOld := base != nil && slices.ContainsFunc(base.Warnings, func(old record.Warning) bool {
 				return old.ID == w.ID && (w.ID != warning.Undeclared || old.Message == w.Message)
 			})
@@ -100,28 +107,28 @@ func (r *Report) reasons() []string {
 	return reasons
 }
 
+// firstOf returns at most the given number of sentences. If there are more, the last one counts those that are left out.
 func firstOf(sentences []string, most int) (first []string) {
 	for _, sentence := range sentences {
 		first = append(first, show.Clip(sentence, longestLine))
 	}
 	if len(first) > most {
-		return append(first[:most-1], fmt.Sprintf("There are %d more.", len(first)-most+1))
+		return append(first[:most-1], fmt.Sprintf("%d more are not shown.", len(first)-most+1))
 	}
 	return first
 }
 
-// mostTelling keeps the order of the rows, and leaves out first those in which nothing was found.
+// mostTelling returns at most the given number of rows, in their original order. It drops unchanged metrics first, and
+// regressions last.
 func mostTelling(changes *table.Table, most int) [][]table.Cell {
 	rows := slices.Clone(changes.Rows)
 	for _, isSpare := range []func(verdict string) bool{
-		func(verdict string) bool {
-			return verdict == record.NoChange || strings.HasPrefix(verdict, "none found")
-		},
+		func(verdict string) bool { return verdict == record.NoChange },
 		func(verdict string) bool { return verdict != record.Regression },
 		func(string) bool { return true },
 	} {
 		for i, row := range slices.Backward(slices.Clone(rows)) {
-			if len(rows) > most && isSpare(row[len(row)-1].Text) {
+			if len(rows) > most && isSpare(row[len(row)-1].Plain) {
 				rows = slices.Delete(rows, i, i+1)
 			}
 		}

@@ -1,8 +1,10 @@
-// Package comparison has the sections of a comparison, and that of the budgets.
+// Package comparison builds the report sections for comparisons and budgets.
 package comparison
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -16,7 +18,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/why"
 )
 
-// Budgets is the section that any run with a budget has.
+// Budgets is the section shown for any run that has a budget.
 var Budgets = []section.Section{
 	{
 		ID: "budgets", Make: budgets, Topic: section.Notes,
@@ -26,7 +28,7 @@ var Budgets = []section.Section{
 	},
 }
 
-// Sections are those of a comparison.
+// Sections are the sections of a comparison.
 var Sections = []section.Section{
 	{ID: "changes", Make: changes, Topic: section.Compare, Rank: 2, Answers: []string{record.ViewCompare}},
 	{ID: "breaking", Make: breaking, Topic: section.Compare, Answers: []string{record.ViewCompare}},
@@ -36,58 +38,94 @@ var Sections = []section.Section{
 	{ID: "other-changes", Make: otherChanges, Topic: section.Compare, Answers: []string{record.ViewCompare}},
 }
 
+// Amount returns a cell with a value in the unit of the named metric.
 func Amount(r *section.Run, name string, value float64) table.Cell {
 	return table.Number(r.Metrics.Named(name).Unit.Format(value), value)
 }
 
+// MetricLabel returns a cell with the title of the named metric.
 func MetricLabel(r *section.Run, name string) table.Cell {
 	m := r.Metrics.Named(name)
 	return table.Cell{Text: m.Label, Plain: m.PlainLabel()}
 }
 
+// changes builds the table of metrics. Its "change" column always agrees with the base and head columns. The verdict and the chart
+// use the change within paired rounds, which can differ, so that estimate is shown with its interval.
 func changes(r *section.Run) *table.Table {
-	t := &table.Table{Title: "Head against base", Columns: []table.Column{
+	intervalHeading := "95% interval"
+	if hasPerRoundChanges(r) {
+		intervalHeading = "per round (95% interval)"
+	}
+	t := &table.Table{Title: "Head compared with base", Columns: []table.Column{
 		table.Label("metric"),
 		table.Label("target"),
 		table.Figure("base", "base"),
 		table.Figure("head", "head"),
 		table.Figure("change", "percent"),
-		table.Figure("95% interval", "interval_low_percent", "interval_high_percent"),
+		table.Figure(intervalHeading, "interval_low_percent", "interval_high_percent"),
 		table.Label("verdict"),
 	}}
 	for _, c := range r.Comparisons() {
 		for _, change := range c.Changes {
-			change.Percent = change.PercentOfFigures()
-			percent, interval := ChangeCells(change)
+			_, interval := ChangeCells(change)
+			if isPerRound(change) {
+				interval.Text = estimateText(change)
+			}
+			overall := change
+			overall.Percent = change.PercentOfFigures()
+			percent, _ := ChangeCells(overall)
 			t.Add(MetricLabel(r, change.Metric), r.ComparisonCell(c), Amount(r, change.Metric, change.Base),
-				Amount(r, change.Metric, change.Head),
-				percent, interval, table.Text(changeVerdict(change)))
+				Amount(r, change.Metric, change.Head), percent, interval, verdictCell(change))
 			if note := changeNote(r, change); note != "" {
 				t.Note(note)
 			}
 		}
 	}
+	if hasPerRoundChanges(r) {
+		t.Note(`"change" compares the base and head columns. "per round" is the typical change within one round, ` +
+			"which the verdict and the chart use.")
+	}
 	changesChart(r, t)
 	if all := r.Comparisons(); len(all) == 1 && all[0].Base != "" {
-		t.Title = all[0].Head + " against " + all[0].Base
+		t.Title = all[0].Head + " compared with " + all[0].Base
 	}
 	return t
 }
 
-// changesChart has the changes that are a share of something. An exact one is clear unless it is zero.
+// isPerRound reports whether a change's Percent was estimated within paired rounds, and is not just the ratio of Head to Base.
+func isPerRound(change record.Change) bool {
+	if change.Percent == nil {
+		return false
+	}
+	return change.DetectablePercent != 0 || show.Change(*change.Percent) != show.Change(*change.PercentOfFigures())
+}
+
+func hasPerRoundChanges(r *section.Run) bool {
+	return slices.ContainsFunc(r.Comparisons(), func(c record.Comparison) bool { return slices.ContainsFunc(c.Changes, isPerRound) })
+}
+
+// estimateText formats a change with its confidence interval, if it has one, as in "-4.0% (-6.1% to -2.2%)".
+func estimateText(change record.Change) string {
+	percent, interval := ChangeCells(change)
+	if interval.Text == "" {
+		return percent.Text
+	}
+	return percent.Text + " (" + interval.Text + ")"
+}
+
+// changesChart charts the changes that have a percentage. A change in an exact metric is significant unless it is zero.
 func changesChart(r *section.Run, t *table.Table) {
-	intervals := &chart.Intervals{Title: "Head against base", Unit: "percent"}
+	intervals := &chart.Intervals{Title: "Head compared with base", Unit: "percent"}
+	if hasPerRoundChanges(r) {
+		intervals.Title += " (timings and memory per round)"
+	}
 	for _, c := range r.Comparisons() {
 		for _, change := range c.Changes {
 			if change.Percent == nil {
 				continue
 			}
-			percent, interval := ChangeCells(change)
-			row := chart.IntervalRow{Value: *change.Percent, Interval: change.IntervalPercent, Text: percent.Text}
+			row := chart.IntervalRow{Value: *change.Percent, Interval: change.IntervalPercent, Text: estimateText(change)}
 			row.Label = strings.TrimPrefix(r.ComparisonCell(c).Text+": "+r.Metrics.Named(change.Metric).Label, ": ")
-			if interval.Text != "" {
-				row.Text += " (" + interval.Text + ")"
-			}
 			found := []string{record.Regression, record.Improvement, record.WithinLimit, record.Changed}
 			row.Clear = slices.Contains(found, change.Verdict) && !change.Advisory
 			intervals.Rows = append(intervals.Rows, row)
@@ -98,6 +136,7 @@ func changesChart(r *section.Run, t *table.Table) {
 	}
 }
 
+// ChangeCells returns the cells for a change's percentage and confidence interval. A cell is blank if the change has no such value.
 func ChangeCells(change record.Change) (percent, interval table.Cell) {
 	if change.Percent != nil {
 		percent = table.Number(show.Change(*change.Percent), *change.Percent)
@@ -108,42 +147,55 @@ func ChangeCells(change record.Change) (percent, interval table.Cell) {
 	return percent, interval
 }
 
-func changeVerdict(change record.Change) string {
+// verdictTexts has the display text for the stored verdicts that are not clear by themselves.
+var verdictTexts = map[string]string{
+	record.WithinLimit:  "within threshold",
+	record.Inconclusive: "too few rounds",
+	record.Unconfirmed:  "not significant",
+	record.InDoubt:      "inconclusive",
+}
+
+// verdictCell returns the verdict for display. The CSV value uses the verdict as it is stored in the record.
+func verdictCell(change record.Change) table.Cell {
+	cell := table.Cell{Text: cmp.Or(verdictTexts[change.Verdict], change.Verdict), Plain: change.Verdict}
 	switch {
 	case change.Note != "":
-		return change.Note
+		return table.Text(change.Note)
 	case change.Advisory:
-		return change.Verdict + " (advisory)"
+		cell.Text += " (advisory)"
+		cell.Plain += " (advisory)"
 	case change.Verdict == record.NoChange && change.DetectablePercent != 0:
-		return "none found; " + show.Change(change.DetectablePercent) + " would show"
+		cell.Text = "no significant change (could detect " + show.Percent(math.Abs(change.DetectablePercent)/100) + ")"
 	case change.Verdict == record.NoChange && change.Base != change.Head:
-		return "none found"
+		cell.Text = "no significant change"
 	}
-	return change.Verdict
+	return cell
 }
 
 func changeNote(r *section.Run, change record.Change) string {
-	m, compared := r.Metrics.Named(change.Metric), "Times and memory"
-	if m.Measurement == "load" || m.Measurement == "session" {
-		compared = "Calls"
+	m, compared := r.Metrics.Named(change.Metric), "Timings and memory"
+	switch m.Measurement {
+	case "load":
+		compared = "Latency and throughput"
+	case "session":
+		compared = "Sessions"
 	}
 	switch {
 	case m.Unsteady:
-		return "A " + m.Label + " depends on the network, and decides nothing."
+		return "The " + m.Label + " depends on the network, so it does not affect the verdict."
 	case change.Advisory:
-		return "Times and memory from a saved run are unpaired, and may be from another machine. " +
-			"They decide nothing unless --gate-saved is given."
-	case change.DetectablePercent != 0:
-		return fmt.Sprintf("%s are compared within each of %d rounds. The change is between the medians; the interval and the verdict "+
-			"are from the rounds.", compared,
-			change.Rounds)
+		return "Timings and memory from a saved run are not paired, and may come from another machine. " +
+			"They only affect the verdict with --gate-saved."
+	case isPerRound(change):
+		return fmt.Sprintf("%s were measured in %s.", compared, show.Plural(change.Rounds, "paired round"))
 	}
 	return ""
 }
 
 func breaking(r *section.Run) *table.Table {
 	t := &table.Table{Title: "Breaking changes", Columns: []table.Column{
-		table.Label("of"), table.Label("target"), table.Label("kind"), table.Label("path"), table.Label("change"), table.Label("example"),
+		table.Label("of").Titled("name"), table.Label("target"), table.Label("kind"), table.Label("path"), table.Label("change"),
+		table.Label("example"),
 	}}
 	for _, c := range r.Comparisons() {
 		for i, b := range slices.Concat(c.Breaking, c.PossiblyBreaking) {
@@ -174,13 +226,13 @@ func otherChanges(r *section.Run) *table.Table {
 func toolChanges(r *section.Run) *table.Table {
 	const most = 200 // keeps a pull-request comment within its size limit
 	t := &table.Table{Title: "Tools that changed", Columns: []table.Column{
-		table.Label("tool"), table.Label("target"), table.Label("change"), table.Figure("tokens", "tokens"), table.Label("by key"),
-		table.Label("details"),
+		table.Label("tool"), table.Label("target"), table.Label("change"), table.Figure("tokens", "tokens"),
+		table.Label("by key").Titled("tokens by key"), table.Label("details"),
 	}}
 	for _, c := range r.Comparisons() {
 		for _, tool := range c.Tools {
 			if len(t.Rows) == most {
-				t.Note(fmt.Sprintf("Only the first %d are shown; run.json has all.", most))
+				t.Note(fmt.Sprintf("Only the first %d tools are shown. run.json lists them all.", most))
 				break
 			}
 			keys := stat.LargestFirst(tool.ByKey)
@@ -198,6 +250,8 @@ func toolChanges(r *section.Run) *table.Table {
 	return t
 }
 
+var budgetTexts = map[string]string{record.Pass: "passed", record.Fail: "failed"}
+
 func budgets(r *section.Run) *table.Table {
 	if r.Shown.Gate == nil {
 		return nil
@@ -208,7 +262,8 @@ func budgets(r *section.Run) *table.Table {
 	}}
 	for _, b := range r.Shown.Gate.Budgets {
 		measured := table.Of(b.Value, func(value *float64) table.Cell { return Amount(r, b.Metric, *value) })
-		t.Add(table.Text(b.Target), MetricLabel(r, b.Metric), measured, Amount(r, b.Metric, b.Limit), table.Text(b.Verdict))
+		verdict := table.Cell{Text: cmp.Or(budgetTexts[b.Verdict], b.Verdict), Plain: b.Verdict}
+		t.Add(table.Text(b.Target), MetricLabel(r, b.Metric), measured, Amount(r, b.Metric, b.Limit), verdict)
 	}
 	return t
 }

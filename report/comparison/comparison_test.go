@@ -7,6 +7,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/testenv"
+	"github.com/mcpfine/mcpfine/report/chart"
 	"github.com/mcpfine/mcpfine/report/section"
 )
 
@@ -30,4 +31,16 @@ func TestAMemoryRegressionNamesTheFlagForMemory(t *testing.T) {
 func TestAnExampleFromASavedRecordIsShownOnOneLine(t *testing.T) {
 	testenv.Equal(t, exampleOf(record.Breaking{Example: []byte("{\n \"limit\": 51\n}")}), `{"limit":51}`)
 	testenv.Equal(t, exampleOf(record.Breaking{}), "")
+}
+
+func TestTheTableShowsAndExplainsTheNumberInTheChart(t *testing.T) {
+	made := changes(withChange(record.Change{
+		Metric: record.MetricStartup, Base: 1000, Head: 921, Percent: new(-4.0), IntervalPercent: []float64{-6, -2}, Rounds: 25,
+	}))
+	row, charted := made.Rows[0], made.Chart.(*chart.Intervals).Rows[0]
+	testenv.Equal(t, []string{row[4].Text, row[5].Text, charted.Text}, []string{"-7.9%", "-4.0% (-6.0% to -2.0%)", row[5].Text})
+	testenv.Equal(t, row[5].Values, []float64{-6, -2})
+	if made.Columns[5].Title != "per round (95% interval)" || !strings.Contains(strings.Join(made.Notes, " "), `"per round" is`) {
+		t.Error(made.Columns[5].Title, made.Notes)
+	}
 }

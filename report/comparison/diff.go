@@ -10,10 +10,10 @@ import (
 	"github.com/mcpfine/mcpfine/report/section"
 )
 
-// Entry is one line of the list of what has changed in a server.
+// Entry is one line in the list of changes to a server.
 type Entry struct{ Label, Text string }
 
-// Diff lists what has changed, in the order in which a reviewer needs it. Added tools come first, so they are never cut off.
+// Diff lists the changes to a server, most important for a reviewer first. Added tools come first, so they are never cut off.
 func Diff(r *section.Run) []Entry {
 	var added []string
 	var breaks, possible, accepted, changed, other []Entry
@@ -43,6 +43,7 @@ func Diff(r *section.Run) []Entry {
 	return slices.Concat(entries, breaks, possible, other, changed, accepted)
 }
 
+// firstOf joins the first few names with commas, and counts the rest.
 func firstOf(names []string, most int) string {
 	text := strings.Join(names[:min(most, len(names))], ", ")
 	if len(names) > most {
@@ -51,14 +52,14 @@ func firstOf(names []string, most int) string {
 	return text
 }
 
-// remarks says what a reviewer must know about an added tool.
+// remarks returns what a reviewer should know about a tool: whether it may be destructive, and which clients see it.
 func remarks(tool record.ToolChange) string {
 	var notes []string
 	switch tool.Destructive {
 	case record.DestructiveByHint:
 		notes = append(notes, "destructive")
 	case record.DestructiveByDefault:
-		notes = append(notes, "not marked as safe")
+		notes = append(notes, "not marked read-only or non-destructive")
 	}
 	if tool.Only != "" {
 		notes = append(notes, "only "+tool.Only)
@@ -66,6 +67,7 @@ func remarks(tool record.ToolChange) string {
 	return strings.Join(notes, "; ")
 }
 
+// addedTools returns the names of the added tools with their remarks, destructive tools first.
 func addedTools(c record.Comparison, about string) (names []string) {
 	rank := func(tool record.ToolChange) int {
 		return slices.Index([]string{record.DestructiveByHint, record.DestructiveByDefault, ""}, tool.Destructive)
@@ -78,7 +80,7 @@ func addedTools(c record.Comparison, about string) (names []string) {
 	return names
 }
 
-// grouped collects names under a key, in the order in which the keys first come.
+// grouped collects names by key, and keeps the keys in the order in which they were first added.
 type grouped struct {
 	keys  []string
 	names map[string][]string
@@ -94,14 +96,14 @@ func (g *grouped) add(key, name string) {
 	g.names[key] = append(g.names[key], name)
 }
 
-// exampleOf writes an example on one line. In a saved record it is indented.
+// exampleOf formats the example of a breaking change on one line. A saved record stores it indented.
 func exampleOf(b record.Breaking) string {
 	example := b.Example.Clone()
 	_ = example.Compact()
 	return show.WithoutMiddle(string(example), 120)
 }
 
-// breakingEntries writes a change that many tools share once.
+// breakingEntries returns an entry for each breaking change. Tools that share the same change share one entry.
 func breakingEntries(label string, changes []record.Breaking) (entries []Entry) {
 	var tools grouped
 	first := map[string]record.Breaking{}
@@ -126,7 +128,8 @@ func breakingEntries(label string, changes []record.Breaking) (entries []Entry) 
 	return entries
 }
 
-// changedTools lists the tools with a changed hint or default first. The last entry names those whose change has no description.
+// changedTools returns an entry for each group of tools with the same edits. Changed hints and defaults, which package edits
+// describes with the words "went from", come first. The last entry lists the tools whose change has no description.
 func changedTools(c record.Comparison, about string) (entries []Entry) {
 	var tools grouped
 	for _, tool := range c.Tools {
