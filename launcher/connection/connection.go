@@ -1,4 +1,4 @@
-// Package connection connects to a target: it starts the process, finds the era, and says what went wrong.
+// Package connection connects to a target: it starts the process, detects the protocol version, and explains any failure.
 package connection
 
 import (
@@ -22,54 +22,55 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/install"
 )
 
-// Connector opens sessions with one target.
+// Connector opens connections to one target.
 type Connector struct {
 	Target *launcher.Target
 	Masker *secret.Masker
-	// URL is the target's, with its port filled in, and Served is the process behind it if Serve started one.
+	// URL is the target's URL with its port filled in. Served is the process that listens there, if Serve started one.
 	URL    string
 	Served *proc.Process
-	// Lean is passed on to the wire.
+	// Lean selects the minimal HTTP client for load tests. See wire.Options.MinimalHTTP.
 	Lean bool
-	// Lasts is how long a session must be able to go on, beyond a few minutes.
+	// Lasts is how long a connection will be used. A login's token is renewed early if it would expire in that time.
 	Lasts         time.Duration
 	grace         proc.Grace
 	unendedEvents atomic.Bool
-	// isQuick is true if the last timed launch greeted within wire.QuickStart.
+	// isQuick is true if the last timed launch sent its first reply within wire.QuickStart.
 	isQuick bool
 }
 
-// NewConnector starts nothing yet.
+// NewConnector returns a connector for the target. It does not start the server.
 func NewConnector(target *launcher.Target) *Connector {
-	h := &Connector{Target: target, URL: target.URL, grace: proc.DefaultGrace}
-	h.Mask()
-	return h
+	c := &Connector{Target: target, URL: target.URL, grace: proc.DefaultGrace}
+	c.Mask()
+	return c
 }
 
-// Mask has the host mask the target's secrets, and these too.
-func (h *Connector) Mask(more ...string) {
-	h.Masker = NewMasker(append(h.Target.AllSecrets(), more...))
-	if login := h.Target.Login; login != nil {
-		h.Masker.Changing = login.Secrets
+// Mask rebuilds the connector's masker from the target's secrets and the given additional ones.
+func (c *Connector) Mask(more ...string) {
+	c.Masker = NewMasker(append(c.Target.AllSecrets(), more...))
+	if login := c.Target.Login; login != nil {
+		c.Masker.Changing = login.Secrets
 	}
 }
 
-// Token is a fresh one of the target's log-in. It is empty if there is none, or if a header that the user gave wins.
-func (h *Connector) Token(ctx context.Context) (string, error) {
-	t := h.Target
+// Token returns a valid access token from the target's login. It returns "" if there is no login, or if the user passed an
+// Authorization header, which takes precedence.
+func (c *Connector) Token(ctx context.Context) (string, error) {
+	t := c.Target
 	if t.Login == nil || t.Header.Get("Authorization") != "" {
 		return "", nil
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, h.Timeout(), wire.TimeoutError{After: h.Timeout()})
+	ctx, cancel := context.WithTimeoutCause(ctx, c.Timeout(), wire.TimeoutError{After: c.Timeout()})
 	defer cancel()
-	token, err := t.Login.Token(ctx, h.Lasts)
+	token, err := t.Login.Token(ctx, c.Lasts)
 	if err != nil {
-		return "", h.describe("log-in", err)
+		return "", c.describe("log-in", err)
 	}
 	return token, nil
 }
 
-// NewMasker masks secrets, and the folders that name the user.
+// NewMasker returns a masker for the secrets that also shortens the home and cache folders, whose paths contain the user's name.
 func NewMasker(secrets []string) *secret.Masker {
 	masker := secret.NewMasker(secrets...)
 	if cache, err := install.CacheDir(); err == nil {
@@ -78,7 +79,7 @@ func NewMasker(secrets []string) *secret.Masker {
 	return masker
 }
 
-// Connection is one connection, and over stdio one process.
+// Connection is one connection to a server. Over stdio it also owns the server's process.
 type Connection struct {
 	*wire.Client
 	// Started is the moment just before the spawn, or before connecting.
@@ -90,115 +91,116 @@ type Connection struct {
 	ending    proc.Ending
 }
 
-// Prepare does all that can be done for a session before its clock starts.
-func (h *Connector) Prepare(ctx context.Context, era string) (*Connection, error) {
-	t := h.Target
+// Prepare does all the setup that can be done before the clock starts. Call Start on the result next.
+func (c *Connector) Prepare(ctx context.Context, era string) (*Connection, error) {
+	t := c.Target
 	options := wire.Options{
 		Era:           era,
 		Timeout:       t.Client.Timeout,
 		MaxMessage:    t.MaxMessage,
 		Capabilities:  t.Client.ClientCapabilities,
-		Lean:          h.Lean,
-		UnendedEvents: &h.unendedEvents,
+		MinimalHTTP:   c.Lean,
+		UnendedEvents: &c.unendedEvents,
 	}
-	s := &Connection{connector: h, closed: make(chan struct{})}
-	token, err := h.Token(ctx)
+	conn := &Connection{connector: c, closed: make(chan struct{})}
+	token, err := c.Token(ctx)
 	if err != nil {
 		return nil, err
 	}
-	endpoint := wire.Endpoint{URL: h.URL, Header: t.Header, Roots: t.Roots}
+	endpoint := wire.Endpoint{URL: c.URL, Header: t.Header, Roots: t.Roots}
 	if token != "" {
 		endpoint.Bearer = wire.NewBearer(t.Login, token)
 	}
 	if t.Transport == launcher.SSE {
-		s.Client = wire.NewSSE(endpoint, options)
-		return s, nil
+		conn.Client = wire.NewSSE(endpoint, options)
+		return conn, nil
 	}
-	if h.URL != "" {
-		s.Client = wire.NewHTTP(endpoint, options)
-		return s, nil
+	if c.URL != "" {
+		conn.Client = wire.NewHTTP(endpoint, options)
+		return conn, nil
 	}
 	process, err := proc.Prepare(CommandOf(t))
 	if err != nil {
-		return nil, h.describe("spawn", err)
+		return nil, c.describe("spawn", err)
 	}
-	s.Process = process
-	s.Client = wire.NewStdio(process.Stdin, process.Stdout, options)
-	return s, nil
+	conn.Process = process
+	conn.Client = wire.NewStdio(process.Stdin, process.Stdout, options)
+	return conn, nil
 }
 
-// CommandOf is the process that a target starts.
+// CommandOf returns the command that starts a target, in the target's sandbox if it has one.
 func CommandOf(t *launcher.Target) proc.Command {
 	return t.Sandbox.Confine(proc.Command{Argv: t.Argv, Env: t.Env, Dir: t.Dir, Inherits: t.Inherits, OwnsContainer: true})
 }
 
-// A child of the server may hold stdout open after the server has died.
-func (s *Connection) abortAfterExit() {
-	const lastWords = 500 * time.Millisecond
+// abortAfterExit fails pending requests shortly after the server exits. Waiting for EOF is not enough, because a child of the
+// server may keep stdout open.
+func (conn *Connection) abortAfterExit() {
+	const flushWait = 500 * time.Millisecond
 	select {
-	case <-s.Process.Exited():
-		time.AfterFunc(lastWords, func() { s.Abort(wire.ErrClosed) })
-	case <-s.closed:
+	case <-conn.Process.Exited():
+		time.AfterFunc(flushWait, func() { conn.Abort(wire.ErrClosed) })
+	case <-conn.closed:
 	}
 }
 
 // Start starts the clock and the process.
-func (s *Connection) Start() error {
-	if s.Process == nil {
-		s.Started = clock.Now()
+func (conn *Connection) Start() error {
+	if conn.Process == nil {
+		conn.Started = clock.Now()
 		return nil
 	}
-	defer s.Listen()
-	if err := s.Process.Start(); err != nil {
-		close(s.closed)
-		return s.connector.describe("spawn", err)
+	defer conn.Listen()
+	if err := conn.Process.Start(); err != nil {
+		close(conn.closed)
+		return conn.connector.describe("spawn", err)
 	}
-	s.Started = s.Process.Started
-	time.AfterFunc(time.Second, s.abortAfterExit)
+	conn.Started = conn.Process.Started
+	time.AfterFunc(time.Second, conn.abortAfterExit)
 	return nil
 }
 
-// Dial gives a session in which nothing has been said yet.
-func (h *Connector) Dial(ctx context.Context, era string) (*Connection, error) {
-	s, err := h.Prepare(ctx, era)
+// Dial returns a started connection on which no message has been sent yet.
+func (c *Connector) Dial(ctx context.Context, era string) (*Connection, error) {
+	conn, err := c.Prepare(ctx, era)
 	if err != nil {
 		return nil, err
 	}
-	return s, s.Start()
+	return conn, conn.Start()
 }
 
-// Open gives a session whose handshake is done.
-func (h *Connector) Open(ctx context.Context, era string) (*Connection, error) {
-	s, err := h.Dial(ctx, era)
+// Open returns a connection that has completed the handshake.
+func (c *Connector) Open(ctx context.Context, era string) (*Connection, error) {
+	conn, err := c.Dial(ctx, era)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.Open(ctx, s.Opening()); err != nil {
-		return nil, s.Fail(err)
+	if err := conn.Open(ctx, conn.Opening()); err != nil {
+		return nil, conn.Fail(err)
 	}
-	return s, nil
+	return conn, nil
 }
 
-// Connect opens a session in the target's era. For "auto" it tries initialize first, as most hosts do,
-// and turns to the modern era, in a fresh process, when that is refused. A URL that takes no POST
-// is tried as HTTP+SSE, and the target remembers that.
-func (h *Connector) Connect(ctx context.Context) (*Connection, error) {
-	t := h.Target
+// Connect opens a connection with the target's protocol version. For "auto" it sends initialize first, as most hosts do. If the
+// server rejects that, Connect tries the modern protocol in a new process. If a URL rejects POST, Connect tries HTTP+SSE, and
+// stores that transport in the target when it works.
+func (c *Connector) Connect(ctx context.Context) (*Connection, error) {
+	t := c.Target
 	if t.Client.Era == wire.Modern {
-		return h.Open(ctx, wire.Modern)
+		return c.Open(ctx, wire.Modern)
 	}
-	s, err := h.Open(ctx, wire.Legacy)
-	if !refusesEra(err) {
-		return s, err
+	conn, err := c.Open(ctx, wire.Legacy)
+	if !rejectsEra(err) {
+		return conn, err
 	}
 	if t.Client.Era != wire.Legacy {
-		if modern, modernErr := h.Open(ctx, wire.Modern); modernErr == nil || NeedsToken(modernErr) {
+		if modern, modernErr := c.Open(ctx, wire.Modern); modernErr == nil || NeedsToken(modernErr) {
 			return modern, modernErr
 		}
 	}
 	if refusal, ok := errors.AsType[wire.Refusal](err); ok && refusal.Status >= 400 && t.Transport == "" {
 		t.Transport = launcher.SSE
-		old, oldErr := h.Open(ctx, wire.Legacy)
+		old, oldErr := c.Open(ctx, wire.Legacy)
 		if _, streamOpened := errors.AsType[wire.EndpointError](oldErr); oldErr == nil || streamOpened || NeedsToken(oldErr) {
 			return old, oldErr
 		}
@@ -207,9 +209,9 @@ func (h *Connector) Connect(ctx context.Context) (*Connection, error) {
 	return nil, err
 }
 
-// refusesEra reports whether a failed opening says that the server does not speak that era.
-// A lack of credentials, a rate limit or an outage says nothing of it.
-func refusesEra(err error) bool {
+// rejectsEra reports whether a failed handshake means that the server does not support that protocol version.
+// Missing credentials, a rate limit or an outage do not mean that.
+func rejectsEra(err error) bool {
 	if refusal, ok := errors.AsType[wire.Refusal](err); ok {
 		return !NeedsToken(err) && refusal.Status != http.StatusTooManyRequests && refusal.Status < 500
 	}
@@ -217,95 +219,102 @@ func refusesEra(err error) bool {
 	return notModern || errors.Is(err, wire.ErrClosed)
 }
 
-// NeedsToken reports whether the server turned a request away for its credentials.
+// NeedsToken reports whether the server rejected a request because of missing or insufficient credentials.
 func NeedsToken(err error) bool {
 	refusal, ok := errors.AsType[wire.Refusal](err)
 	return ok && refusal.TurnedAway()
 }
 
-// Timeout is how long any one step may take.
-func (h *Connector) Timeout() time.Duration {
-	return cmp.Or(h.Target.Client.Timeout, wire.DefaultTimeout)
+// Timeout returns the time limit for a single step.
+func (c *Connector) Timeout() time.Duration {
+	return cmp.Or(c.Target.Client.Timeout, wire.DefaultTimeout)
 }
 
-// Transport names how the target is reached.
-func (h *Connector) Transport() string {
-	if h.URL == "" {
+// Transport returns the name of the target's transport.
+func (c *Connector) Transport() string {
+	if c.URL == "" {
 		return launcher.Stdio
 	}
-	return cmp.Or(h.Target.Transport, launcher.HTTP)
+	return cmp.Or(c.Target.Transport, launcher.HTTP)
 }
 
-// Tree is the server's process, or nil for one that runs elsewhere.
-func (s *Connection) Tree() *proc.Process { return cmp.Or(s.Process, s.connector.Served) }
+// Tree returns the server's process tree, or nil if mcpfine did not start the server.
+func (conn *Connection) Tree() *proc.Process {
+	if conn.Process != nil {
+		return conn.Process
+	}
+	return conn.connector.Served
+}
 
-// Protocol describes an open session for the record.
-func (s *Connection) Protocol() *record.Protocol {
+// Protocol returns what the handshake negotiated, for the record.
+func (conn *Connection) Protocol() *record.Protocol {
 	return &record.Protocol{
-		Era:                s.Era(),
-		Version:            s.Version,
-		Transport:          s.connector.Transport(),
-		ClientCapabilities: s.connector.Target.Client.ClientCapabilities,
-		ServerName:         s.ServerInfo().Get("name").Str(),
-		ServerVersion:      s.ServerInfo().Get("version").Str(),
+		Era:                conn.Era(),
+		Version:            conn.Version,
+		Transport:          conn.connector.Transport(),
+		ClientCapabilities: conn.connector.Target.Client.ClientCapabilities,
+		ServerName:         conn.ServerInfo().Get("name").Str(),
+		ServerVersion:      conn.ServerInfo().Get("version").Str(),
 	}
 }
 
-// Close ends the session and its whole process tree. It may be called again.
-func (s *Connection) Close() proc.Ending {
+// Close closes the connection, and over stdio stops the whole process tree. It is safe to call more than once.
+func (conn *Connection) Close() proc.Ending {
 	select {
-	case <-s.closed:
-		return s.ending
+	case <-conn.closed:
+		return conn.ending
 	default:
-		close(s.closed)
+		close(conn.closed)
 	}
-	if s.Process == nil {
-		s.Client.Close()
-		s.ending.OnEOF = true
-		return s.ending
+	if conn.Process == nil {
+		conn.Client.Close()
+		conn.ending.OnEOF = true
+		return conn.ending
 	}
-	s.Closing()
-	s.ending = s.Process.Stop(s.connector.grace)
-	s.Client.Close()
-	_ = s.Process.Stdout.Close()
-	s.connector.learn(s.ending)
-	return s.ending
+	conn.Closing()
+	conn.ending = conn.Process.Stop(conn.connector.grace)
+	conn.Client.Close()
+	_ = conn.Process.Stdout.Close()
+	conn.connector.shortenGrace(conn.ending)
+	return conn.ending
 }
 
-// learn spares later launches the wait for a signal that this server is known to ignore.
-func (h *Connector) learn(ending proc.Ending) {
+// shortenGrace shortens the wait after an EOF or SIGTERM that this server ignored, so that later launches stop sooner.
+func (c *Connector) shortenGrace(ending proc.Ending) {
 	const brief = 50 * time.Millisecond
 	if !ending.OnEOF {
-		h.grace.EOF = brief
+		c.grace.EOF = brief
 	}
 	if ending.Killed {
-		h.grace.Term = brief
+		c.grace.Term = brief
 	}
 }
 
-// Finish closes the session, and turns what was forgiven in it into warnings.
-func (s *Connection) Finish(result *record.Target) proc.Ending {
-	ending := s.Close()
-	s.WarnOfFaults(result)
-	if stray := s.Heard().Stray; len(stray) > 0 {
-		const noise = "stdout holds text that is not MCP, first %s: %q. A strict client disconnects; log to stderr"
-		result.Warn(warning.StdoutNoise, fmt.Sprintf(noise, stray[0].When, s.connector.Masker.Head(stray[0].Text, sampleBytes)))
+// Finish closes the connection, and adds a warning to the result for each problem that the client tolerated.
+func (conn *Connection) Finish(result *record.Target) proc.Ending {
+	ending := conn.Close()
+	conn.WarnOfFaults(result)
+	if stray := conn.Heard().Stray; len(stray) > 0 {
+		const noise = "the server wrote text that is not an MCP message to stdout, starting %s with %q; " +
+			"strict clients disconnect when that happens, so log to stderr instead"
+		result.Warn(warning.StdoutNoise, fmt.Sprintf(noise, stray[0].When, conn.connector.Masker.Head(stray[0].Text, sampleBytes)))
 	}
 	if ending.ContainerErr != nil {
 		result.Warn(warning.ContainerLeft, ending.ContainerErr.Error())
 	}
 	if !ending.OnEOF {
-		result.Warn(warning.IgnoresEOF, "the server kept running after its stdin closed and had to be signalled; exit when stdin ends")
+		result.Warn(warning.IgnoresEOF,
+			"the server kept running after its stdin was closed, so mcpfine had to terminate it; make the server exit when stdin closes")
 	} else if len(ending.Signalled) > 0 {
 		left := strings.Join(ending.Signalled, ", ")
-		result.Warn(warning.LeavesChildren, "the server exited and left "+left+" running; mcpfine ended them")
+		result.Warn(warning.LeavesChildren, "the server exited and left "+left+" running, which mcpfine then terminated")
 	}
 	return ending
 }
 
-// WarnOfFaults notes what the client has put up with on the wire.
-func (s *Connection) WarnOfFaults(result *record.Target) {
-	for _, fault := range s.Heard().Faults {
+// WarnOfFaults adds a warning to the result for each kind of protocol fault that the client tolerated.
+func (conn *Connection) WarnOfFaults(result *record.Target) {
+	for _, fault := range conn.Heard().Faults {
 		message := fault.Message
 		if fault.ID == warning.SessionRenewed {
 			message += " " + show.Plural(fault.Times, "time")
@@ -314,14 +323,15 @@ func (s *Connection) WarnOfFaults(result *record.Target) {
 	}
 }
 
-// sampleBytes is how much of stray output a message quotes.
+// sampleBytes is the most bytes of stray output that a message quotes.
 const sampleBytes = 80
 
-// NoteNoise keeps the stray lines of a side of a comparison. It is for a launch that both sides have alike.
-func (s *Connection) NoteNoise(result *record.Target) {
-	for _, line := range s.Heard().Noise {
+// NoteNoise records the server's stray stdout lines, if the result is the base or head of a comparison.
+// Call it only for a launch that is the same on both sides, so that their lines can be compared.
+func (conn *Connection) NoteNoise(result *record.Target) {
+	for _, line := range conn.Heard().Noise {
 		if result.Side != "" {
-			result.Noise = wire.WithNoise(result.Noise, s.connector.Masker.Head(line, sampleBytes))
+			result.Noise = wire.WithNoise(result.Noise, conn.connector.Masker.Head(line, sampleBytes))
 		}
 	}
 }

@@ -20,7 +20,7 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-// connectorOf has the test server as its target, over HTTP if that is among the faults.
+// connectorOf returns a connector for the test server with the given faults. The fault "http" selects HTTP.
 func connectorOf(t *testing.T, faults string) *Connector {
 	t.Helper()
 	target := &launcher.Target{Argv: testenv.Server(t, strings.Fields(faults)...)}
@@ -36,21 +36,21 @@ func connectorOf(t *testing.T, faults string) *Connector {
 func connected(t *testing.T, connector *Connector) *Connection {
 	t.Helper()
 	testenv.Check(t, connector.Serve(t.Context()))
-	s, err := connector.Connect(t.Context())
+	conn, err := connector.Connect(t.Context())
 	testenv.Check(t, err)
-	t.Cleanup(func() { s.Close() })
-	return s
+	t.Cleanup(func() { conn.Close() })
+	return conn
 }
 
-// failureOf serves and connects, and returns what the record says of the error that must follow.
+// failureOf serves and connects, expects an error, and returns the failure that is recorded for it.
 func failureOf(t *testing.T, connector *Connector) *record.Failure {
 	t.Helper()
 	err := connector.Serve(t.Context())
 	if err == nil {
-		var s *Connection
-		s, err = connector.Connect(t.Context())
+		var conn *Connection
+		conn, err = connector.Connect(t.Context())
 		if err == nil {
-			s.Close()
+			conn.Close()
 			t.Fatal("it connected")
 		}
 	}
@@ -76,7 +76,7 @@ func TestConnectFindsTheEra(t *testing.T) {
 	}
 }
 
-func TestTheEraThatWasAskedForIsNotLeft(t *testing.T) {
+func TestAnExplicitEraHasNoFallback(t *testing.T) {
 	connector := connectorOf(t, "modern-only")
 	connector.Target.Client.Era = wire.Legacy
 	if f := failureOf(t, connector); f.Step != "initialize" || !strings.HasPrefix(f.Message, "the server answered error") {
@@ -86,15 +86,14 @@ func TestTheEraThatWasAskedForIsNotLeft(t *testing.T) {
 
 func TestACrashIsReportedWithItsStatusAndMaskedStderr(t *testing.T) {
 	for faults, want := range map[string]string{
-		"crash":      "initialize: the server exited before replying (exit status 3)",
-		"http crash": "listen: the server exited before it listened (exit status 3)",
+		"crash":      "initialize: the server exited before replying (exit status 3): fatal: the key *** was rejected",
+		"http crash": "listen: the server exited before it started listening (exit status 3): fatal: the key *** was rejected",
 	} {
 		f := failureOf(t, connectorOf(t, faults))
-		if f.Error() != want {
+		if got, _, _ := strings.Cut(f.Error(), "; started with"); got != want {
 			t.Errorf("got %q, want %q", f, want)
 		}
-		// Only a session waits for the end of stderr.
-		if faults == "crash" && !strings.Contains(f.Stderr, "was rejected") || strings.Contains(f.Stderr, "hunter2") {
+		if !strings.Contains(f.Stderr, "was rejected") || strings.Contains(f.Stderr, "hunter2") {
 			t.Errorf("%s: stderr is %q", faults, f.Stderr)
 		}
 	}
@@ -103,14 +102,14 @@ func TestACrashIsReportedWithItsStatusAndMaskedStderr(t *testing.T) {
 func TestASilentServerTimesOut(t *testing.T) {
 	connector := connectorOf(t, "silent")
 	connector.Target.Client.Timeout = 50 * time.Millisecond
-	const want = "timeout: no reply in 50ms; check that this is an MCP server"
+	const want = "timeout: no reply in 50ms; check that the command starts an MCP server"
 	if f := failureOf(t, connector); f.Step != "initialize" || !strings.HasPrefix(f.Message, want) {
 		t.Errorf("got %+v", f)
 	}
 }
 
-// A 404 is tried in both eras and as HTTP+SSE. The other statuses say nothing of the era.
-func TestOnlyARefusalOfTheEraIsTriedAgain(t *testing.T) {
+// After a 404, Connect tries the other protocol version and HTTP+SSE. The other statuses say nothing about the version.
+func TestOnlyARejectedProtocolVersionIsRetried(t *testing.T) {
 	for _, c := range []struct {
 		status   int
 		requests int32
@@ -122,13 +121,13 @@ func TestOnlyARefusalOfTheEraIsTriedAgain(t *testing.T) {
 		{http.StatusBadGateway, 1, "HTTP 502 Bad Gateway"},
 	} {
 		var requests atomic.Int32
-		web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			requests.Add(1)
 			w.Header().Set("Retry-After", "3600")
 			w.WriteHeader(c.status)
 		}))
-		t.Cleanup(web.Close)
-		connector := NewConnector(&launcher.Target{URL: web.URL})
+		t.Cleanup(server.Close)
+		connector := NewConnector(&launcher.Target{URL: server.URL})
 		f := failureOf(t, connector)
 		if requests.Load() != c.requests || !strings.HasSuffix(f.Message, c.ending) || connector.Transport() != launcher.HTTP {
 			t.Errorf("%+v: %d requests gave %q, over %s", c, requests.Load(), f.Message, connector.Transport())
@@ -136,24 +135,24 @@ func TestOnlyARefusalOfTheEraIsTriedAgain(t *testing.T) {
 	}
 }
 
-func TestAPortThatIsHeldIsNotMeasured(t *testing.T) {
+func TestAPortInUseIsNotMeasured(t *testing.T) {
 	holder, err := net.Listen("tcp", "127.0.0.1:0")
 	testenv.Check(t, err)
 	defer holder.Close()
 	connector := connectorOf(t, "http")
 	connector.Target.URL = "http://" + holder.Addr().String() + "/mcp"
-	if f := failureOf(t, connector); f.Step != "spawn" || !strings.Contains(f.Message, "stop what holds the port") {
+	if f := failureOf(t, connector); f.Step != "spawn" || !strings.Contains(f.Message, "stop the program that is using the port") {
 		t.Errorf("got %+v", f)
 	}
 }
 
 func TestStopEndsWhatServeStarted(t *testing.T) {
 	connector := connectorOf(t, "http")
-	s := connected(t, connector)
-	tree := s.Tree()
-	s.Close()
+	conn := connected(t, connector)
+	tree := conn.Tree()
+	conn.Close()
 	if status := tree.Status(); status != "" {
-		t.Errorf("closing a session ended the server: %s", status)
+		t.Errorf("closing a connection stopped the server: %s", status)
 	}
 	connector.Stop()
 	if tree.Status() == "" {
@@ -161,7 +160,7 @@ func TestStopEndsWhatServeStarted(t *testing.T) {
 	}
 }
 
-func TestFinishWarnsOfWhatWasForgiven(t *testing.T) {
+func TestFinishWarnsAboutToleratedProblems(t *testing.T) {
 	for faults, want := range map[string][]string{
 		"":             nil,
 		"stdout-clean": {"stdout-noise"},

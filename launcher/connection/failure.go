@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,17 +19,17 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )
 
-// failed carries the entry for the record along with its cause.
-type failed struct {
+// failureError is an error that carries the record's description of the failure along with the underlying error.
+type failureError struct {
 	*record.Failure
 	cause error
 }
 
-func (f failed) Unwrap() error { return f.cause }
+func (f failureError) Unwrap() error { return f.cause }
 
-// describe makes a failure of an error, as part of the given step unless it names its own.
-func (h *Connector) describe(step string, err error) failed {
-	if known, ok := errors.AsType[failed](err); ok {
+// describe converts an error to a failure with advice. The failure belongs to the given step, unless the error names its own.
+func (c *Connector) describe(step string, err error) failureError {
+	if known, ok := errors.AsType[failureError](err); ok {
 		return known
 	}
 	cause := err
@@ -37,82 +38,91 @@ func (h *Connector) describe(step string, err error) failed {
 	}
 	const maxMessage = 600
 	status, output := proc.AsRunError(err)
-	message := h.Masker.Head(cause.Error(), maxMessage) + h.advice(step, err)
+	message := c.Masker.Head(cause.Error(), maxMessage) + c.advice(step, err)
 	failure := &record.Failure{Step: step, Message: message, Status: status}
-	h.explain(failure, output)
-	return failed{failure, err}
+	c.explain(failure, output)
+	return failureError{failure, err}
 }
 
-func (h *Connector) advice(step string, err error) string {
+// isHandshake reports whether a step is the first request of a connection.
+func isHandshake(step string) bool { return step == "initialize" || step == "server/discover" }
+
+// advice returns the next step for an error, as a clause to append to its message, or "" if there is none.
+func (c *Connector) advice(step string, err error) string {
 	if wire.TimedOut(err) {
 		if step == "initialize" {
-			return "; check that this is an MCP server, raise --timeout, or try --era modern"
+			check := "check that the command starts an MCP server on stdio"
+			if c.URL != "" {
+				check = "check that the URL is an MCP endpoint"
+			}
+			return "; " + check + ", raise --timeout if the server is slow to start, " +
+				"or use --era modern if it only supports protocol version " + wire.ModernVersion
 		}
-		return "; raise --timeout if the server is only slow"
+		return "; raise --timeout if the server needs more time"
 	}
 	if refusal, ok := errors.AsType[wire.Refusal](err); ok {
 		if refusal.TurnedAway() {
-			return h.adviceOnToken(refusal)
+			return c.adviceOnToken(refusal)
 		}
 		return adviceOnRefusal(step, refusal)
 	}
 	if _, untrusted := errors.AsType[x509.UnknownAuthorityError](err); untrusted {
-		return "; if you trust its certificate or its issuer's, give that with --ca FILE"
+		return "; if you trust the server's certificate or its issuer, pass the certificate with --ca FILE"
 	}
 	if _, unreachable := errors.AsType[*net.OpError](err); unreachable {
 		return "; check the URL and that the server is running"
 	}
 	if _, output := proc.AsRunError(err); output != "" && step == "install" {
-		return "; check the name, the version and the network"
+		return "; check the package name, the version and your network connection"
 	}
 	return ""
 }
 
-func (h *Connector) adviceOnToken(refusal wire.Refusal) string {
+func (c *Connector) adviceOnToken(refusal wire.Refusal) string {
 	scopes, lacks := wire.ScopesLacked(refusal.Header)
 	named := show.Clip(strings.Join(scopes, " "), 200)
 	switch {
 	case !lacks:
 		return "; run 'mcpfine login URL', or pass a valid token with --header 'Authorization: Bearer TOKEN'"
 	case named == "":
-		return "; the token lacks a scope that the server does not name; see its manual, and run 'mcpfine login --scope SCOPE URL'"
-	case h.Target.Login == nil || h.Target.Header.Get("Authorization") != "":
-		return "; the token lacks the scope " + named + "; give one that has it"
+		return "; the token is missing a scope, but the server does not say which; " +
+			"look it up in the server's documentation, then run 'mcpfine login --scope SCOPE URL'"
+	case c.Target.Login == nil || c.Target.Header.Get("Authorization") != "":
+		return "; the token is missing the scope " + named + "; pass a token that has it"
 	}
-	return "; the log-in lacks the scope " + named + "; run 'mcpfine login URL' again, which will ask for it"
+	return "; the stored login is missing the scope " + named + "; run 'mcpfine login URL' again to request it"
 }
 
 func adviceOnRefusal(step string, refusal wire.Refusal) string {
-	isOpening := step == "initialize" || step == "server/discover"
 	switch {
 	case refusal.Throttled():
-		return fmt.Sprintf("; it asks for a wait of %v, so try again later", refusal.Pause().Round(time.Second))
+		return fmt.Sprintf("; it asks clients to wait %v, so try again later", refusal.Pause().Round(time.Second))
 	case refusal.Failed() || refusal.Status != http.StatusNotFound:
 		return ""
-	case isOpening:
+	case isHandshake(step):
 		return "; check the URL's path, which is often /mcp"
 	}
-	return "; the server has lost the session, as one behind a balancer does without sticky routing"
+	return "; the server has lost the session; if it is behind a load balancer, enable sticky sessions"
 }
 
-// Record notes an error on a result, unless the run was stopped: that is not the server's doing.
-func (h *Connector) Record(ctx context.Context, result *record.Target, step string, err error) {
+// Record stores an error in the result, unless the run was interrupted, which is not the server's fault.
+func (c *Connector) Record(ctx context.Context, result *record.Target, step string, err error) {
 	if err != nil && ctx.Err() == nil {
-		result.Error = h.describe(step, err).Failure
+		result.Error = c.describe(step, err).Failure
 	}
 }
 
-// Fail closes the session and describes the error with the exit status and the end of stderr.
-func (s *Connection) Fail(err error) error {
-	if known, ok := errors.AsType[failed](err); ok {
+// Fail closes the connection and returns the error with the server's exit status, the end of its stderr, and advice.
+func (conn *Connection) Fail(err error) error {
+	if known, ok := errors.AsType[failureError](err); ok {
 		return known
 	}
 	var status string
-	tree := s.Tree()
+	tree := conn.Tree()
 	if tree != nil {
-		// A server that hung up may be about to exit, and its status says more than the error does.
-		_, refused := errors.AsType[wire.Refusal](err)
-		if !refused && (errors.Is(err, wire.ErrClosed) || s.Process == nil) {
+		// A server that closed the connection may be about to exit, and its exit status is more useful than the error.
+		_, rejected := errors.AsType[wire.Refusal](err)
+		if !rejected && (errors.Is(err, wire.ErrClosed) || conn.Process == nil) {
 			select {
 			case <-tree.Exited():
 			case <-time.After(time.Second):
@@ -120,38 +130,77 @@ func (s *Connection) Fail(err error) error {
 		}
 		status = tree.Status()
 	}
-	s.Close()
-	f := s.connector.describe("connect", err)
-	if status != "" && errors.Is(err, wire.ErrClosed) {
-		f.Message = "the server exited before replying"
-		if install := s.connector.Target.Install; install != nil && install.EarlyExitCause != "" && tree.Stderr() == "" {
-			f.Message += "; " + install.EarlyExitCause
-		}
-	}
+	conn.Close()
+	f := conn.connector.describe("connect", err)
+	exited := status != "" && errors.Is(err, wire.ErrClosed)
 	if tree != nil {
 		f.Status = status
-		s.connector.explain(f.Failure, tree.Stderr())
+		conn.connector.explain(f.Failure, tree.Stderr())
 	}
-	if box := s.connector.Target.Sandbox; s.Process != nil && box != nil {
-		f.Message += sandboxAdvice(box, f.Failure)
+	var stdout string
+	if stray := conn.Heard().Stray; len(stray) > 0 {
+		stdout = conn.connector.Masker.Head(stray[0].Text, sampleBytes)
 	}
-	if stray := s.Heard().Stray; len(stray) > 0 {
-		f.Message += fmt.Sprintf("; its stdout held %q", s.connector.Masker.Head(stray[0].Text, sampleBytes))
+	if exited {
+		f.Message = "the server exited before replying"
+	}
+	if stdout != "" {
+		f.Message += fmt.Sprintf("; it wrote %q to stdout, which is not an MCP message", stdout)
+	}
+	if exited {
+		f.Message += conn.connector.adviceOnExit(f.Failure)
+	}
+	if box := conn.connector.Target.Sandbox; conn.Process != nil && box != nil {
+		f.Message += sandboxAdvice(box, f, stdout)
 	}
 	return f
 }
 
+// adviceOnExit returns the next step for a server that exited instead of replying, or "" if mcpfine has nothing to add to stderr.
+func (c *Connector) adviceOnExit(f *record.Failure) string {
+	install := c.Target.Install
+	switch {
+	case install != nil && install.EarlyExitCause != "" && f.Stderr == "":
+		return "; " + install.EarlyExitCause
+	case !isHandshake(f.Step):
+		return ""
+	case missingCode().MatchString(f.Cause):
+		if install != nil { // mcpfine installed it, so there is no path to check and nothing to build
+			return ""
+		}
+		return "; check the path, and that the server is built and its dependencies are installed"
+	case missingVariable().MatchString(f.Cause):
+		return "; if it needs an environment variable, set it with --env NAME=VALUE"
+	case f.Cause == "" && f.Status == "exit status 0":
+		return "; check that the command starts an MCP server on stdio, and that no argument is missing"
+	case f.Stderr == "":
+		return "; it wrote nothing to stderr, so run the command yourself to see whether it starts"
+	}
+	return ""
+}
+
 var (
-	networkError = lazy.Regexp(`(?i)network|connect|fetch failed|ENOTFOUND|EAI_AGAIN|ENETUNREACH|getaddrinfo|resolution|socket|dial `)
-	fileError    = lazy.Regexp(`(?i)EXDEV|EROFS|EACCES|EPERM|cross-device|read-only|permission|not permitted`)
+	// networkError matches a failed network operation. Words such as "connect" or "socket" are not enough, because they also
+	// appear in ordinary log lines and package names.
+	networkError = lazy.Regexp(`(?i)\b(ENOTFOUND|EAI_AGAIN|ENETUNREACH|ENETDOWN|EHOSTUNREACH|ECONNREFUSED|ETIMEDOUT)\b|` +
+		`getaddrinfo|gaierror|fetch failed|failed to (fetch|download)|error sending request|dial (tcp|udp)|` +
+		`network (is )?(unreachable|down|error|request)|no route to host|no such host|dns error|` +
+		`name resolution|name or service not known|nodename nor servname|resolve host|` +
+		`connect(ion)? ?(error|exception|refused|failed|timeout|timed out)|(failed to|unable to|cannot|can't|could ?n.t) connect|` +
+		`(UnknownHost|Socket)Exception|NetworkError|URLError`)
+	fileError = lazy.Regexp(`(?i)EXDEV|EROFS|EACCES|EPERM|cross-device|read-only|permission|not permitted`)
 )
 
-// sandboxAdvice says that the sandbox may be the reason for a failure, unless the server has named another.
-func sandboxAdvice(box *sandbox.Sandbox, f *record.Failure) string {
-	switch {
-	case box.ProtectsFiles() && fileError().MatchString(f.Stderr):
+// sandboxAdvice returns a hint that the sandbox may have caused a failure, or "" if the server reported an unrelated cause.
+// stdout is the server's first stray line, because some servers print their errors there.
+func sandboxAdvice(box *sandbox.Sandbox, f failureError, stdout string) string {
+	if box.ProtectsFiles() && fileError().MatchString(f.Stderr) {
 		return "; it ran in the sandbox, where " + box.Limits()
-	case f.Cause == "" || networkError().MatchString(f.Stderr):
+	}
+	lines := append(strings.Split(f.Stderr, "\n"), stdout)
+	gotNoReply := errors.Is(f, wire.ErrClosed) || wire.TimedOut(f)
+	isUnexplained := gotNoReply && causeIn(lines) == "" && lastComplaint(lines) == ""
+	if isUnexplained || slices.ContainsFunc(append(lines, f.Message), networkError().MatchString) {
 		return "; it was started without a network, which it may need"
 	}
 	return ""

@@ -16,52 +16,54 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// Serve starts a target that is a command serving HTTP, and waits until it listens. For any other
-// target it does nothing. Stop must follow.
-func (h *Connector) Serve(ctx context.Context) error {
-	if h.Target.URL == "" || len(h.Target.Argv) == 0 {
+// Serve starts a target whose command serves HTTP, and waits until it listens. For any other target it does nothing.
+// The caller must call Stop.
+func (c *Connector) Serve(ctx context.Context) error {
+	if c.Target.URL == "" || len(c.Target.Argv) == 0 {
 		return nil
 	}
-	address, err := h.spawnServed()
+	address, err := c.spawnServed()
 	if err != nil {
-		h.Served = nil
-		return h.describe("spawn", err)
+		c.Served = nil
+		return c.describe("spawn", err)
 	}
-	go func(stdout io.Reader) { _, _ = io.Copy(io.Discard, stdout) }(h.Served.Stdout)
-	if err := h.awaitPort(ctx, address.Host); err != nil {
-		f := h.describe("listen", err)
-		f.Status = h.Served.Status()
-		served := h.Served
-		h.Stop() // which waits for the last of its stderr
-		h.explain(f.Failure, served.Stderr())
+	go func(stdout io.Reader) { _, _ = io.Copy(io.Discard, stdout) }(c.Served.Stdout)
+	if err := c.awaitPort(ctx, address.Host); err != nil {
+		f := c.describe("listen", err)
+		f.Status = c.Served.Status()
+		served := c.Served
+		c.Stop() // also waits for the rest of stderr
+		c.explain(f.Failure, served.Stderr())
 		return f
 	}
 	return nil
 }
 
-func (h *Connector) spawnServed() (*url.URL, error) {
-	address, command, err := withFreePort(h.Target)
+func (c *Connector) spawnServed() (*url.URL, error) {
+	address, command, err := withFreePort(c.Target)
 	if err != nil {
 		return nil, err
 	}
-	h.URL = address.String()
-	h.Served, err = proc.Prepare(command)
+	c.URL = address.String()
+	c.Served, err = proc.Prepare(command)
 	if err != nil {
 		return nil, err
 	}
-	return address, h.Served.Start()
+	return address, c.Served.Start()
 }
 
-// withFreePort puts a free port in place of {port}, and makes sure that a fixed port is free:
-// otherwise whatever holds it would be measured.
+// withFreePort replaces {port} with a free port in the URL and the command. It also checks that a fixed port is free,
+// because mcpfine would otherwise measure whichever program is using it.
 func withFreePort(t *launcher.Target) (*url.URL, proc.Command, error) {
 	address, err := url.Parse(strings.ReplaceAll(t.URL, launcher.Port, "0"))
 	if err != nil || !origin.IsLoopback(address) || address.Port() == "" {
-		return nil, proc.Command{}, errors.New("a command's url must be on loopback with a port, as in http://127.0.0.1:{port}/mcp")
+		return nil, proc.Command{}, errors.New(
+			"a target with a command needs a url with a loopback address and a port, such as http://127.0.0.1:{port}/mcp")
 	}
 	listener, err := net.Listen("tcp", address.Host)
 	if err != nil {
-		return nil, proc.Command{}, fmt.Errorf("%w; stop what holds the port, or write {port} in the url", err)
+		return nil, proc.Command{}, fmt.Errorf(
+			"%w; stop the program that is using the port, or write {port} in the url to get a free one", err)
 	}
 	defer listener.Close()
 	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
@@ -78,9 +80,10 @@ func withFreePort(t *launcher.Target) (*url.URL, proc.Command, error) {
 	return address, command, nil
 }
 
-func (h *Connector) awaitPort(ctx context.Context, hostPort string) error {
-	limit := h.Timeout()
-	timedOut := fmt.Errorf("timeout: nothing listens on %s after %v; pass the server {port}, or have it read PORT", hostPort, limit)
+func (c *Connector) awaitPort(ctx context.Context, hostPort string) error {
+	limit := c.Timeout()
+	timedOut := fmt.Errorf("timeout: nothing is listening on %s after %v; "+
+		"pass {port} in the server's arguments, or make the server read the PORT environment variable", hostPort, limit)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, timedOut)
 	defer cancel()
 	for {
@@ -88,8 +91,8 @@ func (h *Connector) awaitPort(ctx context.Context, hostPort string) error {
 			return connection.Close()
 		}
 		select {
-		case <-h.Served.Exited():
-			return errors.New("the server exited before it listened")
+		case <-c.Served.Exited():
+			return errors.New("the server exited before it started listening")
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-time.After(10 * time.Millisecond):
@@ -97,11 +100,11 @@ func (h *Connector) awaitPort(ctx context.Context, hostPort string) error {
 	}
 }
 
-// Stop ends what Serve started. An HTTP server does not watch its stdin, so it is signalled at once.
-func (h *Connector) Stop() {
-	if h.Served != nil {
-		h.Served.Stop(proc.Grace{Term: h.grace.Term})
-		_ = h.Served.Stdout.Close()
-		h.Served = nil
+// Stop stops the process that Serve started. An HTTP server does not watch its stdin, so Stop sends SIGTERM right away.
+func (c *Connector) Stop() {
+	if c.Served != nil {
+		c.Served.Stop(proc.Grace{Term: c.grace.Term})
+		_ = c.Served.Stdout.Close()
+		c.Served = nil
 	}
 }

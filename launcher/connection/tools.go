@@ -9,29 +9,28 @@ import (
 	"github.com/mcpfine/mcpfine/internal/quiet"
 )
 
-// ListTools lists the catalogue. A server that declares no tools may refuse, and then has none.
-func (s *Connection) ListTools(ctx context.Context) (*wire.Listing, error) {
-	listing, err := s.List(ctx, "tools/list")
-	if refusal, ok := errors.AsType[wire.Refusal](err); ok && refusal.Code() == wire.MethodNotFound && !s.Declares("tools") {
+// ListTools returns the tool list. If the server declares no tools capability and answers "method not found", the list is empty.
+func (conn *Connection) ListTools(ctx context.Context) (*wire.Listing, error) {
+	listing, err := conn.List(ctx, "tools/list")
+	if refusal, ok := errors.AsType[wire.Refusal](err); ok && refusal.Code() == wire.MethodNotFound && !conn.Declares("tools") {
 		return &wire.Listing{Pages: []*wire.Reply{refusal.Reply}}, nil
 	}
 	return listing, err
 }
 
-// TimeToTools is the timed region, for a session that is only prepared. The clock starts in Start, just
-// before the spawn, and stops when the last byte of the last page is read, before that page is parsed.
-// It is for work inside quiet.Alone.
-func (s *Connection) TimeToTools(ctx context.Context) (*wire.Listing, error) {
-	opening := s.TimedOpening(s.connector.isQuick)
+// TimeToTools times a launch on a connection that is prepared but not started. The clock starts in Start, just before the spawn,
+// and stops when the last byte of the last page of tools/list is read, before that page is parsed. Call it inside quiet.Alone.
+func (conn *Connection) TimeToTools(ctx context.Context) (*wire.Listing, error) {
+	opening := conn.TimedOpening(conn.connector.isQuick)
 	defer quiet.SetCollector(-1)()
-	defer quiet.SetThreads(1)() // or each message would wake an idle thread
-	runtime.Gosched()           // the goroutines that read its streams start now, and not while it does
-	if err := s.Start(); err != nil {
+	defer quiet.SetThreads(1)() // otherwise each message would wake an idle thread
+	runtime.Gosched()           // let the reader goroutines start now instead of during the launch
+	if err := conn.Start(); err != nil {
 		return nil, err
 	}
-	if err := s.Open(ctx, opening); err != nil {
+	if err := conn.Open(ctx, opening); err != nil {
 		return nil, err
 	}
-	s.connector.isQuick = s.FirstReply.Sub(s.Started) < wire.QuickStart
-	return s.ListTools(ctx)
+	conn.connector.isQuick = conn.FirstReply.Sub(conn.Started) < wire.QuickStart
+	return conn.ListTools(ctx)
 }

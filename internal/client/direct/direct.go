@@ -1,4 +1,4 @@
-// Package direct reads and writes a socket or a pipe with the least work between a byte and the clock.
+// Package direct reads and writes a socket or a pipe with as little overhead as possible, so that timings measure the server.
 package direct
 
 import "io"

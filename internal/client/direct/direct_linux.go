@@ -14,20 +14,20 @@ type pollable interface {
 	SetDeadline(time.Time) error
 }
 
-// Stream reads and writes behind the scheduler's back, which is safe where no call blocks. Go would wake its monitor
-// thread for each call, and on a small machine that thread then takes the core from the server or from the clock's reader.
+// Stream uses raw system calls that bypass the Go scheduler, which is safe on a non-blocking file descriptor. A regular call wakes
+// the runtime's monitor thread, which on a small machine takes a core from the server or from the goroutine that reads the clock.
 type Stream struct {
 	stream io.ReadWriter
-	// raw is nil for a stream that may block, which is used in the ordinary way.
+	// raw is nil if the stream may block. Such a stream uses regular reads and writes.
 	raw syscall.RawConn
-	// attempt is tryRead, made once so that a read allocates nothing. The rest are its arguments and results.
+	// attempt is tryRead, bound once so that reads do not allocate. The fields after it are its arguments and results.
 	attempt         func(descriptor uintptr) (isDone bool)
 	request, buffer []byte
 	count           int
 	errno           syscall.Errno
 }
 
-// New clears the stream's deadline, which tells whether its calls may block.
+// New wraps a stream. It clears the stream's deadline, which only succeeds if the stream is non-blocking.
 func New(stream io.ReadWriter) *Stream {
 	d := &Stream{stream: stream}
 	if polled, ok := stream.(pollable); ok && polled.SetDeadline(time.Time{}) == nil {
@@ -47,7 +47,7 @@ func (d *Stream) SendAndRead(request, buffer []byte) (int, error) {
 	switch {
 	case err != nil:
 		return 0, err
-	case len(d.request) > 0: // too large for one call, or refused
+	case len(d.request) > 0: // the write was partial or failed
 		return writeThenRead(d.stream, d.request, buffer)
 	case d.errno != 0:
 		return 0, os.NewSyscallError("read", d.errno)
@@ -57,7 +57,7 @@ func (d *Stream) SendAndRead(request, buffer []byte) (int, error) {
 	return d.count, nil
 }
 
-// tryRead waits for the reply straight after sending, which spares a read that would find nothing.
+// tryRead sends the request, or reads if it is already sent. It waits right after sending, to skip a read that would find nothing.
 func (d *Stream) tryRead(descriptor uintptr) (isDone bool) {
 	if len(d.request) > 0 {
 		sent, _ := transfer(syscall.SYS_WRITE, descriptor, d.request)
@@ -68,7 +68,7 @@ func (d *Stream) tryRead(descriptor uintptr) (isDone bool) {
 	return d.errno != syscall.EAGAIN
 }
 
-// readWithin keeps trying for a moment, and lets other processes have the core meanwhile. It leaves errors to the next read.
+// readWithin busy-waits for data for up to limit, yielding the core between attempts. Errors are left for the next read to report.
 func (d *Stream) readWithin(buffer []byte, limit time.Duration) (count int) {
 	if d.raw == nil {
 		return 0

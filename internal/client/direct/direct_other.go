@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// Stream is an ordinary stream, where Linux has a quicker way.
+// Stream uses regular reads and writes. Only Linux has a faster implementation.
 type Stream struct{ stream io.ReadWriter }
 
 // New wraps a stream.

@@ -7,17 +7,17 @@ import (
 	"github.com/mcpfine/mcpfine/internal/clock"
 )
 
-// StampedReader notes when bytes came, so that the work on one line is not in the time of the next.
+// StampedReader records when bytes arrive, so that the time spent processing one line is not counted toward the next.
 type StampedReader struct {
 	stream   *Stream
 	LastRead time.Time
-	// early was read before it was asked for, at earlyAt.
+	// early contains the bytes that ReadEarly read at earlyAt, and that Read has not returned yet.
 	early   []byte
 	earlyAt time.Time
 	room    [4096]byte
 }
 
-// NewStampedReader is for one goroutine.
+// NewStampedReader wraps a stream. The reader is not safe for concurrent use.
 func NewStampedReader(stream io.ReadWriter) *StampedReader {
 	return &StampedReader{stream: New(stream)}
 }
@@ -32,7 +32,7 @@ func (r *StampedReader) Read(buffer []byte) (int, error) {
 	return n, err
 }
 
-// ReadEarly catches a reply that comes within a moment, without sleeping and ahead of any other work.
+// ReadEarly busy-waits for up to limit and buffers what arrives, so that a very fast reply is timestamped before any other work.
 func (r *StampedReader) ReadEarly(limit time.Duration) {
 	if len(r.early) == 0 {
 		r.early = r.room[:r.stream.readWithin(r.room[:], limit)]

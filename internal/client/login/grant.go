@@ -17,25 +17,25 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// Grant is a stored log-in in use. It is safe for concurrent use.
+// Grant is a stored login that is in use. It is safe for concurrent use.
 type Grant struct {
 	path  string
 	roots *x509.CertPool
-	// busy is held while the file is changed, which may take a request, and lock only while the fields below are.
+	// busy is held while the file is updated, which may involve a request. lock only guards the fields after it.
 	busy *semaphore.Weighted
 	lock sync.Mutex
 	now  *stored
-	// seen holds every secret that the log-in has had, since an old token may still be quoted.
+	// seen contains every secret that the login has had, because a server may still quote an old token.
 	seen []string
-	// restUntil spares every connection the wait for an early renewal that has just failed.
-	restUntil time.Time
+	// backoffUntil is set when an early renewal fails, so that later connections do not each wait for another attempt.
+	backoffUntil time.Time
 }
 
-// Find returns the log-in for a URL, or nil if there is none.
+// Find returns the login for a URL, or nil if there is none.
 func Find(address string, roots *x509.CertPool) (*Grant, error) {
 	path, err := fileOf(address)
 	if err != nil {
-		return nil, nil //nolint:nilerr // where none could be stored, there is none
+		return nil, nil //nolint:nilerr // if no login could have been stored, there is none
 	}
 	s, err := read(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -47,7 +47,7 @@ func Find(address string, roots *x509.CertPool) (*Grant, error) {
 	return &Grant{path: path, roots: roots, busy: semaphore.NewWeighted(1), now: s, seen: s.secrets()}, nil
 }
 
-// Secrets lists what must appear in no output.
+// Secrets returns the values that must be masked in all output.
 func (g *Grant) Secrets() []string {
 	g.lock.Lock()
 	defer g.lock.Unlock()
@@ -66,14 +66,14 @@ func (g *Grant) use(s *stored) {
 	g.now, g.seen = s, union(g.seen, s.secrets())
 }
 
-// Resource is what the tokens were got for.
+// Resource returns the resource that the tokens were issued for.
 func (g *Grant) Resource() string { return cmp.Or(g.current().ResourceURL, g.current().URL) }
 
-// Token returns an access token that holds for the span and some time beyond. It may ask the authorization server.
+// Token returns an access token that stays valid for span. It renews the token first if it would expire during or soon after span.
 func (g *Grant) Token(ctx context.Context, span time.Duration) (string, error) {
 	if g.isDue(span) {
 		err := g.change(ctx, func(s *stored) error {
-			if !s.holdsFor(span) {
+			if !s.isFreshFor(span) {
 				return s.renew(ctx, newClient(g.roots))
 			}
 			if s.isUnbound() {
@@ -86,7 +86,7 @@ func (g *Grant) Token(ctx context.Context, span time.Duration) (string, error) {
 			return "", notRenewed(err)
 		}
 		if err != nil {
-			g.rest()
+			g.backOff()
 		}
 	}
 	s := g.current()
@@ -94,39 +94,39 @@ func (g *Grant) Token(ctx context.Context, span time.Duration) (string, error) {
 	case s.isValidFor(span):
 		return s.Token.AccessToken, nil
 	case left <= 0:
-		return "", errors.New("the log-in has expired; run 'mcpfine login URL' again")
+		return "", errors.New("your login has expired; run 'mcpfine login URL' again")
 	default:
-		return "", fmt.Errorf("the token would expire during the load, in %v; give a shorter --duration", left.Round(time.Second))
+		return "", fmt.Errorf("the token expires in %v, before the load test would end; use a shorter --duration", left.Round(time.Second))
 	}
 }
 
 func notRenewed(err error) error {
-	return fmt.Errorf("the log-in could not be renewed (%w); run 'mcpfine login URL' again", err)
+	return fmt.Errorf("your login could not be renewed (%w); run 'mcpfine login URL' again", err)
 }
 
-// isDue reports whether to ask before a token is used.
+// isDue reports whether the token should be renewed, or the credentials bound to an issuer, before the token is used.
 func (g *Grant) isDue(span time.Duration) bool {
 	g.lock.Lock()
 	defer g.lock.Unlock()
-	if g.now.isValidFor(span) && time.Now().Before(g.restUntil) {
+	if g.now.isValidFor(span) && time.Now().Before(g.backoffUntil) {
 		return false
 	}
-	return g.now.isUnbound() || !g.now.holdsFor(span) && g.now.renewable()
+	return g.now.isUnbound() || !g.now.isFreshFor(span) && g.now.renewable()
 }
 
-func (g *Grant) rest() {
+func (g *Grant) backOff() {
 	g.lock.Lock()
 	defer g.lock.Unlock()
-	g.restUntil = time.Now().Add(time.Minute)
+	g.backoffUntil = time.Now().Add(time.Minute)
 }
 
-// Replace gives a token in place of one that the server has refused, or nothing if the log-in cannot be renewed.
-func (g *Grant) Replace(ctx context.Context, refused string) (string, error) {
+// Replace returns a new token for one that the server rejected, or "" if the login cannot be renewed.
+func (g *Grant) Replace(ctx context.Context, rejected string) (string, error) {
 	if !g.current().renewable() {
 		return "", nil
 	}
 	err := g.change(ctx, func(s *stored) error {
-		if s.Token.AccessToken != refused { // another request or run was first
+		if s.Token.AccessToken != rejected { // another request or run already renewed it
 			return nil
 		}
 		return s.renew(ctx, newClient(g.roots))
@@ -137,19 +137,20 @@ func (g *Grant) Replace(ctx context.Context, refused string) (string, error) {
 	return g.current().Token.AccessToken, nil
 }
 
-// Want notes scopes for the next log-in to ask for.
+// Want stores scopes for the next login to request.
 func (g *Grant) Want(ctx context.Context, scopes []string) {
 	const most = 100
 	wanted := g.current().WantedScopes
 	if all := union(wanted, scopes); len(all) > len(wanted) && len(all) <= most {
-		_ = g.change(ctx, func(s *stored) error { // the message names them too
+		_ = g.change(ctx, func(s *stored) error { // best effort: the error message lists the scopes too
 			s.WantedScopes = union(s.WantedScopes, scopes)
 			return nil
 		})
 	}
 }
 
-// change locks the file and reads it again: a refresh token may work only once, and another run may have used it.
+// change applies edit to the stored login and saves it. It locks and rereads the file first, because a refresh token may work only
+// once, and another run may have used it.
 func (g *Grant) change(ctx context.Context, edit func(*stored) error) error {
 	if g.busy.Acquire(ctx, 1) != nil {
 		return context.Cause(ctx)
@@ -175,7 +176,7 @@ func (g *Grant) change(ctx context.Context, edit func(*stored) error) error {
 
 func (s *stored) renewable() bool { return s.TokenURL == "" || s.Token.RefreshToken != "" }
 
-func (s *stored) holdsFor(span time.Duration) bool {
+func (s *stored) isFreshFor(span time.Duration) bool {
 	margin := min(5*time.Minute, s.Token.Expiry.Sub(s.Issued)/2)
 	return s.Token.Expiry.IsZero() || time.Until(s.Token.Expiry) > span+margin
 }
@@ -184,18 +185,18 @@ func (s *stored) isValidFor(span time.Duration) bool {
 	return s.Token.Expiry.IsZero() || time.Until(s.Token.Expiry) > span
 }
 
-// isUnbound is true of client credentials that were stored without their issuer.
+// isUnbound reports whether these are client credentials that were stored without their issuer.
 func (s *stored) isUnbound() bool { return s.TokenURL == "" && s.Issuer == "" }
 
-// bind finds the server's authorization server, and refuses any but that of the credentials. Unbound ones belong to the
-// issuer that their token names, or else to the first that is found.
+// bind discovers the authorization server, and rejects it unless it is the credentials' issuer. Unbound credentials become bound to
+// the issuer named in their token, or else to the first issuer that is discovered.
 func (s *stored) bind(ctx context.Context, client *http.Client) (*authority, error) {
 	found, err := discover(ctx, client, s.URL)
 	if err != nil {
 		return nil, err
 	}
 	var claims jwt.RegisteredClaims
-	_, _, _ = jwt.NewParser().ParseUnverified(s.Token.AccessToken, &claims) // it came from the issuer, and may be no JWT at all
+	_, _, _ = jwt.NewParser().ParseUnverified(s.Token.AccessToken, &claims) // it came from the issuer, and may not be a JWT
 	if err := found.checkIssuer(cmp.Or(s.Issuer, claims.Issuer)); err != nil {
 		return nil, err
 	}
@@ -213,5 +214,5 @@ func (s *stored) renew(ctx context.Context, client *http.Client) error {
 	if err != nil {
 		return err
 	}
-	return s.presentCredentials(ctx, client, found)
+	return s.useClientCredentials(ctx, client, found)
 }

@@ -1,4 +1,4 @@
-// Package login gets a remote server's tokens by OAuth, stores them, and keeps them fresh.
+// Package login gets OAuth tokens for a remote server, stores them, and renews them.
 package login
 
 import (
@@ -15,19 +15,19 @@ import (
 	"github.com/mcpfine/mcpfine/internal/secret"
 )
 
-// Options say how to log in.
+// Options configures a login.
 type Options struct {
-	// ClientID names a client that is registered already. Without it, mcpfine registers itself.
+	// ClientID identifies a client that is already registered. Without it, mcpfine registers itself.
 	ClientID, ClientSecret string
-	// ClientCredentials logs in as that client itself, with no person and no browser.
+	// ClientCredentials logs in as the client itself, without a user or a browser.
 	ClientCredentials bool
-	// Issuer, if set, is the only authorization server to which that client's id and secret may go.
+	// Issuer, if set, is the only authorization server that may receive the client's id and secret.
 	Issuer string
-	// Scopes stand in for those that the server asks for.
+	// Scopes, if set, replace the scopes that the server asks for.
 	Scopes []string
-	// Port is that of the redirect to 127.0.0.1. The default is a free one.
+	// Port is the port of the redirect URL on 127.0.0.1. The default is any free port.
 	Port int
-	// Visit is given the URL at which the person is to log in. It is needed unless ClientCredentials is set.
+	// Visit is called with the URL where the user must log in. It is required unless ClientCredentials is set.
 	Visit func(url string)
 }
 
@@ -41,8 +41,11 @@ func Login(ctx context.Context, address string, roots *x509.CertPool, options Op
 		return false, err
 	}
 	s := &stored{URL: address, ClientID: options.ClientID, ClientSecret: options.ClientSecret}
-	earlier, _ := read(path) // one that is damaged is replaced
-	if err := s.logIn(ctx, newClient(roots), options, cmp.Or(earlier, &stored{})); err != nil {
+	earlier, err := read(path)
+	if err != nil { // there is no earlier login, or it is corrupt and will be replaced
+		earlier = &stored{}
+	}
+	if err := s.logIn(ctx, newClient(roots), options, earlier); err != nil {
 		return false, s.masked(err)
 	}
 	return s.renewable(), s.write(path)
@@ -63,15 +66,15 @@ func (s *stored) logIn(ctx context.Context, client *http.Client, options Options
 	s.Issuer, s.ResourceURL, s.Scopes = found.Issuer, found.resource, options.Scopes
 	if len(s.Scopes) == 0 {
 		s.Scopes = found.scopes
-		if len(earlier.WantedScopes) > 0 { // a new token must not lose what the old one could do
+		if len(earlier.WantedScopes) > 0 { // the new token must keep the old token's scopes
 			s.Scopes = union(found.scopes, earlier.Scopes, earlier.WantedScopes)
 			s.WantedScopes = earlier.WantedScopes
 		}
 	}
 	if options.ClientCredentials {
-		err = s.presentCredentials(ctx, client, found)
+		err = s.useClientCredentials(ctx, client, found)
 	} else {
-		err = s.askPerson(ctx, client, found, options)
+		err = s.authorizeInBrowser(ctx, client, found, options)
 	}
 	if err != nil {
 		return found.explain(err)
@@ -93,12 +96,12 @@ func (o Options) validate(address string) error {
 	switch {
 	case err != nil || endpoint.Host == "":
 		return errors.New("give the server's URL, such as https://example.com/mcp")
-	case !isPrivate(address):
-		return errors.New("a token must not travel in the clear; give an https URL")
+	case !isSecure(address):
+		return errors.New("mcpfine does not send tokens unencrypted; use an https URL")
 	case o.ClientCredentials && (o.ClientID == "" || o.ClientSecret == ""):
 		return errors.New("--client-credentials needs --client-id, and the secret in MCPFINE_CLIENT_SECRET")
 	case !o.ClientCredentials && o.Visit == nil:
-		return errors.New("a person must be shown the log-in page; set Visit, or log in with ClientCredentials")
+		return errors.New("the user must be shown the login page; set Visit, or log in with ClientCredentials")
 	}
 	return nil
 }
@@ -110,7 +113,7 @@ func newClient(roots *x509.CertPool) *http.Client {
 	return &http.Client{Transport: transport, Timeout: wire.DefaultTimeout}
 }
 
-// masked is needed because an authorization server may quote what it was sent.
+// masked removes secrets from an error, because an authorization server may quote what it was sent.
 func (s *stored) masked(err error) error {
 	const longest = 600
 	return errors.New(secret.NewMasker(append(s.secrets(), secret.InURL(s.URL)...)...).Head(err.Error(), longest))

@@ -17,7 +17,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-func TestALogInBelongsToOneEndpointHoweverItIsSpelt(t *testing.T) {
+func TestALoginBelongsToOneEndpointHoweverItIsSpelled(t *testing.T) {
 	t.Setenv("MCPFINE_LOGINS", t.TempDir())
 	own, err := fileOf("https://example.com/mcp")
 	testenv.Check(t, err)
@@ -34,19 +34,19 @@ func TestALogInBelongsToOneEndpointHoweverItIsSpelt(t *testing.T) {
 	}
 }
 
-func TestASecretTravelsOnlyInPrivate(t *testing.T) {
+func TestSecretsAreOnlySentOverHTTPSOrLoopback(t *testing.T) {
 	for address, want := range map[string]bool{
 		"https://example.com/token": true, "http://127.0.0.1:9/token": true, "http://example.com/token": false,
 		"http://127.0.0.1.example.com/token": false, "ftp://localhost/": false,
 	} {
-		if isPrivate(address) != want {
+		if isSecure(address) != want {
 			t.Error(address)
 		}
 	}
 }
 
 // A refresh token may work only once, so runs that start together must share one renewal.
-func TestRunsAtOnceRenewAnExpiredTokenOnce(t *testing.T) {
+func TestConcurrentRunsRenewAnExpiredTokenOnce(t *testing.T) {
 	t.Setenv("MCPFINE_LOGINS", t.TempDir())
 	var renewals atomic.Int32
 	issuer := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -73,14 +73,14 @@ func TestRunsAtOnceRenewAnExpiredTokenOnce(t *testing.T) {
 	testenv.Equal(t, renewals.Load(), 1)
 }
 
-func TestOnlyTheAnswerToItsOwnRequestEndsALogIn(t *testing.T) {
-	back, err := listenForRedirect(0)
+func TestOnlyAResponseWithTheRightStateCompletesALogin(t *testing.T) {
+	callback, err := listenForRedirect(0)
 	testenv.Check(t, err)
-	defer back.close()
+	defer callback.close()
 	var statuses []int
-	answer, err := back.await(t.Context(), &url.URL{RawQuery: "state=mine"}, func(string) {
+	answer, err := callback.await(t.Context(), &url.URL{RawQuery: "state=mine"}, func(string) {
 		for _, query := range []string{"?state=other&code=wrong", "?state=mine&code=right"} {
-			response, err := http.Get(back.url + query)
+			response, err := http.Get(callback.url + query)
 			testenv.Check(t, err)
 			statuses = append(statuses, response.StatusCode)
 			_ = response.Body.Close()

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// redirect is where the browser comes back to.
+// redirect is the local listener that the browser is redirected to after the login.
 type redirect struct {
 	listener net.Listener
 	url      string
@@ -26,17 +26,17 @@ func listenForRedirect(port int) (*redirect, error) {
 
 func (r *redirect) close() { _ = r.listener.Close() }
 
-// await sends the person to the page, and waits for the answer to that very request. Any other visit is turned away.
+// await sends the user to the page and waits for the matching authorization response. It rejects requests with any other state.
 func (r *redirect) await(ctx context.Context, page *url.URL, visit func(string)) (url.Values, error) {
-	const patience = 10 * time.Minute
+	const timeout = 10 * time.Minute
 	answers := make(chan url.Values, 1)
 	server := &http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		answer := request.URL.Query()
 		if answer.Get("state") != page.Query().Get("state") {
-			http.Error(w, "This is not the log-in that mcpfine is waiting for.", http.StatusBadRequest)
+			http.Error(w, "This is not the login that mcpfine is waiting for.", http.StatusBadRequest)
 			return
 		}
-		_, _ = fmt.Fprintln(w, "mcpfine has the answer. You can close this tab and go back to the terminal.")
+		_, _ = fmt.Fprintln(w, "mcpfine received the response. You can close this tab and return to the terminal.")
 		select {
 		case answers <- answer:
 		default:
@@ -52,11 +52,12 @@ func (r *redirect) await(ctx context.Context, page *url.URL, visit func(string))
 	select {
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
-	case <-time.After(patience):
-		return nil, errors.New("the browser did not come back in ten minutes; on a remote machine, forward --port to it")
+	case <-time.After(timeout):
+		return nil, errors.New("the login was not completed within 10 minutes; " +
+			"if mcpfine runs on a remote machine, set --port and forward that port to it")
 	case answer := <-answers:
 		if answer.Has("error") {
-			return nil, fmt.Errorf("the log-in was refused: %s %s", answer.Get("error"), answer.Get("error_description"))
+			return nil, fmt.Errorf("the login was rejected: %s %s", answer.Get("error"), answer.Get("error_description"))
 		}
 		return answer, nil
 	}

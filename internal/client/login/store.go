@@ -15,20 +15,20 @@ import (
 	"golang.org/x/oauth2"
 )
 
-// stored is one log-in, as its file has it.
+// stored is the content of one login file.
 type stored struct {
 	URL          string `json:"url"`
 	ClientID     string `json:"client_id"`
 	ClientSecret string `json:"client_secret,omitzero"`
-	// These say how to refresh. They are empty for client credentials, which are simply presented again.
+	// TokenURL and AuthStyle are for refreshing. They are empty for client credentials, which are simply sent again.
 	TokenURL  string           `json:"token_url,omitzero"`
 	AuthStyle oauth2.AuthStyle `json:"auth_style,omitzero"`
 
-	// The credentials go to this issuer alone, and the tokens to this resource. The second release stored no issuer,
-	// and for client credentials no resource.
+	// Credentials are only sent to Issuer, and tokens only to ResourceURL. Files written by the second release have no issuer,
+	// and no resource if they contain client credentials.
 	Issuer      string `json:"issuer,omitzero"`
 	ResourceURL string `json:"resource,omitzero"`
-	// Scopes were asked for, and WantedScopes are those that the server has said to be lacking.
+	// Scopes are the scopes that were requested. WantedScopes are the scopes that the server has since reported as missing.
 	Scopes       []string `json:"scopes,omitempty"`
 	WantedScopes []string `json:"wanted_scopes,omitempty"`
 
@@ -43,7 +43,7 @@ func (s *stored) secrets() []string {
 	return []string{s.ClientSecret, s.Token.AccessToken, s.Token.RefreshToken}
 }
 
-// fileOf binds a log-in to one endpoint. It is not in the cache, which CI systems copy and share.
+// fileOf returns the path of the login file for an endpoint. It is not in the cache folder, which CI systems copy and share.
 func fileOf(address string) (string, error) {
 	endpoint, err := url.Parse(address)
 	if err != nil {
@@ -53,7 +53,7 @@ func fileOf(address string) (string, error) {
 	if dir == "" {
 		config, err := os.UserConfigDir()
 		if err != nil {
-			return "", fmt.Errorf("%w; set MCPFINE_LOGINS to a folder for log-ins", err)
+			return "", fmt.Errorf("%w; set MCPFINE_LOGINS to a folder where mcpfine can store logins", err)
 		}
 		dir = filepath.Join(config, "mcpfine", "logins")
 	}
@@ -72,12 +72,12 @@ func read(path string) (*stored, error) {
 	}
 	var s stored
 	if json.Unmarshal(text, &s) != nil || s.Token == nil { // the error might quote a token
-		return nil, errors.New("the stored log-in is damaged; run 'mcpfine login URL' again")
+		return nil, errors.New("the stored login is corrupt; run 'mcpfine login URL' again")
 	}
 	return &s, nil
 }
 
-// write goes through a temporary file, which only its owner can read.
+// write saves the login atomically, through a temporary file that only its owner can read.
 func (s *stored) write(path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
@@ -93,7 +93,7 @@ func (s *stored) write(path string) error {
 	return os.Rename(draft.Name(), path)
 }
 
-// Logout removes the log-in for a URL, and reports whether there was one.
+// Logout removes the login for a URL, and reports whether there was one.
 func Logout(address string) (bool, error) {
 	path, err := fileOf(address)
 	if err != nil {

@@ -6,9 +6,9 @@ import (
 	"syscall"
 )
 
-// throughInterpreter hands cmd.exe a shell's line, or a batch file's, whole. Go would escape the quotes in a line, which
-// cmd.exe does not undo. Windows would give a batch file's name as it was typed, with slashes that are taken for switches,
-// and would drop the quotes around a path that has a space.
+// throughInterpreter passes a shell line or a batch file's command line to cmd.exe verbatim. Go would escape the quotes in a shell
+// line, which cmd.exe does not undo. For a batch file, Windows would pass the name as typed, so that slashes are read as switches,
+// and would drop the quotes around a path with a space.
 func (p *Process) throughInterpreter(line string) {
 	if isBatch(p.path) {
 		line = `"` + p.path + `"`

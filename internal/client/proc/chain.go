@@ -11,16 +11,16 @@ import (
 
 // Link is one process on the way from the spawned program to the server.
 type Link struct {
-	// Name is what the system calls the process, and Program is the file that it runs.
+	// Name is the process name, and Program is the path of its executable.
 	Name, Program, Dir string
 	Argv, Env          []string
-	// Answers is true if the process was seen to write the server's reply. Only Linux can tell.
+	// Answers is true if the process was seen writing the server's reply. Only Linux can detect that.
 	Answers bool
 }
 
-// Chain lists the processes from the spawned program down to the deepest one that writes a reply. If the tree has several
-// processes, Chain calls request, which asks the server for something and returns the reply's size. Where the system does not
-// count what a process writes, the chain follows each process's youngest child.
+// Chain returns the processes from the spawned program down to the deepest one that writes a reply. If the tree has several
+// processes, Chain calls request, which must send the server a request and return the reply's size. On systems that do not count
+// the bytes that a process writes, the chain follows each process's youngest child.
 func (p *Process) Chain(request func() (replyBytes int)) (chain []Link) {
 	members := p.youngestFirst()
 	root, found := p.rootOf(members)
@@ -48,7 +48,7 @@ func (p *Process) Chain(request func() (replyBytes int)) (chain []Link) {
 
 func (p *Process) youngestFirst() []entry {
 	members := p.members()
-	slices.SortStableFunc(members, func(a, b entry) int { return cmp.Compare(b.born, a.born) })
+	slices.SortStableFunc(members, func(a, b entry) int { return cmp.Compare(b.startTime, a.startTime) })
 	return members
 }
 
@@ -62,7 +62,7 @@ func (p *Process) rootOf(youngestFirst []entry) (root entry, found bool) {
 	return root, found
 }
 
-// writersOf finds the processes that write at least as many bytes as the reply has, while the request is answered.
+// writersOf calls request, and returns the processes that meanwhile wrote at least as many bytes as the reply has.
 func writersOf(members []entry, request func() int) map[int]bool {
 	before := map[int]int64{}
 	for _, member := range members {
@@ -71,7 +71,7 @@ func writersOf(members []entry, request func() int) map[int]bool {
 	writers := map[int]bool{}
 	size := int64(request())
 	for try := 0; try < 3 && size > 0 && len(writers) == 0; try++ {
-		nap(pollInterval / 5) // the kernel counts a write when it returns, which can be after the reply has been read
+		preciseSleep(pollInterval / 5) // the kernel counts a write when it returns, which can be after the reply has been read
 		for _, member := range members {
 			if bytesWritten(member.pid)-before[member.pid] >= size {
 				writers[member.pid] = true

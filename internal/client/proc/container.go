@@ -15,10 +15,10 @@ import (
 	"github.com/mcpfine/mcpfine/internal/metric"
 )
 
-// Container is what "docker run" or its like starts. It is no child of that command, so its engine is asked about it.
-// A label tells it from every other container.
+// Container is a container started by "docker run" or a similar command. It is not a child of that command, so mcpfine gives it a
+// unique label and queries the engine about it.
 type Container struct {
-	// engine is the program with its own options, and arguments are those of run.
+	// engine is the engine's command with its global options, and arguments are the arguments after "run".
 	engine    Command
 	arguments []string
 	label     string
@@ -26,7 +26,7 @@ type Container struct {
 
 var engineName = regexp.MustCompile(`^(docker|podman|nerdctl)(\.exe)?$`)
 
-// ContainerOf is nil unless the command is an engine's run.
+// ContainerOf returns the container that a command starts, or nil if the command is not "run" of docker, podman or nerdctl.
 func ContainerOf(command Command) *Container {
 	at := slices.Index(command.Argv, "run")
 	if at < 1 || !engineName.MatchString(filepath.Base(command.Argv[0])) {
@@ -39,7 +39,7 @@ func ContainerOf(command Command) *Container {
 	for i := 1; i < len(engine); i++ {
 		isOption := strings.HasPrefix(engine[i], "-")
 		isValue := strings.HasPrefix(engine[i-1], "-") && !strings.Contains(engine[i-1], "=") && engine[i] != "compose"
-		if !isOption && !isValue { // the run of another subcommand
+		if !isOption && !isValue { // "run" belongs to another subcommand
 			return nil
 		}
 	}
@@ -50,11 +50,11 @@ func ContainerOf(command Command) *Container {
 	}
 }
 
-func (c *Container) labelled(verb string) []string {
+func (c *Container) labeled(verb string) []string {
 	return slices.Concat([]string{verb, "--label", c.label}, c.arguments)
 }
 
-func (c *Container) ask(ctx context.Context, arguments ...string) (string, error) {
+func (c *Container) runEngine(ctx context.Context, arguments ...string) (string, error) {
 	command := c.engine
 	command.Argv = slices.Concat(command.Argv, arguments)
 	outcome, err := Run(ctx, command)
@@ -65,64 +65,65 @@ func (c *Container) ask(ctx context.Context, arguments ...string) (string, error
 	return strings.TrimSpace(outcome.Stdout), nil
 }
 
-// engineTimeout bounds a question. It does not end with the run, since a container must go even after an interrupt.
+// engineTimeout limits an engine command. It is independent of the run's context, so that containers are removed after an interrupt.
 const engineTimeout = 30 * time.Second
 
-// onIt runs a command of the engine with the container's id at its end.
-func (c *Container) onIt(arguments ...string) (string, error) {
+// runWithID runs an engine command with the container's id as its last argument.
+func (c *Container) runWithID(arguments ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), engineTimeout)
 	defer cancel()
-	id, err := c.ask(ctx, "ps", "--all", "--quiet", "--filter", "label="+c.label)
+	id, err := c.runEngine(ctx, "ps", "--all", "--quiet", "--filter", "label="+c.label)
 	if err != nil {
 		return "", err
 	}
 	if id == "" {
 		return "", errNoContainer
 	}
-	return c.ask(ctx, append(arguments, id)...)
+	return c.runEngine(ctx, append(arguments, id)...)
 }
 
-var errNoContainer = errors.New("the engine does not list the container")
+var errNoContainer = errors.New("the container engine does not list the container")
 
-// Memory is the container's, as its engine counts it.
+// Memory returns the container's memory usage as reported by its engine.
 func (c *Container) Memory() (int64, error) {
-	answer, err := c.onIt("stats", "--no-stream", "--format", "{{.MemUsage}}")
+	answer, err := c.runWithID("stats", "--no-stream", "--format", "{{.MemUsage}}")
 	if err != nil {
 		return 0, err
 	}
 	used, _, _ := strings.Cut(answer, "/") // the limit follows
 	bytes, err := metric.Bytes.Parse(strings.TrimSpace(used))
-	if err != nil || bytes == 0 { // an engine that has no control group for it says 0B, or --
-		return 0, fmt.Errorf("%w, and its engine gives its memory as %.40q", ErrElsewhere, answer)
+	if err != nil || bytes == 0 { // an engine without a cgroup for the container reports 0B or --
+		return 0, fmt.Errorf("%w, and the container engine reports its memory as %.40q", ErrElsewhere, answer)
 	}
 	return int64(bytes), nil
 }
 
-// ImageSize makes the container without starting it, which leaves it to the engine to tell the image from the options.
+// ImageSize returns the size of the image. It creates the container without starting it, so that the engine parses the arguments.
 func (c *Container) ImageSize(ctx context.Context) (size int64, err error) {
 	defer func() { err = errors.Join(err, c.remove()) }()
-	if _, err := c.ask(ctx, c.labelled("create")...); err != nil {
+	if _, err := c.runEngine(ctx, c.labeled("create")...); err != nil {
 		return 0, err
 	}
-	image, err := c.onIt("container", "inspect", "--format", "{{.Image}}")
+	image, err := c.runWithID("container", "inspect", "--format", "{{.Image}}")
 	if err != nil {
 		return 0, err
 	}
-	answer, err := c.ask(ctx, "image", "inspect", "--format", "{{.Size}}", image)
+	answer, err := c.runEngine(ctx, "image", "inspect", "--format", "{{.Size}}", image)
 	if err != nil {
 		return 0, err
 	}
 	return strconv.ParseInt(answer, 10, 64)
 }
 
-// ImageStore says which size ImageSize gives. A graph driver counts the unpacked layers. Docker's containerd store counts
-// the packed ones or both, by its version (moby/moby#53426), and nerdctl has a count of its own.
+// ImageStore describes the image store, which determines what ImageSize counts. A graph driver counts the unpacked layers. Docker's
+// containerd store counts the compressed layers or both, depending on its version (moby/moby#53426), and nerdctl has its own count.
+// The text is stored in records and compared between them, so it must not change.
 func (c *Container) ImageStore(ctx context.Context) string {
 	engine := strings.TrimSuffix(filepath.Base(c.engine.Argv[0]), ".exe")
 	if engine != "docker" {
 		return engine
 	}
-	answer, err := c.ask(ctx, "info", "--format", "{{.ServerVersion}} {{.DriverStatus}}")
+	answer, err := c.runEngine(ctx, "info", "--format", "{{.ServerVersion}} {{.DriverStatus}}")
 	version, status, _ := strings.Cut(answer, " ")
 	switch {
 	case err != nil:
@@ -133,14 +134,14 @@ func (c *Container) ImageStore(ctx context.Context) string {
 	return "docker, with a graph driver, which counts the unpacked layers"
 }
 
-// remove is needed because a container outlives a client that was killed. Its anonymous volumes go with it, and named ones stay.
+// remove deletes the container, which would outlive a client that was killed. It also deletes anonymous volumes, but not named ones.
 func (c *Container) remove() error {
-	if _, err := c.onIt("rm", "--force", "--volumes"); err == nil || errors.Is(err, errNoContainer) {
+	if _, err := c.runWithID("rm", "--force", "--volumes"); err == nil || errors.Is(err, errNoContainer) {
 		return nil
 	}
-	time.Sleep(time.Second) // an engine refuses while it is removing the container itself, as for --rm
-	if _, err := c.onIt("rm", "--force", "--volumes"); err != nil && !errors.Is(err, errNoContainer) {
-		return fmt.Errorf("the container with the label %s may still run: %w", c.label, err)
+	time.Sleep(time.Second) // rm fails while the engine is already removing the container, as it does for --rm
+	if _, err := c.runWithID("rm", "--force", "--volumes"); err != nil && !errors.Is(err, errNoContainer) {
+		return fmt.Errorf("the container with the label %s could not be removed and may still be running: %w", c.label, err)
 	}
 	return nil
 }

@@ -8,15 +8,15 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 )
 
-// Member is one living process of a tree.
+// Member is one running process of a tree.
 type Member struct {
 	PID, Parent int
-	// Program is what it runs, and Named the files that its arguments name.
+	// Program is the path of its executable, and Named lists the arguments that are files.
 	Program string
 	Named   []string
 }
 
-// Members describes the tree as it is now.
+// Members returns the processes that are currently in the tree.
 func (p *Process) Members() (members []Member) {
 	for _, e := range p.members() {
 		running := &process.Process{Pid: int32(e.pid)}
@@ -30,7 +30,7 @@ func (p *Process) Members() (members []Member) {
 	return members
 }
 
-// FilesNamed picks the arguments that are files, as seen from a folder.
+// FilesNamed returns the paths of the arguments that are regular files. Relative paths are resolved against dir.
 func FilesNamed(dir string, args []string) (files []string) {
 	for _, arg := range args {
 		if !filepath.IsAbs(arg) {
@@ -43,7 +43,7 @@ func FilesNamed(dir string, args []string) (files []string) {
 	return files
 }
 
-// Kill ends those members of the tree that have these ids.
+// Kill kills the processes with the given pids, if they are in the tree.
 func (p *Process) Kill(pids []int) {
 	for _, member := range p.members() {
 		if slices.Contains(pids, member.pid) {

@@ -11,32 +11,32 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// residentIn counts the memory of some processes, and a page that several of them share once.
+// residentIn returns the resident memory of a set of processes, counting each page that they share only once.
 //
-// Proportional set sizes alone would not do: they also divide a page among the processes outside the tree, so that a server
-// would shrink whenever another Node ran on the machine. That is no matter for anonymous pages, which only a fork shares.
-// A page of a file is known by the file and its place there.
+// PSS is not enough, because it also divides a page among processes outside the tree: a server would seem to shrink whenever another
+// Node process ran on the machine. PSS does work for anonymous pages, which are only shared by a fork. File-backed pages are
+// deduplicated by file and offset.
 func residentIn(pids []int) (total int64, counted string) {
 	var sum, anonymous int64
-	dividesAnonymous := true
+	hasAnonymousPSS := true
 	for _, pid := range pids {
 		rollup := readProc(pid, "smaps_rollup") // the counters in statm lag
 		resident, _ := sizeIn(rollup, "Rss")
 		share, found := sizeIn(rollup, "Pss_Anon")
 		sum, anonymous = sum+resident, anonymous+share
-		dividesAnonymous = dividesAnonymous && (found || resident == 0)
+		hasAnonymousPSS = hasAnonymousPSS && (found || resident == 0)
 	}
 	if len(pids) < 2 {
 		return sum, record.CountedOnce
 	}
 	inFiles, err := residentInFiles(pids)
-	if err != nil || !dividesAnonymous { // as under an old kernel, or a sandbox's stand-in for one
+	if err != nil || !hasAnonymousPSS { // an old kernel, or a sandbox that emulates the kernel
 		return sum, record.CountedSum
 	}
 	return anonymous + inFiles, record.CountedOnce
 }
 
-// sizeIn finds a line such as "Rss:  120 kB".
+// sizeIn parses a line such as "Rss:  120 kB" and returns the size in bytes.
 func sizeIn(text []byte, key string) (size int64, found bool) {
 	_, rest, found := bytes.Cut(text, []byte("\n"+key+":"))
 	kibibytes, _, _ := bytes.Cut(rest, []byte("kB"))
@@ -44,15 +44,15 @@ func sizeIn(text []byte, key string) (size int64, found bool) {
 	return size << 10, found
 }
 
-// mapping is a range of one process's addresses that shows a file.
+// mapping is an address range of one process that is backed by a file.
 type mapping struct {
 	pid                int
 	start, end, offset uint64
-	// resident leaves out the pages that the process has copied to write on, which are anonymous.
+	// resident excludes copy-on-write pages that the process has modified, which are anonymous.
 	resident int64
 }
 
-// fileMappings adds a process's mappings to those of their files, which go by device and inode.
+// fileMappings adds a process's mappings to byFile, which is keyed by device and inode.
 func fileMappings(pid int, byFile map[string][]mapping) {
 	var m mapping
 	var file string
@@ -61,7 +61,7 @@ func fileMappings(pid int, byFile map[string][]mapping) {
 		switch {
 		case key == "Rss:":
 			m.resident, _ = sizeIn([]byte("\n"+line), "Rss")
-		case key == "Anonymous:": // which follows Rss
+		case key == "Anonymous:": // always comes after Rss
 			copied, _ := sizeIn([]byte("\n"+line), "Anonymous")
 			m.resident -= copied
 			if m.resident > 0 {
@@ -73,7 +73,7 @@ func fileMappings(pid int, byFile map[string][]mapping) {
 			_, _ = fmt.Sscanf(key, "%x-%x", &m.start, &m.end)
 			_, _ = fmt.Sscanf(value, "%s %x %s %s", &permissions, &m.offset, &device, &inode)
 			file = device + " " + inode
-			if inode == "0" { // the kernel's own few pages, which are no file's
+			if inode == "0" { // a few kernel pages that belong to no file
 				file = fmt.Sprint(pid, key)
 			}
 		}
@@ -88,7 +88,7 @@ func residentInFiles(pids []int) (total int64, err error) {
 		fileMappings(pid, byFile)
 	}
 	for _, mappings := range byFile {
-		if mappings[0].pid == mappings[len(mappings)-1].pid { // nobody shares it
+		if mappings[0].pid == mappings[len(mappings)-1].pid { // only one process maps the file
 			for _, m := range mappings {
 				total += m.resident
 			}
@@ -96,7 +96,7 @@ func residentInFiles(pids []int) (total int64, err error) {
 		}
 		pages := map[uint64]bool{}
 		for _, m := range mappings {
-			if err := m.addPages(pages); err != nil && !hasGone(m.pid) {
+			if err := m.addPages(pages); err != nil && !hasExited(m.pid) {
 				return 0, err
 			}
 		}
@@ -105,9 +105,9 @@ func residentInFiles(pids []int) (total int64, err error) {
 	return total, nil
 }
 
-func hasGone(pid int) bool { return len(readProc(pid, "smaps_rollup")) == 0 }
+func hasExited(pid int) bool { return len(readProc(pid, "smaps_rollup")) == 0 }
 
-// addPages notes which pages of the file are resident, by their numbers in it. Anyone may read these bits of pagemap.
+// addPages adds the file's resident pages to the set, by page number within the file. These pagemap bits need no privileges.
 func (m mapping) addPages(pages map[uint64]bool) error {
 	const entryBytes, entriesAtOnce = 8, 1 << 13
 	const residentInAFile = 1<<63 | 1<<61

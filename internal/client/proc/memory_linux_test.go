@@ -10,7 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// The server holds 40 MB, forks two workers that share them, and maps a file of 30 MB that all three read.
+// forking is a server that allocates 40 MB, maps a 30 MB file, and forks workers that share both.
 const forking = `
 import mmap, os, sys
 held = b"x" * 40_000_000
@@ -22,7 +22,7 @@ os.write(1, b".")
 sys.stdin.read()
 `
 
-func TestSharedPagesCountOnceWhoeverElseHasThem(t *testing.T) {
+func TestSharedPagesCountOnceRegardlessOfOtherProcesses(t *testing.T) {
 	testenv.Need(t, "python3")
 	file := testenv.Write(t, t.TempDir(), "mapped", strings.Repeat("x", 30_000_000))
 	start := func(workers int) *Process {

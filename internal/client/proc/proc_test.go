@@ -19,7 +19,7 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-// patient is never waited out by a test that passes, and brief always is.
+// A passing test never reaches the patient timeout, and always reaches the brief one.
 const patient, brief = 20 * time.Second, 50 * time.Millisecond
 
 // started returns the test server once it has answered, and so has set up its faults.
@@ -39,8 +39,8 @@ func started(t *testing.T, faults ...string) *Process {
 	return p
 }
 
-// living counts the processes in the test server's launch log that still run.
-func living(t *testing.T, log string) (count int) {
+// countRunning counts the processes in the test server's launch log that are still running.
+func countRunning(t *testing.T, log string) (count int) {
 	t.Helper()
 	pids := strings.Fields(testenv.Read(t, log))
 	for _, e := range youngerProcesses() {
@@ -79,12 +79,12 @@ func TestStopUsesNoMoreForceThanItNeeds(t *testing.T) {
 	}
 }
 
-// The child has left the group and dropped the mark, so only its descent shows that it belongs.
-func TestADetachedChildIsWeighedAndEnded(t *testing.T) {
+// The child has left the process group and cleared its environment, so only its ancestry shows that it is in the tree.
+func TestADetachedChildIsMeasuredAndStopped(t *testing.T) {
 	const held = 30_000_000
 	log := filepath.Join(t.TempDir(), "launches")
 	p := started(t, "child=30", "child-forgets", "log="+log)
-	if count := living(t, log); count != 2 {
+	if count := countRunning(t, log); count != 2 {
 		t.Fatalf("%d processes run, want the server and its child", count)
 	}
 	usage, err := p.Usage()
@@ -93,17 +93,17 @@ func TestADetachedChildIsWeighedAndEnded(t *testing.T) {
 		t.Errorf("got %+v, want at least the child's %d bytes and no launcher", usage, held)
 	}
 	if ending := p.Stop(Grace{patient, patient}); !ending.OnEOF || len(ending.Signalled) != 1 {
-		t.Errorf("got %+v, want the child alone to be signalled", ending)
+		t.Errorf("got %+v, want only the child to be signaled", ending)
 	}
-	if count := living(t, log); count != 0 {
+	if count := countRunning(t, log); count != 0 {
 		t.Errorf("%d processes outlived Stop", count)
 	}
 	if _, err := p.Usage(); err == nil {
-		t.Error("a tree that has gone was weighed")
+		t.Error("Usage succeeded for a tree that has exited")
 	}
 }
 
-func TestRunGivesStdout(t *testing.T) {
+func TestRunReturnsStdout(t *testing.T) {
 	outcome, err := Run(t.Context(), Command{Argv: testenv.Server(t, "stdout-clean", "goodbye"), Env: []string{"TEST_KEY=blue"}})
 	testenv.Check(t, err)
 	if want := "starting with blue\ngoodbye\n"; outcome.Stdout != want {
@@ -111,7 +111,7 @@ func TestRunGivesStdout(t *testing.T) {
 	}
 }
 
-func TestRunGivesTheStatusAndOutputOfAFailure(t *testing.T) {
+func TestRunReturnsTheStatusAndOutputOfAFailure(t *testing.T) {
 	_, err := Run(t.Context(), Command{Argv: testenv.Server(t, "crash"), Env: []string{"TEST_KEY=blue"}})
 	status, output := AsRunError(err)
 	if status != "exit status 3" || !strings.HasPrefix(output, "fatal: the key blue was rejected") {
@@ -142,10 +142,15 @@ func TestAProgramIsFoundAsTheChildWouldFindIt(t *testing.T) {
 		}
 	}
 	empty := t.TempDir()
+	script := testenv.Write(t, t.TempDir(), "server.js", "")
+	testenv.Check(t, os.Chmod(script, 0o644))
 	for want, command := range map[string]Command{
-		"it is not on PATH": {Argv: []string{name}, Env: []string{"PATH=" + empty}},
-		"check the path":    {Argv: []string{relative}, Dir: empty},
-		"does not exist":    {Argv: []string{server}, Dir: filepath.Join(empty, "absent")},
+		"it is not on PATH":          {Argv: []string{name}, Env: []string{"PATH=" + empty}},
+		"write ./server.js":          {Argv: []string{"server.js"}, Dir: filepath.Dir(script), Env: []string{"PATH=" + empty}},
+		"the file does not exist":    {Argv: []string{relative}, Dir: empty},
+		"the file is not executable": {Argv: []string{script}},
+		"it is a folder":             {Argv: []string{empty}},
+		"the working directory":      {Argv: []string{server}, Dir: filepath.Join(empty, "absent")},
 	} {
 		if _, err := Prepare(command); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v gave %v, want %q", command, err, want)
@@ -153,7 +158,20 @@ func TestAProgramIsFoundAsTheChildWouldFindIt(t *testing.T) {
 	}
 }
 
-func TestOnlyTheEndOfAFloodIsKept(t *testing.T) {
+func TestAScriptThatCannotStartGetsAdvice(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no #! lines")
+	}
+	for content, want := range map[string]string{"#!/absent/python\n": "the interpreter in its #! line", "print()\n": "add a #! line"} {
+		script := testenv.Write(t, t.TempDir(), "server", content)
+		testenv.Check(t, os.Chmod(script, 0o755))
+		if _, err := Run(t.Context(), Command{Argv: []string{script}}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", content, err, want)
+		}
+	}
+}
+
+func TestOnlyTheEndOfLongOutputIsKept(t *testing.T) {
 	read, write, err := os.Pipe()
 	testenv.Check(t, err)
 	var kept tail
@@ -168,10 +186,10 @@ func TestOnlyTheEndOfAFloodIsKept(t *testing.T) {
 	}
 }
 
-// On Windows an orphan keeps its parent's id, which one of ours may have been given since.
-func TestAProcessOlderThanItsParentIsAStranger(t *testing.T) {
-	table := []entry{{pid: 10, born: 500}, {pid: 11, parent: 10, born: 600}, {pid: 12, parent: 10, born: 100},
-		{pid: 13, parent: 12, born: 700}}
+// On Windows an orphan keeps its parent's pid, which may since have been reused by a process in the tree.
+func TestAProcessOlderThanItsParentIsNotInTheTree(t *testing.T) {
+	table := []entry{{pid: 10, startTime: 500}, {pid: 11, parent: 10, startTime: 600}, {pid: 12, parent: 10, startTime: 100},
+		{pid: 13, parent: 12, startTime: 700}}
 	if found := withDescendants(table, func(e entry) bool { return e.pid == 10 }); !slices.Equal(found, table[:2]) {
 		t.Error(found)
 	}

@@ -1,4 +1,4 @@
-// Package proc starts programs, and measures and ends their whole process trees.
+// Package proc starts programs, and measures and stops their whole process trees.
 package proc
 
 import (
@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,25 +27,25 @@ import (
 type Command struct {
 	Argv []string
 	Env  []string // K=V, added to this process's environment
-	// Inherits, if set, chooses among this process's variables.
+	// Inherits, if set, selects which of this process's variables the program inherits.
 	Inherits func(name, value string) bool
-	// AsItIs passes on the whole environment, as a program must that stands in for another.
+	// AsItIs passes on the whole environment unfiltered. It is for when mcpfine acts as a transparent wrapper around the program.
 	AsItIs bool
 	Dir    string
-	// Stderr, if set, is given to the program, and nothing of it is kept.
+	// Stderr, if set, becomes the program's stderr, and Process.Stderr stays empty.
 	Stderr *os.File
-	// StdoutToStderr keeps the end of both as Stderr.
+	// StdoutToStderr redirects stdout to stderr, so that Process.Stderr returns the end of both.
 	StdoutToStderr bool
 	// Sandbox, if set, confines the program.
 	Sandbox Sandbox
-	// OwnsContainer has the container of "docker run" labelled, and removed when the program is stopped.
+	// OwnsContainer labels the container that "docker run" starts, and removes it when the program is stopped.
 	OwnsContainer bool
 
 	// shellLine is set by Shell.
 	shellLine string
 }
 
-// Shell runs a line, as it was typed, in the system's shell.
+// Shell returns a command that runs a line verbatim in the system's shell.
 func Shell(line string) Command {
 	if runtime.GOOS == "windows" {
 		return Command{Argv: []string{"cmd.exe"}, shellLine: line}
@@ -57,7 +58,7 @@ type Process struct {
 	Stdin, Stdout *os.File
 	// Started is the moment just before the spawn.
 	Started time.Time
-	// Container is set if the program runs one that it owns.
+	// Container is set if the program runs a container and Command.OwnsContainer is true.
 	Container *Container
 
 	path      string
@@ -67,8 +68,8 @@ type Process struct {
 	// root is the program, or its supervisor if it runs in a sandbox.
 	root       *os.Process
 	supervisor Supervisor
-	mark       string        // in the environment of every descendant that inherits one
-	known      map[int]int64 // when each process seen in the tree was born, by pid
+	mark       string        // an environment variable that identifies the program's descendants
+	known      map[int]int64 // the start time of each process seen in the tree, by pid
 	knownLock  sync.Mutex
 	stderr     tail
 	watch      sync.Once
@@ -80,7 +81,7 @@ type Process struct {
 	isReleased atomic.Bool
 }
 
-// Prepare does all that can be done before the spawn, so that none of it is timed. Call Start next.
+// Prepare does all the setup that can be done before the spawn, so that none of it is timed. Call Start next.
 func Prepare(command Command) (*Process, error) {
 	path, err := LookPath(command)
 	if err != nil {
@@ -89,7 +90,7 @@ func Prepare(command Command) (*Process, error) {
 	p := &Process{path: path, argv: command.Argv, exited: make(chan struct{}), known: map[int]int64{}}
 	reaper.Start()
 	if container := ContainerOf(command); container != nil && command.OwnsContainer {
-		p.Container, p.argv = container, slices.Concat(container.engine.Argv, container.labelled("run"))
+		p.Container, p.argv = container, slices.Concat(container.engine.Argv, container.labeled("run"))
 	}
 	p.mark = "MCPFINE_LAUNCH_" + rand.Text()[:12] + "=1"
 	reaper.Add(0, p.mark)
@@ -143,7 +144,7 @@ func closeAll(files ...*os.File) {
 	}
 }
 
-// Start spawns the program. After a success, Stop must be called.
+// Start spawns the program. If it succeeds, the caller must call Stop.
 func (p *Process) Start() (err error) {
 	p.Started = clock.Now()
 	if p.supervisor != nil {
@@ -155,13 +156,25 @@ func (p *Process) Start() (err error) {
 	if err != nil {
 		closeAll(p.Stdin, p.Stdout)
 		p.release()
-		return fmt.Errorf("cannot start %s: %w", p.argv[0], err)
+		return fmt.Errorf("cannot start %s: %w%s", p.argv[0], err, adviceOnStart(err))
 	}
 	reaper.Add(p.root.Pid, p.mark)
 	return nil
 }
 
-// release ends the sandbox, if there is one, and tells the reaper that the tree is gone.
+// adviceOnStart returns the next step for a file that exists and is executable but could not be started, or "".
+// It matches the error's text, because that is all that a sandbox's supervisor passes on.
+func adviceOnStart(err error) string {
+	switch text := err.Error(); {
+	case strings.Contains(text, "no such file or directory"):
+		return "; the file exists, so check that the interpreter in its #! line is installed"
+	case strings.Contains(text, "exec format error"):
+		return "; if it is a script, add a #! line or put its interpreter first, as in 'node server.js'"
+	}
+	return ""
+}
+
+// release closes the sandbox, if there is one, and tells the reaper that the tree is gone.
 func (p *Process) release() {
 	if p.isReleased.Swap(true) {
 		return
@@ -172,8 +185,8 @@ func (p *Process) release() {
 	}
 }
 
-// Exited is closed when the program itself has ended; its children may live on. The first call begins
-// the watch, which takes a thread that would otherwise compete with the program as it starts.
+// Exited returns a channel that is closed when the program itself exits; its children may still be running. The wait only begins
+// on the first call, because it takes a thread that would otherwise compete with the program during startup.
 func (p *Process) Exited() <-chan struct{} {
 	p.watch.Do(func() {
 		go func() {
@@ -190,7 +203,7 @@ func (p *Process) Exited() <-chan struct{} {
 	return p.exited
 }
 
-// Status is "exit status 3" or "signal: killed", and empty while the program runs.
+// Status returns how the program exited, such as "exit status 3" or "signal: killed", or "" while it is running.
 func (p *Process) Status() string {
 	select {
 	case <-p.Exited():
@@ -200,33 +213,28 @@ func (p *Process) Status() string {
 	}
 }
 
-// State is how a program outside a sandbox ended. It may be called once Exited is closed.
+// State returns the exit state of a program that ran outside a sandbox. Call it only after Exited is closed.
 func (p *Process) State() *os.ProcessState { return p.state }
 
-// Signal sends a signal to the program itself. Where that cannot be done, as on Windows, it kills it.
+// Signal sends a signal to the program itself. If that fails, as it does on Windows, it kills the program.
 func (p *Process) Signal(signal os.Signal) {
 	if p.root.Signal(signal) != nil {
 		_ = p.root.Kill()
 	}
 }
 
-// Stderr is the end of what the tree has written there.
+// Stderr returns the end of what the process tree has written to stderr.
 func (p *Process) Stderr() string { return p.stderr.String() }
 
-// LookPath finds the program as the child would: on its own PATH, from its own directory.
+// LookPath finds the program as the child would: on the child's PATH, and relative to the child's working directory.
 func LookPath(command Command) (string, error) {
 	name := command.Argv[0]
 	if info, err := os.Stat(command.Dir); command.Dir != "" && (err != nil || !info.IsDir()) {
 		return "", fmt.Errorf("the working directory %s does not exist", command.Dir)
 	}
 	folders := []string{""}
-	advice := "check the path and that the file is executable"
 	if filepath.Base(name) == name {
 		folders = filepath.SplitList(Getenv(append(os.Environ(), command.Env...), "PATH"))
-		advice = "it is not on PATH; install it or give its path"
-		if info, err := os.Stat(filepath.Join(command.Dir, name)); err == nil && !info.IsDir() {
-			advice = "it is not on PATH; for the file in this folder, write ./" + name
-		}
 	}
 	for _, folder := range folders {
 		candidate := filepath.Join(folder, name)
@@ -237,7 +245,32 @@ func LookPath(command Command) (string, error) {
 			return path, checkBatchArguments(path, command.Argv[1:])
 		}
 	}
-	return "", fmt.Errorf("cannot run %s: %s", name, advice)
+	return "", fmt.Errorf("cannot run %s: %s", name, whyNotRunnable(name, command.Dir))
+}
+
+// whyNotRunnable explains why LookPath found no executable for a name, and what to do about it.
+func whyNotRunnable(name, dir string) string {
+	path := name
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, name)
+	}
+	info, err := os.Stat(path)
+	isBareName := filepath.Base(name) == name
+	switch {
+	case isBareName && err == nil && !info.IsDir():
+		return "it is not on PATH; to run the file in this folder, write ./" + name + " or put its interpreter first"
+	case isBareName:
+		return "it is not on PATH; check the spelling, install it, or give its full path"
+	case errors.Is(err, fs.ErrNotExist):
+		return "the file does not exist; check the path, and build the server if it needs a build"
+	case err != nil:
+		return err.Error()
+	case info.IsDir():
+		return "it is a folder; give the command that starts the server"
+	case runtime.GOOS == "windows":
+		return "the file is not executable; put its interpreter first, as in 'node server.js'"
+	}
+	return "the file is not executable; put its interpreter first, as in 'node server.js', or run 'chmod +x' on it"
 }
 
 func isBatch(path string) bool {
@@ -245,22 +278,23 @@ func isBatch(path string) bool {
 	return extension == ".cmd" || extension == ".bat"
 }
 
-// Windows hands a .cmd file's arguments to cmd.exe, which no quoting makes inert.
+// checkBatchArguments rejects special characters in the arguments of a batch file. They go to cmd.exe, where no quoting is safe.
 func checkBatchArguments(path string, args []string) error {
 	if isBatch(path) && strings.ContainsAny(strings.Join(args, ""), "&|<>^%\"\r\n") {
-		return fmt.Errorf("%s is run by cmd.exe, which would interpret its arguments; start the program that it wraps", path)
+		return fmt.Errorf("%s is a batch file, so cmd.exe would interpret the special characters in its arguments; "+
+			"run the program that the batch file starts instead", path)
 	}
 	return nil
 }
 
-// Outcome is what a program that ran to its end did.
+// Outcome is the output and timing of a program that exited successfully.
 type Outcome struct {
 	Stdout  string
 	Started time.Time
 	Elapsed time.Duration // from just before the spawn to the exit
 }
 
-// Run runs a program to its end, or until the context ends, and then ends whatever it left behind.
+// Run runs a program until it exits or the context is canceled, and then stops any processes that it left behind.
 func Run(ctx context.Context, command Command) (Outcome, error) {
 	p, err := Prepare(command)
 	if err != nil {
@@ -289,12 +323,12 @@ func Run(ctx context.Context, command Command) (Outcome, error) {
 	return Outcome{Stdout: stdout.String(), Started: p.Started, Elapsed: p.exitedAt.Sub(p.Started)}, nil
 }
 
-// RunError is a program that ended badly.
+// RunError reports a program that exited unsuccessfully.
 type RunError struct{ Program, Status, Output string }
 
 func (e *RunError) Error() string { return e.Program + " failed" }
 
-// AsRunError returns the status and output behind an error, if it has them.
+// AsRunError returns the exit status and output of a RunError, or empty strings for any other error.
 func AsRunError(err error) (status, output string) {
 	if failed, ok := errors.AsType[*RunError](err); ok {
 		return failed.Status, failed.Output

@@ -14,6 +14,6 @@ type Supervisor interface {
 	// Start starts the program, and Wait waits for the program to exit.
 	Start() error
 	Wait() (status string, succeeded bool)
-	// Close ends the sandbox, with every process in it.
+	// Close destroys the sandbox and kills every process in it.
 	Close()
 }

@@ -5,19 +5,19 @@ import (
 	"time"
 )
 
-// Server is the process of a tree that its launchers started.
+// Server is the process in a tree that is the actual server, as opposed to a launcher or shell.
 type Server struct {
 	Link
-	// Launched is true unless it is the root. StartedAfter is the time from the root's birth to its own, which Linux tells to 10 ms.
+	// Launched is true if it is not the root. StartedAfter is how long after the root it started, with 10 ms resolution on Linux.
 	Launched     bool
 	StartedAfter time.Duration
-	// CPU counts the processes below it too. So does Queued, the time that they were ready to run and had no free core.
+	// CPU and Queued include its descendants. Queued is the time spent ready to run but waiting for a free core.
 	CPU, Queued time.Duration
 	// Elsewhere is true if it only relays to a container or another machine.
 	Elsewhere bool
 }
 
-// Server follows launchers and shells down from the root, each to its youngest child.
+// Server finds the server process by following launchers and shells down from the root, each to its youngest child.
 func (p *Process) Server() Server {
 	members := p.youngestFirst()
 	root, isRunning := p.rootOf(members)
@@ -31,7 +31,7 @@ func (p *Process) Server() Server {
 	server := Server{
 		Link:         linkOf(found, false),
 		Launched:     found != root,
-		StartedAfter: time.Duration(found.born-root.born) * birthUnit,
+		StartedAfter: time.Duration(found.startTime-root.startTime) * startTimeUnit,
 		Elsewhere:    p.Container != nil || relays(found.name),
 	}
 	for _, member := range withDescendants(members, func(e entry) bool { return e == found }) {

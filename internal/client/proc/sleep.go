@@ -8,8 +8,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/clock"
 )
 
-// SleepUntil is precise where Go's timers are not: they may fire a millisecond late, which is more
-// than a fast server's whole latency.
+// SleepUntil sleeps until a precise moment. Go's timers can fire a millisecond late, which is more than a fast server's
+// whole latency.
 func SleepUntil(ctx context.Context, moment time.Time) {
 	const timerError = 2 * time.Millisecond
 	if wait := -clock.Since(moment); wait > timerError {
@@ -18,9 +18,9 @@ func SleepUntil(ctx context.Context, moment time.Time) {
 		}
 	}
 	for wait := -clock.Since(moment); wait > 0; wait = -clock.Since(moment) {
-		nap(wait)
+		preciseSleep(wait)
 	}
 }
 
-// OwnCPU is the processor time that mcpfine has used.
+// OwnCPU returns the CPU time that mcpfine has used.
 func OwnCPU() time.Duration { return cpuOf(os.Getpid()) }

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// The parent-death signal covers the one ending that mcpfine cannot handle, its own SIGKILL.
+// sysProcAttr sets a parent-death signal, so that the child also dies when mcpfine gets SIGKILL and cannot clean up.
 func sysProcAttr() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 }
@@ -27,11 +27,11 @@ const (
 	statChildUser = 13
 	statChildSys  = 14
 	statThreads   = 17
-	statBorn      = 19
+	statStartTime = 19
 )
 
-// birthUnit is a clock tick, in which /proc gives its times.
-const birthUnit = 10 * time.Millisecond
+// startTimeUnit is one clock tick, the unit of the times in /proc.
+const startTimeUnit = 10 * time.Millisecond
 
 type procStat []string
 
@@ -40,7 +40,7 @@ func (s procStat) number(field int) int64 {
 	return value
 }
 
-// A zombie with other threads still runs: only its main thread has ended.
+// isDead reports whether the process has exited. A zombie with other threads is still running: only its main thread has exited.
 func (s procStat) isDead() bool { return s[statState] == "Z" && s.number(statThreads) <= 1 }
 
 func readProc(pid int, name string) []byte {
@@ -52,29 +52,29 @@ func readStat(pid int) (name string, fields procStat) {
 	line := readProc(pid, "stat")
 	open, closing := bytes.IndexByte(line, '('), bytes.LastIndexByte(line, ')')
 	fields = strings.Fields(string(line[closing+1:]))
-	if open < 0 || len(fields) <= statBorn {
+	if open < 0 || len(fields) <= statStartTime {
 		return "", nil
 	}
 	return string(line[open+1 : closing]), fields
 }
 
-var ownBirth = sync.OnceValue(func() int64 {
+var ownStartTime = sync.OnceValue(func() int64 {
 	if _, fields := readStat(os.Getpid()); fields != nil {
-		return fields.number(statBorn)
+		return fields.number(statStartTime)
 	}
 	return 0
 })
 
-// elders remembers the processes that are older than this one, so that the table can be read between
-// launches without disturbing the next. They are soon forgotten, because ids are reused.
-var elders struct {
+// olderProcesses caches the pids of processes that are older than this one, so that reading the process table between launches is
+// cheap and does not disturb the next launch. The cache expires quickly, because pids are reused.
+var olderProcesses struct {
 	sync.Mutex
 	pids  map[int]bool
 	since time.Time
 }
 
-// candidates lists the living processes that could be in the tree of a root. While the kernel has given out no id since the
-// root's, that is the root alone. Listing /proc takes long enough to slow the next start of a very quick server.
+// candidates returns the running processes that could be in a root's tree. If the kernel has assigned no pid since the root's, the
+// root is the only one. That avoids listing /proc, which takes long enough to slow the next launch of a very fast server.
 func candidates(root int) []entry {
 	if last, _ := os.ReadFile("/proc/sys/kernel/ns_last_pid"); strings.TrimSpace(string(last)) != strconv.Itoa(root) {
 		return youngerProcesses()
@@ -85,23 +85,23 @@ func candidates(root int) []entry {
 	return nil
 }
 
-// youngerProcesses lists the living processes that are not older than this one.
+// youngerProcesses returns the running processes that are not older than this one.
 func youngerProcesses() (table []entry) {
-	elders.Lock()
-	defer elders.Unlock()
-	if time.Since(elders.since) > time.Second {
-		elders.pids = map[int]bool{os.Getpid(): true}
-		elders.since = time.Now()
+	olderProcesses.Lock()
+	defer olderProcesses.Unlock()
+	if time.Since(olderProcesses.since) > time.Second {
+		olderProcesses.pids = map[int]bool{os.Getpid(): true}
+		olderProcesses.since = time.Now()
 	}
 	for _, pid := range listedPIDs() {
-		if elders.pids[pid] {
+		if olderProcesses.pids[pid] {
 			continue
 		}
 		name, fields := readStat(pid)
 		switch {
 		case fields == nil || fields.isDead():
-		case fields.number(statBorn) < ownBirth():
-			elders.pids[pid] = true
+		case fields.number(statStartTime) < ownStartTime():
+			olderProcesses.pids[pid] = true
 		default:
 			table = append(table, entryOf(pid, name, fields))
 		}
@@ -111,14 +111,14 @@ func youngerProcesses() (table []entry) {
 
 func environment(pid int) []string { return strings.Split(string(readProc(pid, "environ")), "\x00") }
 
-// cpuOf reads the process's CPU clock, because the times in stat come in 10 ms ticks. Children that have been waited
-// for are known only in ticks.
+// cpuOf returns the CPU time of a process and of the children that it has waited for. It reads the process's CPU clock, because
+// the times in stat are in 10 ms ticks. The children's time is only available in ticks.
 func cpuOf(pid int) time.Duration {
 	var clock unix.Timespec
 	_ = unix.ClockGettime(cpuClockOf(pid), &clock)
 	cpu := time.Duration(clock.Nano())
 	if _, fields := readStat(pid); fields != nil {
-		cpu += birthUnit * time.Duration(fields.number(statChildUser)+fields.number(statChildSys))
+		cpu += startTimeUnit * time.Duration(fields.number(statChildUser)+fields.number(statChildSys))
 	}
 	return cpu
 }
@@ -129,7 +129,9 @@ func cpuClockOf(pid int) int32 {
 	return int32(^pid<<3 | schedulerClock)
 }
 
-func nap(length time.Duration) { _ = unix.Nanosleep(new(unix.NsecToTimespec(int64(length))), nil) }
+func preciseSleep(length time.Duration) {
+	_ = unix.Nanosleep(new(unix.NsecToTimespec(int64(length))), nil)
+}
 
 func listedPIDs() (pids []int) {
 	folder, _ := os.Open("/proc")
@@ -145,11 +147,15 @@ func listedPIDs() (pids []int) {
 
 func entryOf(pid int, name string, fields procStat) entry {
 	return entry{
-		pid: pid, parent: int(fields.number(statParent)), group: int(fields.number(statGroup)), born: fields.number(statBorn), name: name,
+		pid:       pid,
+		parent:    int(fields.number(statParent)),
+		group:     int(fields.number(statGroup)),
+		startTime: fields.number(statStartTime),
+		name:      name,
 	}
 }
 
-// bytesWritten is what a process has passed to write and its relatives. It is 0 if the kernel does not count that.
+// bytesWritten returns the bytes that a process has passed to write and similar calls, or 0 if the kernel does not count them.
 func bytesWritten(pid int) (written int64) {
 	_, counts, _ := bytes.Cut(readProc(pid, "io"), []byte("wchar:"))
 	_, _ = fmt.Sscan(string(counts), &written)

@@ -11,13 +11,13 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 )
 
-const birthUnit = time.Millisecond
+const startTimeUnit = time.Millisecond
 
 func handle(pid int) *process.Process { return &process.Process{Pid: int32(pid)} }
 
-var ownBirth = sync.OnceValue(func() int64 {
-	born, _ := handle(os.Getpid()).CreateTime()
-	return born
+var ownStartTime = sync.OnceValue(func() int64 {
+	startTime, _ := handle(os.Getpid()).CreateTime()
+	return startTime
 })
 
 func nameOf(pid int) string {
@@ -33,7 +33,7 @@ func environment(pid int) []string {
 	return variables
 }
 
-// residentIn can only add up the processes, since these systems do not say which pages are shared within a tree.
+// residentIn returns the sum over the processes, because these systems do not report which pages are shared.
 func residentIn(pids []int) (bytes int64, counted string) {
 	for _, pid := range pids {
 		bytes += memoryOf(pid)
@@ -41,13 +41,13 @@ func residentIn(pids []int) (bytes int64, counted string) {
 	return bytes, memoryCounted
 }
 
-func nap(length time.Duration) { time.Sleep(length) }
+func preciseSleep(length time.Duration) { time.Sleep(length) }
 
-// candidates lists the living processes that could be in the tree of a root.
+// candidates returns the running processes that could be in a root's tree.
 func candidates(int) []entry { return youngerProcesses() }
 
-// bytesWritten is 0, because these systems count only what reaches a disk.
+// bytesWritten returns 0, because these systems only count writes to disk.
 func bytesWritten(int) int64 { return 0 }
 
-// queuedFor is 0, because these systems do not report time in the run queue.
+// queuedFor returns 0, because these systems do not report time in the run queue.
 func queuedFor(int) time.Duration { return 0 }

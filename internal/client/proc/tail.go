@@ -7,7 +7,7 @@ import (
 
 const tailBytes = 32 << 10
 
-// tail drains a stream, so that the writer never blocks, and keeps its end.
+// tail drains a stream so that the process writing to it never blocks, and keeps the last part.
 type tail struct {
 	file    *os.File
 	lock    sync.Mutex

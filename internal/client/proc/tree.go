@@ -11,34 +11,34 @@ import (
 // entry is one row of the system's process table.
 type entry struct {
 	pid, parent, group int
-	born               int64 // with pid, identifies a process although ids are reused
+	startTime          int64 // pids are reused, so it takes both the pid and the start time to identify a process
 	name               string
 }
 
-// members lists the living processes of the tree. A process belongs if it is in the root's group,
-// carries the mark in its environment, was seen in the tree before, or descends from one that belongs.
+// members returns the running processes of the tree. A process is a member if it is in the root's process group, has the mark in
+// its environment, was seen in the tree before, or descends from a member.
 func (p *Process) members() []entry {
 	p.knownLock.Lock()
 	defer p.knownLock.Unlock()
 	running := p.Status() == "" || p.supervisor != nil && !p.isReleased.Load()
 	found := withDescendants(candidates(p.root.Pid), func(e entry) bool {
 		if e.pid == p.root.Pid {
-			return running // once it has ended, its id may be a stranger's
+			return running // after the root exits, its pid may be reused by an unrelated process
 		}
-		born, seen := p.known[e.pid]
-		return seen && born == e.born || e.group == p.root.Pid || slices.Contains(environment(e.pid), p.mark)
+		startTime, seen := p.known[e.pid]
+		return seen && startTime == e.startTime || e.group == p.root.Pid || slices.Contains(environment(e.pid), p.mark)
 	})
 	if p.supervisor != nil {
 		found = slices.DeleteFunc(found, func(e entry) bool { return e.pid == p.root.Pid })
 	}
 	for _, member := range found {
-		p.known[member.pid] = member.born
+		p.known[member.pid] = member.startTime
 	}
 	return found
 }
 
-// withDescendants picks the processes that belong, and all below them. On Windows an orphan keeps the id of its
-// parent, which one of ours may have been given since, so a process that is older than its parent is no child.
+// withDescendants returns the processes that match belongs, and all their descendants. A process that is older than its parent is not
+// treated as a child: on Windows an orphan keeps its parent's pid, which may since have been reused by a process in the tree.
 func withDescendants(table []entry, belongs func(entry) bool) (found []entry) {
 	children := map[int][]entry{}
 	for _, e := range table {
@@ -50,7 +50,7 @@ func withDescendants(table []entry, belongs func(entry) bool) (found []entry) {
 	}
 	for i := 0; i < len(found); i++ { // found grows as descendants join it
 		for _, child := range children[found[i].pid] {
-			if child.born >= found[i].born {
+			if child.startTime >= found[i].startTime {
 				found = append(found, child)
 			}
 		}
@@ -58,7 +58,7 @@ func withDescendants(table []entry, belongs func(entry) bool) (found []entry) {
 	return found
 }
 
-// KillLeaves kills the processes of the tree that have no child. Their parents then end as they would, and account for them.
+// KillLeaves kills the processes of the tree that have no children. Their parents then wait for them and exit normally.
 func (p *Process) KillLeaves() {
 	members := p.members()
 	for _, member := range members {
@@ -68,22 +68,22 @@ func (p *Process) KillLeaves() {
 	}
 }
 
-// Grace bounds the waits after closing stdin and after SIGTERM.
+// Grace sets how long Stop waits after closing stdin and after sending SIGTERM.
 type Grace struct{ EOF, Term time.Duration }
 
-// DefaultGrace is enough for an interpreter to unwind on a busy machine.
+// DefaultGrace is long enough for an interpreter to shut down on a busy machine.
 var DefaultGrace = Grace{EOF: 2 * time.Second, Term: 2 * time.Second}
 
 const (
 	killWait     = 2 * time.Second
-	leftoverWait = 250 * time.Millisecond // children of a program that has exited get this long to follow it
+	leftoverWait = 250 * time.Millisecond // how long children get to exit after the program has exited
 	pipeWait     = 250 * time.Millisecond
 	pollInterval = 5 * time.Millisecond
 )
 
-// Ending says how a tree went.
+// Ending describes how a process tree shut down.
 type Ending struct {
-	// OnEOF is true when the program ended without a signal from us, Elapsed after its stdin closed.
+	// OnEOF is true if the program exited without a signal from mcpfine. Elapsed is how long that took after stdin was closed.
 	OnEOF   bool
 	Elapsed time.Duration
 	// Signalled names the processes that needed SIGTERM; Killed is true if any needed SIGKILL too.
@@ -93,10 +93,10 @@ type Ending struct {
 	ContainerErr error
 }
 
-// Stop ends the tree as the stdio transport prescribes: close stdin, wait, SIGTERM, wait, SIGKILL.
-// Stdout stays open for its reader, which reaches an end soon after.
+// Stop shuts the tree down as the stdio transport specifies: close stdin, wait, SIGTERM, wait, SIGKILL.
+// Stdout stays open, and reads from it stop shortly afterward.
 func (p *Process) Stop(grace Grace) (ending Ending) {
-	p.members() // while parents live, their children can still be traced
+	p.members() // record the children now, while they can still be traced through their parents
 	closed := clock.Now()
 	_ = p.Stdin.Close()
 	empty := false
@@ -130,7 +130,7 @@ func (p *Process) Stop(grace Grace) (ending Ending) {
 	return ending
 }
 
-// emptiesWithin waits for the tree to end. A signal, if given, goes to every member at each look.
+// emptiesWithin reports whether every process in the tree exits within the limit. If signal is set, each poll sends it to all members.
 func (p *Process) emptiesWithin(limit time.Duration, signal func(entry)) bool {
 	deadline := time.Now().Add(limit)
 	for {
@@ -164,14 +164,14 @@ func closesWithin(done <-chan struct{}, limit time.Duration) bool {
 	}
 }
 
-// CloseOutputs stops reading stdout and stderr, as a host does that dies. The program's next write to either fails.
+// CloseOutputs closes stdout and stderr, as happens when a host crashes. The program's next write to either one fails.
 func (p *Process) CloseOutputs() { _, _ = p.Stdout.Close(), p.stderr.file.Close() }
 
-// LookAround does work that would otherwise disturb the first launches. It reads the process table, and waits for the reaper to start.
+// LookAround does one-time setup that would disturb the first launches: it reads the process table, and waits for the reaper to start.
 func LookAround() {
 	youngerProcesses()
 	reaper.AwaitIdle()
 }
 
-// Shutdown ends the helper process that would clean up after a killed mcpfine. A program calls it just before it exits.
+// Shutdown stops the reaper, the helper process that cleans up if mcpfine is killed. Call it just before exiting.
 func Shutdown() { reaper.Stop() }

@@ -9,11 +9,11 @@ import (
 	"github.com/mcpfine/mcpfine/internal/wrapper"
 )
 
-// Usage is what a whole tree holds now, and has used so far.
+// Usage is the current memory and the total CPU time of a process tree.
 type Usage struct {
-	// Resident is the tree's memory, and Launcher how much of that the launchers and shells add that only wait for a child.
+	// Resident is the tree's memory. Launcher is the part of it that belongs to launchers and shells that only wait for a child.
 	Resident, Launcher int64
-	// Counted is the way in which it was counted, as record.Memory has it.
+	// Counted is the counting method, with the values that record.Memory uses.
 	Counted   string
 	Processes int
 	CPU       time.Duration
@@ -21,21 +21,21 @@ type Usage struct {
 
 func isLauncher(e entry) bool { return wrapper.KindOf(e.name) == wrapper.Launcher }
 
-// onlyWaits is true of a launcher that has started its child, and of the reaper of an mcpfine tap in the tree.
+// onlyWaits reports whether a process is a launcher that has started its child, or the reaper of an "mcpfine tap" in the tree.
 func onlyWaits(members []entry, e entry) bool {
 	return isLauncher(e) && hasChild(members, e.pid) || len(members) > 1 && reaper.IsReaper(environment(e.pid))
 }
 
-// relays reports whether a program only passes on to a container or another machine.
+// relays reports whether a program only forwards to a container or another machine.
 func relays(program string) bool { return wrapper.KindOf(program) == wrapper.Relay }
 
 // ErrElsewhere reports a tree that only relays to the server.
 var ErrElsewhere = errors.New("the server runs in a container or on another machine, outside the process tree")
 
-// Usage reads the tree from outside. A child's rusage would not do: on Linux it includes the memory
-// that its parent held at the fork.
+// Usage measures the tree from outside. The child's rusage would be wrong: on Linux it includes the memory that the parent
+// had at the time of the fork.
 func (p *Process) Usage() (usage Usage, err error) {
-	if p.Container != nil { // the client may be a script, and have another name
+	if p.Container != nil { // the engine's client may be a script that runs under another name
 		return Usage{}, ErrElsewhere
 	}
 	members := p.members()
@@ -57,7 +57,7 @@ func (p *Process) Usage() (usage Usage, err error) {
 		usage.Launcher = max(0, usage.Resident-server)
 	}
 	if usage.Resident == 0 {
-		err = errors.New("the server had gone, or could not be read")
+		err = errors.New("the server had already exited, or its memory usage could not be read")
 	}
 	return usage, err
 }

@@ -38,7 +38,7 @@ func rusageOf(pid int) (usage rusage) {
 	return usage
 }
 
-// cpuOf is the CPU time of a process and of the children that it has waited for.
+// cpuOf returns the CPU time of a process and of the children that it has waited for.
 func cpuOf(pid int) time.Duration {
 	ticksPerSecond, err := unix.SysctlUint64("hw.tbfrequency")
 	if err != nil {
@@ -50,13 +50,13 @@ func cpuOf(pid int) time.Duration {
 
 const memoryCounted = record.CountedFootprint
 
-// memoryOf is the figure that Activity Monitor shows. Unlike the resident size, it includes pages that macOS has compressed.
+// memoryOf returns the figure that Activity Monitor shows. Unlike the resident size, it includes pages that macOS has compressed.
 func memoryOf(pid int) int64 { return int64(rusageOf(pid).footprint) }
 
-// DescriptorLimit is the limit on open files that a server inherits, since macOS does not report that of another process.
+// DescriptorLimit returns the limit on open files that a server inherits, because macOS does not report another process's limit.
 func DescriptorLimit(int) int { return inheritedLimit() }
 
-// inheritedLimit asks a child, because Go raises its own limit and gives children the original.
+// inheritedLimit asks a child process, because Go raises its own limit but restores the original for children.
 var inheritedLimit = sync.OnceValue(func() int {
 	output, _ := exec.CommandContext(context.Background(), "/bin/sh", "-c", "ulimit -n").Output()
 	if limit, err := strconv.Atoi(strings.TrimSpace(string(output))); err == nil {

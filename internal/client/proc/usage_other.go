@@ -9,7 +9,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// cpuOf is the CPU time of a process alone. These systems do not add that of the children that have ended.
+// cpuOf returns the CPU time of the process only. These systems do not report the time of children that have exited.
 func cpuOf(pid int) time.Duration {
 	times, err := handle(pid).Times()
 	if err != nil {
@@ -28,8 +28,8 @@ func memoryOf(pid int) int64 {
 	return int64(memory.RSS)
 }
 
-// Zombies is 0, because a process that has ended leaves only a handle on Windows, and Descriptors counts those.
+// Zombies returns 0, because on Windows a process that has exited only leaves a handle, which Descriptors counts.
 func Zombies([]int) int { return 0 }
 
-// DescriptorLimit is not a practical limit on Windows.
+// DescriptorLimit returns a very large number, because Windows has no practical limit on handles.
 func DescriptorLimit(int) int { return math.MaxInt32 }

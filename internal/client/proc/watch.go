@@ -11,18 +11,18 @@ import (
 	"github.com/mcpfine/mcpfine/internal/wrapper"
 )
 
-// Watch reads a server's processes from outside, again and again. It never signals them.
+// Watch samples a server's processes from outside. It never sends them a signal.
 type Watch struct{ members func() []entry }
 
 // Watched is one process of a watched tree.
 type Watched struct {
 	PID  int
 	Name string
-	// IsLauncher is true of a launcher or a shell that only waits for its child.
+	// IsLauncher is true for a launcher or a shell that only waits for its child.
 	IsLauncher bool
 }
 
-// Watch is for a tree that holds the server itself.
+// Watch returns a Watch for the tree. It fails if the server has exited or runs outside the tree.
 func (p *Process) Watch() (*Watch, error) {
 	if _, err := p.Usage(); err != nil {
 		return nil, err
@@ -30,7 +30,7 @@ func (p *Process) Watch() (*Watch, error) {
 	return &Watch{members: p.members}, nil
 }
 
-// WatchListener finds the process that listens on a port of this machine, and watches it with all below it.
+// WatchListener returns a Watch for the process that listens on a local port, and for its descendants.
 func WatchListener(port int) (*Watch, error) {
 	connections, _ := net.Connections("tcp")
 	var pids []int
@@ -44,15 +44,15 @@ func WatchListener(port int) (*Watch, error) {
 	}}
 	members := w.members()
 	if len(members) == 0 {
-		return nil, fmt.Errorf("no process of yours is seen to listen on port %d", port)
+		return nil, fmt.Errorf("none of your processes is listening on port %d", port)
 	}
 	if name := members[0].name; relays(name) || wrapper.KindOf(name) == wrapper.Proxy {
-		return nil, fmt.Errorf("port %d belongs to %s, which only passes requests on", port, name)
+		return nil, fmt.Errorf("port %d belongs to %s, which only forwards requests to the server", port, name)
 	}
 	return w, nil
 }
 
-// Members are the living processes.
+// Members returns the running processes.
 func (w *Watch) Members() (members []Watched) {
 	entries := w.members()
 	for _, e := range entries {
@@ -61,7 +61,7 @@ func (w *Watch) Members() (members []Watched) {
 	return members
 }
 
-// CPU is what the living processes have used, with the children that they have waited for.
+// CPU returns the CPU time of the running processes, including the children that they have waited for.
 func (w *Watch) CPU() (total time.Duration) {
 	for _, e := range w.members() {
 		total += cpuOf(e.pid)
@@ -69,7 +69,7 @@ func (w *Watch) CPU() (total time.Duration) {
 	return total
 }
 
-// IsRunning is false of a process that has ended.
+// IsRunning reports whether a process with the pid exists.
 func IsRunning(pid int) bool {
 	isRunning, _ := process.PidExists(int32(pid))
 	return isRunning

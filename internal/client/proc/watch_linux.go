@@ -28,7 +28,7 @@ func eachProcess(visit func(pid int, name string, fields procStat)) {
 	}
 }
 
-// Zombies counts the children of some processes that have ended, and that nobody has waited for.
+// Zombies counts the children of the given processes that have exited but have not been waited for.
 func Zombies(parents []int) (count int) {
 	eachProcess(func(_ int, _ string, fields procStat) {
 		if fields.isDead() && slices.Contains(parents, int(fields.number(statParent))) {
@@ -38,18 +38,18 @@ func Zombies(parents []int) (count int) {
 	return count
 }
 
-// Allocated is the memory that a process has written, in RAM or in swap. The files that it has mapped are the system's to drop.
+// Allocated returns a process's anonymous memory, in RAM or in swap. It excludes mapped files, which the kernel can evict.
 func Allocated(pid int) int64 {
 	status := readProc(pid, "status")
 	anonymous, _ := sizeIn(status, "RssAnon")
 	swapped, _ := sizeIn(status, "VmSwap")
-	if anonymous == 0 { // a sandbox's stand-in for the kernel may not tell them apart
+	if anonymous == 0 { // a sandbox that emulates the kernel may not report RssAnon
 		anonymous, _ = sizeIn(status, "VmRSS")
 	}
 	return anonymous + swapped
 }
 
-// Descriptors counts those of a process by what each is open on: a file's name, "socket" or "pipe".
+// Descriptors counts a process's file descriptors by what they refer to: a file name, "socket" or "pipe".
 func Descriptors(pid int) (map[string]int, error) {
 	folder := "/proc/" + strconv.Itoa(pid) + "/fd/"
 	entries, err := os.ReadDir(folder)
@@ -63,7 +63,7 @@ func Descriptors(pid int) (map[string]int, error) {
 	return open, err
 }
 
-// DescriptorLimit is the number of file descriptors that a process may have open.
+// DescriptorLimit returns the number of file descriptors that a process may have open.
 func DescriptorLimit(pid int) int {
 	var limit unix.Rlimit
 	if unix.Prlimit(pid, unix.RLIMIT_NOFILE, nil, &limit) != nil {
@@ -72,7 +72,7 @@ func DescriptorLimit(pid int) int {
 	return int(min(limit.Cur, math.MaxInt32))
 }
 
-// InnerPID is the id by which a process knows itself. In a sandbox, that differs from the id that mcpfine sees.
+// InnerPID returns a process's pid in its own namespace. In a sandbox, that differs from the pid that mcpfine sees.
 func InnerPID(pid int) int {
 	_, rest, _ := strings.Cut(string(readProc(pid, "status")), "\nNSpid:")
 	line, _, _ := strings.Cut(rest, "\n")

@@ -11,24 +11,24 @@ func allProcesses() (table []entry) {
 			continue
 		}
 		parent, _ := handle(int(pid)).Ppid()
-		born, _ := handle(int(pid)).CreateTime()
+		startTime, _ := handle(int(pid)).CreateTime()
 		name, _ := handle(int(pid)).Name()
-		table = append(table, entry{pid: int(pid), parent: int(parent), born: born, name: name})
+		table = append(table, entry{pid: int(pid), parent: int(parent), startTime: startTime, name: name})
 	}
 	return table
 }
 
-// Allocated is the memory of a process, as residentIn counts it.
+// Allocated returns the memory of a process, as residentIn counts it.
 func Allocated(pid int) int64 {
 	bytes, _ := residentIn([]int{pid})
 	return bytes
 }
 
-// Descriptors counts those of a process, or on Windows its handles. What they are open on is not known.
+// Descriptors counts a process's file descriptors, or its handles on Windows. It does not know what they refer to.
 func Descriptors(pid int) (map[string]int, error) {
 	count, err := handle(pid).NumFDs()
 	return map[string]int{"": int(count)}, err
 }
 
-// InnerPID is the id by which a process knows itself. Only on Linux can that differ from the id that mcpfine sees.
+// InnerPID returns the pid unchanged, because only Linux has pid namespaces.
 func InnerPID(pid int) int { return pid }

@@ -15,15 +15,15 @@ import (
 
 // Login is a source of bearer tokens for one resource.
 type Login interface {
-	// Token returns one that holds for the span. It is called outside timings.
+	// Token returns a token that stays valid for the given time. It is never called during a timing.
 	Token(ctx context.Context, span time.Duration) (string, error)
-	// Replace gives a token in place of one that the server has refused, or nothing if it has no other.
-	Replace(ctx context.Context, refused string) (string, error)
-	// Want is told of scopes that the server has asked for.
+	// Replace returns a new token for one that the server rejected, or "" if it cannot get one.
+	Replace(ctx context.Context, rejected string) (string, error)
+	// Want records scopes that the server asked for.
 	Want(ctx context.Context, scopes []string)
-	// Resource is what the tokens were got for.
+	// Resource returns the resource that the tokens were issued for.
 	Resource() string
-	// Secrets lists every token that it has had.
+	// Secrets returns every token that the login has had.
 	Secrets() []string
 }
 
@@ -31,24 +31,24 @@ type Login interface {
 type Bearer struct {
 	login Login
 	token atomic.Pointer[string]
-	// hopeless is set once a token that was just got has been refused too.
-	hopeless atomic.Bool
+	// renewalFailed is set when a renewal fails, or when the server rejects the renewed token too.
+	renewalFailed atomic.Bool
 }
 
-// NewBearer starts with a token of the log-in's.
+// NewBearer returns a Bearer that starts with the given token and renews it through the login.
 func NewBearer(login Login, token string) *Bearer {
 	b := &Bearer{login: login}
 	b.token.Store(&token)
 	return b
 }
 
-// Covers reports whether an address is a resource, or lies below it. That is how clients hold a server to its metadata.
+// Covers reports whether an address is the resource or a path below it. Clients use this to check a server against its metadata.
 func Covers(resource string, address *url.URL) bool {
 	parsed, err := url.Parse(resource)
 	return err == nil && origin.Same(parsed, address) && strings.HasPrefix(address.Path+"/", strings.TrimSuffix(parsed.Path, "/")+"/")
 }
 
-// ScopesLacked names the scopes for want of which a request was refused. lacks is true even if the server names none.
+// ScopesLacked reports whether a request was rejected for insufficient scope, and returns the scopes that the server names, if any.
 func ScopesLacked(header http.Header) (scopes []string, lacks bool) {
 	challenges, _ := oauthex.ParseWWWAuthenticate(header.Values("WWW-Authenticate"))
 	for _, challenge := range challenges {
@@ -59,8 +59,8 @@ func ScopesLacked(header http.Header) (scopes []string, lacks bool) {
 	return nil, false
 }
 
-// moveToCurrentToken mends a request that was prepared before the token was renewed.
-func (w *web) moveToCurrentToken(request *Request) {
+// moveToCurrentToken updates a request that was prepared before the token was renewed.
+func (w *httpBase) moveToCurrentToken(request *Request) {
 	if w.Bearer == nil || request.sentOn != nil {
 		return
 	}
@@ -69,8 +69,9 @@ func (w *web) moveToCurrentToken(request *Request) {
 	}
 }
 
-// send makes one HTTP exchange. If a log-in's token is refused, as one that did not say when it ends will be, it is renewed once.
-func (w *web) send(ctx context.Context, address string, request *Request) (*http.Response, error) {
+// send makes one HTTP exchange. If the server rejects the login's token, send renews it and retries once.
+// That is the only way to notice the expiry of a token that was issued without a lifetime.
+func (w *httpBase) send(ctx context.Context, address string, request *Request) (*http.Response, error) {
 	if _, hasItsOwn := request.Header["Authorization"]; w.Bearer == nil || hasItsOwn {
 		return w.sendOnce(ctx, address, request)
 	}
@@ -84,7 +85,7 @@ func (w *web) send(ctx context.Context, address string, request *Request) (*http
 		w.Bearer.login.Want(ctx, scopes)
 		return response, nil
 	}
-	if response.StatusCode == http.StatusForbidden || w.Bearer.hopeless.Load() {
+	if response.StatusCode == http.StatusForbidden || w.Bearer.renewalFailed.Load() {
 		return response, nil
 	}
 	renewed, err := w.Bearer.login.Replace(ctx, sent)
@@ -93,13 +94,13 @@ func (w *web) send(ctx context.Context, address string, request *Request) (*http
 	}
 	_ = response.Body.Close()
 	if err != nil {
-		w.Bearer.hopeless.Store(true)
+		w.Bearer.renewalFailed.Store(true)
 		return nil, err
 	}
 	w.Bearer.token.Store(&renewed)
-	w.heldUp.Store(true)
+	w.delayed.Store(true)
 	request.head, request.headToken = nil, renewed
 	response, err = w.sendOnce(ctx, address, request)
-	w.Bearer.hopeless.Store(err == nil && response.StatusCode == http.StatusUnauthorized)
+	w.Bearer.renewalFailed.Store(err == nil && response.StatusCode == http.StatusUnauthorized)
 	return response, err
 }

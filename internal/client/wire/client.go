@@ -25,15 +25,15 @@ const (
 	DefaultMaxMessage = 64 << 20
 )
 
-// Options say how a client speaks.
+// Options configures a client.
 type Options struct {
 	Era          string
-	Capabilities []string      // of roots, sampling and elicitation
+	Capabilities []string      // any of roots, sampling and elicitation
 	Timeout      time.Duration // for each request
 	MaxMessage   int
-	// Lean asks for the least work in each HTTP request, with no proxy. It is for load on loopback.
-	Lean bool
-	// UnendedEvents is shared by the clients of one server, and set once that has left an event unended.
+	// MinimalHTTP selects a minimal HTTP/1.1 client that uses less CPU and ignores proxies. It is for load tests on loopback.
+	MinimalHTTP bool
+	// UnendedEvents is shared by all clients of one server. It is set once the server sends an event without the final blank line.
 	UnendedEvents *atomic.Bool
 }
 
@@ -42,15 +42,15 @@ type transport interface {
 	close()
 }
 
-// Client is one connection in one era. After Open it is safe for concurrent use.
+// Client is one connection that uses one protocol version. After Open it is safe for concurrent use.
 type Client struct {
-	// Version is the revision asked for, and after Open the one agreed.
+	// Version is the requested protocol version, and after Open the negotiated one.
 	Version string
 	// Hello is the result of initialize or server/discover.
 	Hello *jsontree.Node
-	// Greeting is the reply that Hello came in, and Acknowledgement the one to notifications/initialized.
+	// Greeting is the whole reply to initialize or server/discover. Acknowledgement is the reply to notifications/initialized.
 	Greeting, Acknowledgement *Reply
-	// FirstReply and Ready are when Hello arrived and when the handshake was complete.
+	// FirstReply is when the server's first reply arrived, and Ready is when the handshake was complete.
 	FirstReply, Ready time.Time
 
 	options   Options
@@ -60,14 +60,16 @@ type Client struct {
 	headers   func(method string, params map[string]any) http.Header
 	tools     atomic.Pointer[Listing]
 	timedOut  error
-	// ahead is set from TimedOpening until the tools are listed.
-	ahead *ahead
+	// timedHandshake is set from TimedOpening until the tools are listed.
+	timedHandshake *timedHandshake
 }
 
 func newClient(t transport, in *inbox, options Options) *Client {
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
 	options.MaxMessage = cmp.Or(options.MaxMessage, DefaultMaxMessage)
-	options.UnendedEvents = cmp.Or(options.UnendedEvents, new(atomic.Bool))
+	if options.UnendedEvents == nil {
+		options.UnendedEvents = new(atomic.Bool)
+	}
 	c := &Client{Version: LegacyVersion, options: options, transport: t, inbox: in, timedOut: TimeoutError{options.Timeout}}
 	if options.Era == Modern {
 		c.Version = ModernVersion
@@ -87,7 +89,7 @@ func TimedOut(err error) bool {
 	return is
 }
 
-// StepError says which request went wrong.
+// StepError wraps an error with the method of the request that failed.
 type StepError struct {
 	Step string
 	Err  error
@@ -96,10 +98,10 @@ type StepError struct {
 func (e *StepError) Error() string { return e.Step + ": " + e.Err.Error() }
 func (e *StepError) Unwrap() error { return e.Err }
 
-// Era is Legacy or Modern.
+// Era returns Legacy or Modern.
 func (c *Client) Era() string { return c.options.Era }
 
-// Abort ends every wait with the error.
+// Abort fails all pending and future waits for a reply with the error.
 func (c *Client) Abort(err error) { c.inbox.fail(err) }
 
 // Close releases the connection.
@@ -115,7 +117,7 @@ func (c *Client) capabilities() map[string]any {
 
 var clientInfo = jsontext.Value(`{"name":"mcpfine","version":"1"}`)
 
-// RequestMeta is the _meta that every modern request carries.
+// RequestMeta returns the _meta that every modern request carries.
 func (c *Client) RequestMeta() map[string]any {
 	return map[string]any{
 		Meta + "protocolVersion":    ModernVersion,
@@ -124,15 +126,15 @@ func (c *Client) RequestMeta() map[string]any {
 	}
 }
 
-// InitializeParams opens a legacy session at a revision.
+// InitializeParams returns the params of an initialize request for a protocol version.
 func (c *Client) InitializeParams(version string) map[string]any {
 	return map[string]any{"protocolVersion": version, "capabilities": c.capabilities(), "clientInfo": clientInfo}
 }
 
-// NextID is an id that this client has not used.
+// NextID returns a request id that this client has not used.
 func (c *Client) NextID() string { return strconv.FormatInt(c.lastID.Add(1), 10) }
 
-// NewRequest builds a correct request for the era. A _meta in params is left as it is.
+// NewRequest builds a valid request for the client's protocol version. It keeps any _meta that is already in params.
 func (c *Client) NewRequest(method string, params map[string]any) *Request {
 	request := &Request{ID: c.NextID(), Method: method}
 	if _, given := params["_meta"]; c.Era() == Modern && !given {
@@ -161,15 +163,15 @@ func (c *Client) Notification(method string, params map[string]any) *Request {
 	return request
 }
 
-// Do sends a request. It returns an error only when there is no reply; a refusal is a reply.
-// A request that the server turns away only for now is sent again after the wait that it asks for.
+// Do sends a request. It returns an error only when there is no reply; a JSON-RPC or HTTP error counts as a reply.
+// A throttled request is sent again after the wait that the server asks for.
 func (c *Client) Do(ctx context.Context, request *Request) (*Reply, error) {
 	for retries := 0; ; retries++ {
 		reply, err := c.try(ctx, request)
 		if err != nil {
 			return nil, err
 		}
-		if !reply.Throttled() || !c.waitOut(ctx, request, reply, retries) {
+		if !reply.Throttled() || !c.waitToRetry(ctx, request, reply, retries) {
 			return reply, nil
 		}
 	}
@@ -192,12 +194,12 @@ func (c *Client) try(ctx context.Context, request *Request) (*Reply, error) {
 
 func (c *Client) noteEncoding(reply *Reply) {
 	if reply.JSONRPC != "" && !utf8.Valid(reply.Raw) {
-		c.inbox.forgive(warning.NotUTF8,
-			"a reply is not UTF-8, so each bad byte is counted as U+FFFD, as a host passes it on; encode it as UTF-8")
+		c.inbox.noteFault(warning.NotUTF8,
+			"a reply is not valid UTF-8, so each invalid byte is counted as U+FFFD, as a host would send it; encode replies as UTF-8")
 	}
 }
 
-// Call sends a request and returns an error unless the reply holds a result.
+// Call sends a request and returns an error unless the reply contains a result.
 func (c *Client) Call(ctx context.Context, method string, params map[string]any) (*Reply, error) {
 	return c.call(ctx, c.NewRequest(method, params))
 }
@@ -210,7 +212,7 @@ func (c *Client) call(ctx context.Context, request *Request) (*Reply, error) {
 	return reply, err
 }
 
-// Opening builds the first request of the era.
+// Opening builds the first request of the handshake: initialize or server/discover.
 func (c *Client) Opening() *Request {
 	if c.Era() == Modern {
 		return c.NewRequest("server/discover", nil)
@@ -220,7 +222,7 @@ func (c *Client) Opening() *Request {
 
 const initialized = "notifications/initialized"
 
-// Open makes the handshake that the opening starts.
+// Open performs the handshake, starting with the given request from Opening or TimedOpening.
 func (c *Client) Open(ctx context.Context, opening *Request) error {
 	reply, err := c.Do(ctx, opening)
 	if err != nil {
@@ -235,14 +237,14 @@ func (c *Client) Open(ctx context.Context, opening *Request) error {
 	}
 	c.Greeting = reply
 	c.FirstReply, c.Ready = reply.At, reply.At
-	if c.ahead != nil {
-		c.Ready = c.ahead.finish()
+	if c.timedHandshake != nil {
+		c.Ready = c.timedHandshake.finish()
 	}
 	if c.Era() == Modern {
 		return c.checkSupported()
 	}
 	c.Version = cmp.Or(c.Hello.Get("protocolVersion").Str(), c.Version)
-	if c.ahead != nil {
+	if c.timedHandshake != nil {
 		return nil
 	}
 	if overHTTP, ok := c.transport.(*streamable); ok {
@@ -257,7 +259,7 @@ func (c *Client) Open(ctx context.Context, opening *Request) error {
 	return nil
 }
 
-// A server with sessions may answer server/discover and offer legacy revisions alone.
+// checkSupported checks that the server lists the modern version. A server with sessions may answer server/discover without it.
 func (c *Client) checkSupported() error {
 	var offered []string
 	for _, version := range c.Hello.Get("supportedVersions").Items() {
@@ -269,11 +271,11 @@ func (c *Client) checkSupported() error {
 	return &StepError{"server/discover", NotModernError{offered}}
 }
 
-// NotModernError reports a server that does not offer the modern revision.
+// NotModernError reports a server that does not support the modern protocol version.
 type NotModernError struct{ Offered []string }
 
 func (e NotModernError) Error() string {
-	return fmt.Sprintf("the server offers %q, not %s", e.Offered, ModernVersion)
+	return fmt.Sprintf("the server does not support protocol version %s; it lists %q", ModernVersion, e.Offered)
 }
 
 // Declares reports whether the server declared a capability, such as "tools" or "tools", "listChanged".
@@ -282,12 +284,15 @@ func (c *Client) Declares(path ...string) bool {
 	return node.Is('{') || node.Is('t')
 }
 
-// ServerInfo holds the server's name and version, in either era.
+// ServerInfo returns the object with the server's name and version, for either protocol version.
 func (c *Client) ServerInfo() *jsontree.Node {
-	return cmp.Or(c.Hello.Get("serverInfo"), c.Hello.Get("_meta", Meta+"serverInfo"))
+	if info := c.Hello.Get("serverInfo"); info != nil {
+		return info
+	}
+	return c.Hello.Get("_meta", Meta+"serverInfo")
 }
 
-// There is no user and no model behind this client, so it gives the emptiest valid answers.
+// answers contains the smallest valid result for each request from a server, because this client has no user and no model.
 var answers = map[string]struct{ capability, result string }{
 	"ping":                   {"", `{}`},
 	"roots/list":             {"roots", `{"roots":[]}`},
@@ -295,7 +300,7 @@ var answers = map[string]struct{ capability, result string }{
 	"sampling/createMessage": {"sampling", `{"role":"assistant","content":{"type":"text","text":""},"model":"none"}`},
 }
 
-// Answer is the result for a request from the server, or nil if it needs a capability that was not declared.
+// Answer returns the result for a request from the server, or nil if the method is unknown or its capability was not declared.
 func (c *Client) Answer(method string) jsontext.Value {
 	if answer, known := answers[method]; known && (answer.capability == "" || c.capabilities()[answer.capability] != nil) {
 		return jsontext.Value(answer.result)

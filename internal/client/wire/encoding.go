@@ -16,8 +16,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
-// decodedBody undoes a reply's Content-Encoding. net/http would do so for gzip, but it waits for bytes
-// that a wrong Content-Length promises, and names no header when it fails.
+// decodedBody decodes a reply's Content-Encoding. net/http can do that for gzip, but it hangs when Content-Length is too large,
+// and its errors do not name the header that is wrong.
 type decodedBody struct {
 	io.Closer
 	in       *inbox
@@ -38,7 +38,7 @@ func (c *countingReader) Read(buffer []byte) (int, error) {
 	return n, err
 }
 
-func (w *web) decodeContent(response *http.Response) {
+func (w *httpBase) decodeContent(response *http.Response) {
 	encoding := strings.ToLower(response.Header.Get("Content-Encoding"))
 	if encoding != "" && encoding != "identity" {
 		response.Body = &decodedBody{
@@ -52,7 +52,7 @@ func (w *web) decodeContent(response *http.Response) {
 }
 
 func (b *decodedBody) Read(buffer []byte) (n int, err error) {
-	if b.decoded == nil { // not before, since a stream may be silent for long
+	if b.decoded == nil { // opened on the first read, because a stream may be silent for a long time
 		decoded, err := b.open()
 		if err != nil {
 			return 0, err
@@ -62,11 +62,12 @@ func (b *decodedBody) Read(buffer []byte) (n int, err error) {
 	n, err = b.decoded.Read(buffer)
 	switch {
 	case errors.Is(err, io.EOF) && b.raw.count < b.length:
-		b.in.forgive(warning.WrongEncoding, fmt.Sprintf(
-			"Content-Length is %d but the encoded body has %d bytes, so other clients wait for ever; give the length after encoding",
+		b.in.noteFault(warning.WrongEncoding, fmt.Sprintf(
+			"Content-Length is %d but the encoded body has %d bytes, so other clients wait forever; "+
+				"set Content-Length to the size after encoding",
 			b.length, b.raw.count))
 	case err != nil && !errors.Is(err, io.EOF):
-		err = fmt.Errorf("the body does not match its Content-Encoding: %s and Content-Length: %w", b.encoding, err)
+		err = fmt.Errorf("the body does not match its Content-Encoding (%s) and Content-Length: %w", b.encoding, err)
 	}
 	return n, err
 }
@@ -84,18 +85,18 @@ func (b *decodedBody) open() (io.Reader, error) {
 		}
 		return unzipped, err
 	case isPlainText(start):
-		b.in.forgive(warning.WrongEncoding,
-			"a reply has Content-Encoding: "+b.encoding+" but is plain text, which other clients cannot read; drop the header")
+		b.in.noteFault(warning.WrongEncoding,
+			"a reply has Content-Encoding: "+b.encoding+" but its body is plain text, so other clients cannot read it; remove the header")
 		return raw, nil
 	case b.encoding == "deflate" && start[0]&0x0f == 8:
 		return zlib.NewReader(raw)
-	case b.encoding == "deflate": // some servers leave out zlib's frame
+	case b.encoding == "deflate": // some servers omit the zlib header
 		return flate.NewReader(raw), nil
 	}
-	return nil, fmt.Errorf("the reply has Content-Encoding: %s, which was not asked for; send gzip or plain text", b.encoding)
+	return nil, fmt.Errorf("the reply has Content-Encoding: %s, which mcpfine did not request; send gzip or plain text", b.encoding)
 }
 
-// isPlainText knows the first two bytes of a JSON-RPC message and of an event.
+// isPlainText reports whether two bytes look like the start of a JSON-RPC message or a server-sent event.
 func isPlainText(start []byte) bool {
 	return slices.Contains([]string{`{"`, "{ ", "{\n", "{\r", "[{", "ev", "da", "id", ": "}, string(start))
 }

@@ -21,28 +21,28 @@ type events struct {
 	lines   *bufio.Scanner
 	limit   int
 	afterCR bool
-	// data is that of the event under way.
+	// data is the data of the event that is being read.
 	data []byte
-	// lastID and retry say where and when to resume.
+	// lastID and retry tell the client where and when to resume.
 	lastID string
 	retry  time.Duration
-	// hangUp, if set, ends the wait for the blank line after a whole reply. unended remembers a server that sends none.
+	// hangUp, if set, stops the wait for the blank line after a complete reply. unended records that this server never sends it.
 	hangUp  func()
 	unended *atomic.Bool
 }
 
-func (w *web) newEvents(stream io.Reader) *events {
+func (w *httpBase) newEvents(stream io.Reader) *events {
 	e := &events{in: w.inbox, stream: stream, limit: w.maxMessage}
 	e.lines = newLineScanner(e, e.limit, '\r', '\n')
 	return e
 }
 
-// blankLineWait is far more than lies between two writes of one event.
+// blankLineWait is much longer than the gap between two writes of the same event.
 const blankLineWait = 300 * time.Millisecond
 
-// Read is called by the scanner only when it has no whole line left.
+// Read implements io.Reader for the scanner, which calls it only when it has no complete line left.
 func (e *events) Read(buffer []byte) (int, error) {
-	if e.hangUp == nil || !e.holdsReply() {
+	if e.hangUp == nil || !e.hasCompleteReply() {
 		return e.stream.Read(buffer)
 	}
 	if e.unended.Load() {
@@ -52,12 +52,12 @@ func (e *events) Read(buffer []byte) (int, error) {
 	n, err := e.stream.Read(buffer)
 	if !timer.Stop() {
 		e.unended.Store(true)
-		e.in.heldUp.Store(true)
+		e.in.delayed.Store(true)
 	}
 	return n, err
 }
 
-func (e *events) holdsReply() bool {
+func (e *events) hasCompleteReply() bool {
 	if !bytes.HasSuffix(e.data, []byte("}\n")) {
 		return false
 	}
@@ -106,15 +106,15 @@ func (e *events) next() (name string, data []byte, err error) {
 	if errors.Is(e.lines.Err(), bufio.ErrTooLong) {
 		return "", nil, TooLargeError{e.limit}
 	}
-	if e.holdsReply() {
-		e.in.forgive(warning.UnendedEvent,
-			"an event lacks the blank line that ends it, so other clients never see the reply; end it with two newlines")
+	if e.hasCompleteReply() {
+		e.in.noteFault(warning.UnendedEvent,
+			"a server-sent event does not end with a blank line, so other clients never see the reply; end each event with two newlines")
 		return name, e.takeData(), nil
 	}
 	return "", nil, ErrClosed
 }
 
-// nextMessage skips events that hold no JSON-RPC message.
+// nextMessage returns the next event that contains a JSON-RPC message, and skips all others.
 func (e *events) nextMessage() (*Reply, error) {
 	for {
 		_, data, err := e.next()

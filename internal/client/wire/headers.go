@@ -40,12 +40,12 @@ func (s *streamable) headersFor(method string, params map[string]any) http.Heade
 	}
 	if arguments, isCall := params["arguments"].(jsontext.Value); isCall && method == "tools/call" {
 		values, _ := jsontree.Parse(arguments)
-		mirror(header, c.Tool(params["name"].(string)).Get("inputSchema"), values)
+		setParamHeaders(header, c.Tool(params["name"].(string)).Get("inputSchema"), values)
 	}
 	return header
 }
 
-// Tool returns a definition from the last listing, or nil.
+// Tool returns a tool definition from the most recent tool list, or nil.
 func (c *Client) Tool(name string) *jsontree.Node {
 	if listing := c.tools.Load(); listing != nil {
 		for _, item := range listing.Items {
@@ -57,14 +57,14 @@ func (c *Client) Tool(name string) *jsontree.Node {
 	return nil
 }
 
-// mirror copies each argument whose schema has x-mcp-header into that header.
-func mirror(header http.Header, schema, arguments *jsontree.Node) {
+// setParamHeaders copies each argument whose schema has x-mcp-header into that header.
+func setParamHeaders(header http.Header, schema, arguments *jsontree.Node) {
 	for _, property := range schema.Get("properties").Items() {
 		value := arguments.Get(property.Key)
 		name := property.Get("x-mcp-header").Str()
 		switch {
 		case value.Is('{'):
-			mirror(header, property, value)
+			setParamHeaders(header, property, value)
 		case value == nil || value.Is('n') || name == "":
 		case value.Is('0'):
 			number, _ := strconv.ParseFloat(value.Text, 64)
@@ -75,7 +75,7 @@ func mirror(header http.Header, schema, arguments *jsontree.Node) {
 	}
 }
 
-// headerValue wraps a value that a header cannot carry as it is, or that looks wrapped already.
+// headerValue base64-encodes a value that is not safe in a header, or that already looks encoded.
 func headerValue(value string) string {
 	const opening, closing = "=?base64?", "?="
 	unsafe := strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' })

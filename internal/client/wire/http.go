@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 
 	"github.com/mcpfine/mcpfine/internal/client/origin"
+	"github.com/mcpfine/mcpfine/internal/client/wire/internal/http1"
 	"github.com/mcpfine/mcpfine/internal/clock"
 )
 
@@ -22,38 +23,39 @@ import (
 type Endpoint struct {
 	URL    string
 	Header http.Header
-	// Bearer, if set, gives the Authorization header.
+	// Bearer, if set, supplies the Authorization header.
 	Bearer *Bearer
-	// Roots, if set, are the authorities to trust in place of the system's.
+	// Roots, if set, are the certificate authorities to trust instead of the system's.
 	Roots *x509.CertPool
 }
 
-// web is what both HTTP transports share: connections of their own, and care with credentials.
-type web struct {
+// httpBase is the part that both HTTP transports share: a private connection pool, and the handling of credentials.
+type httpBase struct {
 	*inbox
 	Endpoint
 	client *http.Client
-	lean   *lean
-	// beyondLean is set once the server has redirected or set a cookie, which takes net/http.
-	beyondLean atomic.Bool
-	maxMessage int
-	// lifetime ends every stream when the client closes.
+	// pool is set if requests go through the minimal HTTP client.
+	pool *http1.Pool
+	// needsNetHTTP is set once the server redirects or sets a cookie, which the minimal client does not handle.
+	needsNetHTTP atomic.Bool
+	maxMessage   int
+	// lifetime is canceled when the client closes, which ends every stream.
 	lifetime context.Context
 	end      context.CancelFunc
 }
 
-func newWeb(endpoint Endpoint, options Options) *web {
+func newHTTPBase(endpoint Endpoint, options Options) *httpBase {
 	const maxConnections = 10_000
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = maxConnections, maxConnections
 	transport.DisableCompression = true // see decodedBody
 	transport.TLSClientConfig = &tls.Config{RootCAs: endpoint.Roots}
-	w := &web{inbox: newInbox(), Endpoint: endpoint, maxMessage: cmp.Or(options.MaxMessage, DefaultMaxMessage)}
+	w := &httpBase{inbox: newInbox(), Endpoint: endpoint, maxMessage: cmp.Or(options.MaxMessage, DefaultMaxMessage)}
 	w.client = &http.Client{Transport: transport, CheckRedirect: w.checkRedirect}
 	if address, err := url.Parse(endpoint.URL); err == nil {
 		w.client.Jar = origin.NewJar(address)
-		if options.Lean && address.Scheme == "http" && address.User == nil {
-			w.lean = &lean{address: address}
+		if options.MinimalHTTP && address.Scheme == "http" && address.User == nil {
+			w.pool = http1.NewPool(address)
 		}
 	}
 	w.lifetime, w.end = context.WithCancel(context.Background())
@@ -75,12 +77,12 @@ func (e Endpoint) Headers(request *Request) http.Header {
 	return header
 }
 
-func (w *web) sendOnce(ctx context.Context, address string, request *Request) (response *http.Response, err error) {
-	if request.sentOn != nil || w.lean != nil && request.Verb == "" && address == w.URL && !w.beyondLean.Load() {
-		response, err = w.sendLean(ctx, request)
+func (w *httpBase) sendOnce(ctx context.Context, address string, request *Request) (response *http.Response, err error) {
+	if request.sentOn != nil || w.pool != nil && request.Verb == "" && address == w.URL && !w.needsNetHTTP.Load() {
+		response, err = w.sendMinimal(ctx, request)
 	}
 	if response == nil && err == nil {
-		response, err = w.sendInFull(ctx, address, request)
+		response, err = w.sendWithNetHTTP(ctx, address, request)
 	}
 	if err == nil {
 		w.decodeContent(response)
@@ -88,7 +90,7 @@ func (w *web) sendOnce(ctx context.Context, address string, request *Request) (r
 	return response, err
 }
 
-func (w *web) sendInFull(ctx context.Context, address string, request *Request) (*http.Response, error) {
+func (w *httpBase) sendWithNetHTTP(ctx context.Context, address string, request *Request) (*http.Response, error) {
 	var body io.Reader
 	if request.Verb == "" {
 		body = bytes.NewReader(request.Body())
@@ -113,7 +115,7 @@ func IsEventStream(header http.Header) bool {
 }
 
 // readWhole reads a reply that is not a stream.
-func (w *web) readWhole(response *http.Response) (*Reply, error) {
+func (w *httpBase) readWhole(response *http.Response) (*Reply, error) {
 	body, err := io.ReadAll(io.LimitReader(response.Body, int64(w.maxMessage)+1))
 	if len(body) > w.maxMessage {
 		err = TooLargeError{w.maxMessage}
@@ -125,11 +127,11 @@ func (w *web) readWhole(response *http.Response) (*Reply, error) {
 	return reply, err
 }
 
-func (w *web) close() {
+func (w *httpBase) close() {
 	w.end()
 	w.fail(ErrClosed)
 	w.client.CloseIdleConnections()
-	if w.lean != nil {
-		w.lean.close()
+	if w.pool != nil {
+		w.pool.Close()
 	}
 }

@@ -12,19 +12,19 @@ import (
 	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
-// What is kept of a talkative server is bounded.
+// Limits on how much the client keeps from a server that sends a lot.
 const (
 	maxKept       = 100
 	maxStrayBytes = 8 << 10
 )
 
-// Stray is output on stdout that is no MCP message.
+// Stray is output on stdout that is not an MCP message.
 type Stray struct {
 	Text string
 	When Moment
 }
 
-// Moment places stray output in a server's life.
+// Moment is the phase of a server's life in which it wrote stray output.
 type Moment string
 
 // The moments, in order.
@@ -34,41 +34,41 @@ const (
 	AtExit           Moment = "at exit"
 )
 
-// Heard is what a server sent besides replies.
+// Heard is everything that a server sent other than replies.
 type Heard struct {
-	Messages []Message // its first notifications and requests
-	Stray    []Stray   // the first at each moment
+	Messages []Message // the first notifications and requests
+	Stray    []Stray   // the first stray output in each phase
 	Strays   map[Moment]int
-	// Noise has the first of each kind of stray line. Lines that differ only in their numbers are of one kind.
+	// Noise has one example of each kind of stray line. Lines that differ only in their numbers are the same kind.
 	Noise  []string
 	Faults []Fault
 }
 
-// inbox takes all that a server sends, whatever the transport, and hands replies to those who wait.
+// inbox receives everything that a server sends, over any transport, and routes each reply to the request that waits for it.
 type inbox struct {
-	answer func(request Message)
-	heldUp atomic.Bool
-	// pipeline is set while one plays, and takes the replies that nobody waits for.
+	answer  func(request Message)
+	delayed atomic.Bool
+	// pipeline is set while a Pipeline runs. It receives the replies that no other request waits for.
 	pipeline atomic.Pointer[arrivals]
 
-	lock    sync.Mutex
-	waiting map[string]chan *Reply
-	heard   Heard
-	moment  Moment
-	counts  map[string]int
-	news    chan struct{} // closed and replaced at each notification
-	failure error
-	failed  chan struct{}
+	lock     sync.Mutex
+	waiting  map[string]chan *Reply
+	heard    Heard
+	moment   Moment
+	counts   map[string]int
+	notified chan struct{} // closed and replaced at each notification
+	failure  error
+	failed   chan struct{}
 }
 
 func newInbox() *inbox {
 	return &inbox{
-		waiting: map[string]chan *Reply{},
-		heard:   Heard{Strays: map[Moment]int{}},
-		moment:  BeforeFirstReply,
-		counts:  map[string]int{},
-		news:    make(chan struct{}),
-		failed:  make(chan struct{}),
+		waiting:  map[string]chan *Reply{},
+		heard:    Heard{Strays: map[Moment]int{}},
+		moment:   BeforeFirstReply,
+		counts:   map[string]int{},
+		notified: make(chan struct{}),
+		failed:   make(chan struct{}),
 	}
 }
 
@@ -97,8 +97,8 @@ func (in *inbox) deliver(reply *Reply) {
 	if len(in.heard.Messages) < maxKept {
 		in.heard.Messages = append(in.heard.Messages, reply.Message)
 	}
-	close(in.news)
-	in.news = make(chan struct{})
+	close(in.notified)
+	in.notified = make(chan struct{})
 	if reply.ID != nil {
 		go in.answer(reply.Message)
 	}
@@ -118,13 +118,13 @@ func (in *inbox) stray(text []byte) {
 
 var number = lazy.Regexp(`[0-9a-f]*[0-9][0-9a-f]*`)
 
-// kindOfNoise is the same for lines that differ only in their times, counts or ids.
+// kindOfNoise returns a key that is the same for lines that differ only in timestamps, counts or ids.
 func kindOfNoise(line string) string { return number().ReplaceAllString(line, "#") }
 
-// WithNoise adds a line unless one of its kind is there, or many are.
+// WithNoise appends a line, unless lines already has one of the same kind or is full.
 func WithNoise(lines []string, line string) []string {
-	const mostKinds = 30
-	if len(lines) == mostKinds {
+	const maxKinds = 30
+	if len(lines) == maxKinds {
 		return lines
 	}
 	kind := kindOfNoise(line)
@@ -134,7 +134,7 @@ func WithNoise(lines []string, line string) []string {
 	return append(lines, line)
 }
 
-// fail ends every wait, now and later, with the first error given.
+// fail makes all pending and future waits return an error. The first error wins.
 func (in *inbox) fail(err error) {
 	in.lock.Lock()
 	defer in.lock.Unlock()
@@ -176,13 +176,13 @@ func (in *inbox) exchange(ctx context.Context, request *Request, send func(body 
 	in.lock.Lock()
 	defer in.lock.Unlock()
 	delete(in.waiting, key(request.ID))
-	if len(waiter) > 0 { // a server may reply and exit at once
+	if len(waiter) > 0 { // a server may exit right after it replies
 		return <-waiter, nil
 	}
 	return nil, err
 }
 
-// Heard returns what the server has sent so far besides replies.
+// Heard returns everything that the server has sent so far other than replies.
 func (c *Client) Heard() Heard {
 	c.inbox.lock.Lock()
 	defer c.inbox.lock.Unlock()
@@ -202,19 +202,19 @@ func (c *Client) Await(ctx context.Context, method string, seen int, limit time.
 	defer cancel()
 	for {
 		c.inbox.lock.Lock()
-		count, news := c.inbox.counts[method], c.inbox.news
+		count, notified := c.inbox.counts[method], c.inbox.notified
 		c.inbox.lock.Unlock()
 		if count > seen || ctx.Err() != nil {
 			return count
 		}
 		select {
-		case <-news:
+		case <-notified:
 		case <-ctx.Done():
 		}
 	}
 }
 
-// Closing marks later stray output as coming at exit.
+// Closing tells the client that shutdown has begun, so that later stray output is recorded as AtExit.
 func (c *Client) Closing() {
 	c.inbox.lock.Lock()
 	defer c.inbox.lock.Unlock()

@@ -6,15 +6,15 @@ import (
 	"time"
 )
 
-// Lane sends the same few requests again and again, one at a time, and is for one goroutine.
+// Lane sends the same few requests repeatedly, one at a time, during a load test. It is not safe for concurrent use.
 type Lane struct {
 	client   *Client
 	requests []Request
-	// shortCut is set for a Lean client of Streamable HTTP.
-	shortCut *httpLane
+	// fastPath is set for a Streamable HTTP client with MinimalHTTP.
+	fastPath *httpLane
 }
 
-// prepare copies requests that are to be sent under many ids.
+// prepare copies requests and serializes everything after the id, so that they can be sent many times with different ids.
 func prepare(requests []*Request) (prepared []Request) {
 	for _, request := range requests {
 		own := *request
@@ -24,37 +24,37 @@ func prepare(requests []*Request) (prepared []Request) {
 	return prepared
 }
 
-// NewLane is for requests that are sent under this context.
+// NewLane returns a lane for the requests. Canceling ctx aborts a request that is in flight.
 func (c *Client) NewLane(ctx context.Context, requests []*Request) *Lane {
 	l := &Lane{client: c, requests: prepare(requests)}
-	if overHTTP, ok := c.transport.(*streamable); ok && overHTTP.lean != nil {
-		l.shortCut = newHTTPLane(ctx, overHTTP)
+	if overHTTP, ok := c.transport.(*streamable); ok && overHTTP.pool != nil {
+		l.fastPath = newHTTPLane(ctx, overHTTP)
 	}
 	return l
 }
 
-// Ask sends one of the requests under a new id, at a moment that has just been read. The reply holds until the next Ask, and what
-// it points to holds for good. Its ID and Raw may be those of an earlier reply that differed in nothing else.
+// Ask sends one of the requests with a new id. now is the current time, which the caller has just read. The next Ask may overwrite
+// the Reply struct, but not the bytes that it points to. Its ID and Raw may come from an earlier reply that differed only in its id.
 func (l *Lane) Ask(ctx context.Context, which int, now time.Time) (*Reply, error) {
 	request := &l.requests[which]
 	request.ID = l.client.NextID()
-	if l.shortCut == nil {
+	if l.fastPath == nil {
 		return l.client.DoOnce(ctx, request)
 	}
-	return l.shortCut.exchange(ctx, request, now.Add(l.client.options.Timeout))
+	return l.fastPath.exchange(ctx, request, now.Add(l.client.options.Timeout))
 }
 
 // Close releases the lane, and leaves the client open.
 func (l *Lane) Close() {
-	if l.shortCut != nil {
-		l.shortCut.stopWatching()
+	if l.fastPath != nil {
+		l.fastPath.stopWatching()
 	}
 }
 
-// ErrWrongID reports a result that bears the id of another request, which no host would take.
+// ErrWrongID reports a result with the id of another request, which no host would accept.
 var ErrWrongID = errors.New("the reply has the id of another request")
 
-// DoOnce is Do for a load. A throttled request is not sent again, and the id is checked even where HTTP has matched the reply.
+// DoOnce is like Do, for load tests. It does not retry a throttled request, and it checks the reply's id even over HTTP.
 func (c *Client) DoOnce(ctx context.Context, request *Request) (*Reply, error) {
 	request.once = true
 	reply, err := c.Do(ctx, request)

@@ -16,11 +16,11 @@ import (
 
 type responder = func(w http.ResponseWriter, r *http.Request, reply string)
 
-// laneTo answers each request with a function of its reply, and counts the requests and connections.
+// laneTo returns a lane to a server that passes each reply to respond, with counters of its requests and connections.
 func laneTo(ctx context.Context, t *testing.T, respond responder) (lane *Lane, requests, connections *atomic.Int64) {
 	requests, connections = new(atomic.Int64), new(atomic.Int64)
 	var seen sync.Map
-	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		request, _ := Decode(body)
 		if request.Method != "tools/call" {
@@ -32,10 +32,10 @@ func laneTo(ctx context.Context, t *testing.T, respond responder) (lane *Lane, r
 		w.Header().Set("Content-Type", "application/json")
 		respond(w, r, fmt.Sprintf(`{"result":{"n":%d},"jsonrpc":"2.0","id":%s}`, requests.Add(1), request.ID))
 	}))
-	client := NewHTTP(Endpoint{URL: web.URL}, Options{Era: Legacy, Lean: true, Timeout: 2 * time.Second, MaxMessage: 1 << 20})
+	client := NewHTTP(Endpoint{URL: server.URL}, Options{Era: Legacy, MinimalHTTP: true, Timeout: 2 * time.Second, MaxMessage: 1 << 20})
 	large := map[string]any{"name": "a", "padding": strings.Repeat("x", 5<<20)}
 	lane = client.NewLane(ctx, []*Request{client.NewRequest("tools/call", nil), client.NewRequest("tools/call", large)})
-	t.Cleanup(web.Close)
+	t.Cleanup(server.Close)
 	t.Cleanup(client.Close)
 	t.Cleanup(lane.Close)
 	return lane, requests, connections
@@ -63,8 +63,8 @@ func TestALaneSendsEachRequestOnceWhateverTheResponse(t *testing.T) {
 		}
 	}
 	for name, c := range map[string]struct {
-		respond           responder
-		isUsual, mayClose bool
+		respond            responder
+		isSimple, mayClose bool
 	}{
 		"plain":               {withHeader("A", "b"), true, false},
 		"chunked":             {withHeader("Transfer-Encoding", "chunked"), true, false},
@@ -89,8 +89,8 @@ func TestALaneSendsEachRequestOnceWhateverTheResponse(t *testing.T) {
 				if err != nil || string(reply.Result) != fmt.Sprintf(`{"n":%d}`, n) || reply.At.IsZero() {
 					t.Fatalf("request %d: %+v, %v", n, reply, err)
 				}
-				if c.isUsual && reply != &lane.shortCut.reply {
-					t.Error("the ordinary path was taken")
+				if c.isSimple && reply != &lane.fastPath.reply {
+					t.Error("the fast path was not used")
 				}
 			}
 			if requests.Load() != 4 || connections.Load() > 1 && !c.mayClose {
@@ -100,7 +100,7 @@ func TestALaneSendsEachRequestOnceWhateverTheResponse(t *testing.T) {
 	}
 }
 
-func TestALaneTakesNoBadReply(t *testing.T) {
+func TestALaneRejectsBadReplies(t *testing.T) {
 	for want, body := range map[string]func(reply string) string{
 		"id of another request": func(reply string) string { return strings.Replace(reply, `"id":`, `"id":9`, 1) },
 		"NaN":                   func(reply string) string { return strings.Replace(reply, `"n":`, `"m":NaN,"n":`, 1) },

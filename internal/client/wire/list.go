@@ -11,16 +11,16 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Limits on one listing. The largest real catalogues have a few thousand tools.
+// Limits on one list. The largest real tool lists have a few thousand tools.
 const (
 	maxPages      = 20_000
 	maxListedSize = 8 // times the message size limit
 )
 
-// ErrEndless reports pages that loop, or that go on beyond the limits.
+// ErrEndless reports pagination that loops or exceeds the limits.
 var ErrEndless = errors.New("the list does not end")
 
-// ListKeys gives the array that each list method returns.
+// ListKeys maps each list method to the key of the array in its result.
 var ListKeys = map[string]string{
 	"tools/list":               "tools",
 	"resources/list":           "resources",
@@ -28,7 +28,7 @@ var ListKeys = map[string]string{
 	"prompts/list":             "prompts",
 }
 
-// Listing is every page of a list.
+// Listing contains all pages of a list.
 type Listing struct {
 	Items []jsontext.Value
 	Pages []*Reply
@@ -36,11 +36,11 @@ type Listing struct {
 	FalseCursor bool
 }
 
-// At is when the last byte of the last page arrived.
+// At returns the time when the last byte of the last page arrived.
 func (l *Listing) At() time.Time { return l.Pages[len(l.Pages)-1].At }
 
-// List follows a list to its end. An empty cursor is a real one by the spec, but many servers mean
-// "no more" by it, so it is followed and its page is dropped if that is an error or a repeat.
+// List fetches all pages of a list. The spec treats an empty cursor as valid, but many servers use it to mean "no more pages".
+// So List follows an empty cursor, and drops the resulting page if it is an error or only repeats earlier items.
 func (c *Client) List(ctx context.Context, method string) (*Listing, error) {
 	listing := &Listing{}
 	followed := map[string]bool{}
@@ -59,7 +59,7 @@ func (c *Client) List(ctx context.Context, method string) (*Listing, error) {
 				err = &StepError{method, err}
 			}
 		}
-		if params["cursor"] == "" && reply != nil && (err != nil || listing.holds(items)) {
+		if params["cursor"] == "" && reply != nil && (err != nil || listing.containsAll(items)) {
 			listing.FalseCursor = true
 			return listing, nil
 		}
@@ -73,10 +73,10 @@ func (c *Client) List(ctx context.Context, method string) (*Listing, error) {
 		case cursor == nil || *cursor == "" && followed[""]:
 			return listing, nil
 		case followed[*cursor]:
-			const loop = "%w: the pages form a loop, with cursor %q twice; the last must have no nextCursor"
+			const loop = "%w: the server returned the cursor %q twice, so the pages form a loop; omit nextCursor on the last page"
 			return nil, &StepError{method, fmt.Errorf(loop, ErrEndless, *cursor)}
 		case len(listing.Pages) >= maxPages || size > maxListedSize*c.options.MaxMessage:
-			const tooLong = "%w within the limit of %d pages and %d times --max-message; check nextCursor"
+			const tooLong = "%w within the limit of %d pages and %d times --max-message; omit nextCursor on the last page"
 			return nil, &StepError{method, fmt.Errorf(tooLong, ErrEndless, maxPages, maxListedSize)}
 		}
 		followed[*cursor] = true
@@ -85,8 +85,8 @@ func (c *Client) List(ctx context.Context, method string) (*Listing, error) {
 }
 
 func (c *Client) pageRequest(method string, params map[string]any) *Request {
-	if a := c.ahead; a != nil && method == a.tools.Method {
-		c.ahead = nil
+	if a := c.timedHandshake; a != nil && method == a.tools.Method {
+		c.timedHandshake = nil
 		return a.tools
 	}
 	return c.NewRequest(method, params)
@@ -103,8 +103,8 @@ func readPage(result jsontext.Value, key string) (items []jsontext.Value, cursor
 	return items, cursor, nil
 }
 
-// holds reports whether every item has been listed already.
-func (l *Listing) holds(items []jsontext.Value) bool {
+// containsAll reports whether every item is already in the listing.
+func (l *Listing) containsAll(items []jsontext.Value) bool {
 	listed := map[string]bool{}
 	for _, item := range l.Items {
 		listed[string(item)] = true
@@ -125,7 +125,7 @@ func (l *Listing) SameOrder(other *Listing) bool {
 	return slices.EqualFunc(l.Items, other.Items, func(a, b jsontext.Value) bool { return bytes.Equal(a, b) })
 }
 
-// SameSet reports whether two listings hold the same items in any order.
+// SameSet reports whether two listings contain the same items in any order.
 func (l *Listing) SameSet(other *Listing) bool {
 	return slices.Equal(slices.Sorted(slices.Values(l.texts())), slices.Sorted(slices.Values(other.texts())))
 }

@@ -12,16 +12,17 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mcpfine/mcpfine/internal/client/wire/internal/http1"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
-// The two eras of the protocol, and the revision that is asked for in each.
+// The two generations ("eras") of the protocol, and the version that the client requests for each.
 const (
 	Legacy        = "legacy"
 	Modern        = "modern"
 	LegacyVersion = "2025-11-25"
 	ModernVersion = "2026-07-28"
-	// Meta starts the protocol's own keys in _meta.
+	// Meta is the prefix of the protocol's own keys in _meta.
 	Meta = "io.modelcontextprotocol/"
 )
 
@@ -40,21 +41,21 @@ var lenient = json.JoinOptions(jsontree.Lenient...)
 // Unmarshal reads JSON as leniently as hosts do.
 func Unmarshal(data []byte, into any) error { return json.Unmarshal(data, into, lenient) }
 
-// Decode reports whether data is one JSON-RPC message. A JSON log line with an id is not.
+// Decode parses data and reports whether it is a single JSON-RPC message. A JSON log line that happens to have an id is not.
 func Decode(data []byte) (message Message, ok bool) {
 	err := Unmarshal(data, &message)
 	return message, err == nil && message.JSONRPC == "2.0" && (message.Method != "" || message.Result != nil || message.Error != nil)
 }
 
-// Key matches a reply to its request, forgiving a server that answers id 1 with id "1".
+// Key returns the id without quotes, to match a reply to its request even if the server answers id 1 with id "1".
 func (m *Message) Key() string { return key(string(m.ID)) }
 
 func key(id string) string { return strings.Trim(id, `"`) }
 
-// Failed reports whether the message holds a JSON-RPC error.
+// Failed reports whether the message contains a JSON-RPC error.
 func (m *Message) Failed() bool { return m.Error != nil && m.Error.Kind() != 'n' }
 
-// NeedsInput reports whether the result is a request for input, and so no answer yet.
+// NeedsInput reports whether the result asks for more input instead of being the final answer.
 func (m *Message) NeedsInput() bool {
 	var result struct {
 		Type string `json:"resultType"`
@@ -67,24 +68,24 @@ type Request struct {
 	ID     string // JSON text
 	Method string
 	Params jsontext.Value
-	Header http.Header // for HTTP alone
-	Raw    []byte      // sent in place of the message, if set
-	// Verb makes it a bare HTTP request such as GET, and URL sends it elsewhere than to the endpoint.
+	Header http.Header // only used over HTTP
+	Raw    []byte      // if set, sent instead of the message
+	// Verb, if set, makes this a plain HTTP request such as GET. URL, if set, replaces the endpoint's URL.
 	Verb, URL string
-	// Patience, if set, is a shorter limit than the client's.
+	// Patience, if set, is a timeout for this request. It only applies if it is shorter than the client's timeout.
 	Patience time.Duration
 
 	once bool // set by DoOnce
-	// head and afterID are prepared once, for a request that is sent again with another id. headToken is the log-in's token in head.
+	// head and afterID cache the bytes of a request that is sent repeatedly with new ids. headToken is the bearer token in head.
 	head, afterID []byte
 	headToken     string
-	// sentOn is set while a lane has sent the request, and nothing of the response has been taken.
-	sentOn *leanConnection
-	// awaited is set for one that is sent ahead, and gets its reply.
+	// sentOn is the connection on which a lane has already sent this request. It is cleared when the response is read.
+	sentOn *http1.Conn
+	// awaited receives the reply to a request that is sent by a timedHandshake.
 	awaited chan *Reply
 }
 
-// Body is the request as it is sent.
+// Body returns the serialized request.
 func (r *Request) Body() []byte { return r.appendBody(make([]byte, 0, 64+len(r.Method)+len(r.Params))) }
 
 func (r *Request) appendBody(body []byte) []byte {
@@ -115,7 +116,7 @@ func (r *Request) appendAfterID(body []byte) []byte {
 	return append(body, '}')
 }
 
-// Reply is what came back. Over HTTP it may hold a status and a body that is no JSON-RPC message.
+// Reply is the server's response to a request. Over HTTP it has a status, and its body may not be a JSON-RPC message.
 type Reply struct {
 	Message
 	Raw    []byte
@@ -124,15 +125,15 @@ type Reply struct {
 	Header http.Header
 }
 
-// OK reports whether the reply holds a result.
+// OK reports whether the reply contains a result.
 func (r *Reply) OK() bool { return r.Result != nil && !r.Failed() && r.Status < 300 }
 
-// TurnedAway reports whether the server refused the request for its credentials.
+// TurnedAway reports whether the server rejected the request's credentials, with HTTP 401 or 403.
 func (r *Reply) TurnedAway() bool {
 	return r.Status == http.StatusUnauthorized || r.Status == http.StatusForbidden
 }
 
-// Code is the JSON-RPC error code, or 0.
+// Code returns the JSON-RPC error code, or 0.
 func (r *Reply) Code() int {
 	var failure struct {
 		Code int `json:"code"`
@@ -141,7 +142,7 @@ func (r *Reply) Code() int {
 	return failure.Code
 }
 
-// Refusal is the error for a reply that holds no result.
+// Refusal is the error for a reply that contains no result.
 type Refusal struct{ *Reply }
 
 func (r Refusal) Error() string {
@@ -153,19 +154,19 @@ func (r Refusal) Error() string {
 		parts = append(parts, fmt.Sprintf("error %d: %s", r.Code(), failure.Get("message").Str()))
 	}
 	if len(parts) == 0 && len(r.Raw) == 0 && r.Status != 0 {
-		parts = append(parts, fmt.Sprintf("HTTP %d with no body, where a request needs its reply", r.Status))
+		parts = append(parts, fmt.Sprintf("HTTP %d with an empty body instead of a JSON-RPC reply", r.Status))
 	}
 	if len(parts) == 0 {
-		parts = append(parts, fmt.Sprintf("%q content, which is no MCP reply; check the URL's path", r.Header.Get("Content-Type")))
+		parts = append(parts, fmt.Sprintf("with %q content instead of an MCP reply; check the URL's path", r.Header.Get("Content-Type")))
 	}
 	return "the server answered " + strings.Join(parts, ", ")
 }
 
-// TooLargeError reports a message beyond the size limit.
+// TooLargeError reports a message that exceeds the size limit.
 type TooLargeError struct{ Limit int }
 
 func (e TooLargeError) Error() string {
-	return fmt.Sprintf("a message is over the size limit of %g MiB; raise --max-message if that is intended", float64(e.Limit)/(1<<20))
+	return fmt.Sprintf("a message exceeds the size limit of %g MiB; raise --max-message if that is expected", float64(e.Limit)/(1<<20))
 }
 
 // Error codes of JSON-RPC and MCP.

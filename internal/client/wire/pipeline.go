@@ -9,18 +9,19 @@ import (
 	"github.com/mcpfine/mcpfine/internal/clock"
 )
 
-// Pipeline keeps requests in flight over stdio from one goroutine. All the replies of one read are answered by one write.
+// Pipeline keeps several requests in flight over stdio from one goroutine. After each batch of replies, it refills with one write.
 type Pipeline struct {
 	Requests []*Request
 	InFlight int
-	// Next chooses the request to send now, or ends the sending. Done is told how each went; what its reply points to holds for good.
+	// Next chooses the next request, or returns false to stop sending. Done receives the outcome of each request.
+	// The Reply struct is reused, but the bytes that it points to stay valid.
 	Next func(now time.Time) (which int, more bool)
 	Done func(which int, sent time.Time, reply *Reply, err error)
 }
 
 // arrivals passes replies from the reader to a pipeline.
 type arrivals struct {
-	skimmer skimmer // the reader's own
+	skimmer skimmer // used only by the reader goroutine
 	lock    sync.Mutex
 	replies []arrival
 	some    chan struct{}
@@ -44,7 +45,7 @@ func (a *arrivals) add(id string, reply *Reply) {
 	}
 }
 
-// skim takes a line if it is a usual reply. It may be called on nil.
+// skim adds the line and reports true if it is a simple reply. a may be nil.
 func (a *arrivals) skim(line []byte, at time.Time) bool {
 	if a == nil {
 		return false
@@ -56,7 +57,7 @@ func (a *arrivals) skim(line []byte, at time.Time) bool {
 	return like != nil
 }
 
-// swap takes the replies, and leaves room for the next.
+// swap returns the replies that have arrived, and reuses room for the next ones.
 func (a *arrivals) swap(room []arrival) []arrival {
 	a.lock.Lock()
 	defer a.lock.Unlock()
@@ -65,8 +66,8 @@ func (a *arrivals) swap(room []arrival) []arrival {
 	return replies
 }
 
-// flow is a pipeline under way.
-type flow struct {
+// pipelineRun is the state of a running Pipeline.
+type pipelineRun struct {
 	Pipeline
 	client   *Client
 	pipe     *stdio
@@ -82,24 +83,24 @@ type pending struct {
 	sent  time.Time
 }
 
-// Play returns once nothing more is sent and every request is done. The client must be one over stdio.
+// Play runs the pipeline until Next stops and every request has finished. The client must use stdio.
 func (c *Client) Play(ctx context.Context, pipeline Pipeline) {
-	f := &flow{Pipeline: pipeline, client: c, pipe: c.transport.(*stdio), prepared: prepare(pipeline.Requests),
+	f := &pipelineRun{Pipeline: pipeline, client: c, pipe: c.transport.(*stdio), prepared: prepare(pipeline.Requests),
 		pending: map[int64]pending{}}
 	f.arrivals.some = make(chan struct{}, 1)
 	c.inbox.pipeline.Store(&f.arrivals)
 	defer c.inbox.pipeline.Store(nil)
-	alarm := time.NewTimer(c.options.Timeout)
-	defer alarm.Stop()
+	timer := time.NewTimer(c.options.Timeout)
+	defer timer.Stop()
 	for f.fill(); len(f.pending) > 0; f.fill() {
 		select {
 		case <-f.arrivals.some:
 			f.receive()
-		case <-alarm.C:
+		case <-timer.C:
 			f.receive()
-			alarm.Reset(f.expire())
+			timer.Reset(f.expire())
 		case <-c.inbox.failed:
-			f.receive() // a server may reply and exit at once
+			f.receive() // a server may exit right after it replies
 			f.failAll(c.inbox.failure)
 			return
 		case <-ctx.Done():
@@ -109,7 +110,7 @@ func (c *Client) Play(ctx context.Context, pipeline Pipeline) {
 	}
 }
 
-func (f *flow) fill() {
+func (f *pipelineRun) fill() {
 	now := clock.Now()
 	f.batch = f.batch[:0]
 	for len(f.pending) < f.InFlight {
@@ -127,7 +128,7 @@ func (f *flow) fill() {
 	}
 }
 
-func (f *flow) receive() {
+func (f *pipelineRun) receive() {
 	f.replies = f.arrivals.swap(f.replies)
 	for i := range f.replies {
 		arrived := &f.replies[i]
@@ -139,8 +140,8 @@ func (f *flow) receive() {
 	}
 }
 
-// expire gives up on the requests whose time is over, and says how long it is until the next one's is.
-func (f *flow) expire() (left time.Duration) {
+// expire fails the requests that have timed out, and returns the time until the next timeout.
+func (f *pipelineRun) expire() (left time.Duration) {
 	limit := f.client.options.Timeout
 	left = limit
 	for id, request := range f.pending {
@@ -153,13 +154,13 @@ func (f *flow) expire() (left time.Duration) {
 	return left
 }
 
-func (f *flow) failAll(err error) {
+func (f *pipelineRun) failAll(err error) {
 	for id := range f.pending {
 		f.fail(id, err)
 	}
 }
 
-func (f *flow) fail(id int64, err error) {
+func (f *pipelineRun) fail(id int64, err error) {
 	request := f.pending[id]
 	delete(f.pending, id)
 	f.Done(request.which, request.sent, nil, &StepError{f.prepared[request.which].Method, err})

@@ -8,32 +8,33 @@ import (
 	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
-func (w *web) checkRedirect(next *http.Request, via []*http.Request) error {
+// checkRedirect allows a redirect only if it keeps the request intact and leaks no credentials. Otherwise it explains why not.
+func (w *httpBase) checkRedirect(next *http.Request, via []*http.Request) error {
 	const maxRedirects = 5
-	const ifTrusted = "; give that URL if you trust it"
+	const ifTrusted = "; if you trust that URL, use it as the target"
 	first, status := via[0], next.Response.StatusCode
-	next.Header.Del("Referer") // it would carry a key in the URL along
+	next.Header.Del("Referer") // it would leak a key in the URL
 	destination := origin.WithoutQuery(next.URL)
 	foreign := !origin.Same(first.URL, next.URL)
 	hasCredentials := len(w.Header) > 0 || first.URL.User != nil || first.Header.Get("Authorization") != ""
 	var problem string
 	switch {
 	case len(via) > maxRedirects:
-		problem = "after too many others; mend the loop"
+		problem = "after too many other redirects; fix the redirect loop"
 	case next.Method != first.Method && status != http.StatusMovedPermanently:
-		problem = "as a sign-in page does, which drops the request; pass the credentials that it wants with --header"
+		problem = "which drops the request body and may be a sign-in page; pass the credentials that the server needs with --header"
 	case next.Method != first.Method:
-		problem = "which drops the request; give that URL if it is the server's, or else mend the redirect"
+		problem = "which drops the request body; use that URL as the target if it is the server, or redirect with 307 or 308"
 	case foreign && hasCredentials:
-		problem = "another origin, where credentials do not follow" + ifTrusted
+		problem = "which is another origin, and mcpfine does not send credentials to other origins" + ifTrusted
 	case w.Bearer != nil && Covers(w.Bearer.login.Resource(), first.URL) && !Covers(w.Bearer.login.Resource(), next.URL) &&
 		first.Header.Get("Authorization") != "":
-		problem = "which is outside the resource that the log-in is for; log in to that URL if you trust it"
+		problem = "which is outside the resource that you logged in to; if you trust that URL, log in to it"
 	case foreign && origin.IsLoopback(first.URL) != origin.IsLoopback(next.URL):
-		problem = "across the edge of this machine" + ifTrusted
+		problem = "and mcpfine does not follow redirects between this machine and another" + ifTrusted
 	default:
-		w.forgive(warning.Redirected, fmt.Sprintf("each request pays for a %d redirect, which is in the times; use %s", status,
-			destination))
+		w.noteFault(warning.Redirected,
+			fmt.Sprintf("the timings include an HTTP %d redirect on every request; use %s to avoid it", status, destination))
 		return nil
 	}
 	return fmt.Errorf("the server redirects with %d to %s, %s", status, destination, problem)

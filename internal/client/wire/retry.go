@@ -11,13 +11,13 @@ import (
 	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
-// A request is sent again so often, and waits so long each time, before the refusal stands.
+// Limits on the number of retries of a throttled request, and on the wait before each one.
 const (
 	maxRetries   = 5
 	maxRetryWait = time.Minute
 )
 
-// RetryAfter is how long the headers ask a client to wait, given in seconds or as a date. It is 0 if they do not say.
+// RetryAfter returns the wait in the Retry-After header, which is in seconds or a date. It returns 0 if there is none.
 func RetryAfter(header http.Header) time.Duration {
 	value := header.Get("Retry-After")
 	if moment, err := http.ParseTime(value); err == nil {
@@ -27,12 +27,12 @@ func RetryAfter(header http.Header) time.Duration {
 	return time.Duration(seconds) * time.Second
 }
 
-// Throttled reports whether the server turned the request away only for now.
+// Throttled reports whether the server rejected the request temporarily: HTTP 429, or 503 with Retry-After.
 func (r *Reply) Throttled() bool {
 	return r.Status == http.StatusTooManyRequests || r.Status == http.StatusServiceUnavailable && r.Header.Get("Retry-After") != ""
 }
 
-// Pause is how long to wait after a reply that is Throttled.
+// Pause returns how long to wait after a throttled reply.
 func (r *Reply) Pause() time.Duration {
 	if wait := RetryAfter(r.Header); wait > 0 {
 		return wait
@@ -40,14 +40,15 @@ func (r *Reply) Pause() time.Duration {
 	return time.Second
 }
 
-// waitOut waits as long as a throttled reply asks, and reports whether the request may be sent again.
-func (c *Client) waitOut(ctx context.Context, request *Request, reply *Reply, retries int) bool {
+// waitToRetry waits as long as a throttled reply asks, and reports whether the request may be sent again.
+func (c *Client) waitToRetry(ctx context.Context, request *Request, reply *Reply, retries int) bool {
 	wait := reply.Pause()
-	c.inbox.forgive(warning.RateLimited, fmt.Sprintf("the server answered HTTP %d %s and asked for a wait of %v, which is in no timing",
+	c.inbox.noteFault(warning.RateLimited, fmt.Sprintf(
+		"the server answered HTTP %d %s and asked mcpfine to wait %v; the wait is not included in any timing",
 		reply.Status, http.StatusText(reply.Status), wait.Round(time.Second)))
 	if request.once || retries == maxRetries || wait > maxRetryWait {
 		return false
 	}
-	c.inbox.heldUp.Store(true)
+	c.inbox.delayed.Store(true)
 	return clock.Sleep(ctx, wait) == nil
 }

@@ -12,7 +12,7 @@ import (
 // httpSession is the session that a legacy server issued over Streamable HTTP.
 type httpSession struct {
 	id atomic.Pointer[string]
-	// ended holds the ids that the server has ended, and deleted is set once the client has ended one itself.
+	// ended contains the session ids that the server has terminated. deleted is set once the client has sent DELETE.
 	ended    sync.Map
 	deleted  atomic.Bool
 	renewed  atomic.Bool
@@ -26,7 +26,7 @@ func (s *streamable) sessionID() string {
 	return ""
 }
 
-// SessionID is the session that the server issued, if any.
+// SessionID returns the Mcp-Session-Id that the server issued, or "".
 func (c *Client) SessionID() string {
 	if s, ok := c.transport.(*streamable); ok {
 		return s.sessionID()
@@ -34,7 +34,7 @@ func (c *Client) SessionID() string {
 	return ""
 }
 
-// exchange opens a new session when the server has ended the request's, as the spec requires, and sends the request again.
+// exchange sends a request. If the server has terminated the session, it opens a new one, as the spec requires, and retries.
 func (s *streamable) exchange(ctx context.Context, request *Request) (*Reply, error) {
 	if request.Verb == http.MethodDelete {
 		s.session.deleted.Store(true)
@@ -52,7 +52,7 @@ func (s *streamable) exchange(ctx context.Context, request *Request) (*Reply, er
 	return s.post(ctx, request)
 }
 
-// moveToCurrentSession mends a request that was built before its session ended.
+// moveToCurrentSession updates a request that was built before its session was terminated.
 func (s *streamable) moveToCurrentSession(request *Request) {
 	if !s.session.renewed.Load() || request.sentOn != nil {
 		return
@@ -65,23 +65,23 @@ func (s *streamable) moveToCurrentSession(request *Request) {
 	}
 }
 
-// renew reports whether a new session stands in for the one with the id.
+// renew opens a new session to replace the one with the given id, and reports whether there is now a replacement.
 func (s *streamable) renew(ctx context.Context, id string) bool {
 	s.session.renewing.Lock()
 	defer s.session.renewing.Unlock()
 	if _, ended := s.session.ended.Load(id); ended {
-		return true // another request was first
+		return true // another request already renewed it
 	}
 	if id != s.sessionID() || s.session.deleted.Load() {
 		return false
 	}
 	opening := s.owner.Opening()
 	opening.Header = nil
-	greeting, err := s.post(ctx, opening)
-	if err != nil || !greeting.OK() || greeting.Header.Get(SessionHeader) == "" {
+	firstReply, err := s.post(ctx, opening)
+	if err != nil || !firstReply.OK() || firstReply.Header.Get(SessionHeader) == "" {
 		return false
 	}
-	renewed := greeting.Header.Get(SessionHeader)
+	renewed := firstReply.Header.Get(SessionHeader)
 	notice := s.owner.Notification(initialized, nil)
 	notice.Header.Set(SessionHeader, renewed)
 	if _, err := s.post(ctx, notice); err != nil {
@@ -90,14 +90,14 @@ func (s *streamable) renew(ctx context.Context, id string) bool {
 	s.session.renewed.Store(true)
 	s.session.ended.Store(id, true)
 	s.session.id.Store(&renewed)
-	s.heldUp.Store(true)
-	s.forgive(warning.SessionRenewed, "the server ended the session with HTTP 404, and a new one was opened")
+	s.delayed.Store(true)
+	s.noteFault(warning.SessionRenewed, "the server terminated the session with HTTP 404, so mcpfine opened a new session")
 	s.listen()
 	return true
 }
 
-// listen opens the GET stream, on which a server may ask for what the client has declared.
-// A server need not have one, so a refusal is no fault.
+// listen opens the GET stream, on which a server can send requests for the client's declared capabilities.
+// The stream is optional, so a server that rejects the GET is not at fault.
 func (s *streamable) listen() {
 	if len(s.owner.options.Capabilities) == 0 {
 		return
@@ -124,7 +124,7 @@ func (s *streamable) listen() {
 	}()
 }
 
-// Abandon forgets the session, so that Close does not end it.
+// Abandon forgets the session id, so that Close does not send DELETE.
 func (c *Client) Abandon() {
 	if s, ok := c.transport.(*streamable); ok {
 		s.session.id.Store(nil)

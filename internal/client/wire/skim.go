@@ -8,8 +8,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
-// skimmer reads the usual reply of a load without decoding it: an object with "jsonrpc", a whole number as its id, and a
-// result or an error. All of its syntax is checked. A reply that differs from a recent one only in its id needs no scan at all.
+// skimmer reads simple replies during a load test without decoding them. A simple reply is an object with only "jsonrpc", a positive
+// integer id, and a result or an error. Its syntax is fully checked, unless it differs from a recent reply only in its id.
 type skimmer struct {
 	decoder jsontext.Decoder
 	source  bytes.Buffer
@@ -17,13 +17,14 @@ type skimmer struct {
 	scans   int
 }
 
-// skimmed is a reply, and the text on either side of its id.
+// skimmed is a reply, with the text before and after its id.
 type skimmed struct {
 	Message
 	raw, beforeID, afterID []byte
 }
 
-// skim gives the text's id, which is part of the text, and a reply like it, which is not. Any other text gives no reply.
+// skim returns the id, which points into text, and a reply that is identical except for its id, which does not point into text.
+// It returns nil, nil if the text is not a simple reply.
 func (s *skimmer) skim(text []byte) (id []byte, like *skimmed) {
 	text = bytes.TrimSpace(text)
 	for i := range min(s.scans, len(s.recent)) {
@@ -31,8 +32,8 @@ func (s *skimmer) skim(text []byte) (id []byte, like *skimmed) {
 			return id, &s.recent[i]
 		}
 	}
-	reply, isUsual := s.scan(bytes.Clone(text))
-	if !isUsual {
+	reply, isSimple := s.scan(bytes.Clone(text))
+	if !isSimple {
 		return nil, nil
 	}
 	like = &s.recent[s.scans%len(s.recent)]
@@ -41,10 +42,10 @@ func (s *skimmer) skim(text []byte) (id []byte, like *skimmed) {
 	return reply.ID, like
 }
 
-// idIn is nil unless the text is this reply with some id.
+// idIn returns the id in text if the rest of text equals this reply, and nil otherwise.
 func (r *skimmed) idIn(text []byte) []byte {
 	end := len(text) - len(r.afterID)
-	if end <= len(r.beforeID) || !isCountingNumber(text[len(r.beforeID):end]) {
+	if end <= len(r.beforeID) || !isPositiveInteger(text[len(r.beforeID):end]) {
 		return nil
 	}
 	if !bytes.HasPrefix(text, r.beforeID) || !bytes.HasSuffix(text, r.afterID) {
@@ -53,7 +54,7 @@ func (r *skimmed) idIn(text []byte) []byte {
 	return text[len(r.beforeID):end]
 }
 
-func isCountingNumber(text []byte) bool {
+func isPositiveInteger(text []byte) bool {
 	for _, digit := range text {
 		if digit < '0' || digit > '9' {
 			return false
@@ -62,7 +63,7 @@ func isCountingNumber(text []byte) bool {
 	return text[0] != '0'
 }
 
-func (s *skimmer) scan(text []byte) (reply skimmed, isUsual bool) {
+func (s *skimmer) scan(text []byte) (reply skimmed, isSimple bool) {
 	s.source = *bytes.NewBuffer(text)
 	s.decoder.Reset(&s.source, jsontree.Lenient...)
 	if opening, _ := s.decoder.ReadToken(); opening.Kind() != '{' {
@@ -76,7 +77,7 @@ func (s *skimmer) scan(text []byte) (reply skimmed, isUsual bool) {
 			return reply, false
 		case string(name) == `"jsonrpc"` && string(value) == `"2.0"`:
 			reply.JSONRPC = "2.0"
-		case string(name) == `"id"` && isCountingNumber(value):
+		case string(name) == `"id"` && isPositiveInteger(value):
 			end := int(s.decoder.InputOffset())
 			reply.beforeID, reply.ID, reply.afterID = text[:end-len(value)], value, text[end:]
 		case string(name) == `"result"`:
@@ -92,7 +93,7 @@ func (s *skimmer) scan(text []byte) (reply skimmed, isUsual bool) {
 	return reply, isWhole && reply.JSONRPC != "" && reply.ID != nil && (reply.Result != nil || reply.Error != nil)
 }
 
-// next is the decoder's next value as a part of the text, or nil if it is malformed.
+// next returns the decoder's next value as a subslice of text, or nil if the value is malformed.
 func (s *skimmer) next(text []byte) []byte {
 	value, err := s.decoder.ReadValue()
 	if err != nil {

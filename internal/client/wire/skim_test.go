@@ -8,7 +8,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-func TestWhatIsSkimmedDecodesTheSame(t *testing.T) {
+func TestSkimmingAgreesWithDecoding(t *testing.T) {
 	members := rapid.SampledFrom([]string{
 		`"jsonrpc":"2.0"`, `"jsonrpc":"2.0"`, `"jsonrpc":"1"`, `"id":1`, `"id": 22`, `"id":3`, `"id":0`, `"id":01`, `"id":"1"`, `"id":1.5`,
 		`"result":{}`, `"result":{"id":1}`, `"result":[1]`, `"result":{`, `"result":NaN`, `"error":{}`, `"error":null`, `"method":"ping"`,

@@ -14,22 +14,22 @@ import (
 
 // sse is the deprecated HTTP+SSE transport: replies come on one stream, whose first event says where to POST.
 type sse struct {
-	*web
+	*httpBase
 	connect    sync.Once
 	connectErr error
 	postTo     string
 }
 
-// NewSSE speaks HTTP+SSE. It connects at the first request.
+// NewSSE returns a client for the HTTP+SSE transport. It connects on the first request.
 func NewSSE(endpoint Endpoint, options Options) *Client {
-	s := &sse{web: newWeb(endpoint, options)}
+	s := &sse{httpBase: newHTTPBase(endpoint, options)}
 	return newClient(s, s.inbox, options)
 }
 
 func (s *sse) listen(ctx context.Context) error {
 	defer context.AfterFunc(ctx, s.end)()
 	get := &Request{Verb: http.MethodGet, Header: http.Header{"Accept": {"text/event-stream"}}}
-	response, err := s.send(s.lifetime, s.URL, get) //nolint:bodyclose // ends with the lifetime
+	response, err := s.send(s.lifetime, s.URL, get) //nolint:bodyclose // closed when s.lifetime is canceled
 	if err != nil {
 		return err
 	}
@@ -44,11 +44,11 @@ func (s *sse) listen(ctx context.Context) error {
 	own, _ := url.Parse(s.URL)
 	address, err := response.Request.URL.Parse(strings.TrimSpace(string(data)))
 	if err != nil {
-		return EndpointError("the endpoint event holds no URL")
+		return EndpointError("the endpoint event does not contain a valid URL")
 	}
 	if !origin.Same(address, own) {
-		return EndpointError(fmt.Sprintf("the event stream names %s for requests, which is another origin than %s://%s, where "+
-			"mcpfine does not follow; have the endpoint event name a path alone", origin.WithoutQuery(address), own.Scheme, own.Host))
+		return EndpointError(fmt.Sprintf("the endpoint event points to %s, but mcpfine only sends requests to the stream's own origin, "+
+			"%s://%s; send only a path in the endpoint event", origin.WithoutQuery(address), own.Scheme, own.Host))
 	}
 	s.postTo = address.String()
 	go s.receive(stream)
@@ -78,7 +78,7 @@ func (s *sse) exchange(ctx context.Context, request *Request) (*Reply, error) {
 	return reply, err
 }
 
-// post hands a request over. Its reply comes on the stream, unless the POST itself is refused.
+// post sends a request. The reply arrives on the stream, unless the POST itself is rejected.
 func (s *sse) post(ctx context.Context, request *Request) error {
 	response, err := s.send(ctx, s.postTo, request)
 	if err != nil {
@@ -87,8 +87,8 @@ func (s *sse) post(ctx context.Context, request *Request) error {
 	defer response.Body.Close()
 	accepted, err := s.readWhole(response)
 	if err == nil && (accepted.Status == http.StatusNotFound || accepted.Status == http.StatusMethodNotAllowed) && !accepted.Failed() {
-		return EndpointError(fmt.Sprintf("the event stream names %s for requests, which answers HTTP %d; "+
-			"behind a proxy, the endpoint event needs the proxy's prefix", origin.WithoutQuery(response.Request.URL), accepted.Status))
+		return EndpointError(fmt.Sprintf("the endpoint event points to %s, which answers HTTP %d; if the server is behind a proxy, "+
+			"add the proxy's path prefix to the endpoint event", origin.WithoutQuery(response.Request.URL), accepted.Status))
 	}
 	if err == nil && accepted.Status >= 300 {
 		return Refusal{accepted}

@@ -18,23 +18,23 @@ import (
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
-// ErrClosed reports that the server's side of the connection has ended.
+// ErrClosed reports that the server closed its side of the connection.
 var ErrClosed = errors.New("the server closed the connection before replying")
 
 type stdio struct {
 	*inbox
 	stdin *direct.Stream
-	// listen lets the reader begin.
+	// listen starts the reader goroutine.
 	listen func()
 	lock   sync.Mutex
-	// queued and spare change places at each write.
-	queued, spare []byte
-	writing       bool
-	drained       chan struct{}
-	ahead         atomic.Pointer[ahead]
+	// queued and spare are swapped on each write, so that their memory is reused.
+	queued, spare  []byte
+	writing        bool
+	drained        chan struct{}
+	timedHandshake atomic.Pointer[timedHandshake]
 }
 
-// NewStdio speaks over a server's standard streams. It reads from the call of Listen until stdout ends.
+// NewStdio returns a client for a server's stdin and stdout. It starts reading when Listen is called, and stops at EOF.
 func NewStdio(stdin, stdout io.ReadWriter, options Options) *Client {
 	s := &stdio{inbox: newInbox(), stdin: direct.New(stdin), drained: make(chan struct{})}
 	client := newClient(s, s.inbox, options)
@@ -44,19 +44,19 @@ func NewStdio(stdin, stdout io.ReadWriter, options Options) *Client {
 	s.listen = sync.OnceFunc(func() { close(listening) })
 	go func() {
 		defer close(s.drained)
-		Decode([]byte(`{"id":0,"result":{"a":[{}]}}`)) // grows this stack now, before any clock starts
+		Decode([]byte(`{"id":0,"result":{"a":[{}]}}`)) // grows this goroutine's stack before the clock starts
 		close(ready)
 		<-listening
-		if a := s.ahead.Load(); a != nil && a.isQuick {
+		if a := s.timedHandshake.Load(); a != nil && a.isQuick {
 			stamped.ReadEarly(QuickStart)
 		}
 		for lines.Scan() {
 			line, at := lines.Bytes(), stamped.LastRead
-			if s.ahead.Load().answer(line) {
+			if s.timedHandshake.Load().answer(line) {
 				stamped.ReadEarly(quickestReply)
 			}
 			if !s.pipeline.Load().skim(line, at) {
-				s.sift(line, at)
+				s.parseLine(line, at)
 			}
 		}
 		if errors.Is(lines.Err(), bufio.ErrTooLong) {
@@ -69,15 +69,15 @@ func NewStdio(stdin, stdout io.ReadWriter, options Options) *Client {
 	return client
 }
 
-// Listen is for a client whose server has just been started. Over HTTP it does nothing.
+// Listen starts reading stdout. Call it right after the server is started. Over HTTP it does nothing.
 func (c *Client) Listen() {
 	if pipe, overStdio := c.transport.(*stdio); overStdio {
 		pipe.listen()
 	}
 }
 
-// newLineScanner splits at any of the ends and keeps the end. It never searches a byte twice,
-// which bufio.ScanLines does at every read of a long line.
+// newLineScanner returns a scanner that splits at any of the given bytes and keeps the terminator. It never searches a byte twice,
+// which bufio.ScanLines does on every read of a long line.
 func newLineScanner(reader io.Reader, limit int, ends ...byte) *bufio.Scanner {
 	anyEnd := string(ends)
 	searched := 0
@@ -97,18 +97,18 @@ func newLineScanner(reader io.Reader, limit int, ends ...byte) *bufio.Scanner {
 	return scanner
 }
 
-// sift delivers the messages in a line, even those glued to other text, and notes the rest as stray.
-func (in *inbox) sift(line []byte, at time.Time) {
+// parseLine delivers the messages in a line, even if they are surrounded by other text, and records the rest as stray output.
+func (in *inbox) parseLine(line []byte, at time.Time) {
 	if message, ok := Decode(line); ok {
 		in.deliver(&Reply{Message: message, Raw: bytes.Clone(bytes.TrimSpace(line)), At: at})
 		return
 	}
-	// Only a bare word proves that the line is the reply itself, and not a log of one that was cut short.
-	if malformed := malformation(line); malformed != nil && bareWord.MatchString(malformed.Found) {
+	// Fail only for NaN and the like. Any other syntax error may just be a truncated log of a reply.
+	if malformed := findSyntaxError(line); malformed != nil && bareWord.MatchString(malformed.Found) {
 		in.fail(*malformed)
 		return
 	}
-	const maxFalseStarts = 32 // keeps a line of braces linear
+	const maxFalseStarts = 32 // avoids quadratic time on a line full of braces
 	strayFrom := 0
 	delivered := false
 	for next, falseStarts := 0, 0; falseStarts < maxFalseStarts; {
@@ -141,13 +141,13 @@ func (in *inbox) sift(line []byte, at time.Time) {
 	}
 }
 
-// The JSON library gives up at 10,000 levels with an error that it does not export.
+// tooDeep reports whether the JSON library hit its limit of 10,000 levels. The library does not export that error.
 func tooDeep(err error) bool {
 	return err != nil && strings.Contains(err.Error(), "exceeded max depth")
 }
 
 func (s *stdio) exchange(ctx context.Context, request *Request) (*Reply, error) {
-	if request.Method == initialized && request.ID == "" { // it leaves with the next request, in one write
+	if request.Method == initialized && request.ID == "" { // sent in one write with the next request
 		s.lock.Lock()
 		defer s.lock.Unlock()
 		s.queued = append(append(s.queued, request.Body()...), '\n')
@@ -156,9 +156,9 @@ func (s *stdio) exchange(ctx context.Context, request *Request) (*Reply, error) 
 	return s.inbox.exchange(ctx, request, s.write)
 }
 
-// write queues a line. One writer at a time empties the queue, so concurrent requests share system
-// calls. A write that could fill the pipe happens aside, so that a server which has stopped reading
-// gives a time-out. Errors are dropped: a closed stdin shows as a closed stdout or a time-out.
+// write queues a line. One goroutine at a time flushes the queue, so concurrent requests share system calls. A write that could
+// fill the pipe runs in the background, so that a server that has stopped reading causes a timeout instead of a hang.
+// Write errors are ignored, because a closed stdin shows up as a closed stdout or a timeout.
 func (s *stdio) write(body []byte) error {
 	const atomicPipeWrite = 4096
 	idle, small := s.enqueue(append(body, '\n')), len(body) < atomicPipeWrite/2 // a notification may be queued already
@@ -174,14 +174,14 @@ func (s *stdio) write(body []byte) error {
 	return nil
 }
 
-// writeNow is for a few lines, to a pipe that has room.
+// writeNow writes synchronously. Use it only for a few lines that are sure to fit in the pipe.
 func (s *stdio) writeNow(lines []byte) {
 	if s.enqueue(lines) {
 		s.flush()
 	}
 }
 
-// enqueue reports whether the caller must see to the flush.
+// enqueue adds lines to the queue, and reports whether the caller must flush it.
 func (s *stdio) enqueue(lines []byte) (mustFlush bool) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
@@ -204,7 +204,7 @@ func (s *stdio) flush() {
 	}
 }
 
-// close waits for what the server wrote on its way out. Its owner has ended the process by now.
+// close waits for the reader to drain what the server wrote while exiting. The caller has already stopped the process.
 func (s *stdio) close() {
 	s.listen()
 	select {

@@ -13,7 +13,7 @@ import (
 	"time"
 )
 
-// overPipes is a client of a server that answers each line with a function of it.
+// overPipes returns a stdio client for a mock server that answers each message with the result of respond.
 func overPipes(t *testing.T, options Options, respond func(Message) string) *Client {
 	serverIn, stdin, _ := os.Pipe()
 	stdout, serverOut, _ := os.Pipe()
@@ -63,7 +63,7 @@ func TestAPipelineAccountsForEveryRequest(t *testing.T) {
 	}
 }
 
-func TestATimedOpeningSaysWhatAnyOtherDoes(t *testing.T) {
+func TestATimedHandshakeSendsTheUsualMessages(t *testing.T) {
 	for before, want := range map[string]string{
 		`{"jsonrpc":"2.0","id":%s,"result":{}}`:     "initialize notifications/initialized tools/list",
 		`log {"jsonrpc":"2.0","id":%s,"result":{}}`: "initialize notifications/initialized tools/list",
@@ -87,7 +87,7 @@ func TestATimedOpeningSaysWhatAnyOtherDoes(t *testing.T) {
 			methods = append(methods, <-heard)
 		}
 		if got := strings.Join(methods, " "); got != want+" last" {
-			t.Errorf("%s: the server heard %s", before, got)
+			t.Errorf("%s: the server received %s", before, got)
 		}
 	}
 }

@@ -14,24 +14,24 @@ import (
 
 // streamable is the Streamable HTTP transport: each message is a POST, answered as JSON or as events.
 type streamable struct {
-	*web
+	*httpBase
 	owner   *Client
 	session httpSession
-	// lingers is set once the server has kept a stream open after its reply.
-	lingers atomic.Bool
+	// keepsStreamsOpen is set once the server has kept a stream open after its reply.
+	keepsStreamsOpen atomic.Bool
 }
 
-// NewHTTP speaks Streamable HTTP, on connections of its own.
+// NewHTTP returns a client for the Streamable HTTP transport, with its own connection pool.
 func NewHTTP(endpoint Endpoint, options Options) *Client {
-	s := &streamable{web: newWeb(endpoint, options)}
+	s := &streamable{httpBase: newHTTPBase(endpoint, options)}
 	s.owner = newClient(s, s.inbox, options)
 	s.owner.headers = s.headersFor
 	return s.owner
 }
 
-// post makes one exchange.
+// post sends one HTTP request and reads its reply.
 func (s *streamable) post(ctx context.Context, request *Request) (*Reply, error) {
-	// The stream may outlive this call by a moment, so that its connection can be used again.
+	// The stream may briefly outlive this call, so that its connection can be reused.
 	streaming, hangUp := context.WithCancel(s.lifetime)
 	defer context.AfterFunc(ctx, hangUp)()
 	response, err := s.send(streaming, s.URL, request) //nolint:bodyclose // release closes it
@@ -57,27 +57,27 @@ func (s *streamable) post(ctx context.Context, request *Request) (*Reply, error)
 	return reply, nil
 }
 
-// release reads a stream to its end, which should follow the reply at once, so that its connection can
-// be used again. For a server that keeps streams open it hangs up instead.
+// release drains a stream so that its connection can be reused. The stream should end right after the reply.
+// If the server keeps streams open, release closes the connection instead.
 func (s *streamable) release(body io.ReadCloser, hangUp context.CancelFunc, isStream bool) {
-	defer hangUp() // after the close, which is what frees the connection
+	defer hangUp() // runs after Close, which returns the connection to the pool
 	defer body.Close()
-	if !isStream || s.lingers.Load() {
+	if !isStream || s.keepsStreamsOpen.Load() {
 		return
 	}
-	wait := time.Millisecond // it may be inside a timed handshake
-	if s.owner.options.Lean {
-		wait = leanEndWait
+	wait := time.Millisecond // short, because this may be part of a timed handshake
+	if s.owner.options.MinimalHTTP {
+		wait = streamEndWait
 	}
 	timer := time.AfterFunc(wait, hangUp)
 	_, _ = io.Copy(io.Discard, body)
 	hungUp := !timer.Stop()
-	if hungUp && s.owner.options.Lean {
-		s.lingers.Store(true)
+	if hungUp && s.owner.options.MinimalHTTP {
+		s.keepsStreamsOpen.Store(true)
 	}
 }
 
-// awaitOn reads events up to the reply. A legacy server may hang up first and expect the client to resume.
+// awaitOn reads events until the reply arrives. A legacy server may close the stream first and expect the client to resume it.
 func (s *streamable) awaitOn(ctx context.Context, hangUp func(), body io.Reader, request *Request) (*Reply, error) {
 	stream := s.newEvents(body)
 	stream.hangUp, stream.unended = hangUp, s.owner.options.UnendedEvents
@@ -101,18 +101,18 @@ func (s *streamable) awaitOn(ctx context.Context, hangUp func(), body io.Reader,
 	}
 }
 
-// emptyStreamError is an ErrClosed that says what came back.
+// emptyStreamError is an ErrClosed for a POST whose event stream ended without the reply.
 type emptyStreamError struct{}
 
 func (emptyStreamError) Unwrap() error { return ErrClosed }
 
 func (emptyStreamError) Error() string {
-	return "the POST was answered with an event stream that ended without the reply; it belongs on that stream, and not on the GET stream"
+	return "the POST's event stream ended without a reply; send the reply on that stream, not on the GET stream"
 }
 
 func (s *streamable) resume(ctx context.Context, ended *events, request *Request) (*events, error) {
-	const leastWait = 10 * time.Millisecond
-	_ = clock.Sleep(ctx, max(ended.retry, leastWait)) // the request below fails if the context has ended
+	const minWait = 10 * time.Millisecond
+	_ = clock.Sleep(ctx, max(ended.retry, minWait)) // the request below fails if the context has ended
 	header := s.headersFor("", nil)
 	maps.Copy(header, request.Header)
 	header.Set("Last-Event-ID", ended.lastID)
@@ -131,5 +131,5 @@ func (s *streamable) close() {
 		defer cancel()
 		_, _ = s.post(ctx, &Request{Verb: http.MethodDelete, Header: s.headersFor("", nil)})
 	}
-	s.web.close()
+	s.httpBase.close()
 }

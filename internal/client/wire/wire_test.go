@@ -24,7 +24,7 @@ func TestAReplySurvivesAnyNoiseAroundIt(t *testing.T) {
 		in, waiter := newInbox(), make(chan *Reply, 1)
 		in.waiting["7"] = waiter
 		before, after := noise.Draw(t, "before"), noise.Draw(t, "after")
-		in.sift([]byte(before+message+after+"\n"), time.Now())
+		in.parseLine([]byte(before+message+after+"\n"), time.Now())
 		if len(waiter) == 0 || string((<-waiter).Raw) != message {
 			t.Fatalf("the reply was lost: %+v", in.heard)
 		}
@@ -36,7 +36,7 @@ func TestAReplySurvivesAnyNoiseAroundIt(t *testing.T) {
 }
 
 func readEvents(stream io.Reader) (all []string) {
-	e := (&web{inbox: newInbox(), maxMessage: 1 << 20}).newEvents(stream)
+	e := (&httpBase{inbox: newInbox(), maxMessage: 1 << 20}).newEvents(stream)
 	for {
 		_, data, err := e.next()
 		if err != nil {
@@ -61,7 +61,7 @@ func TestEventsWithAnyLineEndAndChunking(t *testing.T) {
 }
 
 func TestALegacyStreamIsResumed(t *testing.T) {
-	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/event-stream")
 		if r.Header.Get("Last-Event-ID") == "first" {
 			_, _ = fmt.Fprint(w, "data: {\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{}}\n\n")
@@ -69,8 +69,8 @@ func TestALegacyStreamIsResumed(t *testing.T) {
 			_, _ = fmt.Fprint(w, "id: first\nretry: 5\ndata:\n\n")
 		}
 	}))
-	defer web.Close()
-	client := NewHTTP(Endpoint{URL: web.URL}, Options{Era: Legacy})
+	defer server.Close()
+	client := NewHTTP(Endpoint{URL: server.URL}, Options{Era: Legacy})
 	defer client.Close()
 	if _, err := client.Call(t.Context(), "ping", nil); err != nil {
 		t.Error(err)

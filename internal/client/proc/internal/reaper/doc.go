@@ -1,5 +1,5 @@
-// Package reaper kills the process trees that mcpfine has started, if mcpfine itself is killed with SIGKILL.
+// Package reaper kills the process trees that mcpfine started, if mcpfine itself is killed with SIGKILL.
 //
-// The kernel can end a direct child with its parent, but not that child's children. So on Linux mcpfine starts its own executable
-// once more, as a process that sleeps until mcpfine has ended.
+// The kernel can kill a direct child when its parent dies, but not that child's children. So on Linux, mcpfine starts a second copy
+// of its own executable, which sleeps until mcpfine exits.
 package reaper

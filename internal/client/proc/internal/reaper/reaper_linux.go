@@ -21,13 +21,13 @@ const roleVariable = "MCPFINE_REAPER"
 // journalDescriptor is the file descriptor after stderr.
 const journalDescriptor = 3
 
-// The package has few imports, so that this runs before the slower packages are initialized.
+// init takes over the process if it was started as the reaper. The package has few imports, so this runs before slower packages load.
 func init() {
 	if os.Getenv(roleVariable) == "" {
 		return
 	}
 	_ = os.Stdout.Close()
-	_, _ = io.Copy(io.Discard, os.Stdin) // returns when mcpfine has ended
+	_, _ = io.Copy(io.Discard, os.Stdin) // returns when mcpfine exits
 	journal, _ := io.ReadAll(io.NewSectionReader(os.NewFile(journalDescriptor, "journal"), 0, 1<<62))
 	killAll(unfinished(string(journal)))
 	os.Exit(0)
@@ -36,7 +36,7 @@ func init() {
 // connection is mcpfine's side of the reaper. Each field is nil if the reaper could not be started.
 type connection struct {
 	process *os.Process
-	// The journal has a line for each tree that starts or ends. It is a file in memory, so that writing to it wakes nobody.
+	// journal has a line for each tree that starts or ends. It is an in-memory file, so writing to it does not wake the reaper.
 	journal *os.File
 	// mcpfine holds the reaper's stdin open, and the reaper closes its stdout when it is ready.
 	stdin, stdout *os.File
@@ -47,7 +47,7 @@ var (
 	reaper   connection
 )
 
-// Start starts the reaper, once. Without one, only the root of each tree ends with a killed mcpfine.
+// Start starts the reaper on the first call. If that fails, only the root of each tree dies when mcpfine is killed.
 func Start() {
 	starting.Do(func() {
 		descriptor, err := unix.MemfdCreate("mcpfine-journal", unix.MFD_CLOEXEC)
@@ -77,7 +77,7 @@ func AwaitIdle() {
 	_, _ = reaper.stdout.Read(make([]byte, 1))
 }
 
-// Stop ends the reaper, if it was started, and waits for it.
+// Stop stops the reaper, if it was started, and waits for it to exit.
 func Stop() {
 	starting.Do(func() {})
 	if reaper.stdin.Close() == nil {
@@ -85,14 +85,14 @@ func Stop() {
 	}
 }
 
-// Add notes a tree by the variable that marks its members, and by its process group. Call it first with group 0, before the
-// spawn, because mcpfine may be killed just after. Start must have been called.
+// Add registers a tree by its process group and by the environment variable that marks its members. Call it with group 0 before the
+// spawn and again afterward, because mcpfine may be killed right after the spawn. Start must have been called.
 func Add(group int, mark string) { _, _ = fmt.Fprintln(reaper.journal, mark, group) }
 
-// Remove notes that a tree has ended.
+// Remove records that a tree has exited.
 func Remove(mark string) { _, _ = fmt.Fprintln(reaper.journal, mark) }
 
-// unfinished returns the process groups of the trees that have not ended, by their marks.
+// unfinished returns the process group of each tree that is still registered, keyed by its mark.
 func unfinished(journal string) map[string]int {
 	groups := map[string]int{}
 	for line := range strings.Lines(journal) {
@@ -105,7 +105,7 @@ func unfinished(journal string) map[string]int {
 	return groups
 }
 
-// killAll kills the trees' process groups, and the group of each process that has moved out and still carries a mark.
+// killAll kills the trees' process groups, and the group of any marked process that has left its original group.
 func killAll(trees map[string]int) {
 	var marks []string
 	for mark, group := range trees {
@@ -115,7 +115,7 @@ func killAll(trees map[string]int) {
 		marks = append(marks, mark)
 	}
 	killMarked(marks)
-	if len(marks) > 0 { // a process that was in the middle of an exec showed no environment
+	if len(marks) > 0 { // try again, because a process in the middle of an exec shows no environment
 		time.Sleep(time.Second / 2)
 		killMarked(marks)
 	}
@@ -123,8 +123,8 @@ func killAll(trees map[string]int) {
 
 func killMarked(marks []string) {
 	// A process can start another before it is killed, so look again until none is found.
-	const mostPasses = 100
-	for pass, foundAny := 0, len(marks) > 0; foundAny && pass < mostPasses; pass++ {
+	const maxPasses = 100
+	for pass, foundAny := 0, len(marks) > 0; foundAny && pass < maxPasses; pass++ {
 		foundAny = false
 		entries, _ := os.ReadDir("/proc")
 		for _, entry := range entries {

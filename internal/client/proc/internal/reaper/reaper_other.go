@@ -17,5 +17,5 @@ func Add(int, string) {}
 // Remove does nothing.
 func Remove(string) {}
 
-// IsReaper is false, because only Linux has a reaper.
+// IsReaper returns false, because only Linux has a reaper.
 func IsReaper([]string) bool { return false }

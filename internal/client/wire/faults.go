@@ -13,14 +13,14 @@ import (
 	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
-// Fault is something that the client put up with. Its ID is a warning's.
+// Fault is a protocol problem that the client tolerated. ID is the id of the matching warning.
 type Fault struct {
 	ID, Message string
 	Times       int
 }
 
-// forgive keeps the first message of each kind of fault, and counts the rest.
-func (in *inbox) forgive(id, message string) {
+// noteFault counts a fault. It keeps only the first message for each id.
+func (in *inbox) noteFault(id, message string) {
 	in.lock.Lock()
 	defer in.lock.Unlock()
 	if i := slices.IndexFunc(in.heard.Faults, func(f Fault) bool { return f.ID == id }); i >= 0 {
@@ -30,28 +30,28 @@ func (in *inbox) forgive(id, message string) {
 	in.heard.Faults = append(in.heard.Faults, Fault{ID: id, Message: message, Times: 1})
 }
 
-// HeldUp reports whether the client has had to wait or start again, so that its clock says nothing of the server.
-func (c *Client) HeldUp() bool { return c.inbox.heldUp.Load() }
+// HeldUp reports whether the client had to wait or retry, in which case its timings do not reflect the server's speed.
+func (c *Client) HeldUp() bool { return c.inbox.delayed.Load() }
 
-// MalformedError reports a reply that is meant as JSON-RPC and is no JSON.
+// MalformedError reports a reply that looks like JSON-RPC but is not valid JSON.
 type MalformedError struct {
 	Found string
 	At    jsontext.Pointer
 }
 
 func (e MalformedError) Error() string {
-	advice := "mend how the server writes it"
+	advice := "fix how the server serializes it"
 	if bareWord.MatchString(e.Found) {
-		advice = "write null or leave the key out; in Python, json.dumps(allow_nan=False) finds such values"
+		advice = "send null or omit the key; in Python, json.dumps(allow_nan=False) finds such values"
 	}
-	return fmt.Sprintf("the reply is not JSON: it has %s at %s; %s", e.Found, e.At, advice)
+	return fmt.Sprintf("the reply is not valid JSON: it has %s at %s; %s", e.Found, e.At, advice)
 }
 
-// bareWord is what careless encoders write for a number that JSON lacks, or for no value.
+// bareWord matches what some encoders write for values that JSON cannot represent.
 var bareWord = regexp.MustCompile(`^(-?Infinity|NaN|undefined)`)
 
-// malformation says where text that is meant as a reply stops being JSON. It returns nil for any other text.
-func malformation(text []byte) *MalformedError {
+// findSyntaxError returns the JSON syntax error in text that looks like a JSON-RPC message. It returns nil for any other text.
+func findSyntaxError(text []byte) *MalformedError {
 	text = bytes.TrimSpace(text)
 	if !bytes.HasPrefix(text, []byte("{")) || !bytes.Contains(text, []byte(`"jsonrpc"`)) {
 		return nil
@@ -68,10 +68,10 @@ func malformation(text []byte) *MalformedError {
 	if word := bareWord.Find(text[offset:]); word != nil {
 		return &MalformedError{Found: string(word), At: syntax.JSONPointer}
 	}
-	return &MalformedError{Found: fmt.Sprintf("a fault (%v)", syntax.Err), At: syntax.JSONPointer}
+	return &MalformedError{Found: fmt.Sprintf("a syntax error (%v)", syntax.Err), At: syntax.JSONPointer}
 }
 
-// decode reads the body of an HTTP reply or of an event. It gives the zero message for one that is no JSON-RPC.
+// decode parses the body of an HTTP reply or of an event. It returns the zero Message if the body is not JSON-RPC.
 func (in *inbox) decode(body []byte) (Message, error) {
 	body = bytes.TrimPrefix(body, byteOrderMark)
 	if message, ok := Decode(body); ok {
@@ -84,12 +84,12 @@ func (in *inbox) decode(body []byte) (Message, error) {
 	}
 	for _, member := range batch {
 		if message, ok := Decode(member); ok && message.Method == "" {
-			in.forgive(warning.BatchedReply,
-				"a reply comes wrapped in an array, as a batch, which strict clients refuse; send the object alone")
+			in.noteFault(warning.BatchedReply,
+				"a reply is wrapped in an array like a batch, which strict clients reject; send the object without the array")
 			return message, nil
 		}
 	}
-	if malformed := malformation(body); malformed != nil {
+	if malformed := findSyntaxError(body); malformed != nil {
 		return Message{}, *malformed
 	}
 	return Message{}, nil
