@@ -1,4 +1,4 @@
-// Package clock is the one clock that timings read.
+// Package clock is the clock that all timings use.
 package clock
 
 import (
@@ -6,13 +6,13 @@ import (
 	"time"
 )
 
-// Now is time.Now, at the finest resolution that the system has.
+// Now returns the current time, at the highest resolution that the system offers.
 func Now() time.Time { return now() }
 
-// Since is the time that has passed since a moment of Now.
+// Since returns the time elapsed since a moment returned by Now.
 func Since(moment time.Time) time.Duration { return Now().Sub(moment) }
 
-// Sleep waits for a length of time. If the context ends first, it gives the cause.
+// Sleep waits for the given duration. If the context is canceled first, it returns the cause.
 func Sleep(ctx context.Context, length time.Duration) error {
 	select {
 	case <-ctx.Done():

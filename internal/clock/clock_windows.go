@@ -20,7 +20,7 @@ func read(query *windows.LazyProc) (value int64) {
 	return value
 }
 
-// now reads the performance counter, since Go's own clock ticks only every 1 to 15.6 ms here.
+// now reads the performance counter, because Go's own clock only ticks every 1 to 15.6 ms on Windows.
 func now() time.Time {
 	ticks := read(counter) - originTicks
 	seconds, rest := ticks/ticksPerSecond, ticks%ticksPerSecond

@@ -1,4 +1,4 @@
-// Package glob matches the patterns of names that users type.
+// Package glob matches names against the wildcard patterns that users type.
 package glob
 
 import (
@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Match is path.Match, but that * also takes in slashes, and that any name matches itself.
+// Match is like path.Match, except that * also matches slashes, and a name always matches itself.
 func Match(pattern, name string) bool {
 	withoutSlashes := strings.NewReplacer("/", "\x00")
 	matched, _ := path.Match(withoutSlashes.Replace(pattern), withoutSlashes.Replace(name))

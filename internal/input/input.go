@@ -1,4 +1,4 @@
-// Package input checks the values that a user gave, in words that say what to give instead.
+// Package input validates values from the user, with errors that say what is allowed.
 package input
 
 import (
@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// AtLeast checks a number that the user gave.
+// AtLeast returns an error unless the value is finite and not below least.
 func AtLeast[N ~int | ~int64 | ~float64](name string, value, least N) error {
 	if value < least || math.IsNaN(float64(value)) || math.IsInf(float64(value), 0) {
 		return fmt.Errorf("%s must be at least %v", name, least)
@@ -16,7 +16,7 @@ func AtLeast[N ~int | ~int64 | ~float64](name string, value, least N) error {
 	return nil
 }
 
-// OneOf checks that each value is allowed. An empty value is left to its default.
+// OneOf returns an error if a value is not allowed. An empty value is accepted, because it selects the default.
 func OneOf(name string, allowed []string, values ...string) error {
 	for _, value := range values {
 		if value != "" && !slices.Contains(allowed, value) {
@@ -26,7 +26,7 @@ func OneOf(name string, allowed []string, values ...string) error {
 	return nil
 }
 
-// UnknownKey is the error for a key that a file may not have.
+// UnknownKey returns the error for an unknown key in a file, with the list of valid keys.
 func UnknownKey(key string, known ...string) error {
 	return fmt.Errorf("unknown key %q; the keys here are %s", key, strings.Join(known, ", "))
 }

@@ -1,4 +1,4 @@
-// Package jsontree holds JSON with its keys in the order sent and its numbers as sent.
+// Package jsontree parses JSON into a tree that preserves the order of keys and the spelling of numbers.
 package jsontree
 
 import (
@@ -12,23 +12,23 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// MaxDepth is far beyond the dozen levels of real schemas.
+// MaxDepth is the nesting limit. Real schemas have about a dozen levels at most.
 const MaxDepth = 500
 
 // ErrTooDeep reports JSON nested beyond MaxDepth.
 var ErrTooDeep = fmt.Errorf("JSON is nested more than %d levels deep; flatten it, for instance with $ref", MaxDepth)
 
-// Lenient accepts what servers really send: repeated keys, and text that is not valid UTF-8.
+// Lenient accepts what real servers send: duplicate keys and invalid UTF-8.
 var Lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 
 // Node is one JSON value.
 type Node struct {
 	Key      string        // its name in the parent object
 	Kind     jsontext.Kind // one of { [ " 0 t f n
-	Text     string        // a string decoded, or another scalar as sent
+	Text     string        // the decoded string, or the original text of any other scalar
 	Children []*Node
-	// Start and End are set by Compact. A member's span starts at the bracket or comma before it,
-	// and the last member takes the closing bracket, so siblings tile their parent's value.
+	// Start and End are byte offsets, set by Compact. A member's span starts at the bracket or comma before it, and the last member
+	// includes the closing bracket, so the members cover their parent's value without gaps.
 	Start, End int
 }
 
@@ -40,7 +40,7 @@ func Parse(data []byte) (*Node, error) {
 		return nil, err
 	}
 	if _, err := decoder.ReadToken(); !errors.Is(err, io.EOF) {
-		return nil, errors.New("more text follows the JSON value")
+		return nil, errors.New("there is unexpected text after the JSON value")
 	}
 	return node, nil
 }
@@ -78,7 +78,7 @@ func parse(decoder *jsontext.Decoder) (*Node, error) {
 	return node, err
 }
 
-// Compact writes the value with no white space and as few escapes as JSON allows, and sets every span.
+// Compact returns the value with no whitespace and as few escapes as JSON allows, and sets Start and End on every node.
 func (n *Node) Compact() []byte {
 	text := n.appendTo(nil)
 	n.Start, n.End = 0, len(text)
@@ -119,8 +119,8 @@ func (n *Node) appendMembers(text []byte) []byte {
 	return append(text, closing)
 }
 
-// Get follows object keys and returns nil if one is missing. Of repeated keys the last wins.
-// Like the other readers, it is safe on a nil node.
+// Get follows a path of object keys, and returns nil if one is missing. If a key is duplicated, the last value wins.
+// Like Is, Str and Items, it is safe to call on a nil node.
 func (n *Node) Get(keys ...string) *Node {
 	for _, key := range keys {
 		if !n.Is('{') {
@@ -140,7 +140,7 @@ func (n *Node) Get(keys ...string) *Node {
 // Is reports whether the node exists and has the kind.
 func (n *Node) Is(kind jsontext.Kind) bool { return n != nil && n.Kind == kind }
 
-// Str is the text of a string, and empty for anything else.
+// Str returns the text of a string, or "" for any other value.
 func (n *Node) Str() string {
 	if !n.Is('"') {
 		return ""
@@ -148,7 +148,7 @@ func (n *Node) Str() string {
 	return n.Text
 }
 
-// Items are the members of an object or array.
+// Items returns the members of an object or array.
 func (n *Node) Items() []*Node {
 	if n == nil {
 		return nil
@@ -158,13 +158,16 @@ func (n *Node) Items() []*Node {
 
 // Only returns an object with just the named members, which it shares with n.
 func (n *Node) Only(keys ...string) *Node {
-	kept := slices.DeleteFunc(slices.Clone(n.Children), func(child *Node) bool {
-		return !slices.Contains(keys, child.Key)
-	})
+	var kept []*Node
+	for _, child := range n.Children {
+		if slices.Contains(keys, child.Key) {
+			kept = append(kept, child)
+		}
+	}
 	return &Node{Kind: '{', Children: kept}
 }
 
-// Walk visits the node and all below it, parents first.
+// Walk visits the node and all its descendants, parents first.
 func (n *Node) Walk(visit func(*Node)) {
 	visit(n)
 	for _, child := range n.Children {
@@ -172,7 +175,7 @@ func (n *Node) Walk(visit func(*Node)) {
 	}
 }
 
-// Unmarshal reads JSON from other programs into Go values. It is lenient, and a field needs no tag for a key in another case.
+// Unmarshal decodes JSON from other programs into Go values. It is lenient, and matches field names case-insensitively.
 func Unmarshal(text []byte, into any) error {
 	return json.Unmarshal(text, into, json.JoinOptions(Lenient...), json.MatchCaseInsensitiveNames(true))
 }

@@ -1,4 +1,4 @@
-// Package lazy keeps work out of the start of every command.
+// Package lazy defers initialization, so that it does not slow the startup of every command.
 package lazy
 
 import (
@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// Regexp compiles a pattern when it is first needed. It is for large ones that most commands never use.
+// Regexp returns a function that compiles the pattern on its first call. Use it for large patterns that most commands never need.
 func Regexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

@@ -1,4 +1,4 @@
-// Package paths tells whether a file exists and whether it is in a folder, and writes a file without leaving a folder.
+// Package paths checks whether a file exists or is inside a folder, and writes and copies files safely.
 package paths
 
 import (
@@ -8,25 +8,25 @@ import (
 	"path/filepath"
 )
 
-// Exists reports whether the path of these elements names a file or a folder.
+// Exists joins the elements and reports whether the resulting path exists.
 func Exists(elements ...string) bool {
 	_, err := os.Stat(filepath.Join(elements...))
 	return err == nil
 }
 
-// Relative gives a path's name from a folder, with slashes, and whether it is that folder or lies in it. It follows no link.
+// Relative returns path relative to folder, with forward slashes, and whether it is the folder or inside it. It ignores symlinks.
 func Relative(folder, path string) (name string, isWithin bool) {
 	name, err := filepath.Rel(folder, path)
 	return filepath.ToSlash(name), err == nil && filepath.IsLocal(name)
 }
 
-// Within reports whether a path is a folder or lies in it.
+// Within reports whether path is the folder or inside it.
 func Within(folder, path string) bool {
 	_, isWithin := Relative(folder, path)
 	return isWithin
 }
 
-// WriteInside writes a file in a folder that untrusted code can write to as well. It follows no link that leads out of the folder.
+// WriteInside writes a file in a folder that untrusted code can also write to. It does not follow symlinks that leave the folder.
 func WriteInside(folder, name string, content []byte, mode os.FileMode) error {
 	root, err := os.OpenRoot(folder)
 	if err != nil {
@@ -36,7 +36,7 @@ func WriteInside(folder, name string, content []byte, mode os.FileMode) error {
 	return root.WriteFile(name, content, mode)
 }
 
-// CopyFile copies a file's content to a new file with that mode, and makes the folders above it.
+// CopyFile copies a file's content to a new file with the given mode, and creates any missing parent folders.
 func CopyFile(from, to string, mode os.FileMode) error {
 	source, err := os.Open(from)
 	if err != nil {

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestAPathIsWithinAFolderByItsElementsAndNotByItsLetters(t *testing.T) {
+func TestWithinComparesPathElementsNotPrefixes(t *testing.T) {
 	for path, want := range map[string]bool{
 		"/a/b": true, "/a/b/c": true, "/a/b/..c": true, "/a/bc": false, "/a/b/../c": false, "c": false,
 	} {

@@ -2,8 +2,8 @@ package quiet
 
 import "context"
 
-// Abandonable waits for work that cannot be stopped, such as a long count, only until the context ends.
-// The work then runs on, so it must touch nothing that the caller uses again.
+// Abandonable runs work that cannot be canceled, such as a long token count, and stops waiting for it when the context is canceled.
+// The work then keeps running in the background, so it must not touch anything that the caller uses afterward.
 func Abandonable[T any](ctx context.Context, work func() (T, error)) (result T, err error) {
 	type outcome struct {
 		result T

@@ -1,5 +1,5 @@
-// Package quiet keeps the rest of the process out of the way of a timing. The collector and the number
-// of threads belong to the whole process, so only one caller at a time may change them.
+// Package quiet keeps the rest of the process from disturbing a timing. The GC settings and the number of threads apply to the
+// whole process, so only one caller at a time may change them.
 package quiet
 
 import (
@@ -11,33 +11,33 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-const everyone = math.MaxInt32
+const exclusive = math.MaxInt32
 
-var floor = semaphore.NewWeighted(everyone)
+var access = semaphore.NewWeighted(exclusive)
 
-// Alone runs timed work once no other work is under way, and keeps others waiting meanwhile.
-// If the context ends first, the work is not done. Neither Alone nor Beside may be called from the work.
-func Alone(ctx context.Context, work func()) { holding(ctx, everyone, work) }
+// Alone runs timed work exclusively: it waits for all other work to finish, and blocks new work until it returns.
+// If the context is canceled first, the work does not run. The work must not call Alone or Beside.
+func Alone(ctx context.Context, work func()) { runWithShare(ctx, exclusive, work) }
 
-// Beside runs untimed work, which may overlap with other untimed work and never with a timing.
-func Beside(ctx context.Context, work func()) { holding(ctx, 1, work) }
+// Beside runs untimed work. It may overlap with other untimed work, but never with work inside Alone.
+func Beside(ctx context.Context, work func()) { runWithShare(ctx, 1, work) }
 
-func holding(ctx context.Context, share int64, work func()) {
-	if floor.Acquire(ctx, share) != nil {
+func runWithShare(ctx context.Context, share int64, work func()) {
+	if access.Acquire(ctx, share) != nil {
 		return
 	}
-	defer floor.Release(share)
+	defer access.Release(share)
 	work()
 }
 
-// SetCollector sets the collector's percentage, where -1 waits for a collection and starts no other.
-// It is for work inside Alone.
+// SetCollector sets the GC percentage, like GOGC. A value of -1 waits for any running GC to finish and then disables GC.
+// Call it inside Alone.
 func SetCollector(percent int) (restore func()) {
 	previous := debug.SetGCPercent(percent)
 	return func() { debug.SetGCPercent(previous) }
 }
 
-// SetThreads sets how many threads run Go code. It is for work inside Alone.
+// SetThreads sets GOMAXPROCS. Call it inside Alone.
 func SetThreads(threads int) (restore func()) {
 	previous := runtime.GOMAXPROCS(threads)
 	return func() { runtime.GOMAXPROCS(previous) }

@@ -35,6 +35,6 @@ func TestAWaitEndsWithItsContext(t *testing.T) {
 	Alone(t.Context(), func() {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 		defer cancel()
-		Beside(ctx, func() { t.Error("work ran beside a timing") })
+		Beside(ctx, func() { t.Error("untimed work ran during a timing") })
 	})
 }

@@ -1,4 +1,4 @@
-// Package scratch makes every temporary folder, and removes those that a killed run has left.
+// Package scratch creates all of mcpfine's temporary folders, and removes any that a killed run left behind.
 package scratch
 
 import (
@@ -15,8 +15,8 @@ import (
 
 const (
 	prefix = "mcpfine-"
-	// A folder's lock is held for as long as its run lives. Its mark is written once the lock is held.
-	lockName, markName = ".in-use", ".mcpfine-scratch"
+	// A run holds the lock file for as long as it uses the folder. The marker file is written only after the lock is acquired.
+	lockName, markerName = ".in-use", ".mcpfine-scratch"
 )
 
 // Folder is a temporary folder that mcpfine has made.
@@ -27,40 +27,40 @@ type Folder struct {
 
 var sweepOnce sync.Once
 
-// New makes a folder, whose name says its purpose. Remove must follow.
+// New creates a temporary folder with the purpose in its name. The caller must call Remove.
 func New(purpose string) (*Folder, error) {
-	parent, err := filepath.Abs(os.TempDir()) // what starts in another folder must find it too
+	parent, err := filepath.Abs(os.TempDir()) // absolute, because child processes may have another working directory
 	if err != nil {
 		return nil, err
 	}
 	sweepOnce.Do(func() { sweep(parent) })
 	dir, err := os.MkdirTemp(parent, prefix+purpose)
 	if err != nil {
-		return nil, fmt.Errorf("%w; set TMPDIR to a folder that can be written", err)
+		return nil, fmt.Errorf("%w; set TMPDIR to a writable folder", err)
 	}
-	// On macOS the temporary folder is behind a link. A server would report the real path, which must match this one.
+	// On macOS the temporary folder is behind a symlink. A server reports the real path, which must match this one.
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = resolved
 	}
 	f := &Folder{dir: dir, lock: flock.New(filepath.Join(dir, lockName))}
-	if f.lock.Lock() == nil { // without a lock it is never marked, and so never swept
-		_ = os.WriteFile(f.Path(markName), nil, 0o600)
+	if f.lock.Lock() == nil { // without a lock, leave out the marker so that no other run removes the folder
+		_ = os.WriteFile(f.Path(markerName), nil, 0o600)
 	}
 	return f, nil
 }
 
-// Path is that of the folder, or of something in it. It is always absolute.
+// Path returns the absolute path of the folder, or of a file in it.
 func (f *Folder) Path(elements ...string) string {
 	return filepath.Join(f.dir, filepath.Join(elements...))
 }
 
-// Remove deletes the folder with all that is in it.
+// Remove deletes the folder and its contents.
 func (f *Folder) Remove() {
 	_ = f.lock.Close()
 	_ = removeAll(f.dir)
 }
 
-// Clear deletes something in the folder.
+// Clear deletes a file or subfolder in the folder.
 func (f *Folder) Clear(name string) error {
 	if !filepath.IsLocal(name) {
 		return errors.New(name + " is not in the temporary folder")
@@ -68,7 +68,7 @@ func (f *Folder) Clear(name string) error {
 	return removeAll(f.Path(name))
 }
 
-// removeAll also takes the folders that a build has made read-only, as Go does with its modules.
+// removeAll is like os.RemoveAll, but also deletes folders that a build made read-only, as Go does with its modules.
 func removeAll(dir string) error {
 	if os.RemoveAll(dir) == nil {
 		return nil
@@ -82,7 +82,7 @@ func removeAll(dir string) error {
 	return os.RemoveAll(dir)
 }
 
-// sweep removes the folders that have the mark, and whose lock nobody holds.
+// sweep removes the folders that have the marker file and are not locked by any run.
 func sweep(parent string) {
 	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
@@ -90,7 +90,7 @@ func sweep(parent string) {
 			continue
 		}
 		left := &Folder{dir: filepath.Join(parent, entry.Name())}
-		if _, err := os.Lstat(left.Path(markName)); err != nil {
+		if _, err := os.Lstat(left.Path(markerName)); err != nil {
 			continue
 		}
 		left.lock = flock.New(left.Path(lockName), flock.SetFlag(os.O_RDONLY))

@@ -14,12 +14,12 @@ func TestOnlyTheFoldersOfDeadRunsAreSwept(t *testing.T) {
 	t.Setenv("TMPDIR", parent)
 	killed, killedErr := New("test")
 	live, liveErr := New("test")
-	testenv.Check(t, errors.Join(killedErr, liveErr, killed.lock.Close())) // as the system does when a process dies
+	testenv.Check(t, errors.Join(killedErr, liveErr, killed.lock.Close())) // the OS releases the lock when a process dies
 	defer live.Remove()
 	testenv.Check(t, os.Chmod(filepath.Dir(testenv.Write(t, killed.Path(), "modules/file", "")), 0o500))
-	strangers := testenv.Write(t, parent, "mcpfine-results/run.json", "")
+	unrelated := testenv.Write(t, parent, "mcpfine-results/run.json", "")
 	sweep(parent)
-	for path, stays := range map[string]bool{killed.Path(): false, live.Path(): true, strangers: true} {
+	for path, stays := range map[string]bool{killed.Path(): false, live.Path(): true, unrelated: true} {
 		if _, err := os.Stat(path); (err == nil) != stays {
 			t.Errorf("%s: %v", path, err)
 		}

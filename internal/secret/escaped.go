@@ -10,8 +10,8 @@ import (
 
 var isAlphanumeric = regexp.MustCompile(`^[A-Za-z0-9]*$`).MatchString
 
-// escapedForms matches a value however JSON, Python, Go or a URL escapes its characters, and however often.
-// It returns nil for a value that no encoder would change.
+// escapedForms returns a pattern that matches the value with any JSON, Python, Go or URL escaping, including repeated escaping.
+// It returns nil if no encoder would change the value, or if the value is very long or not valid UTF-8.
 func escapedForms(value string) *regexp.Regexp {
 	const longest = 4096
 	if isAlphanumeric(value) || len(value) > longest || !utf8.ValidString(value) {
@@ -30,7 +30,7 @@ func escapedForms(value string) *regexp.Regexp {
 
 var shortEscapes = map[rune]string{'\n': "n", '\r': "r", '\t': "t"}
 
-// spellings are the patterns of one character, the plainest last so that the longest wins.
+// spellings returns a pattern for each way to write a character. The unescaped form comes last, so that longer forms match first.
 func spellings(r rune) []string {
 	const backslashes = `\\+`
 	var inUnits, inBytes string

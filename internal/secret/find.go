@@ -10,7 +10,7 @@ import (
 var (
 	secretName = regexp.MustCompile(`(?i)(keys?|token|secrets?|passw(or)?ds?|pass|pwd|credentials?|` +
 		`auth|authorization|bearer|cookie|sig|signature|pat|jwt|dsn)$`)
-	// Flags such as --compat, and the variable PWD, only end like a secret's name.
+	// innocentName matches names such as --compat and PWD, which only happen to end like the name of a secret.
 	innocentName = regexp.MustCompile(`(?i)(compat|bypass|no-?auth|oauth|design|^(old)?pwd|progresstoken)$`)
 	jsonMember   = regexp.MustCompile(`"([\w-]+)"\s*:\s*"((?:[^"\\]|\\.)+)"`)
 	headerLine   = regexp.MustCompile(`^([\w-]+): *(\S.*)$`)
@@ -56,7 +56,7 @@ func InArgs(args []string) (values []string) {
 func inJSON(text string) (values []string) {
 	for _, member := range jsonMember.FindAllStringSubmatch(text, -1) {
 		name, value := member[1], member[2]
-		if IsName(name) && name != "key" { // a bare "key" is mostly a record's
+		if IsName(name) && name != "key" { // a plain "key" is usually the key of a record
 			values = append(values, InHeader(value)...)
 		}
 	}
@@ -79,7 +79,7 @@ func inFlag(name, value string) []string {
 	return InURL(value)
 }
 
-// InURL returns a URL's password, or a user name given alone, and keys in its query and path.
+// InURL returns a URL's password, its user name if there is no password, and any keys in its query and path.
 func InURL(text string) (values []string) {
 	address, err := url.Parse(text)
 	if err != nil || address.Host == "" {

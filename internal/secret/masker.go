@@ -15,13 +15,13 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Mask stands in for a secret.
+// Mask is the text that replaces a secret.
 const Mask = "***"
 
-// A value such as DEBUG=1 cannot be told from ordinary text, so length decides how it is matched.
+// A short value such as the 1 in DEBUG=1 also occurs in ordinary text, so a value's length decides how it is matched.
 const (
 	shortest      = 4 // shorter values are not searched for
-	wholeWordUpTo = 7 // these are masked only where they stand alone
+	wholeWordUpTo = 7 // values up to this length are only masked as whole words
 )
 
 var urlPassword = regexp.MustCompile(`(://[^/\s:@"']*:)[^/\s@"']+@`)
@@ -31,16 +31,16 @@ type replacement struct {
 	wholeWord bool
 }
 
-// Masker replaces known secrets, and folders that name the user, in any text.
+// Masker replaces known secrets in text, and shortens folders whose paths contain the user's name.
 type Masker struct {
-	// Changing, if set, lists secrets that come up after the masker was made.
+	// Changing, if set, returns secrets that can appear after the masker is created, such as renewed tokens.
 	Changing     func() []string
 	replacements []replacement
 	escaped      []*regexp.Regexp
 	keepsLength  bool
 }
 
-// NewMasker masks the values, and shortens the home directory to ~.
+// NewMasker returns a masker that masks the values and shortens the home directory to ~.
 func NewMasker(values ...string) *Masker {
 	m := Only(values)
 	if home, err := os.UserHomeDir(); err == nil {
@@ -49,7 +49,7 @@ func NewMasker(values ...string) *Masker {
 	return m
 }
 
-// Only masks the values, also where they appear escaped for a URL, JSON or a shell, and no folder.
+// Only returns a masker that masks the values, including their URL, JSON and shell escaped forms, but shortens no folders.
 func Only(values []string) *Masker {
 	m := &Masker{}
 	for _, value := range slices.Compact(slices.Sorted(slices.Values(values))) {
@@ -85,14 +85,14 @@ func (m *Masker) maskFor(secret string) string {
 	return Mask
 }
 
-// Abbreviate writes a folder as a short name.
+// Abbreviate makes the masker replace a folder's path with a short name.
 func (m *Masker) Abbreviate(folder, name string) {
 	if len(folder) >= shortest {
 		m.add(replacement{old: folder, with: name, wholeWord: true})
 	}
 }
 
-// Longer values go first, so that one secret inside another leaves no remainder.
+// add inserts a replacement. Longer values go first, so that a secret that contains another secret is masked completely.
 func (m *Masker) add(r replacement) {
 	if !slices.Contains(m.replacements, r) {
 		m.replacements = append(m.replacements, r)
@@ -100,7 +100,7 @@ func (m *Masker) add(r replacement) {
 	}
 }
 
-// Text masks one text.
+// Text returns the text with its secrets masked.
 func (m *Masker) Text(text string) string {
 	if m.Changing != nil {
 		text = Only(m.Changing()).Text(text)
@@ -121,7 +121,7 @@ func (m *Masker) Text(text string) string {
 	return text
 }
 
-// A value that still stands unescaped is a short one inside a word, which is left alone.
+// maskIfEscaped masks a match that contains an escape. An unescaped match at this point is a short value inside a word, so it stays.
 func (m *Masker) maskIfEscaped(match string) string {
 	if strings.ContainsAny(match, `\%`) {
 		return m.maskFor(match)
@@ -152,7 +152,7 @@ func (r replacement) apply(text string) string {
 	}
 }
 
-// Head is the start of a text. It is masked before it is cut, since half a secret would not be found.
+// Head returns the first limit bytes of the masked text. It masks before truncating, because half a secret would not be recognized.
 func (m *Masker) Head(text string, limit int) string {
 	text = m.Text(text)
 	if len(text) > limit {
@@ -161,8 +161,8 @@ func (m *Masker) Head(text string, limit int) string {
 	return strings.ToValidUTF8(text, "\uFFFD")
 }
 
-// Scrub masks every string reachable from a pointer, in place, but for fields tagged `mask:"no"`.
-// Working by reflection means that a field added later cannot be forgotten.
+// Scrub masks every string reachable from a pointer, in place, except in fields tagged `mask:"no"`.
+// It uses reflection so that a field that is added later cannot be forgotten.
 func (m *Masker) Scrub(pointer any) { m.scrub(reflect.ValueOf(pointer)) }
 
 func (m *Masker) scrub(value reflect.Value) {
@@ -196,7 +196,7 @@ func (m *Masker) scrub(value reflect.Value) {
 	}
 }
 
-// key leaves a short key alone. A value that equals one such as "name" is a coincidence, and keys give JSON its meaning.
+// key masks a JSON or map key, unless it is short. If a secret equals a key such as "name", masking it would only break the JSON.
 func (m *Masker) key(key string) string {
 	const longestCommonKey = len("additionalProperties")
 	if len(key) <= longestCommonKey {
@@ -205,8 +205,13 @@ func (m *Masker) key(key string) string {
 	return m.Text(key)
 }
 
-// Name masks a label in which a short value would be a coincidence.
+// Name masks a label. It skips short values and folders, because a match with a short value would be a coincidence.
 func (m *Masker) Name(name string) string {
-	long := Masker{replacements: slices.DeleteFunc(slices.Clone(m.replacements), func(r replacement) bool { return r.wholeWord })}
+	var long Masker
+	for _, r := range m.replacements {
+		if !r.wholeWord {
+			long.replacements = append(long.replacements, r)
+		}
+	}
 	return long.Text(name)
 }

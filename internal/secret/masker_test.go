@@ -28,7 +28,7 @@ func TestSecretsInArguments(t *testing.T) {
 	}
 }
 
-func TestShortValuesDoNotEatOrdinaryText(t *testing.T) {
+func TestShortValuesDoNotMaskOrdinaryText(t *testing.T) {
 	t.Setenv("HOME", "/home/al")
 	got := NewMasker("1", "true", "info").Text("1 true info information /home/al/x /home/alice")
 	if got != "1 true *** information ~/x /home/alice" {
@@ -58,7 +58,7 @@ func TestNoFormOfASecretSurvives(t *testing.T) {
 	})
 }
 
-func TestAnIdentifierIsMaskedOnlyForWhatItHolds(t *testing.T) {
+func TestAnIdentifierIsOnlyMaskedIfItContainsASecret(t *testing.T) {
 	for value, want := range map[string]string{
 		"4b825dc642cb6eb9a060e54bf8d69288fbee4904": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
 		"ghp_0123456789abcdef":                     "***",

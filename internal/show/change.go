@@ -2,7 +2,7 @@ package show
 
 import "math"
 
-// Change writes a percentage by which something changed, with its sign.
+// Change formats a percentage change with its sign.
 func Change(percent float64) string {
 	const roundingError = 1e-4
 	if math.Abs(percent) < roundingError {

@@ -1,4 +1,4 @@
-// Package show writes numbers and foreign text for people to read.
+// Package show formats numbers and untrusted text for display.
 package show
 
 import (
@@ -11,7 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// Count writes a whole number with its thousands apart.
+// Count formats an integer with thousands separators.
 func Count[N int | int64](n N) string {
 	digits := strconv.FormatInt(int64(n), 10)
 	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
@@ -20,7 +20,7 @@ func Count[N int | int64](n N) string {
 	return digits
 }
 
-// Figure writes three significant figures, and every digit of a larger whole part.
+// Figure formats a number with three significant figures, but never rounds away digits of the integer part.
 func Figure(value float64) string {
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 3, 64), 64)
 	if rounded == 0 || math.Abs(rounded) >= 100 {
@@ -30,10 +30,10 @@ func Figure(value float64) string {
 	return strconv.FormatFloat(value, 'f', 2-magnitude, 64)
 }
 
-// MS writes milliseconds.
+// MS formats a time in milliseconds.
 func MS(ms float64) string { return Figure(ms) + " ms" }
 
-// Bytes writes a size in decimal units: 1 MB is 1,000,000 bytes.
+// Bytes formats a size in decimal units: 1 MB is 1,000,000 bytes.
 func Bytes[N int | int64 | float64](size N) string {
 	value := float64(size)
 	if math.Abs(value) < 1000 {
@@ -48,7 +48,7 @@ func Bytes[N int | int64 | float64](size N) string {
 	return Figure(value/1000) + " GB"
 }
 
-// Percent writes a share, where 1 is the whole.
+// Percent formats a fraction as a percentage, where 1 is 100%.
 func Percent(share float64) string {
 	percent := share * 100
 	size := math.Abs(percent)
@@ -56,7 +56,7 @@ func Percent(share float64) string {
 	case size > 0 && size < 0.05: // one decimal would show it as zero
 		magnitude := int(math.Floor(math.Log10(size)))
 		return strconv.FormatFloat(percent, 'f', 1-magnitude, 64) + "%"
-	case percent > 99.9 && percent < 100: // or it would read as all
+	case percent > 99.9 && percent < 100: // rounding would show it as 100%
 		return "99.9%"
 	case size < 9.95, percent > 99 && percent < 100:
 		return fmt.Sprintf("%.1f%%", percent)
@@ -64,7 +64,7 @@ func Percent(share float64) string {
 	return Count(int64(math.Round(percent))) + "%"
 }
 
-// Signed puts a plus in front of a written number that has no minus.
+// Signed adds a plus sign to a formatted number that is not negative.
 func Signed(number string) string {
 	if strings.HasPrefix(number, "-") {
 		return number
@@ -72,7 +72,7 @@ func Signed(number string) string {
 	return "+" + number
 }
 
-// Span writes an interval from its two ends, with their unit once if they have the same.
+// Span formats a range from its two formatted ends. If both have the same unit, the unit appears once.
 func Span(low, high string) string {
 	number, unit, hasUnit := strings.Cut(low, " ")
 	if hasUnit && strings.HasSuffix(high, " "+unit) {
@@ -81,7 +81,7 @@ func Span(low, high string) string {
 	return low + " to " + high
 }
 
-// Plural writes a count with a regular noun.
+// Plural formats a count with a noun, and adds "s" unless the count is 1.
 func Plural(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
@@ -89,8 +89,8 @@ func Plural(n int, noun string) string {
 	return Count(n) + " " + noun
 }
 
-// Inert writes control characters and changes of direction as escapes, so that text stays on one
-// line and cannot act on a terminal.
+// Inert escapes control characters and bidirectional text controls, so that the text stays on one line and cannot
+// control a terminal.
 func Inert(text string) string {
 	var inert strings.Builder
 	for _, r := range text {
@@ -103,7 +103,7 @@ func Inert(text string) string {
 	return inert.String()
 }
 
-// Clip shortens text to a number of characters.
+// Clip truncates text to limit characters, and adds an ellipsis if it was longer.
 func Clip(text string, limit int) string {
 	characters := 0
 	for i := range text {
@@ -115,7 +115,7 @@ func Clip(text string, limit int) string {
 	return text
 }
 
-// WithoutMiddle shortens a name to a number of columns, and keeps both its ends.
+// WithoutMiddle shortens a name to width columns by replacing its middle with an ellipsis.
 func WithoutMiddle(name string, width int) string {
 	columns := ansi.StringWidth(name)
 	if columns <= width {
@@ -127,7 +127,7 @@ func WithoutMiddle(name string, width int) string {
 // SingleSpaced puts a text on one line, with one space between its words.
 func SingleSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-// FirstFew joins the first of some clauses, and counts the rest.
+// FirstFew joins the first few clauses with semicolons, and replaces the rest with "and N more".
 func FirstFew(clauses []string, most int) string {
 	if len(clauses) > most {
 		clauses = append(clauses[:most:most], fmt.Sprintf("and %d more", len(clauses)-most))

@@ -6,18 +6,18 @@ import (
 	"regexp"
 )
 
-// pasted is what pasting leaves in a file, and a parser's message does not name.
+// pasted lists mistakes that copy and paste leaves in a file, and that a parser's error does not identify.
 var pasted = []struct {
 	pattern *regexp.Regexp
 	what    string
-	inYAML  bool // and nowhere else
+	inYAML  bool // only a mistake in YAML
 }{
-	{regexp.MustCompile("(?m)^```"), "a Markdown fence; delete it", false},
-	{regexp.MustCompile("\u00a0"), "a no-break space; type a plain one", false},
+	{regexp.MustCompile("(?m)^```"), "a Markdown code fence; delete it", false},
+	{regexp.MustCompile("\u00a0"), "a no-break space; replace it with a regular space", false},
 	{regexp.MustCompile(`(?m)^ *\t`), "a tab as indentation; use spaces", true},
 }
 
-// Explain adds to a parser's error what the text holds that may have caused it.
+// Explain adds a hint to a parser's error if the text contains a common copy-and-paste mistake.
 func Explain(err error, text []byte, isYAML bool) error {
 	for _, p := range pasted {
 		if at := p.pattern.FindIndex(text); at != nil && (isYAML || !p.inYAML) {

@@ -1,4 +1,4 @@
-// Package textfile reads the files that people save, and writes files so that a failure loses nothing.
+// Package textfile reads text files that users have saved, and writes files atomically.
 package textfile
 
 import (
@@ -16,10 +16,10 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// maxBytes bounds any one input file.
+// maxBytes is the size limit for an input file.
 const maxBytes = 1 << 30
 
-// Read returns a file as UTF-8, following its byte-order mark if it has one.
+// Read returns a file's content. If the file has a byte order mark, Read removes it and converts the content to UTF-8.
 func Read(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -31,7 +31,7 @@ func Read(path string) ([]byte, error) {
 // ReadAndClose is Read for a file that is already open, such as one in an archive. The path is only used in messages.
 func ReadAndClose(file fs.File, path string) ([]byte, error) {
 	defer file.Close()
-	tooLarge := fmt.Errorf("%s is over the limit of 1 GiB; split it", path)
+	tooLarge := fmt.Errorf("%s exceeds the size limit of 1 GiB; split it into smaller files", path)
 	var text bytes.Buffer
 	if info, err := file.Stat(); err == nil {
 		if info.Size() > maxBytes {
@@ -39,7 +39,7 @@ func ReadAndClose(file fs.File, path string) ([]byte, error) {
 		}
 		text.Grow(int(info.Size()) + bytes.MinRead)
 	}
-	// A pipe has no size to go by.
+	// Limit the read too, because a pipe has no size.
 	_, err := text.ReadFrom(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxBytes+1))
 	if text.Len() > maxBytes {
 		return nil, tooLarge
@@ -47,7 +47,7 @@ func ReadAndClose(file fs.File, path string) ([]byte, error) {
 	return text.Bytes(), err
 }
 
-// Position names a byte offset as an editor would.
+// Position formats a byte offset as a line and column.
 func Position(text []byte, offset int64) string {
 	before := text[:max(0, min(offset, int64(len(text))))]
 	lastLine := before[bytes.LastIndexByte(before, '\n')+1:]
@@ -59,13 +59,13 @@ func LocateJSON(text []byte, err error) error {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return fmt.Errorf("%s: %w", Position(text, syntax.ByteOffset), syntax.Err)
 	}
-	if meaning, ok := errors.AsType[*json.SemanticError](err); ok {
-		return fmt.Errorf("%s: %s has the wrong type", Position(text, meaning.ByteOffset), meaning.JSONPointer)
+	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
+		return fmt.Errorf("%s: %s has the wrong type", Position(text, semantic.ByteOffset), semantic.JSONPointer)
 	}
 	return err
 }
 
-// Same reports whether two paths lead to one file or folder that exists.
+// Same reports whether two paths refer to the same existing file or folder.
 func Same(a, b string) bool {
 	first, firstErr := os.Stat(a)
 	second, secondErr := os.Stat(b)

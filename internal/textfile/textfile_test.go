@@ -28,7 +28,7 @@ func inUTF16(order binary.AppendByteOrder, text string) string {
 	return string(data)
 }
 
-func TestReadGivesTheSameTextInEveryEncoding(t *testing.T) {
+func TestReadReturnsTheSameTextInEveryEncoding(t *testing.T) {
 	dir := t.TempDir()
 	rapid.Check(t, func(r *rapid.T) {
 		text := rapid.StringOf(rapid.RuneFrom([]rune("a{\"\r\n\x00é日👩"))).Draw(r, "text")
@@ -54,7 +54,7 @@ func TestReadLeavesBytesAloneWithoutAMark(t *testing.T) {
 	}
 }
 
-func TestReadReportsWhatIsNoFile(t *testing.T) {
+func TestReadFailsForAMissingFileOrAFolder(t *testing.T) {
 	dir := t.TempDir()
 	if _, err := Read(filepath.Join(dir, "absent")); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("an absent file gave %v", err)
@@ -100,7 +100,7 @@ func TestLocateJSON(t *testing.T) {
 	}
 }
 
-func TestAHugeFileIsRefusedUnread(t *testing.T) {
+func TestAHugeFileIsRejectedWithoutBeingRead(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "huge.json")
 	if err := errors.Join(os.WriteFile(path, nil, 0o644), os.Truncate(path, 2<<30)); err != nil {
 		t.Skip("this disk cannot hold a sparse file:", err)

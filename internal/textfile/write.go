@@ -10,14 +10,14 @@ import (
 	"path/filepath"
 )
 
-// Draft is a file that is written beside its place. What is there stays whole until Commit.
+// Draft is a temporary file next to its destination. Any existing file at the destination stays intact until Commit.
 type Draft struct {
 	*os.File
 	// path is empty for a device or a pipe, which is written directly.
 	path string
 }
 
-// NewDraft starts a file. Discard must follow, and does nothing after Commit.
+// NewDraft creates a draft for a path. The caller must call Discard, which does nothing after Commit.
 func NewDraft(path string) (*Draft, error) {
 	mode := fs.FileMode(0o644)
 	if info, err := os.Stat(path); err == nil {
@@ -26,34 +26,34 @@ func NewDraft(path string) (*Draft, error) {
 			return &Draft{File: file}, err
 		}
 		mode = info.Mode().Perm()
-		behindLinks, _ := filepath.EvalSymlinks(path)
-		path = cmp.Or(behindLinks, path)
+		resolved, _ := filepath.EvalSymlinks(path)
+		path = cmp.Or(resolved, path)
 	}
-	aside := filepath.Join(filepath.Dir(path), ".mcpfine-"+rand.Text()[:8])
-	file, err := os.OpenFile(aside, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	temporary := filepath.Join(filepath.Dir(path), ".mcpfine-"+rand.Text()[:8])
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
-		return nil, about(path, err)
+		return nil, writeError(path, err)
 	}
 	return &Draft{File: file, path: path}, nil
 }
 
-// about names the file that the user knows, and not the draft.
-func about(path string, err error) error {
+// writeError rewrites an error to name the destination instead of the temporary file.
+func writeError(path string, err error) error {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("cannot write %s: %w", path, cause.Err)
 	}
 	return err
 }
 
-// Commit puts the draft in its place.
+// Commit moves the draft to its destination.
 func (d *Draft) Commit() error {
 	if err := d.Close(); err != nil || d.path == "" {
-		return about(d.path, err)
+		return writeError(d.path, err)
 	}
 	return os.Rename(d.Name(), d.path)
 }
 
-// CommitAs puts the draft of a regular file in another place, and leaves its own as it is.
+// CommitAs moves the draft of a regular file to another path, and leaves the original destination unchanged.
 func (d *Draft) CommitAs(path string) error {
 	d.path = path
 	return d.Commit()
@@ -75,15 +75,15 @@ func Write(path string, content []byte) error {
 	}
 	defer draft.Discard()
 	if _, err := draft.Write(content); err != nil {
-		return about(path, err)
+		return writeError(path, err)
 	}
 	return draft.Commit()
 }
 
-// CheckWritable finds out whether Write could start, and changes nothing.
+// CheckWritable returns an error if Write could not create the file. It changes nothing.
 func CheckWritable(path string) error {
 	if info, err := os.Stat(path); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
-		return nil // its reader would take the trial for the whole
+		return nil // opening and closing a named pipe would send EOF to its reader
 	}
 	draft, err := NewDraft(path)
 	if err == nil {

@@ -1,4 +1,4 @@
-// Package wrapper lists the well-known programs that stand between mcpfine and a server.
+// Package wrapper lists well-known programs that can run between mcpfine and a server.
 package wrapper
 
 import (
@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Kind says how a program stands in front of a server. It is zero for any program that is not in the table.
+// Kind is the role of a wrapper. It is zero for any program that is not in the table.
 type Kind int
 
 // The kinds of wrapper.
@@ -15,9 +15,9 @@ const (
 	Launcher Kind = iota + 1
 	// Relay passes stdin and stdout to a server in a container or on another machine.
 	Relay
-	// Proxy holds a port for a server that runs elsewhere.
+	// Proxy listens on a port for a server that runs elsewhere.
 	Proxy
-	// Filter sits beside the server in a pipeline, as tee does.
+	// Filter runs next to the server in a shell pipeline, as tee does.
 	Filter
 )
 
@@ -34,8 +34,8 @@ var table = map[Kind][]string{
 	},
 }
 
-// KindOf looks up a program's path or a process's name. It ignores what follows the name after a dot or a space, as in
-// npm.cmd, or in the title "npm exec server" that npm gives itself.
+// KindOf returns the kind of a program, given its path or process name. It ignores anything after a dot or a space, as in
+// npm.cmd, or in the process title "npm exec server" that npm sets.
 func KindOf(program string) Kind {
 	title, _, _ := strings.Cut(program, " ")
 	for kind, names := range table {

@@ -7,22 +7,22 @@ import (
 )
 
 var (
-	// secretWord stands in the name of a secret, as in SECRET_KEY_BASE or GITHUB_TOKEN_2.
+	// secretWord matches a word anywhere in the name of a secret, as in SECRET_KEY_BASE or GITHUB_TOKEN_2.
 	secretWord = regexp.MustCompile(`(?i)secret|passw|passphrase|credential|apikey|(^|[_.-])(key|token|auth|pat|pass|salt|pin)($|[_.-])|` +
 		`session[_-]?id|conn(ection)?[_-]?str`)
-	// settingWord ends or starts the name of something that only concerns a secret, as in KEY_FILE or MAX_TOKENS.
+	// settingWord matches the prefix or suffix of a name that is not itself a secret, as in KEY_FILE or MAX_TOKENS.
 	settingWord = regexp.MustCompile(`(?i)[_.-](file|path|dir|sock|url|uri|endpoint|type|mode|method|name|limit|ttl|enabled)$|` +
 		`^(max|min|num)[_-]`)
-	// issuedForm is how services write the keys that they issue.
+	// issuedForm matches the formats of well-known API keys and tokens.
 	issuedForm = regexp.MustCompile(`^(sk|pk|rk)[-_]\S{8}|` +
 		`^(gh[pousr]_|github_pat_|glpat-|xox[a-z]-|ntn_|secret_|hf_|npm_|pypi-|AKIA|ASIA|AIza)\S{8}|` +
 		`^eyJ[\w-]+\.[\w-]+|-----BEGIN |^(?i:bearer|basic|token) \S+$`)
 	longRun = regexp.MustCompile(`[A-Za-z0-9]{16,}|^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)
-	// pairInText is how a connection string or a cookie holds a value.
+	// pairInText matches a name=value pair in a connection string or a cookie.
 	pairInText = regexp.MustCompile(`([\w-]+)=([^;&\s]+)`)
 )
 
-// namesASecret is wider than IsName, since a variable or a header is seldom named so by chance.
+// namesASecret is like IsName but matches more names, because a variable or header rarely has such a name by chance.
 func namesASecret(name string) bool {
 	return IsName(name) || secretWord.MatchString(name) && !settingWord.MatchString(name)
 }
@@ -47,11 +47,11 @@ func hasSecretForm(value string) bool {
 
 const digits = "0123456789"
 
-// InSetting returns the secrets in a variable or a header: all of it if its name or its form is a secret's,
-// and otherwise any that it holds. An ordinary value such as "production" is none, since masking it would change a server's words.
+// InSetting returns the secrets in a variable or header: the whole value if its name or format suggests a secret, and any secrets
+// embedded in it. An ordinary value such as "production" is not a secret, because masking it would alter the server's own text.
 func InSetting(name, value string) []string { return inNamed(name, value, hasSecretForm) }
 
-// InIdentifier is InSetting for a value that is meant to look random, so that only an issued key's form counts.
+// InIdentifier is like InSetting for a value that is expected to look random, such as a hash. Only well-known key formats count.
 func InIdentifier(name, value string) []string { return inNamed(name, value, issuedForm.MatchString) }
 
 func inNamed(name, value string, looksSecret func(string) bool) []string {
@@ -67,7 +67,7 @@ func inNamed(name, value string, looksSecret func(string) bool) []string {
 	return secrets
 }
 
-// InResult returns what a server's JSON names as secrets. It takes long values alone, since "auth": "none" is none.
+// InResult returns the values in a server's JSON whose keys name a secret. It only takes long values with a digit, to skip "auth": "none".
 func InResult(text string) []string {
 	const shortest = 12
 	return slices.DeleteFunc(inJSON(text), func(value string) bool { return len(value) < shortest || !strings.ContainsAny(value, digits) })
@@ -82,8 +82,8 @@ func InEnv(pairs []string) (secrets []string) {
 	return secrets
 }
 
-// Inherited returns the secrets in an environment that nobody pointed at. It goes by names and takes long
-// values alone, since SORT_KEY=name is none.
+// Inherited returns the secrets in the inherited environment, which the user did not pass explicitly. It looks at names and URLs,
+// and only takes long values, to skip settings such as SORT_KEY=name.
 func Inherited(environment []string) (secrets []string) {
 	const shortest = 12
 	for _, pair := range environment {
@@ -96,8 +96,8 @@ func Inherited(environment []string) (secrets []string) {
 	return slices.DeleteFunc(secrets, func(value string) bool { return len(value) < shortest })
 }
 
-// Typed returns every value of an environment or header flag among the arguments, secret or not.
-// They are masked where a command line is repeated, which changes nothing that a server said.
+// Typed returns the value of every environment or header flag in the arguments, whether or not it is a secret.
+// These values are only masked where a command line is shown, so the server's own text is not altered.
 func Typed(args []string) (values []string) {
 	for i, arg := range args {
 		if words := strings.Fields(arg); len(words) > 1 { // a whole command line may be one argument
