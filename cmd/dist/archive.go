@@ -27,15 +27,15 @@ func (f file) mode() fs.FileMode {
 	return 0o644
 }
 
-// One date for all makes two builds of a commit the same, byte for byte.
-var packedOn = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
+// fixedModTime is the timestamp of every archived file, so that builds are reproducible.
+var fixedModTime = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func tarball(folder string, files []file) ([]byte, error) {
 	var packed bytes.Buffer
 	zipped := gzip.NewWriter(&packed)
 	archive := tar.NewWriter(zipped)
 	for _, f := range files {
-		header := &tar.Header{Name: path.Join(folder, f.name), Size: int64(len(f.content)), Mode: int64(f.mode()), ModTime: packedOn}
+		header := &tar.Header{Name: path.Join(folder, f.name), Size: int64(len(f.content)), Mode: int64(f.mode()), ModTime: fixedModTime}
 		if err := archive.WriteHeader(header); err != nil {
 			return nil, err
 		}
@@ -51,7 +51,7 @@ func zipFile(folder string, files []file) ([]byte, error) {
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
 	for _, f := range files {
-		header := &zip.FileHeader{Name: path.Join(folder, f.name), Method: zip.Deflate, Modified: packedOn}
+		header := &zip.FileHeader{Name: path.Join(folder, f.name), Method: zip.Deflate, Modified: fixedModTime}
 		header.SetMode(f.mode())
 		entry, err := archive.CreateHeader(header)
 		if err == nil {
@@ -65,7 +65,7 @@ func zipFile(folder string, files []file) ([]byte, error) {
 	return packed.Bytes(), err
 }
 
-// readManual has the README, the manual with the charts that it shows, and the shells' completions.
+// readManual returns the README, the changelog, the manual with its charts, and the shell completions.
 func readManual() (files []file, err error) {
 	for _, root := range []string{"README.md", "CHANGELOG.md", "docs", "results/reference", "results/survey"} {
 		err = errors.Join(err, fs.WalkDir(os.DirFS("."), root, func(name string, entry fs.DirEntry, err error) error {
@@ -86,7 +86,7 @@ func readManual() (files []file, err error) {
 
 func (b build) archive() (name string, content []byte, err error) {
 	folder := fmt.Sprintf("mcpfine_%s_%s_%s", b.version.npm, b.os, b.arch)
-	files := slices.Concat([]file{{b.programName(), b.program, true}}, b.licenceFiles(""), b.manual)
+	files := slices.Concat([]file{{b.programName(), b.program, true}}, b.licenseFiles(""), b.manual)
 	if b.os == "windows" {
 		content, err = zipFile(folder, files)
 		return folder + ".zip", content, err

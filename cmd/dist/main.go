@@ -1,5 +1,5 @@
-// Dist builds what is released into a folder: an archive, an npm package and a wheel for each platform, and the npm package that
-// users name. Run it with "make dist".
+// Dist builds the release files: an archive, an npm package and a wheel for each platform, and the main npm package that users
+// install. Run it with "make dist".
 package main
 
 import (
@@ -20,8 +20,8 @@ import (
 const command = "./cmd/mcpfine"
 
 func main() {
-	out := flag.String("out", "dist", "the folder to write to")
-	only := flag.String("platform", "", "build only this one, such as linux/amd64")
+	out := flag.String("out", "dist", "output folder")
+	only := flag.String("platform", "", "build only this platform, such as linux/amd64")
 	flag.Parse()
 	if err := release(*out, *only); err != nil {
 		log.Fatal(err)
@@ -29,37 +29,37 @@ func main() {
 }
 
 func release(out, only string) error {
-	described, _ := output(nil, "git", "describe", "--tags", "--always", "--dirty") // a source archive has no git
+	described, _ := output(nil, "git", "describe", "--tags", "--always", "--dirty") // fails in a source archive
 	v := parseVersion(cmp.Or(os.Getenv("VERSION"), strings.TrimSpace(string(described))))
 	manual, err := readManual()
 	if err != nil {
 		return err
 	}
-	made := map[string][]byte{}
-	made[npmName+"-"+v.npm+".tgz"], err = npmWrapper(v)
+	artifacts := map[string][]byte{}
+	artifacts[npmName+"-"+v.npm+".tgz"], err = npmWrapper(v)
 	for _, p := range platforms {
 		if err == nil && (only == "" || only == p.os+"/"+p.arch) {
-			err = addPlatform(made, p, v, manual)
+			err = addPlatform(artifacts, p, v, manual)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	if len(made) == 1 {
-		return fmt.Errorf("%s is not a platform that is released", only)
+	if len(artifacts) == 1 {
+		return fmt.Errorf("%s is not a supported release platform", only)
 	}
-	return write(out, made)
+	return write(out, artifacts)
 }
 
-// build is the program for one platform, with the licences of all that is in it.
+// build is the binary for one platform, with the licenses of everything linked into it.
 type build struct {
 	platform
 	version           version
-	program, licences []byte
+	program, licenses []byte
 	manual            []file
 }
 
-func addPlatform(made map[string][]byte, p platform, v version, manual []file) error {
+func addPlatform(artifacts map[string][]byte, p platform, v version, manual []file) error {
 	scratch, err := os.MkdirTemp("", "mcpfine-dist")
 	if err != nil {
 		return err
@@ -73,7 +73,7 @@ func addPlatform(made map[string][]byte, p platform, v version, manual []file) e
 	if err != nil {
 		return err
 	}
-	b.licences, err = licencesOf(p)
+	b.licenses, err = licensesOf(p)
 	if err != nil {
 		return err
 	}
@@ -82,26 +82,28 @@ func addPlatform(made map[string][]byte, p platform, v version, manual []file) e
 		if err != nil {
 			return err
 		}
-		made[name] = content
+		artifacts[name] = content
 	}
 	return nil
 }
 
-func write(out string, made map[string][]byte) error {
+// write saves the release files and their checksums in the output folder.
+func write(out string, artifacts map[string][]byte) error {
 	var checksums []byte
 	if err := os.MkdirAll(out, 0o755); err != nil {
 		return err
 	}
-	for _, name := range slices.Sorted(maps.Keys(made)) {
-		if err := os.WriteFile(filepath.Join(out, name), made[name], 0o644); err != nil {
+	for _, name := range slices.Sorted(maps.Keys(artifacts)) {
+		if err := os.WriteFile(filepath.Join(out, name), artifacts[name], 0o644); err != nil {
 			return err
 		}
-		checksums = fmt.Appendf(checksums, "%x  %s\n", sha256.Sum256(made[name]), name)
+		checksums = fmt.Appendf(checksums, "%x  %s\n", sha256.Sum256(artifacts[name]), name)
 	}
 	fmt.Print(string(checksums))
 	return os.WriteFile(filepath.Join(out, "checksums.txt"), checksums, 0o644)
 }
 
+// output runs a command and returns its stdout. The error includes its stderr.
 func output(env []string, program string, args ...string) ([]byte, error) {
 	var stderr bytes.Buffer
 	run := exec.Command(program, args...)

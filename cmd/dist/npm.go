@@ -33,7 +33,8 @@ func npmTarball(name string, v version, own map[string]any, files ...file) ([]by
 	return tarball("package", append(files, file{name: "package.json", content: text}, file{name: "README.md", content: []byte(readMe)}))
 }
 
-// npmWrapper has the bin. npm installs only that one of its optional dependencies which suits the machine, so no script need run.
+// npmWrapper builds the main npm package, which provides the mcpfine command. Each platform's binary is an optional dependency.
+// npm installs only the one that matches the machine, so no install script is needed.
 func npmWrapper(v version) ([]byte, error) {
 	optional := map[string]string{}
 	for _, p := range platforms {
@@ -43,11 +44,11 @@ func npmWrapper(v version) ([]byte, error) {
 		"bin": map[string]string{"mcpfine": "bin/mcpfine.js"}, "optionalDependencies": optional,
 		"engines": map[string]string{"node": ">=18"},
 	}
-	return npmTarball(npmName, v, own, file{"bin/mcpfine.js", npmScript, true}, ownLicence(""))
+	return npmTarball(npmName, v, own, file{"bin/mcpfine.js", npmScript, true}, ownLicense(""))
 }
 
 func (b build) npmPackage() (name string, content []byte, err error) {
 	own := map[string]any{"os": []string{b.npmOS}, "cpu": []string{b.npmCPU}, "preferUnplugged": true}
-	content, err = npmTarball(b.npmName(), b.version, own, append(b.licenceFiles(""), file{"bin/" + b.programName(), b.program, true})...)
+	content, err = npmTarball(b.npmName(), b.version, own, append(b.licenseFiles(""), file{"bin/" + b.programName(), b.program, true})...)
 	return b.npmName() + "-" + b.version.npm + ".tgz", content, err
 }

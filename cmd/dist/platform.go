@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// platform has its names in Go, in npm and in a wheel. The program is static, so one build suits glibc and musl.
+// platform is a release platform as Go, npm and wheels name it. The binary is static, so one build works with glibc and musl.
 type platform struct {
 	os, arch, npmOS, npmCPU string
 	wheelTags               []string
@@ -31,19 +31,19 @@ func (p platform) programName() string {
 	return "mcpfine"
 }
 
-// version is written as each registry wants it.
+// version is the release version in the format of each registry.
 type version struct{ npm, wheel string }
 
 var (
-	released  = regexp.MustCompile(`^v?(\d+\.\d+\.\d+)(?:-(a|b|rc)\.?(\d+))?$`)
-	notLetter = regexp.MustCompile(`[^a-z0-9]+`)
+	released        = regexp.MustCompile(`^v?(\d+\.\d+\.\d+)(?:-(a|b|rc)\.?(\d+))?$`)
+	notAlphanumeric = regexp.MustCompile(`[^a-z0-9]+`)
 )
 
-// parseVersion takes what git describes. Anything but a release's tag gives a version below every release.
+// parseVersion parses the output of git describe. Anything other than a release tag becomes a version below every release.
 func parseVersion(described string) version {
 	if parts := released.FindStringSubmatch(described); parts != nil {
 		return version{npm: strings.TrimPrefix(described, "v"), wheel: parts[1] + parts[2] + parts[3]}
 	}
-	local := "g" + notLetter.ReplaceAllString(strings.ToLower(described), "")
+	local := "g" + notAlphanumeric.ReplaceAllString(strings.ToLower(described), "")
 	return version{npm: "0.0.0-" + local, wheel: "0.0.0+" + local}
 }

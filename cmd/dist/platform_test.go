@@ -2,7 +2,7 @@ package main
 
 import "testing"
 
-func TestEachRegistryGetsAVersionThatItTakes(t *testing.T) {
+func TestVersionsAreValidForEachRegistry(t *testing.T) {
 	for described, want := range map[string]version{
 		"v1.2.3":                 {"1.2.3", "1.2.3"},
 		"v1.2.3-rc.1":            {"1.2.3-rc.1", "1.2.3rc1"},
@@ -11,7 +11,7 @@ func TestEachRegistryGetsAVersionThatItTakes(t *testing.T) {
 		"":                       {"0.0.0-g", "0.0.0+g"},
 	} {
 		if got := parseVersion(described); got != want {
-			t.Errorf("%q gave %v", described, got)
+			t.Errorf("%q: got %v, want %v", described, got, want)
 		}
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// wheel has the program among its scripts, so that pip puts it on PATH and no Python stands before it.
+// wheel builds a Python wheel. The binary is listed as a script, so pip puts it on PATH and it runs without a Python wrapper.
 func (b build) wheel() (name string, content []byte, err error) {
 	stem := "mcpfine-" + b.version.wheel
 	info := stem + ".dist-info"
@@ -18,7 +18,7 @@ func (b build) wheel() (name string, content []byte, err error) {
 	for _, tag := range b.wheelTags {
 		about += "Tag: py3-none-" + tag + "\n"
 	}
-	files := append([]file{{stem + ".data/scripts/" + b.programName(), b.program, true}}, b.licenceFiles(info+"/licenses")...)
+	files := append([]file{{stem + ".data/scripts/" + b.programName(), b.program, true}}, b.licenseFiles(info+"/licenses")...)
 	files = append(files, file{name: info + "/METADATA", content: []byte(metadata)}, file{name: info + "/WHEEL", content: []byte(about)})
 	var listing []byte
 	for _, f := range files {
