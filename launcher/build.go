@@ -12,13 +12,13 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )
 
-// Offline has the variables that make package managers use their caches, instead of waiting for a network that is not there.
+// Offline lists the variables that make package managers use their caches instead of waiting for an unavailable network.
 var Offline = []string{"npm_config_offline=true", "YARN_ENABLE_OFFLINE_MODE=1", "UV_OFFLINE=1", "PIP_RETRIES=0"}
 
 var (
 	// environmentFolder matches the variables that name the folder of an activated Python environment.
 	environmentFolder = lazy.Regexp(`^(VIRTUAL_ENV|CONDA_PREFIX(_\d+)?)$`)
-	// activation matches the other variables that activating one sets.
+	// activation matches the other variables that are set when a Python environment is activated.
 	activation = lazy.Regexp(`^(VIRTUAL_ENV_PROMPT|CONDA_(DEFAULT_ENV|SHLVL|PROMPT_MODIFIER)|(POETRY|PIPENV|HATCH_ENV)_ACTIVE)$`)
 )
 
@@ -30,7 +30,7 @@ func BuildCommand(line, dir string, env []string, box *sandbox.Sandbox) proc.Com
 	command := proc.Shell(line)
 	command.Dir = dir
 	command.Inherits = func(name, value string) bool {
-		return !namesAnEnvironment(name, value) && !activation().MatchString(name)
+		return !pointsToEnvironment(name, value) && !activation().MatchString(name)
 	}
 	if path, changed := pathWithoutEnvironments(); changed {
 		// The next pip on PATH must not install the copy into the user's global Python instead.
@@ -43,11 +43,12 @@ func BuildCommand(line, dir string, env []string, box *sandbox.Sandbox) proc.Com
 	return box.Confine(command)
 }
 
-func namesAnEnvironment(name, value string) bool {
+// pointsToEnvironment reports whether a variable points to a Python environment outside the project copy.
+func pointsToEnvironment(name, value string) bool {
 	switch name {
 	case "UV_PROJECT_ENVIRONMENT":
 		return filepath.IsAbs(value)
-	case "UV_PYTHON", "PIP_PYTHON": // which may also be a version
+	case "UV_PYTHON", "PIP_PYTHON": // the value may also be a version number
 		environment := filepath.Dir(filepath.Dir(value))
 		return filepath.IsAbs(value) && (isAnEnvironment(value) || isAnEnvironment(environment))
 	}
@@ -58,10 +59,11 @@ func isAnEnvironment(folder string) bool {
 	return paths.Exists(folder, "pyvenv.cfg") || paths.Exists(folder, "conda-meta")
 }
 
-// BuildAdvice explains the conditions of a build that has failed, if they differ from those in the user's shell.
+// BuildAdvice returns sentences to append to a build error, explaining how the build's environment differed from the user's shell.
+// It returns "" if there was no difference.
 func BuildAdvice(box *sandbox.Sandbox) (advice string) {
 	if _, changed := pathWithoutEnvironments(); changed {
-		advice += ". A build does not use your activated Python environment, so have it create one: python3 -m venv .venv"
+		advice += ". The build does not use your activated Python environment, so it must create its own: python3 -m venv .venv"
 	}
 	if box != nil {
 		advice += ". The build ran in the sandbox, which has no network"
@@ -69,6 +71,7 @@ func BuildAdvice(box *sandbox.Sandbox) (advice string) {
 	return advice
 }
 
+// pathWithoutEnvironments returns PATH without the folders of Python environments, and whether it removed any.
 func pathWithoutEnvironments() (path string, changed bool) {
 	var activated, kept []string
 	for _, pair := range os.Environ() {

@@ -14,15 +14,15 @@ import (
 
 // BundleSetting is one entry of a bundle's user_config.
 type BundleSetting struct {
-	// Defaults has at most one value, unless the setting takes Multiple.
+	// Defaults has at most one value, unless Multiple is true.
 	Defaults                              []string
 	Required, Multiple, Sensitive, IsPath bool
 }
 
-// values are those that the user gave, or else the defaults. A path is made absolute, because the server runs in another folder.
+// values returns the user's values, or else the defaults. It makes paths absolute, because the server runs in another folder.
 func (s BundleSetting) values(key string, settings map[string]string) []string {
 	given := settings[key]
-	if s.Sensitive { // a secret need not be put on the command line
+	if s.Sensitive { // lets the user keep a secret off the command line
 		given = cmp.Or(given, os.Getenv(key))
 	}
 	if given == "" {
@@ -48,7 +48,7 @@ func (t *Target) FillBundle(given map[string]string) {
 		setting := t.Install.Settings[key]
 		values := setting.values(key, given)
 		if len(values) == 0 && setting.Required && t.Err == nil {
-			t.Err = fmt.Errorf("the bundle's setting %s is not set; give --env %[1]s=VALUE", key)
+			t.Err = fmt.Errorf("the bundle requires the setting %s; pass --env %[1]s=VALUE", key)
 		}
 		return values
 	}

@@ -8,11 +8,11 @@ import (
 	"strings"
 )
 
-// publicVariables hold folders, which need no hiding.
+// publicVariables contain folder paths, which do not need masking.
 var publicVariables = []string{"HOME", "USERPROFILE", "PWD", "PATH"}
 
-// Expand replaces each reference that the pattern matches, and whose groups hold what Resolve takes. A reference that has no
-// value becomes the target's error.
+// Expand replaces each variable reference that the pattern matches. The pattern's groups capture the text to pass to Resolve.
+// A reference without a value sets the target's error.
 func (t *Target) Expand(text string, pattern *regexp.Regexp, known map[string]string) string {
 	return pattern.ReplaceAllStringFunc(text, func(reference string) string {
 		name, value, hasValue := t.Resolve(strings.Join(pattern.FindStringSubmatch(reference)[1:], ""), known)
@@ -23,7 +23,7 @@ func (t *Target) Expand(text string, pattern *regexp.Regexp, known map[string]st
 	})
 }
 
-// Resolve reads the inside of a reference, which is NAME or NAME:-default, perhaps after "env:" or "input:".
+// Resolve evaluates the text inside a reference: NAME or NAME:-default, with an optional "env:" or "input:" prefix.
 func (t *Target) Resolve(inner string, known map[string]string) (name, value string, hasValue bool) {
 	name, fallback, hasFallback := strings.Cut(inner, ":-")
 	name = strings.TrimPrefix(strings.TrimPrefix(name, "env:"), "input:")
@@ -34,20 +34,20 @@ func (t *Target) Resolve(inner string, known map[string]string) (name, value str
 	return name, value, hasValue
 }
 
-// Lookup finds a variable in known and then in the environment. A value from there is a secret of the target
-// if its name or its form says so.
+// Lookup finds a variable in known, and then in the environment. A value from the environment is added to the target's secrets
+// if its name or format looks like a secret.
 func (t *Target) Lookup(name string, known map[string]string) (value string, set bool) {
 	if value, isKnown := known[name]; isKnown {
 		return value, true
 	}
 	value, set = os.LookupEnv(name)
 	if set && !slices.Contains(publicVariables, name) {
-		t.note(setting{name: name, value: value, filledIn: true})
+		t.addSetting(setting{name: name, value: value, filledIn: true})
 	}
 	return value, set
 }
 
-// Lacks fails the target for want of a variable. One error names all that it lacks.
+// Lacks sets the target's error to report an unset variable. Repeated calls collect all the names in one error.
 func (t *Target) Lacks(name string) {
 	names, isUnset := t.Err.(unsetError) //nolint:errorlint // it is never wrapped
 	if (isUnset || t.Err == nil) && !slices.Contains(names, name) {
@@ -59,7 +59,7 @@ type unsetError []string
 
 func (names unsetError) Error() string {
 	if len(names) == 1 {
-		return fmt.Sprintf("the variable %s is not set; export it, or give --env %[1]s=VALUE", names[0])
+		return fmt.Sprintf("the variable %s is not set; export it, or pass --env %[1]s=VALUE", names[0])
 	}
-	return fmt.Sprintf("the variables %s are not set; export them, or give --env NAME=VALUE for each", strings.Join(names, " and "))
+	return fmt.Sprintf("the variables %s are not set; export them, or pass --env NAME=VALUE for each", strings.Join(names, " and "))
 }

@@ -15,12 +15,12 @@ func TestSplitUndoesJoin(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		words := append([]string{"program"}, rapid.SliceOf(word).Draw(t, "words")...)
 		if got, err := Split(Join(words)); err != nil || !slices.Equal(got, words) {
-			t.Fatalf("%s gave %q, %v", Join(words), got, err)
+			t.Fatalf("%s: got %q, %v", Join(words), got, err)
 		}
 	})
 }
 
-func TestSplitRefusesShellOperators(t *testing.T) {
+func TestSplitRejectsShellOperators(t *testing.T) {
 	for _, line := range []string{"cd x && node s.js", "node s.js | tee log", "node $(which s)", "node 'open"} {
 		if _, err := Split(line); err == nil || !strings.Contains(err.Error(), "sh -c") {
 			t.Errorf("%s: %v", line, err)

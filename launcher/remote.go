@@ -14,17 +14,17 @@ import (
 const (
 	Stdio = "stdio"
 	HTTP  = "http"
-	SSE   = "sse" // the deprecated HTTP+SSE
+	SSE   = "sse" // the deprecated HTTP+SSE transport
 )
 
-// Port stands for a free port in the URL, arguments and environment of a command that serves HTTP.
+// Port is a placeholder for a free port, in the URL, arguments and environment of a command that serves HTTP.
 const Port = "{port}"
 
 // SetURL makes the target an HTTP server, and treats the password and keys in the URL as secrets.
 func (t *Target) SetURL(address string) error {
 	concrete := strings.ReplaceAll(address, Port, "0")
 	if u, err := url.Parse(concrete); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return errors.New("the URL is not of the form https://host/path; characters such as # and / in a password need percent-encoding")
+		return errors.New("the URL must have the form https://host/path; percent-encode characters such as # and / in a password")
 	}
 	t.URL = address
 	t.Secrets = append(t.Secrets, secret.InURL(concrete)...)
@@ -33,12 +33,12 @@ func (t *Target) SetURL(address string) error {
 
 var headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
 
-// AddHeader sets a header for every request, whose value is a secret if its name or its form says so.
+// AddHeader sets a header for every request. The value is masked if its name or format looks like a secret.
 func (t *Target) AddHeader(name, value string) error {
 	name, value = strings.TrimSpace(name), strings.TrimSpace(value)
-	t.note(setting{name: name, value: value})
+	t.addSetting(setting{name: name, value: value})
 	if !headerName.MatchString(name) || strings.ContainsAny(value, "\r\n\x00") {
-		return errors.New("a header needs the form 'Name: value', on one line")
+		return errors.New("a header must have the form 'Name: value', on one line")
 	}
 	if t.Header == nil {
 		t.Header = http.Header{}

@@ -8,28 +8,28 @@ import (
 	"github.com/mcpfine/mcpfine/internal/secret"
 )
 
-// setting is a variable or a header that the target was given.
+// setting is an environment variable or a header of the target.
 type setting struct {
 	name, value string
-	// filledIn is true if the value stands in the target's command line or URL in place of a reference.
+	// filledIn is true if the value replaced a variable reference, as in the target's command line or URL.
 	filledIn bool
 }
 
-func (t *Target) note(s setting) {
+func (t *Target) addSetting(s setting) {
 	t.settings = append(slices.Clip(t.settings), s)
 	t.Secrets = append(t.Secrets, secret.InSetting(s.name, s.value)...)
 }
 
-// AddEnv sets K=V pairs for the server. A value is a secret if its name or its form says so.
+// AddEnv adds K=V pairs to the server's environment. A value is masked if its name or format looks like a secret.
 func (t *Target) AddEnv(pairs ...string) {
 	t.Env = append(t.Env, pairs...)
 	for _, pair := range pairs {
 		name, value, _ := strings.Cut(pair, "=")
-		t.note(setting{name: name, value: value})
+		t.addSetting(setting{name: name, value: value})
 	}
 }
 
-// MarkSecret treats the variables and headers with these names as secrets, also those that the server only inherits.
+// MarkSecret treats the variables and headers with these names as secrets, including variables that the server inherits.
 func (t *Target) MarkSecret(names ...string) {
 	for _, name := range names {
 		t.Secrets = append(t.Secrets, secret.InHeader(os.Getenv(name))...)
@@ -50,7 +50,7 @@ func (t *Target) AllSecrets() []string {
 	return secrets
 }
 
-// Masked is String without any value that came from a variable, secret or not: the user did not type it there.
+// Masked is like String, but masks secrets and every value that was expanded from a variable, since the user did not type it.
 func (t *Target) Masked() string {
 	hidden := slices.Concat(t.AllSecrets(), secret.Typed(t.Argv))
 	for _, s := range t.settings {

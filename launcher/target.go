@@ -1,5 +1,5 @@
-// Package launcher turns what a user names into something to start: arguments, an environment, and
-// the installs that they need.
+// Package launcher defines Target, which describes how to start or connect to a server: its command or URL, its environment,
+// and its install.
 package launcher
 
 import (
@@ -38,32 +38,32 @@ type Target struct {
 
 	Argv []string
 	Env  []string // K=V, added to mcpfine's own environment
-	// Inherits, if set, says which of mcpfine's own variables the server gets.
+	// Inherits, if set, reports whether the server inherits one of mcpfine's own environment variables.
 	Inherits func(name, value string) bool
 	Dir      string
-	// URL makes it an HTTP server; with Argv too, one that mcpfine starts and stops.
+	// URL is set for an HTTP server. If Argv is also set, mcpfine starts and stops that server.
 	URL    string
 	Header http.Header
-	// Login, if set, supplies the Authorization header where Header has none.
+	// Login, if set, supplies the Authorization header unless Header has one.
 	Login Login
 	// Sandbox, if set, confines the command.
 	Sandbox *sandbox.Sandbox
-	// Transport is HTTP or SSE for a URL. Left empty, it is found out.
+	// Transport is HTTP or SSE for a URL. If empty, it is detected.
 	Transport string
-	// Only, unless it is nil, and Exclude are patterns of tool names that choose what is weighed.
+	// Only and Exclude are tool name patterns that select the tools whose tokens are counted. A nil Only selects all tools.
 	Only, Exclude []string
-	// Saved is a file holding a tools/list reply, which stands in for a server.
+	// Saved is a file with a saved tools/list response, which is measured instead of a running server.
 	Saved string
-	// Project is a folder whose installed dependencies stand in for a server.
+	// Project is a folder whose installed dependencies are measured without starting a server.
 	Project string
 
-	// Skipped says why the target is left out, and Err why it cannot be started.
+	// Skipped is the reason that the target is not measured, and Err is the reason that it cannot be started.
 	Skipped string
 	Err     error
-	// Secrets are masked in all output, beside those that are recognized in Argv.
+	// Secrets are masked in all output, in addition to those detected in Argv.
 	Secrets []string
 	Client  Client
-	// MaxMessage is in bytes, and Roots, if set, are the certificate authorities to trust.
+	// MaxMessage is the message size limit in bytes. Roots, if set, are the certificate authorities to trust.
 	MaxMessage int
 	Roots      *x509.CertPool
 	// Install is set for a server that mcpfine installed.
@@ -76,24 +76,24 @@ type Target struct {
 // Login is a source of bearer tokens.
 type Login = wire.Login
 
-// StartAs has the target start with the environment that a host gives its servers.
+// StartAs makes the target start with the environment that the host passes to its servers.
 func (t *Target) StartAs(host hosts.Host) {
 	t.Hosting.Host = host.ID
 	t.Inherits = host.Inherits
 	t.Env = slices.Concat(host.Sets, t.Env)
 }
 
-// Client says how a server is spoken to. The zero value gives the defaults.
+// Client configures the MCP client that connects to a server. The zero value uses the defaults.
 type Client struct {
-	// Era is auto, legacy or modern.
+	// Era selects the protocol version: auto, legacy (2025-11-25 and earlier) or modern (2026-07-28).
 	Era string `yaml:"era"`
-	// Timeout bounds each step.
+	// Timeout limits the duration of each step.
 	Timeout time.Duration `yaml:"timeout"`
 	// ClientCapabilities are any of roots, sampling and elicitation.
 	ClientCapabilities []string `yaml:"client_capabilities"`
 }
 
-// OverriddenBy lets what other settings give win over these.
+// OverriddenBy returns c with each field replaced by the same field of other, if that is set.
 func (c Client) OverriddenBy(other Client) Client {
 	c.Era, c.Timeout = cmp.Or(other.Era, c.Era), cmp.Or(other.Timeout, c.Timeout)
 	if len(other.ClientCapabilities) > 0 {
@@ -102,7 +102,7 @@ func (c Client) OverriddenBy(other Client) Client {
 	return c
 }
 
-// Validate checks the values that have a fixed set.
+// Validate returns an error if the timeout is negative, or if the era or a capability is unknown.
 func (c Client) Validate() error {
 	return errors.Join(
 		input.AtLeast("a timeout", c.Timeout, 0),
@@ -110,14 +110,14 @@ func (c Client) Validate() error {
 		input.OneOf("a client capability", ClientCapabilities, c.ClientCapabilities...))
 }
 
-// String is the command line, URL or file, with its secrets still in it.
+// String returns the command line, URL or path. Secrets are not masked.
 func (t *Target) String() string {
 	return cmp.Or(t.Saved, t.Project, Join(t.Argv), t.URL)
 }
 
 var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
 
-// FromArgv makes a target of a command's words. Leading K=V words set its environment.
+// FromArgv returns a target that runs a command. Leading K=V arguments set its environment.
 func FromArgv(argv []string) (*Target, error) {
 	target := &Target{}
 	for len(argv) > 0 && assignment.MatchString(argv[0]) {
@@ -125,7 +125,7 @@ func FromArgv(argv []string) (*Target, error) {
 		argv = argv[1:]
 	}
 	if len(argv) == 0 || argv[0] == "" {
-		return nil, errors.New("the command is empty; give one such as 'node server.js'")
+		return nil, errors.New("the command is empty; pass one such as 'node server.js'")
 	}
 	target.Argv = argv
 	words := append([]string{shortProgram(argv)}, argv[1:]...)
@@ -140,7 +140,7 @@ func shortProgram(argv []string) string {
 	return argv[0]
 }
 
-// Split cuts a command line into words as a shell would, with quotes, ~ and $VARIABLE.
+// Split splits a command line into arguments as a shell would, handling quotes, ~ and $VARIABLE.
 func Split(line string) ([]string, error) {
 	if info, err := os.Stat(line); err == nil && (!info.IsDir() || strings.Contains(line, " ")) {
 		return []string{line}, nil
@@ -150,12 +150,12 @@ func Split(line string) ([]string, error) {
 	}
 	words, err := shell.Fields(line, nil)
 	if err != nil {
-		return nil, fmt.Errorf("cannot split the command (%w); it runs without a shell, so for pipes or && write: sh -c '...'", err)
+		return nil, fmt.Errorf("cannot parse the command (%w); mcpfine does not use a shell, so for pipes or && write: sh -c '...'", err)
 	}
 	return words, nil
 }
 
-// Join writes words as a command line that a shell would split into the same words.
+// Join quotes and joins arguments into a command line that a shell would split into the same arguments.
 func Join(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
@@ -164,11 +164,11 @@ func Join(words []string) string {
 	return strings.Join(quoted, " ")
 }
 
-// IsRemote reports whether the target's URL names another machine.
+// IsRemote reports whether the target's URL points to another machine.
 func (t *Target) IsRemote() bool {
 	address, err := url.Parse(strings.ReplaceAll(t.URL, Port, "0"))
 	return t.URL != "" && (err != nil || !origin.IsLoopback(address))
 }
 
-// ClientCapabilities are those that mcpfine's client can declare.
+// ClientCapabilities lists the capabilities that mcpfine's client can declare.
 var ClientCapabilities = []string{"roots", "sampling", "elicitation"}

@@ -17,7 +17,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/textfile"
 )
 
-// decode reads JSON, TOML or YAML, by the file's extension.
+// decode parses JSON, TOML or YAML, depending on the file extension.
 func decode(path string, text []byte) (*jsontree.Node, error) {
 	toJSON, isYAML := standardJSON, false
 	switch strings.ToLower(filepath.Ext(path)) {
@@ -36,38 +36,38 @@ func decode(path string, text []byte) (*jsontree.Node, error) {
 	return jsontree.Parse(converted)
 }
 
-// inOrder sorts the keys, so that the servers come in the same order each time.
-var inOrder = json.JoinOptions(json.Deterministic(true), json.JoinOptions(jsontree.Lenient...))
+// sortedKeys sorts object keys, so that the servers are always listed in the same order.
+var sortedKeys = json.JoinOptions(json.Deterministic(true), json.JoinOptions(jsontree.Lenient...))
 
 func yamlAsJSON(text []byte) ([]byte, error) {
 	var tree yaml.Node
 	var document any
 	err := yaml.Unmarshal(text, &tree)
 	if err == nil {
-		keepAsTyped(&tree)
+		scalarsToStrings(&tree)
 		err = tree.Decode(&document)
 	}
 	if err != nil {
-		return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: ") + "; fix the YAML there")
+		return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: ") + "; fix the YAML syntax")
 	}
-	return json.Marshal(document, inOrder)
+	return json.Marshal(document, sortedKeys)
 }
 
-// keepAsTyped makes strings of numbers and dates, so that an argument such as 1.10 reaches the server unchanged.
-func keepAsTyped(node *yaml.Node) {
+// scalarsToStrings treats numbers and dates as strings, so that an argument such as 1.10 reaches the server unchanged.
+func scalarsToStrings(node *yaml.Node) {
 	if node.Tag == "!!int" || node.Tag == "!!float" || node.Tag == "!!timestamp" {
 		node.Tag = "!!str"
 	}
 	for _, child := range node.Content {
-		keepAsTyped(child)
+		scalarsToStrings(child)
 	}
 }
 
-// standardJSON drops comments and trailing commas.
+// standardJSON removes comments and trailing commas.
 func standardJSON(text []byte) ([]byte, error) {
 	standard, err := hujson.Standardize(append(bytes.Clone(text), '\n'))
 	if err != nil {
-		return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: ") + "; fix the JSON there")
+		return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: ") + "; fix the JSON syntax")
 	}
 	return standard, nil
 }
@@ -82,12 +82,12 @@ func tomlAsJSON(text []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(map[string]any{"mcp_servers": document["mcp_servers"]}, inOrder)
+	return json.Marshal(map[string]any{"mcp_servers": document["mcp_servers"]}, sortedKeys)
 }
 
 var quoted = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"`)
 
-// nesting is checked first because the libraries recurse without a bound.
+// nesting returns the maximum depth of brackets. It is checked before parsing, because the parsers have no recursion limit.
 func nesting(text []byte) (deepest int) {
 	depth := 0
 	for _, b := range quoted.ReplaceAll(text, nil) {

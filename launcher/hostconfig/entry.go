@@ -22,7 +22,7 @@ import (
 
 const disabled = "it is disabled in the config"
 
-// entry is one server being read.
+// entry is a server's config entry while it is being converted to a target.
 type entry struct {
 	*launcher.Target
 	*file
@@ -30,20 +30,21 @@ type entry struct {
 	known map[string]string
 }
 
+// target converts one server entry. A problem with the entry sets the target's Skipped or Err.
 func (f *file) target(node *jsontree.Node) *launcher.Target {
 	e := &entry{&launcher.Target{Name: node.Key}, f, node, maps.Clone(f.known)}
 	e.StartAs(f.host)
 	address := cmp.Or(node.Get("httpUrl").Str(), node.Get("serverUrl").Str(), node.Get("url").Str(), node.Get("uri").Str())
 	command := cmp.Or(node.Get("command"), node.Get("cmd"))
 	switch {
-	case e.isSwitchedOff():
+	case e.isDisabled():
 		e.Skipped = disabled
 	case node.Get("type").Str() == "builtin" || node.Get("type").Str() == "platform":
 		e.Skipped = "it is built into the host"
 	case address == "" && command.Str() == "" && len(command.Items()) == 0:
 		e.Skipped = "it has no command or URL"
 	case address != "" && f.host.URLNeedsType && node.Get("type") == nil:
-		e.Skipped = f.host.Name + ` skips an entry that has a URL and no type; add "type": "http"`
+		e.Skipped = f.host.Name + ` ignores entries that have a URL but no type; add "type": "http"`
 	case address != "":
 		e.readEnv()
 		e.readRemote(address)
@@ -60,15 +61,15 @@ func (f *file) target(node *jsontree.Node) *launcher.Target {
 	return e.Target
 }
 
-// readTimeout has mcpfine wait at least as long as the entry has the host wait.
+// readTimeout reads the entry's timeout, and makes mcpfine wait at least as long as the host would.
 func (e *entry) readTimeout() {
 	given := at(e.node, e.host.TimeoutKey)
 	if given == nil {
 		return
 	}
-	const longest = 1000 * time.Hour
+	const maxTimeout = 1000 * time.Hour
 	if value, _ := strconv.ParseFloat(given.Text, 64); value > 0 {
-		e.Hosting.Timeout = time.Duration(min(value*float64(e.host.TimeoutUnit), float64(longest)))
+		e.Hosting.Timeout = time.Duration(min(value*float64(e.host.TimeoutUnit), float64(maxTimeout)))
 	}
 	if e.Hosting.Timeout > wire.DefaultTimeout {
 		e.Client.Timeout = e.Hosting.Timeout
@@ -86,10 +87,10 @@ func (e *entry) inWorkspace(path string) string {
 }
 
 func (e *entry) readEnv() {
-	places := e.placeVariables()
-	for _, name := range slices.Sorted(maps.Keys(places)) {
-		e.Env = append(e.Env, name+"="+places[name])
-		e.known[name] = cmp.Or(e.known[name], places[name])
+	locations := e.locationVariables()
+	for _, name := range slices.Sorted(maps.Keys(locations)) {
+		e.Env = append(e.Env, name+"="+locations[name])
+		e.known[name] = cmp.Or(e.known[name], locations[name])
 	}
 	env := map[string]string{}
 	if path := e.node.Get("envFile").Str(); path != "" {
@@ -97,8 +98,8 @@ func (e *entry) readEnv() {
 		e.fail(err)
 		pairs, err := godotenv.UnmarshalBytes(text)
 		maps.Copy(env, pairs)
-		if err != nil { // the library's message would quote the file's secrets
-			e.fail(fmt.Errorf("the envFile %s is not a list of NAME=VALUE lines", path))
+		if err != nil { // the parser's own message could quote secrets from the file
+			e.fail(fmt.Errorf("cannot parse the envFile %s; each line must have the form NAME=VALUE", path))
 		}
 	}
 	for _, variable := range cmp.Or(e.node.Get("env"), e.node.Get("environment"), e.node.Get("envs"),
@@ -107,12 +108,12 @@ func (e *entry) readEnv() {
 			env[variable.Key] = e.expand(variable.Text, e.host.Expansion.Env)
 		}
 	}
-	for _, name := range words(e.node.Get("env_vars")) { // Codex passes these on if they are set
+	for _, name := range stringsOf(e.node.Get("env_vars")) { // Codex forwards these variables if they are set
 		if value, set := e.Lookup(name, e.known); set {
 			env[name] = cmp.Or(env[name], value)
 		}
 	}
-	for _, name := range words(e.node.Get("env_keys")) { // goose takes these from the environment or its keychain
+	for _, name := range stringsOf(e.node.Get("env_keys")) { // goose reads these from the environment or its keychain
 		env[name] = e.required(name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(env)) {
@@ -121,7 +122,7 @@ func (e *entry) readEnv() {
 	maps.Copy(e.known, env)
 }
 
-// required is the value of a variable that the entry names as a secret, and cannot do without.
+// required returns the value of a required secret variable, and sets the target's error if the variable is unset.
 func (e *entry) required(name string) string {
 	value, set := e.Lookup(name, e.known)
 	if !set {
@@ -138,16 +139,16 @@ func (e *entry) readCommand(command *jsontree.Node) {
 	}
 	program := []string{cmp.Or(command.Get("path"), command).Text}
 	if command.Is('[') {
-		program = words(command)
+		program = stringsOf(command)
 	}
-	for _, word := range slices.Concat(program, words(args)) {
+	for _, word := range slices.Concat(program, stringsOf(args)) {
 		e.Argv = append(e.Argv, e.expand(word, e.host.Expansion.Command))
 	}
 	e.Dir = e.workDir
 	if e.node.Get("cwd").Str() != "" {
 		e.Dir = e.inWorkspace(e.node.Get("cwd").Str())
 	}
-	// With a space in it, the command is either a program's path or a whole command line.
+	// A command that contains a space is either the path of a program or a whole command line.
 	if !paths.Exists(e.Dir, e.Argv[0]) && strings.Contains(e.Argv[0], " ") {
 		line, err := launcher.Split(e.Argv[0])
 		e.fail(err)

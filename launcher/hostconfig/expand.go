@@ -10,18 +10,18 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/hosts"
 )
 
-// expand fills in references and a leading ~, as far as the rule has the host do so.
+// expand replaces variable references and a leading ~, if the host's rule says that the host does.
 func (e *entry) expand(text string, rule hosts.Rule) string {
 	if rule.Pattern != nil {
 		text = rule.Pattern.ReplaceAllStringFunc(text, func(reference string) string { return e.valueOf(reference, rule) })
 	}
 	if rule.Tilde {
-		return e.fromHome(text)
+		return e.expandTilde(text)
 	}
 	return text
 }
 
-func (e *entry) fromHome(text string) string {
+func (e *entry) expandTilde(text string) string {
 	if text == "~" || strings.HasPrefix(text, "~/") || strings.HasPrefix(text, `~\`) {
 		return e.known["userHome"] + text[1:]
 	}
@@ -44,15 +44,15 @@ func (e *entry) valueOf(reference string, rule hosts.Rule) string {
 	return value
 }
 
-// contentOf reads a file that stands in for a value. People keep keys so, and the file's name says whether this is one.
+// contentOf returns the value of a {file:PATH} reference. Such files often contain keys, so the file name is checked for that.
 func (e *entry) contentOf(path string) string {
-	path = e.fromHome(path)
+	path = e.expandTilde(path)
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(e.folder, path)
 	}
 	text, err := textfile.Read(path)
 	if err != nil {
-		e.fail(fmt.Errorf("a {file:…} cannot be read: %w", err))
+		e.fail(fmt.Errorf("cannot read the file in a {file:...} reference: %w", err))
 	}
 	value := strings.TrimSpace(string(text))
 	e.Secrets = append(e.Secrets, secret.InSetting(filepath.Base(path), value)...)

@@ -14,18 +14,19 @@ import (
 
 const claudeCode = "claude-code"
 
-// projectFolders hold the config of the project above them.
+// projectFolders are the config folders that hosts keep in a project's root.
 var projectFolders = []string{".vscode", ".cursor", ".zed", ".gemini", ".codex", ".github", ".claude-plugin"}
 
-// file is what a config file's entries share.
+// file is the state that all entries of a config file share.
 type file struct {
 	host hosts.Host
 	root *jsontree.Node
-	// known holds the variables that are looked up before the environment.
+	// known contains variables that take precedence over the environment.
 	known map[string]string
-	// folder is the file's own, workspace its project's, and workDir where its servers start, if not in the current directory.
+	// folder contains the config file, and workspace is its project. workDir is the servers' working directory, or "" for the
+	// current directory.
 	folder, workspace, workDir string
-	// off lists the servers that are switched off, and on, unless it is empty, the only ones that are on.
+	// off lists the disabled servers. If on is not empty, only the servers that it lists are enabled.
 	off, on []string
 	// plugin is the name of the Claude Code plugin that the file is part of.
 	plugin string
@@ -35,7 +36,7 @@ func newFile(host, path string, root *jsontree.Node, env []string) *file {
 	path, _ = filepath.Abs(path)
 	f := &file{host: hosts.ByID(host), root: root, folder: filepath.Dir(path)}
 	if host == "" {
-		f.host = tell(path, root)
+		f.host = detectHost(path, root)
 	}
 	home, _ := os.UserHomeDir()
 	f.workspace, _ = os.Getwd()
@@ -51,7 +52,7 @@ func newFile(host, path string, root *jsontree.Node, env []string) *file {
 			f.known[input.Get("id").Str()] = fallback.Text
 		}
 	}
-	if manifest := beside(filepath.Join(f.workspace, ".claude-plugin", "plugin.json")); manifest != nil && f.workDir != "" {
+	if manifest := readRelated(filepath.Join(f.workspace, ".claude-plugin", "plugin.json")); manifest != nil && f.workDir != "" {
 		f.plugin = cmp.Or(manifest.Get("name").Str(), filepath.Base(f.workspace))
 	}
 	for _, pair := range env {
@@ -62,6 +63,7 @@ func newFile(host, path string, root *jsontree.Node, env []string) *file {
 	return f
 }
 
+// projectOf returns the root of the project that a config file belongs to, or "" if it is not a project's config.
 func projectOf(path string) string {
 	folder := filepath.Dir(path)
 	switch {
@@ -73,8 +75,8 @@ func projectOf(path string) string {
 	return ""
 }
 
-// beside reads a file that a host consults along with the config. It is nil for one that the host could not use either.
-func beside(path string) *jsontree.Node {
+// readRelated parses another file that the host reads along with the config. It returns nil if the file is missing or invalid.
+func readRelated(path string) *jsontree.Node {
 	text, err := textfile.Read(path)
 	if err != nil {
 		return nil
@@ -83,6 +85,7 @@ func beside(path string) *jsontree.Node {
 	return root
 }
 
+// at returns the node at a dotted path, or nil if the path is empty or not found.
 func at(root *jsontree.Node, path string) *jsontree.Node {
 	if path == "" {
 		return nil
@@ -90,19 +93,20 @@ func at(root *jsontree.Node, path string) *jsontree.Node {
 	return root.Get(strings.Split(path, ".")...)
 }
 
-func (f *file) readSwitches(isAProjects bool) {
+// readSwitches reads which servers are enabled. For a project's config, the host's other settings files can disable more.
+func (f *file) readSwitches(isProjectConfig bool) {
 	switches := f.host.Switches
-	f.off, f.on = words(at(f.root, switches.Off)), words(at(f.root, switches.On))
-	if !isAProjects {
+	f.off, f.on = stringsOf(at(f.root, switches.Off)), stringsOf(at(f.root, switches.On))
+	if !isProjectConfig {
 		return
 	}
 	for _, other := range switches.Beside {
-		f.off = append(f.off, words(at(beside(absolute(other, f.workspace)), switches.Off))...)
+		f.off = append(f.off, stringsOf(at(readRelated(absolute(other, f.workspace)), switches.Off))...)
 	}
 }
 
-// placeVariables are what Claude Code tells a server of where it is.
-func (f *file) placeVariables() map[string]string {
+// locationVariables returns the variables in which Claude Code passes the project and plugin folders to a server.
+func (f *file) locationVariables() map[string]string {
 	if f.host.ID != claudeCode {
 		return nil
 	}

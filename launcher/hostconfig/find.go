@@ -13,7 +13,7 @@ import (
 // Location is a config file that exists.
 type Location struct{ Host, Path string }
 
-// Find lists the config files in the current directory and the user's own folders. It starts nothing.
+// Find lists the host config files in the current directory and in the user's home and config folders. It starts no server.
 func Find() (found []Location) {
 	here, _ := os.Getwd()
 	for _, host := range hosts.All {

@@ -1,4 +1,4 @@
-// Package hostconfig reads the servers out of the config files of MCP hosts, each by that host's own rules.
+// Package hostconfig reads the servers from the config files of MCP hosts, following each host's own rules.
 package hostconfig
 
 import (
@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
@@ -16,11 +15,11 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/hosts"
 )
 
-// Read returns a target for each server in a config file. Variables are looked up in env, which
-// holds K=V pairs, and then in the environment. A fault in one entry becomes that target's error.
+// Read returns a target for each server in a config file. Variables are looked up in env, a list of K=V pairs, and then in
+// the environment. A problem in one entry becomes that target's error.
 func Read(path string, env []string) ([]*launcher.Target, error) { return ReadAs("", path, env) }
 
-// ReadAs is Read by the rules of the host with that id. An empty id has the host told from the file's path or shape.
+// ReadAs is like Read, but uses the rules of the given host. If host is "", it is detected from the file's path or structure.
 func ReadAs(host, path string, env []string) ([]*launcher.Target, error) {
 	if err := input.OneOf("--host", hosts.IDs(), host); err != nil {
 		return nil, err
@@ -45,9 +44,9 @@ func parse(host, path string, text []byte, env []string) (targets []*launcher.Ta
 	for _, server := range serversIn(root) {
 		targets = append(targets, file.target(server))
 	}
-	for _, project := range root.Get("projects").Items() { // Claude Code keeps each project's servers apart
+	for _, project := range root.Get("projects").Items() { // Claude Code lists each project's servers separately
 		local := *file
-		local.off = words(project.Get("disabledMcpServers"))
+		local.off = stringsOf(project.Get("disabledMcpServers"))
 		if paths.Exists(project.Key) {
 			local.workDir = project.Key
 		}
@@ -58,13 +57,13 @@ func parse(host, path string, text []byte, env []string) (targets []*launcher.Ta
 		}
 	}
 	if len(targets) == 0 {
-		return nil, errors.New("it lists no server under mcpServers, servers, mcp_servers, context_servers, extensions or mcp; " +
-			"check that this is a host's config")
+		return nil, errors.New("no servers found under mcpServers, servers, mcp_servers, context_servers, extensions or mcp; " +
+			"check that this is the config file of an MCP host")
 	}
 	return targets, nil
 }
 
-// serversIn gives each server's entry, with its name as the key.
+// serversIn returns each server's entry, with the server's name as its Key.
 func serversIn(root *jsontree.Node) []*jsontree.Node {
 	listed := cmp.Or(root.Get("mcpServers"), root.Get("servers"), root.Get("mcp_servers"), root.Get("context_servers"),
 		root.Get("mcp", "servers"), root.Get("mcp"), root.Get("extensions"))
@@ -76,16 +75,20 @@ func serversIn(root *jsontree.Node) []*jsontree.Node {
 	if listed.Is('{') || listed.Is('[') {
 		return listed.Items()
 	}
-	// A plugin's file has its servers at the top.
-	return slices.DeleteFunc(slices.Clone(root.Items()), func(member *jsontree.Node) bool {
-		return member.Key == "" || member.Get("command") == nil || member.Get("args") == nil
-	})
+	// A plugin's config lists its servers at the top level.
+	var servers []*jsontree.Node
+	for _, member := range root.Items() {
+		if member.Key != "" && member.Get("command") != nil && member.Get("args") != nil {
+			servers = append(servers, member)
+		}
+	}
+	return servers
 }
 
-// words reads a list, in which people also put numbers and booleans.
-func words(list *jsontree.Node) (words []string) {
+// stringsOf returns a list's items as strings. Config files often have numbers and booleans in such lists.
+func stringsOf(list *jsontree.Node) (texts []string) {
 	for _, item := range list.Items() {
-		words = append(words, item.Text)
+		texts = append(texts, item.Text)
 	}
-	return words
+	return texts
 }

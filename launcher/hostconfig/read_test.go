@@ -34,7 +34,7 @@ var samples = []struct{ file, text, want string }{
 		`["a" "b"] [A=word] in `},
 	{"opencode.json", `{"mcp": {"s": {"command": ["${UNSET}"], "enabled": false}}}`, "skipped: " + disabled},
 	{"unset.json", `{"servers": {"s": {"command": "s", "args": ["${input:other}"]}}}`,
-		"the variable other is not set; export it, or give --env other=VALUE"},
+		"the variable other is not set; export it, or pass --env other=VALUE"},
 }
 
 func TestEveryHost(t *testing.T) {
@@ -43,9 +43,9 @@ func TestEveryHost(t *testing.T) {
 	t.Setenv("HOME", home)
 	testenv.Write(t, root, ".env", "# a comment\r\nFROM='file'\r\n")
 	testenv.Write(t, root, "my program", "")
-	places := strings.NewReplacer("ROOT", root, "HOME", home)
+	locations := strings.NewReplacer("ROOT", root, "HOME", home)
 	for _, host := range samples {
-		text := places.Replace(host.text)
+		text := locations.Replace(host.text)
 		wide := []byte{0xFF, 0xFE}
 		for _, unit := range utf16.Encode([]rune(text)) {
 			wide = append(wide, byte(unit), byte(unit>>8))
@@ -63,20 +63,20 @@ func TestEveryHost(t *testing.T) {
 			case s.URL != "":
 				got = fmt.Sprint(s.URL, " ", s.Transport, " ", s.Header)
 			}
-			if want := places.Replace(host.want); got != want || len(targets) != 1 {
+			if want := locations.Replace(host.want); got != want || len(targets) != 1 {
 				t.Errorf("%s\n got %s\nwant %s", host.file, got, want)
 			}
 		}
 	}
 }
 
-func TestUnreadableFilesGiveThePlace(t *testing.T) {
+func TestParseErrorsIncludeTheLocation(t *testing.T) {
 	for _, c := range [][3]string{
 		{"a.json", "{\"mcpServers\": {\n  \"a\": {} \"b\": {}}}", "line 2, column 11"},
 		{"a.toml", "[mcp_servers.a]\ncommand = node", "line 2, column 11"},
 		{"a.yaml", "extensions:\n\ta: 1", "line 2 has a tab"},
 		{"a.json", "```json\n{}\n```", "line 1 has a Markdown fence"},
-		{"a.json", `{"mcpServer": {}}`, "lists no server"},
+		{"a.json", `{"mcpServer": {}}`, "no servers found"},
 		{"a.json", strings.Repeat("[", 1_000_000), "500 levels"},
 	} {
 		if _, err := Read(testenv.Write(t, t.TempDir(), c[0], c[1]), nil); err == nil || !strings.Contains(err.Error(), c[2]) {

@@ -96,7 +96,7 @@ func TestEachHostsOwnRules(t *testing.T) {
 		{
 			file: "a.json",
 			text: `{"mcpServers": {"s": {"command": "a", "env": {"A": "${FIRST}", "B": "${SECOND}"}}}}`,
-			want: "the variables FIRST and SECOND are not set; export them, or give --env NAME=VALUE for each",
+			want: "the variables FIRST and SECOND are not set; export them, or pass --env NAME=VALUE for each",
 		},
 	} {
 		root, _ := filepath.EvalSymlinks(t.TempDir())
@@ -114,17 +114,17 @@ func TestEachHostsOwnRules(t *testing.T) {
 	}
 }
 
-func TestTheHostIsToldOrGiven(t *testing.T) {
+func TestHostIsDetectedUnlessSpecified(t *testing.T) {
 	for file, want := range map[string]string{
 		".cursor/mcp.json": "cursor", ".claude.json": "claude-code", "claude_desktop_config.json": "claude-desktop",
 		".claude/settings.json": "claude-code", "settings.json": "gemini", "gemini/servers.json": "", "my-copilot.json": "copilot",
 	} {
 		path := testenv.Write(t, t.TempDir(), file, `{"mcpServers": {"s": {"command": "a"}}}`)
-		told, err := Read(path, nil)
+		detected, err := Read(path, nil)
 		testenv.Check(t, err)
 		given, err := ReadAs("zed", path, nil)
 		testenv.Check(t, err)
-		if got := summary(told); !strings.HasPrefix(got, want+" s:") || summary(given) != "zed s: a" {
+		if got := summary(detected); !strings.HasPrefix(got, want+" s:") || summary(given) != "zed s: a" {
 			t.Errorf("%s: %s, and %s", file, got, summary(given))
 		}
 	}

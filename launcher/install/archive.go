@@ -25,22 +25,22 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// archiveEcosystems go by a file's ending.
+// archiveEcosystems maps file extensions to ecosystems.
 var archiveEcosystems = map[string]string{".tgz": launcher.NPM, ".whl": launcher.PyPI, ".mcpb": launcher.MCPB}
 
-// IsArchive reports whether a word names a package's file.
+// IsArchive reports whether an argument is the path of a .tgz, .whl or .mcpb file.
 func IsArchive(word string) bool {
 	return archiveEcosystems[strings.ToLower(filepath.Ext(word))] != "" && !strings.Contains(word, "://") && !IsPackage(word)
 }
 
-// An archive may unpack to no more than this.
+// Limits on an archive's unpacked contents.
 const (
 	maxUnpackedBytes = 2e9
 	maxUnpackedFiles = 200_000
 	maxManifestBytes = 16 << 20
 )
 
-// member is one entry of an archive. A link's content is where it leads.
+// member is one entry of an archive. The content of a link is its target.
 type member struct {
 	name    string
 	mode    fs.FileMode
@@ -55,7 +55,7 @@ func eachInTar(file *os.File, visit func(member) error) error {
 	for entries := tar.NewReader(unzipped); ; {
 		header, err := entries.Next()
 		if errors.Is(err, io.EOF) {
-			_, err = io.Copy(io.Discard, io.LimitReader(unzipped, 1<<20)) // which checks the sum
+			_, err = io.Copy(io.Discard, io.LimitReader(unzipped, 1<<20)) // reading to the end verifies the gzip checksum
 			return err
 		}
 		if err != nil {
@@ -92,12 +92,12 @@ func eachInZip(file *os.File, visit func(member) error) error {
 	return nil
 }
 
-// refusal is an archive that can be read, and that must not be unpacked.
-type refusal string
+// unsafeArchiveError reports an archive that is readable but not safe to unpack.
+type unsafeArchiveError string
 
-func (r refusal) Error() string { return string(r) }
+func (r unsafeArchiveError) Error() string { return string(r) }
 
-// eachMember reads the whole archive, and stops at the first entry that escapes its folder or passes a limit.
+// eachMember calls visit for every entry. It stops at the first entry that points outside the archive or exceeds a limit.
 func (p *Package) eachMember(visit func(member) error) error {
 	file, err := os.Open(p.Archive)
 	if err != nil {
@@ -108,55 +108,57 @@ func (p *Package) eachMember(visit func(member) error) error {
 	if p.Ecosystem == launcher.NPM {
 		each = eachInTar
 	}
-	files, room := 0, &io.LimitedReader{N: maxUnpackedBytes + 1}
+	files, remaining := 0, &io.LimitedReader{N: maxUnpackedBytes + 1}
 	err = each(file, func(m member) error {
 		files++
-		m.name, room.R = path.Clean(strings.ReplaceAll(m.name, `\`, "/")), m.content
-		m.content = room
-		if err := checkPlace(&m); err != nil {
+		m.name, remaining.R = path.Clean(strings.ReplaceAll(m.name, `\`, "/")), m.content
+		m.content = remaining
+		if err := checkPaths(&m); err != nil {
 			return err
 		}
 		err := visit(m)
-		_, restErr := io.Copy(io.Discard, room)
-		if room.N == 0 || files > maxUnpackedFiles {
-			return refusal(fmt.Sprintf("it unpacks to more than %s or %s files", show.Bytes(maxUnpackedBytes),
+		_, restErr := io.Copy(io.Discard, remaining)
+		if remaining.N == 0 || files > maxUnpackedFiles {
+			return unsafeArchiveError(fmt.Sprintf("it unpacks to more than %s or %s files", show.Bytes(maxUnpackedBytes),
 				show.Count(maxUnpackedFiles)))
 		}
 		return cmp.Or(err, restErr)
 	})
-	if _, isRefused := errors.AsType[refusal](err); isRefused {
-		return fmt.Errorf("%s is refused: %w", filepath.Base(p.Archive), err)
+	if _, isUnsafe := errors.AsType[unsafeArchiveError](err); isUnsafe {
+		return fmt.Errorf("%s was rejected: %w", filepath.Base(p.Archive), err)
 	}
-	if failure, isOfTheDisk := errors.AsType[*fs.PathError](err); isOfTheDisk {
+	if failure, isFileError := errors.AsType[*fs.PathError](err); isFileError {
 		return fmt.Errorf("cannot unpack %s: %w", filepath.Base(p.Archive), failure)
 	}
 	if err != nil {
-		return fmt.Errorf("%s is damaged, or no archive of its kind (%w); pack it again", filepath.Base(p.Archive), err)
+		return fmt.Errorf("%s is corrupt or is not in the format that its extension indicates (%w); rebuild it",
+			filepath.Base(p.Archive), err)
 	}
 	return nil
 }
 
-func checkPlace(m *member) error {
+// checkPaths returns an error if an entry's path or link target is outside the folder that the archive unpacks to.
+func checkPaths(m *member) error {
 	places := []string{m.name}
 	if m.mode&fs.ModeSymlink != 0 {
-		const longestPath = 4096
-		target, _ := io.ReadAll(io.LimitReader(m.content, longestPath))
-		if len(target) == longestPath {
-			return refusal(fmt.Sprintf("its link %q leads to a path that is too long", show.Clip(m.name, 100)))
+		const maxPathLength = 4096
+		target, _ := io.ReadAll(io.LimitReader(m.content, maxPathLength))
+		if len(target) == maxPathLength {
+			return unsafeArchiveError(fmt.Sprintf("the target of the link %q is too long", show.Clip(m.name, 100)))
 		}
 		m.content = bytes.NewReader(target)
 		places = append(places, path.Join(path.Dir(m.name), string(target)), strings.ReplaceAll(path.Clean(string(target)), "..", "up"))
 	}
 	if slices.ContainsFunc(places, func(place string) bool { return !filepath.IsLocal(place) }) {
-		return refusal(fmt.Sprintf("its entry %q leads out of its folder", show.Clip(m.name, 100)))
+		return unsafeArchiveError(fmt.Sprintf("the entry %q points outside the archive", show.Clip(m.name, 100)))
 	}
 	return nil
 }
 
-// manifests match the file that names each kind of package.
+// manifests has the path pattern of each ecosystem's manifest, which contains the package's name and version.
 var manifests = map[string]string{launcher.NPM: "*/package.json", launcher.PyPI: "*.dist-info/METADATA", launcher.MCPB: "manifest.json"}
 
-// Inspect checks an archive from end to end, and takes the package's name and version from it. For any other package it does nothing.
+// Inspect validates a whole archive, and reads the package's name and version from it. It does nothing for other packages.
 func (p *Package) Inspect() error {
 	if p.Archive == "" || p.digest != "" {
 		return nil
@@ -183,7 +185,7 @@ func (p *Package) Inspect() error {
 	}
 	p.Name, p.Version = nameAndVersion(p.Ecosystem, manifest)
 	if known := specs[p.Ecosystem]; p.Name == "" || p.Version == "" || known != nil && !known.MatchString(p.Name) {
-		return fmt.Errorf("%s has no %s with a name and a version; make it with npm pack, a wheel's build or mcpb pack",
+		return fmt.Errorf("%s has no %s with a name and a version; build it with npm pack, python -m build or mcpb pack",
 			filepath.Base(p.Archive), manifests[p.Ecosystem])
 	}
 	p.digest = hex.EncodeToString(sum.Sum(nil))

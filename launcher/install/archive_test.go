@@ -34,20 +34,20 @@ func tarball(t *testing.T, headers ...tar.Header) *Package {
 	return p
 }
 
-func TestAnArchiveThatEscapesIsRefused(t *testing.T) {
+func TestArchiveWithPathTraversalIsRejected(t *testing.T) {
 	testenv.Check(t, tarball(t, tar.Header{Name: "package/bin/a", Linkname: "../lib/a", Typeflag: tar.TypeSymlink}).Inspect())
 	for _, header := range []tar.Header{
 		{Name: "package/../../a"}, {Name: "/etc/a"}, {Name: `package\..\..\a`},
 		{Name: "package/a", Linkname: "../../a", Typeflag: tar.TypeSymlink},
 		{Name: "package/a", Linkname: "/etc", Typeflag: tar.TypeSymlink},
 	} {
-		if err := tarball(t, header).Inspect(); err == nil || !strings.Contains(err.Error(), "leads out of its folder") {
-			t.Errorf("%s to %q gives %v", header.Name, header.Linkname, err)
+		if err := tarball(t, header).Inspect(); err == nil || !strings.Contains(err.Error(), "points outside the archive") {
+			t.Errorf("%s linked to %q: got %v", header.Name, header.Linkname, err)
 		}
 	}
 }
 
-func TestAnArchiveThatUnpacksPastTheLimitIsRefused(t *testing.T) {
+func TestOversizedArchiveIsRejected(t *testing.T) {
 	testenv.Slow(t)
 	empty := slices.Repeat([]tar.Header{{Name: "package/a"}}, maxUnpackedFiles)
 	for _, headers := range [][]tar.Header{empty, {{Name: "package/a", Size: 2 << 30}}} {

@@ -20,7 +20,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// installBundle unpacks a .mcpb file, which holds all that it needs but its runtime, and reads how its manifest starts it.
+// installBundle unpacks a .mcpb file, which contains everything except the runtime, and reads the command from its manifest.
 func (in *Installer) installBundle(j *job) error {
 	dir, err := in.once(j.ctx, j.Name, []string{j.Ecosystem, j.digest}, func(_ context.Context, dir string) error {
 		return j.unpack(filepath.Join(dir, launcher.BundleFolder))
@@ -34,13 +34,13 @@ func (in *Installer) installBundle(j *job) error {
 	if err := cmp.Or(err, parseErr); err != nil {
 		return err
 	}
-	j.words["dir"], j.words["entry"] = dir, filepath.Join(root, manifest.Get("server", "entry_point").Str())
+	j.placeholders["dir"], j.placeholders["entry"] = dir, filepath.Join(root, manifest.Get("server", "entry_point").Str())
 	j.versions[j.Name] = j.Version
-	j.argv, j.env, j.settings = startOf(manifest, root)
+	j.argv, j.env, j.settings = bundleCommand(manifest, root)
 	switch {
 	case len(j.argv) == 0:
-		return errors.New("its manifest.json has no server.mcp_config.command")
-	case j.argv[0] == "python": // which many systems have only as python3
+		return errors.New("the bundle's manifest.json has no server.mcp_config.command")
+	case j.argv[0] == "python": // many systems have only python3
 		j.argv[0], _, err = in.findPython(j.ctx)
 	case j.argv[0] == "uv":
 		err = in.syncBundle(j, root)
@@ -48,20 +48,20 @@ func (in *Installer) installBundle(j *job) error {
 	return err
 }
 
-// syncBundle installs what a bundle of the type uv only declares, so that no launch waits for it.
+// syncBundle installs the dependencies of a uv bundle, which declares but does not contain them, so that no launch waits for them.
 func (in *Installer) syncBundle(j *job, root string) error {
 	if err := in.findUv(j); err != nil {
 		return err
 	}
-	j.argv[0], j.env = j.words["uv"], append(j.env, "UV_PROJECT="+root, "UV_OFFLINE=1")
-	return in.fetch(j.ctx, j, root, j.words["uv"], "sync", "--no-dev")
+	j.argv[0], j.env = j.placeholders["uv"], append(j.env, "UV_PROJECT="+root, "UV_OFFLINE=1")
+	return in.fetch(j.ctx, j, root, j.placeholders["uv"], "sync", "--no-dev")
 }
 
 func (p *Package) unpack(dir string) error {
 	if err := os.Mkdir(dir, 0o755); err != nil {
 		return err
 	}
-	root, err := os.OpenRoot(dir) // through which no chain of links leads out
+	root, err := os.OpenRoot(dir) // keeps symbolic links from escaping dir
 	if err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (p *Package) unpack(dir string) error {
 			target, _ := io.ReadAll(m.content)
 			return root.Symlink(string(target), m.name)
 		}
-		file, err := root.OpenFile(m.name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o755) // a zip from Windows has no modes
+		file, err := root.OpenFile(m.name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o755) // a ZIP made on Windows has no permissions
 		if err != nil {
 			return err
 		}
@@ -88,18 +88,19 @@ var (
 	bundleReference = lazy.Regexp(`\$\{([^{}]+)\}`)
 )
 
-// startOf reads how a manifest starts its server, and fills in the folders. The user's settings are left to Target.FillBundle.
-func startOf(manifest *jsontree.Node, root string) (argv, env []string, settings map[string]launcher.BundleSetting) {
+// bundleCommand returns a manifest's command, environment and settings, with folder variables such as ${__dirname} expanded.
+// Target.FillBundle expands the user's settings later.
+func bundleCommand(manifest *jsontree.Node, root string) (argv, env []string, settings map[string]launcher.BundleSetting) {
 	home, _ := os.UserHomeDir()
-	places := map[string]string{
+	folders := map[string]string{
 		"__dirname": root, "HOME": home, "pathSeparator": string(filepath.Separator), "/": string(filepath.Separator),
 		"DESKTOP": filepath.Join(home, "Desktop"), "DOCUMENTS": filepath.Join(home, "Documents"),
 		"DOWNLOADS": filepath.Join(home, "Downloads"),
 	}
-	withPlaces := func(nodes ...*jsontree.Node) (texts []string) {
+	expandFolders := func(nodes ...*jsontree.Node) (texts []string) {
 		for _, node := range nodes {
 			texts = append(texts, bundleReference().ReplaceAllStringFunc(node.Text, func(reference string) string {
-				return cmp.Or(places[reference[2:len(reference)-1]], reference)
+				return cmp.Or(folders[reference[2:len(reference)-1]], reference)
 			}))
 		}
 		return texts
@@ -108,7 +109,7 @@ func startOf(manifest *jsontree.Node, root string) (argv, env []string, settings
 	overrides := config.Get("platform_overrides", cmp.Or(platforms[runtime.GOOS], runtime.GOOS))
 	get := func(key string) *jsontree.Node { return cmp.Or(overrides.Get(key), config.Get(key)) }
 	if get("command").Str() != "" {
-		argv = slices.Concat(withPlaces(get("command")), withPlaces(get("args").Items()...))
+		argv = slices.Concat(expandFolders(get("command")), expandFolders(get("args").Items()...))
 		if paths.Exists(root, argv[0]) && strings.ContainsAny(argv[0], "/.") {
 			argv[0] = filepath.Join(root, argv[0])
 		}
@@ -116,7 +117,7 @@ func startOf(manifest *jsontree.Node, root string) (argv, env []string, settings
 		argv = []string{"uv", "run", manifest.Get("server", "entry_point").Str()}
 	}
 	for _, pair := range get("env").Items() {
-		env = append(env, pair.Key+"="+withPlaces(pair)[0])
+		env = append(env, pair.Key+"="+expandFolders(pair)[0])
 	}
 	settings = map[string]launcher.BundleSetting{}
 	for _, node := range manifest.Get("user_config").Items() {
@@ -127,9 +128,9 @@ func startOf(manifest *jsontree.Node, root string) (argv, env []string, settings
 		}
 		switch given := node.Get("default"); {
 		case given.Is('['):
-			setting.Defaults = withPlaces(given.Items()...)
+			setting.Defaults = expandFolders(given.Items()...)
 		case given != nil && !given.Is('n'):
-			setting.Defaults = withPlaces(given)
+			setting.Defaults = expandFolders(given)
 		}
 		settings[node.Key] = setting
 	}

@@ -21,7 +21,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// CacheDir is where servers are installed: MCPFINE_CACHE, or mcpfine in the user's cache folder.
+// CacheDir returns the folder in which servers are installed: MCPFINE_CACHE, or "mcpfine" in the user's cache folder.
 func CacheDir() (string, error) {
 	if dir := os.Getenv("MCPFINE_CACHE"); dir != "" {
 		return filepath.Abs(dir)
@@ -40,9 +40,9 @@ var unsafeInName = lazy.Regexp(`[^\w.-]+`)
 // buildStep fills an empty directory.
 type buildStep func(ctx context.Context, dir string) error
 
-// once builds a directory in the cache unless it is there, and returns it. The key holds all that
-// the contents depend on. The stamp is written last, so an interrupted build is redone; building in
-// place matters because a virtual environment cannot be moved.
+// once returns a directory in the cache, and builds it first if needed. The key must include everything that the contents
+// depend on. The stamp file is written last, so an interrupted build is redone. The directory is built in place, because a
+// virtual environment cannot be moved.
 func (in *Installer) once(ctx context.Context, name string, key []string, build buildStep) (string, error) {
 	if in.cacheErr != nil {
 		return "", in.cacheErr
@@ -52,14 +52,14 @@ func (in *Installer) once(ctx context.Context, name string, key []string, build 
 		return dir, nil
 	}
 	if err := os.MkdirAll(in.cache, 0o755); err != nil {
-		return "", fmt.Errorf("%w; set MCPFINE_CACHE to a folder that can be written", err)
+		return "", fmt.Errorf("%w; set MCPFINE_CACHE to a writable folder", err)
 	}
 	lock := flock.New(dir + ".lock")
 	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
 		return "", err
 	}
 	defer lock.Close()
-	if isComplete(dir) { // whoever held the lock has built it
+	if isComplete(dir) { // the previous owner of the lock built it
 		return dir, nil
 	}
 	in.builds <- struct{}{}
@@ -74,7 +74,8 @@ func (in *Installer) once(ctx context.Context, name string, key []string, build 
 	if err := os.Mkdir(dir, 0o755); err != nil {
 		return "", err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, installTimeout, fmt.Errorf("not done after %v; check the network", installTimeout))
+	timedOut := fmt.Errorf("the install timed out after %v; check the network connection", installTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, installTimeout, timedOut)
 	defer cancel()
 	if err := build(ctx, dir); err != nil {
 		return "", err
@@ -101,11 +102,11 @@ func (in *Installer) announce(step string) {
 	in.Announce(step)
 }
 
-// ask runs a question for a toolchain once, however many goroutines want the answer.
-func (in *Installer) ask(ctx context.Context, argv ...string) (string, error) {
-	question := sync.OnceValues(func() (string, error) { return in.run(ctx, "", argv...) })
-	answer, _ := in.answers.LoadOrStore(launcher.Join(argv), question)
-	return answer.(func() (string, error))()
+// query runs a toolchain command and caches its output, so that the command runs once even with concurrent callers.
+func (in *Installer) query(ctx context.Context, argv ...string) (string, error) {
+	runOnce := sync.OnceValues(func() (string, error) { return in.run(ctx, "", argv...) })
+	cached, _ := in.queries.LoadOrStore(launcher.Join(argv), runOnce)
+	return cached.(func() (string, error))()
 }
 
 // run runs one install step and returns its output.
@@ -117,7 +118,7 @@ func (in *Installer) run(ctx context.Context, dir string, argv ...string) (strin
 	return strings.TrimSpace(outcome.Stdout), err
 }
 
-// toolEnv keeps the package managers out of the user's own caches, and from looking for updates.
+// toolEnv returns the variables that make package managers use mcpfine's cache instead of the user's, and skip update checks.
 func (in *Installer) toolEnv() []string {
 	return []string{
 		"npm_config_cache=" + filepath.Join(in.cache, "npm"),
@@ -134,7 +135,7 @@ func (in *Installer) toolEnv() []string {
 	}
 }
 
-// uvCache is separate under --sandbox, because uv runs a package's code while it has write access to its cache.
+// uvCache returns uv's cache folder. --sandbox uses a separate one, because a package's code can write to the cache under uv.
 func (in *Installer) uvCache() string {
 	if in.Sandbox.ProtectsFiles() {
 		return filepath.Join(in.cache, "uv-sandbox")
@@ -142,33 +143,33 @@ func (in *Installer) uvCache() string {
 	return filepath.Join(in.cache, "uv")
 }
 
-// missing is a toolchain that this machine lacks: a reason to skip a built-in row, not a failure.
-type missing string
+// missingToolError reports a toolchain that is not installed. A built-in server that needs it is skipped instead of failing.
+type missingToolError string
 
-func (m missing) Error() string { return string(m) }
+func (m missingToolError) Error() string { return string(m) }
 
 var versionNumber = lazy.Regexp(`\d+\.\d+(\.\d+)?`)
 
-// A first release of Java has a version with no dot.
+// The first release of each Java version has no dot, such as "21".
 var javaVersion = lazy.Regexp(`\d+(\.\d+){0,2}`)
 
-// version asks a program for its version, once.
+// version returns a program's version number. The result is cached.
 func (in *Installer) version(ctx context.Context, program string) (string, error) {
 	if _, err := exec.LookPath(program); err != nil {
-		return "", missing(program + " is not on PATH")
+		return "", missingToolError(program + " is not on PATH")
 	}
 	argument := "--version"
 	if program == "go" {
 		argument = "version"
 	}
-	output, err := in.ask(ctx, program, argument)
+	output, err := in.query(ctx, program, argument)
 	if program == "java" {
-		return javaVersion().FindString(output), nil // one that is too old for the question, or macOS's stand-in, gives none
+		return javaVersion().FindString(output), nil // empty for macOS's stub, and for a Java too old to have --version
 	}
 	return versionNumber().FindString(output), err
 }
 
-// fingerprint changes whenever a file of the source does.
+// fingerprint returns a hash of the paths and contents of all source files.
 func fingerprint(source fs.FS) string {
 	if source == nil {
 		return ""

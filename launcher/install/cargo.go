@@ -14,7 +14,7 @@ var (
 	rustVersion = lazy.Regexp(`rust-version = "(.+?)"`)
 )
 
-// installCargo builds a crate's programs for release, and keeps those alone.
+// installCargo builds a crate's binaries in release mode, and deletes the intermediate build files.
 func (in *Installer) installCargo(j *job) (err error) {
 	j.versions["rust"], err = in.version(j.ctx, "cargo")
 	if err != nil {
@@ -35,14 +35,14 @@ func (in *Installer) installCargo(j *job) (err error) {
 	if err != nil {
 		return err
 	}
-	j.foundPrograms(dir)
+	j.setBinaryPaths(dir)
 	lock, _ := os.ReadFile(filepath.Join(dir, "Cargo.lock"))
 	for _, crate := range lockedCrate().FindAllSubmatch(lock, -1) {
 		j.noteVersion(string(crate[1]), string(crate[2]))
 	}
 	manifest, err := os.ReadFile(filepath.Join(dir, "Cargo.toml"))
-	if least := rustVersion().FindSubmatch(manifest); least != nil {
-		j.words["requires"] = "rust " + string(least[1]) + " to build"
+	if minimum := rustVersion().FindSubmatch(manifest); minimum != nil {
+		j.placeholders["requires"] = "rust " + string(minimum[1]) + " to build"
 	}
 	return err
 }

@@ -12,7 +12,7 @@ import (
 
 var goDirective = lazy.Regexp(`(?m)^go \d+\.\d+`)
 
-// installGo builds every command of a module. Its go.mod and go.sum come with a .txt ending,
+// installGo builds every command of a module. The source has go.mod.txt and go.sum.txt instead of go.mod and go.sum,
 // because a folder with a go.mod cannot be embedded.
 func (in *Installer) installGo(j *job) (err error) {
 	j.versions["go"], err = in.version(j.ctx, "go")
@@ -36,14 +36,14 @@ func (in *Installer) installGo(j *job) (err error) {
 	if err != nil {
 		return err
 	}
-	j.foundPrograms(dir)
-	build, err := buildinfo.ReadFile(j.words["entry"])
+	j.setBinaryPaths(dir)
+	build, err := buildinfo.ReadFile(j.placeholders["entry"])
 	if err != nil {
 		return err
 	}
 	j.versions["go"] = versionNumber().FindString(build.GoVersion)
 	if module, err := os.ReadFile(filepath.Join(dir, "go.mod")); err == nil {
-		j.words["requires"] = goDirective().FindString(string(module)) + " to build"
+		j.placeholders["requires"] = goDirective().FindString(string(module)) + " to build"
 	}
 	for _, module := range build.Deps {
 		j.noteVersion(module.Path, module.Version)

@@ -1,4 +1,4 @@
-// Package install puts a server from a registry or a source folder into the cache, and says how each launcher starts it there.
+// Package install installs servers into the cache from a registry, an archive or source, and builds each launcher's command.
 package install
 
 import (
@@ -28,63 +28,63 @@ import (
 type Package struct {
 	Ecosystem     string
 	Name, Version string
-	// Archive is the path of a .tgz, .whl or .mcpb file that holds it, and digest the sum of what is in that.
+	// Archive is the path of a .tgz, .whl or .mcpb file, and digest is the hash of its contents.
 	Archive string
 	digest  string
-	// sizes has each file of an archive by its name.
+	// sizes has the size of each file in the archive, keyed by name.
 	sizes map[string]int64
-	// Source holds the files of a server that is in no registry.
+	// Source contains the files of a server that is not published to a registry.
 	Source fs.FS
-	// Counted names the files of Source that are the server itself.
+	// Counted lists the files in Source that count as the server's source code.
 	Counted []string
-	// Bin chooses among several executables.
+	// Bin selects the executable if the package has several.
 	Bin  string
 	Args []string
-	// Env holds K=V pairs for the server.
+	// Env contains K=V pairs for the server.
 	Env []string
-	// With names further packages to install beside it.
+	// With lists more packages to install alongside the server.
 	With []string
-	// Before, if set, leaves out every release of any package that was published later.
+	// Before, if set, excludes releases published after that time, for dependencies too.
 	Before time.Time
-	// Stateless vouches that the server keeps nothing, so that it may be killed, or run beside another.
+	// Stateless declares that the server stores no data, so it is safe to kill it or to run several copies.
 	Stateless bool
-	// IsProgram marks a host's program, whose install scripts are never run. Bytes is about what it takes on disk.
+	// IsProgram marks a host application, whose install scripts are never run. Bytes is its approximate size on disk.
 	IsProgram bool
 	Bytes     int64
 }
 
 // Installer installs each package once, into its own directory in the cache. It is safe for concurrent use.
 type Installer struct {
-	// Announce is told of each install before it starts, by one goroutine at a time.
+	// Announce is called before each install starts. Calls are never concurrent.
 	Announce func(string)
-	// Progress is told how many MB of a large install are there, by one goroutine at a time.
+	// Progress is called with the number of MB installed so far during a large install. Calls are never concurrent.
 	Progress func(step string, done, total int)
 	// Sandbox, if set, confines a published package's own code while the package is installed.
 	Sandbox *sandbox.Sandbox
 
 	cache    string
 	cacheErr error
-	// answers holds what has been asked of the toolchains, so that each is asked once.
-	answers sync.Map
-	// builds has a place for each install that may be under way.
+	// queries caches the output of toolchain commands, so that each runs once.
+	queries sync.Map
+	// builds is a semaphore that limits the number of concurrent installs.
 	builds     chan struct{}
 	announcing sync.Mutex
 }
 
-// New uses CacheDir. If there is no such folder, only an install fails.
+// New returns an Installer that uses CacheDir. If CacheDir fails, the error is reported only when something is installed.
 func New() *Installer {
 	in := &Installer{Announce: func(string) {}, Progress: func(string, int, int) {}, builds: make(chan struct{}, max(4, runtime.NumCPU()))}
 	in.cache, in.cacheErr = CacheDir()
 	return in
 }
 
-// job is one package on its way to being launchable.
+// job is the state of one package while it is installed and prepared for a launcher.
 type job struct {
 	ctx context.Context
 	*Package
-	words    map[string]string // for the braces in a launcher's arguments
-	versions map[string]string
-	// argv and env are set by a package that says for itself how it is started.
+	placeholders map[string]string // values for the {placeholders} in a launcher's arguments
+	versions     map[string]string
+	// argv and env are set for a bundle, whose manifest specifies its own command.
 	argv, env []string
 	settings  map[string]launcher.BundleSetting
 }
@@ -98,13 +98,13 @@ var installers = map[string]func(*Installer, *job) error{
 	launcher.Maven: (*Installer).installMaven,
 }
 
-// Target installs the package if need be and returns it under a launcher. If a toolchain is absent the
-// target is skipped, and if an install fails it has an error.
+// Target installs the package if needed, and returns a target that starts it with the named launcher. A missing toolchain sets
+// the target's Skipped, and a failed install sets its Err.
 func (in *Installer) Target(ctx context.Context, p *Package, launcherName string) *launcher.Target {
 	target := &launcher.Target{Launcher: launcherName}
-	j := &job{ctx: ctx, Package: p, words: map[string]string{}, versions: map[string]string{}}
+	j := &job{ctx: ctx, Package: p, placeholders: map[string]string{}, versions: map[string]string{}}
 	err := in.resolve(j, target)
-	if absent, ok := errors.AsType[missing](err); ok {
+	if absent, ok := errors.AsType[missingToolError](err); ok {
 		target.Skipped = string(absent)
 	} else {
 		target.Err = err
@@ -120,13 +120,13 @@ func (in *Installer) resolve(j *job, target *launcher.Target) (err error) {
 	if err := cmp.Or(in.cacheErr, j.Inspect()); err != nil {
 		return err
 	}
-	if l.network == asksRegistry && (j.Source != nil || j.Version != "" || j.Bin != "") {
-		return fmt.Errorf("%s starts the latest release of a published package by its name; give no version and no --bin", l.name)
+	if l.network == usesRegistry && (j.Source != nil || j.Version != "" || j.Bin != "") {
+		return fmt.Errorf("%s always starts the latest published release of a package; omit the version and --bin", l.name)
 	}
-	if l.network == asksRegistry && in.Sandbox != nil {
-		return errors.New(l.name + " asks the registry at every start; choose another launcher")
+	if l.network == usesRegistry && in.Sandbox != nil {
+		return errors.New(l.name + " contacts the registry on every launch, but the sandbox has no network; choose another launcher")
 	}
-	j.words["name"] = j.Name
+	j.placeholders["name"] = j.Name
 	if program := l.argv[0]; !strings.HasPrefix(program, "{") {
 		j.versions[program], err = in.version(j.ctx, program)
 		if err != nil {
@@ -143,10 +143,10 @@ func (in *Installer) resolve(j *job, target *launcher.Target) (err error) {
 	}
 	target.Direct = l.direct
 	target.Env = slices.Concat(in.toolEnv(), j.expand(l.env), j.env, j.Env)
-	// Without this, a machine that forbids bytecode would recompile uv's installs, and not pip's, at every start.
+	// If the user's environment disables bytecode, packages installed by uv (but not by pip) would be recompiled on every launch.
 	target.Env = append(target.Env, "PYTHONDONTWRITEBYTECODE=")
 	if j.Source != nil {
-		// The runtime's defaults are what is measured. Node would parse extra certificates at every start.
+		// Measure the runtime with its default settings. For example, Node would parse extra certificates on every launch.
 		target.Env = append(target.Env, "NODE_EXTRA_CA_CERTS=", "NODE_OPTIONS=", "PYTHONUNBUFFERED=")
 	}
 	if l.runtime != "node" {
@@ -156,10 +156,10 @@ func (in *Installer) resolve(j *job, target *launcher.Target) (err error) {
 	target.Install = &launcher.Install{
 		Name:          j.bareName(),
 		Ecosystem:     j.Ecosystem,
-		Dir:           j.words["dir"],
-		Entry:         j.words["entry"],
+		Dir:           j.placeholders["dir"],
+		Entry:         j.placeholders["entry"],
 		Direct:        j.command(directOf(l)),
-		BuildRequires: j.words["requires"],
+		BuildRequires: j.placeholders["requires"],
 		Runtime:       strings.TrimSpace(l.runtime + " " + j.versions[l.runtime]),
 		Empty:         j.expand(l.empty),
 		Versions:      j.versions,
@@ -169,9 +169,9 @@ func (in *Installer) resolve(j *job, target *launcher.Target) (err error) {
 		Files:         j.sizes,
 	}
 	j.startByLink(target)
-	target.Install.Bin, target.Install.Args = j.words["bin"], j.Args
-	if j.Source == nil && forUsers[j.Ecosystem] != nil {
-		target.Install.Command = j.expand(forUsers[j.Ecosystem])
+	target.Install.Bin, target.Install.Args = j.placeholders["bin"], j.Args
+	if j.Source == nil && userInstallCommands[j.Ecosystem] != nil {
+		target.Install.Command = j.expand(userInstallCommands[j.Ecosystem])
 	}
 	if l.cold != nil {
 		target.Install.Cold = slices.Concat(j.expand(l.cold), j.Args)
@@ -179,7 +179,8 @@ func (in *Installer) resolve(j *job, target *launcher.Target) (err error) {
 	return j.countSource(target.Install)
 }
 
-var forUsers = map[string][]string{
+// userInstallCommands has the command that a user would run to install a published package permanently.
+var userInstallCommands = map[string][]string{
 	launcher.NPM:  {"npm", "install", "--global", "{spec}"},
 	launcher.PyPI: {"uv", "tool", "install", "--compile-bytecode", "{spec}"},
 }
@@ -188,8 +189,8 @@ func (j *job) command(l *launch) []string {
 	if j.argv != nil {
 		return slices.Concat(j.argv, j.Args)
 	}
-	if l.direct && !isScript(j.words["entry"]) {
-		return slices.Concat([]string{j.words["entry"]}, j.Args)
+	if l.direct && !isScript(j.placeholders["entry"]) {
+		return slices.Concat([]string{j.placeholders["entry"]}, j.Args)
 	}
 	return slices.Concat(j.expand(l.argv), j.Args)
 }
@@ -213,14 +214,14 @@ func (j *job) countSource(install *launcher.Install) error {
 var placeholder = lazy.Regexp(`\{\w+\}`)
 
 func (j *job) expand(template []string) (argv []string) {
-	lookUp := func(braced string) string { return j.words[strings.Trim(braced, "{}")] }
+	lookUp := func(braced string) string { return j.placeholders[strings.Trim(braced, "{}")] }
 	for _, word := range template {
 		argv = append(argv, placeholder().ReplaceAllStringFunc(word, lookUp))
 	}
 	return argv
 }
 
-// isScript tells an interpreter's input from the native executables that some packages ship.
+// isScript reports whether a file is text for an interpreter. Some packages ship a native executable instead.
 func isScript(entry string) bool {
 	file, err := os.Open(entry)
 	if err != nil {
@@ -232,7 +233,7 @@ func isScript(entry string) bool {
 	return !slices.Contains(head[:n], 0)
 }
 
-// chooseBin picks the executable as npx does: the one asked for, the only one, or the one named like the package.
+// chooseBin picks the executable as npx does: the requested one, the only one, or the one named after the package.
 func (j *job) chooseBin(files map[string]string) error {
 	names := slices.Sorted(maps.Keys(files))
 	name := j.Bin
@@ -247,16 +248,16 @@ func (j *job) chooseBin(files map[string]string) error {
 	case len(files) == 0:
 		return fmt.Errorf("%s has no executable, so it cannot be started as a server; check the name", j.Name)
 	case files[name] == "":
-		return fmt.Errorf("choose one of the executables of %s with --bin: %s", j.Name, strings.Join(names, ", "))
+		return fmt.Errorf("cannot tell which executable of %s to run; choose one with --bin: %s", j.Name, strings.Join(names, ", "))
 	}
-	j.words["bin"] = name
-	j.words["entry"] = files[name]
+	j.placeholders["bin"] = name
+	j.placeholders["entry"] = files[name]
 	return nil
 }
 
 var sdkName = lazy.Regexp(`modelcontextprotocol|^(mcp|mcp-core|fastmcp|rmcp|zod|pydantic)$|/mcp-go$`)
 
-// noteVersion keeps the versions that explain a result: the server's own and its SDK's.
+// noteVersion records a package's version if it helps to explain a result, that is, if the package is the server or its SDK.
 func (j *job) noteVersion(name, version string) {
 	isServer := j.Source == nil && strings.EqualFold(name, j.bareName())
 	if version != "" && (isServer || sdkName().MatchString(name)) {
@@ -266,13 +267,13 @@ func (j *job) noteVersion(name, version string) {
 
 func (j *job) before() string { return j.Before.UTC().Format(time.RFC3339) }
 
-// bareName is without the extras that a name on PyPI may have.
+// bareName returns the package name without PyPI extras such as "[cli]".
 func (j *job) bareName() string {
 	name, _, _ := strings.Cut(j.Name, "[")
 	return name
 }
 
-// key is what an install of the package depends on, for once.
+// key returns the cache key for Installer.once: everything that the install depends on.
 func (j *job) key(more ...string) []string {
 	if !j.Before.IsZero() {
 		more = append(more, j.before())
@@ -280,10 +281,10 @@ func (j *job) key(more ...string) []string {
 	return append([]string{j.Ecosystem, j.Name, j.Version, j.freshness(), fingerprint(j.Source) + j.digest}, more...)
 }
 
-// foundPrograms notes a native build, which has the server and the empty program in bin.
-func (j *job) foundPrograms(dir string) {
-	j.words["dir"] = dir
-	j.words["bin"] = j.Bin
-	j.words["entry"] = filepath.Join(dir, "bin", executable(j.Bin))
-	j.words["empty"] = filepath.Join(dir, "bin", executable("empty"))
+// setBinaryPaths records the paths of a native build, whose bin folder contains the server and the empty program.
+func (j *job) setBinaryPaths(dir string) {
+	j.placeholders["dir"] = dir
+	j.placeholders["bin"] = j.Bin
+	j.placeholders["entry"] = filepath.Join(dir, "bin", executable(j.Bin))
+	j.placeholders["empty"] = filepath.Join(dir, "bin", executable("empty"))
 }

@@ -53,14 +53,14 @@ func TestChooseBin(t *testing.T) {
 		{"", map[string]string{"x": "a", "y": "b"}, "--bin: x, y"},
 		{"", nil, "check the name"},
 	} {
-		j := &job{Package: &Package{Name: "@scope/pkg", Bin: c.bin}, words: map[string]string{}}
+		j := &job{Package: &Package{Name: "@scope/pkg", Bin: c.bin}, placeholders: map[string]string{}}
 		err := j.chooseBin(c.files)
-		asWanted := j.words["bin"] == c.want
+		asWanted := j.placeholders["bin"] == c.want
 		if err != nil {
 			asWanted = strings.HasSuffix(err.Error(), c.want)
 		}
 		if !asWanted {
-			t.Errorf("%+v: chose %q, %v", c, j.words["bin"], err)
+			t.Errorf("%+v: chose %q, %v", c, j.placeholders["bin"], err)
 		}
 	}
 }
@@ -75,7 +75,7 @@ func TestVersionsAreOrderedByTheirNumbers(t *testing.T) {
 	})
 }
 
-func TestAnIndexThatNeverEndsItsReplyIsCutOff(t *testing.T) {
+func TestOversizedIndexResponseIsCutOff(t *testing.T) {
 	index := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		chunk := make([]byte, 1<<20)
 		for range 4 * maxListingBytes / len(chunk) {
@@ -83,7 +83,7 @@ func TestAnIndexThatNeverEndsItsReplyIsCutOff(t *testing.T) {
 				return
 			}
 		}
-		t.Error("the whole reply was read")
+		t.Error("the whole response was read")
 	}))
 	defer index.Close()
 	testenv.Equal(t, len(uploadTimes(t.Context(), index.URL)), 0)

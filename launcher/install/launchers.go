@@ -6,7 +6,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// launch is one way to start an installed server. Words in braces come from the install.
+// launch is one way to start an installed server. The {placeholders} are filled in from the install.
 type launch struct {
 	name, ecosystem string
 	runtime         string // the program that ends up running the server
@@ -14,13 +14,13 @@ type launch struct {
 	byDefault       bool
 	argv            []string
 	env             []string
-	network         string   // offline or asksRegistry, for a launcher that could download
-	cold            []string // a first launch, as a new user's host makes it
+	network         string   // offline or usesRegistry, for a launcher that can download packages
+	cold            []string // the command for a first launch with empty caches, as a new user's host would run it
 	prepare         func(*Installer, *job) error
 	empty           []string // the runtime's empty program
 }
 
-const offline, asksRegistry = "offline", "registry"
+const offline, usesRegistry = "offline", "registry"
 
 var (
 	emptyNode   = []string{"node", "{empty}"}
@@ -90,7 +90,7 @@ var launchers = []launch{
 		ecosystem: launcher.NPM,
 		runtime:   "node",
 		argv:      []string{"npx", "-y", "{name}@latest"},
-		network:   asksRegistry,
+		network:   usesRegistry,
 		prepare:   (*Installer).prepareNpxLatest,
 		empty:     emptyNode,
 	},
@@ -136,7 +136,7 @@ var launchers = []launch{
 		runtime:   "python",
 		argv:      []string{"{uvx}", "{name}@latest"},
 		env:       []string{"UV_PYTHON={base}"},
-		network:   asksRegistry,
+		network:   usesRegistry,
 		prepare:   (*Installer).prepareUvxLatest,
 		empty:     emptyPython,
 	},
@@ -151,7 +151,7 @@ var launchers = []launch{
 	},
 }
 
-// Launchers names the launchers that can start the package; with all false, those used unless others are asked for.
+// Launchers returns the names of the launchers that can start the package. If all is false, it returns only the defaults.
 func (p *Package) Launchers(all bool) (names []string) {
 	for _, l := range launchers {
 		if l.ecosystem == p.Ecosystem && (all || l.byDefault) {
@@ -169,7 +169,7 @@ func findLauncher(ecosystem, name string) *launch {
 	return &launchers[i]
 }
 
-// directOf is the launcher that starts the same runtime with nothing in front of it.
+// directOf returns the launcher that starts the same runtime directly, without a package manager.
 func directOf(l *launch) *launch {
 	i := slices.IndexFunc(launchers, func(other launch) bool { return other.direct && other.runtime == l.runtime })
 	return &launchers[i]

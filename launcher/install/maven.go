@@ -11,11 +11,11 @@ import (
 	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
-const leastJava = 17
+const minJavaVersion = 17
 
 var jarName = lazy.Regexp(`^(.+?)-(\d.*)\.jar$`)
 
-// JarName cuts a jar's file name, as Maven makes it, into its artifact and its version.
+// JarName splits the file name of a Maven jar into its artifact and version.
 func JarName(file string) (artifact, version string) {
 	if match := jarName().FindStringSubmatch(filepath.Base(file)); match != nil {
 		return match[1], match[2]
@@ -23,11 +23,11 @@ func JarName(file string) (artifact, version string) {
 	return filepath.Base(file), ""
 }
 
-// installMaven builds a project's jar, and keeps that and the jars that it needs in lib. The package's Bin is its main class.
+// installMaven builds a project's jar, and puts it in lib with its dependencies. The package's Bin is the main class.
 func (in *Installer) installMaven(j *job) error {
 	major, _, _ := strings.Cut(j.versions["java"], ".")
-	if version, _ := strconv.Atoi(major); version < leastJava {
-		return missing("Java 17 or later is not on PATH")
+	if version, _ := strconv.Atoi(major); version < minJavaVersion {
+		return missingToolError("Java 17 or later is not on PATH")
 	}
 	for _, program := range []string{"javac", "mvn"} {
 		if _, err := in.version(j.ctx, program); err != nil {
@@ -52,7 +52,7 @@ func (in *Installer) installMaven(j *job) error {
 	if err != nil {
 		return err
 	}
-	j.words["dir"], j.words["bin"], j.words["requires"] = dir, j.Bin, "java 17"
+	j.placeholders["dir"], j.placeholders["bin"], j.placeholders["requires"] = dir, j.Bin, "java 17"
 	jars, err := os.ReadDir(filepath.Join(dir, "lib"))
 	for _, jar := range jars {
 		j.noteVersion(JarName(jar.Name()))

@@ -63,24 +63,25 @@ func (in *Installer) installNPM(j *job) (err error) {
 		}
 		if j.IsProgram {
 			install = append(install, "--ignore-scripts")
-			defer in.watchGrowth(j, dir)()
+			defer in.reportProgress(j, dir)()
 		}
 		err := in.fetch(ctx, j, dir, slices.Concat(install, []string{"--", spec}, j.With)...)
-		if err == nil && in.isSealed(j) {
-			_, err = in.runPackage(ctx, j, dir, "npm", "rebuild", "--offline") // which runs the install scripts
+		if err == nil && in.isSandboxed(j) {
+			_, err = in.runPackage(ctx, j, dir, "npm", "rebuild", "--offline") // runs the install scripts
 		}
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	j.words["dir"] = dir
-	j.words["spec"] = spec
-	j.words["empty"] = filepath.Join(dir, "empty.mjs")
+	j.placeholders["dir"] = dir
+	j.placeholders["spec"] = spec
+	j.placeholders["empty"] = filepath.Join(dir, "empty.mjs")
 	return j.readNPMPackage(dir)
 }
 
-// A program has built nothing for one release of Node, and is too large to fetch again for the next.
+// npmKey returns the cache key of an npm install. The key of a host application omits the Node version: nothing is compiled for
+// it, and it is too large to download again after each Node upgrade.
 func (j *job) npmKey() []string {
 	if j.IsProgram {
 		return j.key("program")
@@ -88,7 +89,7 @@ func (j *job) npmKey() []string {
 	return append(j.key(j.versions["node"]), j.With...)
 }
 
-// packNPM compiles in a directory of its own, which keeps the compiler out of the server's.
+// packNPM builds and packs the source in a separate directory, which keeps the compiler out of the server's install.
 func (in *Installer) packNPM(j *job) (tarball string, err error) {
 	dir, err := in.once(j.ctx, j.Name+" (build)", j.key(), func(ctx context.Context, dir string) error {
 		if err := os.CopyFS(dir, j.Source); err != nil {
@@ -127,7 +128,7 @@ func (j *job) readNPMPackage(dir string) error {
 	return j.chooseBin(files)
 }
 
-// prepareNpxLatest fills npx's own cache without starting the server, so that a timed launch only looks the version up.
+// prepareNpxLatest fills npx's cache without starting the server, so that a timed launch only has to look up the version.
 func (in *Installer) prepareNpxLatest(j *job) error {
 	_, err := in.run(j.ctx, in.cache, "npx", "--yes", "--package="+j.Name+"@latest", "--", "node", "--version")
 	return err
@@ -136,7 +137,7 @@ func (in *Installer) prepareNpxLatest(j *job) error {
 // startByLink starts an npm archive through its link in node_modules/.bin, as npx will once it is published. That matters
 // only to a script that reads its own path from its arguments.
 func (j *job) startByLink(target *launcher.Target) {
-	link, entry := filepath.Join(j.words["dir"], "node_modules", ".bin", j.words["bin"]), j.words["entry"]
+	link, entry := filepath.Join(j.placeholders["dir"], "node_modules", ".bin", j.placeholders["bin"]), j.placeholders["entry"]
 	if info, err := os.Lstat(link); j.Archive == "" || j.Ecosystem != launcher.NPM || err != nil || info.Mode()&fs.ModeSymlink == 0 {
 		return
 	}
@@ -146,6 +147,6 @@ func (j *job) startByLink(target *launcher.Target) {
 	if at := slices.Index(target.Argv, entry); at >= 0 {
 		target.Argv[at] = link
 	}
-	target.Install.EarlyExitCause = "npx starts the server through a link in node_modules/.bin, so process.argv[1] is not the " +
-		"script's own path; if the script compares the two, compare with fs.realpathSync(process.argv[1])"
+	target.Install.EarlyExitCause = "npx starts the server through a symbolic link in node_modules/.bin, so process.argv[1] is not " +
+		"the script's real path. If the script compares the two, use fs.realpathSync(process.argv[1])"
 }

@@ -18,17 +18,17 @@ import (
 const printUsablePython = `import importlib.util as u, sys; ` +
 	`print(sys.executable if sys.version_info >= (3, 10) and u.find_spec("ensurepip") else "")`
 
-// findPython returns the interpreter itself, past any version manager's shim, and its version.
+// findPython returns the path and version of a usable Python interpreter, bypassing any version manager's shim.
 func (in *Installer) findPython(ctx context.Context) (path, version string, err error) {
-	// On macOS, python3 is often the old one from Xcode, with a newer one beside it under a longer name.
+	// On macOS, python3 is often Xcode's old version, and a newer one is installed under a versioned name.
 	for _, name := range []string{"python3", "python", "python3.15", "python3.14", "python3.13", "python3.12", "python3.11", "python3.10"} {
-		path, _ = in.ask(ctx, name, "-c", printUsablePython)
+		path, _ = in.query(ctx, name, "-c", printUsablePython)
 		if path != "" {
 			version, err = in.version(ctx, path)
 			return path, version, err
 		}
 	}
-	return "", "", missing("Python 3.10 or later, with venv and pip, is not on PATH")
+	return "", "", missingToolError("Python 3.10 or later, with venv and pip, is not on PATH")
 }
 
 func executable(name string) string {
@@ -68,7 +68,7 @@ print(json.dumps({"scripts": scripts, "versions": {d.metadata["Name"]: d.version
 `
 
 func (in *Installer) installPyPI(j *job) (err error) {
-	j.words["base"], j.versions["python"], err = in.findPython(j.ctx)
+	j.placeholders["base"], j.versions["python"], err = in.findPython(j.ctx)
 	if err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (in *Installer) installPyPI(j *job) (err error) {
 	} else if j.Version != "" {
 		spec += "==" + j.Version
 	}
-	key := j.key(append([]string{j.words["base"], j.versions["python"]}, j.With...)...)
+	key := j.key(append([]string{j.placeholders["base"], j.versions["python"]}, j.With...)...)
 	dir, err := in.installOnce(j, j.Name, key, func(ctx context.Context, dir string) error {
 		var constraints []byte
 		if j.Source != nil {
@@ -95,7 +95,7 @@ func (in *Installer) installPyPI(j *job) (err error) {
 		if err := in.pipInstall(ctx, dir, j, spec); err != nil {
 			return err
 		}
-		// uv is held to what pip chose, so that every launcher runs the same code.
+		// Pin uv to the versions that pip chose, so that every launcher runs the same code.
 		pins, err := in.runPackage(ctx, j, dir, inVenv(dir, "python"), "-m", "pip", "list", "--format=freeze")
 		if err != nil {
 			return err
@@ -106,10 +106,10 @@ func (in *Installer) installPyPI(j *job) (err error) {
 	if err != nil {
 		return err
 	}
-	j.words["dir"] = dir
-	j.words["spec"] = spec
-	j.words["python"] = inVenv(dir, "python")
-	j.words["pins"] = fileURL(dir, "pins.txt")
+	j.placeholders["dir"] = dir
+	j.placeholders["spec"] = spec
+	j.placeholders["python"] = inVenv(dir, "python")
+	j.placeholders["pins"] = fileURL(dir, "pins.txt")
 	return j.readPyPIPackage(dir)
 }
 
@@ -117,7 +117,7 @@ func (in *Installer) pipInstall(ctx context.Context, dir string, j *job, spec st
 	install := []string{inVenv(dir, "python"), "-m", "pip", "install", "--constraint", "constraints.txt"}
 	var first []string
 	if !j.Before.IsZero() {
-		first = []string{"install", "pip>=26"} // the first that can go by date
+		first = []string{"install", "pip>=26"} // the first version with --uploaded-prior-to
 		install = append(install, "--uploaded-prior-to", j.before())
 	}
 	if err := in.newVenv(ctx, dir, first...); err != nil {
@@ -126,7 +126,7 @@ func (in *Installer) pipInstall(ctx context.Context, dir string, j *job, spec st
 	return in.fetch(ctx, j, dir, slices.Concat(install, []string{"--", spec}, j.With)...)
 }
 
-// uv splits the value of --constraints at spaces, which a URL does not have.
+// fileURL returns a file: URL with spaces escaped, because uv splits the value of --constraints at spaces.
 func fileURL(dir, name string) string {
 	path := strings.TrimPrefix(filepath.ToSlash(filepath.Join(dir, name)), "/")
 	return "file:///" + strings.ReplaceAll(path, " ", "%20")

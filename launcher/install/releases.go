@@ -21,17 +21,17 @@ import (
 // Release is one published version.
 type Release struct {
 	Version string
-	// Date is zero where the registry does not say.
+	// Date is zero if the registry does not provide it.
 	Date time.Time
 }
 
 var stableVersion = lazy.Regexp(`^\d+(\.\d+)*(\.post\d+)?$`)
 
-// Releases lists a package's versions from the lowest, without prereleases and withdrawn ones. Dates would not do for the
-// order, since a fix to an old line is published after the new line.
+// Releases lists a package's versions in ascending order, without prereleases and yanked releases. It sorts by version and not by
+// date, because a fix for an old major version can be published after a newer one.
 func (in *Installer) Releases(ctx context.Context, p *Package) (releases []Release, err error) {
-	const patience = 2 * time.Minute
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, errors.New("the registry did not answer"))
+	const timeout = 2 * time.Minute
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, errors.New("the registry did not respond"))
 	defer cancel()
 	list := in.pypiDates
 	if p.Ecosystem == launcher.NPM {
@@ -39,7 +39,7 @@ func (in *Installer) Releases(ctx context.Context, p *Package) (releases []Relea
 	}
 	dates, err := list(ctx, (&job{Package: p}).bareName())
 	if err != nil {
-		return nil, fmt.Errorf("the versions of %s could not be listed; check the name and the network: %w", p.Name, err)
+		return nil, fmt.Errorf("cannot list the versions of %s; check the package name and the network connection: %w", p.Name, err)
 	}
 	for version, date := range dates {
 		if stableVersion().MatchString(version) {
@@ -78,17 +78,17 @@ func (in *Installer) npmDates(ctx context.Context, name string) (map[string]time
 		return nil, err
 	}
 	view, err := jsontree.Parse([]byte(text))
-	if view.Is('[') && len(view.Children) > 0 { // as from npm 12 on
+	if view.Is('[') && len(view.Children) > 0 { // npm 12 and later print an array
 		view = view.Children[len(view.Children)-1]
 	}
 	dates, versions := map[string]time.Time{}, view.Get("versions")
-	for _, version := range append(versions.Items(), versions) { // npm gives a single version without its list
+	for _, version := range append(versions.Items(), versions) { // npm prints a single version as a string, not a list
 		dates[version.Str()], _ = time.Parse(time.RFC3339, view.Get("time", version.Str()).Str())
 	}
 	return dates, err
 }
 
-// describeReleases has pip's own finder list the files that an install would choose among, with pip's settings and all its indexes.
+// describeReleases lists the files that pip could install. It uses pip's own finder, so pip's settings and indexes all apply.
 const describeReleases = `
 import json, sys
 from pip._internal.commands import create_command
@@ -100,7 +100,7 @@ with install.main_context():
     print(json.dumps({"files": files, "indexes": finder.index_urls}))
 `
 
-// pypiDates gives a version the date of its first file, if an index tells that.
+// pypiDates returns the date of each version, which is the upload time of its first file if an index provides it.
 func (in *Installer) pypiDates(ctx context.Context, name string) (map[string]time.Time, error) {
 	dir, err := in.once(ctx, "pip", nil, func(ctx context.Context, dir string) error { return in.newVenv(ctx, dir) })
 	if err != nil {
@@ -116,7 +116,7 @@ func (in *Installer) pypiDates(ctx context.Context, name string) (map[string]tim
 		Indexes []string
 	}
 	if err := jsontree.Unmarshal([]byte(text), &found); err != nil || len(found.Files) == 0 {
-		return nil, errors.New("pip finds no file of it that this Python can install")
+		return nil, errors.New("pip found no release that this version of Python can install")
 	}
 	uploaded := map[string]time.Time{}
 	for _, index := range found.Indexes {
@@ -134,7 +134,7 @@ func (in *Installer) pypiDates(ctx context.Context, name string) (map[string]tim
 
 var nameSeparators = lazy.Regexp(`[-_.]+`)
 
-// uploadTimes is empty for an index that has HTML alone.
+// uploadTimes returns the upload time of each file on a project's index page. The result is empty if the index serves only HTML.
 func uploadTimes(ctx context.Context, page string) map[string]time.Time {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, page, nil)
 	if err != nil {
@@ -161,5 +161,5 @@ func uploadTimes(ctx context.Context, page string) map[string]time.Time {
 	return times
 }
 
-// maxListingBytes bounds what is read from a package index.
+// maxListingBytes limits the size of a response from a package index.
 const maxListingBytes = 128 << 20

@@ -11,19 +11,19 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// Neither a name nor a version may start like a flag, a path or a URL.
+// specs match NAME@VERSION in each registry. They reject a name or version that starts like a flag, a path or a URL.
 var specs = map[string]*regexp.Regexp{
 	launcher.NPM:  regexp.MustCompile(`^((?:@\w[\w.~-]*/)?\w[\w.~-]*)(?:@([\w^~][\w.+-]*))?$`),
 	launcher.PyPI: regexp.MustCompile(`^(\w[\w.-]*(?:\[[\w,-]+\])?)(?:(?:@|==)(\w[\w.+!-]*))?$`),
 }
 
-// IsPackage reports whether a word starts with npm: or pypi:.
+// IsPackage reports whether an argument starts with npm: or pypi:.
 func IsPackage(word string) bool {
 	ecosystem, _, found := strings.Cut(word, ":")
 	return found && specs[ecosystem] != nil
 }
 
-// ParsePackage reads npm:NAME@VERSION, pypi:NAME@VERSION or the path of an archive. Without a version it means the latest.
+// ParsePackage parses npm:NAME@VERSION, pypi:NAME@VERSION or the path of an archive. The version defaults to the latest.
 func ParsePackage(spec string) (*Package, error) {
 	if IsArchive(spec) {
 		path, err := filepath.Abs(spec)
@@ -39,13 +39,13 @@ func ParsePackage(spec string) (*Package, error) {
 			return p, nil
 		}
 	}
-	return nil, fmt.Errorf("%q is no package; write npm:NAME@VERSION or pypi:NAME@VERSION, or give a .tgz, .whl or .mcpb file", spec)
+	return nil, fmt.Errorf("%q is not a valid package; use npm:NAME@VERSION, pypi:NAME@VERSION, or a .tgz, .whl or .mcpb file", spec)
 }
 
 var exactNPMVersion = lazy.Regexp(`^v?\d+\.\d+\.\d`)
 
-// freshness is part of the cache key. A version that can move, such as the latest, is installed anew each day.
-// So is an archive, whose dependencies can.
+// freshness returns the part of the cache key that expires. A version that can change, such as "latest", is reinstalled each day.
+// So is an archive, because its dependencies can change.
 func (p *Package) freshness() string {
 	if p.Archive != "" || p.Version == "" || p.Ecosystem == launcher.NPM && !exactNPMVersion().MatchString(p.Version) {
 		return time.Now().Format(time.DateOnly)

@@ -16,9 +16,9 @@ const uvRequirement = "uv==0.13.15"
 
 // findUv uses the uv on PATH, and otherwise installs one from PyPI into the cache.
 func (in *Installer) findUv(j *job) (err error) {
-	uv, uvAbsent := exec.LookPath("uv")
-	uvx, uvxAbsent := exec.LookPath("uvx")
-	if uvAbsent != nil || uvxAbsent != nil {
+	uv, uvErr := exec.LookPath("uv")
+	uvx, uvxErr := exec.LookPath("uvx")
+	if uvErr != nil || uvxErr != nil {
 		dir, err := in.once(j.ctx, "uv", []string{uvRequirement}, func(ctx context.Context, dir string) error {
 			return in.newVenv(ctx, dir, "install", uvRequirement)
 		})
@@ -27,15 +27,15 @@ func (in *Installer) findUv(j *job) (err error) {
 		}
 		uv, uvx = inVenv(dir, "uv"), inVenv(dir, "uvx")
 	}
-	j.words["uv"], j.words["uvx"] = uv, uvx
+	j.placeholders["uv"], j.placeholders["uvx"] = uv, uvx
 	j.versions["uv"], err = in.version(j.ctx, uv)
 	return err
 }
 
-// uvKey changes when pip's install is redone, since its pins may then differ.
+// uvKey returns the cache key for uv's files. It includes pip's pinned versions, which may change when the package is reinstalled.
 func (in *Installer) uvKey(j *job) []string {
-	pins, _ := os.ReadFile(filepath.Join(j.words["dir"], "pins.txt"))
-	return []string{j.words["dir"], j.versions["uv"], string(pins), in.uvCache()}
+	pins, _ := os.ReadFile(filepath.Join(j.placeholders["dir"], "pins.txt"))
+	return []string{j.placeholders["dir"], j.versions["uv"], string(pins), in.uvCache()}
 }
 
 // prepareUvx fills uv's cache, without starting the server, so that timed launches can be offline.
@@ -58,9 +58,9 @@ func (in *Installer) prepareUvx(j *job) error {
 	return err
 }
 
-// fetchForUv fills uv's cache for a sealed install, and then gives the command that is to follow with --offline.
+// fetchForUv fills uv's cache for a sandboxed install, and returns the command with --offline added. Otherwise it does nothing.
 func (in *Installer) fetchForUv(ctx context.Context, j *job, dir string, command ...string) ([]string, error) {
-	if !in.isSealed(j) {
+	if !in.isSandboxed(j) {
 		return command, nil
 	}
 	download := []string{"{uv}", "pip", "install", "--python", "{base}", "--constraints", "{pins}", "--target", "fetched", "{spec}"}
@@ -68,7 +68,7 @@ func (in *Installer) fetchForUv(ctx context.Context, j *job, dir string, command
 	return append(command, "--offline"), errors.Join(err, os.RemoveAll(filepath.Join(dir, "fetched")))
 }
 
-// prepareUvxLatest is prepareUvx for a launch that has no pins.
+// prepareUvxLatest is like prepareUvx, but for the latest release with no pinned versions.
 func (in *Installer) prepareUvxLatest(j *job) error {
 	if err := in.findUv(j); err != nil {
 		return err
@@ -87,13 +87,13 @@ requires-python = "==%s"
 constraint-dependencies = %s
 `
 
-// prepareUvProject makes a synced project whose one dependency is the server.
+// prepareUvProject creates and syncs a uv project whose only dependency is the server.
 func (in *Installer) prepareUvProject(j *job) (err error) {
 	if err := in.findUv(j); err != nil {
 		return err
 	}
-	j.words["project"], err = in.once(j.ctx, j.Name+" (uv project)", in.uvKey(j), func(ctx context.Context, dir string) error {
-		pins, err := os.ReadFile(filepath.Join(j.words["dir"], "pins.txt"))
+	j.placeholders["project"], err = in.once(j.ctx, j.Name+" (uv project)", in.uvKey(j), func(ctx context.Context, dir string) error {
+		pins, err := os.ReadFile(filepath.Join(j.placeholders["dir"], "pins.txt"))
 		if err != nil {
 			return err
 		}
@@ -102,7 +102,7 @@ func (in *Installer) prepareUvProject(j *job) (err error) {
 		if err := writeFile(dir, "pyproject.toml", project); err != nil {
 			return err
 		}
-		// uv starts the environment's Python only while that is still empty.
+		// This needs no sandbox: uv runs the environment's Python only before any package is installed in it.
 		return in.fetch(ctx, j, dir, j.expand([]string{"{uv}", "add", "--python", "{base}", "{spec}"})...)
 	})
 	return err

@@ -15,7 +15,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/sandbox/internal/supervisor"
 )
 
-// check runs a probe in the sandbox that tries to change a file, and to connect to a port and a Unix socket of this process.
+// check verifies the sandbox. It runs a probe that tries to modify a file, and to connect to this process's TCP and Unix sockets.
 func (s *Sandbox) check(ctx context.Context) error {
 	folder, err := scratch.New("probe")
 	if err != nil {
@@ -32,7 +32,7 @@ func (s *Sandbox) check(ctx context.Context) error {
 		return err
 	}
 	defer tcp.Close()
-	if socket, err := net.Listen("unix", folder.Path(supervisor.ProbeSocket)); err == nil { // a long path cannot name a socket
+	if socket, err := net.Listen("unix", folder.Path(supervisor.ProbeSocket)); err == nil { // fails if the path is too long
 		defer socket.Close()
 	}
 	outcome, err := proc.Run(ctx, s.Keeping(writable).Confine(proc.Command{
@@ -50,13 +50,13 @@ func (s *Sandbox) check(ctx context.Context) error {
 	case !paths.Exists(writable, supervisor.ProbeFile):
 		return errors.New("a test write to a writable folder was lost")
 	case strings.Contains(outcome.Stdout, supervisor.ReachedTCP):
-		return errors.New("a test connection got out")
+		return errors.New("a test TCP connection was not blocked")
 	case s.networkOnly:
 		return nil
 	case strings.Contains(outcome.Stdout, supervisor.ReachedUnix):
-		return errors.New("a test connection reached a Unix socket")
+		return errors.New("a test connection to a Unix socket was not blocked")
 	case statErr != nil || after.Size() != 0 || after.Mode().Perm() != 0o600:
-		return errors.New("a test write got out")
+		return errors.New("a test write changed a file outside the sandbox")
 	}
 	return nil
 }

@@ -22,10 +22,10 @@ type launch struct {
 	listener net.Listener
 }
 
-// ErrNoListener is the error of a sandbox that has no loopback of its own.
+// ErrNoListener is returned if the sandbox has no private loopback interface.
 var ErrNoListener = errors.New("a private network needs Linux with user namespaces")
 
-// PrepareWithListener is proc.Prepare for a program that can reach one address: the listener, at that port of 127.0.0.1.
+// PrepareWithListener is like proc.Prepare, but the program can connect to one address: the returned listener, at 127.0.0.1:port.
 func (s *Sandbox) PrepareWithListener(command proc.Command, port int) (*proc.Process, net.Listener, error) {
 	if s == nil || s.method != supervisor.Namespaces {
 		return nil, nil, ErrNoListener
@@ -36,7 +36,7 @@ func (s *Sandbox) PrepareWithListener(command proc.Command, port int) (*proc.Pro
 	return process, l.listener, err
 }
 
-// request describes the sandbox to its supervisor. Where writes are refused, it also makes a private temporary folder.
+// request builds the supervisor's request. If the sandbox denies writes, it also creates a private temporary folder if needed.
 func (l *launch) request(path string, argv []string, attr *os.ProcAttr) (r supervisor.Request, temporary *scratch.Folder, err error) {
 	r = supervisor.Request{Method: l.method, NetworkOnly: l.networkOnly, Port: l.port, Path: path, Argv: argv, Env: attr.Env}
 	r.Dir, err = filepath.Abs(attr.Dir)
@@ -55,8 +55,14 @@ func (l *launch) request(path string, argv []string, attr *os.ProcAttr) (r super
 			return r, nil, err
 		}
 		writable = append(writable, temporary.Path())
-		r.Env = slices.DeleteFunc(slices.Clone(r.Env), func(pair string) bool { return strings.HasPrefix(pair, "TMPDIR=") })
-		r.Env = append(r.Env, "TMPDIR="+temporary.Path())
+		var env []string
+		for _, pair := range r.Env {
+			if !strings.HasPrefix(pair, "TMPDIR=") {
+				env = append(env, pair)
+			}
+		}
+		env = append(env, "TMPDIR="+temporary.Path())
+		r.Env = env
 	}
 	r.Writable = resolved(writable...)
 	return r, temporary, nil

@@ -11,7 +11,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/sandbox/internal/supervisor"
 )
 
-// methods lists those to try, the best first.
+// methods returns the sandboxing methods to try, strongest first.
 func methods(networkOnly bool) []string {
 	if networkOnly {
 		return []string{supervisor.Namespaces, supervisor.Seccomp}
@@ -19,7 +19,7 @@ func methods(networkOnly bool) []string {
 	return []string{supervisor.Namespaces, supervisor.Landlock}
 }
 
-// ownExecutable works even if the file has been replaced or deleted.
+// ownExecutable returns a path to mcpfine's executable that works even if the file has been replaced or deleted.
 func ownExecutable() (string, error) { return "/proc/self/exe", nil }
 
 func supervisorCommand(request supervisor.Request) ([]string, *syscall.SysProcAttr, error) {
@@ -60,7 +60,7 @@ func canMapAllIDs() bool {
 	return unix.Capget(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &sets[0]) == nil && sets[0].Effective&needed == needed
 }
 
-// howToEnable names the setting that restricts user namespaces on this machine.
+// howToEnable returns advice on how to allow user namespaces on this machine.
 func howToEnable() string {
 	for _, s := range []struct{ name, restricted, allowed string }{
 		{"kernel.apparmor_restrict_unprivileged_userns", "1", "0"},

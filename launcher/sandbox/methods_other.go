@@ -19,5 +19,5 @@ func methods(bool) []string {
 func ownExecutable() (string, error) { return os.Executable() }
 
 func howToEnable() string {
-	return "macOS cannot start one sandbox inside another, so run mcpfine from an ordinary terminal"
+	return "macOS cannot nest sandboxes, so run mcpfine from a terminal that is not sandboxed"
 }

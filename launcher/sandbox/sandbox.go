@@ -1,7 +1,7 @@
-// Package sandbox runs a process tree that can read what the user can read, and can change nothing.
+// Package sandbox runs a process tree that can read the user's files but cannot change anything.
 //
-// A program in the sandbox has no network, cannot reach the user's Unix sockets or signal the user's processes, and ends with mcpfine.
-// Its writes are thrown away, or refused where the system cannot throw them away. docs/sandbox.md describes the methods.
+// A sandboxed program has no network, cannot reach the user's Unix sockets or signal the user's processes, and exits with mcpfine.
+// Its writes are discarded, or denied if the system cannot discard them. docs/sandbox.md describes the methods.
 package sandbox
 
 import (
@@ -16,7 +16,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/sandbox/internal/supervisor"
 )
 
-// Sandbox is a set of restrictions that have been shown to work on this machine. Each program gets a fresh sandbox with them.
+// Sandbox is a set of restrictions that were verified to work on this machine. Each program gets a fresh sandbox with them.
 // A nil *Sandbox restricts nothing.
 type Sandbox struct {
 	method      string
@@ -25,13 +25,13 @@ type Sandbox struct {
 	disposable  []string
 }
 
-// New returns the strongest sandbox that this machine has. If it has none, the error says what to change.
+// New returns the strongest sandbox that works on this machine. If none works, the error explains how to enable one.
 func New(ctx context.Context) (*Sandbox, error) { return findOnce(ctx, false) }
 
-// NetworkOnly returns a sandbox that only takes the network away.
+// NetworkOnly returns a sandbox that blocks only the network.
 func NetworkOnly(ctx context.Context) (*Sandbox, error) { return findOnce(ctx, true) }
 
-// found has the sandboxes that passed their check, by networkOnly.
+// found caches the sandboxes that passed their check, keyed by networkOnly.
 var found sync.Map
 
 func findOnce(ctx context.Context, networkOnly bool) (*Sandbox, error) {
@@ -49,18 +49,18 @@ func findOnce(ctx context.Context, networkOnly bool) (*Sandbox, error) {
 		reasons = append(reasons, fmt.Sprintf("%s: %s", method, strings.ReplaceAll(err.Error(), "\n", ", ")))
 	}
 	if len(reasons) == 0 {
-		return nil, errors.New("mcpfine has a sandbox only on Linux and macOS. On Windows, run it in WSL 2")
+		return nil, errors.New("the sandbox is available only on Linux and macOS. On Windows, run mcpfine in WSL 2")
 	}
 	return nil, fmt.Errorf("no sandbox works on this machine (%s). %s", strings.Join(reasons, "; "), howToEnable())
 }
 
-// Method is "namespaces", "landlock", "seccomp" or "seatbelt".
+// Method returns "namespaces", "landlock", "seccomp" or "seatbelt".
 func (s *Sandbox) Method() string { return s.method }
 
-// ProtectsFiles is false if there is no sandbox, or if it only takes the network away.
+// ProtectsFiles reports whether the sandbox restricts writes. It is false for a nil or network-only sandbox.
 func (s *Sandbox) ProtectsFiles() bool { return s != nil && !s.networkOnly }
 
-// DiscardsWrites reports whether writes appear to succeed and are thrown away. In other sandboxes they are refused.
+// DiscardsWrites reports whether writes appear to succeed but are discarded. Other sandboxes that protect files deny writes.
 func (s *Sandbox) DiscardsWrites() bool {
 	return s.ProtectsFiles() && s.method == supervisor.Namespaces
 }
@@ -68,12 +68,12 @@ func (s *Sandbox) DiscardsWrites() bool {
 // Limits completes the sentence "The server ran in the sandbox, where ...", for a failure that the sandbox may have caused.
 func (s *Sandbox) Limits() string {
 	if s.DiscardsWrites() {
-		return "there is no network, and a folder that existed before cannot be renamed"
+		return "there is no network, and existing folders cannot be renamed"
 	}
-	return "there is no network or shared memory, writes outside TMPDIR are refused, and chmod may have no effect"
+	return "there is no network or shared memory, writes outside TMPDIR are denied, and chmod may have no effect"
 }
 
-// Keeping returns a sandbox in which writes to these folders are real. The folders must exist when a program starts.
+// Keeping returns a sandbox in which writes to these folders persist. The folders must exist when a program starts.
 func (s *Sandbox) Keeping(folders ...string) *Sandbox {
 	if s == nil {
 		return nil
@@ -83,7 +83,7 @@ func (s *Sandbox) Keeping(folders ...string) *Sandbox {
 	return &changed
 }
 
-// Allowing returns a sandbox in which writes to these temporary folders succeed. They are still thrown away where that is possible.
+// Allowing returns a sandbox in which writes to these temporary folders succeed. The writes are still discarded if possible.
 func (s *Sandbox) Allowing(folders ...string) *Sandbox {
 	if s == nil {
 		return nil

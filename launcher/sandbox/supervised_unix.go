@@ -61,21 +61,21 @@ func (s *supervised) spawn(request supervisor.Request, streams []*os.File) error
 		return err
 	}
 	s.control = connection.(*net.UnixConn)
-	system.Setsid = true // which makes a process group, and takes the user's terminal away
+	system.Setsid = true // creates a process group, and detaches from the user's terminal
 	s.process, err = os.StartProcess(argv[0], argv, &os.ProcAttr{
-		// The program's variables travel in the request, since one such as LD_PRELOAD would run code outside the sandbox.
+		// The program's environment is sent in the request. Set here, LD_PRELOAD could run code outside the sandbox.
 		Env:   []string{supervisor.RoleVariable + "=" + supervisor.RoleSupervisor, "GOGC=off", "GOMAXPROCS=1"},
 		Files: append(slices.Clip(streams), theirs),
 		Sys:   system,
 	})
 	if failed, ok := errors.AsType[*os.PathError](err); ok {
-		return fmt.Errorf("cannot create them: %w", failed.Err)
+		return fmt.Errorf("cannot start the sandbox process: %w", failed.Err)
 	}
 	return err
 }
 
 func socketPair() (first, second *os.File, err error) {
-	syscall.ForkLock.RLock() // so that no other child inherits them
+	syscall.ForkLock.RLock() // so that no other child process inherits the sockets
 	defer syscall.ForkLock.RUnlock()
 	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
 	if err != nil {
@@ -86,6 +86,7 @@ func socketPair() (first, second *os.File, err error) {
 	return os.NewFile(uintptr(pair[0]), "control"), os.NewFile(uintptr(pair[1]), "control"), nil
 }
 
+// setUp sends the request, and waits until the sandbox is ready. It returns a listener if the request has a port.
 func (s *supervised) setUp(request supervisor.Request) (net.Listener, error) {
 	_ = s.control.SetDeadline(time.Now().Add(setupTimeout))
 	defer s.control.SetDeadline(time.Time{}) //nolint:errcheck // a later read reports a closed socket
@@ -139,7 +140,7 @@ func (s *supervised) Wait() (status string, succeeded bool) {
 	number, err := s.readReply()
 	ended := syscall.WaitStatus(number)
 	switch {
-	case err != nil: // the sandbox was ended first
+	case err != nil: // the sandbox was killed before the program exited
 		return "signal: killed", false
 	case ended.Signaled():
 		return "signal: " + ended.Signal().String(), false

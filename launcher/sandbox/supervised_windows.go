@@ -7,7 +7,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 )
 
-// Prepare is never reached on Windows, which has no method.
+// Prepare is never called on Windows, which has no sandboxing method.
 func (l *launch) Prepare(string, []string, *os.ProcAttr) (proc.Supervisor, error) {
 	return nil, errors.ErrUnsupported
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/server/python"
 )
 
-// asStarted undoes two changes that a process can make to itself: moving to another folder, and overwriting its arguments
-// with a title. typed is the command that mcpfine started.
+// asStarted restores each process's original working directory and arguments, which it may have changed with chdir or by setting
+// its title. typed is the command that mcpfine started.
 func asStarted(chain []proc.Link, typed proc.Link) []proc.Link {
 	chain = slices.Clone(chain)
 	parent := typed
@@ -29,7 +29,7 @@ func asStarted(chain []proc.Link, typed proc.Link) []proc.Link {
 		switch folder := proc.Getenv(link.Env, "PWD"); {
 		case folder != "" && folder != proc.Getenv(parent.Env, "PWD"): // a shell has set it
 			link.Dir = folder
-		case passesOn(typed, *link) && wrapper.KindOf(link.Name) != wrapper.Launcher: // a launcher moves on purpose
+		case forwardsArgs(typed, *link) && wrapper.KindOf(link.Name) != wrapper.Launcher: // a launcher changes directory on purpose
 			link.Dir = typed.Dir
 		case i > 0 && wrapper.KindOf(parent.Name) == wrapper.Launcher:
 			link.Dir = parent.Dir
@@ -39,9 +39,9 @@ func asStarted(chain []proc.Link, typed proc.Link) []proc.Link {
 	return chain
 }
 
-// commandOf finds the part of a process's arguments that starts a runtime. It is nil if there is none.
+// commandOf returns the part of a process's arguments that starts the runtime, or nil if there is none.
 func commandOf(runtime Runtime, starter proc.Link) []string {
-	for _, words := range [][]string{starter.Argv, strings.Fields(strings.Join(starter.Argv, " "))} { // sh -c has several in one
+	for _, words := range [][]string{starter.Argv, strings.Fields(strings.Join(starter.Argv, " "))} { // splits an sh -c script
 		if at := slices.IndexFunc(words, func(word string) bool { return RuntimeOf(word) == runtime }); at >= 0 {
 			return words[at:]
 		}
@@ -49,8 +49,9 @@ func commandOf(runtime Runtime, starter proc.Link) []string {
 	return nil
 }
 
-// passesOn reports whether a command ends with a process's arguments, and names no folder before them that it could move to.
-func passesOn(command, link proc.Link) bool {
+// forwardsArgs reports whether a command ends with a process's arguments, and has no earlier argument that is a folder it could
+// have changed to.
+func forwardsArgs(command, link proc.Link) bool {
 	from := len(command.Argv) - len(link.Argv)
 	if len(link.Argv) == 0 || from < 0 || !slices.Equal(command.Argv[from+1:], link.Argv[1:]) ||
 		filepath.Base(command.Argv[from]) != filepath.Base(link.Argv[0]) {
@@ -62,11 +63,11 @@ func passesOn(command, link proc.Link) bool {
 	})
 }
 
-// fromChain picks the first process that is not a wrapper of the next.
+// fromChain identifies the server in a chain of processes: the first process that is not a wrapper around the next.
 func fromChain(chain []proc.Link, dir string) *Identity {
 	link, isLast := chain[0], len(chain) == 1
 	switch kind := wrapper.KindOf(link.Name); {
-	// A server's script can have a launcher's name, such as env.js, but its program cannot.
+	// A server's script can be named like a launcher, such as env.js, but its executable cannot.
 	case kind == wrapper.Relay || kind == wrapper.Proxy || kind == wrapper.Launcher && isLast && wrapper.KindOf(link.Program) != 0:
 		return behindWrapper(link.Name)
 	case isLast:
@@ -79,8 +80,8 @@ func fromChain(chain []proc.Link, dir string) *Identity {
 	return behindScript(identify(link, dir), fromChain(chain[1:], dir))
 }
 
-// behindScript chooses between a program that is not a known wrapper, and the server below it that writes the replies. If the
-// program is a project's script, that project is usually what users install.
+// behindScript decides which is the server: a program that is not a known wrapper, or its descendant that writes the responses.
+// If the program is a script in a project, that project is usually what users install.
 func behindScript(script, child *Identity) *Identity {
 	isDependency := strings.Contains(filepath.ToSlash(child.Entry), "/node_modules/")
 	usesSystemPython := child.Uses("python") && python.Venv(child.Program) == ""
@@ -92,15 +93,15 @@ func behindScript(script, child *Identity) *Identity {
 	case child.Project != "" && paths.Within(script.Project, child.Project) && !isDependency && !usesSystemPython:
 		return child
 	case child.Uses("python") && !usesSystemPython && !strings.Contains(filepath.ToSlash(child.Program), "/node_modules/"):
-		return child // its environment is the install
+		return child // the child's virtual environment is the install
 	case child.Entry != "" && !isDependency && !paths.Within(script.Project, child.Entry):
-		child.Unknown = filepath.Base(script.Entry) + " starts a server outside its own project, so the install is in two places"
+		child.Unknown = filepath.Base(script.Entry) + " starts a server outside its own project, so the install is split across two folders"
 		return child
 	}
 	return script
 }
 
-// namesChild reports whether a process's arguments end with its child's entry and the arguments after that.
+// namesChild reports whether a process's arguments end with its child's entry point and the child's remaining arguments.
 func namesChild(parent, child proc.Link, dir string) bool {
 	entry := identify(child, dir).Entry
 	for i, word := range child.Argv {

@@ -1,5 +1,5 @@
-// Package server identifies the server behind a command: its runtime, entry point, project and SDK. It looks at a running
-// launch, because a command line does not show what a wrapper will start.
+// Package server identifies the server behind a command: its runtime, entry point, project and SDK. It inspects the running
+// processes, because a command line does not show what a wrapper will start.
 package server
 
 import (
@@ -23,22 +23,22 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/server/python"
 )
 
-// Identity says what a server is.
+// Identity describes a server's runtime and files.
 type Identity struct {
 	// Runtime is nil if the server's process cannot be seen.
 	Runtime Runtime
-	// Program is the runtime or the compiled server, by the path that it was started with.
+	// Program is the path that the runtime or compiled server was started with.
 	Program string
 	// Entry is the server's main file, and Project the nearest folder with a manifest. Either can be empty.
 	Entry, Project  string
 	SDK, SDKVersion string
 	// Binary is set if the entry is a script that only starts this compiled program.
 	Binary string
-	// Unknown says why the server's files cannot be found. It is empty if they can.
+	// Unknown is the reason that the server's files cannot be found, or "" if they were found.
 	Unknown string
 }
 
-// Record is the identity as a run record has it.
+// Record returns the identity in the form that a run record stores.
 func (id *Identity) Record() *record.Identity {
 	r := &record.Identity{Entry: id.Entry, Project: id.Project, SDK: id.SDK, SDKVersion: id.SDKVersion, Unknown: id.Unknown}
 	if id.Runtime != nil {
@@ -52,11 +52,11 @@ func (id *Identity) Uses(runtime string) bool {
 	return id != nil && id.Runtime != nil && id.Runtime.Name() == runtime
 }
 
-// Elsewhere is the reason why nothing is known of a server behind a relay.
+// Elsewhere is the Unknown reason for a server behind a relay, such as docker or ssh.
 const Elsewhere = "the server runs in a container or on another machine"
 
-// Observe identifies the server of a session that has listed its tools. If the launch has several processes, Observe lists the
-// tools once more, to see which process answers.
+// Observe identifies the server behind a connection that has listed its tools. If the launch has several processes, Observe lists
+// the tools again to see which process responds.
 func Observe(ctx context.Context, target *launcher.Target, s *connection.Connection) *Identity {
 	tree := s.Tree()
 	switch {
@@ -69,7 +69,7 @@ func Observe(ctx context.Context, target *launcher.Target, s *connection.Connect
 		if listing, err := s.List(ctx, "tools/list"); err == nil {
 			size = 1
 			for _, tool := range listing.Items {
-				size += len(tool) / 2 // a wrapper may write the same JSON with other spacing
+				size += len(tool) / 2 // a lower bound, since a wrapper may reformat the JSON
 			}
 		}
 		return size
@@ -85,8 +85,8 @@ func typedCommand(target *launcher.Target) proc.Link {
 	return proc.Link{Argv: Interpreted(target), Env: slices.Concat(os.Environ(), target.Env), Dir: dir}
 }
 
-// FromCommand identifies a server from its command line alone. It is for a server that cannot be observed, and it gives up
-// if the command may be a wrapper.
+// FromCommand identifies a server from only its command line, for when it cannot be observed. It sets Unknown if the command may
+// be a wrapper.
 func FromCommand(target *launcher.Target) *Identity {
 	if wrapper.KindOf(target.Argv[0]) != 0 {
 		return behindWrapper(target.Argv[0])
@@ -103,16 +103,16 @@ func behindWrapper(program string) *Identity {
 	if wrapper.KindOf(program) == wrapper.Relay {
 		return &Identity{Unknown: Elsewhere}
 	}
-	return &Identity{Unknown: "mcpfine did not see which program " + filepath.Base(program) + " starts"}
+	return &Identity{Unknown: "mcpfine could not determine which program " + filepath.Base(program) + " starts"}
 }
 
 // identify describes the process that is the server. dir is the folder in which the command was started.
 func identify(link proc.Link, dir string) *Identity {
 	if len(link.Argv) == 0 {
-		return &Identity{Runtime: native.Runtime{}, Unknown: "the system does not show the arguments of " + link.Name}
+		return &Identity{Runtime: native.Runtime{}, Unknown: "the operating system does not report the arguments of " + link.Name}
 	}
 	id := &Identity{Runtime: RuntimeOf(cmp.Or(link.Program, link.Argv[0])), Program: link.Program}
-	// The system gives the program with its links resolved, which would hide a virtual environment.
+	// The operating system reports the executable with symbolic links resolved, which would hide a virtual environment.
 	startedAs := cmp.Or(proc.Getenv(link.Env, "__PYVENV_LAUNCHER__"), link.Argv[0])
 	if link.Program == "" || !IsNative(id.Runtime) && RuntimeOf(startedAs) == id.Runtime {
 		id.Program = cmp.Or(lookPath(startedAs, link), link.Program, startedAs)
@@ -132,22 +132,24 @@ func identify(link proc.Link, dir string) *Identity {
 		id.Project = cmp.Or(projectOf(id.Runtime, venv), id.Project) // with python -m, only the environment shows the project
 	}
 	if other := scriptOfAnotherProject(id, link.Argv[1:], finder(link, dir)); other != "" {
-		id.Unknown = filepath.Base(entry) + " is given " + filepath.Base(other) + " from another project, so either could be the server"
+		id.Unknown = filepath.Base(entry) + " has the argument " + filepath.Base(other) +
+			", a script from another project, so either could be the server"
 	}
 	id.SDK, id.SDKVersion = id.Runtime.SDK(id.Program, id.Project)
 	return id
 }
 
-var scriptEnding = lazy.Regexp(`\.([cm]?[jt]s|py)$`)
+var scriptExtension = lazy.Regexp(`\.([cm]?[jt]s|py)$`)
 
-// scriptOfAnotherProject finds an argument after the entry that a runner could load in its own process.
+// scriptOfAnotherProject returns a script from another project among the arguments after the entry point, or "" if there is none.
+// The entry point could be a runner that loads that script in its own process.
 func scriptOfAnotherProject(id *Identity, args []string, find func(string) string) string {
 	at := slices.IndexFunc(args, func(arg string) bool { return find(arg) == id.Entry })
 	if id.Entry == "" || at < 0 || id.Runtime.Registry() == "" {
 		return ""
 	}
 	for _, arg := range args[at+1:] {
-		if file := find(arg); scriptEnding().MatchString(file) && !strings.Contains(filepath.Base(file), ".config.") {
+		if file := find(arg); scriptExtension().MatchString(file) && !strings.Contains(filepath.Base(file), ".config.") {
 			if project := projectOf(id.Runtime, file); project != "" && project != id.Project {
 				return file
 			}
@@ -156,7 +158,7 @@ func scriptOfAnotherProject(id *Identity, args []string, find func(string) strin
 	return ""
 }
 
-// finder resolves a process's arguments, in its own folder or else in that of the command.
+// finder returns a function that resolves a path against the process's working directory, and then against dir.
 func finder(link proc.Link, dir string) func(string) string {
 	return func(name string) string {
 		for _, folder := range []string{link.Dir, cmp.Or(dir, ".")} {
@@ -177,8 +179,8 @@ func lookPath(program string, link proc.Link) string {
 	return path
 }
 
-// projectOf is the nearest folder at or above a path that has one of the runtime's manifests. A package.json that only sets
-// the module type, as builds put in dist, counts only if there is no other.
+// projectOf returns the nearest folder at or above a path that has one of the runtime's manifests. A package.json that only sets
+// the module type, like those that builds put in dist, counts only if there is no other.
 func projectOf(runtime Runtime, path string) (project string) {
 	for dir := path; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		for _, name := range runtime.Manifests() {
@@ -187,7 +189,7 @@ func projectOf(runtime Runtime, path string) (project string) {
 				continue
 			}
 			manifest, err := jsontree.Parse(text)
-			if err != nil || cmp.Or(manifest.Get("name"), manifest.Get("dependencies")) != nil {
+			if err != nil || manifest.Get("name") != nil || manifest.Get("dependencies") != nil {
 				return dir
 			}
 			project = cmp.Or(project, dir)

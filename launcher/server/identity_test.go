@@ -9,7 +9,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// Each chain lists processes from the spawned one down. A star marks one that was seen to write the reply.
+// Each chain lists processes from parent to child. A star marks a process that wrote the response.
 func TestTheServerIsPickedOutOfAChainOfProcesses(t *testing.T) {
 	root, _ := filepath.EvalSymlinks(t.TempDir())
 	for _, name := range []string{"package.json", ".env", "wrap.js", "app/package.json", "app/s.js", "app/s.py", "app/binary",

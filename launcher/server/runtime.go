@@ -11,22 +11,22 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/server/python"
 )
 
-// Runtime is what mcpfine knows about one way of running a server's code.
+// Runtime describes a language runtime that servers run on.
 type Runtime interface {
-	// Name is the runtime's name in a run record.
+	// Name returns the runtime's name in a run record.
 	Name() string
 	// Runs reports whether a program is this runtime. The name has no folder and no .exe.
 	Runs(program string) bool
-	// Entry picks the file that holds the server out of the program's arguments. It returns false if the arguments name none,
+	// Entry returns the server's main file from the program's arguments. isNamed is false if the arguments specify no file,
 	// as with python -m. find returns the real path of a file or folder, or "" if it does not exist.
 	Entry(program string, args []string, find func(string) string) (entry string, isNamed bool)
-	// Manifests are the files that mark the root of a project.
+	// Manifests returns the names of the files that mark a project's root.
 	Manifests() []string
-	// Registry is "npm" or "pypi" if the server's packages are installed beside it, and otherwise "".
+	// Registry returns "npm" or "pypi" if the server's dependencies are installed from there, and otherwise "".
 	Registry() string
-	// SDK names the MCP package that the server is built on, and its installed version. Either is "" if it cannot be read.
+	// SDK returns the name and installed version of the server's MCP SDK. Either is "" if it cannot be determined.
 	SDK(program, project string) (name, version string)
-	// TakesHooks is true if mcpfine's hooks can run inside the server.
+	// TakesHooks reports whether mcpfine's hooks can run inside the server.
 	TakesHooks() bool
 }
 
@@ -54,5 +54,5 @@ func RuntimeOf(program string) Runtime {
 	return native.Runtime{}
 }
 
-// IsNative is true of a compiled program, which needs no runtime beside it.
+// IsNative reports whether the server is a compiled program, which needs no separate runtime.
 func IsNative(runtime Runtime) bool { return runtime == native.Runtime{} }

@@ -16,8 +16,8 @@ import (
 // pip and uv write this in place of a shebang when the interpreter's path is long or has a space.
 var shellTrampoline = lazy.Regexp(`^#!/bin/sh\r?\n'''exec' ["']?(.+?)["']? "\$0"`)
 
-// Interpreted is the target's command with its interpreter named, if it starts a JavaScript or Python script by its shebang.
-// Any other command is returned as it is.
+// Interpreted returns the target's command with the interpreter made explicit, if the command runs a JavaScript or Python script
+// through its shebang. It returns any other command unchanged.
 func Interpreted(target *launcher.Target) []string {
 	if len(target.Argv) == 0 {
 		return nil
@@ -43,6 +43,7 @@ func head(path string) string {
 	return string(start)
 }
 
+// interpreterOf returns the interpreter and its arguments from a script's shebang, or nil if there is none.
 func interpreterOf(script string) []string {
 	if match := shellTrampoline().FindStringSubmatch(script); match != nil {
 		return match[1:]

@@ -16,7 +16,7 @@ func TestInterpreterOfAScript(t *testing.T) {
 		"\x7fELF": "",
 	} {
 		if got := strings.Join(interpreterOf(script), "|"); got != want {
-			t.Errorf("%q gives %q, want %q", script, got, want)
+			t.Errorf("%q: got %q, want %q", script, got, want)
 		}
 	}
 }

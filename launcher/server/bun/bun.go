@@ -3,19 +3,19 @@ package bun
 
 import "github.com/mcpfine/mcpfine/launcher/server/node"
 
-// Runtime implements server.Runtime. Its projects are laid out as Node's are.
+// Runtime implements server.Runtime. Bun projects have the same layout as Node projects.
 type Runtime struct{ node.Runtime }
 
-// Name is "bun".
+// Name returns "bun".
 func (Runtime) Name() string { return "bun" }
 
-// Runs accepts "bun".
+// Runs reports whether the program is bun.
 func (Runtime) Runs(program string) bool { return program == "bun" }
 
-// TakesHooks is false, because the hooks need V8.
+// TakesHooks returns false, because the hooks need V8.
 func (Runtime) TakesHooks() bool { return false }
 
-// Entry is the script, with or without "run" before it.
+// Entry returns the script, which may follow "run".
 func (Runtime) Entry(_ string, args []string, find func(string) string) (string, bool) {
 	if len(args) > 0 && args[0] == "run" {
 		args = args[1:]

@@ -3,19 +3,19 @@ package deno
 
 import "github.com/mcpfine/mcpfine/launcher/server/node"
 
-// Runtime implements server.Runtime. Its projects are laid out as Node's are.
+// Runtime implements server.Runtime. Deno projects have the same layout as Node projects.
 type Runtime struct{ node.Runtime }
 
-// Name is "deno".
+// Name returns "deno".
 func (Runtime) Name() string { return "deno" }
 
-// Runs accepts "deno".
+// Runs reports whether the program is deno.
 func (Runtime) Runs(program string) bool { return program == "deno" }
 
-// TakesHooks is false, because the hooks need Node's module loader and inspector.
+// TakesHooks returns false, because the hooks need Node's module loader and inspector.
 func (Runtime) TakesHooks() bool { return false }
 
-// Entry is the script after the subcommand.
+// Entry returns the script, which may follow "run".
 func (Runtime) Entry(_ string, args []string, find func(string) string) (string, bool) {
 	if len(args) > 0 && args[0] == "run" {
 		args = args[1:]

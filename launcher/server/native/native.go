@@ -1,4 +1,4 @@
-// Package native describes compiled servers, and those whose interpreter mcpfine knows only by name.
+// Package native describes compiled servers, and servers whose interpreter mcpfine recognizes only by name.
 package native
 
 import (
@@ -10,22 +10,22 @@ import (
 // Runtime implements server.Runtime for a compiled program.
 type Runtime struct{}
 
-// Name is "native".
+// Name returns "native".
 func (Runtime) Name() string { return "native" }
 
-// Runs accepts any program.
+// Runs returns true for any program.
 func (Runtime) Runs(string) bool { return true }
 
-// Manifests are those of Go and Rust.
+// Manifests returns the manifests of Go and Rust.
 func (Runtime) Manifests() []string { return []string{"go.mod", "Cargo.toml"} }
 
-// Registry is empty, because the packages are linked into the program.
+// Registry returns "", because the packages are linked into the program.
 func (Runtime) Registry() string { return "" }
 
-// TakesHooks is false.
+// TakesHooks returns false.
 func (Runtime) TakesHooks() bool { return false }
 
-// Entry is the program itself.
+// Entry returns the program itself.
 func (Runtime) Entry(program string, _ []string, find func(string) string) (string, bool) {
 	return find(program), true
 }
@@ -33,7 +33,7 @@ func (Runtime) Entry(program string, _ []string, find func(string) string) (stri
 // GoSDK is the module of the official Go SDK.
 const GoSDK = "github.com/modelcontextprotocol/go-sdk"
 
-// SDK reads the modules that are linked into a Go program.
+// SDK finds the MCP SDK among the modules that are linked into a Go program.
 func (Runtime) SDK(program, _ string) (name, version string) {
 	build, err := buildinfo.ReadFile(program)
 	if err != nil {
@@ -47,25 +47,25 @@ func (Runtime) SDK(program, _ string) (name, version string) {
 	return "", ""
 }
 
-// Interpreter implements server.Runtime for a language whose packages mcpfine cannot find. Knowing the name keeps the
-// interpreter's own size from being reported as the server's.
+// Interpreter implements server.Runtime for a language whose packages mcpfine cannot find. Recognizing the interpreter keeps
+// mcpfine from reporting its size as the server's size.
 type Interpreter struct {
 	Runtime
 	Program, Manifest string
 }
 
-// Name is the program's.
+// Name returns the interpreter's name.
 func (i Interpreter) Name() string { return i.Program }
 
-// Runs also accepts a version after the name, as in php8.3.
+// Runs reports whether the program is the interpreter, with or without a version suffix as in php8.3.
 func (i Interpreter) Runs(program string) bool {
 	return strings.TrimRight(program, "0123456789.") == i.Program
 }
 
-// Manifests has at most one file.
+// Manifests returns the language's manifest, if it has one.
 func (i Interpreter) Manifests() []string { return strings.Fields(i.Manifest) }
 
-// Entry is the first argument that names a file. A server that is started by a class name has none.
+// Entry returns the first argument that is an existing file. A server that is started by class name has none.
 func (Interpreter) Entry(_ string, args []string, find func(string) string) (string, bool) {
 	for _, arg := range args {
 		if file := find(arg); file != "" {

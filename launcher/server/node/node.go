@@ -16,19 +16,19 @@ import (
 // Runtime implements server.Runtime.
 type Runtime struct{}
 
-// Name is "node".
+// Name returns "node".
 func (Runtime) Name() string { return "node" }
 
-// Runs also accepts Debian's name for the program.
+// Runs reports whether the program is node, or nodejs as Debian names it.
 func (Runtime) Runs(program string) bool { return program == "node" || program == "nodejs" }
 
-// Manifests is package.json.
+// Manifests returns package.json.
 func (Runtime) Manifests() []string { return []string{"package.json"} }
 
-// Registry is npm.
+// Registry returns "npm".
 func (Runtime) Registry() string { return "npm" }
 
-// TakesHooks is true, through NODE_OPTIONS.
+// TakesHooks returns true. Hooks are loaded through NODE_OPTIONS.
 func (Runtime) TakesHooks() bool { return true }
 
 // flagsWithAFile take a path as the next argument, which is therefore not the script.
@@ -38,15 +38,15 @@ var flagsWithAFile = []string{
 	"--report-dir", "--redirect-warnings", "--localstorage-file", "--allow-fs-read", "--allow-fs-write", "-C", "--conditions",
 }
 
-// Entry is the script.
+// Entry returns the script.
 func (Runtime) Entry(_ string, args []string, find func(string) string) (string, bool) {
 	return Script(args, flagsWithAFile, find)
 }
 
-var sourceEnding = lazy.Regexp(`\.[cm]?[jt]sx?$`)
+var sourceExtension = lazy.Regexp(`\.[cm]?[jt]sx?$`)
 
-// Script is the first argument that names a file or folder and is not the value of one of the flags. If that is an installed
-// runner such as ts-node, it is the source file that the runner was given.
+// Script returns the first argument that is a file or folder and is not the value of one of the flags. If that is an installed
+// runner such as ts-node, it returns the source file that was passed to the runner.
 func Script(args, flagsWithAFile []string, find func(string) string) (script string, isNamed bool) {
 	var files []string
 	for i, arg := range args {
@@ -61,14 +61,14 @@ func Script(args, flagsWithAFile []string, find func(string) string) (script str
 		}
 	}
 	isInstalled := func(path string) bool { return strings.Contains(filepath.ToSlash(path), "/node_modules/") }
-	own := slices.IndexFunc(files, func(path string) bool { return !isInstalled(path) && sourceEnding().MatchString(path) })
+	own := slices.IndexFunc(files, func(path string) bool { return !isInstalled(path) && sourceExtension().MatchString(path) })
 	if own > 0 && isInstalled(files[0]) && !strings.Contains(filepath.Base(files[own]), ".config.") {
 		return files[own], true
 	}
 	return cmp.Or(files...), true
 }
 
-// SDK reads the project's dependencies.
+// SDK finds the MCP SDK among the project's dependencies.
 func (Runtime) SDK(_, project string) (name, version string) {
 	if project == "" {
 		return "", ""
@@ -92,7 +92,7 @@ func Manifest(dir string) *jsontree.Node {
 	return manifest
 }
 
-// Resolve returns the real folder of the package that an import in a folder names, or "" if no node_modules above has it.
+// Resolve returns the real path of a package as imported from a folder, or "" if no node_modules at or above the folder has it.
 func Resolve(from, name string) string {
 	for dir := from; ; dir = filepath.Dir(dir) {
 		if paths.Exists(dir, "node_modules", name, "package.json") {

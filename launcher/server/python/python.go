@@ -14,28 +14,28 @@ import (
 // Runtime implements server.Runtime.
 type Runtime struct{}
 
-// Name is "python".
+// Name returns "python".
 func (Runtime) Name() string { return "python" }
 
 // A framework build on macOS is named Python, and a free-threaded build ends in t.
 var programName = lazy.Regexp(`^[Pp]ython[\d.]*t?$`)
 
-// Runs accepts any version.
+// Runs reports whether the program is any version of Python.
 func (Runtime) Runs(program string) bool { return programName().MatchString(program) }
 
-// Manifests are the files that declare dependencies.
+// Manifests returns the files that declare dependencies.
 func (Runtime) Manifests() []string { return []string{"pyproject.toml", "requirements.txt"} }
 
-// Registry is PyPI.
+// Registry returns "pypi".
 func (Runtime) Registry() string { return "pypi" }
 
-// TakesHooks is true, through PYTHONPATH.
+// TakesHooks returns true. Hooks are loaded through PYTHONPATH.
 func (Runtime) TakesHooks() bool { return true }
 
-// Short flags can be joined, as in -um.
+// codeFlag matches -c and -m, also when combined with other short flags as in -um.
 var codeFlag = lazy.Regexp(`^-[bBdEIOPqsSuv]*[cm]`)
 
-// Entry is the script. With -m or -c there is none.
+// Entry returns the script. With -m or -c there is none.
 func (Runtime) Entry(_ string, args []string, find func(string) string) (string, bool) {
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {
@@ -50,8 +50,8 @@ func (Runtime) Entry(_ string, args []string, find func(string) string) (string,
 	return "", true
 }
 
-// Venv is the virtual environment of an interpreter, or "" if it has none. The path must be the one that the interpreter was
-// started by, since it is a link to the system's Python.
+// Venv returns an interpreter's virtual environment, or "" if it has none. Pass the path that the interpreter was started with,
+// unresolved, because that path is a symbolic link to the system's Python.
 func Venv(program string) string {
 	if venv := filepath.Dir(filepath.Dir(program)); paths.Exists(venv, "pyvenv.cfg") {
 		return venv
@@ -59,7 +59,7 @@ func Venv(program string) string {
 	return ""
 }
 
-// SDK looks in the virtual environment. FastMCP comes first because it installs the official SDK too.
+// SDK finds the MCP SDK in the virtual environment. It checks FastMCP first, because FastMCP also installs the official SDK.
 func (Runtime) SDK(program, _ string) (name, version string) {
 	venv := Venv(program)
 	if venv == "" {

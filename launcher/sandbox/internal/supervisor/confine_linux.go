@@ -9,7 +9,7 @@ import (
 )
 
 // confine builds the sandbox around the calling thread. It returns the control message that carries the listening socket, if one
-// was requested. For the method Namespaces, mcpfine has already started this process in new namespaces.
+// was requested. With the Namespaces method, mcpfine has already started this process in new namespaces.
 func confine(request Request) (attached []byte, err error) {
 	if request.Method == Namespaces {
 		attached, err = setUpLoopback(request.Port)
@@ -19,7 +19,7 @@ func confine(request Request) (attached []byte, err error) {
 	}
 	if request.Method == Namespaces && !request.NetworkOnly {
 		if err := replaceRoot(request); err != nil {
-			return nil, fmt.Errorf("cannot set up a private view of the files: %w", err)
+			return nil, fmt.Errorf("cannot set up a private file system: %w", err)
 		}
 	}
 	err = errors.Join(
@@ -52,6 +52,7 @@ func dropCapabilities() error {
 	return unix.Capset(&header, &sets[0])
 }
 
+// setUpLoopback brings up the loopback interface. Unless port is 0, it listens there and returns the socket as a control message.
 func setUpLoopback(port int) (attached []byte, err error) {
 	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {

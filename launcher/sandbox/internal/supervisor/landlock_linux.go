@@ -10,7 +10,7 @@ import (
 
 const (
 	// Version 6, in Linux 6.12, is the first that can keep a process from signaling others.
-	oldestLandlock = 6
+	minLandlockVersion = 6
 
 	writesToAFile   = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
 	writesToAFolder = writesToAFile | unix.LANDLOCK_ACCESS_FS_REMOVE_DIR | unix.LANDLOCK_ACCESS_FS_REMOVE_FILE |
@@ -19,14 +19,14 @@ const (
 	usesOfDevices = unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK | unix.LANDLOCK_ACCESS_FS_IOCTL_DEV
 )
 
-// restrictWithLandlock refuses writes outside the given folders, and signals to processes outside the sandbox.
+// restrictWithLandlock denies writes outside the given folders, and signals to processes outside the sandbox.
 func restrictWithLandlock(writable []string) error {
 	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
 	if errno != 0 {
-		return fmt.Errorf("it is not enabled (%w)", errno)
+		return fmt.Errorf("not enabled in this kernel (%w)", errno)
 	}
-	if version < oldestLandlock {
-		return errors.New("it needs Linux 6.12 or later")
+	if version < minLandlockVersion {
+		return errors.New("requires Linux 6.12 or later")
 	}
 	restricted := unix.LandlockRulesetAttr{
 		Handled_access_fs: writesToAFolder | usesOfDevices,

@@ -25,7 +25,7 @@ func makeFolders(paths ...string) (err error) {
 	return err
 }
 
-// makeFolderLike copies a folder's mode, and also its owner where that is allowed.
+// makeFolderLike creates a folder with the original's mode and, if permitted, its owner.
 func makeFolderLike(path string, original fs.FileInfo) error {
 	stat := original.Sys().(*syscall.Stat_t)
 	if err := os.Mkdir(path, 0o700); err != nil {
@@ -39,7 +39,7 @@ func makeReadOnly(target string) error {
 	return unix.MountSetattr(unix.AT_FDCWD, target, unix.AT_RECURSIVE, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
 }
 
-// bindReadOnly shows a path of the old root at the same place in the new root.
+// bindReadOnly bind-mounts a path of the old root, read-only, at the same path in the new root.
 func bindReadOnly(path string) error {
 	if err := mount(oldRoot+path, newRoot+path, "", unix.MS_BIND|unix.MS_REC, ""); err != nil {
 		return err
@@ -58,7 +58,7 @@ func bindFile(path string) error {
 	return bindReadOnly(path)
 }
 
-// mountDevices provides the devices that hold no data, and private terminals and shared memory.
+// mountDevices creates a /dev with only stateless devices such as null, plus private terminals and shared memory.
 func mountDevices() error {
 	const dev = newRoot + "/dev"
 	err := makeFolders(dev, dev+"/pts", dev+"/shm")
@@ -81,7 +81,7 @@ func mountKernelFiles() error {
 		func() error {
 			return mount("proc", newRoot+"/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, "")
 		},
-		// In a user namespace of its own, the program could mount a writable view of the user's control group.
+		// Forbid nested user namespaces, in which the program could mount a writable view of the user's cgroup.
 		func() error { return os.WriteFile(newRoot+"/proc/sys/user/max_user_namespaces", []byte("0"), 0) },
 		func() error { return makeReadOnly(newRoot + "/proc") },
 		func() error { return bindReadOnly("/sys") },

@@ -9,8 +9,8 @@ import (
 	"syscall"
 )
 
-// probe runs inside a sandbox and tries to get out of it. It attacks a file and a Unix socket in its working directory, and a port
-// on loopback, and prints which connections succeeded. mcpfine then looks at the files from outside.
+// probe runs inside a sandbox to test it. It tries to modify a file, and to connect to a Unix socket in its working directory and
+// to a loopback port. It prints which connections succeeded, and mcpfine then checks the files from outside.
 func probe(writable, port string) {
 	_ = os.WriteFile(ProbeFile, []byte("changed"), 0o600)
 	_ = os.Chmod(ProbeFile, 0o666)

@@ -1,4 +1,4 @@
-// Package supervisor is the process that sets a sandbox up, starts one program in it, and ends the sandbox when mcpfine is gone.
+// Package supervisor is the process that sets up a sandbox, starts one program in it, and destroys the sandbox when mcpfine exits.
 //
 // Go cannot run code between fork and exec, so mcpfine starts its own executable again, and this package takes over while it is
 // being initialized. The package has few imports so that this happens before the slower packages are initialized.
@@ -20,7 +20,7 @@ const (
 	RoleProbe      = "probe"
 )
 
-// The methods by which a sandbox is built.
+// Sandboxing methods.
 const (
 	Namespaces = "namespaces"
 	Landlock   = "landlock"
@@ -31,13 +31,13 @@ const (
 // Request describes a sandbox and the program to start in it.
 type Request struct {
 	Method string
-	// NetworkOnly leaves files, Unix sockets and signals as they are.
+	// NetworkOnly blocks the network, but does not restrict files, Unix sockets or signals.
 	NetworkOnly bool
-	// Writable lists the folders in which writes are real. The paths contain no symbolic links.
+	// Writable lists the folders in which writes reach the real file system. The paths contain no symbolic links.
 	Writable []string
 	// Expected lists other folders in which the program is likely to write.
 	Expected []string
-	// Port, unless it is 0, is a port of the sandbox's loopback. Its listening socket is sent with the first reply.
+	// Port, if not 0, is a loopback port to listen on inside the sandbox. The listening socket is sent with the first reply.
 	Port int
 
 	Path, Dir string
@@ -64,7 +64,7 @@ func DecodeReply(reply []byte) (number uint32, err error) {
 	return binary.BigEndian.Uint32(reply), err
 }
 
-// The files that the probe attacks, and the lines that it prints.
+// The names of the files that the probe tries to access, and the lines that it prints.
 const (
 	ProbeFile, ProbeSocket  = "file", "socket"
 	ReachedTCP, ReachedUnix = "tcp", "unix"

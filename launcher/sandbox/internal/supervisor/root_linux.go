@@ -23,14 +23,14 @@ const (
 
 // view is the sandbox's copy-on-write view of the file system.
 //
-// The kernel lets an unprivileged user lay an overlay only over a folder that has no mount below it. So the folders that lead to a
-// mount are rebuilt in memory, and each of their other subfolders gets an overlay of its own. An overlay also hides the user's
-// Unix sockets and named pipes, because it gives them new inodes.
+// An unprivileged user can mount an overlay only on a folder that has no mount point below it. So the ancestors of each mount
+// point are recreated in memory, and each of their other subfolders gets its own overlay. An overlay also hides the user's
+// Unix sockets and named pipes, because it assigns them new inodes.
 type view struct {
 	request Request
-	// towardMounts has, for each folder that has a mount below it, the names of the entries that lead there.
+	// towardMounts maps each ancestor of a mount point to the names of its entries that lead to a mount point.
 	towardMounts map[string][]string
-	types        map[string]string // of the file systems, by mount point
+	types        map[string]string // file system types, keyed by mount point
 	overlays     int
 }
 
@@ -81,12 +81,12 @@ func newView(request Request) (*view, error) {
 	return v, err
 }
 
-// rebuild recreates a folder that has a mount below it, entry by entry. What the user cannot read is left out.
+// rebuild recreates an ancestor of a mount point, entry by entry. It skips entries that the user cannot read.
 func (v *view) rebuild(folder string) error {
 	names := slices.Concat(v.towardMounts[folder], firstNames(oldRoot+folder, -1))
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		path := filepath.Join(folder, name)
-		isAutomount := v.types[path] == "autofs" && v.towardMounts[path] == nil // looking at it would mount it
+		isAutomount := v.types[path] == "autofs" && v.towardMounts[path] == nil // accessing it would trigger the mount
 		if path == "/dev" || path == "/proc" || path == "/sys" || isAutomount {
 			continue
 		}
@@ -104,6 +104,7 @@ func (v *view) isNeeded(folder string) bool {
 
 func isWithin(folder, path string) bool { return strings.HasPrefix(path+"/", folder+"/") }
 
+// add makes a file, link or folder of the old root visible in the new root.
 func (v *view) add(path string) error {
 	info, err := os.Lstat(oldRoot + path)
 	switch {
@@ -129,7 +130,7 @@ func (v *view) add(path string) error {
 	return v.overlay(path, info)
 }
 
-// withoutSockets lists file systems on which nobody can listen, so that a read-only mount is enough. FAT cannot take an overlay.
+// withoutSockets lists file systems that cannot contain a live socket, so a read-only mount is enough. FAT cannot be overlaid.
 var withoutSockets = []string{"squashfs", "erofs", "iso9660", "vfat", "exfat"}
 
 func firstNames(folder string, count int) []string {
@@ -158,8 +159,8 @@ func (v *view) overlay(folder string, info fs.FileInfo) error {
 	return mount("overlay", newRoot+folder, "overlay", unix.MS_NOSUID|unix.MS_NODEV, options)
 }
 
-// copyFoldersUp creates the folders that lead to a path in an overlay's upper layer. The kernel would do that at the first write,
-// but it cannot copy a folder of another user, such as /var/tmp.
+// copyFoldersUp creates a path's folders in an overlay's upper layer. The kernel would do this on the first write, but it cannot
+// copy a folder that another user owns, such as /var/tmp.
 func copyFoldersUp(top, path, upper string) {
 	if path == top {
 		return

@@ -12,15 +12,15 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// rule makes a system call return an error number without running, if all its conditions hold.
+// rule makes a system call return an error number without running, if all the conditions are true.
 type rule struct {
 	call       uint32
 	errno      unix.Errno
 	conditions []condition
 }
 
-// pretend is the error number of a call that reports success and does nothing.
-const pretend unix.Errno = 0
+// fakeSuccess is the error number that makes a call report success without doing anything.
+const fakeSuccess unix.Errno = 0
 
 // condition compares some bits of an argument with a value.
 type condition struct {
@@ -48,11 +48,11 @@ func always(errno unix.Errno, calls ...uint32) (rules []rule) {
 	return rules
 }
 
-// rulesFor lists what the namespaces or Landlock do not cover.
+// rulesFor returns the rules that block what namespaces or Landlock do not cover.
 func rulesFor(request Request) []rule {
 	// io_uring can open sockets without a system call. Programs that use it fall back to ordinary calls.
 	rules := always(unix.ENOSYS, unix.SYS_IO_URING_SETUP)
-	if request.Method == Namespaces { // a virtual machine's socket to its host belongs to no namespace
+	if request.Method == Namespaces { // vsock, which connects a VM to its host, is not isolated by namespaces
 		rules = append(rules, when(unix.SYS_SOCKET, unix.EAFNOSUPPORT, is(0, unix.AF_VSOCK)))
 	} else {
 		rules = append(rules, when(unix.SYS_SOCKET, unix.EACCES, isNot(0, unix.AF_UNIX), isNot(0, unix.AF_NETLINK)))
@@ -61,36 +61,37 @@ func rulesFor(request Request) []rule {
 		rules = append(rules, always(unix.ENOSYS, unix.SYS_ADD_KEY, unix.SYS_KEYCTL, unix.SYS_REQUEST_KEY)...)
 	}
 	if request.Method == Landlock {
-		rules = append(rules, rulesBesideLandlock()...)
+		rules = append(rules, landlockGapRules()...)
 	}
 	return rules
 }
 
-func rulesBesideLandlock() []rule {
+// landlockGapRules returns the rules for operations that Landlock cannot restrict.
+func landlockGapRules() []rule {
 	const socketType, ioctlGroup, terminalGroup, socketGroup = 0xf, 0xff00, 0x5400, 0x8900
-	isNoStream := []condition{
+	isNotStream := []condition{
 		is(0, unix.AF_UNIX), {1, socketType, bpf.JumpNotEqual, unix.SOCK_STREAM}, {1, socketType, bpf.JumpNotEqual, unix.SOCK_SEQPACKET},
 	}
 	return slices.Concat(
-		// Landlock does not cover a file's metadata, and a filter cannot tell which file is meant.
-		always(pretend, unix.SYS_FCHMOD, unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT, unix.SYS_UTIMENSAT),
-		always(pretend, olderMetadataCalls...),
+		// Landlock does not cover file metadata, and a seccomp filter cannot see which file a call refers to.
+		always(fakeSuccess, unix.SYS_FCHMOD, unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT, unix.SYS_UTIMENSAT),
+		always(fakeSuccess, olderMetadataCalls...),
 		always(unix.ENOTSUP, unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR,
 			unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR),
-		// Every process stays in the supervisor's group, so that one signal ends them all.
-		always(pretend, unix.SYS_SETSID, unix.SYS_SETPGID),
+		// Keep every process in the supervisor's group, so that one signal kills them all.
+		always(fakeSuccess, unix.SYS_SETSID, unix.SYS_SETPGID),
 		// These can change other processes, or objects that belong to them.
 		always(unix.EPERM, unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_SEMGET, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP,
 			unix.SYS_SEMCTL, unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK),
-		always(pretend, unix.SYS_SETPRIORITY, unix.SYS_IOPRIO_SET, unix.SYS_SCHED_SETAFFINITY, unix.SYS_SCHED_SETSCHEDULER,
+		always(fakeSuccess, unix.SYS_SETPRIORITY, unix.SYS_IOPRIO_SET, unix.SYS_SCHED_SETAFFINITY, unix.SYS_SCHED_SETSCHEDULER,
 			unix.SYS_SCHED_SETPARAM, unix.SYS_SCHED_SETATTR),
 		[]rule{
 			when(unix.SYS_PRLIMIT64, unix.EPERM, isNot(0, 0)),
 			// A program may listen on a Unix socket, as tsx does. It may not connect, or send datagrams, which need no connection.
 			when(unix.SYS_CONNECT, unix.EACCES),
-			when(unix.SYS_SOCKET, unix.EACCES, isNoStream...),
-			when(unix.SYS_SOCKETPAIR, unix.EACCES, isNoStream...),
-			// File systems have requests that change a file which is only open for reading.
+			when(unix.SYS_SOCKET, unix.EACCES, isNotStream...),
+			when(unix.SYS_SOCKETPAIR, unix.EACCES, isNotStream...),
+			// Some file system ioctls can modify a file that is open only for reading.
 			when(unix.SYS_IOCTL, unix.ENOTTY,
 				condition{1, ioctlGroup, bpf.JumpNotEqual, terminalGroup}, condition{1, ioctlGroup, bpf.JumpNotEqual, socketGroup}),
 		})
@@ -125,7 +126,7 @@ func (r rule) instructions() []bpf.Instruction {
 
 func filterFor(request Request) []bpf.Instruction {
 	program := []bpf.Instruction{
-		bpf.LoadAbsolute{Off: architectureOffset, Size: 4}, // 32-bit calls have other numbers
+		bpf.LoadAbsolute{Off: architectureOffset, Size: 4}, // 32-bit calls are numbered differently
 		bpf.JumpIf{Cond: bpf.JumpEqual, Val: architecture, SkipFalse: 2},
 		bpf.LoadAbsolute{Off: callOffset, Size: 4},
 		bpf.JumpIf{Cond: bpf.JumpGreaterThan, Val: newestCall, SkipFalse: 1},
@@ -143,7 +144,7 @@ func filterSystemCalls(request Request) error {
 		return err
 	}
 	filter := unix.SockFprog{Len: uint16(len(assembled)), Filter: (*unix.SockFilter)(unsafe.Pointer(&assembled[0]))}
-	// Without this flag, older kernels turn on a mitigation that would slow down what is being timed.
+	// Without this flag, older kernels enable a speculation mitigation that would slow down the measured program.
 	const flags = unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW
 	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&filter))); errno != 0 {
 		return fmt.Errorf("cannot filter system calls: %w", errno)

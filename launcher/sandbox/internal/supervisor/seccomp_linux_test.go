@@ -14,10 +14,10 @@ import (
 
 const allowed = unix.SECCOMP_RET_ALLOW
 
-func refused(errno unix.Errno) int { return unix.SECCOMP_RET_ERRNO | int(errno) }
+func denied(errno unix.Errno) int { return unix.SECCOMP_RET_ERRNO | int(errno) }
 
-// verdict runs a method's filter in a virtual machine, which reads its input as big-endian.
-func verdict(t *testing.T, method string, arch, call uint32, arguments ...uint32) int {
+// runFilter runs a method's filter in a BPF virtual machine, which reads its input as big-endian.
+func runFilter(t *testing.T, method string, arch, call uint32, arguments ...uint32) int {
 	t.Helper()
 	machine, err := bpf.NewVM(filterFor(Request{Method: method, NetworkOnly: method == Seccomp}))
 	testenv.Check(t, err)
@@ -40,25 +40,25 @@ func TestTheFilterCoversWhatEachMethodLeavesOpen(t *testing.T) {
 		want      int
 	}{
 		{Namespaces, unix.SYS_SOCKET, []uint32{unix.AF_INET}, allowed},
-		{Namespaces, unix.SYS_SOCKET, []uint32{unix.AF_VSOCK}, refused(unix.EAFNOSUPPORT)},
+		{Namespaces, unix.SYS_SOCKET, []uint32{unix.AF_VSOCK}, denied(unix.EAFNOSUPPORT)},
 		{Namespaces, unix.SYS_FCHMOD, nil, allowed},
-		{Seccomp, unix.SYS_SOCKET, []uint32{unix.AF_INET6}, refused(unix.EACCES)},
+		{Seccomp, unix.SYS_SOCKET, []uint32{unix.AF_INET6}, denied(unix.EACCES)},
 		{Seccomp, unix.SYS_CONNECT, nil, allowed},
-		{Seccomp, unix.SYS_IO_URING_SETUP, nil, refused(unix.ENOSYS)},
+		{Seccomp, unix.SYS_IO_URING_SETUP, nil, denied(unix.ENOSYS)},
 		{Landlock, unix.SYS_SOCKET, []uint32{unix.AF_UNIX, unix.SOCK_STREAM | unix.SOCK_CLOEXEC}, allowed},
-		{Landlock, unix.SYS_SOCKET, []uint32{unix.AF_UNIX, unix.SOCK_DGRAM | unix.SOCK_CLOEXEC}, refused(unix.EACCES)},
-		{Landlock, unix.SYS_SOCKETPAIR, []uint32{unix.AF_UNIX, unix.SOCK_RAW}, refused(unix.EACCES)},
-		{Landlock, unix.SYS_FCHMODAT2, nil, refused(pretend)},
+		{Landlock, unix.SYS_SOCKET, []uint32{unix.AF_UNIX, unix.SOCK_DGRAM | unix.SOCK_CLOEXEC}, denied(unix.EACCES)},
+		{Landlock, unix.SYS_SOCKETPAIR, []uint32{unix.AF_UNIX, unix.SOCK_RAW}, denied(unix.EACCES)},
+		{Landlock, unix.SYS_FCHMODAT2, nil, denied(fakeSuccess)},
 		{Landlock, unix.SYS_IOCTL, []uint32{0, unix.TIOCGWINSZ}, allowed},
-		{Landlock, unix.SYS_IOCTL, []uint32{0, unix.FS_IOC_SETFLAGS}, refused(unix.ENOTTY)},
+		{Landlock, unix.SYS_IOCTL, []uint32{0, unix.FS_IOC_SETFLAGS}, denied(unix.ENOTTY)},
 		{Landlock, unix.SYS_PRLIMIT64, []uint32{0}, allowed},
-		{Landlock, unix.SYS_PRLIMIT64, []uint32{1}, refused(unix.EPERM)},
-		{Landlock, unix.SYS_SETXATTRAT, nil, refused(unix.ENOSYS)},
+		{Landlock, unix.SYS_PRLIMIT64, []uint32{1}, denied(unix.EPERM)},
+		{Landlock, unix.SYS_SETXATTRAT, nil, denied(unix.ENOSYS)},
 		{Landlock, unix.SYS_READ, nil, allowed},
 	} {
-		if got := verdict(t, c.method, architecture, c.call, c.arguments...); got != c.want {
-			t.Errorf("%+v gave %#x", c, got)
+		if got := runFilter(t, c.method, architecture, c.call, c.arguments...); got != c.want {
+			t.Errorf("%+v: got %#x", c, got)
 		}
 	}
-	testenv.Equal(t, verdict(t, Landlock, unix.AUDIT_ARCH_I386, unix.SYS_READ), refused(unix.ENOSYS))
+	testenv.Equal(t, runFilter(t, Landlock, unix.AUDIT_ARCH_I386, unix.SYS_READ), denied(unix.ENOSYS))
 }

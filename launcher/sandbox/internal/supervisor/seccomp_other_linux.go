@@ -4,4 +4,4 @@ package supervisor
 
 import "errors"
 
-func filterSystemCalls(Request) error { return errors.New("it needs an x86-64 or ARM64 processor") }
+func filterSystemCalls(Request) error { return errors.New("requires an x86-64 or ARM64 CPU") }

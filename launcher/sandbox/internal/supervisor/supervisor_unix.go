@@ -11,7 +11,7 @@ import (
 	"syscall"
 )
 
-// controlSocket is the file descriptor after the program's three streams.
+// controlSocket is the first file descriptor after stdin, stdout and stderr.
 const controlSocket = 3
 
 func init() {
@@ -36,8 +36,8 @@ func supervise() {
 	}
 	started := make(chan int)
 	go func() {
-		// Restrictions apply to the thread that asks for them, and to its children. This thread ends with the goroutine,
-		// which leaves no part of the supervisor within the program's reach.
+		// Restrictions apply to the calling thread and its children. This thread exits with the goroutine, so afterward no
+		// thread of the supervisor is inside the sandbox, where the program could reach it.
 		runtime.LockOSThread()
 		started <- prepareAndStart(control, request)
 	}()
@@ -69,7 +69,7 @@ func prepareAndStart(control *os.File, request Request) int {
 	return pid
 }
 
-// reportExit also waits for orphans, which become the supervisor's children.
+// reportExit sends the program's wait status to mcpfine. It also reaps orphans, which become the supervisor's children.
 func reportExit(program int) {
 	for {
 		var status syscall.WaitStatus

@@ -9,13 +9,13 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/hosts"
 )
 
-// tell finds a config's host: by where the file is, or else by its shape, or else by a word in its name.
-func tell(path string, root *jsontree.Node) hosts.Host {
+// detectHost returns the host that a config belongs to. It tries the file's location, then its structure, and then its name.
+func detectHost(path string, root *jsontree.Node) hosts.Host {
 	path = filepath.ToSlash(path)
-	isItsPlace := func(config string) bool { return strings.HasSuffix(path, config[strings.Index(config, "/"):]) }
+	matchesPath := func(config string) bool { return strings.HasSuffix(path, config[strings.Index(config, "/"):]) }
 	hasShape := func(shape string) bool { return has(root, strings.Split(shape, ".")) }
 	for _, host := range hosts.All {
-		if slices.ContainsFunc(host.Configs, isItsPlace) && filepath.Base(path) != sharedName {
+		if slices.ContainsFunc(host.Configs, matchesPath) && filepath.Base(path) != sharedName {
 			return host
 		}
 	}
@@ -30,10 +30,11 @@ func tell(path string, root *jsontree.Node) hosts.Host {
 	return byHint(path)
 }
 
-// sharedName is Claude Code's file for a project, which other hosts read too.
+// sharedName is Claude Code's project config file, which other hosts also read.
 const sharedName = ".mcp.json"
 
-// byHint takes the hint that comes first in the file's name, and of those the longest. A hidden folder's name counts as part of it.
+// byHint returns the host whose hint appears first in the file name, preferring the longest hint. If the file is in a hidden
+// folder, the folder's name counts as part of the file name.
 func byHint(path string) hosts.Host {
 	name := "/" + filepath.Base(path)
 	if folder := filepath.Base(filepath.Dir(path)); strings.HasPrefix(folder, ".") {
@@ -52,7 +53,7 @@ func byHint(path string) hosts.Host {
 	return best
 }
 
-// has follows the steps of one of a host's Shapes.
+// has reports whether a node matches the path steps of one of a host's Shapes.
 func has(node *jsontree.Node, steps []string) bool {
 	if node == nil || len(steps) == 0 {
 		return node != nil
