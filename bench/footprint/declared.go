@@ -14,34 +14,35 @@ import (
 	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
-// declarations are a server's direct dependencies, and how to hold its own code against them.
+// declarations lists a server's direct dependencies, with the runtime-specific functions that check its imports against them.
 type declarations struct {
-	// direct names the dependencies.
+	// direct lists the names of the declared dependencies.
 	direct []string
-	// installedAs finds the package that an import names, if one is there.
+	// installedAs returns the installed package that provides a module, and a function that reports whether a file belongs to
+	// that package. The name is "" if the module is not installed or needs no declaration.
 	installedAs func(module string) (name string, files func(path string) bool)
-	// mayGoUnimported is true of a dependency that serves in another way, as by a program or by types.
+	// mayGoUnimported reports whether a dependency can be useful without being imported, such as a CLI or type definitions.
 	mayGoUnimported func(name string) bool
-	// count adds a package, with all that it needs, to the install.
+	// count adds a package and its transitive dependencies to the install.
 	count func(name string) error
 }
 
 var (
-	// A specifier that is no path and no built-in has the name of its package first.
+	// nodeImport captures the package name at the start of a specifier. It skips paths and "node:" built-ins.
 	nodeImport   = lazy.Regexp(`(?:\bfrom|\bimport|require(?:\.resolve)?)\s*\(?\s*["'` + "`" + `]((?:@[\w.-]+/)?\w[\w.-]*)["'/` + "`" + `]`)
 	pythonImport = lazy.Regexp(`(?m)^\s*from\s+(\w+)[\w.]*\s+import\b|^\s*import\s+([\w., ]+)|import_module\(\s*["'](\w+)`)
-	firstOfEach  = lazy.Regexp(`(?:^|,)\s*(\w+)`)
+	topLevelName = lazy.Regexp(`(?:^|,)\s*(\w+)`)
 )
 
-var sourceEnding = lazy.Regexp(`\.[cm]?[jt]sx?$`)
+var sourceExtension = lazy.Regexp(`\.[cm]?[jt]sx?$`)
 
-// modulesNamed lists what some files of code import, on any path through them.
-func modulesNamed(paths []string) (modules map[string]bool) {
+// importedModules returns the modules that the source files import, even conditionally. It returns nil if no path is source code.
+func importedModules(paths []string) (modules map[string]bool) {
 	for _, path := range paths {
 		pattern := nodeImport()
 		if strings.HasSuffix(path, ".py") {
 			pattern = pythonImport()
-		} else if !sourceEnding().MatchString(path) || strings.HasSuffix(path, ".d.ts") {
+		} else if !sourceExtension().MatchString(path) || strings.HasSuffix(path, ".d.ts") {
 			continue
 		}
 		text, _ := os.ReadFile(path)
@@ -57,7 +58,7 @@ func modulesNamed(paths []string) (modules map[string]bool) {
 	return modules
 }
 
-// linesThatMayImport spares the patterns most of a large bundle.
+// linesThatMayImport filters the lines by keyword, so that the slower regular expressions skip most of a large bundle.
 func linesThatMayImport(text []byte) (lines [][]byte) {
 	for line := range bytes.Lines(text) {
 		if bytes.Contains(line, []byte("import")) || bytes.Contains(line, []byte("require")) || bytes.Contains(line, []byte("from")) {
@@ -72,26 +73,27 @@ func addModules(modules map[string]bool, match [][]byte) {
 		modules[string(match[1])] = true
 		return
 	}
-	for _, name := range firstOfEach().FindAllSubmatch(bytes.Join(match[1:], nil), -1) {
+	for _, name := range topLevelName().FindAllSubmatch(bytes.Join(match[1:], nil), -1) {
 		modules[string(name[1])] = true
 	}
 }
 
-// audit is the server's own imports against what it declares.
+// audit is the result of comparing the server's own imports with its declared dependencies.
 type audit struct {
-	// suspects are the packages that its code names and that it does not declare, each with a test for its files.
+	// suspects are the packages that the code imports but does not declare. Each function reports whether a file is in that package.
 	suspects map[string]func(path string) bool
-	// certain are those that its script imports whatever happens, so that no launch need show it.
+	// certain are undeclared packages that the entry script imports statically, so no launch is needed to confirm that they load.
 	certain []string
-	unused  []string
+	// unused are the declared dependencies that the code never imports.
+	unused []string
 }
 
-// audit reads the server's own files, and the script that starts it, which a build may have kept out of those.
+// audit scans the imports of the server's own files and of its entry script, which may be build output that is not among them.
 func (in *installed) audit(script string) (a audit) {
 	if in.declarations == nil {
 		return a
 	}
-	modules := modulesNamed(append(slices.Collect(maps.Keys(in.ownFiles())), script))
+	modules := importedModules(append(slices.Collect(maps.Keys(in.ownFiles())), script))
 	if modules == nil {
 		return a
 	}
@@ -117,7 +119,7 @@ func (in *installed) audit(script string) (a audit) {
 	return a
 }
 
-// undeclared picks the suspects that are really loaded, since a test or a build script may name others.
+// undeclared returns the undeclared packages that the server really loads. Other suspects may come from a test or a build script.
 func (a audit) undeclared(loaded []string) (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(a.suspects)) {
 		if slices.ContainsFunc(loaded, a.suspects[name]) {
@@ -129,18 +131,41 @@ func (a audit) undeclared(loaded []string) (names []string) {
 
 func importsStatically(script, module string) bool {
 	text, _ := os.ReadFile(script)
-	isJavaScript := strings.HasSuffix(script, "js") // TypeScript drops an import of types
+	isJavaScript := strings.HasSuffix(script, "js") // TypeScript erases type-only imports
 	return isJavaScript && regexp.MustCompile(`(?m)^(import\b[^("'\n]*|\} from )["']`+regexp.QuoteMeta(module)+`["'/]`).Match(text)
 }
 
-func warnOfDeclarations(result *record.Target, asked bool) {
+// warnAboutDependencies warns about undeclared dependencies and, if the user requested the footprint, about unused dependencies.
+func warnAboutDependencies(result *record.Target, requested bool) {
 	f := result.Footprint
 	if len(f.Undeclared) > 0 {
-		result.Warn(warning.Undeclared, fmt.Sprintf("it loads %s and does not declare that, so an install elsewhere may lack it; "+
-			"add it to the dependencies", strings.Join(f.Undeclared, ", ")))
+		result.Warn(warning.Undeclared, undeclaredMessage(f))
 	}
-	if len(f.Unused) > 0 && asked {
-		result.Warn(warning.UnusedDependency,
-			fmt.Sprintf("it depends on %s, which none of its own files imports", strings.Join(f.Unused, ", ")))
+	if len(f.Unused) > 0 && requested {
+		result.Warn(warning.UnusedDependency, unusedMessage(f.Unused))
 	}
+}
+
+// undeclaredMessage names the packages to declare, and says whether a user's install will have them.
+func undeclaredMessage(f *record.Footprint) string {
+	var reason string
+	switch isOne := len(f.Undeclared) == 1; {
+	case len(f.Lacking) == 0 && isOne:
+		reason = "The server imports it, but it is only installed because another package needs it"
+	case len(f.Lacking) == 0:
+		reason = "The server imports them, but they are only installed because other packages need them"
+	case isOne:
+		reason = "The server imports it, but it will be missing when a user installs the server"
+	default:
+		reason = "The server imports them, but " + strings.Join(f.Lacking, ", ") + " will be missing when a user installs the server"
+	}
+	return fmt.Sprintf(`add %s to "dependencies". %s`, strings.Join(f.Undeclared, ", "), reason)
+}
+
+func unusedMessage(names []string) string {
+	if len(names) == 1 {
+		return names[0] + " is a declared dependency, but the server's own code never imports it. Remove it if it is not needed"
+	}
+	return strings.Join(names, ", ") +
+		" are declared dependencies, but the server's own code never imports them. Remove them if they are not needed"
 }

@@ -1,4 +1,4 @@
-// Package footprint counts what a user must install for a server, and what of that it loads at start.
+// Package footprint measures a server's install size, and finds which of the installed packages it loads at startup.
 package footprint
 
 import (
@@ -26,24 +26,24 @@ import (
 type installed struct {
 	runtime  string // node, python or java
 	packages []*pkg
-	// own is the server itself. It is one of the packages only where it was installed as one.
+	// own is the server's own code. It is also in packages if the server was installed as a package.
 	own *pkg
 	*declarations
-	// resolve is for Node only.
+	// resolve locates a package's dependencies. It is set only for Node.
 	resolve resolver
 	// owners maps each file, with symbolic links resolved, to its package.
 	owners map[string]*pkg
-	// counted has the inodes of the files that have several hard links.
+	// counted contains the inodes of the hard-linked files that are already counted.
 	counted map[any]bool
 }
 
 type pkg struct {
 	record.Package
 	dir      string
-	requires string // the least version of the runtime
+	requires string // the minimum version of the runtime
 }
 
-// addFile counts a file once, however many names it has, as du does. esbuild's installer gives its program two.
+// addFile adds a file to a package. Like du, it counts hard links only once: esbuild's installer links its binary twice.
 func (in *installed) addFile(p *pkg, path string, info fs.FileInfo) {
 	if in.owners[path] != nil {
 		return
@@ -63,8 +63,8 @@ func newInstalled(runtime string) *installed {
 	return &installed{runtime: runtime, owners: map[string]*pkg{}, counted: map[any]bool{}}
 }
 
-// measure counts a job's install. With listImports it also starts the server once, instrumented and untimed, to see which
-// packages it loads. If no earlier launch has identified the server, that same launch does.
+// measure measures a job's install. If listImports is true, it also launches the server once, instrumented and untimed, to see
+// which packages it loads. That launch also identifies the server if no earlier launch did.
 func measure(ctx context.Context, job *bench.Job, listImports bool) (*record.Footprint, error) {
 	target := job.Target
 	if container := proc.ContainerOf(connection.CommandOf(target)); container != nil {
@@ -73,16 +73,21 @@ func measure(ctx context.Context, job *bench.Job, listImports bool) (*record.Foo
 			return nil, err
 		}
 		return &record.Footprint{Bytes: size, Image: true, ImageStore: container.ImageStore(ctx),
-			LoadedNotMeasured: "it runs in a container"}, nil
+			LoadedNotMeasured: "the server runs in a container"}, nil
 	}
 	launch := sync.OnceValues(func() (string, error) { return importLog(ctx, job) })
-	id := cmp.Or(job.Identity, &server.Identity{})
+	id := &server.Identity{}
 	switch {
 	case target.Install != nil:
-		id = &server.Identity{Entry: target.Install.Entry}
-	case job.Identity == nil && len(target.Argv) > 0:
-		_, _ = launch() // a server that cannot start still has an install
-		id = cmp.Or(job.Identity, server.FromCommand(target))
+		id.Entry = target.Install.Entry
+	case job.Identity != nil:
+		id = job.Identity
+	case len(target.Argv) > 0:
+		_, _ = launch() // the install can be measured even if the server fails to start
+		id = job.Identity
+		if id == nil {
+			id = server.FromCommand(target)
+		}
 	}
 	found, err := locate(target, id)
 	var footprint *record.Footprint
@@ -106,16 +111,16 @@ func measure(ctx context.Context, job *bench.Job, listImports bool) (*record.Foo
 	return footprint, err
 }
 
-// locate finds the target's packages. It returns nil for a compiled server, whose install is its one file.
+// locate finds the target's packages. It returns nil for a compiled server, whose install is a single file.
 func locate(t *launcher.Target, id *server.Identity) (*installed, error) {
-	const advice = "give npm:NAME@VERSION, pypi:NAME@VERSION, a project's folder, or the server's own command"
+	const advice = "pass npm:NAME@VERSION, pypi:NAME@VERSION, a project folder, or the command that starts the server directly"
 	switch {
 	case t.Project != "":
 		return inProject(t.Project)
 	case t.Install != nil:
 		return inInstall(t.Install)
 	case len(t.Argv) == 0:
-		return nil, errors.New("nothing is installed here for a URL or a saved reply; give a package, a command or a project's folder")
+		return nil, errors.New("a URL or a saved response has no install to measure; pass a package, a command or a project folder")
 	case id.Unknown != "":
 		return nil, fmt.Errorf("%s; %s", id.Unknown, advice)
 	case server.IsNative(id.Runtime):
@@ -125,12 +130,13 @@ func locate(t *launcher.Target, id *server.Identity) (*installed, error) {
 	case id.Runtime.Registry() != launcher.PyPI:
 		return nil, fmt.Errorf("mcpfine cannot find the packages of a %s server", id.Runtime.Name())
 	case python.Venv(id.Program) == "":
-		return nil, errors.New("this Python is in no virtual environment, so its packages are not the server's alone; " +
-			"use a venv's python, or pypi:NAME@VERSION")
+		return nil, errors.New("this Python is not in a virtual environment, so the server's packages cannot be separated from others; " +
+			"use the python of a virtual environment, or pass pypi:NAME@VERSION")
 	}
 	return pythonPackages(python.Venv(id.Program), id.Project)
 }
 
+// inInstall finds the packages of a server that mcpfine installed. It returns nil for a compiled server.
 func inInstall(install *launcher.Install) (*installed, error) {
 	switch install.Ecosystem {
 	case launcher.NPM:
@@ -145,6 +151,7 @@ func inInstall(install *launcher.Install) (*installed, error) {
 	return nil, nil
 }
 
+// inProject finds the packages that are installed in a project folder.
 func inProject(dir string) (*installed, error) {
 	for _, venv := range []string{".venv", "venv", "."} {
 		if paths.Exists(dir, venv, "pyvenv.cfg") {
@@ -154,10 +161,11 @@ func inProject(dir string) (*installed, error) {
 	if paths.Exists(dir, "package.json") {
 		return nodePackages(dir, false)
 	}
-	const advice = "install its dependencies first, or for a native server give the built program"
+	const advice = "install its dependencies first, or pass the compiled binary if it is a native server"
 	return nil, fmt.Errorf("%s has no package.json, .venv or venv; %s", dir, advice)
 }
 
+// summarize returns the totals, the packages from largest to smallest, and the highest runtime version that any package requires.
 func (in *installed) summarize() *record.Footprint {
 	footprint := &record.Footprint{Packages: new(len(in.packages))}
 	strictest := ""

@@ -7,7 +7,7 @@ import (
 	"syscall"
 )
 
-// inodeOf identifies a file that has more than one name. It returns nil for any other.
+// inodeOf returns a key that identifies a file with several hard links. It returns nil for any other file.
 func inodeOf(info fs.FileInfo) any {
 	if stat, isKnown := info.Sys().(*syscall.Stat_t); isKnown && stat.Nlink > 1 {
 		return [2]any{stat.Dev, stat.Ino}

@@ -25,22 +25,26 @@ import (
 //go:embed hooks/*.*
 var hooks embed.FS
 
-// measure starts the server if it is asked to, or if only that can show whether it loads what it does not declare.
+// measure returns the footprint of the packages. It launches the server if launch is true, or if a launch is needed to confirm
+// that the server loads an undeclared package.
 func (in *installed) measure(id *server.Identity, importLog func() (string, error), launch bool) (*record.Footprint, error) {
-	if info, err := os.Stat(id.Binary); err == nil && in.own != nil { // unless a package has it already
+	if info, err := os.Stat(id.Binary); err == nil && in.own != nil { // addFile skips a binary that already belongs to a package
 		in.addFile(in.own, id.Binary, info)
 	}
 	in.addEntry(id)
 	audited := in.audit(id.Entry)
 	var log string
-	var notLaunched error
+	var launchErr error
 	if launch || len(audited.suspects) > 0 {
-		log, notLaunched = importLog()
+		log, launchErr = importLog()
 	}
 	undeclared := audited.undeclared(filesIn(log))
-	lacking := slices.DeleteFunc(slices.Clone(undeclared), func(name string) bool {
-		return slices.ContainsFunc(in.packages, func(p *pkg) bool { return normalized(p.Name) == normalized(name) })
-	})
+	var lacking []string
+	for _, name := range undeclared {
+		if !slices.ContainsFunc(in.packages, func(p *pkg) bool { return normalized(p.Name) == normalized(name) }) {
+			lacking = append(lacking, name)
+		}
+	}
 	for _, name := range undeclared {
 		if err := in.count(name); err != nil {
 			return nil, err
@@ -48,8 +52,8 @@ func (in *installed) measure(id *server.Identity, importLog func() (string, erro
 	}
 	footprint := in.summarize()
 	footprint.Undeclared, footprint.Lacking = undeclared, lacking
-	if notLaunched != nil && launch {
-		footprint.LoadedNotMeasured = notLaunched.Error()
+	if launchErr != nil && launch {
+		footprint.LoadedNotMeasured = launchErr.Error()
 	} else if launch {
 		footprint.Imports = in.imports(log)
 		footprint.LoadedPackages = new(len(footprint.Imports))
@@ -61,6 +65,7 @@ func (in *installed) measure(id *server.Identity, importLog func() (string, erro
 	return footprint, nil
 }
 
+// filesIn returns the absolute paths in an import log.
 func filesIn(log string) (files []string) {
 	for line := range strings.SplitSeq(log, "\n") {
 		if fields := strings.SplitN(line, "\t", 3); len(fields) == 3 && filepath.IsAbs(fields[2]) {
@@ -70,15 +75,15 @@ func filesIn(log string) (files []string) {
 	return files
 }
 
-// importLog launches the server with a hook in its runtime, and returns what the hook had logged when the tools were listed.
-// A server that mcpfine installed is started without its launcher.
+// importLog launches the server with an import hook, and returns what the hook logged up to the tools/list response.
+// A server that mcpfine installed is started directly, without its launcher.
 func importLog(ctx context.Context, job *bench.Job) (log string, err error) {
 	target := *job.Target
 	if target.Install != nil {
 		target.Argv = target.Install.Direct
 	}
 	if len(target.Argv) == 0 {
-		return "", errors.New("a folder is not started; give the server's command")
+		return "", errors.New("mcpfine cannot start a server from a folder; pass the command that starts it")
 	}
 	takesHooks := func() bool { return job.Identity.Runtime != nil && job.Identity.Runtime.TakesHooks() }
 	if job.Identity == nil || takesHooks() {
@@ -95,25 +100,25 @@ func importLog(ctx context.Context, job *bench.Job) (log string, err error) {
 	case !takesHooks():
 		return "", fmt.Errorf("%s cannot be instrumented", cmp.Or(job.Result.Identity.Runtime, "the server"))
 	case log == "":
-		return "", errors.New("the runtime ignored the hook, as python -I and -S do")
+		return "", errors.New("the runtime ignored mcpfine's import hook, which happens with python -I and python -S")
 	}
 	return log, nil
 }
 
-// WithModules starts a target once, under whatever launcher it has. When the tools are listed, look is given the
-// session, and the files of Node and Python that each process has loaded, by its proc.InnerPID.
-func WithModules(ctx context.Context, target launcher.Target, look func(*connection.Connection, map[int][]string)) error {
+// WithModules launches a target once, with its launcher if it has one. After tools/list, it calls visit with the connection and
+// with the Node and Python files that each process has loaded, keyed by proc.InnerPID.
+func WithModules(ctx context.Context, target launcher.Target, visit func(*connection.Connection, map[int][]string)) error {
 	return withImportLogs(ctx, target, func(s *connection.Connection, logs map[int]string) {
 		modules := map[int][]string{}
 		for pid, log := range logs {
 			modules[pid] = filesIn(log)
 		}
-		look(s, modules)
+		visit(s, modules)
 	})
 }
 
-// withImportLogs launches a target with the hooks, and gives look what each process has logged by the time that the tools are listed.
-func withImportLogs(ctx context.Context, target launcher.Target, look func(*connection.Connection, map[int]string)) error {
+// withImportLogs launches a target with the import hooks. After tools/list, it calls visit with each process's log.
+func withImportLogs(ctx context.Context, target launcher.Target, visit func(*connection.Connection, map[int]string)) error {
 	folder, err := hook.Unpack(hooks)
 	if err != nil {
 		return err
@@ -133,14 +138,14 @@ func withImportLogs(ctx context.Context, target launcher.Target, look func(*conn
 			logs[pid], err = string(log), cmp.Or(err, readErr)
 		}
 		if err == nil {
-			look(s, logs)
+			visit(s, logs)
 		}
 		return err
 	})
 }
 
-// imports sums the log by package. Time in a module that belongs to none, such as the standard
-// library's, goes to the package that imported it. Read backwards, the log has importers first.
+// imports totals the log by package. Time in a module that belongs to no package, such as the standard library, is attributed
+// to the package that imported it. The log is read backward, so that each importer comes before its imports.
 func (in *installed) imports(log string) (imports []record.Import) {
 	byPackage := map[*pkg]*record.Import{}
 	counted := map[string]bool{}

@@ -12,25 +12,25 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
-// Measurement is the footprint.
+// Measurement measures a server's install size and the packages that it loads.
 var Measurement = bench.Measurement{
 	Name:         bench.MeasureFootprint,
 	TakesProject: true,
-	Tasks:        []bench.Task{{Stage: bench.Inspect, Doing: "counting installs", Run: countInstalls}},
+	Tasks:        []bench.Task{{Stage: bench.Inspect, Doing: "measuring install size", Run: measureInstalls}},
 	Metrics:      metrics,
 }
 
-// countInstalls measures once for all the launchers that share an install and a runtime.
-func countInstalls(ctx context.Context, s *bench.Step) {
+// measureInstalls measures each install. Launchers that share an install and a runtime share one result.
+func measureInstalls(ctx context.Context, s *bench.Step) {
 	shared := map[string]*record.Footprint{}
 	s.Each(ctx, func(job *bench.Job) {
-		key, asked := job.Result.ID, !job.FootprintIfKnown
+		key, requested := job.Result.ID, !job.FootprintIfKnown
 		if install := job.Target.Install; install != nil {
-			key = fmt.Sprint(install.Direct, asked)
+			key = fmt.Sprint(install.Direct, requested)
 		}
 		var err error
 		if shared[key] == nil {
-			quiet.Beside(ctx, func() { shared[key], err = measure(ctx, job, asked || s.Review) })
+			quiet.Beside(ctx, func() { shared[key], err = measure(ctx, job, requested || s.Review) })
 		}
 		job.Result.Footprint = shared[key]
 		if err != nil {
@@ -38,16 +38,17 @@ func countInstalls(ctx context.Context, s *bench.Step) {
 		}
 		switch {
 		case job.Result.Footprint != nil:
-			warnOfDeclarations(job.Result, asked)
-		case err == nil || !asked:
-		case slices.ContainsFunc(job.Measure, isBesideFootprint):
-			job.Result.Warn(warning.FootprintUnknown, "the footprint was not measured: "+err.Error())
+			warnAboutDependencies(job.Result, requested)
+		case err == nil || !requested:
+		case slices.ContainsFunc(job.Measure, isOtherMeasurement):
+			job.Result.Warn(warning.FootprintUnknown, "the install size was not measured: "+err.Error())
 		default:
 			connection.NewConnector(job.Target).Record(ctx, job.Result, "footprint", err)
 		}
 	})
 }
 
-func isBesideFootprint(name string) bool {
+// isOtherMeasurement reports whether a measurement has results of its own, so that the run is useful without the footprint.
+func isOtherMeasurement(name string) bool {
 	return name != bench.MeasureFootprint && name != bench.MeasureOwnTree && name != bench.MeasureSettled
 }

@@ -20,18 +20,18 @@ var metrics = []metric.Metric{
 		Value:        installBytes,
 		Limit:        metric.SizeGrowth,
 		DefaultLimit: 5,
-		Overrule:     unlessOnlyEdited,
+		Overrule:     allowSmallEdit,
 		Blame:        blameInstall,
 		Budget:       "install_size",
-		BudgetHelp:   "the install, such as 20MB",
-		Unlike:       unlikeInstalls,
+		BudgetHelp:   "the install size, such as 20MB",
+		Unlike:       whyNotComparable,
 	},
 	{
 		Name:        record.MetricPackages,
 		Label:       "packages",
 		Measurement: bench.MeasureFootprint,
 		Value:       packages,
-		Unlike:      unlikeInstalls,
+		Unlike:      whyNotComparable,
 	},
 }
 
@@ -49,40 +49,44 @@ func packages(t *record.Target) *float64 {
 	return new(float64(*t.Footprint.Packages))
 }
 
-func unlikeInstalls(base, head *record.Target) string {
+// whyNotComparable returns the reason that two installs cannot be compared, or "" if they can.
+func whyNotComparable(base, head *record.Target) string {
 	switch before, after := base.Footprint, head.Footprint; {
 	case before.Image != after.Image:
-		return "one side is an image, with a runtime and a system, and the other is not; give two of a kind"
+		return "only one side is a container image, whose size includes a runtime and an operating system; " +
+			"compare two images or two installs"
 	case before.OwnBytes == nil && after.OwnBytes != nil && base.Launcher == "" && base.FromSavedRun:
-		return "base was saved without its own files; measure it again"
+		return "the saved base run does not include the size of the server's own files; measure base again"
 	case before.ImageStore != after.ImageStore:
-		return fmt.Sprintf("an image's size depends on its store, which is %s for base and %s for head; measure both on one engine",
-			cmp.Or(before.ImageStore, "unknown"), cmp.Or(after.ImageStore, "unknown"))
+		return fmt.Sprintf("image size depends on the image store, which is %s for base and %s for head; "+
+			"measure both with the same container engine", cmp.Or(before.ImageStore, "unknown"), cmp.Or(after.ImageStore, "unknown"))
 	}
 	return ""
 }
 
-// unlessOnlyEdited keeps a few more lines from failing a server that is little more than its own source.
-func unlessOnlyEdited(base, head *record.Target) string {
-	const anEdit = 100e3
+// allowSmallEdit passes an install that grew only in the server's own files, and by less than 100 kB. Otherwise a few new lines
+// would exceed the threshold for a server that has almost no dependencies.
+func allowSmallEdit(base, head *record.Target) string {
+	const maxEditBytes = 100e3
 	before, after := base.Footprint, head.Footprint
 	if before.OwnBytes == nil || after.OwnBytes == nil {
 		return ""
 	}
-	if growth := *after.OwnBytes - *before.OwnBytes; growth > 0 && growth < anEdit && after.Bytes-before.Bytes <= growth {
+	if growth := *after.OwnBytes - *before.OwnBytes; growth > 0 && growth < maxEditBytes && after.Bytes-before.Bytes <= growth {
 		return record.WithinLimit
 	}
 	return ""
 }
 
-// blameInstall names the packages and the own files by which the larger side is larger.
+// blameInstall names the packages and the server's own files that account for the difference in size.
 func blameInstall(base, head *record.Target) string {
 	if base == nil || base.Footprint == nil || head.Footprint == nil {
 		return ""
 	}
-	smaller, larger, alone, both := sizesIn(base.Footprint), sizesIn(head.Footprint), "%s is new, with %s", "%s grew by %s"
+	smaller, larger := sizesIn(base.Footprint), sizesIn(head.Footprint)
+	oneSideFormat, bothSidesFormat := "%s was added (%s)", "%s grew by %s"
 	if head.Footprint.Bytes < base.Footprint.Bytes {
-		smaller, larger, alone, both = larger, smaller, "%s is gone, with %s", "%s shrank by %s"
+		smaller, larger, oneSideFormat, bothSidesFormat = larger, smaller, "%s was removed (%s)", "%s shrank by %s"
 	}
 	growth := map[string]int64{}
 	for name, bytes := range larger {
@@ -92,16 +96,16 @@ func blameInstall(base, head *record.Target) string {
 	}
 	var found []string
 	for _, name := range stat.LargestFirst(growth) {
-		wording := both
+		format := bothSidesFormat
 		if _, isShared := smaller[name]; !isShared {
-			wording = alone
+			format = oneSideFormat
 		}
-		found = append(found, fmt.Sprintf(wording, name, show.Bytes(growth[name])))
+		found = append(found, fmt.Sprintf(format, name, show.Bytes(growth[name])))
 	}
 	return show.FirstFew(found, 3)
 }
 
-// sizesIn has each package, and in place of the server itself each of its large files.
+// sizesIn returns the size of each dependency, of each large file of the server's own, and of the rest of its own code.
 func sizesIn(f *record.Footprint) map[string]int64 {
 	const large = 50e3
 	sizes := map[string]int64{}
@@ -110,12 +114,15 @@ func sizesIn(f *record.Footprint) map[string]int64 {
 			sizes[p.Name] += p.Bytes
 		}
 	}
-	rest := *cmp.Or(f.OwnBytes, new(int64))
+	var rest int64
+	if f.OwnBytes != nil {
+		rest = *f.OwnBytes
+	}
 	for _, file := range f.OwnFiles {
 		if file.Bytes >= large {
-			sizes["its file "+file.Path], rest = file.Bytes, rest-file.Bytes
+			sizes["the file "+file.Path], rest = file.Bytes, rest-file.Bytes
 		}
 	}
-	sizes["the rest of its own code"] = rest
+	sizes["the rest of the server's own code"] = rest
 	return sizes
 }

@@ -18,15 +18,16 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
+// native returns the footprint of a compiled binary. For a Go binary, it also lists the linked modules.
 func native(file string) (*record.Footprint, error) {
 	program, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}
 	if bytes.HasPrefix(program, []byte("#!")) || bytes.IndexByte(program, 0) < 0 {
-		return nil, fmt.Errorf("%s is a script for neither Node nor Python; give the command that it runs, or the project's folder", file)
+		return nil, fmt.Errorf("%s is a script, but not for Node or Python; pass the command that it runs, or the project folder", file)
 	}
-	footprint := &record.Footprint{Files: 1, Bytes: int64(len(program)), LoadedNotMeasured: "a native program is one file"}
+	footprint := &record.Footprint{Files: 1, Bytes: int64(len(program)), LoadedNotMeasured: "the server is a single compiled binary"}
 	if build, err := buildinfo.Read(bytes.NewReader(program)); err == nil {
 		footprint.Packages = new(len(build.Deps))
 		code := codeByModule(program, build.Deps)
@@ -39,8 +40,8 @@ func native(file string) (*record.Footprint, error) {
 	return footprint, nil
 }
 
-// codeByModule sums the machine code of each module's functions. It reads the runtime's line table, which even a stripped
-// program has. The result is empty for a Windows program, where that table has no section of its own.
+// codeByModule returns the size of each module's machine code. It reads the Go runtime's line table, which even a stripped
+// binary has. It finds no code in a Windows binary, where the table has no section of its own.
 func codeByModule(program []byte, modules []*debug.Module) map[string]int64 {
 	var table []byte
 	if file, err := elf.NewFile(bytes.NewReader(program)); err == nil && file.Section(".gopclntab") != nil {

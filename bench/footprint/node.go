@@ -37,11 +37,11 @@ func readManifest(dir string) (*jsontree.Node, error) {
 	return manifest, nil
 }
 
-// nodePackages follows a project's dependencies as Node resolves them. That leaves out devDependencies, and works for the layouts
-// of npm, pnpm and both kinds of Yarn. A project that is installed is a package itself.
+// nodePackages follows a project's dependencies the way Node resolves them. This excludes devDependencies, and works for npm,
+// pnpm, and Yarn with or without Plug'n'Play. If isInstalled is true, the project itself counts as a package.
 func nodePackages(project string, isInstalled bool) (*installed, error) {
 	if project == "" {
-		return nil, errors.New("no package.json is at or above the script; give the project's folder")
+		return nil, errors.New("there is no package.json in the script's folder or any parent folder; pass the project folder")
 	}
 	project, _ = filepath.Abs(project)
 	project, err := filepath.EvalSymlinks(project)
@@ -74,7 +74,7 @@ func nodePackages(project string, isInstalled bool) (*installed, error) {
 	return in, err
 }
 
-// followDependencies counts a package and all that it needs.
+// followDependencies counts a package and its transitive dependencies.
 func (in *installed) followDependencies(dir string, seen map[string]bool) error {
 	if dir == "" || seen[dir] {
 		return nil
@@ -107,11 +107,11 @@ func (in *installed) nodeDeclarations(project string, manifest *jsontree.Node, s
 			return name, func(path string) bool { return strings.HasPrefix(path, dir+string(filepath.Separator)) }
 		},
 		mayGoUnimported: func(name string) bool {
-			isItsPeer := func(other string) bool { return manifestOf(other).Get("peerDependencies", name) != nil }
-			its := manifestOf(name)
-			isAProgram := its.Get("bin") != nil && cmp.Or(its.Get("main"), its.Get("exports")) == nil
+			needsItAsPeer := func(other string) bool { return manifestOf(other).Get("peerDependencies", name) != nil }
+			dependency := manifestOf(name)
+			isCLI := dependency.Get("bin") != nil && cmp.Or(dependency.Get("main"), dependency.Get("exports")) == nil
 			isOptional := manifest.Get("dependencies", name) == nil
-			return strings.HasPrefix(name, "@types/") || isAProgram || isOptional || slices.ContainsFunc(direct, isItsPeer)
+			return strings.HasPrefix(name, "@types/") || isCLI || isOptional || slices.ContainsFunc(direct, needsItAsPeer)
 		},
 	}
 }
@@ -120,11 +120,12 @@ func nodePackage(dir string, manifest *jsontree.Node) *pkg {
 	return &pkg{
 		Package:  record.Package{Name: cmp.Or(manifest.Get("name").Str(), filepath.Base(dir)), Version: manifest.Get("version").Str()},
 		dir:      dir,
-		requires: leastVersion(manifest.Get("engines", "node").Str()),
+		requires: minVersion(manifest.Get("engines", "node").Str()),
 	}
 }
 
-// dependencies says of each whether it must be there. An optional peer is there only if something else brought it.
+// dependencies maps each dependency to whether it must be installed. It omits optional peer dependencies, which are installed
+// only if another package needs them.
 func dependencies(manifest *jsontree.Node) map[string]bool {
 	needed := map[string]bool{}
 	for _, kind := range []string{"peerDependencies", "dependencies", "optionalDependencies"} {

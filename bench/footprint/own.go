@@ -1,7 +1,6 @@
 package footprint
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,9 +15,9 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/server"
 )
 
-// addOwn counts a project's own files, which are no package among those that it installs.
+// addOwn counts a project's own files. They add to the size, but not to the number of packages.
 func (in *installed) addOwn(project string, names []string) {
-	if len(names) == 0 || len(names) > packlist.MostFiles {
+	if len(names) == 0 || len(names) > packlist.MaxFiles {
 		return
 	}
 	in.own = &pkg{dir: project}
@@ -34,8 +33,8 @@ func (in *installed) addFiles(p *pkg, dir string, names []string) {
 	}
 }
 
-// addEntry counts the script that runs, if the packer's rules leave it out and the project does not list its files. That happens
-// when git ignores a build's output, so for Node the script's whole top folder is counted.
+// addEntry counts the entry script if the packing rules exclude it and the project has no "files" list. This happens when git
+// ignores the build output, so for Node it counts the whole top-level folder that contains the script.
 func (in *installed) addEntry(id *server.Identity) {
 	name, err := filepath.Rel(id.Project, id.Entry)
 	top, _, _ := strings.Cut(filepath.ToSlash(name), "/")
@@ -54,11 +53,13 @@ func (in *installed) addEntry(id *server.Identity) {
 	if in.own == nil && top == name && settings.Project.Name != "" {
 		names = append(names, packlist.Application(id.Project)...)
 	}
-	in.own = cmp.Or(in.own, &pkg{dir: id.Project})
+	if in.own == nil {
+		in.own = &pkg{dir: id.Project}
+	}
 	in.addFiles(in.own, id.Project, names)
 }
 
-// ownFiles are by their paths.
+// ownFiles returns the size of each of the server's own files, keyed by path.
 func (in *installed) ownFiles() map[string]int64 {
 	sizes := map[string]int64{}
 	for path, owner := range in.owners {
@@ -72,8 +73,9 @@ func (in *installed) ownFiles() map[string]int64 {
 	return sizes
 }
 
+// summarizeOwn adds the server's own files to the footprint, and lists the largest.
 func (in *installed) summarizeOwn(footprint *record.Footprint) {
-	const mostListed = 20
+	const maxListed = 20
 	if in.own == nil {
 		return
 	}
@@ -82,7 +84,7 @@ func (in *installed) summarizeOwn(footprint *record.Footprint) {
 	}
 	footprint.OwnBytes = new(in.own.Bytes)
 	sizes := in.ownFiles()
-	for _, path := range stat.LargestFirst(sizes)[:min(len(sizes), mostListed)] {
+	for _, path := range stat.LargestFirst(sizes)[:min(len(sizes), maxListed)] {
 		name, _ := filepath.Rel(in.own.dir, path)
 		footprint.OwnFiles = append(footprint.OwnFiles, record.File{Path: filepath.ToSlash(name), Bytes: sizes[path]})
 	}
@@ -90,8 +92,8 @@ func (in *installed) summarizeOwn(footprint *record.Footprint) {
 
 var inNodeModules = lazy.Regexp(`^.*/node_modules/((?:@[^/]+/)?[^/.][^/]*)/`)
 
-// inBundle counts all that a bundle holds. What lies in node_modules, or in the environment that uv has made, is a package's.
-// It goes by the archive's own list of files, because the server may have written more since it was unpacked.
+// inBundle counts everything in a .mcpb bundle. Files in node_modules, or in the environment that uv created, belong to packages.
+// It uses the archive's file list, because the server may have written more files since the bundle was unpacked.
 func inBundle(install *launcher.Install) (*installed, error) {
 	dir, err := filepath.EvalSymlinks(filepath.Join(install.Dir, launcher.BundleFolder))
 	if err != nil {

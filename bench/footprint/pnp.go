@@ -16,13 +16,13 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/server/node"
 )
 
-// Yarn's Plug'n'Play has no node_modules. A table says where each package's dependencies are, and most of them stay in ZIP files.
+// Yarn's Plug'n'Play has no node_modules. A table maps each package to its dependencies, most of which stay in ZIP files.
 // The format is specified at https://yarnpkg.com/advanced/pnp-spec.
 
-// resolver returns the folder of the package that an import in another package's folder names, or "" if there is none.
+// resolver returns the folder of the named package, as imported from another package's folder. It returns "" if none is found.
 type resolver func(from, name string) string
 
-// resolverFor reads the nearest Plug'n'Play table. If none lists the project, packages are found in node_modules.
+// resolverFor returns a resolver for the nearest Plug'n'Play table. If no table lists the project, it resolves in node_modules.
 func resolverFor(project string) (resolver, error) {
 	root := project
 	for ; !paths.Exists(root, ".pnp.cjs"); root = filepath.Dir(root) {
@@ -32,7 +32,8 @@ func resolverFor(project string) (resolver, error) {
 	}
 	state, err := readPnPState(root)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the table in %s; run yarn install with Yarn 4: %w", filepath.Join(root, ".pnp.cjs"), err)
+		return nil, fmt.Errorf("cannot read the dependency table in %s (%w); run yarn install with Yarn 4",
+			filepath.Join(root, ".pnp.cjs"), err)
 	}
 	table := dependencyTable(root, state)
 	if table[project] == nil {
@@ -41,7 +42,7 @@ func resolverFor(project string) (resolver, error) {
 	return func(from, name string) string { return table[from][name] }, nil
 }
 
-// readPnPState does not run .pnp.cjs. The table is a string literal in it, or else a file beside it.
+// readPnPState reads the table without running .pnp.cjs. The table is a string literal in that file, or is in .pnp.data.json.
 func readPnPState(root string) (*jsontree.Node, error) {
 	script, err := os.ReadFile(filepath.Join(root, ".pnp.cjs"))
 	if err != nil {
@@ -87,7 +88,7 @@ func dependencyTable(root string, state *jsontree.Node) map[string]map[string]st
 			if found == nil {
 				continue
 			}
-			// Yarn lists the packages for other platforms too, and does not unpack them.
+			// Yarn also lists packages for other platforms, but does not unpack them.
 			if dir := folderOf(found); strings.Contains(dir, ".zip") || paths.Exists(dir) {
 				table[folder][name.Str()] = max(table[folder][name.Str()], dir)
 			}
@@ -105,7 +106,7 @@ func pair(array *jsontree.Node) (first, second *jsontree.Node) {
 
 var virtualPath = lazy.Regexp(`^(.*)[/\\]__virtual__[/\\][^/\\]+[/\\](\d{1,3})[/\\](.*)$`)
 
-// realPath resolves symbolic links and Yarn's virtual folders. The path may lead into a ZIP file.
+// realPath resolves symbolic links and Yarn's virtual folders. The path may point inside a ZIP file.
 func realPath(path string) string {
 	if parts := virtualPath().FindStringSubmatch(path); parts != nil {
 		levelsUp, _ := strconv.Atoi(parts[2])
@@ -115,7 +116,7 @@ func realPath(path string) string {
 	return cmp.Or(resolved, path)
 }
 
-// readPackage gives read the files of a package's folder, which may be inside a ZIP file.
+// readPackage calls read with the files of a package's folder, which may be inside a ZIP file.
 func readPackage(dir string, read func(fs.FS) error) error {
 	archive, inside, isZipped := strings.Cut(dir, ".zip"+string(filepath.Separator))
 	if !isZipped || paths.Exists(dir) {

@@ -39,8 +39,8 @@ func normalized(name string) string {
 	return separators().ReplaceAllString(strings.ToLower(strings.TrimSpace(name)), "-")
 }
 
-// pythonPackages counts what the project's dependencies bring into an environment, which leaves out
-// development tools. If the project declares none, it counts all but the installers.
+// pythonPackages counts the project's dependencies in a virtual environment, transitively, which excludes development tools.
+// If the project does not declare its dependencies, it counts every package except pip, setuptools and wheel.
 func pythonPackages(venv, project string) (*installed, error) {
 	all, err := distributions(venv)
 	if err != nil {
@@ -52,7 +52,7 @@ func pythonPackages(venv, project string) (*installed, error) {
 	}
 	for _, line := range queue {
 		name := requirement().FindStringSubmatch(line)
-		conditional := strings.Contains(line, ";") // its marker may leave it out on this machine
+		conditional := strings.Contains(line, ";") // an environment marker may exclude it on this machine
 		if name != nil && !conditional && all[normalized(name[1])].dir == "" {
 			return nil, fmt.Errorf("%s is not installed in %s; install the project's dependencies first", name[1], venv)
 		}
@@ -72,7 +72,7 @@ func pythonPackages(venv, project string) (*installed, error) {
 	return in, in.followRequirements(queue, all)
 }
 
-// installedFromPyPI counts an environment that was made for one package.
+// installedFromPyPI counts a virtual environment that mcpfine created for one package.
 func installedFromPyPI(venv, name string) (*installed, error) {
 	in, err := pythonPackages(venv, "")
 	all, _ := distributions(venv)
@@ -83,7 +83,7 @@ func installedFromPyPI(venv, name string) (*installed, error) {
 	return in, err
 }
 
-// pythonDeclarations treats the packages of optional extras as declared. The code may import them, but a default install lacks them.
+// pythonDeclarations treats optional extras as declared: the code may import them, although a default install omits them.
 func (in *installed) pythonDeclarations(own string, requirements, extras []string, all map[string]distribution) *declarations {
 	d := &declarations{count: func(name string) error { return in.followRequirements([]string{name}, all) }}
 	conditional := map[string]bool{}
@@ -92,7 +92,7 @@ func (in *installed) pythonDeclarations(own string, requirements, extras []strin
 			d.direct, conditional[normalized(match[1])] = append(d.direct, normalized(match[1])), strings.Contains(line, ";")
 		}
 	}
-	providers := map[string][]string{} // several may share a namespace, such as google
+	providers := map[string][]string{} // several packages may share a namespace, such as google
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		for _, module := range all[name].modules() {
 			providers[module] = append(providers[module], name)
@@ -110,7 +110,7 @@ func (in *installed) pythonDeclarations(own string, requirements, extras []strin
 		name := names[max(0, slices.IndexFunc(names, func(name string) bool { return slices.Contains(d.direct, name) }))]
 		start := filepath.Join(filepath.Base(filepath.Dir(all[name].dir)), module)
 		if slices.Contains(d.direct, normalized(module)) && len(all[normalized(module)].modules()) == 0 {
-			name = normalized(module) // a package without code stands for the one that has it, as fastmcp does for fastmcp-slim
+			name = normalized(module) // a metapackage declares the package that has its code, as fastmcp does for fastmcp-slim
 		}
 		return name, func(path string) bool {
 			return strings.Contains(path, start+".") || strings.Contains(path, start+string(filepath.Separator))
@@ -125,7 +125,7 @@ func (in *installed) pythonDeclarations(own string, requirements, extras []strin
 
 var topModule = lazy.Regexp(`(?m)^(\w+)(?:/[^,]*)?\.(?:py|[\w.-]*so|[\w.-]*pyd),`)
 
-// modules are those that a distribution puts at the top.
+// modules returns the distribution's top-level modules.
 func (d distribution) modules() (names []string) {
 	text, _ := os.ReadFile(filepath.Join(d.dir, "RECORD"))
 	for _, match := range topModule().FindAllSubmatch(text, -1) {
@@ -137,7 +137,7 @@ func (d distribution) modules() (names []string) {
 
 func isInstaller(name string) bool { return name == "pip" || name == "setuptools" || name == "wheel" }
 
-// followRequirements counts the distributions that the requirements name, and those that they require in turn.
+// followRequirements counts the required distributions and their transitive dependencies.
 func (in *installed) followRequirements(queue []string, all map[string]distribution) (err error) {
 	type need struct{ name, extra string }
 	followed := map[need]bool{}
@@ -162,7 +162,7 @@ func (in *installed) followRequirements(queue []string, all map[string]distribut
 	return err
 }
 
-// requirements lists those of one extra, or with "" those of the package itself.
+// requirements returns the requirements of an extra, or those of the package itself if extra is "".
 func (d distribution) requirements(extra string) (lines []string) {
 	namesExtra := func(marker []string) bool { return normalized(marker[1]) == extra }
 	for _, line := range d.fields["Requires-Dist"] {
@@ -174,6 +174,7 @@ func (d distribution) requirements(extra string) (lines []string) {
 	return lines
 }
 
+// distributions returns the packages in a virtual environment, keyed by normalized name.
 func distributions(venv string) (map[string]distribution, error) {
 	venv, _ = filepath.Abs(venv)
 	venv, err := filepath.EvalSymlinks(venv)
@@ -202,7 +203,7 @@ func distributions(venv string) (map[string]distribution, error) {
 	return all, nil
 }
 
-// pyProject is what pyproject.toml says about a project's name, its dependencies and the folders of its wheel.
+// pyProject is the part of pyproject.toml that has the project's name, its dependencies and the folders of its wheel.
 type pyProject struct {
 	Project struct {
 		Name         string
@@ -222,7 +223,7 @@ func (p pyProject) filesInWheel(dir string) []string {
 	return packlist.Wheel(dir, strings.ReplaceAll(normalized(p.Project.Name), "-", "_"), p.Tool.Hatch.Build.Targets.Wheel.Packages)
 }
 
-// addEditable counts the source of an editable install, for which the environment has only a pointer.
+// addEditable counts the source files of an editable install, since the environment contains only a link to them.
 func (in *installed) addEditable(p *pkg, d distribution) {
 	text, _ := os.ReadFile(filepath.Join(d.dir, "direct_url.json"))
 	origin, _ := jsontree.Parse(text)
@@ -236,7 +237,7 @@ func (in *installed) addEditable(p *pkg, d distribution) {
 	in.addFiles(p, dir, settings.filesInWheel(dir))
 }
 
-// declared reads a project's own dependencies. They are nil if they are not declared in full.
+// declared reads a project's direct dependencies from pyproject.toml or requirements.txt. They are nil if neither lists them all.
 func declared(project string) (requirements []string, settings pyProject, err error) {
 	if project == "" {
 		return nil, settings, nil
@@ -256,15 +257,15 @@ func declared(project string) (requirements []string, settings pyProject, err er
 	return strings.Split(string(text), "\n"), settings, nil
 }
 
-// indirect matches a line that stands for other requirements: an include, a path or a URL.
+// indirect matches a line that refers to requirements elsewhere: an include, a path or a URL.
 var indirect = lazy.Regexp(`(?m)^\s*(-[re]\b|--(requirement|editable)|[./]|[\w+]+://)`)
 
-// addDistribution counts the files that the installer recorded, which with pip includes bytecode.
+// addDistribution counts the files listed in RECORD. If pip installed the package, they include bytecode.
 func (in *installed) addDistribution(d distribution) error {
 	p := &pkg{
 		Package:  record.Package{Name: d.field("Name"), Version: d.field("Version")},
 		dir:      filepath.Dir(d.dir),
-		requires: leastVersion(d.field("Requires-Python")),
+		requires: minVersion(d.field("Requires-Python")),
 	}
 	in.packages = append(in.packages, p)
 	in.addEditable(p, d)

@@ -9,7 +9,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-func TestAPythonImportIsHeldAgainstThePackageThatStandsForIt(t *testing.T) {
+func TestPythonAuditHandlesMetapackagesAndExtras(t *testing.T) {
 	venv, project := t.TempDir(), t.TempDir()
 	install := func(name, requires, record string) {
 		info := filepath.Join("lib", "python3", "site-packages", name+"-1.dist-info")

@@ -10,20 +10,20 @@ import (
 
 var bound = lazy.Regexp(`(<=?|!=|-)?\s*v?(\d+(?:\.\d+){0,2})[\w.*]*`)
 
-// leastVersion is the lowest version that a range allows, as npm or PyPI writes it, or "" if any will do.
-func leastVersion(versionRange string) string {
+// minVersion returns the lowest version that an npm or PyPI version range allows, or "" if the range has no lower bound.
+func minVersion(versionRange string) string {
 	var lowest []string
 	for alternative := range strings.SplitSeq(versionRange, "||") {
-		least := ""
+		minimum := ""
 		for _, match := range bound().FindAllStringSubmatch(alternative, -1) {
-			if match[1] == "" && compareVersions(match[2], least) > 0 {
-				least = match[2]
+			if match[1] == "" && compareVersions(match[2], minimum) > 0 {
+				minimum = match[2]
 			}
 		}
-		lowest = append(lowest, least)
+		lowest = append(lowest, minimum)
 	}
-	least := slices.MinFunc(lowest, compareVersions)
-	return strings.TrimSuffix(strings.TrimSuffix(least, ".0"), ".0")
+	minimum := slices.MinFunc(lowest, compareVersions)
+	return strings.TrimSuffix(strings.TrimSuffix(minimum, ".0"), ".0")
 }
 
 func compareVersions(a, b string) int {

@@ -1,4 +1,4 @@
-// Package footprint has the sections on what is installed.
+// Package footprint builds the report tables about install size and the packages that a server loads.
 package footprint
 
 import (
@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/report/chart"
@@ -14,14 +15,15 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// Sections are those of an install.
+// Sections lists the tables about a server's install.
 var Sections = []section.Section{
 	{ID: "footprint", Make: totals, Topic: section.Footprint, Rank: 22},
 	{ID: "requirements", Make: requirements, Topic: section.Footprint, Spare: 5},
-	{ID: "packages", Make: heaviestPackages, Topic: section.Footprint},
+	{ID: "packages", Make: largestPackages, Topic: section.Footprint},
 	{ID: "imports", Make: imports, Topic: section.Footprint, Spare: 10},
 }
 
+// installed returns the servers that have a footprint. Launchers with the same install size share one row.
 func installed(r *section.Run) []section.Server {
 	return r.Servers(func(t *record.Target) string {
 		if t.Footprint == nil {
@@ -33,22 +35,23 @@ func installed(r *section.Run) []section.Server {
 
 func totals(r *section.Run) *table.Table {
 	stack := &chart.Stack{
-		Title:  "What a user installs",
+		Title:  "Install size",
 		Unit:   "MB",
-		Series: []string{"packages loaded at start", "packages not loaded", "native, or not instrumented"},
+		Series: []string{"packages loaded at startup", "packages not loaded", "compiled, or loading not measured"},
 	}
 	t := &table.Table{Title: stack.Title, Chart: stack, Columns: []table.Column{
 		table.Label("server"),
 		table.Figure("packages", "packages"),
-		table.Figure("loaded", "loaded_packages"),
+		table.Figure("loaded at startup", "loaded_packages"),
 		table.Figure("files", "files"),
 		table.Figure("size", "bytes"),
-		table.Figure("its own", "own_bytes"),
+		table.Figure("own code", "own_bytes"),
 		table.Figure("source lines", "source_lines").IfThereIsRoom(),
-		table.Figure("source", "source_bytes").IfThereIsRoom(),
+		table.Figure("source size", "source_bytes").IfThereIsRoom(),
 	}}
 	var loads []string
-	for _, s := range installed(r) {
+	servers := installed(r)
+	for _, s := range servers {
 		f := s.Footprint
 		lines, source := table.Blank, table.Blank
 		if f.SourceLines > 0 {
@@ -57,8 +60,10 @@ func totals(r *section.Run) *table.Table {
 		files := table.Count(f.Files)
 		if f.Image {
 			files = table.NotMeasured
-			t.Note(fmt.Sprintf("The size of %s is its image's, with a runtime and a system that the other sizes leave out.", s.Label))
-			t.Note("An image's size is its engine's figure, and depends on the store: " + cmp.Or(f.ImageStore, "not recorded") + ".")
+			t.Note(fmt.Sprintf("%s is a container image. Its size includes a runtime and an operating system, "+
+				"which other install sizes do not.", s.Label))
+			t.Note("Image sizes are reported by the container engine, and depend on its image store (" +
+				cmp.Or(f.ImageStore, "not recorded") + ").")
 		}
 		t.Add(table.Text(s.Label), section.OptionalCount(f.Packages), section.OptionalCount(f.LoadedPackages), files, table.Size(f.Bytes),
 			table.Of(f.OwnBytes, func(bytes *int64) table.Cell { return table.Size(*bytes) }), lines, source)
@@ -69,25 +74,70 @@ func totals(r *section.Run) *table.Table {
 			loads = append(loads, fmt.Sprintf("%s loads %d of %s (%s installed)",
 				s.Label, *f.LoadedPackages, show.Plural(*f.Packages, "package"), show.Bytes(f.Bytes)))
 		} else if f.LoadedNotMeasured != "" {
-			t.Note(fmt.Sprintf("What %s loads was not measured: %s.", s.Label, f.LoadedNotMeasured))
+			t.Note(fmt.Sprintf("The packages that %s loads were not measured: %s.", s.Label, f.LoadedNotMeasured))
 		}
 		stack.Rows = append(stack.Rows, chart.StackRow{Label: s.Label, Values: parts, Total: show.Bytes(f.Bytes)})
 	}
-	t.Claim = section.SpanOfBars("The install", "", stack)
-	if len(loads) > 0 {
-		t.Recaps = []string{"At start, " + strings.Join(loads[:min(len(loads), 5)], "; ") + "."}
+	t.Claim = section.SpanOfBars("The install size", "", stack)
+	switch {
+	case measuresOnlyFootprint(r) && len(servers) > maxSentences:
+		t.Headlines = []string{t.Claim}
+	case measuresOnlyFootprint(r):
+		for _, s := range servers {
+			t.Headlines = append(t.Headlines, headline(s))
+		}
+	case len(loads) > 0:
+		t.Recaps = []string{"At startup, " + strings.Join(loads[:min(len(loads), maxSentences)], "; ") + "."}
 	}
 	return t
+}
+
+// maxSentences is the number of servers that a summary describes individually.
+const maxSentences = 5
+
+// measuresOnlyFootprint reports whether the install size is the main result of the run, as it is for "mcpfine footprint".
+func measuresOnlyFootprint(r *section.Run) bool {
+	if r.Shown.View != record.ViewTables {
+		return false
+	}
+	for _, t := range r.Shown.Targets {
+		for _, name := range t.Asked {
+			if name != bench.MeasureFootprint && name != bench.MeasureCold {
+				return false
+			}
+		}
+	}
+	return slices.ContainsFunc(r.Shown.Targets, func(t *record.Target) bool { return slices.Contains(t.Asked, bench.MeasureFootprint) })
+}
+
+// headline states a server's install size, its number of packages, and how many of them it loads.
+func headline(s section.Server) string {
+	f := s.Footprint
+	if f.Image {
+		return fmt.Sprintf("The container image of %s is %s.", s.Label, show.Bytes(f.Bytes))
+	}
+	size := fmt.Sprintf("%s takes %s on disk", s.Label, show.Bytes(f.Bytes))
+	if f.Packages == nil || *f.Packages == 0 {
+		return size + "."
+	}
+	packages := show.Plural(*f.Packages, "package")
+	if f.LoadedPackages == nil {
+		return fmt.Sprintf("%s, with %s.", size, packages)
+	}
+	if *f.LoadedPackages == 0 {
+		return fmt.Sprintf("%s, with %s. It loads no package at startup.", size, packages)
+	}
+	return fmt.Sprintf("%s, and loads %s of its %s at startup.", size, show.Count(*f.LoadedPackages), packages)
 }
 
 var sdkPackages = []string{"mcp", "fastmcp", "@modelcontextprotocol/sdk", "@modelcontextprotocol/server"}
 
 func requirements(r *section.Run) *table.Table {
-	t := &table.Table{Title: "Runtime required", Columns: []table.Column{
+	t := &table.Table{Title: "Minimum runtime version", Columns: []table.Column{
 		table.Label("server"),
-		table.Label("its SDK needs"),
-		table.Label("all its packages need"),
-		table.Label("because of"),
+		table.Label("its SDK needs").Titled("for the SDK"),
+		table.Label("all its packages need").Titled("for all packages"),
+		table.Label("because of").Titled("required by"),
 	}}
 	for _, s := range installed(r) {
 		f := s.Footprint
@@ -107,21 +157,21 @@ func requirements(r *section.Run) *table.Table {
 	return t
 }
 
-func heaviestPackages(r *section.Run) *table.Table {
+func largestPackages(r *section.Run) *table.Table {
 	servers := installed(r)
-	t := &table.Table{Title: "Heaviest packages", Detail: len(servers) > section.ManyServers, Columns: []table.Column{
+	t := &table.Table{Title: "Largest packages", Detail: len(servers) > section.ManyServers, Columns: []table.Column{
 		table.Label("package"),
 		table.Label("version"),
 		table.Label("server"),
 		table.Figure("size", "bytes"),
 		table.Figure("share", "percent"),
 		table.Figure("files", "files"),
-		table.Label("at start"),
+		table.Label("at start").Titled("at startup"),
 	}}
 	for _, s := range servers {
 		f := s.Footprint
 		for _, p := range f.Installed[:min(r.Top, len(f.Installed))] {
-			if p.Files == 0 { // a module, linked into one program
+			if p.Files == 0 { // a Go module that is linked into the binary
 				t.Add(table.Text(p.Name), table.Text(p.Version), section.ServerCell(servers, s))
 				continue
 			}
@@ -145,7 +195,7 @@ func loadedAtStart(f *record.Footprint, p record.Package) table.Cell {
 
 func imports(r *section.Run) *table.Table {
 	servers := installed(r)
-	t := &table.Table{Title: "Costliest imports", Detail: len(servers) > section.ManyServers, Columns: []table.Column{
+	t := &table.Table{Title: "Top imports at startup", Detail: len(servers) > section.ManyServers, Columns: []table.Column{
 		table.Label("package"), table.Label("server"), table.Figure("modules", "modules"), table.Figure("profiled time", "self_ms"),
 	}}
 	for _, s := range servers {
@@ -160,10 +210,10 @@ func imports(r *section.Run) *table.Table {
 			}
 		}
 		if total == 0 && len(imports) > 0 {
-			t.Note("Node's packages are ordered by modules loaded. mcpfine why gives their times.")
+			t.Note("Node packages are sorted by the number of modules loaded. To see their load times, run mcpfine why.")
 		} else if len(imports) > 1 && imports[0].SelfMS != nil {
-			t.Note("Profiled times come from one instrumented launch and run high. Use them to rank packages.")
-			t.Recaps = append(t.Recaps, fmt.Sprintf("The costliest import of %s is %s: %s of %s under the profiler.",
+			t.Note("Profiled times come from one instrumented launch, so they are inflated. Use them only to rank packages.")
+			t.Recaps = append(t.Recaps, fmt.Sprintf("The slowest import of %s is %s, which takes %s of %s under the profiler.",
 				s.Label, imports[0].Name, show.MS(*imports[0].SelfMS), show.MS(total)))
 		}
 	}

@@ -1,4 +1,4 @@
-// Logs every file that Node loads. The debugger hears of ES modules and CommonJS alike, in every version.
+// Logs every file that Node loads. It uses the inspector, which reports both ES modules and CommonJS in every Node version.
 const { appendFileSync } = require("node:fs");
 const { Session } = require("node:inspector");
 const Module = require("node:module");
@@ -15,7 +15,7 @@ session.on("Debugger.scriptParsed", ({ params: { url } }) => {
 session.post("Debugger.enable");
 session.post("Debugger.setSkipAllPauses", { skip: true });
 
-// These are no scripts, so the debugger does not see them.
+// JSON files and native addons are not scripts, so the inspector does not report them.
 for (const ending of [".json", ".node"]) {
   const load = Module._extensions[ending];
   Module._extensions[ending] = (module, path) => {

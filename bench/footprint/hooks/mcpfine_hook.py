@@ -1,4 +1,4 @@
-"""Logs each import as it ends: its depth, the nanoseconds in the module itself, and its file."""
+"""Logs each import when it finishes: its depth, its self time in nanoseconds, and its file."""
 
 import os
 import sys

@@ -10,7 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
-// A glob has one segment for each part between slashes. As in npm, it ignores case, and wildcards match a leading dot.
+// A glob is a pattern split at its slashes. As in npm, matching ignores case, and wildcards match a leading dot.
 type glob []segment
 
 type segment struct {
@@ -27,11 +27,11 @@ func (s segment) matches(name string) bool {
 	return matches
 }
 
-// parseGlobs returns one glob for each choice of the pattern's braces.
+// parseGlobs expands the braces in a pattern and returns one glob for each alternative.
 func parseGlobs(pattern string) (globs []glob) {
-	for _, choice := range expandBraces(pattern) {
+	for _, alternative := range expandBraces(pattern) {
 		var g glob
-		for text := range strings.SplitSeq(choice, "/") {
+		for text := range strings.SplitSeq(alternative, "/") {
 			if text != "" {
 				g = append(g, parseSegment(text))
 			}
@@ -55,25 +55,26 @@ func parseSegment(text string) segment {
 
 var innermostBraces = lazy.Regexp(`\{([^{}]*,[^{}]*)\}`)
 
-const mostChoices = 1000
+// maxAlternatives limits brace expansion, which grows exponentially.
+const maxAlternatives = 1000
 
-func expandBraces(pattern string) (choices []string) {
-	for todo := []string{pattern}; len(todo) > 0 && len(choices) < mostChoices; {
+func expandBraces(pattern string) (alternatives []string) {
+	for todo := []string{pattern}; len(todo) > 0 && len(alternatives) < maxAlternatives; {
 		next := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
 		at := innermostBraces().FindStringIndex(next)
 		if at == nil {
-			choices = append(choices, next)
+			alternatives = append(alternatives, next)
 			continue
 		}
-		for choice := range strings.SplitSeq(next[at[0]+1:at[1]-1], ",") {
-			todo = append(todo, next[:at[0]]+choice+next[at[1]:])
+		for alternative := range strings.SplitSeq(next[at[0]+1:at[1]-1], ",") {
+			todo = append(todo, next[:at[0]]+alternative+next[at[1]:])
 		}
 	}
-	return choices
+	return alternatives
 }
 
-// token is an extended glob such as @(a|b), a character class, an escaped character, or any other character.
+// token matches an extended glob such as @(a|b), a character class, an escaped character, or any other character.
 var token = lazy.Regexp(`(?s)[!@?*+]\((?:[^()]|\([^()]*\))*\)|\[[^\]]+\]|\\.|.`)
 
 // translate turns one segment of a glob into a regular expression.
@@ -97,9 +98,10 @@ func translate(text string) (expression string) {
 	return expression
 }
 
-// translateExtended needs the expression that follows, because !(a).js excludes only a name that is a.js as a whole.
-func translateExtended(operator byte, choices, rest string) string {
-	group := "(?:" + strings.ReplaceAll(translate(choices), `\|`, "|") + ")"
+// translateExtended translates an extended glob. It needs the rest of the expression, because !(a).js excludes only the whole
+// name a.js.
+func translateExtended(operator byte, alternatives, rest string) string {
+	group := "(?:" + strings.ReplaceAll(translate(alternatives), `\|`, "|") + ")"
 	switch operator {
 	case '!':
 		return "(?!" + group + rest + "$).*" + rest
@@ -131,7 +133,7 @@ func (g glob) match(path []string) (whole, below bool) {
 	return slices.Contains(positions, len(g)), slices.Min(positions) < len(g)
 }
 
-// from adds a position, and those after it that a "**" lets a path skip to. A final "**" needs at least one name.
+// from appends a position and any later positions that a "**" can skip to. A final "**" must match at least one name.
 func (g glob) from(at int, positions []int) []int {
 	if !slices.Contains(positions, at) {
 		positions = append(positions, at)

@@ -38,11 +38,16 @@ func TestExtendedGlobs(t *testing.T) {
 		"!(*.test).js": "a.js", "*.@(js|map)": "a.js a.test.js a.js.map", "a?(.test).js": "a.js a.test.js",
 		"**/*.{js,d.ts}": "a.js a.test.js d/b.js d/e/c.d.ts", "d/**": "d/b.js d/e/c.d.ts", "A.JS": "a.js", "[": "",
 	} {
-		got := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !matches(pattern, name) })
+		var got []string
+		for _, name := range names {
+			if matches(pattern, name) {
+				got = append(got, name)
+			}
+		}
 		testenv.Equal(t, pattern+": "+strings.Join(got, " "), pattern+": "+want)
 	}
 }
 
-func TestBracesExpandToABoundedNumberOfChoices(t *testing.T) {
-	testenv.Equal(t, len(expandBraces(strings.Repeat("{a,b}", 40))), mostChoices)
+func TestBraceExpansionIsLimited(t *testing.T) {
+	testenv.Equal(t, len(expandBraces(strings.Repeat("{a,b}", 40))), maxAlternatives)
 }

@@ -14,21 +14,22 @@ import (
 )
 
 const (
-	// npmSkips apply in every folder, unless a later rule includes them.
-	npmSkips = `{.npmignore,.gitignore,.git,.svn,.hg,CVS,.npmrc,.DS_Store,npm-debug.log,.*.swp,._*,*.orig}
+	// npmDefaultIgnores apply in every folder, unless a later rule includes the file again.
+	npmDefaultIgnores = `{.npmignore,.gitignore,.git,.svn,.hg,CVS,.npmrc,.DS_Store,npm-debug.log,.*.swp,._*,*.orig}
 		/{.lock-wscript,.wafpickle-*,build/config.gypi,archived-packages/**}`
-	// npmInsists apply in the project's folder, whatever its files list and its ignore files say.
-	npmInsists = `!/package.json !/{readme,copying,license,licence}{,.*[^~$]}
+	// npmForcedRules apply in the project's root folder, and override its "files" list and its ignore files.
+	npmForcedRules = `!/package.json !/{readme,copying,license,licence}{,.*[^~$]}
 		.npmrc /{.git,node_modules,package-lock.json,yarn.lock,pnpm-lock.yaml,bun.lockb}`
 )
 
-// NPM lists the files that npm pack would take. It returns nil for a manifest that only lists dependencies, as one in a home folder may.
+// NPM lists the files that npm pack would include. It returns nil if the manifest has neither "name" nor "files", like a
+// package.json in a home folder that only lists dependencies.
 func NPM(project string, manifest *jsontree.Node) []string {
 	listed := manifest.Get("files")
-	if cmp.Or(manifest.Get("name"), listed) == nil {
+	if manifest.Get("name") == nil && listed == nil {
 		return nil
 	}
-	skips := parseRules(strings.Fields(npmSkips)...)
+	skips := parseRules(strings.Fields(npmDefaultIgnores)...)
 	patterns, named := splitFilesList(project, listed)
 	return walk(project, nil, func(folder string) []rule {
 		own := readRules(filepath.Join(project, folder), ".npmignore", ".gitignore")
@@ -38,12 +39,13 @@ func NPM(project string, manifest *jsontree.Node) []string {
 		if listed != nil {
 			own = parseRules(append([]string{"*"}, patterns...)...)
 		}
-		insisted := slices.Concat(named, strings.Fields(npmInsists), entryPoints(project, manifest))
-		return slices.Concat(skips, workspaceRules(project), own, parseRules(insisted...))
+		forced := slices.Concat(named, strings.Fields(npmForcedRules), entryPoints(project, manifest))
+		return slices.Concat(skips, workspaceRules(project), own, parseRules(forced...))
 	})
 }
 
-// splitFilesList turns "files" into rules. Those that name one existing file are kept apart, because they outrank the others.
+// splitFilesList converts the "files" list to rules. Entries that name an existing file are returned separately, because they
+// take precedence over the patterns.
 func splitFilesList(project string, listed *jsontree.Node) (patterns, named []string) {
 	for _, item := range listed.Items() {
 		entry := item.Str()
@@ -65,7 +67,7 @@ func splitFilesList(project string, listed *jsontree.Node) (patterns, named []st
 	return patterns, named
 }
 
-// namedIn lists the named files that outrank a folder's own ignore file. npm does that only one level down.
+// namedIn returns rules for the named files that override a folder's own ignore file. npm does this only one level down.
 func namedIn(folder string, named []string) (rules []string) {
 	for _, line := range named {
 		if dir, file := path.Split(strings.TrimPrefix(line[1:], "/")); dir == folder+"/" && !strings.Contains(folder, "/") {
@@ -75,6 +77,7 @@ func namedIn(folder string, named []string) (rules []string) {
 	return rules
 }
 
+// entryPoints returns rules that include the "browser", "main" and "bin" files, which npm always packs.
 func entryPoints(project string, manifest *jsontree.Node) (rules []string) {
 	rules = []string{"!/" + manifest.Get("browser").Str(), "!/" + manifest.Get("main").Str()}
 	bin := manifest.Get("bin")
@@ -92,7 +95,7 @@ func entryPoints(project string, manifest *jsontree.Node) (rules []string) {
 	return rules
 }
 
-// workspaceRules are those of the ignore files between a workspace's root and its member.
+// workspaceRules returns the rules of the ignore files between a workspace root and the project, if the project is a member.
 func workspaceRules(project string) (rules []rule) {
 	for dir := filepath.Dir(project); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		rules = append(readRules(dir, ".npmignore", ".gitignore"), rules...)

@@ -1,5 +1,5 @@
-// Package packlist lists the files of a project that its packer would ship. npm itself cannot be asked, because npm pack runs the
-// project's prepare script, and so writes to the user's folder.
+// Package packlist lists the files that would be in a project's published package. It does not run npm pack, because that command
+// runs the project's prepare script, which writes to the user's folder.
 package packlist
 
 import (
@@ -14,14 +14,14 @@ import (
 	"github.com/mcpfine/mcpfine/internal/textfile"
 )
 
-// MostFiles is the number of files after which a walk stops.
-const MostFiles = 200_000
+// MaxFiles is the number of files after which a walk stops.
+const MaxFiles = 200_000
 
 // rule is a line of an ignore file. A line that starts with "!" includes what it matches.
 type rule struct {
 	glob
 	includes, onlyFolders bool
-	// atAnyDepth is true of a bare name, which matches in subfolders too.
+	// atAnyDepth is true for a bare name, which also matches in subfolders.
 	atAnyDepth bool
 }
 
@@ -42,7 +42,7 @@ func parseRules(lines ...string) (rules []rule) {
 	return rules
 }
 
-// readRules reads the first of the ignore files that a folder has.
+// readRules parses the first of the named ignore files that exists in the folder.
 func readRules(folder string, names ...string) []rule {
 	for _, name := range names {
 		if text, err := textfile.Read(filepath.Join(folder, name)); err == nil {
@@ -52,30 +52,30 @@ func readRules(folder string, names ...string) []rule {
 	return nil
 }
 
-// question is what a walk asks about a path.
-type question int
+// matchMode selects how the rules are applied to a path.
+type matchMode int
 
 const (
-	// shipsAsFile ignores the rules that end in a slash.
-	shipsAsFile question = iota
-	// shipsAsFolder is true only if a rule includes the folder itself.
-	shipsAsFolder
-	// mayHoldFiles is also true if a rule includes something below the folder.
-	mayHoldFiles
+	// asFile ignores the rules that end in a slash.
+	asFile matchMode = iota
+	// asFolder matches only if a rule includes the folder itself.
+	asFolder
+	// asAncestor also matches if a rule includes something below the folder.
+	asAncestor
 )
 
-func (r rule) applies(path []string, q question) bool {
-	if r.atAnyDepth && (!r.onlyFolders || q == mayHoldFiles) {
+func (r rule) applies(path []string, mode matchMode) bool {
+	if r.atAnyDepth && (!r.onlyFolders || mode == asAncestor) {
 		path = path[len(path)-1:]
 	}
 	whole, below := r.match(path)
-	if q == shipsAsFile {
+	if mode == asFile {
 		return whole && !r.onlyFolders
 	}
 	if last := len(r.glob) - 1; last > 0 && r.glob[last].text == "**" && !whole { // "dist/**" also matches "dist/"
 		whole, _ = r.glob[:last].match(path)
 	}
-	return whole || below && r.includes && q == mayHoldFiles
+	return whole || below && r.includes && mode == asAncestor
 }
 
 // folder is one level of a walk.
@@ -84,18 +84,18 @@ type folder struct {
 	// path is relative to the project.
 	path  []string
 	rules []rule
-	// mayInclude is false of a folder that is entered only for something below it. Its own rules can then only exclude.
+	// mayInclude is false if the folder is visited only to reach an included path below it. Its own rules can then only exclude.
 	mayInclude bool
 }
 
-// answer lets the last matching rule decide, from the project's folder down.
-func (f *folder) answer(path []string, q question) bool {
-	included := f.parent == nil || f.parent.answer(path, q)
+// isIncluded reports whether the rules include a path. The last matching rule wins, going from the project root down.
+func (f *folder) isIncluded(path []string, mode matchMode) bool {
+	included := f.parent == nil || f.parent.isIncluded(path, mode)
 	if !included && !f.mayInclude {
 		return false
 	}
 	for _, r := range f.rules {
-		if r.includes != included && r.applies(path[len(f.path):], q) {
+		if r.includes != included && r.applies(path[len(f.path):], mode) {
 			included = r.includes
 		}
 	}
@@ -104,7 +104,7 @@ func (f *folder) answer(path []string, q question) bool {
 
 type walker struct {
 	project string
-	// rulesIn is given a path relative to the project, which is "" for the project itself.
+	// rulesIn returns a folder's rules. The folder is relative to the project, and is "" for the project root.
 	rulesIn func(folder string) []rule
 	found   []string
 }
@@ -118,19 +118,19 @@ func walk(project string, within *folder, rulesIn func(folder string) []rule) []
 
 func (w *walker) visit(f *folder) {
 	dir := path.Join(f.path...)
-	if dir != "" && paths.Exists(w.project, dir, record.OutputList) { // or one run's results would fail the next run
+	if dir != "" && paths.Exists(w.project, dir, record.OutputList) { // mcpfine's own output must not add to the next run's size
 		return
 	}
 	f.rules = w.rulesIn(dir)
 	entries, _ := os.ReadDir(filepath.Join(w.project, dir))
 	for _, entry := range entries {
 		switch name := slices.Concat(f.path, []string{entry.Name()}); {
-		case len(w.found) > MostFiles:
+		case len(w.found) > MaxFiles:
 			return
-		case entry.Type().IsRegular() && f.answer(name, shipsAsFile):
+		case entry.Type().IsRegular() && f.isIncluded(name, asFile):
 			w.found = append(w.found, path.Join(name...))
-		case entry.IsDir() && f.answer(name, mayHoldFiles):
-			w.visit(&folder{parent: f, path: name, mayInclude: f.answer(name, shipsAsFile) || f.answer(name, shipsAsFolder)})
+		case entry.IsDir() && f.isIncluded(name, asAncestor):
+			w.visit(&folder{parent: f, path: name, mayInclude: f.isIncluded(name, asFile) || f.isIncluded(name, asFolder)})
 		}
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/paths"
 )
 
-// Wheel lists the files that Python's build backends would take: the packages that the project names, or else the module of the
-// project's name, or else all that is under src.
+// Wheel lists the files that Python's build backends would include. It uses the first of these that exists: the packages that
+// the project lists, the module named after the project, or everything under src.
 func Wheel(project, module string, packages []string) []string {
 	for _, candidate := range []string{module, "src/" + module, module + ".py", "src"} {
 		if packages == nil && module != "" && paths.Exists(project, candidate) {
@@ -26,7 +26,7 @@ func Wheel(project, module string, packages []string) []string {
 	})
 }
 
-// Application lists the files of a Python project that has a script and no package: all that is neither hidden nor ignored by git.
+// Application lists the files of a Python project that has a script but no package. It skips hidden and git-ignored files.
 func Application(project string) []string {
 	skipped := parseRules(".*", "__pycache__", "*.egg-info", "venv", "node_modules", "*.lock", "*.log")
 	return walk(project, nil, func(folder string) []rule {
