@@ -10,7 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/hosts"
 )
 
-// expand replaces variable references and a leading ~, if the host's rule says that the host does.
+// expand replaces variable references and a leading ~, following the host's expansion rule.
 func (e *entry) expand(text string, rule hosts.Rule) string {
 	if rule.Pattern != nil {
 		text = rule.Pattern.ReplaceAllStringFunc(text, func(reference string) string { return e.valueOf(reference, rule) })
