@@ -9,10 +9,10 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// WriteBadge writes a small SVG with a label on grey and a value on blue.
+// WriteBadge writes a small SVG badge with a label on gray and a value on blue.
 func WriteBadge(w io.Writer, label, value string) error {
 	const padding = 12
-	var l lettering
+	var l typesetter
 	label = l.shorten(show.Inert(label), 11, 180)
 	left := math.Ceil(l.measure(label, 11)) + padding
 	right := math.Ceil(l.measure(value, 11)) + padding

@@ -13,29 +13,31 @@ import (
 	"gonum.org/v1/plot/vg/vgpdf"
 )
 
-// canvas plays a sheet onto gonum's, whose y runs upwards.
+// canvas renders a surface onto a gonum canvas, whose y axis points up.
 type canvas struct {
 	vg.CanvasWriterTo
-	*sheet
+	*surface
 	isPDF bool
 }
 
-func writeCanvas(w io.Writer, s *sheet, format string) error {
-	const dotsPerInch, mostDots = 200, 30_000
+// writeCanvas writes a surface as a PDF or a PNG.
+func writeCanvas(w io.Writer, s *surface, format string) error {
+	const dotsPerInch, maxPixels = 200, 30_000
 	width, height := vg.Length(s.width), vg.Length(s.y)
-	c := canvas{sheet: s, isPDF: format == "pdf"}
+	c := canvas{surface: s, isPDF: format == "pdf"}
 	if c.isPDF {
 		c.CanvasWriterTo = vgpdf.New(width, height)
 	} else {
-		dpi := min(dotsPerInch*max(1, DefaultWidth/s.width), mostDots*72/s.y) // a narrow one is for print
-		picture := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(max(1, int(dpi))), vgimg.UseBackgroundColor(s.paper))
+		// A narrow chart is meant for print, so it gets a higher resolution. A very tall chart gets a lower one.
+		dpi := min(dotsPerInch*max(1, DefaultWidth/s.width), maxPixels*72/s.y)
+		picture := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(max(1, int(dpi))), vgimg.UseBackgroundColor(s.background))
 		c.CanvasWriterTo = vgimg.PngCanvas{Canvas: picture}
 	}
-	if c.isPDF && s.paper.A > 0 {
-		c.play(rectangle{0, 0, s.width, s.y, s.paper, ""})
+	if c.isPDF && s.background.A > 0 {
+		c.render(rectangle{0, 0, s.width, s.y, s.background, ""})
 	}
 	for _, mark := range s.marks {
-		c.play(mark)
+		c.render(mark)
 	}
 	_, err := c.WriteTo(w)
 	return err
@@ -43,14 +45,14 @@ func writeCanvas(w io.Writer, s *sheet, format string) error {
 
 func (c canvas) point(x, y float64) vg.Point { return vg.Point{X: vg.Length(x), Y: vg.Length(c.y - y)} }
 
-func (c canvas) play(mark any) {
+func (c canvas) render(mark any) {
 	var path vg.Path
 	switch m := mark.(type) {
 	case rectangle:
 		c.SetColor(m.paint)
 		c.Fill(vg.Rectangle{Min: c.point(m.x, m.y+m.height), Max: c.point(m.x+m.width, m.y)}.Path())
 	case circle:
-		const corners = 24 // gonum's PDF fills an arc twice, which shows through a colour that is not opaque
+		const corners = 24 // a polygon, because gonum's PDF fills an arc twice, which is visible with a translucent color
 		path.Move(c.point(m.x+m.radius, m.y))
 		for i := 1.0; i < corners; i++ {
 			sin, cos := math.Sincos(2 * math.Pi * i / corners)
@@ -65,16 +67,16 @@ func (c canvas) play(mark any) {
 		c.SetColor(m.paint)
 		c.SetLineWidth(vg.Length(m.width))
 		c.Stroke(path)
-	case words:
+	case textRun:
 		c.SetColor(m.paint)
-		c.letter(m)
+		c.drawText(m)
 	}
 }
 
 var pdfFonts = sync.OnceValue(func() *plotfont.Cache { return plotfont.NewCache(liberation.Collection()) })
 
-// letter gives a PDF real text in its embedded font, which has the letters of Western Europe. All else is drawn as outlines.
-func (c canvas) letter(m words) {
+// drawText writes selectable text to a PDF if the embedded font covers it (Windows-1252). Otherwise it draws glyph outlines.
+func (c canvas) drawText(m textRun) {
 	if encoded, err := charmap.Windows1252.NewEncoder().String(m.text); c.isPDF && err == nil {
 		face := pdfFonts().Lookup(plotfont.Font{Typeface: "Liberation", Variant: "Sans"}, vg.Length(m.size))
 		c.FillString(face, c.point(m.x, m.y), encoded)

@@ -1,48 +1,48 @@
-// Package chart draws charts at any width, as SVG, and with gonum/plot as PNG and PDF.
-// Lengths are points, from the top left corner.
+// Package chart draws charts at any width. It writes SVG itself, and PNG and PDF with gonum/plot.
+// Lengths are in points, measured from the top left corner.
 package chart
 
 import "io"
 
-// Formats are the file endings that Write knows.
+// Formats lists the file extensions that Write supports.
 var Formats = []string{"svg", "png", "pdf"}
 
 // Chart is Dots, Stack, Intervals, Lines, Histograms, Treemap or Flame.
 type Chart interface {
-	// Subject says what is drawn.
+	// Subject returns a description of what the chart shows.
 	Subject() string
-	draw(*sheet)
+	draw(*surface)
 }
 
-// Figure is a chart with the words around it.
+// Figure is a chart with its title and notes.
 type Figure struct {
 	Chart
 	Title, Subtitle string
 	Notes           []string
-	// Rename, if set, changes each label as it is written. A colour goes by the name before that.
+	// Rename, if set, changes each label when it is drawn. Colors are chosen by the original name.
 	Rename func(string) string
-	// Servers gives each its colour, by its place here.
+	// Servers lists all servers in the run. A server's index determines its color, so the color is the same in every chart.
 	Servers []string
-	// Lacks, if set, is told of each letter that no font has, and that is drawn as its code.
-	Lacks func(rune)
+	// OnMissingGlyph, if set, is called for each character that no font contains. Such a character is drawn as its escape code.
+	OnMissingGlyph func(rune)
 }
 
-// Write draws a figure in one of Formats. It is as tall as it needs to be, and its type is never below 7 points.
+// Write draws a figure in one of Formats. The height depends on the content, and text is never smaller than 7 points.
 func Write(w io.Writer, figure Figure, style Style, format string) error {
-	s := newSheet(figure, style, format)
-	s.paragraph(figure.Title, 1.2*s.size, s.ink)
-	s.paragraph(figure.Subtitle, s.small, s.faint)
+	s := newSurface(figure, style, format)
+	s.paragraph(figure.Title, 1.2*s.size, s.foreground)
+	s.paragraph(figure.Subtitle, s.small, s.muted)
 	s.y += s.size / 2
 	figure.draw(s)
 	for _, note := range figure.Notes {
-		s.paragraph(note, s.small, s.faint)
+		s.paragraph(note, s.small, s.muted)
 	}
 	s.y += s.left
 	if format == "svg" {
 		return writeSVG(w, s)
 	}
-	if figure.Lacks != nil {
-		s.tellMissingLetters(figure.Lacks)
+	if figure.OnMissingGlyph != nil {
+		s.reportMissingGlyphs(figure.OnMissingGlyph)
 	}
 	return writeCanvas(w, s, format)
 }

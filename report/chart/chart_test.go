@@ -16,7 +16,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-func awkwardCharts() map[string]Chart {
+func edgeCaseCharts() map[string]Chart {
 	names := []string{"s", "障害の一覧を返すサーバー", strings.Repeat("a-very-long-name/", 9), strings.Repeat("とても長い名前", 9)}
 	values := []float64{1e6, 2e5, 1, 3e5, 0, 1e5, 4e5}
 	many := &Dots{Title: "Forty targets", Unit: "ms"}
@@ -44,15 +44,15 @@ func awkwardCharts() map[string]Chart {
 	}
 }
 
-// Set MCPFINE_CHARTS to a folder to look at these.
-func TestTypeIsLegibleAndOnTheSheetAtEveryWidth(t *testing.T) {
-	for name, chart := range awkwardCharts() {
+// Set MCPFINE_CHARTS to a folder to save these charts for inspection.
+func TestTextIsLegibleAndInBoundsAtEveryWidth(t *testing.T) {
+	for name, chart := range edgeCaseCharts() {
 		figure := Figure{Chart: chart, Title: strings.Repeat("A title that goes on. ", 6)}
 		for _, width := range []float64{LeastWidth, 241, DefaultWidth} {
-			s := newSheet(figure, Style{Width: width}, "svg")
+			s := newSurface(figure, Style{Width: width}, "svg")
 			figure.draw(s)
 			for _, mark := range s.marks {
-				if m, is := mark.(words); is && (m.size < leastType || m.x < 0 || m.x+s.measure(m.text, m.size) > width) {
+				if m, is := mark.(textRun); is && (m.size < minFontSize || m.x < 0 || m.x+s.measure(m.text, m.size) > width) {
 					t.Errorf("%s at %v: %+v", name, width, m)
 				}
 			}
@@ -70,16 +70,16 @@ func TestTypeIsLegibleAndOnTheSheetAtEveryWidth(t *testing.T) {
 func TestEachThemeHasItsBackground(t *testing.T) {
 	for name, theme := range themes {
 		var file bytes.Buffer
-		testenv.Check(t, Write(&file, Figure{Chart: awkwardCharts()["one"]}, Style{Theme: name}, "png"))
+		testenv.Check(t, Write(&file, Figure{Chart: edgeCaseCharts()["one"]}, Style{Theme: name}, "png"))
 		picture, err := png.Decode(&file)
 		testenv.Check(t, err)
-		if got := color.NRGBAModel.Convert(picture.At(1, 1)); got != theme.paper {
+		if got := color.NRGBAModel.Convert(picture.At(1, 1)); got != theme.background {
 			t.Errorf("%s: %v", name, got)
 		}
 	}
 }
 
-func TestColoursStayApartInGrey(t *testing.T) {
+func TestColorsAreDistinctInGrayscale(t *testing.T) {
 	lightness := func(c color.NRGBA) float64 { return 116*math.Cbrt(luminance(c)) - 16 }
 	for name, theme := range themes {
 		for i, a := range theme.palette {
@@ -108,8 +108,8 @@ func TestTicksAreFewAndInRange(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		low := rapid.Float64Range(0.01, 1e4).Draw(t, "low")
 		high := low * rapid.Float64Range(30, 1e7).Draw(t, "spread")
-		if ticks := linearTicks(0, low); len(ticks) < 2 || len(ticks) > 7 {
-			t.Fatalf("want 2 to 7 linear ticks, got %v", ticks)
+		if ticks := linearTicks(0, low); len(ticks) < 4 || len(ticks) > 9 || ticks[0].label != "0" || ticks[len(ticks)-1].value > low {
+			t.Fatalf("want 4 to 9 linear ticks from 0 to at most %v, got %v", low, ticks)
 		}
 		ticks := logTicks(low, high)
 		if len(ticks) < 2 || len(ticks) > 11 {
@@ -119,4 +119,47 @@ func TestTicksAreFewAndInRange(t *testing.T) {
 			t.Fatalf("log ticks out of range: %v", ticks)
 		}
 	})
+}
+
+func drawn(figure Figure) (texts []string, barColors map[color.NRGBA]bool) {
+	s := newSurface(figure, Style{}, "svg")
+	figure.draw(s)
+	barColors = map[color.NRGBA]bool{}
+	for _, mark := range s.marks {
+		switch m := mark.(type) {
+		case textRun:
+			texts = append(texts, m.text)
+		case rectangle:
+			if m.paint != s.grid {
+				barColors[m.paint] = true
+			}
+		}
+	}
+	return texts, barColors
+}
+
+func TestIntervalsHaveEnoughTicksAndNoLegendForOneKind(t *testing.T) {
+	intervals := &Intervals{Rows: []IntervalRow{
+		{Label: "npx", Kind: Offline, Value: 349, Interval: []float64{330, 370}},
+		{Label: "uvx", Kind: Offline, Value: 15, Interval: []float64{-8, 40}},
+	}}
+	texts, _ := drawn(Figure{Chart: intervals})
+	testenv.Equal(t, texts[:len(texts)-1], []string{"npx", "uvx", "0", "100", "200", "300"})
+
+	intervals.Rows[0].Kind = AsksRegistry
+	texts, _ = drawn(Figure{Chart: intervals})
+	testenv.Equal(t, texts[:2], []string{AsksRegistry, Offline})
+}
+
+func TestARankingOfManyServersHasOneColor(t *testing.T) {
+	for servers, want := range map[int]int{3: 3, 23: 1} {
+		stack := &Stack{Series: []string{"tokens"}}
+		figure := Figure{Chart: stack}
+		for i := range servers {
+			figure.Servers = append(figure.Servers, fmt.Sprint(i))
+			stack.Rows = append(stack.Rows, StackRow{Server: fmt.Sprint(i), Values: []float64{1}})
+		}
+		_, barColors := drawn(figure)
+		testenv.Equal(t, len(barColors), want)
+	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// Flame shows each target's time as boxes, with what a box imports or calls below it.
+// Flame shows a flame graph of each target's startup. The boxes below a box are what it imports or calls.
 type Flame struct {
 	Title  string
 	Panels []FlamePanel
@@ -21,10 +21,10 @@ type FlamePanel struct {
 	Frames []record.Frame
 }
 
-// Subject says what is drawn.
+// Subject returns the chart's title.
 func (f *Flame) Subject() string { return f.Title }
 
-// MS is the whole start.
+// MS returns the target's total startup time.
 func (p FlamePanel) MS() (ms float64) {
 	for _, frame := range p.Frames {
 		ms += frame.MS
@@ -32,7 +32,7 @@ func (p FlamePanel) MS() (ms float64) {
 	return ms
 }
 
-// LongestMS is the scale that the panels share.
+// LongestMS returns the longest startup time, which sets the scale of all panels.
 func (f *Flame) LongestMS() float64 {
 	longest := 1e-9
 	for _, panel := range f.Panels {
@@ -41,10 +41,10 @@ func (f *Flame) LongestMS() float64 {
 	return longest
 }
 
-// Deeper boxes are too narrow to read, and the profile has them.
+// flameRows limits the depth of a flame graph. Deeper boxes are too narrow to read, and are still in the exported profile.
 const flameRows = 12
 
-// depth counts the rows that hold a box of some width.
+// depth returns the number of rows that contain a frame of at least leastMS.
 func depth(frames []record.Frame, leastMS float64) (rows int) {
 	for _, frame := range frames {
 		if frame.MS >= leastMS {
@@ -54,14 +54,14 @@ func depth(frames []record.Frame, leastMS float64) (rows int) {
 	return rows
 }
 
-func (f *Flame) draw(s *sheet) {
+func (f *Flame) draw(s *surface) {
 	kinds := record.PartKinds()
-	paints := s.colours(kinds)
+	paints := s.colors(kinds)
 	s.legend(kinds, paints)
 	height := 1.7 * s.small
 	a := axis{max: f.LongestMS(), from: s.left, to: s.right}
 	for _, panel := range f.Panels {
-		s.paragraph(s.name(panel.Label)+": "+show.MS(panel.MS()), s.size, s.ink)
+		s.paragraph(s.name(panel.Label)+": "+show.MS(panel.MS()), s.size, s.foreground)
 		rows := max(1, min(flameRows, depth(panel.Frames, a.max/40)))
 		var boxes func(frames []record.Frame, left float64, row int)
 		boxes = func(frames []record.Frame, left float64, row int) {
@@ -73,7 +73,7 @@ func (f *Flame) draw(s *sheet) {
 				}
 				paint := paints[max(0, slices.Index(kinds, frame.Kind))]
 				s.boxWithTip(x, y, width-0.6, height-0.6, paint, labelsOf(frame)[0])
-				s.write(s.firstThatFits(s.small, width-4, labelsOf(frame)...), x+2, y+height/2, fromLeft, s.small, inkOn(paint))
+				s.write(s.firstThatFits(s.small, width-4, labelsOf(frame)...), x+2, y+height/2, alignLeft, s.small, textColorOn(paint))
 				boxes(frame.Within, left-frame.MS, row+1)
 			}
 		}
@@ -81,10 +81,10 @@ func (f *Flame) draw(s *sheet) {
 		s.y += float64(rows)*height + s.small/2
 	}
 	s.writeTicks(a, a.ticks())
-	s.paragraph("In ms. Below a box is what it imports or calls.", s.small, s.faint)
+	s.paragraph("Time in ms. The boxes below a box are what it imports or calls.", s.small, s.muted)
 }
 
-// labelsOf lists a frame's labels from the fullest.
+// labelsOf returns the possible labels for a frame, in order of preference.
 func labelsOf(frame record.Frame) []string {
 	name, time := show.Inert(frame.Name), ", "+show.MS(frame.MS)
 	unscoped := name

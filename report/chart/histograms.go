@@ -7,13 +7,13 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// Histograms shows how each row's times are spread, on one log scale.
+// Histograms shows the latency distribution of each row, on a shared log scale.
 type Histograms struct {
 	Title string
 	Rows  []HistogramRow
 }
 
-// HistogramRow has a count for each time, and its median and 99th percentile, all in milliseconds.
+// HistogramRow has a count for each latency, and the median and 99th percentile. All times are in milliseconds.
 type HistogramRow struct {
 	Label, Server string
 	Times         []float64
@@ -21,12 +21,12 @@ type HistogramRow struct {
 	P50, P99      float64
 }
 
-// Subject says what is drawn.
+// Subject returns the chart's title.
 func (h *Histograms) Subject() string { return h.Title }
 
-func (h *Histograms) draw(s *sheet) {
-	// The times have two figures, so narrower bins than this would be empty by turns.
-	const mostBins, narrowest, shortest = 60, 1.12, 0.001
+func (h *Histograms) draw(s *surface) {
+	// Times are rounded to two significant figures, so narrower bins would leave gaps between the bars.
+	const maxBins, narrowest, shortest = 60, 1.12, 0.001
 	var labels, values []string
 	a := axis{min: math.Inf(1), logarithmic: true}
 	for _, row := range h.Rows {
@@ -35,10 +35,11 @@ func (h *Histograms) draw(s *sheet) {
 			a.min, a.max = min(a.min, max(time, shortest)/1.5), max(a.max, max(time, shortest)*1.5)
 		}
 	}
-	step := max(narrowest, math.Pow(a.max/a.min, 1.0/mostBins))
-	const caption = "In ms, on a log scale. A bar's height is the square root of its count, so that the tail shows. Lines mark p50 and p99."
+	step := max(narrowest, math.Pow(a.max/a.min, 1.0/maxBins))
+	const caption = "Latency in ms, on a log scale. Bar height is the square root of the count, to keep the tail visible. " +
+		"The lines mark p50 and p99."
 	s.rows(labels, values, a, caption, func(i int, b band) {
-		row, bins := h.Rows[i], make([]float64, mostBins+1)
+		row, bins := h.Rows[i], make([]float64, maxBins+1)
 		for n, time := range row.Times[:min(len(row.Times), len(row.Counts))] {
 			bins[int(math.Log(max(time, shortest)/a.min)/math.Log(step))] += float64(row.Counts[n])
 		}
@@ -47,11 +48,11 @@ func (h *Histograms) draw(s *sheet) {
 			if count > 0 {
 				from, to := b.at(a.min*math.Pow(step, float64(n))), b.at(a.min*math.Pow(step, float64(n+1)))
 				height := max(0.8, 0.9*b.height*math.Sqrt(count/most))
-				s.box(from, floor-height, min(to, b.to)-from, height, s.colourOfServer(row.Server))
+				s.box(from, floor-height, min(to, b.to)-from, height, s.serverColor(row.Server))
 			}
 		}
 		for _, mark := range []float64{row.P50, row.P99} {
-			s.box(b.at(max(mark, shortest))-0.4, floor-0.9*b.height, 0.8, 0.9*b.height, s.ink)
+			s.box(b.at(max(mark, shortest))-0.4, floor-0.9*b.height, 0.8, 0.9*b.height, s.foreground)
 		}
 	})
 }

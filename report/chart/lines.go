@@ -8,10 +8,10 @@ import (
 	"slices"
 )
 
-// Lines shows how a figure goes with a parameter, with the interval of each point.
+// Lines plots a value against a parameter, with the confidence interval of each point.
 type Lines struct {
 	Title, Parameter, Unit string
-	// Ticks, if set, name the values of the parameter.
+	// Ticks, if set, labels the values of the parameter.
 	Ticks map[float64]string
 
 	names  []string
@@ -22,11 +22,11 @@ type Lines struct {
 type Point struct {
 	X, Y     float64
 	Interval []float64
-	// Mark, if set, is written by the point.
+	// Mark, if set, is a label drawn above the point.
 	Mark string
 }
 
-// Add puts a point on the line of that name.
+// Add appends a point to the named line, creating the line if necessary.
 func (l *Lines) Add(name string, point Point) {
 	if !slices.Contains(l.names, name) {
 		l.names, l.series = append(l.names, name), append(l.series, nil)
@@ -35,10 +35,10 @@ func (l *Lines) Add(name string, point Point) {
 	l.series[i] = append(l.series[i], point)
 }
 
-// Points are those of all the lines.
+// Points returns the points of all lines.
 func (l *Lines) Points() []Point { return slices.Concat(l.series...) }
 
-// Subject says what is drawn.
+// Subject returns the chart's title.
 func (l *Lines) Subject() string { return l.Title }
 
 func (l *Lines) axes() (across, up axis) {
@@ -55,31 +55,29 @@ func (l *Lines) axes() (across, up axis) {
 	return across, up
 }
 
-func (l *Lines) draw(s *sheet) {
+func (l *Lines) draw(s *surface) {
 	var paints []color.NRGBA
 	for i, name := range l.names {
-		paints = append(paints, s.colourOfMark(i))
-		if slices.Contains(s.figure.Servers, name) {
-			paints[i] = s.colourOfServer(name)
+		paints = append(paints, s.markColor(i))
+		if server := slices.Index(s.figure.Servers, name); server >= 0 {
+			paints[i] = s.markColor(server)
 		}
 	}
-	if len(l.names) > 1 {
-		s.legend(l.names, paints)
-	}
+	s.legend(l.names, paints)
 	across, up := l.axes()
-	across.from, across.to = s.left+s.measure(figure(math.Round(up.max))+"0", s.small)+s.size, s.right
+	across.from, across.to = s.left+s.measure(formatValue(math.Round(up.max))+"0", s.small)+s.size, s.right
 	up.from, up.to = s.y+min(200, 0.5*s.width), s.y
 	for _, t := range up.ticks() {
 		s.box(across.from, up.at(t.value)-0.25, across.to-across.from, 0.5, s.grid)
-		s.write(t.label, across.from-s.size/2, up.at(t.value), fromRight, s.small, s.faint)
+		s.write(t.label, across.from-s.size/2, up.at(t.value), alignRight, s.small, s.muted)
 	}
 	hasBars := slices.ContainsFunc(l.Points(), func(p Point) bool { return len(p.Interval) == 2 })
 	for i, points := range l.series {
-		aside := 0.0
-		if hasBars { // so that one line's do not hide another's
-			aside = 3 * (float64(i) - float64(len(l.series)-1)/2)
+		offset := 0.0
+		if hasBars { // offset each line so that the error bars do not overlap
+			offset = 3 * (float64(i) - float64(len(l.series)-1)/2)
 		}
-		drawLine(s, points, axis{across.min, across.max, across.logarithmic, across.from + aside, across.to + aside}, up, paints[i])
+		drawLine(s, points, axis{across.min, across.max, across.logarithmic, across.from + offset, across.to + offset}, up, paints[i])
 	}
 	s.y = up.from
 	ticks := across.ticks()
@@ -90,14 +88,14 @@ func (l *Lines) draw(s *sheet) {
 		}
 	}
 	s.writeTicks(across, ticks)
-	caption := "In " + l.Unit + ", by " + l.Parameter + "."
+	caption := "Values in " + l.Unit + ", by " + l.Parameter + "."
 	if hasBars {
-		caption += " A dot is the median, and a bar its 95% interval."
+		caption += " Each dot is a median, and each bar is its 95% confidence interval."
 	}
-	s.paragraph(caption, s.small, s.faint)
+	s.paragraph(caption, s.small, s.muted)
 }
 
-func drawLine(s *sheet, points []Point, across, up axis, paint color.NRGBA) {
+func drawLine(s *surface, points []Point, across, up axis, paint color.NRGBA) {
 	points = slices.SortedStableFunc(slices.Values(points), func(a, b Point) int { return cmp.Compare(a.X, b.X) })
 	lastMark := math.Inf(-1)
 	for n, point := range points {
@@ -112,10 +110,10 @@ func drawLine(s *sheet, points []Point, across, up axis, paint color.NRGBA) {
 		if point.Mark == "" {
 			continue
 		}
-		s.line(x, up.to+1.3*s.small, x, up.from, 0.6, s.faint)
+		s.line(x, up.to+1.3*s.small, x, up.from, 0.6, s.muted)
 		mark := s.name(point.Mark)
 		if width := s.measure(mark, s.small); min(x-width/2, s.right-width) > lastMark {
-			s.write(mark, x, up.to+s.small/2, centred, s.small, s.ink)
+			s.write(mark, x, up.to+s.small/2, alignCenter, s.small, s.foreground)
 			lastMark = x + width/2
 		}
 	}

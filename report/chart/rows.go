@@ -2,7 +2,7 @@ package chart
 
 import "math"
 
-// axis places values along some stretch of the sheet.
+// axis maps values between min and max to positions between from and to.
 type axis struct {
 	min, max    float64
 	logarithmic bool
@@ -24,27 +24,27 @@ func (a axis) ticks() []tick {
 	return linearTicks(a.min, a.max)
 }
 
-// writeTicks labels a horizontal axis, but for the labels that would touch the one before.
-func (s *sheet) writeTicks(a axis, ticks []tick) {
+// writeTicks labels a horizontal axis. It skips any label that would touch the previous label.
+func (s *surface) writeTicks(a axis, ticks []tick) {
 	end := math.Inf(-1)
 	for _, t := range ticks {
 		width := s.measure(t.label, s.small)
 		if start := min(a.at(t.value)-width/2, s.right-width); start > end+s.small/2 {
-			s.write(t.label, a.at(t.value), s.y+s.small, centred, s.small, s.faint)
+			s.write(t.label, a.at(t.value), s.y+s.small, alignCenter, s.small, s.muted)
 			end = max(start, s.left) + width
 		}
 	}
 	s.y += 1.8 * s.small
 }
 
-// band is the room for one row's marks.
+// band is the area in which one row's marks are drawn.
 type band struct {
 	axis
 	middle, height float64
 }
 
-// rows lays out a chart of one row a thing. Each has its label and value beside its marks, or on a narrow sheet above them.
-func (s *sheet) rows(labels, values []string, a axis, caption string, marks func(row int, b band)) {
+// rows lays out a chart with one row per label. The label and value go beside the row's marks, or above them in a narrow chart.
+func (s *surface) rows(labels, values []string, a axis, caption string, marks func(row int, b band)) {
 	var labelWidth, valueWidth float64
 	for i, label := range labels {
 		labelWidth = max(labelWidth, s.measure(s.name(label), s.size))
@@ -64,15 +64,15 @@ func (s *sheet) rows(labels, values []string, a axis, caption string, marks func
 		if s.isNarrow() {
 			value := s.shorten(values[i], s.size, 0.7*s.width)
 			room := s.right - s.left - s.measure(value, s.size) - s.size
-			s.write(s.shorten(s.name(label), s.size, room), s.left, top-0.55*s.size, fromLeft, s.size, s.ink)
-			s.write(value, s.right, top-0.55*s.size, fromRight, s.size, s.ink)
+			s.write(s.shorten(s.name(label), s.size, room), s.left, top-0.55*s.size, alignLeft, s.size, s.foreground)
+			s.write(value, s.right, top-0.55*s.size, alignRight, s.size, s.foreground)
 		} else {
-			s.write(s.shorten(s.name(label), s.size, labelWidth), s.left+labelWidth, top+height/2, fromRight, s.size, s.ink)
-			s.write(values[i], s.right, top+height/2, fromRight, s.size, s.ink)
+			s.write(s.shorten(s.name(label), s.size, labelWidth), s.left+labelWidth, top+height/2, alignRight, s.size, s.foreground)
+			s.write(values[i], s.right, top+height/2, alignRight, s.size, s.foreground)
 		}
 		marks(i, band{a, top + height/2, height})
 		s.y = top + height
 	}
 	s.writeTicks(a, a.ticks())
-	s.paragraph(caption, s.small, s.faint)
+	s.paragraph(caption, s.small, s.muted)
 }

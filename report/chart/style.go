@@ -8,7 +8,7 @@ import (
 	"github.com/lucasb-eyer/go-colorful"
 )
 
-// Themes are the backgrounds that a chart can be drawn for, the default first.
+// Themes lists the backgrounds that a chart can be drawn for. The first is the default.
 var Themes = []string{"light", "dark", "transparent"}
 
 // Widths, in points.
@@ -18,17 +18,18 @@ const (
 	MostWidth    = 4000
 )
 
-// Style is the writer's choice. The zero value gives the defaults.
+// Style contains the user's display options. The zero value selects the defaults.
 type Style struct {
 	Width float64
 	Theme string
 }
 
 type theme struct {
-	paper, ink, faint, grid color.NRGBA
-	// The colours of a palette differ in lightness, so that they stay apart in grey and for colour-blind readers. The last is neutral.
+	background, foreground, muted, grid color.NRGBA
+	// The colors in a palette differ in lightness, so they can be told apart in grayscale and by color-blind readers.
+	// The last color is neutral.
 	palette []color.NRGBA
-	// forMarks are the places in the palette at which a dot or a line can be seen on this paper.
+	// forMarks lists the palette indexes of the colors in which a dot or a line is visible on this background.
 	forMarks []int
 }
 
@@ -42,24 +43,25 @@ var marksOnLight = []int{0, 5, 2, 1, 3, neutral}
 
 var themes = map[string]theme{
 	"light": {
-		paper: rgb(0xFFFFFF), ink: rgb(0x1C2126), faint: rgb(0x59636E), grid: rgb(0xE2E6EA), palette: lightPalette, forMarks: marksOnLight,
+		background: rgb(0xFFFFFF), foreground: rgb(0x1C2126), muted: rgb(0x59636E), grid: rgb(0xE2E6EA), palette: lightPalette, forMarks: marksOnLight,
 	},
 	"dark": {
-		paper: rgb(0x14171A), ink: rgb(0xE3E8ED), faint: rgb(0x9AA5B1), grid: rgb(0x30363D),
+		background: rgb(0x14171A), foreground: rgb(0xE3E8ED), muted: rgb(0x9AA5B1), grid: rgb(0x30363D),
 		palette:  []color.NRGBA{rgb(0x3D7FD0), rgb(0xF7C65A), rgb(0x45BDAB), rgb(0xA83A68), rgb(0xDDF0FC), rgb(0xEC6E42), rgb(0x4B5158)},
 		forMarks: []int{0, 5, 2, 1, 3, 4},
 	},
-	// Its greys can be read on white and on black.
+	// These grays are readable on both white and black.
 	"transparent": {
-		ink: rgb(0x767676), faint: rgb(0x808080), grid: color.NRGBA{0x80, 0x80, 0x80, 0x40}, palette: lightPalette, forMarks: marksOnLight,
+		foreground: rgb(0x767676), muted: rgb(0x808080), grid: color.NRGBA{0x80, 0x80, 0x80, 0x40}, palette: lightPalette, forMarks: marksOnLight,
 	},
 }
 
 const neutral = 6
 
-// fixedColours gives a place in the palette to each name that means the same in every chart. Names that share one never meet.
-var fixedColours = map[string]int{
-	"launcher": 5, "runtime": 1, "package": 0, "imports and set-up": 0, "own": 2, "server": 2, "waiting": neutral, "protocol": 3,
+// fixedColors maps series names to palette indexes, so that a series has the same color in every chart.
+// Names that share an index never appear in the same chart.
+var fixedColors = map[string]int{
+	"launcher": 5, "runtime": 1, "package": 0, "imports and setup": 0, "own": 2, "server": 2, "waiting": neutral, "protocol": 3,
 	"inputSchema": 0, "description": 1, "outputSchema": 2, "annotations": 3, "name": 4, "title": 5, "other keys": neutral,
 	"catalogue": 0, "arguments": 1, "results": 2,
 	"packages loaded at start": 0, "packages not loaded": 4, "native, or not instrumented": neutral,
@@ -67,22 +69,22 @@ var fixedColours = map[string]int{
 	Offline: 0, AsksRegistry: 5,
 }
 
-// The kinds of launcher.
+// The kinds of launcher, as named in a legend.
 const (
 	Offline      = "offline"
-	AsksRegistry = "asks its registry for the latest version"
+	AsksRegistry = "checks the registry for the latest version"
 )
 
-// colours gives each series its fixed colour, or else the first that the chart has not used.
-func (s *sheet) colours(series []string) (paints []color.NRGBA) {
+// colors returns a color for each series: its fixed color if it has one, and otherwise the first unused color.
+func (s *surface) colors(series []string) (paints []color.NRGBA) {
 	taken := map[int]bool{}
 	for _, name := range series {
-		if place, isFixed := fixedColours[name]; isFixed {
+		if place, isFixed := fixedColors[name]; isFixed {
 			taken[place] = true
 		}
 	}
 	for _, name := range series {
-		place, isFixed := fixedColours[name]
+		place, isFixed := fixedColors[name]
 		for !isFixed && taken[place] && place < neutral {
 			place++
 		}
@@ -92,8 +94,8 @@ func (s *sheet) colours(series []string) (paints []color.NRGBA) {
 	return paints
 }
 
-// colourOfMark goes on beyond the palette by the golden angle of hue, so that no colour comes twice.
-func (s *sheet) colourOfMark(n int) color.NRGBA {
+// markColor returns the nth color for dots and lines. Beyond the palette it rotates the hue by the golden angle, so no color repeats.
+func (s *surface) markColor(n int) color.NRGBA {
 	if n < len(s.forMarks) {
 		return s.palette[s.forMarks[n]]
 	}
@@ -103,18 +105,23 @@ func (s *sheet) colourOfMark(n int) color.NRGBA {
 	return color.NRGBA{r, g, b, 0xFF}
 }
 
-func (s *sheet) colourOfServer(name string) color.NRGBA {
-	return s.colourOfMark(max(0, slices.Index(s.figure.Servers, name)))
+// serverColor returns the color of a labeled row. If the run has more servers than the palette has colors, all rows get the
+// same color: readers cannot tell that many colors apart, and the label already names the server.
+func (s *surface) serverColor(name string) color.NRGBA {
+	if len(s.figure.Servers) > len(s.forMarks) {
+		return s.markColor(0)
+	}
+	return s.markColor(max(0, slices.Index(s.figure.Servers, name)))
 }
 
-// luminance is from 0 to 1, as the eye sees it.
+// luminance returns the perceived brightness of a color, from 0 to 1.
 func luminance(c color.NRGBA) float64 {
 	linear := func(channel uint8) float64 { return math.Pow(float64(channel)/0xFF, 2.2) }
 	return 0.2126*linear(c.R) + 0.7152*linear(c.G) + 0.0722*linear(c.B)
 }
 
-// inkOn is black or white, whichever stands out more.
-func inkOn(paint color.NRGBA) color.NRGBA {
+// textColorOn returns black or white, whichever has more contrast with the color.
+func textColorOn(paint color.NRGBA) color.NRGBA {
 	if luminance(paint) > 0.2 {
 		return rgb(0x000000)
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// Arial and Helvetica have the same widths as the font that the layout is made with. A reader who has none of them
-// gets a wider one, which textLength holds to its place.
+// Arial and Helvetica have the same metrics as Liberation Sans, which is used for layout. A viewer without any of these
+// fonts may use a wider font, so each text element sets textLength to keep its width.
 const svgFonts = "Liberation Sans,Arial,Helvetica,sans-serif"
 
 func svgPaint(attribute string, c color.NRGBA) string {
@@ -22,8 +22,8 @@ func svgPaint(attribute string, c color.NRGBA) string {
 	return paint
 }
 
-// writeSVG is terser than gonum's, which matters for a page that holds each chart four times.
-func writeSVG(w io.Writer, s *sheet) error {
+// writeSVG writes smaller files than gonum's SVG backend. That matters because the HTML page embeds each chart four times.
+func writeSVG(w io.Writer, s *surface) error {
 	var svg strings.Builder
 	add := func(format string, args ...any) { fmt.Fprintf(&svg, format+"\n", args...) }
 	add(`<svg xmlns="http://www.w3.org/2000/svg" width="%.2fpt" height="%.2fpt" viewBox="0 0 %.2[1]f %.2[2]f" font-family="%s" role="img">`,
@@ -31,8 +31,8 @@ func writeSVG(w io.Writer, s *sheet) error {
 	if s.figure.Title != "" {
 		add(`<title>%s</title>`, html.EscapeString(show.Inert(s.figure.Title)))
 	}
-	if s.paper.A > 0 {
-		add(`<rect width="100%%" height="100%%" %s/>`, svgPaint("fill", s.paper))
+	if s.background.A > 0 {
+		add(`<rect width="100%%" height="100%%" %s/>`, svgPaint("fill", s.background))
 	}
 	for _, mark := range s.marks {
 		switch m := mark.(type) {
@@ -46,7 +46,7 @@ func writeSVG(w io.Writer, s *sheet) error {
 			add(`<circle cx="%.1f" cy="%.1f" r="%.1f" %s/>`, m.x, m.y, m.radius, svgPaint("fill", m.paint))
 		case segment:
 			add(`<path d="M%.1f %.1fL%.1f %.1f" stroke-width="%g" %s/>`, m.x1, m.y1, m.x2, m.y2, m.width, svgPaint("stroke", m.paint))
-		case words:
+		case textRun:
 			add(`<text x="%.1f" y="%.1f" font-size="%.3g" textLength="%.1f" lengthAdjust="spacingAndGlyphs" %s>%s</text>`,
 				m.x, m.y, m.size, s.measure(m.text, m.size), svgPaint("fill", m.paint), html.EscapeString(m.text))
 		}

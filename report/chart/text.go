@@ -18,22 +18,22 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// lettering measures a line of text in any script.
-// An SVG keeps its text for the viewer to draw. Other formats get outlines, from the machine's fonts if need be.
-type lettering struct {
+// typesetter measures a line of text in any script.
+// An SVG contains the text itself, for the viewer to draw. Other formats need glyph outlines, from system fonts if necessary.
+type typesetter struct {
 	outlines bool
 }
 
 var (
-	fonts      sync.Mutex         // a face caches, and is not safe for concurrent use
-	mainGlyphs = map[rune]glyph{} // reading an outline is slow, and every text is measured many times
+	fonts      sync.Mutex         // a font.Face has an internal cache, and is not safe for concurrent use
+	mainGlyphs = map[rune]glyph{} // cached because reading an outline is slow, and every text is measured many times
 	mainFace   = sync.OnceValue(func() *font.Face {
 		face, _ := font.ParseTTF(bytes.NewReader(liberationsansregular.TTF))
 		return face
 	})
 	systemFonts = sync.OnceValue(func() *fontscan.FontMap {
 		all := fontscan.NewFontMap(log.New(io.Discard, "", 0))
-		_ = all.UseSystemFonts("") // with none, a character is written as its escape
+		_ = all.UseSystemFonts("") // without system fonts, a missing character is drawn as its escape code
 		all.SetQuery(fontscan.Query{Families: []string{fontscan.SansSerif}})
 		return all
 	})
@@ -55,7 +55,7 @@ func glyphIn(face *font.Face, r rune) (g glyph, found bool) {
 	return glyph{outline: outline, em: em, advance: float64(face.HorizontalAdvance(id)) / float64(em)}, found && drawable
 }
 
-func (l lettering) glyphFor(r rune) (g glyph, found bool) {
+func (l typesetter) glyphFor(r rune) (g glyph, found bool) {
 	fonts.Lock()
 	defer fonts.Unlock()
 	if g, known := mainGlyphs[r]; known {
@@ -68,10 +68,10 @@ func (l lettering) glyphFor(r rune) (g glyph, found bool) {
 	if l.outlines {
 		return glyphIn(systemFonts().ResolveFace(r), r)
 	}
-	return glyph{advance: 1}, true // as wide as the widest scripts
+	return glyph{advance: 1}, true // assume a full-width character
 }
 
-func (l lettering) glyphs(line string) []glyph {
+func (l typesetter) glyphs(line string) []glyph {
 	glyphs := make([]glyph, 0, len(line))
 	for _, r := range line {
 		if g, found := l.glyphFor(r); found {
@@ -84,15 +84,15 @@ func (l lettering) glyphs(line string) []glyph {
 	return glyphs
 }
 
-func (l lettering) measure(line string, size float64) (width float64) {
+func (l typesetter) measure(line string, size float64) (width float64) {
 	for _, g := range l.glyphs(line) {
 		width += g.advance * size
 	}
 	return width
 }
 
-// shorten cuts the middle out of a long name, since names tend to differ at their ends.
-func (l lettering) shorten(name string, size, room float64) string {
+// shorten removes the middle of a name until it fits in room. Names tend to differ at their ends.
+func (l typesetter) shorten(name string, size, room float64) string {
 	short := name
 	for columns := min(ansi.StringWidth(name), 160); columns > 3 && l.measure(short, size) > room+0.01; columns-- {
 		short = show.WithoutMiddle(name, columns)
@@ -121,12 +121,13 @@ func (g glyph) path(origin vg.Point, size vg.Length) (path vg.Path) {
 	return path
 }
 
-func (s *sheet) tellMissingLetters(tell func(rune)) {
+// reportMissingGlyphs calls report for each drawn character that no font contains.
+func (s *surface) reportMissingGlyphs(report func(rune)) {
 	for _, mark := range s.marks {
-		line, _ := mark.(words)
-		for _, letter := range line.text {
-			if _, found := s.glyphFor(letter); !found {
-				tell(letter)
+		line, _ := mark.(textRun)
+		for _, r := range line.text {
+			if _, found := s.glyphFor(r); !found {
+				report(r)
 			}
 		}
 	}

@@ -6,20 +6,20 @@ import (
 	"slices"
 )
 
-// Treemap shows a catalogue as one tile for each tool, cut into its keys. Area stands for tokens.
+// Treemap shows a tool list with one tile per tool, subdivided by JSON key. Area is proportional to tokens.
 type Treemap struct {
 	Title string
 	Keys  []string
-	// Tiles come from the largest, each with a value for every key.
+	// Tiles are sorted largest first. Each tile has a value for every key.
 	Tiles []StackRow
 }
 
-// Subject says what is drawn.
+// Subject returns the chart's title.
 func (t *Treemap) Subject() string { return t.Title }
 
 type area struct{ x, y, width, height float64 }
 
-// cut takes a share off the longer side.
+// cut splits an area along its longer side. The first part gets the given share.
 func (a area) cut(share float64) (first, rest area) {
 	if a.width >= a.height {
 		return area{a.x, a.y, a.width * share, a.height}, area{a.x + a.width*share, a.y, a.width * (1 - share), a.height}
@@ -27,7 +27,7 @@ func (a area) cut(share float64) (first, rest area) {
 	return area{a.x, a.y, a.width, a.height * share}, area{a.x, a.y + a.height*share, a.width, a.height * (1 - share)}
 }
 
-// tile divides an area among positive sizes, by halving them as evenly as it can, which keeps the tiles near square.
+// tile divides an area in proportion to positive sizes. It splits them into halves recursively, which keeps tiles nearly square.
 func tile(whole area, sizes []float64) []area {
 	if len(sizes) < 2 {
 		return []area{whole}[:len(sizes)]
@@ -41,9 +41,9 @@ func tile(whole area, sizes []float64) []area {
 	return append(tile(first, sizes[:split]), tile(rest, sizes[split:])...)
 }
 
-func (t *Treemap) draw(s *sheet) {
+func (t *Treemap) draw(s *surface) {
 	const gap = 2
-	paints := s.colours(t.Keys)
+	paints := s.colors(t.Keys)
 	s.legend(t.Keys, paints)
 	var sizes []float64
 	for _, each := range t.Tiles {
@@ -55,11 +55,11 @@ func (t *Treemap) draw(s *sheet) {
 		t.drawTile(s, t.Tiles[i], a, paints)
 	}
 	s.y += whole.height + s.small/2
-	s.paragraph("A tile is one tool, and its area is its tokens.", s.small, s.faint)
+	s.paragraph("Each tile is one tool. Its area is proportional to the tool's token count.", s.small, s.muted)
 }
 
-// drawTile lays the keys from the top, the heaviest first, so that the name has one colour behind it.
-func (t *Treemap) drawTile(s *sheet, each StackRow, a area, paints []color.NRGBA) {
+// drawTile stacks the keys from the top, largest first, so that the tool's name is drawn on a single color.
+func (t *Treemap) drawTile(s *surface, each StackRow, a area, paints []color.NRGBA) {
 	order := make([]int, len(each.Values))
 	for i := range order {
 		order[i] = i
@@ -67,18 +67,18 @@ func (t *Treemap) drawTile(s *sheet, each StackRow, a area, paints []color.NRGBA
 	slices.SortStableFunc(order, func(x, y int) int { return cmp.Compare(each.Values[y], each.Values[x]) })
 	y, line := a.y, 1.3*s.small
 	for rank, key := range order {
-		height, ink := a.height*each.Values[key]/each.Sum(), inkOn(paints[key])
+		height, foreground := a.height*each.Values[key]/each.Sum(), textColorOn(paints[key])
 		s.box(a.x, y, a.width, height, paints[key])
 		var texts []string
 		switch {
-		case a.width <= 4*s.small: // without the name, one key's count would be taken for the tool's
+		case a.width <= 4*s.small: // no room for the name, and one key's count would be mistaken for the tool's total
 		case rank == 0:
-			texts = []string{s.shorten(s.name(each.Label), s.small, a.width-4), s.firstThatFits(s.small, a.width-4, each.Total+" in all")}
+			texts = []string{s.shorten(s.name(each.Label), s.small, a.width-4), s.firstThatFits(s.small, a.width-4, each.Total+" total")}
 		default:
-			texts = []string{s.firstThatFits(s.small, a.width-4, figure(each.Values[key]))}
+			texts = []string{s.firstThatFits(s.small, a.width-4, formatValue(each.Values[key]))}
 		}
 		for n, text := range texts[:min(len(texts), max(0, int(height/line)))] {
-			s.write(text, a.x+2, y+(float64(n)+0.5)*line, fromLeft, s.small, ink)
+			s.write(text, a.x+2, y+(float64(n)+0.5)*line, alignLeft, s.small, foreground)
 		}
 		y += height
 	}

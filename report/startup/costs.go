@@ -10,7 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// costs sets many servers side by side, with one figure of each kind.
+// costs returns a table with one row per server: startup time, memory, install size and tokens. It is only for runs with many servers.
 func costs(r *section.Run) *table.Table {
 	measured := r.Having(func(t *record.Target) bool {
 		return section.IsSpawned(t) && section.HasTools(t) && t.Memory != nil && t.Footprint != nil
@@ -20,7 +20,7 @@ func costs(r *section.Run) *table.Table {
 	}
 	t := &table.Table{Title: "What each server costs", Detail: true, Columns: []table.Column{
 		table.Label("target"),
-		table.Figure("start-up", "median_ms"),
+		table.Figure("startup", "median_ms"),
 		section.IntervalColumn,
 		table.Figure("memory", "memory_bytes"),
 		table.Figure("install", "bytes"),
@@ -35,9 +35,9 @@ func costs(r *section.Run) *table.Table {
 		installs, tokens = append(installs, float64(each.Footprint.Bytes)), append(tokens, float64(each.Tools.Tokens))
 	}
 	section.NoteSharedPages(t, measured)
-	t.Recaps = []string{fmt.Sprintf("The median of these %d servers starts in %s, holds %s of memory, installs %s, and lists %s.",
-		len(measured),
-		show.MS(stat.Median(starts)), show.Bytes(int64(stat.Median(memories))), show.Bytes(int64(stat.Median(installs))),
+	t.Recaps = []string{fmt.Sprintf(
+		"The median of these %d servers starts in %s, uses %s of memory, takes %s on disk, and has a tool list of %s.",
+		len(measured), show.MS(stat.Median(starts)), show.Bytes(int64(stat.Median(memories))), show.Bytes(int64(stat.Median(installs))),
 		show.Plural(int(stat.Median(tokens)), "token"))}
 	return t
 }

@@ -12,10 +12,11 @@ func residentMemory(t *record.Target) table.Cell {
 	return table.Of(t.Memory, func(m *record.Memory) table.Cell { return table.Size(m.MedianBytes) })
 }
 
+// memory returns a table of each target's resident memory, split between the server and its launcher.
 func memory(r *section.Run) *table.Table {
 	stack := &chart.Stack{Title: "Resident memory of the process tree", Unit: "MB", Series: []string{"server", "launcher"}}
 	t := &table.Table{Title: stack.Title + " (medians)", Chart: stack, Detail: true, Columns: []table.Column{
-		table.Label("target"), table.Figure("memory", "median_bytes"), table.Figure("server", "server_bytes"),
+		table.Label("target"), table.Figure("total", "median_bytes"), table.Figure("server", "server_bytes"),
 		table.Figure("launcher", "launcher_bytes"), table.Figure("once settled", "settled_bytes"),
 	}}
 	for _, target := range r.Having(func(t *record.Target) bool { return t.Memory != nil }) {
@@ -30,6 +31,6 @@ func memory(r *section.Run) *table.Table {
 		})
 	}
 	t.ChartNote = section.NoteSharedPages(t, r.Shown.Targets)
-	t.Claim = section.SpanOfBars("Memory", "", stack)
+	t.Claim = section.SpanOfBars("Memory use", "", stack)
 	return t
 }

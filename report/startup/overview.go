@@ -8,13 +8,13 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// overview joins the start-up and launcher tables.
+// overview combines the startup and launcher tables, for the terminal summary of the built-in suite.
 func overview(r *section.Run) *table.Table {
 	timed := r.Having(section.IsSpawned)
 	if !r.SurveysSDKs() || len(timed) == 0 {
 		return nil
 	}
-	title := fmt.Sprintf("Start-up by launcher, spawn to tools/list (median of %s)", section.RunCount(timed))
+	title := fmt.Sprintf("Startup time by launcher, from spawn to tools/list (%s)", medianOf(timed, "launch", "launches"))
 	t := &table.Table{Title: title, Digest: true, Columns: []table.Column{
 		table.Label("target"),
 		table.Figure("median", "median_ms"),
@@ -27,14 +27,14 @@ func overview(r *section.Run) *table.Table {
 		if r.IsLaunched(target) {
 			adds = section.InTime(target.VersusDirect.Startup).Cells()
 		}
-		name := table.Cell{Text: withNetwork(r, target), Plain: target.Name}
+		name := table.Cell{Text: nameWithNetwork(r, target), Plain: target.Name}
 		t.Add(name, table.MS(target.Startup.MedianMS), section.Interval(target.Startup), adds[0], adds[1])
 	}
 	if key := r.Key(timed); key != "" {
 		t.Note(key)
 	}
 	if slices.ContainsFunc(timed, r.IsNearEmpty) {
-		t.Note("Around a near-empty server, what a launcher adds is its own cost, free of a slow start's noise.")
+		t.Note(nearEmptyNote)
 	}
 	return t
 }

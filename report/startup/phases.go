@@ -1,6 +1,8 @@
 package startup
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -10,18 +12,20 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
+// phases returns a table of how long each phase of a launch takes.
 func phases(r *section.Run) *table.Table {
 	t := &table.Table{
-		Title:  "Phases of a start (medians)",
-		Notes:  []string{"The handshake is only the client's turn after the first reply; the server's work on it falls in the listing."},
+		Title: "Startup phases (medians)",
+		Notes: []string{"The handshake column only covers what the client does after the first reply. " +
+			"The server's work on the handshake is counted under tools/list."},
 		Detail: len(r.Having(section.IsTimed)) > 2*section.ManyServers,
 		Columns: []table.Column{
 			table.Label("target"),
-			table.Figure("to first reply", "first_reply_ms"),
+			table.Figure("first reply", "first_reply_ms"),
 			table.Figure("handshake", "handshake_ms"),
-			table.Figure("listing", "listing_ms"),
+			table.Figure("tools/list", "listing_ms"),
 			table.Figure("shutdown", "shutdown_ms"),
-			table.Figure("CPU", "cpu_ms"),
+			table.Figure("CPU time", "cpu_ms"),
 		},
 	}
 	for _, target := range r.Having(func(t *record.Target) bool { return t.Phases != nil }) {
@@ -29,24 +33,27 @@ func phases(r *section.Run) *table.Table {
 		t.Add(table.Text(target.Name), section.Median(p.FirstReply), section.Median(p.Handshake), section.Median(p.Listing),
 			section.Median(p.Shutdown), section.Median(target.CPU))
 		if p.Shutdown != nil {
-			t.Note("Shutdown, from closing stdin to the exit, is no part of start-up.")
+			t.Note("Shutdown is the time from closing stdin until the server exits. It is not included in startup time.")
 		}
 	}
 	return t
 }
 
-// split cuts each start into three parts that sum to the row's median. A launcher's cost counts only if it is clear.
+// split divides each target's median startup time into launcher, runtime, and imports and setup.
+// The launcher's time is only counted if it is statistically significant.
 func split(r *section.Run) *table.Table {
 	stack := &chart.Stack{
-		Title: "Start-up as launcher, runtime and the rest", Unit: "ms", Series: []string{"launcher", "runtime", "imports and set-up"},
+		Title: "Startup time by launcher, runtime, and imports and setup", Unit: "ms",
+		Series: []string{"launcher", "runtime", "imports and setup"},
 	}
 	t := &table.Table{Title: stack.Title, Chart: stack, Columns: []table.Column{
 		table.Label("target"),
 		table.Figure("launcher", "launcher_ms", "launcher_low_ms", "launcher_high_ms"),
 		table.Figure("runtime", "runtime_ms", "runtime_low_ms", "runtime_high_ms"),
-		table.Figure("imports and set-up", "imports_ms", "imports_low_ms", "imports_high_ms"),
+		table.Figure("imports and setup", "imports_ms", "imports_low_ms", "imports_high_ms"),
 	}}
-	t.Note("In brackets are 95% intervals, given six rounds. The runtime's part is its empty program, and the last part is what remains.")
+	t.Note("Parentheses show 95% confidence intervals, which need at least 6 rounds. " +
+		"Runtime is the time to run an empty program. Imports and setup is the remainder.")
 	for _, target := range r.Having(section.IsSpawned) {
 		empty := r.Whole.EmptyProgram(target)
 		beyondRuntime := section.InTime(target.BeyondRuntime)
@@ -68,11 +75,26 @@ func split(r *section.Run) *table.Table {
 		stack.Rows = append(stack.Rows, chart.StackRow{Label: target.Name, Values: parts,
 			Total: withInterval(total, target.Startup.IntervalMS).Text})
 	}
-	t.Claim = section.LargestPart(stack)
+	t.Claim = splitClaim(stack)
 	return t
 }
 
-// launcherPart gives the milliseconds to count, and their cell.
+// splitClaim returns the chart's title, which names the largest part of the slowest startup.
+func splitClaim(stack *chart.Stack) string {
+	if len(stack.Rows) == 0 {
+		return ""
+	}
+	slowest := slices.MaxFunc(stack.Rows, func(a, b chart.StackRow) int { return cmp.Compare(a.Sum(), b.Sum()) })
+	if slowest.Sum() == 0 {
+		return ""
+	}
+	largest := slices.Index(slowest.Values, slices.Max(slowest.Values))
+	activities := []string{"in the launcher", "starting the runtime", "on imports and setup"}
+	return fmt.Sprintf("Startup of %s takes %s, and %s of that time is spent %s.", slowest.Label, show.MS(slowest.Sum()),
+		show.Percent(slowest.Values[largest]/slowest.Sum()), activities[largest])
+}
+
+// launcherPart returns the milliseconds to attribute to the launcher, and the table cell that shows them.
 func launcherPart(target *record.Target) (counted float64, shown table.Cell) {
 	if target.Direct {
 		return 0, table.Blank
@@ -97,15 +119,16 @@ func withInterval(milliseconds float64, interval []float64) table.Cell {
 	return table.Number(show.MS(milliseconds)+" ("+bounds+")", milliseconds, interval[0], interval[1])
 }
 
+// cold returns a table of launches with an empty package cache, next to the warm launches of the same targets.
 func cold(r *section.Run) *table.Table {
-	dots := &chart.Dots{Title: "First launch with an empty cache; it depends on the network", Unit: "ms"}
+	dots := &chart.Dots{Title: "Cold start: first launch with an empty cache (depends on network speed)", Unit: "ms"}
 	t := &table.Table{Title: dots.Title, Chart: dots, Columns: []table.Column{
 		table.Label("target"),
 		table.Figure("median", "median_ms"),
 		table.Figure("min", "min_ms"),
 		table.Figure("max", "max_ms"),
-		table.Figure("runs", "runs"),
-		table.Figure("warm", "warm_median_ms"),
+		table.Figure("launches", "runs"),
+		table.Figure("warm median", "warm_median_ms"),
 	}}
 	var named chart.Dots
 	for _, target := range r.Having(func(t *record.Target) bool { return t.Cold != nil && len(t.Cold.SamplesMS) > 0 }) {
@@ -120,7 +143,7 @@ func cold(r *section.Run) *table.Table {
 			dots.Rows = append(dots.Rows, warm)
 		}
 	}
-	t.Claim = section.SpanOfDots("A cold start", &named)
+	t.Claim = section.SpanOfDots("Cold start time", &named)
 	return t
 }
 

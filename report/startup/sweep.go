@@ -1,7 +1,6 @@
 package startup
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -16,7 +15,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// sweptBy is the parameter to draw along the axis: of those whose values are all numbers, the one with most values.
+// sweptBy returns the parameter for the x axis: the numeric parameter with the most distinct values, or "" if there is none.
 func sweptBy(variants []*record.Target) (parameter string) {
 	values, isText := map[string]map[float64]bool{}, map[string]bool{}
 	for _, t := range variants {
@@ -38,28 +37,33 @@ func sweptBy(variants []*record.Target) (parameter string) {
 	return parameter
 }
 
+// sweep returns a table and a line chart of startup time against a parameter given with -L.
 func sweep(r *section.Run) *table.Table {
 	variants := r.Having(func(t *record.Target) bool { return section.IsTimed(t) && len(t.Parameters) > 0 })
 	parameter := sweptBy(variants)
 	if parameter == "" {
 		return nil
 	}
-	lines := &chart.Lines{Title: "Start-up by " + parameter, Parameter: parameter, Unit: "ms"}
+	lines := &chart.Lines{Title: "Startup time by " + parameter, Parameter: parameter, Unit: "ms"}
 	t := &table.Table{Title: lines.Title, Chart: lines, Detail: true, Columns: []table.Column{
 		table.Label("series"), table.Figure(parameter, "value"), table.Figure("median", "median_ms"), section.IntervalColumn,
 	}}
 	for _, target := range variants {
 		value, err := strconv.ParseFloat(target.Parameters[parameter], 64)
 		if err != nil {
-			continue // it does not use this parameter
+			continue // this target does not use the parameter
 		}
 		series := section.SettingOf(target, parameter)
 		if series == "" || slices.ContainsFunc(variants, func(other *record.Target) bool { return other.VariantOf != target.VariantOf }) {
-			series = cmp.Or(strings.TrimSpace(target.VariantOf+" "+series), "start-up")
+			series = strings.TrimSpace(target.VariantOf + " " + series)
 		}
-		t.Add(table.Text(series), table.Number(target.Parameters[parameter], value), table.MS(target.Startup.MedianMS),
+		name := table.Text(series)
+		if series == "" {
+			name = table.Cell{Text: "startup", Plain: "start-up"} // scripts may rely on the CSV value
+		}
+		t.Add(name, table.Number(target.Parameters[parameter], value), table.MS(target.Startup.MedianMS),
 			section.Interval(target.Startup))
-		lines.Add(series, chart.Point{X: value, Y: target.Startup.MedianMS, Interval: target.Startup.IntervalMS})
+		lines.Add(name.Text, chart.Point{X: value, Y: target.Startup.MedianMS, Interval: target.Startup.IntervalMS})
 	}
 	var labels, texts []string
 	var medians []float64
@@ -67,6 +71,6 @@ func sweep(r *section.Run) *table.Table {
 		labels, texts, medians = append(labels, fmt.Sprint(parameter, "=", point.X)), append(texts, show.MS(point.Y)),
 			append(medians, point.Y)
 	}
-	t.Claim = section.Span("Start-up", labels, texts, medians)
+	t.Claim = section.Span("Startup time", labels, texts, medians)
 	return t
 }

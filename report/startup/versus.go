@@ -1,7 +1,6 @@
 package startup
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -23,30 +22,32 @@ func referenceOf(r *section.Run, t *record.Target) *record.Target {
 	return r.Whole.Target(t.Versus.Reference)
 }
 
-// againstReference starts a table of differences. A merged run, or one with URLs, has several references, and a column for them.
+// againstReference returns an empty table of differences from the reference target. A merged run, or a run that includes URLs,
+// can have several references. In that case the table has a column for the reference.
 func againstReference(r *section.Run, what string, columns ...[]table.Column) *table.Table {
 	compared := comparedTargets(r)
 	reference := table.Column{Title: "reference"}
-	t := &table.Table{Title: what + " against a reference, round by round"}
+	t := &table.Table{Title: what + " compared with each target's reference (paired by round)"}
 	isOther := func(other *record.Target) bool { return other.Versus.Reference != compared[0].Versus.Reference }
 	if len(compared) > 0 && !slices.ContainsFunc(compared, isOther) {
-		t.Title = what + " against " + referenceOf(r, compared[0]).Name + ", round by round"
+		t.Title = what + " compared with " + referenceOf(r, compared[0]).Name + " (paired by round)"
 		reference = reference.InCSVAlone()
 	}
 	t.Columns = slices.Concat([]table.Column{table.Label("target"), reference}, slices.Concat(columns...))
 	return t
 }
 
-// repeatsLaunchers is true if every difference from the reference is also one from a direct launch.
+// repeatsLaunchers reports whether every target's reference is its direct launch, so the launcher table has the same figures.
 func repeatsLaunchers(r *section.Run) bool {
 	return !slices.ContainsFunc(comparedTargets(r), func(t *record.Target) bool {
 		return t.VersusDirect == nil || t.VersusDirect.Reference != t.Versus.Reference
 	})
 }
 
+// versus returns a table of each target's difference in startup time from the reference.
 func versus(r *section.Run) *table.Table {
 	ratio := []table.Column{table.Figure("ratio", "ratio", "ratio_low", "ratio_high").IfThereIsRoom()}
-	t := againstReference(r, "Start-up", section.DifferenceColumns("difference", "", "ms"), ratio)
+	t := againstReference(r, "Startup time", section.DifferenceColumns("difference", "", "ms"), ratio)
 	t.Detail = repeatsLaunchers(r)
 	intervals := &chart.Intervals{Title: t.Title, Unit: "ms"}
 	for _, target := range comparedTargets(r) {
@@ -55,28 +56,33 @@ func versus(r *section.Run) *table.Table {
 			[]table.Cell{section.RatioCell(target.Versus.Startup)})...)
 		intervals.Rows = append(intervals.Rows, d.ChartRow(target.Name, target))
 		if d.HasInterval() && len(comparedTargets(r)) <= 2 && !t.Detail {
-			t.Headlines = append(t.Headlines, startSentence(target.Name, referenceOf(r, target).Name, d))
+			t.Headlines = append(t.Headlines, describeDifference(target.Name, referenceOf(r, target).Name, d))
 		}
 	}
-	t.Chart, t.Claim = intervals, cmp.Or(cmp.Or(t.Headlines...), section.LargestDifference(intervals))
+	t.Chart, t.Claim = intervals, section.LargestDifference(intervals)
+	if len(t.Headlines) > 0 {
+		t.Claim = t.Headlines[0]
+	}
 	return t
 }
 
-func startSentence(name, reference string, d *section.Difference) string {
+// describeDifference returns a sentence that says how much faster or slower a target starts than its reference.
+func describeDifference(name, reference string, d *section.Difference) string {
 	if d.HoldsZero() {
-		return fmt.Sprintf("There is %s in start-up between %s and %s (95%% interval %s).", table.NoClearDifference, name, reference,
-			d.Span())
+		return fmt.Sprintf("There is %s in startup time between %s and %s (95%% confidence interval %s).",
+			table.NoClearDifference, name, reference, d.Span())
 	}
-	direction, nearer, further := "later", *d.Low, *d.High
+	direction, nearer, further := "slower", *d.Low, *d.High
 	if d.Value < 0 {
-		direction, nearer, further = "sooner", -*d.High, -*d.Low
+		direction, nearer, further = "faster", -*d.High, -*d.Low
 	}
-	return fmt.Sprintf("%s starts %s %s than %s (95%% interval %s).",
+	return fmt.Sprintf("%s starts %s %s than %s (95%% confidence interval %s).",
 		name, show.MS(math.Abs(d.Value)), direction, reference, show.Span(show.MS(nearer), show.MS(further)))
 }
 
+// versusCost returns a table of each target's difference in CPU time and memory from the reference.
 func versusCost(r *section.Run) *table.Table {
-	t := againstReference(r, "CPU and memory", section.DifferenceColumns("CPU", "cpu_", "ms"),
+	t := againstReference(r, "CPU time and memory", section.DifferenceColumns("CPU time", "cpu_", "ms"),
 		section.DifferenceColumns("memory", "memory_", "bytes"))
 	t.Detail = repeatsLaunchers(r) || len(comparedTargets(r)) > section.ManyServers
 	for _, target := range comparedTargets(r) {
