@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	_ "embed"
 	"io"
 	"slices"
@@ -19,18 +18,26 @@ func (r *Report) htmlChart(t *table.Table) *page.Chart {
 		return nil
 	}
 	drawn := page.NewChart(t.ID, r.figure(t, false))
-	if drawn.Flame != nil {
-		drawn.Flame.HasRemedies = slices.Contains(r.chosen(false), r.table("remedies"))
+	if drawn.Flame == nil {
+		return drawn
+	}
+	drawn.Flame.HasOptimizations = slices.Contains(r.chosen(false), r.table("remedies"))
+	if r.table("remedies") == nil && r.Shown.View != record.ViewWhy {
+		profiled := r.InRecordedOrder(r.Having(section.IsExplained))
+		drawn.Flame.WhyCommand = slices.MaxFunc(profiled, section.ByMedian).Under("why")
 	}
 	return drawn
 }
 
-// WriteHTML writes the page.
+// WriteHTML writes the report as a single HTML page.
 func (r *Report) WriteHTML(w io.Writer) error {
+	front := r.front()
 	p := page.Page{
-		Heading: cmp.Or(r.Shown.Verdict.Headline, r.front().heading), Scope: method.Scope(r.Run),
-		Reasons: method.Opening(r.Run),
-		Method:  method.Passages(r.Run), Commands: method.Commands(r.Run),
+		Heading: front.heading, Scope: method.Scope(r.Run), Reasons: r.openingSentences(), FindingsFirst: r.isPartialSurvey(),
+		Method: method.Passages(r.Run), Commands: method.Commands(r.Run),
+	}
+	if r.leadsWithVerdict() {
+		p.Heading = r.Shown.Verdict.Headline
 	}
 	if r.Options.Title != nil {
 		p.Heading = *r.Options.Title
@@ -40,12 +47,20 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		p.Findings, main = r.summary()
 		p.Chart = r.htmlChart(main)
 	}
-	first := r.front().tables
-	place := func(t *table.Table) int { return slices.Index(append(slices.Clone(first), t.ID), t.ID) }
+	position := func(t *table.Table) int {
+		if i := slices.Index(front.tables, t.ID); i >= 0 {
+			return i
+		}
+		return len(front.tables)
+	}
 	tables := r.chosen(false)
-	slices.SortStableFunc(tables, func(a, b *table.Table) int { return place(a) - place(b) })
+	slices.SortStableFunc(tables, func(a, b *table.Table) int { return position(a) - position(b) })
 	for _, t := range tables {
 		h := page.NewTable(t)
+		h.Findings = slices.DeleteFunc(h.Findings, func(sentence string) bool { return slices.Contains(p.Findings, sentence) })
+		if t.ID == "review" { // its recap would repeat the figures directly below it
+			h.Findings = slices.Concat(t.Headlines, t.Findings)
+		}
 		if t != main {
 			h.Chart = r.htmlChart(t)
 		}
@@ -53,12 +68,19 @@ func (r *Report) WriteHTML(w io.Writer) error {
 			p.MethodTables = append(p.MethodTables, h)
 			continue
 		}
-		title, leads := t.Topic, slices.Contains(first, t.ID)
+		title, leads := t.Topic, slices.Contains(front.tables, t.ID)
 		if leads {
 			title = section.AtAGlance
 		}
 		topic := p.Topic(title)
-		h.Open = len(r.Options.Tables) > 0 || leads || !t.Detail && sectionOf(t.ID).Spare == 0 || len(topic.Tables) == 0 && t.ID != "why"
+		switch {
+		case len(r.Options.Tables) > 0, leads, !t.Detail && sectionOf(t.ID).Spare == 0:
+			h.Open = true
+		case t.ID == "why": // many flame graphs would fill several screens
+			h.Open = t != main && len(r.Having(section.IsExplained)) == 1
+		default:
+			h.Open = len(topic.Tables) == 0
+		}
 		topic.Tables = append(topic.Tables, h)
 	}
 	if trees := tokenTrees(r.Run); len(trees) > 0 && len(r.Options.Tables) == 0 {
@@ -67,7 +89,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	return p.Write(w)
 }
 
-// tokenTrees has a tree for each server, from its tools down to their paths.
+// tokenTrees returns a tree of token counts for each server: its tools, and the JSON paths within each tool.
 func tokenTrees(r *section.Run) (trees []record.Path) {
 	const toolsShown = 100
 	for _, s := range r.Catalogues() {

@@ -9,7 +9,8 @@ import (
 	"github.com/mcpfine/mcpfine/report/method"
 )
 
-// WriteMarkdown writes the findings, every table and the method. Of a comparison it writes a short comment, unless detail is asked for.
+// WriteMarkdown writes the findings, every table and the method.
+// For a comparison it writes a short pull request comment instead, unless the user asked for detail.
 func (r *Report) WriteMarkdown(w io.Writer) error {
 	text := r.markdown("")
 	if len(r.Comparisons()) > 0 && r.Brief {
@@ -29,7 +30,8 @@ func bullets(sentences []string) (list string) {
 	return list
 }
 
-// markdown leads with the verdict if there is one. A comparison folds its detail away.
+// markdown returns the full report. If charts is not empty, it is the folder that chart images are linked from.
+// In a comparison, the detailed tables and the method are collapsed.
 func (r *Report) markdown(charts string) string {
 	if len(r.Options.Tables) > 0 {
 		return r.markdownPieces()
@@ -49,20 +51,24 @@ func (r *Report) markdown(charts string) string {
 		}
 	}
 	heading := "# " + format.MarkdownText(r.front().heading) + "\n\n" + format.MarkdownText(method.Scope(r.Run))
-	if headline := r.Shown.Verdict.Headline; headline != "" {
-		heading = "## " + format.MarkdownText(headline)
+	if r.leadsWithVerdict() {
+		heading = "## " + format.MarkdownText(r.Shown.Verdict.Headline)
 	}
 	if r.Options.Title != nil {
 		heading = "# " + format.MarkdownText(*r.Options.Title)
 	}
-	opening := heading + "\n\n" + bullets(slices.Concat(method.Opening(r.Run), findings)) + open
+	sentences := slices.Concat(r.openingSentences(), findings)
+	if r.isPartialSurvey() {
+		sentences = slices.Concat(findings, r.openingSentences())
+	}
+	opening := heading + "\n\n" + bullets(sentences) + open
 	if fold {
 		return opening + "<details><summary>Measurements and method</summary>\n\n" + folded + r.markdownMethod("###") + "</details>\n"
 	}
 	return opening + "## Method\n\n" + r.markdownMethod("###")
 }
 
-// markdownPieces are tables to paste, each with its caveats.
+// markdownPieces returns only the tables that were requested, each with its caveats, ready to paste into another document.
 func (r *Report) markdownPieces() (pieces string) {
 	for _, t := range r.chosen(false) {
 		alone := *t
@@ -77,7 +83,7 @@ func (r *Report) markdownMethod(heading string) (text string) {
 		text += "**" + p.Heading + ".** " + format.MarkdownText(p.Text) + "\n\n"
 	}
 	if commands := method.Commands(r.Run); len(commands) > 0 {
-		text += "To repeat it:\n\n    " + strings.Join(commands, "\n    ") + "\n\n"
+		text += "To reproduce this run:\n\n    " + strings.Join(commands, "\n    ") + "\n\n"
 	}
 	for _, t := range r.tables {
 		if sectionOf(t.ID).InMethod {

@@ -6,7 +6,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
@@ -19,7 +18,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// browser is a headless Chromium, driven through WebDriver.
+// browser is a headless Chromium, controlled through WebDriver.
 type browser struct {
 	t       *testing.T
 	address string
@@ -68,6 +67,7 @@ func (b browser) devTools(command string, params e2e.Object) any {
 	return b.post("/goog/cdp/execute", e2e.Object{"cmd": command, "params": params})
 }
 
+// wants fails the test unless the script returns true. The script can use all(selector), and can return a promise.
 func (b browser) wants(what, script string) {
 	b.t.Helper()
 	if got := b.post("/execute/sync", e2e.Object{"script": "const all = (s) => [...document.querySelectorAll(s)]; " + script,
@@ -76,69 +76,59 @@ func (b browser) wants(what, script string) {
 	}
 }
 
-// Set MCPFINE_CHARTS to a folder to look at the screenshots.
-func TestThePageInABrowser(t *testing.T) {
-	t.Parallel()
-	b := newBrowser(t)
-	const hostile = `</td></svg><script>document.body.classList.add("run")</script><iframe></iframe>`
-	page := testenv.Write(t, t.TempDir(), "page.html",
-		e2e.Run(t, 0, "report", referenceRun, "--format", "html", "--label", "go/binary="+hostile).Stdout)
-	for _, width := range []int{1280, 400} {
-		for scheme, paper := range map[string]string{"light": "#ffffff", "dark": "#14171a"} {
-			b.devTools("Emulation.setDeviceMetricsOverride",
-				e2e.Object{"width": width, "height": 1500, "deviceScaleFactor": 1, "mobile": false})
-			b.devTools("Emulation.setEmulatedMedia",
-				e2e.Object{"features": []e2e.Object{{"name": "prefers-color-scheme", "value": scheme}}})
-			b.post("/url", e2e.Object{"url": "file://" + page})
-			if dir := os.Getenv("MCPFINE_CHARTS"); dir != "" {
-				picture, _ := base64.StdEncoding.DecodeString(b.devTools("Page.captureScreenshot",
-					e2e.Object{}).(e2e.Object)["data"].(string))
-				testenv.Write(t, dir, fmt.Sprint("page-", width, "-", scheme, ".png"), string(picture))
-			}
-			b.wants("nothing is wider than the screen", `all("details").forEach((d) => (d.open = true));
-				return document.documentElement.scrollWidth <= innerWidth && all("img").every((i) => i.width <= innerWidth)`)
-			b.wants("charts are drawn for the scheme, and hardly shrunk", `return all("img").every((i) =>
-				atob(i.currentSrc.split(",")[1]).includes('100%" fill="`+paper+`') && i.width > 0.9 * i.naturalWidth)`)
-		}
-	}
-	b.wants("it loads nothing and runs no server's text",
-		`return performance.getEntriesByType("resource").length === 0 && all(".run, iframe").length === 0`)
-	b.wants("it opens with three findings and a chart", `return all("header li").length === 3 && all("header img").length === 1`)
-	b.wants("the contents lead somewhere", `return all("nav a").every((a) => document.querySelector(a.hash))`)
-	b.wants("a table sorts by value", `all("#startup th")[1].click(); all("#startup th")[1].click();
-		const values = all("#startup td:nth-child(2)").map((c) => +c.dataset.value);
-		return values.every((v, i) => i === 0 || v <= values[i - 1])`)
-	b.wants("a table is copied with its title, as it is sorted",
-		`let copied; navigator.clipboard.writeText = async (text) => (copied = text);
-		all("#startup button.action")[0].click();
-		const lines = copied.split("\n");
-		return lines[0].startsWith("**Start-up") && lines[4].includes(all("#startup td")[0].textContent) && all("a[download]").length > 5`)
-	b.wants("it opens on what npx adds",
-		`return all("header li")[0].textContent.startsWith("npx") && all("header figure")[0].dataset.name === "launchers"`)
-	b.wants("a heading shows that it sorts", `return getComputedStyle(all("#load th button")[0], "::after").content.includes("\u2195")`)
-	b.wants("sums stay last, and a tree keeps its order", `all("#why th")[3].click(); all("#why th")[3].click();
-		const rows = all("#why tbody tr").map((row) => row.className);
-		return rows.includes("rest") && rows.slice(rows.indexOf("rest")).every((name) => name === "rest") &&
-			all("#paths th button").length === 0`)
-	b.wants("the first column stays in view", `const frame = all("#startup .scroll")[0]; frame.scrollLeft = 300;
-		return frame.scrollLeft > 0 &&
-			Math.abs(all("#startup td")[0].getBoundingClientRect().left - frame.getBoundingClientRect().left) < 1`)
-	b.wants("flame graphs share a scale, with totals and tips", `const starts = all(".start > .frame");
-		const perMS = starts.map((s) => s.getBoundingClientRect().width / parseFloat(s.firstChild.title.split(": ").pop().replace(",",
-			"")));
-		return starts.length > 5 && perMS.filter((_, i) => starts[i].offsetWidth > 50).every((x) => Math.abs(x / perMS.at(-1) - 1) < 0.05)`)
-	b.wants("a box zooms, and its start's name goes back",
-		`const box = all(".flame .within .within .box")[0], start = box.closest(".start");
-		const before = box.offsetWidth; box.click(); const zoomed = box.offsetWidth; start.querySelector(".box").click();
-		return zoomed === start.offsetWidth && box.offsetWidth === before && before < zoomed`)
+func (b browser) run(script string) {
+	b.t.Helper()
+	b.wants("the script runs", script+"; return true")
+}
 
+// waitsFor is like wants, but it evaluates a condition repeatedly for up to 10 seconds.
+func (b browser) waitsFor(what, condition string) {
+	b.t.Helper()
+	b.wants(what, `return (async () => {
+		for (let i = 0; i < 200 && !(`+condition+`); i++) await new Promise((resolve) => setTimeout(resolve, 50));
+		return `+condition+`})()`)
+}
+
+func (b browser) resize(width, height int) {
+	b.t.Helper()
+	b.devTools("Emulation.setDeviceMetricsOverride", e2e.Object{"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false})
+}
+
+// open loads a file as a new page, even if it is already displayed.
+func (b browser) open(path string) {
+	b.t.Helper()
 	b.post("/url", e2e.Object{"url": "about:blank"})
-	b.post("/url", e2e.Object{"url": "file://" + page + "#phases"})
-	b.wants("a link opens its section", `return all("#phases")[0].open && !all("#evidence")[0].open`)
-	b.devTools("Emulation.setEmulatedMedia", e2e.Object{"media": "print"})
-	b.wants("every table is printed", `return all("table").every((table) => table.checkVisibility()) && !all("nav")[0].checkVisibility()`)
+	b.post("/url", e2e.Object{"url": "file://" + path})
+}
 
-	b.devTools("Emulation.setScriptExecutionDisabled", e2e.Object{"value": true})
-	b.post("/url", e2e.Object{"url": "file://" + page})
-	b.wants("without scripts it is whole, and has no dead button", `return all("button").length === 0 && all("#startup tr").length > 5`)
+// WebDriver's codes for special keys.
+const (
+	keyTab    = "\uE004"
+	keyEnter  = "\uE007"
+	keyEscape = "\uE00C"
+	keyRight  = "\uE014"
+)
+
+func (b browser) press(key string) {
+	b.t.Helper()
+	strokes := []e2e.Object{{"type": "keyDown", "value": key}, {"type": "keyUp", "value": key}}
+	b.post("/actions", e2e.Object{"actions": []e2e.Object{{"type": "key", "id": "keyboard", "actions": strokes}}})
+}
+
+// capture runs a DevTools command that produces a file, such as a screenshot or a PDF. If MCPFINE_CHARTS names a folder,
+// the file is saved there for inspection.
+func (b browser) capture(command, name string) {
+	b.t.Helper()
+	data, err := base64.StdEncoding.DecodeString(b.devTools(command, e2e.Object{}).(e2e.Object)["data"].(string))
+	testenv.Check(b.t, err)
+	if dir := os.Getenv("MCPFINE_CHARTS"); dir != "" {
+		testenv.Write(b.t, dir, name, string(data))
+	}
+}
+
+func (b browser) screenshot(name string) {
+	b.t.Helper()
+	if os.Getenv("MCPFINE_CHARTS") != "" {
+		b.capture("Page.captureScreenshot", name+".png")
+	}
 }

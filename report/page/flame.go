@@ -9,41 +9,56 @@ import (
 	"github.com/mcpfine/mcpfine/report/chart"
 )
 
-// Flame is a flame graph made of the page's own elements, so that it can be pointed at and zoomed.
+// Flame is a set of flame graphs built from HTML elements rather than an image, so that they support tooltips and zooming.
 type Flame struct {
 	Title string
+	// Kinds lists the kinds of frame that occur in the graphs, for the legend.
 	Kinds []string
-	// Starts has a box for each target, and all share one scale.
-	Starts []Box
-	// HasRemedies is true if the page has their table.
-	HasRemedies bool
+	// Graphs has the root box of each target. All graphs use the same scale.
+	Graphs []Box
+	// Notes are shown above the graphs.
+	Notes []string
+	// HasOptimizations is true if the page has a table of optimizations to link to.
+	HasOptimizations bool
+	// WhyCommand, if set, is the command that would try optimizations, for a run that did not try any.
+	WhyCommand string
 }
 
-// Box is a frame, and Percent its share of the one that it is within.
+// Box is one frame of a flame graph. Percent is its width relative to its parent.
 type Box struct {
 	Name, Kind, Time, Tip, Percent string
 	Within                         []Box
 }
 
+func containsKind(boxes []Box, kind string) bool {
+	return slices.ContainsFunc(boxes, func(box Box) bool { return box.Kind == kind || containsKind(box.Within, kind) })
+}
+
 func newFlame(flame *chart.Flame, figure chart.Figure) *Flame {
-	f := &Flame{Title: figure.Title, Kinds: record.PartKinds()}
+	f := &Flame{Title: figure.Title, Notes: figure.Notes}
 	for _, panel := range flame.Panels {
-		whole := record.Frame{Name: figure.Rename(panel.Label), MS: panel.MS(), Within: panel.Frames}
-		f.Starts = append(f.Starts, boxOf(whole, flame.LongestMS(), whole.MS, 0))
+		root := record.Frame{Name: figure.Rename(panel.Label), MS: panel.MS(), Within: panel.Frames}
+		f.Graphs = append(f.Graphs, newBox(root, flame.LongestMS(), root.MS, 0))
+	}
+	for _, kind := range record.PartKinds() {
+		if containsKind(f.Graphs, kind) {
+			f.Kinds = append(f.Kinds, kind)
+		}
 	}
 	return f
 }
 
-func boxOf(frame record.Frame, aroundMS, startMS float64, depth int) Box {
-	const deepest, smallestShare = 14, 0.002
-	box := Box{Name: frame.Name, Time: show.MS(frame.MS), Percent: fmt.Sprintf("%.2f", 100*frame.MS/max(aroundMS, 1e-9))}
+// newBox converts a frame and its children, omitting those that are too deep or too small to see.
+func newBox(frame record.Frame, parentMS, totalMS float64, depth int) Box {
+	const maxDepth, minShare = 14, 0.002
+	box := Box{Name: frame.Name, Time: show.MS(frame.MS), Percent: fmt.Sprintf("%.2f", 100*frame.MS/max(parentMS, 1e-9))}
 	if slices.Contains(record.PartKinds(), frame.Kind) {
 		box.Kind = frame.Kind
 	}
-	box.Tip = fmt.Sprintf("%s: %s, %s of the start", frame.Name, box.Time, show.Percent(frame.MS/max(startMS, 1e-9)))
-	for _, within := range frame.Within {
-		if depth < deepest && within.MS >= smallestShare*startMS {
-			box.Within = append(box.Within, boxOf(within, frame.MS, startMS, depth+1))
+	box.Tip = fmt.Sprintf("%s: %s, %s of startup time", frame.Name, box.Time, show.Percent(frame.MS/max(totalMS, 1e-9)))
+	for _, child := range frame.Within {
+		if depth < maxDepth && child.MS >= minShare*totalMS {
+			box.Within = append(box.Within, newBox(child, frame.MS, totalMS, depth+1))
 		}
 	}
 	return box

@@ -1,11 +1,11 @@
-// Adds sorting, copying, saving and zooming. It reads text and never writes markup, so a server's words stay words.
+// Adds sorting, copying, saving and zooming. It never parses text as HTML, so text from a server cannot inject markup.
 "use strict";
 
 function element(tag, text, className) {
   return Object.assign(document.createElement(tag), { textContent: text, className });
 }
 
-// A third click brings back the order that the report had. Cells without a figure stay last, and so do rows that sum others.
+// Cycles through ascending, descending and the original order. Cells without a number stay last, and so do summary rows.
 function sortBy(heading, rows) {
   const was = heading.getAttribute("aria-sort");
   const direction = { null: 1, ascending: -1, descending: 0 }[was];
@@ -22,7 +22,7 @@ function sortBy(heading, rows) {
   rows[0].parentNode.append(...rows.slice().sort(compare));
 }
 
-// The Markdown has a title, a blank line and two lines of heading, and then a line for each row.
+// Returns a table's Markdown with the rows in their current order. The rows follow a title, a blank line and two header lines.
 function asSorted(frame, rows) {
   const firstRow = 4;
   const lines = frame.dataset.markdown.split("\n");
@@ -30,20 +30,36 @@ function asSorted(frame, rows) {
   return lines.toSpliced(firstRow, rows.length, ...sorted).join("\n");
 }
 
-for (const frame of document.querySelectorAll("[data-markdown]")) {
+// Returns a button that copies the result of getText, and shows the outcome for two seconds.
+function copyButton(label, getText) {
+  const button = element("button", label, "action");
+  button.setAttribute("aria-live", "polite");
+  let timer;
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(getText());
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = "The browser blocked copying";
+    }
+    clearTimeout(timer);
+    timer = setTimeout(() => (button.textContent = label), 2000);
+  });
+  return button;
+}
+
+const tableFrames = document.querySelectorAll("[data-markdown]");
+for (const frame of tableFrames) {
   const rows = Array.from(frame.querySelector("tbody").rows);
   for (const heading of frame.hasAttribute("data-keeps-order") ? [] : frame.querySelectorAll("th")) {
     heading.replaceChildren(element("button", heading.textContent, ""));
     heading.addEventListener("click", () => sortBy(heading, rows));
   }
-  const copy = element("button", "Copy as Markdown", "action");
-  copy.addEventListener("click", () =>
-    navigator.clipboard.writeText(asSorted(frame, rows)).then(
-      () => (copy.textContent = "Copied"),
-      () => (copy.textContent = "The browser did not allow copying"),
-    ),
-  );
-  if (navigator.clipboard) frame.after(copy);
+  if (navigator.clipboard) frame.after(copyButton("Copy as Markdown", () => asSorted(frame, rows)));
+}
+
+for (const code of navigator.clipboard ? document.querySelectorAll("pre") : []) {
+  code.after(copyButton("Copy", () => code.textContent));
 }
 
 for (const figure of document.querySelectorAll("figure")) {
@@ -53,35 +69,106 @@ for (const figure of document.querySelectorAll("figure")) {
   figure.append(save);
 }
 
-// A click widens a box to the whole start's width, and a click on the start's name brings the shared scale back.
-function zoom(start, box) {
-  const isReset = box.parentNode.parentNode === start && start.querySelector(".zoomed");
-  for (const frame of start.querySelectorAll(".frame")) frame.classList.toggle("zoomed", !isReset && frame.contains(box));
+// Makes Tab stop at each box that is at least 2% of the graph's width. Zooming in makes more boxes reachable.
+function setTabStops(frame, parentWidth) {
+  const width = frame.classList.contains("zoomed") ? 1 : (parentWidth * parseFloat(frame.style.width)) / 100;
+  const isRoot = frame.parentNode.classList.contains("graph");
+  frame.firstElementChild.tabIndex = isRoot || width >= 0.02 ? 0 : -1;
+  for (const child of frame.querySelectorAll(":scope > .within > .frame")) setTabStops(child, width);
 }
 
-for (const flame of document.querySelectorAll(".flame")) {
-  flame.querySelector(".note").prepend("Point at a box for its time, click to zoom, and click the start's name to go back. ");
-  for (const start of flame.querySelectorAll(".start")) {
-    for (const box of start.querySelectorAll(".box")) {
-      box.tabIndex = box.parentNode.parentNode === start ? 0 : -1;
-      box.addEventListener("click", () => zoom(start, box));
-      box.addEventListener("keydown", (event) => event.key === "Enter" && zoom(start, box));
+// Widens a box to the full width of its graph. If box is null, restores the scale that all graphs share.
+function zoom(graph, box) {
+  for (const frame of graph.querySelectorAll(".frame")) frame.classList.toggle("zoomed", frame.contains(box));
+  setTabStops(graph.firstElementChild, 1);
+}
+
+const graphs = document.querySelectorAll(".flame .graph");
+for (const graph of graphs) {
+  const boxes = Array.from(graph.querySelectorAll(".box"));
+  for (const box of boxes) {
+    box.setAttribute("role", "button");
+    box.addEventListener("click", () => zoom(graph, box === boxes[0] && graph.querySelector(".zoomed") ? null : box));
+    box.addEventListener("keydown", (event) => {
+      const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+      if (event.altKey || event.metaKey || !(step || event.key === "Enter" || event.key === " ")) return;
+      event.preventDefault();
+      if (!step) return box.click();
+      const visible = boxes.filter((other) => other.offsetParent);
+      visible[visible.indexOf(box) + step]?.focus();
+    });
+  }
+  zoom(graph, null);
+}
+addEventListener("keydown", (event) => event.key === "Escape" && graphs.forEach((graph) => zoom(graph, null)));
+for (const help of document.querySelectorAll(".flame .help")) {
+  const text =
+    " Hover over a box to see its time. Click it or press Enter to zoom in, and press Escape or click the target's name to zoom out." +
+    " Tab and the left and right arrow keys move between boxes.";
+  help.append(element("span", text, "screen-only"));
+}
+
+// Tells the stylesheet how tall the contents bar is, and which tables fit without scrolling sideways.
+const nav = document.querySelector("nav");
+function measureLayout() {
+  document.documentElement.style.setProperty("--nav-height", `${nav.getBoundingClientRect().height}px`);
+  const visible = Array.from(tableFrames).filter((frame) => frame.parentNode.open);
+  const fits = visible.map((frame) => frame.firstElementChild.offsetWidth <= frame.offsetWidth);
+  visible.forEach((frame, i) => frame.classList.toggle("fits", fits[i]));
+}
+addEventListener("resize", measureLayout);
+
+// Each history entry stores which sections are open. The browser can only restore the scroll position after Back or
+// Reload if the page has the same layout as before.
+const sections = Array.from(document.querySelectorAll("main > details"));
+function saveSections() {
+  history.replaceState({ open: sections.filter((section) => section.open).map((section) => section.id) }, "");
+}
+
+function showHistoryEntry() {
+  const saved = history.state?.open;
+  const linked = saved ? null : document.getElementById(location.hash.slice(1));
+  for (const section of sections) section.open = saved ? saved.includes(section.id) : section.open || section === linked;
+  measureLayout();
+  linked?.scrollIntoView();
+  saveSections();
+}
+addEventListener("popstate", showHistoryEntry);
+showHistoryEntry();
+
+document.querySelector("main").addEventListener(
+  "toggle",
+  () => {
+    measureLayout();
+    saveSections();
+  },
+  { capture: true }, // toggle events do not bubble
+);
+
+// Returns copies of a wide table that each fit on paper. Every copy has the first column and a share of the other columns.
+function splitForPrint(table) {
+  const maxColumns = 7;
+  const others = table.rows[0].cells.length - 1;
+  const perCopy = Math.ceil(others / Math.ceil(others / maxColumns));
+  const copies = element("div", "", "print-only");
+  for (let first = 1; first <= others; first += perCopy) {
+    const copy = copies.appendChild(table.cloneNode(true));
+    for (const row of copy.rows) {
+      const cells = Array.from(row.cells);
+      row.replaceChildren(cells[0], ...cells.slice(first, first + perCopy));
     }
   }
+  return copies;
 }
 
-function openLinked() {
-  const linked = document.getElementById(location.hash.slice(1));
-  if (!(linked instanceof HTMLDetailsElement)) return;
-  linked.open = true;
-  linked.scrollIntoView();
-}
-addEventListener("hashchange", openLinked);
-openLinked();
-
-// Not every browser lets a style open them for print.
+// Not every browser lets a stylesheet open a <details> element for printing.
 addEventListener("beforeprint", () => {
-  const folded = document.querySelectorAll("main > details:not([open])");
-  for (const part of folded) part.open = true;
-  addEventListener("afterprint", () => folded.forEach((part) => (part.open = false)), { once: true });
+  const closed = sections.filter((section) => !section.open);
+  for (const section of closed) section.open = true;
+  for (const frame of document.querySelectorAll(".wide:not(:has(+ .print-only))")) frame.after(splitForPrint(frame.firstElementChild));
+  const restore = () => {
+    for (const section of closed) section.open = false;
+    for (const copies of document.querySelectorAll(".print-only")) copies.remove();
+  };
+  addEventListener("afterprint", restore, { once: true });
 });
