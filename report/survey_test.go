@@ -41,7 +41,8 @@ func TestManyServersGetOneLineEach(t *testing.T) {
 	var written strings.Builder
 	testenv.Check(t, r.WriteMarkdown(&written))
 	testenv.Equal(t, r.table("costs").Recaps,
-		[]string{"The median of these 5 servers starts in 300 ms, uses 30.0 MB of memory, takes 3.00 MB on disk, and has a tool list of 9 tokens."})
+		[]string{"The median of these 5 servers starts in 300 ms, uses 30.0 MB of memory, " +
+			"takes 3.00 MB on disk, and has a tool list of 9 tokens."})
 	whole, err := New(Input{Given: run, Whole: run}, Options{})
 	testenv.Check(t, err)
 	testenv.Equal(t, whole.table("why-kinds").Findings, []string{"Loading packages takes over half of 1 of 5 starts."})

@@ -99,7 +99,8 @@ func TestFlameGraphsInABrowser(t *testing.T) {
 			return times.some(isShown) && !times.every(isShown) && times.filter(isShown).every(fits)`)
 	}
 	b.wants("it says which targets have no graph", `const text = all(".flame")[0].textContent;
-		return text.includes("for " + all(".graph").length + " of the ") && /slowest target, time.uvx-latest .* was not profiled/.test(text)`)
+		return text.includes("for " + all(".graph").length + " of the ") &&
+			/slowest target, time.uvx-latest .* was not profiled/.test(text)`)
 	b.wants("it gives the command that tries optimizations", `return all(".flame pre")[0].textContent.startsWith("mcpfine why ")`)
 
 	b.run(`window.graph = all(".graph")[2]; graph.querySelector(".box").focus()`)
@@ -111,7 +112,8 @@ func TestFlameGraphsInABrowser(t *testing.T) {
 	b.press(keyEscape)
 	b.wants("Escape zooms out", `return box.offsetWidth === before && all(".zoomed").length === 0`)
 	b.press(keyRight)
-	b.wants("an arrow key moves to the next box", `const boxes = all(".box"); return document.activeElement === boxes[boxes.indexOf(box) + 1]`)
+	b.wants("an arrow key moves to the next box", `const boxes = all(".box");
+		return document.activeElement === boxes[boxes.indexOf(box) + 1]`)
 }
 
 func TestScrollingAndGoingBackInABrowser(t *testing.T) {
@@ -141,7 +143,7 @@ func TestScrollingAndGoingBackInABrowser(t *testing.T) {
 
 	b.open(page + "#phases")
 	b.run(`all("#why")[0].open = true`)
-	b.waitsFor("the open sections are saved", `history.state.open.includes("why")`)
+	b.waitsFor("the open sections are saved", `history.state?.openSections.why !== undefined`)
 	b.run(`all("#why tbody tr")[60].scrollIntoView()`)
 	const isInPlace = `Math.abs(all("#why tbody tr")[60].getBoundingClientRect().top - all("nav")[0].offsetHeight) < 20`
 	b.run(`all("nav a").at(-1).click()`)
@@ -171,7 +173,8 @@ func TestPrintingKeepsEveryColumn(t *testing.T) {
 	b.wants("every table fits the paper before it is split", tablesFit)
 	b.run(`dispatchEvent(new Event("beforeprint"))`)
 	b.wants("every table fits the paper", tablesFit)
-	b.wants("every column is printed", `const printed = all("#all-checks th").filter((th) => th.checkVisibility()).map((th) => th.textContent);
+	b.wants("every column is printed",
+		`const printed = all("#all-checks th").filter((th) => th.checkVisibility()).map((th) => th.textContent);
 		return all("#all-checks .scroll th").every((th) => printed.includes(th.textContent))`)
 }
 
@@ -183,7 +186,8 @@ func TestTheReviewPageOpensOnItsActions(t *testing.T) {
 		b.resize(width, 800)
 		b.open(page)
 		b.screenshot(fmt.Sprint("review-", width))
-		b.wants("the commands fit the screen", `return all("#actions .command").every((c) => c.getBoundingClientRect().right <= innerWidth)`)
+		b.wants("the commands fit the screen",
+			`return all("#actions .command").every((c) => c.getBoundingClientRect().right <= innerWidth)`)
 	}
 	b.wants("the first command is on the first screen", `return all("#actions .command")[0].getBoundingClientRect().bottom < innerHeight`)
 	b.wants("the startup time appears once above the actions", `const time = all("#review td.n")[0].textContent;

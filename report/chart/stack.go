@@ -54,7 +54,8 @@ func (c *Stack) draw(s *surface) {
 				continue
 			}
 			s.box(from, b.middle-height/2, max(to-from-gap, (to-from)/2), height, paints[series])
-			s.write(s.firstThatFits(s.small, to-from-3, formatValue(value)), (from+to)/2, b.middle, alignCenter, s.small, textColorOn(paints[series]))
+			label := s.firstThatFits(s.small, to-from-3, formatValue(value))
+			s.write(label, (from+to)/2, b.middle, alignCenter, s.small, textColorOn(paints[series]))
 		}
 	})
 }

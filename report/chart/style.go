@@ -43,7 +43,8 @@ var marksOnLight = []int{0, 5, 2, 1, 3, neutral}
 
 var themes = map[string]theme{
 	"light": {
-		background: rgb(0xFFFFFF), foreground: rgb(0x1C2126), muted: rgb(0x59636E), grid: rgb(0xE2E6EA), palette: lightPalette, forMarks: marksOnLight,
+		background: rgb(0xFFFFFF), foreground: rgb(0x1C2126), muted: rgb(0x59636E), grid: rgb(0xE2E6EA),
+		palette: lightPalette, forMarks: marksOnLight,
 	},
 	"dark": {
 		background: rgb(0x14171A), foreground: rgb(0xE3E8ED), muted: rgb(0x9AA5B1), grid: rgb(0x30363D),
@@ -52,7 +53,8 @@ var themes = map[string]theme{
 	},
 	// These grays are readable on both white and black.
 	"transparent": {
-		foreground: rgb(0x767676), muted: rgb(0x808080), grid: color.NRGBA{0x80, 0x80, 0x80, 0x40}, palette: lightPalette, forMarks: marksOnLight,
+		foreground: rgb(0x767676), muted: rgb(0x808080), grid: color.NRGBA{0x80, 0x80, 0x80, 0x40},
+		palette: lightPalette, forMarks: marksOnLight,
 	},
 }
 
@@ -63,9 +65,9 @@ const neutral = 6
 var fixedColors = map[string]int{
 	"launcher": 5, "runtime": 1, "package": 0, "imports and setup": 0, "own": 2, "server": 2, "waiting": neutral, "protocol": 3,
 	"inputSchema": 0, "description": 1, "outputSchema": 2, "annotations": 3, "name": 4, "title": 5, "other keys": neutral,
-	"catalogue": 0, "arguments": 1, "results": 2,
-	"packages loaded at start": 0, "packages not loaded": 4, "native, or not instrumented": neutral,
-	"stays": neutral, "safe to remove": 2,
+	"tool definitions": 0, "arguments": 1, "results": 2,
+	"packages loaded at startup": 0, "packages not loaded": 4, "compiled, or loading not measured": neutral,
+	"remaining": neutral, "safe to remove": 2,
 	Offline: 0, AsksRegistry: 5,
 }
 

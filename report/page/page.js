@@ -118,32 +118,51 @@ function measureLayout() {
 }
 addEventListener("resize", measureLayout);
 
-// Each history entry stores which sections are open. The browser can only restore the scroll position after Back or
-// Reload if the page has the same layout as before.
+// Each history entry stores which sections are open and how far the page and its tables are scrolled. Left to itself,
+// the browser would close the sections after Back or Reload, and jump to the anchor in the URL.
 const sections = Array.from(document.querySelectorAll("main > details"));
-function saveSections() {
-  history.replaceState({ open: sections.filter((section) => section.open).map((section) => section.id) }, "");
+let saveTimer;
+function savePlace() {
+  clearTimeout(saveTimer);
+  const open = sections.filter((section) => section.open);
+  const scrollOf = (frame) => [frame?.scrollLeft ?? 0, frame?.scrollTop ?? 0];
+  const scrolls = Object.fromEntries(open.map((section) => [section.id, scrollOf(section.querySelector(".scroll"))]));
+  history.replaceState({ openSections: scrolls, scrollY }, "");
 }
 
-function showHistoryEntry() {
-  const saved = history.state?.open;
-  const linked = saved ? null : document.getElementById(location.hash.slice(1));
-  for (const section of sections) section.open = saved ? saved.includes(section.id) : section.open || section === linked;
-  measureLayout();
-  linked?.scrollIntoView();
-  saveSections();
+// Browsers limit how often replaceState can be called.
+function savePlaceSoon() {
+  clearTimeout(saveTimer);
+  saveTimer = setTimeout(savePlace, 300);
 }
-addEventListener("popstate", showHistoryEntry);
-showHistoryEntry();
 
-document.querySelector("main").addEventListener(
-  "toggle",
-  () => {
+// Restores the place that the current history entry has saved. For a new entry, opens the section that the URL links to.
+function restorePlace() {
+  const saved = history.state;
+  if (!saved?.openSections) {
+    const linked = document.getElementById(location.hash.slice(1));
+    if (sections.includes(linked)) linked.open = true;
     measureLayout();
-    saveSections();
-  },
-  { capture: true }, // toggle events do not bubble
-);
+    linked?.scrollIntoView();
+    return;
+  }
+  for (const section of sections) section.open = section.id in saved.openSections;
+  measureLayout();
+  for (const section of sections.filter((each) => each.open)) section.querySelector(".scroll")?.scrollTo(...saved.openSections[section.id]);
+  scrollTo(0, saved.scrollY);
+}
+
+history.scrollRestoration = "manual";
+restorePlace();
+addEventListener("popstate", restorePlace);
+addEventListener("load", () => {
+  restorePlace(); // again, because the charts only have their height once they are loaded
+  // Neither toggle events nor the scroll events of tables bubble, so these listeners capture.
+  addEventListener("toggle", measureLayout, { capture: true });
+  addEventListener("toggle", savePlaceSoon, { capture: true });
+  addEventListener("scroll", savePlaceSoon, { capture: true });
+  addEventListener("click", (event) => event.target.closest("a[href^='#']") && savePlace());
+});
 
 // Returns copies of a wide table that each fit on paper. Every copy has the first column and a share of the other columns.
 function splitForPrint(table) {
