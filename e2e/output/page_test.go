@@ -196,6 +196,8 @@ func TestTheReviewPageOpensOnItsActions(t *testing.T) {
 		window.command = all("#actions pre")[0].textContent; window.button = all("#actions .command button")[0]; button.click()`)
 	b.waitsFor("a command is copied exactly", `button.textContent === "Copied" && copied === command && command.startsWith("mcpfine ")`)
 	b.waitsFor("the button's label resets", `button.textContent === "Copy"`)
+	b.wants("Markdown has each command as one code span", `all("#actions > button")[0].click();
+		return copied.includes("| \x60" + command + "\x60 |")`)
 }
 
 func TestOneFailureDoesNotHeadAPageOfManyServers(t *testing.T) {

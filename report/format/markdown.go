@@ -40,6 +40,14 @@ func MarkdownText(text string) string {
 func markdownGrid(t *table.Table) string {
 	line := func(row []string) string { return "| " + strings.Join(row, " | ") + " |\n" }
 	grid := t.Grid(MarkdownText)
+	for r, row := range t.Rows {
+		for i, cell := range row {
+			// A command is one code span, so that it can be copied, unless it has a character that could end the span or the cell.
+			if cell.Verbatim && cell.Text != "" && !strings.ContainsAny(cell.Text, "`|<") {
+				grid[r+1][i] = "`" + show.Inert(cell.Text) + "`"
+			}
+		}
+	}
 	var md strings.Builder
 	md.WriteString(line(grid[0]))
 	for _, c := range t.Columns {
