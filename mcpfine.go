@@ -79,7 +79,7 @@ func Measure(ctx context.Context, options Options, targets ...Target) (*record.R
 	if err != nil {
 		return nil, err
 	}
-	gate.Judge(run, nil)
+	gate.Evaluate(run, nil)
 	return run, nil
 }
 

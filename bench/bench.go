@@ -33,7 +33,7 @@ type Job struct {
 	// Transcript holds the server's responses, so that a mock server can replay them to a host.
 	Transcript Transcript
 	// Companion, if set, is sampled in each round in which the job's startup is timed.
-	Companion Contender
+	Companion Sampler
 }
 
 // Identify finds out what the server is, unless an earlier launch already did. The connection must have listed the tools.
@@ -62,7 +62,7 @@ func (j *Job) SettleTime(o Options) (length time.Duration, ifDeclared bool) {
 	case o.Settle != nil:
 		return *o.Settle, false
 	case j.Wants(MeasureSettled):
-		return JudgedSettle, false
+		return SettleForVerdict, false
 	}
 	return DefaultSettle, true
 }

@@ -17,8 +17,8 @@ const maxKeptBytes = 256 << 20
 
 // Lists tracks the tool lists that one server returns across all its launches, so that no count depends on one unusual launch.
 type Lists struct {
-	// Scale is set if the server's tokens are counted.
-	Scale Scale
+	// Counter is set if the server's tokens are counted.
+	Counter ListCounter
 	// AtOnce is true if any launch had tools in its very first tools/list response.
 	AtOnce    bool
 	distinct  []*list
@@ -28,8 +28,8 @@ type Lists struct {
 	counted *list
 }
 
-// Scale counts the tokens of a server's lists.
-type Scale interface {
+// Counter counts the tokens of a server's lists.
+type ListCounter interface {
 	// Totals returns the tokens of a whole list and of its largest tool.
 	Totals(definitions []jsontext.Value) (tokens, largest int)
 	// Record stores a list in the record.
@@ -94,8 +94,8 @@ func (l *Lists) SeeSettled(first, settled []jsontext.Value) {
 }
 
 func (l *Lists) count(seen *list) {
-	if l.Scale != nil && seen.definitions != nil {
-		seen.tokens, seen.largest = l.Scale.Totals(seen.definitions)
+	if l.Counter != nil && seen.definitions != nil {
+		seen.tokens, seen.largest = l.Counter.Totals(seen.definitions)
 	}
 }
 
@@ -119,7 +119,7 @@ func (l *Lists) Conclude(ctx context.Context, result *record.Target) {
 		return
 	}
 	if ctx.Err() != nil {
-		l.Scale = nil // the interrupted counter may still be running
+		l.Counter = nil // the interrupted counter may still be running
 	}
 	for _, seen := range l.distinct {
 		l.count(seen)
@@ -127,9 +127,9 @@ func (l *Lists) Conclude(ctx context.Context, result *record.Target) {
 	v := l.variation()
 	message := fmt.Sprintf("the tool list varies: %d launches returned %d different lists, with %s tools", v.Launches, v.Lists,
 		span(v.MinTools, v.MaxTools))
-	if l.Scale != nil && result.Tools != nil {
+	if l.Counter != nil && result.Tools != nil {
 		if usual := l.usual(); usual != l.counted {
-			_ = l.Scale.Record(ctx, usual.definitions) // if this fails, the first count remains
+			_ = l.Counter.Record(ctx, usual.definitions) // if this fails, the first count remains
 		}
 		result.Tools.Varies = v
 		message += fmt.Sprintf(" and %s tokens. The report shows the most frequent list, and budgets apply to the largest",

@@ -11,23 +11,23 @@ import (
 
 // The names of the measurements.
 const (
-	MeasureStartup   = "startup"
-	MeasureTools     = "tools"  // the tool list and the instructions
-	MeasureCalls     = "calls"  // the results of the calls given with --call
-	MeasureTokens    = "tokens" // both of those, plus the other lists, resource contents and errors
-	MeasureFootprint = "footprint"
-	MeasureCheck     = "check"
-	MeasureCold      = "cold"
-	MeasureLoad      = "load"
-	MeasureSoak      = "soak"    // leaks and other problems of a long-running server
-	MeasureProfile   = "profile" // the breakdown of startup time
-	MeasureWhy       = "why"     // the breakdown, plus trials of optimizations
-	MeasureSession   = "session"
-	MeasureHosts     = "hosts"   // what real hosts send to a model
-	MeasureSettled   = "settled" // the tools and the memory, a few seconds after startup
-	MeasureKept      = "kept"    // the part of a soak test that measures memory retained per call
-	MeasureLean      = "lean"    // a patch that makes the tool list smaller
-	MeasureOwnTree   = "own tree"
+	MeasureStartup    = "startup"
+	MeasureTools      = "tools"  // the tool list and the instructions
+	MeasureCalls      = "calls"  // the results of the calls given with --call
+	MeasureTokens     = "tokens" // both of those, plus the other lists, resource contents and errors
+	MeasureFootprint  = "footprint"
+	MeasureCheck      = "check"
+	MeasureCold       = "cold"
+	MeasureLoad       = "load"
+	MeasureSoak       = "soak"    // leaks and other problems of a long-running server
+	MeasureProfile    = "profile" // the breakdown of startup time
+	MeasureWhy        = "why"     // the breakdown, plus trials of optimizations
+	MeasureSession    = "session"
+	MeasureHosts      = "hosts"   // what real hosts send to a model
+	MeasureSettled    = "settled" // the tools and the memory, a few seconds after startup
+	MeasureRetained   = "kept"    // the part of a soak test that measures memory retained per call
+	MeasureTokenPatch = "lean"    // a patch that makes the tool list smaller
+	MeasureOwnTree    = "own tree"
 )
 
 // Measurement describes one kind of measurement. Its flags, its budgets and its role in the gate are derived from this description.

@@ -38,8 +38,8 @@ func Measuring(reason string, names ...string) Need {
 	return func(o Outline) string { return Unless(o.Measures(names...), reason) }
 }
 
-// ACatalogue is met if the run counts the tokens of a tool list.
-func ACatalogue(o Outline) string {
+// AToolList is met if the run counts the tokens of a tool list.
+func AToolList(o Outline) string {
 	return Unless(o.Measures(MeasureTools), "no tool list is measured")
 }
 

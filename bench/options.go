@@ -26,7 +26,7 @@ const (
 	DefaultWarmup       = 1
 	DefaultColdRuns     = 3
 	DefaultSettle       = 200 * time.Millisecond
-	JudgedSettle        = 3 * time.Second // used instead of DefaultSettle when a verdict depends on the result
+	SettleForVerdict    = 3 * time.Second // used instead of DefaultSettle when a verdict depends on the result
 	DefaultMaxResources = 100
 	DefaultMaxTime      = 5 * time.Minute
 )
@@ -232,8 +232,8 @@ func validateHeaders(headers []string) error {
 	return nil
 }
 
-// RefuseRemote returns an error for a remote server, unless AllowRemote is set. It protects other people's servers from load tests.
-func RefuseRemote(o Options, target *launcher.Target) error {
+// RejectRemote returns an error for a remote server, unless AllowRemote is set. It protects other people's servers from load tests.
+func RejectRemote(o Options, target *launcher.Target) error {
 	if target.IsRemote() && !o.AllowRemote {
 		return errors.New("this sends many requests, and the URL is not on this machine; add --allow-remote if the server is yours")
 	}

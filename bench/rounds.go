@@ -17,7 +17,7 @@ type StoppingRule struct {
 	Limit time.Duration
 }
 
-// Rounds samples several contenders in interleaved rounds.
+// Rounds samples several samplers in interleaved rounds.
 type Rounds struct {
 	StoppingRule
 	Warmup int
@@ -26,37 +26,37 @@ type Rounds struct {
 	Progress func(done, total int)
 }
 
-// Contender is something that is sampled once in every round.
-type Contender interface {
-	// Turn takes one sample, and discards it unless keep is true.
-	Turn(ctx context.Context, keep bool)
+// Sampler is something that is sampled once in every round.
+type Sampler interface {
+	// Sample takes one sample, and discards it unless keep is true.
+	Sample(ctx context.Context, keep bool)
 	// Summarize stores the samples so far in the record. It may be called after every round.
 	Summarize()
 }
 
-// Play runs the rounds. Each round samples every contender once, in a seeded random order, so that changes in the
+// Run runs the rounds. Each round samples every sampler once, in a seeded random order, so that changes in the
 // machine's speed affect them all equally. If the context is canceled, the samples so far are kept.
-func (r Rounds) Play(ctx context.Context, contenders []Contender) {
-	defer summarize(contenders)
+func (r Rounds) Run(ctx context.Context, samplers []Sampler) {
+	defer summarize(samplers)
 	random := rand.New(rand.NewPCG(uint64(r.Seed), 0))
 	rounds, started := r.Warmup+r.Most, time.Now()
-	for round := 0; round < rounds && len(contenders) > 0; round++ {
+	for round := 0; round < rounds && len(samplers) > 0; round++ {
 		keep := round >= r.Warmup
-		for i, pick := range random.Perm(len(contenders)) {
+		for i, pick := range random.Perm(len(samplers)) {
 			if ctx.Err() != nil {
 				return
 			}
 			if r.Progress != nil {
-				r.Progress(round*len(contenders)+i, rounds*len(contenders))
+				r.Progress(round*len(samplers)+i, rounds*len(samplers))
 			}
-			contenders[pick].Turn(ctx, keep)
+			samplers[pick].Sample(ctx, keep)
 		}
 		played := round + 1 - r.Warmup
 		if keep && r.Limit > 0 && time.Since(started) >= r.Limit {
 			return
 		}
 		if keep && slices.Contains(r.Looks, played) {
-			summarize(contenders)
+			summarize(samplers)
 			if r.Enough() {
 				return
 			}
@@ -64,8 +64,8 @@ func (r Rounds) Play(ctx context.Context, contenders []Contender) {
 	}
 }
 
-func summarize(contenders []Contender) {
-	for _, c := range contenders {
+func summarize(samplers []Sampler) {
+	for _, c := range samplers {
 		c.Summarize()
 	}
 }

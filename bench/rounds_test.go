@@ -15,7 +15,7 @@ type counted struct {
 	kept, summarized int
 }
 
-func (c *counted) Turn(_ context.Context, keep bool) {
+func (c *counted) Sample(_ context.Context, keep bool) {
 	*c.order = append(*c.order, c.id)
 	if keep {
 		c.kept++
@@ -26,7 +26,7 @@ func (c *counted) Summarize() { c.summarized = c.kept }
 
 func TestEachRoundHasEveryContenderOnceUntilThereAreEnough(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		enough, size := rapid.IntRange(1, 12).Draw(r, "enough"), rapid.IntRange(1, 5).Draw(r, "contenders")
+		enough, size := rapid.IntRange(1, 12).Draw(r, "enough"), rapid.IntRange(1, 5).Draw(r, "samplers")
 		rounds := Rounds{
 			StoppingRule: StoppingRule{Most: rapid.IntRange(1, 10).Draw(r, "runs"), Looks: []int{enough},
 				Enough: func() bool { return true }},
@@ -34,14 +34,14 @@ func TestEachRoundHasEveryContenderOnceUntilThereAreEnough(t *testing.T) {
 			Seed:   rapid.Uint32().Draw(r, "seed"),
 		}
 		var order, ids []int
-		var contenders []Contender
+		var samplers []Sampler
 		for id := range size {
-			contenders = append(contenders, &counted{id: id, order: &order})
+			samplers = append(samplers, &counted{id: id, order: &order})
 			ids = append(ids, id)
 		}
-		rounds.Play(t.Context(), contenders)
+		rounds.Run(t.Context(), samplers)
 		want := min(enough, rounds.Most)
-		if got := contenders[0].(*counted).summarized; got != want || len(order) != size*(want+rounds.Warmup) {
+		if got := samplers[0].(*counted).summarized; got != want || len(order) != size*(want+rounds.Warmup) {
 			r.Fatalf("%d samples in %d turns, want %d", got, len(order), want)
 		}
 		for round := range slices.Chunk(order, size) {
@@ -54,10 +54,10 @@ func TestEachRoundHasEveryContenderOnceUntilThereAreEnough(t *testing.T) {
 
 func TestALimitOfTimeWaitsForARoundThatIsKept(t *testing.T) {
 	var order []int
-	contender := &counted{order: &order}
-	Rounds{StoppingRule: StoppingRule{Most: 50, Limit: time.Nanosecond}, Warmup: 2}.Play(t.Context(), []Contender{contender})
-	if contender.summarized != 1 {
-		t.Errorf("%d rounds were kept", contender.summarized)
+	sampler := &counted{order: &order}
+	Rounds{StoppingRule: StoppingRule{Most: 50, Limit: time.Nanosecond}, Warmup: 2}.Run(t.Context(), []Sampler{sampler})
+	if sampler.summarized != 1 {
+		t.Errorf("%d rounds were kept", sampler.summarized)
 	}
 }
 

@@ -19,8 +19,8 @@ type Setting struct {
 	With Commands
 	// IsBudget lists the flag with the budgets in the help.
 	IsBudget bool
-	// Idle, if set, returns the reason why the flag has no effect on a run.
-	Idle Need
+	// Unused, if set, returns the reason why the flag has no effect on a run.
+	Unused Need
 	// Positive rejects an explicit zero, which would otherwise silently select the default.
 	Positive bool
 }
@@ -61,8 +61,8 @@ func ListingSettings(o *Options) []Setting {
 	return []Setting{
 		{
 			Flag: "settle", Into: &o.Settle, Usage: "how long to wait, outside the timings, for the tool list and memory to stop changing",
-			Default: fmt.Sprintf("%v if a verdict depends on it, otherwise %v if the list can change", JudgedSettle, DefaultSettle),
-			Idle:    AllOf(Measuring("no tool list is measured", MeasureTools, MeasureCalls, MeasureCheck, MeasureSettled), AServer),
+			Default: fmt.Sprintf("%v if a verdict depends on it, otherwise %v if the list can change", SettleForVerdict, DefaultSettle),
+			Unused:  AllOf(Measuring("no tool list is measured", MeasureTools, MeasureCalls, MeasureCheck, MeasureSettled), AServer),
 		},
 		{Flag: "fail-on-refusal", Into: &o.FailOnRefusal, With: Budgets, IsBudget: true,
 			Usage: "fail if a model provider or a client would reject a tool"},

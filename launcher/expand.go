@@ -17,7 +17,7 @@ func (t *Target) Expand(text string, pattern *regexp.Regexp, known map[string]st
 	return pattern.ReplaceAllStringFunc(text, func(reference string) string {
 		name, value, hasValue := t.Resolve(strings.Join(pattern.FindStringSubmatch(reference)[1:], ""), known)
 		if !hasValue {
-			t.Lacks(name)
+			t.ReportMissing(name)
 		}
 		return value
 	})
@@ -47,8 +47,8 @@ func (t *Target) Lookup(name string, known map[string]string) (value string, set
 	return value, set
 }
 
-// Lacks sets the target's error to report an unset variable. Repeated calls collect all the names in one error.
-func (t *Target) Lacks(name string) {
+// ReportMissing sets the target's error to report an unset variable. Repeated calls collect all the names in one error.
+func (t *Target) ReportMissing(name string) {
 	names, isUnset := t.Err.(unsetError) //nolint:errorlint // it is never wrapped
 	if (isUnset || t.Err == nil) && !slices.Contains(names, name) {
 		t.Err = append(slices.Clip(names), name)

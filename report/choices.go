@@ -85,7 +85,7 @@ func (r *Report) relabelClaim(t *table.Table) {
 			asWords[around[0]+old+around[1]] = around[0] + own + around[1]
 		}
 	}
-	t.Claim = shortname.Replacer(asWords).Replace(t.Claim)
+	t.ChartTitle = shortname.Replacer(asWords).Replace(t.ChartTitle)
 }
 
 func (r *Report) checkLabels() error {

@@ -18,10 +18,10 @@ import (
 // figure returns a table's chart, titled with its finding. A standalone figure also includes the table's caveats.
 func (r *Report) figure(t *table.Table, standalone bool) chart.Figure {
 	f := chart.Figure{Chart: t.Chart, Title: r.Shorten(t.Chart.Subject()), Rename: r.rename}
-	if t.Claim != "" {
-		f.Title, f.Subtitle = t.Claim, f.Title
-		if !strings.Contains(t.Claim, ". ") { // a title of one sentence needs no period
-			f.Title = strings.TrimSuffix(t.Claim, ".")
+	if t.ChartTitle != "" {
+		f.Title, f.Subtitle = t.ChartTitle, f.Title
+		if !strings.Contains(t.ChartTitle, ". ") { // a title of one sentence needs no period
+			f.Title = strings.TrimSuffix(t.ChartTitle, ".")
 		}
 	}
 	if t.OwnTitle {
@@ -46,13 +46,13 @@ func (r *Report) figure(t *table.Table, standalone bool) chart.Figure {
 
 // unprofiledNotes returns a note for the flame graphs if some timed targets were not profiled, and therefore have no graph.
 func (r *Report) unprofiledNotes() []string {
-	timed, profiled := r.InRecordedOrder(r.Having(section.IsSpawned)), r.Having(section.IsExplained)
+	timed, profiled := r.InRecordedOrder(r.Having(section.IsSpawned)), r.Having(section.IsProfiled)
 	if len(profiled) >= len(timed) {
 		return nil
 	}
 	note := fmt.Sprintf("Flame graphs are shown for %d of the %d timed targets, because this run did not profile the rest.",
 		len(profiled), len(timed))
-	if slowest := slices.MaxFunc(timed, section.ByMedian); !section.IsExplained(slowest) {
+	if slowest := slices.MaxFunc(timed, section.ByMedian); !section.IsProfiled(slowest) {
 		note += fmt.Sprintf(" The slowest target, %s (%s), was not profiled.", r.Shorten(slowest.Name), show.MS(slowest.Startup.MedianMS))
 	}
 	return []string{note}
@@ -73,7 +73,7 @@ func points(width string) (float64, error) {
 	digits := strings.TrimRightFunc(width, unicode.IsLetter)
 	value, _ := strconv.ParseFloat(strings.TrimSpace(digits), 64)
 	value *= pointsIn[strings.ToLower(width[len(digits):])]
-	if !(value >= chart.LeastWidth && value <= chart.MostWidth) {
+	if !(value >= chart.MinWidth && value <= chart.MaxWidth) {
 		return 0, fmt.Errorf("--width %s is not between 5cm and 140cm; use a number followed by cm, mm, in, pt or px, such as 8.5cm", width)
 	}
 	return value, nil

@@ -55,7 +55,7 @@ func (r *Report) Files() (files map[string][]byte, err error) {
 	for name, written := range documentFormats {
 		add(name, func(w io.Writer) error { return r.writeAs(written, w) })
 	}
-	if len(r.Having(section.IsExplained)) > 0 {
+	if len(r.Having(section.IsProfiled)) > 0 {
 		add(profileFile, func(w io.Writer) error { return r.writeAs("pprof", w) })
 	}
 	for _, t := range r.tables {

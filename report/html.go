@@ -23,7 +23,7 @@ func (r *Report) htmlChart(t *table.Table) *page.Chart {
 	}
 	drawn.Flame.HasOptimizations = slices.Contains(r.chosen(false), r.table("remedies"))
 	if r.table("remedies") == nil && r.Shown.View != record.ViewWhy {
-		profiled := r.InRecordedOrder(r.Having(section.IsExplained))
+		profiled := r.InRecordedOrder(r.Having(section.IsProfiled))
 		drawn.Flame.WhyCommand = slices.MaxFunc(profiled, section.ByMedian).Under("why")
 	}
 	return drawn
@@ -77,7 +77,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		case len(r.Options.Tables) > 0, leads, !t.Detail && sectionOf(t.ID).Spare == 0:
 			h.Open = true
 		case t.ID == "why": // many flame graphs would fill several screens
-			h.Open = t != main && len(r.Having(section.IsExplained)) == 1
+			h.Open = t != main && len(r.Having(section.IsProfiled)) == 1
 		default:
 			h.Open = len(topic.Tables) == 0
 		}
@@ -92,9 +92,9 @@ func (r *Report) WriteHTML(w io.Writer) error {
 // tokenTrees returns a tree of token counts for each server: its tools, and the JSON paths within each tool.
 func tokenTrees(r *section.Run) (trees []record.Path) {
 	const toolsShown = 100
-	for _, s := range r.Catalogues() {
+	for _, s := range r.ToolLists() {
 		var tools []record.Path
-		for _, item := range section.HeaviestItems(s.Tools) {
+		for _, item := range section.LargestItems(s.Tools) {
 			tools = append(tools, record.Path{Key: show.Clip(item.Name, table.LongestName), Tokens: item.Tokens, Parts: item.Paths})
 		}
 		trees = append(trees, record.Path{Key: r.Shorten(s.Label), Tokens: s.Tools.Tokens, Parts: record.Fold(tools, toolsShown)})

@@ -56,7 +56,7 @@ func (r *Report) nextStep() step {
 		return step{advice: "run the command again without --install-only. It will not need the network."}
 	case len(measured) == 0:
 		return step{advice: "nothing was measured. Fix the problem above and try again."}
-	case r.SurveysSDKs():
+	case r.ComparesSDKs():
 		return step{"to see what your own server costs, run:", "mcpfine review 'node server.js'"}
 	case run.View == record.ViewReview && r.table("actions") != nil:
 		return step{advice: "make the first fix above, then run mcpfine review again."}
@@ -95,7 +95,7 @@ func (r *Report) afterMeasuring(measured []*record.Target) step {
 	case t.Checks != nil:
 		return runOn(t, "to check a real call too, run this with one of the server's tools:", "check "+someCall)
 	case t.Tools != nil:
-		return afterTokens(slices.MaxFunc(r.Catalogues(), func(a, b section.Server) int { return a.Tools.Tokens - b.Tools.Tokens }).Target)
+		return afterTokens(slices.MaxFunc(r.ToolLists(), func(a, b section.Server) int { return a.Tools.Tokens - b.Tools.Tokens }).Target)
 	case section.IsFile(t):
 		return step{"to see which of these packages the server loads, give its command:", "mcpfine footprint 'node server.js'"}
 	}

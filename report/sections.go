@@ -33,7 +33,7 @@ var sections = slices.Concat(
 	tap.Sections,
 	conversation.Sections,
 	hosts.Sections,
-	toollist.OfASetup,
+	toollist.ConfigSections,
 	startup.Sections,
 	why.Sections,
 	startup.Details,

@@ -27,7 +27,7 @@ func (r *Report) front() front {
 	switch {
 	case len(r.Comparisons()) > 0 || r.Shown.History != nil || len(names) == 0:
 		return front{heading: "mcpfine report"}
-	case r.SurveysSDKs():
+	case r.ComparesSDKs():
 		return front{"What the MCP SDKs and their launchers cost", []string{"launchers", "startup", "tokens-by-key", "footprint", "load"}}
 	case len(names) > section.ManyServers:
 		count := len(names)
@@ -113,7 +113,7 @@ func (r *Report) summary() (findings []string, main *table.Table) {
 		if main == nil && t.Chart != nil && id != "versus" {
 			main = t
 		}
-		sentence = cmp.Or(sentence, t.Claim)
+		sentence = cmp.Or(sentence, t.ChartTitle)
 		switch {
 		case sentence == "":
 		case perTopic[t.Topic] < maxPerTopic:

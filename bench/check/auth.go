@@ -75,7 +75,7 @@ func scopeEnforced(p *prober) error {
 	p.last = e
 	failure := hasStatus(e, http.StatusForbidden)
 	switch {
-	case e.TurnedAway():
+	case e.IsRejected():
 		return failure
 	case e.request == nil || e.request.Method != "tools/call" || bytes.Contains(e.request.Params, []byte(bench.AbsentTool)):
 		return skipped("the server may only require the scope for a tool call; name such a call with --call")
@@ -118,7 +118,7 @@ func (p *prober) fetch(urls ...string) (document *jsontree.Node) {
 	_ = p.inNewConnection(func(s *connection.Connection) error {
 		for _, address := range urls {
 			anonymous := http.Header{"Accept": {"application/json"}, "Authorization": nil}
-			e := p.sendOn(s, &wire.Request{Verb: http.MethodGet, URL: address, Header: anonymous, Patience: p.shortTimeout})
+			e := p.sendOn(s, &wire.Request{Verb: http.MethodGet, URL: address, Header: anonymous, Timeout: p.shortTimeout})
 			served, _ := jsontree.Parse(e.Raw)
 			if e.Status == http.StatusOK && served.Is('{') && len(served.Only("resource", "authorization_servers", "issuer").Items()) > 0 {
 				document = served

@@ -81,7 +81,7 @@ func (p *prober) tokenReplies() (map[string]exchange, error) {
 			p.seen.Ladder = attempts
 		}
 	}
-	if none := p.byToken["none"]; !none.TurnedAway() {
+	if none := p.byToken["none"]; !none.IsRejected() {
 		p.last = none
 		if none.err != nil || none.Throttled() {
 			return nil, skipped("a request without a token got " + none.summary())
@@ -94,12 +94,12 @@ func (p *prober) tokenReplies() (map[string]exchange, error) {
 // tryTokens finds the depth at which the server requires a token, and then tries each kind of token at that depth.
 func (p *prober) tryTokens() (attempts []record.Rung) {
 	none, requiredAt := p.tryToken(nil, atCall)
-	if !none.TurnedAway() {
+	if !none.IsRejected() {
 		requiredAt = atOpening
 		none, _ = p.tryToken(nil, requiredAt)
 	}
 	p.byToken["none"] = none
-	if !none.TurnedAway() && len(p.Tokens) == 0 {
+	if !none.IsRejected() && len(p.Tokens) == 0 {
 		return nil
 	}
 	for _, kind := range slices.Concat([]string{"none", "garbage"}, TokenKinds()) {
@@ -156,12 +156,12 @@ func (p *prober) tryToken(authorization []string, limit depth) (exchange, depth)
 		return e, atOpening
 	}
 	e = p.sendOn(s, withToken(s.NewRequest("tools/list", nil)))
-	if e.TurnedAway() || limit == atList {
+	if e.IsRejected() || limit == atList {
 		return e, atList
 	}
 	for _, call := range p.callsForTokens() {
 		e = p.sendOn(s, withToken(s.NewRequest("tools/call", call.Params())))
-		if e.TurnedAway() {
+		if e.IsRejected() {
 			break
 		}
 	}

@@ -38,7 +38,7 @@ func (p *prober) makeCalls() {
 		return
 	}
 	p.called = true
-	player := &script.Player{Answer: p.Answer}
+	player := &script.Runner{Answer: p.Answer}
 	player.Send = func(params map[string]any) (*wire.Reply, error) {
 		return p.ask("tools/call", params).Reply, nil // a missing reply is recorded as a result, not as an error
 	}
@@ -53,9 +53,9 @@ func (p *prober) makeCalls() {
 }
 
 // runCall makes one named call, including its repeats, and compares the answers with the expected ones.
-func (p *prober) runCall(player *script.Player, call script.Call) record.Sequence {
+func (p *prober) runCall(player *script.Runner, call script.Call) record.Sequence {
 	sequence := record.Sequence{Tool: call.Tool, Era: p.era}
-	exchanges, err := player.Play(call)
+	exchanges, err := player.Run(call)
 	for _, e := range exchanges {
 		seen := p.history[slices.IndexFunc(p.history, func(past exchange) bool { return past.Reply == e.Reply })]
 		if p.keepPayload(record.KindCall, call.Tool, seen).Body == nil {

@@ -104,7 +104,7 @@ func survivesBadJSON(p *prober) error {
 		whole := request.Body()
 		request.Raw = whole[:len(whole)-1]
 		request.ID = "null" // the reply to a parse error has a null id
-		request.Patience = time.Second
+		request.Timeout = time.Second
 		e := p.sendOn(s, request)
 		alive := p.sendOn(s, s.NewRequest(p.safeMethod(), nil))
 		p.last = e
@@ -118,7 +118,7 @@ func survivesBadJSON(p *prober) error {
 
 func initialize(p *prober) error {
 	p.last = exchange{p.Opening(), p.Greeting, nil}
-	complete := p.Hello.Get("protocolVersion").Is('"') && p.Hello.Get("capabilities").Is('{') && namesServer(p.Hello.Get("serverInfo"))
+	complete := p.HandshakeResult.Get("protocolVersion").Is('"') && p.HandshakeResult.Get("capabilities").Is('{') && namesServer(p.HandshakeResult.Get("serverInfo"))
 	return expect(complete, "the initialize result lacks protocolVersion, capabilities, or a serverInfo with name and version")
 }
 

@@ -43,7 +43,7 @@ func (c *checker) tryEra(era string) bool {
 	}
 	defer c.finish(s)
 	opening := s.Opening()
-	opening.Patience = c.shortTimeout
+	opening.Timeout = c.shortTimeout
 	c.openErrors[era] = s.Open(c.ctx, opening)
 	if c.openErrors[era] != nil && era == modern {
 		c.fact("trying server/discover first", c.discoverCost(s))

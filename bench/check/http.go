@@ -144,7 +144,7 @@ func badVersionHeader(p *prober) error {
 }
 
 func (p *prober) get(request *wire.Request) exchange {
-	request.Patience = p.shortTimeout
+	request.Timeout = p.shortTimeout
 	return p.send(withHeader(request, "Accept", "text/event-stream"))
 }
 

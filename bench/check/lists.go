@@ -41,7 +41,7 @@ func (l listed) items() (items []*jsontree.Node) {
 // unavailable returns a skip if the server had a valid reason not to return the list, and otherwise nil.
 func (l listed) unavailable() error {
 	e := l.evidence
-	if e.Code() == wire.InternalError || e.Code() == wire.CapabilityMissing || e.TurnedAway() || e.Throttled() {
+	if e.Code() == wire.InternalError || e.Code() == wire.CapabilityMissing || e.IsRejected() || e.Throttled() {
 		return skipped("the server rejected the list request with " + e.summary())
 	}
 	return nil

@@ -36,13 +36,13 @@ func settings(o *bench.Options) []bench.Setting {
 	checksRun := bench.Measuring("no checks are run", bench.MeasureCheck)
 	return append([]bench.Setting{
 		{
-			Flag: "strict", Into: &o.Strict, Idle: checksRun,
+			Flag: "strict", Into: &o.Strict, Unused: checksRun,
 			Usage: "also fail on a failed SHOULD check and, with compare --fail-on-breaking, on a possibly breaking change",
 		},
-		{Flag: "allow", Into: bench.List{Into: &o.Allow}, Idle: checksRun, Usage: "allow these checks to fail"},
-		{Flag: "checks", Into: bench.List{Into: &o.Checks}, Idle: checksRun, Usage: "run only these checks"},
+		{Flag: "allow", Into: bench.List{Into: &o.Allow}, Unused: checksRun, Usage: "allow these checks to fail"},
+		{Flag: "checks", Into: bench.List{Into: &o.Checks}, Unused: checksRun, Usage: "run only these checks"},
 		{
-			Flag: "token", Into: tokenPairs(&o.Tokens), Idle: bench.AllOf(checksRun, bench.AURL),
+			Flag: "token", Into: tokenPairs(&o.Tokens), Unused: bench.AllOf(checksRun, bench.AURL),
 			Usage: "bearer token for the authorization checks, as `KIND=TOKEN`; KIND is one of " + strings.Join(TokenKinds(), ", "),
 		},
 	}, bench.ListingSettings(o)...)
@@ -72,7 +72,7 @@ func checkOptions(o bench.Options) error {
 func runChecks(ctx context.Context, s *bench.Step) {
 	s.Run.Encoding = s.Counter.Encoding()
 	s.EachStatelessTogether(ctx, func(job *bench.Job) {
-		settle := bench.JudgedSettle
+		settle := bench.SettleForVerdict
 		if job.Target.Install != nil && job.Target.Install.Stateless {
 			settle = bench.DefaultSettle
 		}
@@ -88,7 +88,7 @@ func runChecks(ctx context.Context, s *bench.Step) {
 			options.SigningKey = rand.Text() + rand.Text()
 			job.Target.AddEnv(job.KeyVariable + "=" + options.SigningKey)
 		}
-		quiet.Beside(ctx, func() { Run(ctx, job, options) })
+		quiet.Shared(ctx, func() { Run(ctx, job, options) })
 	})
 }
 

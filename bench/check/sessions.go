@@ -10,7 +10,7 @@ import (
 
 // sendOn sends a request on a connection. By default it waits for the full timeout, because being slow does not fail a check.
 func (p *prober) sendOn(s *connection.Connection, request *wire.Request) exchange {
-	request.Patience = cmp.Or(request.Patience, p.maxWait)
+	request.Timeout = cmp.Or(request.Timeout, p.maxWait)
 	reply, err := s.Do(p.ctx, request)
 	return p.addToHistory(request, reply, err)
 }

@@ -58,7 +58,7 @@ func skipIfInconclusive(p probe, outcome error, evidence exchange) error {
 		return nil
 	case evidence.fromGateway():
 		return skipped(fmt.Sprintf("a gateway returned HTTP %d, so the request may not have reached the server", evidence.Status))
-	case evidence.TurnedAway() && p.transport != protected:
+	case evidence.IsRejected() && p.transport != protected:
 		return skipped(fmt.Sprintf("the server returned HTTP %d; pass a token that allows this request", evidence.Status))
 	}
 	return outcome

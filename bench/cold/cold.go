@@ -40,7 +40,7 @@ type coldStart struct {
 	round, failed int
 }
 
-func (c *coldStart) Turn(ctx context.Context, _ bool) {
+func (c *coldStart) Sample(ctx context.Context, _ bool) {
 	if err := c.sample(ctx); err != nil && ctx.Err() == nil {
 		c.failed++
 		c.Result.Warn(warning.ColdFailed, "a cold start failed and was left out of the timings (it needs network access): "+err.Error())

@@ -44,8 +44,8 @@ func coldSamples(t *record.Target) stat.Series { return t.Cold.Series() }
 
 func settings(o *bench.Options) []bench.Setting {
 	return []bench.Setting{
-		{Flag: "cold", Into: &o.Cold, Idle: idle, Usage: "also time npx and uvx with an empty cache; this uses the network"},
-		{Flag: "cold-runs", Into: &o.ColdRuns, Default: bench.DefaultColdRuns, Idle: idle, Usage: "number of cold starts of each target"},
+		{Flag: "cold", Into: &o.Cold, Unused: idle, Usage: "also time npx and uvx with an empty cache; this uses the network"},
+		{Flag: "cold-runs", Into: &o.ColdRuns, Default: bench.DefaultColdRuns, Unused: idle, Usage: "number of cold starts of each target"},
 	}
 }
 
@@ -65,13 +65,13 @@ func checkOptions(o bench.Options) error {
 
 // measure times the cold starts of the jobs whose command downloads a package.
 func measure(ctx context.Context, s *bench.Step) {
-	var contenders []bench.Contender
+	var samplers []bench.Sampler
 	for _, job := range s.Jobs {
 		if argv := firstLaunch(job.Target); argv != nil {
-			contenders = append(contenders, &coldStart{Job: job, argv: argv})
+			samplers = append(samplers, &coldStart{Job: job, argv: argv})
 		}
 	}
-	if len(contenders) > 0 {
-		quiet.Alone(ctx, func() { s.Rounds(bench.StoppingRule{Most: s.ColdRuns}, 0).Play(ctx, contenders) })
+	if len(samplers) > 0 {
+		quiet.Exclusive(ctx, func() { s.Rounds(bench.StoppingRule{Most: s.ColdRuns}, 0).Run(ctx, samplers) })
 	}
 }

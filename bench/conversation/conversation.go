@@ -33,12 +33,12 @@ var Measurement = bench.Measurement{
 
 // measure runs each job's conversation once per round. Partial results are kept if ctx is canceled.
 func measure(ctx context.Context, s *bench.Step) {
-	quiet.Alone(ctx, func() {
-		var contenders []bench.Contender
+	quiet.Exclusive(ctx, func() {
+		var samplers []bench.Sampler
 		for _, job := range s.Jobs {
-			contenders = append(contenders, &runner{Job: job, counter: s.CountTokens()})
+			samplers = append(samplers, &runner{Job: job, counter: s.CountTokens()})
 		}
-		s.Rounds(s.Rule(), *s.Warmup).Play(ctx, contenders)
+		s.Rounds(s.Rule(), *s.Warmup).Run(ctx, samplers)
 	})
 	for _, job := range s.Jobs {
 		if job.Result.Measurable() && job.Result.Session == nil && ctx.Err() == nil {
@@ -72,7 +72,7 @@ type step struct {
 	errorExpected                  bool
 }
 
-func (r *runner) Turn(ctx context.Context, keep bool) {
+func (r *runner) Sample(ctx context.Context, keep bool) {
 	if !r.Result.Measurable() {
 		return
 	}
@@ -112,7 +112,7 @@ func (r *runner) runOnce(ctx context.Context, connector *connection.Connector) (
 	var all [][]script.Exchange
 	client := script.On(ctx, s.Client)
 	for _, call := range r.Calls {
-		exchanges, err := client.Play(call)
+		exchanges, err := client.Run(call)
 		if err == nil && (call.Expect == "" || call.ExpectsError()) && !exchanges[0].Succeeded() {
 			err = checkListed(ctx, s, call.Tool)
 		}
@@ -125,7 +125,7 @@ func (r *runner) runOnce(ctx context.Context, connector *connection.Connector) (
 	if again, err := client.Ask(r.Calls[0]); err == nil && again.Succeeded() && all[0][0].Succeeded() {
 		current.againMS = new(stat.Milliseconds(again.Elapsed))
 	}
-	if s.HeldUp() {
+	if s.WasDelayed() {
 		return nil, nil
 	}
 	current.steps, err = r.countTokens(all, connector)

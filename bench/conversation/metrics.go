@@ -16,31 +16,31 @@ import (
 
 var metrics = []metric.Metric{
 	{
-		Name:         record.MetricSessionTokens,
-		Label:        "session tokens",
-		Measurement:  bench.MeasureSession,
-		Value:        totalTokens,
-		Range:        tokenRange,
-		Limit:        metric.TokenGrowth,
-		DefaultLimit: 5,
-		Budget:       "session_tokens",
-		BudgetHelp:   "the total tokens in a session",
-		Worst:        maxTokens,
-		WorstIs:      "with the largest result of each call",
-		Unlike:       whyTotalsNotComparable,
-		Partial:      metric.HadFailedCalls,
+		Name:            record.MetricSessionTokens,
+		Label:           "session tokens",
+		Measurement:     bench.MeasureSession,
+		Value:           totalTokens,
+		Range:           tokenRange,
+		Limit:           metric.TokenGrowth,
+		DefaultLimit:    5,
+		Budget:          "session_tokens",
+		BudgetHelp:      "the total tokens in a session",
+		Worst:           maxTokens,
+		WorstLabel:      "with the largest result of each call",
+		WhyIncomparable: whyTotalsNotComparable,
+		Partial:         metric.HadFailedCalls,
 	},
 	{
-		Name:         record.MetricSessionTime,
-		Label:        "session time",
-		Unit:         metric.Milliseconds,
-		Measurement:  bench.MeasureSession,
-		Value:        metric.MedianOf(latencySamples),
-		Samples:      latencySamples,
-		Limit:        metric.Slowdown,
-		DefaultLimit: 10,
-		Floor:        metric.Fixed(4 * metric.LatencyFloorMS),
-		Unlike:       whyCallsNotComparable,
+		Name:            record.MetricSessionTime,
+		Label:           "session time",
+		Unit:            metric.Milliseconds,
+		Measurement:     bench.MeasureSession,
+		Value:           metric.MedianOf(latencySamples),
+		Samples:         latencySamples,
+		Limit:           metric.Slowdown,
+		DefaultLimit:    10,
+		Floor:           metric.Fixed(4 * metric.LatencyFloorMS),
+		WhyIncomparable: whyCallsNotComparable,
 	},
 }
 
@@ -89,10 +89,10 @@ func ofStep(number int, tool string) metric.Metric {
 		Range: func(t *record.Target) (float64, float64) {
 			return float64(step(t).MinTokens), float64(step(t).MaxTokens)
 		},
-		Limit:        metric.TokenGrowth,
-		DefaultLimit: 5,
-		Unlike:       whyResultsNotComparable,
-		Blame:        func(base, head *record.Target) string { return toollist.BlameResult(base, head, tool) },
+		Limit:           metric.TokenGrowth,
+		DefaultLimit:    5,
+		WhyIncomparable: whyResultsNotComparable,
+		Blame:           func(base, head *record.Target) string { return toollist.BlameResult(base, head, tool) },
 	}
 }
 
@@ -136,7 +136,7 @@ func whyCallsNotComparable(base, head *record.Target) string {
 }
 
 func whyResultsNotComparable(base, head *record.Target) string {
-	return cmp.Or(whyCallsNotComparable(base, head), toollist.UnlikeResults(base, head))
+	return cmp.Or(whyCallsNotComparable(base, head), toollist.WhyResultsIncomparable(base, head))
 }
 
 // whyTotalsNotComparable is like whyResultsNotComparable, but also checks the tool definitions, which are part of the total.
@@ -153,7 +153,7 @@ func whyTotalsNotComparable(base, head *record.Target) string {
 	if host(base) != host(head) {
 		return "the tools of base and head were counted for different hosts; measure base again with the same --host"
 	}
-	return cmp.Or(whyResultsNotComparable(base, head), toollist.Unlike(base, head))
+	return cmp.Or(whyResultsNotComparable(base, head), toollist.WhyIncomparable(base, head))
 }
 
 var firstCalls = metric.Family{Prefix: record.MetricFirstCall, Named: firstCallOf, In: func(t *record.Target) (tools []string) {
@@ -178,7 +178,7 @@ func firstCallOf(tool string) metric.Metric {
 	return metric.Metric{
 		Name: record.MetricFirstCall + tool, Label: "first call of " + tool, Unit: metric.Milliseconds, Measurement: bench.MeasureSession,
 		Value: metric.MedianOf(samples), Samples: samples, Limit: metric.Slowdown, DefaultLimit: 10, Floor: metric.Fixed(10),
-		Unlike: whyCallsNotComparable,
+		WhyIncomparable: whyCallsNotComparable,
 		// If a side has no samples, the conversation's own metrics report why.
 		Compared: func(base, head *record.Target) bool { return samples(base) != nil && samples(head) != nil },
 	}

@@ -30,7 +30,7 @@ func measureInstalls(ctx context.Context, s *bench.Step) {
 		}
 		var err error
 		if shared[key] == nil {
-			quiet.Beside(ctx, func() { shared[key], err = measure(ctx, job, requested || s.Review) })
+			quiet.Shared(ctx, func() { shared[key], err = measure(ctx, job, requested || s.Review) })
 		}
 		job.Result.Footprint = shared[key]
 		if err != nil {

@@ -69,7 +69,7 @@ func installHosts(ctx context.Context, s *bench.Step) {
 	announceSize(s, wanted)
 	for _, release := range wanted {
 		var err error
-		quiet.Beside(ctx, func() { _, err = installed(ctx, s.Installer, release) })
+		quiet.Shared(ctx, func() { _, err = installed(ctx, s.Installer, release) })
 		for _, job := range s.Jobs {
 			for i, run := range job.Result.Hosts {
 				if err != nil && run.Host == release.ID && run.Version == release.Version {

@@ -77,7 +77,7 @@ func measure(ctx context.Context, s *bench.Step) {
 			m.baseline, measurements, launches = baselines[key], append(measurements, m), append(launches, func() { m.measure(ctx) })
 		}
 	}
-	quiet.Beside(ctx, func() { runAll(ctx, s, launches) })
+	quiet.Shared(ctx, func() { runAll(ctx, s, launches) })
 	for _, m := range measurements {
 		m.conclude(ctx)
 	}

@@ -65,13 +65,13 @@ func ofHost(key string) metric.Metric {
 		},
 		Limit:        metric.TokenGrowth,
 		DefaultLimit: 5,
-		Unlike: func(base, head *record.Target) string {
+		WhyIncomparable: func(base, head *record.Target) string {
 			before, now := runOf(base).Version, runOf(head).Version
 			if before != now {
 				return fmt.Sprintf("base was measured with host version %s and head with %s; use --host %s@%[1]s to match them",
 					before, now, runOf(base).Host)
 			}
-			return toollist.Unlike(base, head)
+			return toollist.WhyIncomparable(base, head)
 		},
 	}
 }

@@ -13,7 +13,7 @@ import (
 // client repeats the calls in order. It keeps its own results, which later calls can refer to.
 type client struct {
 	session *connection.Connection
-	player  *script.Player
+	player  *script.Runner
 	calls   []script.Call
 	next    int
 }
@@ -44,7 +44,7 @@ func (d *driver) openClients(ctx context.Context) error {
 				return err
 			}
 		}
-		c.player = &script.Player{Answer: c.session.Answer}
+		c.player = &script.Runner{Answer: c.session.Answer}
 		d.clients = append(d.clients, c)
 		if c.session != d.session {
 			if _, err := c.session.ListTools(ctx); err != nil {
@@ -60,12 +60,12 @@ func (d *driver) openClients(ctx context.Context) error {
 func (d *driver) dryRun(ctx context.Context) error {
 	player := script.On(ctx, d.session.Client)
 	for i, call := range d.Calls {
-		exchanges, err := player.Play(call)
+		exchanges, err := player.Run(call)
 		if err != nil {
 			return &wire.StepError{Step: "the call of " + call.Tool, Err: err}
 		}
 		script.NoteWrong(d.Result, d.connector.Masker, call, exchanges)
-		if i == 0 && exchanges[0].Succeeded() && !d.session.HeldUp() {
+		if i == 0 && exchanges[0].Succeeded() && !d.session.WasDelayed() {
 			d.first = new(milliseconds(exchanges[0].Elapsed))
 		}
 	}

@@ -52,10 +52,10 @@ func (d *driver) start(ctx context.Context) (err error) {
 	if err := d.connector.Serve(ctx); err != nil {
 		return err
 	}
-	if err := bench.RefuseRemote(bench.Options{AllowRemote: d.allowRemote}, d.Target); err != nil {
+	if err := bench.RejectRemote(bench.Options{AllowRemote: d.allowRemote}, d.Target); err != nil {
 		return err
 	}
-	d.connector.Lean = !d.Target.IsRemote()
+	d.connector.MinimalHTTP = !d.Target.IsRemote()
 	d.session, err = d.connector.Connect(ctx)
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func (d *driver) sendFirst(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if failureKind(reply, nil, len(d.Calls) > 0) == "" && !d.session.HeldUp() {
+	if failureKind(reply, nil, len(d.Calls) > 0) == "" && !d.session.WasDelayed() {
 		d.first = new(milliseconds(reply.At.Sub(sent)))
 	}
 	return nil
@@ -127,8 +127,8 @@ func (d *driver) usage() *proc.Usage {
 // canContinue reports whether the server is still responding. If it hangs, every further turn would take a full timeout.
 func (d *driver) canContinue() bool { return d.fatalErr == nil && !d.silence.TimedOut }
 
-// Turn runs the load for one slice.
-func (d *driver) Turn(ctx context.Context, _ bool) {
+// Sample runs the load for one slice.
+func (d *driver) Sample(ctx context.Context, _ bool) {
 	const maxGrowth = 1e9 // over many rounds, a leaking server could use up the machine's memory
 	if d.after != nil && d.before != nil && d.after.Resident-d.before.Resident > maxGrowth {
 		d.Result.Warn(warning.LoadStopped,

@@ -84,18 +84,18 @@ func run(ctx context.Context, jobs []job, counter *tokens.Counter, progress func
 // A slice is 1/25 of the job's duration.
 func runPaired(ctx context.Context, jobs []job, counter *tokens.Counter, rounds bench.Rounds) {
 	withDrivers(ctx, jobs, counter, func(drivers []*driver) {
-		var contenders []bench.Contender
+		var samplers []bench.Sampler
 		for _, d := range drivers {
-			contenders = append(contenders, d)
+			samplers = append(samplers, d)
 		}
-		rounds.Play(ctx, contenders)
+		rounds.Run(ctx, samplers)
 	})
 }
 
 // withDrivers connects to each job's server, calls generateLoad, and then records the results.
 func withDrivers(ctx context.Context, jobs []job, counter *tokens.Counter, generateLoad func([]*driver)) {
-	quiet.Alone(ctx, func() {
-		defer quiet.SetCollector(300)()
+	quiet.Exclusive(ctx, func() {
+		defer quiet.SetGCPercent(300)()
 		var drivers []*driver
 		var whole time.Duration
 		for _, job := range jobs {

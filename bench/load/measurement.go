@@ -20,7 +20,7 @@ var Measurement = bench.Measurement{
 	Settings:      settings,
 	CheckOptions:  func(o bench.Options) error { return validate(o.Load) },
 	CheckRequest:  func(r *bench.Request) error { return validate(r.Load) },
-	CheckEarly:    bench.RefuseRemote,
+	CheckEarly:    bench.RejectRemote,
 	OncePerServer: true,
 	Metrics:       metrics,
 	Families:      families,
@@ -31,12 +31,12 @@ var Measurement = bench.Measurement{
 func settings(o *bench.Options) []bench.Setting {
 	needsLoad := bench.Measuring("no load test is run", bench.MeasureLoad)
 	return []bench.Setting{
-		{Flag: "duration", Into: &o.Load.Duration, Default: DefaultDuration, Idle: needsLoad, Usage: "how long to test each target"},
-		{Flag: "concurrency", Into: &o.Load.Concurrency, Default: 1, Idle: needsLoad, Usage: "maximum number of requests in flight"},
-		{Flag: "rate", Into: &o.Load.Rate, Default: "as fast as the server responds", Idle: needsLoad, Usage: "requests per second"},
-		{Flag: "session", Into: &o.Load.Session, Idle: bench.AllOf(needsLoad, bench.SomeCalls),
+		{Flag: "duration", Into: &o.Load.Duration, Default: DefaultDuration, Unused: needsLoad, Usage: "how long to test each target"},
+		{Flag: "concurrency", Into: &o.Load.Concurrency, Default: 1, Unused: needsLoad, Usage: "maximum number of requests in flight"},
+		{Flag: "rate", Into: &o.Load.Rate, Default: "as fast as the server responds", Unused: needsLoad, Usage: "requests per second"},
+		{Flag: "session", Into: &o.Load.Session, Unused: bench.AllOf(needsLoad, bench.SomeCalls),
 			Usage: "have each client make the calls in order"},
-		{Flag: "allow-remote", Into: &o.AllowRemote, Idle: bench.AllOf(needsLoad, bench.AURL),
+		{Flag: "allow-remote", Into: &o.AllowRemote, Unused: bench.AllOf(needsLoad, bench.AURL),
 			Usage: "allow testing a server that is not on localhost"},
 	}
 }

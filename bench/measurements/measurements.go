@@ -27,7 +27,7 @@ var All = []bench.Measurement{
 	toollist.Measurement,
 	hostrun.Measurement,
 	why.Measurement,
-	why.Lean,
+	why.TokenPatch,
 	check.Measurement,
 	conversation.Measurement,
 	footprint.Measurement,

@@ -44,7 +44,7 @@ func checkOwnTrees(ctx context.Context, s *bench.Step) {
 			return
 		}
 		own := tree{Tree: *job.Tree}.resolved()
-		quiet.Beside(ctx, func() {
+		quiet.Shared(ctx, func() {
 			connection.NewConnector(job.Target).Record(ctx, job.Result, "own tree", own.check(ctx, job.Target))
 		})
 	})

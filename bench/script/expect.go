@@ -76,7 +76,7 @@ func NoteError(result *record.Target, masker *secret.Masker, call Call, exchange
 func UnexpectedError(call Call, exchanges []Exchange) (text string, failed bool) {
 	for _, e := range exchanges {
 		r := e.Reply
-		needsMore := r != nil && (r.NeedsInput() || r.Code() == wire.CapabilityMissing || r.TurnedAway() || r.Throttled())
+		needsMore := r != nil && (r.NeedsInput() || r.Code() == wire.CapabilityMissing || r.IsRejected() || r.Throttled())
 		if !call.ExpectsError() && !e.Succeeded() && !needsMore {
 			return e.Text, true
 		}

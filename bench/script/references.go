@@ -33,7 +33,7 @@ func Escaped(text string) string {
 
 // filled replaces each {{tool.path}} with that part of the tool's latest result. A string that consists of only a reference takes
 // on the JSON type of the value. Inside a longer string, braces that do not name a tool are left as they are.
-func (p *Player) filled(arguments jsontext.Value) (jsontext.Value, error) {
+func (p *Runner) filled(arguments jsontext.Value) (jsontext.Value, error) {
 	if arguments == nil {
 		return jsontext.Value("{}"), nil
 	}
@@ -56,7 +56,7 @@ func (p *Player) filled(arguments jsontext.Value) (jsontext.Value, error) {
 	return root.Compact(), err
 }
 
-func (p *Player) fill(n *jsontree.Node) (err error) {
+func (p *Runner) fill(n *jsontree.Node) (err error) {
 	if match := reference.FindStringSubmatch(n.Text); match != nil && match[0] == n.Text && n.Text[0] == '{' {
 		value, _ := p.lookUp(match[1])
 		if value == nil {
@@ -84,7 +84,7 @@ func (p *Player) fill(n *jsontree.Node) (err error) {
 }
 
 // lookUp resolves a reference. A tool's name may contain dots, so it tries each dot as the end of the name.
-func (p *Player) lookUp(path string) (value *jsontree.Node, namesATool bool) {
+func (p *Runner) lookUp(path string) (value *jsontree.Node, namesATool bool) {
 	steps := strings.Split(strings.TrimSpace(path), ".")
 	for i := len(steps); i > 0 && value == nil; i-- {
 		value = p.latest[strings.Join(steps[:i], ".")]

@@ -74,8 +74,8 @@ func (e Exchange) Meets(expectation string) bool {
 	return isExpected(expectation, &jsontree.Node{Kind: '[', Children: []*jsontree.Node{e.value}})
 }
 
-// Player makes the calls of one client, and remembers each tool's latest result for references.
-type Player struct {
+// Runner makes the calls of one client, and remembers each tool's latest result for references.
+type Runner struct {
 	// Send makes one tools/call request. Answer returns the client's response to a request from the server, or nil.
 	Send   func(params map[string]any) (*wire.Reply, error)
 	Answer func(method string) jsontext.Value
@@ -84,15 +84,15 @@ type Player struct {
 }
 
 // On returns a Player that makes its calls through client.
-func On(ctx context.Context, client *wire.Client) *Player {
+func On(ctx context.Context, client *wire.Client) *Runner {
 	send := func(params map[string]any) (*wire.Reply, error) {
 		return client.Do(ctx, client.NewRequest("tools/call", params))
 	}
-	return &Player{Send: send, Answer: client.Answer}
+	return &Runner{Send: send, Answer: client.Answer}
 }
 
 // Ask makes a call once, and answers the server's requests for input as far as the client's capabilities allow.
-func (p *Player) Ask(call Call) (e Exchange, err error) {
+func (p *Runner) Ask(call Call) (e Exchange, err error) {
 	const maxRoundTrips = 5
 	e.Arguments, err = p.filled(call.Arguments)
 	if err != nil {
@@ -119,7 +119,7 @@ func (p *Player) Ask(call Call) (e Exchange, err error) {
 }
 
 // withInput returns the parameters for retrying a call with the requested input. It echoes only the latest requestState.
-func (p *Player) withInput(tool string, e Exchange) map[string]any {
+func (p *Runner) withInput(tool string, e Exchange) map[string]any {
 	result, _ := jsontree.Parse(e.Reply.Result)
 	responses := map[string]jsontext.Value{}
 	for _, input := range result.Get("inputRequests").Items() {
@@ -134,8 +134,8 @@ func (p *Player) withInput(tool string, e Exchange) map[string]any {
 	return params
 }
 
-// Play makes a call as many times as its Repeat field specifies. On an error, it also returns the exchanges completed so far.
-func (p *Player) Play(call Call) (exchanges []Exchange, err error) {
+// Run makes a call as many times as its Repeat field specifies. On an error, it also returns the exchanges completed so far.
+func (p *Runner) Run(call Call) (exchanges []Exchange, err error) {
 	for range max(1, call.Repeat) {
 		e, err := p.Ask(call)
 		if err != nil {
@@ -176,7 +176,7 @@ func answerOf(reply *wire.Reply) (value *jsontree.Node, text string) {
 }
 
 // Params returns the parameters of a call's request, with its references filled.
-func (p *Player) Params(call Call) (params map[string]any, err error) {
+func (p *Runner) Params(call Call) (params map[string]any, err error) {
 	call.Arguments, err = p.filled(call.Arguments)
 	return call.Params(), err
 }

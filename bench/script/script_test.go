@@ -33,9 +33,9 @@ func TestExpectations(t *testing.T) {
 	}
 }
 
-func afterAnswers() *Player {
+func afterAnswers() *Runner {
 	made, _ := jsontree.Parse([]byte(`{"id": 7, "rows": [{"key": "{{a.b}}"}]}`))
-	return &Player{latest: map[string]*jsontree.Node{"notes.make": made}}
+	return &Runner{latest: map[string]*jsontree.Node{"notes.make": made}}
 }
 
 func TestReferences(t *testing.T) {

@@ -19,7 +19,7 @@ import (
 type caller struct {
 	*launch
 	calls  []script.Call
-	player *script.Player
+	player *script.Runner
 	// warm is the duration of each call after warm-up.
 	warm []time.Duration
 	// isSlow marks the slow calls, which are made only once every period passes.
@@ -79,7 +79,7 @@ func (f failedCall) Error() string {
 }
 
 func (c *caller) make(call script.Call) (elapsed time.Duration, err error) {
-	exchanges, err := c.player.Play(call)
+	exchanges, err := c.player.Run(call)
 	c.made[call.Tool] += len(exchanges)
 	for _, e := range exchanges {
 		elapsed = e.Elapsed

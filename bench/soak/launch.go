@@ -64,7 +64,7 @@ func (s *soak) withLaunch(ctx context.Context, hooked bool, work func(context.Co
 		return err
 	}
 	defer l.connector.Stop()
-	l.connector.Lean = !target.IsRemote()
+	l.connector.MinimalHTTP = !target.IsRemote()
 	l.Connection, err = l.connector.Connect(ctx)
 	if err != nil {
 		return err

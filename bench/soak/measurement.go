@@ -60,13 +60,13 @@ const DefaultDuration = 25 * time.Second
 var Measurement = bench.Measurement{
 	Name:          bench.MeasureSoak,
 	Title:         "Soak",
-	Parts:         []string{bench.MeasureKept},
+	Parts:         []string{bench.MeasureRetained},
 	Tasks:         []bench.Task{{Stage: bench.Use, Doing: "running the soak test", Run: measure}},
 	Settings:      settings,
 	Allows:        IDs,
 	CheckOptions:  func(o bench.Options) error { return validate(o.Soak) },
 	CheckRequest:  func(r *bench.Request) error { return validate(r.Soak) },
-	CheckEarly:    bench.RefuseRemote,
+	CheckEarly:    bench.RejectRemote,
 	OncePerServer: true,
 	Metrics:       metrics,
 	Against:       markOld,
@@ -74,23 +74,23 @@ var Measurement = bench.Measurement{
 }
 
 func settings(o *bench.Options) []bench.Setting {
-	needsSoak := bench.Measuring("no soak test is run", bench.MeasureSoak, bench.MeasureKept)
+	needsSoak := bench.Measuring("no soak test is run", bench.MeasureSoak, bench.MeasureRetained)
 	return []bench.Setting{
-		{Flag: "duration", Into: &o.Soak.Duration, Default: DefaultDuration, Idle: needsSoak, Usage: "how long to repeat the calls"},
+		{Flag: "duration", Into: &o.Soak.Duration, Default: DefaultDuration, Unused: needsSoak, Usage: "how long to repeat the calls"},
 		{
-			Flag: "memory-cap", Into: bench.Parsed{Kind: "size", Set: o.Soak.MemoryCap.Set}, Idle: needsSoak,
+			Flag: "memory-cap", Into: bench.Parsed{Kind: "size", Set: o.Soak.MemoryCap.Set}, Unused: needsSoak,
 			Usage: "stop when the server uses this much memory", Default: "1GB more than at startup",
 		},
 		{
-			Flag: "cache-size", Into: &o.Soak.CacheSize, Default: DefaultCacheSize, Idle: needsSoak,
+			Flag: "cache-size", Into: &o.Soak.CacheSize, Default: DefaultCacheSize, Unused: needsSoak,
 			Usage: "do not report a cache of up to `N` entries as a leak",
 		},
 		{
-			Flag: "cache-ttl", Into: &o.Soak.CacheTTL, Default: DefaultCacheTTL, Idle: needsSoak,
+			Flag: "cache-ttl", Into: &o.Soak.CacheTTL, Default: DefaultCacheTTL, Unused: needsSoak,
 			Usage: "do not report memory that is freed within this time as a leak",
 		},
-		{Flag: "allow", Into: bench.List{Into: &o.Allow}, Idle: needsSoak, Usage: "do not fail on these checks"},
-		{Flag: "allow-remote", Into: &o.AllowRemote, Idle: bench.AllOf(needsSoak, bench.AURL),
+		{Flag: "allow", Into: bench.List{Into: &o.Allow}, Unused: needsSoak, Usage: "do not fail on these checks"},
+		{Flag: "allow-remote", Into: &o.AllowRemote, Unused: bench.AllOf(needsSoak, bench.AURL),
 			Usage: "allow testing a server that is not on localhost"},
 	}
 }
@@ -114,7 +114,7 @@ func measure(ctx context.Context, s *bench.Step) {
 			return
 		}
 		soak := newSoak(job, s)
-		quiet.Beside(ctx, func() { soak.run(ctx) })
+		quiet.Shared(ctx, func() { soak.run(ctx) })
 	}
 }
 

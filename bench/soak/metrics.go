@@ -16,7 +16,7 @@ var metrics = []metric.Metric{{
 	Name:        record.MetricKept,
 	Label:       "memory retained per call",
 	Unit:        metric.Bytes,
-	Measurement: bench.MeasureKept,
+	Measurement: bench.MeasureRetained,
 	Value: func(t *record.Target) *float64 {
 		if retained := retainedPerCall(t); retained != nil {
 			return &retained.Bytes
@@ -26,10 +26,10 @@ var metrics = []metric.Metric{{
 	Range: func(t *record.Target) (float64, float64) {
 		return retainedPerCall(t).IntervalBytes[0], retainedPerCall(t).IntervalBytes[1]
 	},
-	Limit:        metric.MemoryGrowth,
-	DefaultLimit: 25,
-	Overrule:     ignoreUnlessLeak,
-	Unlike:       unconfirmedGrowth,
+	Limit:           metric.MemoryGrowth,
+	DefaultLimit:    25,
+	Overrule:        ignoreUnlessLeak,
+	WhyIncomparable: unconfirmedGrowth,
 	Blame: func(_, head *record.Target) string {
 		if leak := leakOfCalls(head); leak.Holder != "" {
 			return "the memory is retained by " + leak.Holder

@@ -78,7 +78,7 @@ func (c *caller) ping(ctx context.Context) (time.Duration, error) {
 	}
 	sent := time.Now()
 	_, err := c.Do(ctx, c.NewRequest(method, nil))
-	if c.HeldUp() { // a delay from a rate limit is not caused by the slow call
+	if c.WasDelayed() { // a delay from a rate limit is not caused by the slow call
 		return 0, err
 	}
 	return time.Since(sent), err

@@ -38,7 +38,7 @@ func (s *soak) run(ctx context.Context) {
 	if !s.Wants(bench.MeasureSoak) && s.Result.FailedCall() != "" { // the comparison already reports the failed call
 		return
 	}
-	step, err := "connect", bench.RefuseRemote(s.step.Options, s.Target)
+	step, err := "connect", bench.RejectRemote(s.step.Options, s.Target)
 	if err == nil {
 		step, err = "soak", s.lookForAll(ctx)
 	}
@@ -47,7 +47,7 @@ func (s *soak) run(ctx context.Context) {
 		slices.SortStableFunc(list, func(a, b record.SoakFinding) int { return slices.Index(IDs, a.ID) - slices.Index(IDs, b.ID) })
 	}
 	if i := slices.IndexFunc(s.results.Unseen, hasID(leakCall)); i >= 0 {
-		s.Result.CannotObserve(bench.MeasureKept, s.results.Unseen[i].Message)
+		s.Result.CannotObserve(bench.MeasureRetained, s.results.Unseen[i].Message)
 	}
 	if err == nil || len(s.results.Findings)+len(s.results.Clear)+len(s.results.Repetitions) > 0 {
 		s.Result.Soak = s.results

@@ -61,7 +61,7 @@ func newTimedServer(ctx context.Context, job *bench.Job) *timedServer {
 	return &timedServer{Job: job, connector: connector}
 }
 
-func (t *timedServer) Turn(ctx context.Context, keep bool) {
+func (t *timedServer) Sample(ctx context.Context, keep bool) {
 	if t.Result.Error != nil {
 		return
 	}
@@ -100,7 +100,7 @@ func (t *timedServer) sample(ctx context.Context, keep bool) error {
 		if err != nil {
 			return s.Fail(err)
 		}
-		if s.HeldUp() {
+		if s.WasDelayed() {
 			s.Finish(t.Result)
 			continue
 		}

@@ -27,13 +27,13 @@ var Measurement = bench.Measurement{
 func settings(o *bench.Options) []bench.Setting {
 	return []bench.Setting{
 		{
-			Flag: "precision", Into: &o.Precision, With: bench.Benchmarks, Idle: bench.TimedLaunches,
+			Flag: "precision", Into: &o.Precision, With: bench.Benchmarks, Unused: bench.TimedLaunches,
 			Usage: "keep running until every median is known to within this, such as 3%",
 		},
 		{
 			Flag: "max-time", Into: &o.MaxTime, Default: bench.DefaultMaxTime, Positive: true, With: bench.Benchmarks,
-			Idle:  func(bench.Outline) string { return bench.Unless(o.Precision != nil, "it needs --precision") },
-			Usage: "time limit for --precision",
+			Unused: func(bench.Outline) string { return bench.Unless(o.Precision != nil, "it needs --precision") },
+			Usage:  "time limit for --precision",
 		},
 	}
 }

@@ -15,12 +15,12 @@ import (
 // Time times every job from spawn, or from a new connection for a URL, to tools/list. An empty program for each job's runtime
 // is timed in the same rounds, and those timings are returned. Concurrent calls run one at a time.
 func Time(ctx context.Context, jobs []*bench.Job, rounds bench.Rounds) (runtimes []*record.Runtime) {
-	quiet.Alone(ctx, func() { runtimes = runRounds(ctx, jobs, rounds) })
+	quiet.Exclusive(ctx, func() { runtimes = runRounds(ctx, jobs, rounds) })
 	return runtimes
 }
 
 func runRounds(ctx context.Context, jobs []*bench.Job, rounds bench.Rounds) (runtimes []*record.Runtime) {
-	var contenders, companions, withMoreRounds []bench.Contender
+	var samplers, companions, withMoreRounds []bench.Sampler
 	further := bench.Rounds{Seed: rounds.Seed, Progress: rounds.Progress}
 	for _, job := range jobs {
 		timed := newTimedServer(ctx, job)
@@ -28,7 +28,7 @@ func runRounds(ctx context.Context, jobs []*bench.Job, rounds bench.Rounds) (run
 			continue
 		}
 		defer timed.connector.Stop()
-		contenders = append(contenders, timed)
+		samplers = append(samplers, timed)
 		if job.Companion != nil {
 			companions = append(companions, job.Companion)
 		}
@@ -44,24 +44,24 @@ func runRounds(ctx context.Context, jobs []*bench.Job, rounds bench.Rounds) (run
 			runtime := &record.Runtime{Name: install.Runtime}
 			runtimes = append(runtimes, runtime)
 			empty := job.Target.Sandbox.Confine(proc.Command{Argv: install.Empty, Env: job.Target.Env})
-			contenders = append(contenders, &emptyProgram{command: empty, result: runtime})
+			samplers = append(samplers, &emptyProgram{command: empty, result: runtime})
 		}
 	}
-	rounds.Play(ctx, append(contenders, companions...))
-	further.Play(ctx, withMoreRounds)
+	rounds.Run(ctx, append(samplers, companions...))
+	further.Run(ctx, withMoreRounds)
 	return runtimes
 }
 
-// limited wraps a contender so that it is only sampled a limited number of times.
+// limited wraps a sampler so that it is only sampled a limited number of times.
 type limited struct {
-	bench.Contender
+	bench.Sampler
 	turns int
 }
 
-func (l *limited) Turn(ctx context.Context, keep bool) {
+func (l *limited) Sample(ctx context.Context, keep bool) {
 	if l.turns > 0 {
 		l.turns--
-		l.Contender.Turn(ctx, keep)
+		l.Sampler.Sample(ctx, keep)
 	}
 }
 
@@ -72,10 +72,10 @@ type emptyProgram struct {
 	round   int
 }
 
-func (e *emptyProgram) Turn(ctx context.Context, keep bool) {
+func (e *emptyProgram) Sample(ctx context.Context, keep bool) {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
-	defer quiet.SetCollector(-1)()
+	defer quiet.SetGCPercent(-1)()
 	if outcome, err := proc.Run(ctx, e.command); err == nil && keep {
 		e.times.Set(e.round, stat.Milliseconds(outcome.Elapsed))
 	}

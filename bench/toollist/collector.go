@@ -98,8 +98,8 @@ func (c *collector) countAll(ctx context.Context) error {
 		return err
 	}
 	if c.Wants(bench.MeasureTools) {
-		c.Result.Instructions = analyze.Text(c.counter, c.session.Hello.Get("instructions").Str())
-		c.Lists.Scale = c
+		c.Result.Instructions = analyze.Text(c.counter, c.session.HandshakeResult.Get("instructions").Str())
+		c.Lists.Counter = c
 		if err := c.Record(ctx, listing.Items); err != nil {
 			return err
 		}
@@ -128,7 +128,7 @@ func (c *collector) countAll(ctx context.Context) error {
 func (c *collector) makeCalls(ctx context.Context) error {
 	runner := script.On(ctx, c.session.Client)
 	for _, call := range c.Calls {
-		exchanges, err := runner.Play(call)
+		exchanges, err := runner.Run(call)
 		if _, unfilled := errors.AsType[script.UnfilledError](err); unfilled {
 			return &wire.StepError{Step: "the call of " + call.Tool, Err: err}
 		}
@@ -240,7 +240,7 @@ func (c *collector) probeErrors(ctx context.Context) {
 func (c *collector) sendAndRecord(ctx context.Context, kind, name, method string, params map[string]any) error {
 	request := c.session.NewRequest(method, params)
 	if kind == record.KindProbe {
-		request.Patience = optionalReplyTimeout
+		request.Timeout = optionalReplyTimeout
 	}
 	reply, err := c.session.Do(ctx, request)
 	if err != nil {

@@ -54,7 +54,7 @@ func refilter(saved *record.Target, counter *tokens.Counter, options bench.Optio
 	if len(leftOut) == 0 {
 		return nil
 	}
-	tools, err := analyze.Catalogue(counter, chosen, saved.Instructions, whole.SDK)
+	tools, err := analyze.ToolList(counter, chosen, saved.Instructions, whole.SDK)
 	if err != nil {
 		return err
 	}

@@ -42,23 +42,23 @@ var Measurement = bench.Measurement{
 func settings(o *bench.Options) []bench.Setting {
 	return append(bench.ListingSettings(o),
 		bench.Setting{
-			Flag: "model", Into: &o.Models, Idle: bench.ACatalogue,
+			Flag: "model", Into: &o.Models, Unused: bench.AToolList,
 			Usage: "also count the tools in the format that `MODEL` receives: gpt-oss, hf:ORG/NAME or a tokenizer directory; " +
 				"anthropic:NAME, openai:NAME and gemini:NAME send the tool definitions to that provider",
 		},
 		bench.Setting{
-			Flag: "only", Into: bench.List{Into: &o.Only}, Idle: bench.ACatalogue,
+			Flag: "only", Into: bench.List{Into: &o.Only}, Unused: bench.AToolList,
 			Usage: "count only the tools that match these patterns, such as 'git_*'",
 		},
 		bench.Setting{
-			Flag: "exclude", Into: bench.List{Into: &o.Exclude}, Idle: bench.ACatalogue,
+			Flag: "exclude", Into: bench.List{Into: &o.Exclude}, Unused: bench.AToolList,
 			Usage: "do not count the tools that match these patterns",
 		},
 		bench.Setting{
 			Flag: "max-resources", Into: &o.MaxResources, Default: bench.DefaultMaxResources,
-			With:  bench.InTokens | bench.InSuite | bench.Comparisons,
-			Idle:  bench.AllOf(bench.Measuring("no resources are read", bench.MeasureTokens), bench.AServer),
-			Usage: "maximum number of resources to read from each server",
+			With:   bench.InTokens | bench.InSuite | bench.Comparisons,
+			Unused: bench.AllOf(bench.Measuring("no resources are read", bench.MeasureTokens), bench.AServer),
+			Usage:  "maximum number of resources to read from each server",
 		},
 		bench.Setting{
 			Flag: "max-model-tokens", Into: modelBudget(o), With: bench.Budgets, IsBudget: true,

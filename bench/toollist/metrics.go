@@ -13,46 +13,46 @@ import (
 
 var metrics = []metric.Metric{
 	{
-		Name:         record.MetricTokens,
-		Label:        "tokens (full JSON)",
-		Plain:        "tokens",
-		Measurement:  bench.MeasureTools,
-		Value:        ofTools(func(t *record.Tools) int { return t.Tokens }),
-		Limit:        metric.TokenGrowth,
-		DefaultLimit: 5,
-		Budget:       "tokens",
-		BudgetHelp:   "the tokens in the tool list's full JSON",
-		Worst:        ofVariation(func(v *record.Variation) int { return v.MaxTokens }),
-		WorstIs:      "in its largest tool list",
-		Partial:      lacksPages,
-		Unlike:       Unlike,
+		Name:            record.MetricTokens,
+		Label:           "tokens (full JSON)",
+		Plain:           "tokens",
+		Measurement:     bench.MeasureTools,
+		Value:           ofTools(func(t *record.Tools) int { return t.Tokens }),
+		Limit:           metric.TokenGrowth,
+		DefaultLimit:    5,
+		Budget:          "tokens",
+		BudgetHelp:      "the tokens in the tool list's full JSON",
+		Worst:           ofVariation(func(v *record.Variation) int { return v.MaxTokens }),
+		WorstLabel:      "in its largest tool list",
+		Partial:         lacksPages,
+		WhyIncomparable: WhyIncomparable,
 	},
 	{
-		Name:         record.MetricModelTokens,
-		Label:        "tokens (sent to the model)",
-		Plain:        "model tokens",
-		Measurement:  bench.MeasureTools,
-		Value:        ofTools(func(t *record.Tools) int { return t.ModelTokens }),
-		Limit:        metric.TokenGrowth,
-		DefaultLimit: 5,
-		Unlike:       Unlike,
+		Name:            record.MetricModelTokens,
+		Label:           "tokens (sent to the model)",
+		Plain:           "model tokens",
+		Measurement:     bench.MeasureTools,
+		Value:           ofTools(func(t *record.Tools) int { return t.ModelTokens }),
+		Limit:           metric.TokenGrowth,
+		DefaultLimit:    5,
+		WhyIncomparable: WhyIncomparable,
 	},
 	{
-		Name:         record.MetricAllTokens,
-		Label:        "tokens with instructions",
-		Measurement:  bench.MeasureTools,
-		Value:        withInstructions,
-		Limit:        metric.TokenGrowth,
-		DefaultLimit: 5,
-		Compared:     instructionsDiffer,
-		Unlike:       Unlike,
+		Name:            record.MetricAllTokens,
+		Label:           "tokens with instructions",
+		Measurement:     bench.MeasureTools,
+		Value:           withInstructions,
+		Limit:           metric.TokenGrowth,
+		DefaultLimit:    5,
+		Compared:        instructionsDiffer,
+		WhyIncomparable: WhyIncomparable,
 	},
 	{
-		Name:        record.MetricTools,
-		Label:       "tools",
-		Measurement: bench.MeasureTools,
-		Value:       ofTools(func(t *record.Tools) int { return t.Count }),
-		Unlike:      Unlike,
+		Name:            record.MetricTools,
+		Label:           "tools",
+		Measurement:     bench.MeasureTools,
+		Value:           ofTools(func(t *record.Tools) int { return t.Count }),
+		WhyIncomparable: WhyIncomparable,
 	},
 	{
 		Name:        record.MetricToolTokens,
@@ -63,7 +63,7 @@ var metrics = []metric.Metric{
 		Budget:      "tool_tokens",
 		BudgetHelp:  "the tokens in any one tool definition",
 		Worst:       ofVariation(func(v *record.Variation) int { return v.MaxToolTokens }),
-		WorstIs:     "in its largest tool list",
+		WorstLabel:  "in its largest tool list",
 		Partial:     lacksPages,
 		Over:        toolsOver,
 	},
@@ -127,8 +127,8 @@ func toolsOver(t *record.Target, limit float64) []string {
 	return metric.NamesOver(largest, limit)
 }
 
-// Unlike returns the reason that the tool lists of two targets cannot be compared, or "" if they can.
-func Unlike(base, head *record.Target) string {
+// WhyIncomparable returns the reason that the tool lists of two targets cannot be compared, or "" if they can.
+func WhyIncomparable(base, head *record.Target) string {
 	if tool := cmp.Or(filteredOutOf(base.Tools, head.Tools), filteredOutOf(head.Tools, base.Tools)); tool != "" {
 		return fmt.Sprintf("the tool %s is filtered out on only one side; use the same --only and --exclude for both", show.Clip(tool, 60))
 	}

@@ -29,14 +29,14 @@ func modelsOf(t *record.Target) []string {
 // Rendered returns the metric for one model's token count.
 func Rendered(model string) metric.Metric {
 	return metric.Metric{
-		Name:         record.MetricRendered + model,
-		Label:        "tokens for " + model,
-		Measurement:  bench.MeasureTools,
-		Value:        func(t *record.Target) *float64 { return renderedTokens(t.Tools.Rendering(model)) },
-		Limit:        metric.TokenGrowth,
-		DefaultLimit: 5,
-		Unlike:       Unlike,
-		Partial:      func(t *record.Target) bool { return lacksPages(t) || t.Tools.Varies != nil },
+		Name:            record.MetricRendered + model,
+		Label:           "tokens for " + model,
+		Measurement:     bench.MeasureTools,
+		Value:           func(t *record.Target) *float64 { return renderedTokens(t.Tools.Rendering(model)) },
+		Limit:           metric.TokenGrowth,
+		DefaultLimit:    5,
+		WhyIncomparable: WhyIncomparable,
+		Partial:         func(t *record.Target) bool { return lacksPages(t) || t.Tools.Varies != nil },
 	}
 }
 
@@ -76,7 +76,7 @@ func countModels(ctx context.Context, s *bench.Step) {
 	}
 	options := render.Options{Installer: s.Installer, Announce: s.Installer.Announce}
 	for _, model := range inOrder {
-		quiet.Beside(ctx, func() { render.Run(ctx, model, byModel[model], options) })
+		quiet.Shared(ctx, func() { render.Run(ctx, model, byModel[model], options) })
 	}
 }
 

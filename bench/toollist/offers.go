@@ -93,7 +93,7 @@ func (c *collector) planVariants() (chains [][]*variant) {
 }
 
 func capabilitiesOf(s *connection.Connection) jsontext.Value {
-	if declared := s.Hello.Get("capabilities"); declared != nil {
+	if declared := s.HandshakeResult.Get("capabilities"); declared != nil {
 		return declared.Compact()
 	}
 	return nil
@@ -118,7 +118,7 @@ func (v *variant) open(ctx context.Context, version string) (*connection.Connect
 		opening = s.NewRequest("initialize", s.InitializeParams(version))
 	}
 	if !v.isInMeasuredEra() || version != "" { // some servers never answer a request that they do not know
-		opening.Patience = time.Second + 6*v.first.At().Sub(v.session.Started)
+		opening.Timeout = time.Second + 6*v.first.At().Sub(v.session.Started)
 	}
 	if err := s.Open(ctx, opening); err != nil {
 		return nil, s.Fail(err)
@@ -169,7 +169,7 @@ func (v *variant) agreedVersions(ctx context.Context, s *connection.Connection) 
 			continue
 		}
 		request := s.NewRequest("initialize", s.InitializeParams(version))
-		request.Patience = time.Second
+		request.Timeout = time.Second
 		reply, err := s.Do(ctx, request)
 		if err != nil || !reply.OK() {
 			break

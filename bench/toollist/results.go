@@ -79,8 +79,8 @@ func pathsOf(t *record.Target, tool string) []record.PathTokens {
 	return nil
 }
 
-// UnlikeResults returns the reason that the results of two targets cannot be compared, or "" if they can.
-func UnlikeResults(base, head *record.Target) string {
+// WhyResultsIncomparable returns the reason that the results of two targets cannot be compared, or "" if they can.
+func WhyResultsIncomparable(base, head *record.Target) string {
 	hasTwoForms := func(p record.Payload) bool { return p.Form != "" }
 	if base.ResultRule == head.ResultRule || !slices.ContainsFunc(base.Payloads, hasTwoForms) {
 		return ""

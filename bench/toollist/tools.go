@@ -38,7 +38,7 @@ func (c *collector) Record(ctx context.Context, definitions []jsontext.Value) er
 }
 
 func (c *collector) countTools(definitions []jsontext.Value) (*record.Tools, error) {
-	tools, err := analyze.Catalogue(c.counter, definitions, c.Result.Instructions, sdkOf(c.Identity))
+	tools, err := analyze.ToolList(c.counter, definitions, c.Result.Instructions, sdkOf(c.Identity))
 	if err == nil && tools.SDK == advice.PythonSDK {
 		tools.ServerClass = serverClassOf(c.Job)
 		advice.ForToolList(tools.SDK, tools)
@@ -83,7 +83,7 @@ func (c *collector) byRule(tools *record.Tools) *record.HostRule {
 		switch {
 		case host.Loads == hosts.Definitions || host.AlwaysLoads != "" && tool.Get("_meta", host.AlwaysLoads).Is('t'):
 			rule.Tokens += item.ModelTokens
-		case host.Loads == hosts.NamesAlone:
+		case host.Loads == hosts.NamesOnly:
 			rule.Tokens += c.counter.Count(host.Prefix(cmp.Or(c.Target.Hosting.Name, "server")) + item.Name + "\n")
 		}
 	}

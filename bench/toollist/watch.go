@@ -112,7 +112,7 @@ func watchTogether(ctx context.Context, collectors []*collector, then func(*coll
 // more launches, because a single reading may be a fluke.
 func Collect(ctx context.Context, jobs []*bench.Job, options bench.Options, counter *tokens.Counter) {
 	var collectors []*collector
-	quiet.Beside(ctx, func() {
+	quiet.Shared(ctx, func() {
 		for _, job := range jobs {
 			c := &collector{Job: job, options: options, counter: counter, connector: connection.NewConnector(job.Target)}
 			if job.Target.Saved != "" {

@@ -19,7 +19,7 @@ func checkBytecode(ctx context.Context, job *bench.Job) {
 	if job.Result.Startup == nil || job.Target.Install != nil || !job.Identity.Uses(trace.Python) {
 		return
 	}
-	quiet.Beside(ctx, func() {
+	quiet.Shared(ctx, func() {
 		if traced, err := trace.Inspect(ctx, job.Target); err == nil {
 			warnAboutBytecode(traced, job.Result)
 		}

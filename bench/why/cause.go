@@ -16,16 +16,16 @@ import (
 // significantly slower. If profiling fails, it records no causes and leaves both results unchanged.
 func Blame(ctx context.Context, base, head *bench.Job, rounds bench.Rounds) {
 	var profilers []*Profiler
-	var contenders []bench.Contender
+	var samplers []bench.Sampler
 	for _, job := range []*bench.Job{base, head} {
 		scratch := &record.Target{Protocol: job.Result.Protocol, Startup: job.Result.Startup, Phases: job.Result.Phases}
 		p := NewProfiler(ctx, &bench.Job{Target: job.Target, Result: scratch}, rounds.Most)
 		if p == nil {
 			return
 		}
-		profilers, contenders = append(profilers, p), append(contenders, p)
+		profilers, samplers = append(profilers, p), append(samplers, p)
 	}
-	quiet.Alone(ctx, func() { rounds.Play(ctx, contenders) })
+	quiet.Exclusive(ctx, func() { rounds.Run(ctx, samplers) })
 	for _, p := range profilers {
 		p.Split(ctx)
 		if p.job.Result.Why == nil {

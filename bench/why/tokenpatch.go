@@ -26,13 +26,13 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
-// Lean is the measurement behind tokens --patch. It applies the safe token savings to the server's source, and verifies them on a copy.
-var Lean = bench.Measurement{
-	Name:    bench.MeasureLean,
+// TokenPatch is the measurement behind tokens --patch. It applies the safe token savings to the server's source, and verifies them on a copy.
+var TokenPatch = bench.Measurement{
+	Name:    bench.MeasureTokenPatch,
 	Implied: true,
 	Tasks: []bench.Task{{Stage: bench.Use, Doing: "testing the patch on a copy", Run: func(ctx context.Context, s *bench.Step) {
 		s.Each(ctx, func(job *bench.Job) {
-			quiet.Beside(ctx, func() {
+			quiet.Shared(ctx, func() {
 				patch, err := makeTokenPatch(ctx, s, job)
 				if err != nil {
 					patch = &record.Patch{None: err.Error()}

@@ -47,7 +47,7 @@ func NewProfiler(ctx context.Context, job *bench.Job, rounds int) *Profiler {
 		job: job, connector: connection.NewConnector(job.Target), launches: map[int]*trace.Launch{}, stride: max(1, rounds/enoughLaunches),
 	}
 	var err error
-	quiet.Beside(ctx, func() {
+	quiet.Shared(ctx, func() {
 		p.traced, err = trace.Inspect(ctx, job.Target)
 		if err == nil && len(p.traced.Uncompiled) > 0 { // This may have been the first launch, in which Python caches its bytecode.
 			p.traced, err = trace.Inspect(ctx, job.Target)
@@ -60,8 +60,8 @@ func NewProfiler(ctx context.Context, job *bench.Job, rounds int) *Profiler {
 	return p
 }
 
-// Turn makes a profiled launch if one is due in this round.
-func (p *Profiler) Turn(ctx context.Context, keep bool) {
+// Sample makes a profiled launch if one is due in this round.
+func (p *Profiler) Sample(ctx context.Context, keep bool) {
 	if !keep {
 		return
 	}

@@ -91,7 +91,7 @@ func (in *invocation) checkPlan(outline mcpfine.Outline) error {
 	if err := errors.Join(in.checkPatch(outline), in.checkFolder(outline)); err != nil {
 		return err
 	}
-	in.warnOfIdleFlags(outline)
+	in.warnOfUnusedFlags(outline)
 	return nil
 }
 
@@ -104,13 +104,13 @@ func (in *invocation) checkSorts(models []string) error {
 	return in.report.CheckSort(models)
 }
 
-// warnOfIdleFlags warns about each flag that was given but has no effect on this run.
-func (in *invocation) warnOfIdleFlags(outline mcpfine.Outline) {
+// warnOfUnusedFlags warns about each flag that was given but has no effect on this run.
+func (in *invocation) warnOfUnusedFlags(outline mcpfine.Outline) {
 	for _, setting := range in.offered {
-		if setting.Idle == nil || !in.given(setting.Flag) {
+		if setting.Unused == nil || !in.given(setting.Flag) {
 			continue
 		}
-		if reason := setting.Idle(outline); reason != "" {
+		if reason := setting.Unused(outline); reason != "" {
 			in.say("warning: ", fmt.Sprintf("--%s has no effect: %s", setting.Flag, reason))
 		}
 	}

@@ -64,8 +64,8 @@ func (in *invocation) targetFlags() []bench.Setting {
 			Flag: "launchers", Into: bench.List{Into: &o.Launchers}, With: bench.TypedTargets,
 			Usage: "how to start a package: any of node,npx,npx-latest,bun,deno or python,uvx,uvx-latest,uv-run",
 		},
-		{Flag: "bin", Into: &o.Bin, With: bench.TypedTargets, Idle: aPackage, Usage: "`NAME` of the executable, if a package has several"},
-		{Flag: "transport", Into: &o.Transport, With: bench.TypedTargets, Idle: bench.AURL,
+		{Flag: "bin", Into: &o.Bin, With: bench.TypedTargets, Unused: aPackage, Usage: "`NAME` of the executable, if a package has several"},
+		{Flag: "transport", Into: &o.Transport, With: bench.TypedTargets, Unused: bench.AURL,
 			Usage: "transport for a URL: http or sse (default: detected)"},
 	}
 }
@@ -78,11 +78,11 @@ func (in *invocation) scopeFlags() []bench.Setting {
 			Usage: "run only these measurements, such as startup,tokens",
 		},
 		{
-			Flag: "call", Into: &in.calls, With: bench.NamedCalls, Idle: callsMade,
+			Flag: "call", Into: &in.calls, With: bench.NamedCalls, Unused: callsMade,
 			Usage: "call a tool for real, given as `NAME=JSON`; can be repeated",
 		},
 		{
-			Flag: "repeat", Into: &in.repeat, With: bench.InTokens | bench.InSession | bench.InCheck, Idle: callsMade,
+			Flag: "repeat", Into: &in.repeat, With: bench.InTokens | bench.InSession | bench.InCheck, Unused: callsMade,
 			Usage: "make each --call `N` times, and show every result",
 		},
 		{
@@ -90,23 +90,23 @@ func (in *invocation) scopeFlags() []bench.Setting {
 			Usage: "the expected `RESULT` of each --call, in order: JSON, or text that the result must contain",
 		},
 		{
-			Flag: "all", Into: &o.All, With: bench.InSuite, Idle: extraEntries,
+			Flag: "all", Into: &o.All, With: bench.InSuite, Unused: extraEntries,
 			Usage: "include the entries marked as extra; the built-in extras need Rust and Java, and take minutes",
 		},
 		{
-			Flag: "install-only", Into: &o.InstallOnly, With: bench.Standalone | bench.InSuite, Idle: anInstall,
+			Flag: "install-only", Into: &o.InstallOnly, With: bench.Standalone | bench.InSuite, Unused: anInstall,
 			Usage: "install the packages without starting any server",
 		},
 		{
-			Flag: "no-network", Into: &o.NoNetwork, With: bench.OnServers, Idle: aStartedServer,
+			Flag: "no-network", Into: &o.NoNetwork, With: bench.OnServers, Unused: aStartedServer,
 			Usage: "run the servers and their install scripts without network access, and fail if that is not possible",
 		},
 		{
-			Flag: "sandbox", Into: &o.Sandbox, With: bench.OnServers, Idle: aStartedServer,
+			Flag: "sandbox", Into: &o.Sandbox, With: bench.OnServers, Unused: aStartedServer,
 			Usage: "run the servers, install scripts and builds in a sandbox, without network access or write access to your files",
 		},
 		{
-			Flag: "no-sandbox", Into: &o.NoSandbox, With: bench.InWhy | bench.InTokens | bench.InSuite, Idle: in.editsTried,
+			Flag: "no-sandbox", Into: &o.NoSandbox, With: bench.InWhy | bench.InTokens | bench.InSuite, Unused: in.editsTried,
 			Usage: "run edited copies of the server outside the sandbox, with access to your files and the network",
 		},
 		{Flag: "patch", Into: &in.patch, With: bench.InWhy | bench.InTokens,
@@ -121,19 +121,19 @@ func (in *invocation) roundFlags() []bench.Setting {
 	o := &in.options
 	return []bench.Setting{
 		{
-			Flag: "runs", Into: &o.Runs, With: bench.InRounds, Idle: bench.TimedLaunches, Positive: true,
+			Flag: "runs", Into: &o.Runs, With: bench.InRounds, Unused: bench.TimedLaunches, Positive: true,
 			Usage: "number of timed launches of each target", Default: bench.DefaultRuns,
 		},
 		{
-			Flag: "warmup", Into: &o.Warmup, With: bench.InRounds, Idle: bench.TimedLaunches,
+			Flag: "warmup", Into: &o.Warmup, With: bench.InRounds, Unused: bench.TimedLaunches,
 			Usage: "number of warmup rounds, which are not counted", Default: bench.DefaultWarmup,
 		},
 		{
-			Flag: "seed", Into: &o.Seed, With: bench.InRounds, Idle: in.shuffledRounds,
+			Flag: "seed", Into: &o.Seed, With: bench.InRounds, Unused: in.shuffledRounds,
 			Usage: "seed for the order of launches", Default: "random",
 		},
 		{
-			Flag: "reference", Into: &o.Reference, With: bench.Benchmarks | bench.InReport, Idle: timedTargets,
+			Flag: "reference", Into: &o.Reference, With: bench.Benchmarks | bench.InReport, Unused: timedTargets,
 			Usage: "`NAME` of the target that the others are compared with", Default: "the first",
 		},
 	}
@@ -142,9 +142,9 @@ func (in *invocation) roundFlags() []bench.Setting {
 func (in *invocation) connectionFlags() []bench.Setting {
 	o := &in.options
 	return []bench.Setting{
-		{Flag: "env", Into: &o.Env, With: bench.OnServers, Idle: in.anEnvironment, Usage: "set an environment variable `K=V` for the servers"},
+		{Flag: "env", Into: &o.Env, With: bench.OnServers, Unused: in.anEnvironment, Usage: "set an environment variable `K=V` for the servers"},
 		{
-			Flag: "header", Into: &o.Headers, With: bench.Connecting, Idle: bench.AURL,
+			Flag: "header", Into: &o.Headers, With: bench.Connecting, Unused: bench.AURL,
 			Usage: "send the header `'K: V'` with every HTTP request",
 		},
 		{
@@ -152,23 +152,23 @@ func (in *invocation) connectionFlags() []bench.Setting {
 			Usage: "mask the value of the variable or header `NAME` in all output, even if it does not look like a secret",
 		},
 		{
-			Flag: "ca", Into: &o.CA, With: bench.Connecting, Idle: bench.AURL,
+			Flag: "ca", Into: &o.CA, With: bench.Connecting, Unused: bench.AURL,
 			Usage: "also trust the certificates in the PEM `FILE`",
 		},
 		{
-			Flag: "timeout", Into: &o.Timeout, With: bench.OnServers, Idle: bench.AServer, Positive: true,
+			Flag: "timeout", Into: &o.Timeout, With: bench.OnServers, Unused: bench.AServer, Positive: true,
 			Usage: "timeout for each step, such as a launch or a request", Default: wire.DefaultTimeout,
 		},
 		{
-			Flag: "era", Into: &o.Era, With: bench.OnServers, Idle: bench.AServer,
+			Flag: "era", Into: &o.Era, With: bench.OnServers, Unused: bench.AServer,
 			Usage: "protocol version: legacy (2025-11-25 and earlier), modern (2026-07-28) or auto", Default: "auto",
 		},
 		{
-			Flag: "client-capabilities", Into: bench.List{Into: &o.ClientCapabilities}, With: bench.OnServers, Idle: bench.AServer,
+			Flag: "client-capabilities", Into: bench.List{Into: &o.ClientCapabilities}, With: bench.OnServers, Unused: bench.AServer,
 			Usage: "client capabilities to declare: any of roots,sampling,elicitation",
 		},
 		{
-			Flag: "max-message", Into: sizeValue(&o.MaxMessage), With: bench.OnServers, Idle: bench.AServer,
+			Flag: "max-message", Into: sizeValue(&o.MaxMessage), With: bench.OnServers, Unused: bench.AServer,
 			Usage: "largest message to accept from a server", Default: "64MiB",
 		},
 	}
@@ -179,12 +179,12 @@ func (in *invocation) tokenFlags() []bench.Setting {
 	return []bench.Setting{
 		{
 			Flag: "encoding", Into: &o.Encoding, With: bench.Listing | bench.InCheck | bench.InLoad | bench.InReport,
-			Idle:  in.tokensCountedNow,
-			Usage: "tokenizer encoding: o200k_base or cl100k_base", Default: tokens.DefaultEncoding,
+			Unused: in.tokensCountedNow,
+			Usage:  "tokenizer encoding: o200k_base or cl100k_base", Default: tokens.DefaultEncoding,
 		},
 		{Flag: "slim", Into: &in.slim, With: bench.InTokens, Usage: "write the tool list to `FILE` with the safe savings applied"},
 		{
-			Flag: "plain-tokenizer", Into: &o.PlainTokenizer, With: bench.Listing | bench.InCheck | bench.InLoad, Idle: in.tokensCountedNow,
+			Flag: "plain-tokenizer", Into: &o.PlainTokenizer, With: bench.Listing | bench.InCheck | bench.InLoad, Unused: in.tokensCountedNow,
 			Usage: "count with the slower tiktoken-go library, to verify a figure",
 		},
 	}
@@ -193,7 +193,7 @@ func (in *invocation) tokenFlags() []bench.Setting {
 func (in *invocation) comparisonFlags() []bench.Setting {
 	o := &in.options
 	threshold := func(name metric.Limit, into **float64, usage, byDefault string) bench.Setting {
-		return bench.Setting{Flag: string(name), Into: into, With: bench.Comparisons, Idle: limited(name), Usage: usage, Default: byDefault}
+		return bench.Setting{Flag: string(name), Into: into, With: bench.Comparisons, Unused: limited(name), Usage: usage, Default: byDefault}
 	}
 	return []bench.Setting{
 		{Flag: "base-ref", Into: &in.baseRef, With: bench.InCompare, Usage: "compare TARGET at this git `REF` with the working tree"},
@@ -203,7 +203,7 @@ func (in *invocation) comparisonFlags() []bench.Setting {
 		{Flag: "build", Into: &o.Build, With: bench.Comparisons | bench.InWhy | bench.InTokens,
 			Usage: "shell command `CMD` that builds each checkout or copy of the project"},
 		{
-			Flag: "gate-saved", Into: &o.GateSaved, With: bench.InCompare, Idle: aSavedRun,
+			Flag: "gate-saved", Into: &o.GateSaved, With: bench.InCompare, Unused: aSavedRun,
 			Usage: "let timings fail the comparison even if one side is a saved run",
 		},
 		{
@@ -212,10 +212,10 @@ func (in *invocation) comparisonFlags() []bench.Setting {
 		},
 		{
 			Flag: "strict", Into: &o.Strict, With: bench.InCompare, Usage: "with --fail-on-breaking, also fail on possibly breaking changes",
-			Idle: func(bench.Outline) string { return bench.Unless(o.FailOnBreaking, "it needs --fail-on-breaking") },
+			Unused: func(bench.Outline) string { return bench.Unless(o.FailOnBreaking, "it needs --fail-on-breaking") },
 		},
 		{
-			Flag: "allow-breaking", Into: &o.AllowBreaking, With: bench.InCompare, Idle: bench.ACatalogue,
+			Flag: "allow-breaking", Into: &o.AllowBreaking, With: bench.InCompare, Unused: bench.AToolList,
 			Usage: "accept an intended breaking change, with `NAME` as TOOL or TOOL:PATH",
 		},
 		threshold(metric.Slowdown, &o.MaxSlowdown, "fail if a time grows by more than this", "5%; 10% for calls, and 25% for p99"),
@@ -234,8 +234,8 @@ func (in *invocation) outputFlags() []bench.Setting {
 		},
 		{Flag: "out", Into: &in.report.Dir, Usage: "also write run.json, the report, tables and charts to `DIR`"},
 		{Flag: "as-suite", Into: &in.asSuite, With: bench.InReport, Usage: "print a suite file that replays the calls in a tap log"},
-		{Flag: "detail", Into: &in.report.Detail, Idle: in.textOutput, Usage: "show every table instead of a summary"},
-		{Flag: "table", Into: bench.List{Into: &in.report.Tables}, Idle: in.tablesShown, Usage: "show only the table with this `ID`"},
+		{Flag: "detail", Into: &in.report.Detail, Unused: in.textOutput, Usage: "show every table instead of a summary"},
+		{Flag: "table", Into: bench.List{Into: &in.report.Tables}, Unused: in.tablesShown, Usage: "show only the table with this `ID`"},
 		{
 			Flag: "select", Into: bench.List{Into: &in.report.Select}, With: bench.OnServers | bench.InReport,
 			Usage: "show only these targets, in this order; * matches anything",
@@ -245,28 +245,28 @@ func (in *invocation) outputFlags() []bench.Setting {
 			Usage: "sort the targets by " + strings.Join(section.SortKeys, ", ") + ", or a model's name",
 		},
 		{
-			Flag: "reverse", Into: &in.report.Reverse, With: bench.OnServers | bench.InReport, Idle: in.aSort,
+			Flag: "reverse", Into: &in.report.Reverse, With: bench.OnServers | bench.InReport, Unused: in.aSort,
 			Usage: "with --sort, put the largest first",
 		},
 		{
 			Flag: "top", Into: &in.report.Top, With: bench.Listing | bench.InWhy | bench.InFootprint | bench.InReport,
-			Idle: sizedLists, Positive: true,
+			Unused: sizedLists, Positive: true,
 			Usage: "list the `N` largest tools or packages of each server", Default: report.DefaultTop,
 		},
 		{
-			Flag: "tool", Into: &in.report.Tools, With: bench.Listing | bench.InReport, Idle: bench.ACatalogue,
+			Flag: "tool", Into: &in.report.Tools, With: bench.Listing | bench.InReport, Unused: bench.AToolList,
 			Usage: "break down the tokens of the tool `NAME` by JSON path",
 		},
 		{
-			Flag: "depth", Into: &in.report.Depth, With: bench.Listing | bench.InReport, Idle: bench.ACatalogue,
+			Flag: "depth", Into: &in.report.Depth, With: bench.Listing | bench.InReport, Unused: bench.AToolList,
 			Usage: "break down the tokens of the largest tools to `N` levels of JSON path",
 		},
 		{
-			Flag: "context", Into: &in.context, With: bench.Listing | bench.InReport, Idle: bench.ACatalogue,
+			Flag: "context", Into: &in.context, With: bench.Listing | bench.InReport, Unused: bench.AToolList,
 			Usage: "show tokens as a share of a context window of `N` tokens",
 		},
 		{
-			Flag: "price", Into: &in.price, With: bench.Listing | bench.InReport, Idle: bench.ACatalogue,
+			Flag: "price", Into: &in.price, With: bench.Listing | bench.InReport, Unused: bench.AToolList,
 			Usage: "show what the tokens cost at this price per million tokens",
 		},
 		{
@@ -279,7 +279,7 @@ func (in *invocation) outputFlags() []bench.Setting {
 // pieceFlags returns the flags that prepare a single chart or table for publication.
 func (in *invocation) pieceFlags() []bench.Setting {
 	piece := func(name string, into any, idle bench.Need, usage string) bench.Setting {
-		return bench.Setting{Flag: name, Into: into, Idle: idle, Usage: usage}
+		return bench.Setting{Flag: name, Into: into, Unused: idle, Usage: usage}
 	}
 	return []bench.Setting{
 		piece("chart", &in.report.Chart, nil, "write only the chart with this `ID`, as SVG unless --format says otherwise"),

@@ -57,7 +57,7 @@ func (a *app) invocation(command *cobra.Command, kind bench.Commands, common str
 				continue
 			}
 			if shared := slices.IndexFunc(in.offered, func(s bench.Setting) bool { return s.Flag == setting.Flag }); shared >= 0 {
-				in.offered[shared].Idle = bench.AnyOf(in.offered[shared].Idle, setting.Idle)
+				in.offered[shared].Unused = bench.AnyOf(in.offered[shared].Unused, setting.Unused)
 				continue
 			}
 			in.declare(setting)

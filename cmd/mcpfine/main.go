@@ -67,7 +67,7 @@ func main() {
 // delayFirstGC raises the GC threshold until the first collection. Otherwise GC takes a tenth of a short command's time.
 func delayFirstGC() {
 	usual := debug.SetGCPercent(400)
-	restore := func(percent int) { quiet.Beside(context.Background(), func() { debug.SetGCPercent(percent) }) }
+	restore := func(percent int) { quiet.Shared(context.Background(), func() { debug.SetGCPercent(percent) }) }
 	runtime.AddCleanup(new([64]byte), restore, usual)
 }
 

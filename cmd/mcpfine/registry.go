@@ -52,7 +52,7 @@ registry and transport, and the remote servers by transport.`,
 		if err != nil {
 			return err
 		}
-		in.warnOfIdleFlags(mcpfine.Outline{})
+		in.warnOfUnusedFlags(mcpfine.Outline{})
 		if from != "" && (in.given("pause") || in.given("timeout")) {
 			in.say("warning: ", "--pause and --timeout have no effect: --from reads a file")
 		}

@@ -57,7 +57,7 @@ missing.`,
 			return err
 		}
 		in.readsLogs = slices.ContainsFunc(paths, tap.IsLog)
-		in.warnOfIdleFlags(outlineOf(run))
+		in.warnOfUnusedFlags(outlineOf(run))
 		if err := in.show(run); err != nil {
 			return err
 		}

@@ -57,8 +57,8 @@ var filler = anyOf(ignoreCase,
 	`[^\pL]+`,
 )
 
-// Judge classifies each of a target's error replies, and stores the result in the payload's Disclosure.
-func Judge(target *record.Target, secrets []string) {
+// Assess classifies each of a target's error replies, and stores the result in the payload's Disclosure.
+func Assess(target *record.Target, secrets []string) {
 	for i, payload := range target.Payloads {
 		if payload.Failed() && payload.Body != nil {
 			target.Payloads[i].Disclosure = judge(payload.Name, payload.Body.Text, secrets)

@@ -18,7 +18,7 @@ func TestDisclosure(t *testing.T) {
 	} {
 		payload := record.Payload{Name: "boom", Outcome: record.OutcomeToolError, Body: &record.Text{Text: text}}
 		result := &record.Target{Payloads: []record.Payload{payload}}
-		Judge(result, []string{"hunter2hunter2"})
+		Assess(result, []string{"hunter2hunter2"})
 		if d := result.Payloads[0].Disclosure; fmt.Sprint(d.Verdict, " ", d.Leaks) != want {
 			t.Errorf("%q: %+v", text, d)
 		}

@@ -30,8 +30,8 @@ type Metric struct {
 	HigherIsBetter bool
 	// Portable marks a noisy metric that does not depend on the machine, so a comparison with a saved run can fail on it.
 	Portable bool
-	// OfMachine marks a metric without samples that depends on the machine, so a comparison with a saved run only shows it.
-	OfMachine bool
+	// DependsOnMachine marks a metric without samples that depends on the machine, so a comparison with a saved run only shows it.
+	DependsOnMachine bool
 	// Unsteady marks a metric that depends on the network, and never affects the verdict of a comparison.
 	Unsteady bool
 
@@ -45,16 +45,16 @@ type Metric struct {
 	Overrule func(base, head *record.Target) string
 	// Compared, if set, reports whether the metric applies to a pair of targets. Either target may have no value.
 	Compared func(base, head *record.Target) bool
-	// Unlike, if set, explains why the values of two targets are not comparable, and what to do. It returns "" if they are comparable.
-	Unlike func(base, head *record.Target) string
+	// WhyIncomparable, if set, explains why the values of two targets are not comparable, and what to do. It returns "" if they are comparable.
+	WhyIncomparable func(base, head *record.Target) string
 
 	// Budget is the metric's key in a suite file. Its flag is --max- followed by the key, and BudgetHelp is the flag's help text.
 	Budget, BudgetHelp string
 	// UnderBudgetOf names another metric whose budget also applies to this one.
 	UnderBudgetOf string
 	// Worst, if set, returns the worst case of a value that varies, which must also meet the budget. WorstIs describes that case.
-	Worst   func(*record.Target) float64
-	WorstIs string
+	Worst      func(*record.Target) float64
+	WorstLabel string
 	// Partial reports whether the worst samples are missing, so that the value may be too low.
 	Partial func(*record.Target) bool
 	// Blame, if set, names the part of the value that grew most from base to head. If base is nil, it names the largest part.

@@ -15,12 +15,12 @@ const exclusive = math.MaxInt32
 
 var access = semaphore.NewWeighted(exclusive)
 
-// Alone runs timed work exclusively: it waits for all other work to finish, and blocks new work until it returns.
-// If the context is canceled first, the work does not run. The work must not call Alone or Beside.
-func Alone(ctx context.Context, work func()) { runWithShare(ctx, exclusive, work) }
+// Exclusive runs timed work exclusively: it waits for all other work to finish, and blocks new work until it returns.
+// If the context is canceled first, the work does not run. The work must not call Exclusive or Shared.
+func Exclusive(ctx context.Context, work func()) { runWithShare(ctx, exclusive, work) }
 
-// Beside runs untimed work. It may overlap with other untimed work, but never with work inside Alone.
-func Beside(ctx context.Context, work func()) { runWithShare(ctx, 1, work) }
+// Shared runs untimed work. It may overlap with other untimed work, but never with work inside Exclusive.
+func Shared(ctx context.Context, work func()) { runWithShare(ctx, 1, work) }
 
 func runWithShare(ctx context.Context, share int64, work func()) {
 	if access.Acquire(ctx, share) != nil {
@@ -30,14 +30,14 @@ func runWithShare(ctx context.Context, share int64, work func()) {
 	work()
 }
 
-// SetCollector sets the GC percentage, like GOGC. A value of -1 waits for any running GC to finish and then disables GC.
-// Call it inside Alone.
-func SetCollector(percent int) (restore func()) {
+// SetGCPercent sets the GC percentage, like GOGC. A value of -1 waits for any running GC to finish and then disables GC.
+// Call it inside Exclusive.
+func SetGCPercent(percent int) (restore func()) {
 	previous := debug.SetGCPercent(percent)
 	return func() { debug.SetGCPercent(previous) }
 }
 
-// SetThreads sets GOMAXPROCS. Call it inside Alone.
+// SetThreads sets GOMAXPROCS. Call it inside Exclusive.
 func SetThreads(threads int) (restore func()) {
 	previous := runtime.GOMAXPROCS(threads)
 	return func() { runtime.GOMAXPROCS(previous) }

@@ -13,12 +13,12 @@ func TestATimingOverlapsWithNothing(t *testing.T) {
 	var callers sync.WaitGroup
 	for range 20 {
 		callers.Go(func() {
-			Beside(t.Context(), func() {
+			Shared(t.Context(), func() {
 				untimed.Add(1)
 				time.Sleep(time.Millisecond)
 				untimed.Add(-1)
 			})
-			Alone(t.Context(), func() {
+			Exclusive(t.Context(), func() {
 				timed.Add(1)
 				time.Sleep(time.Millisecond)
 				if timed.Load() != 1 || untimed.Load() != 0 {
@@ -32,9 +32,9 @@ func TestATimingOverlapsWithNothing(t *testing.T) {
 }
 
 func TestAWaitEndsWithItsContext(t *testing.T) {
-	Alone(t.Context(), func() {
+	Exclusive(t.Context(), func() {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 		defer cancel()
-		Beside(ctx, func() { t.Error("untimed work ran during a timing") })
+		Shared(ctx, func() { t.Error("untimed work ran during a timing") })
 	})
 }

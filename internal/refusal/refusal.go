@@ -59,8 +59,8 @@ func applyRules(tool string, find func(Rule) []fault) (found []record.Refusal) {
 	return found
 }
 
-// InCatalogue calls Find on the recorded tool list of a target.
-func InCatalogue(target *record.Target) []record.Refusal {
+// InToolList calls Find on the recorded tool list of a target.
+func InToolList(target *record.Target) []record.Refusal {
 	return Find(target.Tools.Definitions(), target.Protocol)
 }
 

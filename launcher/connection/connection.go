@@ -29,8 +29,8 @@ type Connector struct {
 	// URL is the target's URL with its port filled in. Served is the process that listens there, if Serve started one.
 	URL    string
 	Served *proc.Process
-	// Lean selects the minimal HTTP client for load tests. See wire.Options.MinimalHTTP.
-	Lean bool
+	// MinimalHTTP selects the minimal HTTP client for load tests. See wire.Options.MinimalHTTP.
+	MinimalHTTP bool
 	// Lasts is how long a connection will be used. A login's token is renewed early if it would expire in that time.
 	Lasts         time.Duration
 	grace         proc.Grace
@@ -99,7 +99,7 @@ func (c *Connector) Prepare(ctx context.Context, era string) (*Connection, error
 		Timeout:       t.Client.Timeout,
 		MaxMessage:    t.MaxMessage,
 		Capabilities:  t.Client.ClientCapabilities,
-		MinimalHTTP:   c.Lean,
+		MinimalHTTP:   c.MinimalHTTP,
 		UnendedEvents: &c.unendedEvents,
 	}
 	conn := &Connection{connector: c, closed: make(chan struct{})}
@@ -222,7 +222,7 @@ func rejectsEra(err error) bool {
 // NeedsToken reports whether the server rejected a request because of missing or insufficient credentials.
 func NeedsToken(err error) bool {
 	refusal, ok := errors.AsType[wire.Refusal](err)
-	return ok && refusal.TurnedAway()
+	return ok && refusal.IsRejected()
 }
 
 // Timeout returns the time limit for a single step.

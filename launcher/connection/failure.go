@@ -61,7 +61,7 @@ func (c *Connector) advice(step string, err error) string {
 		return "; raise --timeout if the server needs more time"
 	}
 	if refusal, ok := errors.AsType[wire.Refusal](err); ok {
-		if refusal.TurnedAway() {
+		if refusal.IsRejected() {
 			return c.adviceOnToken(refusal)
 		}
 		return adviceOnRefusal(step, refusal)

@@ -19,10 +19,10 @@ func (conn *Connection) ListTools(ctx context.Context) (*wire.Listing, error) {
 }
 
 // TimeToTools times a launch on a connection that is prepared but not started. The clock starts in Start, just before the spawn,
-// and stops when the last byte of the last page of tools/list is read, before that page is parsed. Call it inside quiet.Alone.
+// and stops when the last byte of the last page of tools/list is read, before that page is parsed. Call it inside quiet.Exclusive.
 func (conn *Connection) TimeToTools(ctx context.Context) (*wire.Listing, error) {
 	opening := conn.TimedOpening(conn.connector.isQuick)
-	defer quiet.SetCollector(-1)()
+	defer quiet.SetGCPercent(-1)()
 	defer quiet.SetThreads(1)() // otherwise each message would wake an idle thread
 	runtime.Gosched()           // let the reader goroutines start now instead of during the launch
 	if err := conn.Start(); err != nil {

@@ -126,7 +126,7 @@ func (e *entry) readEnv() {
 func (e *entry) required(name string) string {
 	value, set := e.Lookup(name, e.known)
 	if !set {
-		e.Lacks(name)
+		e.ReportMissing(name)
 	}
 	e.Secrets = append(e.Secrets, value)
 	return value

@@ -37,7 +37,7 @@ func (e *entry) valueOf(reference string, rule hosts.Rule) string {
 	switch {
 	case hasValue:
 	case rule.Unset == hosts.Fails:
-		e.Lacks(name)
+		e.ReportMissing(name)
 	case rule.Unset == hosts.StaysAsWritten:
 		return reference
 	}

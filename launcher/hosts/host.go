@@ -56,7 +56,7 @@ type Loading int
 // With NamesAlone or NoTools, the host defers the definitions: the model loads each one when it needs the tool.
 const (
 	Definitions Loading = iota
-	NamesAlone
+	NamesOnly
 	NoTools
 )
 

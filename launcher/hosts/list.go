@@ -27,7 +27,7 @@ var All = []Host{
 		ID:           "claude-code",
 		Name:         "Claude Code",
 		Program:      &claudeCode,
-		Loads:        NamesAlone,
+		Loads:        NamesOnly,
 		AlwaysLoads:  "anthropic/alwaysLoad",
 		ResultForm:   record.FormStructured,
 		Configs:      []string{"./.mcp.json", "~/.claude.json"},

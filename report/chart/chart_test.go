@@ -48,7 +48,7 @@ func edgeCaseCharts() map[string]Chart {
 func TestTextIsLegibleAndInBoundsAtEveryWidth(t *testing.T) {
 	for name, chart := range edgeCaseCharts() {
 		figure := Figure{Chart: chart, Title: strings.Repeat("A title that goes on. ", 6)}
-		for _, width := range []float64{LeastWidth, 241, DefaultWidth} {
+		for _, width := range []float64{MinWidth, 241, DefaultWidth} {
 			s := newSurface(figure, Style{Width: width}, "svg")
 			figure.draw(s)
 			for _, mark := range s.marks {

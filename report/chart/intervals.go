@@ -12,10 +12,10 @@ type Intervals struct {
 type IntervalRow struct {
 	Label, Text, Server string
 	// Kind, if set, determines the color instead of Server, and is listed in the legend.
-	Kind     string
-	Value    float64
-	Interval []float64
-	Clear    bool
+	Kind        string
+	Value       float64
+	Interval    []float64
+	Significant bool
 }
 
 // Subject returns the chart's title.
@@ -40,7 +40,7 @@ func (d *Intervals) draw(s *surface) {
 	s.rows(labels, values, a, "Values in "+d.Unit+". Each line is a 95% confidence interval. A thin line means no significant difference.",
 		func(i int, b band) {
 			row, paint, thickness, radius := d.Rows[i], s.muted, 0.7, 0.17*s.size
-			if row.Clear {
+			if row.Significant {
 				paint, thickness, radius = s.serverColor(row.Server), 2.4, 0.33*s.size
 			}
 			if row.Kind != "" {

@@ -14,8 +14,8 @@ var Themes = []string{"light", "dark", "transparent"}
 // Widths, in points.
 const (
 	DefaultWidth = 560
-	LeastWidth   = 140
-	MostWidth    = 4000
+	MinWidth     = 140
+	MaxWidth     = 4000
 )
 
 // Style contains the user's display options. The zero value selects the defaults.

@@ -63,7 +63,7 @@ func hiddenIfAllPass(column table.Column, step string, servers []section.Server)
 	if slices.ContainsFunc(servers, func(s section.Server) bool { return s.Behaviour.Works[step] != record.Pass }) {
 		return column
 	}
-	return column.InCSVAlone()
+	return column.OnlyInCSV()
 }
 
 func checkSummary(r *section.Run) *table.Table {

@@ -11,7 +11,7 @@ import (
 
 // failedCalls condenses the disclosure table to one row per server.
 func failedCalls(r *section.Run) *table.Table {
-	if !r.SurveysSDKs() {
+	if !r.ComparesSDKs() {
 		return nil
 	}
 	t := &table.Table{Title: "Error message that the model sees when a handler throws", Digest: true, Columns: []table.Column{

@@ -127,12 +127,12 @@ func changesChart(r *section.Run, t *table.Table) {
 			row := chart.IntervalRow{Value: *change.Percent, Interval: change.IntervalPercent, Text: estimateText(change)}
 			row.Label = strings.TrimPrefix(r.ComparisonCell(c).Text+": "+r.Metrics.Named(change.Metric).Label, ": ")
 			found := []string{record.Regression, record.Improvement, record.WithinLimit, record.Changed}
-			row.Clear = slices.Contains(found, change.Verdict) && !change.Advisory
+			row.Significant = slices.Contains(found, change.Verdict) && !change.Advisory
 			intervals.Rows = append(intervals.Rows, row)
 		}
 	}
 	if len(intervals.Rows) > 0 {
-		t.Chart, t.Claim = intervals, section.LargestDifference(intervals)
+		t.Chart, t.ChartTitle = intervals, section.LargestDifference(intervals)
 	}
 }
 

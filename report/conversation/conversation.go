@@ -72,9 +72,9 @@ func steps(r *section.Run) *table.Table {
 			draw(numbered, totals[i+1])
 		}
 		t.Headlines = append(t.Headlines, headline(target, int(parts[2])))
-		t.Claim = fmt.Sprintf("The conversation with %s grows from %s to %s tokens.", target.Name, show.Count(totals[0]),
+		t.ChartTitle = fmt.Sprintf("The conversation with %s grows from %s to %s tokens.", target.Name, show.Count(totals[0]),
 			show.Count(s.Tokens))
-		if extra := section.InTime(s.FirstCallExtra); extra.IsClear() && extra.Value > 0 {
+		if extra := section.InTime(s.FirstCallExtra); extra.IsSignificant() && extra.Value > 0 {
 			t.Findings = append(t.Findings, fmt.Sprintf("The first call to %s takes %s longer than when it is repeated later "+
 				"(95%% interval: %s). Lazy imports and other one-time work cause this kind of delay.",
 				target.Name, show.MS(extra.Value), extra.Span()))

@@ -14,7 +14,7 @@ import (
 
 // Pprof writes the flame graphs as a profile for go tool pprof or speedscope. Each target is a root frame.
 func Pprof(r *section.Run, w io.Writer) error {
-	explained := r.Having(section.IsExplained)
+	explained := r.Having(section.IsProfiled)
 	if len(explained) == 0 {
 		return errors.New("this run has no startup profile; create one with: mcpfine why TARGET")
 	}

@@ -78,10 +78,10 @@ func totals(r *section.Run) *table.Table {
 		}
 		stack.Rows = append(stack.Rows, chart.StackRow{Label: s.Label, Values: parts, Total: show.Bytes(f.Bytes)})
 	}
-	t.Claim = section.SpanOfBars("The install size", "", stack)
+	t.ChartTitle = section.SpanOfBars("The install size", "", stack)
 	switch {
 	case measuresOnlyFootprint(r) && len(servers) > maxSentences:
-		t.Headlines = []string{t.Claim}
+		t.Headlines = []string{t.ChartTitle}
 	case measuresOnlyFootprint(r):
 		for _, s := range servers {
 			t.Headlines = append(t.Headlines, headline(s))

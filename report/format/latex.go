@@ -117,7 +117,7 @@ func forPaper(c table.Cell, numeric bool, unit string) string {
 		return c.Text
 	case c.Text == table.NotMeasured.Text:
 		return paperNotMeasured
-	case c.Text == table.NoClearDifference:
+	case c.Text == table.NotSignificant:
 		return paperNoClear
 	case unit == "MB" && len(c.Values) > 0:
 		var figures []string
@@ -175,7 +175,7 @@ func LaTeX(t *table.Table, width float64) string {
 }
 
 func abbreviations(columns []*paperColumn) (notes []string) {
-	for _, pair := range [][2]string{{paperNotMeasured, table.NotMeasured.Text}, {paperNoClear, table.NoClearDifference}} {
+	for _, pair := range [][2]string{{paperNotMeasured, table.NotMeasured.Text}, {paperNoClear, table.NotSignificant}} {
 		if slices.ContainsFunc(columns, func(c *paperColumn) bool { return c.numeric && slices.Contains(c.cells, pair[0]) }) {
 			notes = append(notes, pair[0]+": "+pair[1]+".")
 		}

@@ -131,7 +131,7 @@ func overTime(r *section.Run) *table.Table {
 	}
 	for _, name := range shown {
 		if t.Chart == nil {
-			t.Chart, t.Claim = trend(r, name), describeSteps(r, name)
+			t.Chart, t.ChartTitle = trend(r, name), describeSteps(r, name)
 		}
 	}
 	return t
@@ -213,7 +213,7 @@ func trendOf(name string) func(*section.Run) *table.Table {
 			return nil
 		}
 		noun, title := section.PointNouns[r.Shown.History.Of], r.Metrics.Named(name).Label
-		t := &table.Table{Title: trendTitle(title, noun), Chart: trend(r, name), Claim: describeSteps(r, name), Detail: true,
+		t := &table.Table{Title: trendTitle(title, noun), Chart: trend(r, name), ChartTitle: describeSteps(r, name), Detail: true,
 			Columns: []table.Column{table.Label(noun), table.Label("server"), table.Figure(title, name)}}
 		for _, p := range r.Shown.History.Points {
 			if value := valueAt(r, p, name); value != nil {

@@ -96,7 +96,7 @@ func byHost(r *section.Run) *table.Table {
 	if len(bars.Rows) == 0 || t.Detail {
 		t.Chart = nil
 	}
-	t.Claim = cmp.Or(t.Headlines...)
+	t.ChartTitle = cmp.Or(t.Headlines...)
 	return t
 }
 

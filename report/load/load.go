@@ -43,7 +43,7 @@ func latency(r *section.Run) *table.Table {
 			timed = append(timed, target)
 			spread.Rows = append(spread.Rows, histograms(target, len(targets) > 1)...)
 			t.Chart = spread
-			t.Claim = fmt.Sprintf("%s has a median latency of %s and a p99 of %s.", target.Name, show.MS(l.P50MS), show.MS(l.P99MS))
+			t.ChartTitle = fmt.Sprintf("%s has a median latency of %s and a p99 of %s.", target.Name, show.MS(l.P50MS), show.MS(l.P99MS))
 			if load.Requests-load.Errors < 100 {
 				t.Note("With fewer than 100 requests, p99 is the slowest request.")
 			}
@@ -63,15 +63,15 @@ func latency(r *section.Run) *table.Table {
 			t.Note("At latencies around 0.1 ms, much of the time is spent by the OS waking the two processes, " +
 				"so small differences between servers are not meaningful.")
 		}
-		t.Claim = fmt.Sprintf("Median latency ranges from %s (%s) to %s (%s).",
+		t.ChartTitle = fmt.Sprintf("Median latency ranges from %s (%s) to %s (%s).",
 			show.MS(fast.Load.P50MS), fast.Name, show.MS(slow.Load.P50MS), slow.Name)
 		if isMainResult {
-			t.Headlines = []string{t.Claim}
+			t.Headlines = []string{t.ChartTitle}
 		} else {
-			t.Recaps = []string{t.Claim}
+			t.Recaps = []string{t.ChartTitle}
 		}
 	} else if len(timed) == 1 {
-		t.Claim = cmp.Or(medianOfEachTool(timed[0].Load), t.Claim)
+		t.ChartTitle = cmp.Or(medianOfEachTool(timed[0].Load), t.ChartTitle)
 		if isMainResult && timed[0].Load.PerSecond > 0 {
 			t.Headlines = []string{headline(timed[0])}
 		}

@@ -38,7 +38,7 @@ func Passages(r *section.Run) (passages []Passage) {
 			"The 95% confidence interval of a median is bounded by two of the sorted samples, "+
 				"chosen with the binomial distribution. It makes no assumption about the shape of the noise.")},
 		{section.OfDifferences, "Differences", strings.TrimSpace(howDifferencesAreMade(r))},
-		{section.OfParts, "Startup profile", ifAny(r, section.IsExplained,
+		{section.OfParts, "Startup profile", ifAny(r, section.IsProfiled,
 			"The breakdown of startup time comes from additional launches under the runtime's own profiler. "+
 				"The parts are scaled to add up to the median of the launches without the profiler. "+
 				"Any optimization is applied to a copy of the server, and timed in the same rounds as the original.")},
@@ -60,7 +60,7 @@ func Passages(r *section.Run) (passages []Passage) {
 			"A leak is growth that continues at a steady rate through the last 60% of the test. That period is split into "+
 				"six parts, and the lowest and highest of their rates give the leak's range. The heap is measured after a GC, "+
 				"and a heap leak is confirmed by comparing heap snapshots in a second launch.")},
-		{section.OfEras, "Protocol versions", ifAny(r, func(t *record.Target) bool { return t.Behaviour != nil },
+		{section.OfProtocolVersions, "Protocol versions", ifAny(r, func(t *record.Target) bool { return t.Behaviour != nil },
 			"In legacy versions of MCP (2025-11-25 and earlier), a client starts with a handshake. "+
 				"In the modern version (2026-07-28), each request is self-contained.")},
 	} {
@@ -167,7 +167,7 @@ func howDifferencesAreMade(r *section.Run) string {
 		" A difference is the median of the differences within each round, with a binomial 95% confidence interval.") +
 		ifAny(r, hasDifferencesBy(record.HodgesLehmann), " A difference is the Hodges-Lehmann estimate from the differences within each "+
 			"round, with the 95% confidence interval of Wilcoxon's signed-rank test.") +
-		ifAny(r, func(t *record.Target) bool { return section.IsExplained(t) && t.Why.Trials > 0 },
+		ifAny(r, func(t *record.Target) bool { return section.IsProfiled(t) && t.Why.Trials > 0 },
 			" An optimization's saving is a Hodges-Lehmann estimate. Its confidence interval is widened (Bonferroni) "+
 				"for the number of times that the results were examined, or for the number of candidates.")
 	if len(r.Having(section.IsTimed)) > 0 && (len(r.Comparisons()) > 0 || r.Shown.History != nil) {

@@ -22,7 +22,7 @@ func WhatWasMeasured(r *section.Run) string {
 
 // Scope returns a sentence that says what was measured, on which machine and when.
 func Scope(r *section.Run) string {
-	if r.SurveysSDKs() {
+	if r.ComparesSDKs() {
 		return WhatWasMeasured(r)
 	}
 	var names []string

@@ -67,7 +67,7 @@ func registryTable(title string, category table.Column, unit string,
 			top := stat.LargestFirst(tally)[0]
 			t.Findings = []string{finding(tally[top], "uses "+top, "use "+top)}
 		}
-		t.Claim = t.Findings[0]
+		t.ChartTitle = t.Findings[0]
 		return t
 	}
 }

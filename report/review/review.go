@@ -137,7 +137,7 @@ func ofOne(r *section.Run, target *record.Target) *table.Table {
 	t.Add(table.Text("memory"), memory(target), standing(r, target, survey.Memory), table.Text(ofMemory(target.Memory)))
 	t.Add(table.Cell{Text: "install size", Plain: "install"}, install(target), standing(r, target, survey.Install),
 		table.Text(ofInstall(target.Footprint)))
-	t.Add(table.Cell{Text: section.AllKeys, Plain: "tokens (all keys)"}, tokens(target), standing(r, target, survey.Tokens),
+	t.Add(table.Cell{Text: section.FullJSON, Plain: "tokens (all keys)"}, tokens(target), standing(r, target, survey.Tokens),
 		table.Text(ofTokens(target.Tools)))
 	failed, named := failures(target)
 	t.Add(table.Text("failed checks"), failed, table.Blank, table.Text(named))
@@ -152,7 +152,7 @@ func ofOne(r *section.Run, target *record.Target) *table.Table {
 }
 
 func largestCause(t *record.Target) string {
-	if !section.IsExplained(t) || len(t.Why.Parts) == 0 {
+	if !section.IsProfiled(t) || len(t.Why.Parts) == 0 {
 		return ""
 	}
 	kind, ms := t.Why.LargestKind()
@@ -191,7 +191,7 @@ func ofTokens(tools *record.Tools) string {
 // ofSeveral lists several servers, with the most tokens first unless the user asked for another order.
 func ofSeveral(r *section.Run, targets []*record.Target) *table.Table {
 	t := &table.Table{Title: "What each server costs", Notes: []string{surveyNote}, Columns: []table.Column{
-		table.Label("server"), table.Figure(section.AllKeys, "tokens"), standingColumn,
+		table.Label("server"), table.Figure(section.FullJSON, "tokens"), standingColumn,
 		table.Figure("startup time", "median_ms"), table.Figure("memory", "memory_bytes"), table.Figure("install size", "bytes"),
 		table.Figure("failed checks", "failed_checks"),
 	}}
@@ -224,7 +224,7 @@ func ofSeveral(r *section.Run, targets []*record.Target) *table.Table {
 func actions(r *section.Run) *table.Table {
 	const most = 6
 	t := &table.Table{Title: "What to fix first", KeepsOrder: true, Columns: []table.Column{
-		table.Figure("", "rank"), table.Label("id").InCSVAlone(), table.Label("action"), table.Label("command").AsCommands(),
+		table.Figure("", "rank"), table.Label("id").OnlyInCSV(), table.Label("action"), table.Label("command").AsCommands(),
 	}}
 	var all []record.Action
 	for _, target := range reviewed(r) {

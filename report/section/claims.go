@@ -63,7 +63,7 @@ func LargestPart(stack *chart.Stack) string {
 func LargestDifference(intervals *chart.Intervals) string {
 	var largest *chart.IntervalRow
 	for _, row := range intervals.Rows {
-		if row.Clear && (largest == nil || math.Abs(row.Value) > math.Abs(largest.Value)) {
+		if row.Significant && (largest == nil || math.Abs(row.Value) > math.Abs(largest.Value)) {
 			largest = &row
 		}
 	}

@@ -30,9 +30,9 @@ func InSize(d *record.SizeDifference) *Difference {
 
 func (d *Difference) HasInterval() bool { return d != nil && d.Low != nil && d.High != nil }
 
-func (d *Difference) HoldsZero() bool { return d.HasInterval() && *d.Low <= 0 && *d.High >= 0 }
+func (d *Difference) IncludesZero() bool { return d.HasInterval() && *d.Low <= 0 && *d.High >= 0 }
 
-func (d *Difference) IsClear() bool { return d.HasInterval() && !d.HoldsZero() }
+func (d *Difference) IsSignificant() bool { return d.HasInterval() && !d.IncludesZero() }
 
 func (d *Difference) Span() string { return show.Span(d.Format(*d.Low), d.Format(*d.High)) }
 
@@ -43,8 +43,8 @@ func (d *Difference) Cells() []table.Cell {
 		return []table.Cell{table.NotMeasured, table.Blank}
 	case !d.HasInterval():
 		return []table.Cell{table.Number(show.Signed(d.Format(d.Value)), d.Value), table.Text("too few rounds")}
-	case d.HoldsZero():
-		return []table.Cell{table.Number(table.NoClearDifference, d.Value), table.Number(d.Span(), *d.Low, *d.High)}
+	case d.IncludesZero():
+		return []table.Cell{table.Number(table.NotSignificant, d.Value), table.Number(d.Span(), *d.Low, *d.High)}
 	}
 	return []table.Cell{table.Number(show.Signed(d.Format(d.Value)), d.Value), table.Number(d.Span(), *d.Low, *d.High)}
 }
@@ -52,7 +52,7 @@ func (d *Difference) Cells() []table.Cell {
 func (d *Difference) ChartRow(label string, target *record.Target) chart.IntervalRow {
 	cells := d.Cells()
 	row := chart.IntervalRow{Label: label, Server: ServerOf(target), Value: d.Value, Text: cells[0].Text + " (" + cells[1].Text + ")",
-		Clear: d.IsClear()}
+		Significant: d.IsSignificant()}
 	if d.HasInterval() {
 		row.Interval = []float64{*d.Low, *d.High}
 	}
@@ -65,7 +65,7 @@ func DifferenceColumns(title, stem, unit string) []table.Column {
 }
 
 func RatioCell(d *record.TimeDifference) table.Cell {
-	if !InTime(d).IsClear() || d.Ratio == nil || len(d.RatioInterval) != 2 {
+	if !InTime(d).IsSignificant() || d.Ratio == nil || len(d.RatioInterval) != 2 {
 		return table.Blank
 	}
 	low, high := d.RatioInterval[0], d.RatioInterval[1]

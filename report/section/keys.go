@@ -11,16 +11,16 @@ var SortKeys = []string{"name", "startup", "adds", "memory", "tokens", "model_to
 
 // Headings for the three token counts of a tool list, for tables that show only one of them.
 const (
-	AllKeys    = "tokens (full JSON)"
-	PassedOn   = "tokens (sent to the model)"
-	LoadsFirst = "tokens (sent up front)"
+	FullJSON    = "tokens (full JSON)"
+	SentToModel = "tokens (sent to the model)"
+	SentUpFront = "tokens (sent up front)"
 )
 
 // CountNames maps each sort key that is a token count to its heading.
 var CountNames = map[string]string{
-	"tokens":           AllKeys,
-	"model_tokens":     PassedOn,
-	"deferred_tokens":  LoadsFirst,
+	"tokens":           FullJSON,
+	"model_tokens":     SentToModel,
+	"deferred_tokens":  SentUpFront,
 	"removable_tokens": "removable tokens",
 }
 

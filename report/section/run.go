@@ -72,8 +72,8 @@ func (r *Run) Parts() []record.Part {
 	return []record.Part{{Date: r.Shown.Date, Command: r.Shown.Command, Machine: r.Shown.Machine}}
 }
 
-// SurveysSDKs reports whether the run compares SDKs: it has the startup time and tokens of several built-in servers.
-func (r *Run) SurveysSDKs() bool {
+// ComparesSDKs reports whether the run compares SDKs: it has the startup time and tokens of several built-in servers.
+func (r *Run) ComparesSDKs() bool {
 	surveyed := r.Servers(func(t *record.Target) string {
 		if t.Labels[record.LabelKind] == "incident" && IsTimed(t) && HasTools(t) {
 			return "yes"
@@ -85,5 +85,5 @@ func (r *Run) SurveysSDKs() bool {
 
 // ShowsOneScreen reports whether the built-in suite is shown as its short summary only.
 func (r *Run) ShowsOneScreen() bool {
-	return r.Shown.View == record.ViewSuite && r.SurveysSDKs() && r.Brief
+	return r.Shown.View == record.ViewSuite && r.ComparesSDKs() && r.Brief
 }

@@ -78,8 +78,8 @@ func SettingOf(t *record.Target, leftOut string) string {
 	return strings.TrimSpace(strings.Join(words, " ") + " " + t.Launcher)
 }
 
-// IsExplained reports whether the target's startup was profiled.
-func IsExplained(t *record.Target) bool { return t.Why != nil && t.Startup != nil }
+// IsProfiled reports whether the target's startup was profiled.
+func IsProfiled(t *record.Target) bool { return t.Why != nil && t.Startup != nil }
 
 func (r *Run) IsNearEmpty(t *record.Target) bool {
 	return IsIncident(t) && strings.HasPrefix(r.Recorded(t).Server, "near-empty-")

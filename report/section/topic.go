@@ -37,7 +37,7 @@ var (
 	Tools     = &Topic{"Tokens", OfTokens, []string{"tools"}, tokenCaveats}
 	Tokens    = &Topic{"Tokens", OfTokens, []string{"tokens"}, tokenCaveats}
 	Soak      = &Topic{"Leaks and long-running behavior", OfSoak, []string{"soak", "kept"}, nil}
-	Check     = &Topic{"Checks", OfEras, []string{"check"}, nil}
+	Check     = &Topic{"Checks", OfProtocolVersions, []string{"check"}, nil}
 	Notes     = &Topic{Heading: "Notes on the run"}
 )
 
@@ -59,7 +59,7 @@ const (
 	OfSessions
 	OfLoad
 	OfSoak
-	OfEras
+	OfProtocolVersions
 
 	ofAnyFigure = OfStartup | OfDifferences | OfMemory | OfInstall | OfTokens | OfSessions | OfLoad
 )

@@ -28,7 +28,7 @@ func checks(r *section.Run) *table.Table {
 	t := &table.Table{Title: "Soak test results", Columns: []table.Column{
 		table.Label("id").Titled("check"), table.Label("target").AsHeadings(), table.Label("outcome").Titled("result"),
 		table.Label("what was seen").Titled("details"),
-		table.Label("holder").InCSVAlone(),
+		table.Label("holder").OnlyInCSV(),
 	}}
 	targets := r.Having(isSoaked)
 	for _, target := range targets {
@@ -92,8 +92,8 @@ func memoryRetained(r *section.Run) *table.Table {
 			}
 			addLine(lines, name, repetition)
 			t.Chart = lines
-			if retained.IsLeak && t.Claim == "" {
-				t.Claim = fmt.Sprintf("%s leaks %s per %s.", target.Name, show.Bytes(retained.Bytes), repetition.Of)
+			if retained.IsLeak && t.ChartTitle == "" {
+				t.ChartTitle = fmt.Sprintf("%s leaks %s per %s.", target.Name, show.Bytes(retained.Bytes), repetition.Of)
 			}
 			if retained.IsUndecided {
 				noLeak = "Memory grew, but the run was too short to distinguish a leak from a cache."
@@ -108,7 +108,7 @@ func memoryRetained(r *section.Run) *table.Table {
 	if len(t.Rows) == 1 {
 		lines.Parameter = t.Rows[0][0].Text + "s"
 	}
-	t.Claim = cmp.Or(t.Claim, noLeak)
+	t.ChartTitle = cmp.Or(t.ChartTitle, noLeak)
 	return t
 }
 

@@ -15,7 +15,7 @@ func costs(r *section.Run) *table.Table {
 	measured := r.Having(func(t *record.Target) bool {
 		return section.IsSpawned(t) && section.HasTools(t) && t.Memory != nil && t.Footprint != nil
 	})
-	if len(measured) <= section.ManyServers || r.SurveysSDKs() || len(r.Comparisons()) > 0 || r.Shown.History != nil {
+	if len(measured) <= section.ManyServers || r.ComparesSDKs() || len(r.Comparisons()) > 0 || r.Shown.History != nil {
 		return nil
 	}
 	t := &table.Table{Title: "What each server costs", Detail: true, Columns: []table.Column{
@@ -25,7 +25,7 @@ func costs(r *section.Run) *table.Table {
 		table.Figure("memory", "memory_bytes"),
 		table.Figure("install", "bytes"),
 		table.Figure("tools", "tools"),
-		table.Figure(section.AllKeys, "tokens"),
+		table.Figure(section.FullJSON, "tokens"),
 	}}
 	var starts, memories, installs, tokens []float64
 	for _, each := range measured {

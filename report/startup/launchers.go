@@ -58,7 +58,7 @@ func launchers(r *section.Run) *table.Table {
 		t.Add(table.Text(target.Name), added.Cells()[0], added.Cells()[1], memory[0], memory[1], table.Text(section.Network(target)))
 		row := added.ChartRow(chartLabel(r, target), target)
 		row.Text, row.Kind = added.Cells()[0].Text, networkKinds[section.Network(target)]
-		if added.HoldsZero() {
+		if added.IncludesZero() {
 			row.Text = "not significant"
 		}
 		intervals.Rows = append(intervals.Rows, row)
@@ -68,7 +68,7 @@ func launchers(r *section.Run) *table.Table {
 		intervals.Title += " (" + kind + ")"
 	}
 	typical := typicalLaunches(r)
-	t.Recaps, t.Claim = launcherFindings(r, typical), launcherClaim(typical)
+	t.Recaps, t.ChartTitle = launcherFindings(r, typical), launcherClaim(typical)
 	if key := r.Key(launched); key != "" {
 		t.Note(key)
 	}
@@ -94,7 +94,7 @@ func byAdded(a, b *record.Target) int { return cmp.Compare(addsMS(a), addsMS(b))
 // target with the median overhead.
 func typicalLaunches(r *section.Run) (typical []*record.Target) {
 	significant := r.InRecordedOrder(r.Having(func(t *record.Target) bool {
-		return r.IsLaunched(t) && section.InTime(t.VersusDirect.Startup).IsClear() && addsMS(t) > 0
+		return r.IsLaunched(t) && section.InTime(t.VersusDirect.Startup).IsSignificant() && addsMS(t) > 0
 	}))
 	key := func(t *record.Target) [2]string { return [2]string{t.Launcher, section.Network(t)} }
 	groups := map[[2]string][]*record.Target{}

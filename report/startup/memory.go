@@ -31,6 +31,6 @@ func memory(r *section.Run) *table.Table {
 		})
 	}
 	t.ChartNote = section.NoteSharedPages(t, r.Shown.Targets)
-	t.Claim = section.SpanOfBars("Memory use", "", stack)
+	t.ChartTitle = section.SpanOfBars("Memory use", "", stack)
 	return t
 }

@@ -11,7 +11,7 @@ import (
 // overview combines the startup and launcher tables, for the terminal summary of the built-in suite.
 func overview(r *section.Run) *table.Table {
 	timed := r.Having(section.IsSpawned)
-	if !r.SurveysSDKs() || len(timed) == 0 {
+	if !r.ComparesSDKs() || len(timed) == 0 {
 		return nil
 	}
 	title := fmt.Sprintf("Startup time by launcher, from spawn to tools/list (%s)", medianOf(timed, "launch", "launches"))

@@ -75,7 +75,7 @@ func split(r *section.Run) *table.Table {
 		stack.Rows = append(stack.Rows, chart.StackRow{Label: target.Name, Values: parts,
 			Total: withInterval(total, target.Startup.IntervalMS).Text})
 	}
-	t.Claim = splitClaim(stack)
+	t.ChartTitle = splitClaim(stack)
 	return t
 }
 
@@ -101,8 +101,8 @@ func launcherPart(target *record.Target) (counted float64, shown table.Cell) {
 	}
 	added := section.InTime(target.VersusDirect.Startup)
 	switch {
-	case added.HoldsZero():
-		return 0, table.Number(table.NoClearDifference, 0, *added.Low, *added.High)
+	case added.IncludesZero():
+		return 0, table.Number(table.NotSignificant, 0, *added.Low, *added.High)
 	case added.Value <= 0:
 		return 0, table.Text("none")
 	case added.HasInterval():
@@ -143,7 +143,7 @@ func cold(r *section.Run) *table.Table {
 			dots.Rows = append(dots.Rows, warm)
 		}
 	}
-	t.Claim = section.SpanOfDots("Cold start time", &named)
+	t.ChartTitle = section.SpanOfDots("Cold start time", &named)
 	return t
 }
 

@@ -86,7 +86,7 @@ func timings(r *section.Run, timed []*record.Target, subject, span, singular, pl
 			table.Figure(tailName(fewest), "p95_ms").IfThereIsRoom(),
 			table.Figure("failed", "failed"),
 			table.Figure("memory", "memory_bytes"),
-			table.Figure(section.AllKeys, "tokens"),
+			table.Figure(section.FullJSON, "tokens"),
 		},
 	}
 	dots := &chart.Dots{Title: title, Unit: "ms"}
@@ -105,7 +105,7 @@ func timings(r *section.Run, timed []*record.Target, subject, span, singular, pl
 		t.Note(t.ChartNote)
 	}
 	section.NoteSharedPages(t, timed)
-	t.Chart, t.Claim = dots, section.SpanOfDots(subject, dots)
+	t.Chart, t.ChartTitle = dots, section.SpanOfDots(subject, dots)
 	if fewest < section.LeastForP95 && most >= section.LeastForP95 {
 		t.Note("For targets with 20 or more runs, the max column shows the 95th percentile.")
 	}

@@ -30,7 +30,7 @@ func TestStartupPartsSumToTheMedian(t *testing.T) {
 		{"slower", "300 ms (290 to 310)", "20.0 ms (20.0 to 20.0)", "80.0 ms (70.0 to 90.0)"},
 		{"unclear", "no significant difference", "20.0 ms (20.0 to 20.0)", "90.0 ms (60.0 to 120)"},
 	})
-	testenv.Equal(t, split(r).Claim, "Startup of slower takes 400 ms, and 75% of that time is spent in the launcher.")
+	testenv.Equal(t, split(r).ChartTitle, "Startup of slower takes 400 ms, and 75% of that time is spent in the launcher.")
 }
 
 func TestALauncherHasOneFigure(t *testing.T) {
@@ -44,7 +44,7 @@ func TestALauncherHasOneFigure(t *testing.T) {
 	}
 	run.Pair("")
 	got := launchers(&section.Run{Given: run, Whole: run, Shown: run})
-	testenv.Equal(t, got.Claim, "npx adds about 350 ms to every launch.")
+	testenv.Equal(t, got.ChartTitle, "npx adds about 350 ms to every launch.")
 	testenv.Equal(t, got.Recaps,
 		[]string{"npx adds about 350 ms to every launch of b (measured offline; 95% confidence interval 349 to 349 ms)."})
 	testenv.Equal(t, got.Chart.Subject(), "Time added by each launcher, compared with starting the server directly (offline)")

@@ -71,6 +71,6 @@ func sweep(r *section.Run) *table.Table {
 		labels, texts, medians = append(labels, fmt.Sprint(parameter, "=", point.X)), append(texts, show.MS(point.Y)),
 			append(medians, point.Y)
 	}
-	t.Claim = section.Span("Startup time", labels, texts, medians)
+	t.ChartTitle = section.Span("Startup time", labels, texts, medians)
 	return t
 }

@@ -31,7 +31,7 @@ func againstReference(r *section.Run, what string, columns ...[]table.Column) *t
 	isOther := func(other *record.Target) bool { return other.Versus.Reference != compared[0].Versus.Reference }
 	if len(compared) > 0 && !slices.ContainsFunc(compared, isOther) {
 		t.Title = what + " compared with " + referenceOf(r, compared[0]).Name + " (paired by round)"
-		reference = reference.InCSVAlone()
+		reference = reference.OnlyInCSV()
 	}
 	t.Columns = slices.Concat([]table.Column{table.Label("target"), reference}, slices.Concat(columns...))
 	return t
@@ -59,18 +59,18 @@ func versus(r *section.Run) *table.Table {
 			t.Headlines = append(t.Headlines, describeDifference(target.Name, referenceOf(r, target).Name, d))
 		}
 	}
-	t.Chart, t.Claim = intervals, section.LargestDifference(intervals)
+	t.Chart, t.ChartTitle = intervals, section.LargestDifference(intervals)
 	if len(t.Headlines) > 0 {
-		t.Claim = t.Headlines[0]
+		t.ChartTitle = t.Headlines[0]
 	}
 	return t
 }
 
 // describeDifference returns a sentence that says how much faster or slower a target starts than its reference.
 func describeDifference(name, reference string, d *section.Difference) string {
-	if d.HoldsZero() {
+	if d.IncludesZero() {
 		return fmt.Sprintf("There is %s in startup time between %s and %s (95%% confidence interval %s).",
-			table.NoClearDifference, name, reference, d.Span())
+			table.NotSignificant, name, reference, d.Span())
 	}
 	direction, nearer, further := "slower", *d.Low, *d.High
 	if d.Value < 0 {

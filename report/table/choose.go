@@ -55,7 +55,7 @@ func Picked[T any](all []T, indexes []int) (some []T) {
 
 // Relabel passes all displayed text through shorten. CSV output keeps the original text.
 func (t *Table) Relabel(shorten func(string) string) {
-	t.Title, t.Claim = shorten(t.Title), shorten(t.Claim)
+	t.Title, t.ChartTitle = shorten(t.Title), shorten(t.ChartTitle)
 	for i, c := range t.Columns {
 		t.Columns[i].Title, t.Columns[i].Plain = shorten(c.Title), cmp.Or(c.Plain, c.Title)
 	}

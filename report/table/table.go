@@ -20,9 +20,9 @@ type Table struct {
 	Caveats []string
 	// ChartNote is the note that must be shown with the chart, because the chart would mislead without it.
 	ChartNote string
-	// Claim is the chart's title, which states a finding. Topic is the heading of the page section that has the table.
-	Chart        chart.Chart
-	Claim, Topic string
+	// ChartTitle is the chart's title, which states a finding. Topic is the heading of the page section that has the table.
+	Chart             chart.Chart
+	ChartTitle, Topic string
 	// OwnTitle is true if the user set the title.
 	OwnTitle bool
 	// OnRequest leaves the table out of every report. It is only available through --table and as a CSV file.
@@ -70,7 +70,7 @@ func (c Column) Titled(heading string) Column {
 	return c
 }
 
-func (c Column) InCSVAlone() Column {
+func (c Column) OnlyInCSV() Column {
 	c.hidden = true
 	return c
 }
@@ -111,8 +111,8 @@ type Cell struct {
 	Verbatim bool      // target names in Text are not replaced with short labels
 	Bar      float64   // from 0 to 1, drawn beside the text in a terminal
 	// These apply to the first cell of a row. IsRest marks a row that sums up the rows not shown, and stays last when sorting.
-	// InCSVAlone shows the row only in CSV, and NotInCSV shows it everywhere else.
-	IsRest, InCSVAlone, NotInCSV bool
+	// OnlyInCSV shows the row only in CSV, and NotInCSV shows it everywhere else.
+	IsRest, OnlyInCSV, NotInCSV bool
 }
 
 var (
@@ -215,7 +215,7 @@ func (t *Table) Shown() *Table {
 		}
 	}
 	for r, row := range slices.Backward(t.Rows) {
-		if row[0].InCSVAlone {
+		if row[0].OnlyInCSV {
 			view.Rows = slices.Delete(view.Rows, r, r+1)
 		}
 	}
@@ -235,8 +235,8 @@ func (t *Table) Grid(escape func(string) string) [][]string {
 	return grid
 }
 
-// NoClearDifference is shown in place of an estimate whose confidence interval includes zero.
-const NoClearDifference = "no significant difference"
+// NotSignificant is shown in place of an estimate whose confidence interval includes zero.
+const NotSignificant = "no significant difference"
 
 // Sentences returns the table's headlines, recaps and findings.
 func (t *Table) Sentences() []string { return slices.Concat(t.Headlines, t.Recaps, t.Findings) }

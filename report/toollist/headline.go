@@ -17,7 +17,7 @@ const defaultContext = 200_000
 
 // totalsHeadlines returns the sentences that open a report on tokens. It returns nil if the report answers a different question.
 func totalsHeadlines(r *section.Run) []string {
-	servers := r.Catalogues()
+	servers := r.ToolLists()
 	// The tokens command uses ViewSetup. With a host's config, setupHeadlines opens the report instead.
 	leads := r.Shown.View == record.ViewTables || r.Shown.View == record.ViewSetup && r.Shown.Config == ""
 	if !leads || tokensAreSecondary(r) || len(servers) == 0 {

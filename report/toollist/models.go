@@ -20,7 +20,7 @@ func shortModel(model string) string {
 }
 
 func rendered(r *section.Run) *table.Table {
-	servers := r.Catalogues()
+	servers := r.ToolLists()
 	t := &table.Table{Title: "Tokens in each model's own tool format", Columns: []table.Column{
 		table.Label("server"),
 		table.Label("model"),
@@ -67,7 +67,7 @@ func spanOfModel(model string, servers []section.Server) string {
 }
 
 func unseen(r *section.Run) *table.Table {
-	servers := r.Catalogues()
+	servers := r.ToolLists()
 	t := &table.Table{
 		Title:  "Schema keywords that gpt-oss never sees",
 		Detail: tokensAreSecondary(r) || len(servers) > section.ManyServers,
@@ -108,7 +108,7 @@ func countMeaning(key string) string {
 
 // ranking orders the servers by the token count that --sort names. By default, it orders them by full JSON, largest first.
 func ranking(r *section.Run) *table.Table {
-	key, servers := r.Sort, r.Catalogues()
+	key, servers := r.Sort, r.ToolLists()
 	if !section.IsACount(key) {
 		key = "tokens"
 	}
@@ -136,7 +136,7 @@ func ranking(r *section.Run) *table.Table {
 	}
 	ofWholeRun := *r
 	ofWholeRun.Shown = r.Whole
-	ranked := slices.DeleteFunc(ofWholeRun.Catalogues(), func(s section.Server) bool { return section.SortValue(s.Target, key) == nil })
+	ranked := slices.DeleteFunc(ofWholeRun.ToolLists(), func(s section.Server) bool { return section.SortValue(s.Target, key) == nil })
 	t.Note(fmt.Sprintf("Rank 1 is the largest of the %s in this run, by %s.", show.Plural(len(ranked), "server"), countMeaning(key)))
 	for _, s := range servers {
 		rank := 1
@@ -149,6 +149,6 @@ func ranking(r *section.Run) *table.Table {
 		bars.Rows = append(bars.Rows, chart.StackRow{Label: s.Label, Server: section.ServerOf(s.Target), Values: []float64{value(s)},
 			Total: show.Count(int(value(s)))})
 	}
-	t.Claim = section.SpanOfBars("The tool list", " tokens", bars)
+	t.ChartTitle = section.SpanOfBars("The tool list", " tokens", bars)
 	return t
 }

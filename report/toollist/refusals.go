@@ -38,7 +38,7 @@ func providers(r *section.Run) *table.Table {
 		}
 	}
 	for _, s := range servers {
-		cells := []table.Cell{{Text: s.Label, InCSVAlone: faultless > 1 && len(s.Refusals.Faults) == 0}}
+		cells := []table.Cell{{Text: s.Label, OnlyInCSV: faultless > 1 && len(s.Refusals.Faults) == 0}}
 		for _, by := range refusal.Refusers() {
 			refused := table.Count(s.Refusals.ToolsBy[by])
 			if slices.ContainsFunc(s.Refusals.Faults, func(f record.Refusal) bool { return f.Tool == "" && slices.Contains(f.By, by) }) {
@@ -60,7 +60,7 @@ func providers(r *section.Run) *table.Table {
 
 func refusalTable(title string) *table.Table {
 	return &table.Table{Title: title, Columns: []table.Column{
-		table.Label("tool"), table.Label("server").AsHeadings(), table.Label("id").InCSVAlone(), table.Label("fault").Titled("problem"),
+		table.Label("tool"), table.Label("server").AsHeadings(), table.Label("id").OnlyInCSV(), table.Label("fault").Titled("problem"),
 		table.Label("refused by").Titled("rejected by"),
 		table.Label("edit").Titled("fix").UnderItsRow(),
 	}}

@@ -39,7 +39,7 @@ func where(saving record.Saving) string {
 }
 
 func savings(r *section.Run, title string, safe bool) *table.Table {
-	servers := r.Catalogues()
+	servers := r.ToolLists()
 	t := &table.Table{Title: title, Detail: tokensAreSecondary(r) || len(servers) > section.ManyServers, Columns: []table.Column{
 		table.Label("cause"),
 		table.Label("server").AsHeadings(),
@@ -86,9 +86,9 @@ func safeSavings(r *section.Run) *table.Table {
 	if len(t.Rows) == 0 {
 		return t
 	}
-	s := slices.MaxFunc(r.Catalogues(), func(a, b section.Server) int { return a.Tools.RemovableTokens - b.Tools.RemovableTokens })
+	s := slices.MaxFunc(r.ToolLists(), func(a, b section.Server) int { return a.Tools.RemovableTokens - b.Tools.RemovableTokens })
 	t.Findings = []string{removableSentence(s)}
-	removableChart(t, r.Catalogues())
+	removableChart(t, r.ToolLists())
 	t.Note("Use mcpfine tokens --slim FILE to save the tool list without them, or --table places to locate them.")
 	return t
 }
@@ -118,7 +118,7 @@ func removableSentence(s section.Server) string {
 }
 
 func descriptions(r *section.Run) *table.Table {
-	servers := r.Catalogues()
+	servers := r.ToolLists()
 	t := &table.Table{Title: "Longest descriptions and their source locations", Detail: len(servers) > section.ManyServers,
 		Columns: []table.Column{
 			table.Label("tool"), table.Label("server").AsHeadings(), table.Label("path"), table.Figure("tokens", "tokens"),
@@ -138,7 +138,7 @@ func optionalSavings(r *section.Run) *table.Table {
 }
 
 func places(r *section.Run) *table.Table {
-	servers := r.Catalogues()
+	servers := r.ToolLists()
 	t := &table.Table{Title: "Location of each saving", Detail: true, Columns: []table.Column{
 		table.Label("cause"),
 		table.Label("server"),
@@ -185,7 +185,7 @@ func resultSavings(r *section.Run) *table.Table {
 
 // paths breaks down the requested tools by JSON path. By default, it shows each server's largest tool.
 func paths(r *section.Run) *table.Table {
-	servers := r.Catalogues()
+	servers := r.ToolLists()
 	asked := len(r.Tools) > 0 || r.Depth > 0
 	t := &table.Table{
 		Title:      "Tokens by JSON path",
@@ -207,7 +207,7 @@ func paths(r *section.Run) *table.Table {
 				}
 			}
 		}
-		for rank, item := range section.HeaviestItems(s.Tools) {
+		for rank, item := range section.LargestItems(s.Tools) {
 			if unfolds(r, item.Name, rank) {
 				unfold(record.Path{Key: item.Name, Tokens: item.Tokens, Parts: item.Paths}, item.Name, 0, item.Tokens)
 			}
@@ -257,7 +257,7 @@ func contextCost(r *section.Run) *table.Table {
 		}
 	}
 	var total record.Tools
-	for _, s := range r.Catalogues() {
+	for _, s := range r.ToolLists() {
 		addRows(s.Label, s.Tools)
 		if rule := s.Tools.ByRule; rule != nil {
 			addRow(s.Label, table.Text(rule.Host), rule.Tokens)

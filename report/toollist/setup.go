@@ -14,8 +14,8 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// OfASetup contains the sections that cover all the servers in a host's config.
-var OfASetup = []section.Section{
+// ConfigSections contains the sections that cover all the servers in a host's config.
+var ConfigSections = []section.Section{
 	{ID: "setup", Make: setup, Topic: section.Tools, Rank: 8, Answers: []string{record.ViewSetup}},
 	{ID: "collisions", Make: collisions, Topic: section.Tools, Answers: []string{record.ViewReview, record.ViewSetup}},
 }
@@ -29,7 +29,7 @@ func setup(r *section.Run) *table.Table {
 	t := &table.Table{Title: "Servers in " + r.Shown.Config, Columns: []table.Column{
 		table.Label("server"),
 		table.Figure("tools", "tools"),
-		table.Figure(section.AllKeys, "tokens"),
+		table.Figure(section.FullJSON, "tokens"),
 		table.Figure("share", "percent"),
 		table.Figure(sentToModel, "model_tokens"),
 		table.Figure("startup", "median_ms"),

@@ -95,7 +95,7 @@ func tokenTotals(r *section.Run) *table.Table {
 			"A model's own format can be 0.1x to 2x this size; use --model to count it. " + section.TokenizerCaveat,
 		},
 	}
-	for _, s := range r.Catalogues() {
+	for _, s := range r.ToolLists() {
 		t.Add(table.Text(s.Label), table.Count(s.Tools.Count), table.Count(s.Tools.Tokens), modelTokensCell(s.Tools, s.Tools.ModelTokens),
 			modelTokensCell(s.Tools, s.Tools.DeferredTokens), table.Count(s.Tools.RemovableTokens), byRule(t, s.Tools.ByRule))
 		if s.Instructions == nil {
@@ -117,7 +117,7 @@ func otherListings(r *section.Run) *table.Table {
 		table.Figure("templates", "template_list_tokens"),
 		table.Figure("prompts", "prompt_list_tokens"),
 	}}
-	for _, s := range r.Catalogues() {
+	for _, s := range r.ToolLists() {
 		if s.Instructions != nil {
 			t.Add(table.Text(s.Label), section.TextTokens(s.Instructions),
 				section.ListingTokens(s.Resources), section.ListingTokens(s.ResourceTemplates), section.ListingTokens(s.Prompts))
@@ -127,7 +127,7 @@ func otherListings(r *section.Run) *table.Table {
 }
 
 func tokensByKey(r *section.Run) *table.Table {
-	servers := r.Catalogues()
+	servers := r.ToolLists()
 	var tallies []map[string]int
 	for _, s := range servers {
 		tallies = append(tallies, s.Tools.ByKey)
@@ -154,7 +154,7 @@ func tokensByKey(r *section.Run) *table.Table {
 		}
 	}
 	t.Recaps = []string{sizeFinding(servers)}
-	t.Claim = section.SpanOfBars("The tool list", " tokens", stack)
+	t.ChartTitle = section.SpanOfBars("The tool list", " tokens", stack)
 	return t
 }
 
@@ -202,7 +202,7 @@ func describeGap(largest, smallest map[string]int) string {
 }
 
 func tokensByTool(r *section.Run) *table.Table {
-	servers := r.Catalogues()
+	servers := r.ToolLists()
 	t := &table.Table{
 		Title:  "Largest tools",
 		Detail: tokensAreSecondary(r) || len(servers) > section.ManyServers,
@@ -221,7 +221,7 @@ func tokensByTool(r *section.Run) *table.Table {
 		if rendering := s.Tools.Rendering("gpt-oss"); rendering != nil {
 			byTool = rendering.ByTool
 		}
-		items := section.HeaviestItems(s.Tools)
+		items := section.LargestItems(s.Tools)
 		restTokens, restModelTokens := s.Tools.Tokens, s.Tools.ModelTokens
 		for _, item := range items[:min(r.Top, len(items))] {
 			t.Add(table.ClippedName(item.Name), section.ServerCell(servers, s), table.Count(item.Tokens),

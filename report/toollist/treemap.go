@@ -40,17 +40,17 @@ func largestToolsChart(r *section.Run, t *table.Table, servers []section.Server)
 	keys, rows := toolsByKey(servers)
 	if len(rows) > 0 {
 		t.Chart = &chart.Stack{Title: t.Title, Unit: "tokens", Series: keys, Rows: rows[:min(len(rows), r.Top)]}
-		t.Claim = fmt.Sprintf("The largest tool is %s, with %s tokens.", rows[0].Label, rows[0].Total)
+		t.ChartTitle = fmt.Sprintf("The largest tool is %s, with %s tokens.", rows[0].Label, rows[0].Total)
 	}
 }
 
 // treemap breaks down the largest tool list in the report by tool and key.
 func treemap(r *section.Run) *table.Table {
 	const mostTiles = 200
-	if len(r.Catalogues()) == 0 {
+	if len(r.ToolLists()) == 0 {
 		return nil
 	}
-	s := largestServer(r.Catalogues())
+	s := largestServer(r.ToolLists())
 	keys, tiles := toolsByKey([]section.Server{s})
 	if len(tiles) == 0 {
 		return nil
@@ -70,7 +70,7 @@ func treemap(r *section.Run) *table.Table {
 	t.Columns = slices.Concat([]table.Column{table.Label("tool"), table.Figure("total", "tokens")}, columns)
 	t.Chart = &chart.Treemap{Title: t.Title, Keys: keys, Tiles: tiles}
 	key := stat.LargestFirst(s.Tools.ByKey)[0]
-	t.Claim = fmt.Sprintf("%s of the %s tokens of %s are in %s.", table.Share(s.Tools.ByKey[key], s.Tools.Tokens).Text,
+	t.ChartTitle = fmt.Sprintf("%s of the %s tokens of %s are in %s.", table.Share(s.Tools.ByKey[key], s.Tools.Tokens).Text,
 		show.Count(s.Tools.Tokens), s.Label, key)
 	for i, tile := range tiles {
 		cells := []table.Cell{{Text: tile.Label, IsRest: i == mostTiles}, table.Count(int(tile.Sum()))}
@@ -95,7 +95,7 @@ func removableChart(t *table.Table, servers []section.Server) {
 	}
 	most := slices.MaxFunc(servers, func(a, b section.Server) int { return a.Tools.RemovableTokens - b.Tools.RemovableTokens })
 	t.Chart = stack
-	t.Claim = fmt.Sprintf("%s of the tool list of %s can be removed safely.",
+	t.ChartTitle = fmt.Sprintf("%s of the tool list of %s can be removed safely.",
 		table.Share(most.Tools.RemovableTokens, most.Tools.Tokens).Text,
 		most.Label)
 }

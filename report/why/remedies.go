@@ -13,11 +13,11 @@ import (
 
 // remedies lists each optimization that was tried, with the time that it saved.
 func remedies(r *section.Run) *table.Table {
-	explained := r.Having(section.IsExplained)
+	explained := r.Having(section.IsProfiled)
 	intervals := &chart.Intervals{Title: "Startup time saved by each optimization", Unit: "ms"}
 	t := &table.Table{Title: "Optimizations, measured on a copy", Detail: len(explained) > section.ManyServers, Columns: []table.Column{
 		table.Label("remedy").Titled("optimization"),
-		table.Label("id").InCSVAlone(),
+		table.Label("id").OnlyInCSV(),
 		table.Label("target").AsHeadings(),
 		table.Figure("before", "before_ms"),
 		table.Figure("saves", "saves_ms"),
@@ -57,7 +57,7 @@ func remedies(r *section.Run) *table.Table {
 			t.Headlines = append(t.Headlines, strings.TrimPrefix(section.TargetCell(explained, target).Text+": "+best, ": "))
 		}
 	}
-	t.Claim = savingClaim(explained)
+	t.ChartTitle = savingClaim(explained)
 	return t
 }
 

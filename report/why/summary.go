@@ -11,7 +11,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-func hasRemedies(t *record.Target) bool { return section.IsExplained(t) && len(t.Why.Remedies) > 0 }
+func hasRemedies(t *record.Target) bool { return section.IsProfiled(t) && len(t.Why.Remedies) > 0 }
 
 // longestExceptRuntime returns the longest part outside the runtime, which an author cannot change. If all parts belong to the
 // runtime, it returns the longest of them.
@@ -30,7 +30,7 @@ func longestExceptRuntime(why *record.Why) record.StartPart {
 
 // bestRemedies summarizes the breakdown and the optimizations of many servers, with one row for each server.
 func bestRemedies(r *section.Run) *table.Table {
-	explained := r.Having(section.IsExplained)
+	explained := r.Having(section.IsProfiled)
 	if len(explained) <= section.ManyServers || !slices.ContainsFunc(explained, hasRemedies) {
 		return nil
 	}

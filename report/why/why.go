@@ -27,7 +27,7 @@ var Sections = []section.Section{
 
 // startupParts lists the longest parts of each target's startup, and sums the rest in one row.
 func startupParts(r *section.Run) *table.Table {
-	explained := r.Having(section.IsExplained)
+	explained := r.Having(section.IsProfiled)
 	flame := &chart.Flame{Title: "Startup time by import chain"}
 	t := &table.Table{Title: "Startup time breakdown", Chart: flame, Detail: len(explained) > section.ManyServers, Columns: []table.Column{
 		table.Label("part"),
@@ -35,10 +35,10 @@ func startupParts(r *section.Run) *table.Table {
 		table.Label("kind"),
 		table.Figure("time", "ms"),
 		table.Figure("share", "percent"),
-		table.Figure("files", "files").InCSVAlone(),
-		table.Figure("finding", "finding_ms").InCSVAlone(),
-		table.Figure("reading", "reading_ms").InCSVAlone(),
-		table.Figure("compiling", "compiling_ms").InCSVAlone(),
+		table.Figure("files", "files").OnlyInCSV(),
+		table.Figure("finding", "finding_ms").OnlyInCSV(),
+		table.Figure("reading", "reading_ms").OnlyInCSV(),
+		table.Figure("compiling", "compiling_ms").OnlyInCSV(),
 		table.Label("imported by"),
 	}}
 	for _, target := range explained {
@@ -62,7 +62,7 @@ func startupParts(r *section.Run) *table.Table {
 		flame.Panels = append(flame.Panels, chart.FlamePanel{Label: target.Name, Frames: relabeled(target.Why.Flame)})
 	}
 	if len(explained) > 0 {
-		t.Claim = startupClaim(slices.MaxFunc(explained, section.ByMedian))
+		t.ChartTitle = startupClaim(slices.MaxFunc(explained, section.ByMedian))
 	}
 	if note := overheadNote(explained); note != "" {
 		t.Note(note)
@@ -157,7 +157,7 @@ func overheadNote(explained []*record.Target) string {
 
 // startupKinds compares the startup of several targets by kind of part.
 func startupKinds(r *section.Run) *table.Table {
-	explained := r.Having(section.IsExplained)
+	explained := r.Having(section.IsProfiled)
 	if len(explained) < 2 {
 		return nil
 	}
@@ -197,7 +197,7 @@ func startupKinds(r *section.Run) *table.Table {
 			", because mcpfine could not time them separately."
 		t.Note(t.ChartNote)
 	}
-	t.Claim = startupClaim(slices.MaxFunc(explained, section.ByMedian))
+	t.ChartTitle = startupClaim(slices.MaxFunc(explained, section.ByMedian))
 	if sentence := startupFinding(r, explained); sentence != "" {
 		t.Findings = []string{sentence}
 	}
@@ -206,7 +206,7 @@ func startupKinds(r *section.Run) *table.Table {
 
 // startupFinding compares the startup of two targets. With many targets any pair would be arbitrary, so it summarizes them instead.
 func startupFinding(r *section.Run, explained []*record.Target) string {
-	if len(explained) > section.ManyServers && !r.SurveysSDKs() {
+	if len(explained) > section.ManyServers && !r.ComparesSDKs() {
 		return dependencyFinding(explained)
 	}
 	return describeGap(pairToCompare(r.InRecordedOrder(explained)))

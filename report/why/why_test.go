@@ -50,15 +50,15 @@ func TestChartTitlesStateAFindingWithAFigure(t *testing.T) {
 		record.StartPart{Name: "server.py", Kind: record.PartOwn, MS: 116})
 	run := runOf(fast, slow)
 	const want = "Loading dependencies takes 71% of fastmcp/python's startup (284 ms of 400 ms)."
-	testenv.Equal(t, startupParts(run).Claim, want)
-	testenv.Equal(t, startupKinds(run).Claim, want)
-	testenv.Equal(t, remedies(run).Claim, "No optimization gave a verified saving.")
+	testenv.Equal(t, startupParts(run).ChartTitle, want)
+	testenv.Equal(t, startupKinds(run).ChartTitle, want)
+	testenv.Equal(t, remedies(run).ChartTitle, "No optimization gave a verified saving.")
 
 	fast.Why.Remedies = []record.Remedy{saved("direct", "", 10, fast)}
 	slow.Why.Remedies = []record.Remedy{saved("bytecode", "", 100, slow)}
 	const best = `"Precompile Python bytecode" saves 25% of fastmcp/python's startup (100 ms of 400 ms).`
-	testenv.Equal(t, remedies(run).Claim, best)
-	testenv.Equal(t, remedies(runOf(append(slices.Repeat([]*record.Target{fast}, section.ManyServers), slow)...)).Claim, best)
+	testenv.Equal(t, remedies(run).ChartTitle, best)
+	testenv.Equal(t, remedies(runOf(append(slices.Repeat([]*record.Target{fast}, section.ManyServers), slow)...)).ChartTitle, best)
 }
 
 func saved(id, title string, ms float64, target *record.Target) record.Remedy {

@@ -159,7 +159,7 @@ func (c *comparison) run(ctx context.Context) (*record.Run, error) {
 	}
 	disambiguate(run, comparisons)
 	gate.Qualify(ctx, run, comparisons, c.plan.Options)
-	gate.Judge(run, comparisons)
+	gate.Evaluate(run, comparisons)
 	return run, nil
 }
 
@@ -184,7 +184,7 @@ func (c *comparison) join(run *record.Run) (base, head []*record.Target) {
 			target.Budgets = bench.Layered(target.Budgets, c.plan.Budgets)
 			target.FailOnRefusal = c.plan.FailOnRefusal
 			if target.Tools != nil {
-				refusal.Note(target, refusal.InCatalogue(target))
+				refusal.Note(target, refusal.InToolList(target))
 			}
 		}
 	}

@@ -78,7 +78,7 @@ func unfinished(ctx context.Context, options bench.Options, failed ...*record.Ta
 		run.Targets = failed
 	}
 	connection.NewMasker(engine.SecretsOf(options)).Scrub(run)
-	gate.Judge(run, nil)
+	gate.Evaluate(run, nil)
 	return run
 }
 
@@ -100,7 +100,7 @@ func (t tree) build(ctx context.Context, options bench.Options) *record.Target {
 	}
 	options.Progress("building "+t.name, 0, 0)
 	var err error
-	quiet.Beside(ctx, func() { err = worktree.Build(ctx, t.Root, t.pair.Prefix, options) })
+	quiet.Shared(ctx, func() { err = worktree.Build(ctx, t.Root, t.pair.Prefix, options) })
 	if err == nil && ctx.Err() == nil {
 		return nil
 	}

@@ -113,7 +113,7 @@ func (s Side) targets(measured *record.Run) (targets []*record.Target) {
 // only if that run measured them.
 func (s Side) costsOfCalls() []string {
 	names := []string{bench.MeasureLoad}
-	for _, name := range []string{bench.MeasureSession, bench.MeasureKept} {
+	for _, name := range []string{bench.MeasureSession, bench.MeasureRetained} {
 		wasAsked := func(t *record.Target) bool { return slices.Contains(t.Asked, name) }
 		if s.Saved == nil || slices.ContainsFunc(s.Saved.Targets, wasAsked) {
 			names = append(names, name)

@@ -59,9 +59,9 @@ func Start(ctx context.Context, p *plan.Plan) (*Engine, error) {
 		return nil, err
 	}
 	e.installer.Sandbox = e.sandbox
-	go quiet.Beside(ctx, func() { // while the first server starts
+	go quiet.Shared(ctx, func() { // while the first server starts
 		processorName()
-		proc.LookAround()
+		proc.Preload()
 	})
 	e.addJobs(ctx)
 	return e, nil

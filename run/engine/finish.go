@@ -22,11 +22,11 @@ func (e *Engine) Finish(ctx context.Context) *record.Run {
 	e.Record.Interrupted = ctx.Err() != nil
 	secrets := secret.InArgs(e.plan.Args)
 	for _, job := range e.jobs {
-		disclosure.Judge(job.Result, job.Target.AllSecrets())
+		disclosure.Assess(job.Result, job.Target.AllSecrets())
 		warnOfSandbox(job)
 		hosts.Warn(job.Result, job.Target.Hosting)
 		if job.Result.Tools != nil && job.Result.Refusals == nil { // check may already have done this for both protocol versions
-			refusal.Note(job.Result, refusal.InCatalogue(job.Result))
+			refusal.Note(job.Result, refusal.InToolList(job.Result))
 		}
 		secrets = append(secrets, job.Secrets()...)
 		if e.Record.Interrupted && isUntouched(job.Result) {

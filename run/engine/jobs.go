@@ -63,7 +63,7 @@ func (e *Engine) addEntry(ctx context.Context, entry *plan.Entry, installed []*l
 func (e *Engine) install(ctx context.Context, entry *plan.Entry, installable *install.Package) (targets []*launcher.Target) {
 	for _, name := range launchersOf(entry, installable) {
 		target := &launcher.Target{Launcher: name} // used as it is if the run is interrupted
-		quiet.Beside(ctx, func() { target = e.installer.Target(ctx, installable, name) })
+		quiet.Shared(ctx, func() { target = e.installer.Target(ctx, installable, name) })
 		if slices.Contains(entry.Variants, "http") {
 			target.URL = servers.URL
 		}

@@ -29,7 +29,7 @@ func checkBudgets(targets []*record.Target) (checks []record.BudgetCheck) {
 func checkBudget(target *record.Target, m metric.Metric, limit float64) record.BudgetCheck {
 	check := record.BudgetCheck{Target: target.Name, TargetID: target.ID, Metric: m.Name, Limit: limit, Value: m.Value(target)}
 	if check.Value != nil && m.Worst != nil && m.Worst(target) > *check.Value {
-		check.Value, check.Basis = new(m.Worst(target)), m.WorstIs
+		check.Value, check.Basis = new(m.Worst(target)), m.WorstLabel
 	}
 	switch {
 	case check.Value == nil:

@@ -67,7 +67,7 @@ func describeDoubt(c record.Change) string {
 	m := measurements.Metrics.Named(c.Metric)
 	if m.Samples == nil {
 		return fmt.Sprintf("the change in %s is inconclusive: head is far over the threshold %s. Make the server respond the same way "+
-			"every time, or raise --%s", m.Label, m.WorstIs, m.Limit)
+			"every time, or raise --%s", m.Label, m.WorstLabel, m.Limit)
 	}
 	return fmt.Sprintf("%s, but %s can neither confirm nor rule out a regression. %s",
 		describeChange(c), show.Plural(c.Rounds, "round"), moreRounds(c))

@@ -124,7 +124,7 @@ func (j comparer) compare(p pair, problem string) record.Comparison {
 			c.Changes = append(c.Changes, change)
 		}
 	}
-	if tokens := measurements.Metrics.Named(record.MetricTokens); p.has(tokens) && tokens.Unlike(p.base, p.head) == "" {
+	if tokens := measurements.Metrics.Named(record.MetricTokens); p.has(tokens) && tokens.WhyIncomparable(p.base, p.head) == "" {
 		c.Tools = diffTools(p.base.Tools.Items, p.head.Tools.Items)
 		c.Refused = newlyRejected(p)
 	}
@@ -133,7 +133,7 @@ func (j comparer) compare(p pair, problem string) record.Comparison {
 
 // isAdvisory reports whether a metric is only shown, and cannot affect the verdict.
 func (j comparer) isAdvisory(m metric.Metric) bool {
-	dependsOnMachine := m.OfMachine || m.Samples != nil && !m.Portable
+	dependsOnMachine := m.DependsOnMachine || m.Samples != nil && !m.Portable
 	return m.Unsteady || dependsOnMachine && !j.Paired && !j.GateUnpaired
 }
 
@@ -145,8 +145,8 @@ func (j comparer) whyNotCompared(p pair, m metric.Metric) string {
 		}
 		return ""
 	}
-	if m.Unlike != nil {
-		if reason := m.Unlike(p.base, p.head); reason != "" {
+	if m.WhyIncomparable != nil {
+		if reason := m.WhyIncomparable(p.base, p.head); reason != "" {
 			return reason
 		}
 	}

@@ -18,7 +18,7 @@ var defaults = Options{Paired: true, Looks: map[string]int{"startup": len(Looks)
 
 func outcomeFor(targets []*record.Target, comparisons []record.Comparison) string {
 	run := &record.Run{Targets: targets}
-	Judge(run, comparisons)
+	Evaluate(run, comparisons)
 	return run.Verdict.Outcome
 }
 

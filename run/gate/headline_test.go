@@ -12,7 +12,7 @@ import (
 
 func headlineOf(targets []*record.Target, comparisons ...record.Comparison) string {
 	run := &record.Run{Targets: targets}
-	Judge(run, comparisons)
+	Evaluate(run, comparisons)
 	return run.Verdict.Headline
 }
 

@@ -11,7 +11,7 @@ import (
 // turnCounter counts the rounds that it takes part in.
 type turnCounter struct{ turns int }
 
-func (c *turnCounter) Turn(context.Context, bool) { c.turns++ }
+func (c *turnCounter) Sample(context.Context, bool) { c.turns++ }
 
 func (*turnCounter) Summarize() {}
 
@@ -31,7 +31,7 @@ func TestRoundsStopEarlyOnlyIfASideCannotRun(t *testing.T) {
 	} {
 		compare := func() Result { return Compare([]*record.Target{&c.base}, []*record.Target{&c.head}, defaults) }
 		rule, counter := StoppingRules(map[string]int{"startup": c.looks}, c.runs, compare)["startup"], &turnCounter{}
-		bench.Rounds{StoppingRule: *rule}.Play(t.Context(), []bench.Contender{counter})
+		bench.Rounds{StoppingRule: *rule}.Run(t.Context(), []bench.Sampler{counter})
 		if counter.turns != c.want {
 			t.Errorf("%s: %d rounds, want %d", name, counter.turns, c.want)
 		}

@@ -14,9 +14,9 @@ func newlyRejected(p pair) []record.Refusal {
 	const most = 200
 	key := func(r record.Refusal) [3]string { return [3]string{r.ID, r.Tool, strings.Join(r.By, ",")} }
 	before := map[[3]string]bool{}
-	for _, r := range refusal.InCatalogue(p.base) {
+	for _, r := range refusal.InToolList(p.base) {
 		before[key(r)] = true
 	}
-	added := slices.DeleteFunc(refusal.InCatalogue(p.head), func(r record.Refusal) bool { return before[key(r)] })
+	added := slices.DeleteFunc(refusal.InToolList(p.head), func(r record.Refusal) bool { return before[key(r)] })
 	return added[:min(len(added), most)]
 }

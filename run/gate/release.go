@@ -53,7 +53,7 @@ func Qualify(ctx context.Context, run *record.Run, comparisons []record.Comparis
 
 // haveComparableTools reports whether both sides have complete tool lists that were collected in the same way.
 func haveComparableTools(base, head *record.Target) bool {
-	return base.Tools != nil && head.Tools != nil && Flaw(base)+Flaw(head)+toollist.Unlike(base, head) == ""
+	return base.Tools != nil && head.Tools != nil && Flaw(base)+Flaw(head)+toollist.WhyIncomparable(base, head) == ""
 }
 
 // accept marks the changes that --allow-breaking names. The name of a tool accepts all changes to that tool.

@@ -147,7 +147,7 @@ func wholeSide(random *rand.Rand, name, planted string, rounds int) *record.Targ
 func wholeGate(base, head *record.Target, options Options) *record.Verdict {
 	run := &record.Run{Targets: []*record.Target{base, head}}
 	comparisons := Compare(run.Targets[:1], run.Targets[1:], options).Comparisons
-	Judge(run, comparisons)
+	Evaluate(run, comparisons)
 	return run.Verdict
 }
 

@@ -7,8 +7,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/finding"
 )
 
-// Judge completes a run that was just measured. It checks the budgets, stores them with the comparisons, and sets the verdict.
-func Judge(run *record.Run, comparisons []record.Comparison) {
+// Evaluate completes a run that was just measured. It checks the budgets, stores them with the comparisons, and sets the verdict.
+func Evaluate(run *record.Run, comparisons []record.Comparison) {
 	budgets := checkBudgets(run.Targets)
 	checked := slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return len(t.Checks) > 0 || t.FailOnRefusal || isSoaked(t) })
 	if checked || len(budgets) > 0 || len(comparisons) > 0 {

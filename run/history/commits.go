@@ -69,7 +69,7 @@ const shortHash = 9
 func (s *search) build(ctx context.Context, checkout worktree.Checkout, p *point, tree bench.Tree) (entry plan.Entry, err error) {
 	root := tree.Root
 	s.options.Progress("building "+p.Label, 0, 0)
-	quiet.Beside(ctx, func() {
+	quiet.Shared(ctx, func() {
 		err = checkout.Copy(ctx, p.Ref, root)
 		if err == nil && s.options.Build != "" {
 			err = worktree.Build(ctx, root, checkout.Prefix, s.options)

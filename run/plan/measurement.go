@@ -63,7 +63,7 @@ func choose(e *Entry, o bench.Options, inSuite bool) error {
 		wanted = append(wanted, bench.MeasureSettled)
 	}
 	if o.Patch && slices.Contains(wanted, bench.MeasureTokens) && !slices.Contains(wanted, bench.MeasureWhy) {
-		wanted = append(wanted, bench.MeasureLean)
+		wanted = append(wanted, bench.MeasureTokenPatch)
 	}
 	slices.Sort(wanted)
 	e.Measure = slices.DeleteFunc(slices.Compact(wanted), func(name string) bool { return !suits(name, e.Kind()) })

@@ -213,12 +213,12 @@ func (s *session) recordCall(tool string, payload record.Payload, arguments int,
 }
 
 func (s *server) summarize() {
-	if tools, err := analyze.Catalogue(s.counter, s.toolList, s.target.Instructions, ""); err == nil && s.toolList != nil {
+	if tools, err := analyze.ToolList(s.counter, s.toolList, s.target.Instructions, ""); err == nil && s.toolList != nil {
 		s.target.Tools = tools
 		for _, item := range tools.Items {
 			s.tool(item.Name).DefinitionTokens = &item.ModelTokens
 		}
-		refusal.Note(s.target, refusal.InCatalogue(s.target))
+		refusal.Note(s.target, refusal.InToolList(s.target))
 	}
 	for _, tool := range slices.Sorted(maps.Keys(s.largest)) {
 		payload := s.largest[tool]

@@ -19,9 +19,9 @@ const (
 	unfoldedWidth = 25
 )
 
-// Catalogue returns the complete analysis of a tool list, whether it came from a live server, a saved reply or a tap.
+// ToolList returns the complete analysis of a tool list, whether it came from a live server, a saved reply or a tap.
 // instructions may be nil. If sdk is empty, the advice is for the SDK detected from the definitions.
-func Catalogue(c *tokens.Counter, definitions []jsontext.Value, instructions *record.Text, sdk string) (*record.Tools, error) {
+func ToolList(c *tokens.Counter, definitions []jsontext.Value, instructions *record.Text, sdk string) (*record.Tools, error) {
 	tools, err := Tools(c, definitions)
 	if err != nil {
 		return nil, err

@@ -167,8 +167,8 @@ func closesWithin(done <-chan struct{}, limit time.Duration) bool {
 // CloseOutputs closes stdout and stderr, as happens when a host crashes. The program's next write to either one fails.
 func (p *Process) CloseOutputs() { _, _ = p.Stdout.Close(), p.stderr.file.Close() }
 
-// LookAround does one-time setup that would disturb the first launches: it reads the process table, and waits for the reaper to start.
-func LookAround() {
+// Preload does one-time setup that would disturb the first launches: it reads the process table, and waits for the reaper to start.
+func Preload() {
 	youngerProcesses()
 	reaper.AwaitIdle()
 }

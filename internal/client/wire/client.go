@@ -46,8 +46,8 @@ type transport interface {
 type Client struct {
 	// Version is the requested protocol version, and after Open the negotiated one.
 	Version string
-	// Hello is the result of initialize or server/discover.
-	Hello *jsontree.Node
+	// HandshakeResult is the result of initialize or server/discover.
+	HandshakeResult *jsontree.Node
 	// Greeting is the whole reply to initialize or server/discover. Acknowledgement is the reply to notifications/initialized.
 	Greeting, Acknowledgement *Reply
 	// FirstReply is when the server's first reply arrived, and Ready is when the handshake was complete.
@@ -179,8 +179,8 @@ func (c *Client) Do(ctx context.Context, request *Request) (*Reply, error) {
 
 func (c *Client) try(ctx context.Context, request *Request) (*Reply, error) {
 	limit, timedOut := c.options.Timeout, c.timedOut
-	if request.Patience > 0 && request.Patience < limit {
-		limit, timedOut = request.Patience, TimeoutError{request.Patience}
+	if request.Timeout > 0 && request.Timeout < limit {
+		limit, timedOut = request.Timeout, TimeoutError{request.Timeout}
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, timedOut)
 	defer cancel()
@@ -231,7 +231,7 @@ func (c *Client) Open(ctx context.Context, opening *Request) error {
 	if !reply.OK() {
 		return &StepError{opening.Method, Refusal{reply}}
 	}
-	c.Hello, err = jsontree.Parse(reply.Result)
+	c.HandshakeResult, err = jsontree.Parse(reply.Result)
 	if err != nil {
 		return &StepError{opening.Method, err}
 	}
@@ -243,7 +243,7 @@ func (c *Client) Open(ctx context.Context, opening *Request) error {
 	if c.Era() == Modern {
 		return c.checkSupported()
 	}
-	c.Version = cmp.Or(c.Hello.Get("protocolVersion").Str(), c.Version)
+	c.Version = cmp.Or(c.HandshakeResult.Get("protocolVersion").Str(), c.Version)
 	if c.timedHandshake != nil {
 		return nil
 	}
@@ -262,7 +262,7 @@ func (c *Client) Open(ctx context.Context, opening *Request) error {
 // checkSupported checks that the server lists the modern version. A server with sessions may answer server/discover without it.
 func (c *Client) checkSupported() error {
 	var offered []string
-	for _, version := range c.Hello.Get("supportedVersions").Items() {
+	for _, version := range c.HandshakeResult.Get("supportedVersions").Items() {
 		if version.Str() == ModernVersion {
 			return nil
 		}
@@ -280,16 +280,16 @@ func (e NotModernError) Error() string {
 
 // Declares reports whether the server declared a capability, such as "tools" or "tools", "listChanged".
 func (c *Client) Declares(path ...string) bool {
-	node := c.Hello.Get("capabilities").Get(path...)
+	node := c.HandshakeResult.Get("capabilities").Get(path...)
 	return node.Is('{') || node.Is('t')
 }
 
 // ServerInfo returns the object with the server's name and version, for either protocol version.
 func (c *Client) ServerInfo() *jsontree.Node {
-	if info := c.Hello.Get("serverInfo"); info != nil {
+	if info := c.HandshakeResult.Get("serverInfo"); info != nil {
 		return info
 	}
-	return c.Hello.Get("_meta", Meta+"serverInfo")
+	return c.HandshakeResult.Get("_meta", Meta+"serverInfo")
 }
 
 // answers contains the smallest valid result for each request from a server, because this client has no user and no model.

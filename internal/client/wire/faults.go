@@ -30,8 +30,8 @@ func (in *inbox) noteFault(id, message string) {
 	in.heard.Faults = append(in.heard.Faults, Fault{ID: id, Message: message, Times: 1})
 }
 
-// HeldUp reports whether the client had to wait or retry, in which case its timings do not reflect the server's speed.
-func (c *Client) HeldUp() bool { return c.inbox.delayed.Load() }
+// WasDelayed reports whether the client had to wait or retry, in which case its timings do not reflect the server's speed.
+func (c *Client) WasDelayed() bool { return c.inbox.delayed.Load() }
 
 // MalformedError reports a reply that looks like JSON-RPC but is not valid JSON.
 type MalformedError struct {

@@ -23,7 +23,7 @@ const (
 func (s *streamable) headersFor(method string, params map[string]any) http.Header {
 	c := s.owner
 	header := http.Header{}
-	if c.Era() == Modern || c.Hello != nil {
+	if c.Era() == Modern || c.HandshakeResult != nil {
 		header.Set(VersionHeader, c.Version)
 	}
 	if id := s.sessionID(); id != "" {

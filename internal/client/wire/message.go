@@ -72,8 +72,8 @@ type Request struct {
 	Raw    []byte      // if set, sent instead of the message
 	// Verb, if set, makes this a plain HTTP request such as GET. URL, if set, replaces the endpoint's URL.
 	Verb, URL string
-	// Patience, if set, is a timeout for this request. It only applies if it is shorter than the client's timeout.
-	Patience time.Duration
+	// Timeout, if set, is a timeout for this request. It only applies if it is shorter than the client's timeout.
+	Timeout time.Duration
 
 	once bool // set by DoOnce
 	// head and afterID cache the bytes of a request that is sent repeatedly with new ids. headToken is the bearer token in head.
@@ -128,8 +128,8 @@ type Reply struct {
 // OK reports whether the reply contains a result.
 func (r *Reply) OK() bool { return r.Result != nil && !r.Failed() && r.Status < 300 }
 
-// TurnedAway reports whether the server rejected the request's credentials, with HTTP 401 or 403.
-func (r *Reply) TurnedAway() bool {
+// IsRejected reports whether the server rejected the request's credentials, with HTTP 401 or 403.
+func (r *Reply) IsRejected() bool {
 	return r.Status == http.StatusUnauthorized || r.Status == http.StatusForbidden
 }
 

@@ -137,14 +137,14 @@ func (b *Baseline) observe(ctx context.Context, server Server, calls []script.Ca
 	target := hook.With(server.Target, "PYTHONHASHSEED=0") // Otherwise a tool list built from a set would differ on every launch.
 	target.Client.Era = b.era
 	err = hook.Listed(ctx, target, func(s *connection.Connection, list *wire.Listing) error {
-		seen.info = normalize(s.Protocol().ServerVersion + "\n" + s.Hello.Get("instructions").Str())
+		seen.info = normalize(s.Protocol().ServerVersion + "\n" + s.HandshakeResult.Get("instructions").Str())
 		for _, tool := range list.Items {
 			seen.tools = append(seen.tools, normalize(string(tool)))
 		}
 		slices.Sort(seen.tools)
 		runner := script.On(ctx, s.Client)
 		for _, call := range calls {
-			exchanges, err := runner.Play(call)
+			exchanges, err := runner.Run(call)
 			if err != nil {
 				return context.Cause(ctx)
 			}

@@ -78,7 +78,7 @@ func Try(ctx context.Context, subject Subject, b Benchmark, why *record.Why) (pa
 	o.worthMoving = sync.OnceValues(func() ([]move, error) { return o.findMoves(ctx) })
 	var results []*record.Remedy
 	var trials []*trial
-	quiet.Beside(ctx, func() {
+	quiet.Shared(ctx, func() {
 		for _, remedy := range remedies {
 			if remedy.edits && o.NoSandbox != nil || !remedy.applies(o) || ctx.Err() != nil {
 				continue

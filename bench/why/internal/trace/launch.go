@@ -53,7 +53,7 @@ type observed struct {
 	stderr                      string
 }
 
-// Profile launches the server once with a profiler attached. Call it inside quiet.Alone.
+// Profile launches the server once with a profiler attached. Call it inside quiet.Exclusive.
 func (s *Server) Profile(ctx context.Context, connector *connection.Connector, era string) (*Launch, error) {
 	in, err := newInstruments()
 	if err != nil {

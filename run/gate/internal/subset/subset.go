@@ -105,7 +105,7 @@ func (c *comparison) compile(sources ...*jsontree.Node) error {
 			if len(schema.Sites(source, "")) > mostSubschemas {
 				return fmt.Errorf("the schema has more than %s subschemas", show.Count(mostSubschemas))
 			}
-			c.documents[side], err = validate.Forgiving(source)
+			c.documents[side], err = validate.Lenient(source)
 			return err
 		})
 	}

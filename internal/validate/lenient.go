@@ -13,9 +13,9 @@ import (
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 )
 
-// Forgiving compiles a schema the way that servers apply it in practice. It validates formats, and ignores invalid keywords and
+// Lenient compiles a schema the way that servers apply it in practice. It validates formats, and ignores invalid keywords and
 // unresolvable references.
-func Forgiving(schema *jsontree.Node) (*Validator, error) {
+func Lenient(schema *jsontree.Node) (*Validator, error) {
 	const mostRepairs = 20
 	schema, _ = jsontree.Parse(schema.Compact()) // repair a copy
 	rewriteDialects(schema)

@@ -15,7 +15,7 @@ var (
 	timedTargets = bench.Measuring("startup time is not measured", bench.MeasureStartup)
 	callsMade    = bench.AllOf(
 		bench.Measuring("no tool is called", bench.MeasureCalls, bench.MeasureWhy, bench.MeasureSession, bench.MeasureCheck,
-			bench.MeasureLoad, bench.MeasureKept),
+			bench.MeasureLoad, bench.MeasureRetained),
 		bench.AServer, bench.SomeCalls)
 )
 
@@ -110,5 +110,5 @@ func (in *invocation) chartsOrLaTeX(o bench.Outline) string {
 }
 
 func (in *invocation) editsTried(o bench.Outline) string {
-	return bench.Unless(o.Measures(bench.MeasureWhy, bench.MeasureLean), "no edited code is run")
+	return bench.Unless(o.Measures(bench.MeasureWhy, bench.MeasureTokenPatch), "no edited code is run")
 }

@@ -21,15 +21,15 @@ func (r *Run) Models() (models []string) {
 	return models
 }
 
-// HeaviestItems returns the tools, with the most tokens first.
-func HeaviestItems(tools *record.Tools) []record.Item {
+// LargestItems returns the tools, with the most tokens first.
+func LargestItems(tools *record.Tools) []record.Item {
 	items := slices.Clone(tools.Items)
 	slices.SortStableFunc(items, func(a, b record.Item) int { return b.Tokens - a.Tokens })
 	return items
 }
 
-// Catalogues returns the servers that have a tool list. Launchers of one server that list the same tools are merged.
-func (r *Run) Catalogues() []Server {
+// ToolLists returns the servers that have a tool list. Launchers of one server that list the same tools are merged.
+func (r *Run) ToolLists() []Server {
 	return r.Servers(func(t *record.Target) string {
 		if t.Tools == nil {
 			return ""
@@ -45,7 +45,7 @@ func ListingTokens(l *record.Listing) table.Cell {
 
 // Filters returns a sentence for each server that had tools excluded by --only or --exclude.
 func (r *Run) Filters() (sentences []string) {
-	for _, s := range r.Catalogues() {
+	for _, s := range r.ToolLists() {
 		if s.Tools.LeftOut > 0 {
 			sentences = append(sentences,
 				fmt.Sprintf("A filter excludes %s of %s.", show.Plural(s.Tools.LeftOut, "more tool"), r.Shorten(s.Label)))
