@@ -96,7 +96,7 @@ func (r *Report) reasons() []string {
 		}
 		for _, w := range head.Warnings {
 			isOld := base != nil && slices.ContainsFunc(base.Warnings, func(old record.Warning) bool {
-				return old.ID == w.ID && (w.ID != warning.Undeclared || old.Message == w.Message)
+				return old.ID == w.ID && (w.ID != warning.Undeclared || !hasNewUndeclared(base, head))
 			})
 			isReported := slices.ContainsFunc(c.Refused, func(r record.Refusal) bool { return r.ID == w.ID })
 			if !isOld && !isReported && w.ID != warning.StdoutNoise && w.ID != warning.BusyMachine {
@@ -134,4 +134,13 @@ func mostTelling(changes *table.Table, most int) [][]table.Cell {
 		}
 	}
 	return rows
+}
+
+// hasNewUndeclared reports whether head loads an undeclared package that base does not.
+func hasNewUndeclared(base, head *record.Target) bool {
+	if base.Footprint == nil || head.Footprint == nil {
+		return false
+	}
+	isNew := func(name string) bool { return !slices.Contains(base.Footprint.Undeclared, name) }
+	return slices.ContainsFunc(head.Footprint.Undeclared, isNew) || len(head.Footprint.Lacking) > len(base.Footprint.Lacking)
 }

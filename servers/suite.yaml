@@ -1,10 +1,10 @@
 # The built-in suite: one small server, written once for each SDK, under every launcher.
-# What is marked extra runs with --all. Each allow-list holds what that SDK fails by default.
+# Entries marked as extra only run with --all. Each allow list has the checks that the SDK fails with its default settings.
 version: 1
-warmup: 0 # each target has had an untimed launch by then
+warmup: 0 # each target already gets one untimed launch
 measure: [check]
 targets:
-  # Start-up, memory, tokens, install and call latency.
+  # Startup time, memory, tokens, install size and call latency.
   - &plain
     server: go
     launchers: [binary, go-run]
@@ -23,17 +23,17 @@ targets:
   - {<<: *plain, server: fastmcp, launchers: [python], extra: true}
   - {<<: *plain, server: java, launchers: [java], extra: true}
 
-  # What each launcher costs by itself, which a slow and noisy start would hide.
+  # The overhead of each launcher, measured on nearly empty servers because a slow, noisy startup would hide it.
   - {server: near-empty-node, launchers: [node, npx], measure: [startup], more_rounds: 15}
   - {server: near-empty-python, launchers: [python, uvx, uv-run], measure: [startup], more_rounds: 100}
 
-  # The launchers as a host's config has them, asking the registry for the latest version at every start.
+  # The launchers as most host configs use them, checking the registry for the latest version on every launch.
   - name: memory
     package: npm:@modelcontextprotocol/server-memory
     launchers: [node, npx, npx-latest]
-    measure: [startup]
+    measure: [startup, profile]
     extra: true
-  - {name: time, package: "pypi:mcp-server-time", launchers: [python, uvx, uvx-latest], measure: [startup], extra: true}
+  - {name: time, package: "pypi:mcp-server-time", launchers: [python, uvx, uvx-latest], measure: [startup, profile], extra: true}
 
   # What reaches the model when a handler throws.
   - &boom {server: go, variants: [boom], measure: [calls], calls: [{tool: boom}]}
@@ -45,7 +45,7 @@ targets:
   - {<<: *boom, server: fastmcp, extra: true}
   - {<<: *boom, server: java, extra: true}
 
-  # Every check over HTTP, without sessions and with them, and whether a counter survives.
+  # Every check over HTTP, with and without sessions, and whether state (a counter) survives between calls.
   - &http
     name: go+http
     server: go
@@ -66,7 +66,7 @@ targets:
   - {<<: *sessions, name: python+sessions, server: python, allow: []}
   - {<<: *sessions, name: rust+sessions, server: rust, allow: [origin-checked]}
 
-  # Which bearer tokens get in.
+  # Which bearer tokens each SDK accepts.
   - &auth {name: go+auth, server: go, variants: [http, auth], checks: [token-required, resource-metadata, scope-enforced]}
   - {<<: *auth, name: ts-v1+auth, server: ts-v1}
   - {<<: *auth, name: ts-v2+auth, server: ts-v2}
@@ -81,7 +81,7 @@ targets:
   - {<<: *stdio, name: fastmcp+stdio, server: fastmcp}
   - {<<: *stdio, name: java+stdio, server: java}
 
-  # Where a line printed at start lands, and what it does to a strict client.
+  # Whether a line printed at startup reaches stdout, and how it affects a strict client.
   - &dirty {server: go, variants: [dirty], era: legacy, checks: [stdout-clean], allow: [stdout-clean], extra: true}
   - {<<: *dirty, server: ts-v1}
   - {<<: *dirty, server: ts-v2}
@@ -91,7 +91,7 @@ targets:
   - {<<: *dirty, server: fastmcp}
   - {<<: *dirty, server: java}
 
-  # A handler that asks the client for its roots, in each era.
+  # A handler that asks the client for its roots, in each protocol version.
   - &ask
     server: go
     variants: [ask]

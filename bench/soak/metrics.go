@@ -15,6 +15,7 @@ import (
 var metrics = []metric.Metric{{
 	Name:        record.MetricKept,
 	Label:       "memory retained per call",
+	Plain:       "memory kept for each call",
 	Unit:        metric.Bytes,
 	Measurement: bench.MeasureRetained,
 	Value: func(t *record.Target) *float64 {

@@ -13,6 +13,7 @@ var metrics = []metric.Metric{
 	{
 		Name:            record.MetricStartup,
 		Label:           "startup time",
+		Plain:           "start-up",
 		Unit:            metric.Milliseconds,
 		Measurement:     bench.MeasureStartup,
 		Value:           metric.MedianOf(startupSamples),
@@ -46,6 +47,7 @@ var metrics = []metric.Metric{
 	{
 		Name:             record.MetricSettledMemory,
 		Label:            "memory after a few seconds",
+		Plain:            "settled memory",
 		Unit:             metric.Bytes,
 		Measurement:      bench.MeasureStartup,
 		Value:            func(t *record.Target) *float64 { return t.Settled.Bytes() },

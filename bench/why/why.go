@@ -91,6 +91,7 @@ func (p *Profiler) Split(ctx context.Context) {
 		return
 	}
 	why := &record.Why{Runtime: p.traced.Runtime, Coarse: p.traced.Coarse}
+	why.CanEnableCompileCache = p.traced.Runtime == trace.Node && remedy.CheckCompileCache(p.traced) == nil
 	switch {
 	case p.job.Target.URL != "":
 		p.buckets = trace.OfConnection(result.Phases.FirstReply.MedianMS, result.Startup.MedianMS)

@@ -14,7 +14,7 @@ import (
 type Metric struct {
 	// Name is the metric's key in the record, and Label is its display name.
 	Name, Label string
-	// Plain, if set, replaces the label in machine-readable files.
+	// Plain, if set, replaces the label in machine-readable files. It must not change, because trackers identify a series by it.
 	Plain string
 	Unit  Unit
 	// Measurement is the measurement that produces the metric. AskedAs is its name in Target.Asked, if that is different.

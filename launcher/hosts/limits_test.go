@@ -75,3 +75,15 @@ func TestWhichVariablesEachHostPassesToAServer(t *testing.T) {
 		}
 	}
 }
+
+func TestLongInstructionsAndALongDescriptionAreBothReported(t *testing.T) {
+	long := strings.Repeat("x", 5000)
+	items := []record.Item{{Name: "search", Definition: fmt.Appendf(nil, `{"description":%q}`, long)}}
+	target := &record.Target{Instructions: &record.Text{Text: long}, Tools: &record.Tools{Listing: record.Listing{Items: items}}}
+	Warn(target, Hosting{})
+	for _, want := range []string{"instructions have 5,000 characters", "description of search has 5,000 characters"} {
+		if len(target.Warnings) != 1 || !strings.Contains(target.Warnings[0].Message, want) {
+			t.Errorf("%q is not in %v", want, target.Warnings)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package hosts
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -30,16 +31,24 @@ func (w *worst) add(name string, value int) {
 	}
 }
 
-// warn adds a warning if any value exceeded a limit. The format takes the name and the size of the largest value.
-func (w *worst) warn(target *record.Target, id, format string) {
+// describe fills the format with the worst offender's name and value, and adds which hosts it affects. It returns "" if there is none.
+func (w *worst) describe(format string) string {
 	if w.count == 0 {
-		return
+		return ""
 	}
 	message := fmt.Sprintf(format, show.Clip(w.name, 100), show.Count(w.value))
 	if w.count > 1 {
 		message += fmt.Sprintf(" (the largest of %s over the limit)", show.Count(w.count))
 	}
-	target.Warn(id, message+": "+w.limits.exceeded(w.quantity, float64(w.value)))
+	return message + ": " + w.limits.exceeded(w.quantity, float64(w.value))
+}
+
+// warn adds one warning with all the messages that are not empty. A target can only have one warning per id.
+func warn(target *record.Target, id string, messages ...string) {
+	messages = slices.DeleteFunc(messages, func(message string) bool { return message == "" })
+	if len(messages) > 0 {
+		target.Warn(id, strings.Join(messages, ". Also, "))
+	}
 }
 
 // length returns the length of a text in UTF-16 code units, which is how JavaScript hosts measure it.
@@ -73,10 +82,10 @@ func (all limits) warnAboutSizes(target *record.Target, prefix string) {
 	if target.Instructions != nil {
 		instructions.add("the server's instructions", length(target.Instructions.Text))
 	}
-	names.warn(target, warning.HostNameLength, "the tool name %s has %s characters")
-	texts.warn(target, warning.HostDescriptionLength, "the description of %s has %s characters")
-	schemas.warn(target, warning.HostSchemaSize, "the input schema of %s has %s bytes")
-	instructions.warn(target, warning.HostDescriptionLength, "%s have %s characters")
+	warn(target, warning.HostNameLength, names.describe("the tool name %s has %s characters"))
+	warn(target, warning.HostDescriptionLength, instructions.describe("%s have %s characters"),
+		texts.describe("the description of %s has %s characters"))
+	warn(target, warning.HostSchemaSize, schemas.describe("the input schema of %s has %s bytes"))
 	all.warnAboutResults(target)
 }
 

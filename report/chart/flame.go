@@ -56,8 +56,8 @@ func depth(frames []record.Frame, leastMS float64) (rows int) {
 
 func (f *Flame) draw(s *surface) {
 	kinds := record.PartKinds()
-	paints := s.colors(kinds)
-	s.legend(kinds, paints)
+	paints := s.colors(KindNames())
+	s.legend(KindNames(), paints)
 	height := 1.7 * s.small
 	a := axis{max: f.LongestMS(), from: s.left, to: s.right}
 	for _, panel := range f.Panels {
@@ -97,4 +97,23 @@ func labelsOf(frame record.Frame) []string {
 		short = path.Base(name)
 	}
 	return []string{name + time, unscoped + time, unscoped, short + time, short}
+}
+
+// KindName returns the name of a kind of startup part in a legend or a heading.
+func KindName(kind string) string {
+	switch kind {
+	case record.PartPackage:
+		return "dependencies"
+	case record.PartOwn:
+		return "own code"
+	}
+	return kind
+}
+
+// KindNames returns the names of all kinds, in the order of record.PartKinds.
+func KindNames() (names []string) {
+	for _, kind := range record.PartKinds() {
+		names = append(names, KindName(kind))
+	}
+	return names
 }

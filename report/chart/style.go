@@ -63,7 +63,8 @@ const neutral = 6
 // fixedColors maps series names to palette indexes, so that a series has the same color in every chart.
 // Names that share an index never appear in the same chart.
 var fixedColors = map[string]int{
-	"launcher": 5, "runtime": 1, "package": 0, "imports and setup": 0, "own": 2, "server": 2, "waiting": neutral, "protocol": 3,
+	"launcher": 5, "runtime": 1, "dependencies": 0, "imports and setup": 0, "own code": 2, "server": 2,
+	"waiting": neutral, "protocol": 3,
 	"inputSchema": 0, "description": 1, "outputSchema": 2, "annotations": 3, "name": 4, "title": 5, "other keys": neutral,
 	"tool definitions": 0, "arguments": 1, "results": 2,
 	"packages loaded at startup": 0, "packages not loaded": 4, "compiled, or loading not measured": neutral,

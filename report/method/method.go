@@ -40,8 +40,9 @@ func Passages(r *section.Run) (passages []Passage) {
 		{section.OfDifferences, "Differences", strings.TrimSpace(howDifferencesAreMade(r))},
 		{section.OfParts, "Startup profile", ifAny(r, section.IsProfiled,
 			"The breakdown of startup time comes from additional launches under the runtime's own profiler. "+
-				"The parts are scaled to add up to the median of the launches without the profiler. "+
-				"Any optimization is applied to a copy of the server, and timed in the same rounds as the original.")},
+				"The parts are scaled to add up to the median of the launches without the profiler."+
+				ifAny(r, triedOptimizations,
+					" Each optimization is applied to a copy of the server, and timed in the same rounds as the original."))},
 		{section.OfMemory, "Memory", howMemoryIsCounted(r)},
 		{section.OfInstall, "Install size", ifAny(r, func(t *record.Target) bool { return t.Footprint != nil },
 			"The install size counts the files of the packages that the server needs to run. "+
@@ -270,3 +271,5 @@ func isSandboxed(t *record.Target) bool {
 	method := t.Labels[record.LabelSandbox]
 	return method != "" && method != "off" && !strings.HasSuffix(method, "(trials)")
 }
+
+func triedOptimizations(t *record.Target) bool { return t.Why != nil && len(t.Why.Remedies) > 0 }

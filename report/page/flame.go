@@ -13,7 +13,7 @@ import (
 type Flame struct {
 	Title string
 	// Kinds lists the kinds of frame that occur in the graphs, for the legend.
-	Kinds []string
+	Kinds []Kind
 	// Graphs has the root box of each target. All graphs use the same scale.
 	Graphs []Box
 	// Notes are shown above the graphs.
@@ -42,7 +42,7 @@ func newFlame(flame *chart.Flame, figure chart.Figure) *Flame {
 	}
 	for _, kind := range record.PartKinds() {
 		if containsKind(f.Graphs, kind) {
-			f.Kinds = append(f.Kinds, kind)
+			f.Kinds = append(f.Kinds, Kind{Class: kind, Name: chart.KindName(kind)})
 		}
 	}
 	return f
@@ -63,3 +63,6 @@ func newBox(frame record.Frame, parentMS, totalMS float64, depth int) Box {
 	}
 	return box
 }
+
+// Kind is an entry in the legend of the flame graphs.
+type Kind struct{ Class, Name string }

@@ -157,11 +157,15 @@ func largestCause(t *record.Target) string {
 	}
 	kind, ms := t.Why.LargestKind()
 	cause := fmt.Sprintf("%s is %s", show.Percent(ms/t.Startup.MedianMS), section.KindInASentence[kind])
-	if kind != record.PartPackage && kind != record.PartOwn {
-		return cause
-	}
 	longest := t.Why.Parts[slices.IndexFunc(t.Why.Parts, func(p record.StartPart) bool { return p.Kind == kind })]
-	return fmt.Sprintf("%s; the slowest is %s (%s)", cause, show.Clip(longest.Name, 60), show.MS(longest.MS))
+	name := show.Clip(longest.Name, 60)
+	switch kind {
+	case record.PartLauncher:
+		return cause + " (" + name + ")"
+	case record.PartPackage, record.PartOwn:
+		return fmt.Sprintf("%s; the slowest is %s (%s)", cause, name, show.MS(longest.MS))
+	}
+	return cause
 }
 
 func ofMemory(m *record.Memory) string {

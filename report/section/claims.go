@@ -1,7 +1,6 @@
 package section
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -43,20 +42,6 @@ func SpanOfBars(subject, unit string, stack *chart.Stack) string {
 		labels, texts, values = append(labels, row.Label), append(texts, row.Total+unit), append(values, row.Sum())
 	}
 	return Span(subject, labels, texts, values)
-}
-
-// LargestPart returns a chart title about the largest segment of the longest bar.
-func LargestPart(stack *chart.Stack) string {
-	if len(stack.Rows) == 0 {
-		return ""
-	}
-	row := slices.MaxFunc(stack.Rows, func(a, b chart.StackRow) int { return cmp.Compare(a.Sum(), b.Sum()) })
-	if row.Sum() == 0 {
-		return ""
-	}
-	most := slices.Index(row.Values, slices.Max(row.Values))
-	return fmt.Sprintf(`"%s" accounts for %s of the %s %s of %s.`, stack.Series[most], show.Percent(row.Values[most]/row.Sum()),
-		show.Figure(row.Sum()), stack.Unit, row.Label)
 }
 
 // LargestDifference returns a chart title about the largest difference that is statistically significant.

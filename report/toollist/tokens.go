@@ -123,6 +123,10 @@ func otherListings(r *section.Run) *table.Table {
 				section.ListingTokens(s.Resources), section.ListingTokens(s.ResourceTemplates), section.ListingTokens(s.Prompts))
 		}
 	}
+	hasTokens := func(c table.Cell) bool { return len(c.Values) > 0 && c.Values[0] > 0 }
+	if !slices.ContainsFunc(slices.Concat(t.Rows...), hasTokens) {
+		t.Detail = true
+	}
 	return t
 }
 

@@ -161,21 +161,17 @@ func startupKinds(r *section.Run) *table.Table {
 	if len(explained) < 2 {
 		return nil
 	}
-	stack := &chart.Stack{Title: "Startup time by category", Unit: "ms", Series: record.PartKinds()}
+	stack := &chart.Stack{Title: "Startup time by category", Unit: "ms", Series: chart.KindNames()}
 	t := &table.Table{
 		Title: stack.Title, Chart: stack, Columns: []table.Column{table.Label("target"), table.Figure("startup", "median_ms")},
 	}
-	for _, kind := range stack.Series {
-		name := kindName(kind)
-		if kind == record.PartPackage {
-			name = "dependencies"
-		}
-		t.Columns = append(t.Columns, table.Figure(name, kind+"_ms"))
+	for _, kind := range record.PartKinds() {
+		t.Columns = append(t.Columns, table.Figure(chart.KindName(kind), kind+"_ms"))
 	}
 	for _, target := range explained {
 		sums, total := target.Why.ByKind(), target.Startup.MedianMS
 		cells, row := []table.Cell{table.Text(target.Name), table.MS(total)}, chart.StackRow{Label: target.Name, Total: show.MS(total)}
-		for _, kind := range stack.Series {
+		for _, kind := range record.PartKinds() {
 			row.Values = append(row.Values, sums[kind])
 			if sums[kind] > 0 {
 				cells = append(cells, table.MS(sums[kind]))

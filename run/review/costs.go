@@ -34,7 +34,9 @@ func ofStartup(t *record.Target) []record.Action {
 		message := fmt.Sprintf("%s. %s takes %s of the %s startup time. %s", fix, cause, show.MS(ms), show.MS(total), purpose)
 		actions = append(actions, record.Action{ID: id, Message: message, Command: t.Under(command), Priority: ms * removable / startupMS})
 	}
-	add("direct", sums[record.PartLauncher], 1, "Install the server and start it directly", "The launcher", "why")
+	if i := slices.IndexFunc(t.Why.Parts, func(p record.StartPart) bool { return p.Kind == record.PartLauncher }); i >= 0 {
+		add("direct", sums[record.PartLauncher], 1, "Start the server directly, without "+t.Why.Parts[i].Name, "That launcher", "why")
+	}
 	add("waiting", sums[record.PartWaiting], 1, "Answer tools/list before connecting to anything else", "Waiting", "why")
 	const patch = "why --patch startup.diff"
 	loading, mostlyOwnCode := sums[record.PartPackage]+sums[record.PartOwn], sums[record.PartOwn] > sums[record.PartPackage]

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/why/internal/bundle"
 	"github.com/mcpfine/mcpfine/bench/why/internal/jssource"
+	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
 	"github.com/mcpfine/mcpfine/bench/why/internal/workcopy"
 	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
@@ -74,11 +75,12 @@ func isAtLeast(version string, major, minor int) bool {
 	return slices.Compare(has[:], []int{major, minor}) >= 0
 }
 
-func (o *optimizer) checkCompileCache() error {
+// CheckCompileCache returns the reason why Node's compile cache cannot be turned on for a server, or nil if it can.
+func CheckCompileCache(s *trace.Server) error {
 	switch {
-	case !isAtLeast(o.Version, 22, 8):
-		return notTried("requires Node 22.8 or later (found " + o.Version + ")")
-	case hook.Variable(o.Direct, "NODE_COMPILE_CACHE") != "" || strings.Contains(workcopy.Read(o.Entry), "enableCompileCache"):
+	case !isAtLeast(s.Version, 22, 8):
+		return notTried("requires Node 22.8 or later (found " + s.Version + ")")
+	case hook.Variable(s.Direct, "NODE_COMPILE_CACHE") != "" || strings.Contains(workcopy.Read(s.Entry), "enableCompileCache"):
 		return noGain("the compile cache is already enabled")
 	}
 	return nil
@@ -150,7 +152,7 @@ func (o *optimizer) esbuild() ([]string, error) {
 
 func (changes nodeChanges) patch(o *optimizer, ctx context.Context) (n nodePatch, err error) {
 	if changes.cache {
-		if err := o.checkCompileCache(); err != nil {
+		if err := CheckCompileCache(o.Server); err != nil {
 			return n, err
 		}
 	}
