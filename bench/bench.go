@@ -38,6 +38,9 @@ type Job struct {
 
 // Identify finds out what the server is, unless an earlier launch already did. The connection must have listed the tools.
 func (j *Job) Identify(ctx context.Context, s *connection.Connection) {
+	if j.Result.Protocol == nil {
+		j.Result.Protocol = s.Protocol()
+	}
 	if j.Identity == nil {
 		j.Identity = server.Observe(ctx, j.Target, s)
 		j.Result.Identity = j.Identity.Record()

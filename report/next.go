@@ -33,9 +33,8 @@ func runOn(t *record.Target, advice, command string) step {
 }
 
 const (
-	inCI     = "to catch regressions, compare your working tree with the main branch, here or in CI:"
-	baseRef  = "compare --base-ref main"
-	someCall = "--call 'TOOL={}'"
+	inCI    = "to catch regressions, compare your working tree with the main branch, here or in CI:"
+	baseRef = "compare --base-ref main"
 )
 
 // nextStep chooses the suggestion from the verdict if there is a problem, and otherwise from what was measured.
@@ -91,9 +90,9 @@ func (r *Report) afterMeasuring(measured []*record.Target) step {
 		slowest := slices.MaxFunc(r.Having(section.IsSpawned), section.ByMedian)
 		return runOn(slowest, "to see where the startup time goes and how to reduce it, run:", "why")
 	case t.Load != nil:
-		return runOn(t, "to test for memory leaks, run this with one of the server's tools:", "soak "+someCall)
+		return step{advice: "to test for memory leaks, run mcpfine soak with the same target and any --call flags."}
 	case t.Checks != nil:
-		return runOn(t, "to check a real call too, run this with one of the server's tools:", "check "+someCall)
+		return runOn(t, "to check a real call too, replace TOOL with one of the server's tools, and run:", "check --call 'TOOL={}'")
 	case t.Tools != nil:
 		return afterTokens(slices.MaxFunc(r.ToolLists(), func(a, b section.Server) int { return a.Tools.Tokens - b.Tools.Tokens }).Target)
 	case section.IsFile(t):

@@ -75,10 +75,10 @@ func (r *repetition) describeNoLeak() string {
 	if r.Telling() == nil {
 		return ""
 	}
-	sentence := fmt.Sprintf("No leak found in process memory (could detect %s per %s).",
+	sentence := fmt.Sprintf("No leak found in process memory. The test would detect a leak of %s per %s.",
 		show.Bytes(r.Allocated.SmallestBytes), r.Of)
 	if r.Heap != nil {
-		sentence = fmt.Sprintf("No leak found (could detect %s per %s in %s's heap, or %s outside it).",
+		sentence = fmt.Sprintf("No leak found. The test would detect a leak of %s per %s in %s's heap, or %s outside it.",
 			show.Bytes(r.Heap.SmallestBytes), r.Of, r.Runtime, show.Bytes(r.Allocated.SmallestBytes))
 	}
 	note := r.snapshotNote

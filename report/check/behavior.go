@@ -22,7 +22,7 @@ func erasOverHTTP(r *section.Run) *table.Table { return eras(r, "HTTP", true) }
 var questionLabels = map[string]string{
 	"legacy era":                     "legacy (2025-11-25 and earlier)",
 	"modern era":                     "modern (2026-07-28)",
-	"trying server/discover first":   "cost of trying server/discover first",
+	"trying server/discover first":   "delay if a client tries modern first",
 	"legacy revisions":               "legacy versions supported",
 	"initialize for 2026-07-28 gets": "reply to initialize for 2026-07-28",
 	"version header unlike _meta":    "version header differs from _meta",
@@ -36,6 +36,7 @@ var answerWording = strings.NewReplacer(
 	"a refusal, and a restart", "an error and a restart",
 	" for a refusal", "",
 	"offers legacy alone", "offers only legacy versions",
+	"all four", "all four (2024-11-05 to 2025-11-25)",
 	"it exits", "the server exits",
 	"no: -", "no: error -",
 	"nothing", "none",
@@ -209,6 +210,9 @@ func verdictOn(d *record.Disclosure) table.Cell {
 	if d.Verdict == record.Helps {
 		return reworded("helpful", stored)
 	}
+	if d.Verdict == record.Leaks {
+		return reworded("exposes "+cmp.Or(strings.Join(d.Leaks, ", "), "internal details"), stored)
+	}
 	return table.Text(stored)
 }
 
@@ -217,9 +221,9 @@ func disclosure(r *section.Run) *table.Table {
 	t := &table.Table{
 		Title: "Error messages that the model sees when a tool call fails",
 		Columns: []table.Column{table.Label("tool"), table.Label("server"), table.Figure("tokens", "tokens"),
-			{Title: "verdict", Plain: "it"},
+			table.Label("it").Titled("message quality"),
 			table.Label("text")},
-		Notes: []string{"Leaks are detected by pattern matching, so also read the messages yourself."},
+		Notes: []string{"Internal details are detected by pattern matching, so also read the messages yourself."},
 	}
 	serversByVerdict := map[string][]string{}
 	for _, p := range r.ErrorReplies() {

@@ -100,8 +100,12 @@ func checkSummary(r *section.Run) *table.Table {
 			row = append(row, outcomeCell(s.Behaviour.Works[step], "yes", "no"))
 		}
 		t.Add(row...)
-		// In a benchmark or a comparison, the checks are not the main result.
-		if s.Startup == nil && len(r.Comparisons()) == 0 && len(servers) <= section.ManyServers {
+		if tally[record.Skip] > 0 {
+			t.Note("Checks are not tested if they need another transport or protocol version, a token, or a --call. " +
+				"Use --table all-checks to list them.")
+		}
+		// In a benchmark or a comparison, the checks are not the main result. With one server, the verdict's headline has the counts.
+		if s.Startup == nil && len(r.Comparisons()) == 0 && len(servers) > 1 && len(servers) <= section.ManyServers {
 			t.Headlines = append(t.Headlines, checkHeadline(s.Label, tally))
 		}
 	}
@@ -183,7 +187,8 @@ func checkFailures(r *section.Run) *table.Table {
 		}
 	}
 	if len(t.Rows) > 0 {
-		t.Notes = []string{"Use --table evidence to see the rule, the request and the reply for each failed check."}
+		t.Notes = []string{"Legacy means protocol version 2025-11-25 and earlier, and modern means 2026-07-28. " +
+			"Use --table evidence to see the rule, the request and the reply for each failed check."}
 	}
 	return t
 }

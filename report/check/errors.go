@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
@@ -14,12 +15,13 @@ func failedCalls(r *section.Run) *table.Table {
 	if !r.ComparesSDKs() {
 		return nil
 	}
-	t := &table.Table{Title: "Error message that the model sees when a handler throws", Digest: true, Columns: []table.Column{
-		table.Label("server"), table.Figure("tokens", "tokens"), table.Label("verdict"), table.Label("text"),
+	t := &table.Table{Title: "What the model sees when a tool throws a database error", Digest: true, Columns: []table.Column{
+		table.Label("server"), table.Figure("tokens", "tokens"), table.Label("verdict").Titled("message quality"), table.Label("text"),
 	}}
 	for _, p := range r.ErrorReplies() {
 		if p.Kind == record.KindCall && p.Name == "boom" && p.Disclosure != nil {
-			t.Add(p.Named, section.TextTokens(p.Body), verdictOn(&record.Disclosure{Verdict: p.Disclosure.Verdict}),
+			t.Add(reworded(strings.TrimSuffix(p.Named.Text, "+boom"), p.Named.Text), section.TextTokens(p.Body),
+				verdictOn(&record.Disclosure{Verdict: p.Disclosure.Verdict}),
 				table.Text(show.Clip(show.SingleSpaced(p.Body.Text), 48)))
 		}
 	}
@@ -32,7 +34,7 @@ func errorPayloads(r *section.Run) *table.Table {
 		// Errors from tool calls are already in the disclosure table.
 		Detail: r.ManyReplied() || !slices.ContainsFunc(r.ErrorReplies(), func(p section.Reply) bool { return p.Kind != record.KindCall }),
 		Columns: []table.Column{table.Label("request"), table.Label("server"), table.Label("reply"), table.Figure("tokens", "tokens"),
-			{Title: "verdict", Plain: "it"}, table.Label("text")},
+			table.Label("it").Titled("message quality"), table.Label("text")},
 	}
 	for _, p := range r.ErrorReplies() {
 		t.Add(table.ClippedName(p.Name), p.Named, table.Text(p.Outcome), section.TextTokens(p.Body), verdictOn(p.Disclosure),

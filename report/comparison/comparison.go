@@ -54,7 +54,7 @@ func MetricLabel(r *section.Run, name string) table.Cell {
 func changes(r *section.Run) *table.Table {
 	intervalHeading := "95% interval"
 	if hasPerRoundChanges(r) {
-		intervalHeading = "per round (95% interval)"
+		intervalHeading = "paired (95% interval)"
 	}
 	t := &table.Table{Title: "Head compared with base", Columns: []table.Column{
 		table.Label("metric"),
@@ -74,7 +74,9 @@ func changes(r *section.Run) *table.Table {
 			overall := change
 			overall.Percent = change.PercentOfFigures()
 			percent, _ := ChangeCells(overall)
-			t.Add(MetricLabel(r, change.Metric), r.ComparisonCell(c), Amount(r, change.Metric, change.Base),
+			label := MetricLabel(r, change.Metric)
+			label.OnlyInCSV = repeatsMemory(change)
+			t.Add(label, r.ComparisonCell(c), Amount(r, change.Metric, change.Base),
 				Amount(r, change.Metric, change.Head), percent, interval, verdictCell(change))
 			if note := changeNote(r, change); note != "" {
 				t.Note(note)
@@ -82,14 +84,18 @@ func changes(r *section.Run) *table.Table {
 		}
 	}
 	if hasPerRoundChanges(r) {
-		t.Note(`"change" compares the base and head columns. "per round" is the typical change within one round, ` +
-			"which the verdict and the chart use.")
+		t.Note(`The verdict uses the "paired" change, which compares launches from the same round to cancel out noise.`)
 	}
 	changesChart(r, t)
 	if all := r.Comparisons(); len(all) == 1 && all[0].Base != "" {
 		t.Title = all[0].Head + " compared with " + all[0].Base
 	}
 	return t
+}
+
+// repeatsMemory reports whether a change is for the memory after a few seconds, and adds nothing to the memory at startup.
+func repeatsMemory(change record.Change) bool {
+	return change.Metric == record.MetricSettledMemory && (change.Verdict == record.NoChange || change.Verdict == record.Changed)
 }
 
 // isPerRound reports whether a change's Percent was estimated within paired rounds, and is not just the ratio of Head to Base.
@@ -117,11 +123,11 @@ func estimateText(change record.Change) string {
 func changesChart(r *section.Run, t *table.Table) {
 	intervals := &chart.Intervals{Title: "Head compared with base", Unit: "percent"}
 	if hasPerRoundChanges(r) {
-		intervals.Title += " (timings and memory per round)"
+		intervals.Title += " (timings and memory are paired by round)"
 	}
 	for _, c := range r.Comparisons() {
 		for _, change := range c.Changes {
-			if change.Percent == nil {
+			if change.Percent == nil || repeatsMemory(change) {
 				continue
 			}
 			row := chart.IntervalRow{Value: *change.Percent, Interval: change.IntervalPercent, Text: estimateText(change)}

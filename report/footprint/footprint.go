@@ -135,9 +135,9 @@ var sdkPackages = []string{"mcp", "fastmcp", "@modelcontextprotocol/sdk", "@mode
 func requirements(r *section.Run) *table.Table {
 	t := &table.Table{Title: "Minimum runtime version", Columns: []table.Column{
 		table.Label("server"),
-		table.Label("its SDK needs").Titled("for the SDK"),
-		table.Label("all its packages need").Titled("for all packages"),
-		table.Label("because of").Titled("required by"),
+		table.Label("its SDK needs").Titled("the SDK needs"),
+		table.Label("all its packages need").Titled("the whole install needs"),
+		table.Label("because of"),
 	}}
 	for _, s := range installed(r) {
 		f := s.Footprint

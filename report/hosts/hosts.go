@@ -104,8 +104,8 @@ func fetchNote(servers []section.Server, s section.Server, run record.HostRun) s
 	if len(servers) > section.ManyServers {
 		return "Some hosts send a tool's definition only when the model asks for it. The second count is the request after that."
 	}
-	return fmt.Sprintf("Some hosts send a tool's definition only when the model asks for it. For %s, the model asked for %s.",
-		s.Label, show.Clip(run.FetchedTool, table.LongestName))
+	return fmt.Sprintf("Hosts with tool search send a definition only when the model asks for it. "+
+		"To measure that, a scripted model asked for %s's %s.", s.Label, show.Clip(run.FetchedTool, table.LongestName))
 }
 
 // hostsHeadline returns the headline for a server: the smallest and largest number of tokens that it adds to a first request.
@@ -141,6 +141,8 @@ func lossesInBrief(run record.HostRun) string {
 		switch {
 		case loss.Kind == record.LostKeyword:
 			keywords = append(keywords, show.Clip(loss.Keyword, 30))
+		case loss.Kind == record.LostTool && loss.Count == 1:
+			phrases = append(phrases, "1 tool dropped ("+show.Clip(loss.Example, 40)+")")
 		case loss.Kind == record.LostInstructions && *loss.Kept == 0:
 			phrases = append(phrases, "instructions dropped")
 		case loss.Kind == record.LostInstructions:

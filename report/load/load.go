@@ -176,7 +176,7 @@ func byTool(r *section.Run) *table.Table {
 }
 
 func loadCost(r *section.Run) *table.Table {
-	t := &table.Table{Title: "Cost per request", Columns: []table.Column{
+	t := &table.Table{Title: "Resource use", Columns: []table.Column{
 		table.Label("target"),
 		table.Figure("requests", "requests"),
 		table.Figure("tokens/result", "tokens_per_result"),
@@ -192,6 +192,9 @@ func loadCost(r *section.Run) *table.Table {
 			func(bytes *int64) table.Cell { return table.Number(show.Signed(show.Bytes(*bytes)), float64(*bytes)) })
 		t.Add(table.Text(target.Name), table.Count(load.Requests), tokens, cpu, growth,
 			table.Text(section.TallyText(load.ErrorsByKind, 10)))
+		if load.MemoryGrowthBytes != nil && *load.MemoryGrowthBytes > 0 {
+			t.Note("Memory growth includes garbage that has not been collected yet. Use mcpfine soak to test for a leak.")
+		}
 		if note := idleNote(target); note != "" {
 			t.Note(note)
 		}

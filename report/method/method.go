@@ -204,7 +204,7 @@ func Context(r *section.Run) (sentences []string) {
 		}
 		sentences = append(sentences, fmt.Sprintf("Base is commit %s, and head is %s.", base, head))
 	}
-	if len(r.Shown.Parts) > 1 && len(r.Having(section.IsTimed)) > 0 {
+	if len(r.Shown.Parts) > 1 && r.Shown.History == nil && len(r.Having(section.IsTimed)) > 0 { // a history has its own note
 		sentences = append(sentences, section.MergedCaveat)
 	}
 	if r.Shown.Precision != nil {

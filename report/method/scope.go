@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/report/section"
 )
@@ -14,6 +15,9 @@ import (
 // WhatWasMeasured returns the opening sentence of the built-in suite's report.
 func WhatWasMeasured(r *section.Run) string {
 	sentence := "This compares one small MCP server, written with each SDK and its default settings"
+	if len(r.Having(func(t *record.Target) bool { return t.Labels[record.LabelKind] == "package" })) > 0 {
+		sentence += ", and some published servers"
+	}
 	if m := r.Shown.Machine; m != nil {
 		sentence += fmt.Sprintf(", on %s of %s", show.Plural(m.Cores, "core"), cmp.Or(m.CPU, m.Arch))
 	}

@@ -62,12 +62,12 @@ func registryTable(title string, category table.Column, unit string,
 		}
 		if unit == "servers" {
 			withoutPackages := tally[record.RemotesOnly] + tally[record.Neither]
-			t.Findings = []string{finding(withoutPackages, "has nothing to install", "have nothing to install")}
+			t.Headlines = []string{finding(withoutPackages, "has no package to install", "have no package to install")}
 		} else {
 			top := stat.LargestFirst(tally)[0]
-			t.Findings = []string{finding(tally[top], "uses "+top, "use "+top)}
+			t.Recaps = []string{finding(tally[top], "uses "+top, "use "+top)}
 		}
-		t.ChartTitle = t.Findings[0]
+		t.ChartTitle = t.Sentences()[0]
 		return t
 	}
 }

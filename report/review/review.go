@@ -41,10 +41,9 @@ func figures(r *section.Run) *table.Table {
 	}
 }
 
-var surveyNote = fmt.Sprintf("The %d popular servers are from npm and PyPI. Startup time is not compared, because it depends on the machine.",
-	survey.Servers())
+const surveyNote = "Startup time is not compared with other servers, because it depends on the machine."
 
-var standingColumn = table.Label("beside the survey").Titled(fmt.Sprintf("compared with %d popular servers", survey.Servers()))
+var standingColumn = table.Label("beside the survey").Titled(fmt.Sprintf("vs. %d popular servers", survey.Servers()))
 
 // standing compares a figure with those of the popular servers. It is blank if the figure was not measured in the same way.
 func standing(r *section.Run, t *record.Target, figure survey.Figure) table.Cell {
@@ -91,14 +90,14 @@ func failures(t *record.Target) (count table.Cell, named string) {
 			}
 		}
 		if ids != nil {
-			failed = append(failed, levelNames[level]+": "+strings.Join(ids, ", "))
+			failed = append(failed, strings.Join(ids, ", ")+" ("+level+")")
 		}
 	}
 	failures, passes := 0, 0
 	for _, c := range t.Checks {
 		if c.Outcome == record.Pass {
 			passes++
-		} else if c.Outcome == record.Fail && levelNames[c.Level] != "" {
+		} else if c.Outcome == record.Fail && c.Level != record.Info {
 			failures++
 		}
 	}
@@ -108,10 +107,8 @@ func failures(t *record.Target) (count table.Cell, named string) {
 	case failures == 0:
 		return table.Count(0), fmt.Sprintf("all %d passed", passes)
 	}
-	return table.Count(failures), show.Clip(strings.Join(failed, "; "), 130)
+	return table.Count(failures), show.Clip(strings.Join(failed, "; "), 130) + "; see mcpfine check"
 }
-
-var levelNames = map[string]string{record.Must: "required", record.Should: "recommended"}
 
 // titleOf returns the name and version that the server reports, followed by the target's name if that is different.
 func titleOf(r *section.Run, t *record.Target) string {
@@ -189,7 +186,7 @@ func ofTokens(tools *record.Tools) string {
 	if tools == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s; hosts send %s of these tokens to the model", show.Plural(tools.Count, "tool"), show.Count(tools.ModelTokens))
+	return fmt.Sprintf("%s; about %s of these tokens are sent to the model", show.Plural(tools.Count, "tool"), show.Count(tools.ModelTokens))
 }
 
 // ofSeveral lists several servers, with the most tokens first unless the user asked for another order.

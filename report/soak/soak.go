@@ -26,7 +26,7 @@ func shownAs(text, csvValue string) table.Cell { return table.Cell{Text: text, P
 
 func checks(r *section.Run) *table.Table {
 	t := &table.Table{Title: "Soak test results", Columns: []table.Column{
-		table.Label("id").Titled("check"), table.Label("target").AsHeadings(), table.Label("outcome").Titled("result"),
+		table.Label("id").Titled("problem tested for"), table.Label("target").AsHeadings(), table.Label("outcome").Titled("result"),
 		table.Label("what was seen").Titled("details"),
 		table.Label("holder").OnlyInCSV(),
 	}}
@@ -112,8 +112,8 @@ func memoryRetained(r *section.Run) *table.Table {
 	return t
 }
 
-// headline summarizes a target's memory in one sentence. It describes the first leak, or else the first inconclusive growth, or else
-// the first workload that passed. It returns "" if memory was not evaluated.
+// headline summarizes a target's memory in one sentence. It describes the first leak, or else the first inconclusive growth.
+// It returns "" if there is neither, because the verdict's headline then has the result.
 func headline(target *record.Target) string {
 	soak := target.Soak
 	if r, f := firstWithResult(soak, soak.Findings); r != nil {
@@ -125,10 +125,6 @@ func headline(target *record.Target) string {
 	}
 	if r, _ := firstWithResult(soak, soak.Inconclusive); r != nil {
 		return fmt.Sprintf("%s grew by %s per %s over %s, which could be a leak or a cache.", target.Name,
-			show.Bytes(r.Telling().Bytes), r.Of, show.Plural(r.Count, r.Of))
-	}
-	if r, _ := firstWithResult(soak, soak.Clear); r != nil {
-		return fmt.Sprintf("%s retained %s per %s over %s, with no sign of a memory leak.", target.Name,
 			show.Bytes(r.Telling().Bytes), r.Of, show.Plural(r.Count, r.Of))
 	}
 	return ""

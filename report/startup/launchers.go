@@ -14,8 +14,8 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-const nearEmptyNote = "The rows for near-empty servers show the launcher's own cost most precisely. " +
-	"The other rows also include the variation in the server's startup time."
+const nearEmptyNote = "A near-empty server has no SDK and no tools, so its rows show the launcher's own cost most precisely. " +
+	"Launcher costs are measured round by round, so they may not equal the gap between two medians."
 
 // nameWithNetwork returns the target's name, followed by "(offline)" or "(registry)" unless the user chose the name.
 func nameWithNetwork(r *section.Run, t *record.Target) string {

@@ -14,15 +14,19 @@ import (
 
 // phases returns a table of how long each phase of a launch takes.
 func phases(r *section.Run) *table.Table {
+	// The rest of the handshake is normally just a notification, whose handling by the server falls under tools/list.
+	takesTime := func(p *record.Phases) bool { return p != nil && p.Handshake != nil && p.Handshake.MedianMS >= 1 }
+	handshake := table.Figure("rest of handshake", "handshake_ms")
+	if len(r.Having(func(t *record.Target) bool { return takesTime(t.Phases) })) == 0 {
+		handshake = handshake.OnlyInCSV()
+	}
 	t := &table.Table{
-		Title: "Startup phases (medians)",
-		Notes: []string{"The handshake column only covers what the client does after the first reply. " +
-			"The server's work on the handshake is counted under tools/list."},
+		Title:  "Startup phases (medians)",
 		Detail: len(r.Having(section.IsTimed)) > 2*section.ManyServers,
 		Columns: []table.Column{
 			table.Label("target"),
-			table.Figure("first reply", "first_reply_ms"),
-			table.Figure("handshake", "handshake_ms"),
+			table.Figure("spawn to first reply", "first_reply_ms"),
+			handshake,
 			table.Figure("tools/list", "listing_ms"),
 			table.Figure("shutdown", "shutdown_ms"),
 			table.Figure("CPU time", "cpu_ms"),

@@ -49,6 +49,7 @@ func versus(r *section.Run) *table.Table {
 	ratio := []table.Column{table.Figure("ratio", "ratio", "ratio_low", "ratio_high").IfThereIsRoom()}
 	t := againstReference(r, "Startup time", section.DifferenceColumns("difference", "", "ms"), ratio)
 	t.Detail = repeatsLaunchers(r)
+	t.Note("Differences compare launches from the same round, so they may not equal the gap between the medians.")
 	intervals := &chart.Intervals{Title: t.Title, Unit: "ms"}
 	for _, target := range comparedTargets(r) {
 		d := section.InTime(target.Versus.Startup)

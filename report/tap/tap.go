@@ -13,7 +13,7 @@ import (
 // Sections lists the tables of a tap log.
 var Sections = []section.Section{
 	{ID: "clients", Make: clients, Topic: section.Tap, Answers: []string{record.ViewTap}},
-	{ID: "received", Make: received, Topic: section.Tap, Answers: []string{record.ViewTap}},
+	{ID: "received", Make: received, Topic: section.Tap, Spare: 5, Answers: []string{record.ViewTap}},
 	{ID: "tool-use", Make: toolUse, Topic: section.Tap, Rank: 9, Answers: []string{record.ViewTap}},
 }
 

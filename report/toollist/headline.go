@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
@@ -37,7 +36,7 @@ func totalsHeadlines(r *section.Run) []string {
 
 // sizeSentence states how many tokens one server's tools take, and how much of the context window that is.
 func sizeSentence(r *section.Run, s section.Server) string {
-	name, tools := serverName(r, s), s.Tools
+	name, tools := s.Label, s.Tools
 	which := "its " + show.Plural(tools.Count, "tool")
 	switch {
 	case tools.Count == 0 && tools.LeftOut > 0:
@@ -104,14 +103,4 @@ func verbFor(subjects int, verb string) string {
 func contextShare(r *section.Run, tokens int) string {
 	window := cmp.Or(r.Shown.Context, defaultContext)
 	return fmt.Sprintf("%s of a %s-token context window", table.Share(tokens, window).Text, show.Count(window))
-}
-
-// serverName returns the name that the server reports if its label is only its command line, possibly shortened, and otherwise the label.
-func serverName(r *section.Run, s section.Server) string {
-	program, _, hasArguments := strings.Cut(s.Label, " ")
-	isCommandLine := s.Label == s.Command || hasArguments && strings.Contains(s.Command, program+" ")
-	if isCommandLine && !r.OwnNames[s.Name] && s.Protocol != nil && s.Protocol.ServerName != "" {
-		return show.Clip(s.Protocol.ServerName, table.LongestName)
-	}
-	return s.Label
 }

@@ -17,6 +17,8 @@ import (
 var causeNames = map[string]string{
 	record.UnreachableDefs: "unused $defs",
 	record.Dialect:         "unnecessary $schema",
+	record.Defaults:        "redundant keywords",
+	record.Duplicate:       "same data in text and structuredContent",
 	record.DefaultHints:    "hints set to their default",
 	record.RepeatedValues:  "values repeated in every row",
 	record.RepeatedKeys:    "keys repeated in every row",
@@ -31,9 +33,13 @@ func where(saving record.Saving) string {
 	if len(saving.Places) == 0 || len(saving.Places[0].Paths) == 0 {
 		return ""
 	}
-	place := show.Clip(strings.TrimSpace(saving.Places[0].Tool+" "+saving.Places[0].Paths[0]), 100)
+	first := saving.Places[0]
+	place := show.WithoutMiddle(first.Paths[0], 44)
+	if first.Tool != "" {
+		place += " in " + show.Clip(first.Tool, 60)
+	}
 	if saving.Count > 1 {
-		place += fmt.Sprintf(" and %s more", show.Count(saving.Count-1))
+		place += fmt.Sprintf(", and %s more", show.Count(saving.Count-1))
 	}
 	return place
 }
@@ -77,7 +83,7 @@ func offerEdit(r *section.Run, t *table.Table, s section.Server) {
 		t.Snippets = append(t.Snippets,
 			table.Snippet{Lead: "To remove these tokens from " + s.Label + ", add this code:", Lines: strings.Split(code, "\n")})
 	case code != "":
-		t.Note("Use mcpfine tokens --patch FILE to write a patch that makes these changes.")
+		t.Note("Use mcpfine tokens --patch FILE to get these changes as a patch.")
 	}
 }
 
@@ -87,9 +93,16 @@ func safeSavings(r *section.Run) *table.Table {
 		return t
 	}
 	s := slices.MaxFunc(r.ToolLists(), func(a, b section.Server) int { return a.Tools.RemovableTokens - b.Tools.RemovableTokens })
-	t.Findings = []string{removableSentence(s)}
+	if len(totalsHeadlines(r)) > 1 && len(s.Tools.Rendered) == 0 { // the report already opens with the saving
+		t.Recaps = []string{removableSentence(s)}
+	} else {
+		t.Findings = []string{removableSentence(s)}
+	}
 	removableChart(t, r.ToolLists())
-	t.Note("Use mcpfine tokens --slim FILE to save the tool list without them, or --table places to locate them.")
+	t.Note("Use --table places to locate each one, or --slim FILE to save the tool list without them.")
+	if slices.ContainsFunc(s.Tools.Savings, func(saving record.Saving) bool { return !saving.Safe }) {
+		t.Note("Use --table choices for optional savings, which need your judgment.")
+	}
 	return t
 }
 
@@ -165,13 +178,18 @@ func resultSavings(r *section.Run) *table.Table {
 		table.Figure("share", "percent"),
 		table.Label("where"), table.Label("what to change").UnderItsRow(),
 	}}
+	advised := map[string]bool{}
 	for _, p := range r.Replies(func(p *record.Payload) bool { return p.Body != nil }) {
 		for _, saving := range p.Savings {
+			fix := table.Text(saving.Advice)
+			if advised[saving.Advice] { // show each piece of advice once
+				fix = table.Cell{Plain: saving.Advice}
+			}
+			advised[saving.Advice] = true
 			t.Add(table.ClippedName(p.Name), table.Text(p.Server), causeCell(saving.Cause),
-				table.Count(saving.Tokens), table.Share(saving.Tokens, p.Body.Tokens), table.Text(where(saving)),
-				table.Text(saving.Advice))
+				table.Count(saving.Tokens), table.Share(saving.Tokens, p.Body.Tokens), table.Text(where(saving)), fix)
 			code := table.Snippet{
-				Lead:  "To remove the " + causeCell(saving.Cause).Text + ", use this in your handler:",
+				Lead:  "To remove the " + removedPart(saving.Cause) + ", use this in your handler:",
 				Lines: strings.Split(saving.Snippet, "\n"),
 			}
 			if saving.Snippet != "" &&
@@ -181,6 +199,13 @@ func resultSavings(r *section.Run) *table.Table {
 		}
 	}
 	return t
+}
+
+func removedPart(cause string) string {
+	if cause == record.Duplicate {
+		return "duplicate"
+	}
+	return causeCell(cause).Text
 }
 
 // paths breaks down the requested tools by JSON path. By default, it shows each server's largest tool.

@@ -85,14 +85,15 @@ func tokenTotals(r *section.Run) *table.Table {
 			table.Figure(fullJSON, "tokens"),
 			table.Figure(sentToModel, "model_tokens"),
 			table.Figure(sentUpFront, "deferred_tokens"),
-			table.Figure("safe to remove", "removable_tokens"),
+			table.Figure("removable from JSON", "removable_tokens"),
 			table.Figure("sent by its host", "host_tokens"),
 		},
 		Headlines: totalsHeadlines(r),
 		Notes: []string{
 			"Sent to the model: each tool's name, description and inputSchema, as compact JSON.",
-			"Sent up front: only the tool names and server instructions, in a host with tool search.",
-			"A model's own format can be 0.1x to 2x this size; use --model to count it. " + section.TokenizerCaveat,
+			"Sent up front: what a host with tool search sends instead (only names and instructions).",
+			"Each provider reformats the tools and has its own tokenizer, so a model's real count can be 0.1x to 2x " +
+				"\"sent to the model\". Use --model to count it.",
 		},
 	}
 	for _, s := range r.ToolLists() {
@@ -260,7 +261,7 @@ func byRule(t *table.Table, rule *record.HostRule) table.Cell {
 
 func waitNote(settled *record.Settled) string {
 	if settled.WatchedMS == 0 {
-		return "Without listChanged, tools are counted immediately. Use --settle 3s to wait for late ones."
+		return "If the server adds tools after startup, use --settle 3s to wait for them."
 	}
 	return fmt.Sprintf("mcpfine waited %.1f s for the tool list to change. Use --settle to wait longer.", settled.WatchedMS/1000)
 }

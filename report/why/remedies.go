@@ -125,6 +125,6 @@ func bestRemedy(target *record.Target) string {
 	if r == nil {
 		return ""
 	}
-	return fmt.Sprintf("The best optimization, %q, saves %s of %s (%s; 95%% confidence interval %s).", title(*r), show.MS(*r.SavesMS),
-		show.MS(r.Before.MedianMS), show.Percent(*r.SavesMS/r.Before.MedianMS), saving(*r).Span())
+	return fmt.Sprintf("Best optimization: %s. On a test copy, this saved %s (%s of %s; 95%% confidence interval %s).", title(*r),
+		show.Percent(*r.SavesMS/r.Before.MedianMS), show.MS(*r.SavesMS), show.MS(r.Before.MedianMS), saving(*r).Span())
 }

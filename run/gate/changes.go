@@ -106,7 +106,7 @@ func describeChange(c record.Change) string {
 	}
 	size := show.Change(*c.PercentOfFigures())
 	if typical := show.Change(*c.Percent); typical != size {
-		size += ", or " + typical + " per round"
+		size += ", paired " + typical
 	}
 	return text + fmt.Sprintf(" (%s; threshold %g%%)", size, *c.LimitPercent)
 }

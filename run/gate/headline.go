@@ -80,7 +80,7 @@ func failureReason(run *record.Run, findings []finding.Finding) string {
 	}
 	for _, b := range run.Gate.Budgets {
 		if b.Verdict == record.Fail {
-			exceeded = append(exceeded, "over budget for "+summarizeBudget(b))
+			exceeded = append(exceeded, describeOverBudget(b))
 		}
 	}
 	switch len(exceeded) {
@@ -88,6 +88,8 @@ func failureReason(run *record.Run, findings []finding.Finding) string {
 		return ""
 	case 1:
 		return exceeded[0]
+	case 2:
+		return exceeded[0] + ", and " + exceeded[1]
 	}
 	return exceeded[0] + ", and " + show.Plural(len(exceeded)-1, "more failure")
 }
@@ -107,6 +109,15 @@ func summarizeRegression(c record.Change) string {
 		return fmt.Sprintf("%s dropped by %s (threshold %g%%)", m.Label, size, *c.LimitPercent)
 	}
 	return fmt.Sprintf("%s increased by %s (threshold %g%%)", m.Label, size, *c.LimitPercent)
+}
+
+// describeOverBudget returns a phrase such as "118 MB exceeds the budget of 80 MB for memory".
+func describeOverBudget(b record.BudgetCheck) string {
+	m := measurements.Metrics.Named(b.Metric)
+	if b.Value == nil {
+		return m.Label + " is over budget"
+	}
+	return fmt.Sprintf("%s exceeds the budget of %s for %s", m.Unit.Format(*b.Value), m.Unit.Format(b.Limit), m.Label)
 }
 
 // summarizeBudget returns a phrase such as "memory (118 MB, budget 80 MB)".

@@ -42,13 +42,14 @@ func ofStartup(t *record.Target) []record.Action {
 	loading, mostlyOwnCode := sums[record.PartPackage]+sums[record.PartOwn], sums[record.PartOwn] > sums[record.PartPackage]
 	switch {
 	case t.HasWarning(warning.NoBytecode):
-		add("bytecode", loading, 2*ofLoading, "Let Python cache its bytecode (.pyc files)", "Loading code", "why")
+		add("bytecode", loading, 2*ofLoading, "Let Python cache its bytecode (.pyc files)", "Loading its code and dependencies", "why")
 	case t.Why.Runtime == "node" && !mostlyOwnCode:
-		add("loading", loading, ofLoading, "Bundle the server with its dependencies", "Loading modules", patch)
+		add("loading", loading, ofLoading, "Bundle the server with its dependencies", "Loading its code and dependencies", patch)
 	case t.Why.Runtime == "node" && t.Why.CanEnableCompileCache:
-		add("loading", loading, ofLoading, "Turn on Node's compile cache", "Loading modules", patch)
+		add("loading", loading, ofLoading, "Turn on Node's compile cache", "Loading its code and dependencies", patch)
 	case t.Why.Runtime == "python":
-		add("loading", loading, ofLoading, "Disable GC during imports, and import packages only when a tool needs them", "Importing", patch)
+		add("loading", loading, ofLoading, "Disable GC during imports, and import packages only when a tool needs them",
+			"Loading its code and dependencies", patch)
 	}
 	return best(actions...)
 }

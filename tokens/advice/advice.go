@@ -55,7 +55,7 @@ var instructions = map[string]map[string]string{
 		TypeScriptSDK: "Remove $schema from the tool schemas (converting from zod adds it). " + dialectCaveat,
 	},
 	record.Defaults: {
-		"":            "Remove the keys that are set to their default value from the tool definitions.",
+		"":            `Remove the keywords that only repeat a default of the specification, such as "additionalProperties": true.`,
 		TypeScriptSDK: `Remove the "execution" key that registerTool adds to each tool. It only repeats the default.`,
 	},
 	record.DefaultHints: {
@@ -91,8 +91,7 @@ var instructions = map[string]map[string]string{
 	record.RepeatedValues: {"": "Move the values that are the same in every row out of the rows, or omit them."},
 	record.RepeatedKeys:   {"": "Return the rows as a table or as CSV, so that each key appears only once."},
 	record.Duplicate: {
-		"": "Return only the text, without the same data in structuredContent, unless your clients need both. " +
-			"The spec recommends sending both, to support older clients.",
+		"": "If none of your clients reads structuredContent, return only the text. Otherwise keep both, as the spec recommends.",
 	},
 }
 

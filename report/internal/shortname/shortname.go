@@ -142,7 +142,7 @@ func OfTargets(targets []*record.Target) map[string]string {
 }
 
 // reportedNames labels the targets that were given as a command with the name that their server reports. That is only done if the
-// names tell the targets apart, and if the run has one target or the commands are too long to show.
+// names tell the targets apart, and if the run has one target or some name is too long to show.
 func reportedNames(targets []*record.Target, shortened map[string]string) map[string]string {
 	labels, used := map[string]string{}, map[string]bool{}
 	for _, t := range targets {
@@ -157,7 +157,7 @@ func reportedNames(targets []*record.Target, shortened map[string]string) map[st
 			return nil
 		}
 		used[reported] = true
-		if reported != "" && ansi.StringWidth(reported) <= longestLabel && (len(targets) == 1 || shortened[t.Name] != "") {
+		if reported != "" && ansi.StringWidth(reported) <= longestLabel && (len(targets) == 1 || len(shortened) > 0) {
 			labels[t.Name] = reported
 		}
 	}
