@@ -49,7 +49,7 @@ func unknownTool(p *prober) error {
 		return err
 	}
 	e := p.provokeError("unknown tool", "tools/call", script.Call{Tool: bench.AbsentTool}.Params())
-	return expect(e.Failed(), "the server returned %s instead of a JSON-RPC error", e.summary())
+	return expect(e.Failed(), "for an unknown tool, the server returned %s instead of a JSON-RPC error", e.summary())
 }
 
 func unknownPrompt(p *prober) error {
@@ -112,7 +112,7 @@ func survivesBadJSON(p *prober) error {
 			return errors.New("the server stopped responding after it received truncated JSON")
 		}
 		return expect(e.Code() == wire.ParseError || e.Status/100 == 4,
-			"the server kept running, but sent %s instead of error -32700", e.summary())
+			"for invalid JSON, the server sent %s instead of error -32700", e.summary())
 	})
 }
 

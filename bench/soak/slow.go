@@ -51,7 +51,9 @@ func (s *soak) checkSlowCalls(ctx context.Context, c *caller) error {
 	if s.hasFound(crashesOnCancel) {
 		s.addNotTested("the server exits when a call is canceled; fix crashes-on-cancel first", ignoresCancel)
 	}
-	s.addNotTested(fmt.Sprintf("needs a --call that takes at least %d ms", slowCall.Milliseconds()), blocks, ignoresCancel, crashesOnCancel)
+	needs := fmt.Sprintf("needs a --call that takes at least %d ms", slowCall.Milliseconds())
+	s.addNotTested(needs+", to see whether it holds up other requests", blocks)
+	s.addNotTested(needs+", to cancel it midway", ignoresCancel, crashesOnCancel)
 	return nil
 }
 

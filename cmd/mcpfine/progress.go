@@ -39,7 +39,7 @@ func (p *progress) show(step string, done, total int) {
 		_ = p.bar.Set(done)
 	case time.Since(p.lastLine) >= max(p.pause, firstPause):
 		p.pause = min(2*max(p.pause, firstPause), longestPause)
-		p.line(fmt.Sprintf("%s (%d of up to %d)...", step, done, total))
+		p.line(fmt.Sprintf("%s (%d%%)...", step, 100*done/total))
 	}
 }
 

@@ -22,7 +22,7 @@ func erasOverHTTP(r *section.Run) *table.Table { return eras(r, "HTTP", true) }
 var questionLabels = map[string]string{
 	"legacy era":                     "legacy (2025-11-25 and earlier)",
 	"modern era":                     "modern (2026-07-28)",
-	"trying server/discover first":   "delay if a client tries modern first",
+	"trying server/discover first":   "time to reject modern before a fallback",
 	"legacy revisions":               "legacy versions supported",
 	"initialize for 2026-07-28 gets": "reply to initialize for 2026-07-28",
 	"version header unlike _meta":    "version header differs from _meta",

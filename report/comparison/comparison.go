@@ -88,7 +88,8 @@ func changes(r *section.Run) *table.Table {
 	}
 	changesChart(r, t)
 	if all := r.Comparisons(); len(all) == 1 && all[0].Base != "" {
-		t.Title = all[0].Head + " compared with " + all[0].Base
+		base, head := strings.TrimPrefix(r.Shorten(all[0].Base), "base: "), strings.TrimPrefix(r.Shorten(all[0].Head), "head: ")
+		t.Title = "Changes from base (" + base + ") to head (" + head + ")"
 	}
 	return t
 }

@@ -75,8 +75,8 @@ func steps(r *section.Run) *table.Table {
 		t.ChartTitle = fmt.Sprintf("The conversation with %s grows from %s to %s tokens.", target.Name, show.Count(totals[0]),
 			show.Count(s.Tokens))
 		if extra := section.InTime(s.FirstCallExtra); extra.IsSignificant() && extra.Value > 0 {
-			t.Findings = append(t.Findings, fmt.Sprintf("The first call to %s takes %s longer than when it is repeated later "+
-				"(95%% interval: %s). Lazy imports and other one-time work cause this kind of delay.",
+			t.Findings = append(t.Findings, fmt.Sprintf("The first call to %s takes %s longer than the same call does later "+
+				"(95%% interval: %s). The usual cause is one-time work, such as lazy imports.",
 				target.Name, show.MS(extra.Value), extra.Span()))
 		} else if extra.HasInterval() {
 			t.Findings = append(t.Findings, "The first call to "+target.Name+" is not significantly slower than when it is repeated later.")

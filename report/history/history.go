@@ -84,7 +84,7 @@ func summary(r *section.Run) string {
 	for _, step := range h.Steps {
 		stepped[step.Ref] = true
 	}
-	sentence := "No metric changed significantly in " + show.Plural(h.Length, section.PointNouns[h.Of])
+	sentence := "None of the comparable metrics changed significantly in " + show.Plural(h.Length, section.PointNouns[h.Of])
 	if len(stepped) > 0 {
 		sentence = fmt.Sprintf("Metrics changed significantly in %d of %s", len(stepped), show.Plural(h.Length, section.PointNouns[h.Of]))
 	}

@@ -65,6 +65,9 @@ func byHost(r *section.Run) *table.Table {
 		}}
 	t.ChartNote = countingNote(r)
 	t.Note(t.ChartNote)
+	if dropsTools(servers) {
+		t.Note("Hosts do not say why they drop a tool. It can be the schema, or the host's own policy when it runs without a user.")
+	}
 	for _, s := range servers {
 		for _, run := range s.Hosts {
 			if run.FirstTokens == nil {
@@ -105,7 +108,7 @@ func fetchNote(servers []section.Server, s section.Server, run record.HostRun) s
 		return "Some hosts send a tool's definition only when the model asks for it. The second count is the request after that."
 	}
 	return fmt.Sprintf("Hosts with tool search send a definition only when the model asks for it. "+
-		"To measure that, a scripted model asked for %s's %s.", s.Label, show.Clip(run.FetchedTool, table.LongestName))
+		"To measure that, a scripted model asked for %s's %s. The other hosts send every definition up front.", s.Label, show.Clip(run.FetchedTool, table.LongestName))
 }
 
 // hostsHeadline returns the headline for a server: the smallest and largest number of tokens that it adds to a first request.
@@ -231,4 +234,15 @@ func arrived(result record.HostResult) []table.Cell {
 		kept.Text = "under 1%"
 	}
 	return []table.Cell{table.Text(result.Form), table.Count(result.Tokens), kept, table.Text(rest)}
+}
+
+func dropsTools(servers []section.Server) bool {
+	for _, s := range servers {
+		for _, run := range s.Hosts {
+			if slices.ContainsFunc(run.Losses, func(loss record.Loss) bool { return loss.Kind == record.LostTool }) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -12,16 +12,16 @@ import (
 	"github.com/mcpfine/mcpfine/report/section"
 )
 
-// WhatWasMeasured returns the opening sentence of the built-in suite's report.
+// WhatWasMeasured returns the opening of the built-in suite's report.
 func WhatWasMeasured(r *section.Run) string {
-	sentence := "This compares one small MCP server, written with each SDK and its default settings"
+	text := "The same small MCP server was built with each SDK, using its default settings."
 	if len(r.Having(func(t *record.Target) bool { return t.Labels[record.LabelKind] == "package" })) > 0 {
-		sentence += ", and some published servers"
+		text += " Some published servers are included too."
 	}
 	if m := r.Shown.Machine; m != nil {
-		sentence += fmt.Sprintf(", on %s of %s", show.Plural(m.Cores, "core"), cmp.Or(m.CPU, m.Arch))
+		text += fmt.Sprintf(" Measured on %s of %s.", show.Plural(m.Cores, "core"), cmp.Or(m.CPU, m.Arch))
 	}
-	return sentence + "."
+	return text
 }
 
 // Scope returns a sentence that says what was measured, on which machine and when.

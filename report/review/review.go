@@ -58,14 +58,14 @@ func standing(r *section.Run, t *record.Target, figure survey.Figure) table.Cell
 	default:
 		return table.Blank
 	}
-	switch smaller := figure.CountBelow(value); smaller {
-	case 0:
-		return table.Text(fmt.Sprintf("smaller than all %d", survey.Servers()))
-	case survey.Servers():
-		return table.Text(fmt.Sprintf("larger than all %d", smaller))
-	default:
-		return table.Text(fmt.Sprintf("larger than %d of %d", smaller, survey.Servers()))
+	direction, count := "larger", figure.CountBelow(value)
+	if above := figure.CountAbove(value); above > count {
+		direction, count = "smaller", above
 	}
+	if count == survey.Servers() {
+		return table.Text(fmt.Sprintf("%s than all %d", direction, count))
+	}
+	return table.Text(fmt.Sprintf("%s than %d of %d", direction, count, survey.Servers()))
 }
 
 func memory(t *record.Target) table.Cell {

@@ -26,7 +26,7 @@ func shownAs(text, csvValue string) table.Cell { return table.Cell{Text: text, P
 
 func checks(r *section.Run) *table.Table {
 	t := &table.Table{Title: "Soak test results", Columns: []table.Column{
-		table.Label("id").Titled("problem tested for"), table.Label("target").AsHeadings(), table.Label("outcome").Titled("result"),
+		table.Label("id").Titled("test"), table.Label("target").AsHeadings(), table.Label("outcome").Titled("result"),
 		table.Label("what was seen").Titled("details"),
 		table.Label("holder").OnlyInCSV(),
 	}}
@@ -51,6 +51,7 @@ func checks(r *section.Run) *table.Table {
 		}
 		for _, f := range target.Soak.Clear {
 			add(f, shownAs("passed", "clear"))
+			t.Note(`Each test is named after the problem that it looks for, so "passed" means that the problem was not found.`)
 		}
 		for _, f := range target.Soak.Unseen {
 			add(f, shownAs("not tested", "not seen"))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/report/section"
 	"github.com/mcpfine/mcpfine/report/table"
 )
@@ -32,6 +33,9 @@ func overview(r *section.Run) *table.Table {
 	}
 	if key := r.Key(timed); key != "" {
 		t.Note(key)
+	}
+	if slices.ContainsFunc(timed, func(target *record.Target) bool { return section.Network(target) == "registry" }) {
+		t.Note(`"offline" launchers use their cache, and "registry" launchers check npm or PyPI on every launch.`)
 	}
 	if slices.ContainsFunc(timed, r.IsNearEmpty) {
 		t.Note(nearEmptyNote)

@@ -30,7 +30,7 @@ func clients(r *section.Run) *table.Table {
 	t := &table.Table{Title: "Clients that connected", Columns: []table.Column{
 		table.Label("client"),
 		table.Label("era").Titled("protocol"),
-		table.Label("revision").Titled("version"),
+		table.Label("revision").Titled("protocol version"),
 		table.Figure("sessions", "sessions"),
 		table.Label("server"),
 	}}
@@ -70,8 +70,8 @@ func toolUse(r *section.Run) *table.Table {
 		table.Figure("no reply", "unanswered"),
 		table.Figure("median", "median_ms"),
 		table.Figure("p95", "p95_ms"),
-		table.Figure("tokens in", "tokens_in"),
-		table.Figure("tokens out", "tokens_out"),
+		table.Figure("argument tokens", "tokens_in"),
+		table.Figure("result tokens", "tokens_out"),
 		table.Figure("definition tokens", "definition_tokens"),
 	}}
 	for _, s := range servers {

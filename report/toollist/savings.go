@@ -34,14 +34,23 @@ func where(saving record.Saving) string {
 		return ""
 	}
 	first := saving.Places[0]
-	place := show.WithoutMiddle(first.Paths[0], 44)
+	place := shortPath(first.Paths[0])
 	if first.Tool != "" {
 		place += " in " + show.Clip(first.Tool, 60)
 	}
 	if saving.Count > 1 {
-		place += fmt.Sprintf(", and %s more", show.Count(saving.Count-1))
+		place += fmt.Sprintf(", and %s", show.Plural(saving.Count-1, "more place"))
 	}
 	return place
+}
+
+// shortPath omits the middle keys of a long JSON path.
+func shortPath(path string) string {
+	const longest = 44
+	if keys := strings.Split(path, "."); len(path) > longest && len(keys) > 2 {
+		path = keys[0] + ".(…)." + keys[len(keys)-1]
+	}
+	return show.Clip(path, 2*longest)
 }
 
 func savings(r *section.Run, title string, safe bool) *table.Table {
@@ -175,7 +184,7 @@ func resultSavings(r *section.Run) *table.Table {
 	t := &table.Table{Title: "Possible savings in results and resources", Detail: r.ManyReplied(), Columns: []table.Column{
 		table.Label("reply").Titled("tool or resource"), table.Label("server").AsHeadings(), table.Label("cause"),
 		table.Figure("tokens", "tokens"),
-		table.Figure("share", "percent"),
+		table.Figure("share of result", "percent"),
 		table.Label("where"), table.Label("what to change").UnderItsRow(),
 	}}
 	advised := map[string]bool{}
@@ -189,7 +198,7 @@ func resultSavings(r *section.Run) *table.Table {
 			t.Add(table.ClippedName(p.Name), table.Text(p.Server), causeCell(saving.Cause),
 				table.Count(saving.Tokens), table.Share(saving.Tokens, p.Body.Tokens), table.Text(where(saving)), fix)
 			code := table.Snippet{
-				Lead:  "To remove the " + removedPart(saving.Cause) + ", use this in your handler:",
+				Lead:  snippetLead(saving.Cause),
 				Lines: strings.Split(saving.Snippet, "\n"),
 			}
 			if saving.Snippet != "" &&
@@ -201,11 +210,11 @@ func resultSavings(r *section.Run) *table.Table {
 	return t
 }
 
-func removedPart(cause string) string {
+func snippetLead(cause string) string {
 	if cause == record.Duplicate {
-		return "duplicate"
+		return "If no client reads structuredContent, use this in your handler:"
 	}
-	return causeCell(cause).Text
+	return "To remove the " + causeCell(cause).Text + ", use this in your handler:"
 }
 
 // paths breaks down the requested tools by JSON path. By default, it shows each server's largest tool.

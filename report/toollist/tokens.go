@@ -91,9 +91,9 @@ func tokenTotals(r *section.Run) *table.Table {
 		Headlines: totalsHeadlines(r),
 		Notes: []string{
 			"Sent to the model: each tool's name, description and inputSchema, as compact JSON.",
-			"Sent up front: what a host with tool search sends instead (only names and instructions).",
+			"Sent up front: an estimate for hosts with tool search, which send only names and instructions.",
 			"Each provider reformats the tools and has its own tokenizer, so a model's real count can be 0.1x to 2x " +
-				"\"sent to the model\". Use --model to count it.",
+				"\"sent to the model\". Use --model NAME for one model's count.",
 		},
 	}
 	for _, s := range r.ToolLists() {
@@ -263,5 +263,5 @@ func waitNote(settled *record.Settled) string {
 	if settled.WatchedMS == 0 {
 		return "If the server adds tools after startup, use --settle 3s to wait for them."
 	}
-	return fmt.Sprintf("mcpfine waited %.1f s for the tool list to change. Use --settle to wait longer.", settled.WatchedMS/1000)
+	return fmt.Sprintf("The tools were counted %.1f s after startup, in case any are added late. --settle changes that.", settled.WatchedMS/1000)
 }

@@ -103,8 +103,8 @@ func howTo(r record.Remedy, target string, patch *record.Patch) table.Snippet {
 	if r.Files == nil {
 		return table.Snippet{Lead: fmt.Sprintf("[%s] %s", name, lines[0]), Lines: lines[1:]}
 	}
-	lead := fmt.Sprintf("[%s] Add --patch FILE to write this change as a patch for %s. %s", name,
-		strings.ReplaceAll(show.FirstFew(r.Files, 4), ";", ","), patch.Unchecked)
+	lead := fmt.Sprintf("[%s] %s To get a patch for %s, add --patch FILE. It makes these changes:", name, patch.Unchecked,
+		strings.ReplaceAll(show.FirstFew(r.Files, 4), ";", ","))
 	return table.Snippet{Lead: lead, Lines: lines}
 }
 

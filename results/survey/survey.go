@@ -32,10 +32,19 @@ var rows = sync.OnceValue(func() [][]string {
 func Servers() int { return len(rows()) - 1 }
 
 // CountBelow returns the number of servers whose figure is less than value.
-func (f Figure) CountBelow(value float64) (servers int) {
+func (f Figure) CountBelow(value float64) int {
+	return f.count(func(theirs float64) bool { return theirs < value })
+}
+
+// CountAbove returns the number of servers whose figure is greater than value.
+func (f Figure) CountAbove(value float64) int {
+	return f.count(func(theirs float64) bool { return theirs > value })
+}
+
+func (f Figure) count(matches func(float64) bool) (servers int) {
 	column := slices.Index(rows()[0], string(f))
 	for _, row := range rows()[1:] {
-		if theirs, err := strconv.ParseFloat(row[column], 64); err == nil && theirs < value {
+		if theirs, err := strconv.ParseFloat(row[column], 64); err == nil && matches(theirs) {
 			servers++
 		}
 	}

@@ -259,7 +259,7 @@ func summarizeChecks(targets []*record.Target) string {
 	case passed == 1:
 		text = "1 required check"
 	default:
-		text = "all " + show.Plural(passed, "required check")
+		text = "all " + show.Plural(passed, "required check") + " that apply"
 	}
 	if recommendedFailed > 0 {
 		text += ". " + show.Plural(recommendedFailed, "recommended check") + " failed."

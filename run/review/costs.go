@@ -38,18 +38,18 @@ func ofStartup(t *record.Target) []record.Action {
 		add("direct", sums[record.PartLauncher], 1, "Start the server directly, without "+t.Why.Parts[i].Name, "That launcher", "why")
 	}
 	add("waiting", sums[record.PartWaiting], 1, "Answer tools/list before connecting to anything else", "Waiting", "why")
-	const patch = "why --patch startup.diff"
+	const patch, loadingCode = "why --patch startup.diff", "Loading the server's own code and its dependencies"
 	loading, mostlyOwnCode := sums[record.PartPackage]+sums[record.PartOwn], sums[record.PartOwn] > sums[record.PartPackage]
 	switch {
 	case t.HasWarning(warning.NoBytecode):
-		add("bytecode", loading, 2*ofLoading, "Let Python cache its bytecode (.pyc files)", "Loading its code and dependencies", "why")
+		add("bytecode", loading, 2*ofLoading, "Let Python cache its bytecode (.pyc files)", loadingCode, "why")
 	case t.Why.Runtime == "node" && !mostlyOwnCode:
-		add("loading", loading, ofLoading, "Bundle the server with its dependencies", "Loading its code and dependencies", patch)
+		add("loading", loading, ofLoading, "Bundle the server with its dependencies", loadingCode, patch)
 	case t.Why.Runtime == "node" && t.Why.CanEnableCompileCache:
-		add("loading", loading, ofLoading, "Turn on Node's compile cache", "Loading its code and dependencies", patch)
+		add("loading", loading, ofLoading, "Turn on Node's compile cache", loadingCode, patch)
 	case t.Why.Runtime == "python":
 		add("loading", loading, ofLoading, "Disable GC during imports, and import packages only when a tool needs them",
-			"Loading its code and dependencies", patch)
+			loadingCode, patch)
 	}
 	return best(actions...)
 }

@@ -74,7 +74,8 @@ var instructions = map[string]map[string]string{
 	},
 	record.RepeatedDescriptions: {"": "Shorten the descriptions that appear more than once, or move them to the server's instructions."},
 	record.NullableAnyOf: {
-		"": `Replace "anyOf": [type, null] with the plain type in optional arguments. Some models are shown no type for an anyOf.`,
+		"": `Replace "anyOf": [type, null] with the plain type in optional arguments. ` +
+			"Some prompt formats drop anyOf, so the model does not see the type.",
 	},
 	record.DeprecatedTools: {"": "Remove deprecated tools from tools/list. The server can still handle calls to them by name."},
 	record.LargeEnums: {

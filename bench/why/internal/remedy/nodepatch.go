@@ -232,7 +232,7 @@ func (n nodePatch) describe() []string {
 	if !n.bundle || len(n.plan.External) == 0 {
 		return how
 	}
-	how = append(how, "Left out of the bundle, because bundling could break them: "+strings.ReplaceAll(show.FirstFew(n.plan.External, 6), ";", ",")+".")
+	how = append(how, "Not safe to bundle, and so left out: "+strings.ReplaceAll(show.FirstFew(n.plan.External, 6), ";", ",")+".")
 	for _, reason := range n.plan.Reasons[:min(3, len(n.plan.Reasons))] {
 		how = append(how, "  "+reason+".")
 	}

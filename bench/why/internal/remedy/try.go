@@ -89,7 +89,7 @@ func Try(ctx context.Context, subject Subject, b Benchmark, why *record.Why) (pa
 			if err != nil {
 				return
 			}
-			b.Progress("considering: "+label.Optimization(remedy.id), 0, 0)
+			b.Progress("checking an optimization: "+label.Optimization(remedy.id), 0, 0)
 			t := o.prepare(ctx, remedy)
 			results = append(results, t.result)
 			if t.result.Outcome == "" {
