@@ -1,4 +1,4 @@
-# Widely used servers, pinned, each started directly. Every key and address here is a dummy. Run it with: make survey
+# Popular servers, at pinned versions, each started directly. Every key and address here is a dummy. Run it with: make survey
 version: 1
 runs: 12
 measure: [startup, tools, footprint, why, hosts]
@@ -38,7 +38,7 @@ targets:
   - {name: duckduckgo, package: "pypi:duckduckgo-mcp-server@0.7.0"}
   - {name: excel, package: "pypi:excel-mcp-server@2.2.2", args: [stdio]}
 
-# These hold figures and names, and none of the servers' own text.
+# These files contain only figures and names, and none of the servers' own text.
 figures:
   - {file: costs.md, table: costs, sort: startup}
   - {file: costs.csv, table: costs, sort: startup}
@@ -48,7 +48,7 @@ figures:
   - {file: providers.md, table: providers}
   - {file: not-measured.md, table: not-measured}
   - {file: samples.csv, table: samples}
-  - {file: startup.svg, chart: why-kinds, sort: startup, title: "Loading packages takes most of a start, unless they come bundled"}
+  - {file: startup.svg, chart: why-kinds, sort: startup, title: "Loading dependencies takes most of startup, unless they are bundled"}
   - {file: tokens.svg, chart: ranking}
   - {file: install.svg, chart: footprint}
   - {file: hosts.md, table: servers-by-host}
