@@ -20,7 +20,8 @@ compare) set -- "$@" --runs 7 --warmup 0 --max-slowdown 1000% ;; esac; ` + mcpfi
 		strings.Join(e2e.Blocks(testenv.Read(t, testenv.Root, "docs", "tutorial.md"), "sh tutorial"), "")
 	dir := e2e.Project(t, map[string]string{"tutorial.sh": script})
 	said := e2e.Result{T: t, Stdout: e2e.Shell(t, "npm_config_yes=true bash tutorial.sh 2>&1")}
-	said.Shows("What to do, best first", "Where the start-up goes", "bundle it", "Fail: a limit is exceeded", "The gate failed")
+	said.Shows("What to fix first", "Startup time breakdown", "Bundle the server",
+		"exceeds the budget of", "The gate failed")
 	if !strings.Contains(testenv.Read(t, dir, "try-mcpfine", "startup.svg"), ">bundled<") {
 		t.Error("the chart lacks its row")
 	}

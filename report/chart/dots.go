@@ -31,7 +31,7 @@ func (d *Dots) draw(s *surface) {
 		value := show.Figure(row.Median) + " " + d.Unit
 		if len(row.Interval) == 2 {
 			value += " (" + show.Span(show.Figure(row.Interval[0]), show.Figure(row.Interval[1])) + ")"
-			caption = ". Each dot is one run. The cross marks the median and its 95% confidence interval."
+			caption = ". Each dot is one launch. The cross marks the median and its 95% confidence interval."
 		}
 		labels, values = append(labels, row.Label), append(values, value)
 		for _, sample := range append([]float64{row.Median}, row.Samples...) {
