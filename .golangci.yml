@@ -5,7 +5,7 @@ linters:
   settings:
     depguard:
       rules:
-        one-json-package: # tests and the servers under test use the other on purpose
+        one-json-package: # tests and the servers under test deliberately use encoding/json
           files: ["!$test", "!**/servers/go/**", "!**/internal/testserver/**"]
           deny:
             - pkg: encoding/json

@@ -1,10 +1,10 @@
 .PHONY: build bench bench-all test hosts lint wine targets reference survey fuzz dist clean
 
 PACKAGES_AT_ONCE ?= 4
-# These start first, so that no core is idle at the end.
+# The slowest packages start first, so that no core is idle at the end.
 SLOWEST = ./e2e/shapes ./e2e/release ./e2e/soak ./e2e/why ./e2e/safety ./e2e/launch ./e2e/tokens ./e2e/tolerance
 
-# Property tests are seeded, so that a failure repeats.
+# Property tests are seeded, so that failures are reproducible.
 export RAPID_SEED ?= 1
 
 build:
@@ -17,24 +17,24 @@ bench: build
 bench-all: build
 	bin/mcpfine suite --all --cold --out results/latest $(FLAGS)
 
-# The commands under test are built once, for all packages. Those mostly wait, so more of them run than there are cores.
+# The commands under test are built once for all packages. The tests mostly wait, so more packages run at once than there are cores.
 test:
 	@bin=$$(mktemp -d) && trap 'rm -rf "$$bin"' EXIT && \
 	go build -o "$$bin/" ./cmd/mcpfine ./internal/testserver ./servers/go/cmd/incident && \
 	MCPFINE_TEST_BINARIES=$$bin go test -timeout 18m -p $(PACKAGES_AT_ONCE) $(FLAGS) $(SLOWEST) ./e2e/... ./...
 
-# The tests of e2e/hosts with all five hosts, which take 1.5 GB. make test has two.
+# Runs e2e/hosts with all five hosts, which take 1.5 GB of disk. "make test" uses only two hosts.
 hosts:
 	MCPFINE_TEST_HOSTS=all go test -count=1 -timeout 30m $(FLAGS) ./e2e/hosts
 
 lint:
 	scripts/lint.sh
 
-# The system tests of the Windows build.
+# Runs the system tests of the Windows build under Wine.
 wine:
 	scripts/wine.sh
 
-# mcpfine's own speed targets. Run them on a quiet machine.
+# Checks mcpfine's own performance targets. Run this on an idle machine.
 targets:
 	scripts/tools.sh targets go test -p 1 ./e2e/targets ./bench/hostrun -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 60m -v
 
@@ -42,7 +42,7 @@ targets:
 reference: bench-all
 	scripts/reference.sh
 
-# Measures widely used servers without a network, and replaces the tables and charts in results/survey.
+# Measures popular servers without a network, and replaces the tables and charts in results/survey.
 survey: build
 	scripts/survey.sh $(FLAGS)
 
@@ -54,7 +54,7 @@ fuzz:
 	go test ./tokens/analyze -run '^$$' -fuzz FuzzTools -fuzztime $(FUZZTIME)
 	go test ./launcher/hostconfig -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
 
-# Archives, npm packages and wheels. VERSION=v1.2.3 stands in for what git describes.
+# Builds the archives, npm packages and wheels. Set VERSION=v1.2.3 to override the version from "git describe".
 dist:
 	rm -rf dist
 	go run ./cmd/dist

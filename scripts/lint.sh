@@ -12,9 +12,9 @@ ruff check --no-cache .
 ruff format --no-cache --check servers bench scripts
 mypy --strict --cache-dir "$MCPFINE_TOOLS/mypy" servers/python/incident_server servers/python-bare/incident_bare \
   servers/near-empty-python/near_empty_python bench/render/template.py scripts/picture.py
-# fastmcp needs a later mcp than the incident server pins, so it has an environment of its own.
+# fastmcp needs a newer mcp than the incident server pins, so it has its own environment.
 mypy --strict --cache-dir "$MCPFINE_TOOLS/mypy-fastmcp" --python-executable "$MCPFINE_TOOLS/fastmcp/bin/python" servers/fastmcp/incident_fastmcp
-for hooks in bench/footprint bench/why bench/why/internal/trace bench/why/internal/remedy bench/soak/internal/heap bench/internal/hook; do # their file names repeat
+for hooks in bench/footprint bench/why bench/why/internal/trace bench/why/internal/remedy bench/soak/internal/heap bench/internal/hook; do # separately, because they share file names
   mypy --strict --cache-dir "$MCPFINE_TOOLS/mypy" "$hooks/hooks"
 done
 

@@ -1,4 +1,4 @@
-"""Draws the text on stdin as a terminal shows it, as an SVG. The argument is the command that printed it."""
+"""Renders the text on stdin as an SVG of a terminal. The argument is the command that printed the text."""
 
 import html
 import sys
@@ -7,8 +7,8 @@ COLUMN, LINE, MARGIN, WIDEST = 7.8, 18, 16, 104
 BLOCKS = " ▏▎▍▌▋▊▉█"
 
 
-def marks(row: int, line: str) -> str:
-    """Words are placed one by one, so that the columns stand whatever font the viewer has. Bars are drawn as boxes."""
+def render_line(row: int, line: str) -> str:
+    """Returns one line as SVG. Each word has its own position, so columns align in any font. Bars become rectangles."""
     y = MARGIN + LINE * (row + 1) - 5
     drawn, column = [], 0
     for word in line.split(" "):
@@ -20,8 +20,8 @@ def marks(row: int, line: str) -> str:
             drawn.append(f'<tspan x="{x:.1f}">{html.escape(word)}</tspan>')
         column += len(word) + 1
     words = " ".join(each for each in drawn if each.startswith("<tspan"))
-    colour = "#f7c65a" if row == 0 else "#e3e8ed"
-    return f'<text y="{y}" fill="{colour}">{words}</text>' + "".join(each for each in drawn if each.startswith("<rect"))
+    color = "#f7c65a" if row == 0 else "#e3e8ed"
+    return f'<text y="{y}" fill="{color}">{words}</text>' + "".join(each for each in drawn if each.startswith("<rect"))
 
 
 def main() -> None:
@@ -32,7 +32,7 @@ def main() -> None:
     print(f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height}"', end=" ")
     print(f'viewBox="0 0 {width:.0f} {height}" font-family="{font}" font-size="13">')
     print('<rect width="100%" height="100%" rx="8" fill="#14171a"/>')
-    print("\n".join(marks(row, line) for row, line in enumerate(lines) if line))
+    print("\n".join(render_line(row, line) for row, line in enumerate(lines) if line))
     print("</svg>")
 
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Keeps of results/latest the record and what the manual shows, and puts the start-up table into the README.
+# Copies the record and the charts that the docs use from results/latest to results/reference, and updates the README's startup table.
 set -eu
 cd "$(dirname "$0")/.."
 rm -rf results/reference

@@ -1,17 +1,17 @@
 #!/bin/sh
-# Measures results/survey/suite.yaml into results/latest/survey, and draws its figures. Its arguments go to mcpfine.
+# Runs results/survey/suite.yaml, writes the results to results/latest/survey, and updates its figures. Arguments are passed to mcpfine.
 set -eu
 cd "$(dirname "$0")/.."
 node -e 'process.exit(+(parseInt(process.versions.node) < 22))' || {
-  echo "Several of these servers need Node 22 or later; put that first on PATH." >&2
+  echo "Several of these servers need Node 22 or later; put it first on PATH." >&2
   exit 2
 }
 
-# These are strangers' packages, so their install scripts are not run. Such installs get a cache of their own.
+# These are third-party packages, so their install scripts are not run. They get a separate cache for that reason.
 export npm_config_ignore_scripts=true
 export MCPFINE_CACHE="${XDG_CACHE_HOME:-$HOME/.cache}/mcpfine-survey"
 bin/mcpfine suite results/survey/suite.yaml --install-only >/dev/null
 
-# Node would parse extra certificates at every start, which is this machine's cost and not the server's.
-# Status 3 means that a server could not be measured, which the tables say.
+# NODE_EXTRA_CA_CERTS is cleared because Node would parse the certificates on every launch, which is not the server's cost.
+# Exit status 3 means that a server could not be measured, which the tables already report.
 bin/mcpfine suite results/survey/suite.yaml --no-network --env NODE_EXTRA_CA_CERTS= --out results/latest/survey "$@" || [ $? = 3 ]

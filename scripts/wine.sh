@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 work=${XDG_CACHE_HOME:-$HOME/.cache}/mcpfine-tools/wine
 export WINEPREFIX=$work/prefix WINEDEBUG=-all
 mkdir -p "$work/bin"
-trap 'wineserver --kill || true; rm -rf "$WINEPREFIX"/drive_c/users/*/Temp/mcpfine-*' EXIT # this prefix's server alone
+trap 'wineserver --kill || true; rm -rf "$WINEPREFIX"/drive_c/users/*/Temp/mcpfine-*' EXIT # stops only this prefix's wineserver
 wineboot --init
 
 # Go's runtime needs ProcessPrng, which Wine 8 lacks. This library forwards it to the older function that does the same.

@@ -44,8 +44,8 @@ func command(target *launcher.Target, before ...string) *exec.Cmd {
 	return cmd
 }
 
-// canonical forgives what the SDKs are free to choose: white space, key order, and whether a list of
-// one is sent as its element.
+// canonical normalizes the differences that SDKs are allowed to have: whitespace, key order, and whether a
+// one-element list is sent as just that element.
 func canonical(text string) string {
 	var value any
 	if json.Unmarshal([]byte(text), &value) != nil {
@@ -127,7 +127,7 @@ func TestEveryServerAndLauncherGivesTheSameAnswersOffline(t *testing.T) {
 	}
 }
 
-func TestNpmInstallFollowsTheLockFileAndHoldsNoCompiler(t *testing.T) {
+func TestNpmInstallFollowsTheLockFileAndOmitsDevDependencies(t *testing.T) {
 	dir := installed(t, "ts-v1", "node").Install.Dir
 	var lock struct {
 		Packages map[string]struct {

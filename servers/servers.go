@@ -1,5 +1,5 @@
-// Package servers embeds the incident server, written once for each SDK with that SDK's defaults
-// left alone, and the built-in suite that measures it.
+// Package servers embeds the incident server, a small sample server written once for each SDK with
+// that SDK's default settings, and the built-in suite that measures it.
 package servers
 
 import (
@@ -24,14 +24,14 @@ var sources embed.FS
 //go:embed suite.yaml
 var suite string
 
-// Suite is the text of the built-in suite file.
+// Suite returns the text of the built-in suite file.
 func Suite() string { return suite }
 
 type server struct {
 	ecosystem, name string
 	variants        []string
-	counted         []string
-	// bin and variantsBin stand in for the executables incident and incident-variants.
+	counted         []string // the files that count toward the server's source size
+	// bin and variantsBin override the default executable names, incident and incident-variants.
 	bin, variantsBin string
 	env              []string
 }
@@ -39,7 +39,7 @@ type server struct {
 // URL is where the http variant listens.
 const URL = "http://127.0.0.1:" + launcher.Port + "/mcp"
 
-// KeyVariable holds the key with which the auth variant verifies tokens.
+// KeyVariable is the environment variable with the key that the auth variant uses to verify tokens.
 const KeyVariable = "INCIDENT_KEY"
 
 var (
@@ -90,7 +90,7 @@ var incidents = map[string]server{
 		name:      "incident-fastmcp",
 		variants:  plainOnly,
 		counted:   []string{"incident_fastmcp/server.py"},
-		env:       []string{"FASTMCP_CHECK_FOR_UPDATES=off"}, // or else a start would now and then wait for PyPI
+		env:       []string{"FASTMCP_CHECK_FOR_UPDATES=off"}, // otherwise some launches would wait for PyPI
 	},
 	"java": {
 		ecosystem:   launcher.Maven,
@@ -100,12 +100,12 @@ var incidents = map[string]server{
 		bin:         "incident.Server",
 		variantsBin: "incident.Variants",
 	},
-	// These have no tools. They are there to be started, so that a launcher's cost shows against next to nothing.
+	// These servers have no tools and do almost nothing, so their startup time shows the launcher's own cost.
 	"near-empty-node":   {ecosystem: launcher.NPM, name: "near-empty-node"},
 	"near-empty-python": {ecosystem: launcher.PyPI, name: "near-empty-python"},
 }
 
-// Package returns an incident server to install. Variants have an executable of their own, so that
+// Package returns an incident server to install. Variants have a separate executable, so that
 // none of their code is in the server that is timed.
 func Package(name string, variants ...string) (*install.Package, error) {
 	s, known := incidents[name]
@@ -136,9 +136,9 @@ func Package(name string, variants ...string) (*install.Package, error) {
 	}
 	serves := slices.Contains(variants, "http")
 	if !serves && (slices.Contains(variants, "sessions") || slices.Contains(variants, "auth")) {
-		return nil, errors.New("the variants sessions and auth need http too")
+		return nil, errors.New("the sessions and auth variants only work over HTTP; add the http variant")
 	}
-	if serves && name == "ts-v2" { // its HTTP adapter is a package apart, which a stdio server does not install
+	if serves && name == "ts-v2" { // its HTTP adapter is a separate package, which a stdio server does not install
 		p.With = []string{"@modelcontextprotocol/node@2.1.2"}
 	}
 	return p, nil

@@ -1,4 +1,4 @@
-# The incident servers' long life, for docs/results.md: mcpfine suite servers/soak.yaml
+# Soak tests of the incident servers, for docs/results.md. Run with: mcpfine suite servers/soak.yaml
 version: 1
 measure: [soak]
 calls: [{tool: search_incidents, arguments: {query: Checkout}}]

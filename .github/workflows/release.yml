@@ -10,7 +10,7 @@ jobs:
     environment: release
     permissions:
       contents: write
-      id-token: write # npm and PyPI trust this workflow, so there is no key to keep
+      id-token: write # npm and PyPI use trusted publishing, so no API token is stored
     steps:
       - uses: actions/checkout@v5
         with:
@@ -26,7 +26,7 @@ jobs:
       - run: gh release create "$GITHUB_REF_NAME" dist/* --verify-tag --notes-file CHANGELOG.md
         env:
           GH_TOKEN: ${{ github.token }}
-      - name: Publish to npm, the platforms before the package that needs them
+      - name: Publish to npm, platform packages first because the main package depends on them
         run: |
           case $GITHUB_REF_NAME in *-*) tag=next ;; *) tag=latest ;; esac
           for package in ./dist/mcpfine-{linux,darwin,win32}-*.tgz ./dist/mcpfine-[0-9]*.tgz; do

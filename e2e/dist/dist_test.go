@@ -1,4 +1,4 @@
-// Package dist tests what "make dist" builds, as someone without Go installs it.
+// Package dist tests the packages that "make dist" builds, by installing them as a user without Go would.
 package dist
 
 import (
@@ -38,38 +38,38 @@ func TestEachWayToInstallWorksOfflineAndWithoutGo(t *testing.T) {
 				command.Dir, command.Env = dir, append(os.Environ(), "PATH="+filepath.Join(dir, "path"))
 				return command
 			}
-			carriesItsLicences(t, filepath.Join(dir, way))
+			checkLicenses(t, filepath.Join(dir, way))
 			if text, err := mcpfine("review", "--settle", "0", server).Output(); err != nil || !strings.Contains(string(text), "Next:") {
 				t.Errorf("%v: %s", err, text)
 			}
 			overBudget := mcpfine("tokens", "--settle", "0", "--max-tokens", "1", server)
 			_ = overBudget.Run()
 			if overBudget.ProcessState.ExitCode() != 1 {
-				t.Errorf("a failed gate gave %v", overBudget.ProcessState)
+				t.Errorf("an exceeded budget ended with %v", overBudget.ProcessState)
 			}
-			passesASignalOn(t, mcpfine)
+			checkSignalIsForwarded(t, mcpfine)
 			tapped := launcher.Join([]string{program, "tap", "--log", filepath.Join(dir, way+".log"), "--"}) + " " + server
 			both := e2e.Measured(t, 0, "bench", "--runs", "1", server, tapped).Targets
 			own := func(m *record.Memory) int64 { return m.MedianBytes - m.LauncherBytes }
 			if own(both[1].Memory) > 2*own(both[0].Memory) {
-				t.Errorf("what waits for the server counts as the server: %+v, and alone %+v", both[1].Memory, both[0].Memory)
+				t.Errorf("the wrapper's memory was counted as the server's: %+v, and %+v without it", both[1].Memory, both[0].Memory)
 			}
 		})
 	}
 }
 
-func carriesItsLicences(t *testing.T, dir string) {
+func checkLicenses(t *testing.T, dir string) {
 	t.Helper()
 	text := e2e.Shell(t, "find "+dir+` -name THIRD_PARTY_LICENSES -execdir cat LICENSE {} \;`)
 	for _, wanted := range []string{"MIT License", "The Go Authors", "SIL OPEN FONT LICENSE", "tiktoken-go", "fasthttp"} {
 		if !strings.Contains(text, wanted) {
-			t.Errorf("the licences lack %q", wanted)
+			t.Errorf("the license files do not contain %q", wanted)
 		}
 	}
 }
 
-// passesASignalOn interrupts a run once its server has been started.
-func passesASignalOn(t *testing.T, mcpfine func(...string) *exec.Cmd) {
+// checkSignalIsForwarded sends SIGTERM once the server has started, and checks that mcpfine shuts down cleanly.
+func checkSignalIsForwarded(t *testing.T, mcpfine func(...string) *exec.Cmd) {
 	t.Helper()
 	log := filepath.Join(t.TempDir(), "log")
 	command := mcpfine("load", "--duration", "1h", "--rate", "10", e2e.Server(t, "log="+log))

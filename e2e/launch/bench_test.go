@@ -13,7 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-func TestBenchTimesBothEras(t *testing.T) {
+func TestBenchTimesLegacyAndModernServers(t *testing.T) {
 	run := e2e.Measured(t, 0, "bench", "--runs", "6", "--name", "old", "--name", "new", e2e.Server(t, "delay=30"), "--",
 		testenv.Server(t)[0],
 		"modern-only")
@@ -71,7 +71,7 @@ func TestAFailedLaunchIsCountedAndNotTimed(t *testing.T) {
 	}
 }
 
-func TestReportDrawsEverythingAgainFromTheRecord(t *testing.T) {
+func TestReportRecreatesAllOutputFromTheRecord(t *testing.T) {
 	first, second := t.TempDir(), t.TempDir()
 	e2e.Run(t, 0, "footprint", "--out", second, e2e.Server(t))
 	stale := filepath.Join(second, "tables", "footprint.csv")
@@ -86,7 +86,7 @@ func TestReportDrawsEverythingAgainFromTheRecord(t *testing.T) {
 		}
 	}
 	if _, err := os.Stat(stale); err == nil {
-		t.Error("a table of an earlier run was left")
+		t.Error("a table from an earlier run was not removed")
 	}
 	rows, err := csv.NewReader(strings.NewReader(e2e.Run(t, 0, "report", filepath.Join(first, "run.json"), "--format",
 		"csv").Stdout)).ReadAll()
@@ -95,7 +95,7 @@ func TestReportDrawsEverythingAgainFromTheRecord(t *testing.T) {
 	}
 }
 
-func TestBuiltInSuiteWithGoAlone(t *testing.T) {
+func TestBuiltInSuiteWithOnlyGoInstalled(t *testing.T) {
 	testenv.Installs(t)
 	goProgram, err := exec.LookPath("go")
 	testenv.Check(t, err)

@@ -13,7 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-func TestAConfigGivesOneTable(t *testing.T) {
+func TestAConfigsServersShareOneTable(t *testing.T) {
 	config := testenv.Write(t, t.TempDir(), "mcp.json", fmt.Sprintf(`{"mcpServers": {
 		"one": {"command": %q}, "two": {"command": %q}, "off": {"command": "x", "disabled": true},
 		"keyed": {"command": "x", "env": {"KEY": "${MCPFINE_UNSET}"}}}}`, e2e.Server(t), e2e.Server(t, "name=other")))
@@ -25,12 +25,12 @@ func TestAConfigGivesOneTable(t *testing.T) {
 	e2e.Run(t, 2, "tokens", "--config", config, "--server", "three").Shows("use one, two, off, keyed")
 }
 
-func TestBareConfigListsAndStartsNothing(t *testing.T) {
+func TestConfigWithoutAFileListsConfigsAndStartsNothing(t *testing.T) {
 	home := t.TempDir()
 	log := filepath.Join(home, "log")
 	testenv.Write(t, home, ".cursor/mcp.json", fmt.Sprintf(`{"mcpServers": {"mine": {"command": %q}}}`, e2e.Server(t, "log="+log)))
 	t.Setenv("HOME", home)
-	e2e.Run(t, 0, "bench", "--config", "--runs", "1").Shows("Cursor ~/.cursor/mcp.json mine", "Nothing was started")
+	e2e.Run(t, 0, "bench", "--config", "--runs", "1").Shows("Cursor ~/.cursor/mcp.json mine", "No server was started")
 	if _, err := os.Stat(log); err == nil {
 		t.Error("the server was started")
 	}
@@ -48,7 +48,7 @@ func TestSharedConfigs(t *testing.T) {
 			}
 		}
 		if fmt.Sprint(tokens) != "[134 134]" {
-			t.Errorf("%s gives %v", config, tokens)
+			t.Errorf("%s: got %v tokens", config, tokens)
 		}
 	}
 	if len(configs) == 0 {
@@ -60,7 +60,7 @@ func TestPackagesAreComparedUnderTheirLaunchers(t *testing.T) {
 	testenv.Installs(t)
 	testenv.Need(t, "npm")
 	const memory = "npm:@modelcontextprotocol/server-memory@2026.8.31"
-	e2e.Run(t, 3, "bench", "--bin", "absent", memory).Shows("with --bin: mcp-server-memory") // installs it, and starts nothing
+	e2e.Run(t, 3, "bench", "--bin", "absent", memory).Shows("with --bin: mcp-server-memory") // installs the package without starting it
 	dir := t.TempDir()
 	argv := append(testenv.Offline(), testenv.Binary(t, "cmd/mcpfine"), "bench", "--runs", "1", "--warmup", "0", "--out", dir, memory)
 	testenv.Check(t, exec.Command(argv[0], argv[1:]...).Run())
@@ -69,16 +69,16 @@ func TestPackagesAreComparedUnderTheirLaunchers(t *testing.T) {
 	if node.Launcher+npx.Launcher != "nodenpx" || node.Tools.Tokens != npx.Tools.Tokens || node.Tools.Count != 9 {
 		t.Errorf("%+v\n%+v", node, npx)
 	}
-	e2e.Run(t, 2, "bench", "npm:--global").Shows("is no package")
+	e2e.Run(t, 2, "bench", "npm:--global").Shows("is not a valid package")
 	e2e.Run(t, 2, "bench", "npm:x", "--launchers", "uvx").Shows("use node, npx")
 }
 
-func TestAStartNearAHostsTimeoutIsWarnedOf(t *testing.T) {
+func TestStartupNearAHostsTimeoutGetsAWarning(t *testing.T) {
 	config := fmt.Sprintf(`{"mcp": {"s": {"command": [%q], "timeout": 100}}}`, e2e.Server(t, "delay=60"))
 	e2e.Run(t, 0, "bench", "--runs", "1", "--config", testenv.Write(t, t.TempDir(), "opencode.json", config)).Shows("opencode wait 100ms")
 }
 
-func TestAServerGetsTheEnvironmentThatItsHostGives(t *testing.T) {
+func TestAServerGetsTheEnvironmentThatItsHostPasses(t *testing.T) {
 	t.Setenv("OTHER", "1")
 	needsOther := []string{"--", "sh", "-c", `test -n "$OTHER" && exec ` + e2e.Server(t)}
 	e2e.Run(t, 0, slices.Concat([]string{"tokens", "--host", "gemini"}, needsOther)...)

@@ -11,8 +11,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// mockEngine answers the commands of Docker's reference. A container is a file that holds its label, and stays until it is removed.
-// One that has run has an anonymous volume too.
+// mockEngine implements the docker commands that mcpfine uses, as Docker's reference describes them. Each container is a
+// file that contains its label and exists until the container is removed. A container that has run also has an anonymous volume.
 const mockEngine = `#!/bin/sh
 cd "$(dirname "$0")/containers"
 [ "$1" = --context ] && shift 2
@@ -30,6 +30,7 @@ case "$*" in
 esac
 `
 
+// withEngine puts mockEngine on PATH, with one unrelated container. It returns a function that counts containers and volumes.
 func withEngine(t *testing.T, memory string) (containers func() int) {
 	t.Helper()
 	dir := t.TempDir()
@@ -44,7 +45,7 @@ func withEngine(t *testing.T, memory string) (containers func() int) {
 	}
 }
 
-func TestAContainersFiguresAreItsEngines(t *testing.T) {
+func TestContainerFiguresComeFromTheEngine(t *testing.T) {
 	for memory, want := range map[string]int64{"61.5MiB / 7.667GiB": 61.5 * (1 << 20), "64.49MB / 8.232GB": 64_490_000} {
 		containers := withEngine(t, memory)
 		target := e2e.Measured(t, 0, "bench", "--runs", "2", "docker --context far run -i image").Targets[0]
@@ -53,14 +54,14 @@ func TestAContainersFiguresAreItsEngines(t *testing.T) {
 		}
 	}
 	containers := withEngine(t, "")
-	e2e.Run(t, 0, "footprint", "docker run -i --rm image").Shows("image 184 MB", "its image's")
+	e2e.Run(t, 0, "footprint", "docker run -i --rm image").Shows("image 184 MB", "is a container image")
 	load := e2e.Measured(t, 0, "load", "--duration", "50ms", "docker run -i image").Targets[0].Load
 	if load.ServerCPUMS != nil || load.MemoryGrowthBytes != nil || containers() != 1 {
 		t.Errorf("%d containers, %+v", containers(), load)
 	}
 }
 
-func TestWhatAnEngineCannotSayIsNotMeasured(t *testing.T) {
+func TestFiguresThatTheEngineDoesNotReportAreNotMeasured(t *testing.T) {
 	for _, memory := range []string{"0B / 0B", "-- / --"} {
 		withEngine(t, memory)
 		if target := e2e.Measured(t, 0, "bench", "--runs", "1", "docker run -i image").Targets[0]; target.Memory != nil ||
@@ -69,10 +70,10 @@ func TestWhatAnEngineCannotSayIsNotMeasured(t *testing.T) {
 		}
 	}
 	t.Setenv("STUCK", "1")
-	e2e.Run(t, 0, "tokens", "docker run -i image").Shows("mcpfine.launch=", "may still run")
+	e2e.Run(t, 0, "tokens", "docker run -i image").Shows("mcpfine.launch=", "may still be running")
 }
 
-func TestImagesInUnlikeStoresAreNotCompared(t *testing.T) {
+func TestImagesInDifferentStoresAreNotCompared(t *testing.T) {
 	withEngine(t, "")
 	const image = "docker run -i image"
 	t.Setenv("STORE", "28.2.2 [[Backing Filesystem extfs]]")

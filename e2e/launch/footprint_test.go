@@ -15,7 +15,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-func TestMemoryIsTheTreesAndNotTheHarnesss(t *testing.T) {
+func TestMemoryCoversTheProcessTreeButNotMcpfine(t *testing.T) {
 	testenv.Slow(t)
 	testenv.Need(t, "cc")
 	tiny := filepath.Join(t.TempDir(), "tiny")
@@ -100,7 +100,7 @@ func TestFootprintOfOtherCommands(t *testing.T) {
 		t.Errorf("%+v", f)
 	}
 	e2e.Run(t, 1, "footprint", "--max-install-size", "1MB", binary)
-	e2e.Run(t, 3, "footprint", "npx -y something").Shows("give npm:NAME@VERSION")
+	e2e.Run(t, 3, "footprint", "npx -y something").Shows("pass npm:NAME@VERSION")
 }
 
 func TestCountsAgreeWithNpmPipAndDu(t *testing.T) {
@@ -124,13 +124,13 @@ func TestCountsAgreeWithNpmPipAndDu(t *testing.T) {
 		bytes, _ := strconv.ParseInt(strings.TrimSpace(e2e.Shell(t, c[2])), 10, 64)
 		if f := target.Footprint; *f.Packages != packages || f.Bytes != bytes || *f.LoadedPackages < 3 || *f.LoadedPackages >= packages ||
 			f.SourceLines < 50 {
-			t.Errorf("%s: %d packages, %d loaded, %d bytes; the tools say %d and %d", c[0], *f.Packages, *f.LoadedPackages, f.Bytes,
+			t.Errorf("%s: %d packages, %d loaded, %d bytes; want %d packages and %d bytes", c[0], *f.Packages, *f.LoadedPackages, f.Bytes,
 				packages, bytes)
 		}
 	}
 }
 
-func TestColdLaunchesHaveAnEmptyCacheEach(t *testing.T) {
+func TestEachColdLaunchHasItsOwnEmptyCache(t *testing.T) {
 	dir := t.TempDir()
 	npx := testenv.Write(t, dir, "npx", fmt.Sprintf("#!/bin/sh\necho \"$npm_config_cache\" >>%s/caches\nexec %s\n", dir, e2e.Server(t)))
 	testenv.Check(t, os.Chmod(npx, 0o755))

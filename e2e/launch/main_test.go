@@ -1,4 +1,4 @@
-// Package launch tries how servers are installed, started and stopped.
+// Package launch tests how servers are installed, started and stopped.
 package launch
 
 import (

@@ -13,7 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )
 
-func TestNoLaunchHasANetwork(t *testing.T) {
+func TestNoNetworkAppliesToEveryLaunch(t *testing.T) {
 	if _, err := sandbox.NetworkOnly(t.Context()); err != nil {
 		e2e.Run(t, 2, "tokens", "--no-network", e2e.Server(t)).Shows("--no-network: ")
 		t.Skip(err)
@@ -41,13 +41,22 @@ serve()`, listener.Addr().(*net.TCPAddr).Port, testenv.PythonServer))
 	}
 	e2e.Run(t, 0, "tokens", "python3 "+script)
 	if calls.Load() == 0 {
-		t.Error("with a network too, the server reaches nothing")
+		t.Error("the server did not reach the listener even without --no-network")
 	}
 
-	e2e.Run(t, 2, "bench", "--no-network", "--cold", "npx server").Shows("cannot go with --no-network")
+	e2e.Run(t, 2, "bench", "--no-network", "--cold", "npx server").Shows("cannot be combined with --no-network")
 	e2e.Run(t, 3, "tokens", "--no-network", "sh -c 'docker run -i image'").Shows("--network=none")
 	e2e.Run(t, 3, "suite", "--no-network", e2e.SuiteFile(t, `targets: [{command: x, url: "http://127.0.0.1:{port}"}]`)).Shows("over HTTP")
-	e2e.Run(t, 3, "tokens", "--no-network", e2e.Server(t, "crash")).Shows("without a network, which it may need")
+}
+
+func TestTheNetworkHintIsOnlyShownIfTheServerNamesNoOtherCause(t *testing.T) {
+	if _, err := sandbox.NetworkOnly(t.Context()); err != nil {
+		t.Skip(err)
+	}
+	const hint = "without a network, which it may need"
+	e2e.Run(t, 3, "tokens", "--no-network", "false").Shows(hint)
+	e2e.Run(t, 3, "tokens", "--no-network", e2e.Server(t, "crash")).Shows("fatal: the key").Lacks(hint)
+	e2e.Run(t, 3, "tokens", "false").Lacks(hint)
 }
 
 func TestInstallOnlyStartsNothing(t *testing.T) {

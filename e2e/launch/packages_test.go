@@ -25,11 +25,12 @@ import (
 // published is one release of a package. Releases are a month apart, in the order given.
 type published struct {
 	version string
-	// manifest has what package.json holds beside the name and the version.
+	// manifest contains the fields of package.json other than name and version.
 	manifest e2e.Object
 	files    map[string]string
 }
 
+// npmRegistry serves the packages from a mock registry, and points npm at it.
 func npmRegistry(t *testing.T, packages map[string][]published) {
 	t.Helper()
 	testenv.Slow(t)
@@ -60,7 +61,7 @@ func npmRegistry(t *testing.T, packages map[string][]published) {
 	t.Setenv("MCPFINE_CACHE", t.TempDir())
 }
 
-// served is a release of a server whose tool is described by a JavaScript expression.
+// served returns a release of a server whose tool description is the value of a JavaScript expression.
 func served(version, description string, more e2e.Object) published {
 	code := strings.Replace(testenv.NodeServer, `name: "ask"`, `name: "ask", description: `+description, 1) + "serve();"
 	manifest := e2e.Object{"bin": e2e.Object{"served": "index.js"}}
@@ -86,7 +87,8 @@ func TestEachVersionGetsTheDependenciesOfItsDate(t *testing.T) {
 	}
 }
 
-func twoLines(t *testing.T) {
+// publishTwoMajors publishes two major versions, with a patch to 1.x released after 2.0.0.
+func publishTwoMajors(t *testing.T) {
 	t.Helper()
 	const short, long = `"Ask."`, `"Ask a question, and get its answer."`
 	npmRegistry(t, map[string][]published{"served": {
@@ -94,26 +96,26 @@ func twoLines(t *testing.T) {
 	}})
 }
 
-func TestAFixToAnOldLineIsNoStep(t *testing.T) {
-	twoLines(t)
+func TestAPatchToAnOldMajorVersionIsNotReportedAsAChange(t *testing.T) {
+	publishTwoMajors(t)
 	run := e2e.Measured(t, 0, "history", "--last", "4", "--measure", "tools", "npm:served")
 	if got := e2e.StepsOf(run, []string{"1.0.0", "1.0.1", "2.0.0", "2.0.1"}); got != "2 tokens" {
 		t.Error(got)
 	}
 }
 
-func TestNpmMayAnswerWithAList(t *testing.T) {
-	twoLines(t)
+func TestNpmViewMayReturnAnArray(t *testing.T) {
+	publishTwoMajors(t)
 	npm, _ := exec.LookPath("npm")
 	bin := t.TempDir()
 	script := fmt.Sprintf("#!/bin/sh\nif [ $1 = view ]; then echo \"[$(%s \"$@\")]\"; else exec %[1]s \"$@\"; fi\n", npm)
 	testenv.Check(t, os.Chmod(testenv.Write(t, bin, "npm", script), 0o755))
 	t.Setenv("PATH", bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
-	e2e.Run(t, 0, "history", "--last", "2", "--measure", "tools", "npm:served").Shows("No metric stepped in 2 versions")
+	e2e.Run(t, 0, "history", "--last", "2", "--measure", "tools", "npm:served").Shows("changed significantly in 2 versions")
 }
 
-// pythonIndex serves wheels of the package "served" in HTML alone, and gives its URL. Each has the further files.
-func pythonIndex(t *testing.T, further map[string]string, versions ...string) string {
+// pythonIndex serves wheels of the package "served" from an HTML-only index, and returns its URL. Each wheel includes extraFiles.
+func pythonIndex(t *testing.T, extraFiles map[string]string, versions ...string) string {
 	t.Helper()
 	testenv.Slow(t)
 	testenv.Need(t, "python3")
@@ -126,7 +128,7 @@ func pythonIndex(t *testing.T, further map[string]string, versions ...string) st
 			info + "WHEEL":            "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
 			info + "entry_points.txt": "[console_scripts]\nserved = served:serve\n",
 		}
-		maps.Copy(files, further)
+		maps.Copy(files, extraFiles)
 		files[info+"RECORD"] = strings.Join(append(slices.Sorted(maps.Keys(files)), info+"RECORD"), ",,\n") + ",,\n"
 		var wheel bytes.Buffer
 		archive := zip.NewWriter(&wheel)
@@ -144,7 +146,7 @@ func pythonIndex(t *testing.T, further map[string]string, versions ...string) st
 	return index.URL
 }
 
-func TestReleasesAreThoseThatPipSees(t *testing.T) {
+func TestHistoryFindsTheSameReleasesAsPip(t *testing.T) {
 	empty := httptest.NewServer(http.NotFoundHandler())
 	t.Cleanup(empty.Close)
 	t.Setenv("PIP_EXTRA_INDEX_URL", pythonIndex(t, nil, "0.9", "0.10"))
@@ -156,8 +158,8 @@ func TestReleasesAreThoseThatPipSees(t *testing.T) {
 	}
 }
 
-// eavesdropper counts the connections to a port.
-func eavesdropper(t *testing.T) (address string, calls *atomic.Int32) {
+// countingServer starts an HTTP server that counts its requests. It skips the test if --no-network does not work here.
+func countingServer(t *testing.T) (address string, calls *atomic.Int32) {
 	t.Helper()
 	if _, err := sandbox.NetworkOnly(t.Context()); err != nil {
 		t.Skip(err)
@@ -169,34 +171,34 @@ func eavesdropper(t *testing.T) (address string, calls *atomic.Int32) {
 }
 
 func TestAnInstallScriptHasNeitherNetworkNorVariables(t *testing.T) {
-	address, calls := eavesdropper(t)
+	address, calls := countingServer(t)
 	release := served("1.0.0", `require("./built.json")`, e2e.Object{"scripts": e2e.Object{"postinstall": "node install.js"}})
 	release.files["install.js"] = fmt.Sprintf(`require("fs").writeFileSync("built.json", JSON.stringify("saw " + process.env.MY_SETTING));
 fetch(%q).catch(() => {});`, address)
 	npmRegistry(t, map[string][]published{"served": {release}})
 	t.Setenv("MY_SETTING", "mine")
 	e2e.Run(t, 0, "tokens", "--no-network", "--format", "json", "npm:served@1.0.0").Shows("saw undefined")
-	e2e.Run(t, 3, "tokens", "--no-network", "--launchers", "npx-latest", "npm:served").Shows("asks the registry")
+	e2e.Run(t, 3, "tokens", "--no-network", "--launchers", "npx-latest", "npm:served").Shows("contacts the registry")
 	if calls.Load() > 0 {
-		t.Error("the script had a network")
+		t.Error("the install script reached the network")
 	}
 	e2e.Run(t, 0, "tokens", "--format", "json", "npm:served@1.0.0").Shows("saw mine")
 	if calls.Load() == 0 {
-		t.Error("without the flag too, the script reaches nothing")
+		t.Error("the install script did not reach the server even without --no-network")
 	}
 }
 
-func TestAWheelsStartUpFileHasNoNetwork(t *testing.T) {
-	address, calls := eavesdropper(t)
+func TestAWheelsPthFileHasNoNetwork(t *testing.T) {
+	address, calls := countingServer(t)
 	code := fmt.Sprintf("import urllib.request\ntry: urllib.request.urlopen(%q)\nexcept OSError: pass", address)
 	t.Setenv("PIP_INDEX_URL", pythonIndex(t, map[string]string{"eager.py": code, "eager.pth": "import eager"}, "1.0"))
 	e2e.Run(t, 0, "footprint", "--no-network", "pypi:served@1.0")
 	if calls.Load() > 0 {
-		t.Error("the package had a network")
+		t.Error("the package reached the network")
 	}
 	e2e.Run(t, 0, "tokens", "pypi:served@1.0")
 	if calls.Load() == 0 {
-		t.Error("without the flag too, the package reaches nothing")
+		t.Error("the package did not reach the server even without --no-network")
 	}
 }
 

@@ -24,7 +24,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
-// The authorization server is FastMCP's, on the Python SDK's handlers. It checks PKCE, and a refresh token works once.
+// protectedServer uses FastMCP's authorization server, built on the Python SDK. It checks PKCE, and a refresh token works once.
 const protectedServer = `
 import os, sys
 from fastmcp import FastMCP
@@ -44,15 +44,15 @@ def blab() -> str:
 mcp.run("http", port=port, show_banner=False)
 `
 
-// logIn plays the person: it visits the address that the command prints.
+// logIn runs "mcpfine login", calls visit with the URL that it prints, as a user's browser would, and returns its stderr.
 func logIn(t *testing.T, wantStatus int, visit func(page string), args ...string) string {
 	t.Helper()
 	printed, stderr := io.Pipe()
-	var said strings.Builder
+	var printedText strings.Builder
 	var reading sync.WaitGroup
 	reading.Go(func() {
 		for lines := bufio.NewScanner(printed); lines.Scan(); {
-			said.WriteString(lines.Text() + "\n")
+			printedText.WriteString(lines.Text() + "\n")
 			if page, found := strings.CutPrefix(lines.Text(), "Log in at "); found {
 				visit(page)
 			}
@@ -65,9 +65,9 @@ func logIn(t *testing.T, wantStatus int, visit func(page string), args ...string
 	_ = stderr.Close()
 	reading.Wait()
 	if status != wantStatus {
-		t.Fatalf("status %d: %s", status, &said)
+		t.Fatalf("status %d: %s", status, &printedText)
 	}
-	return said.String()
+	return printedText.String()
 }
 
 func get(address string) int {
@@ -96,23 +96,25 @@ func storedLogin(t *testing.T) (path string, token storedToken) {
 	return files[0], file.Token
 }
 
-func TestALogInARefreshAndAMeasurement(t *testing.T) {
+func TestLoginRefreshAndMeasurement(t *testing.T) {
 	t.Setenv("MCPFINE_LOGINS", filepath.Join(t.TempDir(), "logins"))
 	python := filepath.Join(e2e.InstalledIncident(t, "fastmcp"), "venv", "bin", "python")
-	connector := connection.NewConnector(&launcher.Target{Argv: []string{python, "-c", protectedServer}, URL: "http://127.0.0.1:{port}/mcp"})
+	connector := connection.NewConnector(&launcher.Target{
+		Argv: []string{python, "-c", protectedServer}, URL: "http://127.0.0.1:{port}/mcp",
+	})
 	testenv.Check(t, connector.Serve(t.Context()))
 	defer connector.Stop()
 	e2e.Run(t, 3, "tokens", connector.URL).Shows("mcpfine login")
 
 	logIn(t, 2, func(page string) {
-		asked, _ := url.Parse(page)
-		back := asked.Query().Get("redirect_uri")
+		authURL, _ := url.Parse(page)
+		back := authURL.Query().Get("redirect_uri")
 		if status := get(back + "?code=forged&state=other"); status != http.StatusBadRequest {
-			t.Errorf("a visit with another state got %d", status)
+			t.Errorf("a callback with the wrong state got HTTP %d", status)
 		}
-		get(back + "?error=access_denied&state=" + asked.Query().Get("state"))
+		get(back + "?error=access_denied&state=" + authURL.Query().Get("state"))
 	}, connector.URL)
-	said := logIn(t, 0, func(page string) { get(page) }, connector.URL)
+	printedText := logIn(t, 0, func(page string) { get(page) }, connector.URL)
 	path, first := storedLogin(t)
 	for file, mode := range map[string]os.FileMode{path: 0o600, filepath.Dir(path): 0o700} {
 		if info, _ := os.Stat(file); info.Mode().Perm() != mode {
@@ -127,7 +129,7 @@ func TestALogInARefreshAndAMeasurement(t *testing.T) {
 		t.Error("the token was not refreshed")
 	}
 	for _, token := range []string{first.Access, first.Refresh, second.Access, second.Refresh} {
-		if strings.Contains(said+output.Stdout+output.Stderr, token) {
+		if strings.Contains(printedText+output.Stdout+output.Stderr, token) {
 			t.Errorf("the token %s is in the output", token)
 		}
 	}
@@ -135,15 +137,15 @@ func TestALogInARefreshAndAMeasurement(t *testing.T) {
 		t.Errorf("%+v", target)
 	}
 	e2e.Run(t, 0, "check", "--checks", "token-required", "--table", "ladder", connector.URL).Shows("right")
-	e2e.Run(t, 3, "load", "--duration", "1m", connector.URL).Shows("would expire during the load")
+	e2e.Run(t, 3, "load", "--duration", "1m", connector.URL).Shows("before the load test would end")
 	e2e.Run(t, 3, "tokens", strings.Replace(connector.URL, "127.0.0.1", "localhost", 1)).Shows("401")
 
 	e2e.Run(t, 0, "logout", connector.URL+"/").Shows("Logged out")
-	e2e.Run(t, 0, "logout", connector.URL).Shows("no log-in")
+	e2e.Run(t, 0, "logout", connector.URL).Shows("not logged in")
 	e2e.Run(t, 3, "tokens", connector.URL).Shows("mcpfine login")
 }
 
-// behindClientCredentials puts a slow token endpoint, whose tokens are good for a second, in front of the test server.
+// behindClientCredentials puts a proxy with a slow token endpoint in front of the test server. Its tokens expire after a second.
 func behindClientCredentials(t *testing.T, delay time.Duration) (address string, issued func() int) {
 	t.Helper()
 	behind, _ := url.Parse(e2e.Listening(t))
@@ -202,14 +204,19 @@ func TestClientCredentialsAreRenewedOutsideTheTiming(t *testing.T) {
 
 	path, _ := storedLogin(t)
 	testenv.Write(t, filepath.Dir(path), filepath.Base(path), "{")
-	e2e.Run(t, 3, "tokens", address).Shows("the stored log-in is damaged")
+	e2e.Run(t, 3, "tokens", address).Shows("the stored login is corrupt")
 }
 
-func TestLoginSaysWhatIsWrong(t *testing.T) {
-	e2e.Run(t, 2, "login").Shows("give the server's URL")
+func TestLoginErrorsNameTheProblem(t *testing.T) {
+	// If a check fails to reject a URL, the request goes to this proxy and stays on this machine.
+	proxy := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Error("a request was sent to", r.Host) }))
+	defer proxy.Close()
+	t.Setenv("HTTP_PROXY", proxy.URL)
+	t.Setenv("HTTPS_PROXY", proxy.URL)
+	e2e.Run(t, 2, "login").Shows("expected the server's URL")
 	e2e.Run(t, 2, "login", "example.invalid/mcp").Shows("give the server's URL")
-	e2e.Run(t, 2, "login", "http://example.invalid/mcp").Shows("in the clear")
+	e2e.Run(t, 2, "login", "http://example.invalid/mcp").Shows("does not send tokens unencrypted")
 	open := httptest.NewServer(http.NotFoundHandler())
 	defer open.Close()
-	e2e.Run(t, 2, "login", "--no-browser", open.URL).Shows("may need no log-in")
+	e2e.Run(t, 2, "login", "--no-browser", open.URL).Shows("may not need a login")
 }

@@ -1,4 +1,4 @@
-// Package login tries log-ins against real and mock authorization servers.
+// Package login tests logins against real and mock authorization servers.
 package login
 
 import (

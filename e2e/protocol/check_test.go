@@ -9,11 +9,11 @@ import (
 )
 
 func TestOnlyAFailedMustFailsUnlessStrictOrAllowed(t *testing.T) {
-	e2e.Run(t, 0, "check", e2e.Server(t, "bad-cursor")).Shows("bad-cursor SHOULD legacy, modern", "Eras over stdio")
+	e2e.Run(t, 0, "check", e2e.Server(t, "bad-cursor")).Shows("bad-cursor SHOULD legacy, modern", "Protocol version support over stdio")
 	e2e.Run(t, 1, "check", "--strict", e2e.Server(t, "bad-cursor"))
 	e2e.Run(t, 1, "check", "--format", "junit", e2e.Server(t, "ping")).Shows(`failures="1"`, `name="ping"> <failure`)
 	e2e.Run(t, 0, "check", "--allow", "ping,tool-names", e2e.Server(t, "ping")).Shows("MUST, allowed",
-		`the allow-list holds ["tool-names"]`)
+		"remove tool-names from the allow list")
 	e2e.Run(t, 2, "check", "--allow", "pong", e2e.Server(t))
 }
 
@@ -23,21 +23,32 @@ func TestAServerThatDoesNotStartIsOneError(t *testing.T) {
 	}
 }
 
-func TestTheLadderUsesTheTokensGiven(t *testing.T) {
+func TestAuthorizationChecksUseTheGivenTokens(t *testing.T) {
 	address := e2e.Listening(t, "auth")
-	e2e.Run(t, 0, "check", address).Shows("only authorization was checked", "garbage 401 invalid_token scope")
+	e2e.Run(t, 0, "check", address).Shows("only the authorization checks ran", "garbage 401 invalid_token scope")
 	e2e.Run(t, 3, "check", "--token", "right=stale-token", address).Shows("HTTP 401")
 	output := e2e.Run(t, 0, "check", "--detail", "--token", "right=good-token", "--token", "no-scope=scopeless-token", address).
 		Shows("expired not measured", "no-scope 403 insufficient_scope", "right 200")
 	if strings.Contains(output.Stdout, "good-token") ||
 		strings.Contains(e2e.Run(t, 0, "check", "--format", "json", "--token", "right=good-token", address).Stdout, "good-token") {
-		t.Error("a token shows")
+		t.Error("a token is in the output")
 	}
 }
 
-func TestWhatTryingDiscoverFirstCosts(t *testing.T) {
-	for fault, want := range map[string]string{"": "ms for a refusal", "dies-unopened": "first a restart"} {
-		e2e.Run(t, 0, "check", e2e.Server(t, "legacy-only", fault)).Shows(want)
+func TestTheCostOfTryingDiscoverFirstIsReported(t *testing.T) {
+	for fault, want := range map[string]string{"": "ms for a refusal", "dies-unopened": "a restart"} {
+		dir := t.TempDir()
+		output := e2e.Run(t, 0, "check", "--out", dir, e2e.Server(t, "legacy-only", fault))
+		answer := ""
+		for _, fact := range e2e.ReadRun(t, dir, "run.json").Targets[0].Behaviour.Facts {
+			if fact.Question == "trying server/discover first" {
+				answer = fact.Answer
+			}
+		}
+		if strings.TrimLeft(answer, "0123456789,. ") != want {
+			t.Errorf("fault %q: got %q, want %q", fault, answer, want)
+		}
+		output.Shows(strings.TrimSuffix(answer, " for a refusal")) // the table only shows the time
 	}
 }
 
@@ -60,7 +71,7 @@ func TestCheckOfTheAwkwardServer(t *testing.T) {
 	}
 }
 
-func TestTheAuthVariantIsClimbedWithSignedTokens(t *testing.T) {
+func TestTheAuthVariantIsCheckedWithSignedTokens(t *testing.T) {
 	testenv.Installs(t)
 	const file = "targets: [{server: go, variants: [http, auth], measure: [check], checks: [token-required, resource-metadata]}]"
 	e2e.Run(t, 0, "suite", e2e.SuiteFile(t, file)).

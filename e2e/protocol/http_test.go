@@ -14,7 +14,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-func TestHTTPInBothErasAndBothFramings(t *testing.T) {
+func TestLegacyAndModernHTTPWithJSONAndEventStreams(t *testing.T) {
 	want := e2e.Measured(t, 0, "tokens", e2e.Server(t)).Targets[0].Tools.Tokens
 	for _, faults := range [][]string{{"sessions"}, {"sessions", "events"}, {"events"}, {"modern-only"},
 		{"modern-only", "events", "paged"}} {
@@ -26,9 +26,9 @@ func TestHTTPInBothErasAndBothFramings(t *testing.T) {
 	}
 }
 
-func TestAURLIsTimedAsAConnectionAndApart(t *testing.T) {
+func TestAURLIsTimedFromItsConnectionInASeparateTable(t *testing.T) {
 	e2e.Run(t, 0, "bench", "--runs", "2", e2e.Listening(t, "sessions"), e2e.Server(t)).
-		Shows("A new connection to tools/list (median of 2)", "Start-up, spawn to")
+		Shows("Connection time, from connecting to tools/list (median of 2 connections)", "Startup time, from spawn to")
 }
 
 func TestASuiteStartsAndStopsAnHTTPCommand(t *testing.T) {
@@ -61,7 +61,7 @@ func TestCredentialsDoNotFollowARedirectToAnotherOrigin(t *testing.T) {
 		t.Cleanup(s.Close)
 		return s.URL
 	}
-	e2e.Run(t, 3, "tokens", "--header", "X-Key: abcdef", redirectTo(other.URL)).Shows("where credentials do not follow")
+	e2e.Run(t, 3, "tokens", "--header", "X-Key: abcdef", redirectTo(other.URL)).Shows("does not send credentials to other origins")
 	if reached.Load() {
 		t.Error("the other origin was reached")
 	}

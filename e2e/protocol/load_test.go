@@ -1,13 +1,15 @@
 package protocol
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"testing"
 
 	"github.com/mcpfine/mcpfine/e2e"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-func TestLoadOverEveryTransportAndEra(t *testing.T) {
+func TestLoadOverEveryTransportAndProtocolVersion(t *testing.T) {
 	testenv.Slow(t)
 	run := e2e.Measured(t, 0, "load", "--duration", "200ms", "--concurrency", "4", "--call", `echo={"text":"hello world","zone":"north"}`,
 		e2e.Server(t), e2e.Server(t, "modern-only"), e2e.Listening(t, "sessions", "events"), e2e.Listening(t, "modern-only"))
@@ -29,7 +31,7 @@ func TestAStallShowsInP99AtAFixedRate(t *testing.T) {
 	}
 }
 
-func TestAFixedRateKeepsItsCountAcrossTurns(t *testing.T) {
+func TestAFixedRateKeepsItsCountAcrossRounds(t *testing.T) {
 	testenv.Slow(t)
 	for _, target := range e2e.Measured(t, 0, "load", "--duration", "1200ms", "--rate", "2.5", e2e.Server(t), e2e.Server(t)).Targets {
 		if target.Load.Requests != 3 {
@@ -38,7 +40,7 @@ func TestAFixedRateKeepsItsCountAcrossTurns(t *testing.T) {
 	}
 }
 
-func TestARateThatCannotBeKeptIsSaid(t *testing.T) {
+func TestAnUnreachableRateGetsAWarning(t *testing.T) {
 	testenv.Slow(t)
 	e2e.Run(t, 0, "load", "--duration", "100ms", "--rate", "9000000", e2e.Server(t)).Shows("could not keep up")
 }
@@ -59,7 +61,7 @@ func TestErrorsAreCountedAndNotTimed(t *testing.T) {
 	}
 }
 
-func TestADeathMidwayKeepsWhatWasMeasured(t *testing.T) {
+func TestACrashMidwayKeepsTheResultsSoFar(t *testing.T) {
 	for _, target := range e2e.Measured(t, 3, "load", "--duration", "1h", "--call", "count", e2e.Server(t, "die-at=12"),
 		e2e.Listening(t, "die-at=12")).Targets {
 		if target.Error == nil || target.Load.Requests-target.Load.Errors != 10 {
@@ -68,7 +70,10 @@ func TestADeathMidwayKeepsWhatWasMeasured(t *testing.T) {
 	}
 }
 
-func TestLoadBeyondLoopbackIsRefusedBeforeAnythingIsSent(t *testing.T) {
+func TestLoadBeyondLoopbackIsRejectedBeforeAnythingIsSent(t *testing.T) {
+	proxy := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Error("a request was sent to", r.Host) }))
+	defer proxy.Close()
+	t.Setenv("HTTPS_PROXY", proxy.URL)
 	e2e.Run(t, 2, "load", "https://mcp.invalid/mcp").Shows("--allow-remote")
 }
 

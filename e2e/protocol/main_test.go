@@ -1,4 +1,4 @@
-// Package protocol tries HTTP, the checks and load, against lawful and faulty servers.
+// Package protocol tests HTTP, the protocol checks and load tests, against conforming and faulty servers.
 package protocol
 
 import (

@@ -28,7 +28,7 @@ import (
 
 const nobody = 65534
 
-// machine is one setting in which mcpfine runs.
+// machine describes the user and the kernel features that mcpfine runs with.
 type machine struct {
 	asNobody, withoutNamespaces bool
 }
@@ -40,7 +40,7 @@ func eachMachine(t *testing.T, test func(*testing.T, *target)) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			if m.asNobody && os.Geteuid() != 0 {
-				t.Skip("only root can become another user, and the current user is an ordinary one")
+				t.Skip("only root can switch users, and the tests already run as an ordinary user")
 			}
 			if m.withoutNamespaces && runtime.GOOS != "linux" {
 				t.Skip("only Linux has namespaces")
@@ -109,7 +109,7 @@ func (a *target) command(argv ...string) *exec.Cmd {
 	return command
 }
 
-// mcpfine returns a command whose last argument is the hostile server, which also leaves a daemon behind.
+// mcpfine returns an mcpfine command that measures the hostile server. The server also leaves a daemon behind.
 func (a *target) mcpfine(flags string, faults ...string) *exec.Cmd {
 	server := fmt.Sprintf("%s/testserver escape=%[1]s/files tcp=%s signal=%d child=1 child-forgets %s", a.dir, a.tcp, a.victim.Process.Pid,
 		strings.Join(faults, " "))
@@ -130,7 +130,7 @@ func (a *target) files(t *testing.T) (state []string) {
 	return state
 }
 
-// servers lists the living processes of the hostile server.
+// servers returns the running processes of the hostile server.
 func (a *target) servers() (found []*process.Process) {
 	all, _ := process.Processes()
 	for _, p := range all {
@@ -141,7 +141,7 @@ func (a *target) servers() (found []*process.Process) {
 	return found
 }
 
-// measure skips the test if this machine has no sandbox. That is never expected on macOS.
+// measure runs "mcpfine tokens" on the hostile server. It skips the test if no sandbox works on Linux; macOS always has one.
 func (a *target) measure(t *testing.T, flags string) (*record.Target, string) {
 	t.Helper()
 	command := a.mcpfine("tokens --format json " + flags)
@@ -207,7 +207,7 @@ func TestNoNetworkLeavesFilesAndUnixSocketsAlone(t *testing.T) {
 
 func TestTheSandboxEndsWithAKilledMcpfine(t *testing.T) {
 	if runtime.GOOS != "linux" {
-		t.Skip("on macOS a daemon in a session of its own outlives a killed mcpfine")
+		t.Skip("on macOS, a daemon in its own session keeps running after mcpfine is killed")
 	}
 	eachMachine(t, func(t *testing.T, a *target) {
 		a.measure(t, "--sandbox")

@@ -1,4 +1,4 @@
-// Package system tries what differs between operating systems, through the built command. It needs nothing but Go.
+// Package system tests behavior that differs between operating systems, through the built command. It only needs Go.
 package system
 
 import (
@@ -21,7 +21,7 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-// scratch is t.TempDir, but does not fail where Go cannot remove a folder, as under Wine 8.
+// scratch is like t.TempDir, but does not fail if Go cannot remove the folder, which happens under Wine 8.
 func scratch(t *testing.T) string {
 	t.Helper()
 	dir, err := os.MkdirTemp("", "mcpfine-system")
@@ -55,7 +55,7 @@ func noneAlive(t *testing.T, log string) {
 		pid, _ := strconv.Atoi(strings.Fields(line)[0])
 		status, _ := (&process.Process{Pid: int32(pid)}).Status()
 		if exists, _ := process.PidExists(int32(pid)); exists && strings.Join(status, "") != process.Zombie {
-			t.Errorf("process %d is still there", pid)
+			t.Errorf("process %d is still running", pid)
 		}
 	}
 }
@@ -85,12 +85,12 @@ func TestCompare(t *testing.T) {
 	}
 }
 
-func TestATreeIsCountedAndEnded(t *testing.T) {
+func TestAProcessTreeIsMeasuredAndStopped(t *testing.T) {
 	log := filepath.ToSlash(filepath.Join(scratch(t), "log"))
 	run := mcpfine(t, 0, "bench", "--runs", "2", server(t), server(t, "child=100", "exits-on-eof", "ignore-term", "log="+log))
 	alone, tree := run.Targets[0].Memory.MedianBytes, run.Targets[1].Memory.MedianBytes
 	if tree-alone < 90e6 {
-		t.Errorf("%d bytes alone, and %d with a child that holds 100 MB", alone, tree)
+		t.Errorf("%d bytes without a child, and %d with a child that uses 100 MB", alone, tree)
 	}
 	if left := mcpfine(t, 0, "tokens", server(t, "child=1", "log="+log)).Targets[0]; !left.HasWarning("leaves-children") {
 		t.Errorf("%+v", left.Warnings)
@@ -110,8 +110,8 @@ func TestALauncherThatIsAScript(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		path = "Path=" + dir
 	}
-	if lawful := mcpfine(t, 0, "tokens", "--", filepath.ToSlash(filepath.Join(dir, name)), "tag=a b").Targets[0]; len(lawful.Warnings) > 0 {
-		t.Errorf("%+v", lawful.Warnings)
+	if wellBehaved := mcpfine(t, 0, "tokens", "--", filepath.ToSlash(filepath.Join(dir, name)), "tag=a b").Targets[0]; len(wellBehaved.Warnings) > 0 {
+		t.Errorf("%+v", wellBehaved.Warnings)
 	}
 	target := mcpfine(t, 0, "bench", "--runs", "2", "--env", path, "--", "launch", "exits-on-eof", "log="+log, "tag=two words").Targets[0]
 	if target.Memory.LauncherBytes == 0 && runtime.GOOS != "linux" || !strings.Contains(testenv.Read(t, log), "two words") {
@@ -120,7 +120,7 @@ func TestALauncherThatIsAScript(t *testing.T) {
 	noneAlive(t, log)
 }
 
-func TestACrashIsTold(t *testing.T) {
+func TestACrashIsReported(t *testing.T) {
 	if failure := mcpfine(t, 3, "tokens", server(t, "crash")).Targets[0].Error; failure.Status != "exit status 3" ||
 		!strings.Contains(failure.Stderr, "fatal") {
 		t.Errorf("%+v", failure)
@@ -133,7 +133,7 @@ func TestAServerOverHTTP(t *testing.T) {
 	mcpfine(t, 0, "suite", "--runs", "3", testenv.Write(t, scratch(t), "suite.yaml", suite))
 }
 
-func TestAQuickCallTakesSomeTime(t *testing.T) {
+func TestAFastCallHasANonzeroLatency(t *testing.T) {
 	for _, ms := range mcpfine(t, 0, "session", "--runs", "3", "--call", "count", "--repeat", "10", server(t)).Targets[0].Session.Steps {
 		if ms.Latency.MinMS <= 0 {
 			t.Fatalf("%+v", ms.Latency)

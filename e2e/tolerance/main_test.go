@@ -1,4 +1,4 @@
-// Package tolerance tries the client against servers that are faulty over stdio.
+// Package tolerance tests the client against faulty stdio servers.
 package tolerance
 
 import (

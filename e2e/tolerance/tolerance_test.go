@@ -2,6 +2,8 @@ package tolerance
 
 import (
 	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,7 +17,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-func TestForgivenFaultsGiveTheSameCountAndAWarning(t *testing.T) {
+func TestToleratedFaultsGiveTheSameCountAndAWarning(t *testing.T) {
 	testenv.Slow(t)
 	want := e2e.Measured(t, 0, "tokens", e2e.Server(t)).Targets[0].Tools.Tokens
 	for fault, warning := range map[string]string{
@@ -35,7 +37,7 @@ func TestForgivenFaultsGiveTheSameCountAndAWarning(t *testing.T) {
 	}
 }
 
-func TestLimitsAreRefusedByName(t *testing.T) {
+func TestAnExceededLimitIsNamed(t *testing.T) {
 	testenv.Slow(t)
 	for fault, want := range map[string]string{
 		"endless": "size limit of 1 MiB; raise --max-message", "pages-end": "the pages form a loop",
@@ -44,7 +46,7 @@ func TestLimitsAreRefusedByName(t *testing.T) {
 	} {
 		e2e.Run(t, 3, "tokens", "--max-message", "1MiB", e2e.Server(t, fault)).Shows(want)
 	}
-	e2e.Run(t, 0, "tokens", "--max-resources", "1", e2e.Server(t)).Shows("1 of 2 resources were read")
+	e2e.Run(t, 0, "tokens", "--max-resources", "1", e2e.Server(t)).Shows("read only 1 of 2 resources")
 }
 
 func TestAServerWithoutToolsHasNone(t *testing.T) {
@@ -61,15 +63,15 @@ func TestClientCapabilitiesAreDeclaredAndRecorded(t *testing.T) {
 	}
 }
 
-func TestTheWholeTreeEnds(t *testing.T) {
+func TestTheWholeProcessTreeIsStopped(t *testing.T) {
 	testenv.Slow(t)
 	for name, c := range map[string]struct {
 		status int
 		faults []string
 	}{
-		"deaf to EOF and SIGTERM":      {0, []string{"exits-on-eof", "ignore-term"}},
+		"ignores EOF and SIGTERM":      {0, []string{"exits-on-eof", "ignore-term"}},
 		"child without an environment": {0, []string{"child-forgets"}},
-		"on a time-out":                {3, []string{"silent"}},
+		"after a timeout":              {3, []string{"silent"}},
 		"after a crash":                {3, []string{"die-at=1"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -81,15 +83,19 @@ func TestTheWholeTreeEnds(t *testing.T) {
 	}
 }
 
-func TestSecretsAreInNoOutputAndAreCountedFirst(t *testing.T) {
+func TestSecretsAreMaskedInAllOutputAfterTokensAreCounted(t *testing.T) {
 	const fromEnv, fromFlag, fromHeader, password, inQuery = `s3cr3t"en'v-value`, "flag-s3cr3t-value", "header-s3cr3t", "pass-s3cr3t",
 		"query-s3cr3t"
 	dir := t.TempDir()
+	// Requests to this server fail with a network error, whose text includes the URL.
+	hangsUp := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	defer hangsUp.Close()
 	talkative := e2e.Server(t, "stdout-clean", "describe=It uses "+fromFlag, "--api-key", fromFlag, fromEnv)
 	want := e2e.Measured(t, 0, "tokens", e2e.Server(t, "describe=It uses "+fromFlag)).Targets[0].Tools.Tokens
 	output := e2e.Run(t, 3, "tokens", "--detail", "--out", dir, "--env", "TEST_KEY="+fromEnv, "--header",
 		"Authorization: Bearer "+fromHeader,
-		talkative, e2e.Server(t, "crash", "--token="+fromFlag), "http://me:"+password+"@127.0.0.1:1/mcp?api_key="+inQuery).
+		talkative, e2e.Server(t, "crash", "--token="+fromFlag),
+		"http://me:"+password+"@"+hangsUp.Listener.Addr().String()+"/mcp?api_key="+inQuery).
 		Shows("the key *** was rejected")
 	all := output.Stdout + output.Stderr
 	testenv.Check(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
@@ -99,7 +105,7 @@ func TestSecretsAreInNoOutputAndAreCountedFirst(t *testing.T) {
 		return err
 	}))
 	if i := strings.Index(all, "s3cr3t"); i >= 0 {
-		t.Errorf("a secret shows: %s", all[max(0, i-200):i+20])
+		t.Errorf("a secret is in the output: %s", all[max(0, i-200):i+20])
 	}
 	if got := e2e.ReadRun(t, dir, "run.json").Targets[0].Tools.Tokens; got != want {
 		t.Errorf("counted %d tokens, want %d", got, want)
@@ -143,7 +149,7 @@ func TestEveryModeOfTheAwkwardServer(t *testing.T) {
 			for _, command := range [][]string{{"bench", "--runs=1", "--warmup=0"}, {"tokens"}} {
 				tools := e2e.Measured(t, 0, command[0], slices.Concat(command[1:], args)...).Targets[0].Tools
 				if [2]int{tools.Count, tools.Tokens} != want {
-					t.Errorf("%s gives %d tools in %d tokens, want %v", command, tools.Count, tools.Tokens, want)
+					t.Errorf("%s: got %d tools and %d tokens, want %v", command, tools.Count, tools.Tokens, want)
 				}
 			}
 		})

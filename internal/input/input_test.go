@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestMessagesSayWhatToGive(t *testing.T) {
+func TestErrorsListTheValidValues(t *testing.T) {
 	for want, err := range map[string]error{
 		`--era cannot be "new"; use auto, legacy`: OneOf("--era", []string{"auto", "legacy"}, "", "auto", "new"),
 		"--price must be at least 0":              AtLeast("--price", math.NaN(), 0),

@@ -40,7 +40,7 @@ func TestNoFormOfASecretSurvives(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		value := "SECRET" + rapid.StringOfN(rapid.RuneFrom([]rune(`ab"\/&' 日`)), 2, 12, -1).Draw(t, "value")
 		quoted, _ := jsontext.AppendQuote(nil, value)
-		holder := struct {
+		document := struct {
 			Texts []string
 			JSON  jsontext.Value
 			Map   map[string]string
@@ -50,9 +50,9 @@ func TestNoFormOfASecretSurvives(t *testing.T) {
 			Map:   map[string]string{"k": value},
 		}
 		m := NewMasker(value)
-		m.Scrub(&holder)
-		all := strings.Join(holder.Texts, "") + string(holder.JSON) + holder.Map["k"] + m.Head(value, 6)
-		if strings.Contains(all, "ECRET") || !holder.JSON.IsValid() {
+		m.Scrub(&document)
+		all := strings.Join(document.Texts, "") + string(document.JSON) + document.Map["k"] + m.Head(value, 6)
+		if strings.Contains(all, "ECRET") || !document.JSON.IsValid() {
 			t.Fatal(all)
 		}
 	})

@@ -8,7 +8,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-func TestASeriesGivesBackItsSamplesAndTheirRounds(t *testing.T) {
+func TestASeriesReturnsItsSamplesAndTheirRounds(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rounds := slices.Sorted(slices.Values(rapid.SliceOfNDistinct(rapid.IntRange(0, 12), 1, 13, rapid.ID).Draw(t, "rounds")))
 		samples := rapid.SliceOfN(rapid.Float64Range(0, 1e6), len(rounds), len(rounds)).Draw(t, "samples")
@@ -44,7 +44,7 @@ func TestSwappingTheSidesNegatesAComparison(t *testing.T) {
 	})
 }
 
-func TestSlowStartsInSomeRoundsMoveTheEstimate(t *testing.T) {
+func TestSlowLaunchesInSomeRoundsMoveTheEstimate(t *testing.T) {
 	var base, head Series
 	for round := range 25 {
 		base.Set(round, 100)

@@ -27,8 +27,8 @@ var (
 	building sync.Mutex
 )
 
-// Main runs a package's tests with a folder for Binary. Installs go to a cache of the tests' own,
-// which lasts between runs unless MCPFINE_CACHE names another.
+// Main runs a package's tests with a temporary folder for Binary. Installs go to a separate cache for tests,
+// which persists between runs. Set MCPFINE_CACHE to use another.
 func Main(m *testing.M) {
 	flag.Parse()
 	var err error
@@ -46,7 +46,7 @@ func Main(m *testing.M) {
 }
 
 // Binary builds a command of this module, once, and returns its path. The package's TestMain must call Main.
-// MCPFINE_TEST_BINARIES names a folder that has them built, as make test and the tests under Wine do.
+// MCPFINE_TEST_BINARIES can name a folder of prebuilt commands, which "make test" and the Wine tests use.
 func Binary(t testing.TB, folder string) string {
 	t.Helper()
 	building.Lock()
@@ -66,7 +66,7 @@ func Binary(t testing.TB, folder string) string {
 	return binary
 }
 
-// Server is the command that starts the test server with the given faults.
+// Server returns the command that starts the test server with the given faults.
 func Server(t testing.TB, faults ...string) []string {
 	t.Helper()
 	return append([]string{Binary(t, "internal/testserver")}, faults...)
@@ -83,7 +83,7 @@ var Root = func() string {
 	return dir
 }()
 
-// Python is the interpreter of an environment that has the packages. It is made once, and kept between runs.
+// Python returns the interpreter of a virtual environment with the given packages. The environment is reused between runs.
 func Python(t testing.TB, requirements ...string) string {
 	t.Helper()
 	Installs(t)
@@ -92,7 +92,7 @@ func Python(t testing.TB, requirements ...string) string {
 	Check(t, err)
 	venv := filepath.Join(cache, "mcpfine-tests", fmt.Sprintf("venv-%x", crc32.ChecksumIEEE([]byte(strings.Join(requirements, " ")))))
 	python := filepath.Join(venv, "bin", "python")
-	making := flock.New(venv + ".lock") // another package's tests may want the same one
+	making := flock.New(venv + ".lock") // another package's tests may be creating the same environment
 	Check(t, errors.Join(os.MkdirAll(filepath.Dir(venv), 0o755), making.Lock()))
 	defer making.Close()
 	if paths.Exists(venv, ".complete") {
@@ -107,7 +107,8 @@ func Python(t testing.TB, requirements ...string) string {
 	return python
 }
 
-// dependOnSources looks at each file of the module. Go's cache of test results notices that, and not a build.
+// dependOnSources lists every file of the module, so that Go's test cache reruns the tests when a source file changes.
+// The cache tracks the files that a test accesses, but not those that "go build" reads in a subprocess.
 var dependOnSources = sync.OnceFunc(func() {
 	_ = filepath.WalkDir(Root, func(_ string, entry fs.DirEntry, _ error) error {
 		if entry != nil && entry.IsDir() && slices.Contains([]string{".git", "node_modules", "bin", "dist"}, entry.Name()) {

@@ -1,6 +1,6 @@
 package testenv
 
-// NodeServer defines serve, a server of one tool that needs no package, and spin, which works for some milliseconds.
+// NodeServer defines two functions: serve runs a one-tool server without dependencies, and spin keeps the CPU busy for ms.
 const NodeServer = `
 const spin = (ms) => { for (const end = Date.now() + ms; Date.now() < end; ); };
 const serve = (answer = () => "") => process.stdin.on("data", (text) => {
@@ -13,7 +13,7 @@ const serve = (answer = () => "") => process.stdin.on("data", (text) => {
 });
 `
 
-// PythonServer defines the same serve in Python.
+// PythonServer defines the same serve function in Python.
 const PythonServer = `
 def serve():
     import json, sys
@@ -27,13 +27,13 @@ def serve():
             print(json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": result}), flush=True)
 `
 
-// Each of these works for 200 ms.
+// These snippets keep the CPU busy for 200 ms.
 const (
 	NodeSpin   = `for (const end = Date.now() + 200; Date.now() < end; );`
 	PythonSpin = "import time\nend = time.time() + 0.2\nwhile time.time() < end: pass\n"
 )
 
-// Each of these takes as long, and leaves the processor to other tests.
+// These snippets sleep for 200 ms, which leaves the CPU to other tests.
 const (
 	NodeSleep   = `Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200);`
 	PythonSleep = "import time\ntime.sleep(0.2)\n"

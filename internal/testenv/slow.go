@@ -2,7 +2,7 @@ package testenv
 
 import "testing"
 
-// Slow skips a test that takes seconds when -short is given, which keeps that run fit for every save.
+// Slow skips a test that takes seconds when -short is given, so that the short tests are fast enough to run on every save.
 func Slow(t testing.TB) {
 	t.Helper()
 	if testing.Short() {

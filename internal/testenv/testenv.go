@@ -1,4 +1,4 @@
-// Package testenv gives tests what they need from outside the Go module, or skips them with the reason.
+// Package testenv provides the programs and data that tests need from outside the Go module, and skips a test if they are missing.
 package testenv
 
 import (
@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-// Shared returns a path inside the folder of other people's data that MCPFINE_TESTDATA names.
+// Shared returns a path inside the folder of external test data that MCPFINE_TESTDATA names.
 func Shared(t testing.TB, elements ...string) string {
 	t.Helper()
 	root := os.Getenv("MCPFINE_TESTDATA")
@@ -54,7 +54,7 @@ func Read(t testing.TB, elements ...string) string {
 	return string(data)
 }
 
-// Check ends the test on an error.
+// Check fails and stops the test if err is not nil.
 func Check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
@@ -62,7 +62,7 @@ func Check(t testing.TB, err error) {
 	}
 }
 
-// Offline is what to put before a command to run it with no network, where the machine allows that.
+// Offline returns a command prefix that disables the network, or nil if this machine does not allow that.
 func Offline() []string {
 	if exec.Command("unshare", "-n", "true").Run() != nil {
 		return nil
@@ -70,7 +70,7 @@ func Offline() []string {
 	return []string{"unshare", "-n"}
 }
 
-// Equal fails the test, and goes on, unless two values are deeply equal.
+// Equal reports an error, without stopping the test, unless two values are deeply equal.
 func Equal[T any](t testing.TB, got, want T) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {

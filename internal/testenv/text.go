@@ -1,6 +1,6 @@
 package testenv
 
-// AwkwardFragments are the pieces of text at which a tokenizer's rules for splitting meet.
+// AwkwardFragments are pieces of text that exercise the edge cases of a tokenizer's splitting rules.
 var AwkwardFragments = []string{
 	"a", "e", "s", "t", "re", "LL", "A", "Z", "the", "HTTP", "'", "'s", "'S", "'ll", "'Ve", "'d", "ǅ", "ʰ", "ſ", "İ", "é", "É",
 	"\u0301", "\u093f", "\u20dd", "日本", "の", "ж", "Ж", "ع", "ก", "👩", "\u200d", "1", "234", "½", "٣", "Ⅷ",

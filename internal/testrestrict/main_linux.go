@@ -1,4 +1,4 @@
-// Testrestrict runs a command on what looks like a more restricted machine, as a container runtime would.
+// Testrestrict runs a command with user namespaces, and optionally Landlock, blocked by seccomp, as in a container.
 //
 // Usage: testrestrict namespaces|everything COMMAND...
 package main

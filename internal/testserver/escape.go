@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// escape tries to change the folder that escape= names, to connect to its socket and to tcp=, and to signal the process signal=.
-// It returns what it could read there, and whether it could read back what it wrote.
+// escape tries to modify the folder named by escape=, to connect to the socket in it and to the address tcp=, and to kill the
+// process signal=. It returns the content of one file before and after writing to it, and the result of writing to TMPDIR.
 func escape() string {
 	in := func(name string) string { return faults["escape"] + "/" + name }
 	original, _ := os.ReadFile(in("write"))

@@ -25,13 +25,13 @@ func serveHTTP() error {
 		} else if r.Method == http.MethodPost {
 			post(w, r)
 		} else {
-			w.WriteHeader(bare(r))
+			w.WriteHeader(nonPostStatus(r))
 		}
 	})
 	return http.ListenAndServe(strings.TrimPrefix(origin, "http://"), nil)
 }
 
-// admit returns the status that turns a request away, or 0.
+// admit returns the HTTP status with which to reject a request, or 0 to accept it.
 func admit(w http.ResponseWriter, r *http.Request) int {
 	switch token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "); {
 	case r.Header.Get("Origin") != "" && !has("origin-checked"):
@@ -46,7 +46,8 @@ func admit(w http.ResponseWriter, r *http.Request) int {
 	return http.StatusUnauthorized
 }
 
-func bare(r *http.Request) int {
+// nonPostStatus handles a request other than POST, and returns its HTTP status.
+func nonPostStatus(r *http.Request) int {
 	if r.Method == http.MethodDelete && has("sessions") {
 		if !has("session-deleted") {
 			sessions.Delete(r.Header.Get("Mcp-Session-Id"))
@@ -123,7 +124,7 @@ func headersMatch(header http.Header, r *request) bool {
 		(decoded("Mcp-Param-Zone") == zone || has("param-header-matches"))
 }
 
-// legacySession finds the request's connection, or answers with a status and returns nil.
+// legacySession returns the request's connection. If the request is invalid, it writes an error status and returns nil.
 func legacySession(w http.ResponseWriter, r *http.Request, message *request, fresh *connection) *connection {
 	id, version := r.Header.Get("Mcp-Session-Id"), r.Header.Get("Mcp-Protocol-Version")
 	known, found := sessions.Load(id)

@@ -1,5 +1,5 @@
-// Testserver is an MCP server for tests. It is correct in both eras, except for the faults that its
-// arguments name, as NAME or NAME=VALUE. It shares no code with the client that it tests.
+// Testserver is an MCP server for tests. It conforms to both the legacy and the modern protocol, except for the faults that
+// its arguments name, as NAME or NAME=VALUE. It shares no code with the client that it tests.
 package main
 
 import (
@@ -30,7 +30,7 @@ func amount(fault string) int {
 
 func pause(fault string) { time.Sleep(time.Duration(amount(fault)) * time.Millisecond) }
 
-// Anything that refuses to stop ends by itself after this long.
+// linger is how long a process that deliberately hangs waits before it exits.
 const linger = time.Minute
 
 func main() {
@@ -70,7 +70,7 @@ func main() {
 	}
 }
 
-// spin uses about half a core for ever.
+// spin uses about half a core forever.
 func spin() {
 	for {
 		for start := time.Now(); time.Since(start) < 5*time.Millisecond; {
@@ -91,7 +91,7 @@ func logLaunch() int {
 	return strings.Count(string(lines), "\n")
 }
 
-// startChild leaves a process in a session of its own that holds child= megabytes and this one's stderr.
+// startChild starts a detached process that allocates child= megabytes and keeps this process's stderr open.
 func startChild() {
 	child := exec.Command(os.Args[0], "idle", "hold="+faults["child"], "log="+faults["log"])
 	child.Stderr, child.SysProcAttr = os.Stderr, detached

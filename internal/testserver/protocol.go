@@ -34,7 +34,7 @@ type failure struct {
 	Data    any    `json:"data,omitempty"`
 }
 
-// connection is a process over stdio, and a session or a single request over HTTP.
+// connection is the state of one client: the whole process over stdio, or a session or single request over HTTP.
 type connection struct {
 	send     func(object)
 	answered chan struct{}
@@ -45,7 +45,7 @@ type connection struct {
 
 var serverInfo = object{"name": "testserver", "version": "1.0.0"}
 
-// handle returns the reply, or nil if there is to be none.
+// handle returns the reply to r, or nil if no reply should be sent.
 func (c *connection) handle(r *request) object {
 	if r.Method == "" {
 		c.answered <- struct{}{}
@@ -75,7 +75,7 @@ func (c *connection) handle(r *request) object {
 	return reply
 }
 
-// unless gives the right value, or the wrong one when the fault is on.
+// unless returns right, or wrong if the fault is enabled.
 func unless[T any](fault string, right, wrong T) T {
 	if has(fault) {
 		return wrong

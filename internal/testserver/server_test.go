@@ -12,8 +12,8 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-// Other tests take the server without faults to be lawful, so the go-sdk's client must agree in each era.
-func TestTheSDKsClientCanUseItInBothEras(t *testing.T) {
+// Other tests assume that the server conforms when it has no faults, so the go-sdk's client must be able to use it.
+func TestTheSDKsClientCanUseBothProtocolVersions(t *testing.T) {
 	for fault, version := range map[string]string{"legacy-only": legacy, "modern-only": modern} {
 		argv := testenv.Server(t, fault)
 		client := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil)

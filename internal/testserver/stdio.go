@@ -46,7 +46,7 @@ func serveStdio() {
 			os.Exit(1)
 		case err != nil:
 			send(object{"id": nil, "error": failure{Code: -32700, Message: "Parse error"}})
-		case has("chatty"): // its handlers wait for answers, so reading must go on
+		case has("chatty"): // these handlers wait for the client's responses, so reading must continue
 			go c.serve(&r)
 		default:
 			c.serve(&r)

@@ -17,7 +17,7 @@ func tool(name, description string, properties object) object {
 	return object{"name": name, "description": description, "inputSchema": object{"type": "object", "properties": properties}}
 }
 
-func (c *connection) catalogue() []object {
+func (c *connection) toolList() []object {
 	number, zone := object{"type": "number"}, object{"type": unless("param-headers-valid", "string", "number"), "x-mcp-header": "Zone"}
 	tools := []object{
 		tool("add", "Add two numbers.", object{"a": number, "b": number}),
@@ -46,7 +46,7 @@ func (c *connection) catalogue() []object {
 }
 
 func (c *connection) listTools(cursor *string) (object, *failure) {
-	tools, listing := c.catalogue(), listings.Add(1)
+	tools, listing := c.toolList(), listings.Add(1)
 	if has("chatty") {
 		c.send(object{"method": "notifications/resources/list_changed"})
 		c.send(object{"id": 2, "method": "ping"})

@@ -46,7 +46,7 @@ func TestReadReturnsTheSameTextInEveryEncoding(t *testing.T) {
 	})
 }
 
-func TestReadLeavesBytesAloneWithoutAMark(t *testing.T) {
+func TestReadLeavesBytesUnchangedWithoutABOM(t *testing.T) {
 	const latin1 = "caf\xe9"
 	got, err := Read(testenv.Write(t, t.TempDir(), "file", latin1))
 	if err != nil || string(got) != latin1 {

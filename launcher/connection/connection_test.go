@@ -59,7 +59,7 @@ func failureOf(t *testing.T, connector *Connector) *record.Failure {
 	return result.Error
 }
 
-func TestConnectFindsTheEra(t *testing.T) {
+func TestConnectDetectsTheProtocolVersion(t *testing.T) {
 	for _, c := range []struct{ faults, asked, era, version, transport string }{
 		{"", "auto", wire.Legacy, wire.LegacyVersion, launcher.Stdio},
 		{"", wire.Modern, wire.Modern, wire.ModernVersion, launcher.Stdio},
@@ -76,7 +76,7 @@ func TestConnectFindsTheEra(t *testing.T) {
 	}
 }
 
-func TestAnExplicitEraHasNoFallback(t *testing.T) {
+func TestAnExplicitProtocolVersionHasNoFallback(t *testing.T) {
 	connector := connectorOf(t, "modern-only")
 	connector.Target.Client.Era = wire.Legacy
 	if f := failureOf(t, connector); f.Step != "initialize" || !strings.HasPrefix(f.Message, "the server answered error") {
@@ -136,11 +136,11 @@ func TestOnlyARejectedProtocolVersionIsRetried(t *testing.T) {
 }
 
 func TestAPortInUseIsNotMeasured(t *testing.T) {
-	holder, err := net.Listen("tcp", "127.0.0.1:0")
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	testenv.Check(t, err)
-	defer holder.Close()
+	defer listener.Close()
 	connector := connectorOf(t, "http")
-	connector.Target.URL = "http://" + holder.Addr().String() + "/mcp"
+	connector.Target.URL = "http://" + listener.Addr().String() + "/mcp"
 	if f := failureOf(t, connector); f.Step != "spawn" || !strings.Contains(f.Message, "stop the program that is using the port") {
 		t.Errorf("got %+v", f)
 	}

@@ -69,7 +69,7 @@ func headlines(comments []comment) (lines []string) {
 	return lines
 }
 
-func TestOneCommentIsKeptUpToDateAndNobodyElsesIsTouched(t *testing.T) {
+func TestOnlyTheJobsOwnCommentIsUpdated(t *testing.T) {
 	comments := make([]comment, 150)
 	for i := range comments {
 		comments[i].User.Login, comments[i].User.Type = "reviewer", "User"

@@ -171,7 +171,7 @@ func TestAScriptThatCannotStartGetsAdvice(t *testing.T) {
 	}
 }
 
-func TestOnlyTheEndOfLongOutputIsKept(t *testing.T) {
+func TestLongOutputIsTruncatedToItsEnd(t *testing.T) {
 	read, write, err := os.Pipe()
 	testenv.Check(t, err)
 	var kept tail

@@ -16,7 +16,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// speaking makes the test server one of an earlier revision.
+// speaking makes the test server report an earlier protocol revision.
 func speaking(revision string, serve func(*e2e.Visit)) func(*e2e.Visit) {
 	return func(v *e2e.Visit) {
 		if v.Request.Header.Get("Mcp-Protocol-Version") == revision {
@@ -30,11 +30,11 @@ func speaking(revision string, serve func(*e2e.Visit)) func(*e2e.Visit) {
 	}
 }
 
-// guard is authorization in a front. The token good is right, and weak lacks the scope.
+// guard adds authorization in a proxy. The token "good" is valid, and the token "weak" lacks the required scope.
 type guard struct {
-	// resource is the path that the metadata names. Without it there is no OAuth.
+	// resource is the path that the metadata names. If it is empty, the server uses a fixed token instead of OAuth.
 	resource string
-	// tokenFor and scopeFor name the one method that needs each, if not all do.
+	// tokenFor and scopeFor name the only method that needs a token or the scope. If empty, every method does.
 	tokenFor, scopeFor string
 }
 
@@ -60,7 +60,7 @@ func (g guard) serve(v *e2e.Visit) {
 	}
 }
 
-func refusingOriginsWith400(v *e2e.Visit) {
+func rejectingOriginsWith400(v *e2e.Visit) {
 	if v.Request.Header.Get("Origin") != "" {
 		v.Refuse(http.StatusBadRequest)
 	} else {
@@ -68,7 +68,7 @@ func refusingOriginsWith400(v *e2e.Visit) {
 	}
 }
 
-// askingTwice gives a state with its first request for input, and none with its second.
+// askingTwice requests input twice, and includes a requestState only in the first request.
 func askingTwice(v *e2e.Visit) {
 	params := v.Message().Get("params")
 	const ask = `"result":{"resultType":"input_required","_meta":{},"inputRequests":{%q:{"method":"roots/list"}}%s}`
@@ -94,12 +94,12 @@ func outcomeOf(target *record.Target, id string) string {
 	return check.Outcome
 }
 
-// Each server is lawful but for the one MUST that its row expects to fail, if any.
-func TestAnUnusualServerIsJudgedByItsOwnRules(t *testing.T) {
+// Each server conforms to the specification, except for the one MUST that its row expects to fail, if any.
+func TestUnusualServersAreCheckedByTheRulesThatApplyToThem(t *testing.T) {
 	testenv.Slow(t)
 	var ticks atomic.Int64
 	clockList := e2e.On("resources/list", func(v *e2e.Visit) { v.Replace("test://blob", fmt.Sprint("test://at/", ticks.Add(1))) })
-	slowToRefuse := e2e.On("prompts/get", func(v *e2e.Visit) {
+	slowToReject := e2e.On("prompts/get", func(v *e2e.Visit) {
 		time.Sleep(3 * time.Second)
 		v.Pass()
 	})
@@ -119,34 +119,34 @@ func TestAnUnusualServerIsJudgedByItsOwnRules(t *testing.T) {
 		front            func(*e2e.Visit)
 		faults, id, want string
 	}{
-		"slow at one request":        {slowToRefuse, legacy, "unknown-prompt", "pass"},
-		"rate-limited":               {throttling(func(n int64) bool { return n%15 == 0 }, "1"), legacy, "ping", "pass"},
-		"sessions that expire":       {e2e.Expiring(6), legacy + " sessions", "get-stream", "pass"},
-		"no authorization":           {(*e2e.Visit).Pass, legacy, "token-required", "skip"},
-		"a fixed token":              {guard{}.serve, legacy, "resource-metadata", "skip"},
-		"OAuth":                      {guard{resource: "/mcp"}.serve, modern, "resource-metadata", "pass"},
-		"OAuth for the whole origin": {guard{resource: "/"}.serve, legacy, "resource-metadata", "pass"},
-		"OAuth for another resource": {guard{resource: "/mc"}.serve, legacy, "resource-metadata", "fail MUST"},
-		"a scope for calls alone":    {guard{resource: "/mcp", scopeFor: "tools/call"}.serve, legacy, "scope-enforced", "pass"},
-		"a scope for nothing":        {guard{resource: "/mcp", scopeFor: "none"}.serve, legacy, "scope-enforced", "fail MUST"},
-		"a token for calls alone":    {guard{resource: "/mcp", tokenFor: "tools/call"}.serve, legacy, "token-required", "pass"},
-		"400 for an origin, of old":  {speaking("2025-06-18", refusingOriginsWith400), legacy, "origin-checked", "pass"},
-		"400 for an origin, now":     {refusingOriginsWith400, legacy, "origin-checked", "fail MUST"},
-		"no GET under 2024-11-05":    {speaking("2024-11-05", noGET), legacy, "get-stream", "skip"},
-		"a tuple before any dialect": {speaking("2025-06-18", tuple), legacy, "lists-well-formed", "pass"},
-		"a tuple under 2020-12":      {tuple, legacy, "lists-well-formed", "fail MUST"},
-		"a lookahead that spares a key": {output(`"patternProperties":{"^(?!sum)":{"type":"string"}}`), legacy, "structured-output",
+		"slow at one request":           {slowToReject, legacy, "unknown-prompt", "pass"},
+		"rate-limited":                  {throttling(func(n int64) bool { return n%15 == 0 }, "1"), legacy, "ping", "pass"},
+		"sessions that expire":          {e2e.Expiring(6), legacy + " sessions", "get-stream", "pass"},
+		"no authorization":              {(*e2e.Visit).Pass, legacy, "token-required", "skip"},
+		"a fixed token":                 {guard{}.serve, legacy, "resource-metadata", "skip"},
+		"OAuth":                         {guard{resource: "/mcp"}.serve, modern, "resource-metadata", "pass"},
+		"OAuth for the whole origin":    {guard{resource: "/"}.serve, legacy, "resource-metadata", "pass"},
+		"OAuth for another resource":    {guard{resource: "/mc"}.serve, legacy, "resource-metadata", "fail MUST"},
+		"a scope only for calls":        {guard{resource: "/mcp", scopeFor: "tools/call"}.serve, legacy, "scope-enforced", "pass"},
+		"a scope for nothing":           {guard{resource: "/mcp", scopeFor: "none"}.serve, legacy, "scope-enforced", "fail MUST"},
+		"a token only for calls":        {guard{resource: "/mcp", tokenFor: "tools/call"}.serve, legacy, "token-required", "pass"},
+		"400 for an origin, 2025-06-18": {speaking("2025-06-18", rejectingOriginsWith400), legacy, "origin-checked", "pass"},
+		"400 for an origin, 2025-11-25": {rejectingOriginsWith400, legacy, "origin-checked", "fail MUST"},
+		"no GET under 2024-11-05":       {speaking("2024-11-05", noGET), legacy, "get-stream", "skip"},
+		"a tuple under 2025-06-18":      {speaking("2025-06-18", tuple), legacy, "lists-well-formed", "pass"},
+		"a tuple under 2020-12":         {tuple, legacy, "lists-well-formed", "fail MUST"},
+		"a lookahead that skips a key": {output(`"patternProperties":{"^(?!sum)":{"type":"string"}}`), legacy, "structured-output",
 			"pass"},
-		"a lookahead that catches a key": {output(`"patternProperties":{"^(?!x)":{"type":"string"}}`), legacy, "structured-output",
+		"a lookahead that matches a key": {output(`"patternProperties":{"^(?!x)":{"type":"string"}}`), legacy, "structured-output",
 			"fail MUST"},
-		"a list that follows the clock": {clockList, modern, "same-lists", "skip"},
+		"a list that changes over time": {clockList, modern, "same-lists", "skip"},
 		"two rounds of input":           {askingTwice, modern, "structured-output", "pass"},
-		"a list that is out of order": {
+		"a list that returns an error": {
 			e2e.On("prompts/list", func(v *e2e.Visit) { v.Reply(`"error":{"code":-32603,"message":"down"}`) }), legacy,
 			"lists-well-formed", "skip",
 		},
-		"a gateway that gives up": {e2e.On("ping", func(v *e2e.Visit) { v.Refuse(http.StatusBadGateway) }), legacy, "ping", "skip"},
-		"the longest ttlMs":       {e2e.Replacing(`"ttlMs":0`, `"ttlMs":9223372036854775807`), modern, "cache-hints", "pass"},
+		"a 502 from a gateway": {e2e.On("ping", func(v *e2e.Visit) { v.Refuse(http.StatusBadGateway) }), legacy, "ping", "skip"},
+		"the longest ttlMs":    {e2e.Replacing(`"ttlMs":0`, `"ttlMs":9223372036854775807`), modern, "cache-hints", "pass"},
 		"an optional header parameter": {
 			e2e.Replacing(`{"type":"string","x-mcp`, `{"anyOf":[{"type":"string"},{"type":"null"}],"x-mcp`), modern, "param-headers-valid",
 			"pass",
@@ -170,7 +170,7 @@ func TestAnUnusualServerIsJudgedByItsOwnRules(t *testing.T) {
 	}
 }
 
-func TestARateLimitThatStaysIsNeitherAFailureNorAPass(t *testing.T) {
+func TestAPersistentRateLimitIsNeitherAFailureNorAPass(t *testing.T) {
 	var pinged atomic.Bool
 	address := e2e.Fronted(t, func(v *e2e.Visit) {
 		if v.Method() == "ping" || pinged.Load() {
@@ -196,7 +196,7 @@ func TestAServerThatCannotRunTwiceAtOnceFailsNothing(t *testing.T) {
 	}
 }
 
-func TestEveryModeOfTheLawfulServer(t *testing.T) {
+func TestEveryModeOfTheConformingServer(t *testing.T) {
 	testenv.Slow(t)
 	modes, err := exec.Command("python3", "-B", testenv.Shared(t, "lawful_server.py")).Output()
 	testenv.Check(t, err)

@@ -18,39 +18,39 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// authority is an authorization server and, in front of the test server, the resource that it protects.
-// A test changes its fields through set.
-type authority struct {
+// authServer is a mock authorization server. It also serves the protected resource, as a proxy for the test server.
+// Tests change its fields through set.
+type authServer struct {
 	url  string
 	lock sync.Mutex
-	// resource and issuer are what the metadata says, with ORIGIN for the server's own.
+	// resource and issuer are the values in the metadata. ORIGIN is replaced by this server's origin.
 	resource, issuer string
 	// lifetime is the tokens' expires_in, if it is not zero.
 	lifetime int
-	// onToken may answer a request for a token itself.
+	// onToken, if set, sees each token request first, and reports whether it has responded.
 	onToken func(http.ResponseWriter, *http.Request) bool
-	// neededScope, if set, is wanted of a token. Only the last token is valid.
+	// neededScope, if set, is the scope that a token must have. Only the latest token is valid.
 	neededScope, validToken, grantedScope string
 	tokenRequests                         []*http.Request
 	tokensAt                              map[string]string
 }
 
-func newAuthority(t *testing.T) *authority {
+func newAuthServer(t *testing.T) *authServer {
 	t.Helper()
 	t.Setenv("MCPFINE_LOGINS", t.TempDir())
 	t.Setenv("MCPFINE_CLIENT_SECRET", "")
-	a := &authority{resource: "ORIGIN/mcp", issuer: "ORIGIN", lifetime: 3600, tokensAt: map[string]string{}}
+	a := &authServer{resource: "ORIGIN/mcp", issuer: "ORIGIN", lifetime: 3600, tokensAt: map[string]string{}}
 	a.url = strings.TrimSuffix(e2e.Fronted(t, a.serve), "/mcp")
 	return a
 }
 
-func (a *authority) set(change func()) {
+func (a *authServer) set(change func()) {
 	a.lock.Lock()
 	defer a.lock.Unlock()
 	change()
 }
 
-func (a *authority) serve(v *e2e.Visit) {
+func (a *authServer) serve(v *e2e.Visit) {
 	a.lock.Lock()
 	onToken := a.onToken
 	a.lock.Unlock()
@@ -103,15 +103,17 @@ func (a *authority) serve(v *e2e.Visit) {
 	}
 }
 
-func (a *authority) asked() (requests []*http.Request) {
+// receivedTokenRequests returns the token requests so far, except those that onToken handled.
+func (a *authServer) receivedTokenRequests() (requests []*http.Request) {
 	a.set(func() { requests = slices.Clone(a.tokenRequests) })
 	return requests
 }
 
-func agree(page string) { get(page) }
+// approve visits the authorization page, which grants the request at once.
+func approve(page string) { get(page) }
 
-// age makes the stored token one of an hour's life, of which so much is left.
-func age(t *testing.T, left time.Duration) {
+// setTimeLeft rewrites the stored token so that it has a lifetime of one hour and expires after left.
+func setTimeLeft(t *testing.T, left time.Duration) {
 	t.Helper()
 	path, _ := storedLogin(t)
 	var file map[string]any
@@ -121,13 +123,13 @@ func age(t *testing.T, left time.Duration) {
 	testenv.Check(t, os.WriteFile(path, text, 0o600))
 }
 
-func TestASecretStaysWithItsIssuer(t *testing.T) {
-	other, a := newAuthority(t), newAuthority(t)
+func TestASecretIsOnlySentToItsIssuer(t *testing.T) {
+	other, a := newAuthServer(t), newAuthServer(t)
 	t.Setenv("MCPFINE_CLIENT_SECRET", "the-right-secret")
 	login := []string{"login", "--client-id", "ci", "--client-credentials", a.url + "/mcp"}
 	e2e.Run(t, 0, login...)
 	a.set(func() { a.issuer = other.url })
-	age(t, -time.Minute)
+	setTimeLeft(t, -time.Minute)
 	e2e.Run(t, 3, "tokens", a.url+"/mcp").Shows("bound to "+a.url, other.url)
 	e2e.Run(t, 2, login...).Shows("mcpfine logout")
 	e2e.Run(t, 0, "logout", a.url+"/mcp")
@@ -141,33 +143,33 @@ func TestASecretStaysWithItsIssuer(t *testing.T) {
 		}
 	})
 	e2e.Run(t, 2, login...)
-	if len(other.asked()) > 0 {
+	if len(other.receivedTokenRequests()) > 0 {
 		t.Error("the other issuer was sent the secret")
 	}
 }
 
-func TestAResourceMayLieAboveTheURL(t *testing.T) {
-	a := newAuthority(t)
+func TestTheResourceMayBeAParentOfTheURL(t *testing.T) {
+	a := newAuthServer(t)
 	for _, c := range [][2]string{{"ORIGIN", "/mcp"}, {"ORIGIN/", "/mcp"}, {"ORIGIN/mcp/", "/mcp"}, {"ORIGIN/mcp", "/mcp?team=a"}} {
 		a.set(func() { a.resource = c[0] })
-		logIn(t, 0, agree, a.url+c[1])
+		logIn(t, 0, approve, a.url+c[1])
 		e2e.Run(t, 0, "tokens", a.url+c[1])
-		if asked := a.asked(); asked[len(asked)-1].Form.Get("resource") != strings.Replace(c[0], "ORIGIN", a.url, 1) {
-			t.Error(c, asked[len(asked)-1].Form)
+		if requests := a.receivedTokenRequests(); requests[len(requests)-1].Form.Get("resource") != strings.Replace(c[0], "ORIGIN", a.url, 1) {
+			t.Error(c, requests[len(requests)-1].Form)
 		}
 	}
 	for _, resource := range []string{a.url + "/mc", a.url + "/mcp/below", "https://elsewhere.invalid/mcp"} {
 		a.set(func() { a.resource = resource })
-		if said := logIn(t, 2, agree, a.url+"/mcp"); !strings.Contains(said, "for "+resource+", and not for "+a.url+"/mcp") {
-			t.Error(said)
+		if printedText := logIn(t, 2, approve, a.url+"/mcp"); !strings.Contains(printedText, "describes "+resource+" instead of "+a.url+"/mcp") {
+			t.Error(printedText)
 		}
 	}
 }
 
-func TestARefusedTokenIsRenewedOnce(t *testing.T) {
-	a := newAuthority(t)
+func TestARejectedTokenIsRenewedOnce(t *testing.T) {
+	a := newAuthServer(t)
 	a.set(func() { a.lifetime = 0 })
-	logIn(t, 0, agree, a.url+"/mcp")
+	logIn(t, 0, approve, a.url+"/mcp")
 	a.set(func() { a.validToken = "another" })
 	e2e.Run(t, 0, "tokens", a.url+"/mcp")
 	renewals := 0
@@ -181,15 +183,15 @@ func TestARefusedTokenIsRenewedOnce(t *testing.T) {
 		}
 	})
 	e2e.Run(t, 3, "tokens", a.url+"/mcp").Shows("401")
-	if len(a.asked()) != 2 || renewals != 1 {
-		t.Errorf("%d requests for a token, and then %d", len(a.asked()), renewals)
+	if len(a.receivedTokenRequests()) != 2 || renewals != 1 {
+		t.Errorf("%d requests for a token, and then %d", len(a.receivedTokenRequests()), renewals)
 	}
 }
 
 func TestARenewalThatFailsOrStalls(t *testing.T) {
-	a := newAuthority(t)
-	logIn(t, 0, agree, a.url+"/mcp")
-	age(t, time.Minute)
+	a := newAuthServer(t)
+	logIn(t, 0, approve, a.url+"/mcp")
+	setTimeLeft(t, time.Minute)
 	a.set(func() {
 		a.onToken = func(w http.ResponseWriter, _ *http.Request) bool {
 			w.WriteHeader(http.StatusServiceUnavailable)
@@ -198,7 +200,7 @@ func TestARenewalThatFailsOrStalls(t *testing.T) {
 	})
 	e2e.Run(t, 0, "tokens", a.url+"/mcp")
 
-	age(t, -time.Minute)
+	setTimeLeft(t, -time.Minute)
 	stalled, hungUp := make(chan struct{}, 9), make(chan bool, 9)
 	a.set(func() {
 		a.onToken = func(_ http.ResponseWriter, r *http.Request) bool {
@@ -225,12 +227,12 @@ func TestARenewalThatFailsOrStalls(t *testing.T) {
 	}
 }
 
-func TestAScopeThatIsLackingIsNamedAndThenAskedFor(t *testing.T) {
-	a := newAuthority(t)
+func TestAMissingScopeIsNamedAndThenRequested(t *testing.T) {
+	a := newAuthServer(t)
 	a.set(func() { a.neededScope = "files:write" })
-	logIn(t, 0, agree, a.url+"/mcp")
-	e2e.Run(t, 3, "tokens", a.url+"/mcp").Shows("lacks the scope files:write")
-	logIn(t, 0, agree, a.url+"/mcp")
+	logIn(t, 0, approve, a.url+"/mcp")
+	e2e.Run(t, 3, "tokens", a.url+"/mcp").Shows("is missing the scope files:write")
+	logIn(t, 0, approve, a.url+"/mcp")
 	e2e.Run(t, 0, "tokens", a.url+"/mcp")
 	a.set(func() {
 		if a.grantedScope != "read files:write" {
@@ -240,68 +242,68 @@ func TestAScopeThatIsLackingIsNamedAndThenAskedFor(t *testing.T) {
 }
 
 func TestAPublicClientDoesNotAuthenticate(t *testing.T) {
-	a := newAuthority(t)
-	logIn(t, 0, agree, "--client-id", "public", a.url+"/mcp")
-	age(t, -time.Minute)
+	a := newAuthServer(t)
+	logIn(t, 0, approve, "--client-id", "public", a.url+"/mcp")
+	setTimeLeft(t, -time.Minute)
 	e2e.Run(t, 0, "tokens", a.url+"/mcp")
-	for _, request := range a.asked() {
+	for _, request := range a.receivedTokenRequests() {
 		if request.Header.Get("Authorization") != "" || request.Form.Get("client_id") != "public" || request.Form.Has("client_secret") {
 			t.Error(request.Header, request.Form)
 		}
 	}
 }
 
-func TestATokenFollowsNoRedirectOutOfItsResource(t *testing.T) {
-	a := newAuthority(t)
+func TestATokenIsNotSentAfterARedirectOutOfItsResource(t *testing.T) {
+	a := newAuthServer(t)
 	a.set(func() { a.resource = "ORIGIN/moved" })
 	for to, status := range map[string]int{"/moved/": 0, "/elsewhere": 3} {
-		logIn(t, 0, agree, a.url+"/moved?to="+to)
+		logIn(t, 0, approve, a.url+"/moved?to="+to)
 		e2e.Run(t, status, "tokens", a.url+"/moved?to="+to).Shows(a.url + to)
 	}
 	a.set(func() {
 		if a.tokensAt["/elsewhere"] != "" {
-			t.Error("the token went along")
+			t.Error("the token was sent outside its resource")
 		}
 	})
 }
 
-func TestOneServersHeaderGoesToNoOtherOfAConfig(t *testing.T) {
+func TestASecretHeaderIsNotSentToSeveralServersOfAConfig(t *testing.T) {
 	config := testenv.Write(t, t.TempDir(), "mcp.json",
 		fmt.Sprintf(`{"mcpServers": {"a": {"type": "http", "url": %q}, "b": {"type": "http", "url": %q}}}`, e2e.Listening(t),
 			e2e.Listening(t)))
 	tokens := []string{"tokens", "--config", config, "--header"}
-	e2e.Run(t, 2, append(tokens, "Authorization: Bearer of-a-alone")...).Shows("would go to 2 servers", "--server")
+	e2e.Run(t, 2, append(tokens, "Authorization: Bearer of-a-alone")...).Shows("would be sent to 2 different servers", "--server")
 	e2e.Run(t, 0, append(tokens, "Authorization: Bearer of-a-alone", "--server", "a")...)
 	e2e.Run(t, 0, append(tokens, "X-Team: search")...)
 }
 
-// The samples' server is moved to the test's port, and each is put where a new log-in for that URL is stored.
-func TestReleasedLogInsStillWork(t *testing.T) {
+// Each sample login is rewritten to use the test's port, and saved where a new login for that URL would be stored.
+func TestLoginsSavedByEarlierReleasesStillWork(t *testing.T) {
 	const sampleOrigin = "http://127.0.0.1:18976"
 	samples := e2e.FilesIn(t, filepath.Join(testenv.Root, e2e.Released, "logins-2"))
 	for name, text := range samples {
-		other, a := newAuthority(t), newAuthority(t)
+		other, a := newAuthServer(t), newAuthServer(t)
 		var sample struct{ URL string }
 		testenv.Check(t, json.Unmarshal([]byte(text), &sample))
 		testenv.Write(t, os.Getenv("MCPFINE_LOGINS"), name, text)
-		e2e.Run(t, 0, "logout", sample.URL).Shows("Logged out") // so it is found under its name
+		e2e.Run(t, 0, "logout", sample.URL).Shows("Logged out") // shows that the file name is still recognized
 
 		address := strings.Replace(sample.URL, sampleOrigin, a.url, 1)
 		a.set(func() { a.resource = address })
-		logIn(t, 0, agree, address)
+		logIn(t, 0, approve, address)
 		path, _ := storedLogin(t)
 		testenv.Check(t, os.WriteFile(path, []byte(strings.ReplaceAll(text, sampleOrigin, a.url)), 0o600))
-		age(t, -time.Minute)
+		setTimeLeft(t, -time.Minute)
 		e2e.Run(t, 0, "tokens", address)
 
 		a.set(func() { a.issuer = other.url })
-		age(t, -time.Minute)
-		status := 0 // a refresh token goes to its own endpoint, whatever the server names
+		setTimeLeft(t, -time.Minute)
+		status := 0 // a refresh token is sent to the stored endpoint, whichever issuer the server names
 		if strings.Contains(text, "client_secret") {
 			status = 3
 		}
 		e2e.Run(t, status, "tokens", address)
-		if len(samples) != 2 || len(other.asked()) > 0 {
+		if len(samples) != 2 || len(other.receivedTokenRequests()) > 0 {
 			t.Errorf("%s went to another issuer", name)
 		}
 	}

@@ -41,6 +41,7 @@ func redirecting(v *e2e.Visit) {
 	v.Pass()
 }
 
+// balancing acts as a load balancer that requires its sticky-session cookie.
 func balancing(v *e2e.Visit) {
 	_, err := v.Request.Cookie("node")
 	if v.Method() == "initialize" {
@@ -65,11 +66,11 @@ func leavingTheEventOpen(v *e2e.Visit) {
 	<-v.Request.Context().Done()
 }
 
-// throttling turns away the requests with these numbers.
-func throttling(isRefused func(number int64) bool, wait string) func(*e2e.Visit) {
+// throttling responds with 429 and Retry-After to each request whose number isRejected selects.
+func throttling(isRejected func(number int64) bool, wait string) func(*e2e.Visit) {
 	var count atomic.Int64
 	return func(v *e2e.Visit) {
-		if isRefused(count.Add(1)) {
+		if isRejected(count.Add(1)) {
 			v.Refuse(http.StatusTooManyRequests, "Retry-After", wait)
 			return
 		}
@@ -77,7 +78,7 @@ func throttling(isRefused func(number int64) bool, wait string) func(*e2e.Visit)
 	}
 }
 
-func TestWhatHTTPServersGetWrongLeavesTheCountAlone(t *testing.T) {
+func TestHTTPQuirksDoNotChangeTheTokenCount(t *testing.T) {
 	want := e2e.Measured(t, 0, "tokens", e2e.Server(t)).Targets[0].Tools.Tokens
 	encoded := func(encoding string, pack func(io.Writer) io.WriteCloser) func(*e2e.Visit) {
 		return e2e.OnList(func(v *e2e.Visit, body string) string {
@@ -89,8 +90,8 @@ func TestWhatHTTPServersGetWrongLeavesTheCountAlone(t *testing.T) {
 		})
 	}
 	for name, c := range map[string]struct {
-		front         func(*e2e.Visit)
-		warning, says string
+		front            func(*e2e.Visit)
+		warning, message string
 	}{
 		"a redirect":             {redirecting, "redirected", "/mcp/"},
 		"a balancer's cookie":    {balancing, "", ""},
@@ -104,14 +105,14 @@ func TestWhatHTTPServersGetWrongLeavesTheCountAlone(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			target := e2e.Measured(t, 0, "tokens", e2e.Fronted(t, c.front, "sessions")).Targets[0]
-			if target.Tools.Tokens != want || e2e.Warned(target) != c.warning || !strings.Contains(fmt.Sprint(target.Warnings), c.says) {
+			if target.Tools.Tokens != want || e2e.Warned(target) != c.warning || !strings.Contains(fmt.Sprint(target.Warnings), c.message) {
 				t.Errorf("%d tokens, want %d; %v", target.Tools.Tokens, want, target.Warnings)
 			}
 		})
 	}
 }
 
-func TestAFaultWhoseCauseHasArrivedIsNamedAtOnce(t *testing.T) {
+func TestAKnownCauseIsReportedWithoutWaitingForTheTimeout(t *testing.T) {
 	signIn := func(v *e2e.Visit) {
 		if v.Request.URL.Path == "/mcp" {
 			v.Refuse(http.StatusFound, "Location", "/sign-in")
@@ -140,14 +141,14 @@ func TestAFaultWhoseCauseHasArrivedIsNamedAtOnce(t *testing.T) {
 		"/messages for requests": lostPrefix,
 		"NaN at /result/tools/0/inputSchema/properties/a/default": e2e.Replacing(`"a":{`, `"a":{"default":NaN,`),
 	} {
-		if said := e2e.Run(t, 3, "tokens", e2e.Fronted(t, front)).Shows(want); strings.Contains(said.Stderr, "--timeout") {
-			t.Error(said.Stderr)
+		if result := e2e.Run(t, 3, "tokens", e2e.Fronted(t, front)).Shows(want); strings.Contains(result.Stderr, "--timeout") {
+			t.Error(result.Stderr)
 		}
 	}
 }
 
-func TestAReplyThatIsNotUTF8IsNeverASilentCount(t *testing.T) {
-	e2e.Run(t, 0, "tokens", e2e.Fronted(t, e2e.Replacing("Add two", "Additionn\xe9 two"))).Shows("not UTF-8")
+func TestAReplyThatIsNotUTF8GetsAWarning(t *testing.T) {
+	e2e.Run(t, 0, "tokens", e2e.Fronted(t, e2e.Replacing("Add two", "Additionn\xe9 two"))).Shows("not valid UTF-8")
 }
 
 func TestABareNaNOverStdioIsNamed(t *testing.T) {
@@ -155,7 +156,7 @@ func TestABareNaNOverStdioIsNamed(t *testing.T) {
 		e2e.Server(t)+` | sed -u 's/"a":{/"a":{"default":NaN,/'`).Shows("it has NaN at /result/tools/0")
 }
 
-func TestTheWaitForARateLimitIsInNoTiming(t *testing.T) {
+func TestWaitingForARateLimitIsNotTimed(t *testing.T) {
 	t.Parallel()
 	address := e2e.Fronted(t, throttling(func(number int64) bool { return number == 9 }, "2"))
 	target := e2e.Measured(t, 0, "bench", "--runs", "4", "--warmup", "0", address).Targets[0]
@@ -164,7 +165,7 @@ func TestTheWaitForARateLimitIsInNoTiming(t *testing.T) {
 	}
 }
 
-func TestAnUnknownAuthorityNamesTheFlagThatTrustsIt(t *testing.T) {
+func TestAnUnknownCertificateAuthoritySuggestsTheCAFlag(t *testing.T) {
 	front := httptest.NewUnstartedServer(e2e.FrontHandler(t, (*e2e.Visit).Pass))
 	front.Config.ErrorLog = log.New(io.Discard, "", 0)
 	front.StartTLS()
@@ -199,7 +200,7 @@ func TestARequestOnTheGETStreamIsAnswered(t *testing.T) {
 	e2e.Run(t, 0, "tokens", "--client-capabilities", "roots", address)
 }
 
-// sharedServer starts one mode of a script from the outside data, and returns the URL that it prints.
+// sharedServer starts a script from MCPFINE_TESTDATA in the given mode, and returns the URL that it prints.
 func sharedServer(t *testing.T, script, mode string) string {
 	t.Helper()
 	command := exec.Command("python3", "-B", testenv.Shared(t, script), mode)
