@@ -58,7 +58,7 @@ func whyNotComparable(base, head *record.Target) string {
 	case before.OwnBytes == nil && after.OwnBytes != nil && base.Launcher == "" && base.FromSavedRun:
 		return "the saved base run does not include the size of the server's own files; measure base again"
 	case before.ImageStore != after.ImageStore:
-		return fmt.Sprintf("image size depends on the image store, which is %s for base and %s for head; "+
+		return fmt.Sprintf("image size depends on the image store, and base (%s) uses a different store than head (%s); "+
 			"measure both with the same container engine", cmp.Or(before.ImageStore, "unknown"), cmp.Or(after.ImageStore, "unknown"))
 	}
 	return ""
