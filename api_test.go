@@ -18,8 +18,8 @@ import (
 
 const module = "github.com/mcpfine/mcpfine"
 
-// Each file in testdata/api holds what a release exported. apidiff cannot do this job: most of the library's types are aliases,
-// and it neither looks at their fields nor lets them move between packages.
+// Each file in testdata/api lists the names that a release exported. apidiff cannot do this job: most of the library's types are aliases,
+// and apidiff neither checks their fields nor allows them to move between packages.
 func TestTheDocumentedPackagesKeepEveryReleasedName(t *testing.T) {
 	today := exportedAPI(t, module, module+"/bench/record")
 	if file := os.Getenv("MCPFINE_WRITE_API"); file != "" {
@@ -38,7 +38,7 @@ func TestTheDocumentedPackagesKeepEveryReleasedName(t *testing.T) {
 	}
 }
 
-// exportedAPI has a line for each name, field and method that a program can reach from these packages.
+// exportedAPI returns a line for each name, field and method that a program can reach from these packages.
 func exportedAPI(t *testing.T, paths ...string) []string {
 	t.Helper()
 	compiled := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) {
@@ -67,9 +67,9 @@ func exportedAPI(t *testing.T, paths ...string) []string {
 		case *types.TypeName:
 			api.addType(name, object)
 		case *types.Const:
-			api.add(name, api.spell(object.Type())+" = "+object.Val().ExactString())
+			api.add(name, api.format(object.Type())+" = "+object.Val().ExactString())
 		default:
-			api.add(name, api.spell(object.Type()))
+			api.add(name, api.format(object.Type()))
 		}
 	}
 	slices.Sort(api.lines)
@@ -79,59 +79,59 @@ func exportedAPI(t *testing.T, paths ...string) []string {
 func isUnexported(name string) bool { return !token.IsExported(name) }
 
 type apiListing struct {
-	names map[types.Type]string // what a user calls each type, wherever it is declared
+	names map[types.Type]string // the public name of each type, wherever it is declared
 	lines []string
 }
 
-func (a *apiListing) add(name, spelling string) { a.lines = append(a.lines, name+" "+spelling) }
+func (a *apiListing) add(name, description string) { a.lines = append(a.lines, name+" "+description) }
 
 func (a *apiListing) addType(name string, declared *types.TypeName) {
 	typ := declared.Type()
 	if structure, isStruct := typ.Underlying().(*types.Struct); isStruct {
 		for field := range structure.Fields() {
 			if field.Exported() {
-				a.add(name+"."+field.Name(), a.spell(field.Type()))
+				a.add(name+"."+field.Name(), a.format(field.Type()))
 			}
 		}
 	} else {
-		a.add(name, a.spell(typ.Underlying()))
+		a.add(name, a.format(typ.Underlying()))
 	}
-	if declared.IsAlias() { // its methods serve the package that declares it, and no user's doc shows them
+	if declared.IsAlias() { // an alias's methods are for the package that declares the type, and are not in the public docs
 		return
 	}
 	for method := range types.NewMethodSet(types.NewPointer(typ)).Methods() {
 		if method.Obj().Exported() {
-			a.add(name+"."+method.Obj().Name(), a.spell(method.Type()))
+			a.add(name+"."+method.Obj().Name(), a.format(method.Type()))
 		}
 	}
 }
 
-// spell writes a type without the names of parameters, and without the package that an alias points into.
-func (a *apiListing) spell(typ types.Type) string {
+// format returns a type as text, without parameter names and without the package that an alias refers to.
+func (a *apiListing) format(typ types.Type) string {
 	typ = types.Unalias(typ)
 	if name, known := a.names[typ]; known {
 		return name
 	}
 	switch typ := typ.(type) {
 	case *types.Pointer:
-		return "*" + a.spell(typ.Elem())
+		return "*" + a.format(typ.Elem())
 	case *types.Slice:
-		return "[]" + a.spell(typ.Elem())
+		return "[]" + a.format(typ.Elem())
 	case *types.Map:
-		return fmt.Sprintf("map[%s]%s", a.spell(typ.Key()), a.spell(typ.Elem()))
+		return fmt.Sprintf("map[%s]%s", a.format(typ.Key()), a.format(typ.Elem()))
 	case *types.Signature:
 		if typ.Variadic() {
-			return fmt.Sprintf("func(%s...) (%s)", a.spellAll(typ.Params()), a.spellAll(typ.Results()))
+			return fmt.Sprintf("func(%s...) (%s)", a.formatAll(typ.Params()), a.formatAll(typ.Results()))
 		}
-		return fmt.Sprintf("func(%s) (%s)", a.spellAll(typ.Params()), a.spellAll(typ.Results()))
+		return fmt.Sprintf("func(%s) (%s)", a.formatAll(typ.Params()), a.formatAll(typ.Results()))
 	}
 	return types.TypeString(typ, (*types.Package).Name)
 }
 
-func (a *apiListing) spellAll(tuple *types.Tuple) string {
-	var spellings []string
+func (a *apiListing) formatAll(tuple *types.Tuple) string {
+	var formatted []string
 	for variable := range tuple.Variables() {
-		spellings = append(spellings, a.spell(variable.Type()))
+		formatted = append(formatted, a.format(variable.Type()))
 	}
-	return strings.Join(spellings, ", ")
+	return strings.Join(formatted, ", ")
 }

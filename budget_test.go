@@ -14,11 +14,11 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// This file is what a Go server needs in its own tests to hold itself to a budget.
+// This file is a complete example of how a Go server can enforce a token budget in its own tests.
 
 const serveFlag = "-serve-mcp"
 
-// TestMain lets the test binary stand in for the server, so that nothing need be built.
+// TestMain lets the test binary act as the server, so no separate build is needed.
 func TestMain(m *testing.M) {
 	if slices.Contains(os.Args, serveFlag) {
 		if err := newServer().Run(context.Background(), &mcp.StdioTransport{}); err != nil {
@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func TestTheCatalogueStaysWithinItsBudget(t *testing.T) {
+func TestTheToolListStaysWithinItsBudget(t *testing.T) {
 	options := mcpfine.Options{
 		Measure: []string{"tools"},
 		Budgets: map[string]float64{record.MetricTokens: 500, record.MetricToolTokens: 100},

@@ -23,8 +23,8 @@ func ExampleMeasure() {
 	// Output: pass 5 launches, 37 tokens
 }
 
-// A budget in a Go server's own tests. TestMain lets the test binary stand in for the server, so that nothing
-// need be built; budget_test.go in mcpfine's source is the whole of it.
+// This example enforces a budget in a Go server's own tests. TestMain lets the test binary act as the server, so no
+// separate build is needed. See budget_test.go in mcpfine's source for the complete code.
 func ExampleMeasure_budget() {
 	options := mcpfine.Options{Measure: []string{"tools"}, Budgets: map[string]float64{record.MetricTokens: 30}}
 	run, err := mcpfine.Measure(context.Background(), options, server)
@@ -34,7 +34,7 @@ func ExampleMeasure_budget() {
 	if !run.Verdict.Passed() {
 		fmt.Println(run.Verdict.Reasons[0])
 	}
-	// Output: greeter: tokens (all keys) is 37 against a budget of 30.
+	// Output: greeter: tokens (full JSON) measured 37 against a budget of 30.
 }
 
 func ExampleCompare() {
@@ -46,8 +46,8 @@ func ExampleCompare() {
 	fmt.Println(run.Verdict.Headline)
 	fmt.Println(run.Verdict.Reasons[0])
 	// Output:
-	// Fail: a limit is exceeded
-	// tokens (all keys) went from 37 to 46 (+24%; the limit is 5%): greet was changed (+9).
+	// Failed: tokens (full JSON) increased by 24% (threshold 5%), and tokens (sent to the model) increased by 24% (threshold 5%)
+	// tokens (full JSON) went from 37 to 46 (+24%; threshold 5%): greet was changed (+9).
 }
 
 func ExampleCheck() {

@@ -17,7 +17,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-func TestCallsAtOnceShareTheirArgumentsAndLeaveTheRuntimeAsItWas(t *testing.T) {
+func TestConcurrentCallsCanShareArgumentsAndRestoreRuntimeSettings(t *testing.T) {
 	const percent = 123
 	defer debug.SetGCPercent(debug.SetGCPercent(percent))
 	threads := runtime.GOMAXPROCS(0)
@@ -43,14 +43,14 @@ func TestCallsAtOnceShareTheirArgumentsAndLeaveTheRuntimeAsItWas(t *testing.T) {
 	}
 	callers.Wait()
 	if now := debug.SetGCPercent(percent); now != percent || runtime.GOMAXPROCS(0) != threads {
-		t.Errorf("the collector is at %d and there are %d threads", now, runtime.GOMAXPROCS(0))
+		t.Errorf("the GC percent is %d and GOMAXPROCS is %d", now, runtime.GOMAXPROCS(0))
 	}
 }
 
-func TestAFailedServerAndAnEndedContextAreVerdictsAndNoErrors(t *testing.T) {
-	ended, cancel := context.WithCancel(t.Context())
+func TestAFailedServerAndACanceledContextAreVerdictsNotErrors(t *testing.T) {
+	canceled, cancel := context.WithCancel(t.Context())
 	cancel()
-	for want, ctx := range map[string]context.Context{record.Unmeasured: t.Context(), record.Interrupted: ended} {
+	for want, ctx := range map[string]context.Context{record.Unmeasured: t.Context(), record.Interrupted: canceled} {
 		run, err := mcpfine.Measure(ctx, mcpfine.Options{}, mcpfine.Command("no-such-program"))
 		if err != nil || run.Verdict.Outcome != want || len(run.Verdict.Reasons) != 1 {
 			t.Errorf("%+v %v", run.Verdict, err)
@@ -61,17 +61,17 @@ func TestAFailedServerAndAnEndedContextAreVerdictsAndNoErrors(t *testing.T) {
 func TestWrongOptionsAreErrors(t *testing.T) {
 	for want, options := range map[string]mcpfine.Options{
 		"--measure cannot be":     {Measure: []string{"speed"}},
-		"can have no budget":      {Budgets: map[string]float64{"startup": 5}},
+		"cannot have a budget":    {Budgets: map[string]float64{"startup": 5}},
 		"--runs must be at least": {Runs: -1},
 		"--shard needs":           {Shard: &record.Shard{}},
-		"a call needs a tool":     {Calls: []mcpfine.Call{{Tool: "greet", Arguments: []byte("{")}}},
+		"each call needs a tool":  {Calls: []mcpfine.Call{{Tool: "greet", Arguments: []byte("{")}}},
 	} {
 		if _, err := mcpfine.Measure(t.Context(), options, server); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
 	if _, err := mcpfine.Measure(t.Context(), mcpfine.Options{}, mcpfine.Target{}); err == nil {
-		t.Error("an empty target is measured")
+		t.Error("an empty target was accepted")
 	}
 }
 

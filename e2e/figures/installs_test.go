@@ -31,7 +31,7 @@ func TestABundleStartsAsItsManifestSays(t *testing.T) {
 		"braces in a default": {script + setting, `"USER": {"default": "{a}-{b}"}`, "", "{a}-{b}"},
 		"a variable's name":   {script + setting, `"USER": {"default": "admin"}`, "", "admin"},
 		"a relative folder":   {script + `"data"]`, "", "", "a.txt"},
-		"a platform's own list": {script + `"x"], "env": {"A": "a"}, "platform_overrides": {"linux": {"env": {"B": "b"}},
+		"a platform override": {script + `"x"], "env": {"A": "a"}, "platform_overrides": {"linux": {"env": {"B": "b"}},
 			"darwin": {"env": {"B": "b"}}, "win32": {"env": {"B": "b"}}}`, "", "", "x|b"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -41,7 +41,7 @@ func TestABundleStartsAsItsManifestSays(t *testing.T) {
 	}
 }
 
-func TestWhatABundledServerWritesIsNotItsInstall(t *testing.T) {
+func TestFilesThatABundledServerWritesDoNotCountAsInstallSize(t *testing.T) {
 	bundle(t, `require("fs").appendFileSync(__dirname + "/log", "x".repeat(1e5))`, `"args": ["${__dirname}/s.cjs"]`, "")
 	size := func() int64 { return e2e.Measured(t, 0, "footprint", "./b.mcpb").Targets[0].Footprint.Bytes }
 	first, second := size(), size()
@@ -67,7 +67,7 @@ func TestAnArchiveWhoseMainGuardFailsUnderNpxDoesNotPass(t *testing.T) {
 }
 
 func TestAGoProgramsModulesAreListedBySize(t *testing.T) {
-	program := filepath.Join(t.TempDir(), "server.exe") // under its own name, mcpfine is a wrapper
+	program := filepath.Join(t.TempDir(), "server.exe") // a program named mcpfine would be treated as a wrapper
 	testenv.Check(t, paths.CopyFile(testenv.Binary(t, "cmd/mcpfine"), program, 0o700))
 	installed := e2e.Measured(t, 0, "footprint", "--timeout=1s", program).Targets[0].Footprint.Installed
 	if first := installed[0]; first.Name != "github.com/evanw/esbuild" || first.Bytes < 1e6 || first.Bytes < installed[1].Bytes {

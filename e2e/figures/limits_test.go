@@ -22,12 +22,12 @@ func TestAFullDiskIsNotBlamedOnTheArchive(t *testing.T) {
 	}
 	output := e2e.Shell(t, `mkdir m; unshare -rm sh -c 'mount -t tmpfs -o size=4k x m && head -c 4096 /dev/zero > m/fill &&
 		MCPFINE_CACHE=m/c `+strconv.Quote(testenv.Binary(t, "cmd/mcpfine"))+` tokens ./b.mcpb' 2>&1 || true`)
-	if strings.Contains(output, "damaged") || !strings.Contains(output, "no space left") {
+	if strings.Contains(output, "corrupt") || !strings.Contains(output, "no space left") {
 		t.Error(output)
 	}
 }
 
-func TestAHugeLinkInABundleIsRefused(t *testing.T) {
+func TestAHugeLinkInABundleIsRejected(t *testing.T) {
 	var data bytes.Buffer
 	archive := zip.NewWriter(&data)
 	header := &zip.FileHeader{Name: "link", Method: zip.Deflate}

@@ -28,7 +28,7 @@ func TestACommitEqualsItselfWhenTheTemporaryFolderIsBehindALink(t *testing.T) {
 	e2e.Run(t, 0, "compare", "--base-ref=HEAD", "--measure=tools", "--fail-on-breaking", "node s.cjs")
 }
 
-func TestTimeInTheRunQueueIsNotTheServersWaiting(t *testing.T) {
+func TestTimeInTheRunQueueIsNotReportedAsWaiting(t *testing.T) {
 	testenv.Slow(t)
 	testenv.Need(t, "taskset", "go")
 	if runtime.GOOS != "linux" {
@@ -38,17 +38,17 @@ func TestTimeInTheRunQueueIsNotTheServersWaiting(t *testing.T) {
 	e2e.Project(t, files{"main.go": source, "work.go": `package main
 		var sum int
 		func init() { for i := range 100_000_000 { sum += i % 7 } }`})
-	// The rivals run on the server's core for as long as mcpfine does.
+	// Two busy loops compete for the server's core for as long as mcpfine runs.
 	script := `go build -o server main.go work.go
 		core=$(taskset -cp $$ | sed 's/.*[ ,-]//')
-		for rival in 1 2; do taskset -c $core sh -c 'while :; do :; done' & rivals="$rivals $!"; done
-		trap 'kill $rivals' EXIT
+		for i in 1 2; do taskset -c $core sh -c 'while :; do :; done' & loops="$loops $!"; done
+		trap 'kill $loops' EXIT
 		` + strconv.Quote(testenv.Binary(t, "cmd/mcpfine")) + ` why --runs=3 --no-remedies --out=o "taskset -c $core ./server"`
 	e2e.Shell(t, script)
 	target := e2e.ReadRun(t, "o", "run.json").Targets[0]
 	for _, part := range target.Why.Parts {
 		if part.Kind == record.PartWaiting && part.MS > target.Startup.MedianMS/3 {
-			t.Errorf("%v ms of %v are called waiting", part.MS, target.Startup.MedianMS)
+			t.Errorf("%v ms of %v are reported as waiting", part.MS, target.Startup.MedianMS)
 		}
 	}
 }

@@ -31,7 +31,7 @@ require("readline").createInterface({ input: process.stdin }).on("close", () => 
   send(results[method] ? { id, result: await results[method]() } : { id, error: { code: -32601, message: "unknown" } });
 });`
 
-// server makes a project whose s.cjs serves with the options, which are JavaScript.
+// server creates a project whose s.cjs starts serve with the given options, which are written in JavaScript.
 func server(t *testing.T, options string, more files) {
 	t.Helper()
 	testenv.Need(t, "node")
@@ -42,5 +42,5 @@ func server(t *testing.T, options string, more files) {
 	t.Setenv("MCPFINE_CACHE", t.TempDir())
 }
 
-// shapesData has a small server for each runtime. The path is absolute, because the tests change their folder.
+// shapesData has a small server for each runtime. The path is absolute, because the tests change the working directory.
 var shapesData, _ = filepath.Abs("../shapes/testdata")

@@ -2,7 +2,6 @@ package figures
 
 import (
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -24,14 +23,14 @@ func TestACrashOnACallWithoutArgumentsFailsTheCheck(t *testing.T) {
 	e2e.Run(t, 1, "check", "--call=work", "node s.cjs").Shows("call-without-arguments")
 }
 
-func TestACrashWhenACallIsCancelledIsAFinding(t *testing.T) {
+func TestACrashWhenACallIsCanceledIsAFinding(t *testing.T) {
 	testenv.Slow(t)
 	server(t, `{ call: () => new Promise((done) => setTimeout(done, 160, { content: [] })),
 		on: ({ method }) => method === "notifications/cancelled" && process.exit(1) }`, nil)
 	e2e.Run(t, 1, "soak", "--call=work", "--duration=1s", "node s.cjs").Shows("crashes-on-cancel")
 }
 
-func TestALoadCountsRepliesWithoutAUsableResultAsErrors(t *testing.T) {
+func TestALoadTestCountsRepliesWithoutAUsableResultAsErrors(t *testing.T) {
 	for _, result := range []string{"null", "{}", `"ok"`} {
 		server(t, `{ call: () => (globalThis.n = (globalThis.n ?? 0) + 1) % 2 ? { content: [] } : (`+result+`) }`, nil)
 		e2e.Run(t, 1, "load", "--call=work", "--duration=200ms", "--max-error-rate=10%", "node s.cjs").Shows("no usable result")
@@ -46,7 +45,7 @@ func TestAReviewOfAServerWithoutToolsDoesNotPass(t *testing.T) {
 
 func TestAFilterThatLeavesNothingDoesNotPassInTheOnlyShard(t *testing.T) {
 	server(t, "", nil)
-	e2e.Run(t, 3, "tokens", "--only=nomatch", "--max-tokens=1", "--shard=1/1", "node s.cjs").Shows("the filter leaves no tool")
+	e2e.Run(t, 3, "tokens", "--only=nomatch", "--max-tokens=1", "--shard=1/1", "node s.cjs").Shows("the filter excludes every tool")
 }
 
 func TestAPatchOfAnEmptyShardIsAnError(t *testing.T) {
@@ -57,7 +56,7 @@ func TestAPatchOfAnEmptyShardIsAnError(t *testing.T) {
 func TestAURLWithoutATypeIsSkippedAsClaudeCodeSkipsIt(t *testing.T) {
 	server(t, "", files{".mcp.json": `{"mcpServers": {"a": {"command": "node", "args": ["s.cjs"]},
 		"b": {"url": "http://127.0.0.1:1/mcp"}}}`})
-	e2e.Run(t, 0, "tokens", "--config=.mcp.json").Shows("Claude Code skips an entry that has a URL and no type")
+	e2e.Run(t, 0, "tokens", "--config=.mcp.json").Shows("Claude Code ignores entries that have a URL but no type")
 }
 
 func TestAParameterReachesACallThroughAVariable(t *testing.T) {
@@ -81,15 +80,12 @@ const failsInParallel = `{ call: async () => {
 	return { content: [] };
 } }`
 
-func TestAServerThatFailsOnlyWithParallelCallsFailsALoad(t *testing.T) {
+func TestAServerThatFailsOnlyWithParallelCallsFailsALoadTest(t *testing.T) {
 	server(t, failsInParallel, nil)
 	load := []string{"load", "--call=work", "--duration=300ms", "node s.cjs"}
 	e2e.Run(t, 1, load...).Shows("parallel calls fail", "the server exited")
 	e2e.Run(t, 0, append(load, "--concurrency=1")...)
-	output := e2e.Run(t, 1, append(load, "--concurrency=16", "--no-network")...).Shows("parallel calls fail")
-	if strings.Contains(output.Stdout, "needs the network") {
-		t.Error(output.Stdout)
-	}
+	e2e.Run(t, 1, append(load, "--concurrency=16", "--no-network")...).Shows("parallel calls fail").Lacks("without a network, which")
 }
 
 func TestAFailureThatTheSDKCausesIsNotTheAuthorsFirstAction(t *testing.T) {
@@ -120,11 +116,9 @@ func TestAQuotaIsNotBlamedOnParallelCalls(t *testing.T) {
 	e2e.Run(t, 0, "load", "--call=work", "--duration=300ms", "node s.cjs")
 }
 
-func TestCallsThatAreRefusedOneAtATimeTooAreNotBlamedOnConcurrency(t *testing.T) {
+func TestCallsThatAlsoFailOneAtATimeAreNotBlamedOnConcurrency(t *testing.T) {
 	server(t, `{ call: () => ({ content: [{ type: "text", text: "quota" }],
 		isError: (globalThis.n = (globalThis.n ?? 0) + 1) > 7 }) }`, nil)
-	output := e2e.Run(t, 1, "load", "--call=work", "--duration=300ms", "--concurrency=16", "node s.cjs")
-	if strings.Contains(output.Stdout, "parallel calls fail") {
-		t.Error(output.Stdout)
-	}
+	e2e.Run(t, 1, "load", "--call=work", "--duration=300ms", "--concurrency=16", "node s.cjs").
+		Lacks("parallel calls fail", "calls are made in parallel")
 }

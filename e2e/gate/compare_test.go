@@ -27,9 +27,9 @@ func TestEveryFormatOfAFailedGate(t *testing.T) {
 	dir := t.TempDir()
 	e2e.Run(t, 1, "compare", "--runs", "7", "--max-slowdown", "1000%", "--out", dir, e2e.Server(t, "many=1"),
 		e2e.Server(t, e2e.Longer, "many=2")).Shows(
-		"Fail: a limit is exceeded", "echo changed +1", "description +1", "tool_00001 added")
+		"Failed: tokens (full JSON) increased by 28% (threshold 5%)", "echo changed +1", "description +1", "tool_00001 added")
 	markdown := e2e.Run(t, 0, "report", filepath.Join(dir, "run.json"), "--format", "markdown").Stdout
-	if !strings.HasPrefix(markdown, "## Fail") || strings.Index(markdown, "<details>") < strings.Index(markdown, "| echo |") {
+	if !strings.HasPrefix(markdown, "## Failed: ") || strings.Index(markdown, "<details>") < strings.Index(markdown, "| echo |") {
 		t.Error(markdown)
 	}
 	var junit struct {
@@ -56,26 +56,32 @@ func TestSavedTimingsAreAdvisory(t *testing.T) {
 	e2e.Run(t, 1, "compare", "--runs", "10", "--gate-saved", base, e2e.Server(t, "delay=150"))
 }
 
-func TestACrashOrAVanishedTargetIsNoSaving(t *testing.T) {
+func TestACrashOrAMissingTargetIsNotAnImprovement(t *testing.T) {
 	e2e.Run(t, 3, "compare", e2e.Server(t), e2e.Server(t, "crash")).Shows("head failed at initialize")
 	e2e.Run(t, 3, "compare", "--runs", "7", e2e.Server(t), e2e.Server(t, "no-tools")).Shows("head lists no tools")
 	e2e.Run(t, 3, "compare", "--runs", "7", e2e.Server(t), e2e.Server(t, "crash-every=4", "log="+filepath.Join(t.TempDir(), "log"))).
 		Shows("head failed in")
 	both := e2e.SavedRun(t, "tokens", "--name", "a", "--name", "b", e2e.Server(t), e2e.Server(t))
 	one := e2e.SavedRun(t, "tokens", "--name", "a", e2e.Server(t))
-	e2e.Run(t, 3, "compare", both, one).Shows("b: it was measured in base and is missing")
+	e2e.Run(t, 3, "compare", both, one).Shows("b: the target was measured in base, but is missing")
 	e2e.Run(t, 0, "compare", one, both).Shows("b is new")
 }
 
+func TestCompareStopsEarlyIfHeadCannotStart(t *testing.T) {
+	run := e2e.Measured(t, 3, "compare", "--measure", "startup", e2e.Server(t), e2e.Server(t, "crash"))
+	testenv.Equal(t, run.Verdict.Headline, "Not measured: head failed at the initialize step")
+	testenv.Equal(t, len(run.Targets[0].Startup.SamplesMS), 3)
+}
+
 func TestBudgets(t *testing.T) {
-	e2e.Run(t, 0, "tokens", "--max-tokens", "1000", e2e.Server(t)).Shows("Pass: every budget is met")
+	e2e.Run(t, 0, "tokens", "--max-tokens", "1000", e2e.Server(t)).Shows("Passed: within budget for tokens (full JSON)")
 	e2e.Run(t, 1, "tokens", "--max-tool-tokens", "40", e2e.Server(t)).Shows("against a budget of 40 (add, echo)")
 	e2e.Run(t, 1, "suite", e2e.SuiteFile(t,
 		"runs: 1\nbudgets: {startup: 1h, tokens: 1000}\ntargets: [{command: %q, budgets: {startup: 10ms}}]",
 		e2e.Server(t, "delay=20"))).
 		Shows("against a budget of 10.0 ms")
-	e2e.Run(t, 3, "bench", "--runs", "1", "--max-memory", "1GB", e2e.Listening(t)).Shows("memory was not measured")
-	e2e.Run(t, 2, "compare", "--max-slowdown", "0.05", "a", "b").Shows("write it with its sign")
+	e2e.Run(t, 3, "bench", "--runs", "1", "--max-memory", "1GB", e2e.Listening(t)).Shows("memory could not be measured")
+	e2e.Run(t, 2, "compare", "--max-slowdown", "0.05", "a", "b").Shows("use a number with a percent sign")
 }
 
 func TestShardsKeepGroupsTogetherAndMerge(t *testing.T) {
@@ -86,7 +92,7 @@ targets:
 - {name: b, command: %[1]q}
 - {name: c, group: g, command: %[1]q}`, e2e.Server(t))
 	first, second := e2e.SavedRun(t, "suite", file, "--shard", "1/2"), e2e.SavedRun(t, "suite", file, "--shard", "2/2")
-	e2e.Run(t, 3, "report", first).Shows("lacks shard 2 of 2")
+	e2e.Run(t, 3, "report", first).Shows("Missing: shard 2 of 2")
 	e2e.Run(t, 2, "report", first, first).Shows("given twice")
 	merged, names := e2e.Measured(t, 0, "report", first, second), ""
 	for _, target := range merged.Targets {
@@ -104,14 +110,14 @@ func TestBaseRefNamesTheToolAndLeavesTheCheckoutAlone(t *testing.T) {
 	compare := []string{"compare", "--measure", "tools", "--build", "cp source built", "sh built", "--base-ref"}
 	e2e.Run(t, 1, append(compare, "HEAD~1")...).Shows("echo changed +1", "description +1")
 	e2e.Run(t, 0, append(compare, "HEAD", "--build", "cp source built && echo \"# $$\" >>built")...)
-	e2e.Run(t, 2, append(compare, "absent")...).Shows("git knows no commit")
+	e2e.Run(t, 2, append(compare, "absent")...).Shows("git cannot find commit")
 	e2e.Run(t, 3, "compare", "--base-ref", "HEAD", "--build", "echo broken >&2; exit 7", "x").Shows("exit status 7", "broken")
 	if after := e2e.Shell(t, state); after != before {
 		t.Errorf("the checkout went from\n%s to\n%s", before, after)
 	}
 }
 
-func TestBaseRefMovesEveryPathIntoTheCheckout(t *testing.T) {
+func TestBaseRefRedirectsCheckoutPathsToEachSidesTree(t *testing.T) {
 	e2e.ScratchRepository(t)
 	root, _ := os.Getwd()
 	link := filepath.Join(t.TempDir(), "link")
@@ -129,7 +135,7 @@ func TestSuitesAreComparedTargetByTarget(t *testing.T) {
 	base := e2e.SuiteFile(t, two, e2e.Server(t), e2e.Server(t, "many=9"))
 	e2e.Run(t, 0, "compare", base, base)
 	grown := e2e.SuiteFile(t, two, e2e.Server(t, "many=1"), e2e.Server(t, "many=9"))
-	e2e.Run(t, 1, "compare", base, grown).Shows("a: tokens (all keys) went from")
+	e2e.Run(t, 1, "compare", base, grown).Shows("a: tokens (full JSON) went from")
 	e2e.Run(t, 0, "compare", e2e.SavedRun(t, "suite", base), e2e.Server(t, "many=9"), "--name", "b")
 	e2e.Run(t, 2, "suite", base, "--measure", "check").Shows("nothing to measure")
 }
@@ -146,5 +152,5 @@ func TestCallsThatGetSlowerOrFailMoreFailTheGate(t *testing.T) {
 		e2e.Server(t, "fail-every=3")).Shows("error rate went")
 	e2e.Run(t, 3, "compare", base,
 		e2e.SuiteFile(t, strings.Replace(file, "duration: 1s", "duration: 1s, concurrency: 2", 1), e2e.Server(t))).
-		Shows("another concurrency or rate")
+		Shows("a different concurrency or rate")
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// pythonRepository has a module whose main is the test server.
+// pythonRepository creates a repository with a Python module that starts the test server. The second commit lengthens a description.
 func pythonRepository(t *testing.T) (root string) {
 	t.Helper()
 	testenv.Need(t, "git", "python3")
@@ -29,7 +29,7 @@ func pythonRepository(t *testing.T) (root string) {
 	return root
 }
 
-func TestASideThatRunsAnotherTreeIsNeverAPass(t *testing.T) {
+func TestASideThatRunsCodeFromOutsideItsTreeNeverPasses(t *testing.T) {
 	testenv.Slow(t)
 	root := pythonRepository(t)
 	compare := func(status int, args ...string) e2e.Result {
@@ -38,21 +38,21 @@ func TestASideThatRunsAnotherTreeIsNeverAPass(t *testing.T) {
 	const start = "python3 -B -c 'import demo_server; demo_server.main()'"
 	compare(1, "PYTHONPATH=src "+start).Shows("description +1")
 
-	t.Setenv("PYTHONPATH", filepath.Join(root, "src")) // which is what pip install -e amounts to
-	compare(3, start).Shows("in your checkout", "pip install -e", "--build")
+	t.Setenv("PYTHONPATH", filepath.Join(root, "src")) // this has the same effect as pip install -e
+	compare(3, start).Shows("from your working tree", "pip install -e", "--build")
 
 	installed := t.TempDir()
 	testenv.Write(t, installed, "demo_server.py", testenv.Read(t, root, "src/demo_server.py"))
 	t.Setenv("PYTHONPATH", installed)
 	compare(3, start).Shows("installed copy")
 
-	compare(3, e2e.Server(t)).Shows("starts even when its tree is empty", "--build")
+	compare(3, e2e.Server(t)).Shows("starts even when its checkout is empty", "--build")
 
 	testenv.Write(t, root, "s.yaml", fmt.Sprintf("targets: [{url: %q}]", e2e.Listening(t)))
-	compare(3, "s.yaml").Shows("a URL is the same server on both sides")
+	compare(3, "s.yaml").Shows("a URL would be the same server for base and head")
 }
 
-func TestALinkedNodePackageIsNeverAPass(t *testing.T) {
+func TestALinkedNodePackageNeverPasses(t *testing.T) {
 	testenv.Slow(t)
 	testenv.Need(t, "node")
 	script := fmt.Sprintf("#!/usr/bin/env node\nrequire('child_process').execSync(%q, {stdio: 'inherit'})\n", e2e.Server(t))
@@ -65,7 +65,7 @@ func TestALinkedNodePackageIsNeverAPass(t *testing.T) {
 	e2e.Run(t, 3, "compare", "--measure", "tools", "--base-ref", "HEAD~1", "demo-server").Shows("npm link")
 }
 
-func TestAServerThatStopsAnsweringFailsTheLoad(t *testing.T) {
+func TestAServerThatStopsAnsweringFailsTheLoadTest(t *testing.T) {
 	t.Parallel()
 	var calls atomic.Int64
 	address := e2e.Fronted(t, e2e.On("tools/call", func(v *e2e.Visit) {
@@ -81,7 +81,7 @@ func TestAServerThatStopsAnsweringFailsTheLoad(t *testing.T) {
 	}
 }
 
-func TestALoadInWhichMostRequestsFailIsNoPass(t *testing.T) {
+func TestALoadTestFailsIfMostRequestsFail(t *testing.T) {
 	var calls atomic.Int64
 	address := e2e.Fronted(t, e2e.On("tools/call", func(v *e2e.Visit) {
 		if calls.Add(1) > 3 {
@@ -93,15 +93,15 @@ func TestALoadInWhichMostRequestsFailIsNoPass(t *testing.T) {
 	e2e.Run(t, 1, "load", "--call", "count", "--duration", "200ms", address).Shows("most requests failed")
 }
 
-func TestALoadOutlivesItsSessions(t *testing.T) {
+func TestALoadTestRenewsExpiredSessions(t *testing.T) {
 	target := e2e.Measured(t, 0, "load", "--call", "count", "--duration", "200ms", e2e.Fronted(t, e2e.Expiring(10), "sessions")).Targets[0]
 	if target.Load.Errors > 0 || !strings.Contains(e2e.Warned(target), "session-renewed") {
 		t.Errorf("%+v %v", target.Load, target.Warnings)
 	}
 }
 
-// inLaunch changes the list of every third session, starting with the one at the offset.
-func inLaunch(offset int64, change func(*e2e.Visit)) func(*e2e.Visit) {
+// inEveryThirdLaunch changes the tool list of every third session, starting with the session at offset.
+func inEveryThirdLaunch(offset int64, change func(*e2e.Visit)) func(*e2e.Visit) {
 	var launches atomic.Int64
 	return func(v *e2e.Visit) {
 		if v.Method() == "initialize" {
@@ -115,24 +115,26 @@ func inLaunch(offset int64, change func(*e2e.Visit)) func(*e2e.Visit) {
 	}
 }
 
-func TestAListThatVariesIsNotCountedFromOneLaunch(t *testing.T) {
+func TestAToolListThatVariesIsNotCountedFromOneLaunch(t *testing.T) {
 	usual := e2e.Measured(t, 0, "tokens", e2e.Server(t)).Targets[0].Tools.Tokens
 	empty := func(v *e2e.Visit) { v.Reply(`"result":{"tools":[]}`) }
-	heavier := e2e.Replacing("Add two numbers.", "Add two numbers, and then some more, and more again.")
+	larger := e2e.Replacing("Add two numbers.", "Add two numbers, and then some more, and more again.")
 	for offset := range int64(2) {
-		target := e2e.Measured(t, 0, "bench", "--runs", "6", "--warmup", "0", e2e.Fronted(t, inLaunch(offset, empty))).Targets[0]
+		sometimesEmpty := e2e.Fronted(t, inEveryThirdLaunch(offset, empty))
+		target := e2e.Measured(t, 0, "bench", "--runs", "6", "--warmup", "0", sometimesEmpty).Targets[0]
 		if v := target.Tools.Varies; target.Tools.Tokens != usual || e2e.Warned(target) != "list-varies" || v.MinTools != 0 ||
 			v.MaxTools != 3 {
 			t.Errorf("empty at %d: %d tokens, %+v, %v", offset, target.Tools.Tokens, v, target.Warnings)
 		}
-		run := e2e.Measured(t, 1, "bench", "--runs", "6", "--max-tokens", fmt.Sprint(usual+1), e2e.Fronted(t, inLaunch(offset, heavier)))
+		sometimesLarger := e2e.Fronted(t, inEveryThirdLaunch(offset, larger))
+		run := e2e.Measured(t, 1, "bench", "--runs", "6", "--max-tokens", fmt.Sprint(usual+1), sometimesLarger)
 		if tools := run.Targets[0].Tools; tools.Tokens != usual || *run.Gate.Budgets[0].Value != float64(tools.Varies.MaxTokens) {
-			t.Errorf("heavier at %d: %d tokens, %+v", offset, tools.Tokens, run.Gate.Budgets)
+			t.Errorf("larger at %d: %d tokens, %+v", offset, tools.Tokens, run.Gate.Budgets)
 		}
 	}
 }
 
-func TestNothingComparedIsNeverAPass(t *testing.T) {
+func TestAComparisonOfNothingNeverPasses(t *testing.T) {
 	saved := e2e.SavedRun(t, "tokens", e2e.Server(t))
 	run := e2e.ReadRun(t, saved)
 	run.Targets = run.Targets[:0]
@@ -151,7 +153,7 @@ func TestSavedReplies(t *testing.T) {
 	if run.Targets[1].Tools.Tokens != run.Targets[0].Tools.Tokens || e2e.Warned(run.Targets[2]) != "list-incomplete" {
 		t.Errorf("%+v", run.Targets)
 	}
-	e2e.Run(t, 3, "compare", whole, page).Shows("only part of its list")
+	e2e.Run(t, 3, "compare", whole, page).Shows("head contains only part of the tool list")
 	e2e.Run(t, 0, "tokens", save(`[{"name":"a","inputSchema":{"type":"object","properties":{"any":true}}}]`)).
 		Shows("inputSchema.properties.any", "TypeScript SDK")
 }

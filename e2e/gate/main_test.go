@@ -1,4 +1,4 @@
-// Package gate tries compare, and the verdicts of all commands.
+// Package gate tests the compare command, and the verdicts of all commands.
 package gate
 
 import (

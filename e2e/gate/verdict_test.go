@@ -11,19 +11,19 @@ import (
 )
 
 func TestStatusHeadlineRecordAndJUnitAgree(t *testing.T) {
-	halfACrawl := testenv.Write(t, t.TempDir(), "crawl.json", `{"servers": [], "metadata": {"nextCursor": "more"}}`)
+	partialCrawl := testenv.Write(t, t.TempDir(), "crawl.json", `{"servers": [], "metadata": {"nextCursor": "more"}}`)
 	for _, c := range []struct {
 		status            int
 		outcome, headline string
 		args              []string
 	}{
-		{0, "pass", "Pass", []string{"tokens", "--max-tokens=1000", e2e.Server(t)}},
-		{1, "fail", "Fail", []string{"tokens", "--max-tokens=10", e2e.Server(t)}},
-		{1, "fail", "Fail", []string{"check", "--checks=ping", e2e.Server(t, "ping")}},
+		{0, "pass", "Passed: ", []string{"tokens", "--max-tokens=1000", e2e.Server(t)}},
+		{1, "fail", "Failed: ", []string{"tokens", "--max-tokens=10", e2e.Server(t)}},
+		{1, "fail", "Failed: ", []string{"check", "--checks=ping", e2e.Server(t, "ping")}},
 		{3, "unmeasured", "Not measured", []string{"tokens", e2e.Server(t), e2e.Server(t, "crash")}},
 		{3, "unmeasured", "Not measured", []string{"check", "--checks=ping", e2e.Server(t), e2e.Server(t, "crash")}},
 		{3, "unmeasured", "Not measured", []string{"compare", "--measure=tools", e2e.Server(t, "crash"), e2e.Server(t)}},
-		{3, "unmeasured", "Not measured", []string{"registry", "--from", halfACrawl}},
+		{3, "unmeasured", "Not measured", []string{"registry", "--from", partialCrawl}},
 	} {
 		dir := t.TempDir()
 		output := e2e.Run(t, c.status, append(c.args, "--out", dir)...)
@@ -41,18 +41,29 @@ func TestStatusHeadlineRecordAndJUnitAgree(t *testing.T) {
 			t.Errorf("%v: %+v", c.args, junit)
 		}
 		if run.Gate != nil && (run.Gate.Verdict == "pass") != (c.status == 0) {
-			t.Errorf("%v: the gate says %s", c.args, run.Gate.Verdict)
+			t.Errorf("%v: the gate's verdict is %s", c.args, run.Gate.Verdict)
 		}
 	}
 }
 
+// With --out, each table is built several times in one process.
+func TestAnIncompleteCrawlIsMarkedOnceInEachHeading(t *testing.T) {
+	dir := t.TempDir()
+	crawl := testenv.Write(t, t.TempDir(), "crawl.json",
+		`{"servers": [{"name": "a", "remotes": [{"type": "sse"}]}, {"name": "b"}], "metadata": {"nextCursor": "more"}}`)
+	output := e2e.Run(t, 3, "registry", "--from", crawl, "--out", dir)
+	for _, text := range []string{output.Stdout, testenv.Read(t, dir, "report.md"), testenv.Read(t, dir, "report.html")} {
+		e2e.Result{T: t, Stdout: text}.Shows("Of 2 servers so far, 2 (100%)", "remotes so far").Lacks("so far so far", "so fars")
+	}
+}
+
 func TestAMergedReportBlamesTheServerThatFailed(t *testing.T) {
-	light, heavy := t.TempDir(), t.TempDir()
-	e2e.Run(t, 0, "tokens", "--name=s", "--max-tokens=200", "--out", light, e2e.Server(t))
-	e2e.Run(t, 1, "tokens", "--name=s", "--max-tokens=200", "--out", heavy, e2e.Server(t, "many=9"))
-	merged := e2e.Measured(t, 0, "report", filepath.Join(light, "run.json"), filepath.Join(heavy, "run.json"))
+	small, large := t.TempDir(), t.TempDir()
+	e2e.Run(t, 0, "tokens", "--name=s", "--max-tokens=200", "--out", small, e2e.Server(t))
+	e2e.Run(t, 1, "tokens", "--name=s", "--max-tokens=200", "--out", large, e2e.Server(t, "many=9"))
+	merged := e2e.Measured(t, 0, "report", filepath.Join(small, "run.json"), filepath.Join(large, "run.json"))
 	blamed := merged.Target(merged.Gate.Budgets[1].TargetID)
-	if merged.Verdict.Outcome != "fail" || !strings.HasPrefix(merged.Verdict.Reasons[0], "s (run 2): tokens (all keys) is") ||
+	if merged.Verdict.Outcome != "fail" || !strings.HasPrefix(merged.Verdict.Reasons[0], "s (run 2): tokens (full JSON) measured") ||
 		blamed.Tools.Count != 12 {
 		t.Errorf("%+v", merged.Verdict)
 	}

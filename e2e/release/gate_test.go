@@ -14,36 +14,36 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/install"
 )
 
-func TestABreakingChangeIsInTheHeadlineAndIsNoImprovement(t *testing.T) {
+func TestABreakingChangeIsInTheHeadlineAndIsNotAnImprovement(t *testing.T) {
 	base, head := server(t, "{}"), server(t, `{tools: ["search", "fetch"], argument: "text"}`)
 	run := e2e.Measured(t, 0, "compare", "--measure=tools", base, head)
-	testenv.Equal(t, run.Verdict.Headline, "Needs review: 5 breaking changes, and no cost is over its limit")
-	testenv.Equal(t, verdicts(run)["tokens"], "by a breaking change")
-	testenv.Equal(t, run.Gate.Comparisons[0].Breaking[2], record.Breaking{Tool: "purge", Kind: "removed", Detail: "is gone"})
+	testenv.Equal(t, run.Verdict.Headline, "Needs review: 5 breaking changes (no threshold exceeded)")
+	testenv.Equal(t, verdicts(run)["tokens"], "lower because of a breaking change")
+	testenv.Equal(t, run.Gate.Comparisons[0].Breaking[2], record.Breaking{Tool: "purge", Kind: "removed", Detail: "was removed"})
 	e2e.Run(t, 1, "compare", "--measure=tools", "--fail-on-breaking", base, head).Shows("fetch: text is now required")
 	e2e.Run(t, 0, "compare", "--measure=tools", "--fail-on-breaking", "--max-token-growth=90%", server(t, `{tools: ["search"]}`),
 		server(t, `{tools: ["search"]}`))
 	e2e.Run(t, 3, "compare", "--measure=footprint", "--fail-on-breaking", project(t, "{}", nil), project(t, "{}", nil)).
-		Shows("breaking changes were not looked for")
+		Shows("cannot check for breaking changes")
 }
 
 func TestToolsThatComeLateAreCounted(t *testing.T) {
 	t.Parallel()
-	late := server(t, "{lateTools: true}") // which announces nothing
+	late := server(t, "{lateTools: true}") // it sends no list_changed notification
 	e2e.Run(t, 1, "compare", "--measure=tools", server(t, "{}"), late).Shows("tools 3 203")
-	e2e.Run(t, 1, "tokens", "--max-tokens=1000", late).Shows("watched for 3.0 s")
-	e2e.Run(t, 0, "tokens", late).Shows("counted at once", "--settle")
+	e2e.Run(t, 1, "tokens", "--max-tokens=1000", late).Shows("waited 3.0 s for the tool list to change")
+	e2e.Run(t, 0, "tokens", late).Shows("If the server adds tools after startup", "--settle")
 }
 
-func TestMemoryThatIsPutOffIsStillACost(t *testing.T) {
+func TestMemoryAllocatedAfterStartupStillCounts(t *testing.T) {
 	t.Parallel()
 	none, eager, later := server(t, "{}"), server(t, `{load: "at once"}`), server(t, `{load: "later"}`)
-	e2e.Run(t, 1, "compare", "--runs=9", "--max-slowdown=100%", none, later).Shows("settled memory went from")
+	e2e.Run(t, 1, "compare", "--runs=9", "--max-slowdown=100%", none, later).Shows("memory after a few seconds went from")
 	e2e.Run(t, 1, "compare", "--runs=9", "--max-memory=120MB", eager, later).
-		Shows("only moved to after the start", "once it has settled against a budget of 120 MB")
+		Shows("only deferred until after", "a few seconds after startup against a budget of 120 MB")
 }
 
-func TestANamedCallIsGatedInAllThatItCosts(t *testing.T) {
+func TestEveryCostOfANamedCallIsGated(t *testing.T) {
 	compare := func(base, head string) *record.Run {
 		return e2e.Measured(t, 1, "compare", "--call=search", "--runs=12", "--duration=1s", "--cache-size=0", "--cache-ttl=0s",
 			server(t, base), server(t, head))
@@ -54,41 +54,41 @@ func TestANamedCallIsGatedInAllThatItCosts(t *testing.T) {
 			t.Errorf("%s is %q", metric, got)
 		}
 	}
-	if reasons := strings.Join(run.Verdict.Reasons, " "); !strings.Contains(reasons, "held holds it") ||
+	if reasons := strings.Join(run.Verdict.Reasons, " "); !strings.Contains(reasons, "retained by held") ||
 		!strings.Contains(reasons, "rows[]") {
 		t.Error(reasons)
 	}
 }
 
-func TestALeakThatBaseHasTooIsNoRegression(t *testing.T) {
+func TestALeakThatBaseAlsoHasIsNotARegression(t *testing.T) {
 	leaky := server(t, "{leaks: true}")
 	run := e2e.Measured(t, 0, "compare", "--call=search", "--measure=kept", "--duration=1s", "--cache-size=0", "--cache-ttl=0s",
 		"--memory-cap=200MB", leaky, leaky)
 	testenv.Equal(t, run.Targets[1].Soak.Findings[0].Old, true)
 }
 
-func TestVariablesAreFilledInACallAndAFailureShowsTheToolsWords(t *testing.T) {
+func TestVariablesAreExpandedInACallAndAFailureQuotesTheToolsError(t *testing.T) {
 	target := server(t, "{}")
 	e2e.Project(t, map[string]string{"notes.txt": ""})
 	t.Setenv("NOTES", "notes.txt")
 	e2e.Run(t, 0, "session", "--runs=1", "--max-result-tokens=500", `--call=search={"file":"${PWD}/${NOTES}"}`, target)
 	const missing = `--call=search={"file":"${PWD}/${NOT_SET}"}`
-	e2e.Run(t, 3, "load", "--duration=50ms", missing, target).Shows(`it said "no such file"`)
-	e2e.Run(t, 3, "compare", "--measure=session", "--runs=9", missing, target, target).Shows(`it said "no such file"`)
+	e2e.Run(t, 3, "load", "--duration=50ms", missing, target).Shows(`the error was "no such file"`)
+	e2e.Run(t, 3, "compare", "--measure=session", "--runs=9", missing, target, target).Shows(`the error was "no such file"`)
 }
 
-func TestOnlyANewFaultFails(t *testing.T) {
+func TestOnlyANewProblemFails(t *testing.T) {
 	old, worse := server(t, "{unknown: 1}"), server(t, "{unknown: 1, badPing: true}")
 	checks := []string{"compare", "--measure=check", "--checks=unknown-method,ping", "--era=legacy"}
 	run := e2e.Measured(t, 0, checks[0], append(checks[1:], old, old)...)
 	if !slices.ContainsFunc(run.Targets[1].Checks, func(c record.Check) bool { return c.ID == "unknown-method" && c.Old }) {
 		t.Errorf("%+v", run.Targets[1].Checks)
 	}
-	e2e.Run(t, 1, append(checks, old, worse)...).Shows("fails 1 check: ping")
+	e2e.Run(t, 1, append(checks, old, worse)...).Shows("failed 1 check: ping")
 
 	noisy, noisier := server(t, `{noise: ["ready"]}`), server(t, `{noise: ["ready", "debug"]}`)
 	e2e.Run(t, 0, "compare", "--measure=tools", noisy, server(t, `{noise: ["started"]}`))
-	e2e.Run(t, 1, "compare", "--measure=tools", noisy, noisier).Shows(`a new line that is not MCP, "debug`)
+	e2e.Run(t, 1, "compare", "--measure=tools", noisy, noisier).Shows(`a new non-MCP line to stdout ("debug`)
 	e2e.Run(t, 0, "compare", "--measure=tools", "--allow=stdout-clean", noisy, noisier)
 }
 
@@ -115,7 +115,7 @@ func TestTheTwoTreesMayBeStartedByDifferentCommands(t *testing.T) {
 	e2e.Run(t, 0, "compare", "--measure=tools", "--base-ref=main", "node old.cjs", "node new.cjs")
 }
 
-func TestASourceMapPutsARegressionOnItsPackage(t *testing.T) {
+func TestASourceMapAttributesARegressionToItsPackage(t *testing.T) {
 	testenv.Installs(t)
 	testenv.Need(t, "npm")
 	installer := install.New()

@@ -1,4 +1,4 @@
-// Package release tries the gate on the changes that a release really brings.
+// Package release tests the gate on the kinds of change that real releases contain.
 package release
 
 import (
@@ -13,7 +13,7 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-// source is that of a Node server with a build, such as {leaks: true}.
+// source returns the code of a Node server with the given build options, such as {leaks: true}.
 func source(t *testing.T, build string) string {
 	t.Helper()
 	testenv.Slow(t)
@@ -26,7 +26,7 @@ func server(t *testing.T, build string) string {
 	return launcher.Join([]string{"node", testenv.Write(t, t.TempDir(), "server.cjs", source(t, build))})
 }
 
-// project is a package with the server in dist, and gives its folder.
+// project creates an npm package with the server in dist, and returns its directory.
 func project(t *testing.T, build string, more map[string]string) string {
 	t.Helper()
 	dir := t.TempDir()
@@ -39,7 +39,7 @@ func project(t *testing.T, build string, more map[string]string) string {
 	return dir
 }
 
-// verdicts are those of the first comparison, by metric.
+// verdicts returns the verdicts of the first comparison, by metric. A change's note replaces its verdict.
 func verdicts(run *record.Run) map[string]string {
 	byMetric := map[string]string{}
 	for _, change := range run.Gate.Comparisons[0].Changes {

@@ -16,7 +16,8 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-func started(dir string) string {
+// nodeCommand returns the command that starts the server of the project in dir.
+func nodeCommand(dir string) string {
 	return launcher.Join([]string{"node", filepath.Join(dir, "dist", "index.js")})
 }
 
@@ -24,9 +25,9 @@ func TestALargeFileThatIsShippedFailsTheGate(t *testing.T) {
 	large := strings.Repeat("x", 15e6)
 	base, edited := project(t, "{}", nil), project(t, "{}", map[string]string{"dist/more.js": "// " + large[:2000], "notes/big.txt": large,
 		"dist/results/.mcpfine-files": "", "dist/results/report.html": large})
-	e2e.Run(t, 0, "compare", "--measure=footprint", started(base), started(edited))
-	e2e.Run(t, 1, "compare", "--runs=9", started(base), started(project(t, "{}", map[string]string{"dist/model.bin": large}))).
-		Shows("its file dist/model.bin is new, with 15.0 MB")
+	e2e.Run(t, 0, "compare", "--measure=footprint", nodeCommand(base), nodeCommand(edited))
+	e2e.Run(t, 1, "compare", "--runs=9", nodeCommand(base), nodeCommand(project(t, "{}", map[string]string{"dist/model.bin": large}))).
+		Shows("the file dist/model.bin was added (15.0 MB)")
 }
 
 func TestOwnFilesAreThoseThatNPMPacks(t *testing.T) {
@@ -34,7 +35,7 @@ func TestOwnFilesAreThoseThatNPMPacks(t *testing.T) {
 	files := map[string]string{".gitignore": "dist\n*.log\n!keep.log\n/top.txt\n", "lib/.npmignore": "secret*\r\n"}
 	for i, name := range strings.Fields("README.md LICENSE top.txt a.log keep.log .npmrc package-lock.json lib/a.js lib/top.txt " +
 		"lib/secret.js lib/a.test.js lib/deep/b.js dist/b.js dist/b.js.map docs/a.md node_modules/x/i.js") {
-		files[name] = strings.Repeat(" ", 1<<i) // so that each choice has a sum of its own
+		files[name] = strings.Repeat(" ", 1<<i) // every subset of the files has a different total size
 	}
 	for _, listed := range []string{``, `"files": ["dist"],`, `"files": ["./lib/", "!**/*.test.js", "*.txt"],`, `"files": ["**/*.js"],`,
 		`"files": ["dist/*.js", "lib/deep", "docs/**"],`, `"files": ["lib/!(*.test).js", "dist/*.@(js|map)"],`,
@@ -68,8 +69,9 @@ func TestAPackageThatOnlyTheWorkspaceDeclaresIsNamedAndCounted(t *testing.T) {
 			"app/dist/index.js": imports + source(t, "{}"), "app/app.test.js": `require("tester")`,
 		}), "app")
 	}
-	base, head := started(workspace("")), started(workspace(`require("hoisted");`))
-	e2e.Run(t, 1, "compare", "--runs=9", "--format=markdown", base, head).Shows("hoisted is new", "it loads hoisted and does not declare")
+	base, head := nodeCommand(workspace("")), nodeCommand(workspace(`require("hoisted");`))
+	e2e.Run(t, 1, "compare", "--runs=9", "--format=markdown", base, head).
+		Shows("hoisted was added", `add hoisted to "dependencies". The server imports it`)
 	footprint := e2e.Measured(t, 0, "footprint", head).Targets[0].Footprint
 	testenv.Equal(t, [][]string{footprint.Undeclared, footprint.Lacking, footprint.Unused},
 		[][]string{{"hoisted"}, {"hoisted"}, {"idle"}})
@@ -88,7 +90,7 @@ func zipped(t *testing.T, name string, files map[string]string) string {
 	return testenv.Write(t, t.TempDir(), name, data.String())
 }
 
-func TestATarballIsInstalledAlone(t *testing.T) {
+func TestATarballIsInstalledInIsolation(t *testing.T) {
 	testenv.Need(t, "npm")
 	t.Setenv("MCPFINE_CACHE", t.TempDir())
 	packed := func(build string) string {
@@ -97,13 +99,13 @@ func TestATarballIsInstalledAlone(t *testing.T) {
 		return filepath.Join(dir, "archive-mcp-1.0.0.tgz") // the same name and version for both
 	}
 	base, head := packed("{}"), packed(`{tools: ["search"]}`)
-	e2e.Run(t, 1, "compare", "--measure=tools,footprint", "--fail-on-breaking", base, head).Shows("purge is gone")
+	e2e.Run(t, 1, "compare", "--measure=tools,footprint", "--fail-on-breaking", base, head).Shows("purge was removed")
 	cut := testenv.Write(t, t.TempDir(), "cut.tgz", testenv.Read(t, base)[:400])
-	e2e.Run(t, 2, "tokens", cut).Shows("cut.tgz is damaged")
+	e2e.Run(t, 2, "tokens", cut).Shows("cut.tgz is corrupt")
 	e2e.Run(t, 2, "tokens", "absent.tgz").Shows("no such file")
 }
 
-func TestAWheelIsInstalledAlone(t *testing.T) {
+func TestAWheelIsInstalledInIsolation(t *testing.T) {
 	testenv.Need(t, "python3")
 	t.Setenv("MCPFINE_CACHE", t.TempDir())
 	code := fmt.Sprintf("import os\ndef main():\n    os.execvp('node', ['node', '-e', %q])\n", source(t, "{}"))
@@ -136,6 +138,7 @@ func TestABundleIsStartedAsItsManifestSays(t *testing.T) {
 	footprint := e2e.Measured(t, 0, "footprint", "--env=tool=lookup", bundle).Targets[0].Footprint
 	testenv.Equal(t, []int64{int64(*footprint.LoadedPackages), footprint.Bytes - *footprint.OwnBytes}, []int64{1, 15})
 
-	e2e.Run(t, 2, "tokens", zipped(t, "a.mcpb", bench.Layered(files, map[string]string{"../outside": ""}))).Shows("leads out of its folder")
+	e2e.Run(t, 2, "tokens", zipped(t, "a.mcpb", bench.Layered(files, map[string]string{"../outside": ""}))).
+		Shows("points outside the archive")
 	e2e.Run(t, 2, "tokens", zipped(t, "a.mcpb", map[string]string{"readme": ""})).Shows("has no manifest.json")
 }

@@ -20,7 +20,7 @@ type step struct {
 	Env           map[string]string
 }
 
-// actionStep finds the step of the Action that holds the text.
+// actionStep returns the step of the Action that contains the text.
 func actionStep(t *testing.T, text string) step {
 	t.Helper()
 	var action struct{ Runs struct{ Steps []step } }
@@ -52,12 +52,12 @@ func TestTheActionsScriptTakesItsInputsAsData(t *testing.T) {
 		"MCPFINE_OUT="+temporary)
 	output, _ := command.CombinedOutput()
 	if _, err := os.Stat("ran"); err == nil || strings.Contains(script, "${{") || command.ProcessState.ExitCode() != 1 ||
-		!strings.HasPrefix(testenv.Read(t, temporary, "summary"), "## Fail") {
+		!strings.HasPrefix(testenv.Read(t, temporary, "summary"), "## Failed: ") {
 		t.Errorf("%s", output)
 	}
 }
 
-func TestTheActionComparesWithWhatWasMergedInto(t *testing.T) {
+func TestTheActionComparesAMergeCommitWithTheBranchItMergesInto(t *testing.T) {
 	testenv.Slow(t)
 	divergedBranch(t)
 	hashes := strings.Fields(e2e.Shell(t, "git rev-parse main~1 topic && git checkout -q --detach main && git merge -q --no-edit topic"))
@@ -65,7 +65,7 @@ func TestTheActionComparesWithWhatWasMergedInto(t *testing.T) {
 		"inputs.target": "sh serve", "inputs.args": "--measure=tools\n--max-token-growth=20%",
 		"github.event.pull_request.base.sha": hashes[0], "github.event.pull_request.head.sha": hashes[1],
 	})
-	if !strings.Contains(output, "## Pass") || !strings.Contains(output, "| tools | 12 | 12 |") {
+	if !strings.Contains(output, "## Passed: ") || !strings.Contains(output, "| tools | 12 | 12 |") {
 		t.Error(output)
 	}
 }
@@ -89,14 +89,14 @@ func TestNoRecipeLeavesTheTokenInTheCheckout(t *testing.T) {
 	testenv.Equal(t, strings.Count(manual, "  persist-credentials: false"), strings.Count(manual, "actions/checkout@"))
 }
 
-// runAction plays the Action's comparing step, with the given values for its expressions, and gives its output and summary.
+// runAction runs the Action's compare step with the given values for its expressions, and returns the step's output and summary.
 func runAction(t *testing.T, values map[string]string) string {
 	t.Helper()
 	var action struct {
 		Inputs map[string]struct{ Default string }
 	}
 	testenv.Check(t, yaml.Unmarshal([]byte(testenv.Read(t, testenv.Root, "action.yml")), &action))
-	temporary, comparing := t.TempDir(), actionStep(t, "MCPFINE_TARGET")
+	temporary, compareStep := t.TempDir(), actionStep(t, "MCPFINE_TARGET")
 	values["runner.temp"] = temporary
 	fill := func(text string) string {
 		return regexp.MustCompile(`\$\{\{ \S+ \}\}`).ReplaceAllStringFunc(text, func(braced string) string {
@@ -106,10 +106,10 @@ func runAction(t *testing.T, values map[string]string) string {
 	for name, input := range action.Inputs {
 		values["inputs."+name] = cmp.Or(values["inputs."+name], fill(input.Default))
 	}
-	command := exec.Command("bash", "-eo", "pipefail", "-c", comparing.Run)
+	command := exec.Command("bash", "-eo", "pipefail", "-c", compareStep.Run)
 	command.Env = append(os.Environ(), "GITHUB_ACTION_PATH="+testenv.Root, "RUNNER_TEMP="+temporary,
 		"GITHUB_STEP_SUMMARY="+temporary+"/summary")
-	for name, text := range comparing.Env {
+	for name, text := range compareStep.Env {
 		command.Env = append(command.Env, name+"="+fill(text))
 	}
 	output, _ := command.CombinedOutput()

@@ -29,7 +29,7 @@ func commits(t *testing.T, count int, source func(i int) string) []string {
 	return strings.Fields(e2e.Shell(t, "git rev-list --reverse main"))
 }
 
-func TestHistoryNamesTheCommitsThatStepped(t *testing.T) {
+func TestHistoryNamesTheCommitsWithSignificantChanges(t *testing.T) {
 	plain := e2e.Server(t)
 	hashes := commits(t, 8, func(i int) string {
 		switch {
@@ -43,25 +43,26 @@ func TestHistoryNamesTheCommitsThatStepped(t *testing.T) {
 		return "exec " + plain
 	})
 	before, out := e2e.Shell(t, e2e.ListFiles), t.TempDir()
-	// So wide a limit leaves a busy machine no chance of a further step.
+	// The threshold is high enough that a busy machine cannot cause another significant change.
 	e2e.Run(t, 0, "history", "--commits", hashes[0]+"..", "--build", "grep exec source >built", "--runs", "7", "--max-slowdown", "150%",
-		"--out", out, "sh built").Shows("stepped at 2 of 8 commits", "commit 4: tool_00000 was added", "it failed at build")
+		"--out", out, "sh built").
+		Shows("changed significantly in 2 of 8 commits", "commit 4: tool_00000 was added", "failed at build")
 	run := e2e.ReadRun(t, out, "run.json")
 	if got := e2e.StepsOf(run, hashes); got != "2 startup_ms, 4 tokens" || run.History.Points[6].Target != "" ||
 		run.History.Steps[0].Cause == "" {
 		t.Errorf("%s: %+v", got, run.History)
 	}
 	if e2e.Shell(t, e2e.ListFiles) != before || !strings.Contains(testenv.Read(t, out, "charts", "history-tokens.svg"), hashes[4][:7]) {
-		t.Error("the checkout was written to, or the chart lacks the step")
+		t.Error("the checkout was written to, or the chart does not mark the change")
 	}
 	const failsAsNpm = `printf 'npm %s\n' 'error code EUSAGE' error 'error There is no lock file' 'error Usage: npm ci now'; exit 1`
 	e2e.Run(t, 3, "history", "--commits", "HEAD~1..", "--build", failsAsNpm, "sh source").
 		Shows("(exit status 1): npm error There is no lock file")
-	e2e.Run(t, 2, "history", "--commits", "HEAD.."+hashes[0], "sh source").Shows("older one first")
-	e2e.Run(t, 3, "history", "--commits", "HEAD~1..", plain).Shows("Fewer than two", "tree is empty")
+	e2e.Run(t, 2, "history", "--commits", "HEAD.."+hashes[0], "sh source").Shows("older commit first")
+	e2e.Run(t, 3, "history", "--commits", "HEAD~1..", plain).Shows("A history needs at least two", "checkout is empty")
 }
 
-func TestALongHistoryIsHalved(t *testing.T) {
+func TestALongHistoryIsBisected(t *testing.T) {
 	plain, builds := e2e.Server(t), filepath.Join(t.TempDir(), "builds")
 	hashes := commits(t, 200, func(i int) string {
 		if i >= 137 {
@@ -98,6 +99,7 @@ func TestHistoryOfSavedRunsTrustsOnlyExactFigures(t *testing.T) {
 		Value      float64
 	}
 	testenv.Check(t, json.Unmarshal([]byte(e2e.Run(t, 0, "report", "--format", "github-benchmark", paths[1]).Stdout), &results))
+	// The name "start-up" identifies a series in users' saved benchmark data, so its spelling must not change.
 	if first := results[0]; !strings.HasSuffix(first.Name, "start-up") || first.Unit != "ms" || first.Value < 50 {
 		t.Errorf("%+v", results)
 	}

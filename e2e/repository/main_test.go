@@ -1,4 +1,4 @@
-// Package repository tries what reads a git repository: --base-ref, history and the Action.
+// Package repository tests the features that read a git repository: --base-ref, history and the Action.
 package repository
 
 import (

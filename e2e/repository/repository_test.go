@@ -12,7 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// twoCommits lengthens a description in the second.
+// twoCommits creates a repository whose second commit lengthens a tool description.
 func twoCommits(t *testing.T) (root string) {
 	t.Helper()
 	root = e2e.Repository(t, map[string]string{"serve": "exec " + e2e.Server(t), "notes": "one"})
@@ -21,7 +21,7 @@ func twoCommits(t *testing.T) (root string) {
 	return root
 }
 
-// gitState is all that a hook must leave alone, the bytes of the index too.
+// gitState is a script that prints everything that a hook must not change, including a checksum of the index.
 const gitState = `git rev-parse HEAD --symbolic-full-name HEAD; git for-each-ref; git worktree list; git config --local --list
 cksum <"$(git rev-parse --git-path index)"; find . -name .git -prune -o -type f -exec cksum {} + | sort`
 
@@ -30,7 +30,7 @@ func TestHooksLeaveTheRepositoryAsItWas(t *testing.T) {
 	for _, place := range []string{"checkout", "linked worktree"} {
 		t.Run(place, func(t *testing.T) {
 			root, notes := twoCommits(t), t.TempDir()
-			// The build does what husky's does, and notes any variable that names the user's repository.
+			// The build changes the git config, as husky does, and logs any variable that points to the user's repository.
 			build := "git config core.hooksPath elsewhere; git add -A; git describe --always; env | grep -E '^GIT_(DIR|INDEX_FILE)=' >>" +
 				notes + "/leaked; true"
 			testenv.Write(t, notes, "state", gitState)
@@ -60,7 +60,7 @@ echo ran >>%[1]s/ran
 	}
 }
 
-func TestNoTreeOutlivesItsRun(t *testing.T) {
+func TestTemporaryTreesAreAlwaysRemoved(t *testing.T) {
 	testenv.Slow(t)
 	root, program := twoCommits(t), testenv.Binary(t, "cmd/mcpfine")
 	e2e.Shell(t, "echo tmp >.git/info/exclude; mkdir tmp")
@@ -81,10 +81,12 @@ func TestNoTreeOutlivesItsRun(t *testing.T) {
 func TestACommitsHashMayBeASecret(t *testing.T) {
 	twoCommits(t)
 	hash := strings.TrimSpace(e2e.Shell(t, "git rev-parse HEAD"))
-	e2e.Run(t, 0, "history", "--measure", "tools", "--commits", "HEAD~1..", "--env", "SHA="+hash, "sh serve").Shows("stepped at 1 of 2")
+	e2e.Run(t, 0, "history", "--measure", "tools", "--commits", "HEAD~1..", "--env", "SHA="+hash, "sh serve").
+		Shows("changed significantly in 1 of 2")
 }
 
-// divergedBranch has a branch that adds one tool, checked out, and a main that has since added nine.
+// divergedBranch creates a repository and checks out a branch that lengthens a description. Since the branch was created, main has
+// added nine tools.
 func divergedBranch(t *testing.T) {
 	t.Helper()
 	root := e2e.Repository(t, map[string]string{"serve": "exec " + e2e.Server(t) + " $(cat main branch)", "main": "", "branch": ""})
@@ -113,10 +115,10 @@ func TestPartialAndShallowClones(t *testing.T) {
 		"git -C shallow fetch -q --depth 4 origin refs/pull/1 && git -C shallow checkout -q FETCH_HEAD && "+
 		"git -C shallow fetch -q --depth 3 origin refs/pull/1")
 	t.Chdir(filepath.Join(clones, "partial"))
-	e2e.Run(t, 0, append(history, "HEAD~2..")...).Shows("stepped at 1 of 3")
+	e2e.Run(t, 0, append(history, "HEAD~2..")...).Shows("changed significantly in 1 of 3")
 	t.Chdir(filepath.Join(clones, "offline"))
 	e2e.Run(t, 3, append(history, "HEAD~2..HEAD~1")...).Shows("git fetch --refetch")
 	t.Chdir(filepath.Join(clones, "shallow"))
-	e2e.Run(t, 0, append(history, "HEAD~1..")...).Shows("No metric stepped in 2 commits")
+	e2e.Run(t, 0, append(history, "HEAD~1..")...).Shows("No metric changed significantly in 2 commits")
 	e2e.Run(t, 2, append(history, "HEAD~3..")...).Shows("git fetch --unshallow")
 }

@@ -1,4 +1,4 @@
-// Package shapes plants regressions in a server of each runtime, and starts it in each of the ways that people do.
+// Package shapes plants regressions in a server of each runtime, and starts the server with each common kind of command.
 package shapes
 
 import (
@@ -16,11 +16,11 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-// In these scripts and commands, DIR is the server's project, which lies in a monorepo whose root is DIR/../.. .
+// In these scripts and commands, DIR is the server's project, which is in a monorepo whose root is DIR/../.. .
 var runtimes = map[string]struct {
-	// install makes the project, and grow adds 5 MB to its install.
+	// needs is a required program. The install script creates the project, and the grow script adds 5 MB to its install size.
 	needs, install, grow string
-	// direct starts the server. The shapes are the other ways that only this runtime has.
+	// direct starts the server. shapes has the other ways to start it that are specific to this runtime.
 	direct string
 	shapes map[string]string
 }{
@@ -74,7 +74,7 @@ var wrappers = map[string]string{
 const pipe = `const child = require("child_process").spawn(process.argv[2], process.argv.slice(3));
 process.stdin.pipe(child.stdin); child.stdout.pipe(process.stdout); child.on("exit", () => process.exit());`
 
-// sides makes a base and a head that is worse in every way, and returns a function that fills in a command for both.
+// sides creates a base, and a head that is worse in every metric. It returns a function that expands a command for both sides.
 func sides(t *testing.T, name string) func(command string) []string {
 	t.Helper()
 	if runtime.GOOS != "linux" {
@@ -103,7 +103,7 @@ func sides(t *testing.T, name string) func(command string) []string {
 	}
 }
 
-// compare wants the comparison to fail.
+// compare runs a comparison and expects it to fail.
 func compare(t *testing.T, flags string, commands []string) (*record.Run, record.Comparison) {
 	t.Helper()
 	run := e2e.Measured(t, 1, "compare", append(strings.Fields(flags), commands...)...)
@@ -128,14 +128,14 @@ func checkShape(t *testing.T, runtime string, commands []string) {
 	for _, metric := range []string{record.MetricInstallSize, record.MetricKept} {
 		isFound := func(c record.Change) bool { return c.Metric == metric && c.Verdict == record.Regression }
 		// A leak that is too brief to confirm must at least keep the comparison from passing.
-		isOpen := func(u record.Unjudged) bool {
+		isInconclusive := func(u record.Unjudged) bool {
 			return u.Metric == metric && metric == record.MetricKept && !u.Advisory
 		}
-		if !slices.ContainsFunc(c.Changes, isFound) && !slices.ContainsFunc(c.Unjudged, isOpen) {
+		if !slices.ContainsFunc(c.Changes, isFound) && !slices.ContainsFunc(c.Unjudged, isInconclusive) {
 			t.Errorf("%s passes: %s", metric, run.Verdict.Reasons)
 		}
 	}
-	// One launch of each side shows the other two. Enough rounds for a verdict would take minutes on a busy machine.
+	// One launch of each side shows the startup and memory regressions. Enough rounds for a verdict would take minutes on a busy machine.
 	timed := e2e.Measured(t, 0, "bench", append([]string{"--runs=1", "--warmup=0"}, commands...)...).Targets
 	ms, more := timed[1].Startup.MedianMS, timed[1].Memory.MedianBytes-timed[0].Memory.MedianBytes
 	if ms < 100 || more < 25e6 {
@@ -148,7 +148,7 @@ func checkShape(t *testing.T, runtime string, commands []string) {
 	}
 }
 
-func TestBehindARelayANamedFigureIsNotMeasuredAndADefaultIsMentioned(t *testing.T) {
+func TestBehindSSHARequestedMetricIsNotMeasuredAndADefaultMetricGetsANote(t *testing.T) {
 	for name := range runtimes {
 		t.Run(name, func(t *testing.T) {
 			commands := sides(t, name)("DIR/../../ssh host CMD")
@@ -156,8 +156,8 @@ func TestBehindARelayANamedFigureIsNotMeasuredAndADefaultIsMentioned(t *testing.
 				e2e.Run(t, 3, append([]string{"compare", "--call=work", "--measure=tools," + measurement}, commands...)...).
 					Shows("on another machine")
 			}
-			e2e.Run(t, 0, "compare", "--max-slowdown=1000%", commands[0], commands[0]).Shows("not compared (install size)",
-				"not compared (memory)")
+			e2e.Run(t, 0, "compare", "--max-slowdown=1000%", commands[0], commands[0]).Shows("could not compare install size",
+				"could not compare memory")
 		})
 	}
 }
@@ -256,7 +256,7 @@ func TestAnEditableInstallIsCountedByItsSource(t *testing.T) {
 	compare(t, "--measure=footprint", commands)
 }
 
-func TestAScriptProjectThatUvStartsInAnotherFolderIsCountedWhole(t *testing.T) {
+func TestAScriptProjectThatUvStartsInAnotherFolderIsCountedInFull(t *testing.T) {
 	fill := sides(t, "python")
 	for i, dir := range fill("DIR") {
 		testenv.Write(t, dir, "pyproject.toml", "[project]\nname = 'app'\nversion = '1'\ndependencies = []\n")

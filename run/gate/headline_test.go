@@ -28,8 +28,11 @@ func TestHeadlinesOfComparisons(t *testing.T) {
 	for want, c := range map[string]record.Comparison{
 		"Passed: no regressions found":                                          {Changes: []record.Change{steady}},
 		"Failed: startup is 38% slower (threshold 5%)":                          {Changes: []record.Change{slower}},
-		"Failed: startup is 38% slower (threshold 5%), and 1 more failure":      {Changes: []record.Change{slower, fromZero}},
+		"Failed: startup is 38% slower (threshold 5%), and 2 more failures":     {Changes: []record.Change{slower, fromZero, fromZero}},
 		"Failed: startup is 38% slower (threshold 5%); also 2 breaking changes": {Changes: []record.Change{slower}, Breaking: two},
+		"Failed: startup is 38% slower (threshold 5%), and error rate went from 0.0% to 2.0%": {
+			Changes: []record.Change{slower, fromZero},
+		},
 		"Failed: 2 breaking changes": {
 			Changes: []record.Change{steady}, Breaking: two, FailsOnBreaking: true,
 		},
@@ -63,7 +66,7 @@ func TestHeadlinesOfSingleTargets(t *testing.T) {
 		"Passed: no problems found in the soak tests that could run": soaked("idle-cpu"),
 		"Passed: no problems found, apart from 1 allowed finding":    soaked("leak-call", record.SoakFinding{Allowed: true}),
 		"Not measured: the server failed at the initialize step":     {Error: &record.Failure{Step: "initialize"}},
-		"Failed: over budget for " + measurements.Metrics.Named(record.MetricStartup).Label + " (612 ms, budget 500 ms)": {
+		"Failed: 612 ms exceeds the budget of 500 ms for " + measurements.Metrics.Named(record.MetricStartup).Label: {
 			Startup: record.TimingOf([]float64{612}), Budgets: map[string]float64{record.MetricStartup: 500},
 		},
 	} {

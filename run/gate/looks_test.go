@@ -8,12 +8,12 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// turnCounter counts the rounds that it takes part in.
-type turnCounter struct{ turns int }
+// roundCounter counts the rounds that it takes part in.
+type roundCounter struct{ rounds int }
 
-func (c *turnCounter) Sample(context.Context, bool) { c.turns++ }
+func (c *roundCounter) Sample(context.Context, bool) { c.rounds++ }
 
-func (*turnCounter) Summarize() {}
+func (*roundCounter) Summarize() {}
 
 func TestRoundsStopEarlyOnlyIfASideCannotRun(t *testing.T) {
 	healthy, failed := record.Target{Name: "s"}, record.Target{Name: "s", Error: &record.Failure{Step: "initialize"}}
@@ -30,10 +30,10 @@ func TestRoundsStopEarlyOnlyIfASideCannotRun(t *testing.T) {
 		"nothing fails, with --runs":        {healthy, healthy, 1, 40, 40},
 	} {
 		compare := func() Result { return Compare([]*record.Target{&c.base}, []*record.Target{&c.head}, defaults) }
-		rule, counter := StoppingRules(map[string]int{"startup": c.looks}, c.runs, compare)["startup"], &turnCounter{}
+		rule, counter := StoppingRules(map[string]int{"startup": c.looks}, c.runs, compare)["startup"], &roundCounter{}
 		bench.Rounds{StoppingRule: *rule}.Run(t.Context(), []bench.Sampler{counter})
-		if counter.turns != c.want {
-			t.Errorf("%s: %d rounds, want %d", name, counter.turns, c.want)
+		if counter.rounds != c.want {
+			t.Errorf("%s: %d rounds, want %d", name, counter.rounds, c.want)
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 
 func suiteOf(entries ...Entry) Source { return Source{IsSuite: true, Entries: entries} }
 
-func TestWhatIsMeasuredOnASuitesEntry(t *testing.T) {
+func TestMeasurementsOfASuiteEntry(t *testing.T) {
 	for _, c := range []struct {
 		listed  string
 		options bench.Options
@@ -37,7 +37,7 @@ func TestWhatIsMeasuredOnASuitesEntry(t *testing.T) {
 	}
 }
 
-func TestOptionsWinAndTheSourceIsLeftAlone(t *testing.T) {
+func TestOptionsOverrideTheSuiteWithoutModifyingIt(t *testing.T) {
 	source := suiteOf(Entry{
 		Command: []string{"a"},
 		Request: bench.Request{
@@ -71,20 +71,20 @@ func TestEveryEntryIsInOneShard(t *testing.T) {
 	for _, name := range strings.Fields("a b c d e") {
 		entries = append(entries, Entry{Name: name, Command: []string{"x"}, Request: bench.Request{Measure: []string{"tools"}}})
 	}
-	var dealt []string
+	var assigned []string
 	for index := 1; index <= 3; index++ {
 		p, err := New(bench.Options{Shard: &record.Shard{Index: index, Of: 3}}, suiteOf(entries...))
 		testenv.Check(t, err)
 		for _, e := range p.Entries {
-			dealt = append(dealt, e.Name)
+			assigned = append(assigned, e.Name)
 		}
 	}
-	if !slices.Equal(dealt, strings.Fields("a d b e c")) {
-		t.Error(dealt)
+	if !slices.Equal(assigned, strings.Fields("a d b e c")) {
+		t.Error(assigned)
 	}
 }
 
-func TestAMistakeInAnEntryNamesItsPlace(t *testing.T) {
+func TestAMistakeInAnEntryNamesItsFileAndLine(t *testing.T) {
 	_, err := New(bench.Options{},
 		suiteOf(Entry{Where: "s.yaml: line 4", Command: []string{"a"}, Request: bench.Request{Measure: []string{"speed"}}}))
 	if err == nil || !strings.HasPrefix(err.Error(), `s.yaml: line 4: measure cannot be "speed"; use startup, cold`) {

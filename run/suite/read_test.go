@@ -16,16 +16,16 @@ func TestMistakesNameTheLineAndTheFix(t *testing.T) {
 		{"targets:\n- command: a\n  calls:\n  - {tol: x}", `line 4: unknown key "tol"; the keys here are tool, arguments, repeat`},
 		{"targets:\n- command: a\n- name: b", "line 3: a target needs exactly one of"},
 		{"targets:\n- command: a\n-", "line 3: the target is empty"},
-		{"targets:\n- server: go\n  launchers: [npx]", `line 2: a launcher here cannot be "npx"; use binary, go-run`},
+		{"targets:\n- server: go\n  launchers: [npx]", `line 2: a launcher of this package cannot be "npx"; use binary, go-run`},
 		{"targets:\n- server: ruby", `line 2: there is no incident server "ruby"`},
-		{"targets:\n- command: a | b", "line 2: cannot split the command"},
+		{"targets:\n- command: a | b", "line 2: cannot parse the command"},
 		{"timeout: 5\ntargets: [{command: a}]", "line 1: expected a time with its unit"},
 		{"targets:\n- command: a\n  measure: startup", "line 3: expected a list"},
-		{"targets: [{command: a}]\n---\ntargets: [{command: b}]", "line 2: a second document"},
+		{"targets: [{command: a}]\n---\ntargets: [{command: b}]", "line 2: a second YAML document"},
 		{"version: 9\nnovelty: 1", "upgrade mcpfine"},
-		{"", "it lists no targets"},
+		{"", "the file lists no targets"},
 		{"budgets: {token: 5}\ntargets: [{command: a}]", `line 1: unknown key "token"; the keys here are models, startup, memory,`},
-		{"budgets: {memory: 80}\ntargets: [{command: a}]", `line 1: "80" is no size`},
+		{"budgets: {memory: 80}\ntargets: [{command: a}]", `line 1: "80" is not a valid size`},
 	} {
 		if _, err := parse([]byte(c.text)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q\n got %v\nwant %s", c.text, err, c.want)

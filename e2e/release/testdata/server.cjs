@@ -1,4 +1,4 @@
-// A server whose build is the object BUILD, which a test writes before this text.
+// A server that is configured by the object BUILD, which each test prepends to this file.
 const { createInterface } = require("node:readline");
 
 const tool = (name, argument = "query") => ({

@@ -175,7 +175,11 @@ func TestYesIsNeverWrongAndEveryExampleIsReal(t *testing.T) {
 			check(r, head, base, B)
 		}
 	})
-	if answers["yes"] < 100 || answers["example"] < 50 {
-		t.Errorf("the answers were %v, which proves little", answers)
+	minYes, minExamples := 100, 50
+	if testing.Short() { // rapid runs a fifth as many cases
+		minYes, minExamples = minYes/5, minExamples/5
+	}
+	if answers["yes"] < minYes || answers["example"] < minExamples {
+		t.Errorf("too few answers were checked: %v", answers)
 	}
 }

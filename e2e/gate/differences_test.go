@@ -12,7 +12,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// recordOf saves a run in which each target takes its offsets longer than a drifting base, in turn.
+// recordOf saves a run with one target for each list of offsets, and returns its path. A target's startup time in each round is a
+// drifting base time plus the next offset in its list.
 func recordOf(t *testing.T, offsets ...[]float64) string {
 	t.Helper()
 	run := &record.Run{Format: record.Format}
@@ -28,22 +29,22 @@ func recordOf(t *testing.T, offsets ...[]float64) string {
 	return testenv.Write(t, t.TempDir(), "run.json", text.String())
 }
 
-func TestADifferenceGoesNowhereWithoutItsInterval(t *testing.T) {
+func TestADifferenceIsAlwaysShownWithItsInterval(t *testing.T) {
 	out := t.TempDir()
 	path := recordOf(t, []float64{0}, []float64{7, 8, 9, 11, 12, 13}, []float64{-5, -3, -1, 2, 4, 6})
 	e2e.Run(t, 0, "report", path, "--out", out).Shows(
-		"b starts 10.0 ms later than a (95% interval 9.00 to 11.0 ms).", "b +10.0 ms 9.00 to 11.0 ms",
-		"c no clear difference -1.50 to 2.50 ms")
+		"b starts 10.0 ms slower than a (95% confidence interval 9.00 to 11.0 ms).", "b +10.0 ms 9.00 to 11.0 ms",
+		"c no significant difference -1.50 to 2.50 ms")
 	if chart := testenv.Read(t, out, "charts", "versus.svg"); !strings.Contains(chart, "+10.0 ms (9.00 to 11.0 ms)") {
 		t.Error(chart)
 	}
-	e2e.Run(t, 0, "report", path, "--reference", "b").Shows("a starts 10.0 ms sooner than b (95% interval 9.00 to 11.0 ms).")
+	e2e.Run(t, 0, "report", path, "--reference", "b").Shows("a starts 10.0 ms faster than b (95% confidence interval 9.00 to 11.0 ms).")
 	e2e.Run(t, 0, "report", path, "--format", "csv", "--table", "versus").
 		Shows("target,reference,difference_ms,low_ms,high_ms", "c,a,0.5,-1.5,2.5")
-	e2e.Run(t, 2, "report", path, "--reference", "d").Shows("the run has a, b, c")
+	e2e.Run(t, 2, "report", path, "--reference", "d").Shows("the targets are a, b, c")
 }
 
-func TestTheRecordHoldsTheDifferencesFromTheReference(t *testing.T) {
+func TestTheRecordContainsTheDifferencesFromTheReference(t *testing.T) {
 	log := filepath.Join(t.TempDir(), "log")
 	e2e.Run(t, 2, "bench", "--reference", "typo", e2e.Server(t, "log="+log)).Shows("--reference")
 	run := e2e.Measured(t, 0, "bench", "--runs", "8", "--name", "slow", "--name", "flaky", "--name", "base", "--reference", "base",
@@ -58,7 +59,7 @@ func TestTheRecordHoldsTheDifferencesFromTheReference(t *testing.T) {
 	}
 }
 
-func TestPrecisionSaysWhatStoppedIt(t *testing.T) {
+func TestAPrecisionRunReportsWhyItStopped(t *testing.T) {
 	for stoppedBy, flags := range map[string][]string{
 		"precision": {"--precision", "100000%"},
 		"time":      {"--precision", "0.00001%", "--max-time", "100ms"},
@@ -68,10 +69,12 @@ func TestPrecisionSaysWhatStoppedIt(t *testing.T) {
 		if p := e2e.ReadRun(t, path).Precision; p.StoppedBy != stoppedBy || stoppedBy == "precision" && p.Rounds != 15 {
 			t.Errorf("%v: %+v", flags, p)
 		}
-		says := map[string]string{"precision": "was reached after 15 rounds", "time": "the time limit came", "runs": "the limit of --runs"}
-		e2e.Run(t, 0, "report", path).Shows(says[stoppedBy])
+		messages := map[string]string{
+			"precision": "was reached after 15 rounds", "time": "stopped at the time limit", "runs": "stopped at the limit set by --runs",
+		}
+		e2e.Run(t, 0, "report", path).Shows(messages[stoppedBy])
 	}
-	e2e.Run(t, 2, "bench", "--precision", "0", e2e.Server(t)).Shows("above 0")
+	e2e.Run(t, 2, "bench", "--precision", "0", e2e.Server(t)).Shows("greater than 0")
 }
 
 func TestAParameterListMakesATargetOfEachValue(t *testing.T) {
@@ -98,12 +101,12 @@ func TestAParameterListMakesATargetOfEachValue(t *testing.T) {
 	}
 	e2e.Run(t, 2, "bench", "-L", "N=1,2", program).Shows("write {N} in a target")
 	e2e.Run(t, 2, "bench", "-L", "N", "1,2", program).Shows("NAME=a,b,c")
-	e2e.Run(t, 1, "compare", "--measure", "tools", "-L", "N=0,9", program+" many={N}").Shows("tokens (all keys) went from")
+	e2e.Run(t, 1, "compare", "--measure", "tools", "-L", "N=0,9", program+" many={N}").Shows("tokens (full JSON) went from")
 }
 
 func TestANumericSweepGetsALineChart(t *testing.T) {
 	dir := filepath.Dir(e2e.SavedRun(t, "bench", "--runs", "1", "-L", "N=1,2,4", e2e.Server(t)+" many={N}"))
-	if !strings.Contains(testenv.Read(t, dir, "charts", "sweep.svg"), "Start-up by N") {
+	if !strings.Contains(testenv.Read(t, dir, "charts", "sweep.svg"), "Startup time by N") {
 		t.Error("the chart has no title")
 	}
 	e2e.Run(t, 2, "report", e2e.SavedRun(t, "bench", "--runs", "1", "-L", "N=1,x", e2e.Server(t)+" tag={N}"), "--table", "sweep")
@@ -119,14 +122,14 @@ func TestALongNameGetsAShortLabelAndStaysInTheRecordAndInCSV(t *testing.T) {
 	e2e.Run(t, 0, "report", path, "--format", "json").Shows(name)
 }
 
-// The reference run is of --all, whose extra rows are left out here.
+// The reference run was made with --all, so this test selects only the rows of the default suite.
 func TestTheBuiltInSuitesReportFitsOneScreen(t *testing.T) {
-	said := e2e.Run(t, 0, "report", filepath.Join(testenv.Root, "results", "reference", "run.json"),
+	output := e2e.Run(t, 0, "report", filepath.Join(testenv.Root, "results", "reference", "run.json"),
 		"--select", "go/*,go+boom,ts-v1,ts-v2,ts-v*+boom/*,python,python-bare,python*+boom/*,near-empty*")
-	said.Shows("Start-up by launcher", "(offline)", "by key", "Resource bodies", "when a handler throws", "more tables",
-		"What gpt-oss is given runs from")
-	if lines := strings.Count(said.Stdout, "\n"); lines > 54 { // which leaves room for the lines of progress
-		t.Errorf("%d lines:\n%s", lines, said.Stdout)
+	output.Shows("Startup time by launcher", "(offline)", "by key", "Tokens in resource contents", "when a tool throws", "more tables",
+		"format of gpt-oss", "ranges from 138 tokens for go")
+	if lines := strings.Count(output.Stdout, "\n"); lines > 54 { // this leaves room for the progress messages
+		t.Errorf("%d lines:\n%s", lines, output.Stdout)
 	}
 }
 
@@ -141,19 +144,19 @@ func TestAnEntryCanHaveMoreRounds(t *testing.T) {
 	}
 }
 
-// With two slow starts in five, a median of differences and a median of ratios would tell different stories.
-func TestBenchAndCompareGiveOneChangeForUnevenStarts(t *testing.T) {
+// When two launches in five are slow, a median of differences and a median of ratios would disagree.
+func TestBenchAndCompareReportTheSameChangeForUnevenLaunches(t *testing.T) {
 	testenv.Slow(t)
 	dir := t.TempDir()
 	uneven := testenv.Write(t, dir, "uneven.sh",
 		fmt.Sprintf("echo >>%s/launches; [ $(($(wc -l <%[1]s/launches) %% 5)) -ge 2 ] || sleep 0.1; exec %s",
 			dir, e2e.Server(t, "delay=25")))
 	run := e2e.Measured(t, 0, "compare", "--runs", "10", "--max-slowdown", "10000%", e2e.Server(t, "delay=20"), "sh "+uneven)
-	change, versus := run.Gate.Comparisons[0].Changes[0], run.Targets[1].Startup.Less(run.Targets[0].Startup) // as bench has it
+	change, versus := run.Gate.Comparisons[0].Changes[0], run.Targets[1].Startup.Less(run.Targets[0].Startup) // as bench computes it
 	ratios := []float64{*versus.Ratio, versus.RatioInterval[0], versus.RatioInterval[1]}
 	for i, percent := range []float64{*change.Percent, change.IntervalPercent[0], change.IntervalPercent[1]} {
 		if change.Metric != record.MetricStartup || math.Abs(100*(ratios[i]-1)-percent) > 0.01 {
-			t.Errorf("compare gives %+v, and bench %+v", change, versus)
+			t.Errorf("compare reports %+v, and bench %+v", change, versus)
 		}
 	}
 }

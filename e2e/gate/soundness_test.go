@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"sync/atomic"
@@ -15,11 +16,11 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// slowCalls answers each call after a pause, and turns one away for now if it is told which.
-func slowCalls(pause time.Duration, refused int64) func(*e2e.Visit) {
+// slowCalls answers each call after a pause. It rejects the call with the number rateLimited, if any, with HTTP 429.
+func slowCalls(pause time.Duration, rateLimited int64) func(*e2e.Visit) {
 	var calls atomic.Int64
 	return e2e.On("tools/call", func(v *e2e.Visit) {
-		if calls.Add(1) == refused {
+		if calls.Add(1) == rateLimited {
 			v.Refuse(http.StatusTooManyRequests, "Retry-After", "1")
 			return
 		}
@@ -28,7 +29,7 @@ func slowCalls(pause time.Duration, refused int64) func(*e2e.Visit) {
 	})
 }
 
-func TestADroppedRoundLeavesTheRestInPairs(t *testing.T) {
+func TestRoundsStayPairedAfterOneIsDropped(t *testing.T) {
 	testenv.Slow(t)
 	base, head := e2e.Fronted(t, slowCalls(5*time.Millisecond, 0)), e2e.Fronted(t, slowCalls(40*time.Millisecond, 7))
 	output := e2e.Run(t, 1, "compare", "--measure", "session", "--call", "count", base, head).Shows("session time went from")
@@ -37,66 +38,82 @@ func TestADroppedRoundLeavesTheRestInPairs(t *testing.T) {
 	}
 }
 
-func TestRoundsThatCannotFailAreRefusedBeforeMeasuring(t *testing.T) {
+func TestTooFewRunsAreRejectedBeforeMeasuring(t *testing.T) {
 	log := filepath.Join(t.TempDir(), "log")
 	sides := []string{"compare", e2e.Server(t, "log="+log), e2e.Server(t, "delay=300")}
-	e2e.Run(t, 2, append(sides, "--runs", "5")...).Shows("at least 7")
-	e2e.Run(t, 2, append(sides, "--runs", "7", "--call", "count")...).Shows("at least 8")
+	e2e.Run(t, 2, append(sides, "--runs", "5")...).Shows("use --runs 7 or more")
+	e2e.Run(t, 2, append(sides, "--runs", "7", "--call", "count")...).Shows("use --runs 8 or more")
 	if _, err := os.Stat(log); err == nil {
 		t.Error("a server was started")
 	}
 	e2e.Run(t, 1, "compare", "--runs", "7", e2e.Server(t, "hold=50"), e2e.Server(t, "hold=60")).Shows("memory went from")
 }
 
-func TestABaselineGetsTheFilterOfTheComparison(t *testing.T) {
+// The first call to each tool is one more statistical test, so two tools need more rounds than one.
+func TestTheSuggestedRunsAreEnoughForTwoTools(t *testing.T) {
+	compare := []string{"compare", "--measure=session", "--max-slowdown=100000%", "--call=count", `--call=echo={"text":"hi"}`,
+		e2e.Server(t), e2e.Server(t)}
+	message := e2e.Run(t, 2, append(compare, "--runs=2")...).Stderr
+	suggested := regexp.MustCompile(`use --runs (\d+) or more`).FindStringSubmatch(message)
+	if suggested == nil {
+		t.Fatal(message)
+	}
+	e2e.Run(t, 0, append(compare, "--runs", suggested[1], "--table=changes")...).
+		Shows("first call of count", "first call of echo").Lacks("too few rounds")
+}
+
+func TestTheToolFilterAlsoAppliesToASavedBaseline(t *testing.T) {
 	whole, filtered := e2e.SavedRun(t, "tokens", e2e.Server(t)), e2e.SavedRun(t, "tokens", "--only", "echo", e2e.Server(t))
 	for _, base := range []string{whole, filtered} {
 		e2e.Run(t, 1, "compare", "--only", "echo", base, e2e.Server(t, e2e.Longer)).Shows("echo was changed")
 		e2e.Run(t, 0, "compare", "--only", "echo", base, e2e.Server(t)).Shows("tools 1 1")
 	}
-	e2e.Run(t, 3, "compare", filtered, e2e.Server(t)).Shows("a filter keeps add out of one side alone")
-	e2e.Run(t, 3, "compare", whole, filtered).Shows("a filter keeps add out of one side alone")
-	e2e.Run(t, 3, "compare", "--only", "ecko", whole, e2e.Server(t, e2e.Longer)).Shows("the filter leaves no tool")
-	e2e.Run(t, 3, "tokens", "--only", "ecko", "--max-tokens", "10", e2e.Server(t)).Shows("the filter leaves no tool")
+	e2e.Run(t, 3, "compare", filtered, e2e.Server(t)).Shows("the tool add is filtered out on only one side")
+	e2e.Run(t, 3, "compare", whole, filtered).Shows("the tool add is filtered out on only one side")
+	e2e.Run(t, 3, "compare", "--only", "ecko", whole, e2e.Server(t, e2e.Longer)).Shows("the filter excludes every tool")
+	e2e.Run(t, 3, "tokens", "--only", "ecko", "--max-tokens", "10", e2e.Server(t)).Shows("the filter excludes every tool")
 }
 
 func TestACallThatFailsOnBothSidesWasNotMeasured(t *testing.T) {
 	const failing = `echo={"text":"no","fail":true}`
 	compare := []string{"compare", "--measure", "session", "--runs", "7", "--max-slowdown", "1000%"}
-	e2e.Run(t, 3, append(compare, "--call", failing, e2e.Server(t), e2e.Server(t))...).Shows("echo gave no result")
+	e2e.Run(t, 3, append(compare, "--call", failing, e2e.Server(t), e2e.Server(t))...).Shows("the call to echo failed")
 	e2e.Run(t, 3, "session", "--runs", "1", "--call", failing, "--max-session-tokens", "1000", e2e.Server(t))
 	e2e.Run(t, 3, "tokens", "--call", "count", "--call", failing, "--max-result-tokens", "1000", e2e.Server(t))
 	e2e.Run(t, 1, "load", "--duration", "50ms", "--call", "count", "--call", "count", "--call", failing, e2e.Server(t)).
-		Shows("every call of echo failed")
+		Shows("every call to echo failed")
 
 	const expecting = "targets: [{command: %q, calls: [{tool: echo, arguments: {text: no%s}, expect: {isError: true}}]}]"
 	file := e2e.SuiteFile(t, expecting, e2e.Server(t), ", fail: true")
 	e2e.Run(t, 0, append(compare, file, file)...)
-	e2e.Run(t, 1, "suite", "--runs", "1", "--measure", "calls", e2e.SuiteFile(t, expecting, e2e.Server(t), "")).Shows("should give")
+	e2e.Run(t, 1, "suite", "--runs", "1", "--measure", "calls", e2e.SuiteFile(t, expecting, e2e.Server(t), "")).
+		Shows("echo was expected to return")
 }
 
 func TestAGateThatCouldNotFailDoesNotPass(t *testing.T) {
 	base := e2e.SavedRun(t, "bench", "--runs", "1", e2e.Server(t))
 	e2e.Run(t, 3, "compare", "--measure", "startup", "--runs", "1", base, e2e.Server(t, "delay=100")).Shows("--gate-saved")
-	e2e.Run(t, 3, "compare", "--gate-saved", "--runs", "7", base, e2e.Server(t, "delay=100")).Shows("cannot show any change")
-	e2e.Run(t, 3, "compare", "--runs", "1", "--call", "count", "--duration", "20ms", base, e2e.Server(t)).Shows("base has no such figure")
-	e2e.Run(t, 3, "compare", "--runs", "7", e2e.Server(t), e2e.Listening(t)).Shows("one side is started and the other only connected to")
-	e2e.Run(t, 3, "check", "--checks", "origin-checked", e2e.Server(t)).Shows("every check was skipped")
+	e2e.Run(t, 3, "compare", "--gate-saved", "--runs", "7", base, e2e.Server(t, "delay=100")).
+		Shows("cannot show a significant change")
+	e2e.Run(t, 3, "compare", "--runs", "1", "--call", "count", "--duration", "20ms", base, e2e.Server(t)).Shows("base has no value")
+	e2e.Run(t, 3, "compare", "--runs", "7", e2e.Server(t), e2e.Listening(t)).
+		Shows("one side is a command and the other is a running server")
+	e2e.Run(t, 3, "check", "--checks", "origin-checked", e2e.Server(t)).Shows("Every check was skipped")
 	protected := e2e.Listening(t, "auth")
-	e2e.Run(t, 0, "check", protected).Shows("Pass on authorization alone")
-	e2e.Run(t, 3, "check", "--checks", "ping", protected).Shows("every check was skipped")
+	e2e.Run(t, 0, "check", protected).Shows("Passed: authorization checks only")
+	e2e.Run(t, 3, "check", "--checks", "ping", protected).Shows("Every check was skipped")
 }
 
-func TestMergedShardsGateAsTheWholeWould(t *testing.T) {
+func TestMergedShardsGetTheVerdictOfAnUnshardedRun(t *testing.T) {
 	file := e2e.SuiteFile(t, "{measure: [tools], budgets: {tokens: 200}, targets: [{command: %q}, {command: %q}]}", e2e.Server(t),
 		e2e.Server(t, "many=9"))
-	light, heavy := e2e.SavedRun(t, "suite", file, "--shard", "1/2"), t.TempDir()
-	e2e.Run(t, 1, "suite", file, "--shard", "2/2", "--out", heavy)
-	e2e.Run(t, 1, "report", light, filepath.Join(heavy, "run.json"))
+	small, large := e2e.SavedRun(t, "suite", file, "--shard", "1/2"), t.TempDir()
+	e2e.Run(t, 1, "suite", file, "--shard", "2/2", "--out", large)
+	e2e.Run(t, 1, "report", small, filepath.Join(large, "run.json"))
 	e2e.Run(t, 0, "report", e2e.SavedRun(t, "tokens", e2e.Server(t)))
 }
 
-func TestAScriptThatOnlyStartsAGlobalProgramIsNoPass(t *testing.T) {
+func TestAScriptThatOnlyStartsAGlobalProgramDoesNotPass(t *testing.T) {
 	testenv.Slow(t)
 	testenv.Need(t, "git", "node", "npm")
 	global := e2e.Server(t)
@@ -111,18 +128,18 @@ func TestAScriptThatOnlyStartsAGlobalProgramIsNoPass(t *testing.T) {
 	testenv.Write(t, root, "src/index.js", "new")
 	compare := []string{"compare", "--measure", "tools", "--base-ref", "HEAD"}
 	for _, target := range []string{"sh exec.sh", "sh waits.sh", "node spawn.js", "npm start --silent"} {
-		e2e.Run(t, 3, append(compare, target)...).Shows("only starts a program from outside its tree")
+		e2e.Run(t, 3, append(compare, target)...).Shows("only starts a program from outside the checkout")
 	}
 	e2e.Run(t, 0, append(compare, "node helped.js")...)
 	testenv.Write(t, root, "exec.sh", "exec "+e2e.Server(t, e2e.Longer))
 	e2e.Run(t, 1, append(compare, "sh exec.sh")...)
 }
 
-func TestAPageThatATreeSharesCountsOnce(t *testing.T) {
+func TestMemorySharedWithinAProcessTreeCountsOnce(t *testing.T) {
 	testenv.Slow(t)
 	testenv.Need(t, "node")
 	if runtime.GOOS != "linux" {
-		t.Skip("only Linux tells which pages are shared")
+		t.Skip("only Linux reports which pages are shared")
 	}
 	script := testenv.Write(t, t.TempDir(), "server.js", testenv.NodeServer+`
 if (process.send) process.on("message", () => {}).send("up");
@@ -135,18 +152,18 @@ else Promise.all(Array.from({length: process.argv[2]}, () => new Promise((up) =>
 	}
 }
 
-func TestMemoryThatWasCountedInAnotherWayIsNotCompared(t *testing.T) {
+func TestMemoryMeasuredByAnOlderMethodIsNotCompared(t *testing.T) {
 	earlier := filepath.Join(testenv.Root, e2e.Released, "suite-run-2.json")
 	compare := []string{"compare", "--runs", "7", "--name", "workers", "--max-slowdown", "10000%", earlier, e2e.Server(t)}
-	e2e.Run(t, 0, compare...).Shows("not compared (memory): base counts a shared page for each process")
+	e2e.Run(t, 0, compare...).Shows("could not compare memory: the figure for base counts shared pages once per process")
 	e2e.Run(t, 3, append(compare, "--gate-saved")...)
 	e2e.Run(t, 0, "report", earlier, "--table", "memory").Shows("upper bound")
 }
 
-func TestAPictureIsSaidToBeLeftOut(t *testing.T) {
-	picture := e2e.Fronted(t, e2e.On("tools/call", func(v *e2e.Visit) {
+func TestTheSessionCostNotesThatImagesAreNotCounted(t *testing.T) {
+	withImage := e2e.Fronted(t, e2e.On("tools/call", func(v *e2e.Visit) {
 		v.Reply(`"result":{"content":[{"type":"image","mimeType":"image/png","data":"` + strings.Repeat("AAAA", 1000) + `"}]}`)
 	}))
-	e2e.Run(t, 0, "session", "--runs", "1", "--call", "count", "--price", "3", "--table", "session-cost", picture).
-		Shows("3.00 kB of images, audio or blobs in the results are left out")
+	e2e.Run(t, 0, "session", "--runs", "1", "--call", "count", "--price", "3", "--table", "session-cost", withImage).
+		Shows("exclude 3.00 kB of images, audio or blobs in the results")
 }

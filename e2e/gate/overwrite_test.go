@@ -19,11 +19,11 @@ func TestABaselineIsNotOverwritten(t *testing.T) {
 	}
 	e2e.Run(t, 0, "report", base, "--out", link)
 	if _, err := os.Stat(filepath.Join(link, "run.previous.json")); err == nil || testenv.Read(t, base) != before {
-		t.Error("the baseline changed, or drawing it again made a copy")
+		t.Error("the baseline changed, or reporting on it made a backup copy")
 	}
 }
 
-func TestTheRecordThatARunReplacesIsKept(t *testing.T) {
+func TestAnOverwrittenRecordIsBackedUp(t *testing.T) {
 	path := e2e.SavedRun(t, "tokens", e2e.Server(t))
 	first := testenv.Read(t, path)
 	e2e.Run(t, 0, "tokens", e2e.Server(t, e2e.Longer), "--out", filepath.Dir(path))
@@ -32,8 +32,8 @@ func TestTheRecordThatARunReplacesIsKept(t *testing.T) {
 	}
 }
 
-// A limit on the size of files stands in for a full disk, which needs a mount.
-func TestAFullDiskLeavesEarlierFilesWhole(t *testing.T) {
+// A file size limit simulates a full disk, because a real full disk would need a mount.
+func TestAFullDiskLeavesEarlierFilesIntact(t *testing.T) {
 	testenv.Need(t, "sh")
 	record := e2e.SavedRun(t, "tokens", e2e.Server(t))
 	dir := filepath.Dir(record)
@@ -44,12 +44,12 @@ func TestAFullDiskLeavesEarlierFilesWhole(t *testing.T) {
 			e2e.Server(t, "many=50")}
 		output, err := exec.Command("sh", append(args, flags...)...).CombinedOutput()
 		if err == nil || testenv.Read(t, path) != before {
-			t.Errorf("%s changed, or the failure went unsaid: %v\n%s", path, err, output)
+			t.Errorf("%s changed, or the failure was not reported: %v\n%s", path, err, output)
 		}
 	}
 }
 
-func TestWhatWouldFailAfterwardsIsFoundFirst(t *testing.T) {
+func TestBadOutputFlagsAreRejectedBeforeMeasuring(t *testing.T) {
 	dir := t.TempDir()
 	log, file := filepath.Join(dir, "log"), testenv.Write(t, dir, "file", "")
 	for want, flags := range map[string][]string{
