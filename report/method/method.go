@@ -233,8 +233,8 @@ func precisionSentence(p *record.Precision) string {
 	why := "the run was interrupted"
 	switch p.StoppedBy {
 	case record.StoppedByTime:
-		why = fmt.Sprintf("it stopped at the time limit of %v, which --max-time can raise",
-			time.Duration(p.Seconds*float64(time.Second)).Round(time.Second))
+		why = fmt.Sprintf("it stopped at the time limit (--max-time) after %v",
+			time.Duration(p.Seconds*float64(time.Second)).Round(100*time.Millisecond))
 	case record.StoppedByRuns:
 		why = "it stopped at the limit set by --runs"
 	}
