@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -182,7 +183,11 @@ func describeFailedTargets(targets []*record.Target) string {
 		if !isSide {
 			side = "the server"
 		}
-		return side + " failed at the " + failed[0].Error.Step + " step"
+		step := failed[0].Error.Step
+		if !strings.HasPrefix(step, "the ") { // a step such as "the call of echo" is already a complete phrase
+			step = "the " + step + " step"
+		}
+		return side + " failed at " + step
 	}
 	return fmt.Sprintf("%d of %d targets failed", len(failed), len(targets))
 }

@@ -66,6 +66,7 @@ func TestHeadlinesOfSingleTargets(t *testing.T) {
 		"Passed: no problems found in the soak tests that could run": soaked("idle-cpu"),
 		"Passed: no problems found, apart from 1 allowed finding":    soaked("leak-call", record.SoakFinding{Allowed: true}),
 		"Not measured: the server failed at the initialize step":     {Error: &record.Failure{Step: "initialize"}},
+		"Not measured: the server failed at the call of echo":        {Error: &record.Failure{Step: "the call of echo"}},
 		"Failed: 612 ms exceeds the budget of 500 ms for " + measurements.Metrics.Named(record.MetricStartup).Label: {
 			Startup: record.TimingOf([]float64{612}), Budgets: map[string]float64{record.MetricStartup: 500},
 		},
