@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 machinery = sys.modules["_frozen_importlib"]
 source_loader = sys.modules["_frozen_importlib_external"].SourceLoader
+hook_loader = os.path.join(os.path.dirname(__file__), "sitecustomize.py")
 main_thread = _thread.get_ident()
 writing = _thread.allocate_lock()
 
@@ -35,11 +36,14 @@ def now() -> float:
 
 def file_of(name: str) -> str:
     file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
+    if file == hook_loader:  # The server has no sitecustomize. Without the hook, site would have done this search.
+        return file_of("site")
     return file if isinstance(file, str) else ""
 
 
 def is_plumbing(frame: "FrameType") -> bool:
-    return frame.f_globals.get("__name__") in (__name__, "importlib") or "<frozen importlib" in frame.f_code.co_filename
+    name, file = frame.f_globals.get("__name__"), frame.f_code.co_filename
+    return name in (__name__, "importlib") or "<frozen importlib" in file or file == hook_loader
 
 
 def importer() -> "dict[str, Any]":
