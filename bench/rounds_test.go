@@ -24,7 +24,7 @@ func (c *counted) Sample(_ context.Context, keep bool) {
 
 func (c *counted) Summarize() { c.summarized = c.kept }
 
-func TestEachRoundHasEveryContenderOnceUntilThereAreEnough(t *testing.T) {
+func TestEachRoundRunsEverySamplerOnceUntilThereAreEnough(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		enough, size := rapid.IntRange(1, 12).Draw(r, "enough"), rapid.IntRange(1, 5).Draw(r, "samplers")
 		rounds := Rounds{
@@ -52,16 +52,16 @@ func TestEachRoundHasEveryContenderOnceUntilThereAreEnough(t *testing.T) {
 	})
 }
 
-func TestALimitOfTimeWaitsForARoundThatIsKept(t *testing.T) {
+func TestATimeLimitWaitsForOneRecordedRound(t *testing.T) {
 	var order []int
 	sampler := &counted{order: &order}
 	Rounds{StoppingRule: StoppingRule{Most: 50, Limit: time.Nanosecond}, Warmup: 2}.Run(t.Context(), []Sampler{sampler})
 	if sampler.summarized != 1 {
-		t.Errorf("%d rounds were kept", sampler.summarized)
+		t.Errorf("%d rounds were recorded, want 1", sampler.summarized)
 	}
 }
 
-func TestWhoSaysHowManyRoundsThereAre(t *testing.T) {
+func TestWhichSettingDecidesTheNumberOfRounds(t *testing.T) {
 	for _, c := range []struct {
 		step Step
 		most int

@@ -28,12 +28,12 @@ func TestOnlyOtherProcessesMakeAMachineBusy(t *testing.T) {
 		cores              int
 		want               bool
 	}{
-		"quiet":                        {timed(steady), 15, 14.5, 10, 2, false},
-		"a core of two":                {timed(steady), 20, 10, 10, 2, true},
-		"a core of sixteen":            {timed(steady), 20, 10, 10, 16, false},
-		"too short to tell":            {timed(steady), 0.2, 0.1, 0.1, 2, false},
-		"a tree that nobody waited on": {signalled, 11, 1, 10, 2, false},
-		"a server that runs by itself": {elsewhere, 11, 1, 10, 2, false},
+		"quiet":                          {timed(steady), 15, 14.5, 10, 2, false},
+		"one of two cores is busy":       {timed(steady), 20, 10, 10, 2, true},
+		"one of sixteen cores is busy":   {timed(steady), 20, 10, 10, 16, false},
+		"too short to evaluate":          {timed(steady), 0.2, 0.1, 0.1, 2, false},
+		"the server had to be killed":    {signalled, 11, 1, 10, 2, false},
+		"the server was already running": {elsewhere, 11, 1, 10, 2, false},
 	} {
 		before := len(c.target.Warnings)
 		w := &Watch{system: fstest.MapFS{}, before: counters{known: true}}
@@ -48,12 +48,12 @@ func TestDriftIsNotedOnlyWhenItIsLarge(t *testing.T) {
 	for perRound, want := range map[float64]bool{0: false, 1: false, 8: true, -8: true} {
 		got := drift([]*record.Target{timed(func(round int) float64 { return 400 + perRound*float64(round) })})
 		if (got != nil) != want || want && *got*perRound < 0 {
-			t.Errorf("%g ms a round: %v", perRound, got)
+			t.Errorf("%g ms per round: %v", perRound, got)
 		}
 	}
 }
 
-func TestWhatLinuxTells(t *testing.T) {
+func TestBatteryAndThrottlingAreReadFromLinux(t *testing.T) {
 	file := func(text string) *fstest.MapFile { return &fstest.MapFile{Data: []byte(text + "\n")} }
 	system := fstest.MapFS{
 		"sys/class/power_supply/mouse/status": file("Discharging"),

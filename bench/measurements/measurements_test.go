@@ -21,14 +21,14 @@ func TestEveryMetricAndNeedHasAMeasurement(t *testing.T) {
 	}
 }
 
-func TestWhatWasNotMeasuredHasNoValue(t *testing.T) {
+func TestAnUnmeasuredMetricHasNoValue(t *testing.T) {
 	for _, m := range Metrics.All {
 		empty := &record.Target{}
 		if m.Value(empty) != nil || m.Samples != nil && m.Samples(empty) != nil {
 			t.Errorf("%s has a value", m.Name)
 		}
 		if m.Samples != nil && (m.Limit == "" || m.Floor == nil) {
-			t.Errorf("%s is noisy, and needs a limit and a floor", m.Name)
+			t.Errorf("%s is noisy, and needs a threshold and a floor", m.Name)
 		}
 	}
 }

@@ -2,7 +2,7 @@ package record
 
 import "testing"
 
-func TestAnEarlierRecordGainsKeysAndKeepsItsFigures(t *testing.T) {
+func TestAnOlderRecordGainsKeysAndKeepsItsFigures(t *testing.T) {
 	run, err := parse([]byte(`{"format": 1, "targets": [
 		{"id": "a", "name": "a", "startup": {"samples_ms": [1, 1, 1]}, "memory": {"samples_bytes": [5]}},
 		{"name": "b", "startup": {"samples_ms": [2, 2, 90]}, "versus": {"reference": "a", "startup": {"difference_ms": 1}},

@@ -24,7 +24,7 @@ func TestIDsAreUniqueSafeAndRepeatable(t *testing.T) {
 	})
 }
 
-// gated is a comparison as the first release wrote it, with no ids.
+// gated returns a comparison as the first release wrote it, with no ids.
 func gated(tokens int) *Run {
 	return &Run{
 		Targets: []*Target{{Name: "base: s"}, {Name: "head: s", Tools: &Tools{Listing: Listing{Tokens: tokens}}}},
@@ -35,7 +35,7 @@ func gated(tokens int) *Run {
 	}
 }
 
-func TestAMergedGateStillMeansItsOwnTargets(t *testing.T) {
+func TestAMergedGateStillRefersToItsOwnTargets(t *testing.T) {
 	merged, err := Merge(gated(10), gated(20), gated(30))
 	if err != nil || len(merged.Targets) != 6 || len(merged.Parts) != 3 {
 		t.Fatalf("%+v %v", merged, err)
@@ -44,7 +44,7 @@ func TestAMergedGateStillMeansItsOwnTargets(t *testing.T) {
 	for i, budget := range merged.Gate.Budgets {
 		target, comparison := merged.Target(budget.TargetID), merged.Gate.Comparisons[i]
 		if target.Name != budget.Target || float64(target.Tools.Tokens) != *budget.Value || target.Part != i+1 {
-			t.Errorf("%+v means %+v", budget, target)
+			t.Errorf("%+v refers to %+v", budget, target)
 		}
 		if merged.Target(comparison.HeadID) != target || merged.Target(comparison.BaseID).Part != i+1 || names[comparison.Name] {
 			t.Errorf("%+v", comparison)
@@ -53,7 +53,7 @@ func TestAMergedGateStillMeansItsOwnTargets(t *testing.T) {
 	}
 }
 
-func TestWhatIsWrittenIsReadAgain(t *testing.T) {
+func TestARecordSurvivesARoundTrip(t *testing.T) {
 	var text bytes.Buffer
 	run := &Run{Format: Format, Targets: []*Target{{ID: "a", Startup: NewTiming([]float64{3, 1, 2})}}}
 	if err := run.Write(&text); err != nil || strings.Contains(text.String(), "memory") {

@@ -8,10 +8,10 @@ import (
 	"pgregory.net/rapid"
 )
 
-// noise gives the two times of one round, whose typical difference is exactly planted.
+// noise returns the two times of one round. Their typical difference is exactly planted.
 type noise func(random *rand.Rand, round int, planted float64) (own, reference float64)
 
-// typicalExponential is the median of the mean of two exponential draws, which is what Hodges and Lehmann estimate.
+// typicalExponential is the median of the mean of two exponential draws, which is what the Hodges-Lehmann estimator measures.
 const typicalExponential = 0.839173
 
 var noises = map[string]noise{
@@ -28,7 +28,7 @@ var noises = map[string]noise{
 		}
 		return time() + planted, time()
 	},
-	"skewed on one side alone": func(r *rand.Rand, _ int, planted float64) (float64, float64) {
+	"skewed on one side only": func(r *rand.Rand, _ int, planted float64) (float64, float64) {
 		return 5 + planted + 100*(r.ExpFloat64()-typicalExponential), 5
 	},
 	"in coarse ticks": func(r *rand.Rand, _ int, planted float64) (float64, float64) {
@@ -59,7 +59,7 @@ func TestTheIntervalCoversTheTruth(t *testing.T) {
 	}
 }
 
-// Each round has a pace of its own, so a pair from two different rounds would show.
+// Each round takes a different time, so pairing samples from different rounds would change the difference.
 func TestAMissedRoundPairsNoWrongSamples(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		own, reference, shared := &Timing{Rounds: []int{}}, &Timing{Rounds: []int{}}, 0
@@ -82,7 +82,7 @@ func TestAMissedRoundPairsNoWrongSamples(t *testing.T) {
 	})
 }
 
-func TestOnlyTargetsTimedAlikeArePaired(t *testing.T) {
+func TestOnlyTargetsTimedTheSameWayArePaired(t *testing.T) {
 	timed := func(id string, part int, transport string, failed int) *Target {
 		return &Target{ID: id, Part: part, Protocol: &Protocol{Transport: transport},
 			Startup: &Timing{SamplesMS: []float64{1}, Failed: failed}}

@@ -9,7 +9,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// Stopping at a narrow interval favours those that are narrow by luck.
+// Stopping as soon as the interval is narrow favors intervals that are narrow by chance.
 func TestAnIntervalStillCoversTheTruthWhenItsWidthStoppedTheRun(t *testing.T) {
 	const trials, truth = 4000, 100
 	random, covered := rand.New(rand.NewPCG(1, 2)), 0

@@ -19,7 +19,7 @@ func job(t *testing.T, faults ...string) *bench.Job {
 	return &bench.Job{Target: &launcher.Target{Argv: testenv.Server(t, faults...)}, Result: &record.Target{}}
 }
 
-func TestTimingsAtOnceLeaveTheRuntimeAsItWas(t *testing.T) {
+func TestConcurrentTimingsRestoreTheRuntimeSettings(t *testing.T) {
 	const percent = 123
 	defer debug.SetGCPercent(debug.SetGCPercent(percent))
 	threads := runtime.GOMAXPROCS(0)
@@ -30,7 +30,7 @@ func TestTimingsAtOnceLeaveTheRuntimeAsItWas(t *testing.T) {
 	}
 	callers.Wait()
 	if now := debug.SetGCPercent(percent); now != percent || runtime.GOMAXPROCS(0) != threads {
-		t.Errorf("the collector is at %d and there are %d threads", now, runtime.GOMAXPROCS(0))
+		t.Errorf("the GC percent is %d and GOMAXPROCS is %d", now, runtime.GOMAXPROCS(0))
 	}
 	for _, j := range jobs {
 		if got := j.Result.Startup; len(got.SamplesMS) != 4 || got.MinMS < 5 {

@@ -10,7 +10,7 @@ import (
 )
 
 func TestHostsWorkInSuitesBudgetsAndComparisons(t *testing.T) {
-	host := tried(t)[0]
+	host := hostsToTest(t)[0]
 	small, _ := scripted(t, oneTool, "")
 	large, _ := scripted(t, oneTool, numbered("rule", 100))
 	suite := e2e.SuiteFile(t, "{hosts: [%s], budgets: {host_tokens: 100}, targets: [{command: %q, measure: [tools]}]}", host, large)
@@ -22,7 +22,7 @@ func TestHostsWorkInSuitesBudgetsAndComparisons(t *testing.T) {
 	}
 }
 
-func TestAHostSeesNothingOfTheUsersAndItsRequestsStayOutOfTheRecord(t *testing.T) {
+func TestAHostSeesNoUserDataAndItsRequestsStayOutOfTheRecord(t *testing.T) {
 	const private = "what-only-the-user-knows"
 	flag := hostFlag(t)
 	e2e.Run(t, 0, "hosts", flag, "--install-only") // while npm still has the user's settings
@@ -38,7 +38,7 @@ func TestAHostSeesNothingOfTheUsersAndItsRequestsStayOutOfTheRecord(t *testing.T
 	t.Setenv("ANTHROPIC_MODEL", private)
 	server, _ := scripted(t, oneTool, "The key is hunter2222.")
 	out, before := t.TempDir(), e2e.Shell(t, e2e.ListFiles)
-	e2e.Run(t, 0, "hosts", flag, "--env", "API_KEY=hunter2222", "--out", out, server).Shows("They are not a bill")
+	e2e.Run(t, 0, "hosts", flag, "--env", "API_KEY=hunter2222", "--out", out, server).Shows("It is not what a provider would bill")
 	e2e.Run(t, 0, "report", filepath.Join(out, "run.json"), "--out", out)
 	requests := 0
 	for name, text := range e2e.FilesIn(t, out) {
@@ -47,35 +47,36 @@ func TestAHostSeesNothingOfTheUsersAndItsRequestsStayOutOfTheRecord(t *testing.T
 			requests++
 		}
 		if strings.Contains(text, private) || strings.Contains(text, "hunter2222") || !isRequest && strings.Contains(text, "You are ") {
-			t.Errorf("%s holds what it must not", name)
+			t.Errorf("%s contains the user's data, a secret or the host's prompt", name)
 		}
 	}
-	if requests < 2*len(tried(t)) || e2e.Shell(t, e2e.ListFiles) != before {
+	if requests < 2*len(hostsToTest(t)) || e2e.Shell(t, e2e.ListFiles) != before {
 		t.Errorf("there are %d requests, or the user's files have changed", requests)
 	}
 }
 
-func TestAHostThatCannotBeInstalledLeavesTheOthers(t *testing.T) {
-	host := tried(t)[1]
+func TestOtherHostsAreMeasuredWhenOneCannotBeInstalled(t *testing.T) {
+	host := hostsToTest(t)[1]
 	run := e2e.Measured(t, 3, "hosts", "--host", "gemini@0.0.0-none,"+host, e2e.SavedTools(t, oneTool))
 	absent, other := run.Targets[0].Hosts[0], run.Targets[0].Hosts[1]
 	if absent.FirstTokens != nil || other.FirstTokens == nil ||
 		!strings.Contains(run.Verdict.Reasons[0], "gemini 0.0.0-none was not measured") {
 		t.Errorf("%+v %+v", run.Targets[0].Hosts, run.Verdict)
 	}
-	e2e.Run(t, 2, "hosts", "--host", "cursor", "x").Shows("no host that mcpfine can run; use claude-code, codex")
+	e2e.Run(t, 2, "hosts", "--host", "cursor", "x").Shows(`cannot run the host "cursor"; use one of claude-code, codex`)
 	e2e.Run(t, 2, "bench", "--host", "codex,gemini", "x").Shows("--host cannot be")
 }
 
 func TestAHostThatTruncatesTextNeverHadTheSecret(t *testing.T) {
 	const key = "sk-live-Zq81LmN4pX7vB2cR9tYw3Ee5Gh6Jk0AaBbCcDd0011"
 	flag, out := hostFlag(t), t.TempDir()
-	server, _ := scripted(t, oneTool, strings.Repeat("The key is "+key+". ", 100)) // wherever a host cuts, it is likely to be in a key
+	// Wherever a host truncates these instructions, the cut is likely to fall inside a key.
+	server, _ := scripted(t, oneTool, strings.Repeat("The key is "+key+". ", 100))
 	call := `say={"text": "` + key + ` ", "times": 5000}`
 	e2e.Run(t, 0, "hosts", flag, "--env", "API_KEY="+key, "--call", call, "--out", out, server)
 	for name, text := range e2e.FilesIn(t, out) {
 		if strings.Contains(text, key[:10]) || strings.Contains(text, key[40:]) {
-			t.Errorf("%s holds a part of the key", name)
+			t.Errorf("%s contains part of the key", name)
 		}
 	}
 }

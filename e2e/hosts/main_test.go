@@ -1,4 +1,4 @@
-// Package hosts tries mcpfine hosts on real hosts, and holds the table of hosts to what they do.
+// Package hosts tests mcpfine hosts on real hosts, and checks that the table of known hosts matches their behavior.
 package hosts
 
 import (
@@ -13,8 +13,8 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-// tried lists the hosts to run. Two that start fast are enough for every test run; make hosts has all five.
-func tried(t *testing.T) []string {
+// hostsToTest returns the hosts to run. An ordinary test run uses two that start quickly, and "make hosts" uses all five.
+func hostsToTest(t *testing.T) []string {
 	t.Helper()
 	testenv.Installs(t)
 	testenv.Need(t, "npm")
@@ -24,10 +24,10 @@ func tried(t *testing.T) []string {
 	return []string{"claude-code", "codex"}
 }
 
-func hostFlag(t *testing.T) string { return "--host=" + strings.Join(tried(t), ",") }
+func hostFlag(t *testing.T) string { return "--host=" + strings.Join(hostsToTest(t), ",") }
 
-// scripted is a server with those tools and instructions. It answers a call with its argument "text", as often as "times"
-// says, and with its argument "structured". It notes each start and each call in a log.
+// scripted returns a server with the given tools and instructions. A call returns the argument "text", repeated "times" times, with
+// the argument "structured" as its structured content. The server logs each launch and each call.
 func scripted(t *testing.T, tools, instructions string) (target, log string) {
 	t.Helper()
 	dir := t.TempDir()

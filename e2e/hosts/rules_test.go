@@ -28,10 +28,10 @@ func lossOf(run record.HostRun, kind string) record.Loss {
 	return record.Loss{}
 }
 
-func TestTheTableOfHostsSaysWhatTheyDoWithResults(t *testing.T) {
+func TestTheTableOfHostsMatchesHowTheyHandleResults(t *testing.T) {
 	server, log := scripted(t, oneTool, "")
 	args := []string{hostFlag(t), server, "--call", `say={"text":"only in the text","structured":{"note":"found in the other form alone"}}`}
-	// Each pair stands on the two sides of some host's limit.
+	// Each pair of sizes falls on either side of some host's limit.
 	var texts []string
 	for _, size := range []struct {
 		line  string
@@ -48,18 +48,18 @@ func TestTheTableOfHostsSaysWhatTheyDoWithResults(t *testing.T) {
 		both := run.Results[0]
 		if both.Form != host.ResultForm || both.Cut ||
 			(run.FetchedTokens != nil) != (host.Loads != known.Definitions) {
-			t.Errorf("%s passes on %+v, and has %v tokens after a fetch", run.Host, both.Arrival, run.FetchedTokens)
+			t.Errorf("%s sends %+v to the model, and has %v tokens after a fetch", run.Host, both.Arrival, run.FetchedTokens)
 		}
 		for i, text := range texts {
 			if got := run.Results[i+1]; got.Cut != host.CutsResult(text) || got.Form != record.FormText {
-				t.Errorf("%s makes %+v of %d bytes of %.12q", run.Host, got.Arrival, len(text), text)
+				t.Errorf("%s sends %+v for %d bytes of %.12q", run.Host, got.Arrival, len(text), text)
 			}
 		}
 	}
 	testenv.Equal(t, testenv.Read(t, log), "start "+strings.Repeat("call ", 1+len(texts)))
 }
 
-func TestTheTableOfHostsSaysWhatTheyDoWithTools(t *testing.T) {
+func TestTheTableOfHostsMatchesHowTheyHandleTools(t *testing.T) {
 	instructions, longName := numbered("rule", 1000), strings.Repeat("n", 120)+"_end"
 	tools := fmt.Sprintf(`[{"name": "a.b", "description": "Odd.", "inputSchema": {"type": "object"}},
 		{"name": %q, "description": "Long.", "inputSchema": {"type": "object"}}]`, longName)
@@ -77,8 +77,8 @@ func TestTheTableOfHostsSaysWhatTheyDoWithTools(t *testing.T) {
 	}
 }
 
-// The figures were seen by running each host by hand.
-func TestSharedCataloguesAddWhatTheyWereSeenToAdd(t *testing.T) {
+// The expected figures come from running each host directly, without mcpfine.
+func TestSharedToolListsAddTheExpectedTokensInEachHost(t *testing.T) {
 	seen := map[string]map[string]int{
 		"notion":     {"claude-code": 254, "codex": 28, "gemini": 18_567, "opencode": 17_404, "copilot": 18_207},
 		"playwright": {"claude-code": 220, "codex": 43, "gemini": 5213, "opencode": 3895, "copilot": 3931},
@@ -91,7 +91,7 @@ func TestSharedCataloguesAddWhatTheyWereSeenToAdd(t *testing.T) {
 		for _, run := range e2e.Measured(t, 0, "hosts", hostFlag(t), saved).Targets[0].Hosts {
 			rule := e2e.Measured(t, 0, "tokens", "--host", run.Host, saved).Targets[0].Tools.ByRule
 			t.Logf("%s in %s: %d, and %d by rule", name, run.Host, *run.FirstTokens, rule.Tokens)
-			const ownArgument = 0.3 // which Gemini CLI adds to every tool
+			const ownArgument = 0.3 // allows for the argument that Gemini CLI adds to every tool
 			if !isNear(*run.FirstTokens, byHost[run.Host], 0.1) || !isNear(rule.Tokens, *run.FirstTokens, ownArgument) {
 				t.Errorf("want about %d", byHost[run.Host])
 			}
@@ -99,12 +99,13 @@ func TestSharedCataloguesAddWhatTheyWereSeenToAdd(t *testing.T) {
 	}
 }
 
-func TestABudgetForResultsGoesByTheHostsForm(t *testing.T) {
+func TestAResultBudgetCountsTheFormThatTheHostSends(t *testing.T) {
 	testenv.Need(t, "python3")
 	server := "python3 -B " + testenv.Shared(t, "results_server.py")
 	for _, command := range [][]string{{"tokens"}, {"session", "--runs=1"}} {
 		args := append(command, "--call", "summary", "--max-result-tokens", "5000", server)
-		e2e.Run(t, 1, args...).Shows("its heaviest path is items[].title", "Claude Code puts one over 50,000 in a file")
+		e2e.Run(t, 1, args...).
+			Shows("the largest part of the result is items[].title", "Claude Code moves results over 50,000 characters to a file")
 		e2e.Run(t, 1, append(args, "--host", "claude-code")...)
 		e2e.Run(t, 0, append(args, "--host", "gemini")...)
 	}
@@ -115,7 +116,7 @@ func TestABudgetForResultsGoesByTheHostsForm(t *testing.T) {
 	}
 }
 
-func TestASessionHoldsWhatItsHostLoads(t *testing.T) {
+func TestASessionCountsOnlyWhatItsHostLoads(t *testing.T) {
 	testenv.Need(t, "node")
 	server, _ := scripted(t, `[{"name": "say"}, {"name": "unused", "description": "`+numbered("word", 500)+`"}]`, numbered("rule", 100))
 	held := func(host string) int {
@@ -138,7 +139,7 @@ func TestAGateNamesThePathThatGrew(t *testing.T) {
 		Shows("users[].bio grew by 9 tokens")
 }
 
-func TestNoToolIsTakenForDroppedAmongManyOfWhichOneIsAlwaysLoaded(t *testing.T) {
+func TestDeferredToolsAreNotReportedAsDroppedWhenOneIsAlwaysLoaded(t *testing.T) {
 	tools := []string{`{"name": "eager", "description": "` + numbered("word", 300) + `", "inputSchema": {"type": "object"},
 		"_meta": {"anthropic/alwaysLoad": true}}`}
 	for i := range 90 {
@@ -151,6 +152,6 @@ func TestNoToolIsTakenForDroppedAmongManyOfWhichOneIsAlwaysLoaded(t *testing.T) 
 	}
 	rule := e2e.Measured(t, 0, "tokens", "--host", runs[0].Host, saved).Targets[0].Tools.ByRule
 	if rule.Tokens < *runs[0].FirstTokens-120 {
-		t.Errorf("%d by rule, and %d in fact", rule.Tokens, *runs[0].FirstTokens)
+		t.Errorf("the host's rule predicts %d tokens, but %d were measured", rule.Tokens, *runs[0].FirstTokens)
 	}
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-func TestWhyDoesNotRunAModulesScriptPart(t *testing.T) {
+func TestWhyDoesNotRunAnImportedModulesMainBlock(t *testing.T) {
 	needSandbox(t, "node", "npm")
 	for _, guard := range []string{"import.meta.main", "import.meta.url === `file://${process.argv[1]}`"} {
 		data := testenv.Write(t, t.TempDir(), "data.json", "my notes")
@@ -30,13 +30,14 @@ func TestWhyDoesNotRunAModulesScriptPart(t *testing.T) {
 				if (process.argv[1] && import.meta.url) serve({ read });`,
 		})
 		bundle := tried(t, "bundle", "--call=read", "node server.mjs")
-		if testenv.Read(t, data) != "my notes" || bundle.SavesMS == nil || !strings.Contains(bundle.How, "reset.mjs uses its own path") {
-			t.Errorf("with %s, the file holds %q: %+v", guard, testenv.Read(t, data), bundle)
+		if testenv.Read(t, data) != "my notes" || bundle.SavesMS == nil ||
+			!strings.Contains(bundle.How, "reset.mjs uses its own file path") {
+			t.Errorf("with %s, the file contains %q: %+v", guard, testenv.Read(t, data), bundle)
 		}
 	}
 }
 
-func TestNoWriteLeavesACopy(t *testing.T) {
+func TestWritesInACopyNeverReachTheProject(t *testing.T) {
 	needSandbox(t, "python3", "node")
 	t.Run("through a hidden folder", func(t *testing.T) {
 		dir := e2e.Repository(t, files{".cache/root": "", "serve.py": pythonServer, "server.py": `import pathlib
@@ -63,7 +64,7 @@ serve.serve(work=str)`})
 	})
 }
 
-func TestATrialsCallsReachNoBackendAndAreReportedAsNotExercised(t *testing.T) {
+func TestATrialsCallsReachNoBackendAndAreReportedAsNotTested(t *testing.T) {
 	needSandbox(t, "python3")
 	var requests atomic.Int32
 	backend := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
@@ -76,13 +77,14 @@ def local():
     return slow.__name__
 serve.serve(local=local, remote=lambda: urllib.request.urlopen(%q).status, crash=lambda: os._exit(1))`, backend.URL)})
 	e2e.Run(t, 0, "why", "--call=local", "--call=remote", "--call=crash", "python3 server.py").Shows(
-		"Answers are unchanged for 1 of 3 tools.", "Not exercised, because the call fails with and without the edit: crash, remote.")
+		"Results were compared for 1 of 3 tools, and are unchanged.",
+		"Not tested, because the call fails both with and without the change: crash, remote.")
 	testenv.Equal(t, requests.Load(), 0)
 }
 
 func TestWithoutASandboxEditsNeedAFlag(t *testing.T) {
 	if runtime.GOOS != "linux" {
-		t.Skip("takes the sandbox away with seccomp")
+		t.Skip("uses seccomp to disable the sandbox")
 	}
 	testenv.Need(t, "python3")
 	restricted := testenv.Binary(t, "internal/testrestrict") + " everything " + testenv.Binary(t, "cmd/mcpfine")
@@ -90,7 +92,8 @@ func TestWithoutASandboxEditsNeedAFlag(t *testing.T) {
 	run := func(command string) e2e.Result {
 		return e2e.Result{T: t, Stdout: e2e.Shell(t, restricted+" "+command+" 'python3 server.py' || echo status $?")}
 	}
-	declined := run("why --runs=1 --format=json").Shows(`"parts"`, "no edit was tried", "allow user namespaces", "add --no-sandbox")
+	declined := run("why --runs=1 --format=json").
+		Shows(`"parts"`, "only runs edited code in a sandbox", "allow user namespaces", "add --no-sandbox")
 	if strings.Contains(declined.Stdout, "pause-gc") {
 		t.Error("an edit was tried")
 	}
@@ -115,7 +118,7 @@ func TestEveryMeasurementWorksInTheSandbox(t *testing.T) {
 	e2e.Run(t, 0, "compare", "--sandbox", "--measure=tools", "--base-ref=main", "--build", "touch built; touch "+dir+"/x; true",
 		"node server.cjs")
 	testenv.Equal(t, e2e.Shell(t, e2e.ListFiles), before)
-	e2e.Run(t, 3, "tokens", "--sandbox", "docker run -i --network=none image").Shows("the sandbox cannot reach")
+	e2e.Run(t, 3, "tokens", "--sandbox", "docker run -i --network=none image").Shows("the sandbox cannot confine a container")
 }
 
 func TestABuildDoesNotUseTheActivatedEnvironment(t *testing.T) {
@@ -123,7 +126,7 @@ func TestABuildDoesNotUseTheActivatedEnvironment(t *testing.T) {
 		t.Run(variable, func(t *testing.T) {
 			server, environment := e2e.Server(t), t.TempDir()
 			e2e.Repository(t, files{"start.sh": "exec " + server})
-			// This pip stands for "pip install -e .", which writes the project's path into its own environment.
+			// This script mocks "pip install -e .", which writes the project's path into pip's own environment.
 			pip := testenv.Write(t, environment, "bin/pip-of-the-environment", "#!/bin/sh\npwd > "+environment+"/editable.pth")
 			testenv.Check(t, os.Chmod(pip, 0o755))
 			t.Setenv(variable, environment)

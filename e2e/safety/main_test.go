@@ -1,4 +1,4 @@
-// Package safety checks that mcpfine harms none of the user's files, shows no secret, and offers no patch that changes behavior.
+// Package safety checks that mcpfine never damages the user's files, reveals a secret, or offers a patch that changes behavior.
 package safety
 
 import (
@@ -15,7 +15,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 
 type files = map[string]string
 
-// nodeServer is a module whose serve takes the tools' functions by name.
+// nodeServer is a module that exports a serve function. Its argument maps tool names to their handlers.
 const nodeServer = `module.exports = (tools) => require("readline").createInterface({ input: process.stdin }).on("line", async (line) => {
   const { id, method, params } = JSON.parse(line);
   let result = { protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "s", version: "1" } };
@@ -27,7 +27,7 @@ const nodeServer = `module.exports = (tools) => require("readline").createInterf
   if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
 });`
 
-// pythonServer is the same in Python.
+// pythonServer is the Python equivalent of nodeServer.
 const pythonServer = `import json, sys
 def serve(**tools):
     for message in map(json.loads, sys.stdin):
@@ -52,7 +52,7 @@ func needSandbox(t *testing.T, programs ...string) {
 	}
 }
 
-// tried runs why with one round, which verifies every remedy and times those that pass.
+// tried runs why for one round and returns the optimization with that id. One round verifies every optimization and times those that pass.
 func tried(t *testing.T, id string, args ...string) record.Remedy {
 	t.Helper()
 	remedies := e2e.Measured(t, 0, "why", append([]string{"--runs=1"}, args...)...).Targets[0].Why.Remedies

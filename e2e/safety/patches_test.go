@@ -13,8 +13,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// No call is named, so only the plan of the bundle can keep these tools working.
-func TestEveryToolAnswersAsBeforeInABundle(t *testing.T) {
+// The test passes no --call, so these tools only keep working if the bundle is planned correctly.
+func TestEveryToolReturnsTheSameResultInABundle(t *testing.T) {
 	needSandbox(t, "node", "npm")
 	testenv.Installs(t)
 	const store = "node_modules/.pnpm/"
@@ -79,7 +79,7 @@ func TestAnImportStaysIfItHasSideEffectsOrATestPatchesIt(t *testing.T) {
 			"settings.py": testenv.PythonSleep + "import xml.dom\nNAME = 1", "links.py": "import xml\ndef f():\n    return xml.dom.Node",
 			"serve.py": "import links\n" + pythonServer,
 		},
-		"main.py:1 may rely on catching its failure": {
+		"main.py:1 may rely on catching an error from it": {
 			"settings.py": testenv.PythonSleep + "NAME = 1",
 			"main.py":     "try:\n    import server\nexcept ImportError:\n    pass\nimport serve\nserve.serve()",
 		},
@@ -94,14 +94,15 @@ func TestAnImportStaysIfItHasSideEffectsOrATestPatchesIt(t *testing.T) {
 				"main.py": "import serve\nimport server\nserve.serve(status=server.status)",
 			}, project))
 			lazy := tried(t, "lazy-imports", "--env=PYTHONPATH="+dir+"/site-packages", "python3 main.py")
-			if lazy.Outcome != record.RemedyNotTried || !strings.Contains(lazy.Reason, "server.py:2 must stay, because "+reason) {
+			want := "the import at server.py:2 cannot be made lazy, because " + reason
+			if lazy.Outcome != record.RemedyNotTried || !strings.Contains(lazy.Reason, want) {
 				t.Errorf("%+v", lazy)
 			}
 		})
 	}
 }
 
-// The package's side effect is of a kind that mcpfine does not look for, so only a call on a fresh process shows it.
+// mcpfine does not look for this kind of side effect, so only a call to a fresh process reveals it.
 func TestEachCallIsVerifiedOnAFreshProcess(t *testing.T) {
 	needSandbox(t, "python3")
 	dir := e2e.Project(t, files{
@@ -110,7 +111,7 @@ func TestEachCallIsVerifiedOnAFreshProcess(t *testing.T) {
 			"serve.serve(first=first, second=lambda: json.registered)",
 	})
 	lazy := tried(t, "lazy-imports", "--call=first", "--call=second", "--env=PYTHONPATH="+dir+"/site-packages", "python3 server.py")
-	testenv.Equal(t, lazy.Reason, "the answer to second changed")
+	testenv.Equal(t, lazy.Reason, "the result of second changed")
 }
 
 func TestDeferredBuildsNeedAPydanticThatSerializesThem(t *testing.T) {
@@ -123,7 +124,7 @@ func TestDeferredBuildsNeedAPydanticThatSerializesThem(t *testing.T) {
 		})
 		deferred := tried(t, "pause-gc+defer-build", "--env=PYTHONPATH="+dir+"/site-packages", "python3 server.py")
 		if isTimed := deferred.SavesMS != nil; isTimed != isSafe || !isSafe &&
-			!strings.Contains(deferred.Reason, "this is pydantic "+version) {
+			!strings.Contains(deferred.Reason, "requires pydantic 2.14 or later (found "+version+")") {
 			t.Errorf("%s: %+v", version, deferred)
 		}
 	}
@@ -165,7 +166,7 @@ server.run()`},
 					t.Errorf("the default value must keep %s, and the schema must not: %s", kept, definition)
 				}
 			}
-			before.Shows("Answers are unchanged for 1 of 1 tool.")
+			before.Shows("Results were compared for 1 of 1 tool, and are unchanged.")
 		})
 	}
 }

@@ -1,3 +1,3 @@
-// Package targets holds mcpfine's own speed targets. Each is a ratio to something else measured in
-// the same run, since machines are noisy. Run them with "make targets".
+// Package targets checks mcpfine's own performance targets. Machines are noisy, so each target is a ratio to something else
+// measured in the same run. Run them with "make targets".
 package targets

@@ -12,7 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// spinOnAndOff loads a core and rests in turn, in spells of 0.1 to 1.5 seconds.
+// spinOnAndOff alternates between keeping a core busy and sleeping, for 0.1 to 1.5 seconds at a time.
 func spinOnAndOff(ctx context.Context) {
 	random := rand.New(rand.NewPCG(1, 1))
 	spell := func() time.Duration { return time.Duration(100+random.IntN(1400)) * time.Millisecond }
@@ -38,7 +38,8 @@ func BenchmarkFalseAlarms(b *testing.B) {
 	report(b, alarms, "alarms-in-30", 0, 1)
 }
 
-// BenchmarkLoadGate compares calls of 5 ms with the same, with calls of 15 ms, and with a third of them failing.
+// BenchmarkLoadGate compares a server whose calls take 5 ms with itself, with one whose calls take 15 ms, with one that fails every
+// third call, and with one that stalls on every 50th call.
 func BenchmarkLoadGate(b *testing.B) {
 	server := func(faults ...string) string { return launcher.Join(testenv.Server(b, faults...)) }
 	failures := func(trials int, head ...string) (failed float64) {

@@ -17,7 +17,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	_ = os.Setenv("CGO_ENABLED", "0") // as "make build" has it
+	_ = os.Setenv("CGO_ENABLED", "0") // the same as in "make build"
 	testenv.Main(m)
 }
 
@@ -33,7 +33,7 @@ func output(b *testing.B, argv ...string) string {
 	return string(stdout)
 }
 
-// mcpfine runs the real binary for its record.
+// mcpfine runs the real binary and returns its record.
 func mcpfine(b *testing.B, command string, args ...string) *record.Run {
 	b.Helper()
 	stdout := output(b, append([]string{testenv.Binary(b, "cmd/mcpfine"), command, "--format", "json"}, args...)...)
@@ -50,7 +50,7 @@ func trivialServer(b *testing.B) string {
 	return binary
 }
 
-// report gives a figure and fails if it is outside its target.
+// report records a metric, and fails if the value is outside its target range.
 func report(b *testing.B, value float64, unit string, low, high float64) {
 	b.Helper()
 	b.ReportMetric(0, "ns/op")
@@ -80,14 +80,14 @@ func startupMS(b *testing.B, server string) func() float64 {
 	}
 }
 
-// built is a program of testdata.
+// built compiles a program in testdata and returns its path.
 func built(b *testing.B, name string) string {
 	binary := filepath.Join(b.TempDir(), name)
 	output(b, "go", "build", "-o", binary, "./testdata/"+name)
 	return binary
 }
 
-// The loop is a program of its own, as mcpfine and hyperfine are.
+// The loop runs as a separate program, as mcpfine and hyperfine do.
 func BenchmarkHarnessAgainstBareLoop(b *testing.B) {
 	server, loop := trivialServer(b), built(b, "launches")
 	ours, theirs, ratio := alternate(101, startupMS(b, server), func() float64 {
@@ -119,7 +119,7 @@ func BenchmarkHarnessAgainstHyperfine(b *testing.B) {
 	report(b, ratio, "x-hyperfine", 0, 1.1)
 }
 
-// python is the interpreter itself, since a version manager's shim adds noise.
+// python returns the path of the real interpreter, since a version manager's shim adds noise.
 func python(b *testing.B) string {
 	b.Helper()
 	testenv.Need(b, "python3")

@@ -14,7 +14,8 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// stepsIn makes a repository of commits that start the test server with some faults, and gives the commits that history names.
+// stepsIn creates a repository in which each commit starts the test server with the given faults. It returns the commits where
+// history finds a change, and the number of commits that it built.
 func stepsIn(b *testing.B, commits int, faults func(commit int) []string) (named map[int]bool, builds int) {
 	b.Helper()
 	var script strings.Builder
@@ -44,7 +45,7 @@ func from(first, commit int, fault string) string {
 	return fault
 }
 
-// BenchmarkHistory plants steps of 40 ms and of 60 tokens, and none.
+// BenchmarkHistory checks that history finds planted changes of 40 ms and of 60 tokens, and finds nothing when nothing changed.
 func BenchmarkHistory(b *testing.B) {
 	exactly := func(named map[int]bool, want ...int) float64 {
 		if slices.Equal(slices.Sorted(maps.Keys(named)), want) {

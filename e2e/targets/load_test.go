@@ -31,7 +31,7 @@ func perSecond(b *testing.B, args ...string) func() float64 {
 	}
 }
 
-// loadedServer is a server over HTTP, and the tools/list that mcpfine and its peers all send to it on 16 connections.
+// loadedServer is an HTTP server, with the tools/list request that mcpfine and the other load generators send on 16 connections.
 type loadedServer struct {
 	url, era, body string
 	header         http.Header
@@ -91,13 +91,13 @@ func BenchmarkLoadAgainstBombardier(b *testing.B) {
 		}
 		testenv.Check(b, json.Unmarshal([]byte(output(b, append(argv, "--body="+s.body, s.url)...)), &printed))
 		if printed.Result.Req2xx == 0 {
-			b.Fatal("no request of bombardier's succeeded")
+			b.Fatal("none of bombardier's requests succeeded")
 		}
 		return printed.Result.Req2xx / printed.Result.TimeTakenSeconds
 	}, 1)
 }
 
-// bareLoop keeps requests in flight for a while and parses nothing. It returns replies a second.
+// bareLoop keeps requests in flight for one second without parsing the replies. It returns the replies per second.
 func bareLoop(b *testing.B, inFlight int, argv ...string) float64 {
 	b.Helper()
 	request := []byte(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}` + "\n")
@@ -134,8 +134,8 @@ func againstBareLoop(b *testing.B) {
 
 func BenchmarkLoadAgainstBareLoop(b *testing.B) { againstBareLoop(b) }
 
-// A pipe is several times as fast while the system happens to keep both its ends on one core, since nothing waits for a core
-// to wake. That is where mcpfine's own work shows most, so this holds everything there.
+// A pipe is several times as fast when the system happens to run both of its ends on one core, since nothing waits for a core to
+// wake up. mcpfine's own overhead is most visible in that case, so this benchmark pins everything to one core.
 func BenchmarkLoadAgainstBareLoopOnOneCore(b *testing.B) {
 	testenv.Need(b, "taskset")
 	self := strconv.Itoa(os.Getpid())

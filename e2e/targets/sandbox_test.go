@@ -11,7 +11,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// BenchmarkSandbox wants the sandbox to add at most 20 ms to a launch, and almost none of that inside the timed span.
+// BenchmarkSandbox checks that the sandbox adds at most 20 ms to a launch, and almost none of that inside the timed span.
 func BenchmarkSandbox(b *testing.B) {
 	const launches = 300
 	server := trivialServer(b)
@@ -20,14 +20,14 @@ func BenchmarkSandbox(b *testing.B) {
 		run := mcpfine(b, "bench", append(flags, "--runs=300", server)...)
 		return stat.Milliseconds(time.Since(start)) / launches, run.Targets[0].Startup.MedianMS
 	}
-	measure() // which builds mcpfine
+	measure() // the first call builds mcpfine
 	wall, timed := measure()
 	sandboxedWall, sandboxedTimed := measure("--sandbox")
 	report(b, sandboxedWall-wall, "ms-added-to-a-launch", 0, 20)
 	report(b, sandboxedTimed-timed, "ms-added-to-the-timed-span", -1, 1)
 }
 
-// BenchmarkSavingsInTheSandbox wants the share that an edit saves in the sandbox to be within 5 points of the share outside.
+// BenchmarkSavingsInTheSandbox checks that an optimization saves the same share of startup in and out of the sandbox, within 5 points.
 func BenchmarkSavingsInTheSandbox(b *testing.B) {
 	testenv.Need(b, "node", "npm", "python3")
 	for name, c := range map[string]struct{ target, remedy, runs string }{

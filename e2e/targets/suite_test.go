@@ -9,7 +9,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// The first run installs, and the second is what "make bench" does from then on.
+// The first run installs the servers. The second is timed, and matches what "make bench" does once they are installed.
 func BenchmarkWarmSuite(b *testing.B) {
 	binary, dir := testenv.Binary(b, "cmd/mcpfine"), b.TempDir()
 	output(b, binary, "suite", "--runs", "1", "--warmup", "0")

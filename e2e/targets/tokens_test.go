@@ -24,11 +24,11 @@ import (
 
 var unbounded = math.Inf(1)
 
-// tool is a program that scripts/tools.sh installed.
+// tool returns the path of a program that scripts/tools.sh installed.
 func tool(b *testing.B, path string) string {
 	b.Helper()
 	if os.Getenv("MCPFINE_TOOLS") == "" {
-		b.Skip(`run it with "make targets", which installs what it is compared with`)
+		b.Skip(`run this benchmark with "make targets", which installs the programs that it compares mcpfine with`)
 	}
 	return filepath.Join(os.Getenv("MCPFINE_TOOLS"), path)
 }
@@ -42,8 +42,8 @@ for _ in range(21):
     times.append(time.perf_counter() - start)
 print(statistics.median(times), count)`
 
-// catalogues gives each definition of the shared catalogues, the path of a file that lists them, and their size.
-func catalogues(b *testing.B) (texts []string, path string, megabytes float64) {
+// sharedDefinitions returns each definition in the shared tool lists, the path of a file that lists them, and their total size.
+func sharedDefinitions(b *testing.B) (texts []string, path string, megabytes float64) {
 	b.Helper()
 	for _, name := range []string{"context7", "notion", "playwright"} {
 		run, err := library.Measure(b.Context(), library.Options{}, library.Saved(testenv.Shared(b, "data", "catalogues", name+".json")))
@@ -56,13 +56,13 @@ func catalogues(b *testing.B) (texts []string, path string, megabytes float64) {
 	return texts, testenv.Write(b, b.TempDir(), "texts.json", string(list)), float64(len(strings.Join(texts, ""))) / 1e6
 }
 
-// countingAgainst compares rates on one core, with the vocabulary loaded. Ours starts every pass with a new
-// counter, which remembers nothing. The script prints its seconds and its count.
+// countingAgainst compares mcpfine's counting rate with a Python script's, on one core and with the vocabulary loaded. mcpfine starts
+// every pass with a new counter, whose cache is empty. The script must print its time in seconds and its token count.
 func countingAgainst(b *testing.B, script string, args ...string) (ratio float64) {
 	b.Helper()
 	interpreter := tool(b, "venv/bin/python")
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	texts, path, megabytes := catalogues(b)
+	texts, path, megabytes := sharedDefinitions(b)
 	count := 0
 	byMcpfine := func() float64 {
 		var rates []float64
@@ -104,8 +104,8 @@ func BenchmarkCountingAgainstPythonTiktoken(b *testing.B) {
 	report(b, countingAgainst(b, timeTiktoken), "x-python", 1.5, unbounded)
 }
 
-// gigatoken remembers what it has seen, so each pass has a new tokenizer. That first counts unrelated text,
-// lest the pass be charged for touching its memory.
+// gigatoken caches the text that it has seen, so each pass uses a new tokenizer. The tokenizer first counts unrelated text, so that
+// the timed pass does not include the cost of first touching its memory.
 const timeGigatoken = `
 import json, random, statistics, sys, time, gigatoken
 texts, times = [text.encode() for text in json.load(open(sys.argv[1]))], []
@@ -145,8 +145,8 @@ func BenchmarkSavedReplyAgainstTheFirstRelease(b *testing.B) {
 	report(b, ratio, "x-sooner", 3, unbounded)
 }
 
-// cost runs a command for its seconds and peak memory. GNU time stands between, since a child's
-// own rusage would include this process's memory.
+// cost runs a command and returns its time and peak memory. It uses GNU time, since the rusage of a direct child would include this
+// process's memory.
 func cost(b *testing.B, argv ...string) (seconds, megabytes float64) {
 	b.Helper()
 	testenv.Need(b, "/usr/bin/time")

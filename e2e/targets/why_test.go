@@ -7,7 +7,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// BenchmarkPlantedTime wants 200 ms on the part that it was planted in, within 15%.
+// BenchmarkPlantedTime checks that 200 ms are attributed to the part that they were planted in, within 15%.
 func BenchmarkPlantedTime(b *testing.B) {
 	testenv.Need(b, "node", "python3")
 	dir := b.TempDir()

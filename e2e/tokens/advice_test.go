@@ -10,7 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-func TestAnOrdinarySettingIsNotMaskedInAServersWords(t *testing.T) {
+func TestAnOrdinarySettingIsNotMaskedInAServersOutput(t *testing.T) {
 	name := func(flags ...string) string {
 		names := ""
 		for _, item := range e2e.Measured(t, 0, "tokens",
@@ -39,7 +39,7 @@ func TestASecretEchoedWithEscapesIsMasked(t *testing.T) {
 	}
 }
 
-func TestAFailedStartShowsItsCause(t *testing.T) {
+func TestAFailedLaunchShowsItsCause(t *testing.T) {
 	testenv.Need(t, "node")
 	e2e.ScratchRepository(t)
 	testenv.Write(t, ".", "server.mjs", `import "absent-package"`)
@@ -51,7 +51,7 @@ func TestAFailedStartShowsItsCause(t *testing.T) {
 	e2e.Run(t, 3, "compare", "--base-ref", "HEAD", "node server.mjs").Shows("Cannot find package", "--build")
 }
 
-// Python's SDK writes these two hints too, which was once taken for Go's.
+// The Python SDK writes these two hints as well as the Go SDK, so they do not identify the SDK.
 func TestASafeSlimKeepsHintsAndNoSDKIsGuessed(t *testing.T) {
 	const kept = `"inputSchema":{"$schema":"https://json-schema.org/draft/2020-12/schema","type":"object"},` +
 		`"annotations":{"readOnlyHint":false,"idempotentHint":false,"destructiveHint":true,"openWorldHint":true}`

@@ -1,4 +1,4 @@
-// Package tokens tries what counts tokens: catalogues, models, advice, sessions and tap.
+// Package tokens tests token counting: tool lists, models, advice, sessions and tap.
 package tokens
 
 import (

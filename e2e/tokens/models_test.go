@@ -37,7 +37,7 @@ func needHuggingFace(t *testing.T) {
 	}
 }
 
-func TestSharedCataloguesHaveTheirRenderedCounts(t *testing.T) {
+func TestSharedToolListsHaveTheirRenderedCounts(t *testing.T) {
 	t.Parallel()
 	rows := strings.Split(strings.TrimSpace(testenv.Read(t, testenv.Shared(t, "data", "rendered.tsv"))), "\n")
 	var files []string
@@ -60,7 +60,7 @@ func TestSharedCataloguesHaveTheirRenderedCounts(t *testing.T) {
 	e2e.Run(t, 0, "tokens", "--detail", "--model", "gpt-oss", files[1]).Shows("34 of the 74 descriptions")
 }
 
-// tokenizerFolder has a tokenizer that counts words, and a chat template.
+// tokenizerFolder returns a folder with a chat template and a tokenizer that counts words.
 func tokenizerFolder(t *testing.T, template string) string {
 	t.Helper()
 	dir := t.TempDir()
@@ -71,7 +71,7 @@ func tokenizerFolder(t *testing.T, template string) string {
 	return dir
 }
 
-func TestAFoldersOwnTemplateCountsOrSaysWhyNot(t *testing.T) {
+func TestATokenizerFoldersTemplateIsUsedUnlessItIgnoresTools(t *testing.T) {
 	t.Parallel()
 	testenv.Installs(t)
 	testenv.Need(t, "python3")
@@ -84,7 +84,7 @@ func TestAFoldersOwnTemplateCountsOrSaysWhyNot(t *testing.T) {
 	}
 }
 
-func TestProvidersAreAskedAsTheirSDKsAsk(t *testing.T) {
+func TestProviderRequestsMatchThoseOfTheirSDKs(t *testing.T) {
 	python, tools := testenv.Python(t, "anthropic==2.25.0", "openai==3.76.1", "google-genai==3.12.0"), e2e.SavedTools(t, e2e.OneTool)
 	requests := e2e.MockProviders(t, nil)
 	e2e.Shell(t, launcher.Join([]string{python, "testdata/ask_providers.py", tools}))
@@ -92,7 +92,7 @@ func TestProvidersAreAskedAsTheirSDKsAsk(t *testing.T) {
 	*requests = nil
 	e2e.Run(t, 0, "tokens", "--model", "anthropic:m", "--model", "openai:m", "--model", "gemini:m", tools)
 
-	// The SDK sends this key in the other of the two spellings that Google's JSON takes.
+	// Google's API accepts this key in snake case or camel case. The SDK sends snake case, and mcpfine sends camel case.
 	text, _ := json.Marshal(theirs[3].Body)
 	var generating map[string]any
 	testenv.Check(t, json.Unmarshal(bytes.ReplaceAll(text, []byte("parameters_json_schema"), []byte("parametersJsonSchema")), &generating))
@@ -103,7 +103,7 @@ func TestProvidersAreAskedAsTheirSDKsAsk(t *testing.T) {
 	}
 }
 
-func TestAProvidersCountIsCachedAndItsKeyKept(t *testing.T) {
+func TestAProvidersCountIsCachedAndItsKeyIsNeverSaved(t *testing.T) {
 	requests := e2e.MockProviders(t, func(w http.ResponseWriter, n int) bool {
 		switch n {
 		case 1:
@@ -118,8 +118,8 @@ func TestAProvidersCountIsCachedAndItsKeyKept(t *testing.T) {
 	})
 	tools, out := e2e.SavedTools(t, e2e.OneTool), t.TempDir()
 	e2e.Run(t, 0, "tokens", tools)
-	e2e.Run(t, 0, "tokens", "--model", "anthropic:m", "--out", out, tools).Shows("sending the catalogue",
-		"the catalogue is sent to 127.0.0.1")
+	e2e.Run(t, 0, "tokens", "--model", "anthropic:m", "--out", out, tools).Shows("sending the tool definitions",
+		"The tool definitions were sent to 127.0.0.1")
 	if got := renderedFor(t, e2e.Measured(t, 0, "tokens", "--model", "anthropic:m", tools).Targets[0], "anthropic:m"); got != 100 ||
 		len(*requests) != 3 {
 		t.Errorf("%d tokens after %d requests", got, len(*requests))
@@ -130,12 +130,12 @@ func TestAProvidersCountIsCachedAndItsKeyKept(t *testing.T) {
 		t.Error(found)
 	}
 	t.Setenv("OPENAI_API_KEY", "")
-	e2e.Run(t, 2, "tokens", "--model", "openai:m", tools).Shows("needs your key in OPENAI_API_KEY")
-	e2e.Run(t, 2, "tokens", "--model", "gpt-5", tools).Shows("is no model; give gpt-oss")
+	e2e.Run(t, 2, "tokens", "--model", "openai:m", tools).Shows("needs an API key; set OPENAI_API_KEY")
+	e2e.Run(t, 2, "tokens", "--model", "gpt-5", tools).Shows(`unknown model "gpt-5"; use gpt-oss`)
 }
 
 func TestAModelsCountIsGatedAndSorted(t *testing.T) {
-	// Compact JSON finds the first heavier, and gpt-oss, which is shown no pattern, the second.
+	// The first tool is larger as compact JSON. The second is larger for gpt-oss, whose format leaves out patterns.
 	patterned := e2e.SavedTools(t, strings.Replace(e2e.OneTool, `"format": "uuid"`, `"pattern": "`+strings.Repeat("a-1 ", 50)+`"`, 1))
 	wordy := e2e.SavedTools(t, strings.Replace(e2e.OneTool, "Find a note.", strings.Repeat("Find a note. ", 9), 1))
 	out := t.TempDir()
@@ -144,7 +144,7 @@ func TestAModelsCountIsGatedAndSorted(t *testing.T) {
 	e2e.Run(t, 1, "compare", "--model", "gpt-oss", filepath.Join(out, "run.json"), wordy).Shows("tokens for gpt-oss went from")
 	e2e.Run(t, 0, "tokens", "--max-model-tokens", "gpt-oss=40", patterned)
 	e2e.Run(t, 1, "suite", e2e.SuiteFile(t, "budgets: {models: {gpt-oss: 40}}\ntargets: [{saved: %q}]",
-		wordy)).Shows("tokens for gpt-oss is")
+		wordy)).Shows("tokens for gpt-oss measured")
 	for want, flags := range map[string][]string{
 		"w,2 p,1": {"--sort", "tokens"}, "p,2 w,1": {"--sort", "gpt-oss"}, "w,1 p,2": {"--sort", "gpt-oss", "--reverse"},
 	} {
@@ -157,14 +157,15 @@ func TestAModelsCountIsGatedAndSorted(t *testing.T) {
 	e2e.Run(t, 2, "tokens", "--sort", "gpt-oss", wordy).Shows("--sort")
 }
 
-func TestSharedRefusedToolsAreNamedWithTheirEdit(t *testing.T) {
+func TestSharedRejectedToolsAreNamedWithTheirFix(t *testing.T) {
 	for file, want := range map[string][]string{
 		"top-level-any-of":    {"find_note at inputSchema.anyOf", "OpenAI and Anthropic", "remove it"},
-		"no-object-type":      {"find_note at inputSchema.type", "OpenAI, Anthropic", `write "type": "object"`},
-		"array-without-items": {"find_note at inputSchema.properties.tags", "OpenAI and Gemini", `write "items"`},
-		"items-true":          {"inputSchema.properties.tags.items", "strict OpenAI-style", `write "items"`},
-		"output-without-type": {"find_note at outputSchema.type", "TypeScript SDK's client", "legacy era", `write "type": "object"`},
-		"dotted-name":         {"notes.find at name", "OpenAI and Anthropic", "name it notes_find"},
+		"no-object-type":      {"find_note at inputSchema.type", "OpenAI, Anthropic", `set "type": "object"`},
+		"array-without-items": {"find_note at inputSchema.properties.tags", "OpenAI and Gemini", `set "items"`},
+		"items-true":          {"inputSchema.properties.tags.items", "strict OpenAI-style", `set "items"`},
+		"output-without-type": {"find_note at outputSchema.type", "TypeScript SDK's client", "protocol 2025-11-25 and earlier",
+			`set "type": "object"`},
+		"dotted-name": {"notes.find at name", "OpenAI and Anthropic", "rename it to notes_find"},
 	} {
 		if said := e2e.Run(t, 0, "tokens", testenv.Shared(t, "data", "refused", file+".json")).
 			Shows(want...); strings.Contains(said.Stderr, "list_notes") {
@@ -173,12 +174,12 @@ func TestSharedRefusedToolsAreNamedWithTheirEdit(t *testing.T) {
 	}
 }
 
-func TestRefusalsInTheGateAndInCheck(t *testing.T) {
+func TestRejectedToolsInCompareAndCheck(t *testing.T) {
 	clean, faulty := e2e.SavedTools(t, e2e.OneTool), e2e.SavedTools(t, strings.Replace(e2e.OneTool, `"string"`, `"array"`, 1))
-	e2e.Run(t, 1, "compare", clean, faulty).Shows("newly refused: find at inputSchema.properties.id", "Newly refused")
-	e2e.Run(t, 1, "compare", "--fail-on-refusal", clean, faulty).Shows("Fail: a tool would be refused")
+	e2e.Run(t, 1, "compare", clean, faulty).Shows("newly rejected: find at inputSchema.properties.id", "Newly rejected")
+	e2e.Run(t, 1, "compare", "--fail-on-refusal", clean, faulty).Shows("Failed: a provider or client would reject 1 tool")
 	e2e.Run(t, 0, "compare", "--fail-on-refusal", faulty, clean)
-	if again := e2e.Run(t, 0, "compare", faulty, faulty); strings.Contains(again.Stdout, "ewly refused") {
+	if again := e2e.Run(t, 0, "compare", faulty, faulty); strings.Contains(again.Stdout, "ewly rejected") {
 		t.Error(again.Stdout)
 	}
 	e2e.Run(t, 0, "tokens", "--table", "providers", "--format", "csv", "--name", "a", "--name", "b", clean, faulty).
@@ -187,7 +188,7 @@ func TestRefusalsInTheGateAndInCheck(t *testing.T) {
 	e2e.Run(t, 1, "check", "--fail-on-refusal", e2e.Server(t, "name=a.b"))
 }
 
-func TestAHeavyDescriptionIsFoundInItsSource(t *testing.T) {
+func TestALongDescriptionIsFoundInItsSource(t *testing.T) {
 	testenv.Need(t, "node")
 	written := "\n\nconst description = 'Searches every note that you have written. ' +\n" +
 		"  `It doesn't look into attachments, which have a tool of their own.\nResults come with the newest first.`;"

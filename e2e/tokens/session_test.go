@@ -19,15 +19,15 @@ const (
 	referringCall = `echo={"text":"{{add.sum}}"}`
 )
 
-func TestReferencesAndExpectationsHoldInEveryMeasurement(t *testing.T) {
+func TestReferencesAndExpectationsWorkInEveryMeasurement(t *testing.T) {
 	for _, command := range [][]string{{"tokens"}, {"session", "--runs", "1"}, {"load", "--duration", "50ms", "--concurrency", "2"}} {
 		with := func(second, answer string) []string {
 			return append(slices.Clone(command), e2e.Server(t), "--call", addCall, "--call", second, "--expect", `{"sum":42}`, "--expect",
 				answer)
 		}
 		e2e.Run(t, 0, with(referringCall, "42")...)
-		e2e.Run(t, 1, with(referringCall, "43")...).Shows("echo should give 43, and gave 42")
-		e2e.Run(t, 3, with(`echo={"text":"{{add.total}}"}`, "42")...).Shows("no earlier answer has add.total")
+		e2e.Run(t, 1, with(referringCall, "43")...).Shows("echo was expected to return 43, but returned 42")
+		e2e.Run(t, 3, with(`echo={"text":"{{add.total}}"}`, "42")...).Shows("no earlier result contains add.total")
 	}
 }
 
@@ -53,7 +53,7 @@ targets:
 		Shows(fmt.Sprintf(",4,%d,%v", read, float64(read)*2/1000))
 	e2e.Run(t, 1, "suite", "--runs", "1", "--max-result-tokens", "2", file).Shows("(echo)")
 	e2e.Run(t, 1, "suite", "--runs", "1", "--max-session-tokens", strconv.Itoa(s.Tokens-1), file)
-	e2e.Run(t, 2, "session", e2e.Server(t)).Shows("needs calls")
+	e2e.Run(t, 2, "session", e2e.Server(t)).Shows("session needs tool calls")
 }
 
 func TestAResultThatGrowsFailsCompare(t *testing.T) {
@@ -65,10 +65,10 @@ func TestAResultThatGrowsFailsCompare(t *testing.T) {
 		Shows("result of echo (step 1) went from 50 to 300")
 	e2e.Run(t, 0, "compare", "--runs", "7", "--max-slowdown", "1000%", side(50, ""), side(50, ""))
 	e2e.Run(t, 3, "compare", "--runs", "7", "--max-slowdown", "1000%", side(50, ""), side(5, ", fail: true")).
-		Shows("the call of echo fails in head")
+		Shows("calling echo works in base but fails in head")
 }
 
-func TestLoadPlaysASessionForEachClient(t *testing.T) {
+func TestLoadRunsASessionForEachClient(t *testing.T) {
 	load := e2e.Measured(t, 0, "load", "--session", "--concurrency", "3", "--duration", "100ms", "--call", addCall, "--call", referringCall,
 		"--expect", "", "--expect", "42", e2e.Listening(t, "sessions")).Targets[0].Load
 	if load.Errors != 0 || load.Requests < 3 {
@@ -100,9 +100,10 @@ func TestATapLogBecomesASuite(t *testing.T) {
 	}
 }
 
-func TestAMisspeltToolMeetsNoBudget(t *testing.T) {
-	e2e.Run(t, 3, "session", "--runs", "1", "--call", "ecko", "--max-result-tokens", "500", e2e.Server(t)).Shows("lists no such tool")
-	e2e.Run(t, 3, "tokens", "--call", "ecko", "--max-result-tokens", "500", e2e.Server(t)).Shows("is unchecked")
+func TestAMisspelledToolDoesNotPassABudget(t *testing.T) {
+	e2e.Run(t, 3, "session", "--runs", "1", "--call", "ecko", "--max-result-tokens", "500", e2e.Server(t)).
+		Shows("failed at the call of ecko: the server has no tool with this name")
+	e2e.Run(t, 3, "tokens", "--call", "ecko", "--max-result-tokens", "500", e2e.Server(t)).Shows("the budget of 500 was not checked")
 }
 
 func TestATokenInAResultIsMasked(t *testing.T) {

@@ -17,7 +17,8 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/advice"
 )
 
-// wastefulTools have every cause that an incident server may lack. They are added beneath the snippet, as an SDK would list them.
+// wastefulTools has every kind of waste that an incident server may lack. The tests add these tools to the list before the snippet
+// processes it, as if the SDK had listed them.
 var wastefulTools = `[{"name": "old", "description": "DEPRECATED: use another.", "inputSchema": {"type": "object"}},
 	{"name": "waste_some", "title": "Waste Some", "description": "` + repeatedText + `", "annotations": {"openWorldHint": true},
 	"outputSchema": {"type": "object"}, "inputSchema": {"type": "object", "required": [], "additionalProperties": true,
@@ -29,17 +30,18 @@ var wastefulTools = `[{"name": "old", "description": "DEPRECATED: use another.",
 
 const repeatedText = "A sentence that is long enough to be worth saying only once."
 
-// proveSnippets applies the safe snippet, and then each choice on top of it, and wants the saving that was promised.
-func proveSnippets(t *testing.T, sdk string, causes int, start func(snippet string) string) {
+// verifySnippets applies the snippet for the safe savings, and then each optional saving on top of it. It checks that each one saves as
+// many tokens as mcpfine predicted.
+func verifySnippets(t *testing.T, sdk string, causes int, start func(snippet string) string) {
 	t.Helper()
 	count := func(savings ...record.Saving) *record.Tools {
 		return e2e.Measured(t, 0, "tokens", "--settle", "0", start(advice.Snippet(sdk, "", savings...))).Targets[0].Tools
 	}
 	before := count()
 	safe := slices.DeleteFunc(slices.Clone(before.Savings), func(s record.Saving) bool { return !s.Safe })
-	proven, left := 0, before.Tokens
+	verified, left := 0, before.Tokens
 	if advice.Snippet(sdk, "", safe...) != "" {
-		proven, left = len(safe), before.Tokens-before.RemovableTokens
+		verified, left = len(safe), before.Tokens-before.RemovableTokens
 		if after := count(safe...); after.Tokens != left || after.ModelTokens != before.ModelTokens-*before.RemovableModelTokens {
 			t.Errorf("%d tokens after the safe changes, want %d: %s", after.Tokens, left, singleLine(after))
 		}
@@ -48,14 +50,14 @@ func proveSnippets(t *testing.T, sdk string, causes int, start func(snippet stri
 		if choice.Safe || advice.Snippet(sdk, "", choice) == "" {
 			continue
 		}
-		proven++
-		// An edit may put keys in another order, which can move a token or two.
+		verified++
+		// An edit may reorder keys, which can change the count by a token or two.
 		if after := count(append(slices.Clone(safe), choice)...); math.Abs(float64(left-after.Tokens-choice.Tokens)) > 2 {
 			t.Errorf("%s saves %d, want %d: %s", choice.Cause, left-after.Tokens, choice.Tokens, singleLine(after))
 		}
 	}
-	if proven != causes {
-		t.Errorf("%d causes were proven, want %d", proven, causes)
+	if verified != causes {
+		t.Errorf("%d causes were verified, want %d", verified, causes)
 	}
 }
 
@@ -65,36 +67,36 @@ func TestTypeScriptSnippetsSaveWhatTheyPromise(t *testing.T) {
 	for name, stdio := range map[string]string{"ts-v1": "sdk/server/stdio.js", "ts-v2": "server/stdio"} {
 		installed, dir := e2e.InstalledIncident(t, name), t.TempDir()
 		testenv.Check(t, os.Symlink(filepath.Join(installed, "node_modules"), filepath.Join(dir, "node_modules")))
-		proveSnippets(t, advice.TypeScriptSDK, 10, func(snippet string) string {
+		verifySnippets(t, advice.TypeScriptSDK, 10, func(snippet string) string {
 			return "node " + testenv.Write(t, dir, "main.mjs", fmt.Sprintf(`
 				import { StdioServerTransport } from "@modelcontextprotocol/%s";
 				import { createServer } from "./node_modules/incident-%s/dist/server.js";
 				const transport = new StdioServerTransport();
 				%s
-				await new (leanTools(createServer))().connect(transport);
-				const lean = transport.send.bind(transport);
-				transport.send = (message) => (message.result?.tools?.push(...%s), lean(message));`,
-				stdio, name, cmp.Or(advice.InJavaScript(snippet), "const leanTools = (made) => made;"), wastefulTools))
+				await new (slimTools(createServer))().connect(transport);
+				const slim = transport.send.bind(transport);
+				transport.send = (message) => (message.result?.tools?.push(...%s), slim(message));`,
+				stdio, name, cmp.Or(advice.InJavaScript(snippet), "const slimTools = (made) => made;"), wastefulTools))
 		})
 	}
 }
 
-// pythonIncident starts the server's source with some replacements.
+// pythonIncident returns a command that runs the Python incident server with the given replacements in its source.
 func pythonIncident(t *testing.T, installed string, replacements ...string) string {
 	t.Helper()
 	source := strings.NewReplacer(replacements...).Replace(testenv.Read(t, testenv.Root, "servers/python/incident_server/server.py"))
-	return filepath.Join(installed, "venv/bin/python") + " " + testenv.Write(t, t.TempDir(), "lean.py", "import json\n"+source+"\nmain()\n")
+	return filepath.Join(installed, "venv/bin/python") + " " + testenv.Write(t, t.TempDir(), "slim.py", "import json\n"+source+"\nmain()\n")
 }
 
 func TestPythonSnippetsSaveWhatTheyPromise(t *testing.T) {
 	t.Parallel()
 	testenv.Need(t, "python3")
 	installed := e2e.InstalledIncident(t, "python")
-	proveSnippets(t, advice.PythonSDK, 10, func(snippet string) string {
+	verifySnippets(t, advice.PythonSDK, 10, func(snippet string) string {
 		classes := fmt.Sprintf("from mcp.types import Tool\nclass MCPServer(MCPServer):\n    async def list_tools(self):\n"+
 			"        return await super().list_tools() + [Tool.model_validate(t) for t in json.loads(%q)]\n"+
-			"LeanServer = MCPServer\n%s\n", wastefulTools, snippet)
-		return pythonIncident(t, installed, "def create_server", classes+"def create_server", "server = MCPServer(", "server = LeanServer(")
+			"SlimServer = MCPServer\n%s\n", wastefulTools, snippet)
+		return pythonIncident(t, installed, "def create_server", classes+"def create_server", "server = MCPServer(", "server = SlimServer(")
 	})
 
 	replies := func(replacements ...string) []record.Payload {
@@ -128,10 +130,10 @@ func TestGoSnippetsSaveWhatTheyPromise(t *testing.T) {
 				_ = server.Run(context.Background(), &mcp.StdioTransport{})
 			}`)
 		overlay := testenv.Write(t, dir, "overlay.json", fmt.Sprintf(`{"Replace": {%q: %q}}`, main, source))
-		e2e.Shell(t, launcher.Join([]string{"go", "build", "-overlay", overlay, "-o", filepath.Join(dir, "lean"), filepath.Dir(main)}))
-		return filepath.Join(dir, "lean")
+		e2e.Shell(t, launcher.Join([]string{"go", "build", "-overlay", overlay, "-o", filepath.Join(dir, "slim"), filepath.Dir(main)}))
+		return filepath.Join(dir, "slim")
 	}
-	proveSnippets(t, advice.GoSDK, 1, start)
+	verifySnippets(t, advice.GoSDK, 1, start)
 
 	reply := func(body string) record.Payload {
 		tool := `mcp.AddTool(server, &mcp.Tool{Name: "get"},

@@ -23,7 +23,7 @@ func tapped(t *testing.T, log string, argv ...string) *exec.Cmd {
 	return exec.Command(testenv.Binary(t, "cmd/mcpfine"), append([]string{"tap", "--log", log, "--"}, argv...)...)
 }
 
-func TestAnyBytesPassUnchanged(t *testing.T) {
+func TestTapForwardsAnyBytesUnchanged(t *testing.T) {
 	testenv.Slow(t)
 	dir := t.TempDir()
 	rapid.Check(t, func(r *rapid.T) {
@@ -38,7 +38,7 @@ func TestAnyBytesPassUnchanged(t *testing.T) {
 	})
 }
 
-func TestStderrSignalsAndStatusPass(t *testing.T) {
+func TestTapForwardsStderrSignalsAndExitStatus(t *testing.T) {
 	testenv.Slow(t)
 	log := filepath.Join(t.TempDir(), "log")
 	for script, want := range map[string]string{
@@ -58,7 +58,7 @@ func TestStderrSignalsAndStatusPass(t *testing.T) {
 	}
 }
 
-func TestSeveralCopiesShareALogThatOpensCutOff(t *testing.T) {
+func TestSeveralTapsShareALogWithTruncatedLines(t *testing.T) {
 	testenv.Slow(t)
 	log := testenv.Write(t, t.TempDir(), "log", `{"session":"earlier","tap":1,"mess`)
 	target := launcher.Join(tapped(t, log, testenv.Server(t, "paged", "--api-key", "s3cr3t-value")...).Args)
@@ -73,7 +73,7 @@ func TestSeveralCopiesShareALogThatOpensCutOff(t *testing.T) {
 	text := testenv.Read(t, log)
 	testenv.Check(t, os.Truncate(log, int64(len(text)-10)))
 	output := e2e.Run(t, 0, "report", log).Shows("mcpfine 1 legacy 2025-11-25 2", "mcpfine 1 modern 2026-07-28 1",
-		"never called: 2 of 3 tools",
+		"Never called: 2 of 3 tools",
 		"2 lines of the log")
 	echo := e2e.Measured(t, 0, "report", log).Targets[0].Tap.Tools[0]
 	if info, _ := os.Stat(log); info.Mode().Perm() != 0o600 || strings.Contains(text, "s3cr3t") ||

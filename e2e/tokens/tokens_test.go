@@ -11,7 +11,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-func TestTokensWeighsEverythingAServerSends(t *testing.T) {
+func TestTokensCountsEverythingAServerSends(t *testing.T) {
 	target := e2e.Measured(t, 0, "tokens", "--call", `echo={"text":"hello world"}`, "--call", `echo={"text":"no","fail":1}`,
 		e2e.Server(t)).Targets[0]
 	var got []string
@@ -61,12 +61,13 @@ targets:
   - {server: python, variants: [boom, dirty], calls: [{tool: boom}]}`)
 	output := e2e.Run(t, 0, "suite", file).Shows("ts-v1+boom+dirty 136 37", "python+boom+dirty 185 62", "10.0.3.7:5432",
 		"Error executing tool boom")
-	if !strings.Contains(output.Stderr, "ts-v1+boom+dirty/node: stdout holds text that is not MCP, first before the first reply") {
+	if !strings.Contains(output.Stderr,
+		"ts-v1+boom+dirty/node: the server wrote text that is not an MCP message to stdout, starting before the first reply") {
 		t.Error(output.Stderr)
 	}
 }
 
-func TestSlimWritesACatalogueThatIsLighterByTheRemovableTokens(t *testing.T) {
+func TestSlimWritesAToolListThatIsSmallerByTheRemovableTokens(t *testing.T) {
 	dir := t.TempDir()
 	saved := testenv.Write(t, dir, "tools.json", `[{"name":"add","title":"Add","inputSchema":{"type":"object","$defs":{"x":{}}}}]`)
 	before := e2e.Measured(t, 0, "tokens", saved, "--slim", dir+"/slim.json").Targets[0].Tools
@@ -75,7 +76,7 @@ func TestSlimWritesACatalogueThatIsLighterByTheRemovableTokens(t *testing.T) {
 		t.Errorf("%+v\n%+v", before, after)
 	}
 	e2e.Run(t, 0, "tokens", saved, "--tool", "add", "--context", "1000", "--price", "2").
-		Shows("· · $defs", "add inputSchema.$defs", "loads first 1 0.1% $0.00200")
+		Shows("· · $defs", "inputSchema.$defs in add", "sent up front 1 0.1% $0.00200")
 	e2e.Run(t, 2, "tokens", saved, "--tool", "absent").Shows("no tool is named")
 }
 
@@ -95,7 +96,7 @@ func TestSubsetsAndEncodings(t *testing.T) {
 	}
 }
 
-func TestHostLimitsAreWarnedOf(t *testing.T) {
+func TestExceededHostLimitsProduceWarnings(t *testing.T) {
 	long := e2e.Server(t, "many=130", "name="+strings.Repeat("n", 50), "describe="+strings.Repeat("word ", 500))
 	target := e2e.Measured(t, 0, "tokens", long, "--call", fmt.Sprintf(`echo={"text":%q}`, strings.Repeat("word ", 11000))).Targets[0]
 	if got := e2e.Warned(target); got != "host-tool-count host-name-length host-description-length host-result-size refused-tool-count" {

@@ -1,4 +1,4 @@
-// Package why tries why on real runtimes.
+// Package why tests mcpfine why on real runtimes.
 package why
 
 import (

@@ -14,7 +14,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// split profiles a target, and checks that its parts and its flame graph sum to its start-up.
+// split profiles a target, and checks that its parts and its flame graph each sum to its startup time.
 func split(t *testing.T, args ...string) *record.Why {
 	t.Helper()
 	testenv.Slow(t)
@@ -35,7 +35,8 @@ func split(t *testing.T, args ...string) *record.Why {
 	return target.Why
 }
 
-// planted wants most of 200 ms on a part. A busy machine cannot take it elsewhere; the benchmark holds it to 15%.
+// planted checks that a part has at least half of the 200 ms planted in it. That margin is safe on a busy machine.
+// BenchmarkPlantedTime checks the figure to within 15%.
 func planted(t *testing.T, why *record.Why, name, kind, via string) {
 	t.Helper()
 	i := slices.IndexFunc(why.Parts, func(p record.StartPart) bool { return p.Name == name })
@@ -61,7 +62,7 @@ func nodeProject(t *testing.T) string {
 	})
 }
 
-func TestWhyPutsTimeOnTheRightPartOfNode(t *testing.T) {
+func TestWhyAttributesTimeToTheRightPartInNode(t *testing.T) {
 	nodeProject(t)
 	why := split(t, "node server.cjs")
 	planted(t, why, "inner", record.PartPackage, "server.cjs:2 > outer > inner")
@@ -90,7 +91,7 @@ func TestWhyFollowsALinkToTheServersOwnFiles(t *testing.T) {
 	planted(t, split(t, "node node_modules/.bin/mine"), "heavy", record.PartPackage, "lib.js:1 > heavy")
 }
 
-// pythonProject has a server that is installed with a console script, and its dependencies.
+// pythonProject installs a server and its dependencies in a virtual environment, and returns the server's console script.
 func pythonProject(t *testing.T) (script string) {
 	t.Helper()
 	testenv.Need(t, "python3")
@@ -115,7 +116,7 @@ func pythonProject(t *testing.T) (script string) {
 	return script
 }
 
-func TestWhyPutsTimeOnTheRightPartOfPython(t *testing.T) {
+func TestWhyAttributesTimeToTheRightPartInPython(t *testing.T) {
 	script := pythonProject(t)
 	for _, target := range []string{script, ".venv/bin/python -m mine"} {
 		why := split(t, target)
@@ -128,9 +129,46 @@ func TestWhyPutsTimeOnTheRightPartOfPython(t *testing.T) {
 	if f := e2e.Measured(t, 0, "footprint", script).Targets[0].Footprint; fmt.Sprint(e2e.Names(f.Imports)) != "[slow-lib]" {
 		t.Errorf("%+v", f)
 	}
-	if why := split(t, ".venv/bin/python -I -m mine"); !strings.Contains(why.Coarse, "ignored the hook") {
+	if why := split(t, ".venv/bin/python -I -m mine"); !strings.Contains(why.Coarse, "cannot load mcpfine's hook") {
 		t.Errorf("%+v", why)
 	}
+}
+
+func TestThePythonHookIsNotListedAsADependency(t *testing.T) {
+	testenv.Need(t, "python3")
+	e2e.Project(t, map[string]string{"server.py": testenv.PythonServer + "serve()", "site/sitecustomize.py": testenv.PythonSpin})
+	e2e.Shell(t, "python3 -m venv --without-pip .venv")
+	why := split(t, ".venv/bin/python server.py")
+	isDependency := func(p record.StartPart) bool { return p.Kind == record.PartPackage }
+	if why.Runtime != "python" || why.Packages != 0 || slices.ContainsFunc(why.Parts, isDependency) {
+		t.Errorf("%+v", why)
+	}
+
+	// The server's own sitecustomize is still reported, and the hook does not appear as the file that imports it.
+	why = split(t, "--env=PYTHONPATH=site", ".venv/bin/python server.py")
+	planted(t, why, "sitecustomize", record.PartPackage, "sitecustomize")
+	for _, frame := range why.Flame {
+		if frame.Name == "sitecustomize.py" {
+			t.Errorf("the flame graph starts at the hook: %+v", frame)
+		}
+	}
+}
+
+func TestAPyenvShimIsNamedAsTheLauncher(t *testing.T) {
+	testenv.Slow(t)
+	testenv.Need(t, "python3")
+	python := strings.TrimSpace(e2e.Shell(t, "python3 -c 'import sys; print(sys.executable)'"))
+	dir := e2e.Project(t, map[string]string{"server.py": testenv.PythonServer + "serve()"})
+	shim := testenv.Write(t, dir, ".pyenv/shims/python3", fmt.Sprintf("#!/bin/sh\nsleep 0.2\nexec %q \"$@\"\n", python))
+	testenv.Check(t, os.Chmod(shim, 0o755))
+	t.Setenv("PATH", filepath.Dir(shim)+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	saved := e2e.SavedRun(t, "why", "--runs=1", "--warmup=0", "python3 server.py")
+	why := e2e.ReadRun(t, saved).Targets[0].Why
+	planted(t, why, "pyenv shim", record.PartLauncher, "")
+	if direct := optimizationOf(t, why, "direct"); !strings.Contains(direct.How, "goes through the pyenv shim") {
+		t.Errorf("%+v", direct)
+	}
+	e2e.Run(t, 0, "report", saved).Shows("pyenv shim")
 }
 
 func TestWhyNamesAGoModuleAndIsCoarseElsewhere(t *testing.T) {
@@ -157,7 +195,8 @@ func TestWhyNamesAGoModuleAndIsCoarseElsewhere(t *testing.T) {
 	testenv.Need(t, "cc")
 	e2e.Shell(t, "cc -o tiny "+tiny)
 	planted(t, split(t, "sh -c 'sleep 0.2; ./tiny; true'"), "sh", record.PartLauncher, "")
-	e2e.Run(t, 0, "why", "--runs", "2", "./tiny").Shows("are coarse", "none for tiny")
+	e2e.Run(t, 0, "why", "--runs", "2", "./tiny").
+		Shows("The breakdown for trivial is limited", "can only profile Node, Python and Go, and this server runs as tiny")
 }
 
 func TestAFailedGateNamesItsCause(t *testing.T) {
@@ -173,6 +212,6 @@ func TestAFailedGateNamesItsCause(t *testing.T) {
 	head := e2e.Shell(t, `sed -i.old '1s/^/require("added");/' server.js && rm server.js.old &&
 		echo '{"name": "mine", "dependencies": {"added": "1"}}' >package.json && git commit -qam two && git rev-parse HEAD`)
 	e2e.Run(t, 1, "compare", "--base-ref", "HEAD~", "--runs", "12", "--format", "markdown", "node server.js").
-		Shows("Base is commit "+base[:12]+", and head is "+head[:12]+".", "added is newly loaded, and takes", "server.js:1",
-			"added is new, with", "Run mcpfine why")
+		Shows("Base is commit "+base[:12]+", and head is "+head[:12]+".", "added is newly loaded and takes", "server.js:1",
+			"added was added (", "Run mcpfine why")
 }

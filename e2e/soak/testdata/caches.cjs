@@ -1,4 +1,4 @@
-// A server whose call takes 2 ms, and retains memory in the way that its first argument names.
+// A server whose call takes 2 ms. Its first argument selects how it retains memory.
 const { fork } = require("node:child_process");
 const { randomBytes } = require("node:crypto");
 const { once } = require("node:events");
@@ -43,8 +43,8 @@ const work = {
     helper ??= fork(__filename, ["helper"], { stdio: ["ignore", "ignore", "inherit", "ipc"] });
     return ask();
   },
-  // Hides the hook's questions from the 200th call on.
-  "deaf-hook"() {
+  // Stops the hook from seeing mcpfine's requests, from the 200th call on.
+  "broken-hook"() {
     if (calls === 200) require("node:fs").existsSync = () => false;
   },
 };

@@ -1,4 +1,4 @@
-// A server that keeps memory in the way that its first argument names.
+// A server whose first argument selects how it retains memory.
 import { EventEmitter } from "node:events";
 import { createInterface } from "node:readline";
 

@@ -1,4 +1,4 @@
-/* The least that can be called a stdio MCP server: it finds a request's id and copies out a fixed reply. */
+/* A minimal stdio MCP server: it finds a request's id and writes a fixed reply. */
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>

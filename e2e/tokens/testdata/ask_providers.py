@@ -21,7 +21,7 @@ anthropic.Anthropic().messages.count_tokens(
 openai.OpenAI().responses.input_tokens.count(
     model="m", input="hi", tools=declared("parameters", type="function", strict=False)
 )
-# This SDK counts no tools, so it shows the path in one request, and the form of the tools in another.
+# This SDK cannot count tools, so one request shows the URL path and another shows the format of the tools.
 gemini = genai.Client(http_options={"api_version": "v1beta"})
 gemini.models.count_tokens(model="m", contents="hi")
 gemini.models.generate_content(

@@ -12,6 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
 	"github.com/mcpfine/mcpfine/bench/why/label"
 	"github.com/mcpfine/mcpfine/internal/testenv"
+	"github.com/mcpfine/mcpfine/launcher"
 )
 
 // started returns launch times of about ms, with the noise subtracted and added in alternate rounds.
@@ -39,6 +40,30 @@ func TestNoGainRequiresAnIntervalThatExcludesAUsefulSaving(t *testing.T) {
 		r := record.Remedy{Before: started(100, 0, c.rounds), After: started(c.after, c.noise, c.rounds)}
 		conclude(&r, c.tests)
 		testenv.Equal(t, r.Outcome+r.Reason, c.want)
+	}
+}
+
+func TestTheCompileCacheCanOnlyBeEnabledIfNodeSupportsItAndItIsOff(t *testing.T) {
+	t.Setenv("NODE_COMPILE_CACHE", "")
+	for _, c := range []struct {
+		version, variable, code string
+		want                    bool
+	}{
+		{version: "20.19.0"},
+		{version: "22.7.0"},
+		{version: "22.8.0", want: true},
+		{version: "22.10.0", want: true},
+		{version: "24.0.0", want: true},
+		{version: "24.0.0", variable: "NODE_COMPILE_CACHE=/cache"},
+		{version: "24.0.0", code: `require("node:module").enableCompileCache();`},
+	} {
+		err := CheckCompileCache(&trace.Server{
+			Runtime: trace.Node, Version: c.version, Direct: &launcher.Target{Env: strings.Fields(c.variable)},
+			Entry: testenv.Write(t, t.TempDir(), "server.js", c.code),
+		})
+		if (err == nil) != c.want {
+			t.Errorf("%+v: got %v", c, err)
+		}
 	}
 }
 

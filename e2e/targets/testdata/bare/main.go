@@ -1,4 +1,4 @@
-// Bare is the least that can be called an MCP server over HTTP: net/http, which echoes a request's id in a fixed reply.
+// Bare is a minimal MCP server over HTTP. It uses net/http, and echoes a request's id in a fixed reply.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// Launches is the least that a client can do from spawn to tools/list: two writes and two reads. Given a server and a number of
+// Launches is a minimal client that goes from spawn to tools/list: two writes and two reads. Given a server and a number of
 // launches, it prints the milliseconds of each.
 package main
 

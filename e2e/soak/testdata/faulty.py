@@ -1,4 +1,4 @@
-"""A server with the habit that its first argument names. With a port as the second, it serves HTTP."""
+"""A server whose first argument selects a fault. If the second argument is a port, it serves HTTP."""
 
 import collections
 import json
@@ -9,8 +9,8 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-habit = sys.argv[1]
-archive = [b"x" * 100_000_000] if habit == "large" else []
+mode = sys.argv[1]
+archive = [b"x" * 100_000_000] if mode == "large" else []
 latest = collections.deque(maxlen=10_000_000)
 cancelled = set()
 calls = 0
@@ -28,21 +28,21 @@ def work():
     global calls
     calls += 1
     time.sleep(0.0005)
-    if habit in ("list", "dies", "hangs"):
+    if mode in ("list", "dies", "hangs"):
         archive.append(os.urandom(3000))
-    if habit == "heavy":
+    if mode == "fast-leak":
         archive.append(b"x" * 1_000_000)
-    if habit == "bounded":
+    if mode == "bounded":
         latest.append(os.urandom(3000))
-    if habit == "files" and calls % 3 == 0 and calls < 2400:
+    if mode == "files" and calls % 3 == 0 and calls < 2400:
         archive.append(os.open(__file__, os.O_RDONLY))
-    if habit == "pool" and calls <= 20:
+    if mode == "pool" and calls <= 20:
         archive.append(os.open(__file__, os.O_RDONLY))
-    if habit == "children" and calls % 20 == 0:
+    if mode == "children" and calls % 20 == 0:
         subprocess.Popen(["sleep", "100"], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
-    if calls == 400 and habit == "dies":
+    if calls == 400 and mode == "dies":
         os._exit(7)
-    if calls == 400 and habit == "hangs":
+    if calls == 400 and mode == "hangs":
         time.sleep(100)
 
 
@@ -54,7 +54,7 @@ def compute(seconds, request=None):
 
 def answer(message):
     params = message.get("params", {})
-    if message["method"] == "notifications/cancelled" and habit != "stubborn":
+    if message["method"] == "notifications/cancelled" and mode != "ignores-cancel":
         cancelled.add(params["requestId"])
     if "id" not in message:
         return None
@@ -63,7 +63,7 @@ def answer(message):
         result = {
             "protocolVersion": "2025-11-25",
             "capabilities": {"tools": {}},
-            "serverInfo": {"name": "tired", "version": "1"},
+            "serverInfo": {"name": "faulty", "version": "1"},
         }
     elif message["method"] == "tools/list":
         result = {"tools": [{"name": name, "inputSchema": {"type": "object"}} for name in ("work", "think")]}
@@ -90,7 +90,7 @@ class Web(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
-    def give(self, status, body=None, session=None):
+    def send(self, status, body=None, session=None):
         self.send_response(status)
         headers = {"Content-Type": "application/json", "Content-Length": len(body or b""), "Mcp-Session-Id": session}
         for name, value in headers.items():
@@ -100,22 +100,22 @@ class Web(BaseHTTPRequestHandler):
         self.wfile.write(body or b"")
 
     def do_DELETE(self):
-        if habit != "ended":
+        if mode != "ended":
             desk.tickets.pop(self.headers["Mcp-Session-Id"], None)
-        self.give(204)
+        self.send(204)
 
     def do_POST(self):
         message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         session = self.headers["Mcp-Session-Id"]
         if message["method"] == "initialize":
             session = "secret" + os.urandom(8).hex()
-            if habit in ("ended", "abandoned"):
+            if mode in ("ended", "abandoned"):
                 desk.tickets[session] = os.urandom(100_000)
         if not session:
-            archive.extend([os.urandom(30_000)] if habit == "rejected" else [])
-            return self.give(400)
+            archive.extend([os.urandom(30_000)] if mode == "rejected" else [])
+            return self.send(400)
         reply = answer(message)
-        self.give(200 if reply else 202, reply, session)
+        self.send(200 if reply else 202, reply, session)
 
 
 def poll():
@@ -123,16 +123,16 @@ def poll():
         compute(1)
 
 
-if habit == "restless":
+if mode == "busy-when-idle":
     threading.Thread(target=poll, daemon=True).start()
 if len(sys.argv) > 2:
     ThreadingHTTPServer.request_queue_size = 64
     ThreadingHTTPServer(("127.0.0.1", int(sys.argv[2])), Web).serve_forever()
 for line in sys.stdin:
     request = json.loads(line)
-    if habit != "absorbed" and request.get("params", {}).get("name") == "think":
+    if mode != "blocking" and request.get("params", {}).get("name") == "think":
         threading.Thread(target=respond, args=[request], daemon=True).start()
     else:
         respond(request)
-if habit == "lingers":
+if mode == "lingers":
     time.sleep(60)
