@@ -54,7 +54,7 @@ func TestBrokenTargetsAreNamedAndTheOthersMeasured(t *testing.T) {
 		e2e.Server(t, "silent"),
 		e2e.Server(t)).Shows(
 		"spawn: cannot run no-such-program: it is not on PATH",
-		"initialize: the server exited before replying (exit status 3) | fatal: the key",
+		"initialize: the server exited before replying (exit status 3): fatal: the key",
 		"initialize: timeout: no reply in 2s")
 	for i, target := range e2e.ReadRun(t, dir, "run.json").Targets {
 		if broken := i < 3; broken != (target.Error != nil) || broken != (target.Startup == nil) || broken != (target.Tools == nil) {

@@ -18,7 +18,7 @@ func TestAConfigsServersShareOneTable(t *testing.T) {
 		"one": {"command": %q}, "two": {"command": %q}, "off": {"command": "x", "disabled": true},
 		"keyed": {"command": "x", "env": {"KEY": "${MCPFINE_UNSET}"}}}}`, e2e.Server(t), e2e.Server(t, "name=other")))
 	e2e.Run(t, 3, "bench", "--runs", "1", "--config", config).Shows(
-		"total 6", "without the 1 that failed", "off skipped", "add one, two count one, two", "the variable MCPFINE_UNSET is not set")
+		"total 6", "excludes 1 that failed", "off skipped", "add one, two count one, two", "the variable MCPFINE_UNSET is not set")
 	if run := e2e.Measured(t, 0, "tokens", "--config", config, "--server", "two"); len(run.Targets) != 1 || run.Targets[0].Name != "two" {
 		t.Errorf("%+v", run.Targets)
 	}
@@ -75,7 +75,8 @@ func TestPackagesAreComparedUnderTheirLaunchers(t *testing.T) {
 
 func TestStartupNearAHostsTimeoutGetsAWarning(t *testing.T) {
 	config := fmt.Sprintf(`{"mcp": {"s": {"command": [%q], "timeout": 100}}}`, e2e.Server(t, "delay=60"))
-	e2e.Run(t, 0, "bench", "--runs", "1", "--config", testenv.Write(t, t.TempDir(), "opencode.json", config)).Shows("opencode wait 100ms")
+	e2e.Run(t, 0, "bench", "--runs", "1", "--config", testenv.Write(t, t.TempDir(), "opencode.json", config)).
+		Shows("opencode is configured to wait 100ms")
 }
 
 func TestAServerGetsTheEnvironmentThatItsHostPasses(t *testing.T) {

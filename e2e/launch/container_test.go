@@ -80,6 +80,6 @@ func TestImagesInDifferentStoresAreNotCompared(t *testing.T) {
 	unpacked := e2e.SavedRun(t, "footprint", image)
 	e2e.Run(t, 0, "compare", "--measure", "footprint", unpacked, image)
 	t.Setenv("STORE", "29.0.1 [[driver-type io.containerd.snapshotter.v1]]")
-	e2e.Run(t, 3, "compare", "--measure", "footprint", unpacked, image).Shows("not compared (install size)", "graph driver",
+	e2e.Run(t, 3, "compare", "--measure", "footprint", unpacked, image).Shows("could not compare install size", "graph driver",
 		"containerd store")
 }

@@ -82,7 +82,7 @@ func TestEachVersionGetsTheDependenciesOfItsDate(t *testing.T) {
 	npmRegistry(t, packages)
 	run := e2e.Measured(t, 0, "history", "--last", "3", "--measure", "tools", "npm:served")
 	if got := e2e.StepsOf(run, []string{"1.0.0", "1.1.0", "1.2.0"}); got != "1 tokens" ||
-		run.History.Points[0].Dependencies != "of 2025-01-01" {
+		run.History.Points[0].Dependencies != "as of 2025-01-01" {
 		t.Errorf("%s: %+v", got, run.History)
 	}
 }
@@ -153,7 +153,7 @@ func TestHistoryFindsTheSameReleasesAsPip(t *testing.T) {
 	t.Setenv("PIP_INDEX_URL", empty.URL)
 	run := e2e.Measured(t, 0, "history", "--last", "5", "--measure", "tools", "pypi:served")
 	if got := e2e.StepsOf(run, []string{"0.9", "0.10"}); got != "1 tokens" ||
-		!strings.Contains(run.History.Points[0].Dependencies, "today") {
+		!strings.HasPrefix(run.History.Points[0].Dependencies, "latest") {
 		t.Errorf("%s: %+v", got, run.History)
 	}
 }

@@ -154,13 +154,15 @@ func TestTheResourceMayBeAParentOfTheURL(t *testing.T) {
 		a.set(func() { a.resource = c[0] })
 		logIn(t, 0, approve, a.url+c[1])
 		e2e.Run(t, 0, "tokens", a.url+c[1])
-		if requests := a.receivedTokenRequests(); requests[len(requests)-1].Form.Get("resource") != strings.Replace(c[0], "ORIGIN", a.url, 1) {
+		requests := a.receivedTokenRequests()
+		if requests[len(requests)-1].Form.Get("resource") != strings.Replace(c[0], "ORIGIN", a.url, 1) {
 			t.Error(c, requests[len(requests)-1].Form)
 		}
 	}
 	for _, resource := range []string{a.url + "/mc", a.url + "/mcp/below", "https://elsewhere.invalid/mcp"} {
 		a.set(func() { a.resource = resource })
-		if printedText := logIn(t, 2, approve, a.url+"/mcp"); !strings.Contains(printedText, "describes "+resource+" instead of "+a.url+"/mcp") {
+		printedText := logIn(t, 2, approve, a.url+"/mcp")
+		if !strings.Contains(printedText, "describes "+resource+" instead of "+a.url+"/mcp") {
 			t.Error(printedText)
 		}
 	}

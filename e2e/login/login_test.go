@@ -136,7 +136,7 @@ func TestLoginRefreshAndMeasurement(t *testing.T) {
 	if target := e2e.Measured(t, 0, "bench", "--runs", "3", connector.URL).Targets[0]; len(target.Startup.SamplesMS) != 3 {
 		t.Errorf("%+v", target)
 	}
-	e2e.Run(t, 0, "check", "--checks", "token-required", "--table", "ladder", connector.URL).Shows("right")
+	e2e.Run(t, 0, "check", "--checks", "token-required", "--table", "ladder", connector.URL).Shows("right (valid) 200")
 	e2e.Run(t, 3, "load", "--duration", "1m", connector.URL).Shows("before the load test would end")
 	e2e.Run(t, 3, "tokens", strings.Replace(connector.URL, "127.0.0.1", "localhost", 1)).Shows("401")
 

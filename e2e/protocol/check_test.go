@@ -25,10 +25,10 @@ func TestAServerThatDoesNotStartIsOneError(t *testing.T) {
 
 func TestAuthorizationChecksUseTheGivenTokens(t *testing.T) {
 	address := e2e.Listening(t, "auth")
-	e2e.Run(t, 0, "check", address).Shows("only the authorization checks ran", "garbage 401 invalid_token scope")
+	e2e.Run(t, 0, "check", address).Shows("only the authorization checks ran", "malformed 401 invalid_token scope")
 	e2e.Run(t, 3, "check", "--token", "right=stale-token", address).Shows("HTTP 401")
 	output := e2e.Run(t, 0, "check", "--detail", "--token", "right=good-token", "--token", "no-scope=scopeless-token", address).
-		Shows("expired not measured", "no-scope 403 insufficient_scope", "right 200")
+		Shows("expired not tested", "no-scope 403 insufficient_scope", "right (valid) 200")
 	if strings.Contains(output.Stdout, "good-token") ||
 		strings.Contains(e2e.Run(t, 0, "check", "--format", "json", "--token", "right=good-token", address).Stdout, "good-token") {
 		t.Error("a token is in the output")
@@ -75,5 +75,5 @@ func TestTheAuthVariantIsCheckedWithSignedTokens(t *testing.T) {
 	testenv.Installs(t)
 	const file = "targets: [{server: go, variants: [http, auth], measure: [check], checks: [token-required, resource-metadata]}]"
 	e2e.Run(t, 0, "suite", e2e.SuiteFile(t, file)).
-		Shows("other-audience 401", "expired 401", "no-scope 403", "right 200", "resource metadata served")
+		Shows("other-audience 401", "expired 401", "no-scope 403", "right (valid) 200", "resource metadata served")
 }

@@ -135,10 +135,10 @@ func TestAKnownCauseIsReportedWithoutWaitingForTheTimeout(t *testing.T) {
 		<-v.Request.Context().Done()
 	}
 	for want, front := range map[string]func(*e2e.Visit){
-		"/sign-in":               signIn,
-		"/moved":                 func(v *e2e.Visit) { v.Refuse(http.StatusMovedPermanently, "Location", "/moved") },
-		"not on the GET stream":  emptyStream,
-		"/messages for requests": lostPrefix,
+		"/sign-in":                          signIn,
+		"/moved":                            func(v *e2e.Visit) { v.Refuse(http.StatusMovedPermanently, "Location", "/moved") },
+		"not on the GET stream":             emptyStream,
+		"/messages, which answers HTTP 404": lostPrefix,
 		"NaN at /result/tools/0/inputSchema/properties/a/default": e2e.Replacing(`"a":{`, `"a":{"default":NaN,`),
 	} {
 		if result := e2e.Run(t, 3, "tokens", e2e.Fronted(t, front)).Shows(want); strings.Contains(result.Stderr, "--timeout") {

@@ -110,7 +110,8 @@ func TestALauncherThatIsAScript(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		path = "Path=" + dir
 	}
-	if wellBehaved := mcpfine(t, 0, "tokens", "--", filepath.ToSlash(filepath.Join(dir, name)), "tag=a b").Targets[0]; len(wellBehaved.Warnings) > 0 {
+	wellBehaved := mcpfine(t, 0, "tokens", "--", filepath.ToSlash(filepath.Join(dir, name)), "tag=a b").Targets[0]
+	if len(wellBehaved.Warnings) > 0 {
 		t.Errorf("%+v", wellBehaved.Warnings)
 	}
 	target := mcpfine(t, 0, "bench", "--runs", "2", "--env", path, "--", "launch", "exits-on-eof", "log="+log, "tag=two words").Targets[0]

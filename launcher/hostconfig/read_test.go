@@ -75,7 +75,7 @@ func TestParseErrorsIncludeTheLocation(t *testing.T) {
 		{"a.json", "{\"mcpServers\": {\n  \"a\": {} \"b\": {}}}", "line 2, column 11"},
 		{"a.toml", "[mcp_servers.a]\ncommand = node", "line 2, column 11"},
 		{"a.yaml", "extensions:\n\ta: 1", "line 2 has a tab"},
-		{"a.json", "```json\n{}\n```", "line 1 has a Markdown fence"},
+		{"a.json", "```json\n{}\n```", "line 1 has a Markdown code fence"},
 		{"a.json", `{"mcpServer": {}}`, "no servers found"},
 		{"a.json", strings.Repeat("[", 1_000_000), "500 levels"},
 	} {
