@@ -38,7 +38,7 @@ func latexWidth(text string) (width float64) {
 			width += 3.4
 		case strings.ContainsRune("mwMW%#@&+=<>−…", r) || r > unicode.MaxLatin1 && r != '–':
 			width += 8.8
-		case unicode.IsUpper(r):
+		case unicode.IsUpper(r) && r != 'J' && r != 'S': // J and S are as narrow as lowercase letters
 			width += 6.8
 		case unicode.IsDigit(r) || strings.ContainsRune("–aceosz/", r):
 			width += 4.3
@@ -154,7 +154,7 @@ func LaTeX(t *table.Table, width float64) string {
 		blocks = append(blocks, newTabular(block, width))
 	}
 	notes := strings.Join(append(t.Footnotes(), abbreviations(all)...), " ")
-	pages := paginate(blocks, latexPageLines-2*linesOf(t.Title, width)-linesOf(notes, width))
+	pages := paginate(blocks, latexPageLines-captionLines(t.Title, width)-linesOf(notes, width))
 	var floats []string
 	for i, page := range pages {
 		tex := "\\begin{table}\n\\centering\n"
@@ -172,6 +172,15 @@ func LaTeX(t *table.Table, width float64) string {
 		floats = append(floats, tex+"\\end{table}\n")
 	}
 	return "% Needs \\usepackage{booktabs}.\n" + strings.Join(floats, "")
+}
+
+// captionLines estimates the height of a caption, in lines of a table. A caption is set in 10-point type, and a table in 8-point.
+func captionLines(title string, width float64) int {
+	const scale = 10.0 / 8
+	if title == "" {
+		return 0
+	}
+	return int(math.Ceil(scale * float64(linesOf("Table 10: "+title, width/scale))))
 }
 
 func abbreviations(columns []*paperColumn) (notes []string) {
