@@ -122,10 +122,11 @@ func NewChart(id string, figure chart.Figure) *Chart {
 // NewTable converts a table for the page. A column of commands is merged into the column before it, so that a long command
 // appears below the text that explains it.
 func NewTable(t *table.Table) *Table {
-	const maxPrintedColumns = 10
+	const maxPrintedColumns, maxPrintedTextColumns = 10, 7
 	h := &Table{ID: t.ID, Title: t.Title, Findings: t.Sentences(), Notes: t.Notes, KeepsOrder: t.KeepsOrder || len(t.Rows) < 2}
 	h.Markdown = "**" + format.MarkdownText(t.Title) + "**\n\n" + format.Markdown(t)
 	isMerged := func(column int) bool { return column > 0 && t.Columns[column].Unbroken }
+	textColumns := 0
 	for i, column := range t.Columns {
 		switch {
 		case isMerged(i):
@@ -133,9 +134,10 @@ func NewTable(t *table.Table) *Table {
 			h.Heading = append(h.Heading, Cell{Text: column.Title, Class: "n"})
 		default:
 			h.Heading = append(h.Heading, Cell{Text: column.Title})
+			textColumns++
 		}
 	}
-	h.Wide = len(h.Heading) > maxPrintedColumns
+	h.Wide = len(h.Heading) > maxPrintedColumns || textColumns > maxPrintedTextColumns
 	for _, row := range t.Rows {
 		var cells []Cell
 		for i, cell := range row {

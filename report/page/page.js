@@ -166,7 +166,7 @@ addEventListener("load", () => {
 
 // Returns copies of a wide table that each fit on paper. Every copy has the first column and a share of the other columns.
 function splitForPrint(table) {
-  const maxColumns = 7;
+  const maxColumns = 6;
   const others = table.rows[0].cells.length - 1;
   const perCopy = Math.ceil(others / Math.ceil(others / maxColumns));
   const copies = element("div", "", "print-only");
