@@ -10,7 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// FilesIn gives the text of each file that is not hidden, by its path below the folder.
+// FilesIn returns the text of each file in dir that is not hidden, keyed by its relative path.
 func FilesIn(t *testing.T, dir string) map[string]string {
 	t.Helper()
 	files := map[string]string{}
@@ -23,7 +23,7 @@ func FilesIn(t *testing.T, dir string) map[string]string {
 	return files
 }
 
-// Blocks are the fenced ones of a page that are marked as that kind.
+// Blocks returns the fenced code blocks of a Markdown page that have the given language tag.
 func Blocks(page, kind string) (found []string) {
 	for _, match := range regexp.MustCompile("(?s)```"+kind+"\n(.*?)```").FindAllStringSubmatch(page, -1) {
 		found = append(found, match[1])
@@ -31,20 +31,20 @@ func Blocks(page, kind string) (found []string) {
 	return found
 }
 
-// OneTool is a small catalogue.
+// OneTool is a tool list with a single tool.
 const OneTool = `[{"name": "find", "description": "Find a note.",
 	"inputSchema": {"type": "object", "properties": {"id": {"title": "Id", "type": "string", "format": "uuid"}}}}]`
 
-// SavedTools writes a catalogue, and gives its path.
+// SavedTools writes a tool list to a file, and returns its path.
 func SavedTools(t *testing.T, text string) string {
 	t.Helper()
 	return testenv.Write(t, t.TempDir(), "tools.json", text)
 }
 
-// Released is the folder of the samples, from the module's root.
+// Released is the folder of files that earlier releases wrote, relative to the module's root.
 const Released = "cmd/mcpfine/testdata/released"
 
-// Project writes files into a new folder, and goes there.
+// Project writes files into a new folder, and makes it the test's working directory.
 func Project(t *testing.T, files map[string]string) string {
 	t.Helper()
 	dir := t.TempDir()
@@ -55,5 +55,5 @@ func Project(t *testing.T, files map[string]string) string {
 	return dir
 }
 
-// ListFiles is a script whose output changes with any file below the current folder.
+// ListFiles is a shell script whose output changes if any file under the current folder changes.
 const ListFiles = `find . -type f -exec cksum {} + | sort; find . | sort`

@@ -18,29 +18,30 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// Visit is one request to a front: a proxy before the test server, which a test has misbehave.
+// Visit is one request to a front: a reverse proxy for the test server, which a test can make misbehave.
 type Visit struct {
 	http.ResponseWriter
 	Request *http.Request
 	body    []byte
-	behind  http.Handler
+	backend http.Handler
 }
 
+// FrontHandler starts the test server with the faults, and returns a proxy for it that calls serve for each request.
 func FrontHandler(t *testing.T, serve func(*Visit), faults ...string) http.Handler {
 	t.Helper()
 	address, err := url.Parse(Listening(t, faults...))
 	testenv.Check(t, err)
 	address.Path = ""
-	behind := httputil.NewSingleHostReverseProxy(address)
-	behind.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
+	backend := httputil.NewSingleHostReverseProxy(address)
+	backend.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		serve(&Visit{w, r, body, behind})
+		serve(&Visit{w, r, body, backend})
 	})
 }
 
-// Fronted returns the URL of a front before the test server with the faults.
+// Fronted starts the test server with the faults behind a proxy, and returns the proxy's URL.
 func Fronted(t *testing.T, serve func(*Visit), faults ...string) string {
 	t.Helper()
 	front := httptest.NewServer(FrontHandler(t, serve, faults...))
@@ -48,23 +49,27 @@ func Fronted(t *testing.T, serve func(*Visit), faults ...string) string {
 	return front.URL + "/mcp"
 }
 
+// Message returns the request's JSON-RPC message.
 func (v *Visit) Message() *jsontree.Node {
 	message, _ := jsontree.Parse(v.body)
 	return message
 }
 
+// Method returns the request's JSON-RPC method.
 func (v *Visit) Method() string { return v.Message().Get("method").Str() }
 
+// Token returns the request's bearer token.
 func (v *Visit) Token() string {
 	return strings.TrimPrefix(v.Request.Header.Get("Authorization"), "Bearer ")
 }
 
-func (v *Visit) Pass() { v.behind.ServeHTTP(v.ResponseWriter, v.Request) }
+// Pass forwards the request and its response unchanged.
+func (v *Visit) Pass() { v.backend.ServeHTTP(v.ResponseWriter, v.Request) }
 
-// Rewrite passes the request on, and changes the body of the reply.
+// Rewrite forwards the request, and changes the body of the response.
 func (v *Visit) Rewrite(change func(body string) string) {
 	reply := httptest.NewRecorder()
-	v.behind.ServeHTTP(reply, v.Request)
+	v.backend.ServeHTTP(reply, v.Request)
 	reply.Header().Del("Content-Length")
 	maps.Copy(v.Header(), reply.Header())
 	body := change(reply.Body.String())
@@ -72,9 +77,10 @@ func (v *Visit) Rewrite(change func(body string) string) {
 	_, _ = io.WriteString(v, body)
 }
 
+// Replace forwards the request, and replaces each old and new pair in the response.
 func (v *Visit) Replace(pairs ...string) { v.Rewrite(strings.NewReplacer(pairs...).Replace) }
 
-// Refuse answers with a status and the pairs of header and value.
+// Refuse responds with an HTTP status. headers alternates between names and values.
 func (v *Visit) Refuse(status int, headers ...string) {
 	for i := 0; i < len(headers); i += 2 {
 		v.Header().Set(headers[i], headers[i+1])
@@ -82,13 +88,13 @@ func (v *Visit) Refuse(status int, headers ...string) {
 	v.WriteHeader(status)
 }
 
-// Reply answers in the server's place, with a member such as "result":{}.
+// Reply responds without calling the server. member is the rest of the JSON-RPC response, such as "result":{}.
 func (v *Visit) Reply(member string) {
 	v.Header().Set("Content-Type", "application/json")
 	_, _ = fmt.Fprintf(v, `{"jsonrpc":"2.0","id":%s,%s}`, v.Message().Get("id").Compact(), member)
 }
 
-// OnList changes the reply to tools/list alone.
+// OnList returns a handler that only changes the response to tools/list.
 func OnList(change func(v *Visit, body string) string) func(*Visit) {
 	return func(v *Visit) {
 		if v.Method() != "tools/list" {
@@ -99,9 +105,10 @@ func OnList(change func(v *Visit, body string) string) func(*Visit) {
 	}
 }
 
+// Replacing returns a handler that replaces each old and new pair in every response.
 func Replacing(pairs ...string) func(*Visit) { return func(v *Visit) { v.Replace(pairs...) } }
 
-// Expiring ends each session after so many requests.
+// Expiring returns a handler that ends each session after the given number of requests.
 func Expiring(after int64) func(*Visit) {
 	var counts sync.Map
 	return func(v *Visit) {
@@ -115,6 +122,7 @@ func Expiring(after int64) func(*Visit) {
 	}
 }
 
+// On returns a handler that calls serve for one method, and forwards all other requests.
 func On(method string, serve func(*Visit)) func(*Visit) {
 	return func(v *Visit) {
 		if v.Method() == method {

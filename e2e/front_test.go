@@ -8,8 +8,8 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-// Many tests take a front to change nothing but what they ask for.
-func TestAFrontPassesAllThatItIsNotToChange(t *testing.T) {
+// Many tests rely on the proxy to change only what they ask it to.
+func TestTheProxyForwardsEverythingElseUnchanged(t *testing.T) {
 	direct := Measured(t, 0, "tokens", Listening(t)).Targets[0].Tools
 	renamed := Measured(t, 0, "tokens", Fronted(t, Replacing(`"echo"`, `"say"`))).Targets[0].Tools
 	testenv.Equal(t, renamed.Items[0], direct.Items[0])

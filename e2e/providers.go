@@ -12,13 +12,14 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// ProviderRequest is what a provider was sent.
+// ProviderRequest is a request that a mock provider received.
 type ProviderRequest struct {
 	Path, Key string
 	Body      map[string]any
 }
 
-// MockProviders points every provider at one server, which counts 7 tokens and 100 more for any tools.
+// MockProviders points every provider at one mock server, which counts 7 tokens, plus 100 if the request has tools.
+// If interfere is set, it is called with each request's number, and returns true if it has written the response itself.
 func MockProviders(t *testing.T, interfere func(http.ResponseWriter, int) bool) (requests *[]ProviderRequest) {
 	t.Helper()
 	requests = new([]ProviderRequest)

@@ -8,7 +8,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 )
 
-// Names are those of the imports.
+// Names returns the names of the imports.
 func Names(imports []record.Import) (names []string) {
 	for _, i := range imports {
 		names = append(names, i.Name)
@@ -16,7 +16,7 @@ func Names(imports []record.Import) (names []string) {
 	return names
 }
 
-// StepsOf writes the steps of a history, each by its place among the refs and its metric.
+// StepsOf formats each step of a history as its commit's index in hashes, followed by its metric.
 func StepsOf(run *record.Run, hashes []string) string {
 	var steps []string
 	for _, step := range run.History.Steps {
@@ -25,5 +25,5 @@ func StepsOf(run *record.Run, hashes []string) string {
 	return strings.Join(steps, ", ")
 }
 
-// Object is one of JSON.
+// Object is a JSON object.
 type Object = map[string]any

@@ -6,7 +6,8 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// ScratchRepository has two commits, the second of which lengthens a description.
+// ScratchRepository creates a git repository with two commits, and makes it the test's working directory.
+// The second commit lengthens a tool's description.
 func ScratchRepository(t *testing.T) {
 	t.Helper()
 	testenv.Need(t, "git")
@@ -18,7 +19,7 @@ func ScratchRepository(t *testing.T) {
 	Shell(t, "git commit -qam two && touch untracked")
 }
 
-// Repository has the files in one commit on main, and is the test's working directory.
+// Repository creates a git repository with the files in one commit on main, and makes it the test's working directory.
 func Repository(t *testing.T, files map[string]string) (root string) {
 	t.Helper()
 	testenv.Need(t, "git")

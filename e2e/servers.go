@@ -12,7 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
-// Longer is a fault of the test server that adds some tokens to its catalogue.
+// Longer is a fault of the test server that adds some tokens to its tool list.
 const Longer = "describe=Return the text that was given, exactly as it was given, with nothing added and nothing taken away."
 
 // Listening starts the test server on HTTP and returns its URL.
@@ -25,19 +25,19 @@ func Listening(t *testing.T, faults ...string) string {
 	return connector.URL
 }
 
-// SuiteFile writes one from a format, and gives its path.
+// SuiteFile formats a suite, writes it to a file, and returns its path.
 func SuiteFile(t *testing.T, format string, args ...any) string {
 	t.Helper()
 	return testenv.Write(t, t.TempDir(), "suite.yaml", fmt.Sprintf(format, args...))
 }
 
-// Server is a target that starts the test server with the faults.
+// Server returns a target that starts the test server with the faults.
 func Server(t *testing.T, faults ...string) string {
 	t.Helper()
 	return launcher.Join(testenv.Server(t, faults...))
 }
 
-// InstalledIncident gives the folder that an incident server is installed in.
+// InstalledIncident installs one of the built-in suite's incident servers, and returns its folder.
 func InstalledIncident(t *testing.T, name string) string {
 	t.Helper()
 	testenv.Installs(t)

@@ -12,7 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-func TestOnlyWhatWasWrittenAndNotEditedIsReplaced(t *testing.T) {
+func TestOutOnlyReplacesFilesThatMcpfineWroteAndNobodyEdited(t *testing.T) {
 	paper, log := t.TempDir(), filepath.Join(t.TempDir(), "log")
 	own := []string{"charts/memory.pdf", "tables/startup.tex", "badges/mine.badge.svg", "report.md"}
 	for _, name := range own {
@@ -32,16 +32,16 @@ func TestOnlyWhatWasWrittenAndNotEditedIsReplaced(t *testing.T) {
 	files := e2e.FilesIn(t, paper)
 	for _, name := range append(own[:3], "tables/tokens.md") {
 		if files[name] != "mine" {
-			t.Errorf("%s holds %.40q", name, files[name])
+			t.Errorf("%s contains %.40q", name, files[name])
 		}
 	}
 	if files["tables/tokens.csv"] != "" || files["tables/footprint.csv"] == "" {
-		t.Error("the earlier run's tables are there, or this run's are not")
+		t.Error("the earlier run's tables remain, or this run's tables are missing")
 	}
 }
 
-// The sample is a whole folder of a release, except for its PNG and PDF charts, which are large.
-func TestAReleasedFolderIsRecognizedAsMcpfinesOwn(t *testing.T) {
+// The sample is an --out folder that a release wrote, without its PNG and PDF charts, which are large.
+func TestAFolderFromAnEarlierReleaseCanBeReused(t *testing.T) {
 	dir := t.TempDir()
 	testenv.Check(t, os.CopyFS(dir, os.DirFS(filepath.Join(testenv.Root, e2e.Released, "out-3"))))
 	earlier := testenv.Read(t, dir, "run.json")
@@ -53,7 +53,7 @@ func TestAReleasedFolderIsRecognizedAsMcpfinesOwn(t *testing.T) {
 	}
 }
 
-func TestAFolderWithoutAListIsLeftAloneAndItsRecordOpens(t *testing.T) {
+func TestAFolderWithoutItsFileListIsUnchangedAndItsRecordOpens(t *testing.T) {
 	dir := t.TempDir()
 	e2e.Run(t, 0, "report", filepath.Join(testenv.Root, e2e.Released, "compare-2.json"), "--out", dir)
 	lists, _ := filepath.Glob(filepath.Join(dir, ".mcpfine-*"))
@@ -71,7 +71,7 @@ func TestAFolderWithoutAListIsLeftAloneAndItsRecordOpens(t *testing.T) {
 	}
 }
 
-func TestBadRunsDoNotPushAGoodRecordOut(t *testing.T) {
+func TestFailedRunsDoNotReplaceTheLastGoodRecord(t *testing.T) {
 	path := e2e.SavedRun(t, "tokens", e2e.Server(t))
 	good, dir := testenv.Read(t, path), filepath.Dir(path)
 	for range 2 {
@@ -83,7 +83,7 @@ func TestBadRunsDoNotPushAGoodRecordOut(t *testing.T) {
 	}
 }
 
-func TestAFolderTakesOneRunAtATime(t *testing.T) {
+func TestOnlyOneRunCanWriteToAFolder(t *testing.T) {
 	dir, log := t.TempDir(), filepath.Join(t.TempDir(), "log")
 	first := exec.Command(testenv.Binary(t, "cmd/mcpfine"), "bench", "--runs", "100000", "--out", dir,
 		e2e.Server(t, "delay=50", "log="+log))
@@ -104,7 +104,7 @@ func TestSlimDoesNotReplaceItsInput(t *testing.T) {
 	e2e.Run(t, 2, "tokens", "--slim", tools, tools).Shows("would overwrite")
 }
 
-func TestATemporaryFolderThatVanishesCostsTheUserNothing(t *testing.T) {
+func TestLosingATemporaryFolderDoesNotDeleteTheUsersFiles(t *testing.T) {
 	testenv.Installs(t)
 	testenv.Need(t, "node")
 	dir, temporary := t.TempDir(), t.TempDir()
@@ -112,15 +112,15 @@ func TestATemporaryFolderThatVanishesCostsTheUserNothing(t *testing.T) {
 	t.Setenv("TMPDIR", temporary)
 	testenv.Write(t, dir, "root", "mine")
 	testenv.Write(t, dir, "unused.js", testenv.NodeSpin)
-	// Once the remedies have unpacked their hooks, the server takes the temporary folder away.
+	// Once why has unpacked the hooks for its optimizations, the server deletes that temporary folder.
 	testenv.Write(t, dir, "server.js", `require("./unused.js");
 const fs = require("fs"), temporary = process.env.TMPDIR;
 for (const folder of fs.readdirSync(temporary).map((name) => temporary + "/" + name)) {
-  const isOfRemedies = fs.existsSync(folder + "/hooks") && fs.readdirSync(folder + "/hooks").length === 1;
-  if (isOfRemedies) fs.rmSync(folder, { recursive: true });
+  const isForOptimizations = fs.existsSync(folder + "/hooks") && fs.readdirSync(folder + "/hooks").length === 1;
+  if (isForOptimizations) fs.rmSync(folder, { recursive: true });
 }`+testenv.NodeServer+"serve();")
 	e2e.Run(t, 0, "why", "--runs", "1", "node server.js")
-	if kept, _ := os.ReadFile(filepath.Join(dir, "root")); string(kept) != "mine" {
+	if content, _ := os.ReadFile(filepath.Join(dir, "root")); string(content) != "mine" {
 		t.Error("./root is gone")
 	}
 }

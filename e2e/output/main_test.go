@@ -1,4 +1,4 @@
-// Package output tries what is written: tables, charts, the page and the folder of results.
+// Package output tests what mcpfine writes: terminal text, tables, charts, the HTML report and the --out folder.
 package output
 
 import (

@@ -16,19 +16,20 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// serveRegistry serves pages of 100. The third request gets the status, and after a 429 any early request fails the test.
-func serveRegistry(t *testing.T, servers []json.RawMessage, third int) string {
+// serveRegistry serves a mock registry in pages of 100. It answers the third request with thirdStatus and Retry-After, and fails
+// the test if the next request comes too early.
+func serveRegistry(t *testing.T, servers []json.RawMessage, thirdStatus int) string {
 	var requests int
 	var notBefore time.Time
 	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if time.Now().Before(notBefore) || r.URL.Query().Get("version") != "latest" {
-			t.Errorf("an impolite request: %s", r.URL)
+			t.Errorf("the request is too early, or is not for the latest versions: %s", r.URL)
 		}
 		requests++
 		if requests == 3 {
 			notBefore = time.Now().Add(time.Second)
 			w.Header().Set("Retry-After", "1")
-			w.WriteHeader(third)
+			w.WriteHeader(thirdStatus)
 			return
 		}
 		from, _ := strconv.Atoi(strings.TrimPrefix(r.URL.Query().Get("cursor"), "a/b+c:"))
@@ -56,7 +57,7 @@ func TestTheSharedRegistrySample(t *testing.T) {
 	for _, args := range [][]string{{"--from", sample},
 		{"--pause", "0", "--url", serveRegistry(t, page.Servers, http.StatusTooManyRequests)}} {
 		if got := tallies(e2e.Measured(t, 0, "registry", args...).Registry); got != want {
-			t.Errorf("%v gave %s", args, got)
+			t.Errorf("%v returned %s", args, got)
 		}
 	}
 }
@@ -78,5 +79,5 @@ func TestACrawlIsCompleteOrSaysThatItIsNot(t *testing.T) {
 	e2e.Run(t, 3, "registry", "--pause", "0", "--save", saved, "--url", serveRegistry(t, servers, http.StatusForbidden)).
 		Shows("page 3: HTTP 403", "(incomplete crawl)", "199 servers so far")
 	e2e.Run(t, 0, "registry", "--from", saved)
-	e2e.Run(t, 3, "registry", "--from", saved+".partial").Shows("points to a further one")
+	e2e.Run(t, 3, "registry", "--from", saved+".partial").Shows("refers to a next page that was not saved")
 }

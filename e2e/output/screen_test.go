@@ -10,7 +10,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-func TestEachAnswerFitsAScreenAndEndsWithTheNextStep(t *testing.T) {
+func TestEachCommandFitsAScreenAndEndsWithTheNextStep(t *testing.T) {
 	testenv.Slow(t)
 	var calls []string
 	for i := range 30 {
@@ -35,7 +35,8 @@ func TestEachAnswerFitsAScreenAndEndsWithTheNextStep(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			text := e2e.Run(t, c.status, append([]string{name}, c.args...)...).Stdout
-			if lines := strings.Count(text, "\n"); lines > 45 || !strings.Contains(text[strings.LastIndex(text, "\n\n"):], "\nNext: ") {
+			lastParagraph := text[strings.LastIndex(text, "\n\n"):]
+			if lines := strings.Count(text, "\n"); lines > screenLines || !strings.Contains(lastParagraph, "\nNext: ") {
 				t.Errorf("%d lines:\n%s", lines, text)
 			}
 		})
@@ -44,20 +45,23 @@ func TestEachAnswerFitsAScreenAndEndsWithTheNextStep(t *testing.T) {
 
 func TestDetailHasWhatTheScreenLeavesOut(t *testing.T) {
 	saved := e2e.SavedRun(t, "tokens", e2e.Server(t, "many=300"))
-	brief, whole := e2e.Run(t, 0, "report", saved).Shows("--detail shows").Stdout, e2e.Run(t, 0, "report", saved, "--detail").Stdout
-	if strings.Contains(brief, "Tokens by path") || !strings.Contains(whole, "Tokens by path") {
+	brief, whole := e2e.Run(t, 0, "report", saved).Shows("Add --detail for").Stdout, e2e.Run(t, 0, "report", saved, "--detail").Stdout
+	if strings.Contains(brief, "Tokens by JSON path") || !strings.Contains(whole, "Tokens by JSON path") {
 		t.Errorf("%s\n%s", brief, whole)
 	}
 }
 
-func TestAFailureIsToldOnce(t *testing.T) {
-	text, _ := exec.Command(testenv.Binary(t, "cmd/mcpfine"), "bench", e2e.Server(t, "crash")).CombinedOutput()
-	if strings.Count(string(text), "was rejected") != 1 || strings.Count(string(text), "failed at") != 1 {
-		t.Errorf("%s", text)
+func TestAFailureIsReportedOnce(t *testing.T) {
+	output, _ := exec.Command(testenv.Binary(t, "cmd/mcpfine"), "bench", e2e.Server(t, "crash")).CombinedOutput()
+	headline, rest, _ := strings.Cut(string(output), "\n")
+	testenv.Equal(t, headline, "Not measured: the server failed at the initialize step")
+	rest = strings.Join(strings.Fields(rest), " ")
+	if strings.Count(rest, "was rejected") != 1 || strings.Count(rest, "failed at") != 1 {
+		t.Errorf("%s", output)
 	}
 }
 
-func TestAMethodIsOneParagraphOnItsPiece(t *testing.T) {
+func TestTheMethodOfAChartOrTableIsOneParagraphAboutIt(t *testing.T) {
 	for piece, c := range map[string]struct{ has, lacks string }{
 		"--chart=launchers": {"Hodges-Lehmann", "o200k"},
 		"--chart=startup":   {"binomial", "Hodges-Lehmann"},

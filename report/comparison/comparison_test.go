@@ -40,7 +40,7 @@ func TestTheTableShowsAndExplainsTheNumberInTheChart(t *testing.T) {
 	row, charted := made.Rows[0], made.Chart.(*chart.Intervals).Rows[0]
 	testenv.Equal(t, []string{row[4].Text, row[5].Text, charted.Text}, []string{"-7.9%", "-4.0% (-6.0% to -2.0%)", row[5].Text})
 	testenv.Equal(t, row[5].Values, []float64{-6, -2})
-	if made.Columns[5].Title != "per round (95% interval)" || !strings.Contains(strings.Join(made.Notes, " "), `"per round" is`) {
+	if made.Columns[5].Title != "paired (95% interval)" || !strings.Contains(strings.Join(made.Notes, " "), `uses the "paired" change`) {
 		t.Error(made.Columns[5].Title, made.Notes)
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// punctuated is dense in the characters that mean something in one format or another.
+// punctuated generates text that is full of characters with a special meaning in some format.
 var punctuated = rapid.StringMatching("[a1 \n\r\t\"',|&%$#@=+*_`<>{}\\\\-]{0,20}")
 
 func TestOneTableInEachFormat(t *testing.T) {
@@ -103,7 +103,7 @@ func TestLaTeXTextIsInert(t *testing.T) {
 	})
 }
 
-// unescaped counts a separator where no backslash escapes it.
+// unescaped counts the separators that are not escaped with a backslash.
 func unescaped(text, separator string) int {
 	return strings.Count(strings.NewReplacer(`\\`, "", `\`+separator, "").Replace(text), separator)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-// prose has narrow and wide characters, and words both shorter and longer than a column.
+// prose generates narrow and wide characters, in words both shorter and longer than a column.
 var prose = rapid.StringMatching(`([a-z語-]{1,12} ){0,12}[a-z語-]{0,60}`)
 
 func TestWrapBreaksAtSpacesAndCutsOnlyLongWords(t *testing.T) {
@@ -40,7 +40,22 @@ func TestWrapKeepsEveryLetterWithinTheWidth(t *testing.T) {
 			}
 		}
 		if strings.ReplaceAll(strings.Join(lines, ""), " ", "") != strings.ReplaceAll(text, " ", "") {
-			t.Fatalf("the lines %q are not the text", lines)
+			t.Fatalf("the lines %q do not add up to the text", lines)
+		}
+	})
+}
+
+func TestWrapLosesNoTextAndKeepsLineNumbersWhole(t *testing.T) {
+	path := rapid.StringMatching(`([a-z語_-]{1,20}/){0,5}[a-z語_-]{1,30}\.ts`)
+	rapid.Check(t, func(t *rapid.T) {
+		lineNumber := rapid.StringMatching(`:[1-9][0-9]{1,4}`).Draw(t, "line number")
+		text := prose.Draw(t, "before") + " " + path.Draw(t, "path") + lineNumber + " " + prose.Draw(t, "after")
+		lines := wrap(text, rapid.IntRange(len(lineNumber), 60).Draw(t, "width"))
+		if strings.ReplaceAll(strings.Join(lines, ""), " ", "") != strings.ReplaceAll(text, " ", "") {
+			t.Fatalf("the lines %q do not add up to the text", lines)
+		}
+		if !strings.Contains(strings.Join(lines, "\n"), lineNumber) {
+			t.Fatalf("%s is split in %q", lineNumber, lines)
 		}
 	})
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-func TestATableRestsOnItsColumnsAndAChartOnItsSubjectAlone(t *testing.T) {
+func TestATablesMethodCoversItsColumnsAndAChartsOnlyItsSubject(t *testing.T) {
 	startup := &table.Table{ID: "startup", Columns: []table.Column{
 		table.Label("target"), table.Figure("median", "median_ms"), table.Figure("memory", "memory_bytes"),
 	}}

@@ -7,7 +7,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-func TestLightKeysShareTheLastColumn(t *testing.T) {
+func TestTheSmallestKeysShareTheLastColumn(t *testing.T) {
 	tally := map[string]int{"a": 1, "b": 2, "c": 30, "d": 30, "e": 50, "f": 60, "g": 70, "h": 80}
 	keys, _ := KeyColumns([]map[string]int{tally})
 	if want := []string{"h", "g", "f", "e", "c", "d", "other keys"}; !slices.Equal(keys, want) {

@@ -16,10 +16,11 @@ func TestTheHeadlineDescribesTheWorstMemoryResult(t *testing.T) {
 	for want, soak := range map[string]record.Soak{
 		"s leaks 10.2 kB per session, retained by transports.":                               {Clear: calls, Findings: sessions},
 		"s grew by 10.2 kB per session over 900 sessions, which could be a leak or a cache.": {Clear: calls, Inconclusive: sessions},
-		"s retained 3 B per call over 4,507 calls, with no sign of a memory leak.":           {Clear: calls},
 		"": {Unseen: calls, Findings: []record.SoakFinding{{ID: "leak-children"}}},
 	} {
 		soak.Repetitions = repetitions
 		testenv.Equal(t, headline(&record.Target{Name: "s", Soak: &soak}), want)
 	}
+	// If there is no leak, the verdict says so, and a headline would repeat it.
+	testenv.Equal(t, headline(&record.Target{Name: "s", Soak: &record.Soak{Clear: calls, Repetitions: repetitions}}), "")
 }

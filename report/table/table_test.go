@@ -13,7 +13,7 @@ func TestPruneDropsEmptyColumnsButNeverTheFirst(t *testing.T) {
 	pruned := &Table{Columns: []Column{Label("first"), Label("blank"), Label("unmeasured"), Label("zero"), Label("partly")}}
 	pruned.Add(Blank, Blank, NotMeasured, Count(0), NotMeasured)
 	pruned.Add(Blank, Blank, Blank, Blank, Text("x"))
-	pruned.Add() // a short row is filled out
+	pruned.Add() // a short row is padded with blank cells
 	pruned.Prune()
 	testenv.Equal(t, pruned.Grid(strings.Clone), [][]string{
 		{"first", "zero", "partly"},

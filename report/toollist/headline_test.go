@@ -45,7 +45,7 @@ func TestHeadlineOfOneServer(t *testing.T) {
 			func(_ *section.Run, s *record.Target) {
 				s.Name, s.Command, s.Protocol = "node index.js", "node dist/index.js", &record.Protocol{ServerName: "a"}
 			},
-			usual,
+			"node index.js" + strings.TrimPrefix(usual, "a"), // the report substitutes the reported name later, in every sentence
 		},
 		"named by the user": {
 			func(_ *section.Run, s *record.Target) {

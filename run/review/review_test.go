@@ -37,8 +37,10 @@ func TestWhatBreaksComesFirstAndThenTheLargestCost(t *testing.T) {
 		faults faults
 		want   []string
 	}{
-		"nothing to do":                     {faults{starting(record.PartPackage, 10), wasting(5)}, nil},
-		"waste over startup":                {faults{starting(record.PartPackage, 250), wasting(14_000)}, []string{"safe-tokens", "loading"}},
+		"nothing to do": {faults{starting(record.PartPackage, 10), wasting(5)}, nil},
+		"waste over startup": {
+			faults{starting(record.PartPackage, 250), wasting(14_000)}, []string{"safe-tokens", "loading"},
+		},
 		"startup over waste":                {faults{starting(record.PartPackage, 1200), wasting(100)}, []string{"loading", "safe-tokens"}},
 		"own code, without a compile cache": {faults{starting(record.PartOwn, 1200)}, nil},
 		"own code, with a compile cache": {
@@ -53,8 +55,8 @@ func TestWhatBreaksComesFirstAndThenTheLargestCost(t *testing.T) {
 			[]string{"failed-must", "undeclared-package", warning.HostToolCount, warning.LeavesChildren},
 		},
 		"a launcher over all":       {faults{starting(record.PartPackage, 400), starting(record.PartLauncher, 350)}, []string{"direct"}},
-		"a package that is lacking": {faults{starting(record.PartPackage, 250), loading("zod")}, []string{"undeclared-package", "loading"}},
-		"one that another brings":   {faults{starting(record.PartPackage, 250), loading()}, []string{"loading", "undeclared-package"}},
+		"a package that is missing": {faults{starting(record.PartPackage, 250), loading("zod")}, []string{"undeclared-package", "loading"}},
+		"a transitive dependency":   {faults{starting(record.PartPackage, 250), loading()}, []string{"loading", "undeclared-package"}},
 		"no more than three": {
 			faults{failing(record.Should), failing(record.Must), starting(record.PartWaiting, 9000), wasting(900)},
 			[]string{"failed-must", "waiting", "safe-tokens"},
@@ -79,7 +81,7 @@ func TestWhatBreaksComesFirstAndThenTheLargestCost(t *testing.T) {
 	}
 }
 
-func TestAPatchIsOfferedOnlyWhereItHasAPlace(t *testing.T) {
+func TestAPatchIsOnlyOfferedForUnbundledNodeOrPythonCode(t *testing.T) {
 	started := func(runtime, kind string) *record.Why {
 		return &record.Why{Runtime: runtime, Parts: []record.StartPart{{Kind: kind, MS: 100}}}
 	}

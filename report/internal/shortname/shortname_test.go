@@ -44,7 +44,7 @@ func TestLabelsAreShortAndDistinct(t *testing.T) {
 	})
 }
 
-func TestVariantsAreLabelledAlike(t *testing.T) {
+func TestVariantsAreLabeledAlike(t *testing.T) {
 	variant := func(zone string) *record.Target {
 		return &record.Target{Name: "bin/mcp-server-time (TZ=" + zone + ")", VariantOf: "time", Parameters: map[string]string{"TZ": zone}}
 	}

@@ -17,17 +17,17 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// notesOf gives the lines under the tables of a report, in order of their text.
+// notesOf returns the notes under the tables of an HTML report, sorted and without duplicates.
 func notesOf(t *testing.T, args ...string) []string {
 	t.Helper()
 	page := e2e.Run(t, 0, append([]string{"report", "--format", "html"}, args...)...).Stdout
 	notes := regexp.MustCompile(`<p class="note">[^<]*|<p><b>[^\n]*`).FindAllString(page, -1)
-	// The key explains only the names that are not the writer's own.
-	notes = slices.DeleteFunc(notes, func(note string) bool { return strings.Contains(note, "A name is server/launcher") })
+	// The note that explains target names leaves out the names that --label replaces.
+	notes = slices.DeleteFunc(notes, func(note string) bool { return strings.Contains(note, "Targets are named server/launcher") })
 	return slices.Compact(slices.Sorted(slices.Values(notes)))
 }
 
-func TestNotesFollowFromTheRecord(t *testing.T) {
+func TestSortingAndLabelsDoNotChangeTheNotes(t *testing.T) {
 	testenv.Slow(t)
 	chosen := []string{referenceRun, "--select", "memory/*,near-empty-node/*,ts-v1/*,python/*"}
 	want := notesOf(t, chosen...)
@@ -45,20 +45,20 @@ func TestNotesFollowFromTheRecord(t *testing.T) {
 	}
 	chart := e2e.Run(t, 0, "report", referenceRun, "--table", "launchers", "--format", "markdown", "--select", "memory/*",
 		"--label", "memory/npx-latest=latest", "--label", "memory/npx=pinned")
-	chart.Shows("Offline, with no look-up in a registry: pinned.", "With a look-up in the registry: latest.")
+	chart.Shows("Offline, without a registry lookup: pinned.", "With a registry lookup: latest.")
 }
 
 func TestARankSurvivesSortingAndSelecting(t *testing.T) {
-	run := e2e.SavedRun(t, "tokens", "--name=light", "--name=heavy", "--name=middle", e2e.Server(t), e2e.Server(t, "many=9"),
+	run := e2e.SavedRun(t, "tokens", "--name=small", "--name=large", "--name=middle", e2e.Server(t), e2e.Server(t, "many=9"),
 		e2e.Server(t, "many=2"))
 	ranking := []string{"report", run, "--table", "ranking"}
-	e2e.Run(t, 0, append(ranking, "--sort", "tokens")...).Shows("light 3 3 127 middle 2", "heavy 1", "the heaviest of the run's 3 servers",
-		"all keys")
-	e2e.Run(t, 0, append(ranking, "--select", "light,middle")...).Shows("middle 2", "light 3")
-	e2e.Run(t, 0, append(ranking, "--sort", "tokens", "--top", "1")...).Shows("the lightest 1 of 3")
+	e2e.Run(t, 0, append(ranking, "--sort", "tokens")...).
+		Shows("small 3 3 127 middle 2", "large 1", "the largest of the 3 servers in this run", "full JSON")
+	e2e.Run(t, 0, append(ranking, "--select", "small,middle")...).Shows("middle 2", "small 3")
+	e2e.Run(t, 0, append(ranking, "--sort", "tokens", "--top", "1")...).Shows("the smallest 1 of 3")
 }
 
-func TestAdviceBlamesOnlyWhatWasFound(t *testing.T) {
+func TestAdviceOnlyNamesCausesThatWereFound(t *testing.T) {
 	const list = `"result":{"tools":[{"name":"a",%s"inputSchema":{"type":"object","required":[]}}]}`
 	dir := t.TempDir()
 	testenv.Write(t, dir, "package.json", `{"dependencies": {"@modelcontextprotocol/sdk": "1"}}`)
@@ -67,13 +67,14 @@ func TestAdviceBlamesOnlyWhatWasFound(t *testing.T) {
 		tools := strings.TrimPrefix(fmt.Sprintf(list, execution), `"result":`)
 		script := strings.Replace(testenv.NodeServer, `{ tools: [{ name: "ask", inputSchema: { type: "object" } }] }`, tools, 1)
 		output := e2e.Run(t, 0, "tokens", "--table", "savings", "node "+testenv.Write(t, dir, "server.js", script+"serve();"))
-		if strings.Contains(output.Shows("Leave out the keys").Stdout, "registerTool adds execution") != blamed {
+		output.Shows("Remove the keywords that only repeat a default")
+		if strings.Contains(output.Stdout, `"execution" key that registerTool adds`) != blamed {
 			t.Error(output.Stdout)
 		}
 	}
 }
 
-func TestAGarbageTokenThatGetsA500IsAFaultOfStatus(t *testing.T) {
+func TestAnInvalidTokenThatGetsA500IsReportedAsAWrongStatus(t *testing.T) {
 	address := e2e.Fronted(t, func(v *e2e.Visit) {
 		if v.Token() == "mcpfine-garbage" {
 			v.Refuse(http.StatusInternalServerError)
@@ -82,9 +83,8 @@ func TestAGarbageTokenThatGetsA500IsAFaultOfStatus(t *testing.T) {
 		v.Pass()
 	}, "auth")
 	output := e2e.Run(t, 1, "check", "--checks", "token-required", "--token", "right=good-token", "--format", "json", address)
-	if strings.Contains(output.Shows("with the wrong status").Stdout, "Verify signature") {
-		t.Error(output.Stdout)
-	}
+	output.Shows("for a request with a malformed token", "Reject a missing or invalid token with HTTP 401").
+		Lacks("Verify the token's signature")
 }
 
 func TestAnEndpointAtAnotherOriginIsNamed(t *testing.T) {
@@ -96,10 +96,10 @@ func TestAnEndpointAtAnotherOriginIsNamed(t *testing.T) {
 		v.Header().Set("Content-Type", "text/event-stream")
 		_, _ = io.WriteString(v, "event: endpoint\ndata: http://127.0.0.1:1/messages?session=1\n\n")
 	})
-	e2e.Run(t, 3, "tokens", address).Shows("http://127.0.0.1:1/messages", "another origin")
+	e2e.Run(t, 3, "tokens", address).Shows("http://127.0.0.1:1/messages", "only sends requests to the stream's own origin")
 }
 
-func TestAFileCountsOnceAndARunnerNotAtAll(t *testing.T) {
+func TestFootprintCountsAHardLinkOnceAndSkipsTheRunner(t *testing.T) {
 	testenv.Need(t, "node")
 	dir := t.TempDir()
 	for name, content := range map[string]string{
@@ -122,7 +122,7 @@ func TestAFileCountsOnceAndARunnerNotAtAll(t *testing.T) {
 	}
 }
 
-// withEveryText adds a text to every string of a record, but for the ids and kinds by which its parts are found.
+// withEveryText appends text to every string in a record, except for the ids and kinds that link its parts.
 func withEveryText(value any, key, text string) any {
 	switch value := value.(type) {
 	case map[string]any:
@@ -141,12 +141,12 @@ func withEveryText(value any, key, text string) any {
 	return value
 }
 
-func TestNoTextOfAnEditedRecordCanAct(t *testing.T) {
-	const acting = " <script>alert(1)</script> \x1b[2J"
+func TestTextInAnEditedRecordIsEscaped(t *testing.T) {
+	const hostile = " <script>alert(1)</script> \x1b[2J"
 	for _, sample := range []string{"compare-2.json", "suite-run-2.json", "history-2.json", "suite-run-1.json", "registry-1.json"} {
 		var run any
 		testenv.Check(t, json.Unmarshal([]byte(testenv.Read(t, testenv.Root, e2e.Released, sample)), &run))
-		edited, _ := json.Marshal(withEveryText(run, "", acting))
+		edited, _ := json.Marshal(withEveryText(run, "", hostile))
 		dir := t.TempDir()
 		output := e2e.Run(t, 0, "report", "--detail", "--out", dir, testenv.Write(t, t.TempDir(), "run.json", string(edited)))
 		files := e2e.FilesIn(t, dir)
@@ -154,16 +154,16 @@ func TestNoTextOfAnEditedRecordCanAct(t *testing.T) {
 		for name, text := range files {
 			kind := filepath.Ext(name)
 			isMarkup := slices.Contains([]string{".md", ".html", ".svg", ".xml"}, kind)
-			text = regexp.MustCompile(`(?m)^    .*`).ReplaceAllString(text, "") // a block of code
+			text = regexp.MustCompile(`(?m)^    .*`).ReplaceAllString(text, "") // a code block
 			if !slices.Contains([]string{".json", ".png", ".pdf", ".pprof"}, kind) && strings.Contains(files[name], "\x1b") ||
 				isMarkup && strings.Contains(text, " <script>alert") {
-				t.Errorf("%s: %s holds live text", sample, name)
+				t.Errorf("%s: %s contains unescaped text", sample, name)
 			}
 		}
 	}
 }
 
-func TestAProviderIsAskedAgainOnlyIfThatCanHelp(t *testing.T) {
+func TestAProviderIsOnlyRetriedAfterATemporaryError(t *testing.T) {
 	requests := e2e.MockProviders(t, func(w http.ResponseWriter, n int) bool {
 		switch {
 		case n == 1:
@@ -181,11 +181,11 @@ func TestAProviderIsAskedAgainOnlyIfThatCanHelp(t *testing.T) {
 	}
 }
 
-func TestALetterThatNoFontHasIsNamed(t *testing.T) {
+func TestAChartWarnsAboutACharacterThatNoFontHas(t *testing.T) {
 	run := e2e.SavedRun(t, "tokens", e2e.Server(t))
 	chart := []string{"report", run, "--chart", "tools", "--title", "Ours \U00013460", "--format"}
 	for _, format := range []string{"png", "pdf"} {
-		e2e.Run(t, 0, append(chart, format)...).Shows("no font on this machine has U+13460")
+		e2e.Run(t, 0, append(chart, format)...).Shows("no font on this machine contains U+13460")
 	}
 	if said := e2e.Run(t, 0, append(chart, "svg")...).Stderr; said != "" {
 		t.Error(said)

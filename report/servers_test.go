@@ -14,16 +14,16 @@ func TestManyServersGetOneLineEach(t *testing.T) {
 	run := &record.Run{Format: record.Format}
 	for i := 1; i <= 5; i++ {
 		start := record.NewTiming([]float64{100 * float64(i)})
-		remedy := func(id string, saves float64, ceiling bool) record.Remedy {
+		optimization := func(id string, saves float64, ceiling bool) record.Remedy {
 			return record.Remedy{ID: id, Outcome: record.RemedySaves, Ceiling: ceiling, Before: start,
 				SavesMS: &saves, LowMS: new(saves - 1), HighMS: new(saves + 1)}
 		}
-		why := &record.Why{Remedies: []record.Remedy{remedy("lazy-imports", 90, true)}, Parts: []record.StartPart{
+		why := &record.Why{Remedies: []record.Remedy{optimization("lazy-imports", 90, true)}, Parts: []record.StartPart{
 			{Name: "node itself", Kind: record.PartRuntime, MS: 75 * float64(i)},
 			{Name: "zod", Kind: record.PartPackage, MS: 25 * float64(i)},
 		}}
 		if i <= 3 {
-			why.Remedies = append(why.Remedies, remedy("bundle", 60, false))
+			why.Remedies = append(why.Remedies, optimization("bundle", 60, false))
 		}
 		if i == 5 {
 			why.Parts[0].MS, why.Parts[1].MS = why.Parts[1].MS, why.Parts[0].MS
@@ -45,14 +45,15 @@ func TestManyServersGetOneLineEach(t *testing.T) {
 			"takes 3.00 MB on disk, and has a tool list of 9 tokens."})
 	whole, err := New(Input{Given: run, Whole: run}, Options{})
 	testenv.Check(t, err)
-	testenv.Equal(t, whole.table("why-kinds").Findings, []string{"Loading packages takes over half of 1 of 5 starts."})
+	testenv.Equal(t, whole.table("why-kinds").Findings,
+		[]string{"Loading dependencies takes more than half of the startup time for 1 of 5 profiled servers."})
 	if paragraph := method.Paragraph(whole.Run, nil); !strings.Contains(paragraph, "were mcp 1 (s1, s3, s5), mcp 2 (s2, s4), node 22.") {
 		t.Error(paragraph)
 	}
 	for _, want := range []string{
 		"| s2 | zod | 25% | bundle | 60.0 ms | 59.0 to 61.0 ms | 30% |",
-		"| s4 | zod | 25% | none proven |",
-		"proven for 3 of 5, and saves a median of 30%",
+		"| s4 | zod | 25% | none verified |",
+		"verified for 3 of 5 servers, with a median saving of 30%",
 	} {
 		if !strings.Contains(written.String(), want) {
 			t.Errorf("%q is not in:\n%s", want, &written)
