@@ -14,8 +14,10 @@ import (
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
-const nearEmptyNote = "A near-empty server has no SDK and no tools, so its rows show the launcher's own cost most precisely. " +
-	"Launcher costs are measured round by round, so they may not equal the gap between two medians."
+const (
+	nearEmptyNote = "A near-empty server has no SDK and no tools, so its rows best show the launcher's own cost."
+	perRoundNote  = "Launcher costs are measured round by round, so they may not equal the gap between two medians."
+)
 
 // nameWithNetwork returns the target's name, followed by "(offline)" or "(registry)" unless the user chose the name.
 func nameWithNetwork(r *section.Run, t *record.Target) string {
@@ -73,7 +75,7 @@ func launchers(r *section.Run) *table.Table {
 		t.Note(key)
 	}
 	if slices.ContainsFunc(launched, r.IsNearEmpty) {
-		t.Note(nearEmptyNote)
+		t.Note(nearEmptyNote + " " + perRoundNote)
 	}
 	section.NoteSharedPages(t, launched)
 	return t

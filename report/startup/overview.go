@@ -27,6 +27,9 @@ func overview(r *section.Run) *table.Table {
 		adds := []table.Cell{table.Blank, table.Blank}
 		if r.IsLaunched(target) {
 			adds = section.InTime(target.VersusDirect.Startup).Cells()
+			if adds[0].Text == table.NotSignificant { // the full phrase makes the table too wide for the terminal
+				adds[0].Text = "not significant"
+			}
 		}
 		name := table.Cell{Text: nameWithNetwork(r, target), Plain: target.Name}
 		t.Add(name, table.MS(target.Startup.MedianMS), section.Interval(target.Startup), adds[0], adds[1])

@@ -18,7 +18,7 @@ func bodies(title, what string, replies []section.Reply) *table.Table {
 		table.Figure("characters", "characters"),
 		table.Figure("tokens", "tokens"),
 		table.Figure("binary data", "binary_bytes"),
-		table.Figure("tokens as JSON", "envelope_tokens"),
+		table.Figure("JSON tokens", "envelope_tokens"),
 		table.Label("envelope by key").Titled("JSON tokens by key"),
 	}}
 	for _, p := range replies {
