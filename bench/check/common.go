@@ -118,7 +118,8 @@ func survivesBadJSON(p *prober) error {
 
 func initialize(p *prober) error {
 	p.last = exchange{p.Opening(), p.Greeting, nil}
-	complete := p.HandshakeResult.Get("protocolVersion").Is('"') && p.HandshakeResult.Get("capabilities").Is('{') && namesServer(p.HandshakeResult.Get("serverInfo"))
+	complete := p.HandshakeResult.Get("protocolVersion").Is('"') && p.HandshakeResult.Get("capabilities").Is('{') &&
+		namesServer(p.HandshakeResult.Get("serverInfo"))
 	return expect(complete, "the initialize result lacks protocolVersion, capabilities, or a serverInfo with name and version")
 }
 

@@ -46,7 +46,8 @@ func parse(data []byte) (*Run, error) {
 		Targets jsontext.Value `json:"targets"`
 	}
 	if json.Unmarshal(data, &head, options) == nil && head.Format > Format {
-		return nil, fmt.Errorf("the record has format %d, but this mcpfine only reads up to format %d; upgrade mcpfine", head.Format, Format)
+		return nil, fmt.Errorf("the record has format %d, but this mcpfine only reads up to format %d; upgrade mcpfine", head.Format,
+			Format)
 	}
 	if head.Format == 0 && head.Targets == nil {
 		return nil, ErrNotARun

@@ -34,7 +34,8 @@ func Merge(runs ...*Run) (*Run, error) {
 func (r *Run) add(run *Run) error {
 	r.Encoding = cmp.Or(r.Encoding, run.Encoding)
 	if run.Encoding != "" && run.Encoding != r.Encoding {
-		return fmt.Errorf("the runs use different token encodings, %s and %s; measure them with the same --encoding", r.Encoding, run.Encoding)
+		return fmt.Errorf("the runs use different token encodings, %s and %s; measure them with the same --encoding", r.Encoding,
+			run.Encoding)
 	}
 	isSameShard := func(p Part) bool { return p.Shard != nil && *p.Shard == *run.Shard && p.Date.Equal(run.Date) }
 	if run.Shard != nil && slices.ContainsFunc(r.Parts, isSameShard) {

@@ -26,7 +26,8 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
-// TokenPatch is the measurement behind tokens --patch. It applies the safe token savings to the server's source, and verifies them on a copy.
+// TokenPatch is the measurement behind tokens --patch. It applies the safe token savings to the server's source, and verifies them on a
+// copy.
 var TokenPatch = bench.Measurement{
 	Name:    bench.MeasureTokenPatch,
 	Implied: true,

@@ -52,7 +52,8 @@ const budgetGroup = "Budgets"
 func (in *invocation) targetFlags() []bench.Setting {
 	o := &in.options
 	return []bench.Setting{
-		{Flag: "name", Into: &in.names, With: bench.TypedTargets, Usage: "`NAME` to show for a target; repeat it for each target, in order"},
+		{Flag: "name", Into: &in.names, With: bench.TypedTargets,
+			Usage: "`NAME` to show for a target; repeat it for each target, in order"},
 		{
 			Flag: "parameter-list", Letter: "L", Into: &in.parameters, With: bench.OnServers,
 			Usage: "measure once for each value in `NAME=a,b`, replacing {NAME} in a target, --name or --env",
@@ -64,7 +65,8 @@ func (in *invocation) targetFlags() []bench.Setting {
 			Flag: "launchers", Into: bench.List{Into: &o.Launchers}, With: bench.TypedTargets,
 			Usage: "how to start a package: any of node,npx,npx-latest,bun,deno or python,uvx,uvx-latest,uv-run",
 		},
-		{Flag: "bin", Into: &o.Bin, With: bench.TypedTargets, Unused: aPackage, Usage: "`NAME` of the executable, if a package has several"},
+		{Flag: "bin", Into: &o.Bin, With: bench.TypedTargets, Unused: aPackage,
+			Usage: "`NAME` of the executable, if a package has several"},
 		{Flag: "transport", Into: &o.Transport, With: bench.TypedTargets, Unused: bench.AURL,
 			Usage: "transport for a URL: http or sse (default: detected)"},
 	}
@@ -142,7 +144,8 @@ func (in *invocation) roundFlags() []bench.Setting {
 func (in *invocation) connectionFlags() []bench.Setting {
 	o := &in.options
 	return []bench.Setting{
-		{Flag: "env", Into: &o.Env, With: bench.OnServers, Unused: in.anEnvironment, Usage: "set an environment variable `K=V` for the servers"},
+		{Flag: "env", Into: &o.Env, With: bench.OnServers, Unused: in.anEnvironment,
+			Usage: "set an environment variable `K=V` for the servers"},
 		{
 			Flag: "header", Into: &o.Headers, With: bench.Connecting, Unused: bench.AURL,
 			Usage: "send the header `'K: V'` with every HTTP request",
@@ -184,8 +187,9 @@ func (in *invocation) tokenFlags() []bench.Setting {
 		},
 		{Flag: "slim", Into: &in.slim, With: bench.InTokens, Usage: "write the tool list to `FILE` with the safe savings applied"},
 		{
-			Flag: "plain-tokenizer", Into: &o.PlainTokenizer, With: bench.Listing | bench.InCheck | bench.InLoad, Unused: in.tokensCountedNow,
-			Usage: "count with the slower tiktoken-go library, to verify a figure",
+			Flag: "plain-tokenizer", Into: &o.PlainTokenizer, With: bench.Listing | bench.InCheck | bench.InLoad,
+			Unused: in.tokensCountedNow,
+			Usage:  "count with the slower tiktoken-go library, to verify a figure",
 		},
 	}
 }
@@ -193,7 +197,8 @@ func (in *invocation) tokenFlags() []bench.Setting {
 func (in *invocation) comparisonFlags() []bench.Setting {
 	o := &in.options
 	threshold := func(name metric.Limit, into **float64, usage, byDefault string) bench.Setting {
-		return bench.Setting{Flag: string(name), Into: into, With: bench.Comparisons, Unused: limited(name), Usage: usage, Default: byDefault}
+		return bench.Setting{Flag: string(name), Into: into, With: bench.Comparisons, Unused: limited(name), Usage: usage,
+			Default: byDefault}
 	}
 	return []bench.Setting{
 		{Flag: "base-ref", Into: &in.baseRef, With: bench.InCompare, Usage: "compare TARGET at this git `REF` with the working tree"},
@@ -211,7 +216,8 @@ func (in *invocation) comparisonFlags() []bench.Setting {
 			Usage: "fail if head would break a client that works with base",
 		},
 		{
-			Flag: "strict", Into: &o.Strict, With: bench.InCompare, Usage: "with --fail-on-breaking, also fail on possibly breaking changes",
+			Flag: "strict", Into: &o.Strict, With: bench.InCompare,
+			Usage:  "with --fail-on-breaking, also fail on possibly breaking changes",
 			Unused: func(bench.Outline) string { return bench.Unless(o.FailOnBreaking, "it needs --fail-on-breaking") },
 		},
 		{

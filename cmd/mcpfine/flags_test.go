@@ -20,7 +20,7 @@ func TestAFlagWithNoEffectIsWarnedOf(t *testing.T) {
 		},
 		"--header has no effect: no target is a URL":                           {"tokens", "--header=A: b", e2e.Server(t)},
 		"--cold has no effect: no target starts through npx or uvx":            {"bench", "--runs=1", "--cold", e2e.Server(t)},
-		"--era has no effect: no server is started or reached":                 {"tokens", "--era=modern", saved},
+		"--era has no effect: no target is a live server":                      {"tokens", "--era=modern", saved},
 		"--table has no effect: --format json has no tables":                   {"tokens", "--format=json", "--table=tools", saved},
 		"--gate-saved has no effect: neither side is a saved run":              {"compare", "--gate-saved", saved, saved},
 		"--theme has no effect: no chart is written without --chart or --out":  {"tokens", "--theme=dark", saved},

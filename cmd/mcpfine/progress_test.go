@@ -13,7 +13,7 @@ func TestALogGetsALineOfProgressNowAndThen(t *testing.T) {
 	p.lastLine = p.lastLine.Add(-firstPause)
 	p.show("timing", 2, 9)
 	p.show("timing", 3, 9)
-	if log.String() != "timing: 2 of 9\n" {
+	if log.String() != "timing (22%)...\n" {
 		t.Error(&log)
 	}
 }

@@ -185,8 +185,8 @@ func TestReleasedRecordsOpenWhole(t *testing.T) {
 		validate(t, "record", saved)
 		e2e.Run(t, 0, "report", path, "--detail")
 	}
-	e2e.Run(t, 0, "report", "testdata/released/tap-1.jsonl").Shows("echo 1 0", "never called: 2 of 3 tools")
-	e2e.Run(t, 0, "report", "testdata/released/tap-2.jsonl").Shows("count 1 0", "never called: 2 of 3 tools")
+	e2e.Run(t, 0, "report", "testdata/released/tap-1.jsonl").Shows("echo 1 0", "Never called: 2 of 3 tools")
+	e2e.Run(t, 0, "report", "testdata/released/tap-2.jsonl").Shows("count 1 0", "Never called: 2 of 3 tools")
 }
 
 func TestReleasedSuiteFilesOpen(t *testing.T) {

@@ -64,7 +64,7 @@ func TestInstallOnlyStartsNothing(t *testing.T) {
 	log := filepath.Join(t.TempDir(), "log")
 	file := e2e.SuiteFile(t, "{budgets: {tokens: 1}, figures: [{file: a.md, table: tokens}], targets: [{server: go}, {command: %q}]}",
 		e2e.Server(t, "log="+log))
-	e2e.Run(t, 0, "suite", "--install-only", file).Shows("go/binary installed, and not started", "nothing to install")
+	e2e.Run(t, 0, "suite", "--install-only", file).Shows("go/binary only installed", "nothing to install")
 	if _, err := os.Stat(log); err == nil {
 		t.Error("a server was started")
 	}

@@ -119,6 +119,6 @@ func TestPartialAndShallowClones(t *testing.T) {
 	t.Chdir(filepath.Join(clones, "offline"))
 	e2e.Run(t, 3, append(history, "HEAD~2..HEAD~1")...).Shows("git fetch --refetch")
 	t.Chdir(filepath.Join(clones, "shallow"))
-	e2e.Run(t, 0, append(history, "HEAD~1..")...).Shows("No metric changed significantly in 2 commits")
+	e2e.Run(t, 0, append(history, "HEAD~1..")...).Shows("None of the comparable metrics changed significantly in 2 commits")
 	e2e.Run(t, 2, append(history, "HEAD~3..")...).Shows("git fetch --unshallow")
 }

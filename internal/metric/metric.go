@@ -45,7 +45,8 @@ type Metric struct {
 	Overrule func(base, head *record.Target) string
 	// Compared, if set, reports whether the metric applies to a pair of targets. Either target may have no value.
 	Compared func(base, head *record.Target) bool
-	// WhyIncomparable, if set, explains why the values of two targets are not comparable, and what to do. It returns "" if they are comparable.
+	// WhyIncomparable, if set, explains why the values of two targets are not comparable, and what to do. It returns "" if they are
+	// comparable.
 	WhyIncomparable func(base, head *record.Target) string
 
 	// Budget is the metric's key in a suite file. Its flag is --max- followed by the key, and BudgetHelp is the flag's help text.

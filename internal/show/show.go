@@ -134,3 +134,16 @@ func FirstFew(clauses []string, most int) string {
 	}
 	return strings.Join(clauses, "; ")
 }
+
+// FirstNames joins the first few names with commas, and replaces the rest with "and N more".
+func FirstNames(names []string, most int) string {
+	const longestName = 80
+	var first []string
+	for _, name := range names[:min(most, len(names))] {
+		first = append(first, Clip(name, longestName))
+	}
+	if len(names) > most {
+		return strings.Join(first, ", ") + " and " + Count(len(names)-most) + " more"
+	}
+	return strings.Join(first, ", ")
+}

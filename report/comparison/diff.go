@@ -38,18 +38,9 @@ func Diff(r *section.Run) []Entry {
 	var entries []Entry
 	if len(added) > 0 {
 		const mostAdded = 150
-		entries = []Entry{{"Added " + show.Plural(len(added), "tool"), firstOf(added, mostAdded)}}
+		entries = []Entry{{"Added " + show.Plural(len(added), "tool"), show.FirstNames(added, mostAdded)}}
 	}
 	return slices.Concat(entries, breaks, possible, other, changed, accepted)
-}
-
-// firstOf joins the first few names with commas, and counts the rest.
-func firstOf(names []string, most int) string {
-	text := strings.Join(names[:min(most, len(names))], ", ")
-	if len(names) > most {
-		text += " and " + show.Count(len(names)-most) + " more"
-	}
-	return text
 }
 
 // remarks returns what a reviewer should know about a tool: whether it may be destructive, and which clients see it.
@@ -118,7 +109,7 @@ func breakingEntries(label string, changes []record.Breaking) (entries []Entry) 
 		b, names := first[key], tools.names[key]
 		text := b.String()
 		if len(names) > 1 {
-			text += " (also " + firstOf(names[1:], 8) + ")"
+			text += " (also " + show.FirstNames(names[1:], 8) + ")"
 		}
 		if b.Example != nil {
 			text += ". Example: " + exampleOf(b)
@@ -150,7 +141,7 @@ func changedTools(c record.Comparison, about string) (entries []Entry) {
 	}
 	slices.SortStableFunc(tools.keys, func(a, b string) int { return rank(a) - rank(b) })
 	for _, details := range tools.keys {
-		entries = append(entries, Entry{"Changed" + about, firstOf(tools.names[details], 8) + ": " + cmp.Or(details,
+		entries = append(entries, Entry{"Changed" + about, show.FirstNames(tools.names[details], 8) + ": " + cmp.Or(details,
 			"other parts of the definition")})
 	}
 	return entries

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/report/chart"
@@ -102,12 +101,12 @@ func measuresOnlyFootprint(r *section.Run) bool {
 	}
 	for _, t := range r.Shown.Targets {
 		for _, name := range t.Asked {
-			if name != bench.MeasureFootprint && name != bench.MeasureCold {
+			if name != "footprint" && name != "cold" {
 				return false
 			}
 		}
 	}
-	return slices.ContainsFunc(r.Shown.Targets, func(t *record.Target) bool { return slices.Contains(t.Asked, bench.MeasureFootprint) })
+	return slices.ContainsFunc(r.Shown.Targets, func(t *record.Target) bool { return slices.Contains(t.Asked, "footprint") })
 }
 
 // headline states a server's install size, its number of packages, and how many of them it loads.

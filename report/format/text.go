@@ -92,7 +92,7 @@ func (term Terminal) layOut(t *table.Table) (lines []string) {
 		if b > 0 {
 			lines = append(lines, "")
 		}
-		if !listsCommands { // a list of commands needs no headings
+		if !t.IsList {
 			for _, line := range rowLines(t, grid[0], block, widths) {
 				lines = append(lines, term.faint(line))
 			}

@@ -108,7 +108,8 @@ func fetchNote(servers []section.Server, s section.Server, run record.HostRun) s
 		return "Some hosts send a tool's definition only when the model asks for it. The second count is the request after that."
 	}
 	return fmt.Sprintf("Hosts with tool search send a definition only when the model asks for it. "+
-		"To measure that, a scripted model asked for %s's %s. The other hosts send every definition up front.", s.Label, show.Clip(run.FetchedTool, table.LongestName))
+		"To measure that, a scripted model asked for %s's %s. The other hosts send every definition up front.", s.Label,
+		show.Clip(run.FetchedTool, table.LongestName))
 }
 
 // hostsHeadline returns the headline for a server: the smallest and largest number of tokens that it adds to a first request.

@@ -41,7 +41,7 @@ func unmeasured(r *section.Run) *table.Table {
 	for _, target := range r.Shown.Targets {
 		switch {
 		case target.Skipped == record.OnlyInstalled:
-			t.Add(table.Text(target.Name), table.Text(target.Skipped))
+			t.Add(table.Text(target.Name), table.Cell{Text: "only installed, because of --install-only", Plain: target.Skipped})
 		case target.Skipped != "":
 			t.Add(table.Text(target.Name), table.Text("skipped: "+target.Skipped))
 		case target.Error != nil:

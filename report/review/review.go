@@ -186,7 +186,8 @@ func ofTokens(tools *record.Tools) string {
 	if tools == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s; about %s of these tokens are sent to the model", show.Plural(tools.Count, "tool"), show.Count(tools.ModelTokens))
+	return fmt.Sprintf("%s; about %s of these tokens are sent to the model", show.Plural(tools.Count, "tool"),
+		show.Count(tools.ModelTokens))
 }
 
 // ofSeveral lists several servers, with the most tokens first unless the user asked for another order.
@@ -224,7 +225,7 @@ func ofSeveral(r *section.Run, targets []*record.Target) *table.Table {
 
 func actions(r *section.Run) *table.Table {
 	const most = 6
-	t := &table.Table{Title: "What to fix first", KeepsOrder: true, Columns: []table.Column{
+	t := &table.Table{Title: "What to fix first", KeepsOrder: true, IsList: true, Columns: []table.Column{
 		table.Figure("", "rank"), table.Label("id").OnlyInCSV(), table.Label("action"), table.Label("command").AsCommands(),
 	}}
 	var all []record.Action

@@ -35,6 +35,8 @@ type Table struct {
 	Digest bool
 	// KeepsOrder is true if the rows must not be sorted, like the paths of a tree.
 	KeepsOrder bool
+	// IsList shows the table in a terminal as a numbered list, without headings.
+	IsList bool
 	// WholeNames keeps target names in the table from being replaced with short labels.
 	WholeNames bool
 	// WithHidden is the same table including its CSV-only columns.

@@ -63,7 +63,7 @@ func spanOfModel(model string, servers []section.Server) string {
 	if len(values) == 0 {
 		return "No token count is available for " + model + "."
 	}
-	return "Models see a reformatted list. " + section.Span("In the format of "+model+", it", labels, texts, values)
+	return section.Span("In the prompt format of "+model+", the list", labels, texts, values)
 }
 
 func unseen(r *section.Run) *table.Table {

@@ -42,7 +42,7 @@ func providers(r *section.Run) *table.Table {
 		for _, by := range refusal.Refusers() {
 			refused := table.Count(s.Refusals.ToolsBy[by])
 			if slices.ContainsFunc(s.Refusals.Faults, func(f record.Refusal) bool { return f.Tool == "" && slices.Contains(f.By, by) }) {
-				refused.Text += " (too many tools)"
+				refused.Text = "all (too many tools)"
 			}
 			cells = append(cells, refused)
 		}

@@ -263,5 +263,6 @@ func waitNote(settled *record.Settled) string {
 	if settled.WatchedMS == 0 {
 		return "If the server adds tools after startup, use --settle 3s to wait for them."
 	}
-	return fmt.Sprintf("The tools were counted %.1f s after startup, in case any are added late. --settle changes that.", settled.WatchedMS/1000)
+	return fmt.Sprintf("The tools were counted %.1f s after startup, in case any are added late. --settle changes that.",
+		settled.WatchedMS/1000)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/finding"
 	"github.com/mcpfine/mcpfine/internal/metric"
+	"github.com/mcpfine/mcpfine/internal/show"
 )
 
 // checkBudgets checks each target against its budgets. Budgets do not apply to the base of a comparison.
@@ -73,7 +74,7 @@ func describeBudget(b record.BudgetCheck) string {
 		text += ", but the true value may be higher: it excludes failed launches or calls, unsaved pages or unsent requests"
 	}
 	if len(b.Tools) > 0 {
-		text += " (" + firstNames(b.Tools) + ")"
+		text += " (" + show.FirstNames(b.Tools, 4) + ")"
 	}
 	if b.Cause != "" {
 		text += "; " + b.Cause

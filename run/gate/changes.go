@@ -85,7 +85,7 @@ func ofUnjudged(c record.Comparison, about string) (findings []finding.Finding) 
 		decides[u.Reason] = decides[u.Reason] || !u.Advisory
 	}
 	for _, reason := range reasons {
-		names := firstNames(labels[reason])
+		names := show.FirstNames(labels[reason], 4)
 		detail := fmt.Sprintf("could not compare %s: %s", names, reason)
 		f := finding.Finding{Subject: c.Name, Name: "compared", Outcome: record.Skip, Detail: detail, Reason: about + detail + "."}
 		if decides[reason] {

@@ -112,13 +112,3 @@ func missingShards(run *record.Run) string {
 	}
 	return show.Clip(strings.Join(missing, ", "), 100)
 }
-
-// firstNames joins the first few names with commas, and counts the rest.
-func firstNames(names []string) string {
-	const most = 4
-	text := show.Clip(strings.Join(names[:min(most, len(names))], ", "), 200)
-	if len(names) > most {
-		text += " and " + show.Count(len(names)-most) + " more"
-	}
-	return text
-}

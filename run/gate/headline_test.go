@@ -57,9 +57,9 @@ func TestHeadlinesOfSingleTargets(t *testing.T) {
 		}}
 	}
 	for want, target := range map[string]*record.Target{
-		"Passed: all 10 required checks":                       {Checks: required},
+		"Passed: all 10 required checks that apply":            {Checks: required},
 		"Passed: 10 of 11 required checks (1 allowed failure)": {Checks: slices.Concat(required, []record.Check{allowed})},
-		"Passed: all 10 required checks. 2 recommended checks failed.": {
+		"Passed: all 10 required checks that apply. 2 recommended checks failed.": {
 			Checks: slices.Concat(required, []record.Check{recommended, recommended, skipped}),
 		},
 		"Passed: no leaks found in 4,507 calls":                      soaked("leak-call"),

@@ -92,7 +92,7 @@ var instructions = map[string]map[string]string{
 	record.RepeatedValues: {"": "Move the values that are the same in every row out of the rows, or omit them."},
 	record.RepeatedKeys:   {"": "Return the rows as a table or as CSV, so that each key appears only once."},
 	record.Duplicate: {
-		"": "If none of your clients reads structuredContent, return only the text. Otherwise keep both, as the spec recommends.",
+		"": "Return only the text if none of your clients reads structuredContent. Otherwise keep both, as the spec recommends.",
 	},
 }
 

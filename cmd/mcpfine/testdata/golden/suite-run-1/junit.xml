@@ -3,7 +3,7 @@
  <testsuite name="mcpfine" tests="64" failures="0" errors="2" skipped="24">
   <testcase classname="everything" name="measured"></testcase>
   <testcase classname="everything" name="stdout-clean">
-   <skipped message="MUST, allowed: Every line on stdout is one UTF-8 JSON-RPC message. before the first reply: &#34;starting with &#34;. Write logs and banners to stderr. Request:  Reply: "></skipped>
+   <skipped message="MUST, allowed: Every line on stdout is one UTF-8 JSON-RPC message. Failed: before the first reply: &#34;starting with &#34;. Write logs and banners to stderr. Request:  Reply: "></skipped>
   </testcase>
   <testcase classname="everything" name="exits-on-eof"></testcase>
   <testcase classname="everything" name="id-echoed"></testcase>
@@ -74,7 +74,7 @@
   <testcase classname="everything" name="initialize"></testcase>
   <testcase classname="everything" name="version-negotiated"></testcase>
   <testcase classname="everything" name="ping">
-   <skipped message="MUST, allowed: ping gives an empty result. expected a result and got -32601. Answer ping with {}. Request: {&#34;jsonrpc&#34;:&#34;2.0&#34;,&#34;id&#34;:27,&#34;method&#34;:&#34;ping&#34;} Reply: {&#34;error&#34;:{&#34;code&#34;:-32601,&#34;message&#34;:&#34;Method not found&#34;},&#34;id&#34;:27,&#34;jsonrpc&#34;:&#34;2.0&#34;}"></skipped>
+   <skipped message="MUST, allowed: ping gives an empty result. Failed: expected a result and got -32601. Answer ping with {}. Request: {&#34;jsonrpc&#34;:&#34;2.0&#34;,&#34;id&#34;:27,&#34;method&#34;:&#34;ping&#34;} Reply: {&#34;error&#34;:{&#34;code&#34;:-32601,&#34;message&#34;:&#34;Method not found&#34;},&#34;id&#34;:27,&#34;jsonrpc&#34;:&#34;2.0&#34;}"></skipped>
   </testcase>
   <testcase classname="everything" name="notification-accepted">
    <skipped message="it is not for this transport"></skipped>
@@ -107,31 +107,31 @@
    <error message="initialize: the server exited before replying (exit status 3)"></error>
   </testcase>
   <testcase classname="everything" name="budget startup_ms">
-   <system-out>start-up is 4.05 ms against a budget of 1,000 ms</system-out>
+   <system-out>startup time measured 4.05 ms against a budget of 1,000 ms</system-out>
   </testcase>
   <testcase classname="everything" name="budget memory_bytes">
-   <system-out>memory is 7.70 MB against a budget of 1.00 GB</system-out>
+   <system-out>memory measured 7.70 MB against a budget of 1.00 GB</system-out>
   </testcase>
   <testcase classname="everything" name="budget tokens">
-   <system-out>tokens (all keys) is 127 against a budget of 1,000</system-out>
+   <system-out>tokens (full JSON) measured 127 against a budget of 1,000</system-out>
   </testcase>
   <testcase classname="everything" name="budget tool_tokens">
-   <system-out>tokens of one tool is 56 against a budget of 100</system-out>
+   <system-out>tokens of one tool measured 56 against a budget of 100</system-out>
   </testcase>
   <testcase classname="everything" name="budget install_bytes">
-   <system-out>install size is 9.07 MB against a budget of 1.07 GB</system-out>
+   <system-out>install size measured 9.07 MB against a budget of 1.07 GB</system-out>
   </testcase>
   <testcase classname="everything" name="budget p99_ms">
-   <system-out>p99 latency is 2.42 ms against a budget of 1,000 ms</system-out>
+   <system-out>p99 latency measured 2.42 ms against a budget of 1,000 ms</system-out>
   </testcase>
   <testcase classname="everything" name="budget error_percent">
-   <system-out>error rate is 0.0% against a budget of 0.0%</system-out>
+   <system-out>error rate measured 0.0% against a budget of 0.0%</system-out>
   </testcase>
   <testcase classname="testserver http auth" name="budget memory_bytes">
-   <system-out>memory is 8.50 MB against a budget of 1.00 GB</system-out>
+   <system-out>memory measured 8.50 MB against a budget of 1.00 GB</system-out>
   </testcase>
   <testcase classname="testserver crash" name="budget memory_bytes">
-   <error message="memory was not measured, so its budget of 1.00 GB is unchecked"></error>
+   <error message="memory could not be measured, so the budget of 1.00 GB was not checked"></error>
   </testcase>
  </testsuite>
 </testsuites>
