@@ -164,6 +164,21 @@ func Join(words []string) string {
 	return strings.Join(quoted, " ")
 }
 
+// JoinForReport is like Join, but writes the home folder as an unquoted tilde. Reports abbreviate the home folder that way, and a
+// shell does not expand a tilde inside quotes.
+func JoinForReport(words ...string) string {
+	home, _ := os.UserHomeDir()
+	var quoted []string
+	for _, word := range words {
+		if rest, isAtHome := strings.CutPrefix(word, home+"/"); isAtHome && home != "" {
+			quoted = append(quoted, "~/"+show.ShellWord(rest))
+		} else {
+			quoted = append(quoted, show.ShellWord(word))
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
 // IsRemote reports whether the target's URL points to another machine.
 func (t *Target) IsRemote() bool {
 	address, err := url.Parse(strings.ReplaceAll(t.URL, Port, "0"))

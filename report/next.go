@@ -26,10 +26,14 @@ func (s step) text(terminal format.Terminal) string {
 // runOn returns a step that runs a command on a target. A very long target is written as TARGET, for the reader to fill in.
 func runOn(t *record.Target, advice, command string) step {
 	const longest = 240
-	if line := t.Under(command); len(line) <= longest {
-		return step{advice, line}
+	line := t.Under(command)
+	if len(line) > longest || command == baseRef && strings.Contains(line, " --config ") { // compare takes no host's config
+		line = new(record.Target).Under(command)
 	}
-	return step{advice, new(record.Target).Under(command)}
+	if strings.Contains(line, "***") {
+		advice = strings.TrimSuffix(advice, ":") + " (with your own values in place of ***):"
+	}
+	return step{advice, line}
 }
 
 const (
@@ -57,12 +61,16 @@ func (r *Report) nextStep() step {
 		return step{advice: "nothing was measured. Fix the problem above and try again."}
 	case r.ComparesSDKs():
 		return step{"to see what your own server costs, run:", "mcpfine review 'node server.js'"}
-	case run.View == record.ViewReview && r.table("actions") != nil:
+	case run.View == record.ViewReview && r.table("actions") != nil && !isOverBudget(run):
 		return step{advice: "make the first fix above, then run mcpfine review again."}
 	case run.Verdict.Outcome == record.Fail:
 		return step{advice: "fix the failures above and try again."}
 	}
 	return r.afterMeasuring(measured)
+}
+
+func isOverBudget(run *record.Run) bool {
+	return run.Gate != nil && slices.ContainsFunc(run.Gate.Budgets, func(b record.BudgetCheck) bool { return b.Verdict == record.Fail })
 }
 
 func (r *Report) afterAComparison() step {
@@ -121,5 +129,5 @@ func afterTokens(t *record.Target) step {
 	case removable != nil && *removable > 0 && t.Patch == nil && canBePatched:
 		return runOn(t, "to get a patch that makes the safe savings, run:", "tokens --patch tokens.diff")
 	}
-	return runOn(t, "to see what real hosts send to the model, run this (it downloads 1.5 GB once):", "hosts")
+	return runOn(t, "to see what real hosts send to the model, run this (it installs five hosts, 1.5 GB, in mcpfine's cache):", "hosts")
 }

@@ -112,7 +112,7 @@ func survivesBadJSON(p *prober) error {
 			return errors.New("the server stopped responding after it received truncated JSON")
 		}
 		return expect(e.Code() == wire.ParseError || e.Status/100 == 4,
-			"for invalid JSON, the server sent %s instead of error -32700", e.summary())
+			"for invalid JSON, the server kept running, but sent %s instead of error -32700", e.summary())
 	})
 }
 

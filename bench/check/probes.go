@@ -138,7 +138,7 @@ var probes = []probe{
 		level: info,
 		run:   survivesBadJSON,
 		rule:  "Truncated JSON returns error -32700 or an HTTP 4xx status, and the server keeps running.",
-		fix:   "Return error -32700 for invalid JSON, and keep reading requests.",
+		fix:   "Return error -32700 for invalid JSON, and stay connected. Your SDK usually does this parsing.",
 	},
 	{
 		id:    "structured-output",

@@ -78,7 +78,7 @@ func (r *repetition) describeNoLeak() string {
 	sentence := fmt.Sprintf("No leak found in process memory. The test would detect a leak of %s per %s.",
 		show.Bytes(r.Allocated.SmallestBytes), r.Of)
 	if r.Heap != nil {
-		sentence = fmt.Sprintf("No leak found. The test would detect a leak of %s per %s in %s's heap, or %s outside it.",
+		sentence = fmt.Sprintf("No leak found. The test would detect a leak of %s per %s in %s's heap, or %s per %[2]s outside it.",
 			show.Bytes(r.Heap.SmallestBytes), r.Of, r.Runtime, show.Bytes(r.Allocated.SmallestBytes))
 	}
 	note := r.snapshotNote

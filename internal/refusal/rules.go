@@ -126,8 +126,9 @@ var Rules = []Rule{
 		Source: "public reports",
 	},
 	{
-		By:     []string{Gemini},
-		Rule:   "`parameters` has no `$ref`, `$schema`, `const`, `additionalProperties` or list of types. `parametersJsonSchema` may.",
+		By: []string{Gemini},
+		Rule: "The input schema has no `$ref`, `$schema`, `const`, `additionalProperties` or list of types. " +
+			"This only applies if a host sends it in Gemini's `parameters` field, and not in `parametersJsonSchema`.",
 		Source: "`FunctionDeclaration`, and public reports",
 	},
 }

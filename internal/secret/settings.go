@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -8,7 +9,8 @@ import (
 
 var (
 	// secretWord matches a word anywhere in the name of a secret, as in SECRET_KEY_BASE or GITHUB_TOKEN_2.
-	secretWord = regexp.MustCompile(`(?i)secret|passw|passphrase|credential|apikey|(^|[_.-])(key|token|auth|pat|pass|salt|pin)($|[_.-])|` +
+	secretWord = regexp.MustCompile(`(?i)secret|passw|passphrase|credential|apikey|` +
+		`(^|[_.-])(key|token|auth|pat|pass|pw|hmac|salt|pin)($|[_.-])|` +
 		`session[_-]?id|conn(ection)?[_-]?str`)
 	// settingWord matches the prefix or suffix of a name that is not itself a secret, as in KEY_FILE or MAX_TOKENS.
 	settingWord = regexp.MustCompile(`(?i)[_.-](file|path|dir|sock|url|uri|endpoint|type|mode|method|name|limit|ttl|enabled)$|` +
@@ -118,3 +120,13 @@ func Typed(args []string) (values []string) {
 }
 
 func isHeaderFlag(name string) bool { return name == "-H" || strings.HasSuffix(name, "-header") }
+
+var ordinaryValue = regexp.MustCompile(`^(\d{1,5}|[a-z]{1,12}([-_,./][a-z]{1,12})?|[A-Z]{1,8}|` +
+	`https?://[a-z0-9.:-]+(/([a-z]{1,12}|v?\d{1,2}))*/?)$`)
+
+// IsOrdinary reports whether a value is evidently a plain setting: a small number, one or two short words, a path that exists, or a
+// URL with a plain path. It is for values that would be shown or saved, where a secret in an unknown format must not slip through.
+func IsOrdinary(value string) bool {
+	_, err := os.Stat(value)
+	return err == nil || ordinaryValue.MatchString(value)
+}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/report/section"
 )
@@ -45,9 +46,18 @@ func NextSteps(r *section.Run) (steps []string) {
 		}
 	}
 	if len(flags) > 0 {
-		steps = append(steps, "If the regression is intended, raise "+strings.Join(flags, " and ")+" for this change.")
+		steps = append(steps, "If the regression is intended, raise "+strings.Join(flags, ", ")+" for this change.")
 	}
 	return steps
 }
 
-func allowFlag(name string) string { return "--allow-breaking " + show.ShellWord(name) }
+// allowFlag returns the flag that accepts a breaking change. A name that needs quotes is left for the reader to fill in, because it
+// comes from the server, and a format's own escaping could break the quotes.
+func allowFlag(name string) string {
+	if !plainName().MatchString(name) {
+		return "--allow-breaking NAME"
+	}
+	return "--allow-breaking " + show.ShellWord(name)
+}
+
+var plainName = lazy.Regexp(`^[\p{L}\p{N}_ .:/\[\]{}*-]+$`)

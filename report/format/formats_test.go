@@ -78,7 +78,7 @@ func TestMarkdownTextIsInert(t *testing.T) {
 		"a\nb":                `a\\nb`,
 		"Xeon @ 2.60GHz":      "Xeon @ 2.60GHz",
 		"ask @name about #12": "ask `@name` about `#12`",
-		"https://a.test/`|<":  "`https://a.test/'¦‹`",
+		"https://a.test/`|<":  "`https://a.test/ˋ¦‹`",
 	})
 }
 

@@ -16,7 +16,7 @@ var (
 	// GitHub turns these into mentions, references or links even when they are escaped. Only a code span prevents that.
 	markdownLive = lazy.Regexp(`.@|@.|#\d|://|www\.`)
 	// These characters would end a code span or a table cell, or open a tag, so code spans use look-alikes.
-	codeSpanLookalikes = strings.NewReplacer("`", "'", "|", "¦", "<", "‹")
+	codeSpanLookalikes = strings.NewReplacer("`", "ˋ", "|", "¦", "<", "‹")
 )
 
 // MarkdownText escapes text for a table cell or a paragraph.

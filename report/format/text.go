@@ -123,7 +123,7 @@ func without(t *table.Table, chosen func(table.Column) bool) (rest *table.Table,
 	if i < 0 || len(t.Columns) == 1 {
 		return t, nil
 	}
-	rest = &table.Table{Columns: slices.Delete(slices.Clone(t.Columns), i, i+1)}
+	rest = &table.Table{IsList: t.IsList, Columns: slices.Delete(slices.Clone(t.Columns), i, i+1)}
 	for _, row := range t.Rows {
 		texts = append(texts, row[i].Text)
 		rest.Rows = append(rest.Rows, slices.Delete(slices.Clone(row), i, i+1))

@@ -179,7 +179,7 @@ func ofInstall(f *record.Footprint) string {
 	case f.LoadedPackages == nil:
 		return show.Plural(*f.Packages, "package")
 	}
-	return fmt.Sprintf("%s, of which %d are loaded at startup", show.Plural(*f.Packages, "package"), *f.LoadedPackages)
+	return fmt.Sprintf("%s; %d loaded at startup", show.Plural(*f.Packages, "package"), *f.LoadedPackages)
 }
 
 func ofTokens(tools *record.Tools) string {

@@ -14,7 +14,7 @@ func (r *Run) Conditions() (sentences []string) {
 	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
 	wasBusy := func(t *record.Target) bool { return t.HasWarning(warning.BusyMachine) }
 	if len(r.Having(wasBusy)) > 0 {
-		say("The machine was busy with other work, so these times are longer than they would be on an idle machine.")
+		say("The machine was busy with other work, so these times are unreliable, and can be several times too long.")
 	}
 	for _, part := range r.Parts() {
 		if part.Machine == nil || part.Machine.Conditions == nil {

@@ -92,8 +92,7 @@ func tokenTotals(r *section.Run) *table.Table {
 		Notes: []string{
 			"Sent to the model: each tool's name, description and inputSchema, as compact JSON.",
 			"Sent up front: an estimate for hosts with tool search, which send only names and instructions.",
-			"Each provider reformats the tools and has its own tokenizer, so a model's real count can be 0.1x to 2x " +
-				"\"sent to the model\". Use --model NAME for one model's count.",
+			"A model's real count differs, because providers reformat or drop parts of a schema. Use --model NAME to get it.",
 		},
 	}
 	for _, s := range r.ToolLists() {

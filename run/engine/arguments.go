@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/run/plan"
@@ -62,24 +61,24 @@ func (e *Engine) argumentsOf(entry *plan.Entry, target *launcher.Target) []strin
 	case entry.Package != "":
 		return append(words, launcher.Join(append([]string{entry.Package}, entry.Args...)))
 	case len(entry.Command) > 0:
-		return append(words, launcher.Join(slices.Concat(entry.Command, entry.Args)))
+		return append(words, launcher.JoinForReport(slices.Concat(entry.Command, entry.Args)...))
 	}
 	return append(words, entry.URL+entry.Saved+entry.Project)
 }
 
-// ordinaryValue matches values that are evidently settings: a small number, lowercase words, a path or a URL.
-var ordinaryValue = lazy.Regexp(`^(\d{1,5}|[a-z]{1,12}([-_,./][a-z]{1,12})*|[A-Z]{1,8}|(\.{0,2}/|https?://)[\w./:-]*)$`)
-
 // maskedArguments joins the arguments of a suggested command. Ordinary values of --env and --header stay readable, so that the
 // command can be pasted. Any other value is masked, because it could be a secret that mcpfine does not recognize.
 func maskedArguments(words, secrets []string) string {
-	masked := slices.Concat(secrets, secret.InArgs(words))
-	for _, value := range secret.Typed(words) {
-		if !ordinaryValue().MatchString(value) {
-			masked = append(masked, value)
+	known := secret.Only(slices.Concat(secrets, secret.InArgs(words)))
+	masked := slices.Clone(words)
+	for i := range words {
+		// A value is only replaced in its own argument, so that --env RUNTIME=python3 leaves the command python3 readable.
+		for _, value := range secret.Typed(words[max(0, i-1) : i+1]) {
+			if !secret.IsOrdinary(value) {
+				masked[i] = secret.Only([]string{value}).Text(masked[i])
+			}
 		}
 	}
-	words = slices.Clone(words)
-	secret.Only(masked).Scrub(&words)
-	return launcher.Join(words)
+	known.Scrub(&masked)
+	return launcher.JoinForReport(masked...)
 }

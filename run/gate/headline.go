@@ -63,10 +63,18 @@ func countBreaking(g *record.Gate) string {
 
 // failureReason returns the main reason for a failure, or "" if the run failed only because of breaking changes.
 func failureReason(run *record.Run, findings []finding.Finding) string {
+	var reason string
+	failed := map[string]bool{}
 	for _, f := range findings {
 		if f.Outcome == record.Fail && f.Headline != "" {
-			return f.Headline
+			reason, failed[f.TargetID] = cmp.Or(reason, f.Headline), true
 		}
+	}
+	if len(failed) > 1 && !failed[""] {
+		return fmt.Sprintf("%d targets, the first because of %s", len(failed), reason)
+	}
+	if reason != "" {
+		return reason
 	}
 	if run.Gate == nil {
 		return ""
@@ -197,12 +205,15 @@ func passHeadline(run *record.Run) string {
 	case gate == nil:
 		return ""
 	case len(gate.Comparisons) > 0:
-		return "Passed: no regressions found"
+		return summarizeComparisons(gate.Comparisons)
 	case len(gate.Budgets) == 1:
 		return "Passed: within budget for " + summarizeBudget(gate.Budgets[0])
 	case len(gate.Budgets) > 1:
 		return fmt.Sprintf("Passed: within all %d budgets", len(gate.Budgets))
-	case slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return t.FailOnRefusal }):
+	case slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return t.FailOnRefusal && t.Checks == nil }):
+		if slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return t.Tools != nil && t.Tools.LeftOut > 0 }) {
+			return "Passed: none of the selected tools would be rejected. The tools that you filtered out were not checked."
+		}
 		return "Passed: no tool would be rejected"
 	case slices.ContainsFunc(run.Targets, isSoaked):
 		return "Passed: " + summarizeSoaks(run.Targets)
@@ -212,6 +223,18 @@ func passHeadline(run *record.Run) string {
 		return "Passed: authorization checks only. The other checks need a token."
 	}
 	return "Passed: " + summarizeChecks(run.Targets)
+}
+
+// summarizeComparisons describes comparisons that passed. They can still have a regression that does not affect the verdict.
+func summarizeComparisons(comparisons []record.Comparison) string {
+	for _, c := range comparisons {
+		for _, change := range c.Changes {
+			if change.Verdict == record.Regression {
+				return "Passed, but " + summarizeRegression(change) + ". That figure is only advisory."
+			}
+		}
+	}
+	return "Passed: no regressions found"
 }
 
 // summarizeSoaks describes soak tests that passed. It claims "no leaks" only if every target's calls were tested for a memory leak.
@@ -265,6 +288,9 @@ func summarizeChecks(targets []*record.Target) string {
 		text = "1 required check"
 	default:
 		text = "all " + show.Plural(passed, "required check") + " that apply"
+	}
+	if len(targets) > 1 {
+		text += fmt.Sprintf(", across %d targets", len(targets))
 	}
 	if recommendedFailed > 0 {
 		text += ". " + show.Plural(recommendedFailed, "recommended check") + " failed."

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/mcpfine/mcpfine/bench"
@@ -72,5 +73,19 @@ func TestHeadlinesOfSingleTargets(t *testing.T) {
 		},
 	} {
 		testenv.Equal(t, headlineOf([]*record.Target{target}), want)
+	}
+}
+
+func TestAPassingHeadlineAdmitsWhatItLetThrough(t *testing.T) {
+	slower := record.Change{
+		Metric: record.MetricStartup, Verdict: record.Regression, Advisory: true, Percent: new(277.0), LimitPercent: new(5.0),
+	}
+	compared := &record.Run{Gate: &record.Gate{Comparisons: []record.Comparison{{Changes: []record.Change{slower}}}}}
+	if got := passHeadline(compared); !strings.HasPrefix(got, "Passed, but startup is 277% slower") {
+		t.Error(got)
+	}
+	filtered := &record.Run{Gate: &record.Gate{}, Targets: []*record.Target{{FailOnRefusal: true, Tools: &record.Tools{LeftOut: 1}}}}
+	if got := passHeadline(filtered); !strings.Contains(got, "were not checked") {
+		t.Error(got)
 	}
 }

@@ -134,9 +134,9 @@ func ofInstall(t *record.Target) []record.Action {
 		idleBytes := f.Bytes - f.LoadedBytes()
 		actions = append(actions, record.Action{
 			ID: "not-loaded", Command: t.Under("footprint"), Priority: likelyToGo * float64(idleBytes) / installBytes,
-			Message: fmt.Sprintf("Make rarely used dependencies optional, starting with %s (%s). "+
-				"%s of the %s install is not loaded at startup.", idle[0].Name, show.Bytes(idle[0].Bytes), show.Bytes(idleBytes),
-				show.Bytes(f.Bytes)),
+			Message: fmt.Sprintf("Make %s (%s) an optional dependency, or uninstall it if no tool needs it. "+
+				"It is the largest of the packages that are not loaded at startup, which take %s of the %s install.",
+				idle[0].Name, show.Bytes(idle[0].Bytes), show.Bytes(idleBytes), show.Bytes(f.Bytes)),
 		})
 	}
 	return best(actions...)

@@ -105,7 +105,7 @@ func ofHostLimits(t *record.Target) (actions []record.Action) {
 		if !isALimit {
 			continue
 		}
-		action := record.Action{ID: w.ID, Message: limit.fix + ": " + sentenceEnd(w.Message), Priority: exceedsHostLimit}
+		action := record.Action{ID: w.ID, Message: limit.fix + ", because " + sentenceEnd(w.Message), Priority: exceedsHostLimit}
 		if limit.command != "" {
 			action.Command = t.Under(limit.command)
 		}

@@ -2,7 +2,6 @@ package remedy
 
 import (
 	"context"
-	"os"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/internal/hook"
@@ -39,28 +38,13 @@ func (o *optimizer) direct(ctx context.Context) (trial, error) {
 	if len(o.SetByLauncher) > 0 {
 		advice = "The launcher sets " + strings.Join(o.SetByLauncher, ", ") + ", which you must also set in the host's config. " + advice
 	}
-	t := trial{target: o.Direct, baseline: o.Target, how: []string{advice, shellCommand(o.Direct.Argv...)}}
+	t := trial{target: o.Direct, baseline: o.Target, how: []string{advice, launcher.JoinForReport(o.Direct.Argv...)}}
 	if install := o.Target.Install; install != nil && install.Command != nil { // A host's config should not point into mcpfine's cache.
 		t.how = []string{"Run the first command once to install the server, and use the second in the host's config:",
-			shellCommand(install.Command...),
-			shellCommand(append([]string{install.Bin}, install.Args...)...)}
+			launcher.JoinForReport(install.Command...),
+			launcher.JoinForReport(append([]string{install.Bin}, install.Args...)...)}
 	} else if o.ChangesFolder() {
-		t.how[1] = shellCommand("cd", o.Direct.Dir) + " && " + t.how[1]
+		t.how[1] = launcher.JoinForReport("cd", o.Direct.Dir) + " && " + t.how[1]
 	}
 	return t, o.checkLaunch(ctx, t.target)
-}
-
-// shellCommand quotes words for a shell. It writes the home folder as an unquoted tilde, because reports mask the home folder as a
-// tilde, and a shell does not expand a tilde inside quotes.
-func shellCommand(words ...string) string {
-	home, _ := os.UserHomeDir()
-	var quoted []string
-	for _, word := range words {
-		if rest, isAtHome := strings.CutPrefix(word, home+"/"); isAtHome && home != "" {
-			quoted = append(quoted, "~/"+launcher.Join([]string{rest}))
-		} else {
-			quoted = append(quoted, launcher.Join([]string{word}))
-		}
-	}
-	return strings.Join(quoted, " ")
 }

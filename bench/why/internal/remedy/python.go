@@ -14,6 +14,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/why/internal/workcopy"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/stat"
+	"github.com/mcpfine/mcpfine/launcher"
 )
 
 // pythonChanges selects the optimizations for a Python server: disabling GC, deferring pydantic model builds, and lazy imports.
@@ -162,7 +163,7 @@ func (o *optimizer) bytecode(ctx context.Context) (trial, error) {
 	if hook.Variable(o.Direct, "PYTHONDONTWRITEBYTECODE") != "" {
 		advice = "PYTHONDONTWRITEBYTECODE is set, so Python does not cache bytecode. Unset it, or run this command after each install:"
 	}
-	command := shellCommand(slices.Concat([]string{o.Program, "-m", "compileall", "-q"}, o.UncompiledFolders())...)
+	command := launcher.JoinForReport(slices.Concat([]string{o.Program, "-m", "compileall", "-q"}, o.UncompiledFolders())...)
 	t := trial{target: o.WithBytecode(o.Direct), baseline: o.Direct, how: []string{advice, command}}
 	return t, o.listing.Check(ctx, behavior.Server{Target: t.target})
 }
