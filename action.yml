@@ -2,13 +2,13 @@ name: mcpfine
 description: Fail a pull request that makes an MCP server slower, larger or more expensive in tokens.
 inputs:
   target:
-    description: The server's command line, or a suite file.
-    required: true
+    description: The server's command line, or a suite file. Defaults to mcpfine.yaml.
+    default: ""
   base-ref:
     description: The commit to compare with. It must already be fetched. Defaults to the base of the pull request.
     default: ""
   build:
-    description: A shell command that builds the server. It runs once for base and once for head.
+    description: A shell command that builds the server. It runs once for base and once for head. Defaults to build in mcpfine.yaml.
     default: ""
   args:
     description: Extra flags for mcpfine compare, one per line, such as --max-slowdown=10%.
@@ -86,7 +86,8 @@ runs:
         while IFS= read -r line; do
           if [ -n "$line" ]; then flags+=("$line"); fi
         done <<<"$MCPFINE_ARGS"
-        "$RUNNER_TEMP/mcpfine" compare "${flags[@]}" "$MCPFINE_TARGET" | tee "$RUNNER_TEMP/mcpfine-comment.md" >>"$GITHUB_STEP_SUMMARY"
+        if [ -n "$MCPFINE_TARGET" ]; then flags+=("$MCPFINE_TARGET"); fi
+        "$RUNNER_TEMP/mcpfine" compare "${flags[@]}" | tee "$RUNNER_TEMP/mcpfine-comment.md" >>"$GITHUB_STEP_SUMMARY"
     - name: Comment
       if: ${{ !cancelled() && inputs.comment == 'true' }}
       shell: bash

@@ -1,6 +1,7 @@
 package mcpfine
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -11,10 +12,11 @@ import (
 // HistoryOfCommits measures a target at the commits in a range such as "v1.0..main", in the repository of the current
 // directory, and finds the commits at which a metric changed. Options.Build builds each commit in a temporary copy.
 func HistoryOfCommits(ctx context.Context, options Options, commits string, target Target) (*record.Run, error) {
-	source, err := target.source()
+	source, err := target.sourceForCheckouts(options.Build)
 	if err != nil {
 		return nil, err
 	}
+	options.Build = cmp.Or(options.Build, source.Build)
 	return history.OfCommits(ctx, options, commits, source)
 }
 

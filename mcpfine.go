@@ -57,6 +57,13 @@ type (
 
 // Measure measures the targets in interleaved rounds. By default it measures their startup time, memory and tools.
 func Measure(ctx context.Context, options Options, targets ...Target) (*record.Run, error) {
+	if len(targets) == 1 && targets[0].found != nil {
+		return measureFound(ctx, options, targets[0])
+	}
+	return measureOnce(ctx, options, targets...)
+}
+
+func measureOnce(ctx context.Context, options Options, targets ...Target) (*record.Run, error) {
 	sources, err := sourcesOf(targets, options)
 	if err != nil {
 		return nil, err
@@ -149,17 +156,18 @@ func Compare(ctx context.Context, options Options, base, head Target) (*record.R
 }
 
 // CompareWithRef compares a target at a git ref with the same target in the working tree of the current
-// directory. Options.Build builds each side in a temporary copy.
+// directory. Options.Build builds each side in a temporary copy. An empty ref means the repository's default branch.
 func CompareWithRef(ctx context.Context, options Options, ref string, target Target) (*record.Run, error) {
 	return CompareAtRef(ctx, options, ref, target, target)
 }
 
 // CompareAtRef is like CompareWithRef, for two sides that are started by different commands.
 func CompareAtRef(ctx context.Context, options Options, ref string, base, head Target) (*record.Run, error) {
-	before, baseErr := base.source()
-	after, headErr := head.source()
+	before, baseErr := base.sourceForCheckouts(options.Build)
+	after, headErr := head.sourceForCheckouts(options.Build)
 	if err := cmp.Or(baseErr, headErr); err != nil {
 		return nil, err
 	}
+	options.Build = cmp.Or(options.Build, after.Build)
 	return compare.WithRef(ctx, options, ref, before, after)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/hostconfig"
 	"github.com/mcpfine/mcpfine/launcher/install"
+	"github.com/mcpfine/mcpfine/launcher/project"
 	"github.com/mcpfine/mcpfine/run/compare"
 	"github.com/mcpfine/mcpfine/run/plan"
 	"github.com/mcpfine/mcpfine/run/suite"
@@ -33,6 +34,8 @@ type Target struct {
 	entry  *plan.Entry
 	config string
 	suite  func() (plan.Source, error)
+	// found is set by Find, if the folder has no mcpfine.yaml.
+	found *project.Server
 }
 
 // Variant is one combination of parameter values. Targets with the same Of and numeric Parameters are charted as a line.
@@ -72,6 +75,14 @@ func (t Target) Named(name string) Target {
 	return t
 }
 
+// Folder returns the path of a target created with Project, or "" for any other target.
+func (t Target) Folder() string {
+	if t.entry == nil {
+		return ""
+	}
+	return t.entry.Project
+}
+
 // File returns the path of a target created with Saved, or "" for any other target.
 func (t Target) File() string {
 	if t.entry == nil {
@@ -82,7 +93,8 @@ func (t Target) File() string {
 
 var webAddress = regexp.MustCompile(`^(?i)https?://`)
 
-// ParseTarget reads a target as the command does: a command line, a URL, a package, a file or a folder.
+// ParseTarget reads a target as the command does: a command line, a script, a URL, a package, a file or a folder.
+// For a folder it returns Project. Use Find to start the server in a folder.
 func ParseTarget(text string) (Target, error) {
 	if webAddress.MatchString(text) {
 		return URL(text), nil
@@ -103,6 +115,9 @@ func TargetOf(words ...string) Target {
 	switch {
 	case install.IsPackage(first) || install.IsArchive(first):
 		return Package(first, words[1:]...)
+	case !webAddress.MatchString(first) && !isFolder(first) && project.ScriptCommand(first) != nil:
+		command := append(project.ScriptCommand(first), words[1:]...)
+		return Command(command[0], command[1:]...)
 	case len(words) > 1:
 		return Command(first, words[1:]...)
 	case webAddress.MatchString(first):
@@ -168,6 +183,9 @@ func (t Target) source() (plan.Source, error) {
 	}
 	if t.entry == nil {
 		return plan.Source{}, errors.New("the target is empty; give a command such as 'node server.js'")
+	}
+	if t.found != nil && t.found.NotReady != "" {
+		return plan.Source{}, notReady(*t.found)
 	}
 	entry := *t.entry
 	entry.Name, entry.Labels, entry.Dir, entry.Variant = t.Name, t.Labels, t.Dir, t.Variant

@@ -20,6 +20,8 @@ type Outline struct {
 	FillsVariables bool
 	// HasExtras is true if a suite has extra entries, and HasSavedRun if one side of a comparison is a saved run.
 	HasExtras, HasSavedRun bool
+	// FailsOnBreaking is true if a flag or a suite file makes a comparison fail on breaking changes.
+	FailsOnBreaking bool
 }
 
 // Measures reports whether any of the measurements is made.

@@ -3,12 +3,16 @@ package launcher
 import (
 	"fmt"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 
 	"cmp"
 	"os"
 
+	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/paths"
 	"github.com/mcpfine/mcpfine/internal/secret"
 )
 
@@ -77,4 +81,58 @@ func (t *Target) FillBundle(given map[string]string) {
 			}
 		}
 	}
+}
+
+var (
+	platforms       = map[string]string{"windows": "win32"}
+	bundleReference = lazy.Regexp(`\$\{([^{}]+)\}`)
+)
+
+// BundleCommand returns a manifest's command, environment and settings, with folder variables such as ${__dirname} expanded.
+// Target.FillBundle expands the user's settings later.
+func BundleCommand(manifest *jsontree.Node, root string) (argv, env []string, settings map[string]BundleSetting) {
+	home, _ := os.UserHomeDir()
+	folders := map[string]string{
+		"__dirname": root, "HOME": home, "pathSeparator": string(filepath.Separator), "/": string(filepath.Separator),
+		"DESKTOP": filepath.Join(home, "Desktop"), "DOCUMENTS": filepath.Join(home, "Documents"),
+		"DOWNLOADS": filepath.Join(home, "Downloads"),
+	}
+	expandFolders := func(nodes ...*jsontree.Node) (texts []string) {
+		for _, node := range nodes {
+			texts = append(texts, bundleReference().ReplaceAllStringFunc(node.Text, func(reference string) string {
+				return cmp.Or(folders[reference[2:len(reference)-1]], reference)
+			}))
+		}
+		return texts
+	}
+	config := manifest.Get("server", "mcp_config")
+	overrides := config.Get("platform_overrides", cmp.Or(platforms[runtime.GOOS], runtime.GOOS))
+	get := func(key string) *jsontree.Node { return cmp.Or(overrides.Get(key), config.Get(key)) }
+	if get("command").Str() != "" {
+		argv = slices.Concat(expandFolders(get("command")), expandFolders(get("args").Items()...))
+		if paths.Exists(root, argv[0]) && strings.ContainsAny(argv[0], "/.") {
+			argv[0] = filepath.Join(root, argv[0])
+		}
+	} else if manifest.Get("server", "type").Str() == "uv" {
+		argv = []string{"uv", "run", manifest.Get("server", "entry_point").Str()}
+	}
+	for _, pair := range get("env").Items() {
+		env = append(env, pair.Key+"="+expandFolders(pair)[0])
+	}
+	settings = map[string]BundleSetting{}
+	for _, node := range manifest.Get("user_config").Items() {
+		setting := BundleSetting{
+			Required: node.Get("required").Is('t'), Sensitive: node.Get("sensitive").Is('t'),
+			Multiple: node.Get("multiple").Is('t') || node.Get("default").Is('['),
+			IsPath:   node.Get("type").Str() == "directory" || node.Get("type").Str() == "file",
+		}
+		switch given := node.Get("default"); {
+		case given.Is('['):
+			setting.Defaults = expandFolders(given.Items()...)
+		case given != nil && !given.Is('n'):
+			setting.Defaults = expandFolders(given)
+		}
+		settings[node.Key] = setting
+	}
+	return argv, env, settings
 }

@@ -2,6 +2,7 @@ package launcher
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -62,4 +63,22 @@ func (names unsetError) Error() string {
 		return fmt.Sprintf("the variable %s is not set; export it, or pass --env %[1]s=VALUE", names[0])
 	}
 	return fmt.Sprintf("the variables %s are not set; export them, or pass --env NAME=VALUE for each", strings.Join(names, " and "))
+}
+
+// Placeholder is part of every value that stands in for a setting that the user has not provided, such as an API key.
+const Placeholder = "mcpfine-placeholder"
+
+// Placeholders returns the names of the target's variables that have a placeholder value, and whether any of its arguments does.
+func (t *Target) Placeholders() (variables []string, inArguments bool) {
+	values := map[string]string{}
+	for _, pair := range t.Env {
+		name, value, _ := strings.Cut(pair, "=")
+		values[name] = value
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if strings.Contains(values[name], Placeholder) {
+			variables = append(variables, name)
+		}
+	}
+	return variables, strings.Contains(strings.Join(t.Argv, " "), Placeholder)
 }

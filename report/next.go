@@ -27,7 +27,8 @@ func (s step) text(terminal format.Terminal) string {
 func runOn(t *record.Target, advice, command string) step {
 	const longest = 240
 	line := t.Under(command)
-	if len(line) > longest || command == baseRef && strings.Contains(line, " --config ") { // compare takes no host's config
+	if len(line) > longest || strings.HasPrefix(command, "compare") &&
+		strings.Contains(line, " --config ") { // compare takes no host's config
 		line = new(record.Target).Under(command)
 	}
 	if strings.Contains(line, "***") {
@@ -36,10 +37,16 @@ func runOn(t *record.Target, advice, command string) step {
 	return step{advice, line}
 }
 
-const (
-	inCI    = "to catch regressions, compare your working tree with the main branch, here or in CI:"
-	baseRef = "compare --base-ref main"
-)
+// towardsCI suggests the next step on the way to a check on every pull request.
+func towardsCI(t *record.Target) step {
+	switch t.FoundIn {
+	case "":
+		return runOn(t, "to catch regressions, compare your working tree with the main branch, here or in CI:", "compare --base-ref main")
+	case "mcpfine.yaml":
+		return runOn(t, "to see whether your changes made the server worse, run:", "compare")
+	}
+	return runOn(t, "to catch regressions in every pull request, run:", "init --ci github")
+}
 
 // nextStep chooses the suggestion from the verdict if there is a problem, and otherwise from what was measured.
 func (r *Report) nextStep() step {
@@ -62,6 +69,9 @@ func (r *Report) nextStep() step {
 	case r.ComparesSDKs():
 		return step{"to see what your own server costs, run:", "mcpfine review 'node server.js'"}
 	case run.View == record.ViewReview && r.table("actions") != nil && !isOverBudget(run):
+		if found := measured[0].FoundIn; found != "" && found != "mcpfine.yaml" {
+			return runOn(measured[0], "make the first fix above. To catch regressions in every pull request, run:", "init --ci github")
+		}
 		return step{advice: "make the first fix above, then run mcpfine review again."}
 	case run.Verdict.Outcome == record.Fail:
 		return step{advice: "fix the failures above and try again."}
@@ -78,7 +88,7 @@ func (r *Report) afterAComparison() step {
 		return step{advice: strings.ToLower(steps[0][:1]) + strings.Join(steps, " ")[1:]}
 	}
 	if r.Shown.Verdict.Outcome == record.Pass {
-		return step{advice: "run this comparison in CI on every pull request. docs/ci.md in the manual has example workflows."}
+		return step{advice: "run this comparison on every pull request. mcpfine init --ci github (or gitlab) writes the workflow."}
 	}
 	return step{advice: "fix the problems listed at the top, and compare again."}
 }
@@ -89,7 +99,7 @@ func (r *Report) afterMeasuring(measured []*record.Target) step {
 	case t.Tap != nil:
 		return step{"to turn the recorded calls into a benchmark, run:", "mcpfine report --as-suite LOG"}
 	case r.Shown.View == record.ViewReview || t.Soak != nil || t.Session != nil:
-		return runOn(t, inCI, baseRef)
+		return towardsCI(t)
 	case t.Why != nil:
 		return afterWhy(t)
 	case len(t.Hosts) > 0:
@@ -117,7 +127,7 @@ func afterWhy(t *record.Target) step {
 	case slices.ContainsFunc(t.Why.Remedies, changesTheCommand):
 		return step{advice: "change how the server is started, as the best optimization above describes."}
 	}
-	return runOn(t, inCI, baseRef)
+	return towardsCI(t)
 }
 
 func afterTokens(t *record.Target) step {

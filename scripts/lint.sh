@@ -34,3 +34,17 @@ actionlint .github/workflows/*.yml
 for recipe in $(seq "$(grep -c '^```yaml github' docs/ci.md)"); do
   awk -v wanted="$recipe" '/^```yaml github/ {inside = ++seen == wanted; next} /^```/ {inside = 0} inside' docs/ci.md | actionlint -
 done
+
+# The workflows that mcpfine init writes, for each toolchain.
+generated=$MCPFINE_TOOLS/generated
+rm -rf "$generated"
+git init -q "$generated"
+go build -o "$generated/mcpfine" ./cmd/mcpfine
+for build in 'npm ci' 'pnpm install' 'bun install' 'uv sync' 'pip install .' 'go build'; do
+  folder=$generated/${build%% *}
+  mkdir "$folder"
+  touch "$folder/go.mod"
+  echo "{build: $build, targets: [{command: ./server}]}" >"$folder/mcpfine.yaml"
+  (cd "$folder" && ../mcpfine init --ci github 2>/dev/null)
+done
+(cd "$generated" && actionlint)

@@ -111,8 +111,10 @@ type Target struct {
 	Runtime string `json:"runtime,omitzero" mask:"no"`
 	Command string `json:"command,omitzero"`
 	// Arguments are the command-line arguments that select this target in another mcpfine command, if there are any.
-	Arguments string            `json:"arguments,omitzero"`
-	Versions  map[string]string `json:"versions,omitempty" mask:"no"`
+	Arguments string `json:"arguments,omitzero"`
+	// FoundIn says which of the project's files the target came from, if the user did not name it.
+	FoundIn  string            `json:"found_in,omitzero"`
+	Versions map[string]string `json:"versions,omitempty" mask:"no"`
 	// Side is "base" or "head" in a comparison. Part is an index into Run.Parts, starting at 1.
 	Side string `json:"side,omitzero" mask:"no"`
 	Part int    `json:"part,omitzero"`
@@ -210,6 +212,9 @@ func (t *Target) CannotObserve(measurement, reason string) {
 
 // Under returns the command line that runs an mcpfine command, such as "why --runs 5", on this target.
 func (t *Target) Under(command string) string {
+	if t.FoundIn != "" {
+		return strings.TrimSpace("mcpfine " + command + " " + t.Arguments)
+	}
 	return "mcpfine " + command + " " + cmp.Or(t.Arguments, "TARGET")
 }
 
@@ -244,6 +249,19 @@ type Failure struct {
 	Stderr string `json:"stderr,omitzero"`
 	// Cause is the line of Stderr that explains the exit, if mcpfine could identify one.
 	Cause string `json:"cause,omitzero"`
+	// Needs is what the server asked for when it refused to start, if mcpfine recognized that.
+	Needs *Needs `json:"needs,omitzero"`
+}
+
+// Needs is one thing that a server's command lacks.
+type Needs struct {
+	// Variable is an environment variable, and Flag is a flag that takes a value. Both are names only.
+	Variable string `json:"variable,omitzero"`
+	Flag     string `json:"flag,omitzero"`
+	// Arguments can be appended to the command as they are.
+	Arguments []string `json:"arguments,omitempty"`
+	// Stdio is true if the server started in HTTP mode.
+	Stdio bool `json:"stdio,omitzero"`
 }
 
 // Error returns the step and the problem, then what the server said, and then any advice.

@@ -201,7 +201,8 @@ func (in *invocation) comparisonFlags() []bench.Setting {
 			Default: byDefault}
 	}
 	return []bench.Setting{
-		{Flag: "base-ref", Into: &in.baseRef, With: bench.InCompare, Usage: "compare TARGET at this git `REF` with the working tree"},
+		{Flag: "base-ref", Into: &in.baseRef, With: bench.InCompare, Usage: "compare the working tree with this git `REF`",
+			Default: "the default branch, if there is no target"},
 		{Flag: "commits", Into: &in.commits, With: bench.InHistory,
 			Usage: "measure TARGET at the commits in the range `A..B`, following first parents"},
 		{Flag: "last", Into: &in.last, With: bench.InHistory, Usage: "measure the last `N` published versions of a package"},
@@ -217,8 +218,10 @@ func (in *invocation) comparisonFlags() []bench.Setting {
 		},
 		{
 			Flag: "strict", Into: &o.Strict, With: bench.InCompare,
-			Usage:  "with --fail-on-breaking, also fail on possibly breaking changes",
-			Unused: func(bench.Outline) string { return bench.Unless(o.FailOnBreaking, "it needs --fail-on-breaking") },
+			Usage: "with --fail-on-breaking, also fail on possibly breaking changes",
+			Unused: func(outline bench.Outline) string {
+				return bench.Unless(o.FailOnBreaking || outline.FailsOnBreaking, "it needs --fail-on-breaking")
+			},
 		},
 		{
 			Flag: "allow-breaking", Into: &o.AllowBreaking, With: bench.InCompare, Unused: bench.AToolList,

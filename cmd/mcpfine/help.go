@@ -11,6 +11,8 @@ import (
 )
 
 const targetHelp = `A TARGET is one of:
+  (none), or a folder        the project's server, from mcpfine.yaml, package.json and so on
+  server.py, dist/index.js   a script, run with its project's Python or Node
   'node server.js --flag'    a command, in quotes (it is not run through a shell)
   -- node server.js --flag   the same command, as separate arguments
   https://host/mcp           the URL of a running server

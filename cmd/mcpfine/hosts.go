@@ -12,7 +12,7 @@ import (
 
 func (a *app) hostsCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "hosts TARGET...",
+		Use:   "hosts [TARGET...]",
 		Short: "Show what Claude Code, Codex and other hosts really send to the model",
 		Long: `Runs real MCP hosts against a mock model, with no API key and a temporary home folder. Reports the
 tokens that each host sends, what it drops or truncates, and how much of a result reaches the model.

@@ -110,6 +110,7 @@ func (in *invocation) measure(call func(mcpfine.Options) (*record.Run, error)) e
 	if err := errors.Join(in.show(run), in.writeSlim(run), in.writePatch(run), in.writeFigures(run)); err != nil {
 		return err
 	}
+	in.suggestPackages(run)
 	return statusOf(run.Verdict)
 }
 

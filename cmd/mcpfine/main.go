@@ -85,8 +85,9 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "What an MCP server costs, why, and whether a change made it worse",
 		Long: `mcpfine tells you what an MCP server costs (startup time, tokens, memory, disk), why, and whether
 a change made it worse.`,
-		Example: `  mcpfine review 'node server.js'
-  mcpfine compare --base-ref main 'node server.js'`,
+		Example: `  mcpfine review
+  mcpfine init --ci github
+  mcpfine compare`,
 		Version: currentVersion(), SilenceErrors: true, SilenceUsage: true,
 	}
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
@@ -100,7 +101,7 @@ a change made it worse.`,
 			root.AddCommand(command)
 		}
 	}
-	answering("Where do I start?", a.reviewCommand())
+	answering("Where do I start?", a.reviewCommand(), a.initCommand())
 	answering("What does it cost to start?", a.benchCommand(), a.whyCommand(), a.footprintCommand())
 	answering("How many tokens does it use?", a.tokensCommand(), a.hostsCommand(), a.sessionCommand(), a.tapCommand())
 	answering("Is it reliable?", a.checkCommand(), a.loadCommand(), a.soakCommand())
@@ -124,7 +125,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return int(status)
 	}
 	if err != nil {
-		a.say("mcpfine: ", secret.NewMasker(secret.InArgs(args)...).Text(err.Error()))
+		a.sayError(secret.NewMasker(secret.InArgs(args)...).Text(err.Error()))
 		return int(wrongUsage)
 	}
 	return 0

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -36,13 +37,14 @@ func (in *invocation) givingTargetsTo(call func(context.Context, mcpfine.Options
 
 func (a *app) reviewCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "review TARGET...",
+		Use:   "review [TARGET...]",
 		Short: "Summarize what a server costs, and what to fix first",
 		Long: `Measures startup time, memory, install size and tokens, runs the protocol checks, and lists the most
 useful things to fix. It launches the server about 40 times and never calls its tools.
 
 With --config, it ranks all the servers that a host uses. It exits with 1 if a required check fails.`,
-		Example: `  mcpfine review 'node server.js'
+		Example: `  mcpfine review
+  mcpfine review 'node server.js'
   mcpfine review --no-network 'npm:@modelcontextprotocol/server-filesystem .'
   mcpfine review --config .mcp.json`,
 	}
@@ -52,7 +54,7 @@ With --config, it ranks all the servers that a host uses. It exits with 1 if a r
 
 func (a *app) benchCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "bench TARGET...",
+		Use:   "bench [TARGET...]",
 		Short: "Compare the startup time, memory and tokens of several servers",
 		Long: `Times each target from spawn to the end of its tools/list response, and measures its memory and
 tokens. The targets take turns in random order, so that noise affects them all equally.`,
@@ -68,7 +70,7 @@ tokens. The targets take turns in random order, so that noise affects them all e
 
 func (a *app) whyCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "why TARGET...",
+		Use:   "why [TARGET...]",
 		Short: "Profile a server's startup, and measure ways to speed it up",
 		Long: `Breaks startup time down by package, using the profiler of Node, Python or Go. It then applies each
 suitable optimization to a copy of the server, and times it against an unchanged copy.
@@ -92,7 +94,7 @@ optimization is only accepted if the call still returns the same result.`,
 
 func (a *app) tokensCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "tokens TARGET...",
+		Use:   "tokens [TARGET...]",
 		Short: "Show where a server's tokens go, and which can be removed",
 		Long: `Counts the tokens in a server's tool definitions, resources, prompts and error messages, and finds the
 ones that can be removed. It only calls a tool if you name it with --call.`,
@@ -108,7 +110,7 @@ ones that can be removed. It only calls a tool if you name it with --call.`,
 
 func (a *app) sessionCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "session TARGET...",
+		Use:   "session [TARGET...]",
 		Short: "Measure the latency and tokens of a sequence of tool calls",
 		Long: `Makes the calls given with --call, in order, on a newly started server in every round. The calls are
 real. In a call's arguments, the string "{{tool.path}}" is replaced with that part of an earlier result.`,
@@ -122,7 +124,7 @@ real. In a call's arguments, the string "{{tool.path}}" is replaced with that pa
 
 func (a *app) footprintCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "footprint TARGET...",
+		Use:   "footprint [TARGET...]",
 		Short: "Measure a server's install size, and how much of it is loaded",
 		Long: `Counts the packages, files and bytes that a user has to install, and launches the server once to see
 which packages it loads. A TARGET can also be a project folder, which is measured but not launched.`,
@@ -136,7 +138,7 @@ which packages it loads. A TARGET can also be a project folder, which is measure
 
 func (a *app) checkCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "check TARGET...",
+		Use:   "check [TARGET...]",
 		Short: "Check that a server follows the MCP specification",
 		Long: `Tests the protocol, error handling and authorization, with a new process for each protocol version.
 It exits with 1 if a required (MUST) check fails.
@@ -154,7 +156,7 @@ replaced with that part of an earlier result.`,
 
 func (a *app) loadCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "load TARGET...",
+		Use:   "load [TARGET...]",
 		Short: "Measure call latency and throughput under load",
 		Long: `Sends tools/list repeatedly, or the calls given with --call. With a fixed --rate, latency is measured
 from the time when each request was due, so it includes any time spent in a queue.`,
@@ -168,7 +170,7 @@ from the time when each request was due, so it includes any time spent in a queu
 
 func (a *app) soakCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "soak TARGET...",
+		Use:   "soak [TARGET...]",
 		Short: "Find memory leaks, idle CPU use, blocking calls and orphaned processes",
 		Long: `Sends tools/list repeatedly for about a minute, or the calls given with --call. The calls are real, and
 are made thousands of times. For Node and Python servers, it names the object that leaks.
@@ -220,16 +222,19 @@ which compares one small server written with each MCP SDK.`,
 
 func (a *app) compareCommand() *cobra.Command {
 	in := a.invocation(&cobra.Command{
-		Use:   "compare BASE HEAD",
+		Use:   "compare [BASE HEAD]",
 		Short: "Fail a CI job if a change made the server worse",
-		Long: `Compares BASE (before a change) with HEAD (after it). Each can be a target, a suite file or a saved run.
+		Long: `With no arguments, compares the working tree with the default branch, as mcpfine.yaml describes.
+Otherwise compares BASE (before a change) with HEAD (after it): targets, suite files or saved runs.
+
 Both sides are measured in the same rounds. It stops after 25, 50 or 100 rounds, as soon as the result
 is certain, unless you set --runs. With --call, it also compares the calls' tokens, latency and leaks.
 
 It exits with 1 if HEAD is worse by more than a threshold, and with 3 if it cannot tell.
 
 ` + targetHelp,
-		Example: `  mcpfine compare 'node old/server.js' 'node new/server.js'
+		Example: `  mcpfine compare
+  mcpfine compare 'node old/server.js' 'node new/server.js'
   mcpfine compare --base-ref origin/main --build 'npm ci && npm run build' 'node dist/server.js'
   mcpfine compare baseline/run.json 'node server.js' --format markdown`,
 	}, bench.InCompare, "base-ref build call fail-on-breaking max-slowdown max-token-growth format out",
@@ -240,21 +245,25 @@ It exits with 1 if HEAD is worse by more than a threshold, and with 3 if it cann
 }
 
 func (in *invocation) compare(args []string) error {
-	const usage = "compare needs BASE and HEAD, or --base-ref REF with one or two targets"
-	if len(args) == 0 {
-		return errors.New(usage)
-	}
 	targets, err := in.targets(args)
 	if err != nil {
 		return err
 	}
+	// With no target or one folder, the other side is the default branch.
+	isOneProject := len(targets) == 1 && (len(args) == 0 || isDir(args[0]))
 	return in.measure(func(options mcpfine.Options) (*record.Run, error) {
 		switch {
-		case in.baseRef != "" && len(targets) <= 2:
+		case in.baseRef != "" && len(targets) <= 2 || isOneProject:
 			return mcpfine.CompareAtRef(in.command.Context(), options, in.baseRef, targets[0], targets[len(targets)-1])
 		case in.baseRef == "" && len(targets) == 2:
 			return mcpfine.Compare(in.command.Context(), options, targets[0], targets[1])
 		}
-		return nil, errors.New(usage + "; put quotes around a command that has spaces")
+		return nil, errors.New("compare needs no target, BASE and HEAD, or --base-ref REF with one or two targets; " +
+			"put quotes around a command that has spaces")
 	})
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }

@@ -85,6 +85,17 @@ func (in *invocation) writeFigures(run *record.Run) (err error) {
 	return err
 }
 
+// sayError writes an error to stderr. An indented line is a command to paste, so it gets no prefix.
+func (a *app) sayError(message string) {
+	for line := range strings.SplitSeq(message, "\n") {
+		if strings.HasPrefix(line, "    ") {
+			a.say("", line)
+		} else {
+			a.say("mcpfine: ", line)
+		}
+	}
+}
+
 // say writes to stderr, with the prefix on every line.
 func (a *app) say(prefix, message string) {
 	for line := range strings.SplitSeq(message, "\n") {

@@ -32,10 +32,21 @@ func (in *invocation) targets(args []string) ([]mcpfine.Target, error) {
 	for _, target := range configured {
 		templates = append(templates, fixedTemplate(target))
 	}
+	if len(templates) == 0 && in.config == "" && !in.options.InstallOnly {
+		found, err := in.find(".")
+		if err != nil {
+			return nil, err
+		}
+		templates = []template{fixedTemplate(found)}
+	}
 	if len(templates) == 0 {
 		return nil, fmt.Errorf("no server was given; for example: %s 'node server.js'", in.command.CommandPath())
 	}
-	return in.variants(templates)
+	targets, err := in.variants(templates)
+	if err != nil {
+		return nil, err
+	}
+	return targets, in.findInFolders(targets)
 }
 
 // variants applies -L and --name. The names go to the targets as typed, or to their variants if there are more names than targets.

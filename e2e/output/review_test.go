@@ -95,6 +95,6 @@ func TestAReviewListsTruncationAndOrphansBeforeCosts(t *testing.T) {
 		ids = append(ids, action.ID)
 	}
 	testenv.Equal(t, ids, []string{warning.HostDescriptionLength, warning.IgnoresEOF, "heavy-catalogue"})
-	e2e.Run(t, 0, "report", saved).Shows("1 Shorten the text that hosts truncate: the server's instructions have 5,000 characters",
+	e2e.Run(t, 0, "report", saved).Shows("1 Shorten the text that hosts truncate, because the server's instructions have 5,000 characters",
 		"2 Exit when stdin closes.", "3 List fewer tools, or shorten the largest")
 }

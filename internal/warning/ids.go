@@ -55,6 +55,10 @@ const (
 const (
 	// Other processes used at least a quarter of the CPU cores while startup was being timed.
 	BusyMachine = "busy-machine"
+	// Required settings were not set, so the server ran with placeholders and without network access.
+	Placeholders = "placeholders"
+	// The server that mcpfine found in a project refused to start without more arguments, so they were added.
+	AddedArguments = "added-arguments"
 	// The server's own code imports a package that its manifest does not declare. The package counts toward the install size.
 	Undeclared = "undeclared-package"
 	// The server declares a dependency that none of its own files imports.

@@ -130,6 +130,10 @@ func (conn *Connection) Fail(err error) error {
 		}
 		status = tree.Status()
 	}
+	var ports []int
+	if conn.Process != nil && status == "" && wire.TimedOut(err) {
+		ports = conn.Process.ListeningPorts()
+	}
 	conn.Close()
 	f := conn.connector.describe("connect", err)
 	exited := status != "" && errors.Is(err, wire.ErrClosed)
@@ -140,6 +144,13 @@ func (conn *Connection) Fail(err error) error {
 	var stdout string
 	if stray := conn.Heard().Stray; len(stray) > 0 {
 		stdout = conn.connector.Masker.Head(stray[0].Text, sampleBytes)
+	}
+	if conn.Process != nil && isHandshake(f.Step) {
+		output := conn.connector.Masker.Text(tree.Stderr() + "\n" + strings.Join(conn.Heard().Noise, "\n"))
+		if diagnosis, needs := diagnose(output, ports, exited); diagnosis != "" {
+			f.Message, f.Needs = diagnosis, needs
+			return f
+		}
 	}
 	if exited {
 		f.Message = "the server exited before replying"

@@ -42,6 +42,7 @@ func newComparison(options bench.Options, base, head Side) (*comparison, error) 
 		return nil, errors.New("--shard only works with suite files; give a suite file for both base and head")
 	}
 	base.name, head.name = record.Base, record.Head
+	options.FailOnBreaking = options.FailOnBreaking || head.FailOnBreaking
 	p, err := plan.New(options, slices.Concat(head.toMeasure(base, options), base.toMeasure(head, options))...)
 	if err != nil {
 		return nil, err

@@ -74,7 +74,7 @@ func (s Side) toMeasure(other Side, options bench.Options) []plan.Source {
 		if other.hasTimes() {
 			e.Measure = append(e.Measure, bench.MeasureStartup)
 		}
-		if len(options.Calls) > 0 {
+		if len(options.Calls) > 0 || e.Found != nil && len(e.Calls) > 0 {
 			e.Measure = append(e.Measure, other.costsOfCalls()...)
 		}
 	}

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/internal/client/login"
@@ -45,4 +47,31 @@ func confine(target *launcher.Target, box *sandbox.Sandbox) error {
 			"Add --network=none to its run command")
 	}
 	return nil
+}
+
+// isolatePlaceholders takes the network away from a target that has placeholder settings, so that it cannot send made-up credentials
+// to a real service. It returns a warning that says so, or "" if the target has no placeholders.
+func (e *Engine) isolatePlaceholders(ctx context.Context, target *launcher.Target) string {
+	variables, inArguments := target.Placeholders()
+	if len(target.Argv) == 0 || variables == nil && !inArguments || e.isPreview {
+		return ""
+	}
+	what, fix := "a required argument has no value", "give the server's full command"
+	if variables != nil {
+		what, fix = strings.Join(variables, ", ")+" are not set", "export them or pass --env NAME=VALUE"
+	}
+	if len(variables) == 1 {
+		what, fix = variables[0]+" is not set", "export it or pass --env "+variables[0]+"=VALUE"
+	}
+	if target.Sandbox == nil && target.Err == nil {
+		box, err := sandbox.NetworkOnly(ctx)
+		if err == nil {
+			err = confine(target, box)
+		}
+		if err != nil {
+			target.Err = fmt.Errorf("%s, and placeholders can only be used without network access (%w); %s", what, err, fix)
+			return ""
+		}
+	}
+	return what + ", so the server got placeholders and ran without network access. To use real values, " + fix
 }

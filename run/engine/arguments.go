@@ -23,7 +23,8 @@ func (e *Engine) argumentsOf(entry *plan.Entry, target *launcher.Target) []strin
 		}
 	}
 	isServed := entry.URL != "" && (entry.Package != "" || len(entry.Command) > 0)
-	if entry.Incident != "" || entry.Side != "" || entry.Dir != "" || isServed || len(entry.Headers) > 0 {
+	needsASuiteFile := entry.Incident != "" || entry.Dir != "" || isServed || len(entry.Headers) > 0
+	if entry.Side != "" || needsASuiteFile && entry.Found == nil {
 		return nil
 	}
 	if e.plan.Sandbox {
@@ -33,7 +34,9 @@ func (e *Engine) argumentsOf(entry *plan.Entry, target *launcher.Target) []strin
 		words = append(words, "--no-network")
 	}
 	for _, name := range slices.Sorted(maps.Keys(entry.Env)) {
-		flag("--env", name+"="+entry.Env[name])
+		if entry.Found == nil { // otherwise the next command finds the same settings
+			flag("--env", name+"="+entry.Env[name])
+		}
 	}
 	flag("--env", e.plan.Env...)
 	if entry.Variant != nil {
@@ -56,6 +59,10 @@ func (e *Engine) argumentsOf(entry *plan.Entry, target *launcher.Target) []strin
 		flag("--launchers", target.Launcher)
 	}
 	switch {
+	case entry.Found != nil && entry.Found.Folder == ".":
+		return words
+	case entry.Found != nil:
+		return append(words, entry.Found.Folder)
 	case entry.Ready != nil:
 		return append(words, "--config", e.plan.Config, "--server", entry.Ready.Name)
 	case entry.Package != "":

@@ -36,6 +36,10 @@ type Engine struct {
 	ids     record.IDs
 	// arguments has each job's Target.Arguments, as separate words and before masking.
 	arguments [][]string
+	// builds has the command that builds each job's server, if that is known.
+	builds map[*bench.Job]string
+	// isPreview is true if nothing will be started.
+	isPreview bool
 }
 
 // Run calls Start, Measure and Finish. If the context is canceled, it returns what was measured until then.
@@ -127,7 +131,8 @@ func (e *Engine) CountSaved(ctx context.Context, saved []*record.Target) error {
 
 // Preview returns an empty record with the ids and names of the plan's targets. It installs and starts nothing.
 func Preview(p *plan.Plan) *record.Run {
-	e := &Engine{plan: p, Record: &record.Run{}, names: map[string]int{}, ids: record.IDs{}}
+	e := &Engine{plan: p, Record: &record.Run{}, names: map[string]int{}, ids: record.IDs{}, builds: map[*bench.Job]string{},
+		isPreview: true}
 	for _, entry := range p.Entries {
 		var targets []*launcher.Target
 		if installable, _ := entry.Installable(); installable != nil { // the plan has been checked
@@ -141,7 +146,7 @@ func Preview(p *plan.Plan) *record.Run {
 }
 
 func newEngine(p *plan.Plan) (e *Engine, err error) {
-	e = &Engine{plan: p, Record: newRun(p.Args), names: map[string]int{}, ids: record.IDs{}}
+	e = &Engine{plan: p, Record: newRun(p.Args), names: map[string]int{}, ids: record.IDs{}, builds: map[*bench.Job]string{}}
 	e.Record.Seed, e.Record.Shard, e.Record.Config = *p.Seed, p.Shard, p.Config
 	e.Record.NoNetwork, e.Record.View = p.NoNetwork || p.Sandbox, cmp.Or(p.View, e.Record.View)
 	e.installer = install.New()

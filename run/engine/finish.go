@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -24,6 +25,13 @@ func (e *Engine) Finish(ctx context.Context) *record.Run {
 	for _, job := range e.jobs {
 		disclosure.Assess(job.Result, job.Target.AllSecrets())
 		warnOfSandbox(job)
+		if failure := job.Result.Error; failure != nil && e.builds[job] != "" && connection.LacksCode(failure) {
+			failure.Message += "; to install and build it, run: " + e.builds[job]
+		}
+		if failure := job.Result.Error; failure != nil && failure.Needs == nil && job.Result.HasWarning(warning.Placeholders) {
+			variables, _ := job.Target.Placeholders()
+			failure.Message += "; it may need a real value for " + cmp.Or(strings.Join(variables, " and "), "its placeholder argument")
+		}
 		hosts.Warn(job.Result, job.Target.Hosting)
 		if job.Result.Tools != nil && job.Result.Refusals == nil { // check may already have done this for both protocol versions
 			refusal.Note(job.Result, refusal.InToolList(job.Result))

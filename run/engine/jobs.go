@@ -16,6 +16,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/secret"
+	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/connection"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
@@ -190,7 +191,14 @@ func (e *Engine) addJob(ctx context.Context, entry *plan.Entry, target *launcher
 		target.StartAs(hosts.ByID(e.plan.Host))
 	}
 	tokens := e.configure(entry, target)
+	placeholders := e.isolatePlaceholders(ctx, target)
 	result := e.identify(entry, target)
+	if placeholders != "" {
+		result.Warn(warning.Placeholders, placeholders)
+	}
+	if entry.Found != nil {
+		result.FoundIn = entry.Found.In
+	}
 	result.Command, result.Skipped = target.Masked(), target.Skipped
 	result.Asked, result.Defaults = entry.Asked(), entry.Defaults()
 	result.Budgets, result.FailOnRefusal = maps.Clone(entry.Budgets), entry.FailOnRefusal
@@ -227,6 +235,9 @@ func (e *Engine) addJob(ctx context.Context, entry *plan.Entry, target *launcher
 	job.Calls, job.Load.Calls = withVariables(job.Calls, target, known), withVariables(job.Load.Calls, target, known)
 	if slices.Contains(entry.Variants, "auth") {
 		job.KeyVariable = servers.KeyVariable
+	}
+	if entry.Found != nil && entry.Side == "" {
+		e.builds[job] = entry.Found.Build
 	}
 	e.jobs, e.arguments = append(e.jobs, job), append(e.arguments, e.argumentsOf(entry, target))
 }

@@ -24,6 +24,8 @@ type Entry struct {
 	Labels map[string]string `yaml:"labels"`
 	// Variant is set if the entry is one of several that differ by parameters.
 	Variant *Variant `yaml:"-"`
+	// Found is set if mcpfine found the entry in a project's folder.
+	Found *Found `yaml:"-"`
 	// Where is the entry's location in a file, for error messages.
 	Where string `yaml:"-"`
 
@@ -62,6 +64,15 @@ type Entry struct {
 	Compared bool `yaml:"-"`
 	// An Optional entry is skipped if its toolchain is not installed.
 	Optional bool `yaml:"-"`
+}
+
+// Found says where an entry came from, if the user gave a folder or no target at all. The command then decides what is measured,
+// even if the entry is from a suite file.
+type Found struct {
+	// Folder is the folder that was searched, and In names the files that describe the server.
+	Folder, In string
+	// Build is the command that installs and builds the server, for advice if it fails to start.
+	Build string
 }
 
 // Variant is one combination of the parameter values given with -L.
@@ -148,6 +159,18 @@ func (e *Entry) BehindLauncher() *Entry {
 		return measurements.Named(measurements.Metrics.Named(metric).Measurement).OncePerServer
 	})
 	return &rest
+}
+
+// keepOnly removes the settings that would add measurements other than the given ones. A budget for latency in mcpfine.yaml must not
+// make "mcpfine tokens" start a load test.
+func (e *Entry) keepOnly(wanted []string) {
+	e.Budgets = maps.Clone(e.Budgets)
+	maps.DeleteFunc(e.Budgets, func(metric string, _ float64) bool {
+		return !slices.Contains(wanted, measurements.Metrics.Named(metric).Measurement)
+	})
+	if !slices.Contains(wanted, bench.MeasureHosts) {
+		e.Hosts = nil
+	}
 }
 
 // Installable returns the entry's package, or nil if it needs no install.

@@ -11,7 +11,7 @@ import (
 
 // Outline summarizes the plan.
 func (p *Plan) Outline() bench.Outline {
-	o := bench.Outline{HasExtras: p.hasExtras}
+	o := bench.Outline{HasExtras: p.hasExtras, FailsOnBreaking: p.FailOnBreaking}
 	for _, e := range p.Entries {
 		kind, argv := e.Kind(), e.Command
 		if e.Ready != nil {

@@ -6,6 +6,8 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/mcpfine/mcpfine/bench"
@@ -13,6 +15,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/toollist"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/install"
+	"github.com/mcpfine/mcpfine/launcher/project"
 )
 
 // Source is one of the user's targets: a single entry, or all the entries of a suite file.
@@ -24,6 +27,19 @@ type Source struct {
 	Warmup  *int
 	// Config is the host's config that the entries came from.
 	Config string
+	// Build and FailOnBreaking are a suite file's defaults for comparisons. Build runs in the current directory.
+	Build          string
+	FailOnBreaking bool
+}
+
+// BuildIn returns a shell command that runs a build in a folder, when it is started in the current directory.
+func BuildIn(folder, build string) string {
+	if absolute, err := filepath.Abs(folder); err == nil {
+		if here, err := os.Getwd(); err == nil {
+			folder, _ = filepath.Rel(here, absolute)
+		}
+	}
+	return project.InFolder(folder, build)
 }
 
 // Plan is a validated list of entries, each with its final settings.
@@ -91,6 +107,9 @@ func located(where string, err error) error {
 }
 
 func (p *Plan) add(e Entry, inSuite bool) error {
+	if e.Found != nil && len(p.Measure) > 0 && e.Side == "" {
+		e.keepOnly(withNeeds(measurements.WithParts(p.Measure), p.Options))
+	}
 	p.override(&e)
 	if !inSuite {
 		p.complete(&e)
@@ -98,7 +117,7 @@ func (p *Plan) add(e Entry, inSuite bool) error {
 	if err := e.Validate(); err != nil {
 		return err
 	}
-	if err := choose(&e, p.Options, inSuite); err != nil {
+	if err := choose(&e, p.Options, inSuite && e.Found == nil); err != nil {
 		return err
 	}
 	if !inSuite {

@@ -6,6 +6,9 @@ import (
 	"github.com/mcpfine/mcpfine/run/plan"
 )
 
+// ProjectFile is the suite file that commands use when they are given a folder, or no target.
+const ProjectFile = "mcpfine.yaml"
+
 // Version is the suite file format that this release reads.
 const Version = 1
 
@@ -14,6 +17,10 @@ type File struct {
 	Version int  `yaml:"version"`
 	Runs    int  `yaml:"runs"`
 	Warmup  *int `yaml:"warmup"`
+	// Build is the shell command that installs and builds a fresh checkout, for compare and history. It runs in the file's folder.
+	Build string `yaml:"build"`
+	// FailOnBreaking makes compare fail on breaking changes.
+	FailOnBreaking bool `yaml:"fail_on_breaking"`
 	// Request and Budgets are the defaults for every entry.
 	bench.Request `yaml:",inline"`
 	Budgets       Budgets  `yaml:"budgets"`

@@ -38,6 +38,7 @@ func Read(path string) (plan.Source, error) {
 		}
 		return filepath.Join(filepath.Dir(path), relative)
 	}
+	source.Build = plan.BuildIn(filepath.Dir(path), source.Build)
 	for i := range source.Entries {
 		e := &source.Entries[i]
 		e.Where = path + ": " + e.Where
@@ -100,7 +101,7 @@ func parse(text []byte) (plan.Source, error) {
 	if err := errors.Join(yaml.Unmarshal(text, &positions), plan.ValidateRequest(&file.Request)); err != nil {
 		return plan.Source{}, err
 	}
-	source := plan.Source{IsSuite: true, Runs: file.Runs, Warmup: file.Warmup}
+	source := plan.Source{IsSuite: true, Runs: file.Runs, Warmup: file.Warmup, Build: file.Build, FailOnBreaking: file.FailOnBreaking}
 	for i, written := range file.Targets {
 		where := fmt.Sprint("line ", positions.Targets[i].Line)
 		if written == nil {

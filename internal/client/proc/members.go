@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/shirou/gopsutil/v4/net"
 	"github.com/shirou/gopsutil/v4/process"
 )
 
@@ -50,4 +51,18 @@ func (p *Process) Kill(pids []int) {
 			kill(member)
 		}
 	}
+}
+
+// ListeningPorts returns the TCP ports on which the processes in the tree are listening, in ascending order.
+func (p *Process) ListeningPorts() (ports []int) {
+	for _, e := range p.members() {
+		sockets, _ := net.ConnectionsPid("tcp", int32(e.pid))
+		for _, socket := range sockets {
+			if socket.Status == "LISTEN" {
+				ports = append(ports, int(socket.Laddr.Port))
+			}
+		}
+	}
+	slices.Sort(ports)
+	return slices.Compact(ports)
 }

@@ -59,6 +59,24 @@ func (c Checkout) resolve(ctx context.Context, ref string) (string, error) {
 	return commit, nil
 }
 
+// defaultBranch returns the branch that pull requests are merged into: the one that a remote names, or else main or master.
+// In a fork, upstream is preferred to origin, whose default branch is often out of date.
+func (c Checkout) defaultBranch(ctx context.Context) (string, error) {
+	for _, remote := range []string{"upstream", "origin"} {
+		if branch, err := c.git(ctx, "symbolic-ref", "--quiet", "--short", "refs/remotes/"+remote+"/HEAD"); err == nil {
+			if _, err := c.resolve(ctx, branch); err == nil {
+				return branch, nil
+			}
+		}
+	}
+	for _, branch := range []string{"upstream/main", "upstream/master", "origin/main", "origin/master", "main", "master"} {
+		if _, err := c.resolve(ctx, branch); err == nil {
+			return branch, nil
+		}
+	}
+	return "", errors.New("cannot find the default branch; name it with --base-ref, and in CI fetch the full history")
+}
+
 // mergeBase returns the last commit that the working tree shares with tip, so that commits added to tip since then count for
 // neither side. If they have no history in common, it returns tip.
 func (c Checkout) mergeBase(ctx context.Context, tip string) (string, error) {

@@ -31,13 +31,20 @@ type Pair struct {
 	folder *scratch.Folder
 }
 
-// New creates the two trees. Base is the merge base with ref. Head is a copy of the working tree, including uncommitted changes and
+// New creates the two trees. Base is the merge base with ref, or with the default branch if ref is empty.
+// Head is a copy of the working tree, including uncommitted changes and
 // new files, but without git-ignored files. The caller must call Remove.
 func New(ctx context.Context, ref string) (p *Pair, err error) {
 	p = &Pair{}
 	p.Checkout, err = Find(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("--base-ref: %w", err)
+		return nil, fmt.Errorf("cannot compare with an earlier commit: %w", err)
+	}
+	if ref == "" {
+		ref, err = p.defaultBranch(ctx)
+		if err != nil {
+			return nil, err
+		}
 	}
 	if err := p.findCommits(ctx, ref); err != nil {
 		return nil, err

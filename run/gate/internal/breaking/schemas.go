@@ -6,7 +6,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
-	"github.com/mcpfine/mcpfine/run/gate/internal/subset"
+	"github.com/mcpfine/mcpfine/internal/subset"
 )
 
 // wording maps each kind of schema difference to a kind of breaking change and its description. % is replaced by Difference.What.

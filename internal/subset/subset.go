@@ -1,4 +1,5 @@
-// Package subset decides whether one JSON Schema accepts every value that another describes.
+// Package subset decides whether one JSON Schema accepts every value that another describes. It also generates arguments
+// that a schema accepts, using the same machinery.
 //
 // The question is always "is A a subset of B", and the answer is yes, no or unknown. "No" requires an example that the validator
 // accepts for A and rejects for B, or a declared key that was removed.
@@ -112,7 +113,7 @@ func (c *comparison) compile(sources ...*jsontree.Node) error {
 	if err := compiling.Wait(); err != nil {
 		return err
 	}
-	for _, document := range c.documents {
+	for _, document := range c.documents[:len(sources)] {
 		c.countValidationSteps(document.Schema)
 	}
 	return nil

@@ -123,7 +123,7 @@ func (c *comparison) expand(n *node) expansion {
 }
 
 func (c *comparison) isRoot(n *node) bool {
-	return n == c.documents[A].Schema || n == c.documents[B].Schema
+	return n == c.documents[A].Schema || c.documents[B] != nil && n == c.documents[B].Schema
 }
 
 func (c *comparison) choose(keyword string, members []*node) (all expansion) {

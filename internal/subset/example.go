@@ -1,0 +1,140 @@
+package subset
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/lazy"
+)
+
+// Arguments returns plausible arguments for a tool, with only the required properties of its input schema. It prefers the schema's own
+// defaults and examples. The arguments have been validated against the schema, and it returns an error if it finds none that are valid.
+func Arguments(ctx context.Context, inputSchema *jsontree.Node) (jsontext.Value, error) {
+	if !inputSchema.Is('{') {
+		return jsontext.Value("{}"), nil
+	}
+	c := &comparison{ctx: ctx, stepsLeft: mostSteps, cache: newCache()}
+	if err := c.compile(inputSchema); err != nil {
+		return nil, err
+	}
+	var found []any
+	err := withinLimits(func() {
+		root := c.root(A)
+		for _, s := range root.shapesOf("object") {
+			if found == nil {
+				found = firstAccepted(root, slices.Concat([]any{c.plausibleObject(s, 0)}, c.validSamples(s, 20)))
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	if found == nil {
+		return nil, errors.New("no generated arguments satisfy the schema")
+	}
+	return jsontext.Value(canonical(found[0])), nil
+}
+
+// plausible returns a slice with one value of a union that a real caller might send, or nil if it finds no valid value. written has the
+// schemas that define the value, and name is the property that it is for.
+func (c *comparison) plausible(u *union, written []*node, name string, depth int) []any {
+	const deepest = 8
+	if depth == deepest {
+		return c.simplestIn(u)
+	}
+	if found := firstAccepted(u, suggestedIn(written, map[*node]bool{})); found != nil {
+		return found
+	}
+	for _, typ := range []string{"string", "integer", "fraction", "boolean", "array", "object", "null"} {
+		for _, s := range u.shapesOf(typ) {
+			if found := firstAccepted(u, c.guesses(s, name, depth)); found != nil {
+				return found
+			}
+			if found := firstAccepted(u, c.validSamples(s, 20)); found != nil {
+				return found
+			}
+		}
+	}
+	return nil
+}
+
+// suggestedIn returns the defaults, examples and enum values of some schemas, and of the schemas that they refer to.
+func suggestedIn(schemas []*node, seen map[*node]bool) (values []any) {
+	for _, n := range schemas {
+		if n == nil || seen[n] {
+			continue
+		}
+		seen[n] = true
+		if n.Default != nil {
+			values = append(values, *n.Default)
+		}
+		values = append(values, n.Examples...)
+		if n.Enum != nil {
+			values = append(values, n.Enum.Values...)
+		}
+		values = append(values, suggestedIn(slices.Concat([]*node{n.Ref}, n.AllOf, n.AnyOf, n.OneOf), seen)...)
+	}
+	return slices.DeleteFunc(values, func(value any) bool { return value == nil || value == "" })
+}
+
+// textsByName has a value for each kind of string that servers often validate without declaring a format.
+var textsByName = []struct {
+	name func() *regexp.Regexp
+	text string
+}{
+	{lazy.Regexp(`(?i)(url|uri|link|href|website)s?$`), "https://example.com/"},
+	{lazy.Regexp(`(?i)e?mails?$`), "user@example.com"},
+	{lazy.Regexp(`(?i)time_?zone$`), "UTC"},
+	{lazy.Regexp(`(^|_)date$|Date$`), "2024-01-02"},
+	{lazy.Regexp(`(^|[_-])ids?$|Ids?$|IDs?$`), "1"},
+	{lazy.Regexp(``), "example"},
+}
+
+func (c *comparison) guesses(s *shape, name string, depth int) (values []any) {
+	switch {
+	case s.typ == "object":
+		return []any{c.plausibleObject(s, depth)}
+	case s.typ == "array": // an empty list often makes a tool return at once, without doing any of its work
+		var items []*node
+		for _, part := range s.parts {
+			first, rest := tuple(part)
+			items = slices.Concat(items, first[:min(1, len(first))], rest)
+		}
+		return []any{c.plausible(c.item(s, 0), items, name, depth+1)}
+	case s.typ == "string" && !s.has(func(n *node) bool { return n.Format != nil }):
+		for _, guess := range textsByName {
+			if guess.name().MatchString(name) {
+				values = append(values, guess.text)
+			}
+		}
+	}
+	return values
+}
+
+func (c *comparison) plausibleObject(s *shape, depth int) map[string]any {
+	object := c.object(s)
+	for key := range object {
+		c.step()
+		var written []*node
+		for _, part := range s.parts {
+			written = append(written, part.Properties[key])
+		}
+		for _, value := range c.plausible(c.property(s, key), written, key, depth+1) {
+			object[key] = value
+		}
+	}
+	return object
+}
+
+// firstAccepted returns a slice with the first value that the union accepts, or nil.
+func firstAccepted(u *union, values []any) []any {
+	if i := slices.IndexFunc(values, u.accepts); i >= 0 {
+		return values[i : i+1]
+	}
+	return nil
+}
