@@ -63,7 +63,8 @@ func isAnEnvironment(folder string) bool {
 // It returns "" if there was no difference.
 func BuildAdvice(box *sandbox.Sandbox) (advice string) {
 	if _, changed := pathWithoutEnvironments(); changed {
-		advice += ". The build does not use your activated Python environment, so it must create its own: python3 -m venv .venv"
+		advice += ". The build cannot use your activated Python environment, or programs such as uv that are installed in it, " +
+			"so it must create its own: python3 -m venv .venv"
 	}
 	if box != nil {
 		advice += ". The build ran in the sandbox, which has no network"

@@ -25,7 +25,7 @@ var (
 	notFatal = lazy.Regexp(`(?i)warn|deprecat|\b(info|debug|notice)\b`)
 	// missingVariable matches a complaint about an environment variable that is not set.
 	missingVariable = lazy.Regexp(`(?i:\benv(ironment)? var)|(\b(?i:set|missing)\b|KeyError).*\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b|` +
-		`\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b.*\b(required|missing|(not|be) set)\b`)
+		`\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b.*\b(required|missing|(not|be) (set|provided|specified|defined))\b`)
 	// missingCode matches the errors that runtimes print when a dependency or a built file does not exist.
 	missingCode = lazy.Regexp(`Cannot find (package|module)|Module not found|No module named|can't open file|` +
 		`Unable to access jarfile|ClassNotFoundException|: (command )?not found|(sh|bash): .*(No such file|cannot open)`)

@@ -25,13 +25,7 @@ func (e *Engine) Finish(ctx context.Context) *record.Run {
 	for _, job := range e.jobs {
 		disclosure.Assess(job.Result, job.Target.AllSecrets())
 		warnOfSandbox(job)
-		if failure := job.Result.Error; failure != nil && e.builds[job] != "" && connection.LacksCode(failure) {
-			failure.Message += "; to install and build it, run: " + e.builds[job]
-		}
-		if failure := job.Result.Error; failure != nil && failure.Needs == nil && job.Result.HasWarning(warning.Placeholders) {
-			variables, _ := job.Target.Placeholders()
-			failure.Message += "; it may need a real value for " + cmp.Or(strings.Join(variables, " and "), "its placeholder argument")
-		}
+		e.adviseOnFailure(job)
 		hosts.Warn(job.Result, job.Target.Hosting)
 		if job.Result.Tools != nil && job.Result.Refusals == nil { // check may already have done this for both protocol versions
 			refusal.Note(job.Result, refusal.InToolList(job.Result))
@@ -51,6 +45,20 @@ func (e *Engine) Finish(ctx context.Context) *record.Run {
 	}
 	masker.Scrub(e.Record)
 	return e.Record
+}
+
+// adviseOnFailure adds the next step for a server that may have failed because it is not built, or because it got placeholders.
+func (e *Engine) adviseOnFailure(job *bench.Job) {
+	switch failure := job.Result.Error; {
+	case failure == nil:
+	case connection.LacksCode(failure):
+		if build := e.builds[job]; build != "" {
+			failure.Message += "; to install and build it, run: " + build
+		}
+	case failure.Needs == nil && job.Result.HasWarning(warning.Placeholders):
+		variables, _ := job.Target.Placeholders()
+		failure.Message += "; it may need a real value for " + cmp.Or(strings.Join(variables, ", "), "its placeholder argument")
+	}
 }
 
 func isUntouched(t *record.Target) bool {
