@@ -69,7 +69,7 @@ func TestFullHelpLeadsWithTheCommonFlagsAndListsEachOnce(t *testing.T) {
 				t.Errorf("%s lists --%s %d times", command.Name(), flag.Name, listed)
 			}
 		})
-		hasOneGroup := slices.Contains([]string{"tap", "login", "logout"}, command.Name())
+		hasOneGroup := slices.Contains([]string{"init", "tap", "login", "logout"}, command.Name())
 		if first := strings.Split(help, "\n\n")[1]; !hasOneGroup && !strings.HasPrefix(first, "Common flags:") {
 			t.Errorf("%s starts with %s", command.Name(), first)
 		}

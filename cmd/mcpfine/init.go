@@ -95,7 +95,10 @@ func (i *initializer) writeSuiteFile(ctx context.Context, folder, target string)
 	var tools []record.Item
 	if server.NotReady != "" {
 		i.say("warning: ", "the file has no example calls, because the server cannot start yet: "+server.NotReady)
-	} else if tools, err = i.listTools(ctx, &server); err != nil {
+	} else {
+		tools, err = i.listTools(ctx, &server)
+	}
+	if err != nil {
 		return err
 	}
 	content, err := setup.SuiteFile(ctx, folder, server, tools)

@@ -13,7 +13,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 func TestWrongUsageIsStatusTwo(t *testing.T) {
 	broken := testenv.Write(t, t.TempDir(), "broken.json", "{\"tools\": [\n  {\"name\": x}]}")
 	for want, args := range map[string][]string{
-		"no server was given":     {"bench"},
+		"no MCP server was found": {"bench"},
 		"the target is empty":     {"bench", ""},
 		"--runs must be":          {"bench", "--runs", "0", "x"},
 		"use auto, legacy":        {"bench", "--era", "new", "x"},

@@ -190,7 +190,7 @@ func (a *app) suiteCommand() *cobra.Command {
 		Long: `Runs every target and measurement that a suite file lists. Without FILE, it runs the built-in suite,
 which compares one small server written with each MCP SDK.`,
 		Example: `  mcpfine suite --out results
-  mcpfine suite mcpfine.yaml --runs 50`,
+  mcpfine suite suite.yaml --runs 50`,
 		Args: cobra.MaximumNArgs(1),
 	}, bench.InSuite, "measure all runs format out",
 		bench.MeasureStartup, bench.MeasureCold, bench.MeasureTokens, bench.MeasureWhy, bench.MeasureFootprint,

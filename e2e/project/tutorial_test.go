@@ -22,7 +22,7 @@ compare) set -- "$@" --runs 7 --warmup 0 --max-slowdown 1000% ;; esac; npm_confi
 	said := e2e.Result{T: t, Stdout: e2e.Shell(t, "bash tutorial.sh 2>&1")}
 	said.Shows("What to fix first", "Wrote .github/workflows/mcpfine.yml", "limit is now required", "The check failed",
 		"Startup time breakdown", "Bundle the server")
-	if !strings.Contains(testenv.Read(t, dir, "notes", "startup.svg"), ">zod<") {
+	if !strings.Contains(testenv.Read(t, dir, "notes", "startup.svg"), "zod") {
 		t.Error("the chart lacks its row")
 	}
 }

@@ -12,7 +12,7 @@ import (
 func TestMistakesNameTheLineAndTheFix(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
 		{"targets:\n  - command: a\n    comand: b", `line 3: unknown key "comand"; the keys here are name, labels,`},
-		{"run: 3\ntargets: [{command: a}]", `line 1: unknown key "run"; the keys here are version, runs, warmup, measure,`},
+		{"run: 3\ntargets: [{command: a}]", `line 1: unknown key "run"; the keys here are version, runs, warmup, build,`},
 		{"targets:\n- command: a\n  calls:\n  - {tol: x}", `line 4: unknown key "tol"; the keys here are tool, arguments, repeat`},
 		{"targets:\n- command: a\n- name: b", "line 3: a target needs exactly one of"},
 		{"targets:\n- command: a\n-", "line 3: the target is empty"},
