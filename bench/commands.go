@@ -14,6 +14,7 @@ const (
 	InCheck
 	InLoad
 	InSoak
+	InSmoke
 	InHosts
 	InSuite
 	InCompare
@@ -25,7 +26,7 @@ const (
 // Sets of commands that have something in common.
 const (
 	// Standalone commands evaluate each target by itself, and can take their targets from a host's config.
-	Standalone  = InReview | InBench | InWhy | InTokens | InSession | InFootprint | InCheck | InLoad | InSoak | InHosts
+	Standalone  = InReview | InBench | InWhy | InTokens | InSession | InFootprint | InCheck | InLoad | InSoak | InSmoke | InHosts
 	Comparisons = InCompare | InHistory
 	// TypedTargets take their targets from the command line.
 	TypedTargets = Standalone | Comparisons
@@ -41,5 +42,5 @@ const (
 	// Listing commands count the tokens of the tool list.
 	Listing = InReview | InBench | InTokens | InSession | InHosts | InSuite | Comparisons
 	// Connecting commands can reach a URL.
-	Connecting = OnServers &^ InFootprint
+	Connecting = OnServers &^ (InFootprint | InSmoke)
 )

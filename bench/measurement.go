@@ -20,6 +20,7 @@ const (
 	MeasureCold       = "cold"
 	MeasureLoad       = "load"
 	MeasureSoak       = "soak"    // leaks and other problems of a long-running server
+	MeasureSmoke      = "smoke"   // every tool, called while its backend fails
 	MeasureProfile    = "profile" // the breakdown of startup time
 	MeasureWhy        = "why"     // the breakdown, plus trials of optimizations
 	MeasureSession    = "session"
@@ -49,8 +50,9 @@ type Measurement struct {
 	Tasks      []Task
 	// Settings returns the measurement's own flags.
 	Settings func(*Options) []Setting
-	// Allows has the ids of the findings that --allow can accept.
-	Allows []string
+	// Allows has the ids of the findings that --allow can accept. With AllowsByTool, it also accepts them as ID:TOOL.
+	Allows       []string
+	AllowsByTool bool
 	// CheckOptions validates options, and refers to them by flag. CheckRequest does the same by suite file key.
 	CheckOptions func(Options) error
 	CheckRequest func(*Request) error

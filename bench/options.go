@@ -34,8 +34,8 @@ const (
 // Options controls what is measured and how. The zero value selects the defaults, so a field is a pointer if zero is a
 // valid setting. Each field corresponds to the flag of the same name, and overrides a suite file.
 type Options struct {
-	// Measure lists any of startup, tools, calls, tokens, footprint, cold, profile, why, session, check, load, soak and hosts. The default
-	// is startup and tools. With a suite file, it restricts what the entries list.
+	// Measure lists any of startup, tools, calls, tokens, footprint, cold, profile, why, session, check, load, soak, smoke and hosts.
+	// The default is startup and tools. With a suite file, it restricts what the entries list.
 	Measure []string
 	// Cold adds launches with an empty package cache wherever startup is timed. All includes a suite's extra entries.
 	Cold, All bool
@@ -87,7 +87,7 @@ type Options struct {
 	Unfold       []string
 	Depth, Width int
 
-	// Calls lists the tool calls to make. No other real tool is called.
+	// Calls lists the tool calls to make. No other real tool is called, except by smoke, in the sandbox.
 	Calls []script.Call
 
 	// Checks, if set, lists the only checks to run. Allow lists the checks whose failure is accepted.

@@ -22,6 +22,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/origin"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/input"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
@@ -187,3 +188,10 @@ func (t *Target) IsRemote() bool {
 
 // ClientCapabilities lists the capabilities that mcpfine's client can declare.
 var ClientCapabilities = []string{"roots", "sampling", "elicitation"}
+
+var containerEngine = lazy.Regexp(`(^|[\s/])(docker|podman|nerdctl|finch)(-compose|-remote)?\s`)
+
+// StartsContainer reports whether the target's command runs a container engine, which no sandbox of mcpfine's can confine.
+func (t *Target) StartsContainer() bool {
+	return containerEngine().MatchString(strings.Join(t.Argv, " "))
+}

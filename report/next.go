@@ -98,7 +98,7 @@ func (r *Report) afterMeasuring(measured []*record.Target) step {
 	switch {
 	case t.Tap != nil:
 		return step{"to turn the recorded calls into a benchmark, run:", "mcpfine report --as-suite LOG"}
-	case r.Shown.View == record.ViewReview || t.Soak != nil || t.Session != nil:
+	case r.Shown.View == record.ViewReview || t.Soak != nil || t.Smoke != nil || t.Session != nil:
 		return towardsCI(t)
 	case t.Why != nil:
 		return afterWhy(t)

@@ -17,6 +17,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/registry"
 	"github.com/mcpfine/mcpfine/report/review"
 	"github.com/mcpfine/mcpfine/report/section"
+	"github.com/mcpfine/mcpfine/report/smoke"
 	"github.com/mcpfine/mcpfine/report/soak"
 	"github.com/mcpfine/mcpfine/report/startup"
 	"github.com/mcpfine/mcpfine/report/tap"
@@ -41,6 +42,7 @@ var sections = slices.Concat(
 	toollist.Sections,
 	load.Sections,
 	soak.Sections,
+	smoke.Sections,
 	check.Sections,
 	comparison.Budgets,
 	notes.Sections,

@@ -9,6 +9,7 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -87,12 +88,17 @@ func (l *launch) start(p program, c launchOptions) (err error) {
 // spawn starts the host and returns the listener that the host can reach: a new one inside the host's isolated network, or open
 // if isolation is unavailable.
 func (l *launch) spawn(command proc.Command, open net.Listener, mustIsolate bool) (net.Listener, error) {
-	box, _ := sandbox.NetworkOnly(context.Background()) // without a sandbox, the next call returns ErrNoListener
-	process, listener, err := box.PrepareWithListener(command, open.Addr().(*net.TCPAddr).Port)
-	if errors.Is(err, sandbox.ErrNoListener) && !mustIsolate {
-		l.isolationErr, listener = err, open
-		process, err = proc.Prepare(command)
+	listener := open
+	box, _ := sandbox.NetworkOnly(context.Background()) // without a sandbox, the next call returns an error
+	box, err := box.VisitedBy(func(network *sandbox.Network) (err error) {
+		listener, err = network.Listen(netip.MustParseAddrPort(open.Addr().String()))
+		return err
+	})
+	if err != nil && mustIsolate {
+		return open, err
 	}
+	l.isolationErr = err
+	process, err := proc.Prepare(box.Confine(command))
 	if err != nil {
 		return open, err
 	}

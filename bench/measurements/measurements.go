@@ -3,6 +3,7 @@ package measurements
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/check"
@@ -12,10 +13,12 @@ import (
 	"github.com/mcpfine/mcpfine/bench/hostrun"
 	"github.com/mcpfine/mcpfine/bench/load"
 	"github.com/mcpfine/mcpfine/bench/provenance"
+	"github.com/mcpfine/mcpfine/bench/smoke"
 	"github.com/mcpfine/mcpfine/bench/soak"
 	"github.com/mcpfine/mcpfine/bench/startup"
 	"github.com/mcpfine/mcpfine/bench/toollist"
 	"github.com/mcpfine/mcpfine/bench/why"
+	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/internal/metric"
 )
 
@@ -33,6 +36,7 @@ var All = []bench.Measurement{
 	footprint.Measurement,
 	load.Measurement,
 	soak.Measurement,
+	smoke.Measurement,
 }
 
 // Metrics has the metrics of all measurements.
@@ -66,10 +70,20 @@ func WithParts(names []string) []string {
 	return all
 }
 
-// Allowable returns the ids that --allow accepts.
-func Allowable() (ids []string) {
+// ValidateAllow checks the values of --allow, which the user gave under a flag or a key.
+func ValidateAllow(key string, values []string) error {
+	var known, byTool, ids []string
 	for _, m := range All {
-		ids = append(ids, m.Allows...)
+		known = append(known, m.Allows...)
+		if m.AllowsByTool {
+			byTool = append(byTool, m.Allows...)
+		}
 	}
-	return ids
+	for _, value := range values {
+		if id, _, _ := strings.Cut(value, ":"); slices.Contains(byTool, id) {
+			value = id
+		}
+		ids = append(ids, value)
+	}
+	return input.OneOf(key, known, ids...)
 }

@@ -177,6 +177,7 @@ type Target struct {
 	Behaviour *Behaviour `json:"behaviour,omitzero"`
 	Load      *Load      `json:"load,omitzero"`
 	Soak      *Soak      `json:"soak,omitzero"`
+	Smoke     *Smoke     `json:"smoke,omitzero"`
 	Tap       *Tap       `json:"tap,omitzero"`
 	Session   *Session   `json:"session,omitzero"`
 	// Noise has each distinct non-MCP line on stdout, for a side of a comparison. NoiseAllowed lets new lines pass the gate.

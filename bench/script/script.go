@@ -63,6 +63,15 @@ type Exchange struct {
 	value *jsontree.Node
 }
 
+// ExchangeOf returns the exchange for a reply, which may be nil.
+func ExchangeOf(reply *wire.Reply) (e Exchange) {
+	if reply != nil {
+		e.Reply = reply
+		e.value, e.Text = answerOf(reply)
+	}
+	return e
+}
+
 // Succeeded reports whether the call returned a result. JSON-RPC errors, tool errors and unmet requests for input are failures.
 func (e Exchange) Succeeded() bool {
 	result, _ := jsontree.Parse(e.Reply.Result)

@@ -13,9 +13,9 @@ import (
 	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
 
-// filterTools applies the target's own filters, such as those from a host config, and then --only and --exclude.
+// Filter applies the target's own filters, such as those from a host config, and then --only and --exclude.
 // It also returns the names of the excluded tools, and the patterns that matched nothing.
-func filterTools(definitions []jsontext.Value, t *launcher.Target, o bench.Options) (chosen []jsontext.Value, leftOut, unmatched []string) {
+func Filter(definitions []jsontext.Value, t *launcher.Target, o bench.Options) (chosen []jsontext.Value, leftOut, unmatched []string) {
 	exclude := slices.Concat(t.Exclude, o.Exclude)
 	if t.Only == nil && o.Only == nil && exclude == nil {
 		return definitions, nil, nil
@@ -50,7 +50,7 @@ func refilter(saved *record.Target, counter *tokens.Counter, options bench.Optio
 	if whole == nil || whole.Varies != nil {
 		return nil
 	}
-	chosen, leftOut, _ := filterTools(whole.Definitions(), &launcher.Target{}, options)
+	chosen, leftOut, _ := Filter(whole.Definitions(), &launcher.Target{}, options)
 	if len(leftOut) == 0 {
 		return nil
 	}

@@ -203,7 +203,7 @@ func (v *variant) record() {
 		v.offer.Error = v.connector.Masker.Head(v.err.Error(), 200)
 		return
 	}
-	chosen, _, _ := filterTools(v.tools, v.Target, v.options)
+	chosen, _, _ := Filter(v.tools, v.Target, v.options)
 	measured := map[string]jsontext.Value{}
 	for _, item := range v.Result.Tools.Items {
 		measured[item.Name] = item.Definition

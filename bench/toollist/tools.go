@@ -20,7 +20,7 @@ import (
 
 // Record filters the tools, counts their tokens and stores the result.
 func (c *collector) Record(ctx context.Context, definitions []jsontext.Value) error {
-	chosen, leftOut, unmatched := filterTools(definitions, c.Target, c.options)
+	chosen, leftOut, unmatched := Filter(definitions, c.Target, c.options)
 	tools, err := quiet.Abandonable(ctx, func() (*record.Tools, error) { return c.countTools(chosen) })
 	if err != nil {
 		return &wire.StepError{Step: "tools/list", Err: err}
@@ -52,7 +52,7 @@ func (c *collector) countTools(definitions []jsontext.Value) (*record.Tools, err
 
 // Totals filters the tools and returns their total tokens and the tokens of the largest tool.
 func (c *collector) Totals(definitions []jsontext.Value) (tokens, largest int) {
-	chosen, _, _ := filterTools(definitions, c.Target, c.options)
+	chosen, _, _ := Filter(definitions, c.Target, c.options)
 	listing, err := analyze.Listing(c.counter, chosen)
 	if err != nil {
 		return 0, 0

@@ -104,7 +104,7 @@ a change made it worse.`,
 	answering("Where do I start?", a.reviewCommand(), a.initCommand())
 	answering("What does it cost to start?", a.benchCommand(), a.whyCommand(), a.footprintCommand())
 	answering("How many tokens does it use?", a.tokensCommand(), a.hostsCommand(), a.sessionCommand(), a.tapCommand())
-	answering("Is it reliable?", a.checkCommand(), a.loadCommand(), a.soakCommand())
+	answering("Is it reliable?", a.checkCommand(), a.smokeCommand(), a.loadCommand(), a.soakCommand())
 	answering("Did a change make it worse?", a.compareCommand(), a.historyCommand())
 	answering("How do I publish results?", a.suiteCommand(), a.reportCommand(), a.registryCommand())
 	answering("How do I reach a server that needs a login?", a.loginCommand(), a.logoutCommand())

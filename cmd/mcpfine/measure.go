@@ -183,6 +183,23 @@ It exits with 1 if it finds a problem.`,
 	return in.onTargets(record.ViewTables, bench.MeasureSoak)
 }
 
+func (a *app) smokeCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "smoke [TARGET...]",
+		Short: "Call every tool in a sandbox, and see what the model gets when the backend fails",
+		Long: `Calls every tool with generated arguments, or with those given by --call. The server runs in a sandbox,
+where mcpfine stands in for every HTTP service: it returns errors, refuses connections and hangs. No
+request leaves the sandbox, and no real key is needed. Each call gets 60 s, unless you set --timeout.
+
+It exits with 1 if a tool hides a failure, hangs, crashes, retries too fast or leaks a key.`,
+		Example: `  mcpfine smoke
+  mcpfine smoke --env API_KEY=any-long-value --timeout 10s 'node server.js'
+  mcpfine smoke --call 'search={"query":"disk"}' --allow no-timeout:search`,
+	}
+	in := a.invocation(command, bench.InSmoke, "call allow timeout env format out", bench.MeasureSmoke)
+	return in.onTargets(record.ViewTables, bench.MeasureSmoke)
+}
+
 func (a *app) suiteCommand() *cobra.Command {
 	in := a.invocation(&cobra.Command{
 		Use:   "suite [FILE]",
@@ -194,7 +211,7 @@ which compares one small server written with each MCP SDK.`,
 		Args: cobra.MaximumNArgs(1),
 	}, bench.InSuite, "measure all runs format out",
 		bench.MeasureStartup, bench.MeasureCold, bench.MeasureTokens, bench.MeasureWhy, bench.MeasureFootprint,
-		bench.MeasureCheck, bench.MeasureSession, bench.MeasureLoad, bench.MeasureSoak, bench.MeasureHosts)
+		bench.MeasureCheck, bench.MeasureSession, bench.MeasureLoad, bench.MeasureSoak, bench.MeasureSmoke, bench.MeasureHosts)
 	in.options.View = record.ViewSuite
 	in.command.RunE = func(command *cobra.Command, args []string) error {
 		suite := mcpfine.BuiltInSuite()
@@ -239,7 +256,7 @@ It exits with 1 if HEAD is worse by more than a threshold, and with 3 if it cann
   mcpfine compare baseline/run.json 'node server.js' --format markdown`,
 	}, bench.InCompare, "base-ref build call fail-on-breaking max-slowdown max-token-growth format out",
 		bench.MeasureStartup, bench.MeasureTokens, bench.MeasureSession, bench.MeasureFootprint, bench.MeasureCheck,
-		bench.MeasureLoad, bench.MeasureSoak, bench.MeasureHosts)
+		bench.MeasureLoad, bench.MeasureSoak, bench.MeasureSmoke, bench.MeasureHosts)
 	in.command.RunE = func(_ *cobra.Command, args []string) error { return in.compare(args) }
 	return in.command
 }

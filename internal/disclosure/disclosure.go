@@ -16,6 +16,18 @@ func anyOf(flags string, patterns ...string) func() *regexp.Regexp {
 	return lazy.Regexp(flags + strings.Join(patterns, "|"))
 }
 
+var stackTrace = anyOf(matchCase,
+	`Traceback \(most recent`,
+	`File "[^"]+", line \d+`,
+	`\bat (\S+ )*?\(?(file:|node:|/|[A-Z]:\\|[\w.-]+[/.])\S*[a-z]:\d+:\d+`,
+	`goroutine \d+ \[`,
+	`\bat [\w.$]+\(\w+\.java:\d+\)`,
+	`panicked at `,
+)
+
+// HasStackTrace reports whether a text contains a stack trace of Node, Python, Go, Java or Rust.
+func HasStackTrace(text string) bool { return stackTrace().MatchString(text) }
+
 var leaks = []struct {
 	kind    string
 	pattern func() *regexp.Regexp
@@ -32,14 +44,7 @@ var leaks = []struct {
 		`node_modules/`,
 		`site-packages/`,
 	)},
-	{"a stack trace", anyOf(matchCase,
-		`Traceback \(most recent`,
-		`File "[^"]+", line \d+`,
-		`\bat \S.*:\d+:\d+`,
-		`goroutine \d+ \[`,
-		`\bat [\w.$]+\(\w+\.java:\d+\)`,
-		`panicked at `,
-	)},
+	{"a stack trace", stackTrace},
 	{"credentials", anyOf(ignoreCase,
 		`://[^/\s:@]+:[^/\s@]+@`,
 		`\b(password|passwd|secret|api[_-]?key|token)["']?\s*[=:]\s*["']?[\w+/-]*[\d_][\w+/-]{3,}`,

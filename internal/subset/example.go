@@ -1,8 +1,10 @@
 package subset
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"maps"
 	"regexp"
 	"slices"
 
@@ -15,6 +17,32 @@ import (
 // Arguments returns plausible arguments for a tool, with only the required properties of its input schema. It prefers the schema's own
 // defaults and examples. The arguments have been validated against the schema, and it returns an error if it finds none that are valid.
 func Arguments(ctx context.Context, inputSchema *jsontree.Node) (jsontext.Value, error) {
+	return arguments(ctx, inputSchema, func(int) bool { return false })
+}
+
+// Candidates returns different arguments to try until a tool accepts some. The first are those of Arguments, or an empty object if it
+// finds none. The others add optional properties, because many tools need one of those but do not say so in their schema.
+func Candidates(ctx context.Context, inputSchema *jsontree.Node) (candidates []jsontext.Value) {
+	const mostSingles = 6
+	add := func(includes func(int) bool) {
+		found, err := arguments(ctx, inputSchema, includes)
+		if err == nil && !slices.ContainsFunc(candidates, func(other jsontext.Value) bool { return bytes.Equal(other, found) }) {
+			candidates = append(candidates, found)
+		}
+	}
+	add(func(int) bool { return false })
+	if candidates == nil {
+		return []jsontext.Value{jsontext.Value("{}")}
+	}
+	add(func(int) bool { return true })
+	for single := range min(mostSingles, len(inputSchema.Get("properties").Items())) {
+		add(func(i int) bool { return i == single })
+	}
+	return candidates
+}
+
+// arguments is like Arguments, but also has the optional properties that includes selects by their position in the schema.
+func arguments(ctx context.Context, inputSchema *jsontree.Node, includes func(int) bool) (jsontext.Value, error) {
 	if !inputSchema.Is('{') {
 		return jsontext.Value("{}"), nil
 	}
@@ -27,7 +55,18 @@ func Arguments(ctx context.Context, inputSchema *jsontree.Node) (jsontext.Value,
 		root := c.root(A)
 		for _, s := range root.shapesOf("object") {
 			if found == nil {
-				found = firstAccepted(root, slices.Concat([]any{c.plausibleObject(s, 0)}, c.validSamples(s, 20)))
+				var optional []string
+				position := 0
+				for _, property := range inputSchema.Get("properties").Items() {
+					if s.requires(property.Key) {
+						continue
+					}
+					if includes(position) {
+						optional = append(optional, property.Key)
+					}
+					position++
+				}
+				found = firstAccepted(root, slices.Concat([]any{c.plausibleObject(s, 0, optional...)}, c.validSamples(s, 20)))
 			}
 		}
 	})
@@ -116,9 +155,9 @@ func (c *comparison) guesses(s *shape, name string, depth int) (values []any) {
 	return values
 }
 
-func (c *comparison) plausibleObject(s *shape, depth int) map[string]any {
+func (c *comparison) plausibleObject(s *shape, depth int, optional ...string) map[string]any {
 	object := c.object(s)
-	for key := range object {
+	for _, key := range slices.AppendSeq(optional, maps.Keys(object)) {
 		c.step()
 		var written []*node
 		for _, part := range s.parts {

@@ -32,8 +32,9 @@ type Connector struct {
 	// MinimalHTTP selects the minimal HTTP client for load tests. See wire.Options.MinimalHTTP.
 	MinimalHTTP bool
 	// Lasts is how long a connection will be used. A login's token is renewed early if it would expire in that time.
-	Lasts         time.Duration
-	grace         proc.Grace
+	Lasts time.Duration
+	// Grace is how long a server gets to exit.
+	Grace         proc.Grace
 	unendedEvents atomic.Bool
 	// isQuick is true if the last timed launch sent its first reply within wire.QuickStart.
 	isQuick bool
@@ -41,7 +42,7 @@ type Connector struct {
 
 // NewConnector returns a connector for the target. It does not start the server.
 func NewConnector(target *launcher.Target) *Connector {
-	c := &Connector{Target: target, URL: target.URL, grace: proc.DefaultGrace}
+	c := &Connector{Target: target, URL: target.URL, Grace: proc.DefaultGrace}
 	c.Mask()
 	return c
 }
@@ -272,7 +273,7 @@ func (conn *Connection) Close() proc.Ending {
 		return conn.ending
 	}
 	conn.Closing()
-	conn.ending = conn.Process.Stop(conn.connector.grace)
+	conn.ending = conn.Process.Stop(conn.connector.Grace)
 	conn.Client.Close()
 	_ = conn.Process.Stdout.Close()
 	conn.connector.shortenGrace(conn.ending)
@@ -283,10 +284,10 @@ func (conn *Connection) Close() proc.Ending {
 func (c *Connector) shortenGrace(ending proc.Ending) {
 	const brief = 50 * time.Millisecond
 	if !ending.OnEOF {
-		c.grace.EOF = brief
+		c.Grace.EOF = brief
 	}
 	if ending.Killed {
-		c.grace.Term = brief
+		c.Grace.Term = brief
 	}
 }
 

@@ -1,6 +1,7 @@
 package connection
 
 import (
+	"cmp"
 	"context"
 	"crypto/x509"
 	"errors"
@@ -165,6 +166,19 @@ func (conn *Connection) Fail(err error) error {
 		f.Message += sandboxAdvice(box, f, stdout)
 	}
 	return f
+}
+
+// ExitReason closes a connection whose server has exited or closed its stdout. It returns the exit status, and the line of stderr that
+// gives the cause, if there is one.
+func (conn *Connection) ExitReason() (status, cause string) {
+	select {
+	case <-conn.Process.Exited():
+	case <-time.After(time.Second):
+	}
+	failure := &record.Failure{Status: cmp.Or(conn.Process.Status(), "stdout was closed")}
+	conn.Close()
+	conn.connector.explain(failure, conn.Process.Stderr())
+	return failure.Status, failure.Cause
 }
 
 // adviceOnExit returns the next step for a server that exited instead of replying, or "" if mcpfine has nothing to add to stderr.

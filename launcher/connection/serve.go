@@ -103,7 +103,7 @@ func (c *Connector) awaitPort(ctx context.Context, hostPort string) error {
 // Stop stops the process that Serve started. An HTTP server does not watch its stdin, so Stop sends SIGTERM right away.
 func (c *Connector) Stop() {
 	if c.Served != nil {
-		c.Served.Stop(proc.Grace{Term: c.grace.Term})
+		c.Served.Stop(proc.Grace{Term: c.Grace.Term})
 		_ = c.Served.Stdout.Close()
 		c.Served = nil
 	}

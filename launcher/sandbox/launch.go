@@ -1,8 +1,6 @@
 package sandbox
 
 import (
-	"errors"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,28 +15,12 @@ import (
 // launch is the proc.Sandbox of one command.
 type launch struct {
 	*Sandbox
-	// If port is set, Prepare sets listener to a socket that listens on that port inside the sandbox.
-	port     int
-	listener net.Listener
-}
-
-// ErrNoListener is returned if the sandbox has no private loopback interface.
-var ErrNoListener = errors.New("a private network needs Linux with user namespaces")
-
-// PrepareWithListener is like proc.Prepare, but the program can connect to one address: the returned listener, at 127.0.0.1:port.
-func (s *Sandbox) PrepareWithListener(command proc.Command, port int) (*proc.Process, net.Listener, error) {
-	if s == nil || s.method != supervisor.Namespaces {
-		return nil, nil, ErrNoListener
-	}
-	l := &launch{Sandbox: s, port: port}
-	command.Sandbox = l
-	process, err := proc.Prepare(command)
-	return process, l.listener, err
 }
 
 // request builds the supervisor's request. If the sandbox denies writes, it also creates a private temporary folder if needed.
 func (l *launch) request(path string, argv []string, attr *os.ProcAttr) (r supervisor.Request, temporary *scratch.Folder, err error) {
-	r = supervisor.Request{Method: l.method, NetworkOnly: l.networkOnly, Port: l.port, Path: path, Argv: argv, Env: attr.Env}
+	r = supervisor.Request{Method: l.method, NetworkOnly: l.networkOnly, Path: path, Argv: argv, Env: attr.Env}
+	r.SharesNetwork, r.Intercepts = l.gateway != nil || l.visitors != nil, l.gateway != nil
 	r.Dir, err = filepath.Abs(attr.Dir)
 	if err != nil || l.networkOnly {
 		return r, nil, err

@@ -23,6 +23,8 @@ type Sandbox struct {
 	networkOnly bool
 	kept        []string
 	disposable  []string
+	gateway     Gateway
+	visitors    []Visitor
 }
 
 // New returns the strongest sandbox that works on this machine. If none works, the error explains how to enable one.
@@ -67,6 +69,9 @@ func (s *Sandbox) DiscardsWrites() bool {
 
 // Limits completes the sentence "The server ran in the sandbox, where ...", for a failure that the sandbox may have caused.
 func (s *Sandbox) Limits() string {
+	if s.HasGateway() {
+		return "mcpfine stands in for the network, and existing folders cannot be renamed"
+	}
 	if s.DiscardsWrites() {
 		return "there is no network, and existing folders cannot be renamed"
 	}
@@ -97,6 +102,9 @@ func (s *Sandbox) Allowing(folders ...string) *Sandbox {
 func (s *Sandbox) Confine(command proc.Command) proc.Command {
 	if s != nil {
 		command.Sandbox = &launch{Sandbox: s}
+	}
+	if s.HasGateway() {
+		command.Env = slices.Concat(command.Env, s.gateway.Env())
 	}
 	return command
 }

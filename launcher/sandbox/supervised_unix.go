@@ -26,6 +26,7 @@ type supervised struct {
 	process   *os.Process
 	control   *net.UnixConn
 	temporary *scratch.Folder
+	network   *Network
 }
 
 // Prepare starts a supervisor, and waits until it has built the sandbox.
@@ -36,7 +37,7 @@ func (l *launch) Prepare(path string, argv []string, attr *os.ProcAttr) (proc.Su
 		err = s.spawn(request, attr.Files)
 	}
 	if err == nil {
-		l.listener, err = s.setUp(request)
+		err = s.setUp(request, l.Sandbox)
 	}
 	if err != nil {
 		s.Close()
@@ -50,22 +51,25 @@ func (s *supervised) spawn(request supervisor.Request, streams []*os.File) error
 	if err != nil {
 		return err
 	}
-	ours, theirs, err := socketPair()
+	control, theirs, err := socketPair()
 	if err != nil {
 		return err
 	}
-	defer ours.Close()
 	defer theirs.Close()
-	connection, err := net.FileConn(ours)
-	if err != nil {
-		return err
+	s.control, streams = control, append(slices.Clip(streams), theirs)
+	if request.SharesNetwork {
+		sockets, theirs, err := socketPair()
+		if err != nil {
+			return err
+		}
+		defer theirs.Close()
+		s.network, streams = newNetwork(sockets), append(streams, theirs)
 	}
-	s.control = connection.(*net.UnixConn)
 	system.Setsid = true // creates a process group, and detaches from the user's terminal
 	s.process, err = os.StartProcess(argv[0], argv, &os.ProcAttr{
 		// The program's environment is sent in the request. Set here, LD_PRELOAD could run code outside the sandbox.
 		Env:   []string{supervisor.RoleVariable + "=" + supervisor.RoleSupervisor, "GOGC=off", "GOMAXPROCS=1"},
-		Files: append(slices.Clip(streams), theirs),
+		Files: streams,
 		Sys:   system,
 	})
 	if failed, ok := errors.AsType[*os.PathError](err); ok {
@@ -74,48 +78,64 @@ func (s *supervised) spawn(request supervisor.Request, streams []*os.File) error
 	return err
 }
 
-func socketPair() (first, second *os.File, err error) {
+func socketPair() (ours *net.UnixConn, theirs *os.File, err error) {
 	syscall.ForkLock.RLock() // so that no other child process inherits the sockets
-	defer syscall.ForkLock.RUnlock()
 	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err == nil {
+		syscall.CloseOnExec(pair[0])
+		syscall.CloseOnExec(pair[1])
+	}
+	syscall.ForkLock.RUnlock()
 	if err != nil {
 		return nil, nil, err
 	}
-	syscall.CloseOnExec(pair[0])
-	syscall.CloseOnExec(pair[1])
-	return os.NewFile(uintptr(pair[0]), "control"), os.NewFile(uintptr(pair[1]), "control"), nil
+	file, theirs := os.NewFile(uintptr(pair[0]), "supervisor"), os.NewFile(uintptr(pair[1]), "supervisor")
+	defer file.Close()
+	connection, err := net.FileConn(file)
+	if err != nil {
+		return nil, nil, errors.Join(err, theirs.Close())
+	}
+	return connection.(*net.UnixConn), theirs, nil
 }
 
-// setUp sends the request, and waits until the sandbox is ready. It returns a listener if the request has a port.
-func (s *supervised) setUp(request supervisor.Request) (net.Listener, error) {
+// setUp sends the request, waits until the sandbox is ready, and connects the sandbox's gateway and visitors to its network.
+func (s *supervised) setUp(request supervisor.Request, box *Sandbox) error {
 	_ = s.control.SetDeadline(time.Now().Add(setupTimeout))
 	defer s.control.SetDeadline(time.Time{}) //nolint:errcheck // a later read reports a closed socket
 	if err := gob.NewEncoder(s.control).Encode(request); err != nil {
-		return nil, fmt.Errorf("the sandbox did not start: %w", err)
+		return fmt.Errorf("the sandbox did not start: %w", err)
 	}
-	reply, attached := make([]byte, supervisor.ReplySize), make([]byte, syscall.CmsgSpace(4))
-	_, length, _, _, err := s.control.ReadMsgUnix(reply, attached)
-	if err != nil {
-		return nil, fmt.Errorf("the sandbox did not start: %w", err)
+	notifier, err := receive(s.control)
+	if err == nil && request.Intercepts {
+		err = s.network.intercept(notifier, box.gateway)
 	}
-	if _, err := supervisor.DecodeReply(reply); err != nil || request.Port == 0 {
-		return nil, err
+	for _, visit := range box.visitors {
+		if err == nil {
+			err = visit(s.network)
+		}
 	}
-	return listenerIn(attached[:length])
+	return err
 }
 
-func listenerIn(attached []byte) (net.Listener, error) {
-	messages, err := syscall.ParseSocketControlMessage(attached)
-	if err != nil || len(messages) == 0 {
-		return nil, errors.Join(err, errors.New("the sandbox sent no listening socket"))
+// receive reads one reply of the supervisor, and returns the file descriptor that is attached to it, or -1.
+func receive(from *net.UnixConn) (descriptor int, err error) {
+	reply, attached := make([]byte, supervisor.ReplySize), make([]byte, syscall.CmsgSpace(4))
+	_, length, _, _, err := from.ReadMsgUnix(reply, attached)
+	if err != nil {
+		return -1, fmt.Errorf("the sandbox did not respond: %w", err)
+	}
+	if _, err := supervisor.DecodeReply(reply); err != nil || length == 0 {
+		return -1, err
+	}
+	messages, err := syscall.ParseSocketControlMessage(attached[:length])
+	if err != nil {
+		return -1, err
 	}
 	descriptors, err := syscall.ParseUnixRights(&messages[0])
 	if err != nil {
-		return nil, err
+		return -1, err
 	}
-	file := os.NewFile(uintptr(descriptors[0]), "listener")
-	defer file.Close()
-	return net.FileListener(file)
+	return descriptors[0], nil
 }
 
 func (s *supervised) readReply() (uint32, error) {
@@ -155,6 +175,9 @@ func (s *supervised) Close() {
 	}
 	if s.control != nil {
 		_ = s.control.Close()
+	}
+	if s.network != nil {
+		s.network.close()
 	}
 	if s.temporary != nil {
 		s.temporary.Remove()

@@ -61,6 +61,9 @@ func Passages(r *section.Run) (passages []Passage) {
 			"A leak is growth that continues at a steady rate through the last 60% of the test. That period is split into "+
 				"six parts, and the lowest and highest of their rates give the leak's range. The heap is measured after a GC, "+
 				"and a heap leak is confirmed by comparing heap snapshots in a second launch.")},
+		{section.OfSmoke, "Smoke test", ifAny(r, func(t *record.Target) bool { return t.Smoke != nil },
+			"Every tool was called in a sandbox, with arguments generated from its schema unless they were given. mcpfine stood in for "+
+				"every HTTP service: it returned 500, 401 and 429, refused the connection, and never answered.")},
 		{section.OfProtocolVersions, "Protocol versions", ifAny(r, func(t *record.Target) bool { return t.Behaviour != nil },
 			"In legacy versions of MCP (2025-11-25 and earlier), a client starts with a handshake. "+
 				"In the modern version (2026-07-28), each request is self-contained.")},

@@ -37,6 +37,7 @@ var (
 	Tools     = &Topic{"Tokens", OfTokens, []string{"tools"}, tokenCaveats}
 	Tokens    = &Topic{"Tokens", OfTokens, []string{"tokens"}, tokenCaveats}
 	Soak      = &Topic{"Leaks and long-running behavior", OfSoak, []string{"soak", "kept"}, nil}
+	Smoke     = &Topic{"When the backend fails", OfSmoke, []string{"smoke"}, nil}
 	Check     = &Topic{"Checks", OfProtocolVersions, []string{"check"}, nil}
 	Notes     = &Topic{Heading: "Notes on the run"}
 )
@@ -59,6 +60,7 @@ const (
 	OfSessions
 	OfLoad
 	OfSoak
+	OfSmoke
 	OfProtocolVersions
 
 	ofAnyFigure = OfStartup | OfDifferences | OfMemory | OfInstall | OfTokens | OfSessions | OfLoad

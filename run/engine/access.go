@@ -24,10 +24,7 @@ func useLogin(target *launcher.Target) error {
 	return err
 }
 
-var (
-	containerEngine = lazy.Regexp(`(^|[\s/])(docker|podman|nerdctl|finch)(-compose|-remote)?\s`)
-	networkNone     = lazy.Regexp(`\s--net(work)?[= ]none\s`)
-)
+var networkNone = lazy.Regexp(`\s--net(work)?[= ]none\s`)
 
 // confine makes a target start in the sandbox, or returns an error that says why it cannot.
 func confine(target *launcher.Target, box *sandbox.Sandbox) error {
@@ -39,10 +36,10 @@ func confine(target *launcher.Target, box *sandbox.Sandbox) error {
 	switch {
 	case target.URL != "":
 		return errors.New("a server that runs without a network cannot be reached over HTTP; start it in stdio mode instead")
-	case containerEngine().MatchString(line) && box.ProtectsFiles():
+	case target.StartsContainer() && box.ProtectsFiles():
 		return errors.New("the sandbox cannot confine a container, because the container engine starts it. " +
 			"Use --no-network instead of --sandbox, and start the container with --network=none")
-	case containerEngine().MatchString(line) && !networkNone().MatchString(line):
+	case target.StartsContainer() && !networkNone().MatchString(line):
 		return errors.New("--no-network cannot confine a container, because the container engine starts it. " +
 			"Add --network=none to its run command")
 	}

@@ -217,6 +217,8 @@ func passHeadline(run *record.Run) string {
 		return "Passed: no tool would be rejected"
 	case slices.ContainsFunc(run.Targets, isSoaked):
 		return "Passed: " + summarizeSoaks(run.Targets)
+	case slices.ContainsFunc(run.Targets, hadSmokeTest):
+		return "Passed: " + summarizeSmokeTests(run.Targets)
 	case slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return t.Startup != nil }):
 		return "" // a benchmark needs no headline for checks that did not fail it
 	case slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return t.HasWarning(warning.NeedsToken) }):
@@ -260,6 +262,24 @@ func summarizeSoaks(targets []*record.Target) string {
 		return "no leaks found in " + show.Plural(calls, "call")
 	}
 	return "no problems found in the soak tests that could run"
+}
+
+// summarizeSmokeTests describes smoke tests that passed, and says how many tools they could not test.
+func summarizeSmokeTests(targets []*record.Target) string {
+	var tools, tested, allowed int
+	for _, t := range targets {
+		if hadSmokeTest(t) {
+			tools, tested, allowed = tools+len(t.Smoke.Tools), tested+t.Smoke.Tested(), allowed+len(t.Smoke.Findings)
+		}
+	}
+	text := "no problems found in the " + show.Plural(tested, "tool") + " that reached the backend"
+	if allowed > 0 {
+		text += ", apart from " + show.Plural(allowed, "allowed finding")
+	}
+	if tested < tools {
+		text += fmt.Sprintf(". The other %d could only be tested for crashes.", tools-tested)
+	}
+	return text
 }
 
 // summarizeChecks counts the required (MUST) and recommended (SHOULD) checks of a run that passed. A required check can have

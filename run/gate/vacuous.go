@@ -45,7 +45,7 @@ func couldHaveFailed(c record.Comparison) bool {
 }
 
 func wasChecked(t *record.Target) bool {
-	return isSoaked(t) || t.FailOnRefusal && t.Measurable() ||
+	return isSoaked(t) || hadSmokeTest(t) || t.FailOnRefusal && t.Measurable() ||
 		slices.ContainsFunc(t.Checks, func(c record.Check) bool { return c.Outcome != record.Skip })
 }
 
@@ -63,3 +63,5 @@ func isFilteredAway(targets []*record.Target) bool {
 func isSoaked(t *record.Target) bool {
 	return t.Soak != nil && t.Side != record.Base && slices.Contains(t.Asked, bench.MeasureSoak)
 }
+
+func hadSmokeTest(t *record.Target) bool { return t.Smoke != nil && t.Side != record.Base }

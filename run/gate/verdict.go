@@ -10,7 +10,9 @@ import (
 // Evaluate completes a run that was just measured. It checks the budgets, stores them with the comparisons, and sets the verdict.
 func Evaluate(run *record.Run, comparisons []record.Comparison) {
 	budgets := checkBudgets(run.Targets)
-	checked := slices.ContainsFunc(run.Targets, func(t *record.Target) bool { return len(t.Checks) > 0 || t.FailOnRefusal || isSoaked(t) })
+	checked := slices.ContainsFunc(run.Targets, func(t *record.Target) bool {
+		return len(t.Checks) > 0 || t.FailOnRefusal || isSoaked(t) || hadSmokeTest(t)
+	})
 	if checked || len(budgets) > 0 || len(comparisons) > 0 {
 		run.Gate = &record.Gate{Comparisons: comparisons, Budgets: budgets}
 	}

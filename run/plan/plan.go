@@ -174,7 +174,7 @@ func (p *Plan) checkEarly(e *Entry) error {
 		if m.CheckEarly == nil || !e.Wants(m.Names()...) {
 			continue
 		}
-		if err := m.CheckEarly(p.Options, &launcher.Target{URL: e.URL, Saved: e.Saved}); err != nil {
+		if err := m.CheckEarly(p.Options, &launcher.Target{URL: e.URL, Saved: e.Saved, Argv: e.Command}); err != nil {
 			return err
 		}
 	}

@@ -21,7 +21,7 @@ func Validate(o bench.Options) error {
 	o = o.WithDefaults()
 	problems := []error{
 		o.Validate(), validateNames("--measure", o.Measure), validateBudgets(o.Budgets), validateShard(o.Shard),
-		input.OneOf("--allow", measurements.Allowable(), o.Allow...),
+		measurements.ValidateAllow("--allow", o.Allow),
 	}
 	for _, m := range measurements.All {
 		if m.CheckOptions != nil {
@@ -35,7 +35,7 @@ func Validate(o bench.Options) error {
 func ValidateRequest(r *bench.Request) error {
 	problems := []error{
 		validateNames("measure", r.Measure), r.Validate(), script.Validate(r.Calls), input.AtLeast("more_rounds", r.MoreRounds, 0),
-		input.OneOf("a check", measurements.Allowable(), r.Allow...),
+		measurements.ValidateAllow("a check", r.Allow),
 	}
 	for _, m := range measurements.All {
 		if m.CheckRequest != nil {

@@ -8,12 +8,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// confine builds the sandbox around the calling thread. It returns the control message that carries the listening socket, if one
-// was requested. With the Namespaces method, mcpfine has already started this process in new namespaces.
+// confine builds the sandbox around the calling thread. If the request has Intercepts, it returns a control message with
+// the seccomp notifier. With the Namespaces method, mcpfine has already started this process in new namespaces.
 func confine(request Request) (attached []byte, err error) {
 	if request.Method == Namespaces {
-		attached, err = setUpLoopback(request.Port)
-		if err != nil {
+		if err := setUpLoopback(request.Intercepts); err != nil {
 			return nil, fmt.Errorf("cannot set up a private network: %w", err)
 		}
 	}
@@ -33,10 +32,10 @@ func confine(request Request) (attached []byte, err error) {
 	if err == nil && request.Method == Landlock {
 		err = restrictWithLandlock(request.Writable)
 	}
-	if err == nil {
-		err = filterSystemCalls(request)
+	if err != nil {
+		return nil, err
 	}
-	return attached, err
+	return filterSystemCalls(request)
 }
 
 // dropCapabilities leaves root only the capabilities that it needs to use other users' files. Any other user keeps none.
@@ -50,24 +49,4 @@ func dropCapabilities() error {
 	kept := sets[0].Permitted & forFiles
 	sets = [2]unix.CapUserData{{Permitted: kept, Effective: kept}}
 	return unix.Capset(&header, &sets[0])
-}
-
-// setUpLoopback brings up the loopback interface. Unless port is 0, it listens there and returns the socket as a control message.
-func setUpLoopback(port int) (attached []byte, err error) {
-	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return nil, err
-	}
-	loopback, err := unix.NewIfreq("lo")
-	if err != nil {
-		return nil, err
-	}
-	loopback.SetUint16(unix.IFF_UP | unix.IFF_LOOPBACK | unix.IFF_RUNNING)
-	if err := unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, loopback); err != nil || port == 0 {
-		return nil, err
-	}
-	if err := unix.Bind(socket, &unix.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}, Port: port}); err != nil {
-		return nil, err
-	}
-	return unix.UnixRights(socket), unix.Listen(socket, unix.SOMAXCONN)
 }

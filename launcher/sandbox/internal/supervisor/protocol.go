@@ -37,12 +37,19 @@ type Request struct {
 	Writable []string
 	// Expected lists other folders in which the program is likely to write.
 	Expected []string
-	// Port, if not 0, is a loopback port to listen on inside the sandbox. The listening socket is sent with the first reply.
-	Port int
+	// SharesNetwork makes the supervisor create sockets in the sandbox's network for mcpfine. See SocketRequest.
+	SharesNetwork bool
+	// Intercepts makes every IP address local, and has the kernel ask mcpfine before each connect and bind. The file descriptor on
+	// which it asks is sent with the first reply.
+	Intercepts bool
 
 	Path, Dir string
 	Argv, Env []string
 }
+
+// SocketRequest is the address family and the type of a socket. mcpfine sends it over a second Unix socket, and the supervisor replies
+// with the new socket attached.
+type SocketRequest [2]byte
 
 // ReplySize is the size of every reply: a number, and then an error message that is padded with zeros.
 const ReplySize = 512

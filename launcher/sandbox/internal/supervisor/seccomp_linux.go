@@ -3,6 +3,7 @@
 package supervisor
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -135,19 +136,37 @@ func filterFor(request Request) []bpf.Instruction {
 	for _, r := range rulesFor(request) {
 		program = append(program, r.instructions()...)
 	}
+	if request.Intercepts {
+		program = append(program,
+			bpf.LoadAbsolute{Off: callOffset, Size: 4},
+			bpf.JumpIf{Cond: bpf.JumpEqual, Val: unix.SYS_CONNECT, SkipTrue: 1},
+			bpf.JumpIf{Cond: bpf.JumpEqual, Val: unix.SYS_BIND, SkipFalse: 1},
+			bpf.RetConstant{Val: unix.SECCOMP_RET_USER_NOTIF})
+	}
 	return append(program, bpf.RetConstant{Val: unix.SECCOMP_RET_ALLOW})
 }
 
-func filterSystemCalls(request Request) error {
+// filterSystemCalls installs the filter. If the request has Intercepts, it returns a control message with the filter's notifier.
+func filterSystemCalls(request Request) (attached []byte, err error) {
 	assembled, err := bpf.Assemble(filterFor(request))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	filter := unix.SockFprog{Len: uint16(len(assembled)), Filter: (*unix.SockFilter)(unsafe.Pointer(&assembled[0]))}
 	// Without this flag, older kernels enable a speculation mitigation that would slow down the measured program.
-	const flags = unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW
-	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&filter))); errno != 0 {
-		return fmt.Errorf("cannot filter system calls: %w", errno)
+	var flags uintptr = unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW
+	if request.Intercepts {
+		flags |= unix.SECCOMP_FILTER_FLAG_NEW_LISTENER
 	}
-	return nil
+	notifier, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&filter)))
+	switch {
+	case errno == unix.EBUSY:
+		return nil, errors.New("cannot intercept connections, because another program already intercepts system calls here; " +
+			"in WSL 2, set networkingMode to nat")
+	case errno != 0:
+		return nil, fmt.Errorf("cannot filter system calls: %w", errno)
+	case request.Intercepts:
+		return unix.UnixRights(int(notifier)), nil
+	}
+	return nil, nil
 }

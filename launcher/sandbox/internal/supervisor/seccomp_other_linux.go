@@ -4,4 +4,6 @@ package supervisor
 
 import "errors"
 
-func filterSystemCalls(Request) error { return errors.New("requires an x86-64 or ARM64 CPU") }
+func filterSystemCalls(Request) ([]byte, error) {
+	return nil, errors.New("requires an x86-64 or ARM64 CPU")
+}

@@ -5,14 +5,15 @@ package supervisor
 import (
 	"encoding/gob"
 	"errors"
+	"io"
 	"os"
 	"os/signal"
 	"runtime"
 	"syscall"
 )
 
-// controlSocket is the first file descriptor after stdin, stdout and stderr.
-const controlSocket = 3
+// These file descriptors follow stdin, stdout and stderr. The second is only open if the request has SharesNetwork.
+const controlSocket, networkSocket = 3, 4
 
 func init() {
 	switch os.Getenv(RoleVariable) {
@@ -34,6 +35,10 @@ func supervise() {
 	if gob.NewDecoder(control).Decode(&request) != nil {
 		return
 	}
+	if request.SharesNetwork {
+		syscall.CloseOnExec(networkSocket)
+		go serveSockets()
+	}
 	started := make(chan int)
 	go func() {
 		// Restrictions apply to the calling thread and its children. This thread exits with the goroutine, so afterward no
@@ -48,6 +53,26 @@ func supervise() {
 	go reportExit(pid)
 	_, _ = control.Read(make([]byte, 1)) // returns when mcpfine has closed the socket, or has died
 	_ = syscall.Kill(0, syscall.SIGKILL)
+}
+
+// serveSockets answers each SocketRequest. A socket stays in the network in which it was created, whichever process uses it.
+func serveSockets() {
+	requests := os.NewFile(networkSocket, "network")
+	for {
+		var request SocketRequest
+		if _, err := io.ReadFull(requests, request[:]); err != nil {
+			return
+		}
+		syscall.ForkLock.RLock() // so that the program does not inherit the socket
+		socket, err := syscall.Socket(int(request[0]), int(request[1]), 0)
+		if err != nil {
+			_, _ = requests.Write(encodeReply(0, err))
+		} else {
+			_ = syscall.Sendmsg(networkSocket, encodeReply(0, nil), syscall.UnixRights(socket), nil, 0)
+			_ = syscall.Close(socket)
+		}
+		syscall.ForkLock.RUnlock()
+	}
 }
 
 // prepareAndStart returns the program's process id, or 0 if the program was not started.

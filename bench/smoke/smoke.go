@@ -1,0 +1,210 @@
+package smoke
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/secret"
+	"github.com/mcpfine/mcpfine/internal/stat"
+	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/backend"
+	"github.com/mcpfine/mcpfine/launcher/connection"
+	"github.com/mcpfine/mcpfine/launcher/sandbox"
+	"github.com/mcpfine/mcpfine/launcher/server"
+)
+
+// DefaultTimeout is how long the official SDKs' clients wait for a call.
+const DefaultTimeout = 60 * time.Second
+
+// smoke is the smoke test of one server.
+type smoke struct {
+	job     *bench.Job
+	step    *bench.Step
+	timeout time.Duration
+	pool    *pool
+	hangs   *hangs
+	// stop ends the test with an error.
+	stop context.CancelCauseFunc
+	// version is the negotiated protocol version.
+	version string
+	results
+}
+
+func run(parent context.Context, job *bench.Job, step *bench.Step) {
+	ctx, stop := context.WithCancelCause(parent)
+	defer stop(nil)
+	s := &smoke{job: job, step: step, timeout: cmp.Or(job.Target.Client.Timeout, DefaultTimeout), stop: stop}
+	s.hangs = newHangs(s)
+	err := s.run(ctx)
+	job.Target.Secrets = append(job.Target.Secrets, s.credentials...)
+	connection.NewConnector(job.Target).Record(parent, job.Result, "smoke", err)
+}
+
+func (s *smoke) run(ctx context.Context) error {
+	if err := checkTarget(s.job.Target); err != nil {
+		return err
+	}
+	box, err := sandbox.New(ctx)
+	if err == nil {
+		_, err = box.WithGateway(nil)
+	}
+	if err != nil {
+		return fmt.Errorf("smoke calls every tool, so it only runs a server in the sandbox, but %w", err)
+	}
+	authority, err := backend.NewAuthority()
+	if err != nil {
+		return err
+	}
+	defer authority.Remove()
+	s.pool = newPool(s.target(), box, authority)
+	tools, err := s.listTools(ctx)
+	if err != nil {
+		return err
+	}
+	if slices.Equal(s.job.Measure, []string{bench.MeasureSmoke}) {
+		s.job.Result.Labels[record.LabelSandbox] = box.Method()
+	}
+	s.total = len(tools)
+	var all sync.WaitGroup
+	for _, t := range tools {
+		all.Go(func() { s.test(ctx, t) })
+	}
+	all.Wait()
+	s.stopIdle(ctx)
+	s.job.Result.Smoke = s.record(tools)
+	s.job.Result.Smoke.TimeoutMS = stat.Milliseconds(s.timeout)
+	return context.Cause(ctx)
+}
+
+// target returns the target to launch. Each placeholder key becomes distinct from the other placeholders, so that a result which
+// contains it is known to have leaked a key. A short --timeout does not apply to startup, which is slower while many launches run.
+func (s *smoke) target() launcher.Target {
+	target := *s.job.Target
+	target.Env, target.Client.Timeout = slices.Clone(target.Env), max(s.timeout, wire.DefaultTimeout)
+	for i, pair := range target.Env {
+		if name, value, _ := strings.Cut(pair, "="); value == launcher.Placeholder && secret.IsName(name) {
+			target.Env[i] += "-key"
+		}
+	}
+	s.credentials = append(target.AllSecrets(), launcher.Placeholder+"-key")
+	return target
+}
+
+// listTools starts the first launch, and returns the tools to call.
+func (s *smoke) listTools(ctx context.Context) (tools []*tool, err error) {
+	l, err := s.pool.take(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	listing, err := l.ListTools(ctx)
+	if err != nil {
+		return nil, l.Fail(err)
+	}
+	s.job.Identify(ctx, l.Connection)
+	if s.job.Identity.Unknown == server.Elsewhere {
+		err = errors.New("smoke only runs a server in the sandbox, but this command relays to a container or another machine")
+	} else {
+		tools, err = toolsToCall(ctx, listing.Items, s.job, s.step.Options)
+	}
+	if err != nil {
+		l.Close()
+		return nil, err
+	}
+	s.pool.era, s.version = l.Era(), l.Version
+	s.pool.fitToMemory(l)
+	s.noteExchanges(nil, nil, l.atStartup.Exchanges())
+	s.pool.put(l)
+	return tools, nil
+}
+
+// test runs every scenario on a tool, and reports what it finds.
+func (s *smoke) test(ctx context.Context, t *tool) {
+	var hang *trial
+	var waiting sync.WaitGroup
+	trials := trials{}
+	trials[serverError] = s.findArguments(ctx, t, sync.OnceFunc(func() {
+		waiting.Go(func() { hang = s.hangs.try(ctx, t) })
+	}))
+	s.tryOthers(ctx, t, trials)
+	s.judge(ctx, t, trials)
+	s.finishQuickTrials()
+	waiting.Wait()
+	if hang != nil {
+		trials[hanging] = hang
+		s.judge(ctx, t, trials)
+	}
+	s.conclude(ctx, t, trials)
+}
+
+// findArguments calls a tool with each of its candidate arguments, until the tool sends a request. It then calls onRequest, and keeps
+// those arguments. If no call sends a request, it keeps the first candidate.
+func (s *smoke) findArguments(ctx context.Context, t *tool, onRequest func()) (first *trial) {
+	// A tool that rejects every candidate may be held back by what other calls did to the launch, as with a rate limiter.
+	for _, alone := range []bool{false, true} {
+		for _, arguments := range t.candidates {
+			t.arguments = arguments
+			result := s.try(ctx, attempt{t, serverError}, alone, onRequest)
+			if len(result.requests()) > 0 {
+				onRequest()
+				return result
+			}
+			first = cmp.Or(first, result)
+			if result.err != nil || result.exit != "" {
+				return result
+			}
+		}
+		if !heldBack().MatchString(first.answer.Text) || first.answer.Succeeded() {
+			break
+		}
+	}
+	t.arguments = t.candidates[0]
+	return first
+}
+
+// tryOthers runs the remaining quick scenarios. A tool that sends no requests only gets the ones that look for crashes.
+func (s *smoke) tryOthers(ctx context.Context, t *tool, trials trials) {
+	first, others := trials[serverError], []*scenario{withoutArguments, wrongArguments, overlapping}
+	switch {
+	case len(first.requests()) > 0:
+		others = append([]*scenario{unauthorized, rateLimited, refused, succeeding}, others...)
+	case first.err != nil:
+		return
+	}
+	results := make([]*trial, len(others))
+	var all sync.WaitGroup
+	for i, scenario := range others {
+		all.Go(func() { results[i] = s.try(ctx, attempt{t, scenario}, false, nil) })
+	}
+	all.Wait()
+	for _, result := range results {
+		trials[result.scenario] = result
+	}
+}
+
+// stopIdle stops the remaining launches, and investigates any that exited after their last call.
+func (s *smoke) stopIdle(ctx context.Context) {
+	time.Sleep(lingerTime)
+	for idle := s.pool.drain(); idle != nil; idle = s.pool.drain() {
+		var exited []*trial
+		for _, l := range idle {
+			last := &trial{before: l.made}
+			last.noteExit(l)
+			s.pool.release(l)
+			if last.exit != "" {
+				exited = append(exited, last)
+			}
+		}
+		for _, last := range exited {
+			s.blameEarlierCall(ctx, last)
+		}
+	}
+}
