@@ -28,9 +28,15 @@ func Find(dir string) (target Target, how string, err error) {
 		path := filepath.Join(dir, suite.ProjectFile)
 		return Target{suite: func() (plan.Source, error) { return readProjectFile(dir, path) }}, "Using " + path + ".", nil
 	}
+	if paths.Exists(dir, "mcpfine.yml") {
+		return Target{}, "", fmt.Errorf("%s would be ignored; rename it to %s", filepath.Join(dir, "mcpfine.yml"), suite.ProjectFile)
+	}
 	server, err := project.FindOne(dir)
 	if err != nil {
 		return Target{}, "", err
+	}
+	if server.Dir != dir && paths.Exists(server.Dir, suite.ProjectFile) {
+		return Find(server.Dir)
 	}
 	target = Target{Dir: server.Dir}.starting(dir, server)
 	how = "Found the server: " + launcher.Join(server.Command)

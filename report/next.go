@@ -87,6 +87,9 @@ func (r *Report) afterAComparison() step {
 	if steps := comparison.NextSteps(r.Run); len(steps) > 0 {
 		return step{advice: strings.ToLower(steps[0][:1]) + strings.Join(steps, " ")[1:]}
 	}
+	if r.Shown.Verdict.Outcome == record.Pass && r.Shown.Targets[0].FoundIn == "mcpfine.yaml" {
+		return step{advice: "nothing needs fixing."}
+	}
 	if r.Shown.Verdict.Outcome == record.Pass {
 		return step{advice: "run this comparison on every pull request. mcpfine init --ci github (or gitlab) writes the workflow."}
 	}

@@ -21,6 +21,22 @@ import (
 // trials has a tool's trial in each scenario that has been run.
 type trials map[*scenario]*trial
 
+// agree reports whether the first trial can be trusted, although its launch had other calls before. It cannot if the tool was held back
+// by a rate limiter, or if the tool's other trials lack its request, which may then be a late one from an earlier call.
+func (all trials) agree() bool {
+	first := all[serverError]
+	if first.requests() == nil {
+		return first.succeeded() || !heldBack().MatchString(first.answer.Text)
+	}
+	repeats := 0
+	for _, scenario := range []*scenario{unauthorized, rateLimited, succeeding} {
+		if slices.ContainsFunc(all[scenario].requests(), func(x backend.Exchange) bool { return x.URL.Host == first.requests()[0].URL.Host }) {
+			repeats++
+		}
+	}
+	return repeats >= 2 || len(first.before) == 0
+}
+
 // problem is what a rule found in a trial. Its message is the same for all tools that have the problem.
 type problem struct{ message, detail string }
 
@@ -160,7 +176,7 @@ func (s *smoke) leak(t *trial, all trials) *problem {
 		return &problem{message: "showed a stack trace in an error message"}
 	}
 	path := strings.Trim(sourceFile().FindString(text), " \n\t\"'(=")
-	if path != "" && !strings.Contains(string(t.tool.arguments), path[strings.LastIndex(path, "/")+1:]) {
+	if path != "" && !strings.Contains(string(t.tool.arguments()), path[strings.LastIndex(path, "/")+1:]) {
 		return &problem{message: "showed an internal path in an error message"}
 	}
 	return nil

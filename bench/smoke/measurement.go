@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -52,10 +53,30 @@ func checkTarget(target *launcher.Target) error {
 	return nil
 }
 
+// measure tests one server after another, but starts on the next as soon as the previous one is only waiting for timeouts.
 func measure(ctx context.Context, s *bench.Step) {
-	for _, job := range s.Jobs {
-		quiet.Shared(ctx, func() { run(ctx, job, s) })
-	}
+	quiet.Shared(ctx, func() {
+		var all sync.WaitGroup
+		shared := &sharedStep{Step: s}
+		for _, job := range s.Jobs {
+			isWaiting := make(chan struct{})
+			all.Go(func() { run(ctx, job, shared, sync.OnceFunc(func() { close(isWaiting) })) })
+			<-isWaiting
+		}
+		all.Wait()
+	})
+}
+
+// sharedStep guards the step's token counter and progress function, which are not safe for concurrent use.
+type sharedStep struct {
+	*bench.Step
+	sync.Mutex
+}
+
+func (s *sharedStep) progress(message string, done, total int) {
+	s.Lock()
+	defer s.Unlock()
+	s.Progress(message, done, total)
 }
 
 // markOld marks the findings of head that base also has, and the tools that could only be tested in base.

@@ -39,6 +39,8 @@ type pool struct {
 	authority *backend.Authority
 	// era is the protocol version that the first launch negotiated.
 	era string
+	// atStartup is what the backend does until a launch gets its first call.
+	atStartup *scenario
 
 	// working has a token for each launch that is starting, and for each call that has only just been sent.
 	working chan struct{}
@@ -50,7 +52,8 @@ type pool struct {
 }
 
 func newPool(target launcher.Target, box *sandbox.Sandbox, authority *backend.Authority) *pool {
-	p := &pool{target: target, box: box, authority: authority, working: make(chan struct{}, runtime.NumCPU()+1), most: 1}
+	p := &pool{target: target, box: box, authority: authority, working: make(chan struct{}, runtime.NumCPU()+1)}
+	p.running = 1 // the first launch is started directly
 	p.changed = sync.NewCond(&p.lock)
 	return p
 }
@@ -89,8 +92,9 @@ func (p *pool) start(ctx context.Context) (l *launch, err error) {
 		return nil, ctx.Err()
 	}
 	l = &launch{service: &failingService{}}
-	l.service.current.Store(succeeding)
+	l.service.current.Store(p.atStartup)
 	l.backend = backend.New(p.authority, l.service)
+	l.backend.Refuse(p.atStartup.refuses)
 	l.atStartup = l.backend.Watch()
 	target := p.target
 	target.Sandbox, err = p.box.WithGateway(l.backend)

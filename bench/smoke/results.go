@@ -75,7 +75,7 @@ func (r *results) showsCredential(text string, t *tool) bool {
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	return slices.ContainsFunc(r.credentials, func(credential string) bool {
-		isSupplied := strings.Contains(string(t.arguments), credential[strings.LastIndex(credential, " ")+1:])
+		isSupplied := strings.Contains(string(t.arguments()), credential[strings.LastIndex(credential, " ")+1:])
 		isPartOfAHost := slices.ContainsFunc(slices.Collect(maps.Keys(r.hosts)), func(host string) bool {
 			return strings.Contains(host, credential)
 		})
@@ -114,8 +114,8 @@ func (s *smoke) report(r rule, t *trial, p problem) {
 		isNew = isNew && other.ID != f.ID
 	}
 	s.findings = append(s.findings, f)
-	if isNew && !f.Allowed && s.job.Side == "" && s.quick < s.total {
-		s.step.Progress(announcement, 0, 0)
+	if isNew && !f.Allowed && len(s.step.Jobs) == 1 && s.quick < s.total {
+		s.step.progress(announcement, 0, 0)
 	}
 }
 
@@ -125,8 +125,8 @@ func (s *smoke) newFinding(r rule, t *trial, p problem) record.SmokeFinding {
 		return f
 	}
 	f.Text = s.quote(t.answer.Text)
-	s.lock.Lock() // the token counter is not safe for concurrent use
-	defer s.lock.Unlock()
+	s.step.Lock()
+	defer s.step.Unlock()
 	if payload, err := analyze.Reply(s.step.CountTokens(), t.answer.Reply, record.FormHeavier); err == nil {
 		f.Tokens = &payload.Body.Tokens
 	}
@@ -138,9 +138,13 @@ func (s *smoke) finishQuickTrials() {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	s.quick++
-	s.step.Report(s.quick, s.total)
-	if s.quick == s.total && slices.ContainsFunc(slices.Collect(maps.Values(s.hosts)), (*contacts).isCalled) {
-		s.step.Progress(fmt.Sprintf("waiting up to %g s for calls to a backend that never answers", s.timeout.Seconds()), 0, 0)
+	s.step.progress(s.step.Doing, s.quick, s.total)
+	if s.quick < s.total {
+		return
+	}
+	s.onWaiting()
+	if s.job == s.step.Jobs[len(s.step.Jobs)-1] && slices.ContainsFunc(slices.Collect(maps.Values(s.hosts)), (*contacts).isCalled) {
+		s.step.progress(fmt.Sprintf("waiting up to %g s for calls to a backend that never answers", s.timeout.Seconds()), 0, 0)
 	}
 }
 
@@ -150,19 +154,17 @@ func (c *contacts) isCalled() bool { return len(c.tools) > 0 && !c.NotHTTP }
 func (s *smoke) conclude(ctx context.Context, t *tool, all trials) {
 	const mostRequests = 20
 	first := all[serverError]
-	t.result = &record.SmokeTool{Tool: t.name, Arguments: t.arguments, Requests: []record.Request{}}
+	t.result = &record.SmokeTool{Tool: t.name, Arguments: t.arguments(), Requests: []record.Request{}}
 	requests := first.requests()
 	for _, x := range requests[:min(len(requests), mostRequests)] {
 		t.result.Requests = append(t.result.Requests, x.Record())
 	}
-	// A request that only appears once may have come from the server's background work, or from an earlier call.
-	isRepeatable := slices.ContainsFunc(scenarios[1:], func(s *scenario) bool { return all[s] != nil && all[s].requests() != nil })
 	switch {
 	case requests == nil:
 		t.result.NotTested = s.whyNotTested(first)
 	case ctx.Err() != nil:
 		t.result.NotTested = "the run stopped before its test was complete"
-	case !isRepeatable:
+	case !all.agree():
 		t.result.NotTested = "it sent no request when the call was repeated"
 	case first.succeeded() && !s.has(record.SmokeErrorAsSuccess, t):
 		message := "returned a success that does not mention the backend's failure"

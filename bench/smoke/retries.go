@@ -27,7 +27,7 @@ func (s *smoke) retryStorm(t *trial, all trials) *problem {
 			show.MS(stat.Milliseconds(times[len(times)-1].Sub(times[0]))))
 		isRetried := len(times) > 2*expected || len(times) > max(expected, countOf(all[unauthorized], key))
 		switch {
-		case len(times) >= stormSize*expected && isStorm(times):
+		case len(times) >= stormSize && isStorm(times):
 			return &problem{"retried many times without backing off", detail}
 		case t.scenario == rateLimited && isRetried && earlyRepeats(times) >= expected:
 			return &problem{"retried sooner than Retry-After allowed", detail + fmt.Sprintf(", with Retry-After: %g", retryAfter.Seconds())}

@@ -46,10 +46,10 @@ var (
 	withoutArguments = &scenario{status: http.StatusUnauthorized, when: `when a call had no "arguments"`,
 		params: func(t *tool) []map[string]any { return []map[string]any{{"name": t.name}} }}
 	wrongArguments = &scenario{status: http.StatusUnauthorized, when: "when its arguments had the wrong types",
-		params: func(t *tool) []map[string]any { return []map[string]any{t.params(withWrongTypes(t.arguments))} }}
+		params: func(t *tool) []map[string]any { return []map[string]any{t.params(withWrongTypes(t.arguments()))} }}
 	overlapping = &scenario{status: http.StatusUnauthorized, when: "when calls overlapped", delay: 20 * time.Millisecond,
 		params: func(t *tool) []map[string]any {
-			return []map[string]any{t.params(t.arguments), t.params(t.arguments), t.params(t.arguments)}
+			return []map[string]any{t.params(t.arguments()), t.params(t.arguments()), t.params(t.arguments())}
 		}}
 )
 
@@ -78,7 +78,7 @@ const (
 	retryAfter = 2 * time.Second
 )
 
-// failingService answers every request as the current scenario says. At startup it succeeds, because some servers check their key then.
+// failingService answers every request as the current scenario says.
 type failingService struct{ current atomic.Pointer[scenario] }
 
 func (f *failingService) ServeHTTP(w http.ResponseWriter, r *http.Request) {

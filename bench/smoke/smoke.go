@@ -28,22 +28,25 @@ const DefaultTimeout = 60 * time.Second
 // smoke is the smoke test of one server.
 type smoke struct {
 	job     *bench.Job
-	step    *bench.Step
+	step    *sharedStep
 	timeout time.Duration
 	pool    *pool
 	hangs   *hangs
 	// stop ends the test with an error.
 	stop context.CancelCauseFunc
+	// onWaiting is called when only the calls to a hanging backend remain.
+	onWaiting func()
 	// version is the negotiated protocol version.
 	version string
 	results
 }
 
-func run(parent context.Context, job *bench.Job, step *bench.Step) {
+func run(parent context.Context, job *bench.Job, step *sharedStep, onWaiting func()) {
+	defer onWaiting()
 	ctx, stop := context.WithCancelCause(parent)
 	defer stop(nil)
 	s := &smoke{job: job, step: step, timeout: cmp.Or(job.Target.Client.Timeout, DefaultTimeout), stop: stop}
-	s.hangs = newHangs(s)
+	s.hangs, s.onWaiting = newHangs(s), onWaiting
 	err := s.run(ctx)
 	job.Target.Secrets = append(job.Target.Secrets, s.credentials...)
 	connection.NewConnector(job.Target).Record(parent, job.Result, "smoke", err)
@@ -99,15 +102,48 @@ func (s *smoke) target() launcher.Target {
 	return target
 }
 
-// listTools starts the first launch, and returns the tools to call.
+// firstLaunch starts the server and lists its tools. Some servers exit unless their backend answers at startup. Others hide tools because
+// of that answer, which has none of the permissions that they look for. So if a server calls its backend at startup, it is also started
+// with a backend that refuses to connect, and all later launches get the backend with which it lists more tools.
+func (s *smoke) firstLaunch(ctx context.Context) (*launch, *wire.Listing, error) {
+	start := func(atStartup *scenario) (l *launch, listing *wire.Listing, err error) {
+		s.pool.atStartup = atStartup
+		l, err = s.pool.start(ctx)
+		if err == nil {
+			listing, err = l.ListTools(ctx)
+			if err != nil {
+				err = l.Fail(err)
+			}
+		}
+		return l, listing, err
+	}
+	l, listing, err := start(succeeding)
+	if l == nil || backend.Requests(l.atStartup.Exchanges()) == nil {
+		return l, listing, err
+	}
+	s.noteExchanges(nil, nil, l.atStartup.Exchanges())
+	offline, offlineListing, offlineErr := start(refused)
+	if offlineErr == nil && (err != nil || len(offlineListing.Items) > len(listing.Items)) {
+		if err == nil {
+			l.Close()
+		}
+		return offline, offlineListing, nil
+	}
+	if offlineErr == nil {
+		offline.Close()
+	}
+	s.pool.atStartup = succeeding
+	if err != nil {
+		err = connection.WithAdvice(err, "it calls its backend at startup, and may need a real answer, which smoke cannot give")
+	}
+	return l, listing, err
+}
+
+// listTools returns the tools to call, and leaves the first launch in the pool.
 func (s *smoke) listTools(ctx context.Context) (tools []*tool, err error) {
-	l, err := s.pool.take(ctx, true)
+	l, listing, err := s.firstLaunch(ctx)
 	if err != nil {
 		return nil, err
-	}
-	listing, err := l.ListTools(ctx)
-	if err != nil {
-		return nil, l.Fail(err)
 	}
 	s.job.Identify(ctx, l.Connection)
 	if s.job.Identity.Unknown == server.Elsewhere {
@@ -130,15 +166,17 @@ func (s *smoke) listTools(ctx context.Context) (tools []*tool, err error) {
 func (s *smoke) test(ctx context.Context, t *tool) {
 	var hang *trial
 	var waiting sync.WaitGroup
-	trials := trials{}
-	trials[serverError] = s.findArguments(ctx, t, sync.OnceFunc(func() {
+	startHanging := sync.OnceFunc(func() {
 		waiting.Go(func() { hang = s.hangs.try(ctx, t) })
-	}))
-	s.tryOthers(ctx, t, trials)
+	})
+	trials := s.tryAll(ctx, t, false, startHanging)
+	if !trials.agree() {
+		trials = s.tryAll(ctx, t, true, startHanging)
+	}
 	s.judge(ctx, t, trials)
 	s.finishQuickTrials()
 	waiting.Wait()
-	if hang != nil {
+	if hang != nil && trials[serverError].requests() != nil {
 		trials[hanging] = hang
 		s.judge(ctx, t, trials)
 	}
@@ -147,47 +185,44 @@ func (s *smoke) test(ctx context.Context, t *tool) {
 
 // findArguments calls a tool with each of its candidate arguments, until the tool sends a request. It then calls onRequest, and keeps
 // those arguments. If no call sends a request, it keeps the first candidate.
-func (s *smoke) findArguments(ctx context.Context, t *tool, onRequest func()) (first *trial) {
-	// A tool that rejects every candidate may be held back by what other calls did to the launch, as with a rate limiter.
-	for _, alone := range []bool{false, true} {
-		for _, arguments := range t.candidates {
-			t.arguments = arguments
-			result := s.try(ctx, attempt{t, serverError}, alone, onRequest)
-			if len(result.requests()) > 0 {
-				onRequest()
-				return result
-			}
-			first = cmp.Or(first, result)
-			if result.err != nil || result.exit != "" {
-				return result
-			}
+func (s *smoke) findArguments(ctx context.Context, t *tool, alone bool, onRequest func()) (first *trial) {
+	for i := range t.candidates {
+		t.chosen.Store(int64(i))
+		result := s.try(ctx, attempt{t, serverError}, alone && i == 0, onRequest)
+		if result.requests() != nil {
+			onRequest()
+			return result
 		}
-		if !heldBack().MatchString(first.answer.Text) || first.answer.Succeeded() {
-			break
+		if result.err != nil || result.exit != "" {
+			return result
 		}
+		first = cmp.Or(first, result)
 	}
-	t.arguments = t.candidates[0]
+	t.chosen.Store(0)
 	return first
 }
 
-// tryOthers runs the remaining quick scenarios. A tool that sends no requests only gets the ones that look for crashes.
-func (s *smoke) tryOthers(ctx context.Context, t *tool, trials trials) {
-	first, others := trials[serverError], []*scenario{withoutArguments, wrongArguments, overlapping}
+// tryAll runs the quick scenarios. A tool that sends no requests only gets the ones that look for crashes. With alone, the first call
+// gets a launch of its own.
+func (s *smoke) tryAll(ctx context.Context, t *tool, alone bool, onRequest func()) trials {
+	first := s.findArguments(ctx, t, alone, onRequest)
+	all, others := trials{serverError: first}, []*scenario{withoutArguments, wrongArguments, overlapping}
 	switch {
-	case len(first.requests()) > 0:
+	case first.requests() != nil:
 		others = append([]*scenario{unauthorized, rateLimited, refused, succeeding}, others...)
 	case first.err != nil:
-		return
+		return all
 	}
 	results := make([]*trial, len(others))
-	var all sync.WaitGroup
+	var running sync.WaitGroup
 	for i, scenario := range others {
-		all.Go(func() { results[i] = s.try(ctx, attempt{t, scenario}, false, nil) })
+		running.Go(func() { results[i] = s.try(ctx, attempt{t, scenario}, false, nil) })
 	}
-	all.Wait()
+	running.Wait()
 	for _, result := range results {
-		trials[result.scenario] = result
+		all[result.scenario] = result
 	}
+	return all
 }
 
 // stopIdle stops the remaining launches, and investigates any that exited after their last call.

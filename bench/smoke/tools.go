@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -18,12 +19,14 @@ import (
 type tool struct {
 	name       string
 	definition *jsontree.Node
-	// candidates lists the arguments to try, and arguments is the candidate in use.
+	// candidates lists the arguments to try, and chosen is the index of those in use.
 	candidates []jsontext.Value
-	arguments  jsontext.Value
+	chosen     atomic.Int64
 	// result is set when all of the tool's trials have ended.
 	result *record.SmokeTool
 }
+
+func (t *tool) arguments() jsontext.Value { return t.candidates[t.chosen.Load()] }
 
 func (t *tool) params(arguments jsontext.Value) map[string]any {
 	return map[string]any{"name": t.name, "arguments": arguments}

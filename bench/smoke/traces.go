@@ -64,7 +64,7 @@ func (t *trial) survived(all trials) bool {
 	if !control.succeeded() {
 		return false
 	}
-	arguments, _ := jsontree.Parse(t.tool.arguments)
+	arguments, _ := jsontree.Parse(t.tool.arguments())
 	given, found, hasContent := wordsIn(arguments), wordsIn(script.ValueOf(t.answer.Reply)), false
 	for word := range wordsIn(script.ValueOf(control.answer.Reply)) {
 		if given[word] || isFiller().MatchString(word) {

@@ -94,7 +94,7 @@ func (s *smoke) send(ctx context.Context, l *launch, a attempt, onRequest func()
 	l.backend.Refuse(a.scenario.refuses)
 	log := l.backend.Watch()
 
-	timeout, calls := s.timeout, []map[string]any{a.tool.params(a.tool.arguments)}
+	timeout, calls := s.timeout, []map[string]any{a.tool.params(a.tool.arguments())}
 	if a.scenario.failure == "" {
 		timeout = min(timeout, shortTimeout)
 	}

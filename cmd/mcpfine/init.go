@@ -89,7 +89,11 @@ func (i *initializer) writeSuiteFile(ctx context.Context, folder, target string)
 		return i.withChoices(err, target)
 	}
 	isReal := func(value string) bool { return !strings.Contains(value, launcher.Placeholder) }
-	if slices.ContainsFunc(secret.InArgs(append(slices.Clone(server.Command), server.Build)), isReal) {
+	secrets := secret.InArgs(append(slices.Clone(server.Command), server.Build))
+	for _, word := range server.Command {
+		secrets = append(secrets, secret.InIdentifier("", word)...)
+	}
+	if slices.ContainsFunc(secrets, isReal) {
 		return errors.New("the command contains a secret, which must not be saved; pass it to the server with --env NAME=VALUE instead")
 	}
 	var tools []record.Item
@@ -104,6 +108,9 @@ func (i *initializer) writeSuiteFile(ctx context.Context, folder, target string)
 	content, err := setup.SuiteFile(ctx, folder, server, tools)
 	if err != nil {
 		return err
+	}
+	if server.NotReady == "" && server.BuiltCommand != nil && server.BuiltCommand[0] != server.Command[0] {
+		i.say("warning: ", "the file starts "+server.BuiltCommand[0]+", which only exists after this build: "+server.Build)
 	}
 	return i.create(filepath.Join(folder, suite.ProjectFile), content)
 }
@@ -121,7 +128,12 @@ func (i *initializer) server(folder, target string) (server project.Server, err 
 	for _, pair := range i.options.Env {
 		name, value, _ := strings.Cut(pair, "=")
 		server.Variables = slices.DeleteFunc(server.Variables, func(v project.Variable) bool { return v.Name == name })
-		server.Variables = append(server.Variables, project.Given(name, value))
+		variable := project.Given(name, value)
+		server.Variables = append(server.Variables, variable)
+		if variable.Fallback != value && !secret.IsName(name) {
+			i.say("warning: ", name+" gets a placeholder when it is not set, because its value could be a secret. "+
+				"If it is not a secret, replace the placeholder in "+suite.ProjectFile+" with the value.")
+		}
 	}
 	return server, err
 }

@@ -85,10 +85,10 @@ func (in *invocation) writeFigures(run *record.Run) (err error) {
 	return err
 }
 
-// sayError writes an error to stderr. An indented line is a command to paste, so it gets no prefix.
+// sayError writes an error to stderr. A command to paste, and a line that continues a sentence after one, get no prefix.
 func (a *app) sayError(message string) {
 	for line := range strings.SplitSeq(message, "\n") {
-		if strings.HasPrefix(line, "    ") {
+		if strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "or ") {
 			a.say("", line)
 		} else {
 			a.say("mcpfine: ", line)

@@ -15,7 +15,7 @@ var (
 	timedTargets = bench.Measuring("startup time is not measured", bench.MeasureStartup)
 	callsMade    = bench.AllOf(
 		bench.Measuring("no tool is called", bench.MeasureCalls, bench.MeasureWhy, bench.MeasureSession, bench.MeasureCheck,
-			bench.MeasureLoad, bench.MeasureRetained),
+			bench.MeasureLoad, bench.MeasureRetained, bench.MeasureSmoke),
 		bench.AServer, bench.SomeCalls)
 )
 

@@ -81,3 +81,13 @@ func TestCompareNeverRunsABuildThatItOnlyGuessed(t *testing.T) {
 	e2e.Repository(t, files)
 	e2e.Run(t, 2, "compare").Shows("mcpfine init", "--build 'npm run build'")
 }
+
+func TestInitSavesNoKeyAndWritesIntoNoOtherRepository(t *testing.T) {
+	other := e2e.Repository(t, project(t, ""))
+	e2e.Run(t, 2, "init", "./serve ghp_a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8").Shows("contains a secret").Lacks("a1B2c3")
+	here := e2e.Repository(t, map[string]string{"README.md": ""})
+	e2e.Run(t, 2, "init", "--ci", "github", other).Shows("is not in this git repository")
+	if _, err := os.Stat(here + "/.github"); err == nil {
+		t.Error("a workflow was written")
+	}
+}

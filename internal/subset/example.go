@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/internal/secret"
 )
 
 // Arguments returns plausible arguments for a tool, with only the required properties of its input schema. It prefers the schema's own
@@ -86,7 +87,12 @@ func (c *comparison) plausible(u *union, written []*node, name string, depth int
 	if depth == deepest {
 		return c.simplestIn(u)
 	}
-	if found := firstAccepted(u, suggestedIn(written, map[*node]bool{})); found != nil {
+	// A server may have copied its own key into a default.
+	suggested := slices.DeleteFunc(suggestedIn(written, map[*node]bool{}), func(value any) bool {
+		text, isText := value.(string)
+		return isText && secret.InSetting(name, text) != nil
+	})
+	if found := firstAccepted(u, suggested); found != nil {
 		return found
 	}
 	for _, typ := range []string{"string", "integer", "fraction", "boolean", "array", "object", "null"} {

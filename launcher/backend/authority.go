@@ -51,7 +51,8 @@ func NewAuthority() (a *Authority, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := os.WriteFile(a.folder.Path(certificateFile), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), 0o644); err != nil {
+	text := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})
+	if err := os.WriteFile(a.folder.Path(certificateFile), text, 0o644); err != nil {
 		a.Remove()
 		return nil, err
 	}
@@ -62,7 +63,8 @@ func NewAuthority() (a *Authority, err error) {
 func (a *Authority) Remove() { a.folder.Remove() }
 
 func newTemplate(name string) *x509.Certificate {
-	return &x509.Certificate{Subject: pkix.Name{CommonName: name}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().AddDate(0, 0, 7)}
+	now := time.Now()
+	return &x509.Certificate{Subject: pkix.Name{CommonName: name}, NotBefore: now.Add(-time.Hour), NotAfter: now.AddDate(0, 0, 7)}
 }
 
 // trustVariables has the variables with which runtimes and HTTP libraries can be told to trust a certificate.

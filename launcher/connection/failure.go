@@ -45,6 +45,14 @@ func (c *Connector) describe(step string, err error) failureError {
 	return failureError{failure, err}
 }
 
+// WithAdvice appends a clause to the message of a connection's failure.
+func WithAdvice(err error, advice string) error {
+	if known, ok := errors.AsType[failureError](err); ok {
+		known.Message += "; " + advice
+	}
+	return err
+}
+
 // isHandshake reports whether a step is the first request of a connection.
 func isHandshake(step string) bool { return step == "initialize" || step == "server/discover" }
 
@@ -221,6 +229,9 @@ var (
 func sandboxAdvice(box *sandbox.Sandbox, f failureError, stdout string) string {
 	if box.ProtectsFiles() && fileError().MatchString(f.Stderr) {
 		return "; it ran in the sandbox, where " + box.Limits()
+	}
+	if box.HasGateway() {
+		return ""
 	}
 	lines := append(strings.Split(f.Stderr, "\n"), stdout)
 	gotNoReply := errors.Is(f, wire.ErrClosed) || wire.TimedOut(f)

@@ -34,14 +34,13 @@ func inGoModule(dir string) (servers []Server, err error) {
 				continue
 			}
 			s := Server{name: path.Base(path.Join(owner, folder)), owner: owner, usesSDK: goSDK().MatchString(manifest)}
-			importPath, output := strings.TrimSuffix("./"+folder, "/."), "bin/"+s.name
 			s.Sources = []string{"the main package " + path.Join(module, folder)}
-			s.Build, s.BuiltCommand = launcher.Join([]string{"go", "build", "-o", output, importPath}), []string{output}
-			if binary := newestBinary(dir, folder, path.Join(module, folder)); binary != "" {
-				s.Command = []string{binary}
-			} else {
-				s.Command, s.NotReady = s.BuiltCommand, "it has no compiled executable"
+			binary := newestBinary(dir, folder, path.Join(module, folder))
+			if binary == "" {
+				binary, s.NotReady = "bin/"+s.name, "it has no compiled executable"
 			}
+			s.Command = []string{binary}
+			s.Build = launcher.Join([]string{"go", "build", "-o", binary, strings.TrimSuffix("./"+folder, "/.")})
 			servers = append(servers, s)
 		}
 		if servers != nil {

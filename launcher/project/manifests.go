@@ -77,7 +77,7 @@ func (l listing) argument() (words []string) {
 	if value == "" && !l.field("isRequired").Is('t') {
 		return nil
 	}
-	if l.Get("type").Str() == "named" {
+	if l.Get("type").Str() == "named" && name != "" {
 		words = []string{name}
 	}
 	switch format := l.Get("format").Str(); {

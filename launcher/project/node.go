@@ -50,8 +50,13 @@ func inPackageJSON(dir string) (servers []Server, err error) {
 			add(entry.Key, `"bin"`, entry.Str())
 		}
 	}
-	if script, args := startedScript(manifest.Get("scripts", "start").Str()); servers == nil && script != "" {
-		add("start", `"start"`, script, args...)
+	if start := parseStartScript(dir, manifest); servers == nil && start.script != "" {
+		add("start", `"start"`, start.script, start.args...)
+		servers[0].Command = slices.Insert(servers[0].Command, 1, start.preloads...)
+		for _, pair := range start.env {
+			name, value, _ := strings.Cut(pair, "=")
+			servers[0].preset(name, value, "package.json")
+		}
 	}
 	// "main" is also how a library names its code, so it only counts in a package that stands alone.
 	if root, _ := findUp(dir, lockFiles()...); servers == nil && manifest.Get("main").Is('"') && (root == "" || root == ".") {
@@ -64,17 +69,46 @@ func inPackageJSON(dir string) (servers []Server, err error) {
 
 var scriptRunners = []string{"node", "tsx", "ts-node", "bun"}
 
-// startedScript returns the script that the last step of an npm script runs, with its arguments. The other steps are usually a build.
-// It drops the runtime's flags, such as --env-file, which would read .env.
-func startedScript(line string) (script string, args []string) {
-	words := strings.Fields(line[strings.LastIndex(line, "&")+1:])
+// startScript is the last step of a package's "start" script. The steps before it are usually a build.
+type startScript struct {
+	// env has the step's NAME=VALUE words, and preloads has the runtime's flags that load a module. Its other flags are dropped,
+	// such as --env-file, which would read .env.
+	env, preloads, args []string
+	script              string
+}
+
+var (
+	// forTheShell matches redirections, and variables together with their flags. They only make sense in the author's own shell.
+	forTheShell = lazy.Regexp(`\s\d?>[>&]?\s*\S+|(\s--?[\w-]+[ =]|\s)"?\$\S+`)
+	envWord     = lazy.Regexp(`^[A-Z_][A-Z\d_]*=`)
+)
+
+func parseStartScript(dir string, manifest *jsontree.Node) (s startScript) {
+	all := strings.Split(manifest.Get("scripts", "start").Str(), "&&")
+	words, _ := launcher.Split(forTheShell().ReplaceAllString(all[len(all)-1], ""))
 	start := slices.IndexFunc(words, func(word string) bool { return slices.Contains(scriptRunners, word) })
-	for i := start + 1; start >= 0 && i < len(words); i++ {
-		if isNodeScript(words[i]) && !strings.HasPrefix(words[i], "-") {
-			return words[i], words[i+1:]
+	if start < 0 {
+		return s
+	}
+	for _, word := range words[:start] {
+		if envWord().MatchString(word) {
+			s.env = append(s.env, word)
 		}
 	}
-	return "", nil
+	for i := start + 1; i < len(words) && s.script == ""; i++ {
+		switch word := words[i]; {
+		case slices.Contains([]string{"-r", "--require", "--import", "--loader"}, word) && i+1 < len(words):
+			i++
+			if !strings.Contains(words[i], "dotenv") {
+				s.preloads = append(s.preloads, word, words[i])
+			}
+		case word == ".":
+			s.script, s.args = cmp.Or(manifest.Get("main").Str(), "index.js"), words[i+1:]
+		case !strings.HasPrefix(word, "-") && (isNodeScript(word) || paths.Exists(dir, word+".js")):
+			s.script, s.args = word, words[i+1:]
+		}
+	}
+	return s
 }
 
 func isNodeScript(file string) bool {
@@ -161,8 +195,10 @@ func packageManagerIn(root string, manifest *jsontree.Node) (manager, install st
 }
 
 func buildScript(manager string, manifest *jsontree.Node) string {
-	if manifest.Get("scripts", "build") == nil {
-		return ""
+	for _, name := range []string{"build", "compile", "bundle"} {
+		if manifest.Get("scripts", name) != nil {
+			return manager + " run " + name
+		}
 	}
-	return manager + " run build"
+	return ""
 }

@@ -236,9 +236,12 @@ func readJSON(dir, name string) (*jsontree.Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	if strings.TrimSpace(string(text)) == "" {
+		return nil, fmt.Errorf("%s is empty; fill it in or delete it", path)
+	}
 	root, err := jsontree.Parse(text)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, textfile.LocateJSON(text, err))
+		return nil, fmt.Errorf("%s is not valid JSON: %w", path, textfile.LocateJSON(text, err))
 	}
 	return root, nil
 }

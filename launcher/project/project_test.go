@@ -54,6 +54,11 @@ func TestTheCommandAndTheBuildComeFromTheProjectsFiles(t *testing.T) {
 			files{"package.json": `{"scripts": {"start": "tsc && node --env-file=.env out/m.js --stdio"}}`, "out/m.js": ""},
 			"node out/m.js --stdio", "", "",
 		},
+		"a start script with a preloaded module and shell syntax": {
+			files{"package.json": `{"main": "m.js", "scripts": {"compile": "x", "start": "A=b node -r ./r.js . --name 'a b' --port $PORT 2>&1"}}`,
+				"m.js": ""},
+			"node -r ./r.js m.js --name 'a b'", "npm run compile", "",
+		},
 		"arguments in server.json": {
 			files{"package.json": `{"bin": "a.js"}`, "a.js": "", "server.json": `{"packages": [{"packageArguments": [
 				{"type": "named", "name": "--transport", "value": "stdio"}, {"type": "named", "name": "--port"}]}]}`},
@@ -158,4 +163,15 @@ func TestABuildChangesFolderOnlyOnce(t *testing.T) {
 	testenv.Equal(t, InFolder("js/packages/mcp", "cd ../.. && npm ci"), "cd js && npm ci")
 	testenv.Equal(t, InFolder("my server", "npm ci"), "cd 'my server' && npm ci")
 	testenv.Equal(t, InFolder(".", "cd .. && npm ci"), "cd .. && npm ci")
+}
+
+func TestOnlyPlainSettingsAreSaved(t *testing.T) {
+	for pair, isSaved := range map[string]bool{
+		"TOOLSETS=repos,issues,actions": true, "REGION=us-east-1": true, "MODE=readOnly": true, "TIMEOUT_MS=300000": true,
+		"LOGIN=admin/sunshine": false, "API_KEY=abc": false, "SEED=x8Kq2LmP0zR4": false,
+	} {
+		if name, value, _ := strings.Cut(pair, "="); (Given(name, value).Fallback == value) != isSaved {
+			t.Errorf("%s: saved should be %t", pair, isSaved)
+		}
+	}
 }

@@ -48,9 +48,16 @@ func (s *Server) preset(name, value, source string) {
 	s.add(Variable{Name: name, Fallback: value, Source: source})
 }
 
+var (
+	// plainSetting matches values such as us-east-1, readOnly, 300000 and repos,issues.
+	plainSetting = lazy.Regexp(`^([A-Za-z][a-z]{0,13}([A-Z][a-z]{2,13})?|\d{1,7})([,_ -]([a-z]{1,14}|\d{1,2}))*$`)
+	accountName  = lazy.Regexp(`(?i)login|user|account|pin$`)
+)
+
 // Given returns a variable for a value that the user typed. The value only becomes the fallback if it is evidently not a secret.
 func Given(name, value string) Variable {
-	if secret.IsOrdinary(value) && len(secret.InSetting(name, value)) == 0 {
+	isPlain := secret.IsOrdinary(value) || plainSetting().MatchString(value)
+	if isPlain && len(secret.InSetting(name, value)) == 0 && !accountName().MatchString(name) {
 		return Variable{Name: name, Fallback: value}
 	}
 	return Variable{Name: name, Fallback: placeholderFor(name, value)}
@@ -83,10 +90,10 @@ var (
 	// assignment matches a line that is not commented out. Its groups are the name, the value and any comment after it.
 	assignment = lazy.Regexp(`^\s*(?:export\s+)?(\w+)\s*=\s*(.*?)\s*((?:^|\s)#.*)?$`)
 	// toBeFilledIn matches the example values that authors use to mean "put yours here".
-	toBeFilledIn = lazy.Regexp(`(?i)(^|[^a-z])(your|here|xxx+|example|change.?me|replace|placeholder|todo)([^a-z]|$)|<.*>|\.\.\.`)
+	toBeFilledIn = lazy.Regexp(`(?i)(^|[^a-z])(your|here|xxx+|example|change.?me|replace.(me|this|with)|placeholder|todo)([^a-z]|$)|<.*>|\.\.\.`)
 	// identifying matches the names of settings that identify an account or a service, and so have no usable default.
-	identifying = lazy.Regexp(`(?i)(url|uri|endpoint|host|domain|user|username|email|_id)$`)
-	optional    = lazy.Regexp(`(?i)\boptional\b`)
+	identifying        = lazy.Regexp(`(?i)(url|uri|endpoint|host|domain|user|username|email|_id)$`)
+	optionalOrRequired = lazy.Regexp(`(?i)\b(optional|required)\b`)
 	// notForTheServer matches settings whose placeholder would change how the server or its runtime starts.
 	notForTheServer = lazy.Regexp(`(?i)proxy|(path|file|dir|port)$|^(node|python)`)
 )
@@ -103,8 +110,8 @@ func (s *Server) addExampleVariables() error {
 		return fmt.Errorf("cannot read the project's settings: %w", err)
 	}
 	comment := ""
-	for line := range strings.Lines(string(text)) {
-		match := assignment().FindStringSubmatch(strings.TrimRight(line, "\r\n"))
+	for line := range strings.SplitSeq(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n") {
+		match := assignment().FindStringSubmatch(line)
 		if match == nil {
 			comment = line
 			continue
@@ -112,7 +119,8 @@ func (s *Server) addExampleVariables() error {
 		name, value := match[1], strings.Trim(match[2], `"'`)
 		needsAValue := secret.IsName(name) || toBeFilledIn().MatchString(value) || value == "" && identifying().MatchString(name)
 		isSwitch := slices.Contains([]string{"true", "false", "0", "1"}, strings.ToLower(value))
-		if needsAValue && !isSwitch && !notForTheServer().MatchString(name) && !optional().MatchString(comment+match[3]) {
+		isOptional := strings.EqualFold(optionalOrRequired().FindString(match[3]+comment), "optional")
+		if needsAValue && !isSwitch && !notForTheServer().MatchString(name) && !isOptional {
 			s.require(name, value, exampleFiles[i])
 		}
 	}

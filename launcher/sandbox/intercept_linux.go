@@ -142,7 +142,8 @@ func tcpAddressIn(call notification) (address netip.AddrPort, isTCP bool) {
 	length := int(min(uint32(call.arguments[2]), unix.SizeofSockaddrInet6))
 	local := []unix.Iovec{{Base: &raw[0]}}
 	local[0].SetLen(length)
-	if _, err := unix.ProcessVMReadv(int(call.pid), local, []unix.RemoteIovec{{Base: uintptr(call.arguments[1]), Len: length}}, 0); err != nil {
+	remote := []unix.RemoteIovec{{Base: uintptr(call.arguments[1]), Len: length}}
+	if _, err := unix.ProcessVMReadv(int(call.pid), local, remote, 0); err != nil {
 		return address, false
 	}
 	var ip netip.Addr

@@ -83,7 +83,14 @@ func (term Terminal) layOut(t *table.Table) (lines []string) {
 	if listsCommands {
 		remarkWidth = math.MaxInt
 	}
-	t, remarks := without(t, func(c table.Column) bool { return c.Beneath })
+	var remarks [][]string
+	for {
+		rest, texts := without(t, func(c table.Column) bool { return c.Beneath })
+		if texts == nil {
+			break
+		}
+		t, remarks = rest, append(remarks, texts)
+	}
 	grid := t.Grid(show.Inert)
 	drawBars(t, grid)
 	widths := columnWidths(t, grid, term.width())
@@ -102,8 +109,10 @@ func (term Terminal) layOut(t *table.Table) (lines []string) {
 				lines = append(lines, wrap("["+show.Inert(groups[r])+"]", term.width())...)
 			}
 			lines = append(lines, rowLines(t, row, block, widths)...)
-			if remarks != nil && remarks[r] != "" && b == len(blocks)-1 {
-				lines = append(lines, indented(wrap(show.Inert(remarks[r]), remarkWidth))...)
+			for _, texts := range remarks {
+				if texts[r] != "" && b == len(blocks)-1 {
+					lines = append(lines, indented(wrap(show.Inert(texts[r]), remarkWidth))...)
+				}
 			}
 		}
 	}

@@ -45,7 +45,7 @@ func couldHaveFailed(c record.Comparison) bool {
 }
 
 func wasChecked(t *record.Target) bool {
-	return isSoaked(t) || hadSmokeTest(t) || t.FailOnRefusal && t.Measurable() ||
+	return isSoaked(t) || t.Smoke != nil || t.FailOnRefusal && t.Measurable() ||
 		slices.ContainsFunc(t.Checks, func(c record.Check) bool { return c.Outcome != record.Skip })
 }
 

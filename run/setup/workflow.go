@@ -3,6 +3,7 @@ package setup
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -48,6 +49,9 @@ func NewWorkflow(ctx context.Context, service, folder string, file plan.Source) 
 		return w, err
 	}
 	root := cmp.Or(strings.Repeat("../", strings.Count(checkout.Prefix, "/")), ".")
+	if !isInRepository(root, folder) {
+		return w, fmt.Errorf("%s is not in this git repository; run mcpfine init from inside that folder", folder)
+	}
 	j := job{Name: "mcpfine", Dir: inRepository(root, folder), Uses: programsOf(file), NodeVersion: "22"}
 	if j.Dir != "." {
 		j.Name += "-" + strings.Trim(unsafeInName().ReplaceAllString(strings.ToLower(j.Dir), "-"), "-")
@@ -79,6 +83,20 @@ func NewWorkflow(ctx context.Context, service, folder string, file plan.Source) 
 func isGenerated(path, name string) bool {
 	text, _ := textfile.Read(path)
 	return strings.Contains(string(text), "\n"+name+":")
+}
+
+// isInRepository reports whether a folder is below the repository's root, and not in a repository of its own.
+func isInRepository(root, folder string) bool {
+	relative := filepath.FromSlash(inRepository(root, folder))
+	if !filepath.IsLocal(relative) {
+		return false
+	}
+	for ; relative != "."; relative = filepath.Dir(relative) {
+		if paths.Exists(root, relative, ".git") {
+			return false
+		}
+	}
+	return true
 }
 
 // inRepository returns a path relative to the repository's root, with forward slashes.

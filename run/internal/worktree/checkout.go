@@ -62,14 +62,14 @@ func (c Checkout) resolve(ctx context.Context, ref string) (string, error) {
 // defaultBranch returns the branch that pull requests are merged into: the one that a remote names, or else main or master.
 // In a fork, upstream is preferred to origin, whose default branch is often out of date.
 func (c Checkout) defaultBranch(ctx context.Context) (string, error) {
+	var candidates []string
 	for _, remote := range []string{"upstream", "origin"} {
 		if branch, err := c.git(ctx, "symbolic-ref", "--quiet", "--short", "refs/remotes/"+remote+"/HEAD"); err == nil {
-			if _, err := c.resolve(ctx, branch); err == nil {
-				return branch, nil
-			}
+			candidates = append(candidates, branch)
 		}
+		candidates = append(candidates, remote+"/main", remote+"/master")
 	}
-	for _, branch := range []string{"upstream/main", "upstream/master", "origin/main", "origin/master", "main", "master"} {
+	for _, branch := range append(candidates, "main", "master") {
 		if _, err := c.resolve(ctx, branch); err == nil {
 			return branch, nil
 		}
