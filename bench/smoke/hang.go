@@ -48,14 +48,14 @@ const (
 
 // try returns the trial of a tool whose backend hangs.
 func (h *hangs) try(ctx context.Context, t *tool) *trial {
-	result := h.tryOnce(ctx, t, false)
+	result := h.tryShared(ctx, t, false)
 	if errors.Is(result.err, errDisturbed) {
-		return h.tryOnce(ctx, t, true)
+		result = h.tryShared(ctx, t, true)
 	}
-	return result
+	return h.withOwnExit(ctx, result, nil)
 }
 
-func (h *hangs) tryOnce(ctx context.Context, t *tool, alone bool) *trial {
+func (h *hangs) tryShared(ctx context.Context, t *tool, alone bool) *trial {
 	h.starting <- struct{}{}
 	started := sync.OnceFunc(func() { <-h.starting })
 	defer started()
@@ -82,7 +82,7 @@ func (h *hangs) tryOnce(ctx context.Context, t *tool, alone bool) *trial {
 	})
 	result.noteExit(l.launch)
 	// A call that blocks the whole server can keep the others from timing out, and that is not their fault.
-	if wire.TimedOut(result.err) && h.isShared(l) && !l.responds(ctx, pingTime) {
+	if wire.TimedOut(result.err) && h.isShared(l) && !l.responds(ctx) {
 		result.err = errDisturbed
 	}
 	return result
@@ -112,7 +112,7 @@ func (h *hangs) offer(ctx context.Context, l *sharedLaunch, calls int) {
 	if calls == 1 && h.limit(math.MaxInt) == 1 {
 		return
 	}
-	responds := l.responds(ctx, pingTime)
+	responds := l.responds(ctx)
 	if !responds {
 		h.limit(1)
 	}

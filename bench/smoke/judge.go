@@ -34,7 +34,7 @@ func (all trials) agree() bool {
 			repeats++
 		}
 	}
-	return repeats >= 2 || len(first.before) == 0
+	return repeats >= 2 || first.others == nil
 }
 
 // problem is what a rule found in a trial. Its message is the same for all tools that have the problem.
@@ -52,7 +52,7 @@ type rule struct {
 }
 
 var rules = []rule{
-	{id: record.SmokeCrash, find: (*smoke).crash, needsConfirming: true},
+	{id: record.SmokeCrash, find: (*smoke).crash},
 	{id: record.SmokeReadOnlyWrites, find: (*smoke).readOnlyWrite, needsConfirming: true},
 	{id: record.SmokeRetryStorm, find: (*smoke).retryStorm, needsConfirming: true},
 	{id: record.SmokeErrorLeaks, find: (*smoke).leak, quotes: true},
@@ -64,73 +64,26 @@ var rules = []rule{
 // judge applies each rule to the trials that have not been judged yet. It reports a tool at most once for each rule.
 func (s *smoke) judge(ctx context.Context, t *tool, all trials) {
 	for _, scenario := range scenarios {
-		original := all[scenario]
-		if original == nil || original.isJudged {
+		result := all[scenario]
+		if result == nil || result.isJudged {
 			continue
 		}
-		original.isJudged = true
-		var alone *trial
+		result.isJudged = true
 		for _, r := range rules {
-			if ctx.Err() != nil || s.has(r.id, t) && r.id != record.SmokeCrash {
+			if ctx.Err() != nil || s.has(r.id, t) {
 				continue
 			}
-			evidence, found := original, r.find(s, original, all)
-			if found != nil && r.needsConfirming && len(original.before) > 0 && !s.has(r.id, t) {
-				if alone == nil {
-					alone = s.try(ctx, original.attempt, true, nil)
-				}
-				evidence, found = alone, r.find(s, alone, all)
+			evidence, found := result, r.find(s, result, all)
+			if found != nil && r.needsConfirming && result.others != nil {
+				evidence = s.try(ctx, result.attempt, true, nil)
+				found = r.find(s, evidence, all)
 			}
 			if found != nil {
 				s.report(r, evidence, *found)
 			}
 		}
-		if original.exit != "" && alone != nil && alone.exit == "" {
-			all[scenario], alone.isJudged = alone, false
-			s.blameEarlierCall(ctx, original)
-			s.judge(ctx, t, all)
-		}
 	}
 }
-
-// blameEarlierCall handles an exit that the latest call did not cause. It repeats the launch's last calls, each by itself.
-func (s *smoke) blameEarlierCall(ctx context.Context, exited *trial) {
-	const mostSuspects = 12
-	for _, suspect := range slices.Backward(exited.before[max(0, len(exited.before)-mostSuspects):]) {
-		if s.has(record.SmokeCrash, suspect.tool) {
-			return
-		}
-		if alone := s.try(ctx, suspect, true, nil); alone.exit != "" {
-			if found := s.crash(alone, nil); found != nil {
-				s.report(rule{id: record.SmokeCrash}, alone, *found)
-			}
-			return
-		}
-	}
-	madeUp := slices.ContainsFunc(exited.before, func(a attempt) bool { return a.scenario == succeeding })
-	if ctx.Err() == nil && !madeUp && exited.exit != killed {
-		s.report(rule{id: record.SmokeCrash}, &trial{attempt: attempt{tool: &tool{}}},
-			problem{"crashed the server, but no single call reproduces the crash", describeExit(exited)})
-	}
-}
-
-// killed is the status of a server that the kernel killed for lack of memory, which may be the fault of running so many launches.
-const killed = "signal: killed"
-
-var stopsTheServer = lazy.Regexp(`(?i)shut_?down|exit|quit|restart|stop.?server`)
-
-func (s *smoke) crash(t *trial, _ trials) *problem {
-	isIntended := t.exit == "exit status 0" && stopsTheServer().MatchString(t.tool.name)
-	switch {
-	case t.exit == "" || t.scenario == succeeding || isIntended:
-		return nil
-	case t.scenario.failure != "" && len(t.exchanges) == 0:
-		return &problem{"crashed the server", describeExit(t)}
-	}
-	return &problem{"crashed the server " + t.scenario.when, describeExit(t)}
-}
-
-func describeExit(t *trial) string { return strings.TrimSuffix(t.exit+": "+t.stderr, ": ") }
 
 func (s *smoke) readOnlyWrite(t *trial, _ trials) *problem {
 	for _, x := range t.requests() {

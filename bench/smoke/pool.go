@@ -8,28 +8,15 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/shirou/gopsutil/v4/mem"
 
 	"github.com/mcpfine/mcpfine/internal/client/proc"
-	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/backend"
 	"github.com/mcpfine/mcpfine/launcher/connection"
 	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )
-
-// launch is one running server with its own sandbox and backend.
-type launch struct {
-	*connection.Connection
-	backend *backend.Backend
-	service *failingService
-	// atStartup has what the server sent before its first call.
-	atStartup *backend.Log
-	// made lists the calls that this launch has been sent.
-	made []attempt
-}
 
 // pool starts launches and reuses them. A launch gets one call at a time, so that every request can be attributed to its call. Waits
 // overlap because the pool starts another launch whenever a call is waiting instead of working.
@@ -156,12 +143,4 @@ func freeMemory() uint64 {
 		return min(limit, machine.Available)
 	}
 	return machine.Available
-}
-
-// responds reports whether the server still answers requests. An error reply counts as an answer.
-func (l *launch) responds(ctx context.Context, within time.Duration) bool {
-	ping := l.NewRequest("ping", nil)
-	ping.Timeout = within
-	_, err := l.Do(ctx, ping)
-	return !wire.TimedOut(err)
 }

@@ -181,6 +181,10 @@ func (s *smoke) conclude(ctx context.Context, t *tool, all trials) {
 // record returns the results in the order of the tool list, so that they do not depend on which trial finished first.
 func (s *smoke) record(tools []*tool) *record.Smoke {
 	result := &record.Smoke{Tools: []record.SmokeTool{}, Findings: append([]record.SmokeFinding{}, s.findings...), Warnings: s.warnings}
+	if slices.ContainsFunc(s.findings, func(f record.SmokeFinding) bool { return f.ID == record.SmokeCrash && f.Tool != "" }) {
+		// The crash that no call reproduced at the time most likely has the same cause.
+		result.Findings = slices.DeleteFunc(result.Findings, func(f record.SmokeFinding) bool { return f.Tool == "" })
+	}
 	position := map[string]int{}
 	for i, t := range tools {
 		result.Tools, position[t.name] = append(result.Tools, *t.result), i

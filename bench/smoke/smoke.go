@@ -38,6 +38,7 @@ type smoke struct {
 	onWaiting func()
 	// version is the negotiated protocol version.
 	version string
+	blaming sync.Mutex
 	results
 }
 
@@ -231,7 +232,8 @@ func (s *smoke) stopIdle(ctx context.Context) {
 	for idle := s.pool.drain(); idle != nil; idle = s.pool.drain() {
 		var exited []*trial
 		for _, l := range idle {
-			last := &trial{before: l.made}
+			l.linger(ctx, 0)
+			last := &trial{others: l.callsOtherThan(attempt{})}
 			last.noteExit(l)
 			s.pool.release(l)
 			if last.exit != "" {

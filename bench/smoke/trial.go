@@ -3,7 +3,6 @@ package smoke
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
@@ -18,6 +17,12 @@ type attempt struct {
 	scenario *scenario
 }
 
+// sentCall is an attempt, and when it was sent.
+type sentCall struct {
+	attempt
+	at time.Time
+}
+
 // trial is what happened in an attempt.
 type trial struct {
 	attempt
@@ -28,8 +33,8 @@ type trial struct {
 	err error
 	// exit is the server's exit status if it exited, and stderr is the line in which it said why.
 	exit, stderr string
-	// before lists the launch's earlier attempts, which may have caused what happened in this one.
-	before   []attempt
+	// others lists the launch's other calls, which may have caused what happened in this one.
+	others   []sentCall
 	isJudged bool
 }
 
@@ -51,6 +56,23 @@ var errFlood = errors.New("the call kept sending requests")
 // try makes an attempt on a launch that has no other call in progress. With alone, that launch has no other calls at all. onRequest, if
 // set, is called when the first request arrives.
 func (s *smoke) try(ctx context.Context, a attempt, alone bool, onRequest func()) *trial {
+	return s.withOwnExit(ctx, s.tryOnce(ctx, a, alone, onRequest), onRequest)
+}
+
+// withOwnExit returns the trial, unless the server exited in a launch that had other calls. It then repeats the attempt by itself, so
+// that a trial only has an exit that its own call caused.
+func (s *smoke) withOwnExit(ctx context.Context, t *trial, onRequest func()) *trial {
+	if t.exit == "" || t.others == nil {
+		return t
+	}
+	alone := s.tryOnce(ctx, t.attempt, true, onRequest)
+	if alone.exit == "" {
+		s.blameEarlierCall(ctx, t)
+	}
+	return alone
+}
+
+func (s *smoke) tryOnce(ctx context.Context, a attempt, alone bool, onRequest func()) *trial {
 	s.pool.working <- struct{}{}
 	stopWorking := sync.OnceFunc(func() { <-s.pool.working })
 	defer stopWorking()
@@ -62,10 +84,7 @@ func (s *smoke) try(ctx context.Context, a attempt, alone bool, onRequest func()
 	t := s.send(ctx, l, a, onRequest)
 	if alone && t.err == nil {
 		stopWorking()
-		select {
-		case <-l.Process.Exited():
-		case <-time.After(lingerTime):
-		}
+		l.linger(ctx, lingerTime)
 	}
 	t.noteExit(l)
 	if t.err == nil && t.exit == "" {
@@ -88,8 +107,8 @@ func (s *smoke) take(ctx context.Context, fresh bool) *launch {
 
 // send makes the calls of an attempt, and waits for their replies.
 func (s *smoke) send(ctx context.Context, l *launch, a attempt, onRequest func()) *trial {
-	t := &trial{attempt: a, before: slices.Clip(l.made)}
-	l.made = append(l.made, a)
+	t := &trial{attempt: a}
+	l.note(a)
 	l.service.current.Store(a.scenario)
 	l.backend.Refuse(a.scenario.refuses)
 	log := l.backend.Watch()
@@ -117,6 +136,7 @@ func (s *smoke) send(ctx context.Context, l *launch, a attempt, onRequest func()
 	cancel(nil)
 	watcher.Wait()
 	t.answer, t.err, t.exchanges = answers[0], errors.Join(errs...), log.Exchanges()
+	t.others = l.callsOtherThan(a)
 	s.noteExchanges(a.tool, t.exchanges, l.atStartup.Exchanges())
 	return t
 }

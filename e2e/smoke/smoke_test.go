@@ -125,7 +125,7 @@ func TestSmokeRefusesWhatItCannotConfine(t *testing.T) {
 	server := shop(t, "writes_a_file")
 	for _, blocked := range []string{"namespaces", "everything"} {
 		line := launcher.Join([]string{testenv.Binary(t, "internal/testrestrict"), blocked, testenv.Binary(t, "cmd/mcpfine"), "smoke", server})
-		e2e.Result{T: t, Stdout: e2e.Shell(t, "("+line+"; echo status $?) 2>&1")}.Shows("only runs a server in the sandbox", "status 3")
+		e2e.Result{T: t, Stdout: e2e.Shell(t, line+" 2>&1 || echo status $?")}.Shows("only runs a server in the sandbox", "status 3")
 	}
 	leavesNoFile(t)
 }

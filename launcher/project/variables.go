@@ -90,7 +90,8 @@ var (
 	// assignment matches a line that is not commented out. Its groups are the name, the value and any comment after it.
 	assignment = lazy.Regexp(`^\s*(?:export\s+)?(\w+)\s*=\s*(.*?)\s*((?:^|\s)#.*)?$`)
 	// toBeFilledIn matches the example values that authors use to mean "put yours here".
-	toBeFilledIn = lazy.Regexp(`(?i)(^|[^a-z])(your|here|xxx+|example|change.?me|replace.(me|this|with)|placeholder|todo)([^a-z]|$)|<.*>|\.\.\.`)
+	toBeFilledIn = lazy.Regexp(`(?i)(^|[^a-z])(your|here|xxx+|example|change.?me|replace.(me|this|with)|placeholder|todo)([^a-z]|$)|` +
+		`<.*>|\.\.\.`)
 	// identifying matches the names of settings that identify an account or a service, and so have no usable default.
 	identifying        = lazy.Regexp(`(?i)(url|uri|endpoint|host|domain|user|username|email|_id)$`)
 	optionalOrRequired = lazy.Regexp(`(?i)\b(optional|required)\b`)
