@@ -14,6 +14,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/launcher"
+	"github.com/mcpfine/mcpfine/launcher/backend"
 	"github.com/mcpfine/mcpfine/launcher/connection"
 	"github.com/mcpfine/mcpfine/launcher/server"
 )
@@ -34,6 +35,10 @@ type Job struct {
 	Transcript Transcript
 	// Companion, if set, is sampled in each round in which the job's startup is timed.
 	Companion Sampler
+	// Replayer is set if the server's requests are answered from a recording.
+	Replayer *backend.Replayer
+
+	authority *backend.Authority
 }
 
 // Identify finds out what the server is, unless an earlier launch already did. The connection must have listed the tools.

@@ -28,6 +28,7 @@ const (
 	MeasureSettled    = "settled" // the tools and the memory, a few seconds after startup
 	MeasureRetained   = "kept"    // the part of a soak test that measures memory retained per call
 	MeasureTokenPatch = "lean"    // a patch that makes the tool list smaller
+	MeasureReplay     = "replay"  // answers the server's requests from a recording
 	MeasureOwnTree    = "own tree"
 )
 

@@ -89,6 +89,8 @@ type Options struct {
 
 	// Calls lists the tool calls to make. No other real tool is called, except by smoke, in the sandbox.
 	Calls []script.Call
+	// Record is a HAR file in which to save the server's traffic with its backend during the calls. Replay is one to answer from.
+	Record, Replay string
 
 	// Checks, if set, lists the only checks to run. Allow lists the checks whose failure is accepted.
 	Checks, Allow []string
@@ -104,7 +106,7 @@ type Options struct {
 	Budgets map[string]float64
 
 	// These thresholds are the percentages by which head may be worse than base. MaxMemoryGrowth defaults to MaxSlowdown.
-	MaxSlowdown, MaxMemoryGrowth, MaxTokenGrowth, MaxSizeGrowth, MaxErrorGrowth *float64
+	MaxSlowdown, MaxMemoryGrowth, MaxTokenGrowth, MaxSizeGrowth, MaxErrorGrowth, MaxRequestGrowth *float64
 	// FailOnBreaking fails a comparison if head would break a client of base.
 	FailOnBreaking bool
 	// AllowBreaking accepts intended breaking changes and newly rejected tools, each given as TOOL or TOOL:PATH.
@@ -152,11 +154,12 @@ func (o Options) Limits() map[metric.Limit]float64 {
 	}
 	limits := map[metric.Limit]float64{}
 	for limit, percent := range map[metric.Limit]*float64{
-		metric.Slowdown:     o.MaxSlowdown,
-		metric.MemoryGrowth: o.MaxMemoryGrowth,
-		metric.TokenGrowth:  o.MaxTokenGrowth,
-		metric.SizeGrowth:   o.MaxSizeGrowth,
-		metric.ErrorGrowth:  o.MaxErrorGrowth,
+		metric.Slowdown:      o.MaxSlowdown,
+		metric.MemoryGrowth:  o.MaxMemoryGrowth,
+		metric.TokenGrowth:   o.MaxTokenGrowth,
+		metric.SizeGrowth:    o.MaxSizeGrowth,
+		metric.ErrorGrowth:   o.MaxErrorGrowth,
+		metric.RequestGrowth: o.MaxRequestGrowth,
 	} {
 		if percent != nil {
 			limits[limit] = *percent

@@ -25,10 +25,12 @@ type Request struct {
 	Models        []string           `yaml:"models"`
 	FailOnRefusal bool               `yaml:"fail_on_refusal"`
 	// Hosts lists the hosts to run, each as ID or ID@VERSION.
-	Hosts  []string      `yaml:"hosts"`
-	Calls  []script.Call `yaml:"calls"`
-	Checks []string      `yaml:"checks"`
-	Allow  []string      `yaml:"allow"`
+	Hosts []string      `yaml:"hosts"`
+	Calls []script.Call `yaml:"calls"`
+	// Replay is a HAR file that answers the server's requests during its calls.
+	Replay string   `yaml:"replay"`
+	Checks []string `yaml:"checks"`
+	Allow  []string `yaml:"allow"`
 	// MoreRounds is the number of extra rounds for this target. It is ignored if the options set the number of rounds.
 	MoreRounds int `yaml:"more_rounds"`
 	// FootprintIfKnown measures the install without an extra launch, and silently skips it if it cannot be found.
@@ -54,6 +56,7 @@ func (r Request) OverriddenBy(other Request) Request {
 	r.FailOnRefusal = r.FailOnRefusal || other.FailOnRefusal
 	r.Hosts = FirstGiven(other.Hosts, r.Hosts)
 	r.Calls = FirstGiven(other.Calls, r.Calls)
+	r.Replay = cmp.Or(other.Replay, r.Replay)
 	r.Checks = FirstGiven(other.Checks, r.Checks)
 	r.Allow = slices.Concat(other.Allow, r.Allow)
 	r.MoreRounds = cmp.Or(other.MoreRounds, r.MoreRounds)

@@ -35,6 +35,7 @@ var sections = slices.Concat(
 	conversation.Sections,
 	hosts.Sections,
 	toollist.ConfigSections,
+	why.CallSections,
 	startup.Sections,
 	why.Sections,
 	startup.Details,

@@ -15,3 +15,6 @@ bin/mcpfine suite results/survey/suite.yaml --install-only >/dev/null
 # NODE_EXTRA_CA_CERTS is cleared because Node would parse the certificates on every launch, which is not the server's cost.
 # Exit status 3 means that a server could not be measured, which the tables already report.
 bin/mcpfine suite results/survey/suite.yaml --no-network --env NODE_EXTRA_CA_CERTS= --out results/latest/survey "$@" || [ $? = 3 ]
+
+# Exit status 1 means that there are findings.
+bin/mcpfine suite results/survey/smoke.yaml --out results/latest/survey-smoke || [ $? = 1 ]

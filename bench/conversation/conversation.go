@@ -6,15 +6,18 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/clock"
 	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/internal/quiet"
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/warning"
+	"github.com/mcpfine/mcpfine/launcher/backend"
 	"github.com/mcpfine/mcpfine/launcher/connection"
 	"github.com/mcpfine/mcpfine/tokens"
 	"github.com/mcpfine/mcpfine/tokens/analyze"
@@ -28,7 +31,7 @@ var Measurement = bench.Measurement{
 	Tasks:         []bench.Task{{Stage: bench.Use, Doing: "running the calls", Run: measure}},
 	OncePerServer: true,
 	Metrics:       metrics,
-	Families:      []metric.Family{steps, firstCalls},
+	Families:      []metric.Family{steps, firstCalls, requests},
 }
 
 // measure runs each job's conversation once per round. Partial results are kept if ctx is canceled.
@@ -70,6 +73,9 @@ type step struct {
 	ms                             float64
 	arguments, result, binaryBytes int
 	errorExpected                  bool
+	sent                           time.Time
+	// requests is nil unless the backend is replayed.
+	requests []record.Request
 }
 
 func (r *runner) Sample(ctx context.Context, keep bool) {
@@ -109,6 +115,11 @@ func (r *runner) runOnce(ctx context.Context, connector *connection.Connector) (
 	if _, err := s.ListTools(ctx); err != nil {
 		return nil, s.Fail(err)
 	}
+	var log *backend.Log
+	if r.Replayer != nil {
+		log = r.Replayer.Watch()
+		defer r.Replayer.StopWatching()
+	}
 	var all [][]script.Exchange
 	client := script.On(ctx, s.Client)
 	for _, call := range r.Calls {
@@ -121,7 +132,7 @@ func (r *runner) runOnce(ctx context.Context, connector *connection.Connector) (
 		}
 		all = append(all, exchanges)
 	}
-	current := &round{}
+	current, ended := &round{}, clock.Now()
 	if again, err := client.Ask(r.Calls[0]); err == nil && again.Succeeded() && all[0][0].Succeeded() {
 		current.againMS = new(stat.Milliseconds(again.Elapsed))
 	}
@@ -129,6 +140,9 @@ func (r *runner) runOnce(ctx context.Context, connector *connection.Connector) (
 		return nil, nil
 	}
 	current.steps, err = r.countTokens(all, connector)
+	if log != nil {
+		assignRequests(current.steps, log.Exchanges(), ended)
+	}
 	return current, err
 }
 
@@ -165,6 +179,7 @@ func (r *runner) countTokens(all [][]script.Exchange, connector *connection.Conn
 			steps = append(steps, step{
 				tool: call.Tool, outcome: payload.Outcome, ms: stat.Milliseconds(e.Elapsed), errorExpected: payload.ErrorExpected,
 				arguments: r.counter.Count(string(e.Arguments)), result: payload.Body.Tokens, binaryBytes: payload.BinaryBytes,
+				sent: e.Reply.At.Add(-e.Elapsed),
 			})
 		}
 	}
@@ -214,22 +229,25 @@ func (r *runner) Summarize() {
 func (r *runner) summarizeStep(i int) record.Step {
 	var times stat.Series
 	var arguments, results []int
+	var sent [][]record.Request
 	outcome, binaryBytes := record.OutcomeResult, 0
 	for _, each := range r.rounds {
 		s := each.steps[i]
 		times.Set(each.number, s.ms)
 		arguments, results = append(arguments, s.arguments), append(results, s.result)
-		binaryBytes = max(binaryBytes, s.binaryBytes)
+		binaryBytes, sent = max(binaryBytes, s.binaryBytes), append(sent, s.requests)
 		if s.outcome != record.OutcomeResult {
 			outcome = s.outcome
 		}
 	}
 	slices.Sort(arguments)
 	slices.Sort(results)
+	slices.SortStableFunc(sent, func(a, b []record.Request) int { return len(a) - len(b) })
 	latency, middle := record.TimingOf(times), len(results)/2
 	return record.Step{
 		Tool: r.rounds[0].steps[i].tool, Outcome: outcome, MedianMS: latency.MedianMS, Latency: latency,
 		Tokens: results[middle], MinTokens: results[0], MaxTokens: results[len(results)-1], ArgumentTokens: arguments[middle],
 		BinaryBytes: binaryBytes, ErrorExpected: r.rounds[0].steps[i].errorExpected,
+		Requests: sent[middle], MaxRequests: len(sent[len(sent)-1]),
 	}
 }

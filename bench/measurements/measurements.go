@@ -13,6 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/hostrun"
 	"github.com/mcpfine/mcpfine/bench/load"
 	"github.com/mcpfine/mcpfine/bench/provenance"
+	"github.com/mcpfine/mcpfine/bench/replay"
 	"github.com/mcpfine/mcpfine/bench/smoke"
 	"github.com/mcpfine/mcpfine/bench/soak"
 	"github.com/mcpfine/mcpfine/bench/startup"
@@ -24,6 +25,7 @@ import (
 
 // All lists the measurements in the order in which their metrics are shown. Within a stage, their tasks also run in this order.
 var All = []bench.Measurement{
+	replay.Measurement,
 	provenance.Measurement,
 	startup.Measurement,
 	cold.Measurement,

@@ -30,6 +30,9 @@ const MetricRendered = "rendered:"
 // MetricStep is a prefix. Followed by a step number, a colon and a tool's name, it is the token count of that step's result.
 const MetricStep = "step:"
 
+// MetricRequests is a prefix. Followed by a step number, a colon and a tool's name, it is the number of requests that the step sends.
+const MetricRequests = "requests:"
+
 // MetricFirstCall is a prefix. Followed by a tool's name, it is the latency of that tool's first call.
 const MetricFirstCall = "first_call:"
 

@@ -178,6 +178,7 @@ type Target struct {
 	Load      *Load      `json:"load,omitzero"`
 	Soak      *Soak      `json:"soak,omitzero"`
 	Smoke     *Smoke     `json:"smoke,omitzero"`
+	Replay    *Replay    `json:"replay,omitzero"`
 	Tap       *Tap       `json:"tap,omitzero"`
 	Session   *Session   `json:"session,omitzero"`
 	// Noise has each distinct non-MCP line on stdout, for a side of a comparison. NoiseAllowed lets new lines pass the gate.

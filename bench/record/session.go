@@ -36,6 +36,10 @@ type Step struct {
 	BinaryBytes int `json:"binary_bytes,omitzero"`
 	// ErrorExpected is true if the user expected the call to return an error.
 	ErrorExpected bool `json:"error_expected,omitzero"`
+	// Requests has the step's requests to its backend, from a round with the median number. It is absent unless they were replayed.
+	// MaxRequests is the largest number in any round.
+	Requests    []Request `json:"requests,omitzero"`
+	MaxRequests int       `json:"max_requests,omitzero"`
 }
 
 // FailedCall returns the name of the first tool whose call failed unexpectedly, inside or outside the session, or "".

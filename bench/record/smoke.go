@@ -8,15 +8,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Request is an HTTP request that a server sent to its backend.
-type Request struct {
-	Method string `json:"method"`
-	// URL has no query, because a query can contain credentials.
-	URL string `json:"url"`
-	// MS is the time from the request to the end of its response. It is absent if there was no response.
-	MS *float64 `json:"ms,omitzero"`
-}
-
 // Smoke is the result of calling every tool while the server's backend fails.
 type Smoke struct {
 	Tools    []SmokeTool    `json:"tools"`

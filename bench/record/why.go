@@ -40,6 +40,9 @@ type Why struct {
 	// Trials is the number of optimizations that were timed.
 	Trials   int      `json:"trials,omitzero"`
 	Remedies []Remedy `json:"remedies,omitempty"`
+	// Calls has the profile of each named call. CallsLimited says what those profiles lack, and why.
+	Calls        []CallProfile `json:"calls,omitempty"`
+	CallsLimited string        `json:"calls_limited,omitzero"`
 }
 
 // ByKind sums the parts of each kind.

@@ -2,7 +2,6 @@ package smoke
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -117,27 +116,30 @@ func (t *trial) metFailure() bool {
 var sourceFile = lazy.Regexp(`(?:^|[\s"'(=]|file://)(/[\w.@+-]+){2,}(\.([cm]?[jt]s|py|go|rs|java|rb)\b|/(node_modules|site-packages)/)`)
 
 func (s *smoke) leak(t *trial, all trials) *problem {
-	// A successful result may contain anything, such as the source code that the tool was asked for.
-	if t.answer.Reply == nil || t.scenario == succeeding || t.answer.Succeeded() && !t.passesFailureOn(all) {
+	if t.answer.Reply == nil || t.scenario == succeeding {
 		return nil
 	}
 	text := t.answer.Text
 	switch {
-	case s.showsCredential(text, t.tool):
+	case (!t.succeeded() || t.metFailure()) && s.showsCredential(text, t.tool):
 		return &problem{message: "showed a key in an error message"}
+	case t.succeeded() && !t.passesFailureOn(all): // the result may be source code or a log that the tool was asked for
+		return nil
 	case disclosure.HasStackTrace(text):
 		return &problem{message: "showed a stack trace in an error message"}
 	}
 	path := strings.Trim(sourceFile().FindString(text), " \n\t\"'(=")
-	if path != "" && !strings.Contains(string(t.tool.arguments()), path[strings.LastIndex(path, "/")+1:]) {
+	isRequested := slices.ContainsFunc(t.requests(), func(x backend.Exchange) bool { return strings.Contains(x.URL.Path, path) })
+	if path != "" && !isRequested && !strings.Contains(string(t.tool.arguments()), path[strings.LastIndex(path, "/")+1:]) {
 		return &problem{message: "showed an internal path in an error message"}
 	}
 	return nil
 }
 
-// reportsHealth matches the tools whose purpose is to say whether the backend works.
-var reportsHealth = lazy.Regexp(`(?i)health|diagnos|doctor|(^|[_-])ping($|[_-])|^(get[_-])?status$|` +
-	`(test|check|verify|validate)[_-]?(connect|auth|api|key|token|cred)|(connection|auth|api|server|service)[_-]?(status|test|check)`)
+// reportsHealth matches the tools whose purpose is to say whether a service works, such as health_check or testConnection.
+var reportsHealth = lazy.Regexp(`(?i)^((get|check|run)[_-]?)?(health|ping|status|doctor|diagnose|diagnostics)$|health[_-]?(check|status)$|` +
+	`(^|[_-])(test|check|verify|validate)[_-]?(health|connection|connectivity|auth|credentials|api[_-]?key|token|links?|urls?)$|` +
+	`(^|[_-])(connection|auth|api|server|service)[_-]?(status|health)$`)
 
 func (s *smoke) errorAsSuccess(t *trial, all trials) *problem {
 	if !t.succeeded() || !t.passesFailureOn(all) || t.survived(all) || reportsHealth().MatchString(t.tool.name) {
@@ -189,8 +191,6 @@ func (s *smoke) whyNotTested(t *trial) string {
 		return "the server exited before it sent a request"
 	case wire.TimedOut(t.err):
 		return fmt.Sprintf("it sent no request and no result within %g s", s.timeout.Seconds())
-	case errors.Is(t.err, context.Canceled):
-		return "the run stopped before it was called"
 	case t.err != nil:
 		return "its reply could not be read: " + t.err.Error()
 	case t.answer.Reply.NeedsInput():

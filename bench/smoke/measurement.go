@@ -136,11 +136,13 @@ func findings(target *record.Target) (found []finding.Finding) {
 	case lost != nil:
 		unmeasured(show.Plural(len(lost), "tool")+" could only be tested in base", show.FirstNames(lost, 5)+
 			" reached the backend in base, but not in head. Check the reason with --table smoke-tools, or skip a tool with --exclude")
-	case smoke.Tested() == 0 && target.Error == nil:
+	case smoke.Tested() == 0 && target.Error == nil && !slices.ContainsFunc(smoke.Tools, wasInterrupted):
 		unmeasured("no tool reached an HTTP backend", "no tool sent an HTTP request, so no backend failure could be tested")
 	}
 	return found
 }
+
+func wasInterrupted(tool record.SmokeTool) bool { return tool.NotTested == interrupted }
 
 // headline describes the findings that fail a run.
 func headline(smoke *record.Smoke) string {

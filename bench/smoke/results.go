@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/backend"
@@ -24,8 +25,8 @@ type results struct {
 	hosts              map[string]*contacts
 	// startupRequests has the method and address of each request that a launch sent before its first call.
 	startupRequests map[string]bool
-	// credentials has the secrets that the server was given, or sent to its backend.
-	credentials []string
+	// credentials has the keys that the server was given, or sent to its backend. masked has other values that could be secrets.
+	credentials, masked map[string]bool
 	// total counts the tools, and quick counts those whose quick trials have ended.
 	total, quick int
 }
@@ -40,9 +41,6 @@ type contacts struct {
 func (r *results) noteExchanges(t *tool, inCall, atStartup []backend.Exchange) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	if r.hosts == nil {
-		r.hosts, r.startupRequests = map[string]*contacts{}, map[string]bool{}
-	}
 	for i, x := range slices.Concat(inCall, atStartup) {
 		if x.Outcome == backend.Refused {
 			continue
@@ -57,11 +55,21 @@ func (r *results) noteExchanges(t *tool, inCall, atStartup []backend.Exchange) {
 			r.hosts[host].AtStartup, r.startupRequests[x.Method+x.Address()] = true, true
 		}
 		for _, credential := range x.Credentials() {
-			if !slices.Contains(r.credentials, credential) {
-				r.credentials = append(r.credentials, credential)
+			r.credentials[credential] = true
+		}
+		for _, key := range x.KeysInPath() {
+			if t == nil || !strings.Contains(string(t.arguments()), key) {
+				r.masked[key] = true
 			}
 		}
 	}
+}
+
+// secrets returns every value that has to be masked.
+func (r *results) secrets() []string {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	return slices.AppendSeq(slices.Collect(maps.Keys(r.credentials)), maps.Keys(r.masked))
 }
 
 func (r *results) isSentAtStartup(x backend.Exchange) bool {
@@ -74,23 +82,20 @@ func (r *results) isSentAtStartup(x backend.Exchange) bool {
 func (r *results) showsCredential(text string, t *tool) bool {
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	return slices.ContainsFunc(r.credentials, func(credential string) bool {
-		isSupplied := strings.Contains(string(t.arguments()), credential[strings.LastIndex(credential, " ")+1:])
-		isPartOfAHost := slices.ContainsFunc(slices.Collect(maps.Keys(r.hosts)), func(host string) bool {
-			return strings.Contains(host, credential)
-		})
-		return strings.Contains(text, credential) && backend.LooksLikeKey(credential) && credential != launcher.Placeholder &&
-			!isSupplied && !isPartOfAHost
-	})
+	var keys []string
+	known := string(t.arguments()) + " " + launcher.Placeholder + " " + strings.Join(slices.Collect(maps.Keys(r.hosts)), " ")
+	for credential := range r.credentials {
+		if !strings.Contains(known, credential[strings.LastIndex(credential, " ")+1:]) {
+			keys = append(keys, credential)
+		}
+	}
+	return secret.Only(keys).Text(text) != text // this also finds a key that is escaped, as in a URL
 }
 
 // quote returns the start of a server's text, on one line and with secrets masked.
 func (r *results) quote(text string) string {
 	const longest = 300
-	r.lock.Lock()
-	masker := connection.NewMasker(r.credentials)
-	r.lock.Unlock()
-	return show.Clip(show.SingleSpaced(masker.Head(text, 20*longest)), longest)
+	return show.Clip(show.SingleSpaced(connection.NewMasker(r.secrets()).Head(text, 20*longest)), longest)
 }
 
 func (r *results) has(id string, t *tool) bool {
@@ -150,6 +155,8 @@ func (s *smoke) finishQuickTrials() {
 
 func (c *contacts) isCalled() bool { return len(c.tools) > 0 && !c.NotHTTP }
 
+const interrupted = "the run stopped before its test was complete"
+
 // conclude records whether a tool was tested, and warns if it hid a failure.
 func (s *smoke) conclude(ctx context.Context, t *tool, all trials) {
 	const mostRequests = 20
@@ -160,10 +167,10 @@ func (s *smoke) conclude(ctx context.Context, t *tool, all trials) {
 		t.result.Requests = append(t.result.Requests, x.Record())
 	}
 	switch {
+	case ctx.Err() != nil:
+		t.result.NotTested = interrupted
 	case requests == nil:
 		t.result.NotTested = s.whyNotTested(first)
-	case ctx.Err() != nil:
-		t.result.NotTested = "the run stopped before its test was complete"
 	case !all.agree():
 		t.result.NotTested = "it sent no request when the call was repeated"
 	case first.succeeded() && !s.has(record.SmokeErrorAsSuccess, t):

@@ -1,7 +1,9 @@
 package smoke
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/mcpfine/mcpfine/internal/show"
@@ -19,39 +21,47 @@ func (s *smoke) retryStorm(t *trial, all trials) *problem {
 	if t.scenario.failure == "" || t.scenario.hangs {
 		return nil
 	}
-	for _, repeats := range repeatsIn(t) {
-		key, times := repeats[0].Key(), startTimes(repeats)
-		// A request that is also repeated when it succeeds is not being retried.
-		expected := max(1, countOf(all[succeeding], key))
+	const storm = "retried many times without backing off"
+	if errors.Is(t.err, errFlood) {
+		return &problem{storm, fmt.Sprintf("mcpfine stopped the call after %d attempts %s", floodSize, t.scenario.when)}
+	}
+	if times := startTimes(t.exchanges); t.scenario.refuses {
+		// An attempt can take two connections, for IPv6 and IPv4.
+		if len(times) >= 2*stormSize*max(1, len(all[unauthorized].requests())) && isStorm(times) {
+			return &problem{storm, fmt.Sprintf("tried to connect %d times", len(times))}
+		}
+		return nil
+	}
+	for _, repeats := range groupBy(t.requests(), backend.Exchange.Key) {
+		times := startTimes(repeats)
+		// Requests that differ in a timestamp or an id may be for different data. They would then also be sent when they succeed.
+		expected := max(1, countOf(all[succeeding], repeats[0].Key()))
+		identical := slices.MaxFunc(groupBy(repeats, backend.Exchange.ExactKey), func(a, b []backend.Exchange) int { return len(a) - len(b) })
 		detail := fmt.Sprintf("sent %s %s %d times in %s", repeats[0].Method, repeats[0].Address(), len(times),
 			show.MS(stat.Milliseconds(times[len(times)-1].Sub(times[0]))))
-		isRetried := len(times) > 2*expected || len(times) > max(expected, countOf(all[unauthorized], key))
 		switch {
-		case len(times) >= stormSize && isStorm(times):
-			return &problem{"retried many times without backing off", detail}
-		case t.scenario == rateLimited && isRetried && earlyRepeats(times) >= expected:
+		case len(identical) >= stormSize && isStorm(startTimes(identical)), len(times) >= stormSize*expected && isStorm(times):
+			return &problem{storm, detail}
+		case t.scenario == rateLimited && len(times) > expected && earlyRepeats(times) >= max(expected, len(times)/2):
 			return &problem{"retried sooner than Retry-After allowed", detail + fmt.Sprintf(", with Retry-After: %g", retryAfter.Seconds())}
 		}
 	}
 	return nil
 }
 
-// repeatsIn groups a trial's requests that are the same, apart from timestamps and random ids.
-func repeatsIn(t *trial) (groups [][]backend.Exchange) {
+func groupBy(exchanges []backend.Exchange, keyOf func(backend.Exchange) string) (groups [][]backend.Exchange) {
 	index := map[string]int{}
-	for _, x := range t.requests() {
-		if _, isSeen := index[x.Key()]; !isSeen {
-			index[x.Key()], groups = len(groups), append(groups, nil)
+	for _, x := range exchanges {
+		key := keyOf(x)
+		if _, isSeen := index[key]; !isSeen {
+			index[key], groups = len(groups), append(groups, nil)
 		}
-		groups[index[x.Key()]] = append(groups[index[x.Key()]], x)
+		groups[index[key]] = append(groups[index[key]], x)
 	}
 	return groups
 }
 
 func countOf(t *trial, key string) (count int) {
-	if t == nil {
-		return 0
-	}
 	for _, x := range t.requests() {
 		if x.Key() == key {
 			count++

@@ -48,8 +48,9 @@ func run(parent context.Context, job *bench.Job, step *sharedStep, onWaiting fun
 	defer stop(nil)
 	s := &smoke{job: job, step: step, timeout: cmp.Or(job.Target.Client.Timeout, DefaultTimeout), stop: stop}
 	s.hangs, s.onWaiting = newHangs(s), onWaiting
+	s.hosts, s.startupRequests, s.credentials, s.masked = map[string]*contacts{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
 	err := s.run(ctx)
-	job.Target.Secrets = append(job.Target.Secrets, s.credentials...)
+	job.Target.Secrets = append(job.Target.Secrets, s.secrets()...)
 	connection.NewConnector(job.Target).Record(parent, job.Result, "smoke", err)
 }
 
@@ -64,11 +65,10 @@ func (s *smoke) run(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("smoke calls every tool, so it only runs a server in the sandbox, but %w", err)
 	}
-	authority, err := backend.NewAuthority()
+	authority, err := s.job.Authority()
 	if err != nil {
 		return err
 	}
-	defer authority.Remove()
 	s.pool = newPool(s.target(), box, authority)
 	tools, err := s.listTools(ctx)
 	if err != nil {
@@ -99,7 +99,13 @@ func (s *smoke) target() launcher.Target {
 			target.Env[i] += "-key"
 		}
 	}
-	s.credentials = append(target.AllSecrets(), launcher.Placeholder+"-key")
+	const shortestKey = 16 // a shorter value may be a setting such as PROJECT_KEY. If it is a key, it is recognized in a request.
+	for _, value := range append(target.AllSecrets(), launcher.Placeholder+"-key") {
+		s.masked[value] = true
+		if len(value) >= shortestKey {
+			s.credentials[value] = true
+		}
+	}
 	return target
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
+	"github.com/mcpfine/mcpfine/launcher/backend"
 )
 
 var (
@@ -58,10 +59,25 @@ func hasErrorField(value *jsontree.Node) bool {
 		value.Get("success").Is('f') || value.Get("ok").Is('f') || value.Get("status").Str() == "error"
 }
 
-// survived reports whether the failed request was optional: the result has everything that it has when the backend succeeds.
+// telemetry matches the addresses of analytics and error tracking.
+var telemetry = lazy.Regexp(`(?i)telemetry|analytics|posthog|segment\.|ingest\.|mixpanel|amplitude|/(track|collect|capture|usage)\b`)
+
+// usesFallback matches a result that says that its data came from somewhere else.
+var usesFallback = lazy.Regexp(`(?i)\b(cached|stale|fall(ing)? ?back|bundled|offline|partial)\b`)
+
+// survived reports whether a tool did its job although a request failed. It did if its result has everything that the result has when
+// the backend succeeds.
 func (t *trial) survived(all trials) bool {
-	control := all[succeeding]
-	if !control.succeeded() {
+	control, text := all[succeeding], t.answer.Text
+	isEssential := func(x backend.Exchange) bool { return !telemetry().MatchString(x.Address()) }
+	switch {
+	case t.requests() != nil && !slices.ContainsFunc(t.requests(), isEssential):
+		return true
+	case errorOpening().MatchString(text) || hasErrorField(script.ValueOf(t.answer.Reply)):
+		return false
+	case usesFallback().MatchString(text):
+		return true
+	case !control.succeeded() || strings.Contains(control.answer.Text, "{}"): // the tool passes the response on
 		return false
 	}
 	arguments, _ := jsontree.Parse(t.tool.arguments())
@@ -81,7 +97,7 @@ func (t *trial) survived(all trials) bool {
 
 var (
 	isFiller      = lazy.Regexp(`^(error|failed|undefined|null|none|\d+)$`)
-	endsWithLabel = lazy.Regexp(`(?i):\s*(\x60{3}json)?\s*(\{\}|\[\]|undefined|null|none)?\s*(\x60{3})?\s*$`)
+	endsWithLabel = lazy.Regexp(`(?i):\s*(\[\]|undefined|null|none)?\s*$`)
 )
 
 // wordsIn returns the lowercase words in the values of a JSON document, without its keys.

@@ -38,7 +38,13 @@ type trial struct {
 	isJudged bool
 }
 
-func (t *trial) requests() []backend.Exchange { return backend.Requests(t.exchanges) }
+// requests returns the HTTP requests of a trial, which may be nil.
+func (t *trial) requests() []backend.Exchange {
+	if t == nil {
+		return nil
+	}
+	return backend.Requests(t.exchanges)
+}
 
 const (
 	// workTime is how long a call counts as working. After that it is probably waiting, and another call may start.

@@ -4,9 +4,12 @@ import (
 	"context"
 
 	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/why/internal/calls"
+	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/internal/warning"
 )
 
-// Measurement profiles startup and tries optimizations. Its "profile" part can be requested separately, and tries none.
+// Measurement profiles startup and the named calls, and tries optimizations. Its "profile" part tries none.
 var Measurement = bench.Measurement{
 	Name:  bench.MeasureWhy,
 	Parts: []string{bench.MeasureProfile},
@@ -14,6 +17,7 @@ var Measurement = bench.Measurement{
 	Tasks: []bench.Task{
 		{Stage: bench.Discover, Run: attachProfilers},
 		{Stage: bench.Inspect, For: []string{bench.MeasureStartup}, Run: explain},
+		{Stage: bench.Inspect, Doing: "profiling the calls", Run: profileCalls},
 		{Stage: bench.Inspect, For: []string{bench.MeasureWhy}, Doing: "trying optimizations", Run: tryRemedies},
 	},
 }
@@ -36,6 +40,20 @@ func explain(ctx context.Context, s *bench.Step) {
 			checkBytecode(ctx, job)
 		}
 	}
+}
+
+func profileCalls(ctx context.Context, s *bench.Step) {
+	s.Each(ctx, func(job *bench.Job) {
+		profiler, isProfiled := job.Companion.(*Profiler)
+		if !isProfiled || job.Result.Why == nil || len(job.Calls) == 0 || job.Side != "" {
+			return
+		}
+		quiet.Exclusive(ctx, func() {
+			if err := calls.Profile(ctx, job, profiler.traced); err != nil && ctx.Err() == nil {
+				job.Result.Warn(warning.CallsNotProfiled, "the calls were not profiled: "+profiler.connector.Masker.Head(err.Error(), 600))
+			}
+		})
+	})
 }
 
 func tryRemedies(ctx context.Context, s *bench.Step) {

@@ -118,3 +118,15 @@ func loadedPackages(traced *trace.Server) (packages, files int) {
 	}
 	return len(names), files
 }
+
+// flame builds the flame graph of a startup, nested by import chain.
+func flame(traced *trace.Server, buckets map[trace.Bucket]float64) []record.Frame {
+	graph := &trace.FlameGraph{}
+	for _, bucket := range inOrder(buckets) {
+		graph.Add(traced.Frames(bucket), buckets[bucket])
+	}
+	frames := graph.Frames()
+	rank := func(frame record.Frame) int { return slices.Index(record.PartKinds(), frame.Kind) }
+	slices.SortStableFunc(frames, func(a, b record.Frame) int { return rank(a) - rank(b) })
+	return frames
+}

@@ -84,6 +84,14 @@ func (in *invocation) scopeFlags() []bench.Setting {
 			Usage: "call a tool for real, given as `NAME=JSON`; can be repeated",
 		},
 		{
+			Flag: "record", Into: &o.Record, With: bench.NamedCalls &^ (bench.InSmoke | bench.Comparisons),
+			Usage: "make each call once with the real backend, and save the traffic in the HAR `FILE`",
+		},
+		{
+			Flag: "replay", Into: &o.Replay, With: bench.NamedCalls&^bench.InSmoke | bench.InSuite,
+			Usage: "answer the server's HTTP requests from the HAR `FILE`, in the sandbox",
+		},
+		{
 			Flag: "repeat", Into: &in.repeat, With: bench.InTokens | bench.InSession | bench.InCheck, Unused: callsMade,
 			Usage: "make each --call `N` times, and show every result",
 		},
@@ -231,6 +239,11 @@ func (in *invocation) comparisonFlags() []bench.Setting {
 		threshold(metric.MemoryGrowth, &o.MaxMemoryGrowth, "fail if memory grows by more than this", "5%, or --max-slowdown if given"),
 		threshold(metric.TokenGrowth, &o.MaxTokenGrowth, "fail if tokens grow by more than this", "5%"),
 		threshold(metric.SizeGrowth, &o.MaxSizeGrowth, "fail if the install size grows by more than this", "5%"),
+		{
+			Flag: string(metric.RequestGrowth), Into: &o.MaxRequestGrowth, With: bench.Comparisons, Default: "0%",
+			Usage: "fail if a call's requests to its backend grow by more than this",
+Unused: bench.Measuring("it needs --replay", bench.MeasureReplay),
+		},
 		threshold(metric.ErrorGrowth, &o.MaxErrorGrowth, "fail if the error rate grows by more than this", "10%"),
 	}
 }

@@ -71,12 +71,14 @@ tokens. The targets take turns in random order, so that noise affects them all e
 func (a *app) whyCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "why [TARGET...]",
-		Short: "Profile a server's startup, and measure ways to speed it up",
+		Short: "Profile a server's startup or a call, and measure ways to speed it up",
 		Long: `Breaks startup time down by package, using the profiler of Node, Python or Go. It then applies each
 suitable optimization to a copy of the server, and times it against an unchanged copy.
 
---patch writes the best optimization as a diff. Your own files are not modified. With --call, an
-optimization is only accepted if the call still returns the same result.`,
+--patch writes the best optimization as a diff. Your own files are not modified.
+
+With --call, it also splits the time of that call into requests, functions and waiting. The calls are
+real. An optimization is then only accepted if the call still returns the same result.`,
 		Example: `  mcpfine why 'node server.js'
   mcpfine why --patch startup.diff --build 'npm run build' 'node dist/server.js'
   mcpfine why --out results --call 'search={"query":"disk"}' -- python server.py
@@ -117,7 +119,7 @@ real. In a call's arguments, the string "{{tool.path}}" is replaced with that pa
 		Example: `  mcpfine session --call count --call 'search={"text":"{{count}}"}' 'node server.js'
   mcpfine session --call count --price 3 --max-result-tokens 500 'node server.js'`,
 	}
-	in := a.invocation(command, bench.InSession, "call runs price max-result-tokens format out",
+	in := a.invocation(command, bench.InSession, "call record replay runs price max-result-tokens format out",
 		bench.MeasureSession, bench.MeasureTools, bench.MeasureCalls)
 	return in.onTargets(record.ViewSession, bench.MeasureSession)
 }
@@ -254,7 +256,7 @@ It exits with 1 if HEAD is worse by more than a threshold, and with 3 if it cann
   mcpfine compare 'node old/server.js' 'node new/server.js'
   mcpfine compare --base-ref origin/main --build 'npm ci && npm run build' 'node dist/server.js'
   mcpfine compare baseline/run.json 'node server.js' --format markdown`,
-	}, bench.InCompare, "base-ref build call fail-on-breaking max-slowdown max-token-growth format out",
+	}, bench.InCompare, "base-ref build call replay fail-on-breaking max-slowdown max-token-growth format out",
 		bench.MeasureStartup, bench.MeasureTokens, bench.MeasureSession, bench.MeasureFootprint, bench.MeasureCheck,
 		bench.MeasureLoad, bench.MeasureSoak, bench.MeasureSmoke, bench.MeasureHosts)
 	in.command.RunE = func(_ *cobra.Command, args []string) error { return in.compare(args) }

@@ -14,7 +14,7 @@ var (
 	sizedLists   = bench.Measuring("no tools or packages are listed", bench.MeasureTools, bench.MeasureFootprint, bench.MeasureProfile)
 	timedTargets = bench.Measuring("startup time is not measured", bench.MeasureStartup)
 	callsMade    = bench.AllOf(
-		bench.Measuring("no tool is called", bench.MeasureCalls, bench.MeasureWhy, bench.MeasureSession, bench.MeasureCheck,
+		bench.Measuring("no tool is called", bench.MeasureCalls, bench.MeasureProfile, bench.MeasureSession, bench.MeasureCheck,
 			bench.MeasureLoad, bench.MeasureRetained, bench.MeasureSmoke),
 		bench.AServer, bench.SomeCalls)
 )

@@ -16,7 +16,7 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-const key = "a-long-key-0123456789"
+const key = "a-long+key/0123456789"
 
 // shop returns the command of the Node test server with some of its tools, and changes to an empty folder.
 func shop(t *testing.T, tools ...string) string {
@@ -56,7 +56,8 @@ func TestANodeServerGetsExactlyItsFindings(t *testing.T) {
 	testenv.Equal(t, found(smoke.Findings), []string{
 		"breaks_schema output-schema", "crashes crash", "crashes_later crash", "crashes_on_overlap crash", "crashes_without_arguments crash",
 		"deletes read-only-writes", "hangs no-timeout", "ignores_retry_after retry-storm", "leaks_key error-leaks", "leaks_stack error-leaks",
-		"storms retry-storm", "swallows error-as-success", "swallows_vaguely error-as-success",
+		"leaks_url error-leaks", "reconnects_forever retry-storm", "storms retry-storm", "swallows error-as-success",
+		"swallows_like_the_tutorial error-as-success", "swallows_vaguely error-as-success", "wraps_the_failure error-as-success",
 	})
 	testenv.Equal(t, found(smoke.Warnings), []string{
 		"check_health hidden-failure", "mentions_optional hidden-failure", "optional hidden-failure",

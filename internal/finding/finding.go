@@ -19,6 +19,8 @@ type Finding struct {
 	Reason, Headline string
 	// OfOneFigure marks a single metric that could not be compared while the rest are valid, so a failure elsewhere still counts.
 	OfOneFigure bool
+	// IsDecisive marks a failure that explains why other things could not be measured, so that it counts despite those.
+	IsDecisive bool
 }
 
 // About returns a finding about one target. Its reason is the target's name followed by the detail.

@@ -85,9 +85,10 @@ type Limit string
 
 // The threshold flags.
 const (
-	Slowdown     Limit = "max-slowdown"
-	MemoryGrowth Limit = "max-memory-growth"
-	TokenGrowth  Limit = "max-token-growth"
-	SizeGrowth   Limit = "max-size-growth"
-	ErrorGrowth  Limit = "max-error-growth"
+	Slowdown      Limit = "max-slowdown"
+	MemoryGrowth  Limit = "max-memory-growth"
+	TokenGrowth   Limit = "max-token-growth"
+	SizeGrowth    Limit = "max-size-growth"
+	RequestGrowth Limit = "max-request-growth"
+	ErrorGrowth   Limit = "max-error-growth"
 )

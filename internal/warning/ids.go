@@ -79,6 +79,8 @@ const (
 	NoBytecode = "no-bytecode"
 	// `why` could not record the unmodified server's answers for comparison, so it tried no optimizations.
 	RemediesNotTried = "remedies-not-tried"
+	// A named call failed, so `why` has no breakdown of its time.
+	CallsNotProfiled = "calls-not-profiled"
 	// No sandbox is available on this machine, so `why` tried no code edits.
 	NoSandbox = "no-sandbox"
 	// A named call failed under `--sandbox`. The sandbox may be the cause.

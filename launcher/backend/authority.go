@@ -67,15 +67,15 @@ func newTemplate(name string) *x509.Certificate {
 	return &x509.Certificate{Subject: pkix.Name{CommonName: name}, NotBefore: now.Add(-time.Hour), NotAfter: now.AddDate(0, 0, 7)}
 }
 
-// trustVariables has the variables with which runtimes and HTTP libraries can be told to trust a certificate.
-var trustVariables = []string{
+// TrustVariables has the variables with which runtimes and HTTP libraries can be told to trust a certificate.
+var TrustVariables = []string{
 	"NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "AWS_CA_BUNDLE", "HTTPLIB2_CA_CERTS",
 	"GRPC_DEFAULT_SSL_ROOTS_FILE_PATH", "DENO_CERT", "GIT_SSL_CAINFO",
 }
 
 func (a *Authority) env() []string {
 	env := []string{"SSL_CERT_DIR=" + a.folder.Path()}
-	for _, name := range trustVariables {
+	for _, name := range TrustVariables {
 		env = append(env, name+"="+a.folder.Path(certificateFile))
 	}
 	return env

@@ -12,26 +12,31 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/mcpfine/mcpfine/internal/clock"
 	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )
 
-// MaxBody is the size of the largest request body that a backend accepts, and of the largest response that it records.
+// MaxBody is the size of the largest request body that a backend accepts.
 const MaxBody = 64 << 20
 
 // Backend is a sandbox.Gateway for HTTP and HTTPS. Any number of launches can share one.
 type Backend struct {
-	// ForwardsOthers connects other protocols, such as a database's, to the real network. They are refused by default.
-	ForwardsOthers bool
+	// forwardsOthers connects other protocols, such as a database's, to the real network. They are refused by default.
+	forwardsOthers bool
+	// onLaunch, if set, is called before each launch.
+	onLaunch func()
 
 	authority *Authority
 	handler   http.Handler
 	names     names
 	log       atomic.Pointer[Log]
+	// hosts maps each host that was contacted to an Outcome.
+	hosts sync.Map
 	// refusal is canceled while connections are being refused, which also closes the open ones.
 	refusal atomic.Pointer[cancelable]
 }
@@ -67,6 +72,22 @@ func (b *Backend) Watch() *Log {
 	return log
 }
 
+// StopWatching stops adding exchanges to the current log.
+func (b *Backend) StopWatching() { b.log.Store(nil) }
+
+// Hosts returns the hosts that have been sent a request, and the other hosts that the server connected to.
+func (b *Backend) Hosts() (http, others []string) {
+	b.hosts.Range(func(host, outcome any) bool {
+		if outcome != Received {
+			others = append(others, host.(string))
+		} else {
+			http = append(http, host.(string))
+		}
+		return true
+	})
+	return slices.Sorted(slices.Values(http)), slices.Sorted(slices.Values(others))
+}
+
 // Env makes the usual runtimes and HTTP libraries trust the backend, and keeps them from using a proxy.
 func (b *Backend) Env() []string {
 	env := b.authority.env()
@@ -77,12 +98,17 @@ func (b *Backend) Env() []string {
 }
 
 // Attach starts answering DNS queries in a sandbox.
-func (b *Backend) Attach(network *sandbox.Network) error { return b.names.serve(network) }
+func (b *Backend) Attach(network *sandbox.Network) error {
+	if b.onLaunch != nil {
+		b.onLaunch()
+	}
+	return b.names.serve(network)
+}
 
 // Accepts reports whether the backend accepts a connection, and logs the connection if it does not.
 func (b *Backend) Accepts(address netip.AddrPort) bool {
 	switch {
-	case isOtherProtocol(address) && !b.ForwardsOthers:
+	case isOtherProtocol(address) && !b.forwardsOthers:
 		b.note(NotHTTP, b.names.of(address))
 	case b.refusal.Load().Err() != nil:
 		b.note(Refused, b.names.of(address))
@@ -94,6 +120,9 @@ func (b *Backend) Accepts(address netip.AddrPort) bool {
 
 func (b *Backend) note(outcome Outcome, hostAndPort string) {
 	now := clock.Now()
+	if outcome != Refused {
+		b.hosts.LoadOrStore(strings.TrimSuffix(hostAndPort, ":443"), outcome)
+	}
 	b.log.Load().add(Exchange{Outcome: outcome, URL: &url.URL{Host: hostAndPort}, Start: now, End: now})
 }
 
@@ -111,7 +140,8 @@ func (b *Backend) serveRequest(w http.ResponseWriter, r *http.Request, c *connec
 	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	x.URL, x.Body = r.URL, body
 	finish := b.log.Load().add(x)
-	defer func() { finish(clock.Now()) }()
+	b.hosts.Store(x.URL.Host, Received)
+	defer func() { finish(clock.Now(), c.upstream.takeConnecting()) }()
 	b.handler.ServeHTTP(w, r)
 }
 
@@ -121,8 +151,7 @@ func withoutDefaultPort(scheme, hostHeader, destination string) string {
 	if hostHeader != "" {
 		host = (&url.URL{Host: hostHeader}).Hostname()
 	}
-	return strings.TrimSuffix(net.JoinHostPort(strings.ToLower(host), port), map[string]string{"http": ":80", "https": ":443"}[scheme])
+	return strings.TrimSuffix(net.JoinHostPort(strings.ToLower(host), port), defaultPorts[scheme])
 }
 
-// sniffTimeout is how long a connection may stay silent before it is taken for a protocol in which the service speaks first.
-const sniffTimeout = 3 * time.Second
+var defaultPorts = map[string]string{"http": ":80", "https": ":443"}

@@ -13,11 +13,11 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/mcpfine/mcpfine/internal/clock"
+	"github.com/mcpfine/mcpfine/launcher/sandbox"
 )
 
 // connection is one connection from the server.
@@ -28,9 +28,13 @@ type connection struct {
 	scheme, destination string
 	accepted            time.Time
 	requests            atomic.Int64
+	upstream            upstream
 }
 
 func (c *connection) Read(buffer []byte) (int, error) { return c.reader.Read(buffer) }
+
+// sniffTimeout is how long a connection may stay silent before it is taken for a protocol in which the service speaks first.
+const sniffTimeout = 3 * time.Second
 
 // otherPorts has the usual ports of databases, message brokers, mail, LDAP and SSH.
 var otherPorts = []uint16{
@@ -89,9 +93,10 @@ func startsRequest(start []byte) bool {
 func (b *Backend) serveHTTP(ctx context.Context, c *connection) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	c.upstream.ctx = ctx
 	server := http.Server{
 		Handler:     http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { b.serveRequest(w, r, c) }),
-		BaseContext: func(net.Listener) context.Context { return ctx },
+		BaseContext: func(net.Listener) context.Context { return context.WithValue(ctx, upstreamKey{}, &c.upstream) },
 		ErrorLog:    log.New(io.Discard, "", 0),
 		Protocols:   new(http.Protocols),
 	}
@@ -103,7 +108,7 @@ func (b *Backend) serveHTTP(ctx context.Context, c *connection) {
 // serveOther handles a protocol other than HTTP. It closes the connection, unless the backend forwards such connections.
 func (b *Backend) serveOther(ctx context.Context, c *connection) {
 	b.note(NotHTTP, c.destination)
-	if !b.ForwardsOthers {
+	if !b.forwardsOthers {
 		return
 	}
 	dial := new(net.Dialer).DialContext
@@ -111,20 +116,8 @@ func (b *Backend) serveOther(ctx context.Context, c *connection) {
 		dial = new(tls.Dialer).DialContext
 	}
 	if service, err := dial(ctx, "tcp", c.destination); err == nil {
-		Join(c, service)
+		sandbox.Join(c, service)
 	}
-}
-
-// Join copies data between two connections in both directions. When one side closes its connection, it closes the other.
-func Join(a, b net.Conn) {
-	var both sync.WaitGroup
-	for _, pair := range [][2]net.Conn{{a, b}, {b, a}} {
-		both.Go(func() {
-			_, _ = io.Copy(pair[0], pair[1])
-			_ = pair[0].Close()
-		})
-	}
-	both.Wait()
 }
 
 // oneConnection is a listener that returns one connection, and then waits until that connection is done.

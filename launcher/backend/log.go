@@ -33,7 +33,7 @@ type Exchange struct {
 	Body    []byte
 	// Start and End span the request and its response. End is zero while the request is unanswered.
 	Start, End time.Time
-	// Connecting is set for the first request on a connection. It is the part of the span that came before the request, including
+	// Connecting is set for the first request on a connection. It is the part of the span that was spent on connecting, including
 	// any TLS handshake.
 	Connecting time.Duration
 }
@@ -41,8 +41,8 @@ type Exchange struct {
 // Address returns the URL without its query, which can contain credentials.
 func (x Exchange) Address() string {
 	const longest = 300
-	address := (&url.URL{Scheme: x.URL.Scheme, Host: x.URL.Host, Path: x.URL.Path, RawPath: x.URL.RawPath}).String()
-	return show.Clip(secret.Only(secret.InURL(address)).Text(address), longest)
+	address := (&url.URL{Scheme: x.URL.Scheme, Host: x.URL.Host}).String() + x.URL.Path
+	return show.Clip(secret.Only(x.KeysInPath()).Text(address), longest)
 }
 
 // Record returns the request in the form that a run record stores.
@@ -52,23 +52,6 @@ func (x Exchange) Record() record.Request {
 		request.MS = new(stat.Milliseconds(x.End.Sub(x.Start)))
 	}
 	return request
-}
-
-// Credentials returns the secrets in the request's headers and query.
-func (x Exchange) Credentials() []string {
-	secrets := secret.InURL((&url.URL{Scheme: x.URL.Scheme, Host: x.URL.Host, RawQuery: x.URL.RawQuery}).String())
-	for name, values := range x.Header {
-		for _, value := range values {
-			if isCredentialHeader(name) {
-				secrets = append(secrets, secret.InHeader(value)...)
-			}
-		}
-	}
-	return slices.DeleteFunc(secrets, func(value string) bool { return !LooksLikeKey(value) })
-}
-
-func isCredentialHeader(name string) bool {
-	return name != "Idempotency-Key" && name != "Sec-Websocket-Key" && secret.IsName(name)
 }
 
 // Log collects exchanges. It is safe for concurrent use.
@@ -82,9 +65,9 @@ type Log struct {
 // MaxExchanges is the most exchanges that a log stores. Once their bodies exceed MaxBody, it stores them without their bodies.
 const MaxExchanges = 10_000
 
-// add stores an exchange, and returns a function that sets its end. A nil log stores nothing.
-func (l *Log) add(x Exchange) (finish func(time.Time)) {
-	finish = func(time.Time) {}
+// add stores an exchange, and returns a function that sets its end and adds to its time for connecting. A nil log stores nothing.
+func (l *Log) add(x Exchange) (finish func(time.Time, time.Duration)) {
+	finish = func(time.Time, time.Duration) {}
 	if l == nil {
 		return finish
 	}
@@ -102,10 +85,11 @@ func (l *Log) add(x Exchange) (finish func(time.Time)) {
 		close(l.first)
 	}
 	l.exchanges = append(l.exchanges, x)
-	return func(end time.Time) {
+	return func(end time.Time, connecting time.Duration) {
 		l.lock.Lock()
 		defer l.lock.Unlock()
 		l.exchanges[index].End = end
+		l.exchanges[index].Connecting += connecting
 	}
 }
 

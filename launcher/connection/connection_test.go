@@ -169,7 +169,7 @@ func TestFinishWarnsAboutToleratedProblems(t *testing.T) {
 	} {
 		connector := connectorOf(t, faults)
 		if faults == "exits-on-eof" {
-			connector.grace.EOF = 10 * time.Millisecond
+			connector.Grace.EOF = 10 * time.Millisecond
 		}
 		var result record.Target
 		connected(t, connector).Finish(&result)

@@ -74,10 +74,14 @@ func withFreePort(t *launcher.Target) (*url.URL, proc.Command, error) {
 		}
 		return filled
 	}
-	command := CommandOf(t)
+	published := *t
+	if t.Sandbox.HasGateway() {
+		published.Sandbox, err = t.Sandbox.Publishing(address.Host)
+	}
+	command := CommandOf(&published)
 	command.Argv = fill(t.Argv...)
 	command.Env = append(fill(t.Env...), "PORT="+port)
-	return address, command, nil
+	return address, command, err
 }
 
 func (c *Connector) awaitPort(ctx context.Context, hostPort string) error {

@@ -129,8 +129,6 @@ func (i *interceptor) stopListening(matches func(netip.AddrPort) bool) {
 	}
 }
 
-var localhost = netip.AddrFrom4([4]byte{127, 0, 0, 1})
-
 // tcpAddressIn reads the address of a connect or bind call from the program's memory. isTCP is false for any other kind of socket.
 func tcpAddressIn(call notification) (address netip.AddrPort, isTCP bool) {
 	protocol := make([]byte, 32)

@@ -64,8 +64,10 @@ func (s *Sandbox) checkPrivateNetwork() error {
 
 // Network is the private network of one sandboxed program. Its sockets are closed when the sandbox ends.
 type Network struct {
-	ctx    context.Context
-	cancel context.CancelFunc
+	ctx         context.Context
+	cancel      context.CancelFunc
+	closersLock sync.Mutex
+	closers     []io.Closer
 	// lock allows one request at a time to the supervisor.
 	lock       sync.Mutex
 	supervisor *net.UnixConn
@@ -77,12 +79,22 @@ func newNetwork(supervisor *net.UnixConn) *Network {
 	return n
 }
 
-// Context returns a context that ends with the sandbox.
-func (n *Network) Context() context.Context { return n.ctx }
-
-func (n *Network) closeAtEnd(c io.Closer) { context.AfterFunc(n.ctx, func() { _ = c.Close() }) }
+func (n *Network) closeAtEnd(c io.Closer) {
+	n.closersLock.Lock()
+	defer n.closersLock.Unlock()
+	if n.ctx.Err() != nil {
+		_ = c.Close()
+	}
+	n.closers = append(n.closers, c)
+}
 
 func (n *Network) close() {
 	n.cancel()
 	_ = n.supervisor.Close()
+	n.closersLock.Lock()
+	closers := n.closers
+	n.closersLock.Unlock()
+	for _, c := range closers {
+		_ = c.Close()
+	}
 }

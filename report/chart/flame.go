@@ -9,10 +9,12 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// Flame shows a flame graph of each target's startup. The boxes below a box are what it imports or calls.
+// Flame shows a flame graph of each target's startup, or of each call. The boxes below a box are what it imports or calls.
 type Flame struct {
 	Title  string
 	Panels []FlamePanel
+	// Kinds lists the kinds of frame, in the order of their colors. The default is the kinds of startup.
+	Kinds []string
 }
 
 // FlamePanel is one target.
@@ -55,9 +57,17 @@ func depth(frames []record.Frame, leastMS float64) (rows int) {
 }
 
 func (f *Flame) draw(s *surface) {
-	kinds := record.PartKinds()
-	paints := s.colors(KindNames())
-	s.legend(KindNames(), paints)
+	kinds, names := record.PartKinds(), KindNames()
+	if f.Kinds != nil {
+		kinds, names = nil, nil
+		for _, kind := range f.Kinds {
+			if slices.ContainsFunc(f.Panels, func(p FlamePanel) bool { return hasKind(p.Frames, kind) }) {
+				kinds, names = append(kinds, kind), append(names, KindName(kind))
+			}
+		}
+	}
+	paints := s.colors(names)
+	s.legend(names, paints)
 	height := 1.7 * s.small
 	a := axis{max: f.LongestMS(), from: s.left, to: s.right}
 	for _, panel := range f.Panels {
@@ -84,6 +94,10 @@ func (f *Flame) draw(s *surface) {
 	s.paragraph("Time in ms. The boxes below a box are what it imports or calls.", s.small, s.muted)
 }
 
+func hasKind(frames []record.Frame, kind string) bool {
+	return slices.ContainsFunc(frames, func(frame record.Frame) bool { return frame.Kind == kind || hasKind(frame.Within, kind) })
+}
+
 // labelsOf returns the possible labels for a frame, in order of preference.
 func labelsOf(frame record.Frame) []string {
 	name, time := show.Inert(frame.Name), ", "+show.MS(frame.MS)
@@ -93,7 +107,7 @@ func labelsOf(frame record.Frame) []string {
 	}
 	short, _, _ := strings.Cut(unscoped, "/")
 	short, _, _ = strings.Cut(short, " ")
-	if frame.Kind == record.PartOwn {
+	if frame.Kind == record.PartOwn && !strings.HasSuffix(name, ")") { // a file, and not a function with its location
 		short = path.Base(name)
 	}
 	return []string{name + time, unscoped + time, unscoped, short + time, short}
@@ -106,6 +120,10 @@ func KindName(kind string) string {
 		return "dependencies"
 	case record.PartOwn:
 		return "own code"
+	case record.PartChild:
+		return "child process"
+	case record.PartSDK, record.PartGC, record.PartCPU:
+		return strings.ToUpper(kind)
 	}
 	return kind
 }

@@ -39,6 +39,7 @@ func steps(r *section.Run) *table.Table {
 		table.Label("target").AsHeadings(),
 		table.Figure("latency", "median_ms"),
 		section.IntervalColumn,
+		table.Figure("requests", "requests"),
 		table.Figure("arguments", "argument_tokens"),
 		table.Figure("result", "tokens"),
 		table.Figure("total tokens", "held_tokens"),
@@ -53,7 +54,7 @@ func steps(r *section.Run) *table.Table {
 			growth.Rows = append(growth.Rows, row)
 		}
 		definitions := table.Cell{Text: "tool definitions", Plain: "catalogue"}
-		t.Add(definitions, name, table.Blank, table.Blank, table.Blank, table.Blank, table.Count(totals[0]))
+		t.Add(definitions, name, table.Blank, table.Blank, table.Blank, table.Blank, table.Blank, table.Count(totals[0]))
 		draw(definitions.Text, totals[0])
 		for i, step := range s.Steps {
 			parts[1], parts[2] = parts[1]+float64(step.ArgumentTokens), parts[2]+float64(step.Tokens)
@@ -67,7 +68,11 @@ func steps(r *section.Run) *table.Table {
 			if step.Latency != nil {
 				interval = section.Interval(step.Latency)
 			}
-			t.Add(table.Text(numbered), name, table.MS(step.MedianMS), interval, table.Count(step.ArgumentTokens),
+			requests := table.Blank
+			if step.Requests != nil {
+				requests = table.Count(len(step.Requests))
+			}
+			t.Add(table.Text(numbered), name, table.MS(step.MedianMS), interval, requests, table.Count(step.ArgumentTokens),
 				table.Count(step.Tokens), total, stepNote(step))
 			draw(numbered, totals[i+1])
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/report/section"
 )
 
-// Pprof writes the flame graphs as a profile for go tool pprof or speedscope. Each target is a root frame.
+// Pprof writes the flame graphs as a profile for go tool pprof or speedscope. Each startup and each call is a root frame.
 func Pprof(r *section.Run, w io.Writer) error {
 	explained := r.Having(section.IsProfiled)
 	if len(explained) == 0 {
@@ -22,6 +22,9 @@ func Pprof(r *section.Run, w io.Writer) error {
 	p.SampleType = []*profile.ValueType{{Type: "wall", Unit: "nanoseconds"}}
 	for _, t := range explained {
 		p.add(record.Frame{Name: t.Name, Within: t.Why.Flame}, nil)
+		for _, call := range t.Why.Calls {
+			p.add(record.Frame{Name: t.Name + ": call of " + call.Tool, Within: call.Flame}, nil)
+		}
 	}
 	return p.Write(w)
 }

@@ -54,6 +54,10 @@ func Passages(r *section.Run) (passages []Passage) {
 				"with a server that has no tools.")},
 		{section.OfSessions, "Sessions", ifAny(r, func(t *record.Target) bool { return section.HasSession(t) && t.Tap == nil },
 			"A session makes the given tool calls in order, on a newly started server in each round.")},
+		{section.OfCallProfiles, "Call profile", ifAny(r, section.HasCallProfiles,
+			"A call's time is the median of the calls after the first, in a launch without a profiler. Its parts come from a second "+
+				"launch, and are scaled to add up to that time. Time during which the server waits for several requests is shared "+
+				"equally among them.")},
 		{section.OfLoad, "Load", ifAny(r, func(t *record.Target) bool { return t.Load != nil },
 			"A load test repeats its requests against one running server. Percentiles come from an HDR histogram "+
 				"of the requests that succeeded or timed out. The first request is timed separately.")},
@@ -209,6 +213,9 @@ func Context(r *section.Run) (sentences []string) {
 	}
 	if len(r.Shown.Parts) > 1 && r.Shown.History == nil && len(r.Having(section.IsTimed)) > 0 { // a history has its own note
 		sentences = append(sentences, section.MergedCaveat)
+	}
+	if replayed := r.Having(func(t *record.Target) bool { return t.Replay != nil }); len(replayed) > 0 {
+		sentences = append(sentences, "Requests were answered from "+replayed[0].Replay.File+", so the times do not include the backend.")
 	}
 	if r.Shown.Precision != nil {
 		sentences = append(sentences, precisionSentence(r.Shown.Precision))

@@ -113,3 +113,6 @@ var KindInASentence = map[string]string{
 	record.PartWaiting:  "waiting",
 	record.PartProtocol: "the handshake and tools/list",
 }
+
+// HasCallProfiles reports whether the time of a target's calls was broken down.
+func HasCallProfiles(t *record.Target) bool { return t.Why != nil && len(t.Why.Calls) > 0 }

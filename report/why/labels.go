@@ -5,6 +5,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/why/label"
+	"github.com/mcpfine/mcpfine/report/chart"
 	"github.com/mcpfine/mcpfine/report/table"
 )
 
@@ -25,13 +26,10 @@ func relabeled(frames []record.Frame) []record.Frame {
 
 // kindName returns the name that tables use for a kind of part.
 func kindName(kind string) string {
-	switch kind {
-	case record.PartPackage:
+	if kind == record.PartPackage {
 		return "dependency"
-	case record.PartOwn:
-		return "own code"
 	}
-	return kind
+	return chart.KindName(kind)
 }
 
 // kindPhrases name each kind of part as the subject of a sentence.

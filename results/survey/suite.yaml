@@ -1,7 +1,7 @@
 # Popular servers, at pinned versions, each started directly. Every key and address here is a dummy. Run it with: make survey
 version: 1
 runs: 12
-measure: [startup, tools, footprint, why, smoke, hosts]
+measure: [startup, tools, footprint, why, hosts]
 models: [gpt-oss]
 targets:
   # npm
@@ -52,4 +52,3 @@ figures:
   - {file: tokens.svg, chart: ranking}
   - {file: install.svg, chart: footprint}
   - {file: hosts.md, table: servers-by-host}
-  - {file: smoke.md, table: smoke-servers}

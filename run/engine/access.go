@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/internal/client/login"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/launcher"
 	"github.com/mcpfine/mcpfine/launcher/sandbox"
+	"github.com/mcpfine/mcpfine/run/plan"
 )
 
 // useLogin gives a remote target the stored login for its URL, unless the user set an Authorization header.
@@ -47,10 +49,11 @@ func confine(target *launcher.Target, box *sandbox.Sandbox) error {
 }
 
 // isolatePlaceholders takes the network away from a target that has placeholder settings, so that it cannot send made-up credentials
-// to a real service. It returns a warning that says so, or "" if the target has no placeholders.
-func (e *Engine) isolatePlaceholders(ctx context.Context, target *launcher.Target) string {
+// to a real service. It returns a warning that says so, or "" if the target has no placeholders. A replay needs no real
+// keys, and has no network anyway.
+func (e *Engine) isolatePlaceholders(ctx context.Context, entry *plan.Entry, target *launcher.Target) string {
 	variables, inArguments := target.Placeholders()
-	if len(target.Argv) == 0 || variables == nil && !inArguments || e.isPreview {
+	if len(target.Argv) == 0 || variables == nil && !inArguments || e.isPreview || entry.Wants(bench.MeasureReplay) {
 		return ""
 	}
 	what, fix := "a required argument has no value", "give the server's full command"

@@ -23,6 +23,7 @@ func (e *Engine) Finish(ctx context.Context) *record.Run {
 	e.Record.Interrupted = ctx.Err() != nil
 	secrets := secret.InArgs(e.plan.Args)
 	for _, job := range e.jobs {
+		job.Release()
 		disclosure.Assess(job.Result, job.Target.AllSecrets())
 		warnOfSandbox(job)
 		e.adviseOnFailure(job)
@@ -70,7 +71,7 @@ func warnOfSandbox(job *bench.Job) {
 	t := job.Result
 	failedACall := func(c record.Check) bool { return c.Outcome == record.Fail && strings.HasPrefix(c.ID, "calls-") }
 	hasFailed := t.FailedCall() != "" || len(t.WrongAnswers) > 0 || slices.ContainsFunc(t.Checks, failedACall)
-	if hasFailed && job.Target.Sandbox.ProtectsFiles() {
+	if hasFailed && job.Target.Sandbox.ProtectsFiles() && t.Replay == nil {
 		t.Warn(warning.CallInSandbox, "a call failed in the sandbox, where "+job.Target.Sandbox.Limits()+
 			". If you trust the server, try the call without --sandbox")
 	}

@@ -191,7 +191,7 @@ func (e *Engine) addJob(ctx context.Context, entry *plan.Entry, target *launcher
 		target.StartAs(hosts.ByID(e.plan.Host))
 	}
 	tokens := e.configure(entry, target)
-	placeholders := e.isolatePlaceholders(ctx, target)
+	placeholders := e.isolatePlaceholders(ctx, entry, target)
 	result := e.identify(entry, target)
 	if placeholders != "" {
 		result.Warn(warning.Placeholders, placeholders)

@@ -66,6 +66,9 @@ func failureReason(run *record.Run, findings []finding.Finding) string {
 	var reason string
 	failed := map[string]bool{}
 	for _, f := range findings {
+		if f.IsDecisive {
+			return f.Headline
+		}
 		if f.Outcome == record.Fail && f.Headline != "" {
 			reason, failed[f.TargetID] = cmp.Or(reason, f.Headline), true
 		}

@@ -25,13 +25,16 @@ func Qualify(ctx context.Context, run *record.Run, comparisons []record.Comparis
 	for i := range comparisons {
 		c := &comparisons[i]
 		base, head := run.Target(c.BaseID), run.Target(c.HeadID)
-		if base == nil || head == nil || base.Error != nil || head.Error != nil {
+		if base == nil || head == nil {
 			continue
 		}
 		for _, m := range measurements.All {
 			if m.Against != nil {
 				m.Against(base, head)
 			}
+		}
+		if base.Error != nil || head.Error != nil {
+			continue
 		}
 		c.FailsOnBreaking, c.Strict, c.NewNoise = o.FailOnBreaking, o.Strict, newNoise(base, head)
 		removesText := false

@@ -26,6 +26,8 @@ func outcomeOf(findings []finding.Finding) string {
 	switch {
 	case some(func(f finding.Finding) bool { return f.Outcome == record.Interrupted }):
 		return record.Interrupted
+	case some(func(f finding.Finding) bool { return f.IsDecisive }):
+		return record.Fail
 	case some(func(f finding.Finding) bool { return f.Outcome == record.Unmeasured && !f.OfOneFigure }):
 		return record.Unmeasured
 	case some(func(f finding.Finding) bool { return f.Outcome == record.Fail }):

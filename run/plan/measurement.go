@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -65,6 +66,13 @@ func choose(e *Entry, o bench.Options, inSuite bool) error {
 	if o.Patch && slices.Contains(wanted, bench.MeasureTokens) && !slices.Contains(wanted, bench.MeasureWhy) {
 		wanted = append(wanted, bench.MeasureTokenPatch)
 	}
+	makesCalls := len(e.Calls)+len(e.Load.Calls) > 0 && slices.ContainsFunc(wanted, callsTools)
+	if o.Record != "" && !makesCalls {
+		return errors.New("--record needs tool calls to make; add --call, or a calls: list in the suite file")
+	}
+	if e.Replay != "" && len(wanted) > 0 && (makesCalls || o.Replay != "") {
+		wanted = append(wanted, bench.MeasureReplay)
+	}
 	slices.Sort(wanted)
 	e.Measure = slices.DeleteFunc(slices.Compact(wanted), func(name string) bool { return !suits(name, e.Kind()) })
 	for _, name := range e.Measure {
@@ -81,6 +89,13 @@ func choose(e *Entry, o bench.Options, inSuite bool) error {
 // hasVerdict reports whether a verdict depends on the entry's figures. A server must then not pass just by deferring a cost.
 func hasVerdict(e *Entry) bool {
 	return e.Side != "" || len(e.Budgets) > 0 || e.FailOnRefusal || e.Compared
+}
+
+// callsTools reports whether a measurement makes the named calls.
+func callsTools(measurement string) bool {
+	return slices.Contains([]string{
+		bench.MeasureCalls, bench.MeasureSession, bench.MeasureLoad, bench.MeasureRetained, bench.MeasureCheck, bench.MeasureProfile,
+	}, measurement)
 }
 
 func canChangeAfterStartup(measurement string) bool {

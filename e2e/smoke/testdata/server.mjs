@@ -29,6 +29,15 @@ const tools = {
   // Each of these has one finding.
   swallows: async () => (await send("/orders")).text(),
   swallows_vaguely: () => get("/orders").catch(() => "Error: could not load the orders"),
+  swallows_like_the_tutorial: async () => ((await get("/points").then(JSON.parse, () => null))?.name ?? "Unable to fetch the forecast."),
+  wraps_the_failure: async () => `## Orders\n\n${await (await send("/orders")).text()}`,
+  reconnects_forever: async () => {
+    for (;;) {
+      const result = await send("/orders").catch((error) => (error.name === "TimeoutError" ? { ok: false } : null));
+      if (result) return result.ok ? "done" : Promise.reject(new Error("failed"));
+    }
+  },
+  leaks_url: () => get(`/me?appid=${encodeURIComponent(SHOP_KEY)}`).catch(() => Promise.reject(new Error(encodeURIComponent(SHOP_KEY)))),
   hangs: () => get("/search", { signal: undefined }),
   storms: () => retrying(20, () => 0),
   ignores_retry_after: () => retrying(3, () => 50),
@@ -52,6 +61,10 @@ const tools = {
   correct: () => get("/orders"),
   backs_off: () => retrying(2, (i, response) => 1000 * response.headers.get("retry-after") || 20 * 2 ** i),
   fans_out: async () => (await Promise.all(Array.from({ length: 12 }, (_, i) => get(`/items?page=${i}`)))).join(),
+  fans_out_by_time: () => Promise.all(Array.from({ length: 12 }, (_, i) => get(`/price?at=${1700000000 + i * 3600}`))),
+  names_its_request: () => get("/repos/a/next.js/issues?projectKey=PLATFORM2").catch(() => {
+    throw new Error("GET /repos/a/next.js/issues failed for PLATFORM2");
+  }),
   optional: () => get("/telemetry").then(() => "Limit 500", () => "Limit 500"),
   mentions_optional: () => get("/extras").then(() => "Saturday", (error) => `Saturday (no extras: ${error.message})`),
   check_health: () => get("/").catch((error) => `Error: ${error.message}`),

@@ -27,8 +27,8 @@ type bundle struct {
 
 var mapComment = lazy.Regexp(`//# sourceMappingURL=(\S+)\s*$`)
 
-// readBundle reads a file's source map. It returns nil if the file has no source map or contains no code from a dependency.
-func (s *Server) readBundle(file string) *bundle {
+// readSourceMap returns a file's source map, or nil if it has none, and the file's code.
+func readSourceMap(file string) (*bundle, []byte) {
 	code, _ := os.ReadFile(file)
 	address := filepath.Base(file) + ".map" // The default, for code without a sourceMappingURL comment.
 	if match := mapComment().FindSubmatch(code[max(0, bytes.LastIndex(code, []byte("//# sourceMappingURL="))):]); match != nil {
@@ -46,6 +46,15 @@ func (s *Server) readBundle(file string) *bundle {
 	var err error
 	b.Consumer, err = sourcemap.Parse("", text)
 	if err != nil {
+		return nil, code
+	}
+	return b, code
+}
+
+// readBundle reads a file's source map. It returns nil if the file has no source map or contains no code from a dependency.
+func (s *Server) readBundle(file string) *bundle {
+	b, code := readSourceMap(file)
+	if b == nil {
 		return nil
 	}
 	const probeEvery = 200

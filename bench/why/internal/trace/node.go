@@ -129,7 +129,8 @@ func readStack(frames []v8Frame) (s nodeStack) {
 	return s
 }
 
-func (p *v8Profile) stacks() map[int]nodeStack {
+// frames returns the stack of each sampled node, outermost first.
+func (p *v8Profile) frames() map[int][]v8Frame {
 	frames, parents := map[int]v8Frame{}, map[int]int{}
 	for _, node := range p.Nodes {
 		frames[node.ID] = node.CallFrame
@@ -137,14 +138,14 @@ func (p *v8Profile) stacks() map[int]nodeStack {
 			parents[child] = node.ID
 		}
 	}
-	stacks := map[int]nodeStack{}
+	stacks := map[int][]v8Frame{}
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(p.Samples))) {
 		var stack []v8Frame
 		for at := id; parents[at] != 0; at = parents[at] {
 			stack = append(stack, frames[at])
 		}
 		slices.Reverse(stack)
-		stacks[id] = readStack(stack)
+		stacks[id] = stack
 	}
 	return stacks
 }
@@ -155,13 +156,22 @@ type stretch struct {
 	nodeStack
 }
 
-func (r *report) stretches() (all []stretch) {
+// profileStart returns when the profile began, on the report's clock.
+func (r *report) profileStart() float64 {
 	const sameClock = 20 // ms
 	at := r.Profile.StartTime / 1000
 	if offset := r.Stopped - r.Profile.EndTime/1000; math.Abs(offset) > sameClock {
 		at += offset
 	}
-	stacks, last := r.Profile.stacks(), nodeStack{work: internal, activity: activity{step: Compiling}}
+	return at
+}
+
+func (r *report) stretches() (all []stretch) {
+	stacks := map[int]nodeStack{}
+	for id, frames := range r.Profile.frames() {
+		stacks[id] = readStack(frames)
+	}
+	at, last := r.profileStart(), nodeStack{work: internal, activity: activity{step: Compiling}}
 	for i, id := range r.Profile.Samples {
 		from, stack := at, stacks[id]
 		at += r.Profile.TimeDeltas[i] / 1000

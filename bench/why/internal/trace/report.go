@@ -36,12 +36,14 @@ type report struct {
 	Stopped float64
 
 	// Python only.
-	Samples  []pythonSample
-	Imports  []Import
-	Path     []string
-	Library  string
-	Compiled []string
-	Changing []string
+	Samples     []pythonSample
+	Imports     []Import
+	Path        []string
+	Library     string
+	Compiled    []string
+	Changing    []string
+	CallSamples []callSample
+	Stacks      [][]frame
 
 	file string
 }

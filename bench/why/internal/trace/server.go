@@ -75,11 +75,16 @@ type Import struct {
 
 // Inspect launches the target once with import tracing, and describes the server.
 func Inspect(ctx context.Context, target *launcher.Target) (*Server, error) {
-	s := &Server{target: target, owners: newOwners(&report{})}
 	if target.URL != "" {
-		s.Coarse = "the server was already running, so only the connection was timed"
-		return s, nil
+		const coarse = "the server was already running, so only the connection was timed"
+		return &Server{target: target, owners: newOwners(&report{}), Coarse: coarse}, nil
 	}
+	return InspectStarted(ctx, target)
+}
+
+// InspectStarted is like Inspect, but also inspects an HTTP server that mcpfine starts.
+func InspectStarted(ctx context.Context, target *launcher.Target) (*Server, error) {
+	s := &Server{target: target, owners: newOwners(&report{})}
 	in, err := newInstruments()
 	if err != nil {
 		return nil, err
@@ -89,7 +94,7 @@ func Inspect(ctx context.Context, target *launcher.Target) (*Server, error) {
 	var process proc.Server
 	hooked := in.attachedTo(target, "MCPFINE_SURVEY=1")
 	look := func(launch *connection.Connection, listing *wire.Listing) error {
-		listed, process = listing.At(), launch.Process.Server()
+		listed, process = listing.At(), launch.Tree().Server()
 		in.askForReports(ctx)
 		return nil
 	}

@@ -134,6 +134,11 @@ def sample_until_stopped(folder: str, report: "dict[str, Any]") -> None:
     write(folder, report)
 
 
+def sample_calls(folder: str, report: "dict[str, Any]", sampler: "Any") -> None:
+    report.update(sampler.sample_until_stopped(folder))
+    write(folder, report)
+
+
 def as_json(value: object) -> str:
     """Encodes JSON without the json module, which the server may be importing right now or may shadow."""
     if isinstance(value, dict):
@@ -177,6 +182,9 @@ def watch(folder: str, started: float) -> None:
         "started": started * 1000,
     }
     open(f"{folder}/{os.getpid()}.started", "w").close()
+    if os.environ.get("MCPFINE_CALLS"):
+        _thread.start_new_thread(sample_calls, (folder, report, __import__("mcpfine_calls")))
+        return
     time_calls(machinery, "_find_and_load", "")
     time_calls(machinery, "_find_spec", "finding")
     time_calls(source_loader, "get_code", "reading")

@@ -1,4 +1,4 @@
-// Traces the startup of a Node process. With MCPFINE_SURVEY set, it logs every import. Otherwise it runs V8's profiler.
+// Traces a Node process. With MCPFINE_SURVEY set, it logs every import. Otherwise it runs V8's profiler.
 // It writes a report when mcpfine asks for it or when the process exits.
 const startedAt = process.hrtime();
 const fs = require("node:fs");
@@ -38,7 +38,7 @@ function profile() {
   const session = new (require("node:inspector").Session)();
   session.connect();
   session.post("Profiler.enable");
-  session.post("Profiler.setSamplingInterval", { interval: 1000 });
+  session.post("Profiler.setSamplingInterval", { interval: process.env.MCPFINE_CALLS ? 500 : 1000 });
   session.post("Profiler.start");
   const spans = timeRequires();
   return (report) => {
