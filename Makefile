@@ -2,7 +2,7 @@
 
 PACKAGES_AT_ONCE ?= 4
 # The slowest packages start first, so that no core is idle at the end.
-SLOWEST = ./e2e/shapes ./e2e/release ./e2e/soak ./e2e/why ./e2e/safety ./e2e/launch ./e2e/tokens ./e2e/tolerance ./e2e/smoke
+SLOWEST = ./e2e/shapes ./e2e/release ./e2e/soak ./e2e/why ./e2e/safety ./e2e/launch ./e2e/tokens ./e2e/tolerance ./e2e/smoke ./e2e/calls
 
 # Property tests are seeded, so that failures are reproducible.
 export RAPID_SEED ?= 1

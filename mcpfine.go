@@ -110,6 +110,8 @@ func sourcesOf(targets []Target, options Options) (sources []plan.Source, err er
 
 func defaultMeasure(source plan.Source, options Options) []string {
 	switch {
+	case source.IsSuite && options.View != "" && options.View != record.ViewSuite && len(options.Measure) > 0:
+		return options.Measure // a command such as why was given a suite file that does not say what to measure
 	case source.IsSuite:
 		return []string{bench.MeasureStartup, bench.MeasureTokens}
 	case len(options.Calls) > 0:

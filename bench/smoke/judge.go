@@ -137,7 +137,8 @@ func (s *smoke) leak(t *trial, all trials) *problem {
 }
 
 // reportsHealth matches the tools whose purpose is to say whether a service works, such as health_check or testConnection.
-var reportsHealth = lazy.Regexp(`(?i)^((get|check|run)[_-]?)?(health|ping|status|doctor|diagnose|diagnostics)$|health[_-]?(check|status)$|` +
+var reportsHealth = lazy.Regexp(`(?i)^((get|check|run)[_-]?)?(health|ping|status|doctor|diagnose|diagnostics)$|` +
+	`health[_-]?(check|status)$|` +
 	`(^|[_-])(test|check|verify|validate)[_-]?(health|connection|connectivity|auth|credentials|api[_-]?key|token|links?|urls?)$|` +
 	`(^|[_-])(connection|auth|api|server|service)[_-]?(status|health)$`)
 

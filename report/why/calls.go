@@ -44,14 +44,14 @@ func callParts(r *section.Run) *table.Table {
 	flame := &chart.Flame{Title: "Time of each call by function and request", Kinds: record.CallPartKinds()}
 	t := &table.Table{Title: "Where the time of a call goes", Chart: flame, KeepsOrder: true, Columns: []table.Column{
 		table.Label("part"), table.Label("call").AsHeadings(), table.Label("kind"), table.Figure("time", "ms"),
-		table.Figure("share", "percent"), table.Figure("first call", "first_ms"), table.Label("called by"),
+		table.Figure("share", "percent"), table.Figure("first call", "first_ms"), table.Label("called by").UnderItsRow(),
 	}}
 	eachCall(r, func(target *record.Target, call record.CallProfile, heading table.Cell) {
 		for _, row := range partRows(call, r.Top) {
 			name, time := table.Text(show.WithoutMiddle(row.Name, 60)), table.MS(row.MS)
 			name.Plain, name.IsRest, time.Bar = row.Name, row.Kind == "", row.MS/call.MedianMS
 			t.Add(name, heading, table.Cell{Text: kindName(row.Kind), Plain: row.Kind}, time, section.ShareOf(row.MS, call.MedianMS),
-				table.MS(row.firstMS), table.Text(row.Via))
+				table.MS(row.firstMS), caller(row.CallPart))
 		}
 		claim := fmt.Sprintf("A call of %s takes %s", call.Tool, show.MS(call.MedianMS))
 		if len(call.Parts) > 0 {
@@ -68,6 +68,13 @@ func callParts(r *section.Run) *table.Table {
 		}
 	})
 	return t
+}
+
+func caller(part record.CallPart) table.Cell {
+	if part.Via == "" {
+		return table.Blank
+	}
+	return table.Cell{Text: "mostly called by " + part.Via, Plain: part.Via}
 }
 
 type partRow struct {

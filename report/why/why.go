@@ -120,6 +120,9 @@ func startupHeadline(t *record.Target) string {
 	largest, phrase, ms := largestKind(t.Why)
 	total := t.Startup.MedianMS
 	headline := fmt.Sprintf("%s starts in %s.", t.Name, show.MS(total))
+	if t.IsConnection() {
+		headline = fmt.Sprintf("A new connection to %s takes %s.", t.Name, show.MS(total))
+	}
 	if ms == 0 {
 		return headline
 	}

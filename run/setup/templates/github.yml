@@ -36,6 +36,8 @@ jobs:
         with:
           go-version-file: <<yaml .GoModule>>
 <<- end>>
+      # The sandbox needs user namespaces for smoke and for replaying a backend, and Ubuntu restricts those.
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0 || true
       - uses: mcpfine/mcpfine@main
         with:
           comment: true

@@ -25,7 +25,9 @@ targets:
 <<- end>>
 <<- end>>
     # Uncomment a call and fill in real arguments, to measure its latency, tokens and leaks too.
-    # The calls are real, and compare, load and soak repeat them thousands of times.
+    # The calls are real, and compare, load and soak repeat them thousands of times. To avoid that, run
+    # "mcpfine session --record backend.har" once, and uncomment the next line.
+    # replay: backend.har
     calls:
 <<- if .ReadOnly>>
       # Read-only tools:

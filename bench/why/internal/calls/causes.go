@@ -26,7 +26,8 @@ func causes(plain, profiled []call, times map[bucket]float64) []record.CallCause
 
 // rebuiltServer recognizes a server that registers its tools again during every call. The function that does so for most of the time is
 // the server's factory. An SDK may need a new server object for each request, but the schemas can be shared. So the cause's time is
-// what the factory spends in schema libraries, together with its share of GC.
+// what the call spends in schema libraries, together with that time's share of GC. It includes the time outside the factory, because
+// a new schema is also compiled when it is first used.
 func rebuiltServer(times map[bucket]float64) []record.CallCause {
 	factories := map[string]float64{}
 	for b, ms := range times {
@@ -39,18 +40,22 @@ func rebuiltServer(times map[bucket]float64) []record.CallCause {
 	}
 	var work, gc, inFactory, schemas float64
 	for b, ms := range times {
-		switch {
-		case b.Stack == nil:
-		case b.Kind == record.PartGC:
+		if b.Kind == record.PartGC {
 			gc += ms
-		case slices.ContainsFunc(b.Path, func(p trace.Part) bool { return factories[p.Name] > 0 }):
-			work, inFactory = work+ms, inFactory+ms
-			if b.BuildsSchema {
-				schemas += ms
-			}
-		default:
-			work += ms
 		}
+		if b.Stack == nil || b.Kind == record.PartGC {
+			continue
+		}
+		work += ms
+		if slices.ContainsFunc(b.Path, func(p trace.Part) bool { return factories[p.Name] > 0 }) {
+			inFactory += ms
+		}
+		if b.BuildsSchema {
+			schemas += ms
+		}
+	}
+	if inFactory < work/5 { // a new server object with shared schemas is cheap, and may be required
+		return nil
 	}
 	withGC := 1 + gc/work
 	cause := record.CallCause{
