@@ -115,6 +115,8 @@ type Options struct {
 	GateSaved bool
 	// Patch makes and verifies a patch with the safe token savings. The why measurement always makes one. Both go to Target.Patch.
 	Patch bool
+	// Remedies, if set, has the ids of the only optimizations that why tries. The patch combines them.
+	Remedies []string
 	// Build is a shell command that builds each checkout in a comparison with a git ref, and each copy on which an edit is tried.
 	Build string
 

@@ -180,7 +180,8 @@ func toolNames(p *prober) error {
 	return p.eachTool(func(tool *jsontree.Node) error {
 		name := tool.Get("name").Str()
 		if !toolName().MatchString(name) {
-			return errors.New("the name is empty, is longer than 128 characters, or has a character other than A-Z, a-z, 0-9, _, - and .")
+			return errors.New("the name is empty, is longer than 128 characters, or has a character other than " +
+				"A-Z, a-z, 0-9, dot, hyphen and underscore")
 		}
 		if taken[name] {
 			return errors.New("the name is also used by another tool")

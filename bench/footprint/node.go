@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpfine/mcpfine/bench/footprint/internal/packlist"
+	"github.com/mcpfine/mcpfine/bench/internal/packlist"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/textfile"

@@ -107,12 +107,20 @@ type Remedy struct {
 	After  *Timing `json:"after,omitzero"`
 	// Files lists the files that the optimization edits. If there are none, it changes how the server is started.
 	Files []string `json:"files,omitempty"`
+	// LinesChanged counts the lines that the patch adds or removes.
+	LinesChanged int `json:"lines_changed,omitzero"`
+	// PackageBytes is the unpacked size of the npm package without the patch, and AddedBytes is what the patch adds to it.
+	PackageBytes int64  `json:"package_bytes,omitzero"`
+	AddedBytes   *int64 `json:"added_bytes,omitzero"`
 	// Ceiling is only set in older records. It marks a saving that is an upper bound for the real change.
 	Ceiling bool `json:"ceiling,omitzero"`
 	// How describes the change, with one step per line. Reason says why it failed or was not tried.
 	How    string `json:"how"`
 	Reason string `json:"reason,omitzero"`
 }
+
+// OnlyEstimated is the Reason of an optimization that was timed in a few rounds, and was not chosen for more.
+const OnlyEstimated = "only estimated; use --remedy to measure it fully"
 
 // Patch is a set of edits that was verified on a copy of the project.
 type Patch struct {
@@ -123,6 +131,8 @@ type Patch struct {
 	SavesTokens      int      `json:"saves_tokens,omitzero"`
 	SavesModelTokens int      `json:"saves_model_tokens,omitzero"`
 	Files            []string `json:"files,omitempty"`
+	// ToolsExercised counts the tools that succeeded or sent a request while the patch was verified.
+	ToolsExercised int `json:"tools_exercised,omitzero"`
 	// Unchecked says what the verification did not cover.
 	Unchecked string `json:"unchecked,omitzero"`
 	// Diff is the patch, for git apply. It contains the author's source code, so it is never saved in a record.

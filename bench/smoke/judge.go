@@ -29,7 +29,8 @@ func (all trials) agree() bool {
 	}
 	repeats := 0
 	for _, scenario := range []*scenario{unauthorized, rateLimited, succeeding} {
-		if slices.ContainsFunc(all[scenario].requests(), func(x backend.Exchange) bool { return x.URL.Host == first.requests()[0].URL.Host }) {
+		isToSameHost := func(x backend.Exchange) bool { return x.URL.Host == first.requests()[0].URL.Host }
+		if slices.ContainsFunc(all[scenario].requests(), isToSameHost) {
 			repeats++
 		}
 	}
@@ -129,7 +130,9 @@ func (s *smoke) leak(t *trial, all trials) *problem {
 		return &problem{message: "showed a stack trace in an error message"}
 	}
 	path := strings.Trim(sourceFile().FindString(text), " \n\t\"'(=")
-	isRequested := slices.ContainsFunc(t.requests(), func(x backend.Exchange) bool { return strings.Contains(x.URL.Path, path) })
+	isRequested := slices.ContainsFunc(slices.Concat(t.requests(), all[serverError].requests()), func(x backend.Exchange) bool {
+		return strings.Contains(x.URL.Path, path)
+	})
 	if path != "" && !isRequested && !strings.Contains(string(t.tool.arguments()), path[strings.LastIndex(path, "/")+1:]) {
 		return &problem{message: "showed an internal path in an error message"}
 	}

@@ -35,7 +35,8 @@ var Measurement = bench.Measurement{
 func settings(o *bench.Options) []bench.Setting {
 	needsSmoke := bench.Measuring("no smoke test is run", bench.MeasureSmoke)
 	return []bench.Setting{
-		{Flag: "allow", Into: bench.List{Into: &o.Allow}, Unused: needsSmoke, Usage: "do not fail on these findings, each as ID or ID:TOOL"},
+		{Flag: "allow", Into: bench.List{Into: &o.Allow}, Unused: needsSmoke,
+			Usage: "do not fail on these findings, each as ID or ID:TOOL"},
 		{Flag: "only", Into: bench.List{Into: &o.Only}, Unused: needsSmoke, Usage: "call only the tools that match these patterns"},
 		{Flag: "exclude", Into: bench.List{Into: &o.Exclude}, Unused: needsSmoke, Usage: "do not call the tools that match these patterns"},
 	}

@@ -25,7 +25,8 @@ func (s *smoke) retryStorm(t *trial, all trials) *problem {
 	if errors.Is(t.err, errFlood) {
 		return &problem{storm, fmt.Sprintf("mcpfine stopped the call after %d attempts %s", floodSize, t.scenario.when)}
 	}
-	if times := startTimes(t.exchanges); t.scenario.refuses {
+	if t.scenario.refuses {
+		times := startTimes(t.exchanges)
 		// An attempt can take two connections, for IPv6 and IPv4.
 		if len(times) >= 2*stormSize*max(1, len(all[unauthorized].requests())) && isStorm(times) {
 			return &problem{storm, fmt.Sprintf("tried to connect %d times", len(times))}
@@ -36,7 +37,8 @@ func (s *smoke) retryStorm(t *trial, all trials) *problem {
 		times := startTimes(repeats)
 		// Requests that differ in a timestamp or an id may be for different data. They would then also be sent when they succeed.
 		expected := max(1, countOf(all[succeeding], repeats[0].Key()))
-		identical := slices.MaxFunc(groupBy(repeats, backend.Exchange.ExactKey), func(a, b []backend.Exchange) int { return len(a) - len(b) })
+		identical := slices.MaxFunc(groupBy(repeats, backend.Exchange.ExactKey),
+			func(a, b []backend.Exchange) int { return len(a) - len(b) })
 		detail := fmt.Sprintf("sent %s %s %d times in %s", repeats[0].Method, repeats[0].Address(), len(times),
 			show.MS(stat.Milliseconds(times[len(times)-1].Sub(times[0]))))
 		switch {

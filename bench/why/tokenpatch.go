@@ -21,6 +21,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
 	"github.com/mcpfine/mcpfine/bench/why/internal/workcopy"
 	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/tokens"
 	"github.com/mcpfine/mcpfine/tokens/advice"
 	"github.com/mcpfine/mcpfine/tokens/analyze"
@@ -62,29 +63,29 @@ func makeTokenPatch(ctx context.Context, s *bench.Step, job *bench.Job) (*record
 	if err != nil {
 		return nil, err
 	}
-	project, err := workcopy.Open(traced, s.Build, s.Env, box)
+	project, err := workcopy.Open(ctx, traced, s.Build, s.Env, box)
 	if err != nil {
 		return nil, err
 	}
 	defer project.Remove()
-	running, sources, err := tokenEdits(ctx, project, savings)
+	edits, err := tokenEdits(ctx, project, savings)
 	if err != nil {
 		return nil, err
 	}
-	if len(sources) == 0 {
+	if len(edits) == 0 {
 		return nil, errors.New("mcpfine could not find where the server's own code creates the SDK's server object")
 	}
-	_, baseline, err := project.Baseline(ctx, nil, job.Result.Protocol.Era, job.Calls)
+	edits = project.Formatted(ctx, edits)
+	project, err = project.Rebuilding()
 	if err != nil {
 		return nil, err
 	}
-	patch := &record.Patch{Files: project.Names(sources), Diff: project.Diff(sources), Unchecked: baseline.Coverage()}
-	if s.Build != "" {
-		running = sources
-	} else if !maps.Equal(running, sources) {
-		patch.Unchecked += " Tokens were counted with the same edit applied to the built file. Add --build to compile the patched source."
+	_, baseline, err := project.Baseline(ctx, nil, job.Result.Protocol.Era, callsToVerify(job, box))
+	if err != nil {
+		return nil, err
 	}
-	after, err := verifyAndCount(ctx, project, running, baseline, job, s.Counter)
+	patch := &record.Patch{Files: project.Names(edits), Diff: project.Diff(edits)}
+	after, err := verifyAndCount(ctx, project, edits, baseline, job, s.Counter)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("with the patch applied, %w", err)
@@ -94,7 +95,18 @@ func makeTokenPatch(ctx context.Context, s *bench.Step, job *bench.Job) (*record
 		return nil, errors.New("the patch did not reduce the tokens sent to the model when it was tested on a copy")
 	}
 	patch.SavesTokens, patch.SavesModelTokens = before.Tokens-after.Tokens, before.ModelTokens-after.ModelTokens
-	return patch, nil
+	patch.ToolsExercised, patch.Unchecked = baseline.Coverage()
+	return patch, checkWorth(patch.SavesModelTokens, before.ModelTokens, workcopy.ChangedLines(edits))
+}
+
+// checkWorth returns an error if a saving is too small for the code that the author would have to maintain.
+func checkWorth(saved, total, lines int) error {
+	const leastShare, leastPerLine = 0.03, 3
+	if float64(saved) >= leastShare*float64(total) && saved >= leastPerLine*lines {
+		return nil
+	}
+	return fmt.Errorf("it would save %s of %s sent to the model, which is not worth %s of code", show.Count(saved),
+		show.Plural(total, "token"), show.Plural(lines, "line"))
 }
 
 //go:embed hooks/find_server.py
@@ -118,37 +130,36 @@ func editPythonServers(ctx context.Context, p *workcopy.Project, files []string,
 }
 
 // editNodeServers returns the new text of each file that creates the SDK's server.
-func editNodeServers(files []string, savings []record.Saving) workcopy.Edits {
+func editNodeServers(p *workcopy.Project, files []string, savings []record.Saving) workcopy.Edits {
+	forbidsAny := strings.Contains(workcopy.Read(filepath.Join(p.Root(), "package.json")), "typescript-eslint")
 	edits := workcopy.Edits{}
 	for _, file := range files {
 		code := workcopy.Read(file)
 		if classes := jssource.ServerClasses(file, code); len(classes) > 0 {
-			edits[file] = advice.EditNode(code, jssource.IsTypeScript(file), classes, savings)
+			edits[file] = advice.EditNode(code, advice.NodeStyle{IsTypeScript: jssource.IsTypeScript(file), ForbidsAny: forbidsAny},
+				classes, savings)
 		}
 	}
 	return edits
 }
 
-// tokenEdits returns the edits for the files that run, and for the source files that they are built from. The two may be the same.
-func tokenEdits(ctx context.Context, project *workcopy.Project, savings []record.Saving) (running, sources workcopy.Edits, err error) {
-	var loaded []string
+// tokenEdits returns the edits of the server's source files.
+func tokenEdits(ctx context.Context, project *workcopy.Project, savings []record.Saving) (workcopy.Edits, error) {
+	var files []string
 	for _, file := range project.OwnFiles() {
-		loaded = append(loaded, project.Source(file))
+		files = append(files, project.Source(file))
 	}
 	if project.Runtime == trace.Python {
-		running, err = editPythonServers(ctx, project, loaded, savings)
-		return running, running, err
+		return editPythonServers(ctx, project, files, savings)
 	}
-	running = editNodeServers(loaded, savings)
-	stem := func(file string) string { return strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)) }
-	compiled := slices.DeleteFunc(project.Search(".ts", ".mts", ".cts"), func(file string) bool {
-		return !slices.ContainsFunc(slices.Collect(maps.Keys(running)), func(built string) bool { return stem(built) == stem(file) })
-	})
-	sources = editNodeServers(compiled, savings)
-	if len(sources) == 0 {
-		return running, running, nil
+	if project.HasSources() {
+		_, imports, err := project.NodeSources()
+		if err != nil {
+			return nil, err
+		}
+		files = slices.Collect(maps.Keys(imports))
 	}
-	return running, sources, nil
+	return editNodeServers(project, files, savings), nil
 }
 
 // withSafeSavings returns a tool definition with all safe savings applied. Definitions are compared in this form, so that an edit

@@ -133,12 +133,12 @@ func (p *Profiler) TryRemedies(ctx context.Context, s *bench.Step) {
 	if noSandbox != nil && ctx.Err() == nil {
 		result.Warn(warning.NoSandbox, "no code changes were tried: "+noSandbox.Error())
 	}
-	project, err := workcopy.Open(p.traced, s.Build, s.Env, box)
+	project, err := workcopy.Open(ctx, p.traced, s.Build, s.Env, box)
 	if err == nil {
 		defer project.Remove()
 		subject := remedy.Subject{
 			Project: project, Target: p.job.Target, Protocol: result.Protocol, StartMS: result.Startup.MedianMS,
-			Costs: map[string]float64{}, Calls: p.job.Calls, NoSandbox: noSandbox,
+			Costs: map[string]float64{}, Calls: callsToVerify(p.job, box), Chosen: chosenRemedies(s.Options), NoSandbox: noSandbox,
 		}
 		for bucket, ms := range p.buckets {
 			subject.Costs[bucket.File] += ms

@@ -241,8 +241,8 @@ func (in *invocation) comparisonFlags() []bench.Setting {
 		threshold(metric.SizeGrowth, &o.MaxSizeGrowth, "fail if the install size grows by more than this", "5%"),
 		{
 			Flag: string(metric.RequestGrowth), Into: &o.MaxRequestGrowth, With: bench.Comparisons, Default: "0%",
-			Usage: "fail if a call's requests to its backend grow by more than this",
-Unused: bench.Measuring("it needs --replay", bench.MeasureReplay),
+			Usage:  "fail if a call's requests to its backend grow by more than this",
+			Unused: bench.Measuring("it needs --replay", bench.MeasureReplay),
 		},
 		threshold(metric.ErrorGrowth, &o.MaxErrorGrowth, "fail if the error rate grows by more than this", "10%"),
 	}

@@ -58,8 +58,9 @@ func stage(t *testing.T, suite string) {
 	}
 }
 
-// These examples need the network, a real toolchain or a host, so only their flags are checked. Other tests run similar commands.
-var notRun = regexp.MustCompile(`^ *mcpfine hosts|npm:|pypi:|https://|registry --save|suite --out|tap --log|/tmp/mcp|\.venv`)
+// These examples need the network, a real toolchain, a backend or a host, so only their flags are checked. Other tests run similar
+// commands.
+var notRun = regexp.MustCompile(`^ *mcpfine (hosts|smoke)|npm:|pypi:|https://|registry --save|suite --out|tap --log|/tmp/mcp|\.venv`)
 
 func TestEveryExampleRuns(t *testing.T) {
 	testenv.Slow(t)

@@ -14,6 +14,9 @@ import (
 
 // checkPatch validates --patch before anything is measured. An existing file is only overwritten if it is a diff.
 func (in *invocation) checkPatch(outline mcpfine.Outline) error {
+	if in.noRemedies && in.options.Remedies != nil {
+		return errors.New("--remedy and --no-remedies cannot be used together")
+	}
 	if in.patch == "" {
 		return nil
 	}

@@ -44,7 +44,8 @@ func (l live) RoundTrip(r *http.Request) (*http.Response, error) {
 	u := r.Context().Value(upstreamKey{}).(*upstream)
 	u.once.Do(func() {
 		u.transport = &http.Transport{
-			Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{RootCAs: l.roots}, ForceAttemptHTTP2: true, DisableCompression: true,
+			Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{RootCAs: l.roots}, ForceAttemptHTTP2: true,
+			DisableCompression: true,
 		}
 		context.AfterFunc(u.ctx, u.transport.CloseIdleConnections)
 	})

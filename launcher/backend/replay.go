@@ -21,6 +21,8 @@ type Replayer struct {
 	// meaningful has the values that look like changing ids or dates, but that come from a call's arguments or from a recorded
 	// response. They select the data that is asked for, so they have to match exactly.
 	meaningful map[string]bool
+	// Another returns a new replayer for the same recording, for a launch whose requests must not be mixed with this one's.
+	Another func() *Replayer
 
 	lock sync.Mutex
 	// unanswered has the first requests for which the recording has no answer.
@@ -39,6 +41,7 @@ func NewReplayer(authority *Authority, recording *Recording, secrets []string, a
 	r := &Replayer{masker: secret.Only(secrets), byKey: map[string][]*answer{}, meaningful: map[string]bool{}}
 	r.Backend = New(authority, r)
 	r.onLaunch = r.rewind
+	r.Another = func() *Replayer { return NewReplayer(authority, recording, secrets, arguments) }
 	note := func(text string) {
 		for _, value := range changingValue().FindAllString(text, -1) {
 			r.meaningful[value] = true
@@ -92,7 +95,8 @@ func (r *Replayer) find(x Exchange) *recorded {
 	var best *answer
 	bestMatches := -1
 	for _, a := range r.byKey[s.key] {
-		if matches := r.matches(s.changing, a.changing); matches > bestMatches || matches >= 0 && matches == bestMatches && a.uses < best.uses {
+		matches := r.matches(s.changing, a.changing)
+		if matches > bestMatches || matches >= 0 && matches == bestMatches && a.uses < best.uses {
 			best, bestMatches = a, matches
 		}
 	}

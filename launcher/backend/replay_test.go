@@ -79,7 +79,7 @@ func TestABrowsersFileLoads(t *testing.T) {
 		               "content": {"size": 2, "text": "aGk=", "encoding": "base64"}}}`)
 	testenv.Equal(t, ask(r, "GET", "https://a.test/large", ""), "unanswered")
 	response := httptest.NewRecorder()
-	r.ServeHTTP(response, httptest.NewRequest("GET", "https://a.test/", nil))
+	r.ServeHTTP(response, httptest.NewRequest(http.MethodGet, "https://a.test/", nil))
 	testenv.Equal(t, fmt.Sprint(response.Code, response.Header(), response.Body), "200 map[Content-Length:[2]] hi")
 }
 

@@ -48,7 +48,8 @@ func TestAnExitAtStartupHasACauseAndANextStep(t *testing.T) {
 	testenv.Need(t, "sh")
 	for _, c := range []struct{ script, cause, advice string }{
 		{`echo starting >&2; echo "Please set GITHUB_TOKEN" >&2; exit 1`, "Please set GITHUB_TOKEN", "--env GITHUB_TOKEN=VALUE"},
-		{`echo "fatal: A_TOKEN or B_TOKEN must be provided" >&2; exit 1`, "fatal: A_TOKEN or B_TOKEN must be provided", "--env A_TOKEN=VALUE"},
+		{`echo "fatal: A_TOKEN or B_TOKEN must be provided" >&2; exit 1`, "fatal: A_TOKEN or B_TOKEN must be provided",
+			"--env A_TOKEN=VALUE"},
 		{`echo "Error: Cannot find module 'zod'" >&2; exit 1`, "Error: Cannot find module 'zod'", "its dependencies are installed"},
 		{`echo "invalid port" >&2; exit 2`, "invalid port", "exited before replying"},
 		{`echo "usage: server DIR"`, "", "which arguments it needs"},

@@ -55,7 +55,8 @@ func TestTheCommandAndTheBuildComeFromTheProjectsFiles(t *testing.T) {
 			"node out/m.js --stdio", "", "",
 		},
 		"a start script with a preloaded module and shell syntax": {
-			files{"package.json": `{"main": "m.js", "scripts": {"compile": "x", "start": "A=b node -r ./r.js . --name 'a b' --port $PORT 2>&1"}}`,
+			files{"package.json": `{"main": "m.js", "scripts": {"compile": "x",
+				"start": "A=b node -r ./r.js . --name 'a b' --port $PORT 2>&1"}}`,
 				"m.js": ""},
 			"node -r ./r.js m.js --name 'a b'", "npm run compile", "",
 		},

@@ -60,14 +60,15 @@ func (n *Network) intercept(notifier int, gateway Gateway) error {
 func (i *interceptor) answerPending(notifier uintptr) bool {
 	for {
 		ready := []unix.PollFd{{Fd: int32(notifier), Events: unix.POLLIN}} // receiving would block, even in nonblocking mode
-		if _, err := unix.Poll(ready, 0); err == unix.EINTR {              //nolint:errorlint // Poll returns a bare error number
+		if _, err := unix.Poll(ready, 0); err == unix.EINTR {
 			continue
 		}
 		if ready[0].Revents&unix.POLLIN == 0 {
 			return false
 		}
 		var call notification
-		if _, _, errno := unix.Syscall(unix.SYS_IOCTL, notifier, unix.SECCOMP_IOCTL_NOTIF_RECV, uintptr(unsafe.Pointer(&call))); errno != 0 {
+		_, _, errno := unix.Syscall(unix.SYS_IOCTL, notifier, unix.SECCOMP_IOCTL_NOTIF_RECV, uintptr(unsafe.Pointer(&call)))
+		if errno != 0 {
 			continue // a signal interrupted the program, which will repeat its call
 		}
 		answer := response{id: call.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}

@@ -143,7 +143,8 @@ func ofOne(r *section.Run, target *record.Target) *table.Table {
 			show.MS(target.Startup.MedianMS), memory(target).Text, show.Plural(target.Tools.ModelTokens, "token"),
 			show.Plural(target.Tools.Count, "tool"))}
 	}
-	if section.IsSpawned(target) && target.Tools != nil && target.Tools.Count > 0 && r.Shown.Machine != nil && r.Shown.Machine.OS == "linux" {
+	if section.IsSpawned(target) && target.Tools != nil && target.Tools.Count > 0 && r.Shown.Machine != nil &&
+		r.Shown.Machine.OS == "linux" {
 		t.Note("No tool was called. mcpfine smoke calls them all in a sandbox, with a backend that fails.")
 	}
 	section.NoteSharedPages(t, []*record.Target{target})

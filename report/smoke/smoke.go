@@ -47,7 +47,8 @@ func problems(r *section.Run) *table.Table {
 			if first.Fails() && (i == 0 || groups[i-1][0].ID != first.ID) {
 				advice = fix(first.ID, target.Identity)
 			}
-			t.Add(table.Text(describe(group, len(smoke.Tools))), section.TargetCell(targets, target), table.Text(example), table.Text(advice))
+			t.Add(table.Text(describe(group, len(smoke.Tools))), section.TargetCell(targets, target), table.Text(example),
+				table.Text(advice))
 		}
 		if len(groups) > 0 {
 			t.Recaps = append(t.Recaps, target.Name+": "+groups[0].Sentence(len(smoke.Tools))+".")
@@ -83,7 +84,8 @@ func exampleOf(group record.SmokeGroup) string {
 	const longest = 130
 	first, text := group[0], show.Clip(group[0].Detail, longest)
 	if first.Tokens != nil {
-		quote := fmt.Sprintf(`the model reads (%s): %s`, show.Plural(*first.Tokens, "token"), cmp.Or(show.Clip(first.Text, longest), "nothing"))
+		quote := fmt.Sprintf(`the model reads (%s): %s`, show.Plural(*first.Tokens, "token"),
+			cmp.Or(show.Clip(first.Text, longest), "nothing"))
 		text = strings.TrimPrefix(text+"; "+quote, "; ")
 	}
 	switch {
@@ -170,7 +172,8 @@ func untested(r *section.Run) *table.Table {
 			t.Add(table.Text(show.FirstNames(names[kind], 3)), section.TargetCell(targets, target), table.Text(show.Clip(reason, 160)))
 		}
 		if count := smoke.Tested(); len(targets) == 1 && count > 0 && count < len(smoke.Tools) && r.Shown.Verdict.Outcome != record.Pass {
-			t.Headlines = append(t.Headlines, fmt.Sprintf("%d of the %d tools reached the backend, and the rest were only tested for crashes.",
+			t.Headlines = append(t.Headlines, fmt.Sprintf(
+				"%d of the %d tools reached the backend, and the rest were only tested for crashes.",
 				count, len(smoke.Tools)))
 		}
 	}
@@ -208,7 +211,8 @@ func tools(r *section.Run) *table.Table {
 			if tool.NotTested == "" && len(tool.Requests) > 0 {
 				outcome = tool.Requests[0].Method + " " + tool.Requests[0].URL
 			}
-			t.Add(table.ClippedName(tool.Tool), section.TargetCell(targets, target), table.Text(outcome), table.Text(string(tool.Arguments)))
+			t.Add(table.ClippedName(tool.Tool), section.TargetCell(targets, target), table.Text(outcome),
+				table.Text(string(tool.Arguments)))
 		}
 	}
 	return t

@@ -67,10 +67,10 @@ func comparisonSentence(r *section.Run, servers []section.Server) string {
 	bySize := func(a, b section.Server) int { return count(a) - count(b) }
 	smallest, largest := slices.MinFunc(servers, bySize), slices.MaxFunc(servers, bySize)
 	most, least := count(largest), count(smallest)
-	switch {
-	case most == 0:
+	switch most {
+	case 0:
 		return fmt.Sprintf("None of the %d servers has any tools to count.", len(servers))
-	case most == least:
+	case least:
 		return fmt.Sprintf("Each of the %d servers %s %s %s: %s.", len(servers), verb, show.Plural(most, "token"), what,
 			contextShare(r, most))
 	}

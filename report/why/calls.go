@@ -124,7 +124,8 @@ func callCauses(r *section.Run) *table.Table {
 		for _, cause := range call.Causes {
 			message := table.Text(cause.Message)
 			message.OnlyInCSV = cause.MS < call.MedianMS/100
-			t.Add(message, table.Text(cause.ID), heading, table.MS(cause.MS), section.ShareOf(cause.MS, call.MedianMS), table.Text(cause.Fix))
+			t.Add(message, table.Text(cause.ID), heading, table.MS(cause.MS), section.ShareOf(cause.MS, call.MedianMS),
+				table.Text(cause.Fix))
 		}
 	})
 	return t

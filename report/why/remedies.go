@@ -23,6 +23,8 @@ func remedies(r *section.Run) *table.Table {
 		table.Figure("saves", "saves_ms"),
 		table.Figure("95% interval", "low_ms", "high_ms"),
 		table.Figure("share", "percent"),
+		table.Figure("lines", "lines_changed"),
+		table.Figure("package size", "added_bytes"),
 		table.Label("outcome").Titled("result"),
 	}}
 	for _, target := range explained {
@@ -36,22 +38,27 @@ func remedies(r *section.Run) *table.Table {
 				t.Chart = intervals
 				before = table.MS(remedy.Before.MedianMS)
 				t.Note("Each saving compares launches with and without the change, in the same rounds.")
+				cells[0].Text, cells[2] = show.MS(saved.Value), section.ShareOf(max(0, saved.Value), remedy.Before.MedianMS)
 			}
 			if saved != nil && !saved.HasInterval() {
 				cells[1].Text = ""
 			}
-			if remedy.Outcome == record.RemedySaves && saved != nil {
-				cells[0].Text, cells[2] = show.MS(saved.Value), section.ShareOf(saved.Value, remedy.Before.MedianMS)
-				if remedy.Files == nil || target.Patch != nil && target.Patch.Remedy == remedy.ID {
-					t.Snippets = append(t.Snippets, howTo(remedy, section.TargetCell(explained, target).Text, target.Patch))
-				}
+			if remedy.Outcome != record.RemedySaves && remedy.Reason != record.OnlyEstimated {
+				cells[2] = table.Blank
 			}
+			if remedy.Outcome == record.RemedySaves && saved != nil && (remedy.Files == nil || isPatch(target, remedy)) {
+				t.Snippets = append(t.Snippets, howTo(remedy, section.TargetCell(explained, target).Text))
+			}
+			if remedy.Reason == record.OnlyEstimated {
+				t.Note("An estimate comes from a few rounds. Use --remedy ID to measure it fully and get its patch.")
+			}
+			lines, growth := costs(remedy)
 			if remedy.Ceiling && saved != nil {
 				t.Note("The saving from lazy imports is an upper bound: the imports were removed for the measurement, " +
 					"and a real change moves their time to the first call.")
 			}
 			t.Add(table.Cell{Text: title(remedy), Plain: remedy.Title}, table.Text(remedy.ID), section.TargetCell(explained, target),
-				before, cells[0], cells[1], cells[2], outcome(remedy))
+				before, cells[0], cells[1], cells[2], lines, growth, outcome(remedy))
 		}
 		if best := bestRemedy(target); best != "" && len(explained) <= section.ManyServers {
 			t.Headlines = append(t.Headlines, strings.TrimPrefix(section.TargetCell(explained, target).Text+": "+best, ": "))
@@ -59,6 +66,26 @@ func remedies(r *section.Run) *table.Table {
 	}
 	t.ChartTitle = savingClaim(explained)
 	return t
+}
+
+func isPatch(target *record.Target, r record.Remedy) bool {
+	return target.Patch != nil && target.Patch.Remedy == r.ID
+}
+
+// costs returns the cells for the size of an optimization's patch, and for what the patch adds to the package.
+func costs(r record.Remedy) (lines, growth table.Cell) {
+	lines, growth = table.Blank, table.Blank
+	if r.LinesChanged > 0 {
+		lines = table.Count(r.LinesChanged)
+	}
+	if r.AddedBytes != nil {
+		growth = table.Count(int(*r.AddedBytes))
+		growth.Text = "+" + show.Bytes(*r.AddedBytes)
+		if *r.AddedBytes < 0 {
+			growth.Text = "-" + show.Bytes(-*r.AddedBytes)
+		}
+	}
+	return lines, growth
 }
 
 // savingClaim returns a chart title that states the verified saving with the largest share of its target's startup.
@@ -94,17 +121,19 @@ func outcome(r record.Remedy) table.Cell {
 	if r.Reason != "" {
 		reason = ": " + show.Clip(r.Reason, 200)
 	}
+	if r.Reason == record.OnlyEstimated {
+		return table.Cell{Text: "estimate (" + r.ID + ")", Plain: r.Outcome + reason}
+	}
 	return table.Cell{Text: shown + reason, Plain: r.Outcome + reason}
 }
 
 // howTo returns the instructions for applying an optimization.
-func howTo(r record.Remedy, target string, patch *record.Patch) table.Snippet {
+func howTo(r record.Remedy, target string) table.Snippet {
 	lines, name := strings.Split(r.How, "\n"), strings.TrimPrefix(target+": "+title(r), ": ")
 	if r.Files == nil {
 		return table.Snippet{Lead: fmt.Sprintf("[%s] %s", name, lines[0]), Lines: lines[1:]}
 	}
-	lead := fmt.Sprintf("[%s] %s To get a patch for %s, add --patch FILE. It makes these changes:", name, patch.Unchecked,
-		strings.ReplaceAll(show.FirstFew(r.Files, 4), ";", ","))
+	lead := fmt.Sprintf("[%s] The patch edits %s:", name, show.FirstNames(r.Files, 4))
 	return table.Snippet{Lead: lead, Lines: lines}
 }
 
@@ -112,7 +141,7 @@ func howTo(r record.Remedy, target string, patch *record.Patch) table.Snippet {
 // edits that did not become the patch. The record lists the best optimization first.
 func bestVerified(target *record.Target) *record.Remedy {
 	for _, r := range target.Why.Remedies {
-		isARunnerUp := r.Files != nil && (target.Patch == nil || target.Patch.Remedy != r.ID)
+		isARunnerUp := r.Files != nil && !isPatch(target, r)
 		if r.Outcome == record.RemedySaves && !r.Ceiling && !isARunnerUp && saving(r).HasInterval() {
 			return &r
 		}
@@ -125,6 +154,16 @@ func bestRemedy(target *record.Target) string {
 	if r == nil {
 		return ""
 	}
-	return fmt.Sprintf("Best optimization: %s. On a test copy, this saved %s (%s of %s; 95%% confidence interval %s).", title(*r),
+	best := fmt.Sprintf("Best optimization: %s. On a test copy, this saved %s (%s of %s; 95%% confidence interval %s).", title(*r),
 		show.Percent(*r.SavesMS/r.Before.MedianMS), show.MS(*r.SavesMS), show.MS(r.Before.MedianMS), saving(*r).Span())
+	if !isPatch(target, *r) {
+		return best
+	}
+	if r.LinesChanged > 0 {
+		best += fmt.Sprintf(" Its patch changes %s in %s.", show.Plural(r.LinesChanged, "line"), show.Plural(len(r.Files), "file"))
+	}
+	if r.AddedBytes != nil && *r.AddedBytes > r.PackageBytes/10 {
+		best += fmt.Sprintf(" The package grows from %s to %s.", show.Bytes(r.PackageBytes), show.Bytes(r.PackageBytes+*r.AddedBytes))
+	}
+	return best + " " + target.Patch.Unchecked
 }

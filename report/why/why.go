@@ -56,6 +56,9 @@ func startupParts(r *section.Run) *table.Table {
 		if len(explained) <= section.ManyServers {
 			t.Headlines = append(t.Headlines, startupHeadline(target))
 		}
+		if slices.ContainsFunc(shown, func(p record.StartPart) bool { return inBuildOutput().MatchString(p.Via) }) {
+			t.Note("To see which line of your source imports each dependency, build the server with source maps.")
+		}
 		if target.Why.Coarse != "" {
 			t.Note(fmt.Sprintf("The breakdown for %s is limited: %s.", target.Name, label.Coarse(target.Why.Coarse)))
 		}
@@ -69,6 +72,8 @@ func startupParts(r *section.Run) *table.Table {
 	}
 	return t
 }
+
+var inBuildOutput = lazy.Regexp(`^(dist|build|out)/`)
 
 func byTime(a, b record.StartPart) int { return cmp.Compare(a.MS, b.MS) }
 

@@ -49,24 +49,95 @@ func withLineEndingsOf(code, lines string) string {
 	return lines
 }
 
-// EditNode returns the code with the savings applied. Each span in classes is the name of the SDK's server class in a "new" expression.
-func EditNode(code string, isTypeScript bool, classes [][2]int, savings []record.Saving) string {
+// NodeStyle says what code a file accepts. ForbidsAny is true if its linter may reject the type "any".
+type NodeStyle struct{ IsTypeScript, ForbidsAny bool }
+
+// EditNode returns the code with the savings applied. Each span in classes is the name of the SDK's server class after "new" or "extends".
+func EditNode(code string, style NodeStyle, classes [][2]int, savings []record.Saving) string {
 	snippet := Snippet(TypeScriptSDK, "", savings...)
-	if !isTypeScript {
+	if !style.IsTypeScript {
 		snippet = InJavaScript(snippet)
+	} else if style.ForbidsAny {
+		snippet = strings.Replace(snippet, "\n", "\n/* eslint-disable @typescript-eslint/no-explicit-any */\n", 1)
 	}
 	for _, span := range slices.Backward(classes) {
-		code = code[:span[0]] + "(slimTools(" + code[span[0]:span[1]] + "))" + code[span[1]:]
+		wrapped := "slimTools(" + code[span[0]:span[1]] + ")"
+		if strings.HasSuffix(strings.TrimSpace(code[:span[0]]), "new") {
+			wrapped = "(" + wrapped + ")"
+		}
+		code = code[:span[0]] + wrapped + code[span[1]:]
 	}
 	return code + withLineEndingsOf(code, "\n") + definitionsFor(code, snippet)
 }
 
-// PythonSite locates the code that creates a server, in byte offsets. Statement is the start of the enclosing top-level statement.
-// Start and End delimit the class name in the call.
-type PythonSite struct{ Statement, Start, End int }
+// PythonSite locates the code that creates a server, in byte offsets.
+type PythonSite struct {
+	// Statement is the start of the enclosing top-level statement. Start and End delimit the class name in the call.
+	Statement, Start, End int
+	// Package is "mcp" for the official SDK, or "fastmcp".
+	Package string
+	// Variable is what the server is assigned to. Assignment and AfterAssignment delimit the lines of that assignment.
+	Variable                    string
+	Assignment, AfterAssignment int
+	// Imports has the top-level imports before the statement.
+	Imports []PythonImport
+}
+
+// PythonImport is an import statement. Names is empty for "import module". Start and End delimit its lines.
+type PythonImport struct {
+	Module     string
+	Names      []string
+	Start, End int
+}
+
+// replacement replaces code[start:end].
+type replacement struct {
+	start, end int
+	text       string
+}
+
+var snippetImport = lazy.Regexp(`(?m)^from (\S+) import (\w+)\n+`)
 
 // EditPython returns the code with the savings applied.
 func EditPython(code string, at PythonSite, savings []record.Saving) string {
-	class := definitionsFor(code, Snippet(PythonSDK, code[at.Start:at.End], savings...)+"\n\n")
-	return code[:at.Statement] + class + code[at.Statement:at.Start] + "SlimServer" + code[at.End:]
+	snippet := Snippet(PythonSDK, code[at.Start:at.End], savings...)
+	use := replacement{at.Start, at.End, "SlimServer"}
+	if at.Package == "fastmcp" {
+		snippet = Snippet(fastMCPPackage, "", savings...)
+		assignment := code[at.Assignment:]
+		indent := assignment[:len(assignment)-len(strings.TrimLeft(assignment, " \t"))]
+		use = replacement{at.AfterAssignment, at.AfterAssignment, indent + at.Variable + ".add_middleware(SlimTools())\n"}
+	}
+	var edits []replacement
+	for _, needed := range snippetImport().FindAllStringSubmatch(snippet, -1) {
+		edits = append(edits, at.importing(needed[1], needed[2])...)
+	}
+	_, definitions, _ := strings.Cut(snippetImport().ReplaceAllString(snippet, ""), "\n")
+	before := strings.ReplaceAll(code[:at.Statement], "\r", "")
+	blankLines := strings.Repeat("\n", max(0, 3-(len(before)-len(strings.TrimRight(before, "\n")))))
+	edits = append(edits, replacement{at.Statement, at.Statement, blankLines + definitions + "\n\n\n"}, use)
+	slices.SortStableFunc(edits, func(a, b replacement) int { return a.start - b.start })
+	edited := code
+	for _, e := range slices.Backward(edits) {
+		edited = edited[:e.start] + withLineEndingsOf(code, e.text) + edited[e.end:]
+	}
+	return edited
+}
+
+// importing returns the edit that imports a name, or nothing if the file already imports it. The import goes next to another from the same
+// package, or else before the first import. The project's formatter, if it has one, then sorts and merges the imports.
+func (at PythonSite) importing(module, name string) []replacement {
+	place, isFirst := at.Statement, true
+	top, _, _ := strings.Cut(module, ".")
+	for _, i := range at.Imports {
+		switch {
+		case i.Module == module && slices.Contains(i.Names, name):
+			return nil
+		case i.Module == top || strings.HasPrefix(i.Module, top+"."):
+			place, isFirst = i.End, false
+		case isFirst && i.Module != "__future__":
+			place, isFirst = i.Start, false
+		}
+	}
+	return []replacement{{place, place, "from " + module + " import " + name + "\n"}}
 }

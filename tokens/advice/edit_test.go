@@ -19,10 +19,11 @@ func TestAnEditKeepsTheFilesLanguageAndLineEndings(t *testing.T) {
 	const node, python = "s = new McpServer({});", "import x\r\n@cache\r\ndef make():\r\n    return FastMCP()\r\n"
 	class, name := [][2]int{{8, 17}}, strings.Index(python, "FastMCP")
 	for _, c := range []struct{ edited, has, lacks string }{
-		{EditNode(node, true, class, titles), "new (slimTools(McpServer))({})", "Create your server"},
-		{EditNode(node, false, class, titles), "function slimTools(Server) {", ": any"},
-		{EditPython(python, PythonSite{10, name, name + 7}, titles), "kept\r\n\r\n\r\n@cache\r\ndef", "return FastMCP("},
-		{EditPython("app = MCPServer()\n", PythonSite{0, 6, 15}, titles), "class SlimServer(MCPServer):", "FastMCP"},
+		{EditNode(node, NodeStyle{IsTypeScript: true}, class, titles), "new (slimTools(McpServer))({})", "Create your server"},
+		{EditNode(node, NodeStyle{}, class, titles), "function slimTools(Server) {", ": any"},
+		{EditPython(python, PythonSite{Statement: 10, Start: name, End: name + 7}, titles), "kept\r\n\r\n\r\n@cache\r\ndef",
+			"return FastMCP("},
+		{EditPython("app = MCPServer()\n", PythonSite{Start: 6, End: 15}, titles), "class SlimServer(MCPServer):", "FastMCP"},
 	} {
 		if !strings.Contains(c.edited, c.has) || strings.Contains(c.edited, c.lacks) {
 			t.Errorf("want %q and no %q in:\n%s", c.has, c.lacks, c.edited)

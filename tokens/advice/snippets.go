@@ -44,8 +44,9 @@ function slimTools<T>(Server: T): T {
     });
   };
   return new Proxy(Server as any, {
-    construct(target: any, args: any) {
-      const server = new target(...args), protocol = server.server ?? server, connect = protocol.connect.bind(protocol);
+    construct(target: any, args: any, subclass: any) {
+      const server: any = Reflect.construct(target, args, subclass);
+      const protocol = server.server ?? server, connect = protocol.connect.bind(protocol);
       protocol.connect = (transport: any) => {
         const send = transport.send.bind(transport);
         transport.send = (message: any, options: any) => {
@@ -102,7 +103,7 @@ for (const [key, p] of Object.entries(s.properties ?? {}) as any) {
 	PythonSDK: {
 		comment: "#",
 		helpers: [][2]string{{"nested_schemas(", `def nested_schemas(s: Any) -> list[Any]:
-    """Lists a schema and its subschemas. Skips defaults and examples, which are data."""
+    """Lists a schema and its subschemas, but not defaults or examples."""
     if isinstance(s, list):
         return [each for item in s for each in nested_schemas(item)]
     if not isinstance(s, dict):
@@ -189,6 +190,32 @@ tool["annotations"] = {k: v for k, v in tool.get("annotations", {}).items() if h
 			record.DeprecatedTools: "if slices.Contains([]string{NAMES}, tool.Name) {\n    continue\n}",
 		},
 	},
+}
+
+// fastMCPPackage is the separate fastmcp package for Python. It shares the official SDK's edits, but applies them in a middleware.
+const fastMCPPackage = "fastmcp"
+
+func init() {
+	l := languages[PythonSDK]
+	l.frame = `# Add this to your server with: server.add_middleware(SlimTools())
+from copy import deepcopy
+from typing import Any
+
+from fastmcp.server.middleware import Middleware
+
+
+HELPERSclass SlimTools(Middleware):
+    """Removes unnecessary tokens from tools/list responses."""
+
+    async def on_list_tools(self, context: Any, call_next: Any) -> list[Any]:
+        kept = []
+        seen: set[str] = set()
+        for listed in await call_next(context):
+            tool = {"name": listed.name, "inputSchema": deepcopy(listed.parameters)}
+            EDITS
+            kept.append(listed.model_copy(update={"parameters": tool["inputSchema"]}))
+        return kept`
+	languages[fastMCPPackage] = l
 }
 
 // resultSnippets contains code for a tool handler's return value, by cause and SDK.

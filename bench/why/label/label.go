@@ -3,6 +3,7 @@
 package label
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -51,18 +52,51 @@ func Coarse(stored string) string {
 	return stored
 }
 
-var optimizations = map[string]string{
-	"direct":                            "Start the server directly",
-	"compile-cache":                     "Enable Node's compile cache",
-	"bundle":                            "Bundle the server",
-	"bundle+compile-cache":              "Bundle the server, and enable the compile cache",
-	"bytecode":                          "Precompile Python bytecode",
-	"pause-gc":                          "Disable GC during imports",
-	"pause-gc+defer-build":              "Disable GC during imports, and defer building pydantic models",
-	"lazy-imports":                      "Import slow modules lazily",
-	"pause-gc+lazy-imports":             "Disable GC during imports, and import slow modules lazily",
-	"pause-gc+defer-build+lazy-imports": "Disable GC during imports, defer models, and import lazily",
+// The ids of the optimizations. The id of a combination joins them with "+".
+const (
+	Direct         = "direct"
+	Bytecode       = "bytecode"
+	SubpathImports = "subpath-imports"
+	PauseGC        = "pause-gc"
+	DeferBuild     = "defer-build"
+	LazyImports    = "lazy-imports"
+	Bundle         = "bundle"
+	CompileCache   = "compile-cache"
+)
+
+// optimizations has each id with its title, in the order in which a combination lists them.
+var optimizations = [][2]string{
+	{Direct, "start the server directly"},
+	{Bytecode, "precompile Python bytecode"},
+	{SubpathImports, "import subpaths"},
+	{PauseGC, "disable GC during imports"},
+	{DeferBuild, "defer building pydantic models"},
+	{LazyImports, "import slow modules lazily"},
+	{Bundle, "bundle the server"},
+	{CompileCache, "enable Node's compile cache"},
 }
 
-// Optimization returns the title of the optimization with the given id, or "" if the id is unknown.
-func Optimization(id string) string { return optimizations[id] }
+// OptimizationIDs returns the id of every optimization.
+func OptimizationIDs() (ids []string) {
+	for _, o := range optimizations {
+		ids = append(ids, o[0])
+	}
+	return ids
+}
+
+// Optimization returns the title of an optimization or a combination, or "" if the id is unknown.
+func Optimization(id string) string {
+	var titles []string
+	for part := range strings.SplitSeq(id, "+") {
+		i := slices.Index(OptimizationIDs(), part)
+		if i < 0 {
+			return ""
+		}
+		titles = append(titles, optimizations[i][1])
+	}
+	if last := len(titles) - 1; last > 0 {
+		titles[last] = "and " + titles[last]
+	}
+	title := strings.Join(titles, ", ")
+	return strings.ToUpper(title[:1]) + title[1:]
+}

@@ -32,6 +32,8 @@ type Command struct {
 	// AsItIs passes on the whole environment unfiltered. It is for when mcpfine acts as a transparent wrapper around the program.
 	AsItIs bool
 	Dir    string
+	// Input is what Run writes to the program's stdin.
+	Input string
 	// Stderr, if set, becomes the program's stderr, and Process.Stderr stays empty.
 	Stderr *os.File
 	// StdoutToStderr redirects stdout to stderr, so that Process.Stderr returns the end of both.
@@ -303,7 +305,10 @@ func Run(ctx context.Context, command Command) (Outcome, error) {
 	var stdout bytes.Buffer
 	var copying sync.WaitGroup
 	copying.Go(func() { _, _ = io.Copy(&stdout, p.Stdout) })
-	_ = p.Stdin.Close()
+	go func() {
+		_, _ = p.Stdin.Write([]byte(command.Input))
+		_ = p.Stdin.Close()
+	}()
 	if err := p.Start(); err != nil {
 		return Outcome{}, err
 	}

@@ -1,24 +1,20 @@
-// Package behavior records a server's version, instructions, tool list and call results, and checks that a changed server matches them.
+// Package behavior records a server's version, instructions, tool list, call results and HTTP requests, and checks that a changed server
+// matches them.
 package behavior
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/mcpfine/mcpfine/bench/internal/hook"
 	"github.com/mcpfine/mcpfine/bench/script"
-	"github.com/mcpfine/mcpfine/internal/client/wire"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/launcher"
-	"github.com/mcpfine/mcpfine/launcher/connection"
+	"github.com/mcpfine/mcpfine/launcher/backend"
 )
 
 // Server is a server whose behavior is recorded or checked.
@@ -28,159 +24,153 @@ type Server struct {
 	Normalize func(string) string
 }
 
+// Calls says which tools to call.
+type Calls struct {
+	// Named has the user's calls.
+	Named []script.Call
+	// Backend returns the backend for one launch, and a function to call once the server has listed its tools. If Backend is set, all other
+	// tools are called too, so the server must run in the sandbox.
+	Backend func() (standIn *backend.Backend, onListed func())
+}
+
 // Baseline is the behavior of an unchanged server.
 type Baseline struct {
 	// ToolForm, if set, normalizes a tool definition before it is compared.
 	ToolForm func(definition string) string
 
+	server  Server
 	era     string
+	calls   Calls
 	listing listing
-	// scripts are sequences of calls, each of which runs in a new process. answers has the results of each script.
-	scripts [][]script.Call
-	answers [][]answer
-	called  []script.Call
-}
-
-// listing is what a server reports about itself. info is its version and instructions, or "" if they differ between launches.
-type listing struct {
-	info  string
-	tools []string
-}
-
-// answer is the result of one call. Its text is empty if the result differs between launches.
-type answer struct {
-	failed bool
-	text   string
-}
-
-// observation is the behavior of one launch. It has fewer answers than calls if the server crashed or hung.
-type observation struct {
-	listing
-	answers []answer
+	// scripts are sequences of calls, each of which runs in a new process. expected has what each script caused.
+	scripts  [][]script.Call
+	expected []observation
+	// varying has the addresses whose requests differ between launches, such as those for telemetry.
+	varying map[string]bool
 }
 
 // Record records a server's behavior. It runs everything twice, so that it can ignore results that vary anyway, such as timestamps.
-func Record(ctx context.Context, server Server, era string, calls []script.Call) (*Baseline, error) {
-	b := &Baseline{era: era, scripts: scriptsFor(calls), called: calls}
-	first, err := b.observeAll(ctx, server)
-	if err != nil {
-		return nil, err
-	}
-	for i, seen := range first { // A call that crashes or hangs the unchanged server cannot verify anything, so it is not repeated.
-		b.scripts[i] = b.scripts[i][:len(seen.answers)]
-	}
-	second, err := b.observeAll(ctx, server)
+func Record(ctx context.Context, server Server, era string, calls Calls) (*Baseline, error) {
+	b := &Baseline{server: server, era: era, calls: calls, varying: map[string]bool{}}
+	scripts := scriptsFor(calls.Named)
+	first, err := b.observeAll(ctx, server, scripts)
 	if err != nil {
 		return nil, err
 	}
 	b.listing = first[0].listing
-	if !slices.Equal(b.listing.tools, second[0].tools) {
-		return nil, errors.New("the tool list differs between launches, so mcpfine cannot show that an edit leaves it unchanged")
+	for i, seen := range first {
+		b.add(scripts[i], seen)
 	}
-	if b.listing.info != second[0].info {
+	if calls.Backend != nil {
+		if err := b.addGeneratedScripts(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if len(b.scripts) > 1 && len(b.scripts[0]) == 0 { // Any other script also checks the tool list.
+		b.scripts, b.expected = b.scripts[1:], b.expected[1:]
+	}
+	return b, b.ignoreWhatVaries(ctx)
+}
+
+// add adds a script. A call that crashes or hangs the unchanged server cannot verify anything, so the script ends before it.
+func (b *Baseline) add(calls []script.Call, seen observation) {
+	if len(seen.answers) < len(calls) {
+		seen.requests = nil // They include the requests of that call. The next launch supplies them.
+	}
+	b.scripts, b.expected = append(b.scripts, calls[:len(seen.answers)]), append(b.expected, seen)
+}
+
+// ignoreWhatVaries runs the unchanged server again, and stops expecting anything that is different this time.
+func (b *Baseline) ignoreWhatVaries(ctx context.Context) error {
+	again, err := b.observeAll(ctx, b.server, b.scripts)
+	if err != nil {
+		return err
+	}
+	if !slices.Equal(b.listing.tools, again[0].tools) {
+		return errors.New("the tool list differs between launches, so mcpfine cannot show that an edit leaves it unchanged")
+	}
+	if b.listing.info != again[0].info {
 		b.listing.info = ""
 	}
-	for i, seen := range second {
-		b.scripts[i] = b.scripts[i][:len(seen.answers)]
+	for i, seen := range again {
+		expected := &b.expected[i]
+		b.scripts[i], expected.answers = b.scripts[i][:len(seen.answers)], expected.answers[:len(seen.answers)]
 		for j, a := range seen.answers {
-			if earlier := first[i].answers[j]; earlier != a {
-				seen.answers[j] = answer{failed: a.failed || earlier.failed}
+			if earlier := &expected.answers[j]; earlier.text != a.text {
+				earlier.failed, earlier.text = earlier.failed || a.failed, ""
 			}
 		}
-		b.answers = append(b.answers, seen.answers)
+		if expected.requests == nil {
+			expected.requests = seen.requests
+		}
+		for _, address := range differences(expected.requests, seen.requests) {
+			b.varying[address] = true
+		}
 	}
-	return b, nil
+	return nil
 }
 
-// scriptsFor returns the call sequences to run. The first has all calls in order, to test state that one call leaves for the next.
-// The others each have one call and the calls whose results it uses, to catch a call that only works after another has loaded something.
-func scriptsFor(calls []script.Call) [][]script.Call {
-	scripts := [][]script.Call{calls}
-	for i := 1; i < len(calls); i++ {
-		alone := []script.Call{calls[i]}
-		for _, earlier := range slices.Backward(calls[:i]) {
-			usesItsResult := func(later script.Call) bool { return bytes.Contains(later.Arguments, []byte("{{"+earlier.Tool)) }
-			if slices.ContainsFunc(alone, usesItsResult) {
-				alone = slices.Insert(alone, 0, earlier)
-			}
+// differences returns the addresses whose requests differ.
+func differences(a, b map[string]string) (addresses []string) {
+	for _, address := range slices.Concat(slices.Sorted(maps.Keys(a)), slices.Sorted(maps.Keys(b))) {
+		if a[address] != b[address] {
+			addresses = append(addresses, address)
 		}
-		scripts = append(scripts, alone)
 	}
-	return scripts
-}
-
-// observeAll runs each script in its own launch. The launches run in parallel if they cannot see each other's files.
-func (b *Baseline) observeAll(ctx context.Context, server Server) ([]observation, error) {
-	var launches errgroup.Group
-	launches.SetLimit(1)
-	if server.Target.Sandbox.DiscardsWrites() {
-		launches.SetLimit(runtime.NumCPU())
-	}
-	seen := make([]observation, len(b.scripts))
-	for i, calls := range b.scripts {
-		if i > 0 && len(calls) == 0 {
-			continue
-		}
-		launches.Go(func() (err error) {
-			seen[i], err = b.observe(ctx, server, calls)
-			return err
-		})
-	}
-	return seen, launches.Wait()
-}
-
-func (b *Baseline) observe(ctx context.Context, server Server, calls []script.Call) (seen observation, err error) {
-	normalize := server.Normalize
-	if normalize == nil {
-		normalize = func(text string) string { return text }
-	}
-	target := hook.With(server.Target, "PYTHONHASHSEED=0") // Otherwise a tool list built from a set would differ on every launch.
-	target.Client.Era = b.era
-	err = hook.Listed(ctx, target, func(s *connection.Connection, list *wire.Listing) error {
-		seen.info = normalize(s.Protocol().ServerVersion + "\n" + s.HandshakeResult.Get("instructions").Str())
-		for _, tool := range list.Items {
-			seen.tools = append(seen.tools, normalize(string(tool)))
-		}
-		slices.Sort(seen.tools)
-		runner := script.On(ctx, s.Client)
-		for _, call := range calls {
-			exchanges, err := runner.Run(call)
-			if err != nil {
-				return context.Cause(ctx)
-			}
-			var whole answer
-			for _, e := range exchanges {
-				whole = answer{whole.failed || !e.Succeeded(), whole.text + normalize(string(e.Reply.Result)+string(e.Reply.Error))}
-			}
-			seen.answers = append(seen.answers, whole)
-		}
-		return nil
-	})
-	return seen, err
+	return addresses
 }
 
 // Check starts a changed server, and returns an error that describes how it differs from the baseline, if it does.
 func (b *Baseline) Check(ctx context.Context, server Server) error {
-	seen, err := b.observeAll(ctx, server)
-	switch {
-	case err != nil:
+	seen, err := b.observeAll(ctx, server, b.scripts)
+	if err != nil {
 		return fmt.Errorf("the server failed at %w", err)
+	}
+	if b.compare(seen) == nil {
+		return nil
+	}
+	if err := b.ignoreWhatVaries(ctx); err != nil { // A result may have changed with the time of day.
+		return err
+	}
+	return b.compare(seen)
+}
+
+func (b *Baseline) compare(seen []observation) error {
+	switch {
 	case !slices.Equal(b.comparable(seen[0].tools), b.comparable(b.listing.tools)):
 		return errors.New("the tool list changed")
 	case b.listing.info != "" && seen[0].info != b.listing.info:
 		return errors.New("the server's version or instructions changed")
 	}
 	for i, calls := range b.scripts {
-		for j, want := range b.answers[i] {
+		for j, want := range b.expected[i].answers {
 			if j == len(seen[i].answers) {
 				return fmt.Errorf("the server did not respond to the call to %s", calls[j].Tool)
 			}
-			if got := seen[i].answers[j]; got.failed && !want.failed || want.text != "" && got != want {
+			if got := seen[i].answers[j]; got.failed && !want.failed || want.text != "" && got.text != want.text {
 				return fmt.Errorf("the result of %s changed", calls[j].Tool)
+			}
+		}
+		for _, address := range differences(b.expected[i].requests, seen[i].requests) {
+			if !b.varying[address] && !b.sendsVaryingAddresses(address) {
+				return fmt.Errorf("the server's requests changed: %s", address)
 			}
 		}
 	}
 	return nil
+}
+
+// sendsVaryingAddresses reports whether the unchanged server sends requests to an address that differs from this one only in a generated
+// last part, such as a random id.
+func (b *Baseline) sendsVaryingAddresses(address string) bool {
+	parent := func(address string) string { return address[:strings.LastIndex(address, "/")+1] }
+	siblings := 0
+	for varying := range b.varying {
+		if parent(varying) == parent(address) {
+			siblings++
+		}
+	}
+	return siblings > 1
 }
 
 func (b *Baseline) comparable(tools []string) []string {
@@ -195,46 +185,49 @@ func (b *Baseline) comparable(tools []string) []string {
 	return forms
 }
 
-// Coverage describes which tools a successful Check has tested.
-func (b *Baseline) Coverage() string {
-	compared, succeeded := map[string]bool{}, map[string]bool{}
-	key := func(call script.Call) string { return call.Tool + " " + string(call.Arguments) }
+// Coverage returns the number of tools that a successful Check has exercised, and a description of what it has and has not tested. A tool
+// is exercised if a call to it succeeds or sends a request.
+func (b *Baseline) Coverage() (exercised int, description string) {
+	compared, ran, sent, called := map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, call := range b.calls.Named {
+		called[call.Tool] = true
+	}
 	for i, calls := range b.scripts {
-		for j, a := range b.answers[i] {
-			succeeded[key(calls[j])] = succeeded[key(calls[j])] || !a.failed
-			if !a.failed && a.text != "" {
-				compared[calls[j].Tool] = true
+		for j, a := range b.expected[i].answers {
+			if tool := calls[j].Tool; a.sentRequest || !a.failed {
+				ran[tool], compared[tool], sent[tool] = true, compared[tool] || a.text != "", sent[tool] || a.sentRequest
 			}
 		}
 	}
-	varying, failing := map[string]bool{}, map[string]bool{}
-	for _, call := range b.called {
-		switch {
-		case !succeeded[key(call)] && compared[call.Tool]:
-			failing["one call to "+call.Tool] = true
-		case !succeeded[key(call)]:
-			failing[call.Tool] = true
-		case !compared[call.Tool]:
-			varying[call.Tool] = true
+	var same, sending, varying, failing []string
+	for _, text := range b.listing.tools {
+		definition, _ := jsontree.Parse([]byte(text))
+		switch tool := definition.Get("name").Str(); {
+		case compared[tool]:
+			same = append(same, tool)
+		case ran[tool]:
+			varying = append(varying, tool)
+		case called[tool] || b.calls.Backend != nil:
+			failing = append(failing, tool)
+		}
+		if sent[definition.Get("name").Str()] {
+			sending = append(sending, text)
 		}
 	}
 	var sentences []string
-	if len(b.called) == 0 {
-		sentences = append(sentences, "No tools were called; add --call to check that their results are unchanged.")
+	say := func(tools []string, sentence string) {
+		if len(tools) > 0 {
+			sentences = append(sentences, sentence)
+		}
 	}
-	if len(compared) > 0 {
-		sentences = append(sentences, fmt.Sprintf("Results were compared for %d of %s, and are unchanged.", len(compared),
-			show.Plural(len(b.listing.tools), "tool")))
+	names := func(tools []string) string { return show.FirstNames(slices.Sorted(slices.Values(tools)), 5) }
+	say(same, fmt.Sprintf("Results were compared for %d of %s, and are unchanged.", len(same), show.Plural(len(b.listing.tools), "tool")))
+	say(sending, "The HTTP requests of "+show.Plural(len(sending), "tool")+" are unchanged.")
+	say(varying, "Only checked for success, because the result differs on every launch: "+names(varying)+".")
+	say(failing, "Not tested, because the call fails both with and without the change: "+names(failing)+".")
+	if b.calls.Backend == nil && len(called) < len(b.listing.tools) {
+		sentences = append(sentences, "Only the tools named with --call were called, because calling the others needs a sandbox with "+
+			"its own network.")
 	}
-	if len(varying) > 0 {
-		sentences = append(sentences, "Only checked for success, because the result differs on every launch: "+namesIn(varying)+".")
-	}
-	if len(failing) > 0 {
-		sentences = append(sentences, "Not tested, because the call fails both with and without the change: "+namesIn(failing)+".")
-	}
-	return strings.Join(sentences, " ")
-}
-
-func namesIn(tools map[string]bool) string {
-	return strings.Join(slices.Sorted(maps.Keys(tools)), ", ")
+	return len(same) + len(varying), strings.Join(sentences, " ")
 }

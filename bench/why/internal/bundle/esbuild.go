@@ -58,6 +58,8 @@ type edge struct {
 	file, specifier string
 	// isStatement is true for an import statement, and false for require() and import().
 	isStatement bool
+	// isDynamic is true for import().
+	isDynamic bool
 }
 
 // graph is what esbuild reports about one build. All paths are absolute.
@@ -109,7 +111,8 @@ func readGraph(s Server, metafile *jsontree.Node) graph {
 	for _, input := range metafile.Get("inputs").Items() {
 		edges := []edge{}
 		for _, i := range input.Get("imports").Items() {
-			e := edge{specifier: i.Get("path").Str(), isStatement: i.Get("kind").Str() == "import-statement"}
+			kind := i.Get("kind").Str()
+			e := edge{specifier: i.Get("path").Str(), isStatement: kind == "import-statement", isDynamic: kind == "dynamic-import"}
 			if !i.Get("external").Is('t') {
 				e.file, e.specifier = s.absolute(e.specifier), i.Get("original").Str()
 			}

@@ -34,10 +34,16 @@ func findPackage(from, name string) string {
 }
 
 // dependenciesOf returns the runtime dependencies in a folder's package.json.
-func dependenciesOf(folder string) (names []string) {
+func dependenciesOf(folder string) []string {
+	return declaredIn(folder, "dependencies", "optionalDependencies", "peerDependencies")
+}
+
+func peersOf(folder string) []string { return declaredIn(folder, "peerDependencies") }
+
+func declaredIn(folder string, sections ...string) (names []string) {
 	text, _ := textfile.Read(filepath.Join(folder, "package.json"))
 	manifest, _ := jsontree.Parse(text)
-	for _, section := range []string{"dependencies", "optionalDependencies", "peerDependencies"} {
+	for _, section := range sections {
 		for _, dependency := range manifest.Get(section).Items() {
 			names = append(names, dependency.Key)
 		}

@@ -58,18 +58,27 @@ type planner struct {
 	absent []string
 }
 
-// New plans a bundle. If no safe plan exists, the error is an Unsafe.
-func New(s Server) (*Plan, error) {
-	p := &planner{
+func newPlanner(s Server) *planner {
+	return &planner{
 		Server: s, modules: map[string]*jssource.Module{}, files: map[string][]string{}, outside: map[string]string{},
 		opaque: map[string]bool{},
 	}
+}
+
+// New plans a bundle. If no safe plan exists, the error is an Unsafe.
+func New(s Server) (*Plan, error) {
+	p := newPlanner(s)
 	if err := p.readGraph(); err != nil {
 		return nil, err
 	}
 	for _, file := range slices.Sorted(maps.Keys(p.imports)) {
 		if err := p.place(file); err != nil {
 			return nil, err
+		}
+	}
+	for _, name := range peersOf(s.Root) {
+		if p.files[name] != nil {
+			p.keepOutside(name, name+" is a peer dependency, so its version is chosen by whoever installs the server")
 		}
 	}
 	p.followUnseenImports()

@@ -39,6 +39,9 @@ type Module struct {
 	SetsUpProcess bool
 	// MayWriteEnv is true if the file assigns to process.env anywhere, or passes process.env to other code.
 	MayWriteEnv bool
+	// RunsStatements is true if loading the file does more than declare things, or reads the environment or the clock. Such a file may
+	// behave differently if it is loaded later.
+	RunsStatements bool
 	// CallsWhileLoading lists the modules whose exports the file calls while it loads.
 	CallsWhileLoading []string
 	// ImportsForEffect lists the modules that are imported only for their side effects, as in import "dotenv/config".
@@ -78,6 +81,8 @@ func (a *analysis) visit(n *node) {
 		}
 	case *js.ExportStmt:
 		a.visitExport(syntax)
+	case *js.ExprStmt:
+		a.RunsStatements = a.RunsStatements || !n.inFunction
 	case *js.ImportMetaExpr:
 		a.visitImportMeta(n)
 	case *js.Var:
@@ -161,6 +166,8 @@ func (a *analysis) visitVariable(n *node) {
 	case "module":
 		a.UsesOwnPath = a.UsesOwnPath || slices.Contains([]string{"parent", "filename", "id", "path", "paths"}, property)
 		a.LoadsComputedPath = a.LoadsComputedPath || property == "require"
+	case "process", "Date", "performance", "setInterval", "setTimeout":
+		a.RunsStatements = a.RunsStatements || !n.inFunction
 	case "eval":
 		a.ReadsOwnCode = a.ReadsOwnCode || n.asCallee() != nil
 	case "arguments":

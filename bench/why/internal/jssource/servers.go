@@ -11,15 +11,15 @@ import (
 	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
-var afterNew = lazy.Regexp(`\bnew\s+([\w$]+(?:\.[\w$]+)*)`)
+var className = lazy.Regexp(`\b(?:new|extends)\s+([\w$]+(?:\.[\w$]+)*)`)
 
 const marker = "mcpfineCandidate"
 
-// ServerClasses finds each "new" expression that creates an MCP SDK server, and returns the start and end offsets of the class name.
+// ServerClasses finds where an MCP SDK's server class is instantiated or extended, and returns the start and end offsets of its name.
 //
 // The syntax tree has no positions, so a numbered property is first appended to each candidate in the text, and then found in the tree.
 func ServerClasses(path, code string) (spans [][2]int) {
-	candidates := afterNew().FindAllStringSubmatchIndex(code, -1)
+	candidates := className().FindAllStringSubmatchIndex(code, -1)
 	var marked strings.Builder
 	copied := 0
 	for i, candidate := range candidates {
@@ -31,11 +31,11 @@ func ServerClasses(path, code string) (spans [][2]int) {
 		return nil
 	}
 	for _, n := range t.nodes {
-		construction, ok := n.syntax.(*js.NewExpr)
+		access, ok := n.syntax.(*js.DotExpr)
 		if !ok {
 			continue
 		}
-		class, property := member(construction.X)
+		class, property := member(access)
 		i, err := strconv.Atoi(strings.TrimPrefix(property, marker))
 		if err == nil && strings.HasPrefix(property, marker) && i < len(candidates) && t.originOf(class).isServerClass() {
 			spans = append(spans, [2]int{candidates[i][2], candidates[i][3]})

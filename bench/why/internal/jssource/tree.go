@@ -1,4 +1,4 @@
-// Package jssource answers questions about a JavaScript or TypeScript file from its syntax tree.
+// Package jssource answers questions about a JavaScript or TypeScript file from its syntax tree, and edits its imports.
 package jssource
 
 import (
@@ -59,17 +59,13 @@ func parseFile(path, code string) (*tree, error) {
 		program, err = js.Parse(parse.NewInputString(code), js.Options{Inline: true})
 	}
 	if IsTypeScript(path) || err != nil {
-		options := api.TransformOptions{Target: api.ES2022, Loader: api.LoaderJS}
-		if IsTypeScript(path) {
-			options.Loader = api.LoaderTS
-		}
-		translated := api.Transform(code, options)
-		if len(translated.Errors) > 0 {
-			return nil, errors.New(translated.Errors[0].Text)
-		}
-		program, err = js.Parse(parse.NewInputBytes(translated.Code), js.Options{})
+		code, err = translate(path, code)
 		if err != nil {
-			program, err = js.Parse(parse.NewInputBytes(translated.Code), js.Options{Inline: true})
+			return nil, err
+		}
+		program, err = js.Parse(parse.NewInputString(code), js.Options{})
+		if err != nil {
+			program, err = js.Parse(parse.NewInputString(code), js.Options{Inline: true})
 		}
 	}
 	if err != nil {
@@ -78,6 +74,19 @@ func parseFile(path, code string) (*tree, error) {
 	t := &tree{uses: map[*js.Var][]*node{}, bindings: map[*js.Var]binding{}, imports: map[string]origin{}, current: &node{}}
 	js.Walk(t, program)
 	return t, nil
+}
+
+// translate returns a file's code as ES2022, without types.
+func translate(path, code string) (string, error) {
+	options := api.TransformOptions{Target: api.ES2022, Loader: api.LoaderJS}
+	if IsTypeScript(path) {
+		options.Loader = api.LoaderTS
+	}
+	translated := api.Transform(code, options)
+	if len(translated.Errors) > 0 {
+		return "", errors.New(translated.Errors[0].Text)
+	}
+	return string(translated.Code), nil
 }
 
 // Enter and Exit make the tree a js.IVisitor.

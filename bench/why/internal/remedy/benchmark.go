@@ -14,22 +14,24 @@ import (
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// Benchmark times the trials in two stages. Only one set of edits can become the patch, so a selection stage first picks the best
+// Benchmark times the trials in two stages. Only one set of edits can become the patch, so a selection stage first picks a
 // candidate. A confirmation stage then times it in new rounds, along with the trials that have no edits. Reusing the rounds that
 // picked the candidate would overstate its saving.
 type Benchmark struct {
-	// Runs, if set, is the number of rounds in each stage. No candidate is then dropped early.
+	// Runs, if set, is the number of rounds in each stage.
 	Runs     int
 	Seed     uint32
 	Progress func(step string, done, total int)
 	protocol *record.Protocol
+	// wantsLast is true if the user has chosen the edits. They are in the last trial.
+	wantsLast bool
 }
 
 const (
 	// usefulShare is the smallest saving, as a share of startup time, that is worth a change.
 	usefulShare = 0.03
-	// The selection stage runs at most maxSelectionRounds rounds, and drops no candidate before minSelectionRounds.
-	maxSelectionRounds, minSelectionRounds = 5, 2
+	// selectionRounds is the number of rounds in the selection stage.
+	selectionRounds = 6
 )
 
 // checkpoints are the round counts at which the confirmation stage evaluates its trials and may stop.
@@ -90,7 +92,7 @@ func (s *stage) note(target *launcher.Target, result *record.Target) {
 func (s *stage) evaluate(t *trial, tests int) {
 	pairs := stat.Pair(*s.times[t.baseline], *s.times[t.target])
 	r := t.result
-	*r = record.Remedy{ID: r.ID, Title: r.Title, How: r.How, Files: r.Files}
+	r.Outcome, r.Reason, r.SavesMS, r.LowMS, r.HighMS, r.Before, r.After = "", "", nil, nil, nil, nil, nil
 	switch {
 	case s.failed[t.target] != "" && s.failed[t.baseline] == "":
 		r.Outcome, r.Reason = record.RemedyFailed, s.failed[t.target]
@@ -122,41 +124,52 @@ func conclude(r *record.Remedy, tests int) {
 	r.Outcome, r.Reason = record.RemedyInconclusive, fmt.Sprintf("try again with --runs %d", needed)
 }
 
-// run times the trials, and returns the trial with edits whose saving was confirmed, or nil.
-func (b Benchmark) run(ctx context.Context, trials []*trial) (winner *trial) {
-	var candidates, toConfirm []*trial
+// run times the trials, and returns the trial with edits whose saving was confirmed. Otherwise it may say why there is none.
+func (b Benchmark) run(ctx context.Context, trials []*trial) (winner *trial, whyNone string) {
+	var candidates, withoutEdits []*trial
 	for _, t := range trials {
 		if t.edits != nil {
 			candidates = append(candidates, t)
 		} else {
-			toConfirm = append(toConfirm, t)
+			withoutEdits = append(withoutEdits, t)
 		}
 	}
-	selected := candidates
-	if len(candidates) > 1 {
-		selected = b.selectBest(ctx, candidates)
+	finalists := b.selectFinalists(ctx, candidates)
+	b.confirm(ctx, slices.Concat(withoutEdits, finalists[:min(1, len(finalists))]), len(finalists))
+	for i, t := range finalists {
+		if i > 0 {
+			b.confirm(ctx, []*trial{t}, len(finalists))
+		}
+		switch {
+		case t.result.Outcome != record.RemedySaves || ctx.Err() != nil:
+		case b.wantsLast || isWorthItsCost(t.result):
+			return t, ""
+		default:
+			whyNone = tooCostly(t.result)
+		}
 	}
-	toConfirm = append(toConfirm, selected...)
-	stops, confirmation := checkpoints, b.newStage()
+	if whyNone == "" {
+		markUnconfirmed(candidates)
+	}
+	return nil, whyNone
+}
+
+// confirm times trials in new rounds, until each has a clear outcome. attempts is how many candidates may get this chance.
+func (b Benchmark) confirm(ctx context.Context, open []*trial, attempts int) {
+	stops, s := checkpoints, b.newStage()
 	if b.Runs > 0 {
 		stops = []int{b.Runs}
 	}
-	open := slices.Clone(toConfirm)
 	for _, rounds := range stops {
 		if len(open) == 0 || ctx.Err() != nil {
 			break
 		}
-		confirmation.runRounds(ctx, "confirming the savings", open, rounds)
+		s.runRounds(ctx, "confirming the savings", open, rounds)
 		for _, t := range open {
-			confirmation.evaluate(t, len(stops))
+			s.evaluate(t, len(stops)*max(1, attempts))
 		}
 		open = slices.DeleteFunc(open, func(t *trial) bool { return t.result.Outcome != record.RemedyInconclusive })
 	}
-	if len(selected) == 1 && selected[0].result.Outcome == record.RemedySaves && confirmation.rounds > 0 {
-		return selected[0]
-	}
-	markUnconfirmed(candidates)
-	return nil
 }
 
 // markUnconfirmed makes every apparent saving inconclusive. It is used when no candidate was confirmed, so there is no patch to offer.
@@ -169,36 +182,26 @@ func markUnconfirmed(candidates []*trial) {
 	}
 }
 
-// selectBest returns the best candidate, or nothing if all of them fail. A few noisy rounds cannot rank the candidates, and each edit
-// only removes work. So the last candidate, which has the most edits, is the favorite, and only loses to a candidate that is faster in
-// every round. If Runs is set, the largest measured saving wins.
-func (b Benchmark) selectBest(ctx context.Context, candidates []*trial) []*trial {
-	s, running := b.newStage(), slices.Clone(candidates)
-	first, last := cmp.Or(b.Runs, minSelectionRounds), cmp.Or(b.Runs, maxSelectionRounds)
-	for round := first; round <= last && len(running) > 1 && ctx.Err() == nil; round++ {
-		s.runRounds(ctx, "comparing optimizations", running, round)
-		for _, t := range running {
-			s.evaluate(t, len(candidates))
-		}
-		running = slices.DeleteFunc(running, func(t *trial) bool { return t.result.SavesMS == nil })
-		if b.Runs == 0 && len(running) > 0 {
-			favorite := running[len(running)-1]
-			running = slices.DeleteFunc(running, func(t *trial) bool { return t != favorite && !s.isAlwaysFaster(t, favorite) })
+// selectFinalists estimates each candidate's saving, and returns the candidates to confirm. A second one is the fallback, for when the
+// smaller patch turns out to save nothing.
+func (b Benchmark) selectFinalists(ctx context.Context, candidates []*trial) []*trial {
+	if len(candidates) <= 1 {
+		return candidates
+	}
+	s := b.newStage()
+	s.runRounds(ctx, "comparing optimizations", candidates, cmp.Or(b.Runs, selectionRounds))
+	for _, t := range candidates {
+		s.evaluate(t, len(candidates))
+		if t.result.Outcome == record.RemedyInconclusive && b.Runs == 0 {
+			t.result.Reason = record.OnlyEstimated
 		}
 	}
-	if len(running) == 0 || s.rounds == 0 {
+	if b.wantsLast {
+		return candidates[len(candidates)-1:]
+	}
+	smallest, fastest := choose(candidates)
+	if smallest == nil {
 		return nil
 	}
-	winner := slices.MaxFunc(running, func(a, b *trial) int { return cmp.Compare(*a.result.SavesMS, *b.result.SavesMS) })
-	for _, t := range candidates {
-		if t != winner && t.result.Outcome == record.RemedyInconclusive && b.Runs == 0 {
-			t.result.Reason = "stopped early in favor of another optimization; use --runs to measure it fully"
-		}
-	}
-	return []*trial{winner}
-}
-
-func (s *stage) isAlwaysFaster(t, other *trial) bool {
-	lead := stat.Pair(*s.times[t.target], *s.times[other.target]).Compare(stat.Difference)
-	return len(lead) > 0 && slices.Min(lead) > 0
+	return slices.Compact([]*trial{smallest, fastest})
 }

@@ -13,7 +13,7 @@ import (
 // command, because a launcher may need the network. The --call calls are only made in the sandbox, and only if the user's command
 // starts there.
 func (o *optimizer) checkLaunch(ctx context.Context, target *launcher.Target) error {
-	if err := o.listing.Check(ctx, behavior.Server{Target: target}); err != nil || len(o.Calls) == 0 || o.NoSandbox != nil {
+	if err := o.listing.Check(ctx, behavior.Server{Target: target}); err != nil || len(o.Calls.Named) == 0 || o.NoSandbox != nil {
 		return err
 	}
 	confined := func(t *launcher.Target) behavior.Server {
@@ -23,7 +23,7 @@ func (o *optimizer) checkLaunch(ctx context.Context, target *launcher.Target) er
 		}
 		return behavior.Server{Target: t}
 	}
-	if baseline, err := behavior.Record(ctx, confined(o.Target), o.Protocol.Era, o.Calls); err == nil {
+	if baseline, err := behavior.Record(ctx, confined(o.Target), o.Protocol.Era, behavior.Calls{Named: o.Calls.Named}); err == nil {
 		return baseline.Check(ctx, confined(target))
 	}
 	return nil

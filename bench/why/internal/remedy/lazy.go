@@ -1,8 +1,10 @@
 package remedy
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,78 +13,29 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 )
 
-// move is a top-level import statement that could move into the functions that use it.
-type move struct {
-	file    string
-	line    int
-	imports []trace.Import
-	// isOwn is true if the statement imports one of the server's own modules.
-	isOwn bool
-	// staysBecause, if set, explains why moving the statement could change the behavior of the server or its tests.
-	staysBecause string
+// leastShare is the share of startup time that each edited import must save.
+const leastShare = 0.005
+
+// editableGraph returns the import graph whose edges are the statements that a patch can edit.
+func (o *optimizer) editableGraph() (graph, error) {
+	if o.Runtime == trace.Node {
+		return o.sources()
+	}
+	return o.graph(), nil
 }
 
-// graph is the import graph. It is used to work out what would still be loaded without certain imports.
-type graph struct {
-	importsOf map[string][]trace.Import
-	roots     []string
-	costs     map[string]float64
-}
-
-func (o *optimizer) graph() graph {
-	g := graph{importsOf: map[string][]trace.Import{}, costs: o.Costs}
-	for _, i := range o.Imports {
-		if g.importsOf[i.From] == nil && len(o.Chain(i.From)) == 0 {
-			g.roots = append(g.roots, i.From)
-		}
-		g.importsOf[i.From] = append(g.importsOf[i.From], i)
-	}
-	return g
-}
-
-// reach returns the files that are reachable from the given files without the moved imports.
-func (g graph) reach(files []string, without []move) map[string]bool {
-	cut, reached := map[trace.Import]bool{}, map[string]bool{}
-	for _, m := range without {
-		for _, i := range m.imports {
-			cut[i] = true
-		}
-	}
-	for queue := slices.Clone(files); len(queue) > 0; queue = queue[1:] {
-		if reached[queue[0]] {
-			continue
-		}
-		reached[queue[0]] = true
-		for _, i := range g.importsOf[queue[0]] {
-			if !cut[i] {
-				queue = append(queue, i.To)
-			}
-		}
-	}
-	return reached
-}
-
-// addedMS returns the load time of everything that the statements import, excluding the files that are loaded anyway.
-func (g graph) addedMS(loaded map[string]bool, moves ...move) (ms float64) {
-	var files []string
-	for _, m := range moves {
-		for _, i := range m.imports {
-			files = append(files, i.To)
-		}
-	}
-	for file := range g.reach(files, nil) {
-		if !loaded[file] {
-			ms += g.costs[file]
-		}
-	}
-	return ms
-}
-
-// findMoves returns the imports worth making lazy: those that are safe to move, not needed during startup, and slow to load.
+// findMoves returns the imports worth making lazy: those that are safe to move, and that keep something slow from loading at startup.
 func (o *optimizer) findMoves(ctx context.Context) (moves []move, err error) {
-	const minShare = 0.005
-	g := o.graph()
-	candidates, err := o.moveCandidates(ctx, g)
+	g, err := o.editableGraph()
+	if err != nil {
+		return nil, err
+	}
+	var candidates []move
+	if o.Runtime == trace.Node {
+		candidates = o.nodeMoveCandidates(g)
+	} else {
+		candidates, err = o.moveCandidates(ctx, g)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -96,52 +49,123 @@ func (o *optimizer) findMoves(ctx context.Context) (moves []move, err error) {
 			declined, mostMS = notTried(reason), ms
 		}
 	}
-	if g.addedMS(g.reach(g.roots, moves), moves...) >= usefulShare*o.StartMS/2 {
-		moves = o.notRunAtStart(ctx, moves)
-	}
-	loaded := g.reach(g.roots, moves)
-	moves = slices.DeleteFunc(moves, func(m move) bool { return !loaded[m.file] || g.addedMS(loaded, m) < minShare*o.StartMS })
-	if g.addedMS(loaded, moves...) < usefulShare*o.StartMS/2 {
+	enoughMS := usefulShare * o.StartMS / 2
+	if g.savedMS(moves) < enoughMS {
 		return nil, declined
 	}
-	return moves, nil
+	moves, err = o.effective(ctx, g, moves)
+	if err == nil && g.savedMS(moves) < enoughMS {
+		return nil, declined
+	}
+	return moves, err
 }
 
-func (o *optimizer) describeMoves(moves []move) (lines []string) {
+// effective returns the fewest moves that really keep modules from loading. The graph alone cannot tell, because startup may call the
+// function that an import has moved into. So the moves are applied to a copy, which is then traced.
+func (o *optimizer) effective(ctx context.Context, g graph, moves []move) ([]move, error) {
+	const mostTraces = 4
+	project, err := o.rebuilding(ctx)
+	if err != nil {
+		return nil, err
+	}
+	g.costs = maps.Clone(g.costs)
+	for range mostTraces {
+		chosen := g.fewest(moves, leastShare*o.StartMS)
+		if len(chosen) == 0 {
+			break
+		}
+		loaded, err := o.loadedWith(ctx, project, chosen)
+		if err != nil && slices.ContainsFunc(chosen, func(m move) bool { return m.isOwn }) {
+			moves = slices.DeleteFunc(moves, func(m move) bool { return m.isOwn }) // The likely cause is the changed order of modules.
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		ranAtStartup := func(m move) bool {
+			return slices.ContainsFunc(chosen, func(c move) bool { return c.file == m.file && c.line == m.line }) && o.ranIn(loaded, g, m)
+		}
+		before, expectedMS := len(moves), g.savedMS(chosen)
+		moves = slices.DeleteFunc(moves, ranAtStartup)
+		if len(moves) < before {
+			continue
+		}
+		for file := range loaded { // Something that the graph does not show may import them.
+			g.costs[file] = 0
+		}
+		if g.savedMS(chosen) > expectedMS-leastShare*o.StartMS {
+			return chosen, nil
+		}
+	}
+	return g.fewest(moves, leastShare*o.StartMS), nil
+}
+
+// ranIn reports whether everything that a statement imports was loaded. It only looks at dependencies, because a bundler merges the
+// server's own files.
+func (o *optimizer) ranIn(loaded map[string]bool, g graph, m move) bool {
+	for file := range g.importedBy(m) {
+		if g.costs[file] > 0 && !loaded[file] {
+			return false
+		}
+	}
+	return true
+}
+
+// loadedWith returns the files that a copy with the moves loads at startup.
+func (o *optimizer) loadedWith(ctx context.Context, project *workcopy.Project, moves []move) (map[string]bool, error) {
+	edits, err := workcopy.Edits{}, error(nil)
+	if o.Runtime == trace.Node {
+		err = applyMoves(edits, moves)
+	} else {
+		edits, err = o.pythonEdits(ctx, nil, moves)
+	}
+	if err != nil {
+		return nil, err
+	}
+	edits = o.Formatted(ctx, edits)
+	copied, err := project.Copy(ctx, edits)
+	if err != nil {
+		return nil, err
+	}
+	traced, err := trace.Inspect(ctx, copied.Target())
+	if err != nil {
+		return nil, fmt.Errorf("the server failed at %w", err)
+	}
+	o.probed, o.probedEdits = copied, edits
+	sources, loaded := map[string]bool{}, map[string]bool{}
+	for _, file := range traced.Files() {
+		sources[copied.AsOriginal(file)] = true
+	}
+	for _, file := range o.Files() {
+		if sources[file] || sources[o.Source(file)] {
+			loaded[file] = true
+		}
+	}
+	return loaded, nil
+}
+
+func (o *optimizer) describeMoves(moves []move) []string {
 	if len(moves) == 0 {
 		return nil
 	}
+	g, _ := o.editableGraph()
+	lead := "These imports move into the functions that use them, which adds up to " + show.MS(g.savedMS(moves)) + " to the first calls:"
+	return append([]string{lead}, o.listStatements(moves)...)
+}
+
+// listStatements returns a line with the place and text of each statement.
+func (o *optimizer) listStatements(moves []move) (lines []string) {
 	const mostNamed = 8
-	g := o.graph()
+	moves = slices.SortedFunc(slices.Values(moves), func(a, b move) int { return cmp.Or(cmp.Compare(a.file, b.file), a.line-b.line) })
 	for _, m := range moves[:min(len(moves), mostNamed)] {
-		lines = append(lines, "  "+o.Place(m.file, m.line)+": "+show.Clip(strings.TrimSpace(o.lineOf(m.file, m.line)), 70))
+		statement := strings.TrimSpace(o.lineOf(m.file, m.line))
+		if strings.HasSuffix(statement, "{") {
+			statement += fmt.Sprintf(" ... } from %q", m.imports[0].Specifier)
+		}
+		lines = append(lines, "  "+o.Place(m.file, m.line)+": "+show.Clip(statement, 70))
 	}
 	if len(moves) > mostNamed {
 		lines = append(lines, fmt.Sprintf("  and %d more", len(moves)-mostNamed))
 	}
-	cost := show.MS(g.addedMS(g.reach(g.roots, moves), moves...))
-	return append([]string{"These imports move into the functions that use them, which adds up to " + cost + " to the first calls:"},
-		lines...)
-}
-
-// notRunAtStart applies all the moves to a copy, and drops those whose import still runs during startup, such as an import in main.
-func (o *optimizer) notRunAtStart(ctx context.Context, moves []move) []move {
-	var traced *trace.Server
-	var copied *workcopy.Copy
-	edits, err := o.pythonEdits(ctx, pythonChanges{}, moves)
-	if err == nil {
-		copied, err = o.Copy(ctx, edits)
-	}
-	if err == nil {
-		traced, err = trace.Inspect(ctx, copied.Target())
-	}
-	return slices.DeleteFunc(moves, func(m move) bool {
-		if err != nil { // The likely cause is the changed order of the server's own modules.
-			return m.isOwn
-		}
-		return slices.ContainsFunc(traced.Imports, func(ran trace.Import) bool {
-			isSame := func(i trace.Import) bool { return i.Specifier == ran.Specifier }
-			return slices.ContainsFunc(m.imports, isSame) && copied.AsOriginal(ran.From) == o.Source(m.file)
-		})
-	})
+	return lines
 }

@@ -2,54 +2,95 @@ package remedy
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
+	"github.com/mcpfine/mcpfine/bench/why/label"
 )
 
-// remedy is an optimization: one change, or a combination of changes, that might shorten startup.
-type remedy struct {
-	// id is stored in records. label.Optimization has the title for each id.
-	id string
-	// edits is true if the optimization changes the server's code, and false if it only changes how the server is started.
-	edits   bool
-	applies func(*optimizer) bool
-	// prepare makes the change, and checks that the server still returns the same results.
-	prepare func(*optimizer, context.Context) (trial, error)
+// changes is a set of optimizations that are applied together, by id.
+type changes []string
+
+func (c changes) id() string         { return strings.Join(c, "+") }
+func (c changes) has(id string) bool { return slices.Contains(c, id) }
+
+// only returns the changes for which keep is true.
+func (c changes) only(keep func(id string) bool) (kept changes) {
+	for _, id := range c {
+		if keep(id) {
+			kept = append(kept, id)
+		}
+	}
+	return kept
 }
 
-// remedies lists every optimization. A combination must come after the changes that it combines, because selectBest favors the last.
-var remedies = []remedy{
-	{"direct", false, isLaunched, (*optimizer).direct},
-	{"compile-cache", true, isNode, nodeChanges{cache: true}.prepare},
-	{"bundle", true, isNode, nodeChanges{bundle: true}.prepare},
-	{"bundle+compile-cache", true, isNode, nodeChanges{bundle: true, cache: true}.prepare},
-	{"bytecode", false, lacksBytecode, (*optimizer).bytecode},
-	{"pause-gc", true, importsInPython, pythonChanges{pause: true}.prepare},
-	{"pause-gc+defer-build", true, usesPydantic, pythonChanges{pause: true, deferBuilds: true}.prepare},
-	{"lazy-imports", true, importsInPython, pythonChanges{lazy: true}.prepare},
-	{"pause-gc+lazy-imports", true, isLazyWithoutPydantic, pythonChanges{pause: true, lazy: true}.prepare},
-	{"pause-gc+defer-build+lazy-imports", true, isLazyWithPydantic, pythonChanges{true, true, true}.prepare},
+// editsCode is false for an optimization that only changes how the server is started.
+func (c changes) editsCode() bool { return !c.has(label.Direct) && !c.has(label.Bytecode) }
+
+// defaultSets lists what is tried if the user does not choose. Each set adds at most one new optimization to those before it.
+var defaultSets = []changes{
+	{label.Direct},
+	{label.Bytecode},
+	{label.SubpathImports},
+	{label.PauseGC},
+	{label.PauseGC, label.DeferBuild},
+	{label.LazyImports},
+	{label.SubpathImports, label.LazyImports},
+	{label.PauseGC, label.LazyImports},
+	{label.PauseGC, label.DeferBuild, label.LazyImports},
+	{label.Bundle},
+	{label.SubpathImports, label.LazyImports, label.Bundle},
+	{label.CompileCache},
+	{label.Bundle, label.CompileCache},
 }
 
-func isLaunched(o *optimizer) bool { return o.IsLaunched() }
-
-func isNode(o *optimizer) bool { return o.Runtime == trace.Node && o.Entry != "" }
-
-func lacksBytecode(o *optimizer) bool { return o.UncompiledMS > usefulShare*o.StartMS }
-
-func importsInPython(o *optimizer) bool { return o.Runtime == trace.Python && o.mainImporter() != "" }
-
-func usesPydantic(o *optimizer) bool { return importsInPython(o) && o.pydanticFile() != "" }
-
-func canBeLazy(o *optimizer) bool {
-	moves, _ := o.worthMoving()
-	return len(moves) > 0
+// sets returns the sets to try. If the user has chosen, those are each chosen optimization alone, and then all the chosen edits together.
+func (o *optimizer) sets() (sets []changes) {
+	if o.Chosen == nil {
+		return defaultSets
+	}
+	chosen := changes(label.OptimizationIDs()).only(func(id string) bool {
+		return slices.Contains(o.Chosen, id) || id == label.PauseGC && slices.Contains(o.Chosen, label.DeferBuild)
+	})
+	for _, id := range chosen {
+		if id == label.DeferBuild {
+			sets = append(sets, changes{label.PauseGC, id})
+		} else {
+			sets = append(sets, changes{id})
+		}
+	}
+	return append(sets, chosen.only(func(id string) bool { return changes{id}.editsCode() }))
 }
 
-func isLazyWithoutPydantic(o *optimizer) bool {
-	return importsInPython(o) && o.checkDeferredBuilds() != nil && canBeLazy(o)
+// applies reports whether an optimization makes sense for this server at all.
+func (o *optimizer) applies(id string) bool {
+	isNode := o.Runtime == trace.Node && o.Entry != ""
+	importsInPython := o.Runtime == trace.Python && o.mainImporter() != ""
+	switch id {
+	case label.Direct:
+		return o.IsLaunched()
+	case label.Bytecode:
+		return o.UncompiledMS > usefulShare*o.StartMS
+	case label.PauseGC:
+		return importsInPython
+	case label.DeferBuild:
+		return importsInPython && o.pydanticFile() != ""
+	case label.LazyImports:
+		return isNode || importsInPython
+	}
+	return isNode
 }
 
-func isLazyWithPydantic(o *optimizer) bool {
-	return importsInPython(o) && o.checkDeferredBuilds() == nil && canBeLazy(o)
+// prepareChanges makes a set of changes, and checks that the server still behaves the same.
+func (o *optimizer) prepareChanges(ctx context.Context, c changes) (trial, error) {
+	switch {
+	case c.has(label.Direct):
+		return o.direct(ctx)
+	case c.has(label.Bytecode):
+		return o.bytecode(ctx)
+	case o.Runtime == trace.Python:
+		return o.editPython(ctx, c)
+	}
+	return o.editNode(ctx, c)
 }

@@ -21,7 +21,9 @@ type pythonFile struct {
 	// Movable lists the imports whose names are only used inside functions. UsedBy is another file that may access one of the names.
 	Movable []struct {
 		First, Last int
-		UsedBy      string
+		// Users is the number of functions that the import would move into.
+		Users  int
+		UsedBy string
 	}
 	// Guarded has the first and last line of each block that may catch an import error.
 	Guarded [][2]int
@@ -58,6 +60,7 @@ func (o *optimizer) moveCandidates(ctx context.Context, g graph) (moves []move, 
 		for _, statement := range found[source].Movable {
 			m := move{file: loadedAs[source], line: statement.First,
 				imports: g.importsAt(loadedAs[source], statement.First, statement.Last)}
+			m.changedLines = 1 + statement.Last - statement.First + 2*statement.Users
 			if statement.UsedBy != "" {
 				m.staysBecause = filepath.Base(statement.UsedBy) + " may use or patch the imported name through this module"
 			}

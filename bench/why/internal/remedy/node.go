@@ -1,206 +1,96 @@
 package remedy
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"os/exec"
-	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/mcpfine/mcpfine/bench/internal/hook"
-	"github.com/mcpfine/mcpfine/bench/why/internal/bundle"
-	"github.com/mcpfine/mcpfine/bench/why/internal/jssource"
-	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
 	"github.com/mcpfine/mcpfine/bench/why/internal/workcopy"
-	"github.com/mcpfine/mcpfine/internal/client/proc"
-	"github.com/mcpfine/mcpfine/internal/jsontree"
-	"github.com/mcpfine/mcpfine/internal/lazy"
-	"github.com/mcpfine/mcpfine/internal/paths"
-	"github.com/mcpfine/mcpfine/internal/textfile"
+	"github.com/mcpfine/mcpfine/bench/why/label"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
-// nodeChanges selects the optimizations for a Node server. Both turn the entry point into a small loader and move its code to a file
-// next to it, so that "bin" in package.json and the start command do not change.
-type nodeChanges struct{ bundle, cache bool }
-
-var outputFolder = lazy.Regexp(`^(dist|build|out)/`)
-
-func (o *optimizer) fromRoot(file string) string {
-	name, _ := filepath.Rel(o.Root(), file)
-	return filepath.ToSlash(name)
-}
-
-func (o *optimizer) manifest() *jsontree.Node {
-	text, _ := textfile.Read(filepath.Join(o.Root(), "package.json"))
-	manifest, _ := jsontree.Parse(text)
-	return manifest
-}
-
-func (o *optimizer) isModule() bool {
-	switch filepath.Ext(o.Entry) {
-	case ".mjs", ".mts":
-		return true
-	case ".cjs", ".cts":
-		return false
-	}
-	entry, err := o.entryModule()
-	return o.manifest().Get("type").Str() == "module" || err == nil && entry.IsESM
-}
-
-// entryIsBuilt reports whether the package's build generates the entry point. If so, a patch must change the build, not the file.
-func (o *optimizer) entryIsBuilt(ctx context.Context) bool {
-	if o.manifest().Get("scripts", "build") == nil {
-		return false
-	}
-	_, err := proc.Run(ctx, o.Sandbox.Confine(proc.Command{Argv: []string{"git", "check-ignore", "--quiet", o.Entry}, Dir: o.Root()}))
-	return err == nil || outputFolder().MatchString(o.fromRoot(o.Entry))
-}
-
-// freePath returns a path that does not exist yet, so that a patch never overwrites one of the project's files.
-func freePath(stem, ending string) string {
-	path := stem + ending
-	for n := 2; paths.Exists(path); n++ {
-		path = fmt.Sprint(stem, "-", n, ending)
-	}
-	return path
-}
-
-func isAtLeast(version string, major, minor int) bool {
-	var has [2]int
-	_, _ = fmt.Sscanf(version, "%d.%d", &has[0], &has[1])
-	return slices.Compare(has[:], []int{major, minor}) >= 0
-}
-
-// CheckCompileCache returns the reason why Node's compile cache cannot be turned on for a server, or nil if it can.
-func CheckCompileCache(s *trace.Server) error {
-	switch {
-	case !isAtLeast(s.Version, 22, 8):
-		return notTried("requires Node 22.8 or later (found " + s.Version + ")")
-	case hook.Variable(s.Direct, "NODE_COMPILE_CACHE") != "" || strings.Contains(workcopy.Read(s.Entry), "enableCompileCache"):
-		return noGain("the compile cache is already enabled")
-	}
-	return nil
-}
-
-// checkLoader returns the parsed entry point, or an error if putting a loader in front of it could change the server's behavior.
-func (o *optimizer) checkLoader() (*jssource.Module, error) {
-	entry, err := o.entryModule()
-	name := o.fromRoot(o.Entry)
+// editNode applies changes to a Node server: first to its sources, then to its bundler's configuration, and then to its entry point.
+func (o *optimizer) editNode(ctx context.Context, c changes) (t trial, err error) {
+	t.edits = workcopy.Edits{}
+	moves, err := o.editSources(&t, c)
 	if err != nil {
-		return nil, notTried(fmt.Sprintf("cannot parse %s: %v", name, err))
+		return trial{}, err
 	}
-	if entry.UsesMetaMain {
-		return nil, notTried(name + " may read import.meta.main, which would be false once this change puts a loader in front of it")
-	}
-	for _, i := range o.Imports {
-		if i.To == o.Entry && filepath.IsAbs(i.From) {
-			return nil, notTried(fmt.Sprintf("%s imports %s, which this change would replace with a loader", o.Place(i.From, 0), name))
+	b := o.findBundler()
+	if c.has(label.Bundle) && b != nil {
+		if err := o.inlineSlowPackages(b, &t, moves); err != nil {
+			return trial{}, err
 		}
 	}
-	if !checksIfMain(entry) {
-		return entry, nil
+	project := o.Project
+	if len(t.edits) > 0 {
+		project, err = o.rebuilding(ctx)
 	}
-	// The entry point checks whether it is the main module. To keep that true, the loader points process.argv[1] at the moved code.
-	for _, file := range o.OwnFiles() {
-		m, err := jssource.Analyze(file, workcopy.Read(file))
-		if err == nil && file != o.Entry && m.ReadsScriptPath && !m.UsesOwnPath {
-			return nil, notTried(o.fromRoot(file) + " reads process.argv[1], which this change would have to modify")
-		}
-	}
-	return entry, nil
-}
-
-// checkCopiedExports returns an error if a loader cannot import the server's code dynamically and re-export copies of its values.
-func (o *optimizer) checkCopiedExports(entry *jssource.Module) error {
-	name := o.fromRoot(o.Entry)
-	if entry.ExportsAVariable || slices.Contains(entry.Exports, "*") {
-		return notTried(name + " has exports that could not be re-exported by the loader that this change adds")
-	}
-	isLibrary := false
-	for _, field := range []*jsontree.Node{o.manifest().Get("main"), o.manifest().Get("exports")} {
-		if field != nil {
-			field.Walk(func(n *jsontree.Node) { isLibrary = isLibrary || n.Is('"') && path.Clean(n.Text) == name })
-		}
-	}
-	if isLibrary { // The loader uses top-level await, which require does not support.
-		return notTried(name + " is also the package's library entry point, and this change would break loading it with require")
-	}
-	return nil
-}
-
-func checksIfMain(m *jssource.Module) bool { return m.UsesOwnPath || m.ComparesRequireMain }
-
-func (o *optimizer) planBundle() (*bundle.Plan, error) {
-	server := bundle.Server{Root: o.Root(), Entry: o.Entry, IsESM: o.isModule(), PackageOf: o.NodePackage}
-	for _, i := range o.Imports {
-		server.Loaded = append(server.Loaded, [2]string{i.From, i.To})
-	}
-	return bundle.New(server)
-}
-
-// esbuild returns the command that runs esbuild. It prefers the project's own esbuild, because the patch will use that one.
-func (o *optimizer) esbuild() ([]string, error) {
-	if path, err := exec.LookPath(filepath.Join(o.Root(), "node_modules", ".bin", "esbuild")); err == nil {
-		return []string{path}, nil
-	}
-	return bundle.Esbuild()
-}
-
-func (changes nodeChanges) patch(o *optimizer, ctx context.Context) (n nodePatch, err error) {
-	if changes.cache {
-		if err := CheckCompileCache(o.Server); err != nil {
-			return n, err
-		}
-	}
-	ending := cmp.Or(filepath.Ext(o.Entry), ".js")
-	n = nodePatch{
-		optimizer: o, nodeChanges: changes, isBuilt: o.entryIsBuilt(ctx),
-		source: freePath(strings.TrimSuffix(o.Entry, ending)+".source", ending),
-		script: freePath(filepath.Join(o.Root(), "scripts", "optimize-startup"), ".mjs"),
-	}
-	n.entry, err = o.checkLoader()
 	if err != nil {
-		return n, err
+		return trial{}, err
 	}
-	if len(n.entry.Exports) > 0 && !n.reexports() {
-		if err := o.checkCopiedExports(n.entry); err != nil {
-			return n, err
-		}
-	}
-	if changes.bundle {
-		ending = ".cjs"
-		if o.isModule() {
-			ending = ".mjs"
-		}
-		n.bundled = freePath(filepath.Join(filepath.Dir(o.Entry), "bundle"), ending)
-		n.plan, err = o.plannedBundle()
-	}
-	return n, err
-}
-
-func (changes nodeChanges) prepare(o *optimizer, ctx context.Context) (t trial, err error) {
-	n, err := changes.patch(o, ctx)
-	if err != nil {
+	loader := nodeChanges{bundle: c.has(label.Bundle) && b == nil, cache: c.has(label.CompileCache)}
+	if loader == (nodeChanges{}) {
+		err = o.tryOnACopy(ctx, project, &t, func(built *workcopy.Copy) error { return o.checkBuiltImports(built, moves) })
 		return t, err
+	}
+	n, err := loader.patch(o)
+	switch {
+	case err != nil:
+		return trial{}, err
+	case b != nil && o.Chosen == nil:
+		return trial{}, notTried("it adds a script to your build; use --remedy " + label.CompileCache + " to try it")
+	case loader.bundle && moves != nil && o.Chosen == nil:
+		return trial{}, errRedundant
+	case loader.bundle && moves != nil: // The bundle is planned for the unedited code.
+		return trial{}, notTried("apply the changes to the imports first, and then run why again for the bundle")
 	}
 	esbuild, err := o.esbuild()
 	if err != nil {
 		return t, err
 	}
 	env := []string{"ESBUILD=" + launcher.Join(esbuild)}
-	t.edits, t.how = n.edits(), n.describe()
-	err = o.tryOnACopy(ctx, &t, func(c *workcopy.Copy) error {
-		if t.edits[n.script] == "" || o.Build != "" && (n.isBuilt || paths.Exists(c.Path(n.bundled))) { // --build already ran the script.
-			return nil
-		}
-		if !c.Contains(o.Entry) || !c.Contains(o.Root()) {
-			return notTried("the entry point is behind a symlink that leads outside the project")
-		}
-		return c.Run(ctx, "the new build step", proc.Command{Argv: []string{o.Program, c.Path(n.script)}, Env: env})
-	}, env...)
+	n.addTo(t.edits)
+	t.how = append(t.how, n.describe()...)
+	err = o.tryOnACopy(ctx, project, &t, func(c *workcopy.Copy) error { return n.runBuildStep(ctx, c, project.Builds(), env) }, env...)
 	return t, err
+}
+
+// editSources adds the changes of import statements to a trial, and returns those statements.
+func (o *optimizer) editSources(t *trial, c changes) (moves []move, err error) {
+	var lazy, split []move
+	if c.has(label.LazyImports) {
+		lazy, err = o.worthMoving()
+	}
+	if c.has(label.SubpathImports) && err == nil {
+		split, err = o.worthSplit()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if lazy != nil && split != nil {
+		g, _ := o.sources()
+		needed := g.fewest(slices.Concat(withoutStatements(lazy, split), split), leastShare*o.StartMS)
+		lazy = withoutStatements(needed, split)
+		split = withoutStatements(needed, lazy)
+		if (lazy == nil || split == nil) && o.Chosen == nil && !c.has(label.Bundle) {
+			return nil, errRedundant
+		}
+	}
+	if split != nil {
+		t.how = append([]string{"These imports load single modules instead of a whole package:"}, o.listStatements(split)...)
+	}
+	t.how = append(t.how, o.describeMoves(lazy)...)
+	moves = slices.Concat(lazy, split)
+	return moves, applyMoves(t.edits, moves)
+}
+
+// withoutStatements returns the moves whose statements are not among the others.
+func withoutStatements(moves, others []move) (rest []move) {
+	for _, m := range moves {
+		if !slices.ContainsFunc(others, func(other move) bool { return other.file == m.file && other.line == m.line }) {
+			rest = append(rest, m)
+		}
+	}
+	return rest
 }

@@ -12,13 +12,11 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/why/internal/behavior"
 	"github.com/mcpfine/mcpfine/bench/why/internal/workcopy"
+	"github.com/mcpfine/mcpfine/bench/why/label"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/launcher"
 )
-
-// pythonChanges selects the optimizations for a Python server: disabling GC, deferring pydantic model builds, and lazy imports.
-type pythonChanges struct{ pause, deferBuilds, lazy bool }
 
 func (o *optimizer) askPython(ctx context.Context, script string, request, answer any) error {
 	if err := o.AskPython(ctx, script, request, answer); err != nil {
@@ -75,24 +73,10 @@ func (o *optimizer) checkDeferredBuilds() error {
 //go:embed hooks/edit_imports.py
 var editImports string
 
-func (changes pythonChanges) prepare(o *optimizer, ctx context.Context) (t trial, err error) {
-	if err := o.checkDeferredBuilds(); err != nil && changes.deferBuilds {
-		return t, err
-	}
-	if !changes.lazy {
-		return o.editPython(ctx, changes, nil)
-	}
-	moving, err := o.worthMoving()
-	if err != nil {
-		return t, err
-	}
-	return o.editPython(ctx, changes, moving)
-}
-
-func (o *optimizer) pythonEdits(ctx context.Context, changes pythonChanges, moving []move) (edits workcopy.Edits, err error) {
+func (o *optimizer) pythonEdits(ctx context.Context, c changes, moving []move) (edits workcopy.Edits, err error) {
 	lines := map[string][]int{}
 	request := map[string]any{"move": lines, "pause": "", "defer": nil}
-	if changes.pause {
+	if c.has(label.PauseGC) {
 		importer, ran := o.mainImporter(), []int{}
 		for _, i := range o.Imports {
 			if i.From == importer {
@@ -100,7 +84,7 @@ func (o *optimizer) pythonEdits(ctx context.Context, changes pythonChanges, movi
 			}
 		}
 		request["pause"], request["ran"] = o.Source(importer), ran
-		if changes.deferBuilds {
+		if c.has(label.DeferBuild) {
 			request["defer"] = o.lineThatLoads(importer, o.pydanticFile())
 		}
 	}
@@ -111,17 +95,27 @@ func (o *optimizer) pythonEdits(ctx context.Context, changes pythonChanges, movi
 	return edits, err
 }
 
-func (o *optimizer) editPython(ctx context.Context, changes pythonChanges, moving []move) (t trial, err error) {
-	if changes.pause {
+func (o *optimizer) editPython(ctx context.Context, c changes) (t trial, err error) {
+	if c.has(label.PauseGC) {
 		t.how = []string{"GC is disabled while " + o.Place(o.mainImporter(), 0) + " runs its imports, and enabled again afterward."}
 	}
-	if changes.deferBuilds {
+	if c.has(label.DeferBuild) {
+		if err := o.checkDeferredBuilds(); err != nil {
+			return trial{}, err
+		}
 		t.how = append(t.how, "With pydantic 2.14 or later, imported models are built on first use instead of at startup.")
 	}
+	var moving []move
+	if c.has(label.LazyImports) {
+		moving, err = o.worthMoving()
+	}
+	if err != nil {
+		return trial{}, err
+	}
 	t.how = append(t.how, o.describeMoves(moving)...)
-	t.edits, err = o.pythonEdits(ctx, changes, moving)
+	t.edits, err = o.pythonEdits(ctx, c, moving)
 	if err == nil {
-		err = o.tryOnACopy(ctx, &t, nil)
+		err = o.tryOnACopy(ctx, o.Project, &t, nil)
 	}
 	return t, err
 }

@@ -51,6 +51,23 @@ func readSourceMap(file string) (*bundle, []byte) {
 	return b, code
 }
 
+// LastSourceOf returns the source of the last code in a built file, or "" if the file has no source map. In a bundle, that source is the
+// entry point, because a module's code follows the code of its imports.
+func LastSourceOf(file string) string {
+	b, code := readSourceMap(file)
+	if b == nil {
+		return ""
+	}
+	for number, line := range slices.Backward(bytes.Split(code, []byte("\n"))) {
+		for _, column := range []int{len(line) - 1, len(line) * 9 / 10, len(line) / 2, 0} {
+			if source := b.sourceAt(number, column); source != "" {
+				return source
+			}
+		}
+	}
+	return ""
+}
+
 // readBundle reads a file's source map. It returns nil if the file has no source map or contains no code from a dependency.
 func (s *Server) readBundle(file string) *bundle {
 	b, code := readSourceMap(file)
@@ -89,6 +106,19 @@ func (b *bundle) sourceAt(line, column int) string {
 		return source
 	}
 	return filepath.Join(b.dir, source)
+}
+
+// placeInSource returns the source file and line of an import at a column of a built file, or "" if the map does not have them.
+func (s *Server) placeInSource(b *bundle, i Import, column int) string {
+	if b == nil {
+		return ""
+	}
+	source := b.sourceAt(i.Line-1, column)
+	code, _ := os.ReadFile(source)
+	if at := Mentions(i.Specifier).FindIndex(code); at != nil { // This also rejects a map that is out of date.
+		return s.Place(source, 1+bytes.Count(code[:at[1]], []byte("\n")))
+	}
+	return ""
 }
 
 // findBundles finds the bundles among the server's own files, and treats each of a bundle's sources as imported by the bundle.

@@ -151,12 +151,13 @@ func (s *Server) stackOf(calls []frame) *Stack {
 			continue
 		case sdkPackage().MatchString(part.Name):
 			part.Kind = record.PartSDK
-			stack.Registers = stack.Registers || stack.Part.Kind == record.PartOwn && registration().MatchString(call.Name)
+			stack.Registers = stack.Registers || stack.Kind == record.PartOwn && registration().MatchString(call.Name)
 		}
 		if part.Kind != record.PartOwn && part != stack.Part {
 			stack.Path = append(stack.Path, Part{name + " in " + part.Name, part.Kind})
 		}
-		stack.Part, stack.BuildsSchema = part, stack.BuildsSchema || part.Kind == record.PartPackage && schemaPackage().MatchString(part.Name)
+		stack.Part, stack.BuildsSchema = part, stack.BuildsSchema || part.Kind == record.PartPackage &&
+			schemaPackage().MatchString(part.Name)
 	}
 	if stack.Path == nil {
 		stack.Path = []Part{stack.Part}

@@ -255,7 +255,7 @@ func (t *timeline) shareAmongModules(step string, ms float64) {
 // nodeImports reads the hook's import log, and finds the line number of each import in the server's own files.
 func (s *Server) nodeImports(log string) (imports []Import) {
 	text, _ := os.ReadFile(log)
-	sources := map[string][]byte{}
+	sources, maps := map[string][]byte{}, map[string]*bundle{}
 	for line := range bytes.Lines(text) {
 		var i Import
 		if jsontree.Unmarshal(line, &i) != nil {
@@ -264,10 +264,12 @@ func (s *Server) nodeImports(log string) (imports []Import) {
 		i.From, i.To = pathOf(i.From), pathOf(i.To)
 		if s.Owner(i.From).Kind == record.PartOwn {
 			if sources[i.From] == nil {
-				sources[i.From], _ = os.ReadFile(i.From)
+				maps[i.From], sources[i.From] = readSourceMap(i.From)
 			}
 			if at := Mentions(i.Specifier).FindIndex(sources[i.From]); at != nil {
 				i.Line = 1 + bytes.Count(sources[i.From][:at[1]], []byte("\n"))
+				column := at[1] - 2 - bytes.LastIndexByte(sources[i.From][:at[1]], '\n')
+				i.Source = s.placeInSource(maps[i.From], i, column)
 			}
 		}
 		imports = append(imports, i)

@@ -69,6 +69,8 @@ type Import struct {
 	// Specifier is the imported name as written, and Line is its line number. Lines are not looked up inside Node dependencies.
 	Specifier string
 	Line      int
+	// Source is the file and line that a source map gives for the import, if From has a map.
+	Source string
 	// Module is true if Node's ES module loader handled the import.
 	Module bool
 }
@@ -205,7 +207,7 @@ func (s *Server) Via(file string) string {
 	var steps []string
 	for _, i := range s.Chain(file) {
 		if s.Owner(i.From).Kind == record.PartOwn {
-			steps = []string{s.Place(i.From, i.Line)}
+			steps = []string{cmp.Or(i.Source, s.Place(i.From, i.Line))}
 		}
 		steps = append(steps, s.Owner(i.To).Name)
 	}

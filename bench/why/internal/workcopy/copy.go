@@ -46,8 +46,8 @@ var ErrTooLarge = fmt.Errorf("the project folder is too large to copy (over %s f
 
 // Copy copies the project, applies the edits, and runs the build command if there is one. env has extra variables for the build.
 func (p *Project) Copy(ctx context.Context, edits Edits, env ...string) (*Copy, error) {
-	p.copies++
-	name := fmt.Sprintf("%02d", p.copies)
+	*p.copies++
+	name := fmt.Sprintf("%02d", *p.copies)
 	c := &Copy{project: p, Dir: p.scratch.Path(name, filepath.Base(p.outer)), temporary: p.scratch.Path(name + "-tmp")}
 	if err := errors.Join(os.MkdirAll(c.Path(p.top), 0o700), os.Mkdir(c.temporary, 0o700), c.linkAround()); err != nil {
 		return nil, err
@@ -63,19 +63,28 @@ func (p *Project) Copy(ctx context.Context, edits Edits, env ...string) (*Copy, 
 	}); err != nil {
 		return nil, err
 	}
-	if err := c.edit(edits); err != nil || p.Build == "" {
+	if err := c.edit(edits); err != nil || !p.Builds() {
 		return c, err
 	}
-	here, _ := os.Getwd()
-	here, _ = filepath.EvalSymlinks(here)
-	if !paths.Within(p.top, here) {
-		here = p.top
+	return c, c.build(ctx, env)
+}
+
+func (c *Copy) build(ctx context.Context, env []string) error {
+	p := c.project
+	line, folder := "npm run build", p.Root()
+	if p.Build != "" {
+		here, _ := os.Getwd()
+		line, folder = p.Build, p.top
+		here, _ = filepath.EvalSymlinks(here)
+		if paths.Within(p.top, here) {
+			folder = here
+		}
 	}
 	env = slices.Concat(p.BuildEnv, env, []string{"GIT_CEILING_DIRECTORIES=" + filepath.Dir(c.Dir)})
-	if _, err := proc.Run(ctx, launcher.BuildCommand(p.Build, c.Path(here), env, p.Sandbox.Keeping(c.Dir))); err != nil {
-		return nil, fmt.Errorf("%w%s", describeFailure("the build", err), launcher.BuildAdvice(p.Sandbox))
+	if _, err := proc.Run(ctx, launcher.BuildCommand(line, c.Path(folder), env, p.Sandbox.Keeping(c.Dir))); err != nil {
+		return fmt.Errorf("%w%s", describeFailure("the build", err), launcher.BuildAdvice(p.Sandbox))
 	}
-	return c, nil
+	return nil
 }
 
 // Run runs an extra build step, which can only write to the copy.

@@ -3,6 +3,7 @@
 package workcopy
 
 import (
+	"context"
 	"io/fs"
 	"maps"
 	"os"
@@ -30,21 +31,29 @@ type Project struct {
 	Sandbox *sandbox.Sandbox
 	// Base is the folder that paths in a diff are relative to: the root of the git checkout, or else the project's folder.
 	Base string
+	// IsBuilt is true if the build script of a Node package generates the entry point. A patch must then change the sources or the build.
+	IsBuilt bool
+	// runsBuildScript is true if each copy runs the package's build script, which is only done without Build.
+	runsBuildScript bool
 	// top is the folder that is copied. If only is set, just those entries are copied. Everything else up to outer is symlinked.
 	top, outer string
 	only       []string
 	// sources is the folder in which files are edited. It differs from Root for a Python project that runs from site-packages.
 	sources string
 	scratch *scratch.Folder
-	copies  int
+	// copies counts the copies, and formatted caches the output of formatters.
+	copies    *int
+	formatted map[[3]string]string
 }
 
 // Edits maps the path of each edited file to its new text.
 type Edits map[string]string
 
 // Open finds the sources of a traced server. The caller must call Remove.
-func Open(traced *trace.Server, build string, env []string, box *sandbox.Sandbox) (p *Project, err error) {
+func Open(ctx context.Context, traced *trace.Server, build string, env []string, box *sandbox.Sandbox) (p *Project, err error) {
 	p = &Project{Server: traced, Build: build, BuildEnv: env, Sandbox: box, sources: traced.Root()}
+	p.copies, p.formatted = new(int), map[[3]string]string{}
+	p.findOutIfBuilt(ctx)
 	if strings.HasSuffix(p.sources, "-packages") {
 		p.findInstalledSources()
 	}
@@ -143,6 +152,15 @@ func (p *Project) Diff(edits Edits) (diff string) {
 		diff += udiff.Unified(before, after, Read(path), edits[path])
 	}
 	return diff
+}
+
+// ChangedLines returns the number of lines that the edits add or remove.
+func ChangedLines(edits Edits) (count int) {
+	for path, text := range edits {
+		_, hunks, _ := strings.Cut(udiff.Unified("a", "b", Read(path), text), "\n@@")
+		count += strings.Count(hunks, "\n+") + strings.Count(hunks, "\n-")
+	}
+	return count
 }
 
 // Names returns the names of the edited files as they appear in the diff.

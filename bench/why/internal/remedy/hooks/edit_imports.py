@@ -259,7 +259,12 @@ def main() -> None:
         found = {
             module.path: {
                 "movable": [
-                    {"first": s.lineno, "last": s.end_lineno, "usedBy": module.user_elsewhere(s, others)}
+                    {
+                        "first": s.lineno,
+                        "last": s.end_lineno,
+                        "users": len(module.users_of(s)),
+                        "usedBy": module.user_elsewhere(s, others),
+                    }
                     for s in module.movable()
                 ],
                 "guarded": module.guarded_lines(),

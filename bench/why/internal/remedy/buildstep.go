@@ -27,15 +27,13 @@ type nodePatch struct {
 	entry *jssource.Module
 	// plan is nil without a bundle.
 	plan *bundle.Plan
-	// isBuilt is true if the build generates the entry point.
-	isBuilt bool
 	// source is where the entry point's code moves to, bundled is the bundle if there is one, and script is the new build step.
 	source, bundled, script string
 }
 
 // reexports reports whether the loader can consist of export statements only.
 func (n nodePatch) reexports() bool {
-	return n.isModule() && n.isBuilt && !n.cache && !checksIfMain(n.entry)
+	return n.isModule() && n.IsBuilt && !n.cache && !checksIfMain(n.entry)
 }
 
 func (n nodePatch) fromEntry(path string) string {
@@ -63,7 +61,7 @@ func (n nodePatch) loader() string {
 		syntax = esmSyntax
 	}
 	var body []string
-	if n.bundle && !n.isBuilt { // Fall back to the source until the bundle has been built.
+	if n.bundle && !n.IsBuilt { // Fall back to the source until the bundle has been built.
 		body = append(body, fmt.Sprintf("const server = fs.existsSync(%s) ? %s : %s;", fmt.Sprintf(syntax.pathOf, server), server,
 			n.fromEntry(n.source)))
 		server = "server"
@@ -127,25 +125,25 @@ import { fileURLToPath, URL } from "node:url";
 		text += "import { execSync } from \"node:child_process\";\n"
 	}
 	text += "\nprocess.chdir(fileURLToPath(new URL(\"..\", import.meta.url)));\n"
-	if n.isBuilt {
+	if n.IsBuilt {
 		text += fmt.Sprintf(`
 const entry = %q;
 const loader = %s.join("\n");
 if (fs.readFileSync(entry, "utf8") !== loader) fs.copyFileSync(entry, %q);
 fs.writeFileSync(entry, loader);
-`, n.fromRoot(n.Entry), jsLiteral(strings.Split(n.loader(), "\n")), n.fromRoot(n.source))
+`, n.FromRoot(n.Entry), jsLiteral(strings.Split(n.loader(), "\n")), n.FromRoot(n.source))
 	}
 	if !n.bundle {
 		return text
 	}
 	ending := filepath.Ext(n.bundled)
 	name := strings.TrimSuffix(filepath.Base(n.bundled), ending)
-	flags := slices.Concat([]string{n.fromRoot(n.source)}, n.plan.Flags, []string{
-		"--sourcemap", "--outdir=" + n.fromRoot(filepath.Dir(n.Entry)), "--entry-names=" + name, "--chunk-names=" + name + "-part-[hash]",
-		"--out-extension:.js=" + ending,
+	flags := slices.Concat([]string{n.FromRoot(n.source)}, n.plan.Flags, []string{
+		"--sourcemap", "--sources-content=false", "--outdir=" + n.FromRoot(filepath.Dir(n.Entry)), "--entry-names=" + name,
+		"--chunk-names=" + name + "-part-[hash]", "--out-extension:.js=" + ending, "--metafile=" + n.FromRoot(n.notices()),
 	})
 	esbuild := "npx --yes esbuild@" + bundle.EsbuildVersion
-	if n.manifest().Get("devDependencies", "esbuild") != nil || n.manifest().Get("dependencies", "esbuild") != nil {
+	if n.Manifest().Get("devDependencies", "esbuild") != nil || n.Manifest().Get("dependencies", "esbuild") != nil {
 		esbuild = "npx esbuild"
 	}
 	return text + fmt.Sprintf(`
@@ -155,22 +153,33 @@ for (const old of fs.readdirSync(folder).filter((file) => file.startsWith(%q))) 
 // A module that has native code or depends on its own path must stay external, and so must everything that it imports.
 const flags = %s;
 execSync([process.env.ESBUILD ?? %q, ...flags.map((flag) => JSON.stringify(flag))].join(" "), { stdio: "inherit" });
-`, n.fromRoot(filepath.Dir(n.Entry)), name+"-part-", jsLiteral(flags), esbuild)
+
+// Replace esbuild's list of the bundled files with the licenses of their packages.
+const notices = %q;
+const inputs = Object.keys(JSON.parse(fs.readFileSync(notices, "utf8")).inputs);
+const packages = new Set(inputs.flatMap((file) => file.match(/.*node_modules\/(?:@[^/]+\/)?[^/]+\//) ?? []));
+const isLicense = (file) => /^(licen[sc]e|copying|notice)\b/i.test(file);
+const licenses = (dir) => fs.readdirSync(dir).filter(isLicense).map((file) => fs.readFileSync(dir + file, "utf8"));
+fs.writeFileSync(notices, [...packages].flatMap((dir) => [dir.split("node_modules/").at(-1), ...licenses(dir)]).join("\n\n"));
+`, n.FromRoot(filepath.Dir(n.Entry)), name+"-part-", jsLiteral(flags), esbuild, n.FromRoot(n.notices()))
 }
 
-func (n nodePatch) edits() workcopy.Edits {
-	edits := workcopy.Edits{}
-	if !n.isBuilt {
-		edits[n.source], edits[n.Entry] = workcopy.Read(n.Entry), n.loader()
+// notices returns the file in which the build step collects the licenses of the bundled packages.
+func (n nodePatch) notices() string {
+	return strings.TrimSuffix(n.bundled, filepath.Ext(n.bundled)) + ".licenses.txt"
+}
+
+func (n nodePatch) addTo(edits workcopy.Edits) {
+	if !n.IsBuilt {
+		edits[n.source], edits[n.Entry] = current(edits, n.Entry), n.loader()
 	}
-	if n.isBuilt || n.bundle {
+	if n.IsBuilt || n.bundle {
 		edits[n.script] = n.buildStep()
 	}
 	path := filepath.Join(n.Root(), "package.json")
-	if text := workcopy.Read(path); text != "" && n.editedManifest(text) != text {
+	if text := current(edits, path); text != "" && n.editedManifest(text) != text {
 		edits[path] = n.editedManifest(text)
 	}
-	return edits
 }
 
 var (
@@ -191,11 +200,11 @@ func withFirstMember(text string, start *regexp.Regexp, member string) string {
 
 // editedManifest returns the patched package.json. It edits the text directly, to preserve the file's formatting.
 func (n nodePatch) editedManifest(text string) string {
-	manifest, step := n.manifest(), "node "+n.fromRoot(n.script)
+	manifest, step := n.Manifest(), "node "+n.FromRoot(n.script)
 	switch {
 	case manifest == nil:
 		return text
-	case !n.isBuilt && !n.bundle:
+	case !n.IsBuilt && !n.bundle:
 	case manifest.Get("scripts", "build") != nil:
 		end := buildScript().FindStringIndex(text)[1]
 		text = text[:end] + " && " + step + text[end:]
@@ -205,7 +214,7 @@ func (n nodePatch) editedManifest(text string) string {
 		text = withFirstMember(text, objectStart(), `"scripts": { "build": "`+step+`" }`)
 	}
 	for _, path := range []string{n.source, n.bundled} { // If package.json has a "files" list, it must include the new files.
-		name := n.fromRoot(path)
+		name := n.FromRoot(path)
 		ships := func(entry *jsontree.Node) bool {
 			return strings.HasPrefix(name, strings.TrimRight(strings.TrimPrefix(entry.Str(), "./"), "/*")+"/")
 		}
@@ -217,16 +226,16 @@ func (n nodePatch) editedManifest(text string) string {
 }
 
 func (n nodePatch) describe() []string {
-	entry := n.fromRoot(n.Entry)
+	entry := n.FromRoot(n.Entry)
 	how := []string{fmt.Sprintf("%s becomes a small loader, and its code moves to %s.", entry, filepath.Base(n.source))}
 	if n.cache {
 		how = append(how, "The loader enables Node's compile cache, and saves the cache once the server has loaded.")
 	}
 	if n.bundle {
-		how = append(how, fmt.Sprintf("A new last step in npm run build bundles the server into %s, with a source map.",
-			n.fromRoot(n.bundled)))
+		how = append(how, fmt.Sprintf("A new last step in npm run build bundles the server into %s, and collects the licenses in %s.",
+			n.FromRoot(n.bundled), n.FromRoot(n.notices())))
 	}
-	if n.bundle && !n.isBuilt {
+	if n.bundle && !n.IsBuilt {
 		how = append(how, "Run npm run build after every change, and add the bundle to .gitignore.")
 	}
 	if !n.bundle || len(n.plan.External) == 0 {
