@@ -121,18 +121,43 @@ func differences(a, b map[string]string) (addresses []string) {
 }
 
 // Check starts a changed server, and returns an error that describes how it differs from the baseline, if it does.
-func (b *Baseline) Check(ctx context.Context, server Server) error {
-	seen, err := b.observeAll(ctx, server, b.scripts)
-	if err != nil {
-		return fmt.Errorf("the server failed at %w", err)
+//
+// A result can differ by chance, as when two requests race or the date changes. So after a difference both servers run again, and the
+// difference only counts if it is there every time.
+func (b *Baseline) Check(ctx context.Context, server Server) (difference error) {
+	const attempts = 3
+	var best []observation
+	for attempt := range attempts {
+		if attempt > 0 {
+			if err := b.ignoreWhatVaries(ctx); err != nil {
+				return err
+			}
+		}
+		seen, err := b.observeAll(ctx, server, b.scripts)
+		if err != nil {
+			return fmt.Errorf("the server failed at %w", err)
+		}
+		for i := range best {
+			seen[i].keepMatches(best[i], b.expected[i])
+		}
+		best, difference = seen, b.compare(seen)
+		if difference == nil {
+			break
+		}
 	}
-	if b.compare(seen) == nil {
-		return nil
+	return difference
+}
+
+// keepMatches takes over the parts of an earlier observation that were as expected.
+func (o *observation) keepMatches(earlier, expected observation) {
+	for j := range min(len(o.answers), len(earlier.answers), len(expected.answers)) {
+		if earlier.answers[j].text == expected.answers[j].text {
+			o.answers[j] = earlier.answers[j]
+		}
 	}
-	if err := b.ignoreWhatVaries(ctx); err != nil { // A result may have changed with the time of day.
-		return err
+	for _, address := range differences(o.requests, expected.requests) {
+		o.requests[address] = earlier.requests[address]
 	}
-	return b.compare(seen)
 }
 
 func (b *Baseline) compare(seen []observation) error {

@@ -239,6 +239,7 @@ func TestGCIsOnAgainBeforeTheServerCanRun(t *testing.T) {
 		"import a\nif __name__ == '__main__':\n    a.run()\nimport late\n": "import a",
 		"import a\na.set_up()\nimport b\nb.run()\nimport late\n":           "import b",
 		"import a\nif a.wants_http():\n    a.run()\nimport b\n":            "import a",
+		"import a\nif a.is_set(): a.inject()\nimport b\nb.run()\n":         "import b",
 	} {
 		path := testenv.Write(t, t.TempDir(), "server.py", code)
 		var edited map[string]string

@@ -212,12 +212,20 @@ class Module:
                 used.add(f"{modules[first]}.{rest}")
         return sorted(name for name in used if not any(f"{alias.name}.".startswith(f"{name}.") for alias in aliases))
 
+    def may_start_server(self, node: ast.AST) -> bool:
+        """Reports whether a node checks __name__, or calls one of this file's functions or something like run()."""
+        if not isinstance(node, ast.Call):
+            return isinstance(node, ast.Constant) and node.value == "__main__"
+        name = getattr(node.func, "attr", getattr(node.func, "id", "run"))
+        is_own = any(function.name == name for function in self.functions)
+        return is_own or bool(re.search(r"run|serve|start|main|listen|launch|loop|^(app|cli)$", name, re.IGNORECASE))
+
     def last_leading_import(self, lines_that_ran: list[int]) -> Import:
         """Returns the import after which to enable GC again, before any code that could start the server."""
         last = self.imports[0]
         for statement in self.tree.body[self.tree.body.index(last) :]:
             is_block = isinstance(statement, (ast.If, ast.Try, ast.With, ast.For, ast.While))
-            if is_block and any(isinstance(node, ast.Call) for node in ast.walk(statement)):
+            if is_block and any(self.may_start_server(node) for node in ast.walk(statement)):
                 break
             if isinstance(statement, (ast.Import, ast.ImportFrom)) and statement.lineno in lines_that_ran:
                 last = statement
