@@ -126,7 +126,7 @@ func afterWhy(t *record.Target) step {
 	changesTheCommand := func(remedy record.Remedy) bool { return remedy.Outcome == record.RemedySaves && remedy.Files == nil }
 	switch {
 	case t.Patch != nil && t.Patch.Remedy != "":
-		return step{advice: "save the best optimization with --patch FILE, apply it with git apply, and run your tests."}
+		return step{advice: "apply the patch that --patch FILE saves with git apply, and run your tests."}
 	case slices.ContainsFunc(t.Why.Remedies, changesTheCommand):
 		return step{advice: "change how the server is started, as the best optimization above describes."}
 	}

@@ -41,9 +41,11 @@ func (in *invocation) writePatch(run *record.Run) error {
 	}
 	patch := run.Targets[0].Patch
 	if patch == nil || patch.Diff == "" {
-		reason := "no optimization made a measurable difference"
+		reason := "no edit was both safe and measurably faster"
 		if patch != nil && patch.None != "" {
 			reason = patch.None
+		} else if run.Targets[0].Error != nil {
+			reason = "the server could not be measured"
 		}
 		in.say("", "No patch was written: "+reason+".")
 		return nil

@@ -64,7 +64,7 @@ serve.serve(work=str)`})
 	})
 }
 
-func TestATrialsCallsReachNoBackendAndAreReportedAsNotTested(t *testing.T) {
+func TestATrialsCallsNeverReachTheRealBackend(t *testing.T) {
 	needSandbox(t, "python3")
 	var requests atomic.Int32
 	backend := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
@@ -76,9 +76,9 @@ import slow
 def local():
     return slow.__name__
 serve.serve(local=local, remote=lambda: urllib.request.urlopen(%q).status, crash=lambda: os._exit(1))`, backend.URL)})
-	e2e.Run(t, 0, "why", "--call=local", "--call=remote", "--call=crash", "python3 server.py").Shows(
-		"Results were compared for 1 of 3 tools, and are unchanged.",
-		"Not tested, because the call fails both with and without the change: crash, remote.")
+	e2e.Run(t, 0, "why", "--patch=p.diff", "--call=local", "--call=remote", "--call=crash", "python3 server.py").Shows(
+		"Results were compared for 2 of 3 tools, and are unchanged.", "The HTTP requests of 1 tool are unchanged.",
+		"Not tested, because the call fails both with and without the change: crash.")
 	testenv.Equal(t, requests.Load(), 0)
 }
 

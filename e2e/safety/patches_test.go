@@ -143,13 +143,16 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 const server = new McpServer({ name: "s", version: "1" });
 const inputSchema = z.object({ template: z.any().default(` + data + `) }).passthrough();
-server.registerTool("preview", { inputSchema }, () => ({ content: [{ type: "text", text: "has " + typeof new http.Server().listen }] }));
+const preview = () => ({ content: [{ type: "text", text: "has " + typeof new http.Server().listen }] });
+for (let i = 0; i < 40; i++) server.registerTool("preview" + (i || ""), { inputSchema }, preview);
 await server.connect(new StdioServerTransport());`},
 		"server.py": {python, `from mcp.server import MCPServer
 server = MCPServer("s")
 @server.tool()
 def preview(template: dict = ` + strings.Replace(data, "true", "True", 1) + `) -> str:
     return "has function"
+for i in range(1, 40):
+    server.tool(name=f"preview{i}")(preview)
 server.run()`},
 	} {
 		t.Run(file, func(t *testing.T) {
@@ -166,7 +169,7 @@ server.run()`},
 					t.Errorf("the default value must keep %s, and the schema must not: %s", kept, definition)
 				}
 			}
-			before.Shows("Results were compared for 1 of 1 tool, and are unchanged.")
+			before.Shows("Results were compared for 40 of 40 tools, and are unchanged.")
 		})
 	}
 }

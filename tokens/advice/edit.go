@@ -96,7 +96,7 @@ type replacement struct {
 	text       string
 }
 
-var snippetImport = lazy.Regexp(`(?m)^from (\S+) import (\w+)\n+`)
+var snippetImport = lazy.Regexp(`(?m)^from (\S+) import (.+)\n+`)
 
 // EditPython returns the code with the savings applied.
 func EditPython(code string, at PythonSite, savings []record.Saving) string {

@@ -201,10 +201,10 @@ func init() {
 from copy import deepcopy
 from typing import Any
 
-from fastmcp.server.middleware import Middleware
+from fastmcp.server.middleware import Middleware as MCPMiddleware
 
 
-HELPERSclass SlimTools(Middleware):
+HELPERSclass SlimTools(MCPMiddleware):
     """Removes unnecessary tokens from tools/list responses."""
 
     async def on_list_tools(self, context: Any, call_next: Any) -> list[Any]:

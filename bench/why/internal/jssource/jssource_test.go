@@ -11,11 +11,11 @@ import (
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
-// traits returns the names of the fields of a Module that are set, except IsESM.
+// traits returns the names of the fields of a Module that are set, except IsESM and RunsStatements.
 func traits(m *Module) string {
 	var names []string
 	for field, value := range reflect.ValueOf(*m).Fields() {
-		if !value.IsZero() && field.Name != "IsESM" {
+		if !value.IsZero() && field.Name != "IsESM" && field.Name != "RunsStatements" {
 			names = append(names, field.Name)
 		}
 	}
@@ -61,6 +61,19 @@ var modules = map[string]string{
 	`import { server } from "./server.js"; server.tool("a");`:   "CallsWhileLoading",
 	`import "dotenv/config";`:                                   "ImportsForEffect",
 	`export let count = 0; export const add = () => count += 1`: "Exports ExportsAVariable",
+}
+
+func TestOnlyDeclarationsAreSafeToLoadLater(t *testing.T) {
+	for code, want := range map[string]bool{
+		`export function f() { register(process.env.A) }`: false, `export const limit = 3; export class A {}`: false,
+		`register("a");`: true, `export const mode = process.env.MODE;`: true, `export const started = Date.now();`: true,
+	} {
+		m, err := Analyze("a.js", code)
+		testenv.Check(t, err)
+		if m.RunsStatements != want {
+			t.Errorf("%s: RunsStatements is %v", code, m.RunsStatements)
+		}
+	}
 }
 
 func TestAModulesTraitsComeFromItsSyntaxTree(t *testing.T) {

@@ -68,9 +68,9 @@ func TestTheCompileCacheCanOnlyBeEnabledIfNodeSupportsItAndItIsOff(t *testing.T)
 }
 
 func TestEveryOptimizationHasATitle(t *testing.T) {
-	for _, r := range remedies {
-		if label.Optimization(r.id) == "" {
-			t.Errorf("%s has no title", r.id)
+	for _, set := range defaultSets {
+		if label.Optimization(set.id()) == "" {
+			t.Errorf("%s has no title", set.id())
 		}
 	}
 }

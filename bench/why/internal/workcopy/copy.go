@@ -71,14 +71,13 @@ func (p *Project) Copy(ctx context.Context, edits Edits, env ...string) (*Copy, 
 
 func (c *Copy) build(ctx context.Context, env []string) error {
 	p := c.project
-	line, folder := "npm run build", p.Root()
-	if p.Build != "" {
-		here, _ := os.Getwd()
-		line, folder = p.Build, p.top
-		here, _ = filepath.EvalSymlinks(here)
-		if paths.Within(p.top, here) {
-			folder = here
-		}
+	line, folder := p.Build, p.top
+	here, _ := os.Getwd()
+	here, _ = filepath.EvalSymlinks(here)
+	if line == "" {
+		line, folder = "npm run build", p.Root()
+	} else if paths.Within(p.top, here) {
+		folder = here
 	}
 	env = slices.Concat(p.BuildEnv, env, []string{"GIT_CEILING_DIRECTORIES=" + filepath.Dir(c.Dir)})
 	if _, err := proc.Run(ctx, launcher.BuildCommand(line, c.Path(folder), env, p.Sandbox.Keeping(c.Dir))); err != nil {

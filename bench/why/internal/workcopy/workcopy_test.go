@@ -18,7 +18,7 @@ func projectIn(t *testing.T, root, build string) *Project {
 	t.Helper()
 	folder, err := scratch.New("test")
 	testenv.Check(t, err)
-	p := &Project{Base: root, top: root, outer: root, Build: build, scratch: folder}
+	p := &Project{Base: root, top: root, outer: root, Build: build, scratch: folder, copies: new(int)}
 	t.Cleanup(p.Remove)
 	return p
 }
