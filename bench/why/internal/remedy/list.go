@@ -66,7 +66,7 @@ func (o *optimizer) sets() (sets []changes) {
 // applies reports whether an optimization makes sense for this server at all.
 func (o *optimizer) applies(id string) bool {
 	isNode := o.Runtime == trace.Node && o.Entry != ""
-	importsInPython := o.Runtime == trace.Python && o.mainImporter() != ""
+	importsInPython := o.Runtime == trace.Python && o.mainImporters() != nil
 	switch id {
 	case label.Direct:
 		return o.IsLaunched()

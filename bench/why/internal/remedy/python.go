@@ -74,30 +74,38 @@ func (o *optimizer) checkDeferredBuilds() error {
 var editImports string
 
 func (o *optimizer) pythonEdits(ctx context.Context, c changes, moving []move) (edits workcopy.Edits, err error) {
-	lines := map[string][]int{}
-	request := map[string]any{"move": lines, "pause": "", "defer": nil}
-	if c.has(label.PauseGC) {
-		importer, ran := o.mainImporter(), []int{}
+	type pause struct {
+		// Ran has the lines of the imports that ran, and Defer is the line that first loads pydantic.
+		Ran   []int `json:"ran"`
+		Defer *int  `json:"defer"`
+	}
+	lines, pauses := map[string][]int{}, map[string]pause{}
+	for _, importer := range o.mainImporters() {
+		var p pause
 		for _, i := range o.Imports {
 			if i.From == importer {
-				ran = append(ran, i.Line)
+				p.Ran = append(p.Ran, i.Line)
 			}
 		}
-		request["pause"], request["ran"] = o.Source(importer), ran
-		if c.has(label.DeferBuild) {
-			request["defer"] = o.lineThatLoads(importer, o.pydanticFile())
+		if c.has(label.DeferBuild) && len(pauses) == 0 {
+			p.Defer = new(o.lineThatLoads(importer, o.pydanticFile()))
+		}
+		if c.has(label.PauseGC) {
+			pauses[o.Source(importer)] = p
 		}
 	}
 	for _, m := range moving {
 		lines[o.Source(m.file)] = append(lines[o.Source(m.file)], m.line)
 	}
-	err = o.askPython(ctx, editImports, request, &edits)
+	err = o.askPython(ctx, editImports, map[string]any{"move": lines, "pause": pauses}, &edits)
 	return edits, err
 }
 
 func (o *optimizer) editPython(ctx context.Context, c changes) (t trial, err error) {
 	if c.has(label.PauseGC) {
-		t.how = []string{"GC is disabled while " + o.Place(o.mainImporter(), 0) + " runs its imports, and enabled again afterward."}
+		for _, importer := range o.mainImporters() {
+			t.how = append(t.how, "GC is disabled while "+o.Place(importer, 0)+" runs its imports, and enabled again afterward.")
+		}
 	}
 	if c.has(label.DeferBuild) {
 		if err := o.checkDeferredBuilds(); err != nil {
@@ -120,22 +128,36 @@ func (o *optimizer) editPython(ctx context.Context, c changes) (t trial, err err
 	return t, err
 }
 
-// mainImporter returns the server's own file whose top-level imports account for the most startup time.
-func (o *optimizer) mainImporter() string {
-	through := map[string]int64{}
-	for _, file := range o.Files() {
-		for _, i := range o.Chain(file) {
-			isAtTheTop := i.Line > 0 && !strings.HasPrefix(o.lineOf(i.From, i.Line), " ") &&
-				!strings.HasPrefix(o.lineOf(i.From, i.Line), "\t")
-			if o.Owner(i.From).Kind == record.PartOwn && !o.IsGenerated(i.From) && i.Specifier != "" && isAtTheTop {
-				through[i.From] += 1 + int64(1000*o.Costs[file])
+// mainImporters returns the server's own file whose top-level imports account for the most startup time. It adds further files that
+// account for a large share of the rest, as when main() imports the bulk of the server.
+func (o *optimizer) mainImporters() (importers []string) {
+	for {
+		microseconds := map[string]int64{}
+		for _, file := range o.Files() {
+			chain := o.topLevelImporters(file)
+			if !slices.ContainsFunc(chain, func(from string) bool { return slices.Contains(importers, from) }) {
+				for _, from := range chain {
+					microseconds[from] += 1 + int64(1000*o.Costs[file])
+				}
 			}
 		}
+		files := stat.LargestFirst(microseconds)
+		if len(files) == 0 || importers != nil && float64(microseconds[files[0]]) < 1000*largeShare*o.StartMS {
+			return importers
+		}
+		importers = append(importers, files[0])
 	}
-	if files := stat.LargestFirst(through); len(files) > 0 {
-		return files[0]
+}
+
+// topLevelImporters returns the server's own files that lead to a file through an import outside any function or block.
+func (o *optimizer) topLevelImporters(file string) (importers []string) {
+	for _, i := range o.Chain(file) {
+		isAtTheTop := i.Line > 0 && !strings.HasPrefix(o.lineOf(i.From, i.Line), " ") && !strings.HasPrefix(o.lineOf(i.From, i.Line), "\t")
+		if o.Owner(i.From).Kind == record.PartOwn && !o.IsGenerated(i.From) && i.Specifier != "" && isAtTheTop {
+			importers = append(importers, i.From)
+		}
 	}
-	return ""
+	return importers
 }
 
 // lineOf returns the first nonempty line at or after a line number in one of the server's own files, or "".

@@ -208,7 +208,7 @@ def g():
 	return y
 `))
 	var edited map[string]string
-	runPython(t, editImports, map[string]any{"move": map[string][]int{path: {4}}, "pause": path, "ran": []int{3}, "defer": nil},
+	runPython(t, editImports, map[string]any{"move": map[string][]int{path: {4}}, "pause": pauseIn(path, nil, 3)},
 		&edited)
 	testenv.Equal(t, edited[path], crlf(`"""Doc."""
 from __future__ import annotations
@@ -243,7 +243,7 @@ func TestGCIsOnAgainBeforeTheServerCanRun(t *testing.T) {
 	} {
 		path := testenv.Write(t, t.TempDir(), "server.py", code)
 		var edited map[string]string
-		runPython(t, editImports, map[string]any{"move": map[string]int{}, "pause": path, "ran": []int{1, 3}, "defer": nil}, &edited)
+		runPython(t, editImports, map[string]any{"move": map[string]int{}, "pause": pauseIn(path, nil, 1, 3)}, &edited)
 		if !strings.Contains(edited[path], after+"\n\ngc.freeze()\ngc.enable()") {
 			t.Error(edited[path])
 		}
@@ -253,9 +253,13 @@ func TestGCIsOnAgainBeforeTheServerCanRun(t *testing.T) {
 func TestPydanticIsImportedNoEarlierThanBefore(t *testing.T) {
 	path := testenv.Write(t, t.TempDir(), "server.py", "import sys\nsys.path.append('lib')\nimport sdk\nsdk.run()\n")
 	var edited map[string]string
-	runPython(t, editImports, map[string]any{"move": map[string]int{}, "pause": path, "ran": []int{1, 3}, "defer": 3}, &edited)
+	runPython(t, editImports, map[string]any{"move": map[string]int{}, "pause": pauseIn(path, 3, 1, 3)}, &edited)
 	inOrder := regexp.MustCompile(`(?s)'lib'\)\nimport pydantic\n.*\nimport sdk\n.*pop\("defer_build", None\)\nsdk.run`)
 	if !inOrder.MatchString(edited[path]) {
 		t.Error(edited[path])
 	}
+}
+
+func pauseIn(path string, deferFrom any, linesThatRan ...int) map[string]any {
+	return map[string]any{path: map[string]any{"ran": linesThatRan, "defer": deferFrom}}
 }

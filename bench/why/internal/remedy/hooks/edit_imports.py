@@ -218,7 +218,7 @@ class Module:
             return isinstance(node, ast.Constant) and node.value == "__main__"
         name = getattr(node.func, "attr", getattr(node.func, "id", "run"))
         is_own = any(function.name == name for function in self.functions)
-        return is_own or bool(re.search(r"run|serve|start|main|listen|launch|loop|^(app|cli)$", name, re.IGNORECASE))
+        return is_own or bool(re.search(r"run|serve|start|main|listen|launch|^(app|cli|loop)$", name, re.IGNORECASE))
 
     def last_leading_import(self, lines_that_ran: list[int]) -> Import:
         """Returns the import after which to enable GC again, before any code that could start the server."""
@@ -283,10 +283,10 @@ def main() -> None:
         json.dump(found, sys.stdout)
         return
     edited = {}
-    for module in readable(sorted({*request["move"], request["pause"]} - {""})):
+    for module in readable(sorted({*request["move"], *request["pause"]})):
         module.move(request["move"].get(module.path, []))
-        if module.path == request["pause"]:
-            module.pause_gc(request["ran"], request["defer"])
+        if pause := request["pause"].get(module.path):
+            module.pause_gc(pause["ran"], pause["defer"])
         edited[module.path] = module.mark + "".join(module.lines)
     json.dump(edited, sys.stdout)
 
