@@ -134,12 +134,22 @@ func (b Benchmark) run(ctx context.Context, trials []*trial) (winner *trial, why
 			withoutEdits = append(withoutEdits, t)
 		}
 	}
-	finalists := b.selectFinalists(ctx, candidates)
-	b.confirm(ctx, slices.Concat(withoutEdits, finalists[:min(1, len(finalists))]), len(finalists))
-	for i, t := range finalists {
-		if i > 0 {
-			b.confirm(ctx, []*trial{t}, len(finalists))
+	const mostAttempts = 2 // The second is for when the first choice turns out to save too little.
+	attempts, remaining := min(mostAttempts, len(candidates)), slices.Clone(candidates)
+	b.estimate(ctx, candidates)
+	if b.wantsLast && len(candidates) > 0 {
+		attempts, remaining = 1, remaining[len(remaining)-1:]
+	}
+	for attempt := range attempts {
+		t := remaining[0]
+		if len(remaining) > 1 || attempt > 0 {
+			t = choose(remaining)
 		}
+		if t == nil || attempt > 0 && shareSaved(t.result) < usefulShare {
+			break
+		}
+		b.confirm(ctx, append(withoutEdits, t), attempts)
+		withoutEdits, remaining = nil, slices.DeleteFunc(remaining, func(other *trial) bool { return other == t })
 		switch {
 		case t.result.Outcome != record.RemedySaves || ctx.Err() != nil:
 		case b.wantsLast || isWorthItsCost(t.result):
@@ -148,6 +158,7 @@ func (b Benchmark) run(ctx context.Context, trials []*trial) (winner *trial, why
 			whyNone = tooCostly(t.result)
 		}
 	}
+	b.confirm(ctx, withoutEdits, 1)
 	if whyNone == "" {
 		markUnconfirmed(candidates)
 	}
@@ -182,11 +193,10 @@ func markUnconfirmed(candidates []*trial) {
 	}
 }
 
-// selectFinalists estimates each candidate's saving, and returns the candidates to confirm. A second one is the fallback, for when the
-// smaller patch turns out to save nothing.
-func (b Benchmark) selectFinalists(ctx context.Context, candidates []*trial) []*trial {
+// estimate runs the selection stage, if there is a choice to make.
+func (b Benchmark) estimate(ctx context.Context, candidates []*trial) {
 	if len(candidates) <= 1 {
-		return candidates
+		return
 	}
 	s := b.newStage()
 	s.runRounds(ctx, "comparing optimizations", candidates, cmp.Or(b.Runs, selectionRounds))
@@ -196,12 +206,4 @@ func (b Benchmark) selectFinalists(ctx context.Context, candidates []*trial) []*
 			t.result.Reason = record.OnlyEstimated
 		}
 	}
-	if b.wantsLast {
-		return candidates[len(candidates)-1:]
-	}
-	smallest, fastest := choose(candidates)
-	if smallest == nil {
-		return nil
-	}
-	return slices.Compact([]*trial{smallest, fastest})
 }

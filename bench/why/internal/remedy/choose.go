@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/show"
@@ -17,6 +18,8 @@ const (
 	largeShare  = 0.15
 	smallPatch  = 30
 	smallGrowth = 1_000_000
+	// buildScriptShare is the share that justifies a new build script, which the author has to maintain.
+	buildScriptShare = 0.3
 )
 
 func shareSaved(r *record.Remedy) float64 {
@@ -32,17 +35,20 @@ func growsThePackage(r *record.Remedy) bool {
 
 // isWorthItsCost reports whether a saving justifies the size of its patch.
 func isWorthItsCost(r *record.Remedy) bool {
+	if slices.ContainsFunc(r.Files, func(file string) bool { return strings.Contains(file, addedScript) }) {
+		return shareSaved(r) >= buildScriptShare
+	}
 	return r.LinesChanged <= smallPatch && !growsThePackage(r) || shareSaved(r) >= largeShare
 }
 
 func tooCostly(r *record.Remedy) string {
-	return fmt.Sprintf("the best edits save %s, which is too little for a patch of that size; to get it anyway, add --remedy %s",
+	return fmt.Sprintf("the best edits save %s, which is too little for such a patch; to get it anyway, add --remedy %s",
 		show.Percent(shareSaved(r)), r.ID)
 }
 
-// choose returns the smallest patch that gets most of the best saving, and the patch with the best saving. Both are nil if no candidate
-// was timed. The savings are estimates from a few rounds.
-func choose(candidates []*trial) (smallest, fastest *trial) {
+// choose returns the smallest patch that gets most of the best saving, or nil if no candidate was timed. The savings are estimates
+// from a few rounds.
+func choose(candidates []*trial) *trial {
 	running := slices.DeleteFunc(slices.Clone(candidates), func(t *trial) bool { return t.result.SavesMS == nil })
 	// narrow keeps the candidates that meet a condition, if one of them saves at least the given share.
 	narrow := func(share float64, meets func(*record.Remedy) bool) {
@@ -53,14 +59,14 @@ func choose(candidates []*trial) (smallest, fastest *trial) {
 	narrow(usefulShare, isWorthItsCost)
 	narrow(largeShare, func(r *record.Remedy) bool { return !growsThePackage(r) })
 	if len(running) == 0 {
-		return nil, nil
+		return nil
 	}
-	fastest = slices.MaxFunc(running, func(a, b *trial) int { return cmp.Compare(shareSaved(a.result), shareSaved(b.result)) })
-	smallest = fastest
+	fastest := slices.MaxFunc(running, func(a, b *trial) int { return cmp.Compare(shareSaved(a.result), shareSaved(b.result)) })
+	smallest := fastest
 	for _, t := range running {
 		if shareSaved(t.result) >= enoughOfTheBest*shareSaved(fastest.result) && t.result.LinesChanged < smallest.result.LinesChanged {
 			smallest = t
 		}
 	}
-	return smallest, fastest
+	return smallest
 }

@@ -135,7 +135,7 @@ func (changes nodeChanges) patch(o *optimizer) (n nodePatch, err error) {
 	n = nodePatch{
 		optimizer: o, nodeChanges: changes,
 		source: freePath(strings.TrimSuffix(o.Entry, ending)+".source", ending),
-		script: freePath(filepath.Join(o.Root(), "scripts", "optimize-startup"), ".mjs"),
+		script: freePath(filepath.Join(o.Root(), "scripts", addedScript), ".mjs"),
 	}
 	n.entry, err = o.checkLoader()
 	if err != nil {
@@ -167,3 +167,6 @@ func (n nodePatch) runBuildStep(ctx context.Context, c *workcopy.Copy, wasBuilt 
 	}
 	return c.Run(ctx, "the new build step", proc.Command{Argv: []string{n.Program, c.Path(n.script)}, Env: env})
 }
+
+// addedScript is the name of the script that a patch adds to a project without a bundler.
+const addedScript = "optimize-startup"
