@@ -74,7 +74,7 @@ func failureReason(run *record.Run, findings []finding.Finding) string {
 		}
 	}
 	if len(failed) > 1 && !failed[""] {
-		return fmt.Sprintf("%d targets, the first because of %s", len(failed), reason)
+		return fmt.Sprintf("%d targets. The first: %s", len(failed), reason)
 	}
 	if reason != "" {
 		return reason
