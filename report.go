@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/bench/toollist"
 	"github.com/mcpfine/mcpfine/report"
 	"github.com/mcpfine/mcpfine/run/gate"
 	"github.com/mcpfine/mcpfine/run/present"
@@ -48,6 +49,17 @@ func ReadRuns(encoding string, paths ...string) (*record.Run, error) {
 		gate.Decide(merged)
 	}
 	return merged, err
+}
+
+// PlanCut adds a plan for a goal, such as "50%", to each tool list in a saved run. For a tap log, unused tools are cut first.
+func PlanCut(run *record.Run, goal string) error {
+	counter, err := tokens.New(cmp.Or(run.Encoding, tokens.DefaultEncoding))
+	for _, target := range run.Targets {
+		if err == nil {
+			err = toollist.Plan(counter, target, goal)
+		}
+	}
+	return err
 }
 
 func readRunOrLog(path, encoding string) (*record.Run, error) {

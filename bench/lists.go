@@ -30,15 +30,15 @@ type Lists struct {
 
 // Counter counts the tokens of a server's lists.
 type ListCounter interface {
-	// Totals returns the tokens of a whole list and of its largest tool.
-	Totals(definitions []jsontext.Value) (tokens, largest int)
+	// Totals returns the tokens of a whole list, of its largest tool, and of the parts that are sent to the model.
+	Totals(definitions []jsontext.Value) (tokens, largest, sent int)
 	// Record stores a list in the record.
 	Record(ctx context.Context, definitions []jsontext.Value) error
 }
 
 type list struct {
-	definitions                      []jsontext.Value
-	launches, tools, tokens, largest int
+	definitions                            []jsontext.Value
+	launches, tools, tokens, largest, sent int
 }
 
 var digestSeed = maphash.MakeSeed()
@@ -95,7 +95,7 @@ func (l *Lists) SeeSettled(first, settled []jsontext.Value) {
 
 func (l *Lists) count(seen *list) {
 	if l.Counter != nil && seen.definitions != nil {
-		seen.tokens, seen.largest = l.Counter.Totals(seen.definitions)
+		seen.tokens, seen.largest, seen.sent = l.Counter.Totals(seen.definitions)
 	}
 }
 
@@ -148,7 +148,7 @@ func (l *Lists) variation() *record.Variation {
 		v.Launches += seen.launches
 		v.MinTools, v.MaxTools = min(v.MinTools, seen.tools), max(v.MaxTools, seen.tools)
 		v.MinTokens, v.MaxTokens = min(v.MinTokens, seen.tokens), max(v.MaxTokens, seen.tokens)
-		v.MaxToolTokens = max(v.MaxToolTokens, seen.largest)
+		v.MaxToolTokens, v.MaxModelTokens = max(v.MaxToolTokens, seen.largest), max(v.MaxModelTokens, seen.sent)
 		if seen.tools == 0 {
 			v.Empty += seen.launches
 		}

@@ -63,6 +63,8 @@ type Options struct {
 	Host string
 	// Hosts lists the hosts to run against a scripted model, each as ID or ID@VERSION. Setting it turns the hosts measurement on.
 	Hosts []string
+	// Queries is a JSON file of queries for the hosts' tool search, each with the tool that it should find. It also turns hosts on.
+	Queries string
 	// CA is a PEM file of certificates to trust, in addition to the system's.
 	CA string
 	launcher.Client
@@ -78,6 +80,8 @@ type Options struct {
 	Models []string
 	// FailOnRefusal fails the run if a provider or client would reject a tool.
 	FailOnRefusal bool
+	// Goal asks for a plan that cuts the tokens sent to the model down to a number, or to a share such as "50%".
+	Goal string
 	// Only and Exclude are patterns of tool names that select which tools are counted.
 	Only, Exclude []string
 	Settle        *time.Duration

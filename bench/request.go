@@ -25,8 +25,10 @@ type Request struct {
 	Models        []string           `yaml:"models"`
 	FailOnRefusal bool               `yaml:"fail_on_refusal"`
 	// Hosts lists the hosts to run, each as ID or ID@VERSION.
-	Hosts []string      `yaml:"hosts"`
-	Calls []script.Call `yaml:"calls"`
+	Hosts []string `yaml:"hosts"`
+	// Queries is a JSON file of queries for the hosts' tool search.
+	Queries string        `yaml:"queries"`
+	Calls   []script.Call `yaml:"calls"`
 	// Replay is a HAR file that answers the server's requests during its calls.
 	Replay string   `yaml:"replay"`
 	Checks []string `yaml:"checks"`
@@ -55,6 +57,7 @@ func (r Request) OverriddenBy(other Request) Request {
 	r.Models = FirstGiven(other.Models, r.Models)
 	r.FailOnRefusal = r.FailOnRefusal || other.FailOnRefusal
 	r.Hosts = FirstGiven(other.Hosts, r.Hosts)
+	r.Queries = cmp.Or(other.Queries, r.Queries)
 	r.Calls = FirstGiven(other.Calls, r.Calls)
 	r.Replay = cmp.Or(other.Replay, r.Replay)
 	r.Checks = FirstGiven(other.Checks, r.Checks)

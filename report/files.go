@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -112,7 +113,7 @@ func fileStem(name string) string {
 }
 
 func badgeText(target *record.Target) string {
-	tokens := show.Plural(target.Tools.Tokens, "token")
+	tokens := show.Plural(cmp.Or(target.Tools.ModelTokens, target.Tools.Tokens), "token")
 	switch {
 	case !section.IsTimed(target):
 		return tokens

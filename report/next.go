@@ -115,7 +115,8 @@ func (r *Report) afterMeasuring(measured []*record.Target) step {
 	case t.Checks != nil:
 		return runOn(t, "to check a real call too, replace TOOL with one of the server's tools, and run:", "check --call 'TOOL={}'")
 	case t.Tools != nil:
-		return afterTokens(slices.MaxFunc(r.ToolLists(), func(a, b section.Server) int { return a.Tools.Tokens - b.Tools.Tokens }).Target)
+		bySize := func(a, b section.Server) int { return a.Tools.ModelTokens - b.Tools.ModelTokens }
+		return afterTokens(slices.MaxFunc(r.ToolLists(), bySize).Target)
 	case section.IsFile(t):
 		return step{"to see which of these packages the server loads, give its command:", "mcpfine footprint 'node server.js'"}
 	}
@@ -139,7 +140,10 @@ func afterTokens(t *record.Target) step {
 	switch {
 	case t.Patch != nil && t.Patch.SavesModelTokens > 0:
 		return step{advice: "apply the patch with git apply, and run your tests."}
-	case removable != nil && *removable > 0 && t.Patch == nil && canBePatched:
+	case t.Tools.Plan != nil:
+		return step{advice: "make the changes, and run mcpfine hosts to check that tool search still finds each tool."}
+	case removable != nil && float64(*removable) >= advice.LeastPatchShare*float64(t.Tools.ModelTokens) && *removable > 0 &&
+		t.Patch == nil && canBePatched:
 		return runOn(t, "to get a patch that makes the safe savings, run:", "tokens --patch tokens.diff")
 	}
 	return runOn(t, "to see what real hosts send to the model, run this (it installs five hosts, 1.5 GB, in mcpfine's cache):", "hosts")

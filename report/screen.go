@@ -33,7 +33,7 @@ type screen struct {
 func (r *Report) WriteText(w io.Writer) error {
 	s := &screen{Report: r}
 	s.show(r.chosen(true))
-	if r.Brief && r.isOfOneServer() && !r.OwnTop && len(r.Tools)+r.Depth == 0 {
+	if r.Brief && r.isOfOneServer() && !r.OwnTop && !r.hasPlan() && len(r.Tools)+r.Depth == 0 {
 		s.fit()
 	}
 	// The content was chosen at the default width, so that a narrow terminal does not show less.

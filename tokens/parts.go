@@ -15,6 +15,9 @@ func (c *Counter) Encode(text string) Encoded { return Encoded{c.encode(text)} }
 // Count returns the number of tokens in the whole text.
 func (e Encoded) Count() int { return len(e.ends) }
 
+// End returns the byte offset at which the first count tokens end. count must be at least 1.
+func (e Encoded) End(count int) int { return int(e.ends[count-1]) }
+
 // Between counts the tokens of the part between two byte offsets.
 func (e Encoded) Between(start, end int) int { return e.before(end) - e.before(start) }
 

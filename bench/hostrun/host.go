@@ -28,7 +28,8 @@ type hostMeasurement struct {
 	// baseline returns the tokens in the host's first request when the server has no tools.
 	baseline func() (int, error)
 
-	run *record.HostRun
+	run    *record.HostRun
+	search *search
 	// err is the error that ended the measurement. isolationErr is the reason why the host was not isolated from the network.
 	err, isolationErr error
 }
@@ -45,10 +46,19 @@ func countBaseline(ctx context.Context, p program, c launchOptions, counts *shar
 	return counts.countNormalized(s.Current.Body, s.home.Path(), ""), nil
 }
 
+func (m *hostMeasurement) newScript() *script {
+	server := &mockServer{tools: m.Tools.Definitions(), instructions: m.Instructions, Transcript: m.Transcript}
+	return &script{launch: &launch{mock: server}, prefix: m.Prefix(m.server), tools: m.forModel(), requests: map[string]*jsontree.Node{}}
+}
+
+// forModel returns the tools that the host should offer to the model.
+func (m *hostMeasurement) forModel() []definition {
+	return slices.DeleteFunc(definitionsOf(m.Tools), func(d definition) bool { return d.isAppOnly && m.HidesAppTools })
+}
+
 // measure runs the host and fills in m.run. The request counts still include the host's own prompt, which conclude subtracts.
 func (m *hostMeasurement) measure(ctx context.Context) {
-	server := &mockServer{tools: m.Tools.Definitions(), instructions: m.Instructions, Transcript: m.Transcript}
-	s := &script{launch: &launch{mock: server}, prefix: m.Prefix(m.server), requests: map[string]*jsontree.Node{}}
+	s := m.newScript()
 	defer s.stop()
 	m.err = s.start(m.program, m.launchOptions)
 	if m.err != nil {
@@ -80,6 +90,7 @@ func (m *hostMeasurement) conclude(ctx context.Context) {
 		}
 		return
 	}
+	m.run.Search = m.search.result()
 	*m.run.FirstTokens -= own
 	if m.run.FetchedTokens != nil {
 		*m.run.FetchedTokens -= own
@@ -101,14 +112,14 @@ func (m *hostMeasurement) converse(ctx context.Context, s *script, run *record.H
 	run.Model, run.FirstTokens = s.Current.Model, new(count(s.Current.Body))
 	var lost losses
 	lost.addIfTruncated(record.LostInstructions, "the first request", s.mock.instructions, textIn(s.Current.Body))
-	definitions := definitionsOf(m.Tools)
+	definitions := s.tools
 	if len(definitions) == 0 {
 		run.Losses = lost
 		return nil
 	}
 	access, defers := s.detectToolAccess()
 	if defers {
-		run.FetchedTool = m.toolToFetch(match(definitions, s.declared(), s.prefix))
+		run.FetchedTool = m.toolToFetch(definitions, match(definitions, s.declared(), s.prefix))
 		if err := access.fetch(ctx, run.FetchedTool); err != nil {
 			return err
 		}
@@ -129,7 +140,7 @@ func (m *hostMeasurement) converse(ctx context.Context, s *script, run *record.H
 		result := record.HostResult{Tool: call.Tool, Error: "the host does not offer this tool to the model"}
 		place := slices.IndexFunc(definitions, func(d definition) bool { return d.name == call.Tool })
 		if place < 0 {
-			result.Error = "the server does not list this tool, or a filter excludes it"
+			result.Error = "the server does not list this tool for the model, or a filter excludes it"
 		}
 		if tool, isOffered := matched[place]; isOffered {
 			imagesBefore := countImages(s.Current.Body)
@@ -151,31 +162,31 @@ func (m *hostMeasurement) converse(ctx context.Context, s *script, run *record.H
 
 // toolToFetch returns the first deferred tool that is called, or else the deferred tool of median size. loaded has the indexes of
 // the tools that are not deferred.
-func (m *hostMeasurement) toolToFetch(loaded map[int]model.Tool) string {
-	var deferred []record.Item
-	for i, item := range m.Tools.Items {
+func (m *hostMeasurement) toolToFetch(definitions []definition, loaded map[int]model.Tool) string {
+	var deferred []definition
+	for i, d := range definitions {
 		if _, isLoaded := loaded[i]; !isLoaded {
-			deferred = append(deferred, item)
+			deferred = append(deferred, d)
 		}
 	}
 	for _, call := range m.Transcript.Calls {
-		if slices.ContainsFunc(deferred, func(item record.Item) bool { return item.Name == call.Tool }) {
+		if slices.ContainsFunc(deferred, func(d definition) bool { return d.name == call.Tool }) {
 			return call.Tool
 		}
 	}
-	slices.SortFunc(deferred, func(a, b record.Item) int {
-		return cmp.Or(a.ModelTokens-b.ModelTokens, strings.Compare(a.Name, b.Name))
+	slices.SortFunc(deferred, func(a, b definition) int {
+		return cmp.Or(a.tokens-b.tokens, strings.Compare(a.name, b.name))
 	})
-	return deferred[len(deferred)/2].Name
+	return deferred[len(deferred)/2].name
 }
 
 func (m *hostMeasurement) resultOf(s *script, call bench.MadeCall, count func(*jsontree.Node) int) record.HostResult {
-	result, given := record.HostResult{Tool: call.Tool}, textIn(s.Current.Result)
+	result, given := record.HostResult{Tool: call.Tool}, textIn(s.Current.Result())
 	if _, wasCalled := s.mock.state(); !wasCalled {
 		result.Error = "the host did not make the call, and told the model: " + show.Clip(show.SingleSpaced(given), 200)
 		return result
 	}
 	result.Arrival = arrival(call.Reply, given, filesNamedIn(given, s.home.Path()), m.ResultForm)
-	result.Tokens = count(s.Current.Result)
+	result.Tokens = count(s.Current.Result())
 	return result
 }

@@ -21,10 +21,14 @@ import (
 )
 
 // releasesOf returns the hosts to run for a job: the job's own list, or else the --host if mcpfine can run it, or else all hosts.
+// With queries, the default is the hosts that have tool search.
 func releasesOf(job *bench.Job, o bench.Options) (releases []hosts.Release) {
 	named := job.Hosts
 	if len(named) == 0 && hosts.ByID(o.Host).Program != nil {
 		named = []string{o.Host}
+	}
+	if len(named) == 0 && job.Queries != "" {
+		named = hosts.WithToolSearch()
 	}
 	for _, text := range bench.FirstGiven(named, hosts.Runnable()) {
 		release, _ := hosts.ParseRelease(text) // already validated with the plan

@@ -32,6 +32,8 @@ import (
 type program struct {
 	hosts.Release
 	argv []string
+	// moreArgs follows the arguments of the release.
+	moreArgs []string
 	// dir is the install directory. node is the directory of the Node executable that some hosts need.
 	dir, node string
 }
@@ -127,7 +129,7 @@ func (l *launch) prepareHome(p program, server, base string) (proc.Command, erro
 		}
 	}
 	command := proc.Command{Argv: slices.Clone(p.argv), Dir: l.home.Path("work"), Inherits: isSystemVariable, StdoutToStderr: true}
-	for _, argument := range p.Program.Args {
+	for _, argument := range slices.Concat(p.Program.Args, p.moreArgs) {
 		command.Argv = append(command.Argv, fill(argument))
 	}
 	for value, names := range map[string]string{

@@ -22,7 +22,7 @@ func maskedCopy(job *bench.Job) maskedServer {
 	server := maskedServer{Tools: &record.Tools{}, Transcript: bench.Transcript{Lists: map[string][]jsontext.Value{}}}
 	for _, item := range job.Result.Tools.Items {
 		server.Tools.Items = append(server.Tools.Items, record.Item{Name: item.Name, Definition: item.Definition,
-			ModelTokens: item.ModelTokens})
+			ModelTokens: item.ModelTokens, AppOnly: item.AppOnly})
 	}
 	if job.Result.Instructions != nil {
 		server.Instructions = job.Result.Instructions.Text

@@ -15,12 +15,14 @@ import (
 type definition struct {
 	name, description string
 	schema            *jsontree.Node
+	tokens            int
+	isAppOnly         bool
 }
 
 func definitionsOf(tools *record.Tools) (all []definition) {
 	for _, item := range tools.Items {
 		tool, _ := jsontree.Parse(item.Definition)
-		all = append(all, definition{item.Name, tool.Get("description").Str(), tool.Get("inputSchema")})
+		all = append(all, definition{item.Name, tool.Get("description").Str(), tool.Get("inputSchema"), item.ModelTokens, item.AppOnly})
 	}
 	return all
 }

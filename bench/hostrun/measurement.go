@@ -4,8 +4,10 @@ package hostrun
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -27,10 +29,34 @@ var Measurement = bench.Measurement{
 		{Stage: bench.Conclude, Doing: "running hosts", Run: measure}, // runs late, to use the server's most common tool list
 	},
 	CheckOptions: checkOptions,
-	CheckRequest: func(r *bench.Request) error { return checkNames(r.Hosts) },
+	CheckRequest: checkRequest,
+	Settings:     settings,
+	Against:      markLostTools,
 	Metrics:      metrics,
 	Families:     families,
 	Findings:     findings,
+}
+
+func settings(o *bench.Options) []bench.Setting {
+	return []bench.Setting{{
+		Flag: "queries", Into: &o.Queries, With: bench.InHosts | bench.InCompare | bench.InSuite,
+		Usage: `test the hosts' tool search with the prompts in this JSON ` + "`FILE`" + `: [{"query": ..., "tool": ...}]`,
+	}}
+}
+
+func checkRequest(r *bench.Request) error {
+	if err := checkNames(r.Hosts); err != nil || r.Queries == "" {
+		return err
+	}
+	canSearch := func(name string) bool {
+		release, _ := hosts.ParseRelease(name)
+		return release.Loads != hosts.Definitions
+	}
+	if len(r.Hosts) > 0 && !slices.ContainsFunc(r.Hosts, canSearch) {
+		return fmt.Errorf("queries need a host with tool search; add one of %s", strings.Join(hosts.WithToolSearch(), ", "))
+	}
+	_, err := readQueries(r.Queries)
+	return err
 }
 
 func checkOptions(o bench.Options) error {
@@ -75,6 +101,7 @@ func measure(ctx context.Context, s *bench.Step) {
 				baselines[key], launches = baseline, append(launches, func() { _, _ = baseline() })
 			}
 			m.baseline, measurements, launches = baselines[key], append(measurements, m), append(launches, func() { m.measure(ctx) })
+			launches = append(launches, m.planSearch(ctx, job)...)
 		}
 	}
 	quiet.Shared(ctx, func() { runAll(ctx, s, launches) })

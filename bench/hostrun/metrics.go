@@ -87,6 +87,10 @@ func findings(t *record.Target) (found []finding.Finding) {
 		if run.Error != "" {
 			unmeasured("", run.Error)
 		}
+		if search := run.Search; search != nil && search.Error != "" && search.File != "" {
+			unmeasured("the tool search of ", search.Error)
+		}
+		found = append(found, lostTools(t, run)...)
 		for _, result := range run.Results {
 			if result.Error != "" {
 				unmeasured("the result of "+result.Tool+" in ", result.Error)

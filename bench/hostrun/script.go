@@ -22,6 +22,8 @@ type script struct {
 	*launch
 	// prefix is the text that the host adds before the names of the server's tools.
 	prefix string
+	// tools has the tools that the host should offer to the model.
+	tools []definition
 	// requests has the requests to save, keyed by the step that led to each.
 	requests map[string]*jsontree.Node
 }
@@ -53,19 +55,23 @@ func (s *script) open(ctx context.Context) error {
 	return nil
 }
 
-func (s *script) ask(ctx context.Context, tool model.Tool, input any) error {
-	text, isText := input.(string)
-	if !isText {
-		encoded, _ := json.Marshal(input, json.Deterministic(true))
-		text = string(encoded)
+func (s *script) ask(ctx context.Context, tool model.Tool, inputs ...any) error {
+	var texts []string
+	for _, input := range inputs {
+		text, isText := input.(string)
+		if !isText {
+			encoded, _ := json.Marshal(input, json.Deterministic(true))
+			text = string(encoded)
+		}
+		texts = append(texts, text)
 	}
-	s.Ask(tool, text)
+	s.Ask(tool, texts...)
 	return s.await(ctx)
 }
 
 // detectToolAccess detects the mechanism from the first request, because it can vary with the host's version and model.
 func (s *script) detectToolAccess() (chosen toolAccess, defers bool) {
-	if len(s.declared()) >= len(s.mock.tools) {
+	if len(s.declared()) >= len(s.tools) {
 		return upFront{s}, false
 	}
 	for _, tool := range s.Current.Tools { // some tools may be declared anyway, since a tool can opt out of deferral
@@ -155,9 +161,8 @@ func (w byQuery) fetch(ctx context.Context, tool string) error {
 // offered searches for each tool that no earlier search has loaded.
 func (w byQuery) offered(ctx context.Context) ([]model.Tool, error) {
 	const maxResults = 20 // allows for similar tools that rank above the intended one
-	for _, tool := range w.mock.tools {
-		parsed, _ := jsontree.Parse(tool)
-		name := parsed.Get("name").Str()
+	for _, tool := range w.tools {
+		name := tool.name
 		isLoaded := func(t model.Tool) bool { return lettersOf(t.FullName()) == lettersOf(w.prefix+name) }
 		if slices.ContainsFunc(w.declared(), isLoaded) {
 			continue
@@ -196,11 +201,11 @@ for (const t of ALL_TOOLS.filter((t) => t.name.startsWith(%q)).slice(%d)) {
 }`
 
 func (w inCode) offered(ctx context.Context) (tools []model.Tool, err error) {
-	for len(tools) < len(w.mock.tools) {
+	for len(tools) < len(w.tools) {
 		if err := w.ask(ctx, w.exec, fmt.Sprintf(listPage, w.prefix, len(tools))); err != nil {
 			return nil, err
 		}
-		page := strings.Split(textIn(w.Current.Result), "TOOL "+w.prefix)
+		page := strings.Split(textIn(w.Current.Result()), "TOOL "+w.prefix)
 		if len(page) == 1 {
 			break
 		}

@@ -24,9 +24,47 @@ type HostRun struct {
 	FetchedTool   string       `json:"fetched_tool,omitzero"`
 	Losses        []Loss       `json:"losses,omitempty"`
 	Results       []HostResult `json:"results,omitempty"`
+	// Search is set for a host with tool search.
+	Search *Search `json:"search,omitzero"`
 
 	// Requests has each request by the event that it followed. They contain the host's own prompt, so they are saved outside the record.
 	Requests map[string]jsontext.Value `json:"-"`
+}
+
+// Search describes how well a host's tool search finds a server's tools.
+type Search struct {
+	// Model is the model that the host was configured with for the search.
+	Model string `json:"model,omitzero"`
+	// Error says why the search was not measured.
+	Error string `json:"error,omitzero"`
+	// File is the file with the queries. Without it, each query is a tool's own name in words.
+	File string `json:"file,omitzero"`
+	// Queries is the number of queries. Found counts those that returned their tool, and First those that returned it first.
+	Queries int `json:"queries"`
+	Found   int `json:"found"`
+	First   int `json:"first"`
+	// Hits has the queries from the file that returned their tool, so that a later run can be compared with this one.
+	Hits   []Query `json:"hits,omitempty"`
+	Missed []Miss  `json:"missed"`
+}
+
+// Query is what a model searches for, and the tool that it should find.
+type Query struct {
+	Query string `json:"query"`
+	Tool  string `json:"tool"`
+}
+
+// Miss is a query that did not return its tool.
+type Miss struct {
+	Query `json:",inline"`
+	// Returned has the tools that the search returned instead.
+	Returned []string `json:"returned"`
+	// Add has the words of the query that the tool's description lacks, rarest first.
+	Add []string `json:"add,omitempty"`
+	// NotOffered is true if the server does not list the tool, or the host hides it.
+	NotOffered bool `json:"not_offered,omitzero"`
+	// FoundInBase is true if the base of a comparison found the tool with this query.
+	FoundInBase bool `json:"found_in_base,omitzero"`
 }
 
 // The kinds of loss.

@@ -161,6 +161,8 @@ type Target struct {
 	Resources         *Listing `json:"resources,omitzero"`
 	ResourceTemplates *Listing `json:"resource_templates,omitzero"`
 	Prompts           *Listing `json:"prompts,omitzero"`
+	// Skills has the name and description of each skill, if the server offers skills.
+	Skills *Listing `json:"skills,omitzero"`
 	// Offers has what one side of a comparison offers to each kind of client. The first is for the client that was measured.
 	Offers []Offer `json:"offers,omitempty"`
 	// ResultRule is the form in which call results are counted: the form that the target's host uses, or else FormHeavier.

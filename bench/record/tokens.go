@@ -26,6 +26,11 @@ type Tools struct {
 	Savings         []Saving `json:"savings,omitempty"`
 	// RemovableModelTokens is the same within ModelTokens. The first release did not count it.
 	RemovableModelTokens *int `json:"removable_model_tokens,omitzero"`
+	// IconBytes is the size of the tools' icons. Hosts download them, and no model reads them.
+	IconBytes int `json:"icon_bytes,omitzero"`
+	// Goal is the number of tokens to reach with --goal, and Plan has the steps that lead there.
+	Goal *Goal      `json:"goal,omitzero"`
+	Plan []PlanStep `json:"plan,omitempty"`
 	// SDK is python, typescript or go, if that is known.
 	SDK string `json:"sdk,omitzero" mask:"no"`
 	// ServerClass is FastMCP or MCPServer, if a Python server's source shows which class it uses.
@@ -59,7 +64,7 @@ type Description struct {
 	Tool   string `json:"tool"`
 	Path   string `json:"path"`
 	Tokens int    `json:"tokens"`
-	Source string `json:"source"`
+	Source string `json:"source,omitzero"`
 }
 
 // Variation describes how a server's tool list varied between launches.
@@ -74,6 +79,8 @@ type Variation struct {
 	MaxTokens int `json:"max_tokens"`
 	// MaxToolTokens is the size of the largest tool in any of the lists.
 	MaxToolTokens int `json:"max_tool_tokens"`
+	// MaxModelTokens is the most tokens that any of the lists sends to the model.
+	MaxModelTokens int `json:"max_model_tokens,omitzero"`
 }
 
 // Item is one definition of a tool, resource or prompt.
@@ -83,6 +90,8 @@ type Item struct {
 	ModelTokens int            `json:"model_tokens,omitzero"`
 	ByKey       map[string]int `json:"by_key"`
 	Definition  jsontext.Value `json:"definition,omitzero"`
+	// AppOnly is true for a tool that only an MCP App may call. Some hosts hide such a tool from the model.
+	AppOnly bool `json:"app_only,omitzero"`
 	// Paths is only stored for the largest tools, and for those that the user asked about.
 	Paths []Path `json:"paths,omitempty"`
 }
@@ -138,7 +147,7 @@ type Payload struct {
 	Form string `json:"form,omitzero" mask:"no"`
 	// ByPath adds up to the tokens of Body, largest first. It is empty if the result is not JSON.
 	ByPath []PathTokens `json:"by_path,omitempty"`
-	// BinaryBytes is the decoded size of images, audio and blobs, which are not counted as tokens.
+	// BinaryBytes is the decoded size of images, audio, blobs and ui:// resources, which are not counted as tokens.
 	BinaryBytes int `json:"binary_bytes,omitzero"`
 	// EnvelopeTokens counts the whole result or error as compact JSON, without binary data. It is the sum over ByKey.
 	EnvelopeTokens int            `json:"envelope_tokens,omitzero"`

@@ -35,14 +35,16 @@ type collector struct {
 // relaunches returns how many more launches to check for a tool list that varies. Timed launches make that check themselves.
 // Without them, a remote server gets two, which are nearly free, and a count that decides a verdict gets four.
 func (c *collector) relaunches() int {
-	_, hasBudget := c.Budgets[record.MetricTokens]
-	_, hasToolBudget := c.Budgets[record.MetricToolTokens]
+	hasBudget := func(metric string) bool {
+		_, has := c.Budgets[metric]
+		return has
+	}
 	switch {
 	case c.Result.Tools.Count+c.Result.Tools.LeftOut == 0 && c.session.Declares("tools"):
 		return 4 // always recheck an empty list from a server that declares tools
 	case c.Wants(bench.MeasureStartup):
 		return 0
-	case hasBudget || hasToolBudget || c.Side != "":
+	case hasBudget(record.MetricTokens) || hasBudget(record.MetricModelTokens) || hasBudget(record.MetricToolTokens) || c.Side != "":
 		return 4
 	case len(c.Target.Argv) == 0:
 		return 2
@@ -191,7 +193,27 @@ func (c *collector) countContent(ctx context.Context) error {
 			return &wire.StepError{Step: list.method, Err: err}
 		}
 	}
+	if err := c.countSkills(ctx); err != nil {
+		return err
+	}
 	return c.readResources(ctx)
+}
+
+// countSkills counts the skills of a server that declares the Skills extension.
+func (c *collector) countSkills(ctx context.Context) error {
+	if !c.session.Declares("extensions", "io.modelcontextprotocol/skills") {
+		return nil
+	}
+	listing, err := c.session.List(ctx, "skills/list")
+	if refusal, ok := errors.AsType[wire.Refusal](err); ok {
+		c.Result.Warn(warning.ListRefused,
+			fmt.Sprintf("the server declares the Skills extension, but skills/list failed and was not measured: %v", refusal))
+		return nil
+	}
+	if err == nil {
+		c.Result.Skills, err = analyze.Skills(c.counter, listing.Items)
+	}
+	return err
 }
 
 func (c *collector) readResources(ctx context.Context) error {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
@@ -18,7 +19,7 @@ import (
 
 // longDescription is a description to find in the source code, with the best match so far.
 type longDescription struct {
-	record.Description
+	*record.Description
 	// phrases are fragments of the description that would appear in source code without escaping.
 	phrases [][]byte
 	matched int
@@ -28,30 +29,47 @@ var plainPhrase = lazy.Regexp(`[\p{L}\d][\p{L}\d ,.:;()-]{14,38}[\p{L}\d]`)
 
 // locateDescriptions finds the source location of the longest descriptions. It omits descriptions that are assembled at run time.
 func (c *collector) locateDescriptions(tools *record.Tools) (located []record.Description) {
-	folder, isProject := sourceOf(c.Job)
-	if folder == "" {
+	if folder, _ := sourceOf(c.Job); folder == "" {
 		return nil
 	}
 	longest := c.longestDescriptions(tools)
-	if len(longest) == 0 {
-		return nil
-	}
-	for _, name := range sourceFiles(folder, isProject) {
-		source, _ := os.ReadFile(filepath.Join(folder, name))
-		for _, d := range longest {
-			d.lookIn(name, source)
-		}
-	}
+	locate(c.Job, longest)
 	for _, d := range longest {
-		if 2*d.matched > len(d.phrases) {
-			located = append(located, d.Description)
+		if d.Source != "" {
+			located = append(located, *d.Description)
 		}
 	}
 	return located
 }
 
+func toLocate(d *record.Description, text string) *longDescription {
+	const mostPhrases = 8
+	return &longDescription{Description: d, phrases: plainPhrase().FindAll([]byte(text), mostPhrases)}
+}
+
+// locate sets the Source of each description, if a source file has most of its phrases.
+func locate(job *bench.Job, wanted []*longDescription) {
+	folder, isProject := sourceOf(job)
+	if folder == "" || len(wanted) == 0 {
+		return
+	}
+	for _, name := range sourceFiles(folder, isProject) {
+		source, _ := os.ReadFile(filepath.Join(folder, name))
+		for _, d := range wanted {
+			if d.matched < len(d.phrases) {
+				d.lookIn(name, source)
+			}
+		}
+	}
+	for _, d := range wanted {
+		if 2*d.matched <= len(d.phrases) {
+			d.Source = ""
+		}
+	}
+}
+
 func (c *collector) longestDescriptions(tools *record.Tools) (longest []*longDescription) {
-	const most, leastTokens, mostPhrases, mostTools = 10, 25, 8, 100
+	const most, leastTokens, mostTools = 10, 25, 100
 	items := slices.SortedStableFunc(slices.Values(tools.Items), func(a, b record.Item) int { return b.ModelTokens - a.ModelTokens })
 	seen := map[string]bool{}
 	for _, item := range items[:min(len(items), mostTools)] {
@@ -61,7 +79,7 @@ func (c *collector) longestDescriptions(tools *record.Tools) (longest []*longDes
 			if count := c.counter.Count(text); count >= leastTokens && !seen[text] {
 				seen[text] = true
 				d := record.Description{Tool: item.Name, Path: strings.TrimPrefix(site.Path+".description", "."), Tokens: count}
-				longest = append(longest, &longDescription{Description: d, phrases: plainPhrase().FindAll([]byte(text), mostPhrases)})
+				longest = append(longest, toLocate(&d, text))
 			}
 		}
 	}

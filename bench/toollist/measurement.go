@@ -28,6 +28,7 @@ var Measurement = bench.Measurement{
 			bench.MeasureTools, bench.MeasureCalls, bench.MeasureSettled,
 		}},
 		{Stage: bench.Conclude, Run: countModels},
+		{Stage: bench.Conclude, Run: planForGoal},
 	},
 	Settings:     settings,
 	CheckOptions: checkOptions,
@@ -82,7 +83,7 @@ func checkOptions(o bench.Options) error {
 		settleErr = input.AtLeast("--settle", *o.Settle, 0)
 	}
 	return errors.Join(
-		settleErr,
+		settleErr, checkGoal(o.Goal),
 		input.AtLeast("--max-resources", *o.MaxResources, 0),
 		render.Validate(slices.Concat(o.Models, BudgetedModels(o.Budgets))...))
 }

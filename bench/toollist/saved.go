@@ -69,7 +69,7 @@ func readSaved(path string) (savedList, error) {
 	}
 	if !found {
 		return savedList{}, fmt.Errorf(`%s is not a tools/list reply: it has no "tools" array; `+
-			`use --config for a host config, or "mcpfine report" for a saved run`, path)
+			`use --config for a host config, or "mcpfine report" for a saved run or a tap log`, path)
 	}
 	return saved, nil
 }

@@ -50,14 +50,10 @@ func (c *collector) countTools(definitions []jsontext.Value) (*record.Tools, err
 	return tools, err
 }
 
-// Totals filters the tools and returns their total tokens and the tokens of the largest tool.
-func (c *collector) Totals(definitions []jsontext.Value) (tokens, largest int) {
+// Totals filters the tools and counts them, without looking for savings.
+func (c *collector) Totals(definitions []jsontext.Value) (tokens, largest, sent int) {
 	chosen, _, _ := Filter(definitions, c.Target, c.options)
-	listing, err := analyze.Listing(c.counter, chosen)
-	if err != nil {
-		return 0, 0
-	}
-	return listing.Tokens, largestTool(&record.Tools{Listing: *listing})
+	return analyze.Totals(c.counter, chosen)
 }
 
 func toolName(definition jsontext.Value) string {
@@ -81,6 +77,7 @@ func (c *collector) byRule(tools *record.Tools) *record.HostRule {
 	for _, item := range tools.Items {
 		tool, _ := jsontree.Parse(item.Definition)
 		switch {
+		case item.AppOnly && host.HidesAppTools:
 		case host.Loads == hosts.Definitions || host.AlwaysLoads != "" && tool.Get("_meta", host.AlwaysLoads).Is('t'):
 			rule.Tokens += item.ModelTokens
 		case host.Loads == hosts.NamesOnly:

@@ -45,12 +45,6 @@ var TokenPatch = bench.Measurement{
 	}}},
 }
 
-// A token patch must save this share of the tokens sent to the model, and this many tokens for each line that it changes.
-const (
-	leastTokenShare    = 0.03
-	leastTokensPerLine = 3
-)
-
 // makeTokenPatch returns a verified patch that makes the tool list smaller. The error explains why there is no patch.
 func makeTokenPatch(ctx context.Context, s *bench.Step, job *bench.Job) (*record.Patch, error) {
 	before := job.Result.Tools
@@ -58,7 +52,8 @@ func makeTokenPatch(ctx context.Context, s *bench.Step, job *bench.Job) (*record
 	if len(savings) == 0 {
 		return nil, errors.New("no safe change would reduce the tokens sent to the model")
 	}
-	if removable := before.RemovableModelTokens; removable != nil && float64(*removable) < leastTokenShare*float64(before.ModelTokens) {
+	removable := before.RemovableModelTokens
+	if removable != nil && float64(*removable) < advice.LeastPatchShare*float64(before.ModelTokens) {
 		return nil, fmt.Errorf("it would only save %s of the %s sent to the model", show.Count(*removable),
 			show.Plural(before.ModelTokens, "token"))
 	}
@@ -111,7 +106,8 @@ func makeTokenPatch(ctx context.Context, s *bench.Step, job *bench.Job) (*record
 
 // checkWorth returns an error if a saving is too small for the code that the author would have to maintain.
 func checkWorth(saved, total, lines int) error {
-	if float64(saved) >= leastTokenShare*float64(total) && saved >= leastTokensPerLine*lines {
+	const leastTokensPerLine = 3
+	if float64(saved) >= advice.LeastPatchShare*float64(total) && saved >= leastTokensPerLine*lines {
 		return nil
 	}
 	return fmt.Errorf("it would save %s of %s sent to the model, which is not worth %s of code", show.Count(saved),

@@ -193,6 +193,10 @@ func (in *invocation) tokenFlags() []bench.Setting {
 			Unused: in.tokensCountedNow,
 			Usage:  "tokenizer encoding: o200k_base or cl100k_base", Default: tokens.DefaultEncoding,
 		},
+		{
+			Flag: "goal", Into: &o.Goal, With: bench.InTokens | bench.InReport,
+			Usage: "plan how to cut the tokens sent to the model down to `N`, or to a share such as 50%",
+		},
 		{Flag: "slim", Into: &in.slim, With: bench.InTokens, Usage: "write the tool list to `FILE` with the safe savings applied"},
 		{
 			Flag: "plain-tokenizer", Into: &o.PlainTokenizer, With: bench.Listing | bench.InCheck | bench.InLoad,

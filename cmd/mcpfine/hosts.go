@@ -16,15 +16,17 @@ func (a *app) hostsCommand() *cobra.Command {
 		Short: "Show what Claude Code, Codex and other hosts really send to the model",
 		Long: `Runs real MCP hosts against a mock model, with no API key and a temporary home folder. Reports the
 tokens that each host sends, what it drops or truncates, and how much of a result reaches the model.
+For hosts with tool search, it also tests whether the search finds each tool.
 
 The hosts talk to a replay of your server, so they cannot call a real tool. Each host is downloaded
 from npm once. All five take 1.5 GB.`,
 		Example: `  mcpfine hosts 'node server.js'
   mcpfine hosts --host claude-code,gemini --call 'search={"query":"disk"}' -- python server.py
   mcpfine hosts --host codex,codex@latest tools.json
+  mcpfine hosts --queries queries.json 'node server.js'
   mcpfine hosts --install-only`,
 	}
-	in := a.invocation(command, bench.InHosts, "host call install-only max-host-tokens format out",
+	in := a.invocation(command, bench.InHosts, "host queries call install-only max-host-tokens format out",
 		bench.MeasureHosts, bench.MeasureTools, bench.MeasureCalls)
 	in.onTargets(record.ViewHosts, bench.MeasureHosts)
 	measure := command.RunE

@@ -101,12 +101,14 @@ func (a *app) tokensCommand() *cobra.Command {
 		Long: `Counts the tokens in a server's tool definitions, resources, prompts and error messages, and finds the
 ones that can be removed. It only calls a tool if you name it with --call.`,
 		Example: `  mcpfine tokens 'node server.js'
+  mcpfine tokens --goal 50% 'node server.js'
   mcpfine tokens tools.json --model gpt-oss --fail-on-refusal
   mcpfine tokens tools.json --tool search --depth 4
   mcpfine tokens tools.json --slim slim.json --context 200000 --price 3
   mcpfine tokens --call 'search={"query":"disk"}' -- python server.py`,
 	}
-	in := a.invocation(command, bench.InTokens, "model call patch slim tool max-tokens format out", bench.MeasureTokens)
+	in := a.invocation(command, bench.InTokens, "goal model call patch slim tool max-tokens max-sent-tokens format out",
+		bench.MeasureTokens)
 	return in.onTargets(record.ViewSetup, bench.MeasureTokens)
 }
 

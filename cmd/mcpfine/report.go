@@ -47,6 +47,11 @@ missing.`,
 		if err != nil {
 			return err
 		}
+		if in.options.Goal != "" {
+			if err := mcpfine.PlanCut(run, in.options.Goal); err != nil {
+				return err
+			}
+		}
 		if err := in.checkAgainst(run); err != nil {
 			return err
 		}

@@ -51,7 +51,7 @@ func TestTheTableOfHostsMatchesHowTheyHandleResults(t *testing.T) {
 			t.Errorf("%s sends %+v to the model, and has %v tokens after a fetch", run.Host, both.Arrival, run.FetchedTokens)
 		}
 		for i, text := range texts {
-			if got := run.Results[i+1]; got.Cut != host.CutsResult(text) || got.Form != record.FormText {
+			if got := run.Results[i+1]; got.Cut != host.CutsResult(text, nil) || got.Form != record.FormText {
 				t.Errorf("%s sends %+v for %d bytes of %.12q", run.Host, got.Arrival, len(text), text)
 			}
 		}

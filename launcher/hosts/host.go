@@ -41,6 +41,10 @@ type Host struct {
 	Loads Loading
 	// AlwaysLoads is the _meta key that makes the host send a tool's definition up front anyway.
 	AlwaysLoads string
+	// HidesAppTools is true if the host keeps a tool from the model when the tool is only for an MCP App.
+	HidesAppTools bool
+	// SearchHint is the _meta key whose text the host's tool search also reads.
+	SearchHint string
 	// ResultForm is the form of a tool result that the host sends to the model, if known.
 	ResultForm string
 

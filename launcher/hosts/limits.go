@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/warning"
@@ -122,12 +124,31 @@ func (h Host) KeptOf(instructions string) string {
 	return instructions
 }
 
-// CutsResult reports whether the host would truncate a tool result or move it to a file.
-func (h Host) CutsResult(text string) bool {
-	for q, size := range sizesOfResult(text) {
-		if limits(h.limits).exceeded(q, float64(size)) != "" {
-			return true
+// CutsResult reports whether the host would truncate a tool result or move it to a file. tool is the tool's definition, or nil.
+func (h Host) CutsResult(text string, tool *jsontree.Node) bool {
+	return limits(h.limits).cutting(text, tool) != nil
+}
+
+// cutting describes what each host does with a result that exceeds its limit.
+func (all limits) cutting(text string, tool *jsontree.Node) (effects []string) {
+	sizes := sizesOfResult(text)
+	asked, err := strconv.ParseFloat(cmp.Or(tool.Get("_meta", raisesResultLimit), &jsontree.Node{}).Text, 64)
+	for _, l := range all {
+		if l == claudeResultLimit && err == nil && asked > 0 {
+			l.value = min(asked, highestResultLimit)
+			l.effect = fmt.Sprintf("Claude Code moves this tool's results over %s characters to a file", show.Count(int(l.value)))
+		}
+		if float64(sizes[l.quantity]) > l.value {
+			effects = append(effects, l.effect)
 		}
 	}
-	return false
+	return effects
 }
+
+// A tool can set its own limit for Claude Code, with a key in its _meta.
+const (
+	raisesResultLimit  = "anthropic/maxResultSizeChars"
+	highestResultLimit = 500_000
+)
+
+var claudeResultLimit = limit{resultLength, 50_000, "Claude Code moves results over 50,000 characters to a file"}

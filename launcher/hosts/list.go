@@ -20,22 +20,24 @@ func everywhere(rule Rule) Expansion {
 	return Expansion{Command: rule, Env: rule, URL: rule, Headers: rule}
 }
 
-// All lists the known hosts as of December 2026, based on the sources and documentation cited in docs/targets.md. Hosts change
+// All lists the known hosts as of January 2027, based on the sources and documentation cited in docs/targets.md. Hosts change
 // their rules, so a test compares each host that has a Program with its real behavior.
 var All = []Host{
 	{
-		ID:           "claude-code",
-		Name:         "Claude Code",
-		Program:      &claudeCode,
-		Loads:        NamesOnly,
-		AlwaysLoads:  "anthropic/alwaysLoad",
-		ResultForm:   record.FormStructured,
-		Configs:      []string{"./.mcp.json", "~/.claude.json"},
-		Shapes:       []string{"projects.*.mcpServers"},
-		Hints:        []string{"claude"},
-		Sets:         []string{"CLAUDECODE=1"},
-		URLNeedsType: true,
-		Expansion:    everywhere(braces),
+		ID:            "claude-code",
+		Name:          "Claude Code",
+		Program:       &claudeCode,
+		Loads:         NamesOnly,
+		AlwaysLoads:   "anthropic/alwaysLoad",
+		SearchHint:    "anthropic/searchHint",
+		HidesAppTools: true,
+		ResultForm:    record.FormStructured,
+		Configs:       []string{"./.mcp.json", "~/.claude.json"},
+		Shapes:        []string{"projects.*.mcpServers"},
+		Hints:         []string{"claude"},
+		Sets:          []string{"CLAUDECODE=1"},
+		URLNeedsType:  true,
+		Expansion:     everywhere(braces),
 		Switches: Switches{
 			Off:    "disabledMcpjsonServers",
 			Beside: []string{"./.claude/settings.json", "./.claude/settings.local.json", "~/.claude/settings.json"},
@@ -48,7 +50,7 @@ var All = []Host{
 			{descriptionLength, 2048, "Claude Code before 2.1.296 truncates descriptions to 2,048 characters"},
 			{descriptionLength, 16_384, "later versions truncate them to 16,384 characters"},
 			{instructionsLength, 4096, "Claude Code truncates instructions to 4,096 characters"},
-			{resultLength, 50_000, "Claude Code moves results over 50,000 characters to a file"},
+			claudeResultLimit,
 		},
 	},
 	{
@@ -81,17 +83,18 @@ var All = []Host{
 		},
 	},
 	{
-		ID:          "codex",
-		Name:        "Codex",
-		Program:     &codex,
-		Loads:       NoTools,
-		ResultForm:  record.FormStructured,
-		Configs:     []string{"./.codex/config.toml", "~/.codex/config.toml"},
-		Shapes:      []string{"mcp_servers"},
-		Inherits:    among(codexVariables),
-		TimeoutKey:  "startup_timeout_sec",
-		TimeoutUnit: time.Second,
-		prefix:      "mcp__%s__",
+		ID:            "codex",
+		Name:          "Codex",
+		Program:       &codex,
+		Loads:         NoTools,
+		HidesAppTools: true,
+		ResultForm:    record.FormStructured,
+		Configs:       []string{"./.codex/config.toml", "~/.codex/config.toml"},
+		Shapes:        []string{"mcp_servers"},
+		Inherits:      among(codexVariables),
+		TimeoutKey:    "startup_timeout_sec",
+		TimeoutUnit:   time.Second,
+		prefix:        "mcp__%s__",
 		limits: []limit{
 			{startupMS, 30_000, "Codex waits 30 s"},
 			{nameLength, 128, "Codex shortens tool names over 128 characters"},

@@ -3,6 +3,7 @@ package hosts
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/internal/lazy"
@@ -18,6 +19,8 @@ type Program struct {
 	// Native has glob patterns under node_modules for the platform's executable. If none matches, the package's bin is run.
 	Native []string
 	Args   []string
+	// SearchArgs is added to Args to test the host's tool search. It selects a model that uses the search.
+	SearchArgs []string
 	// Env has K=V pairs: a dummy API key, and every setting that keeps the host offline.
 	Env []string
 	// Files are written to the temporary home directory.
@@ -26,7 +29,7 @@ type Program struct {
 
 var claudeCode = Program{
 	Package: "@anthropic-ai/claude-code",
-	Version: "2.1.328",
+	Version: "2.1.358",
 	Bytes:   375e6,
 	Native:  []string{"@anthropic-ai/claude-code-*/claude", "@anthropic-ai/claude-code-*/claude.exe"},
 	Args: []string{
@@ -42,10 +45,12 @@ var claudeCode = Program{
 
 var codex = Program{
 	Package: "@openai/codex",
-	Version: "0.169.0",
+	Version: "0.177.4",
 	Bytes:   425e6,
 	Args:    []string{"exec", "--skip-git-repo-check", "hi"},
-	Env:     []string{"CODEX_HOME={home}/.codex"},
+	// The default model filters the tools in its own script. The large context keeps Codex from summarizing the search results.
+	SearchArgs: []string{"-m", "gpt-5.5", "-c", "model_context_window=1000000000"},
+	Env:        []string{"CODEX_HOME={home}/.codex"},
 	Files: map[string]string{".codex/config.toml": `model_provider = "scripted"
 check_for_update_on_startup = false
 [analytics]
@@ -63,7 +68,7 @@ default_tools_approval_mode = "approve"
 
 var geminiCLI = Program{
 	Package: "@google/gemini-cli",
-	Version: "0.61.0",
+	Version: "0.72.0",
 	Bytes:   105e6,
 	Args:    []string{"-m", "gemini-2.5-pro", "-p", "hi"},
 	Env:     []string{"GOOGLE_GEMINI_BASE_URL={base}", "GEMINI_API_KEY=dummy", "GEMINI_CLI_NO_RELAUNCH=1"},
@@ -77,7 +82,7 @@ var geminiCLI = Program{
 
 var opencode = Program{
 	Package: "opencode-ai",
-	Version: "1.18.33",
+	Version: "1.19.5",
 	Bytes:   370e6,
 	Native:  []string{"opencode-*-baseline/bin/opencode*", "opencode-*-*/bin/opencode*"}, // the baseline build runs on any CPU
 	Args:    []string{"run", "hi"},
@@ -119,6 +124,11 @@ func Runnable() (ids []string) {
 		}
 	}
 	return ids
+}
+
+// WithToolSearch returns the ids of the runnable hosts that defer tools.
+func WithToolSearch() []string {
+	return slices.DeleteFunc(Runnable(), func(id string) bool { return ByID(id).Loads == Definitions })
 }
 
 var versionOrTag = lazy.Regexp(`^\w[\w.+-]*$`)

@@ -101,14 +101,7 @@ func (all limits) warnAboutResults(target *record.Target) {
 		if p.Body == nil || p.Kind != record.KindCall || longest.Body != nil && longest.Body.Characters > p.Body.Characters {
 			continue
 		}
-		var exceeded []string
-		sizes := sizesOfResult(p.Body.Text)
-		for _, l := range all {
-			if float64(sizes[l.quantity]) > l.value {
-				exceeded = append(exceeded, l.effect)
-			}
-		}
-		if len(exceeded) > 0 {
+		if exceeded := all.cutting(p.Body.Text, definitionOf(target, p.Name)); exceeded != nil {
 			longest, effects = p, exceeded
 		}
 	}
@@ -116,4 +109,14 @@ func (all limits) warnAboutResults(target *record.Target) {
 		target.Warn(warning.HostResultSize, fmt.Sprintf("the result of %s has %s characters: %s",
 			show.Clip(longest.Name, 100), show.Count(longest.Body.Characters), strings.Join(effects, "; ")))
 	}
+}
+
+// definitionOf returns the definition of one of a target's tools, or nil.
+func definitionOf(target *record.Target, name string) (tool *jsontree.Node) {
+	if target.Tools != nil {
+		if i := slices.IndexFunc(target.Tools.Items, func(item record.Item) bool { return item.Name == name }); i >= 0 {
+			tool, _ = jsontree.Parse(target.Tools.Items[i].Definition)
+		}
+	}
+	return tool
 }

@@ -20,6 +20,8 @@ var Sections = []section.Section{
 	{ID: "servers-by-host", Make: serversByHost, Topic: section.Hosts, Answers: []string{record.ViewHosts}},
 	{ID: "hosts", Make: byHost, Topic: section.Hosts, Rank: 7, Answers: []string{record.ViewHosts}},
 	{ID: "host-results", Make: results, Topic: section.Hosts, Answers: []string{record.ViewHosts}},
+	{ID: "tool-search", Make: search, Topic: section.Hosts, Answers: []string{record.ViewHosts}},
+	{ID: "search-misses", Make: misses, Topic: section.Hosts, Answers: []string{record.ViewHosts}},
 	{ID: "host-losses", Make: losses, Topic: section.Hosts},
 }
 
@@ -28,6 +30,9 @@ func measuredServers(r *section.Run) []section.Server {
 	return r.Servers(func(t *record.Target) (digest string) {
 		for _, run := range t.Hosts {
 			digest += fmt.Sprint(run.Host, run.Version, run.Error, section.OptionalCount(run.FirstTokens).Text)
+			if run.Search != nil {
+				digest += fmt.Sprint(run.Search.Found, run.Search.First)
+			}
 		}
 		if t.Skipped == record.OnlyInstalled {
 			return ""
@@ -62,12 +67,14 @@ func byHost(r *section.Run) *table.Table {
 			table.Figure("first request", "first_tokens"),
 			table.Figure("after loading one tool", "fetched_tokens"),
 			table.Label("lost on the way").Titled("dropped or truncated by the host"),
+			table.Label("model").OnlyInCSV(),
 		}}
 	t.ChartNote = countingNote(r)
 	t.Note(t.ChartNote)
 	if dropsTools(servers) {
 		t.Note("Hosts do not say why they drop a tool. It can be the schema, or the host's own policy when it runs without a user.")
 	}
+	var models []string
 	for _, s := range servers {
 		for _, run := range s.Hosts {
 			if run.FirstTokens == nil {
@@ -86,12 +93,19 @@ func byHost(r *section.Run) *table.Table {
 			if len(servers) > 1 {
 				row.Label = s.Label + ": " + row.Label
 			}
-			t.Add(hostCell(run), section.ServerCell(servers, s), table.Count(*run.FirstTokens), fetched, table.Text(lossesInBrief(run)))
+			t.Add(hostCell(run), section.ServerCell(servers, s), table.Count(*run.FirstTokens), fetched, table.Text(lossesInBrief(run)),
+				table.Text(run.Model))
+			if model := nameOf(run) + " with " + show.Clip(run.Model, 40); run.Model != "" && !slices.Contains(models, model) {
+				models = append(models, model)
+			}
 			bars.Rows = append(bars.Rows, row)
 		}
 		if sentence := hostsHeadline(s); sentence != "" && !t.Detail {
 			t.Headlines = append(t.Headlines, sentence)
 		}
+	}
+	if models != nil {
+		t.Note("What a host sends can depend on the model. These figures hold for " + strings.Join(models, ", ") + ".")
 	}
 	for i := range bars.Rows {
 		bars.Rows[i].Values = bars.Rows[i].Values[:len(bars.Series)]

@@ -54,7 +54,7 @@ func standing(r *section.Run, t *record.Target, figure survey.Figure) table.Cell
 	case figure == survey.Install && t.Footprint != nil && !t.Footprint.Image:
 		value = float64(t.Footprint.Bytes)
 	case figure == survey.Tokens && t.Tools != nil && r.Shown.Encoding == "o200k_base":
-		value = float64(t.Tools.Tokens)
+		value = float64(t.Tools.ModelTokens)
 	default:
 		return table.Blank
 	}
@@ -77,7 +77,7 @@ func install(t *record.Target) table.Cell {
 }
 
 func tokens(t *record.Target) table.Cell {
-	return table.Of(t.Tools, func(tools *record.Tools) table.Cell { return table.Count(tools.Tokens) })
+	return table.Of(t.Tools, func(tools *record.Tools) table.Cell { return table.Count(tools.ModelTokens) })
 }
 
 func failures(t *record.Target) (count table.Cell, named string) {
@@ -134,7 +134,7 @@ func ofOne(r *section.Run, target *record.Target) *table.Table {
 	t.Add(table.Text("memory"), memory(target), standing(r, target, survey.Memory), table.Text(ofMemory(target.Memory)))
 	t.Add(table.Cell{Text: "install size", Plain: "install"}, install(target), standing(r, target, survey.Install),
 		table.Text(ofInstall(target.Footprint)))
-	t.Add(table.Cell{Text: section.FullJSON, Plain: "tokens (all keys)"}, tokens(target), standing(r, target, survey.Tokens),
+	t.Add(table.Text(section.SentToModel), tokens(target), standing(r, target, survey.Tokens),
 		table.Text(ofTokens(target.Tools)))
 	failed, named := failures(target)
 	t.Add(table.Text("failed checks"), failed, table.Blank, table.Text(named))
@@ -190,16 +190,15 @@ func ofTokens(tools *record.Tools) string {
 	if tools == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s; about %s of these tokens are sent to the model", show.Plural(tools.Count, "tool"),
-		show.Count(tools.ModelTokens))
+	return fmt.Sprintf("%s; the full JSON has %s", show.Plural(tools.Count, "tool"), show.Plural(tools.Tokens, "token"))
 }
 
 // ofSeveral lists several servers, with the most tokens first unless the user asked for another order.
 func ofSeveral(r *section.Run, targets []*record.Target) *table.Table {
 	t := &table.Table{Title: "What each server costs", Notes: []string{surveyNote}, Columns: []table.Column{
-		table.Label("server"), table.Figure(section.FullJSON, "tokens"), standingColumn,
+		table.Label("server"), table.Figure(section.SentToModel, "model_tokens"), standingColumn,
 		table.Figure("startup time", "median_ms"), table.Figure("memory", "memory_bytes"), table.Figure("install size", "bytes"),
-		table.Figure("failed checks", "failed_checks"),
+		table.Figure("failed checks", "failed_checks"), table.Figure(section.FullJSON, "tokens").OnlyInCSV(),
 	}}
 	if r.Sort == "" {
 		t.Title += ", sorted by tokens"
@@ -207,7 +206,7 @@ func ofSeveral(r *section.Run, targets []*record.Target) *table.Table {
 			if t.Tools == nil {
 				return 0
 			}
-			return t.Tools.Tokens
+			return t.Tools.ModelTokens
 		}
 		slices.SortStableFunc(targets, func(a, b *record.Target) int { return tokensOf(b) - tokensOf(a) })
 	}
@@ -215,12 +214,12 @@ func ofSeveral(r *section.Run, targets []*record.Target) *table.Table {
 	for _, target := range targets {
 		failed, _ := failures(target)
 		t.Add(table.Text(target.Name), tokens(target), standing(r, target, survey.Tokens), section.Median(target.Startup), memory(target),
-			install(target), failed)
+			install(target), failed, table.Of(target.Tools, func(tools *record.Tools) table.Cell { return table.Count(tools.Tokens) }))
 		if target.Tools != nil {
-			tools, total = tools+target.Tools.Count, total+target.Tools.Tokens
+			tools, total = tools+target.Tools.Count, total+target.Tools.ModelTokens
 		}
 	}
-	t.Headlines = []string{fmt.Sprintf("Together, these %d servers have %s, whose definitions take %s.", len(targets),
+	t.Headlines = []string{fmt.Sprintf("Together, these %d servers have %s, and send %s to the model.", len(targets),
 		show.Plural(tools, "tool"), show.Plural(total, "token"))}
 	section.NoteSharedPages(t, targets)
 	r.NoteFilters(t)

@@ -1,6 +1,7 @@
 package section
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -24,7 +25,7 @@ func (r *Run) Models() (models []string) {
 // LargestItems returns the tools, with the most tokens first.
 func LargestItems(tools *record.Tools) []record.Item {
 	items := slices.Clone(tools.Items)
-	slices.SortStableFunc(items, func(a, b record.Item) int { return b.Tokens - a.Tokens })
+	slices.SortStableFunc(items, func(a, b record.Item) int { return cmp.Or(b.ModelTokens-a.ModelTokens, b.Tokens-a.Tokens) })
 	return items
 }
 

@@ -19,7 +19,7 @@ var fixes = map[string]map[string]string{
 	record.SmokeNoTimeout: {
 		"":       "Fix: give every request a timeout that is shorter than the client's.",
 		"node":   "Fix: pass signal: AbortSignal.timeout(30_000) to fetch, or timeout: 30_000 to axios.",
-		"python": "Fix: pass timeout=30 with every request. requests and urllib have no timeout by default.",
+		"python": "Fix: pass timeout=30 with every request, and limit the retries. requests and urllib have no timeout by default.",
 		"native": "Fix: give the HTTP client a timeout. In Go, use &http.Client{Timeout: 30 * time.Second}.",
 	},
 	record.SmokeRetryStorm: {

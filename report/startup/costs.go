@@ -26,17 +26,19 @@ func costs(r *section.Run) *table.Table {
 		table.Figure("install", "bytes"),
 		table.Figure("tools", "tools"),
 		table.Figure(section.FullJSON, "tokens"),
+		table.Figure(section.SentToModel, "model_tokens"),
 	}}
 	var starts, memories, installs, tokens []float64
 	for _, each := range measured {
 		t.Add(table.Text(each.Name), table.MS(each.Startup.MedianMS), section.Interval(each.Startup), table.Size(each.Memory.MedianBytes),
-			table.Size(each.Footprint.Bytes), table.Count(each.Tools.Count), table.Count(each.Tools.Tokens))
+			table.Size(each.Footprint.Bytes), table.Count(each.Tools.Count), table.Count(each.Tools.Tokens),
+			table.Count(each.Tools.ModelTokens))
 		starts, memories = append(starts, each.Startup.MedianMS), append(memories, float64(each.Memory.MedianBytes))
-		installs, tokens = append(installs, float64(each.Footprint.Bytes)), append(tokens, float64(each.Tools.Tokens))
+		installs, tokens = append(installs, float64(each.Footprint.Bytes)), append(tokens, float64(each.Tools.ModelTokens))
 	}
 	section.NoteSharedPages(t, measured)
 	t.Recaps = []string{fmt.Sprintf(
-		"The median of these %d servers starts in %s, uses %s of memory, takes %s on disk, and has a tool list of %s.",
+		"The median of these %d servers starts in %s, uses %s of memory, takes %s on disk, and sends %s to the model.",
 		len(measured), show.MS(stat.Median(starts)), show.Bytes(int64(stat.Median(memories))), show.Bytes(int64(stat.Median(installs))),
 		show.Plural(int(stat.Median(tokens)), "token"))}
 	return t

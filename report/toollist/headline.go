@@ -27,6 +27,13 @@ func totalsHeadlines(r *section.Run) []string {
 	}
 	tools := servers[0].Tools
 	headlines := []string{sizeSentence(r, servers[0])}
+	if goal := tools.Goal; goal != nil && tools.Plan == nil {
+		verdict := "That already meets the goal of %s."
+		if tools.ModelTokens > goal.Tokens {
+			verdict = "mcpfine found no way to reach the goal of %s."
+		}
+		headlines = append(headlines, fmt.Sprintf(verdict, show.Plural(goal.Tokens, "token")))
+	}
 	if saved := tools.RemovableModelTokens; saved != nil && *saved > 0 {
 		headlines = append(headlines, fmt.Sprintf("You can safely remove %s of those tokens (%s).", show.Count(*saved),
 			table.Share(*saved, tools.ModelTokens).Text))

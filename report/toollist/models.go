@@ -110,7 +110,10 @@ func countMeaning(key string) string {
 func ranking(r *section.Run) *table.Table {
 	key, servers := r.Sort, r.ToolLists()
 	if !section.IsACount(key) {
-		key = "tokens"
+		key = "model_tokens"
+		if slices.ContainsFunc(servers, func(s section.Server) bool { return !hasModelTokens(s.Tools) }) {
+			key = "tokens"
+		}
 	}
 	servers = slices.DeleteFunc(servers, func(s section.Server) bool { return section.SortValue(s.Target, key) == nil })
 	if len(servers) < 2 {

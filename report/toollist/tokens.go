@@ -19,6 +19,8 @@ import (
 // Sections contains the sections on tool lists and results.
 var Sections = []section.Section{
 	{ID: "tokens", Make: tokenTotals, Topic: section.Tools, Answers: []string{record.ViewTap}},
+	{ID: "plan", Make: plan, Topic: section.Tools, Answers: []string{record.ViewTap, record.ViewSetup}},
+	{ID: "plan-edits", Make: planEdits, Topic: section.Tools, Answers: []string{record.ViewTap, record.ViewSetup}},
 	{ID: "rendered", Make: rendered, Topic: section.Tools, Answers: []string{record.ViewSession}},
 	{ID: "ranking", Make: ranking, Topic: section.Tools, Answers: []string{record.ViewSetup}},
 	{
@@ -104,9 +106,43 @@ func tokenTotals(r *section.Run) *table.Table {
 		if s.Settled != nil {
 			t.Note(waitNote(s.Settled))
 		}
+		if len(r.ToolLists()) <= section.ManyServers {
+			t.Findings = append(t.Findings, notForTheModel(s)...)
+		}
 	}
 	r.NoteFilters(t)
 	return t
+}
+
+// notForTheModel describes what a server sends that some or all hosts keep from the model.
+func notForTheModel(s section.Server) (sentences []string) {
+	appOnly, appTokens, widgetBytes := 0, 0, 0
+	for _, item := range s.Tools.Items {
+		if item.AppOnly {
+			appOnly, appTokens = appOnly+1, appTokens+item.ModelTokens
+		}
+	}
+	if appOnly > 0 {
+		sentences = append(sentences, fmt.Sprintf("%s has %s with %s. Claude Code and Codex hide such tools from the model, so they "+
+			"send at most %s.", s.Label, show.Plural(appOnly, "app-only tool"), show.Plural(appTokens, "token"),
+			show.Count(s.Tools.ModelTokens-appTokens)))
+	}
+	for _, p := range s.Payloads {
+		if p.Kind == record.KindResource && strings.HasPrefix(p.Name, "ui://") {
+			widgetBytes += p.BinaryBytes
+		}
+	}
+	var transfers []string
+	if s.Tools.IconBytes > 0 {
+		transfers = append(transfers, show.Bytes(int64(s.Tools.IconBytes))+" of icons")
+	}
+	if widgetBytes > 0 {
+		transfers = append(transfers, show.Bytes(int64(widgetBytes))+" of ui:// resources")
+	}
+	if transfers != nil {
+		sentences = append(sentences, fmt.Sprintf("%s also transfers %s, which no model reads.", s.Label, strings.Join(transfers, " and ")))
+	}
+	return sentences
 }
 
 func otherListings(r *section.Run) *table.Table {
@@ -116,11 +152,16 @@ func otherListings(r *section.Run) *table.Table {
 		table.Figure("resources", "resource_list_tokens"),
 		table.Figure("templates", "template_list_tokens"),
 		table.Figure("prompts", "prompt_list_tokens"),
+		table.Figure("skills", "skill_list_tokens"),
 	}}
 	for _, s := range r.ToolLists() {
 		if s.Instructions != nil {
+			skills := table.Blank
+			if s.Skills != nil {
+				skills = section.ListingTokens(s.Skills)
+			}
 			t.Add(table.Text(s.Label), section.TextTokens(s.Instructions),
-				section.ListingTokens(s.Resources), section.ListingTokens(s.ResourceTemplates), section.ListingTokens(s.Prompts))
+				section.ListingTokens(s.Resources), section.ListingTokens(s.ResourceTemplates), section.ListingTokens(s.Prompts), skills)
 		}
 	}
 	hasTokens := func(c table.Cell) bool { return len(c.Values) > 0 && c.Values[0] > 0 }

@@ -16,11 +16,11 @@ var costs string
 // Figure names a column of costs.csv. There is none for time, because times cannot be compared between machines.
 type Figure string
 
-// The figures. Memory was measured on Linux, and tokens are those of the full JSON in o200k_base.
+// The figures. Memory was measured on Linux, and tokens are those sent to the model, in o200k_base.
 const (
 	Memory  Figure = "memory_bytes"
 	Install Figure = "bytes"
-	Tokens  Figure = "tokens"
+	Tokens  Figure = "model_tokens"
 )
 
 var rows = sync.OnceValue(func() [][]string {

@@ -169,7 +169,7 @@ func (e *Entry) keepOnly(wanted []string) {
 		return !slices.Contains(wanted, measurements.Metrics.Named(metric).Measurement)
 	})
 	if !slices.Contains(wanted, bench.MeasureHosts) {
-		e.Hosts = nil
+		e.Hosts, e.Queries = nil, ""
 	}
 }
 

@@ -118,7 +118,7 @@ func implied(e *Entry, wanted []string) (names []string) {
 	if e.Project != "" {
 		names = append(names, bench.MeasureFootprint)
 	}
-	if len(e.Hosts) > 0 {
+	if len(e.Hosts) > 0 || e.Queries != "" {
 		names = append(names, bench.MeasureHosts)
 	}
 	if e.FailOnRefusal && !slices.Contains(wanted, bench.MeasureCheck) {

@@ -135,7 +135,7 @@ func (p *Plan) override(e *Entry) {
 	models := slices.Concat(e.Models, p.Models)
 	e.Request = e.OverriddenBy(bench.Request{
 		Client: p.Client, Budgets: p.Budgets, FailOnRefusal: p.FailOnRefusal, Calls: p.Calls, Checks: p.Checks, Allow: p.Allow,
-		Replay: cmp.Or(p.Record, p.Replay), Hosts: p.Hosts, Load: p.Load.Or(bench.Load{Calls: p.Calls}),
+		Replay: cmp.Or(p.Record, p.Replay), Hosts: p.Hosts, Queries: p.Queries, Load: p.Load.Or(bench.Load{Calls: p.Calls}),
 		Soak: p.Soak.Or(bench.Soak{Duration: p.Load.Duration}), // in a suite, one --duration serves both
 	})
 	e.Load.Calls = bench.FirstGiven(e.Load.Calls, e.Calls)

@@ -9,6 +9,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/results/survey"
+	"github.com/mcpfine/mcpfine/tokens/advice"
 )
 
 // ofStartup suggests a fix for the largest part of startup. It quotes the part's time and never a saving, which only why can measure.
@@ -44,7 +45,8 @@ func ofStartup(t *record.Target) []record.Action {
 	case t.HasWarning(warning.NoBytecode):
 		add("bytecode", loading, 2*ofLoading, "Let Python cache its bytecode (.pyc files)", loadingCode, "why")
 	case t.Why.Runtime == "node" && !mostlyOwnCode:
-		add("loading", loading, ofLoading, "Bundle the server with its dependencies", loadingCode, patch)
+		add("loading", loading, ofLoading, "Load fewer files at startup, by importing subpaths, importing lazily or bundling",
+			loadingCode, patch)
 	case t.Why.Runtime == "node" && t.Why.CanEnableCompileCache:
 		add("loading", loading, ofLoading, "Turn on Node's compile cache", loadingCode, patch)
 	case t.Why.Runtime == "python":
@@ -87,7 +89,8 @@ func ofTokens(t *record.Target) []record.Action {
 // safeSavingsCommand only offers a patch where tokens --patch can write one: in Node or Python code that is not bundled with its SDK.
 func safeSavingsCommand(t *record.Target) string {
 	isScript := t.Why != nil && (t.Why.Runtime == "node" || t.Why.Runtime == "python")
-	if isScript && t.Why.ByKind()[record.PartPackage] > 0 {
+	isWorthIt := float64(*t.Tools.RemovableModelTokens) >= advice.LeastPatchShare*float64(t.Tools.ModelTokens)
+	if isScript && isWorthIt && t.Why.ByKind()[record.PartPackage] > 0 {
 		return "tokens --patch tokens.diff"
 	}
 	return "tokens --table places"
@@ -104,10 +107,10 @@ func ofALargeToolList(t *record.Target) []record.Action {
 	for _, item := range items[:min(named, len(items))] {
 		largest = append(largest, fmt.Sprintf("%s (%s)", show.Clip(item.Name, 40), show.Count(item.ModelTokens)))
 	}
-	message := fmt.Sprintf("List fewer tools, or shorten the largest: %s. The server sends %s to the model for %s. To see where they go:",
+	message := fmt.Sprintf("List fewer tools, or shorten the largest: %s. The server sends %s to the model for %s. To plan a cut:",
 		strings.Join(largest, ", "), show.Plural(t.Tools.ModelTokens, "token"), show.Plural(t.Tools.Count, "tool"))
 	priority := likelyToGo * float64(t.Tools.ModelTokens) / modelTokens
-	return []record.Action{{ID: "heavy-catalogue", Message: message, Command: t.Under("tokens"), Priority: priority}}
+	return []record.Action{{ID: "heavy-catalogue", Message: message, Command: t.Under("tokens --goal 50%"), Priority: priority}}
 }
 
 func ofInstall(t *record.Target) []record.Action {

@@ -43,7 +43,7 @@ func Read(path string) (plan.Source, error) {
 		e := &source.Entries[i]
 		e.Where = path + ": " + e.Where
 		e.Dir, e.Saved, e.Project = beside(cmp.Or(e.Dir, ".")), beside(e.Saved), beside(e.Project)
-		e.Replay = beside(e.Replay)
+		e.Replay, e.Queries = beside(e.Replay), beside(e.Queries)
 		if install.IsArchive(e.Package) {
 			e.Package = beside(e.Package)
 		}

@@ -8,6 +8,9 @@ import (
 	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
+// LeastPatchShare is the share of the tokens sent to the model that a patch must save.
+const LeastPatchShare = 0.03
+
 // WorthAnEdit returns the safe savings that reduce the tokens sent to the model. It includes savings from old records, which lack
 // that count.
 func WorthAnEdit(savings []record.Saving) (worthwhile []record.Saving) {

@@ -4,6 +4,7 @@ package analyze
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -45,6 +46,31 @@ func sentToModel(tool *jsontree.Node) *jsontree.Node {
 	return tool.Only("name", "description", "inputSchema")
 }
 
+// isAppOnly reports whether a tool is only for an MCP App.
+func isAppOnly(tool *jsontree.Node) bool {
+	visibility := tool.Get("_meta", "ui", "visibility")
+	return visibility.Is('[') && !slices.ContainsFunc(visibility.Children, func(to *jsontree.Node) bool { return to.Str() == "model" })
+}
+
+// Totals returns the tokens in a tool list's full JSON, in its largest tool, and in the parts that are sent to the model.
+func Totals(c *tokens.Counter, definitions []jsontext.Value) (all, largest, sent int) {
+	_, _ = listEach(c, definitions, func(root *jsontree.Node, item *record.Item) {
+		all, largest, sent = all+item.Tokens, max(largest, item.Tokens), sent+countJSON(c, sentToModel(root))
+	})
+	return all, largest, sent
+}
+
+// Skills counts the name and description of each skill, which is what a host shows the model until the skill is used.
+func Skills(c *tokens.Counter, entries []jsontext.Value) (*record.Listing, error) {
+	summaries := slices.Clone(entries)
+	for i, entry := range entries {
+		if root, _ := jsontree.Parse(entry); root.Get("frontmatter").Is('{') {
+			summaries[i] = root.Get("frontmatter").Only("name", "description").Compact()
+		}
+	}
+	return Listing(c, summaries)
+}
+
 // Listing counts the tokens of resource or prompt definitions. Each is counted as compact JSON, with its keys in the order received.
 func Listing(c *tokens.Counter, definitions []jsontext.Value) (*record.Listing, error) {
 	return listEach(c, definitions, func(*jsontree.Node, *record.Item) {})
@@ -82,7 +108,13 @@ func Tools(c *tokens.Counter, definitions []jsontext.Value) (*record.Tools, erro
 	listing, err := listEach(c, definitions, func(root *jsontree.Node, item *record.Item) {
 		item.ModelTokens = countJSON(c, sentToModel(root))
 		tools.ModelTokens += item.ModelTokens
-		tools.DeferredTokens += c.Count(root.Get("name").Str())
+		item.AppOnly = isAppOnly(root)
+		if !item.AppOnly {
+			tools.DeferredTokens += c.Count(root.Get("name").Str())
+		}
+		if icons := root.Get("icons"); icons != nil {
+			tools.IconBytes += icons.End - icons.Start
+		}
 		removable := savings.add(root, item)
 		tools.RemovableTokens += removable.all
 		*tools.RemovableModelTokens += removable.sentToModel

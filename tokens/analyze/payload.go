@@ -101,6 +101,9 @@ func contentOf(root *jsontree.Node) (texts []string, binaryBytes int) {
 		case binary.Is('"'):
 			binaryBytes += base64.RawStdEncoding.DecodedLen(len(strings.TrimRight(binary.Text, "=")))
 			binary.Text = "" // exclude it from the envelope's count
+		case root.Get("contents") != nil && strings.HasPrefix(block.Get("uri").Str(), "ui://") && block.Get("text").Is('"'):
+			binaryBytes += len(block.Get("text").Text) // The host renders this resource, and no model reads it.
+			block.Get("text").Text = ""
 		case block.Get("text").Is('"'):
 			texts = append(texts, block.Get("text").Text)
 		default:

@@ -26,6 +26,7 @@ var ListKeys = map[string]string{
 	"resources/list":           "resources",
 	"resources/templates/list": "resourceTemplates",
 	"prompts/list":             "prompts",
+	"skills/list":              "skills",
 }
 
 // Listing contains all pages of a list.

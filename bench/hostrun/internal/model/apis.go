@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -26,40 +27,54 @@ var messages = api{
 		}
 		return tools
 	},
-	lastResult: func(body *node) (id string, content *node) {
+	results: func(body *node, found func(string, *node)) {
 		for _, message := range body.Get("messages").Items() {
 			for _, block := range message.Get("content").Items() {
 				if block.Get("type").Str() == "tool_result" {
-					id, content = block.Get("tool_use_id").Str(), block.Get("content")
+					found(block.Get("tool_use_id").Str(), block.Get("content"))
 				}
 			}
 		}
-		return id, content
 	},
-	reply: func(c call, model string) (object, []any) {
-		block, stop := object{"type": "text", "text": finalText}, "end_turn"
-		opening, delta := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": finalText}
-		if c.id != "" {
-			block, stop = object{"type": "tool_use", "id": c.id, "name": c.tool.Name, "input": jsontext.Value(c.input)}, "tool_use"
-			opening = object{"type": "tool_use", "id": c.id, "name": c.tool.Name, "input": object{}}
-			delta = object{"type": "input_json_delta", "partial_json": c.input}
+	reply: func(calls []call, model string) (object, []any) {
+		var blocks []object
+		var events []any
+		add := func(block, opening, delta object) {
+			events = append(events, object{"type": "content_block_start", "index": len(blocks), "content_block": opening},
+				object{"type": "content_block_delta", "index": len(blocks), "delta": delta},
+				object{"type": "content_block_stop", "index": len(blocks)})
+			blocks = append(blocks, block)
+		}
+		stop := "tool_use"
+		for _, c := range calls {
+			add(object{"type": "tool_use", "id": c.id, "name": c.tool.Name, "input": jsontext.Value(c.input)},
+				object{"type": "tool_use", "id": c.id, "name": c.tool.Name, "input": object{}},
+				object{"type": "input_json_delta", "partial_json": c.input})
+		}
+		if len(calls) == 0 {
+			add(object{"type": "text", "text": finalText}, object{"type": "text", "text": ""},
+				object{"type": "text_delta", "text": finalText})
+			stop = "end_turn"
 		}
 		usage := object{"input_tokens": 1, "output_tokens": 1}
 		message := func(stop any, content ...object) object {
 			return object{
-				"id": "msg" + c.id, "type": "message", "role": "assistant", "model": model, "content": content, "stop_reason": stop,
-				"usage": usage,
+				"id": "msg" + firstID(calls), "type": "message", "role": "assistant", "model": model, "content": content,
+				"stop_reason": stop, "usage": usage,
 			}
 		}
-		return message(stop, block), []any{
-			object{"type": "message_start", "message": message(nil)},
-			object{"type": "content_block_start", "index": 0, "content_block": opening},
-			object{"type": "content_block_delta", "index": 0, "delta": delta},
-			object{"type": "content_block_stop", "index": 0},
-			object{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": usage},
-			object{"type": "message_stop"},
-		}
+		return message(stop, blocks...), slices.Concat([]any{object{"type": "message_start", "message": message(nil)}}, events, []any{
+			object{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": usage}, object{"type": "message_stop"},
+		})
 	},
+}
+
+// firstID returns a text that makes the id of a response unique.
+func firstID(calls []call) string {
+	if len(calls) == 0 {
+		return ""
+	}
+	return calls[0].id
 }
 
 // responses is OpenAI's Responses API. Tools can also appear in the input items, and can be grouped in namespaces.
@@ -72,37 +87,57 @@ var responses = api{
 		}
 		return tools
 	},
-	lastResult: func(body *node) (id string, content *node) {
+	results: func(body *node, found func(string, *node)) {
 		for _, item := range body.Get("input").Items() {
 			if strings.HasSuffix(item.Get("type").Str(), "_output") {
-				id, content = item.Get("call_id").Str(), cmp.Or(item.Get("output"), item.Get("tools"))
+				found(item.Get("call_id").Str(), cmp.Or(item.Get("output"), item.Get("tools")))
 			}
 		}
-		return id, content
 	},
-	reply: func(c call, _ string) (object, []any) {
-		item := object{"type": "function_call", "call_id": c.id, "name": c.tool.Name, "arguments": c.input}
-		switch {
-		case c.id == "":
-			item = object{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": finalText}}}
-		case c.tool.kind == "custom":
-			item = object{"type": "custom_tool_call", "call_id": c.id, "name": c.tool.Name, "input": c.input}
-		case c.tool.kind == "tool_search":
-			item = object{"type": "tool_search_call", "call_id": c.id, "execution": "client", "arguments": jsontext.Value(c.input)}
+	reply: func(calls []call, _ string) (object, []any) {
+		var items []object
+		for _, c := range calls {
+			items = append(items, outputItem(c))
 		}
-		if c.tool.Namespace != "" {
-			item["namespace"] = c.tool.Namespace
+		if len(calls) == 0 {
+			items = []object{{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": finalText}}}}
 		}
 		whole := object{
-			"id": "resp" + c.id, "status": "completed", "output": []object{item},
+			"id": "resp" + firstID(calls), "status": "completed", "output": items,
 			"usage": object{"input_tokens": 1, "output_tokens": 1, "total_tokens": 2},
 		}
-		return whole, []any{
-			object{"type": "response.created", "response": object{"id": whole["id"]}},
-			object{"type": "response.output_item.done", "output_index": 0, "item": item},
-			object{"type": "response.completed", "response": whole},
+		events := []any{object{"type": "response.created", "response": object{"id": whole["id"]}}}
+		for i, item := range items {
+			events = append(events, object{"type": "response.output_item.done", "output_index": i, "item": item})
 		}
+		return whole, append(events, object{"type": "response.completed", "response": whole})
 	},
+}
+
+func outputItem(c call) object {
+	item := object{"type": "function_call", "call_id": c.id, "name": c.tool.Name, "arguments": c.input}
+	switch c.tool.kind {
+	case "custom":
+		item = object{"type": "custom_tool_call", "call_id": c.id, "name": c.tool.Name, "input": c.input}
+	case "tool_search":
+		item = object{"type": "tool_search_call", "call_id": c.id, "execution": "client", "arguments": jsontext.Value(c.input)}
+	}
+	if c.tool.Namespace != "" {
+		item["namespace"] = c.tool.Namespace
+	}
+	return item
+}
+
+// ToolsIn returns the tools in the result of a tool search, best match first.
+func ToolsIn(result *node) (tools []Tool) {
+	for _, item := range result.Items() {
+		if name := item.Get("tool_name"); name != nil { // Anthropic's API has references in place of definitions.
+			tools = append(tools, Tool{Name: name.Str()})
+		} else if item.Get("name") != nil {
+			tools = append(tools, inNamespace("", &node{Kind: '[', Children: []*node{item}})...)
+		}
+	}
+	return tools
 }
 
 func inNamespace(namespace string, listed *node) (tools []Tool) {
@@ -128,25 +163,24 @@ var chatCompletions = api{
 		}
 		return tools
 	},
-	lastResult: func(body *node) (id string, content *node) {
+	results: func(body *node, found func(string, *node)) {
 		for _, message := range body.Get("messages").Items() {
 			if message.Get("role").Str() == "tool" {
-				id, content = message.Get("tool_call_id").Str(), message.Get("content")
+				found(message.Get("tool_call_id").Str(), message.Get("content"))
 			}
 		}
-		return id, content
 	},
-	reply: func(c call, model string) (object, []any) {
+	reply: func(calls []call, model string) (object, []any) {
 		message, stop := object{"role": "assistant", "content": finalText}, "stop"
-		if c.id != "" {
+		var toolCalls []object
+		for i, c := range calls {
 			function := object{"name": c.tool.Name, "arguments": c.input}
-			message = object{"role": "assistant",
-				"tool_calls": []object{{"index": 0, "id": c.id, "type": "function", "function": function}}}
-			stop = "tool_calls"
+			toolCalls = append(toolCalls, object{"index": i, "id": c.id, "type": "function", "function": function})
+			message, stop = object{"role": "assistant", "tool_calls": toolCalls}, "tool_calls"
 		}
 		completion := func(kind, key string) object {
 			return object{
-				"id": "chat" + c.id, "object": kind, "created": 1, "model": model,
+				"id": "chat" + firstID(calls), "object": kind, "created": 1, "model": model,
 				"choices": []object{{"index": 0, key: message, "finish_reason": stop}},
 				"usage":   object{"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2},
 			}
@@ -166,23 +200,25 @@ var generateContent = api{
 		}
 		return tools
 	},
-	lastResult: func(body *node) (id string, content *node) {
+	results: func(body *node, found func(string, *node)) {
 		for _, turn := range body.Get("contents").Items() {
 			for _, part := range turn.Get("parts").Items() {
 				if answer := part.Get("functionResponse"); answer != nil {
-					id, content = answer.Get("id").Str(), answer.Get("response")
+					found(answer.Get("id").Str(), answer.Get("response"))
 				}
 			}
 		}
-		return id, content
 	},
-	reply: func(c call, _ string) (object, []any) {
-		part := object{"text": finalText}
-		if c.id != "" {
-			part = object{"functionCall": object{"id": c.id, "name": c.tool.Name, "args": jsontext.Value(c.input)}}
+	reply: func(calls []call, _ string) (object, []any) {
+		var parts []object
+		for _, c := range calls {
+			parts = append(parts, object{"functionCall": object{"id": c.id, "name": c.tool.Name, "args": jsontext.Value(c.input)}})
+		}
+		if len(calls) == 0 {
+			parts = []object{{"text": finalText}}
 		}
 		whole := object{
-			"candidates":    []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},
+			"candidates":    []object{{"content": object{"role": "model", "parts": parts}, "finishReason": "STOP"}},
 			"usageMetadata": object{"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2},
 		}
 		return whole, []any{whole}

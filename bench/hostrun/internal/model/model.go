@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
 type (
@@ -45,12 +46,15 @@ type Request struct {
 	Body  *jsontree.Node
 	Model string
 	Tools []Tool
-	// Result is the result of the model's last tool call.
-	Result *jsontree.Node
-	answer chan call
+	// Results has the result of each tool call in the model's last response, in order. A missing result is nil.
+	Results []*jsontree.Node
+	answer  chan []call
 }
 
-// call is the model's response. Without a tool, the model replies with a short text and ends the turn.
+// Result returns the result of the first tool call in the model's last response, or nil.
+func (r *Request) Result() *jsontree.Node { return cmp.Or(r.Results...) }
+
+// call is a tool call in the model's response. A response without calls is a short text that ends the turn.
 type call struct {
 	id   string
 	tool Tool
@@ -62,10 +66,10 @@ type call struct {
 type api struct {
 	pathContains string
 	tools        func(body *node) []Tool
-	// lastResult returns the id and the content of the most recent tool result.
-	lastResult func(body *node) (id string, content *node)
+	// results passes the id and the content of each tool result in a request to found.
+	results func(body *node, found func(id string, content *node))
 	// reply formats a response, both as a single message and as stream events.
-	reply func(c call, model string) (whole object, events []any)
+	reply func(calls []call, model string) (whole object, events []any)
 }
 
 var apis = []api{messages, responses, chatCompletions, generateContent}
@@ -74,9 +78,10 @@ var apis = []api{messages, responses, chatCompletions, generateContent}
 type Model struct {
 	count    func(text string) int
 	requests chan *Request
-	// lock guards awaited, the id of the last call, and unknownPath, the path of the last request that matched no known API.
-	lock                 sync.Mutex
-	awaited, unknownPath string
+	// lock guards awaited, the last response's calls, and unknownPath, the path of the last request that matched no known API.
+	lock        sync.Mutex
+	awaited     []call
+	unknownPath string
 
 	calls int
 	// Current is the request that the script must answer next.
@@ -104,18 +109,24 @@ func (m *Model) Await(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-// Ask answers the current request with a tool call. The next Await receives the request that contains the result.
-func (m *Model) Ask(tool Tool, input string) {
-	m.calls++
-	id := fmt.Sprintf("call%05d", m.calls) // only letters and digits, so that no host rewrites the id
+// Ask answers the current request with a call of the tool for each input. The next Await receives the request that contains the results.
+func (m *Model) Ask(tool Tool, inputs ...string) {
+	var calls []call
+	for _, input := range inputs {
+		m.calls++
+		calls = append(calls, call{fmt.Sprintf("call%05d", m.calls), tool, input}) // only letters and digits, so no host rewrites the id
+	}
 	m.lock.Lock()
-	m.awaited = id
+	m.awaited = calls
 	m.lock.Unlock()
-	m.Current.answer <- call{id, tool, input}
+	m.Current.answer <- calls
 }
 
+// callID finds the id of a call in the id of its result, to which a host may add text.
+var callID = lazy.Regexp(`call\d{5}`)
+
 // EndTurn answers the current request with a short text.
-func (m *Model) EndTurn() { m.Current.answer <- call{} }
+func (m *Model) EndTurn() { m.Current.answer <- nil }
 
 // maxRequestBytes limits the size of a request. It is far larger than any model's context window.
 const maxRequestBytes = 256 << 20
@@ -157,13 +168,17 @@ func read(r *http.Request) (body *node, err error) {
 // converse passes a request of the main conversation to the script. Side requests, such as for a title, get a short text.
 func (m *Model) converse(w http.ResponseWriter, r *http.Request, format api, body *node) {
 	inPath, _, _ := strings.Cut(path.Base(r.URL.Path), ":")
-	request := &Request{Body: body, Model: cmp.Or(body.Get("model").Str(), inPath), Tools: format.tools(body), answer: make(chan call, 1)}
-	var id string
-	id, request.Result = format.lastResult(body)
+	request := &Request{Body: body, Model: cmp.Or(body.Get("model").Str(), inPath), Tools: format.tools(body), answer: make(chan []call, 1)}
+	results := map[string]*node{}
+	format.results(body, func(id string, content *node) { results[callID().FindString(id)] = content })
 	m.lock.Lock()
-	isAwaited := strings.Contains(id, m.awaited)
+	isAwaited := len(m.awaited) == 0
+	for _, c := range m.awaited {
+		content, isThere := results[c.id]
+		request.Results, isAwaited = append(request.Results, content), isAwaited || isThere
+	}
 	m.lock.Unlock()
-	var response call
+	var response []call
 	if len(request.Tools) > 0 && isAwaited {
 		select {
 		case m.requests <- request:

@@ -60,8 +60,8 @@ func TestACallAndItsResultInEachAPI(t *testing.T) {
 		m.Ask(m.Current.Tools[0], `{"a":1}`)
 		testenv.Check(t, m.Await(t.Context()))
 		called, aside := <-replies, <-replies
-		if !strings.Contains(called, `"add"`) || !strings.Contains(aside, finalText) || m.Current.Result.Str() != "three" {
-			t.Errorf("%s: %s, then %s, and the result is %+v", path, called, aside, m.Current.Result)
+		if !strings.Contains(called, `"add"`) || !strings.Contains(aside, finalText) || m.Current.Result().Str() != "three" {
+			t.Errorf("%s: %s, then %s, and the result is %+v", path, called, aside, m.Current.Result())
 		}
 	}
 }
