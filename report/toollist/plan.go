@@ -21,23 +21,22 @@ func plan(r *section.Run) *table.Table {
 	servers := planned(r)
 	t := &table.Table{Title: "Steps to the goal, from least to most intrusive", KeepsOrder: true, Columns: []table.Column{
 		table.Figure("step", "step"), table.Label("server").AsHeadings(), table.Figure("saves", "saved_tokens"),
-		table.Figure("remaining", "remaining_tokens"), table.Label("action"),
+		table.Figure("remaining", "remaining_tokens"), table.Label("action"), table.Label("tools").OnlyInCSV(),
 	}}
 	for _, s := range servers {
 		before := s.Tools.ModelTokens
 		for i, step := range s.Tools.Plan {
-			action := step.Action
-			if step.Tools != nil {
-				action = strings.TrimSuffix(action, ".") + ": " + show.FirstNames(step.Tools, 3)
-			}
 			t.Add(table.Count(i+1), section.ServerCell(servers, s), table.Count(before-step.RemainingTokens),
-				table.Count(step.RemainingTokens), table.Text(action))
+				table.Count(step.RemainingTokens), table.Text(step.Action), table.Text(strings.Join(step.Tools, " ")))
 			before = step.RemainingTokens
 		}
 		if s.Tools.Plan != nil {
 			t.Headlines = append(t.Headlines, planSentence(s, before))
 			t.Snippets = append(t.Snippets, turnOffSnippet(t, s)...)
 		}
+	}
+	if slices.ContainsFunc(t.Rows, func(row []table.Cell) bool { return row[len(row)-1].Text != "" }) {
+		t.Note("Use --table plan --format csv to see the tools in each step.")
 	}
 	t.Note("The figures are tokens sent to the model. Each step is counted after the steps before it. mcpfine rewrites no text.")
 	return t
@@ -81,6 +80,8 @@ func turnOffSnippet(t *table.Table, s section.Server) []table.Snippet {
 	return []table.Snippet{{Lead: fmt.Sprintf("%s For %s, add this to %s:", lead, host.Name, where), Lines: lines}}
 }
 
+var withoutKeywords = strings.NewReplacer("inputSchema.properties.", "", ".items.properties.", "[].", ".properties.", ".")
+
 func planEdits(r *section.Run) *table.Table {
 	servers := planned(r)
 	t := &table.Table{Title: "Largest edits in each step", KeepsOrder: true, Columns: []table.Column{
@@ -94,7 +95,7 @@ func planEdits(r *section.Run) *table.Table {
 	for _, s := range servers {
 		for i, step := range s.Tools.Plan {
 			for _, edit := range step.Edits[:min(most, len(step.Edits))] {
-				place := show.Clip(edit.Tool, table.LongestName) + " " + shortPath(strings.TrimPrefix(edit.Path, "inputSchema.properties."))
+				place := show.Clip(edit.Tool, table.LongestName) + " " + shortPath(withoutKeywords.Replace(edit.Path))
 				if step.Kind == record.StepRepeated {
 					place = `"` + show.Clip(edit.Text, 60) + `"`
 				}

@@ -48,10 +48,12 @@ var verbs = strings.Fields("add all analyze assign batch cancel check complete c
 // noun is in more than a third of the names, as a product's name is, the second noun is added.
 func groupsOf(tools []*plannedTool) map[string]string {
 	nouns, withTag, withNoun := map[string][]string{}, map[string]int{}, map[string]int{}
+	spellings := map[string]string{} // A noun's singular and plural both get the spelling that comes first.
 	for _, tool := range tools {
 		for _, word := range show.Words(tool.name) {
 			if !slices.Contains(verbs, word) {
-				nouns[tool.name] = append(nouns[tool.name], singular(word))
+				spellings[singular(word)] = cmp.Or(spellings[singular(word)], word)
+				nouns[tool.name] = append(nouns[tool.name], spellings[singular(word)])
 			}
 		}
 		withNoun[cmp.Or(nouns[tool.name]...)]++
@@ -76,4 +78,25 @@ func groupsOf(tools []*plannedTool) map[string]string {
 		}
 	}
 	return groups
+}
+
+// mentionsOf returns, for each group, the number of tools that are in it or whose name or description has the last word of its name.
+func mentionsOf(tools []*plannedTool, groups map[string]string) map[string]int {
+	withWord, mentions := map[string]int{}, map[string]int{}
+	for _, tool := range tools {
+		words := show.Words(tool.name + " " + tool.definition.Get("description").Str())
+		for i, word := range words {
+			words[i] = singular(word)
+		}
+		for _, word := range slices.Compact(slices.Sorted(slices.Values(words))) {
+			withWord[word]++
+		}
+		mentions[groups[tool.name]]++
+	}
+	for group, members := range mentions {
+		if words := show.Words(group); len(words) > 0 {
+			mentions[group] = max(members, withWord[singular(words[len(words)-1])])
+		}
+	}
+	return mentions
 }

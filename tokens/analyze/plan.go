@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
@@ -30,7 +29,9 @@ type planner struct {
 	// groups has each tool's group, by the tool's name. calls has the number of calls in a tap log, and is nil without a log.
 	groups map[string]string
 	calls  map[string]int
-	steps  []record.PlanStep
+	// mentions has the number of tools that mention each group's subject.
+	mentions map[string]int
+	steps    []record.PlanStep
 }
 
 // Plan sets the Goal and the Plan of a tool list. goal is the number of tokens sent to the model to reach. usage may be nil.
@@ -68,6 +69,7 @@ func newPlanner(c *tokens.Counter, tools *record.Tools, goal int, usage *record.
 	}
 	p.recount()
 	p.groups = groupsOf(p.tools)
+	p.mentions = mentionsOf(p.tools, p.groups)
 	return p
 }
 
@@ -185,13 +187,14 @@ func (p *planner) enoughOf(tools []*plannedTool) (enough []*plannedTool) {
 func (p *planner) removeUnusedTools() {
 	unused := p.enoughOf(slices.DeleteFunc(slices.Clone(p.tools), func(tool *plannedTool) bool { return p.calls[tool.name] > 0 }))
 	if p.calls != nil && unused != nil {
-		p.remove(record.StepUnused, "Make optional "+show.Plural(len(unused), "tool")+" that the log never calls.", unused)
+		p.remove(record.StepUnused, "Make optional: "+show.Plural(len(unused), "tool")+" that the log never calls.", unused)
 	}
 }
 
-// removeGroups removes groups until the goal is reached. Without a log, the group with the most tools is taken for the server's core. It
-// goes last, and only as far as needed. At least one tool stays.
+// removeGroups removes groups until the goal is reached. The least called groups go first, and then those whose subject the fewest tools
+// mention, because those are furthest from the server's purpose. The last group is only cut as far as needed, and at least one tool stays.
 func (p *planner) removeGroups() {
+	const mostSteps = 10
 	members, calls := map[string][]*plannedTool{}, map[string]int{}
 	for _, tool := range p.tools {
 		group := p.groups[tool.name]
@@ -200,21 +203,27 @@ func (p *planner) removeGroups() {
 	if len(members) == 0 {
 		return
 	}
-	names := slices.Sorted(maps.Keys(members))
-	core := slices.MaxFunc(names, func(a, b string) int { return cmp.Or(calls[a]-calls[b], len(members[a])-len(members[b])) })
-	names = slices.DeleteFunc(names, func(name string) bool { return name == core })
-	slices.SortStableFunc(names, func(a, b string) int {
-		return cmp.Or(calls[a]-calls[b], tokensOf(members[b])-tokensOf(members[a]))
+	names := slices.SortedFunc(maps.Keys(members), func(a, b string) int {
+		return cmp.Or(calls[a]-calls[b], p.mentions[a]-p.mentions[b], tokensOf(members[b])-tokensOf(members[a]), cmp.Compare(a, b))
 	})
-	for _, name := range names {
-		if !p.isDone() {
-			p.remove(record.StepGroup, fmt.Sprintf("Make the group %q optional (%s).", name, show.Plural(len(members[name]), "tool")),
-				members[name])
+	core, needed := names[len(names)-1], 0
+	for excess := p.remaining() - p.goal; excess > 0 && needed < len(names)-1; needed++ {
+		excess -= tokensOf(members[names[needed]])
+	}
+	for some := range slices.Chunk(names[:needed], needed/mostSteps+1) {
+		var tools []*plannedTool
+		var labels []string
+		for _, name := range some {
+			label := fmt.Sprintf("%s (%d tools)", name, len(members[name]))
+			if len(members[name]) == 1 {
+				label = members[name][0].name
+			}
+			tools, labels = append(tools, members[name]...), append(labels, label)
 		}
+		p.remove(record.StepGroup, "Make optional: "+show.FirstNames(labels, 5)+".", tools)
 	}
 	rest := p.enoughOf(members[core])
 	if rest = rest[:min(len(rest), len(members[core])-1)]; len(rest) > 0 {
-		p.remove(record.StepGroup, fmt.Sprintf("Make the largest %s of the group %q optional.",
-			strings.TrimPrefix(show.Plural(len(rest), "tool"), "1 "), core), rest)
+		p.remove(record.StepGroup, fmt.Sprintf("Make optional: %d of the %d tools in %s.", len(rest), len(members[core]), core), rest)
 	}
 }
