@@ -66,6 +66,8 @@ type round struct {
 	number  int
 	steps   []step
 	againMS *float64
+	// again has the requests of that repeated call.
+	again step
 }
 
 type step struct {
@@ -132,7 +134,8 @@ func (r *runner) runOnce(ctx context.Context, connector *connection.Connector) (
 		}
 		all = append(all, exchanges)
 	}
-	current, ended := &round{}, clock.Now()
+	awaitLateRequests(ctx, log)
+	current := &round{again: step{sent: clock.Now()}}
 	if again, err := client.Ask(r.Calls[0]); err == nil && again.Succeeded() && all[0][0].Succeeded() {
 		current.againMS = new(stat.Milliseconds(again.Elapsed))
 	}
@@ -141,7 +144,10 @@ func (r *runner) runOnce(ctx context.Context, connector *connection.Connector) (
 	}
 	current.steps, err = r.countTokens(all, connector)
 	if log != nil {
-		assignRequests(current.steps, log.Exchanges(), ended)
+		awaitLateRequests(ctx, log)
+		steps := append(current.steps, current.again)
+		assignRequests(steps, log.Exchanges(), clock.Now())
+		current.steps, current.again = steps[:len(steps)-1], steps[len(steps)-1]
 	}
 	return current, err
 }
@@ -229,25 +235,29 @@ func (r *runner) Summarize() {
 func (r *runner) summarizeStep(i int) record.Step {
 	var times stat.Series
 	var arguments, results []int
-	var sent [][]record.Request
+	var sent, sentAgain [][]record.Request
 	outcome, binaryBytes := record.OutcomeResult, 0
 	for _, each := range r.rounds {
 		s := each.steps[i]
 		times.Set(each.number, s.ms)
 		arguments, results = append(arguments, s.arguments), append(results, s.result)
 		binaryBytes, sent = max(binaryBytes, s.binaryBytes), append(sent, s.requests)
+		if i == 0 {
+			sentAgain = append(sentAgain, each.again.requests)
+		}
 		if s.outcome != record.OutcomeResult {
 			outcome = s.outcome
 		}
 	}
 	slices.Sort(arguments)
 	slices.Sort(results)
-	slices.SortStableFunc(sent, func(a, b []record.Request) int { return len(a) - len(b) })
+	requests, most := medianAndMost(sent)
+	repeatRequests, mostRepeated := medianAndMost(sentAgain)
 	latency, middle := record.TimingOf(times), len(results)/2
 	return record.Step{
 		Tool: r.rounds[0].steps[i].tool, Outcome: outcome, MedianMS: latency.MedianMS, Latency: latency,
 		Tokens: results[middle], MinTokens: results[0], MaxTokens: results[len(results)-1], ArgumentTokens: arguments[middle],
 		BinaryBytes: binaryBytes, ErrorExpected: r.rounds[0].steps[i].errorExpected,
-		Requests: sent[middle], MaxRequests: len(sent[len(sent)-1]),
+		Requests: requests, MaxRequests: most, RepeatRequests: repeatRequests, MaxRepeatRequests: mostRepeated,
 	}
 }

@@ -40,6 +40,9 @@ type Step struct {
 	// MaxRequests is the largest number in any round.
 	Requests    []Request `json:"requests,omitzero"`
 	MaxRequests int       `json:"max_requests,omitzero"`
+	// RepeatRequests and MaxRepeatRequests are the same for the first step when it is repeated at the end, where a cache can help.
+	RepeatRequests    []Request `json:"repeat_requests,omitzero"`
+	MaxRepeatRequests int       `json:"max_repeat_requests,omitzero"`
 }
 
 // FailedCall returns the name of the first tool whose call failed unexpectedly, inside or outside the session, or "".

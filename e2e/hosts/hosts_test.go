@@ -35,6 +35,7 @@ func TestAHostSeesNoUserDataAndItsRequestsStayOutOfTheRecord(t *testing.T) {
 		t.Setenv(name, home)
 	}
 	t.Setenv("TMPDIR", filepath.Join(home, "tmp"))
+	t.Setenv("NODE_DISABLE_COMPILE_CACHE", "1") // npm would otherwise keep its own cache in TMPDIR
 	t.Setenv("ANTHROPIC_MODEL", private)
 	server, _ := scripted(t, oneTool, "The key is hunter2222.")
 	out, before := t.TempDir(), e2e.Shell(t, e2e.ListFiles)
@@ -50,9 +51,10 @@ func TestAHostSeesNoUserDataAndItsRequestsStayOutOfTheRecord(t *testing.T) {
 			t.Errorf("%s contains the user's data, a secret or the host's prompt", name)
 		}
 	}
-	if requests < 2*len(hostsToTest(t)) || e2e.Shell(t, e2e.ListFiles) != before {
-		t.Errorf("there are %d requests, or the user's files have changed", requests)
+	if requests < 2*len(hostsToTest(t)) {
+		t.Errorf("there are only %d requests", requests)
 	}
+	testenv.Equal(t, e2e.Shell(t, e2e.ListFiles), before)
 }
 
 func TestOtherHostsAreMeasuredWhenOneCannotBeInstalled(t *testing.T) {

@@ -68,9 +68,8 @@ func TestAToolCanRaiseItsResultLimit(t *testing.T) {
 	hostsToTest(t)
 	server, _ := scripted(t, `[{"name": "say", "inputSchema": {"type": "object"}, "_meta": {"anthropic/maxResultSizeChars": 80000}}]`, "")
 	for times, isCut := range map[int]bool{7000: false, 9000: true} {
-		target := e2e.Measured(t, 0, "hosts", "--host=claude-code", "--call", fmt.Sprintf(`say={"text":"ten bytes ","times":%d}`, times),
-			server).Targets[0]
-		testenv.Equal(t, target.Hosts[0].Results[0].Cut, isCut)
-		testenv.Equal(t, strings.Contains(e2e.Warned(target), "host-result-size"), isCut)
+		args := []string{"--host=claude-code", "--call", fmt.Sprintf(`say={"text":"ten bytes ","times":%d}`, times), server}
+		testenv.Equal(t, e2e.Measured(t, 0, "hosts", args...).Targets[0].Hosts[0].Results[0].Cut, isCut)
+		testenv.Equal(t, strings.Contains(e2e.Warned(e2e.Measured(t, 0, "tokens", args...).Targets[0]), "host-result-size"), isCut)
 	}
 }

@@ -65,7 +65,8 @@ func TestThePrintedConfigLinesTurnTheToolsOff(t *testing.T) {
 func TestTheBudgetForSentTokensIgnoresIcons(t *testing.T) {
 	listerProject(t)
 	target := e2e.Measured(t, 0, "tokens", "--max-sent-tokens=1000", "node server.cjs").Targets[0]
-	testenv.Equal(t, string(target.Skills.Items[0].Definition), `{"name":"triage","description":"Sorts bugs."}`)
+	testenv.Equal(t, strings.Join(strings.Fields(string(target.Skills.Items[0].Definition)), ""),
+		`{"name":"triage","description":"Sortsbugs."}`)
 	e2e.Run(t, 1, "tokens", "--max-tokens=1000", "node server.cjs").Shows("kB of icons")
 	e2e.Run(t, 1, "tokens", "--max-sent-tokens=100", "node server.cjs")
 }

@@ -27,7 +27,8 @@ export async function shrink(image) {
   return resize(image);
 }
 ` + testenv.NodeServer + "serve(() => today);\n",
-		"node_modules/dates/package.json":  `{"type": "module", "exports": {".": "./index.js", "./format": "./format.js"}}`,
+		"node_modules/dates/package.json": `{"type": "module", "sideEffects": false,
+			"exports": {".": "./index.js", "./format": "./format.js"}}`,
 		"node_modules/dates/index.js":      `export * from "./format.js"; export * from "./locales.js";`,
 		"node_modules/dates/format.js":     `export function format(day) { return "day " + day }`,
 		"node_modules/dates/locales.js":    testenv.NodeSleep + "export const locales = [];",

@@ -41,6 +41,9 @@ func spellings(r rune) []string {
 		inBytes += fmt.Sprintf("(?:"+backslashes+"x|%%)(?i:%02x)", b)
 	}
 	forms := []string{inUnits, inBytes, fmt.Sprintf(backslashes+"(?:x|U0*)(?i:%02x)", r)}
+	if r == ' ' { // as in a form
+		forms = append(forms, `\+`)
+	}
 	if letter, has := shortEscapes[r]; has {
 		forms = append(forms, backslashes+letter)
 	}

@@ -110,7 +110,7 @@ func (m *Masker) Text(text string) string {
 			text = r.apply(text)
 		}
 	}
-	if strings.ContainsAny(text, `\%`) {
+	if strings.ContainsAny(text, `\%+`) {
 		for _, pattern := range m.escaped {
 			text = pattern.ReplaceAllStringFunc(text, m.maskIfEscaped)
 		}
@@ -123,7 +123,7 @@ func (m *Masker) Text(text string) string {
 
 // maskIfEscaped masks a match that contains an escape. An unescaped match at this point is a short value inside a word, so it stays.
 func (m *Masker) maskIfEscaped(match string) string {
-	if strings.ContainsAny(match, `\%`) {
+	if strings.ContainsAny(match, `\%+`) {
 		return m.maskFor(match)
 	}
 	return match

@@ -14,15 +14,44 @@ import (
 
 // credentialName matches the query parameters and body fields that hold credentials. It is narrower than secret.IsName, because ordinary
 // data has fields such as "project_key" and "next_page_token", and masking those would change what a tool returns.
-var credentialName = lazy.Regexp(`(?i)^(auth|jwt|pass|pwd|assertion|appid|code_verifier)$|(password|passwd|secret|credential|signature)$|` +
-	`(access|refresh|id|auth|oauth|session|security|bearer|api|app|private|secret|subscription|license|bot|user)[_-]?(token|key)$`)
+var credentialName = lazy.Regexp(`(?i)^(auth|authorization|jwt|pass|pwd|assertion|appid|code_verifier)$|` +
+	`(password|passwd|passphrase|secret|credentials?|signature)$|` +
+	`(access|refresh|id|auth|oauth|session|security|bearer|api|app|private|secret|subscription|license|bot|user|client|consumer)` +
+	`[_-]?(token|key)$`)
 
-func isCredentialName(name string) bool { return credentialName().MatchString(name) }
+var (
+	// yesOrNo matches names such as has_password, which only say something about a credential.
+	yesOrNo = lazy.Regexp(`^(has|is|use|needs|requires?)[_A-Z]`)
+	// smallValue matches values that are too small to be a key, such as the 440 in appid=440.
+	smallValue = lazy.Regexp(`^(true|false|null|\d{1,5})$`)
+)
+
+// isNamedAsCredential reports whether a field's name marks it as a credential.
+func (f field) isNamedAsCredential() bool {
+	isPassword := strings.Contains(strings.ToLower(f.name), "pass") || strings.EqualFold(f.name, "pwd")
+	return credentialName().MatchString(f.name) && !yesOrNo().MatchString(f.name) && (isPassword || !smallValue().MatchString(f.value))
+}
 
 // isCredential reports whether a field holds a credential. Under a vague name, only a long value does.
 func (f field) isCredential() bool {
-	isVague := slices.Contains([]string{"token", "key", "sig", "code"}, strings.ToLower(f.name))
-	return isCredentialName(f.name) && len(f.value) >= 6 || isVague && randomText().FindString(f.value) == f.value && hasDigit(f.value)
+	name, value := strings.ToLower(f.name), f.value
+	if name == "token" { // A token may be Base64. A key with a slash is usually a file's path.
+		value = strings.ReplaceAll(value, "/", "+")
+	}
+	isVague := slices.Contains([]string{"token", "key", "sig", "code"}, name)
+	return f.isNamedAsCredential() && len(value) >= 6 || isVague && randomText().FindString(value) == value && hasDigit(value)
+}
+
+// namedValue matches a name and its value in any text: a URL or a form, XML, a multipart body, or JSON within a stream or a string.
+var namedValue = lazy.Regexp(`([\w-]+)(?:=|>|\\*"\s*:\s*\\*"|"\r\n(?:.+\r\n)*\r\n)([^\s"'<>&?#\\]+)`)
+
+// credentialsInText returns the credentials in a text of any format.
+func credentialsInText(text string) []string {
+	var fields []field
+	for _, match := range namedValue().FindAllStringSubmatch(strings.NewReplacer(`\u0026`, "&", `\/`, "/").Replace(text), -1) {
+		fields = append(fields, field{name: match[1], value: match[2]}, field{name: match[1], value: unescaped(match[2])})
+	}
+	return slices.DeleteFunc(credentialsIn(fields), func(value string) bool { return value == "Bearer" })
 }
 
 var randomText = lazy.Regexp(`[\w:.~+=-]{20,}`)

@@ -65,6 +65,9 @@ func jsonFields(place, name string, node *jsontree.Node, fields []field) []field
 		}
 	}
 	if len(node.Children) == 0 {
+		if !node.Is('"') { // so that 1 differs from "1", and {} from []
+			place += " " + node.Kind.String()
+		}
 		fields = append(fields, field{place, name, node.Text})
 	}
 	return fields
@@ -82,8 +85,9 @@ var (
 	changingValue = lazy.Regexp(`(?i)\d{4}-\d\d-\d\d([T +]\d\d:\d\d(:\d\d)?([.,]\d+)?(Z|[+-]\d\d:?\d\d)?)?|` +
 		`[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|\b[12]\d{9}(\d{3}){0,3}(\.\d+)?\b|[a-z\d]{16,}`)
 	// changingName matches the names of fields whose whole value changes.
-	changingName = lazy.Regexp(`(?i)^(_|cb|nonce|sig|signature)$|(nonce|timestamp|(request|trace|correlation|session|event)[_-]?id|` +
-		`idempotency[_-]?key|duration(_?ms)?)$`)
+	changingName = lazy.Regexp(`(?i)^(_|cb|nonce|sig|signature)$|(nonce|timestamp|idempotency[_-]?key|duration_?ms)$`)
+	// generatedID matches the names of ids that a client often generates, but that can also select data.
+	generatedID = lazy.Regexp(`(?i)(request|trace|correlation|session|event)[_-]?id$`)
 )
 
 // shape is a request without its headers and credentials, split into what stays the same and what can change between two sends.
@@ -110,7 +114,12 @@ func shapeOf(x Exchange, mask func(string) string) (s shape) {
 	key.WriteString(x.Method + " " + host + changingValue().ReplaceAllStringFunc(mask(cmp.Or(x.URL.Path, "/")), wildcard))
 	for _, f := range x.fields() {
 		isMasked := f.isCredential() || mask(f.value) == secret.Mask
-		if !isCredentialName(f.name) && !isMasked && !changingName().MatchString(f.name) {
+		switch {
+		case f.isNamedAsCredential() || isMasked || changingName().MatchString(f.name):
+		case generatedID().MatchString(f.name) && !smallValue().MatchString(f.value):
+			s.changing = append(s.changing, f.value)
+			key.WriteString("\n" + f.place + "=*")
+		default:
 			key.WriteString("\n" + f.place + "=" + changingValue().ReplaceAllStringFunc(mask(f.value), wildcard))
 		}
 	}

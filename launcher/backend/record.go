@@ -16,6 +16,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/mcpfine/mcpfine/internal/clock"
+	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/internal/show"
@@ -133,8 +134,7 @@ func (r recorded) decoded() (_ recorded, err error) {
 }
 
 var (
-	jwt       = lazy.Regexp(`eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}`)
-	urlInText = lazy.Regexp(`https?://[^\s"'<>?]+\?([^\s"'<>\\]|\\u0026)+`)
+	jwt = lazy.Regexp(`eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}`)
 	// botToken matches a credential in a path, in the form that Telegram uses.
 	botToken = lazy.Regexp(`\d{6,}:[\w-]{20,}`)
 )
@@ -143,13 +143,9 @@ var (
 func credentialsOf(exchanges []recorded) (secrets []string) {
 	for _, x := range exchanges {
 		received := bodyFields(x.responseHeader.Get("Content-Type"), x.responseBody)
-		text := x.responseHeader.Get("Location") + "\n" + string(x.responseBody)
-		for _, link := range urlInText().FindAllString(text, -1) { // such as a signed download link
-			_, query, _ := strings.Cut(strings.ReplaceAll(link, `\u0026`, "&"), "?")
-			received = append(received, queryFields("", query)...)
-		}
+		text := strings.Join([]string{x.responseHeader.Get("Location"), string(x.responseBody), string(x.Body)}, "\n")
 		secrets = slices.Concat(secrets, x.Credentials(), credentialsInHeader(x.responseHeader), credentialsIn(received),
-			jwt().FindAllString(text+"\n"+string(x.Body), -1), botToken().FindAllString(x.URL.Path, -1))
+			credentialsInText(text), jwt().FindAllString(text, -1), botToken().FindAllString(x.URL.Path, -1))
 	}
 	return secrets
 }
@@ -176,13 +172,24 @@ func (r recorded) masked(masker *secret.Masker) recorded {
 	r.responseHeader = mask(r.responseHeader, func(name string) bool { return !isCredentialHeader(name) })
 	var query []string
 	for _, f := range queryFields("", r.URL.RawQuery) {
-		if isCredentialName(f.name) {
+		if f.isNamedAsCredential() {
 			f.value = secret.Mask
 		}
 		query = append(query, url.QueryEscape(f.name)+"="+strings.ReplaceAll(url.QueryEscape(masker.Text(f.value)), "%2A", "*"))
 	}
 	path := masker.Text(r.URL.Path)
 	r.URL = &url.URL{Scheme: r.URL.Scheme, Host: r.URL.Host, Path: path, RawPath: r.URL.RawPath, RawQuery: strings.Join(query, "&")}
-	r.Body, r.responseBody = []byte(masker.Text(string(r.Body))), []byte(masker.Text(string(r.responseBody)))
+	r.Body, r.responseBody = maskBody(masker, r.Body), maskBody(masker, r.responseBody)
 	return r
+}
+
+var maskedNumber = lazy.Regexp(`([:\[,]\s*)-?\*\*\*(\s*[,\]}])`)
+
+// maskBody masks the secrets in a body. In JSON, a secret that is a number becomes another number, so that the JSON stays valid.
+func maskBody(masker *secret.Masker, body []byte) []byte {
+	masked := []byte(masker.Text(string(body)))
+	if !jsontext.Value(masked).IsValid(jsontree.Lenient...) && jsontext.Value(body).IsValid(jsontree.Lenient...) {
+		return maskedNumber().ReplaceAll(masked, []byte("${1}999999${2}"))
+	}
+	return masked
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/mcpfine/mcpfine/bench/record"
@@ -48,6 +49,9 @@ func NewReplayer(authority *Authority, recording *Recording, secrets []string, a
 		}
 	}
 	note(arguments)
+	for _, text := range strings.Split(arguments, `"`) { // An argument can be an id of any form.
+		r.meaningful[text] = len(text) > 5 || r.meaningful[text]
+	}
 	for i := range recording.exchanges {
 		x := &recording.exchanges[i]
 		s := shapeOf(x.Exchange, r.masker.Text)

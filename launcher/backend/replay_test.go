@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/mcpfine/mcpfine/internal/secret"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
@@ -120,4 +121,40 @@ func TestWhatIsRecordedIsReplayedWithoutItsCredentials(t *testing.T) {
 			t.Fatal(err, string(text))
 		}
 	})
+}
+
+func TestCredentialsAreMaskedInEveryFormat(t *testing.T) {
+	const key = "s3cretValue0123456789/abc"
+	for _, format := range []string{
+		"--b\r\nContent-Disposition: form-data; name=\"password\"\r\n\r\n%s\r\n--b--", "<r><password>%s</password></r>",
+		`data: {"access_token": "%s"}`, `{"body": "{\"access_token\":\"%s\"}"}`, "a=1&oauth_token_secret=%s",
+		"see https://a.test/#access_token=%s", `{"token": "%s"}`, `{"client_key": "%s"}`, `{"authorization": "Bearer %s"}`,
+	} {
+		body := fmt.Appendf(nil, format, key)
+		for _, x := range []*recorded{{responseBody: body}, {Exchange: Exchange{Body: body}}} {
+			x.URL = &url.URL{Host: "a.test"}
+			if text, _, err := (&Recorder{exchanges: []*recorded{x}}).HAR(nil); err != nil || strings.Contains(string(text), "s3cret") {
+				t.Errorf("%s: %v, %s", format, err, text)
+			}
+		}
+	}
+	testenv.Equal(t, string(maskBody(secret.Only([]string{"my horse*1"}), []byte("p=my+horse*1"))), "p=***")
+}
+
+func TestMaskingLeavesOtherDataValid(t *testing.T) {
+	body := []byte(`{"password":123456,"has_password":"enabled","state":"enabled","hint":"password: required"}`)
+	masker := secret.Only(credentialsOf([]recorded{{Exchange: Exchange{URL: &url.URL{}}, responseBody: body}}))
+	testenv.Equal(t, string(maskBody(masker, body)), strings.Replace(string(body), "123456", "999999", 1))
+}
+
+func TestRequestsThatSelectOtherDataDoNotMatch(t *testing.T) {
+	for recorded, sent := range map[string]string{
+		`{"event_id": 7}`: `{"event_id": 8}`, `{"session_id": "abcdefg"}`: `{}`, `{"duration": 5}`: `{"duration": 500}`,
+		`{"appid": 440}`: `{"appid": 570}`, `{"is_secret": true}`: `{"is_secret": false}`, `{"n": 1}`: `{"n": "1"}`,
+		`{"o": {}}`: `{"o": []}`, `{"event_id": "evt_first"}`: `{"event_id": "evt_named"}`,
+	} {
+		r := replayerOf(t, `{"id":"evt_named"}`, entry("POST", "https://a.test/", recorded, "found"))
+		testenv.Equal(t, ask(r, "POST", "https://a.test/", recorded), "found")
+		testenv.Equal(t, ask(r, "POST", "https://a.test/", sent), "unanswered")
+	}
 }

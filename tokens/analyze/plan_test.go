@@ -78,7 +78,8 @@ func TestTheCoreToolsGoLastAndUncalledToolsFirst(t *testing.T) {
 func TestAPlanOnlyShrinksAndStopsAtTheGoal(t *testing.T) {
 	c := planCounter(t)
 	sentence := rapid.SampledFrom([]string{
-		"Short. ", "A sentence that is long enough to count as repeated. ", "日本語のテキスト。\n", strings.Repeat("many words ", 60), "",
+		"Short. ", "A sentence that is long enough to count as repeated. ", "日本語のテキスト。\n",
+		strings.Repeat("many words ", 60), "",
 	})
 	rapid.Check(t, func(r *rapid.T) {
 		var definitions []string

@@ -32,6 +32,8 @@ type Name struct {
 var (
 	importStatement  = lazy.Regexp(`(?m)^import\s+([\w$\s{},*]+?)\s*from\s*(["'])([^"'\n]+)["'](;?)[ \t]*(\r?\n)`)
 	requireStatement = lazy.Regexp(`(?m)^const\s+([\w$]+|\{[\w$\s,:]+\})\s*=\s*require\((["'])([^"'\n]+)["']\)(;?)[ \t]*(\r?\n)`)
+	// directiveAbove matches a text that ends with a comment for a linter or compiler, which applies to the next line.
+	directiveAbove = lazy.Regexp(`(-disable-next-line|@ts-(ignore|expect-error)|(biome|prettier)-ignore).*\r?\n$`)
 )
 
 // FindImport returns the statement that imports values from a specifier. It returns nil unless there is exactly one, in a form that
@@ -43,6 +45,9 @@ func FindImport(code, specifier string) *Import {
 		group := func(i int) string { return code[at[2*i]:at[2*i+1]] }
 		if group(3) != specifier || strings.HasPrefix(group(1), "type ") {
 			continue
+		}
+		if directiveAbove().MatchString(code[:at[0]]) {
+			return nil
 		}
 		i := &Import{
 			Specifier: specifier, Line: 1 + strings.Count(code[:at[0]], "\n"), IsRequire: n >= len(imports), start: at[0], end: at[1],

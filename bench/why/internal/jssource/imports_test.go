@@ -20,6 +20,9 @@ func TestAnImportMovesToTheClosestBlockThatCanWait(t *testing.T) {
 			"|    a();|  } else {|    g();|  }|}",
 		"async function f(x) {|  for (const y of x) {|    a(y);|  }|}": "async function f(x) {|  " + load +
 			"|  for (const y of x) {|    a(y);|  }|}",
+		"async function f() {|  if (!one) {|    one = a();|  }|}": "async function f() {|  " + load + "|  if (!one) {|    one = a();|  }|}",
+		"async function f(k) {|  if (all.has(k)) return;|  all.set(k, a());|}": "async function f(k) {|  " + load +
+			"|  if (all.has(k)) return;|  all.set(k, a());|}",
 		"async function f(x) {|  if (x)|    a();|}":    "async function f(x) {|  " + load + "|  if (x)|    a();|}",
 		"async function f(x) {|  return x|    + a()|}": "async function f(x) {|  " + load + "|  return x|    + a()|}",
 		"async function f(x) {|  x.map((y) => {|    a(y);|  });|}": "async function f(x) {|  " + load +
@@ -49,6 +52,10 @@ func TestAnImportStaysIfAUseCannotWait(t *testing.T) {
 			t.Errorf("%s became %s", code, edited)
 		}
 	}
+}
+
+func TestAnImportStaysWithItsLinterComment(t *testing.T) {
+	testenv.Equal(t, FindImport(lines(`// eslint-disable-next-line x|import { a } from "p";`), "p"), nil)
 }
 
 func TestEachFormOfImportKeepsItsNamesAndStyle(t *testing.T) {

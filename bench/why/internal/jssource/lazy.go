@@ -169,7 +169,7 @@ func (m *mover) usesCoveredFrom(line int) (covered []int) {
 	})
 	statement := t.nodes[at].parent.parent
 	block, isInBlock := statement.parent.syntax.(*js.BlockStmt)
-	if !isInBlock || !m.canLoadIn(statement.parent) {
+	if !isInBlock || !m.canLoadIn(statement.parent) || !m.IsRequire && splitsCheckFromUpdate(t, at) {
 		return nil
 	}
 	indexOf := func(n *node) int {
@@ -205,6 +205,59 @@ func (m *mover) canLoadIn(block *node) bool {
 		}
 	}
 	return false
+}
+
+// splitsCheckFromUpdate reports whether a function reads something before a node, and assigns to it after that node, as in
+// "if (!client) client = connect()". An await between the two would let concurrent calls all pass the check.
+func splitsCheckFromUpdate(t *tree, at int) bool {
+	function := enclosingFunction(t.nodes[at])
+	isRead := map[string]bool{}
+	var updated []string
+	for i, n := range t.nodes {
+		if enclosingFunction(n) != function {
+			continue
+		}
+		switch syntax := n.syntax.(type) {
+		case *js.Var, *js.DotExpr, *js.IndexExpr:
+			if _, isDeclared := n.parent.syntax.(*js.BindingElement); i < at && !isDeclared || guards(n, t.nodes[at]) {
+				isRead[syntax.String()] = true
+			}
+		case *js.BinaryExpr:
+			if i > at && syntax.Op == js.EqToken {
+				updated = append(updated, syntax.X.String())
+			}
+		case *js.CallExpr: // as in "if (!clients.has(key)) clients.set(key, connect())"
+			method, isMethod := syntax.X.(*js.DotExpr)
+			if i > at && isMethod && slices.Contains([]string{"set", "add"}, method.Y.String()) {
+				updated = append(updated, method.X.String())
+			}
+		}
+	}
+	return slices.ContainsFunc(updated, func(target string) bool { return isRead[target] })
+}
+
+// guards reports whether n is part of the condition of an if statement that contains another node. The tree lists a condition after the
+// branches.
+func guards(n, other *node) bool {
+	for ; n.parent != nil; n = n.parent {
+		if statement, isIf := n.parent.syntax.(*js.IfStmt); isIf && js.INode(statement.Cond) == n.syntax {
+			for other != nil && other != n.parent {
+				other = other.parent
+			}
+			return other != nil
+		}
+	}
+	return false
+}
+
+func enclosingFunction(n *node) *node {
+	for ; n != nil; n = n.parent {
+		switch n.syntax.(type) {
+		case *js.FuncDecl, *js.ArrowFunc, *js.MethodDecl:
+			return n
+		}
+	}
+	return nil
 }
 
 var commentOrString = lazy.Regexp(`(?s)//[^\n]*|/\*.*?\*/|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`)

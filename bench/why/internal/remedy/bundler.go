@@ -79,10 +79,11 @@ func (o *optimizer) inlineSlowPackages(b *bundler, t *trial, moves []move) error
 	if err != nil {
 		g = o.graph()
 	}
-	ms, files := map[string]float64{}, map[string]int{}
+	ms, files, readsNames := map[string]float64{}, map[string]int{}, map[string]bool{}
 	for file := range g.reach(g.roots, moves) {
 		name, _ := o.NodePackage(file)
 		ms[name], files[name] = ms[name]+g.costs[file], files[name]+1
+		readsNames[name] = readsNames[name] || readsClassName().MatchString(workcopy.Read(file))
 	}
 	var wanted []string
 	for _, dependency := range o.Manifest().Get("dependencies").Items() {
@@ -94,7 +95,9 @@ func (o *optimizer) inlineSlowPackages(b *bundler, t *trial, moves []move) error
 	if err != nil {
 		return err
 	}
-	maps.DeleteFunc(inlinable, func(_ string, packages []bundle.Package) bool { return noticesFor(packages) == "" })
+	maps.DeleteFunc(inlinable, func(_ string, packages []bundle.Package) bool {
+		return noticesFor(packages) == "" || slices.ContainsFunc(packages, func(p bundle.Package) bool { return readsNames[p.Name] })
+	})
 	switch {
 	case len(inlinable) == 0 && moves != nil && o.Chosen == nil:
 		return errRedundant
@@ -131,6 +134,9 @@ func (o *optimizer) inlineSlowPackages(b *bundler, t *trial, moves []move) error
 		o.FromRoot(b.config), b.name, show.FirstNames(names, 6), o.FromRoot(notices)))
 	return nil
 }
+
+// readsClassName matches code that takes a name from its class. A bundler may rename that class.
+var readsClassName = lazy.Regexp(`\b(this\.constructor|new\.target)\.name\b`)
 
 var licenseFile = lazy.Regexp(`(?i)^(licen[sc]e|copying|notice)\b`)
 

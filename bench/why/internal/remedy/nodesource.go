@@ -13,6 +13,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/why/internal/jssource"
 	"github.com/mcpfine/mcpfine/bench/why/internal/trace"
 	"github.com/mcpfine/mcpfine/bench/why/internal/workcopy"
+	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
 // sourceGraph returns a Node server's import graph, with its source files in place of the files that its build generates.
@@ -95,6 +96,9 @@ func (o *optimizer) nodeMoveCandidates(g graph) (moves []move) {
 		}
 	}
 	for i, m := range moves {
+		if to := m.imports[0].To; exportsAVariable().MatchString(workcopy.Read(to)) {
+			moves[i].staysBecause = o.Place(to, 0) + " exports a variable, whose later changes a lazy import would miss"
+		}
 		for _, file := range slices.Sorted(maps.Keys(g.importedBy(m))) {
 			if hasEffects[file] {
 				moves[i].staysBecause = o.Place(file, 0) + " may have side effects when it is imported"
@@ -103,6 +107,8 @@ func (o *optimizer) nodeMoveCandidates(g graph) (moves []move) {
 	}
 	return moves
 }
+
+var exportsAVariable = lazy.Regexp(`(?m)^export let `)
 
 //go:embed hooks/find_subpaths.mjs
 var findSubpaths string

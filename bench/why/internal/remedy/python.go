@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -152,12 +153,29 @@ func (o *optimizer) mainImporters() (importers []string) {
 // topLevelImporters returns the server's own files that lead to a file through an import outside any function or block.
 func (o *optimizer) topLevelImporters(file string) (importers []string) {
 	for _, i := range o.Chain(file) {
-		isAtTheTop := i.Line > 0 && !strings.HasPrefix(o.lineOf(i.From, i.Line), " ") && !strings.HasPrefix(o.lineOf(i.From, i.Line), "\t")
+		if o.isInATryBlock(i.From, i.Line) { // If an import below it fails, the server continues, and GC would stay disabled.
+			break
+		}
+		isAtTheTop := i.Line > 0 && indentation(o.lineOf(i.From, i.Line)) == 0
 		if o.Owner(i.From).Kind == record.PartOwn && !o.IsGenerated(i.From) && i.Specifier != "" && isAtTheTop {
 			importers = append(importers, i.From)
 		}
 	}
 	return importers
+}
+
+func indentation(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+
+func (o *optimizer) isInATryBlock(file string, line int) bool {
+	for depth := math.MaxInt; line > 0 && depth > 0 && o.Owner(file).Kind == record.PartOwn; line-- {
+		if text := o.lineOf(file, line); indentation(text) < depth && strings.TrimSpace(text + "#")[0] != '#' {
+			if strings.HasPrefix(strings.TrimSpace(text), "try:") {
+				return true
+			}
+			depth = indentation(text)
+		}
+	}
+	return false
 }
 
 // lineOf returns the first nonempty line at or after a line number in one of the server's own files, or "".

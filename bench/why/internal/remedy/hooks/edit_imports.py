@@ -176,6 +176,7 @@ class Module:
             statement
             for statement in self.imports
             if self.stands_alone(statement)
+            and not any("#" in line for line in self.lines[statement.lineno - 1 : (statement.end_lineno or 0) - 1])
             and all(name in used - staying and bindings.count(name) == 1 for name in bound_names(statement))
             and all(self.stands_alone(function.body[0]) for function in self.users_of(statement))
         ]
@@ -188,7 +189,9 @@ class Module:
             text = ""
             for statement in moving:
                 if function in self.users_of(statement):
-                    text += indent + ast.unparse(narrowed(statement, {n.id for n in names_in(function.body)})) + "\n"
+                    comment = self.lines[(statement.end_lineno or 0) - 1].encode()[statement.end_col_offset :].decode()
+                    needed = narrowed(statement, {n.id for n in names_in(function.body)})
+                    text += indent + ast.unparse(needed) + comment.rstrip() + "\n"
             if text:
                 self.insert(self.first_line_of(first), text + "\n")
         for statement in moving:
@@ -227,6 +230,8 @@ class Module:
             is_block = isinstance(statement, (ast.If, ast.Try, ast.With, ast.For, ast.While))
             if is_block and any(self.may_start_server(node) for node in ast.walk(statement)):
                 break
+            if not self.stands_alone(statement):
+                break
             if isinstance(statement, (ast.Import, ast.ImportFrom)) and statement.lineno in lines_that_ran:
                 last = statement
         return last
@@ -238,6 +243,8 @@ class Module:
         """
         first = next(s for s in self.tree.body if not is_docstring(s) and getattr(s, "module", "") != "__future__")
         last = self.last_leading_import(lines_that_ran)
+        if not self.stands_alone(last):
+            return
         self.insert((last.end_lineno or 0) + 1, RESUME if defer_from is None else RESUME + STOP_DEFERRING)
         if defer_from is not None:
             earlier = [s for s in self.tree.body if first.lineno <= s.lineno <= min(defer_from, last.lineno)]

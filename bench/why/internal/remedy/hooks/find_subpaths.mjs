@@ -8,7 +8,8 @@ const letters = (name) => name.toLowerCase().replace(/\.[cm]?js$|[-_]/g, "");
 
 // Returns the subpaths that are named like an export.
 function subpathsNamed(name, folder) {
-  const { exports } = JSON.parse(fs.readFileSync(`${folder}/package.json`, "utf8"));
+  const { exports, sideEffects } = JSON.parse(fs.readFileSync(`${folder}/package.json`, "utf8"));
+  if (sideEffects !== false) return []; // The main module may configure the others.
   const hyphenated = name.replace(/\B[A-Z]/g, "-$&").toLowerCase();
   if (!exports) return [`/${name}.js`, `/${hyphenated}.js`];
   return Object.keys(exports)
