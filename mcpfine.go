@@ -132,6 +132,7 @@ func Check(ctx context.Context, options Options, targets ...Target) (*record.Run
 func Review(ctx context.Context, options Options, targets ...Target) (*record.Run, error) {
 	options.Review, options.View, options.Calls = true, record.ViewReview, nil
 	options.Measure = []string{bench.MeasureProfile, bench.MeasureTools, bench.MeasureCheck}
+	options.Warmup = cmp.Or(options.Warmup, new(0)) // The untimed launches come first, and warm the caches.
 	run, err := Measure(ctx, options, targets...)
 	if err == nil && !run.Interrupted {
 		review.Advise(run)

@@ -58,6 +58,9 @@ func PlanCut(run *record.Run, goal string) error {
 		if err == nil {
 			err = toollist.Plan(counter, target, goal)
 		}
+		if err == nil && target.Tools != nil && run.Config != "" {
+			target.Tools.Goal.Server = target.Name
+		}
 	}
 	return err
 }

@@ -1,7 +1,7 @@
 name: Release
 on:
   push:
-    tags: ["v*"]
+    tags: ["v[0-9]+.[0-9]+.[0-9]+*"] # not v1, which only points users of the Action at a release
 permissions:
   contents: read
 jobs:
@@ -23,16 +23,19 @@ jobs:
           node-version: "24"
       - run: go test ./e2e/dist
       - run: make dist VERSION="$GITHUB_REF_NAME"
-      - run: gh release create "$GITHUB_REF_NAME" dist/* --verify-tag --notes-file CHANGELOG.md
-        env:
-          GH_TOKEN: ${{ github.token }}
-      - name: Publish to npm, platform packages first because the main package depends on them
-        run: |
-          case $GITHUB_REF_NAME in *-*) tag=next ;; *) tag=latest ;; esac
-          for package in ./dist/mcpfine-{linux,darwin,win32}-*.tgz ./dist/mcpfine-[0-9]*.tgz; do
-            npm publish --tag "$tag" "$package"
-          done
+      # Each of the steps below skips what an earlier attempt has published, so a failed run can be run again.
+      - run: scripts/publish-npm.sh dist
       - run: mkdir wheels && cp dist/*.whl wheels
       - uses: pypa/gh-action-pypi-publish@release/v1
         with:
           packages-dir: wheels
+          skip-existing: true
+      - name: Publish the GitHub release
+        run: |
+          case $GITHUB_REF_NAME in *-*) prerelease=true ;; *) prerelease=false ;; esac
+          gh release view "$GITHUB_REF_NAME" >/dev/null 2>&1 ||
+            gh release create "$GITHUB_REF_NAME" --draft --verify-tag --notes-file CHANGELOG.md
+          gh release upload "$GITHUB_REF_NAME" dist/* --clobber
+          gh release edit "$GITHUB_REF_NAME" --draft=false --prerelease="$prerelease"
+        env:
+          GH_TOKEN: ${{ github.token }}

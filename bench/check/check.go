@@ -34,7 +34,9 @@ type Options struct {
 	Tokens     map[string]string
 	SigningKey string
 	// Settle is how long to wait for the tool list to change, if the server declares listChanged.
-	Settle time.Duration
+	// Unless WaitsInFull is set, the wait ends early if nothing can wake the server.
+	Settle      time.Duration
+	WaitsInFull bool
 }
 
 // checker holds the state of checking one target.
@@ -54,7 +56,9 @@ type checker struct {
 	// fatalErr is the error that prevents further requests to the server, if any.
 	fatalErr error
 	// revisions lists the legacy protocol versions that the server supports. It is nil until servedRevisions runs.
-	revisions []string
+	// offeredForModern is the reply to an initialize request for the modern version.
+	revisions        []string
+	offeredForModern exchange
 	// called is set once the named calls have been made.
 	called bool
 	// paginates is true if tools/list returned more than one page.
@@ -109,12 +113,23 @@ func (c *checker) probeEras() error {
 		c.result.Protocol = first.Protocol()
 	}
 	c.supportedEras = []string{first.Era()}
+	// A new process is slow, so the first one is used for the checks. The modern checks need to know about the legacy protocol first.
+	isChecked := first.Process != nil && first.Era() == legacy
+	if isChecked {
+		(&prober{checker: c, era: legacy, Connection: first}).run(func(probe) bool { return true })
+	}
 	c.finish(first) // some servers cannot run twice at the same time
+	laterFacts := c.seen.Facts
+	c.seen.Facts = nil
 	if other := wire.OtherEra(first.Era()); c.askedEra() == "" && c.tryEra(other) {
 		c.supportedEras = append(c.supportedEras, other)
 	}
 	c.noteEras()
+	c.seen.Facts = append(c.seen.Facts, laterFacts...)
 	for _, era := range c.supportedEras {
+		if isChecked && era == legacy {
+			continue
+		}
 		s, err := c.connector.Open(c.ctx, era)
 		if err != nil {
 			c.fatalErr = cmp.Or(c.fatalErr, err)

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -105,7 +106,13 @@ func survivesBadJSON(p *prober) error {
 		request.Raw = whole[:len(whole)-1]
 		request.ID = "null" // the reply to a parse error has a null id
 		request.Timeout = time.Second
-		e := p.sendOn(s, request)
+		awake, stop := s.Process.WhileAwake(p.ctx, time.Now().Add(2*request.Timeout))
+		reply, err := s.Do(awake, request)
+		if errors.Is(awake.Err(), context.Canceled) && err != nil {
+			err = errors.New("the server sent no reply, and waited for more input")
+		}
+		stop()
+		e := p.addToHistory(request, reply, err)
 		alive := p.sendOn(s, s.NewRequest(p.safeMethod(), nil))
 		p.last = e
 		if alive.err != nil {

@@ -87,23 +87,32 @@ func refusalText(err error) string {
 	return "no reply"
 }
 
-// negotiate sends initialize with a protocol version to a new process or connection.
-func (c *checker) negotiate(version string) exchange {
+// negotiate sends initialize for each protocol version to one new process or connection, and returns the replies. It stops after a
+// request that gets no result.
+func (c *checker) negotiate(versions ...string) []exchange {
 	p := c.observer(legacy)
-	e := exchange{Reply: &wire.Reply{}, err: wire.ErrClosed}
+	replies := slices.Repeat([]exchange{{Reply: &wire.Reply{}, err: wire.ErrClosed}}, len(versions))
 	_ = p.inNewConnection(func(s *connection.Connection) error {
-		e = p.sendOn(s, s.NewRequest("initialize", s.InitializeParams(version)))
+		for i, version := range versions {
+			replies[i] = p.sendOn(s, s.NewRequest("initialize", s.InitializeParams(version)))
+			if !replies[i].OK() || s.Process == nil { // Over HTTP, a new connection costs nothing.
+				break
+			}
+		}
 		return nil
 	})
-	return e
+	return replies
 }
 
-// servedRevisions returns the legacy protocol versions that the server supports. The first call negotiates each version.
+// servedRevisions returns the legacy protocol versions that the server supports. Most servers accept initialize again in the same
+// process. A version that is not confirmed in that way gets a process of its own.
 func (c *checker) servedRevisions() []string {
 	if c.revisions == nil && c.openErrors[legacy] == nil {
-		c.revisions = []string{}
-		for _, asked := range wire.LegacyVersions {
-			if c.negotiate(asked).result().Get("protocolVersion").Str() == asked {
+		replies := c.negotiate(append([]string{wire.ModernVersion}, wire.LegacyVersions...)...)
+		c.revisions, c.offeredForModern = []string{}, replies[0]
+		for i, asked := range wire.LegacyVersions {
+			isAgreed := func(e exchange) bool { return e.result().Get("protocolVersion").Str() == asked }
+			if isAgreed(replies[i+1]) || isAgreed(c.negotiate(asked)[0]) {
 				c.revisions = append(c.revisions, asked)
 			}
 		}
@@ -136,7 +145,7 @@ func (c *checker) noteEras() {
 			revisions = "all four"
 		}
 		c.fact("legacy revisions", revisions)
-		e := c.negotiate(wire.ModernVersion)
+		e := c.offeredForModern
 		c.fact("initialize for "+wire.ModernVersion+" gets", cmp.Or(e.result().Get("protocolVersion").Str(), e.brief()))
 	}
 	if c.hasTransport(httpOnly) {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -69,7 +70,13 @@ func (p *prober) listOn(s *connection.Connection, method string) listed {
 func (p *prober) declaredLists(s *connection.Connection) map[string]listed {
 	if s.Declares("tools", "listChanged") {
 		_, _ = s.List(p.ctx, "tools/list")
-		if s.Await(p.ctx, "notifications/tools/list_changed", 0, p.Settle) == 0 { // no change, so wait less next time
+		process := s.Process
+		if p.WaitsInFull {
+			process = nil
+		}
+		awake, stop := process.WhileAwake(p.ctx, time.Now().Add(p.Settle))
+		defer stop()
+		if s.Await(awake, "notifications/tools/list_changed", 0, p.Settle) == 0 { // no change, so wait less next time
 			p.Settle = min(p.Settle, bench.DefaultSettle)
 		}
 	}

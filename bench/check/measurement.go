@@ -81,7 +81,7 @@ func runChecks(ctx context.Context, s *bench.Step) {
 		}
 		counter, _ := s.NewCounter() // each goroutine needs its own counter; the step has already loaded this encoding
 		options := Options{
-			Counter: counter, Strict: s.Strict, Settle: settle,
+			Counter: counter, Strict: s.Strict, Settle: settle, WaitsInFull: s.Settle != nil,
 			Only: job.Checks, Allow: job.Allow, Calls: job.Calls, Tokens: job.Tokens,
 		}
 		if job.KeyVariable != "" {

@@ -12,7 +12,6 @@ import (
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/hostrun/internal/model"
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/finding"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/launcher/hosts"
 )
@@ -49,8 +48,9 @@ func (m *hostMeasurement) planSearch(ctx context.Context, job *bench.Job) (launc
 	if job.Queries != "" {
 		queries, m.search.err = readQueries(job.Queries)
 	}
-	if job.Side != record.Base && m.search.err == nil { // Base may lack a tool that head adds.
-		m.search.err = checkToolsExist(queries, job.Result.Tools, job.Side == record.Head)
+	queries = slices.DeleteFunc(queries, func(q record.Query) bool { return slices.Contains(job.Result.Tools.LeftOutNames, q.Tool) })
+	if job.Side == "" && m.search.err == nil { // One side of a comparison may lack a tool.
+		m.search.err = checkToolsExist(queries, job.Result.Tools)
 	}
 	if m.search.err != nil {
 		return nil
@@ -62,20 +62,19 @@ func (m *hostMeasurement) planSearch(ctx context.Context, job *bench.Job) (launc
 	return launches
 }
 
-// checkToolsExist returns an error if a query is for a tool that the server does not list, which is usually a typo. Head may have lost
-// some tools, and the comparison reports those.
-func checkToolsExist(queries []record.Query, tools *record.Tools, isHead bool) error {
+// checkToolsExist returns an error if a query is for a tool that the server does not list, which is usually a typo.
+func checkToolsExist(queries []record.Query, tools *record.Tools) error {
 	listed := map[string]bool{}
 	for _, item := range tools.Items {
 		listed[item.Name] = true
 	}
 	var unknown []string
 	for _, q := range queries {
-		if !listed[q.Tool] && !slices.Contains(tools.LeftOutNames, q.Tool) {
+		if !listed[q.Tool] {
 			unknown = append(unknown, q.Tool)
 		}
 	}
-	if unknown == nil || isHead && len(unknown) < len(queries) {
+	if unknown == nil {
 		return nil
 	}
 	return fmt.Errorf("the queries are for tools that the server does not list: %s. Use the names from tools/list, without a host's prefix",
@@ -175,39 +174,4 @@ func (s *search) result() *record.Search {
 	}
 	r.Found = r.Queries - len(r.Missed)
 	return r
-}
-
-// markLostTools marks the queries that found their tool in base, and not in head.
-func markLostTools(base, head *record.Target) {
-	for _, now := range head.Hosts {
-		for _, before := range base.Hosts {
-			if now.Search == nil || before.Search == nil || now.Host != before.Host || now.Version != before.Version {
-				continue
-			}
-			for i, miss := range now.Search.Missed {
-				now.Search.Missed[i].FoundInBase = slices.Contains(before.Search.Hits, miss.Query)
-			}
-		}
-	}
-}
-
-func lostTools(t *record.Target, run record.HostRun) (found []finding.Finding) {
-	if run.Search == nil {
-		return nil
-	}
-	var tools, examples []string
-	for _, miss := range run.Search.Missed {
-		if miss.FoundInBase {
-			examples = append(examples, fmt.Sprintf("%s for %q", miss.Tool, show.Clip(miss.Query.Query, 80)))
-			tools = append(tools, miss.Tool)
-		}
-	}
-	if tools == nil {
-		return nil
-	}
-	host := hosts.ByID(run.Host).Name
-	f := finding.About(t, run.Host+" tool search", record.Fail, fmt.Sprintf("the tool search of %s no longer finds %s. "+
-		"Restore the missing words in the description, or remove the query from %s", host, show.FirstNames(examples, 3), run.Search.File))
-	f.Headline = fmt.Sprintf("%s no longer finds %s", host, show.Plural(len(slices.Compact(slices.Sorted(slices.Values(tools)))), "tool"))
-	return []finding.Finding{f}
 }

@@ -63,9 +63,17 @@ type Miss struct {
 	Add []string `json:"add,omitempty"`
 	// NotOffered is true if the server does not list the tool, or the host hides it.
 	NotOffered bool `json:"not_offered,omitzero"`
-	// FoundInBase is true if the base of a comparison found the tool with this query.
-	FoundInBase bool `json:"found_in_base,omitzero"`
+	// InBase says what the same query did in the base of a comparison.
+	InBase string `json:"in_base,omitzero" mask:"no"`
 }
+
+// The values of Miss.InBase.
+const (
+	SearchFound      = "found"
+	SearchMissed     = "missed"
+	SearchNotOffered = "not offered"
+	SearchNotAsked   = "not asked"
+)
 
 // The kinds of loss.
 const (

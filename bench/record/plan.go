@@ -6,6 +6,8 @@ type Goal struct {
 	// TurnOff has the tools that reach the goal if a user turns them off, with no change to the server. They leave RemainingTokens.
 	TurnOff         []string `json:"turn_off,omitempty"`
 	RemainingTokens int      `json:"remaining_tokens"`
+	// Keep has the tools that stay on.
+	Keep []string `json:"keep,omitempty"`
 	// Host is the id of the user's host, and Server is the server's name in that host's config, if they are known.
 	Host   string `json:"host,omitzero" mask:"no"`
 	Server string `json:"server,omitzero"`
@@ -36,7 +38,7 @@ type PlanStep struct {
 // PlanEdit is a place in a tool definition that a step changes.
 type PlanEdit struct {
 	Description `json:",inline"`
-	// Text is the text to remove, or the start of the description to shorten.
+	// Text is the text to remove, or the description to shorten. It is whole, because part of a secret could not be masked.
 	Text string `json:"text,omitzero"`
 	// Copies is the number of places that have the same text. Tokens is the saving in all of them together.
 	Copies int `json:"copies"`

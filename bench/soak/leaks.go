@@ -23,9 +23,10 @@ func (s *soak) lookForLeaks(ctx context.Context, k workload) error {
 		cache.ttl = *s.Soak.CacheTTL
 	}
 	r := &repetition{
-		Repetition: record.Repetition{Of: k.of},
-		cache:      cache,
-		progress:   func(doing string, done, total int) { s.step.Progress(s.Result.Name+": "+doing, done, total) },
+		Repetition:  record.Repetition{Of: k.of},
+		cache:       cache,
+		mayEndEarly: s.Soak.Duration == 0,
+		progress:    func(doing string, done, total int) { s.step.Progress(s.Result.Name+": "+doing, done, total) },
 	}
 	var p *probe
 	err := s.withLaunch(ctx, true, func(ctx context.Context, l *launch) (err error) {

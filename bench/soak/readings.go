@@ -122,6 +122,13 @@ func (r *repetition) isInDoubt() bool {
 	})
 }
 
+// isClearlyFlat reports whether nothing grows, after enough operations to reveal the smallest leak in the heap that is ever reported.
+func (r *repetition) isClearlyFlat() bool {
+	heap := r.heap()
+	return heap != nil && heap.minRate*(1-warmUp)*float64(r.Count) >= heap.minTotal && r.risingMemory() == nil && !r.isInDoubt() &&
+		!r.descriptors().grows() && !r.processes().grows()
+}
+
 // verdict is what a repetition showed about the growth of one memory reading.
 type verdict int
 

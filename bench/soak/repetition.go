@@ -16,6 +16,8 @@ type repetition struct {
 	cache    cacheBounds
 	progress func(doing string, done, total int)
 	started  time.Time
+	// mayEndEarly is true unless the user has set the duration.
+	mayEndEarly bool
 	// beforePause is the number of samples taken before the workload paused, or 0 if it did not pause.
 	beforePause int
 	// isRetested is true once the workload has resumed after the pause, to see whether memory grows any further.
@@ -39,6 +41,11 @@ type meter interface {
 // run repeats the workload for length, or up to maxCount operations. It runs longer only if something is growing.
 func (r *repetition) run(ctx context.Context, length time.Duration, maxCount int) error {
 	r.started = time.Now()
+	if r.mayEndEarly {
+		if err := r.repeatFor(ctx, length/2, maxCount); err != nil || r.isClearlyFlat() {
+			return err
+		}
+	}
 	err := r.repeatFor(ctx, length, maxCount)
 	if err == nil && r.isInDoubt() {
 		err = r.repeatFor(ctx, 2*length, 2*maxCount)

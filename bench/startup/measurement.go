@@ -52,12 +52,15 @@ func flaw(t *record.Target) string {
 	return ""
 }
 
-// explainedRounds is used when startup is only timed for review or why. It is the fewest rounds for which one outlier
+// explainedRounds is used when startup is only timed for why. It is the fewest rounds for which one outlier
 // cannot widen the confidence interval of the median.
 const explainedRounds = 9
 
+// reviewRounds is the number of timed launches in a review. It is the fewest for which the median has a confidence interval.
+const reviewRounds = 6
+
 func isOnlyExplained(s *bench.Step) bool {
-	return s.Review || !slices.ContainsFunc(s.Jobs, func(job *bench.Job) bool { return !job.Wants(bench.MeasureWhy) })
+	return !slices.ContainsFunc(s.Jobs, func(job *bench.Job) bool { return !job.Wants(bench.MeasureWhy) })
 }
 
 func measure(ctx context.Context, s *bench.Step) {
@@ -66,6 +69,8 @@ func measure(ctx context.Context, s *bench.Step) {
 	case s.Precision != nil && s.Imposed == nil:
 		conclude := untilPrecise(s, &rounds)
 		defer func() { s.Run.Precision = conclude(ctx) }()
+	case s.Runs == 0 && s.Review:
+		rounds.Most = reviewRounds
 	case s.Runs == 0 && s.Imposed == nil && isOnlyExplained(s):
 		rounds.Most = explainedRounds
 	}

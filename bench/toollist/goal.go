@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/internal/quiet"
+	"github.com/mcpfine/mcpfine/launcher/hosts"
 	"github.com/mcpfine/mcpfine/tokens"
 	"github.com/mcpfine/mcpfine/tokens/analyze"
 )
@@ -40,10 +42,23 @@ func Plan(counter *tokens.Counter, t *record.Target, goal string) error {
 		return checkGoal(goal)
 	}
 	count, err := parseGoal(goal, t.Tools.ModelTokens)
-	if err == nil {
-		analyze.Plan(counter, t.Tools, count, t.Tap)
+	if err != nil {
+		return err
 	}
-	return err
+	analyze.Plan(counter, t.Tools, count, t.Tap)
+	t.Tools.Goal.Host = hostOf(t)
+	return nil
+}
+
+// hostOf returns the id of the host whose config a target came from, or that wrote a tap log. It returns "" if that is unknown.
+func hostOf(t *record.Target) string {
+	for _, id := range hosts.IDs() {
+		isHost := func(client record.Client) bool { return strings.Contains(strings.ToLower(client.Name), id) }
+		if t.Labels[record.LabelHost] == id || t.Tap != nil && slices.ContainsFunc(t.Tap.Clients, isHost) {
+			return id
+		}
+	}
+	return ""
 }
 
 // planForGoal runs last, because a tool list that varies is only chosen after all launches.
@@ -52,7 +67,11 @@ func planForGoal(ctx context.Context, s *bench.Step) {
 		if s.Goal != "" && job.Result.Tools != nil && ctx.Err() == nil {
 			quiet.Shared(ctx, func() {
 				_ = Plan(s.CountTokens(), job.Result, s.Goal) // the goal was checked with the options
-				job.Result.Tools.Goal.Host, job.Result.Tools.Goal.Server = job.Target.Hosting.Host, job.Target.Hosting.Name
+				goal := job.Result.Tools.Goal
+				goal.Host, goal.Server = job.Target.Hosting.Host, job.Target.Hosting.Name
+				if s.Only != nil || s.Exclude != nil { // Those tools are only left out of the count.
+					goal.Keep = append(goal.Keep, job.Result.Tools.LeftOutNames...)
+				}
 				locateEdits(job)
 			})
 		}

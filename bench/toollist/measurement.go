@@ -4,6 +4,7 @@ package toollist
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/render"
 	"github.com/mcpfine/mcpfine/internal/input"
 	"github.com/mcpfine/mcpfine/internal/metric"
+	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/launcher"
 )
 
@@ -122,4 +124,8 @@ func countTokens(ctx context.Context, s *bench.Step) {
 	})
 	_ = overlapping.Wait()
 	Collect(ctx, watched, s.Options, shared)
+	if tools := s.Jobs[0].Result.Tools; s.Review && len(s.Jobs) == 1 && tools != nil { // The rest of a review takes many more launches.
+		s.Progress(fmt.Sprintf("found %s, with %s sent to the model", show.Plural(tools.Count, "tool"),
+			show.Plural(tools.ModelTokens, "token")), 0, 0)
+	}
 }

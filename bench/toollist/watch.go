@@ -2,6 +2,7 @@ package toollist
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -51,7 +52,7 @@ func (c *collector) resident() int64 {
 }
 
 // watch leaves the server idle for the --settle time, so that late tools can appear. A list_changed notification near the end
-// extends the wait, up to maxChanges times.
+// extends the wait, up to maxChanges times. The default wait ends early if nothing can wake the server before its end.
 func (c *collector) watch(ctx context.Context) {
 	const changed, maxChanges = "notifications/tools/list_changed", 10
 	length, ifDeclared := c.SettleTime(c.options)
@@ -60,9 +61,18 @@ func (c *collector) watch(ctx context.Context) {
 	}
 	listed, seen := c.resident(), c.session.Await(ctx, changed, 0, 0)
 	end := c.first.At().Add(length)
+	process := c.session.Process
+	if c.options.Settle != nil { // The user may know of a cause outside the server, such as a file that will change.
+		process = nil
+	}
 	for n := 0; time.Now().Before(end) && ctx.Err() == nil; {
 		before := seen
-		seen = c.session.Await(ctx, changed, seen, time.Until(end))
+		awake, stop := process.WhileAwake(ctx, end)
+		seen = c.session.Await(awake, changed, seen, time.Until(end))
+		if errors.Is(awake.Err(), context.Canceled) {
+			end = time.Now()
+		}
+		stop()
 		if quietFrom := time.Now().Add(min(length, bench.DefaultSettle)); seen > before && n < maxChanges && quietFrom.After(end) {
 			end, n = quietFrom, n+1
 		}

@@ -47,6 +47,9 @@ func attachProfilers(ctx context.Context, s *bench.Step) {
 	for _, job := range s.Jobs {
 		if profiler := NewProfiler(ctx, job, min(s.Rule().Most, bench.DefaultRuns)); profiler != nil {
 			job.Companion = profiler
+			if s.Review { // A review only names the largest part.
+				profiler.stride = max(2, profiler.stride)
+			}
 		}
 	}
 }

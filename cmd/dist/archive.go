@@ -4,9 +4,11 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bytes"
+	"compress/flate"
 	"compress/gzip"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"os"
 	"path"
@@ -47,15 +49,27 @@ func tarball(folder string, files []file) ([]byte, error) {
 	return packed.Bytes(), err
 }
 
+// zipFile compresses each file before it writes the file's header. archive/zip would otherwise put the sizes in a data descriptor after
+// the content, and PyPI rejects a wheel that has one.
 func zipFile(folder string, files []file) ([]byte, error) {
+	const dosDate, zipVersion = (2000-1980)<<9 | 1<<5 | 1, 20 // fixedModTime, and the version that introduced Deflate
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
 	for _, f := range files {
-		header := &zip.FileHeader{Name: path.Join(folder, f.name), Method: zip.Deflate, Modified: fixedModTime}
+		var deflated bytes.Buffer
+		deflater, _ := flate.NewWriter(&deflated, flate.DefaultCompression) // it only fails for an invalid level
+		_, _ = deflater.Write(f.content)                                    // a buffer accepts every write
+		_ = deflater.Close()
+		header := &zip.FileHeader{
+			Name: path.Join(folder, f.name), Method: zip.Deflate, CRC32: crc32.ChecksumIEEE(f.content),
+			CreatorVersion: zipVersion, ReaderVersion: zipVersion,
+			CompressedSize64: uint64(deflated.Len()), UncompressedSize64: uint64(len(f.content)),
+			ModifiedDate: dosDate, //nolint:staticcheck // CreateRaw ignores Modified
+		}
 		header.SetMode(f.mode())
-		entry, err := archive.CreateHeader(header)
+		entry, err := archive.CreateRaw(header)
 		if err == nil {
-			_, err = entry.Write(f.content)
+			_, err = entry.Write(deflated.Bytes())
 		}
 		if err != nil {
 			return nil, err

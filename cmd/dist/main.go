@@ -29,7 +29,10 @@ func main() {
 }
 
 func release(out, only string) error {
-	described, _ := output(nil, "git", "describe", "--tags", "--always", "--dirty") // fails in a source archive
+	if given := os.Getenv("VERSION"); given != "" && !released.MatchString(given) {
+		return fmt.Errorf("VERSION=%s is not a release; use a version such as v1.2.3, v1.2.3-beta.1 or v1.2.3-rc.1", given)
+	}
+	described, _ := output(nil, "git", "describe", "--tags", "--match=v*.*.*", "--always", "--dirty") // fails in a source archive
 	v := parseVersion(cmp.Or(os.Getenv("VERSION"), strings.TrimSpace(string(described))))
 	manual, err := readManual()
 	if err != nil {

@@ -35,14 +35,14 @@ func (p platform) programName() string {
 type version struct{ npm, wheel string }
 
 var (
-	released        = regexp.MustCompile(`^v?(\d+\.\d+\.\d+)(?:-(a|b|rc)\.?(\d+))?$`)
+	released        = regexp.MustCompile(`^v?(\d+\.\d+\.\d+)(?:-(?:(a)(?:lpha)?|(b)(?:eta)?|(rc))\.?(0|[1-9]\d*))?$`)
 	notAlphanumeric = regexp.MustCompile(`[^a-z0-9]+`)
 )
 
 // parseVersion parses the output of git describe. Anything other than a release tag becomes a version below every release.
 func parseVersion(described string) version {
 	if parts := released.FindStringSubmatch(described); parts != nil {
-		return version{npm: strings.TrimPrefix(described, "v"), wheel: parts[1] + parts[2] + parts[3]}
+		return version{npm: strings.TrimPrefix(described, "v"), wheel: strings.Join(parts[1:], "")}
 	}
 	local := "g" + notAlphanumeric.ReplaceAllString(strings.ToLower(described), "")
 	return version{npm: "0.0.0-" + local, wheel: "0.0.0+" + local}

@@ -24,12 +24,15 @@ func TestEachWayToInstallWorksOfflineAndWithoutGo(t *testing.T) {
 	testenv.Slow(t)
 	testenv.Need(t, "npm", "python3", "tar")
 	dir, server := t.TempDir(), e2e.Server(t)
+	t.Setenv("VERSION", "v1.0.0-beta.1")
 	e2e.Shell(t, "go -C "+launcher.Join([]string{testenv.Root})+" run ./cmd/dist -out "+dir+" -platform "+runtime.GOOS+"/"+runtime.GOARCH)
 	e2e.Shell(t, "cd "+dir+` && npm install --global --offline --prefix npm ./*.tgz &&
 		python3 -m venv pip && pip/bin/pip install --no-index ./*.whl && mkdir -p tar/bin &&
 			tar -xzf ./*.tar.gz -C tar/bin --strip-components 1`)
 	node := strings.TrimSpace(e2e.Shell(t, "node -p process.execPath"))
 	testenv.Check(t, errors.Join(os.Mkdir(filepath.Join(dir, "path"), 0o755), os.Symlink(node, filepath.Join(dir, "path", "node"))))
+	t.Run("PyPI's rules", func(t *testing.T) { checkWheel(t, dir) })
+	t.Run("publishing to npm", func(t *testing.T) { checkPublishing(t, dir) })
 	for _, way := range []string{"npm", "pip", "tar"} {
 		t.Run(way, func(t *testing.T) {
 			program := filepath.Join(dir, way, "bin", "mcpfine")

@@ -40,6 +40,9 @@ func TestAComparisonFailsWhenAToolIsNoLongerFound(t *testing.T) {
 	e2e.Run(t, 1, "compare", "--queries=queries.json", "base.json", "head.json").
 		Shows("Failed", "Claude Code no longer finds", "Codex no longer finds", `alpha for "invoice"`).Lacks(`beta for`)
 	e2e.Run(t, 0, "compare", "--queries=queries.json", "--max-token-growth=100%", "head.json", "base.json")
+	e2e.Run(t, 3, "compare", "--queries=typo.json", "base.json", "base.json").Shows("neither side offers")
+	withoutQueries := e2e.SavedRun(t, "hosts", "--host=claude-code,codex", "base.json")
+	e2e.Run(t, 3, "compare", "--queries=queries.json", withoutQueries, "head.json").Shows("base was not tested with that query")
 	e2e.Run(t, 3, "hosts", "--host=codex", "--queries=typo.json", "base.json").Shows("does not list: alfa")
 	e2e.Run(t, 2, "hosts", "--host=gemini", "--queries=queries.json", "base.json").Shows("need a host with tool search")
 }

@@ -144,7 +144,7 @@ func TestReviewMakesNoneOfASuitesCalls(t *testing.T) {
 	dir := e2e.Project(t, files{"serve.py": pythonServer, "server.py": "import serve\nserve.serve(erase=lambda: open('called', 'w'))"})
 	suite := testenv.Write(t, dir, "suite.yaml",
 		"targets: [{command: python3 server.py, measure: [tokens, check], calls: [{tool: erase}]}]")
-	output, _ := exec.Command(testenv.Binary(t, "cmd/mcpfine"), "review", "--runs=1", "--settle=0", "--timeout=2s", "--format=json",
+	output, _ := exec.Command(testenv.Binary(t, "cmd/mcpfine"), "review", "--runs=1", "--settle=0", "--format=json",
 		suite).Output()
 	if paths.Exists(dir, "called") || !strings.Contains(string(output), `"checks"`) {
 		t.Errorf("the tool was called, or nothing was checked: %s", output)

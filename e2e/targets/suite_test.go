@@ -34,5 +34,5 @@ func BenchmarkWarmSuite(b *testing.B) {
 	}
 	b.ReportMetric(seconds, "s")
 	report(b, float64(strings.Count(screen, "\n")), "lines", 0, 60)
-	report(b, seconds/sampled, "x-samples", 0, 1.3)
+	report(b, seconds/sampled, "x-samples", 0, 1.15)
 }

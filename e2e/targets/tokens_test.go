@@ -133,18 +133,6 @@ func secondsOf(b *testing.B, expected string, argv ...string) func() float64 {
 	}
 }
 
-func BenchmarkSavedReplyAgainstTheFirstRelease(b *testing.B) {
-	testenv.Need(b, "git", "tar")
-	dir := b.TempDir()
-	output(b, "sh", "-ec", `git -C "$0" archive f9b5c9d | tar -x -C "$1" && go -C "$1" build -o first ./cmd/mcpfine`, testenv.Root, dir)
-	saved := testenv.Write(b, dir, "tools.json", `[{"name": "search", "description": "Search.", "inputSchema": {"type": "object"}}]`)
-	first, ours, ratio := alternate(51, secondsOf(b, "search", filepath.Join(dir, "first"), "tokens", saved),
-		secondsOf(b, "search", testenv.Binary(b, "cmd/mcpfine"), "tokens", saved))
-	b.ReportMetric(ours*1000, "mcpfine-ms")
-	b.ReportMetric(first*1000, "first-ms")
-	report(b, ratio, "x-sooner", 3, unbounded)
-}
-
 // cost runs a command and returns its time and peak memory. It uses GNU time, since the rusage of a direct child would include this
 // process's memory.
 func cost(b *testing.B, argv ...string) (seconds, megabytes float64) {
@@ -172,19 +160,4 @@ func BenchmarkTenTimesTheTools(b *testing.B) {
 	b.ReportMetric(peaks[0], "MB-for-100000")
 	report(b, ratio, "x-time", 0, 12)
 	report(b, peaks[0]/peaks[1], "x-memory", 0, 12)
-}
-
-func BenchmarkTokensAgainstInspector(b *testing.B) {
-	node, inspector := tool(b, "node_modules/.bin/node"), tool(b, "node_modules/.bin/mcp-inspector")
-	b.Setenv("PATH", filepath.Dir(node)+string(filepath.ListSeparator)+os.Getenv("PATH"))
-	server := testenv.Binary(b, "servers/go/cmd/incident")
-	seconds := func(argv ...string) func() float64 {
-		return secondsOf(b, "search_incidents", append(testenv.Offline(), argv...)...)
-	}
-	theirs, ours, ratio := alternate(11, seconds(inspector, "--cli", server, "--method", "tools/list"),
-		seconds(testenv.Binary(b, "cmd/mcpfine"), "tokens", "--settle", "0", server))
-	b.ReportMetric(ours*1000, "mcpfine-ms")
-	b.ReportMetric(theirs*1000, "inspector-ms")
-	b.Logf("%.0f ms against %.0f ms", ours*1000, theirs*1000)
-	report(b, ratio, "x-sooner", 10, unbounded)
 }

@@ -36,13 +36,17 @@ func listerProject(t *testing.T) string {
 
 func TestAGoalGetsAPlanWithSourceLines(t *testing.T) {
 	listerProject(t)
-	e2e.Run(t, 0, "tokens", "--goal=60%", "node server.cjs").Shows("which meets the goal", "Shorten 6 descriptions", "tools.json:")
+	e2e.Run(t, 0, "tokens", "--goal=60%", "node server.cjs").Shows("which meets the goal", "(6 descriptions)", "tools.json:")
+	for i := range 8 { // A description is shortened in the middle of this secret.
+		e2e.Run(t, 0, "tokens", fmt.Sprintf("--goal=%d%%", 55+3*i), "--secret=more of the same words", "--format=json", "node server.cjs").
+			Lacks("more of")
+	}
 	e2e.Run(t, 0, "tokens", "--goal=100000", "node server.cjs").Shows("already meets the goal")
 	e2e.Run(t, 0, "tokens", "--goal=1", "node server.cjs").Shows("cannot reach the goal")
 	for _, goal := range []string{"half", "0", "150%", "-5"} {
 		e2e.Run(t, 2, "tokens", "--goal="+goal, "node server.cjs").Shows("such as 50%")
 	}
-	e2e.Run(t, 0, "report", "--goal=20%", e2e.SavedRun(t, "tokens", "node server.cjs")).Shows("Make optional")
+	e2e.Run(t, 0, "report", "--goal=20%", e2e.SavedRun(t, "tokens", "node server.cjs")).Shows("Turn off by default")
 }
 
 func TestThePrintedConfigLinesTurnTheToolsOff(t *testing.T) {

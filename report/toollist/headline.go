@@ -27,7 +27,7 @@ func totalsHeadlines(r *section.Run) []string {
 	}
 	tools := servers[0].Tools
 	headlines := []string{sizeSentence(r, servers[0])}
-	if goal := tools.Goal; goal != nil && tools.Plan == nil {
+	if goal := tools.Goal; goal != nil && tools.Plan == nil && tools.Count > 0 {
 		verdict := "That already meets the goal of %s."
 		if tools.ModelTokens > goal.Tokens {
 			verdict = "mcpfine found no way to reach the goal of %s."

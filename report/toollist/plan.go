@@ -58,21 +58,15 @@ func turnOffSnippet(t *table.Table, s section.Server) []table.Snippet {
 	if len(goal.TurnOff) == 0 {
 		return nil
 	}
-	var kept []string
-	for _, item := range s.Tools.Items {
-		if !slices.Contains(goal.TurnOff, item.Name) {
-			kept = append(kept, item.Name)
-		}
-	}
 	host, name := hosts.ByID(cmp.Or(goal.Host, "claude-code")), cmp.Or(goal.Server, "SERVER")
-	where, lines := host.LinesToTurnOff(name, append(slices.Clone(goal.TurnOff), s.Tools.LeftOutNames...), kept)
-	lead := fmt.Sprintf("If you only use %s, turn off %d of its %d tools instead, which leaves %s.", s.Label, len(goal.TurnOff),
+	where, lines := host.LinesToTurnOff(name, goal.TurnOff, goal.Keep)
+	lead := fmt.Sprintf("If you cannot edit %s, turn off %d of its %d tools instead, which leaves %s.", s.Label, len(goal.TurnOff),
 		s.Tools.Count, show.Plural(goal.RemainingTokens, "token"))
 	if lines == nil {
 		return []table.Snippet{{Lead: lead + " Turn these off in the settings of " + host.Name + ":", Lines: goal.TurnOff}}
 	}
 	if goal.Host == "" {
-		t.Note("Use --host or --config to get the config lines for another host.")
+		t.Note("For another host's config lines, run mcpfine tokens --goal with --host or --config.")
 	}
 	if goal.Server == "" && strings.Contains(strings.Join(lines, ""), name) {
 		where += ", with SERVER replaced by the server's name in your config"

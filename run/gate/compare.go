@@ -33,8 +33,9 @@ type Options struct {
 // Result is the outcome of comparing two sides.
 type Result struct {
 	Comparisons []record.Comparison
-	// Undecided contains the measurements for which more rounds could change a verdict.
-	Undecided map[string]bool
+	// Undecided contains the measurements for which more rounds could change a verdict. Regressed contains those in which a
+	// statistical test has found a regression.
+	Undecided, Regressed map[string]bool
 	// Futile is true if more rounds are pointless, because a target has failed in every pair.
 	Futile bool
 }
@@ -60,12 +61,13 @@ func ComparePairs(matched [][2]*record.Target, options Options) Result {
 }
 
 func compareAll(pairs []pair, options Options, problem func(pair) string) Result {
-	j := comparer{Options: options, alphas: shareErrorRate(countTests(pairs, options.Looks), options.Looks), open: map[string]bool{}}
+	j := comparer{Options: options, alphas: shareErrorRate(countTests(pairs, options.Looks), options.Looks),
+		open: map[string]bool{}, regressed: map[string]bool{}}
 	var comparisons []record.Comparison
 	for _, p := range pairs {
 		comparisons = append(comparisons, j.compare(p, problem(p)))
 	}
-	return Result{Comparisons: comparisons, Undecided: j.open}
+	return Result{Comparisons: comparisons, Undecided: j.open, Regressed: j.regressed}
 }
 
 // countTests returns the number of statistical tests in each measurement. Every planned measurement has an entry.
@@ -97,8 +99,8 @@ func shareErrorRate(tests, looks map[string]int) (alphas map[string]float64) {
 // comparer compares pairs of targets. It records in open which measurements need more rounds.
 type comparer struct {
 	Options
-	alphas map[string]float64
-	open   map[string]bool
+	alphas          map[string]float64
+	open, regressed map[string]bool
 }
 
 func (j comparer) compare(p pair, problem string) record.Comparison {
@@ -199,6 +201,9 @@ func (j comparer) change(p pair, m metric.Metric) record.Change {
 	}
 	change, decided := compare(m.Samples(p.base), m.Samples(p.head))
 	change.Advisory = j.isAdvisory(m)
+	if change.Verdict == record.Regression {
+		j.regressed[m.Measurement] = true
+	}
 	if !decided {
 		j.open[m.Measurement] = true
 	}

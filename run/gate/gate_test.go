@@ -28,6 +28,18 @@ func timed(samples []float64) []*record.Target {
 	return []*record.Target{{Name: "s", Startup: &record.Timing{SamplesMS: samples}, Memory: memory, Tools: &record.Tools{}}}
 }
 
+// untilStopped compares after as many rounds as the gate's own stopping rule asks for, and returns the last result.
+func untilStopped(measurement string, compareAfter func(rounds int) Result) (result Result) {
+	rule := StoppingRules(map[string]int{measurement: len(Looks)}, 0, func() Result { return result })[measurement]
+	for _, rounds := range rule.Looks {
+		result = compareAfter(rounds)
+		if rule.Enough() {
+			break
+		}
+	}
+	return result
+}
+
 // failureRate simulates gates on consecutive launch times, with head slowed by a factor, and returns the share that do not pass.
 func failureRate(times func(*rand.Rand) []float64, slowdown float64) float64 {
 	const trials = 500
@@ -38,15 +50,8 @@ func failureRate(times func(*rand.Rand) []float64, slowdown float64) float64 {
 			first := random.IntN(2)
 			base, head = append(base, round[first]), append(head, round[1-first]*slowdown)
 		}
-		var comparisons []record.Comparison
-		for _, rounds := range Looks {
-			result := Compare(timed(base[:rounds]), timed(head[:rounds]), defaults)
-			comparisons = result.Comparisons
-			if !result.Undecided["startup"] {
-				break
-			}
-		}
-		if outcomeFor(nil, comparisons) != record.Pass {
+		result := untilStopped("startup", func(rounds int) Result { return Compare(timed(base[:rounds]), timed(head[:rounds]), defaults) })
+		if outcomeFor(nil, result.Comparisons) != record.Pass {
 			failures++
 		}
 	}

@@ -62,19 +62,15 @@ func (l *simulatedLoad) side() []*record.Target {
 // runLoadGate simulates a gate on two load tests, and returns the metrics that were found to have regressed.
 func runLoadGate(random *rand.Rand, before, after serverModel, options Options) (regressed []string) {
 	var base, head simulatedLoad
-	var result Result
 	drift := 0.0
-	for _, rounds := range Looks {
+	result := untilStopped("load", func(rounds int) Result {
 		for len(base.Slices) < rounds {
 			drift = 0.9*drift + 0.08*random.NormFloat64()
 			base.addSlice(random, before, math.Exp(drift+0.08*random.NormFloat64()))
 			head.addSlice(random, after, math.Exp(drift+0.08*random.NormFloat64()))
 		}
-		result = Compare(base.side(), head.side(), options)
-		if !result.Undecided["load"] {
-			break
-		}
-	}
+		return Compare(base.side(), head.side(), options)
+	})
 	for _, change := range result.Comparisons[0].Changes {
 		if change.Verdict == record.Regression && !change.Advisory {
 			regressed = append(regressed, change.Metric)

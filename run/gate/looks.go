@@ -13,6 +13,10 @@ import (
 // Looks are the numbers of rounds after which a comparison is tested and may stop.
 var Looks = []int{25, 50, 100}
 
+// earlyLooks are the numbers of rounds after which a comparison may stop if it is clear that nothing has regressed. No regression is
+// declared at these points, so they use none of the error rate.
+var earlyLooks = []int{12, 18}
+
 // futilityCheck is the number of rounds after which a comparison stops if one side cannot run. A server whose launches all fail
 // has been marked as failed by then. No statistical test is evaluated at this point, so it uses none of the error rate.
 const futilityCheck = 3
@@ -42,13 +46,14 @@ func StoppingRules(looks map[string]int, runs int, compare func() Result) map[st
 	for measurement, count := range looks {
 		rule := &bench.StoppingRule{Most: runs, Looks: []int{futilityCheck}}
 		if count > 1 {
-			rule.Most, rule.Looks = slices.Max(Looks), append(rule.Looks, Looks...)
+			rule.Most, rule.Looks = slices.Max(Looks), slices.Concat(rule.Looks, earlyLooks, Looks)
 		}
 		calls := 0
 		rule.Enough = func() bool {
+			result, rounds := compare(), rule.Looks[calls]
 			calls++
-			result, isLook := compare(), calls > 1 // the first call is the futility check
-			return result.Futile || isLook && !result.Undecided[measurement]
+			mayStop := rounds >= Looks[0] || rounds > futilityCheck && !result.Regressed[measurement]
+			return result.Futile || mayStop && !result.Undecided[measurement]
 		}
 		rules[measurement] = rule
 	}

@@ -15,7 +15,7 @@ func (c *roundCounter) Sample(context.Context, bool) { c.rounds++ }
 
 func (*roundCounter) Summarize() {}
 
-func TestRoundsStopEarlyOnlyIfASideCannotRun(t *testing.T) {
+func TestRoundsStopBeforeTheFirstLookOnlyIfASideCannotRun(t *testing.T) {
 	healthy, failed := record.Target{Name: "s"}, record.Target{Name: "s", Error: &record.Failure{Step: "initialize"}}
 	budgeted := record.Target{Name: "s", Budgets: map[string]float64{record.MetricStartup: 500}}
 	for name, c := range map[string]struct {
@@ -25,8 +25,8 @@ func TestRoundsStopEarlyOnlyIfASideCannotRun(t *testing.T) {
 		"head fails":                        {healthy, failed, len(Looks), 0, futilityCheck},
 		"base fails":                        {failed, healthy, len(Looks), 0, futilityCheck},
 		"head fails, with --runs":           {healthy, failed, 1, 100, futilityCheck},
-		"base fails, and head has a budget": {failed, budgeted, len(Looks), 0, Looks[0]},
-		"nothing fails":                     {healthy, healthy, len(Looks), 0, Looks[0]},
+		"base fails, and head has a budget": {failed, budgeted, len(Looks), 0, earlyLooks[0]},
+		"nothing fails":                     {healthy, healthy, len(Looks), 0, earlyLooks[0]},
 		"nothing fails, with --runs":        {healthy, healthy, 1, 40, 40},
 	} {
 		compare := func() Result { return Compare([]*record.Target{&c.base}, []*record.Target{&c.head}, defaults) }

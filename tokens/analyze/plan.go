@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
+	"github.com/mcpfine/mcpfine/internal/schema"
 	"github.com/mcpfine/mcpfine/internal/show"
 	"github.com/mcpfine/mcpfine/tokens"
 )
@@ -19,6 +20,8 @@ type plannedTool struct {
 	definition *node
 	tokens     int
 	tags       []string
+	// isAppOnly is true for a tool that an MCP App needs. No step removes it.
+	isAppOnly bool
 }
 
 // planner applies the steps of a plan to a copy of the tool list, and counts the list again after each step.
@@ -52,16 +55,20 @@ func Plan(c *tokens.Counter, tools *record.Tools, goal int, usage *record.Tap) {
 	for _, step := range user.steps {
 		tools.Goal.TurnOff = append(tools.Goal.TurnOff, step.Tools...)
 	}
+	for _, tool := range user.tools {
+		tools.Goal.Keep = append(tools.Goal.Keep, tool.name)
+	}
 }
 
 func newPlanner(c *tokens.Counter, tools *record.Tools, goal int, usage *record.Tap) *planner {
 	p := &planner{counter: c, goal: goal}
 	for _, item := range tools.Items {
 		if root, err := jsontree.Parse(item.Definition); err == nil {
-			p.tools = append(p.tools, &plannedTool{name: item.Name, definition: sentToModel(root), tags: tagsOf(root)})
+			p.tools = append(p.tools,
+				&plannedTool{name: item.Name, definition: sentToModel(root), tags: tagsOf(root), isAppOnly: isAppOnly(root)})
 		}
 	}
-	if usage != nil && slices.ContainsFunc(usage.Tools, func(use record.ToolUse) bool { return use.Calls > 0 }) {
+	if usage != nil {
 		p.calls = map[string]int{}
 		for _, use := range usage.Tools {
 			p.calls[use.Name] = use.Calls
@@ -152,7 +159,17 @@ const largeArgument = 400
 
 func (p *planner) largeArguments(tool *node, _ []*document) (cuts []cut) {
 	for _, argument := range tool.Get("inputSchema", "properties").Items() {
-		if kept := argument.Only("type", "description"); countJSON(p.counter, argument)-countJSON(p.counter, kept) > largeArgument {
+		kept := argument.Only("type", "description")
+		size := countJSON(p.counter, argument) - countJSON(p.counter, kept)
+		argument.Walk(func(n *node) {
+			if n.Key != "$ref" {
+				return
+			}
+			if route := (schema.Index{}).Follow(tool.Get("inputSchema"), n.Str()); len(route) > 0 {
+				size += countJSON(p.counter, route[len(route)-1])
+			}
+		})
+		if size > largeArgument {
 			kept.Key = argument.Key
 			c := cutAt(tool.Get("inputSchema", "properties"), "inputSchema.properties", argument.Key)
 			c.member, c.with = argument, []*node{kept}
@@ -184,10 +201,14 @@ func (p *planner) enoughOf(tools []*plannedTool) (enough []*plannedTool) {
 	return enough
 }
 
+func (p *planner) removable() []*plannedTool {
+	return slices.DeleteFunc(slices.Clone(p.tools), func(tool *plannedTool) bool { return tool.isAppOnly })
+}
+
 func (p *planner) removeUnusedTools() {
-	unused := p.enoughOf(slices.DeleteFunc(slices.Clone(p.tools), func(tool *plannedTool) bool { return p.calls[tool.name] > 0 }))
-	if p.calls != nil && unused != nil {
-		p.remove(record.StepUnused, "Make optional: "+show.Plural(len(unused), "tool")+" that the log never calls.", unused)
+	wasCalled := func(tool *plannedTool) bool { return p.calls[tool.name] > 0 }
+	if unused := p.enoughOf(slices.DeleteFunc(p.removable(), wasCalled)); unused != nil && slices.ContainsFunc(p.tools, wasCalled) {
+		p.remove(record.StepUnused, "Turn off by default: "+show.Plural(len(unused), "tool")+" that the log never calls.", unused)
 	}
 }
 
@@ -196,7 +217,7 @@ func (p *planner) removeUnusedTools() {
 func (p *planner) removeGroups() {
 	const mostSteps = 10
 	members, calls := map[string][]*plannedTool{}, map[string]int{}
-	for _, tool := range p.tools {
+	for _, tool := range p.removable() {
 		group := p.groups[tool.name]
 		members[group], calls[group] = append(members[group], tool), calls[group]+p.calls[tool.name]
 	}
@@ -220,10 +241,11 @@ func (p *planner) removeGroups() {
 			}
 			tools, labels = append(tools, members[name]...), append(labels, label)
 		}
-		p.remove(record.StepGroup, "Make optional: "+show.FirstNames(labels, 5)+".", tools)
+		p.remove(record.StepGroup, "Turn off by default: "+show.FirstNames(labels, 5)+".", tools)
 	}
 	rest := p.enoughOf(members[core])
 	if rest = rest[:min(len(rest), len(members[core])-1)]; len(rest) > 0 {
-		p.remove(record.StepGroup, fmt.Sprintf("Make optional: %d of the %d tools in %s.", len(rest), len(members[core]), core), rest)
+		p.remove(record.StepGroup, fmt.Sprintf("Turn off by default: %d of the %d tools in the group %q.",
+			len(rest), len(members[core]), core), rest)
 	}
 }

@@ -48,7 +48,7 @@ func TestEachStepCountsWhatTheEditedListHas(t *testing.T) {
 	testenv.Equal(t, tools.Plan[0].RemainingTokens, list("Second.", "Third.", long).ModelTokens)
 	testenv.Equal(t, tools.Plan[0].Edits[0].Copies, 3)
 	testenv.Equal(t, tools.Plan[1].RemainingTokens, goal)
-	if action := tools.Plan[1].Action; !strings.Contains(action, "1 description: a tool's to 200 tokens") {
+	if action := tools.Plan[1].Action; !strings.Contains(action, "tool descriptions to 200 tokens") {
 		t.Error(action)
 	}
 }
@@ -73,6 +73,18 @@ func TestTheCoreToolsGoLastAndUncalledToolsFirst(t *testing.T) {
 	Plan(c, tools, tools.ModelTokens-1, &record.Tap{Tools: []record.ToolUse{{Name: "add_comment", Calls: 1}}})
 	testenv.Equal(t, tools.Plan[0].Kind, record.StepUnused)
 	testenv.Equal(t, tools.Goal.TurnOff, []string{"get_task"})
+}
+
+func TestALargeArgumentIsFlattenedEvenBehindAReference(t *testing.T) {
+	c, properties := planCounter(t), ""
+	for i := range 100 {
+		properties += fmt.Sprintf(`"field%d": {"type": "string"}, `, i)
+	}
+	tools := counted(t, c, `{"name": "a", "inputSchema": {"properties": {"filter": {"$ref": "#/$defs/Filter"}},
+		"$defs": {"Filter": {"properties": {`+properties+`"last": {}}}}}}`)
+	Plan(c, tools, 50, nil)
+	testenv.Equal(t, tools.Plan[0].RemainingTokens,
+		counted(t, c, `{"name": "a", "inputSchema": {"properties": {"filter": {}}}}`).ModelTokens)
 }
 
 func TestAPlanOnlyShrinksAndStopsAtTheGoal(t *testing.T) {

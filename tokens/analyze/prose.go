@@ -75,8 +75,8 @@ func (p *planner) sayOnce() {
 			apply([]cut{{parent: d.parent, member: d.text}})
 		}
 	}
-	p.addEditStep(record.StepRepeated, fmt.Sprintf("Keep only one copy of %s, for example in the server's instructions.",
-		show.Plural(len(edits), "repeated sentence")), edits)
+	p.addEditStep(record.StepRepeated, fmt.Sprintf("Say each repeated sentence only once, for example in the server's instructions (%s).",
+		show.Plural(len(edits), "sentence")), edits)
 }
 
 // shortenDescriptions finds the most generous length limit that reaches the goal, or else uses the strictest. An argument's description
@@ -117,11 +117,12 @@ func (p *planner) shortenDescriptions() {
 		if at, isCopy := first[originals[i]]; isCopy {
 			edits[at].Tokens, edits[at].Copies = edits[at].Tokens+saved, edits[at].Copies+1
 		} else {
-			first[originals[i]], edits = len(edits), append(edits, d.edit(d.text.Text, saved))
+			first[originals[i]], edits = len(edits), append(edits, d.edit(originals[i], saved))
 		}
 	}
-	p.addEditStep(record.StepDescriptions, fmt.Sprintf("Shorten %s: a tool's to %d tokens (about %d words), and an argument's to %d.",
-		show.Plural(count, "description"), limit, limit*3/4, limit/2), edits)
+	p.addEditStep(record.StepDescriptions, fmt.Sprintf(
+		"Shorten tool descriptions to %d tokens (about %d words), and argument descriptions to %d tokens (%s).",
+		limit, limit*3/4, limit/2, show.Plural(count, "description")), edits)
 }
 
 // shortened returns the start of a text that has at most limit tokens. It stands in for the author's shorter wording.

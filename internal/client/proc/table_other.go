@@ -51,3 +51,6 @@ func bytesWritten(int) int64 { return 0 }
 
 // queuedFor returns 0, because these systems do not report time in the run queue.
 func queuedFor(int) time.Duration { return 0 }
+
+// idleState returns "", because these systems do not reveal what a thread is waiting for.
+func idleState(int, time.Duration) string { return "" }

@@ -77,7 +77,7 @@ func (o *optimizer) applies(id string) bool {
 	case label.DeferBuild:
 		return importsInPython && o.pydanticFile() != ""
 	case label.LazyImports:
-		return isNode || importsInPython
+		return isNode || o.Runtime == trace.Python && len(o.OwnFiles()) > 0
 	}
 	return isNode
 }

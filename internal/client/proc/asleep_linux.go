@@ -1,0 +1,50 @@
+package proc
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// idleState describes a process whose threads are all blocked, with no timeout that ends within patience. The description changes
+// whenever a thread runs. It is "" if a thread is running, or if a timer or a socket could wake the process.
+func idleState(pid int, patience time.Duration) (state string) {
+	open, err := Descriptors(pid)
+	if err != nil || open["socket"]+open["[timerfd]"] > 0 {
+		return ""
+	}
+	threads, _ := os.ReadDir("/proc/" + strconv.Itoa(pid) + "/task")
+	for _, thread := range threads {
+		folder := "task/" + thread.Name() + "/"
+		scheduling := string(readProc(pid, folder+"schedstat"))
+		if scheduling == "" || !isBlockedFor(string(readProc(pid, folder+"syscall")), patience) {
+			return ""
+		}
+		state += scheduling
+	}
+	return state
+}
+
+// isBlockedFor reports whether a thread's current system call, as /proc shows it, waits for input or for another thread for that long.
+func isBlockedFor(systemCall string, patience time.Duration) bool {
+	const epollWaitOnAMD64 = 232
+	var number int
+	var arguments [4]uint64
+	if _, err := fmt.Sscan(systemCall, &number, &arguments[0], &arguments[1], &arguments[2], &arguments[3]); err != nil {
+		return false
+	}
+	switch {
+	case number == unix.SYS_EPOLL_PWAIT || number == epollWaitOnAMD64 && runtime.GOARCH == "amd64":
+		timeout := time.Duration(int32(arguments[3])) * time.Millisecond
+		return timeout < 0 || timeout > patience
+	case number == unix.SYS_FUTEX:
+		return arguments[3] == 0 // It has no timeout.
+	case number == unix.SYS_READ:
+		return arguments[0] == 0
+	}
+	return number == unix.SYS_WAIT4 || number == unix.SYS_WAITID
+}

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Publishes the npm packages in a folder that "make dist" wrote. It skips those that are already published, so it can be run again.
+set -euo pipefail
+folder=$(cd "${1:-dist}" && pwd)
+shopt -s nullglob
+
+# The platform packages go first, because the main package depends on them.
+for package in "$folder"/mcpfine-{linux,darwin,win32}-*.tgz "$folder"/mcpfine-[0-9]*.tgz; do
+  id=$(tar -xzOf "$package" package/package.json | node -p 'const p = JSON.parse(fs.readFileSync(0)); `${p.name}@${p.version}`')
+  case ${id#*@} in
+  0.0.0-*) echo "$id is a development build; build with VERSION=vX.Y.Z" >&2 && exit 2 ;;
+  *-*) tag=next ;;
+  *) tag=latest ;;
+  esac
+  if [ -n "$(npm view --prefer-online "$id" version 2>/dev/null)" ]; then
+    echo "$id is already published"
+  else
+    npm publish --access public --tag "$tag" "$package"
+  fi
+done
