@@ -29,7 +29,7 @@ func TestManyServersGetOneLineEach(t *testing.T) {
 			why.Parts[0].MS, why.Parts[1].MS = why.Parts[1].MS, why.Parts[0].MS
 		}
 		tools := &record.Tools{}
-		tools.Count, tools.Tokens = i, i*i
+		tools.Count, tools.Tokens, tools.ModelTokens = i, i*i, i*i-2
 		run.Targets = append(run.Targets, &record.Target{
 			Name: fmt.Sprint("s", i), Protocol: &record.Protocol{Transport: "stdio"}, Startup: start, Why: why,
 			Memory: &record.Memory{MedianBytes: int64(i) * 10e6}, Footprint: &record.Footprint{Bytes: int64(i) * 1e6},
@@ -42,7 +42,7 @@ func TestManyServersGetOneLineEach(t *testing.T) {
 	testenv.Check(t, r.WriteMarkdown(&written))
 	testenv.Equal(t, r.table("costs").Recaps,
 		[]string{"The median of these 5 servers starts in 300 ms, uses 30.0 MB of memory, " +
-			"takes 3.00 MB on disk, and has a tool list of 9 tokens."})
+			"takes 3.00 MB on disk, and sends 7 tokens to the model."})
 	whole, err := New(Input{Given: run, Whole: run}, Options{})
 	testenv.Check(t, err)
 	testenv.Equal(t, whole.table("why-kinds").Findings,

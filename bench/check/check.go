@@ -59,6 +59,8 @@ type checker struct {
 	// offeredForModern is the reply to an initialize request for the modern version.
 	revisions        []string
 	offeredForModern exchange
+	// spares has processes that have been started ahead of their use, by era.
+	spares map[string][]*connection.Connection
 	// called is set once the named calls have been made.
 	called bool
 	// paginates is true if tools/list returned more than one page.
@@ -81,6 +83,7 @@ func Run(ctx context.Context, job *bench.Job, options Options) {
 		openErrors: map[string]error{},
 	}
 	defer c.connector.Stop()
+	defer c.closeSpares()
 	err := c.connector.Serve(ctx)
 	if err == nil {
 		c.prepareTokens()

@@ -36,7 +36,7 @@ func (p *prober) observe(question string, e exchange) exchange {
 
 // tryEra reports whether a session opens in the given era. If it does not, tryEra records the error.
 func (c *checker) tryEra(era string) bool {
-	s, err := c.connector.Dial(c.ctx, era)
+	s, err := c.dial(era)
 	if err != nil {
 		c.openErrors[era] = err
 		return false

@@ -72,7 +72,7 @@ func (c *checker) finish(s *connection.Connection) {
 // inNewConnection runs a probe in a new process or connection, before any handshake.
 // A failure only counts if the server can open a second session at all.
 func (p *prober) inNewConnection(probe func(*connection.Connection) error) error {
-	s, err := p.connector.Dial(p.ctx, p.era)
+	s, err := p.dial(p.era)
 	if err != nil {
 		return skipped("mcpfine could not start a second session: " + err.Error())
 	}
@@ -86,10 +86,47 @@ func (p *prober) inNewConnection(probe func(*connection.Connection) error) error
 
 // inSecondSession runs a probe in a separate session, after the handshake.
 func (p *prober) inSecondSession(probe func(*connection.Connection) error) error {
-	s, err := p.connector.Open(p.ctx, p.era)
+	s, err := p.dial(p.era)
+	if err == nil {
+		err = s.Handshake(p.ctx)
+	}
 	if err != nil {
 		return skipped("mcpfine could not open a second session: " + err.Error())
 	}
+	p.startSpares()
 	defer p.finish(s)
 	return probe(s)
+}
+
+// startSpares starts the processes that the rest of a check of the legacy protocol needs, so that their startups overlap. It is called
+// once a second session has shown that the server can run more than once at a time.
+func (p *prober) startSpares() {
+	if p.spares != nil || p.era != legacy || !p.hasTransport(stdioOnly) || len(p.Only) > 0 {
+		return
+	}
+	p.spares = map[string][]*connection.Connection{}
+	for _, era := range []string{legacy, legacy, modern, legacy} {
+		if era == modern && p.askedEra() != "" {
+			continue
+		}
+		if s, err := p.connector.Dial(p.ctx, era); err == nil {
+			p.spares[era] = append(p.spares[era], s)
+		}
+	}
+}
+
+// dial returns a spare process, or else a new process or connection.
+func (c *checker) dial(era string) (*connection.Connection, error) {
+	if len(c.spares[era]) == 0 {
+		return c.connector.Dial(c.ctx, era)
+	}
+	s := c.spares[era][0]
+	c.spares[era] = c.spares[era][1:]
+	return s, nil
+}
+
+func (c *checker) closeSpares() {
+	for _, s := range slices.Concat(c.spares[legacy], c.spares[modern]) {
+		s.Close()
+	}
 }

@@ -63,34 +63,6 @@ func (c *collector) countServer(ctx context.Context) error {
 	return nil
 }
 
-// relaunch launches the server again to detect a tool list that varies between launches.
-func (c *collector) relaunch(ctx context.Context) {
-	if !c.Result.Measurable() || c.Result.Tools == nil {
-		return
-	}
-	for range c.relaunches() {
-		s, err := c.connector.Open(ctx, c.Result.Protocol.Era)
-		if err != nil {
-			c.warnOfFailedRelaunch(ctx, err)
-			return
-		}
-		listing, err := s.ListTools(ctx)
-		if err != nil {
-			c.warnOfFailedRelaunch(ctx, s.Fail(err))
-			return
-		}
-		s.Finish(c.Result)
-		c.Lists.See(listing.Items)
-	}
-}
-
-func (c *collector) warnOfFailedRelaunch(ctx context.Context, err error) {
-	if ctx.Err() == nil {
-		c.Result.Warn(warning.ListNotRepeated,
-			fmt.Sprintf("launching the server again failed, so the tool list from the first launch was counted: %v", err))
-	}
-}
-
 // optionalReplyTimeout limits the wait for a reply that the measurement does not depend on.
 const optionalReplyTimeout = 3 * time.Second
 

@@ -137,17 +137,17 @@ func Collect(ctx context.Context, jobs []*bench.Job, options bench.Options, coun
 			}
 			c.connector.Record(ctx, c.Result, "connect", err)
 			if c.Target.URL != "" { // do this now, while the HTTP server is still running
-				c.relaunch(ctx)
+				relaunchAll(ctx, []*collector{c})
 				collectOffers(ctx, []*collector{c})
 			}
 		})
 		var local, memoryChanged []*collector
 		for _, c := range collectors {
 			if c.Target.URL == "" {
-				c.relaunch(ctx)
 				local = append(local, c)
 			}
 		}
+		relaunchAll(ctx, local)
 		collectOffers(ctx, local)
 		for _, c := range collectors {
 			if c.Result.Measurable() && c.Result.Settled.Moved() {

@@ -176,10 +176,18 @@ func (c *Connector) Open(ctx context.Context, era string) (*Connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := conn.Open(ctx, conn.Opening()); err != nil {
-		return nil, conn.Fail(err)
+	if err := conn.Handshake(ctx); err != nil {
+		return nil, err
 	}
 	return conn, nil
+}
+
+// Handshake opens the session on a connection from Dial. If that fails, it closes the connection and explains the failure.
+func (conn *Connection) Handshake(ctx context.Context) error {
+	if err := conn.Open(ctx, conn.Opening()); err != nil {
+		return conn.Fail(err)
+	}
+	return nil
 }
 
 // Connect opens a connection with the target's protocol version. For "auto" it sends initialize first, as most hosts do. If the

@@ -53,7 +53,8 @@ func (h Host) LinesToTurnOff(server string, off, kept []string) (where string, l
 		if i > 0 {
 			items.WriteString(",")
 		}
-		if column += len(item) + 2; column > width {
+		column += len(item) + 2
+		if column > width {
 			items.WriteString("\n ")
 			column = len(item) + 2
 		}

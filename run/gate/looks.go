@@ -15,7 +15,7 @@ var Looks = []int{25, 50, 100}
 
 // earlyLooks are the numbers of rounds after which a comparison may stop if it is clear that nothing has regressed. No regression is
 // declared at these points, so they use none of the error rate.
-var earlyLooks = []int{12, 18}
+var earlyLooks = []int{10, 12, 15, 20}
 
 // futilityCheck is the number of rounds after which a comparison stops if one side cannot run. A server whose launches all fail
 // has been marked as failed by then. No statistical test is evaluated at this point, so it uses none of the error rate.

@@ -244,7 +244,8 @@ func (p *planner) removeGroups() {
 		p.remove(record.StepGroup, "Turn off by default: "+show.FirstNames(labels, 5)+".", tools)
 	}
 	rest := p.enoughOf(members[core])
-	if rest = rest[:min(len(rest), len(members[core])-1)]; len(rest) > 0 {
+	rest = rest[:min(len(rest), len(members[core])-1)]
+	if len(rest) > 0 {
 		p.remove(record.StepGroup, fmt.Sprintf("Turn off by default: %d of the %d tools in the group %q.",
 			len(rest), len(members[core]), core), rest)
 	}

@@ -219,7 +219,8 @@ func (b *Baseline) Coverage() (exercised int, description string) {
 	}
 	for i, calls := range b.scripts {
 		for j, a := range b.expected[i].answers {
-			if tool := calls[j].Tool; a.sentRequest || !a.failed {
+			if a.sentRequest || !a.failed {
+				tool := calls[j].Tool
 				ran[tool], compared[tool], sent[tool] = true, compared[tool] || a.text != "", sent[tool] || a.sentRequest
 			}
 		}

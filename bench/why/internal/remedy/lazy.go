@@ -113,7 +113,8 @@ func (o *optimizer) ranIn(loaded map[string]bool, g graph, m move) bool {
 
 // loadedWith returns the files that a copy with the moves loads at startup.
 func (o *optimizer) loadedWith(ctx context.Context, project *workcopy.Project, moves []move) (map[string]bool, error) {
-	edits, err := workcopy.Edits{}, error(nil)
+	var err error
+	edits := workcopy.Edits{}
 	if o.Runtime == trace.Node {
 		err = applyMoves(edits, moves)
 	} else {
