@@ -40,8 +40,8 @@ if [ ! -e "$MCPFINE_TOOLS/.complete" ]; then
     ;;
   targets)
     go_install github.com/codesenberg/bombardier@v1.2.6
-    pip_install venv tiktoken==0.14.0 gigatoken==0.10.0
-    npm_install node@22.23.3 @modelcontextprotocol/inspector@2.12.0 @modelcontextprotocol/conformance@0.2.0-alpha.12
+    pip_install venv tiktoken==0.14.0 gigatoken==0.10.0 mcpscore==1.29.0
+    npm_install @modelcontextprotocol/server-filesystem@2026.8.31
     ;;
   esac
   touch "$MCPFINE_TOOLS/.complete"

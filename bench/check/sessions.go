@@ -105,7 +105,7 @@ func (p *prober) startSpares() {
 		return
 	}
 	p.spares = map[string][]*connection.Connection{}
-	for _, era := range []string{legacy, legacy, modern, legacy} {
+	for _, era := range []string{legacy, legacy, legacy, modern, legacy} {
 		if era == modern && p.askedEra() != "" {
 			continue
 		}

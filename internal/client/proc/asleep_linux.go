@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"encoding/binary"
 	"fmt"
 	"os"
 	"runtime"
@@ -21,7 +22,7 @@ func idleState(pid int, patience time.Duration) (state string) {
 	for _, thread := range threads {
 		folder := "task/" + thread.Name() + "/"
 		scheduling := string(readProc(pid, folder+"schedstat"))
-		if scheduling == "" || !isBlockedFor(string(readProc(pid, folder+"syscall")), patience) {
+		if scheduling == "" || !isBlockedFor(pid, string(readProc(pid, folder+"syscall")), patience) {
 			return ""
 		}
 		state += scheduling
@@ -30,7 +31,7 @@ func idleState(pid int, patience time.Duration) (state string) {
 }
 
 // isBlockedFor reports whether a thread's current system call, as /proc shows it, waits for input or for another thread for that long.
-func isBlockedFor(systemCall string, patience time.Duration) bool {
+func isBlockedFor(pid int, systemCall string, patience time.Duration) bool {
 	const epollWaitOnAMD64 = 232
 	var number int
 	var arguments [4]uint64
@@ -42,9 +43,23 @@ func isBlockedFor(systemCall string, patience time.Duration) bool {
 		timeout := time.Duration(int32(arguments[3])) * time.Millisecond
 		return timeout < 0 || timeout > patience
 	case number == unix.SYS_FUTEX:
-		return arguments[3] == 0 // It has no timeout.
+		const privateFlag = 128
+		hasRelativeTimeout := arguments[1]&^privateFlag == 0 // FUTEX_WAIT, which Go's runtime uses
+		return arguments[3] == 0 || hasRelativeTimeout && readTimeout(pid, arguments[3]) > patience
 	case number == unix.SYS_READ:
 		return arguments[0] == 0
 	}
 	return number == unix.SYS_WAIT4 || number == unix.SYS_WAITID
+}
+
+// readTimeout returns the whole seconds of a timespec in a process's memory, or 0 if it cannot be read.
+func readTimeout(pid int, address uint64) time.Duration {
+	var seconds [8]byte
+	memory, err := os.Open("/proc/" + strconv.Itoa(pid) + "/mem")
+	if err != nil {
+		return 0
+	}
+	defer memory.Close()
+	_, _ = memory.ReadAt(seconds[:], int64(address))
+	return time.Duration(binary.LittleEndian.Uint64(seconds[:])) * time.Second
 }

@@ -9,7 +9,7 @@ import (
 
 func TestAProcessIsOnlyIdleIfNothingCanWakeItInTime(t *testing.T) {
 	testenv.Need(t, "node", "python3")
-	const patience = time.Minute
+	const patience = 40 * time.Second
 	const node, python = "process.stdin.resume(); console.log(); ", "import asyncio, socket, sys, threading, time; print(flush=True); "
 	for _, c := range []struct {
 		argv   []string
