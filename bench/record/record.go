@@ -141,6 +141,9 @@ type Target struct {
 	Phases  *Phases `json:"phases,omitzero"`
 	// CPU is the CPU time that the process tree had used when it had listed its tools.
 	CPU *Timing `json:"cpu,omitzero"`
+	// Uncontended is the startup time without the time that the server waited for a core that other programs were using. It is only
+	// recorded in a comparison, on Linux.
+	Uncontended *Timing `json:"uncontended,omitzero"`
 	// Cold is the startup time with an empty package cache, which depends on the network.
 	Cold      *Timing    `json:"cold,omitzero"`
 	Memory    *Memory    `json:"memory,omitzero"`

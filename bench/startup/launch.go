@@ -23,7 +23,7 @@ const maxFailuresInARow = 3
 type launch struct {
 	round                                 int
 	total, firstReply, handshake, listing float64
-	shutdown, cpu                         *float64
+	shutdown, cpu, uncontended            *float64
 	usage                                 *proc.Usage
 	listedNothing                         bool
 }
@@ -126,6 +126,9 @@ func (t *timedServer) finish(ctx context.Context, s *connection.Connection, list
 	}
 	if l.usage != nil && s.Process != nil && s.Process.Container == nil { // a server that stays up only has a running CPU total
 		l.cpu = new(stat.Milliseconds(l.usage.CPU))
+		if contended := l.usage.Contended; contended != nil && stat.Milliseconds(*contended) < l.total {
+			l.uncontended = new(l.total - stat.Milliseconds(*contended))
+		}
 	}
 	t.Identify(ctx, s)
 	killed := t.hasTimedEnoughShutdowns() && s.Process != nil
@@ -223,6 +226,9 @@ func (t *timedServer) Summarize() {
 	result := t.Result
 	result.Startup = timingOf(started, func(l launch) *float64 { return &l.total })
 	result.CPU = timingOf(started, func(l launch) *float64 { return l.cpu })
+	if t.Side != "" {
+		result.Uncontended = timingOf(started, func(l launch) *float64 { return l.uncontended })
+	}
 	result.Memory = memoryOf(started)
 	result.Phases = nil
 	if result.Startup != nil {

@@ -18,6 +18,7 @@ var metrics = []metric.Metric{
 		Measurement:     bench.MeasureStartup,
 		Value:           metric.MedianOf(startupSamples),
 		Samples:         startupSamples,
+		Steadier:        func(t *record.Target) stat.Series { return t.Uncontended.Series() },
 		Limit:           metric.Slowdown,
 		DefaultLimit:    5,
 		Floor:           metric.Fixed(1),

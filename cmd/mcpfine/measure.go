@@ -248,7 +248,7 @@ func (a *app) compareCommand() *cobra.Command {
 		Long: `With no arguments, compares the working tree with the default branch, as mcpfine.yaml describes.
 Otherwise compares BASE (before a change) with HEAD (after it): targets, suite files or saved runs.
 
-Both sides are measured in the same rounds. It stops after 25, 50 or 100 rounds, as soon as the result
+Both sides are measured in the same rounds. It stops after 10 to 100 rounds, as soon as the result
 is certain, unless you set --runs. With --call, it also compares the calls' tokens, latency and leaks.
 
 It exits with 1 if HEAD is worse by more than a threshold, and with 3 if it cannot tell.

@@ -86,6 +86,9 @@ func changes(r *section.Run) *table.Table {
 	if hasPerRoundChanges(r) {
 		t.Note(`The verdict uses the "paired" change, which compares launches from the same round to cancel out noise.`)
 	}
+	if slices.ContainsFunc(r.Shown.Targets, waitedForACore) {
+		t.Note("The machine was busy. Where both sides allow it, the paired startup time leaves out the wait for a free core.")
+	}
 	changesChart(r, t)
 	if all := r.Comparisons(); len(all) == 1 && all[0].Base != "" {
 		base, head := strings.TrimPrefix(r.Shorten(all[0].Base), "base: "), strings.TrimPrefix(r.Shorten(all[0].Head), "head: ")
@@ -273,4 +276,8 @@ func budgets(r *section.Run) *table.Table {
 		t.Add(table.Text(b.Target), MetricLabel(r, b.Metric), measured, Amount(r, b.Metric, b.Limit), verdict)
 	}
 	return t
+}
+
+func waitedForACore(t *record.Target) bool {
+	return t.Uncontended != nil && t.Startup != nil && t.Uncontended.MedianMS < 0.95*t.Startup.MedianMS
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/metric"
+	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
 // significance is the one-sided error rate of the whole gate. False alarms are rarer than this, because a
@@ -33,9 +34,9 @@ type Options struct {
 // Result is the outcome of comparing two sides.
 type Result struct {
 	Comparisons []record.Comparison
-	// Undecided contains the measurements for which more rounds could change a verdict. Regressed contains those in which a
-	// statistical test has found a regression.
-	Undecided, Regressed map[string]bool
+	// Undecided contains the measurements for which more rounds could change a verdict. Changed contains those in which a
+	// statistical test has found a regression or an improvement.
+	Undecided, Changed map[string]bool
 	// Futile is true if more rounds are pointless, because a target has failed in every pair.
 	Futile bool
 }
@@ -62,12 +63,12 @@ func ComparePairs(matched [][2]*record.Target, options Options) Result {
 
 func compareAll(pairs []pair, options Options, problem func(pair) string) Result {
 	j := comparer{Options: options, alphas: shareErrorRate(countTests(pairs, options.Looks), options.Looks),
-		open: map[string]bool{}, regressed: map[string]bool{}}
+		open: map[string]bool{}, changed: map[string]bool{}}
 	var comparisons []record.Comparison
 	for _, p := range pairs {
 		comparisons = append(comparisons, j.compare(p, problem(p)))
 	}
-	return Result{Comparisons: comparisons, Undecided: j.open, Regressed: j.regressed}
+	return Result{Comparisons: comparisons, Undecided: j.open, Changed: j.changed}
 }
 
 // countTests returns the number of statistical tests in each measurement. Every planned measurement has an entry.
@@ -99,8 +100,8 @@ func shareErrorRate(tests, looks map[string]int) (alphas map[string]float64) {
 // comparer compares pairs of targets. It records in open which measurements need more rounds.
 type comparer struct {
 	Options
-	alphas          map[string]float64
-	open, regressed map[string]bool
+	alphas        map[string]float64
+	open, changed map[string]bool
 }
 
 func (j comparer) compare(p pair, problem string) record.Comparison {
@@ -195,14 +196,18 @@ func (j comparer) change(p pair, m metric.Metric) record.Change {
 		inBursts:       m.InBursts,
 		higherIsBetter: m.HigherIsBetter,
 	}
-	compare := r.unpaired
+	compare, samples := r.unpaired, m.Samples
 	if j.Paired {
 		compare = r.paired
 	}
-	change, decided := compare(m.Samples(p.base), m.Samples(p.head))
+	rounds := func(of func(*record.Target) stat.Series) int { return len(stat.Pair(of(p.base), of(p.head)).Base) }
+	if j.Paired && m.Steadier != nil && rounds(m.Steadier) == rounds(m.Samples) {
+		samples = m.Steadier
+	}
+	change, decided := compare(samples(p.base), samples(p.head))
 	change.Advisory = j.isAdvisory(m)
-	if change.Verdict == record.Regression {
-		j.regressed[m.Measurement] = true
+	if change.Verdict == record.Regression || change.Verdict == record.Improvement {
+		j.changed[m.Measurement] = true
 	}
 	if !decided {
 		j.open[m.Measurement] = true

@@ -179,3 +179,24 @@ func TestABudgetDoesNotPassOnAPartialSample(t *testing.T) {
 		}
 	}
 }
+
+func TestTheWaitForACoreIsLeftOutOnlyIfBothSidesHaveIt(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	side := func(ms float64) []*record.Target {
+		var wall, uncontended []float64
+		for range Looks[0] {
+			uncontended = append(uncontended, ms+random.Float64())
+			wall = append(wall, uncontended[len(uncontended)-1]+200*random.Float64())
+		}
+		targets := timed(wall)
+		targets[0].Uncontended = record.NewTiming(uncontended)
+		return targets
+	}
+	base, head := side(100), side(110)
+	testenv.Equal(t, Compare(base, head, defaults).Comparisons[0].Changes[0].Verdict, record.Regression)
+	head = side(100)
+	head[0].Uncontended = nil
+	if change := Compare(base, head, defaults).Comparisons[0].Changes[0]; change.Verdict == record.Regression {
+		t.Errorf("%+v", change)
+	}
+}

@@ -13,7 +13,7 @@ import (
 // Looks are the numbers of rounds after which a comparison is tested and may stop.
 var Looks = []int{25, 50, 100}
 
-// earlyLooks are the numbers of rounds after which a comparison may stop if it is clear that nothing has regressed. No regression is
+// earlyLooks are the numbers of rounds after which a comparison may stop if it is clear that nothing has changed. No change is
 // declared at these points, so they use none of the error rate.
 var earlyLooks = []int{10, 12, 15, 20}
 
@@ -52,7 +52,7 @@ func StoppingRules(looks map[string]int, runs int, compare func() Result) map[st
 		rule.Enough = func() bool {
 			result, rounds := compare(), rule.Looks[calls]
 			calls++
-			mayStop := rounds >= Looks[0] || rounds > futilityCheck && !result.Regressed[measurement]
+			mayStop := rounds >= Looks[0] || rounds > futilityCheck && !result.Changed[measurement]
 			return result.Futile || mayStop && !result.Undecided[measurement]
 		}
 		rules[measurement] = rule

@@ -3,6 +3,7 @@ package proc
 import (
 	"bytes"
 	"os"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -171,4 +172,14 @@ func queuedFor(pid int) (total time.Duration) {
 		total += queued
 	}
 	return total
+}
+
+// contendedFor returns the run-queue time of a process's main thread, without the part that its own tree could have caused by occupying
+// every core. treeCPU is the CPU time of that tree.
+func contendedFor(pid int, treeCPU time.Duration) *time.Duration {
+	var running, queued time.Duration
+	if _, err := fmt.Sscan(string(readProc(pid, "schedstat")), &running, &queued); err != nil {
+		return nil
+	}
+	return new(max(0, queued-max(0, treeCPU-running)/time.Duration(runtime.NumCPU())))
 }

@@ -54,3 +54,5 @@ func queuedFor(int) time.Duration { return 0 }
 
 // idleState returns "", because these systems do not reveal what a thread is waiting for.
 func idleState(int, time.Duration) string { return "" }
+
+func contendedFor(int, time.Duration) *time.Duration { return nil }

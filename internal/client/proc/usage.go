@@ -17,6 +17,9 @@ type Usage struct {
 	Counted   string
 	Processes int
 	CPU       time.Duration
+	// Contended is how long other programs kept the server's main thread from a core. It is nil if that is unknown, or if the server is
+	// more than one process.
+	Contended *time.Duration
 }
 
 func isLauncher(e entry) bool { return wrapper.KindOf(e.name) == wrapper.Launcher }
@@ -49,6 +52,9 @@ func (p *Process) Usage() (usage Usage, err error) {
 		if !onlyWaits(members, member) {
 			serving = append(serving, member.pid)
 		}
+	}
+	if len(serving) == 1 {
+		usage.Contended = contendedFor(serving[0], usage.CPU)
 	}
 	usage.Processes = len(all)
 	usage.Resident, usage.Counted = residentIn(all)
