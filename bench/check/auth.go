@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/mcpfine/mcpfine/bench/check/internal/oauth"
+
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/internal/client/origin"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
@@ -88,7 +90,7 @@ func scopeEnforced(p *prober) error {
 // usesOAuth reports whether the server's challenges or well-known documents show that it uses OAuth.
 func (p *prober) usesOAuth() bool {
 	for _, e := range p.byToken {
-		if challenge := challengeOf(e); challenge["resource_metadata"] != "" || challenge["error"] == "insufficient_scope" {
+		if challenge := oauth.Challenge(e.Header); challenge["resource_metadata"] != "" || challenge["error"] == "insufficient_scope" {
 			return true
 		}
 	}
@@ -136,7 +138,7 @@ func resourceMetadata(p *prober) error {
 		return err
 	}
 	urls := p.metadataURLs()
-	named := challengeOf(replies["none"])["resource_metadata"]
+	named := oauth.Challenge(replies["none"].Header)["resource_metadata"]
 	if named != "" {
 		address, err := url.Parse(named)
 		if err != nil || !origin.Same(address, p.ownURL()) {
@@ -151,7 +153,7 @@ func resourceMetadata(p *prober) error {
 	if !document.Get("resource").Is('"') || len(document.Get("authorization_servers").Items()) == 0 {
 		return errors.New("the protected resource metadata has no resource or no authorization_servers")
 	}
-	if resource := document.Get("resource").Str(); !covers(resource, p.ownURL()) {
+	if resource := document.Get("resource").Str(); !oauth.Covers(resource, p.ownURL()) {
 		return fmt.Errorf("the metadata is for %s, not for this endpoint, so clients reject it; behind a proxy, check the public URL",
 			resource)
 	}
@@ -176,16 +178,4 @@ func (p *prober) whyNoMetadata(isNamed bool) error {
 		return skipped("this rule starts with " + metadataRevision + ", and the server's protocol version is unknown without a token")
 	}
 	return errors.New("the server does not publish protected resource metadata")
-}
-
-// covers reports whether a resource identifier is the endpoint or one of its parent paths. Clients accept both.
-func covers(resource string, endpoint *url.URL) bool {
-	address, err := url.Parse(resource)
-	if err != nil {
-		return false
-	}
-	if origin.IsLoopback(address) && origin.IsLoopback(endpoint) && address.Port() == endpoint.Port() {
-		address.Host = endpoint.Host // localhost and 127.0.0.1 are the same host
-	}
-	return wire.Covers(address.String(), endpoint)
 }

@@ -4,16 +4,13 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
-	"time"
 
-	"github.com/golang-jwt/jwt/v5"
+	"github.com/mcpfine/mcpfine/bench/check/internal/oauth"
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
-	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/launcher/connection"
 )
 
@@ -24,42 +21,12 @@ func TokenKinds() []string {
 
 func (c *checker) prepareTokens() {
 	if c.SigningKey != "" {
-		c.Tokens = signTokens(c.SigningKey, c.connector.URL)
+		c.Tokens = oauth.SignTokens(c.SigningKey, c.connector.URL)
 	}
 	if token := c.Tokens["right"]; token != "" {
 		_ = c.connector.Target.AddHeader("Authorization", "Bearer "+token)
 	}
 	c.connector.Mask(slices.Collect(maps.Values(c.Tokens))...)
-}
-
-// signTokens signs a token of each kind. Each is the valid token with one claim changed, or removed if the change is nil.
-func signTokens(key, audience string) map[string]string {
-	changes := map[string]jwt.MapClaims{
-		"other-audience": {"aud": "https://other.invalid/mcp"},
-		"expired":        {"exp": time.Now().Add(-time.Hour).Unix()},
-		"no-expiry":      {"exp": nil},
-		"no-scope":       {"scope": "other"},
-		"right":          {},
-	}
-	signed := map[string]string{}
-	for kind, change := range changes {
-		claims := jwt.MapClaims{"aud": audience, "exp": time.Now().Add(time.Hour).Unix(), "scope": "incidents:read incidents:write"}
-		maps.Copy(claims, change)
-		maps.DeleteFunc(claims, func(_ string, value any) bool { return value == nil })
-		signed[kind], _ = jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(key))
-	}
-	return signed
-}
-
-var challengeParameter = lazy.Regexp(`(\w+)=(?:"((?:[^"\\]|\\.)*)"|([^\s,]+))`)
-
-// challengeOf returns the parameters of the reply's WWW-Authenticate header.
-func challengeOf(e exchange) map[string]string {
-	challenge := map[string]string{}
-	for _, match := range challengeParameter().FindAllStringSubmatch(strings.Join(e.Header.Values("WWW-Authenticate"), ", "), -1) {
-		challenge[strings.ToLower(match[1])] = match[2] + match[3]
-	}
-	return challenge
 }
 
 // depth is how far into a session a token is tried. A server may first require a token or a scope at any depth.
@@ -109,7 +76,7 @@ func (p *prober) tryTokens() (attempts []record.Rung) {
 			p.byToken[kind], _ = p.tryToken(authorization, requiredAt)
 		}
 		if e, sent := p.byToken[kind]; sent {
-			attempts = append(attempts, record.Rung{Token: kind, Status: e.Status, Challenge: challengeOf(e)})
+			attempts = append(attempts, record.Rung{Token: kind, Status: e.Status, Challenge: oauth.Challenge(e.Header)})
 		} else {
 			attempts = append(attempts, record.Rung{Token: kind})
 		}

@@ -101,6 +101,7 @@ func (p *prober) provokeError(name, method string, params map[string]any) exchan
 
 func survivesBadJSON(p *prober) error {
 	return p.inSecondSession(func(s *connection.Connection) error {
+		p.startSpares()
 		request := s.NewRequest(p.safeMethod(), nil)
 		whole := request.Body()
 		request.Raw = whole[:len(whole)-1]

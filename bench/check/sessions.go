@@ -93,13 +93,12 @@ func (p *prober) inSecondSession(probe func(*connection.Connection) error) error
 	if err != nil {
 		return skipped("mcpfine could not open a second session: " + err.Error())
 	}
-	p.startSpares()
 	defer p.finish(s)
 	return probe(s)
 }
 
 // startSpares starts the processes that the rest of a check of the legacy protocol needs, so that their startups overlap. It is called
-// once a second session has shown that the server can run more than once at a time.
+// once a second session, next to the main one, has shown that the server can run twice at a time.
 func (p *prober) startSpares() {
 	if p.spares != nil || p.era != legacy || !p.hasTransport(stdioOnly) || len(p.Only) > 0 {
 		return

@@ -64,7 +64,7 @@ func zipFile(folder string, files []file) ([]byte, error) {
 			Name: path.Join(folder, f.name), Method: zip.Deflate, CRC32: crc32.ChecksumIEEE(f.content),
 			CreatorVersion: zipVersion, ReaderVersion: zipVersion,
 			CompressedSize64: uint64(deflated.Len()), UncompressedSize64: uint64(len(f.content)),
-			ModifiedDate: dosDate, //nolint:staticcheck // CreateRaw ignores Modified
+			ModifiedDate: dosDate, // CreateRaw ignores Modified
 		}
 		header.SetMode(f.mode())
 		entry, err := archive.CreateRaw(header)

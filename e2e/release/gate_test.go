@@ -31,7 +31,7 @@ func TestToolsThatComeLateAreCounted(t *testing.T) {
 	t.Parallel()
 	late := server(t, "{lateTools: true}") // it sends no list_changed notification
 	e2e.Run(t, 1, "compare", "--measure=tools", server(t, "{}"), late).Shows("tools 3 203")
-	e2e.Run(t, 1, "tokens", "--max-tokens=1000", late).Shows("counted 3.0 s after startup")
+	e2e.Run(t, 1, "tokens", "--max-tokens=1000", late).Shows("for its 203 tools")
 	e2e.Run(t, 0, "tokens", late).Shows("If the server adds tools after startup", "--settle")
 }
 

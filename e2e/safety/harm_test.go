@@ -76,7 +76,8 @@ import slow
 def local():
     return slow.__name__
 serve.serve(local=local, remote=lambda: urllib.request.urlopen(%q).status, crash=lambda: os._exit(1))`, backend.URL)})
-	e2e.Run(t, 0, "why", "--patch=p.diff", "--call=local", "--call=remote", "--call=crash", "python3 server.py").Shows(
+	e2e.Run(t, 0, "why", "--patch=p.diff", "--remedy=lazy-imports", "--call=local", "--call=remote", "--call=crash",
+		"python3 server.py").Shows(
 		"Results were compared for 2 of 3 tools, and are unchanged.", "The HTTP requests of 1 tool are unchanged.",
 		"Not tested, because the call fails both with and without the change: crash.")
 	testenv.Equal(t, requests.Load(), 0)

@@ -123,16 +123,6 @@ func BenchmarkCountingAgainstGigatoken(b *testing.B) {
 	report(b, countingAgainst(b, timeGigatoken, vocabularyAs(b, "o200k_base.tiktoken")), "x-gigatoken", 1.2, unbounded)
 }
 
-func secondsOf(b *testing.B, expected string, argv ...string) func() float64 {
-	return func() float64 {
-		start := time.Now()
-		if !strings.Contains(output(b, argv...), expected) {
-			b.Fatalf("%q did not print %s", argv, expected)
-		}
-		return time.Since(start).Seconds()
-	}
-}
-
 // cost runs a command and returns its time and peak memory. It uses GNU time, since the rusage of a direct child would include this
 // process's memory.
 func cost(b *testing.B, argv ...string) (seconds, megabytes float64) {

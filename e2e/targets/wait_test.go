@@ -52,7 +52,8 @@ for line in sys.stdin:
 func timeCommand(b *testing.B, argv ...string) func() float64 {
 	return func() float64 {
 		command, start := exec.Command(argv[0], argv[1:]...), time.Now()
-		if text, _ := command.CombinedOutput(); command.ProcessState.ExitCode() == 2 || command.ProcessState.ExitCode() < 0 {
+		text, _ := command.CombinedOutput()
+		if command.ProcessState.ExitCode() == 2 || command.ProcessState.ExitCode() < 0 {
 			b.Fatalf("%q: %s", argv, text)
 		}
 		return time.Since(start).Seconds()

@@ -89,7 +89,8 @@ func TestAPatchIsOnlyOfferedForUnbundledNodeOrPythonCode(t *testing.T) {
 		started("node", record.PartPackage): true, started("python", record.PartPackage): true,
 		started("node", record.PartOwn): false, started("go", record.PartPackage): false, nil: false,
 	} {
-		if command := safeSavingsCommand(&record.Target{Why: why}); strings.Contains(command, "--patch") != isOffered {
+		tools := &record.Tools{ModelTokens: 100, RemovableModelTokens: new(10)}
+		if command := safeSavingsCommand(&record.Target{Why: why, Tools: tools}); strings.Contains(command, "--patch") != isOffered {
 			t.Errorf("%+v: %s", why, command)
 		}
 	}
