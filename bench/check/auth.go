@@ -8,9 +8,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/mcpfine/mcpfine/bench/check/internal/oauth"
-
 	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/check/internal/oauth"
 	"github.com/mcpfine/mcpfine/internal/client/origin"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/jsontree"

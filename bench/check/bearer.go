@@ -5,9 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/mcpfine/mcpfine/bench/check/internal/oauth"
-
 	"github.com/mcpfine/mcpfine/bench"
+	"github.com/mcpfine/mcpfine/bench/check/internal/oauth"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/bench/script"
 	"github.com/mcpfine/mcpfine/internal/client/wire"

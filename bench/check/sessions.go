@@ -105,9 +105,6 @@ func (p *prober) startSpares() {
 	}
 	p.spares = map[string][]*connection.Connection{}
 	for _, era := range []string{legacy, legacy, legacy, modern, legacy} {
-		if era == modern && p.askedEra() != "" {
-			continue
-		}
 		if s, err := p.connector.Dial(p.ctx, era); err == nil {
 			p.spares[era] = append(p.spares[era], s)
 		}
