@@ -42,7 +42,7 @@ def cpu_of(thread: int) -> float:
     """Returns the CPU time of a thread. Where threads have no clock, that of the process has to do."""
     if sys.platform != "linux":
         return time.process_time() * 1000
-    # A thread may end at any time. Unlike pthread_getcpuclockid, a clock that is named by the kernel's id then fails safely.
+    # A thread may end at any time. A clock named by its kernel id then fails safely, unlike pthread_getcpuclockid.
     native = getattr(getattr(threading, "_active", {}).get(thread), "native_id", None)
     try:
         return time.clock_gettime(~native << 3 | 6) * 1000 if native else 0
