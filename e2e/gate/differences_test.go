@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/e2e"
+	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
@@ -152,7 +153,11 @@ func TestBenchAndCompareReportTheSameChangeForUnevenLaunches(t *testing.T) {
 		fmt.Sprintf("echo >>%s/launches; [ $(($(wc -l <%[1]s/launches) %% 5)) -ge 2 ] || sleep 0.1; exec %s",
 			dir, e2e.Server(t, "delay=25")))
 	run := e2e.Measured(t, 0, "compare", "--runs", "10", "--max-slowdown", "10000%", e2e.Server(t, "delay=20"), "sh "+uneven)
-	change, versus := run.Gate.Comparisons[0].Changes[0], run.Targets[1].Startup.Less(run.Targets[0].Startup) // as bench computes it
+	base, head := run.Targets[0].Uncontended, run.Targets[1].Uncontended
+	if len(stat.Pair(base.Series(), head.Series()).Base) < 10 { // the gate then uses the plain times
+		base, head = run.Targets[0].Startup, run.Targets[1].Startup
+	}
+	change, versus := run.Gate.Comparisons[0].Changes[0], head.Less(base) // as bench computes it
 	ratios := []float64{*versus.Ratio, versus.RatioInterval[0], versus.RatioInterval[1]}
 	for i, percent := range []float64{*change.Percent, change.IntervalPercent[0], change.IntervalPercent[1]} {
 		if change.Metric != record.MetricStartup || math.Abs(100*(ratios[i]-1)-percent) > 0.01 {
