@@ -142,7 +142,7 @@ func afterTokens(t *record.Target) step {
 		return step{advice: "apply the patch with git apply, and run your tests."}
 	case t.Tools.Plan != nil:
 		return step{advice: "make the changes, and run mcpfine hosts to check that tool search still finds each tool."}
-	case removable != nil && float64(*removable) >= advice.LeastPatchShare*float64(t.Tools.ModelTokens) && *removable > 0 &&
+	case removable != nil && advice.IsWorthAPatch(*removable, t.Tools.ModelTokens) && *removable > 0 &&
 		t.Patch == nil && canBePatched:
 		return runOn(t, "to get a patch that makes the safe savings, run:", "tokens --patch tokens.diff")
 	}

@@ -53,7 +53,7 @@ func makeTokenPatch(ctx context.Context, s *bench.Step, job *bench.Job) (*record
 		return nil, errors.New("no safe change would reduce the tokens sent to the model")
 	}
 	removable := before.RemovableModelTokens
-	if removable != nil && float64(*removable) < advice.LeastPatchShare*float64(before.ModelTokens) {
+	if removable != nil && !advice.IsWorthAPatch(*removable, before.ModelTokens) {
 		return nil, fmt.Errorf("it would only save %s of the %s sent to the model", show.Count(*removable),
 			show.Plural(before.ModelTokens, "token"))
 	}
@@ -107,7 +107,7 @@ func makeTokenPatch(ctx context.Context, s *bench.Step, job *bench.Job) (*record
 // checkWorth returns an error if a saving is too small for the code that the author would have to maintain.
 func checkWorth(saved, total, lines int) error {
 	const leastTokensPerLine = 3
-	if float64(saved) >= advice.LeastPatchShare*float64(total) && saved >= leastTokensPerLine*lines {
+	if advice.IsWorthAPatch(saved, total) && saved >= leastTokensPerLine*lines {
 		return nil
 	}
 	return fmt.Errorf("it would save %s of %s sent to the model, which is not worth %s of code", show.Count(saved),

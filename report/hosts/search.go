@@ -44,10 +44,7 @@ func misses(r *section.Run) *table.Table {
 		table.Label("query"), table.Label("host").AsHeadings(), table.Label("server"), table.Label("tool"),
 		table.Label("advice").UnderItsRow(),
 	}}
-	most := r.Top
-	if r.Brief && !r.OwnTop && r.Piece == "" {
-		most = 3
-	}
+	most := r.MostExamples()
 	for _, s := range servers {
 		for _, run := range s.Hosts {
 			if run.Search == nil {

@@ -60,3 +60,11 @@ func (r *Run) NoteFilters(t *table.Table) {
 		t.Note(sentence)
 	}
 }
+
+// MostExamples returns how many rows to show of a list that can be very long. By default, the brief report shows three.
+func (r *Run) MostExamples() int {
+	if r.Brief && !r.OwnTop && r.Piece == "" {
+		return 3
+	}
+	return r.Top
+}

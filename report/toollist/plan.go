@@ -82,10 +82,7 @@ func planEdits(r *section.Run) *table.Table {
 		table.Figure("step", "step"), table.Label("server").AsHeadings(), table.Figure("saves", "saved_tokens"),
 		table.Figure("places", "copies"), table.Label("first place"), table.Label("source"), table.Label("text").OnlyInCSV(),
 	}}
-	most := r.Top
-	if r.Brief && !r.OwnTop && r.Piece == "" {
-		most = 3
-	}
+	most := r.MostExamples()
 	for _, s := range servers {
 		for i, step := range s.Tools.Plan {
 			for _, edit := range step.Edits[:min(most, len(step.Edits))] {

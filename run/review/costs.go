@@ -89,7 +89,7 @@ func ofTokens(t *record.Target) []record.Action {
 // safeSavingsCommand only offers a patch where tokens --patch can write one: in Node or Python code that is not bundled with its SDK.
 func safeSavingsCommand(t *record.Target) string {
 	isScript := t.Why != nil && (t.Why.Runtime == "node" || t.Why.Runtime == "python")
-	isWorthIt := float64(*t.Tools.RemovableModelTokens) >= advice.LeastPatchShare*float64(t.Tools.ModelTokens)
+	isWorthIt := advice.IsWorthAPatch(*t.Tools.RemovableModelTokens, t.Tools.ModelTokens)
 	if isScript && isWorthIt && t.Why.ByKind()[record.PartPackage] > 0 {
 		return "tokens --patch tokens.diff"
 	}

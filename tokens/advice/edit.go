@@ -8,8 +8,11 @@ import (
 	"github.com/mcpfine/mcpfine/internal/lazy"
 )
 
-// LeastPatchShare is the share of the tokens sent to the model that a patch must save.
-const LeastPatchShare = 0.03
+// IsWorthAPatch reports whether a saving is a large enough share of the total tokens sent to the model.
+func IsWorthAPatch(saved, total int) bool {
+	const leastShare = 0.03
+	return float64(saved) >= leastShare*float64(total)
+}
 
 // WorthAnEdit returns the safe savings that reduce the tokens sent to the model. It includes savings from old records, which lack
 // that count.

@@ -129,9 +129,9 @@ func (o *optimizer) editPython(ctx context.Context, c changes) (t trial, err err
 	return t, err
 }
 
-// mainImporters returns the server's own file whose top-level imports account for the most startup time. It adds further files that
-// account for a large share of the rest, as when main() imports the bulk of the server.
-func (o *optimizer) mainImporters() (importers []string) {
+// findMainImporters returns the server's own file whose top-level imports account for the most startup time. It adds further files
+// that account for a large share of the rest, as when main() imports the bulk of the server.
+func (o *optimizer) findMainImporters() (importers []string) {
 	for {
 		microseconds := map[string]int64{}
 		for _, file := range o.Files() {

@@ -50,6 +50,7 @@ type optimizer struct {
 	worthMoving   func() ([]move, error)
 	worthSplit    func() ([]move, error)
 	entryModule   func() (*jssource.Module, error)
+	mainImporters func() []string
 	lines         map[string][]string
 	// probed is the copy in which the lazy imports were traced, and probedEdits has its edits. A trial with the same edits reuses it.
 	probed      *workcopy.Copy
@@ -91,6 +92,7 @@ func newOptimizer(ctx context.Context, subject Subject) *optimizer {
 	o := &optimizer{Subject: subject, lines: map[string][]string{}, unchanged: map[bool]func() (*unchangedCopy, error){}}
 	o.plannedBundle = sync.OnceValues(func() (*bundle.Plan, error) { return bundle.New(o.bundleServer()) })
 	o.entryModule = sync.OnceValues(func() (*jssource.Module, error) { return jssource.Analyze(o.Entry, workcopy.Read(o.Entry)) })
+	o.mainImporters = sync.OnceValue(o.findMainImporters)
 	o.sources = sync.OnceValues(o.sourceGraph)
 	o.worthMoving = sync.OnceValues(func() ([]move, error) { return o.findMoves(ctx) })
 	o.worthSplit = sync.OnceValues(func() ([]move, error) { return o.findSubpaths(ctx) })
