@@ -43,6 +43,9 @@ type turn struct {
 	// minRequests is how many requests a turn without a rate sends even if it runs over time, so that every call has a sample in
 	// every turn.
 	minRequests int64
+	// enough, if set, is the number of requests after which a turn without a rate ends early. It still lasts until earliestEnd.
+	enough      int64
+	earliestEnd time.Time
 }
 
 // slot is one request's place in a turn.
@@ -56,7 +59,8 @@ type slot struct {
 // takeAtOnce returns the number of the next request in a turn without a rate, and whether to send it.
 func (t *turn) takeAtOnce(now time.Time) (number int64, more bool) {
 	number = t.next.Add(1) - 1
-	return number, now.Before(t.end) || number < t.minRequests
+	hasEnough := t.enough > 0 && number >= t.enough && now.After(t.earliestEnd)
+	return number, now.Before(t.end) && !hasEnough || number < t.minRequests
 }
 
 // slotAt returns the slot of a request in a turn without a rate. A request sent after the end of the turn still counts toward it.
@@ -101,7 +105,7 @@ func (d *driver) drive(ctx context.Context, length time.Duration) {
 	before := d.usage()
 	cpu, start := proc.OwnCPU(), clock.Now()
 	t := &turn{rate: schedule(d.Rate), origin: start.Add(-d.planned), end: start.Add(length), endPosition: d.planned + length}
-	t.minRequests = int64(len(d.prepared))
+	t.minRequests, t.enough, t.earliestEnd = int64(len(d.prepared)), d.enoughPerSlice, start.Add(shortestSlice)
 	if t.rate > 0 {
 		t.next.Store(t.rate.before(d.planned))
 		t.last = t.rate.before(d.planned + length)
@@ -115,7 +119,9 @@ func (d *driver) drive(ctx context.Context, length time.Duration) {
 	if err := context.Cause(ctx); d.isFatal(err) {
 		d.fatalErr = err
 	} else if err == nil {
-		spent = max(spent, length)
+		if t.enough == 0 {
+			spent = max(spent, length)
+		}
 		d.unsent.Add(max(0, t.last-t.next.Load()))
 	}
 	d.endTurn(d.planned, length, spent)

@@ -69,6 +69,7 @@ func soakFake(t *testing.T, f fakeServer, length time.Duration) (r *repetition, 
 		r = &repetition{
 			Repetition: record.Repetition{Of: record.OfCall}, work: &work{pass: f.call, passSize: 1, cycle: 1, skipSlowCalls: func() {}},
 			meter: &f, cache: cacheBounds{DefaultCacheSize, DefaultCacheTTL}, progress: func(string, int, int) {},
+			mayEndEarly: true,
 		}
 		testenv.Check(t, r.run(t.Context(), length, math.MaxInt/2))
 		inHeap, outside := r.verdictOn(r.heap(), true), r.verdictOn(r.allocated(), true)
@@ -132,6 +133,25 @@ func TestACleanServerTakesNoLongerThanItsDuration(t *testing.T) {
 	testenv.Equal(t, v, noLeak)
 	if took > briefDuration+10*time.Millisecond {
 		t.Errorf("it took %v", took)
+	}
+}
+
+func TestAFastServerOnlyEndsEarlyIfTheFullDurationWouldFindNoLeak(t *testing.T) {
+	const fast = 200 * time.Microsecond
+	for _, c := range []struct {
+		server fakeServer
+		want   verdict
+		took   time.Duration
+	}{
+		{fakeServer{callTime: fast}, noLeak, DefaultDuration / 5},
+		{fakeServer{callTime: fast, leak: 8}, noLeak, DefaultDuration / 5},
+		{fakeServer{callTime: fast, isOpaque: true}, noLeak, DefaultDuration / 2},
+		{fakeServer{callTime: fast, leak: 40}, leak, 0},
+		{fakeServer{callTime: fast, leak: 120, isOpaque: true}, leak, 0},
+	} {
+		if _, v, took := soakFake(t, c.server, DefaultDuration); v != c.want || v == noLeak && took.Round(time.Second/10) != c.took {
+			t.Errorf("%+v: the verdict is %d after %v", c.server, v, took)
+		}
 	}
 }
 

@@ -38,6 +38,18 @@ func (c curve) at(count float64) float64 {
 	return c.usage[after-1] + share*(c.usage[after]-c.usage[after-1])
 }
 
+// largestRise returns the largest increase from any point after the warm-up to any later point.
+func (c curve) largestRise() (rise float64) {
+	from := warmUp * c.end()
+	lowest := c.at(from)
+	for i, usage := range c.usage {
+		if c.counts[i] > from {
+			rise, lowest = max(rise, usage-lowest), min(lowest, usage)
+		}
+	}
+	return rise
+}
+
 // growth is the increase in retained usage in each span after the warm-up.
 type growth struct {
 	gains     [spans]float64

@@ -73,10 +73,11 @@ func number[N int | int64](n *N) *float64 {
 }
 
 // minHeapRate is the smallest leak that is reported, in bytes per call. V8 itself retains 5 to 12 bytes per call as it warms up.
-const minHeapRate = 32
+// minHeapGrowth is the smallest total growth that is reported, in bytes.
+const minHeapRate, minHeapGrowth = 32, 256e3
 
 func (r *repetition) heap() *reading {
-	return r.read(func(s record.SoakSample) *float64 { return number(s.HeapBytes) }, rule{minRate: minHeapRate, minTotal: 256e3})
+	return r.read(func(s record.SoakSample) *float64 { return number(s.HeapBytes) }, rule{minRate: minHeapRate, minTotal: minHeapGrowth})
 }
 
 // certainGrowth is the growth in bytes above which a leak needs no confirmation.
@@ -122,11 +123,22 @@ func (r *repetition) isInDoubt() bool {
 	})
 }
 
-// isClearlyFlat reports whether nothing grows, after enough operations to reveal the smallest leak in the heap that is ever reported.
-func (r *repetition) isClearlyFlat() bool {
+// minCountToEndEarly is the number of operations that reveals the smallest leak in the heap that is ever reported.
+const minCountToEndEarly = minHeapGrowth / (minHeapRate * (1 - warmUp))
+
+// isClearlyFlat reports whether a repetition that has run for a fraction of its duration would find nothing by continuing.
+// A leak can hide in memory that the runtime has already reserved, so it takes longer to be sure if the heap cannot be read.
+func (r *repetition) isClearlyFlat(fraction float64) bool {
 	heap := r.heap()
-	return heap != nil && heap.minRate*(1-warmUp)*float64(r.Count) >= heap.minTotal && r.risingMemory() == nil && !r.isInDoubt() &&
-		!r.descriptors().grows() && !r.processes().grows()
+	mayGrow := func(read *reading) bool { return read != nil && read.mayGrow(fraction) }
+	return (heap != nil || fraction >= 0.5) && float64(r.Count) >= minCountToEndEarly &&
+		!slices.ContainsFunc([]*reading{heap, r.allocated(), r.descriptors(), r.processes()}, mayGrow)
+}
+
+// mayGrow reports whether the largest rise so far could become growth that counts, if it continued for the full duration.
+func (r *reading) mayGrow(fraction float64) bool {
+	rise := 2 * r.largestRise() // one drop, such as when a JIT compiler discards code, can hide half of the growth
+	return rise >= r.minRate*spans*r.spanCount && rise/fraction >= r.minTotal/2
 }
 
 // verdict is what a repetition showed about the growth of one memory reading.

@@ -41,8 +41,11 @@ type meter interface {
 // run repeats the workload for length, or up to maxCount operations. It runs longer only if something is growing.
 func (r *repetition) run(ctx context.Context, length time.Duration, maxCount int) error {
 	r.started = time.Now()
-	if r.mayEndEarly {
-		if err := r.repeatFor(ctx, length/2, maxCount); err != nil || r.isClearlyFlat() {
+	for _, fraction := range []float64{0.2, 0.3, 0.4, 0.5, 0.7} {
+		if !r.mayEndEarly {
+			break
+		}
+		if err := r.repeatFor(ctx, time.Duration(fraction*float64(length)), maxCount); err != nil || r.isClearlyFlat(fraction) {
 			return err
 		}
 	}
