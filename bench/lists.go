@@ -113,9 +113,12 @@ func (l *Lists) usual() *list {
 	return usual
 }
 
+// Vary reports whether the launches so far returned different lists.
+func (l *Lists) Vary() bool { return len(l.distinct) > 1 }
+
 // Conclude handles a tool list that varied between launches: it records the most frequent list, and adds a warning with the range.
 func (l *Lists) Conclude(ctx context.Context, result *record.Target) {
-	if len(l.distinct) < 2 {
+	if !l.Vary() {
 		return
 	}
 	if ctx.Err() != nil {

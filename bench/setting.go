@@ -15,6 +15,8 @@ type Setting struct {
 	Into any
 	// Default is only shown in the help. The field itself stays zero, which selects the default.
 	Default any
+	// DefaultIn replaces Default for the commands that have a different one.
+	DefaultIn map[Commands]any
 	// With is the set of commands that accept the flag. The default is every command that has the flag's group.
 	With Commands
 	// IsBudget lists the flag with the budgets in the help.

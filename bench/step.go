@@ -38,6 +38,7 @@ func (s *Step) Each(ctx context.Context, work func(*Job)) {
 }
 
 // EachStatelessTogether is like Each, but runs the built-in servers concurrently, because they are known to share no state.
+// Two copies of any other server must never start at the same time, because they could corrupt the files that they write at startup.
 func (s *Step) EachStatelessTogether(ctx context.Context, work func(*Job)) {
 	var together errgroup.Group
 	together.SetLimit(runtime.NumCPU() + 1)

@@ -27,8 +27,7 @@ func (s step) text(terminal format.Terminal) string {
 func runOn(t *record.Target, advice, command string) step {
 	const longest = 240
 	line := t.Under(command)
-	if len(line) > longest || strings.HasPrefix(command, "compare") &&
-		strings.Contains(line, " --config ") { // compare takes no host's config
+	if len(line) > longest {
 		line = new(record.Target).Under(command)
 	}
 	if strings.Contains(line, "***") {
@@ -41,7 +40,7 @@ func runOn(t *record.Target, advice, command string) step {
 func towardsCI(t *record.Target) step {
 	switch t.FoundIn {
 	case "":
-		return runOn(t, "to catch regressions, compare your working tree with the main branch, here or in CI:", "compare --base-ref main")
+		return step{"to catch regressions in every pull request, run this in the server's repository:", "mcpfine init --ci github"}
 	case "mcpfine.yaml":
 		return runOn(t, "to see whether your changes made the server worse, run:", "compare")
 	}
@@ -60,6 +59,8 @@ func (r *Report) nextStep() step {
 		return r.afterAComparison()
 	case run.History != nil:
 		return step{"to see everything that changed between two of these, run:", "mcpfine compare BEFORE AFTER"}
+	case run.Verdict.Outcome == record.Unmeasured && len(measured) > 0 && measured[0].Smoke != nil && measured[0].Smoke.Tested() == 0:
+		return step{advice: "smoke only tests tools that call an HTTP API. If one of yours does, give it valid arguments with --call."}
 	case run.Verdict.Outcome == record.Unmeasured:
 		return step{advice: "fix the problem above and try again."}
 	case len(r.Having(func(t *record.Target) bool { return t.Skipped == record.OnlyInstalled })) > 0:
@@ -127,7 +128,7 @@ func afterWhy(t *record.Target) step {
 	changesTheCommand := func(remedy record.Remedy) bool { return remedy.Outcome == record.RemedySaves && remedy.Files == nil }
 	switch {
 	case t.Patch != nil && t.Patch.Remedy != "":
-		return step{advice: "apply the patch that --patch FILE saves with git apply, and run your tests."}
+		return step{advice: "apply the patch with git apply, and run your tests. To save the patch, use --patch FILE."}
 	case slices.ContainsFunc(t.Why.Remedies, changesTheCommand):
 		return step{advice: "change how the server is started, as the best optimization above describes."}
 	}

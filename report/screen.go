@@ -109,13 +109,13 @@ func (s *screen) whereTheRestIs() string {
 	}
 	rest := show.Plural(more, "more table")
 	if s.isCut {
-		rest = "more rows and " + rest
+		rest = "the remaining rows and " + rest
 	}
 	switch {
 	case s.Options.Detail || more == 0:
 		return ""
 	case s.Options.Dir != "":
-		return s.terminal.Paragraph("Open report.html in the --out folder for "+rest+" and the charts.") + "\n"
+		return s.terminal.Paragraph("Open report.html in the --out folder for "+rest+", with charts.") + "\n"
 	}
 	return s.terminal.Paragraph("Add --detail for "+rest+", or --out DIR for an HTML report with charts.") + "\n"
 }

@@ -33,8 +33,10 @@ jobs:
       - name: Publish the GitHub release
         run: |
           case $GITHUB_REF_NAME in *-*) prerelease=true ;; *) prerelease=false ;; esac
-          gh release view "$GITHUB_REF_NAME" >/dev/null 2>&1 ||
-            gh release create "$GITHUB_REF_NAME" --draft --verify-tag --notes-file CHANGELOG.md
+          case $(gh release view "$GITHUB_REF_NAME" --json isDraft --jq .isDraft 2>/dev/null) in
+          false) exit 0 ;;
+          "") gh release create "$GITHUB_REF_NAME" --draft --verify-tag --notes-file CHANGELOG.md ;;
+          esac
           gh release upload "$GITHUB_REF_NAME" dist/* --clobber
           gh release edit "$GITHUB_REF_NAME" --draft=false --prerelease="$prerelease"
         env:

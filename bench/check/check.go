@@ -56,11 +56,13 @@ type checker struct {
 	// fatalErr is the error that prevents further requests to the server, if any.
 	fatalErr error
 	// revisions lists the legacy protocol versions that the server supports. It is nil until servedRevisions runs.
-	// offeredForModern is the reply to an initialize request for the modern version.
-	revisions        []string
-	offeredForModern exchange
-	// spares has processes that have been started ahead of their use, by era.
-	spares map[string][]*connection.Connection
+	// negotiated is the result of an initialize request for the modern version.
+	revisions  []string
+	negotiated negotiation
+	// second is the process that inSecondSession keeps for the next probe.
+	second *connection.Connection
+	// fallbackCost describes what it costs a client to try the modern protocol first on a legacy server.
+	fallbackCost string
 	// called is set once the named calls have been made.
 	called bool
 	// paginates is true if tools/list returned more than one page.
@@ -83,7 +85,6 @@ func Run(ctx context.Context, job *bench.Job, options Options) {
 		openErrors: map[string]error{},
 	}
 	defer c.connector.Stop()
-	defer c.closeSpares()
 	err := c.connector.Serve(ctx)
 	if err == nil {
 		c.prepareTokens()
@@ -122,13 +123,13 @@ func (c *checker) probeEras() error {
 		(&prober{checker: c, era: legacy, Connection: first}).run(func(probe) bool { return true })
 	}
 	c.finish(first) // some servers cannot run twice at the same time
-	laterFacts := c.seen.Facts
-	c.seen.Facts = nil
 	if other := wire.OtherEra(first.Era()); c.askedEra() == "" && c.tryEra(other) {
 		c.supportedEras = append(c.supportedEras, other)
 	}
+	checkFacts := c.seen.Facts // these are listed after the protocol versions
+	c.seen.Facts = nil
 	c.noteEras()
-	c.seen.Facts = append(c.seen.Facts, laterFacts...)
+	c.seen.Facts = append(c.seen.Facts, checkFacts...)
 	for _, era := range c.supportedEras {
 		if isChecked && era == legacy {
 			continue

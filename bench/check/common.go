@@ -101,13 +101,12 @@ func (p *prober) provokeError(name, method string, params map[string]any) exchan
 
 func survivesBadJSON(p *prober) error {
 	return p.inSecondSession(func(s *connection.Connection) error {
-		p.startSpares()
 		request := s.NewRequest(p.safeMethod(), nil)
 		whole := request.Body()
 		request.Raw = whole[:len(whole)-1]
 		request.ID = "null" // the reply to a parse error has a null id
 		request.Timeout = time.Second
-		awake, stop := s.Process.WhileAwake(p.ctx, time.Now().Add(2*request.Timeout))
+		awake, stop := s.WhileAwake(p.ctx, time.Now().Add(2*request.Timeout), false)
 		reply, err := s.Do(awake, request)
 		if errors.Is(awake.Err(), context.Canceled) && err != nil {
 			err = errors.New("the server sent no reply, and waited for more input")

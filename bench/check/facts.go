@@ -36,7 +36,7 @@ func (p *prober) observe(question string, e exchange) exchange {
 
 // tryEra reports whether a session opens in the given era. If it does not, tryEra records the error.
 func (c *checker) tryEra(era string) bool {
-	s, err := c.dial(era)
+	s, err := c.connector.Dial(c.ctx, era)
 	if err != nil {
 		c.openErrors[era] = err
 		return false
@@ -46,7 +46,10 @@ func (c *checker) tryEra(era string) bool {
 	opening.Timeout = c.shortTimeout
 	c.openErrors[era] = s.Open(c.ctx, opening)
 	if c.openErrors[era] != nil && era == modern {
-		c.fact("trying server/discover first", c.discoverCost(s))
+		c.fallbackCost = c.discoverCost(s)
+		if _, isRefused := errors.AsType[wire.Refusal](c.openErrors[era]); isRefused && s.Process != nil && len(c.Only) == 0 {
+			c.negotiated = c.negotiateOn(s, wire.ModernVersion) // a client falls back to initialize in the same process too
+		}
 	}
 	return c.openErrors[era] == nil
 }
@@ -87,34 +90,41 @@ func refusalText(err error) string {
 	return "no reply"
 }
 
-// negotiate sends initialize for each protocol version to one new process or connection, and returns the replies. It stops after a
-// request that gets no result.
-func (c *checker) negotiate(versions ...string) []exchange {
-	p := c.observer(legacy)
-	replies := slices.Repeat([]exchange{{Reply: &wire.Reply{}, err: wire.ErrClosed}}, len(versions))
-	_ = p.inNewConnection(func(s *connection.Connection) error {
-		for i, version := range versions {
-			replies[i] = p.sendOn(s, s.NewRequest("initialize", s.InitializeParams(version)))
-			if !replies[i].OK() || s.Process == nil { // Over HTTP, a new connection costs nothing.
-				break
-			}
-		}
-		return nil
-	})
-	return replies
+// negotiation is a server's reply to its first initialize request, and the protocol versions that it then proved to support.
+type negotiation struct {
+	reply    exchange
+	offered  string
+	versions []string
 }
 
-// servedRevisions returns the legacy protocol versions that the server supports. Most servers accept initialize again in the same
-// process. A version that is not confirmed in that way gets a process of its own.
+func (c *checker) negotiateOn(s *connection.Connection, version string) negotiation {
+	reply := c.observer(legacy).sendOn(s, s.NewRequest("initialize", s.InitializeParams(version)))
+	offered := reply.result().Get("protocolVersion").Str()
+	return negotiation{reply, offered, append(s.OlderVersions(c.ctx, offered), offered)}
+}
+
+// negotiate sends initialize in a new process or connection.
+func (c *checker) negotiate(version string) negotiation {
+	s, err := c.connector.Dial(c.ctx, legacy)
+	if err != nil {
+		return negotiation{reply: exchange{Reply: &wire.Reply{}, err: err}}
+	}
+	defer c.finish(s)
+	return c.negotiateOn(s, version)
+}
+
+// servedRevisions returns the legacy protocol versions that the server supports.
 func (c *checker) servedRevisions() []string {
-	if c.revisions == nil && c.openErrors[legacy] == nil {
-		replies := c.negotiate(append([]string{wire.ModernVersion}, wire.LegacyVersions...)...)
-		c.revisions, c.offeredForModern = []string{}, replies[0]
-		for i, asked := range wire.LegacyVersions {
-			isAgreed := func(e exchange) bool { return e.result().Get("protocolVersion").Str() == asked }
-			if isAgreed(replies[i+1]) || isAgreed(c.negotiate(asked)[0]) {
-				c.revisions = append(c.revisions, asked)
-			}
+	if c.revisions != nil || c.openErrors[legacy] != nil {
+		return c.revisions
+	}
+	if c.negotiated.offered == "" {
+		c.negotiated = c.negotiate(wire.ModernVersion)
+	}
+	c.revisions = []string{}
+	for _, asked := range wire.LegacyVersions {
+		if slices.Contains(c.negotiated.versions, asked) || c.negotiate(asked).offered == asked {
+			c.revisions = append(c.revisions, asked)
 		}
 	}
 	return c.revisions
@@ -125,8 +135,6 @@ func (c *checker) noteEras() {
 	if len(c.Only) > 0 {
 		return
 	}
-	cost := c.seen.Facts // tryEra recorded this fact, but it is listed after the eras
-	c.seen.Facts = nil
 	for _, era := range []string{legacy, modern} {
 		if c.supports(era) {
 			c.fact(era+" era", "yes")
@@ -134,9 +142,11 @@ func (c *checker) noteEras() {
 			c.fact(era+" era", "no: "+refusalText(c.openErrors[era]))
 		}
 	}
-	c.seen.Facts = append(c.seen.Facts, cost...)
 	if c.supports(modern) {
-		c.fact("trying server/discover first", "nothing")
+		c.fallbackCost = "nothing"
+	}
+	if c.fallbackCost != "" {
+		c.fact("trying server/discover first", c.fallbackCost)
 	}
 	if c.supports(legacy) {
 		served := c.servedRevisions()
@@ -145,8 +155,7 @@ func (c *checker) noteEras() {
 			revisions = "all four"
 		}
 		c.fact("legacy revisions", revisions)
-		e := c.offeredForModern
-		c.fact("initialize for "+wire.ModernVersion+" gets", cmp.Or(e.result().Get("protocolVersion").Str(), e.brief()))
+		c.fact("initialize for "+wire.ModernVersion+" gets", cmp.Or(c.negotiated.offered, c.negotiated.reply.brief()))
 	}
 	if c.hasTransport(httpOnly) {
 		c.noteSessionless()

@@ -70,11 +70,7 @@ func (p *prober) listOn(s *connection.Connection, method string) listed {
 func (p *prober) declaredLists(s *connection.Connection) map[string]listed {
 	if s.Declares("tools", "listChanged") {
 		_, _ = s.List(p.ctx, "tools/list")
-		process := s.Process
-		if p.WaitsInFull {
-			process = nil
-		}
-		awake, stop := process.WhileAwake(p.ctx, time.Now().Add(p.Settle))
+		awake, stop := s.WhileAwake(p.ctx, time.Now().Add(p.Settle), p.WaitsInFull)
 		defer stop()
 		if s.Await(awake, "notifications/tools/list_changed", 0, p.Settle) == 0 { // no change, so wait less next time
 			p.Settle = min(p.Settle, bench.DefaultSettle)

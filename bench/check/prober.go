@@ -42,6 +42,7 @@ func (c *checker) hasTransport(t transport) bool {
 func (p *prober) overHTTP() bool { return p.hasTransport(httpOnly) }
 
 func (p *prober) run(include func(probe) bool) {
+	defer p.closeSecond()
 	if p.Connection != nil {
 		defer func() { p.finish(p.Connection) }() // send may have replaced the session by then
 		p.listAll()

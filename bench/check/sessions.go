@@ -43,6 +43,7 @@ func (p *prober) ask(method string, params map[string]any) exchange {
 // reopen replaces the main session. It closes the old session first, because some servers cannot run twice at the same time.
 func (p *prober) reopen() {
 	p.finish(p.Connection)
+	p.closeSecond()
 	again, err := p.connector.Open(p.ctx, p.era)
 	if err != nil {
 		p.fatalErr = err
@@ -69,10 +70,13 @@ func (c *checker) finish(s *connection.Connection) {
 	s.WarnOfFaults(c.result)
 }
 
+// Processes of one server may run side by side, but only one starts or exits at a time. Two that start together can corrupt the files
+// that the server reads and writes at startup.
+
 // inNewConnection runs a probe in a new process or connection, before any handshake.
 // A failure only counts if the server can open a second session at all.
 func (p *prober) inNewConnection(probe func(*connection.Connection) error) error {
-	s, err := p.dial(p.era)
+	s, err := p.connector.Dial(p.ctx, p.era)
 	if err != nil {
 		return skipped("mcpfine could not start a second session: " + err.Error())
 	}
@@ -81,48 +85,44 @@ func (p *prober) inNewConnection(probe func(*connection.Connection) error) error
 	if outcome == nil || isSkip(outcome) {
 		return outcome
 	}
+	if p.second != nil { // the server may be unable to run three times at once
+		p.closeSecond()
+		return p.inNewConnection(probe)
+	}
 	return p.inSecondSession(func(*connection.Connection) error { return outcome })
 }
 
-// inSecondSession runs a probe in a separate session, after the handshake.
+// inSecondSession runs a probe in a separate session, after the handshake. A new process is slow, so the probes share that session
+// for as long as it works. A probe only fails if it also fails in a session that no other probe has used.
 func (p *prober) inSecondSession(probe func(*connection.Connection) error) error {
-	s, err := p.dial(p.era)
-	if err == nil {
-		err = s.Handshake(p.ctx)
+	if p.second != nil && p.stillWorks(p.second) {
+		if outcome := probe(p.second); outcome == nil || isSkip(outcome) {
+			return outcome
+		}
 	}
+	p.closeSecond()
+	s, err := p.connector.Open(p.ctx, p.era)
 	if err != nil {
 		return skipped("mcpfine could not open a second session: " + err.Error())
 	}
-	defer p.finish(s)
+	if s.Process == nil {
+		defer p.finish(s)
+	} else {
+		p.second = s
+	}
 	return probe(s)
 }
 
-// startSpares starts the processes that the rest of a check of the legacy protocol needs, so that their startups overlap. It is called
-// once a second session, next to the main one, has shown that the server can run twice at a time.
-func (p *prober) startSpares() {
-	if p.spares != nil || p.era != legacy || !p.hasTransport(stdioOnly) || len(p.Only) > 0 {
-		return
-	}
-	p.spares = map[string][]*connection.Connection{}
-	for _, era := range []string{legacy, legacy, legacy, modern, legacy} {
-		if s, err := p.connector.Dial(p.ctx, era); err == nil {
-			p.spares[era] = append(p.spares[era], s)
-		}
-	}
+func (p *prober) stillWorks(s *connection.Connection) bool {
+	request := s.NewRequest(p.safeMethod(), nil)
+	request.Timeout = p.shortTimeout
+	reply, err := s.Do(p.ctx, request)
+	return err == nil && reply.OK()
 }
 
-// dial returns a spare process, or else a new process or connection.
-func (c *checker) dial(era string) (*connection.Connection, error) {
-	if len(c.spares[era]) == 0 {
-		return c.connector.Dial(c.ctx, era)
-	}
-	s := c.spares[era][0]
-	c.spares[era] = c.spares[era][1:]
-	return s, nil
-}
-
-func (c *checker) closeSpares() {
-	for _, s := range slices.Concat(c.spares[legacy], c.spares[modern]) {
-		s.Close()
+func (c *checker) closeSecond() {
+	if c.second != nil {
+		c.finish(c.second)
+		c.second = nil
 	}
 }

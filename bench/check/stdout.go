@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/mcpfine/mcpfine/bench/check/internal/sdk"
 	"github.com/mcpfine/mcpfine/bench/record"
-	"github.com/mcpfine/mcpfine/internal/client/proc"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/lazy"
 	"github.com/mcpfine/mcpfine/launcher/connection"
@@ -53,29 +51,13 @@ func exitsOnEOF(p *prober) error {
 	return errors.New("the server kept running after stdin closed, so mcpfine had to stop it with a signal")
 }
 
-// strictClient connects with the Go SDK's client, which disconnects at the first line that is not a JSON-RPC message.
-// It returns the value for record.Stdout.StrictClient.
+// strictClient reports what happens to a strict client, in a new process.
 func (p *prober) strictClient() string {
-	t := p.connector.Target
-	process, err := proc.Prepare(connection.CommandOf(t))
-	if err == nil {
-		err = process.Start()
-	}
-	if err != nil {
-		return "not run: " + err.Error()
-	}
-	defer process.Stop(proc.Grace{})
 	ctx, cancel := context.WithTimeout(p.ctx, 2*p.shortTimeout)
 	defer cancel()
 	version := wire.LegacyVersion
 	if p.era == modern {
 		version = wire.ModernVersion
 	}
-	if err := sdk.ConnectStrictly(ctx, process, version, p.Declares("tools")); err != nil {
-		if cause := errors.Unwrap(err); cause != nil {
-			err = cause
-		}
-		return "dies: " + p.connector.Masker.Head(strings.TrimSpace(err.Error()), 120)
-	}
-	return "survives"
+	return p.connector.Masker.Head(sdk.TryStrictClient(ctx, connection.CommandOf(p.connector.Target), version, p.Declares("tools")), 126)
 }

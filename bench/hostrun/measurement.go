@@ -22,6 +22,7 @@ import (
 // Measurement runs the hosts.
 var Measurement = bench.Measurement{
 	Name:       bench.MeasureHosts,
+	Title:      "Hosts",
 	Needs:      []string{bench.MeasureTools, bench.MeasureCalls},
 	TakesSaved: true,
 	Tasks: []bench.Task{

@@ -141,9 +141,11 @@ type Target struct {
 	Phases  *Phases `json:"phases,omitzero"`
 	// CPU is the CPU time that the process tree had used when it had listed its tools.
 	CPU *Timing `json:"cpu,omitzero"`
-	// Uncontended is the startup time without the time that the server waited for a core that other programs were using. It is only
-	// recorded in a comparison, on Linux.
+	// Uncontended is the startup time without the time that the server's main thread waited for a core that other programs were using.
+	// It is only recorded in a comparison, on Linux.
 	Uncontended *Timing `json:"uncontended,omitzero"`
+	// MainThreadCPU is the main thread's part of CPU. It is recorded together with Uncontended.
+	MainThreadCPU *Timing `json:"main_thread_cpu,omitzero"`
 	// Cold is the startup time with an empty package cache, which depends on the network.
 	Cold      *Timing    `json:"cold,omitzero"`
 	Memory    *Memory    `json:"memory,omitzero"`

@@ -154,3 +154,15 @@ func (r *Run) EmptyProgram(t *Target) *Timing {
 	}
 	return nil
 }
+
+// CanCompareUncontended reports whether two targets from the same rounds can be compared by their uncontended startup times. Only the
+// main thread's waits are left out of those, so both servers must do about the same share of their work in that thread.
+func CanCompareUncontended(a, b *Target) bool {
+	const maxShareDifference = 0.02
+	isComplete := func(t *Target) bool {
+		return t != nil && t.Uncontended != nil && t.MainThreadCPU != nil && t.CPU != nil && t.Startup != nil &&
+			len(t.Uncontended.SamplesMS) == len(t.Startup.SamplesMS)
+	}
+	share := func(t *Target) float64 { return t.MainThreadCPU.MedianMS / t.CPU.MedianMS }
+	return isComplete(a) && isComplete(b) && math.Abs(share(a)-share(b)) <= maxShareDifference
+}

@@ -76,7 +76,8 @@ var Measurement = bench.Measurement{
 func settings(o *bench.Options) []bench.Setting {
 	needsSoak := bench.Measuring("no soak test is run", bench.MeasureSoak, bench.MeasureRetained)
 	return []bench.Setting{
-		{Flag: "duration", Into: &o.Soak.Duration, Default: DefaultDuration, Unused: needsSoak, Usage: "how long to repeat the calls"},
+		{Flag: "duration", Into: &o.Soak.Duration, Unused: needsSoak, Usage: "how long to repeat the calls",
+			Default: fmt.Sprint(DefaultDuration, ", or less if memory is flat")},
 		{
 			Flag: "memory-cap", Into: bench.Parsed{Kind: "size", Set: o.Soak.MemoryCap.Set}, Unused: needsSoak,
 			Usage: "stop when the server uses this much memory", Default: "1GB more than at startup",

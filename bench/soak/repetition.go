@@ -86,11 +86,18 @@ func (r *repetition) mustStopAtCap() bool {
 	return r.isCapped
 }
 
+// minSampleGap keeps the first samples of a fast server, each of which runs its GC, from taking longer than the workload.
+const minSampleGap = 10 * time.Millisecond
+
 // repeatUntil repeats the workload until isOver returns true. It takes a sample whenever the count has grown by an eighth, so that
 // there are enough samples no matter when it stops.
 func (r *repetition) repeatUntil(ctx context.Context, isOver func() bool) error {
 	for len(r.Samples) <= minSamples || !isOver() && !r.meter.hasTooManyHandles() {
-		for from := r.Count; len(r.Samples) > 0 && (r.Count == from || r.Count < from+from/8 && !isOver()); {
+		from, since := r.Count, r.Seconds
+		isDue := func() bool {
+			return r.Count >= 2*from || r.Count >= from+from/8 && r.Seconds-since >= minSampleGap.Seconds()
+		}
+		for len(r.Samples) > 0 && (r.Count == from || !isDue() && !isOver()) {
 			started := time.Now()
 			count, err := r.pass(ctx)
 			if err != nil {

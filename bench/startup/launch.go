@@ -21,11 +21,11 @@ const maxFailuresInARow = 3
 
 // launch is the result of one timed launch. The times are in milliseconds.
 type launch struct {
-	round                                 int
-	total, firstReply, handshake, listing float64
-	shutdown, cpu, uncontended            *float64
-	usage                                 *proc.Usage
-	listedNothing                         bool
+	round                                     int
+	total, firstReply, handshake, listing     float64
+	shutdown, cpu, mainThreadCPU, uncontended *float64
+	usage                                     *proc.Usage
+	listedNothing                             bool
 }
 
 // timedServer collects the launches of one job.
@@ -126,8 +126,8 @@ func (t *timedServer) finish(ctx context.Context, s *connection.Connection, list
 	}
 	if l.usage != nil && s.Process != nil && s.Process.Container == nil { // a server that stays up only has a running CPU total
 		l.cpu = new(stat.Milliseconds(l.usage.CPU))
-		if contended := l.usage.Contended; contended != nil && stat.Milliseconds(*contended) < l.total {
-			l.uncontended = new(l.total - stat.Milliseconds(*contended))
+		if main := l.usage.MainThread; main != nil && stat.Milliseconds(main.Contended) < l.total {
+			l.mainThreadCPU, l.uncontended = new(stat.Milliseconds(main.CPU)), new(l.total-stat.Milliseconds(main.Contended))
 		}
 	}
 	t.Identify(ctx, s)
@@ -228,6 +228,7 @@ func (t *timedServer) Summarize() {
 	result.CPU = timingOf(started, func(l launch) *float64 { return l.cpu })
 	if t.Side != "" {
 		result.Uncontended = timingOf(started, func(l launch) *float64 { return l.uncontended })
+		result.MainThreadCPU = timingOf(started, func(l launch) *float64 { return l.mainThreadCPU })
 	}
 	result.Memory = memoryOf(started)
 	result.Phases = nil

@@ -52,12 +52,12 @@ func flaw(t *record.Target) string {
 	return ""
 }
 
-// explainedRounds is used when startup is only timed for why. It is the fewest rounds for which one outlier
+// ExplainedRounds is used when startup is only timed for why. It is the fewest rounds for which one outlier
 // cannot widen the confidence interval of the median.
-const explainedRounds = 9
+const ExplainedRounds = 9
 
-// reviewRounds is the number of timed launches in a review. It is the fewest for which the median has a confidence interval.
-const reviewRounds = 6
+// ReviewRounds is the number of timed launches in a review. It is the fewest for which the median has a confidence interval.
+const ReviewRounds = 6
 
 func isOnlyExplained(s *bench.Step) bool {
 	return !slices.ContainsFunc(s.Jobs, func(job *bench.Job) bool { return !job.Wants(bench.MeasureWhy) })
@@ -70,9 +70,9 @@ func measure(ctx context.Context, s *bench.Step) {
 		conclude := untilPrecise(s, &rounds)
 		defer func() { s.Run.Precision = conclude(ctx) }()
 	case s.Runs == 0 && s.Review:
-		rounds.Most = reviewRounds
+		rounds.Most = ReviewRounds
 	case s.Runs == 0 && s.Imposed == nil && isOnlyExplained(s):
-		rounds.Most = explainedRounds
+		rounds.Most = ExplainedRounds
 	}
 	s.Run.Warmup = s.Warmup
 	watch := machine.Start()

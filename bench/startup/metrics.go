@@ -19,6 +19,7 @@ var metrics = []metric.Metric{
 		Value:           metric.MedianOf(startupSamples),
 		Samples:         startupSamples,
 		Steadier:        func(t *record.Target) stat.Series { return t.Uncontended.Series() },
+		IsSteadierFair:  record.CanCompareUncontended,
 		Limit:           metric.Slowdown,
 		DefaultLimit:    5,
 		Floor:           metric.Fixed(1),

@@ -5,17 +5,14 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"runtime"
 	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
-	"github.com/mcpfine/mcpfine/internal/clock"
 	"github.com/mcpfine/mcpfine/internal/jsontree"
 	"github.com/mcpfine/mcpfine/internal/warning"
 	"github.com/mcpfine/mcpfine/launcher"
@@ -34,62 +31,25 @@ type variant struct {
 	err   error
 }
 
-// collectOffers records what each server offers to the other kinds of client. The launches run concurrently. A launch that may have
-// failed for that reason, such as a conflict over a port or a lock, is retried by itself.
-func collectOffers(ctx context.Context, collectors []*collector) {
-	var variants []*variant
-	var running errgroup.Group
-	running.SetLimit(2 * runtime.NumCPU()) // each connection spends much of its time waiting
-	for _, c := range collectors {
-		for _, chain := range c.planVariants() {
-			variants = append(variants, chain...)
-			running.Go(func() error {
-				chain[0].run(ctx)
-				for _, next := range chain[1:] {
-					next.err = errEraUnsupported
-					if chain[0].err == nil {
-						next.run(ctx)
-					}
-				}
-				return nil
-			})
-		}
+// collectOffers records what the server offers to the other kinds of client.
+func (c *collector) collectOffers(ctx context.Context) {
+	if c.Side == "" || !c.Result.Measurable() || c.Result.Tools == nil {
+		return
 	}
-	_ = running.Wait()
-	for i, v := range variants {
-		isAnswered := func(other *variant) bool { return other.offer.Era == v.offer.Era && other.err == nil }
-		_, isRefused := errors.AsType[wire.Refusal](v.err)
-		_, isNotModern := errors.AsType[wire.NotModernError](v.err)
-		switch {
-		case v.err == nil || isRefused || isNotModern:
-		case errors.Is(v.err, errEraUnsupported) && variants[i-1].err != nil:
-			continue
-		case !wire.TimedOut(v.err) || v.isInMeasuredEra() || len(collectors) == 1 || slices.ContainsFunc(variants, isAnswered):
-			v.run(ctx)
-		}
+	connects := func(offer record.Offer) bool {
+		v := &variant{collector: c, offer: offer}
+		v.run(ctx)
 		if ctx.Err() == nil {
 			v.record()
 		}
-	}
-}
-
-var errEraUnsupported = errors.New("the server does not support this protocol version")
-
-// planVariants returns the connections to make, in chains. The rest of a chain runs only if its first connection succeeds.
-func (c *collector) planVariants() (chains [][]*variant) {
-	if c.Side == "" || !c.Result.Measurable() || c.Result.Tools == nil {
-		return nil
+		return v.err == nil
 	}
 	era := c.Result.Protocol.Era
 	c.Result.Offers = []record.Offer{{Era: era, Capabilities: capabilitiesOf(c.session)}}
-	chains = [][]*variant{{{collector: c, offer: record.Offer{Era: era, ToCapableClient: true}}}}
-	if asked := c.Target.Client.Era; asked == era || c.Target.Transport == launcher.SSE {
-		return chains
+	connects(record.Offer{Era: era, ToCapableClient: true})
+	if other := wire.OtherEra(era); c.Target.Client.Era != era && c.Target.Transport != launcher.SSE && connects(record.Offer{Era: other}) {
+		connects(record.Offer{Era: other, ToCapableClient: true})
 	}
-	other := wire.OtherEra(era)
-	return append(chains, []*variant{
-		{collector: c, offer: record.Offer{Era: other}}, {collector: c, offer: record.Offer{Era: other, ToCapableClient: true}},
-	})
 }
 
 func capabilitiesOf(s *connection.Connection) jsontext.Value {
@@ -134,7 +94,9 @@ func (v *variant) run(ctx context.Context) {
 	}
 	listing, err := s.ListTools(ctx)
 	if wait := v.timeToWait(s); err == nil && wait > 0 {
-		_ = clock.Sleep(ctx, wait)
+		awake, stop := s.WhileAwake(ctx, time.Now().Add(wait), v.options.Settle != nil)
+		<-awake.Done()
+		stop()
 		listing, err = s.ListTools(ctx)
 	}
 	if err != nil {
@@ -160,24 +122,10 @@ func (v *variant) timeToWait(s *connection.Connection) time.Duration {
 	return 0
 }
 
-// agreedVersions returns the legacy protocol versions that the server accepts. It repeats initialize in the open session for each
-// version, which most servers allow. It then closes that session and opens a new one for each version that is still unconfirmed.
+// agreedVersions returns the legacy protocol versions that the server accepts. It closes the open session, and opens a new one for each
+// version that this session could not confirm.
 func (v *variant) agreedVersions(ctx context.Context, s *connection.Connection) []string {
-	agreed := []string{s.Version}
-	for _, version := range wire.LegacyVersions {
-		if version == s.Version || s.Process == nil {
-			continue
-		}
-		request := s.NewRequest("initialize", s.InitializeParams(version))
-		request.Timeout = time.Second
-		reply, err := s.Do(ctx, request)
-		if err != nil || !reply.OK() {
-			break
-		}
-		if result, _ := jsontree.Parse(reply.Result); result.Get("protocolVersion").Str() == version {
-			agreed = append(agreed, version)
-		}
-	}
+	agreed := append(s.OlderVersions(ctx, s.Version), s.Version)
 	s.Close()
 	for _, version := range wire.LegacyVersions {
 		if slices.Contains(agreed, version) || version == wire.LegacyVersion {

@@ -61,13 +61,9 @@ func (c *collector) watch(ctx context.Context) {
 	}
 	listed, seen := c.resident(), c.session.Await(ctx, changed, 0, 0)
 	end := c.first.At().Add(length)
-	process := c.session.Process
-	if c.options.Settle != nil { // The user may know of a cause outside the server, such as a file that will change.
-		process = nil
-	}
 	for n := 0; time.Now().Before(end) && ctx.Err() == nil; {
 		before := seen
-		awake, stop := process.WhileAwake(ctx, end)
+		awake, stop := c.session.WhileAwake(ctx, end, c.options.Settle != nil)
 		seen = c.session.Await(awake, changed, seen, time.Until(end))
 		if errors.Is(awake.Err(), context.Canceled) {
 			end = time.Now()
@@ -138,7 +134,7 @@ func Collect(ctx context.Context, jobs []*bench.Job, options bench.Options, coun
 			c.connector.Record(ctx, c.Result, "connect", err)
 			if c.Target.URL != "" { // do this now, while the HTTP server is still running
 				relaunchAll(ctx, []*collector{c})
-				collectOffers(ctx, []*collector{c})
+				c.collectOffers(ctx)
 			}
 		})
 		var local, memoryChanged []*collector
@@ -148,7 +144,9 @@ func Collect(ctx context.Context, jobs []*bench.Job, options bench.Options, coun
 			}
 		}
 		relaunchAll(ctx, local)
-		collectOffers(ctx, local)
+		for _, c := range local {
+			c.collectOffers(ctx)
+		}
 		for _, c := range collectors {
 			if c.Result.Measurable() && c.Result.Settled.Moved() {
 				memoryChanged = append(memoryChanged, c)

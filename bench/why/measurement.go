@@ -17,6 +17,7 @@ var Measurement = bench.Measurement{
 	Name:  bench.MeasureWhy,
 	Parts: []string{bench.MeasureProfile},
 	Needs: []string{bench.MeasureStartup},
+	Title: "Optimizations",
 	Settings: func(o *bench.Options) []bench.Setting {
 		return []bench.Setting{{
 			Flag: "remedy", Into: bench.List{Into: &o.Remedies}, With: bench.InWhy,

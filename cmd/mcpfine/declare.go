@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -17,8 +18,8 @@ import (
 // declare registers a setting as a flag of the command.
 func (in *invocation) declare(s bench.Setting) {
 	flags, name, usage := in.command.Flags(), s.Flag, s.Usage
-	if s.Default != nil {
-		usage += fmt.Sprintf(" (default %v)", s.Default)
+	if byDefault := cmp.Or(s.DefaultIn[in.kind], s.Default); byDefault != nil {
+		usage += fmt.Sprintf(" (default %v)", byDefault)
 	}
 	switch into := s.Into.(type) {
 	case *bool:

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/mcpfine/mcpfine/bench"
 	"github.com/mcpfine/mcpfine/bench/measurements"
+	"github.com/mcpfine/mcpfine/bench/startup"
 	"github.com/mcpfine/mcpfine/internal/client/wire"
 	"github.com/mcpfine/mcpfine/internal/metric"
 	"github.com/mcpfine/mcpfine/report"
@@ -67,7 +69,7 @@ func (in *invocation) targetFlags() []bench.Setting {
 		},
 		{Flag: "bin", Into: &o.Bin, With: bench.TypedTargets, Unused: aPackage,
 			Usage: "`NAME` of the executable, if a package has several"},
-		{Flag: "transport", Into: &o.Transport, With: bench.TypedTargets, Unused: bench.AURL,
+		{Flag: "transport", Into: &o.Transport, With: bench.TypedTargets &^ bench.InSmoke, Unused: bench.AURL,
 			Usage: "transport for a URL: http or sse (default: detected)"},
 	}
 }
@@ -128,15 +130,21 @@ func (in *invocation) scopeFlags() []bench.Setting {
 }
 
 func (in *invocation) roundFlags() []bench.Setting {
+	const untilClear = "up to 100, until the result is clear"
 	o := &in.options
 	return []bench.Setting{
 		{
 			Flag: "runs", Into: &o.Runs, With: bench.InRounds, Unused: bench.TimedLaunches, Positive: true,
 			Usage: "number of timed launches of each target", Default: bench.DefaultRuns,
+			DefaultIn: map[bench.Commands]any{
+				bench.InReview: startup.ReviewRounds, bench.InCompare: untilClear, bench.InHistory: untilClear,
+				bench.InWhy: fmt.Sprintf("%d, or %d with --no-remedies", startup.ExplainedRounds, bench.DefaultRuns),
+			},
 		},
 		{
 			Flag: "warmup", Into: &o.Warmup, With: bench.InRounds, Unused: bench.TimedLaunches,
 			Usage: "number of warmup rounds, which are not counted", Default: bench.DefaultWarmup,
+			DefaultIn: map[bench.Commands]any{bench.InReview: 0},
 		},
 		{
 			Flag: "seed", Into: &o.Seed, With: bench.InRounds, Unused: in.shuffledRounds,
@@ -169,6 +177,7 @@ func (in *invocation) connectionFlags() []bench.Setting {
 		{
 			Flag: "timeout", Into: &o.Timeout, With: bench.OnServers, Unused: bench.AServer, Positive: true,
 			Usage: "timeout for each step, such as a launch or a request", Default: wire.DefaultTimeout,
+			DefaultIn: map[bench.Commands]any{bench.InSmoke: "60s for a call, and 30s for other steps"},
 		},
 		{
 			Flag: "era", Into: &o.Era, With: bench.OnServers, Unused: bench.AServer,
@@ -208,9 +217,13 @@ func (in *invocation) tokenFlags() []bench.Setting {
 
 func (in *invocation) comparisonFlags() []bench.Setting {
 	o := &in.options
-	threshold := func(name metric.Limit, into **float64, usage, byDefault string) bench.Setting {
-		return bench.Setting{Flag: string(name), Into: into, With: bench.Comparisons, Unused: limited(name), Usage: usage,
-			Default: byDefault}
+	failIf, tokenGrowth := "fail if ", "5%"
+	if in.kind == bench.InHistory {
+		failIf, tokenGrowth = "report a change only if ", "0%"
+	}
+	threshold := func(name metric.Limit, into **float64, what, byDefault string) bench.Setting {
+		return bench.Setting{Flag: string(name), Into: into, With: bench.Comparisons, Unused: limited(name),
+			Usage: failIf + what + " by more than this", Default: byDefault}
 	}
 	return []bench.Setting{
 		{Flag: "base-ref", Into: &in.baseRef, With: bench.InCompare, Usage: "compare the working tree with this git `REF`",
@@ -239,16 +252,16 @@ func (in *invocation) comparisonFlags() []bench.Setting {
 			Flag: "allow-breaking", Into: &o.AllowBreaking, With: bench.InCompare, Unused: bench.AToolList,
 			Usage: "accept an intended breaking change, with `NAME` as TOOL or TOOL:PATH",
 		},
-		threshold(metric.Slowdown, &o.MaxSlowdown, "fail if a time grows by more than this", "5%; 10% for calls, and 25% for p99"),
-		threshold(metric.MemoryGrowth, &o.MaxMemoryGrowth, "fail if memory grows by more than this", "5%, or --max-slowdown if given"),
-		threshold(metric.TokenGrowth, &o.MaxTokenGrowth, "fail if tokens grow by more than this", "5%"),
-		threshold(metric.SizeGrowth, &o.MaxSizeGrowth, "fail if the install size grows by more than this", "5%"),
+		threshold(metric.Slowdown, &o.MaxSlowdown, "a time grows", "5%; 10% for calls, and 25% for p99"),
+		threshold(metric.MemoryGrowth, &o.MaxMemoryGrowth, "memory grows", "5%, or --max-slowdown if given"),
+		threshold(metric.TokenGrowth, &o.MaxTokenGrowth, "tokens grow", tokenGrowth),
+		threshold(metric.SizeGrowth, &o.MaxSizeGrowth, "the install size grows", "5%"),
 		{
 			Flag: string(metric.RequestGrowth), Into: &o.MaxRequestGrowth, With: bench.Comparisons, Default: "0%",
-			Usage:  "fail if a call's requests to its backend grow by more than this",
+			Usage:  failIf + "a call's requests to its backend grow by more than this",
 			Unused: bench.Measuring("it needs --replay", bench.MeasureReplay),
 		},
-		threshold(metric.ErrorGrowth, &o.MaxErrorGrowth, "fail if the error rate grows by more than this", "10%"),
+		threshold(metric.ErrorGrowth, &o.MaxErrorGrowth, "the error rate grows", "10%"),
 	}
 }
 

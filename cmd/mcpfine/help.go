@@ -8,18 +8,33 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/mcpfine/mcpfine/bench"
 )
 
-const targetHelp = `A TARGET is one of:
-  (none), or a folder        the project's server, from mcpfine.yaml, package.json and so on
-  server.py, dist/index.js   a script, run with its project's Python or Node
-  'node server.js --flag'    a command, in quotes (it is not run through a shell)
-  -- node server.js --flag   the same command, as separate arguments
-  https://host/mcp           the URL of a running server
-  'npm:NAME@VERSION ARGS'    a package, which is installed once; also pypi:NAME@VERSION
-  ./server-1.0.0.tgz         a package file; also .whl and .mcpb
-  tools.json                 a saved tools/list response (for tokens and compare)
-  --config FILE              every server in a host's config; without FILE, lists the configs found`
+// targetHelp lists the kinds of target that the commands accept.
+func targetHelp(commands bench.Commands) string {
+	text := "A TARGET is one of:"
+	for _, kind := range []struct {
+		with             bench.Commands
+		example, meaning string
+	}{
+		{bench.TypedTargets, "(none), or a folder", "the project's server, from mcpfine.yaml, package.json and so on"},
+		{bench.TypedTargets, "server.py, dist/index.js", "a script, run with its project's Python or Node"},
+		{bench.TypedTargets, "'node server.js --flag'", "a command, in quotes (it is not run through a shell)"},
+		{bench.TypedTargets, "-- node server.js --flag", "the same command, as separate arguments"},
+		{bench.Connecting, "https://host/mcp", "the URL of a running server"},
+		{bench.TypedTargets, "'npm:NAME@VERSION ARGS'", "a package, which is installed once; also pypi:NAME@VERSION"},
+		{bench.TypedTargets, "./server-1.0.0.tgz", "a package file; also .whl and .mcpb"},
+		{bench.InTokens | bench.InHosts | bench.InCompare, "tools.json", "a saved tools/list response (for tokens, hosts and compare)"},
+		{bench.Standalone, "--config FILE", "every server in a host's config; without FILE, lists the configs found"},
+	} {
+		if kind.with&commands != 0 {
+			text += fmt.Sprintf("\n  %-26s %s", kind.example, kind.meaning)
+		}
+	}
+	return text
+}
 
 const exitCodeHelp = `Exit codes:
   0    success
@@ -58,7 +73,7 @@ func rootHelp(root *cobra.Command, isFull bool) []string {
 		blocks = append(blocks, group.Title+commandList(root, group.ID))
 	}
 	if isFull {
-		blocks = append(blocks, "Other commands:"+commandList(root, ""), targetHelp, exitCodeHelp)
+		blocks = append(blocks, "Other commands:"+commandList(root, ""), targetHelp(bench.TypedTargets), exitCodeHelp)
 		blocks = append(blocks, flagBlocks(root)...)
 		return append(blocks, `Run "mcpfine help COMMAND" for all the flags of a command.`)
 	}

@@ -43,8 +43,11 @@ from npm once. All five take 1.5 GB.`,
 // several ids, it selects the hosts to run.
 func (in *invocation) hostSetting() bench.Setting {
 	setting := bench.Setting{
-		Flag: "host", With: bench.OnServers, Unused: in.aHostsRules, Default: "detected from the config",
+		Flag: "host", With: bench.OnServers, Unused: in.aHostsRules,
 		Usage: "apply the rules and limits of this host: " + strings.Join(hosts.IDs(), ", "),
+	}
+	if in.kind&bench.Standalone != 0 {
+		setting.Default = "detected from --config"
 	}
 	runsHosts := in.kind == bench.InHosts
 	if runsHosts {

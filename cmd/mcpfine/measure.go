@@ -19,7 +19,7 @@ func (in *invocation) onTargets(view string, names ...string) *cobra.Command {
 }
 
 func (in *invocation) givingTargetsTo(call func(context.Context, mcpfine.Options, ...mcpfine.Target) (*record.Run, error)) *cobra.Command {
-	in.command.Long += "\n\n" + targetHelp
+	in.command.Long += "\n\n" + targetHelp(in.kind)
 	in.command.RunE = func(command *cobra.Command, args []string) error {
 		if in.given("config") && in.config == "" {
 			return in.listConfigs()
@@ -40,7 +40,7 @@ func (a *app) reviewCommand() *cobra.Command {
 		Use:   "review [TARGET...]",
 		Short: "Summarize what a server costs, and what to fix first",
 		Long: `Measures startup time, memory, install size and tokens, runs the protocol checks, and lists the most
-useful things to fix. It launches the server about 40 times and never calls its tools.
+useful things to fix. It launches the server about 20 times and never calls its tools.
 
 With --config, it ranks all the servers that a host uses. It exits with 1 if a required check fails.`,
 		Example: `  mcpfine review
@@ -118,7 +118,7 @@ func (a *app) sessionCommand() *cobra.Command {
 		Short: "Measure the latency and tokens of a sequence of tool calls",
 		Long: `Makes the calls given with --call, in order, on a newly started server in every round. The calls are
 real. In a call's arguments, the string "{{tool.path}}" is replaced with that part of an earlier result.`,
-		Example: `  mcpfine session --call count --call 'search={"text":"{{count}}"}' 'node server.js'
+		Example: `  mcpfine session --call count --call 'search={"text":"note {{count}}"}' 'node server.js'
   mcpfine session --call count --price 3 --max-result-tokens 500 'node server.js'`,
 	}
 	in := a.invocation(command, bench.InSession, "call record replay runs price max-result-tokens format out",
@@ -144,8 +144,8 @@ func (a *app) checkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check [TARGET...]",
 		Short: "Check that a server follows the MCP specification",
-		Long: `Tests the protocol, error handling and authorization, with a new process for each protocol version.
-It exits with 1 if a required (MUST) check fails.
+		Long: `Tests the protocol, error handling and authorization. Over stdio, it launches the server several
+times. It exits with 1 if a required (MUST) check fails.
 
 It only calls a tool if you name it with --call. In a call's arguments, the string "{{tool.path}}" is
 replaced with that part of an earlier result.`,
@@ -176,8 +176,10 @@ func (a *app) soakCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "soak [TARGET...]",
 		Short: "Find memory leaks, idle CPU use, blocking calls and orphaned processes",
-		Long: `Sends tools/list repeatedly for about a minute, or the calls given with --call. The calls are real, and
-are made thousands of times. For Node and Python servers, it names the object that leaks.
+		Long: `Repeats the calls given with --call, or tools/list if there are none. The calls are real, and are made
+thousands of times. For Node and Python servers, it names the object that leaks.
+
+A server without a leak takes up to a minute. Confirming a leak takes about three minutes.
 
 It exits with 1 if it finds a problem.`,
 		Example: `  mcpfine soak --call 'search={"query":"disk"}' 'node server.js'
@@ -195,7 +197,8 @@ func (a *app) smokeCommand() *cobra.Command {
 where mcpfine stands in for every HTTP service: it returns errors, refuses connections and hangs. No
 request leaves the sandbox, and no real key is needed. Each call gets 60 s, unless you set --timeout.
 
-It exits with 1 if a tool hides a failure, hangs, crashes, retries too fast or leaks a key.`,
+It exits with 1 if a tool reports a backend failure as a success, hangs, crashes, retries too fast or
+leaks a key.`,
 		Example: `  mcpfine smoke
   mcpfine smoke --env API_KEY=any-long-value --timeout 10s 'node server.js'
   mcpfine smoke --call 'search={"query":"disk"}' --allow no-timeout:search`,
@@ -249,11 +252,12 @@ func (a *app) compareCommand() *cobra.Command {
 Otherwise compares BASE (before a change) with HEAD (after it): targets, suite files or saved runs.
 
 Both sides are measured in the same rounds. It stops after 10 to 100 rounds, as soon as the result
-is certain, unless you set --runs. With --call, it also compares the calls' tokens, latency and leaks.
+is statistically clear, unless you set --runs. With --call, it also compares the calls' tokens,
+latency and leaks.
 
 It exits with 1 if HEAD is worse by more than a threshold, and with 3 if it cannot tell.
 
-` + targetHelp,
+` + targetHelp(bench.InCompare),
 		Example: `  mcpfine compare
   mcpfine compare 'node old/server.js' 'node new/server.js'
   mcpfine compare --base-ref origin/main --build 'npm ci && npm run build' 'node dist/server.js'

@@ -69,6 +69,7 @@ func checkPublishing(t *testing.T, dir string) {
 	publish := "env -i PATH=\"$PATH\" HOME=" + home + " npm_config_userconfig=" + config + " npm_config_registry=" + registry.URL + " " +
 		filepath.Join(testenv.Root, "scripts", "publish-npm.sh") + " " + dir
 	e2e.Shell(t, "! "+publish+" && "+publish)
+	e2e.Shell(t, "! "+strings.TrimSuffix(publish, dir)+t.TempDir())
 	testenv.Equal(t, strings.Count(e2e.Shell(t, publish), "is already published"), 2)
 	if main := string(published["/mcpfine"]); !strings.Contains(main, `"dist-tags":{"next":"1.0.0-beta.1"}`) {
 		t.Error(main)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/e2e"
-	"github.com/mcpfine/mcpfine/internal/stat"
 	"github.com/mcpfine/mcpfine/internal/testenv"
 )
 
@@ -154,7 +153,7 @@ func TestBenchAndCompareReportTheSameChangeForUnevenLaunches(t *testing.T) {
 			dir, e2e.Server(t, "delay=25")))
 	run := e2e.Measured(t, 0, "compare", "--runs", "10", "--max-slowdown", "10000%", e2e.Server(t, "delay=20"), "sh "+uneven)
 	base, head := run.Targets[0].Uncontended, run.Targets[1].Uncontended
-	if len(stat.Pair(base.Series(), head.Series()).Base) < 10 { // the gate then uses the plain times
+	if !record.CanCompareUncontended(run.Targets[0], run.Targets[1]) { // the gate then uses the plain times
 		base, head = run.Targets[0].Startup, run.Targets[1].Startup
 	}
 	change, versus := run.Gate.Comparisons[0].Changes[0], head.Less(base) // as bench computes it

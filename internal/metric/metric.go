@@ -23,8 +23,9 @@ type Metric struct {
 	Value func(*record.Target) *float64
 	// Samples returns the value of each round. It is set only for a noisy metric.
 	Samples func(*record.Target) stat.Series
-	// Steadier, if set, returns the same samples with less noise. A paired comparison uses them if both sides have one for every round.
-	Steadier func(*record.Target) stat.Series
+	// Steadier, if set, returns the same samples with less noise. A paired comparison uses them if IsSteadierFair.
+	Steadier       func(*record.Target) stat.Series
+	IsSteadierFair func(base, head *record.Target) bool
 	// Range, if set, returns the minimum and maximum of a count that can vary between rounds.
 	Range func(*record.Target) (least, most float64)
 	// InBursts marks a metric in which a regression shows in only some rounds, as with rare slow or failed calls.

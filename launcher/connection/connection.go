@@ -255,6 +255,15 @@ func (conn *Connection) Tree() *proc.Process {
 	return conn.connector.Served
 }
 
+// WhileAwake returns a context that ends at the deadline, or earlier if nothing can wake the server before then. Set inFull for a
+// wait that the user chose, who may know of a cause outside the server, such as a file that will change.
+func (conn *Connection) WhileAwake(ctx context.Context, deadline time.Time, inFull bool) (context.Context, context.CancelFunc) {
+	if inFull || conn.Process == nil {
+		return context.WithDeadline(ctx, deadline)
+	}
+	return conn.Process.WhileAwake(ctx, deadline)
+}
+
 // Protocol returns what the handshake negotiated, for the record.
 func (conn *Connection) Protocol() *record.Protocol {
 	return &record.Protocol{

@@ -86,8 +86,10 @@ func changes(r *section.Run) *table.Table {
 	if hasPerRoundChanges(r) {
 		t.Note(`The verdict uses the "paired" change, which compares launches from the same round to cancel out noise.`)
 	}
-	if slices.ContainsFunc(r.Shown.Targets, waitedForACore) {
-		t.Note("The machine was busy. Where both sides allow it, the paired startup time leaves out the wait for a free core.")
+	if slices.ContainsFunc(r.Comparisons(), func(c record.Comparison) bool {
+		return excludesWaits(r.Shown.Target(c.BaseID), r.Shown.Target(c.HeadID))
+	}) {
+		t.Note("The machine was busy, so the paired startup time excludes the time spent waiting for a CPU core.")
 	}
 	changesChart(r, t)
 	if all := r.Comparisons(); len(all) == 1 && all[0].Base != "" {
@@ -278,6 +280,7 @@ func budgets(r *section.Run) *table.Table {
 	return t
 }
 
-func waitedForACore(t *record.Target) bool {
-	return t.Uncontended != nil && t.Startup != nil && t.Uncontended.MedianMS < 0.95*t.Startup.MedianMS
+// excludesWaits reports whether the gate left a noticeable wait for a core out of the startup times.
+func excludesWaits(base, head *record.Target) bool {
+	return record.CanCompareUncontended(base, head) && head.Uncontended.MedianMS < 0.95*head.Startup.MedianMS
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/mcpfine/mcpfine/bench/measurements"
 	"github.com/mcpfine/mcpfine/bench/record"
 	"github.com/mcpfine/mcpfine/internal/metric"
-	"github.com/mcpfine/mcpfine/internal/stat"
 )
 
 // significance is the one-sided error rate of the whole gate. False alarms are rarer than this, because a
@@ -200,8 +199,7 @@ func (j comparer) change(p pair, m metric.Metric) record.Change {
 	if j.Paired {
 		compare = r.paired
 	}
-	rounds := func(of func(*record.Target) stat.Series) int { return len(stat.Pair(of(p.base), of(p.head)).Base) }
-	if j.Paired && m.Steadier != nil && rounds(m.Steadier) == rounds(m.Samples) {
+	if j.Paired && m.Steadier != nil && m.IsSteadierFair(p.base, p.head) {
 		samples = m.Steadier
 	}
 	change, decided := compare(samples(p.base), samples(p.head))

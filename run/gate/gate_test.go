@@ -180,7 +180,7 @@ func TestABudgetDoesNotPassOnAPartialSample(t *testing.T) {
 	}
 }
 
-func TestTheWaitForACoreIsLeftOutOnlyIfBothSidesHaveIt(t *testing.T) {
+func TestTheWaitForACoreIsLeftOutOnlyIfThatIsFairToBothSides(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	side := func(ms float64) []*record.Target {
 		var wall, uncontended []float64
@@ -190,13 +190,17 @@ func TestTheWaitForACoreIsLeftOutOnlyIfBothSidesHaveIt(t *testing.T) {
 		}
 		targets := timed(wall)
 		targets[0].Uncontended = record.NewTiming(uncontended)
+		targets[0].CPU, targets[0].MainThreadCPU = record.NewTiming([]float64{ms}), record.NewTiming([]float64{0.9 * ms})
 		return targets
 	}
 	base, head := side(100), side(110)
 	testenv.Equal(t, Compare(base, head, defaults).Comparisons[0].Changes[0].Verdict, record.Regression)
-	head = side(100)
-	head[0].Uncontended = nil
-	if change := Compare(base, head, defaults).Comparisons[0].Changes[0]; change.Verdict == record.Regression {
-		t.Errorf("%+v", change)
+	unknown, threaded := side(100), side(100)
+	unknown[0].Uncontended = nil
+	threaded[0].Uncontended, threaded[0].MainThreadCPU = threaded[0].Startup, record.NewTiming([]float64{10}) // its worker waits instead
+	for _, head := range [][]*record.Target{unknown, threaded} {
+		if change := Compare(base, head, defaults).Comparisons[0].Changes[0]; change.Verdict == record.Regression {
+			t.Errorf("%+v", change)
+		}
 	}
 }

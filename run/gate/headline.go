@@ -246,6 +246,7 @@ func summarizeComparisons(comparisons []record.Comparison) string {
 func summarizeSoaks(targets []*record.Target) string {
 	isCallLeak := func(f record.SoakFinding) bool { return f.ID == "leak-call" }
 	calls, allowed, testedForLeaks := 0, 0, true
+	seconds := 0.0
 	for _, t := range targets {
 		if !isSoaked(t) {
 			continue
@@ -254,7 +255,7 @@ func summarizeSoaks(targets []*record.Target) string {
 		testedForLeaks = testedForLeaks && slices.ContainsFunc(t.Soak.Clear, isCallLeak)
 		for _, r := range t.Soak.Repetitions {
 			if r.Of == record.OfCall {
-				calls += r.Count
+				calls, seconds = calls+r.Count, seconds+r.Seconds
 			}
 		}
 	}
@@ -262,7 +263,7 @@ func summarizeSoaks(targets []*record.Target) string {
 	case allowed > 0:
 		return "no problems found, apart from " + show.Plural(allowed, "allowed finding")
 	case testedForLeaks && calls > 0:
-		return "no leaks found in " + show.Plural(calls, "call")
+		return fmt.Sprintf("no leaks found in %s over %.0f s", show.Plural(calls, "call"), max(1, seconds))
 	}
 	return "no problems found in the soak tests that could run"
 }

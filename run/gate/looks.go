@@ -15,7 +15,7 @@ var Looks = []int{25, 50, 100}
 
 // earlyLooks are the numbers of rounds after which a comparison may stop if it is clear that nothing has changed. No change is
 // declared at these points, so they use none of the error rate.
-var earlyLooks = []int{10, 12, 15, 20}
+var earlyLooks = []int{10, 12, 15, 17, 20, 30, 35, 40, 60, 75}
 
 // futilityCheck is the number of rounds after which a comparison stops if one side cannot run. A server whose launches all fail
 // has been marked as failed by then. No statistical test is evaluated at this point, so it uses none of the error rate.
@@ -47,12 +47,13 @@ func StoppingRules(looks map[string]int, runs int, compare func() Result) map[st
 		rule := &bench.StoppingRule{Most: runs, Looks: []int{futilityCheck}}
 		if count > 1 {
 			rule.Most, rule.Looks = slices.Max(Looks), slices.Concat(rule.Looks, earlyLooks, Looks)
+			slices.Sort(rule.Looks)
 		}
 		calls := 0
 		rule.Enough = func() bool {
 			result, rounds := compare(), rule.Looks[calls]
 			calls++
-			mayStop := rounds >= Looks[0] || rounds > futilityCheck && !result.Changed[measurement]
+			mayStop := slices.Contains(Looks, rounds) || rounds > futilityCheck && !result.Changed[measurement]
 			return result.Futile || mayStop && !result.Undecided[measurement]
 		}
 		rules[measurement] = rule

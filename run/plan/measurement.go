@@ -136,6 +136,6 @@ func unsuited(e *Entry, measurement string) error {
 	if e.Project != "" {
 		return fmt.Errorf("%s is a folder, and only footprint can measure a folder; give the command that starts the server", e.Project)
 	}
-	return fmt.Errorf("%s is a saved file, but measuring %s needs a live server; saved files work with tokens and compare",
+	return fmt.Errorf("%s is a saved file, but the %s measurement needs a live server; saved files work with tokens, hosts and compare",
 		e.Saved, measurement)
 }

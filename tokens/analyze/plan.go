@@ -208,7 +208,7 @@ func (p *planner) removable() []*plannedTool {
 func (p *planner) removeUnusedTools() {
 	wasCalled := func(tool *plannedTool) bool { return p.calls[tool.name] > 0 }
 	if unused := p.enoughOf(slices.DeleteFunc(p.removable(), wasCalled)); unused != nil && slices.ContainsFunc(p.tools, wasCalled) {
-		p.remove(record.StepUnused, "Turn off by default: "+show.Plural(len(unused), "tool")+" that the log never calls.", unused)
+		p.remove(record.StepUnused, "Turn off by default: "+show.Plural(len(unused), "tool")+" with no calls in the log.", unused)
 	}
 }
 

@@ -6,13 +6,10 @@ import (
 )
 
 // WhileAwake returns a context that ends at the deadline, or as soon as the process tree can do nothing more before then without new
-// input. That is the case if every thread is blocked, and no timer or socket could wake one in time. Only Linux reveals this. p may be nil.
+// input. That is the case if every thread is blocked, and no timer or socket could wake one in time. Only Linux reveals this.
 func (p *Process) WhileAwake(ctx context.Context, deadline time.Time) (context.Context, context.CancelFunc) {
 	const interval = 25 * time.Millisecond
 	ctx, cancel := context.WithDeadline(ctx, deadline)
-	if p == nil {
-		return ctx, cancel
-	}
 	go func() {
 		ticks := time.NewTicker(interval)
 		defer ticks.Stop()

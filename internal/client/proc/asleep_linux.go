@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime"
 	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -15,7 +16,7 @@ import (
 // whenever a thread runs. It is "" if a thread is running, or if a timer or a socket could wake the process.
 func idleState(pid int, patience time.Duration) (state string) {
 	open, err := Descriptors(pid)
-	if err != nil || open["socket"]+open["[timerfd]"] > 0 {
+	if err != nil || open["socket"]+open["[timerfd]"] > 0 || mayGetATimerSignal(pid) {
 		return ""
 	}
 	threads, _ := os.ReadDir("/proc/" + strconv.Itoa(pid) + "/task")
@@ -28,6 +29,16 @@ func idleState(pid int, patience time.Duration) (state string) {
 		state += scheduling
 	}
 	return state
+}
+
+// mayGetATimerSignal reports whether a process has a POSIX timer, or a handler for the signal of alarm and setitimer. Go's runtime
+// handles every signal without using those timers, and is recognized by its handler for SIGURG.
+func mayGetATimerSignal(pid int) bool {
+	var handled uint64
+	_, mask, _ := strings.Cut(string(readProc(pid, "status")), "SigCgt:")
+	_, _ = fmt.Sscanf(mask, " %x", &handled)
+	handles := func(signal unix.Signal) bool { return handled>>(signal-1)&1 == 1 }
+	return len(readProc(pid, "timers")) > 0 || handles(unix.SIGALRM) && !handles(unix.SIGURG)
 }
 
 // isBlockedFor reports whether a thread's current system call, as /proc shows it, waits for input or for another thread for that long.

@@ -10,7 +10,7 @@ import (
 func TestAProcessIsOnlyIdleIfNothingCanWakeItInTime(t *testing.T) {
 	testenv.Need(t, "node", "python3")
 	const patience = 40 * time.Second
-	const node, python = "process.stdin.resume(); console.log(); ", "import asyncio, socket, sys, threading, time; print(flush=True); "
+	const node, python = "process.stdin.resume(); console.log(); ", "import asyncio, signal, sys, threading, time; print(flush=True); "
 	for _, c := range []struct {
 		argv   []string
 		isIdle bool
@@ -22,6 +22,7 @@ func TestAProcessIsOnlyIdleIfNothingCanWakeItInTime(t *testing.T) {
 		{[]string{"node", "-e", node + "net.createServer().listen(0, '127.0.0.1')"}, false},
 		{[]string{"node", "-e", node + "child_process.spawn('sleep', ['30'], { stdio: 'ignore' })"}, false},
 		{[]string{"python3", "-c", python + "threading.Timer(30, print).start(); sys.stdin.read()"}, false},
+		{[]string{"python3", "-c", python + "signal.signal(signal.SIGALRM, print); signal.alarm(30); sys.stdin.read()"}, false},
 		{[]string{"python3", "-c", python + "asyncio.run(asyncio.sleep(30))"}, false},
 	} {
 		p, err := Prepare(Command{Argv: c.argv})

@@ -174,12 +174,12 @@ func queuedFor(pid int) (total time.Duration) {
 	return total
 }
 
-// contendedFor returns the run-queue time of a process's main thread, without the part that its own tree could have caused by occupying
-// every core. treeCPU is the CPU time of that tree.
-func contendedFor(pid int, treeCPU time.Duration) *time.Duration {
+// mainThreadOf reads the usage of a process's main thread. The contended time is its run-queue time, without the part that its own tree
+// could have caused by occupying every core. treeCPU is the CPU time of that tree.
+func mainThreadOf(pid int, treeCPU time.Duration) *ThreadUsage {
 	var running, queued time.Duration
 	if _, err := fmt.Sscan(string(readProc(pid, "schedstat")), &running, &queued); err != nil {
 		return nil
 	}
-	return new(max(0, queued-max(0, treeCPU-running)/time.Duration(runtime.NumCPU())))
+	return &ThreadUsage{CPU: running, Contended: max(0, queued-max(0, treeCPU-running)/time.Duration(runtime.NumCPU()))}
 }

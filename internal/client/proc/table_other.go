@@ -55,4 +55,4 @@ func queuedFor(int) time.Duration { return 0 }
 // idleState returns "", because these systems do not reveal what a thread is waiting for.
 func idleState(int, time.Duration) string { return "" }
 
-func contendedFor(int, time.Duration) *time.Duration { return nil }
+func mainThreadOf(int, time.Duration) *ThreadUsage { return nil }

@@ -17,10 +17,12 @@ type Usage struct {
 	Counted   string
 	Processes int
 	CPU       time.Duration
-	// Contended is how long other programs kept the server's main thread from a core. It is nil if that is unknown, or if the server is
-	// more than one process.
-	Contended *time.Duration
+	// MainThread is nil if the system does not report it, or if the server is more than one process.
+	MainThread *ThreadUsage
 }
+
+// ThreadUsage is a thread's CPU time, and how long other programs kept the thread from a core.
+type ThreadUsage struct{ CPU, Contended time.Duration }
 
 func isLauncher(e entry) bool { return wrapper.KindOf(e.name) == wrapper.Launcher }
 
@@ -54,7 +56,7 @@ func (p *Process) Usage() (usage Usage, err error) {
 		}
 	}
 	if len(serving) == 1 {
-		usage.Contended = contendedFor(serving[0], usage.CPU)
+		usage.MainThread = mainThreadOf(serving[0], usage.CPU)
 	}
 	usage.Processes = len(all)
 	usage.Resident, usage.Counted = residentIn(all)

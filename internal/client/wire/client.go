@@ -137,7 +137,7 @@ func (c *Client) NextID() string { return strconv.FormatInt(c.lastID.Add(1), 10)
 // NewRequest builds a valid request for the client's protocol version. It keeps any _meta that is already in params.
 func (c *Client) NewRequest(method string, params map[string]any) *Request {
 	request := &Request{ID: c.NextID(), Method: method}
-	if _, given := params["_meta"]; c.Era() == Modern && !given {
+	if _, given := params["_meta"]; c.Era() == Modern && !given && method != "initialize" {
 		withMeta := map[string]any{"_meta": c.RequestMeta()}
 		maps.Copy(withMeta, params)
 		params = withMeta

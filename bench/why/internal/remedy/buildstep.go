@@ -236,7 +236,7 @@ func (n nodePatch) describe() []string {
 			n.FromRoot(n.bundled), n.FromRoot(n.notices())))
 	}
 	if n.bundle && !n.IsBuilt {
-		how = append(how, "Run npm run build after every change, and add the bundle to .gitignore.")
+		how = append(how, "Run npm run build after every change and in CI, and add the bundle to .gitignore.")
 	}
 	if !n.bundle || len(n.plan.External) == 0 {
 		return how
