@@ -52,7 +52,7 @@ func TestManyServersGetOneLineEach(t *testing.T) {
 	}
 	for _, want := range []string{
 		"| s2 | zod | 25% | bundle | 60.0 ms | 59.0 to 61.0 ms | 30% |",
-		"| s4 | zod | 25% | none verified |",
+		"| s4 | zod | 25% | none offered |",
 		"verified for 3 of 5 servers, with a median saving of 30%",
 	} {
 		if !strings.Contains(written.String(), want) {

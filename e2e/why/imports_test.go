@@ -70,3 +70,27 @@ func TestAnImportStaysIfMovingItChangesAnyTool(t *testing.T) {
 		t.Error("a patch was written")
 	}
 }
+
+func TestImportsStayIfAnEditWouldSkipASideEffectOrMissAnUpdate(t *testing.T) {
+	twoSlowPackages(t, map[string]string{
+		"node_modules/dates/package.json": `{"type": "module", "exports": {".": "./index.js", "./format": "./format.js"}}`,
+		"node_modules/images/index.js":    testenv.NodeSleep + "\nexport let resize = (image) => image;",
+	})
+	e2e.Run(t, 0, "why", "--remedy=subpath-imports,lazy-imports", "--patch=p.diff", "node server.js").Shows("No patch was written")
+}
+
+// If the import fails, the server continues, and a pause in the imported file would never end.
+func TestGCIsNotPausedInAFileThatIsImportedInATryBlock(t *testing.T) {
+	testenv.Slow(t)
+	testenv.Need(t, "python3")
+	e2e.NeedPrivateNetwork(t)
+	e2e.Repository(t, map[string]string{
+		"server.py":   "import json\ntry:\n    import optional\nexcept ImportError:\n    pass\n" + testenv.PythonServer + "\nserve()\n",
+		"optional.py": "import tables\n",
+		"tables.py":   "ROWS = [[[] for _ in range(9)] for _ in range(150_000)]\n",
+	})
+	e2e.Run(t, 0, "why", "--remedy=pause-gc", "--patch=p.diff", "python3 server.py")
+	if diff, _ := os.ReadFile("p.diff"); strings.Contains(string(diff), "optional.py") {
+		t.Error(string(diff))
+	}
+}

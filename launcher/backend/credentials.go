@@ -28,8 +28,11 @@ var (
 
 // isNamedAsCredential reports whether a field's name marks it as a credential.
 func (f field) isNamedAsCredential() bool {
-	isPassword := strings.Contains(strings.ToLower(f.name), "pass") || strings.EqualFold(f.name, "pwd")
-	return credentialName().MatchString(f.name) && !yesOrNo().MatchString(f.name) && (isPassword || !smallValue().MatchString(f.value))
+	return credentialName().MatchString(f.name) && !yesOrNo().MatchString(f.name) && (f.isPassword() || !smallValue().MatchString(f.value))
+}
+
+func (f field) isPassword() bool {
+	return strings.Contains(strings.ToLower(f.name), "pass") || strings.EqualFold(f.name, "pwd")
 }
 
 // isCredential reports whether a field holds a credential. Under a vague name, only a long value does.
@@ -52,6 +55,18 @@ func credentialsInText(text string) []string {
 		fields = append(fields, field{name: match[1], value: match[2]}, field{name: match[1], value: unescaped(match[2])})
 	}
 	return slices.DeleteFunc(credentialsIn(fields), func(value string) bool { return value == "Bearer" })
+}
+
+// maskPasswords masks the passwords in a request's body by their names. A short password cannot be searched for like other secrets,
+// because it also occurs in ordinary text.
+func maskPasswords(body string) string {
+	return namedValue().ReplaceAllStringFunc(body, func(pair string) string {
+		match := namedValue().FindStringSubmatch(pair)
+		if f := (field{name: match[1], value: match[2]}); f.isPassword() && f.isNamedAsCredential() {
+			return strings.TrimSuffix(pair, f.value) + secret.Mask
+		}
+		return pair
+	})
 }
 
 var randomText = lazy.Regexp(`[\w:.~+=-]{20,}`)

@@ -120,7 +120,7 @@ func shapeOf(x Exchange, mask func(string) string) (s shape) {
 			s.changing = append(s.changing, f.value)
 			key.WriteString("\n" + f.place + "=*")
 		default:
-			key.WriteString("\n" + f.place + "=" + changingValue().ReplaceAllStringFunc(mask(f.value), wildcard))
+			key.WriteString("\n" + f.place + "=" + changingValue().ReplaceAllStringFunc(maskPasswords(mask(f.value)), wildcard))
 		}
 	}
 	s.key = key.String()

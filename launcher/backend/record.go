@@ -179,7 +179,7 @@ func (r recorded) masked(masker *secret.Masker) recorded {
 	}
 	path := masker.Text(r.URL.Path)
 	r.URL = &url.URL{Scheme: r.URL.Scheme, Host: r.URL.Host, Path: path, RawPath: r.URL.RawPath, RawQuery: strings.Join(query, "&")}
-	r.Body, r.responseBody = maskBody(masker, r.Body), maskBody(masker, r.responseBody)
+	r.Body, r.responseBody = []byte(maskPasswords(string(maskBody(masker, r.Body)))), maskBody(masker, r.responseBody)
 	return r
 }
 

@@ -141,6 +141,20 @@ func TestCredentialsAreMaskedInEveryFormat(t *testing.T) {
 	testenv.Equal(t, string(maskBody(secret.Only([]string{"my horse*1"}), []byte("p=my+horse*1"))), "p=***")
 }
 
+func TestAShortPasswordIsMaskedAndItsRequestStillMatches(t *testing.T) {
+	for _, body := range []string{`{"user":"me","password":"qzq"}`, "user=me&pwd=qzq", "<r><password>qzq</password></r>"} {
+		x := &recorded{status: http.StatusOK, responseBody: []byte("welcome")}
+		x.Method, x.Body, x.URL = http.MethodPost, []byte(body), &url.URL{Scheme: "https", Host: "a.test", Path: "/"}
+		text, _, err := (&Recorder{exchanges: []*recorded{x}}).HAR(nil)
+		if err != nil || strings.Contains(string(text), "qzq") {
+			t.Fatal(err, string(text))
+		}
+		recording, err := ReadRecording(testenv.Write(t, t.TempDir(), "a.har", string(text)))
+		testenv.Check(t, err)
+		testenv.Equal(t, ask(NewReplayer(nil, recording, nil, ""), http.MethodPost, "https://a.test/", body), "welcome")
+	}
+}
+
 func TestMaskingLeavesOtherDataValid(t *testing.T) {
 	body := []byte(`{"password":123456,"has_password":"enabled","state":"enabled","hint":"password: required"}`)
 	masker := secret.Only(credentialsOf([]recorded{{Exchange: Exchange{URL: &url.URL{}}, responseBody: body}}))

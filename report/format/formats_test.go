@@ -76,6 +76,7 @@ func TestMarkdownTextIsInert(t *testing.T) {
 		"*a* [b](c) <d>":      `\*a\* \[b\](c) \<d\>`,
 		"## a - b":            `\#\# a - b`,
 		"a\nb":                `a\\nb`,
+		"GH-1 :fire: 1:20:30": "`GH-1` `:fire:` 1:20:30",
 		"Xeon @ 2.60GHz":      "Xeon @ 2.60GHz",
 		"ask @name about #12": "ask `@name` about `#12`",
 		"https://a.test/`|<":  "`https://a.test/ˋ¦‹`",

@@ -13,8 +13,8 @@ import (
 var (
 	// An underscore inside a word does not start emphasis, and tool names are full of them, so it is not escaped.
 	markdownSyntax = lazy.Regexp("[\\\\`*\\[\\]<>|&~$]|\\b_+|_+\\b|^[#=+-]+( |$)")
-	// GitHub turns these into mentions, references or links even when they are escaped. Only a code span prevents that.
-	markdownLive = lazy.Regexp(`.@|@.|#\d|://|www\.`)
+	// GitHub turns these into mentions, references, emoji or links even when they are escaped. Only a code span prevents that.
+	markdownLive = lazy.Regexp(`.@|@.|#\d|(?i:\bGH-\d)|(^|\W):[a-z+-][\w+-]*:|://|www\.`)
 	// These characters would end a code span or a table cell, or open a tag, so code spans use look-alikes.
 	codeSpanLookalikes = strings.NewReplacer("`", "ˋ", "|", "¦", "<", "‹")
 )

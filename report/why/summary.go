@@ -54,7 +54,7 @@ func bestRemedies(r *section.Run) *table.Table {
 		}
 		best := bestVerified(target)
 		if best == nil {
-			t.Add(append(cells, table.Cell{Text: "none verified", Plain: "none proven"}, table.Blank, table.Blank, table.Blank)...)
+			t.Add(append(cells, table.Cell{Text: "none offered", Plain: "none proven"}, table.Blank, table.Blank, table.Blank)...)
 			continue
 		}
 		t.Add(append(cells, table.Text(best.ID), table.MS(*best.SavesMS), saving(*best).Cells()[1],

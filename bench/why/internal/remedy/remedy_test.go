@@ -234,6 +234,19 @@ def g():
 `))
 }
 
+func TestAMovedImportLosesNoComment(t *testing.T) {
+	path := testenv.Write(t, t.TempDir(), "server.py",
+		"import a  # type: ignore\nfrom b import (x,  # why\n    y)\ndef f():\n    a(x, y)\n")
+	var safe map[string]pythonFile
+	runPython(t, editImports, map[string]any{"project": []string{path}, "loaded": []string{path}}, &safe)
+	testenv.Equal(t, len(safe[path].Movable), 1)
+	var edited map[string]string
+	runPython(t, editImports, map[string]any{"move": map[string][]int{path: {1}}, "pause": map[string]any{}}, &edited)
+	if !strings.Contains(edited[path], "def f():\n    import a  # type: ignore\n") {
+		t.Error(edited[path])
+	}
+}
+
 func TestGCIsOnAgainBeforeTheServerCanRun(t *testing.T) {
 	for code, after := range map[string]string{
 		"import a\nif __name__ == '__main__':\n    a.run()\nimport late\n": "import a",
