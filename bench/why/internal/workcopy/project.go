@@ -113,10 +113,7 @@ func (p *Project) Source(file string) string {
 	return rebased(file, p.Root(), p.sources)
 }
 
-// Search returns the project's own files with one of the given extensions, including tests.
-func (p *Project) Search(endings ...string) []string { return p.search(p.top, endings...) }
-
-// SearchCheckout is like Search but covers the whole checkout, because tests may be outside the project's folder.
+// SearchCheckout returns the checkout's files with one of the given extensions. That includes tests outside the project's folder.
 func (p *Project) SearchCheckout(endings ...string) []string { return p.search(p.Base, endings...) }
 
 func (p *Project) search(top string, endings ...string) (files []string) {
