@@ -26,7 +26,7 @@ func (s *soak) lookForLeaks(ctx context.Context, k workload) error {
 		Repetition:  record.Repetition{Of: k.of},
 		cache:       cache,
 		mayEndEarly: s.Soak.Duration == 0,
-		progress:    func(doing string, done, total int) { s.step.Progress(s.Result.Name+": "+doing, done, total) },
+		progress:    s.progress,
 	}
 	var p *probe
 	err := s.withLaunch(ctx, true, func(ctx context.Context, l *launch) (err error) {

@@ -73,7 +73,15 @@ func (s *soak) lookForAll(ctx context.Context) error {
 	return nil
 }
 
-func (s *soak) showProgress(doing string) { s.step.Progress(s.Result.Name+": "+doing, 0, 0) }
+func (s *soak) showProgress(doing string) { s.progress(doing, 0, 0) }
+
+// progress reports a step. It says which server the step is for if there are several.
+func (s *soak) progress(doing string, done, total int) {
+	if len(s.step.Jobs) > 1 {
+		doing = cmp.Or(s.Side, s.Result.Name) + ": " + doing
+	}
+	s.step.Progress(doing, done, total)
+}
 
 // addFinding records a failed check. It replaces an earlier passed or not-tested result for the same ID, but not an earlier failure.
 func (s *soak) addFinding(f record.SoakFinding) {

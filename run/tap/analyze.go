@@ -129,10 +129,14 @@ func sample(params jsontext.Value) string {
 
 func (s *session) answered(asked request, reply wire.Message, ms float64) {
 	var result struct {
-		Tools        []jsontext.Value `json:"tools"`
-		NextCursor   *string          `json:"nextCursor"`
-		Version      string           `json:"protocolVersion"`
-		Instructions string           `json:"instructions"`
+		Tools      []jsontext.Value `json:"tools"`
+		ServerInfo struct {
+			Name    string `json:"name"`
+			Version string `json:"version"`
+		} `json:"serverInfo"`
+		NextCursor   *string `json:"nextCursor"`
+		Version      string  `json:"protocolVersion"`
+		Instructions string  `json:"instructions"`
 	}
 	if asked.method == "tools/call" {
 		s.called(asked, reply, ms)
@@ -158,6 +162,7 @@ func (s *session) answered(asked request, reply wire.Message, ms float64) {
 	switch {
 	case asked.method == "initialize":
 		s.identify(asked.params.Get("clientInfo"), wire.Legacy, result.Version)
+		s.target.Protocol.ServerName, s.target.Protocol.ServerVersion = result.ServerInfo.Name, result.ServerInfo.Version
 	case asked.method == "server/discover":
 		// A client may try this and then fall back to initialize, so it does not determine the protocol version.
 	case modernVersion != "":

@@ -168,8 +168,8 @@ func reportedNames(targets []*record.Target, shortened map[string]string) map[st
 // A single word is never replaced, because it could appear in other text by chance.
 func isNamedByItsCommand(t *record.Target) bool {
 	unquoted := strings.NewReplacer("'", "", `"`, "")
-	return t.Labels[record.LabelKind] == "command" && strings.ContainsAny(t.Name, " /") &&
-		strings.HasSuffix(unquoted.Replace(t.Command), unquoted.Replace(t.Name))
+	isCommand := t.Labels[record.LabelKind] == "command" && strings.HasSuffix(unquoted.Replace(t.Command), unquoted.Replace(t.Name))
+	return (isCommand || t.Tap != nil) && strings.ContainsAny(t.Name, " /")
 }
 
 // baseNames labels each file with the shortest end of its path that no other target shares.
