@@ -18,7 +18,7 @@ for package in "$folder"/mcpfine-{linux,darwin,win32}-*.tgz "${main[0]}"; do
   esac
   # Finishing an older release must not move the tag back.
   tagged=$(npm view --prefer-online "${id%@*}@$tag" version 2>/dev/null || true)
-  if [ "$(printf '%s\n' "$tagged" "${id#*@}" | sort -V | tail -1)" != "${id#*@}" ]; then
+  if ! printf '%s\n' "$tagged" "${id#*@}" | tr - '~' | sort --check=quiet -V; then # ~ sorts a prerelease before its release
     tag=previous
   fi
   if [ -n "$(npm view --prefer-online "$id" version 2>/dev/null)" ]; then

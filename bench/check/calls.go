@@ -133,6 +133,7 @@ func callWithoutArguments(p *prober) error {
 	if err := p.needs("tools"); err != nil {
 		return err
 	}
+	p.closeSecond() // an earlier request could hide the crash
 	return p.inSecondSession(func(s *connection.Connection) error {
 		tools := []string{bench.AbsentTool}
 		hasNone := func(call script.Call) bool {

@@ -182,6 +182,7 @@ func (c *checker) noteSessionless() {
 // A server that implements a tasks method rejects the nonexistent task with a code other than -32601.
 func (p *prober) noteMethods() {
 	p.maxWait = p.shortTimeout
+	defer func() { p.maxWait = 0 }()
 	_ = p.inSecondSession(func(s *connection.Connection) error {
 		task := map[string]any{"taskId": "mcpfine-no-such-task"}
 		tasks := []string{"get", "result", "list", "cancel"}

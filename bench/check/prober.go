@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -48,17 +47,18 @@ func (p *prober) run(include func(probe) bool) {
 		p.listAll()
 		p.makeCalls()
 	}
-	byStage := func(a, b probe) int { return cmp.Compare(a.stage, b.stage) }
-	for _, probe := range slices.SortedStableFunc(slices.Values(probes), byStage) {
-		if include(probe) && p.applies(probe) && p.ctx.Err() == nil {
-			p.last = exchange{}
-			outcome := p.try(probe)
-			p.recordOutcome(probe, p.era, skipIfInconclusive(probe, outcome, p.last), p.last)
+	for stage := range damaging + 1 {
+		if stage == damaging && p.Connection != nil && p.fatalErr == nil && len(p.Only) == 0 {
+			p.finish(p.Connection)
+			p.noteMethods()
 		}
-	}
-	if p.Connection != nil && p.fatalErr == nil && len(p.Only) == 0 {
-		p.finish(p.Connection)
-		p.noteMethods()
+		for _, probe := range probes {
+			if probe.stage == stage && include(probe) && p.applies(probe) && p.ctx.Err() == nil {
+				p.last = exchange{}
+				outcome := p.try(probe)
+				p.recordOutcome(probe, p.era, skipIfInconclusive(probe, outcome, p.last), p.last)
+			}
+		}
 	}
 }
 

@@ -17,11 +17,13 @@ const (
 )
 
 // stage orders the probes. Ordinary probes run first, then probes that inspect all earlier replies, then probes that close the session.
+// A probe that may damage a process runs last.
 type stage int
 
 const (
 	wholeRun stage = iota + 1
 	closing
+	damaging
 )
 
 // probe is one check. Its run function sends a faulty request or inspects one property, and returns nil, a failure or skipped.
@@ -135,6 +137,7 @@ var probes = []probe{
 	},
 	{
 		id:    "survives-bad-json",
+		stage: damaging,
 		level: info,
 		run:   survivesBadJSON,
 		rule:  "Truncated JSON returns error -32700 or an HTTP 4xx status, and the server keeps running.",

@@ -76,6 +76,7 @@ func (c *checker) finish(s *connection.Connection) {
 // inNewConnection runs a probe in a new process or connection, before any handshake.
 // A failure only counts if the server can open a second session at all.
 func (p *prober) inNewConnection(probe func(*connection.Connection) error) error {
+	p.closeSecond()
 	s, err := p.connector.Dial(p.ctx, p.era)
 	if err != nil {
 		return skipped("mcpfine could not start a second session: " + err.Error())
@@ -85,20 +86,14 @@ func (p *prober) inNewConnection(probe func(*connection.Connection) error) error
 	if outcome == nil || isSkip(outcome) {
 		return outcome
 	}
-	if p.second != nil { // the server may be unable to run three times at once
-		p.closeSecond()
-		return p.inNewConnection(probe)
-	}
 	return p.inSecondSession(func(*connection.Connection) error { return outcome })
 }
 
 // inSecondSession runs a probe in a separate session, after the handshake. A new process is slow, so the probes share that session
-// for as long as it works. A probe only fails if it also fails in a session that no other probe has used.
+// for as long as it works.
 func (p *prober) inSecondSession(probe func(*connection.Connection) error) error {
 	if p.second != nil && p.stillWorks(p.second) {
-		if outcome := probe(p.second); outcome == nil || isSkip(outcome) {
-			return outcome
-		}
+		return probe(p.second)
 	}
 	p.closeSecond()
 	s, err := p.connector.Open(p.ctx, p.era)

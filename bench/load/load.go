@@ -28,8 +28,6 @@ type job struct {
 	allowRemote bool
 	// triesBursts is true if the user left the concurrency and the rate at their defaults.
 	triesBursts bool
-	// enoughPerSlice, if set, is the number of requests after which a slice ends early.
-	enoughPerSlice int64
 }
 
 const (
@@ -39,16 +37,11 @@ const (
 	shortestSlice = 20 * time.Millisecond
 	// Multiple targets take turns of this length, so that drift in the machine's speed affects them equally.
 	longTurn = time.Second
-	// requestsPerRound is enough requests to each tool for one round of a comparison. It puts ten of them above the p99.
-	requestsPerRound = 1000
 )
 
-func newJob(of *bench.Job, allowRemote, isPaired bool) job {
+func newJob(of *bench.Job, allowRemote bool) job {
 	j := job{Load: of.Load, Target: of.Target, Result: of.Result, allowRemote: allowRemote}
 	j.triesBursts = j.Concurrency == 0 && j.Rate == 0 && !j.Target.IsRemote() && j.Result.Side == ""
-	if isPaired && j.Duration == 0 && j.Rate == 0 && j.Concurrency <= 1 {
-		j.enoughPerSlice = int64(requestsPerRound * len(j.asked()))
-	}
 	j.Duration, j.Concurrency = cmp.Or(j.Duration, DefaultDuration), max(1, j.Concurrency)
 	return j
 }

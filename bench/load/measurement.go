@@ -55,7 +55,7 @@ func validate(l bench.Load) error {
 func measure(ctx context.Context, s *bench.Step) {
 	var jobs []job
 	for _, each := range s.Jobs {
-		jobs = append(jobs, newJob(each, s.AllowRemote, s.Imposed != nil))
+		jobs = append(jobs, newJob(each, s.AllowRemote))
 	}
 	if s.Imposed == nil {
 		run(ctx, jobs, s.CountTokens(), s.Report)

@@ -43,9 +43,6 @@ type turn struct {
 	// minRequests is how many requests a turn without a rate sends even if it runs over time, so that every call has a sample in
 	// every turn.
 	minRequests int64
-	// enough, if set, is the number of requests after which a turn without a rate ends early. It still lasts until earliestEnd.
-	enough      int64
-	earliestEnd time.Time
 }
 
 // slot is one request's place in a turn.
@@ -59,8 +56,7 @@ type slot struct {
 // takeAtOnce returns the number of the next request in a turn without a rate, and whether to send it.
 func (t *turn) takeAtOnce(now time.Time) (number int64, more bool) {
 	number = t.next.Add(1) - 1
-	hasEnough := t.enough > 0 && number >= t.enough && now.After(t.earliestEnd)
-	return number, now.Before(t.end) && !hasEnough || number < t.minRequests
+	return number, now.Before(t.end) || number < t.minRequests
 }
 
 // slotAt returns the slot of a request in a turn without a rate. A request sent after the end of the turn still counts toward it.
@@ -105,7 +101,7 @@ func (d *driver) drive(ctx context.Context, length time.Duration) {
 	before := d.usage()
 	cpu, start := proc.OwnCPU(), clock.Now()
 	t := &turn{rate: schedule(d.Rate), origin: start.Add(-d.planned), end: start.Add(length), endPosition: d.planned + length}
-	t.minRequests, t.enough, t.earliestEnd = int64(len(d.prepared)), d.enoughPerSlice, start.Add(shortestSlice)
+	t.minRequests = int64(len(d.prepared))
 	if t.rate > 0 {
 		t.next.Store(t.rate.before(d.planned))
 		t.last = t.rate.before(d.planned + length)
@@ -119,9 +115,7 @@ func (d *driver) drive(ctx context.Context, length time.Duration) {
 	if err := context.Cause(ctx); d.isFatal(err) {
 		d.fatalErr = err
 	} else if err == nil {
-		if t.enough == 0 {
-			spent = max(spent, length)
-		}
+		spent = max(spent, length)
 		d.unsent.Add(max(0, t.last-t.next.Load()))
 	}
 	d.endTurn(d.planned, length, spent)

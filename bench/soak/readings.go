@@ -126,7 +126,7 @@ func (r *repetition) isInDoubt() bool {
 // minCountToEndEarly is the number of operations that reveals the smallest leak in the heap that is ever reported.
 const minCountToEndEarly = minHeapGrowth / (minHeapRate * (1 - warmUp))
 
-// isClearlyFlat reports whether a repetition that has run for a fraction of its duration would find nothing by continuing.
+// isClearlyFlat reports whether a repetition that has run for a fraction of its duration shows no sign of growth.
 // A leak can hide in memory that the runtime has already reserved, so it takes longer to be sure if the heap cannot be read.
 func (r *repetition) isClearlyFlat(fraction float64) bool {
 	heap := r.heap()

@@ -39,6 +39,12 @@ func (c *collector) collectOffers(ctx context.Context) {
 	connects := func(offer record.Offer) bool {
 		v := &variant{collector: c, offer: offer}
 		v.run(ctx)
+		if first := v.tools; v.differs() { // The cause may be a list that varies, rather than the kind of client.
+			if again := (&variant{collector: c, offer: offer}); again.run(ctx) && !again.differs() {
+				c.Lists.See(first)
+				v = again
+			}
+		}
 		if ctx.Err() == nil {
 			v.record()
 		}
@@ -86,11 +92,12 @@ func (v *variant) open(ctx context.Context, version string) (*connection.Connect
 	return s, nil
 }
 
-func (v *variant) run(ctx context.Context) {
+// run connects and lists the tools, and reports whether that worked.
+func (v *variant) run(ctx context.Context) bool {
 	s, err := v.open(ctx, "")
 	if err != nil {
 		v.err = err
-		return
+		return false
 	}
 	listing, err := s.ListTools(ctx)
 	if wait := v.timeToWait(s); err == nil && wait > 0 {
@@ -101,13 +108,28 @@ func (v *variant) run(ctx context.Context) {
 	}
 	if err != nil {
 		v.err = s.Fail(err)
-		return
+		return false
 	}
 	v.tools, v.offer.Capabilities, v.err = listing.Items, capabilitiesOf(s), nil
 	if v.offer.Era == wire.Legacy && v.offer.ToCapableClient {
 		v.offer.Versions = v.agreedVersions(ctx, s)
 	}
 	s.Close()
+	return true
+}
+
+// differs reports whether this kind of client got other tool names than the measured session.
+func (v *variant) differs() bool {
+	if v.err != nil {
+		return false
+	}
+	chosen, _, _ := Filter(v.tools, v.Target, v.options)
+	names := map[string]bool{}
+	for _, definition := range chosen {
+		names[toolName(definition)] = true
+	}
+	isMissing := func(item record.Item) bool { return !names[item.Name] }
+	return len(chosen) != len(v.Result.Tools.Items) || slices.ContainsFunc(v.Result.Tools.Items, isMissing)
 }
 
 // timeToWait returns how long to wait for late tools. It is the full --settle time only if the list changed in the measured session.

@@ -133,20 +133,18 @@ func Collect(ctx context.Context, jobs []*bench.Job, options bench.Options, coun
 			}
 			c.connector.Record(ctx, c.Result, "connect", err)
 			if c.Target.URL != "" { // do this now, while the HTTP server is still running
-				relaunchAll(ctx, []*collector{c})
 				c.collectOffers(ctx)
+				relaunchAll(ctx, []*collector{c})
 			}
 		})
 		var local, memoryChanged []*collector
 		for _, c := range collectors {
 			if c.Target.URL == "" {
 				local = append(local, c)
+				c.collectOffers(ctx)
 			}
 		}
 		relaunchAll(ctx, local)
-		for _, c := range local {
-			c.collectOffers(ctx)
-		}
 		for _, c := range collectors {
 			if c.Result.Measurable() && c.Result.Settled.Moved() {
 				memoryChanged = append(memoryChanged, c)

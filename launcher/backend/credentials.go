@@ -15,7 +15,7 @@ import (
 // credentialName matches the query parameters and body fields that hold credentials. It is narrower than secret.IsName, because ordinary
 // data has fields such as "project_key" and "next_page_token", and masking those would change what a tool returns.
 var credentialName = lazy.Regexp(`(?i)^(auth|authorization|jwt|pass|pwd|assertion|appid|code_verifier)$|` +
-	`(password|passwd|passphrase|secret|credentials?|signature)$|` +
+	`(password|passwd|passphrase|secret|credentials?|signature)\]?$|` +
 	`(access|refresh|id|auth|oauth|session|security|bearer|api|app|private|secret|subscription|license|bot|user|client|consumer)` +
 	`[_-]?(token|key)$`)
 
@@ -55,18 +55,6 @@ func credentialsInText(text string) []string {
 		fields = append(fields, field{name: match[1], value: match[2]}, field{name: match[1], value: unescaped(match[2])})
 	}
 	return slices.DeleteFunc(credentialsIn(fields), func(value string) bool { return value == "Bearer" })
-}
-
-// maskPasswords masks the passwords in a request's body by their names. A short password cannot be searched for like other secrets,
-// because it also occurs in ordinary text.
-func maskPasswords(body string) string {
-	return namedValue().ReplaceAllStringFunc(body, func(pair string) string {
-		match := namedValue().FindStringSubmatch(pair)
-		if f := (field{name: match[1], value: match[2]}); f.isPassword() && f.isNamedAsCredential() {
-			return strings.TrimSuffix(pair, f.value) + secret.Mask
-		}
-		return pair
-	})
 }
 
 var randomText = lazy.Regexp(`[\w:.~+=-]{20,}`)

@@ -145,7 +145,8 @@ func credentialsOf(exchanges []recorded) (secrets []string) {
 		received := bodyFields(x.responseHeader.Get("Content-Type"), x.responseBody)
 		text := strings.Join([]string{x.responseHeader.Get("Location"), string(x.responseBody), string(x.Body)}, "\n")
 		secrets = slices.Concat(secrets, x.Credentials(), credentialsInHeader(x.responseHeader), credentialsIn(received),
-			credentialsInText(text), jwt().FindAllString(text, -1), botToken().FindAllString(x.URL.Path, -1))
+			credentialsInText(text), longPasswordsIn(string(x.Body)),
+			jwt().FindAllString(text, -1), botToken().FindAllString(x.URL.Path, -1))
 	}
 	return secrets
 }
@@ -179,7 +180,8 @@ func (r recorded) masked(masker *secret.Masker) recorded {
 	}
 	path := masker.Text(r.URL.Path)
 	r.URL = &url.URL{Scheme: r.URL.Scheme, Host: r.URL.Host, Path: path, RawPath: r.URL.RawPath, RawQuery: strings.Join(query, "&")}
-	r.Body, r.responseBody = []byte(maskPasswords(string(maskBody(masker, r.Body)))), maskBody(masker, r.responseBody)
+	r.Body = maskBody(masker, []byte(maskPasswords(string(r.Body))))
+	r.responseBody = maskBody(masker, []byte(replacePasswords(string(r.responseBody), passwordInJSON(), masked)))
 	return r
 }
 

@@ -141,18 +141,23 @@ func TestCredentialsAreMaskedInEveryFormat(t *testing.T) {
 	testenv.Equal(t, string(maskBody(secret.Only([]string{"my horse*1"}), []byte("p=my+horse*1"))), "p=***")
 }
 
-func TestAShortPasswordIsMaskedAndItsRequestStillMatches(t *testing.T) {
-	for _, body := range []string{`{"user":"me","password":"qzq"}`, "user=me&pwd=qzq", "<r><password>qzq</password></r>"} {
-		x := &recorded{status: http.StatusOK, responseBody: []byte("welcome")}
+func TestAPasswordIsMaskedAndItsRequestStillMatches(t *testing.T) {
+	for _, body := range []string{
+		`{"user":"me","password":"x#\" qzq"}`, `{"password":7117}`, "user=me&pwd=qzq", "user%5Bpassword%5D=qzq", `<login password="qzq"/>`,
+		`<r><w:Password Type="text">a qzq</w:Password></r>`, `{"query":"login(password:\"qzq\")"}`, `{"dsn":"host=db;password=qzq;db=x"}`,
+	} {
+		x := &recorded{status: http.StatusOK, responseBody: []byte(`{"password":"qzq"}`)}
 		x.Method, x.Body, x.URL = http.MethodPost, []byte(body), &url.URL{Scheme: "https", Host: "a.test", Path: "/"}
 		text, _, err := (&Recorder{exchanges: []*recorded{x}}).HAR(nil)
-		if err != nil || strings.Contains(string(text), "qzq") {
+		if err != nil || strings.Contains(string(text), "qzq") || strings.Contains(string(text), "7117") {
 			t.Fatal(err, string(text))
 		}
 		recording, err := ReadRecording(testenv.Write(t, t.TempDir(), "a.har", string(text)))
 		testenv.Check(t, err)
-		testenv.Equal(t, ask(NewReplayer(nil, recording, nil, ""), http.MethodPost, "https://a.test/", body), "welcome")
+		testenv.Equal(t, ask(NewReplayer(nil, recording, nil, ""), http.MethodPost, "https://a.test/", body), `{"password":"***"}`)
 	}
+	const ordinary = `{"sql":"select * from exams where pass>50","has_password":"no"}`
+	testenv.Equal(t, maskPasswords(ordinary), ordinary)
 }
 
 func TestMaskingLeavesOtherDataValid(t *testing.T) {
