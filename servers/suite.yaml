@@ -14,7 +14,7 @@ targets:
     load: {duration: 1s, calls: [{tool: search_incidents, arguments: {query: Checkout}}]}
     calls:
       - {tool: search_incidents, arguments: {query: Checkout}}
-      - {tool: resolve_incident, arguments: {id: INC-404, cause: none}}
+      - {tool: resolve_incident, arguments: {id: INC-404, cause: none}, expect: {isError: true}}
   - {<<: *plain, server: ts-v1, launchers: [node, npx, bun, deno]}
   - {<<: *plain, server: ts-v2, launchers: [node, npx]}
   - {<<: *plain, server: python, launchers: [python, uvx, uv-run]}
@@ -104,7 +104,8 @@ targets:
   - {<<: *ask, server: ts-v2}
   - {<<: *ask, server: python}
   - {<<: *ask, server: rust}
-  - &ask-modern {<<: *ask, name: go+ask+modern, era: modern}
+  # The modern protocol forbids that request, so the call must fail.
+  - &ask-modern {<<: *ask, name: go+ask+modern, era: modern, calls: [{tool: ask_roots, expect: {isError: true}}]}
   - {<<: *ask-modern, name: ts-v2+ask+modern, server: ts-v2}
   - {<<: *ask-modern, name: python+ask+modern, server: python}
   - {<<: *ask-modern, name: rust+ask+modern, server: rust}
