@@ -51,7 +51,8 @@ func (s *Server) ProfileCalls(ctx context.Context, target *launcher.Target, run 
 	if err != nil {
 		return nil, err
 	}
-	r, err := in.serverReport(stopped)
+	const clockError = 20 * time.Millisecond // the server may report at once, and its clock is only roughly aligned with mcpfine's
+	r, err := in.serverReport(stopped.Add(-clockError))
 	if err != nil || r == nil {
 		return nil, cmp.Or(err, errors.New("the server process did not write a profile"))
 	}
