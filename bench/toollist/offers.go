@@ -39,9 +39,10 @@ func (c *collector) collectOffers(ctx context.Context) {
 	connects := func(offer record.Offer) bool {
 		v := &variant{collector: c, offer: offer}
 		v.run(ctx)
-		if first := v.tools; v.differs() { // The cause may be a list that varies, rather than the kind of client.
-			if again := (&variant{collector: c, offer: offer}); again.run(ctx) && !again.differs() {
-				c.Lists.See(first)
+		if v.differs() { // The cause may be a list that varies, rather than the kind of client.
+			again := &variant{collector: c, offer: offer}
+			if again.run(ctx) && !again.differs() {
+				c.Lists.See(v.tools)
 				v = again
 			}
 		}

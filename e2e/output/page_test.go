@@ -55,7 +55,7 @@ func TestThePageInABrowser(t *testing.T) {
 	b.wants("the first column stays in view", `const frame = all("#startup .scroll")[0]; frame.scrollLeft = 300;
 		return frame.scrollLeft > 0 &&
 			Math.abs(all("#startup td")[0].getBoundingClientRect().left - frame.getBoundingClientRect().left) < 1`)
-	b.wants("flame graphs share a scale, with totals and tips", `const graphs = all(".graph > .frame");
+	b.wants("flame graphs share a scale, with totals and tips", `const graphs = all("#why .graph > .frame");
 		const perMS = graphs.map((s) => s.getBoundingClientRect().width / parseFloat(s.firstChild.title.split(": ").pop().replace(",",
 			"")));
 		return graphs.length > 5 && perMS.filter((_, i) => graphs[i].offsetWidth > 50).every((x) => Math.abs(x / perMS.at(-1) - 1) < 0.05)`)
@@ -98,12 +98,11 @@ func TestFlameGraphsInABrowser(t *testing.T) {
 			const times = all(".flame .time");
 			return times.some(isShown) && !times.every(isShown) && times.filter(isShown).every(fits)`)
 	}
-	b.wants("it says which targets have no graph", `const text = all(".flame")[0].textContent;
-		return text.includes("for " + all(".graph").length + " of the ") &&
-			/slowest target, time.uvx-latest .* was not profiled/.test(text)`)
-	b.wants("it gives the command that tries optimizations", `return all(".flame pre")[0].textContent.startsWith("mcpfine why ")`)
+	b.wants("it says which targets have no graph",
+		`return all("#why .flame")[0].textContent.includes("for " + all("#why .graph").length + " of the ")`)
+	b.wants("it gives the command that tries optimizations", `return all("#why .flame pre")[0].textContent.startsWith("mcpfine why ")`)
 
-	b.run(`window.graph = all(".graph")[2]; graph.querySelector(".box").focus()`)
+	b.run(`window.graph = all("#why .graph")[2]; graph.querySelector(".box").focus()`)
 	b.press(keyTab)
 	b.wants("Tab moves to a box", `window.box = document.activeElement; window.before = box.offsetWidth;
 		return graph.querySelector(".within").contains(box) && before < graph.offsetWidth`)
@@ -114,6 +113,10 @@ func TestFlameGraphsInABrowser(t *testing.T) {
 	b.press(keyRight)
 	b.wants("an arrow key moves to the next box", `const boxes = all(".box");
 		return document.activeElement === boxes[boxes.indexOf(box) + 1]`)
+
+	b.open(writePage(t, 0, "report", referenceRun, "--select", "near-empty-node/npx,ts-v1/node") + "#why")
+	b.wants("it says if the slowest target has no graph",
+		`return /slowest target, near-empty-node.npx .* was not profiled/.test(all("#why .flame")[0].textContent)`)
 }
 
 func TestScrollingAndGoingBackInABrowser(t *testing.T) {

@@ -55,7 +55,7 @@ func newBox(frame record.Frame, parentMS, totalMS float64, depth int) Box {
 	if slices.Contains(record.PartKinds(), frame.Kind) {
 		box.Kind = frame.Kind
 	}
-	box.Tip = fmt.Sprintf("%s: %s, %s of startup time", frame.Name, box.Time, show.Percent(frame.MS/max(totalMS, 1e-9)))
+	box.Tip = fmt.Sprintf("%s: %s, %s of the total", frame.Name, box.Time, show.Percent(frame.MS/max(totalMS, 1e-9)))
 	for _, child := range frame.Within {
 		if depth < maxDepth && child.MS >= minShare*totalMS {
 			box.Within = append(box.Within, newBox(child, frame.MS, totalMS, depth+1))

@@ -104,7 +104,7 @@ func tokenTotals(r *section.Run) *table.Table {
 			t.Note("A saved tools/list reply does not include the server instructions, so they are not counted.")
 		}
 		if s.Settled != nil {
-			t.Note(waitNote(s.Settled))
+			t.Note(waitNote(r, s.Settled))
 		}
 		if len(r.ToolLists()) <= section.ManyServers {
 			t.Findings = append(t.Findings, notForTheModel(s)...)
@@ -299,10 +299,16 @@ func byRule(t *table.Table, rule *record.HostRule) table.Cell {
 	return table.Count(rule.Tokens)
 }
 
-func waitNote(settled *record.Settled) string {
+func waitNote(r *section.Run, settled *record.Settled) string {
 	if settled.WatchedMS == 0 {
 		return "If the server adds tools after startup, use --settle 3s to wait for them."
 	}
-	return fmt.Sprintf("The tools were counted %.1f s after startup, in case any are added late. --settle changes that.",
-		settled.WatchedMS/1000)
+	longest := 0.0
+	for _, t := range r.Shown.Targets {
+		if t.Settled != nil {
+			longest = max(longest, t.Settled.WatchedMS)
+		}
+	}
+	return fmt.Sprintf("The tools were counted up to %.1f s after startup, in case any are added late. --settle changes that.",
+		longest/1000)
 }

@@ -54,7 +54,8 @@ func TestHeadlinesOfSingleTargets(t *testing.T) {
 	allowed := record.Check{Level: record.Must, Outcome: record.Fail, Allowed: true}
 	soaked := func(passed string, found ...record.SoakFinding) *record.Target {
 		return &record.Target{Asked: []string{bench.MeasureSoak}, Soak: &record.Soak{
-			Findings: found, Clear: []record.SoakFinding{{ID: passed}}, Repetitions: []record.Repetition{{Of: record.OfCall, Count: 4507, Seconds: 25}},
+			Findings: found, Clear: []record.SoakFinding{{ID: passed}},
+			Repetitions: []record.Repetition{{Of: record.OfCall, Count: 4507, Seconds: 25}},
 		}}
 	}
 	for want, target := range map[string]*record.Target{
@@ -63,7 +64,7 @@ func TestHeadlinesOfSingleTargets(t *testing.T) {
 		"Passed: all 10 required checks that apply. 2 recommended checks failed.": {
 			Checks: slices.Concat(required, []record.Check{recommended, recommended, skipped}),
 		},
-		"Passed: no leaks found in 4,507 calls over 25 s":                      soaked("leak-call"),
+		"Passed: no leaks found in 4,507 calls over 25 s":            soaked("leak-call"),
 		"Passed: no problems found in the soak tests that could run": soaked("idle-cpu"),
 		"Passed: no problems found, apart from 1 allowed finding":    soaked("leak-call", record.SoakFinding{Allowed: true}),
 		"Not measured: the server failed at the initialize step":     {Error: &record.Failure{Step: "initialize"}},
