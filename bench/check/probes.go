@@ -17,7 +17,7 @@ const (
 )
 
 // stage orders the probes. Ordinary probes run first, then probes that inspect all earlier replies, then probes that close the session.
-// A probe that may damage a process runs last.
+// A probe that may leave the server in a broken state runs last.
 type stage int
 
 const (

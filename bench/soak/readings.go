@@ -135,7 +135,7 @@ func (r *repetition) isClearlyFlat(fraction float64) bool {
 		!slices.ContainsFunc([]*reading{heap, r.allocated(), r.descriptors(), r.processes()}, mayGrow)
 }
 
-// mayGrow reports whether the largest rise so far could become growth that counts, if it continued for the full duration.
+// mayGrow reports whether the largest rise so far would be large enough to report as a leak, if it continued for the full duration.
 func (r *reading) mayGrow(fraction float64) bool {
 	rise := 2 * r.largestRise() // one drop, such as when a JIT compiler discards code, can hide half of the growth
 	return rise >= r.minRate*spans*r.spanCount && rise/fraction >= r.minTotal/2

@@ -89,8 +89,8 @@ func (r *repetition) mustStopAtCap() bool {
 // minSampleGap keeps the first samples of a fast server, each of which runs its GC, from taking longer than the workload.
 const minSampleGap = 10 * time.Millisecond
 
-// repeatUntil repeats the workload until isOver returns true. It takes a sample whenever the count has grown by an eighth, so that
-// there are enough samples no matter when it stops.
+// repeatUntil repeats the workload until isOver returns true. So that there are enough samples no matter when it stops, it takes
+// one whenever the count has grown by an eighth. Within minSampleGap of the last sample, the count has to double instead.
 func (r *repetition) repeatUntil(ctx context.Context, isOver func() bool) error {
 	for len(r.Samples) <= minSamples || !isOver() && !r.meter.hasTooManyHandles() {
 		from, since := r.Count, r.Seconds

@@ -41,7 +41,8 @@ func (c *collector) collectOffers(ctx context.Context) {
 		v.run(ctx)
 		if v.differs() { // The cause may be a list that varies, rather than the kind of client.
 			again := &variant{collector: c, offer: offer}
-			if again.run(ctx) && !again.differs() {
+			again.run(ctx)
+			if again.err == nil && !again.differs() {
 				c.Lists.See(v.tools)
 				v = again
 			}
@@ -93,12 +94,11 @@ func (v *variant) open(ctx context.Context, version string) (*connection.Connect
 	return s, nil
 }
 
-// run connects and lists the tools, and reports whether that worked.
-func (v *variant) run(ctx context.Context) bool {
+func (v *variant) run(ctx context.Context) {
 	s, err := v.open(ctx, "")
 	if err != nil {
 		v.err = err
-		return false
+		return
 	}
 	listing, err := s.ListTools(ctx)
 	if wait := v.timeToWait(s); err == nil && wait > 0 {
@@ -109,14 +109,13 @@ func (v *variant) run(ctx context.Context) bool {
 	}
 	if err != nil {
 		v.err = s.Fail(err)
-		return false
+		return
 	}
-	v.tools, v.offer.Capabilities, v.err = listing.Items, capabilitiesOf(s), nil
+	v.tools, v.offer.Capabilities = listing.Items, capabilitiesOf(s)
 	if v.offer.Era == wire.Legacy && v.offer.ToCapableClient {
 		v.offer.Versions = v.agreedVersions(ctx, s)
 	}
 	s.Close()
-	return true
 }
 
 // differs reports whether this kind of client got other tool names than the measured session.

@@ -9,7 +9,7 @@ import (
 	"github.com/mcpfine/mcpfine/internal/secret"
 )
 
-// A password can be short, and can contain any character. It is therefore masked where it stands, instead of being searched for.
+// A password can be short, and can contain any character. It is therefore found by its field's name and masked in place.
 
 const passwordName = `(?i:[\w-]*(?:password|passwd|passphrase)|\bpwd)`
 
@@ -41,6 +41,10 @@ func masked(string) string { return secret.Mask }
 
 // maskPasswords masks the passwords in a request's body. In JSON, a number becomes another number, so that the JSON stays valid.
 func maskPasswords(body string) string {
+	// Replay calls this for every field of every request, and most fields cannot match any pattern.
+	if upper := strings.ToUpper(body); !strings.Contains(upper, "PASS") && !strings.Contains(upper, "PWD") {
+		return body
+	}
 	for _, pattern := range passwordsInText {
 		body = replacePasswords(body, pattern(), masked)
 	}

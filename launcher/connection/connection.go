@@ -255,8 +255,8 @@ func (conn *Connection) Tree() *proc.Process {
 	return conn.connector.Served
 }
 
-// WhileAwake returns a context that ends at the deadline, or earlier if nothing can wake the server before then. Set inFull for a
-// wait that the user chose, who may know of a cause outside the server, such as a file that will change.
+// WhileAwake returns a context that ends at the deadline, or earlier if nothing can wake the server before then. Set inFull if the
+// user chose the wait. The user may know of a cause outside the server, such as a file that will change.
 func (conn *Connection) WhileAwake(ctx context.Context, deadline time.Time, inFull bool) (context.Context, context.CancelFunc) {
 	if inFull || conn.Process == nil {
 		return context.WithDeadline(ctx, deadline)
